@@ -1,0 +1,90 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Count returns n with its noun in the right number: "1 task", "2 tasks", "3 retries".
+func Count(n int, noun string) string {
+	return strconv.Itoa(n) + " " + plural(n, noun)
+}
+
+func plural(n int, noun string) string {
+	endsIn := func(endings ...string) bool {
+		for _, ending := range endings {
+			if strings.HasSuffix(noun, ending) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case n == 1:
+		return noun
+	case endsIn("s", "x", "ch", "sh"):
+		return noun + "es"
+	case endsIn("y") && !endsIn("ay", "ey", "oy", "uy"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return noun + "s"
+}
+
+// Quote joins argv into a line for a POSIX shell, quoting only the words that need it.
+func Quote(argv ...string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		// A bare first word with "=" would be read as an assignment.
+		if arg == "" || strings.ContainsFunc(arg, special) || i == 0 && strings.Contains(arg, "=") {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		words[i] = arg
+	}
+	return strings.Join(words, " ")
+}
+
+func special(r rune) bool {
+	alphanumeric := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
+	return !alphanumeric && !strings.ContainsRune("@%+=:,./_-", r)
+}
+
+// Nearest returns the option that word is most likely a slip for, or "" if none
+// is close. Case is ignored, and of equally near options the first wins.
+func Nearest(word string, options []string) string {
+	typed := []rune(strings.ToLower(word))
+	best, limit := "", min(max(len(typed)/3, 1), 3)
+	for _, option := range options {
+		meant := []rune(strings.ToLower(option))
+		if len(meant) > len(typed)+limit || len(typed) > len(meant)+limit {
+			continue
+		}
+		if d := distance(typed, meant); d <= limit && d < max(len(typed), len(meant)) {
+			best, limit = option, d-1
+		}
+	}
+	return best
+}
+
+// distance counts the insertions, deletions, substitutions and swaps of
+// neighbours that turn a into b.
+func distance(a, b []rune) int {
+	older, prev, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range prev {
+		prev[j] = j
+	}
+	for i := range a {
+		row[0] = i + 1
+		for j := range b {
+			substitute := prev[j]
+			if a[i] != b[j] {
+				substitute++
+			}
+			row[j+1] = min(substitute, prev[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		older, prev, row = prev, row, older
+	}
+	return prev[len(b)]
+}
