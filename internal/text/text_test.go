@@ -46,9 +46,24 @@ func TestStrings(t *testing.T) {
 		{"tie", Nearest("T9", keys), "T4"},
 		{"far", Nearest("colour", keys), ""},
 		{"nothing shared", Nearest("x", []string{"y"}), ""},
+		{"suggestion", Suggest("modle", keys), " (did you mean model?)"},
+		{"alternatives", Or("a", "b", "c"), "a, b or c"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, c.got, c.want)
+		}
+	}
+}
+
+func TestDecode(t *testing.T) {
+	for _, data := range []string{
+		"aé!", "\xef\xbb\xbfaé!",
+		"a\x00\xe9\x00!\x00", "\xff\xfea\x00\xe9\x00!\x00",
+		"\x00a\x00\xe9\x00!", "\xfe\xff\x00a\x00\xe9\x00!",
+	} {
+		got, enc := Decode([]byte(data))
+		if got != "aé!" || data[enc.Offset("aé"):] != string(enc.Encode("!")) {
+			t.Errorf("%q reads as %q, with its last character at %d", data, got, enc.Offset("aé"))
 		}
 	}
 }

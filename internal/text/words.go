@@ -65,6 +65,23 @@ func Nearest(word string, options []string) string {
 	return best
 }
 
+// Suggest returns " (did you mean X?)" for the Nearest option, or "".
+func Suggest(word string, options []string) string {
+	if near := Nearest(word, options); near != "" {
+		return " (did you mean " + near + "?)"
+	}
+	return ""
+}
+
+// Or lists alternatives: "a, b or c".
+func Or(options ...string) string {
+	last := len(options) - 1
+	if last < 1 {
+		return strings.Join(options, "")
+	}
+	return strings.Join(options[:last], ", ") + " or " + options[last]
+}
+
 // distance counts the insertions, deletions, substitutions and swaps of
 // neighbours that turn a into b.
 func distance(a, b []rune) int {
