@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxIDBytes   = 100 // leaves room in a file name for a turn and an extension
+	maxSlugBytes = 32
+)
+
+// cutID splits "T1: Add login". The id is empty if the first word is none.
+func cutID(s string) (id, title string) {
+	word, title, _ := strings.Cut(s, " ")
+	if id, ok := strings.CutSuffix(word, ":"); ok && isID(id) {
+		return id, title
+	}
+	return "", s
+}
+
+func isID(s string) bool {
+	foreign := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '.' && r != '_' && r != '-'
+	}
+	return strings.ContainsFunc(s, unicode.IsDigit) && !strings.ContainsFunc(s, foreign)
+}
+
+// checkID says why an id cannot be used, in a file name or a git ref or at all.
+func checkID(id string) error {
+	switch {
+	case !isID(id):
+		return errors.New(`an id is letters, digits, ".", "_" and "-", with at least one digit`)
+	case len(id) > maxIDBytes:
+		return fmt.Errorf("an id names files, so it is at most %d bytes long", maxIDBytes)
+	case id[0] == '-' || id[0] == '.':
+		return errors.New(`an id names files and git refs, so it cannot start with "-" or "."`)
+	case strings.Contains(id, ".."):
+		return errors.New(`an id names git refs, so it cannot hold ".."`)
+	case strings.HasSuffix(id, ".") || strings.HasSuffix(fold(id), ".lock"):
+		return errors.New(`an id names git refs, so it cannot end in "." or ".lock"`)
+	}
+	return nil
+}
+
+// fold gives ids that are one file name on macOS the same key.
+func fold(id string) string {
+	return strings.ToLower(strings.ToUpper(id))
+}
+
+// name checks the ids that the file gives, and derives the others.
+func (doc *document) name() {
+	taken := make(map[string]*entry, len(doc.entries))
+	for _, e := range doc.entries {
+		if e.ID == "" {
+			continue
+		}
+		if err := checkID(e.ID); err != nil {
+			doc.fail(e.Line, "%s cannot be an id: %v", shown(e.ID), err)
+		}
+		switch first := taken[fold(e.ID)]; {
+		case first == nil:
+			taken[fold(e.ID)] = e
+		case first.ID == e.ID:
+			doc.fail(e.Line, "%s is already the id of the task on line %d: give one of them another", e.ID, first.Line)
+		default:
+			doc.fail(e.Line, "%s and %s on line %d differ only in case, and would share files on macOS: give one of them another id",
+				e.ID, first.ID, first.Line)
+		}
+	}
+	twins := map[string]int{}
+	for _, e := range doc.entries {
+		if e.ID != "" {
+			continue
+		}
+		base := deriveID(e.Title)
+		e.ID, e.derived = base, true
+		for taken[e.ID] != nil {
+			twins[base]++
+			// No derived id has a dot, so a twin never takes another title's id.
+			e.ID = base + "." + strconv.Itoa(twins[base]+1)
+		}
+		taken[e.ID] = e
+	}
+}
+
+// deriveID makes an ASCII id from the title alone, so that no edit elsewhere
+// changes it. A hash stands in for whatever the slug leaves out.
+func deriveID(title string) string {
+	title = strings.ToLower(title)
+	parts := strings.FieldsFunc(title, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	slug := strings.Join(parts, "-")
+	switch {
+	case slug == "":
+		slug = "task"
+	case len(slug) > maxSlugBytes:
+		slug = slug[:maxSlugBytes]
+		if i := strings.LastIndexByte(slug, '-'); i > 0 {
+			slug = slug[:i]
+		}
+	case strings.Join(parts, " ") == title:
+		return slug
+	}
+	sum := sha256.Sum256([]byte(title))
+	return fmt.Sprintf("%s-%x", slug, sum[:3])
+}
+
+var numberedID = regexp.MustCompile(`^(.*?)([0-9]{1,9})[^0-9]*$`)
+
+// nextID continues the series of the last id written in the plan: T7 after T6,
+// US-010 after US-009.
+func (doc *document) nextID() string {
+	prefix, width := "T", 1
+	highest := map[string]int{}
+	for _, e := range doc.entries {
+		m := numberedID.FindStringSubmatch(e.ID)
+		if m == nil {
+			continue
+		}
+		n, _ := strconv.Atoi(m[2]) // nine digits always fit
+		highest[fold(m[1])] = max(highest[fold(m[1])], n)
+		if !e.derived {
+			prefix, width = m[1], len(m[2])
+		}
+	}
+	return fmt.Sprintf("%s%0*d", prefix, width, highest[fold(prefix)]+1)
+}
