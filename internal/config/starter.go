@@ -1,0 +1,60 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+const starter = `# Settings for ralph. A flag or a RALPH_<KEY> variable wins over this file.
+
+# The agent that does the work: a built-in one, or a name under [agents].
+%s
+
+# Shell commands that must pass before a task lands. Unset, they are detected.
+%s
+
+# setup = ["npm ci"]       # commands that prepare a task's worktree
+# copy = [".env"]          # uncommitted files that a worktree needs
+# max_parallel_turns = 3
+# max_attempts = 3
+# turn_timeout = "30m"
+# permissions = "bypass"   # or "edits": edit files, and nothing that needs asking
+`
+
+// Starter returns the config file that a project begins with. An empty agent
+// or list of checks is left unset.
+func Starter(agent string, checks []string) []byte {
+	agentLine, verifyLine := `# agent = "claude"`, `# verify = ["make test"]`
+	if agent != "" {
+		agentLine = "agent = " + tomlString(agent)
+	}
+	if len(checks) > 0 {
+		verifyLine = "verify = " + tomlList(checks)
+	}
+	return fmt.Appendf(nil, starter, agentLine, verifyLine)
+}
+
+func tomlList(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = tomlString(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// tomlString differs from strconv.Quote, which has escapes that TOML lacks.
+func tomlString(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			b.WriteString(`\` + string(r))
+		case unicode.IsControl(r):
+			fmt.Fprintf(&b, `\u%04X`, r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return `"` + b.String() + `"`
+}
