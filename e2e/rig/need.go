@@ -1,0 +1,80 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"testing"
+)
+
+const toolsVar = "RALPH_TEST_TOOLS"
+
+// toolsDir is where .ci/install puts the pinned programs.
+var toolsDir = func() string {
+	if dir := os.Getenv(toolsVar); dir != "" {
+		return dir
+	}
+	cache := os.Getenv("XDG_CACHE_HOME")
+	if cache == "" {
+		cache = filepath.Join(os.Getenv("HOME"), ".cache")
+	}
+	return filepath.Join(cache, "ralph-test-tools")
+}()
+
+// Need returns a program's absolute path. Without the program it skips the test,
+// or fails it when CI is set. Agents and node come only from the pinned install.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := locate(program)
+	if err != nil {
+		skip(t, program+" (to install it, run .ci/install)")
+	}
+	return path
+}
+
+func locate(program string) (string, error) {
+	if agent, ok := agents[program]; ok {
+		return pinned("agents", "node_modules/"+agent.program)
+	}
+	if program == "node" {
+		return pinned("conda", "bin/node")
+	}
+	return exec.LookPath(program)
+}
+
+func pinned(install, program string) (string, error) {
+	if _, err := os.Stat(filepath.Join(toolsDir, install, "installed")); err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(toolsDir, install, program))
+}
+
+func skip(t testing.TB, lacking string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI runs every test, and this one needs %s", lacking)
+	}
+	announce(lacking)
+	t.Skipf("this test needs %s", lacking)
+}
+
+// skipMessage finds what an isolated test lacked, as it has no terminal to tell.
+var skipMessage = regexp.MustCompile(`this test needs (.+)`)
+
+var announced sync.Map
+
+// announce writes to the terminal, since go test hides skips without -v.
+func announce(lacking string) {
+	if _, again := announced.LoadOrStore(lacking, true); again {
+		return
+	}
+	tty, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	defer tty.Close()
+	fmt.Fprintf(tty, "skip\t%s: tests that need %s\n", filepath.Base(os.Args[0]), lacking)
+}
