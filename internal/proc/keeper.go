@@ -1,0 +1,116 @@
+package proc
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// keeperName is a keeper's argv[0]. A variable in the environment would be
+// inherited by programs that run ralph themselves.
+const keeperName = "ralph-keeper"
+
+// The descriptors that a keeper inherits.
+const (
+	lifelineFD = 3 + iota // brings the order; its end means stop
+	reportFD
+	holdFD
+)
+
+const (
+	programGrace   = 2 * time.Second        // for the program to save its state after SIGINT
+	stragglerGrace = 100 * time.Millisecond // for whatever it leaves behind
+	killInterval   = 10 * time.Millisecond
+)
+
+// An order travels by pipe rather than as the keeper's own arguments and
+// environment, so that neither Sweep nor an agent's pkill -f matches a keeper.
+type order struct {
+	Argv, Env []string
+	Dir, Turn string
+}
+
+// A report is sent once every descendant is dead.
+type report struct {
+	StartError string
+	Exit       Exit
+}
+
+var mainCalled bool
+
+// Main must be called first in main, and in TestMain of any package whose tests
+// start processes through this one. In a keeper it never returns.
+func Main() {
+	mainCalled = true
+	if len(os.Args) == 0 || os.Args[0] != keeperName {
+		return
+	}
+	// The parent-death signal fires when the starting thread ends.
+	runtime.LockOSThread()
+	for fd := lifelineFD; fd <= holdFD; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	r := keep(os.NewFile(lifelineFD, "lifeline"))
+	// Nobody listens if ralph was killed.
+	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(r)
+	// Unlike os.Exit, this skips the race detector's one-second pause.
+	syscall.Exit(0)
+}
+
+func keep(lifeline *os.File) report {
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+
+	var o order
+	if err := gob.NewDecoder(lifeline).Decode(&o); err != nil {
+		return report{StartError: "the keeper got no order: " + err.Error()}
+	}
+	pid, err := o.start()
+	if err != nil {
+		return report{StartError: err.Error()}
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, lifeline)
+		stop <- syscall.SIGHUP
+	}()
+
+	f := &family{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
+	go f.reap()
+	defer f.end(o.Turn)
+	select {
+	case <-f.exited:
+		return report{Exit: f.exit}
+	case <-stop:
+		// Some programs exit 0 when interrupted, which must not look like success.
+		return report{Exit: killedBy(syscall.SIGINT)}
+	}
+}
+
+func (o order) start() (pid int, err error) {
+	if err := adoptOrphans(); err != nil {
+		return 0, fmt.Errorf("cannot become a subreaper: %w", err)
+	}
+	if o.Dir != "" {
+		if err := os.Chdir(o.Dir); err != nil {
+			return 0, fmt.Errorf("cannot enter %s: %w", o.Dir, errors.Unwrap(err))
+		}
+	}
+	cmd := exec.Command(o.Argv[0], o.Argv[1:]...) //nolint:noctx // the keeper itself ends it
+	cmd.Env = append([]string{}, o.Env...)        // nil would inherit ours
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.SysProcAttr = programAttr()
+	if err := cmd.Start(); err != nil {
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return 0, fmt.Errorf("cannot run %s: %w", o.Argv[0], err)
+	}
+	return cmd.Process.Pid, nil
+}

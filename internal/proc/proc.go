@@ -1,0 +1,165 @@
+// Package proc runs a program so that nothing it starts outlives it.
+//
+// Agents start their tools in new sessions, so killing a process group is not
+// enough. Each program therefore runs under a keeper: this same binary,
+// re-executed, which adopts orphans and holds one end of a pipe from its
+// starter. When the program exits or the pipe closes, as it does when the
+// starter is killed, the keeper ends every descendant.
+package proc
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Spec describes a program to run.
+type Spec struct {
+	Argv []string
+	Env  []string // the whole environment
+	Dir  string
+	Turn string // becomes RALPH_TURN, the mark that Sweep looks for
+
+	Stdin, Stdout, Stderr *os.File // nil is the null device
+
+	// Hold stays open in the keeper until every descendant is dead, and the
+	// program never sees it. A flock on it thus outlives a killed starter.
+	Hold *os.File
+}
+
+// Exit says how a program ended.
+type Exit struct {
+	Code   int            // 128 plus the signal, if one ended it
+	Signal syscall.Signal // 0 if it exited by itself
+}
+
+func (e Exit) String() string {
+	if e.Signal != 0 {
+		return "killed by " + unix.SignalName(e.Signal)
+	}
+	return fmt.Sprintf("exit %d", e.Code)
+}
+
+func exitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return killedBy(status.Signal())
+	}
+	return Exit{Code: status.ExitStatus()}
+}
+
+func killedBy(signal syscall.Signal) Exit {
+	return Exit{Code: 128 + int(signal), Signal: signal}
+}
+
+// Process is a program under a keeper.
+type Process struct {
+	keeper   *exec.Cmd
+	turn     string
+	lifeline *os.File
+	reports  *os.File
+}
+
+// Start runs the program under a keeper. It does not wait for the keeper, so a
+// program that cannot be started is reported by Wait.
+func Start(spec Spec) (*Process, error) {
+	if !mainCalled {
+		return nil, errors.New("proc.Main was not called, so this binary cannot act as a keeper")
+	}
+	if len(spec.Argv) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	p := &Process{turn: spec.Turn}
+	if err := p.startKeeper(spec); err != nil {
+		p.closePipes()
+		return nil, fmt.Errorf("cannot start a keeper: %w", err)
+	}
+	o := order{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Turn: spec.Turn}
+	if o.Turn != "" {
+		o.Env = append(slices.Clip(o.Env), mark(o.Turn))
+	}
+	// This fails only if the keeper has died, which Wait reports.
+	_ = gob.NewEncoder(p.lifeline).Encode(o)
+	return p, nil
+}
+
+func (p *Process) startKeeper(spec Spec) error {
+	self, err := executable()
+	if err != nil {
+		return err
+	}
+	var lifeline, reports *os.File // the keeper's ends
+	if lifeline, p.lifeline, err = os.Pipe(); err != nil {
+		return err
+	}
+	defer lifeline.Close()
+	if p.reports, reports, err = os.Pipe(); err != nil {
+		return err
+	}
+	defer reports.Close()
+
+	p.keeper = &exec.Cmd{
+		Path:       self,
+		Args:       []string{keeperName},
+		ExtraFiles: []*os.File{lifeline, reports, spec.Hold},
+		// Out of reach of the terminal's Ctrl-C and of a kill of our group.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if spec.Stdin != nil {
+		p.keeper.Stdin = spec.Stdin
+	}
+	if spec.Stdout != nil {
+		p.keeper.Stdout = spec.Stdout
+	}
+	if spec.Stderr != nil {
+		p.keeper.Stderr = spec.Stderr
+	}
+	return p.keeper.Start()
+}
+
+// Stop asks the keeper to end the program and its descendants. It returns at
+// once, and may be called at any time and more than once.
+func (p *Process) Stop() {
+	_ = p.lifeline.Close()
+}
+
+// Wait returns when the program and all its descendants are dead. An error
+// means that the program could not be started.
+func (p *Process) Wait() (Exit, error) {
+	defer p.closePipes()
+	var r report
+	unreported := gob.NewDecoder(p.reports).Decode(&r) != nil
+	if err := p.keeper.Wait(); p.keeper.ProcessState == nil {
+		return Exit{}, err
+	}
+	if unreported {
+		// The keeper died before it had cleaned up.
+		Sweep(p.turn)
+		status, _ := p.keeper.ProcessState.Sys().(syscall.WaitStatus)
+		return exitOf(status), nil
+	}
+	if r.StartError != "" {
+		return Exit{}, errors.New(r.StartError)
+	}
+	return r.Exit, nil
+}
+
+// HasDetached reports whether a descendant runs in a session of its own, which
+// is how agents run their shell tools.
+func (p *Process) HasDetached() bool {
+	keeper := p.keeper.Process.Pid
+	return slices.ContainsFunc(descendants(keeper), func(d process) bool {
+		session, err := unix.Getsid(d.pid)
+		return err == nil && !d.zombie && session != keeper
+	})
+}
+
+func (p *Process) closePipes() {
+	_ = p.lifeline.Close()
+	_ = p.reports.Close()
+}
