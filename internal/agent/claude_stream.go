@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+)
+
+const claudeAuthError = "authentication_failed"
+
+type claudeEvent struct {
+	Type, Subtype string
+	Session       string `json:"session_id"`
+	Parent        string `json:"parent_tool_use_id"` // set in a subagent's messages
+	Error         string // a class, such as claudeAuthError
+	Message       struct {
+		ID      string
+		Content []claudeBlock
+		Usage   claudeUsage
+	}
+
+	KeySource   string `json:"apiKeySource"`
+	Attempt     int
+	MaxRetries  int `json:"max_retries"`
+	RetryStatus int `json:"error_status"`
+	RateLimit   struct {
+		Status   string
+		ResetsAt int64
+	} `json:"rate_limit_info"`
+
+	IsError bool `json:"is_error"` // true with the subtype "success" for an API error
+	Status  int  `json:"api_error_status"`
+	Result  string
+	Errors  []string
+	Cost    *float64 `json:"total_cost_usd"` // of the whole conversation
+	Usage   claudeUsage
+	Denials []struct {
+		Tool  string          `json:"tool_name"`
+		Input json.RawMessage `json:"tool_input"`
+	} `json:"permission_denials"`
+}
+
+type claudeBlock struct {
+	Type, Text, ID, Name string
+	Input                json.RawMessage
+	ToolID               string `json:"tool_use_id"`
+	IsError              bool   `json:"is_error"`
+	Content              string
+}
+
+type claudeUsage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+func (u claudeUsage) tokens() core.Usage {
+	return core.Usage{Input: u.Input + u.CacheWrite + u.CacheRead, Output: u.Output}
+}
+
+type claudeDecoder struct {
+	*turn
+	renewsLogin bool       // the credential is a token that claude can refresh
+	apiError    string     // the class of the last message, if it stood for an error
+	resetAt     time.Time  // of a limit that was hit
+	messageID   string     // each block of a message repeats its usage
+	settled     core.Usage // the tokens that result events have reported
+}
+
+func decodeClaude(t *turn) *lineWriter {
+	return jsonLines(t, (&claudeDecoder{turn: t}).event)
+}
+
+func (d *claudeDecoder) event(e *claudeEvent) {
+	d.session = cmp.Or(e.Session, d.session)
+	switch e.Type {
+	case "system":
+		d.system(e)
+	case "rate_limit_event":
+		d.resetAt = time.Time{}
+		if e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0 {
+			d.resetAt = time.Unix(e.RateLimit.ResetsAt, 0)
+		}
+	case "assistant":
+		d.assistant(e)
+	case "user":
+		for _, block := range e.Message.Content {
+			d.endTool(block.ToolID, failureIf(block.IsError, block.Content))
+		}
+	case "result":
+		d.result(e)
+	}
+}
+
+func (d *claudeDecoder) system(e *claudeEvent) {
+	switch e.Subtype {
+	case "init":
+		// A second init opens a further round, as when a background task ends.
+		d.began, d.verdict = true, nil
+		d.renewsLogin = e.KeySource == "none" || e.KeySource == "apiKeyHelper"
+	case "api_retry":
+		cause := e.Error
+		if e.RetryStatus != 0 {
+			cause = fmt.Sprintf("%s (HTTP %d)", e.Error, e.RetryStatus)
+		}
+		refused := e.RetryStatus == http.StatusUnauthorized || e.Error == claudeAuthError
+		if refused && (e.Attempt > 1 || !d.renewsLogin) {
+			d.verdict = &verdict{ending: core.LoggedOut, cause: cause}
+			return
+		}
+		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
+	}
+}
+
+func (d *claudeDecoder) assistant(e *claudeEvent) {
+	d.began, d.apiError = true, e.Error
+	if e.Error == "" {
+		d.verdict = nil
+	}
+	if e.Message.ID != d.messageID {
+		// An estimate, for a turn that is cut off before its result.
+		d.messageID, d.usage = e.Message.ID, d.usage.Plus(e.Message.Usage.tokens())
+	}
+	for _, block := range e.Message.Content {
+		switch {
+		case block.Type == "tool_use":
+			d.startTool(block.ID, block.Name, gist(block.Input))
+		case e.Error != "":
+			d.notice(block.Text)
+		case e.Parent == "":
+			d.say(block.Text)
+		}
+	}
+}
+
+func (d *claudeDecoder) result(e *claudeEvent) {
+	if tokens := e.Usage.tokens(); tokens != (core.Usage{}) {
+		d.settled = d.settled.Plus(tokens)
+		d.usage = d.settled
+	}
+	d.usage.Cost = e.Cost
+	if spent := d.request.Spent.Cost; e.Cost != nil && spent != nil && d.resumed() {
+		d.usage.Cost = new(since(*e.Cost, *spent))
+	}
+	for _, denial := range e.Denials {
+		d.notice("permission denied: " + denial.Tool + " " + gist(denial.Input))
+	}
+
+	if !e.IsError && !strings.HasPrefix(e.Subtype, "error") {
+		if e.Result != "" {
+			d.setWords(e.Result)
+		}
+		d.finish()
+		return
+	}
+	d.verdict = &verdict{ending: core.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
+	switch {
+	case e.Status == http.StatusUnauthorized || d.apiError == claudeAuthError:
+		d.verdict.ending = core.LoggedOut
+	case e.Status == http.StatusTooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
+		d.verdict.ending, d.verdict.resetAt = core.Limited, d.resetAt
+	}
+}

@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+)
+
+var codex = program{
+	name:        "codex",
+	npm:         "@openai/codex",
+	login:       "Run `codex login`, or set CODEX_API_KEY",
+	resumes:     true,
+	unattended:  codexUnattended,
+	interactive: codexInteractive,
+}
+
+func codexUnattended(r Request) launch {
+	l := launch{flags: []string{"exec", "--json", "--skip-git-repo-check"}, operands: []string{"-"}}
+	switch {
+	case r.ReadOnly:
+		l.add("--sandbox", "read-only")
+	case r.Permissions == Edits:
+		l.add("--sandbox", "workspace-write")
+	default:
+		l.add("--dangerously-bypass-approvals-and-sandbox")
+	}
+	l.option("--model", r.Model)
+	if r.Session != "" {
+		l.operands = []string{"resume", r.Session, "-"}
+	}
+	return l
+}
+
+func codexInteractive(c Conversation, scratch scratchDir) (launch, error) {
+	var l launch
+	l.option("--model", c.Model)
+	if c.Session != "" {
+		l.operands = []string{"resume", c.Session}
+	}
+	message, err := scratch.fit(c.message())
+	l.operand(message)
+	return l, err
+}
+
+type codexEvent struct {
+	Type    string
+	Thread  string `json:"thread_id"`
+	Message string
+	Error   struct{ Message string }
+	Item    codexItem
+	Usage   struct { // of the whole conversation
+		Input  int64 `json:"input_tokens"`
+		Output int64 `json:"output_tokens"`
+	}
+}
+
+type codexItem struct {
+	ID, Type, Status     string
+	Text, Message        string
+	Command, Tool, Query string
+	Changes              []struct{ Path string }
+	ExitCode             int `json:"exit_code"`
+}
+
+func decodeCodex(t *turn) *lineWriter {
+	return jsonLines(t, func(e *codexEvent) {
+		switch e.Type {
+		case "thread.started":
+			t.began, t.session = true, e.Thread
+		case "item.started":
+			e.Item.start(t)
+		case "item.completed":
+			e.Item.complete(t)
+		case "error":
+			// Not the end of the turn, but retrying a refused login is no use.
+			if v := failure(0, e.Message); v.ending == core.LoggedOut {
+				t.verdict = v
+			}
+			t.notice(e.Message)
+		case "turn.failed":
+			t.verdict = failure(0, e.Error.Message)
+			if t.verdict.ending == core.Limited {
+				t.verdict.resetAt = codexReset(e.Error.Message, time.Now())
+			}
+		case "turn.completed":
+			t.usage = core.Usage{Input: e.Usage.Input, Output: e.Usage.Output}
+			if spent := t.request.Spent; t.resumed() {
+				t.usage = core.Usage{Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output)}
+			}
+			t.finish()
+		}
+	})
+}
+
+func (i *codexItem) start(t *turn) {
+	switch i.Type {
+	case "command_execution":
+		t.startTool(i.ID, "shell", i.Command)
+	case "file_change":
+		paths := make([]string, len(i.Changes))
+		for n, change := range i.Changes {
+			paths[n] = change.Path
+		}
+		t.startTool(i.ID, "edit", strings.Join(paths, ", "))
+	case "mcp_tool_call", "collab_tool_call", "web_search":
+		t.startTool(i.ID, cmp.Or(i.Tool, i.Type), i.Query)
+	}
+}
+
+func (i *codexItem) complete(t *turn) {
+	switch i.Type {
+	case "agent_message":
+		t.say(i.Text)
+	case "error":
+		t.notice(i.Message)
+	default:
+		if _, running := t.tools[i.ID]; !running {
+			i.start(t) // some tools are reported only when they end
+		}
+		why := i.Status
+		if i.ExitCode != 0 {
+			why = fmt.Sprintf("exit %d", i.ExitCode)
+		}
+		t.endTool(i.ID, failureIf(i.Status == "failed" || i.Status == "declined", why))
+	}
+}
+
+// codexReset reads the local time at the end of a limit's message: "try again
+// at 9:18 AM." for today, or "try again at Jan 2nd, 2027 9:18 AM.".
+func codexReset(message string, now time.Time) time.Time {
+	_, when, _ := strings.Cut(message, "ry again at ")
+	when = strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",", ".", "").Replace(when)
+	const day = "Jan 2, 2006 "
+	for _, candidate := range []string{when, now.Format(day) + when} {
+		if at, err := time.ParseInLocation(day+"3:04 PM", candidate, now.Location()); err == nil {
+			return at.Add(time.Minute) // the seconds were cut off
+		}
+	}
+	return time.Time{}
+}

@@ -1,0 +1,32 @@
+package agent
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// notInherited are the variables that describe where ralph was started, and
+// would mislead a program that works somewhere else.
+var notInherited = []string{
+	// opencode works in $PWD, whatever its working directory is.
+	"PWD", "OLDPWD",
+
+	// Set in hooks and aliases, these point git at the user's checkout.
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
+
+	// Set when ralph is run by an agent, these make a new one act as its child.
+	"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
+	"CLINE_WRAPPER_PATH", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "GEMINI_CLI", "OPENCODE",
+}
+
+// Environ returns the part of this process's environment that agents and checks
+// inherit.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(notInherited, name)
+	})
+}

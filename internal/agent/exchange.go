@@ -1,0 +1,184 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/proc"
+	"ralph/internal/text"
+)
+
+// Request is what an unattended turn asks of an agent.
+type Request struct {
+	Prompt      string     `json:"prompt"`
+	Model       string     `json:"model,omitempty"`
+	Session     string     `json:"session,omitempty"`     // resume exactly this conversation
+	Permissions string     `json:"permissions,omitempty"` // Bypass or Edits
+	ReadOnly    bool       `json:"read_only,omitempty"`
+	Spent       core.Usage `json:"spent,omitzero"` // by that conversation, for agents that report running totals
+}
+
+// Phase is how far a turn has come, as far as the agent's output shows.
+type Phase int
+
+// The phases of a turn.
+const (
+	Thinking  Phase = iota
+	UsingTool       // silence is to be expected
+	Concluded       // the agent gave its terminal event, and should exit soon
+	Hopeless        // its login was refused, and it would only retry
+)
+
+// Exchange is ralph's side of one unattended run of an agent. The caller starts
+// Argv, feeds it Input, copies its output to Stdout and Stderr and then asks for
+// the Outcome. Apart from Input, it is for one goroutine.
+type Exchange struct {
+	Argv           []string
+	Env            []string      // additions
+	Input          <-chan []byte // closed when stdin should be
+	Stdout, Stderr io.Writer
+
+	agent      Agent
+	turn       *turn
+	out, err   *lineWriter
+	stderrTail proc.Tail
+	settled    *verdict
+}
+
+// Open prepares a run in dir. Events reach emit bounded but not yet cleaned.
+func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) {
+	decoder, p := decoders[a.Format], a.builtin()
+	if decoder == nil || p == nil && len(a.Command) == 0 {
+		return nil, fmt.Errorf("agent %q has no command in format %q", a.Name, a.Format)
+	}
+	if !a.CanResume() {
+		r.Session = ""
+	}
+	t := &turn{request: r, dir: dir, emit: emit, input: make(chan []byte, maxOpenTools), tools: map[string]string{}}
+	t.setWords("")
+	if a.Format != formatACP {
+		t.input <- []byte(r.Prompt)
+		close(t.input)
+	}
+
+	x := &Exchange{Input: t.input, agent: a, turn: t, out: decoder(t), err: plainLines(t, Notice)}
+	x.stderrTail.Limit = 2 * maxError
+	x.Stdout, x.Stderr = x.out, io.MultiWriter(x.err, &x.stderrTail)
+	if a.Format == formatText {
+		x.Stdout = io.MultiWriter(x.out, &t.words)
+	}
+	if p == nil {
+		x.Argv, x.Env = a.Command, customEnv(r)
+	} else {
+		l := p.unattended(r)
+		x.Argv, x.Env = a.argv(l), l.env
+	}
+	return x, nil
+}
+
+func (a Agent) argv(l launch) []string {
+	return slices.Concat([]string{a.Path}, l.flags, a.Args, l.operands)
+}
+
+// customEnv tells a custom command what a built-in is told by flags.
+func customEnv(r Request) []string {
+	access := "write"
+	if r.ReadOnly {
+		access = "read"
+	}
+	env := []string{"RALPH_ACCESS=" + access}
+	if r.Model != "" {
+		env = append(env, "RALPH_MODEL="+r.Model)
+	}
+	return env
+}
+
+// Phase says how far the turn has come.
+func (x *Exchange) Phase() Phase {
+	switch t := x.turn; {
+	case t.verdict != nil && t.verdict.ending == core.LoggedOut:
+		return Hopeless
+	case t.verdict != nil:
+		return Concluded
+	case len(t.tools) > 0:
+		return UsingTool
+	default:
+		return Thinking
+	}
+}
+
+// HidesTools reports whether the agent names a tool only after it has run.
+func (x *Exchange) HidesTools() bool {
+	return x.agent.Format == opencode.name
+}
+
+// Settle makes the agent's verdict final, if it has given one. Call it before
+// interrupting the agent, which may answer that with an error of its own.
+func (x *Exchange) Settle() {
+	x.settled = x.turn.verdict
+}
+
+// Outcome judges the run, once all its output has been written.
+func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
+	t := x.turn
+	x.out.flush()
+	t.endMessage()
+	x.err.flush()
+
+	v := cmp.Or(x.settled, t.verdict)
+	if v == nil {
+		v = x.judgeExit(exit)
+	}
+	o := core.Outcome{
+		Ending:  v.ending,
+		Text:    tidy(t.words.Bytes(), maxText),
+		Session: text.Line(t.session, maxGist),
+		Usage:   t.usage,
+		ResetAt: v.resetAt,
+	}
+	cause := text.Head(strings.TrimSpace(text.Clean(v.cause)), 2*maxError)
+	switch v.ending {
+	case core.Finished:
+	case core.LoggedOut:
+		o.Error = fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
+	case core.Limited:
+		o.Error = fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
+	default:
+		o.Error = fmt.Sprintf("%s failed: %s", x.agent.Name, cmp.Or(cause, exit.String()))
+	}
+	return o
+}
+
+// judgeExit is for a run with no terminal event.
+func (x *Exchange) judgeExit(exit proc.Exit) *verdict {
+	stderr := tidy(x.stderrTail.Bytes(), maxError)
+	plain := x.agent.Format == formatText
+	cause := exit.String()
+	switch {
+	case plain && exit.Code == 0:
+		return &verdict{ending: core.Finished}
+	case !plain && !x.turn.began && failure(0, stderr).ending == core.LoggedOut:
+		// No model has run yet, so these are the program's own words.
+		return failure(0, stderr)
+	case !plain:
+		cause += " with no result"
+	}
+	if stderr != "" {
+		cause += "\n" + stderr
+	}
+	return &verdict{ending: core.Errored, cause: cause}
+}
+
+// LostSession reports whether a failed run could not open the conversation that
+// it was to resume.
+func (x *Exchange) LostSession() bool {
+	return x.turn.request.Session != "" && !x.turn.began
+}
+
+func tidy(output []byte, limit int) string {
+	return text.Tail(strings.TrimSpace(text.Clean(string(output))), limit)
+}

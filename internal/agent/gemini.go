@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"encoding/json"
+
+	"ralph/internal/core"
+)
+
+var gemini = program{
+	name:        "gemini",
+	npm:         "@google/gemini-cli",
+	login:       "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
+	resumes:     true,
+	unattended:  geminiUnattended,
+	interactive: geminiInteractive,
+}
+
+func geminiUnattended(r Request) launch {
+	// Nobody has been asked about a new worktree, and gemini refuses an untrusted one.
+	l := launch{flags: []string{"--output-format", "stream-json"}, env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
+	switch {
+	case r.ReadOnly:
+		// With nobody to ask, this denies every tool that writes. The model can
+		// leave plan mode by itself.
+		l.add("--approval-mode", "default")
+	case r.Permissions == Edits:
+		l.add("--approval-mode", "auto_edit")
+	default:
+		l.add("--approval-mode", "yolo")
+	}
+	l.option("--model", r.Model)
+	l.option("--resume", r.Session)
+	return l
+}
+
+func geminiInteractive(c Conversation, scratch scratchDir) (launch, error) {
+	var l launch
+	l.option("--model", c.Model)
+	l.option("--resume", c.Session)
+	message, err := scratch.fit(c.message())
+	l.option("--prompt-interactive", message)
+	return l, err
+}
+
+type geminiEvent struct {
+	Type, Role, Content string
+	Status, Message     string
+	Session             string `json:"session_id"`
+	ToolID              string `json:"tool_id"`
+	ToolName            string `json:"tool_name"`
+	Parameters          json.RawMessage
+	Error               struct{ Message string }
+	Stats               struct {
+		Input  int64 `json:"input_tokens"`
+		Output int64 `json:"output_tokens"`
+	}
+}
+
+func decodeGemini(t *turn) *lineWriter {
+	return jsonLines(t, func(e *geminiEvent) {
+		switch e.Type {
+		case "init":
+			t.began, t.session = true, e.Session
+		case "message":
+			if e.Role == "assistant" {
+				t.sayPart(e.Content)
+			}
+		case "tool_use":
+			t.startTool(e.ToolID, e.ToolName, gist(e.Parameters))
+		case "tool_result":
+			t.endTool(e.ToolID, failureIf(e.Status == "error", e.Error.Message))
+		case "error":
+			t.notice(e.Message)
+		case "result":
+			t.endMessage()
+			t.usage = core.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
+			if e.Status == "success" {
+				t.finish()
+			} else {
+				t.verdict = failure(0, e.Error.Message)
+			}
+		}
+	})
+}

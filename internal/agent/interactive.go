@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// maxArgument leaves room below Linux's limit of 128 KiB for one argument.
+const maxArgument = 100 << 10
+
+// Conversation is what an interactive session starts with.
+type Conversation struct {
+	Prompt  string // the instructions
+	Opening string // the user's first message
+	Model   string
+	Session string // reopens this conversation
+	Plan    bool   // the talk is about what to build
+}
+
+// Interactive returns the command that hands the terminal to the agent, and its
+// whole environment. A prompt that is too long for an argument is written to a
+// file in dir, which must last as long as the conversation.
+func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err error) {
+	scratch := scratchDir(dir)
+	if len(a.Terminal) > 0 {
+		message, err := scratch.fit(c.message())
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, arg := range a.Terminal {
+			argv = append(argv, strings.ReplaceAll(arg, "{prompt}", message))
+		}
+		return argv, append(Environ(), customEnv(Request{Model: c.Model})...), nil
+	}
+	p := a.builtin()
+	if p == nil {
+		return nil, nil, fmt.Errorf("agent %s has no interactive form; add interactive = [\"PROGRAM\", \"{prompt}\"] under [agents.%s]", a.Name, a.Name)
+	}
+	l, err := p.interactive(c, scratch)
+	if err != nil {
+		return nil, nil, err
+	}
+	return a.argv(l), slices.Concat(Environ(), l.env), nil
+}
+
+// message joins the prompt and the opening, for agents that take only one text.
+func (c Conversation) message() string {
+	if c.Prompt == "" || c.Opening == "" {
+		return c.Prompt + c.Opening
+	}
+	return strings.TrimRight(c.Prompt, "\n") + "\n\n" + c.Opening
+}
+
+type scratchDir string
+
+// fit returns the message, or a pointer to a file if an argument cannot hold it.
+func (d scratchDir) fit(message string) (string, error) {
+	if fitsArgument(message) {
+		return message, nil
+	}
+	path, err := d.write(message)
+	return "Read all of the file " + path + " and follow the instructions in it.", err
+}
+
+func fitsArgument(s string) bool {
+	return len(s) <= maxArgument && !strings.Contains(s, "\x00")
+}
+
+func (d scratchDir) write(prompt string) (path string, err error) {
+	if d != "" {
+		_ = os.MkdirAll(string(d), 0o700) // CreateTemp reports a failure
+	}
+	f, err := os.CreateTemp(string(d), "prompt-*.md")
+	if err == nil {
+		_ = f.Close()
+		err = os.WriteFile(f.Name(), []byte(prompt), 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot save the prompt: %w", err)
+	}
+	return f.Name(), nil
+}
+
+// operand adds a message after the flags, unless it is empty.
+func (l *launch) operand(message string) {
+	if message != "" {
+		l.operands = append(l.operands, "--", message)
+	}
+}

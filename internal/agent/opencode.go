@@ -1,0 +1,113 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"time"
+
+	"ralph/internal/core"
+)
+
+var opencode = program{
+	name:        "opencode",
+	npm:         "opencode-ai",
+	login:       "Run `opencode auth login`, or set your provider's API key",
+	resumes:     true,
+	unattended:  opencodeUnattended,
+	interactive: opencodeInteractive,
+}
+
+func opencodeUnattended(r Request) launch {
+	l := launch{flags: []string{"run", "--format", "json"}}
+	switch {
+	case r.ReadOnly:
+		// The plan agent alone would still run any shell command.
+		l.add("--agent", "plan")
+		l.env = []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`}
+	case r.Permissions == Edits:
+		l.env = []string{`OPENCODE_PERMISSION={"bash":"deny"}`}
+	default:
+		l.add("--auto")
+	}
+	l.option("--model", r.Model)
+	l.option("--session", r.Session)
+	return l
+}
+
+func opencodeInteractive(c Conversation, scratch scratchDir) (launch, error) {
+	var l launch
+	l.option("--model", c.Model)
+	l.option("--session", c.Session)
+	message, err := scratch.fit(c.message())
+	l.option("--prompt", message)
+	return l, err
+}
+
+type opencodeEvent struct {
+	Type, SessionID string
+	Part            opencodePart
+	Error           struct {
+		Name string
+		Data struct {
+			Message         string
+			StatusCode      int
+			ResponseHeaders map[string]string
+		}
+	}
+}
+
+type opencodePart struct {
+	Text, Tool, CallID, Reason string
+	State                      struct {
+		Status, Error string
+		Input         json.RawMessage
+	}
+	Cost   float64
+	Tokens struct {
+		Input, Output, Reasoning int64
+		Cache                    struct{ Read, Write int64 }
+	}
+}
+
+// decodeOpencode has no result event to go by. The turn is over when a step ends
+// without calling a tool, unless another step follows.
+func decodeOpencode(t *turn) *lineWriter {
+	return jsonLines(t, func(e *opencodeEvent) {
+		t.session = cmp.Or(e.SessionID, t.session)
+		switch part := &e.Part; e.Type {
+		case "step_start":
+			t.began, t.verdict = true, nil
+		case "text":
+			t.say(part.Text)
+		case "tool_use":
+			t.startTool(part.CallID, part.Tool, gist(part.State.Input))
+			t.endTool(part.CallID, failureIf(part.State.Status == "error", part.State.Error))
+		case "step_finish":
+			t.usage = t.usage.Plus(part.usage())
+			if part.Reason == "stop" {
+				t.finish()
+			}
+		case "error":
+			t.began = t.began || e.Error.Data.StatusCode != 0
+			t.verdict = e.failure()
+		}
+	})
+}
+
+func (p *opencodePart) usage() core.Usage {
+	n := p.Tokens
+	return core.Usage{Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning, Cost: knownCost(p.Cost)}
+}
+
+func (e *opencodeEvent) failure() *verdict {
+	data := e.Error.Data
+	v := failure(data.StatusCode, cmp.Or(data.Message, e.Error.Name))
+	if e.Error.Name == "ProviderAuthError" {
+		v.ending = core.LoggedOut
+	}
+	if seconds, err := strconv.Atoi(data.ResponseHeaders["retry-after"]); err == nil && v.ending == core.Limited {
+		v.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	return v
+}

@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/proc"
+	"ralph/internal/text"
+)
+
+const (
+	maxText      = 32 << 10 // of an outcome's text
+	maxError     = 2 << 10
+	maxOpenTools = 256
+)
+
+// A turn gathers what a decoder learns from an agent's output.
+type turn struct {
+	request Request
+	dir     string
+	emit    func(Event)
+	input   chan []byte // for the agent's stdin
+
+	session string
+	usage   core.Usage
+	words   proc.Tail         // the latest message
+	stream  *lineWriter       // of a message that is arriving in pieces, or nil
+	tools   map[string]string // the names of the running tools, by call id
+
+	began   bool     // the agent got as far as opening a conversation
+	verdict *verdict // from the terminal event
+}
+
+// say records a whole message.
+func (t *turn) say(message string) {
+	if strings.TrimSpace(message) != "" {
+		t.endMessage()
+		t.setWords(message)
+		t.report(Say, message)
+	}
+}
+
+// sayPart records a piece of a message, which is shown line by line.
+func (t *turn) sayPart(piece string) {
+	if t.stream == nil {
+		t.stream = plainLines(t, Say)
+		t.setWords("")
+	}
+	_, _ = t.words.Write([]byte(piece))
+	_, _ = t.stream.Write([]byte(piece))
+}
+
+func (t *turn) endMessage() {
+	if t.stream != nil {
+		t.stream.flush()
+		t.stream = nil
+	}
+}
+
+func (t *turn) setWords(words string) {
+	t.words = proc.Tail{Limit: 2 * maxText}
+	_, _ = t.words.Write([]byte(words))
+}
+
+func (t *turn) startTool(id, name, gist string) {
+	t.endMessage()
+	name = text.Line(name, maxGist)
+	if len(t.tools) < maxOpenTools {
+		t.tools[id] = name
+	}
+	gist = strings.ReplaceAll(gist[:min(len(gist), maxEventText)], t.dir+"/", "")
+	t.emit(Event{Kind: ToolStart, Tool: name, Text: text.Line(gist, maxGist)})
+}
+
+// endTool takes an empty failure for a tool that worked.
+func (t *turn) endTool(id, failure string) {
+	if name, running := t.tools[id]; running {
+		delete(t.tools, id)
+		t.emit(Event{Kind: ToolEnd, Tool: name, Text: text.Line(failure, maxGist)})
+	}
+}
+
+// failureIf gives endTool's argument for a tool that may not have said why it failed.
+func failureIf(failed bool, why string) string {
+	if !failed {
+		return ""
+	}
+	return cmp.Or(why, "failed")
+}
+
+func (t *turn) notice(message string) {
+	t.report(Notice, message)
+}
+
+func (t *turn) report(kind Kind, message string) {
+	if message = strings.TrimRight(message, " \t\r\n"); message != "" {
+		t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})
+	}
+}
+
+// reportLines makes an event of each line, or in a flood of each few kilobytes.
+func (t *turn) reportLines(kind Kind, lines []byte) {
+	flood := len(lines) > maxEventText/2
+	for len(lines) > 0 {
+		end := 0
+		if flood {
+			end = bytes.LastIndexByte(lines[:min(len(lines), maxEventText)], '\n') + 1
+		}
+		if end == 0 {
+			line, _, _ := bytes.Cut(lines, []byte("\n"))
+			end = min(len(line)+1, len(lines))
+		}
+		t.report(kind, string(lines[:end]))
+		lines = lines[end:]
+	}
+}
+
+// finish records a terminal event that reports success.
+func (t *turn) finish() {
+	t.verdict = &verdict{ending: core.Finished}
+}
+
+// resumed reports whether running totals include earlier turns.
+func (t *turn) resumed() bool {
+	return t.request.Session != "" && t.session == t.request.Session
+}
+
+// since takes what was spent before from a running total. A total below that
+// shows that the agent started counting afresh.
+func since[N int64 | float64](total, before N) N {
+	if total < before {
+		return total
+	}
+	return total - before
+}
+
+// knownCost is for agents that report 0 when they have no price for a model.
+func knownCost(cost float64) *float64 {
+	if cost <= 0 {
+		return nil
+	}
+	return &cost
+}

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+)
+
+// A verdict is the agent program's own account of how its turn ended.
+type verdict struct {
+	ending  core.Ending
+	cause   string
+	resetAt time.Time
+}
+
+// Several programs give a provider's refusal only as an error message. These
+// phrases are looked for in such messages, and never in what the model wrote.
+var (
+	loginPhrases = []string{
+		"401 unauthorized", `"code":401`, "unauthenticated", "authentication required", "not logged in",
+		"api key not valid", "api_key_invalid", "invalid api key", "incorrect api key", "invalid x-api-key",
+		"api key is missing", "missing environment variable", "sign in again",
+	}
+	limitPhrases = []string{
+		"429 too many requests", `"code":429`, "resource_exhausted", "usage limit", "rate limit",
+		"quota exceeded", "daily quota", "exceeded your current quota",
+	}
+)
+
+// failure classifies an error that the agent program reported, with the
+// provider's HTTP status or 0.
+func failure(status int, message string) *verdict {
+	lower := strings.ToLower(message)
+	says := func(phrase string) bool { return strings.Contains(lower, phrase) }
+	v := &verdict{ending: core.Errored, cause: message}
+	switch {
+	case status == http.StatusUnauthorized:
+		v.ending = core.LoggedOut
+	case status == http.StatusTooManyRequests:
+		v.ending = core.Limited
+	case slices.ContainsFunc(loginPhrases, says):
+		v.ending = core.LoggedOut
+	case slices.ContainsFunc(limitPhrases, says):
+		v.ending = core.Limited
+	}
+	return v
+}

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph/internal/proc"
+	"ralph/internal/text"
+)
+
+const maxTail = 16 << 10
+
+// Command is a check, a setup step or any other program that is not an agent.
+type Command struct {
+	ID      string        `json:"id"` // RALPH_TURN, unless Env sets that
+	Dir     string        `json:"dir"`
+	Log     string        `json:"log,omitempty"` // appended to; "" is none
+	Argv    []string      `json:"argv"`
+	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
+	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
+}
+
+// Result is how a command ended.
+type Result struct {
+	Exit     int    `json:"exit"` // 128 plus the signal, if one ended it
+	TimedOut bool   `json:"timed_out,omitempty"`
+	Tail     string `json:"tail,omitempty"` // the end of stdout and stderr, cleaned
+}
+
+// OK reports whether the command passed.
+func (r Result) OK() bool {
+	return r.Exit == 0 && !r.TimedOut
+}
+
+// RunCommand runs the command with the null device as stdin, and returns when
+// all its processes are dead. It fails only if the command could not be started
+// or ctx ended.
+func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{Exit: -1}, err
+	}
+	log := openCommandLog(c.Log, c.Argv)
+	child, err := startChild(specFor(c.ID, c.Dir, c.Argv, c.Env, hold), nil)
+	if err != nil {
+		log.close(err.Error())
+		return Result{Exit: -1}, err
+	}
+
+	deadline := newAlarm(c.Timeout)
+	defer deadline.Stop()
+	var result Result
+	tail := proc.Tail{Limit: 2 * maxTail}
+	for cancelled, open := ctx.Done(), true; open; {
+		var piece chunk
+		select {
+		case piece, open = <-child.output:
+			log.output(piece.data)
+			_, _ = tail.Write(piece.data)
+		case <-deadline.C:
+			result.TimedOut = true
+			child.Stop()
+		case <-cancelled:
+			cancelled, err = nil, ctx.Err()
+			child.Stop()
+		}
+	}
+	result.Exit = child.exit.Code
+	result.Tail = text.Tail(strings.TrimRight(text.Clean(string(tail.Bytes())), "\n"), maxTail)
+
+	switch {
+	case err != nil:
+		result.Exit = -1
+		log.close("interrupted")
+	case child.err != nil:
+		result.Exit, err = -1, child.err
+		log.close(err.Error())
+	case result.TimedOut:
+		log.close("timed out")
+	default:
+		log.close(child.exit.String())
+	}
+	return result, err
+}
+
+// A commandLog is one command's part of a log: a heading, the output as it was
+// printed, and the result.
+type commandLog struct {
+	*logFile
+	started  time.Time
+	headRoom int
+	tail     proc.Tail
+	midLine  bool
+}
+
+func openCommandLog(path string, argv []string) *commandLog {
+	l := &commandLog{logFile: openLog(path), started: time.Now()}
+	// Each command takes only part of the room that is left, so later ones fit too.
+	room := max(0, maxLog-int(l.size))
+	l.headRoom, l.tail.Limit = room/2, max(room/8, maxTail)
+
+	heading := text.Quote(argv...)
+	if len(argv) == 3 && argv[1] == "-c" && slices.Contains([]string{"sh", "/bin/sh", "bash"}, argv[0]) {
+		heading = argv[2]
+	}
+	l.line("$ " + heading)
+	return l
+}
+
+func (l *commandLog) output(data []byte) {
+	n := min(len(data), l.headRoom)
+	l.headRoom -= n
+	l.raw(data[:n])
+	_, _ = l.tail.Write(data[n:])
+}
+
+func (l *commandLog) close(result string) {
+	if dropped := l.tail.Dropped(); dropped > 0 {
+		l.line(fmt.Sprintf("[%d bytes left out]", dropped))
+	}
+	l.raw(l.tail.Bytes())
+	l.line(fmt.Sprintf("[%s after %s]\n", result, time.Since(l.started).Round(time.Millisecond)))
+	l.logFile.close()
+}
+
+// line writes a line of ralph's own.
+func (l *commandLog) line(s string) {
+	if l.midLine {
+		s = "\n" + s
+	}
+	l.raw([]byte(s + "\n"))
+}
+
+func (l *commandLog) raw(data []byte) {
+	if len(data) > 0 {
+		l.write(data)
+		l.midLine = data[len(data)-1] != '\n'
+	}
+}

@@ -1,0 +1,158 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+)
+
+// exitGrace is how long an agent may live on after its terminal event.
+var exitGrace = 3 * time.Second
+
+// Turn is one unattended run of an agent. It is plain data.
+type Turn struct {
+	ID      string        `json:"id"`  // RALPH_TURN, unless Env sets that
+	Dir     string        `json:"dir"` // absolute
+	Log     string        `json:"log,omitempty"`
+	Agent   agent.Agent   `json:"agent"`
+	Request agent.Request `json:"request"`
+	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
+	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
+	Idle    time.Duration `json:"idle,omitempty"`    // likewise
+}
+
+// RunTurn runs the turn, and returns when all its processes are dead. The keeper
+// holds on to hold until then. Emit is called on the caller's goroutine and
+// should not block. Either may be nil.
+func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event)) core.Outcome {
+	started := time.Now()
+	log, live := openTurnLog(t.Log, t.Request.Prompt), newThrottle(emit)
+	r := &turnRun{Turn: t, hold: hold, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
+		now := time.Now()
+		log.event(now, e)
+		live.pass(now, e)
+	}}
+	defer r.deadline.Stop()
+
+	outcome, sessionLost := r.run(ctx)
+	if sessionLost {
+		r.emit(agent.Event{Kind: agent.Notice, Text: "cannot resume conversation " + t.Request.Session + ", so starting a new one"})
+		r.Request.Session, r.Request.Spent = "", core.Usage{}
+		outcome, _ = r.run(ctx)
+	}
+	live.flush()
+	log.close(outcome, time.Since(started))
+	return outcome
+}
+
+type turnRun struct {
+	Turn
+	hold     *os.File
+	emit     func(agent.Event)
+	deadline alarm
+}
+
+// A cutoff is ralph's reason for ending an agent that had reached no verdict.
+type cutoff struct {
+	ending core.Ending
+	reason string
+}
+
+var interrupted = cutoff{core.Interrupted, "the turn was interrupted"}
+
+// run starts the agent's program once.
+func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bool) {
+	if ctx.Err() != nil {
+		return core.Outcome{Ending: interrupted.ending, Error: interrupted.reason, Session: r.Request.Session}, false
+	}
+	x, err := r.Agent.Open(r.Request, r.Dir, r.emit)
+	if err != nil {
+		return unstartable(err), false
+	}
+	c, err := startChild(specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold), x.Input)
+	if err != nil {
+		return unstartable(err), false
+	}
+
+	cut := r.watch(ctx, c, x)
+	x.Settle()
+	c.Stop()
+	for piece := range c.output {
+		piece.writeTo(x) // an interrupted agent may still report its cost
+	}
+	if c.err != nil {
+		return unstartable(c.err), false
+	}
+	outcome = x.Outcome(c.exit)
+	if cut == nil && ctx.Err() != nil && outcome.Ending == core.Errored {
+		cut = &interrupted // a shutdown signals the agent as well as ralph
+	}
+	if cut != nil {
+		outcome.Ending, outcome.Error, outcome.ResetAt = cut.ending, cut.reason, time.Time{}
+		outcome.Session = cmp.Or(outcome.Session, r.Request.Session)
+		return outcome, false
+	}
+	return outcome, outcome.Ending == core.Errored && x.LostSession()
+}
+
+// watch decodes the agent's output until it exits or should be ended. It returns
+// nil if the agent's own account of the turn stands.
+func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutoff {
+	idle := newAlarm(r.Idle)
+	defer idle.Stop()
+	var grace <-chan time.Time
+	for {
+		var cut cutoff
+		select {
+		case piece, open := <-c.output:
+			if !open {
+				return nil
+			}
+			piece.writeTo(x)
+			idle.restart()
+			switch phase := x.Phase(); {
+			case phase == agent.Hopeless:
+				return nil
+			case phase != agent.Concluded:
+				grace = nil
+			case grace == nil:
+				grace = time.After(exitGrace)
+			}
+			continue
+		case <-grace:
+			r.emit(agent.Event{Kind: agent.Notice, Text: r.Agent.Name + " gave its result but did not exit, so it was ended"})
+			return nil
+		case <-idle.C:
+			if x.Phase() != agent.Thinking || x.HidesTools() && c.HasDetached() {
+				idle.restart()
+				continue
+			}
+			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
+		case <-r.deadline.C:
+			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
+		case <-ctx.Done():
+			cut = interrupted
+		}
+		if x.Phase() == agent.Concluded {
+			return nil
+		}
+		return &cut
+	}
+}
+
+func (c chunk) writeTo(x *agent.Exchange) {
+	if c.stderr {
+		_, _ = x.Stderr.Write(c.data)
+	} else {
+		_, _ = x.Stdout.Write(c.data)
+	}
+}
+
+func unstartable(err error) core.Outcome {
+	return core.Outcome{Ending: core.Unstartable, Error: err.Error()}
+}

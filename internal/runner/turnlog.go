@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/text"
+)
+
+const (
+	turnLogHead    = maxLog * 3 / 4
+	turnLogTail    = maxLog / 8 // before encoding
+	maxLoggedInput = 1 << 20
+	entryOverhead  = 80 // the time and the keys
+	followInterval = 100 * time.Millisecond
+)
+
+// Entry is one line of a turn's log: first the prompt, then events, and last
+// the outcome with the time that the turn took.
+type Entry struct {
+	Time time.Time `json:"time"`
+	agent.Event
+	Prompt  string        `json:"prompt,omitempty"`
+	Outcome *core.Outcome `json:"outcome,omitempty"`
+	Took    time.Duration `json:"took_ns,omitempty"`
+}
+
+// A turnLog writes events as they come until it is nearly full, and from then
+// on holds the latest back for the end.
+type turnLog struct {
+	*logFile
+	held     []Entry
+	heldSize int
+	dropped  int
+}
+
+func openTurnLog(path, prompt string) *turnLog {
+	l := &turnLog{logFile: openLog(path)}
+	l.add(Entry{Time: time.Now(), Prompt: text.Head(text.Clean(prompt), maxLoggedInput)})
+	return l
+}
+
+func (l *turnLog) event(now time.Time, e agent.Event) {
+	entry := Entry{Time: now, Event: e}
+	if l.size < turnLogHead {
+		l.add(entry)
+		return
+	}
+	if l.held == nil {
+		l.notice(now, "the log is full; the last events will follow when the turn ends")
+	}
+	l.held = append(l.held, entry)
+	for l.heldSize += entry.size(); l.heldSize > turnLogTail; l.held = l.held[1:] {
+		l.heldSize -= l.held[0].size()
+		l.dropped++
+	}
+}
+
+func (l *turnLog) close(outcome core.Outcome, took time.Duration) {
+	if l.dropped > 0 {
+		l.notice(l.held[0].Time, text.Count(l.dropped, "event")+" left out")
+	}
+	for _, entry := range l.held {
+		l.add(entry)
+	}
+	l.add(Entry{Time: time.Now(), Outcome: &outcome, Took: took})
+	l.logFile.close()
+}
+
+func (l *turnLog) notice(at time.Time, message string) {
+	l.add(Entry{Time: at, Event: agent.Event{Kind: agent.Notice, Text: message}})
+}
+
+func (l *turnLog) add(entry Entry) {
+	entry.Event = entry.Clean()
+	if line, err := json.Marshal(entry); err == nil {
+		l.write(append(line, '\n'))
+	}
+}
+
+func (e Entry) size() int {
+	return entryOverhead + len(e.Text) + len(e.Tool)
+}
+
+// ReadLog calls each for the entries of a turn's log. With a nil follow it stops
+// at the end of the file. Otherwise it waits for the file and for more entries,
+// until the outcome or until follow returns false.
+func ReadLog(ctx context.Context, path string, follow func() bool, each func(Entry)) error {
+	r := &logReader{path: path}
+	defer func() { _ = r.file.Close() }()
+	for {
+		// Asking first means that what the turn wrote last is still read.
+		live := follow != nil && follow()
+		ended, err := r.readOn(each)
+		if ended || !live || err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(followInterval):
+		}
+	}
+}
+
+type logReader struct {
+	path    string
+	file    *os.File
+	lines   *bufio.Reader
+	partial []byte // a line that is still being written
+}
+
+// readOn reads what has been added, and reports whether an outcome came last.
+func (r *logReader) readOn(each func(Entry)) (ended bool, err error) {
+	if r.file == nil {
+		if r.file, err = os.Open(r.path); err != nil {
+			return false, err
+		}
+		r.lines = bufio.NewReader(r.file)
+	}
+	for {
+		line, err := r.lines.ReadBytes('\n')
+		r.partial = append(r.partial, line...)
+		if errors.Is(err, io.EOF) {
+			return ended, nil
+		} else if err != nil {
+			return false, err
+		}
+		// A full disk or a crash may have torn a line.
+		if entry := (Entry{}); json.Unmarshal(r.partial, &entry) == nil {
+			each(entry)
+			ended = entry.Outcome != nil
+		}
+		r.partial = r.partial[:0]
+	}
+}
