@@ -25,8 +25,8 @@ var agents = map[string]struct {
 }
 
 // Agent installs a pinned agent for the user of env: on its PATH, logged in to
-// server, past its first-run questions, and trusting the given repositories and
-// their worktrees. It returns the program's absolute path, and works only after
+// server, past its first-run questions, and trusting the given folders and
+// those below them. It returns the program's absolute path, and works only after
 // Isolate. One env can hold several agents.
 func Agent(t testing.TB, env Env, name string, server *model.Server, trusted ...string) string {
 	t.Helper()

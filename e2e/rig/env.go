@@ -44,13 +44,15 @@ func NewEnv(t testing.TB) Env {
 	t.Helper()
 	tool, err := goTool()
 	check(t, err)
-	home, tmp := tempDir(t), tempDir(t)
+	home, tmp, path := tempDir(t), tempDir(t), Path(t)
+	// A login shell, as codex and tmux start, would take the machine's PATH from /etc/profile.
+	writeFile(t, filepath.Join(home, ".profile"), "PATH="+shellQuote(path)+"\n")
 	writeFile(t, filepath.Join(home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	// Otherwise go starts a background process in each fresh HOME.
 	writeFile(t, filepath.Join(home, ".config", "go", "telemetry", "mode"), "off")
 	return Env{
 		"HOME":        home,
-		"PATH":        Path(t),
+		"PATH":        path,
 		"TMPDIR":      tmp,
 		"TMUX_TMPDIR": tmp,
 		"SHELL":       "/bin/sh",

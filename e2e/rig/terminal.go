@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -13,8 +15,17 @@ import (
 const tmuxConfig = `set -g status off
 set -g escape-time 0
 set -g history-limit 10000
-set -g remain-on-exit on
-set -gq remain-on-exit-format ''
+`
+
+// paneScript runs a command that sees a plain terminal, and outlives it: tmux can
+// lose both the last output and the status of a pane that ends. The status goes
+// in the pane's title, so it arrives after that output.
+const paneScript = `unset TMUX TMUX_PANE
+trap : INT QUIT
+/bin/sh -c 'echo $$ >"$0"; exec "$@"' %s
+printf '\033]2;exited %%d\007' $?
+trap '' INT QUIT
+exec sleep 600
 `
 
 // Terminal is a command running on a screen that a test can read and type at.
@@ -22,10 +33,10 @@ type Terminal struct {
 	// Timeout bounds each wait.
 	Timeout time.Duration
 
-	t      testing.TB
-	tmux   string
-	socket string
-	env    []string
+	t    testing.TB
+	tmux string
+	dir  string
+	env  []string
 }
 
 // StartTerminal runs cmd, which comes from Env.Command, in a tmux server of its
@@ -36,13 +47,11 @@ func StartTerminal(t testing.TB, cmd *exec.Cmd, columns, rows int) *Terminal {
 	if cmd.Env == nil {
 		t.Fatal("a terminal's command needs an environment of its own: use Env.Command")
 	}
-	dir := tempDir(t)
-	term := &Terminal{Timeout: time.Minute, t: t, tmux: Need(t, "tmux"), socket: filepath.Join(dir, "socket"), env: cmd.Env}
+	term := &Terminal{Timeout: time.Minute, t: t, tmux: Need(t, "tmux"), dir: tempDir(t), env: cmd.Env}
 
-	// A script spares the arguments from tmux's parser. The command should see a
-	// plain terminal, and leave this server alone.
-	script, config := filepath.Join(dir, "start.sh"), filepath.Join(dir, "tmux.conf")
-	writeFile(t, script, "unset TMUX TMUX_PANE\nexec "+shellQuote(cmd.Path)+" "+shellQuote(cmd.Args[1:]...)+"\n")
+	script, config := term.file("pane.sh"), term.file("tmux.conf")
+	argv := append([]string{term.file("pid"), cmd.Path}, cmd.Args[1:]...)
+	writeFile(t, script, fmt.Sprintf(paneScript, shellQuote(argv...)))
 	writeFile(t, config, tmuxConfig)
 	t.Cleanup(func() { _ = term.command("kill-server").Run() })
 	term.run("", "-f", config, "new-session", "-d", "-c", cmd.Dir, "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "/bin/sh", script)
@@ -94,29 +103,25 @@ func (term *Terminal) WaitFor(pattern string) (screen string) {
 // Wait waits for the command to end, and returns its exit code as a shell would.
 func (term *Terminal) Wait() (code int) {
 	term.t.Helper()
-	term.poll("the command to end", func() (ended bool) {
-		if code, ended = term.number("#{?pane_dead,#{pane_dead_signal},}"); ended {
-			code += 128
-			return true
-		}
-		code, ended = term.number("#{?pane_dead,#{pane_dead_status},}")
-		return ended
+	term.poll("the command to end", func() bool {
+		_, err := fmt.Sscanf(term.run("", "display-message", "-p", "#{pane_title}"), "exited %d", &code)
+		return err == nil
 	})
 	return code
 }
 
 // Pid returns the command's process id.
-func (term *Terminal) Pid() int {
+func (term *Terminal) Pid() (pid int) {
 	term.t.Helper()
-	pid, _ := term.number("#{pane_pid}")
+	term.poll("the command to start", func() bool {
+		data, _ := os.ReadFile(term.file("pid"))
+		_, err := fmt.Sscan(string(data), &pid)
+		return err == nil
+	})
 	return pid
 }
 
-func (term *Terminal) number(format string) (int, bool) {
-	term.t.Helper()
-	n, err := strconv.Atoi(term.run("", "display-message", "-p", format))
-	return n, err == nil
-}
+func (term *Terminal) file(name string) string { return filepath.Join(term.dir, name) }
 
 func (term *Terminal) poll(what string, done func() bool) {
 	term.t.Helper()
@@ -139,7 +144,7 @@ func (term *Terminal) run(stdin string, args ...string) string {
 }
 
 func (term *Terminal) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(term.tmux, append([]string{"-u", "-S", term.socket}, args...)...)
+	cmd := exec.Command(term.tmux, append([]string{"-u", "-S", term.file("socket")}, args...)...)
 	cmd.Env = term.env
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // contextTags open the text that agents put in user messages on their own account.
-var contextTags = []string{"<system-reminder>", "<environment_context>", "<session_context>"}
+var contextTags = []string{"<system-reminder>", "<environment_context>", "<session_context>", "[SYSTEM]"}
 
 func (r *Request) addSystem(texts ...string) {
 	r.System = join(r.System, texts...)

@@ -36,6 +36,9 @@ func writeCalls(path, content string) []call {
 		{"apply_patch", object{"input": patch}},                       // codex
 		{"write_file", object{"file_path": path, "content": content}}, // gemini
 		{"write", object{"filePath": path, "content": content}},       // opencode
+
+		// With a model that it does not know, codex takes patches through its shell tool.
+		{"exec_command", object{"cmd": "apply_patch <<'END_OF_PATCH'\n" + patch + "\nEND_OF_PATCH"}},
 	}
 }
 
@@ -43,7 +46,8 @@ func writeCalls(path, content string) []call {
 func (r Reply) callFor(offered []string) (*call, error) {
 	if len(r.calls) == 0 {
 		if slices.Contains(offered, submitTool) {
-			return &call{submitTool, object{"summary": r.text, "verified": true}}, nil
+			summary := fmt.Sprintf("%-10s", r.text) // cline refuses a shorter one
+			return &call{submitTool, object{"summary": summary, "verified": true}}, nil
 		}
 		return nil, nil
 	}
