@@ -102,8 +102,8 @@ func (o order) start() (pid int, err error) {
 			return 0, fmt.Errorf("cannot enter %s: %w", o.Dir, errors.Unwrap(err))
 		}
 	}
-	cmd := exec.Command(o.Argv[0], o.Argv[1:]...) //nolint:noctx // the keeper itself ends it
-	cmd.Env = append([]string{}, o.Env...)        // nil would inherit ours
+	cmd := exec.Command(o.Argv[0], o.Argv[1:]...)
+	cmd.Env = append([]string{}, o.Env...) // nil would inherit ours
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.SysProcAttr = programAttr()
 	if err := cmd.Start(); err != nil {

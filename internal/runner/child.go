@@ -3,7 +3,6 @@
 package runner
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"slices"
@@ -23,7 +22,7 @@ const (
 	drainLimit = 500 * time.Millisecond
 )
 
-// A chunk is a piece of a child's output.
+// A chunk is a piece of a child's output, valid until the next is received.
 type chunk struct {
 	data   []byte
 	stderr bool
@@ -94,7 +93,8 @@ func startChild(spec proc.Spec, input <-chan []byte) (*child, error) {
 }
 
 func (c *child) read(pipe *os.File, stderr bool) {
-	buf := make([]byte, chunkSize)
+	// The listener has one buffer while the other fills.
+	buf, lent := make([]byte, chunkSize), make([]byte, chunkSize)
 	for last := false; !last; {
 		n, err := pipe.Read(buf)
 		last = err != nil
@@ -104,7 +104,8 @@ func (c *child) read(pipe *os.File, stderr bool) {
 			n, _ = pipe.Read(buf)
 		}
 		if n > 0 {
-			c.output <- chunk{data: bytes.Clone(buf[:n]), stderr: stderr}
+			c.output <- chunk{data: buf[:n], stderr: stderr}
+			buf, lent = lent, buf
 		}
 	}
 }

@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/proc"
+)
+
+// Shell commands that print claude's events.
+const (
+	claudeInit   = `echo '{"type":"system","subtype":"init","session_id":"s1"}'; `
+	claudeSay    = `echo '{"type":"assistant","message":{"id":"m1","usage":{"input_tokens":7},"content":[{"type":"text","text":"working"}]}}'; `
+	claudeTool   = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t1","name":"Bash"}]}}'; `
+	claudeResult = `echo '{"type":"result","result":"done","total_cost_usd":0.5}'; `
+	claudeError  = `echo '{"type":"result","is_error":true,"result":"stopped","total_cost_usd":0.25}'; `
+)
+
+// hang idles in a way that lets a shell run its traps.
+const hang = `while :; do sleep 0.1; done`
+
+func TestMain(m *testing.M) {
+	proc.Main()
+	os.Exit(m.Run())
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func scripted(t *testing.T, format, script string) Turn {
+	t.Helper()
+	return Turn{
+		ID:      t.Name() + time.Now().String(),
+		Dir:     t.TempDir(),
+		Log:     filepath.Join(t.TempDir(), "logs", "turn.jsonl"),
+		Agent:   agent.Agent{Name: "fake", Format: format, Command: []string{"/bin/sh", "-c", script}},
+		Request: agent.Request{Prompt: "the prompt"},
+		Timeout: time.Minute,
+	}
+}
+
+func run(t *testing.T, turn Turn) (outcome core.Outcome, events []agent.Event) {
+	t.Helper()
+	outcome = RunTurn(t.Context(), turn, nil, func(e agent.Event) { events = append(events, e) })
+	return outcome, events
+}
+
+func wantEnding(t *testing.T, got core.Outcome, ending core.Ending, inError string) {
+	t.Helper()
+	if got.Ending != ending || !strings.Contains(got.Error, inError) {
+		t.Errorf("the turn ended %s with %q, want %s with %q", got.Ending, got.Error, ending, inError)
+	}
+}
+
+func TestTurnSurvivesJSON(t *testing.T) {
+	turn := scripted(t, "text", "true")
+	turn.Env, turn.Idle = []string{"A=b"}, time.Second
+	turn.Request = agent.Request{Session: "s", ReadOnly: true, Spent: core.Usage{Cost: new(0.5)}}
+	data, err := json.Marshal(turn)
+	must(t, err)
+	var back Turn
+	must(t, json.Unmarshal(data, &back))
+	if !reflect.DeepEqual(back, turn) {
+		t.Errorf("got %+v, want %+v", back, turn)
+	}
+}
+
+func TestTextAgentGetsItsPromptAndEnvironment(t *testing.T) {
+	t.Setenv("GIT_DIR", "/elsewhere")
+	t.Setenv("CLAUDECODE", "1")
+	t.Setenv("RALPH_TURN", "outer")
+	t.Setenv("KEPT", "kept")
+	turn := scripted(t, "text", `cat; echo; echo $GIT_DIR $CLAUDECODE $KEPT $RALPH_TASK "$RALPH_TURN"`)
+	turn.Env = []string{"RALPH_TASK=T1"}
+	got, events := run(t, turn)
+	wantEnding(t, got, core.Finished, "")
+	if want := "the prompt\nkept T1 " + turn.ID; got.Text != want || len(events) != 2 {
+		t.Errorf("got %q in %v, want %q in two events", got.Text, events, want)
+	}
+
+	turn.Agent.Command = []string{"printenv", "PWD"} // a shell would set it by itself
+	if got, _ := run(t, turn); got.Text != turn.Dir {
+		t.Errorf("PWD is %q, want %q", got.Text, turn.Dir)
+	}
+}
+
+func TestEndings(t *testing.T) {
+	for name, c := range map[string]struct {
+		format, script string
+		ending         core.Ending
+		inError, text  string
+	}{
+		"text fails":           {"text", `echo tried; echo oops >&2; exit 3`, core.Errored, "exit 3\noops", "tried"},
+		"text is hostile":      {"text", `printf 'a\033[2Jb\377'`, core.Finished, "", "ab\uFFFD"},
+		"prose is no verdict":  {"text", `echo usage limit; echo not logged in >&2; exit 1`, core.Errored, "exit 1", "usage limit"},
+		"exit 0 is no result":  {"claude", claudeSay, core.Errored, "exit 0 with no result", "working"},
+		"stdout is held open":  {"claude", `sleep 600 & ` + claudeResult, core.Finished, "", "done"},
+		"the keeper is killed": {"text", `sleep 600 & kill -KILL $PPID; wait`, core.Errored, "SIGKILL", ""},
+		"login is refused": {
+			"claude", `echo '{"type":"system","subtype":"api_retry","error_status":401}'; ` + hang,
+			core.LoggedOut, "/login", "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			turn := scripted(t, c.format, c.script)
+			turn.Request.Prompt = strings.Repeat("never read ", 100_000)
+			got, _ := run(t, turn)
+			wantEnding(t, got, c.ending, c.inError)
+			if got.Text != c.text {
+				t.Errorf("last words %q, want %q", got.Text, c.text)
+			}
+		})
+	}
+}
+
+func TestUnstartable(t *testing.T) {
+	turn := scripted(t, "text", "true")
+	turn.Dir += "/gone"
+	got, _ := run(t, turn)
+	wantEnding(t, got, core.Unstartable, "gone")
+
+	turn.Agent = agent.Agent{}
+	got, _ = run(t, turn)
+	wantEnding(t, got, core.Unstartable, "no command")
+}
+
+func TestCancelKeepsSessionAndUsage(t *testing.T) {
+	turn := scripted(t, "claude", `bye() { `+claudeError+` exit 0; }; trap bye INT; `+claudeInit+claudeSay+hang)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	got := RunTurn(ctx, turn, nil, func(agent.Event) { cancel() })
+	want := core.Outcome{
+		Ending: core.Interrupted, Error: interrupted.reason, Text: "working", Session: "s1",
+		Usage: core.Usage{Input: 7, Cost: new(0.25)},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAgentThatNeverExitsHasFinished(t *testing.T) {
+	defer func(d time.Duration) { exitGrace = d }(exitGrace)
+	exitGrace = 50 * time.Millisecond
+	got, _ := run(t, scripted(t, "claude", `bye() { `+claudeError+` exit 1; }; trap bye INT; `+claudeResult+hang))
+	wantEnding(t, got, core.Finished, "")
+}
+
+func TestTimeouts(t *testing.T) {
+	for name, c := range map[string]struct{ format, script, key string }{
+		"silent":           {"text", hang, "1s (idle_timeout)"},
+		"talking":          {"text", `while :; do printf .; sleep 0.05; done`, "2s (turn_timeout)"},
+		"in a tool":        {"claude", claudeTool + hang, "turn_timeout"},
+		"after a tool":     {"claude", claudeTool + `echo '{"type":"user","message":{"content":[{"tool_use_id":"t1"}]}}'; ` + hang, "idle_timeout"},
+		"in a hidden tool": {"opencode", `perl -MPOSIX -e 'setsid; sleep 60' & wait`, "turn_timeout"},
+		"no hidden tool":   {"opencode", hang, "idle_timeout"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			turn := scripted(t, c.format, c.script)
+			turn.Idle, turn.Timeout = time.Second, 2*time.Second
+			got, _ := run(t, turn)
+			wantEnding(t, got, core.Errored, c.key)
+		})
+	}
+}
+
+func TestLostSessionStartsAfresh(t *testing.T) {
+	for name, c := range map[string]struct {
+		onResume string
+		ending   core.Ending
+	}{
+		"lost":            {claudeError, core.Finished},
+		"resumed, failed": {claudeInit + claudeError, core.Errored},
+	} {
+		t.Run(name, func(t *testing.T) {
+			turn := scripted(t, "claude", "")
+			turn.Agent = agent.Agent{Name: "claude", Format: "claude", Path: filepath.Join(turn.Dir, "fake")}
+			turn.Request.Session = "s1"
+			script := "#!/bin/sh\ncase $* in *--resume=s1*) " + c.onResume + " exit 1; esac; " + claudeInit + claudeResult
+			must(t, os.WriteFile(turn.Agent.Path, []byte(script), 0o700))
+			got, events := run(t, turn)
+			wantEnding(t, got, c.ending, "")
+			told := slices.ContainsFunc(events, func(e agent.Event) bool { return strings.Contains(e.Text, "cannot resume") })
+			if told != (c.ending == core.Finished) {
+				t.Errorf("events: %v", events)
+			}
+		})
+	}
+}
