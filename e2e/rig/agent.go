@@ -37,7 +37,6 @@ func Agent(t testing.TB, env Env, name string, server *model.Server, trusted ...
 	if !isolated {
 		t.Fatalf("%s may run only in an isolated test: call rig.Isolate first", name)
 	}
-	Need(t, "node")
 	program := Need(t, name)
 	check(t, os.Symlink(program, filepath.Join(filepath.SplitList(env["PATH"])[0], name)))
 	agent.configure(agentSetup{t: t, env: env, url: server.URL, trusted: trusted})
@@ -71,6 +70,7 @@ func (s agentSetup) claude() {
 
 func (s agentSetup) cline() {
 	s.env["CLINE_NO_AUTO_UPDATE"] = "1"
+	s.env["CLINE_SESSION_BACKEND_MODE"] = "local" // no daemon
 	s.env["CLINE_DISABLE_CLINE_PASS_NOTICE"] = "1"
 	s.env.Run(s.t, s.env["HOME"], "cline", "auth", "-p", "openai-compatible", "-k", Key, "-m", "scripted", "-b", s.url+"/v1")
 }
@@ -79,6 +79,7 @@ func (s agentSetup) codex() {
 	s.env["OPENAI_API_KEY"] = Key
 	config := fmt.Sprintf(`model_provider = "scripted"
 check_for_update_on_startup = false
+features.daemon_auto_start = false
 model_providers.scripted = { name = "scripted", base_url = %q, env_key = "OPENAI_API_KEY", wire_api = "responses" }
 `, s.url+"/v1")
 	for _, dir := range s.trusted {

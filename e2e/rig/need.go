@@ -30,6 +30,9 @@ func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := locate(program)
 	if err != nil {
+		if _, ok := agents[program]; ok {
+			program = "the pinned agent programs"
+		}
 		skip(t, program+" (to install it, run .ci/install)")
 	}
 	return path

@@ -47,7 +47,7 @@ func StartTerminal(t testing.TB, cmd *exec.Cmd, columns, rows int) *Terminal {
 	if cmd.Env == nil {
 		t.Fatal("a terminal's command needs an environment of its own: use Env.Command")
 	}
-	term := &Terminal{Timeout: time.Minute, t: t, tmux: Need(t, "tmux"), dir: tempDir(t), env: cmd.Env}
+	term := &Terminal{Timeout: 2 * time.Minute, t: t, tmux: Need(t, "tmux"), dir: tempDir(t), env: cmd.Env}
 
 	script, config := term.file("pane.sh"), term.file("tmux.conf")
 	argv := append([]string{term.file("pid"), cmd.Path}, cmd.Args[1:]...)

@@ -126,8 +126,8 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, ex exchange) {
 const sideAnswer = `{"title":"Test","complexity_score":1,"complexity_reasoning":"-","model_choice":"flash","reasoning":"-","next_speaker":"user"}`
 
 func (s *Server) ask(req Request) Reply {
-	// Agents offer no tools when they want a title or a routing decision.
-	if len(req.Tools) == 0 {
+	// Agents offer no tools when they want a title or a routing decision, except codex.
+	if len(req.Tools) == 0 || strings.HasPrefix(req.Prompt, "Generate a concise, single-line task title") {
 		return Say(sideAnswer)
 	}
 	s.mu.Lock()
