@@ -74,13 +74,16 @@ var strayReasons = map[place]string{
 	inFrontMatter:  "it is in the front matter",
 }
 
-// warnOfStrays reports the boxes on these lines, which lie outside the tasks,
-// with one warning for each reason.
-func (o *outline) warnOfStrays(doc *document, outside []int) {
+// warnOfStrays reports the boxes outside the tasks, with one warning for each reason.
+func (o *outline) warnOfStrays(doc *document, gaps []span) {
 	var firsts []int
 	counts := map[place]int{}
-	for _, i := range outside {
-		if place := o.places[i]; strayReasons[place] != "" && boxLike.MatchString(o.lines[i].text) {
+	for _, gap := range gaps {
+		for i := gap.first; i < gap.end; i++ {
+			place := o.places[i]
+			if strayReasons[place] == "" || !boxLike.MatchString(o.lines[i].text) {
+				continue
+			}
 			if counts[place]++; counts[place] == 1 {
 				firsts = append(firsts, i)
 			}

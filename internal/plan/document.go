@@ -63,9 +63,11 @@ func (doc *document) checkText() {
 		return
 	}
 	for i, l := range splitLines(doc.text) {
-		if strings.Contains(l.text, "\x00") || !utf8.ValidString(l.text) {
+		switch {
+		case !utf8.ValidString(l.text):
 			doc.fail(i+1, "this is not UTF-8 or UTF-16 text: save the plan as UTF-8")
-			return
+		case strings.Contains(l.text, "\x00"):
+			doc.fail(i+1, "this line holds a NUL character: remove it, or save the plan as UTF-8")
 		}
 	}
 }

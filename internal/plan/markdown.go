@@ -17,20 +17,12 @@ func (*markdown) name() string { return "markdown" }
 
 func (md *markdown) read(doc *document) {
 	md.outline = newOutline(doc.text)
-	var outside []int
-	next := 0
 	for _, it := range md.items {
-		for ; next < it.first; next++ {
-			outside = append(outside, next)
-		}
-		next = it.end
 		doc.entries = append(doc.entries, md.entry(doc, it))
 	}
-	for ; next < len(md.lines); next++ {
-		outside = append(outside, next)
-	}
-	doc.context = md.context(doc, outside)
-	md.warnOfStrays(doc, outside)
+	gaps := md.gaps()
+	doc.context = md.context(doc, gaps)
+	md.warnOfStrays(doc, gaps)
 }
 
 func (md *markdown) entry(doc *document, it item) *entry {
@@ -107,26 +99,26 @@ func dedentBody(lines []string, bulletColumn int) string {
 	return joinLines(lines)
 }
 
-// context joins the lines outside the tasks, with one blank line wherever tasks stood.
-func (md *markdown) context(doc *document, outside []int) string {
-	var lines []string
-	for n, i := range outside {
-		s, place := md.lines[i].text, md.places[i]
-		afterBlank := len(lines) == 0 || isBlank(lines[len(lines)-1])
-		if place == inFrontMatter || isBlank(s) && afterBlank && place != inExample {
+// context joins the text between the tasks, with one blank line wherever tasks stood.
+func (md *markdown) context(doc *document, gaps []span) string {
+	var pieces []string
+	for n, gap := range gaps {
+		var lines []string
+		for i := gap.first; i < gap.end; i++ {
+			if md.places[i] != inFrontMatter {
+				lines = append(lines, strings.TrimRight(md.lines[i].text, " \t"))
+			}
+		}
+		piece := joinLines(lines)
+		if piece == "" {
 			continue
 		}
-		if afterTask := n > 0 && outside[n-1] != i-1 || n == 0 && i > 0; afterTask && !isBlank(s) {
-			if key, _ := cutSetting(s); settings[key] != nil {
-				doc.warn(i+1, "%s: has no effect here: indent it under its task", key)
-			}
-			if !afterBlank {
-				lines = append(lines, "")
-			}
+		pieces = append(pieces, piece)
+		if key, _ := cutSetting(lines[0]); n > 0 && settings[key] != nil {
+			doc.warn(gap.first+1, "%s: has no effect here: indent it under its task", key)
 		}
-		lines = append(lines, s)
 	}
-	return joinLines(lines)
+	return strings.Join(pieces, "\n\n")
 }
 
 var boxMarks = map[Mark]string{Open: " ", Done: "x", Skipped: "-"}

@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"regexp"
 	"sort"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -17,17 +15,20 @@ const (
 	inProse    place = iota
 	inSublist        // below a task's own bullets
 	inExample        // a fence or a comment, where boxes are meant to be inert
-	inUnclosed       // a fence or a comment that runs to the end of the file
+	inUnclosed       // a fence or a comment that is never closed
 	inIndentedCode
 	inHTML
 	inQuote
 	inFrontMatter
 )
 
-// An item is a task's list item, on lines[first:end].
+// A span is lines[first:end].
+type span struct{ first, end int }
+
+// An item is a task's list item.
 type item struct {
 	box
-	first, end int
+	span
 }
 
 // An outline is the block structure of a Markdown file, by line. The parser
@@ -60,17 +61,6 @@ func newOutline(text string) *outline {
 	return o
 }
 
-// forParser gives numbered boxes a plain bullet. CommonMark would not let
-// "2. [ ]" follow a paragraph, nor nest text indented by two under it, and
-// people write both. Wider numbers keep their width, or their text would be code.
-func forParser(s string) string {
-	s = plainSpaces(s)
-	if b, ok := parseBox(s); ok && len(b.bullet) <= len("100.") {
-		return b.indent + "- [ ] " + b.title
-	}
-	return s
-}
-
 const outsideTasks = -1
 
 // walk visits the blocks in parent, which ends before line end. Depth counts
@@ -87,7 +77,7 @@ func (o *outline) walk(parent ast.Node, end, depth int) {
 		case ast.KindListItem:
 			o.walkItem(node, first, stop, depth)
 		default:
-			place := o.placeOf(node, first, depth)
+			place := placeOf(node, stop-first, depth)
 			for i := first; i < stop; i++ {
 				o.places[i] = place
 			}
@@ -105,16 +95,17 @@ func (o *outline) walkItem(node ast.Node, first, end, depth int) {
 		for isBlank(o.lines[last-1].text) {
 			last--
 		}
-		o.items = append(o.items, item{box: b, first: first, end: last})
+		o.items = append(o.items, item{b, span{first, last}})
 		depth = 0
 	}
 	o.walk(node, end, depth)
 }
 
-func (o *outline) placeOf(node ast.Node, first, depth int) place {
+// placeOf classifies a block that is so many lines long, up to the next one.
+func placeOf(node ast.Node, length, depth int) place {
 	switch node := node.(type) {
 	case *ast.FencedCodeBlock:
-		if first+node.Lines().Len() == len(o.lines)-1 {
+		if 1+node.Lines().Len() == length { // no line is left for the closing fence
 			return inUnclosed
 		}
 		return inExample
@@ -137,30 +128,15 @@ func (o *outline) placeOf(node ast.Node, first, depth int) place {
 	return inProse
 }
 
-func (o *outline) lineOf(node ast.Node) int {
-	return sort.SearchInts(o.starts, node.Pos()+1) - 1
+// gaps returns the lines before, between and after the tasks.
+func (o *outline) gaps() []span {
+	gaps, first := make([]span, 0, len(o.items)+1), 0
+	for _, it := range o.items {
+		gaps, first = append(gaps, span{first, it.first}), it.end
+	}
+	return append(gaps, span{first, len(o.lines)})
 }
 
-var metadataLine = regexp.MustCompile(`^["']?[\pL_][\pL\pN_.-]*["']?\s*[:=]`)
-
-// frontMatter returns how many lines of YAML or TOML the file starts with. A
-// rule with no key below it is only a rule.
-func frontMatter(lines []line) int {
-	trimmed := func(i int) string { return strings.TrimRight(lines[i].text, " \t") }
-	if len(lines) == 0 || trimmed(0) != "---" && trimmed(0) != "+++" {
-		return 0
-	}
-	hasKey := false
-	for i := 1; i < len(lines); i++ {
-		s := trimmed(i)
-		switch {
-		case hasKey && (s == trimmed(0) || s == "..."):
-			return i + 1
-		case metadataLine.MatchString(s):
-			hasKey = true
-		case !hasKey && s != "" && s[0] != '#':
-			return 0
-		}
-	}
-	return 0
+func (o *outline) lineOf(node ast.Node) int {
+	return sort.SearchInts(o.starts, node.Pos()+1) - 1
 }

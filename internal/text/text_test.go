@@ -41,12 +41,12 @@ func TestStrings(t *testing.T) {
 		{"quoted", Quote("a=b", "", "it's $HOME"), `'a=b' '' 'it'\''s $HOME'`},
 
 		{"missing letter", Nearest("mnual", keys), "manual"},
-		{"swap", Nearest("modle", keys), "model"},
+		{"swap", Nearest("mdoel", keys), "model"},
 		{"case", Nearest("t5", keys), "T5"},
 		{"tie", Nearest("T9", keys), "T4"},
 		{"far", Nearest("colour", keys), ""},
 		{"nothing shared", Nearest("x", []string{"y"}), ""},
-		{"suggestion", Suggest("modle", keys), " (did you mean model?)"},
+		{"suggestion", Suggest("mdoel", keys), " (did you mean model?)"},
 		{"alternatives", Or("a", "b", "c"), "a, b or c"},
 	} {
 		if c.got != c.want {
