@@ -38,6 +38,14 @@ type acpResult struct {
 	ConfigOptions     []struct{ ID, Category string }
 	StopReason        string
 	Usage             struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens int64 }
+	Meta              struct { // where gemini puts its usage
+		Quota struct {
+			Tokens struct {
+				Input  int64 `json:"input_tokens"`
+				Output int64 `json:"output_tokens"`
+			} `json:"token_count"`
+		}
+	} `json:"_meta"`
 }
 
 // An acpClient takes an agent through one prompt of the Agent Client Protocol.
@@ -93,8 +101,8 @@ func (c *acpClient) prompt(*acpResult) {
 }
 
 func (c *acpClient) promptEnded(r *acpResult) {
-	c.usage.Input = r.Usage.InputTokens + r.Usage.CachedReadTokens + r.Usage.CachedWriteTokens
-	c.usage.Output = r.Usage.OutputTokens
+	c.usage.Input = cmp.Or(r.Usage.InputTokens+r.Usage.CachedReadTokens+r.Usage.CachedWriteTokens, r.Meta.Quota.Tokens.Input)
+	c.usage.Output = cmp.Or(r.Usage.OutputTokens, r.Meta.Quota.Tokens.Output)
 	if r.StopReason == "end_turn" {
 		c.conclude(&verdict{ending: core.Finished})
 	} else {

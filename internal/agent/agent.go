@@ -95,13 +95,8 @@ func (a Agent) CanResume() bool {
 
 // LoginHint says how to log in, as a sentence without its full stop.
 func (a Agent) LoginHint() string {
-	if p := programFor(a.Format); p != nil {
+	if p := a.underlying(); p != nil {
 		return p.login
-	}
-	if len(a.Command) > 0 {
-		if p := programFor(filepath.Base(a.Command[0])); p != nil {
-			return p.login
-		}
 	}
 	return "Run " + a.Name + " by itself and log in"
 }
@@ -112,6 +107,15 @@ func (a Agent) builtin() *program {
 		return nil
 	}
 	return programFor(a.Format)
+}
+
+// underlying also recognises the program behind a custom command, by its format
+// or its name.
+func (a Agent) underlying() *program {
+	if p := programFor(a.Format); p != nil || len(a.Command) == 0 {
+		return p
+	}
+	return programFor(filepath.Base(a.Command[0]))
 }
 
 func unknownAgent(name string, defs map[string]config.Agent) error {

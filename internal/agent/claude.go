@@ -16,7 +16,7 @@ var claude = program{
 }
 
 func claudeReady(permissions string, uid int) error {
-	if permissions == Edits || uid != 0 || os.Getenv("IS_SANDBOX") == "1" || os.Getenv("CLAUDE_CODE_BUBBLEWRAP") == "1" {
+	if permissions == Edits || uid != 0 || os.Getenv("IS_SANDBOX") == "1" || os.Getenv("CLAUDE_CODE_BUBBLEWRAP") != "" {
 		return nil
 	}
 	return errors.New("claude refuses to skip permissions as root.\n" +

@@ -14,7 +14,9 @@ var cline = program{
 	name:        "cline",
 	npm:         "cline",
 	login:       "Run `cline auth`",
+	chatter:     []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
 	ready:       clineReady,
+	env:         func(Request) []string { return []string{clineLocal} },
 	unattended:  clineUnattended,
 	interactive: clineInteractive,
 }
@@ -32,7 +34,7 @@ func clineReady(permissions string) error {
 }
 
 func clineUnattended(r Request) launch {
-	l := launch{flags: []string{"--json"}, env: []string{clineLocal}}
+	l := launch{flags: []string{"--json"}}
 	switch {
 	case r.ReadOnly:
 		l.add("--plan")

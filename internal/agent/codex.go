@@ -99,7 +99,7 @@ func decodeCodex(t *turn) *lineWriter {
 func (i *codexItem) start(t *turn) {
 	switch i.Type {
 	case "command_execution":
-		t.startTool(i.ID, "shell", i.Command)
+		t.startTool(i.ID, "shell", unwrapShell(i.Command))
 	case "file_change":
 		paths := make([]string, len(i.Changes))
 		for n, change := range i.Changes {
@@ -127,6 +127,18 @@ func (i *codexItem) complete(t *turn) {
 		}
 		t.endTool(i.ID, failureIf(i.Status == "failed" || i.Status == "declined", why))
 	}
+}
+
+// unwrapShell shows /bin/bash -lc 'go test' as go test.
+func unwrapShell(command string) string {
+	shell, script, wrapped := strings.Cut(command, " -lc ")
+	if !wrapped || strings.Contains(shell, " ") {
+		return command
+	}
+	if n := len(script); n > 1 && script[0] == script[n-1] && (script[0] == '\'' || script[0] == '"') {
+		return script[1 : n-1]
+	}
+	return script
 }
 
 // codexReset reads the local time at the end of a limit's message: "try again

@@ -74,8 +74,13 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 	if p == nil {
 		x.Argv, x.Env = a.Command, customEnv(r)
 	} else {
-		l := p.unattended(r)
-		x.Argv, x.Env = a.argv(l), l.env
+		x.Argv = a.argv(p.unattended(r))
+	}
+	if p = a.underlying(); p != nil {
+		t.chatter = p.chatter
+		if p.env != nil {
+			x.Env = append(x.Env, p.env(r)...)
+		}
 	}
 	return x, nil
 }

@@ -11,13 +11,20 @@ var gemini = program{
 	npm:         "@google/gemini-cli",
 	login:       "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
 	resumes:     true,
+	chatter:     []string{"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached", "[STARTUP]"},
+	env:         geminiEnv,
 	unattended:  geminiUnattended,
 	interactive: geminiInteractive,
 }
 
+// geminiEnv trusts the worktree, which nobody has been asked about. gemini
+// refuses to work in it otherwise.
+func geminiEnv(Request) []string {
+	return []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}
+}
+
 func geminiUnattended(r Request) launch {
-	// Nobody has been asked about a new worktree, and gemini refuses an untrusted one.
-	l := launch{flags: []string{"--output-format", "stream-json"}, env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}
+	l := launch{flags: []string{"--output-format", "stream-json"}}
 	switch {
 	case r.ReadOnly:
 		// With nobody to ask, this denies every tool that writes. The model can

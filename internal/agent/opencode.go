@@ -14,20 +14,30 @@ var opencode = program{
 	npm:         "opencode-ai",
 	login:       "Run `opencode auth login`, or set your provider's API key",
 	resumes:     true,
+	env:         opencodeEnv,
 	unattended:  opencodeUnattended,
 	interactive: opencodeInteractive,
+}
+
+// opencodeEnv takes tools away, since opencode asks about none of them. Even its
+// plan agent would run any shell command.
+func opencodeEnv(r Request) []string {
+	switch {
+	case r.ReadOnly:
+		return []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`}
+	case r.Permissions == Edits:
+		return []string{`OPENCODE_PERMISSION={"bash":"deny"}`}
+	default:
+		return nil
+	}
 }
 
 func opencodeUnattended(r Request) launch {
 	l := launch{flags: []string{"run", "--format", "json"}}
 	switch {
 	case r.ReadOnly:
-		// The plan agent alone would still run any shell command.
 		l.add("--agent", "plan")
-		l.env = []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny"}`}
-	case r.Permissions == Edits:
-		l.env = []string{`OPENCODE_PERMISSION={"bash":"deny"}`}
-	default:
+	case r.Permissions != Edits:
 		l.add("--auto")
 	}
 	l.option("--model", r.Model)

@@ -11,9 +11,11 @@ type program struct {
 	name    string
 	npm     string // its package
 	login   string
-	resumes bool // an unattended turn can continue a conversation
+	resumes bool     // an unattended turn can continue a conversation
+	chatter []string // how the lines start that it prints to stderr when all is well
 
 	ready       func(permissions string) error // optional
+	env         func(Request) []string         // optional; for unattended turns, a custom command's too
 	unattended  func(Request) launch
 	interactive func(c Conversation, scratch scratchDir) (launch, error)
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"ralph/internal/core"
@@ -21,6 +22,7 @@ type turn struct {
 	request Request
 	dir     string
 	emit    func(Event)
+	chatter []string
 	input   chan []byte // for the agent's stdin
 
 	session string
@@ -95,9 +97,12 @@ func (t *turn) notice(message string) {
 }
 
 func (t *turn) report(kind Kind, message string) {
-	if message = strings.TrimRight(message, " \t\r\n"); message != "" {
-		t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})
+	message = strings.TrimRight(message, " \t\r\n")
+	starts := func(prefix string) bool { return strings.HasPrefix(message, prefix) }
+	if message == "" || kind == Notice && slices.ContainsFunc(t.chatter, starts) {
+		return
 	}
+	t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})
 }
 
 // reportLines makes an event of each line, or in a flood of each few kilobytes.
