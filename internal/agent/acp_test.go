@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+
+	"ralph/internal/core"
+	"ralph/internal/proc"
+)
+
+var acpAgent = Agent{Name: "peer", Format: formatACP, Command: []string{"peer"}}
+
+// converse plays a script in which "<" marks what the agent prints, and ">" a
+// part of the message that it must have been sent.
+func converse(t *testing.T, r Request, script string) *recorder {
+	t.Helper()
+	x := open(t, acpAgent, r)
+	for line := range strings.Lines(script) {
+		switch direction, message, _ := strings.Cut(strings.TrimSpace(line), " "); direction {
+		case "<":
+			x.print(message + "\n")
+		case ">":
+			if len(x.Input) == 0 {
+				t.Fatalf("nothing was sent, want %s", message)
+			}
+			if sent := string(<-x.Input); !strings.Contains(sent, message) {
+				t.Fatalf("sent %swant %s", sent, message)
+			}
+		}
+	}
+	return x
+}
+
+func TestACPResumesWithoutReplayingHistory(t *testing.T) {
+	x := converse(t, Request{Prompt: "Go", Session: "s", Model: "m", Spent: core.Usage{Cost: new(1.0)}}, `
+		> "initialize"
+		< {"id":1,"result":{"agentCapabilities":{"loadSession":true}}}
+		> "session/load","params":{"cwd":"/work","mcpServers":[],"sessionId":"s"}
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk","content":{"text":"Old"}}}}
+		< {"id":2,"result":null}
+		> "modelId":"m"
+		< {"id":3,"result":{}}
+		> "text":"Go"
+		< {"id":"a","method":"fs/read_text_file"}
+		> "code":-32601
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"1","kind":"execute","status":"pending"}}}
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call_update","toolCallId":"1","rawInput":{"command":"ls"}}}}
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed","content":[]}}}
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk","content":{"text":"New"}}}}
+		< {"method":"session/update","params":{"update":{"sessionUpdate":"usage_update","cost":{"amount":1.5,"currency":"USD"}}}}
+		< {"id":4,"result":{"stopReason":"end_turn","usage":{"inputTokens":10,"outputTokens":3}}}`)
+	if got, want := summary(x.Outcome(proc.Exit{})), `finished "New" session=s in=10 out=3 $0.50`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got, want := strings.Join(x.events, "|"), "tool_start execute ls|tool_end execute|say New"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if _, open := <-x.Input; open {
+		t.Error("stdin was left open")
+	}
+}
+
+const acpOpening = `
+	> "initialize"
+	< {"id":1,"result":{}}
+	> "session/new"
+	< {"id":2,"result":{"sessionId":"s"}}
+	> "session/prompt"
+`
+
+func TestACPPermissions(t *testing.T) {
+	for _, c := range []struct {
+		request            Request
+		kind, path, answer string
+	}{
+		{Request{Permissions: Bypass}, "execute", "/etc", "yes"},
+		{Request{Permissions: Edits}, "edit", "/work/a", "yes"},
+		{Request{Permissions: Edits}, "edit", "/work/../a", "no"},
+		{Request{Permissions: Edits}, "execute", "/work", "no"},
+		{Request{Permissions: Bypass, ReadOnly: true}, "edit", "/work/a", "no"},
+		{Request{ReadOnly: true}, "read", "/work/a", "yes"},
+	} {
+		converse(t, c.request, acpOpening+`< {"id":0,"method":"session/request_permission","params":{`+
+			`"toolCall":{"kind":"`+c.kind+`","locations":[{"path":"`+c.path+`"}]},`+
+			`"options":[{"kind":"allow_always","optionId":"ever"},{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once","optionId":"no"}]}}
+			> "id":0,"jsonrpc":"2.0","result":{"outcome":{"optionId":"`+c.answer+`"`)
+	}
+}
+
+func TestACPEndings(t *testing.T) {
+	for answer, want := range map[string]core.Ending{
+		`"result":{"stopReason":"refusal"}`:        core.Errored,
+		`"error":{"code":-32000}`:                  core.LoggedOut,
+		`"error":{"code":429}`:                     core.Limited,
+		`"error":{"code":-32603,"data":"strange"}`: core.Errored,
+	} {
+		x := converse(t, Request{}, acpOpening+`< {"id":3,`+answer+`}`)
+		if got := x.Outcome(proc.Exit{}).Ending; got != want {
+			t.Errorf("%s: got %s, want %s", answer, got, want)
+		}
+	}
+}
