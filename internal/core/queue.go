@@ -1,0 +1,159 @@
+package core
+
+import "slices"
+
+// The landing queue is speculative. Each candidate is built on the nearest one
+// ahead that may yet land, and is checked at the same time as it. A candidate
+// counts, for or against its item, only when what it was built on is the tip.
+
+func (s *State) enqueue(it *Item) {
+	it.Candidate = nil
+	if !slices.Contains(s.Queue, it.ID) {
+		s.Queue = append(s.Queue, it.ID)
+	}
+}
+
+func (s *State) pruneQueue() {
+	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool {
+		it := s.Items[id]
+		leaves := it.Step != StepLand && !s.wantsCheck(it)
+		if leaves {
+			it.Candidate = nil
+		}
+		return leaves
+	})
+}
+
+// soundQueue returns the head of the queue whose candidates are built on the
+// right commit, and the commit that the next one must be built on.
+func (s *State) soundQueue() (sound []string, onto string) {
+	onto = s.Tip
+	for i, id := range s.Queue {
+		it := s.Items[id]
+		if it.Candidate == nil || it.Candidate.Onto != onto {
+			return s.Queue[:i], onto
+		}
+		if it.Step == StepLand || it.Candidate.Failure == nil && s.mayLand(it) {
+			onto = it.Candidate.Commit
+		}
+	}
+	return s.Queue, onto
+}
+
+// nextInQueue decides the queue's next move, if it has one.
+func (s *State) nextInQueue(busy load) Event {
+	sound, onto := s.soundQueue()
+	mayCheck := busy.checks < s.Run.Rules.MaxParallelChecks && busy.hasRoom(s.Run.Rules)
+	for _, id := range sound {
+		it := s.Items[id]
+		switch c := it.Candidate; {
+		case it.Step != "":
+		case !c.Passed && c.Failure == nil:
+			if mayCheck {
+				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it)}
+			}
+		case c.Onto != s.Tip || busy.landing:
+		case c.Passed && s.mayLand(it):
+			return Began{On: On{id}, Step: StepLand}
+		default:
+			return Judged{On{id}, c.Failure}
+		}
+	}
+	// A candidate that no check is free for would only go stale.
+	if !mayCheck || busy.merging {
+		return nil
+	}
+	if len(sound) < len(s.Queue) {
+		if it := s.Items[s.Queue[len(sound)]]; it.Step == "" {
+			return Began{On: On{it.ID}, Step: StepMerge, Onto: onto}
+		}
+		return nil
+	}
+	for _, it := range s.byPriority() {
+		if it.Step == "" && it.Candidate == nil && s.wantsCheck(it) {
+			return Began{On: On{it.ID}, Step: StepMerge, Onto: onto}
+		}
+	}
+	return nil
+}
+
+// Merged ends StepMerge.
+type Merged struct {
+	On
+	Candidate Candidate `json:"candidate"`
+}
+
+func (e Merged) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step = ""
+	if c := e.Candidate; slices.Contains(s.Queue, it.ID) {
+		c.Passed = c.Failure == nil && c.Tree == it.Passed
+		it.Candidate = &c
+	}
+}
+
+// Checked ends StepCheck. The verdict is provisional until Judged or Landed.
+type Checked struct {
+	On
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+func (e Checked) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step = ""
+	if c := it.Candidate; c != nil {
+		c.Passed, c.Failure = e.Failure == nil, e.Failure
+		if c.Passed {
+			it.Passed = c.Tree
+		}
+	}
+}
+
+// Judged makes a verdict count, for a candidate that does not land: it failed,
+// or it passed and needs a person.
+type Judged struct {
+	On
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+func (e Judged) apply(s *State) {
+	it := s.Items[e.Task]
+	forReal := s.upForJudgement(it)
+	it.Check, it.Failure = false, e.Failure
+	switch {
+	case e.Failure != nil && forReal:
+		s.fail(it, *e.Failure)
+	case e.Failure == nil && it.Worked && it.Gate == ApprovalGate:
+		it.Approval = Due
+	}
+}
+
+// Landed ends StepLand: the candidate is the tip, and the plan has its tick.
+type Landed struct {
+	On
+	Commit string `json:"commit"`
+}
+
+func (e Landed) apply(s *State) {
+	it := s.Items[e.Task]
+	s.Tip = e.Commit
+	it.Step, it.Mark, it.Commit = "", Done, e.Commit
+	it.Worked, it.Work, it.Ref, it.Candidate, it.Failure = false, nil, "", nil, nil
+	it.closeOut()
+}
+
+// Held ends a StepLand that would have harmed the user's checkout.
+type Held struct {
+	On
+	Hold Hold `json:"hold"`
+}
+
+func (e Held) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step, it.Check, it.Hold = "", false, &e.Hold
+}
+
+// Freed lifts an item's hold.
+type Freed struct{ On }
+
+func (e Freed) apply(s *State) { s.Items[e.Task].Hold = nil }

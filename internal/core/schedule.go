@@ -1,0 +1,190 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Next returns the next decision, or nil if there is none until a step reports
+// back. Apply it before asking again.
+func (s *State) Next() Event {
+	busy, tidy := s.survey()
+	if tidy != nil {
+		return tidy
+	}
+	if s.aborted() {
+		return nil
+	}
+	if e := s.nextInQueue(busy); e != nil {
+		return e
+	}
+	return s.nextTurn(busy)
+}
+
+// load counts the steps in flight.
+type load struct {
+	turns, checks, workspaces int
+	merging, landing          bool
+}
+
+// hasRoom keeps the pool to one workspace for each turn and check that may run.
+func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r.MaxParallelChecks }
+
+// survey counts what is in flight, unless it finds a workspace to save or give
+// back. That comes before all else, and even when the run is aborted.
+func (s *State) survey() (busy load, tidy Event) {
+	first := ""
+	for id, it := range s.Items {
+		switch it.Step {
+		case StepOpen, StepTurn:
+			busy.turns++
+			busy.workspaces++
+		case StepCheck:
+			busy.checks++
+			busy.workspaces++
+		case StepCollect, StepRelease:
+			busy.workspaces++
+		case StepMerge:
+			busy.merging = true
+		case StepLand:
+			busy.landing = true
+		default:
+			if it.Desk != nil && it.Desk.Primed {
+				busy.workspaces++
+			}
+			if step := s.deskStep(it); step != "" && (tidy == nil || id < first) {
+				first, tidy = id, Began{On: On{id}, Step: step}
+			}
+		}
+	}
+	return busy, tidy
+}
+
+func (s *State) deskStep(it *Item) Step {
+	switch desk := it.Desk; {
+	case desk == nil:
+	case desk.Stale:
+		return StepCollect
+	case it.Mark != Open, !desk.Shown && !(desk.Primed && s.mayStart(it)):
+		return StepRelease
+	}
+	return ""
+}
+
+// nextTurn starts a turn, or opens a workspace for one or for a person. Items
+// that were begun go first, so that work is finished before more is started.
+func (s *State) nextTurn(busy load) Event {
+	if busy.turns >= s.Run.Rules.MaxParallelTurns {
+		return nil
+	}
+	mayOpen := busy.hasRoom(s.Run.Rules)
+	var best *Item
+	for _, it := range s.byPriority() {
+		switch {
+		case it.Step != "":
+		case s.mayStart(it) && it.Desk != nil && it.Desk.Primed:
+			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it)}
+		case s.mayStart(it), it.Desk == nil && s.wantsDesk(it) && s.Run.Stop == nil:
+			if best == nil || urgency(it) > urgency(best) {
+				best = it
+			}
+		}
+	}
+	if best == nil || !mayOpen {
+		return nil
+	}
+	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip}
+}
+
+func urgency(it *Item) int {
+	switch {
+	case it.Send:
+		return 2
+	case it.Turn != nil:
+		return 1
+	}
+	return 0
+}
+
+// mayStart reports whether the item is due a turn and the run can afford one.
+func (s *State) mayStart(it *Item) bool {
+	stop := s.Run.Stop
+	return s.wantsTurn(it) && !s.outOfTurns() && (stop == nil || stop.Cause == BrokenBase && it.Attempts > 0)
+}
+
+func (s *State) outOfTurns() bool {
+	return s.Run.Rules.MaxTurns > 0 && s.Run.Turns >= s.Run.Rules.MaxTurns
+}
+
+func (s *State) nextID(it *Item) string {
+	return fmt.Sprintf("%s-%03d-%s", s.Run.ID, s.Run.Logs+1, it.ID)
+}
+
+// Unwanted returns the items whose step in flight should be cancelled.
+func (s *State) Unwanted() []string {
+	sound, _ := s.soundQueue()
+	var ids []string
+	for id, it := range s.Items {
+		switch it.Step {
+		case StepOpen, StepTurn:
+			if s.aborted() || it.Mark != Open {
+				ids = append(ids, id)
+			}
+		case StepCheck:
+			if s.aborted() || !slices.Contains(sound, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// byPriority orders the plan's items by the length of the chain that waits on
+// each, since the longest chain bounds the whole run. Ties keep the plan's order.
+func (s *State) byPriority() []*Item {
+	if s.ranked != nil {
+		return s.ranked
+	}
+	waiting := map[string]int{} // dependents whose own chain is not yet known
+	s.ranked = make([]*Item, len(s.Order))
+	for i, id := range s.Order {
+		s.ranked[i] = s.Items[id]
+		for _, need := range s.ranked[i].Needs {
+			waiting[need]++
+		}
+	}
+	chain := map[string]int{}
+	known := slices.DeleteFunc(slices.Clone(s.Order), func(id string) bool { return waiting[id] > 0 })
+	for i := 0; i < len(known); i++ {
+		for _, need := range s.Items[known[i]].Needs {
+			chain[need] = max(chain[need], chain[known[i]]+1)
+			if waiting[need]--; waiting[need] == 0 {
+				known = append(known, need)
+			}
+		}
+	}
+	slices.SortStableFunc(s.ranked, func(a, b *Item) int { return chain[b.ID] - chain[a.ID] })
+	return s.ranked
+}
+
+// Waves returns the open items in the order that a run with no failures would
+// take them. Each wave needs only those before it.
+func (s *State) Waves() [][]*Item {
+	var waves [][]*Item
+	wave := map[string]int{}
+	for _, it := range s.byPriority() { // needs always rank above their dependents
+		if it.Mark != Open || !s.Selected(it) {
+			continue
+		}
+		n := 0
+		for _, need := range it.Needs {
+			n = max(n, wave[need])
+		}
+		if n == len(waves) {
+			waves = append(waves, nil)
+		}
+		waves[n], wave[it.ID] = append(waves[n], it), n+1
+	}
+	return waves
+}

@@ -1,0 +1,194 @@
+package core
+
+// Status is an item's state, as the contract names it.
+type Status string
+
+// The statuses, beside the marks "done" and "skipped".
+const (
+	Ready     Status = "ready"
+	Running   Status = "running"
+	Verifying Status = "verifying"
+	Blocked   Status = "blocked"
+	Failed    Status = "failed"
+)
+
+// Blocker is the kind of thing that holds an item up.
+type Blocker string
+
+// The blockers, in the order in which they apply.
+const (
+	ByDependency Blocker = "dependency"
+	ByManual     Blocker = "manual"
+	ByApproval   Blocker = "approval"
+	ByMode       Blocker = "mode"
+)
+
+// Cause says which thing of a Blocker's kind it is.
+type Cause string
+
+// The causes.
+const (
+	Upstream        Cause = "upstream"
+	Gated           Cause = "gate"
+	Question        Cause = "question"
+	Checkout        Cause = "checkout"
+	InteractiveMode Cause = "interactive"
+)
+
+// Standing is where an item stands. Blocker and Cause are set when it is Blocked.
+type Standing struct {
+	Status  Status
+	Blocker Blocker
+	Cause   Cause
+}
+
+// NeedsPerson reports whether only a person can move the item on.
+func (st Standing) NeedsPerson() bool { return st.Status == Blocked && st.Blocker != ByDependency }
+
+// Standing says where an item stands.
+func (s *State) Standing(it *Item) Standing {
+	byHand := it.Send || it.approved()
+	switch {
+	case it.Mark != Open:
+		return Standing{Status: Status(it.Mark)}
+	case it.Step == StepTurn, it.Step == StepOpen && s.wantsTurn(it), it.Step != "" && it.Turn != nil && it.Turn.Unjudged:
+		return Standing{Status: Running}
+	case it.Step == StepLand, s.Live() && s.wantsCheck(it):
+		return Standing{Status: Verifying}
+	case it.Failed:
+		return Standing{Status: Failed}
+	case !s.needsMet(it):
+		return Standing{Blocked, ByDependency, Upstream}
+	case it.Hold != nil:
+		return Standing{Blocked, ByManual, it.Hold.Cause}
+	case it.Gate == ManualGate && !byHand:
+		return Standing{Blocked, ByManual, Gated}
+	case it.Gate == ApprovalGate && it.Approval == Due:
+		return Standing{Blocked, ByApproval, Gated}
+	case s.Mode == Interactive && !byHand:
+		return Standing{Blocked, ByMode, InteractiveMode}
+	}
+	return Standing{Status: Ready}
+}
+
+// Unmet returns the items that it needs and that are still open.
+func (s *State) Unmet(it *Item) []string {
+	var unmet []string
+	for _, need := range it.Needs {
+		if s.Items[need].Mark == Open {
+			unmet = append(unmet, need)
+		}
+	}
+	return unmet
+}
+
+func (s *State) needsMet(it *Item) bool {
+	for _, need := range it.Needs {
+		if s.Items[need].Mark == Open {
+			return false
+		}
+	}
+	return true
+}
+
+// Selected reports whether the run was asked to see to the item.
+func (s *State) Selected(it *Item) bool {
+	r := s.Run.Rules
+	return it.Called || !r.Passive && (r.Only == "" || r.Only == it.ID)
+}
+
+// movable reports whether nothing but a gate or the mode is in the item's way.
+func (s *State) movable(it *Item) bool {
+	return it.Mark == Open && !it.Failed && it.Hold == nil && s.needsMet(it)
+}
+
+// automatic reports whether the item moves with no word from a person.
+func (s *State) automatic(it *Item) bool {
+	return s.Mode == Auto && it.Gate != ManualGate && s.Selected(it)
+}
+
+func (it *Item) approved() bool { return it.Approval == Pending || it.Approval == Given }
+
+// settled reports whether the item's workspace holds nothing unseen.
+func (it *Item) settled() bool { return it.Step != StepCollect && (it.Desk == nil || !it.Desk.Stale) }
+
+func (s *State) wantsTurn(it *Item) bool {
+	scheduled := s.automatic(it) && !s.Run.Rules.Passive && !it.Worked && !it.Check && !it.approved()
+	return (it.Send || scheduled) && s.movable(it)
+}
+
+// upForJudgement reports whether a verdict on the item's work would count.
+func (s *State) upForJudgement(it *Item) bool {
+	awaitsApproval := it.Gate == ApprovalGate && it.Approval == Due
+	return it.Worked && s.movable(it) && (it.Approval == Given && s.Selected(it) || s.automatic(it) && !awaitsApproval)
+}
+
+func (s *State) wantsCheck(it *Item) bool {
+	return (it.Check && it.Mark == Open || s.upForJudgement(it)) && it.settled()
+}
+
+func (s *State) mayLand(it *Item) bool {
+	return s.upForJudgement(it) && (it.Gate == "" || it.Approval == Given)
+}
+
+// wantsDesk reports whether the item waits for a person who may want to look
+// at its files or work on them.
+func (s *State) wantsDesk(it *Item) bool {
+	if it.Mark != Open || !s.Selected(it) || it.Failed || !s.needsMet(it) {
+		return false
+	}
+	if it.Hold != nil {
+		return it.Hold.Cause == Question
+	}
+	return it.Gate == ManualGate || it.Gate == ApprovalGate && it.Approval == Due ||
+		s.Mode == Interactive && (it.Turn != nil || it.Send)
+}
+
+// Result is how a run came out.
+type Result int
+
+// The results, from best to worst.
+const (
+	Complete Result = iota
+	Waiting         // work is left that needs a person
+	Unsuccessful
+	OverLimit
+)
+
+// Result says how the run stands once nothing more can move.
+func (s *State) Result() Result {
+	result := Complete
+	for _, it := range s.byPriority() {
+		switch {
+		case it.Mark != Open || !s.Selected(it):
+		case s.outOfTurns() && s.wantsTurn(it):
+			result = max(result, OverLimit)
+		case it.Failed:
+			result = max(result, Unsuccessful)
+		default:
+			result = max(result, Waiting)
+		}
+	}
+	if stop := s.Run.Stop; stop != nil && result != Complete {
+		switch stop.Cause {
+		case AtLimit:
+			result = OverLimit
+		case Fault, Aborted:
+			result = max(result, Unsuccessful)
+		}
+	}
+	return result
+}
+
+// AwaitsPerson reports whether a person could get the run moving again.
+func (s *State) AwaitsPerson() bool {
+	if s.Run.Stop != nil || s.Result() == OverLimit {
+		return false
+	}
+	for _, it := range s.byPriority() {
+		if s.Selected(it) && s.Standing(it).NeedsPerson() {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+// Package core decides what a run does next. It has no I/O, clock or
+// randomness: State is a fold of events, and Next returns the events that the
+// state calls for. The engine records each one before it acts on it.
+//
+// There is one kind of work item, and it moves through one cycle of steps:
+//
+//	open → turn → collect → release → merge → check → land
+//
+// An item has at most one step in flight, and every step reports back once.
+// What is checked and where it lands are the engine's business.
+package core
+
+// Mode says whether the scheduler may move work on its own.
+type Mode string
+
+// The modes. The zero State is in Auto.
+const (
+	Auto        Mode = "auto"
+	Interactive Mode = "interactive"
+)
+
+// State is all that is known of one plan or job, over all its runs.
+type State struct {
+	Run   Run              `json:"run"`
+	Mode  Mode             `json:"mode"`
+	Tip   string           `json:"tip"` // the commit that work lands on
+	Items map[string]*Item `json:"items"`
+	Order []string         `json:"order"` // the items in the plan, in its order
+	Queue []string         `json:"queue"` // the landing queue, head first
+	Usage Usage            `json:"usage"`
+
+	ranked []*Item // Order by priority; nil when it must be worked out again
+}
+
+// Run is the current or last run.
+type Run struct {
+	RunStarted
+	Turns int       `json:"turns"`
+	Logs  int       `json:"logs"` // steps with an id so far
+	Usage Usage     `json:"usage"`
+	Stop  *Stopping `json:"stop,omitempty"`
+	Ended bool      `json:"ended,omitempty"`
+}
+
+// Rules are the limits and choices that a run is pinned to.
+type Rules struct {
+	MaxParallelTurns  int    `json:"max_parallel_turns"`
+	MaxParallelChecks int    `json:"max_parallel_checks"`
+	MaxAttempts       int    `json:"max_attempts"`
+	MaxTurns          int    `json:"max_turns,omitempty"` // 0: no limit
+	Checks            string `json:"checks,omitempty"`    // changes when the project's checks do
+	Only              string `json:"only,omitempty"`      // schedule this item alone
+	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
+}
+
+// New returns the state before any event.
+func New() *State {
+	return &State{Mode: Auto, Items: map[string]*Item{}}
+}
+
+// Apply folds one event into the state.
+func (s *State) Apply(e Event) {
+	e.apply(s)
+	s.pruneQueue()
+}
+
+// Live reports whether a run has started and not ended.
+func (s *State) Live() bool { return s.Run.ID != "" && !s.Run.Ended }
+
+// Busy reports whether any step is in flight.
+func (s *State) Busy() bool {
+	for _, it := range s.Items {
+		if it.Step != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,207 @@
+package core
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Step is one piece of I/O that the engine does for an item.
+type Step string
+
+// The steps.
+const (
+	StepOpen    Step = "open"    // lay out the tip and the item's work in a workspace
+	StepTurn    Step = "turn"    // run the agent there
+	StepCollect Step = "collect" // snapshot the workspace
+	StepRelease Step = "release" // give the workspace back to the pool
+	StepMerge   Step = "merge"   // build the candidate
+	StepCheck   Step = "check"   // judge the candidate
+	StepLand    Step = "land"    // deliver the candidate
+)
+
+// Began is the decision to take a step.
+type Began struct {
+	On
+	Step Step   `json:"step"`
+	ID   string `json:"id,omitempty"`   // of a step that runs processes
+	Onto string `json:"onto,omitempty"` // the commit to open or merge on
+}
+
+func (e Began) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step = e.Step
+	if e.ID != "" {
+		it.StepID = e.ID
+		s.Run.Logs++
+	}
+	switch e.Step {
+	case StepTurn:
+		s.Run.Turns++
+		it.Attempts++
+		next := &Turn{ID: e.ID, Workspace: it.Desk.Path}
+		// A conversation is full of absolute paths, so it can only go on in
+		// the workspace where it began.
+		if last := it.Turn; last != nil && last.Workspace == next.Workspace {
+			next.Agent, next.Session, next.Spent = last.Agent, last.Session, last.Spent
+		}
+		it.Turn, it.Desk.Primed = next, false
+	case StepCollect:
+		it.Desk.Stale = false
+	case StepMerge:
+		s.enqueue(it)
+	}
+}
+
+// Opened ends StepOpen.
+type Opened struct {
+	On
+	Desk Desk `json:"desk"`
+}
+
+func (e Opened) apply(s *State) {
+	it := s.Items[e.Task]
+	desk := e.Desk
+	desk.Primed = s.wantsTurn(it)
+	desk.Shown = it.Desk != nil && it.Desk.Shown || s.wantsDesk(it)
+	it.Step, it.Desk = "", &desk
+}
+
+// TurnEnded ends StepTurn. The work is judged once it has been collected.
+type TurnEnded struct {
+	On
+	Agent string `json:"agent,omitempty"`
+	Outcome
+	Question string `json:"question,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+}
+
+func (e TurnEnded) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step, it.Subject = "", cmp.Or(e.Subject, it.Subject)
+	it.unsettle()
+	it.Usage, s.Usage, s.Run.Usage = it.Usage.Plus(e.Usage), s.Usage.Plus(e.Usage), s.Run.Usage.Plus(e.Usage)
+
+	turn := *it.Turn
+	if e.Session != turn.Session {
+		turn.Spent = Usage{}
+	}
+	turn.Agent, turn.Outcome, turn.Spent = e.Agent, e.Outcome, turn.Spent.Plus(e.Usage)
+	turn.Unjudged = true
+	it.Turn = &turn
+
+	if e.Question != "" || e.Ending != Finished && e.Ending != Errored {
+		it.Attempts--
+	}
+	if e.Ending == Finished || e.Question != "" {
+		it.Message, it.Question = "", ""
+	}
+	if e.Question != "" && it.Mark == Open {
+		it.Question, it.Hold = e.Question, &Hold{Cause: Question, Reason: e.Question}
+	}
+	it.Send = false
+	switch e.Ending {
+	case Limited:
+		s.stop(Stopping{AtLimit, e.Error})
+	case LoggedOut, Unstartable:
+		s.stop(Stopping{Fault, e.Error})
+	}
+}
+
+// Snapshot is what a look at a workspace found.
+type Snapshot struct {
+	Tree     string `json:"tree"`
+	Ref      string `json:"ref,omitempty"`
+	Work     *Work  `json:"work,omitempty"`      // nil when the workspace holds just its base
+	PlanEdit bool   `json:"plan_edit,omitempty"` // edits to the plan were left out
+}
+
+// Collected ends StepCollect. It also comes in the course of StepOpen, before
+// a workspace that was already the item's is laid out again.
+type Collected struct {
+	On
+	Snapshot
+	Lost bool `json:"lost,omitempty"` // the workspace is gone
+}
+
+func (e Collected) apply(s *State) {
+	it := s.Items[e.Task]
+	changed := e.Tree != it.Desk.Tree
+	it.Desk.Tree, it.Ref, it.PlanEdit = e.Tree, cmp.Or(e.Ref, it.Ref), e.PlanEdit
+	if changed && !it.ReadOnly {
+		it.Work, it.Candidate = e.Work, nil
+	}
+	if it.Step != StepCollect {
+		return
+	}
+	it.Step = ""
+	switch {
+	case it.Turn != nil && it.Turn.Unjudged:
+		it.Turn.Unjudged = false
+		s.judgeTurn(it, changed)
+	case changed && it.Work != nil && it.Message == "" && it.Mark == Open:
+		// A person's edits stand in for a turn.
+		it.Worked, it.Failed = true, false
+		if it.Approval != Pending {
+			it.Approval = ""
+		}
+	}
+	s.settleApproval(it)
+	it.Desk.Shown = it.Desk.Shown || s.wantsDesk(it)
+	if e.Lost {
+		it.Desk = nil
+	}
+}
+
+func (s *State) judgeTurn(it *Item, changed bool) {
+	switch turn := it.Turn; {
+	case it.Mark != Open, it.Hold != nil:
+	case turn.Ending == Errored:
+		s.fail(it, Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
+	case turn.Ending != Finished:
+	case len(it.Desk.Conflicts) > 0 && !changed:
+		s.fail(it, Failure{Summary: "the agent left the conflict in " + strings.Join(it.Desk.Conflicts, ", ") + " as it was", Output: turn.Text})
+	case !it.hasWork():
+		s.fail(it, Failure{Summary: "the agent changed nothing", Output: turn.Text})
+	default:
+		it.Worked, it.Failure = true, nil
+	}
+}
+
+// hasWork reports whether the item has all the work that it needs to be judged.
+func (it *Item) hasWork() bool { return it.Work != nil || it.ReadOnly || it.MayNotChange }
+
+// Released ends StepRelease.
+type Released struct{ On }
+
+func (e Released) apply(s *State) {
+	it := s.Items[e.Task]
+	it.Step, it.Desk = "", nil
+}
+
+// Stumbled ends a step that came to no result: it was cancelled or, with an
+// Error, could not be done. Neither is the agent's doing, so neither costs an
+// attempt.
+type Stumbled struct {
+	On
+	Error string `json:"error,omitempty"`
+}
+
+func (e Stumbled) apply(s *State) {
+	it := s.Items[e.Task]
+	step := it.Step
+	it.Step, it.Candidate = "", nil
+	if step == StepOpen || step == StepCollect || step == StepRelease {
+		it.Desk = nil // the pool keeps whatever could not be saved
+		if it.Turn != nil {
+			it.Turn.Unjudged = false
+		}
+	}
+	if e.Error == "" {
+		return
+	}
+	it.Failed, it.Failure = true, &Failure{Summary: e.Error}
+	it.Send, it.Check, it.Approval = false, false, ""
+	if step != StepCollect { // that is one workspace's trouble; the others' would recur
+		s.stop(Stopping{Fault, it.ID + ": " + e.Error})
+	}
+}

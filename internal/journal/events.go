@@ -1,0 +1,115 @@
+package journal
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"ralph/internal/core"
+)
+
+// snapshotVersion must change whenever core.State's JSON does. A snapshot is
+// only a cache: one of another version is passed over.
+const snapshotVersion = 1
+
+// Record is a stored event.
+type Record struct {
+	Seq   int64
+	Time  time.Time
+	Event core.Event
+}
+
+// Append stores events, all or none. Only a scope's owner appends to it.
+func (o *Owner) Append(events ...core.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	now := time.Now().UnixMilli()
+	return o.journal.write(func(tx *sql.Tx) error {
+		for _, e := range events {
+			data, err := json.Marshal(e)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.Exec("INSERT INTO events (scope, task, time, name, data) VALUES (?, ?, ?, ?, ?)",
+				o.scope, core.TaskOf(e), now, core.Name(e), string(data)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Snapshot stores the fold of all the events appended so far, so that Load
+// need not read them again.
+func (o *Owner) Snapshot(s *core.State) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	_, err = o.journal.db.Exec(`REPLACE INTO snapshots (scope, seq, version, state)
+		SELECT ?1, coalesce(max(seq), 0), ?2, ?3 FROM events WHERE scope = ?1`, o.scope, snapshotVersion, data)
+	return err
+}
+
+// Load returns a scope's state, and the sequence number that it stands at.
+func (j *Journal) Load(scope string) (*core.State, int64, error) {
+	state := core.New()
+	var seq int64
+	var data []byte
+	err := j.db.QueryRow("SELECT seq, state FROM snapshots WHERE scope = ? AND version = ?", scope, snapshotVersion).Scan(&seq, &data)
+	if err == nil {
+		err = json.Unmarshal(data, state)
+	}
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, 0, err
+	}
+	err = j.Since(scope, seq, func(r Record) {
+		state.Apply(r.Event)
+		seq = r.Seq
+	})
+	return state, seq, err
+}
+
+// Since visits a scope's events after seq, in order. Visit must not use the journal.
+func (j *Journal) Since(scope string, seq int64, visit func(Record)) error {
+	return j.records(visit, "scope = ? AND seq > ?", scope, seq)
+}
+
+// History is Since for the events of one task.
+func (j *Journal) History(scope, task string, seq int64, visit func(Record)) error {
+	return j.records(visit, "scope = ? AND task = ? AND seq > ?", scope, task, seq)
+}
+
+func (j *Journal) records(visit func(Record), where string, args ...any) error {
+	return j.each(func(rows *sql.Rows) error {
+		var r Record
+		var millis int64
+		var name string
+		var data []byte
+		err := rows.Scan(&r.Seq, &millis, &name, &data)
+		if err != nil {
+			return err
+		}
+		if r.Event, err = core.Decode(name, data); err != nil {
+			return fmt.Errorf("journal event %d: %w; was it written by a newer ralph?", r.Seq, err)
+		}
+		r.Time = time.UnixMilli(millis)
+		visit(r)
+		return nil
+	}, "SELECT seq, time, name, data FROM events WHERE "+where+" ORDER BY seq", args...)
+}
+
+// Scopes returns every scope that has had a run, the latest first.
+func (j *Journal) Scopes() ([]string, error) {
+	var scopes []string
+	err := j.each(func(rows *sql.Rows) error {
+		var scope string
+		err := rows.Scan(&scope)
+		scopes = append(scopes, scope)
+		return err
+	}, "SELECT scope FROM events INDEXED BY runs WHERE name = 'RunStarted' GROUP BY scope ORDER BY max(seq) DESC")
+	return scopes, err
+}
