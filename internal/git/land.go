@@ -1,0 +1,199 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// ErrMoved means that the branch is no longer where the landing starts from.
+var ErrMoved = errors.New("the branch has moved")
+
+// Landing moves a branch forward by one commit.
+type Landing struct {
+	Branch   string
+	From, To string
+	// Files is To's tree before Plan was ticked. The user may be editing the
+	// plan, so its file is left to the caller, and Tick marks what they staged.
+	Files string
+	Plan  string
+	Tick  func([]byte) ([]byte, error)
+}
+
+// Land moves the branch and, where it is checked out, that checkout's index and
+// files. If the user's work is in the way it changes nothing and returns an
+// *Obstacle. After a crash at any point, calling it again finishes the job.
+func (r *Repo) Land(l Landing) error {
+	turn, err := lock(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+
+	err = patiently(func() error {
+		holder, err := r.holder(l.Branch)
+		if err != nil {
+			return err
+		}
+		if holder == nil {
+			return r.moveBranch(r.shell, l, func() error { return nil })
+		}
+		return r.moveBranch(holder.shell, l, func() error { return r.updateCheckout(holder, l) })
+	})
+	if isContended(err) {
+		return r.lockObstacle(err)
+	}
+	return err
+}
+
+// moveBranch calls between while git holds the branch's lock at l.From, and
+// then moves it. So a commit by the user comes wholly before the landing or
+// wholly after it.
+func (r *Repo) moveBranch(sh shell, l Landing, between func() error) error {
+	var stderr bytes.Buffer
+	cmd := sh.command("update-ref", "-m", "ralph: land", "--stdin")
+	cmd.Stderr = &stderr
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return err
+	}
+	var err error
+	fmt.Fprintf(in, "start\nupdate %s%s %s %s\nprepare\n", heads, l.Branch, l.To, l.From)
+	for replies := bufio.NewScanner(out); replies.Scan(); {
+		if replies.Text() == "prepare: ok" {
+			if err = between(); err == nil {
+				fmt.Fprintln(in, "commit")
+			}
+			break
+		}
+	}
+	_ = in.Close() // with no commit, git drops its locks and changes nothing
+	_, _ = io.Copy(io.Discard, out)
+	if gitErr := explain(cmd.Wait(), "update-ref", &stderr); err == nil && gitErr != nil {
+		if tip, err := r.Tip(l.Branch); err == nil && tip != l.From {
+			return ErrMoved
+		}
+		return gitErr
+	}
+	return err
+}
+
+func (r *Repo) updateCheckout(c *checkout, l Landing) error {
+	if c.branch() != l.Branch {
+		return ErrMoved // the user switched away just now
+	}
+	l = l.in(c, r)
+	arrived, err := r.clearWay(c, l)
+	if err != nil {
+		return err
+	}
+	if err := c.setEntries(arrived); err != nil {
+		return err
+	}
+	// read-tree takes a file whose timestamp changed for an edited one.
+	if err := c.run("update-index", "-q", "--unmerged", "--refresh"); err != nil && exitCode(err) != 1 {
+		return err
+	}
+	if err := c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files); err != nil {
+		if isContended(err) {
+			return err
+		}
+		return &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
+	}
+	return r.tickIndex(c, l)
+}
+
+// in returns the landing as it applies to a checkout. In any but the one that
+// the plan is read from, the plan is a file like any other.
+func (l Landing) in(c *checkout, r *Repo) Landing {
+	if c.dir != r.Checkout || l.Plan == "" {
+		l.Files, l.Plan = l.To, ""
+	}
+	return l
+}
+
+func (r *Repo) tickIndex(c *checkout, l Landing) error {
+	if l.Plan == "" {
+		return nil
+	}
+	before, errBefore := r.Resolve(l.From + ":" + l.Plan)
+	after, errAfter := r.Resolve(l.To + ":" + l.Plan)
+	if err := errors.Join(errBefore, errAfter); err != nil || before == after {
+		return err
+	}
+	line, err := c.line("ls-files", "--stage", "--", l.Plan)
+	staged := strings.Fields(line)
+	if err != nil || len(staged) < 3 || staged[2] != "0" {
+		return err
+	}
+	if staged[1] != before {
+		_, contents, err := r.objects.ask("contents", staged[1])
+		if err != nil {
+			return err
+		}
+		if contents, err = l.Tick(contents); err != nil {
+			return err
+		}
+		if after, err = r.writeObject("blob", contents); err != nil {
+			return err
+		}
+	}
+	return c.setEntries([]string{Entry{staged[0], after}.at(l.Plan)})
+}
+
+// checkout is one of the user's worktrees.
+type checkout struct {
+	shell
+	gitDir string
+}
+
+func (c *checkout) branch() string {
+	head, err := os.ReadFile(filepath.Join(c.gitDir, "HEAD"))
+	ref := strings.TrimSpace(strings.TrimPrefix(string(head), "ref: "))
+	if err != nil || ref == heads+".invalid" { // the refs are in a reftable, which only git reads
+		ref, _ = c.line("symbolic-ref", "-q", "HEAD")
+	}
+	if name, ok := strings.CutPrefix(ref, heads); ok {
+		return name
+	}
+	return ""
+}
+
+// holder returns the user's checkout that has the branch checked out, or nil.
+// A rebase of the branch, during which none has, is an *Obstacle.
+func (r *Repo) holder(branch string) (*checkout, error) {
+	linked, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
+	gitDirs := []string{r.Common}
+	for _, entry := range linked {
+		gitDirs = append(gitDirs, filepath.Join(r.Common, "worktrees", entry.Name()))
+	}
+	for _, gitDir := range gitDirs {
+		if slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
+			name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
+			return strings.TrimSpace(string(name)) == heads+branch
+		}) {
+			return nil, &Obstacle{Reason: "you are rebasing " + branch + "; finish or abort that", Paths: []string{gitDir}}
+		}
+	}
+
+	c := &checkout{r.shell, r.GitDir}
+	c.outlives = true
+	if c.branch() == branch {
+		return c, nil
+	}
+	dir, err := r.shell.line("for-each-ref", "--format=%(worktreepath)", heads+branch)
+	if err != nil || dir == "" || servedBy(dir) != "" || !exists(filepath.Join(dir, ".git")) {
+		return nil, err
+	}
+	c.dir = dir
+	c.gitDir, err = c.line("rev-parse", "--absolute-git-dir")
+	return c, err
+}

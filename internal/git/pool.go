@@ -1,0 +1,163 @@
+package git
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Pool is a repository's set of reusable worktrees, shared by all its runs.
+//
+// A worktree is protected twice. Its lock is held while a process works in it.
+// Its claim is a file, so it outlasts a crash: a claimed worktree may hold work
+// that is saved nowhere else, and is never reset or handed to anyone else.
+type Pool struct {
+	repo *Repo
+	Dir  string
+}
+
+// Pool returns the repository's pool, which lies below stateHome.
+func (r *Repo) Pool(stateHome string) *Pool {
+	name := filepath.Base(strings.TrimSuffix(r.Common, string(filepath.Separator)+".git"))
+	return &Pool{r, filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(r.Common))))}
+}
+
+const slotPrefix = "ralph-"
+
+func (p *Pool) path(slot int) string { return filepath.Join(p.Dir, slotPrefix+strconv.Itoa(slot)) }
+
+// Claim says whose work a worktree holds, and how to save it.
+type Claim struct {
+	Owner string `json:"owner"` // the prefix of the refs to save it under
+	Base  string `json:"base"`
+	Plan  string `json:"plan,omitempty"` // a file whose edits are not work
+}
+
+// record is what the pool knows of a worktree. It is stored beside it.
+type record struct {
+	Checkout string   `json:"checkout"`
+	GitDir   string   `json:"git_dir"`
+	Claim    *Claim   `json:"claim,omitempty"`
+	Setup    string   `json:"setup,omitempty"`   // the stamp of the last setup to succeed
+	Made     []string `json:"made,omitempty"`    // by that setup
+	Copied   []string `json:"copied,omitempty"`  // from the checkout
+	Folders  []string `json:"folders,omitempty"` // patterns of dependency folders
+}
+
+func readRecord(worktree string) (record, error) {
+	var rec record
+	data, err := os.ReadFile(worktree + ".json")
+	if errors.Is(err, fs.ErrNotExist) {
+		return rec, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &rec)
+	}
+	return rec, err
+}
+
+// servedBy returns the checkout that a worktree of the pool serves, or "" for
+// any other folder.
+func servedBy(dir string) string {
+	if !strings.HasPrefix(filepath.Base(dir), slotPrefix) {
+		return ""
+	}
+	if rec, err := readRecord(dir); err == nil && rec.GitDir != "" && rec.Checkout != dir {
+		return rec.Checkout
+	}
+	return ""
+}
+
+// Paths lists the pool's worktrees.
+func (p *Pool) Paths() []string {
+	var paths []string
+	for slot := 1; exists(p.path(slot) + ".lock"); slot++ {
+		paths = append(paths, p.path(slot))
+	}
+	return paths
+}
+
+// Acquire locks a worktree that nobody has a claim on. It takes the preferred
+// one if it can, and spares the others named until the pool has reached size.
+func (p *Pool) Acquire(preferred string, spare []string, size int) (*Worktree, error) {
+	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	var first, last []string
+	for slot := 1; slot <= size || exists(p.path(slot)+".lock"); slot++ {
+		switch path := p.path(slot); {
+		case path == preferred:
+			first = slices.Insert(first, 0, path)
+		case slices.Contains(spare, path):
+			last = append(last, path)
+		default:
+			first = append(first, path)
+		}
+	}
+	order := append(first, last...)
+	for i := 0; ; i++ {
+		path := p.path(i + 1)
+		if i < len(order) {
+			path = order[i]
+		}
+		w, err := p.TryOpen(path)
+		switch {
+		case errors.Is(err, ErrInUse), errors.Is(err, errUnreadable):
+		case err != nil:
+			return nil, err
+		case w.Claim == nil:
+			return w, nil
+		default:
+			w.Close()
+		}
+	}
+}
+
+// ErrInUse means that a process is at work in a worktree.
+var ErrInUse = errors.New("in use")
+
+var errUnreadable = errors.New("its record is unreadable, so it may hold unsaved work")
+
+// Open locks a given worktree. After a crash, that waits until the keeper has
+// ended the last process in it.
+func (p *Pool) Open(path string) (*Worktree, error) { return p.open(path, syscall.LOCK_EX) }
+
+// TryOpen is Open without the wait.
+func (p *Pool) TryOpen(path string) (*Worktree, error) {
+	return p.open(path, syscall.LOCK_EX|syscall.LOCK_NB)
+}
+
+func (p *Pool) open(path string, how int) (*Worktree, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	held, err := lock(path+".lock", how)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, ErrInUse
+	}
+	if err != nil {
+		return nil, err
+	}
+	rec, err := readRecord(path)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, errUnreadable), held.Close())
+	}
+	slot, _ := strconv.Atoi(strings.TrimPrefix(filepath.Base(path), slotPrefix))
+	return &Worktree{Path: path, Slot: slot, Lock: held, repo: p.repo, record: rec}, nil
+}
+
+// ClaimedBy lists the worktrees whose claim's owner starts with prefix.
+func (p *Pool) ClaimedBy(prefix string) []string {
+	return slices.DeleteFunc(p.Paths(), func(path string) bool {
+		rec, _ := readRecord(path)
+		return rec.Claim == nil || !strings.HasPrefix(rec.Claim.Owner, prefix)
+	})
+}

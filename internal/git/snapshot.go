@@ -1,0 +1,169 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Outbox is the file, at the top of a workspace, through which an agent talks back.
+const Outbox = ".ralph-outbox"
+
+// Snapshot is a worktree's files, saved.
+type Snapshot struct {
+	Tree     string
+	Commit   string // has the claim's base as its parent; "" if nothing new was saved
+	Ref      string
+	PlanEdit bool
+}
+
+// durably makes git sync what it writes, since the worktree is reset next.
+var durably = []string{"core.fsync=loose-object,reference", "core.fsyncMethod=batch"}
+
+// Snapshot saves the files of a claimed worktree under a new ref, whether the
+// agent committed them, switched branch or left them loose. It saves nothing
+// if they are the base's, or the known tree, which is saved already.
+func (w *Worktree) Snapshot(known string) (Snapshot, error) {
+	if w.Claim == nil || !exists(w.Path) { // deleted from under us: there is nothing left to save
+		return Snapshot{Tree: known}, nil
+	}
+	if w.registered() {
+		_ = os.Remove(filepath.Join(w.GitDir, "index.lock"))
+		if snap, err := w.snapshot(w.shell(), known); err == nil {
+			return snap, nil
+		}
+	}
+	// The worktree's own index or git directory is broken, so do without them.
+	index := w.Path + ".index"
+	defer func() { _ = os.Remove(index) }()
+	sh := w.shell().withEnv("GIT_DIR="+w.repo.Common, "GIT_INDEX_FILE="+index).withConfig("core.sparseCheckout=false")
+	if err := sh.run("read-tree", w.Claim.Base); err != nil {
+		return Snapshot{}, err
+	}
+	return w.snapshot(sh, known)
+}
+
+func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
+	private := w.private()
+	sh, err := w.excluding(sh.withConfig(durably...), private)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	tree, changes, err := w.stage(sh, known)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	snap := Snapshot{Tree: tree}
+
+	// The agent may have staged files that are not work.
+	var unstage, planEdit []string
+	for _, c := range changes {
+		if c.Path == w.Claim.Plan {
+			planEdit = []string{c.Old.at(c.Path)}
+		} else if c.Old.Absent() && w.isPrivate(c.Path, private) {
+			unstage = append(unstage, c.Old.at(c.Path))
+		}
+	}
+	if snap.Tree, err = sh.rewrite(snap.Tree, unstage); err != nil {
+		return Snapshot{}, err
+	}
+	if snap.PlanEdit = planEdit != nil; snap.PlanEdit {
+		// Left out of the work, but not lost.
+		if _, _, err = w.keep(sh, snap.Tree, "-with-plan-edits"); err == nil {
+			snap.Tree, err = sh.rewrite(snap.Tree, planEdit)
+		}
+	}
+	if err == nil && snap.Tree != known && len(changes) > len(unstage)+len(planEdit) {
+		snap.Commit, snap.Ref, err = w.keep(sh, snap.Tree, "")
+	}
+	return snap, err
+}
+
+// Peek returns the base and the tree of a claimed worktree as it is now. It
+// takes no lock and leaves the index alone, so an agent may be at work there.
+func (p *Pool) Peek(path string) (base, tree string, err error) {
+	rec, err := readRecord(path)
+	if err != nil || rec.Claim == nil {
+		return "", "", errors.Join(err, errors.New(path+" holds no work"))
+	}
+	scratch, err := os.MkdirTemp("", "ralph-peek-")
+	if err != nil {
+		return "", "", err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	w := &Worktree{Path: path, repo: p.repo, record: rec}
+	sh := w.shell().withEnv("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
+	sh, err = w.excludingVia(filepath.Join(scratch, "exclude"), sh, w.private())
+	if err := errors.Join(err, sh.run("read-tree", rec.Claim.Base), sh.run("add", "--all")); err != nil {
+		return "", "", err
+	}
+	tree, err = sh.line("write-tree")
+	return rec.Claim.Base, tree, err
+}
+
+// stage puts every file in the index, and returns the tree and how it differs
+// from the base. A repository that the agent made inside the worktree would be
+// saved as a bare commit id, so its files are staged as plain files instead.
+func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change, err error) {
+	for {
+		var nested []string
+		if addErr := sh.run("add", "--all"); addErr != nil {
+			others, _ := sh.fields("ls-files", "-z", "--others", "--exclude-standard")
+			if nested = slices.DeleteFunc(others, func(path string) bool { return !strings.HasSuffix(path, "/") }); len(nested) == 0 {
+				return "", nil, addErr
+			}
+		} else {
+			if tree, err = sh.line("write-tree"); err != nil || tree == known {
+				return tree, nil, err
+			}
+			if changes, err = w.repo.Changes(w.Claim.Base, tree); err != nil {
+				return "", nil, err
+			}
+			if nested = w.nestedRepositories(changes); len(nested) == 0 {
+				return tree, changes, nil
+			}
+		}
+		for _, path := range nested {
+			aside := fmt.Sprintf("%s.nested-%d.git", w.Path, time.Now().UnixNano())
+			if err := errors.Join(os.Rename(filepath.Join(w.Path, path, ".git"), aside),
+				sh.run("update-index", "--force-remove", "--", strings.TrimSuffix(path, "/"))); err != nil {
+				return "", nil, err
+			}
+		}
+	}
+}
+
+func (w *Worktree) nestedRepositories(changes []Change) (paths []string) {
+	for _, c := range changes {
+		if c.Path == ".gitmodules" {
+			return nil // the agent means them as submodules
+		}
+		if c.New.isSubmodule() && !c.Old.isSubmodule() && exists(filepath.Join(w.Path, c.Path, ".git")) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// rewrite returns the index's tree, after setting some entries.
+func (s shell) rewrite(tree string, entries []string) (string, error) {
+	if len(entries) == 0 {
+		return tree, nil
+	}
+	if err := s.setEntries(entries); err != nil {
+		return "", err
+	}
+	return s.line("write-tree")
+}
+
+func (w *Worktree) keep(sh shell, tree, suffix string) (commit, ref string, err error) {
+	if commit, err = sh.scratchCommit(tree, "Work saved by ralph", w.Claim.Base); err != nil {
+		return "", "", err
+	}
+	ref = fmt.Sprintf("%s/%.12s%s", w.Claim.Owner, commit, suffix)
+	return commit, ref, sh.run("update-ref", ref, commit)
+}

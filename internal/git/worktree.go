@@ -1,0 +1,173 @@
+package git
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Worktree is a locked member of the pool.
+type Worktree struct {
+	Path string
+	Slot int
+	Lock *os.File // hand it to a keeper, and the lock lasts as long as that does
+
+	repo *Repo
+	record
+}
+
+// Close unlocks the worktree. Any claim stays.
+func (w *Worktree) Close() { _ = w.Lock.Close() }
+
+// SetClaim records that the worktree may hold unsaved work or, with nil, that
+// all of it is saved.
+func (w *Worktree) SetClaim(c *Claim) error {
+	w.Claim = c
+	return w.save()
+}
+
+func (w *Worktree) save() error {
+	w.Checkout = w.repo.Checkout
+	data, err := json.Marshal(w.record)
+	if err != nil {
+		return err
+	}
+	f, err := os.Create(w.Path + ".json.new")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if w.Claim != nil { // a claim must survive a power cut
+		err = errors.Join(err, f.Sync())
+	}
+	if err := errors.Join(err, f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), w.Path+".json")
+}
+
+// shell names the git directory outright, in case the agent removed .git.
+func (w *Worktree) shell() shell {
+	sh := w.repo.shell.withEnv("GIT_DIR="+w.GitDir, "GIT_WORK_TREE="+w.Path).withConfig("core.fsmonitor=false")
+	sh.dir = w.Path
+	return sh
+}
+
+// Layout is what a worktree should hold.
+type Layout struct {
+	Commit  string   // its HEAD
+	Tree    string   // its index and files, if not the commit's
+	Folders []string // patterns of dependency folders: kept, and never work
+	Cache   []string // patterns of more ignored paths to keep
+}
+
+// Reset makes the worktree hold the layout and, but for what that keeps and
+// what setup made, nothing else.
+func (w *Worktree) Reset(l Layout) error {
+	if w.Claim != nil {
+		return errors.New(w.Path + " may hold unsaved work")
+	}
+	w.Folders, w.Copied = l.Folders, nil
+	if w.GitDir != "" && w.reset(l) == nil {
+		return nil
+	}
+	// Nothing here is unsaved, so whatever is broken can be made anew.
+	if err := errors.Join(w.Remove(), w.create(l.Commit)); err != nil {
+		return err
+	}
+	w.Folders = l.Folders
+	return w.reset(l)
+}
+
+func (w *Worktree) create(commit string) error {
+	// Two `git worktree add` at once trip over each other's half-written files.
+	turn, err := lock(filepath.Join(filepath.Dir(w.Path), "add.lock"), syscall.LOCK_EX)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	// Forced twice, it takes over the entry of a worktree that a crash left half made.
+	if err := w.repo.shell.run("worktree", "add", "--force", "--force", "--detach", "--no-checkout", w.Path, commit); err != nil {
+		return err
+	}
+	sh := w.repo.shell
+	sh.dir = w.Path
+	if w.GitDir, err = sh.line("rev-parse", "--absolute-git-dir"); err != nil {
+		return err
+	}
+	return w.save()
+}
+
+func (w *Worktree) reset(l Layout) error {
+	if !w.registered() {
+		return errors.New("not a worktree")
+	}
+	for _, leftover := range []string{"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"} {
+		if err := os.RemoveAll(filepath.Join(w.GitDir, leftover)); err != nil {
+			return err
+		}
+	}
+	sh := w.shell()
+	if err := sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", l.Commit); err != nil {
+		return err
+	}
+	if l.Tree != "" {
+		if err := sh.run("read-tree", "--reset", "-u", l.Tree); err != nil {
+			return err
+		}
+	}
+	clean := []string{"clean", "-ffdxq"}
+	for _, patterns := range [][]string{l.Folders, l.Cache, literalPatterns(w.Made)} {
+		for _, pattern := range patterns {
+			clean = append(clean, "--exclude="+pattern)
+		}
+	}
+	return sh.run(clean...)
+}
+
+// registered reports whether the folder and its git directory point at each other.
+func (w *Worktree) registered() bool {
+	points := func(from, file, prefix, to string) bool {
+		data, err := os.ReadFile(filepath.Join(from, file))
+		target := strings.TrimSpace(strings.TrimPrefix(string(data), prefix))
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(from, target)
+		}
+		return err == nil && sameFile(target, to)
+	}
+	return points(w.Path, ".git", "gitdir:", w.GitDir) && points(w.GitDir, "gitdir", "", filepath.Join(w.Path, ".git"))
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Remove deletes an unclaimed worktree from the disk and from git's list.
+func (w *Worktree) Remove() error {
+	if w.Claim != nil {
+		return errors.New(w.Path + " may hold unsaved work")
+	}
+	if os.RemoveAll(w.Path) != nil {
+		// Some tools leave folders that cannot be written to.
+		_ = filepath.WalkDir(w.Path, func(path string, d fs.DirEntry, _ error) error {
+			if d != nil && d.IsDir() {
+				_ = os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+		if err := os.RemoveAll(w.Path); err != nil {
+			return err
+		}
+	}
+	if w.GitDir != "" {
+		_ = w.repo.shell.run("worktree", "remove", "--force", "--force", w.Path) // fails if git has forgotten it already
+	}
+	w.record = record{}
+	return errors.Join(os.RemoveAll(w.Path+".json"), os.RemoveAll(w.Path+".exclude"))
+}
