@@ -1,0 +1,14 @@
+// Command ralph turns a plan into verified commits by driving coding agents.
+package main
+
+import (
+	"os"
+
+	"ralph/internal/cli"
+	"ralph/internal/proc"
+)
+
+func main() {
+	proc.Main()
+	os.Exit(cli.Main(os.Args[1:]))
+}

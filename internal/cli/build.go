@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+type buildOptions struct {
+	engine.Flags
+	dryRun, wait bool
+}
+
+func (a *app) build() *cobra.Command {
+	var opts buildOptions
+	cmd := a.reports(&cobra.Command{
+		Use:   "build [PLAN]",
+		Short: "Work through a plan, landing one verified commit for each task",
+		Long: `Work through a plan. Each ready task goes to a fresh agent in its own worktree.
+ralph runs the checks itself, and lands the work only if they pass.
+
+The first Ctrl-C lets running turns finish; the second ends them at once. The
+work is kept either way, and the same command carries on.`,
+		Example: `  ralph build
+  ralph build --dry-run
+  ralph build docs/login.md --branch login --verify 'make test' -j 4`,
+		Args: takes(0, 1),
+	})
+	pickMode := a.withModes(cmd, "build")
+	flags := cmd.Flags()
+	agentFlags(cmd)
+	flags.StringArray("verify", nil, "a check that all work must pass: a shell `CMD` (repeatable)")
+	flags.BoolVar(&opts.NoVerify, "no-verify", false, "run none of the project's checks; a task's own still apply")
+	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
+	flags.Int("max-attempts", 0, "give up on a task after `N` attempts (default 3)")
+	flags.IntVar(&opts.MaxIterations, "max-iterations", 0, "stop after `N` turns in all")
+	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
+	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")
+	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
+	flags.Bool("push", false, "push the branch after each landing")
+	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
+	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
+	flags.Bool("plain", false, "show progress as plain lines, with no colour")
+	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return a.completeTasks(optional(args))
+	})
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.headless = a.headless || a.json && !opts.dryRun
+		chosen, err := pickMode("build")
+		switch {
+		case err != nil:
+			return err
+		case opts.NoVerify && flags.Changed("verify"):
+			return usagef("--verify and --no-verify contradict each other; give one")
+		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
+			return usagef("--max-iterations must be 1 or more")
+		}
+		if plainLines, _ := flags.GetBool("plain"); plainLines {
+			a.out.colour, a.err.colour = false, false
+		}
+		opts.Config, opts.Command = overrides(flags), resumeCommand(flags, args)
+		opts.wait = opts.wait || chosen.mode == autoMode && a.atTerminal()
+		return a.runBuild(cmd.Context(), a.abs(optional(args)), opts)
+	}
+	return cmd
+}
+
+func agentFlags(cmd *cobra.Command) {
+	cmd.Flags().String("agent", "", "the agent's `NAME` (default: from the config, or the one installed)")
+	cmd.Flags().String("model", "", "the model's `NAME`, as the agent knows it")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agent.Builtins(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// configFlags maps flags to the config keys that they override.
+var configFlags = map[string]string{
+	"agent": "agent", "model": "model", "verify": "verify", "jobs": "max_parallel_turns",
+	"max-attempts": "max_attempts", "branch": "branch", "push": "push", "runner": "runner",
+}
+
+func overrides(flags *pflag.FlagSet) config.Overrides {
+	given := config.Overrides{}
+	flags.Visit(func(flag *pflag.Flag) {
+		key, ok := configFlags[flag.Name]
+		switch kind := flag.Value.Type(); {
+		case !ok:
+		case kind == "int":
+			given[key], _ = flags.GetInt(flag.Name)
+		case kind == "bool":
+			given[key], _ = flags.GetBool(flag.Name)
+		case kind == "stringArray":
+			given[key] = flag.Value.(pflag.SliceValue).GetSlice()
+		default:
+			given[key] = flag.Value.String()
+		}
+	})
+	return given
+}
+
+// resumeCommand is the command line again, less what applied to this run alone.
+func resumeCommand(flags *pflag.FlagSet, args []string) string {
+	argv := append([]string{"ralph", "build"}, args...)
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case slices.Contains([]string{"only", "max-iterations", "headless", "json", "auto", "detach"}, flag.Name):
+			case flag.Value.Type() != "bool":
+				argv = append(argv, "--"+flag.Name, value)
+			case value == "true":
+				argv = append(argv, "--"+flag.Name)
+			}
+		}
+	})
+	return text.Quote(argv...)
+}
+
+func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) error {
+	project, err := a.open()
+	if err != nil {
+		return err
+	}
+	run, err := project.Build(file, opts.Flags)
+	if err != nil {
+		return err
+	}
+	if opts.dryRun {
+		return a.dryRun(run)
+	}
+	run.Wait = opts.wait
+	report, err := a.execute(ctx, run, "Building "+run.Plan)
+	if err != nil {
+		return err
+	}
+	return a.conclude(report)
+}
+
+// execute starts a run and shows it until it ends.
+func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engine.Report, error) {
+	ctx, stop := a.signals.catch(ctx)
+	defer run.Close()
+	if err := run.Start(ctx); err != nil {
+		return engine.Report{}, err
+	}
+	out := a.progressStream()
+	out.printf("%s", describeTerms(out, title, run.Terms))
+	for _, warning := range run.Warnings {
+		a.err.hang("ralph: ", text.Clean(warning))
+	}
+	report, err := run.Execute(ctx, stop, newProgress(out, run.Wait))
+	if err != nil {
+		return report, exitError{exitFailed, err}
+	}
+	return report, nil
+}
+
+func describeTerms(out *stream, title string, t engine.Terms) string {
+	who := t.Agent
+	switch {
+	case who == "":
+		who = "none is installed"
+	case t.AgentChosen:
+		who += " (none is set, and this one is installed)"
+	}
+	if t.Model != "" {
+		who += ", model " + t.Model
+	}
+	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)"}
+	branch := t.Branch
+	if t.Remote != "" {
+		branch += ", pushed to " + t.Remote
+	}
+	rows := [][2]string{{"agent", who}, {"permissions", permissions[t.Permissions]}}
+	if t.Branch != "" {
+		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
+	}
+	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
+
+	banner := out.paint(bold, text.Clean(title)) + "\n"
+	for _, row := range rows {
+		banner += fmt.Sprintf("  %s %s\n", out.paint(dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
+	}
+	return banner + "\n"
+}
+
+func (a *app) dryRun(run *engine.Run) error {
+	preview, err := run.Preview()
+	if err != nil {
+		return err
+	}
+	if a.json && !a.headless {
+		return a.out.printJSON(preview)
+	}
+	a.out.colour = a.out.colour && !a.headless
+	var account strings.Builder
+	account.WriteString(describeTerms(a.out, "Dry run of "+run.Plan, preview.Terms))
+	account.WriteString(a.out.paint(bold, "Order") + " (tasks with the same number can run together)\n")
+	if len(preview.Waves) == 0 {
+		account.WriteString("  nothing is left to do\n")
+	}
+	for n, wave := range preview.Waves {
+		for _, task := range wave {
+			fmt.Fprintf(&account, "  %2d. %s: %s\n", n+1, task.ID, text.Line(task.Title, 200))
+			if task.Next != "" {
+				fmt.Fprintf(&account, "      %s\n", task.Label())
+			}
+			for _, command := range task.Verify {
+				fmt.Fprintf(&account, "      check: %s\n", text.Clean(command))
+			}
+		}
+	}
+	if preview.First != "" {
+		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.paint(bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
+	}
+	for _, warning := range preview.Warnings {
+		a.err.hang("ralph: ", text.Clean(warning))
+	}
+	if a.headless {
+		a.answer(headless{OK: true, Result: account.String(), Preview: &preview})
+	} else {
+		a.out.printf("%s", account.String())
+	}
+	return nil
+}

@@ -1,0 +1,232 @@
+// Package cli is the command line: a thin face on the engine.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+// The exit codes of the contract. Signals add 128 to their number.
+const (
+	exitOK      = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitWaiting = 3
+	exitLimit   = 4
+)
+
+// exitError ends a command with a code other than exitUsage, which every other
+// error gets. With no cause it prints nothing: the command has said why.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e exitError) Error() string {
+	if e.cause == nil {
+		return ""
+	}
+	return e.cause.Error()
+}
+
+// app is what all commands share. It opens nothing until a command asks.
+type app struct {
+	out, err *stream
+	dir      string // -C
+	json     bool
+	headless bool
+	answered bool // the headless object has been printed
+	signals  signals
+	project  *engine.Project
+}
+
+// Main runs a command line and returns its exit code.
+func Main(args []string) int {
+	a := &app{out: newStream(os.Stdout), err: newStream(os.Stderr)}
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(context.Background())
+	if a.project != nil {
+		_ = a.project.Close() // all that matters has been committed
+	}
+	if err == nil {
+		return exitOK
+	}
+
+	code := exitUsage
+	if exit, ok := errors.AsType[exitError](err); ok {
+		code = exit.code
+	}
+	message := strings.TrimSpace(text.Clean(err.Error()))
+	if _, ok := errors.AsType[usageError](err); ok {
+		message += "\nSee: " + cmd.CommandPath() + " --help"
+	}
+	if message != "" {
+		a.err.hang("ralph: ", message)
+	}
+	// The flag may not have been reached, if parsing is what failed.
+	if (a.headless || asksForHeadless(args)) && !a.answered {
+		a.answer(headless{Error: &message})
+	}
+	return a.signals.exitCode(code)
+}
+
+func asksForHeadless(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--headless") || slices.Contains(args, "--headless=true")
+}
+
+// usageError is a command line that makes no sense, whatever the project.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// takes checks a command's number of arguments against its usage line.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usagef("an argument is missing: %s", cmd.UseLine())
+		case len(args) > most && cmd.HasSubCommands() && most == 0:
+			return usagef("there is no command %q%s", strings.TrimPrefix(cmd.CommandPath()+" ", "ralph ")+args[0], text.Suggest(args[0], commandNames(cmd)))
+		case len(args) > most:
+			return usagef("%q is one argument too many: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func commandNames(parent *cobra.Command) (names []string) {
+	for _, cmd := range parent.Commands() {
+		if cmd.IsAvailableCommand() {
+			names = append(names, cmd.Name())
+		}
+	}
+	return names
+}
+
+// group makes a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: takes(0, 0)}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
+	root.Example = "  ralph demo       watch a sample build; needs no agent\n  ralph init       set up this repository\n  ralph build      work through PLAN.md"
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetVersionTemplate("ralph {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	_ = root.MarkPersistentFlagDirname("directory")
+
+	for _, section := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Work", []*cobra.Command{a.build(), a.task()}},
+		{"Look", []*cobra.Command{a.status(), a.logs(), a.diff()}},
+		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title + ":"})
+		for _, cmd := range section.commands {
+			cmd.GroupID = section.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+// open opens the project that holds the working folder.
+func (a *app) open() (*engine.Project, error) {
+	if a.project != nil {
+		return a.project, nil
+	}
+	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("-C %s: there is no such folder", a.dir)
+	}
+	var err error
+	a.project, err = engine.Open(a.abs("."))
+	return a.project, err
+}
+
+// abs resolves a path from the command line. An empty one stays empty.
+func (a *app) abs(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	abs, _ := filepath.Abs(filepath.Join(a.dir, path)) // fails only with no working folder, which git then reports
+	return abs
+}
+
+// board opens a plan: the given file, or that of the current or last build.
+func (a *app) board(file string) (*engine.Board, error) {
+	project, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	return project.Board(a.abs(file))
+}
+
+// reports gives a command --json.
+func (a *app) reports(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+	return cmd
+}
+
+// onTask makes a command whose first argument is a task, with --plan and completion.
+func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *engine.Board, args []string) error) *cobra.Command {
+	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
+	if cmd.Args == nil {
+		cmd.Args = takes(1, 1)
+	}
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
+			return a.completeTasks(*file)
+		}
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		board, err := a.board(*file)
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), board, args)
+	}
+	return cmd
+}
+
+func (a *app) completeTasks(file string) (tasks []cobra.Completion, _ cobra.ShellCompDirective) {
+	if board, err := a.board(file); err == nil {
+		status, _ := board.Status() // a broken plan completes nothing
+		for _, task := range status.Tasks {
+			tasks = append(tasks, cobra.CompletionWithDesc(task.ID, text.Line(task.Title, 60)))
+		}
+	}
+	return tasks, cobra.ShellCompDirectiveNoFileComp
+}
+
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

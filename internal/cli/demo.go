@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/demo"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+func (a *app) demo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Build a sample project with a scripted agent",
+		Long: `Make a small repository in a temporary folder, and run the real engine on it.
+The agent is a shell script, so this needs no key and costs nothing.`,
+		Args: takes(0, 0),
+	}
+	a.withModes(cmd, "demo")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if a.dir, err = os.MkdirTemp("", "ralph-demo-"); err != nil {
+			return err
+		}
+		if err := demo.Create(a.dir); err != nil {
+			return err
+		}
+		out := a.progressStream()
+		out.hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
+			"It will claim success for work that fails its check, and two of its tasks will conflict.\n")
+
+		err = a.runBuild(cmd.Context(), "", buildOptions{Flags: engine.Flags{Config: demo.Settings()}})
+		if a.project != nil {
+			a.project.RemovePool()
+		}
+		out.printf("\nThe sample repository is yours to look at or delete:\n  git -C %s log --stat\n  ralph -C %[1]s logs T2\n", text.Quote(a.dir))
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/config"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+func (a *app) init() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "init",
+		Short: "Write " + config.File + " with the agent and checks that it finds",
+		Args:  takes(0, 0),
+	})
+	agentName := cmd.Flags().String("agent", "", "the agent's `NAME` (default: the one installed)")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		project, err := a.open()
+		if err != nil {
+			return err
+		}
+		written, err := project.Init(*agentName)
+		if err != nil {
+			return err
+		}
+		findings := project.Doctor()
+		if a.json {
+			return a.out.printJSON(map[string]any{"config": config.File, "written": written, "findings": findings})
+		}
+		if written {
+			a.out.printf("Wrote %s.\n\n", config.File)
+		} else {
+			a.out.printf("%s is there already, and was left as it is.\n\n", config.File)
+		}
+		printFindings(a.out, findings)
+		if healthy(findings) {
+			a.out.printf("\nNext: ralph task add \"What to do\", then: ralph build\n")
+		} else {
+			a.out.printf("\nNext: mend what is marked FAIL, then: ralph doctor\n")
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) doctor() *cobra.Command {
+	return a.reports(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine and repository are ready for a build",
+		Args:  takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			var findings []engine.Finding
+			if project, err := a.open(); err != nil {
+				findings = []engine.Finding{{Name: "repository", Detail: err.Error()}}
+			} else {
+				findings = project.Doctor()
+			}
+			var err error
+			if a.json {
+				err = a.out.printJSON(map[string]any{"ok": healthy(findings), "findings": findings})
+			} else {
+				printFindings(a.out, findings)
+			}
+			if !healthy(findings) {
+				return errors.New("not ready for a build: mend what is marked FAIL")
+			}
+			return err
+		},
+	})
+}
+
+func healthy(findings []engine.Finding) bool {
+	return !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK })
+}
+
+func printFindings(out *stream, findings []engine.Finding) {
+	for _, f := range findings {
+		mark, st := "ok", green
+		if !f.OK {
+			mark, st = "FAIL", red
+		}
+		out.hangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, plain, text.Clean(f.Detail))
+	}
+}
+
+func (a *app) clean() *cobra.Command {
+	return a.reports(&cobra.Command{
+		Use:   "clean",
+		Short: "Remove idle worktrees, and the refs and logs of landed tasks",
+		Long: `Remove idle worktrees, and the refs and logs of tasks that have landed.
+Work that has not landed is always kept, and a running build is not disturbed.`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			project, err := a.open()
+			if err != nil {
+				return err
+			}
+			cleaned, err := project.Clean(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.out.printJSON(cleaned)
+			}
+			a.out.printf("Removed %s, %s and %s.\n", text.Count(cleaned.Worktrees, "worktree"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
+			for _, kept := range cleaned.Kept {
+				a.out.hang("Kept ", text.Clean(kept))
+			}
+			return nil
+		},
+	})
+}
+
+func (a *app) version() *cobra.Command {
+	return a.reports(&cobra.Command{
+		Use:   "version",
+		Short: "Print ralph's version",
+		Args:  takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			if a.json {
+				return a.out.printJSON(map[string]string{"version": version()})
+			}
+			a.out.printf("ralph %s\n", version())
+			return nil
+		},
+	})
+}
+
+// version is the one that Go stamped from the repository's tag or commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "v0.0.0-dev"
+}

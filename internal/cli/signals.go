@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"syscall"
+)
+
+// signals turns the first Ctrl-C into a request to stop, and the second, or a
+// SIGTERM or SIGHUP, into an order.
+type signals struct {
+	code atomic.Int32
+}
+
+// catch returns a context that ends on the order, and a channel that closes on
+// the request.
+func (s *signals) catch(ctx context.Context) (context.Context, <-chan struct{}) {
+	caught := make(chan os.Signal, 4)
+	signal.Notify(caught, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // nohup means what it says
+		signal.Notify(caught, syscall.SIGHUP)
+	}
+	// A reader that goes away, as `head` does, must not take the run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	ctx, abort := context.WithCancel(ctx)
+	stop := make(chan struct{})
+	go func() {
+		defer abort()
+		for sig := range caught {
+			if sig != os.Interrupt {
+				s.code.Store(128 + int32(syscall.SIGTERM))
+				return
+			}
+			if !s.code.CompareAndSwap(0, 128+int32(syscall.SIGINT)) {
+				return
+			}
+			close(stop)
+		}
+	}()
+	return ctx, stop
+}
+
+// exitCode is the signal's code if one came, and otherwise the given one.
+func (s *signals) exitCode(otherwise int) int {
+	if code := s.code.Load(); code != 0 {
+		return int(code)
+	}
+	return otherwise
+}

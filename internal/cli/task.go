@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/engine"
+	"ralph/internal/plan"
+)
+
+func (a *app) task() *cobra.Command {
+	return group("task", "Add, retry, skip or tick a task",
+		a.taskAdd(),
+		a.taskRetry(),
+		a.taskMark("skip TASK", "Skip a task; those that need it go ahead without it", plan.Skipped),
+		a.taskMark("done TASK", "Tick a task on your own word; nothing is checked or landed", plan.Done),
+	)
+}
+
+func (a *app) taskAdd() *cobra.Command {
+	var draft plan.Draft
+	cmd := a.reports(&cobra.Command{
+		Use:               "add TITLE",
+		Short:             "Add a task to the plan; a running build picks it up",
+		Example:           `  ralph task add "Rate-limit logins" --needs T2 --verify 'go test ./auth'`,
+		Args:              takes(1, 1<<10),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&draft.ID, "id", "", "the task's `ID` (default: the next free one)")
+	flags.StringVarP(&draft.Body, "description", "d", "", "`TEXT` that describes the task")
+	flags.StringSliceVar(&draft.Needs, "needs", nil, "the `TASKS` it needs, or none (default: the last task)")
+	flags.StringArrayVar(&draft.Verify, "verify", nil, "a check for this task: a shell `CMD` (repeatable)")
+	flags.StringVar(&draft.Gate, "gate", "", "`KIND` is manual or approval")
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		draft.Title = strings.Join(args, " ")
+		if slices.Equal(draft.Needs, []string{"none"}) {
+			draft.Needs = []string{}
+		}
+		id, err := board.Add(ctx, draft)
+		if err != nil {
+			return err
+		}
+		return a.acknowledge(board, id, "Added "+id+" to "+board.Path+".")
+	})
+}
+
+func (a *app) taskRetry() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "retry TASK",
+		Short: "Give a task new attempts, or answer its agent's question",
+		Long:  "Give a failed or skipped task a new set of attempts, starting from its work so\nfar. A running build takes it up at once; otherwise the next one does.",
+	})
+	message := cmd.Flags().StringP("message", "m", "", "`TEXT` for the agent: an answer, or advice")
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		if err := board.Retry(ctx, args[0], *message); err != nil {
+			return err
+		}
+		if board.Running() {
+			return a.acknowledge(board, args[0], args[0]+" is back in the running build.")
+		}
+		return a.acknowledge(board, args[0], args[0]+" will be tried again. Next: "+board.Resume())
+	})
+}
+
+func (a *app) taskMark(use, short string, mark plan.Mark) *cobra.Command {
+	return a.onTask(a.reports(&cobra.Command{Use: use, Short: short}), func(ctx context.Context, board *engine.Board, args []string) error {
+		if err := board.Mark(ctx, args[0], mark); err != nil {
+			return err
+		}
+		return a.acknowledge(board, args[0], "Marked "+args[0]+" as "+string(mark)+" in "+board.Path+".")
+	})
+}
+
+// acknowledge confirms a change to a task: in words, or as the task's JSON.
+func (a *app) acknowledge(board *engine.Board, id, words string) error {
+	if !a.json {
+		a.out.printf("%s\n", words)
+		return nil
+	}
+	task, err := board.Task(id)
+	if err != nil {
+		return err
+	}
+	return a.out.printJSON(task)
+}

@@ -1,0 +1,1 @@
+expect trim "  a b " "a b"

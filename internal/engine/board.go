@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/plan"
+	"ralph/internal/text"
+)
+
+// Board is a plan as any process sees it, whether or not a build is running.
+type Board struct {
+	*Project
+	Path  string
+	scope scope
+}
+
+// Board returns the board of a plan. File is absolute, or empty for the plan of
+// the current or last build.
+func (p *Project) Board(file string) (*Board, error) {
+	var cfg config.Config
+	if file == "" {
+		scopes, err := p.journal.Scopes()
+		if err != nil {
+			return nil, err
+		}
+		if file = p.currentPlan(scopes); file == "" {
+			if cfg, err = p.Config(nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+	path := p.planPath(file, cfg)
+	return &Board{p, path, p.planScope(path)}, nil
+}
+
+func (p *Project) currentPlan(scopes []string) (latest string) {
+	for _, s := range scopes {
+		path, ok := strings.CutPrefix(s, p.scopePrefix("plan"))
+		if ok && p.journal.Owned(s) {
+			return path
+		}
+		if _, err := os.Stat(p.path(path)); ok && err == nil {
+			latest = cmp.Or(latest, path)
+		}
+	}
+	return latest
+}
+
+// load returns the plan's state now: the journal, with the plan file on top.
+func (b *Board) load() (*core.State, *planFile, error) {
+	owned := b.journal.Owned(string(b.scope))
+	state, _, err := b.journal.Load(string(b.scope))
+	if err != nil {
+		return nil, nil, err
+	}
+	if state.Live() && !owned && !b.journal.Owned(string(b.scope)) {
+		state.Apply(core.RunEnded{})
+	}
+	file, change, err := b.replan(state)
+	switch {
+	// A build goes on with the plan it had when the file is broken or switched away.
+	case state.Live() && file != nil && (err != nil || file.home != flagsOf(state).Home):
+	case err != nil:
+		return nil, nil, err
+	default:
+		state.Apply(change)
+	}
+	return state, file, nil
+}
+
+// replan reads the plan as the last build would, and returns how it differs
+// from the state.
+func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
+	flags := flagsOf(state)
+	cfg, err := b.Config(flags.Config)
+	if err != nil && !state.Live() {
+		return nil, core.Planned{}, err
+	}
+	branch, tip := "", ""
+	for _, branch = range []string{state.Run.Branch, cfg.Branch, b.Repo.Branch()} {
+		if tip, _ = b.Repo.Tip(branch); tip != "" {
+			break
+		}
+	}
+	source := &planSource{file: b.openPlan(b.Path, branch, flags), approveAll: cfg.Approval == "always"}
+	items, readErr := source.items(tip)
+	change, _ := state.Replan(specsOf(items))
+	return source.file, change, errors.Join(err, readErr)
+}
+
+// Status says how the plan stands.
+func (b *Board) Status() (Status, error) {
+	state, file, err := b.load()
+	if err != nil {
+		return Status{}, err
+	}
+	if state.Run.ID == "" && CountTasks(state).Done > 0 { // a fresh clone: only git knows the commits
+		landed, _ := b.Repo.LandedTasks(file.seen.tip, b.Path)
+		for id, commit := range landed {
+			if it := state.Items[id]; it != nil && it.Mark == core.Done {
+				it.Commit = commit
+			}
+		}
+	}
+	status := statusOf(state, file)
+	if cfg, err := b.Config(nil); err == nil && state.Run.ID == "" && b.planPath("", cfg) != b.Path {
+		status.Resume += " " + text.Quote(b.Path)
+	}
+	return status, nil
+}
+
+// Task says how one task stands.
+func (b *Board) Task(id string) (TaskStatus, error) {
+	state, _, err := b.load()
+	if err != nil {
+		return TaskStatus{}, err
+	}
+	it, err := b.find(state, id)
+	if err != nil {
+		return TaskStatus{}, err
+	}
+	return StatusOfTask(state, it), nil
+}
+
+// Resume returns the command that builds the plan as the last build did.
+func (b *Board) Resume() string {
+	status, _ := b.Status()
+	return cmp.Or(status.Resume, "ralph build")
+}
+
+// find returns a task, even one that has left the plan.
+func (b *Board) find(state *core.State, id string) (*core.Item, error) {
+	if it := state.Items[id]; it != nil {
+		return it, nil
+	}
+	return nil, fmt.Errorf("%s has no task %s%s; list them with: ralph status", b.Path, id, text.Suggest(id, state.Order))
+}
+
+// Tell has the plan's build take an intent, or records it for the next one.
+func (b *Board) Tell(ctx context.Context, intent core.Intent) error {
+	if err := b.refuseInTurn(); err != nil {
+		return err
+	}
+	if id := core.TaskOf(intent); id != "" {
+		if _, err := b.Task(id); err != nil {
+			return err
+		}
+	}
+	return b.sendOr(ctx, intent, func() error { return b.recordAlone(ctx, intent) })
+}
+
+// sendOr hands an intent to the plan's owner. While there is none it calls
+// alone, which tries to become the owner.
+func (b *Board) sendOr(ctx context.Context, intent core.Intent, alone func() error) error {
+	for {
+		if err := b.journal.Send(ctx, string(b.scope), intent); !errors.Is(err, journal.ErrNoOwner) {
+			return err
+		}
+		err := alone()
+		if _, taken := errors.AsType[*journal.Holder](err); !taken {
+			return err
+		}
+		if err := sleep(ctx, 5*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *Board) recordAlone(ctx context.Context, intent core.Intent) error {
+	owner, state, err := b.takeOver(ctx, b.scope, false)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	var events []core.Event
+	if core.TaskOf(intent) != "" {
+		_, change, err := b.replan(state)
+		if err != nil {
+			return err
+		}
+		state.Apply(change)
+		events = append(events, change)
+	}
+	if err := state.Refusal(intent); err != nil {
+		return err
+	}
+	return owner.Append(append(events, intent)...)
+}
+
+// Add appends a task to the plan, making the file if need be, and returns its id.
+func (b *Board) Add(ctx context.Context, draft plan.Draft) (id string, err error) {
+	err = b.change(ctx, func(data []byte) (added []byte, err error) {
+		added, id, err = plan.Add(b.Path, data, draft)
+		return added, err
+	})
+	return id, err
+}
+
+// Mark writes a task's mark in the plan, on the user's word.
+func (b *Board) Mark(ctx context.Context, id string, mark plan.Mark) error {
+	return b.change(ctx, func(data []byte) ([]byte, error) {
+		if data == nil {
+			return nil, fmt.Errorf("there is no plan at %s", b.Path)
+		}
+		return plan.SetMark(b.Path, data, id, mark)
+	})
+}
+
+// change edits the plan file, and returns once a running build has seen the edit.
+func (b *Board) change(ctx context.Context, edit func([]byte) ([]byte, error)) error {
+	if err := b.refuseInTurn(); err != nil {
+		return err
+	}
+	if err := b.edit(b.Path, edit); err != nil || !b.Running() {
+		return err
+	}
+	return b.sendOr(ctx, core.Reread{}, func() error { return nil })
+}
+
+// Running reports whether a process is at work on the plan.
+func (b *Board) Running() bool { return b.journal.Owned(string(b.scope)) }
+
+// Retry gives a task new attempts, reopening it if it was skipped.
+func (b *Board) Retry(ctx context.Context, id, message string) error {
+	task, err := b.Task(id)
+	if err != nil {
+		return err
+	}
+	if task.State == core.Status(core.Skipped) {
+		if err := b.Mark(ctx, id, plan.Open); err != nil {
+			return err
+		}
+	}
+	return b.Tell(ctx, core.Retry{On: core.On{Task: id}, Message: message})
+}

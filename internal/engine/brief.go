@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+// evidenceSize bounds the output that is kept of a failure, and shown to the agent.
+const evidenceSize = 8 << 10
+
+// promptFor writes the prompt for an item's next turn. It is whole each time,
+// so that it serves a fresh agent as well as a resumed one.
+func (r *Run) promptFor(def item, it *core.Item) (string, error) {
+	instructions, err := prompt.Instructions(r.Repo.Checkout, def.instructions)
+	if err != nil {
+		return "", err
+	}
+	var c prompt.Context
+	notes, _ := os.ReadFile(r.path(notesFile)) // most projects have none
+	c.Add("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
+	def.brief(&c, r.state)
+
+	var commands []string
+	for _, check := range r.checksFor(def) {
+		commands = append(commands, check.command)
+	}
+	if it.ReadOnly {
+		c.Add("This task is read-only", "Change no files: nothing that you write is kept. Your last message is the result, so make it complete.")
+	} else if len(commands) > 0 {
+		c.Add("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(commands, "\n")))
+	}
+	if it.MayNotChange {
+		c.Add("No change is allowed", "If the task turns out to need no change, make none and say why.")
+	}
+	addHistory(&c, it)
+	return c.Then(instructions), nil
+}
+
+// addHistory tells the agent what came of earlier turns.
+func addHistory(c *prompt.Context, it *core.Item) {
+	if it.Work != nil {
+		c.Add("Work so far", "An earlier turn's work on this task is in this folder, on top of the latest commit: see `git diff HEAD`. Carry on from it.")
+	}
+	if it.PlanEdit {
+		c.Add("The plan is not yours to edit", "An earlier turn's edits to the plan were left out. ralph ticks the task when it lands.")
+	}
+	if f := it.Failure; f != nil {
+		before := ""
+		if f.Preexisting {
+			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
+		}
+		c.Add("Why the last attempt did not land", fmt.Sprintf("In short: %s.", f.Summary), before, prompt.Fence(text.Tail(f.Output, evidenceSize)))
+	}
+	if it.Desk != nil && len(it.Desk.Conflicts) > 0 {
+		c.Add("Conflicts to resolve", "Newer commits changed the same places as this task, in the files below. Between the markers, the branch's side comes first "+
+			"and this task's second. Edit each file so that both purposes are served and no marker is left. Where a file has no markers, it is binary or one side deleted it.",
+			prompt.Fence(strings.Join(it.Desk.Conflicts, "\n")))
+	}
+	if it.Message != "" && it.Question != "" {
+		c.Add("You asked", it.Question)
+	}
+	c.Add("From the user", it.Message)
+}

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/plan"
+)
+
+// Flags are a build's choices from the command line. They are stored with the
+// run, so that commands on its tasks see the plan and the checks as it did.
+type Flags struct {
+	Config      config.Overrides `json:"config,omitempty"`
+	NoVerify    bool             `json:"no_verify,omitempty"`
+	Independent bool             `json:"independent,omitempty"`
+	Command     string           `json:"command,omitempty"` // as typed, to suggest again
+	Home        string           `json:"home,omitempty"`    // the branch that was checked out
+
+	Only          string `json:"-"`
+	MaxIterations int    `json:"-"`
+}
+
+func flagsOf(state *core.State) (flags Flags) {
+	_ = json.Unmarshal(state.Run.Flags, &flags) // none before the first run
+	return flags
+}
+
+// planPath returns the one name by which a plan is known: relative to the
+// checkout, with links resolved. An empty file means the configured plan.
+func (p *Project) planPath(file string, cfg config.Config) string {
+	file = p.path(cmp.Or(file, cfg.Plan))
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		file = resolved
+	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+		file = filepath.Join(dir, filepath.Base(file))
+	}
+	for _, top := range []string{p.Repo.Inside, p.Repo.Checkout} {
+		if rel, err := filepath.Rel(top, file); err == nil && filepath.IsLocal(rel) {
+			return rel
+		}
+	}
+	return file
+}
+
+// scopePrefix keeps apart the plans of the user's several checkouts.
+func (p *Project) scopePrefix(kind string) string {
+	if p.Repo.GitDir == p.Repo.Common {
+		return kind + ":"
+	}
+	return kind + "@" + filepath.Base(p.Repo.GitDir) + ":"
+}
+
+func (p *Project) planScope(path string) scope { return scope(p.scopePrefix("plan") + path) }
+
+// Build prepares a run of a plan, and changes nothing. File is absolute, or
+// empty for the configured plan.
+func (p *Project) Build(file string, flags Flags) (*Run, error) {
+	if p.Repo.Inside != "" && p.refuseInTurn() == nil {
+		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
+	}
+	r, err := p.newRun(flags)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.follow(p.planPath(file, r.cfg))
+}
+
+// newRun prepares what every run on a branch has.
+func (p *Project) newRun(flags Flags) (*Run, error) {
+	if err := p.refuseInTurn(); err != nil {
+		return nil, err
+	}
+	cfg, err := p.Config(flags.Config)
+	if err != nil {
+		return nil, err
+	}
+	flags.Home = p.Repo.Branch()
+	r := &Run{Project: p, cfg: cfg, flags: flags}
+	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
+	r.rules = core.Rules{
+		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
+		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only,
+	}
+	r.Agent, r.AgentChosen = p.chooseAgent(cfg)
+	r.Branch, err = p.chooseBranch(cfg)
+	return r, errors.Join(err, r.chooseChecks())
+}
+
+// follow makes the run one of a plan, and refuses a plan that it cannot run.
+func (r *Run) follow(path string) error {
+	r.Plan, r.scope = path, r.planScope(path)
+	r.planFile = r.openPlan(path, r.Branch, r.flags)
+	r.source = &planSource{file: r.planFile, approveAll: r.cfg.Approval == "always"}
+	r.target = &branchTarget{r.Repo, r.Branch, r.cfg.CommitMessage, r.planFile}
+
+	tip, err := r.Repo.Tip(r.Branch)
+	if err == nil {
+		_, err = r.planFile.read(tip)
+	}
+	if err != nil {
+		return err
+	}
+	r.Warnings = append(r.Warnings, r.planFile.parsed.Warnings...)
+	if r.rules.Only != "" {
+		if err := r.refuseOnly(r.planFile.parsed); err != nil {
+			return err
+		}
+	}
+	return r.refuseUnchecked()
+}
+
+func (p *Project) openPlan(path, branch string, flags Flags) *planFile {
+	return &planFile{Project: p, path: path, branch: branch, home: p.Repo.Branch(), options: plan.Options{Independent: flags.Independent}}
+}
+
+func (r *Run) openTasks() (open []plan.Task) {
+	for _, task := range r.planFile.parsed.Tasks {
+		if task.Mark == plan.Open && (r.rules.Only == "" || task.ID == r.rules.Only) {
+			open = append(open, task)
+		}
+	}
+	return open
+}
+
+func (r *Run) refuseOnly(p *plan.Plan) error {
+	task, err := p.Find(r.rules.Only)
+	if err != nil {
+		return err
+	}
+	r.rules.Only = task.ID
+	var open []string
+	for _, id := range task.Needs {
+		if need, _ := p.Find(id); need.Mark == plan.Open && task.Mark == plan.Open {
+			open = append(open, id)
+		}
+	}
+	if open != nil {
+		return fmt.Errorf("%s:%d: %s needs %s first; build without --only, or skip what it needs", p.Path, task.Line, task.ID, strings.Join(open, ", "))
+	}
+	return nil
+}
+
+// Start checks that the machine is ready, and takes the run's plan or job for
+// this process. Close the run afterwards.
+func (r *Run) Start(ctx context.Context) error {
+	if err := r.preflight(); err != nil {
+		return err
+	}
+	var err error
+	r.owner, r.state, err = r.takeOver(ctx, r.scope, !r.rules.Passive)
+	if holder, ok := errors.AsType[*journal.Holder](err); ok && holder.Build {
+		return fmt.Errorf("a build of %s is already running (process %d).\nSee how it stands with: ralph status", r.Plan, holder.PID)
+	}
+	if err != nil || r.Branch == "" {
+		return err
+	}
+	tip, err := r.Repo.Tip(r.Branch)
+	if err == nil && tip == "" {
+		err = r.Repo.CreateBranch(r.Branch, "HEAD")
+	}
+	return err
+}
+
+// Preview is what a build would do.
+type Preview struct {
+	Terms
+	Waves  [][]TaskStatus `json:"waves"`
+	First  string         `json:"first_task,omitempty"`
+	Prompt string         `json:"prompt,omitempty"`
+}
+
+// Preview works out a build's order and first prompt, and starts nothing.
+func (r *Run) Preview() (Preview, error) {
+	preview := Preview{Terms: r.Terms, Waves: [][]TaskStatus{}}
+	tip, err := r.Repo.Tip(r.Branch)
+	if err != nil {
+		return preview, err
+	}
+	items, err := r.source.items(tip)
+	if err != nil {
+		return preview, err
+	}
+	if r.state, _, err = r.journal.Load(string(r.scope)); err != nil {
+		return preview, err
+	}
+	r.adopt(items)
+	r.state.Apply(core.RunStarted{Rules: r.rules})
+	change, _ := r.state.Replan(specsOf(items))
+	r.state.Apply(change)
+	for _, wave := range r.state.Waves() {
+		var tasks []TaskStatus
+		for _, it := range wave {
+			tasks = append(tasks, StatusOfTask(r.state, it))
+			if preview.First == "" && r.state.Standing(it).Status == core.Ready && !it.Worked {
+				preview.First = it.ID
+				preview.Prompt, err = r.promptFor(r.items[it.ID], it)
+			}
+		}
+		preview.Waves = append(preview.Waves, tasks)
+	}
+	return preview, err
+}

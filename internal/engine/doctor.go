@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/plan"
+	"ralph/internal/text"
+)
+
+// Finding is one thing that Doctor looked at.
+type Finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+// Doctor makes the checks that a build makes before it starts, and goes on past
+// the first that fails.
+func (p *Project) Doctor() (findings []Finding) {
+	note := func(name, detail string, err error) bool {
+		if err != nil {
+			detail = err.Error()
+		}
+		findings = append(findings, Finding{name, err == nil, detail})
+		return err == nil
+	}
+	version, err := p.Repo.Version()
+	note("git", version, err)
+	identity, err := p.Repo.Identity()
+	note("identity", identity, err)
+	free, err := p.freeDisk()
+	note("disk", fmt.Sprintf("%.1f GB free; worktrees go in %s", float64(free)/(1<<30), p.pool.Dir), err)
+
+	cfg, err := p.Config(nil)
+	source := config.File
+	if _, statErr := os.Stat(p.path(config.File)); statErr != nil {
+		source = "none in this repository; `ralph init` writes one"
+	}
+	if !note("config", source, err) {
+		return findings
+	}
+	r := &Run{Project: p, cfg: cfg}
+	r.Branch, err = p.chooseBranch(cfg)
+	note("branch", r.Branch, err)
+
+	name, chosen := p.chooseAgent(cfg)
+	program, err := p.readyAgent(cfg, name)
+	detail := fmt.Sprintf("%s (%s)", name, program.Path+text.Quote(program.Command...))
+	if chosen {
+		detail += ", the one installed"
+	}
+	note("agent", detail+"; permissions: "+cfg.Permissions, err)
+
+	r.planFile = p.openPlan(p.planPath("", cfg), r.Branch, Flags{})
+	if _, err := os.Stat(p.path(r.planFile.path)); err != nil {
+		note("plan", "none yet; write "+r.planFile.path+", or run: ralph task add TITLE", nil)
+		r.planFile.parsed = &plan.Plan{}
+	} else if _, err := r.planFile.read(""); err != nil {
+		note("plan", "", err)
+		r.planFile.parsed = &plan.Plan{}
+	} else {
+		note("plan", fmt.Sprintf("%s: %s, %d open", r.planFile.path, text.Count(len(r.planFile.parsed.Tasks), "task"), len(r.openTasks())), nil)
+	}
+
+	if err = r.chooseChecks(); err == nil {
+		err = r.refuseUnchecked()
+	}
+	note("checks", strings.Join(append([]string{r.DescribeChecks()}, r.Warnings...), "\n"), err)
+	return findings
+}
+
+// DescribeChecks says which checks apply to every task, and where they come from.
+func (t Terms) DescribeChecks() string {
+	switch {
+	case len(t.Checks) == 0:
+		return "none, apart from a task's own verify lines"
+	case len(t.DetectedIn) > 0:
+		return strings.Join(t.Checks, "; ") + " (detected from " + strings.Join(t.DetectedIn, ", ") + ")"
+	}
+	return strings.Join(t.Checks, "; ")
+}
+
+// Init writes a config for the project, unless it has one, and reports whether it did.
+func (p *Project) Init(agentName string) (written bool, err error) {
+	if _, err := os.Lstat(p.path(config.File)); err == nil {
+		return false, nil
+	}
+	cfg, err := p.Config(nil)
+	if err != nil {
+		return false, err
+	}
+	if agentName == "" {
+		agentName, _ = p.chooseAgent(cfg)
+	} else if _, err := p.findAgent(cfg, agentName); err != nil {
+		return false, err
+	}
+	checks, _ := config.DetectChecks(os.DirFS(p.Repo.Checkout))
+	return true, p.edit(config.File, func([]byte) ([]byte, error) { return config.Starter(agentName, checks), nil })
+}

@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ralph/internal/core"
+)
+
+// snapshotEvery bounds how many events a reader of the journal must fold.
+const snapshotEvery = 2000
+
+// loop is the part of a Run that only its own goroutine touches.
+type loop struct {
+	unsaved    []core.Event // applied, and not yet in the journal
+	sinceSnap  int
+	results    chan result
+	inFlight   map[string]context.CancelFunc
+	held       map[string]core.Candidate // what each item held by the checkout would have landed
+	landed     []string
+	lastLetter int64
+	lastFault  string
+}
+
+// result is a step's report. All but the last are progress.
+type result struct {
+	event core.Event
+	last  bool
+}
+
+// turnUntilDone is the engine's one loop: look, decide, record, act, wait.
+func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
+	r.results, r.inFlight, r.held = make(chan result), map[string]context.CancelFunc{}, map[string]core.Candidate{}
+	watcher := newWatcher()
+	defer watcher.close()
+	watcher.watch(r.source.watched())
+
+	abort, stirred, resting := ctx.Done(), false, false
+	for {
+		if err := r.advance(stirred, watcher); err != nil {
+			return errors.Join(err, r.abandon())
+		}
+		idle := len(r.inFlight) == 0
+		if idle && (!r.Wait || !r.state.AwaitsPerson()) {
+			return nil
+		}
+		if idle && !resting {
+			r.observer.Waiting(r.state)
+		}
+		resting, stirred = idle, false
+		select {
+		case res := <-r.results:
+			r.receive(res)
+		case <-r.owner.Rung():
+		case <-watcher.stirred:
+			stirred = true
+		case <-stop:
+			stop = nil
+			r.record(core.Stopping{Cause: core.Requested, Reason: "interrupted"})
+		case <-abort:
+			abort = nil
+			r.record(core.Stopping{Cause: core.Aborted, Reason: "interrupted"})
+		}
+	}
+}
+
+// advance takes in what has changed outside, and starts every step that is due.
+func (r *Run) advance(stirred bool, w *watcher) error {
+	letters, err := r.owner.Letters(r.lastLetter)
+	if err != nil {
+		return err
+	}
+	// In the course of a landing the branch and the plan disagree, so nobody looks.
+	if r.landing() {
+		letters = nil
+	} else {
+		r.look(stirred, w)
+	}
+	refusals := make([]error, len(letters))
+	for i, letter := range letters {
+		if refusals[i] = r.state.Refusal(letter.Intent); refusals[i] == nil {
+			r.record(letter.Intent)
+		}
+		r.lastLetter = letter.ID
+	}
+
+	due := r.leftInFlight()
+	for e := r.state.Next(); e != nil; e = r.state.Next() {
+		r.record(e)
+		if began, ok := e.(core.Began); ok {
+			due = append(due, r.jobFor(began))
+		}
+	}
+	if err := r.flush(); err != nil {
+		return err
+	}
+	for _, j := range due {
+		r.launch(j)
+	}
+	for _, id := range r.state.Unwanted() {
+		r.inFlight[id]()
+	}
+	for i, letter := range letters {
+		err = errors.Join(err, r.owner.Answer(letter.ID, refusals[i]))
+	}
+	return err
+}
+
+func (r *Run) landing() bool {
+	return slices.ContainsFunc(r.state.Queue, func(id string) bool {
+		return r.inFlight[id] != nil && r.state.Items[id].Step == core.StepLand
+	})
+}
+
+// leftInFlight returns the steps that an earlier run began and that may have
+// taken effect.
+func (r *Run) leftInFlight() (due []job) {
+	for _, id := range r.state.Queue {
+		if it := r.state.Items[id]; it.Step != "" && r.inFlight[id] == nil {
+			due = append(due, r.jobFor(core.Began{On: core.On{Task: id}, Step: it.Step}))
+		}
+	}
+	return due
+}
+
+// look notices what the user has done to the target, the plan and the checkout.
+func (r *Run) look(stirred bool, w *watcher) {
+	tip, err := r.target.tip()
+	if err != nil {
+		if stop := r.state.Run.Stop; stop == nil || stop.Cause != core.Aborted {
+			r.record(core.Stopping{Cause: core.Aborted, Reason: err.Error()})
+		}
+		return
+	}
+	if tip != r.state.Tip {
+		r.record(core.Moved{Tip: tip})
+	}
+	items, err := r.source.items(tip)
+	if err != nil && err.Error() != r.lastFault {
+		r.lastFault = err.Error()
+		r.observer.Notice(fmt.Sprintf("%v\nCarrying on with the plan as it was.", err))
+	}
+	if items != nil {
+		r.adopt(items)
+		if change, ok := r.state.Replan(specsOf(items)); ok {
+			r.record(change)
+		}
+	}
+
+	for id, candidate := range r.held {
+		hold := r.state.Items[id].Hold
+		if hold == nil || hold.Cause != core.Checkout {
+			delete(r.held, id)
+			continue
+		}
+		// Watch, then look, so that no change falls between the two.
+		if fresh := w.watch(hold.Paths); (fresh || stirred) && !r.target.obstructed(candidate) {
+			r.record(core.Freed{On: core.On{Task: id}})
+			delete(r.held, id)
+		}
+	}
+}
+
+// adopt takes new definitions. Those of removed items stay, for steps in flight.
+func (r *Run) adopt(items []item) {
+	if r.items == nil {
+		r.items = make(map[string]item, len(items))
+	}
+	for _, it := range items {
+		r.items[it.ID] = it
+	}
+}
+
+func specsOf(items []item) []core.Spec {
+	specs := make([]core.Spec, len(items))
+	for i, it := range items {
+		specs[i] = it.Spec
+	}
+	return specs
+}
+
+func (r *Run) launch(j job) {
+	// Only core cancels a step, so that a landing or a snapshot is never cut short.
+	ctx, cancel := context.WithCancel(context.Background())
+	r.inFlight[j.Task] = cancel
+	go func() {
+		defer cancel()
+		event, err := r.perform(ctx, j)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			event = core.Stumbled{On: j.On}
+		case err != nil:
+			event = core.Stumbled{On: j.On, Error: err.Error()}
+		}
+		r.results <- result{event, true}
+	}()
+}
+
+func (r *Run) receive(res result) {
+	id := core.TaskOf(res.event)
+	if res.last {
+		delete(r.inFlight, id)
+	}
+	switch res.event.(type) {
+	case core.Held:
+		r.held[id] = *r.state.Items[id].Candidate
+	case core.Landed:
+		r.landed = append(r.landed, id)
+		r.pusher.request()
+	}
+	r.record(res.event)
+}
+
+func (r *Run) record(e core.Event) {
+	r.state.Apply(e)
+	r.unsaved = append(r.unsaved, e)
+	r.observer.Event(r.state, e)
+}
+
+func (r *Run) flush() error {
+	err := r.owner.Append(r.unsaved...)
+	r.sinceSnap += len(r.unsaved)
+	r.unsaved = r.unsaved[:0]
+	if err == nil && r.sinceSnap >= snapshotEvery {
+		r.sinceSnap, err = 0, r.owner.Snapshot(r.state)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the journal: %w", err)
+	}
+	return nil
+}
+
+// abandon ends all steps when nothing more can be recorded. To the next run it
+// looks like a crash, which loses nothing.
+func (r *Run) abandon() error {
+	for _, cancel := range r.inFlight {
+		cancel()
+	}
+	for len(r.inFlight) > 0 {
+		if res := <-r.results; res.last {
+			delete(r.inFlight, core.TaskOf(res.event))
+		}
+	}
+	return errors.New("the run stopped, and its work is kept; mend the cause and run the same command")
+}

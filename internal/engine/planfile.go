@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ralph/internal/plan"
+)
+
+// planFile is a plan in the user's checkout, which they may edit, commit or
+// switch away from at any time.
+type planFile struct {
+	*Project
+	path    string // relative to the checkout, if it is in it
+	branch  string // the target
+	home    string // the branch that was checked out when the plan was first read
+	options plan.Options
+
+	data   []byte     // the last text to parse, with ralph's own ticks
+	parsed *plan.Plan // of data, with the target's ticks
+	seen   view
+}
+
+// view is all that a reading of the plan depends on.
+type view struct {
+	text, checkedOut, tip string
+}
+
+func (f *planFile) inRepository() bool { return !filepath.IsAbs(f.path) }
+
+// committed returns the plan as a commit or tree has it, or nil.
+func (f *planFile) committed(tree string) ([]byte, error) {
+	if !f.inRepository() || tree == "" {
+		return nil, nil
+	}
+	return f.Repo.ReadFile(tree, f.path)
+}
+
+func (f *planFile) look(tip string) (view, error) {
+	data, err := os.ReadFile(f.Project.path(f.path))
+	return view{string(data), f.Repo.Branch(), tip}, err
+}
+
+// settled looks until the file holds still. An editor or a git command in
+// mid-write would otherwise pass for a user who has deleted tasks.
+func (f *planFile) settled(v view, err error) (view, error) {
+	for range 40 {
+		time.Sleep(25 * time.Millisecond)
+		before := v
+		if v, err = f.look(v.tip); v == before && !f.Repo.Changing() {
+			break
+		}
+	}
+	return v, err
+}
+
+// read brings f.parsed up to date, and reports whether it changed. After an
+// error it stays as it was.
+func (f *planFile) read(tip string) (changed bool, err error) {
+	v, fileErr := f.look(tip)
+	if f.parsed != nil && v.text != f.seen.text && v.text != string(f.data) {
+		v, fileErr = f.settled(v, fileErr)
+	}
+	if f.parsed != nil && v == f.seen {
+		return false, nil
+	}
+	f.seen = v
+
+	var onBranch []byte
+	if v.checkedOut != f.branch {
+		if onBranch, err = f.committed(tip); err != nil {
+			return false, err
+		}
+	}
+	data := []byte(v.text)
+	switch {
+	case onBranch != nil && v.checkedOut != f.home:
+		data = f.data // the user has switched branch; the run goes on with what it had
+	case onBranch != nil && errors.Is(fileErr, fs.ErrNotExist):
+		data = onBranch
+	case errors.Is(fileErr, fs.ErrNotExist):
+		return false, fmt.Errorf("there is no plan at %s.\nWrite one with lines like \"- [ ] T1: Add login\", or run: ralph task add \"Add login\"", f.path)
+	case fileErr != nil:
+		return false, fileErr
+	}
+	parsed, err := plan.Parse(f.path, data, f.options)
+	if err != nil {
+		return false, err
+	}
+	if onBranch != nil && !bytes.Equal(onBranch, data) {
+		marks := plan.Marks(f.path, onBranch)
+		for i, task := range parsed.Tasks {
+			if mark, ok := marks[task.ID]; ok && task.Mark == plan.Open {
+				parsed.Tasks[i].Mark = mark
+			}
+		}
+	}
+	f.data, f.parsed = data, parsed
+	return true, nil
+}
+
+// ticker returns a function that ticks a task in any copy of the plan that has it.
+func (f *planFile) ticker(task string) func([]byte) ([]byte, error) {
+	return func(data []byte) ([]byte, error) {
+		ticked, err := plan.SetMark(f.path, data, task, plan.Done)
+		if errors.Is(err, plan.ErrNoTask) {
+			return data, nil
+		}
+		return ticked, err
+	}
+}
+
+// tickTree returns the tree with the task ticked, if the plan is in it.
+func (f *planFile) tickTree(tree, task string) (string, error) {
+	if f == nil {
+		return tree, nil
+	}
+	data, err := f.committed(tree)
+	if err != nil || data == nil {
+		return tree, err
+	}
+	ticked, err := f.ticker(task)(data)
+	if err != nil || bytes.Equal(ticked, data) {
+		return tree, err
+	}
+	return f.Repo.ReplaceFile(tree, f.path, ticked)
+}
+
+// tickInPlace ticks the file in the checkout after a landing, keeping the
+// user's edits. A tick that was committed to a branch that is not checked out
+// needs no second one.
+func (f *planFile) tickInPlace(task, branch string, committed bool) (err error) {
+	if f == nil || committed && f.Repo.Branch() != branch {
+		return nil
+	}
+	tick := f.ticker(task)
+	if f.data, err = tick(f.data); err != nil {
+		return err
+	}
+	return f.edit(f.path, tick)
+}
+
+// propose adds a task and returns its id, or "" if one has that title already.
+func (f *planFile) propose(draft plan.Draft) (id string, err error) {
+	err = f.edit(f.path, func(data []byte) (added []byte, err error) {
+		id = ""
+		parsed, err := plan.Parse(f.path, data, plan.Options{})
+		if err != nil || slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool { return t.Title == draft.Title }) {
+			return data, err
+		}
+		added, id, err = plan.Add(f.path, data, draft)
+		return added, err
+	})
+	return id, err
+}

@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/plan"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+// The bounds that keep a task's prompt from growing with its plan.
+const (
+	contextSize = 32 << 10
+	noteSize    = 1500
+	answerSize  = 16 << 10 // of a read-only task, whose answer is its whole point
+	allNotes    = 32 << 10
+)
+
+// planSource turns a plan's tasks into items.
+type planSource struct {
+	file       *planFile
+	approveAll bool
+	given      bool // items have been returned at least once
+}
+
+func (s *planSource) watched() []string {
+	return []string{filepath.Dir(s.file.Project.path(s.file.path)), s.file.Repo.GitDir}
+}
+
+func (s *planSource) items(tip string) ([]item, error) {
+	changed, err := s.file.read(tip)
+	if s.file.parsed == nil || !changed && s.given {
+		return nil, err
+	}
+	s.given = true
+	parsed := s.file.parsed
+	items := make([]item, len(parsed.Tasks))
+	for i := range parsed.Tasks {
+		task := &parsed.Tasks[i]
+		items[i] = item{
+			Spec: core.Spec{
+				ID: task.ID, Title: task.Title, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
+				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange,
+			},
+			kind: "build", agent: task.Agent, model: task.Model, instructions: "build-auto.md",
+			brief: func(c *prompt.Context, state *core.State) { briefTask(c, state, parsed, task) },
+		}
+		if s.approveAll && task.Gate == "" {
+			items[i].Gate = core.ApprovalGate
+		}
+	}
+	return items, err
+}
+
+func briefTask(c *prompt.Context, state *core.State, p *plan.Plan, task *plan.Task) {
+	c.Add("Context, from the plan "+p.Path, text.Head(p.Context, contextSize))
+
+	var notes []string
+	for _, id := range task.Needs {
+		need := state.Items[id]
+		note := fmt.Sprintf("## %s: %s (%s)", id, need.Title, need.Mark)
+		if need.Commit != "" && need.Turn != nil {
+			size := noteSize
+			if need.ReadOnly {
+				size = answerSize
+			}
+			note += "\n\n" + text.Head(text.Clean(need.Turn.Text), size)
+		}
+		notes = append(notes, strings.TrimSpace(note))
+	}
+	c.Add("Notes from the tasks that this one builds on", text.Tail(strings.Join(notes, "\n\n"), allNotes))
+	c.Add("Your task", task.ID+": "+task.Title, task.Body)
+}

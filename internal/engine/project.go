@@ -1,0 +1,120 @@
+// Package engine carries out what core decides. A Run takes items from a
+// source, has agents work on them in pooled worktrees, judges the work, and
+// delivers it to a target. Faces use this package and draw what it reports.
+package engine
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/git"
+	"ralph/internal/journal"
+)
+
+// Project is a user's checkout, with what ralph keeps about it.
+type Project struct {
+	Repo    *git.Repo
+	journal *journal.Journal
+	pool    *git.Pool
+}
+
+// Open opens the project that holds dir.
+func Open(dir string) (*Project, error) {
+	stateHome, err := StateHome()
+	if err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	j, err := journal.Open(repo.StateDir())
+	if err != nil {
+		return nil, errors.Join(err, repo.Close())
+	}
+	return &Project{repo, j, repo.Pool(stateHome)}, nil
+}
+
+// StateHome is the folder below which worktrees live.
+func StateHome() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", errors.New("ralph needs a place for its worktrees; set HOME or XDG_STATE_HOME")
+	}
+	return filepath.Join(home, ".local", "state"), nil
+}
+
+// Close releases the project.
+func (p *Project) Close() error { return errors.Join(p.journal.Close(), p.Repo.Close()) }
+
+// Config loads the project's settings, with flags on top.
+func (p *Project) Config(flags config.Overrides) (config.Config, error) {
+	return config.Load(p.Repo.Checkout, os.Getenv, flags)
+}
+
+// path makes a path in the checkout absolute.
+func (p *Project) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(p.Repo.Checkout, name)
+}
+
+// repoVariable tells a ralph that a turn starts whose turn it is in.
+const repoVariable = "RALPH_REPO"
+
+// refuseInTurn keeps an agent from starting builds or passing its own work.
+func (p *Project) refuseInTurn() error {
+	if os.Getenv(repoVariable) == p.Repo.Common {
+		return fmt.Errorf("this is inside a turn of this repository (task %s), from where ralph will not start or steer a build.\n"+
+			"To ask a question or add a task, write to $RALPH_OUTBOX", os.Getenv("RALPH_TASK"))
+	}
+	return nil
+}
+
+// scope names one plan or job in the journal. Two plans may both have a T1,
+// so refs and logs are kept apart by scope too.
+type scope string
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func (s scope) slug() string {
+	_, name, _ := strings.Cut(string(s), ":")
+	name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-")
+	return strings.TrimLeft(fmt.Sprintf("%s-%.4x", name[max(0, len(name)-40):], sha256.Sum256([]byte(s))), "-")
+}
+
+func (s scope) refs() string { return "refs/ralph/" + s.slug() + "/" }
+
+const logDir = ".ralph/logs"
+
+// The endings of log files.
+const (
+	turnLog    = ".jsonl"
+	commandLog = ".log"
+)
+
+func (p *Project) logPath(s scope, id, ending string) string {
+	return filepath.Join(p.Repo.Checkout, logDir, s.slug(), id+ending)
+}
+
+// makeLogDir makes the folder for logs, which ignores itself.
+func (p *Project) makeLogDir() error {
+	ignore := p.path(logDir + "/.gitignore")
+	if _, err := os.Stat(ignore); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(ignore), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o666)
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"ralph/internal/git"
+	"ralph/internal/runner"
+	"ralph/internal/text"
+)
+
+const (
+	pushRetries = 3
+	pushTimeout = 5 * time.Minute
+)
+
+// pusher pushes the branch beside the run, so that a slow remote holds up no
+// landing. A nil pusher does nothing.
+type pusher struct {
+	requests chan struct{}
+	asked    bool
+	outcome  chan error
+}
+
+func (r *Run) startPusher(ctx context.Context) *pusher {
+	p := &pusher{requests: make(chan struct{}, 1), outcome: make(chan error, 1)}
+	go func() {
+		var err error
+		for range p.requests {
+			err = r.Push(ctx, r.Remote, r.Branch)
+			for retry := 0; err != nil && retry < pushRetries && sleep(ctx, 250*time.Millisecond<<retry) == nil; retry++ {
+				err = r.Push(ctx, r.Remote, r.Branch)
+			}
+			if err != nil && ctx.Err() == nil {
+				r.observer.Notice("the push failed; the commits are safe on " + r.Branch)
+			}
+		}
+		p.outcome <- err
+	}()
+	return p
+}
+
+func (p *pusher) request() {
+	if p == nil {
+		return
+	}
+	p.asked = true
+	select {
+	case p.requests <- struct{}{}:
+	default: // the push that is waiting will take this commit too
+	}
+}
+
+// finish returns how the last push went. A run that landed nothing pushes too,
+// which makes good an earlier run's failure.
+func (p *pusher) finish() error {
+	if p == nil {
+		return nil
+	}
+	if !p.asked {
+		p.request()
+	}
+	close(p.requests)
+	return <-p.outcome
+}
+
+// Push pushes a branch once.
+func (p *Project) Push(ctx context.Context, remote, branch string) error {
+	argv, env := git.PushCommand(remote, branch)
+	result, err := runner.RunCommand(ctx, runner.Command{ID: "push-" + rand.Text(), Dir: p.Repo.Checkout, Argv: argv, Env: env, Timeout: pushTimeout}, nil)
+	switch {
+	case err != nil:
+		return fmt.Errorf("pushing %s to %s: %w", branch, remote, err)
+	case result.TimedOut:
+		return fmt.Errorf("pushing %s to %s took over %s", branch, remote, pushTimeout)
+	case !result.OK():
+		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, remote, text.Tail(strings.TrimSpace(result.Tail), 1500))
+	}
+	return nil
+}

@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/proc"
+	"ralph/internal/prompt"
+)
+
+// item is one piece of work, as its source defines it.
+type item struct {
+	core.Spec
+	kind         string // RALPH_KIND
+	agent, model string // empty: the run's
+	instructions string // the name of its prompt file
+	// brief adds what the agent must know of this item to its prompt.
+	brief func(*prompt.Context, *core.State)
+}
+
+// A source says what work there is.
+type source interface {
+	// items returns the items as they stand with the target at tip, or nil if
+	// nothing has changed. It may return an error beside usable items.
+	items(tip string) ([]item, error)
+	// watched names the folders in which a change can change the items.
+	watched() []string
+}
+
+// A target is where work is delivered.
+type target interface {
+	tip() (string, error)
+	// candidate makes the commit that would deliver the merged files.
+	candidate(j job, files string) (core.Candidate, error)
+	// deliver is safe to repeat after a crash. It may return git.ErrMoved or a
+	// *git.Obstacle, and has then changed nothing.
+	deliver(j job) error
+	// obstructed reports whether what held the candidate up is still there.
+	obstructed(core.Candidate) bool
+}
+
+// Observer is told what happens in a run. Its methods must be safe to call at
+// the same time, and must not keep the state.
+type Observer interface {
+	Event(*core.State, core.Event)
+	Agent(task string, e agent.Event)
+	Notice(string)
+	// Waiting is called when the run comes to rest, until a person acts.
+	Waiting(*core.State)
+}
+
+// Run is one process's work on one plan or job, pinned to the configuration,
+// checks and target that it started with.
+type Run struct {
+	Terms
+	// Wait keeps the run alive while only a person can move it on.
+	Wait bool
+
+	*Project
+	cfg      config.Config
+	scope    scope
+	source   source
+	target   target
+	rules    core.Rules
+	flags    Flags
+	checks   []check
+	planFile *planFile // nil for a run with no plan
+
+	observer Observer
+	owner    *journal.Owner
+	state    *core.State
+	items    map[string]item
+	loop
+	baselines baselines
+	pusher    *pusher
+}
+
+// Terms are what a run tells the user before it starts.
+type Terms struct {
+	Plan        string   `json:"plan"`
+	Branch      string   `json:"branch"`
+	Agent       string   `json:"agent"`
+	AgentChosen bool     `json:"-"` // by ralph, since none was set
+	Model       string   `json:"model,omitempty"`
+	Permissions string   `json:"permissions"`
+	Checks      []string `json:"checks"`
+	DetectedIn  []string `json:"detected_in,omitempty"`
+	Parallel    int      `json:"max_parallel_turns"`
+	Attempts    int      `json:"max_attempts"`
+	Remote      string   `json:"push_to,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+}
+
+// Report is how a run ended.
+type Report struct {
+	ID     string
+	Result core.Result
+	Stop   *core.Stopping
+	Turns  int
+	Usage  core.Usage
+	Took   time.Duration
+	Landed []string // in this run, in order
+	Push   error
+	Status Status
+}
+
+// Execute does the work. Closing stop lets running turns finish; ending ctx
+// ends them at once. Either way all work is saved before Execute returns.
+func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observer) (Report, error) {
+	began := time.Now()
+	r.observer = observer
+	if err := r.begin(); err != nil {
+		return Report{}, err
+	}
+	if r.Remote != "" {
+		r.pusher = r.startPusher(ctx)
+	}
+	err := r.turnUntilDone(ctx, stop)
+	report := Report{Push: r.pusher.finish(), Landed: r.landed}
+	if err == nil {
+		r.record(core.RunEnded{})
+		err = errors.Join(r.flush(), r.owner.Snapshot(r.state))
+	}
+	run := r.state.Run
+	report.ID, report.Stop, report.Turns, report.Usage = run.ID, run.Stop, run.Turns, run.Usage
+	report.Result, report.Took = r.state.Result(), time.Since(began)
+	report.Status = statusOf(r.state, r.planFile)
+	return report, err
+}
+
+// Close gives up the run's ownership of its plan or job.
+func (r *Run) Close() error {
+	if r.owner == nil {
+		return nil
+	}
+	return r.owner.Close()
+}
+
+func (r *Run) begin() error {
+	flags, err := json.Marshal(r.flags)
+	if err := errors.Join(err, r.makeLogDir()); err != nil {
+		return err
+	}
+	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
+	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags})
+	for _, problem := range r.rescueStrays(r.scope, r.state) {
+		r.observer.Notice(problem.Error())
+	}
+	return nil
+}
+
+// takeOver makes this process a scope's owner, and returns the scope's state
+// with whatever the last owner left in flight ended. It waits for a short
+// command to finish, but returns a *journal.Holder for a build.
+func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.Owner, *core.State, error) {
+	owner, err := p.journal.Own(string(s), build)
+	for {
+		if holder, taken := errors.AsType[*journal.Holder](err); !taken || holder.Build || !build {
+			break
+		}
+		if err := sleep(ctx, 20*time.Millisecond); err != nil {
+			return nil, nil, err
+		}
+		owner, err = p.journal.Own(string(s), build)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	state, _, err := p.journal.Load(string(s))
+	if err == nil && state.Live() {
+		for _, it := range state.Items {
+			if it.Step != "" && it.StepID != "" {
+				proc.Sweep(it.StepID) // in case its keeper was killed along with ralph
+			}
+		}
+		state.Apply(core.RunEnded{})
+		err = owner.Append(core.RunEnded{})
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, owner.Close())
+	}
+	return owner, state, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/text"
+)
+
+// Status is how a plan stands. Its JSON is part of the contract.
+type Status struct {
+	Plan    string       `json:"plan"`
+	Format  string       `json:"format"`
+	Branch  string       `json:"branch"`
+	Mode    core.Mode    `json:"mode"`
+	Running bool         `json:"running"`
+	Cost    *float64     `json:"cost_usd"`
+	Counts  Counts       `json:"counts"`
+	Tasks   []TaskStatus `json:"tasks"`
+	Resume  string       `json:"-"` // the command that builds this plan as the last build did
+}
+
+// Counts are numbers of tasks.
+type Counts struct {
+	Total   int `json:"total"`
+	Done    int `json:"done"`
+	Skipped int `json:"skipped,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+}
+
+// TaskStatus is how one task stands.
+type TaskStatus struct {
+	ID        string        `json:"id"`
+	Title     string        `json:"title"`
+	State     core.Status   `json:"state"`
+	Blocked   *core.Blocker `json:"blocked"`
+	Cause     *core.Cause   `json:"cause"`
+	Needs     []string      `json:"needs"`
+	Attempts  int           `json:"attempts"`
+	Commit    *string       `json:"commit"`
+	Ref       *string       `json:"ref"`
+	Workspace *string       `json:"workspace"`
+	Cost      *float64      `json:"cost_usd"`
+	Reason    string        `json:"reason"`
+	Verify    []string      `json:"verify,omitempty"`
+	Next      string        `json:"next,omitempty"` // the command that would move it on
+}
+
+// Label is the state as text shows it.
+func (t TaskStatus) Label() string {
+	if t.Blocked != nil {
+		return fmt.Sprintf("BLOCKED(%s)", *t.Blocked)
+	}
+	return string(t.State)
+}
+
+// CountTasks counts the plan's tasks by how they stand.
+func CountTasks(state *core.State) (c Counts) {
+	for _, id := range state.Order {
+		c.Total++
+		switch it := state.Items[id]; {
+		case it.Mark == core.Done:
+			c.Done++
+		case it.Mark == core.Skipped:
+			c.Skipped++
+		case it.Failed:
+			c.Failed++
+		}
+	}
+	return c
+}
+
+func statusOf(state *core.State, file *planFile) Status {
+	status := Status{Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(), Cost: state.Usage.Cost, Counts: CountTasks(state)}
+	if file != nil {
+		status.Plan, status.Branch, status.Format = file.path, file.branch, "markdown"
+		if file.parsed != nil {
+			status.Format = file.parsed.Format
+		}
+	}
+	status.Tasks = make([]TaskStatus, len(state.Order))
+	for i, id := range state.Order {
+		status.Tasks[i] = StatusOfTask(state, state.Items[id])
+	}
+	status.Resume = resumeCommand(state)
+	return status
+}
+
+// StatusOfTask says how an item stands, and why.
+func StatusOfTask(state *core.State, it *core.Item) TaskStatus {
+	standing := state.Standing(it)
+	t := TaskStatus{
+		ID: it.ID, Title: it.Title, State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
+		Needs: append([]string{}, it.Needs...), Attempts: it.Attempts, Commit: orNull(it.Commit), Ref: orNull(it.Ref), Cost: it.Usage.Cost,
+		Verify: it.Verify,
+	}
+	if it.Desk != nil {
+		t.Workspace = &it.Desk.Path
+	}
+	t.Reason, t.Next = explain(state, it, standing)
+	return t
+}
+
+func orNull[S ~string](s S) *S {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+// explain says why an item stands as it does, and what to type to move it on.
+func explain(state *core.State, it *core.Item, standing core.Standing) (reason, next string) {
+	switch standing.Cause {
+	case core.Upstream:
+		return "needs " + strings.Join(state.Unmet(it), ", "), ""
+	case core.Question:
+		return "the agent asks: " + it.Hold.Reason, "ralph task retry " + it.ID + " -m ANSWER"
+	case core.Checkout:
+		return "passed its checks but cannot land: " + it.Hold.Reason, resumeCommand(state)
+	case core.Gated:
+		return "has a " + string(it.Gate) + " gate", "ralph task done " + it.ID
+	}
+	switch {
+	case it.Mark != core.Open || it.Failure == nil:
+		return "", ""
+	case it.Failed:
+		return DescribeFailure(it.Failure), "ralph task retry " + it.ID
+	}
+	return "last attempt: " + DescribeFailure(it.Failure), ""
+}
+
+func resumeCommand(state *core.State) string { return cmp.Or(flagsOf(state).Command, "ralph build") }
+
+// DescribeFailure is a failure in a few lines.
+func DescribeFailure(f *core.Failure) string {
+	summary := f.Summary
+	if f.Preexisting {
+		summary += "; it already failed before this task"
+	}
+	lines := strings.Split(strings.TrimSpace(text.Tail(text.Clean(f.Output), 1200)), "\n")
+	return strings.TrimSpace(text.Clean(summary) + "\n" + strings.Join(lines[max(0, len(lines)-8):], "\n"))
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/text"
+)
+
+// job is one step, with copies of all that it needs, so that it can run beside
+// the loop.
+type job struct {
+	core.Began
+	def    item
+	it     core.Item
+	spare  []string // worktrees that other items would like back
+	prompt string
+	err    error // from making the prompt
+}
+
+func (r *Run) jobFor(began core.Began) job {
+	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone()}
+	switch began.Step {
+	case core.StepTurn:
+		j.prompt, j.err = r.promptFor(j.def, &j.it)
+	case core.StepOpen, core.StepCheck:
+		for _, other := range r.state.Items {
+			if other.Turn != nil && other.Mark == core.Open && !other.Failed {
+				j.spare = append(j.spare, other.Turn.Workspace)
+			}
+		}
+	}
+	return j
+}
+
+// perform does a step and returns the event that ends it.
+func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
+	switch j.Step {
+	case core.StepOpen:
+		return r.open(ctx, j)
+	case core.StepTurn:
+		return r.turn(ctx, j), nil
+	case core.StepCollect:
+		return r.collect(r.scope, j.it)
+	case core.StepRelease:
+		return r.release(r.scope, j.it)
+	case core.StepMerge:
+		return r.merge(j)
+	case core.StepCheck:
+		return r.check(ctx, j)
+	case core.StepLand:
+		return r.land(j)
+	}
+	return nil, fmt.Errorf("unknown step %q", j.Step)
+}
+
+// environment is what an agent, a check or a setup command is told.
+func (r *Run) environment(j job, w *git.Worktree, base string) []string {
+	return []string{
+		"RALPH_TASK=" + j.Task,
+		"RALPH_ATTEMPT=" + strconv.Itoa(max(1, j.it.Attempts)),
+		"RALPH_TURN=" + j.ID,
+		"RALPH_BASE=" + base,
+		"RALPH_SLOT=" + strconv.Itoa(w.Slot),
+		"RALPH_KIND=" + j.def.kind,
+		"RALPH_OUTBOX=" + outboxIn(w.Path),
+		repoVariable + "=" + r.Repo.Common,
+	}
+}
+
+// rebase puts an item's work, if it has any, on another commit.
+func (p *Project) rebase(work *core.Work, onto string) (git.Merge, error) {
+	if work == nil {
+		tree, err := p.Repo.TreeOf(onto)
+		return git.Merge{Tree: tree}, err
+	}
+	return p.Repo.Merge(work.Base, work.Commit, onto)
+}
+
+func (r *Run) merge(j job) (core.Event, error) {
+	refuse := func(summary, output string) (core.Event, error) {
+		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize)}
+		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
+	}
+	if work := j.it.Work; work != nil && len(work.Markers) > 0 {
+		return refuse("conflict markers are left in "+fileList(work.Markers), "")
+	}
+	merge, err := r.rebase(j.it.Work, j.Onto)
+	if err != nil {
+		return nil, err
+	}
+	if len(merge.Conflicts) > 0 {
+		return refuse("conflict with newer work in "+fileList(merge.Conflicts), merge.Messages)
+	}
+	candidate, err := r.target.candidate(j, merge.Tree)
+	return core.Merged{On: j.On, Candidate: candidate}, err
+}
+
+func fileList(files []string) string { return text.Line(strings.Join(files, ", "), 300) }
+
+func (r *Run) land(j job) (core.Event, error) {
+	err := r.target.deliver(j)
+	if obstacle, ok := errors.AsType[*git.Obstacle](err); ok {
+		return core.Held{On: j.On, Hold: core.Hold{Cause: core.Checkout, Reason: obstacle.Reason, Paths: obstacle.Paths}}, nil
+	}
+	if errors.Is(err, git.ErrMoved) {
+		return core.Stumbled{On: j.On}, nil // it goes round again, on the new tip
+	}
+	return core.Landed{On: j.On, Commit: j.it.Candidate.Commit}, err
+}

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/git"
+)
+
+// open lays out the tip and the item's work in a worktree, and claims it.
+func (r *Run) open(ctx context.Context, j job) (core.Event, error) {
+	w, work, err := r.vacatedDesk(j)
+	if err == nil && w == nil {
+		w, err = r.acquire(j)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+
+	merge, err := r.rebase(work, j.Onto)
+	if err != nil {
+		return nil, err
+	}
+	desk := core.Desk{Path: w.Path, Base: j.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts}
+	layout := git.Layout{Commit: j.Onto}
+	if work != nil {
+		layout.Tree = merge.Tree
+		desk.Conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merge.Conflicts, work.Markers))))
+	}
+	failure, err := r.furnish(ctx, j, w, layout, merge.Tree, j.Onto)
+	if err != nil {
+		return nil, err
+	}
+	// If the item's own work broke the setup, its agent is the one to mend that.
+	if failure != nil && work == nil {
+		return nil, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
+	}
+	claim := &git.Claim{Owner: r.scope.refs() + j.Task, Base: j.Onto}
+	if r.planFile != nil {
+		claim.Plan = r.planFile.path
+	}
+	return core.Opened{On: j.On, Desk: desk}, w.SetClaim(claim)
+}
+
+// vacatedDesk returns the item's newest work and, if it has a worktree already,
+// that worktree: saved and ready to be laid out again.
+func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
+	if j.it.Desk == nil {
+		return nil, j.it.Work, nil
+	}
+	w, err := r.openDesk(r.scope, j.it)
+	if w == nil {
+		return nil, j.it.Work, err
+	}
+	snapshot, err := r.snapshot(w, j.it.Desk)
+	if err == nil {
+		r.results <- result{event: core.Collected{On: j.On, Snapshot: snapshot}}
+		err = w.SetClaim(nil)
+	}
+	if err != nil {
+		w.Close()
+		return nil, nil, err
+	}
+	if snapshot.Tree == j.it.Desk.Tree || j.it.ReadOnly {
+		return w, j.it.Work, nil
+	}
+	return w, snapshot.Work, nil
+}
+
+// acquire prefers the worktree of the item's last turn: its files are nearly
+// right, and the agent's conversation can go on there.
+func (r *Run) acquire(j job) (*git.Worktree, error) {
+	preferred := ""
+	if j.it.Turn != nil {
+		preferred = j.it.Turn.Workspace
+	}
+	return r.pool.Acquire(preferred, j.spare, r.rules.MaxParallelTurns+r.rules.MaxParallelChecks)
+}
+
+// setupInputs are the files that say what dependencies a project has. Setup
+// runs again in a worktree when one of them changes.
+var setupInputs = []string{
+	"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "pyproject.toml", "uv.lock", "poetry.lock",
+	"requirements.txt", "Cargo.lock", "go.sum", "Gemfile.lock", "composer.lock", "mix.lock",
+}
+
+// furnish resets a worktree, and runs `copy` and `setup` there. A setup command
+// that fails is a failure of the tree, not an error.
+func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.Layout, tree, base string) (*core.Failure, error) {
+	has := func(file string) string {
+		id, _ := r.Repo.Resolve(tree + ":" + file)
+		return id
+	}
+	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
+	if has("Cargo.toml") != "" { // elsewhere, target may well be source
+		layout.Folders = append(layout.Folders, "/target/")
+	}
+	if err := w.Reset(layout); err != nil {
+		return nil, err
+	}
+	if err := w.Copy(r.cfg.Copy); err != nil || len(r.cfg.Setup) == 0 {
+		return nil, err
+	}
+
+	inputs := slices.Clone(r.cfg.Setup)
+	for _, file := range setupInputs {
+		inputs = append(inputs, has(file))
+	}
+	var failure *core.Failure
+	errFailed := errors.New("setup failed")
+	err := w.SetUp(fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(inputs, "\x00")))), func() (err error) {
+		for _, command := range r.cfg.Setup {
+			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: "setup"}, base); err != nil || failure != nil {
+				return errors.Join(err, errFailed)
+			}
+		}
+		return nil
+	})
+	if failure != nil {
+		return failure, nil
+	}
+	return nil, err
+}
+
+// openDesk locks an item's worktree. It returns nil if that is no longer the
+// item's, or no longer there.
+func (p *Project) openDesk(s scope, it core.Item) (*git.Worktree, error) {
+	w, err := p.pool.Open(it.Desk.Path)
+	if err != nil {
+		return nil, err
+	}
+	if w.Claim != nil && w.Claim.Owner == s.refs()+it.ID {
+		if _, err = os.Stat(w.Path); !errors.Is(err, os.ErrNotExist) {
+			return w, nil
+		}
+		err = w.SetClaim(nil)
+	}
+	w.Close()
+	return nil, err
+}
+
+func (p *Project) collect(s scope, it core.Item) (core.Event, error) {
+	collected := core.Collected{On: core.On{Task: it.ID}, Snapshot: core.Snapshot{Tree: it.Desk.Tree}, Lost: true}
+	w, err := p.openDesk(s, it)
+	if w == nil {
+		return collected, err
+	}
+	defer w.Close()
+	collected.Lost = false
+	collected.Snapshot, err = p.snapshot(w, it.Desk)
+	return collected, err
+}
+
+func (p *Project) snapshot(w *git.Worktree, desk *core.Desk) (core.Snapshot, error) {
+	saved, err := w.Snapshot(desk.Tree)
+	if err != nil {
+		return core.Snapshot{}, fmt.Errorf("the work could not be saved, so it stays in %s, which will not be reused: %w", w.Path, err)
+	}
+	snapshot := core.Snapshot{Tree: saved.Tree, Ref: saved.Ref, PlanEdit: saved.PlanEdit}
+	if saved.Commit != "" {
+		snapshot.Work = &core.Work{Base: desk.Base, Commit: saved.Commit}
+		snapshot.Work.Markers, err = p.Repo.Marked(desk.Base, saved.Tree, desk.Conflicts)
+	}
+	return snapshot, err
+}
+
+func (p *Project) release(s scope, it core.Item) (core.Event, error) {
+	w, err := p.openDesk(s, it)
+	if w != nil {
+		defer w.Close()
+		err = w.SetClaim(nil)
+	}
+	return core.Released{On: core.On{Task: it.ID}}, err
+}
+
+// rescueStrays saves and frees the worktrees that a scope has claimed but whose
+// claim the journal does not know: after a crash at just that moment, a failed
+// snapshot, or the loss of the journal.
+func (p *Project) rescueStrays(s scope, state *core.State) (problems []error) {
+	desks := map[string]bool{}
+	for _, it := range state.Items {
+		if it.Desk != nil {
+			desks[it.Desk.Path] = true
+		}
+	}
+	for _, path := range p.pool.ClaimedBy(s.refs()) {
+		if !desks[path] {
+			if err := p.rescue(path); err != nil {
+				problems = append(problems, err)
+			}
+		}
+	}
+	return problems
+}
+
+func (p *Project) rescue(path string) error {
+	w, err := p.pool.Open(path)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return saveStray(w)
+}
