@@ -59,6 +59,7 @@ func (c *acpClient) track(u *acpUpdate) {
 // decide answers a request for permission. It never picks an "always" option,
 // which the agent might save in the user's settings.
 func (c *acpClient) decide(m *acpMessage) object {
+	c.endMessage()
 	call := &m.Params.ToolCall
 	call.Kind = cmp.Or(call.Kind, c.kinds[call.ToolCallID])
 	want := "allow_once"

@@ -163,9 +163,11 @@ func (x *Exchange) judgeExit(exit proc.Exit) *verdict {
 	stderr := tidy(x.stderrTail.Bytes(), maxError)
 	plain := x.agent.Format == formatText
 	cause := exit.String()
-	switch {
+	switch p := x.agent.underlying(); {
 	case plain && exit.Code == 0:
 		return &verdict{ending: core.Finished}
+	case p != nil && p.loginExit != 0 && exit.Code == p.loginExit:
+		return &verdict{ending: core.LoggedOut, cause: cause}
 	case !plain && !x.turn.began && failure(0, stderr).ending == core.LoggedOut:
 		// No model has run yet, so these are the program's own words.
 		return failure(0, stderr)

@@ -7,11 +7,15 @@ import (
 )
 
 var gemini = program{
-	name:        "gemini",
-	npm:         "@google/gemini-cli",
-	login:       "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
-	resumes:     true,
-	chatter:     []string{"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached", "[STARTUP]"},
+	name:      "gemini",
+	npm:       "@google/gemini-cli",
+	login:     "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
+	loginExit: 41,
+	resumes:   true,
+	chatter: []string{
+		"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached",
+		"[STARTUP]", "Could not find promptId", "    at ",
+	},
 	env:         geminiEnv,
 	unattended:  geminiUnattended,
 	interactive: geminiInteractive,

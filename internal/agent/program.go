@@ -8,11 +8,12 @@ const (
 
 // A program is what ralph knows about a built-in agent.
 type program struct {
-	name    string
-	npm     string // its package
-	login   string
-	resumes bool     // an unattended turn can continue a conversation
-	chatter []string // how the lines start that it prints to stderr when all is well
+	name      string
+	npm       string // its package
+	login     string
+	loginExit int      // the exit status that means no login, if there is one
+	resumes   bool     // an unattended turn can continue a conversation
+	chatter   []string // the starts of stderr lines that tell a user nothing
 
 	ready       func(permissions string) error // optional
 	env         func(Request) []string         // optional; for unattended turns, a custom command's too

@@ -5,6 +5,7 @@ package runner
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,7 +41,8 @@ type child struct {
 func specFor(id, dir string, argv, env []string, hold *os.File) proc.Spec {
 	spec := proc.Spec{Argv: argv, Dir: dir, Turn: id, Hold: hold, Env: slices.Concat(agent.Environ(), env)}
 	if dir != "" {
-		spec.Env = append(spec.Env, "PWD="+dir)
+		pwd, _ := filepath.Abs(dir)
+		spec.Env = append(spec.Env, "PWD="+pwd)
 	}
 	for _, entry := range env {
 		if turn, ok := strings.CutPrefix(entry, proc.TurnVariable+"="); ok {

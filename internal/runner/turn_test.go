@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"ralph/e2e/rig"
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/proc"
@@ -30,7 +31,7 @@ const hang = `while :; do sleep 0.1; done`
 
 func TestMain(m *testing.M) {
 	proc.Main()
-	os.Exit(m.Run())
+	rig.Main(m)
 }
 
 func must(t *testing.T, err error) {
