@@ -38,7 +38,9 @@ var decoders = map[string]func([]byte) (Event, error){
 	"Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
 	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed],
 
-	"Retry": decode[Retry], "Reread": decode[Reread],
+	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],
+	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],
+	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked],
 }
 
 func decode[E Event](data []byte) (Event, error) {

@@ -44,10 +44,12 @@ func (a Spec) equal(b Spec) bool {
 type Item struct {
 	Spec
 	Progress
-	Step   Step   `json:"step,omitempty"`    // in flight
-	StepID string `json:"step_id,omitempty"` // marks the processes and the log of the last step to have any
-	Desk   *Desk  `json:"desk,omitempty"`
-	Usage  Usage  `json:"usage,omitzero"`
+	Step       Step   `json:"step,omitempty"`        // in flight
+	StepID     string `json:"step_id,omitempty"`     // marks the processes and the log of the last step to have any
+	InCheckout bool   `json:"in_checkout,omitempty"` // where that step takes place
+	Occupied   bool   `json:"occupied,omitempty"`    // a person is in its workspace
+	Desk       *Desk  `json:"desk,omitempty"`
+	Usage      Usage  `json:"usage,omitzero"`
 }
 
 // Clone returns a copy that later events leave alone.
@@ -72,6 +74,7 @@ type Progress struct {
 	Work      *Work      `json:"work,omitempty"`      // nil while nothing is changed
 	Ref       string     `json:"ref,omitempty"`       // holds the newest snapshot, work or not
 	Question  string     `json:"question,omitempty"`  // the last turn's
+	Final     bool       `json:"final,omitempty"`     // its agent says that no work is left, so none is demanded
 	PlanEdit  bool       `json:"plan_edit,omitempty"` // edits to the plan were left out of it
 	Subject   string     `json:"subject,omitempty"`   // the agent's choice for the commit
 	Worked    bool       `json:"worked,omitempty"`    // the work is up for judgement; no turn is due
@@ -90,7 +93,9 @@ type Asked struct {
 	Send     bool     `json:"send,omitempty"`    // a turn is owed, whatever the mode or gate
 	Check    bool     `json:"check,omitempty"`   // a run of the checks is owed
 	Approval Approval `json:"approval,omitempty"`
-	Called   bool     `json:"called,omitempty"` // named in this run, which therefore sees it through
+	Called   bool     `json:"called,omitempty"`  // named in this run, which therefore sees it through
+	Undo     bool     `json:"undo,omitempty"`    // it is done, and a revert is owed
+	Visited  bool     `json:"visited,omitempty"` // a workspace is owed
 }
 
 // Approval is how far an item's work is through a person's gate.
@@ -108,6 +113,7 @@ type Turn struct {
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
 	Agent     string `json:"agent,omitempty"`
+	InPane    bool   `json:"in_pane,omitempty"`
 	Outcome
 	Spent    Usage `json:"spent,omitzero"`     // by the whole conversation
 	Unjudged bool  `json:"unjudged,omitempty"` // its workspace is yet to be collected
@@ -119,6 +125,7 @@ type Desk struct {
 	Base      string   `json:"base"`
 	Tree      string   `json:"tree"` // what it held when ralph last looked
 	Conflicts []string `json:"conflicts,omitempty"`
+	Shared    bool     `json:"shared,omitempty"` // it is the user's checkout
 	Primed    bool     `json:"primed,omitempty"` // just opened for a turn
 	Stale     bool     `json:"stale,omitempty"`  // may hold more than Tree
 	Shown     bool     `json:"shown,omitempty"`  // a person may be in it, so it stays until the item closes
@@ -159,7 +166,10 @@ type Hold struct {
 
 // fail records a failed attempt.
 func (s *State) fail(it *Item, f Failure) {
-	it.Failure, it.Candidate, it.Approval = &f, nil, ""
+	it.Failure, it.Candidate = &f, nil
+	if it.Approval != Pending { // that is for whatever the person has made of it since
+		it.Approval = ""
+	}
 	// Another turn cannot mend what a read-only item does not change.
 	final := it.ReadOnly && it.Worked
 	it.Worked = final

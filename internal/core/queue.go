@@ -49,12 +49,14 @@ func (s *State) nextInQueue(busy load) Event {
 		switch c := it.Candidate; {
 		case it.Step != "":
 		case !c.Passed && c.Failure == nil:
-			if mayCheck {
-				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it)}
+			if mayCheck && !busy.checkout {
+				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it), Shared: s.Run.Rules.Shared}
 			}
 		case c.Onto != s.Tip || busy.landing:
 		case c.Passed && s.mayLand(it):
-			return Began{On: On{id}, Step: StepLand}
+			if !busy.checkout {
+				return Began{On: On{id}, Step: StepLand, Shared: s.Run.Rules.Shared}
+			}
 		default:
 			return Judged{On{id}, c.Failure}
 		}
@@ -118,6 +120,10 @@ type Judged struct {
 
 func (e Judged) apply(s *State) {
 	it := s.Items[e.Task]
+	if it.Undo {
+		s.dropUndo(it, *e.Failure)
+		return
+	}
 	forReal := s.upForJudgement(it)
 	it.Check, it.Failure = false, e.Failure
 	switch {
@@ -137,6 +143,10 @@ type Landed struct {
 func (e Landed) apply(s *State) {
 	it := s.Items[e.Task]
 	s.Tip = e.Commit
+	if it.Undo {
+		it.Step, it.Mark, it.Progress = "", Open, Progress{}
+		return
+	}
 	it.Step, it.Mark, it.Commit = "", Done, e.Commit
 	it.Worked, it.Work, it.Ref, it.Candidate, it.Failure = false, nil, "", nil, nil
 	it.closeOut()
@@ -150,7 +160,11 @@ type Held struct {
 
 func (e Held) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Step, it.Check, it.Hold = "", false, &e.Hold
+	if it.Step, it.Check = "", false; it.Undo {
+		s.dropUndo(it, Failure{Summary: e.Hold.Reason})
+	} else {
+		it.Hold = &e.Hold
+	}
 }
 
 // Freed lifts an item's hold.

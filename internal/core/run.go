@@ -19,7 +19,8 @@ func (e RunStarted) apply(s *State) {
 	s.Run = Run{RunStarted: e}
 	for _, it := range s.Items {
 		it.unsettle()
-		it.Called, it.Send, it.Check = false, false, false
+		it.Called, it.Send, it.Check, it.Visited = false, false, false, false
+		it.Undo = it.Undo && it.Step == StepLand
 		if newChecks {
 			it.Passed = ""
 		}
@@ -32,7 +33,7 @@ func (e RunStarted) apply(s *State) {
 }
 
 // RunEnded closes a run. Steps still in flight died with it, except a landing,
-// which may have taken effect: the next run must find out.
+// which may have taken effect, and a turn in a pane: the next run picks those up.
 type RunEnded struct{}
 
 func (RunEnded) apply(s *State) {
@@ -42,9 +43,13 @@ func (RunEnded) apply(s *State) {
 		case StepLand:
 			continue
 		case StepTurn:
+			if it.Turn.InPane {
+				continue
+			}
 			TurnEnded{On: On{it.ID}, Outcome: Outcome{Ending: Interrupted}}.apply(s)
 		case StepOpen, StepRelease:
 			it.Desk = nil // half made or half gone; its work was collected first
+			s.settleApproval(it)
 		}
 		it.Step, it.Candidate = "", nil
 	}
@@ -143,8 +148,13 @@ func (s *State) respecify(spec Spec) {
 	switch {
 	case spec.Mark != Open && it.Mark == Open:
 		it.closeOut()
-	case spec.Mark == Open && it.Commit != "":
+	case it.Step == StepLand: // the plan may show either side of it
+	case spec.Mark == Open && (it.Commit != "" || it.Undo):
 		it.Progress = Progress{}
+	case spec.Mark == Open && it.Mark != Open: // a person wants it after all
+		it.Failed, it.Forgiven = false, it.Attempts
+	case spec.Mark != Done:
+		it.Undo = false
 	}
 	if !slices.Equal(spec.Verify, it.Verify) && it.Step != StepLand {
 		it.Passed, it.Candidate = "", nil

@@ -25,6 +25,7 @@ func (s *State) Next() Event {
 type load struct {
 	turns, checks, workspaces int
 	merging, landing          bool
+	checkout                  bool // a step or a desk has the user's checkout to itself
 }
 
 // hasRoom keeps the pool to one workspace for each turn and check that may run.
@@ -35,6 +36,7 @@ func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r
 func (s *State) survey() (busy load, tidy Event) {
 	first := ""
 	for id, it := range s.Items {
+		busy.checkout = busy.checkout || it.Step != "" && it.InCheckout || it.Desk != nil && it.Desk.Shared
 		switch it.Step {
 		case StepOpen, StepTurn:
 			busy.turns++
@@ -65,6 +67,7 @@ func (s *State) deskStep(it *Item) Step {
 	case desk == nil:
 	case desk.Stale:
 		return StepCollect
+	case it.Occupied && it.Mark != Open && !desk.Shared: // it goes when the person does
 	case it.Mark != Open, !desk.Shown && !(desk.Primed && s.mayStart(it)):
 		return StepRelease
 	}
@@ -74,27 +77,31 @@ func (s *State) deskStep(it *Item) Step {
 // nextTurn starts a turn, or opens a workspace for one or for a person. Items
 // that were begun go first, so that work is finished before more is started.
 func (s *State) nextTurn(busy load) Event {
-	if busy.turns >= s.Run.Rules.MaxParallelTurns {
-		return nil
-	}
-	mayOpen := busy.hasRoom(s.Run.Rules)
+	slotFree := busy.turns < s.Run.Rules.MaxParallelTurns
 	var best *Item
 	for _, it := range s.byPriority() {
 		switch {
 		case it.Step != "":
-		case s.mayStart(it) && it.Desk != nil && it.Desk.Primed:
-			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it)}
-		case s.mayStart(it), it.Desk == nil && s.wantsDesk(it) && s.Run.Stop == nil:
-			if best == nil || urgency(it) > urgency(best) {
-				best = it
+		case !s.mayStart(it):
+			// People do not queue behind agents, but they do take turns with each other.
+			if it.Desk == nil && s.wantsDesk(it) && s.Run.Stop == nil && !s.wantsCheck(it) && busy.turns <= s.Run.Rules.MaxParallelTurns {
+				return Began{On: On{it.ID}, Step: StepOpen, ID: s.nextID(it), Onto: s.Tip}
 			}
+		case !slotFree:
+		case it.Desk != nil && it.Desk.Primed:
+			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it)}
+		case s.writesInCheckout(it) && busy.checkout:
+		case best == nil || urgency(it) > urgency(best):
+			best = it
 		}
 	}
-	if best == nil || !mayOpen {
+	if best == nil || !busy.hasRoom(s.Run.Rules) {
 		return nil
 	}
-	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip}
+	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip, Shared: s.writesInCheckout(best)}
 }
+
+func (s *State) writesInCheckout(it *Item) bool { return s.Run.Rules.Shared && !it.ReadOnly }
 
 func urgency(it *Item) int {
 	switch {

@@ -1,5 +1,7 @@
 package core
 
+import "slices"
+
 // Status is an item's state, as the contract names it.
 type Status string
 
@@ -32,6 +34,7 @@ const (
 	Gated           Cause = "gate"
 	Question        Cause = "question"
 	Checkout        Cause = "checkout"
+	Attended        Cause = "held"
 	InteractiveMode Cause = "interactive"
 )
 
@@ -61,6 +64,8 @@ func (s *State) Standing(it *Item) Standing {
 		return Standing{Blocked, ByDependency, Upstream}
 	case it.Hold != nil:
 		return Standing{Blocked, ByManual, it.Hold.Cause}
+	case it.Occupied && !byHand:
+		return Standing{Blocked, ByManual, Attended}
 	case it.Gate == ManualGate && !byHand:
 		return Standing{Blocked, ByManual, Gated}
 	case it.Gate == ApprovalGate && it.Approval == Due:
@@ -75,7 +80,7 @@ func (s *State) Standing(it *Item) Standing {
 func (s *State) Unmet(it *Item) []string {
 	var unmet []string
 	for _, need := range it.Needs {
-		if s.Items[need].Mark == Open {
+		if !s.Items[need].met() {
 			unmet = append(unmet, need)
 		}
 	}
@@ -83,13 +88,11 @@ func (s *State) Unmet(it *Item) []string {
 }
 
 func (s *State) needsMet(it *Item) bool {
-	for _, need := range it.Needs {
-		if s.Items[need].Mark == Open {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(it.Needs, func(need string) bool { return !s.Items[need].met() })
 }
+
+// met reports whether those who need the item can go ahead.
+func (it *Item) met() bool { return it.Mark != Open && !it.Undo }
 
 // Selected reports whether the run was asked to see to the item.
 func (s *State) Selected(it *Item) bool {
@@ -104,7 +107,7 @@ func (s *State) movable(it *Item) bool {
 
 // automatic reports whether the item moves with no word from a person.
 func (s *State) automatic(it *Item) bool {
-	return s.Mode == Auto && it.Gate != ManualGate && s.Selected(it)
+	return s.Mode == Auto && it.Gate != ManualGate && !it.Occupied && s.Selected(it)
 }
 
 func (it *Item) approved() bool { return it.Approval == Pending || it.Approval == Given }
@@ -124,16 +127,19 @@ func (s *State) upForJudgement(it *Item) bool {
 }
 
 func (s *State) wantsCheck(it *Item) bool {
-	return (it.Check && it.Mark == Open || s.upForJudgement(it)) && it.settled()
+	return (it.Check && it.Mark == Open || s.upForJudgement(it)) && it.settled() || s.undoable(it)
 }
 
 func (s *State) mayLand(it *Item) bool {
-	return s.upForJudgement(it) && (it.Gate == "" || it.Approval == Given)
+	return it.Undo || s.upForJudgement(it) && (it.Gate == "" || it.Approval == Given)
 }
 
 // wantsDesk reports whether the item waits for a person who may want to look
 // at its files or work on them.
 func (s *State) wantsDesk(it *Item) bool {
+	if it.Visited {
+		return true
+	}
 	if it.Mark != Open || !s.Selected(it) || it.Failed || !s.needsMet(it) {
 		return false
 	}
@@ -142,6 +148,13 @@ func (s *State) wantsDesk(it *Item) bool {
 	}
 	return it.Gate == ManualGate || it.Gate == ApprovalGate && it.Approval == Due ||
 		s.Mode == Interactive && (it.Turn != nil || it.Send)
+}
+
+// Owed reports whether something that a person asked of the item is yet to
+// come to its end.
+func (s *State) Owed(it *Item) bool {
+	return it.Send || it.Check || it.Undo || it.Approval == Pending || it.Visited && (it.Desk == nil || !it.Desk.Shown || it.Step != "") ||
+		it.Approval == Given && s.movable(it) || it.Turn != nil && it.Turn.Unjudged
 }
 
 // Result is how a run came out.

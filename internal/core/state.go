@@ -50,6 +50,8 @@ type Rules struct {
 	MaxTurns          int    `json:"max_turns,omitempty"` // 0: no limit
 	Checks            string `json:"checks,omitempty"`    // changes when the project's checks do
 	Only              string `json:"only,omitempty"`      // schedule this item alone
+	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
+	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
 	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
 }
 

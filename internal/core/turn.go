@@ -25,11 +25,13 @@ type Began struct {
 	Step Step   `json:"step"`
 	ID   string `json:"id,omitempty"`   // of a step that runs processes
 	Onto string `json:"onto,omitempty"` // the commit to open or merge on
+	// Shared says that the step takes place in the user's checkout.
+	Shared bool `json:"shared,omitempty"`
 }
 
 func (e Began) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Step = e.Step
+	it.Step, it.InCheckout = e.Step, e.Shared
 	if e.ID != "" {
 		it.StepID = e.ID
 		s.Run.Logs++
@@ -38,7 +40,7 @@ func (e Began) apply(s *State) {
 	case StepTurn:
 		s.Run.Turns++
 		it.Attempts++
-		next := &Turn{ID: e.ID, Workspace: it.Desk.Path}
+		next := &Turn{ID: e.ID, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes}
 		// A conversation is full of absolute paths, so it can only go on in
 		// the workspace where it began.
 		if last := it.Turn; last != nil && last.Workspace == next.Workspace {
@@ -61,9 +63,11 @@ type Opened struct {
 func (e Opened) apply(s *State) {
 	it := s.Items[e.Task]
 	desk := e.Desk
-	desk.Primed = s.wantsTurn(it)
-	desk.Shown = it.Desk != nil && it.Desk.Shown || s.wantsDesk(it)
+	desk.Shown = it.Desk != nil && it.Desk.Shown
+	desk.Primed = s.wantsTurn(it) && desk.Shared == s.writesInCheckout(it)
 	it.Step, it.Desk = "", &desk
+	s.showDesk(it)
+	s.settleApproval(it)
 }
 
 // TurnEnded ends StepTurn. The work is judged once it has been collected.
@@ -73,11 +77,12 @@ type TurnEnded struct {
 	Outcome
 	Question string `json:"question,omitempty"`
 	Subject  string `json:"subject,omitempty"`
+	Final    bool   `json:"final,omitempty"`
 }
 
 func (e TurnEnded) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Step, it.Subject = "", cmp.Or(e.Subject, it.Subject)
+	it.Step, it.Subject, it.Final = "", cmp.Or(e.Subject, it.Subject), e.Final
 	it.unsettle()
 	it.Usage, s.Usage, s.Run.Usage = it.Usage.Plus(e.Usage), s.Usage.Plus(e.Usage), s.Run.Usage.Plus(e.Usage)
 
@@ -129,6 +134,10 @@ func (e Collected) apply(s *State) {
 	it.Desk.Tree, it.Ref, it.PlanEdit = e.Tree, cmp.Or(e.Ref, it.Ref), e.PlanEdit
 	if changed && !it.ReadOnly {
 		it.Work, it.Candidate = e.Work, nil
+		it.Worked = it.Worked && it.hasWork()
+		if it.Approval != Pending {
+			it.Approval = ""
+		}
 	}
 	if it.Step != StepCollect {
 		return
@@ -140,13 +149,10 @@ func (e Collected) apply(s *State) {
 		s.judgeTurn(it, changed)
 	case changed && it.Work != nil && it.Message == "" && it.Mark == Open:
 		// A person's edits stand in for a turn.
-		it.Worked, it.Failed = true, false
-		if it.Approval != Pending {
-			it.Approval = ""
-		}
+		it.Worked, it.Failed, it.Failure = true, false, nil
 	}
 	s.settleApproval(it)
-	it.Desk.Shown = it.Desk.Shown || s.wantsDesk(it)
+	s.showDesk(it)
 	if e.Lost {
 		it.Desk = nil
 	}
@@ -154,7 +160,7 @@ func (e Collected) apply(s *State) {
 
 func (s *State) judgeTurn(it *Item, changed bool) {
 	switch turn := it.Turn; {
-	case it.Mark != Open, it.Hold != nil:
+	case it.Mark != Open, it.Hold != nil, it.Send, it.Approval == Pending: // a person has had their say since
 	case turn.Ending == Errored:
 		s.fail(it, Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != Finished:
@@ -163,12 +169,18 @@ func (s *State) judgeTurn(it *Item, changed bool) {
 	case !it.hasWork():
 		s.fail(it, Failure{Summary: "the agent changed nothing", Output: turn.Text})
 	default:
-		it.Worked, it.Failure = true, nil
+		it.Worked, it.Failure = it.Message == "", nil
 	}
 }
 
+// showDesk keeps a workspace for as long as a person may be in it. The user's
+// checkout is never kept, since all other writers need it.
+func (s *State) showDesk(it *Item) {
+	it.Desk.Shown = !it.Desk.Shared && (it.Desk.Shown || s.Run.Rules.Panes || s.wantsDesk(it))
+}
+
 // hasWork reports whether the item has all the work that it needs to be judged.
-func (it *Item) hasWork() bool { return it.Work != nil || it.ReadOnly || it.MayNotChange }
+func (it *Item) hasWork() bool { return it.Work != nil || it.ReadOnly || it.MayNotChange || it.Final }
 
 // Released ends StepRelease.
 type Released struct{ On }
@@ -176,6 +188,7 @@ type Released struct{ On }
 func (e Released) apply(s *State) {
 	it := s.Items[e.Task]
 	it.Step, it.Desk = "", nil
+	s.settleApproval(it)
 }
 
 // Stumbled ends a step that came to no result: it was cancelled or, with an
@@ -196,11 +209,16 @@ func (e Stumbled) apply(s *State) {
 			it.Turn.Unjudged = false
 		}
 	}
-	if e.Error == "" {
+	switch {
+	case e.Error == "":
+		s.settleApproval(it)
+		return
+	case it.Undo:
+		s.dropUndo(it, Failure{Summary: e.Error})
 		return
 	}
 	it.Failed, it.Failure = true, &Failure{Summary: e.Error}
-	it.Send, it.Check, it.Approval = false, false, ""
+	it.Send, it.Check, it.Visited, it.Approval = false, false, false, ""
 	if step != StepCollect { // that is one workspace's trouble; the others' would recur
 		s.stop(Stopping{Fault, it.ID + ": " + e.Error})
 	}

@@ -1,0 +1,121 @@
+package core
+
+import (
+	"slices"
+	"testing"
+)
+
+func seeds(full int) uint64 {
+	if testing.Short() {
+		return uint64(full / 10)
+	}
+	return uint64(full)
+}
+
+// The world checks the rules at every decision. This adds that, however a run
+// has been abused, a willing person can still get every task done exactly once.
+func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
+	for seed := range seeds(2000) {
+		w := newWorld(t, seed)
+		w.rules.Panes, w.rules.Shared = w.chance(25), w.chance(25)
+		for range 1 + w.rand.IntN(8) {
+			w.addTask()
+		}
+		w.start()
+		for range 120 {
+			if len(w.steps) == 0 || w.chance(15) {
+				w.interfere()
+			} else {
+				w.finishStep()
+			}
+		}
+
+		w.calm = true
+		for round := 0; round == 0 || w.state.Result() != Complete; round++ {
+			w.require(round < 3*len(w.plan)+3, "the plan cannot be finished")
+			w.start()
+			w.runOut()
+			w.ask(SetMode{Auto})
+			for _, spec := range w.plan {
+				w.runOut()
+				w.help(On{spec.ID})
+			}
+			w.runOut()
+		}
+		for _, spec := range w.plan {
+			it := w.state.Items[spec.ID]
+			w.require(w.onBranch[spec.ID] == (spec.Mark == Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
+			w.require(it.Desk == nil, "%s leaks a workspace", spec.ID)
+		}
+	}
+}
+
+// help does what status would tell a person to do.
+func (w *world) help(on On) {
+	if w.state.Items[on.Task].Occupied {
+		w.ask(Presence{on, false})
+		w.runOut()
+	}
+	switch it := w.state.Items[on.Task]; w.state.Standing(it) {
+	case Standing{Status: Failed}, Standing{Blocked, ByManual, Question}:
+		w.ask(Retry{On: on})
+	case Standing{Blocked, ByApproval, Gated}:
+		w.ask(Approve{on})
+	case Standing{Blocked, ByManual, Gated}:
+		w.ask(Send{on, "go"})
+		w.runOut()
+		w.ask(Approve{on})
+	}
+}
+
+func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
+	for seed := range seeds(500) {
+		w := newWorld(t, seed)
+		w.calm = true
+		for range 1 + w.rand.IntN(12) {
+			w.addTask()
+		}
+		w.start()
+		for len(w.steps) > 0 {
+			desks := w.inFlight(StepOpen) + w.inFlight(StepCheck)
+			for _, it := range w.state.Items {
+				if it.Desk != nil {
+					desks++
+				}
+			}
+			w.require(desks <= w.rules.MaxParallelTurns+w.rules.MaxParallelChecks, "%d worktrees are in use", desks)
+			w.finishStep()
+		}
+		w.require(w.state.Result() == Complete, "the run ended with work left")
+		w.require(w.state.Run.Turns == len(w.plan), "%d turns for %d tasks", w.state.Run.Turns, len(w.plan))
+		w.require(w.checks == len(w.plan), "%d checks for %d tasks", w.checks, len(w.plan))
+	}
+}
+
+func TestTheLongestChainStartsFirst(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules.MaxParallelTurns = true, 1
+	w.plan = []Spec{
+		{ID: "alone", Mark: Open},
+		{ID: "short", Mark: Open},
+		{ID: "long", Mark: Open},
+		{ID: "middle", Mark: Open, Needs: []string{"long"}},
+		{ID: "end", Mark: Open, Needs: []string{"short", "middle"}},
+	}
+	w.start()
+
+	var order [][]string
+	for _, wave := range w.state.Waves() {
+		var ids []string
+		for _, it := range wave {
+			ids = append(ids, it.ID)
+		}
+		order = append(order, ids)
+	}
+	if want := [][]string{{"long", "short", "alone"}, {"middle"}, {"end"}}; !slices.EqualFunc(order, want, slices.Equal) {
+		t.Errorf("the order is %v, want %v", order, want)
+	}
+	if _, started := w.steps["long"]; !started || len(w.steps) != 1 {
+		t.Errorf("started %v, want just long", w.steps)
+	}
+}

@@ -1,0 +1,327 @@
+package core
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// world stands in for the engine, git, the agents and the user. It does each
+// step that the core asks for, with luck drawn from a seed, and fails the test
+// as soon as the core breaks a rule.
+type world struct {
+	t    *testing.T
+	rand *rand.Rand
+	seed uint64
+
+	state   *State
+	journal []Event
+	rules   Rules
+	runs    int
+	steps   map[string]Began // in flight
+
+	plan     []Spec
+	tip      string
+	commits  map[string]commit
+	passed   map[string]bool // trees that a check has passed
+	onBranch map[string]bool // items whose work is on the branch
+	approved map[string]bool // since their last turn
+	checks   int
+	calm     bool // nothing goes wrong and nobody interferes
+}
+
+type commit struct{ parent, item string }
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{
+		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), steps: map[string]Began{},
+		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
+	}
+	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
+	return w
+}
+
+func (w *world) chance(percent int) bool  { return w.rand.IntN(100) < percent }
+func (w *world) mishap(percent int) bool  { return !w.calm && w.chance(percent) }
+func (w *world) fresh(kind string) string { return fmt.Sprint(kind, w.rand.Uint32()) }
+
+func (w *world) require(ok bool, format string, args ...any) {
+	w.t.Helper()
+	if ok {
+		return
+	}
+	for _, e := range w.journal[max(0, len(w.journal)-40):] {
+		data, _ := json.Marshal(e)
+		w.t.Log(Name(e), string(data))
+	}
+	state, _ := json.Marshal(w.state)
+	w.t.Log(string(state))
+	w.t.Fatalf("seed %d, rules %+v: %s", w.seed, w.rules, fmt.Sprintf(format, args...))
+}
+
+func (w *world) addTask() {
+	spec := Spec{ID: fmt.Sprint("T", len(w.plan)+1), Mark: Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8)}
+	for _, earlier := range w.plan {
+		if w.chance(20) {
+			spec.Needs = append(spec.Needs, earlier.ID)
+		}
+	}
+	if w.mishap(15) {
+		spec.Gate = []Gate{ManualGate, ApprovalGate}[w.rand.IntN(2)]
+	}
+	w.plan = append(w.plan, spec)
+}
+
+func (w *world) spec(id string) *Spec {
+	return &w.plan[slices.IndexFunc(w.plan, func(s Spec) bool { return s.ID == id })]
+}
+
+func (w *world) record(e Event) {
+	w.journal = append(w.journal, e)
+	w.state.Apply(e)
+}
+
+// start begins a run. If one is under way, that is a crash: only the journal
+// survives, and it must fold to the state that the dead run had.
+func (w *world) start() {
+	reloaded := New()
+	for _, e := range w.journal {
+		data, _ := json.Marshal(e)
+		decoded, err := Decode(Name(e), data)
+		w.require(err == nil, "%v", err)
+		reloaded.Apply(decoded)
+	}
+	before, _ := json.Marshal(w.state)
+	after, _ := json.Marshal(reloaded)
+	w.require(string(before) == string(after), "the journal folds to\n%s\nbut the state was\n%s", after, before)
+	w.state = New()
+	w.require(json.Unmarshal(after, w.state) == nil, "the snapshot does not load")
+
+	attempts := map[string]int{}
+	for id, began := range w.steps {
+		if began.Step == StepLand && w.chance(50) {
+			w.land(id) // it got that far, and could not say so
+		}
+		if began.Step == StepTurn && !w.rules.Panes {
+			attempts[id] = w.state.Items[id].Attempts - 1
+		}
+	}
+	w.runs++
+	w.record(RunStarted{ID: fmt.Sprint("run", w.runs), Rules: w.rules})
+	for id, want := range attempts {
+		w.require(w.state.Items[id].Attempts == want, "%s lost an attempt to a crash", id)
+	}
+	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Items[id].Step == "" })
+	w.look()
+	w.decide()
+}
+
+func (w *world) inFlight(step Step) (n int) {
+	for _, began := range w.steps {
+		if began.Step == step {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *world) look() {
+	if w.tip != w.state.Tip {
+		w.record(Moved{w.tip})
+	}
+	if change, ok := w.state.Replan(slices.Clone(w.plan)); ok {
+		w.record(change)
+	}
+}
+
+func (w *world) decide() {
+	if w.inFlight(StepLand) == 0 {
+		w.look()
+	}
+	for n := 0; ; n++ {
+		w.require(n < 1000, "the core never stops deciding")
+		e := w.state.Next()
+		if e == nil {
+			return
+		}
+		if began, ok := e.(Began); ok {
+			w.allow(began)
+			w.steps[began.Task] = began
+		}
+		w.record(e)
+	}
+}
+
+// allow holds a decision against the rules.
+func (w *world) allow(b Began) {
+	s, it := w.state, w.state.Items[b.Task]
+	_, busy := w.steps[b.Task]
+	w.require(!busy, "%s has two steps in flight", b.Task)
+	for id, other := range s.Items {
+		inCheckout := other.Desk != nil && other.Desk.Shared || w.steps[id].Shared
+		w.require(!b.Shared || !inCheckout, "%s takes the checkout from %s", b.Task, id)
+	}
+	byHand := it.Send || it.Undo || w.approved[it.ID]
+	switch b.Step {
+	case StepTurn:
+		w.require(w.inFlight(StepTurn) < w.rules.MaxParallelTurns, "too many turns")
+		w.require(it.Mark == Open && len(s.Unmet(it)) == 0, "%s is not ready for a turn", it.ID)
+		w.require(it.Send || s.Mode == Auto && it.Gate != ManualGate && !it.Occupied, "%s started against the person's will", it.ID)
+		w.require(it.Send || it.Attempts-it.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", it.ID)
+		w.require(it.Desk.Shared == (w.rules.Shared && !it.ReadOnly), "%s is in the wrong kind of workspace", it.ID)
+		w.approved[it.ID] = false
+	case StepCheck:
+		w.require(w.inFlight(StepCheck) < w.rules.MaxParallelChecks, "too many checks")
+		w.checks++
+	case StepOpen:
+		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", it.ID)
+	case StepRelease:
+		w.require(!it.Desk.Stale, "%s's workspace is given up unsaved", it.ID)
+	case StepLand:
+		w.require(w.inFlight(StepLand) == 0, "two landings at once")
+		w.require(w.passed[it.Candidate.Tree], "%s would land unchecked", it.ID)
+		w.require(byHand || s.Mode == Auto && it.Gate == "" && !it.Occupied, "%s would land without approval", it.ID)
+		w.require(it.Undo || it.Mark == Open && len(s.Unmet(it)) == 0 && it.hasWork(), "%s is not ready to land", it.ID)
+	}
+}
+
+// land moves the branch and ticks the plan, unless the branch has moved.
+func (w *world) land(id string) bool {
+	it := w.state.Items[id]
+	for at := w.tip; at != "root"; at = w.commits[at].parent {
+		if at == it.Candidate.Commit {
+			return true
+		}
+	}
+	if w.commits[it.Candidate.Commit].parent != w.tip {
+		return false
+	}
+	w.require(it.Undo || !w.onBranch[id], "%s lands twice", id)
+	w.tip, w.onBranch[id] = it.Candidate.Commit, !it.Undo
+	w.spec(id).Mark = map[bool]Mark{false: Done, true: Open}[it.Undo]
+	return true
+}
+
+// finishStep ends one of the steps in flight.
+func (w *world) finishStep() {
+	ids := slices.Sorted(maps.Keys(w.steps))
+	began := w.steps[ids[w.rand.IntN(len(ids))]]
+	result := w.perform(began, slices.Contains(w.state.Unwanted(), began.Task) && w.chance(80))
+	delete(w.steps, began.Task)
+	w.record(result)
+	w.decide()
+}
+
+func (w *world) perform(b Began, cancelled bool) Event {
+	it := w.state.Items[b.Task]
+	switch {
+	case cancelled && b.Step == StepTurn:
+		return TurnEnded{On: b.On, Outcome: Outcome{Ending: Interrupted}}
+	case cancelled:
+		return Stumbled{On: b.On}
+	case b.Step != StepTurn && b.Step != StepLand && w.mishap(1):
+		return Stumbled{On: b.On, Error: "git broke"}
+	}
+	switch b.Step {
+	case StepOpen:
+		if it.Desk != nil {
+			w.record(w.snapshot(it, w.mishap(20)))
+		}
+		return Opened{b.On, Desk{Path: w.fresh("desk"), Base: b.Onto, Tree: w.fresh("tree"), Shared: b.Shared}}
+	case StepTurn:
+		ended := TurnEnded{On: b.On, Outcome: Outcome{Ending: Finished}}
+		if w.mishap(15) {
+			ended.Ending = []Ending{Errored, Errored, Errored, Limited, LoggedOut}[w.rand.IntN(5)]
+		} else if w.mishap(5) {
+			ended.Question = "which one?"
+		}
+		return ended
+	case StepCollect:
+		collected := w.snapshot(it, it.Turn != nil && it.Turn.Unjudged && !w.mishap(10) || w.mishap(20))
+		collected.Lost = w.mishap(2)
+		return collected
+	case StepRelease:
+		return Released{b.On}
+	case StepMerge:
+		if w.mishap(10) {
+			return Merged{b.On, Candidate{Onto: b.Onto, Failure: &Failure{Summary: "conflict"}}}
+		}
+		c := Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, it.ID, it.Work, it.Undo)}
+		w.commits[c.Commit] = commit{b.Onto, it.ID}
+		return Merged{b.On, c}
+	case StepCheck:
+		if w.mishap(20) {
+			return Checked{b.On, &Failure{Summary: "tests fail", Preexisting: w.chance(10)}}
+		}
+		if it.Candidate != nil {
+			w.passed[it.Candidate.Tree] = true
+		}
+		return Checked{On: b.On}
+	}
+	if w.tip == it.Candidate.Onto && w.mishap(5) {
+		return Held{b.On, Hold{Cause: Checkout}}
+	}
+	if !w.land(b.Task) {
+		return Stumbled{On: b.On}
+	}
+	return Landed{b.On, it.Candidate.Commit}
+}
+
+func (w *world) snapshot(it *Item, changed bool) Collected {
+	if !changed {
+		return Collected{On: On{it.ID}, Snapshot: Snapshot{Tree: it.Desk.Tree}}
+	}
+	return Collected{On: On{it.ID}, Snapshot: Snapshot{Tree: w.fresh("tree"), Work: &Work{Base: it.Desk.Base, Commit: w.fresh("work")}}}
+}
+
+// ask passes on a person's intent, as the engine would: never during a landing.
+func (w *world) ask(in Intent) {
+	if w.inFlight(StepLand) > 0 {
+		return
+	}
+	w.look()
+	if w.state.Refusal(in) == nil {
+		if _, ok := in.(Approve); ok {
+			w.approved[TaskOf(in)] = true
+		}
+		w.record(in)
+	}
+	w.decide()
+}
+
+// interfere is the user, or the machine, doing something at a bad moment.
+func (w *world) interfere() {
+	on := On{w.plan[w.rand.IntN(len(w.plan))].ID}
+	intents := []Intent{
+		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{on, "so"}, Send{on, "go"}, Verify{on}, Approve{on},
+		Reject{On: on}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
+	}
+	switch luck := w.rand.IntN(100); {
+	case luck < 15:
+		w.start()
+		return
+	case luck < 25:
+		user := w.fresh("user")
+		w.commits[user], w.tip = commit{parent: w.tip}, user
+	case luck < 30:
+		w.addTask()
+	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Step != StepLand:
+		w.spec(on.Task).Mark = []Mark{Open, Skipped}[w.rand.IntN(2)]
+	case luck < 38:
+		w.ask(Stopping{Cause: []StopCause{Requested, Aborted}[w.rand.IntN(2)]})
+	default:
+		w.ask(intents[w.rand.IntN(len(intents))])
+	}
+	w.decide()
+}
+
+// runOut finishes steps until none is left.
+func (w *world) runOut() {
+	for n := 0; len(w.steps) > 0; n++ {
+		w.require(n < 10000, "the run never ends")
+		w.finishStep()
+	}
+}
