@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -109,7 +108,7 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 		if e.RetryStatus != 0 {
 			cause = fmt.Sprintf("%s (HTTP %d)", e.Error, e.RetryStatus)
 		}
-		refused := e.RetryStatus == http.StatusUnauthorized || e.Error == claudeAuthError
+		refused := e.RetryStatus == unauthorized || e.Error == claudeAuthError
 		if refused && (e.Attempt > 1 || !d.renewsLogin) {
 			d.verdict = &verdict{ending: core.LoggedOut, cause: cause}
 			return
@@ -161,9 +160,9 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 	}
 	d.verdict = &verdict{ending: core.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
 	switch {
-	case e.Status == http.StatusUnauthorized || d.apiError == claudeAuthError:
+	case e.Status == unauthorized || d.apiError == claudeAuthError:
 		d.verdict.ending = core.LoggedOut
-	case e.Status == http.StatusTooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
+	case e.Status == tooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
 		d.verdict.ending, d.verdict.resetAt = core.Limited, d.resetAt
 	}
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -37,9 +36,9 @@ func failure(status int, message string) *verdict {
 	says := func(phrase string) bool { return strings.Contains(lower, phrase) }
 	v := &verdict{ending: core.Errored, cause: message}
 	switch {
-	case status == http.StatusUnauthorized:
+	case status == unauthorized:
 		v.ending = core.LoggedOut
-	case status == http.StatusTooManyRequests:
+	case status == tooManyRequests:
 		v.ending = core.Limited
 	case slices.ContainsFunc(loginPhrases, says):
 		v.ending = core.LoggedOut
@@ -48,3 +47,9 @@ func failure(status int, message string) *verdict {
 	}
 	return v
 }
+
+// HTTP statuses. Importing net/http for them would slow every start.
+const (
+	unauthorized    = 401
+	tooManyRequests = 429
+)
