@@ -26,7 +26,7 @@ func (f *family) reap() {
 		case err != nil:
 			return
 		case running && pid == f.program:
-			running, f.exit = false, exitOf(status)
+			running, f.exit = false, ExitOf(status)
 			close(f.exited)
 		}
 	}

@@ -37,8 +37,9 @@ type order struct {
 	Dir, Turn string
 }
 
-// A report is sent once every descendant is dead.
+// A report is sent when the program has started, and once every descendant is dead.
 type report struct {
+	Started    bool
 	StartError string
 	Exit       Exit
 }
@@ -57,14 +58,14 @@ func Main() {
 	for fd := lifelineFD; fd <= holdFD; fd++ {
 		syscall.CloseOnExec(fd)
 	}
-	r := keep(os.NewFile(lifelineFD, "lifeline"))
-	// Nobody listens if ralph was killed.
-	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(r)
+	reports := gob.NewEncoder(os.NewFile(reportFD, "report"))
+	send := func(r report) { _ = reports.Encode(r) } // nobody listens if ralph was killed
+	send(keep(os.NewFile(lifelineFD, "lifeline"), send))
 	// Unlike os.Exit, this skips the race detector's one-second pause.
 	syscall.Exit(0)
 }
 
-func keep(lifeline *os.File) report {
+func keep(lifeline *os.File, send func(report)) report {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 
@@ -76,6 +77,7 @@ func keep(lifeline *os.File) report {
 	if err != nil {
 		return report{StartError: err.Error()}
 	}
+	send(report{Started: true})
 	go func() {
 		_, _ = io.Copy(io.Discard, lifeline)
 		stop <- syscall.SIGHUP

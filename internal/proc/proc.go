@@ -31,6 +31,9 @@ type Spec struct {
 	// Hold stays open in the keeper until every descendant is dead, and the
 	// program never sees it. A flock on it thus outlives a killed starter.
 	Hold *os.File
+
+	// Started, if set, is called from Wait once the program is running.
+	Started func()
 }
 
 // Exit says how a program ended.
@@ -46,7 +49,8 @@ func (e Exit) String() string {
 	return fmt.Sprintf("exit %d", e.Code)
 }
 
-func exitOf(status syscall.WaitStatus) Exit {
+// ExitOf reads a wait status.
+func ExitOf(status syscall.WaitStatus) Exit {
 	if status.Signaled() {
 		return killedBy(status.Signal())
 	}
@@ -61,6 +65,7 @@ func killedBy(signal syscall.Signal) Exit {
 type Process struct {
 	keeper   *exec.Cmd
 	turn     string
+	started  func()
 	lifeline *os.File
 	reports  *os.File
 }
@@ -74,7 +79,7 @@ func Start(spec Spec) (*Process, error) {
 	if len(spec.Argv) == 0 {
 		return nil, errors.New("the command is empty")
 	}
-	p := &Process{turn: spec.Turn}
+	p := &Process{turn: spec.Turn, started: spec.Started}
 	if err := p.startKeeper(spec); err != nil {
 		p.closePipes()
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
@@ -133,7 +138,14 @@ func (p *Process) Stop() {
 func (p *Process) Wait() (Exit, error) {
 	defer p.closePipes()
 	var r report
-	unreported := gob.NewDecoder(p.reports).Decode(&r) != nil
+	reports := gob.NewDecoder(p.reports)
+	unreported := reports.Decode(&r) != nil
+	if r.Started {
+		if p.started != nil {
+			p.started()
+		}
+		unreported = reports.Decode(&r) != nil
+	}
 	if err := p.keeper.Wait(); p.keeper.ProcessState == nil {
 		return Exit{}, err
 	}
@@ -141,7 +153,7 @@ func (p *Process) Wait() (Exit, error) {
 		// The keeper died before it had cleaned up.
 		Sweep(p.turn)
 		status, _ := p.keeper.ProcessState.Sys().(syscall.WaitStatus)
-		return exitOf(status), nil
+		return ExitOf(status), nil
 	}
 	if r.StartError != "" {
 		return Exit{}, errors.New(r.StartError)

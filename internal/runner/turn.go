@@ -24,6 +24,8 @@ type Turn struct {
 	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
 	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
 	Idle    time.Duration `json:"idle,omitempty"`    // likewise
+
+	Started func() `json:"-"` // if set, called whenever the agent's program has started
 }
 
 // RunTurn runs the turn, and returns when all its processes are dead. The keeper
@@ -74,7 +76,9 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 	if err != nil {
 		return unstartable(err), false
 	}
-	c, err := startChild(specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold), x.Input)
+	spec := specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold)
+	spec.Started = r.Started
+	c, err := startChild(spec, x.Input)
 	if err != nil {
 		return unstartable(err), false
 	}
