@@ -18,6 +18,7 @@ import (
 type buildOptions struct {
 	engine.Flags
 	dryRun, wait bool
+	prompt       string // a file: run the classic loop, and no plan
 }
 
 func (a *app) build() *cobra.Command {
@@ -42,13 +43,14 @@ work is kept either way, and the same command carries on.`,
 	flags.BoolVar(&opts.NoVerify, "no-verify", false, "run none of the project's checks; a task's own still apply")
 	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
 	flags.Int("max-attempts", 0, "give up on a task after `N` attempts (default 3)")
-	flags.IntVar(&opts.MaxIterations, "max-iterations", 0, "stop after `N` turns in all")
+	flags.IntVar(&opts.MaxIterations, "max-iterations", 0, "stop after `N` turns in all (default with --prompt: 20)")
 	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
 	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")
 	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
 	flags.Bool("push", false, "push the branch after each landing")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
+	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
 	flags.Bool("plain", false, "show progress as plain lines, with no colour")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return a.completeTasks(optional(args))
@@ -62,6 +64,8 @@ work is kept either way, and the same command carries on.`,
 			return err
 		case opts.NoVerify && flags.Changed("verify"):
 			return usagef("--verify and --no-verify contradict each other; give one")
+		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent):
+			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only or --independent")
 		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
 			return usagef("--max-iterations must be 1 or more")
 		}
@@ -132,7 +136,11 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if err != nil {
 		return err
 	}
-	run, err := project.Build(file, opts.Flags)
+	prepare := project.Build
+	if opts.prompt != "" {
+		prepare, file = project.Loop, a.abs(opts.prompt)
+	}
+	run, err := prepare(file, opts.Flags)
 	if err != nil {
 		return err
 	}

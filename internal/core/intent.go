@@ -156,13 +156,11 @@ func (e Approve) apply(s *State) {
 	it := s.Items[e.Task]
 	it.stepIn()
 	it.Approval, it.Message, it.Failure, it.Passed, it.Candidate = Pending, "", nil, "", nil
-	if it.unsettle(); it.Desk == nil {
-		s.settleApproval(it)
-	}
+	it.unsettle()
 }
 
-// settleApproval binds a person's approval to the work that was just collected.
-func (s *State) settleApproval(it *Item) {
+// settleApproval binds a person's approval to the work, once that has been collected.
+func (it *Item) settleApproval() {
 	switch {
 	case it.Approval != Pending || !it.settled():
 	case it.hasWork():

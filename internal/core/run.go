@@ -19,6 +19,7 @@ func (e RunStarted) apply(s *State) {
 	s.Run = Run{RunStarted: e}
 	for _, it := range s.Items {
 		it.unsettle()
+		it.settleApproval()
 		it.Called, it.Send, it.Check, it.Visited = false, false, false, false
 		it.Undo = it.Undo && it.Step == StepLand
 		if newChecks {
@@ -49,7 +50,6 @@ func (RunEnded) apply(s *State) {
 			TurnEnded{On: On{it.ID}, Outcome: Outcome{Ending: Interrupted}}.apply(s)
 		case StepOpen, StepRelease:
 			it.Desk = nil // half made or half gone; its work was collected first
-			s.settleApproval(it)
 		}
 		it.Step, it.Candidate = "", nil
 	}

@@ -63,6 +63,9 @@ func New() *State {
 // Apply folds one event into the state.
 func (s *State) Apply(e Event) {
 	e.apply(s)
+	if it := s.Items[TaskOf(e)]; it != nil {
+		it.settleApproval()
+	}
 	s.pruneQueue()
 }
 

@@ -67,7 +67,6 @@ func (e Opened) apply(s *State) {
 	desk.Primed = s.wantsTurn(it) && desk.Shared == s.writesInCheckout(it)
 	it.Step, it.Desk = "", &desk
 	s.showDesk(it)
-	s.settleApproval(it)
 }
 
 // TurnEnded ends StepTurn. The work is judged once it has been collected.
@@ -151,7 +150,6 @@ func (e Collected) apply(s *State) {
 		// A person's edits stand in for a turn.
 		it.Worked, it.Failed, it.Failure = true, false, nil
 	}
-	s.settleApproval(it)
 	s.showDesk(it)
 	if e.Lost {
 		it.Desk = nil
@@ -188,7 +186,6 @@ type Released struct{ On }
 func (e Released) apply(s *State) {
 	it := s.Items[e.Task]
 	it.Step, it.Desk = "", nil
-	s.settleApproval(it)
 }
 
 // Stumbled ends a step that came to no result: it was cancelled or, with an
@@ -211,7 +208,6 @@ func (e Stumbled) apply(s *State) {
 	}
 	switch {
 	case e.Error == "":
-		s.settleApproval(it)
 		return
 	case it.Undo:
 		s.dropUndo(it, Failure{Summary: e.Error})

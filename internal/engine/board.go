@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"ralph/internal/config"
@@ -32,28 +31,36 @@ func (p *Project) Board(file string) (*Board, error) {
 		if err != nil {
 			return nil, err
 		}
-		if file = p.currentPlan(scopes); file == "" {
-			if cfg, err = p.Config(nil); err != nil {
-				return nil, err
-			}
+		if s := p.currentScope(scopes); s != "" {
+			return &Board{p, s.name(), s}, nil
+		}
+		if cfg, err = p.Config(nil); err != nil {
+			return nil, err
 		}
 	}
 	path := p.planPath(file, cfg)
-	return &Board{p, path, p.planScope(path)}, nil
+	return &Board{p, path, p.scopeOf(planKind, path)}, nil
 }
 
-func (p *Project) currentPlan(scopes []string) (latest string) {
-	for _, s := range scopes {
-		path, ok := strings.CutPrefix(s, p.scopePrefix("plan"))
-		if ok && p.journal.Owned(s) {
-			return path
+// currentScope returns the scope of a running build, or else of the last one
+// whose file is still there.
+func (p *Project) currentScope(scopes []string) (latest scope) {
+	for _, name := range scopes {
+		s := scope(name)
+		if s != p.scopeOf(planKind, s.name()) && s != p.scopeOf(loopKind, s.name()) {
+			continue
 		}
-		if _, err := os.Stat(p.path(path)); ok && err == nil {
-			latest = cmp.Or(latest, path)
+		if p.journal.Owned(name) {
+			return s
+		}
+		if _, err := os.Stat(p.path(s.name())); err == nil {
+			latest = cmp.Or(latest, s)
 		}
 	}
 	return latest
 }
+
+func (b *Board) hasPlan() bool { return b.scope == b.scopeOf(planKind, b.Path) }
 
 // load returns the plan's state now: the journal, with the plan file on top.
 func (b *Board) load() (*core.State, *planFile, error) {
@@ -80,6 +87,9 @@ func (b *Board) load() (*core.State, *planFile, error) {
 // replan reads the plan as the last build would, and returns how it differs
 // from the state.
 func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
+	if !b.hasPlan() {
+		return nil, core.Planned{}, nil
+	}
 	flags := flagsOf(state)
 	cfg, err := b.Config(flags.Config)
 	if err != nil && !state.Live() {
@@ -92,7 +102,7 @@ func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
 		}
 	}
 	source := &planSource{file: b.openPlan(b.Path, branch, flags), approveAll: cfg.Approval == "always"}
-	items, readErr := source.items(tip)
+	items, readErr := source.itemsAt(tip)
 	change, _ := state.Replan(specsOf(items))
 	return source.file, change, errors.Join(err, readErr)
 }
@@ -111,7 +121,7 @@ func (b *Board) Status() (Status, error) {
 			}
 		}
 	}
-	status := statusOf(state, file)
+	status := statusOf(state, b.scope, file)
 	if cfg, err := b.Config(nil); err == nil && state.Run.ID == "" && b.planPath("", cfg) != b.Path {
 		status.Resume += " " + text.Quote(b.Path)
 	}
@@ -219,6 +229,9 @@ func (b *Board) Mark(ctx context.Context, id string, mark plan.Mark) error {
 func (b *Board) change(ctx context.Context, edit func([]byte) ([]byte, error)) error {
 	if err := b.refuseInTurn(); err != nil {
 		return err
+	}
+	if !b.hasPlan() {
+		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", b.Path)
 	}
 	if err := b.edit(b.Path, edit); err != nil || !b.Running() {
 		return err

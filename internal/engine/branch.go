@@ -30,6 +30,10 @@ func (b *branchTarget) tip() (string, error) {
 
 func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 	c := core.Candidate{Onto: j.Onto, Files: files, Target: b.name}
+	if j.it.Final && j.it.Work == nil { // the loop's last word, and nothing to commit
+		c.Commit, c.Tree = j.Onto, files
+		return c, nil
+	}
 	var err error
 	if c.Tree, err = b.plan.tickTree(files, j.Task); err == nil {
 		c.Commit, err = b.repo.Commit(c.Tree, b.commitMessage(j), j.Onto)

@@ -16,7 +16,7 @@ const evidenceSize = 8 << 10
 // promptFor writes the prompt for an item's next turn. It is whole each time,
 // so that it serves a fresh agent as well as a resumed one.
 func (r *Run) promptFor(def item, it *core.Item) (string, error) {
-	instructions, err := prompt.Instructions(r.Repo.Checkout, def.instructions)
+	instructions, err := def.instructions()
 	if err != nil {
 		return "", err
 	}
@@ -39,6 +39,11 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 	}
 	addHistory(&c, it)
 	return c.Then(instructions), nil
+}
+
+// promptFile reads a prompt at each turn, so that an edit applies in mid-run.
+func (p *Project) promptFile(name string) func() (string, error) {
+	return func() (string, error) { return prompt.Instructions(p.Repo.Checkout, name) }
 }
 
 // addHistory tells the agent what came of earlier turns.

@@ -26,6 +26,7 @@ type Flags struct {
 
 	Only          string `json:"-"`
 	MaxIterations int    `json:"-"`
+	byHand        bool
 }
 
 func flagsOf(state *core.State) (flags Flags) {
@@ -50,30 +51,32 @@ func (p *Project) planPath(file string, cfg config.Config) string {
 	return file
 }
 
-// scopePrefix keeps apart the plans of the user's several checkouts.
-func (p *Project) scopePrefix(kind string) string {
-	if p.Repo.GitDir == p.Repo.Common {
-		return kind + ":"
-	}
-	return kind + "@" + filepath.Base(p.Repo.GitDir) + ":"
-}
-
-func (p *Project) planScope(path string) scope { return scope(p.scopePrefix("plan") + path) }
-
 // Build prepares a run of a plan, and changes nothing. File is absolute, or
 // empty for the configured plan.
 func (p *Project) Build(file string, flags Flags) (*Run, error) {
-	if p.Repo.Inside != "" && p.refuseInTurn() == nil {
-		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
-	}
-	r, err := p.newRun(flags)
+	r, err := p.newBuild(flags)
 	if err != nil {
 		return nil, err
 	}
 	return r, r.follow(p.planPath(file, r.cfg))
 }
 
-// newRun prepares what every run on a branch has.
+// newBuild prepares a run that lands checked commits on a branch.
+func (p *Project) newBuild(flags Flags) (*Run, error) {
+	r, err := p.newRun(flags)
+	if err != nil {
+		return nil, err
+	}
+	if p.Repo.Inside != "" && !flags.byHand {
+		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
+	}
+	if r.Branch, err = p.chooseBranch(r.cfg); err != nil {
+		return nil, err
+	}
+	return r, r.chooseChecks()
+}
+
+// newRun prepares what every run has.
 func (p *Project) newRun(flags Flags) (*Run, error) {
 	if err := p.refuseInTurn(); err != nil {
 		return nil, err
@@ -87,16 +90,15 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
 	r.rules = core.Rules{
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
-		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only,
+		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand,
 	}
 	r.Agent, r.AgentChosen = p.chooseAgent(cfg)
-	r.Branch, err = p.chooseBranch(cfg)
-	return r, errors.Join(err, r.chooseChecks())
+	return r, nil
 }
 
 // follow makes the run one of a plan, and refuses a plan that it cannot run.
 func (r *Run) follow(path string) error {
-	r.Plan, r.scope = path, r.planScope(path)
+	r.Plan, r.scope = path, r.scopeOf(planKind, path)
 	r.planFile = r.openPlan(path, r.Branch, r.flags)
 	r.source = &planSource{file: r.planFile, approveAll: r.cfg.Approval == "always"}
 	r.target = &branchTarget{r.Repo, r.Branch, r.cfg.CommitMessage, r.planFile}
@@ -184,15 +186,16 @@ func (r *Run) Preview() (Preview, error) {
 	if err != nil {
 		return preview, err
 	}
-	items, err := r.source.items(tip)
-	if err != nil {
-		return preview, err
-	}
 	if r.state, _, err = r.journal.Load(string(r.scope)); err != nil {
 		return preview, err
 	}
-	r.adopt(items)
 	r.state.Apply(core.RunStarted{Rules: r.rules})
+	r.state.Apply(core.Moved{Tip: tip})
+	items, err := r.source.items(r.state)
+	if err != nil {
+		return preview, err
+	}
+	r.adopt(items)
 	change, _ := r.state.Replan(specsOf(items))
 	r.state.Apply(change)
 	for _, wave := range r.state.Waves() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -40,7 +41,7 @@ func (r *Run) checksFor(def item) []check {
 func (r *Run) check(ctx context.Context, j job) (core.Event, error) {
 	checks, candidate := r.checksFor(j.def), j.it.Candidate
 	r.baselines.vouch(candidate.Commit)
-	if len(checks) == 0 {
+	if len(checks) == 0 && j.def.judge == nil {
 		return core.Checked{On: j.On}, nil
 	}
 	w, err := r.acquire(j)
@@ -50,6 +51,9 @@ func (r *Run) check(ctx context.Context, j job) (core.Event, error) {
 	defer w.Close()
 
 	failure, failed, err := r.checkCommit(ctx, j, w, candidate.Commit, checks)
+	if err == nil && failure == nil && j.def.judge != nil {
+		failure, err = r.judge(j, w)
+	}
 	if err == nil && failure != nil && failed.project {
 		failure.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
 			j.ID += "-before" // a log of its own
@@ -58,6 +62,18 @@ func (r *Run) check(ctx context.Context, j job) (core.Event, error) {
 		})
 	}
 	return core.Checked{On: j.On, Failure: failure}, err
+}
+
+func (r *Run) judge(j job, w *git.Worktree) (*core.Failure, error) {
+	changed, err := r.Repo.ChangedPaths(j.it.Candidate.Onto, j.it.Candidate.Commit)
+	if err != nil {
+		return nil, err
+	}
+	faults := j.def.judge(os.DirFS(w.Path), changed)
+	if len(faults) == 0 {
+		return nil, nil
+	}
+	return &core.Failure{Summary: "the files have " + text.Count(len(faults), "fault"), Output: text.Head(strings.Join(faults, "\n"), evidenceSize)}, nil
 }
 
 // checkCommit stops at the first check to fail, and returns it.

@@ -108,7 +108,7 @@ func (b *Board) Diff(w io.Writer, id string) (found bool, err error) {
 		return false, err
 	}
 	commit := it.Commit
-	if commit == "" && it.Mark == core.Done {
+	if commit == "" && it.Mark == core.Done && file != nil {
 		landed, _ := b.Repo.LandedTasks(file.seen.tip, b.Path)
 		commit = landed[id]
 	}

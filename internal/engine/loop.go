@@ -137,7 +137,7 @@ func (r *Run) look(stirred bool, w *watcher) {
 	if tip != r.state.Tip {
 		r.record(core.Moved{Tip: tip})
 	}
-	items, err := r.source.items(tip)
+	items, err := r.source.items(r.state)
 	if err != nil && err.Error() != r.lastFault {
 		r.lastFault = err.Error()
 		r.observer.Notice(fmt.Sprintf("%v\nCarrying on with the plan as it was.", err))

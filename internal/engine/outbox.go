@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"ralph/internal/git"
@@ -72,6 +73,7 @@ func (r *Run) heed(task string, box outbox) {
 	}
 	for _, title := range box.tasks {
 		if r.planFile == nil {
+			r.suggested.add(title)
 			r.observer.Notice(task + " suggests a task: " + title)
 			continue
 		}
@@ -83,6 +85,21 @@ func (r *Run) heed(task string, box outbox) {
 		}
 	}
 }
+
+// suggestions collects tasks from turns that run at the same time.
+type suggestions struct {
+	mu     sync.Mutex
+	titles []string
+}
+
+func (s *suggestions) add(title string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.titles = append(s.titles, title)
+}
+
+// all is for when every turn has ended.
+func (s *suggestions) all() []string { return s.titles }
 
 // addLessons appends what is new. To stay within the cap it drops the oldest
 // bullets, and leaves the user's other text alone.

@@ -36,7 +36,7 @@ func (f *planFile) inRepository() bool { return !filepath.IsAbs(f.path) }
 
 // committed returns the plan as a commit or tree has it, or nil.
 func (f *planFile) committed(tree string) ([]byte, error) {
-	if !f.inRepository() || tree == "" {
+	if f == nil || !f.inRepository() || tree == "" {
 		return nil, nil
 	}
 	return f.Repo.ReadFile(tree, f.path)
@@ -118,9 +118,6 @@ func (f *planFile) ticker(task string) func([]byte) ([]byte, error) {
 
 // tickTree returns the tree with the task ticked, if the plan is in it.
 func (f *planFile) tickTree(tree, task string) (string, error) {
-	if f == nil {
-		return tree, nil
-	}
 	data, err := f.committed(tree)
 	if err != nil || data == nil {
 		return tree, err

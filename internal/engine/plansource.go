@@ -19,6 +19,8 @@ const (
 	allNotes    = 32 << 10
 )
 
+const buildPrompt = "build-auto.md"
+
 // planSource turns a plan's tasks into items.
 type planSource struct {
 	file       *planFile
@@ -30,7 +32,9 @@ func (s *planSource) watched() []string {
 	return []string{filepath.Dir(s.file.Project.path(s.file.path)), s.file.Repo.GitDir}
 }
 
-func (s *planSource) items(tip string) ([]item, error) {
+func (s *planSource) items(state *core.State) ([]item, error) { return s.itemsAt(state.Tip) }
+
+func (s *planSource) itemsAt(tip string) ([]item, error) {
 	changed, err := s.file.read(tip)
 	if s.file.parsed == nil || !changed && s.given {
 		return nil, err
@@ -45,7 +49,7 @@ func (s *planSource) items(tip string) ([]item, error) {
 				ID: task.ID, Title: task.Title, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
 				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange,
 			},
-			kind: "build", agent: task.Agent, model: task.Model, instructions: "build-auto.md",
+			kind: "build", agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
 			brief: func(c *prompt.Context, state *core.State) { briefTask(c, state, parsed, task) },
 		}
 		if s.approveAll && task.Gate == "" {

@@ -15,7 +15,6 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/plan"
-	"ralph/internal/prompt"
 	"ralph/internal/text"
 )
 
@@ -47,12 +46,18 @@ func (p *Project) readyAgent(cfg config.Config, name string) (agent.Agent, error
 	return program, err
 }
 
+func (p *Project) needCommit() error {
+	head, err := p.Repo.Resolve("HEAD")
+	if err == nil && head != "" {
+		return nil
+	}
+	_, tooOld := p.Repo.Version()
+	return cmp.Or(tooOld, err, errors.New("the repository has no commit to start from. Make one:\ngit add -A && git commit --allow-empty -m \"First commit\""))
+}
+
 func (p *Project) chooseBranch(cfg config.Config) (string, error) {
-	if head, err := p.Repo.Resolve("HEAD"); err != nil || head == "" {
-		if _, versionErr := p.Repo.Version(); versionErr != nil {
-			return "", versionErr
-		}
-		return "", cmp.Or(err, errors.New("the repository has no commit to start from. Make one:\ngit add -A && git commit --allow-empty -m \"First commit\""))
+	if err := p.needCommit(); err != nil {
+		return "", err
 	}
 	if cfg.Branch != "" {
 		return cfg.Branch, p.Repo.ValidBranch(cfg.Branch)
@@ -137,7 +142,7 @@ func (r *Run) preflightAgents() error {
 		_, err := r.readyAgent(r.cfg, r.Agent)
 		return err
 	}
-	if _, err := prompt.Instructions(r.Repo.Checkout, "build-auto.md"); err != nil {
+	if _, err := r.promptFile(buildPrompt)(); err != nil {
 		return err
 	}
 	ready := map[string]bool{}

@@ -85,11 +85,30 @@ func (p *Project) refuseInTurn() error {
 // so refs and logs are kept apart by scope too.
 type scope string
 
+// The kinds of scope.
+const (
+	planKind   = "plan"
+	loopKind   = "loop"
+	errandKind = "errand"
+)
+
+// scopeOf also keeps apart the files of the user's several checkouts.
+func (p *Project) scopeOf(kind, name string) scope {
+	if p.Repo.GitDir != p.Repo.Common {
+		kind += "@" + filepath.Base(p.Repo.GitDir)
+	}
+	return scope(kind + ":" + name)
+}
+
+func (s scope) name() string {
+	_, name, _ := strings.Cut(string(s), ":")
+	return name
+}
+
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 func (s scope) slug() string {
-	_, name, _ := strings.Cut(string(s), ":")
-	name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-")
+	name := strings.Trim(unsafeInName.ReplaceAllString(s.name(), "-"), "-")
 	return strings.TrimLeft(fmt.Sprintf("%s-%.4x", name[max(0, len(name)-40):], sha256.Sum256([]byte(s))), "-")
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"ralph/internal/agent"
@@ -21,16 +22,23 @@ type item struct {
 	core.Spec
 	kind         string // RALPH_KIND
 	agent, model string // empty: the run's
-	instructions string // the name of its prompt file
+	// instructions returns the text that ends its prompt.
+	instructions func() (string, error)
+	// keeps, if set, says which changed files are work.
+	keeps func(path string) bool
+	// judge, if set, returns the faults in a candidate's files.
+	judge func(files fs.FS, changed []string) []string
+	// round makes it a round of the classic loop.
+	round bool
 	// brief adds what the agent must know of this item to its prompt.
 	brief func(*prompt.Context, *core.State)
 }
 
 // A source says what work there is.
 type source interface {
-	// items returns the items as they stand with the target at tip, or nil if
-	// nothing has changed. It may return an error beside usable items.
-	items(tip string) ([]item, error)
+	// items returns the items as they stand, or nil if nothing has changed.
+	// It may return an error beside usable items.
+	items(*core.State) ([]item, error)
 	// watched names the folders in which a change can change the items.
 	watched() []string
 }
@@ -81,11 +89,12 @@ type Run struct {
 	loop
 	baselines baselines
 	pusher    *pusher
+	suggested suggestions
 }
 
 // Terms are what a run tells the user before it starts.
 type Terms struct {
-	Plan        string   `json:"plan"`
+	Plan        string   `json:"plan"` // or whatever else the run is of
 	Branch      string   `json:"branch"`
 	Agent       string   `json:"agent"`
 	AgentChosen bool     `json:"-"` // by ralph, since none was set
@@ -101,15 +110,18 @@ type Terms struct {
 
 // Report is how a run ended.
 type Report struct {
-	ID     string
-	Result core.Result
-	Stop   *core.Stopping
-	Turns  int
-	Usage  core.Usage
-	Took   time.Duration
-	Landed []string // in this run, in order
-	Push   error
-	Status Status
+	ID        string
+	Result    core.Result
+	Stop      *core.Stopping
+	Turns     int
+	Usage     core.Usage
+	Took      time.Duration
+	Landed    []string // in this run, in order
+	Push      error
+	Status    Status
+	Last      map[string]core.Turn // each item's last turn
+	Changed   []string             // the files that were applied to the checkout
+	Suggested []string             // tasks from the outbox, where there is no plan to add them to
 }
 
 // Execute does the work. Closing stop lets running turns finish; ending ctx
@@ -132,7 +144,15 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	run := r.state.Run
 	report.ID, report.Stop, report.Turns, report.Usage = run.ID, run.Stop, run.Turns, run.Usage
 	report.Result, report.Took = r.state.Result(), time.Since(began)
-	report.Status = statusOf(r.state, r.planFile)
+	report.Status, report.Suggested, report.Last = statusOf(r.state, r.scope, r.planFile), r.suggested.all(), map[string]core.Turn{}
+	for _, id := range r.state.Order {
+		if turn := r.state.Items[id].Turn; turn != nil {
+			report.Last[id] = *turn
+		}
+	}
+	if checkout, ok := r.target.(*checkoutTarget); ok {
+		report.Changed = checkout.changed
+	}
 	return report, err
 }
 
@@ -151,6 +171,13 @@ func (r *Run) begin() error {
 	}
 	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
 	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags})
+	if r.planFile == nil { // with no plan there is no `task retry`: running the command again means that
+		for _, id := range r.state.Order {
+			if retry := (core.Retry{On: core.On{Task: id}}); r.state.Refusal(retry) == nil {
+				r.record(retry)
+			}
+		}
+	}
 	for _, problem := range r.rescueStrays(r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}

@@ -72,10 +72,10 @@ func CountTasks(state *core.State) (c Counts) {
 	return c
 }
 
-func statusOf(state *core.State, file *planFile) Status {
-	status := Status{Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(), Cost: state.Usage.Cost, Counts: CountTasks(state)}
+func statusOf(state *core.State, s scope, file *planFile) Status {
+	status := Status{Plan: s.name(), Format: "prompt", Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(), Cost: state.Usage.Cost, Counts: CountTasks(state)}
 	if file != nil {
-		status.Plan, status.Branch, status.Format = file.path, file.branch, "markdown"
+		status.Branch, status.Format = file.branch, "markdown"
 		if file.parsed != nil {
 			status.Format = file.parsed.Format
 		}

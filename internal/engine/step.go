@@ -74,12 +74,18 @@ func (r *Run) environment(j job, w *git.Worktree, base string) []string {
 }
 
 // rebase puts an item's work, if it has any, on another commit.
-func (p *Project) rebase(work *core.Work, onto string) (git.Merge, error) {
+func (p *Project) rebase(def item, work *core.Work, onto string) (git.Merge, error) {
 	if work == nil {
 		tree, err := p.Repo.TreeOf(onto)
 		return git.Merge{Tree: tree}, err
 	}
-	return p.Repo.Merge(work.Base, work.Commit, onto)
+	commit, err := work.Commit, error(nil)
+	if def.keeps != nil {
+		if commit, err = p.Repo.Filter(work.Base, commit, def.keeps); err != nil {
+			return git.Merge{}, err
+		}
+	}
+	return p.Repo.Merge(work.Base, commit, onto)
 }
 
 func (r *Run) merge(j job) (core.Event, error) {
@@ -90,7 +96,7 @@ func (r *Run) merge(j job) (core.Event, error) {
 	if work := j.it.Work; work != nil && len(work.Markers) > 0 {
 		return refuse("conflict markers are left in "+fileList(work.Markers), "")
 	}
-	merge, err := r.rebase(j.it.Work, j.Onto)
+	merge, err := r.rebase(j.def, j.it.Work, j.Onto)
 	if err != nil {
 		return nil, err
 	}

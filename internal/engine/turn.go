@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
@@ -33,7 +35,7 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 	if ended.Agent == r.Agent { // the run's model may mean nothing to another agent
 		request.Model = cmp.Or(request.Model, r.cfg.Model)
 	}
-	if last := j.it.Turn; last.Agent == ended.Agent {
+	if last := j.it.Turn; last.Agent == ended.Agent && !j.def.round {
 		request.Session, request.Spent = last.Session, last.Spent
 	}
 	_ = r.makeLogDir() // in case it was deleted; a turn can do without its log
@@ -45,6 +47,7 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 
 	box := takeOutbox(w.Path)
 	ended.Question, ended.Subject = box.question, box.subject
+	ended.Final = j.def.round && os.Remove(filepath.Join(w.Path, completionFile)) == nil
 	r.heed(j.Task, box)
 	return ended
 }

@@ -24,7 +24,7 @@ func (r *Run) open(ctx context.Context, j job) (core.Event, error) {
 	}
 	defer w.Close()
 
-	merge, err := r.rebase(work, j.Onto)
+	merge, err := r.rebase(j.def, work, j.Onto)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type shell struct {
 	// outlives lets the command finish if ralph dies. It is for writes to the
 	// user's checkout, which are better whole than half done.
 	outlives bool
+	// asUser runs it as if the user had typed it: with their hooks and terminal.
+	asUser bool
 }
 
 func (s shell) withEnv(env ...string) shell {
@@ -46,15 +48,23 @@ var redirections = []string{
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
-func environment() []string {
-	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+func undirected(env []string) []string {
+	return slices.DeleteFunc(env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(redirections, name)
 	})
-	return append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0")
+}
+
+func environment() []string {
+	return append(undirected(os.Environ()), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0")
 }
 
 func (s shell) command(args ...string) *exec.Cmd {
+	if s.asUser {
+		cmd := exec.Command("git", args...)
+		cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, undirected(os.Environ()), time.Second
+		return cmd
+	}
 	argv := []string{"-c", "core.hooksPath=/dev/null"}
 	for _, setting := range s.config {
 		argv = append(argv, "-c", setting)

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/proc"
+)
+
+// Talk is a conversation that is ready to start, in the user's checkout.
+type Talk struct {
+	Agent       string
+	AgentChosen bool // by ralph, since none was set
+	Config      config.Config
+
+	program agent.Agent
+	dir     string
+	env     []string
+}
+
+// Talk prepares a conversation with the configured agent.
+func (p *Project) Talk(flags config.Overrides) (*Talk, error) {
+	cfg, err := p.Config(flags)
+	if err := errors.Join(err, p.refuseInTurn()); err != nil {
+		return nil, err
+	}
+	t := &Talk{Config: cfg, dir: p.Repo.Checkout, env: []string{"RALPH_KIND=plan"}}
+	t.Agent, t.AgentChosen = p.chooseAgent(cfg)
+	if t.program, err = p.findAgent(cfg, t.Agent); err == nil {
+		_, _, err = t.program.Interactive(agent.Conversation{}, "")
+	}
+	return t, err
+}
+
+// AgentExit is an interactive agent's failure.
+type AgentExit struct {
+	Agent string
+	proc.Exit
+}
+
+func (e *AgentExit) Error() string { return fmt.Sprintf("%s failed (%s)", e.Agent, e.Exit) }
+
+// Hold hands the terminal to the agent until it exits: with no permission
+// bypass, no timeout and no log. If the agent fails, the error is an *AgentExit.
+// Hold returns in ralph after a Ctrl-C or a SIGTERM too, so that the caller can
+// keep what the conversation made.
+func (t *Talk) Hold(c agent.Conversation) error {
+	scratch, err := os.MkdirTemp("", "ralph-prompt-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	c.Model = cmp.Or(c.Model, t.Config.Model)
+	argv, env, err := t.program.Interactive(c, scratch)
+	if err != nil {
+		return err
+	}
+	return handOver(t.Agent, argv, append(env, t.env...), t.dir)
+}
+
+// handOver runs a program on the terminal, and then ends what it left running.
+// A keeper cannot do that here: its programs have no terminal.
+func handOver(name string, argv, env []string, dir string) error {
+	turn := "talk-" + rand.Text()
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Dir = os.Stdin, os.Stdout, os.Stderr, dir
+	cmd.Env = append(env, "PWD="+dir, proc.TurnVariable+"="+turn) //nolint:gocritic // env is ours to extend
+
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	defer close(signals)
+	defer signal.Stop(signals)
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("cannot run %s: %w", name, err)
+	}
+	defer proc.Sweep(turn)
+	go func() {
+		for sig := range signals {
+			if sig == syscall.SIGTERM || sig == syscall.SIGHUP { // the terminal sends it the others itself
+				_ = cmd.Process.Signal(sig)
+			}
+		}
+	}()
+	if err := cmd.Wait(); cmd.ProcessState == nil || cmd.ProcessState.Success() {
+		return err
+	}
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	return &AgentExit{name, proc.ExitOf(status)}
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"io/fs"
+	"slices"
+
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/prompt"
+)
+
+// Errand is work on the user's files as they are now, committed or not: a
+// planning turn, say, or a question. Its result goes to the checkout, uncommitted.
+type Errand struct {
+	ID, Title string
+	Kind      string // RALPH_KIND
+	Prompt    string // the name of its prompt file
+	// Brief adds the context that comes before the prompt file.
+	Brief func(*prompt.Context)
+	// ReadOnly makes its answer its whole result.
+	ReadOnly bool
+	// Keeps says which of the changed files reach the checkout.
+	Keeps func(path string) bool
+	// Judge returns faults to send back to the agent. It sees the files as they
+	// would be, merged with those of the errands that finished before.
+	Judge func(files fs.FS, changed []string) []string
+}
+
+// Errands prepares a run of errands, which may go in parallel. The name says
+// what they are: a later run by that name carries on with any unfinished work.
+func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, error) {
+	r, err := p.newRun(flags)
+	if err == nil {
+		err = p.needCommit()
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.cfg.Setup = nil // they read the project, and never run it
+	list := &listSource{}
+	for _, e := range errands {
+		list.list = append(list.list, item{
+			Spec: core.Spec{ID: e.ID, Title: e.Title, Mark: core.Open, ReadOnly: e.ReadOnly},
+			kind: e.Kind, instructions: p.promptFile(e.Prompt), keeps: e.Keeps, judge: e.Judge,
+			brief: func(c *prompt.Context, _ *core.State) { e.Brief(c) },
+		})
+	}
+	r.Plan, r.scope, r.source, r.target = name, p.scopeOf(errandKind, name), list, &checkoutTarget{repo: p.Repo}
+	return r, nil
+}
+
+// listSource has a fixed list of items.
+type listSource struct{ list []item }
+
+func (s *listSource) watched() []string { return nil }
+
+func (s *listSource) items(*core.State) ([]item, error) {
+	list := s.list
+	s.list = nil
+	return list, nil
+}
+
+// checkoutTarget delivers work to the user's files, uncommitted. Its tip is a
+// commit on no branch: their files at the start, plus what it has delivered.
+type checkoutTarget struct {
+	repo    *git.Repo
+	at      string
+	changed []string
+}
+
+func (t *checkoutTarget) tip() (_ string, err error) {
+	if t.at == "" {
+		t.at, err = t.repo.WorkingCommit()
+	}
+	return t.at, err
+}
+
+func (t *checkoutTarget) candidate(j job, files string) (core.Candidate, error) {
+	commit, err := t.repo.ScratchCommit(files, j.Onto)
+	return core.Candidate{Onto: j.Onto, Commit: commit, Tree: files, Files: files}, err
+}
+
+func (t *checkoutTarget) deliver(j job) error {
+	c := j.it.Candidate
+	changed, err := t.repo.ChangedPaths(c.Onto, c.Commit)
+	if err == nil && len(changed) > 0 {
+		err = t.repo.Apply(c.Onto, c.Commit)
+	}
+	if err == nil {
+		t.at, t.changed = c.Commit, slices.Compact(slices.Sorted(slices.Values(append(t.changed, changed...))))
+	}
+	return err
+}
+
+func (t *checkoutTarget) obstructed(c core.Candidate) bool {
+	return t.repo.CanApply(c.Onto, c.Commit) != nil
+}
