@@ -42,15 +42,16 @@ func (r *Repo) Land(l Landing) error {
 		if err != nil {
 			return err
 		}
+		// Waiting for the index with the branch locked would fail the user's commit.
+		if err := r.locked(holder, l.Branch); err != nil {
+			return err
+		}
 		if holder == nil {
 			return r.moveBranch(r.shell, l, func() error { return nil })
 		}
-		return r.moveBranch(holder.shell, l, func() error { return r.updateCheckout(holder, l) })
+		return r.moveBranch(holder.shell, l, func() error { return lockObstacle(r.updateCheckout(holder, l)) })
 	})
-	if isContended(err) {
-		return r.lockObstacle(err)
-	}
-	return err
+	return lockObstacle(err)
 }
 
 // moveBranch calls between while git holds the branch's lock at l.From, and
@@ -91,13 +92,16 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 		return ErrMoved // the user switched away just now
 	}
 	l = l.in(c, r)
-	arrived, err := r.clearWay(c, l)
+	way, err := r.clearWay(c, l)
 	if err != nil {
 		return err
 	}
-	if err := c.setEntries(arrived); err != nil {
+	if err := errors.Join(c.reveal(way.hidden), c.setEntries(way.arrived)); err != nil {
 		return err
 	}
+	defer func() {
+		_ = c.hide(way.hidden.only(func(path string) bool { return exists(filepath.Join(c.dir, path)) }))
+	}()
 	// read-tree takes a file whose timestamp changed for an edited one.
 	if err := c.run("update-index", "-q", "--unmerged", "--refresh"); err != nil && exitCode(err) != 1 {
 		return err
@@ -106,7 +110,9 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 		if isContended(err) {
 			return err
 		}
-		return &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
+		obstacle := &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
+		r.refusals.Store(l.To, refusal{obstacle, c.condition()})
+		return obstacle
 	}
 	return r.tickIndex(c, l)
 }
@@ -176,6 +182,9 @@ func (r *Repo) holder(branch string) (*checkout, error) {
 		gitDirs = append(gitDirs, filepath.Join(r.Common, "worktrees", entry.Name()))
 	}
 	for _, gitDir := range gitDirs {
+		if link, _ := os.ReadFile(filepath.Join(gitDir, "gitdir")); servedBy(filepath.Dir(string(link))) != "" {
+			continue // a rebase that an agent left open is not the user's
+		}
 		if slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
 			name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
 			return strings.TrimSpace(string(name)) == heads+branch

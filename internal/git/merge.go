@@ -3,6 +3,7 @@ package git
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,10 +54,25 @@ func (r *Repo) Merge(base, work, onto string) (Merge, error) {
 }
 
 // Marked returns those of paths that have more conflict markers in tree than in
-// base, which may have some of its own: as test data, say.
+// base, which may have some of its own: as test data, say. It adds any other
+// file to which markers of Merge's making were moved.
 func (r *Repo) Marked(base, tree string, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	changes, err := r.Changes(base, tree)
+	if err != nil {
+		return nil, err
+	}
 	var marked []string
-	for _, path := range paths {
+	for _, change := range changes {
+		if change.New.Absent() || change.New.isSubmodule() {
+			continue
+		}
+		path, marker := change.Path, ownMarker
+		if slices.Contains(paths, path) {
+			marker = anyMarker
+		}
 		before, err := r.ReadFile(base, path)
 		if err != nil {
 			return nil, err
@@ -65,21 +81,17 @@ func (r *Repo) Marked(base, tree string, paths []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if countMarkers(after) > countMarkers(before) {
+		if len(marker.FindAll(after, -1)) > len(marker.FindAll(before, -1)) {
 			marked = append(marked, path)
 		}
 	}
 	return marked, nil
 }
 
-func countMarkers(file []byte) (n int) {
-	for line := range bytes.Lines(file) {
-		if bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>")) || bytes.HasPrefix(line, []byte("||||||| ")) {
-			n++
-		}
-	}
-	return n
-}
+var (
+	anyMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}|\|{7} )`)
+	ownMarker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
+)
 
 // Change is one file that differs between two trees.
 type Change struct {

@@ -26,9 +26,6 @@ type objectReader struct {
 // ask returns the id of the object that rev names, or "" if there is none, and
 // for the verb "contents" its bytes too.
 func (o *objectReader) ask(verb, rev string) (id string, data []byte, err error) {
-	if strings.Contains(rev, "\n") {
-		return "", nil, fmt.Errorf("%q: ralph cannot work with a name that has a line break", rev)
-	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if id, data, err = o.exchange(verb, rev); err != nil {
@@ -41,11 +38,16 @@ func (o *objectReader) exchange(verb, rev string) (id string, data []byte, err e
 	if err := o.start(); err != nil {
 		return "", nil, err
 	}
-	if _, err := fmt.Fprintln(o.in, verb, rev); err != nil {
+	if _, err := fmt.Fprintf(o.in, "%s %s\x00", verb, rev); err != nil {
 		return "", nil, err
 	}
 	header, err := o.out.ReadString('\n')
-	if err != nil || strings.HasSuffix(header, " missing\n") {
+	if err != nil {
+		return "", nil, err
+	}
+	// A missing object's name is echoed, line breaks and all.
+	if rest, missing := strings.CutPrefix(rev+" missing\n", header); missing {
+		_, err = o.out.Discard(len(rest))
 		return "", nil, err
 	}
 	var kind string
@@ -62,7 +64,7 @@ func (o *objectReader) start() error {
 	if o.cmd != nil {
 		return nil
 	}
-	cmd := o.shell.command("cat-file", "--batch-command")
+	cmd := o.shell.command("cat-file", "--batch-command", "-z")
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {

@@ -23,7 +23,11 @@ func (o *Obstacle) Error() string { return o.Reason }
 
 var lockName = regexp.MustCompile(`'([^']*\.lock)': File exists`)
 
-func (r *Repo) lockObstacle(err error) error {
+// lockObstacle turns a failure to take one of git's locks into an *Obstacle.
+func lockObstacle(err error) error {
+	if !isContended(err) {
+		return err
+	}
 	match := lockName.FindStringSubmatch(err.Error())
 	if match == nil {
 		return err
@@ -31,38 +35,75 @@ func (r *Repo) lockObstacle(err error) error {
 	return &Obstacle{"another git command holds " + match[1] + "; let it finish, or delete the file if none is running", []string{filepath.Dir(match[1])}}
 }
 
+// locked fails as git would if a lock that a landing needs is taken. The
+// branch's holder may be nil.
+func (r *Repo) locked(holder *checkout, branch string) error {
+	needed := []string{filepath.Join(r.Common, heads, branch)}
+	if holder != nil {
+		needed = append(needed, filepath.Join(holder.gitDir, "index"), filepath.Join(holder.gitDir, "HEAD"))
+	}
+	for _, file := range needed {
+		if exists(file + ".lock") {
+			return &Error{Command: "update-ref", Stderr: "'" + file + ".lock': File exists"}
+		}
+	}
+	return nil
+}
+
+// refusal is an obstacle that only trying to land revealed. It stands until the
+// checkout changes, or a waiting run would try again without end.
+type refusal struct {
+	obstacle  *Obstacle
+	condition string
+}
+
+func (c *checkout) condition() string {
+	status, _ := c.line("status", "--porcelain")
+	return status
+}
+
 // Obstructed returns what stands in a landing's way now, or nil. It writes
 // nothing, so it does not stir those who watch the checkout.
 func (r *Repo) Obstructed(l Landing) error {
-	for _, file := range []string{filepath.Join(r.GitDir, "index"), filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.Common, heads, l.Branch)} {
-		if exists(file + ".lock") {
-			return r.lockObstacle(errors.New("'" + file + ".lock': File exists"))
-		}
-	}
 	holder, err := r.holder(l.Branch)
-	if err == nil && holder != nil {
-		_, err = r.clearWay(holder, l.in(holder, r))
+	if err := errors.Join(err, lockObstacle(r.locked(holder, l.Branch))); err != nil || holder == nil {
+		return err
 	}
+	// Once the branch has moved, this landing is void, and only its successor can tell.
+	if tip, err := r.Tip(l.Branch); err != nil || tip != l.From {
+		return err
+	}
+	stored, _ := r.refusals.Load(l.To)
+	if last, ok := stored.(refusal); ok && last.condition == holder.condition() {
+		return last.obstacle
+	}
+	_, err = r.clearWay(holder, l.in(holder, r))
 	return err
+}
+
+// way is what to do to a checkout's index before git will update its files.
+type way struct {
+	arrived []string // entries to set
+	hidden  hidden   // files to reveal
 }
 
 // clearWay returns an *Obstacle if the landing would overwrite anything of the
 // user's. Git's own test is not enough: it overwrites ignored files in silence.
 // A file that already is what would land is no obstacle, and is returned as an
 // index entry to set. That is how a half-done landing is picked up.
-func (r *Repo) clearWay(c *checkout, l Landing) (arrived []string, err error) {
+func (r *Repo) clearWay(c *checkout, l Landing) (w way, err error) {
 	for _, state := range [][2]string{{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"rebase-apply", "git am"}} {
 		if exists(filepath.Join(c.gitDir, state[0])) {
-			return nil, &Obstacle{"you are in the middle of a " + state[1] + "; finish or abort it", []string{c.gitDir}}
+			return w, &Obstacle{"you are in the middle of a " + state[1] + "; finish or abort it", []string{c.gitDir}}
 		}
 	}
 	changes, err := r.Changes(l.From, l.Files)
 	if err != nil || len(changes) == 0 {
-		return nil, err
+		return w, err
 	}
 	status, err := c.fields("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
 	if err != nil {
-		return nil, err
+		return w, err
 	}
 	dirty := map[string]string{} // path to git's two letters, for the index and the file
 	var inTheWay []string
@@ -70,21 +111,32 @@ func (r *Repo) clearWay(c *checkout, l Landing) (arrived []string, err error) {
 		if dirty[line[3:]] = line[:2]; strings.Contains(line[:2], "U") || line[:2] == "AA" || line[:2] == "DD" {
 			inTheWay = append(inTheWay, line[3:]) // git updates nothing while any conflict is open
 		}
+		// A file that is only in the index is not on disk to be found, and git would drop it.
+		if line[:2] == "AD" && slices.ContainsFunc(changes, func(c Change) bool { return c.clashesWith(line[3:]) }) {
+			inTheWay = append(inTheWay, line[3:])
+		}
 	}
 	leaving := map[string]bool{}
 	for _, change := range changes {
 		leaving[change.Path] = change.New.Absent()
 	}
+	if w.hidden, err = c.hiddenFiles(); err != nil {
+		return w, err
+	}
+	w.hidden = w.hidden.only(func(path string) bool { _, changing := leaving[path]; return changing })
 	for _, change := range changes {
 		letters, edited := dirty[change.Path]
+		if !edited && w.hidden.has(change.Path) && !c.holds(change.Path, change.Old) {
+			letters, edited = " M", true
+		}
 		var loose []string
 		if change.Old.Absent() && !change.New.isSubmodule() {
 			loose = c.occupants(change.Path, leaving)
 		}
 		switch {
 		case !edited && len(loose) == 0:
-		case c.holds(change) && (!edited || letters[0] == ' ' || letters[1] == ' '):
-			arrived = append(arrived, change.New.at(change.Path))
+		case c.holds(change.Path, change.New) && (!edited || letters[0] == ' ' || letters[1] == ' '):
+			w.arrived = append(w.arrived, change.New.at(change.Path))
 		case edited:
 			inTheWay = append(inTheWay, change.Path)
 		default:
@@ -92,9 +144,15 @@ func (r *Repo) clearWay(c *checkout, l Landing) (arrived []string, err error) {
 		}
 	}
 	if len(inTheWay) > 0 {
-		return nil, c.filesObstacle(inTheWay)
+		return w, c.filesObstacle(inTheWay)
 	}
-	return arrived, nil
+	return w, nil
+}
+
+// clashesWith reports whether the change needs a folder where the file is, or
+// puts a file where one of its folders is.
+func (c Change) clashesWith(file string) bool {
+	return !c.New.Absent() && (within(c.Path, file+"/") || within(file, c.Path+"/"))
 }
 
 // occupants returns what is on disk where a new file would go, or where one of
@@ -117,21 +175,21 @@ func (c *checkout) occupants(file string, leaving map[string]bool) (found []stri
 	return found
 }
 
-// holds reports whether the checkout's file is already the change's new one.
-func (c *checkout) holds(change Change) bool {
-	full := filepath.Join(c.dir, change.Path)
+// holds reports whether the checkout's file is the given one.
+func (c *checkout) holds(file string, want Entry) bool {
+	full := filepath.Join(c.dir, file)
 	info, err := os.Lstat(full)
 	var id string
 	switch {
 	case err != nil || info.IsDir():
-		return change.New.Absent()
+		return want.Absent()
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(full)
 		id, _ = c.withStdin([]byte(target)).line("hash-object", "--stdin")
 	case info.Mode().IsRegular():
-		id, _ = c.line("hash-object", "--", change.Path)
+		id, _ = c.line("hash-object", "--", file)
 	}
-	return id == change.New.ID
+	return id == want.ID
 }
 
 func (c *checkout) filesObstacle(files []string) *Obstacle {

@@ -102,7 +102,7 @@ func (p *Pool) Acquire(preferred string, spare []string, size int) (*Worktree, e
 			first = append(first, path)
 		}
 	}
-	order := append(first, last...)
+	order := slices.Concat(first, last)
 	for i := 0; ; i++ {
 		path := p.path(i + 1)
 		if i < len(order) {

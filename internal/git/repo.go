@@ -23,6 +23,7 @@ type Repo struct {
 	objects      objectReader
 	signs        func() bool
 	userExcludes func() string
+	refusals     sync.Map // a landing's commit → its refusal
 }
 
 // Open finds the repository that holds dir. From inside one of ralph's own

@@ -50,7 +50,7 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	private := w.private()
 	sh, err := w.excluding(sh.withConfig(durably...), private)
-	if err != nil {
+	if err := errors.Join(err, sh.revealAll()); err != nil {
 		return Snapshot{}, err
 	}
 	tree, changes, err := w.stage(sh, known)
@@ -105,6 +105,10 @@ func (p *Pool) Peek(path string) (base, tree string, err error) {
 	return rec.Claim.Base, tree, err
 }
 
+// nestedSuffix names the folder, beside a worktree, that keeps the git
+// directories of repositories made inside it.
+const nestedSuffix = ".nested"
+
 // stage puts every file in the index, and returns the tree and how it differs
 // from the base. A repository that the agent made inside the worktree would be
 // saved as a bare commit id, so its files are staged as plain files instead.
@@ -128,8 +132,8 @@ func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change,
 			}
 		}
 		for _, path := range nested {
-			aside := fmt.Sprintf("%s.nested-%d.git", w.Path, time.Now().UnixNano())
-			if err := errors.Join(os.Rename(filepath.Join(w.Path, path, ".git"), aside),
+			aside := fmt.Sprintf("%s%s/%d.git", w.Path, nestedSuffix, time.Now().UnixNano())
+			if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(w.Path, path, ".git"), aside),
 				sh.run("update-index", "--force-remove", "--", strings.TrimSuffix(path, "/"))); err != nil {
 				return "", nil, err
 			}
@@ -139,14 +143,15 @@ func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change,
 
 func (w *Worktree) nestedRepositories(changes []Change) (paths []string) {
 	for _, c := range changes {
-		if c.Path == ".gitmodules" {
-			return nil // the agent means them as submodules
-		}
-		if c.New.isSubmodule() && !c.Old.isSubmodule() && exists(filepath.Join(w.Path, c.Path, ".git")) {
+		if c.New.isSubmodule() && !c.Old.isSubmodule() && exists(filepath.Join(w.Path, c.Path, ".git")) && !w.declaresSubmodule(c.Path) {
 			paths = append(paths, c.Path)
 		}
 	}
 	return paths
+}
+
+func (w *Worktree) declaresSubmodule(path string) bool {
+	return w.repo.shell.run("config", "--file", filepath.Join(w.Path, ".gitmodules"), "--fixed-value", "--get-regexp", `\.path$`, path) == nil
 }
 
 // rewrite returns the index's tree, after setting some entries.

@@ -112,6 +112,9 @@ func (w *Worktree) reset(l Layout) error {
 		}
 	}
 	sh := w.shell()
+	if err := sh.revealAll(); err != nil {
+		return err
+	}
 	if err := sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", l.Commit); err != nil {
 		return err
 	}
@@ -169,5 +172,5 @@ func (w *Worktree) Remove() error {
 		_ = w.repo.shell.run("worktree", "remove", "--force", "--force", w.Path) // fails if git has forgotten it already
 	}
 	w.record = record{}
-	return errors.Join(os.RemoveAll(w.Path+".json"), os.RemoveAll(w.Path+".exclude"))
+	return errors.Join(os.RemoveAll(w.Path+".json"), os.RemoveAll(w.Path+".exclude"), os.RemoveAll(w.Path+nestedSuffix))
 }

@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+// savedCopies lists the distinct contents that a file has under refs/ralph/.
+func (p *project) savedCopies(file string) string {
+	p.t.Helper()
+	return words(p.sh("for ref in $(git for-each-ref --format='%(refname)' refs/ralph); do git show $ref:" + file + " || true; done | sort -u"))
+}
+
+func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
+	t.Parallel()
+	const commit = "git add -A; git commit -qm Mine; "
+	for name, c := range map[string]struct{ agent, files string }{
+		"committed":           {commit + "touch loose", "T1.txt T2.txt f loose"},
+		"on a branch":         {"git switch -qc mine; " + commit, "T1.txt T2.txt f"},
+		"in an open rebase":   {commit + "git rebase -x false HEAD^; true", "T1.txt T2.txt f"},
+		"with a locked index": {`touch "$(git rev-parse --git-dir)/index.lock"`, "T1.txt T2.txt f"},
+		"with a broken index": {`echo junk >"$(git rev-parse --git-dir)/index"`, "T1.txt T2.txt f"},
+		"without .git":        {"rm .git", "T1.txt T2.txt f"},
+		"with a new .git":     {"rm .git; git init -q; " + commit, "T1.txt T2.txt f"},
+		"in an empty repo":    {"git init -q sub; touch sub/g", "T1.txt T2.txt f sub/g"},
+		"in a nested repo":    {"git init -q sub; cd sub; touch g; " + commit, "T1.txt T2.txt f sub/g"},
+		"beside a submodule":  {"touch .gitmodules; git init -q sub; cd sub; touch g; " + commit, ".gitmodules T1.txt T2.txt f sub/g"},
+		"as a submodule":      {"git init -q sub; (cd sub; touch g; " + commit + "); git submodule add ./sub sub", ".gitmodules T1.txt T2.txt f sub"},
+		"assumed unchanged":   {"git update-index --assume-unchanged f; rm f", "T1.txt T2.txt"},
+		"skipped by git":      {"git update-index --skip-worktree f; rm f; mkdir f; touch f/g", "T1.txt T2.txt f/g"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n"})
+			p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || exit 0\n" + c.agent)
+
+			p.ralph(0, "build", "--verify", "test -f T1.txt")
+
+			equal(t, "commits", p.subjects("main"), "Start, First, Second")
+			equal(t, "files", p.filesIn("main"), c.files)
+			equal(t, "turns", p.turns(), "T1.1 T2.1")
+			equal(t, "worktrees", p.poolSize(), 1)
+			p.ralph(0, "clean")
+			equal(t, "left after clean", p.sh(`find "$HOME/.local/state/ralph" -mindepth 2 ! -name '*.lock'`), "")
+		})
+	}
+}
+
+func TestAnAgentThatDiscardsItsWorkGetsAFreshStart(t *testing.T) {
+	t.Parallel()
+	for name, leave := range map[string]string{
+		"by deleting its folder": `rm -rf "$PWD"`,
+		"by checking out":        `git checkout -q $RALPH_BASE`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": soloPlan})
+			p.agent("[ $RALPH_ATTEMPT = 2 ] && exec touch second\necho draft >f; git add f; git commit -qm Draft; " + leave)
+
+			p.ralph(0, "build", "--no-verify")
+
+			equal(t, "files", p.filesIn("main"), "second")
+			equal(t, "worktrees", p.poolSize(), 1)
+		})
+	}
+}
+
+func TestTheAgentsEditsToThePlanAreKeptAndDoNotLand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": pairPlan})
+	p.agent("echo rewritten >PLAN.md; git commit -qam Tick; " + writeOwnFile)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "the first commit's plan", p.sh("git show main^:PLAN.md"), soloPlanTicked+"- [ ] T2: Second")
+	equal(t, "the plan", p.read("PLAN.md"), pairPlanTicked)
+	contains(t, "saved plans", p.savedCopies("PLAN.md"), "rewritten")
+}
+
+func TestLeftoversCannotPassACheck(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ agent, check string }{
+		"an ignored file":       {"touch pass.log", "test -f pass.log"},
+		"a newly ignored file":  {"echo pass >>.gitignore; touch pass", "test -f pass"},
+		"an empty folder":       {"mkdir pass", "test -d pass"},
+		"an ignored repository": {"git init -q pass.log", "test -d pass.log"},
+		"a plan edit":           {"echo pass >>PLAN.md", "grep pass PLAN.md"},
+		"a hidden plan edit":    {"git update-index --skip-worktree PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
+		"a copied file's edit":  {"echo pass >>env.log", "grep pass env.log"},
+		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-worktree f; echo pass >f; false; }"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": soloPlan, "f": "", ".gitignore": "*.log\n", "env.log": "", ".ralph/config.toml": "copy = ['env.log']\n" + scriptedConfig})
+			p.agent(writeOwnFile + "; " + c.agent)
+
+			p.ralph(1, "build", "--max-attempts", "1", "--verify", c.check).says("check failed", "already failed")
+
+			equal(t, "commits", p.subjects("main"), "Start")
+		})
+	}
+}
+
+func TestWhatACheckLeavesIsNotWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n"})
+	p.agent(`echo $RALPH_ATTEMPT >$RALPH_TASK.txt`)
+
+	p.ralph(0, "build", "--verify", `touch report; echo changed >f; git add -A; git commit -qm Check; grep 2 T1.txt`)
+
+	equal(t, "files", p.filesIn("main"), "T1.txt T2.txt f")
+	equal(t, "f", p.read("f"), "base\n")
+	equal(t, "turns", p.turns(), "T1.1 T1.2 T2.1")
+}
+
+func TestSetupCopyAndCache(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n", ".gitignore": "deps/\nwarm/\ncold/\n", ".ralph/config.toml": `
+setup = ['. "$SIDE/prelude.sh"; note setup; mkdir -p deps; cp .env deps/env; touch generated; echo changed >f']
+copy = [".env", "conf/*.local"]
+cache = ["warm/"]
+` + scriptedConfig})
+	p.write(files{".env": "secret\n", "conf/a.local": ""})
+	p.agent(`note $RALPH_TASK: $(ls -d conf/* cold warm); mkdir -p cold warm; touch cold/x warm/x; git add -f .env; ` +
+		`[ $RALPH_TASK = T1 ] || echo new >go.sum; ` + writeOwnFile)
+
+	p.ralph(0, "build", "--verify", "grep secret .env && grep secret deps/env && test -f generated && grep base f")
+
+	equal(t, "notes", p.notes(), "setup T1: conf/a.local T2: conf/a.local warm setup")
+	equal(t, "files", p.filesIn("main"), ".gitignore T1.txt T2.txt f go.sum")
+	equal(t, "saved secrets", p.savedCopies(".env"), "")
+}
+
+func TestAFailedSetupStartsNoAgent(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, ".ralph/config.toml": `setup = ['cat "$SIDE/tool"']` + "\n" + scriptedConfig})
+
+	p.ralph(2, "build", "--no-verify").says("setup failed", "No such file")
+	p.write(files{p.side + "/tool": ""})
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "turns", p.turns(), "T1.1")
+}
+
+func TestValidateScriptIsTheCheckoutsAndJudgesTheWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, ".ralph/validate.sh": "#!/bin/sh\nexit 0\n"})
+	p.write(files{".ralph/validate.sh": "#!/bin/sh\ncd \"$(dirname \"$0\")/..\" && grep 2 T1.txt\n"})
+	p.agent(`echo $RALPH_ATTEMPT >T1.txt; if [ $RALPH_ATTEMPT = 1 ]; then echo '#' >>.ralph/validate.sh; else git checkout HEAD .ralph; fi`)
+
+	p.ralph(0, "build")
+
+	equal(t, "turns", p.turns(), "T1.1 T1.2")
+	equal(t, "git status", p.sh("git status --porcelain"), " M .ralph/validate.sh")
+}
+
+func TestAWorktreeWhoseSnapshotFailedIsNotReused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(2), ".gitattributes": "T1.txt filter=fussy\n"})
+	p.sh("git config filter.fussy.clean false; git config filter.fussy.required true")
+	p.agent(`note "$PWD"; ` + writeOwnFile)
+
+	p.ralph(1, "build", "-j", "1", "--verify", "true").says("could not be saved")
+	equal(t, "standings", p.standings(), "T1=failed T2=done")
+	unsaved := strings.Fields(p.notes())[0]
+	p.ralph(0, "clean").says(unsaved)
+	equal(t, "the unsaved work", p.read(unsaved+"/T1.txt"), "T1\n")
+
+	p.sh("git config --remove-section filter.fussy")
+	p.ralph(0, "clean")
+	equal(t, "saved at last", p.savedCopies("T1.txt"), "T1")
+	equal(t, "worktrees", p.poolSize(), 0)
+}
+
+func TestTasksThatMakeNoCommitLeakNoWorktree(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(6)})
+	p.agent("true")
+
+	p.ralph(1, "build", "-j", "1", "--max-attempts", "1", "--verify", "true")
+
+	if size := p.poolSize(); size > 2 {
+		t.Errorf("one turn and one check at a time took %d worktrees", size)
+	}
+}
+
+func TestCleanKeepsUnlandedWorkAndRunningTurns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(2), "other.md": "- [ ] T3: Third\n"})
+	p.ralph(1, "build", "--max-attempts", "1", "--verify", "! test -f T2.txt")
+	p.agent(writeOwnFile + "; hold turn")
+	build := p.start("build", "other.md", "--no-verify")
+	p.held("turn")
+
+	p.ralph(0, "clean")
+	equal(t, "worktrees", p.poolSize(), 1)
+	equal(t, "tasks with refs", p.sh("git for-each-ref --format='%(refname)' refs/ralph | cut -d/ -f4"), "T2")
+
+	p.release("turn")
+	build.exits(0)
+	equal(t, "files", p.filesIn("main"), "T1.txt T3.txt other.md")
+}
