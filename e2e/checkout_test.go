@@ -233,13 +233,13 @@ func TestALandingKeepsTheUsersIndexFlagsAndSparseCheckout(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "a/f": "base\n", "b/f": "base\n"})
+			p := newProject(t, files{"PLAN.md": soloPlan, "a/f": "base\n", "b/f": "base\n", "c/f": "base\n"})
 			p.agent("mkdir -p b; echo agent | tee a/f b/f b/g")
 			p.sh(c.user)
 
-			p.ralph(0, "build", "--verify", "grep agent a/f")
+			p.ralph(0, "build", "--verify", "grep agent a/f && grep base c/f")
 
-			equal(t, "landed", words(p.sh("git show main:a/f main:b/f main:b/g")), "agent agent agent")
+			equal(t, "landed", words(p.sh("git show main:a/f main:b/f main:b/g main:c/f")), "agent agent agent base")
 			equal(t, "flags", words(p.sh("git ls-files -v a/f b/f")), c.flags)
 			equal(t, "git status", p.sh("git status --porcelain"), "")
 		})

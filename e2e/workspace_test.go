@@ -27,7 +27,8 @@ func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
 		"beside a submodule":  {"touch .gitmodules; git init -q sub; cd sub; touch g; " + commit, ".gitmodules T1.txt T2.txt f sub/g"},
 		"as a submodule":      {"git init -q sub; (cd sub; touch g; " + commit + "); git submodule add ./sub sub", ".gitmodules T1.txt T2.txt f sub"},
 		"assumed unchanged":   {"git update-index --assume-unchanged f; rm f", "T1.txt T2.txt"},
-		"skipped by git":      {"git update-index --skip-worktree f; rm f; mkdir f; touch f/g", "T1.txt T2.txt f/g"},
+		"skipped by git":      {"git update-index --skip-worktree f; rm f", "T1.txt T2.txt"},
+		"made sparse":         {"git sparse-checkout set --no-cone /PLAN.md", "T1.txt T2.txt f"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -86,6 +87,7 @@ func TestLeftoversCannotPassACheck(t *testing.T) {
 		"an ignored repository": {"git init -q pass.log", "test -d pass.log"},
 		"a plan edit":           {"echo pass >>PLAN.md", "grep pass PLAN.md"},
 		"a hidden plan edit":    {"git update-index --skip-worktree PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
+		"a sparse checkout":     {"git sparse-checkout set --no-cone /T1.txt", "! test -f f"},
 		"a copied file's edit":  {"echo pass >>env.log", "grep pass env.log"},
 		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-worktree f; echo pass >f; false; }"},
 	} {

@@ -9,7 +9,8 @@ import (
 // of the index flag that tells it so.
 type hidden map[string][]string
 
-func (s shell) hiddenFiles() (hidden, error) {
+// hiddenFiles leaves out the files that a sparse checkout lacks, if it may be one.
+func (s shell) hiddenFiles(sparse bool) (hidden, error) {
 	entries, err := s.fields("ls-files", "-z", "-v")
 	h := hidden{}
 	for _, entry := range entries {
@@ -17,8 +18,7 @@ func (s shell) hiddenFiles() (hidden, error) {
 		if tag == 'h' || tag == 's' {
 			h["assume-unchanged"] = append(h["assume-unchanged"], path)
 		}
-		// One that is not there is outside a sparse checkout.
-		if (tag == 'S' || tag == 's') && exists(filepath.Join(s.dir, path)) {
+		if (tag == 'S' || tag == 's') && (!sparse || exists(filepath.Join(s.dir, path))) {
 			h["skip-worktree"] = append(h["skip-worktree"], path)
 		}
 	}
@@ -53,8 +53,8 @@ func (s shell) setFlags(prefix string, h hidden) error {
 
 // revealAll makes git see every edit, so that none is left out of a snapshot or
 // outlasts a reset.
-func (s shell) revealAll() error {
-	h, err := s.hiddenFiles()
+func (s shell) revealAll(sparse bool) error {
+	h, err := s.hiddenFiles(sparse)
 	if err != nil {
 		return err
 	}

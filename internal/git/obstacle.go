@@ -120,7 +120,7 @@ func (r *Repo) clearWay(c *checkout, l Landing) (w way, err error) {
 	for _, change := range changes {
 		leaving[change.Path] = change.New.Absent()
 	}
-	if w.hidden, err = c.hiddenFiles(); err != nil {
+	if w.hidden, err = c.hiddenFiles(true); err != nil {
 		return w, err
 	}
 	w.hidden = w.hidden.only(func(path string) bool { _, changing := leaving[path]; return changing })

@@ -19,6 +19,7 @@ type Snapshot struct {
 	Commit   string // has the claim's base as its parent; "" if nothing new was saved
 	Ref      string
 	PlanEdit bool
+	Unmerged []string // files left in conflict by the agent's own merge or rebase
 }
 
 // durably makes git sync what it writes, since the worktree is reset next.
@@ -40,7 +41,7 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 	// The worktree's own index or git directory is broken, so do without them.
 	index := w.Path + ".index"
 	defer func() { _ = os.Remove(index) }()
-	sh := w.shell().withEnv("GIT_DIR="+w.repo.Common, "GIT_INDEX_FILE="+index).withConfig("core.sparseCheckout=false")
+	sh := w.shell().withEnv("GIT_DIR="+w.repo.Common, "GIT_INDEX_FILE="+index)
 	if err := sh.run("read-tree", w.Claim.Base); err != nil {
 		return Snapshot{}, err
 	}
@@ -50,14 +51,18 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	private := w.private()
 	sh, err := w.excluding(sh.withConfig(durably...), private)
-	if err := errors.Join(err, sh.revealAll()); err != nil {
+	if err := errors.Join(err, sh.revealAll(exists(filepath.Join(w.GitDir, sparsePatterns)))); err != nil {
+		return Snapshot{}, err
+	}
+	unmerged, err := sh.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
+	if err != nil {
 		return Snapshot{}, err
 	}
 	tree, changes, err := w.stage(sh, known)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snap := Snapshot{Tree: tree}
+	snap := Snapshot{Tree: tree, Unmerged: unmerged}
 
 	// The agent may have staged files that are not work.
 	var unstage, planEdit []string

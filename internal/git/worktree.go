@@ -52,7 +52,7 @@ func (w *Worktree) save() error {
 
 // shell names the git directory outright, in case the agent removed .git.
 func (w *Worktree) shell() shell {
-	sh := w.repo.shell.withEnv("GIT_DIR="+w.GitDir, "GIT_WORK_TREE="+w.Path).withConfig("core.fsmonitor=false")
+	sh := w.repo.shell.withEnv("GIT_DIR="+w.GitDir, "GIT_WORK_TREE="+w.Path).withConfig("core.fsmonitor=false", "core.sparseCheckout=false")
 	sh.dir = w.Path
 	return sh
 }
@@ -102,17 +102,21 @@ func (w *Worktree) create(commit string) error {
 	return w.save()
 }
 
+// sparsePatterns is inherited from a sparse checkout, or set by an agent. A
+// check must see the whole tree.
+const sparsePatterns = "info/sparse-checkout"
+
 func (w *Worktree) reset(l Layout) error {
 	if !w.registered() {
 		return errors.New("not a worktree")
 	}
-	for _, leftover := range []string{"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer"} {
+	for _, leftover := range []string{"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer", sparsePatterns} {
 		if err := os.RemoveAll(filepath.Join(w.GitDir, leftover)); err != nil {
 			return err
 		}
 	}
 	sh := w.shell()
-	if err := sh.revealAll(); err != nil {
+	if err := sh.revealAll(false); err != nil {
 		return err
 	}
 	if err := sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", l.Commit); err != nil {
