@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"runtime"
+	"strconv"
+	"syscall"
+	"testing"
+)
+
+// detachedChild starts a process in a session of its own, as the real agents'
+// tools are, and notes its id.
+const detachedChild = `if command -v setsid >/dev/null; then setsid sleep 600 & else sleep 600 & fi; note $!; `
+
+// noneSurvive requires that every noted process has ended.
+func (p *project) noneSurvive() {
+	p.t.Helper()
+	if p.notes() == "" {
+		p.t.Error("no process was noted")
+	}
+	equal(p.t, "survivors", p.sh("for pid in "+p.notes()+"; do if kill -0 $pid 2>/dev/null; then echo $pid; fi; done"), "")
+}
+
+func TestEachTimeoutFailsTheAttemptAndKeepsTheWork(t *testing.T) {
+	t.Parallel()
+	for key, c := range map[string]struct{ agent, check string }{
+		"turn_timeout":   {detachedChild + "while sleep 0.1; do echo busy; done", "true"},
+		"idle_timeout":   {detachedChild + "hold forever", "true"},
+		"verify_timeout": {"", `. "$SIDE/prelude.sh"; test -e T1.txt || exit 0; ` + detachedChild + "hold forever"},
+	} {
+		t.Run(key, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One").configured(key+` = "2s"`))
+			p.agent(writeOwnFile + "; " + c.agent)
+
+			p.ralph(1, "build", "--max-attempts", "1", "--verify", c.check)
+
+			failed := p.task("T1")
+			equal(t, "state", failed.State, "failed")
+			contains(t, "the reason", failed.Reason, key)
+			equal(t, "the kept work", p.sh("git show "+failed.Ref+":T1.txt"), "T1")
+			p.noneSurvive()
+		})
+	}
+}
+
+func TestTheIdleClockStopsWhileAToolRuns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", "idle_timeout = \"2s\"\n"+claudeFormat))
+	p.agent(`echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash"}]}}'; sleep 3; ` + writeOwnFile + claudeResult)
+
+	p.ralph(0, "build", "--no-verify", "--max-attempts", "1")
+}
+
+func TestAnAgentThatNeverExitsHasItsWorkJudged(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
+	p.agent(detachedChild + writeOwnFile + claudeResult + "hold forever")
+
+	p.ralph(0, "build", "--verify", "test -e T1.txt", "--max-attempts", "1")
+
+	p.noneSurvive()
+}
+
+func TestAUsageLimitSpendsNoAttempt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", claudeFormat))
+	p.agent(writeOwnFile + `; echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
+
+	p.ralph(4, "build", "--no-verify", "--independent", "-j", "1").says("Out of quota")
+
+	equal(t, "standings", p.standings(), "T1=ready T2=ready")
+	equal(t, "attempts", p.task("T1").Attempts, 0)
+	equal(t, "turns", p.turns(), "T1.1")
+}
+
+func TestAHugeLineTakesBoundedMemoryAndDisk(t *testing.T) {
+	t.Parallel()
+	const flood = `head -c 200000000 /dev/zero | tr '\0' x`
+	p := newProject(t, planOf("T1: One"))
+	p.agent(flood + "; " + writeOwnFile)
+
+	build := p.ralph(0, "build", "--verify", flood)
+
+	peak := build.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "linux" {
+		peak <<= 10
+	}
+	if peak > 100<<20 || len(build.output()) > 1<<20 {
+		t.Errorf("ralph took %d MB of memory and printed %d bytes", peak>>20, len(build.output()))
+	}
+	equal(t, "files over 10 MB", p.sh("find . -size +20000"), "")
+}
+
+func TestAWaitingBuildStartsNoAgentAndUsesNoCPU(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.agent(`case $prompt in *Postgres*) ` + writeOwnFile + `;; *) echo "question: Which database?" >>"$RALPH_OUTBOX";; esac`)
+
+	build := p.start("build", "--no-verify", "--wait")
+	p.awaitOutput(build, "waiting for you")
+	if runtime.GOOS == "linux" {
+		p.env["PID"] = strconv.Itoa(build.cmd.Process.Pid)
+		p.await("half a second with no thread woken", func() bool {
+			return p.sh(`wakes() { grep -h ctxt /proc/$PID/task/*/status; }; before=$(wakes); sleep 0.5; [ "$(wakes)" = "$before" ] || echo woken`) == ""
+		})
+	}
+	equal(t, "turns", p.turns(), "T1.1")
+	equal(t, "running", p.status().Running, true)
+
+	p.ralph(0, "task", "retry", "T1", "-m", "Postgres")
+	build.exits(0)
+}
