@@ -141,7 +141,7 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Work", []*cobra.Command{a.build(), a.task()}},
-		{"Look", []*cobra.Command{a.status(), a.logs(), a.diff()}},
+		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title + ":"})

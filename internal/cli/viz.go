@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/viz"
+)
+
+var vizFormats = []string{"text", "mermaid", "dot"}
+
+func (a *app) viz() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:     "viz [PLAN]",
+		Short:   "Draw the graph of tasks",
+		Long:    "Draw the plan's graph, layer by layer, with each task's state and what would\nunblock it. On a large plan, finished tasks fold away.",
+		Example: "  ralph viz --watch\n  ralph viz --format dot | dot -Tsvg >plan.svg",
+		Args:    takes(0, 1),
+	})
+	format := cmd.Flags().String("format", "text", "the `FORMAT`: "+text.Or(vizFormats...))
+	watch := cmd.Flags().BoolP("watch", "w", false, "draw again at each change, until q or Ctrl-C")
+	all := cmd.Flags().Bool("all", false, "do not fold finished tasks away")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(vizFormats, cobra.ShellCompDirectiveNoFileComp))
+
+	draw := func(s engine.Status, height int) string {
+		switch {
+		case a.json:
+			return graphJSON(s)
+		case *format == "mermaid":
+			return viz.Mermaid(s)
+		case *format == "dot":
+			return viz.DOT(s)
+		}
+		return viz.Text(s, viz.Options{Width: min(a.out.width(), viz.DefaultWidth), Height: height, All: *all, Paint: a.out.paintState})
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !slices.Contains(vizFormats, *format):
+			return usagef("there is no format %q%s; use %s", *format, text.Suggest(*format, vizFormats), text.Or(vizFormats...))
+		case a.json && cmd.Flags().Changed("format"):
+			return usagef("--json is a format of its own; give it or --format, not both")
+		}
+		plan := &watchedPlan{open: func() (*engine.Board, error) { return a.board(optional(args)) }}
+		if plan.read(); plan.err != nil {
+			return plan.err
+		}
+		switch {
+		case !*watch:
+			a.out.printf("%s", draw(plan.status, 0))
+			return nil
+		case a.out.terminal && os.Getenv("TERM") != "dumb" && *format == "text" && !a.json:
+			return a.watchOnScreen(cmd.Context(), plan, draw)
+		}
+		return a.watchInLines(cmd.Context(), plan, draw)
+	}
+	return cmd
+}
+
+// graphJSON is `status --json` with the layers.
+func graphJSON(s engine.Status) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(struct { // plain data, into memory
+		engine.Status
+		Layers [][]string `json:"layers"`
+	}{s, viz.Layers(s)})
+	return out.String()
+}
+
+func (s *stream) paintState(task engine.TaskStatus, label string) string {
+	switch {
+	case task.Blocked == nil:
+		return s.paint(stateStyles[task.State], label)
+	case *task.Blocked == core.ByDependency:
+		return s.paint(dim, label)
+	}
+	return s.paint(yellow, label)
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+const (
+	glanceEvery = 200 * time.Millisecond
+	readEvery   = 5 * time.Second // for what a glance misses, such as the config or a moved branch
+)
+
+// watchedPlan keeps a plan's status fresh. Reading one is too dear to do often,
+// so it glances at the files first.
+type watchedPlan struct {
+	open   func() (*engine.Board, error) // called each time, since a new build may take up another plan
+	board  *engine.Board
+	status engine.Status
+	err    error
+
+	readAt  time.Time
+	stamp   string
+	stirred bool
+}
+
+func (p *watchedPlan) read() {
+	p.readAt = time.Now()
+	var board *engine.Board
+	if board, p.err = p.open(); p.err == nil {
+		p.board = board
+		p.status, p.err = board.Status()
+	}
+}
+
+// refresh reports whether there is a new reading to show. It reads once more
+// after the files come to rest, since the reading before may have met a write.
+func (p *watchedPlan) refresh() bool {
+	stamp, wasStirred := p.glance(), p.stirred
+	p.stamp, p.stirred = stamp, stamp != p.stamp
+	if !p.stirred && !wasStirred && time.Since(p.readAt) < readEvery {
+		return false
+	}
+	p.read()
+	return p.err == nil || !p.stirred
+}
+
+func (p *watchedPlan) glance() string {
+	repo, plan := p.board.Repo, p.board.Path
+	if !filepath.IsAbs(plan) {
+		plan = filepath.Join(repo.Checkout, plan)
+	}
+	paths := []string{plan}
+	journal, _ := os.ReadDir(repo.StateDir())
+	for _, entry := range journal {
+		paths = append(paths, filepath.Join(repo.StateDir(), entry.Name()))
+	}
+	stamp := fmt.Sprint(p.board.Running())
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
+}
+
+// follow calls show at once, after each new reading and on a resize. It ends on
+// a signal, when show fails, or with what quit receives.
+func (a *app) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, show func(resized bool) error) error {
+	ctx, stop := a.signals.catch(ctx)
+	resize := make(chan os.Signal, 1)
+	signal.Notify(resize, syscall.SIGWINCH)
+	defer signal.Stop(resize)
+	ticks := time.Tick(glanceEvery)
+	err := show(false)
+	for err == nil {
+		select {
+		case <-ticks:
+			if plan.refresh() {
+				err = show(false)
+			}
+		case <-resize:
+			err = show(true)
+		case err := <-quit:
+			return err
+		case <-stop:
+			return exitError{} // Main gives it the signal's code
+		case <-ctx.Done():
+			return exitError{}
+		}
+	}
+	return exitError{code: exitFailed} // nobody is reading any more
+}
+
+// watchInLines prints each new picture below the last, and errors on stderr.
+func (a *app) watchInLines(ctx context.Context, plan *watchedPlan, draw func(engine.Status, int) string) error {
+	var shown, said, gap string
+	return a.follow(ctx, plan, nil, func(bool) (err error) {
+		if plan.err != nil {
+			if message := text.Clean(plan.err.Error()); message != said {
+				said = message
+				a.err.hang("ralph: ", message)
+			}
+			return nil
+		}
+		said = ""
+		if picture := draw(plan.status, 0); picture != shown {
+			_, err = a.out.WriteString(gap + picture)
+			if shown = picture; !a.json {
+				gap = "\n"
+			}
+		}
+		return err
+	})
+}
+
+// watchOnScreen keeps one picture on the terminal's other screen.
+func (a *app) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(engine.Status, int) string) error {
+	quit := make(chan error, 1)
+	// Raw mode keeps what is typed from echoing over the picture.
+	if before, err := term.MakeRaw(syscall.Stdin); err == nil {
+		defer func() { _ = term.Restore(syscall.Stdin, before) }()
+		go func() { quit <- awaitQuitKey() }()
+	}
+	a.out.printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
+	defer a.out.printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
+
+	shown := ""
+	return a.follow(ctx, plan, quit, func(resized bool) error {
+		_, height, _ := term.GetSize(int(a.out.Fd()))
+		var picture string
+		if plan.err == nil {
+			picture = draw(plan.status, height)
+		} else {
+			picture = strings.Join(fold("ralph: "+text.Line(plan.err.Error(), 0), a.out.width()), "\n")
+		}
+		if picture == shown && !resized {
+			return nil
+		}
+		shown = picture
+		// Erasing after a line that fills the width would take its last character.
+		lines := strings.Split(strings.TrimSuffix(picture, "\n"), "\n")
+		frame := "\x1b[H\x1b[K" + strings.Join(lines, "\r\n\x1b[K")
+		if len(lines) != height {
+			frame += "\r\n\x1b[J"
+		}
+		_, err := a.out.WriteString(frame)
+		return err
+	})
+}
+
+func awaitQuitKey() error {
+	const ctrlC = 3
+	for key := make([]byte, 1); ; {
+		switch _, err := os.Stdin.Read(key); {
+		case err != nil, key[0] == 'q':
+			return nil
+		case key[0] == ctrlC:
+			return exitError{code: 128 + int(syscall.SIGINT)}
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package viz
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+// DefaultWidth is the width of a picture that is given none.
+const DefaultWidth = 80
+
+const (
+	leastWidth = 32
+	largePlan  = 30 // with more tasks than this, finished ones fold away
+)
+
+// Options shape the text picture. The zero value is plain, and 80 columns wide.
+type Options struct {
+	Width  int  // at least 32
+	Height int  // the most lines; 0 is no limit
+	All    bool // fold nothing
+
+	// Paint may colour a task's state.
+	Paint func(task engine.TaskStatus, label string) string
+}
+
+// Text draws a row for each task, layer by layer, with the edges to its left.
+func Text(s engine.Status, o Options) string {
+	o.Width = max(cmp.Or(o.Width, DefaultWidth), leastWidth)
+	if o.Paint == nil {
+		o.Paint = func(_ engine.TaskStatus, label string) string { return label }
+	}
+	nodes := arrange(s.Tasks)
+	var p picture
+	if o.All || len(nodes) <= largePlan {
+		p = draw(s, nodes, o)
+	}
+	if !o.All && (len(nodes) > largePlan || !p.fits(o.Height)) {
+		p = draw(s, withoutFinished(nodes), o)
+	}
+	lines := p.lines()
+	if !p.fits(o.Height) {
+		lines = p.crop(o)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// picture is kept in parts, so that it can be cropped between tasks.
+type picture struct {
+	head, key []string
+	blocks    []block
+}
+
+// block is the lines of one task.
+type block struct {
+	*node
+	lines []string
+}
+
+func draw(s engine.Status, nodes []*node, o Options) picture {
+	p := picture{head: []string{heading(s, o.Width)}}
+	if folded := len(s.Tasks) - len(nodes); folded > 0 {
+		p.head = append(p.head, wrap(text.Count(folded, "finished task")+" folded away (--all shows everything)", o.Width)...)
+	}
+	if len(nodes) == 0 {
+		return p
+	}
+	p.head = append(p.head, "")
+
+	sketches := route(nodes, max(2, (o.Width-40)/4))
+	gutter, drawing := len(strconv.Itoa(nodes[len(nodes)-1].layer)), 0
+	for _, s := range sketches {
+		drawing = max(drawing, columns(s.row))
+	}
+	words := newTable(sketches, o.Width-gutter-drawing-3, o.Paint)
+	for i, s := range sketches {
+		b, layer, strokes := block{node: s.node}, "", s.row
+		add := func(layer, strokes, words string) {
+			b.lines = append(b.lines, strings.TrimRight(fmt.Sprintf("%*s %-*s  %s", gutter, layer, drawing, strokes, words), " "))
+		}
+		if i == 0 || sketches[i-1].layer != s.layer {
+			if layer = strconv.Itoa(s.layer); i > 0 {
+				add("", s.lead, "")
+			}
+		}
+		for _, line := range words.lines(s) {
+			add(layer, strokes, line)
+			layer, strokes = "", s.tail
+		}
+		p.blocks = append(p.blocks, b)
+	}
+	p.key = append([]string{""}, wrap(key(sketches), o.Width)...)
+	return p
+}
+
+func heading(s engine.Status, width int) string {
+	counts := fmt.Sprintf(": %d of %d done", s.Counts.Done, s.Counts.Total)
+	if s.Counts.Skipped > 0 {
+		counts += fmt.Sprintf(", %d skipped", s.Counts.Skipped)
+	}
+	if s.Counts.Failed > 0 {
+		counts += fmt.Sprintf(", %d failed", s.Counts.Failed)
+	}
+	if s.Running {
+		counts += ", a build is running"
+	}
+	return cut(cut(s.Plan, max(12, width-len(counts)))+counts, width)
+}
+
+// key explains the marks that the picture uses.
+func key(sketches []sketch) string {
+	uses := func(marks ...string) bool {
+		return slices.ContainsFunc(sketches, func(s sketch) bool {
+			return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(s.row, mark) })
+		})
+	}
+	key := "Numbers are layers. Lines lead down to the tasks that need a task."
+	if uses("─│", "│─", "<│") {
+		key += " ─│─ only crosses."
+	}
+	if uses(string(hollow)) {
+		key += " ○ has no line for lack of room: the tasks that need it name it."
+	}
+	return key
+}
+
+func (p picture) lines() []string { return slices.Concat(p.head, linesOf(p.blocks), p.key) }
+
+func (p picture) fits(height int) bool { return height <= 0 || len(p.lines()) <= height }
+
+func linesOf(blocks []block) (lines []string) {
+	for _, b := range blocks {
+		lines = append(lines, b.lines...)
+	}
+	return lines
+}
