@@ -3,9 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"math"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +24,7 @@ var acpAgents = map[string]config.Agent{
 }
 
 // A trial is a real agent program in a new worktree, talking to a scripted model.
+// Landing work, resuming and logging in are tested through the binary, in e2e.
 type trial struct {
 	Turn
 	server   *model.Server
@@ -72,11 +70,11 @@ func newTrial(t *testing.T, name string, script model.Script) trial {
 	return trial{Turn{ID: t.Name(), Dir: dir, Agent: a, Request: request, Timeout: 3 * time.Minute}, server, env, checkout}
 }
 
-func (r trial) run(t *testing.T) (core.Outcome, []agent.Event) {
+func (r trial) run(t *testing.T) core.Outcome {
 	t.Helper()
 	outcome, events := run(t, r.Turn)
 	t.Logf("%+v\n%q", outcome, events)
-	return outcome, events
+	return outcome
 }
 
 func (r trial) has(file string) bool {
@@ -90,81 +88,40 @@ func (r trial) lastRequest() model.Request {
 }
 
 // writeAndRun makes the file "written" with the file tool and "ran" with the
-// shell, as far as the agent offers them.
+// shell, and then reads git's log, as far as the agent offers those tools.
 func writeAndRun(r model.Request) model.Reply {
 	offers := func(tools ...string) bool {
 		return slices.ContainsFunc(r.Tools, func(tool string) bool { return slices.Contains(tools, strings.ToLower(tool)) })
 	}
 	var steps []model.Reply
 	if offers("write", "write_file", "editor", "apply_patch") {
-		steps = append(steps, model.Write("written", "text\n").Saying("Writing."))
+		steps = append(steps, model.Write("written", "text\n"))
 	}
 	if offers("bash", "run_shell_command", "run_commands", "exec_command") {
-		steps = append(steps, model.Shell("git config --file ran a.b c"))
+		steps = append(steps, model.Shell("git config --file ran a.b c"), model.Shell("git log"))
 	}
 	return model.Steps(steps...)(r)
 }
 
-func TestRealAgentWorksAndResumes(t *testing.T) {
+// The three share a turn, since an agent takes seconds to start.
+func TestRealAgentReadOnlyWithAModelAndALostSession(t *testing.T) {
 	withEach(t, writeAndRun, func(t *testing.T, r trial) {
-		first, events := r.run(t)
-		wantEnding(t, first, core.Finished, "")
-		if first.Text != "Done." || !r.has("written") || !r.has("ran") {
-			t.Fatal("the work was not done")
-		}
-		for _, want := range []agent.Event{{Kind: agent.Say, Text: "Writing."}, {Kind: agent.ToolStart, Text: "git config"}, {Kind: agent.ToolEnd}} {
-			if !slices.ContainsFunc(events, func(e agent.Event) bool { return e.Kind == want.Kind && strings.Contains(e.Text, want.Text) }) {
-				t.Errorf("no event like %v", want)
-			}
-		}
-		answers := int64(3)
-		if r.Agent.Name == "opencode-acp" {
-			answers = 1 // it counts only the last
-		}
-		if first.Usage.Input < answers*model.InputTokens || first.Usage.Output < answers*model.OutputTokens {
-			t.Errorf("%d answers used %+v", answers, first.Usage)
-		}
-		// Over ACP, gemini does not find a conversation that has only just ended.
-		if !r.Agent.CanResume() || r.Agent.Name == "gemini-acp" {
-			return
-		}
-
-		r.Request.Prompt, r.Request.Session, r.Request.Spent = "The second prompt.", first.Session, first.Usage
-		second, _ := r.run(t)
-		wantEnding(t, second, core.Finished, "")
-		if second.Session != first.Session || !strings.Contains(r.lastRequest().Conversation, "The first prompt.") {
-			t.Error("the conversation was not resumed")
-		}
-		cost := func(u core.Usage) float64 { return *u.Plus(core.Usage{Cost: new(0.0)}).Cost }
-		if second.Usage.Input != first.Usage.Input || math.Abs(cost(second.Usage)-cost(first.Usage)) > 1e-9 {
-			t.Errorf("the same work used %+v and then %+v", first.Usage, second.Usage)
-		}
-	})
-}
-
-func TestRealAgentWithALostSessionAndAModel(t *testing.T) {
-	withEach(t, model.Steps(), func(t *testing.T, r trial) {
 		want := "claude-haiku-4-5"
-		r.Request.Model, r.Request.Session = want, "00000000-0000-4000-8000-000000000000"
+		r.Request.ReadOnly, r.Request.Model, r.Request.Session = true, want, "00000000-0000-4000-8000-000000000000"
 		if strings.HasPrefix(r.Agent.Name, "opencode") {
 			r.Request.Model = "anthropic/" + want
 		}
-		got, _ := r.run(t)
-		wantEnding(t, got, core.Finished, "")
-		if asked := r.lastRequest().Model; asked != want {
-			t.Errorf("the model was %q", asked)
+		wantEnding(t, r.run(t), core.Finished, "")
+		last := r.lastRequest()
+		if last.Model != want {
+			t.Errorf("the model was %q", last.Model)
 		}
-	})
-}
-
-func TestRealAgentReadOnly(t *testing.T) {
-	withEach(t, writeAndRun, func(t *testing.T, r trial) {
-		r.Request.ReadOnly = true
-		got, _ := r.run(t)
-		wantEnding(t, got, core.Finished, "")
 		// cline keeps its shell in plan mode.
 		if r.has("written") || r.has("ran") && r.Agent.Name != "cline" {
 			t.Errorf("edited: %t, ran a command: %t", r.has("written"), r.has("ran"))
+		}
+		if (r.Agent.Name == "claude" || r.Agent.Name == "codex") && !strings.Contains(last.ToolOutput, "Author:") {
+			t.Errorf("git log gave %q", last.ToolOutput)
 		}
 	})
 }
@@ -172,7 +129,7 @@ func TestRealAgentReadOnly(t *testing.T) {
 func TestRealAgentWithEditsOnly(t *testing.T) {
 	withEach(t, writeAndRun, func(t *testing.T, r trial) {
 		r.Request.Permissions = agent.Edits
-		got, _ := r.run(t)
+		got := r.run(t)
 		wantEnding(t, got, core.Finished, "")
 		// codex runs commands too, inside its sandbox.
 		if !r.has("written") || r.has("ran") && r.Agent.Name != "codex" {
@@ -181,41 +138,10 @@ func TestRealAgentWithEditsOnly(t *testing.T) {
 	}, "cline")
 }
 
-func TestRealAgentLoggedOut(t *testing.T) {
-	withEach(t, model.Steps(model.Fail(http.StatusUnauthorized)), func(t *testing.T, r trial) {
-		got, _ := r.run(t)
-		wantEnding(t, got, core.LoggedOut, r.Agent.LoginHint())
-		if n := len(r.server.Requests()); n > 3 {
-			t.Errorf("the agent was left to try %d times", n)
-		}
-
-		r.forgetKey(t)
-		got, _ = r.run(t)
-		wantEnding(t, got, core.LoggedOut, r.Agent.LoginHint())
-	})
-}
-
-// forgetKey takes the API key out of the environment and the agent's settings.
-func (r trial) forgetKey(t *testing.T) {
-	t.Helper()
-	for name, value := range r.env {
-		if value == rig.Key {
-			must(t, os.Unsetenv(name))
-		}
-	}
-	must(t, filepath.WalkDir(r.env["HOME"], func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) != ".json" {
-			return err
-		}
-		settings, _ := os.ReadFile(path)
-		return os.WriteFile(path, []byte(strings.ReplaceAll(string(settings), rig.Key, "")), 0o600)
-	}))
-}
-
 func TestRealAgentAtItsLimit(t *testing.T) {
 	reset := time.Now().Add(time.Hour)
 	withEach(t, model.Steps(model.UsageLimit(reset)), func(t *testing.T, r trial) {
-		got, _ := r.run(t)
+		got := r.run(t)
 		wantEnding(t, got, core.Limited, "")
 		if r.Agent.Name == "codex" && got.ResetAt.Sub(reset).Abs() > time.Minute {
 			t.Errorf("the limit resets at %v, want %v", got.ResetAt, reset)
@@ -239,7 +165,7 @@ func TestRealAgentInterruptedInATool(t *testing.T) {
 		if r.Agent.CanResume() && got.Session == "" {
 			t.Error("the session was not kept")
 		}
-	})
+	}, "gemini-acp") // one agent is enough for the protocol
 }
 
 func TestRealAgentConversation(t *testing.T) {
@@ -254,14 +180,4 @@ func TestRealAgentConversation(t *testing.T) {
 			t.Errorf("the model was asked %q", asked.Conversation)
 		}
 	}, "gemini-acp", "opencode-acp")
-}
-
-func TestRealAgentReadOnlyCanStillAskGit(t *testing.T) {
-	withEach(t, model.Steps(model.Shell("git log")), func(t *testing.T, r trial) {
-		r.Request.ReadOnly = true
-		r.run(t)
-		if got := r.lastRequest().ToolOutput; !strings.Contains(got, "Author:") {
-			t.Errorf("git log gave %q", got)
-		}
-	}, "cline", "gemini", "gemini-acp", "opencode", "opencode-acp")
 }
