@@ -8,6 +8,7 @@ import (
 // The marks of a task.
 const (
 	solid  = '●'
+	last   = '■' // nothing needs it; a ● would seem to lead to the task right below
 	hollow = '○' // no lane was free, so the tasks that need it say so in words
 )
 
@@ -84,12 +85,13 @@ func (ls lanes) place(row int, targets []int, twin bool) string {
 			line[2*at+1] = '<'
 		}
 	}
-	line[2*at] = solid
 	switch {
 	case len(targets) == 0:
+		line[2*at] = last
 	case !ls[out].live() && ls.free() == 1: // the next task needs somewhere to stand
 		line[2*at] = hollow
 	default:
+		line[2*at] = solid
 		line.connect(out, at, ls[out].live(), true)
 		ls[out] = lane{targets: targets}
 	}

@@ -94,7 +94,7 @@ func draw(s engine.Status, nodes []*node, o Options) picture {
 		}
 		p.blocks = append(p.blocks, b)
 	}
-	p.key = append([]string{""}, wrap(key(sketches), o.Width)...)
+	p.key = append([]string{""}, key(sketches, o.Width)...)
 	return p
 }
 
@@ -113,20 +113,21 @@ func heading(s engine.Status, width int) string {
 }
 
 // key explains the marks that the picture uses.
-func key(sketches []sketch) string {
+func key(sketches []sketch, width int) []string {
 	uses := func(marks ...string) bool {
 		return slices.ContainsFunc(sketches, func(s sketch) bool {
 			return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(s.row, mark) })
 		})
 	}
-	key := "Numbers are layers. Lines lead down to the tasks that need a task."
+	lines := wrap("Numbers are layers. Lines lead down to what needs a task; nothing needs a ■.", width)
+	var more string
 	if uses("─│", "│─", "<│") {
-		key += " ─│─ only crosses."
+		more = "─│─ only crosses."
 	}
 	if uses(string(hollow)) {
-		key += " ○ has no line for lack of room: the tasks that need it name it."
+		more += " ○ had no room for a line: what needs it names it."
 	}
-	return key
+	return append(lines, wrap(more, width)...)
 }
 
 func (p picture) lines() []string { return slices.Concat(p.head, linesOf(p.blocks), p.key) }
