@@ -36,7 +36,7 @@ work is kept either way, and the same command carries on.`,
   ralph build docs/login.md --branch login --verify 'make test' -j 4`,
 		Args: takes(0, 1),
 	})
-	pickMode := a.withModes(cmd, "build")
+	pickMode, pickPlan := a.withModes(cmd, "build"), a.withMilestone(cmd)
 	flags := cmd.Flags()
 	agentFlags(cmd)
 	flags.StringArray("verify", nil, "a check that all work must pass: a shell `CMD` (repeatable)")
@@ -53,7 +53,8 @@ work is kept either way, and the same command carries on.`,
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
 	flags.Bool("plain", false, "show progress as plain lines, with no colour")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return a.completeTasks(optional(args))
+		file, _ := pickPlan(optional(args))
+		return a.completeTasks(file)
 	})
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -74,7 +75,11 @@ work is kept either way, and the same command carries on.`,
 		}
 		opts.Config, opts.Command = overrides(flags), resumeCommand(flags, args)
 		opts.wait = opts.wait || chosen.mode == autoMode && a.atTerminal()
-		return a.runBuild(cmd.Context(), a.abs(optional(args)), opts)
+		file, err := pickPlan(optional(args))
+		if err != nil {
+			return err
+		}
+		return a.runBuild(cmd.Context(), file, opts)
 	}
 	return cmd
 }

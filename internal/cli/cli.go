@@ -140,7 +140,7 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Work", []*cobra.Command{a.build(), a.task()}},
+		{"Work", []*cobra.Command{a.plan(), a.build(), a.calibrate(), a.task()}},
 		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -28,8 +29,17 @@ type modeRow struct {
 // modeTable decides each command's modes and prompts, and through them its
 // flags, help and completions.
 var modeTable = map[string]modeRow{
-	"build": {unattended: "build-auto.md"},
-	"demo":  {unattended: "build-auto.md"},
+	"plan":                   {interactive: "spec-interactive.md"},
+	"plan spec":              {interactive: "spec-interactive.md"},
+	"plan vision":            {interactive: "vision-interactive.md"},
+	"plan roadmap":           {"roadmap-interactive.md", "roadmap-auto.md"},
+	"plan stories":           {"stories-interactive.md", "stories-auto.md"},
+	"plan tasks --story":     {"tasks-interactive.md", "tasks-auto.md"},
+	"plan tasks --milestone": {unattended: "tasks-milestone.md"},
+	"plan subtasks":          {unattended: "subtasks-auto.md"},
+	"build":                  {unattended: "build-auto.md"},
+	"calibrate":              {unattended: "calibrate-KIND.md"},
+	"demo":                   {unattended: "build-auto.md"},
 }
 
 func (row modeRow) modes() (modes []mode) {
@@ -52,20 +62,26 @@ type chosen struct {
 // function that picks the mode once the flags are parsed.
 func (a *app) withModes(cmd *cobra.Command, rows ...string) func(row string) (chosen, error) {
 	var auto bool
+	flags := cmd.Flags()
+	flags.BoolVarP(&auto, "auto", "a", false, "run unattended, with live progress")
+	flags.BoolVar(&a.headless, "headless", false, "run unattended, and print one JSON object at the end")
+	// Where they do not apply they are out of help and completions, and are
+	// parsed only so that the refusal can say why.
+	hidden := !slices.ContainsFunc(rows, func(name string) bool { return modeTable[name].unattended != "" })
+	flags.Lookup("auto").Hidden, flags.Lookup("headless").Hidden = hidden, hidden
+
 	cmd.Long += "\n"
-	for _, name := range rows {
+	for _, name := range slices.Compact(rows) {
 		modes := modeTable[name].modes()
 		cmd.Long += "\nModes of " + name + ": " + string(modes[0]) + " (default)"
 		for _, m := range modes[1:] {
 			cmd.Long += ", " + string(m)
 		}
-		if slices.Contains(modes, autoMode) && cmd.Flags().Lookup("auto") == nil {
-			cmd.Flags().BoolVarP(&auto, "auto", "a", false, "run unattended, with live progress")
-			cmd.Flags().BoolVar(&a.headless, "headless", false, "run unattended, and print one JSON object at the end")
-		}
 	}
 	return func(name string) (chosen, error) {
 		switch row := modeTable[name]; {
+		case row.unattended == "" && (auto || a.headless):
+			return chosen{}, usagef("`ralph %s` is only ever interactive, so it takes no --auto or --headless", name)
 		case a.headless:
 			return chosen{headlessMode, row.unattended}, nil
 		case auto || row.interactive == "":
@@ -77,6 +93,11 @@ func (a *app) withModes(cmd *cobra.Command, rows ...string) func(row string) (ch
 		}
 		return chosen{}, usagef("`ralph %s` is a conversation and needs a terminal", name)
 	}
+}
+
+// sameCommand is a command line to suggest again, less its mode.
+func sameCommand(cmd *cobra.Command, args []string) string {
+	return cmd.CommandPath() + strings.TrimPrefix(resumeCommand(cmd.Flags(), args), "ralph build")
 }
 
 func (a *app) atTerminal() bool { return a.out.terminal && term.IsTerminal(int(os.Stdin.Fd())) }

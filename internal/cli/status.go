@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,26 +16,64 @@ import (
 )
 
 func (a *app) status() *cobra.Command {
-	return a.reports(&cobra.Command{
-		Use:   "status [PLAN]",
-		Short: "Show how each task stands",
-		Args:  takes(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			board, err := a.board(optional(args))
-			if err != nil {
-				return err
-			}
-			status, err := board.Status()
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.out.printJSON(status)
-			}
-			printStatus(a.out, status)
-			return nil
-		},
-	})
+	cmd := a.reports(&cobra.Command{Use: "status [PLAN]", Short: "Show how each task and milestone stands", Args: takes(0, 1)})
+	pickPlan := a.withMilestone(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		file, err := pickPlan(optional(args))
+		if err != nil {
+			return err
+		}
+		s, err := a.statusOf(file)
+		if err != nil {
+			return err
+		}
+		if a.json {
+			return a.out.printJSON(s)
+		}
+		s.print(a.out)
+		return nil
+	}
+	return cmd
+}
+
+// fullStatus is a plan's status and, unless one plan was asked for, the hierarchy's.
+type fullStatus struct {
+	engine.Status
+	Hierarchy *hierarchyStatus `json:"hierarchy,omitempty"`
+}
+
+func (a *app) statusOf(file string) (s fullStatus, err error) {
+	board, err := a.board(file)
+	if err != nil {
+		return s, err
+	}
+	if file == "" {
+		s.Hierarchy = statusOfHierarchy(board.Project)
+	}
+	s.Status, err = board.Status()
+	if _, missing := fs.Stat(filesOf(board.Project), board.Path); err != nil && s.Hierarchy != nil && errors.Is(missing, fs.ErrNotExist) {
+		s.Status, err = engine.Status{Format: "markdown", Branch: board.Repo.Branch(), Mode: core.Auto, Tasks: []engine.TaskStatus{}}, nil
+	}
+	return s, err
+}
+
+func (s fullStatus) print(out *stream) {
+	next := nextForPlan(s.Status)
+	if s.Hierarchy != nil {
+		printHierarchy(out, s.Hierarchy)
+		if next == "" && !s.Running {
+			next = s.Hierarchy.Next
+		}
+		if s.Plan != "" {
+			out.printf("\n")
+		}
+	}
+	if s.Plan != "" {
+		printStatus(out, s.Status)
+	}
+	if next != "" {
+		out.printf("\nNext: %s\n", text.Clean(next))
+	}
 }
 
 func printStatus(out *stream, s engine.Status) {
@@ -51,15 +91,18 @@ func printStatus(out *stream, s engine.Status) {
 	out.hangStyled("", plain, bold, text.Clean(title)+": "+commas(describeCounts(s.Counts), money(s.Cost), activity))
 	out.printf("\n")
 	printTasks(out, s.Tasks)
+}
 
+func nextForPlan(s engine.Status) string {
 	ready := slices.IndexFunc(s.Tasks, func(t engine.TaskStatus) bool { return t.State == core.Ready })
 	stuck := slices.IndexFunc(s.Tasks, func(t engine.TaskStatus) bool { return t.Next != "" })
 	switch {
 	case ready >= 0 && !s.Running:
-		out.printf("\nNext: %s\n", s.Resume)
+		return s.Resume
 	case stuck >= 0:
-		out.printf("\nNext: %s\n", s.Tasks[stuck].Next)
+		return s.Tasks[stuck].Next
 	}
+	return ""
 }
 
 var stateStyles = map[core.Status]style{

@@ -9,6 +9,9 @@ import (
 	"os/exec"
 	"os/signal"
 	"syscall"
+	"time"
+
+	"golang.org/x/term"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
@@ -66,6 +69,9 @@ func (t *Talk) Hold(c agent.Conversation) error {
 	return handOver(t.Agent, argv, append(env, t.env...), t.dir)
 }
 
+// timeToLeave is how long an agent may take to exit once ralph is told to end.
+const timeToLeave = 3 * time.Second
+
 // handOver runs a program on the terminal, and then ends what it left running.
 // A keeper cannot do that here: its programs have no terminal.
 func handOver(name string, argv, env []string, dir string) error {
@@ -76,22 +82,36 @@ func handOver(name string, argv, env []string, dir string) error {
 
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
-	defer close(signals)
 	defer signal.Stop(signals)
+	if modes, err := term.GetState(int(os.Stdin.Fd())); err == nil { // an agent that dies leaves the terminal raw
+		defer func() { _ = term.Restore(int(os.Stdin.Fd()), modes) }()
+	}
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot run %s: %w", name, err)
 	}
 	defer proc.Sweep(turn)
-	go func() {
-		for sig := range signals {
-			if sig == syscall.SIGTERM || sig == syscall.SIGHUP { // the terminal sends it the others itself
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+
+	var overdue <-chan time.Time // set once ralph has been told to end
+	for {
+		select {
+		case sig := <-signals:
+			if overdue == nil && (sig == syscall.SIGTERM || sig == syscall.SIGHUP) { // the terminal sends it the others itself
 				_ = cmd.Process.Signal(sig)
+				overdue = time.After(timeToLeave)
 			}
+		case <-overdue:
+			_ = cmd.Process.Kill()
+		case err := <-exited:
+			if overdue != nil {
+				return &AgentExit{name, proc.Exit{Code: 128 + int(syscall.SIGTERM), Signal: syscall.SIGTERM}}
+			}
+			if cmd.ProcessState == nil || cmd.ProcessState.Success() {
+				return err
+			}
+			status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+			return &AgentExit{name, proc.ExitOf(status)}
 		}
-	}()
-	if err := cmd.Wait(); cmd.ProcessState == nil || cmd.ProcessState.Success() {
-		return err
 	}
-	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
-	return &AgentExit{name, proc.ExitOf(status)}
 }

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"fmt"
 	"io/fs"
 	"slices"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/prompt"
+	"ralph/internal/text"
 )
 
 // Errand is work on the user's files as they are now, committed or not: a
@@ -19,6 +21,8 @@ type Errand struct {
 	Brief func(*prompt.Context)
 	// ReadOnly makes its answer its whole result.
 	ReadOnly bool
+	// MayNotChange lets it end with no change, if Judge finds no fault.
+	MayNotChange bool
 	// Keeps says which of the changed files reach the checkout.
 	Keeps func(path string) bool
 	// Judge returns faults to send back to the agent. It sees the files as they
@@ -39,14 +43,26 @@ func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, er
 	r.cfg.Setup = nil // they read the project, and never run it
 	list := &listSource{}
 	for _, e := range errands {
+		if _, err := p.promptFile(e.Prompt)(); err != nil {
+			return nil, err
+		}
 		list.list = append(list.list, item{
-			Spec: core.Spec{ID: e.ID, Title: e.Title, Mark: core.Open, ReadOnly: e.ReadOnly},
+			Spec: core.Spec{ID: e.ID, Title: e.Title, Mark: core.Open, ReadOnly: e.ReadOnly, MayNotChange: e.MayNotChange},
 			kind: e.Kind, instructions: p.promptFile(e.Prompt), keeps: e.Keeps, judge: e.Judge,
 			brief: func(c *prompt.Context, _ *core.State) { e.Brief(c) },
 		})
 	}
 	r.Plan, r.scope, r.source, r.target = name, p.scopeOf(errandKind, name), list, &checkoutTarget{repo: p.Repo}
 	return r, nil
+}
+
+// RefuseIgnored refuses a file that git ignores, since no work on it would count.
+func (p *Project) RefuseIgnored(file string) error {
+	ignored, err := p.Repo.Ignores(file)
+	if ignored {
+		return fmt.Errorf("git ignores %s, so ralph cannot keep it.\nRemove the rule that this shows: %s", file, text.Quote("git", "check-ignore", "-v", file))
+	}
+	return err
 }
 
 // listSource has a fixed list of items.

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/planning"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
 )
@@ -50,7 +52,7 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange,
 			},
 			kind: "build", agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
-			brief: func(c *prompt.Context, state *core.State) { briefTask(c, state, parsed, task) },
+			brief: func(c *prompt.Context, state *core.State) { s.file.briefTask(c, state, parsed, task) },
 		}
 		if s.approveAll && task.Gate == "" {
 			items[i].Gate = core.ApprovalGate
@@ -59,8 +61,15 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 	return items, err
 }
 
-func briefTask(c *prompt.Context, state *core.State, p *plan.Plan, task *plan.Task) {
-	c.Add("Context, from the plan "+p.Path, text.Head(p.Context, contextSize))
+// sourcesOf reads what a plan was made from out of the checkout, since a
+// worktree has only what is committed.
+func (p *Project) sourcesOf(planPath string) planning.Sources {
+	return planning.SourcesOf(os.DirFS(filepath.Dir(p.path(planPath))), planPath)
+}
+
+func (p *Project) briefTask(c *prompt.Context, state *core.State, parsed *plan.Plan, task *plan.Task) {
+	c.Add("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
+	p.sourcesOf(parsed.Path).Brief(c, *task)
 
 	var notes []string
 	for _, id := range task.Needs {

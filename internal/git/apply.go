@@ -157,6 +157,16 @@ func (r *Repo) Filter(base, work string, keep func(path string) bool) (commit st
 	return commit, err
 }
 
+// Ignores reports whether git would ignore a file at path, existing or not.
+func (r *Repo) Ignores(path string) (bool, error) {
+	// check-ignore takes no patterns, and refuses to be told so.
+	err := r.shell.withEnv("GIT_LITERAL_PATHSPECS=0").run("check-ignore", "--quiet", "--", "./"+path)
+	if err != nil && exitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // CommitFiles commits just the given files as they are in the checkout, as the
 // user would: with their hooks and signing, and leaving all else that they have
 // staged as it is. It returns "" if the files are as HEAD has them, or ignored.

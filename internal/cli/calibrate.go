@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/plan"
+	"ralph/internal/planning"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+var calibrations = []string{planning.Intention, planning.Technical, planning.Improve}
+
+func (a *app) calibrate() *cobra.Command {
+	choices := append(slices.Clone(calibrations), "all")
+	cmd := a.reports(&cobra.Command{
+		Use:   "calibrate [" + strings.Join(choices, "|") + "]",
+		Short: "Have an agent judge finished work, and propose corrective tasks",
+		Long: `Have read-only agents judge a plan's finished work, and report with evidence.
+
+  intention   the diffs against their tasks and stories
+  technical   the diffs against the project's standards
+  improve     the turn logs, for waste and for changes to prompts
+  all         those three at once (the default)`,
+		Example:   "  ralph calibrate\n  ralph calibrate intention --milestone mvp --apply",
+		Args:      takes(0, 1),
+		ValidArgs: choices,
+	})
+	pickMode, pickPlan := a.withModes(cmd, "calibrate"), a.withMilestone(cmd)
+	agentFlags(cmd)
+	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
+	apply := cmd.Flags().Bool("apply", false, "add the corrective tasks to the plan")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.headless = a.headless || a.json
+		picked, err := pickMode("calibrate")
+		if err != nil {
+			return err
+		}
+		c := calibration{app: a, kinds: calibrations, prompt: picked.prompt, apply: *apply}
+		if kind := cmp.Or(optional(args), "all"); !slices.Contains(choices, kind) {
+			return usagef("there is no calibration %q%s; choose %s", kind, text.Suggest(kind, choices), text.Or(choices...))
+		} else if kind != "all" {
+			c.kinds = []string{kind}
+		}
+		path, err := pickPlan(*file)
+		if err != nil {
+			return err
+		}
+		if c.board, err = a.board(path); err != nil {
+			return err
+		}
+		c.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: sameCommand(cmd, args)}
+		return c.run(cmd.Context())
+	}
+	return cmd
+}
+
+type calibration struct {
+	*app
+	board  *engine.Board
+	kinds  []string
+	prompt string // with KIND for the kind
+	flags  engine.Flags
+	apply  bool
+}
+
+func (c calibration) run(ctx context.Context) error {
+	evidence, err := c.board.Evidence(ctx)
+	if err != nil {
+		return err
+	}
+	if c.apply && evidence.Loop {
+		return fmt.Errorf("the last build was a loop over %s, which has no plan for --apply to add to", c.board.Path)
+	}
+	var errands []engine.Errand
+	for _, kind := range c.kinds {
+		if evidence.Serves(kind) {
+			errands = append(errands, engine.Errand{
+				ID: kind, Title: "Calibrate " + kind, Kind: "calibrate", Prompt: strings.Replace(c.prompt, "KIND", kind, 1), ReadOnly: true,
+				Brief: func(brief *prompt.Context) { evidence.Brief(brief, kind) },
+			})
+		}
+	}
+	if errands == nil {
+		return fmt.Errorf("%s has no finished work to judge.\nFirst run: %s", c.board.Path, c.board.Resume())
+	}
+	report, err := c.runErrands(ctx, "Calibrating "+c.board.Path, "calibration of "+c.board.Path, c.flags, errands)
+	if err != nil {
+		return err
+	}
+	account, drafts := c.read(report)
+	next := "ralph status"
+	if account != "" {
+		next, err = c.present(ctx, report.ID, account, planning.Fresh(drafts, evidence.Tasks))
+	}
+	if len(errands) == 1 {
+		account = lastWords(report)
+	}
+	return c.concludeErrands(report, account, err, next)
+}
+
+// read returns the agents' answers as one report, and the tasks that they propose.
+func (c calibration) read(report engine.Report) (account string, drafts []plan.Draft) {
+	for _, task := range report.Status.Tasks {
+		if task.State != core.Status(core.Done) {
+			continue
+		}
+		answer := strings.TrimSpace(text.Clean(report.Last[task.ID].Text))
+		account += fmt.Sprintf("\n# Calibration of %s: %s\n\n%s\n", c.board.Path, task.ID, cmp.Or(answer, "The agent gave no answer."))
+		found, err := planning.Corrections(answer)
+		if err != nil {
+			c.warn(fmt.Sprintf("the %s report's %v", task.ID, err))
+		}
+		drafts = append(drafts, found...)
+	}
+	for _, title := range report.Suggested {
+		drafts = append(drafts, plan.Draft{Title: title, Needs: []string{}})
+	}
+	return strings.TrimPrefix(account, "\n"), drafts
+}
+
+// present shows and saves the report, lists or adds its tasks, and returns the next command.
+func (c calibration) present(ctx context.Context, id, account string, drafts []plan.Draft) (next string, err error) {
+	out := c.progressStream()
+	if !c.headless {
+		out.printf("\n")
+		out.hang("", strings.TrimSpace(account))
+	}
+	saved, err := c.project.SaveLog("calibration-"+id+".md", account)
+	if err == nil {
+		printList(out, "The report is saved", []string{c.fromHere(saved)})
+	}
+	var lines []string
+	for _, draft := range drafts {
+		if !c.apply {
+			lines = append(lines, draft.Title)
+		} else if id, failure := c.board.Add(ctx, draft); failure == nil {
+			lines = append(lines, id+": "+draft.Title)
+		} else {
+			err = errors.Join(err, failure)
+		}
+	}
+	switch {
+	case lines == nil:
+		out.printf("\nNo new corrective tasks.\n")
+		return "ralph status", err
+	case c.apply:
+		printList(out, "Added to "+c.board.Path, lines)
+		return c.board.Resume(), err
+	}
+	printList(out, "Corrective tasks, not added", lines)
+	return c.flags.Command + " --apply", err
+}

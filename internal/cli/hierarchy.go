@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/plan"
+	"ralph/internal/planning"
+	"ralph/internal/text"
+)
+
+// hierarchyStatus is how the planning hierarchy stands.
+type hierarchyStatus struct {
+	Vision     bool              `json:"vision"`
+	Roadmap    bool              `json:"roadmap"`
+	Milestones []milestoneStatus `json:"milestones"`
+	Next       string            `json:"next"`
+}
+
+type milestoneStatus struct {
+	Name     string             `json:"name"`
+	Title    string             `json:"title"`
+	Plan     string             `json:"plan"`
+	Counts   engine.Counts      `json:"counts"`
+	Attempts int                `json:"attempts"`
+	Cost     *float64           `json:"cost_usd"`
+	NextTask *engine.TaskStatus `json:"next_task"`
+	Stories  []docStatus        `json:"stories"`
+	Tasks    []docStatus        `json:"tasks"`
+	Error    string             `json:"error,omitempty"`
+}
+
+// docStatus is a story or a task, with the counts of the subtasks below it.
+type docStatus struct {
+	ID     string        `json:"id"`
+	Title  string        `json:"title"`
+	Path   string        `json:"path"`
+	Story  string        `json:"story,omitempty"`
+	Counts engine.Counts `json:"counts"`
+}
+
+// statusOfHierarchy returns nil if the project has none.
+func statusOfHierarchy(project *engine.Project) *hierarchyStatus {
+	h := planning.Read(filesOf(project))
+	if !h.Exists() {
+		return nil
+	}
+	s := &hierarchyStatus{Vision: h.Vision != "", Roadmap: h.Roadmap != "", Milestones: []milestoneStatus{}, Next: h.Next()}
+	for _, m := range h.Milestones {
+		s.Milestones = append(s.Milestones, statusOfMilestone(project, m))
+	}
+	return s
+}
+
+func statusOfMilestone(project *engine.Project, m *planning.Milestone) milestoneStatus {
+	s := milestoneStatus{Name: m.Name, Title: m.Title, Plan: m.Plan(), Stories: []docStatus{}, Tasks: []docStatus{}}
+	var built engine.Status
+	if len(m.Subtasks) > 0 || m.PlanError != nil {
+		board, err := project.Board(filepath.Join(project.Repo.Checkout, m.Plan()))
+		if err == nil {
+			built, err = board.Status()
+		}
+		if err != nil {
+			s.Error = err.Error()
+		}
+	}
+	s.Counts, s.Cost = built.Counts, built.Cost
+	done := map[string]plan.Mark{} // the board also knows the ticks on a branch that is not checked out
+	for _, task := range built.Tasks {
+		s.Attempts += task.Attempts
+		done[task.ID] = plan.Mark(task.State)
+	}
+	s.NextTask = nextTask(built.Tasks)
+
+	statusOf := func(doc *planning.Doc, tasks ...*planning.Doc) docStatus {
+		d := docStatus{ID: doc.ID, Title: doc.Title, Path: doc.Path}
+		if doc.Story != nil {
+			d.Story = doc.Story.ID
+		}
+		for _, task := range tasks {
+			for _, subtask := range m.SubtasksOf(task) {
+				switch d.Counts.Total++; done[subtask.ID] {
+				case plan.Done:
+					d.Counts.Done++
+				case plan.Skipped:
+					d.Counts.Skipped++
+				}
+			}
+		}
+		return d
+	}
+	for _, story := range m.Stories {
+		s.Stories = append(s.Stories, statusOf(story, m.TasksOf(story)...))
+	}
+	for _, task := range m.Tasks {
+		s.Tasks = append(s.Tasks, statusOf(task, task))
+	}
+	return s
+}
+
+// nextTask returns the first task that is neither finished nor behind another.
+func nextTask(tasks []engine.TaskStatus) *engine.TaskStatus {
+	for _, t := range tasks {
+		if t.State != core.Status(core.Done) && t.State != core.Status(core.Skipped) && (t.Blocked == nil || *t.Blocked != core.ByDependency) {
+			return &t
+		}
+	}
+	return nil
+}
+
+func printHierarchy(out *stream, h *hierarchyStatus) {
+	has := map[bool]string{true: "", false: "no "}
+	out.printf("%s\n", out.paint(bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
+	for _, m := range h.Milestones {
+		printMilestone(out, m)
+	}
+}
+
+func printMilestone(out *stream, m milestoneStatus) {
+	row := func(indent, name, title, note string) {
+		room := max(12, out.width()-len(indent)-len(name)-len(note)-5)
+		out.printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.paint(dim, note))
+	}
+	tasksOf := func(story string) []docStatus {
+		return slices.DeleteFunc(slices.Clone(m.Tasks), func(t docStatus) bool { return t.Story != story })
+	}
+	progress := progressOf(m.Counts, "no subtasks yet")
+	if len(m.Stories) == 0 {
+		progress = progressOf(m.Counts, "no stories yet")
+	}
+	if m.Attempts > 0 {
+		progress = commas(progress, text.Count(m.Attempts, "attempt"), money(m.Cost))
+	}
+	out.printf("\n")
+	row("  ", m.Name, m.Title, progress)
+	for _, story := range m.Stories {
+		tasks := tasksOf(story.ID)
+		if len(tasks) == 0 {
+			row("    ", story.ID, story.Title, "no tasks yet")
+		} else {
+			row("    ", story.ID, story.Title, progressOf(story.Counts, text.Count(len(tasks), "task")))
+		}
+		for _, task := range tasks {
+			row("      ", task.ID, task.Title, progressOf(task.Counts, "no subtasks yet"))
+		}
+	}
+	for _, task := range tasksOf("") {
+		row("    ", task.ID, task.Title, commas("names no story", progressOf(task.Counts, "")))
+	}
+	if t := m.NextTask; t != nil {
+		row("    next: ", t.ID, t.Title, t.Label())
+	}
+	if m.Error != "" {
+		out.hangStyled("    ", plain, red, text.Clean(m.Error))
+	}
+}
+
+func progressOf(c engine.Counts, ifNone string) string {
+	if c.Total == 0 {
+		return ifNone
+	}
+	return fmt.Sprintf("%d/%d done", c.Done, c.Total-c.Skipped)
+}
+
+// withMilestone gives a command --milestone. It returns the function that says
+// which plan is meant, given the file that the command line names, if any.
+func (a *app) withMilestone(cmd *cobra.Command) func(file string) (string, error) {
+	name := cmd.Flags().String("milestone", "", "use the plan of the milestone `M`")
+	a.completePlanning(cmd, "milestone")
+	return func(file string) (string, error) {
+		if !cmd.Flags().Changed("milestone") {
+			return a.abs(file), nil
+		}
+		if file != "" || cmd.Flags().Changed("prompt") {
+			return "", usagef("--milestone names the plan, so it goes with no other plan or prompt file")
+		}
+		project, err := a.open()
+		if err != nil {
+			return "", err
+		}
+		file, err = planning.Read(filesOf(project)).PlanOf(*name)
+		return filepath.Join(project.Repo.Checkout, file), err
+	}
+}

@@ -1,0 +1,131 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+// The kinds of calibration.
+const (
+	Intention = "intention"
+	Technical = "technical"
+	Improve   = "improve"
+)
+
+// The bounds on evidence. Its size is shared among the tasks.
+const (
+	MostTasks    = 40 // the last in the plan
+	EvidenceSize = 96 << 10
+	sourcesSize  = 48 << 10
+)
+
+// standardsFiles are where projects write their standards down.
+var standardsFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", "DEVELOPERS.md", "STYLE.md", ".clinerules", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"}
+
+// Work is what was done about one of a plan's tasks.
+type Work struct {
+	plan.Task
+	Commit string // empty if none is known
+	Diff   string
+	Log    string // its turns and checks, in short
+}
+
+// Evidence is what a calibration goes by.
+type Evidence struct {
+	Files       fs.FS  // the checkout
+	Plan        string // its path
+	Loop        bool   // that is the prompt of a classic loop, whose rounds are the tasks
+	Context     string // its text outside the tasks
+	Tasks       []plan.Task
+	Sources     Sources
+	Work        []Work
+	Omitted     int    // how many earlier tasks had no room
+	BuildPrompt string // the instructions that the work was done under
+}
+
+// Serves reports whether there is anything for a kind of calibration to judge.
+func (e *Evidence) Serves(kind string) bool {
+	return slices.ContainsFunc(e.Work, func(w Work) bool { return w.Mark == plan.Done || kind == Improve })
+}
+
+// Brief adds the evidence for one kind of calibration to a prompt.
+func (e *Evidence) Brief(c *prompt.Context, kind string) {
+	var tasks []string
+	for _, task := range e.Tasks {
+		tasks = append(tasks, fmt.Sprintf("- %s: %s (%s)", task.ID, task.Title, task.Mark))
+	}
+	c.Add("The plan "+e.Plan, prompt.Fence(text.Head(e.Context, docSize/2)), text.Tail(strings.Join(tasks, "\n"), docSize/2))
+	switch kind {
+	case Intention:
+		quoteAll(c, e.intentions())
+	case Technical:
+		var standards []Source
+		for _, file := range standardsFiles {
+			standards = append(standards, Source{"The project's standards", file, readText(e.Files, file)})
+		}
+		quoteAll(c, standards)
+	case Improve:
+		c.Add("The instructions that each task's agent gets", prompt.Fence(text.Head(e.BuildPrompt, docSize)))
+	}
+	if e.Omitted > 0 {
+		c.Add("Not shown", text.Count(e.Omitted, "earlier task")+" had no room here. Say so in your report.")
+	}
+	for _, work := range e.Work {
+		if kind == Improve {
+			c.Add(fmt.Sprintf("The turns on %s: %s (%s)", work.ID, work.Title, work.Mark), cmp.Or(prompt.Fence(ends(work.Log, e.share())), "No log of it is kept here."))
+		} else if work.Mark == plan.Done {
+			e.briefDiff(c, work)
+		}
+	}
+}
+
+func (e *Evidence) share() int { return EvidenceSize / max(1, len(e.Work)) }
+
+func (e *Evidence) briefDiff(c *prompt.Context, work Work) {
+	asked := work.Body
+	for _, command := range work.Verify {
+		asked += "\nverify: " + command
+	}
+	for _, source := range e.Sources(work.Task) {
+		asked += "\nplanned from: " + source.Path
+	}
+	landed := "It is ticked, but no commit of it is known: look for its work in the files."
+	if work.Commit != "" {
+		landed = fmt.Sprintf("It landed as %.12s. If the diff is cut short, `git show %.12s` has the rest.", work.Commit, work.Commit)
+	}
+	c.Add(fmt.Sprintf("Finished: %s: %s", work.ID, work.Title), text.Head(asked, e.share()/2), landed, prompt.Fence(text.Head(work.Diff, e.share())))
+}
+
+// intentions returns each source of the finished work once.
+func (e *Evidence) intentions() (sources []Source) {
+	for _, work := range e.Work {
+		for _, source := range e.Sources(work.Task) {
+			if work.Mark == plan.Done && !slices.Contains(sources, source) {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return sources
+}
+
+func quoteAll(c *prompt.Context, sources []Source) {
+	sources = slices.DeleteFunc(sources, func(s Source) bool { return s.Text == "" })
+	for _, source := range sources {
+		quote(c, source.What, source.Path, text.Head(source.Text, sourcesSize/len(sources)))
+	}
+}
+
+// ends keeps the start and the end of a text that is too long.
+func ends(s string, size int) string {
+	if len(s) <= size {
+		return s
+	}
+	return text.Head(s, size/2) + "\n" + text.Tail(s, size/2)
+}

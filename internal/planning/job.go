@@ -1,0 +1,169 @@
+package planning
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+// docSize bounds each file that a prompt quotes.
+const docSize = 32 << 10
+
+// Job is what one planning command asks for.
+type Job struct {
+	Level string // such as "stories"
+	What  string // such as "the stories of mvp"
+	Parts []Part // they can be done at the same time
+	// Next returns the commands to offer afterwards, given the files as they are then.
+	Next func(*Hierarchy) []string
+}
+
+// Part is one agent's share of a job.
+type Part struct {
+	ID, Title string
+	Target    string // the file to write, or the folder of the files
+	Revises   bool   // there is such work already, so it may need no change
+	Brief     func(*prompt.Context)
+
+	faults func(files fs.FS, changed []string) []string
+}
+
+// Keeps reports whether a file is the part's to write.
+func (p Part) Keeps(file string) bool {
+	return isMarkdown(file) && (file == p.Target || path.Dir(file) == p.Target)
+}
+
+// Sample returns the path of a file that the part might write.
+func (p Part) Sample() string {
+	if isMarkdown(p.Target) {
+		return p.Target
+	}
+	return p.Target + "/NAME.md"
+}
+
+// Faults says what is wrong with the files after the given ones have changed.
+func (p Part) Faults(files fs.FS, changed []string) []string {
+	for _, file := range changed {
+		if info, err := fs.Lstat(files, file); err == nil && !info.Mode().IsRegular() {
+			return []string{file + " must be an ordinary file, not a link"}
+		}
+	}
+	return p.faults(files, changed)
+}
+
+// quote adds a file to a prompt, unless it is empty.
+func quote(c *prompt.Context, what, file, content string) {
+	c.Add(fmt.Sprintf("%s (%s)", what, file), prompt.Fence(text.Head(content, docSize)))
+}
+
+const whatToWrite = "What to write"
+
+// VisionJob asks for the vision.
+func (h *Hierarchy) VisionJob() (Job, error) {
+	part := oneFile("vision", VisionFile, h.Vision, func(*prompt.Context) {})
+	return Job{"vision", "the vision", []Part{part}, func(*Hierarchy) []string { return []string{"ralph plan roadmap"} }}, nil
+}
+
+// RoadmapJob asks for the roadmap.
+func (h *Hierarchy) RoadmapJob() (Job, error) {
+	part := oneFile("roadmap", RoadmapFile, h.Roadmap, func(c *prompt.Context) {
+		quote(c, "The vision", VisionFile, h.Vision)
+		var begun []string
+		for _, m := range h.Milestones {
+			if len(m.Stories) > 0 {
+				begun = append(begun, "- "+m.Name)
+			}
+		}
+		c.Add("Milestones that have stories, and so must keep their names", strings.Join(begun, "\n"))
+	})
+	return Job{"roadmap", "the roadmap", []Part{part}, func(h *Hierarchy) []string { return []string{h.Next()} }}, h.needVision()
+}
+
+func oneFile(level, file, current string, above func(*prompt.Context)) Part {
+	return Part{
+		ID: level, Title: "Write the " + level, Target: file, Revises: current != "",
+		Brief: func(c *prompt.Context) {
+			above(c)
+			quote(c, "The "+level+" as it stands, which you are revising", file, current)
+			c.Add(whatToWrite, "Write the file "+file+", and no other.")
+		},
+		faults: func(files fs.FS, _ []string) []string {
+			if readText(files, file) == "" {
+				return []string{file + " is missing or empty"}
+			}
+			return nil
+		},
+	}
+}
+
+// StoriesJob asks for a milestone's stories.
+func (h *Hierarchy) StoriesJob(milestone string) (Job, error) {
+	if err := h.needRoadmap(); err != nil {
+		return Job{}, err
+	}
+	m, err := h.Milestone(milestone)
+	if err != nil {
+		return Job{}, err
+	}
+	folder, first := m.folder(storyKind), h.firstFree(storyKind)
+	part := Part{ID: "stories", Title: "Write the stories of " + m.Name, Target: folder, Revises: len(m.Stories) > 0}
+	part.Brief = func(c *prompt.Context) {
+		quote(c, "The vision", VisionFile, h.Vision)
+		quote(c, "The roadmap", RoadmapFile, h.Roadmap)
+		c.Add("The stories that exist already", listOf(h.Stories()))
+		c.Add(whatToWrite, fmt.Sprintf("Write the stories of the milestone %s, one file for each, in %s/. Number new ones from %s upwards, so the first is %[2]s/%[3]s.md.",
+			m.Name, folder, storyKind.id(first)), "Each must hold the line `Milestone: "+m.Name+"`.")
+	}
+	part.faults = func(files fs.FS, changed []string) []string {
+		after, now := reread(files, m)
+		faults := after.fileFaults(storyKind, changed)
+		if len(now.Stories) == 0 {
+			faults = append(faults, fmt.Sprintf("there is no story in %s; write %[1]s/%s.md", folder, storyKind.id(first)))
+		}
+		for _, story := range now.Stories {
+			if slices.Contains(changed, story.Path) && spelling(story.Text, m.Name) == "" {
+				faults = append(faults, fmt.Sprintf("%s does not name its milestone; give it the line: Milestone: %s", story.Path, m.Name))
+			}
+		}
+		for _, task := range now.TasksOf(nil) {
+			if story := storyKind.namedIn(task.Text, m.Stories); story != nil {
+				faults = append(faults, fmt.Sprintf("%s is gone, but %s is its task; put the story back", story.Path, task.ID))
+			}
+		}
+		return faults
+	}
+	return Job{"stories", "the stories of " + m.Name, []Part{part}, func(*Hierarchy) []string { return []string{levelCommand("tasks", m.Name)} }}, nil
+}
+
+// reread returns the hierarchy and a milestone as other files have them.
+func reread(files fs.FS, m *Milestone) (*Hierarchy, *Milestone) {
+	now := &Milestone{Name: m.Name}
+	now.read(files, m.dir)
+	return Read(files), now
+}
+
+// fileFaults finds the changed files that are empty, or lack an id of their own.
+func (h *Hierarchy) fileFaults(k kind, changed []string) (faults []string) {
+	docs := h.all(k)
+	for _, file := range changed {
+		i := slices.IndexFunc(docs, func(d *Doc) bool { return d.Path == file })
+		if i < 0 {
+			if readText(h.files, file) != "" && !strings.EqualFold(path.Base(file), "README.md") {
+				faults = append(faults, fmt.Sprintf("%s has no id in its name; name a %s's file like %s.md", file, k.noun, k.id(h.firstFree(k))))
+			}
+			continue
+		}
+		if docs[i].Text == "" {
+			faults = append(faults, file+" is empty")
+		}
+		if twin := slices.IndexFunc(docs, func(d *Doc) bool { return d.number == docs[i].number && d.Path != file }); twin >= 0 {
+			faults = append(faults, fmt.Sprintf("%s has the same id as %s; give it a free one", file, docs[twin].Path))
+		}
+	}
+	return faults
+}
