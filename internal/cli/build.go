@@ -17,8 +17,9 @@ import (
 
 type buildOptions struct {
 	engine.Flags
-	dryRun, wait bool
-	prompt       string // a file: run the classic loop, and no plan
+	dryRun, wait, detach bool
+	began                func()
+	prompt               string // a file: run the classic loop, and no plan
 }
 
 func (a *app) build() *cobra.Command {
@@ -51,6 +52,8 @@ work is kept either way, and the same command carries on.`,
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
+	flags.BoolVar(&opts.detach, "detach", false, "go on in the background, outliving this terminal; implies --wait")
+	flags.String("runner", "", "where turns run: `KIND` is process, or tmux for a pane that you can enter")
 	flags.Bool("plain", false, "show progress as plain lines, with no colour")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		file, _ := pickPlan(optional(args))
@@ -73,8 +76,13 @@ work is kept either way, and the same command carries on.`,
 		if plainLines, _ := flags.GetBool("plain"); plainLines {
 			a.out.colour, a.err.colour = false, false
 		}
-		opts.Config, opts.Command = overrides(flags), resumeCommand(flags, args)
-		opts.wait = opts.wait || chosen.mode == autoMode && a.atTerminal()
+		if opts.detach && !opts.dryRun {
+			if opts.began = a.becomeDetached(); opts.began == nil {
+				return a.detach()
+			}
+		}
+		opts.Config, opts.Command = overrides(flags), a.resumeCommand(flags, args)
+		opts.wait = opts.wait || opts.detach || chosen.mode == autoMode && a.atTerminal()
 		file, err := pickPlan(optional(args))
 		if err != nil {
 			return err
@@ -116,8 +124,11 @@ func overrides(flags *pflag.FlagSet) config.Overrides {
 }
 
 // resumeCommand is the command line again, less what applied to this run alone.
-func resumeCommand(flags *pflag.FlagSet, args []string) string {
-	argv := append([]string{"ralph", "build"}, args...)
+func (a *app) resumeCommand(flags *pflag.FlagSet, args []string) string {
+	argv := []string{"ralph", "build"}
+	if len(args) > 0 {
+		argv = append(argv, a.fromTop(args[0]))
+	}
 	flags.Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
@@ -125,7 +136,9 @@ func resumeCommand(flags *pflag.FlagSet, args []string) string {
 		}
 		for _, value := range values {
 			switch {
-			case slices.Contains([]string{"only", "max-iterations", "headless", "json", "auto", "detach"}, flag.Name):
+			case slices.Contains([]string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory"}, flag.Name):
+			case flag.Name == "prompt":
+				argv = append(argv, "--prompt", a.fromTop(value))
 			case flag.Value.Type() != "bool":
 				argv = append(argv, "--"+flag.Name, value)
 			case value == "true":
@@ -152,7 +165,7 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if opts.dryRun {
 		return a.dryRun(run)
 	}
-	run.Wait = opts.wait
+	run.Wait, run.Began = opts.wait, opts.began
 	report, err := a.execute(ctx, run, "Building "+run.Plan)
 	if err != nil {
 		return err
@@ -172,7 +185,11 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 	for _, warning := range run.Warnings {
 		a.err.hang("ralph: ", text.Clean(warning))
 	}
-	report, err := run.Execute(ctx, stop, newProgress(out, run.Wait))
+	live, backlog := out.unblocking()
+	report, err := run.Execute(ctx, stop, newProgress(live, run.Wait))
+	_ = run.Close() // the kernel would do as much at exit
+	a.signals.leaveSoon(ctx)
+	backlog.drain()
 	if err != nil {
 		return report, exitError{exitFailed, err}
 	}

@@ -141,6 +141,7 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Work", []*cobra.Command{a.plan(), a.build(), a.calibrate(), a.task()}},
+		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
 		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {
@@ -166,13 +167,30 @@ func (a *app) open() (*engine.Project, error) {
 	return a.project, err
 }
 
-// abs resolves a path from the command line. An empty one stays empty.
+// abs resolves a path from the command line: from the working folder or, if it
+// exists only there, from the top of the checkout. An empty one stays empty.
 func (a *app) abs(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	abs, _ := filepath.Abs(filepath.Join(a.dir, path)) // fails only with no working folder, which git then reports
+	if _, err := os.Lstat(abs); err != nil && filepath.Clean(path) != "." {
+		if project, err := a.open(); err == nil {
+			if _, err := os.Lstat(filepath.Join(project.Repo.Checkout, path)); err == nil {
+				return filepath.Join(project.Repo.Checkout, path)
+			}
+		}
+	}
 	return abs
+}
+
+// fromTop spells a path so that it means the same from any folder of the checkout.
+func (a *app) fromTop(path string) string {
+	path = a.abs(path)
+	if project, err := a.open(); err == nil {
+		return strings.TrimPrefix(path, project.Repo.Checkout+"/")
+	}
+	return path
 }
 
 // board opens a plan: the given file, or that of the current or last build.

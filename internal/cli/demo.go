@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/demo"
-	"ralph/internal/engine"
 	"ralph/internal/text"
 )
 
@@ -30,10 +29,14 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 		out.hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
 			"It will claim success for work that fails its check, and two of its tasks will conflict.\n")
 
-		err = a.runBuild(cmd.Context(), "", buildOptions{Flags: engine.Flags{Config: demo.Settings()}})
-		if a.project != nil {
-			a.project.RemovePool()
+		project, err := a.open()
+		if err != nil {
+			return err
 		}
+		// The user's own settings could point the demo at a paid agent or a remote.
+		project.Getenv = func(string) string { return "" }
+		err = a.runBuild(cmd.Context(), "", buildOptions{})
+		project.RemovePool()
 		out.printf("\nThe sample repository is yours to look at or delete:\n  git -C %s log --stat\n  ralph -C %[1]s logs T2\n", text.Quote(a.dir))
 		return err
 	}

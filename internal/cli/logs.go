@@ -27,7 +27,7 @@ func (a *app) logs() *cobra.Command {
 			if shown = true; a.json {
 				_ = a.out.printJSON(entry)
 			} else if entry.Prompt == "" || *prompts {
-				printLogEntry(a.out, entry)
+				printLogEntry(a.out, args[0], entry)
 			}
 		})
 		if err == nil && !shown {
@@ -37,25 +37,28 @@ func (a *app) logs() *cobra.Command {
 	})
 }
 
-func printLogEntry(out *stream, e engine.LogEntry) {
+func printLogEntry(out *stream, task string, e engine.LogEntry) {
 	show := func(st style, lines string) {
 		if lines = strings.TrimRight(text.Clean(lines), "\n"); lines != "" {
 			out.printf("%s\n", out.paint(st, lines))
 		}
 	}
 	switch {
+	case e.Step == engine.PaneCapture:
+		show(bold, "── "+task+": its pane")
+		show(plain, e.Output)
 	case e.Step != "":
 		name := map[core.Step]string{core.StepOpen: "setup", core.StepTurn: "turn", core.StepCheck: "checks"}[e.Step]
-		show(bold, "── "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
+		show(bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
 		show(plain, e.Output)
 	case e.Prompt != "":
 		show(dim, e.Prompt)
 	case e.Outcome != nil:
 		show(dim, "["+commas("turn "+describeEnding(e.Outcome.Ending)+" after "+took(e.Took), spent(e.Outcome.Usage), e.Outcome.Error)+"]")
 	case e.Failure != nil:
-		show(red, "── "+e.Failure.Summary)
+		show(red, "── "+task+": "+e.Failure.Summary)
 	case e.Commit != "":
-		show(green, "── landed as "+short(e.Commit))
+		show(green, "── "+task+": landed as "+short(e.Commit))
 	default:
 		show(agentStyle(e.Event), describeAgentEvent(e.Event))
 	}

@@ -17,17 +17,16 @@ type progress struct {
 	out   *stream
 	waits bool
 
-	mu       sync.Mutex
-	began    time.Time
-	idWidth  int
-	turns    map[string]time.Time
-	told     map[string]core.Standing // the last standing that was announced
-	failures map[string]*core.Failure // likewise the last failure
-	stop     core.StopCause
+	mu      sync.Mutex
+	began   time.Time
+	idWidth int
+	turns   map[string]time.Time
+	told    map[string]core.Standing // the last standing that was announced
+	stop    core.StopCause
 }
 
 func newProgress(out *stream, waits bool) *progress {
-	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}, failures: map[string]*core.Failure{}}
+	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}}
 }
 
 func (p *progress) label(task string) string {
@@ -88,16 +87,28 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Began:
 		p.stepBegan(s, it, e.Step)
 	case core.TurnEnded:
-		p.say(it.ID, dim, "turn %s: %s", describeEnding(e.Ending), commas(took(time.Since(p.turns[it.ID])), spent(e.Usage), tally(s)))
+		p.say(it.ID, dim, "turn %s: %s", describeEnding(e.Ending), commas(took(time.Since(p.turns[it.ID])), spent(e.Usage)))
 	case core.Collected:
 		if e.PlanEdit {
 			p.say(it.ID, yellow, "the agent edited the plan; those edits are left out")
 		}
+	case core.Faulted:
+		summary, output, _ := strings.Cut(engine.DescribeFailure(&e.Failure), "\n")
+		p.say(it.ID, red, "%s", summary)
+		if output != "" {
+			p.say(it.ID, plain, "%s", output)
+		}
+	case core.SetMode:
+		p.say("", yellow, "the mode is now %s", e.Mode)
 	case core.Landed:
+		if it.Mark == core.Open {
+			p.say(it.ID, green, "undone by %s: %s (%s)", short(e.Commit), it.Title, tally(s))
+			break
+		}
 		p.say(it.ID, green, "landed %s: %s (%s)", short(e.Commit), it.Title, tally(s))
 	}
 	if it != nil {
-		p.announce(s, it, event)
+		p.announce(s, it)
 	}
 	if stop := s.Run.Stop; stop != nil && stop.Cause != p.stop {
 		p.stop = stop.Cause
@@ -121,31 +132,25 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
 	}
 }
 
-// announce says when an attempt has failed, and when a task comes to rest.
-func (p *progress) announce(s *core.State, it *core.Item, event core.Event) {
-	switch event.(type) {
-	case core.Collected, core.Judged, core.Stumbled:
-		if it.Failure != nil && it.Mark == core.Open && it.Failure != p.failures[it.ID] {
-			p.failures[it.ID] = it.Failure
-			summary, output, _ := strings.Cut(engine.DescribeFailure(it.Failure), "\n")
-			p.say(it.ID, red, "%s", summary)
-			if output != "" {
-				p.say(it.ID, plain, "%s", output)
-			}
-		}
-	case core.Began:
-		p.failures[it.ID] = it.Failure // old news
-	}
+// announce says when a task comes to rest.
+func (p *progress) announce(s *core.State, it *core.Item) {
 	standing := s.Standing(it)
 	if it.Step != "" || standing == p.told[it.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
 		return
 	}
 	p.told[it.ID] = standing
-	if task := engine.StatusOfTask(s, it); standing.Status == core.Failed {
+	task := engine.StatusOfTask(s, it)
+	if it.Failure != nil && it.Hold == nil { // its output has been shown
+		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
+	}
+	switch {
+	case standing.Status == core.Failed:
 		p.say(it.ID, red, "failed after %s", text.Count(it.Attempts, "attempt"))
-	} else if p.waits && standing.Cause == core.Checkout {
+	case p.waits && standing.Cause == core.Checkout:
 		p.say(it.ID, yellow, "%s: %s\nIt lands as soon as that is done.", task.Label(), task.Reason)
-	} else {
+	case task.Next == "":
+		p.say(it.ID, yellow, "%s: %s", task.Label(), task.Reason)
+	default:
 		p.say(it.ID, yellow, "%s: %s\nNext: %s", task.Label(), task.Reason, task.Next)
 	}
 }

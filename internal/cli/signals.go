@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // signals turns the first Ctrl-C into a request to stop, and the second, or a
@@ -41,6 +42,12 @@ func (s *signals) catch(ctx context.Context) (context.Context, <-chan struct{}) 
 		}
 	}()
 	return ctx, stop
+}
+
+// leaveSoon is for when all is saved: an order to stop then ends the process
+// even if nobody reads its last words.
+func (s *signals) leaveSoon(ctx context.Context) {
+	context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, func() { os.Exit(s.exitCode(exitFailed)) }) })
 }
 
 // exitCode is the signal's code if one came, and otherwise the given one.

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -17,11 +18,21 @@ import (
 type stream struct {
 	*os.File
 	terminal, colour bool
+	to               io.Writer // the file, or a backlog in front of it
+}
+
+func (s *stream) Write(p []byte) (int, error) { return s.to.Write(p) }
+
+// unblocking returns the stream with a backlog in front of it.
+func (s *stream) unblocking() (*stream, *backlog) {
+	ahead, b := *s, newBacklog(s.File)
+	ahead.to = b
+	return &ahead, b
 }
 
 func newStream(f *os.File) *stream {
 	terminal := term.IsTerminal(int(f.Fd()))
-	return &stream{f, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return &stream{f, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", f}
 }
 
 // width is the terminal's, and so large for a pipe that no line is cut or folded.

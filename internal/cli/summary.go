@@ -63,7 +63,7 @@ func (a *app) conclude(report engine.Report) error {
 	if code == exitOK {
 		return nil
 	}
-	if report.Stop == nil && report.Push == nil && code != exitLimit {
+	if code == exitWaiting && report.Push == nil || report.Stop == nil && report.Push == nil && code != exitLimit {
 		return exitError{code: code} // the list has said it
 	}
 	return exitError{code, fmt.Errorf("%s", problem)}

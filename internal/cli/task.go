@@ -59,10 +59,7 @@ func (a *app) taskRetry() *cobra.Command {
 		if err := board.Retry(ctx, args[0], *message); err != nil {
 			return err
 		}
-		if board.Running() {
-			return a.acknowledge(board, args[0], args[0]+" is back in the running build.")
-		}
-		return a.acknowledge(board, args[0], args[0]+" will be tried again. Next: "+board.Resume())
+		return a.sentBack(board, args[0], "will be tried again.")
 	})
 }
 

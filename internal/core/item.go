@@ -75,6 +75,7 @@ type Progress struct {
 	Ref       string     `json:"ref,omitempty"`       // holds the newest snapshot, work or not
 	Question  string     `json:"question,omitempty"`  // the last turn's
 	Final     bool       `json:"final,omitempty"`     // its agent says that no work is left, so none is demanded
+	Remarks   []string   `json:"remarks,omitempty"`   // what people have told earlier turns
 	PlanEdit  bool       `json:"plan_edit,omitempty"` // edits to the plan were left out of it
 	Subject   string     `json:"subject,omitempty"`   // the agent's choice for the commit
 	Worked    bool       `json:"worked,omitempty"`    // the work is up for judgement; no turn is due
@@ -116,6 +117,7 @@ type Turn struct {
 	InPane    bool   `json:"in_pane,omitempty"`
 	Outcome
 	Spent    Usage `json:"spent,omitzero"`     // by the whole conversation
+	Kept     bool  `json:"kept,omitempty"`     // the agent chose to keep conflicting files as they are
 	Unjudged bool  `json:"unjudged,omitempty"` // its workspace is yet to be collected
 }
 

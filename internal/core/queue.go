@@ -98,11 +98,16 @@ func (e Merged) apply(s *State) {
 type Checked struct {
 	On
 	Failure *Failure `json:"failure,omitempty"`
+	// Early lets those behind be rebuilt while the step goes on to find out
+	// whether the check failed before the work too.
+	Early bool `json:"early,omitempty"`
 }
 
 func (e Checked) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Step = ""
+	if !e.Early {
+		it.Step = ""
+	}
 	if c := it.Candidate; c != nil {
 		c.Passed, c.Failure = e.Failure == nil, e.Failure
 		if c.Passed {

@@ -25,6 +25,7 @@ func (s *State) Next() Event {
 type load struct {
 	turns, checks, workspaces int
 	merging, landing          bool
+	promised                  int  // turns whose workspace is open or opening
 	checkout                  bool // a step or a desk has the user's checkout to itself
 }
 
@@ -37,6 +38,9 @@ func (s *State) survey() (busy load, tidy Event) {
 	first := ""
 	for id, it := range s.Items {
 		busy.checkout = busy.checkout || it.Step != "" && it.InCheckout || it.Desk != nil && it.Desk.Shared
+		if it.Step == StepOpen && s.wantsTurn(it) || it.Step == "" && it.Desk != nil && it.Desk.Primed {
+			busy.promised++
+		}
 		switch it.Step {
 		case StepOpen, StepTurn:
 			busy.turns++
@@ -95,7 +99,7 @@ func (s *State) nextTurn(busy load) Event {
 			best = it
 		}
 	}
-	if best == nil || !busy.hasRoom(s.Run.Rules) {
+	if limit := s.Run.Rules.MaxTurns; best == nil || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.Run.Turns+busy.promised >= limit {
 		return nil
 	}
 	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip, Shared: s.writesInCheckout(best)}

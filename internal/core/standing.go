@@ -154,7 +154,7 @@ func (s *State) wantsDesk(it *Item) bool {
 // come to its end.
 func (s *State) Owed(it *Item) bool {
 	return it.Send || it.Check || it.Undo || it.Approval == Pending || it.Visited && (it.Desk == nil || !it.Desk.Shown || it.Step != "") ||
-		it.Approval == Given && s.movable(it) || it.Turn != nil && it.Turn.Unjudged
+		it.Approval == Given && s.movable(it) || it.Step == StepTurn || !it.settled()
 }
 
 // Result is how a run came out.

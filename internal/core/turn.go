@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -54,6 +55,17 @@ func (e Began) apply(s *State) {
 	}
 }
 
+// EndsStep reports whether an event shows that its item's open, turn or check is over.
+func EndsStep(e Event) bool {
+	switch e := e.(type) {
+	case Checked:
+		return !e.Early
+	case Opened, TurnEnded, Stumbled, Began:
+		return true
+	}
+	return false
+}
+
 // Opened ends StepOpen.
 type Opened struct {
 	On
@@ -76,6 +88,7 @@ type TurnEnded struct {
 	Outcome
 	Question string `json:"question,omitempty"`
 	Subject  string `json:"subject,omitempty"`
+	Kept     bool   `json:"kept,omitempty"`
 	Final    bool   `json:"final,omitempty"`
 }
 
@@ -90,14 +103,14 @@ func (e TurnEnded) apply(s *State) {
 		turn.Spent = Usage{}
 	}
 	turn.Agent, turn.Outcome, turn.Spent = e.Agent, e.Outcome, turn.Spent.Plus(e.Usage)
-	turn.Unjudged = true
+	turn.Kept, turn.Unjudged = e.Kept, true
 	it.Turn = &turn
 
 	if e.Question != "" || e.Ending != Finished && e.Ending != Errored {
 		it.Attempts--
 	}
 	if e.Ending == Finished || e.Question != "" {
-		it.Message, it.Question = "", ""
+		it.heard()
 	}
 	if e.Question != "" && it.Mark == Open {
 		it.Question, it.Hold = e.Question, &Hold{Cause: Question, Reason: e.Question}
@@ -109,6 +122,31 @@ func (e TurnEnded) apply(s *State) {
 	case LoggedOut, Unstartable:
 		s.stop(Stopping{Fault, e.Error})
 	}
+}
+
+// remarksKept bounds how many of a person's messages later turns are told of.
+const remarksKept = 10
+
+// heard files a message that an agent has had. Later turns may be other
+// conversations, and must not ask again.
+func (it *Item) heard() {
+	if remark := it.Remark(); remark != "" {
+		it.Remarks = append(slices.Clone(it.Remarks[max(0, len(it.Remarks)-remarksKept+1):]), remark)
+	}
+	it.Message, it.Question = "", ""
+}
+
+// Remark is the message that is waiting, with the question that it answers.
+func (it *Item) Remark() string {
+	if it.Message == "" || it.Question == "" {
+		return it.Message
+	}
+	return "You asked: " + it.Question + "\nThe answer: " + it.Message
+}
+
+// KeepsConflicts reports whether the workspace is work even as it was laid out.
+func (it *Item) KeepsConflicts() bool {
+	return it.Turn != nil && it.Turn.Unjudged && it.Turn.Kept && len(it.Desk.Conflicts) > 0
 }
 
 // Snapshot is what a look at a workspace found.
@@ -129,7 +167,7 @@ type Collected struct {
 
 func (e Collected) apply(s *State) {
 	it := s.Items[e.Task]
-	changed := e.Tree != it.Desk.Tree
+	changed := e.Tree != it.Desk.Tree || it.KeepsConflicts() && !e.Lost
 	it.Desk.Tree, it.Ref, it.PlanEdit = e.Tree, cmp.Or(e.Ref, it.Ref), e.PlanEdit
 	if changed && !it.ReadOnly {
 		it.Work, it.Candidate = e.Work, nil
@@ -179,6 +217,15 @@ func (s *State) showDesk(it *Item) {
 
 // hasWork reports whether the item has all the work that it needs to be judged.
 func (it *Item) hasWork() bool { return it.Work != nil || it.ReadOnly || it.MayNotChange || it.Final }
+
+// Faulted changes nothing. It puts in the item's history the failure that the
+// event before it amounted to.
+type Faulted struct {
+	On
+	Failure Failure `json:"failure"`
+}
+
+func (Faulted) apply(*State) {}
 
 // Released ends StepRelease.
 type Released struct{ On }

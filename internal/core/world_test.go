@@ -254,7 +254,7 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return Merged{b.On, c}
 	case StepCheck:
 		if w.mishap(20) {
-			return Checked{b.On, &Failure{Summary: "tests fail", Preexisting: w.chance(10)}}
+			return Checked{On: b.On, Failure: &Failure{Summary: "tests fail", Preexisting: w.chance(10)}}
 		}
 		if it.Candidate != nil {
 			w.passed[it.Candidate.Tree] = true

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 
-	"ralph/internal/config"
 	"ralph/internal/git"
 )
 
@@ -23,14 +22,4 @@ func Create(dir string) error {
 		return err
 	}
 	return git.Init(dir, "ralph demo", "demo@localhost", "Start a small text library")
-}
-
-// Settings outrank the user's own config and environment, which could
-// otherwise point the demo at a paid agent or a remote.
-func Settings() config.Overrides {
-	return config.Overrides{
-		"agent": "scripted", "model": "", "plan": "PLAN.md", "branch": "main", "verify": []string{"sh test.sh"},
-		"setup": []string{}, "copy": []string{}, "max_parallel_turns": 3, "max_attempts": 3,
-		"workspace": "worktree", "runner": "process", "approval": "never", "push": false,
-	}
 }

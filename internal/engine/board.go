@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"ralph/internal/config"
@@ -26,11 +27,11 @@ type Board struct {
 // the current or last build.
 func (p *Project) Board(file string) (*Board, error) {
 	var cfg config.Config
+	scopes, err := p.journal.Scopes()
+	if err != nil {
+		return nil, err
+	}
 	if file == "" {
-		scopes, err := p.journal.Scopes()
-		if err != nil {
-			return nil, err
-		}
 		if s := p.currentScope(scopes); s != "" {
 			return &Board{p, s.name(), s}, nil
 		}
@@ -39,6 +40,9 @@ func (p *Project) Board(file string) (*Board, error) {
 		}
 	}
 	path := p.planPath(file, cfg)
+	if loop := p.scopeOf(loopKind, path); slices.Contains(scopes, string(loop)) && !slices.Contains(scopes, string(p.scopeOf(planKind, path))) {
+		return &Board{p, path, loop}, nil
+	}
 	return &Board{p, path, p.scopeOf(planKind, path)}, nil
 }
 
@@ -79,7 +83,12 @@ func (b *Board) load() (*core.State, *planFile, error) {
 	case err != nil:
 		return nil, nil, err
 	default:
+		// A landing's tick shows before the journal has its commit.
+		change.Specs = slices.DeleteFunc(change.Specs, func(s core.Spec) bool { return state.Live() && slices.Contains(state.Queue, s.ID) })
 		state.Apply(change)
+	}
+	for _, e := range b.presence(b.scope, state) {
+		state.Apply(e)
 	}
 	return state, file, nil
 }
@@ -220,6 +229,9 @@ func (b *Board) Mark(ctx context.Context, id string, mark plan.Mark) error {
 	return b.change(ctx, func(data []byte) ([]byte, error) {
 		if data == nil {
 			return nil, fmt.Errorf("there is no plan at %s", b.Path)
+		}
+		if mark == plan.Skipped && plan.Marks(b.Path, data)[id] == plan.Done {
+			return nil, fmt.Errorf("%s is already done; to take it back: ralph undo %[1]s", id)
 		}
 		return plan.SetMark(b.Path, data, id, mark)
 	})

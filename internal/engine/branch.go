@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -15,9 +14,15 @@ import (
 // tick too.
 type branchTarget struct {
 	repo    *git.Repo
+	pool    *git.Pool
+	seen    string // the tip, when last looked at
 	name    string
 	message string    // commit_message
 	plan    *planFile // nil if there is none to tick
+}
+
+func (r *Run) targetBranch() *branchTarget {
+	return &branchTarget{repo: r.Repo, pool: r.pool, name: r.Branch, message: r.cfg.CommitMessage, plan: r.planFile}
 }
 
 func (b *branchTarget) tip() (string, error) {
@@ -25,6 +30,10 @@ func (b *branchTarget) tip() (string, error) {
 	if err == nil && tip == "" {
 		err = fmt.Errorf("the branch %s no longer exists; to carry on, run: ralph build --branch NAME", b.name)
 	}
+	if err == nil && tip != b.seen {
+		tip, err = b.pool.Evict(b.name, tip)
+	}
+	b.seen = tip
 	return tip, err
 }
 
@@ -35,13 +44,17 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 		return c, nil
 	}
 	var err error
-	if c.Tree, err = b.plan.tickTree(files, j.Task); err == nil {
+	if c.Tree, err = b.plan.tickTree(files, tickFor(j.it)); err == nil {
 		c.Commit, err = b.repo.Commit(c.Tree, b.commitMessage(j), j.Onto)
 	}
 	return c, err
 }
 
 func (b *branchTarget) commitMessage(j job) string {
+	if j.it.Undo {
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\nRalph-Plan: %s\n",
+			text.Line(j.it.Title, 1000), cmp.Or(j.it.Commit, "(none: the task was ticked by hand)"), j.Task, b.plan.path)
+	}
 	fill := strings.NewReplacer("{title}", text.Line(j.it.Title, 1000), "{id}", j.Task)
 	paragraphs := []string{cmp.Or(j.it.Subject, fill.Replace(b.message))}
 	if j.it.ReadOnly && j.it.Turn != nil && j.it.Turn.Text != "" {
@@ -55,10 +68,10 @@ func (b *branchTarget) commitMessage(j job) string {
 	return strings.Join(append(paragraphs, trailers), "\n\n")
 }
 
-func (b *branchTarget) landing(c core.Candidate, task string) git.Landing {
+func (b *branchTarget) landing(c core.Candidate, t tick) git.Landing {
 	l := git.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
 	if b.plan != nil && b.plan.inRepository() {
-		l.Plan, l.Tick = b.plan.path, b.plan.ticker(task)
+		l.Plan, l.Tick = b.plan.path, b.plan.ticker(t)
 	}
 	return l
 }
@@ -67,17 +80,43 @@ func (b *branchTarget) deliver(j job) error {
 	c := *j.it.Candidate
 	err := git.ErrMoved
 	if c.Target == b.name {
-		err = b.repo.Land(b.landing(c, j.Task))
+		err = b.repo.Land(b.landing(c, tickFor(j.it)))
+	}
+	if err != nil && !b.landedBefore(j) {
+		return err
+	}
+	return b.plan.tickInPlace(tickFor(j.it), c.Target, c.Tree != c.Files)
+}
+
+// landedBefore reports whether a run that died got as far as moving the branch.
+// The user may have amended or rebased the commit since, so its trailers count too.
+func (b *branchTarget) landedBefore(j job) bool {
+	c := j.it.Candidate
+	tip, _ := b.repo.Tip(c.Target)
+	if there := tip != "" && b.repo.Contains(tip, c.Commit); there || tip == "" || b.plan == nil {
+		return there
+	}
+	landed, _ := b.repo.LandedTasks(c.Onto+".."+tip, b.plan.path)
+	commit, found := landed[j.Task]
+	return found && (commit == "") == j.it.Undo
+}
+
+// revert returns the work that takes a landed commit back, its tick apart.
+func (r *Run) revert(commit string) (*core.Work, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	tree, err := r.Repo.TreeOf(commit + "^")
+	if err == nil {
+		tree, err = r.planFile.withPlanOf(commit, tree)
 	}
 	if err != nil {
-		// A run that died may have got this far before.
-		if tip, tipErr := b.repo.Tip(c.Target); tipErr != nil || tip == "" || !b.repo.Contains(tip, c.Commit) {
-			return errors.Join(err, tipErr)
-		}
+		return nil, err
 	}
-	return b.plan.tickInPlace(j.Task, c.Target, c.Tree != c.Files)
+	work, err := r.Repo.ScratchCommit(tree, commit)
+	return &core.Work{Base: commit, Commit: work}, err
 }
 
 func (b *branchTarget) obstructed(c core.Candidate) bool {
-	return b.repo.Obstructed(b.landing(c, "")) != nil
+	return b.repo.Obstructed(b.landing(c, tick{})) != nil
 }

@@ -21,7 +21,7 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 		return "", err
 	}
 	var c prompt.Context
-	notes, _ := os.ReadFile(r.path(notesFile)) // most projects have none
+	notes, _ := os.ReadFile(r.livePath(notesFile)) // most projects have none
 	c.Add("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
 	def.brief(&c, r.state)
 
@@ -61,13 +61,15 @@ func addHistory(c *prompt.Context, it *core.Item) {
 		}
 		c.Add("Why the last attempt did not land", fmt.Sprintf("In short: %s.", f.Summary), before, prompt.Fence(text.Tail(f.Output, evidenceSize)))
 	}
-	if it.Desk != nil && len(it.Desk.Conflicts) > 0 {
+	if it.Desk != nil && len(it.Desk.Conflicts) > 0 && it.Work != nil {
 		c.Add("Conflicts to resolve", "Newer commits changed the same places as this task, in the files below. Between the markers, the branch's side comes first "+
-			"and this task's second. Edit each file so that both purposes are served and no marker is left. Where a file has no markers, it is binary or one side deleted it.",
-			prompt.Fence(strings.Join(it.Desk.Conflicts, "\n")))
+			"and this task's second. Edit each file so that both purposes are served and no marker is left.",
+			prompt.Fence(strings.Join(it.Desk.Conflicts, "\n")),
+			"A file with no markers is binary, or one side deleted it. The branch's side is in HEAD and this task's in commit "+it.Work.Commit+". "+
+				"If the right thing is to keep such a file as it is here, append the line `keep: FILE` to `.ralph-outbox`.")
 	}
-	if it.Message != "" && it.Question != "" {
-		c.Add("You asked", it.Question)
+	c.Add("What the user has said before", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
+	if it.Message != "" {
+		c.Add("From the user, now", it.Remark(), "This comes first, even where it differs from the task or from the instructions below.")
 	}
-	c.Add("From the user", it.Message)
 }

@@ -24,9 +24,9 @@ type Flags struct {
 	Command     string           `json:"command,omitempty"` // as typed, to suggest again
 	Home        string           `json:"home,omitempty"`    // the branch that was checked out
 
-	Only          string `json:"-"`
-	MaxIterations int    `json:"-"`
-	byHand        bool
+	Only          string      `json:"-"`
+	MaxIterations int         `json:"-"`
+	byHand        core.Intent // makes the run a passive one, for just that
 }
 
 func flagsOf(state *core.State) (flags Flags) {
@@ -67,12 +67,13 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Repo.Inside != "" && !flags.byHand {
+	if p.Repo.Inside != "" && flags.byHand == nil {
 		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
 	}
 	if r.Branch, err = p.chooseBranch(r.cfg); err != nil {
 		return nil, err
 	}
+	r.rules.Panes, r.rules.Shared = r.cfg.Runner == "tmux", r.cfg.Workspace == "shared"
 	return r, r.chooseChecks()
 }
 
@@ -90,7 +91,7 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
 	r.rules = core.Rules{
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
-		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand,
+		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand != nil,
 	}
 	r.Agent, r.AgentChosen = p.chooseAgent(cfg)
 	return r, nil
@@ -101,7 +102,7 @@ func (r *Run) follow(path string) error {
 	r.Plan, r.scope = path, r.scopeOf(planKind, path)
 	r.planFile = r.openPlan(path, r.Branch, r.flags)
 	r.source = &planSource{file: r.planFile, approveAll: r.cfg.Approval == "always"}
-	r.target = &branchTarget{r.Repo, r.Branch, r.cfg.CommitMessage, r.planFile}
+	r.target = r.targetBranch()
 
 	tip, err := r.Repo.Tip(r.Branch)
 	if err == nil {
@@ -124,8 +125,9 @@ func (p *Project) openPlan(path, branch string, flags Flags) *planFile {
 }
 
 func (r *Run) openTasks() (open []plan.Task) {
+	only := cmp.Or(r.rules.Only, core.TaskOf(r.flags.byHand))
 	for _, task := range r.planFile.parsed.Tasks {
-		if task.Mark == plan.Open && (r.rules.Only == "" || task.ID == r.rules.Only) {
+		if task.Mark == plan.Open && (only == "" || task.ID == only) {
 			open = append(open, task)
 		}
 	}
@@ -158,7 +160,7 @@ func (r *Run) Start(ctx context.Context) error {
 	}
 	var err error
 	r.owner, r.state, err = r.takeOver(ctx, r.scope, !r.rules.Passive)
-	if holder, ok := errors.AsType[*journal.Holder](err); ok && holder.Build {
+	if holder, ok := errors.AsType[*journal.Holder](err); ok && holder.Build && !r.rules.Passive {
 		return fmt.Errorf("a build of %s is already running (process %d).\nSee how it stands with: ralph status", r.Plan, holder.PID)
 	}
 	if err != nil || r.Branch == "" {

@@ -38,8 +38,11 @@ func (r *Run) checksFor(def item) []check {
 }
 
 // check runs the checks on a clean checkout of exactly the candidate.
-func (r *Run) check(ctx context.Context, j job) (core.Event, error) {
+func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	checks, candidate := r.checksFor(j.def), j.it.Candidate
+	if j.it.Undo { // the task's own checks are for its work, which is going
+		checks = r.checks
+	}
 	r.baselines.vouch(candidate.Commit)
 	if len(checks) == 0 && j.def.judge == nil {
 		return core.Checked{On: j.On}, nil
@@ -49,14 +52,21 @@ func (r *Run) check(ctx context.Context, j job) (core.Event, error) {
 		return nil, err
 	}
 	defer w.Close()
+	if j.Shared {
+		defer func() { err = errors.Join(err, saveStray(w)) }()
+	}
 
 	failure, failed, err := r.checkCommit(ctx, j, w, candidate.Commit, checks)
 	if err == nil && failure == nil && j.def.judge != nil {
 		failure, err = r.judge(j, w)
 	}
 	if err == nil && failure != nil && failed.project {
+		r.results <- result{event: core.Checked{On: j.On, Failure: new(*failure), Early: true}}
 		failure.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
-			j.ID += "-before" // a log of its own
+			j.ID += "-before"                         // a log of its own
+			if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
+				return false, err
+			}
 			before, _, err := r.checkCommit(ctx, j, w, candidate.Onto, []check{failed})
 			return before != nil, err
 		})
@@ -98,7 +108,7 @@ func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, bas
 	}
 	result, err := runner.RunCommand(ctx, runner.Command{
 		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog),
-		Argv: []string{"sh", "-c", c.command}, Env: r.environment(j, w, base), Timeout: r.cfg.VerifyTimeout,
+		Argv: []string{"sh", "-c", c.command}, Env: r.environment(j, w.Path, base), Timeout: r.cfg.VerifyTimeout,
 	}, w.Lock)
 	if err != nil || result.OK() {
 		return nil, err

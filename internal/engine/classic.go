@@ -38,7 +38,7 @@ func (p *Project) Loop(file string, flags Flags) (*Run, error) {
 	}
 	r.scope = p.scopeOf(loopKind, r.Plan)
 	r.source = &roundSource{name: r.Plan, instructions: instructions, gated: r.cfg.Approval == "always"}
-	r.target = &branchTarget{repo: p.Repo, name: r.Branch, message: r.cfg.CommitMessage}
+	r.target = r.targetBranch()
 	return r, r.refuseUnchecked()
 }
 

@@ -12,6 +12,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/journal"
+	"ralph/internal/pane"
 )
 
 // Cleaned is what Clean removed, and what it left and why.
@@ -67,6 +68,7 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 	if err := p.vacate(s, owner, state); err != nil {
 		return err
 	}
+	p.closeStrayPanes(s, state)
 	for _, problem := range p.rescueStrays(s, state) {
 		cleaned.Kept = append(cleaned.Kept, problem.Error())
 	}
@@ -95,7 +97,11 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 // vacate collects and frees the worktrees that a dead run left with its items,
 // apart from those that wait for a person.
 func (p *Project) vacate(s scope, owner *journal.Owner, state *core.State) error {
+	census := pane.Census{}
 	for _, it := range state.Items {
+		if p.paneOf(s, it.ID).Held(census) {
+			continue
+		}
 		for _, step := range []struct {
 			name core.Step
 			do   func(scope, core.Item) (core.Event, error)

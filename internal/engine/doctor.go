@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -66,9 +67,11 @@ func (p *Project) Doctor() (findings []Finding) {
 	}
 
 	if err = r.chooseChecks(); err == nil {
-		err = r.refuseUnchecked()
+		err = cmp.Or(r.refuseUnchecked(), r.refuseMissingTools())
 	}
 	note("checks", strings.Join(append([]string{r.DescribeChecks()}, r.Warnings...), "\n"), err)
+	r.rules.Panes, r.rules.Shared = cfg.Runner == "tmux", cfg.Workspace == "shared"
+	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
 	return findings
 }
 

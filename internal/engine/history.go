@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/runner"
@@ -23,6 +25,12 @@ type LogEntry struct {
 	Failure *core.Failure `json:"failure,omitempty"`
 	Commit  string        `json:"commit,omitempty"`
 }
+
+// PaneCapture is the Step of the entry that holds all that a task's pane has shown.
+const PaneCapture core.Step = "pane"
+
+// AgentEntry is an agent's event as a log entry.
+func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Event: e}} }
 
 // Logs plays a task's turns and checks, oldest first. With follow it goes on
 // for as long as a running build may move the task.
@@ -50,6 +58,9 @@ func (b *Board) Logs(ctx context.Context, id string, follow bool, show func(LogE
 			}
 		}
 		if !more {
+			if captured, err := os.ReadFile(b.paneLog(b.scope, id)); err == nil && len(captured) > 0 {
+				show(LogEntry{Step: PaneCapture, Output: string(captured)})
+			}
 			return nil
 		}
 		if err := sleep(ctx, 100*time.Millisecond); err != nil {
@@ -61,10 +72,13 @@ func (b *Board) Logs(ctx context.Context, id string, follow bool, show func(LogE
 func (p *Project) play(ctx context.Context, s scope, r journal.Record, follow bool, show func(LogEntry)) error {
 	entry := LogEntry{Entry: runner.Entry{Time: r.Time}}
 	switch e := r.Event.(type) {
-	case core.Judged:
-		if entry.Failure = e.Failure; e.Failure != nil {
-			show(entry)
-		}
+	case core.Faulted:
+		entry.Failure = &e.Failure
+		show(entry)
+	case core.Talked:
+		entry.ID, entry.Step = e.ID, core.StepTurn
+		show(entry)
+		show(AgentEntry(agent.Event{Kind: agent.Notice, Text: strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)}))
 	case core.Landed:
 		entry.Commit = e.Commit
 		show(entry)
@@ -92,7 +106,7 @@ func (p *Project) play(ctx context.Context, s scope, r journal.Record, follow bo
 // stepGoesOn reports whether the step that began at seq is still in flight.
 func (p *Project) stepGoesOn(s scope, task string, seq int64) bool {
 	ended := false
-	err := p.journal.History(string(s), task, seq, func(journal.Record) { ended = true })
+	err := p.journal.History(string(s), task, seq, func(r journal.Record) { ended = ended || core.EndsStep(r.Event) })
 	return err == nil && !ended && p.journal.Owned(string(s))
 }
 
@@ -126,11 +140,8 @@ func (b *Board) Diff(w io.Writer, id string) (found bool, err error) {
 		return false, nil
 	}
 	// The tick is ralph's doing, not the task's.
-	before, _ := file.committed(from)
-	if after, _ := file.committed(to); before != nil && after != nil {
-		if to, err = b.Repo.ReplaceFile(to, b.Path, before); err != nil {
-			return false, err
-		}
+	if to, err = file.withPlanOf(from, to); err != nil {
+		return false, err
 	}
 	if err := b.Repo.Diff(w, from, to); err != nil {
 		return false, fmt.Errorf("%s: %w", id, err)

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/journal"
 )
 
 // snapshotEvery bounds how many events a reader of the journal must fold.
@@ -22,7 +26,24 @@ type loop struct {
 	landed     []string
 	lastLetter int64
 	lastFault  string
+	watcher    *watcher
+	// starting counts the turns that were decided on and are not yet under way.
+	// A switch to interactive mode is confirmed only when there are none.
+	starting    *atomic.Int32
+	unconfirmed []int64
+	occupied    bool // a person is in some workspace
 }
+
+func newLoop() loop {
+	return loop{
+		results: make(chan result), inFlight: map[string]context.CancelFunc{}, held: map[string]core.Candidate{},
+		watcher: newWatcher(), starting: &atomic.Int32{},
+	}
+}
+
+// leavingCheck is how often a run looks whether a person has left, which
+// nothing reports.
+const leavingCheck = 200 * time.Millisecond
 
 // result is a step's report. All but the last are progress.
 type result struct {
@@ -32,14 +53,11 @@ type result struct {
 
 // turnUntilDone is the engine's one loop: look, decide, record, act, wait.
 func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
-	r.results, r.inFlight, r.held = make(chan result), map[string]context.CancelFunc{}, map[string]core.Candidate{}
-	watcher := newWatcher()
-	defer watcher.close()
-	watcher.watch(r.source.watched())
+	r.watcher.watch(r.source.watched())
 
 	abort, stirred, resting := ctx.Done(), false, false
 	for {
-		if err := r.advance(stirred, watcher); err != nil {
+		if err := r.advance(stirred); err != nil {
 			return errors.Join(err, r.abandon())
 		}
 		idle := len(r.inFlight) == 0
@@ -50,11 +68,16 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 			r.observer.Waiting(r.state)
 		}
 		resting, stirred = idle, false
+		var lookAgain <-chan time.Time
+		if r.occupied {
+			lookAgain = time.After(leavingCheck)
+		}
 		select {
+		case <-lookAgain:
 		case res := <-r.results:
 			r.receive(res)
 		case <-r.owner.Rung():
-		case <-watcher.stirred:
+		case <-r.watcher.stirred:
 			stirred = true
 		case <-stop:
 			stop = nil
@@ -67,7 +90,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 }
 
 // advance takes in what has changed outside, and starts every step that is due.
-func (r *Run) advance(stirred bool, w *watcher) error {
+func (r *Run) advance(stirred bool) error {
 	letters, err := r.owner.Letters(r.lastLetter)
 	if err != nil {
 		return err
@@ -76,7 +99,7 @@ func (r *Run) advance(stirred bool, w *watcher) error {
 	if r.landing() {
 		letters = nil
 	} else {
-		r.look(stirred, w)
+		r.look(stirred)
 	}
 	refusals := make([]error, len(letters))
 	for i, letter := range letters {
@@ -100,10 +123,26 @@ func (r *Run) advance(stirred bool, w *watcher) error {
 		r.launch(j)
 	}
 	for _, id := range r.state.Unwanted() {
-		r.inFlight[id]()
+		if cancel := r.inFlight[id]; cancel != nil {
+			cancel()
+		}
 	}
+	return r.answer(letters, refusals)
+}
+
+func (r *Run) answer(letters []journal.Letter, refusals []error) (err error) {
 	for i, letter := range letters {
-		err = errors.Join(err, r.owner.Answer(letter.ID, refusals[i]))
+		if mode, ok := letter.Intent.(core.SetMode); ok && mode.Mode == core.Interactive {
+			r.unconfirmed = append(r.unconfirmed, letter.ID)
+		} else {
+			err = errors.Join(err, r.owner.Answer(letter.ID, refusals[i]))
+		}
+	}
+	if r.starting.Load() == 0 {
+		for _, id := range r.unconfirmed {
+			err = errors.Join(err, r.owner.Answer(id, nil))
+		}
+		r.unconfirmed = nil
 	}
 	return err
 }
@@ -114,19 +153,20 @@ func (r *Run) landing() bool {
 	})
 }
 
-// leftInFlight returns the steps that an earlier run began and that may have
-// taken effect.
+// leftInFlight returns the steps that an earlier run began and that outlast it:
+// a landing, and turns in panes.
 func (r *Run) leftInFlight() (due []job) {
-	for _, id := range r.state.Queue {
-		if it := r.state.Items[id]; it.Step != "" && r.inFlight[id] == nil {
-			due = append(due, r.jobFor(core.Began{On: core.On{Task: id}, Step: it.Step}))
+	for id, it := range r.state.Items {
+		if it.Step != "" && r.inFlight[id] == nil && (it.Step == core.StepLand || !r.rules.Passive) {
+			j := job{Began: core.Began{On: core.On{Task: id}, Step: it.Step, ID: it.StepID}, def: r.items[id], it: it.Clone(), pickedUp: true}
+			due = append(due, j)
 		}
 	}
 	return due
 }
 
 // look notices what the user has done to the target, the plan and the checkout.
-func (r *Run) look(stirred bool, w *watcher) {
+func (r *Run) look(stirred bool) {
 	tip, err := r.target.tip()
 	if err != nil {
 		if stop := r.state.Run.Stop; stop == nil || stop.Cause != core.Aborted {
@@ -149,6 +189,7 @@ func (r *Run) look(stirred bool, w *watcher) {
 		}
 	}
 
+	r.lookForPeople()
 	for id, candidate := range r.held {
 		hold := r.state.Items[id].Hold
 		if hold == nil || hold.Cause != core.Checkout {
@@ -156,9 +197,22 @@ func (r *Run) look(stirred bool, w *watcher) {
 			continue
 		}
 		// Watch, then look, so that no change falls between the two.
-		if fresh := w.watch(hold.Paths); (fresh || stirred) && !r.target.obstructed(candidate) {
+		if fresh := r.watcher.watch(hold.Paths); (fresh || stirred) && !r.target.obstructed(candidate) {
 			r.record(core.Freed{On: core.On{Task: id}})
 			delete(r.held, id)
+		}
+	}
+}
+
+func (r *Run) lookForPeople() {
+	for _, e := range r.presence(r.scope, r.state) {
+		r.record(e)
+	}
+	r.occupied = false
+	for id, it := range r.state.Items {
+		r.occupied = r.occupied || it.Occupied
+		if r.rules.Panes && it.Desk != nil {
+			r.watcher.watch([]string{r.panesDir(r.scope), r.paneOf(r.scope, id).Dir})
 		}
 	}
 }
@@ -185,6 +239,13 @@ func (r *Run) launch(j job) {
 	// Only core cancels a step, so that a landing or a snapshot is never cut short.
 	ctx, cancel := context.WithCancel(context.Background())
 	r.inFlight[j.Task] = cancel
+	if j.Step == core.StepTurn {
+		r.starting.Add(1)
+		j.underWay = sync.OnceFunc(func() {
+			r.starting.Add(-1)
+			r.watcher.stir()
+		})
+	}
 	go func() {
 		defer cancel()
 		event, err := r.perform(ctx, j)
@@ -214,8 +275,16 @@ func (r *Run) receive(res result) {
 }
 
 func (r *Run) record(e core.Event) {
+	it, failure := r.state.Items[core.TaskOf(e)], (*core.Failure)(nil)
+	if it != nil {
+		failure = it.Failure
+	}
 	r.state.Apply(e)
 	r.unsaved = append(r.unsaved, e)
+	if it != nil && it.Failure != nil && it.Failure != failure {
+		e = core.Faulted{On: core.On{Task: it.ID}, Failure: *it.Failure}
+		r.unsaved = append(r.unsaved, e)
+	}
 	r.observer.Event(r.state, e)
 }
 

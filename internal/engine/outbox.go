@@ -26,6 +26,7 @@ const notesFile = ".ralph/notes.md"
 // outbox is what an agent said back.
 type outbox struct {
 	question, subject string
+	kept              bool
 	tasks, lessons    []string
 }
 
@@ -51,6 +52,8 @@ func takeOutbox(workspace string) (box outbox) {
 		switch strings.ToLower(strings.TrimSpace(key)) {
 		case "question":
 			box.question = strings.TrimSpace(box.question + "\n" + value)
+		case "keep":
+			box.kept = true
 		case "commit":
 			box.subject = text.Line(value, 200)
 		case "task":
@@ -125,5 +128,7 @@ func addLessons(notes []byte, lessons []string) []byte {
 
 // edit changes a file in the checkout, in turn with every other ralph.
 func (p *Project) edit(name string, change func([]byte) ([]byte, error)) error {
-	return plan.Edit(p.path(name), filepath.Join(p.Repo.StateDir(), "edit.lock"), change)
+	return p.Repo.Steady(func() error {
+		return plan.Edit(p.livePath(name), filepath.Join(p.Repo.StateDir(), "edit.lock"), change)
+	})
 }

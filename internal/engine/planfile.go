@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"ralph/internal/core"
 	"ralph/internal/plan"
 )
 
@@ -43,7 +44,11 @@ func (f *planFile) committed(tree string) ([]byte, error) {
 }
 
 func (f *planFile) look(tip string) (view, error) {
-	data, err := os.ReadFile(f.Project.path(f.path))
+	var data []byte
+	err := f.Repo.Steady(func() (err error) {
+		data, err = os.ReadFile(f.livePath(f.path))
+		return err
+	})
 	return view{string(data), f.Repo.Branch(), tip}, err
 }
 
@@ -105,10 +110,23 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 	return true, nil
 }
 
-// ticker returns a function that ticks a task in any copy of the plan that has it.
-func (f *planFile) ticker(task string) func([]byte) ([]byte, error) {
+// tick is the change to the plan that goes with a landing.
+type tick struct {
+	task string
+	mark plan.Mark
+}
+
+func tickFor(it core.Item) tick {
+	if it.Undo {
+		return tick{it.ID, plan.Open}
+	}
+	return tick{it.ID, plan.Done}
+}
+
+// ticker returns a function that makes a tick in any copy of the plan that has its task.
+func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
 	return func(data []byte) ([]byte, error) {
-		ticked, err := plan.SetMark(f.path, data, task, plan.Done)
+		ticked, err := plan.SetMark(f.path, data, t.task, t.mark)
 		if errors.Is(err, plan.ErrNoTask) {
 			return data, nil
 		}
@@ -117,12 +135,12 @@ func (f *planFile) ticker(task string) func([]byte) ([]byte, error) {
 }
 
 // tickTree returns the tree with the task ticked, if the plan is in it.
-func (f *planFile) tickTree(tree, task string) (string, error) {
+func (f *planFile) tickTree(tree string, t tick) (string, error) {
 	data, err := f.committed(tree)
 	if err != nil || data == nil {
 		return tree, err
 	}
-	ticked, err := f.ticker(task)(data)
+	ticked, err := f.ticker(t)(data)
 	if err != nil || bytes.Equal(ticked, data) {
 		return tree, err
 	}
@@ -132,15 +150,25 @@ func (f *planFile) tickTree(tree, task string) (string, error) {
 // tickInPlace ticks the file in the checkout after a landing, keeping the
 // user's edits. A tick that was committed to a branch that is not checked out
 // needs no second one.
-func (f *planFile) tickInPlace(task, branch string, committed bool) (err error) {
-	if f == nil || committed && f.Repo.Branch() != branch {
+func (f *planFile) tickInPlace(t tick, branch string, committed bool) (err error) {
+	if f == nil {
 		return nil
 	}
-	tick := f.ticker(task)
-	if f.data, err = tick(f.data); err != nil {
+	change := f.ticker(t)
+	if f.data, err = change(f.data); err != nil || committed && f.Repo.Branch() != branch {
 		return err
 	}
-	return f.edit(f.path, tick)
+	return f.edit(f.path, change)
+}
+
+// withPlanOf returns tree with the plan as another commit has it, where both have one.
+func (f *planFile) withPlanOf(commit, tree string) (string, error) {
+	wanted, wantedErr := f.committed(commit)
+	have, haveErr := f.committed(tree)
+	if err := errors.Join(wantedErr, haveErr); err != nil || wanted == nil || have == nil {
+		return tree, err
+	}
+	return f.Repo.ReplaceFile(tree, f.path, wanted)
 }
 
 // propose adds a task and returns its id, or "" if one has that title already.

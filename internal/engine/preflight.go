@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/pane"
 	"ralph/internal/plan"
 	"ralph/internal/text"
 )
@@ -100,6 +103,10 @@ func (r *Run) chooseChecks() error {
 // refuseUnchecked refuses a run that would land work with no check at all,
 // unless the user has asked for that.
 func (r *Run) refuseUnchecked() error {
+	switch r.flags.byHand.(type) {
+	case core.Visit, core.Presence:
+		return nil
+	}
 	if len(r.checks) > 0 || r.flags.NoVerify || r.cfg.Verify != nil {
 		return nil
 	}
@@ -134,10 +141,41 @@ func (r *Run) preflight() error {
 			r.Warnings = append(r.Warnings, "copy: nothing in the checkout matches "+pattern)
 		}
 	}
-	return r.preflightAgents()
+	return cmp.Or(r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents())
+}
+
+// refuseMissingTools finds a detected check that this machine cannot run.
+func (r *Run) refuseMissingTools() error {
+	if len(r.DetectedIn) == 0 || len(r.cfg.Setup) > 0 {
+		return nil
+	}
+	for _, c := range r.checks {
+		program, _, _ := strings.Cut(c.command, " ")
+		if _, err := exec.LookPath(program); err != nil && c.script == nil {
+			return fmt.Errorf("the check %q was detected, but %s is not on the PATH; install it, or name another with --verify", c.command, program)
+		}
+	}
+	return nil
+}
+
+func (r *Run) preflightWorkspace() error {
+	if r.rules.Panes {
+		if err := pane.Available(); err != nil {
+			return err
+		}
+	}
+	// A checkout that is lent holds the work of a run that is going on, or is about to be recovered.
+	if r.rules.Shared && !r.Repo.Lent() {
+		_, err := r.Repo.Lendable(r.ownFiles())
+		return err
+	}
+	return nil
 }
 
 func (r *Run) preflightAgents() error {
+	if r.planFile == nil && r.rules.Passive {
+		return nil
+	}
 	if r.planFile == nil {
 		_, err := r.readyAgent(r.cfg, r.Agent)
 		return err
@@ -148,7 +186,7 @@ func (r *Run) preflightAgents() error {
 	ready := map[string]bool{}
 	for _, task := range r.openTasks() {
 		name := cmp.Or(task.Agent, r.Agent)
-		if ready[name] || r.rules.Passive { // a passive run may need no agent at all
+		if _, sends := r.flags.byHand.(core.Send); ready[name] || r.rules.Passive && !sends {
 			continue
 		}
 		ready[name] = true

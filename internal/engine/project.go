@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"ralph/internal/config"
 	"ralph/internal/git"
@@ -19,7 +20,10 @@ import (
 
 // Project is a user's checkout, with what ralph keeps about it.
 type Project struct {
-	Repo    *git.Repo
+	Repo *git.Repo
+	// Getenv is where settings from the environment, and the user's own file, are found.
+	Getenv func(string) string
+
 	journal *journal.Journal
 	pool    *git.Pool
 }
@@ -38,7 +42,7 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, errors.Join(err, repo.Close())
 	}
-	return &Project{repo, j, repo.Pool(stateHome)}, nil
+	return &Project{repo, os.Getenv, j, repo.Pool(stateHome)}, nil
 }
 
 // StateHome is the folder below which worktrees live.
@@ -58,7 +62,7 @@ func (p *Project) Close() error { return errors.Join(p.journal.Close(), p.Repo.C
 
 // Config loads the project's settings, with flags on top.
 func (p *Project) Config(flags config.Overrides) (config.Config, error) {
-	return config.Load(p.Repo.Checkout, os.Getenv, flags)
+	return config.Load(p.Repo.Checkout, p.Getenv, flags)
 }
 
 // path makes a path in the checkout absolute.
@@ -67,6 +71,15 @@ func (p *Project) path(name string) string {
 		return name
 	}
 	return filepath.Join(p.Repo.Checkout, name)
+}
+
+// livePath is path for the plan and the notes, which are kept elsewhere while an
+// agent has the checkout.
+func (p *Project) livePath(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return p.Repo.Path(name)
 }
 
 // repoVariable tells a ralph that a turn starts whose turn it is in.
@@ -124,6 +137,14 @@ const (
 
 func (p *Project) logPath(s scope, id, ending string) string {
 	return filepath.Join(p.Repo.Checkout, logDir, s.slug(), id+ending)
+}
+
+// CreateRunLog makes a file for the output of a run that has no terminal.
+func (p *Project) CreateRunLog() (*os.File, error) {
+	if err := p.makeLogDir(); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(p.path(logDir), time.Now().Format("run-20060102-150405-*.log"))
 }
 
 // makeLogDir makes the folder for logs, which ignores itself.

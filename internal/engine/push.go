@@ -54,13 +54,13 @@ func (p *pusher) request() {
 	}
 }
 
-// finish returns how the last push went. A run that landed nothing pushes too,
-// which makes good an earlier run's failure.
-func (p *pusher) finish() error {
+// finish returns how the last push went. With anyway, a run that landed nothing
+// pushes too, which makes good an earlier run's failure.
+func (p *pusher) finish(anyway bool) error {
 	if p == nil {
 		return nil
 	}
-	if !p.asked {
+	if anyway && !p.asked {
 		p.request()
 	}
 	close(p.requests)

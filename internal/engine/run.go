@@ -71,6 +71,8 @@ type Run struct {
 	Terms
 	// Wait keeps the run alive while only a person can move it on.
 	Wait bool
+	// Began, if set, is called once the journal shows the run.
+	Began func()
 
 	*Project
 	cfg      config.Config
@@ -80,7 +82,8 @@ type Run struct {
 	rules    core.Rules
 	flags    Flags
 	checks   []check
-	planFile *planFile // nil for a run with no plan
+	first    core.Intent // what a passive run is for
+	planFile *planFile   // nil for a run with no plan
 
 	observer Observer
 	owner    *journal.Owner
@@ -129,6 +132,8 @@ type Report struct {
 func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observer) (Report, error) {
 	began := time.Now()
 	r.observer = observer
+	r.loop = newLoop()
+	defer r.watcher.close()
 	if err := r.begin(); err != nil {
 		return Report{}, err
 	}
@@ -136,8 +141,9 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		r.pusher = r.startPusher(ctx)
 	}
 	err := r.turnUntilDone(ctx, stop)
-	report := Report{Push: r.pusher.finish(), Landed: r.landed}
+	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed}
 	if err == nil {
+		r.closeStrayPanes(r.scope, r.state)
 		r.record(core.RunEnded{})
 		err = errors.Join(r.flush(), r.owner.Snapshot(r.state))
 	}
@@ -161,6 +167,7 @@ func (r *Run) Close() error {
 	if r.owner == nil {
 		return nil
 	}
+	defer func() { r.owner = nil }()
 	return r.owner.Close()
 }
 
@@ -171,7 +178,7 @@ func (r *Run) begin() error {
 	}
 	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
 	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags})
-	if r.planFile == nil { // with no plan there is no `task retry`: running the command again means that
+	if r.planFile == nil && r.first == nil { // with no plan there is no `task retry`: running the command again means that
 		for _, id := range r.state.Order {
 			if retry := (core.Retry{On: core.On{Task: id}}); r.state.Refusal(retry) == nil {
 				r.record(retry)
@@ -181,6 +188,13 @@ func (r *Run) begin() error {
 	for _, problem := range r.rescueStrays(r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}
+	if err := r.takeFirst(); err != nil {
+		return err
+	}
+	if err := r.flush(); err != nil || r.Began == nil {
+		return err
+	}
+	r.Began()
 	return nil
 }
 
@@ -204,7 +218,7 @@ func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.O
 	state, _, err := p.journal.Load(string(s))
 	if err == nil && state.Live() {
 		for _, it := range state.Items {
-			if it.Step != "" && it.StepID != "" {
+			if it.Step != "" && it.StepID != "" && (it.Step != core.StepTurn || !it.Turn.InPane) {
 				proc.Sweep(it.StepID) // in case its keeper was killed along with ralph
 			}
 		}

@@ -119,8 +119,10 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return "the agent asks: " + it.Hold.Reason, "ralph task retry " + it.ID + " -m ANSWER"
 	case core.Checkout:
 		return "passed its checks but cannot land: " + it.Hold.Reason, resumeCommand(state)
-	case core.Gated:
-		return "has a " + string(it.Gate) + " gate", "ralph task done " + it.ID
+	case core.Attended:
+		return "a person is in its workspace; it goes on when they leave", ""
+	case core.Gated, core.InteractiveMode:
+		return explainGate(it, standing.Blocker)
 	}
 	switch {
 	case it.Mark != core.Open || it.Failure == nil:
@@ -129,6 +131,24 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return DescribeFailure(it.Failure), "ralph task retry " + it.ID
 	}
 	return "last attempt: " + DescribeFailure(it.Failure), ""
+}
+
+func explainGate(it *core.Item, blocker core.Blocker) (reason, next string) {
+	reason, next = "waits for you to start it, or to work in its workspace", "ralph turn send "+it.ID+" TEXT"
+	switch {
+	case blocker == core.ByApproval:
+		reason, next = "passed its checks and waits for your approval; see: ralph diff "+it.ID, "ralph approve "+it.ID
+	case it.Worked:
+		reason, next = "its work waits for your approval; see: ralph diff "+it.ID, "ralph approve "+it.ID
+	case it.Failure != nil:
+		reason = "last attempt: " + DescribeFailure(it.Failure)
+	case blocker == core.ByMode:
+		reason, next = "nothing starts by itself in interactive mode", "ralph run mode auto"
+	}
+	if it.Worked && it.Failure != nil {
+		reason = "its work does not pass: " + DescribeFailure(it.Failure)
+	}
+	return reason, next
 }
 
 func resumeCommand(state *core.State) string { return cmp.Or(flagsOf(state).Command, "ralph build") }

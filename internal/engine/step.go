@@ -21,6 +21,9 @@ type job struct {
 	spare  []string // worktrees that other items would like back
 	prompt string
 	err    error // from making the prompt
+
+	pickedUp bool   // an earlier run began it
+	underWay func() // says that a turn has started, or never will
 }
 
 func (r *Run) jobFor(began core.Began) job {
@@ -60,15 +63,15 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 }
 
 // environment is what an agent, a check or a setup command is told.
-func (r *Run) environment(j job, w *git.Worktree, base string) []string {
+func (r *Run) environment(j job, workspace, base string) []string {
 	return []string{
 		"RALPH_TASK=" + j.Task,
 		"RALPH_ATTEMPT=" + strconv.Itoa(max(1, j.it.Attempts)),
 		"RALPH_TURN=" + j.ID,
 		"RALPH_BASE=" + base,
-		"RALPH_SLOT=" + strconv.Itoa(w.Slot),
+		"RALPH_SLOT=" + strconv.Itoa(r.pool.Slot(workspace)),
 		"RALPH_KIND=" + j.def.kind,
-		"RALPH_OUTBOX=" + outboxIn(w.Path),
+		"RALPH_OUTBOX=" + outboxIn(workspace),
 		repoVariable + "=" + r.Repo.Common,
 	}
 }
@@ -93,10 +96,16 @@ func (r *Run) merge(j job) (core.Event, error) {
 		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize)}
 		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
 	}
-	if work := j.it.Work; work != nil && len(work.Markers) > 0 {
+	work, err := j.it.Work, error(nil)
+	if j.it.Undo {
+		if work, err = r.revert(j.it.Commit); err != nil {
+			return nil, err
+		}
+	}
+	if work != nil && len(work.Markers) > 0 {
 		return refuse("conflict markers are left in "+fileList(work.Markers), "")
 	}
-	merge, err := r.rebase(j.def, j.it.Work, j.Onto)
+	merge, err := r.rebase(j.def, work, j.Onto)
 	if err != nil {
 		return nil, err
 	}

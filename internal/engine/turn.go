@@ -5,49 +5,67 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/runner"
 )
 
+// gettingGoing is how long an agent's program is given to show that it has
+// started, before a switch to interactive mode is confirmed.
+const gettingGoing = 100 * time.Millisecond
+
 // turn runs the item's agent once, in the workspace that open laid out.
 func (r *Run) turn(ctx context.Context, j job) core.Event {
+	defer j.underWay()
 	ended := core.TurnEnded{On: j.On, Agent: cmp.Or(j.def.agent, r.Agent)}
-	unstartable := func(err error) core.Event {
+	turn, err := r.describeTurn(j, ended.Agent)
+	emit := func(e agent.Event) { r.observer.Agent(j.Task, e) }
+	switch {
+	case j.pickedUp:
+		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
+	case err != nil:
 		ended.Outcome = core.Outcome{Ending: core.Unstartable, Error: err.Error()}
-		return ended
+	// A person who sends a turn from the pane itself is keeping its shell busy.
+	case j.it.Turn.InPane && r.paneOf(r.scope, j.Task).Free():
+		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
+	default:
+		ended.Outcome = r.runTurn(ctx, turn, emit)
 	}
-	if j.err != nil {
-		return unstartable(j.err)
-	}
-	program, err := r.readyAgent(r.cfg, ended.Agent)
-	if err != nil {
-		return unstartable(err)
-	}
-	w, err := r.pool.Open(j.it.Desk.Path)
-	if err != nil {
-		return unstartable(err)
-	}
-	defer w.Close()
 
-	request := agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly}
-	if ended.Agent == r.Agent { // the run's model may mean nothing to another agent
-		request.Model = cmp.Or(request.Model, r.cfg.Model)
-	}
-	if last := j.it.Turn; last.Agent == ended.Agent && !j.def.round {
-		request.Session, request.Spent = last.Session, last.Spent
-	}
-	_ = r.makeLogDir() // in case it was deleted; a turn can do without its log
-	ended.Outcome = runner.RunTurn(ctx, runner.Turn{
-		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, turnLog),
-		Agent: program, Request: request, Env: r.environment(j, w, j.it.Desk.Base),
-		Timeout: r.cfg.TurnTimeout, Idle: r.cfg.IdleTimeout,
-	}, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) })
-
-	box := takeOutbox(w.Path)
-	ended.Question, ended.Subject = box.question, box.subject
-	ended.Final = j.def.round && os.Remove(filepath.Join(w.Path, completionFile)) == nil
+	box := takeOutbox(turn.Dir)
+	ended.Question, ended.Subject, ended.Kept = box.question, box.subject, box.kept
+	ended.Final = j.def.round && os.Remove(filepath.Join(turn.Dir, completionFile)) == nil
 	r.heed(j.Task, box)
 	return ended
+}
+
+func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error) {
+	desk := j.it.Desk
+	turn = runner.Turn{
+		ID: j.ID, Dir: desk.Path, Log: r.logPath(r.scope, j.ID, turnLog), Env: r.environment(j, desk.Path, desk.Base),
+		Request: agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly},
+		Timeout: r.cfg.TurnTimeout, Idle: r.cfg.IdleTimeout,
+		Started: func() { time.AfterFunc(gettingGoing, j.underWay) },
+	}
+	if agentName == r.Agent { // the run's model may mean nothing to another agent
+		turn.Request.Model = cmp.Or(j.def.model, r.cfg.Model)
+	}
+	if last := j.it.Turn; last.Agent == agentName && !j.def.round {
+		turn.Request.Session, turn.Request.Spent = last.Session, last.Spent
+	}
+	turn.Agent, err = r.readyAgent(r.cfg, agentName)
+	return turn, cmp.Or(j.err, err)
+}
+
+// runTurn runs a turn as a child of this process, with its workspace locked.
+func (p *Project) runTurn(ctx context.Context, turn runner.Turn, emit func(agent.Event)) core.Outcome {
+	w, err := p.pool.Open(turn.Dir)
+	if err != nil {
+		return core.Outcome{Ending: core.Unstartable, Error: err.Error()}
+	}
+	defer w.Close()
+	_ = p.makeLogDir() // in case it was deleted; a turn can do without its log
+	return runner.RunTurn(ctx, turn, w.Lock, emit)
 }

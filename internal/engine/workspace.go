@@ -14,7 +14,7 @@ import (
 )
 
 // open lays out the tip and the item's work in a worktree, and claims it.
-func (r *Run) open(ctx context.Context, j job) (core.Event, error) {
+func (r *Run) open(ctx context.Context, j job) (_ core.Event, err error) {
 	w, work, err := r.vacatedDesk(j)
 	if err == nil && w == nil {
 		w, err = r.acquire(j)
@@ -23,12 +23,17 @@ func (r *Run) open(ctx context.Context, j job) (core.Event, error) {
 		return nil, err
 	}
 	defer w.Close()
+	defer func() {
+		if err != nil && w.Claim != nil {
+			err = errors.Join(err, saveStray(w))
+		}
+	}()
 
 	merge, err := r.rebase(j.def, work, j.Onto)
 	if err != nil {
 		return nil, err
 	}
-	desk := core.Desk{Path: w.Path, Base: j.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts}
+	desk := core.Desk{Path: w.Path, Base: j.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts, Shared: j.Shared}
 	layout := git.Layout{Commit: j.Onto}
 	if work != nil {
 		layout.Tree = merge.Tree
@@ -42,11 +47,26 @@ func (r *Run) open(ctx context.Context, j job) (core.Event, error) {
 	if failure != nil && work == nil {
 		return nil, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
 	}
-	claim := &git.Claim{Owner: r.scope.refs() + j.Task, Base: j.Onto}
+	if err := w.SetClaim(r.claim(j, j.Onto)); err != nil || !r.rules.Panes {
+		return core.Opened{On: j.On, Desk: desk}, err
+	}
+	return core.Opened{On: j.On, Desk: desk}, r.openPane(ctx, r.scope, r.cfg, j.Task, desk)
+}
+
+func (r *Run) claim(j job, base string) *git.Claim {
+	claim := &git.Claim{Owner: r.scope.refs() + j.Task, Base: base}
 	if r.planFile != nil {
 		claim.Plan = r.planFile.path
 	}
-	return core.Opened{On: j.On, Desk: desk}, w.SetClaim(claim)
+	return claim
+}
+
+// ownFiles are the files in the checkout that a run keeps writing to.
+func (r *Run) ownFiles() []string {
+	if r.planFile != nil && r.planFile.inRepository() {
+		return []string{notesFile, r.planFile.path}
+	}
+	return []string{notesFile}
 }
 
 // vacatedDesk returns the item's newest work and, if it has a worktree already,
@@ -59,24 +79,31 @@ func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
 	if w == nil {
 		return nil, j.it.Work, err
 	}
-	snapshot, err := r.snapshot(w, j.it.Desk)
+	snapshot, err := r.snapshot(w, j.it.Desk, j.it.Desk.Tree)
 	if err == nil {
 		r.results <- result{event: core.Collected{On: j.On, Snapshot: snapshot}}
 		err = w.SetClaim(nil)
 	}
-	if err != nil {
+	if err != nil || j.Shared || j.it.Desk.Shared { // or the work moves between a worktree and the checkout
 		w.Close()
-		return nil, nil, err
+		w = nil
 	}
 	if snapshot.Tree == j.it.Desk.Tree || j.it.ReadOnly {
-		return w, j.it.Work, nil
+		return w, j.it.Work, err
 	}
-	return w, snapshot.Work, nil
+	return w, snapshot.Work, err
 }
 
 // acquire prefers the worktree of the item's last turn: its files are nearly
 // right, and the agent's conversation can go on there.
 func (r *Run) acquire(j job) (*git.Worktree, error) {
+	if j.Shared {
+		head, err := r.Repo.Resolve("HEAD")
+		if err != nil {
+			return nil, err
+		}
+		return r.pool.Borrow(*r.claim(j, head), r.ownFiles())
+	}
 	preferred := ""
 	if j.it.Turn != nil {
 		preferred = j.it.Turn.Workspace
@@ -102,7 +129,7 @@ func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.La
 	if has("Cargo.toml") != "" { // elsewhere, target may well be source
 		layout.Folders = append(layout.Folders, "/target/")
 	}
-	if err := w.Reset(layout); err != nil {
+	if err := w.Reset(layout); err != nil || j.Shared { // the checkout is set up already
 		return nil, err
 	}
 	if err := w.Copy(r.cfg.Copy); err != nil || len(r.cfg.Setup) == 0 {
@@ -150,34 +177,47 @@ func (p *Project) collect(s scope, it core.Item) (core.Event, error) {
 	collected := core.Collected{On: core.On{Task: it.ID}, Snapshot: core.Snapshot{Tree: it.Desk.Tree}, Lost: true}
 	w, err := p.openDesk(s, it)
 	if w == nil {
-		return collected, err
+		return collected, errors.Join(err, p.paneOf(s, it.ID).Close())
 	}
 	defer w.Close()
+	known := it.Desk.Tree
+	if it.KeepsConflicts() {
+		known = ""
+	}
 	collected.Lost = false
-	collected.Snapshot, err = p.snapshot(w, it.Desk)
+	collected.Snapshot, err = p.snapshot(w, it.Desk, known)
 	return collected, err
 }
 
-func (p *Project) snapshot(w *git.Worktree, desk *core.Desk) (core.Snapshot, error) {
-	saved, err := w.Snapshot(desk.Tree)
+func (p *Project) snapshot(w *git.Worktree, desk *core.Desk, known string) (core.Snapshot, error) {
+	saved, err := w.Snapshot(known)
 	if err != nil {
 		return core.Snapshot{}, fmt.Errorf("the work could not be saved, so it stays in %s, which will not be reused: %w", w.Path, err)
 	}
 	snapshot := core.Snapshot{Tree: saved.Tree, Ref: saved.Ref, PlanEdit: saved.PlanEdit}
 	if saved.Commit != "" {
 		snapshot.Work = &core.Work{Base: desk.Base, Commit: saved.Commit}
-		snapshot.Work.Markers, err = p.Repo.Marked(desk.Base, saved.Tree, desk.Conflicts)
+		snapshot.Work.Markers, err = p.Repo.Marked(desk.Base, saved.Tree, slices.Concat(desk.Conflicts, saved.Unmerged))
 	}
 	return snapshot, err
 }
 
 func (p *Project) release(s scope, it core.Item) (core.Event, error) {
-	w, err := p.openDesk(s, it)
-	if w != nil {
-		defer w.Close()
-		err = w.SetClaim(nil)
+	released := core.Released{On: core.On{Task: it.ID}}
+	if err := p.paneOf(s, it.ID).Close(); err != nil {
+		return nil, err
 	}
-	return core.Released{On: core.On{Task: it.ID}}, err
+	w, err := p.openDesk(s, it)
+	if w == nil {
+		return released, err
+	}
+	defer w.Close()
+	if it.Desk.Shared { // the user may be typing in it at any time
+		if _, err := w.Snapshot(it.Desk.Tree); err != nil {
+			return nil, err
+		}
+	}
+	return released, w.SetClaim(nil)
 }
 
 // rescueStrays saves and frees the worktrees that a scope has claimed but whose

@@ -34,6 +34,20 @@ const slotPrefix = "ralph-"
 
 func (p *Pool) path(slot int) string { return filepath.Join(p.Dir, slotPrefix+strconv.Itoa(slot)) }
 
+// Slot returns a worktree's number, which is 0 for the user's checkout.
+func (p *Pool) Slot(path string) int {
+	slot, _ := strconv.Atoi(strings.TrimPrefix(filepath.Base(p.meta(path)), slotPrefix))
+	return slot
+}
+
+// meta is the start of the names of a worktree's lock, record and the like.
+func (p *Pool) meta(path string) string {
+	if path == p.repo.Checkout {
+		return p.repo.loanMeta()
+	}
+	return path
+}
+
 // Claim says whose work a worktree holds, and how to save it.
 type Claim struct {
 	Owner string `json:"owner"` // the prefix of the refs to save it under
@@ -46,15 +60,16 @@ type record struct {
 	Checkout string   `json:"checkout"`
 	GitDir   string   `json:"git_dir"`
 	Claim    *Claim   `json:"claim,omitempty"`
+	Loan     *loan    `json:"loan,omitempty"`    // set for the user's checkout
 	Setup    string   `json:"setup,omitempty"`   // the stamp of the last setup to succeed
 	Made     []string `json:"made,omitempty"`    // by that setup
 	Copied   []string `json:"copied,omitempty"`  // from the checkout
 	Folders  []string `json:"folders,omitempty"` // patterns of dependency folders
 }
 
-func readRecord(worktree string) (record, error) {
+func readRecord(meta string) (record, error) {
 	var rec record
-	data, err := os.ReadFile(worktree + ".json")
+	data, err := os.ReadFile(meta + ".json")
 	if errors.Is(err, fs.ErrNotExist) {
 		return rec, nil
 	}
@@ -139,25 +154,24 @@ func (p *Pool) open(path string, how int) (*Worktree, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	held, err := lock(path+".lock", how)
+	held, err := lock(p.meta(path)+".lock", how)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, ErrInUse
 	}
 	if err != nil {
 		return nil, err
 	}
-	rec, err := readRecord(path)
+	rec, err := readRecord(p.meta(path))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, errUnreadable), held.Close())
 	}
-	slot, _ := strconv.Atoi(strings.TrimPrefix(filepath.Base(path), slotPrefix))
-	return &Worktree{Path: path, Slot: slot, Lock: held, repo: p.repo, record: rec}, nil
+	return &Worktree{Path: path, Lock: held, repo: p.repo, meta: p.meta(path), record: rec}, nil
 }
 
 // ClaimedBy lists the worktrees whose claim's owner starts with prefix.
 func (p *Pool) ClaimedBy(prefix string) []string {
-	return slices.DeleteFunc(p.Paths(), func(path string) bool {
-		rec, _ := readRecord(path)
+	return slices.DeleteFunc(append(p.Paths(), p.repo.Checkout), func(path string) bool {
+		rec, _ := readRecord(p.meta(path))
 		return rec.Claim == nil || !strings.HasPrefix(rec.Claim.Owner, prefix)
 	})
 }

@@ -8,7 +8,9 @@ import (
 )
 
 // private lists the paths that ralph or setup put in the worktree.
-func (w *Worktree) private() []string { return slices.Concat(w.Copied, w.Made, []string{Outbox}) }
+func (w *Worktree) private() []string {
+	return slices.Concat(w.Copied, w.Made, w.untouchedAside(), []string{Outbox})
+}
 
 func (w *Worktree) isPrivate(path string, private []string) bool {
 	return slices.ContainsFunc(private, func(p string) bool { return within(path, p) }) ||
@@ -25,7 +27,7 @@ func within(path, other string) bool {
 // excluding makes git ignore the worktree's dependency folders and the given
 // paths, as well as all that the user's own excludes file names.
 func (w *Worktree) excluding(sh shell, paths []string) (shell, error) {
-	return w.excludingVia(w.Path+".exclude", sh, paths)
+	return w.excludingVia(w.meta+".exclude", sh, paths)
 }
 
 func (w *Worktree) excludingVia(file string, sh shell, paths []string) (shell, error) {

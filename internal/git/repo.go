@@ -3,6 +3,7 @@ package git
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -106,7 +107,13 @@ func (r *Repo) Identity() (string, error) {
 }
 
 // Branch returns the checkout's branch, or "" on a detached HEAD.
-func (r *Repo) Branch() string { return (&checkout{r.shell, r.GitDir}).branch() }
+// While the checkout is lent, that is the branch that it goes back to.
+func (r *Repo) Branch() string {
+	if l := r.loan(); l != nil {
+		return l.Branch
+	}
+	return (&checkout{r.shell, r.GitDir}).branch()
+}
 
 // Changing reports whether a git command is writing to the checkout.
 func (r *Repo) Changing() bool {
@@ -137,14 +144,21 @@ func (r *Repo) Contains(tip, commit string) bool {
 }
 
 // LandedTasks reads the trailers in a branch's history, and returns the latest
-// commit of each of a plan's tasks.
+// commit of each of a plan's tasks: "" if that has been undone. Tip may be a range.
 func (r *Repo) LandedTasks(tip, plan string) (map[string]string, error) {
 	commits, err := r.shell.fields("log", "-z", "--no-show-signature", "--fixed-strings", "--grep=Ralph-Plan: "+plan,
-		"--format=%H%n%(trailers:key=Ralph-Task,valueonly)%(trailers:key=Ralph-Plan,valueonly)", tip, "--")
+		"--format=%H%n%(trailers:key=Ralph-Task,key=Ralph-Undo,unfold)%(trailers:key=Ralph-Plan,valueonly)", tip, "--")
 	landed := map[string]string{}
 	for _, commit := range commits {
-		if f := strings.Split(commit, "\n"); len(f) > 2 && f[2] == plan && landed[f[1]] == "" {
-			landed[f[1]] = f[0]
+		f := strings.Split(commit, "\n")
+		if len(f) < 3 || f[2] != plan {
+			continue
+		}
+		key, task, _ := strings.Cut(f[1], ": ")
+		if _, seen := landed[task]; !seen && key == "Ralph-Undo" {
+			landed[task] = ""
+		} else if !seen {
+			landed[task] = f[0]
 		}
 	}
 	return landed, err
@@ -197,6 +211,7 @@ func Init(dir, name, email, message string) error {
 		{"config", "user.email", email},
 		{"config", "commit.gpgSign", "false"},
 		{"config", "core.autocrlf", "false"},
+		{"config", "core.excludesFile", os.DevNull},
 		{"add", "--all", "--force"},
 		{"commit", "--quiet", "--message", message},
 	} {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,13 +34,15 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 		return Snapshot{Tree: known}, nil
 	}
 	if w.registered() {
-		_ = os.Remove(filepath.Join(w.GitDir, "index.lock"))
-		if snap, err := w.snapshot(w.shell(), known); err == nil {
-			return snap, nil
+		if w.Loan == nil { // in the checkout, the lock may be the user's editor's
+			_ = os.Remove(filepath.Join(w.GitDir, "index.lock"))
+		}
+		if snap, err := w.snapshot(w.shell(), known); err == nil || w.Loan != nil {
+			return snap, cmp.Or(err, w.keepLastCommit(snap.Tree))
 		}
 	}
 	// The worktree's own index or git directory is broken, so do without them.
-	index := w.Path + ".index"
+	index := w.meta + ".index"
 	defer func() { _ = os.Remove(index) }()
 	sh := w.shell().withEnv("GIT_DIR="+w.repo.Common, "GIT_INDEX_FILE="+index)
 	if err := sh.run("read-tree", w.Claim.Base); err != nil {
@@ -91,7 +94,7 @@ func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 // Peek returns the base and the tree of a claimed worktree as it is now. It
 // takes no lock and leaves the index alone, so an agent may be at work there.
 func (p *Pool) Peek(path string) (base, tree string, err error) {
-	rec, err := readRecord(path)
+	rec, err := readRecord(p.meta(path))
 	if err != nil || rec.Claim == nil {
 		return "", "", errors.Join(err, errors.New(path+" holds no work"))
 	}
@@ -137,7 +140,7 @@ func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change,
 			}
 		}
 		for _, path := range nested {
-			aside := fmt.Sprintf("%s%s/%d.git", w.Path, nestedSuffix, time.Now().UnixNano())
+			aside := fmt.Sprintf("%s%s/%d.git", w.meta, nestedSuffix, time.Now().UnixNano())
 			if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(w.Path, path, ".git"), aside),
 				sh.run("update-index", "--force-remove", "--", strings.TrimSuffix(path, "/"))); err != nil {
 				return "", nil, err

@@ -13,10 +13,10 @@ import (
 // Worktree is a locked member of the pool.
 type Worktree struct {
 	Path string
-	Slot int
 	Lock *os.File // hand it to a keeper, and the lock lasts as long as that does
 
 	repo *Repo
+	meta string
 	record
 }
 
@@ -26,7 +26,9 @@ func (w *Worktree) Close() { _ = w.Lock.Close() }
 // SetClaim records that the worktree may hold unsaved work or, with nil, that
 // all of it is saved.
 func (w *Worktree) SetClaim(c *Claim) error {
-	w.Claim = c
+	if w.Claim = c; c == nil && w.Loan != nil {
+		return w.giveBack()
+	}
 	return w.save()
 }
 
@@ -36,7 +38,7 @@ func (w *Worktree) save() error {
 	if err != nil {
 		return err
 	}
-	f, err := os.Create(w.Path + ".json.new")
+	f, err := os.Create(w.meta + ".json.new")
 	if err != nil {
 		return err
 	}
@@ -47,7 +49,7 @@ func (w *Worktree) save() error {
 	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), w.Path+".json")
+	return os.Rename(f.Name(), w.meta+".json")
 }
 
 // shell names the git directory outright, in case the agent removed .git.
@@ -68,6 +70,9 @@ type Layout struct {
 // Reset makes the worktree hold the layout and, but for what that keeps and
 // what setup made, nothing else.
 func (w *Worktree) Reset(l Layout) error {
+	if w.Loan != nil {
+		return w.layOutLent(l)
+	}
 	if w.Claim != nil {
 		return errors.New(w.Path + " may hold unsaved work")
 	}
@@ -110,7 +115,7 @@ func (w *Worktree) reset(l Layout) error {
 	if !w.registered() {
 		return errors.New("not a worktree")
 	}
-	for _, leftover := range []string{"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer", sparsePatterns} {
+	for _, leftover := range []string{"index.lock", "HEAD.lock", "rebase-merge", "rebase-apply", "sequencer", sparsePatterns, headLog} {
 		if err := os.RemoveAll(filepath.Join(w.GitDir, leftover)); err != nil {
 			return err
 		}
@@ -138,6 +143,9 @@ func (w *Worktree) reset(l Layout) error {
 
 // registered reports whether the folder and its git directory point at each other.
 func (w *Worktree) registered() bool {
+	if w.Loan != nil {
+		return true
+	}
 	points := func(from, file, prefix, to string) bool {
 		data, err := os.ReadFile(filepath.Join(from, file))
 		target := strings.TrimSpace(strings.TrimPrefix(string(data), prefix))
@@ -157,7 +165,7 @@ func sameFile(a, b string) bool {
 
 // Remove deletes an unclaimed worktree from the disk and from git's list.
 func (w *Worktree) Remove() error {
-	if w.Claim != nil {
+	if w.Claim != nil || w.Path == w.repo.Checkout {
 		return errors.New(w.Path + " may hold unsaved work")
 	}
 	if os.RemoveAll(w.Path) != nil {

@@ -39,6 +39,13 @@ CREATE TABLE snapshots (
 	version INTEGER NOT NULL,
 	state   BLOB NOT NULL
 );
+CREATE TABLE outcomes (
+	scope TEXT NOT NULL,
+	task  TEXT NOT NULL,
+	turn  TEXT NOT NULL,
+	data  TEXT NOT NULL,
+	PRIMARY KEY (scope, task)
+);
 CREATE TABLE intents (
 	id    INTEGER PRIMARY KEY AUTOINCREMENT,
 	scope TEXT NOT NULL,

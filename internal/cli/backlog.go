@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+)
+
+// backlog is a writer that never blocks, so that a reader who has stopped (a
+// pager, or Ctrl-S) holds up no timeout or signal. It drops what does not fit.
+type backlog struct {
+	pieces  chan []byte
+	dropped atomic.Int64
+	drained chan struct{}
+}
+
+func newBacklog(to io.Writer) *backlog {
+	b := &backlog{pieces: make(chan []byte, 4096), drained: make(chan struct{})}
+	go func() {
+		defer close(b.drained)
+		for piece := range b.pieces {
+			_, _ = to.Write(piece) // with the reader gone, the run goes on unseen
+			if len(b.pieces) == 0 && b.dropped.Load() > 0 {
+				fmt.Fprintf(to, "(%d lines were not shown; `ralph logs` has them)\n", b.dropped.Swap(0))
+			}
+		}
+	}()
+	return b
+}
+
+func (b *backlog) Write(p []byte) (int, error) {
+	select {
+	case b.pieces <- slices.Clone(p):
+	default:
+		b.dropped.Add(1)
+	}
+	return len(p), nil
+}
+
+// drain returns when all has been written.
+func (b *backlog) drain() {
+	close(b.pieces)
+	<-b.drained
+}

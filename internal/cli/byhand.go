@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+func on(task string) core.On { return core.On{Task: task} }
+
+// drive carries out an intent and shows it. Judge turns what came of it into an
+// exit code and, for a failure, its cause.
+func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent, judge func(core.Item) error) error {
+	out := a.out
+	if a.json {
+		out = a.err
+	}
+	ctx, stop := a.signals.catch(ctx)
+	driven, err := board.Drive(ctx, stop, intent, func(task string, entry engine.LogEntry) {
+		if entry.Prompt == "" {
+			printLogEntry(out, task, entry)
+		}
+	})
+	switch {
+	case errors.Is(err, context.Canceled):
+		return exitError{code: exitFailed} // the signal's own code replaces this one
+	case errors.Is(err, engine.ErrLeftUndone):
+		return exitError{exitFailed, err}
+	case err != nil:
+		return err
+	case a.json:
+		err = a.out.printJSON(driven.Task)
+	default:
+		task := driven.Task
+		task.Reason, _, _ = strings.Cut(task.Reason, "\n") // the rest has just been shown
+		out.printf("\n")
+		printTasks(out, []engine.TaskStatus{task})
+		if task.Next != "" {
+			out.printf("\nNext: %s\n", task.Next)
+		}
+	}
+	if verdict := judge(driven.Item); verdict != nil {
+		return verdict
+	}
+	if driven.Push != nil {
+		return exitError{exitFailed, driven.Push}
+	}
+	return err
+}
+
+func failure(it core.Item, what string) error {
+	if it.Failure == nil {
+		return nil
+	}
+	return exitError{exitFailed, fmt.Errorf("%s %s: %s", it.ID, what, it.Failure.Summary)}
+}
+
+func (a *app) turnSend() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "send TASK TEXT",
+		Short: "Run one turn in a task's workspace, with your message",
+		Long: `Run one turn in a task's workspace, continuing the agent's conversation where it
+can, and show it until it ends. A TEXT of - is read from stdin. On a manual task,
+or in interactive mode, the work then waits for approve.`,
+		Example: `  ralph turn send T2 "Use bcrypt, not SHA-256"`,
+		Args:    takes(2, 1<<10),
+	})
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		message := strings.Join(args[1:], " ")
+		if message == "-" {
+			const most = 1 << 20
+			data, err := io.ReadAll(io.LimitReader(os.Stdin, most+1))
+			if err != nil {
+				return err
+			}
+			if len(data) > most {
+				return errors.New("the message is over 1 MB; put it in a file, and tell the agent where that is")
+			}
+			message, _ = text.Decode(data)
+		}
+		if strings.TrimSpace(message) == "" {
+			return usagef("the message is empty")
+		}
+		return a.drive(ctx, board, core.Send{On: on(args[0]), Text: message}, func(it core.Item) error {
+			switch {
+			case it.Turn == nil || it.Failed && it.Turn.Ending == core.Finished && it.Message != "":
+				return failure(it, "had no turn")
+			case it.Turn.Ending == core.Limited:
+				return exitError{exitLimit, errors.New(it.Turn.Error)}
+			case it.Turn.Ending != core.Finished:
+				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", describeEnding(it.Turn.Ending), it.Turn.Error)}
+			}
+			return nil
+		})
+	})
+}
+
+func (a *app) verify() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "verify TASK",
+		Short: "Run a task's checks on what its workspace holds now",
+		Long:  "Run a task's checks on what its workspace holds now, merged onto the branch.",
+	})
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		return a.drive(ctx, board, core.Verify{On: on(args[0])}, func(it core.Item) error { return failure(it, "does not pass") })
+	})
+}
+
+func (a *app) approve() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "approve TASK",
+		Short: "Land a task's work, if it passes the checks",
+		Long:  "Land what a task's workspace holds now. Approval never skips the checks, and\na later turn needs a new approval.",
+	})
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		return a.drive(ctx, board, core.Approve{On: on(args[0])}, func(it core.Item) error {
+			switch {
+			case it.Mark != core.Open:
+				return nil
+			case it.Hold != nil:
+				return exitError{code: exitWaiting}
+			case it.Failure != nil:
+				return failure(it, "did not land")
+			case it.Work == nil:
+				return core.NothingToApprove(it.ID)
+			}
+			return exitError{exitWaiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", it.ID)}
+		})
+	})
+}
+
+func (a *app) reject() *cobra.Command {
+	cmd := a.reports(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
+	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		if err := board.Tell(ctx, core.Reject{On: on(args[0]), Feedback: *feedback}); err != nil {
+			return err
+		}
+		return a.sentBack(board, args[0], "goes back to its agent.")
+	})
+}
+
+// sentBack confirms that a task is due another turn, and says what will start it.
+func (a *app) sentBack(board *engine.Board, id, words string) error {
+	task, err := board.Task(id)
+	switch {
+	case err != nil:
+		return err
+	case task.Blocked != nil && task.Next != "":
+		words += " It is " + task.Label() + ". Next: " + task.Next
+	case !board.Running():
+		words += " Next: " + board.Resume()
+	}
+	return a.acknowledge(board, id, id+" "+words)
+}
+
+func (a *app) undo() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "undo TASK",
+		Short: "Revert a landed task with a new commit, and reopen it",
+		Long:  "Revert a landed task with a new commit, which must pass the project's checks,\nand reopen it in the plan. History is never rewritten.",
+	})
+	cascade := cmd.Flags().Bool("cascade", false, "undo the done tasks that need it too")
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		undo, err := board.Undoing(args[0], *cascade)
+		if err != nil {
+			return err
+		}
+		return a.drive(ctx, board, undo, func(it core.Item) error { return failure(it, "was not undone") })
+	})
+}

@@ -1,0 +1,136 @@
+package pane
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"ralph/internal/runner"
+)
+
+// Order is a turn, as it is handed to the process that runs it in the pane.
+type Order struct {
+	Turn runner.Turn
+	// Environ is ralph's whole environment, keys and all. It travels through a
+	// FIFO, so it is never on a disk, on a screen or in tmux.
+	Environ []string
+
+	Checkout, Scope, Task string // where the outcome is recorded
+}
+
+var unsafeInShell = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+
+// token is a turn's id as it is typed.
+func token(id string) string { return unsafeInShell.ReplaceAllString(id, "_") }
+
+func (p Pane) orderFile(id string) string { return p.file(token(id) + ".order") }
+
+// turnFile is locked by the process that runs the turn. It holds that process's
+// id once it has its order, and then a second line once the agent has started.
+func (p Pane) turnFile(id string) string { return p.file(token(id) + ".turn") }
+
+func (p Pane) turnLines(id string) []string {
+	data, _ := os.ReadFile(p.turnFile(id)) // not there until the turn is
+	return strings.Fields(string(data))
+}
+
+// Dispatch types the command for a turn at the pane's prompt, and returns when
+// the turn has been taken up. Nothing but the turn's id meets the shell.
+func (p Pane) Dispatch(ctx context.Context, o Order) error {
+	id, w := o.Turn.ID, p.window()
+	if err := syscall.Mkfifo(p.orderFile(id), 0o600); err != nil {
+		return fmt.Errorf("%s: %w", p.orderFile(id), err)
+	}
+	defer func() { _ = os.Remove(p.orderFile(id)) }()
+	fifo, err := os.OpenFile(p.orderFile(id), os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer fifo.Close()
+	go func() { _ = json.NewEncoder(fifo).Encode(o) }() // it may be more than a pipe holds
+
+	if _, err := tmux(w.Socket, "copy-mode", "-q", "-t", w.Pane, ";",
+		"send-keys", "-t", w.Pane, "C-e", "C-u", ";",
+		"send-keys", "-t", w.Pane, "-l", " ralph turn run "+token(id), ";",
+		"send-keys", "-t", w.Pane, "Enter"); err != nil {
+		return err
+	}
+	taken := func() bool { return len(p.turnLines(id)) > 0 }
+	await(ctx, 30*time.Second, func() bool { return taken() || !alive(w.PID) })
+	if !taken() {
+		return errors.New("its pane did not take the turn up")
+	}
+	return nil
+}
+
+func alive(pid string) bool {
+	n, err := strconv.Atoi(pid)
+	return err == nil && syscall.Kill(n, 0) == nil
+}
+
+// Await returns when a turn's process has ended, and reports whether there ever
+// was one. It serves a turn that another ralph dispatched too. Ending ctx ends
+// the turn.
+func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		if f, err := lock(p.turnFile(id), syscall.LOCK_SH); err == nil {
+			_ = f.Close()
+		}
+	}()
+	over := func() bool {
+		select {
+		case <-ended:
+			return true
+		default:
+			return false
+		}
+	}
+	await(ctx, time.Minute, func() bool { return len(p.turnLines(id)) > 1 || over() })
+	started()
+	select {
+	case <-ended:
+	case <-ctx.Done():
+		// The lock is still held, so the id is still that process's.
+		await(context.Background(), time.Minute, func() bool { return len(p.turnLines(id)) > 0 || over() })
+		if lines := p.turnLines(id); len(lines) > 0 && !over() {
+			if pid, err := strconv.Atoi(lines[0]); err == nil {
+				_ = syscall.Kill(pid, syscall.SIGTERM)
+			}
+		}
+		<-ended
+	}
+	// Until the prompt is back, the shell would pass for one that a person is using.
+	await(context.Background(), 2*time.Second, func() bool { return p.idle() || !alive(p.window().PID) })
+	return len(p.turnLines(id)) > 0
+}
+
+// Take is the pane's side of Dispatch. It returns the order, whose Started is
+// set, and a file to keep open for as long as the turn lasts.
+func (p Pane) Take(id string) (o Order, held *os.File, err error) {
+	if held, err = lock(p.turnFile(id), syscall.LOCK_EX); err != nil {
+		return o, nil, err
+	}
+	// With no ralph at the other end, this reads nothing rather than waits.
+	fifo, err := os.OpenFile(p.orderFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err == nil {
+		defer fifo.Close()
+		if err = syscall.SetNonblock(int(fifo.Fd()), false); err == nil {
+			err = json.NewDecoder(fifo).Decode(&o)
+		}
+	}
+	if err != nil {
+		return o, nil, errors.Join(fmt.Errorf("no build is waiting for turn %s; to start one, use: ralph turn send", id), held.Close())
+	}
+	o.Turn.Started = func() { fmt.Fprintln(held, "started") }
+	_, err = fmt.Fprintln(held, os.Getpid())
+	return o, held, err
+}
