@@ -207,3 +207,36 @@ func TestTheDemoNeedsNoIdentityAndIgnoresTheUsersSettings(t *testing.T) {
 	}
 	p.ralph(0, "-C", samples[0], "logs", "T2").says("landed")
 }
+
+func TestTheDemoIgnoresTheUsersExcludesAndConfig(t *testing.T) {
+	t.Parallel()
+	for name, setting := range map[string][2]string{
+		"excludes": {"/.config/git/ignore", "*.sh\n"},
+		"a typo":   {"/.config/ralph/config.toml", "agnet = \"claude\"\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, nil)
+			p.write(files{p.env["HOME"] + setting[0]: setting[1]})
+			p.ralph(0, "demo").says("6 of 6 tasks done")
+		})
+	}
+}
+
+func TestTheSuggestedCommandWorksFromAnyFolder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"docs/login.md": "- [ ] T1: One\n- [ ] T2: Two\n"})
+	build := p.command("build", "login.md", "--no-verify", "--only", "T1")
+	build.Dir = p.path("docs")
+	p.startCommand(build).exits(0)
+
+	_, next, _ := strings.Cut(p.ralph(0, "status").stdout.String(), "Next: ralph ")
+	p.ralph(0, strings.Fields(next)...).says("2 of 2 tasks done")
+}
+
+func TestSkippingADoneTaskIsRefused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.ralph(0, "build", "--no-verify")
+	p.ralph(2, "task", "skip", "T1").says("already done")
+}

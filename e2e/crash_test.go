@@ -144,17 +144,25 @@ func TestHalfDoneWorkIsSavedAfterAKill(t *testing.T) {
 	}
 }
 
-func TestALandingIsNotRepeatedAfterTheUserCommitsOnIt(t *testing.T) {
+func TestALandingIsNotRepeatedWhateverFollowsTheKill(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": soloPlan})
-	p.agent(`echo line >>f; touch "$SIDE/armed"`)
-	p.killAtGit("after", "ralph: land")
-	p.ralph(-1, "build", "--no-verify")
-	p.sh("git commit -q --allow-empty -m Mine")
+	for name, mishap := range map[string]string{
+		"a commit": "git commit -q --allow-empty -m Mine",
+		"an amend": "git commit -q --amend -m First -m 'Ralph-Task: T1\nRalph-Plan: PLAN.md' --date 2001-01-01T00:00",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": soloPlan})
+			p.agent(`echo line >>f; touch "$SIDE/armed"`)
+			p.killAtGit("after", "ralph: land")
+			p.ralph(-1, "build", "--no-verify")
+			p.sh(mishap)
 
-	p.ralph(0, "build", "--no-verify")
+			p.ralph(0, "build", "--no-verify")
 
-	equal(t, "commits", p.subjects("main"), "Start, First, Mine")
-	equal(t, "turns", p.turns(), "T1.1")
-	equal(t, "git status", p.sh("git status --porcelain"), "")
+			equal(t, "landings", strings.Count(p.subjects("main"), "First"), 1)
+			equal(t, "turns", p.turns(), "T1.1")
+			equal(t, "git status", p.sh("git status --porcelain"), "")
+		})
+	}
 }

@@ -110,3 +110,13 @@ func TestAWaitingBuildStartsNoAgentAndUsesNoCPU(t *testing.T) {
 	p.ralph(0, "task", "retry", "T1", "-m", "Postgres")
 	build.exits(0)
 }
+
+func TestMaxIterationsOpensNoMoreWorkspacesThanItHasTurns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(`setup = ['echo $RALPH_TASK >>"$SIDE/notes"']`))
+
+	p.ralph(4, "build", "--no-verify", "--independent", "--max-iterations", "1")
+
+	equal(t, "setups", p.notes(), "T1")
+	equal(t, "turns", p.turns(), "T1.1")
+}

@@ -76,7 +76,7 @@ func TestLogsFollowsATaskUntilItLands(t *testing.T) {
 	p.awaitOutput(logs, "early words")
 	p.release("turn")
 
-	logs.exits(0).says("late words", "the check speaks")
+	logs.exits(0).says("late words", "the check speaks", "landed")
 	equal(t, "times it was said", strings.Count(logs.output(), "early words"), 1)
 	build.exits(0)
 }
@@ -100,4 +100,12 @@ func TestDiffShowsRunningFailedAndLandedWork(t *testing.T) {
 	p.ralph(0, "build", "--verify", "true")
 	equal(t, "after it landed", diff(), running)
 	contains(t, "as JSON", p.ralph(0, "diff", "T1", "--json").stdout.String(), `+T1\n`)
+}
+
+func TestLogsShowWhyAnAttemptFailed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.agent(`echo words`)
+	p.ralph(1, "build", "--no-verify", "--max-attempts", "1")
+	p.ralph(0, "logs", "T1").says("changed nothing")
 }

@@ -124,6 +124,7 @@ func TestConflicts(t *testing.T) {
 		"markers staged":        {one, two, `echo more >g; git add -A; git commit -qm Done`, 1, "f:one"},
 		"both added":            {"echo one >g", "echo two >g", `echo both >g`, 0, "f:base g:both"},
 		"modified and deleted":  {"rm f", two, `mv f g`, 0, "g:two"},
+		"modified and kept":     {"rm f", two, `echo 'keep: f' >>$RALPH_OUTBOX`, 0, "f:two"},
 		"deleted and modified":  {one, "rm f", `echo Sorry`, 1, "f:one"},
 		"binary, repaired":      {`printf 'one\0' >f`, `printf 'two\0' >f`, `echo both >f`, 0, "f:both"},
 		"binary, given up on":   {`printf 'one\0' >f`, `printf 'two\0' >f`, `echo Sorry`, 1, "f:one\x00"},

@@ -109,3 +109,11 @@ fi
 	p.ralph(0, "logs", "T1").says("inside a turn")
 	equal(t, "the other repository", other.subjects("main"), "Start, Elsewhere")
 }
+
+func TestAMissingCheckProgramCostsNoTurns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and("Cargo.toml", "[package]\n"))
+	p.agent(`echo $RALPH_ATTEMPT >n`)
+	p.ralph(2, "doctor")
+	p.ralph(2, "build").says("cargo")
+}

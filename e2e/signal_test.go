@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"syscall"
 	"testing"
 
@@ -148,4 +149,32 @@ func TestAReaderThatLeavesDoesNotEndTheRun(t *testing.T) {
 	p.sh(`"$BINARY" build --no-verify | true`)
 
 	equal(t, "standings", p.standings(), "T1=done T2=done")
+}
+
+func TestAReaderThatStallsHoldsUpNoSignal(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.agent(`note $$; hold start; echo words; echo work >f; hold turn`)
+	unread, stdout, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unread.Close()
+	defer stdout.Close()
+	cmd := p.command("build", "--no-verify")
+	cmd.Stdout = stdout
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	p.held("start")
+	go func() { _, _ = stdout.Write(make([]byte, 1<<20)) }() // fills the pipe, as a long run under a pager does
+	p.release("start")
+	p.held("turn")
+
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	_ = cmd.Wait()
+
+	equal(t, "the exit code", cmd.ProcessState.ExitCode(), 143)
+	equal(t, "the work", p.sh("git show "+p.task("T1").Ref+":f"), "work")
+	p.noneSurvive()
 }

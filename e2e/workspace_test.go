@@ -202,3 +202,34 @@ func TestCleanKeepsUnlandedWorkAndRunningTurns(t *testing.T) {
 	build.exits(0)
 	equal(t, "files", p.filesIn("main"), "T1.txt T3.txt other.md")
 }
+
+func TestMarkersFromTheAgentsOwnRebaseDoNotLand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, "f": "base\n"})
+	p.sh("git switch -qc side; echo side >f; git commit -qam Side; git switch -q main")
+	p.agent("echo mine >f; git commit -qam Mine; git rebase side; true")
+
+	p.ralph(1, "build", "--no-verify", "--max-attempts", "1").says("conflict markers are left in f")
+
+	equal(t, "commits", p.subjects("main"), "Start")
+}
+
+func TestAnAgentCannotCommitStraightToTheTarget(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan})
+	p.agent("git switch work; touch bad; git add -A; git commit -qm Unchecked")
+
+	p.ralph(1, "build", "--branch", "work", "--max-attempts", "1", "--verify", "! test -f bad")
+
+	equal(t, "commits", p.subjects("work"), "Start")
+}
+
+func TestACommitThatTheAgentWalksAwayFromIsKept(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan})
+	p.agent("echo idea >f; git add f; git commit -qm Idea; git checkout -q $RALPH_BASE")
+
+	p.ralph(1, "build", "--no-verify", "--max-attempts", "1")
+
+	equal(t, "the saved file", p.sh("git show $(git for-each-ref --format='%(refname)' refs/ralph):f"), "idea")
+}

@@ -72,7 +72,7 @@ func (s *State) deskStep(it *Item) Step {
 	case desk.Stale:
 		return StepCollect
 	case it.Occupied && it.Mark != Open && !desk.Shared: // it goes when the person does
-	case it.Mark != Open, !desk.Shown && !(desk.Primed && s.mayStart(it)):
+	case it.Mark != Open, !desk.Shown && (!desk.Primed || !s.mayStart(it)):
 		return StepRelease
 	}
 	return ""

@@ -82,8 +82,9 @@ func (p *Project) rebase(def item, work *core.Work, onto string) (git.Merge, err
 		tree, err := p.Repo.TreeOf(onto)
 		return git.Merge{Tree: tree}, err
 	}
-	commit, err := work.Commit, error(nil)
+	commit := work.Commit
 	if def.keeps != nil {
+		var err error
 		if commit, err = p.Repo.Filter(work.Base, commit, def.keeps); err != nil {
 			return git.Merge{}, err
 		}
@@ -96,8 +97,9 @@ func (r *Run) merge(j job) (core.Event, error) {
 		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize)}
 		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
 	}
-	work, err := j.it.Work, error(nil)
+	work := j.it.Work
 	if j.it.Undo {
+		var err error
 		if work, err = r.revert(j.it.Commit); err != nil {
 			return nil, err
 		}

@@ -86,7 +86,7 @@ func TestAStuckTaskSaysWhyAndWhatToType(t *testing.T) {
 	s := plan("T1", "T2", "T3")
 	s.Tasks[0] = engine.TaskStatus{ID: "T1", Title: "Ask", State: core.Blocked, Blocked: new(core.ByManual), Reason: "the agent asks: which\n\x1b[2Jport?", Next: "ralph task retry T1 -m ANSWER"}
 	s.Tasks[1] = engine.TaskStatus{ID: "T2", Title: "Break", State: core.Failed, Reason: "make failed\nits output", Next: "ralph task retry T2"}
-	s.Tasks[2] = engine.TaskStatus{ID: "T3", Title: strings.Repeat("日本", 30), State: core.Blocked, Blocked: new(core.ByMode), Cause: new(core.InteractiveMode)}
+	s.Tasks[2] = engine.TaskStatus{ID: "T3", Title: strings.Repeat("日本", 30), State: core.Blocked, Blocked: new(core.ByMode), Next: "ralph run mode auto"}
 	same(t, Text(s, Options{}), `
 PLAN.md: 0 of 3 done
 
@@ -97,7 +97,7 @@ PLAN.md: 0 of 3 done
        make failed
        next: ralph task retry T2
   ■  T3  BLOCKED(mode)    `+strings.Repeat("日本", 13)+`…
-       waits for auto mode, or for a turn sent by hand
+       next: ralph run mode auto
 `+basicKey)
 }
 

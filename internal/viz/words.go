@@ -1,11 +1,9 @@
 package viz
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
 )
@@ -79,19 +77,11 @@ func needsInWords(s sketch) string {
 	return text.Line(strings.Join(parts, "; "), 0)
 }
 
-// waysOut is for a blocked task whose status gives no reason.
-var waysOut = map[core.Cause]string{
-	core.InteractiveMode: "waits for auto mode, or for a turn sent by hand",
-	core.Attended:        "waits for the person in its pane to leave",
-}
-
 // why says what holds a task up, other than tasks, and what to type about it.
 func why(t engine.TaskStatus) (notes []string) {
 	reason := t.Reason
 	if t.Blocked == nil {
 		reason, _, _ = strings.Cut(reason, "\n") // the rest is a check's output
-	} else if t.Cause != nil {
-		reason = cmp.Or(reason, waysOut[*t.Cause])
 	}
 	if reason != "" && !waitsOnTasks(t) {
 		notes = append(notes, cut(reason, longestCause))
