@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -81,7 +80,11 @@ work is kept either way, and the same command carries on.`,
 				return a.detach()
 			}
 		}
-		opts.Config, opts.Command = overrides(flags), a.resumeCommand(flags, args)
+		var named []string
+		if len(args) > 0 {
+			named = []string{a.fromTop(args[0])}
+		}
+		opts.Config, opts.Command = overrides(flags), a.sameCommand(cmd, named)
 		opts.wait = opts.wait || opts.detach || chosen.mode == autoMode && a.atTerminal()
 		file, err := pickPlan(optional(args))
 		if err != nil {
@@ -121,32 +124,6 @@ func overrides(flags *pflag.FlagSet) config.Overrides {
 		}
 	})
 	return given
-}
-
-// resumeCommand is the command line again, less what applied to this run alone.
-func (a *app) resumeCommand(flags *pflag.FlagSet, args []string) string {
-	argv := []string{"ralph", "build"}
-	if len(args) > 0 {
-		argv = append(argv, a.fromTop(args[0]))
-	}
-	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			switch {
-			case slices.Contains([]string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory"}, flag.Name):
-			case flag.Name == "prompt":
-				argv = append(argv, "--prompt", a.fromTop(value))
-			case flag.Value.Type() != "bool":
-				argv = append(argv, "--"+flag.Name, value)
-			case value == "true":
-				argv = append(argv, "--"+flag.Name)
-			}
-		}
-	})
-	return text.Quote(argv...)
 }
 
 func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) error {

@@ -59,7 +59,7 @@ func (a *app) calibrate() *cobra.Command {
 		if c.board, err = a.board(path); err != nil {
 			return err
 		}
-		c.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: sameCommand(cmd, args)}
+		c.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, args)}
 		return c.run(cmd.Context())
 	}
 	return cmd

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"ralph/internal/engine"
+	"ralph/internal/text"
 )
 
 // mode is how much the person takes part.
@@ -95,9 +97,28 @@ func (a *app) withModes(cmd *cobra.Command, rows ...string) func(row string) (ch
 	}
 }
 
-// sameCommand is a command line to suggest again, less its mode.
-func sameCommand(cmd *cobra.Command, args []string) string {
-	return cmd.CommandPath() + strings.TrimPrefix(resumeCommand(cmd.Flags(), args), "ralph build")
+// sameCommand is a command line to suggest again: less its mode and what applied
+// to this run alone, and right from any folder of the checkout.
+func (a *app) sameCommand(cmd *cobra.Command, args []string) string {
+	argv := append(strings.Fields(cmd.CommandPath()), args...)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case slices.Contains([]string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory"}, flag.Name):
+			case flag.Name == "prompt", flag.Name == "spec":
+				argv = append(argv, "--"+flag.Name, a.fromTop(value))
+			case flag.Value.Type() != "bool":
+				argv = append(argv, "--"+flag.Name, value)
+			case value == "true":
+				argv = append(argv, "--"+flag.Name)
+			}
+		}
+	})
+	return text.Quote(argv...)
 }
 
 func (a *app) atTerminal() bool { return a.out.terminal && term.IsTerminal(int(os.Stdin.Fd())) }

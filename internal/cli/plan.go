@@ -99,7 +99,7 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 			return err
 		}
 		l := levelRun{app: a, job: job, prompt: picked.prompt, commit: *commit}
-		l.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: sameCommand(cmd, nil)}
+		l.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, nil)}
 		if picked.mode == interactiveMode {
 			return l.converse()
 		}

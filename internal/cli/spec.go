@@ -60,7 +60,7 @@ func (a *app) spec(row string, cmd *cobra.Command) *cobra.Command {
 		if committed && talk.Config.PushSpecs && !*noPush {
 			a.pushSpecs(cmd.Context())
 		}
-		a.sayNext(a.afterSpec(changed, sameCommand(cmd, args)))
+		a.sayNext(a.afterSpec(changed, a.sameCommand(cmd, args)))
 		return cmp.Or(err, failure)
 	}
 	return cmd
