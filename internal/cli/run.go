@@ -2,15 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/engine"
-	"ralph/internal/pane"
 	"ralph/internal/text"
 )
 
@@ -77,62 +73,4 @@ func (a *app) runStop() *cobra.Command {
 		}
 		return nil
 	})
-}
-
-func (a *app) attach() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "attach [TASK]",
-		Short: "Enter a task's tmux pane, or talk with its agent",
-		Long: `Enter a task's tmux pane: with no TASK, that of a running one. ralph leaves the
-task alone while you are there, and saves your edits when you leave.
-
-With --chat, open the agent's own screen on the task's conversation instead.
-That works with any runner.`,
-		Args: takes(0, 1),
-	}
-	chat := cmd.Flags().Bool("chat", false, "open the agent's interactive screen in the task's workspace")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
-		switch {
-		case !a.atTerminal():
-			return usagef("attach needs a terminal; without one, use: ralph logs TASK -f, or: ralph turn send TASK TEXT")
-		case !*chat:
-			return board.Attach(ctx, optional(args))
-		case len(args) == 0:
-			return usagef("--chat needs a TASK")
-		}
-		return agentFailure(board.Chat(ctx, args[0]), func(*engine.AgentExit) int { return exitFailed })
-	})
-}
-
-func agentFailure(err error, code func(*engine.AgentExit) int) error {
-	if exit, ok := errors.AsType[*engine.AgentExit](err); ok {
-		return exitError{code(exit), err}
-	}
-	return err
-}
-
-// turn also holds the commands that a task's pane runs, which are not for people.
-func (a *app) turn() *cobra.Command {
-	run := &cobra.Command{Use: "run ID", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		marker := ""
-		outcome, err := engine.RunInPane(args[0], func(task, turn string) {
-			marker = "── ralph: turn " + turn + " of " + task
-			a.out.printf("%s\n", a.out.paint(bold, marker+" starts"))
-		}, func(e agent.Event) { printLogEntry(a.out, "", engine.AgentEntry(e)) })
-		if marker != "" {
-			a.out.printf("%s\n", a.out.paint(bold, text.Clean(commas(marker+" "+describeEnding(outcome.Ending), spent(outcome.Usage), outcome.Error))))
-		}
-		return err
-	}}
-	capture := &cobra.Command{Use: "capture FILE", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		return pane.Capture(os.Stdin, args[0])
-	}}
-	hand := a.onTask(&cobra.Command{Use: "hand TASK AGENT [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2)},
-		func(ctx context.Context, board *engine.Board, args []string) error {
-			marker := "── ralph: turn by hand of " + args[0] + " with " + args[1]
-			a.err.printf("%s\n", a.err.paint(bold, marker+" starts"))
-			defer a.err.printf("%s\n", a.err.paint(bold, marker+" ended"))
-			return agentFailure(board.Hand(ctx, args[0], args[1], args[2:]), func(exit *engine.AgentExit) int { return exit.Code })
-		})
-	return group("turn", "Prompt a task's agent by hand", a.turnSend(), run, capture, hand)
 }
