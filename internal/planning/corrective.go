@@ -13,7 +13,7 @@ import (
 const mostCorrections = 20
 
 var (
-	correctiveHeading = regexp.MustCompile(`(?im)^(?:#+|\*\*)?[ \t]*corrective tasks\W*?$`)
+	correctiveHeading = regexp.MustCompile(`(?im)^[#*\d. \t]*corrective tasks[*: \t\r]*$`)
 	nextSection       = regexp.MustCompile(`(?m)^#{1,2}[ \t]`)
 	needsLine         = regexp.MustCompile(`(?im)^[ \t]+(?:[-*+] )?needs:.*\n?`)
 )

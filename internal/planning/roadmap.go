@@ -2,7 +2,6 @@ package planning
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"ralph/internal/text"
@@ -15,6 +14,7 @@ var (
 		regexp.MustCompile(`(?m)^###[ \t]+(.+)`),
 		regexp.MustCompile(`(?m)^(?:\d+[.)]|[-*+])[ \t]+(?:\[.\] )?(.+)`),
 	}
+	fenced       = regexp.MustCompile("(?ms)^```.*?^```")
 	ordinal      = regexp.MustCompile(`(?i)^(?:(?:milestone|phase)\b[ :]*)?(?:\d+(?:[.):]| [-–—]) +)?`)
 	afterName    = regexp.MustCompile(`:| [-–—] | \(`)
 	stockHeading = regexp.MustCompile(`(?i)^(?:milestones|roadmap|overview|summary|introduction|goals|later|future.*|not .*|out of scope|risks|assumptions|notes|(?:open )?questions)$`)
@@ -25,29 +25,38 @@ var (
 // milestonesIn finds a roadmap's milestones. The prompts ask for headings like
 // "## NAME: Title", but people and agents also write others, and lists.
 func milestonesIn(roadmap string) []*Milestone {
+	roadmap = fenced.ReplaceAllString(roadmap, "")
 	for _, pattern := range milestoneLines {
-		var exact, loose []*Milestone
+		var named, phrased []*Milestone
+		titled, seen := false, map[string]bool{"": true}
 		for _, match := range pattern.FindAllStringSubmatch(roadmap, -1) {
-			line := ordinal.ReplaceAllString(strings.TrimSpace(strings.NewReplacer("*", "", "`", "").Replace(match[1])), "")
-			parts := append(afterName.Split(line, 2), "")
-			name := strings.TrimSpace(parts[0])
-			m := &Milestone{Name: fileName(name), Title: text.Line(strings.TrimRight(parts[1], ")"), 120)}
-			twin := slices.ContainsFunc(loose, func(other *Milestone) bool { return strings.EqualFold(other.Name, m.Name) })
-			if m.Name == "" || twin || stockHeading.MatchString(name) {
+			name, title := splitHeading(match[1])
+			m := &Milestone{Name: fileName(name), Title: title}
+			if seen[strings.ToLower(m.Name)] || stockHeading.MatchString(name) {
 				continue
 			}
-			if loose = append(loose, m); m.Name == name && m.Title != "" {
-				exact = append(exact, m)
+			seen[strings.ToLower(m.Name)] = true
+			if phrased = append(phrased, m); !strings.Contains(name, " ") {
+				named, titled = append(named, m), titled || title != ""
 			}
 		}
-		if 2*len(exact) > len(loose) { // then the others head mere prose
-			return exact
+		if titled { // the usual form is in use, so a phrase heads mere prose
+			return named
 		}
-		if loose != nil {
-			return loose
+		if phrased != nil {
+			return phrased
 		}
 	}
 	return nil
+}
+
+func splitHeading(heading string) (name, title string) {
+	heading = strings.TrimSpace(strings.NewReplacer("*", "", "`", "").Replace(heading))
+	parts := append(afterName.Split(ordinal.ReplaceAllString(heading, ""), 2), "")
+	if title = parts[1]; !strings.Contains(title, "(") {
+		title = strings.TrimSuffix(title, ")")
+	}
+	return strings.TrimSpace(parts[0]), text.Line(title, 120)
 }
 
 // fileName makes a name fit for a file or folder, from which no path leads out.
