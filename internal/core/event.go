@@ -42,6 +42,8 @@ var decoders = map[string]func([]byte) (Event, error){
 	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],
 	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],
 	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked],
+
+	"Discard": decode[Discard], "Forget": decode[Forget], "Said": decode[Said],
 }
 
 func decode[E Event](data []byte) (Event, error) {

@@ -1,0 +1,230 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+const (
+	sittingKind = "sitting"
+	// presenceKind is owned for as long as a sitting lasts. The sitting's own
+	// scope is owned only while one of its turns or checks runs.
+	presenceKind = "presence"
+	// sittingItem is a sitting's one item. It has a manual gate and never lands:
+	// its work is the proposal, and its workspace stays the same, so that one
+	// conversation can go on there.
+	sittingItem = "chat"
+)
+
+// Sitting is a conversation about the user's files as they are, committed or
+// not. The agent works in a worktree, and nothing reaches the checkout unless
+// the proposal is applied.
+type Sitting struct {
+	*Project
+	ID string
+	// Flags apply to every later turn and check.
+	Flags config.Overrides
+
+	scope    scope
+	presence *journal.Owner
+}
+
+// Sit starts a sitting. Close it afterwards.
+func (p *Project) Sit(ctx context.Context, flags config.Overrides) (*Sitting, error) {
+	s := &Sitting{Project: p, ID: fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text()), Flags: config.Overrides{}}
+	maps.Copy(s.Flags, flags)
+	s.scope = p.scopeOf(sittingKind, s.ID)
+	_, err := p.newRun(Flags{Config: flags})
+	if err := errors.Join(err, p.needCommit(), p.closeDeadSittings(ctx)); err != nil {
+		return nil, err
+	}
+	s.presence, err = p.journal.Own(string(p.scopeOf(presenceKind, s.ID)), true)
+	return s, err
+}
+
+// Close gives the sitting's worktree back. A proposal stays under refs/ralph/.
+func (s *Sitting) Close() error {
+	return errors.Join(s.closeSitting(context.Background(), s.scope), s.presence.Close())
+}
+
+func (p *Project) closeSitting(ctx context.Context, s scope) error {
+	owner, state, err := p.takeOver(ctx, s, true)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	if it := state.Items[sittingItem]; it != nil && it.Mark == core.Open {
+		change := core.Planned{Specs: []core.Spec{{ID: sittingItem, Title: it.Title, Mark: core.Skipped}}}
+		state.Apply(change)
+		err = owner.Append(change)
+	}
+	return errors.Join(err, p.vacate(s, owner, state), errors.Join(p.rescueStrays(s, state)...))
+}
+
+// closeDeadSittings frees the worktrees of sittings whose process was killed.
+func (p *Project) closeDeadSittings(ctx context.Context) error {
+	scopes, err := p.journal.Scopes()
+	for _, name := range scopes {
+		s := scope(name)
+		if s == p.scopeOf(sittingKind, s.name()) && !p.journal.Owned(string(p.scopeOf(presenceKind, s.name()))) && len(p.pool.ClaimedBy(s.refs())) > 0 {
+			err = errors.Join(err, p.closeSitting(ctx, s))
+		}
+	}
+	return err
+}
+
+// Message is one thing that the user says to the agent.
+type Message struct {
+	Text     string
+	Prompt   string // the name of the role's prompt file
+	ReadOnly bool
+}
+
+// Reply is how a message's turn ended.
+type Reply struct {
+	core.Outcome
+	Question string
+	Changed  bool // the turn altered the proposal
+}
+
+// Proposal is the change that the sitting's turns have made so far.
+type Proposal struct {
+	Base, Commit string
+	Workspace    string // edit it there, then call Check
+	Markers      []string
+}
+
+// Say runs one turn, on top of the user's files and any proposal. Ending ctx
+// ends the turn, and its work so far is part of the proposal.
+func (s *Sitting) Say(ctx context.Context, m Message, observer Observer) (Reply, error) {
+	before, err := s.item()
+	if err != nil {
+		return Reply{}, err
+	}
+	_, it, err := s.run(ctx, m, core.Send{On: core.On{Task: sittingItem}, Text: m.Text}, observer)
+	switch {
+	case err != nil:
+		return Reply{}, err
+	case it.Turn != nil && (before.Turn == nil || it.Turn.ID != before.Turn.ID):
+		return Reply{it.Turn.Outcome, it.Question, it.Work != nil && (before.Work == nil || it.Work.Commit != before.Work.Commit)}, nil
+	case it.Failed:
+		return Reply{}, errors.New(it.Failure.Summary)
+	}
+	return Reply{Outcome: core.Outcome{Ending: core.Interrupted}}, nil
+}
+
+// Verdict is what the checks make of the user's files with any proposal on top.
+type Verdict struct {
+	Checks  []string      // none, if the project has none
+	Failure *core.Failure // nil if they pass
+}
+
+// Check takes in any edits to the proposal's workspace, and runs the checks.
+func (s *Sitting) Check(ctx context.Context, observer Observer) (Verdict, error) {
+	r, it, err := s.run(ctx, Message{}, core.Verify{On: core.On{Task: sittingItem}}, observer)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if it.Check {
+		return Verdict{}, context.Canceled
+	}
+	return Verdict{r.Checks, it.Failure}, nil
+}
+
+func (s *Sitting) run(ctx context.Context, m Message, intent core.Intent, observer Observer) (*Run, *core.Item, error) {
+	r, err := s.newRun(Flags{Config: s.Flags, byHand: intent})
+	if err == nil {
+		err = r.chooseChecks()
+	}
+	if _, sends := intent.(core.Send); err == nil && sends {
+		_, err = s.readyAgent(r.cfg, r.Agent)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	// A turn that is not resumed must still know what was being talked about.
+	last, err := s.item()
+	if err != nil {
+		return nil, nil, err
+	}
+	chat := item{
+		Spec: core.Spec{ID: sittingItem, Title: "Sitting " + s.ID, Mark: core.Open, Gate: core.ManualGate, ReadOnly: m.ReadOnly, MayNotChange: true},
+		kind: "chat", instructions: s.promptFile(m.Prompt),
+		brief: func(c *prompt.Context, _ *core.State) {
+			if last.Turn != nil {
+				c.Add("Your last answer", text.Head(last.Turn.Text, answerSize))
+			}
+		},
+	}
+	r.Plan, r.scope, r.first = s.ID, s.scope, intent
+	r.source, r.target = &listSource{[]item{chat}}, &checkoutTarget{repo: s.Repo}
+	defer r.Close()
+	if err := r.Start(ctx); err != nil {
+		return nil, nil, err
+	}
+	if _, err := r.Execute(ctx, nil, observer); err != nil {
+		return nil, nil, err
+	}
+	return r, r.state.Items[sittingItem], nil
+}
+
+// item returns the sitting's item, which is empty before the first turn.
+func (s *Sitting) item() (core.Item, error) {
+	state, _, err := s.journal.Load(string(s.scope))
+	if err != nil || state.Items[sittingItem] == nil {
+		return core.Item{}, err
+	}
+	return *state.Items[sittingItem], nil
+}
+
+// Proposal returns the change so far, or nil if there is none.
+func (s *Sitting) Proposal() (*Proposal, error) {
+	it, err := s.item()
+	if err != nil || it.Work == nil {
+		return nil, err
+	}
+	proposal := &Proposal{Base: it.Work.Base, Commit: it.Work.Commit, Markers: it.Work.Markers}
+	if it.Desk != nil {
+		proposal.Workspace = it.Desk.Path
+	}
+	return proposal, nil
+}
+
+// Discard drops the proposal. The remark tells the agent what became of it.
+func (s *Sitting) Discard(remark string) error {
+	return s.note(core.Discard{On: core.On{Task: sittingItem}, Remark: remark})
+}
+
+// Forget starts a new conversation, and keeps any proposal.
+func (s *Sitting) Forget() error { return s.note(core.Forget{On: core.On{Task: sittingItem}}) }
+
+// Record keeps a line of the dialogue for replay: what the user typed at a
+// prompt or, with no prompt, what ralph did.
+func (s *Sitting) Record(prompt, line string) error {
+	return s.note(core.Said{Prompt: prompt, Text: text.Head(line, answerSize)})
+}
+
+func (s *Sitting) note(intent core.Intent) error {
+	owner, state, err := s.takeOver(context.Background(), s.scope, true)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	if id := core.TaskOf(intent); id != "" && state.Items[id] == nil {
+		return nil // there has been no turn, so there is nothing to drop
+	}
+	if err := state.Refusal(intent); err != nil {
+		return err
+	}
+	return owner.Append(intent)
+}
