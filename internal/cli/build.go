@@ -12,6 +12,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 type buildOptions struct {
@@ -73,7 +74,7 @@ work is kept either way, and the same command carries on.`,
 			return usagef("--max-iterations must be 1 or more")
 		}
 		if plainLines, _ := flags.GetBool("plain"); plainLines {
-			a.out.colour, a.err.colour = false, false
+			a.out.Colour, a.err.Colour = false, false
 		}
 		if opts.detach && !opts.dryRun {
 			if opts.began = a.becomeDetached(); opts.began == nil {
@@ -158,22 +159,22 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 		return engine.Report{}, err
 	}
 	out := a.progressStream()
-	out.printf("%s", describeTerms(out, title, run.Terms))
+	out.Printf("%s", describeTerms(out, title, run.Terms))
 	for _, warning := range run.Warnings {
-		a.err.hang("ralph: ", text.Clean(warning))
+		a.err.Hang("ralph: ", text.Clean(warning))
 	}
-	live, backlog := out.unblocking()
+	live, backlog := out.Unblocking()
 	report, err := run.Execute(ctx, stop, newProgress(live, run.Wait))
 	_ = run.Close() // the kernel would do as much at exit
 	a.signals.leaveSoon(ctx)
-	backlog.drain()
+	backlog.Drain()
 	if err != nil {
 		return report, exitError{exitFailed, err}
 	}
 	return report, nil
 }
 
-func describeTerms(out *stream, title string, t engine.Terms) string {
+func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	who := t.Agent
 	switch {
 	case who == "":
@@ -195,9 +196,9 @@ func describeTerms(out *stream, title string, t engine.Terms) string {
 	}
 	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
 
-	banner := out.paint(bold, text.Clean(title)) + "\n"
+	banner := out.Paint(view.Bold, text.Clean(title)) + "\n"
 	for _, row := range rows {
-		banner += fmt.Sprintf("  %s %s\n", out.paint(dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
+		banner += fmt.Sprintf("  %s %s\n", out.Paint(view.Dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
 	}
 	return banner + "\n"
 }
@@ -208,12 +209,12 @@ func (a *app) dryRun(run *engine.Run) error {
 		return err
 	}
 	if a.json && !a.headless {
-		return a.out.printJSON(preview)
+		return a.out.PrintJSON(preview)
 	}
-	a.out.colour = a.out.colour && !a.headless
+	a.out.Colour = a.out.Colour && !a.headless
 	var account strings.Builder
 	account.WriteString(describeTerms(a.out, "Dry run of "+run.Plan, preview.Terms))
-	account.WriteString(a.out.paint(bold, "Order") + " (tasks with the same number can run together)\n")
+	account.WriteString(a.out.Paint(view.Bold, "Order") + " (tasks with the same number can run together)\n")
 	if len(preview.Waves) == 0 {
 		account.WriteString("  nothing is left to do\n")
 	}
@@ -229,15 +230,15 @@ func (a *app) dryRun(run *engine.Run) error {
 		}
 	}
 	if preview.First != "" {
-		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.paint(bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
+		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.Paint(view.Bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
 	}
 	for _, warning := range preview.Warnings {
-		a.err.hang("ralph: ", text.Clean(warning))
+		a.err.Hang("ralph: ", text.Clean(warning))
 	}
 	if a.headless {
 		a.answer(headless{OK: true, Result: account.String(), Preview: &preview})
 	} else {
-		a.out.printf("%s", account.String())
+		a.out.Printf("%s", account.String())
 	}
 	return nil
 }

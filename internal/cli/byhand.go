@@ -13,6 +13,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 func on(task string) core.On { return core.On{Task: task} }
@@ -27,7 +28,7 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	ctx, stop := a.signals.catch(ctx)
 	driven, err := board.Drive(ctx, stop, intent, func(task string, entry engine.LogEntry) {
 		if entry.Prompt == "" {
-			printLogEntry(out, task, entry)
+			view.LogEntry(out, task, entry)
 		}
 	})
 	switch {
@@ -38,14 +39,14 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	case err != nil:
 		return err
 	case a.json:
-		err = a.out.printJSON(driven.Task)
+		err = a.out.PrintJSON(driven.Task)
 	default:
 		task := driven.Task
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n") // the rest has just been shown
-		out.printf("\n")
-		printTasks(out, []engine.TaskStatus{task})
+		out.Printf("\n")
+		view.Tasks(out, []engine.TaskStatus{task})
 		if task.Next != "" {
-			out.printf("\nNext: %s\n", task.Next)
+			out.Printf("\nNext: %s\n", task.Next)
 		}
 	}
 	if verdict := judge(driven.Item); verdict != nil {
@@ -97,7 +98,7 @@ or in interactive mode, the work then waits for approve.`,
 			case it.Turn.Ending == core.Limited:
 				return exitError{exitLimit, errors.New(it.Turn.Error)}
 			case it.Turn.Ending != core.Finished:
-				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", describeEnding(it.Turn.Ending), it.Turn.Error)}
+				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", view.DescribeEnding(it.Turn.Ending), it.Turn.Error)}
 			}
 			return nil
 		})

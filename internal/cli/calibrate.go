@@ -133,8 +133,8 @@ func (c calibration) read(report engine.Report) (account string, drafts []plan.D
 func (c calibration) present(ctx context.Context, id, account string, drafts []plan.Draft) (next string, err error) {
 	out := c.progressStream()
 	if !c.headless {
-		out.printf("\n")
-		out.hang("", strings.TrimSpace(account))
+		out.Printf("\n")
+		out.Hang("", strings.TrimSpace(account))
 	}
 	saved, err := c.project.SaveLog("calibration-"+id+".md", account)
 	if err == nil {
@@ -152,7 +152,7 @@ func (c calibration) present(ctx context.Context, id, account string, drafts []p
 	}
 	switch {
 	case lines == nil:
-		out.printf("\nNo new corrective tasks.\n")
+		out.Printf("\nNo new corrective tasks.\n")
 		return "ralph status", err
 	case c.apply:
 		printList(out, "Added to "+c.board.Path, lines)

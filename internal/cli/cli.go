@@ -14,6 +14,7 @@ import (
 
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 // The exit codes of the contract. Signals add 128 to their number.
@@ -41,7 +42,7 @@ func (e exitError) Error() string {
 
 // app is what all commands share. It opens nothing until a command asks.
 type app struct {
-	out, err *stream
+	out, err *view.Stream
 	dir      string // -C
 	json     bool
 	headless bool
@@ -52,7 +53,7 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(args []string) int {
-	a := &app{out: newStream(os.Stdout), err: newStream(os.Stderr)}
+	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr)}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -72,7 +73,7 @@ func Main(args []string) int {
 		message += "\nSee: " + cmd.CommandPath() + " --help"
 	}
 	if message != "" {
-		a.err.hang("ralph: ", message)
+		a.err.Hang("ralph: ", message)
 	}
 	// The flag may not have been reached, if parsing is what failed.
 	if (a.headless || asksForHeadless(args)) && !a.answered {

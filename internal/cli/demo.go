@@ -26,7 +26,7 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 			return err
 		}
 		out := a.progressStream()
-		out.hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
+		out.Hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
 			"It will claim success for work that fails its check, and two of its tasks will conflict.\n")
 
 		project, err := a.open()
@@ -37,7 +37,7 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 		project.Getenv = func(string) string { return "" }
 		err = a.runBuild(cmd.Context(), "", buildOptions{})
 		project.RemovePool()
-		out.printf("\nThe sample repository is yours to look at or delete:\n  git -C %s log --stat\n  ralph -C %[1]s logs T2\n", text.Quote(a.dir))
+		out.Printf("\nThe sample repository is yours to look at or delete:\n  git -C %s log --stat\n  ralph -C %[1]s logs T2\n", text.Quote(a.dir))
 		return err
 	}
 	return cmd

@@ -64,7 +64,7 @@ func (a *app) detach() error {
 	if a.headless {
 		a.answer(headless{OK: true, Result: words})
 	} else {
-		a.out.printf("%s\n", words)
+		a.out.Printf("%s\n", words)
 	}
 	return nil
 }

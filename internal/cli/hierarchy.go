@@ -12,6 +12,7 @@ import (
 	"ralph/internal/plan"
 	"ralph/internal/planning"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 // hierarchyStatus is how the planning hierarchy stands.
@@ -113,18 +114,18 @@ func nextTask(tasks []engine.TaskStatus) *engine.TaskStatus {
 	return nil
 }
 
-func printHierarchy(out *stream, h *hierarchyStatus) {
+func printHierarchy(out *view.Stream, h *hierarchyStatus) {
 	has := map[bool]string{true: "", false: "no "}
-	out.printf("%s\n", out.paint(bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
+	out.Printf("%s\n", out.Paint(view.Bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
 	for _, m := range h.Milestones {
 		printMilestone(out, m)
 	}
 }
 
-func printMilestone(out *stream, m milestoneStatus) {
+func printMilestone(out *view.Stream, m milestoneStatus) {
 	row := func(indent, name, title, note string) {
-		room := max(12, out.width()-len(indent)-len(name)-len(note)-5)
-		out.printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.paint(dim, note))
+		room := max(12, out.Width()-len(indent)-len(name)-len(note)-5)
+		out.Printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.Paint(view.Dim, note))
 	}
 	tasksOf := func(story string) []docStatus {
 		return slices.DeleteFunc(slices.Clone(m.Tasks), func(t docStatus) bool { return t.Story != story })
@@ -134,9 +135,9 @@ func printMilestone(out *stream, m milestoneStatus) {
 		progress = progressOf(m.Counts, "no stories yet")
 	}
 	if m.Attempts > 0 {
-		progress = commas(progress, text.Count(m.Attempts, "attempt"), money(m.Cost))
+		progress = view.Commas(progress, text.Count(m.Attempts, "attempt"), view.Money(m.Cost))
 	}
-	out.printf("\n")
+	out.Printf("\n")
 	row("  ", m.Name, m.Title, progress)
 	for _, story := range m.Stories {
 		tasks := tasksOf(story.ID)
@@ -150,13 +151,13 @@ func printMilestone(out *stream, m milestoneStatus) {
 		}
 	}
 	for _, task := range tasksOf("") {
-		row("    ", task.ID, task.Title, commas("names no story", progressOf(task.Counts, "")))
+		row("    ", task.ID, task.Title, view.Commas("names no story", progressOf(task.Counts, "")))
 	}
 	if t := m.NextTask; t != nil {
 		row("    next: ", t.ID, t.Title, t.Label())
 	}
 	if m.Error != "" {
-		out.hangStyled("    ", plain, red, text.Clean(m.Error))
+		out.HangStyled("    ", view.Plain, view.Red, text.Clean(m.Error))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"ralph/internal/planning"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 // levelRun is one run of a level of the hierarchy.
@@ -79,14 +80,14 @@ func (l levelRun) runUnattended(ctx context.Context) error {
 func (l levelRun) deliver(changed []string) (err error) {
 	out := l.progressStream()
 	if len(changed) == 0 {
-		out.printf("\nNo changes in the planning files.\n")
+		out.Printf("\nNo changes in the planning files.\n")
 		return nil
 	}
 	heading := "Written, and not committed"
 	if l.commit {
 		var commit string
 		if commit, err = l.commitFiles("ralph plan: Write "+l.job.What, changed); commit != "" {
-			heading = "Committed as " + short(commit)
+			heading = "Committed as " + view.Short(commit)
 		}
 	}
 	printList(out, heading, changed)
@@ -101,19 +102,19 @@ func (a *app) commitFiles(subject string, files []string) (string, error) {
 	return commit, nil
 }
 
-func printList(out *stream, heading string, lines []string) {
-	out.printf("\n%s\n", out.paint(bold, text.Clean(heading)))
+func printList(out *view.Stream, heading string, lines []string) {
+	out.Printf("\n%s\n", out.Paint(view.Bold, text.Clean(heading)))
 	for _, line := range lines {
-		out.hang("  ", text.Line(line, 0))
+		out.Hang("  ", text.Line(line, 0))
 	}
 }
 
-func (a *app) warn(warning string) { a.err.hang("ralph: warning: ", text.Clean(warning)) }
+func (a *app) warn(warning string) { a.err.Hang("ralph: warning: ", text.Clean(warning)) }
 
 // sayNext names the next command, and any others that would do. They are never
 // folded, so that they can be copied.
 func (a *app) sayNext(commands ...string) {
-	a.progressStream().printf("\nNext: %s\n", text.Clean(strings.Join(commands, "\n  or: ")))
+	a.progressStream().Printf("\nNext: %s\n", text.Clean(strings.Join(commands, "\n  or: ")))
 }
 
 func (a *app) runErrands(ctx context.Context, title, name string, flags engine.Flags, errands []engine.Errand) (engine.Report, error) {
@@ -143,11 +144,11 @@ func (a *app) concludeErrands(report engine.Report, result string, afterwards er
 	code, problem := a.verdict(report)
 	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t engine.TaskStatus) bool { return t.State == core.Status(core.Done) })
 	if len(stuck) > 0 {
-		out.printf("\n%s\n", out.paint(bold, "Not done"))
-		printTasks(out, stuck)
+		out.Printf("\n%s\n", out.Paint(view.Bold, "Not done"))
+		view.Tasks(out, stuck)
 		next = []string{report.Status.Resume}
 	}
-	out.printf("\n%s.", commas(text.Count(report.Turns, "turn")+" in "+took(report.Took), spent(report.Usage)))
+	out.Printf("\n%s.", view.Commas(text.Count(report.Turns, "turn")+" in "+view.Took(report.Took), view.Spent(report.Usage)))
 	a.sayNext(next...)
 
 	if afterwards != nil {

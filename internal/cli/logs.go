@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/core"
 	"ralph/internal/engine"
-	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 func (a *app) logs() *cobra.Command {
@@ -25,43 +23,16 @@ func (a *app) logs() *cobra.Command {
 		shown := false
 		err := board.Logs(ctx, args[0], *follow, func(entry engine.LogEntry) {
 			if shown = true; a.json {
-				_ = a.out.printJSON(entry)
+				_ = a.out.PrintJSON(entry)
 			} else if entry.Prompt == "" || *prompts {
-				printLogEntry(a.out, args[0], entry)
+				view.LogEntry(a.out, args[0], entry)
 			}
 		})
 		if err == nil && !shown {
-			a.err.printf("ralph: %s has had no turn yet\n", args[0])
+			a.err.Printf("ralph: %s has had no turn yet\n", args[0])
 		}
 		return err
 	})
-}
-
-func printLogEntry(out *stream, task string, e engine.LogEntry) {
-	show := func(st style, lines string) {
-		if lines = strings.TrimRight(text.Clean(lines), "\n"); lines != "" {
-			out.printf("%s\n", out.paint(st, lines))
-		}
-	}
-	switch {
-	case e.Step == engine.PaneCapture:
-		show(bold, "── "+task+": its pane")
-		show(plain, e.Output)
-	case e.Step != "":
-		name := map[core.Step]string{core.StepOpen: "setup", core.StepTurn: "turn", core.StepCheck: "checks"}[e.Step]
-		show(bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
-		show(plain, e.Output)
-	case e.Prompt != "":
-		show(dim, e.Prompt)
-	case e.Outcome != nil:
-		show(dim, "["+commas("turn "+describeEnding(e.Outcome.Ending)+" after "+took(e.Took), spent(e.Outcome.Usage), e.Outcome.Error)+"]")
-	case e.Failure != nil:
-		show(red, "── "+task+": "+e.Failure.Summary)
-	case e.Commit != "":
-		show(green, "── "+task+": landed as "+short(e.Commit))
-	default:
-		show(agentStyle(e.Event), describeAgentEvent(e.Event))
-	}
 }
 
 func (a *app) diff() *cobra.Command {
@@ -73,7 +44,7 @@ func (a *app) diff() *cobra.Command {
 	return a.onTask(cmd, func(_ context.Context, board *engine.Board, args []string) error {
 		var patch strings.Builder
 		var to io.Writer = a.out // a pipe gets the very bytes, for git apply
-		if a.json || a.out.terminal {
+		if a.json || a.out.Terminal {
 			to = &patch
 		}
 		found, err := board.Diff(to, args[0])
@@ -81,19 +52,10 @@ func (a *app) diff() *cobra.Command {
 		case err != nil:
 			return err
 		case a.json:
-			return a.out.printJSON(map[string]string{"task": args[0], "diff": patch.String()})
+			return a.out.PrintJSON(map[string]string{"task": args[0], "diff": patch.String()})
 		case !found:
-			a.err.printf("ralph: %s has changed nothing yet\n", args[0])
+			a.err.Printf("ralph: %s has changed nothing yet\n", args[0])
 		}
-		return printPatch(a.out, patch.String())
+		return view.Patch(a.out, patch.String())
 	})
-}
-
-func printPatch(out *stream, patch string) error {
-	buffered := bufio.NewWriter(out)
-	for line := range strings.Lines(text.Clean(patch)) {
-		st := map[byte]style{'+': green, '-': red, '@': cyan, 'd': bold}[line[0]]
-		_, _ = buffered.WriteString(out.paint(st, strings.TrimSuffix(line, "\n")) + "\n")
-	}
-	return buffered.Flush()
 }

@@ -11,6 +11,7 @@ import (
 
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 // mode is how much the person takes part.
@@ -121,10 +122,10 @@ func (a *app) sameCommand(cmd *cobra.Command, args []string) string {
 	return text.Quote(argv...)
 }
 
-func (a *app) atTerminal() bool { return a.out.terminal && term.IsTerminal(int(os.Stdin.Fd())) }
+func (a *app) atTerminal() bool { return a.out.Terminal && term.IsTerminal(int(os.Stdin.Fd())) }
 
 // progressStream is where a run's live account goes.
-func (a *app) progressStream() *stream {
+func (a *app) progressStream() *view.Stream {
 	if a.headless {
 		return a.err
 	}
@@ -146,5 +147,5 @@ type headless struct {
 
 func (a *app) answer(h headless) {
 	a.answered = true
-	_ = a.out.printJSON(h) // with stdout gone there is nobody to tell
+	_ = a.out.PrintJSON(h) // with stdout gone there is nobody to tell
 }

@@ -11,6 +11,7 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/pane"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 func (a *app) attach() *cobra.Command {
@@ -51,10 +52,10 @@ func (a *app) turn() *cobra.Command {
 		marker := ""
 		outcome, err := engine.RunInPane(args[0], func(task, turn string) {
 			marker = "── ralph: turn " + turn + " of " + task
-			a.out.printf("%s\n", a.out.paint(bold, marker+" starts"))
-		}, func(e agent.Event) { printLogEntry(a.out, "", engine.AgentEntry(e)) })
+			a.out.Printf("%s\n", a.out.Paint(view.Bold, marker+" starts"))
+		}, func(e agent.Event) { view.LogEntry(a.out, "", engine.AgentEntry(e)) })
 		if marker != "" {
-			a.out.printf("%s\n", a.out.paint(bold, text.Clean(commas(marker+" "+describeEnding(outcome.Ending), spent(outcome.Usage), outcome.Error))))
+			a.out.Printf("%s\n", a.out.Paint(view.Bold, text.Clean(view.Commas(marker+" "+view.DescribeEnding(outcome.Ending), view.Spent(outcome.Usage), outcome.Error))))
 		}
 		return err
 	}}
@@ -64,8 +65,8 @@ func (a *app) turn() *cobra.Command {
 	hand := a.onTask(&cobra.Command{Use: "hand TASK AGENT [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2)},
 		func(ctx context.Context, board *engine.Board, args []string) error {
 			marker := "── ralph: turn by hand of " + args[0] + " with " + args[1]
-			a.err.printf("%s\n", a.err.paint(bold, marker+" starts"))
-			defer a.err.printf("%s\n", a.err.paint(bold, marker+" ended"))
+			a.err.Printf("%s\n", a.err.Paint(view.Bold, marker+" starts"))
+			defer a.err.Printf("%s\n", a.err.Paint(view.Bold, marker+" ended"))
 			return agentFailure(board.Hand(ctx, args[0], args[1], args[2:]), func(exit *engine.AgentExit) int { return exit.Code })
 		})
 	return group("turn", "Prompt a task's agent by hand", a.turnSend(), run, capture, hand)

@@ -40,13 +40,13 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 		case err != nil:
 			return err
 		case a.json:
-			return a.out.printJSON(map[string]any{"plan": board.Path, "mode": current, "running": board.Running()})
+			return a.out.PrintJSON(map[string]any{"plan": board.Path, "mode": current, "running": board.Running()})
 		}
-		a.out.printf("%s\n", current)
+		a.out.Printf("%s\n", current)
 		if wanted == core.Interactive {
-			a.err.hang("", "Nothing in "+board.Path+" starts or lands without you. To hand it back: ralph run mode auto")
+			a.err.Hang("", "Nothing in "+board.Path+" starts or lands without you. To hand it back: ralph run mode auto")
 		} else if wanted == core.Auto && !board.Running() {
-			a.err.hang("", "No build is running. Next: "+board.Resume())
+			a.err.Hang("", "No build is running. Next: "+board.Resume())
 		}
 		return nil
 	})
@@ -65,11 +65,11 @@ func (a *app) runStop() *cobra.Command {
 		case err != nil:
 			return err
 		case a.json:
-			return a.out.printJSON(map[string]any{"plan": board.Path, "stopping": running})
+			return a.out.PrintJSON(map[string]any{"plan": board.Path, "stopping": running})
 		case running:
-			a.out.printf("The build of %s will finish its running turns and exit.\n", board.Path)
+			a.out.Printf("The build of %s will finish its running turns and exit.\n", board.Path)
 		default:
-			a.out.printf("No build of %s is running.\n", board.Path)
+			a.out.Printf("No build of %s is running.\n", board.Path)
 		}
 		return nil
 	})

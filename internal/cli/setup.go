@@ -11,6 +11,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 func (a *app) init() *cobra.Command {
@@ -31,18 +32,18 @@ func (a *app) init() *cobra.Command {
 		}
 		findings := project.Doctor()
 		if a.json {
-			return a.out.printJSON(map[string]any{"config": config.File, "written": written, "findings": findings})
+			return a.out.PrintJSON(map[string]any{"config": config.File, "written": written, "findings": findings})
 		}
 		if written {
-			a.out.printf("Wrote %s.\n\n", config.File)
+			a.out.Printf("Wrote %s.\n\n", config.File)
 		} else {
-			a.out.printf("%s is there already, and was left as it is.\n\n", config.File)
+			a.out.Printf("%s is there already, and was left as it is.\n\n", config.File)
 		}
 		printFindings(a.out, findings)
 		if healthy(findings) {
-			a.out.printf("\nNext: ralph task add \"What to do\", then: ralph build\n")
+			a.out.Printf("\nNext: ralph task add \"What to do\", then: ralph build\n")
 		} else {
-			a.out.printf("\nNext: mend what is marked FAIL, then: ralph doctor\n")
+			a.out.Printf("\nNext: mend what is marked FAIL, then: ralph doctor\n")
 		}
 		return nil
 	}
@@ -63,7 +64,7 @@ func (a *app) doctor() *cobra.Command {
 			}
 			var err error
 			if a.json {
-				err = a.out.printJSON(map[string]any{"ok": healthy(findings), "findings": findings})
+				err = a.out.PrintJSON(map[string]any{"ok": healthy(findings), "findings": findings})
 			} else {
 				printFindings(a.out, findings)
 			}
@@ -79,13 +80,13 @@ func healthy(findings []engine.Finding) bool {
 	return !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK })
 }
 
-func printFindings(out *stream, findings []engine.Finding) {
+func printFindings(out *view.Stream, findings []engine.Finding) {
 	for _, f := range findings {
-		mark, st := "ok", green
+		mark, st := "ok", view.Green
 		if !f.OK {
-			mark, st = "FAIL", red
+			mark, st = "FAIL", view.Red
 		}
-		out.hangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, plain, text.Clean(f.Detail))
+		out.HangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, view.Plain, text.Clean(f.Detail))
 	}
 }
 
@@ -106,11 +107,11 @@ Work that has not landed is always kept, and a running build is not disturbed.`,
 				return err
 			}
 			if a.json {
-				return a.out.printJSON(cleaned)
+				return a.out.PrintJSON(cleaned)
 			}
-			a.out.printf("Removed %s, %s and %s.\n", text.Count(cleaned.Worktrees, "worktree"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
+			a.out.Printf("Removed %s, %s and %s.\n", text.Count(cleaned.Worktrees, "worktree"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
 			for _, kept := range cleaned.Kept {
-				a.out.hang("Kept ", text.Clean(kept))
+				a.out.Hang("Kept ", text.Clean(kept))
 			}
 			return nil
 		},
@@ -124,9 +125,9 @@ func (a *app) version() *cobra.Command {
 		Args:  takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
-				return a.out.printJSON(map[string]string{"version": version()})
+				return a.out.PrintJSON(map[string]string{"version": version()})
 			}
-			a.out.printf("ralph %s\n", version())
+			a.out.Printf("ralph %s\n", version())
 			return nil
 		},
 	})

@@ -18,6 +18,7 @@ import (
 	"ralph/internal/planning"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 const specRemote = "origin"
@@ -81,11 +82,11 @@ func (a *app) hold(talk *engine.Talk, title, target, level, instructions string)
 	if talk.AgentChosen {
 		who += " (none is set, and this one is installed)"
 	}
-	a.out.printf("%s\n", a.out.paint(bold, text.Clean(title)))
+	a.out.Printf("%s\n", a.out.Paint(view.Bold, text.Clean(title)))
 	for _, row := range [][2]string{{"agent", who}, {"writes", target}, {"to finish", "leave the agent once that is saved"}} {
-		a.out.printf("  %s %s\n", a.out.paint(dim, row[0]+strings.Repeat(" ", 12-len(row[0]))), text.Clean(row[1]))
+		a.out.Printf("  %s %s\n", a.out.Paint(view.Dim, row[0]+strings.Repeat(" ", 12-len(row[0]))), text.Clean(row[1]))
 	}
-	a.out.printf("\n")
+	a.out.Printf("\n")
 
 	// People leave an agent by pressing Ctrl-C several times. One too many must
 	// not end ralph before it has kept their work.
@@ -115,11 +116,11 @@ func (a *app) commitSpecs(name, head string, changed []string) (bool, error) {
 	now, _ := a.project.Repo.Resolve("HEAD")
 	switch {
 	case commit != "":
-		printList(a.out, "Committed as "+short(commit), changed)
+		printList(a.out, "Committed as "+view.Short(commit), changed)
 	case len(changed) > 0 && now != head:
 		printList(a.out, "Committed during the conversation", changed)
 	default:
-		a.out.printf("\nNo changes detected in specs/\n")
+		a.out.Printf("\nNo changes detected in specs/\n")
 		if i := slices.IndexFunc(changed, planning.IsSpec); i >= 0 {
 			if err := a.project.RefuseIgnored(changed[i]); err != nil {
 				a.warn(err.Error())
@@ -145,7 +146,7 @@ func (a *app) pushSpecs(ctx context.Context) {
 			a.warn(err.Error() + "\nThe commit is safe. To try again: " + text.Quote("git", "push", specRemote, branch))
 			return
 		}
-		a.out.printf("Pushed %s to %s.\n", branch, specRemote)
+		a.out.Printf("Pushed %s to %s.\n", branch, specRemote)
 	}
 }
 

@@ -2,17 +2,15 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 func (a *app) status() *cobra.Command {
@@ -28,7 +26,7 @@ func (a *app) status() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return a.out.printJSON(s)
+			return a.out.PrintJSON(s)
 		}
 		s.print(a.out)
 		return nil
@@ -57,7 +55,7 @@ func (a *app) statusOf(file string) (s fullStatus, err error) {
 	return s, err
 }
 
-func (s fullStatus) print(out *stream) {
+func (s fullStatus) print(out *view.Stream) {
 	next := nextForPlan(s.Status)
 	if s.Hierarchy != nil {
 		printHierarchy(out, s.Hierarchy)
@@ -65,32 +63,32 @@ func (s fullStatus) print(out *stream) {
 			next = s.Hierarchy.Next
 		}
 		if s.Plan != "" {
-			out.printf("\n")
+			out.Printf("\n")
 		}
 	}
 	if s.Plan != "" {
 		printStatus(out, s.Status)
 	}
 	if next != "" {
-		out.printf("\nNext: %s\n", text.Clean(next))
+		out.Printf("\nNext: %s\n", text.Clean(next))
 	}
 }
 
-func printStatus(out *stream, s engine.Status) {
+func printStatus(out *view.Stream, s engine.Status) {
 	activity := ""
 	if s.Running {
 		activity = "a build is running"
 	}
 	if s.Mode == core.Interactive {
-		activity = commas(activity, "in interactive mode")
+		activity = view.Commas(activity, "in interactive mode")
 	}
 	title := s.Plan
 	if s.Branch != "" {
 		title += " on " + s.Branch
 	}
-	out.hangStyled("", plain, bold, text.Clean(title)+": "+commas(describeCounts(s.Counts), money(s.Cost), activity))
-	out.printf("\n")
-	printTasks(out, s.Tasks)
+	out.HangStyled("", view.Plain, view.Bold, text.Clean(title)+": "+view.Commas(describeCounts(s.Counts), view.Money(s.Cost), activity))
+	out.Printf("\n")
+	view.Tasks(out, s.Tasks)
 }
 
 func nextForPlan(s engine.Status) string {
@@ -103,41 +101,4 @@ func nextForPlan(s engine.Status) string {
 		return s.Tasks[stuck].Next
 	}
 	return ""
-}
-
-var stateStyles = map[core.Status]style{
-	core.Status(core.Done): green, core.Status(core.Skipped): dim, core.Failed: red, core.Running: cyan, core.Verifying: cyan,
-}
-
-// printTasks prints a row for each task and, below one that is stuck, why.
-func printTasks(out *stream, tasks []engine.TaskStatus) {
-	idWidth, stateWidth := 0, 0
-	for _, task := range tasks {
-		idWidth, stateWidth = min(24, max(idWidth, utf8.RuneCountInString(task.ID))), max(stateWidth, len(task.Label()))
-	}
-	for _, task := range tasks {
-		var notes []string
-		if task.Commit != nil {
-			notes = append(notes, short(*task.Commit))
-		}
-		if task.Attempts > 1 {
-			notes = append(notes, text.Count(task.Attempts, "attempt"))
-		}
-		st, reason := stateStyles[task.State], task.Reason
-		if task.Blocked != nil && *task.Blocked == core.ByDependency {
-			st, reason, notes = dim, "", append(notes, text.Line(reason, 24))
-		} else if task.Blocked != nil {
-			st = yellow
-		}
-		note := commas(append(notes, money(task.Cost))...)
-		room := out.width() - max(idWidth, len(task.ID)) - stateWidth - len(note) - 8
-		row := fmt.Sprintf("  %-*s  %s  %s", idWidth, task.ID, out.paint(st, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
-		if note != "" {
-			row += "  " + out.paint(dim, note)
-		}
-		out.printf("%s\n", row)
-		if reason != "" {
-			out.hang(strings.Repeat(" ", idWidth+4), text.Clean(reason))
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 )
 
 // listAtMost keeps the end of a long run on one screen.
@@ -34,23 +35,23 @@ func (a *app) conclude(report engine.Report) error {
 		tasks []engine.TaskStatus
 	}{{"Landed on " + status.Branch, landed}, {"Not done", stuck}} {
 		if len(list.tasks) > 0 {
-			out.printf("\n%s\n", out.paint(bold, list.title))
-			printTasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
+			out.Printf("\n%s\n", out.Paint(view.Bold, list.title))
+			view.Tasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
 		}
 		if more := len(list.tasks) - listAtMost; more > 0 {
-			out.printf("  and %d more; see: ralph status\n", more)
+			out.Printf("  and %d more; see: ralph status\n", more)
 		}
 	}
 
 	summary := fmt.Sprintf("%s. This run: %s.", describeCounts(status.Counts),
-		commas(text.Count(report.Turns, "turn")+" in "+took(report.Took), spent(report.Usage)))
+		view.Commas(text.Count(report.Turns, "turn")+" in "+view.Took(report.Took), view.Spent(report.Usage)))
 	if report.Turns == 0 && len(landed) == 0 {
 		summary = describeCounts(status.Counts) + "."
 	}
-	out.printf("\n")
-	out.hang("", summary)
+	out.Printf("\n")
+	out.Hang("", summary)
 	if next := nextCommand(report, stuck); next != "" {
-		out.hang("Next: ", next)
+		out.Hang("Next: ", next)
 	}
 
 	if a.headless {
@@ -123,5 +124,5 @@ func describeCounts(c engine.Counts) string {
 	if c.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", c.Failed))
 	}
-	return commas(parts...)
+	return view.Commas(parts...)
 }

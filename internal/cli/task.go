@@ -75,12 +75,12 @@ func (a *app) taskMark(use, short string, mark plan.Mark) *cobra.Command {
 // acknowledge confirms a change to a task: in words, or as the task's JSON.
 func (a *app) acknowledge(board *engine.Board, id, words string) error {
 	if !a.json {
-		a.out.printf("%s\n", words)
+		a.out.Printf("%s\n", words)
 		return nil
 	}
 	task, err := board.Task(id)
 	if err != nil {
 		return err
 	}
-	return a.out.printJSON(task)
+	return a.out.PrintJSON(task)
 }

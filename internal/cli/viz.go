@@ -11,6 +11,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/view"
 	"ralph/internal/viz"
 )
 
@@ -38,7 +39,7 @@ func (a *app) viz() *cobra.Command {
 		case *format == "dot":
 			return viz.DOT(s)
 		}
-		return viz.Text(s, viz.Options{Width: min(a.out.width(), viz.DefaultWidth), Height: height, All: *all, Paint: a.out.paintState})
+		return viz.Text(s, viz.Options{Width: min(a.out.Width(), viz.DefaultWidth), Height: height, All: *all, Paint: a.out.paintState})
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -53,9 +54,9 @@ func (a *app) viz() *cobra.Command {
 		}
 		switch {
 		case !*watch:
-			a.out.printf("%s", draw(plan.status, 0))
+			a.out.Printf("%s", draw(plan.status, 0))
 			return nil
-		case a.out.terminal && os.Getenv("TERM") != "dumb" && *format == "text" && !a.json:
+		case a.out.Terminal && os.Getenv("TERM") != "dumb" && *format == "text" && !a.json:
 			return a.watchOnScreen(cmd.Context(), plan, draw)
 		}
 		return a.watchInLines(cmd.Context(), plan, draw)
@@ -75,12 +76,12 @@ func graphJSON(s engine.Status) string {
 	return out.String()
 }
 
-func (s *stream) paintState(task engine.TaskStatus, label string) string {
+func (s *view.Stream) paintState(task engine.TaskStatus, label string) string {
 	switch {
 	case task.Blocked == nil:
-		return s.paint(stateStyles[task.State], label)
+		return s.Paint(stateStyles[task.State], label)
 	case *task.Blocked == core.ByDependency:
-		return s.paint(dim, label)
+		return s.Paint(view.Dim, label)
 	}
-	return s.paint(yellow, label)
+	return s.Paint(view.Yellow, label)
 }

@@ -109,7 +109,7 @@ func (a *app) watchInLines(ctx context.Context, plan *watchedPlan, draw func(eng
 		if plan.err != nil {
 			if message := text.Clean(plan.err.Error()); message != said {
 				said = message
-				a.err.hang("ralph: ", message)
+				a.err.Hang("ralph: ", message)
 			}
 			return nil
 		}
@@ -132,8 +132,8 @@ func (a *app) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(en
 		defer func() { _ = term.Restore(syscall.Stdin, before) }()
 		go func() { quit <- awaitQuitKey() }()
 	}
-	a.out.printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
-	defer a.out.printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
+	a.out.Printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
+	defer a.out.Printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
 
 	shown := ""
 	return a.follow(ctx, plan, quit, func(resized bool) error {
@@ -142,7 +142,7 @@ func (a *app) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(en
 		if plan.err == nil {
 			picture = draw(plan.status, height)
 		} else {
-			picture = strings.Join(fold("ralph: "+text.Line(plan.err.Error(), 0), a.out.width()), "\n")
+			picture = strings.Join(fold("ralph: "+text.Line(plan.err.Error(), 0), a.out.Width()), "\n")
 		}
 		if picture == shown && !resized {
 			return nil

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"fmt"
@@ -7,16 +7,16 @@ import (
 	"sync/atomic"
 )
 
-// backlog is a writer that never blocks, so that a reader who has stopped (a
+// Backlog is a writer that never blocks, so that a reader who has stopped (a
 // pager, or Ctrl-S) holds up no timeout or signal. It drops what does not fit.
-type backlog struct {
+type Backlog struct {
 	pieces  chan []byte
 	dropped atomic.Int64
 	drained chan struct{}
 }
 
-func newBacklog(to io.Writer) *backlog {
-	b := &backlog{pieces: make(chan []byte, 4096), drained: make(chan struct{})}
+func newBacklog(to io.Writer) *Backlog {
+	b := &Backlog{pieces: make(chan []byte, 4096), drained: make(chan struct{})}
 	go func() {
 		defer close(b.drained)
 		for piece := range b.pieces {
@@ -29,7 +29,7 @@ func newBacklog(to io.Writer) *backlog {
 	return b
 }
 
-func (b *backlog) Write(p []byte) (int, error) {
+func (b *Backlog) Write(p []byte) (int, error) {
 	select {
 	case b.pieces <- slices.Clone(p):
 	default:
@@ -38,8 +38,8 @@ func (b *backlog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// drain returns when all has been written.
-func (b *backlog) drain() {
+// Drain returns when all has been written.
+func (b *Backlog) Drain() {
 	close(b.pieces)
 	<-b.drained
 }

@@ -1,0 +1,57 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+)
+
+// Money is a cost in dollars, or empty if it is not known.
+func Money(cost *float64) string {
+	if cost == nil {
+		return ""
+	}
+	return fmt.Sprintf("$%.2f", *cost)
+}
+
+// Spent lists the tokens and cost, as far as they are known.
+func Spent(u core.Usage) string {
+	if u.Input+u.Output == 0 {
+		return Money(u.Cost)
+	}
+	return Commas(thousands(u.Input)+" tokens in", thousands(u.Output)+" out", Money(u.Cost))
+}
+
+func thousands(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}
+
+// Took is a duration, as exact as a person cares to know.
+func Took(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// Commas joins the parts that are not empty.
+func Commas(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, ", ")
+}
+
+// Short abbreviates a commit.
+func Short(commit string) string { return commit[:min(7, len(commit))] }

@@ -1,0 +1,69 @@
+package view
+
+import (
+	"strings"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+// LogEntry prints one piece of a task's history.
+func LogEntry(out *Stream, task string, e engine.LogEntry) {
+	show := func(st Style, lines string) {
+		if lines = strings.TrimRight(text.Clean(lines), "\n"); lines != "" {
+			out.Printf("%s\n", out.Paint(st, lines))
+		}
+	}
+	switch {
+	case e.Step == engine.PaneCapture:
+		show(Bold, "── "+task+": its pane")
+		show(Plain, e.Output)
+	case e.Step != "":
+		name := map[core.Step]string{core.StepOpen: "setup", core.StepTurn: "turn", core.StepCheck: "checks"}[e.Step]
+		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
+		show(Plain, e.Output)
+	case e.Prompt != "":
+		show(Dim, e.Prompt)
+	case e.Outcome != nil:
+		show(Dim, "["+Commas("turn "+DescribeEnding(e.Outcome.Ending)+" after "+Took(e.Took), Spent(e.Outcome.Usage), e.Outcome.Error)+"]")
+	case e.Failure != nil:
+		show(Red, "── "+task+": "+e.Failure.Summary)
+	case e.Commit != "":
+		show(Green, "── "+task+": landed as "+Short(e.Commit))
+	default:
+		show(AgentStyle(e.Event), DescribeAgentEvent(e.Event))
+	}
+}
+
+// DescribeAgentEvent is what an agent did or said, not yet cleaned.
+func DescribeAgentEvent(e agent.Event) string {
+	switch {
+	case e.Kind == agent.ToolStart:
+		return "[" + e.Tool + "] " + e.Text
+	case e.Kind == agent.ToolEnd && e.Text != "":
+		return "[failed] " + e.Text
+	}
+	return e.Text
+}
+
+// AgentStyle tells an agent's tools and notices from its speech.
+func AgentStyle(e agent.Event) Style {
+	return map[agent.Kind]Style{agent.ToolStart: Cyan, agent.ToolEnd: Dim, agent.Notice: Dim}[e.Kind]
+}
+
+// DescribeEnding completes the words "the turn".
+func DescribeEnding(e core.Ending) string {
+	switch e {
+	case core.Finished:
+		return "ended"
+	case core.Limited:
+		return "hit a usage limit"
+	case core.LoggedOut:
+		return "was refused its login"
+	case core.Unstartable:
+		return "could not start"
+	}
+	return string(e)
+}
