@@ -54,13 +54,13 @@ func TestCalibrateBoundsItsEvidence(t *testing.T) {
 	t.Parallel()
 	p := newPlanner(t, 0, files{"PLAN.md": strings.Repeat("- [x] Long ago\n", 50) + "- [ ] T1: Count\n"})
 	p.agent("seq 300000 | tee numbers.txt")
-	p.ralph(0, "build")
+	p.ralph(0, "build", "--branch", "side")
 	p.agent("echo Fine.")
 
 	p.ralph(0, "calibrate").says("No new corrective tasks")
 
 	for _, turn := range []string{"intention.1", "technical.1", "improve.1"} {
-		contains(t, turn, p.prompt(turn), "11 earlier tasks had no room", "T1: Count")
+		contains(t, turn, p.prompt(turn), "11 earlier tasks had no room", "T1: Count", "git show side:PATH")
 		if size := len(p.prompt(turn)); size > 128<<10 {
 			t.Errorf("the prompt of %s has %d bytes", turn, size)
 		}

@@ -48,10 +48,11 @@ func TestLoopEndsAfterRoundsInARowWithNothingLanded(t *testing.T) {
 	equal(t, "commits", p.subjects("main"), "Start, Round 1 of PROMPT.md")
 }
 
-func TestLoopRefusals(t *testing.T) {
+func TestLoopDryRunAndRefusalsStartNoAgent(t *testing.T) {
 	t.Parallel()
 	p := newLooper(t, writeOwnFile)
 	p.write(files{"empty.md": "\n"})
+	p.ralph(0, "build", "--prompt", "PROMPT.md", "--dry-run").says("Prompt for R1", "Improve one thing.")
 	p.ralph(2, "build", "--prompt", "empty.md").says("empty.md is empty")
 	p.ralph(2, "build", "--prompt", "absent.md").says("no such file")
 	p.ralph(2, "build", "--prompt", "PROMPT.md", "PLAN.md").says("runs no plan")

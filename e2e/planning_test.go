@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -219,6 +220,21 @@ func TestPlanningNeverOverwritesAnEditMadeMeanwhile(t *testing.T) {
 	p.sh("rm " + roadmap)
 	p.ralph(0, "plan", "roadmap", "-a")
 	equal(t, "the roadmap, and the turns", p.read(roadmap)+p.turns(), "agent\nroadmap.1")
+}
+
+func TestInterruptedPlanningCarriesOnFromItsWork(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t, 1)
+	p.agent("echo half >>docs/planning/ROADMAP.md; hold turn")
+	run := p.start("plan", "roadmap", "--json")
+	p.held("turn")
+	run.signal(syscall.SIGTERM)
+	equal(t, "the error", run.exits(143).object().Error, "interrupted")
+	equal(t, "there is a roadmap", p.exists("docs/planning/ROADMAP.md"), false)
+
+	p.release("turn")
+	p.ralph(0, "plan", "roadmap", "-a")
+	equal(t, "the roadmap", p.read("docs/planning/ROADMAP.md"), "half\nhalf\n")
 }
 
 func TestHeadlessPlanningReportsTheAgentsOwnTurn(t *testing.T) {

@@ -77,6 +77,9 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 	pickMode := a.withModes(cmd, rows...)
 	agentFlags(cmd)
 	commit := cmd.Flags().Bool("commit", false, "commit the files that it writes")
+	if !cmd.Flag("headless").Hidden {
+		a.reports(cmd)
+	}
 	if name == "tasks" {
 		cmd.Flags().IntP("jobs", "j", 0, "plan up to `N` stories at once (default 3)")
 	}
@@ -85,6 +88,7 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 	}
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		a.headless = a.headless || a.json
 		f, subject, ok := formOf(cmd, forms)
 		if !ok {
 			return usagef("`ralph plan %s` takes %s", name, strings.Join(choices, " or else "))

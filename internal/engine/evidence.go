@@ -25,6 +25,9 @@ func (b *Board) Evidence(ctx context.Context) (*planning.Evidence, error) {
 	if e.BuildPrompt, err = b.promptFile(buildPrompt)(); err != nil {
 		return nil, err
 	}
+	if status.Branch != b.Repo.Branch() {
+		e.Elsewhere = status.Branch
+	}
 	_, file, err := b.load()
 	if err != nil {
 		return nil, err

@@ -46,6 +46,7 @@ type Evidence struct {
 	Tasks       []plan.Task
 	Sources     Sources
 	Work        []Work
+	Elsewhere   string // the branch that has the work, unless it is checked out
 	Omitted     int    // how many earlier tasks had no room
 	BuildPrompt string // the instructions that the work was done under
 }
@@ -73,6 +74,9 @@ func (e *Evidence) Brief(c *prompt.Context, kind string) {
 		quoteAll(c, standards)
 	case Improve:
 		c.Add("The instructions that each task's agent gets", prompt.Fence(text.Head(e.BuildPrompt, docSize)))
+	}
+	if e.Elsewhere != "" {
+		c.Add("The work is on another branch", fmt.Sprintf("It landed on %s, which this folder does not have. Read a file as it is now with `git show %[1]s:PATH`.", e.Elsewhere))
 	}
 	if e.Omitted > 0 {
 		c.Add("Not shown", text.Count(e.Omitted, "earlier task")+" had no room here. Say so in your report.")

@@ -90,7 +90,7 @@ func (h *Hierarchy) lacks(k kind, name string, ids []string) error {
 		command = levelCommand(k.folder, h.Milestones[0].Name)
 	}
 	if first := h.Next(); first != command {
-		command += "\nand before that: " + first
+		command = first + "\nand later: " + command
 	}
 	return missing(what+", nor any other", command)
 }
@@ -119,7 +119,7 @@ func (h *Hierarchy) Next() string {
 	}
 	switch {
 	case len(h.Milestones) > 0:
-		return "ralph calibrate"
+		return text.Quote("ralph", "calibrate", "--milestone", h.Milestones[len(h.Milestones)-1].Name)
 	case h.Roadmap != "":
 		return levelCommand("stories", "NAME")
 	case h.Vision != "":
