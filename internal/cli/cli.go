@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/engine"
+	"ralph/internal/pane"
 	"ralph/internal/text"
 	"ralph/internal/view"
 )
@@ -53,6 +54,7 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(args []string) int {
+	pane.Unshim()
 	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr)}
 	root := a.root()
 	root.SetArgs(args)
