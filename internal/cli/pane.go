@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/agent"
+	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/pane"
 	"ralph/internal/text"
@@ -30,13 +32,37 @@ That works with any runner.`,
 		switch {
 		case !a.atTerminal():
 			return usagef("attach needs a terminal; without one, use: ralph logs TASK -f, or: ralph turn send TASK TEXT")
-		case !*chat:
-			return board.Attach(ctx, optional(args))
-		case len(args) == 0:
+		case *chat && len(args) == 0:
 			return usagef("--chat needs a TASK")
 		}
-		return agentFailure(board.Chat(ctx, args[0]), func(*engine.AgentExit) int { return exitFailed })
+		id := optional(args)
+		var err error
+		if *chat {
+			err = agentFailure(board.Chat(ctx, id), func(*engine.AgentExit) int { return exitFailed })
+		} else {
+			id, err = board.Attach(ctx, id)
+		}
+		if err != nil || id == "" {
+			return err
+		}
+		return a.sayHandedBack(board, id)
 	})
+}
+
+// sayHandedBack tells a person who has left a task what becomes of it.
+func (a *app) sayHandedBack(board *engine.Board, id string) error {
+	task, err := board.Task(id)
+	if err != nil {
+		return err
+	}
+	a.err.Hang("", strings.TrimSuffix(id+" is "+task.Label()+": "+text.Clean(task.Reason), ": "))
+	if task.Next != "" {
+		a.err.Hang("", "Next: "+task.Next)
+	}
+	if !board.Running() && (task.State == core.Ready || task.State == core.Running) {
+		a.err.Hang("", "No build is running. Next: "+board.Resume())
+	}
+	return nil
 }
 
 func agentFailure(err error, code func(*engine.AgentExit) int) error {
@@ -62,6 +88,9 @@ func (a *app) turn() *cobra.Command {
 	capture := &cobra.Command{Use: "capture FILE", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
 		return pane.Capture(os.Stdin, args[0])
 	}}
+	shell := &cobra.Command{Use: "shell DIR", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+		return pane.Pane{Dir: args[0]}.Shell()
+	}}
 	hand := a.onTask(&cobra.Command{Use: "hand TASK AGENT [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2)},
 		func(ctx context.Context, board *engine.Board, args []string) error {
 			marker := "── ralph: turn by hand of " + args[0] + " with " + args[1]
@@ -69,5 +98,5 @@ func (a *app) turn() *cobra.Command {
 			defer a.err.Printf("%s\n", a.err.Paint(view.Bold, marker+" ended"))
 			return agentFailure(board.Hand(ctx, args[0], args[1], args[2:]), func(exit *engine.AgentExit) int { return exit.Code })
 		})
-	return group("turn", "Prompt a task's agent by hand", a.turnSend(), run, capture, hand)
+	return group("turn", "Prompt a task's agent by hand", a.turnSend(), run, shell, capture, hand)
 }

@@ -36,7 +36,7 @@ func (p *Project) openPane(ctx context.Context, s scope, cfg config.Config, task
 	}
 	spec := pane.Spec{
 		Session: "ralph-" + unsafeInName.ReplaceAllString(filepath.Base(p.pool.Dir), "-") + "-" + s.slug(), Name: task,
-		Workspace: desk.Path, Log: p.paneLog(s, task), Ralph: self, Shims: map[string][]string{},
+		Workspace: desk.Path, Log: p.paneLog(s, task), Ralph: self, Shims: map[string][]string{"ralph": {self}},
 		Env: []string{"RALPH_TASK=" + task, "RALPH_SLOT=" + strconv.Itoa(p.pool.Slot(desk.Path))},
 	}
 	names := agent.Builtins()
@@ -85,7 +85,7 @@ func (p *Project) presence(s scope, state *core.State) (events []core.Event) {
 func (r *Run) turnInPane(ctx context.Context, j job, turn runner.Turn, emit func(agent.Event)) core.Outcome {
 	window := r.paneOf(r.scope, j.Task)
 	if !j.pickedUp {
-		order := pane.Order{Turn: turn, Environ: os.Environ(), Checkout: r.Repo.Checkout, Scope: string(r.scope), Task: j.Task}
+		order := pane.Order{Turn: turn, Environ: pane.EnvironOf(os.Environ()), Checkout: r.Repo.Checkout, Scope: string(r.scope), Task: j.Task}
 		if err := window.Dispatch(ctx, order); err != nil && ctx.Err() == nil {
 			return core.Outcome{Ending: core.Errored, Error: err.Error()}
 		}
@@ -141,11 +141,7 @@ func RunInPane(id string, begin func(task, turn string), show func(agent.Event))
 		return core.Outcome{}, err
 	}
 	defer held.Close()
-	os.Clearenv()
-	for _, pair := range order.Environ {
-		name, value, _ := strings.Cut(pair, "=")
-		_ = os.Setenv(name, value)
-	}
+	order.Environ.Adopt()
 	p, err := Open(order.Checkout)
 	if err != nil {
 		return core.Outcome{}, err

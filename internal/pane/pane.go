@@ -27,6 +27,7 @@ const (
 	windowFile  = "window.json"
 	startUpFile = "bashrc"
 	shimsDir    = "bin"
+	environFile = "environ" // a FIFO, while the shell starts
 	shellFile   = "shell"   // "idle" while the shell is at its prompt
 	doorFile    = "door"    // touched when a client comes in
 	visitorFile = "visitor" // locked by a command that has a person in the workspace
@@ -46,13 +47,13 @@ func (p Pane) window() (w window) {
 
 // Spec describes a pane.
 type Spec struct {
-	Session, Name string
+	Session, Name string // with no character that is special to tmux
 	Workspace     string
 	Log           string   // gets all that the pane shows
-	Env           []string // for the shell; nothing secret
+	Env           []string // for the shell, beside ralph's own
 	Ralph         string   // the program
-	// Shims maps the name of each agent program to the command that runs it and
-	// records the turn.
+	// Shims maps a name, such as an agent's, to the command that it stands for in
+	// the pane. One of them must be ralph.
 	Shims map[string][]string
 }
 
@@ -61,45 +62,55 @@ var opening sync.Mutex
 
 // Open makes the pane, unless it is there already and in the right workspace.
 func (p Pane) Open(ctx context.Context, spec Spec) error {
-	if w := p.window(); p.Exists() && w.Workspace == spec.Workspace {
-		return nil
-	}
-	p.kill()
-	if err := p.writeStartUp(spec); err != nil {
+	if err := p.writeStartUp(spec); err != nil || p.window().Workspace == spec.Workspace && p.Exists() {
 		return err
 	}
+	p.kill()
+	_ = os.Remove(p.file(shellFile))
+	withdraw, err := offer(p.file(environFile), p.shellFor(spec))
+	if err != nil {
+		return err
+	}
+	defer withdraw()
 	w, err := p.newWindow(spec)
 	if err != nil {
 		return err
 	}
 	data, _ := json.Marshal(w) // strings always marshal
-	if err := os.WriteFile(p.file(windowFile), data, 0o600); err != nil {
+	if err := errors.Join(os.WriteFile(p.file(windowFile), data, 0o600), p.equip(w, spec)); err != nil {
 		return err
 	}
-
-	// pipe-pane reads its command as a strftime pattern too.
-	capture := strings.ReplaceAll(unformatted("exec "+text.Quote(spec.Ralph, "turn", "capture", spec.Log)), "%", "%%")
-	if _, err := tmux(w.Socket, "pipe-pane", "-t", w.Pane, capture, ";",
-		"set-option", "-w", "-t", w.Pane, "remain-on-exit", "off", ";",
-		"set-option", "-w", "-t", w.Pane, "allow-rename", "off"); err != nil {
-		return err
-	}
-	// These only hasten the news that someone has come in; each dispatch looks for itself.
-	knock := "run-shell -b " + text.Quote(unformatted("touch "+text.Quote(filepath.Join(filepath.Dir(p.Dir), doorFile))))
-	_, _ = tmux(w.Socket, "set-hook", "-t", w.Pane, "client-session-changed", knock, ";", "set-hook", "-t", w.Pane, "session-window-changed", knock)
-
-	if !await(ctx, 15*time.Second, p.idle) {
+	if await(ctx, 15*time.Second, func() bool { return p.idle() || !alive(w.PID) }); !p.idle() {
 		return errors.Join(ctx.Err(), fmt.Errorf("the shell in tmux window %s did not come to its prompt", spec.Name))
 	}
 	return nil
+}
+
+// equip starts the capture, and overrides what in a user's tmux.conf would get
+// in the way. Paths go in options, whose values tmux expands no further; no
+// quoting makes every path safe in a format.
+func (p Pane) equip(w window, spec Spec) error {
+	door := text.Quote(filepath.Join(filepath.Dir(p.Dir), doorFile))
+	const knock = "run-shell -b '#{@ralph-knock}'"
+	_, err := tmux(w.Socket,
+		"set-option", "-p", "-t", w.Pane, "remain-on-exit", "off", ";",
+		"set-option", "-p", "-t", w.Pane, "allow-rename", "off", ";",
+		"set-option", "-p", "-t", w.Pane, "synchronize-panes", "off", ";",
+		"set-option", "-p", "-t", w.Pane, "@ralph-capture", "exec "+text.Quote(spec.Ralph, "turn", "capture", spec.Log), ";",
+		"pipe-pane", "-t", w.Pane, "#{@ralph-capture}", ";",
+		// The hooks only hasten the news that someone has come in; each dispatch looks for itself.
+		"set-option", "-t", w.Pane, "@ralph-knock", "echo 2>/dev/null >"+door+" || true", ";",
+		"set-hook", "-t", w.Pane, "client-session-changed", knock, ";",
+		"set-hook", "-t", w.Pane, "session-window-changed", knock)
+	return err
 }
 
 func (p Pane) newWindow(spec Spec) (window, error) {
 	opening.Lock()
 	defer opening.Unlock()
 	tail := []string{
-		"-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-n", unformatted(spec.Name),
-		"--", "bash", "--rcfile", p.file(startUpFile), "-i",
+		"-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-n", spec.Name,
+		"--", spec.Ralph, "turn", "shell", p.Dir,
 	}
 	var out string
 	var err error
@@ -163,20 +174,33 @@ func (p Pane) Visit() (*os.File, error) {
 	return lock(p.file(visitorFile), syscall.LOCK_SH)
 }
 
-// Enter puts the user's terminal on the pane. From inside the same tmux it
-// switches there and returns at once; otherwise it returns when they detach.
-func (p Pane) Enter() (switched bool, err error) {
+// Enter puts the user's terminal on the pane, and calls entered once it is
+// there. From inside the same tmux it switches there and returns at once;
+// otherwise it returns when they detach.
+func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err error) {
 	w := p.window()
 	if !p.Exists() {
 		return false, errors.New("its tmux window is gone")
 	}
-	if _, err := tmux(w.Socket, "select-window", "-t", w.Pane, ";", "select-pane", "-t", w.Pane); err != nil {
+	// When the session ends, they should be back where they came from.
+	switched = strings.HasPrefix(os.Getenv("TMUX"), w.Socket+",")
+	detach := map[bool]string{true: "off", false: "on"}[switched]
+	if _, err := tmux(w.Socket, "select-window", "-t", w.Pane, ";", "select-pane", "-t", w.Pane, ";",
+		"set-option", "-t", w.Pane, "detach-on-destroy", detach); err != nil {
 		return false, err
 	}
-	if strings.HasPrefix(os.Getenv("TMUX"), w.Socket+",") {
+	if switched {
 		_, err := tmux(w.Socket, "switch-client", "-t", w.Pane)
-		return true, err
+		return err == nil, err
 	}
+
+	ctx, left := context.WithCancel(ctx)
+	defer left()
+	go func() {
+		if await(ctx, time.Minute, func() bool { _, watched := Census{}.lookUp(w); return watched }) {
+			entered()
+		}
+	}()
 	cmd := tmuxCommand(w.Socket, "attach-session", "-t", w.Pane)
 	cmd.Env = append(cmd.Env, "TMUX=") // inside another server, nesting is what is wanted
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr

@@ -36,7 +36,7 @@ func Available() error {
 // tmux runs commands on a server: the user's own, if socket is empty.
 func tmux(socket string, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := tmuxCommand(socket, args...)
+	cmd := tmuxCommand(socket, append([]string{"-u"}, args...)...) // or, in the C locale, it prints _ for much of a path
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
@@ -53,9 +53,6 @@ func tmuxCommand(socket string, args ...string) *exec.Cmd {
 	cmd.Env = agent.Environ()
 	return cmd
 }
-
-// unformatted keeps tmux from expanding an argument that it reads as a format.
-func unformatted(s string) string { return strings.ReplaceAll(s, "#", "##") }
 
 // Census is a look at which panes exist and who is watching them. It asks each
 // server once, so make a new one for each look.

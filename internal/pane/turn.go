@@ -2,7 +2,6 @@ package pane
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,10 +16,8 @@ import (
 
 // Order is a turn, as it is handed to the process that runs it in the pane.
 type Order struct {
-	Turn runner.Turn
-	// Environ is ralph's whole environment, keys and all. It travels through a
-	// FIFO, so it is never on a disk, on a screen or in tmux.
-	Environ []string
+	Turn    runner.Turn
+	Environ Environ
 
 	Checkout, Scope, Task string // where the outcome is recorded
 }
@@ -45,19 +42,15 @@ func (p Pane) turnLines(id string) []string {
 // the turn has been taken up. Nothing but the turn's id meets the shell.
 func (p Pane) Dispatch(ctx context.Context, o Order) error {
 	id, w := o.Turn.ID, p.window()
-	if err := syscall.Mkfifo(p.orderFile(id), 0o600); err != nil {
-		return fmt.Errorf("%s: %w", p.orderFile(id), err)
-	}
-	defer func() { _ = os.Remove(p.orderFile(id)) }()
-	fifo, err := os.OpenFile(p.orderFile(id), os.O_RDWR, 0)
+	withdraw, err := offer(p.orderFile(id), o)
 	if err != nil {
 		return err
 	}
-	defer fifo.Close()
-	go func() { _ = json.NewEncoder(fifo).Encode(o) }() // it may be more than a pipe holds
+	defer withdraw()
 
+	// Someone may have left it scrolled back, or with a key sequence or a line half typed.
 	if _, err := tmux(w.Socket, "copy-mode", "-q", "-t", w.Pane, ";",
-		"send-keys", "-t", w.Pane, "C-e", "C-u", ";",
+		"send-keys", "-t", w.Pane, "C-g", "C-e", "C-u", ";",
 		"send-keys", "-t", w.Pane, "-l", " ralph turn run "+token(id), ";",
 		"send-keys", "-t", w.Pane, "Enter"); err != nil {
 		return err
@@ -119,15 +112,7 @@ func (p Pane) Take(id string) (o Order, held *os.File, err error) {
 	if held, err = lock(p.turnFile(id), syscall.LOCK_EX); err != nil {
 		return o, nil, err
 	}
-	// With no ralph at the other end, this reads nothing rather than waits.
-	fifo, err := os.OpenFile(p.orderFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err == nil {
-		defer fifo.Close()
-		if err = syscall.SetNonblock(int(fifo.Fd()), false); err == nil {
-			err = json.NewDecoder(fifo).Decode(&o)
-		}
-	}
-	if err != nil {
+	if accept(p.orderFile(id), &o) != nil {
 		return o, nil, errors.Join(fmt.Errorf("no build is waiting for turn %s; to start one, use: ralph turn send", id), held.Close())
 	}
 	o.Turn.Started = func() { fmt.Fprintln(held, "started") }

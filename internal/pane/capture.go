@@ -1,0 +1,67 @@
+package pane
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"ralph/internal/text"
+)
+
+const captureSize = 4 << 20
+
+// Capture appends what a pane shows to a log, as plain text. It keeps the log
+// and one older part, each of at most captureSize.
+func Capture(from io.Reader, log string) error {
+	if err := os.MkdirAll(filepath.Dir(log), 0o777); err != nil {
+		return err
+	}
+	lines := bufio.NewReaderSize(from, 64<<10)
+	for {
+		if err := fill(log, lines); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := os.Rename(log, log+".old"); err != nil {
+			return err
+		}
+	}
+}
+
+// fill appends lines to the log until it is full.
+func fill(log string, lines *bufio.Reader) error {
+	f, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	size, err := f.Seek(0, io.SeekEnd)
+	for err == nil && size < captureSize {
+		line, readErr := lines.ReadSlice('\n')
+		plain := plainText(string(line))
+		if readErr != nil && plain != "" { // so that a marker always starts a line
+			plain += "\n"
+		}
+		n, writeErr := f.WriteString(plain)
+		if size += int64(n); errors.Is(readErr, bufio.ErrBufferFull) {
+			readErr = nil
+		}
+		err = errors.Join(readErr, writeErr)
+	}
+	return err
+}
+
+// plainText leaves out escape sequences, and what was typed and rubbed out.
+func plainText(line string) string {
+	var kept []byte
+	for piece := range strings.SplitSeq(line, "\b") {
+		_, size := utf8.DecodeLastRune(kept)
+		kept = append(kept[:len(kept)-size], text.Clean(piece)...)
+	}
+	return string(kept)
+}
