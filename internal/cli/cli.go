@@ -143,9 +143,9 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Work", []*cobra.Command{a.plan(), a.build(), a.calibrate(), a.task()}},
+		{"Work", []*cobra.Command{a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
 		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
-		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff()}},
+		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff(), a.replay()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title + ":"})
@@ -211,7 +211,7 @@ func (a *app) reports(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// onTask makes a command whose first argument is a task, with --plan and completion.
+// onTask makes a command whose first argument is a task or a job, with --plan and completion.
 func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *engine.Board, args []string) error) *cobra.Command {
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
 	if cmd.Args == nil {
@@ -222,11 +222,16 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *en
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return a.completeTasks(*file)
+			tasks, directive := a.completeTasks(*file)
+			return append(tasks, a.completeJobs()...), directive
 		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		board, err := a.board(*file)
+		project, err := a.open()
+		if err != nil {
+			return err
+		}
+		board, err := project.BoardOf(a.abs(*file), optional(args))
 		if err != nil {
 			return err
 		}

@@ -42,6 +42,7 @@ var modeTable = map[string]modeRow{
 	"plan subtasks":          {unattended: "subtasks-auto.md"},
 	"build":                  {unattended: "build-auto.md"},
 	"calibrate":              {unattended: "calibrate-KIND.md"},
+	"do":                     {unattended: "build-auto.md"},
 	"demo":                   {unattended: "build-auto.md"},
 }
 

@@ -41,7 +41,7 @@ var decoders = map[string]func([]byte) (Event, error){
 
 	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],
 	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],
-	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked],
+	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked], "Redo": decode[Redo],
 
 	"Discard": decode[Discard], "Forget": decode[Forget], "Said": decode[Said],
 }

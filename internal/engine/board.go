@@ -16,11 +16,12 @@ import (
 	"ralph/internal/text"
 )
 
-// Board is a plan as any process sees it, whether or not a build is running.
+// Board is a plan or a job as any process sees it, whether or not a build is running.
 type Board struct {
 	*Project
 	Path  string
 	scope scope
+	job   *journal.Job // nil for a plan
 }
 
 // Board returns the board of a plan. File is absolute, or empty for the plan of
@@ -33,7 +34,7 @@ func (p *Project) Board(file string) (*Board, error) {
 	}
 	if file == "" {
 		if s := p.currentScope(scopes); s != "" {
-			return &Board{p, s.name(), s}, nil
+			return &Board{p, s.name(), s, nil}, nil
 		}
 		if cfg, err = p.Config(nil); err != nil {
 			return nil, err
@@ -41,9 +42,9 @@ func (p *Project) Board(file string) (*Board, error) {
 	}
 	path := p.planPath(file, cfg)
 	if loop := p.scopeOf(loopKind, path); slices.Contains(scopes, string(loop)) && !slices.Contains(scopes, string(p.scopeOf(planKind, path))) {
-		return &Board{p, path, loop}, nil
+		return &Board{p, path, loop, nil}, nil
 	}
-	return &Board{p, path, p.scopeOf(planKind, path)}, nil
+	return &Board{p, path, p.scopeOf(planKind, path), nil}, nil
 }
 
 // currentScope returns the scope of a running build, or else of the last one
@@ -96,6 +97,10 @@ func (b *Board) load() (*core.State, *planFile, error) {
 // replan reads the plan as the last build would, and returns how it differs
 // from the state.
 func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
+	if b.job != nil && state.Items[b.Path] == nil {
+		change, _ := state.Replan([]core.Spec{jobSpec(*b.job)})
+		return nil, change, nil
+	}
 	if !b.hasPlan() {
 		return nil, core.Planned{}, nil
 	}
@@ -174,7 +179,14 @@ func (b *Board) Tell(ctx context.Context, intent core.Intent) error {
 			return err
 		}
 	}
-	return b.sendOr(ctx, intent, func() error { return b.recordAlone(ctx, intent) })
+	err := b.sendOr(ctx, intent, func() error { return b.recordAlone(ctx, intent) })
+	switch intent.(type) {
+	case core.Retry, core.Reject:
+		if err == nil {
+			return b.carryOn()
+		}
+	}
+	return err
 }
 
 // sendOr hands an intent to the plan's owner. While there is none it calls
@@ -242,6 +254,9 @@ func (b *Board) change(ctx context.Context, edit func([]byte) ([]byte, error)) e
 	if err := b.refuseInTurn(); err != nil {
 		return err
 	}
+	if b.job != nil {
+		return fmt.Errorf("%s is a job, which is in no plan; to give it up: ralph jobs cancel %[1]s", b.Path)
+	}
 	if !b.hasPlan() {
 		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", b.Path)
 	}
@@ -256,6 +271,10 @@ func (b *Board) Running() bool { return b.journal.Owned(string(b.scope)) }
 
 // Retry gives a task new attempts, reopening it if it was skipped.
 func (b *Board) Retry(ctx context.Context, id, message string) error {
+	retry := core.Retry{On: core.On{Task: id}, Message: message}
+	if b.job != nil {
+		return b.retryJob(ctx, retry)
+	}
 	task, err := b.Task(id)
 	if err != nil {
 		return err
@@ -265,5 +284,5 @@ func (b *Board) Retry(ctx context.Context, id, message string) error {
 			return err
 		}
 	}
-	return b.Tell(ctx, core.Retry{On: core.On{Task: id}, Message: message})
+	return b.Tell(ctx, retry)
 }

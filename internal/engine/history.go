@@ -16,7 +16,8 @@ import (
 )
 
 // LogEntry is one piece of a task's history: a step's heading, a line of a
-// turn's log, a command's output or a verdict.
+// turn's log, a command's output or a verdict. A replay also has diffs, and
+// lines of dialogue and decisions as Said.
 type LogEntry struct {
 	ID   string    `json:"id,omitempty"`
 	Step core.Step `json:"step,omitempty"`
@@ -24,6 +25,8 @@ type LogEntry struct {
 	Output  string        `json:"output,omitempty"`
 	Failure *core.Failure `json:"failure,omitempty"`
 	Commit  string        `json:"commit,omitempty"`
+	Said    *core.Said    `json:"said,omitempty"`
+	Patch   string        `json:"patch,omitempty"`
 }
 
 // PaneCapture is the Step of the entry that holds all that a task's pane has shown.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"ralph/internal/config"
@@ -24,8 +25,9 @@ type Project struct {
 	// Getenv is where settings from the environment, and the user's own file, are found.
 	Getenv func(string) string
 
-	journal *journal.Journal
-	pool    *git.Pool
+	journal     *journal.Journal
+	pool        *git.Pool
+	restingJobs sync.Map // a job's number → restingJob
 }
 
 // Open opens the project that holds dir.
@@ -42,7 +44,7 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, errors.Join(err, repo.Close())
 	}
-	return &Project{repo, os.Getenv, j, repo.Pool(stateHome)}, nil
+	return &Project{Repo: repo, Getenv: os.Getenv, journal: j, pool: repo.Pool(stateHome)}, nil
 }
 
 // StateHome is the folder below which worktrees live.
@@ -139,8 +141,8 @@ func (p *Project) logPath(s scope, id, ending string) string {
 	return filepath.Join(p.Repo.Checkout, logDir, s.slug(), id+ending)
 }
 
-// CreateRunLog makes a file for the output of a run that has no terminal.
-func (p *Project) CreateRunLog() (*os.File, error) {
+// createRunLog makes a file for the output of a run that has no terminal.
+func (p *Project) createRunLog() (*os.File, error) {
 	if err := p.makeLogDir(); err != nil {
 		return nil, err
 	}

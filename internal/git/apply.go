@@ -73,7 +73,17 @@ func (r *Repo) ScratchCommit(tree, parent string) (string, error) {
 // If the two clash it changes nothing and returns an *Obstacle. It is safe to
 // repeat, since a change that is already there merges as none.
 func (r *Repo) Apply(base, work string) error {
-	turn, err := lock(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	return r.apply(base, work, func(_, _ string, write func() error) error { return write() })
+}
+
+func (r *Repo) lockCheckout() (*os.File, error) {
+	return lock(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+}
+
+// apply calls around with the files' tree now, the tree that they are to
+// become, and the function that makes them so.
+func (r *Repo) apply(base, work string, around func(now, merged string, write func() error) error) error {
+	turn, err := r.lockCheckout()
 	if err != nil {
 		return err
 	}
@@ -84,7 +94,7 @@ func (r *Repo) Apply(base, work string) error {
 			return err
 		}
 		c.outlives = true
-		return c.run("read-tree", "-m", "-u", "--no-recurse-submodules", now, merged)
+		return around(now, merged, func() error { return c.run("read-tree", "-m", "-u", "--no-recurse-submodules", now, merged) })
 	})
 }
 

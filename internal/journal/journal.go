@@ -46,6 +46,22 @@ CREATE TABLE outcomes (
 	data  TEXT NOT NULL,
 	PRIMARY KEY (scope, task)
 );
+CREATE TABLE jobs (
+	number   INTEGER PRIMARY KEY AUTOINCREMENT,
+	checkout TEXT NOT NULL,
+	text     TEXT NOT NULL,
+	flags    BLOB NOT NULL,
+	time     INTEGER NOT NULL
+);
+CREATE TABLE ledger (
+	seq      INTEGER PRIMARY KEY AUTOINCREMENT, -- renewed whenever the entry moves
+	checkout TEXT NOT NULL,
+	name     TEXT NOT NULL UNIQUE,
+	title    TEXT NOT NULL,
+	stage    TEXT NOT NULL,
+	before   TEXT NOT NULL,
+	after    TEXT NOT NULL
+);
 CREATE TABLE intents (
 	id    INTEGER PRIMARY KEY AUTOINCREMENT,
 	scope TEXT NOT NULL,

@@ -17,6 +17,12 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 		}
 	}
 	switch {
+	case e.Said != nil && e.Said.Prompt != "":
+		show(Bold, strings.TrimSpace(e.Said.Prompt)+" "+e.Said.Text)
+	case e.Said != nil:
+		show(Yellow, e.Said.Text)
+	case e.Patch != "":
+		_ = Patch(out, e.Patch) // like Printf, it ignores a reader who has gone
 	case e.Step == engine.PaneCapture:
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)

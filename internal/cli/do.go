@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/engine"
+	"ralph/internal/view"
+)
+
+func (a *app) do() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "do TEXT",
+		Short: "Run one job with no plan, and land it as a verified commit",
+		Long: `Give one task to an agent in its own worktree, check the work, and land it as a
+commit. Jobs can run together, and beside a build. A TEXT of - is read from stdin.`,
+		Example: `  ralph do "Add a --quiet flag"
+  ralph do --detach "Port the tests to the new fixtures"
+  ralph do --headless - <bug-report.txt`,
+		Args:              takes(1, 1<<10),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	})
+	pickMode, flags := a.withModes(cmd, "do"), cmd.Flags()
+	agentFlags(cmd)
+	flags.StringArray("verify", nil, "a check that the work must pass: a shell `CMD` (repeatable)")
+	noVerify := flags.Bool("no-verify", false, "run none of the project's checks")
+	flags.Int("max-attempts", 0, "give up after `N` attempts (default 3)")
+	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
+	detach := flags.Bool("detach", false, "go on in the background, outliving this terminal")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.headless = a.headless || a.json
+		if _, err := pickMode("do"); err != nil {
+			return err
+		}
+		if *noVerify && flags.Changed("verify") {
+			return usagef("--verify and --no-verify contradict each other; give one")
+		}
+		words, err := messageOf(args)
+		if err != nil {
+			return err
+		}
+		project, err := a.open()
+		if err != nil {
+			return err
+		}
+		run, err := project.Job(words, engine.Flags{Config: overrides(flags), NoVerify: *noVerify})
+		switch {
+		case err != nil:
+			return err
+		case !*detach:
+			return a.runJob(cmd.Context(), run)
+		}
+		if err := project.DetachJob(run.Plan); err != nil {
+			return failedToDetach(err)
+		}
+		a.leave(&run.Plan, fmt.Sprintf("%s goes on in the background.\nWatch it:  ralph logs %[1]s -f\nCancel it: ralph jobs cancel %[1]s", run.Plan))
+		return nil
+	}
+	return cmd
+}
+
+// jobsRun is what a detached job's process runs.
+func (a *app) jobsRun() *cobra.Command {
+	return a.onJob(&cobra.Command{Use: "run ID", Hidden: true}, func(ctx context.Context, project *engine.Project, id string) error {
+		began := a.becomeDetached()
+		run, err := project.ResumeJob(id)
+		if err != nil {
+			return err
+		}
+		run.Wait, run.Began = began != nil, began
+		return a.runJob(ctx, run)
+	})
+}
+
+func (a *app) runJob(ctx context.Context, run *engine.Run) error {
+	report, err := a.execute(ctx, run, "Running "+run.Plan)
+	if err != nil {
+		return err
+	}
+	job, err := run.JobStatus(run.Plan)
+	if err != nil {
+		return exitError{exitFailed, err}
+	}
+	out := a.progressStream()
+	out.Printf("\n")
+	printJobs(out, []engine.JobStatus{job})
+
+	code, problem := a.verdict(report)
+	if a.headless {
+		h := headless{OK: code == exitOK, Session: &job.ID, Result: job.Answer, Cost: job.Cost, Counts: &report.Status.Counts, Tasks: []engine.TaskStatus{job.TaskStatus}}
+		if !h.OK {
+			h.Error = new(strings.TrimSpace(problem + "\n" + job.Reason))
+		}
+		a.answer(h)
+	}
+	switch {
+	case code == exitOK:
+		return nil
+	case report.Push != nil:
+		return exitError{code, errors.New(problem)}
+	}
+	return exitError{code: code} // its row has said why
+}
+
+// printJobs prints a row for each job, and what would move the newest stuck one on.
+func printJobs(out *view.Stream, jobs []engine.JobStatus) {
+	rows, next := make([]engine.TaskStatus, len(jobs)), ""
+	for i, job := range jobs {
+		if rows[i] = job.Row(); job.Next != "" {
+			next = job.Next
+		}
+	}
+	view.Tasks(out, rows)
+	if next != "" {
+		out.Printf("\nNext: %s\n", next)
+	}
+}

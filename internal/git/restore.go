@@ -1,0 +1,200 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"ralph/internal/text"
+)
+
+var errLent = &Obstacle{Reason: "an agent is at work in your checkout; try again when its build has ended"}
+
+// ApplyReversibly is Apply, with images of the files that Restore can go
+// between. Before it changes anything, it gives announce the first image and the
+// tree that the files will match. With nothing to change, it returns "".
+func (r *Repo) ApplyReversibly(base, work string, announce func(before, tree string) error) (after string, err error) {
+	if r.Lent() {
+		return "", errLent
+	}
+	err = r.apply(base, work, func(now, merged string, write func() error) error {
+		changes, err := r.Changes(now, merged)
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		paths := r.touched(changes)
+		before, err := r.keep(paths)
+		if err == nil {
+			err = announce(before, merged)
+		}
+		if err != nil {
+			return err
+		}
+		if err := write(); err != nil {
+			return errors.Join(err, r.rollBack(before))
+		}
+		after, err = r.keep(paths)
+		return err
+	})
+	return after, err
+}
+
+func (r *Repo) rollBack(before string) error {
+	want, err := r.readImage(before)
+	if err != nil {
+		return err
+	}
+	return r.rewind(want)
+}
+
+// ImageAfter returns what ApplyReversibly would have, had its process lived. It
+// returns "" if the files are not as it announced.
+func (r *Repo) ImageAfter(before, tree string) (string, error) {
+	im, err := r.readImage(before)
+	if err != nil {
+		return "", err
+	}
+	c := &checkout{r.shell, r.GitDir}
+	now, err := r.capture(im.paths())
+	if err != nil {
+		return "", err
+	}
+	changed := false
+	for name, n := range now {
+		changed = changed || !n.like(im[name])
+		want := Entry{}
+		if want.ID, err = r.Resolve(tree + ":" + name); err != nil {
+			return "", err
+		}
+		if n.exists != (want.ID != "") && !n.isDir() || n.exists && !n.isDir() && !c.holds(name, want) {
+			return "", nil
+		}
+	}
+	if !changed {
+		return "", nil
+	}
+	return r.keep(im.paths())
+}
+
+// Restore takes the files from one image to another, and leaves the index alone.
+// If any is in neither, it changes nothing and returns an *Obstacle. So it can
+// be repeated after a crash.
+func (r *Repo) Restore(fromImage, toImage string) error {
+	if r.Lent() {
+		return errLent
+	}
+	turn, err := r.lockCheckout()
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	from, fromErr := r.readImage(fromImage)
+	to, toErr := r.readImage(toImage)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return err
+	}
+	now, err := r.capture(to.paths())
+	if err != nil {
+		return err
+	}
+	if edited := r.editedSince(from, to, now); len(edited) > 0 {
+		return &Obstacle{Reason: "that would overwrite later changes to " + text.Line(strings.Join(edited, ", "), 300)}
+	}
+	if err := r.lay(now, to); err != nil {
+		return errors.Join(err, r.rewind(now))
+	}
+	return nil
+}
+
+// rewind puts files back after a write that failed part of the way.
+func (r *Repo) rewind(want image) error {
+	now, err := r.capture(want.paths())
+	if err != nil {
+		return err
+	}
+	return r.lay(now, want)
+}
+
+func (r *Repo) editedSince(from, to, now image) (edited []string) {
+	leaving := map[string]bool{}
+	for name, n := range to {
+		leaving[name] = !n.exists
+	}
+	for _, name := range to.paths() {
+		was, is, want := from[name], now[name], to[name]
+		halfSwapped := !is.exists && was.isDir() != want.isDir()
+		switch {
+		case !is.like(was) && !is.like(want) && !halfSwapped:
+			edited = append(edited, name)
+		case is.isDir() && want.exists && !want.isDir():
+			edited = append(edited, r.strangers(name, leaving)...)
+		}
+	}
+	return edited
+}
+
+// strangers returns what a folder holds that is not about to leave it.
+func (r *Repo) strangers(dir string, leaving map[string]bool) (found []string) {
+	_ = filepath.WalkDir(filepath.Join(r.Checkout, dir), func(full string, _ fs.DirEntry, _ error) error {
+		if name := strings.TrimPrefix(full, r.Checkout+"/"); name != dir && !leaving[name] && path.Base(name) != scratchName {
+			found = append(found, name)
+		}
+		return nil
+	})
+	return found
+}
+
+// lay turns what is on disk into what is wanted. A folder that has gained other
+// files stays.
+func (r *Repo) lay(now, want image) error {
+	paths := slices.DeleteFunc(want.paths(), func(name string) bool { return now[name].like(want[name]) })
+	for _, name := range slices.Backward(paths) {
+		if is := now[name]; is.exists && (!want[name].exists || is.isDir() != want[name].isDir()) {
+			if err := os.Remove(filepath.Join(r.Checkout, name)); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
+				return err
+			}
+		}
+	}
+	for _, name := range paths {
+		if want[name].exists {
+			if err := r.create(filepath.Join(r.Checkout, name), want[name]); err != nil {
+				return fmt.Errorf("cannot write %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// scratchName is where a file is made before it takes its place, whole. It is
+// always the same, so that a second try clears up after the first.
+const scratchName = ".ralph-restoring"
+
+func (r *Repo) create(full string, n node) (err error) {
+	scratch := filepath.Join(filepath.Dir(full), scratchName)
+	_ = os.Remove(scratch)
+	defer func() { _ = os.Remove(scratch) }()
+	switch {
+	case n.isDir():
+		err = os.Mkdir(scratch, 0o700)
+	case n.isFile():
+		var data []byte
+		if _, data, err = r.objects.ask("contents", n.data); err == nil {
+			err = os.WriteFile(scratch, data, 0o600)
+		}
+	default:
+		err = os.Symlink(n.data, scratch)
+	}
+	if err == nil && n.mode&fs.ModeSymlink == 0 {
+		err = os.Chmod(scratch, n.mode)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(scratch, full)
+}
