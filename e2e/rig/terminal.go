@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,7 +21,8 @@ set -g history-limit 10000
 // paneScript runs a command that sees a plain terminal, and outlives it: tmux can
 // lose both the last output and the status of a pane that ends. The status goes
 // in the pane's title, so it arrives after that output.
-const paneScript = `unset TMUX TMUX_PANE
+const paneScript = `cd %s || exit
+unset TMUX TMUX_PANE
 trap : INT QUIT
 /bin/sh -c 'echo $$ >"$0"; exec "$@"' %s
 printf '\033]2;exited %%d\007' $?
@@ -51,10 +53,10 @@ func StartTerminal(t testing.TB, cmd *exec.Cmd, columns, rows int) *Terminal {
 
 	script, config := term.file("pane.sh"), term.file("tmux.conf")
 	argv := append([]string{term.file("pid"), cmd.Path}, cmd.Args[1:]...)
-	writeFile(t, script, fmt.Sprintf(paneScript, shellQuote(argv...)))
+	writeFile(t, script, fmt.Sprintf(paneScript, shellQuote(cmp.Or(cmd.Dir, ".")), shellQuote(argv...)))
 	writeFile(t, config, tmuxConfig)
 	t.Cleanup(func() { _ = term.command("kill-server").Run() })
-	term.run("", "-f", config, "new-session", "-d", "-c", cmd.Dir, "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "/bin/sh", script)
+	term.run("", "-f", config, "new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "/bin/sh", script)
 	return term
 }
 

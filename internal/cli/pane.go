@@ -75,11 +75,17 @@ func agentFailure(err error, code func(*engine.AgentExit) int) error {
 // turn also holds the commands that a task's pane runs, which are not for people.
 func (a *app) turn() *cobra.Command {
 	run := &cobra.Command{Use: "run ID", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+		defer pane.Deafen(func() {
+			a.out.Printf("The agent cannot hear you during a turn. Wait, or end the turn with Ctrl-C.\n")
+		})()
 		marker := ""
 		outcome, err := engine.RunInPane(args[0], func(task, turn string) {
 			marker = "── ralph: turn " + turn + " of " + task
 			a.out.Printf("%s\n", a.out.Paint(view.Bold, marker+" starts"))
 		}, func(e agent.Event) { view.LogEntry(a.out, "", engine.AgentEntry(e)) })
+		if outcome.Ending == core.Interrupted {
+			outcome.Error = "" // it only says so again
+		}
 		if marker != "" {
 			a.out.Printf("%s\n", a.out.Paint(view.Bold, text.Clean(view.Commas(marker+" "+view.DescribeEnding(outcome.Ending), view.Spent(outcome.Usage), outcome.Error))))
 		}

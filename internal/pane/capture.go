@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -43,11 +44,7 @@ func fill(log string, lines *bufio.Reader) error {
 	size, err := f.Seek(0, io.SeekEnd)
 	for err == nil && size < captureSize {
 		line, readErr := lines.ReadSlice('\n')
-		plain := plainText(string(line))
-		if readErr != nil && plain != "" { // so that a marker always starts a line
-			plain += "\n"
-		}
-		n, writeErr := f.WriteString(plain)
+		n, writeErr := f.WriteString(plainText(string(line)))
 		if size += int64(n); errors.Is(readErr, bufio.ErrBufferFull) {
 			readErr = nil
 		}
@@ -56,10 +53,30 @@ func fill(log string, lines *bufio.Reader) error {
 	return err
 }
 
-// plainText leaves out escape sequences, and what was typed and rubbed out.
-func plainText(line string) string {
+// Programs that draw on the screen move the cursor in place of spaces and line ends.
+var (
+	alongRow = regexp.MustCompile(`\x1b\[\d*[CG]`)
+	toNewRow = regexp.MustCompile(`\r|\n|\x1b\[[\d;]*[ABEFHd]`)
+)
+
+// plainText turns one line of a terminal's output into the whole lines that it drew.
+func plainText(output string) string {
+	if strings.Trim(output, "\r") == "\n" {
+		return "\n"
+	}
+	var lines strings.Builder
+	for _, row := range toNewRow.Split(alongRow.ReplaceAllString(output, " "), -1) {
+		if row = strings.TrimRight(rubOut(row), " "); row != "" {
+			lines.WriteString(row + "\n")
+		}
+	}
+	return lines.String()
+}
+
+// rubOut leaves out escape sequences, and what was typed and then erased.
+func rubOut(row string) string {
 	var kept []byte
-	for piece := range strings.SplitSeq(line, "\b") {
+	for piece := range strings.SplitSeq(row, "\b") {
 		_, size := utf8.DecodeLastRune(kept)
 		kept = append(kept[:len(kept)-size], text.Clean(piece)...)
 	}

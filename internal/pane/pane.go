@@ -98,6 +98,7 @@ func (p Pane) equip(w window, spec Spec) error {
 		"set-option", "-p", "-t", w.Pane, "synchronize-panes", "off", ";",
 		"set-option", "-p", "-t", w.Pane, "@ralph-capture", "exec "+text.Quote(spec.Ralph, "turn", "capture", spec.Log), ";",
 		"pipe-pane", "-t", w.Pane, "#{@ralph-capture}", ";",
+		"set-option", "-t", w.Pane, "status-left", "[ralph] ", ";", // the session's name would be cut short
 		// The hooks only hasten the news that someone has come in; each dispatch looks for itself.
 		"set-option", "-t", w.Pane, "@ralph-knock", "echo 2>/dev/null >"+door+" || true", ";",
 		"set-hook", "-t", w.Pane, "client-session-changed", knock, ";",

@@ -23,7 +23,7 @@ const Variable = "RALPH_PANE"
 // place, so that it never reads as empty.
 const startUp = `
 _ralph_is() { echo "$1" 2>/dev/null 1<>"$RALPH_PANE/shell"; }
-PS1='\[\e[1m\]$RALPH_TASK\[\e[0m\] \$ '
+PS1='\[\e[1m\]$RALPH_TASK\[\e[0m\] $ '
 PS2='$(_ralph_is busy)> '
 PROMPT_COMMAND='if [[ $(jobs -s) ]]; then _ralph_is busy; else _ralph_is idle; fi'
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
@@ -38,6 +38,7 @@ set -o emacs
 bind 'set bell-style none'
 unset TMOUT RALPH_TURN RALPH_REPO
 echo "This is the workspace of $RALPH_TASK. ralph leaves the task alone while you are here."
+echo "To talk with its agent between turns: ralph attach $RALPH_TASK --chat"
 echo "To hand it back, leave this window or type: tmux detach"
 `
 
