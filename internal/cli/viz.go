@@ -8,10 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/core"
 	"ralph/internal/engine"
 	"ralph/internal/text"
-	"ralph/internal/view"
 	"ralph/internal/viz"
 )
 
@@ -39,7 +37,7 @@ func (a *app) viz() *cobra.Command {
 		case *format == "dot":
 			return viz.DOT(s)
 		}
-		return viz.Text(s, viz.Options{Width: min(a.out.Width(), viz.DefaultWidth), Height: height, All: *all, Paint: a.out.paintState})
+		return viz.Text(s, viz.Options{Width: min(a.out.Width(), viz.DefaultWidth), Height: height, All: *all, Paint: a.out.PaintState})
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -74,14 +72,4 @@ func graphJSON(s engine.Status) string {
 		Layers [][]string `json:"layers"`
 	}{s, viz.Layers(s)})
 	return out.String()
-}
-
-func (s *view.Stream) paintState(task engine.TaskStatus, label string) string {
-	switch {
-	case task.Blocked == nil:
-		return s.Paint(stateStyles[task.State], label)
-	case *task.Blocked == core.ByDependency:
-		return s.Paint(view.Dim, label)
-	}
-	return s.Paint(view.Yellow, label)
 }

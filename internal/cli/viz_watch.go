@@ -142,7 +142,7 @@ func (a *app) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(en
 		if plan.err == nil {
 			picture = draw(plan.status, height)
 		} else {
-			picture = strings.Join(fold("ralph: "+text.Line(plan.err.Error(), 0), a.out.Width()), "\n")
+			picture = a.out.Folded("ralph: " + text.Line(plan.err.Error(), 0))
 		}
 		if picture == shown && !resized {
 			return nil

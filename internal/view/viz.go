@@ -1,0 +1,22 @@
+package view
+
+import (
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+)
+
+// PaintState paints a label in the colour of a task's state.
+func (s *Stream) PaintState(task engine.TaskStatus, label string) string {
+	switch {
+	case task.Blocked == nil:
+		return s.Paint(stateStyles[task.State], label)
+	case *task.Blocked == core.ByDependency:
+		return s.Paint(Dim, label)
+	}
+	return s.Paint(Yellow, label)
+}
+
+// Folded breaks a line to the stream's width.
+func (s *Stream) Folded(line string) string { return strings.Join(fold(line, s.Width()), "\n") }
