@@ -31,7 +31,9 @@ func (b *branchTarget) tip() (string, error) {
 		err = fmt.Errorf("the branch %s no longer exists; to carry on, run: ralph build --branch NAME", b.name)
 	}
 	if err == nil && tip != b.seen {
-		tip, err = b.pool.Evict(b.name, tip)
+		if tip, err = b.repo.ReclaimTip(b.name); err == nil {
+			tip, err = b.pool.Evict(b.name, tip)
+		}
 	}
 	b.seen = tip
 	return tip, err
@@ -51,9 +53,13 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 }
 
 func (b *branchTarget) commitMessage(j job) string {
+	ofPlan := ""
+	if b.plan != nil {
+		ofPlan = "Ralph-Plan: " + b.plan.path + "\n"
+	}
 	if j.it.Undo {
-		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\nRalph-Plan: %s\n",
-			text.Line(j.it.Title, 1000), cmp.Or(j.it.Commit, "(none: the task was ticked by hand)"), j.Task, b.plan.path)
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\n%s",
+			text.Line(j.it.Title, 1000), cmp.Or(j.it.Commit, "(none: the task was ticked by hand)"), j.Task, ofPlan)
 	}
 	fill := strings.NewReplacer("{title}", text.Line(j.it.Title, 1000), "{id}", j.Task)
 	paragraphs := []string{cmp.Or(j.it.Subject, fill.Replace(b.message))}
@@ -61,11 +67,7 @@ func (b *branchTarget) commitMessage(j job) string {
 		// The answer is all that the task made. Indented, it cannot pass for a trailer.
 		paragraphs = append(paragraphs, "    "+strings.ReplaceAll(strings.TrimSpace(text.Clean(j.it.Turn.Text)), "\n", "\n    "))
 	}
-	trailers := "Ralph-Task: " + j.Task + "\n"
-	if b.plan != nil {
-		trailers += "Ralph-Plan: " + b.plan.path + "\n"
-	}
-	return strings.Join(append(paragraphs, trailers), "\n\n")
+	return strings.Join(append(paragraphs, "Ralph-Task: "+j.Task+"\n"+ofPlan), "\n\n")
 }
 
 func (b *branchTarget) landing(c core.Candidate, t tick) git.Landing {

@@ -77,6 +77,18 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 		it := state.Items[id]
 		return it != nil && it.Mark != core.Open && it.Commit != "" && it.Ref == ""
 	}
+	removeLogs := func(files ...string) {
+		for _, file := range files {
+			if os.Remove(file) == nil {
+				cleaned.Logs++
+			}
+		}
+	}
+	for id := range state.Items {
+		if spent(id) {
+			removeLogs(p.paneLog(s, id), p.paneLog(s, id)+".old")
+		}
+	}
 	refs, err := p.Repo.Refs(s.refs())
 	if err != nil {
 		return err
@@ -85,13 +97,32 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 	cleaned.Refs += len(refs)
 	return errors.Join(p.Repo.DeleteRefs(refs), p.journal.Since(string(s), 0, func(r journal.Record) {
 		if began, ok := r.Event.(core.Began); ok && began.ID != "" && spent(began.Task) {
-			for _, ending := range []string{turnLog, commandLog} {
-				if os.Remove(p.logPath(s, began.ID, ending)) == nil {
-					cleaned.Logs++
-				}
-			}
+			removeLogs(p.logPath(s, began.ID, turnLog), p.logPath(s, began.ID, commandLog))
 		}
 	}))
+}
+
+// RecoverCheckout gives back a checkout that a dead run had borrowed. Until then
+// its config and checks are whatever the agent left, so no run may be made from them.
+func (p *Project) RecoverCheckout(ctx context.Context) error {
+	if !p.Repo.Lent() || p.refuseInTurn() != nil {
+		return nil
+	}
+	scopes, err := p.journal.Scopes()
+	i := slices.IndexFunc(scopes, func(s string) bool { return slices.Contains(p.pool.ClaimedBy(scope(s).refs()), p.Repo.Checkout) })
+	if err != nil || i < 0 {
+		return err
+	}
+	s := scope(scopes[i])
+	owner, state, err := p.takeOver(ctx, s, false)
+	if _, running := errors.AsType[*journal.Holder](err); running {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	return errors.Join(p.vacate(s, owner, state), errors.Join(p.rescueStrays(s, state)...))
 }
 
 // vacate collects and frees the worktrees that a dead run left with its items,

@@ -102,7 +102,7 @@ func (r *Run) acquire(j job) (*git.Worktree, error) {
 		if err != nil {
 			return nil, err
 		}
-		return r.pool.Borrow(*r.claim(j, head), r.ownFiles())
+		return r.pool.Borrow(*r.claim(j, head), r.Branch, r.ownFiles())
 	}
 	preferred := ""
 	if j.it.Turn != nil {

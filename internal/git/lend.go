@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
@@ -21,6 +20,9 @@ import (
 type loan struct {
 	Branch string `json:"branch,omitempty"`
 	Commit string `json:"commit"`
+	Target string `json:"target,omitempty"` // the branch that work lands on
+	Moves  int    `json:"moves,omitempty"`  // of HEAD before the loan
+	To     string `json:"to,omitempty"`     // the borrower's thisProcess
 	// Aside are files that ralph goes on using meanwhile, from copies that the
 	// agent does not see.
 	Aside []string `json:"aside"`
@@ -56,37 +58,8 @@ func (r *Repo) Steady(use func() error) error {
 	return use()
 }
 
-// Lendable refuses a checkout with uncommitted work, apart from the given files
-// and new ones in .ralph. It returns the untracked paths that must be left alone.
-func (r *Repo) Lendable(aside []string) (untouchable []string, err error) {
-	status, err := r.shell.fields("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
-	var dirty []string
-	for _, line := range status {
-		switch letters, path := line[:2], line[3:]; {
-		case slices.Contains(aside, path) && strings.ContainsAny(letters[:1], " ?"):
-		case letters == "!!", letters == "??" && strings.HasPrefix(path, ".ralph/"):
-			untouchable = append(untouchable, path)
-		default:
-			dirty = append(dirty, path)
-		}
-	}
-	hidden, hiddenErr := r.shell.hiddenFiles(false)
-	if err := errors.Join(err, hiddenErr); err != nil {
-		return nil, err
-	}
-	if dirty = slices.Concat(dirty, hidden["assume-unchanged"], hidden["skip-worktree"]); len(dirty) > 0 {
-		return nil, fmt.Errorf("workspace = \"shared\" needs a clean checkout, and %w", (&checkout{r.shell, r.GitDir}).filesObstacle(dirty))
-	}
-	for _, state := range []string{"MERGE_HEAD", "rebase-merge", "rebase-apply"} {
-		if exists(filepath.Join(r.GitDir, state)) {
-			return nil, errors.New("workspace = \"shared\" needs a clean checkout, and you are in a merge or rebase; finish or abort it")
-		}
-	}
-	return untouchable, nil
-}
-
 // Borrow locks and claims the user's checkout. SetClaim(nil) gives it back.
-func (p *Pool) Borrow(claim Claim, aside []string) (*Worktree, error) {
+func (p *Pool) Borrow(claim Claim, target string, aside []string) (*Worktree, error) {
 	r := p.repo
 	w, err := p.Open(r.Checkout)
 	if err != nil {
@@ -96,7 +69,7 @@ func (p *Pool) Borrow(claim Claim, aside []string) (*Worktree, error) {
 		if w.Claim != nil {
 			return fmt.Errorf("the checkout is in use for %s; wait for that build, or if it died, run it again or: ralph clean", w.Claim.Owner)
 		}
-		l := &loan{Branch: r.Branch(), Aside: aside}
+		l := &loan{Branch: r.Branch(), Target: target, Moves: len(headMoves(r.GitDir)), To: thisProcess, Aside: aside}
 		if w.Made, err = r.Lendable(aside); err != nil {
 			return err
 		}
@@ -141,6 +114,9 @@ func (w *Worktree) untouchedAside() []string {
 // layOutLent is Reset for the user's checkout. Ignored files are theirs, so
 // none is cleaned.
 func (w *Worktree) layOutLent(l Layout) error {
+	if err := w.refuseOverwriting(cmp.Or(l.Tree, l.Commit)); err != nil {
+		return err
+	}
 	w.Folders, w.Claim.Base = l.Folders, l.Commit
 	if err := w.save(); err != nil {
 		return err
@@ -168,6 +144,9 @@ func (w *Worktree) giveBack() error {
 			_ = os.RemoveAll(filepath.Join(w.GitDir, leftover)) // the agent's: the user had none
 		}
 		_ = os.Remove(filepath.Join(w.Path, Outbox))
+		if err := errors.Join(w.repo.reclaim(w.Loan), w.noteLeftovers()); err != nil {
+			return err
+		}
 		if err := w.switchLent("", cmp.Or(w.Loan.Branch, w.Loan.Commit)); err != nil {
 			return err
 		}
