@@ -26,8 +26,12 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 		out = a.err
 	}
 	ctx, stop := a.signals.catch(ctx)
+	_, undoing := intent.(core.Undo)
 	driven, err := board.Drive(ctx, stop, intent, func(task string, entry engine.LogEntry) {
-		if entry.Prompt == "" {
+		switch {
+		case undoing && entry.Commit != "":
+			out.Printf("%s\n", out.Paint(view.Green, "── "+task+": undone by "+view.Short(entry.Commit)))
+		case entry.Prompt == "":
 			view.LogEntry(out, task, entry)
 		}
 	})
@@ -41,13 +45,7 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	case a.json:
 		err = a.out.PrintJSON(driven.Task)
 	default:
-		task := driven.Task
-		task.Reason, _, _ = strings.Cut(task.Reason, "\n") // the rest has just been shown
-		out.Printf("\n")
-		view.Tasks(out, []engine.TaskStatus{task})
-		if task.Next != "" {
-			out.Printf("\nNext: %s\n", task.Next)
-		}
+		printDriven(out, board, driven)
 	}
 	if verdict := judge(driven.Item); verdict != nil {
 		return verdict
@@ -55,7 +53,26 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	if driven.Push != nil {
 		return exitError{exitFailed, driven.Push}
 	}
+	if code := a.signals.exitCode(exitOK); code != exitOK {
+		return exitError{code, err}
+	}
 	return err
+}
+
+// printDriven says how the task stands now, and what to type next.
+func printDriven(out *view.Stream, board *engine.Board, driven engine.Driven) {
+	task := driven.Task
+	if driven.Item.Failure != nil { // its output has just been shown
+		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
+	}
+	if task.State == core.Ready && !board.Running() {
+		task.Next = board.Resume()
+	}
+	out.Printf("\n")
+	view.Tasks(out, []engine.TaskStatus{task})
+	if task.Next != "" {
+		out.Printf("\nNext: %s\n", text.Clean(task.Next))
+	}
 }
 
 func failure(it core.Item, what string) error {
@@ -99,6 +116,8 @@ or in interactive mode, the work then waits for approve.`,
 				return exitError{exitLimit, errors.New(it.Turn.Error)}
 			case it.Turn.Ending != core.Finished:
 				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", view.DescribeEnding(it.Turn.Ending), it.Turn.Error)}
+			case it.Work != nil && it.Hold == nil:
+				return failure(it, "did not land")
 			}
 			return nil
 		})

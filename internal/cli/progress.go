@@ -24,6 +24,7 @@ type progress struct {
 	turns   map[string]time.Time
 	told    map[string]core.Standing // the last standing that was announced
 	stop    core.StopCause
+	rested  bool // it has said how to leave
 }
 
 func newProgress(out *view.Stream, waits bool) *progress {
@@ -87,6 +88,15 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		}
 	case core.SetMode:
 		p.say("", view.Yellow, "the mode is now %s", e.Mode)
+	case core.Send:
+		p.say(it.ID, view.Yellow, "sent a turn by hand")
+	case core.Approve:
+		p.say(it.ID, view.Yellow, "approved")
+	case core.Reject:
+		delete(p.told, it.ID)
+		p.say(it.ID, view.Yellow, "rejected")
+	case core.Undo:
+		p.say(it.ID, view.Yellow, "to be undone")
 	case core.Landed:
 		if it.Mark == core.Open {
 			p.say(it.ID, view.Green, "undone by %s: %s (%s)", view.Short(e.Commit), it.Title, tally(s))
@@ -151,7 +161,11 @@ func (p *progress) Waiting(s *core.State) {
 			waiting = append(waiting, id)
 		}
 	}
-	p.say("", view.Yellow, "waiting for you on %s: see `ralph status` in another shell, or press Ctrl-C to leave", text.Line(strings.Join(waiting, ", "), 100))
+	p.say("", view.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
+	if !p.rested {
+		p.rested = true
+		p.say("", view.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
+	}
 }
 
 func tally(s *core.State) string {
@@ -166,6 +180,9 @@ func tally(s *core.State) string {
 func describeStop(stop *core.Stopping) string {
 	switch stop.Cause {
 	case core.Requested:
+		if stop.Reason == engine.AskedToStop {
+			return stop.Reason + ": letting running turns finish"
+		}
 		return stop.Reason + ": letting running turns finish (Ctrl-C again ends them at once)"
 	case core.Aborted:
 		return stop.Reason + ": ending all turns and saving their work"

@@ -30,6 +30,9 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 		if wanted != "" && wanted != core.Interactive && wanted != core.Auto {
 			return usagef("there is no mode %q%s; it is %s", wanted, text.Suggest(args[0], modes), text.Or(modes...))
 		}
+		if _, err := board.Status(); err != nil { // a mistyped plan must not seem to be switched
+			return err
+		}
 		if wanted != "" {
 			if err := board.Tell(ctx, core.SetMode{Mode: wanted}); err != nil {
 				return err
@@ -44,7 +47,7 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 		}
 		a.out.Printf("%s\n", current)
 		if wanted == core.Interactive {
-			a.err.Hang("", "Nothing in "+board.Path+" starts or lands without you. To hand it back: ralph run mode auto")
+			a.err.Hang("", "Nothing in "+board.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
 		} else if wanted == core.Auto && !board.Running() {
 			a.err.Hang("", "No build is running. Next: "+board.Resume())
 		}

@@ -103,6 +103,9 @@ func (e Retry) apply(s *State) {
 
 // sendBack makes the item due a turn, with a message for the agent.
 func (it *Item) sendBack(message string) {
+	if it.Message != "" && it.Message != message { // no turn has had that one yet
+		it.heard()
+	}
 	it.Message, it.Worked, it.Check, it.Approval = message, false, false, ""
 }
 
@@ -141,7 +144,10 @@ func (e Verify) apply(s *State) {
 type Approve struct{ On }
 
 func (e Approve) refusal(s *State) error {
-	if it := s.Items[e.Task]; it.Mark == Open && it.Desk == nil && !it.hasWork() && s.workable(e.Task) == nil {
+	switch it := s.Items[e.Task]; {
+	case it.Step == StepLand && !it.Undo: // a crash cut the landing short
+		return nil
+	case it.Desk == nil && !it.hasWork() && s.workable(e.Task) == nil:
 		return NothingToApprove(e.Task)
 	}
 	return s.workable(e.Task)
@@ -155,6 +161,10 @@ func NothingToApprove(id string) error {
 func (e Approve) apply(s *State) {
 	it := s.Items[e.Task]
 	it.stepIn()
+	if it.Step == StepLand {
+		it.Approval = Given
+		return
+	}
 	it.Approval, it.Message, it.Failure, it.Passed, it.Candidate = Pending, "", nil, "", nil
 	it.unsettle()
 }

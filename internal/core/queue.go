@@ -134,7 +134,7 @@ func (e Judged) apply(s *State) {
 	switch {
 	case e.Failure != nil && forReal:
 		s.fail(it, *e.Failure)
-	case e.Failure == nil && it.Worked && it.Gate == ApprovalGate:
+	case e.Failure == nil && it.Worked && it.Gate == ApprovalGate && !it.approved():
 		it.Approval = Due
 	}
 }

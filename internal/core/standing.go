@@ -54,7 +54,7 @@ func (s *State) Standing(it *Item) Standing {
 	switch {
 	case it.Mark != Open:
 		return Standing{Status: Status(it.Mark)}
-	case it.Step == StepTurn, it.Step == StepOpen && s.wantsTurn(it), it.Step != "" && it.Turn != nil && it.Turn.Unjudged:
+	case it.Step == StepTurn, it.Step == StepOpen && s.wantsTurn(it), s.Live() && it.Turn != nil && it.Turn.Unjudged:
 		return Standing{Status: Running}
 	case it.Step == StepLand, s.Live() && s.wantsCheck(it):
 		return Standing{Status: Verifying}
@@ -154,7 +154,7 @@ func (s *State) wantsDesk(it *Item) bool {
 // come to its end.
 func (s *State) Owed(it *Item) bool {
 	return it.Send || it.Check || it.Undo || it.Approval == Pending || it.Visited && (it.Desk == nil || !it.Desk.Shown || it.Step != "") ||
-		it.Approval == Given && s.movable(it) || it.Step == StepTurn || !it.settled()
+		it.Approval == Given && s.upForJudgement(it) || it.Step == StepTurn || it.Step == StepLand || !it.settled()
 }
 
 // Result is how a run came out.

@@ -30,7 +30,7 @@ func (s *State) DoneDependents(id string) []string {
 }
 
 func (e Undo) refusal(s *State) error {
-	if s.Items[e.Task].Mark != Done {
+	if it := s.Items[e.Task]; it.Mark != Done && !it.Undo { // the plan may be ahead of a revert that a crash cut short
 		return fmt.Errorf("%s is not done, so there is nothing to undo", e.Task)
 	}
 	if dependents := s.DoneDependents(e.Task); len(dependents) > 0 && !e.Cascade {
@@ -58,7 +58,7 @@ func (s *State) undoable(it *Item) bool {
 func (s *State) dropUndo(it *Item, why Failure) {
 	for _, other := range s.Items {
 		if other.Undo && slices.Contains(s.DoneDependents(other.ID), it.ID) {
-			other.Undo = false
+			other.Undo, other.Failure = false, &Failure{Summary: it.ID + " needs it, and could not be undone first: " + why.Summary}
 		}
 	}
 	it.Undo, it.Failure = false, &why

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -80,8 +81,19 @@ func (w *world) spec(id string) *Spec {
 }
 
 func (w *world) record(e Event) {
+	it, before := w.state.Items[TaskOf(e)], Item{}
+	if it != nil {
+		before = it.Clone()
+	}
 	w.journal = append(w.journal, e)
 	w.state.Apply(e)
+	switch e := e.(type) {
+	case Send, Reject:
+		kept := func(remark string) bool { return strings.Contains(remark, before.Message) }
+		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
+	case Judged:
+		w.require(e.Failure != nil || it.approved() == before.approved(), "%s lost its approval by passing", it.ID)
+	}
 }
 
 // start begins a run. If one is under way, that is a crash: only the journal
@@ -116,7 +128,23 @@ func (w *world) start() {
 	}
 	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Items[id].Step == "" })
 	w.look()
+	w.askAgain()
 	w.decide()
+}
+
+// askAgain is a person who repeats the command that a crash cut short as it landed.
+func (w *world) askAgain() {
+	for _, id := range w.state.Queue {
+		var in Intent = Approve{On{id}}
+		if w.state.Items[id].Undo {
+			in = Undo{On: On{id}, Cascade: true}
+		}
+		if w.mishap(50) {
+			w.require(w.state.Refusal(in) == nil, "%s of %s is refused: %v", Name(in), id, w.state.Refusal(in))
+			w.approved[id] = true
+			w.record(in)
+		}
+	}
 }
 
 func (w *world) inFlight(step Step) (n int) {
@@ -145,6 +173,7 @@ func (w *world) decide() {
 		w.require(n < 1000, "the core never stops deciding")
 		e := w.state.Next()
 		if e == nil {
+			w.oweNothing()
 			return
 		}
 		if began, ok := e.(Began); ok {
@@ -152,6 +181,16 @@ func (w *world) decide() {
 			w.steps[began.Task] = began
 		}
 		w.record(e)
+	}
+}
+
+// oweNothing requires that a run at rest keeps no person's command waiting.
+func (w *world) oweNothing() {
+	if len(w.steps) > 0 || w.state.Run.Stop != nil {
+		return
+	}
+	for _, it := range w.state.Items {
+		w.require(!w.state.Owed(it), "the run rests, and owes %s something", it.ID)
 	}
 }
 

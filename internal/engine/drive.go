@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/config"
 	"ralph/internal/core"
-	"ralph/internal/journal"
 )
 
 // Driven is what came of an intent.
@@ -43,71 +42,32 @@ func (b *Board) Drive(ctx context.Context, stop <-chan struct{}, intent core.Int
 
 	following, leave := context.WithCancel(ctx)
 	defer leave()
-	if own == nil { // another process has the work, so a Ctrl-C just stops the watching
-		go func() {
-			select {
-			case <-stop:
-				leave()
-			case <-following.Done():
+	go func() {
+		select {
+		case <-following.Done():
+		case <-stop:
+			if own != nil {
+				show(id, notice("Letting what is running finish (Ctrl-C again ends it at once)."))
+				return
 			}
-		}()
-	}
+			show(id, notice("The build carries on with it. To watch: ralph logs "+id+" -f"))
+			leave()
+		}
+	}()
 	var driven Driven
-	driven.Item, err = b.follow(following, state, seq, intent, own != nil, show)
+	f := follower{Board: b, intent: intent, show: show, state: state, seq: seq, toTheEnd: own != nil}
+	driven.Item, err = f.follow(following)
 	if own != nil {
 		<-own.ended
+		if stop := own.report.Stop; stop != nil && errors.Is(err, ErrLeftUndone) {
+			err = fmt.Errorf("%s\n%w", stop.Reason, err)
+		}
 		driven.Push, err = own.report.Push, errors.Join(own.err, err)
 	}
 	if err == nil {
 		driven.Task, err = b.Task(id)
 	}
 	return driven, err
-}
-
-// ErrLeftUndone means that the run ended before it had carried an intent out.
-var ErrLeftUndone = errors.New("the run ended before that was done; all work is kept, so run the same command again")
-
-// follow folds the journal from seq on, and returns the item as it is when the
-// intent has been carried out. With toTheEnd it shows the rest of the run too.
-func (b *Board) follow(ctx context.Context, state *core.State, seq int64, intent core.Intent, toTheEnd bool, show func(string, LogEntry)) (core.Item, error) {
-	id, taken := core.TaskOf(intent), false
-	var carriedOut *core.Item
-	for {
-		over := !b.Running()
-		var records []journal.Record
-		if err := b.journal.Since(string(b.scope), seq, func(r journal.Record) { records = append(records, r) }); err != nil {
-			return core.Item{}, err
-		}
-		for _, r := range records {
-			task := core.TaskOf(r.Event)
-			concerns := task == id || task != "" && state.Items[task].Undo
-			state.Apply(r.Event)
-			seq, taken = r.Seq, taken || task == id && core.Name(r.Event) == core.Name(intent)
-			if !taken {
-				continue
-			}
-			if concerns {
-				if err := b.play(ctx, b.scope, r, true, func(e LogEntry) { show(task, e) }); err != nil {
-					return core.Item{}, err
-				}
-			}
-			if carriedOut == nil && !state.Owed(state.Items[id]) {
-				carriedOut = new(state.Items[id].Clone())
-			}
-			if over = over || !state.Live(); over && !state.Live() || carriedOut != nil && !toTheEnd {
-				break
-			}
-		}
-		switch {
-		case carriedOut != nil && (over || !toTheEnd):
-			return *carriedOut, nil
-		case over:
-			return core.Item{}, ErrLeftUndone
-		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
-			return core.Item{}, err
-		}
-	}
 }
 
 // ownRun is a run that a command has started for itself.
@@ -120,9 +80,12 @@ type ownRun struct {
 // runAlone starts a run that does what one intent asks, as the last build would
 // have done it, and schedules nothing else.
 func (b *Board) runAlone(ctx context.Context, stop <-chan struct{}, intent core.Intent) (*ownRun, error) {
+	if err := b.RecoverCheckout(ctx); err != nil {
+		return nil, err
+	}
 	r, err := b.passiveRun(intent)
 	if err != nil {
-		return nil, err
+		return nil, withoutFlags(err)
 	}
 	own, began := &ownRun{ended: make(chan struct{})}, make(chan struct{})
 	r.first, r.Began = intent, func() { close(began) }
@@ -153,6 +116,9 @@ func (b *Board) passiveRun(intent core.Intent) (*Run, error) {
 		flags.Config = maps.Collect(maps.All(flags.Config))
 		flags.Config["branch"] = state.Run.Branch
 	}
+	if b.job != nil {
+		return b.jobRun(flags)
+	}
 	if !b.hasPlan() {
 		return b.Loop(b.path(b.Path), flags)
 	}
@@ -173,6 +139,29 @@ func (r *Run) takeFirst() error {
 	return nil
 }
 
+// refusal returns why the run will not take an intent. A passive run was only
+// made sure to have checks for the task that it was started for.
+func (r *Run) refusal(intent core.Intent) error {
+	if err := r.state.Refusal(intent); err != nil || !r.rules.Passive {
+		return err
+	}
+	switch intent.(type) {
+	case core.Send, core.Verify, core.Approve:
+		r.flags.byHand = intent
+		return withoutFlags(r.refuseUnchecked())
+	}
+	return nil
+}
+
+// withoutFlags rewords advice that names flags which only build has.
+func withoutFlags(err error) error {
+	if errors.Is(err, errNoChecks) {
+		return errors.New("no checks are set and none were detected, so ralph could not tell good work from bad.\n" +
+			"Name them in " + config.File + ", as in verify = [\"make test\"], or land work unchecked with verify = []")
+	}
+	return err
+}
+
 // unobserved is for a run that is followed through the journal.
 type unobserved struct{}
 
@@ -190,6 +179,9 @@ func (b *Board) Mode() (core.Mode, error) {
 	return state.Mode, nil
 }
 
+// AskedToStop is the reason for a stop that came by Stop, and not by a signal.
+const AskedToStop = "asked to stop"
+
 // Stop asks a running build to finish its turns and exit, and reports whether
 // there was one.
 func (b *Board) Stop(ctx context.Context) (running bool, err error) {
@@ -197,7 +189,7 @@ func (b *Board) Stop(ctx context.Context) (running bool, err error) {
 		return false, err
 	}
 	running = true
-	err = b.sendOr(ctx, core.Stopping{Cause: core.Requested, Reason: "asked to stop"}, func() error {
+	err = b.sendOr(ctx, core.Stopping{Cause: core.Requested, Reason: AskedToStop}, func() error {
 		running = false
 		return nil
 	})
@@ -209,7 +201,7 @@ func (b *Board) Stop(ctx context.Context) (running bool, err error) {
 func (b *Board) Undoing(id string, cascade bool) (core.Undo, error) {
 	undo := core.Undo{On: core.On{Task: id}, Cascade: cascade, Commits: map[string]string{}}
 	state, file, err := b.load()
-	if err != nil {
+	if err != nil || b.job != nil {
 		return undo, err
 	}
 	if file == nil {

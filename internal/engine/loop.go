@@ -101,9 +101,10 @@ func (r *Run) advance(stirred bool) error {
 	} else {
 		r.look(stirred)
 	}
+	r.lookForPeople()
 	refusals := make([]error, len(letters))
 	for i, letter := range letters {
-		if refusals[i] = r.state.Refusal(letter.Intent); refusals[i] == nil {
+		if refusals[i] = r.refusal(letter.Intent); refusals[i] == nil {
 			r.record(letter.Intent)
 		}
 		r.lastLetter = letter.ID
@@ -189,7 +190,6 @@ func (r *Run) look(stirred bool) {
 		}
 	}
 
-	r.lookForPeople()
 	for id, candidate := range r.held {
 		hold := r.state.Items[id].Hold
 		if hold == nil || hold.Cause != core.Checkout {

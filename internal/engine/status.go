@@ -122,9 +122,19 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 	case core.Attended:
 		return "a person is in its workspace; it goes on when they leave", ""
 	case core.Gated, core.InteractiveMode:
-		return explainGate(it, standing.Blocker)
+		reason, next = explainGate(it, standing.Blocker)
+		if it.Desk != nil && it.Desk.Shown {
+			reason += "\nYou can edit its files in " + it.Desk.Path
+		}
+		return reason, next
 	}
 	switch {
+	case it.Step == core.StepTurn && !state.Live():
+		return "its turn went on in its pane; the next build picks it up", resumeCommand(state)
+	case it.Mark == core.Open && it.Failed && it.Failure == nil && it.Work != nil:
+		return "its attempts are used up, but its work now passes the checks", "ralph approve " + it.ID
+	case it.Mark == core.Open && it.Failed && it.Failure == nil:
+		return "its attempts are used up", "ralph task retry " + it.ID
 	case it.Mark != core.Open || it.Failure == nil:
 		return "", ""
 	case it.Failed:
@@ -134,19 +144,21 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 }
 
 func explainGate(it *core.Item, blocker core.Blocker) (reason, next string) {
-	reason, next = "waits for you to start it, or to work in its workspace", "ralph turn send "+it.ID+" TEXT"
+	reason, next = "waits for you to start it", "ralph turn send "+it.ID+" TEXT"
 	switch {
 	case blocker == core.ByApproval:
 		reason, next = "passed its checks and waits for your approval; see: ralph diff "+it.ID, "ralph approve "+it.ID
 	case it.Worked:
 		reason, next = "its work waits for your approval; see: ralph diff "+it.ID, "ralph approve "+it.ID
+	case it.Message != "" && blocker == core.ByManual:
+		reason = "your message waits for its next turn"
 	case it.Failure != nil:
 		reason = "last attempt: " + DescribeFailure(it.Failure)
 	case blocker == core.ByMode:
 		reason, next = "nothing starts by itself in interactive mode", "ralph run mode auto"
 	}
 	if it.Worked && it.Failure != nil {
-		reason = "its work does not pass: " + DescribeFailure(it.Failure)
+		reason, next = "its work does not pass: "+DescribeFailure(it.Failure), "ralph turn send "+it.ID+" TEXT"
 	}
 	return reason, next
 }
