@@ -131,7 +131,8 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
-	root.Example = "  ralph demo       watch a sample build; needs no agent\n  ralph init       set up this repository\n  ralph build      work through PLAN.md"
+	root.Example = "  ralph            talk to the agent, and approve each change\n  ralph demo       watch a sample build; needs no agent\n  ralph init       set up this repository\n  ralph build      work through PLAN.md"
+	root.RunE = a.bare
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("ralph {{.Version}}\n")
@@ -143,7 +144,7 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Work", []*cobra.Command{a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
+		{"Work", []*cobra.Command{a.repl(), a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
 		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
 		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff(), a.replay()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},

@@ -88,7 +88,7 @@ func (a *app) runJob(ctx context.Context, run *engine.Run) error {
 	}
 	out := a.progressStream()
 	out.Printf("\n")
-	printJobs(out, []engine.JobStatus{job})
+	view.Jobs(out, []engine.JobStatus{job})
 
 	code, problem := a.verdict(report)
 	if a.headless {
@@ -105,18 +105,4 @@ func (a *app) runJob(ctx context.Context, run *engine.Run) error {
 		return exitError{code, errors.New(problem)}
 	}
 	return exitError{code: code} // its row has said why
-}
-
-// printJobs prints a row for each job, and what would move the newest stuck one on.
-func printJobs(out *view.Stream, jobs []engine.JobStatus) {
-	rows, next := make([]engine.TaskStatus, len(jobs)), ""
-	for i, job := range jobs {
-		if rows[i] = job.Row(); job.Next != "" {
-			next = job.Next
-		}
-	}
-	view.Tasks(out, rows)
-	if next != "" {
-		out.Printf("\nNext: %s\n", next)
-	}
 }

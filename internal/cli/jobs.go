@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +23,7 @@ func (a *app) jobs() *cobra.Command {
 		case len(jobs) == 0:
 			a.out.Printf("There are no jobs yet. Start one with: ralph do TEXT\n")
 		}
-		printJobs(a.out, jobs)
+		view.Jobs(a.out, jobs)
 		return nil
 	}
 	return cmd
@@ -74,14 +73,7 @@ func (a *app) jobsShow() *cobra.Command {
 		} else if a.json {
 			return a.out.PrintJSON(job)
 		}
-		for _, section := range [][2]string{{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer}} {
-			if section[1] != "" {
-				a.out.Printf("%s\n", a.out.Paint(view.Bold, section[0]))
-				a.out.Hang("  ", text.Clean(section[1]))
-				a.out.Printf("\n")
-			}
-		}
-		printJobs(a.out, []engine.JobStatus{job})
+		view.Job(a.out, job)
 		return nil
 	})
 }

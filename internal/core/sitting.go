@@ -11,7 +11,7 @@ func (e Discard) refusal(s *State) error { return s.idle(e.Task) }
 
 func (e Discard) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Work, it.Worked, it.Failure, it.Message = nil, false, nil, e.Remark
+	it.Work, it.Worked, it.Failure, it.Question, it.Message = nil, false, nil, "", e.Remark
 	it.heard()
 }
 
@@ -22,7 +22,7 @@ func (e Forget) refusal(s *State) error { return s.idle(e.Task) }
 
 func (e Forget) apply(s *State) {
 	it := s.Items[e.Task]
-	if it.Remarks = nil; it.Turn != nil {
+	if it.Remarks, it.Message, it.Question = nil, "", ""; it.Turn != nil {
 		it.Turn.Session, it.Turn.Text = "", ""
 	}
 }

@@ -31,13 +31,17 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 	}
 	if it.ReadOnly {
 		c.Add("This task is read-only", "Change no files: nothing that you write is kept. Your last message is the result, so make it complete.")
-	} else if len(commands) > 0 {
-		c.Add("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(commands, "\n")))
 	}
-	if it.MayNotChange {
-		c.Add("No change is allowed", "If the task turns out to need no change, make none and say why.")
+	if def.kind == chatKind {
+		addSitting(&c, it, commands)
+	} else {
+		addTask(&c, it, commands)
 	}
-	addHistory(&c, it)
+	addConflicts(&c, it)
+	c.Add("What the user has said before", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
+	if it.Message != "" {
+		c.Add("From the user, now", it.Remark(), "This comes first, even where it differs from the task or from the instructions below.")
+	}
 	return c.Then(instructions), nil
 }
 
@@ -46,8 +50,27 @@ func (p *Project) promptFile(name string) func() (string, error) {
 	return func() (string, error) { return prompt.Instructions(p.Repo.Checkout, name) }
 }
 
-// addHistory tells the agent what came of earlier turns.
-func addHistory(c *prompt.Context, it *core.Item) {
+// addSitting is addTask for work that a person judges, and that never lands.
+func addSitting(c *prompt.Context, it *core.Item, checks []string) {
+	if len(checks) > 0 {
+		c.Add("The checks", "ralph runs these on a proposal, and tells the user whether they pass:", prompt.Fence(strings.Join(checks, "\n")))
+	}
+	if it.Work != nil {
+		c.Add("The proposal so far", "Your earlier changes are in this folder, and are not yet in the user's files: see `git status` and `git diff HEAD`. Carry on from them.")
+	}
+	if f := it.Failure; f != nil {
+		c.Add("What last went wrong", fmt.Sprintf("In short: %s.", f.Summary), prompt.Fence(text.Tail(f.Output, evidenceSize)))
+	}
+}
+
+// addTask tells the agent what lets its work land, and what came of earlier turns.
+func addTask(c *prompt.Context, it *core.Item, checks []string) {
+	if len(checks) > 0 && !it.ReadOnly {
+		c.Add("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(checks, "\n")))
+	}
+	if it.MayNotChange {
+		c.Add("A change may not be needed", "If the task turns out to need no change, make none and say why.")
+	}
 	if it.Work != nil {
 		c.Add("Work so far", "An earlier turn's work on this task is in this folder, on top of the latest commit: see `git diff HEAD`. Carry on from it.")
 	}
@@ -61,15 +84,14 @@ func addHistory(c *prompt.Context, it *core.Item) {
 		}
 		c.Add("Why the last attempt did not land", fmt.Sprintf("In short: %s.", f.Summary), before, prompt.Fence(text.Tail(f.Output, evidenceSize)))
 	}
+}
+
+func addConflicts(c *prompt.Context, it *core.Item) {
 	if it.Desk != nil && len(it.Desk.Conflicts) > 0 && it.Work != nil {
 		c.Add("Conflicts to resolve", "Newer commits changed the same places as this task, in the files below. Between the markers, the branch's side comes first "+
 			"and this task's second. Edit each file so that both purposes are served and no marker is left.",
 			prompt.Fence(strings.Join(it.Desk.Conflicts, "\n")),
 			"A file with no markers is binary, or one side deleted it. The branch's side is in HEAD and this task's in commit "+it.Work.Commit+". "+
 				"If the right thing is to keep such a file as it is here, append the line `keep: FILE` to `.ralph-outbox`.")
-	}
-	c.Add("What the user has said before", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
-	if it.Message != "" {
-		c.Add("From the user, now", it.Remark(), "This comes first, even where it differs from the task or from the instructions below.")
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/journal"
-	"ralph/internal/prompt"
 	"ralph/internal/text"
 )
 
@@ -24,6 +23,9 @@ const (
 	// its work is the proposal, and its workspace stays the same, so that one
 	// conversation can go on there.
 	sittingItem = "chat"
+	chatKind    = "chat" // RALPH_KIND
+	// sittingPrompt says how a sitting works, whatever the role.
+	sittingPrompt = "repl.md"
 )
 
 // Sitting is a conversation about the user's files as they are, committed or
@@ -50,6 +52,18 @@ func (p *Project) Sit(ctx context.Context, flags config.Overrides) (*Sitting, er
 	}
 	s.presence, err = p.journal.Own(string(p.scopeOf(presenceKind, s.ID)), true)
 	return s, err
+}
+
+// Terms returns the agent and the checks that the next turn would have. It
+// returns them beside an error if that agent cannot be used.
+func (s *Sitting) Terms() (Terms, error) {
+	r, err := s.newRun(Flags{Config: s.Flags})
+	if err != nil {
+		return Terms{}, err
+	}
+	err = r.chooseChecks()
+	_, unready := s.readyAgent(r.cfg, r.Agent)
+	return r.Terms, errors.Join(err, unready)
 }
 
 // Close gives the sitting's worktree back. A proposal stays under refs/ralph/.
@@ -83,99 +97,11 @@ func (p *Project) closeDeadSittings(ctx context.Context) error {
 	return err
 }
 
-// Message is one thing that the user says to the agent.
-type Message struct {
-	Text     string
-	Prompt   string // the name of the role's prompt file
-	ReadOnly bool
-}
-
-// Reply is how a message's turn ended.
-type Reply struct {
-	core.Outcome
-	Question string
-	Changed  bool // the turn altered the proposal
-}
-
 // Proposal is the change that the sitting's turns have made so far.
 type Proposal struct {
 	Base, Commit string
-	Workspace    string // edit it there, then call Check
+	Workspace    string // edit it there, then call Collect
 	Markers      []string
-}
-
-// Say runs one turn, on top of the user's files and any proposal. Ending ctx
-// ends the turn, and its work so far is part of the proposal.
-func (s *Sitting) Say(ctx context.Context, m Message, observer Observer) (Reply, error) {
-	before, err := s.item()
-	if err != nil {
-		return Reply{}, err
-	}
-	_, it, err := s.run(ctx, m, core.Send{On: core.On{Task: sittingItem}, Text: m.Text}, observer)
-	switch {
-	case err != nil:
-		return Reply{}, err
-	case it.Turn != nil && (before.Turn == nil || it.Turn.ID != before.Turn.ID):
-		return Reply{it.Turn.Outcome, it.Question, it.Work != nil && (before.Work == nil || it.Work.Commit != before.Work.Commit)}, nil
-	case it.Failed:
-		return Reply{}, errors.New(it.Failure.Summary)
-	}
-	return Reply{Outcome: core.Outcome{Ending: core.Interrupted}}, nil
-}
-
-// Verdict is what the checks make of the user's files with any proposal on top.
-type Verdict struct {
-	Checks  []string      // none, if the project has none
-	Failure *core.Failure // nil if they pass
-}
-
-// Check takes in any edits to the proposal's workspace, and runs the checks.
-func (s *Sitting) Check(ctx context.Context, observer Observer) (Verdict, error) {
-	r, it, err := s.run(ctx, Message{}, core.Verify{On: core.On{Task: sittingItem}}, observer)
-	if err != nil {
-		return Verdict{}, err
-	}
-	if it.Check {
-		return Verdict{}, context.Canceled
-	}
-	return Verdict{r.Checks, it.Failure}, nil
-}
-
-func (s *Sitting) run(ctx context.Context, m Message, intent core.Intent, observer Observer) (*Run, *core.Item, error) {
-	r, err := s.newRun(Flags{Config: s.Flags, byHand: intent})
-	if err == nil {
-		err = r.chooseChecks()
-	}
-	if _, sends := intent.(core.Send); err == nil && sends {
-		_, err = s.readyAgent(r.cfg, r.Agent)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	// A turn that is not resumed must still know what was being talked about.
-	last, err := s.item()
-	if err != nil {
-		return nil, nil, err
-	}
-	chat := item{
-		Spec: core.Spec{ID: sittingItem, Title: "Sitting " + s.ID, Mark: core.Open, Gate: core.ManualGate, ReadOnly: m.ReadOnly, MayNotChange: true},
-		kind: "chat", instructions: s.promptFile(m.Prompt),
-		brief: func(c *prompt.Context, _ *core.State) {
-			if last.Turn != nil {
-				c.Add("Your last answer", text.Head(last.Turn.Text, answerSize))
-			}
-		},
-	}
-	r.Plan, r.scope, r.first = s.ID, s.scope, intent
-	r.source, r.target = &listSource{[]item{chat}}, &checkoutTarget{repo: s.Repo}
-	defer r.Close()
-	if err := r.Start(ctx); err != nil {
-		return nil, nil, err
-	}
-	if _, err := r.Execute(ctx, nil, observer); err != nil {
-		return nil, nil, err
-	}
-	return r, r.state.Items[sittingItem], nil
 }
 
 // item returns the sitting's item, which is empty before the first turn.
@@ -198,6 +124,24 @@ func (s *Sitting) Proposal() (*Proposal, error) {
 		proposal.Workspace = it.Desk.Path
 	}
 	return proposal, nil
+}
+
+// Collect takes in any edits to the proposal's workspace.
+func (s *Sitting) Collect() error {
+	owner, state, err := s.takeOver(context.Background(), s.scope, true)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	it := state.Items[sittingItem]
+	if it == nil || it.Desk == nil {
+		return nil
+	}
+	collected, err := s.collect(s.scope, it.Clone())
+	if err != nil {
+		return err
+	}
+	return owner.Append(core.Began{On: core.On{Task: sittingItem}, Step: core.StepCollect}, collected)
 }
 
 // Discard drops the proposal. The remark tells the agent what became of it.

@@ -2,17 +2,157 @@ package view
 
 import (
 	"bufio"
+	"fmt"
+	"iter"
 	"strings"
+	"unicode/utf8"
 
+	"ralph/internal/git"
 	"ralph/internal/text"
 )
 
-// Patch prints a unified diff.
+// patchLine is one line of a unified diff, safe to print.
+type patchLine struct {
+	kind   byte // its first character in a hunk, and else fileStart or fileHeader
+	text   string
+	syntax *syntax // of its file
+}
+
+const (
+	fileStart  = 'F'
+	fileHeader = 'H'
+)
+
+func patchLines(patch string) iter.Seq[patchLine] {
+	return func(yield func(patchLine) bool) {
+		var language *syntax
+		inHunk := false
+		for raw := range strings.Lines(patch) {
+			line, kind := reveal(strings.TrimSuffix(raw, "\n")), raw[0]
+			switch {
+			case strings.HasPrefix(line, "diff --git "):
+				kind, inHunk, language = fileStart, false, syntaxOf(line)
+			case kind == '@':
+				inHunk = true
+			case !inHunk:
+				kind = fileHeader
+			}
+			if !yield(patchLine{kind, line, language}) {
+				return
+			}
+		}
+	}
+}
+
+// reveal spells out the characters that text.Clean would drop, since a reviewer
+// must see all that a file would hold.
+func reveal(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case r < ' ' && r != '\t', r == 0x7f:
+			b.WriteString("^" + string(r^0x40))
+		case r >= utf8.RuneSelf && text.Clean(string(r)) == "":
+			fmt.Fprintf(&b, "<U+%04X>", r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func (s *Stream) paintLine(line patchLine) string {
+	switch line.kind {
+	case fileStart:
+		return s.Paint(Bold, line.text)
+	case '@':
+		return s.Paint(Cyan, line.text)
+	case '+':
+		return s.highlight(line.syntax, Green, line.text)
+	case '-':
+		return s.highlight(line.syntax, Red, line.text)
+	case ' ':
+		return s.highlight(line.syntax, Plain, line.text)
+	}
+	return s.Paint(Dim, line.text)
+}
+
+// Patch prints a unified diff, highlighted.
 func Patch(out *Stream, patch string) error {
 	buffered := bufio.NewWriter(out)
-	for line := range strings.Lines(text.Clean(patch)) {
-		st := map[byte]Style{'+': Green, '-': Red, '@': Cyan, 'd': Bold}[line[0]]
-		_, _ = buffered.WriteString(out.Paint(st, strings.TrimSuffix(line, "\n")) + "\n")
+	for line := range patchLines(patch) {
+		fmt.Fprintln(buffered, out.paintLine(line))
 	}
 	return buffered.Flush()
+}
+
+// BeforeAndAfter prints a unified diff with each hunk whole as it was, and then
+// whole as it will be.
+func BeforeAndAfter(out *Stream, patch string) error {
+	buffered := bufio.NewWriter(out)
+	var before, after []string
+	endHunk := func() {
+		if before != nil {
+			fmt.Fprintf(buffered, "%s\n%s\n", out.Paint(Bold, "Before:"), strings.Join(before, "\n"))
+		}
+		if after != nil {
+			fmt.Fprintf(buffered, "%s\n%s\n", out.Paint(Bold, "After:"), strings.Join(after, "\n"))
+		}
+		before, after = nil, nil
+	}
+	var last byte
+	for line := range patchLines(patch) {
+		painted := out.paintLine(line)
+		if line.kind != '\\' { // "No newline at end of file" goes with the line above
+			last = line.kind
+		}
+		switch last {
+		case '-':
+			before = append(before, painted)
+		case '+':
+			after = append(after, painted)
+		case ' ':
+			before, after = append(before, painted), append(after, painted)
+		default:
+			endHunk()
+			fmt.Fprintln(buffered, painted)
+		}
+	}
+	endHunk()
+	return buffered.Flush()
+}
+
+// Stats prints a row for each changed file.
+func Stats(out *Stream, stats []git.FileStat) {
+	names, width := make([]string, len(stats)), 0
+	for i, stat := range stats {
+		names[i] = reveal(strings.Join(stat.Paths(), " → "))
+		width = min(48, max(width, utf8.RuneCountInString(names[i])))
+	}
+	for i, stat := range stats {
+		size := out.Paint(Green, fmt.Sprint("+", stat.Added)) + " " + out.Paint(Red, fmt.Sprint("-", stat.Removed))
+		if stat.Binary {
+			size = "binary"
+		}
+		if note := describeStat(stat); note != "" {
+			size += "  " + out.Paint(Dim, note)
+		}
+		out.Printf("  %-*s  %s\n", width, names[i], size)
+	}
+}
+
+func describeStat(stat git.FileStat) string {
+	renamed, mode := "", ""
+	switch {
+	case stat.New.Absent():
+		return "deleted"
+	case stat.Old.Absent():
+		return Commas("new", map[string]string{"100755": "executable", "120000": "link", "160000": "submodule"}[stat.New.Mode])
+	case stat.Old.Mode != stat.New.Mode:
+		mode = "mode " + stat.Old.Mode + " → " + stat.New.Mode
+	}
+	if stat.From != "" {
+		renamed = "renamed"
+	}
+	return Commas(renamed, mode)
 }

@@ -17,16 +17,22 @@ import (
 type Stream struct {
 	*os.File
 	Terminal, Colour bool
-	to               io.Writer // the file, or a backlog in front of it
+	to               io.Writer // the file, or something in front of it
 }
 
 func (s *Stream) Write(p []byte) (int, error) { return s.to.Write(p) }
 
 // Unblocking returns the stream with a backlog in front of it.
 func (s *Stream) Unblocking() (*Stream, *Backlog) {
-	ahead, b := *s, newBacklog(s.File)
-	ahead.to = b
-	return &ahead, b
+	b := newBacklog(s.to)
+	return s.Through(b), b
+}
+
+// Through returns a stream that draws as this one does, and writes to w.
+func (s *Stream) Through(w io.Writer) *Stream {
+	ahead := *s
+	ahead.to = w
+	return &ahead
 }
 
 // NewStream finds out what the file can show.
@@ -51,15 +57,23 @@ const (
 	Plain  Style = ""
 	Bold   Style = "1"
 	Dim    Style = "2"
+	italic Style = "3"
 	Red    Style = "31"
 	Green  Style = "32"
 	Yellow Style = "33"
 	Cyan   Style = "36"
 )
 
+func (st Style) with(other Style) Style {
+	if st == Plain {
+		return other
+	}
+	return st + ";" + other
+}
+
 // Paint styles words, if the stream has colour.
 func (s *Stream) Paint(st Style, words string) string {
-	if !s.Colour || st == Plain {
+	if !s.Colour || st == Plain || words == "" {
 		return words
 	}
 	return "\x1b[" + string(st) + "m" + words + "\x1b[0m"

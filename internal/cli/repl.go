@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/repl"
+)
+
+func (a *app) repl() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "repl",
+		Short: "Talk to the agent, and see each change before it touches your files",
+		Long: `Say what you want, see the diff and whether the checks pass, and then decide.
+This is what ` + "`ralph`" + ` alone does in a terminal. Type /help there for the commands.
+
+With piped input, each line is a message, a command or an answer, and the whole
+dialogue goes to stdout as plain text.`,
+		Example: `  ralph repl --agent codex
+  printf '%s\n' 'Add a --quiet flag' y y | ralph repl`,
+		Args:              takes(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              a.sit,
+	}
+	agentFlags(cmd)
+	cmd.Flags().StringArray("verify", nil, "a check to run on each proposal: a shell `CMD` (repeatable)")
+	return cmd
+}
+
+// bare is `ralph` with no command.
+func (a *app) bare(cmd *cobra.Command, args []string) error {
+	if !a.atTerminal() {
+		return usagef("with no command, ralph is a conversation and needs a terminal.\nTo pipe lines to it, use: ralph repl")
+	}
+	return a.sit(cmd, args)
+}
+
+func (a *app) sit(cmd *cobra.Command, _ []string) error {
+	project, err := a.open()
+	if err != nil {
+		return err
+	}
+	// SIGINT is the REPL's own: it ends a turn. SIGPIPE means that nobody is reading.
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	sitting, err := project.Sit(ctx, overrides(cmd.Flags()))
+	if err != nil {
+		return err
+	}
+	switch err := errors.Join(repl.Run(ctx, sitting, os.Stdin, a.out), sitting.Close()); {
+	case ctx.Err() != nil:
+		return exitError{code: 128 + int(syscall.SIGTERM)}
+	case errors.Is(err, repl.ErrInterrupted):
+		return exitError{code: 128 + int(syscall.SIGINT)}
+	case err != nil:
+		return exitError{exitFailed, err}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package repl
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+// command is a slash command.
+type command struct {
+	name    string
+	args    string // as help shows them: none if empty, optional if in brackets
+	summary string
+	run     func(ctx context.Context, arg string) error
+	options func() []string // for its argument; if nil, paths complete
+}
+
+type section struct {
+	title    string
+	commands []command
+}
+
+// registry is every command. Help, completion and suggestions all come from it.
+func (r *repl) registry() []section {
+	all := []section{
+		{"Work", []command{
+			{"/fix", "[TEXT]", "mend a fault, or whatever fails the checks", r.fix, nil},
+			{"/refactor", "TEXT", "reshape code, and see it before and after", r.refactor, nil},
+			{"/plan", "TEXT", "analyse, plan, then implement, approving each step", r.plan, nil},
+			{"/test", "", "run the checks, and offer to fix what fails", r.test, nil},
+			{"/commit", "[MESSAGE]", "commit your changes; never pushes", r.commit, nil},
+		}},
+		{"Proposals", []command{
+			{"/diff", "", "show the proposal, or else your uncommitted changes", r.diff, nil},
+			{"/apply", "", "put the waiting proposal in your files", r.applyWaiting, nil},
+			{"/discard", "", "drop the waiting proposal", r.discard, nil},
+			{"/undo", "", "take back the last applied proposal or landed job", r.undo, nil},
+			{"/redo", "", "bring back what /undo took", r.redo, nil},
+		}},
+		{"How tasks run", []command{
+			{"/interactive", "", "ask before each task and each change", r.switchTo(interactive), nil},
+			{"/dry-run", "", "let proposals pile up until /apply; again to stop", r.switchTo(dryRun), nil},
+			{"/background", "", "ask nothing: each task lands as a job", r.switchTo(background), nil},
+			{"/auto", "", "the same as /background", r.switchTo(background), nil},
+			{"/mode", "[ROLE]", "pick the role: " + text.Or(roleNames()...), r.mode, roleNames},
+			{"/agent", "[NAME [MODEL]]", "show or change the agent", r.agent, r.agentNames},
+			{"/jobs", "[ID]", "list the jobs, or show one", r.showJobs, r.jobIDs},
+			{"/cancel", "[ID]", "stop a job", r.cancel, r.jobIDs},
+		}},
+		{"The sitting", []command{
+			{"/status", "", "show how things stand", r.status, nil},
+			{"/history", "", "list what you have typed lately", r.showHistory, nil},
+			{"/replay", "[ID]", "play back an earlier sitting or build", r.replay, r.recordingIDs},
+			{"/clear", "", "start a new conversation", r.clear, nil},
+			{"/help", "[COMMAND]", "show this, or what one command does", r.help, r.commandNames},
+			{"/quit", "", "leave; jobs go on", func(context.Context, string) error { return io.EOF }, nil},
+		}},
+	}
+	own := slices.DeleteFunc(r.ownCommands(), func(c command) bool { return find(all, c.name) != nil })
+	return append(all, section{"From " + commandsDir, own})
+}
+
+func find(registry []section, name string) *command {
+	for _, s := range registry {
+		if i := slices.IndexFunc(s.commands, func(c command) bool { return c.name == name }); i >= 0 {
+			return &s.commands[i]
+		}
+	}
+	return nil
+}
+
+func (r *repl) commandNames() (names []string) {
+	for _, s := range r.registry() {
+		for _, c := range s.commands {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+func (r *repl) command(name string) (*command, error) {
+	if c := find(r.registry(), name); c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("there is no command %s%s; /help lists them", name, text.Suggest(name, r.commandNames()))
+}
+
+func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.args) }
+
+// commandLine does not match a task that begins with a path, such as /etc/hosts.
+var commandLine = regexp.MustCompile(`(?s)^(/[^/\s]*)(?:\s+(.*))?$`)
+
+func isCommand(line string) bool { return commandLine.MatchString(line) }
+
+func (r *repl) dispatch(ctx context.Context, line string) error {
+	match := commandLine.FindStringSubmatch(line)
+	c, err := r.command(match[1])
+	switch arg := match[2]; {
+	case err != nil:
+		return err
+	case arg != "" && c.args == "":
+		return fmt.Errorf("%s takes no argument", c.name)
+	case arg == "" && c.args != "" && c.args[0] != '[':
+		return fmt.Errorf("an argument is missing: %s", c.usage())
+	default:
+		return c.run(ctx, arg)
+	}
+}
+
+const keys = "Tab completes. Up and Ctrl-R find earlier lines. Alt-Enter starts a new line.\nCtrl-C ends a turn, and Ctrl-D leaves."
+
+func (r *repl) help(_ context.Context, name string) error {
+	row := func(c command) { r.out.Hang(fmt.Sprintf("  %-21s  ", c.usage()), c.summary) }
+	if name != "" {
+		c, err := r.command("/" + strings.TrimPrefix(name, "/"))
+		if err == nil {
+			row(*c)
+		}
+		return err
+	}
+	for _, s := range r.registry() {
+		if len(s.commands) > 0 {
+			r.say(view.Bold, "%s", s.title)
+		}
+		for _, c := range s.commands {
+			row(c)
+		}
+	}
+	r.say(view.Dim, "\n%s", keys)
+	return nil
+}

@@ -1,0 +1,47 @@
+package repl
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"ralph/internal/text"
+)
+
+const commandsDir = ".ralph/commands"
+
+// ownCommands are the project's prompts, read each time so that a new one works at once.
+func (r *repl) ownCommands() (commands []command) {
+	dir := filepath.Join(r.Repo.Checkout, commandsDir)
+	entries, _ := os.ReadDir(dir) // most projects have none
+	for _, entry := range entries {
+		file := filepath.Join(dir, entry.Name())
+		name := "/" + strings.TrimSuffix(entry.Name(), filepath.Ext(file))
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !ownName.MatchString(name) {
+			continue
+		}
+		data, err := os.ReadFile(file)
+		prompt, _ := text.Decode(data)
+		first, _, _ := strings.Cut(strings.TrimLeft(prompt, "# \r\n"), "\n")
+		commands = append(commands, command{name: name, args: "[TEXT]", summary: text.Line(first, 54), run: func(ctx context.Context, arg string) error {
+			if err != nil {
+				return err
+			}
+			return r.task(ctx, r.role, expand(prompt, arg))
+		}})
+	}
+	return commands
+}
+
+var ownName = regexp.MustCompile(`^/[\pL\pN][\pL\pN._-]*$`)
+
+// expand puts the argument in a prompt: at its end, if it has no place for it.
+func expand(prompt, arg string) string {
+	const placeholder = "$ARGUMENTS"
+	if !strings.Contains(prompt, placeholder) {
+		prompt = strings.TrimSpace(prompt) + "\n\n" + placeholder
+	}
+	return strings.TrimSpace(strings.ReplaceAll(prompt, placeholder, arg))
+}

@@ -1,0 +1,156 @@
+package repl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ralph/internal/agent"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+var paces = map[pace]string{
+	interactive: "Interactive mode: approvals are on. ralph asks before each task and change.",
+	dryRun:      "Dry run: proposals pile up, each on the last, until /apply or /discard.",
+	background:  "Background mode: approvals are off. Each task starts at once as a job, from your last commit, and lands as a commit if it passes the checks.",
+}
+
+func (r *repl) switchTo(next pace) func(context.Context, string) error {
+	return func(context.Context, string) error {
+		if next == dryRun && r.pace == dryRun {
+			next = interactive
+		}
+		r.pace = next
+		r.say(view.Plain, "%s", paces[next])
+		r.remind()
+		return nil
+	}
+}
+
+func roleNames() (names []string) {
+	for _, ro := range roles {
+		names = append(names, ro.name)
+	}
+	return names
+}
+
+func (r *repl) mode(_ context.Context, name string) error {
+	i := slices.Index(roleNames(), name)
+	switch {
+	case name == "":
+		for _, ro := range roles {
+			mark := " "
+			if ro == r.role {
+				mark = "*"
+			}
+			r.say(view.Plain, "%s %-7s %s", mark, ro.name, ro.summary)
+		}
+	case i < 0:
+		return fmt.Errorf("there is no role %q%s; choose %s", name, text.Suggest(name, roleNames()), text.Or(roleNames()...))
+	default:
+		r.role = roles[i]
+		r.say(view.Plain, "The role is now %s: it %s.", r.role.name, r.role.summary)
+	}
+	return nil
+}
+
+func (r *repl) agentNames() []string {
+	cfg, _ := r.Config(nil) // a broken config names none
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(agent.Builtins(), maps.Keys(cfg.Agents)))))
+}
+
+func (r *repl) agent(_ context.Context, choice string) error {
+	old, _ := r.Terms()
+	if choice == "" {
+		r.say(view.Plain, "The agent is %s. Choose from %s.", cmp.Or(describeAgent(old), "not set"), text.Or(r.agentNames()...))
+		return nil
+	}
+	name, model, _ := strings.Cut(choice, " ")
+	flags := maps.Clone(r.Flags)
+	// One agent's model means nothing to another.
+	if r.Flags["agent"] = name; model != "" || name != old.Agent {
+		r.Flags["model"] = strings.TrimSpace(model)
+	}
+	terms, err := r.Terms()
+	if err != nil {
+		r.Flags = flags
+		return err
+	}
+	return r.decided("The agent is now %s.", describeAgent(terms))
+}
+
+func describeAgent(terms engine.Terms) string {
+	if terms.Model != "" {
+		return terms.Agent + " (" + terms.Model + ")"
+	}
+	return terms.Agent
+}
+
+func (r *repl) status(context.Context, string) error {
+	terms, unready := r.Terms()
+	proposal, err := r.proposed()
+	row := func(label, value string) {
+		r.out.HangStyled(fmt.Sprintf("%-10s", label), view.Dim, view.Plain, text.Clean(cmp.Or(value, "none")))
+	}
+	row("Mode", string(r.pace))
+	row("Role", r.role.name)
+	row("Agent", describeAgent(terms))
+	row("Branch", r.Repo.Branch())
+	row("Checks", strings.Join(terms.Checks, "\n"))
+	if len(proposal.files) > 0 {
+		row("Proposal", proposal.size())
+	}
+	row("Running", strings.Join(r.jobs.running(), ", "))
+	if board, err := r.Board(""); err == nil {
+		if s, err := board.Status(); err == nil { // many projects have no plan
+			row("Plan", fmt.Sprintf("%s, %d of %d done", s.Plan, s.Counts.Done, s.Counts.Total))
+		}
+	}
+	if spent := view.Spent(r.usage); spent != "" {
+		row("Spent", spent)
+	}
+	row("Sitting", r.ID)
+	return errors.Join(unready, err)
+}
+
+const historyShown = 20
+
+func (r *repl) showHistory(context.Context, string) error {
+	entries := r.history.all()
+	for i := max(0, len(entries)-historyShown); i < len(entries); i++ {
+		r.out.Printf("%4d  %s\n", i+1, text.Line(entries[i], r.out.Width()-6))
+	}
+	return nil
+}
+
+func (r *repl) replay(ctx context.Context, id string) error {
+	return r.page(func(out *view.Stream) error {
+		return r.Replay(ctx, id, r.ID, func(task string, e engine.LogEntry) {
+			if e.Prompt == "" { // ralph's words to the agent would bury the dialogue
+				view.LogEntry(out, task, e)
+			}
+		})
+	})
+}
+
+func (r *repl) recordingIDs() (ids []string) {
+	all, _ := r.Recordings()
+	for _, recording := range all {
+		ids = append(ids, recording.ID)
+	}
+	return ids
+}
+
+func (r *repl) clear(context.Context, string) error {
+	if err := r.Forget(); err != nil {
+		return err
+	}
+	defer r.remind()
+	return r.decided("The next message starts a new conversation.")
+}
