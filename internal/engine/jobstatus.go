@@ -28,7 +28,7 @@ func (j JobStatus) Row() TaskStatus {
 	case j.Cancelled:
 		j.State, j.Blocked, j.Reason = "cancelled", nil, ""
 	case j.Undone:
-		j.State = "undone"
+		j.State, j.Blocked = "undone", nil
 	case j.State == core.Ready:
 		j.State = "interrupted"
 	}

@@ -27,7 +27,7 @@ type node struct {
 func (n node) isDir() bool  { return n.exists && n.mode.IsDir() }
 func (n node) isFile() bool { return n.exists && n.mode.IsRegular() }
 
-// like is equality, apart from the permissions of folders, which are never overwritten.
+// like is equality, apart from the permissions of folders.
 func (n node) like(other node) bool { return n == other || n.isDir() && other.isDir() }
 
 // paths are in order, so a folder comes before what it holds.

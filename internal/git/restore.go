@@ -106,6 +106,11 @@ func (r *Repo) Restore(fromImage, toImage string) error {
 	if edited := r.editedSince(from, to, now); len(edited) > 0 {
 		return &Obstacle{Reason: "that would overwrite later changes to " + text.Line(strings.Join(edited, ", "), 300)}
 	}
+	for name, is := range now {
+		if is.isDir() && to[name].isDir() && is != from[name] { // its permissions are the user's choice
+			to[name] = is
+		}
+	}
 	if err := r.lay(now, to); err != nil {
 		return errors.Join(err, r.rewind(now))
 	}
@@ -153,7 +158,7 @@ func (r *Repo) strangers(dir string, leaving map[string]bool) (found []string) {
 // lay turns what is on disk into what is wanted. A folder that has gained other
 // files stays.
 func (r *Repo) lay(now, want image) error {
-	paths := slices.DeleteFunc(want.paths(), func(name string) bool { return now[name].like(want[name]) })
+	paths := slices.DeleteFunc(want.paths(), func(name string) bool { return now[name] == want[name] })
 	for _, name := range slices.Backward(paths) {
 		if is := now[name]; is.exists && (!want[name].exists || is.isDir() != want[name].isDir()) {
 			if err := os.Remove(filepath.Join(r.Checkout, name)); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
@@ -162,10 +167,15 @@ func (r *Repo) lay(now, want image) error {
 		}
 	}
 	for _, name := range paths {
-		if want[name].exists {
-			if err := r.create(filepath.Join(r.Checkout, name), want[name]); err != nil {
-				return fmt.Errorf("cannot write %s: %w", name, err)
-			}
+		var err error
+		switch full := filepath.Join(r.Checkout, name); {
+		case now[name].like(want[name]): // git makes a folder anew when it replaces all its files
+			err = os.Chmod(full, want[name].mode)
+		case want[name].exists:
+			err = r.create(full, want[name])
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", name, err)
 		}
 	}
 	return nil
