@@ -71,6 +71,8 @@ func TestAJobLandsAsOneCheckedCommit(t *testing.T) {
 	p.ralph(0, "logs", "job-1").says("job-1: turn", "landed as")
 	p.ralph(0, "diff", "job-1").says("+hi")
 	p.ralph(2, "jobs", "cancel", "job-1").says("job-1 has already landed")
+	p.ralph(0, "undo", "job-1").says("job-1 undone Greet")
+	equal(t, "the last commit", p.sh("git log -1 --format='%s %(trailers)'; ls"), "Revert \"Greet\" Ralph-Undo: job-1\n")
 }
 
 func TestAJobThatCannotStartSaysWhyAndTakesNoNumber(t *testing.T) {
@@ -118,6 +120,7 @@ func TestACancelledOrKilledJobKeepsItsWorkAndCarriesOn(t *testing.T) {
 			p.noneSurvive()
 			job.exits(1)
 			p.ralph(0, "jobs").says("job-1 cancelled")
+			p.ralph(2, "approve", "job-1").says("job-1 was cancelled")
 		},
 		"killed": func(p *project, job *process) {
 			job.killed()

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,6 +60,9 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 // printDriven says how the task stands now, and what to type next.
 func printDriven(out *view.Stream, board *engine.Board, driven engine.Driven) {
 	task := driven.Task
+	if job, err := board.JobStatus(task.ID); err == nil && board.IsJob() {
+		task = job.Row()
+	}
 	if driven.Item.Failure != nil { // its output has just been shown
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
 	}
@@ -93,20 +94,9 @@ or in interactive mode, the work then waits for approve.`,
 		Args:    takes(2, 1<<10),
 	})
 	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
-		message := strings.Join(args[1:], " ")
-		if message == "-" {
-			const most = 1 << 20
-			data, err := io.ReadAll(io.LimitReader(os.Stdin, most+1))
-			if err != nil {
-				return err
-			}
-			if len(data) > most {
-				return errors.New("the message is over 1 MB; put it in a file, and tell the agent where that is")
-			}
-			message, _ = text.Decode(data)
-		}
-		if strings.TrimSpace(message) == "" {
-			return usagef("the message is empty")
+		message, err := messageOf(args[1:])
+		if err != nil {
+			return err
 		}
 		return a.drive(ctx, board, core.Send{On: on(args[0]), Text: message}, func(it core.Item) error {
 			switch {
@@ -177,6 +167,8 @@ func (a *app) sentBack(board *engine.Board, id, words string) error {
 		return err
 	case task.Blocked != nil && task.Next != "":
 		words += " It is " + task.Label() + ". Next: " + task.Next
+	case board.IsJob():
+		words += " Watch it: ralph logs " + id + " -f"
 	case !board.Running():
 		words += " Next: " + board.Resume()
 	}

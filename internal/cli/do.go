@@ -17,7 +17,7 @@ func (a *app) do() *cobra.Command {
 		Use:   "do TEXT",
 		Short: "Run one job with no plan, and land it as a verified commit",
 		Long: `Give one task to an agent in its own worktree, check the work, and land it as a
-commit. Jobs can run together, and beside a build. A TEXT of - is read from stdin.`,
+commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		Example: `  ralph do "Add a --quiet flag"
   ralph do --detach "Port the tests to the new fixtures"
   ralph do --headless - <bug-report.txt`,
@@ -26,7 +26,7 @@ commit. Jobs can run together, and beside a build. A TEXT of - is read from stdi
 	})
 	pickMode, flags := a.withModes(cmd, "do"), cmd.Flags()
 	agentFlags(cmd)
-	flags.StringArray("verify", nil, "a check that the work must pass: a shell `CMD` (repeatable)")
+	flags.StringArray("verify", nil, "a shell `CMD` that the work must pass (repeatable)")
 	noVerify := flags.Bool("no-verify", false, "run none of the project's checks")
 	flags.Int("max-attempts", 0, "give up after `N` attempts (default 3)")
 	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")

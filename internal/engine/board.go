@@ -65,6 +65,9 @@ func (p *Project) currentScope(scopes []string) (latest scope) {
 	return latest
 }
 
+// IsJob reports whether the board is a job's.
+func (b *Board) IsJob() bool { return b.job != nil }
+
 func (b *Board) hasPlan() bool { return b.scope == b.scopeOf(planKind, b.Path) }
 
 // load returns the plan's state now: the journal, with the plan file on top.

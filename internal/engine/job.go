@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -83,6 +84,9 @@ func (p *Project) DetachJob(id string) error {
 }
 
 func (p *Project) newJobRun(flags Flags) (*Run, error) {
+	if err := p.RecoverCheckout(context.Background()); err != nil {
+		return nil, err
+	}
 	r, err := p.newBuild(flags)
 	if err != nil {
 		return nil, err
@@ -91,6 +95,9 @@ func (p *Project) newJobRun(flags Flags) (*Run, error) {
 }
 
 func (b *Board) jobRun(flags Flags) (*Run, error) {
+	if task, err := b.Task(b.Path); err == nil && task.State == core.Status(core.Skipped) {
+		return nil, fmt.Errorf("%s was cancelled; to carry on from its work: %s", b.Path, retryCommand(b.Path))
+	}
 	r, err := b.newJobRun(flags)
 	if err == nil {
 		r.takeJob(*b.job)

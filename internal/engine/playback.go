@@ -29,11 +29,14 @@ func (pb *playback) say(task string, at time.Time, said core.Said) {
 }
 
 func (pb *playback) introduce() {
-	about := ""
-	if pb.Kind == "build" {
-		about = " of " + pb.Title
+	what := pb.ID
+	switch pb.Kind {
+	case buildKind:
+		what = "build " + pb.ID + " of " + pb.Title
+	case sittingKind:
+		what = "sitting " + pb.ID
 	}
-	pb.say("", pb.Started, core.Said{Text: fmt.Sprintf("Replay of %s %s%s, from %s", pb.Kind, pb.ID, about, pb.Started.Local().Format(time.DateTime))})
+	pb.say("", pb.Started, core.Said{Text: fmt.Sprintf("Replay of %s, from %s", what, pb.Started.Local().Format(time.DateTime))})
 	if b, err := pb.jobBoard(pb.ID); err == nil {
 		pb.say(pb.ID, pb.Started, core.Said{Prompt: pb.ID + ":", Text: b.job.Text})
 	}
@@ -53,7 +56,10 @@ func (pb *playback) record(ctx context.Context, r journal.Record) error {
 		if !pb.diffed[task] { // a revert, or work of an earlier build
 			pb.diff(task, r.Time, e.Commit+"^", e.Commit)
 		}
-		delete(pb.diffed, task)
+		if delete(pb.diffed, task); it.Undo {
+			pb.say(task, r.Time, core.Said{Text: fmt.Sprintf("%s was undone by %.7s.", task, e.Commit)})
+			return nil
+		}
 	default:
 		// A sitting's dialogue has its decisions already.
 		if words := decision(r.Event, it); words != "" && pb.Kind != sittingKind {

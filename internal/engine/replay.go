@@ -15,6 +15,9 @@ import (
 	"ralph/internal/text"
 )
 
+// buildKind is the kind of a recording that is one run of a plan or a loop.
+const buildKind = "build"
+
 // Recording is something that can be replayed.
 type Recording struct {
 	ID      string    `json:"id"`
@@ -71,7 +74,7 @@ func (p *Project) Recordings() ([]Recording, error) {
 // buildsIn cuts a plan's history into builds. What was done by hand goes with
 // the build before it.
 func (p *Project) buildsIn(whole Recording) (builds []Recording, err error) {
-	whole.Kind, whole.Title = "build", whole.ID
+	whole.Kind, whole.Title = buildKind, whole.ID
 	err = p.journal.Named(string(whole.scope), core.Name(core.RunStarted{}), func(r journal.Record) {
 		started, build := r.Event.(core.RunStarted), whole
 		build.ID, build.Started = started.ID, r.Time
