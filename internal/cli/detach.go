@@ -28,7 +28,7 @@ func (a *app) detach() error {
 	if err != nil {
 		return failedToDetach(err)
 	}
-	a.leave(nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph viz --watch\nStop it:  ralph run stop", build.PID, build.Log))
+	a.leave(nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph viz --watch\nStop it:  ralph run stop", build.PID, a.fromHere(a.fromTop(build.Log))))
 	return nil
 }
 
