@@ -8,11 +8,17 @@ import (
 	"ralph/e2e/rig"
 )
 
-func TestRalphLinksNoModelSDKAndNoHTTP(t *testing.T) {
+// Libraries link net and net/http: the MCP SDK does, for transports that ralph
+// does not use. Nothing of ours can reach them.
+func TestRalphLinksNoModelSDKAndOpensNoSocket(t *testing.T) {
 	t.Parallel()
-	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps", "./cmd/ralph")
-	contains(t, "the packages", packages, "ralph/internal/engine\n")
+	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps", "-f", `{{.ImportPath}}:{{range .Imports}} {{.}}{{end}} `, "./cmd/ralph")
+	contains(t, "the packages", packages, "\nralph/internal/engine: ", "\nralph/internal/mcp: ")
 
-	banned := regexp.MustCompile(`(?m)^net/http$|^.*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain).*$`)
-	equal(t, "banned packages", strings.Join(banned.FindAllString(packages, -1), " "), "")
+	for what, banned := range map[string]string{
+		"model SDKs":                      `(?m)^\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`,
+		"our packages that use a network": `(?m)^ralph/.* net(/http\S*)? `,
+	} {
+		equal(t, what, strings.Join(regexp.MustCompile(banned).FindAllString(packages, -1), "\n"), "")
+	}
 }

@@ -51,6 +51,8 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 		if a.Command, err = locateCommand(def.Command, checkout); err != nil {
 			return Agent{}, fmt.Errorf("agent %s: %w; check command under [agents.%s]", name, err, name)
 		}
+	case name == Operator, name == OperatorStdio:
+		a.Format = name
 	case p == nil:
 		return Agent{}, unknownAgent(name, defs)
 	default:
@@ -119,7 +121,7 @@ func (a Agent) underlying() *program {
 }
 
 func unknownAgent(name string, defs map[string]config.Agent) error {
-	names := slices.AppendSeq(Builtins(), maps.Keys(defs))
+	names := slices.AppendSeq(Names(), maps.Keys(defs))
 	slices.Sort(names)
 	names = slices.Compact(names)
 	if near := text.Nearest(name, names); near != "" {

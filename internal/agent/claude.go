@@ -8,6 +8,7 @@ import (
 var claude = program{
 	name:        "claude",
 	npm:         "@anthropic-ai/claude-code",
+	markers:     []string{"CLAUDECODE", "CLAUDE_CODE_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"},
 	login:       "Run `claude` and enter /login, or set ANTHROPIC_API_KEY",
 	resumes:     true,
 	ready:       func(permissions string) error { return claudeReady(permissions, os.Getuid()) },

@@ -13,6 +13,7 @@ import (
 var cline = program{
 	name:        "cline",
 	npm:         "cline",
+	markers:     []string{"CLINE_WRAPPER_PATH"},
 	login:       "Run `cline auth`",
 	chatter:     []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
 	ready:       clineReady,

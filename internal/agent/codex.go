@@ -12,6 +12,7 @@ import (
 var codex = program{
 	name:        "codex",
 	npm:         "@openai/codex",
+	markers:     []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
 	login:       "Run `codex login`, or set CODEX_API_KEY",
 	resumes:     true,
 	unattended:  codexUnattended,

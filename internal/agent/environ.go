@@ -8,7 +8,7 @@ import (
 
 // notInherited are the variables that describe where ralph was started, and
 // would mislead a program that works somewhere else.
-var notInherited = []string{
+var notInherited = append([]string{
 	// opencode works in $PWD, whatever its working directory is.
 	"PWD", "OLDPWD",
 
@@ -18,9 +18,8 @@ var notInherited = []string{
 	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
 
 	// Set when ralph is run by an agent, these make a new one act as its child.
-	"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT",
-	"CLINE_WRAPPER_PATH", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "GEMINI_CLI", "OPENCODE",
-}
+	"CLAUDE_CODE_ENTRYPOINT",
+}, markers()...)
 
 // Environ returns the part of this process's environment that agents and checks
 // inherit.

@@ -9,6 +9,7 @@ import (
 var gemini = program{
 	name:      "gemini",
 	npm:       "@google/gemini-cli",
+	markers:   []string{"GEMINI_CLI"},
 	login:     "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
 	loginExit: 41,
 	resumes:   true,

@@ -12,6 +12,7 @@ import (
 var opencode = program{
 	name:        "opencode",
 	npm:         "opencode-ai",
+	markers:     []string{"OPENCODE"},
 	login:       "Run `opencode auth login`, or set your provider's API key",
 	resumes:     true,
 	env:         opencodeEnv,

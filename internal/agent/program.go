@@ -13,6 +13,7 @@ type program struct {
 	login     string
 	loginExit int      // the exit status that means no login, if there is one
 	resumes   bool     // an unattended turn can continue a conversation
+	markers   []string // the variables that it sets for the commands that it runs
 	chatter   []string // the starts of stderr lines that tell a user nothing
 
 	ready       func(permissions string) error // optional

@@ -18,7 +18,6 @@ import (
 type buildOptions struct {
 	engine.Flags
 	dryRun, wait, detach bool
-	began                func()
 	prompt               string // a file: run the classic loop, and no plan
 }
 
@@ -76,11 +75,6 @@ work is kept either way, and the same command carries on.`,
 		if plainLines, _ := flags.GetBool("plain"); plainLines {
 			a.out.Colour, a.err.Colour = false, false
 		}
-		if opts.detach && !opts.dryRun {
-			if opts.began = a.becomeDetached(); opts.began == nil {
-				return a.detach()
-			}
-		}
 		var named []string
 		if len(args) > 0 {
 			named = []string{a.fromTop(args[0])}
@@ -99,7 +93,7 @@ work is kept either way, and the same command carries on.`,
 func agentFlags(cmd *cobra.Command) {
 	cmd.Flags().String("agent", "", "the agent's `NAME` (default: from the config, or the one installed)")
 	cmd.Flags().String("model", "", "the model's `NAME`, as the agent knows it")
-	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agent.Builtins(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agent.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // configFlags maps flags to the config keys that they override.
@@ -143,7 +137,10 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if opts.dryRun {
 		return a.dryRun(run)
 	}
-	run.Wait, run.Began = opts.wait, opts.began
+	if opts.detach && a.began == nil {
+		return a.detach(run.Terms)
+	}
+	run.Wait = opts.wait
 	report, err := a.execute(ctx, run, "Building "+run.Plan)
 	if err != nil {
 		return err
@@ -153,6 +150,10 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 
 // execute starts a run and shows it until it ends.
 func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engine.Report, error) {
+	run.Began, a.headless = a.began, a.headless && a.began == nil // a detached run's output is a log for people
+	if err := a.meetOperator(run, title); err != nil {
+		return engine.Report{}, err
+	}
 	ctx, stop := a.signals.catch(ctx)
 	defer run.Close()
 	if err := run.Start(ctx); err != nil {
@@ -179,6 +180,8 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	switch {
 	case who == "":
 		who = "none is installed"
+	case t.Detected():
+		who += " (none is set, and an agent is running ralph)"
 	case t.AgentChosen:
 		who += " (none is set, and this one is installed)"
 	}
@@ -191,6 +194,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 		branch += ", pushed to " + t.Remote
 	}
 	rows := [][2]string{{"agent", who}, {"permissions", permissions[t.Permissions]}}
+	if t.Delegates() { // it has its own
+		rows = rows[:1]
+	}
 	if t.Branch != "" {
 		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
 	}

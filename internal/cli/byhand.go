@@ -26,6 +26,9 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	ctx, stop := a.signals.catch(ctx)
 	_, undoing := intent.(core.Undo)
 	driven, err := board.Drive(ctx, stop, intent, func(task string, entry engine.LogEntry) {
+		if a.began != nil {
+			a.began()
+		}
 		switch {
 		case undoing && entry.Commit != "":
 			out.Printf("%s\n", out.Paint(view.Green, "── "+task+": undone by "+view.Short(entry.Commit)))
@@ -97,6 +100,9 @@ or in interactive mode, the work then waits for approve.`,
 		message, err := messageOf(args[1:])
 		if err != nil {
 			return err
+		}
+		if !a.json && a.began == nil && board.DetectsOperator(args[0]) {
+			return a.handOffTurn(board, args[0], message)
 		}
 		return a.drive(ctx, board, core.Send{On: on(args[0]), Text: message}, func(it core.Item) error {
 			switch {

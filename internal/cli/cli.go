@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,17 +51,24 @@ type app struct {
 	answered bool // the headless object has been printed
 	signals  signals
 	project  *engine.Project
+
+	began      func()    // lets go the ralph that detached this one, if one did
+	stdio      bool      // stdout is for operator-stdio
+	attendance io.Closer // keeps operators waiting until the command is over
 }
 
 // Main runs a command line and returns its exit code.
 func Main(args []string) int {
 	pane.Unshim()
-	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr)}
+	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr), began: engine.BecomeDetached()}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
 	if a.project != nil {
 		_ = a.project.Close() // all that matters has been committed
+	}
+	if a.attendance != nil {
+		_ = a.attendance.Close()
 	}
 	if err == nil {
 		return exitOK
@@ -146,6 +154,7 @@ func (a *app) root() *cobra.Command {
 	}{
 		{"Work", []*cobra.Command{a.repl(), a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
 		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
+		{"Delegate", []*cobra.Command{a.delegate(), a.bridge(), a.mcp()}},
 		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff(), a.replay()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {

@@ -8,27 +8,13 @@ import (
 	"ralph/internal/engine"
 )
 
-// becomeDetached returns the function that lets the first ralph go, or nil if
-// this is the first.
-func (a *app) becomeDetached() func() {
-	began := engine.BecomeDetached()
-	if began != nil {
-		a.headless = false // its output is a log for people
-	}
-	return began
-}
-
 // detach runs the same build again, in the background.
-func (a *app) detach() error {
-	project, err := a.open()
-	if err != nil {
-		return err
-	}
-	build, err := project.Detach(os.Args[1:]...)
+func (a *app) detach(terms engine.Terms) error {
+	build, err := a.project.Detach(os.Args[1:]...)
 	if err != nil {
 		return failedToDetach(err)
 	}
-	a.leave(nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph viz --watch\nStop it:  ralph run stop", build.PID, a.fromHere(a.fromTop(build.Log))))
+	a.leave(terms, nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph viz --watch\nStop it:  ralph run stop", build.PID, a.fromHere(a.fromTop(build.Log))))
 	return nil
 }
 
@@ -41,7 +27,10 @@ func failedToDetach(err error) error {
 }
 
 // leave says what goes on in the background.
-func (a *app) leave(session *string, words string) {
+func (a *app) leave(terms engine.Terms, session *string, words string) {
+	if terms.Delegates() {
+		words += "\n\n" + operatorAdvice
+	}
 	if a.headless {
 		a.answer(headless{OK: true, Session: session, Result: words})
 	} else {

@@ -52,13 +52,13 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		switch {
 		case err != nil:
 			return err
-		case !*detach:
+		case !*detach && !a.handsOff(run.Terms):
 			return a.runJob(cmd.Context(), run)
 		}
 		if err := project.DetachJob(run.Plan); err != nil {
 			return failedToDetach(err)
 		}
-		a.leave(&run.Plan, fmt.Sprintf("%s goes on in the background.\nWatch it:  ralph logs %[1]s -f\nCancel it: ralph jobs cancel %[1]s", run.Plan))
+		a.leave(run.Terms, &run.Plan, fmt.Sprintf("%s goes on in the background.\nWatch it:  ralph logs %[1]s -f\nCancel it: ralph jobs cancel %[1]s", run.Plan))
 		return nil
 	}
 	return cmd
@@ -67,12 +67,11 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 // jobsRun is what a detached job's process runs.
 func (a *app) jobsRun() *cobra.Command {
 	return a.onJob(&cobra.Command{Use: "run ID", Hidden: true}, func(ctx context.Context, project *engine.Project, id string) error {
-		began := a.becomeDetached()
 		run, err := project.ResumeJob(id)
 		if err != nil {
 			return err
 		}
-		run.Wait, run.Began = began != nil, began
+		run.Wait = a.began != nil && !run.Detected()
 		return a.runJob(ctx, run)
 	})
 }

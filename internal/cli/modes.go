@@ -127,7 +127,7 @@ func (a *app) atTerminal() bool { return a.out.Terminal && term.IsTerminal(int(o
 
 // progressStream is where a run's live account goes.
 func (a *app) progressStream() *view.Stream {
-	if a.headless {
+	if a.headless || a.stdio {
 		return a.err
 	}
 	return a.out

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -75,7 +76,8 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Began:
 		p.stepBegan(s, it, e.Step)
 	case core.TurnEnded:
-		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(time.Since(p.turns[it.ID])), view.Spent(e.Usage)))
+		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
+		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
 	case core.Collected:
 		if e.PlanEdit {
 			p.say(it.ID, view.Yellow, "the agent edited the plan; those edits are left out")

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"runtime/debug"
 	"slices"
 
@@ -21,18 +22,33 @@ func (a *app) init() *cobra.Command {
 		Args:  takes(0, 0),
 	})
 	agentName := cmd.Flags().String("agent", "", "the agent's `NAME` (default: the one installed)")
+	mcp := cmd.Flags().Bool("mcp", false, "also register ralph's MCP server in "+engine.MCPFile)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		project, err := a.open()
 		if err != nil {
 			return err
 		}
-		written, err := project.Init(*agentName)
+		registered := false
+		if *mcp {
+			if registered, err = project.RegisterMCP(); err != nil {
+				return err
+			}
+		}
+		written, err := project.Init(*agentName, *mcp)
 		if err != nil {
 			return err
 		}
 		findings := project.Doctor()
 		if a.json {
-			return a.out.PrintJSON(map[string]any{"config": config.File, "written": written, "findings": findings})
+			return a.out.PrintJSON(map[string]any{"config": config.File, "written": written, "mcp_written": registered, "findings": findings})
+		}
+		if registered {
+			a.out.Printf("Registered ralph in %s; restart your agent to load it.\n", engine.MCPFile)
+		} else if *mcp {
+			a.out.Printf("%s has ralph already, and was left as it is.\n", engine.MCPFile)
+		}
+		if _, err := exec.LookPath("ralph"); *mcp && err != nil {
+			a.warn("ralph is not on the PATH, where your agent will look for it")
 		}
 		if written {
 			a.out.Printf("Wrote %s.\n\n", config.File)

@@ -38,6 +38,13 @@ type Config struct {
 
 	Push, PushSpecs bool
 	Agents          map[string]Agent
+	Delegation      Delegation
+}
+
+// Delegation is the table [delegation].
+type Delegation struct {
+	Project string // empty: the checkout's folder name
+	Timeout time.Duration
 }
 
 // Overrides are the values of flags, by config key, as a file would give them:
@@ -59,6 +66,7 @@ func defaults() Config {
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
 		PushSpecs:        true,
+		Delegation:       Delegation{Timeout: 600 * time.Second},
 	}
 }
 
@@ -126,7 +134,7 @@ func fromEnv(getenv func(string) string) []setting {
 }
 
 // flagNames are the flags that are not named after their key.
-var flagNames = map[string]string{"max_parallel_turns": "-j", "max_cost_usd": "--max-cost"}
+var flagNames = map[string]string{"max_parallel_turns": "-j", "max_cost_usd": "--max-cost", "delegation.project": "--project", "delegation.timeout": "--timeout"}
 
 func fromFlags(flags Overrides) ([]setting, error) {
 	// Always taking the trip leaves one set of types to decode.

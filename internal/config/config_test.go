@@ -115,9 +115,6 @@ max_cost_usd = 0.0
 max_limit_wait = "6h"
 sandbox = false
 notify = []
-[delegation]
-project = ""
-timeout = "10m"
 `, env: map[string]string{"RALPH_GUARD": "false"}}.expect(t, func(*Config) {})
 }
 
@@ -150,7 +147,7 @@ func TestFileErrors(t *testing.T) {
 		"cache = ['./.git/hooks']":                "not a path inside",
 		"sandbox = true":                          ":1: sandbox = true is not supported by this version",
 		"max_cost_usd = 5":                        "not supported by this version",
-		"[delegation]\nproject = 'p'":             "not supported by this version",
+		"[delegation]\nproject = '../p'":          `:2: delegation.project must be the name of one folder, such as "shop", not "../p"`,
 		"agent = 'cluade'":                        `:1: unknown agent "cluade" (did you mean claude?)`,
 		"agents = ['x']":                          "must be a table",
 		"[[agents.x]]":                            "must be a table",

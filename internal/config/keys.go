@@ -39,6 +39,8 @@ var keys = []key[Config]{
 	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions }),
 	field("push", boolean, func(c *Config) *bool { return &c.Push }),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs }),
+	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
+	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
 
 	reserved("verify_final", commands, []string{}),
 	reserved("verify_retries", number, 0),
@@ -50,8 +52,6 @@ var keys = []key[Config]{
 	reserved("max_limit_wait", duration, 6*time.Hour),
 	reserved("sandbox", boolean, false),
 	reserved("notify", commands, []string{}),
-	reserved("delegation.project", str, ""),
-	reserved("delegation.timeout", duration, 600*time.Second),
 }
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {

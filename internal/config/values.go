@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -151,6 +152,15 @@ func commands(value any) ([]string, error) {
 		return nil, errors.New("has an empty command: remove it, or write [] for none")
 	}
 	return items, err
+}
+
+// folderName is one element of a path, so that it cannot lead anywhere else.
+func folderName(value any) (string, error) {
+	s, err := str(value)
+	if s == "." || s == ".." || strings.EqualFold(s, ".git") || len(s) > 255 || strings.ContainsAny(s, `/\`) || strings.ContainsFunc(s, unicode.IsControl) {
+		return "", mustBe(`the name of one folder, such as "shop"`, value)
+	}
+	return s, err
 }
 
 func paths(value any) ([]string, error) {

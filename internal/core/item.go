@@ -115,11 +115,15 @@ type Turn struct {
 	Workspace string `json:"workspace"`
 	Agent     string `json:"agent,omitempty"`
 	InPane    bool   `json:"in_pane,omitempty"`
+	Delegated bool   `json:"delegated,omitempty"`
 	Outcome
 	Spent    Usage `json:"spent,omitzero"`     // by the whole conversation
 	Kept     bool  `json:"kept,omitempty"`     // the agent chose to keep conflicting files as they are
 	Unjudged bool  `json:"unjudged,omitempty"` // its workspace is yet to be collected
 }
+
+// Outlives reports whether the turn goes on when its run dies, for the next to pick up.
+func (t *Turn) Outlives() bool { return t.InPane || t.Delegated }
 
 // Desk is a workspace that an item has to itself.
 type Desk struct {

@@ -14,6 +14,7 @@ const (
 	Limited     Ending = "limited"     // the provider's usage limit was hit
 	LoggedOut   Ending = "logged_out"  // the provider refused the credentials
 	Unstartable Ending = "unstartable" // the program or its workspace could not be started
+	Unanswered  Ending = "unanswered"  // the operator gave no answer in time
 )
 
 // Outcome is the one durable result of a turn.

@@ -25,7 +25,7 @@ func (e RunStarted) apply(s *State) {
 		if newChecks {
 			it.Passed = ""
 		}
-		if it.Hold != nil && it.Hold.Cause == Checkout {
+		if it.Hold != nil && (it.Hold.Cause == Checkout || it.Hold.Cause == Operator && !e.Rules.Passive) {
 			it.Hold = nil
 		}
 		// What failed with attempts to spare was not the agent's doing.
@@ -34,7 +34,8 @@ func (e RunStarted) apply(s *State) {
 }
 
 // RunEnded closes a run. Steps still in flight died with it, except a landing,
-// which may have taken effect, and a turn in a pane: the next run picks those up.
+// which may have taken effect, and a turn that outlives it: the next run picks
+// those up.
 type RunEnded struct{}
 
 func (RunEnded) apply(s *State) {
@@ -44,7 +45,7 @@ func (RunEnded) apply(s *State) {
 		case StepLand:
 			continue
 		case StepTurn:
-			if it.Turn.InPane {
+			if it.Turn.Outlives() {
 				continue
 			}
 			TurnEnded{On: On{it.ID}, Outcome: Outcome{Ending: Interrupted}}.apply(s)

@@ -34,6 +34,7 @@ const (
 	Gated           Cause = "gate"
 	Question        Cause = "question"
 	Checkout        Cause = "checkout"
+	Operator        Cause = "operator"
 	Attended        Cause = "held"
 	InteractiveMode Cause = "interactive"
 )
@@ -143,8 +144,8 @@ func (s *State) wantsDesk(it *Item) bool {
 	if it.Mark != Open || !s.Selected(it) || it.Failed || !s.needsMet(it) {
 		return false
 	}
-	if it.Hold != nil {
-		return it.Hold.Cause == Question
+	if it.Hold != nil { // a late operator may still be writing there
+		return it.Hold.Cause == Question || it.Hold.Cause == Operator
 	}
 	return it.Gate == ManualGate || it.Gate == ApprovalGate && it.Approval == Due ||
 		s.Mode == Interactive && (it.Turn != nil || it.Send)

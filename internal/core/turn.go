@@ -28,6 +28,9 @@ type Began struct {
 	Onto string `json:"onto,omitempty"` // the commit to open or merge on
 	// Shared says that the step takes place in the user's checkout.
 	Shared bool `json:"shared,omitempty"`
+	// Delegated says that the turn is a request in a file. The engine, which knows
+	// the agents, sets it.
+	Delegated bool `json:"delegated,omitempty"`
 }
 
 func (e Began) apply(s *State) {
@@ -41,7 +44,7 @@ func (e Began) apply(s *State) {
 	case StepTurn:
 		s.Run.Turns++
 		it.Attempts++
-		next := &Turn{ID: e.ID, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes}
+		next := &Turn{ID: e.ID, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes && !e.Delegated, Delegated: e.Delegated}
 		// A conversation is full of absolute paths, so it can only go on in
 		// the workspace where it began.
 		if last := it.Turn; last != nil && last.Workspace == next.Workspace {
@@ -111,6 +114,9 @@ func (e TurnEnded) apply(s *State) {
 	}
 	if e.Ending == Finished || e.Question != "" {
 		it.heard()
+	}
+	if e.Ending == Unanswered && it.Mark == Open {
+		it.Hold = &Hold{Cause: Operator, Reason: e.Error}
 	}
 	if e.Question != "" && it.Mark == Open {
 		it.Question, it.Hold = e.Question, &Hold{Cause: Question, Reason: e.Question}

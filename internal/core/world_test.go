@@ -91,6 +91,9 @@ func (w *world) record(e Event) {
 	case Send, Reject:
 		kept := func(remark string) bool { return strings.Contains(remark, before.Message) }
 		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
+	case TurnEnded:
+		held := it.Mark != Open || it.Hold != nil && it.Hold.Cause == Operator
+		w.require(e.Ending != Unanswered || held && it.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", it.ID)
 	case Judged:
 		w.require(e.Failure != nil || it.approved() == before.approved(), "%s lost its approval by passing", it.ID)
 	}
@@ -117,7 +120,7 @@ func (w *world) start() {
 		if began.Step == StepLand && w.chance(50) {
 			w.land(id) // it got that far, and could not say so
 		}
-		if began.Step == StepTurn && !w.rules.Panes {
+		if began.Step == StepTurn && !w.rules.Panes && !began.Delegated {
 			attempts[id] = w.state.Items[id].Attempts - 1
 		}
 	}
@@ -125,6 +128,10 @@ func (w *world) start() {
 	w.record(RunStarted{ID: fmt.Sprint("run", w.runs), Rules: w.rules})
 	for id, want := range attempts {
 		w.require(w.state.Items[id].Attempts == want, "%s lost an attempt to a crash", id)
+	}
+	for id, it := range w.state.Items {
+		w.require(it.Hold == nil || it.Hold.Cause != Operator, "%s still waits for an operator that was late last time", id)
+		w.require(!w.steps[id].Delegated || it.Step == StepTurn, "%s lost its request to a crash", id)
 	}
 	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Items[id].Step == "" })
 	w.look()
@@ -178,7 +185,8 @@ func (w *world) decide() {
 		}
 		if began, ok := e.(Began); ok {
 			w.allow(began)
-			w.steps[began.Task] = began
+			began.Delegated = began.Step == StepTurn && w.chance(30)
+			w.steps[began.Task], e = began, began
 		}
 		w.record(e)
 	}
@@ -274,6 +282,8 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		ended := TurnEnded{On: b.On, Outcome: Outcome{Ending: Finished}}
 		if w.mishap(15) {
 			ended.Ending = []Ending{Errored, Errored, Errored, Limited, LoggedOut}[w.rand.IntN(5)]
+		} else if b.Delegated && w.mishap(20) {
+			ended.Ending = Unanswered
 		} else if w.mishap(5) {
 			ended.Question = "which one?"
 		}

@@ -26,9 +26,11 @@ type Folder struct {
 	Project string // one element of a path
 }
 
-func (f Folder) dir() string                   { return filepath.Join(projectsDir, f.Project, folderName) }
-func (f Folder) requestFile(id string) string  { return filepath.Join(f.dir(), "request_"+id+".json") }
-func (f Folder) responseFile(id string) string { return filepath.Join(f.dir(), "response_"+id+".json") }
+// Dir is its path from the top of the checkout.
+func (f Folder) Dir() string { return filepath.Join(projectsDir, f.Project, folderName) }
+
+func (f Folder) requestFile(id string) string  { return filepath.Join(f.Dir(), "request_"+id+".json") }
+func (f Folder) responseFile(id string) string { return filepath.Join(f.Dir(), "response_"+id+".json") }
 func (f Folder) abs(name string) string        { return filepath.Join(f.Top, name) }
 
 // folders returns the folder of each project that has one.
@@ -49,7 +51,7 @@ func (f Folder) exists() bool {
 		return false
 	}
 	defer top.Close()
-	info, err := top.Stat(f.dir())
+	info, err := top.Stat(f.Dir())
 	return err == nil && info.IsDir()
 }
 
@@ -60,21 +62,21 @@ func (f Folder) create() error {
 		return err
 	}
 	defer top.Close()
-	ignore := filepath.Join(f.dir(), ".gitignore")
-	if err = top.MkdirAll(f.dir(), 0o777); err == nil {
+	ignore := filepath.Join(f.Dir(), ".gitignore")
+	if err = top.MkdirAll(f.Dir(), 0o777); err == nil {
 		if data, _ := top.ReadFile(ignore); len(data) == 0 {
 			err = top.WriteFile(ignore, []byte("*\n"), 0o666)
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot make the folder %s for requests: %w; move what is in its way", f.dir(), err)
+		return fmt.Errorf("cannot make the folder %s for requests: %w; move what is in its way", f.Dir(), err)
 	}
 	return nil
 }
 
 // publish makes a file appear whole, and returns it locked.
 func (f Folder) publish(name string, data []byte) (*os.File, error) {
-	file, err := os.CreateTemp(f.abs(f.dir()), "."+filepath.Base(name)+".*")
+	file, err := os.CreateTemp(f.abs(f.Dir()), "."+filepath.Base(name)+".*")
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +128,7 @@ func (f Folder) Attend() (io.Closer, error) {
 	if err := f.create(); err != nil {
 		return nil, err
 	}
-	dir, err := os.Open(f.abs(f.dir()))
+	dir, err := os.Open(f.abs(f.Dir()))
 	if err == nil {
 		_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_SH)
 	}
@@ -135,7 +137,7 @@ func (f Folder) Attend() (io.Closer, error) {
 
 // Attended reports whether any process attends a folder of the checkout.
 func Attended(top string) bool {
-	return slices.ContainsFunc(folders(top), func(f Folder) bool { return f.locked(f.dir(), syscall.LOCK_EX) })
+	return slices.ContainsFunc(folders(top), func(f Folder) bool { return f.locked(f.Dir(), syscall.LOCK_EX) })
 }
 
 // fileName matches a request, an answer, or the draft of one.
@@ -144,10 +146,10 @@ var fileName = regexp.MustCompile(`^\.?(?:request|response)_([\w-]+)\.json(?:\.\
 // files returns the folder's files by their request's id.
 func (f Folder) files() map[string][]string {
 	byID := map[string][]string{}
-	entries, _ := os.ReadDir(f.abs(f.dir()))
+	entries, _ := os.ReadDir(f.abs(f.Dir()))
 	for _, entry := range entries {
 		if match := fileName.FindStringSubmatch(entry.Name()); match != nil {
-			byID[match[1]] = append(byID[match[1]], filepath.Join(f.dir(), entry.Name()))
+			byID[match[1]] = append(byID[match[1]], filepath.Join(f.Dir(), entry.Name()))
 		}
 	}
 	return byID

@@ -82,7 +82,7 @@ func (p *Pending) Await(ctx context.Context) (Answer, error) {
 	var events <-chan fsnotify.Event
 	if watcher, err := fsnotify.NewWatcher(); err == nil {
 		defer func() { go func() { _ = watcher.Close() }() }() // the kernel takes many milliseconds over it
-		_ = watcher.Add(p.folder.abs(p.folder.dir()))
+		_ = watcher.Add(p.folder.abs(p.folder.Dir()))
 		events = watcher.Events
 	}
 	poll := time.NewTicker(pollEvery)
@@ -110,7 +110,7 @@ func (p *Pending) Await(ctx context.Context) (Answer, error) {
 			return Answer{}, context.Cause(ctx)
 		case over:
 			return Answer{}, fmt.Errorf("%w; %s is malformed: %w", context.Cause(ctx), response, fault)
-		case p.request != nil && !p.folder.has(p.folder.dir()): // git clean takes it
+		case p.request != nil && !p.folder.has(p.folder.Dir()): // git clean takes it
 			_ = p.publish() // or at the next look
 		}
 		select {

@@ -67,7 +67,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Repo.Inside != "" && flags.byHand == nil {
+	if p.Repo.Inside != "" && flags.byHand == nil && !r.Delegates() { // an operator's shell is often left there
 		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
 	}
 	if r.Branch, err = p.chooseBranch(r.cfg); err != nil {

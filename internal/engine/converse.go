@@ -36,7 +36,7 @@ func (p *Project) Talk(flags config.Overrides) (*Talk, error) {
 		return nil, err
 	}
 	t := &Talk{Config: cfg, dir: p.Repo.Checkout, env: []string{"RALPH_KIND=plan"}}
-	t.Agent, t.AgentChosen = p.chooseAgent(cfg)
+	t.Agent, t.AgentChosen = p.chooseProgram(cfg)
 	if t.program, err = p.findAgent(cfg, t.Agent); err == nil {
 		_, _, err = t.program.Interactive(agent.Conversation{}, "")
 	}

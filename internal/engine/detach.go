@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -35,11 +36,11 @@ func BecomeDetached() func() {
 	}
 	_ = os.Unsetenv(detachedVariable)
 	syscall.CloseOnExec(3)
-	return func() {
+	return sync.OnceFunc(func() {
 		starter := os.NewFile(3, "starter")
 		_, _ = starter.WriteString("begun")
 		_ = starter.Close()
-	}
+	})
 }
 
 // Detach runs ralph with args, in a session of its own, and returns when its

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/plan"
 	"ralph/internal/text"
@@ -49,11 +50,7 @@ func (p *Project) Doctor() (findings []Finding) {
 
 	name, chosen := p.chooseAgent(cfg)
 	program, err := p.readyAgent(cfg, name)
-	detail := fmt.Sprintf("%s (%s)", name, program.Path+text.Quote(program.Command...))
-	if chosen {
-		detail += ", the one installed"
-	}
-	note("agent", detail+"; permissions: "+cfg.Permissions, err)
+	note("agent", p.describeAgent(cfg, program, chosen), err)
 
 	r.planFile = p.openPlan(p.planPath("", cfg), r.Branch, Flags{})
 	if _, err := os.Stat(p.path(r.planFile.path)); err != nil {
@@ -75,6 +72,23 @@ func (p *Project) Doctor() (findings []Finding) {
 	return findings
 }
 
+// describeAgent says whether ralph delegates or stands alone, and why.
+func (p *Project) describeAgent(cfg config.Config, a agent.Agent, chosen bool) string {
+	why := "as configured"
+	if chosen && a.IsOperator() {
+		why = "since none is set and ralph runs inside " + p.outerAgent()
+	} else if chosen {
+		why = "the one installed, since none is set and no agent is running ralph"
+	}
+	switch a.Format {
+	case agent.Operator:
+		return fmt.Sprintf("%s, %s\nralph delegates, through files in %s", a.Name, why, RequestFolder(p.Repo.Checkout, cfg).Dir())
+	case agent.OperatorStdio:
+		return fmt.Sprintf("%s, %s\nralph delegates, over stdout and stdin", a.Name, why)
+	}
+	return fmt.Sprintf("%s (%s), %s\nralph stands alone and starts it; permissions: %s", a.Name, a.Path+text.Quote(a.Command...), why, cfg.Permissions)
+}
+
 // DescribeChecks says which checks apply to every task, and where they come from.
 func (t Terms) DescribeChecks() string {
 	switch {
@@ -87,7 +101,9 @@ func (t Terms) DescribeChecks() string {
 }
 
 // Init writes a config for the project, unless it has one, and reports whether it did.
-func (p *Project) Init(agentName string) (written bool, err error) {
+// With no name it pins the installed agent, unless that would keep an operator
+// from being detected.
+func (p *Project) Init(agentName string, forOperator bool) (written bool, err error) {
 	if _, err := os.Lstat(p.path(config.File)); err == nil {
 		return false, nil
 	}
@@ -95,10 +111,12 @@ func (p *Project) Init(agentName string) (written bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if agentName == "" {
-		agentName, _ = p.chooseAgent(cfg)
-	} else if _, err := p.findAgent(cfg, agentName); err != nil {
-		return false, err
+	if agentName != "" {
+		if _, err := p.findAgent(cfg, agentName); err != nil {
+			return false, err
+		}
+	} else if !forOperator && p.outerAgent() == "" {
+		agentName, _ = p.chooseProgram(cfg)
 	}
 	checks, _ := config.DetectChecks(os.DirFS(p.Repo.Checkout))
 	return true, p.edit(config.File, func([]byte) ([]byte, error) { return config.Starter(agentName, checks), nil })

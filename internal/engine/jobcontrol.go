@@ -50,7 +50,7 @@ func (b *Board) markJob(ctx context.Context, mark core.Mark) error {
 	case it == nil:
 	case it.Mark == core.Done:
 		return fmt.Errorf("%s has already landed; to take it back: ralph undo %[1]s", spec.ID)
-	case it.Step == core.StepTurn: // in a pane, where it has outlived the job's process
+	case it.Step == core.StepTurn: // in a pane or with the operator, where it has outlived the job's process
 		events = append(events, core.TurnEnded{On: core.On{Task: it.ID}, Outcome: core.Outcome{Ending: core.Interrupted}})
 		if err := b.paneOf(b.scope, it.ID).Close(); err != nil {
 			return err
@@ -61,6 +61,9 @@ func (b *Board) markJob(ctx context.Context, mark core.Mark) error {
 	}
 	if err := owner.Append(events...); err != nil {
 		return err
+	}
+	if cfg, err := b.Config(nil); err == nil {
+		b.sweep(RequestFolder(b.Repo.Checkout, cfg))
 	}
 	return b.vacate(b.scope, owner, state)
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/journal"
 )
@@ -112,10 +113,14 @@ func (r *Run) advance(stirred bool) error {
 
 	due := r.leftInFlight()
 	for e := r.state.Next(); e != nil; e = r.state.Next() {
-		r.record(e)
-		if began, ok := e.(core.Began); ok {
-			due = append(due, r.jobFor(began))
+		began, ok := e.(core.Began)
+		if !ok {
+			r.record(e)
+			continue
 		}
+		began.Delegated = began.Step == core.StepTurn && r.operatorOf(r.items[began.Task].agent) == agent.Operator
+		r.record(began)
+		due = append(due, r.jobFor(began))
 	}
 	if err := r.flush(); err != nil {
 		return err
@@ -155,7 +160,7 @@ func (r *Run) landing() bool {
 }
 
 // leftInFlight returns the steps that an earlier run began and that outlast it:
-// a landing, and turns in panes.
+// a landing, turns in panes, and requests to the operator.
 func (r *Run) leftInFlight() (due []job) {
 	for id, it := range r.state.Items {
 		if it.Step != "" && r.inFlight[id] == nil && (it.Step == core.StepLand || !r.rules.Passive) {

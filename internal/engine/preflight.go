@@ -24,8 +24,17 @@ import (
 var errNoChecks = errors.New("no checks are set and none were detected, so ralph could not tell good work from bad.\n" +
 	"Name one with --verify 'make test' or with verify in " + config.File + ",\nor land work unchecked with --no-verify")
 
-// chooseAgent returns the configured agent, or else the one that is installed.
+// chooseAgent returns the agent for unattended turns: the configured one, or else
+// the operator if an agent is running ralph, or else the one that is installed.
 func (p *Project) chooseAgent(cfg config.Config) (name string, chosen bool) {
+	if cfg.Agent == "" && p.outerAgent() != "" {
+		return agent.Operator, true
+	}
+	return p.chooseProgram(cfg)
+}
+
+// chooseProgram is chooseAgent for a conversation, which detects no operator.
+func (p *Project) chooseProgram(cfg config.Config) (name string, chosen bool) {
 	if cfg.Agent != "" {
 		return cfg.Agent, false
 	}
@@ -34,7 +43,7 @@ func (p *Project) chooseAgent(cfg config.Config) (name string, chosen bool) {
 
 func (p *Project) findAgent(cfg config.Config, name string) (agent.Agent, error) {
 	if name == "" {
-		return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Install %s\n(for claude: npm install -g @anthropic-ai/claude-code), or define your own\nunder [agents] in %s",
+		return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Install %s\n(for claude: npm install -g @anthropic-ai/claude-code), define your own\nunder [agents] in %s, or answer the prompts yourself with --agent operator",
 			text.Or(agent.Builtins()...), config.File)
 	}
 	return agent.Resolve(name, cfg.Agents, p.Repo.Checkout)

@@ -12,6 +12,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/core"
+	"ralph/internal/delegate"
 	"ralph/internal/journal"
 	"ralph/internal/proc"
 	"ralph/internal/prompt"
@@ -73,6 +74,8 @@ type Run struct {
 	Wait bool
 	// Began, if set, is called once the journal shows the run.
 	Began func()
+	// Stdio is where operator-stdio is asked, if the face can spare its streams.
+	Stdio *delegate.Stdio
 
 	*Project
 	cfg      config.Config
@@ -185,6 +188,7 @@ func (r *Run) begin() error {
 			}
 		}
 	}
+	r.sweep(r.requestFolder())
 	for _, problem := range r.rescueStrays(r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}
@@ -218,7 +222,7 @@ func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.O
 	state, _, err := p.journal.Load(string(s))
 	if err == nil && state.Live() {
 		for _, it := range state.Items {
-			if it.Step != "" && it.StepID != "" && (it.Step != core.StepTurn || !it.Turn.InPane) {
+			if it.Step != "" && it.StepID != "" && (it.Step != core.StepTurn || !it.Turn.Outlives()) {
 				proc.Sweep(it.StepID) // in case its keeper was killed along with ralph
 			}
 		}

@@ -54,6 +54,15 @@ func (p *Project) Sit(ctx context.Context, flags config.Overrides) (*Sitting, er
 	return s, err
 }
 
+// newRun detects no operator: whoever is typing is no use as one.
+func (s *Sitting) newRun(flags Flags) (*Run, error) {
+	r, err := s.Project.newRun(flags)
+	if err == nil {
+		r.Agent, r.AgentChosen = s.chooseProgram(r.cfg)
+	}
+	return r, err
+}
+
 // Terms returns the agent and the checks that the next turn would have. It
 // returns them beside an error if that agent cannot be used.
 func (s *Sitting) Terms() (Terms, error) {

@@ -119,6 +119,11 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return "the agent asks: " + it.Hold.Reason, "ralph task retry " + it.ID + " -m ANSWER"
 	case core.Checkout:
 		return "passed its checks but cannot land: " + it.Hold.Reason, resumeCommand(state)
+	case core.Operator:
+		if state.Live() {
+			return it.Hold.Reason, "ralph task retry " + it.ID
+		}
+		return it.Hold.Reason, resumeCommand(state)
 	case core.Attended:
 		return "a person is in its workspace; it goes on when they leave", ""
 	case core.Gated, core.InteractiveMode:
@@ -129,6 +134,10 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return reason, next
 	}
 	switch {
+	case it.Step == core.StepTurn && it.Turn.Delegated && state.Live():
+		return "waits for the operator's answer", "ralph delegate list"
+	case it.Step == core.StepTurn && it.Turn.Delegated:
+		return "its request to the operator stands, and the next run uses any answer", resumeCommand(state)
 	case it.Step == core.StepTurn && !state.Live():
 		return "its turn went on in its pane; the next build picks it up", resumeCommand(state)
 	case it.Mark == core.Open && it.Failed && it.Failure == nil && it.Work != nil:

@@ -23,10 +23,14 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 	turn, err := r.describeTurn(j, ended.Agent)
 	emit := func(e agent.Event) { r.observer.Agent(j.Task, e) }
 	switch {
+	case j.it.Turn.Delegated && (j.pickedUp || err == nil):
+		ended.Agent, ended.Outcome = agent.Operator, r.delegated(ctx, j, turn, r.askByFile)
 	case j.pickedUp:
 		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
 	case err != nil:
 		ended.Outcome = core.Outcome{Ending: core.Unstartable, Error: err.Error()}
+	case turn.Agent.IsOperator():
+		ended.Outcome = r.delegated(ctx, j, turn, r.askByStdio)
 	// A person who sends a turn from the pane itself is keeping its shell busy.
 	case j.it.Turn.InPane && r.paneOf(r.scope, j.Task).Free():
 		ended.Outcome = r.turnInPane(ctx, j, turn, emit)

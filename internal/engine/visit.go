@@ -132,6 +132,7 @@ func (b *Board) Chat(ctx context.Context, id string) error {
 	r.adopt(items)
 	r.state = state
 	def := r.items[id]
+	r.Agent, _ = b.chooseProgram(r.cfg)
 	talk := &Talk{Agent: cmp.Or(def.agent, r.Agent), Config: r.cfg}
 	if talk.program, err = b.findAgent(r.cfg, talk.Agent); err == nil {
 		_, _, err = talk.program.Interactive(agent.Conversation{}, "")

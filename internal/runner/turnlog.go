@@ -42,6 +42,15 @@ type turnLog struct {
 	dropped  int
 }
 
+// Record keeps the log of a turn that runs no program here. Take does the turn,
+// and logs its events.
+func Record(t Turn, take func(log func(agent.Event)) core.Outcome) core.Outcome {
+	started, log := time.Now(), openTurnLog(t.Log, t.Request.Prompt)
+	outcome := take(func(e agent.Event) { log.event(time.Now(), e) })
+	log.close(outcome, time.Since(started))
+	return outcome
+}
+
 func openTurnLog(path, prompt string) *turnLog {
 	l := &turnLog{logFile: openLog(path)}
 	l.add(Entry{Time: time.Now(), Prompt: text.Head(text.Clean(prompt), maxLoggedInput)})

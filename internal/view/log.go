@@ -68,6 +68,8 @@ func DescribeEnding(e core.Ending) string {
 		return "hit a usage limit"
 	case core.LoggedOut:
 		return "was refused its login"
+	case core.Unanswered:
+		return "got no answer"
 	case core.Unstartable:
 		return "could not start"
 	}

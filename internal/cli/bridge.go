@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/config"
+	"ralph/internal/delegate"
+	"ralph/internal/engine"
+	"ralph/internal/proc"
+	"ralph/internal/text"
+)
+
+func (a *app) bridge() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bridge [--project ID] -- COMMAND...",
+		Short: "Run another orchestrator, and put its requests to the operator",
+		Long: `Run a command. Each INTELLIGENCE_REQUEST line that it prints becomes a request
+file, and each answer, error or timeout goes to its stdin as one
+INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
+		Example: "  ralph bridge --project shop -- python3 orchestrate.py",
+		Args:    takes(1, 1<<20),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.String("project", "", "keep requests in workspaces/`ID`/ (default: this folder's name)")
+	flags.String("timeout", "", "wait this `LONG` for each answer (default 600s)")
+	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
+		inbox, err := a.inbox()
+		if err != nil {
+			return err
+		}
+		given := config.Overrides{}
+		for _, name := range []string{"project", "timeout"} {
+			if flags.Changed(name) {
+				given["delegation."+name], _ = flags.GetString(name)
+			}
+		}
+		cfg, err := config.Load(inbox.Top, os.Getenv, given)
+		if err != nil {
+			return err
+		}
+		folder := engine.RequestFolder(inbox.Top, cfg)
+		inbox.Sweep(folder)
+
+		signals := make(chan os.Signal, 4)
+		signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM)
+		if !signal.Ignored(syscall.SIGHUP) { // nohup means what it says
+			signal.Notify(signals, syscall.SIGHUP)
+		}
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		status, err := delegate.Bridge{
+			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: a.abs("."), Stdout: a.out, Stderr: os.Stderr, Signals: signals,
+			Notice: func(words string) { a.err.Hang("ralph: ", text.Clean(words)) },
+		}.Run(cmd.Context(), argv)
+		if err != nil {
+			return err
+		}
+		return exitError{code: proc.ExitOf(status).Code}
+	}
+	return cmd
+}

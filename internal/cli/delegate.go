@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ralph/internal/delegate"
+	"ralph/internal/engine"
+	"ralph/internal/git"
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+func (a *app) delegate() *cobra.Command {
+	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator", a.delegateList(), a.delegateAnswer())
+	cmd.Long = `With the agent "operator", or inside a coding agent with no agent set, ralph
+starts no agent. It writes each prompt to a request file and waits for you to do
+the work in the request's workspace. It then checks and lands that as usual.`
+	cmd.Example = `  ralph build --agent operator --detach
+  ralph delegate list --wait
+  ralph delegate answer ID --result 'Added the login endpoint.'`
+	return cmd
+}
+
+// inbox needs no repository, since a bridge needs none.
+func (a *app) inbox() (engine.Inbox, error) {
+	project, err := a.open()
+	if errors.Is(err, git.ErrNoRepository) {
+		return engine.Inbox{Top: a.abs(".")}, nil
+	} else if err != nil {
+		return engine.Inbox{}, err
+	}
+	return project.Inbox(), nil
+}
+
+// startingTime lets `ralph build & ralph delegate list --wait` find the build.
+const startingTime = 2 * time.Second
+
+func (a *app) delegateList() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "list",
+		Short: "List the open requests of all projects, and show the oldest one's prompt",
+		Args:  takes(0, 0),
+	})
+	wait := cmd.Flags().Bool("wait", false, "wait until a request is open, or nothing runs that could make one")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		inbox, err := a.inbox()
+		if err != nil {
+			return err
+		}
+		var mail engine.Mail
+		if *wait {
+			mail, err = inbox.Wait(cmd.Context(), startingTime)
+		} else {
+			mail, err = inbox.Look()
+		}
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.PrintJSON(mail)
+		case len(mail.Requests) > 0:
+			printRequests(a.out, inbox.Top, mail.Requests)
+		case mail.Running:
+			a.out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
+		case mail.Status == nil:
+			a.out.Printf("No request is open, and nothing is running that could make one.\n")
+		default:
+			a.out.Printf("No request is open, and nothing is running that could make one.\n\n")
+			fullStatus{Status: *mail.Status}.print(a.out)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func printRequests(out *view.Stream, top string, requests []delegate.Open) {
+	for _, r := range requests {
+		out.Printf("%s  %s\n", out.Paint(view.Bold, r.ID), text.Line(view.Commas(r.Project, r.Agent, r.Task), 200))
+		out.Printf("  workspace  %s\n  file       %s\n", text.Clean(r.Metadata.Workspace), text.Clean(filepath.Join(top, r.Metadata.RequestFile)))
+		if !r.Awaited {
+			out.Printf("  %s\n", abandoned)
+		}
+	}
+	first := requests[0]
+	out.Printf("\n%s\n\n", out.Paint(view.Bold, "The prompt of "+text.Line(cmp.Or(first.Task, first.ID), 200)))
+	out.Printf("%s\n", text.Clean(first.Prompt))
+	out.Printf("Next: do that, then: ralph delegate answer %s --result 'What you did'\n", first.ID)
+}
+
+const abandoned = "The process that asked has ended. A run of ralph uses the answer once you start it again."
+
+func (a *app) delegateAnswer() *cobra.Command {
+	cmd := a.reports(&cobra.Command{
+		Use:   "answer ID",
+		Short: "Answer a request, once the work is in its workspace",
+		Long: `Answer a request. With no flag, the response object is read from stdin:
+{"result": ...} with any JSON, or {"error": "why"}, which costs the task an attempt.`,
+		Example: `  ralph delegate answer ID --result 'Added the login endpoint.'
+  echo '{"error": "The schema is missing."}' | ralph delegate answer ID`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeRequests,
+	})
+	cmd.Flags().String("file", "", "read the response object from `FILE`")
+	cmd.Flags().String("result", "", "answer with this `TEXT` as the result")
+	cmd.Flags().String("error", "", "give up, with this `TEXT` as the reason")
+	cmd.MarkFlagsMutuallyExclusive("file", "result", "error")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		inbox, err := a.inbox()
+		if err != nil {
+			return err
+		}
+		answer, err := a.answerOf(cmd)
+		if err != nil {
+			return err
+		}
+		request, err := inbox.Answer(args[0], answer)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.PrintJSON(map[string]any{"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited})
+		}
+		a.out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
+		if !request.Awaited {
+			a.out.Printf("%s\n", abandoned)
+		}
+		a.out.Printf("Next: ralph delegate list --wait\n")
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) answerOf(cmd *cobra.Command) (answer delegate.Answer, err error) {
+	flags, from := cmd.Flags(), os.Stdin
+	result, _ := flags.GetString("result")
+	why, _ := flags.GetString("error")
+	file, _ := flags.GetString("file")
+	switch {
+	case flags.Changed("result"):
+		return delegate.Said(result), nil
+	case flags.Changed("error"):
+		return delegate.Answer{Error: cmp.Or(why, "the operator gave up")}, nil
+	case file != "" && file != "-":
+		if from, err = os.Open(a.abs(file)); err != nil {
+			return answer, fmt.Errorf("--file: %w", err)
+		}
+		defer from.Close()
+	case term.IsTerminal(int(from.Fd())):
+		return answer, usagef("the answer is missing: give --result TEXT, --error TEXT or --file FILE, or pipe it in")
+	}
+	if answer, err = delegate.ReadAnswer(from); err != nil {
+		return answer, fmt.Errorf("the answer is malformed: %w,\nor give plain words with --result TEXT. The request is still open", err)
+	}
+	return answer, nil
+}
+
+func (a *app) completeRequests(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	if inbox, err := a.inbox(); err == nil && len(args) == 0 {
+		for _, request := range delegate.List(inbox.Top) {
+			ids = append(ids, cobra.CompletionWithDesc(request.ID, text.Line(request.Task, 60)))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

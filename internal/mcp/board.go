@@ -1,0 +1,93 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/plan"
+	"ralph/internal/text"
+)
+
+func (s *server) status(_ context.Context, in onPlan) (any, error) {
+	board, err := s.project.Board(s.file(in))
+	if err != nil {
+		return nil, err
+	}
+	return board.Status()
+}
+
+// diffSize keeps a diff within what clients take from a tool.
+const diffSize = 64 << 10
+
+func (s *server) diff(_ context.Context, in onTask) (any, error) {
+	board, err := s.project.BoardOf(s.file(in.onPlan), in.Task)
+	if err != nil {
+		return nil, err
+	}
+	var patch strings.Builder
+	_, err = board.Diff(&patch, in.Task)
+	return map[string]string{"task": in.Task, "diff": text.Head(patch.String(), diffSize)}, err
+}
+
+type modeInput struct {
+	Mode core.Mode `json:"mode" jsonschema:"interactive or auto"`
+	onPlan
+}
+
+func (s *server) setMode(ctx context.Context, in modeInput) (any, error) {
+	if in.Mode != core.Interactive && in.Mode != core.Auto {
+		return nil, fmt.Errorf("there is no mode %q; it is interactive or auto", in.Mode)
+	}
+	board, err := s.project.Board(s.file(in.onPlan))
+	if err == nil {
+		_, err = board.Status() // a mistyped plan must not seem to be switched
+	}
+	if err == nil {
+		err = board.Tell(ctx, core.SetMode{Mode: in.Mode})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return board.Status()
+}
+
+type taskInput struct {
+	Title       string   `json:"title"`
+	Description string   `json:"description,omitempty"`
+	Needs       []string `json:"needs,omitempty" jsonschema:"the ids of the tasks that it needs, or [] for none; by default, the last task"`
+	Verify      []string `json:"verify,omitempty" jsonschema:"shell commands that must pass, beside the project's checks"`
+	Gate        string   `json:"gate,omitempty" jsonschema:"manual or approval, to put a person in its way"`
+	onPlan
+}
+
+func (s *server) addTask(ctx context.Context, in taskInput) (any, error) {
+	board, err := s.project.Board(s.file(in.onPlan))
+	if err != nil {
+		return nil, err
+	}
+	id, err := board.Add(ctx, plan.Draft{Title: in.Title, Body: in.Description, Needs: in.Needs, Verify: in.Verify, Gate: in.Gate})
+	if err != nil {
+		return nil, err
+	}
+	return board.Task(id)
+}
+
+func (s *server) approve(ctx context.Context, in onTask) (any, error) {
+	board, err := s.project.BoardOf(s.file(in.onPlan), in.Task)
+	if err != nil {
+		return nil, err
+	}
+	driven, err := board.Drive(ctx, nil, core.Approve{On: core.On{Task: in.Task}}, func(string, engine.LogEntry) {})
+	switch {
+	case err != nil:
+		return nil, err
+	case driven.Item.Failure != nil:
+		return nil, fmt.Errorf("%s did not land: %s", in.Task, engine.DescribeFailure(driven.Item.Failure))
+	case driven.Item.Mark != core.Done:
+		return nil, fmt.Errorf("%s did not land: %s", in.Task, driven.Task.Reason)
+	}
+	return driven.Task, driven.Push
+}

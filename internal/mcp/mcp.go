@@ -1,0 +1,73 @@
+// Package mcp is the Model Context Protocol server: a thin face on the engine,
+// for an agent that operates ralph.
+package mcp
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"ralph/internal/engine"
+)
+
+const instructions = `ralph turns a plan of tasks into verified commits, and you can do the thinking for it.
+Call start_build, then repeat: call next_request, do what its prompt asks in its workspace (a folder
+of its own, not the one that you started in), and call answer_request. Stop when next_request returns
+no request and "running" is false. ralph runs the checks and makes the commits. Work that fails
+comes back as a new request with the evidence.`
+
+type server struct {
+	project *engine.Project
+	taken   sync.Map // the ids that next_request has handed out
+}
+
+// Serve answers on stdin and stdout until the client goes. The builds that it
+// starts go on without it.
+func Serve(ctx context.Context, project *engine.Project, version string, allowApprove bool) error {
+	s := &server{project: project}
+	tools := sdk.NewServer(&sdk.Implementation{Name: "ralph", Version: version}, &sdk.ServerOptions{Instructions: instructions})
+	add(tools, reads("status", "Show how each task of the plan stands, and why it is stuck if it is."), s.status)
+	add(tools, acts("start_build", "Start building the plan in the background, or carry on with it. Then call next_request."), s.startBuild)
+	add(tools, reads("next_request", "Wait for a prompt that ralph wants you to carry out, and take it. Call it again to take another in parallel."), s.nextRequest)
+	add(tools, acts("answer_request", "Answer a request once its work is in its workspace. ralph then checks that work, and lands it or asks again."), s.answerRequest)
+	add(tools, reads("diff", "Show what a task changed: its commit or, until it lands, its newest work."), s.diff)
+	add(tools, acts("set_mode", "Switch the scheduler off (interactive: nothing starts or lands by itself) or on (auto)."), s.setMode)
+	add(tools, acts("add_task", "Append a task to the plan. A running build picks it up."), s.addTask)
+	if allowApprove {
+		add(tools, acts("approve", "Check the work of a task that waits at a gate, and land it."), s.approve)
+	}
+	return tools.Run(ctx, &sdk.StdioTransport{})
+}
+
+func acts(name, description string) *sdk.Tool { return &sdk.Tool{Name: name, Description: description} }
+
+func reads(name, description string) *sdk.Tool {
+	return &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
+}
+
+// add offers a tool whose input schema comes from In, and whose result is a JSON object.
+func add[In any](tools *sdk.Server, tool *sdk.Tool, call func(context.Context, In) (any, error)) {
+	sdk.AddTool(tools, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		out, err := call(ctx, in)
+		return nil, out, err
+	})
+}
+
+type onPlan struct {
+	Plan string `json:"plan,omitempty" jsonschema:"the plan's file, from the top of the repository; rarely needed"`
+}
+
+type onTask struct {
+	Task string `json:"task" jsonschema:"the task's id, such as T2"`
+	onPlan
+}
+
+// file is the plan's absolute path, or empty for the default.
+func (s *server) file(in onPlan) string {
+	if in.Plan == "" || filepath.IsAbs(in.Plan) {
+		return in.Plan
+	}
+	return filepath.Join(s.project.Repo.Checkout, in.Plan)
+}
