@@ -233,7 +233,7 @@ func (b *Board) recordAlone(ctx context.Context, intent core.Intent) error {
 // Add appends a task to the plan, making the file if need be, and returns its id.
 func (b *Board) Add(ctx context.Context, draft plan.Draft) (id string, err error) {
 	err = b.change(ctx, func(data []byte) (added []byte, err error) {
-		added, id, err = plan.Add(b.Path, data, draft)
+		added, id, err = plan.Add(b.Path, data, plan.Options{}, draft)
 		return added, err
 	})
 	return id, err
@@ -245,10 +245,10 @@ func (b *Board) Mark(ctx context.Context, id string, mark plan.Mark) error {
 		if data == nil {
 			return nil, fmt.Errorf("there is no plan at %s", b.Path)
 		}
-		if mark == plan.Skipped && plan.Marks(b.Path, data)[id] == plan.Done {
+		if mark == plan.Skipped && plan.Marks(b.Path, data, plan.Options{})[id] == plan.Done {
 			return nil, fmt.Errorf("%s is already done; to take it back: ralph undo %[1]s", id)
 		}
-		return plan.SetMark(b.Path, data, id, mark)
+		return plan.SetMark(b.Path, data, plan.Options{}, id, mark)
 	})
 }
 

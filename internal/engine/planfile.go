@@ -99,7 +99,7 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 		return false, err
 	}
 	if onBranch != nil && !bytes.Equal(onBranch, data) {
-		marks := plan.Marks(f.path, onBranch)
+		marks := plan.Marks(f.path, onBranch, f.options)
 		for i, task := range parsed.Tasks {
 			if mark, ok := marks[task.ID]; ok && task.Mark == plan.Open {
 				parsed.Tasks[i].Mark = mark
@@ -126,7 +126,7 @@ func tickFor(it core.Item) tick {
 // ticker returns a function that makes a tick in any copy of the plan that has its task.
 func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
 	return func(data []byte) ([]byte, error) {
-		ticked, err := plan.SetMark(f.path, data, t.task, t.mark)
+		ticked, err := plan.SetMark(f.path, data, f.options, t.task, t.mark)
 		if errors.Is(err, plan.ErrNoTask) {
 			return data, nil
 		}
@@ -175,11 +175,11 @@ func (f *planFile) withPlanOf(commit, tree string) (string, error) {
 func (f *planFile) propose(draft plan.Draft) (id string, err error) {
 	err = f.edit(f.path, func(data []byte) (added []byte, err error) {
 		id = ""
-		parsed, err := plan.Parse(f.path, data, plan.Options{})
+		parsed, err := plan.Parse(f.path, data, f.options)
 		if err != nil || slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool { return t.Title == draft.Title }) {
 			return data, err
 		}
-		added, id, err = plan.Add(f.path, data, draft)
+		added, id, err = plan.Add(f.path, data, f.options, draft)
 		return added, err
 	})
 	return id, err

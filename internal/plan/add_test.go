@@ -32,7 +32,7 @@ func TestAddKeepsTheStyle(t *testing.T) {
 			if saving == "no final newline" || !strings.Contains(c.above, "\n") && saving != "plain" {
 				continue
 			}
-			got, id, err := Add("PLAN.md", []byte(save(c.above+c.below)), c.draft)
+			got, id, err := Add("PLAN.md", []byte(save(c.above+c.below)), Options{}, c.draft)
 			if want := save(c.above + c.added + c.below); err != nil || string(got) != want || !strings.Contains(c.added, " "+id+": ") {
 				t.Errorf("%s, %s: added %s, %v\n got %q\nwant %q", c.name, saving, id, err, got, want)
 			}
@@ -51,11 +51,11 @@ func TestAddRefuses(t *testing.T) {
 		"on one line":            {Title: "a", Verify: []string{"true\n- [ ] b"}},
 		"(did you mean manual?)": {Title: "a", Gate: "mnual"},
 	} {
-		if _, _, err := Add("PLAN.md", []byte(sample), d); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Add("PLAN.md", []byte(sample), Options{}, d); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", d, err, want)
 		}
 	}
-	if _, _, err := Add("PLAN.md", []byte("```\n"), Draft{Title: "a"}); err == nil {
+	if _, _, err := Add("PLAN.md", []byte("```\n"), Options{}, Draft{Title: "a"}); err == nil {
 		t.Error("a task was added inside a fence")
 	}
 }
@@ -72,7 +72,7 @@ func TestHostileDraftIsOnlyText(t *testing.T) {
 			Body:  strings.Join(pieces.Draw(t, "body"), ""),
 			Gate:  rapid.SampledFrom([]string{"", "manual"}).Draw(t, "gate"),
 		}
-		out, _, err := Add("PLAN.md", []byte(sample), d)
+		out, _, err := Add("PLAN.md", []byte(sample), Options{}, d)
 		if err != nil {
 			t.Fatal(err)
 		}

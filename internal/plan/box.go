@@ -1,20 +1,30 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"ralph/internal/text"
 )
 
 // A box is a line such as "- [x] T1: Add login".
 type box struct {
 	indent, bullet string
 	gap            string // between the bullet and the bracket
-	mark           Mark
+	sign           string // between the brackets
+	star           string // after them, where Kiro has an optional task
 	title          string // with the id, if there is one
 }
+
+var (
+	signMarks = map[string]Mark{" ": Open, "\u00a0": Open, "x": Done, "X": Done, "-": Skipped, "~": Open}
+	boxMarks  = map[Mark]string{Open: " ", Done: "x", Skipped: "-"}
+)
+
+func (b box) mark() Mark { return signMarks[b.sign] }
+
+// plain reports whether the box uses nothing that only Kiro knows.
+func (b box) plain() bool { return b.sign != "~" && b.star == "" }
 
 func parseBox(s string) (b box, ok bool) {
 	b.indent, s = cutSpace(s)
@@ -25,19 +35,17 @@ func parseBox(s string) (b box, ok bool) {
 	if s, ok = strings.CutPrefix(s, "["); !ok {
 		return b, false
 	}
-	r, size := utf8.DecodeRuneInString(s)
-	switch r {
-	case ' ', '\u00a0':
-		b.mark = Open
-	case 'x', 'X':
-		b.mark = Done
-	case '-':
-		b.mark = Skipped
-	}
+	_, size := utf8.DecodeRuneInString(s)
+	b.sign = s[:size]
 	s, closed := strings.CutPrefix(s[size:], "]")
-	space, s := cutSpace(s)
+	for _, star := range []string{"*", `\*`} {
+		if strings.HasPrefix(s, star) {
+			b.star = star
+		}
+	}
+	space, s := cutSpace(s[len(b.star):])
 	b.title = strings.TrimSpace(s)
-	return b, b.mark != "" && closed && space != "" && b.title != ""
+	return b, b.mark() != "" && closed && space != "" && b.title != ""
 }
 
 func cutSpace(s string) (space, rest string) {
@@ -63,10 +71,8 @@ func cutBullet(s string) (bullet, rest string) {
 // boxLike matches what was probably meant as a task, but no link or footnote.
 var boxLike = regexp.MustCompile(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
 
-// strayReasons say why a box in such a place is no task. Examples are absent,
-// since nobody expects a box there to run.
+// strayReasons say why a box in such a place is no task, in any format.
 var strayReasons = map[place]string{
-	inProse:        `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`,
 	inUnclosed:     "a code fence or comment above is never closed",
 	inIndentedCode: "text indented by four or more is code; indent it less",
 	inHTML:         "it follows HTML; put a blank line between them",
@@ -74,30 +80,13 @@ var strayReasons = map[place]string{
 	inFrontMatter:  "it is in the front matter",
 }
 
-// warnOfStrays reports the boxes outside the tasks, with one warning for each reason.
-func (o *outline) warnOfStrays(doc *document, gaps []span) {
-	var firsts []int
-	counts := map[place]int{}
+// omitStrays reports the boxes outside the tasks. Rule says what the format takes for a task.
+func (o *outline) omitStrays(doc *document, gaps []span, rule string) {
 	for _, gap := range gaps {
 		for i := gap.first; i < gap.end; i++ {
-			place := o.places[i]
-			if strayReasons[place] == "" || !boxLike.MatchString(o.lines[i].text) {
-				continue
-			}
-			if counts[place]++; counts[place] == 1 {
-				firsts = append(firsts, i)
+			if s := o.lines[i].text; o.places[i] != inExample && strings.ContainsAny(s, "[☐☑☒") && boxLike.MatchString(s) {
+				doc.omit(i+1, "box", cmp.Or(strayReasons[o.places[i]], rule))
 			}
 		}
 	}
-	for _, i := range firsts {
-		place := o.places[i]
-		doc.warn(i+1, "%s not taken as a task: %s", strayCount(counts[place]), strayReasons[place])
-	}
-}
-
-func strayCount(n int) string {
-	if n == 1 {
-		return "this box is"
-	}
-	return "this box (and " + text.Count(n-1, "other") + " like it) is"
 }

@@ -9,38 +9,53 @@ import (
 	"ralph/internal/text"
 )
 
-// A format reads and changes one kind of plan file. It works on decoded text.
+// A format reads and extends one kind of plan file. It works on decoded text.
 type format interface {
 	name() string
-	// read fills in the document's entries and context. It reports faults to
-	// the document and carries on, so that a faulty plan can still be ticked.
+	// read fills in the document's entries, order and context. It reports faults
+	// to the document and carries on, so that a faulty plan can still be ticked.
 	read(doc *document)
-	mark(e *entry, m Mark) splice
-	// add returns ways to write the draft, best first. Add keeps the first
-	// that reads back as it was meant.
-	add(doc *document, d Draft) []splice
+	// add returns ways to write the draft, best first, or why the format cannot
+	// hold it. Add keeps the first that reads back as it was meant.
+	add(doc *document, d Draft) ([]splice, error)
 }
 
 // A document is a plan as written, before its graph is checked.
 type document struct {
 	path     string
 	data     []byte
+	opts     Options
 	encoding text.Encoding
 	text     string
-	format   format
+	format   format // nil if the file cannot be read at all
 
-	entries  []*entry
-	context  string
-	warnings []string
-	fault    error // the first one
+	entries    []*entry
+	waves      [][]*entry // the format's own order: each wave follows the one before
+	context    string
+	companions []string
+	tasks      []*entry // the entries that an agent is given
+
+	omissions []*omission
+	warnings  []string
+	fault     error // the first one
 }
 
-// An entry is a task as written. Its ID is empty until name has run, if the file gives none.
+// An entry is a task as written, or a group of them: a phase, a parent or an
+// epic. Its ID is empty until name has run, if the file gives none.
 type entry struct {
 	Task
-	derived   bool // the id comes from the title
-	needsLine int  // 0 if the task does not say what it needs
-	markAt    int  // offset in the document's text
+	derived   bool     // the id comes from the title
+	needsLine int      // 0 if the task does not say what it needs
+	after     []*entry // what it needs, where the reader knows that with no id
+
+	written Mark                // its own mark, whatever its parent or its steps say
+	write   func(Mark) []splice // nil if it has no mark of its own
+	noSkip  bool                // write has no way to say Skipped
+
+	parent *entry
+	group  bool
+	binds  bool     // once it is done, so are its open steps
+	steps  []*entry // all below it that are no groups, or else itself
 }
 
 // A splice replaces text[from:to].
@@ -49,14 +64,24 @@ type splice struct {
 	with     string
 }
 
-func read(path string, data []byte) *document {
-	doc := &document{path: path, data: data, format: &markdown{}}
+func read(path string, data []byte, opts Options) *document {
+	doc := &document{path: path, data: data, opts: opts}
+	if len(data) > maxBytes {
+		doc.fault = fmt.Errorf("%s: the file is over %d MB, which is the limit for a plan: split it", path, maxBytes>>20)
+		return doc
+	}
 	doc.text, doc.encoding = text.Decode(data)
 	doc.checkText()
+	if doc.format = detect(doc); doc.format == nil {
+		return doc
+	}
 	doc.format.read(doc)
 	doc.name()
+	doc.gather()
 	return doc
 }
+
+func (doc *document) native() bool { return doc.format.name() == Native }
 
 func (doc *document) checkText() {
 	if utf8.ValidString(doc.text) && !strings.Contains(doc.text, "\x00") {
@@ -72,28 +97,28 @@ func (doc *document) checkText() {
 	}
 }
 
-// apply returns the file's bytes with the splice made and all others as they were.
-func (doc *document) apply(s splice) []byte {
-	from := doc.encoding.Offset(doc.text[:s.from])
-	to := from + len(doc.encoding.Encode(doc.text[s.from:s.to]))
-	return slices.Concat(doc.data[:from], doc.encoding.Encode(s.with), doc.data[to:])
-}
-
-func (doc *document) errorf(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", doc.path, line, fmt.Sprintf(format, args...))
-}
-
-func (doc *document) fail(line int, format string, args ...any) {
-	if doc.fault == nil {
-		doc.fault = doc.errorf(line, format, args...)
+// apply returns the file's bytes with the splices made and all others as they were.
+func (doc *document) apply(splices ...splice) []byte {
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })
+	size := func(from, to int) int { return len(doc.encoding.Encode(doc.text[from:to])) }
+	inText, inData := 0, doc.encoding.Offset("")
+	out := append(make([]byte, 0, len(doc.data)), doc.data[:inData]...)
+	for _, s := range splices {
+		from := inData + size(inText, s.from)
+		out = append(append(out, doc.data[inData:from]...), doc.encoding.Encode(s.with)...)
+		inText, inData = s.to, from+size(s.from, s.to)
 	}
+	return append(out, doc.data[inData:]...)
 }
 
-func (doc *document) warn(line int, format string, args ...any) {
-	doc.warnings = append(doc.warnings, doc.errorf(line, format, args...).Error())
-}
-
-// shown makes a piece of the plan fit for a message.
-func shown(s string) string {
-	return text.Line(s, 80)
+// eol returns the line end that the file uses.
+func (doc *document) eol() string {
+	switch i := strings.IndexAny(doc.text, "\r\n"); {
+	case i < 0:
+		return "\n"
+	case strings.HasPrefix(doc.text[i:], "\r\n"):
+		return "\r\n"
+	default:
+		return doc.text[i : i+1]
+	}
 }

@@ -16,7 +16,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	err := Edit(file, file+".lock", func(data []byte) ([]byte, error) {
-		out, _, err := Add(file, data, Draft{Title: "One more"})
+		out, _, err := Add(file, data, Options{}, Draft{Title: "One more"})
 		return out, err
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -25,16 +26,18 @@ func cutID(s string) (id, title string) {
 }
 
 func isID(s string) bool {
-	foreign := func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '.' && r != '_' && r != '-'
-	}
-	return strings.ContainsFunc(s, unicode.IsDigit) && !strings.ContainsFunc(s, foreign)
+	return strings.ContainsFunc(s, unicode.IsDigit) && !strings.ContainsFunc(s, foreignToIDs)
+}
+
+func foreignToIDs(r rune) bool {
+	return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '.' && r != '_' && r != '-'
 }
 
 // checkID says why an id cannot be used, in a file name or a git ref or at all.
-func checkID(id string) error {
+// Only the native format needs a digit to tell an id from a word.
+func (doc *document) checkID(id string) error {
 	switch {
-	case !isID(id):
+	case strings.ContainsFunc(id, foreignToIDs), doc.native() && !isID(id):
 		return errors.New(`an id is letters, digits, ".", "_" and "-", with at least one digit`)
 	case len(id) > maxIDBytes:
 		return fmt.Errorf("an id names files, so it is at most %d bytes long", maxIDBytes)
@@ -53,19 +56,31 @@ func fold(id string) string {
 	return strings.ToLower(strings.ToUpper(id))
 }
 
-// name checks the ids that the file gives, and derives the others.
+// name checks the ids that the file gives, and derives the others. Other tools
+// allow ids that ralph cannot use, so outside the native format it mends them.
 func (doc *document) name() {
 	taken := make(map[string]*entry, len(doc.entries))
+	var repeats, unnamed, groups []*entry
 	for _, e := range doc.entries {
-		if e.ID == "" {
+		switch {
+		case e.ID == "" && e.group:
+			groups = append(groups, e)
+			continue
+		case e.ID == "":
+			unnamed = append(unnamed, e)
 			continue
 		}
-		if err := checkID(e.ID); err != nil {
+		if err := doc.checkID(e.ID); err != nil && doc.native() {
 			doc.fail(e.Line, "%s cannot be an id: %v", shown(e.ID), err)
+		} else if err != nil {
+			doc.warn(e.Line, "%s cannot name a file or a git ref, so this task is called %s", shown(e.ID), deriveID(e.ID))
+			e.ID = deriveID(e.ID)
 		}
 		switch first := taken[fold(e.ID)]; {
 		case first == nil:
 			taken[fold(e.ID)] = e
+		case !doc.native():
+			repeats = append(repeats, e)
 		case first.ID == e.ID:
 			doc.fail(e.Line, "%s is already the id of the task on line %d: give one of them another", e.ID, first.Line)
 		default:
@@ -74,20 +89,30 @@ func (doc *document) name() {
 		}
 	}
 	twins := map[string]int{}
-	for _, e := range doc.entries {
-		if e.ID != "" {
-			continue
-		}
-		base := deriveID(e.Title)
-		e.ID, e.derived = base, true
-		for taken[e.ID] != nil {
+	claim := func(e *entry, base, separator string) {
+		for e.ID = base; taken[fold(e.ID)] != nil; {
 			twins[base]++
-			// No derived id has a dot, so a twin never takes another title's id.
-			e.ID = base + "." + strconv.Itoa(twins[base]+1)
+			e.ID = base + separator + strconv.Itoa(twins[base]+1)
 		}
-		taken[e.ID] = e
+		taken[fold(e.ID)] = e
+	}
+	for _, e := range repeats {
+		first := taken[fold(e.ID)]
+		claim(e, e.ID, "-") // a dot would make it look like a subtask
+		doc.warn(e.Line, "%s is already the id of the task on line %d, so this one is called %s", first.ID, first.Line, e.ID)
+	}
+	// No derived id has a dot, so a twin never takes another title's id.
+	for _, e := range append(unnamed, groups...) {
+		name := e.Title
+		if e.group {
+			name = cmp.Or(numberedPhase.FindString(name), name)
+		}
+		claim(e, deriveID(name), ".")
+		e.derived = true
 	}
 }
+
+var numberedPhase = regexp.MustCompile(`(?i)^phase \d+\b`)
 
 // deriveID makes an ASCII id from the title alone, so that no edit elsewhere
 // changes it. A hash stands in for whatever the slug leaves out.
@@ -119,7 +144,7 @@ func (doc *document) nextID() string {
 	highest := map[string]int{}
 	for _, e := range doc.entries {
 		m := numberedID.FindStringSubmatch(e.ID)
-		if m == nil {
+		if m == nil || e.parent != nil && !e.parent.derived || e.group && e.derived { // a subtask counts within its parent
 			continue
 		}
 		n, _ := strconv.Atoi(m[2]) // nine digits always fit

@@ -1,6 +1,9 @@
 package plan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const tabStop = 4
 
@@ -97,4 +100,9 @@ func joinLines(lines []string) string {
 		lines = lines[1:]
 	}
 	return strings.TrimRight(strings.Join(lines, "\n"), " \t\n")
+}
+
+// paragraphs joins the parts that are not empty, with a blank line between.
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, isBlank), "\n\n")
 }

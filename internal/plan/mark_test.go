@@ -16,15 +16,15 @@ import (
 
 func TestMarksIgnoreFaults(t *testing.T) {
 	const faulty = "- [ ] T1: a\n  - needs: T2, T9\n  - gate: what\n- [X] T2: b\xff\n- [-] T1: again\n"
-	if got := Marks("PLAN.md", []byte(faulty)); !maps.Equal(got, map[string]Mark{"T1": Open, "T2": Done}) {
+	if got := Marks("PLAN.md", []byte(faulty), Options{}); !maps.Equal(got, map[string]Mark{"T1": Open, "T2": Done}) {
 		t.Errorf("marks are %v", got)
 	}
 	for id, want := range map[string]string{"T1": strings.Replace(faulty, "[ ]", "[x]", 1), "T2": faulty} {
-		if got, err := SetMark("PLAN.md", []byte(faulty), id, Done); err != nil || string(got) != want {
+		if got, err := SetMark("PLAN.md", []byte(faulty), Options{}, id, Done); err != nil || string(got) != want {
 			t.Errorf("ticking %s gives %q, %v", id, got, err)
 		}
 	}
-	if _, err := SetMark("PLAN.md", []byte(faulty), "T9", Done); !errors.Is(err, ErrNoTask) {
+	if _, err := SetMark("PLAN.md", []byte(faulty), Options{}, "T9", Done); !errors.Is(err, ErrNoTask) {
 		t.Errorf("ticking an absent task gives %v", err)
 	}
 }
@@ -69,7 +69,7 @@ func TestTickChangesNothingElse(t *testing.T) {
 		i := rapid.IntRange(0, len(marks)-1).Draw(t, "task")
 		mark := Mark(pick("open", "done", "skipped"))
 		marks[i] = boxMarks[mark]
-		if got, err := SetMark("PLAN.md", before, p.Tasks[i].ID, mark); err != nil || !bytes.Equal(got, file()) {
+		if got, err := SetMark("PLAN.md", before, Options{}, p.Tasks[i].ID, mark); err != nil || !bytes.Equal(got, file()) {
 			t.Fatalf("got %q, %v\nwant %q", got, err, file())
 		}
 	})
@@ -87,14 +87,14 @@ func FuzzPlan(f *testing.F) {
 			return
 		}
 		n := len(before.Tasks)
-		if out, _, err := Add("PLAN.md", data, Draft{Title: hostile, Body: hostile}); err == nil {
+		if out, _, err := Add("PLAN.md", data, Options{}, Draft{Title: hostile, Body: hostile}); err == nil {
 			after := mustParse(t, string(out))
 			if len(after.Tasks) != n+1 || !reflect.DeepEqual(after.Tasks[:n], before.Tasks) {
 				t.Fatalf("adding to %q gave %q", data, out)
 			}
 		}
 		before.Tasks[n-1].Mark = Skipped
-		out, err := SetMark("PLAN.md", data, before.Tasks[n-1].ID, Skipped)
+		out, err := SetMark("PLAN.md", data, Options{}, before.Tasks[n-1].ID, Skipped)
 		if err != nil || !reflect.DeepEqual(mustParse(t, string(out)), before) {
 			t.Fatalf("ticking %q gave %q, %v", data, out, err)
 		}

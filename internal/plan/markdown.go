@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"math"
 	"strings"
-	"unicode/utf8"
 
 	"ralph/internal/text"
 )
@@ -13,25 +11,27 @@ type markdown struct {
 	*outline
 }
 
-func (*markdown) name() string { return "markdown" }
+func (*markdown) name() string { return Native }
 
 func (md *markdown) read(doc *document) {
-	md.outline = newOutline(doc.text)
-	for _, it := range md.items {
-		doc.entries = append(doc.entries, md.entry(doc, it))
+	for i, it := range md.items {
+		e := md.entry(doc, it)
+		if i > 0 && e.needsLine == 0 && !doc.opts.Independent {
+			e.after = []*entry{doc.entries[i-1]}
+		}
+		doc.entries = append(doc.entries, e)
+		if next := it.end; next < len(md.lines) && isSetting(md.lines[next].text) {
+			key, _ := cutSetting(md.lines[next].text)
+			doc.warn(next+1, "%s: has no effect here: indent it under its task", key)
+		}
 	}
-	gaps := md.gaps()
-	doc.context = md.context(doc, gaps)
-	md.warnOfStrays(doc, gaps)
+	md.groupByHeading(doc)
+	md.readRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
 }
 
 func (md *markdown) entry(doc *document, it item) *entry {
-	e := &entry{markAt: md.lines[it.first].start + len(it.indent+it.bullet+it.gap+"[")}
-	e.Line, e.Mark = it.first+1, it.mark
+	e := md.boxEntry(it)
 	e.ID, e.Title = cutID(text.Line(it.title, 0))
-	if e.Title == "" {
-		doc.fail(e.Line, "this task has no title: say what is to be done")
-	}
 	var body []string
 	for i := it.first + 1; i < it.end; i++ {
 		if !md.readSetting(doc, e, i, it.end) {
@@ -82,49 +82,4 @@ func wraps(key, value, this, next string) bool {
 	_, rest := cutSpace(next)
 	bullet, _ := cutBullet(rest)
 	return strings.HasSuffix(value, ` \`) || rest != "" && bullet == "" && indentOf(next) > indentOf(this)
-}
-
-// dedentBody removes the indentation common to the lines that are indented
-// beyond the task's bullet.
-func dedentBody(lines []string, bulletColumn int) string {
-	width := math.MaxInt
-	for _, s := range lines {
-		if indent := indentOf(s); indent > bulletColumn && !isBlank(s) {
-			width = min(width, indent)
-		}
-	}
-	for i, s := range lines {
-		lines[i] = dedent(s, width)
-	}
-	return joinLines(lines)
-}
-
-// context joins the text between the tasks, with one blank line wherever tasks stood.
-func (md *markdown) context(doc *document, gaps []span) string {
-	var pieces []string
-	for n, gap := range gaps {
-		var lines []string
-		for i := gap.first; i < gap.end; i++ {
-			if md.places[i] != inFrontMatter {
-				lines = append(lines, strings.TrimRight(md.lines[i].text, " \t"))
-			}
-		}
-		piece := joinLines(lines)
-		if piece == "" {
-			continue
-		}
-		pieces = append(pieces, piece)
-		if key, _ := cutSetting(lines[0]); n > 0 && settings[key] != nil {
-			doc.warn(gap.first+1, "%s: has no effect here: indent it under its task", key)
-		}
-	}
-	return strings.Join(pieces, "\n\n")
-}
-
-var boxMarks = map[Mark]string{Open: " ", Done: "x", Skipped: "-"}
-
-func (md *markdown) mark(e *entry, m Mark) splice {
-	l := md.lines[e.Line-1]
-	_, size := utf8.DecodeRuneInString(l.text[e.markAt-l.start:])
-	return splice{from: e.markAt, to: e.markAt + size, with: boxMarks[m]}
 }

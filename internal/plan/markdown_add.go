@@ -7,16 +7,46 @@ import (
 	"strings"
 )
 
-// add offers the body as it is, and then fenced, where nothing has a meaning.
-func (md *markdown) add(_ *document, d Draft) []splice {
-	fence := longerBackticks(d.Body, 3)
-	fenced := d
-	fenced.Body = fence + "\n" + d.Body + "\n" + fence
+func (md *markdown) add(_ *document, d Draft) (ways []splice, _ error) {
+	for _, body := range d.bodies() {
+		ways = append(ways, md.insert(md.render(d.ID+": "+d.Title, body, d.settings())))
+	}
+	return ways, nil
+}
+
+// bodies offers the body as it is, and then fenced, where nothing has a meaning.
+func (d Draft) bodies() []string {
 	// A body that repeats one of the draft's settings must not pass for it.
 	if slices.ContainsFunc(strings.Split(d.Body, "\n"), isSetting) {
-		d = fenced
+		return []string{fenced(d.Body)}
 	}
-	return []splice{md.insert(md.render(d)), md.insert(md.render(fenced))}
+	return []string{d.Body, fenced(d.Body)}
+}
+
+func fenced(s string) string {
+	fence := longerBackticks(s, 3)
+	return fence + "\n" + s + "\n" + fence
+}
+
+func (d Draft) settings() (lines []string) {
+	if d.Needs != nil {
+		lines = append(lines, "needs: "+cmp.Or(strings.Join(d.Needs, ", "), "none"))
+	}
+	for _, command := range d.Verify {
+		lines = append(lines, "verify: "+codeSpan(command))
+	}
+	if d.Gate != "" {
+		lines = append(lines, "gate: "+d.Gate)
+	}
+	return lines
+}
+
+// addBox writes a box in a format that has no settings.
+func (o *outline) addBox(title string, d Draft) (ways []splice) {
+	for _, body := range d.bodies() {
+		ways = append(ways, o.insert(o.render(title, body, nil)))
+	}
+	return ways
 }
 
 func isSetting(s string) bool {
@@ -24,43 +54,36 @@ func isSetting(s string) bool {
 	return settings[key] != nil
 }
 
-// render writes the draft's lines in the style of the last task.
-func (md *markdown) render(d Draft) []string {
+// render writes an open box in the style of the last task.
+func (o *outline) render(title, body string, settings []string) []string {
 	style := box{bullet: "-", gap: " "}
-	if len(md.items) > 0 {
-		style = md.items[len(md.items)-1].box
-		style.bullet = md.nextBullet()
+	if len(o.items) > 0 {
+		style = o.items[len(o.items)-1].box
+		style.bullet = o.nextBullet()
 	}
-	indent, bullet := style.indent+md.childIndent(style), style.bullet
+	indent, bullet := style.indent+o.childIndent(style), style.bullet
 	if len(bullet) > 1 {
 		bullet = "-"
 	}
-	lines := []string{style.indent + style.bullet + style.gap + "[ ] " + d.ID + ": " + d.Title}
-	for s := range strings.Lines(d.Body) {
+	lines := []string{style.indent + style.bullet + style.gap + "[ ] " + title}
+	for s := range strings.Lines(body) {
 		if s = strings.TrimSuffix(s, "\n"); s != "" {
 			s = indent + s
 		}
 		lines = append(lines, s)
 	}
-	setting := func(s string) { lines = append(lines, indent+bullet+" "+s) }
-	if d.Needs != nil {
-		setting("needs: " + cmp.Or(strings.Join(d.Needs, ", "), "none"))
-	}
-	for _, command := range d.Verify {
-		setting("verify: " + codeSpan(command))
-	}
-	if d.Gate != "" {
-		setting("gate: " + d.Gate)
+	for _, s := range settings {
+		lines = append(lines, indent+bullet+" "+s)
 	}
 	return lines
 }
 
 // nextBullet counts on in a numbered list, unless it repeats one number.
-func (md *markdown) nextBullet() string {
-	last := len(md.items) - 1
-	bullet := md.items[last].bullet
+func (o *outline) nextBullet() string {
+	last := len(o.items) - 1
+	bullet := o.items[last].bullet
 	n, err := strconv.Atoi(bullet[:len(bullet)-1])
-	if err != nil || last > 0 && md.items[last-1].bullet == bullet {
+	if err != nil || last > 0 && o.items[last-1].bullet == bullet {
 		return bullet
 	}
 	return strconv.Itoa(n+1) + bullet[len(bullet)-1:]
@@ -68,13 +91,13 @@ func (md *markdown) nextBullet() string {
 
 // childIndent returns what the plan indents a task's text by: a tab or four
 // spaces if it does so anywhere, and else the width of the bullet.
-func (md *markdown) childIndent(style box) string {
+func (o *outline) childIndent(style box) string {
 	width := len(plainSpaces(style.bullet + style.gap))
-	for _, it := range slices.Backward(md.items) {
+	for _, it := range slices.Backward(o.items) {
 		if it.end == it.first+1 || width > tabStop {
 			continue
 		}
-		space, _ := cutSpace(md.lines[it.first+1].text)
+		space, _ := cutSpace(o.lines[it.first+1].text)
 		if own := strings.TrimPrefix(space, it.indent); own == "\t" || own == "    " {
 			return own
 		}
@@ -83,29 +106,29 @@ func (md *markdown) childIndent(style box) string {
 }
 
 // insert puts lines after the last task, or else at the end of the file.
-func (md *markdown) insert(lines []string) splice {
-	if len(md.lines) == 0 {
+func (o *outline) insert(lines []string) splice {
+	if len(o.lines) == 0 {
 		return splice{with: strings.Join(lines, "\n") + "\n"}
 	}
-	next := len(md.lines)
-	if n := len(md.items); n > 0 {
-		last := md.items[n-1]
+	next := len(o.lines)
+	if n := len(o.items); n > 0 {
+		last := o.items[n-1]
 		next = last.end
-		if spaced := n > 1 && last.first == md.items[n-2].end+1 && isBlank(md.lines[last.first-1].text); spaced {
+		if spaced := n > 1 && last.first == o.items[n-2].end+1 && isBlank(o.lines[last.first-1].text); spaced {
 			lines = slices.Insert(lines, 0, "")
 		}
-	} else if !isBlank(md.lines[next-1].text) {
+	} else if !isBlank(o.lines[next-1].text) {
 		lines = slices.Insert(lines, 0, "")
 	}
 	// Without a blank line, the text below would run on into the new task.
-	if next < len(md.lines) && !isBlank(md.lines[next].text) {
+	if next < len(o.lines) && !isBlank(o.lines[next].text) {
 		lines = append(lines, "")
 	}
-	above := md.lines[next-1]
+	above := o.lines[next-1]
 	if above.eol == "" {
 		lines = slices.Insert(lines, 0, "")
 	}
-	eol := cmp.Or(above.eol, md.lines[0].eol, "\n")
+	eol := cmp.Or(above.eol, o.lines[0].eol, "\n")
 	return splice{from: above.end(), to: above.end(), with: strings.Join(lines, eol) + eol}
 }
 

@@ -2,10 +2,13 @@ package plan
 
 import (
 	"sort"
+	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	gmtext "github.com/yuin/goldmark/text"
+
+	"ralph/internal/text"
 )
 
 // A place is the kind of Markdown block that a line is in.
@@ -25,10 +28,16 @@ const (
 // A span is lines[first:end].
 type span struct{ first, end int }
 
-// An item is a task's list item.
+// An item is a list item that starts with a box.
 type item struct {
 	box
 	span
+}
+
+// A heading is one outside any list or quotation.
+type heading struct {
+	line, level int
+	title       string
 }
 
 // An outline is the block structure of a Markdown file, by line. The parser
@@ -36,17 +45,22 @@ type item struct {
 type outline struct {
 	lines  []line
 	places []place
-	items  []item
+	items  []item // the outermost plain boxes
+
+	boxes     []item // at any depth
+	outermost []item // those of boxes that are in no other
+	headings  []heading
+	fences    []span // the lines inside each closed one
 
 	starts []int // of each line, in the text that the parser saw
 }
 
-func newOutline(text string) *outline {
-	o := &outline{lines: splitLines(text)}
+func newOutline(lines []line) *outline {
+	o := &outline{lines: lines}
 	o.places = make([]place, len(o.lines))
 	o.starts = make([]int, len(o.lines))
 	front := frontMatter(o.lines)
-	source := make([]byte, 0, len(text)+1)
+	source := make([]byte, 0, len(lines))
 	for i, l := range o.lines {
 		o.starts[i] = len(source)
 		if i < front {
@@ -81,24 +95,39 @@ func (o *outline) walk(parent ast.Node, end, depth int) {
 			for i := first; i < stop; i++ {
 				o.places[i] = place
 			}
+			if node.Kind() == ast.KindFencedCodeBlock && place == inExample {
+				o.fences = append(o.fences, span{first + 1, first + 1 + node.Lines().Len()})
+			}
+			if h, ok := node.(*ast.Heading); ok && parent.Kind() == ast.KindDocument {
+				o.headings = append(o.headings, heading{first, h.Level, text.Line(strings.Trim(o.lines[first].text, "#* \t"), 0)})
+			}
 		}
 	}
 }
 
 func (o *outline) walkItem(node ast.Node, first, end, depth int) {
-	if depth != outsideTasks {
-		o.walk(node, end, depth+1)
-		return
-	}
-	if b, ok := parseBox(o.lines[first].text); ok {
-		last := end
-		for isBlank(o.lines[last-1].text) {
-			last--
+	b, isBox := parseBox(o.lines[first].text)
+	it := item{b, span{first, o.trimmed(end)}}
+	if isBox {
+		o.boxes = append(o.boxes, it)
+		if n := len(o.outermost); n == 0 || o.outermost[n-1].end <= first {
+			o.outermost = append(o.outermost, it)
 		}
-		o.items = append(o.items, item{b, span{first, last}})
-		depth = 0
+	}
+	if depth != outsideTasks {
+		depth++
+	} else if isBox && b.plain() {
+		o.items, depth = append(o.items, it), 0
 	}
 	o.walk(node, end, depth)
+}
+
+// trimmed moves the end of a span back over blank lines.
+func (o *outline) trimmed(end int) int {
+	for end > 0 && isBlank(o.lines[end-1].text) {
+		end--
+	}
+	return end
 }
 
 // placeOf classifies a block that is so many lines long, up to the next one.
@@ -126,15 +155,6 @@ func placeOf(node ast.Node, length, depth int) place {
 		return inSublist
 	}
 	return inProse
-}
-
-// gaps returns the lines before, between and after the tasks.
-func (o *outline) gaps() []span {
-	gaps, first := make([]span, 0, len(o.items)+1), 0
-	for _, it := range o.items {
-		gaps, first = append(gaps, span{first, it.first}), it.end
-	}
-	return append(gaps, span{first, len(o.lines)})
 }
 
 func (o *outline) lineOf(node ast.Node) int {

@@ -231,8 +231,8 @@ func chain(n int) string {
 }
 
 func TestLongCycle(t *testing.T) {
-	_, err := Parse("PLAN.md", []byte("- [ ] T0: a\n  - needs: T100000\n"+chain(100_000)), Options{})
-	if err == nil || !strings.Contains(err.Error(), "T99997 -> (99992 more) -> T4") {
+	_, err := Parse("PLAN.md", []byte("- [ ] T0: a\n  - needs: T99999\n"+chain(99_999)), Options{})
+	if err == nil || !strings.Contains(err.Error(), "T99996 -> (99991 more) -> T4") {
 		t.Errorf("got %.300v", err)
 	}
 }
