@@ -72,6 +72,7 @@ linters:
           deny:
             - { pkg: ralph/internal/cli, desc: &face "a face imports the engine and the parts, never the reverse" }
             - { pkg: ralph/internal/repl, desc: *face }
+            - { pkg: ralph/internal/view, desc: *face }
             - { pkg: ralph/internal/tui, desc: *face }
             - { pkg: ralph/internal/web, desc: *face }
             - { pkg: ralph/internal/mcp, desc: *face }

@@ -44,8 +44,9 @@ func (a *app) sit(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	// SIGINT is the REPL's own: it ends a turn. SIGPIPE means that nobody is reading.
-	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// SIGINT is the REPL's own, and so is finding that nobody reads its output.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	sitting, err := project.Sit(ctx, overrides(cmd.Flags()))
 	if err != nil {

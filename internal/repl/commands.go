@@ -59,12 +59,15 @@ func (r *repl) registry() []section {
 			{"/replay", "[ID]", "play back an earlier sitting or build", r.replay, r.recordingIDs},
 			{"/clear", "", "start a new conversation", r.clear, nil},
 			{"/help", "[COMMAND]", "show this, or what one command does", r.help, r.commandNames},
-			{"/quit", "", "leave; jobs go on", func(context.Context, string) error { return io.EOF }, nil},
+			{"/quit", "", "leave; jobs go on", quit, nil},
+			{"/exit", "", "the same as /quit", quit, nil},
 		}},
 	}
 	own := slices.DeleteFunc(r.ownCommands(), func(c command) bool { return find(all, c.name) != nil })
 	return append(all, section{"From " + commandsDir, own})
 }
+
+func quit(context.Context, string) error { return io.EOF }
 
 func find(registry []section, name string) *command {
 	for _, s := range registry {

@@ -29,6 +29,8 @@ type request struct {
 	prompt string
 	// question makes a terminal ignore whatever was typed before the prompt showed.
 	question bool
+	// main is the prompt for a task or command, to which a half-typed line returns.
+	main bool
 }
 
 var errInterrupted = errors.New("interrupted")

@@ -101,7 +101,10 @@ func (f *foot) begin(r reading) tea.Cmd {
 		f.queued = f.queued[1:]
 	default:
 		f.reading = &r
-		f.line.ask(r.request)
+		if f.line.ask(r.request); r.main && f.draft != "" {
+			f.line.paste(f.draft + f.line.take())
+			f.draft = ""
+		}
 	}
 	return nil
 }
@@ -110,7 +113,7 @@ func (f *foot) showQuestion() tea.Cmd {
 	if wait := typingPause - time.Since(f.lastTyped); wait > 0 {
 		return after(wait, paused{})
 	}
-	f.reading, f.waiting, f.draft = f.waiting, nil, f.line.take()
+	f.reading, f.waiting, f.draft = f.waiting, nil, f.draft+f.line.take()
 	f.line.ask(f.reading.request)
 	for _, line := range f.queued {
 		f.line.history.add(line)
@@ -140,7 +143,7 @@ func (f *foot) press(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+d" && f.reading != nil && f.line.area.Value() == "":
 		f.answer(entry{err: io.EOF})
 	case name == "ctrl+l":
-		return tea.ClearScreen
+		return tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen)
 	case name == "ctrl+z":
 		return tea.Suspend
 	default:
@@ -158,9 +161,8 @@ func (f *foot) answer(e entry) {
 		return
 	}
 	f.reading.entered <- e
+	f.reading = nil
 	f.line.ask(request{})
-	f.line.area.SetValue(f.draft)
-	f.reading, f.draft = nil, ""
 }
 
 const spin = 120 * time.Millisecond

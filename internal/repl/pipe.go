@@ -56,7 +56,9 @@ func (p *pipe) read(ctx context.Context, r request) (line string, err error) {
 	if r.question && p.typed {
 		p.dropTypeAhead()
 	}
-	p.show(r.prompt+" ", r.prompt+" ")
+	if p.show(r.prompt+" ", r.prompt+" ") != nil {
+		return "", io.EOF // nobody is reading
+	}
 	select {
 	case next, open := <-p.lines:
 		if line = next; !open {
@@ -70,19 +72,20 @@ func (p *pipe) read(ctx context.Context, r request) (line string, err error) {
 	case <-ctx.Done():
 		err = io.EOF
 	}
-	if err == nil && p.typed && term.IsTerminal(int(p.out.Fd())) { // it has been echoed
-		p.show("", "")
-	} else {
-		p.show(text.Clean(line)+"\n", "")
+	echo := text.Clean(line) + "\n"
+	if err == nil && p.typed && term.IsTerminal(int(p.out.Fd())) {
+		echo = "" // the terminal has seen to that
 	}
+	_ = p.show(echo, "") // the next prompt finds out
 	return line, err
 }
 
-func (p *pipe) show(words, unanswered string) {
+func (p *pipe) show(words, unanswered string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.prompt = unanswered
-	_, _ = p.out.WriteString(words)
+	_, err := p.out.WriteString(words)
+	return err
 }
 
 func (p *pipe) dropTypeAhead() {

@@ -3,20 +3,18 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
 	"ralph/internal/core"
 	"ralph/internal/engine"
-	"ralph/internal/text"
 	"ralph/internal/view"
 )
 
@@ -55,7 +53,7 @@ func Run(ctx context.Context, sitting *engine.Sitting, in *os.File, out *view.St
 	if out.Terminal && term.IsTerminal(int(in.Fd())) && os.Getenv("TERM") != "dumb" {
 		r.console = newTerminal(in, out, newEditor(out, r.history, r.complete))
 	} else {
-		r.console = newPipe(in, out.File)
+		r.console, out.Colour = newPipe(in, out.File), false
 	}
 	r.out = out.Through(r.console)
 
@@ -69,14 +67,18 @@ func Run(ctx context.Context, sitting *engine.Sitting, in *os.File, out *view.St
 
 func (r *repl) greet() {
 	terms, err := r.Terms()
-	r.say(view.Bold, "%s", view.Commas("ralph in "+filepath.Base(r.Repo.Checkout), describeAgent(terms)))
+	r.say(view.Bold, "ralph in %s (agent: %s)", filepath.Base(r.Repo.Checkout), cmp.Or(describeAgent(terms), "none"))
 	r.say(view.Dim, "Say what you want. Your files change only when you approve. /help has more.")
 	r.complain(err)
 }
 
 func (r *repl) converse(ctx context.Context) error {
 	for ctx.Err() == nil {
-		switch err := r.exchange(ctx); {
+		line, err := r.nextLine(ctx)
+		if err == nil {
+			err = r.obey(ctx, line)
+		}
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, ErrInterrupted):
@@ -86,28 +88,28 @@ func (r *repl) converse(ctx context.Context) error {
 		default:
 			r.complain(err)
 		}
+		r.out.Printf("\n")
 	}
 	return nil
 }
 
-// exchange reads one line at the prompt, and does what it says.
-func (r *repl) exchange(ctx context.Context) (err error) {
-	line := r.next
-	if r.next = ""; line == "" {
-		line, err = r.read(ctx, request{prompt: "ralph:" + r.role.name + ">"})
-	}
-	if errors.Is(err, errInterrupted) {
-		if line == "" {
-			r.say(view.Dim, "To leave, type /quit or press Ctrl-D.")
+// nextLine prompts until it has a task or a command.
+func (r *repl) nextLine(ctx context.Context) (line string, err error) {
+	line, r.next = r.next, ""
+	for line == "" && err == nil {
+		line, err = r.read(ctx, request{prompt: "ralph:" + r.role.name + ">", main: true})
+		if errors.Is(err, errInterrupted) {
+			if line == "" {
+				r.say(view.Dim, "To leave, type /quit or press Ctrl-D.")
+			}
+			line, err = "", nil
 		}
-		return nil
 	}
-	if err != nil || line == "" {
-		return err
-	}
-	r.history.add(line)
-	defer r.out.Printf("\n")
-	if isCommand(line) {
+	return line, err
+}
+
+func (r *repl) obey(ctx context.Context, line string) error {
+	if r.history.add(line); isCommand(line) {
 		return r.dispatch(ctx, line)
 	}
 	return r.task(ctx, r.role, line)
@@ -121,79 +123,4 @@ func (r *repl) takeLeave() {
 	if running := r.jobs.running(); len(running) > 0 {
 		r.say(view.Plain, "Still running: %s. See: ralph jobs", strings.Join(running, ", "))
 	}
-}
-
-func (r *repl) read(ctx context.Context, req request) (string, error) {
-	line, err := r.console.read(ctx, req)
-	if line = strings.TrimSpace(line); err == nil && (line != "" || req.question) {
-		err = r.Record(req.prompt, line)
-	}
-	return line, err
-}
-
-// choice is one answer to a question. Its first letter chooses it too.
-type choice struct{ word, meaning string }
-
-var yesOrNo = []choice{{"yes", "go ahead"}, {"no", "do not"}}
-
-// ask repeats a question until it has one of the choices, and returns that word.
-func (r *repl) ask(ctx context.Context, question string, choices ...choice) (string, error) {
-	var letters, help []string
-	for _, c := range choices {
-		letters, help = append(letters, c.word[:1]), append(help, fmt.Sprintf("  %s  %s: %s", c.word[:1], c.word, c.meaning))
-	}
-	for {
-		answer, err := r.read(ctx, request{prompt: question + " [" + strings.Join(letters, "/") + "]", question: true})
-		if err != nil {
-			return "", err
-		}
-		answer = strings.ToLower(answer)
-		if i := slices.IndexFunc(choices, func(c choice) bool { return answer == c.word || answer == c.word[:1] }); i >= 0 {
-			return choices[i].word, nil
-		}
-		if answer == "/quit" {
-			return "", io.EOF
-		}
-		r.say(view.Dim, "Please answer %s.\n%s", text.Or(letters...), strings.Join(help, "\n"))
-	}
-}
-
-func (r *repl) confirm(ctx context.Context, question string) (bool, error) {
-	answer, err := r.ask(ctx, question, yesOrNo...)
-	return answer == "yes", err
-}
-
-// askFeedback returns "" if the user has none, and has perhaps typed a command.
-func (r *repl) askFeedback(ctx context.Context, otherwise string) (string, error) {
-	r.say(view.Dim, "Say what to change for another round, or press Enter to %s.", otherwise)
-	feedback, err := r.read(ctx, request{prompt: "Feedback:"})
-	if err == nil && isCommand(feedback) {
-		r.next, feedback = feedback, ""
-	}
-	return feedback, err
-}
-
-// say prints a message, whose arguments may be hostile.
-func (r *repl) say(st view.Style, format string, args ...any) {
-	r.out.HangStyled("", view.Plain, st, text.Clean(fmt.Sprintf(format, args...)))
-}
-
-// decided says what has been done, and keeps that for replay.
-func (r *repl) decided(format string, args ...any) error {
-	r.say(view.Green, format, args...)
-	return r.Record("", fmt.Sprintf(format, args...))
-}
-
-func (r *repl) complain(err error) {
-	if err != nil {
-		r.out.HangStyled("ralph: ", view.Red, view.Plain, strings.TrimSpace(text.Clean(err.Error())))
-	}
-}
-
-// page shows what draw prints, through a pager if it is long.
-func (r *repl) page(draw func(out *view.Stream) error) error {
-	var all strings.Builder
-	err := draw(r.out.Through(&all))
-	r.console.page(all.String())
-	return err
 }

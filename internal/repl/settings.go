@@ -130,9 +130,13 @@ func (r *repl) showHistory(context.Context, string) error {
 }
 
 func (r *repl) replay(ctx context.Context, id string) error {
+	recording, err := r.Recording(id, r.ID)
+	if err != nil {
+		return err
+	}
 	return r.page(func(out *view.Stream) error {
-		return r.Replay(ctx, id, r.ID, func(task string, e engine.LogEntry) {
-			if e.Prompt == "" { // ralph's words to the agent would bury the dialogue
+		return r.Replay(ctx, recording.ID, "", func(task string, e engine.LogEntry) {
+			if e.Prompt == "" || recording.Kind != "sitting" { // there, what the user typed says it in short
 				view.LogEntry(out, task, e)
 			}
 		})

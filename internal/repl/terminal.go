@@ -32,7 +32,7 @@ func newTerminal(in *os.File, out *view.Stream, line *editor) *terminal {
 	t := &terminal{in: in, out: out, signals: make(chan os.Signal, 1), ended: make(chan struct{})}
 	signal.Notify(t.signals, os.Interrupt) // a Ctrl-C in the pager reaches ralph too
 	t.program = tea.NewProgram(&foot{out: out, line: line, interrupts: t.signals},
-		tea.WithInput(in), tea.WithOutput(out.File), tea.WithoutSignalHandler())
+		tea.WithInput(in), tea.WithOutput(out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	go func() {
 		defer close(t.ended)
 		_, t.err = t.program.Run()
