@@ -135,7 +135,7 @@ func TestREPLRunsJobsTogetherAndTheyOutliveIt(t *testing.T) {
 func TestREPLCommandsComeFromOneRegistry(t *testing.T) {
 	t.Parallel()
 	p := newSitting(t, files{".ralph/commands/twice.md": "# Say it twice\necho $ARGUMENTS $ARGUMENTS\n", ".ralph/commands/quit.md": "never"})
-	got := p.sit("/help", "/twice ho", "y", "/twcie", "/mode reveiw", "/plan", "/undo 2", "/agent nobody", "/agent", "/bin/echo a path", "y", "/diff", "/history", "/quit", "/status")
+	got := p.sit("/help", "/twice ho", "y", "/twcie", "/mode revie", "/plan", "/undo 2", "/agent nobody", "/agent", "/bin/echo a path", "y", "/diff", "/history", "/quit", "/status")
 	for _, name := range strings.Fields("background auto interactive undo redo fix refactor test commit plan dry-run apply discard mode agent diff jobs cancel status history clear help quit replay") {
 		contains(t, "the help", got, "\n  /"+name+" ")
 	}

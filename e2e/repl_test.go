@@ -153,9 +153,9 @@ func TestREPLAnswersAQuestionAndRemembersIt(t *testing.T) {
 func TestREPLTakesFeedbackForAnotherRound(t *testing.T) {
 	t.Parallel()
 	p := newSitting(t, files{})
-	got := p.sit("echo x >bad", "y", "n", "mv bad good", "y")
-	contains(t, "the dialogue", got, "Checks fail: ! ls bad 2>/dev/null (exit 1)\n  bad\n"+applyQuestion+" n\n", "Feedback: mv bad good\n")
-	contains(t, "the second prompt", p.prompt("last"), "# The proposal so far", "check failed: ! ls bad")
+	got := p.sit("echo x >bad", "y", "n", "exit 1", "n", "mv bad good", "y")
+	contains(t, "the dialogue", got, "Checks fail: ! ls bad 2>/dev/null (exit 1)\n  bad\n"+applyQuestion+" n\n", "ralph: the turn failed", "Feedback: mv bad good\n")
+	contains(t, "the second prompt", p.prompt("chat.2"), "# The proposal so far", "check failed: ! ls bad")
 	equal(t, "changes", p.changes(), "?? good")
 }
 

@@ -96,8 +96,11 @@ func (r *repl) decide(ctx context.Context, ro role, c change) (again bool, err e
 func (r *repl) turnDown(ctx context.Context, ro role) (again bool, err error) {
 	feedback, err := r.askFeedback(ctx, "drop the proposal")
 	if feedback != "" && err == nil {
-		_, err = r.turn(ctx, ro, feedback)
-		return true, err
+		if _, err = r.turn(ctx, ro, feedback); errors.Is(err, errInterrupted) {
+			return false, err
+		}
+		r.complain(err) // the proposal is still there to decide on
+		return true, nil
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return false, err
