@@ -39,6 +39,7 @@ work is kept either way, and the same command carries on.`,
 	pickMode, pickPlan := a.withModes(cmd, "build"), a.withMilestone(cmd)
 	flags := cmd.Flags()
 	agentFlags(cmd)
+	a.withReading(cmd)
 	flags.StringArray("verify", nil, "a check that all work must pass: a shell `CMD` (repeatable)")
 	flags.BoolVar(&opts.NoVerify, "no-verify", false, "run none of the project's checks; a task's own still apply")
 	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
@@ -67,8 +68,8 @@ work is kept either way, and the same command carries on.`,
 			return err
 		case opts.NoVerify && flags.Changed("verify"):
 			return usagef("--verify and --no-verify contradict each other; give one")
-		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent):
-			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only or --independent")
+		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent || a.reading != engine.Reading{}):
+			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only, --independent, --by or --tag")
 		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
 			return usagef("--max-iterations must be 1 or more")
 		}
@@ -79,7 +80,7 @@ work is kept either way, and the same command carries on.`,
 		if len(args) > 0 {
 			named = []string{a.fromTop(args[0])}
 		}
-		opts.Config, opts.Command = overrides(flags), a.sameCommand(cmd, named)
+		opts.Config, opts.Command, opts.Reading = overrides(flags), a.sameCommand(cmd, named), a.reading
 		opts.wait = opts.wait || opts.detach || chosen.mode == autoMode && a.atTerminal()
 		file, err := pickPlan(optional(args))
 		if err != nil {
@@ -130,7 +131,14 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if opts.prompt != "" {
 		prepare, file = project.Loop, a.abs(opts.prompt)
 	}
-	run, err := prepare(file, opts.Flags)
+	var run *engine.Run
+	err = a.onPlan(file, func(chosen string) (err error) {
+		if chosen != file {
+			opts.Command += " " + text.Quote(a.fromTop(chosen))
+		}
+		run, err = prepare(chosen, opts.Flags)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -161,9 +169,7 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 	}
 	out := a.progressStream()
 	out.Printf("%s", describeTerms(out, title, run.Terms))
-	for _, warning := range run.Warnings {
-		a.err.Hang("ralph: ", text.Clean(warning))
-	}
+	a.caution(run.Warnings)
 	live, backlog := out.Unblocking()
 	report, err := run.Execute(ctx, stop, newProgress(live, run.Wait))
 	_ = run.Close() // the kernel would do as much at exit
@@ -238,9 +244,7 @@ func (a *app) dryRun(run *engine.Run) error {
 	if preview.First != "" {
 		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.Paint(view.Bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
 	}
-	for _, warning := range preview.Warnings {
-		a.err.Hang("ralph: ", text.Clean(warning))
-	}
+	a.caution(preview.Warnings)
 	if a.headless {
 		a.answer(headless{OK: true, Result: account.String(), Preview: &preview})
 	} else {

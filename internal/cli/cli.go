@@ -52,6 +52,9 @@ type app struct {
 	signals  signals
 	project  *engine.Project
 
+	reading    engine.Reading // --by and --tag
+	chosenPlan string         // of several, by the person who was asked
+
 	began      func()    // lets go the ralph that detached this one, if one did
 	stdio      bool      // stdout is for operator-stdio
 	attendance io.Closer // keeps operators waiting until the command is over
@@ -155,7 +158,7 @@ func (a *app) root() *cobra.Command {
 		{"Work", []*cobra.Command{a.repl(), a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
 		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
 		{"Delegate", []*cobra.Command{a.delegate(), a.bridge(), a.mcp()}},
-		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff(), a.replay()}},
+		{"Look", []*cobra.Command{a.status(), a.viz(), a.logs(), a.diff(), a.replay(), a.convert()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title + ":"})
@@ -207,12 +210,22 @@ func (a *app) fromTop(path string) string {
 }
 
 // board opens a plan: the given file, or that of the current or last build.
-func (a *app) board(file string) (*engine.Board, error) {
+func (a *app) board(file string) (*engine.Board, error) { return a.boardOf(file, "") }
+
+// boardOf is board, or the job's if the task is one.
+func (a *app) boardOf(file, task string) (board *engine.Board, err error) {
 	project, err := a.open()
 	if err != nil {
 		return nil, err
 	}
-	return project.Board(a.abs(file))
+	err = a.onPlan(a.abs(file), func(file string) (err error) {
+		board, err = project.BoardOf(file, task)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return board.As(a.reading), nil
 }
 
 // reports gives a command --json.
@@ -224,6 +237,7 @@ func (a *app) reports(cmd *cobra.Command) *cobra.Command {
 // onTask makes a command whose first argument is a task or a job, with --plan and completion.
 func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *engine.Board, args []string) error) *cobra.Command {
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
+	a.withReading(cmd)
 	if cmd.Args == nil {
 		cmd.Args = takes(1, 1)
 	}
@@ -237,11 +251,7 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *en
 		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := a.open()
-		if err != nil {
-			return err
-		}
-		board, err := project.BoardOf(a.abs(*file), optional(args))
+		board, err := a.boardOf(*file, optional(args))
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 func (a *app) status() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "status [PLAN]", Short: "Show how each task and milestone stands", Args: takes(0, 1)})
 	pickPlan := a.withMilestone(cmd)
+	a.withReading(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		file, err := pickPlan(optional(args))
 		if err != nil {
@@ -28,6 +29,7 @@ func (a *app) status() *cobra.Command {
 		if a.json {
 			return a.out.PrintJSON(s)
 		}
+		a.caution(s.Warnings)
 		s.print(a.out)
 		return nil
 	}

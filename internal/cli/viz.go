@@ -23,6 +23,7 @@ func (a *app) viz() *cobra.Command {
 		Example: "  ralph viz --watch\n  ralph viz --format dot | dot -Tsvg >plan.svg",
 		Args:    takes(0, 1),
 	})
+	a.withReading(cmd)
 	format := cmd.Flags().String("format", "text", "the `FORMAT`: "+text.Or(vizFormats...))
 	watch := cmd.Flags().BoolP("watch", "w", false, "draw again at each change, until q or Ctrl-C")
 	all := cmd.Flags().Bool("all", false, "do not fold finished tasks away")
@@ -52,6 +53,7 @@ func (a *app) viz() *cobra.Command {
 		}
 		switch {
 		case !*watch:
+			a.caution(plan.status.Warnings)
 			a.out.Printf("%s", draw(plan.status, 0))
 			return nil
 		case a.out.Terminal && os.Getenv("TERM") != "dumb" && *format == "text" && !a.json:

@@ -22,7 +22,7 @@ const File = ".ralph/config.toml"
 type Config struct {
 	Agent         string // empty: the caller picks
 	Model         string
-	Plan          string
+	Plan          string // empty: look in the usual places
 	Branch        string
 	CommitMessage string
 	Workspace     string
@@ -54,7 +54,6 @@ type Overrides map[string]any
 
 func defaults() Config {
 	return Config{
-		Plan:             "PLAN.md",
 		CommitMessage:    "{title}",
 		Workspace:        "worktree",
 		Runner:           "process",

@@ -32,11 +32,12 @@ type Spec struct {
 	Gate         Gate     `json:"gate,omitempty"`
 	ReadOnly     bool     `json:"read_only,omitempty"`
 	MayNotChange bool     `json:"may_not_change,omitempty"`
+	Checkpoint   bool     `json:"checkpoint,omitempty"` // it gets a turn only if the checks fail without one
 }
 
 func (a Spec) equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Mark == b.Mark && a.Gate == b.Gate &&
-		a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange &&
+		a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Checkpoint == b.Checkpoint &&
 		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
@@ -87,6 +88,9 @@ type Progress struct {
 	Commit    string     `json:"commit,omitempty"` // as landed
 	Asked
 }
+
+// untouched is the progress that an item starts with. A checkpoint's work is to change nothing.
+func (a Spec) untouched() Progress { return Progress{Worked: a.Checkpoint && a.Mark == Open} }
 
 // Asked is what people have asked of an item.
 type Asked struct {

@@ -149,7 +149,7 @@ func (e Landed) apply(s *State) {
 	it := s.Items[e.Task]
 	s.Tip = e.Commit
 	if it.Undo {
-		it.Step, it.Mark, it.Progress = "", Open, Progress{}
+		it.Step, it.Mark, it.Progress = "", Open, Progress{Worked: it.Checkpoint}
 		return
 	}
 	it.Step, it.Mark, it.Commit = "", Done, e.Commit

@@ -143,7 +143,7 @@ func (e Planned) apply(s *State) {
 func (s *State) respecify(spec Spec) {
 	it := s.Items[spec.ID]
 	if it == nil {
-		s.Items[spec.ID] = &Item{Spec: spec}
+		s.Items[spec.ID] = &Item{Spec: spec, Progress: spec.untouched()}
 		return
 	}
 	switch {
@@ -151,9 +151,10 @@ func (s *State) respecify(spec Spec) {
 		it.closeOut()
 	case it.Step == StepLand: // the plan may show either side of it
 	case spec.Mark == Open && (it.Commit != "" || it.Undo):
-		it.Progress = Progress{}
+		it.Progress = spec.untouched()
 	case spec.Mark == Open && it.Mark != Open: // a person wants it after all
 		it.Failed, it.Forgiven = false, it.Attempts
+		it.Worked = it.Worked || spec.Checkpoint && it.Turn == nil
 	case spec.Mark != Done:
 		it.Undo = false
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/plan"
@@ -22,29 +21,32 @@ type Board struct {
 	Path  string
 	scope scope
 	job   *journal.Job // nil for a plan
+	by    string       // overrides the last build's --by
 }
 
 // Board returns the board of a plan. File is absolute, or empty for the plan of
 // the current or last build.
 func (p *Project) Board(file string) (*Board, error) {
-	var cfg config.Config
 	scopes, err := p.journal.Scopes()
 	if err != nil {
 		return nil, err
 	}
 	if file == "" {
 		if s := p.currentScope(scopes); s != "" {
-			return &Board{p, s.name(), s, nil}, nil
-		}
-		if cfg, err = p.Config(nil); err != nil {
-			return nil, err
+			return &Board{Project: p, Path: s.name(), scope: s}, nil
 		}
 	}
-	path := p.planPath(file, cfg)
-	if loop := p.scopeOf(loopKind, path); slices.Contains(scopes, string(loop)) && !slices.Contains(scopes, string(p.scopeOf(planKind, path))) {
-		return &Board{p, path, loop, nil}, nil
+	path, err := p.findPlan(file)
+	if err != nil {
+		return nil, err
 	}
-	return &Board{p, path, p.scopeOf(planKind, path), nil}, nil
+	b := &Board{Project: p, Path: path, scope: p.scopeOf(planKind, path)}
+	if last := slices.IndexFunc(scopes, func(s string) bool { return scope(s).untagged() == b.scope }); last >= 0 {
+		b.scope = scope(scopes[last])
+	} else if loop := p.scopeOf(loopKind, path); slices.Contains(scopes, string(loop)) {
+		b.scope = loop
+	}
+	return b, nil
 }
 
 // currentScope returns the scope of a running build, or else of the last one
@@ -52,7 +54,7 @@ func (p *Project) Board(file string) (*Board, error) {
 func (p *Project) currentScope(scopes []string) (latest scope) {
 	for _, name := range scopes {
 		s := scope(name)
-		if s != p.scopeOf(planKind, s.name()) && s != p.scopeOf(loopKind, s.name()) {
+		if s.untagged() != p.scopeOf(planKind, s.name()) && s != p.scopeOf(loopKind, s.name()) {
 			continue
 		}
 		if p.journal.Owned(name) {
@@ -68,7 +70,7 @@ func (p *Project) currentScope(scopes []string) (latest scope) {
 // IsJob reports whether the board is a job's.
 func (b *Board) IsJob() bool { return b.job != nil }
 
-func (b *Board) hasPlan() bool { return b.scope == b.scopeOf(planKind, b.Path) }
+func (b *Board) hasPlan() bool { return b.scope.untagged() == b.scopeOf(planKind, b.Path) }
 
 // load returns the plan's state now: the journal, with the plan file on top.
 func (b *Board) load() (*core.State, *planFile, error) {
@@ -107,7 +109,7 @@ func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
 	if !b.hasPlan() {
 		return nil, core.Planned{}, nil
 	}
-	flags := flagsOf(state)
+	flags := b.flags(state)
 	cfg, err := b.Config(flags.Config)
 	if err != nil && !state.Live() {
 		return nil, core.Planned{}, err
@@ -131,7 +133,7 @@ func (b *Board) Status() (Status, error) {
 		return Status{}, err
 	}
 	if state.Run.ID == "" && CountTasks(state).Done > 0 { // a fresh clone: only git knows the commits
-		landed, _ := b.Repo.LandedTasks(file.seen.tip, b.Path)
+		landed, _ := b.Repo.LandedTasks(file.seen.tip, file.trailer())
 		for id, commit := range landed {
 			if it := state.Items[id]; it != nil && it.Mark == core.Done {
 				it.Commit = commit
@@ -139,8 +141,8 @@ func (b *Board) Status() (Status, error) {
 		}
 	}
 	status := statusOf(state, b.scope, file)
-	if cfg, err := b.Config(nil); err == nil && state.Run.ID == "" && b.planPath("", cfg) != b.Path {
-		status.Resume += " " + text.Quote(b.Path)
+	if state.Run.ID == "" {
+		status.Resume = b.firstBuild()
 	}
 	return status, nil
 }
@@ -232,8 +234,12 @@ func (b *Board) recordAlone(ctx context.Context, intent core.Intent) error {
 
 // Add appends a task to the plan, making the file if need be, and returns its id.
 func (b *Board) Add(ctx context.Context, draft plan.Draft) (id string, err error) {
-	err = b.change(ctx, func(data []byte) (added []byte, err error) {
-		added, id, err = plan.Add(b.Path, data, plan.Options{}, draft)
+	err = b.change(ctx, func(data []byte, options plan.Options) ([]byte, error) {
+		added, given, err := plan.Add(b.Path, data, options, draft)
+		if err == nil && b.trackerOf(b.Path) != nil {
+			draft.ID = given // the export must give it the id that bd has
+		}
+		id = cmp.Or(given, id)
 		return added, err
 	})
 	return id, err
@@ -241,19 +247,19 @@ func (b *Board) Add(ctx context.Context, draft plan.Draft) (id string, err error
 
 // Mark writes a task's mark in the plan, on the user's word.
 func (b *Board) Mark(ctx context.Context, id string, mark plan.Mark) error {
-	return b.change(ctx, func(data []byte) ([]byte, error) {
+	return b.change(ctx, func(data []byte, options plan.Options) ([]byte, error) {
 		if data == nil {
 			return nil, fmt.Errorf("there is no plan at %s", b.Path)
 		}
-		if mark == plan.Skipped && plan.Marks(b.Path, data, plan.Options{})[id] == plan.Done {
+		if mark == plan.Skipped && plan.Marks(b.Path, data, options)[id] == plan.Done {
 			return nil, fmt.Errorf("%s is already done; to take it back: ralph undo %[1]s", id)
 		}
-		return plan.SetMark(b.Path, data, plan.Options{}, id, mark)
+		return plan.SetMark(b.Path, data, options, id, mark)
 	})
 }
 
 // change edits the plan file, and returns once a running build has seen the edit.
-func (b *Board) change(ctx context.Context, edit func([]byte) ([]byte, error)) error {
+func (b *Board) change(ctx context.Context, edit func([]byte, plan.Options) ([]byte, error)) error {
 	if err := b.refuseInTurn(); err != nil {
 		return err
 	}
@@ -263,7 +269,11 @@ func (b *Board) change(ctx context.Context, edit func([]byte) ([]byte, error)) e
 	if !b.hasPlan() {
 		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", b.Path)
 	}
-	if err := b.edit(b.Path, edit); err != nil || !b.Running() {
+	file, err := b.planFile()
+	if err == nil {
+		err = file.change(func(data []byte) ([]byte, error) { return edit(data, file.options) })
+	}
+	if err != nil || !b.Running() {
 		return err
 	}
 	return b.sendOr(ctx, core.Reread{}, func() error { return nil })

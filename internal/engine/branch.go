@@ -55,7 +55,7 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 func (b *branchTarget) commitMessage(j job) string {
 	ofPlan := ""
 	if b.plan != nil {
-		ofPlan = "Ralph-Plan: " + b.plan.path + "\n"
+		ofPlan = "Ralph-Plan: " + b.plan.trailer() + "\n"
 	}
 	if j.it.Undo {
 		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\n%s",
@@ -98,7 +98,7 @@ func (b *branchTarget) landedBefore(j job) bool {
 	if there := tip != "" && b.repo.Contains(tip, c.Commit); there || tip == "" || b.plan == nil {
 		return there
 	}
-	landed, _ := b.repo.LandedTasks(c.Onto+".."+tip, b.plan.path)
+	landed, _ := b.repo.LandedTasks(c.Onto+".."+tip, b.plan.trailer())
 	commit, found := landed[j.Task]
 	return found && (commit == "") == j.it.Undo
 }

@@ -21,8 +21,9 @@ type Flags struct {
 	Config      config.Overrides `json:"config,omitempty"`
 	NoVerify    bool             `json:"no_verify,omitempty"`
 	Independent bool             `json:"independent,omitempty"`
-	Command     string           `json:"command,omitempty"` // as typed, to suggest again
-	Home        string           `json:"home,omitempty"`    // the branch that was checked out
+	Reading
+	Command string `json:"command,omitempty"` // as typed, to suggest again
+	Home    string `json:"home,omitempty"`    // the branch that was checked out
 
 	Only          string      `json:"-"`
 	MaxIterations int         `json:"-"`
@@ -35,9 +36,9 @@ func flagsOf(state *core.State) (flags Flags) {
 }
 
 // planPath returns the one name by which a plan is known: relative to the
-// checkout, with links resolved. An empty file means the configured plan.
-func (p *Project) planPath(file string, cfg config.Config) string {
-	file = p.path(cmp.Or(file, cfg.Plan))
+// checkout, with links resolved.
+func (p *Project) planPath(file string) string {
+	file = p.path(file)
 	if resolved, err := filepath.EvalSymlinks(file); err == nil {
 		file = resolved
 	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
@@ -52,13 +53,17 @@ func (p *Project) planPath(file string, cfg config.Config) string {
 }
 
 // Build prepares a run of a plan, and changes nothing. File is absolute, or
-// empty for the configured plan.
+// empty for the project's plan.
 func (p *Project) Build(file string, flags Flags) (*Run, error) {
 	r, err := p.newBuild(flags)
 	if err != nil {
 		return nil, err
 	}
-	return r, r.follow(p.planPath(file, r.cfg))
+	path, err := p.findPlan(file)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.follow(path)
 }
 
 // newBuild prepares a run that lands checked commits on a branch.
@@ -99,7 +104,7 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 
 // follow makes the run one of a plan, and refuses a plan that it cannot run.
 func (r *Run) follow(path string) error {
-	r.Plan, r.scope = path, r.scopeOf(planKind, path)
+	r.Plan, r.scope = path, r.scopeOf(planKind, withTag(path, r.flags.Tag))
 	r.planFile = r.openPlan(path, r.Branch, r.flags)
 	r.source = &planSource{file: r.planFile, approveAll: r.cfg.Approval == "always"}
 	r.target = r.targetBranch()
@@ -112,6 +117,9 @@ func (r *Run) follow(path string) error {
 		return err
 	}
 	r.Warnings = append(r.Warnings, r.planFile.parsed.Warnings...)
+	if advice := r.planFile.parsed.Advice; advice != "" && r.flags.By == "" && !r.rules.Passive {
+		r.Warnings = append(r.Warnings, advice)
+	}
 	if r.rules.Only != "" {
 		if err := r.refuseOnly(r.planFile.parsed); err != nil {
 			return err
@@ -121,7 +129,7 @@ func (r *Run) follow(path string) error {
 }
 
 func (p *Project) openPlan(path, branch string, flags Flags) *planFile {
-	return &planFile{Project: p, path: path, branch: branch, home: p.Repo.Branch(), options: plan.Options{Independent: flags.Independent}}
+	return &planFile{Project: p, path: path, branch: branch, home: p.Repo.Branch(), options: flags.planOptions(), tracker: p.trackerOf(path)}
 }
 
 func (r *Run) openTasks() (open []plan.Task) {

@@ -24,7 +24,7 @@ func (p *Project) Loop(file string, flags Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Plan = p.planPath(file, r.cfg)
+	r.Plan = p.planPath(file)
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("--prompt: %w", err)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -52,16 +53,8 @@ func (p *Project) Doctor() (findings []Finding) {
 	program, err := p.readyAgent(cfg, name)
 	note("agent", p.describeAgent(cfg, program, chosen), err)
 
-	r.planFile = p.openPlan(p.planPath("", cfg), r.Branch, Flags{})
-	if _, err := os.Stat(p.path(r.planFile.path)); err != nil {
-		note("plan", "none yet; write "+r.planFile.path+", or run: ralph task add TITLE", nil)
-		r.planFile.parsed = &plan.Plan{}
-	} else if _, err := r.planFile.read(""); err != nil {
-		note("plan", "", err)
-		r.planFile.parsed = &plan.Plan{}
-	} else {
-		note("plan", fmt.Sprintf("%s: %s, %d open", r.planFile.path, text.Count(len(r.planFile.parsed.Tasks), "task"), len(r.openTasks())), nil)
-	}
+	detail, err := r.examinePlan()
+	note("plan", detail, err)
 
 	if err = r.chooseChecks(); err == nil {
 		err = cmp.Or(r.refuseUnchecked(), r.refuseMissingTools())
@@ -70,6 +63,27 @@ func (p *Project) Doctor() (findings []Finding) {
 	r.rules.Panes, r.rules.Shared = cfg.Runner == "tmux", cfg.Workspace == "shared"
 	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
 	return findings
+}
+
+// examinePlan opens the plan that a build would, or else an empty one, and describes it.
+func (r *Run) examinePlan() (string, error) {
+	r.planFile = &planFile{parsed: &plan.Plan{}}
+	path, err := r.findPlan("")
+	if plans, several := errors.AsType[SeveralPlans](err); several {
+		return "several, so a build must be told which\n" + strings.TrimSuffix(plans.List(), "\n"), nil
+	}
+	file := r.openPlan(path, r.Branch, Flags{})
+	if err == nil {
+		_, err = file.read("")
+	}
+	if errors.Is(err, errNoPlan) {
+		return "none yet; write " + path + ", or run: ralph task add TITLE", nil
+	} else if err != nil {
+		return "", err
+	}
+	r.planFile = file
+	summary := fmt.Sprintf("%s: %s, %d open", path, text.Count(len(file.parsed.Tasks), "task"), len(r.openTasks()))
+	return strings.Join(append([]string{summary}, file.parsed.Warnings...), "\n"), nil
 }
 
 // describeAgent says whether ralph delegates or stands alone, and why.

@@ -110,7 +110,7 @@ func (b *Board) passiveRun(intent core.Intent) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags := flagsOf(state)
+	flags := b.flags(state)
 	flags.byHand = intent
 	if tip, _ := b.Repo.Tip(state.Run.Branch); tip != "" {
 		flags.Config = maps.Collect(maps.All(flags.Config))
@@ -210,7 +210,7 @@ func (b *Board) Undoing(id string, cascade bool) (core.Undo, error) {
 	if _, err := b.find(state, id); err != nil {
 		return undo, err
 	}
-	landed, err := b.Repo.LandedTasks(file.seen.tip, b.Path)
+	landed, err := b.Repo.LandedTasks(file.seen.tip, file.trailer())
 	for _, task := range append(state.DoneDependents(id), id) {
 		undo.Commits[task] = landed[task]
 	}

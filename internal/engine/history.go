@@ -126,7 +126,7 @@ func (b *Board) Diff(w io.Writer, id string) (found bool, err error) {
 	}
 	commit := it.Commit
 	if commit == "" && it.Mark == core.Done && file != nil {
-		landed, _ := b.Repo.LandedTasks(file.seen.tip, b.Path)
+		landed, _ := b.Repo.LandedTasks(file.seen.tip, file.trailer())
 		commit = landed[id]
 	}
 	var from, to string

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -13,6 +12,8 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/plan"
 )
+
+var errNoPlan = errors.New("there is no plan")
 
 // planFile is a plan in the user's checkout, which they may edit, commit or
 // switch away from at any time.
@@ -22,6 +23,7 @@ type planFile struct {
 	branch  string // the target
 	home    string // the branch that was checked out when the plan was first read
 	options plan.Options
+	tracker *tracker // nil unless bd keeps the plan
 
 	data   []byte     // the last text to parse, with ralph's own ticks
 	parsed *plan.Plan // of data, with the target's ticks
@@ -46,10 +48,14 @@ func (f *planFile) committed(tree string) ([]byte, error) {
 func (f *planFile) look(tip string) (view, error) {
 	var data []byte
 	err := f.Repo.Steady(func() (err error) {
-		data, err = os.ReadFile(f.livePath(f.path))
+		data, err = plan.ReadFile(f.livePath(f.path))
 		return err
 	})
-	return view{string(data), f.Repo.Branch(), tip}, err
+	v := view{string(data), f.Repo.Branch(), tip}
+	if exported, trackerErr := f.tracker.export(v); exported != nil || trackerErr != nil {
+		v.text, err = string(exported), trackerErr
+	}
+	return v, err
 }
 
 // settled looks until the file holds still. An editor or a git command in
@@ -90,7 +96,7 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 	case onBranch != nil && errors.Is(fileErr, fs.ErrNotExist):
 		data = onBranch
 	case errors.Is(fileErr, fs.ErrNotExist):
-		return false, fmt.Errorf("there is no plan at %s.\nWrite one with lines like \"- [ ] T1: Add login\", or run: ralph task add \"Add login\"", f.path)
+		return false, fmt.Errorf("%w at %s.\nWrite one with lines like \"- [ ] T1: Add login\", or run: ralph task add \"Add login\"", errNoPlan, f.path)
 	case fileErr != nil:
 		return false, fileErr
 	}
@@ -155,10 +161,29 @@ func (f *planFile) tickInPlace(t tick, branch string, committed bool) (err error
 		return nil
 	}
 	change := f.ticker(t)
-	if f.data, err = change(f.data); err != nil || committed && f.Repo.Branch() != branch {
+	if f.data, err = change(f.data); err != nil {
 		return err
 	}
-	return f.edit(f.path, change)
+	if committed && f.Repo.Branch() != branch {
+		_, err = f.tracker.change(change) // its database is on no branch
+		return err
+	}
+	return f.change(change)
+}
+
+// change edits the plan in the checkout. Where bd keeps it, the file follows as far as it can.
+func (f *planFile) change(edit func([]byte) ([]byte, error)) error {
+	tracked, err := f.tracker.change(edit)
+	if err != nil {
+		return err
+	}
+	return f.edit(f.path, func(data []byte) ([]byte, error) {
+		edited, err := edit(data)
+		if tracked && (err != nil || data == nil) {
+			return data, nil
+		}
+		return edited, err
+	})
 }
 
 // withPlanOf returns tree with the plan as another commit has it, where both have one.
@@ -173,7 +198,7 @@ func (f *planFile) withPlanOf(commit, tree string) (string, error) {
 
 // propose adds a task and returns its id, or "" if one has that title already.
 func (f *planFile) propose(draft plan.Draft) (id string, err error) {
-	err = f.edit(f.path, func(data []byte) (added []byte, err error) {
+	err = f.change(func(data []byte) (added []byte, err error) {
 		id = ""
 		parsed, err := plan.Parse(f.path, data, f.options)
 		if err != nil || slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool { return t.Title == draft.Title }) {

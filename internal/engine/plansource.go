@@ -49,7 +49,7 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 		items[i] = item{
 			Spec: core.Spec{
 				ID: task.ID, Title: task.Title, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
-				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange,
+				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange, Checkpoint: task.Checkpoint,
 			},
 			kind: "build", agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
 			brief: func(c *prompt.Context, state *core.State) { s.file.briefTask(c, state, parsed, task) },
@@ -70,6 +70,14 @@ func (p *Project) sourcesOf(planPath string) planning.Sources {
 func (p *Project) briefTask(c *prompt.Context, state *core.State, parsed *plan.Plan, task *plan.Task) {
 	c.Add("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
 	p.sourcesOf(parsed.Path).Brief(c, *task)
+	for _, name := range parsed.Companions {
+		path := filepath.Join(filepath.Dir(parsed.Path), name)
+		if data, _ := plan.ReadFile(p.path(path)); len(data) > 0 { // most are optional
+			document, _ := text.Decode(data)
+			c.Add("A document that goes with the plan ("+path+")", prompt.Fence(text.Head(text.Clean(document), contextSize)))
+		}
+	}
+	c.Add("What your task is one step of", task.Background())
 
 	var notes []string
 	for _, id := range task.Needs {

@@ -116,7 +116,7 @@ func (p *Project) scopeOf(kind, name string) scope {
 }
 
 func (s scope) name() string {
-	_, name, _ := strings.Cut(string(s), ":")
+	_, name, _ := strings.Cut(string(s.untagged()), ":")
 	return name
 }
 

@@ -59,7 +59,7 @@ func (p *Project) Recordings() ([]Recording, error) {
 				}
 			})
 			found = append(found, whole)
-		case p.scopeOf(planKind, s.name()), p.scopeOf(loopKind, s.name()):
+		case p.scopeOf(planKind, withTag(s.name(), s.tag())), p.scopeOf(loopKind, s.name()):
 			found, err = p.buildsIn(whole)
 		}
 		if err != nil {

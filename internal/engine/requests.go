@@ -127,7 +127,7 @@ func (p *Project) ownScopes() (own []scope, err error) {
 	all, err := p.journal.Scopes()
 	for _, name := range all {
 		s := scope(name)
-		if slices.ContainsFunc([]string{planKind, loopKind, jobKind, errandKind}, func(kind string) bool { return s == p.scopeOf(kind, s.name()) }) {
+		if slices.ContainsFunc([]string{planKind, loopKind, jobKind, errandKind}, func(kind string) bool { return s.untagged() == p.scopeOf(kind, s.name()) }) {
 			own = append(own, s)
 		}
 	}

@@ -11,15 +11,16 @@ import (
 
 // Status is how a plan stands. Its JSON is part of the contract.
 type Status struct {
-	Plan    string       `json:"plan"`
-	Format  string       `json:"format"`
-	Branch  string       `json:"branch"`
-	Mode    core.Mode    `json:"mode"`
-	Running bool         `json:"running"`
-	Cost    *float64     `json:"cost_usd"`
-	Counts  Counts       `json:"counts"`
-	Tasks   []TaskStatus `json:"tasks"`
-	Resume  string       `json:"-"` // the command that builds this plan as the last build did
+	Plan     string       `json:"plan"`
+	Format   string       `json:"format"`
+	Branch   string       `json:"branch"`
+	Mode     core.Mode    `json:"mode"`
+	Running  bool         `json:"running"`
+	Cost     *float64     `json:"cost_usd"`
+	Counts   Counts       `json:"counts"`
+	Tasks    []TaskStatus `json:"tasks"`
+	Warnings []string     `json:"warnings,omitempty"`
+	Resume   string       `json:"-"` // the command that builds this plan as the last build did
 }
 
 // Counts are numbers of tasks.
@@ -77,7 +78,7 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 	if file != nil {
 		status.Branch, status.Format = file.branch, "markdown"
 		if file.parsed != nil {
-			status.Format = file.parsed.Format
+			status.Format, status.Warnings = file.parsed.Format, file.parsed.Warnings
 		}
 	}
 	status.Tasks = make([]TaskStatus, len(state.Order))

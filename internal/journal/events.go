@@ -12,7 +12,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 2
+const snapshotVersion = 3
 
 // Record is a stored event.
 type Record struct {
