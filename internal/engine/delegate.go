@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
@@ -75,7 +76,7 @@ type asker func(ctx context.Context, j job, q delegate.Question, tell func(strin
 func (r *Run) delegated(ctx context.Context, j job, turn runner.Turn, ask asker) core.Outcome {
 	q := delegate.Question{ID: requestID(r.scope, j.ID), Agent: j.def.kind, Task: j.Task, Workspace: turn.Dir}
 	if !j.pickedUp {
-		q.Prompt = operatorPrompt(q, j.prompt)
+		q.Prompt = operatorPrompt(q, r.cfg.Delegation.Timeout, j.prompt)
 	}
 	turn.Request.Prompt = q.Prompt
 	ctx, cancel := delegate.Within(ctx, r.cfg.Delegation.Timeout)
@@ -96,11 +97,14 @@ func (r *Run) delegated(ctx context.Context, j job, turn runner.Turn, ask asker)
 }
 
 // operatorPrompt adds what an agent that ralph starts learns from being started.
-func operatorPrompt(q delegate.Question, task string) string {
+func operatorPrompt(q delegate.Question, timeout time.Duration, task string) string {
 	var c prompt.Context
 	c.Add("Where to work", "Work in this folder, which is the one that the text below means by the current folder:", prompt.Fence(q.Workspace),
-		"Use `cd` or absolute paths, since a change anywhere else is not part of this work. When you have finished, answer request "+q.ID+
-			": your last message is its `result` or, if you give up, say why as its `error`. From then on, leave the folder alone.")
+		// Claude Code puts its shell back in the user's checkout after every command.
+		"Use absolute paths, and begin every shell command with a `cd` to it, since a change anywhere else is not part of this work. "+
+			"No `RALPH_` variable is set for you, and you must stop any process that you start.",
+		fmt.Sprintf("When you have finished, answer request %s, which is open for %g seconds. Your last message is its `result`; "+
+			"if you give up, say why as its `error`. From then on, leave the folder alone.", q.ID, timeout.Seconds()))
 	return c.Then(task)
 }
 
