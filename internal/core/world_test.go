@@ -280,11 +280,12 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return Opened{b.On, Desk{Path: w.fresh("desk"), Base: b.Onto, Tree: w.fresh("tree"), Shared: b.Shared}}
 	case StepTurn:
 		ended := TurnEnded{On: b.On, Outcome: Outcome{Ending: Finished}}
-		if w.mishap(15) {
+		switch {
+		case w.mishap(15):
 			ended.Ending = []Ending{Errored, Errored, Errored, Limited, LoggedOut}[w.rand.IntN(5)]
-		} else if b.Delegated && w.mishap(20) {
+		case b.Delegated && w.mishap(20):
 			ended.Ending = Unanswered
-		} else if w.mishap(5) {
+		case w.mishap(5):
 			ended.Question = "which one?"
 		}
 		return ended
