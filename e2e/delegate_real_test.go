@@ -81,10 +81,10 @@ func TestRealClaudeOperatesABuildThroughMCP(t *testing.T) {
 		var next nextRequest
 		_ = json.NewDecoder(strings.NewReader(r.ToolOutput)).Decode(&next) // other tools' results leave it empty
 		switch id := working; {
-		case r.Step > 200:
+		case r.Step > 30:
 			return model.Say("Lost.")
-		case !slices.Contains(r.Tools, "mcp__ralph__start_build"): // claude connects in the background
-			return model.Shell("true")
+		case !slices.Contains(r.Tools, "mcp__ralph__start_build"): // claude loads them on demand
+			return model.Call("ToolSearch", toolArgs{"query": "+ralph", "max_results": 20})
 		case !started:
 			started = true
 			return model.Call("mcp__ralph__start_build", toolArgs{})
@@ -99,5 +99,6 @@ func TestRealClaudeOperatesABuildThroughMCP(t *testing.T) {
 		}
 		return model.Call("mcp__ralph__next_request", toolArgs{})
 	}, func(p *project) { p.ralph(0, "init", "--mcp") })
-	lacks(t, "the tools", strings.Join(requests[len(requests)-1].Tools, " "), "mcp__ralph__approve")
+	offered := slices.DeleteFunc(requests[len(requests)-1].Tools, func(tool string) bool { return !strings.HasPrefix(tool, "mcp__ralph__") })
+	equal(t, "the tools that claude loaded", len(offered), 7)
 }
