@@ -10,7 +10,10 @@ import (
 const BeadsExport = ".beads/issues.jsonl"
 
 // beads is an export of the beads tracker: one issue on each line.
-type beads struct{ issues []*value }
+type beads struct {
+	issues []*value
+	list   *value // nil unless they are in an array, as from bd list --json
+}
 
 var beadsStatuses = vocabulary{
 	Open:    {"open", "in_progress", "blocked", "hooked"},
@@ -59,8 +62,12 @@ func (b *beads) read(doc *document) {
 			return
 		}
 	}
+	inherited := 0
 	for _, one := range all {
-		one.inherit(byID)
+		if inherited += one.inherit(byID); inherited > maxNeeds {
+			doc.fault = cmp.Or(doc.fault, doc.tooManyNeeds(one.Line))
+			return
+		}
 	}
 	doc.omitParents("epic")
 }
@@ -90,20 +97,23 @@ func (b *bead) ancestors() (all []*bead) {
 }
 
 // inherit puts the issue in its nearest epic, and blocks it by whatever blocks
-// the parents on the way there, their own children aside.
-func (b *bead) inherit(byID map[string]*bead) {
+// the parents on the way there, their own children aside. It returns how many
+// blockers it looked at.
+func (b *bead) inherit(byID map[string]*bead) (n int) {
 	b.Needs = slices.Clone(b.blockers)
 	for _, up := range b.ancestors() {
 		if up.group {
 			up.adopt(b.entry)
-			return
+			break
 		}
+		n += len(up.blockers)
 		for _, id := range up.blockers {
 			if blocker := byID[id]; blocker != nil && !slices.Contains(blocker.ancestors(), up) {
 				b.after = append(b.after, blocker.entry)
 			}
 		}
 	}
+	return n
 }
 
 // add leaves a draft with no needs free, since the order of an export means nothing.
@@ -115,6 +125,9 @@ func (b *beads) add(doc *document, d Draft) ([]splice, error) {
 	}
 	if links != nil {
 		pairs = append(pairs, pair{"dependencies", links})
+	}
+	if b.list != nil {
+		return b.list.appendRecord(pairs...), nil
 	}
 	last := b.issues[len(b.issues)-1]
 	return []splice{{last.to, last.to, doc.eol() + last.record(pairs)}}, nil

@@ -35,6 +35,9 @@ func detect(doc *document) format {
 		switch ending := strings.ToLower(path.Ext(doc.path)); {
 		case listsYAMLTasks(lines), ending == ".yaml", ending == ".yml":
 			return &ralphy{}
+		case isBlank(doc.text) && strings.HasPrefix(ending, ".json"):
+			doc.fault = fmt.Errorf("%s: %w: the file is empty", doc.path, ErrNoTasks)
+			return nil
 		case ending == ".json", ending == ".jsonl":
 			return detectJSON(doc)
 		}
@@ -74,6 +77,8 @@ func detectJSON(doc *document) format {
 		return &prd{stories: root}
 	case root.has("id") && root.has("title") && !root.has("subtasks") && !root.has("tasks"), root.has("issue_type"), len(values) > 1:
 		return &beads{issues: values}
+	case first.has("issue_type"):
+		return &beads{issues: root.items, list: root}
 	case root.has("tasks") && isRalphy(root.get("tasks")):
 		return &ralphy{root: root}
 	case root.has("tasks"), len(tagsOf(root)) > 0:

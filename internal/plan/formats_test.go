@@ -116,6 +116,8 @@ func TestOrderAndOddities(t *testing.T) {
 		{"untagged", `{"tasks": [{"id": 1, "title": "a", "status": "odd"}, {"id": 2, "title": "b", "subtasks": [{"id": 5, "title": "c", "dependencies": [1]}]}]}`,
 			"taskmaster", "1 2.5<1", `the status "odd" is not known`},
 		{"front matter and merges", "---\nname: x\n---\nbase: &b {parallel_group: 2}\ntasks:\n- {<<: *b, title: a}\n- title: 'T2: b'", "ralphy", "a<T2 T2", ""},
+		{"as bd lists them", `[{"id": "a", "title": "a", "issue_type": "bug"}]`, "beads", "a", ""},
+		{"an open parent of done tasks", "- [ ] 1. a\n  - [x] 1.1 b", "kiro", "1.1:done", ":1: 1 is open, but no task under it is"},
 		{"a blocked parent that is no epic", `{"id":"a","title":"a"}
 			{"id":"b","title":"b","dependencies":[{"depends_on_id":"a","type":"blocks"},{"depends_on_id":"c","type":"blocks"}]}
 

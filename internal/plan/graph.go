@@ -33,6 +33,9 @@ func (doc *document) link() error {
 	}
 	for i, e := range doc.entries {
 		line := cmp.Or(e.needsLine, e.Line)
+		if e.group && e.written == Open && len(e.steps) > 0 && markOfAll(e.steps) == Done {
+			doc.warn(e.Line, "%s is open, but no task under it is, so it counts as done", e.ID)
+		}
 		for _, need := range e.after {
 			g.need(e, need, line)
 		}
@@ -47,7 +50,7 @@ func (doc *document) link() error {
 			}
 		}
 		if g.size > maxNeeds {
-			return doc.errorf(line, "the tasks have over 5,000,000 needs in all, which is the limit: build with --by section")
+			return doc.tooManyNeeds(line)
 		}
 	}
 	g.spellOut()

@@ -32,6 +32,10 @@ func (doc *document) tooMany(line int) {
 	doc.fail(line, "the plan has over 100,000 tasks, which is the limit: split it")
 }
 
+func (doc *document) tooManyNeeds(line int) error {
+	return doc.errorf(line, "the tasks have over 5,000,000 needs in all, which is the limit: split the plan")
+}
+
 // fitsParser refuses Markdown that is past the limits before time is spent on parsing it.
 func (doc *document) fitsParser(lines []line) bool {
 	var indents []int // of the list items that are open

@@ -24,17 +24,20 @@ func (v *value) entry(bookkeeping ...string) *entry {
 
 // describe renders an object as prose, less the given keys and its timestamps.
 func (v *value) describe(except ...string) string {
-	var parts []string
+	parts := []string{""} // the description goes first
+	seen := map[string]bool{}
 	for _, field := range v.fields() {
 		key := field.key.text
-		if strings.HasSuffix(key, "At") || strings.HasSuffix(strings.ToLower(key), "_at") || field.borrowed && v.get(key) != field ||
+		overridden := field.borrowed && seen[key]
+		seen[key] = true
+		if strings.HasSuffix(key, "At") || strings.HasSuffix(strings.ToLower(key), "_at") || overridden ||
 			slices.ContainsFunc(except, func(other string) bool { return sameKey(key, other) }) {
 			continue
 		}
 		switch s := field.prose(); {
 		case s == "":
-		case sameKey(key, "description"):
-			parts = slices.Insert(parts, 0, s)
+		case sameKey(key, "description") && parts[0] == "":
+			parts[0] = s
 		case field.kind == scalar && !strings.Contains(s, "\n"):
 			parts = append(parts, label(key)+": "+s)
 		default:

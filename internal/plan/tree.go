@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 )
@@ -34,6 +35,7 @@ func (doc *document) gather() {
 			e.Parent = &e.parent.Task
 		}
 		if e.group {
+			e.Title = cmp.Or(e.Title, e.ID)
 			continue
 		}
 		if e.Title == "" {
