@@ -84,6 +84,10 @@ func TestInsideAnAgentJobsPlanningAndCalibrationDetach(t *testing.T) {
 	build := p.start("build", "--headless") // a script reads its result, so it stays
 	p.operate(p.request())
 	equal(t, "ok", build.exits(0).object().OK, true)
+	p.env["RALPH_MAX_ATTEMPTS"] = "1"
+	p.handsOff("calibrate", "technical")
+	p.ralph(0, "delegate", "answer", p.request().ID, "--error", "Not now.")
+	p.finishes("the agent failed: Not now.", "Next: ralph calibrate technical")
 	p.handsOff("calibrate", "technical")
 	r = p.request()
 	equal(t, "the kind of request", r.Agent, "calibrate")

@@ -145,7 +145,13 @@ func (p *Project) latestStatus() (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	return new(statusOf(state, b.scope, file)), nil
+	status := statusOf(state, b.scope, file)
+	for i, task := range status.Tasks {
+		if task.Next != "" && b.scope == p.scopeOf(errandKind, b.Path) { // no command can name an errand
+			status.Tasks[i].Next = status.Resume
+		}
+	}
+	return &status, nil
 }
 
 // Answer answers an open request, and returns it.
