@@ -127,6 +127,11 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if err != nil {
 		return err
 	}
+	if !opts.dryRun { // first, or the config would be read from a dead agent's files
+		if err := project.RecoverCheckout(ctx); err != nil {
+			return err
+		}
+	}
 	prepare := project.Build
 	if opts.prompt != "" {
 		prepare, file = project.Loop, a.abs(opts.prompt)
@@ -194,7 +199,7 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Model != "" {
 		who += ", model " + t.Model
 	}
-	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)"}
+	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)", engine.ReadOnly: engine.ReadOnly}
 	branch := t.Branch
 	if t.Remote != "" {
 		branch += ", pushed to " + t.Remote
@@ -202,6 +207,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	rows := [][2]string{{"agent", who}, {"permissions", permissions[t.Permissions]}}
 	if t.Delegates() { // it has its own
 		rows = rows[:1]
+	}
+	if setup := t.DescribeSetup(); setup != "" {
+		rows = append(rows, [2]string{"setup", setup})
 	}
 	if t.Branch != "" {
 		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
@@ -226,7 +234,7 @@ func (a *app) dryRun(run *engine.Run) error {
 	a.out.Colour = a.out.Colour && !a.headless
 	var account strings.Builder
 	account.WriteString(describeTerms(a.out, "Dry run of "+run.Plan, preview.Terms))
-	account.WriteString(a.out.Paint(view.Bold, "Order") + " (tasks with the same number can run together)\n")
+	account.WriteString(a.out.Paint(view.Bold, "Order") + ": " + preview.Shape + "\n")
 	if len(preview.Waves) == 0 {
 		account.WriteString("  nothing is left to do\n")
 	}

@@ -255,6 +255,9 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *en
 		if err != nil {
 			return err
 		}
+		if rivals := board.Rivals(); *file == "" && !board.IsJob() && len(rivals) > 0 {
+			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, board.Path)...))
+		}
 		return run(cmd.Context(), board, args)
 	}
 	return cmd

@@ -25,6 +25,7 @@ type progress struct {
 	turns   map[string]time.Time
 	told    map[string]core.Standing // the last standing that was announced
 	stop    core.StopCause
+	shaped  bool // it has said what shape the plan has
 	rested  bool // it has said how to leave
 }
 
@@ -56,7 +57,7 @@ func (p *progress) Agent(task string, e agent.Event) {
 	label := p.label(task)
 	lines := strings.FieldsFunc(view.DescribeAgentEvent(e), func(r rune) bool { return r == '\n' })
 	if len(lines) > sayAtMost {
-		lines = append(lines[:sayAtMost-1], "… (the rest is in: ralph logs "+task+")")
+		lines = append(lines[:sayAtMost-1], "… (the rest is in its log)")
 	}
 	for _, line := range lines {
 		p.out.Printf("%s%s\n", p.out.Paint(view.Dim, label+"│ "), p.out.Paint(view.AgentStyle(e), text.Line(line, min(400, max(20, p.out.Width()-len(label)-2)))))
@@ -74,6 +75,10 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	it := s.Items[core.TaskOf(event)]
 	switch e := event.(type) {
 	case core.Began:
+		if !p.shaped && len(s.Order) > 1 && s.Run.Branch != "" {
+			p.say("", view.Plain, "%s", engine.Shape(s))
+		}
+		p.shaped = true
 		p.stepBegan(s, it, e.Step)
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
@@ -100,6 +105,10 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Undo:
 		p.say(it.ID, view.Yellow, "to be undone")
 	case core.Landed:
+		if s.Run.Branch == "" { // nothing was committed
+			p.say(it.ID, view.Green, "done: %s (%s)", it.Title, tally(s))
+			break
+		}
 		if it.Mark == core.Open {
 			p.say(it.ID, view.Green, "undone by %s: %s (%s)", view.Short(e.Commit), it.Title, tally(s))
 			break
@@ -127,7 +136,11 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
 		}
 	case core.StepCheck:
 		delete(p.told, it.ID)
-		p.say(it.ID, view.Dim, "checking")
+		if s.Run.Branch != "" || !it.ReadOnly {
+			p.say(it.ID, view.Dim, "checking")
+		}
+	case core.StepHook:
+		p.say(it.ID, view.Dim, "running the commit hooks")
 	}
 }
 

@@ -1,16 +1,20 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/config"
 	"ralph/internal/engine"
+	"ralph/internal/git"
 	"ralph/internal/text"
 	"ralph/internal/view"
 )
@@ -23,8 +27,9 @@ func (a *app) init() *cobra.Command {
 	})
 	agentName := cmd.Flags().String("agent", "", "the agent's `NAME` (default: the one installed)")
 	mcp := cmd.Flags().Bool("mcp", false, "also register ralph's MCP server in "+engine.MCPFile)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		project, err := a.open()
+	yes := cmd.Flags().BoolP("yes", "y", false, "make the repository and its first commit, if need be, without asking")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		project, err := a.openOrFound(*yes)
 		if err != nil {
 			return err
 		}
@@ -38,7 +43,7 @@ func (a *app) init() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		findings := project.Doctor()
+		findings := project.Doctor(cmd.Context())
 		if a.json {
 			return a.out.PrintJSON(map[string]any{"config": config.File, "written": written, "mcp_written": registered, "findings": findings})
 		}
@@ -66,23 +71,62 @@ func (a *app) init() *cobra.Command {
 	return cmd
 }
 
+// openOrFound opens the project, after offering to make the repository and its
+// first commit if it lacks either.
+func (a *app) openOrFound(yes bool) (*engine.Project, error) {
+	project, err := a.open()
+	offer := "This folder is not a git repository. Make it one, and commit what is in it?"
+	if err == nil {
+		if head, err := project.Repo.Resolve("HEAD"); err != nil || head != "" {
+			return project, err
+		}
+		offer = "This repository has no commit. Commit what is in it?"
+	} else if !errors.Is(err, git.ErrNoRepository) {
+		return nil, err
+	}
+	if !yes {
+		a.err.Printf("%s [y/n] ", offer)
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		if !strings.HasSuffix(answer, "\n") {
+			a.err.Printf("\n")
+		}
+		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+			return nil, errors.New("ralph needs a git repository with a commit; to make that: ralph init --yes, or: git init")
+		}
+	}
+	if err := git.Found(a.abs("."), "First commit"); err != nil {
+		return nil, err
+	}
+	return a.open()
+}
+
 func (a *app) doctor() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine and repository are ready for a build",
+		Long:  "Check the machine and the repository, then run setup and the checks in a fresh\nworktree, as a build would. No agent is started.",
 		Args:  takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			var findings []engine.Finding
+			shown := 0
 			if project, err := a.open(); err != nil {
 				findings = []engine.Finding{{Name: "repository", Detail: err.Error()}}
 			} else {
-				findings = project.Doctor()
+				ctx, stop := a.signals.catch(cmd.Context())
+				findings = project.Doctor(ctx)
+				if !a.json { // the trial may take minutes
+					printFindings(a.out, findings)
+					shown = len(findings)
+				}
+				if !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK && f.Name != "agent" && f.Name != "hooks" }) {
+					findings = append(findings, project.Trial(ctx, stop))
+				}
 			}
 			var err error
 			if a.json {
 				err = a.out.PrintJSON(map[string]any{"ok": healthy(findings), "findings": findings})
 			} else {
-				printFindings(a.out, findings)
+				printFindings(a.out, findings[shown:])
 			}
 			if !healthy(findings) {
 				return errors.New("not ready for a build: mend what is marked FAIL")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func (a *app) conclude(report engine.Report) error {
 	if report.Turns == 0 && len(landed) == 0 {
 		summary = describeCounts(status.Counts) + "."
 	}
+	if len(report.Flaky) > 0 {
+		summary += "\nThese checks are flaky, having both failed and passed on the same files: " + text.Clean(strings.Join(report.Flaky, "; "))
+	}
 	out.Printf("\n")
 	out.Hang("", summary)
 	if next := nextCommand(report, stuck); next != "" {
@@ -87,7 +91,11 @@ func (a *app) verdict(report engine.Report) (code int, problem string) {
 		}
 	}
 	if report.Push != nil {
-		problem = strings.TrimSpace(fmt.Sprintf("%s\n%v\nThe commits are safe on %s. To try again: ralph build --push", problem, report.Push, report.Status.Branch))
+		wayOut := "To try again: ralph build --push"
+		if errors.Is(report.Push, engine.ErrPushRefused) {
+			wayOut = "To push them on a branch of their own: ralph build --push --branch NAME"
+		}
+		problem = strings.TrimSpace(fmt.Sprintf("%s\n%v\nThe commits are safe on %s. %s", problem, report.Push, report.Status.Branch, wayOut))
 		if code != exitLimit {
 			code = exitFailed
 		}

@@ -33,7 +33,7 @@ var agentName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 // arguments refuses one string with spaces, which no shell is there to split.
 func arguments(value any) ([]string, error) {
 	if s, ok := value.(string); ok && len(strings.Fields(s)) > 1 {
-		return nil, fmt.Errorf("is not run by a shell: write each argument as its own string, as in %s", tomlList(strings.Fields(s)))
+		return nil, fmt.Errorf("is not run by a shell: write each argument as its own string, as in %s", List(strings.Fields(s)))
 	}
 	return list(value)
 }

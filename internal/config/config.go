@@ -31,6 +31,8 @@ type Config struct {
 	Permissions   string
 
 	Verify, Setup []string // nil: unset, so detect; empty: none
+	VerifyFinal   []string
+	VerifyRetries int
 	Copy, Cache   []string // clean paths inside the repository
 
 	MaxParallelTurns, MaxParallelChecks, MaxAttempts int

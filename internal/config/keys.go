@@ -22,6 +22,8 @@ var keys = []key[Config]{
 	field("model", str, func(c *Config) *string { return &c.Model }),
 	field("plan", filled, func(c *Config) *string { return &c.Plan }),
 	field("verify", commands, func(c *Config) *[]string { return &c.Verify }),
+	field("verify_final", commands, func(c *Config) *[]string { return &c.VerifyFinal }),
+	field("verify_retries", between(0, 100), func(c *Config) *int { return &c.VerifyRetries }),
 	field("setup", commands, func(c *Config) *[]string { return &c.Setup }),
 	field("copy", paths, func(c *Config) *[]string { return &c.Copy }),
 	field("cache", paths, func(c *Config) *[]string { return &c.Cache }),
@@ -42,8 +44,6 @@ var keys = []key[Config]{
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
 
-	reserved("verify_final", commands, []string{}),
-	reserved("verify_retries", number, 0),
 	reserved("guard", boolean, true, false),
 	reserved("protect", list, []string{}),
 	reserved("review", str, ""),

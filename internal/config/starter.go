@@ -14,7 +14,7 @@ const starter = `# Settings for ralph. A flag or a RALPH_<KEY> variable wins ove
 # Shell commands that must pass before a task lands. Unset, they are detected.
 %s
 
-# setup = ["npm ci"]       # commands that prepare a task's worktree
+# setup = ["make deps"]    # prepares a worktree; unset, the lock file decides
 # copy = [".env"]          # uncommitted files that a worktree needs
 # max_parallel_turns = 3
 # max_attempts = 3
@@ -30,12 +30,13 @@ func Starter(agent string, checks []string) []byte {
 		agentLine = "agent = " + tomlString(agent)
 	}
 	if len(checks) > 0 {
-		verifyLine = "verify = " + tomlList(checks)
+		verifyLine = "verify = " + List(checks)
 	}
 	return fmt.Appendf(nil, starter, agentLine, verifyLine)
 }
 
-func tomlList(items []string) string {
+// List writes a list as the config file would have it.
+func List(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
 		quoted[i] = tomlString(item)

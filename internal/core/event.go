@@ -36,7 +36,7 @@ var decoders = map[string]func([]byte) (Event, error){
 	"Collected": decode[Collected], "Released": decode[Released], "Stumbled": decode[Stumbled],
 	"Faulted": decode[Faulted],
 
-	"Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
+	"Hooked": decode[Hooked], "Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
 	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed],
 
 	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],

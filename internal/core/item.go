@@ -80,6 +80,7 @@ type Progress struct {
 	PlanEdit  bool       `json:"plan_edit,omitempty"` // edits to the plan were left out of it
 	Subject   string     `json:"subject,omitempty"`   // the agent's choice for the commit
 	Worked    bool       `json:"worked,omitempty"`    // the work is up for judgement; no turn is due
+	Hooked    *Hooked    `json:"hooked,omitempty"`    // what the commit hooks made of it
 	Candidate *Candidate `json:"candidate,omitempty"`
 	Passed    string     `json:"passed,omitempty"` // the last tree to pass the checks
 	Failure   *Failure   `json:"failure,omitempty"`

@@ -67,13 +67,13 @@ func (s *State) nextInQueue(busy load) Event {
 	}
 	if len(sound) < len(s.Queue) {
 		if it := s.Items[s.Queue[len(sound)]]; it.Step == "" {
-			return Began{On: On{it.ID}, Step: StepMerge, Onto: onto}
+			return s.prepare(it, onto, busy)
 		}
 		return nil
 	}
 	for _, it := range s.byPriority() {
 		if it.Step == "" && it.Candidate == nil && s.wantsCheck(it) {
-			return Began{On: On{it.ID}, Step: StepMerge, Onto: onto}
+			return s.prepare(it, onto, busy)
 		}
 	}
 	return nil
@@ -130,7 +130,9 @@ func (e Judged) apply(s *State) {
 		return
 	}
 	forReal := s.upForJudgement(it)
-	it.Check, it.Failure = false, e.Failure
+	if it.Check, it.Failure = false, e.Failure; it.Hooked != nil && it.Hooked.Refusal != nil {
+		it.Hooked = nil // asked again, a hook may think again
+	}
 	switch {
 	case e.Failure != nil && forReal:
 		s.fail(it, *e.Failure)

@@ -45,7 +45,7 @@ func (s *State) survey() (busy load, tidy Event) {
 		case StepOpen, StepTurn:
 			busy.turns++
 			busy.workspaces++
-		case StepCheck:
+		case StepHook, StepCheck:
 			busy.checks++
 			busy.workspaces++
 		case StepCollect, StepRelease:
@@ -137,7 +137,7 @@ func (s *State) Unwanted() []string {
 	var ids []string
 	for id, it := range s.Items {
 		switch it.Step {
-		case StepOpen, StepTurn:
+		case StepOpen, StepTurn, StepHook:
 			if s.aborted() || it.Mark != Open {
 				ids = append(ids, id)
 			}

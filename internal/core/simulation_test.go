@@ -17,7 +17,7 @@ func seeds(full int) uint64 {
 func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 	for seed := range seeds(2000) {
 		w := newWorld(t, seed)
-		w.rules.Panes, w.rules.Shared = w.chance(25), w.chance(25)
+		w.rules.Panes, w.rules.Shared, w.rules.Hooks = w.chance(25), w.chance(25), w.chance(40)
 		for range 1 + w.rand.IntN(8) {
 			w.addTask()
 		}

@@ -4,7 +4,7 @@
 //
 // There is one kind of work item, and it moves through one cycle of steps:
 //
-//	open → turn → collect → release → merge → check → land
+//	open → turn → collect → release → hook → merge → check → land
 //
 // An item has at most one step in flight, and every step reports back once.
 // What is checked and where it lands are the engine's business.
@@ -50,6 +50,7 @@ type Rules struct {
 	MaxTurns          int    `json:"max_turns,omitempty"` // 0: no limit
 	Checks            string `json:"checks,omitempty"`    // changes when the project's checks do
 	Only              string `json:"only,omitempty"`      // schedule this item alone
+	Hooks             bool   `json:"hooks,omitempty"`     // the repository has commit hooks
 	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
 	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
 	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask

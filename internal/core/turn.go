@@ -15,6 +15,7 @@ const (
 	StepTurn    Step = "turn"    // run the agent there
 	StepCollect Step = "collect" // snapshot the workspace
 	StepRelease Step = "release" // give the workspace back to the pool
+	StepHook    Step = "hook"    // run the commit hooks on the work
 	StepMerge   Step = "merge"   // build the candidate
 	StepCheck   Step = "check"   // judge the candidate
 	StepLand    Step = "land"    // deliver the candidate
@@ -50,7 +51,7 @@ func (e Began) apply(s *State) {
 		if last := it.Turn; last != nil && last.Workspace == next.Workspace {
 			next.Agent, next.Session, next.Spent = last.Agent, last.Session, last.Spent
 		}
-		it.Turn, it.Desk.Primed = next, false
+		it.Turn, it.Desk.Primed, it.Hooked = next, false, nil
 	case StepCollect:
 		it.Desk.Stale = false
 	case StepMerge:
@@ -63,7 +64,7 @@ func EndsStep(e Event) bool {
 	switch e := e.(type) {
 	case Checked:
 		return !e.Early
-	case Opened, TurnEnded, Stumbled, Began:
+	case Opened, TurnEnded, Hooked, Stumbled, Began:
 		return true
 	}
 	return false
@@ -176,7 +177,7 @@ func (e Collected) apply(s *State) {
 	changed := e.Tree != it.Desk.Tree || it.KeepsConflicts() && !e.Lost
 	it.Desk.Tree, it.Ref, it.PlanEdit = e.Tree, cmp.Or(e.Ref, it.Ref), e.PlanEdit
 	if changed && !it.ReadOnly {
-		it.Work, it.Candidate = e.Work, nil
+		it.Work, it.Candidate, it.Hooked = e.Work, nil, nil
 		it.Worked = it.Worked && it.hasWork()
 		if it.Approval != Pending {
 			it.Approval = ""

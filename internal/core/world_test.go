@@ -220,6 +220,8 @@ func (w *world) allow(b Began) {
 		w.require(it.Send || it.Attempts-it.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", it.ID)
 		w.require(it.Desk.Shared == (w.rules.Shared && !it.ReadOnly), "%s is in the wrong kind of workspace", it.ID)
 		w.approved[it.ID] = false
+	case StepMerge:
+		w.require(!w.rules.Hooks || it.Undo || it.Hooked != nil, "%s skips the hooks", it.ID)
 	case StepCheck:
 		w.require(w.inFlight(StepCheck) < w.rules.MaxParallelChecks, "too many checks")
 		w.checks++
@@ -295,8 +297,13 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return collected
 	case StepRelease:
 		return Released{b.On}
+	case StepHook:
+		if w.mishap(15) {
+			return Hooked{On: b.On, Refusal: &Failure{Summary: "lint"}}
+		}
+		return Hooked{On: b.On}
 	case StepMerge:
-		if w.mishap(10) {
+		if w.mishap(10) || !it.Undo && it.Hooked != nil && it.Hooked.Refusal != nil {
 			return Merged{b.On, Candidate{Onto: b.Onto, Failure: &Failure{Summary: "conflict"}}}
 		}
 		c := Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, it.ID, it.Work, it.Undo)}

@@ -67,6 +67,17 @@ func (p *Project) currentScope(scopes []string) (latest scope) {
 	return latest
 }
 
+// Rivals returns the other plans that are being built at this moment.
+func (b *Board) Rivals() (plans []string) {
+	scopes, _ := b.journal.Scopes() // they have just been read, to find this board
+	for _, name := range scopes {
+		if s := scope(name); s != b.scope && s == b.scopeOf(planKind, s.name()) && b.journal.Owned(name) {
+			plans = append(plans, s.name())
+		}
+	}
+	return plans
+}
+
 // IsJob reports whether the board is a job's.
 func (b *Board) IsJob() bool { return b.job != nil }
 

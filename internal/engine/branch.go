@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
@@ -47,7 +49,11 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 	}
 	var err error
 	if c.Tree, err = b.plan.tickTree(files, tickFor(j.it)); err == nil {
-		c.Commit, err = b.repo.Commit(c.Tree, b.commitMessage(j), j.Onto)
+		message := b.commitMessage(j)
+		if hooked := j.it.Hooked; hooked != nil && !j.it.Undo {
+			message = cmp.Or(hooked.Message, message)
+		}
+		c.Commit, err = b.repo.Commit(c.Tree, message, j.Onto)
 	}
 	return c, err
 }
@@ -61,7 +67,9 @@ func (b *branchTarget) commitMessage(j job) string {
 		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\n%s",
 			text.Line(j.it.Title, 1000), cmp.Or(j.it.Commit, "(none: the task was ticked by hand)"), j.Task, ofPlan)
 	}
-	fill := strings.NewReplacer("{title}", text.Line(j.it.Title, 1000), "{id}", j.Task)
+	title := text.Line(j.it.Title, 1000)
+	first, size := utf8.DecodeRuneInString(title)
+	fill := strings.NewReplacer("{title}", title, "{lowercase_title}", string(unicode.ToLower(first))+title[size:], "{id}", j.Task)
 	paragraphs := []string{cmp.Or(j.it.Subject, fill.Replace(b.message))}
 	if j.it.ReadOnly && j.it.Turn != nil && j.it.Turn.Text != "" {
 		// The answer is all that the task made. Indented, it cannot pass for a trailer.

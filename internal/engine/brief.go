@@ -25,10 +25,7 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 	c.Add("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
 	def.brief(&c, r.state)
 
-	var commands []string
-	for _, check := range r.checksFor(def) {
-		commands = append(commands, check.command)
-	}
+	commands := commandsOf(r.checksFor(def, r.state.Tip))
 	if it.ReadOnly {
 		c.Add("This task is read-only", "Change no files: nothing that you write is kept. Your last message is the result, so make it complete.")
 	}

@@ -79,6 +79,8 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 		return nil, err
 	}
 	r.rules.Panes, r.rules.Shared = r.cfg.Runner == "tmux", r.cfg.Workspace == "shared"
+	r.hooks = p.Repo.Hooks()
+	r.rules.Hooks = r.hooks.Any()
 	return r, r.chooseChecks()
 }
 
@@ -163,7 +165,7 @@ func (r *Run) refuseOnly(p *plan.Plan) error {
 // Start checks that the machine is ready, and takes the run's plan or job for
 // this process. Close the run afterwards.
 func (r *Run) Start(ctx context.Context) error {
-	if err := r.preflight(); err != nil {
+	if err := r.preflight(ctx); err != nil {
 		return err
 	}
 	var err error
@@ -184,6 +186,7 @@ func (r *Run) Start(ctx context.Context) error {
 // Preview is what a build would do.
 type Preview struct {
 	Terms
+	Shape  string         `json:"shape"`
 	Waves  [][]TaskStatus `json:"waves"`
 	First  string         `json:"first_task,omitempty"`
 	Prompt string         `json:"prompt,omitempty"`
@@ -208,6 +211,7 @@ func (r *Run) Preview() (Preview, error) {
 	r.adopt(items)
 	change, _ := r.state.Replan(specsOf(items))
 	r.state.Apply(change)
+	preview.Shape = Shape(r.state)
 	for _, wave := range r.state.Waves() {
 		var tasks []TaskStatus
 		for _, it := range wave {

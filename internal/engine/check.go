@@ -1,15 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"syscall"
+	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
@@ -17,61 +17,46 @@ import (
 	"ralph/internal/text"
 )
 
-// check is a shell command that judges a tree.
-type check struct {
-	command string
-	role    string // "check" or "setup", for messages
-	project bool   // it judges every item, so it should pass on the branch too
-	script  []byte // the user's validateScript, which command runs
-}
-
-const validateScript = ".ralph/validate.sh"
-
-func (r *Run) checksFor(def item) []check {
-	checks := slices.Clone(r.checks)
-	for _, command := range def.Verify {
-		if !slices.ContainsFunc(checks, func(c check) bool { return c.command == command }) {
-			checks = append(checks, check{command: command, role: "check"})
-		}
-	}
-	return checks
-}
-
 // check runs the checks on a clean checkout of exactly the candidate.
 func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
-	checks, candidate := r.checksFor(j.def), j.it.Candidate
+	candidate := j.it.Candidate
+	checks := r.checksFor(j.def, candidate.Onto)
 	if j.it.Undo { // the task's own checks are for its work, which is going
-		checks = r.checks
+		checks = r.projectChecks(candidate.Onto)
 	}
-	r.baselines.vouch(candidate.Commit)
-	if len(checks) == 0 && j.def.judge == nil {
+	r.baselines.vouch(candidate.Commit, commandsOf(checks))
+	if len(checks) == 0 && j.def.judge == nil && !r.trying {
 		return core.Checked{On: j.On}, nil
 	}
 	w, err := r.acquire(j)
 	if err != nil {
 		return nil, err
 	}
-	defer w.Close()
-	if j.Shared {
-		defer func() { err = errors.Join(err, saveStray(w)) }()
-	}
+	defer func() { err = errors.Join(err, giveUp(w)) }()
 
-	failure, failed, err := r.checkCommit(ctx, j, w, candidate.Commit, checks)
-	if err == nil && failure == nil && j.def.judge != nil {
-		failure, err = r.judge(j, w)
-	}
-	if err == nil && failure != nil && failed.project {
-		r.results <- result{event: core.Checked{On: j.On, Failure: new(*failure), Early: true}}
-		failure.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
-			j.ID += "-before"                         // a log of its own
-			if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
-				return false, err
-			}
-			before, _, err := r.checkCommit(ctx, j, w, candidate.Onto, []check{failed})
+	failed, err := r.checkCommit(ctx, j, w, candidate.Commit, checks)
+	switch {
+	case err != nil:
+		return nil, err
+	case failed == nil && j.def.judge != nil:
+		failure, err := r.judge(j, w)
+		return core.Checked{On: j.On, Failure: failure}, err
+	case failed == nil:
+		return core.Checked{On: j.On}, nil
+	case failed.project && !r.trying:
+		r.results <- result{event: core.Checked{On: j.On, Failure: new(failed.Failure), Early: true}}
+		failed.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
+			j.ID += "-before" // a log of its own
+			before, err := r.checkCommit(ctx, j, w, candidate.Onto, []check{failed.check})
 			return before != nil, err
 		})
 	}
-	return core.Checked{On: j.On, Failure: failure}, err
+	// No turn could mend this, so it stops the run and spends no attempt.
+	if err == nil && failed.unstartable && (failed.Preexisting || !failed.project && missingProgram(failed.command, r.python.Env(w.Path)) != "") {
+		err = fmt.Errorf("the check %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy; `ralph doctor` tries them",
+			text.Line(failed.command, 200), text.Tail(failed.Output, 500))
+	}
+	return core.Checked{On: j.On, Failure: &failed.Failure}, err
 }
 
 func (r *Run) judge(j job, w *git.Worktree) (*core.Failure, error) {
@@ -86,30 +71,69 @@ func (r *Run) judge(j job, w *git.Worktree) (*core.Failure, error) {
 	return &core.Failure{Summary: "the files have " + text.Count(len(faults), "fault"), Output: text.Head(strings.Join(faults, "\n"), evidenceSize)}, nil
 }
 
-// checkCommit stops at the first check to fail, and returns it.
-func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit string, checks []check) (*core.Failure, check, error) {
-	base := j.it.Candidate.Onto
-	if failure, err := r.furnish(ctx, j, w, git.Layout{Commit: commit}, commit, base); err != nil || failure != nil {
-		return failure, check{}, err
-	}
-	for _, c := range checks {
-		if failure, err := r.runCheck(ctx, j, w, c, base); err != nil || failure != nil {
-			return failure, c, err
-		}
-	}
-	return nil, check{}, nil
+// failedCheck is a check, and how it failed.
+type failedCheck struct {
+	check
+	core.Failure
+	unstartable bool
 }
 
+// checkCommit stops at the first check to fail, and returns it. Each retry of
+// one starts from a clean tree again.
+func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit string, checks []check) (failed *failedCheck, err error) {
+	base := j.it.Candidate.Onto
+	tree, err := r.Repo.TreeOf(commit)
+	retries := map[string]int{}
+	for err == nil {
+		if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
+			return nil, err
+		}
+		if failure, err := r.furnish(ctx, j, w, git.Layout{Commit: commit}, base); err != nil {
+			return nil, err
+		} else if failure != nil {
+			return &failedCheck{Failure: *failure}, nil
+		}
+		for _, c := range checks {
+			if failed, err = r.runCommand(ctx, j, w, c, base); err == nil {
+				r.commands.noteVerdict(tree, c.command, failed == nil)
+			}
+			if err != nil || failed != nil {
+				break
+			}
+		}
+		if failed == nil || failed.unstartable || retries[failed.command] == r.cfg.VerifyRetries {
+			break
+		}
+		retries[failed.command]++
+	}
+	return failed, err
+}
+
+// runCheck is runCommand for those who need only the evidence.
 func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, base string) (*core.Failure, error) {
+	failed, err := r.runCommand(ctx, j, w, c, base)
+	if failed == nil {
+		return nil, err
+	}
+	return &failed.Failure, err
+}
+
+func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, base string) (*failedCheck, error) {
 	if c.script != nil {
 		if err := installScript(w.Path, c.script); err != nil {
 			return nil, err
 		}
 	}
+	env, began := r.environment(j, w.Path, base), time.Now()
+	if c.role == setupRole {
+		env = append(env, r.python.SetupEnv()...)
+	}
 	result, err := runner.RunCommand(ctx, runner.Command{
-		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog),
-		Argv: []string{"sh", "-c", c.command}, Env: r.environment(j, w.Path, base), Timeout: r.cfg.VerifyTimeout,
+		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog), Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,
 	}, w.Lock)
+	if r.trying {
+		r.commands.noteTime(commandRun{c, time.Since(began), result.OK()})
+	}
 	if err != nil || result.OK() {
 		return nil, err
 	}
@@ -117,10 +141,10 @@ func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, bas
 	if result.TimedOut {
 		how = fmt.Sprintf("timed out: verify_timeout is %s", r.cfg.VerifyTimeout)
 	}
-	return &core.Failure{
-		Summary: fmt.Sprintf("%s failed: %s (%s)", c.role, text.Line(c.command, 200), how),
+	return &failedCheck{c, core.Failure{
+		Summary: fmt.Sprintf("%s failed: %s (%s)", c.role, cmp.Or(c.name, text.Line(c.command, 200)), how),
 		Output:  text.Tail(result.Tail, evidenceSize),
-	}, nil
+	}, result.Exit == 126 || result.Exit == 127}, nil
 }
 
 // installScript puts the user's script in the worktree, over any version that
@@ -140,36 +164,4 @@ func installScript(worktree string, script []byte) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return errors.Join(root.MkdirAll(dir, 0o777), root.RemoveAll(validateScript), root.WriteFile(validateScript, script, 0o777))
-}
-
-// baselines remembers which checks fail on a commit before any work, so that
-// each is found out once however many items ask.
-type baselines struct {
-	vouched sync.Map // commit → true
-	mu      sync.Mutex
-	failing map[[2]string]bool
-}
-
-// vouch notes a candidate. A verdict on top of it counts only if it lands, and
-// so only if it passes.
-func (b *baselines) vouch(commit string) { b.vouched.Store(commit, true) }
-
-func (b *baselines) fails(commit, command string, try func() (bool, error)) (bool, error) {
-	if _, ok := b.vouched.Load(commit); ok {
-		return false, nil
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	key := [2]string{commit, command}
-	if fails, known := b.failing[key]; known {
-		return fails, nil
-	}
-	fails, err := try()
-	if err == nil {
-		if b.failing == nil {
-			b.failing = map[[2]string]bool{}
-		}
-		b.failing[key] = fails
-	}
-	return fails, err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -22,7 +23,7 @@ type Finding struct {
 
 // Doctor makes the checks that a build makes before it starts, and goes on past
 // the first that fails.
-func (p *Project) Doctor() (findings []Finding) {
+func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	note := func(name, detail string, err error) bool {
 		if err != nil {
 			detail = err.Error()
@@ -57,9 +58,12 @@ func (p *Project) Doctor() (findings []Finding) {
 	note("plan", detail, err)
 
 	if err = r.chooseChecks(); err == nil {
-		err = cmp.Or(r.refuseUnchecked(), r.refuseMissingTools())
+		err = cmp.Or(r.refuseUnchecked(), r.surveyProject(), r.refuseMissingTools())
 	}
 	note("checks", strings.Join(append([]string{r.DescribeChecks()}, r.Warnings...), "\n"), err)
+	if r.hooks = p.Repo.Hooks(); r.hooks.Any() {
+		note("hooks", "those in "+r.hooks.Dir+" run before the checks", r.preflightMessage(ctx))
+	}
 	r.rules.Panes, r.rules.Shared = cfg.Runner == "tmux", cfg.Workspace == "shared"
 	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
 	return findings
@@ -106,12 +110,22 @@ func (p *Project) describeAgent(cfg config.Config, a agent.Agent, chosen bool) s
 // DescribeChecks says which checks apply to every task, and where they come from.
 func (t Terms) DescribeChecks() string {
 	switch {
+	case len(t.Checks) == 0 && t.StandIn != "":
+		return "none yet: each task's own, or else " + t.StandIn + "'s, until some are detected"
 	case len(t.Checks) == 0:
 		return "none, apart from a task's own verify lines"
 	case len(t.DetectedIn) > 0:
 		return strings.Join(t.Checks, "; ") + " (detected from " + strings.Join(t.DetectedIn, ", ") + ")"
 	}
 	return strings.Join(t.Checks, "; ")
+}
+
+// DescribeSetup says how a worktree is prepared, or returns "".
+func (t Terms) DescribeSetup() string {
+	if len(t.SetupFrom) > 0 {
+		return strings.Join(t.Setup, "; ") + " (detected from " + strings.Join(t.SetupFrom, ", ") + ")"
+	}
+	return strings.Join(t.Setup, "; ")
 }
 
 // Init writes a config for the project, unless it has one, and reports whether it did.

@@ -30,6 +30,9 @@ type Errand struct {
 	Judge func(files fs.FS, changed []string) []string
 }
 
+// ReadOnly is Terms.Permissions for a run in which no turn may write.
+const ReadOnly = "read-only"
+
 // Errands prepares a run of errands, which may go in parallel. The name says
 // what they are: a later run by that name carries on with any unfinished work.
 func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, error) {
@@ -40,7 +43,7 @@ func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, er
 	if err != nil {
 		return nil, err
 	}
-	r.cfg.Setup = nil // they read the project, and never run it
+	r.cfg.Setup = []string{} // they read the project, and never run it
 	list := &listSource{}
 	for _, e := range errands {
 		if _, err := p.promptFile(e.Prompt)(); err != nil {
@@ -51,6 +54,9 @@ func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, er
 			kind: e.Kind, instructions: p.promptFile(e.Prompt), keeps: e.Keeps, judge: e.Judge,
 			brief: func(c *prompt.Context, _ *core.State) { e.Brief(c) },
 		})
+	}
+	if !slices.ContainsFunc(errands, func(e Errand) bool { return !e.ReadOnly }) {
+		r.Permissions = ReadOnly
 	}
 	r.Plan, r.scope, r.source, r.target = name, p.scopeOf(errandKind, name), list, &checkoutTarget{repo: p.Repo}
 	return r, nil

@@ -2,14 +2,10 @@ package engine
 
 import (
 	"cmp"
-	"crypto/sha256"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -17,12 +13,8 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/pane"
-	"ralph/internal/plan"
 	"ralph/internal/text"
 )
-
-var errNoChecks = errors.New("no checks are set and none were detected, so ralph could not tell good work from bad.\n" +
-	"Name one with --verify 'make test' or with verify in " + config.File + ",\nor land work unchecked with --no-verify")
 
 // chooseAgent returns the agent for unattended turns: the configured one, or else
 // the operator if an agent is running ralph, or else the one that is installed.
@@ -80,54 +72,8 @@ func (p *Project) chooseBranch(cfg config.Config) (string, error) {
 	return "", errors.New("HEAD is detached, so there is no branch to land on; name one with --branch NAME")
 }
 
-// chooseChecks pins the project's checks as the user's checkout defines them.
-func (r *Run) chooseChecks() error {
-	r.Checks = []string{}
-	if r.flags.NoVerify {
-		return nil
-	}
-	commands := r.cfg.Verify
-	if commands == nil {
-		commands, r.DetectedIn = config.DetectChecks(os.DirFS(r.Repo.Checkout))
-	}
-	for _, command := range commands {
-		r.checks = append(r.checks, check{command: command, role: "check", project: true})
-	}
-	var script []byte
-	if info, err := os.Stat(r.path(validateScript)); err == nil && info.Mode()&0o111 == 0 {
-		r.Warnings = append(r.Warnings, validateScript+" is not executable, so it is not a check; to make it one: chmod +x "+validateScript)
-	} else if err == nil {
-		if script, err = os.ReadFile(r.path(validateScript)); err != nil {
-			return err
-		}
-		r.checks = append(r.checks, check{command: validateScript, role: "check", project: true, script: script})
-	}
-	for _, c := range r.checks {
-		r.Checks = append(r.Checks, c.command)
-	}
-	r.rules.Checks = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.Checks, r.cfg.Setup, script)))
-	return nil
-}
-
-// refuseUnchecked refuses a run that would land work with no check at all,
-// unless the user has asked for that.
-func (r *Run) refuseUnchecked() error {
-	switch r.flags.byHand.(type) {
-	case core.Visit, core.Presence:
-		return nil
-	}
-	if len(r.checks) > 0 || r.flags.NoVerify || r.cfg.Verify != nil {
-		return nil
-	}
-	if r.planFile == nil || len(r.planFile.parsed.Tasks) == 0 ||
-		slices.ContainsFunc(r.openTasks(), func(t plan.Task) bool { return len(t.Verify) == 0 && !t.ReadOnly }) {
-		return errNoChecks
-	}
-	return nil
-}
-
 // preflight finds what would stop the run later, before a turn is paid for.
-func (r *Run) preflight() error {
+func (r *Run) preflight(ctx context.Context) error {
 	_, err := r.Repo.Version()
 	if err != nil {
 		return err
@@ -145,24 +91,19 @@ func (r *Run) preflight() error {
 			return err
 		}
 	}
-	for _, pattern := range r.cfg.Copy {
-		if matches, _ := fs.Glob(os.DirFS(r.Repo.Checkout), pattern); len(matches) == 0 {
-			r.Warnings = append(r.Warnings, "copy: nothing in the checkout matches "+pattern)
-		}
+	if err := cmp.Or(r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents()); err != nil || r.rules.Passive {
+		return err
 	}
-	return cmp.Or(r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents())
+	return r.preflightMessage(ctx)
 }
 
-// refuseMissingTools finds a detected check that this machine cannot run.
-func (r *Run) refuseMissingTools() error {
-	if len(r.DetectedIn) == 0 || len(r.cfg.Setup) > 0 {
-		return nil
+// preflightMessage tries the commit message of the first item that would land.
+func (r *Run) preflightMessage(ctx context.Context) error {
+	if r.planFile == nil || len(r.planFile.parsed.Tasks) == 0 {
+		return r.tryCommitMessage(ctx, "T1", "Add a feature")
 	}
-	for _, c := range r.checks {
-		program, _, _ := strings.Cut(c.command, " ")
-		if _, err := exec.LookPath(program); err != nil && c.script == nil {
-			return fmt.Errorf("the check %q was detected, but %s is not on the PATH; install it, or name another with --verify", c.command, program)
-		}
+	if open := r.openTasks(); len(open) > 0 {
+		return r.tryCommitMessage(ctx, open[0].ID, open[0].Title)
 	}
 	return nil
 }

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -30,8 +32,11 @@ func (r *Run) startPusher(ctx context.Context) *pusher {
 	go func() {
 		var err error
 		for range p.requests {
+			if errors.Is(err, ErrPushRefused) {
+				continue
+			}
 			err = r.Push(ctx, r.Remote, r.Branch)
-			for retry := 0; err != nil && retry < pushRetries && sleep(ctx, 250*time.Millisecond<<retry) == nil; retry++ {
+			for retry := 0; err != nil && !errors.Is(err, ErrPushRefused) && retry < pushRetries && sleep(ctx, 250*time.Millisecond<<retry) == nil; retry++ {
 				err = r.Push(ctx, r.Remote, r.Branch)
 			}
 			if err != nil && ctx.Err() == nil {
@@ -67,6 +72,14 @@ func (p *pusher) finish(anyway bool) error {
 	return <-p.outcome
 }
 
+// ErrPushRefused is a remote's answer that asking again would not change.
+var ErrPushRefused = errors.New("refuses pushes to")
+
+// refusedForGood matches what git and the forges say of a protected branch, or
+// of a user who may not write. A hook that declines with no such reason may
+// just be having a bad moment.
+var refusedForGood = regexp.MustCompile(`(?i)protected|GH0(06|13)|rule violation|not allowed|not permitted|prohibited|permission to .* denied|error: 403|deny updating|branch is currently checked out`)
+
 // Push pushes a branch once.
 func (p *Project) Push(ctx context.Context, remote, branch string) error {
 	argv, env := git.PushCommand(remote, branch)
@@ -76,6 +89,8 @@ func (p *Project) Push(ctx context.Context, remote, branch string) error {
 		return fmt.Errorf("pushing %s to %s: %w", branch, remote, err)
 	case result.TimedOut:
 		return fmt.Errorf("pushing %s to %s took over %s", branch, remote, pushTimeout)
+	case !result.OK() && refusedForGood.MatchString(result.Tail):
+		return fmt.Errorf("%s %w %s:\n%s", remote, ErrPushRefused, branch, text.Tail(strings.TrimSpace(result.Tail), 1500))
 	case !result.OK():
 		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, remote, text.Tail(strings.TrimSpace(result.Tail), 1500))
 	}

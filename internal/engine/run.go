@@ -13,9 +13,11 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/delegate"
+	"ralph/internal/git"
 	"ralph/internal/journal"
 	"ralph/internal/proc"
 	"ralph/internal/prompt"
+	"ralph/internal/toolchain"
 )
 
 // item is one piece of work, as its source defines it.
@@ -85,6 +87,10 @@ type Run struct {
 	rules    core.Rules
 	flags    Flags
 	checks   []check
+	hooks    git.Hooks
+	python   toolchain.Python
+	standIns []string    // the checks of a task that has none at all
+	trying   bool        // it is doctor's trial
 	first    core.Intent // what a passive run is for
 	planFile *planFile   // nil for a run with no plan
 
@@ -94,6 +100,7 @@ type Run struct {
 	items    map[string]item
 	loop
 	baselines baselines
+	commands  checkRecord
 	pusher    *pusher
 	suggested suggestions
 }
@@ -108,6 +115,9 @@ type Terms struct {
 	Permissions string   `json:"permissions"`
 	Checks      []string `json:"checks"`
 	DetectedIn  []string `json:"detected_in,omitempty"`
+	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
+	Setup       []string `json:"setup,omitempty"`
+	SetupFrom   []string `json:"-"`
 	Parallel    int      `json:"max_parallel_turns"`
 	Attempts    int      `json:"max_attempts"`
 	Remote      string   `json:"push_to,omitempty"`
@@ -126,6 +136,7 @@ type Report struct {
 	Push      error
 	Status    Status
 	Last      map[string]core.Turn // each item's last turn
+	Flaky     []string             // checks that both failed and passed on one tree
 	Changed   []string             // the files that were applied to the checkout
 	Suggested []string             // tasks from the outbox, where there is no plan to add them to
 }
@@ -144,7 +155,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		r.pusher = r.startPusher(ctx)
 	}
 	err := r.turnUntilDone(ctx, stop)
-	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed}
+	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {
 		r.closeStrayPanes(r.scope, r.state)
 		r.record(core.RunEnded{})

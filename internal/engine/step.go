@@ -31,7 +31,7 @@ func (r *Run) jobFor(began core.Began) job {
 	switch began.Step {
 	case core.StepTurn:
 		j.prompt, j.err = r.promptFor(j.def, &j.it)
-	case core.StepOpen, core.StepCheck:
+	case core.StepOpen, core.StepHook, core.StepCheck:
 		for _, other := range r.state.Items {
 			if other.Turn != nil && other.Mark == core.Open && !other.Failed {
 				j.spare = append(j.spare, other.Turn.Workspace)
@@ -52,6 +52,8 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 		return r.collect(r.scope, j.it)
 	case core.StepRelease:
 		return r.release(r.scope, j.it)
+	case core.StepHook:
+		return r.hook(ctx, j)
 	case core.StepMerge:
 		return r.merge(j)
 	case core.StepCheck:
@@ -64,16 +66,16 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 
 // environment is what an agent, a check or a setup command is told.
 func (r *Run) environment(j job, workspace, base string) []string {
-	return []string{
-		"RALPH_TASK=" + j.Task,
-		"RALPH_ATTEMPT=" + strconv.Itoa(max(1, j.it.Attempts)),
-		"RALPH_TURN=" + j.ID,
-		"RALPH_BASE=" + base,
-		"RALPH_SLOT=" + strconv.Itoa(r.pool.Slot(workspace)),
-		"RALPH_KIND=" + j.def.kind,
-		"RALPH_OUTBOX=" + outboxIn(workspace),
-		repoVariable + "=" + r.Repo.Common,
-	}
+	return append(r.python.Env(workspace),
+		"RALPH_TASK="+j.Task,
+		"RALPH_ATTEMPT="+strconv.Itoa(max(1, j.it.Attempts)),
+		"RALPH_TURN="+j.ID,
+		"RALPH_BASE="+base,
+		"RALPH_SLOT="+strconv.Itoa(r.pool.Slot(workspace)),
+		"RALPH_KIND="+j.def.kind,
+		"RALPH_OUTBOX="+outboxIn(workspace),
+		repoVariable+"="+r.Repo.Common,
+	)
 }
 
 // rebase puts an item's work, if it has any, on another commit.
@@ -96,6 +98,9 @@ func (r *Run) merge(j job) (core.Event, error) {
 	refuse := func(summary, output string) (core.Event, error) {
 		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize)}
 		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
+	}
+	if hooked := j.it.Hooked; hooked != nil && hooked.Refusal != nil && !j.it.Undo {
+		return refuse(hooked.Refusal.Summary, hooked.Refusal.Output)
 	}
 	work := j.it.Work
 	if j.it.Undo {

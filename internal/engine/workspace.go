@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
@@ -39,7 +37,10 @@ func (r *Run) open(ctx context.Context, j job) (_ core.Event, err error) {
 		layout.Tree = merge.Tree
 		desk.Conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merge.Conflicts, work.Markers))))
 	}
-	failure, err := r.furnish(ctx, j, w, layout, merge.Tree, j.Onto)
+	failure, err := r.furnish(ctx, j, w, layout, j.Onto)
+	if err == nil && !j.Shared {
+		err = w.Overlay(slices.Concat(agentFiles, r.cfg.Copy))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +98,13 @@ func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
 // acquire prefers the worktree of the item's last turn: its files are nearly
 // right, and the agent's conversation can go on there.
 func (r *Run) acquire(j job) (*git.Worktree, error) {
+	if r.trying && !j.Shared {
+		w, err := r.pool.Acquire("", j.spare, 1)
+		if err == nil {
+			err = w.Remove() // a trial must not pass on what earlier runs left
+		}
+		return w, err
+	}
 	if j.Shared {
 		head, err := r.Repo.Resolve("HEAD")
 		if err != nil {
@@ -111,49 +119,14 @@ func (r *Run) acquire(j job) (*git.Worktree, error) {
 	return r.pool.Acquire(preferred, j.spare, r.rules.MaxParallelTurns+r.rules.MaxParallelChecks)
 }
 
-// setupInputs are the files that say what dependencies a project has. Setup
-// runs again in a worktree when one of them changes.
-var setupInputs = []string{
-	"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "pyproject.toml", "uv.lock", "poetry.lock",
-	"requirements.txt", "Cargo.lock", "go.sum", "Gemfile.lock", "composer.lock", "mix.lock",
-}
-
-// furnish resets a worktree, and runs `copy` and `setup` there. A setup command
-// that fails is a failure of the tree, not an error.
-func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.Layout, tree, base string) (*core.Failure, error) {
-	has := func(file string) string {
-		id, _ := r.Repo.Resolve(tree + ":" + file)
-		return id
-	}
-	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
-	if has("Cargo.toml") != "" { // elsewhere, target may well be source
-		layout.Folders = append(layout.Folders, "/target/")
-	}
-	if err := w.Reset(layout); err != nil || j.Shared { // the checkout is set up already
-		return nil, err
-	}
-	if err := w.Copy(r.cfg.Copy); err != nil || len(r.cfg.Setup) == 0 {
-		return nil, err
-	}
-
-	inputs := slices.Clone(r.cfg.Setup)
-	for _, file := range setupInputs {
-		inputs = append(inputs, has(file))
-	}
-	var failure *core.Failure
-	errFailed := errors.New("setup failed")
-	err := w.SetUp(fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(inputs, "\x00")))), func() (err error) {
-		for _, command := range r.cfg.Setup {
-			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: "setup"}, base); err != nil || failure != nil {
-				return errors.Join(err, errFailed)
-			}
-		}
+// giveUp ends the use of a worktree that no item keeps. A borrowed checkout is
+// saved first, and given back.
+func giveUp(w *git.Worktree) error {
+	defer w.Close()
+	if w.Claim == nil {
 		return nil
-	})
-	if failure != nil {
-		return failure, nil
 	}
-	return nil, err
+	return saveStray(w)
 }
 
 // openDesk locks an item's worktree. It returns nil if that is no longer the

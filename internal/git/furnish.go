@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -44,6 +45,28 @@ func (w *Worktree) Copy(patterns []string) error {
 			if err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// Overlay brings in the user's uncommitted edits to the given tracked files,
+// where the worktree has the version that they edited. Those are never work.
+func (w *Worktree) Overlay(paths []string) error {
+	for _, path := range paths {
+		file := filepath.Join(w.Path, path)
+		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || slices.Contains(w.Copied, path) {
+			continue
+		}
+		committed, _ := w.repo.ReadFile("HEAD", path)
+		here, _ := os.ReadFile(file)
+		theirs, err := os.ReadFile(filepath.Join(w.repo.Checkout, path))
+		if err != nil || !bytes.Equal(here, committed) || bytes.Equal(here, theirs) {
+			continue
+		}
+		w.Overlaid = append(w.Overlaid, path)
+		if err := os.WriteFile(file, theirs, 0o666); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os/exec"
 	"slices"
 	"strings"
@@ -120,11 +121,9 @@ func (r *Repo) ReplaceFile(tree, path string, contents []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A tree is a run of "MODE NAME\0" and a raw id.
-	for at, width := 0, len(id)/2; at < len(entries); at += width {
-		label, _, _ := bytes.Cut(entries[at:], []byte{0})
-		at += len(label) + 1
-		if _, entry, _ := strings.Cut(string(label), " "); entry != name {
+	width := len(id) / 2
+	for entry, at := range treeEntries(entries, width) {
+		if entry != name {
 			continue
 		}
 		var child string
@@ -143,6 +142,20 @@ func (r *Repo) ReplaceFile(tree, path string, contents []byte) (string, error) {
 		return r.writeObject("tree", slices.Concat(entries[:at], raw, entries[at+width:]))
 	}
 	return "", fmt.Errorf("tree %s has no %s", tree, path)
+}
+
+// treeEntries yields each name in a tree object, and the offset of its id. A
+// tree is a run of "MODE NAME\0" and a raw id.
+func treeEntries(tree []byte, idWidth int) iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for at := 0; at < len(tree); at += idWidth {
+			label, _, _ := bytes.Cut(tree[at:], []byte{0})
+			at += len(label) + 1
+			if _, name, _ := strings.Cut(string(label), " "); !yield(name, at) {
+				return
+			}
+		}
+	}
 }
 
 // Commit makes a commit as the user, signed if the repository signs. It moves no ref.

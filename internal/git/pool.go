@@ -60,11 +60,12 @@ type record struct {
 	Checkout string   `json:"checkout"`
 	GitDir   string   `json:"git_dir"`
 	Claim    *Claim   `json:"claim,omitempty"`
-	Loan     *loan    `json:"loan,omitempty"`    // set for the user's checkout
-	Setup    string   `json:"setup,omitempty"`   // the stamp of the last setup to succeed
-	Made     []string `json:"made,omitempty"`    // by that setup
-	Copied   []string `json:"copied,omitempty"`  // from the checkout
-	Folders  []string `json:"folders,omitempty"` // patterns of dependency folders
+	Loan     *loan    `json:"loan,omitempty"`     // set for the user's checkout
+	Setup    string   `json:"setup,omitempty"`    // the stamp of the last setup to succeed
+	Made     []string `json:"made,omitempty"`     // by that setup
+	Copied   []string `json:"copied,omitempty"`   // from the checkout
+	Overlaid []string `json:"overlaid,omitempty"` // tracked, and with the user's uncommitted edits
+	Folders  []string `json:"folders,omitempty"`  // patterns of dependency folders
 }
 
 func readRecord(meta string) (record, error) {

@@ -13,10 +13,25 @@ func (w *Worktree) private() []string {
 }
 
 func (w *Worktree) isPrivate(path string, private []string) bool {
-	return slices.ContainsFunc(private, func(p string) bool { return within(path, p) }) ||
+	return slices.ContainsFunc(private, func(p string) bool { return within(path, p) }) || w.isBuilt(path) ||
 		slices.ContainsFunc(w.Folders, func(pattern string) bool {
 			return strings.HasPrefix("/"+path, pattern) || !strings.HasPrefix(pattern, "/") && strings.Contains("/"+path, "/"+pattern)
 		})
+}
+
+// isBuilt knows the output of Python, Cargo and Maven, wherever it is, for a
+// project that has no .gitignore yet.
+func (w *Worktree) isBuilt(path string) bool {
+	project, _, inTarget := strings.Cut(path, "/target/")
+	return strings.Contains("/"+path, "/__pycache__/") ||
+		inTarget && (exists(filepath.Join(w.Path, project, "Cargo.toml")) || exists(filepath.Join(w.Path, project, "pom.xml")))
+}
+
+// IgnoredFiles lists the files in the checkout that git ignores, apart from
+// those in ignored folders.
+func (r *Repo) IgnoredFiles() []string {
+	paths, _ := r.shell.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") // only for advice
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "/") })
 }
 
 // within reports whether path is other, or is below it if other ends in a slash.

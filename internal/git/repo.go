@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -199,25 +198,4 @@ func (r *Repo) HasRemote(name string) bool { return r.shell.run("remote", "get-u
 // A push runs the user's hooks and can hang, so the caller runs it under a keeper.
 func PushCommand(remote, branch string) (argv, env []string) {
 	return []string{"git", "push", "--", remote, heads + branch + ":" + heads + branch}, []string{"GIT_TERMINAL_PROMPT=0"}
-}
-
-// Init makes dir a repository with everything in it as its first commit, made
-// by a local identity that owes nothing to the user's configuration.
-func Init(dir, name, email, message string) error {
-	sh := shell{dir: dir, env: environment()}
-	for _, args := range [][]string{
-		{"init", "--quiet", "--initial-branch=main"},
-		{"config", "user.name", name},
-		{"config", "user.email", email},
-		{"config", "commit.gpgSign", "false"},
-		{"config", "core.autocrlf", "false"},
-		{"config", "core.excludesFile", os.DevNull},
-		{"add", "--all", "--force"},
-		{"commit", "--quiet", "--message", message},
-	} {
-		if err := sh.run(args...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

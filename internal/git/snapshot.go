@@ -38,7 +38,7 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 			_ = os.Remove(filepath.Join(w.GitDir, "index.lock"))
 		}
 		if snap, err := w.snapshot(w.shell(), known); err == nil || w.Loan != nil {
-			return snap, cmp.Or(err, w.keepLastCommit(snap.Tree))
+			return snap, cmp.Or(err, w.keepLastCommit(snap.Tree), w.keepSubmoduleEdits())
 		}
 	}
 	// The worktree's own index or git directory is broken, so do without them.
@@ -72,7 +72,7 @@ func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	for _, c := range changes {
 		if c.Path == w.Claim.Plan {
 			planEdit = []string{c.Old.at(c.Path)}
-		} else if c.Old.Absent() && w.isPrivate(c.Path, private) {
+		} else if c.Old.Absent() && w.isPrivate(c.Path, private) || slices.Contains(w.Overlaid, c.Path) {
 			unstage = append(unstage, c.Old.at(c.Path))
 		}
 	}
@@ -81,12 +81,12 @@ func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	}
 	if snap.PlanEdit = planEdit != nil; snap.PlanEdit {
 		// Left out of the work, but not lost.
-		if _, _, err = w.keep(sh, snap.Tree, "-with-plan-edits"); err == nil {
+		if _, _, err = sh.keep(*w.Claim, snap.Tree, "-with-plan-edits"); err == nil {
 			snap.Tree, err = sh.rewrite(snap.Tree, planEdit)
 		}
 	}
 	if err == nil && snap.Tree != known && len(changes) > len(unstage)+len(planEdit) {
-		snap.Commit, snap.Ref, err = w.keep(sh, snap.Tree, "")
+		snap.Commit, snap.Ref, err = sh.keep(*w.Claim, snap.Tree, "")
 	}
 	return snap, err
 }
@@ -173,10 +173,10 @@ func (s shell) rewrite(tree string, entries []string) (string, error) {
 	return s.line("write-tree")
 }
 
-func (w *Worktree) keep(sh shell, tree, suffix string) (commit, ref string, err error) {
-	if commit, err = sh.scratchCommit(tree, "Work saved by ralph", w.Claim.Base); err != nil {
+func (s shell) keep(c Claim, tree, suffix string) (commit, ref string, err error) {
+	if commit, err = s.scratchCommit(tree, "Work saved by ralph", c.Base); err != nil {
 		return "", "", err
 	}
-	ref = fmt.Sprintf("%s/%.12s%s", w.Claim.Owner, commit, suffix)
-	return commit, ref, sh.run("update-ref", ref, commit)
+	ref = fmt.Sprintf("%s/%.12s%s", c.Owner, commit, suffix)
+	return commit, ref, s.run("update-ref", ref, commit)
 }

@@ -76,7 +76,7 @@ func (w *Worktree) Reset(l Layout) error {
 	if w.Claim != nil {
 		return errors.New(w.Path + " may hold unsaved work")
 	}
-	w.Folders, w.Copied = l.Folders, nil
+	w.Folders, w.Copied, w.Overlaid = l.Folders, nil, nil
 	if w.GitDir != "" && w.reset(l) == nil {
 		return nil
 	}

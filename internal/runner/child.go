@@ -38,8 +38,16 @@ type child struct {
 }
 
 // specFor describes a program that runs in dir, with additions to the environment.
+// An entry with no "=" removes a variable instead.
 func specFor(id, dir string, argv, env []string, hold *os.File) proc.Spec {
-	spec := proc.Spec{Argv: argv, Dir: dir, Turn: id, Hold: hold, Env: slices.Concat(agent.Environ(), env)}
+	spec := proc.Spec{Argv: argv, Dir: dir, Turn: id, Hold: hold, Env: agent.Environ()}
+	for _, entry := range env {
+		if strings.Contains(entry, "=") {
+			spec.Env = append(spec.Env, entry)
+		} else {
+			spec.Env = slices.DeleteFunc(spec.Env, func(old string) bool { return strings.HasPrefix(old, entry+"=") })
+		}
+	}
 	if dir != "" {
 		pwd, _ := filepath.Abs(dir)
 		spec.Env = append(spec.Env, "PWD="+pwd)

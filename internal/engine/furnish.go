@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/text"
+	"ralph/internal/toolchain"
+)
+
+// agentFiles are the agents' own instructions and settings, which people often
+// keep out of git. They are copied into every worktree.
+var agentFiles = []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/settings.local.json", ".clinerules"}
+
+// furnish makes a worktree as like the user's project as it can be: the layout,
+// submodules, copied files and dependencies. A setup command that fails is a
+// failure of the tree, not an error.
+func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.Layout, base string) (*core.Failure, error) {
+	tree := cmp.Or(layout.Tree, layout.Commit)
+	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
+	if tracked, _ := r.Repo.Resolve(base + ":target"); tracked == "" { // then it is Cargo's or Maven's
+		layout.Folders = append(layout.Folders, "/target/")
+	}
+	if err := w.Reset(layout); err != nil || j.Shared { // the checkout is set up already
+		return nil, err
+	}
+	if err := w.ResetSubmodules(); err != nil {
+		return &core.Failure{Summary: "the submodules could not be checked out", Output: err.Error()}, nil
+	}
+	if err := w.Copy(slices.Concat(agentFiles, r.cfg.Copy)); err != nil {
+		return nil, err
+	}
+	return r.setUp(ctx, j, w, tree, base)
+}
+
+// setupFor returns the configured setup, or else the one that the files call for.
+func (r *Run) setupFor(files fs.FS) (commands, from []string) {
+	if r.cfg.Setup != nil {
+		return r.cfg.Setup, nil
+	}
+	return toolchain.DetectSetup(files)
+}
+
+func (r *Run) setUp(ctx context.Context, j job, w *git.Worktree, tree, base string) (failure *core.Failure, err error) {
+	commands, from := r.setupFor(r.Repo.Files(tree))
+	if len(commands) == 0 {
+		return nil, nil
+	}
+	inputs, lockFiles := slices.Clone(commands), from
+	if from == nil {
+		lockFiles = toolchain.LockFiles
+	}
+	for _, file := range lockFiles {
+		id, _ := r.Repo.Resolve(tree + ":" + file)
+		inputs = append(inputs, id)
+	}
+	errFailed := errors.New("setup failed")
+	err = w.SetUp(fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(inputs, "\x00")))), func() (err error) {
+		for _, command := range commands {
+			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: setupRole}, base); err != nil || failure != nil {
+				return errors.Join(err, errFailed)
+			}
+		}
+		return nil
+	})
+	if failure == nil {
+		return nil, err
+	}
+	if from != nil {
+		failure.Output += "\nThat command was detected from " + strings.Join(from, " and ") + ". To choose another, or none, set setup in " + config.File + "."
+	}
+	return failure, nil
+}
+
+// surveyProject finds how the user's project differs from a bare worktree, and
+// says what ralph will do about that or what the user should.
+func (r *Run) surveyProject() (err error) {
+	if r.rules.Shared || r.cfg.Setup != nil && r.Branch == "" && len(r.checks) == 0 {
+		return nil
+	}
+	checkout := os.DirFS(r.Repo.Checkout)
+	r.Setup, r.SetupFrom = r.setupFor(r.Repo.Files("HEAD"))
+	for _, pattern := range r.cfg.Copy {
+		if matches, _ := fs.Glob(checkout, pattern); len(matches) == 0 {
+			r.Warnings = append(r.Warnings, "copy: nothing in the checkout matches "+pattern)
+		}
+	}
+	r.warnOfEnvFiles()
+
+	// With a setup, each worktree can have an environment of its own.
+	if r.python, err = toolchain.FindPython(r.Repo.Checkout, os.Getenv, r.Checks); len(r.cfg.Setup) > 0 {
+		err = nil
+	}
+	if len(r.python.Roots) > 0 {
+		r.Warnings = append(r.Warnings, "Python imports from your checkout ("+strings.Join(r.python.Roots, ", ")+"), so PYTHONPATH will point at each worktree instead")
+	}
+	return err
+}
+
+func (r *Run) warnOfEnvFiles() {
+	left := slices.DeleteFunc(r.Repo.IgnoredFiles(), func(file string) bool {
+		return !strings.HasPrefix(path.Base(file), ".env") || slices.ContainsFunc(r.cfg.Copy, func(pattern string) bool {
+			matched, _ := path.Match(pattern, file)
+			return matched || strings.HasPrefix(file, pattern+"/")
+		})
+	})
+	if len(left) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("worktrees lack %s that git ignores. If the project needs that, add to %s:\ncopy = %s",
+			text.Count(len(left), "settings file"), config.File, config.List(slices.Concat(r.cfg.Copy, left))))
+	}
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/runner"
+	"ralph/internal/text"
+)
+
+// hook runs pre-commit and commit-msg as `git commit` would: in a worktree with
+// the work staged on its base.
+func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
+	hooked := core.Hooked{On: j.On}
+	w, err := r.acquire(j)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, giveUp(w)) }()
+
+	base, staged := j.Onto, j.Onto
+	if work := j.it.Work; work != nil {
+		base, staged = work.Base, work.Commit
+	}
+	if hooked.Refusal, err = r.furnish(ctx, j, w, git.Layout{Commit: base, Tree: staged}, base); err != nil || hooked.Refusal != nil {
+		return hooked, err
+	}
+	if r.hooks.PreCommit && j.it.Work != nil {
+		if err := r.preCommit(ctx, j, w, &hooked); err != nil || hooked.Refusal != nil {
+			return hooked, err
+		}
+	}
+	if r.hooks.CommitMsg {
+		hooked.Message, err = withMessageFile(r.targetBranch().commitMessage(j), func(file string) (err error) {
+			hooked.Refusal, err = r.runCheck(ctx, j, w, r.hookCheck("commit-msg", file), base)
+			return err
+		})
+		if hooked.Refusal != nil {
+			hooked.Refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " + git.Outbox + "."
+		}
+	}
+	return hooked, err
+}
+
+func (r *Run) hookCheck(name string, args ...string) check {
+	return check{command: r.hooks.Command(name, args...), role: "hook", name: name}
+}
+
+func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *core.Hooked) error {
+	work := j.it.Work
+	before, err := r.Repo.TreeOf(work.Commit)
+	tree := before
+	// Many formatters fail the commit when they have had to rewrite a file, and
+	// pass the second time.
+	for try, last := 0, ""; err == nil && try < 2 && tree != last && (try == 0 || hooked.Refusal != nil); try++ {
+		last = tree
+		if hooked.Refusal, err = r.runCheck(ctx, j, w, r.hookCheck("pre-commit"), work.Base); err == nil {
+			tree, err = w.Restage()
+		}
+	}
+	if err == nil && tree != before {
+		if tree, err = r.planFile.withPlanOf(work.Base, tree); err == nil {
+			hooked.Work = &core.Work{Base: work.Base, Markers: work.Markers}
+			hooked.Work.Commit, hooked.Ref, err = r.Repo.Keep(r.scope.refs()+j.Task, work.Base, tree)
+		}
+	}
+	return err
+}
+
+// withMessageFile calls use with a file that holds the message, and returns what
+// it holds afterwards.
+func withMessageFile(message string, use func(file string) error) (string, error) {
+	f, err := os.CreateTemp("", "ralph-COMMIT_EDITMSG-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(f.Name()) }()
+	_, err = f.WriteString(message)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return "", err
+	}
+	if err := use(f.Name()); err != nil {
+		return "", err
+	}
+	edited, err := os.ReadFile(f.Name())
+	return string(edited), err
+}
+
+// commonMessages are tried, to be suggested, when commit-msg refuses the user's.
+var commonMessages = []string{"feat: {title}", "feat: {lowercase_title}"}
+
+// tryCommitMessage finds out before any turn is paid for whether commit-msg
+// would refuse what commit_message makes of a task.
+func (r *Run) tryCommitMessage(ctx context.Context, id, title string) error {
+	if !r.hooks.CommitMsg {
+		return nil
+	}
+	target := r.targetBranch()
+	try := func(pattern string) (result runner.Result, message string, err error) {
+		target.message = pattern
+		message = target.commitMessage(job{Began: core.Began{On: core.On{Task: id}}, it: core.Item{Spec: core.Spec{ID: id, Title: title}}})
+		_, err = withMessageFile(message, func(file string) (err error) {
+			result, err = runner.RunCommand(ctx, runner.Command{
+				ID: "try-" + rand.Text(), Dir: r.Repo.Checkout, Argv: []string{"sh", "-c", r.hooks.Command("commit-msg", file)}, Timeout: r.cfg.VerifyTimeout,
+			}, nil)
+			return err
+		})
+		return result, message, err
+	}
+	refused, message, err := try(r.cfg.CommitMessage)
+	if err != nil || refused.OK() {
+		return err
+	}
+	wayOut := "Set commit_message in " + config.File + " to a pattern that it accepts; {title}, {lowercase_title} and {id} are filled in"
+	for _, pattern := range commonMessages {
+		if result, _, err := try(pattern); err == nil && result.OK() {
+			wayOut = fmt.Sprintf("It accepts this, in %s:\ncommit_message = %q", config.File, pattern)
+			break
+		}
+	}
+	subject, _, _ := strings.Cut(message, "\n")
+	return fmt.Errorf("the commit-msg hook refuses %q, the subject for %s:\n%s\n%s", subject, id, text.Tail(strings.TrimSpace(refused.Tail), 1000), wayOut)
+}

@@ -1,0 +1,66 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/text"
+)
+
+// Hooks are the user's commit hooks. commit-tree runs none, so ralph does.
+type Hooks struct {
+	Dir                  string
+	PreCommit, CommitMsg bool
+}
+
+// Hooks finds the hooks as git would from the user's checkout. A relative
+// core.hooksPath is taken from there, since a worktree lacks an ignored folder.
+func (r *Repo) Hooks() Hooks {
+	dir, _ := r.shell.line("config", "--type=path", "--get-all", "core.hooksPath")
+	dir = lastOwnValue(dir)
+	switch {
+	case dir == "":
+		dir = filepath.Join(r.Common, "hooks")
+	case !filepath.IsAbs(dir):
+		dir = filepath.Join(r.Checkout, dir)
+	}
+	runnable := func(name string) bool {
+		info, err := os.Stat(filepath.Join(dir, name))
+		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+	}
+	return Hooks{dir, runnable("pre-commit"), runnable("commit-msg")}
+}
+
+// lastOwnValue skips the final value, with which ralph turns hooks off for its
+// own commands.
+func lastOwnValue(values string) string {
+	lines := strings.Split(values, "\n")
+	if len(lines) < 2 {
+		return ""
+	}
+	return lines[len(lines)-2]
+}
+
+// Any reports whether there is a hook to run.
+func (h Hooks) Any() bool { return h.PreCommit || h.CommitMsg }
+
+// Command returns the shell command that runs a hook in the current worktree.
+func (h Hooks) Command(name string, args ...string) string {
+	return "GIT_EDITOR=: " + text.Quote(append([]string{"git", "-c", "core.hooksPath=" + h.Dir, "hook", "run", name, "--"}, args...)...)
+}
+
+// Restage takes into the index what a hook has done to the files that are in
+// it, and returns its tree.
+func (w *Worktree) Restage() (string, error) {
+	sh := w.shell().withConfig(durably...)
+	if err := sh.run("add", "--update"); err != nil {
+		return "", err
+	}
+	return sh.line("write-tree")
+}
+
+// Keep saves a tree as work on base, under a new ref below owner.
+func (r *Repo) Keep(owner, base, tree string) (commit, ref string, err error) {
+	return r.shell.withConfig(durably...).keep(Claim{Owner: owner, Base: base}, tree, "")
+}

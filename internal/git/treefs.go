@@ -1,0 +1,62 @@
+package git
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+)
+
+// Files returns the files of a commit or tree, with no checkout.
+func (r *Repo) Files(tree string) fs.FS { return treeFS{r, tree} }
+
+type treeFS struct {
+	repo *Repo
+	tree string
+}
+
+func (t treeFS) read(op, name string) (id string, data []byte, err error) {
+	id, data, err = t.repo.objects.ask("contents", t.tree+":"+strings.TrimPrefix(path.Clean("/"+name), "/"))
+	if err == nil && id == "" {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return "", nil, &fs.PathError{Op: op, Path: name, Err: err}
+	}
+	return id, data, nil
+}
+
+func (t treeFS) Open(name string) (fs.File, error) {
+	_, data, err := t.read("open", name)
+	if err != nil {
+		return nil, err
+	}
+	return treeFile{bytes.NewReader(data), path.Base(name)}, nil
+}
+
+// ReadDir lists names alone, which is all that fs.Glob needs of a last element.
+func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
+	id, data, err := t.read("readdir", name)
+	if err != nil {
+		return nil, err
+	}
+	for name := range treeEntries(data, len(id)/2) {
+		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), name}))
+	}
+	return entries, nil
+}
+
+// treeFile is an open file, and its own fs.FileInfo.
+type treeFile struct {
+	*bytes.Reader
+	name string
+}
+
+func (f treeFile) Stat() (fs.FileInfo, error) { return f, nil }
+func (f treeFile) Close() error               { return nil }
+func (f treeFile) Name() string               { return f.name }
+func (f treeFile) Mode() fs.FileMode          { return fs.ModeIrregular }
+func (f treeFile) ModTime() time.Time         { return time.Time{} }
+func (f treeFile) IsDir() bool                { return false }
+func (f treeFile) Sys() any                   { return nil }

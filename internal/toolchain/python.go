@@ -1,0 +1,165 @@
+package toolchain
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Python is the user's Python environment, as it bears on a worktree.
+//
+// A virtualenv with an editable install imports from the user's checkout,
+// wherever it is run. Tests in a worktree would then pass or fail on the wrong
+// code, so the same folders of the worktree go ahead of it on PYTHONPATH.
+type Python struct {
+	// Roots are the import roots that lie in the checkout, relative to it.
+	Roots []string
+	// Venv is the checkout's own virtualenv, if the user has not activated one.
+	Venv string
+
+	checkout string
+	getenv   func(string) string
+}
+
+// FindPython looks at every environment that the given commands might use.
+func FindPython(checkout string, getenv func(string) string, commands []string) (Python, error) {
+	p := Python{checkout: checkout, getenv: getenv}
+	for _, name := range []string{"venv", ".venv"} {
+		if dir := filepath.Join(checkout, name); isVenv(dir) && getenv("VIRTUAL_ENV") == "" {
+			p.Venv = dir
+		}
+	}
+	prefixes := []string{p.Venv, getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), filepath.Join(getenv("HOME"), ".local")}
+	for _, bin := range filepath.SplitList(getenv("PATH")) {
+		prefixes = append(prefixes, filepath.Dir(bin))
+	}
+	for _, match := range programInBin.FindAllStringSubmatch(os.Expand(strings.Join(commands, " "), getenv), -1) {
+		prefixes = append(prefixes, match[1])
+	}
+	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
+		if err := p.readPrefix(prefix); err != nil {
+			return p, err
+		}
+	}
+	for _, dir := range filepath.SplitList(getenv("PYTHONPATH")) {
+		p.addRoot(dir)
+	}
+	return p, nil
+}
+
+var (
+	programInBin = regexp.MustCompile(`(/[^\s"';&|]+)/bin/`)
+	// setuptools maps packages to folders in a generated finder; other build
+	// tools call map_module.
+	finderMapping = regexp.MustCompile(`(?m)^MAPPING\b.*$|map_module\(.*\)`)
+	mappedPackage = regexp.MustCompile(`['"]([\w.]+)['"][:,] *['"](/[^'"]*)['"]`)
+)
+
+func (p *Python) readPrefix(prefix string) error {
+	if !filepath.IsAbs(prefix) {
+		return nil
+	}
+	root := os.DirFS(prefix)
+	for _, pattern := range []string{"*.pth", "__editable__*.py", "_editable_impl_*.py"} {
+		files, _ := fs.Glob(root, "lib/python*/*-packages/"+pattern)
+		for _, file := range files {
+			data, _ := fs.ReadFile(root, file) // what Python cannot read, it does not use
+			if filepath.Ext(file) == ".pth" {
+				for line := range strings.Lines(string(data)) {
+					p.addRoot(strings.TrimSpace(line))
+				}
+			} else if err := p.readFinder(prefix, string(data)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Python) readFinder(prefix, source string) error {
+	for _, m := range mappedPackage.FindAllStringSubmatch(strings.Join(finderMapping.FindAllString(source, -1), "\n"), -1) {
+		name, dir := m[1], strings.TrimSuffix(strings.TrimSuffix(m[2], "/__init__.py"), ".py")
+		if _, inside := p.relative(dir); !inside {
+			continue
+		}
+		root, ok := strings.CutSuffix(dir, "/"+strings.ReplaceAll(name, ".", "/"))
+		if !ok {
+			return fmt.Errorf("%s has an editable install of %s that points at your checkout, so tests in a worktree would import the wrong code.\n"+
+				"Give each worktree an environment of its own, in .ralph/config.toml:\n"+
+				"setup = [\"python3 -m venv .venv && .venv/bin/pip install -e . pytest\"]\nverify = [\".venv/bin/python -m pytest\"]", prefix, name)
+		}
+		p.addRoot(root)
+	}
+	return nil
+}
+
+func (p *Python) relative(dir string) (string, bool) {
+	if !filepath.IsAbs(dir) {
+		return "", false
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	rel, err := filepath.Rel(p.checkout, dir)
+	return rel, err == nil && filepath.IsLocal(rel) && !strings.Contains(rel, "site-packages")
+}
+
+func (p *Python) addRoot(dir string) {
+	if rel, inside := p.relative(dir); inside && !slices.Contains(p.Roots, rel) {
+		p.Roots = append(p.Roots, rel)
+	}
+}
+
+func isVenv(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "pyvenv.cfg"))
+	return err == nil
+}
+
+// Env returns what an agent or a check in a worktree needs in its environment.
+// An entry with no "=" removes a variable.
+func (p Python) Env(worktree string) (env []string) {
+	if p.getenv == nil || worktree == p.checkout {
+		return nil
+	}
+	var imports []string
+	for _, root := range p.Roots {
+		imports = append(imports, filepath.Join(worktree, root))
+	}
+	if imports != nil {
+		others := slices.DeleteFunc(filepath.SplitList(p.getenv("PYTHONPATH")), func(dir string) bool {
+			_, inside := p.relative(dir)
+			return inside
+		})
+		env = append(env, "PYTHONPATH="+strings.Join(append(imports, others...), ":"))
+	}
+	switch own := filepath.Join(worktree, ".venv"); {
+	case isVenv(own):
+		return append(append(env, p.withoutUsersVenv(own+"/bin")...), "VIRTUAL_ENV="+own)
+	case p.Venv != "":
+		// With no VIRTUAL_ENV, uv and Poetry do not take it for theirs to change.
+		return append(env, "PATH="+p.Venv+"/bin:"+p.getenv("PATH"))
+	}
+	return env
+}
+
+// SetupEnv returns what keeps setup from altering the user's own environment:
+// pip, uv and Poetry see no virtualenv of theirs, and husky leaves git's config alone.
+func (p Python) SetupEnv() []string {
+	env := []string{"HUSKY=0", "CI=true", "PIP_REQUIRE_VIRTUALENV=true", "POETRY_VIRTUALENVS_CREATE=true"}
+	if p.getenv == nil {
+		return env
+	}
+	return append(env, p.withoutUsersVenv()...)
+}
+
+func (p Python) withoutUsersVenv(ahead ...string) []string {
+	path := slices.DeleteFunc(filepath.SplitList(p.getenv("PATH")), func(bin string) bool { return isVenv(filepath.Dir(bin)) })
+	return []string{
+		"PATH=" + strings.Join(append(ahead, path...), ":"), "POETRY_VIRTUALENVS_IN_PROJECT=true",
+		"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON",
+	}
+}
