@@ -214,6 +214,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Branch != "" {
 		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
 	}
+	if len(t.Final) > 0 {
+		rows = append(rows, [2]string{"at the end", strings.Join(t.Final, "; ")})
+	}
 	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
 
 	banner := out.Paint(view.Bold, text.Clean(title)) + "\n"

@@ -105,7 +105,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Undo:
 		p.say(it.ID, view.Yellow, "to be undone")
 	case core.Landed:
-		if s.Run.Branch == "" { // nothing was committed
+		if s.Run.Branch == "" || it.Checkpoint && it.ReadOnly { // nothing was committed
 			p.say(it.ID, view.Green, "done: %s (%s)", it.Title, tally(s))
 			break
 		}

@@ -41,9 +41,13 @@ func (b *branchTarget) tip() (string, error) {
 	return tip, err
 }
 
+// makesNoCommit reports whether an item only has the tip checked: for the
+// classic loop's last word, or for verify_final.
+func makesNoCommit(j job) bool { return j.it.Work == nil && (j.it.Final || j.Task == finalID) }
+
 func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 	c := core.Candidate{Onto: j.Onto, Files: files, Target: b.name}
-	if j.it.Final && j.it.Work == nil { // the loop's last word, and nothing to commit
+	if makesNoCommit(j) {
 		c.Commit, c.Tree = j.Onto, files
 		return c, nil
 	}

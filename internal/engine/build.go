@@ -109,6 +109,9 @@ func (r *Run) follow(path string) error {
 	r.Plan, r.scope = path, r.scopeOf(planKind, withTag(path, r.flags.Tag))
 	r.planFile = r.openPlan(path, r.Branch, r.flags)
 	r.source = &planSource{file: r.planFile, approveAll: r.cfg.Approval == "always"}
+	if tasks, ok := r.source.(*planSource); ok && len(r.cfg.VerifyFinal) > 0 && !r.flags.NoVerify && !r.rules.Passive && r.rules.Only == "" {
+		r.source, r.Final = &finalSource{planSource: tasks, commands: r.cfg.VerifyFinal}, r.cfg.VerifyFinal
+	}
 	r.target = r.targetBranch()
 
 	tip, err := r.Repo.Tip(r.Branch)

@@ -91,6 +91,9 @@ func (r *Run) projectChecks(onto string) []check {
 
 // checksFor returns an item's checks, for its work on top of a commit.
 func (r *Run) checksFor(def item, onto string) []check {
+	if def.ID == finalID { // the others have passed on this very commit
+		return withChecks(nil, def.Verify, false)
+	}
 	checks := withChecks(r.projectChecks(onto), def.Verify, false)
 	if len(checks) == 0 && !def.ReadOnly {
 		return withChecks(nil, r.standIns, false)
@@ -106,7 +109,7 @@ func (r *Run) refuseUnchecked() error {
 	case core.Visit, core.Presence:
 		return nil
 	}
-	if len(r.checks) > 0 || r.flags.NoVerify || r.cfg.Verify != nil {
+	if len(r.checks) > 0 || r.trying || r.flags.NoVerify || r.cfg.Verify != nil {
 		return nil
 	}
 	if r.planFile == nil || len(r.planFile.parsed.Tasks) == 0 {

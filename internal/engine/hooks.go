@@ -19,6 +19,9 @@ import (
 // the work staged on its base.
 func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 	hooked := core.Hooked{On: j.On}
+	if makesNoCommit(j) {
+		return hooked, nil
+	}
 	w, err := r.acquire(j)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (p *Project) Job(words string, flags Flags) (*Run, error) {
 	if _, err := p.promptFile(buildPrompt)(); err != nil {
 		return nil, err
 	}
-	if err := r.preflight(); err != nil {
+	if err := r.preflight(context.Background()); err != nil {
 		return nil, err
 	}
 	r.Warnings = warnings

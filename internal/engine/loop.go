@@ -32,6 +32,7 @@ type loop struct {
 	// A switch to interactive mode is confirmed only when there are none.
 	starting    *atomic.Int32
 	unconfirmed []int64
+	decided     bool // the last pass made a decision
 	occupied    bool // a person is in some workspace
 }
 
@@ -62,6 +63,9 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 			return errors.Join(err, r.abandon())
 		}
 		idle := len(r.inFlight) == 0
+		if idle && r.decided { // a verdict may give the source more work
+			continue
+		}
 		if idle && (!r.Wait || !r.state.AwaitsPerson()) {
 			return nil
 		}
@@ -112,7 +116,9 @@ func (r *Run) advance(stirred bool) error {
 	}
 
 	due := r.leftInFlight()
+	r.decided = false
 	for e := r.state.Next(); e != nil; e = r.state.Next() {
+		r.decided = true
 		began, ok := e.(core.Began)
 		if !ok {
 			r.record(e)

@@ -118,6 +118,7 @@ type Terms struct {
 	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
 	Setup       []string `json:"setup,omitempty"`
 	SetupFrom   []string `json:"-"`
+	Final       []string `json:"verify_final,omitempty"`
 	Parallel    int      `json:"max_parallel_turns"`
 	Attempts    int      `json:"max_attempts"`
 	Remote      string   `json:"push_to,omitempty"`

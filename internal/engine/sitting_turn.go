@@ -105,7 +105,7 @@ func (s *Sitting) run(ctx context.Context, m Message, intent core.Intent, observ
 		if err != nil {
 			return nil, nil, err
 		}
-		r.baselines.vouch(tip)
+		r.baselines.vouch(tip, r.Checks)
 	}
 	defer r.Close()
 	if err := r.Start(ctx); err != nil {

@@ -60,8 +60,12 @@ func (t TaskStatus) Label() string {
 // CountTasks counts the plan's tasks by how they stand.
 func CountTasks(state *core.State) (c Counts) {
 	for _, id := range state.Order {
+		it := state.Items[id]
+		if isHidden(it) {
+			continue
+		}
 		c.Total++
-		switch it := state.Items[id]; {
+		switch {
 		case it.Mark == core.Done:
 			c.Done++
 		case it.Mark == core.Skipped:
@@ -81,9 +85,11 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 			status.Format, status.Warnings = file.parsed.Format, file.parsed.Warnings
 		}
 	}
-	status.Tasks = make([]TaskStatus, len(state.Order))
-	for i, id := range state.Order {
-		status.Tasks[i] = StatusOfTask(state, state.Items[id])
+	status.Tasks = make([]TaskStatus, 0, len(state.Order))
+	for _, id := range state.Order {
+		if it := state.Items[id]; !isHidden(it) {
+			status.Tasks = append(status.Tasks, StatusOfTask(state, it))
+		}
 	}
 	status.Resume = resumeCommand(state)
 	return status
