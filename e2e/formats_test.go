@@ -82,6 +82,7 @@ func TestBySectionTicksEveryCopyAndIsUndone(t *testing.T) {
 	equal(t, "after the undo", p.standings(), "phase-1=done phase-2=ready")
 	equal(t, "committed", p.sh("git show HEAD:"+path)+"\n", strings.Replace(ticked, "[x] T003", "[ ] T003", 1))
 	equal(t, "tasks, asked for by task", p.status("--by", "task").Counts.Total, 3)
+	p.ralph(0, "task", "add", "Ship", "--json").says(`"id":`, `"T004"`)
 	p.ralph(2, "build", "--by", "phase").says("use task or section")
 }
 
@@ -112,6 +113,15 @@ func TestCheckpointGetsATurnOnlyIfChecksFail(t *testing.T) {
 	equal(t, "attempts of the second", built.Tasks[1].Attempts, 0)
 	equal(t, "its commit", p.sh("git show --format= --name-only"), path)
 	equal(t, "standings", p.standings(), "1=done 2=done")
+}
+
+func TestCheckpointThatIsRewordedGetsATurn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"TODO.md": "- [ ] 1. Store\n- [ ] 2. Checkpoint\n"})
+	p.ralph(0, "build", "--no-verify", "--only", "1")
+	p.write(files{"TODO.md": "- [x] 1. Store\n- [ ] 2. Search\n"})
+	p.ralph(0, "build", "--no-verify")
+	equal(t, "turns", p.turns(), "1.1 2.1")
 }
 
 func TestSeveralPlansAreListedOrAskedAbout(t *testing.T) {

@@ -44,6 +44,7 @@ func (a *app) taskAdd() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		board = board.As(engine.Reading{By: engine.ByTask}) // by section, the new task is only a step
 		return a.acknowledge(board, id, "Added "+id+" to "+board.Path+".")
 	})
 }

@@ -158,6 +158,9 @@ func (s *State) respecify(spec Spec) {
 	case spec.Mark != Done:
 		it.Undo = false
 	}
+	if spec.Checkpoint != it.Checkpoint && it.Turn == nil && it.Work == nil && it.Step != StepLand {
+		it.Worked = spec.untouched().Worked
+	}
 	if !slices.Equal(spec.Verify, it.Verify) && it.Step != StepLand {
 		it.Passed, it.Candidate = "", nil
 	}
