@@ -25,7 +25,8 @@ var toolsDir = func() string {
 }()
 
 // Need returns a program's absolute path. Without the program it skips the test,
-// or fails it when CI is set. Agents and node come only from the pinned install.
+// or fails it when CI is set. Agents, Node, pnpm, Python and uv come only from the
+// pinned install.
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := locate(program)
@@ -42,8 +43,13 @@ func locate(program string) (string, error) {
 	if agent, ok := agents[program]; ok {
 		return pinned("agents", "node_modules/"+agent.program)
 	}
-	if program == "node" {
+	switch program {
+	case "node":
 		return pinned("conda", "bin/node")
+	case "pnpm":
+		return pinned("pnpm", "node_modules/.bin/pnpm")
+	case "python3", "uv":
+		return pinned("python", "bin/"+program)
 	}
 	return exec.LookPath(program)
 }
