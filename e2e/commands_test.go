@@ -159,7 +159,7 @@ func TestCommandsWorkFromAnywhereAndMeanTheLastPlan(t *testing.T) {
 
 func TestInitWritesAConfigOnceAndDoctorSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"go.mod": "module m\n"})
+	p := newProject(t, files{"go.mod": "module m\n", "m.go": "package m\n"})
 	p.sh("rm -r .ralph")
 	equal(t, "ok", p.ralph(2, "doctor", "--json").object().OK, false)
 	p.ralph(2, "doctor").says("FAIL agent", "go test ./...")

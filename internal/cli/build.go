@@ -211,6 +211,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if setup := t.DescribeSetup(); setup != "" {
 		rows = append(rows, [2]string{"setup", setup})
 	}
+	if imports := t.DescribeImports(); imports != "" {
+		rows = append(rows, [2]string{"python", imports})
+	}
 	if t.Branch != "" {
 		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
 	}

@@ -156,6 +156,8 @@ func (p *progress) announce(s *core.State, it *core.Item) {
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
 	}
 	switch {
+	case standing.Status == core.Failed && it.Attempts == 0:
+		p.say(it.ID, view.Red, "failed")
 	case standing.Status == core.Failed:
 		p.say(it.ID, view.Red, "failed after %s", text.Count(it.Attempts, "attempt"))
 	case p.waits && standing.Cause == core.Checkout:

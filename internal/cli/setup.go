@@ -119,6 +119,9 @@ func (a *app) doctor() *cobra.Command {
 					shown = len(findings)
 				}
 				if !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK && f.Name != "agent" && f.Name != "hooks" }) {
+					if !a.json {
+						a.err.Hang("...   trial     ", "running setup and the checks in a fresh worktree")
+					}
 					findings = append(findings, project.Trial(ctx, stop))
 				}
 			}

@@ -93,7 +93,7 @@ func (a *app) verdict(report engine.Report) (code int, problem string) {
 	if report.Push != nil {
 		wayOut := "To try again: ralph build --push"
 		if errors.Is(report.Push, engine.ErrPushRefused) {
-			wayOut = "To push them on a branch of their own: ralph build --push --branch NAME"
+			wayOut = "To push them on a branch of their own:\n" + text.Quote("git", "branch", "NAME", report.Status.Branch) + " && " + report.Status.Resume + " --branch NAME"
 		}
 		problem = strings.TrimSpace(fmt.Sprintf("%s\n%v\nThe commits are safe on %s. %s", problem, report.Push, report.Status.Branch, wayOut))
 		if code != exitLimit {

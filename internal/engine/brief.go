@@ -34,6 +34,9 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 	} else {
 		addTask(&c, it, commands)
 	}
+	if len(r.Imports) > 0 {
+		c.Add("Python", "The Python environment is the user's own, and already imports from this folder. Install nothing into it: `pip install -e .` would break it for them.")
+	}
 	addConflicts(&c, it)
 	c.Add("What the user has said before", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
 	if it.Message != "" {

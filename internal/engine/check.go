@@ -52,9 +52,8 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 		})
 	}
 	// No turn could mend this, so it stops the run and spends no attempt.
-	if err == nil && failed.unstartable && (failed.Preexisting || !failed.project && missingProgram(failed.command, r.python.Env(w.Path)) != "") {
-		err = fmt.Errorf("the check %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy; `ralph doctor` tries them",
-			text.Line(failed.command, 200), text.Tail(failed.Output, 500))
+	if err == nil && failed.unstartable && (failed.Preexisting || j.Task == finalID || !failed.project && missingProgram(failed.command, r.python.Env(w.Path)) != "") {
+		err = failed.cannotStart()
 	}
 	return core.Checked{On: j.On, Failure: &failed.Failure}, err
 }
@@ -78,11 +77,19 @@ type failedCheck struct {
 	unstartable bool
 }
 
+func (f *failedCheck) cannotStart() error {
+	return fmt.Errorf("the %s %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy; `ralph doctor` tries them",
+		f.role, cmp.Or(f.name, text.Line(f.command, 200)), strings.TrimSpace(text.Tail(f.Output, 500)))
+}
+
 // checkCommit stops at the first check to fail, and returns it. Each retry of
 // one starts from a clean tree again.
 func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit string, checks []check) (failed *failedCheck, err error) {
 	base := j.it.Candidate.Onto
 	tree, err := r.Repo.TreeOf(commit)
+	if commit == j.it.Candidate.Commit { // a tick explains no change of verdict
+		tree = j.it.Candidate.Files
+	}
 	retries := map[string]int{}
 	for err == nil {
 		if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
@@ -115,6 +122,9 @@ func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, bas
 	if failed == nil {
 		return nil, err
 	}
+	if failed.unstartable && c.role == hookRole { // every task's turns would be spent on it
+		return nil, failed.cannotStart()
+	}
 	return &failed.Failure, err
 }
 
@@ -126,7 +136,7 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 	}
 	env, began := r.environment(j, w.Path, base), time.Now()
 	if c.role == setupRole {
-		env = append(env, r.python.SetupEnv()...)
+		env = append(env, r.python.SetupEnv(w.Path)...)
 	}
 	result, err := runner.RunCommand(ctx, runner.Command{
 		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog), Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,12 +14,13 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/toolchain"
 )
 
 // check is a shell command that judges a tree.
 type check struct {
 	command string
-	role    string // "check", "hook" or setupRole, for messages
+	role    string // "check", hookRole or setupRole, for messages
 	name    string // for messages, if the command would say too much
 	project bool   // it judges every item, so it should pass on the branch too
 	script  []byte // the user's validateScript, which command runs
@@ -26,11 +28,12 @@ type check struct {
 
 const (
 	setupRole      = "setup"
+	hookRole       = "hook"
 	validateScript = ".ralph/validate.sh"
 )
 
 var errNoChecks = errors.New("no checks are set and none were detected, so ralph could not tell good work from bad.\n" +
-	"Name one with --verify 'make test' or with verify in " + config.File + ",\nor land work unchecked with --no-verify")
+	"Name one with --verify 'make test' or with verify in " + config.File + ",\ngive the plan's first task a verify line, or land work unchecked with --no-verify")
 
 // chooseChecks pins the project's checks as the user's checkout defines them.
 func (r *Run) chooseChecks() error {
@@ -143,17 +146,43 @@ func missingProgram(command string, env []string) string {
 	return program
 }
 
+// noWorktree stands for a worktree that has no virtualenv yet.
+const noWorktree = os.DevNull
+
 // refuseMissingTools finds a setup or a check that this machine cannot start.
 func (r *Run) refuseMissingTools() error {
-	for _, command := range r.Setup {
-		if program := missingProgram(command, r.python.SetupEnv()); program != "" {
-			return fmt.Errorf("the setup %q cannot start: %s is not on the PATH.\nInstall it, or set setup in %s", command, program, config.File)
+	return cmp.Or(r.refuseMissingSetup(), r.refuseMissingChecks())
+}
+
+func (r *Run) refuseMissingSetup() error {
+	for i, command := range r.Setup {
+		if i > 0 && r.SetupFrom == nil { // the commands before may provide it
+			break
+		}
+		switch program := missingProgram(command, r.python.SetupEnv(noWorktree)); {
+		case program == "":
+		case missingProgram(command, nil) == "":
+			return fmt.Errorf("the setup %q cannot start: %s is only in your virtualenv, which setup may not alter.\nIn %s, set setup = [], or give each worktree its own:\n%s",
+				command, program, config.File, toolchain.OwnVenvRecipe)
+		default:
+			return fmt.Errorf("the setup %q cannot start: %s is not on the PATH.\nInstall it, or set setup in %s; [] means none", command, program, config.File)
 		}
 	}
-	for _, command := range r.Checks {
-		// Setup may provide it, in the worktree's own virtualenv.
-		if program := missingProgram(command, r.python.Env("")); program != "" && len(r.Setup) == 0 {
-			return fmt.Errorf("the check %q cannot start: %s is not on the PATH.\nInstall it, or name another check with --verify", command, program)
+	return nil
+}
+
+var relativeVenv = regexp.MustCompile(`^(?:\./)?(\.?venv)/bin/`)
+
+func (r *Run) refuseMissingChecks() error {
+	if toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the worktree's own virtualenv may provide them
+		return nil
+	}
+	for _, command := range slices.Concat(r.Checks, r.Final) {
+		if program := missingProgram(command, r.python.Env(noWorktree)); program != "" {
+			return fmt.Errorf("the check %q cannot start: %s is not on the PATH.\nInstall it, or name another check in %s", command, program, config.File)
+		}
+		if m := relativeVenv.FindStringSubmatch(command); m != nil && !r.rules.Shared && len(r.Setup) == 0 && !slices.Contains(r.cfg.Copy, m[1]) {
+			return fmt.Errorf("the check %q cannot start: worktrees have no %s.\nWrite it as %q, and your virtualenv is used", command, m[1], strings.TrimPrefix(command, m[0]))
 		}
 	}
 	return nil

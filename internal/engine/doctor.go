@@ -57,14 +57,21 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	detail, err := r.examinePlan()
 	note("plan", detail, err)
 
+	r.Final = cfg.VerifyFinal
+	r.rules.Panes, r.rules.Shared = cfg.Runner == "tmux", cfg.Workspace == "shared"
 	if err = r.chooseChecks(); err == nil {
-		err = cmp.Or(r.refuseUnchecked(), r.surveyProject(), r.refuseMissingTools())
+		err = cmp.Or(r.refuseUnchecked(), r.surveyProject(), r.refuseMissingChecks())
+	}
+	if imports := r.DescribeImports(); imports != "" {
+		note("python", imports, nil)
+	}
+	if len(r.Setup) > 0 {
+		note("setup", r.DescribeSetup(), r.refuseMissingSetup())
 	}
 	note("checks", strings.Join(append([]string{r.DescribeChecks()}, r.Warnings...), "\n"), err)
 	if r.hooks = p.Repo.Hooks(); r.hooks.Any() {
-		note("hooks", "those in "+r.hooks.Dir+" run before the checks", r.preflightMessage(ctx))
+		note("hooks", strings.TrimPrefix(r.hooks.Dir, p.Repo.Checkout+"/")+", run before the checks", r.preflightMessage(ctx))
 	}
-	r.rules.Panes, r.rules.Shared = cfg.Runner == "tmux", cfg.Workspace == "shared"
 	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
 	return findings
 }
@@ -126,6 +133,14 @@ func (t Terms) DescribeSetup() string {
 		return strings.Join(t.Setup, "; ") + " (detected from " + strings.Join(t.SetupFrom, ", ") + ")"
 	}
 	return strings.Join(t.Setup, "; ")
+}
+
+// DescribeImports says what is done about an editable Python install, or returns "".
+func (t Terms) DescribeImports() string {
+	if len(t.Imports) == 0 {
+		return ""
+	}
+	return "imports from each worktree, in place of your checkout (" + strings.Join(t.Imports, ", ") + ")"
 }
 
 // Init writes a config for the project, unless it has one, and reports whether it did.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ralph/internal/core"
 	"ralph/internal/plan"
@@ -14,6 +15,8 @@ import (
 // finalID is the item that runs verify_final. It is no task of the plan, gets no
 // turn and makes no commit, so people see it only if it fails.
 const finalID = "verify_final"
+
+const repairTitle = "Repair the final checks, which fail at "
 
 func isHidden(it *core.Item) bool { return it.ID == finalID && !it.Failed }
 
@@ -29,15 +32,17 @@ type finalSource struct {
 
 func (s *finalSource) items(state *core.State) ([]item, error) {
 	var repairErr error
-	if it := state.Items[finalID]; it != nil && it.Mark == core.Open && it.Failed && s.repaired != state.Tip {
+	if it := state.Items[finalID]; it != nil && it.Mark == core.Open && it.Failed && s.repaired != state.Tip && state.Run.Stop == nil {
 		s.repaired = state.Tip
-		_, repairErr = s.file.propose(plan.Draft{
-			Title:  fmt.Sprintf("Repair the final checks, which fail at %.7s", state.Tip),
-			Body:   it.Failure.Summary + "\n\n" + prompt.Fence(text.Tail(it.Failure.Output, evidenceSize/2)),
-			Verify: s.commands, Needs: []string{},
-		})
+		repairErr = s.addRepair(it.Failure)
 	}
 	tasks, err := s.planSource.items(state)
+	for i := range tasks {
+		if task := &tasks[i]; strings.HasPrefix(task.Title, repairTitle) {
+			// The failure may have been a flake, and not every format can hold a check.
+			task.MayNotChange, task.Verify = true, commandsOf(withChecks(nil, slices.Concat(task.Verify, s.commands), false))
+		}
+	}
 	if tasks != nil {
 		s.tasks = tasks
 	}
@@ -49,6 +54,18 @@ func (s *finalSource) items(state *core.State) ([]item, error) {
 		return s.tasks, errors.Join(err, repairErr)
 	}
 	return append(slices.Clone(s.tasks), item{Spec: spec, kind: "build"}), errors.Join(err, repairErr)
+}
+
+// addRepair writes as much of the task as the plan's format can hold.
+func (s *finalSource) addRepair(failure *core.Failure) (err error) {
+	title := fmt.Sprintf("%s%.7s", repairTitle, s.repaired)
+	body := failure.Summary + "\n\n" + prompt.Fence(text.Tail(failure.Output, evidenceSize/2))
+	for _, draft := range []plan.Draft{{Title: title, Body: body, Verify: s.commands}, {Title: title, Body: body}, {Title: title}} {
+		if _, err = s.file.propose(draft); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // finalSpec returns the final item if it is due, or else an empty spec.

@@ -96,27 +96,53 @@ func (r *Run) surveyProject() (err error) {
 			r.Warnings = append(r.Warnings, "copy: nothing in the checkout matches "+pattern)
 		}
 	}
-	r.warnOfEnvFiles()
-
-	// With a setup, each worktree can have an environment of its own.
-	if r.python, err = toolchain.FindPython(r.Repo.Checkout, os.Getenv, r.Checks); len(r.cfg.Setup) > 0 {
-		err = nil
+	if r.python, err = r.findPython(); toolchain.MakesVenv(r.Setup) {
+		err = nil // each worktree has an install of its own
+	} else {
+		r.Imports = r.python.Roots
 	}
-	if len(r.python.Roots) > 0 {
-		r.Warnings = append(r.Warnings, "Python imports from your checkout ("+strings.Join(r.python.Roots, ", ")+"), so PYTHONPATH will point at each worktree instead")
-	}
-	return err
+	r.warnOfIgnoredFiles()
+	return cmp.Or(err, strayInstall(r.python))
 }
 
-func (r *Run) warnOfEnvFiles() {
+func (r *Run) findPython() (toolchain.Python, error) {
+	return toolchain.FindPython(r.Repo.Checkout, r.pool.Dir, os.Getenv, slices.Concat(r.Checks, r.Final))
+}
+
+func strayInstall(python toolchain.Python) error {
+	if python.Stray == "" {
+		return nil
+	}
+	return fmt.Errorf("%s imports from one of ralph's worktrees, where an agent has installed the project.\nPoint it at your checkout again: pip install -e .", python.Stray) //nolint:staticcheck // the full stop is pip's argument
+}
+
+// warnOfStrayInstall says so if an agent of this run has repointed the user's Python.
+func (r *Run) warnOfStrayInstall() {
+	if len(r.Imports) == 0 {
+		return
+	}
+	if python, _ := r.findPython(); python.Stray != "" {
+		r.observer.Notice(strayInstall(python).Error())
+	}
+}
+
+// mayBeNeeded picks out the ignored files that a project often cannot run
+// without: settings, and generated Python modules.
+func (r *Run) mayBeNeeded(file string) bool {
+	isModule := path.Ext(file) == ".py" || path.Ext(file) == ".so"
+	return strings.HasPrefix(path.Base(file), ".env") ||
+		isModule && slices.ContainsFunc(r.Imports, func(root string) bool { return root == "." || strings.HasPrefix(file, root+"/") })
+}
+
+func (r *Run) warnOfIgnoredFiles() {
 	left := slices.DeleteFunc(r.Repo.IgnoredFiles(), func(file string) bool {
-		return !strings.HasPrefix(path.Base(file), ".env") || slices.ContainsFunc(r.cfg.Copy, func(pattern string) bool {
+		return !r.mayBeNeeded(file) || slices.ContainsFunc(r.cfg.Copy, func(pattern string) bool {
 			matched, _ := path.Match(pattern, file)
 			return matched || strings.HasPrefix(file, pattern+"/")
 		})
 	})
 	if len(left) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("worktrees lack %s that git ignores. If the project needs that, add to %s:\ncopy = %s",
-			text.Count(len(left), "settings file"), config.File, config.List(slices.Concat(r.cfg.Copy, left))))
+			text.Count(len(left), "file"), config.File, config.List(slices.Concat(r.cfg.Copy, left))))
 	}
 }

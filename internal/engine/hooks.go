@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"ralph/internal/config"
@@ -41,10 +42,12 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 		}
 	}
 	if r.hooks.CommitMsg {
-		hooked.Message, err = withMessageFile(r.targetBranch().commitMessage(j), func(file string) (err error) {
+		message := r.targetBranch().commitMessage(j)
+		hooked.Message, err = withMessageFile(message, func(file string) (err error) {
 			hooked.Refusal, err = r.runCheck(ctx, j, w, r.hookCheck("commit-msg", file), base)
 			return err
 		})
+		hooked.Message = keepTrailers(hooked.Message, message)
 		if hooked.Refusal != nil {
 			hooked.Refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " + git.Outbox + "."
 		}
@@ -53,7 +56,7 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 }
 
 func (r *Run) hookCheck(name string, args ...string) check {
-	return check{command: r.hooks.Command(name, args...), role: "hook", name: name}
+	return check{command: r.hooks.Command(name, args...), role: hookRole, name: name}
 }
 
 func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *core.Hooked) error {
@@ -65,7 +68,7 @@ func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *cor
 	for try, last := 0, ""; err == nil && try < 2 && tree != last && (try == 0 || hooked.Refusal != nil); try++ {
 		last = tree
 		if hooked.Refusal, err = r.runCheck(ctx, j, w, r.hookCheck("pre-commit"), work.Base); err == nil {
-			tree, err = w.Restage()
+			tree, err = w.Restage(before)
 		}
 	}
 	if err == nil && tree != before {
@@ -75,6 +78,29 @@ func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *cor
 		}
 	}
 	return err
+}
+
+var trailerBlock = regexp.MustCompile(`^([\w-]+: .*\n)+$`)
+
+// keepTrailers returns a message as a hook has edited it, with the original's
+// trailers where git will find them: recovery and undo depend on that.
+func keepTrailers(edited, original string) string {
+	lastParagraph := func(message string) string {
+		paragraphs := strings.Split(strings.TrimSpace(message), "\n\n")
+		return paragraphs[len(paragraphs)-1] + "\n"
+	}
+	ours := lastParagraph(original)
+	if last := lastParagraph(edited); strings.Contains(last, ours) && trailerBlock.MatchString(last) {
+		return edited
+	}
+	rest := strings.TrimSpace(strings.Replace(strings.Replace(edited, "\n"+ours+"\n", "\n", 1), ours, "", 1))
+	switch {
+	case rest == "":
+		return original
+	case strings.Contains(rest, "\n\n") && trailerBlock.MatchString(lastParagraph(rest)):
+		return rest + "\n" + ours
+	}
+	return rest + "\n\n" + ours
 }
 
 // withMessageFile calls use with a file that holds the message, and returns what

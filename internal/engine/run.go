@@ -118,6 +118,7 @@ type Terms struct {
 	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
 	Setup       []string `json:"setup,omitempty"`
 	SetupFrom   []string `json:"-"`
+	Imports     []string `json:"-"` // the folders that PYTHONPATH names in each worktree
 	Final       []string `json:"verify_final,omitempty"`
 	Parallel    int      `json:"max_parallel_turns"`
 	Attempts    int      `json:"max_attempts"`
@@ -156,6 +157,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		r.pusher = r.startPusher(ctx)
 	}
 	err := r.turnUntilDone(ctx, stop)
+	r.warnOfStrayInstall()
 	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {
 		r.closeStrayPanes(r.scope, r.state)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/text"
 )
@@ -74,7 +75,7 @@ func (p *Project) Trial(ctx context.Context, stop <-chan struct{}) Finding {
 	}
 	if failure != nil {
 		lines = append(lines, DescribeFailure(&core.Failure{Summary: failure.Summary + ", in a fresh worktree", Output: failure.Output}),
-			"If it passes in your checkout, the worktree lacks something: see setup and copy in the manual.")
+			"If it passes in your checkout, the worktree lacks something. In "+config.File+",\nsetup = [\"COMMAND\"] can make it, and copy = [\"PATH\"] can bring it.")
 		return Finding{Name: "trial", Detail: strings.Join(lines, "\n")}
 	}
 	if lines == nil {

@@ -51,13 +51,29 @@ func (h Hooks) Command(name string, args ...string) string {
 }
 
 // Restage takes into the index what a hook has done to the files that are in
-// it, and returns its tree.
-func (w *Worktree) Restage() (string, error) {
+// it, and returns its tree. What the hook has added since the tree before stays
+// out if it could never be work.
+func (w *Worktree) Restage(before string) (string, error) {
 	sh := w.shell().withConfig(durably...)
 	if err := sh.run("add", "--update"); err != nil {
 		return "", err
 	}
-	return sh.line("write-tree")
+	tree, err := sh.line("write-tree")
+	if err != nil {
+		return "", err
+	}
+	changes, err := w.repo.Changes(before, tree)
+	if err != nil {
+		return "", err
+	}
+	var unstage []string
+	private := w.private()
+	for _, c := range changes {
+		if w.isNoWork(c, private) {
+			unstage = append(unstage, c.Old.at(c.Path))
+		}
+	}
+	return sh.rewrite(tree, unstage)
 }
 
 // Keep saves a tree as work on base, under a new ref below owner.

@@ -12,6 +12,11 @@ func (w *Worktree) private() []string {
 	return slices.Concat(w.Copied, w.Made, w.untouchedAside(), []string{Outbox})
 }
 
+// isNoWork reports whether a change must not land, though it has been staged.
+func (w *Worktree) isNoWork(c Change, private []string) bool {
+	return c.Old.Absent() && w.isPrivate(c.Path, private) || slices.Contains(w.Overlaid, c.Path) || w.isUnpublished(c)
+}
+
 func (w *Worktree) isPrivate(path string, private []string) bool {
 	return slices.ContainsFunc(private, func(p string) bool { return within(path, p) }) || w.isBuilt(path) ||
 		slices.ContainsFunc(w.Folders, func(pattern string) bool {

@@ -72,7 +72,7 @@ func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	for _, c := range changes {
 		if c.Path == w.Claim.Plan {
 			planEdit = []string{c.Old.at(c.Path)}
-		} else if c.Old.Absent() && w.isPrivate(c.Path, private) || slices.Contains(w.Overlaid, c.Path) {
+		} else if w.isNoWork(c, private) {
 			unstage = append(unstage, c.Old.at(c.Path))
 		}
 	}

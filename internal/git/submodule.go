@@ -58,6 +58,18 @@ func (w *Worktree) ResetSubmodules() error {
 	return nil
 }
 
+// isUnpublished reports whether a change moves a submodule to a commit that was
+// made in this worktree, which no other clone could check out.
+func (w *Worktree) isUnpublished(c Change) bool {
+	if w.Loan != nil || !c.Old.isSubmodule() || !c.New.isSubmodule() || !exists(filepath.Join(w.Path, c.Path, ".git")) {
+		return false
+	}
+	inside := w.repo.shell
+	inside.dir = filepath.Join(w.Path, c.Path)
+	own, _ := inside.line("rev-list", "-1", c.New.ID, "--not", c.Old.ID, "--remotes", "--tags")
+	return own != ""
+}
+
 // keepSubmoduleEdits saves the files of each submodule that the agent edited.
 // They belong to another repository, so they cannot land.
 func (w *Worktree) keepSubmoduleEdits() error {

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,13 +22,21 @@ type Python struct {
 	// Venv is the checkout's own virtualenv, if the user has not activated one.
 	Venv string
 
-	checkout string
-	getenv   func(string) string
+	// Stray is an environment of the user's that imports from a worktree, since
+	// an agent has installed the project from there.
+	Stray string
+
+	checkout, worktrees string
+	getenv              func(string) string
 }
 
+// OwnVenvRecipe is the config that gives each worktree a virtualenv.
+const OwnVenvRecipe = `setup = ["python3 -m venv .venv && .venv/bin/pip install -e . pytest"]
+verify = [".venv/bin/python -m pytest"]`
+
 // FindPython looks at every environment that the given commands might use.
-func FindPython(checkout string, getenv func(string) string, commands []string) (Python, error) {
-	p := Python{checkout: checkout, getenv: getenv}
+func FindPython(checkout, worktrees string, getenv func(string) string, commands []string) (Python, error) {
+	p := Python{checkout: checkout, worktrees: worktrees, getenv: getenv}
 	for _, name := range []string{"venv", ".venv"} {
 		if dir := filepath.Join(checkout, name); isVenv(dir) && getenv("VIRTUAL_ENV") == "" {
 			p.Venv = dir
@@ -40,15 +49,14 @@ func FindPython(checkout string, getenv func(string) string, commands []string) 
 	for _, match := range programInBin.FindAllStringSubmatch(os.Expand(strings.Join(commands, " "), getenv), -1) {
 		prefixes = append(prefixes, match[1])
 	}
+	var err error
 	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		if err := p.readPrefix(prefix); err != nil {
-			return p, err
-		}
+		err = cmp.Or(err, p.readPrefix(prefix))
 	}
 	for _, dir := range filepath.SplitList(getenv("PYTHONPATH")) {
 		p.addRoot(dir)
 	}
-	return p, nil
+	return p, err
 }
 
 var (
@@ -68,6 +76,9 @@ func (p *Python) readPrefix(prefix string) error {
 		files, _ := fs.Glob(root, "lib/python*/*-packages/"+pattern)
 		for _, file := range files {
 			data, _ := fs.ReadFile(root, file) // what Python cannot read, it does not use
+			if pool := p.worktrees + "/"; strings.Contains(string(data), pool) && !strings.HasPrefix(prefix, pool) {
+				p.Stray = prefix
+			}
 			if filepath.Ext(file) == ".pth" {
 				for line := range strings.Lines(string(data)) {
 					p.addRoot(strings.TrimSpace(line))
@@ -89,8 +100,7 @@ func (p *Python) readFinder(prefix, source string) error {
 		root, ok := strings.CutSuffix(dir, "/"+strings.ReplaceAll(name, ".", "/"))
 		if !ok {
 			return fmt.Errorf("%s has an editable install of %s that points at your checkout, so tests in a worktree would import the wrong code.\n"+
-				"Give each worktree an environment of its own, in .ralph/config.toml:\n"+
-				"setup = [\"python3 -m venv .venv && .venv/bin/pip install -e . pytest\"]\nverify = [\".venv/bin/python -m pytest\"]", prefix, name)
+				"Give each worktree an environment of its own, in .ralph/config.toml:\n%s", prefix, name, OwnVenvRecipe)
 		}
 		p.addRoot(root)
 	}
@@ -113,6 +123,11 @@ func (p *Python) addRoot(dir string) {
 		p.Roots = append(p.Roots, rel)
 	}
 }
+
+var venvMaker = regexp.MustCompile(`\b(venv|virtualenv|uv|poetry|pdm|pipenv|hatch)\b`)
+
+// MakesVenv reports whether setup commands give a worktree its own virtualenv.
+func MakesVenv(setup []string) bool { return slices.ContainsFunc(setup, venvMaker.MatchString) }
 
 func isVenv(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, "pyvenv.cfg"))
@@ -148,18 +163,18 @@ func (p Python) Env(worktree string) (env []string) {
 
 // SetupEnv returns what keeps setup from altering the user's own environment:
 // pip, uv and Poetry see no virtualenv of theirs, and husky leaves git's config alone.
-func (p Python) SetupEnv() []string {
+func (p Python) SetupEnv(worktree string) []string {
 	env := []string{"HUSKY=0", "CI=true", "PIP_REQUIRE_VIRTUALENV=true", "POETRY_VIRTUALENVS_CREATE=true"}
 	if p.getenv == nil {
 		return env
 	}
-	return append(env, p.withoutUsersVenv()...)
+	return append(env, p.withoutUsersVenv(worktree+"/.venv/bin")...)
 }
 
-func (p Python) withoutUsersVenv(ahead ...string) []string {
+func (p Python) withoutUsersVenv(ownBin string) []string {
 	path := slices.DeleteFunc(filepath.SplitList(p.getenv("PATH")), func(bin string) bool { return isVenv(filepath.Dir(bin)) })
 	return []string{
-		"PATH=" + strings.Join(append(ahead, path...), ":"), "POETRY_VIRTUALENVS_IN_PROJECT=true",
+		"PATH=" + strings.Join(slices.Insert(path, 0, ownBin), ":"), "POETRY_VIRTUALENVS_IN_PROJECT=true",
 		"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON",
 	}
 }

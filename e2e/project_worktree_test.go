@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+const (
+	planOfOne = "- [ ] T1: One\n"
+	planOfTwo = planOfOne + "- [ ] T2: Two\n"
+)
+
+func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
+	t.Parallel()
+	for lockFile, command := range map[string]string{
+		"package-lock.json": "npm ci --no-audit --no-fund",
+		"yarn.lock":         "yarn install --frozen-lockfile",
+		"poetry.lock":       "poetry install --no-interaction",
+	} {
+		t.Run(lockFile, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{lockFile: "old\n", "PLAN.md": planOfTwo + "- [ ] T3: Three\n"})
+			program := strings.Fields(command)[0]
+			p.ralph(2, "build", "--verify", "true").says(program + " is not on the PATH")
+
+			p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
+			p.env["PATH"] += ":" + p.side + "/bin"
+			p.agent(writeOwnFile + "\necho $RALPH_TASK >package.json; [ $RALPH_TASK != T2 ] || echo new >" + lockFile)
+			p.ralph(0, "build", "--verify", "true")
+
+			equal(t, "setups", p.notes(), command+" old "+command+" new")
+		})
+	}
+}
+
+func TestSubmodulesAreCheckedOutFromTheUsersOwnCopy(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfTwo})
+	p.sh(`git init -q "$SIDE/lib" && (cd "$SIDE/lib" && echo v1 >version && git add . && git commit -qm v1)
+git -c protocol.file.allow=always submodule -q add "$SIDE/lib" vendor/lib && git commit -qm Vendor && rm -rf "$SIDE/lib"`)
+	gitConfig, recorded := p.read(".git/config"), p.sh("git rev-parse main:vendor/lib")
+	p.agent(writeOwnFile + `
+note $(cat vendor/lib/version); echo "edited by $RALPH_TASK" >vendor/lib/version
+[ $RALPH_TASK = T1 ] || git -C vendor/lib commit -qam "Known to no other clone"`)
+
+	p.ralph(0, "build", "--verify", "grep -x v1 vendor/lib/version")
+
+	equal(t, "what the agents saw", p.notes(), "v1 v1")
+	equal(t, "the landed submodule", p.sh("git rev-parse main:vendor/lib"), recorded)
+	equal(t, "the saved edits", p.sh(`for ref in $(git for-each-ref --format='%(refname)' | grep 'submodule$'); do git show $ref:version; done`), "edited by T1\nedited by T2")
+	equal(t, "the checkout", p.sh("git status --porcelain; cat vendor/lib/version"), "v1")
+	equal(t, "git's config", p.read(".git/config"), gitConfig)
+}
+
+func TestTheAgentsOwnFilesComeAlongAndNeverLand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfOne, "AGENTS.md": "committed\n"})
+	p.write(files{
+		"AGENTS.md": "edited\n", "CLAUDE.md": "claude\n", "GEMINI.md": "gemini\n", ".claude/settings.local.json": "{}\n", ".clinerules/style.md": "cline\n",
+		".git/hooks/pre-commit": "#!/bin/sh\nmkdir -p node_modules && touch node_modules/cache && git add -A\n",
+	})
+	p.agent(writeOwnFile + `
+note $(cat AGENTS.md CLAUDE.md GEMINI.md .claude/settings.local.json .clinerules/style.md)
+echo spoilt >CLAUDE.md; git add -A`)
+
+	p.ralph(0, "build", "--verify", "grep -x claude CLAUDE.md")
+
+	equal(t, "what the agent saw", p.notes(), "edited claude gemini {} cline")
+	equal(t, "files", p.landedFiles("main"), "AGENTS.md PLAN.md T1.txt")
+	equal(t, "the landed AGENTS.md", p.sh("git show main:AGENTS.md"), "committed")
+	equal(t, "the user's files", p.read("AGENTS.md")+p.read("CLAUDE.md"), "edited\nclaude\n")
+}
+
+func TestAnIgnoredEnvFileIsNamedOnceWithTheLineThatBringsIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfTwo, ".gitignore": ".env*\n", "api/main.go": ""})
+	p.write(files{".env": "KEY=1\n", "api/.env.local": "KEY=2\n"})
+	const line = `copy = [".env", "api/.env.local"]`
+	equal(t, "mentions", strings.Count(p.ralph(0, "build", "--no-verify").output(), line), 1)
+
+	p.configure(line)
+	p.ralph(0, "task", "add", "Three")
+	lacks(t, "the output", p.ralph(0, "build", "--verify", "test -f .env -a -f api/.env.local").output(), "copy =")
+}
+
+func TestWhatAHookRewritesIsCheckedAndLands(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfOne, ".gitignore": "hooks/\n"})
+	p.write(files{
+		// Like many formatters, it fails when it has had to rewrite.
+		"hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only >>\"$SIDE/notes\"\ngrep -q formatted T1.txt || { echo formatted >T1.txt; exit 1; }\n",
+		"hooks/commit-msg": "#!/bin/sh\nprintf '\\nSee ticket 7.\\n' >>\"$1\"\n",
+	})
+	p.sh("git config core.hooksPath hooks")
+
+	p.ralph(0, "build", "--verify", `cat T1.txt >>"$SIDE/notes"`)
+
+	equal(t, "turns", p.turns(), "T1.1")
+	equal(t, "the hook, twice, then the check", p.notes(), "T1.txt T1.txt formatted")
+	equal(t, "the file", p.read("T1.txt"), "formatted\n")
+	equal(t, "the message", p.sh("git log -1 --format=%B"), "One\n\nSee ticket 7.\n\nRalph-Task: T1\nRalph-Plan: PLAN.md\n")
+}
+
+func TestAHookThatCannotStartStopsTheBuild(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfOne})
+	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\nno-such-tool\n"})
+	p.ralph(1, "build", "--no-verify").says(`the hook "pre-commit" cannot start`, "no-such-tool")
+
+	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\n"})
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "turns", p.turns(), "T1.1")
+}
+
+func TestARefusedCommitMessageGoesBackToTheAgent(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfTwo})
+	p.write(files{".git/hooks/commit-msg": "#!/bin/sh\nhead -1 \"$1\" | grep -qx 'T1 One\\|Better' || { echo 'say which task'; exit 1; }\n"})
+	p.agent(writeOwnFile + "\n[ $RALPH_ATTEMPT = 1 ] || echo 'commit: Better' >>\"$RALPH_OUTBOX\"")
+	p.ralph(2, "build", "--no-verify").says(`refuses "One", the subject for T1`, "say which task", "Set commit_message")
+	p.ralph(2, "doctor").says("FAIL hooks")
+	equal(t, "turns", p.turns(), "")
+
+	p.configure(`commit_message = "{id} {title}"`)
+	p.ralph(0, "build", "--no-verify")
+
+	contains(t, "the repair prompt", p.prompt("T2.2"), "say which task", "commit: SUBJECT")
+	equal(t, "commits", p.subjects("main"), "Start, T1 One, Better")
+}
+
+func TestInitCommitsWhatIsThereButNoDependenciesOrSecrets(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"main.py": "", ".env": "", "node_modules/a": "", ".venv/b": "", "target/c": ""})
+	p.sh("rm -rf .git")
+
+	p.ralph(0, "init", "--yes")
+
+	equal(t, "files", p.landedFiles("main"), "main.py")
+}
