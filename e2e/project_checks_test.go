@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
 )
 
@@ -20,6 +21,37 @@ verify_final = ['echo final >>"$SIDE/notes"']`)
 	equal(t, "checks", p.notes(), "T1.txt T2.txt final")
 	equal(t, "commits", p.subjects("main"), "Start, One, Two")
 	equal(t, "tasks", p.standings(), "T1=done T2=done")
+
+	p.ralph(0, "task", "add", "Three")
+	p.ralph(0, "build")
+	equal(t, "checks", p.notes(), "T1.txt T2.txt final T3.txt final")
+}
+
+func TestVerifyFinalJudgesAfreshWhatLandsAfterItsRepair(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfOne})
+	p.configure("verify = ['true']\nverify_final = ['echo final >>\"$SIDE/notes\"; cat T2.txt']")
+	p.write(files{".git/hooks/commit-msg": "#!/bin/sh\n"})
+	p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || hold repair")
+	build := p.start("build")
+	p.held("repair")
+	p.ralph(0, "task", "add", "Three")
+	p.release("repair")
+	build.exits(0)
+
+	equal(t, "turns", p.turns(), "T1.1 T2.1 T3.1")
+	equal(t, "checks", p.notes(), "final final final")
+}
+
+func TestVerifyFinalIsRepairedInAPlanThatCannotHoldACheck(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"prd.json": `{"userStories": [{"id": "US-001", "title": "One", "priority": 1, "passes": false}]}`})
+	p.configure("verify = ['true']\nverify_final = ['cat mended']")
+	p.agent(writeOwnFile + "\n[ $RALPH_ATTEMPT = 1 ] || touch mended")
+
+	p.ralph(0, "build", "prd.json")
+
+	equal(t, "turns", p.turns(), "US-001.1 US-002.1 US-002.2")
 }
 
 func TestAFailureOfVerifyFinalBecomesARepairTask(t *testing.T) {
@@ -111,6 +143,18 @@ verify_final = ['echo final >>"$SIDE/notes"']
 	equal(t, "turns", p.turns(), "")
 	equal(t, "refs", p.sh("git for-each-ref --format='%(refname)'"), "refs/heads/main")
 	equal(t, "commits", p.subjects("main"), "Start")
+}
+
+func TestAnInterruptedTrialIsNoFinding(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	p.configure(`verify = ['. "$SIDE/prelude.sh"; hold check']`)
+	doctor := p.start("doctor")
+	p.held("check")
+
+	doctor.signal(syscall.SIGINT)
+
+	lacks(t, "the output", doctor.exits(130).says("running setup and the checks", "the trial was interrupted").output(), "FAIL")
 }
 
 func TestACheckThatCannotStartStopsTheBuild(t *testing.T) {

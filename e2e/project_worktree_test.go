@@ -23,6 +23,8 @@ func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 			program := strings.Fields(command)[0]
 			p.ralph(2, "build", "--verify", "true").says(program + " is not on the PATH")
 
+			p.ralph(0, "build", "--verify", "true", "--dry-run").says(command + " (detected from " + lockFile + ")")
+
 			p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
 			p.env["PATH"] += ":" + p.side + "/bin"
 			p.agent(writeOwnFile + "\necho $RALPH_TASK >package.json; [ $RALPH_TASK != T2 ] || echo new >" + lockFile)
@@ -99,6 +101,22 @@ func TestWhatAHookRewritesIsCheckedAndLands(t *testing.T) {
 	equal(t, "the hook, twice, then the check", p.notes(), "T1.txt T1.txt formatted")
 	equal(t, "the file", p.read("T1.txt"), "formatted\n")
 	equal(t, "the message", p.sh("git log -1 --format=%B"), "One\n\nSee ticket 7.\n\nRalph-Task: T1\nRalph-Plan: PLAN.md\n")
+}
+
+func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {
+	t.Parallel()
+	for _, workspace := range []string{"worktree", "shared"} {
+		p := newProject(t, files{
+			"PLAN.md":            planOfTwo + "  - needs: none\n",
+			".ralph/config.toml": "workspace = '" + workspace + "'\n" + scriptedConfig,
+		})
+		p.write(files{".git/hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only | xargs sed -i s/T/task/\n"})
+
+		p.ralph(0, "build", "--verify", "true")
+
+		equal(t, "the files", p.sh("git show main:T1.txt main:T2.txt"), "task1\ntask2")
+		equal(t, "the checkout", p.sh("git status --porcelain"), "")
+	}
 }
 
 func TestAHookThatCannotStartStopsTheBuild(t *testing.T) {

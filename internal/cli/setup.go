@@ -123,6 +123,9 @@ func (a *app) doctor() *cobra.Command {
 						a.err.Hang("...   trial     ", "running setup and the checks in a fresh worktree")
 					}
 					findings = append(findings, project.Trial(ctx, stop))
+					if a.signals.exitCode(exitOK) != exitOK {
+						return errors.New("the trial was interrupted")
+					}
 				}
 			}
 			var err error

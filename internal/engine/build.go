@@ -197,6 +197,7 @@ type Preview struct {
 
 // Preview works out a build's order and first prompt, and starts nothing.
 func (r *Run) Preview() (Preview, error) {
+	_ = r.surveyProject() // for the terms; a dry run needs no machine that is ready
 	preview := Preview{Terms: r.Terms, Waves: [][]TaskStatus{}}
 	tip, err := r.Repo.Tip(r.Branch)
 	if err != nil {

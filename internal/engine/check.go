@@ -78,7 +78,7 @@ type failedCheck struct {
 }
 
 func (f *failedCheck) cannotStart() error {
-	return fmt.Errorf("the %s %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy; `ralph doctor` tries them",
+	return fmt.Errorf("the %s %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy",
 		f.role, cmp.Or(f.name, text.Line(f.command, 200)), strings.TrimSpace(text.Tail(f.Output, 500)))
 }
 

@@ -113,7 +113,7 @@ func strayInstall(python toolchain.Python) error {
 	if python.Stray == "" {
 		return nil
 	}
-	return fmt.Errorf("%s imports from one of ralph's worktrees, where an agent has installed the project.\nPoint it at your checkout again: pip install -e .", python.Stray) //nolint:staticcheck // the full stop is pip's argument
+	return fmt.Errorf("%s imports from one of ralph's worktrees, where an agent has installed the project.\nTo point it back, run `pip install -e .` in your checkout", python.Stray)
 }
 
 // warnOfStrayInstall says so if an agent of this run has repointed the user's Python.
