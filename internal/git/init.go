@@ -44,6 +44,7 @@ func Init(dir, name, email, message string) error {
 		{"config", "commit.gpgSign", "false"},
 		{"config", "core.autocrlf", "false"},
 		{"config", "core.excludesFile", os.DevNull},
+		{"config", "core.hooksPath", os.DevNull},
 		{"add", "--all", "--force"},
 		{"commit", "--quiet", "--message", message},
 	} {
