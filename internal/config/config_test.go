@@ -105,8 +105,6 @@ func TestFilesAsSaved(t *testing.T) {
 
 func TestReservedKeysLoadAtTheirDefaults(t *testing.T) {
 	layers{repo: `
-verify_final = []
-verify_retries = 0
 guard = true
 protect = []
 review = ""
