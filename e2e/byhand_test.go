@@ -210,7 +210,7 @@ func TestAFailedTaskThatPassesByHandCanBeApproved(t *testing.T) {
 
 func TestNoCommandLandsWorkWithNoCheckAtAll(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One | verify: true", "T2: Two | needs: none"))
+	p := newProject(t, planOf("T2: Two", "T1: One | verify: true | needs: none"))
 	p.agent(`hold turn; ` + writeOwnFile)
 	lacks(t, "the advice", p.ralph(2, "turn", "send", "T2", "Go").says("no checks are set").output(), "with --verify")
 	first := p.start("turn", "send", "T1", "Go")

@@ -25,7 +25,7 @@ func TestDoctorSaysWhetherRalphDelegates(t *testing.T) {
 	t.Parallel()
 	p := newInsideAgent(t, "- [ ] T1: One\n")
 	delete(p.env, "CLAUDECODE")
-	p.env["ANTHROPIC_API_KEY"] = "made-up"
+	p.env["ANTHROPIC_API_KEY"], p.env["RALPH_VERIFY"] = "made-up", "true"
 	const alone = "the one installed, since none is set and no agent is running ralph ralph stands alone"
 	p.ralph(0, "doctor").says(alone)
 	for marker, outer := range map[string]string{

@@ -91,7 +91,10 @@ func (a *app) verdict(report engine.Report) (code int, problem string) {
 		}
 	}
 	if report.Push != nil {
-		wayOut := "To try again: ralph build --push"
+		wayOut := "To try again: " + report.Status.Resume
+		if !strings.HasPrefix(report.Status.Resume, "ralph build") {
+			wayOut = "Push that branch yourself once the cause is mended."
+		}
 		if errors.Is(report.Push, engine.ErrPushRefused) {
 			wayOut = "To push them on a branch of their own:\n" + text.Quote("git", "branch", "NAME", report.Status.Branch) + " && " + report.Status.Resume + " --branch NAME"
 		}

@@ -13,7 +13,7 @@ type Intent interface {
 
 // Refusal returns why the intent cannot be carried out now, or nil.
 func (s *State) Refusal(in Intent) error {
-	if id := TaskOf(in); id != "" && (s.Items[id] == nil || s.Items[id].Mark == Removed) {
+	if id := TaskOf(in); id != "" && (s.Items[id] == nil || s.Items[id].Mark == Removed && s.Items[id].Successor == nil) {
 		return fmt.Errorf("%s is not in the plan", id)
 	}
 	return in.refusal(s)

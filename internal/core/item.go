@@ -49,6 +49,8 @@ type Item struct {
 	StepID     string `json:"step_id,omitempty"`     // marks the processes and the log of the last step to have any
 	InCheckout bool   `json:"in_checkout,omitempty"` // where that step takes place
 	Occupied   bool   `json:"occupied,omitempty"`    // a person is in its workspace
+	Successor  *Spec  `json:"successor,omitempty"`   // another task that has taken its id
+	Inherited  bool   `json:"inherited,omitempty"`   // its id was another task's before
 	Desk       *Desk  `json:"desk,omitempty"`
 	Usage      Usage  `json:"usage,omitzero"`
 }

@@ -20,6 +20,7 @@ func (e RunStarted) apply(s *State) {
 	for _, it := range s.Items {
 		it.unsettle()
 		it.settleApproval()
+		s.succeed(it)
 		it.Called, it.Send, it.Check, it.Visited = false, false, false, false
 		it.Undo = it.Undo && it.Step == StepLand
 		if newChecks {
@@ -144,6 +145,10 @@ func (s *State) respecify(spec Spec) {
 	it := s.Items[spec.ID]
 	if it == nil {
 		s.Items[spec.ID] = &Item{Spec: spec, Progress: spec.untouched()}
+		return
+	}
+	if it.supersede(spec) {
+		s.succeed(it)
 		return
 	}
 	switch {

@@ -53,6 +53,10 @@ func (st Standing) NeedsPerson() bool { return st.Status == Blocked && st.Blocke
 func (s *State) Standing(it *Item) Standing {
 	byHand := it.Send || it.approved()
 	switch {
+	case it.Successor != nil && it.Successor.Mark == Open:
+		return Standing{Status: Ready}
+	case it.Successor != nil:
+		return Standing{Status: Status(it.Successor.Mark)}
 	case it.Mark != Open:
 		return Standing{Status: Status(it.Mark)}
 	case it.Step == StepTurn, it.Step == StepOpen && s.wantsTurn(it), s.Live() && it.Turn != nil && it.Turn.Unjudged:
@@ -93,7 +97,7 @@ func (s *State) needsMet(it *Item) bool {
 }
 
 // met reports whether those who need the item can go ahead.
-func (it *Item) met() bool { return it.Mark != Open && !it.Undo }
+func (it *Item) met() bool { return it.Mark != Open && !it.Undo && it.Successor == nil }
 
 // Selected reports whether the run was asked to see to the item.
 func (s *State) Selected(it *Item) bool {
@@ -174,6 +178,8 @@ func (s *State) Result() Result {
 	result := Complete
 	for _, it := range s.byPriority() {
 		switch {
+		case it.Successor != nil && it.Successor.Mark == Open: // a person is still in the old one's workspace
+			result = max(result, Waiting)
 		case it.Mark != Open || !s.Selected(it):
 		case s.outOfTurns() && s.wantsTurn(it):
 			result = max(result, OverLimit)

@@ -66,6 +66,7 @@ func (s *State) Apply(e Event) {
 	e.apply(s)
 	if it := s.Items[TaskOf(e)]; it != nil {
 		it.settleApproval()
+		s.succeed(it)
 	}
 	s.pruneQueue()
 }

@@ -42,7 +42,7 @@ func (e Undo) refusal(s *State) error {
 func (e Undo) apply(s *State) {
 	for _, id := range append(s.DoneDependents(e.Task), e.Task) {
 		it := s.Items[id]
-		if it.Commit == "" {
+		if it.Commit == "" && !it.Inherited {
 			it.Commit = e.Commits[id]
 		}
 		it.Undo, it.Failure, it.Passed = true, nil, ""

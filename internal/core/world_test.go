@@ -214,6 +214,7 @@ func (w *world) allow(b Began) {
 	byHand := it.Send || it.Undo || w.approved[it.ID]
 	switch b.Step {
 	case StepTurn:
+		w.require(it.Title == w.spec(it.ID).Title || w.inFlight(StepLand) > 0, "%s is a task that has left the plan", it.ID)
 		w.require(w.inFlight(StepTurn) < w.rules.MaxParallelTurns, "too many turns")
 		w.require(it.Mark == Open && len(s.Unmet(it)) == 0, "%s is not ready for a turn", it.ID)
 		w.require(it.Send || s.Mode == Auto && it.Gate != ManualGate && !it.Occupied, "%s started against the person's will", it.ID)
@@ -363,6 +364,8 @@ func (w *world) interfere() {
 	case luck < 25:
 		user := w.fresh("user")
 		w.commits[user], w.tip = commit{parent: w.tip}, user
+	case luck < 27 && w.spec(on.Task).Mark == Open && w.steps[on.Task].Step != StepLand:
+		w.spec(on.Task).Title = w.fresh("another")
 	case luck < 30:
 		w.addTask()
 	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Step != StepLand:

@@ -2,13 +2,18 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
+	"ralph/internal/plan"
 	"ralph/internal/text"
 )
 
@@ -21,10 +26,12 @@ type branchTarget struct {
 	name    string
 	message string    // commit_message
 	plan    *planFile // nil if there is none to tick
+
+	otherPlans func() []string
 }
 
 func (r *Run) targetBranch() *branchTarget {
-	return &branchTarget{repo: r.Repo, pool: r.pool, name: r.Branch, message: r.cfg.CommitMessage, plan: r.planFile}
+	return &branchTarget{repo: r.Repo, pool: r.pool, name: r.Branch, message: r.cfg.CommitMessage, plan: r.planFile, otherPlans: sync.OnceValue(r.knownPlans)}
 }
 
 func (b *branchTarget) tip() (string, error) {
@@ -52,6 +59,12 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 		return c, nil
 	}
 	var err error
+	if !j.def.round { // a loop's prompt may well keep a checklist of its own
+		if files, err = b.untickOthers(j.Onto, files); err != nil {
+			return c, err
+		}
+		c.Files = files
+	}
 	if c.Tree, err = b.plan.tickTree(files, tickFor(j.it)); err == nil {
 		message := b.commitMessage(j)
 		if hooked := j.it.Hooked; hooked != nil && !j.it.Undo {
@@ -60,6 +73,44 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 		c.Commit, err = b.repo.Commit(c.Tree, message, j.Onto)
 	}
 	return c, err
+}
+
+// untickOthers takes back the ticks that an agent made in the project's other
+// plans. Its other edits to them are work like any.
+func (b *branchTarget) untickOthers(onto, files string) (string, error) {
+	for _, path := range b.otherPlans() {
+		was, _ := b.repo.Resolve(onto + ":" + path)
+		if now, _ := b.repo.Resolve(files + ":" + path); now == was || now == "" || was == "" || b.plan != nil && path == b.plan.path {
+			continue
+		}
+		before, beforeErr := b.repo.ReadFile(onto, path)
+		data, err := b.repo.ReadFile(files, path)
+		marks := plan.Marks(path, before, plan.Options{})
+		for id, mark := range plan.Marks(path, data, plan.Options{}) {
+			if err == nil && mark != plan.Open && marks[id] == plan.Open {
+				data, err = plan.SetMark(path, data, plan.Options{}, id, plan.Open)
+			}
+		}
+		if err := errors.Join(beforeErr, err); err != nil {
+			return "", err
+		}
+		if files, err = b.repo.ReplaceFile(files, path, data); err != nil {
+			return "", err
+		}
+	}
+	return files, nil
+}
+
+// knownPlans lists the configured plan, and those that have been built.
+func (r *Run) knownPlans() []string {
+	paths := []string{cmp.Or(r.cfg.Plan, "PLAN.md")}
+	scopes, _ := r.journal.Scopes() // the run has read the journal by now
+	for _, name := range scopes {
+		if s := scope(name); s.untagged() == r.scopeOf(planKind, s.name()) {
+			paths = append(paths, s.name())
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), filepath.IsAbs)
 }
 
 func (b *branchTarget) commitMessage(j job) string {

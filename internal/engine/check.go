@@ -28,7 +28,7 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	if len(checks) == 0 && j.def.judge == nil && !r.trying {
 		return core.Checked{On: j.On}, nil
 	}
-	w, err := r.acquire(j)
+	w, err := r.acquire(ctx, j)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ func (p *Project) Clean(ctx context.Context) (Cleaned, error) {
 	if err := errors.Join(err, p.refuseInTurn()); err != nil {
 		return cleaned, err
 	}
+	if err := p.closeDeadSittings(ctx); err != nil {
+		return cleaned, err
+	}
 	for _, s := range scopes {
 		if err := p.cleanScope(ctx, scope(s), &cleaned); err != nil {
 			return cleaned, err

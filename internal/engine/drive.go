@@ -112,9 +112,14 @@ func (b *Board) passiveRun(intent core.Intent) (*Run, error) {
 	}
 	flags := b.flags(state)
 	flags.byHand = intent
+	flags.Config = maps.Collect(maps.All(flags.Config))
 	if tip, _ := b.Repo.Tip(state.Run.Branch); tip != "" {
-		flags.Config = maps.Collect(maps.All(flags.Config))
 		flags.Config["branch"] = state.Run.Branch
+	} else if state.Run.Branch != "" { // it has been merged and deleted, most likely
+		flags.Config["branch"] = b.Repo.Branch()
+	}
+	if b.isErrand() {
+		return nil, fmt.Errorf("%s is no task of a plan; to carry on with it, run: %s", core.TaskOf(intent), flags.Command)
 	}
 	if b.job != nil {
 		return b.jobRun(flags)

@@ -23,7 +23,7 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 	if makesNoCommit(j) {
 		return hooked, nil
 	}
-	w, err := r.acquire(j)
+	w, err := r.acquire(ctx, j)
 	if err != nil {
 		return nil, err
 	}

@@ -117,8 +117,20 @@ func (b *Board) jobStatus() (_ JobStatus, live bool, err error) {
 // BoardOf returns the board that holds a task: a job's own if the task is a job
 // and no plan is named, and otherwise that of Board.
 func (p *Project) BoardOf(file, task string) (*Board, error) {
-	if file != "" || !strings.HasPrefix(task, jobPrefix) {
+	if file != "" || task == "" {
 		return p.Board(file)
+	}
+	if !strings.HasPrefix(task, jobPrefix) {
+		b, err := p.Board("")
+		if err == nil {
+			if _, unknown := b.Task(task); unknown == nil {
+				return b, nil
+			}
+		}
+		if errand := p.errandBoard(task); errand != nil {
+			return errand, nil
+		}
+		return b, err
 	}
 	b, noJob := p.jobBoard(task)
 	if noJob == nil {

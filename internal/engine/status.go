@@ -98,6 +98,9 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 // StatusOfTask says how an item stands, and why.
 func StatusOfTask(state *core.State, it *core.Item) TaskStatus {
 	standing := state.Standing(it)
+	if it.Successor != nil {
+		it = &core.Item{Spec: *it.Successor}
+	}
 	t := TaskStatus{
 		ID: it.ID, Title: it.Title, State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
 		Needs: append([]string{}, it.Needs...), Attempts: it.Attempts, Commit: orNull(it.Commit), Ref: orNull(it.Ref), Cost: it.Usage.Cost,

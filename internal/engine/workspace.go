@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
@@ -15,7 +17,7 @@ import (
 func (r *Run) open(ctx context.Context, j job) (_ core.Event, err error) {
 	w, work, err := r.vacatedDesk(j)
 	if err == nil && w == nil {
-		w, err = r.acquire(j)
+		w, err = r.acquire(ctx, j)
 	}
 	if err != nil {
 		return nil, err
@@ -97,7 +99,7 @@ func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
 
 // acquire prefers the worktree of the item's last turn: its files are nearly
 // right, and the agent's conversation can go on there.
-func (r *Run) acquire(j job) (*git.Worktree, error) {
+func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 	if r.trying && !j.Shared {
 		w, err := r.pool.Acquire("", j.spare, 1)
 		if err == nil {
@@ -106,17 +108,33 @@ func (r *Run) acquire(j job) (*git.Worktree, error) {
 		return w, err
 	}
 	if j.Shared {
-		head, err := r.Repo.Resolve("HEAD")
-		if err != nil {
-			return nil, err
-		}
-		return r.pool.Borrow(*r.claim(j, head), r.Branch, r.ownFiles())
+		return r.borrow(ctx, j)
 	}
 	preferred := ""
 	if j.it.Turn != nil {
 		preferred = j.it.Turn.Workspace
 	}
 	return r.pool.Acquire(preferred, j.spare, r.rules.MaxParallelTurns+r.rules.MaxParallelChecks)
+}
+
+// borrow takes the user's checkout, once any other run has given it back.
+func (r *Run) borrow(ctx context.Context, j job) (*git.Worktree, error) {
+	for {
+		head, err := r.Repo.Resolve("HEAD")
+		if err != nil {
+			return nil, err
+		}
+		w, err := r.pool.Borrow(*r.claim(j, head), r.Branch, r.ownFiles())
+		if !errors.Is(err, git.ErrInUse) {
+			return w, err
+		}
+		if slices.Contains(r.pool.ClaimedBy(r.scope.refs()), r.Repo.Checkout) {
+			return nil, errors.New("the checkout holds work that could not be saved; take what you need, then run: ralph clean")
+		}
+		if err := cmp.Or(r.RecoverCheckout(ctx), sleep(ctx, 200*time.Millisecond)); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // giveUp ends the use of a worktree that no item keeps. A borrowed checkout is

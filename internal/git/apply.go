@@ -207,6 +207,9 @@ func (r *Repo) CommitFiles(message string, paths []string) (commit string, err e
 	user := r.shell
 	user.asUser = true
 	if err := user.run(append([]string{"commit", "--quiet", "--only", "--message", message, "--"}, pathspecs...)...); err != nil {
+		if untracked != nil { // leave the index as it was
+			err = errors.Join(err, r.shell.withStdin(nulJoined(untracked)).run("update-index", "--force-remove", "-z", "--stdin"))
+		}
 		return "", err
 	}
 	return r.Resolve("HEAD")

@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -67,7 +66,7 @@ func (p *Pool) Borrow(claim Claim, target string, aside []string) (*Worktree, er
 	}
 	err = r.Steady(func() (err error) {
 		if w.Claim != nil {
-			return fmt.Errorf("the checkout is in use for %s; wait for that build, or if it died, run it again or: ralph clean", w.Claim.Owner)
+			return ErrInUse
 		}
 		l := &loan{Branch: r.Branch(), Target: target, Moves: len(headMoves(r.GitDir)), To: thisProcess, Aside: aside}
 		if w.Made, err = r.Lendable(aside); err != nil {

@@ -102,7 +102,9 @@ func (j *Journal) records(visit func(Record), where string, args ...any) error {
 	}, "SELECT seq, time, name, data FROM events WHERE "+where+" ORDER BY seq", args...)
 }
 
-// Scopes returns every scope that has had a run, the latest first.
+// Scopes returns every scope that has had a run, the last to be built first.
+// A command by hand does not count, or looking at one plan would change which
+// plan the next command means.
 func (j *Journal) Scopes() ([]string, error) {
 	var scopes []string
 	err := j.each(func(rows *sql.Rows) error {
@@ -110,6 +112,7 @@ func (j *Journal) Scopes() ([]string, error) {
 		err := rows.Scan(&scope)
 		scopes = append(scopes, scope)
 		return err
-	}, "SELECT scope FROM events INDEXED BY runs WHERE name = 'RunStarted' GROUP BY scope ORDER BY max(seq) DESC")
+	}, `SELECT scope FROM events INDEXED BY runs WHERE name = 'RunStarted' GROUP BY scope
+		ORDER BY max(iif(data ->> '$.rules.passive', 0, seq)) DESC, max(seq) DESC`)
 	return scopes, err
 }
