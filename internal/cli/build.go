@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,7 +10,6 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/engine"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 type buildOptions struct {
@@ -188,85 +185,4 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 		return report, exitError{exitFailed, err}
 	}
 	return report, nil
-}
-
-func describeTerms(out *view.Stream, title string, t engine.Terms) string {
-	who := t.Agent
-	switch {
-	case who == "":
-		who = "none is installed"
-	case t.Detected():
-		who += " (none is set, and an agent is running ralph)"
-	case t.AgentChosen:
-		who += " (none is set, and this one is installed)"
-	}
-	if t.Model != "" {
-		who += ", model " + t.Model
-	}
-	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)", engine.ReadOnly: engine.ReadOnly}
-	branch := t.Branch
-	if t.Remote != "" {
-		branch += ", pushed to " + t.Remote
-	}
-	rows := [][2]string{{"agent", who}, {"permissions", permissions[t.Permissions]}}
-	if t.Delegates() { // it has its own
-		rows = rows[:1]
-	}
-	if setup := t.DescribeSetup(); setup != "" {
-		rows = append(rows, [2]string{"setup", setup})
-	}
-	if imports := t.DescribeImports(); imports != "" {
-		rows = append(rows, [2]string{"python", imports})
-	}
-	if t.Branch != "" {
-		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
-	}
-	if len(t.Final) > 0 {
-		rows = append(rows, [2]string{"at the end", strings.Join(t.Final, "; ")})
-	}
-	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
-
-	banner := out.Paint(view.Bold, text.Clean(title)) + "\n"
-	for _, row := range rows {
-		banner += fmt.Sprintf("  %s %s\n", out.Paint(view.Dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
-	}
-	return banner + "\n"
-}
-
-func (a *app) dryRun(run *engine.Run) error {
-	preview, err := run.Preview()
-	if err != nil {
-		return err
-	}
-	if a.json && !a.headless {
-		return a.out.PrintJSON(preview)
-	}
-	a.out.Colour = a.out.Colour && !a.headless
-	var account strings.Builder
-	account.WriteString(describeTerms(a.out, "Dry run of "+run.Plan, preview.Terms))
-	account.WriteString(a.out.Paint(view.Bold, "Order") + ": " + preview.Shape + "\n")
-	if len(preview.Waves) == 0 {
-		account.WriteString("  nothing is left to do\n")
-	}
-	for n, wave := range preview.Waves {
-		for _, task := range wave {
-			fmt.Fprintf(&account, "  %2d. %s: %s\n", n+1, task.ID, text.Line(task.Title, 200))
-			if task.Next != "" {
-				fmt.Fprintf(&account, "      %s\n", task.Label())
-			}
-			for _, command := range task.Verify {
-				fmt.Fprintf(&account, "      check: %s\n", text.Clean(command))
-			}
-		}
-	}
-	if preview.First != "" {
-		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.Paint(view.Bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
-	}
-	a.caution(preview.Warnings)
-	if a.headless {
-		a.answer(headless{OK: true, Result: account.String(), Preview: &preview})
-	} else {
-		a.out.Printf("%s", account.String())
-	}
-	return nil
 }

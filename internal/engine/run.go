@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"ralph/internal/agent"
@@ -15,48 +14,8 @@ import (
 	"ralph/internal/delegate"
 	"ralph/internal/git"
 	"ralph/internal/journal"
-	"ralph/internal/proc"
-	"ralph/internal/prompt"
 	"ralph/internal/toolchain"
 )
-
-// item is one piece of work, as its source defines it.
-type item struct {
-	core.Spec
-	kind         string // RALPH_KIND
-	agent, model string // empty: the run's
-	// instructions returns the text that ends its prompt.
-	instructions func() (string, error)
-	// keeps, if set, says which changed files are work.
-	keeps func(path string) bool
-	// judge, if set, returns the faults in a candidate's files.
-	judge func(files fs.FS, changed []string) []string
-	// round makes it a round of the classic loop.
-	round bool
-	// brief adds what the agent must know of this item to its prompt.
-	brief func(*prompt.Context, *core.State)
-}
-
-// A source says what work there is.
-type source interface {
-	// items returns the items as they stand, or nil if nothing has changed.
-	// It may return an error beside usable items.
-	items(*core.State) ([]item, error)
-	// watched names the folders in which a change can change the items.
-	watched() []string
-}
-
-// A target is where work is delivered.
-type target interface {
-	tip() (string, error)
-	// candidate makes the commit that would deliver the merged files.
-	candidate(j job, files string) (core.Candidate, error)
-	// deliver is safe to repeat after a crash. It may return git.ErrMoved or a
-	// *git.Obstacle, and has then changed nothing.
-	deliver(j job) error
-	// obstructed reports whether what held the candidate up is still there.
-	obstructed(core.Candidate) bool
-}
 
 // Observer is told what happens in a run. Its methods must be safe to call at
 // the same time, and must not keep the state.
@@ -214,39 +173,6 @@ func (r *Run) begin() error {
 	}
 	r.Began()
 	return nil
-}
-
-// takeOver makes this process a scope's owner, and returns the scope's state
-// with whatever the last owner left in flight ended. It waits for a short
-// command to finish, but returns a *journal.Holder for a build.
-func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.Owner, *core.State, error) {
-	owner, err := p.journal.Own(string(s), build)
-	for {
-		if holder, taken := errors.AsType[*journal.Holder](err); !taken || holder.Build || !build {
-			break
-		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
-			return nil, nil, err
-		}
-		owner, err = p.journal.Own(string(s), build)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	state, _, err := p.journal.Load(string(s))
-	if err == nil && state.Live() {
-		for _, it := range state.Items {
-			if it.Step != "" && it.StepID != "" && (it.Step != core.StepTurn || !it.Turn.Outlives()) {
-				proc.Sweep(it.StepID) // in case its keeper was killed along with ralph
-			}
-		}
-		state.Apply(core.RunEnded{})
-		err = owner.Append(core.RunEnded{})
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, owner.Close())
-	}
-	return owner, state, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

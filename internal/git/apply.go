@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // withScratchIndex calls use with a shell whose index is a private one.
@@ -77,7 +79,7 @@ func (r *Repo) Apply(base, work string) error {
 }
 
 func (r *Repo) lockCheckout() (*os.File, error) {
-	return lock(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	return flock.Take(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
 }
 
 // apply calls around with the files' tree now, the tree that they are to

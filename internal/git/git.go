@@ -167,18 +167,6 @@ func (s shell) fields(args ...string) ([]string, error) {
 
 func nulJoined(fields []string) []byte { return []byte(strings.Join(fields, "\x00") + "\x00") }
 
-// lock takes an flock, which the kernel drops when its last holder dies.
-func lock(path string, how int) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), how); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

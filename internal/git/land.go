@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // ErrMoved means that the branch is no longer where the landing starts from.
@@ -31,7 +33,7 @@ type Landing struct {
 // files. If the user's work is in the way it changes nothing and returns an
 // *Obstacle. After a crash at any point, calling it again finishes the job.
 func (r *Repo) Land(l Landing) error {
-	turn, err := lock(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	turn, err := flock.Take(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // With workspace = "shared" the user lends their checkout to one writer at a
@@ -49,7 +51,7 @@ func (r *Repo) Path(name string) string {
 
 // Steady calls use while the answers of Path cannot change.
 func (r *Repo) Steady(use func() error) error {
-	held, err := lock(r.loanMeta()+".files.lock", syscall.LOCK_EX)
+	held, err := flock.Take(r.loanMeta()+".files.lock", syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}

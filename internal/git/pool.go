@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // Pool is a repository's set of reusable worktrees, shared by all its runs.
@@ -155,7 +157,7 @@ func (p *Pool) open(path string, how int) (*Worktree, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	held, err := lock(p.meta(path)+".lock", how)
+	held, err := flock.Take(p.meta(path)+".lock", how)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, ErrInUse
 	}

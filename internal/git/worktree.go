@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // Worktree is a locked member of the pool.
@@ -90,7 +92,7 @@ func (w *Worktree) Reset(l Layout) error {
 
 func (w *Worktree) create(commit string) error {
 	// Two `git worktree add` at once trip over each other's half-written files.
-	turn, err := lock(filepath.Join(filepath.Dir(w.Path), "add.lock"), syscall.LOCK_EX)
+	turn, err := flock.Take(filepath.Join(filepath.Dir(w.Path), "add.lock"), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ import (
 	"syscall"
 
 	_ "modernc.org/sqlite" // the driver
+
+	"ralph/internal/flock"
 )
 
 // formatVersion is stored as SQLite's user_version.
@@ -162,12 +164,5 @@ func (j *Journal) each(row func(*sql.Rows) error, query string, args ...any) err
 }
 
 func (j *Journal) lockFile(name string, how int) (*os.File, error) {
-	f, err := os.OpenFile(filepath.Join(j.dir, name), os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), how); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	return flock.Take(filepath.Join(j.dir, name), how)
 }

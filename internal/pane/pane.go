@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"ralph/internal/flock"
 	"ralph/internal/text"
 )
 
@@ -172,7 +173,7 @@ func (p Pane) Visit() (*os.File, error) {
 	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	return lock(p.file(visitorFile), syscall.LOCK_SH)
+	return flock.Take(p.file(visitorFile), syscall.LOCK_SH)
 }
 
 // Enter puts the user's terminal on the pane, and calls entered once it is
@@ -209,17 +210,6 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 		return false, fmt.Errorf("tmux attach-session: %w", err)
 	}
 	return false, nil
-}
-
-func lock(path string, how int) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), how); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
 }
 
 // locked reports whether some process has a lock on the file.

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"ralph/internal/flock"
 	"ralph/internal/runner"
 )
 
@@ -75,7 +76,7 @@ func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		if f, err := lock(p.turnFile(id), syscall.LOCK_SH); err == nil {
+		if f, err := flock.Take(p.turnFile(id), syscall.LOCK_SH); err == nil {
 			_ = f.Close()
 		}
 	}()
@@ -109,7 +110,7 @@ func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
 // Take is the pane's side of Dispatch. It returns the order, whose Started is
 // set, and a file to keep open for as long as the turn lasts.
 func (p Pane) Take(id string) (o Order, held *os.File, err error) {
-	if held, err = lock(p.turnFile(id), syscall.LOCK_EX); err != nil {
+	if held, err = flock.Take(p.turnFile(id), syscall.LOCK_EX); err != nil {
 		return o, nil, err
 	}
 	if accept(p.orderFile(id), &o) != nil {

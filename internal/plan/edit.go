@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 const (
@@ -20,7 +22,8 @@ const (
 // missing file reads as nil. If someone else saves the file meanwhile, change
 // is called again on the new content.
 func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error {
-	lock, err := acquire(lockFile)
+	_ = os.MkdirAll(filepath.Dir(lockFile), 0o777) // if that fails, so does the lock
+	lock, err := flock.Take(lockFile, syscall.LOCK_EX)
 	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", file, err)
 	}
@@ -43,26 +46,6 @@ func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error
 		}
 	}
 	return fmt.Errorf("%s keeps changing while ralph edits it: try again once it is saved", file)
-}
-
-// acquire waits for the lock, which lasts until the file is closed.
-func acquire(lockFile string) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(lockFile), 0o777); err != nil {
-		return nil, err
-	}
-	lock, err := os.OpenFile(lockFile, os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
-		if err == nil {
-			return lock, nil
-		}
-		if !errors.Is(err, syscall.EINTR) {
-			return nil, errors.Join(err, lock.Close())
-		}
-	}
 }
 
 func readIfPresent(file string) ([]byte, error) {
