@@ -14,7 +14,7 @@ import (
 func (a *app) repl() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repl",
-		Short: "Talk to the agent, and see each change before it touches your files",
+		Short: "Talk to the agent, and see each diff before it is applied",
 		Long: `Say what you want, see the diff and whether the checks pass, and then decide.
 This is what ` + "`ralph`" + ` alone does in a terminal. Type /help there for the commands.
 

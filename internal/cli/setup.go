@@ -75,12 +75,12 @@ func (a *app) init() *cobra.Command {
 // first commit if it lacks either.
 func (a *app) openOrFound(yes bool) (*engine.Project, error) {
 	project, err := a.open()
-	offer := "This folder is not a git repository. Make it one, and commit what is in it?"
+	offer := "This is not a git repository. Make it one, and commit its files?"
 	if err == nil {
 		if head, err := project.Repo.Resolve("HEAD"); err != nil || head != "" {
 			return project, err
 		}
-		offer = "This repository has no commit. Commit what is in it?"
+		offer = "This repository has no commit. Commit its files?"
 	} else if !errors.Is(err, git.ErrNoRepository) {
 		return nil, err
 	}
