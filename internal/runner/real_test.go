@@ -15,6 +15,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/core"
+	"ralph/internal/proc"
 )
 
 // acpAgents are the pinned programs that also speak ACP.
@@ -174,7 +175,9 @@ func TestRealAgentConversation(t *testing.T) {
 		argv, env, err := r.Agent.Interactive(talk, t.TempDir())
 		must(t, err)
 		cmd := r.env.Command(r.checkout, argv[0], argv[1:]...)
-		cmd.Env = env
+		// cline starts a daemon after a while, whatever it is told. ralph sweeps it away like this.
+		cmd.Env = slices.Concat(env, []string{proc.TurnVariable + "=conversation"})
+		t.Cleanup(func() { proc.Sweep("conversation") })
 		rig.StartTerminal(t, cmd, 120, 40).WaitFor("Ready to talk")
 		if asked := r.lastRequest(); !strings.Contains(asked.System+asked.Conversation, "The instructions.") || !strings.Contains(asked.Conversation, talk.Opening) {
 			t.Errorf("the model was asked %q", asked.Conversation)
