@@ -54,6 +54,7 @@ func (s *State) stillGoing() error {
 // one, and the attempts so far no longer count against the item.
 func (it *Item) stepIn() {
 	it.Failed, it.Hold, it.Forgiven, it.Called = false, nil, it.Attempts, true
+	it.LastTry, it.Afresh = "", false
 }
 
 // Reread asks only that the run has seen the plan as it is now.
@@ -127,6 +128,7 @@ func (e Send) apply(s *State) {
 	it.stepIn()
 	it.sendBack(e.Text)
 	it.Send = true
+	Resumed{s.OwnAgent(it)}.apply(s) // the person may know that the limit is lifted
 }
 
 // Verify asks for a run of the checks on what the item's workspace holds now.

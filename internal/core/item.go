@@ -33,10 +33,11 @@ type Spec struct {
 	ReadOnly     bool     `json:"read_only,omitempty"`
 	MayNotChange bool     `json:"may_not_change,omitempty"`
 	Checkpoint   bool     `json:"checkpoint,omitempty"` // it gets a turn only if the checks fail without one
+	Agent        string   `json:"agent,omitempty"`      // empty: the run's
 }
 
 func (a Spec) equal(b Spec) bool {
-	return a.ID == b.ID && a.Title == b.Title && a.Mark == b.Mark && a.Gate == b.Gate &&
+	return a.ID == b.ID && a.Title == b.Title && a.Mark == b.Mark && a.Gate == b.Gate && a.Agent == b.Agent &&
 		a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Checkpoint == b.Checkpoint &&
 		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
@@ -90,6 +91,7 @@ type Progress struct {
 	Hold      *Hold      `json:"hold,omitempty"`
 	Commit    string     `json:"commit,omitempty"` // as landed
 	Asked
+	Rut
 }
 
 // untouched is the progress that an item starts with. A checkpoint's work is to change nothing.
@@ -187,8 +189,12 @@ func (s *State) fail(it *Item, f Failure) {
 	final := it.ReadOnly && it.Worked
 	it.Worked = final
 	it.Failed = final || it.Gate != ManualGate && s.outOfAttempts(it)
-	if it.Failed && f.Preexisting {
+	it.noteTry(f)
+	switch {
+	case it.Failed && f.Preexisting:
 		s.stop(Stopping{BrokenBase, "the checks already failed before " + it.ID + ", so no more tasks were started"})
+	case it.Failed:
+		s.noteFailed(it, f)
 	}
 }
 

@@ -15,7 +15,12 @@ const (
 	LoggedOut   Ending = "logged_out"  // the provider refused the credentials
 	Unstartable Ending = "unstartable" // the program or its workspace could not be started
 	Unanswered  Ending = "unanswered"  // the operator gave no answer in time
+	Unavailable Ending = "unavailable" // the provider was overloaded or out of reach
+	OverBudget  Ending = "over_budget" // the agent spent what the run had left
 )
+
+// TurnedAway reports whether the provider may serve the same turn later.
+func (e Ending) TurnedAway() bool { return e == Limited || e == Unavailable }
 
 // Outcome is the one durable result of a turn.
 type Outcome struct {
@@ -32,11 +37,13 @@ type Usage struct {
 	Input  int64    `json:"input,omitempty"` // cached tokens included
 	Output int64    `json:"output,omitempty"`
 	Cost   *float64 `json:"cost_usd,omitempty"` // nil when no agent reported one
+	// Estimate says that some of the cost is a list price, which a subscription does not charge.
+	Estimate bool `json:"estimate,omitempty"`
 }
 
 // Plus adds two usages. The cost stays unknown only if both are.
 func (u Usage) Plus(v Usage) Usage {
-	sum := Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: u.Cost}
+	sum := Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: u.Cost, Estimate: u.Estimate || v.Estimate}
 	if v.Cost != nil {
 		sum.Cost = v.Cost
 		if u.Cost != nil {

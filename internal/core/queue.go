@@ -149,7 +149,7 @@ type Landed struct {
 
 func (e Landed) apply(s *State) {
 	it := s.Items[e.Task]
-	s.Tip = e.Commit
+	s.Tip, s.Run.Streak = e.Commit, Streak{}
 	if it.Undo {
 		it.Step, it.Mark, it.Progress = "", Open, Progress{Worked: it.Checkpoint}
 		return

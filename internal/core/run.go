@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/json"
 	"slices"
+	"time"
 )
 
 // RunStarted opens a run. It also closes the last one, which may have died.
@@ -11,12 +12,16 @@ type RunStarted struct {
 	Branch string          `json:"branch,omitempty"`
 	Rules  Rules           `json:"rules"`
 	Flags  json.RawMessage `json:"flags,omitempty"` // for commands that carry on by hand
+	At     time.Time       `json:"at,omitzero"`
 }
 
 func (e RunStarted) apply(s *State) {
 	RunEnded{}.apply(s)
 	newChecks := e.Rules.Checks != s.Run.Rules.Checks
 	s.Run = Run{RunStarted: e}
+	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
+		s.Pauses = nil
+	}
 	for _, it := range s.Items {
 		it.unsettle()
 		it.settleApproval()
@@ -65,12 +70,13 @@ type StopCause string
 const (
 	BrokenBase StopCause = "broken_base" // start no more items
 	Requested  StopCause = "requested"   // start no more turns, here and below
+	Stuck      StopCause = "stuck"
 	AtLimit    StopCause = "limit"
 	Fault      StopCause = "fault"
 	Aborted    StopCause = "aborted" // end everything, and save the workspaces
 )
 
-var stopsBySeverity = []StopCause{BrokenBase, Requested, AtLimit, Fault, Aborted}
+var stopsBySeverity = []StopCause{BrokenBase, Requested, Stuck, AtLimit, Fault, Aborted}
 
 // Stopping winds a run down.
 type Stopping struct {

@@ -18,7 +18,10 @@ func (s *State) Next() Event {
 	if e := s.nextInQueue(busy); e != nil {
 		return e
 	}
-	return s.nextTurn(busy)
+	if e := s.nextTurn(busy); e != nil {
+		return e
+	}
+	return s.giveUpWaiting()
 }
 
 // load counts the steps in flight.
@@ -93,13 +96,13 @@ func (s *State) nextTurn(busy load) Event {
 			}
 		case !slotFree:
 		case it.Desk != nil && it.Desk.Primed:
-			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it)}
+			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it), Agent: s.agentFor(it)}
 		case s.writesInCheckout(it) && busy.checkout:
 		case best == nil || urgency(it) > urgency(best):
 			best = it
 		}
 	}
-	if limit := s.Run.Rules.MaxTurns; best == nil || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.Run.Turns+busy.promised >= limit {
+	if limit := s.Run.Rules.MaxTurns; best == nil || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
 		return nil
 	}
 	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip, Shared: s.writesInCheckout(best)}
@@ -117,15 +120,22 @@ func urgency(it *Item) int {
 	return 0
 }
 
-// mayStart reports whether the item is due a turn and the run can afford one.
+// mayStart reports whether the item can have a turn now.
 func (s *State) mayStart(it *Item) bool {
+	return s.affordsTurn(it) && (len(s.Pauses) == 0 || slices.ContainsFunc(s.agentsFor(it), s.Available))
+}
+
+// affordsTurn reports whether the item is due a turn and the run can afford one.
+func (s *State) affordsTurn(it *Item) bool {
 	stop := s.Run.Stop
 	return s.wantsTurn(it) && !s.outOfTurns() && (stop == nil || stop.Cause == BrokenBase && it.Attempts > 0)
 }
 
 func (s *State) outOfTurns() bool {
-	return s.Run.Rules.MaxTurns > 0 && s.Run.Turns >= s.Run.Rules.MaxTurns
+	return s.Run.Rules.MaxTurns > 0 && s.turnsTaken() >= s.Run.Rules.MaxTurns
 }
+
+func (s *State) turnsTaken() int { return s.Run.Turns - s.Run.TurnedAway }
 
 func (s *State) nextID(it *Item) string {
 	return fmt.Sprintf("%s-%03d-%s", s.Run.ID, s.Run.Logs+1, it.ID)

@@ -10,6 +10,8 @@
 // What is checked and where it lands are the engine's business.
 package core
 
+import "time"
+
 // Mode says whether the scheduler may move work on its own.
 type Mode string
 
@@ -29,6 +31,8 @@ type State struct {
 	Queue []string         `json:"queue"` // the landing queue, head first
 	Usage Usage            `json:"usage"`
 
+	Pauses map[string]Pause `json:"pauses,omitempty"` // by agent
+
 	ranked []*Item // Order by priority; nil when it must be worked out again
 }
 
@@ -40,6 +44,9 @@ type Run struct {
 	Usage Usage     `json:"usage"`
 	Stop  *Stopping `json:"stop,omitempty"`
 	Ended bool      `json:"ended,omitempty"`
+
+	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
+	Streak     Streak `json:"streak,omitzero"`
 }
 
 // Rules are the limits and choices that a run is pinned to.
@@ -54,6 +61,12 @@ type Rules struct {
 	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
 	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
 	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
+
+	Agent        string        `json:"agent,omitempty"`          // of items that name none
+	Fallback     []string      `json:"fallback,omitempty"`       // stand in for an agent that is paused or stuck
+	MaxLimitWait time.Duration `json:"max_limit_wait,omitempty"` // for a paused agent
+	MaxCost      float64       `json:"max_cost,omitempty"`       // 0: no limit
+	MaxTokens    int64         `json:"max_tokens,omitempty"`     // likewise
 }
 
 // New returns the state before any event.
@@ -68,6 +81,7 @@ func (s *State) Apply(e Event) {
 		it.settleApproval()
 		s.succeed(it)
 	}
+	s.keepBudget()
 	s.pruneQueue()
 }
 

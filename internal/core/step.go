@@ -18,9 +18,10 @@ const (
 // Began is the decision to take a step.
 type Began struct {
 	On
-	Step Step   `json:"step"`
-	ID   string `json:"id,omitempty"`   // of a step that runs processes
-	Onto string `json:"onto,omitempty"` // the commit to open or merge on
+	Step  Step   `json:"step"`
+	ID    string `json:"id,omitempty"`    // of a step that runs processes
+	Onto  string `json:"onto,omitempty"`  // the commit to open or merge on
+	Agent string `json:"agent,omitempty"` // who takes a turn
 	// Shared says that the step takes place in the user's checkout.
 	Shared bool `json:"shared,omitempty"`
 	// Delegated says that the turn is a request in a file. The engine, which knows
@@ -39,11 +40,11 @@ func (e Began) apply(s *State) {
 	case StepTurn:
 		s.Run.Turns++
 		it.Attempts++
-		next := &Turn{ID: e.ID, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes && !e.Delegated, Delegated: e.Delegated}
+		next := &Turn{ID: e.ID, Agent: e.Agent, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes && !e.Delegated, Delegated: e.Delegated}
 		// A conversation is full of absolute paths, so it can only go on in
 		// the workspace where it began.
-		if last := it.Turn; last != nil && last.Workspace == next.Workspace {
-			next.Agent, next.Session, next.Spent = last.Agent, last.Session, last.Spent
+		if last := it.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent && !it.Afresh {
+			next.Session, next.Spent = last.Session, last.Spent
 		}
 		it.Turn, it.Desk.Primed, it.Hooked = next, false, nil
 	case StepCollect:

@@ -50,6 +50,7 @@ func (e TurnEnded) apply(s *State) {
 	}
 	if e.Ending == Finished || e.Question != "" {
 		it.heard()
+		it.Afresh = false
 	}
 	if e.Ending == Unanswered && it.Mark == Open {
 		it.Hold = &Hold{Cause: Operator, Reason: e.Error}
@@ -59,7 +60,11 @@ func (e TurnEnded) apply(s *State) {
 	}
 	it.Send = false
 	switch e.Ending {
-	case Limited:
+	case Finished, Errored:
+		s.served(e.Agent)
+	case Limited, Unavailable:
+		s.Run.TurnedAway++
+	case OverBudget:
 		s.stop(Stopping{AtLimit, e.Error})
 	case LoggedOut, Unstartable:
 		s.stop(Stopping{Fault, e.Error})

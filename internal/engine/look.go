@@ -71,6 +71,7 @@ func specsOf(items []item) []core.Spec {
 	specs := make([]core.Spec, len(items))
 	for i, it := range items {
 		specs[i] = it.Spec
+		specs[i].Agent = it.agent
 	}
 	return specs
 }

@@ -124,7 +124,7 @@ func (r *Run) advance(stirred bool) error {
 			r.record(e)
 			continue
 		}
-		began.Delegated = began.Step == core.StepTurn && r.operatorOf(r.items[began.Task].agent) == agent.Operator
+		began.Delegated = began.Step == core.StepTurn && r.operatorOf(began.Agent) == agent.Operator
 		r.record(began)
 		due = append(due, r.jobFor(began))
 	}

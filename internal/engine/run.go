@@ -153,7 +153,8 @@ func (r *Run) begin() error {
 		return err
 	}
 	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
-	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags})
+	r.rules.Agent = r.Agent
+	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags, At: time.Now().Round(0)})
 	if r.planFile == nil && r.first == nil { // with no plan there is no `task retry`: running the command again means that
 		for _, id := range r.state.Order {
 			if retry := (core.Retry{On: core.On{Task: id}}); r.state.Refusal(retry) == nil {

@@ -19,7 +19,7 @@ const gettingGoing = 100 * time.Millisecond
 // turn runs the item's agent once, in the workspace that open laid out.
 func (r *Run) turn(ctx context.Context, j job) core.Event {
 	defer j.underWay()
-	ended := core.TurnEnded{On: j.On, Agent: cmp.Or(j.def.agent, r.Agent)}
+	ended := core.TurnEnded{On: j.On, Agent: cmp.Or(j.it.Turn.Agent, r.Agent)}
 	turn, err := r.describeTurn(j, ended.Agent)
 	emit := func(e agent.Event) { r.observer.Agent(j.Task, e) }
 	switch {
@@ -36,6 +36,10 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
 	default:
 		ended.Outcome = r.runTurn(ctx, turn, emit)
+	}
+
+	if ended.Ending.TurnedAway() {
+		r.results <- result{event: core.PauseAfter(ended.Agent, ended.Outcome, time.Now())}
 	}
 
 	box := takeOutbox(turn.Dir)
