@@ -46,6 +46,7 @@ work is kept either way, and the same command carries on.`,
 	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")
 	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
 	flags.Bool("push", false, "push the branch after each landing")
+	pullRequest := flags.Bool("pr", false, "build on the branch ralph/PLAN, push it, and open a pull request with gh")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
@@ -67,11 +68,16 @@ work is kept either way, and the same command carries on.`,
 			return usagef("--verify and --no-verify contradict each other; give one")
 		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent || a.reading != engine.Reading{}):
 			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only, --independent, --by or --tag")
+		case *pullRequest && flags.Changed("prompt"):
+			return usagef("--pr needs a plan, so it does not go with --prompt")
 		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
 			return usagef("--max-iterations must be 1 or more")
 		}
 		if plainLines, _ := flags.GetBool("plain"); plainLines {
 			a.out.Colour, a.err.Colour = false, false
+		}
+		if *pullRequest {
+			opts.PullRequest = writeReport
 		}
 		var named []string
 		if len(args) > 0 {

@@ -52,6 +52,9 @@ func (a *app) conclude(report engine.Report) error {
 	if len(report.Flaky) > 0 {
 		summary += "\nThese checks are flaky, having both failed and passed on the same files: " + text.Clean(strings.Join(report.Flaky, "; "))
 	}
+	if report.PullRequest != "" {
+		summary += "\nPull request: " + report.PullRequest
+	}
 	out.Printf("\n")
 	out.Hang("", summary)
 	if next := nextCommand(report, stuck); next != "" {

@@ -38,6 +38,12 @@ type Config struct {
 	MaxParallelTurns, MaxParallelChecks, MaxAttempts int
 	TurnTimeout, IdleTimeout, VerifyTimeout          time.Duration
 
+	Notify []string
+
+	Guard   bool
+	Protect []string // globs
+	Review  string   // an agent; empty: none
+
 	Push, PushSpecs bool
 	Agents          map[string]Agent
 	Delegation      Delegation
@@ -66,6 +72,7 @@ func defaults() Config {
 		TurnTimeout:      30 * time.Minute,
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
+		Guard:            true,
 		PushSpecs:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
 	}

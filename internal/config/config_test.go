@@ -105,20 +105,17 @@ func TestFilesAsSaved(t *testing.T) {
 
 func TestReservedKeysLoadAtTheirDefaults(t *testing.T) {
 	layers{repo: `
-guard = true
-protect = []
-review = ""
 fallback = []
 max_cost_usd = 0.0
 max_limit_wait = "6h"
 sandbox = false
-notify = []
-`, env: map[string]string{"RALPH_GUARD": "false"}}.expect(t, func(*Config) {})
+`}.expect(t, func(*Config) {})
 }
 
 func TestFileErrors(t *testing.T) {
 	for source, want := range map[string]string{
 		"\nmax_atempts = 2":                       ".ralph/config.toml:2: unknown key max_atempts (did you mean max_attempts?)",
+		"protect = ['a[']":                        `:1: protect has "a[", which is no pattern`,
 		"zzz = 1\naaa = 1":                        ":1: unknown key zzz: remove it",
 		"timeout = '1m'":                          "did you mean turn_timeout, idle_timeout",
 		"[agnets.x]\ncommand = 'x'":               ":1: unknown key agnets (did you mean agents?)",

@@ -39,19 +39,19 @@ var keys = []key[Config]{
 	field("runner", oneOf("process", "tmux"), func(c *Config) *string { return &c.Runner }),
 	field("approval", oneOf("never", "always"), func(c *Config) *string { return &c.Approval }),
 	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions }),
+	field("guard", boolean, func(c *Config) *bool { return &c.Guard }),
+	field("protect", globs, func(c *Config) *[]string { return &c.Protect }),
+	field("review", str, func(c *Config) *string { return &c.Review }),
 	field("push", boolean, func(c *Config) *bool { return &c.Push }),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs }),
+	field("notify", commands, func(c *Config) *[]string { return &c.Notify }),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
 
-	reserved("guard", boolean, true, false),
-	reserved("protect", list, []string{}),
-	reserved("review", str, ""),
 	reserved("fallback", list, []string{}),
 	reserved("max_cost_usd", number, 0),
 	reserved("max_limit_wait", duration, 6*time.Hour),
 	reserved("sandbox", boolean, false),
-	reserved("notify", commands, []string{}),
 }
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {

@@ -25,6 +25,9 @@ type Flags struct {
 	Command string `json:"command,omitempty"` // as typed, to suggest again
 	Home    string `json:"home,omitempty"`    // the branch that was checked out
 
+	// PullRequest, if set, asks for one, and words it.
+	PullRequest func(Status) (title, body string) `json:"-"`
+
 	Only          string      `json:"-"`
 	MaxIterations int         `json:"-"`
 	byHand        core.Intent // makes the run a passive one, for just that
@@ -54,7 +57,12 @@ func (p *Project) planPath(file string) string {
 
 // Build prepares a run of a plan, and changes nothing. File is absolute, or
 // empty for the project's plan.
-func (p *Project) Build(file string, flags Flags) (*Run, error) {
+func (p *Project) Build(file string, flags Flags) (_ *Run, err error) {
+	if flags.PullRequest != nil {
+		if flags, err = p.forPullRequest(file, flags); err != nil {
+			return nil, err
+		}
+	}
 	r, err := p.newBuild(flags)
 	if err != nil {
 		return nil, err
@@ -81,6 +89,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 	r.rules.Panes, r.rules.Shared = r.cfg.Runner == "tmux", r.cfg.Workspace == "shared"
 	r.hooks = p.Repo.Hooks()
 	r.rules.Hooks = r.hooks.Any()
+	r.chooseJudges()
 	return r, r.chooseChecks()
 }
 

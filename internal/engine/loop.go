@@ -97,7 +97,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 // advance takes in what has changed outside, and starts every step that is due.
 func (r *Run) advance(stirred bool) error {
 	letters, err := r.owner.Letters(r.lastLetter)
-	if err != nil {
+	if err := errors.Join(err, r.roomOnDisk()); err != nil {
 		return err
 	}
 	// In the course of a landing the branch and the plan disagree, so nobody looks.
@@ -131,6 +131,7 @@ func (r *Run) advance(stirred bool) error {
 	if err := r.flush(); err != nil {
 		return err
 	}
+	r.notifier.look()
 	for _, j := range due {
 		r.launch(j)
 	}

@@ -91,10 +91,10 @@ func (r *Run) preflight(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents()); err != nil || r.rules.Passive {
+	if err := cmp.Or(r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightReviewer()); err != nil || r.rules.Passive {
 		return err
 	}
-	return r.preflightMessage(ctx)
+	return cmp.Or(r.preflightMessage(ctx), r.preflightPullRequest(ctx))
 }
 
 // preflightMessage tries the commit message of the first item that would land.

@@ -61,6 +61,7 @@ type Run struct {
 	baselines baselines
 	commands  checkRecord
 	pusher    *pusher
+	notifier  *notifier
 	suggested suggestions
 }
 
@@ -71,6 +72,7 @@ type Terms struct {
 	Agent       string   `json:"agent"`
 	AgentChosen bool     `json:"-"` // by ralph, since none was set
 	Model       string   `json:"model,omitempty"`
+	Reviewer    string   `json:"review,omitempty"`
 	Permissions string   `json:"permissions"`
 	Checks      []string `json:"checks"`
 	DetectedIn  []string `json:"detected_in,omitempty"`
@@ -94,12 +96,14 @@ type Report struct {
 	Usage     core.Usage
 	Took      time.Duration
 	Landed    []string // in this run, in order
-	Push      error
+	Push      error    // or the failure to open a pull request
 	Status    Status
 	Last      map[string]core.Turn // each item's last turn
 	Flaky     []string             // checks that both failed and passed on one tree
 	Changed   []string             // the files that were applied to the checkout
 	Suggested []string             // tasks from the outbox, where there is no plan to add them to
+
+	PullRequest string // its address
 }
 
 // Execute does the work. Closing stop lets running turns finish; ending ctx
@@ -115,6 +119,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	if r.Remote != "" {
 		r.pusher = r.startPusher(ctx)
 	}
+	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
 	r.warnOfStrayInstall()
 	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed, Flaky: r.commands.flaky}
@@ -122,6 +127,11 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		r.closeStrayPanes(r.scope, r.state)
 		r.record(core.RunEnded{})
 		err = errors.Join(r.flush(), r.owner.Snapshot(r.state))
+	}
+	if err == nil && !r.rules.Passive && ctx.Err() == nil {
+		if err := r.expire(r.scope); err != nil {
+			observer.Notice("old logs and refs could not be removed: " + err.Error())
+		}
 	}
 	run := r.state.Run
 	report.ID, report.Stop, report.Turns, report.Usage = run.ID, run.Stop, run.Turns, run.Usage
@@ -135,6 +145,10 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	if checkout, ok := r.target.(*checkoutTarget); ok {
 		report.Changed = checkout.changed
 	}
+	if r.flags.PullRequest != nil && err == nil && report.Push == nil {
+		report.PullRequest, report.Push = r.offerPullRequest(ctx, report.Status)
+	}
+	r.notifier.finish(ctx, report, err)
 	return report, err
 }
 

@@ -21,6 +21,7 @@ type Status struct {
 	Tasks    []TaskStatus `json:"tasks"`
 	Warnings []string     `json:"warnings,omitempty"`
 	Resume   string       `json:"-"` // the command that builds this plan as the last build did
+	Stopped  string       `json:"-"` // why the last build ended early, if it did
 }
 
 // Counts are numbers of tasks.
@@ -92,6 +93,9 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 		}
 	}
 	status.Resume = resumeCommand(state)
+	if stop := state.Run.Stop; stop != nil {
+		status.Stopped = stop.Reason
+	}
 	return status
 }
 
@@ -136,7 +140,7 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return it.Hold.Reason, resumeCommand(state)
 	case core.Attended:
 		return "a person is in its workspace; it goes on when they leave", ""
-	case core.Gated, core.InteractiveMode:
+	case core.Gated, core.Guarded, core.InteractiveMode:
 		reason, next = explainGate(it, standing.Blocker)
 		if it.Desk != nil && it.Desk.Shown {
 			reason += "\nYou can edit its files in " + it.Desk.Path
@@ -150,6 +154,8 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return "its request to the operator stands, and the next run uses any answer", resumeCommand(state)
 	case it.Step == core.StepTurn && !state.Live():
 		return "its turn went on in its pane; the next build picks it up", resumeCommand(state)
+	case state.AwaitsReviewer(it):
+		return "passed its checks and waits for its review", resumeCommand(state)
 	case it.Mark == core.Open && it.Failed && it.Failure == nil && it.Work != nil:
 		return "its attempts are used up, but its work now passes the checks", "ralph approve " + it.ID
 	case it.Mark == core.Open && it.Failed && it.Failure == nil:
@@ -165,6 +171,8 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 func explainGate(it *core.Item, blocker core.Blocker) (reason, next string) {
 	reason, next = "waits for you to start it", "ralph turn send "+it.ID+" TEXT"
 	switch {
+	case it.Approval == core.Due && len(it.Findings) > 0:
+		reason, next = "passed its checks, but the guard holds it; see: ralph diff "+it.ID+"\n"+strings.Join(it.Findings, "\n"), "ralph approve "+it.ID
 	case blocker == core.ByApproval:
 		reason, next = "passed its checks and waits for your approval; see: ralph diff "+it.ID, "ralph approve "+it.ID
 	case it.Worked:

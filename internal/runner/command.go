@@ -21,7 +21,18 @@ type Command struct {
 	Log     string        `json:"log,omitempty"` // appended to; "" is none
 	Argv    []string      `json:"argv"`
 	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
+	Input   string        `json:"input,omitempty"`   // its stdin; "" is the null device
 	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
+}
+
+func (c Command) input() <-chan []byte {
+	if c.Input == "" {
+		return nil
+	}
+	input := make(chan []byte, 1)
+	input <- []byte(c.Input)
+	close(input)
+	return input
 }
 
 // Result is how a command ended.
@@ -36,15 +47,14 @@ func (r Result) OK() bool {
 	return r.Exit == 0 && !r.TimedOut
 }
 
-// RunCommand runs the command with the null device as stdin, and returns when
-// all its processes are dead. It fails only if the command could not be started
-// or ctx ended.
+// RunCommand runs the command, and returns when all its processes are dead. It
+// fails only if the command could not be started or ctx ended.
 func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{Exit: -1}, err
 	}
 	log := openCommandLog(c.Log, c.Argv)
-	child, err := startChild(specFor(c.ID, c.Dir, c.Argv, c.Env, hold), nil)
+	child, err := startChild(specFor(c.ID, c.Dir, c.Argv, c.Env, hold), c.input())
 	if err != nil {
 		log.close(err.Error())
 		return Result{Exit: -1}, err

@@ -1,0 +1,182 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const notifyToFile = `notify = ['cat >>"$SIDE/events"']` + "\n"
+
+// notifications lists what notifyToFile was told, one "event: message" to a line.
+func (p *project) notifications() string {
+	p.t.Helper()
+	var all []string
+	for line := range strings.Lines(p.read(p.side + "/events")) {
+		var e struct{ Event, Message, Result string }
+		if err := json.Unmarshal([]byte(line), &e); err != nil {
+			p.t.Fatal(err)
+		}
+		all = append(all, strings.TrimSuffix(e.Event+"/"+e.Result, "/")+": "+e.Message)
+	}
+	return strings.Join(all, "\n")
+}
+
+func TestNotifyTellsEachThingOnceInOrder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{
+		".ralph/config.toml": `notify = ['echo broken; exit 7', 'cat >>"$SIDE/events"', 'echo $RALPH_EVENT >>"$SIDE/notes"']` + "\n" + scriptedConfig,
+		"PLAN.md":            "- [ ] T1: One\n- [ ] T2: Two\n  - verify: false\n- [ ] T3: Three\n  - needs: T1\n  - gate: approval\n",
+	})
+
+	p.ralph(1, "build", "--verify", "true", "--max-attempts", "1", "--only", "T1", "--verify", "false").says("exit 7 broken")
+	p.ralph(0, "task", "retry", "T1")
+	p.sh(`rm "$SIDE/events" "$SIDE/notes"`)
+	p.ralph(4, "build", "--verify", "true", "--max-attempts", "1", "--max-iterations", "2", "-j", "1")
+	p.ralph(1, "build", "--verify", "true", "--max-attempts", "1")
+	p.ralph(0, "approve", "T3")
+
+	equal(t, "events", p.notifications(), `task_failed: T2 failed: check failed: false (exit 1)
+limit: stopped after 2 turns, the limit of --max-iterations
+run_ended/limit: PLAN.md: 1 of 3 tasks done
+needs_person: T3 needs you: passed its checks and waits for your approval; see: ralph diff T3
+run_ended/failed: PLAN.md: 1 of 3 tasks done`)
+	equal(t, "RALPH_EVENT", p.notes(), "task_failed limit run_ended needs_person run_ended")
+}
+
+func TestNotifyThatHangsHoldsUpNoWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{
+		".ralph/config.toml": `notify = ['. "$SIDE/prelude.sh"; [ $RALPH_EVENT = run_ended ] || hold notify; cat >>"$SIDE/events"']` + "\n" + scriptedConfig,
+		"PLAN.md":            "- [ ] T1: One\n  - gate: manual\n- [ ] T2: Two\n  - needs: none\n",
+	})
+	build := p.start("build", "--verify", "true")
+
+	p.held("notify")
+	p.reaches("T2", "done")
+	lacks(t, "the output", build.output(), "notify:")
+
+	build.exits(3).says("did not take the needs_person event: it was ended after 10s")
+	equal(t, "events", p.notifications(), "run_ended/waiting: PLAN.md: 1 of 2 tasks done")
+}
+
+func TestNotifyTellsOfARunThatIsEnded(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{".ralph/config.toml": notifyToFile + scriptedConfig, "PLAN.md": "- [ ] T1: One\n"})
+	p.agent("hold turn")
+	build := p.start("build", "--verify", "true")
+	p.held("turn")
+
+	build.signal(syscall.SIGTERM)
+
+	build.exits(143)
+	equal(t, "events", p.notifications(), "run_ended/failed: PLAN.md: 0 of 1 task done; interrupted")
+}
+
+func TestReportEscapesWhatOthersWrote(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [ ] T1: Fix #1 for @ann <b> at http://x\n- [ ] T2: Ask\n- [ ] T3: Later\n- [-] T4: Never\n"})
+	p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || echo 'question: ``` or <i>?' >>\"$RALPH_OUTBOX\"")
+	p.ralph(3, "build", "--verify", "true")
+
+	want := strings.ReplaceAll(`# Build PLAN.md
+
+1 of 4 tasks done, 1 skipped.
+
+## Needs you
+
+- **T2** Ask
+  ''''
+  the agent asks: ''' or <i>?
+  Next: ralph task retry T2 -m ANSWER
+  ''''
+
+## Done
+
+- **T1** Fix \#&#8288;1 for @&#8288;ann \<b\> at http:/&#8288;/x (`+p.task("T1").Commit[:7]+`)
+
+## Skipped
+
+- **T4** Never
+
+## Still to do
+
+- **T3** Later (needs T2)
+`, "'", "`")
+	equal(t, "the report", p.ralph(0, "report").stdout.String(), want)
+	var object struct{ Title, Markdown, Branch string }
+	if err := json.Unmarshal([]byte(p.ralph(0, "report", "PLAN.md", "--json").stdout.String()), &object); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "its JSON", object.Title+object.Branch+object.Markdown, "Build PLAN.mdmain"+want)
+}
+
+func TestReportFitsAPullRequest(t *testing.T) {
+	t.Parallel()
+	var plan strings.Builder
+	for n := range 1000 {
+		fmt.Fprintf(&plan, "- [x] T%03d: %s\n", n, strings.Repeat("a", 88))
+	}
+	page := newProject(t, files{"PLAN.md": plan.String()}).ralph(0, "report").stdout.String()
+
+	equal(t, "tasks listed", strings.Count(page, "\n- "), 599)
+	contains(t, "the report", page, "no room for 401 more tasks")
+}
+
+// scriptedGH keeps one pull request. The command named in $SIDE/refuse fails.
+const scriptedGH = `#!/bin/sh
+[ "$2" = "$(cat "$SIDE/refuse" 2>/dev/null)" ] && { echo "HTTP 401" >&2; exit 1; }
+[ "$2" = list ] && { cat "$SIDE/url" 2>/dev/null; exit 0; }
+echo "$*" >>"$SIDE/notes"
+cat >"$SIDE/body"
+echo https://forge.invalid/pull/7 | tee "$SIDE/url"
+`
+
+func newForgeProject(t *testing.T, plan string) *project {
+	t.Helper()
+	p := newProject(t, files{".ralph/config.toml": notifyToFile + scriptedConfig, "PLAN.md": plan})
+	p.sh(`git init -q --bare "$SIDE/remote" && git remote add origin "$SIDE/remote" && git push -q origin main`)
+	p.write(files{p.side + "/bin/gh": scriptedGH})
+	p.env["PATH"] += ":" + p.side + "/bin"
+	return p
+}
+
+func TestPullRequestIsOpenedAndThenUpdated(t *testing.T) {
+	t.Parallel()
+	p := newForgeProject(t, "- [ ] T1: One\n- [ ] T2: Two\n  - gate: approval\n")
+
+	p.ralph(3, "build", "--pr", "--verify", "true").says("Pull request: https://forge.invalid/pull/7")
+	equal(t, "the body", p.read(p.side+"/body"), p.ralph(0, "report").stdout.String())
+	contains(t, "the events", p.read(p.side+"/events"), `"pull_request":"https://forge.invalid/pull/7"`)
+	p.ralph(0, "approve", "T2")
+	p.ralph(0, "build", "--pr", "--verify", "true")
+
+	equal(t, "gh's calls", p.notes(), "pr create --head=ralph/PLAN --title=Build PLAN.md --body-file=- --base=main pr edit https://forge.invalid/pull/7 --body-file=-")
+	contains(t, "the body", p.read(p.side+"/body"), "2 of 2 tasks done")
+	equal(t, "the remote's branch", p.subjects("origin/ralph/PLAN"), "Start, One, Two")
+	equal(t, "main", p.subjects("main")+p.sh("git status --porcelain"), "Start")
+}
+
+func TestPullRequestFailures(t *testing.T) {
+	t.Parallel()
+	p := newForgeProject(t, "- [ ] T1: One\n")
+	build := func(code int, more ...string) *process {
+		return p.ralph(code, append([]string{"build", "--pr", "--verify", "true"}, more...)...)
+	}
+
+	p.sh(`mv "$SIDE/bin" "$SIDE/away"`)
+	build(2).says("gh, which is not on PATH")
+	p.sh(`mv "$SIDE/away" "$SIDE/bin"; echo list >"$SIDE/refuse"`)
+	build(2).says("HTTP 401", "gh auth login")
+	build(2, "--branch", "main").says("a branch other than main")
+	equal(t, "turns and branches", p.turns()+p.sh("git branch --list 'ralph/*'"), "")
+
+	p.sh(`echo create >"$SIDE/refuse"`)
+	build(1, "--verify", "false", "--max-attempts", "1").says("no pull request to open")
+	p.ralph(0, "task", "retry", "T1")
+	build(1).says("gh pr create failed", "The commits are safe on ralph/PLAN")
+	p.sh(`rm "$SIDE/refuse"`)
+	build(0).says("Pull request:")
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+// reportSize keeps a report within the 65,536 characters of a pull request.
+const reportSize = 60_000
+
+func (a *app) report() *cobra.Command {
+	cmd := a.reports(&cobra.Command{Use: "report [PLAN]", Short: "Sum up a build in Markdown, fit for a pull request", Args: takes(0, 1)})
+	pickPlan := a.withMilestone(cmd)
+	a.withReading(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		file, err := pickPlan(optional(args))
+		if err != nil {
+			return err
+		}
+		board, err := a.board(file)
+		if err != nil {
+			return err
+		}
+		status, err := board.Status()
+		if err != nil {
+			return err
+		}
+		title, markdown := writeReport(status)
+		if a.json {
+			return a.out.PrintJSON(struct {
+				engine.Status
+				Title    string `json:"title"`
+				Markdown string `json:"markdown"`
+			}{status, title, markdown})
+		}
+		a.out.Printf("%s", markdown)
+		return nil
+	}
+	return cmd
+}
+
+// reportSections are in the order in which a reader needs them. A task goes in
+// the first that fits.
+var reportSections = []struct {
+	heading string
+	fits    func(engine.TaskStatus) bool
+	entry   func(engine.TaskStatus) string
+}{
+	{"Failed", inState(core.Failed), explainedEntry},
+	{"Needs you", func(t engine.TaskStatus) bool { return t.Next != "" }, explainedEntry},
+	{"Done", inState(core.Status(core.Done)), listedEntry},
+	{"Skipped", inState(core.Status(core.Skipped)), listedEntry},
+	{"Still to do", func(engine.TaskStatus) bool { return true }, listedEntry},
+}
+
+func inState(state core.Status) func(engine.TaskStatus) bool {
+	return func(t engine.TaskStatus) bool { return t.State == state }
+}
+
+// writeReport returns a plan's standing in Markdown, and a plain title for it.
+func writeReport(s engine.Status) (title, markdown string) {
+	title = text.Line("Build "+s.Plan, 200)
+	var page strings.Builder
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Money(s.Cost)))
+	if s.Running {
+		page.WriteString("\nThe build is still running.\n")
+	} else if s.Stopped != "" {
+		fmt.Fprintf(&page, "\nThe last run stopped early: %s\n", escaped(s.Stopped))
+	}
+	left, omitted := slices.Clone(s.Tasks), 0
+	for _, section := range reportSections {
+		heading := "\n## " + section.heading + "\n\n"
+		for _, task := range left {
+			if !section.fits(task) {
+				continue
+			}
+			if entry := heading + section.entry(task); omitted == 0 && page.Len()+len(entry) <= reportSize {
+				page.WriteString(entry)
+				heading = ""
+			} else {
+				omitted++
+			}
+		}
+		left = slices.DeleteFunc(left, section.fits)
+	}
+	if omitted > 0 {
+		fmt.Fprintf(&page, "\nThere is no room for %s; `ralph status` lists all.\n", text.Count(omitted, "more task"))
+	}
+	return title, page.String()
+}
+
+func listedEntry(t engine.TaskStatus) string {
+	var commit, attempts, needs string
+	if t.Commit != nil {
+		commit = view.Short(*t.Commit)
+	}
+	if t.Attempts > 1 {
+		attempts = text.Count(t.Attempts, "attempt")
+	}
+	if t.Cause != nil && *t.Cause == core.Upstream {
+		needs = escaped(t.Reason)
+	}
+	entry := "- **" + escaped(t.ID) + "** " + escaped(t.Title)
+	if facts := view.Commas(commit, attempts, view.Money(t.Cost), needs); facts != "" {
+		entry += " (" + facts + ")"
+	}
+	return entry + "\n"
+}
+
+// explainedEntry adds why the task is stuck, and what to type.
+func explainedEntry(t engine.TaskStatus) string {
+	lines := strings.Split(text.Head(text.Clean(t.Reason), 2000), "\n")
+	if t.Workspace != nil { // a folder on this machine is of no use to a reader
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, *t.Workspace) })
+	}
+	block := prompt.Fence(strings.Join(append(lines, "Next: "+text.Clean(t.Next)), "\n"))
+	return listedEntry(t) + "  " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n  ") + "\n"
+}
+
+var (
+	markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>&|$#]")
+	// A forge finds mentions, issues and addresses after it has read the escapes.
+	forgeLink = regexp.MustCompile(`(?i)[@#]|\bgh-|\bwww\b|:/`)
+)
+
+// escaped is a line of someone else's text, which can then format nothing, link
+// to nothing and notify nobody.
+func escaped(s string) string {
+	return forgeLink.ReplaceAllString(markup.ReplaceAllString(text.Line(s, 300), `\$0`), "$0&#8288;") // a word joiner
+}
