@@ -32,6 +32,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Delegates() { // it has its own
 		rows = rows[:1]
 	}
+	if t.Sandbox {
+		rows = append(rows, [2]string{"sandbox", "writes go only to the workspace, caches and the agent's state"})
+	}
 	if setup := t.DescribeSetup(); setup != "" {
 		rows = append(rows, [2]string{"setup", setup})
 	}
@@ -40,6 +43,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	}
 	if t.Branch != "" {
 		rows = append(rows, [2]string{"checks", t.DescribeChecks()}, [2]string{"branch", branch})
+	}
+	if t.Reviewer != "" {
+		rows = append(rows, [2]string{"review", t.Reviewer})
 	}
 	if len(t.Final) > 0 {
 		rows = append(rows, [2]string{"at the end", strings.Join(t.Final, "; ")})

@@ -38,7 +38,9 @@ type Config struct {
 	MaxParallelTurns, MaxParallelChecks, MaxAttempts int
 	TurnTimeout, IdleTimeout, VerifyTimeout          time.Duration
 
-	Notify []string
+	Sandbox      bool
+	SandboxPaths []string // absolute, or from ~
+	Notify       []string
 
 	Guard   bool
 	Protect []string // globs

@@ -108,7 +108,6 @@ func TestReservedKeysLoadAtTheirDefaults(t *testing.T) {
 fallback = []
 max_cost_usd = 0.0
 max_limit_wait = "6h"
-sandbox = false
 `}.expect(t, func(*Config) {})
 }
 
@@ -140,7 +139,7 @@ func TestFileErrors(t *testing.T) {
 		"copy = ['~/.env']":                       "not a path inside",
 		"cache = ['/var']":                        "not a path inside",
 		"cache = ['./.git/hooks']":                "not a path inside",
-		"sandbox = true":                          ":1: sandbox = true is not supported by this version",
+		"sandbox_paths = ['out']":                 `:1: sandbox_paths has "out", which must start with / or ~/`,
 		"max_cost_usd = 5":                        "not supported by this version",
 		"[delegation]\nproject = '../p'":          `:2: delegation.project must be the name of one folder, such as "shop", not "../p"`,
 		"agent = 'cluade'":                        `:1: unknown agent "cluade" (did you mean claude?)`,
@@ -166,7 +165,7 @@ func TestErrorsNameTheirLayer(t *testing.T) {
 		".config/ralph/config.toml:1: push must": {user: "push = 1"},
 		"RALPH_MAX_ATTEMPTS: max_attempts must":  {env: map[string]string{"RALPH_MAX_ATTEMPTS": "many"}},
 		"RALPH_VERIFY: verify must":              {env: map[string]string{"RALPH_VERIFY": `["a", "b"`}},
-		"RALPH_SANDBOX: sandbox":                 {env: map[string]string{"RALPH_SANDBOX": "true"}},
+		"RALPH_SANDBOX: sandbox":                 {env: map[string]string{"RALPH_SANDBOX": "maybe"}},
 		"-j: max_parallel_turns must":            {flags: Overrides{"max_parallel_turns": 0}},
 		"--agent: unknown agent":                 {repo: "agent = 'claude'", flags: Overrides{"agent": "nobody"}},
 	} {

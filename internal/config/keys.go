@@ -44,6 +44,8 @@ var keys = []key[Config]{
 	field("review", str, func(c *Config) *string { return &c.Review }),
 	field("push", boolean, func(c *Config) *bool { return &c.Push }),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs }),
+	field("sandbox", boolean, func(c *Config) *bool { return &c.Sandbox }),
+	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths }),
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify }),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
@@ -51,7 +53,6 @@ var keys = []key[Config]{
 	reserved("fallback", list, []string{}),
 	reserved("max_cost_usd", number, 0),
 	reserved("max_limit_wait", duration, 6*time.Hour),
-	reserved("sandbox", boolean, false),
 }
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {

@@ -163,6 +163,18 @@ func folderName(value any) (string, error) {
 	return s, err
 }
 
+// globs refuses a pattern that could match nothing, since it would protect nothing.
+func globs(value any) ([]string, error) {
+	items, err := list(value)
+	for _, glob := range items {
+		inside := strings.TrimPrefix(glob, "/")
+		if _, err := filepath.Match(glob, ""); err != nil || !filepath.IsLocal(inside) || filepath.Clean(inside) == "." || inside[0] == '!' {
+			return nil, fmt.Errorf(`has %s, which is no pattern for the repository's files: write it as in "db/migrations/**"`, show(glob))
+		}
+	}
+	return items, err
+}
+
 func paths(value any) ([]string, error) {
 	items, err := list(value)
 	for i, path := range items {
@@ -170,6 +182,17 @@ func paths(value any) ([]string, error) {
 		top, _, _ := strings.Cut(items[i], "/")
 		if !filepath.IsLocal(path) || top == "." || top == "~" || strings.EqualFold(top, ".git") {
 			return nil, fmt.Errorf(`has %s, which is not a path inside the repository's files: write it from the root, as in ".env"`, show(path))
+		}
+	}
+	return items, err
+}
+
+// places are paths anywhere on the machine.
+func places(value any) ([]string, error) {
+	items, err := list(value)
+	for _, path := range items {
+		if !filepath.IsAbs(path) && !strings.HasPrefix(path+"/", "~/") {
+			return nil, fmt.Errorf(`has %s, which must start with / or ~/`, show(path))
 		}
 	}
 	return items, err

@@ -104,7 +104,7 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	}
 	flags.Home = p.Repo.Branch()
 	r := &Run{Project: p, cfg: cfg, flags: flags}
-	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
+	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Sandbox: cfg.Sandbox, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
 	r.rules = core.Rules{
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
 		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand != nil,

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/runner"
@@ -134,12 +135,17 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 			return nil, err
 		}
 	}
+	sandbox, err := r.sandbox(agent.Agent{}, append(c.writes, w.Path)...)
+	if err != nil {
+		return nil, err
+	}
 	env, began := r.environment(j, w.Path, base), time.Now()
 	if c.role == setupRole {
 		env = append(env, r.python.SetupEnv(w.Path)...)
 	}
 	result, err := runner.RunCommand(ctx, runner.Command{
 		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog), Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,
+		Sandbox: sandbox,
 	}, w.Lock)
 	if r.trying {
 		r.commands.noteTime(commandRun{c, time.Since(began), result.OK()})

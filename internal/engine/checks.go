@@ -20,10 +20,11 @@ import (
 // check is a shell command that judges a tree.
 type check struct {
 	command string
-	role    string // "check", hookRole or setupRole, for messages
-	name    string // for messages, if the command would say too much
-	project bool   // it judges every item, so it should pass on the branch too
-	script  []byte // the user's validateScript, which command runs
+	role    string   // "check", hookRole or setupRole, for messages
+	name    string   // for messages, if the command would say too much
+	project bool     // it judges every item, so it should pass on the branch too
+	script  []byte   // the user's validateScript, which command runs
+	writes  []string // what a sandbox must allow, beside the worktree
 }
 
 const (

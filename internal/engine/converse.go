@@ -66,6 +66,7 @@ func (t *Talk) Hold(c agent.Conversation) error {
 	if err != nil {
 		return err
 	}
+	warnUnconfined(t.Config, t.Agent)
 	return handOver(t.Agent, argv, append(env, t.env...), t.dir)
 }
 

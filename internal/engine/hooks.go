@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
+	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/git"
@@ -55,8 +57,16 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 	return hooked, err
 }
 
-func (r *Run) hookCheck(name string, args ...string) check {
-	return check{command: r.hooks.Command(name, args...), role: hookRole, name: name}
+// hookCheck runs a hook on files that each have a folder to themselves.
+func (r *Run) hookCheck(name string, files ...string) check {
+	c := check{command: r.hooks.Command(name, files...), role: hookRole, name: name}
+	if r.cfg.Sandbox {
+		c.command = git.StageInTemp + c.command
+	}
+	for _, file := range files {
+		c.writes = append(c.writes, filepath.Dir(file))
+	}
+	return c
 }
 
 func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *core.Hooked) error {
@@ -106,19 +116,19 @@ func keepTrailers(edited, original string) string {
 // withMessageFile calls use with a file that holds the message, and returns what
 // it holds afterwards.
 func withMessageFile(message string, use func(file string) error) (string, error) {
-	f, err := os.CreateTemp("", "ralph-COMMIT_EDITMSG-")
+	dir, err := os.MkdirTemp("", "ralph-message-")
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.Remove(f.Name()) }()
-	_, err = f.WriteString(message)
-	if err := errors.Join(err, f.Close()); err != nil {
+	defer func() { _ = os.RemoveAll(dir) }()
+	file := filepath.Join(dir, "COMMIT_EDITMSG")
+	if err := os.WriteFile(file, []byte(message), 0o600); err != nil {
 		return "", err
 	}
-	if err := use(f.Name()); err != nil {
+	if err := use(file); err != nil {
 		return "", err
 	}
-	edited, err := os.ReadFile(f.Name())
+	edited, err := os.ReadFile(file)
 	return string(edited), err
 }
 
@@ -136,8 +146,13 @@ func (r *Run) tryCommitMessage(ctx context.Context, id, title string) error {
 		target.message = pattern
 		message = target.commitMessage(job{Began: core.Began{On: core.On{Task: id}}, it: core.Item{Spec: core.Spec{ID: id, Title: title}}})
 		_, err = withMessageFile(message, func(file string) (err error) {
+			sandbox, err := r.sandbox(agent.Agent{}, filepath.Dir(file))
+			if err != nil {
+				return err
+			}
 			result, err = runner.RunCommand(ctx, runner.Command{
 				ID: "try-" + rand.Text(), Dir: r.Repo.Checkout, Argv: []string{"sh", "-c", r.hooks.Command("commit-msg", file)}, Timeout: r.cfg.VerifyTimeout,
+				Sandbox: sandbox,
 			}, nil)
 			return err
 		})

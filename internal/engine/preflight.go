@@ -47,6 +47,9 @@ func (p *Project) readyAgent(cfg config.Config, name string) (agent.Agent, error
 	if err == nil {
 		err = program.Ready(cfg.Permissions)
 	}
+	if cfg.Sandbox && program.IsOperator() {
+		err = unconfinable(errors.New("ralph does not start the operator, so the sandbox cannot hold it; name another agent with --agent"))
+	}
 	return program, err
 }
 
@@ -91,7 +94,7 @@ func (r *Run) preflight(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightReviewer()); err != nil || r.rules.Passive {
+	if err := cmp.Or(r.preflightSandbox(), r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightReviewer()); err != nil || r.rules.Passive {
 		return err
 	}
 	return cmp.Or(r.preflightMessage(ctx), r.preflightPullRequest(ctx))

@@ -74,6 +74,7 @@ type Terms struct {
 	Model       string   `json:"model,omitempty"`
 	Reviewer    string   `json:"review,omitempty"`
 	Permissions string   `json:"permissions"`
+	Sandbox     bool     `json:"sandbox,omitempty"`
 	Checks      []string `json:"checks"`
 	DetectedIn  []string `json:"detected_in,omitempty"`
 	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some

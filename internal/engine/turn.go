@@ -64,6 +64,9 @@ func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error
 		turn.Request.Session, turn.Request.Spent = last.Session, last.Spent
 	}
 	turn.Agent, err = r.readyAgent(r.cfg, agentName)
+	if err == nil {
+		turn.Sandbox, err = r.sandbox(turn.Agent, turn.Dir)
+	}
 	return turn, cmp.Or(j.err, err)
 }
 

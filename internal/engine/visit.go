@@ -201,6 +201,7 @@ func (b *Board) Hand(ctx context.Context, id, name string, args []string) error 
 	if err != nil {
 		return err
 	}
+	warnUnconfined(cfg, name)
 	ended := handOver(name, slices.Concat(argv, args), append(agent.Environ(), b.chatEnvironment(it)...), dir)
 	// Its own id is not known, so the task keeps the conversation that it had.
 	return b.recordTalk(ctx, id, name, sessionOf(it, name), ended)

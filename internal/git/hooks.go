@@ -50,6 +50,12 @@ func (h Hooks) Command(name string, args ...string) string {
 	return "GIT_EDITOR=: " + text.Quote(append([]string{"git", "-c", "core.hooksPath=" + h.Dir, "hook", "run", name, "--"}, args...)...)
 }
 
+// StageInTemp goes before the Command of a hook that may not write to .git. The
+// hook then stages in a copy of the index, and Restage takes in its edits.
+const StageInTemp = `cp -p "$(git rev-parse --git-path index)" "$TMPDIR/index" && mkdir "$TMPDIR/objects" && ` +
+	`GIT_ALTERNATE_OBJECT_DIRECTORIES="$(git rev-parse --path-format=absolute --git-path objects)" ` +
+	`GIT_OBJECT_DIRECTORY="$TMPDIR/objects" GIT_INDEX_FILE="$TMPDIR/index" `
+
 // Restage takes into the index what a hook has done to the files that are in
 // it, and returns its tree. What the hook has added since the tree before stays
 // out if it could never be work.

@@ -35,6 +35,7 @@ const (
 type order struct {
 	Argv, Env []string
 	Dir, Turn string
+	Sandbox   *Sandbox
 }
 
 // A report is sent when the program has started, and once every descendant is dead.
@@ -73,7 +74,16 @@ func keep(lifeline *os.File, send func(report)) report {
 	if err := gob.NewDecoder(lifeline).Decode(&o); err != nil {
 		return report{StartError: "the keeper got no order: " + err.Error()}
 	}
-	pid, err := o.start()
+	start := (*exec.Cmd).Start
+	if o.Sandbox != nil {
+		temp, err := makeTemp()
+		if err != nil {
+			return report{StartError: err.Error()}
+		}
+		defer removeTemp(temp)
+		start = func(cmd *exec.Cmd) error { return o.Sandbox.start(cmd, temp) }
+	}
+	pid, err := o.launch(start)
 	if err != nil {
 		return report{StartError: err.Error()}
 	}
@@ -95,7 +105,7 @@ func keep(lifeline *os.File, send func(report)) report {
 	}
 }
 
-func (o order) start() (pid int, err error) {
+func (o order) launch(start func(*exec.Cmd) error) (pid int, err error) {
 	if err := adoptOrphans(); err != nil {
 		return 0, fmt.Errorf("cannot become a subreaper: %w", err)
 	}
@@ -108,7 +118,7 @@ func (o order) start() (pid int, err error) {
 	cmd.Env = append([]string{}, o.Env...) // nil would inherit ours
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.SysProcAttr = programAttr()
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}

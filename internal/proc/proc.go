@@ -26,6 +26,8 @@ type Spec struct {
 	Dir  string
 	Turn string // becomes RALPH_TURN, the mark that Sweep looks for
 
+	Sandbox *Sandbox // nil confines nothing
+
 	Stdin, Stdout, Stderr *os.File // nil is the null device
 
 	// Hold stays open in the keeper until every descendant is dead, and the
@@ -84,7 +86,7 @@ func Start(spec Spec) (*Process, error) {
 		p.closePipes()
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
 	}
-	o := order{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Turn: spec.Turn}
+	o := order{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Turn: spec.Turn, Sandbox: spec.Sandbox}
 	if o.Turn != "" {
 		o.Env = append(slices.Clip(o.Env), mark(o.Turn))
 	}

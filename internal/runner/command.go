@@ -23,6 +23,7 @@ type Command struct {
 	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
 	Input   string        `json:"input,omitempty"`   // its stdin; "" is the null device
 	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
+	Sandbox *proc.Sandbox `json:"sandbox,omitempty"`
 }
 
 func (c Command) input() <-chan []byte {
@@ -54,7 +55,9 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 		return Result{Exit: -1}, err
 	}
 	log := openCommandLog(c.Log, c.Argv)
-	child, err := startChild(specFor(c.ID, c.Dir, c.Argv, c.Env, hold), c.input())
+	spec := specFor(c.ID, c.Dir, c.Argv, c.Env, hold)
+	spec.Sandbox = c.Sandbox
+	child, err := startChild(spec, c.input())
 	if err != nil {
 		log.close(err.Error())
 		return Result{Exit: -1}, err

@@ -9,6 +9,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
+	"ralph/internal/proc"
 )
 
 // exitGrace is how long an agent may live on after its terminal event.
@@ -24,6 +25,7 @@ type Turn struct {
 	Env     []string      `json:"env,omitempty"`     // additions to agent.Environ
 	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
 	Idle    time.Duration `json:"idle,omitempty"`    // likewise
+	Sandbox *proc.Sandbox `json:"sandbox,omitempty"`
 
 	Started func() `json:"-"` // if set, called whenever the agent's program has started
 }
@@ -77,7 +79,7 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 		return unstartable(err), false
 	}
 	spec := specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold)
-	spec.Started = r.Started
+	spec.Started, spec.Sandbox = r.Started, r.Sandbox
 	c, err := startChild(spec, x.Input)
 	if err != nil {
 		return unstartable(err), false
