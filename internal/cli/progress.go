@@ -83,6 +83,12 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
 		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
+	case core.Reviewed:
+		how := view.DescribeEnding(e.Ending)
+		if e.Ending == core.Finished && e.Objection() == nil {
+			how = "passed"
+		}
+		p.say(it.ID, view.Dim, "review %s: %s", how, view.Commas(view.Took(time.Since(p.turns[it.ID])), view.Spent(e.Usage)))
 	case core.Collected:
 		if e.PlanEdit {
 			p.say(it.ID, view.Yellow, "the agent edited the plan; those edits are left out")
@@ -139,6 +145,9 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
 		if s.Run.Branch != "" || !it.ReadOnly {
 			p.say(it.ID, view.Dim, "checking")
 		}
+	case core.StepReview:
+		p.turns[it.ID] = time.Now()
+		p.say(it.ID, view.Dim, "%s is reviewing", s.Run.Rules.Reviewer)
 	case core.StepHook:
 		p.say(it.ID, view.Dim, "running the commit hooks")
 	}

@@ -37,7 +37,7 @@ var decoders = map[string]func([]byte) (Event, error){
 	"Faulted": decode[Faulted],
 
 	"Hooked": decode[Hooked], "Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
-	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed],
+	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed], "Reviewed": decode[Reviewed],
 
 	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],
 	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],

@@ -34,12 +34,20 @@ type Spec struct {
 	MayNotChange bool     `json:"may_not_change,omitempty"`
 	Checkpoint   bool     `json:"checkpoint,omitempty"` // it gets a turn only if the checks fail without one
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
+
+	// What the guard lets through.
+	MayCutTests       bool `json:"may_cut_tests,omitempty"`
+	MayTouchProtected bool `json:"may_touch_protected,omitempty"`
+}
+
+func (a Spec) sameAllowances(b Spec) bool {
+	return a.MayCutTests == b.MayCutTests && a.MayTouchProtected == b.MayTouchProtected
 }
 
 func (a Spec) equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Mark == b.Mark && a.Gate == b.Gate && a.Agent == b.Agent &&
 		a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Checkpoint == b.Checkpoint &&
-		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
+		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify) && a.sameAllowances(b)
 }
 
 // Item is one unit of work and how far it has come.
@@ -92,6 +100,14 @@ type Progress struct {
 	Commit    string     `json:"commit,omitempty"` // as landed
 	Asked
 	Rut
+	Scrutiny
+}
+
+// Scrutiny is what the guard and the reviewer have made of an item's work.
+type Scrutiny struct {
+	Findings     []string `json:"findings,omitempty"`      // the guard's, when the work last passed the checks
+	Reviewed     string   `json:"reviewed,omitempty"`      // the work that the reviewer has passed
+	ReviewErrors int      `json:"review_errors,omitempty"` // reviews in a row that broke down
 }
 
 // untouched is the progress that an item starts with. A checkpoint's work is to change nothing.
@@ -163,6 +179,8 @@ type Candidate struct {
 	Target  string   `json:"target,omitempty"`
 	Passed  bool     `json:"passed,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
+	// Findings are the guard's reasons for a person to see it first.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // Failure is the evidence against an attempt.

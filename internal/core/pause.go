@@ -115,6 +115,9 @@ func (s *State) awaited(it *Item) []string {
 	if s.affordsTurn(it) {
 		return s.agentsFor(it)
 	}
+	if s.AwaitsReviewer(it) && s.Run.Stop == nil {
+		return []string{s.Run.Rules.Reviewer}
+	}
 	return nil
 }
 

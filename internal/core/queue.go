@@ -52,6 +52,10 @@ func (s *State) nextInQueue(busy load) Event {
 			if mayCheck && !busy.checkout {
 				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it), Shared: s.Run.Rules.Shared}
 			}
+		case c.Passed && s.wantsReview(it) && !s.AwaitsReviewer(it):
+			if mayCheck {
+				return Began{On: On{id}, Step: StepReview, ID: s.nextID(it), Agent: s.Run.Rules.Reviewer}
+			}
 		case c.Onto != s.Tip || busy.landing:
 		case c.Passed && s.mayLand(it):
 			if !busy.checkout {
@@ -136,8 +140,10 @@ func (e Judged) apply(s *State) {
 	switch {
 	case e.Failure != nil && forReal:
 		s.fail(it, *e.Failure)
-	case e.Failure == nil && it.Worked && it.Gate == ApprovalGate && !it.approved():
-		it.Approval = Due
+	case e.Failure == nil:
+		if it.Findings = it.Candidate.Findings; it.Worked && it.needsApproval() && !it.approved() {
+			it.Approval = Due
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ type RunStarted struct {
 func (e RunStarted) apply(s *State) {
 	RunEnded{}.apply(s)
 	newChecks := e.Rules.Checks != s.Run.Rules.Checks
+	newGuard := e.Rules.Guard != s.Run.Rules.Guard
 	s.Run = Run{RunStarted: e}
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
@@ -28,6 +29,9 @@ func (e RunStarted) apply(s *State) {
 		s.succeed(it)
 		it.Called, it.Send, it.Check, it.Visited = false, false, false, false
 		it.Undo = it.Undo && it.Step == StepLand
+		if newGuard {
+			it.Findings = nil
+		}
 		if newChecks {
 			it.Passed = ""
 		}
@@ -174,6 +178,9 @@ func (s *State) respecify(spec Spec) {
 	}
 	if !slices.Equal(spec.Verify, it.Verify) && it.Step != StepLand {
 		it.Passed, it.Candidate = "", nil
+	}
+	if !spec.sameAllowances(it.Spec) && it.Step != StepLand {
+		it.Findings, it.Candidate = nil, nil
 	}
 	it.Spec = spec
 }

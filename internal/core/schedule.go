@@ -48,7 +48,7 @@ func (s *State) survey() (busy load, tidy Event) {
 		case StepOpen, StepTurn:
 			busy.turns++
 			busy.workspaces++
-		case StepHook, StepCheck:
+		case StepHook, StepCheck, StepReview:
 			busy.checks++
 			busy.workspaces++
 		case StepCollect, StepRelease:
@@ -147,7 +147,7 @@ func (s *State) Unwanted() []string {
 	var ids []string
 	for id, it := range s.Items {
 		switch it.Step {
-		case StepOpen, StepTurn, StepHook:
+		case StepOpen, StepTurn, StepHook, StepReview:
 			if s.aborted() || it.Mark != Open {
 				ids = append(ids, id)
 			}

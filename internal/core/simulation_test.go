@@ -18,6 +18,9 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 	for seed := range seeds(2000) {
 		w := newWorld(t, seed)
 		w.rules.Panes, w.rules.Shared, w.rules.Hooks = w.chance(25), w.chance(25), w.chance(40)
+		if w.chance(40) {
+			w.rules.Reviewer = "reviewer"
+		}
 		for range 1 + w.rand.IntN(8) {
 			w.addTask()
 		}
@@ -59,7 +62,7 @@ func (w *world) help(on On) {
 	switch it := w.state.Items[on.Task]; w.state.Standing(it) {
 	case Standing{Status: Failed}, Standing{Blocked, ByManual, Question}:
 		w.ask(Retry{On: on})
-	case Standing{Blocked, ByApproval, Gated}:
+	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, Guarded}:
 		w.ask(Approve{on})
 	case Standing{Blocked, ByManual, Gated}:
 		w.ask(Send{on, "go"})
@@ -71,7 +74,7 @@ func (w *world) help(on On) {
 func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
 	for seed := range seeds(500) {
 		w := newWorld(t, seed)
-		w.calm = true
+		w.calm, w.rules.Reviewer = true, []string{"", "reviewer"}[seed%2]
 		for range 1 + w.rand.IntN(12) {
 			w.addTask()
 		}
@@ -89,6 +92,7 @@ func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
 		w.require(w.state.Result() == Complete, "the run ended with work left")
 		w.require(w.state.Run.Turns == len(w.plan), "%d turns for %d tasks", w.state.Run.Turns, len(w.plan))
 		w.require(w.checks == len(w.plan), "%d checks for %d tasks", w.checks, len(w.plan))
+		w.require(w.reviews == len(w.plan)*int(seed%2), "%d reviews for %d tasks", w.reviews, len(w.plan))
 	}
 }
 

@@ -32,6 +32,7 @@ type Cause string
 const (
 	Upstream        Cause = "upstream"
 	Gated           Cause = "gate"
+	Guarded         Cause = "guard"
 	Question        Cause = "question"
 	Checkout        Cause = "checkout"
 	Operator        Cause = "operator"
@@ -73,7 +74,9 @@ func (s *State) Standing(it *Item) Standing {
 		return Standing{Blocked, ByManual, Attended}
 	case it.Gate == ManualGate && !byHand:
 		return Standing{Blocked, ByManual, Gated}
-	case it.Gate == ApprovalGate && it.Approval == Due:
+	case it.awaitsApproval() && len(it.Findings) > 0:
+		return Standing{Blocked, ByApproval, Guarded}
+	case it.awaitsApproval():
 		return Standing{Blocked, ByApproval, Gated}
 	case s.Mode == Interactive && !byHand:
 		return Standing{Blocked, ByMode, InteractiveMode}
@@ -117,6 +120,10 @@ func (s *State) automatic(it *Item) bool {
 
 func (it *Item) approved() bool { return it.Approval == Pending || it.Approval == Given }
 
+func (it *Item) needsApproval() bool { return it.Gate == ApprovalGate || len(it.Findings) > 0 }
+
+func (it *Item) awaitsApproval() bool { return it.needsApproval() && it.Approval == Due }
+
 // settled reports whether the item's workspace holds nothing unseen.
 func (it *Item) settled() bool { return it.Step != StepCollect && (it.Desk == nil || !it.Desk.Stale) }
 
@@ -127,16 +134,16 @@ func (s *State) wantsTurn(it *Item) bool {
 
 // upForJudgement reports whether a verdict on the item's work would count.
 func (s *State) upForJudgement(it *Item) bool {
-	awaitsApproval := it.Gate == ApprovalGate && it.Approval == Due
-	return it.Worked && s.movable(it) && (it.Approval == Given && s.Selected(it) || s.automatic(it) && !awaitsApproval)
+	return it.Worked && s.movable(it) && (it.Approval == Given && s.Selected(it) || s.automatic(it) && !it.awaitsApproval())
 }
 
 func (s *State) wantsCheck(it *Item) bool {
-	return (it.Check && it.Mark == Open || s.upForJudgement(it)) && it.settled() || s.undoable(it)
+	return (it.Check && it.Mark == Open || s.upForJudgement(it) && !s.AwaitsReviewer(it)) && it.settled() || s.undoable(it)
 }
 
 func (s *State) mayLand(it *Item) bool {
-	return it.Undo || s.upForJudgement(it) && (it.Gate == "" || it.Approval == Given)
+	needsNobody := it.Gate == "" && len(it.Candidate.Findings) == 0
+	return it.Undo || s.upForJudgement(it) && !s.AwaitsReviewer(it) && (needsNobody || it.Approval == Given)
 }
 
 // wantsDesk reports whether the item waits for a person who may want to look
@@ -151,7 +158,7 @@ func (s *State) wantsDesk(it *Item) bool {
 	if it.Hold != nil { // a late operator may still be writing there
 		return it.Hold.Cause == Question || it.Hold.Cause == Operator
 	}
-	return it.Gate == ManualGate || it.Gate == ApprovalGate && it.Approval == Due ||
+	return it.Gate == ManualGate || it.awaitsApproval() ||
 		s.Mode == Interactive && (it.Turn != nil || it.Send)
 }
 

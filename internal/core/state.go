@@ -4,7 +4,7 @@
 //
 // There is one kind of work item, and it moves through one cycle of steps:
 //
-//	open → turn → collect → release → hook → merge → check → land
+//	open → turn → collect → release → hook → merge → check → review → land
 //
 // An item has at most one step in flight, and every step reports back once.
 // What is checked and where it lands are the engine's business.
@@ -61,6 +61,8 @@ type Rules struct {
 	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
 	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
 	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
+	Guard             string `json:"guard,omitempty"`     // empty if it is off; changes when its rules do
+	Reviewer          string `json:"reviewer,omitempty"`  // the agent that must pass all work
 
 	Agent        string        `json:"agent,omitempty"`          // of items that name none
 	Fallback     []string      `json:"fallback,omitempty"`       // stand in for an agent that is paused or stuck

@@ -12,6 +12,7 @@ const (
 	StepHook    Step = "hook"    // run the commit hooks on the work
 	StepMerge   Step = "merge"   // build the candidate
 	StepCheck   Step = "check"   // judge the candidate
+	StepReview  Step = "review"  // have a second agent read the work
 	StepLand    Step = "land"    // deliver the candidate
 )
 
@@ -59,7 +60,7 @@ func EndsStep(e Event) bool {
 	switch e := e.(type) {
 	case Checked:
 		return !e.Early
-	case Opened, TurnEnded, Hooked, Stumbled, Began:
+	case Opened, TurnEnded, Hooked, Reviewed, Stumbled, Began:
 		return true
 	}
 	return false

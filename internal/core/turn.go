@@ -35,7 +35,7 @@ func (e TurnEnded) apply(s *State) {
 	it := s.Items[e.Task]
 	it.Step, it.Subject, it.Final = "", cmp.Or(e.Subject, it.Subject), e.Final
 	it.unsettle()
-	it.Usage, s.Usage, s.Run.Usage = it.Usage.Plus(e.Usage), s.Usage.Plus(e.Usage), s.Run.Usage.Plus(e.Usage)
+	s.spend(it, e.Usage)
 
 	turn := *it.Turn
 	if e.Session != turn.Session {
@@ -59,11 +59,21 @@ func (e TurnEnded) apply(s *State) {
 		it.Question, it.Hold = e.Question, &Hold{Cause: Question, Reason: e.Question}
 	}
 	it.Send = false
+	if e.Ending.TurnedAway() {
+		s.Run.TurnedAway++
+	}
+	s.heedEnding(e.Agent, e.Outcome)
+}
+
+func (s *State) spend(it *Item, u Usage) {
+	it.Usage, s.Usage, s.Run.Usage = it.Usage.Plus(u), s.Usage.Plus(u), s.Run.Usage.Plus(u)
+}
+
+// heedEnding does what the end of any agent's turn means for the whole run.
+func (s *State) heedEnding(agent string, e Outcome) {
 	switch e.Ending {
 	case Finished, Errored:
-		s.served(e.Agent)
-	case Limited, Unavailable:
-		s.Run.TurnedAway++
+		s.served(agent)
 	case OverBudget:
 		s.stop(Stopping{AtLimit, e.Error})
 	case LoggedOut, Unstartable:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // world stands in for the engine, git, the agents and the user. It does each
@@ -30,7 +31,10 @@ type world struct {
 	passed   map[string]bool // trees that a check has passed
 	onBranch map[string]bool // items whose work is on the branch
 	approved map[string]bool // since their last turn
+	flagged  map[string]bool // candidates in which the guard found something
+	reviewed map[string]bool // work that the reviewer has passed
 	checks   int
+	reviews  int
 	calm     bool // nothing goes wrong and nobody interferes
 }
 
@@ -40,6 +44,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), steps: map[string]Began{},
 		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
+		flagged: map[string]bool{}, reviewed: map[string]bool{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
 	return w
@@ -94,6 +99,10 @@ func (w *world) record(e Event) {
 	case TurnEnded:
 		held := it.Mark != Open || it.Hold != nil && it.Hold.Cause == Operator
 		w.require(e.Ending != Unanswered || held && it.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", it.ID)
+	case Reviewed:
+		objected := e.Ending == Finished && e.Objection() != nil
+		w.require(it.Attempts == before.Attempts && (objected || it.Worked == before.Worked), "%s paid for a review that gave no verdict", it.ID)
+		w.reviewed[e.Work] = w.reviewed[e.Work] || e.Ending == Finished && !objected
 	case Judged:
 		w.require(e.Failure != nil || it.approved() == before.approved(), "%s lost its approval by passing", it.ID)
 	}
@@ -226,11 +235,17 @@ func (w *world) allow(b Began) {
 	case StepCheck:
 		w.require(w.inFlight(StepCheck) < w.rules.MaxParallelChecks, "too many checks")
 		w.checks++
+	case StepReview:
+		w.require(w.passed[it.Candidate.Tree] && !it.Undo, "%s is reviewed before it has passed the checks", it.ID)
+		w.require(s.Available(b.Agent), "%s goes to a reviewer that is paused", it.ID)
+		w.reviews++
 	case StepOpen:
 		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", it.ID)
 	case StepRelease:
 		w.require(!it.Desk.Stale, "%s's workspace is given up unsaved", it.ID)
 	case StepLand:
+		w.require(!w.flagged[it.Candidate.Commit] || w.approved[it.ID], "%s would land past the guard", it.ID)
+		w.require(w.rules.Reviewer == "" || it.Undo || it.Work == nil || w.reviewed[it.Work.Commit], "%s would land unreviewed", it.ID)
 		w.require(w.inFlight(StepLand) == 0, "two landings at once")
 		w.require(w.passed[it.Candidate.Tree], "%s would land unchecked", it.ID)
 		w.require(byHand || s.Mode == Auto && it.Gate == "" && !it.Occupied, "%s would land without approval", it.ID)
@@ -308,8 +323,13 @@ func (w *world) perform(b Began, cancelled bool) Event {
 			return Merged{b.On, Candidate{Onto: b.Onto, Failure: &Failure{Summary: "conflict"}}}
 		}
 		c := Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, it.ID, it.Work, it.Undo)}
+		if !it.Undo && w.mishap(15) {
+			c.Findings, w.flagged[c.Commit] = []string{"a test is removed"}, true
+		}
 		w.commits[c.Commit] = commit{b.Onto, it.ID}
 		return Merged{b.On, c}
+	case StepReview:
+		return w.review(b, it)
 	case StepCheck:
 		if w.mishap(20) {
 			return Checked{On: b.On, Failure: &Failure{Summary: "tests fail", Preexisting: w.chance(10)}}
@@ -326,6 +346,20 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return Stumbled{On: b.On}
 	}
 	return Landed{b.On, it.Candidate.Commit}
+}
+
+func (w *world) review(b Began, it *Item) Event {
+	reviewed := Reviewed{On: b.On, Agent: b.Agent, Work: it.Work.Commit, Outcome: Outcome{Ending: Finished, Text: verdictPass}}
+	switch {
+	case w.mishap(20):
+		reviewed.Text = []string{verdictFail, "", verdictPass + "\nor not"}[w.rand.IntN(3)]
+	case w.mishap(20):
+		reviewed.Ending = []Ending{Errored, Limited, LoggedOut}[w.rand.IntN(3)]
+	}
+	if reviewed.Ending.TurnedAway() {
+		w.record(PauseAfter(b.Agent, reviewed.Outcome, time.Unix(1, 0).UTC()))
+	}
+	return reviewed
 }
 
 func (w *world) snapshot(it *Item, changed bool) Collected {

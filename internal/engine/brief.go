@@ -33,6 +33,7 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 		addSitting(&c, it, commands)
 	} else {
 		addTask(&c, it, commands)
+		r.addGuard(&c, it)
 	}
 	if len(r.Imports) > 0 {
 		c.Add("Python", "The Python environment is the user's own, and already imports from this folder. Install nothing into it: `pip install -e .` would break it for them.")

@@ -83,6 +83,8 @@ func gistOf(e LogEntry) string {
 	switch {
 	case e.Step == core.StepTurn:
 		return "== turn " + e.ID + "\n"
+	case e.Step == core.StepReview:
+		return "== review " + e.ID + "\n"
 	case e.Failure != nil:
 		return "== did not land: " + DescribeFailure(e.Failure) + "\n"
 	case e.Commit != "":

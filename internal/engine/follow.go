@@ -88,7 +88,7 @@ func (f *follower) explainSilence() {
 	it := f.state.Items[core.TaskOf(f.intent)]
 	others := slices.DeleteFunc(slices.Clone(f.state.Order), func(id string) bool {
 		step := f.state.Items[id].Step
-		return id == it.ID || step != core.StepTurn && step != core.StepCheck
+		return id == it.ID || step != core.StepTurn && step != core.StepCheck && step != core.StepReview
 	})
 	if len(others) == 0 || it.Step != "" || it.Undo {
 		return

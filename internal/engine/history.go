@@ -88,7 +88,7 @@ func (p *Project) play(ctx context.Context, s scope, r journal.Record, follow bo
 	case core.Began:
 		entry.ID, entry.Step = e.ID, e.Step
 		going := func() bool { return follow && p.stepGoesOn(s, e.Task, r.Seq) }
-		if e.Step == core.StepTurn {
+		if e.Step == core.StepTurn || e.Step == core.StepReview {
 			show(entry)
 			err := runner.ReadLog(ctx, p.logPath(s, e.ID, turnLog), going, func(line runner.Entry) { show(LogEntry{ID: e.ID, Entry: line}) })
 			if !errors.Is(err, os.ErrNotExist) {

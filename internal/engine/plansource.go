@@ -50,6 +50,7 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 			Spec: core.Spec{
 				ID: task.ID, Title: task.Title, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
 				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange, Checkpoint: task.Checkpoint,
+				MayCutTests: task.Allow.Tests, MayTouchProtected: task.Allow.Protected,
 			},
 			kind: "build", agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
 			brief: func(c *prompt.Context, state *core.State) { s.file.briefTask(c, state, parsed, task) },

@@ -31,6 +31,9 @@ func (r *Run) jobFor(began core.Began) job {
 	switch began.Step {
 	case core.StepTurn:
 		j.prompt, j.err = r.promptFor(j.def, &j.it)
+	case core.StepReview:
+		j.prompt, j.err = r.criteria(j.def, &j.it)
+		fallthrough
 	case core.StepOpen, core.StepHook, core.StepCheck:
 		for _, other := range r.state.Items {
 			if other.Turn != nil && other.Mark == core.Open && !other.Failed {
@@ -58,6 +61,8 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 		return r.merge(j)
 	case core.StepCheck:
 		return r.check(ctx, j)
+	case core.StepReview:
+		return r.review(ctx, j)
 	case core.StepLand:
 		return r.land(j)
 	}
@@ -120,6 +125,9 @@ func (r *Run) merge(j job) (core.Event, error) {
 		return refuse("conflict with newer work in "+fileList(merge.Conflicts), merge.Messages)
 	}
 	candidate, err := r.target.candidate(j, merge.Tree)
+	if err == nil {
+		candidate.Findings, err = r.guard(j, candidate)
+	}
 	return core.Merged{On: j.On, Candidate: candidate}, err
 }
 

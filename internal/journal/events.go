@@ -3,7 +3,6 @@ package journal
 import (
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 3
+const snapshotVersion = 4
 
 // Record is a stored event.
 type Record struct {
@@ -51,7 +50,7 @@ func (o *Owner) Snapshot(s *core.State) error {
 	}
 	_, err = o.journal.db.Exec(`REPLACE INTO snapshots (scope, seq, version, state)
 		SELECT ?1, coalesce(max(seq), 0), ?2, ?3 FROM events WHERE scope = ?1`, o.scope, snapshotVersion, data)
-	return err
+	return o.journal.noting(err)
 }
 
 // Load returns a scope's state, and the sequence number that it stands at.
@@ -60,11 +59,8 @@ func (j *Journal) Load(scope string) (*core.State, int64, error) {
 	var seq int64
 	var data []byte
 	err := j.db.QueryRow("SELECT seq, state FROM snapshots WHERE scope = ? AND version = ?", scope, snapshotVersion).Scan(&seq, &data)
-	if err == nil {
-		err = json.Unmarshal(data, state)
-	}
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return nil, 0, err
+	if err != nil || json.Unmarshal(data, state) != nil { // the events have it all
+		state, seq = core.New(), 0
 	}
 	err = j.Since(scope, seq, func(r Record) {
 		state.Apply(r.Event)

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/guard"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+)
+
+// findingsKept bounds what the journal holds of one candidate's findings.
+const findingsKept = 20
+
+// chooseJudges pins the guard and the reviewer of a run that lands on a branch.
+func (r *Run) chooseJudges() {
+	if r.cfg.Guard {
+		r.rules.Guard = fmt.Sprintf("%q", r.cfg.Protect)
+	}
+	r.Reviewer, r.rules.Reviewer = r.cfg.Review, r.cfg.Review
+}
+
+// guard returns what a person should see before the candidate lands.
+func (r *Run) guard(j job, c core.Candidate) (lines []string, err error) {
+	if r.rules.Guard == "" || j.it.Undo || j.it.Work == nil {
+		return nil, nil
+	}
+	changes, err := r.Repo.Changes(c.Onto, c.Files)
+	if err != nil {
+		return nil, err
+	}
+	sizes, err := r.Repo.Sizes(changes)
+	read := func(tree, path, id string) string {
+		if sizes[id] == 0 || sizes[id] > guard.MaxSize {
+			return ""
+		}
+		data, readErr := r.Repo.ReadFile(tree, path)
+		err = cmp.Or(err, readErr)
+		return string(data)
+	}
+	deleted := map[string]bool{}
+	for _, change := range changes {
+		if change.New.Absent() {
+			deleted[change.Old.ID] = true
+		}
+	}
+	files := func(yield func(guard.File) bool) {
+		for _, change := range changes {
+			if !yield(guard.File{
+				Path: change.Path, Old: read(c.Onto, change.Path, change.Old.ID), New: read(c.Files, change.Path, change.New.ID),
+				Size: sizes[change.New.ID], Added: change.Old.Absent(), Deleted: change.New.Absent(), Moved: deleted[change.New.ID],
+			}) {
+				return
+			}
+		}
+	}
+	findings := guard.Inspect(files, guard.Rules{
+		Protect: r.cfg.Protect, Checks: append(commandsOf(r.projectChecks(c.Onto)), r.cfg.VerifyFinal...), TaskChecks: j.it.Verify,
+		AllowTests: j.it.MayCutTests, AllowProtected: j.it.MayTouchProtected,
+	})
+	for _, finding := range findings[:min(len(findings), findingsKept)] {
+		lines = append(lines, text.Line(finding.String(), 300))
+	}
+	if more := len(findings) - findingsKept; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return lines, err
+}
+
+// addGuard tells the agent what would keep its work waiting, and what did.
+func (r *Run) addGuard(c *prompt.Context, it *core.Item) {
+	if r.rules.Guard == "" || it.ReadOnly {
+		return
+	}
+	if len(r.cfg.Protect) > 0 && !it.MayTouchProtected {
+		c.Add("Protected paths", "Work that touches one of these waits for a person, so do that only if the task needs it:", prompt.Fence(strings.Join(r.cfg.Protect, "\n")))
+	}
+	if len(it.Findings) > 0 {
+		c.Add("Why earlier work was held for a person", prompt.Fence(strings.Join(it.Findings, "\n")))
+	}
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/prompt"
+	"ralph/internal/runner"
+	"ralph/internal/text"
+)
+
+const (
+	reviewKind   = "review"
+	reviewPrompt = "review.md"
+	// reviewDiffSize bounds the diff in a reviewer's prompt. It can ask git for the rest.
+	reviewDiffSize = 96 << 10
+)
+
+// preflightReviewer leaves alone a command that can lead to no review.
+func (r *Run) preflightReviewer() error {
+	switch r.flags.byHand.(type) {
+	case core.Undo, core.Visit, core.Presence:
+		return nil
+	}
+	if r.Reviewer == "" || r.trying {
+		return nil
+	}
+	reviewer, err := r.readyAgent(r.cfg, r.Reviewer)
+	if err == nil && reviewer.IsOperator() {
+		err = errors.New(`the operator cannot review; name an agent program, or read each diff yourself with approval = "always"`)
+	}
+	if err != nil {
+		return fmt.Errorf("review: %w", err)
+	}
+	return nil
+}
+
+// criteria is what an item's work is held against: what its agent was asked.
+func (r *Run) criteria(def item, it *core.Item) (_ string, err error) {
+	var c prompt.Context
+	def.brief(&c, r.state)
+	c.Add("What the user has said since", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
+	instructions := ""
+	if def.round { // they are the only task that it has
+		instructions, err = def.instructions()
+	}
+	return c.Then(instructions), err
+}
+
+// review has the reviewer read the candidate, in a worktree of which nothing is kept.
+func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
+	c := j.it.Candidate
+	if j.prompt, err = r.reviewPrompt(j); err != nil {
+		return nil, err
+	}
+	w, err := r.acquire(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, giveUp(w)) }()
+	// The files can be read even if the setup fails.
+	if _, err := r.furnish(ctx, j, w, git.Layout{Commit: c.Onto, Tree: c.Files}, c.Onto); err != nil {
+		return nil, err
+	}
+
+	j.def.kind, j.def.model, j.underWay = reviewKind, "", func() {}
+	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Path: w.Path, Base: c.Onto}, &core.Turn{}
+	turn, err := r.describeTurn(j, j.Agent)
+	if err != nil {
+		return nil, err
+	}
+	outcome := runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) })
+	takeOutbox(w.Path) // or the next turn here would seem to have written it
+	if outcome.Ending.TurnedAway() {
+		r.results <- result{event: core.PauseAfter(j.Agent, outcome, time.Now())}
+	}
+	return core.Reviewed{On: j.On, Agent: j.Agent, Work: j.it.Work.Commit, Outcome: outcome}, nil
+}
+
+func (r *Run) reviewPrompt(j job) (string, error) {
+	var diff firstBytes
+	instructions, err := r.promptFile(reviewPrompt)()
+	if err := errors.Join(j.err, err, r.Repo.Diff(&diff, j.it.Candidate.Onto, j.it.Candidate.Files)); err != nil {
+		return "", err
+	}
+	var c prompt.Context
+	c.Add("What the author was asked", prompt.Fence(j.prompt))
+	c.Add("The checks, which have passed", prompt.Fence(strings.Join(commandsOf(r.checksFor(j.def, j.it.Candidate.Onto)), "\n")))
+	if turn := j.it.Turn; turn != nil {
+		c.Add("What the author says of the work", prompt.Fence(text.Tail(text.Clean(turn.Text), evidenceSize)))
+	}
+	c.Add("The diff", prompt.Fence(text.Head(text.Clean(string(diff)), reviewDiffSize)))
+	return c.Then(instructions), nil
+}

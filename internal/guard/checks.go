@@ -1,0 +1,179 @@
+package guard
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+const checkDefinition = "definition of a check"
+
+var (
+	runnerConfig = lazy(`^\.?(pytest|jest|vitest|mocha|playwright)(\.ini|\.toml|\.config\.\w+|rc(\.\w+)?)$`)
+	// What a command runs, as opposed to what it reads.
+	executed   = lazy(`(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
+	checkName  = lazy(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
+	identifier = lazy(`[\w:.-]*\w`)
+	nodeRun    = lazy(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
+	makeRun    = lazy(`\bmake\b[^;&|\n]*`)
+	makeEntry  = lazy(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
+	pytestPart = lazy(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
+)
+
+// offSwitches are lines that turn tests off from a file that mostly does other things.
+var offSwitches = map[string]pattern{
+	"conftest.py":      lazy(`collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|pytest\.(?:mark\.)?(?:skip|xfail)`),
+	"Cargo.toml":       lazy(`^\s*(?:test|doctest|autotests)\s*=\s*false`),
+	"pom.xml":          lazy(`<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true`),
+	"build.gradle":     gradleSwitch,
+	"build.gradle.kts": gradleSwitch,
+}
+
+var gradleSwitch = lazy(`ignoreFailures\s*=?\s*true|excludeTestsMatching|\btest\.enabled\s*=\s*false`)
+
+// alteredChecks finds changes to what the checks do. A project's first check is
+// no such change.
+func (r Rules) alteredChecks(f File) []Finding {
+	name := path.Base(f.Path)
+	if off := offSwitches[name]; off != nil {
+		return switchedOff(f, off)
+	}
+	if m := runnerConfig().FindStringSubmatch(name); m != nil && (!f.Added || r.uses(m[1])) || !f.Added && r.runs(f) {
+		return []Finding{firstChange(f, checkDefinition)}
+	}
+	commands := strings.Join(slices.Concat(r.Checks, r.TaskChecks), "\n")
+	switch name {
+	case "package.json":
+		return alteredEntries(f, scriptsOf, append(named(nodeRun, commands), "test", "jest", "mocha"), func(script string) []string { return named(nodeRun, script) })
+	case "Makefile", "makefile", "GNUmakefile":
+		return alteredEntries(f, rulesOf, append(named(makeRun, commands), "test"), func(rule string) []string {
+			// The rest is the build, which changes with the code.
+			return slices.DeleteFunc(identifier().FindAllString(rule, -1), func(word string) bool { return !checkName().MatchString(word) })
+		})
+	case "pyproject.toml", "setup.cfg", "tox.ini":
+		before, after := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n"), strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
+		if before != after && (before != "" || r.uses("pytest")) {
+			return []Finding{changeIn(f, before, after)}
+		}
+	}
+	return nil
+}
+
+func (r Rules) uses(tool string) bool {
+	return slices.ContainsFunc(r.Checks, func(command string) bool { return strings.Contains(command, tool) })
+}
+
+// runs reports whether the file is a check's script. A task's own check may well
+// run the program that the task is to change, and a file of tests may grow.
+func (r Rules) runs(f File) bool {
+	commands := r.Checks
+	if checkName().MatchString(f.Path) {
+		commands = slices.Concat(commands, r.TaskChecks)
+	}
+	for _, m := range executed().FindAllStringSubmatch(strings.Join(commands, "\n"), -1) {
+		if path.Clean(m[1]) == f.Path {
+			return !slices.ContainsFunc(casesIn(f.Path, f.Old), func(c *testCase) bool { return c.line > 0 })
+		}
+	}
+	return false
+}
+
+func switchedOff(f File, off pattern) (found []Finding) {
+	had := strings.Split(f.Old, "\n")
+	for i, line := range strings.Split(f.New, "\n") {
+		if off().MatchString(line) && !slices.Contains(had, line) {
+			found = append(found, Finding{f.Path, i + 1, "tests switched off", strings.TrimSpace(line)})
+		}
+	}
+	return found
+}
+
+// named returns the words of the calls to one tool.
+func named(call pattern, commands string) []string {
+	return identifier().FindAllString(strings.Join(call().FindAllString(commands, -1), " "), -1)
+}
+
+// An entry is a script or a rule: what it means, and how it is written.
+type entry struct{ value, text string }
+
+// alteredEntries compares the named entries, and those that they call.
+func alteredEntries(f File, parse func(string) map[string]entry, names []string, calls func(string) []string) (found []Finding) {
+	before, after := parse(f.Old), parse(f.New)
+	for i := 0; i < len(names); i++ {
+		old, existed := before[names[i]]
+		if !existed || slices.Index(names, names[i]) < i {
+			continue
+		}
+		if now := after[names[i]]; now.value != old.value {
+			found = append(found, changeIn(f, old.text, now.text))
+		}
+		names = append(names, calls(old.value)...)
+	}
+	return found
+}
+
+// changeIn points at the first line that a part of a file has gained, or else lost.
+func changeIn(f File, before, after string) Finding {
+	for _, side := range []struct{ file, part, other, how string }{{f.New, after, before, " changed"}, {f.Old, before, after, " cut"}} {
+		other := strings.Split(side.other, "\n")
+		for line := range strings.SplitSeq(side.part, "\n") {
+			if line != "" && !slices.Contains(other, line) {
+				start := max(0, strings.Index(side.file, side.part))
+				start += max(0, strings.Index(side.file[start:], line))
+				return Finding{f.Path, 1 + strings.Count(side.file[:start], "\n"), checkDefinition + side.how, strings.TrimSpace(line)}
+			}
+		}
+	}
+	return Finding{File: f.Path, What: checkDefinition + " changed"}
+}
+
+// scriptsOf returns a package.json's scripts, each with the hooks that npm runs
+// around it, and the settings of its test runner.
+func scriptsOf(source string) map[string]entry {
+	var manifest struct {
+		Scripts     map[string]string
+		Jest, Mocha any
+	}
+	_ = json.Unmarshal([]byte(source), &manifest) // if it is broken, it has no scripts
+	entries := map[string]entry{}
+	for name, script := range manifest.Scripts {
+		if strings.TrimSpace(script) == "" || strings.Contains(script, "no test specified") {
+			continue
+		}
+		var e entry
+		for _, step := range []string{"pre" + name, name, "post" + name} {
+			if command, ok := manifest.Scripts[step]; ok {
+				e.value += command + "\n"
+				e.text += lineWith(source, `"scripts"`, `"`+step+`"`) + "\n"
+			}
+		}
+		entries[name] = e
+	}
+	for name, settings := range map[string]any{"jest": manifest.Jest, "mocha": manifest.Mocha} {
+		if value, err := json.Marshal(settings); settings != nil && err == nil {
+			entries[name] = entry{value: string(value)}
+		}
+	}
+	return entries
+}
+
+// lineWith returns the line of the first key that comes after the parent.
+func lineWith(source, parent, key string) string {
+	at := max(0, strings.Index(source, parent))
+	at += max(0, strings.Index(source[at:], key))
+	line, _, _ := strings.Cut(source[strings.LastIndexByte(source[:at], '\n')+1:], "\n")
+	return strings.TrimRight(line, ",\r")
+}
+
+// rulesOf returns a Makefile's rules and variables.
+func rulesOf(source string) map[string]entry {
+	entries := map[string]entry{}
+	for _, m := range makeEntry().FindAllStringSubmatch(source, -1) {
+		for name := range strings.FieldsSeq(m[1]) {
+			text := strings.TrimPrefix(entries[name].text+"\n"+m[0], "\n")
+			entries[name] = entry{text, text}
+		}
+	}
+	return entries
+}

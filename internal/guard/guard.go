@@ -1,0 +1,156 @@
+// Package guard finds the changes that a person should see before they land:
+// weaker tests, altered checks, protected paths, secrets and huge files. It
+// reads text and does no I/O.
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// MaxSize is the size of the largest new file that passes.
+const MaxSize = 10 << 20
+
+// File is one changed file. A version over MaxSize need not be read.
+type File struct {
+	Path           string
+	Old, New       string
+	Size           int // of the new version
+	Added, Deleted bool
+	Moved          bool // it is added, with the contents of a file that is deleted
+}
+
+// Rules say what is guarded.
+type Rules struct {
+	Protect        []string // globs, beside .ralph/**
+	Checks         []string // the project's, before the work
+	TaskChecks     []string
+	AllowTests     bool
+	AllowProtected bool // which covers the definitions of checks
+}
+
+// Finding is one reason to hold work. For something removed, Line and Text are
+// those of the old file.
+type Finding struct {
+	File string
+	Line int // 0: the whole file
+	What string
+	Text string
+}
+
+func (f Finding) String() string {
+	place := f.File
+	if f.Line > 0 {
+		place = fmt.Sprint(f.File, ":", f.Line)
+	}
+	if f.Text == "" {
+		return place + ": " + f.What
+	}
+	return place + ": " + f.What + ": " + f.Text
+}
+
+// Inspect returns the findings in one piece of work, by file and line.
+func Inspect(files iter.Seq[File], rules Rules) []Finding {
+	var found []Finding
+	var before, after []*testCase
+	for f := range files {
+		found = append(found, hazards(f)...)
+		switch {
+		case rules.AllowProtected:
+		case rules.protects(f):
+			found = append(found, firstChange(f, "protected path"))
+		default:
+			found = append(found, rules.alteredChecks(f)...)
+		}
+		if !rules.AllowTests {
+			before, after = append(before, casesIn(f.Path, f.Old)...), append(after, casesIn(f.Path, f.New)...)
+		}
+	}
+	found = append(found, weakened(before, after)...)
+	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return slices.Compact(found)
+}
+
+func (r Rules) protects(f File) bool {
+	firstCheck := f.Path == ".ralph/validate.sh" && f.Added && len(r.Checks) == 0
+	return matches("/.ralph", f.Path) && !firstCheck || slices.ContainsFunc(r.Protect, func(glob string) bool { return matches(glob, f.Path) })
+}
+
+// matches reads a glob as .gitignore does: a folder stands for all that it
+// holds, and a bare name matches at any depth.
+func matches(glob, file string) bool {
+	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	return matchParts(strings.Split(strings.TrimPrefix(path.Clean(glob), "/"), "/"), strings.Split(file, "/"))
+}
+
+func matchParts(glob, file []string) bool {
+	switch {
+	case len(glob) == 0:
+		return true
+	case len(file) == 0:
+		return false
+	case glob[0] == "**":
+		return matchParts(glob[1:], file) || matchParts(glob, file[1:])
+	}
+	matched, _ := path.Match(glob[0], file[0])
+	return matched && matchParts(glob[1:], file[1:])
+}
+
+// firstChange points at the first line in which a file's versions differ.
+func firstChange(f File, what string) Finding {
+	switch {
+	case f.Added:
+		return Finding{File: f.Path, What: what + " added"}
+	case f.Deleted:
+		return Finding{File: f.Path, What: what + " deleted"}
+	case f.Old == f.New || isSecret(f) || strings.Contains(f.Old+f.New, "\x00"):
+		return Finding{File: f.Path, What: what + " changed"}
+	}
+	before, after := strings.Split(f.Old, "\n"), strings.Split(f.New, "\n")
+	i := 0
+	for i < min(len(before), len(after))-1 && before[i] == after[i] {
+		i++
+	}
+	if len(after) < len(before) {
+		return Finding{f.Path, i + 1, what + " cut", strings.TrimSpace(before[i])}
+	}
+	return Finding{f.Path, i + 1, what + " changed", strings.TrimSpace(after[i])}
+}
+
+var (
+	secretName = lazy(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(p12|pfx|jks))$`)
+	sampleName = lazy(`\.(example|sample|template|dist|defaults)$`)
+	// Code that only names the header has no key after it.
+	privateKey = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{16}|Proc-Type)`)
+)
+
+func isSecret(f File) bool {
+	return secretName().MatchString(f.Path) && !sampleName().MatchString(f.Path) || privateKey().MatchString(f.New)
+}
+
+// hazards finds a new file that history should not hold. It never quotes one.
+func hazards(f File) []Finding {
+	switch {
+	case !f.Added || f.Moved:
+	case f.Size > MaxSize:
+		return []Finding{{File: f.Path, What: fmt.Sprintf("new file over %d MB", MaxSize>>20)}}
+	case isSecret(f):
+		return []Finding{{File: f.Path, What: "new file that looks like a secret"}}
+	}
+	return nil
+}
+
+// A pattern is compiled on first use, since every turn pays for package init.
+type pattern func() *regexp.Regexp
+
+func lazy(expr string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
