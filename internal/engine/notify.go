@@ -31,6 +31,8 @@ type notification struct {
 	Counts      Counts      `json:"counts"`
 	Cost        *float64    `json:"cost_usd"`
 	Task        *TaskStatus `json:"task,omitempty"`
+	Agent       string      `json:"agent,omitempty"`
+	Until       time.Time   `json:"until,omitzero"`
 	Result      string      `json:"result,omitempty"`
 	PullRequest string      `json:"pull_request,omitempty"`
 }
@@ -42,6 +44,7 @@ var resultNames = map[core.Result]string{core.Complete: "done", core.Waiting: "w
 type notifier struct {
 	run       *Run
 	told      map[string]core.Standing
+	paused    map[string]time.Time // by agent: the start of the last spell that was told of
 	limited   bool
 	delivered chan struct{} // closed once all that was sent so far has been
 	ctx       context.Context
@@ -53,7 +56,7 @@ func (r *Run) newNotifier() *notifier {
 	if len(r.cfg.Notify) == 0 || r.rules.Passive || r.trying {
 		return nil
 	}
-	n := &notifier{run: r, told: map[string]core.Standing{}, delivered: make(chan struct{})}
+	n := &notifier{run: r, told: map[string]core.Standing{}, paused: map[string]time.Time{}, delivered: make(chan struct{})}
 	n.ctx, n.giveUp = context.WithCancel(context.Background())
 	close(n.delivered)
 	for id, it := range r.state.Items {
@@ -82,6 +85,12 @@ func (n *notifier) look() {
 		// A person who took over has no need to be called.
 		if resting && standing.Cause != core.Attended && standing.Cause != core.InteractiveMode {
 			n.send(aboutTask(StatusOfTask(state, it)))
+		}
+	}
+	for name, pause := range state.Pauses {
+		if pause.Ending == core.Limited && pause.Until.After(time.Now()) && !pause.Since.Equal(n.paused[name]) {
+			n.paused[name] = pause.Since
+			n.send(notification{Event: "paused", Agent: name, Until: pause.Until.UTC(), Message: name + " is at its usage limit until " + pause.Until.Local().Format("Jan 2 15:04")})
 		}
 	}
 	if stop := state.Run.Stop; stop != nil && stop.Cause == core.AtLimit {
