@@ -75,34 +75,7 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 	for _, problem := range p.rescueStrays(s, state) {
 		cleaned.Kept = append(cleaned.Kept, problem.Error())
 	}
-
-	spent := func(id string) bool {
-		it := state.Items[id]
-		return it != nil && it.Mark != core.Open && it.Commit != "" && it.Ref == ""
-	}
-	removeLogs := func(files ...string) {
-		for _, file := range files {
-			if os.Remove(file) == nil {
-				cleaned.Logs++
-			}
-		}
-	}
-	for id := range state.Items {
-		if spent(id) {
-			removeLogs(p.paneLog(s, id), p.paneLog(s, id)+".old")
-		}
-	}
-	refs, err := p.Repo.Refs(s.refs())
-	if err != nil {
-		return err
-	}
-	refs = slices.DeleteFunc(refs, func(ref string) bool { return !spent(path.Base(path.Dir(ref))) })
-	cleaned.Refs += len(refs)
-	return errors.Join(p.Repo.DeleteRefs(refs), p.journal.Since(string(s), 0, func(r journal.Record) {
-		if began, ok := r.Event.(core.Began); ok && began.ID != "" && spent(began.Task) {
-			removeLogs(p.logPath(s, began.ID, turnLog), p.logPath(s, began.ID, commandLog))
-		}
-	}))
+	return p.dropHistory(s, retention{}, cleaned)
 }
 
 // RecoverCheckout gives back a checkout that a dead run had borrowed. Until then

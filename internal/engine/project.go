@@ -59,6 +59,9 @@ func StateHome() (string, error) {
 	return filepath.Join(home, ".local", "state"), nil
 }
 
+// Notice says what became of a journal that could not be used, or is "".
+func (p *Project) Notice() string { return p.journal.Notice }
+
 // Close releases the project.
 func (p *Project) Close() error { return errors.Join(p.journal.Close(), p.Repo.Close()) }
 
@@ -137,8 +140,10 @@ const (
 	commandLog = ".log"
 )
 
+func (p *Project) logsOf(s scope) string { return filepath.Join(p.Repo.Checkout, logDir, s.slug()) }
+
 func (p *Project) logPath(s scope, id, ending string) string {
-	return filepath.Join(p.Repo.Checkout, logDir, s.slug(), id+ending)
+	return filepath.Join(p.logsOf(s), id+ending)
 }
 
 // createRunLog makes a file for the output of a run that has no terminal.

@@ -11,8 +11,9 @@ import (
 )
 
 // takeOver makes this process a scope's owner, and returns the scope's state
-// with whatever the last owner left in flight ended. It waits for a short
-// command to finish, but returns a *journal.Holder for a build.
+// with whatever the last owner left in flight ended, and what its git
+// left half done mended. It waits for a short command to finish, but returns a
+// *journal.Holder for a build.
 func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.Owner, *core.State, error) {
 	owner, err := p.journal.Own(string(s), build)
 	for {
@@ -36,6 +37,9 @@ func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.O
 		}
 		state.Apply(core.RunEnded{})
 		err = owner.Append(core.RunEnded{})
+	}
+	if err == nil {
+		err = errors.Join(p.pool.Mend(), p.Repo.Mend(s.refs()))
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, owner.Close())

@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-
-	"ralph/internal/flock"
 )
 
 // ErrMoved means that the branch is no longer where the landing starts from.
@@ -33,13 +30,16 @@ type Landing struct {
 // files. If the user's work is in the way it changes nothing and returns an
 // *Obstacle. After a crash at any point, calling it again finishes the job.
 func (r *Repo) Land(l Landing) error {
-	turn, err := flock.Take(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	turn, err := r.lockCheckout()
 	if err != nil {
 		return err
 	}
 	defer turn.Close()
+	if err := r.endTrail(true); err != nil {
+		return err
+	}
 
-	err = patiently(func() error {
+	err = patiently(func() (err error) {
 		holder, err := r.holder(l.Branch)
 		if err != nil {
 			return err
@@ -48,8 +48,12 @@ func (r *Repo) Land(l Landing) error {
 		if err := r.locked(holder, l.Branch); err != nil {
 			return err
 		}
+		defer func() { err = errors.Join(err, r.endTrail(false)) }()
+		if err := r.beginTrail(holder, l); err != nil {
+			return err
+		}
 		if holder == nil {
-			return r.moveBranch(r.shell, l, func() error { return nil })
+			return r.moveBranch(r.shell, l, func() error { return r.trail().note(trailPrepared, nil) })
 		}
 		return r.moveBranch(holder.shell, l, func() error { return lockObstacle(r.updateCheckout(holder, l)) })
 	})
@@ -93,7 +97,21 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 	if c.branch() != l.Branch {
 		return ErrMoved // the user switched away just now
 	}
-	l = l.in(c, r)
+	l, t := l.in(c, r), r.trail()
+	_ = os.Link(filepath.Join(c.gitDir, "HEAD.lock"), t.file(trailHead)) // a reftable has no such lock
+	if err := t.note(trailPrepared, nil); err != nil {
+		return err
+	}
+	err := patiently(func() error {
+		return c.withIndexLocked(func(draft *checkout) error { return r.updateFiles(draft, l) })
+	})
+	if err != nil {
+		return err
+	}
+	return os.Remove(t.file(trailWriting))
+}
+
+func (r *Repo) updateFiles(c *checkout, l Landing) error {
 	way, err := r.clearWay(c, l)
 	if err != nil {
 		return err
@@ -101,22 +119,23 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 	if err := errors.Join(c.reveal(way.hidden), c.setEntries(way.arrived)); err != nil {
 		return err
 	}
-	defer func() {
-		_ = c.hide(way.hidden.only(func(path string) bool { return exists(filepath.Join(c.dir, path)) }))
-	}()
 	// read-tree takes a file whose timestamp changed for an edited one.
 	if err := c.run("update-index", "-q", "--unmerged", "--refresh"); err != nil && exitCode(err) != 1 {
 		return err
 	}
+	if err := r.trail().note(trailWriting, nil); err != nil {
+		return err
+	}
 	if err := c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files); err != nil {
-		if isContended(err) {
+		if exitCode(err) < 0 { // it was killed, and refused nothing
 			return err
 		}
 		obstacle := &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
 		r.refusals.Store(l.To, refusal{obstacle, c.condition()})
 		return obstacle
 	}
-	return r.tickIndex(c, l)
+	present := way.hidden.only(func(path string) bool { return exists(filepath.Join(c.dir, path)) })
+	return errors.Join(c.hide(present), r.tickIndex(c, l))
 }
 
 // in returns the landing as it applies to a checkout. In any but the one that

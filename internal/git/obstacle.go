@@ -44,10 +44,14 @@ func (r *Repo) locked(holder *checkout, branch string) error {
 	}
 	for _, file := range needed {
 		if exists(file + ".lock") {
-			return &Error{Command: "update-ref", Stderr: "'" + file + ".lock': File exists"}
+			return lockTaken(file)
 		}
 	}
 	return nil
+}
+
+func lockTaken(file string) error {
+	return &Error{Command: "update-ref", Stderr: "'" + file + ".lock': File exists"}
 }
 
 // refusal is an obstacle that only trying to land revealed. It stands until the

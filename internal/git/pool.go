@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"ralph/internal/flock"
 )
@@ -101,6 +103,47 @@ func (p *Pool) Paths() []string {
 		paths = append(paths, p.path(slot))
 	}
 	return paths
+}
+
+// LastUsed returns when a worktree was last worked in.
+func (p *Pool) LastUsed(path string) time.Time {
+	info, err := os.Stat(p.meta(path) + ".json")
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// lockAdding is needed since two `git worktree add` at once trip over each
+// other's half-written files.
+func lockAdding(pool string) (*os.File, error) {
+	return flock.Take(filepath.Join(pool, "add.lock"), syscall.LOCK_EX)
+}
+
+var entryName = regexp.MustCompile(`^` + slotPrefix + `\d+$`)
+
+// Mend removes git's entries for worktrees of the pool that a crash left half
+// made. One of those can fail every git command that lists worktrees.
+func (p *Pool) Mend() error {
+	if !exists(p.Dir) {
+		return nil
+	}
+	turn, err := lockAdding(p.Dir)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	entries, _ := os.ReadDir(filepath.Join(p.repo.Common, "worktrees"))
+	for _, entry := range entries {
+		gitDir := filepath.Join(p.repo.Common, "worktrees", entry.Name())
+		link, _ := os.ReadFile(filepath.Join(gitDir, "gitdir"))
+		reason, _ := os.ReadFile(filepath.Join(gitDir, "locked"))
+		halfMade := string(reason) == "initializing\n" && sameFile(filepath.Dir(filepath.Dir(string(link))), p.Dir)
+		if entryName.MatchString(entry.Name()) && (len(link) == 0 || halfMade) {
+			err = errors.Join(err, os.RemoveAll(gitDir))
+		}
+	}
+	return err
 }
 
 // Acquire locks a worktree that nobody has a claim on. It takes the preferred

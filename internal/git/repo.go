@@ -171,6 +171,9 @@ func (r *Repo) Refs(prefix string) ([]string, error) {
 
 // DeleteRefs deletes refs, all or none.
 func (r *Repo) DeleteRefs(refs []string) error {
+	if len(refs) == 0 {
+		return nil
+	}
 	var script strings.Builder
 	for _, ref := range refs {
 		script.WriteString("delete " + ref + "\n")

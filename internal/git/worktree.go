@@ -7,9 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
-
-	"ralph/internal/flock"
 )
 
 // Worktree is a locked member of the pool.
@@ -91,13 +88,12 @@ func (w *Worktree) Reset(l Layout) error {
 }
 
 func (w *Worktree) create(commit string) error {
-	// Two `git worktree add` at once trip over each other's half-written files.
-	turn, err := flock.Take(filepath.Join(filepath.Dir(w.Path), "add.lock"), syscall.LOCK_EX)
+	turn, err := lockAdding(filepath.Dir(w.Path))
 	if err != nil {
 		return err
 	}
 	defer turn.Close()
-	// Forced twice, it takes over the entry of a worktree that a crash left half made.
+	// Forced twice, it takes over the entry of a worktree whose folder is gone.
 	if err := w.repo.shell.run("worktree", "add", "--force", "--force", "--detach", "--no-checkout", w.Path, commit); err != nil {
 		return err
 	}

@@ -74,48 +74,71 @@ CREATE TABLE intents (
 
 // Journal is an open journal.
 type Journal struct {
+	// Notice says that the last journal was lost or set aside, if it was.
+	Notice string
+
 	db  *sql.DB
 	dir string
 }
 
-// Open opens the journal in dir, making it if need be.
+// Open opens the journal in dir. It makes a new one if there is none, or if
+// that one is damaged.
 func Open(dir string) (*Journal, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "runs"), 0o777); err != nil {
 		return nil, err
 	}
-	file := filepath.Join(dir, "journal.db")
-	// synchronous=NORMAL survives any crash of a process. A power cut can drop
-	// the last few events, which recovery makes good from git.
-	dsn := url.URL{Scheme: "file", Path: file, RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(NORMAL)"}
-	db, err := sql.Open("sqlite", dsn.String())
+	j := &Journal{dir: dir}
+	// Neither switching to WAL nor setting aside waits for others, so take turns.
+	lock, err := j.lockFile("journal.lock", syscall.LOCK_EX)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	j := &Journal{db, dir}
-	if err := j.migrate(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", file, err), db.Close())
+	defer lock.Close()
+	damaged := j.flagged()
+	if !damaged {
+		err = j.connect()
+	}
+	if damaged || isDamage(err) {
+		if err = j.setAside(); err == nil {
+			err = j.connect()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", j.file(), err)
 	}
 	return j, nil
+}
+
+func (j *Journal) file() string { return filepath.Join(j.dir, "journal.db") }
+
+func (j *Journal) connect() (err error) {
+	// synchronous=NORMAL survives any crash of a process. A power cut can drop
+	// the last few events, which recovery makes good from git.
+	dsn := url.URL{Scheme: "file", Path: j.file(), RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(NORMAL)"}
+	if j.db, err = sql.Open("sqlite", dsn.String()); err != nil {
+		return err
+	}
+	j.db.SetMaxOpenConns(1)
+	if err := j.migrate(); err != nil {
+		return errors.Join(err, j.db.Close())
+	}
+	return nil
 }
 
 // Close closes the journal.
 func (j *Journal) Close() error { return j.db.Close() }
 
 func (j *Journal) migrate() error {
-	version, err := j.version()
-	if err != nil || version == formatVersion {
+	var version int
+	switch err := j.db.QueryRow("PRAGMA user_version").Scan(&version); {
+	case err != nil:
 		return err
+	case version > formatVersion:
+		return fmt.Errorf("written by a newer ralph (format %d, and this one reads %d); upgrade ralph", version, formatVersion)
+	case version == formatVersion: // reading the newest event shows most damage
+		return j.db.QueryRow("SELECT max(seq) FROM events").Scan(new(sql.NullInt64))
 	}
-	// Switching to WAL does not wait for other connections, so take turns.
-	lock, err := j.lockFile("journal.lock", syscall.LOCK_EX)
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	if version, err = j.version(); err != nil || version == formatVersion {
-		return err
-	}
+	j.noticeLoss()
 	if _, err := j.db.Exec("PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
@@ -125,34 +148,23 @@ func (j *Journal) migrate() error {
 	})
 }
 
-func (j *Journal) version() (int, error) {
-	var version int
-	if err := j.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
-		return 0, fmt.Errorf("%w\nMove the file away to start a new journal: the plan and refs/ralph/ keep what is done and all work", err)
-	}
-	if version > formatVersion {
-		return 0, fmt.Errorf("written by a newer ralph (format %d, and this one reads %d); upgrade ralph", version, formatVersion)
-	}
-	return version, nil
-}
-
 func (j *Journal) write(do func(*sql.Tx) error) error {
 	tx, err := j.db.Begin()
 	if err != nil {
-		return err
+		return j.noting(err)
 	}
 	if err := do(tx); err != nil {
 		_ = tx.Rollback()
-		return err
+		return j.noting(err)
 	}
-	return tx.Commit()
+	return j.noting(tx.Commit())
 }
 
 // each runs a query and calls row for every row.
 func (j *Journal) each(row func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := j.db.Query(query, args...)
 	if err != nil {
-		return err
+		return j.noting(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -160,7 +172,7 @@ func (j *Journal) each(row func(*sql.Rows) error, query string, args ...any) err
 			return err
 		}
 	}
-	return rows.Err()
+	return j.noting(rows.Err())
 }
 
 func (j *Journal) lockFile(name string, how int) (*os.File, error) {

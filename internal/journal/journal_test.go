@@ -116,25 +116,41 @@ func TestASnapshotIsUsedUnlessItsVersionDiffers(t *testing.T) {
 	}
 }
 
-func TestAJournalThatCannotBeReadIsRefusedUnharmed(t *testing.T) {
+func TestANewerJournalIsRefusedUnharmed(t *testing.T) {
 	t.Parallel()
-	newer, garbled := t.TempDir(), t.TempDir()
-	j := open(t, newer)
+	j := open(t, t.TempDir())
 	_, err := j.db.Exec("PRAGMA user_version = 99")
 	must(t, err)
 	must(t, j.Close())
-	must(t, os.WriteFile(filepath.Join(garbled, "journal.db"), bytes.Repeat([]byte("junk"), 2000), 0o600))
+	before, err := os.ReadFile(j.file())
+	must(t, err)
 
-	for dir, advice := range map[string]string{newer: "upgrade ralph", garbled: "Move the file away"} {
-		file := filepath.Join(dir, "journal.db")
-		before, err := os.ReadFile(file)
-		must(t, err)
-		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), advice) || !strings.Contains(err.Error(), file) {
-			t.Errorf("got %v, want the file's name and %q", err, advice)
-		}
-		if after, _ := os.ReadFile(file); !bytes.Equal(before, after) {
-			t.Errorf("%s was changed", file)
-		}
+	if _, err := Open(j.dir); err == nil || !strings.Contains(err.Error(), "upgrade ralph") || !strings.Contains(err.Error(), j.file()) {
+		t.Errorf("got %v, want the file's name and the advice to upgrade", err)
+	}
+	if after, _ := os.ReadFile(j.file()); !bytes.Equal(before, after) {
+		t.Error("the file was changed")
+	}
+}
+
+func TestDamageThatIsMetLaterIsSetAsideByTheNextOpen(t *testing.T) {
+	t.Parallel()
+	j := open(t, t.TempDir())
+	var page, size int
+	must(t, j.db.QueryRow("SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'runs'").Scan(&page, &size))
+	must(t, j.Close())
+	data, err := os.ReadFile(j.file())
+	must(t, err)
+	clear(data[(page-1)*size : page*size])
+	must(t, os.WriteFile(j.file(), data, 0o600))
+
+	if _, err := open(t, j.dir).Scopes(); err == nil || !strings.Contains(err.Error(), "Run the same command again") {
+		t.Errorf("got %v", err)
+	}
+	_, err = open(t, j.dir).Scopes()
+	must(t, err)
+	if aside, _ := filepath.Glob(filepath.Join(j.dir, "journal-damaged-*.db")); len(aside) != 1 {
+		t.Errorf("set aside: %q", aside)
 	}
 }
 

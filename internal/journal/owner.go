@@ -60,7 +60,7 @@ func (o *Owner) moveIn(h Holder) error {
 	}
 	// What the last owner left unanswered is sent again, if its sender still cares.
 	if _, err := o.journal.db.Exec("DELETE FROM intents WHERE scope = ? AND reply IS NULL", o.scope); err != nil {
-		return err
+		return o.journal.noting(err)
 	}
 	fifo := filepath.Join(o.journal.dir, runFile(o.scope, ".bell"))
 	err := syscall.Mkfifo(fifo, 0o666)
