@@ -65,8 +65,9 @@ func TestAUsageLimitSpendsNoAttempt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", claudeFormat))
 	p.agent(writeOwnFile + `; echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
+	p.env["RALPH_MAX_LIMIT_WAIT"] = "1s"
 
-	p.ralph(4, "build", "--no-verify", "--independent", "-j", "1").says("Out of quota")
+	p.ralph(4, "build", "--no-verify", "--independent", "-j", "1").says("Out of quota", "max_limit_wait")
 
 	equal(t, "standings", p.standings(), "T1=ready T2=ready")
 	equal(t, "attempts", p.task("T1").Attempts, 0)

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"os"
+	"strconv"
 )
 
 var claude = program{
@@ -37,6 +38,9 @@ func claudeUnattended(r Request) launch {
 	}
 	l.option("--model", r.Model)
 	l.option("--resume", r.Session)
+	if r.Budget > 0 {
+		l.option("--max-budget-usd", strconv.FormatFloat(r.Budget, 'f', -1, 32))
+	}
 	return l
 }
 

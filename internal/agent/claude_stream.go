@@ -65,6 +65,7 @@ func (u claudeUsage) tokens() core.Usage {
 
 type claudeDecoder struct {
 	*turn
+	subscribed  bool       // no API key pays for the turn
 	renewsLogin bool       // the credential is a token that claude can refresh
 	apiError    string     // the class of the last message, if it stood for an error
 	resetAt     time.Time  // of a limit that was hit
@@ -102,7 +103,8 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	case "init":
 		// A second init opens a further round, as when a background task ends.
 		d.began, d.verdict = true, nil
-		d.renewsLogin = e.KeySource == "none" || e.KeySource == "apiKeyHelper"
+		d.subscribed = e.KeySource == "none"
+		d.renewsLogin = d.subscribed || e.KeySource == "apiKeyHelper"
 	case "api_retry":
 		cause := e.Error
 		if e.RetryStatus != 0 {
@@ -113,6 +115,9 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 			d.verdict = &verdict{ending: core.LoggedOut, cause: cause}
 			return
 		}
+		if d.retrying = failure(e.RetryStatus, ""); e.RetryStatus == 0 { // no answer came at all
+			d.retrying.ending = core.Unavailable
+		}
 		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
 	}
 }
@@ -120,7 +125,7 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 func (d *claudeDecoder) assistant(e *claudeEvent) {
 	d.began, d.apiError = true, e.Error
 	if e.Error == "" {
-		d.verdict = nil
+		d.verdict, d.retrying = nil, nil
 	}
 	if e.Message.ID != d.messageID {
 		// An estimate, for a turn that is cut off before its result.
@@ -143,7 +148,7 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 		d.settled = d.settled.Plus(tokens)
 		d.usage = d.settled
 	}
-	d.usage.Cost = e.Cost
+	d.usage.Cost, d.usage.Estimate = e.Cost, d.subscribed
 	if spent := d.request.Spent.Cost; e.Cost != nil && spent != nil && d.resumed() {
 		d.usage.Cost = new(since(*e.Cost, *spent))
 	}
@@ -164,5 +169,9 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 		d.verdict.ending = core.LoggedOut
 	case e.Status == tooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
 		d.verdict.ending, d.verdict.resetAt = core.Limited, d.resetAt
+	case e.Subtype == "error_max_budget_usd" && d.request.Budget > 0:
+		d.verdict.ending = core.OverBudget
+	case (e.Status != 0 || d.apiError != "") && failure(e.Status, e.Result).ending == core.Unavailable:
+		d.verdict.ending = core.Unavailable
 	}
 }

@@ -73,13 +73,15 @@ func decodeCodex(t *turn) *lineWriter {
 		case "thread.started":
 			t.began, t.session = true, e.Thread
 		case "item.started":
+			t.retrying = nil
 			e.Item.start(t)
 		case "item.completed":
+			t.retrying = nil
 			e.Item.complete(t)
 		case "error":
 			// Not the end of the turn, but retrying a refused login is no use.
-			if v := failure(0, e.Message); v.ending == core.LoggedOut {
-				t.verdict = v
+			if t.retrying = failure(0, e.Message); t.retrying.ending == core.LoggedOut {
+				t.verdict = t.retrying
 			}
 			t.notice(e.Message)
 		case "turn.failed":

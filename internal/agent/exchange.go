@@ -19,7 +19,8 @@ type Request struct {
 	Session     string     `json:"session,omitempty"`     // resume exactly this conversation
 	Permissions string     `json:"permissions,omitempty"` // Bypass or Edits
 	ReadOnly    bool       `json:"read_only,omitempty"`
-	Spent       core.Usage `json:"spent,omitzero"` // by that conversation, for agents that report running totals
+	Spent       core.Usage `json:"spent,omitzero"`       // by that conversation, for agents that report running totals
+	Budget      float64    `json:"budget_usd,omitempty"` // for agents that can enforce one; 0 is none
 }
 
 // Phase is how far a turn has come, as far as the agent's output shows.
@@ -116,6 +117,15 @@ func (x *Exchange) Phase() Phase {
 	}
 }
 
+// Stalled returns the ending that fits a turn cut short while its provider was
+// turning it away, and otherwise Errored.
+func (x *Exchange) Stalled() core.Ending {
+	if v := x.turn.retrying; v != nil && v.ending.TurnedAway() {
+		return v.ending
+	}
+	return core.Errored
+}
+
 // HidesTools reports whether the agent names a tool only after it has run.
 func (x *Exchange) HidesTools() bool {
 	return x.agent.Format == opencode.name
@@ -152,6 +162,10 @@ func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 		o.Error = fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
 	case core.Limited:
 		o.Error = fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
+	case core.Unavailable:
+		o.Error = fmt.Sprintf("%s cannot reach its model: %s", x.agent.Name, cause)
+	case core.OverBudget:
+		o.Error = x.agent.Name + " spent what was left of --max-cost"
 	default:
 		o.Error = fmt.Sprintf("%s failed: %s", x.agent.Name, cmp.Or(cause, exit.String()))
 	}

@@ -31,3 +31,7 @@ func (a Agent) State(home string) (folders, files []string) {
 		}, nil
 	}
 }
+
+// SandboxesItself reports whether the agent keeps to Edits and ReadOnly with a
+// sandbox of its own, which cannot start inside another.
+func (a Agent) SandboxesItself() bool { return a.builtin() == &codex }

@@ -31,8 +31,9 @@ type turn struct {
 	stream  *lineWriter       // of a message that is arriving in pieces, or nil
 	tools   map[string]string // the names of the running tools, by call id
 
-	began   bool     // the agent got as far as opening a conversation
-	verdict *verdict // from the terminal event
+	began    bool     // the agent got as far as opening a conversation
+	verdict  *verdict // from the terminal event
+	retrying *verdict // what the agent is trying again after, until its model answers
 }
 
 // say records a whole message.

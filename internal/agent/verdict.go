@@ -27,6 +27,10 @@ var (
 		"429 too many requests", `"code":429`, "resource_exhausted", "usage limit", "rate limit",
 		"quota exceeded", "daily quota", "exceeded your current quota",
 	}
+	outagePhrases = []string{
+		"overloaded", "503 service unavailable", `"code":503`, "connection error", "connection refused", "unable to connect",
+		"cannot connect to api", "error sending request", "fetch failed", "econnrefused", "econnreset", "enotfound", "eai_again", "enetunreach",
+	}
 )
 
 // failure classifies an error that the agent program reported, with the
@@ -44,6 +48,8 @@ func failure(status int, message string) *verdict {
 		v.ending = core.LoggedOut
 	case slices.ContainsFunc(limitPhrases, says):
 		v.ending = core.Limited
+	case status == unavailable, status == overloaded, status == 0 && slices.ContainsFunc(outagePhrases, says):
+		v.ending = core.Unavailable
 	}
 	return v
 }
@@ -52,4 +58,6 @@ func failure(status int, message string) *verdict {
 const (
 	unauthorized    = 401
 	tooManyRequests = 429
+	unavailable     = 503
+	overloaded      = 529
 )

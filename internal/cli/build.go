@@ -42,6 +42,7 @@ work is kept either way, and the same command carries on.`,
 	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
 	flags.Int("max-attempts", 0, "give up on a task after `N` attempts (default 3)")
 	flags.IntVar(&opts.MaxIterations, "max-iterations", 0, "stop after `N` turns in all (default with --prompt: 20)")
+	readBudget := budgetFlags(flags)
 	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
 	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")
 	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
@@ -73,6 +74,9 @@ work is kept either way, and the same command carries on.`,
 		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
 			return usagef("--max-iterations must be 1 or more")
 		}
+		if opts.Budget, err = readBudget(); err != nil {
+			return err
+		}
 		if plainLines, _ := flags.GetBool("plain"); plainLines {
 			a.out.Colour, a.err.Colour = false, false
 		}
@@ -103,7 +107,7 @@ func agentFlags(cmd *cobra.Command) {
 // configFlags maps flags to the config keys that they override.
 var configFlags = map[string]string{
 	"agent": "agent", "model": "model", "verify": "verify", "jobs": "max_parallel_turns",
-	"max-attempts": "max_attempts", "branch": "branch", "push": "push", "runner": "runner",
+	"max-cost": "max_cost_usd", "max-attempts": "max_attempts", "branch": "branch", "push": "push", "runner": "runner",
 }
 
 func overrides(flags *pflag.FlagSet) config.Overrides {
@@ -114,6 +118,8 @@ func overrides(flags *pflag.FlagSet) config.Overrides {
 		case !ok:
 		case kind == "int":
 			given[key], _ = flags.GetInt(flag.Name)
+		case kind == "float64":
+			given[key], _ = flags.GetFloat64(flag.Name)
 		case kind == "bool":
 			given[key], _ = flags.GetBool(flag.Name)
 		case kind == "stringArray":

@@ -108,7 +108,7 @@ or in interactive mode, the work then waits for approve.`,
 			switch {
 			case it.Turn == nil || it.Failed && it.Turn.Ending == core.Finished && it.Message != "":
 				return failure(it, "had no turn")
-			case it.Turn.Ending == core.Limited:
+			case it.Turn.Ending == core.Limited, it.Turn.Ending == core.OverBudget:
 				return exitError{exitLimit, errors.New(it.Turn.Error)}
 			case it.Turn.Ending != core.Finished:
 				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", view.DescribeEnding(it.Turn.Ending), it.Turn.Error)}

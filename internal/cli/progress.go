@@ -99,6 +99,17 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		if output != "" {
 			p.say(it.ID, view.Plain, "%s", output)
 		}
+	case core.Paused:
+		p.say("", view.Yellow, "%s", text.Line(e.Reason, 300))
+		if s.Run.Stop == nil {
+			p.say("", view.Yellow, "%s", engine.PauseOf(s, e.Agent))
+		}
+	case core.RunStarted:
+		for _, pause := range engine.Pauses(s) {
+			p.say("", view.Yellow, "%s", pause)
+		}
+	case core.Resumed:
+		p.say("", view.Yellow, "the pause of %s is over", e.Agent)
 	case core.SetMode:
 		p.say("", view.Yellow, "the mode is now %s", e.Mode)
 	case core.Send:
@@ -139,6 +150,12 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
 			p.say(it.ID, view.Bold, "attempt %d of %d: %s", it.Attempts, it.Forgiven+s.Run.Rules.MaxAttempts, it.Title)
 		} else {
 			p.say(it.ID, view.Bold, "started: %s", it.Title)
+		}
+		if it.Afresh {
+			p.say(it.ID, view.Yellow, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
+		}
+		if own := s.OwnAgent(it); it.Turn.Agent != own {
+			p.say(it.ID, view.Yellow, "%s stands in for %s", it.Turn.Agent, own)
 		}
 	case core.StepCheck:
 		delete(p.told, it.ID)
@@ -198,7 +215,7 @@ func tally(s *core.State) string {
 	counts := engine.CountTasks(s)
 	total := ""
 	if s.Run.Usage.Cost != nil {
-		total = view.Money(s.Run.Usage.Cost) + " in all"
+		total = view.Cost(s.Run.Usage) + " in all"
 	}
 	return view.Commas(fmt.Sprintf("%d/%d done", counts.Done, counts.Total-counts.Skipped), total)
 }

@@ -51,6 +51,12 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 		rows = append(rows, [2]string{"at the end", strings.Join(t.Final, "; ")})
 	}
 	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
+	if len(t.Budget) > 0 {
+		rows = append(rows, [2]string{"budget", view.Commas(t.Budget...)})
+	}
+	if len(t.Fallback) > 0 {
+		rows = append(rows, [2]string{"fallback", view.Commas(t.Fallback...)})
+	}
 
 	banner := out.Paint(view.Bold, text.Clean(title)) + "\n"
 	for _, row := range rows {

@@ -46,6 +46,10 @@ type Config struct {
 	Protect []string // globs
 	Review  string   // an agent; empty: none
 
+	Fallback     []string
+	MaxCost      float64 // 0: no cap
+	MaxLimitWait time.Duration
+
 	Push, PushSpecs bool
 	Agents          map[string]Agent
 	Delegation      Delegation
@@ -75,6 +79,7 @@ func defaults() Config {
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
 		Guard:            true,
+		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
 	}

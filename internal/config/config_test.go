@@ -103,7 +103,7 @@ func TestFilesAsSaved(t *testing.T) {
 	}
 }
 
-func TestReservedKeysLoadAtTheirDefaults(t *testing.T) {
+func TestKeysLoadAtTheirDefaults(t *testing.T) {
 	layers{repo: `
 fallback = []
 max_cost_usd = 0.0
@@ -140,7 +140,7 @@ func TestFileErrors(t *testing.T) {
 		"cache = ['/var']":                        "not a path inside",
 		"cache = ['./.git/hooks']":                "not a path inside",
 		"sandbox_paths = ['out']":                 `:1: sandbox_paths has "out", which must start with / or ~/`,
-		"max_cost_usd = 5":                        "not supported by this version",
+		"max_cost_usd = -5":                       "must be a number of dollars",
 		"[delegation]\nproject = '../p'":          `:2: delegation.project must be the name of one folder, such as "shop", not "../p"`,
 		"agent = 'cluade'":                        `:1: unknown agent "cluade" (did you mean claude?)`,
 		"agents = ['x']":                          "must be a table",

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -49,28 +48,14 @@ var keys = []key[Config]{
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify }),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
-
-	reserved("fallback", list, []string{}),
-	reserved("max_cost_usd", number, 0),
-	reserved("max_limit_wait", duration, 6*time.Hour),
+	field("fallback", list, func(c *Config) *[]string { return &c.Fallback }),
+	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost }),
+	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait }),
 }
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {
 	return key[T]{name, func(into *T, value any) (err error) {
 		*at(into), err = decode(value)
-		return err
-	}}
-}
-
-// reserved is a key whose feature this version lacks. Any value but the
-// accepted ones is refused: nobody may run without the sandbox or the cost cap
-// that they asked for.
-func reserved[V any](name string, decode func(any) (V, error), accepted ...V) key[Config] {
-	return key[Config]{name, func(_ *Config, value any) error {
-		got, err := decode(value)
-		if err == nil && !slices.ContainsFunc(accepted, func(v V) bool { return reflect.DeepEqual(v, got) }) {
-			return fmt.Errorf("= %s is not supported by this version of ralph: remove it to run without", show(value))
-		}
 		return err
 	}}
 }

@@ -96,6 +96,13 @@ func number(value any) (float64, error) {
 	return 0, mustBe("a number", value)
 }
 
+func dollars(value any) (float64, error) {
+	if n, err := number(value); err == nil && n >= 0 && n <= 1e9 {
+		return n, nil
+	}
+	return 0, mustBe("a number of dollars, or 0 for no cap", value)
+}
+
 func between(lo, hi float64) func(any) (int, error) {
 	return func(value any) (int, error) {
 		n, err := number(value)

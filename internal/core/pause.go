@@ -112,8 +112,11 @@ func (s *State) agentFor(it *Item) string {
 
 // awaited returns the agents of which the item needs one to go on.
 func (s *State) awaited(it *Item) []string {
-	if s.affordsTurn(it) {
+	switch {
+	case s.affordsTurn(it):
 		return s.agentsFor(it)
+	case s.AwaitsReviewer(it) && s.Run.Stop == nil:
+		return []string{s.Run.Rules.Reviewer}
 	}
 	if s.AwaitsReviewer(it) && s.Run.Stop == nil {
 		return []string{s.Run.Rules.Reviewer}
@@ -155,5 +158,5 @@ func (s *State) giveUpWaiting() Event {
 	if p.Until.Sub(latest(p.Since, s.Run.At)) <= s.Run.Rules.MaxLimitWait {
 		return nil
 	}
-	return Stopping{AtLimit, fmt.Sprintf("%s is paused until %s, a longer wait than max_limit_wait allows: %s", agent, p.Until.Format("Jan 2 15:04:05"), p.Reason)}
+	return Stopping{AtLimit, fmt.Sprintf("%s is paused until %s, a longer wait than max_limit_wait allows: %s", agent, p.Until.Local().Format("Jan 2 15:04:05"), p.Reason)}
 }

@@ -75,6 +75,9 @@ func addTask(c *prompt.Context, it *core.Item, checks []string) {
 	if it.Work != nil {
 		c.Add("Work so far", "An earlier turn's work on this task is in this folder, on top of the latest commit: see `git diff HEAD`. Carry on from it.")
 	}
+	if it.Afresh {
+		c.Add("Start afresh", "The last two attempts ended with the same files and the same failure. Do not go on in that way: read the task again, and take another approach, discarding any of the work so far.")
+	}
 	if it.PlanEdit {
 		c.Add("The plan is not yours to edit", "An earlier turn's edits to the plan were left out. ralph ticks the task when it lands.")
 	}

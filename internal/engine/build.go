@@ -30,6 +30,7 @@ type Flags struct {
 
 	Only          string      `json:"-"`
 	MaxIterations int         `json:"-"`
+	Budget        Budget      `json:"-"`
 	byHand        core.Intent // makes the run a passive one, for just that
 }
 
@@ -87,6 +88,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 		return nil, err
 	}
 	r.rules.Panes, r.rules.Shared = r.cfg.Runner == "tmux", r.cfg.Workspace == "shared"
+	r.setBudget()
 	r.hooks = p.Repo.Hooks()
 	r.rules.Hooks = r.hooks.Any()
 	r.chooseJudges()
@@ -107,7 +109,7 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Sandbox: cfg.Sandbox, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
 	r.rules = core.Rules{
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
-		MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand != nil,
+		MaxCost: cfg.MaxCost, MaxAttempts: cfg.MaxAttempts, MaxTurns: flags.MaxIterations, Only: flags.Only, Passive: flags.byHand != nil,
 	}
 	r.Agent, r.AgentChosen = p.chooseAgent(cfg)
 	return r, nil

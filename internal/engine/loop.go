@@ -32,6 +32,7 @@ type loop struct {
 	// A switch to interactive mode is confirmed only when there are none.
 	starting    *atomic.Int32
 	unconfirmed []int64
+	timeUp      bool // the run's deadline has been recorded
 	decided     bool // the last pass made a decision
 	occupied    bool // a person is in some workspace
 }
@@ -59,6 +60,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 
 	abort, stirred, resting := ctx.Done(), false, false
 	for {
+		r.keepTime()
 		if err := r.advance(stirred); err != nil {
 			return errors.Join(err, r.abandon())
 		}
@@ -66,7 +68,8 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		if idle && r.decided { // a verdict may give the source more work
 			continue
 		}
-		if idle && (!r.Wait || !r.state.AwaitsPerson()) {
+		_, paused := r.state.AwaitedAgent()
+		if idle = idle && !paused; idle && (!r.Wait || !r.state.AwaitsPerson()) {
 			return nil
 		}
 		if idle && !resting {
@@ -79,6 +82,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		}
 		select {
 		case <-lookAgain:
+		case <-r.alarm():
 		case res := <-r.results:
 			r.receive(res)
 		case <-r.owner.Rung():

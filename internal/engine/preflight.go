@@ -47,10 +47,7 @@ func (p *Project) readyAgent(cfg config.Config, name string) (agent.Agent, error
 	if err == nil {
 		err = program.Ready(cfg.Permissions)
 	}
-	if cfg.Sandbox && program.IsOperator() {
-		err = unconfinable(errors.New("ralph does not start the operator, so the sandbox cannot hold it; name another agent with --agent"))
-	}
-	return program, err
+	return program, cmp.Or(err, refuseUnconfinable(cfg, program))
 }
 
 func (p *Project) needCommit() error {
@@ -94,7 +91,7 @@ func (r *Run) preflight(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(r.preflightSandbox(), r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightReviewer()); err != nil || r.rules.Passive {
+	if err := cmp.Or(r.preflightSandbox(), r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightBudget(), r.preflightReviewer()); err != nil || r.rules.Passive {
 		return err
 	}
 	return cmp.Or(r.preflightMessage(ctx), r.preflightPullRequest(ctx))

@@ -84,6 +84,8 @@ type Terms struct {
 	Final       []string `json:"verify_final,omitempty"`
 	Parallel    int      `json:"max_parallel_turns"`
 	Attempts    int      `json:"max_attempts"`
+	Budget      []string `json:"budget,omitempty"`
+	Fallback    []string `json:"fallback,omitempty"`
 	Remote      string   `json:"push_to,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 }
@@ -114,6 +116,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	r.observer = observer
 	r.loop = newLoop()
 	defer r.watcher.close()
+	defer stayAwake()()
 	if err := r.begin(); err != nil {
 		return Report{}, err
 	}

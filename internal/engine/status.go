@@ -11,17 +11,19 @@ import (
 
 // Status is how a plan stands. Its JSON is part of the contract.
 type Status struct {
-	Plan     string       `json:"plan"`
-	Format   string       `json:"format"`
-	Branch   string       `json:"branch"`
-	Mode     core.Mode    `json:"mode"`
-	Running  bool         `json:"running"`
-	Cost     *float64     `json:"cost_usd"`
-	Counts   Counts       `json:"counts"`
-	Tasks    []TaskStatus `json:"tasks"`
-	Warnings []string     `json:"warnings,omitempty"`
-	Resume   string       `json:"-"` // the command that builds this plan as the last build did
-	Stopped  string       `json:"-"` // why the last build ended early, if it did
+	Plan     string        `json:"plan"`
+	Format   string        `json:"format"`
+	Branch   string        `json:"branch"`
+	Mode     core.Mode     `json:"mode"`
+	Running  bool          `json:"running"`
+	Cost     *float64      `json:"cost_usd"`
+	Estimate bool          `json:"cost_is_estimate,omitempty"`
+	Paused   []PauseStatus `json:"paused,omitempty"`
+	Counts   Counts        `json:"counts"`
+	Tasks    []TaskStatus  `json:"tasks"`
+	Warnings []string      `json:"warnings,omitempty"`
+	Resume   string        `json:"-"` // the command that builds this plan as the last build did
+	Stopped  string        `json:"-"` // why the last build ended early, if it did
 }
 
 // Counts are numbers of tasks.
@@ -93,6 +95,7 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 		}
 	}
 	status.Resume = resumeCommand(state)
+	status.Paused, status.Estimate = Pauses(state), state.Usage.Estimate
 	if stop := state.Run.Stop; stop != nil {
 		status.Stopped = stop.Reason
 	}
@@ -146,6 +149,9 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 			reason += "\nYou can edit its files in " + it.Desk.Path
 		}
 		return reason, next
+	}
+	if agent, waits := state.PausedOn(it); waits && state.Live() {
+		return PauseOf(state, agent).String(), ""
 	}
 	switch {
 	case it.Step == core.StepTurn && it.Turn.Delegated && state.Live():

@@ -19,6 +19,7 @@ type job struct {
 	def    item
 	it     core.Item
 	spare  []string // worktrees that other items would like back
+	budget float64  // the dollars that the run has left, or 0 for no cap
 	prompt string
 	err    error // from making the prompt
 
@@ -27,7 +28,7 @@ type job struct {
 }
 
 func (r *Run) jobFor(began core.Began) job {
-	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone()}
+	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone(), budget: r.state.CostLeft()}
 	switch began.Step {
 	case core.StepTurn:
 		j.prompt, j.err = r.promptFor(j.def, &j.it)

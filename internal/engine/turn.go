@@ -53,19 +53,22 @@ func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error
 	desk := j.it.Desk
 	turn = runner.Turn{
 		ID: j.ID, Dir: desk.Path, Log: r.logPath(r.scope, j.ID, turnLog), Env: r.environment(j, desk.Path, desk.Base),
-		Request: agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly},
+		Request: agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly, Budget: j.budget},
 		Timeout: r.cfg.TurnTimeout, Idle: r.cfg.IdleTimeout,
 		Started: func() { time.AfterFunc(gettingGoing, j.underWay) },
 	}
+	if agentName != cmp.Or(j.def.agent, r.Agent) { // a stand-in has other models
+		turn.Request.Model = ""
+	}
 	if agentName == r.Agent { // the run's model may mean nothing to another agent
-		turn.Request.Model = cmp.Or(j.def.model, r.cfg.Model)
+		turn.Request.Model = cmp.Or(turn.Request.Model, r.cfg.Model)
 	}
 	if last := j.it.Turn; last.Agent == agentName && !j.def.round {
 		turn.Request.Session, turn.Request.Spent = last.Session, last.Spent
 	}
 	turn.Agent, err = r.readyAgent(r.cfg, agentName)
 	if err == nil {
-		turn.Sandbox, err = r.sandbox(turn.Agent, turn.Dir)
+		err = r.confine(&turn)
 	}
 	return turn, cmp.Or(j.err, err)
 }

@@ -23,6 +23,13 @@ func (a alarm) restart() {
 	}
 }
 
+// sleptSince reports whether the machine has been asleep. The clock that timers
+// go by stands still then, so sleep uses up no timeout.
+func sleptSince(t time.Time) bool {
+	now := time.Now()
+	return now.Round(0).Sub(t.Round(0))-now.Sub(t) > 30*time.Second
+}
+
 // short writes a duration as a config file would: 30m, not 30m0s.
 func short(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())

@@ -49,6 +49,9 @@ func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event))
 		r.Request.Session, r.Request.Spent = "", core.Usage{}
 		outcome, _ = r.run(ctx)
 	}
+	if outcome.Ending == core.Errored && sleptSince(started) { // its connections did not survive that
+		outcome.Ending, outcome.Error = core.Unavailable, "the machine slept during the turn, and then "+outcome.Error
+	}
 	live.flush()
 	log.close(outcome, time.Since(started))
 	return outcome
@@ -138,9 +141,9 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				idle.restart()
 				continue
 			}
-			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
+			cut = cutoff{x.Stalled(), fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
 		case <-r.deadline.C:
-			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
+			cut = cutoff{x.Stalled(), fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
 		case <-ctx.Done():
 			cut = interrupted
 		}

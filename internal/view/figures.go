@@ -16,12 +16,20 @@ func Money(cost *float64) string {
 	return fmt.Sprintf("$%.2f", *cost)
 }
 
+// Cost is Money, marked if it is a list price that a subscription does not charge.
+func Cost(u core.Usage) string {
+	if u.Cost != nil && u.Estimate {
+		return Money(u.Cost) + " (estimate)"
+	}
+	return Money(u.Cost)
+}
+
 // Spent lists the tokens and cost, as far as they are known.
 func Spent(u core.Usage) string {
 	if u.Input+u.Output == 0 {
-		return Money(u.Cost)
+		return Cost(u)
 	}
-	return Commas(thousands(u.Input)+" tokens in", thousands(u.Output)+" out", Money(u.Cost))
+	return Commas(thousands(u.Input)+" tokens in", thousands(u.Output)+" out", Cost(u))
 }
 
 func thousands(n int64) string {

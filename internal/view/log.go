@@ -66,6 +66,10 @@ func DescribeEnding(e core.Ending) string {
 		return "ended"
 	case core.Limited:
 		return "hit a usage limit"
+	case core.Unavailable:
+		return "could not reach its model"
+	case core.OverBudget:
+		return "ran out of budget"
 	case core.LoggedOut:
 		return "was refused its login"
 	case core.Unanswered:

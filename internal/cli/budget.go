@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"ralph/internal/engine"
+)
+
+// budgetFlags adds the caps on a build, and returns what reads them.
+func budgetFlags(flags *pflag.FlagSet) func() (engine.Budget, error) {
+	var budget engine.Budget
+	flags.Float64("max-cost", 0, "start no more turns once this run has cost `USD`")
+	flags.Int64Var(&budget.MaxTokens, "max-tokens", 0, "start no more turns once this run has used `N` tokens")
+	flags.DurationVar(&budget.MaxTime, "max-time", 0, "start no more turns after a `DURATION` such as 8h, waiting included")
+	until := flags.String("until", "", "start no more turns after the next `HH:MM`, local time")
+
+	return func() (engine.Budget, error) {
+		switch clock, err := time.Parse("15:04", *until); {
+		case flags.Changed("max-tokens") && budget.MaxTokens < 1:
+			return budget, usagef("--max-tokens must be 1 or more")
+		case flags.Changed("max-time") && budget.MaxTime <= 0:
+			return budget, usagef("--max-time must be above zero, such as 90m or 8h")
+		case err == nil:
+			budget.Until = nextTime(clock, time.Now())
+		case flags.Changed("until"):
+			return budget, usagef("--until takes a time of day such as 06:00, not %q", *until)
+		}
+		return budget, nil
+	}
+}
+
+// nextTime returns the first moment after now with that hour and minute.
+func nextTime(clock, now time.Time) time.Time {
+	at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
+	if !at.After(now) {
+		return at.AddDate(0, 0, 1)
+	}
+	return at
+}
