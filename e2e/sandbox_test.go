@@ -89,29 +89,52 @@ func TestSandboxRefusesWhatItCannotHold(t *testing.T) {
 	equal(t, "turns", p.turns(), "")
 }
 
-func TestRealAgentWorksInTheSandbox(t *testing.T) {
+func TestSandboxStandsInForThatOfCodex(t *testing.T) {
 	t.Parallel()
-	for name := range realAgents {
-		t.Run(name, func(t *testing.T) {
-			needSandbox(t)
-			if !isolated(t) {
-				return
-			}
-			script := func(r model.Request) model.Reply {
-				if isRepair(r) {
-					return model.Steps(model.Shell(`echo >"$HOME/stray" || echo hello >hello.txt`))(r)
-				}
-				return model.Steps(model.Write("hello.txt", "hullo\n"))(r)
-			}
-			p, server := newRealProject(t, name, script, files{"PLAN.md": "- [ ] T1: Greet\n"})
-			p.env["RALPH_SANDBOX"] = "true"
+	p := newSandboxedProject(t, files{
+		".ralph/config.toml": "agent = 'codex'\n[agents.codex]\npath = './codex'\n",
+		"codex":              "#!/bin/sh\n./try \"$4\"\necho '{\"type\":\"turn.completed\"}'\n",
+		"try":                tryWrites, "PLAN.md": "- [ ] T1: Look\n  - access: read\n",
+	})
 
-			p.ralph(0, "build", "--verify", "grep hello hello.txt", "--max-attempts", "2")
+	p.ralph(0, "build", "--verify", "true")
+	equal(t, "a read-only turn's flag and writes", p.notes(), "--dangerously-bypass-approvals-and-sandbox,temp,cache,null")
 
-			equal(t, "what landed", words(p.sh("git show --format=%s --name-only main")), "Greet PLAN.md hello.txt")
-			equal(t, "a write outside", p.exists(p.env["HOME"]+"/stray"), false)
-			requests := server.Requests()
-			equal(t, "prompts in the conversation", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet"), 2)
-		})
+	p.env["RALPH_PERMISSIONS"] = "edits"
+	p.ralph(0, "task", "add", "Write")
+	p.ralph(2, "build", "--verify", "true").says("cannot start inside ralph's")
+}
+
+func TestSandboxHoldsAPanesTurnButNotAnAgentStartedByHand(t *testing.T) {
+	t.Parallel()
+	p := withPanes(newSandboxedProject(t, files{".gitignore": "ignored\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n  - gate: approval\n"}))
+	p.agent(writeOwnFile + "; ./try turn")
+
+	p.ralph(3, "build", "--runner", "tmux", "--verify", "true")
+	equal(t, "writes", p.notes(), "turn,workspace,temp,cache,null")
+
+	p.agent("")
+	p.ralph(0, "turn", "hand", "--", "T1", "scripted").says("scripted runs outside the sandbox")
+}
+
+func TestRealClaudeWorksInTheSandbox(t *testing.T) {
+	needSandbox(t)
+	if !isolated(t) {
+		return
 	}
+	script := func(r model.Request) model.Reply {
+		if isRepair(r) {
+			return model.Steps(model.Shell(`echo >"$HOME/stray" || echo hello >hello.txt`))(r)
+		}
+		return model.Steps(model.Write("hello.txt", "hullo\n"))(r)
+	}
+	p, server := newRealProject(t, "claude", script, files{"PLAN.md": "- [ ] T1: Greet\n"})
+	p.env["RALPH_SANDBOX"] = "true"
+
+	p.ralph(0, "build", "--verify", "grep hello hello.txt", "--max-attempts", "2")
+
+	equal(t, "what landed", words(p.sh("git show --format=%s --name-only main")), "Greet PLAN.md hello.txt")
+	equal(t, "a write outside", p.exists(p.env["HOME"]+"/stray"), false)
+	requests := server.Requests()
+	equal(t, "prompts in the resumed conversation", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet"), 2)
 }

@@ -31,10 +31,7 @@ func TestNotifyTellsEachThingOnceInOrder(t *testing.T) {
 		"PLAN.md":            "- [ ] T1: One\n- [ ] T2: Two\n  - verify: false\n- [ ] T3: Three\n  - needs: T1\n  - gate: approval\n",
 	})
 
-	p.ralph(1, "build", "--verify", "true", "--max-attempts", "1", "--only", "T1", "--verify", "false").says("exit 7 broken")
-	p.ralph(0, "task", "retry", "T1")
-	p.sh(`rm "$SIDE/events" "$SIDE/notes"`)
-	p.ralph(4, "build", "--verify", "true", "--max-attempts", "1", "--max-iterations", "2", "-j", "1")
+	p.ralph(4, "build", "--verify", "true", "--max-attempts", "1", "--max-iterations", "2", "-j", "1").says("exit 7 broken")
 	p.ralph(1, "build", "--verify", "true", "--max-attempts", "1")
 	p.ralph(0, "approve", "T3")
 
@@ -73,6 +70,25 @@ func TestNotifyTellsOfARunThatIsEnded(t *testing.T) {
 
 	build.exits(143)
 	equal(t, "events", p.notifications(), "run_ended/failed: PLAN.md: 0 of 1 task done; interrupted")
+}
+
+func TestNotifyTellsOfAUsageLimitAndABudget(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{".ralph/config.toml": notifyToFile + claudeFormat, "PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n"})
+	p.env["TZ"] = "UTC"
+	p.agent(writeOwnFile + `; echo '{"type":"result","result":"Done","total_cost_usd":2}'`)
+	p.ralph(4, "build", "--no-verify", "--max-cost", "1")
+	p.agent(`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":4102444800}}'
+echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
+	p.ralph(4, "build", "--no-verify")
+
+	var events []string
+	for line := range strings.Lines(p.notifications()) {
+		event, _, _ := strings.Cut(line, ":")
+		events = append(events, event)
+	}
+	equal(t, "events", strings.Join(events, " "), "limit run_ended/limit paused limit run_ended/limit")
+	contains(t, "the events", p.read(p.side+"/events"), `at its usage limit until Jan 1 00:00"`, `"agent":"scripted","until":"2100-01-01T00:00:`)
 }
 
 func TestReportEscapesWhatOthersWrote(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/proc"
+	"ralph/internal/runner"
 	"ralph/internal/toolchain"
 )
 
@@ -29,6 +30,16 @@ func (r *Run) preflightSandbox() error {
 	return err
 }
 
+func refuseUnconfinable(cfg config.Config, program agent.Agent) error {
+	switch {
+	case cfg.Sandbox && program.IsOperator():
+		return unconfinable(errors.New("ralph does not start the operator, so the sandbox cannot hold it; name another agent with --agent"))
+	case cfg.Sandbox && program.SandboxesItself() && cfg.Permissions == agent.Edits:
+		return unconfinable(fmt.Errorf(`with permissions = "edits", %s uses a sandbox of its own, which cannot start inside ralph's`, program.Name))
+	}
+	return nil
+}
+
 func unconfinable(cause error) error {
 	return fmt.Errorf("%w.\nTo run with no sandbox, set sandbox = false in %s", cause, config.File)
 }
@@ -38,6 +49,16 @@ func warnUnconfined(cfg config.Config, agentName string) {
 	if cfg.Sandbox {
 		fmt.Fprintf(os.Stderr, "ralph: %s runs outside the sandbox here, which holds only unattended turns\n", agentName)
 	}
+}
+
+// confine gives a turn its sandbox, if the run has one.
+func (r *Run) confine(turn *runner.Turn) (err error) {
+	own := []string{turn.Dir}
+	if r.cfg.Sandbox && turn.Request.ReadOnly && turn.Agent.SandboxesItself() { // ours stands in for its own
+		turn.Request.ReadOnly, own = false, nil
+	}
+	turn.Sandbox, err = r.sandbox(turn.Agent, own...)
+	return err
 }
 
 // sandbox returns where a program may write, beside its own folders, or nil if
