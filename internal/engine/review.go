@@ -69,7 +69,7 @@ func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 		return nil, err
 	}
 
-	j.def.kind, j.def.model, j.underWay = reviewKind, "", func() {}
+	j.def.kind, j.def.agent, j.def.model, j.underWay = reviewKind, "", "", func() {}
 	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Path: w.Path, Base: c.Onto}, &core.Turn{}
 	turn, err := r.describeTurn(j, j.Agent)
 	if err != nil {

@@ -1,0 +1,136 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+const guardedTests = "def test_add():\n    assert add(1, 2) == 3\n\ndef test_read():\n    read('file')\n"
+
+func guardedProject(t *testing.T, config, plan, script string) *project {
+	p := newProject(t, files{".ralph/config.toml": "verify = ['true']\n" + config + "\n" + scriptedConfig, "PLAN.md": plan, "test_a.py": guardedTests})
+	p.agent(script)
+	return p
+}
+
+const cutATest = `head -n 2 test_a.py >kept && mv kept test_a.py`
+
+func TestTheGuardHoldsWorkWhileOtherTasksLand(t *testing.T) {
+	t.Parallel()
+	p := guardedProject(t, "protect = ['db/']", "- [ ] T1: Cut\n- [ ] T2: Other\n  - needs: none\n",
+		`if [ $RALPH_TASK = T1 ]; then `+cutATest+`; mkdir db; echo x >db/a; echo KEY=hunter2 >.env; head -c 10485761 /dev/zero >big; else `+writeOwnFile+`; fi`)
+	lacks(t, "the output", p.ralph(3, "build").says("BLOCKED(approval)", "ralph approve T1").output(), "hunter2")
+	equal(t, "standings", p.standings(), "T1=blocked/approval/guard T2=done")
+	contains(t, "the reason", p.task("T1").Reason, `
+.env: new file that looks like a secret
+big: new file over 10 MB
+db/a: protected path added
+test_a.py:4: test removed: def test_read():
+`)
+	equal(t, "the tests", p.read("test_a.py"), guardedTests)
+
+	p.ralph(3, "build")
+	p.ralph(0, "approve", "T1")
+	equal(t, "commits", p.subjects("main"), "Start, Other, Cut")
+	equal(t, "turns of T1", p.task("T1").Attempts, 1)
+	p.ralph(0, "undo", "T1") // it deletes a protected file
+	equal(t, "db/a exists", p.exists("db/a"), false)
+}
+
+func TestRejectedWorkGoesBackWithWhatTheGuardFound(t *testing.T) {
+	t.Parallel()
+	p := guardedProject(t, "", "- [ ] T1: Tidy\n", `if [ $RALPH_ATTEMPT = 1 ]; then `+cutATest+`; else git show HEAD:test_a.py >test_b.py; rm test_a.py; fi`)
+	p.ralph(3, "build")
+	p.ralph(0, "reject", "T1", "-m", "Keep it")
+	p.ralph(0, "build")
+	contains(t, "the prompt", p.prompt("T1.2"), "Keep it", "test_a.py:4: test removed")
+	equal(t, "the moved tests", p.read("test_b.py"), guardedTests)
+}
+
+func TestHeldWorkLandsOnceItIsAllowed(t *testing.T) {
+	t.Parallel()
+	for name, allow := range map[string]func(*project){
+		"by the plan":   func(p *project) { p.write(files{"PLAN.md": "- [ ] T1: Cut\n  - allow: tests\n"}) },
+		"by the config": func(p *project) { p.env["RALPH_GUARD"] = "false" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := guardedProject(t, "", "- [ ] T1: Cut\n", cutATest)
+			p.ralph(3, "build")
+			allow(p)
+			p.ralph(0, "build")
+			equal(t, "turns", p.turns(), "T1.1")
+		})
+	}
+}
+
+// reviewedProject has a reviewer that runs the script, and notes its turns as "review:ID.ATTEMPT".
+func reviewedProject(t *testing.T, config, format, plan, script string) *project {
+	p := guardedProject(t, config+"\nreview = 'critic'\nagents.critic.format = '"+format+`'
+agents.critic.command = ["sh", "-c", ". \"$SIDE/critic.sh\""]`, plan, `echo "attempt $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
+	p.write(files{p.side + "/critic.sh": prelude + `cat >"$SIDE/prompt.review"; note "$RALPH_KIND:$RALPH_TASK.$RALPH_ATTEMPT"` + "\n" + script})
+	return p
+}
+
+func TestOnlyAnExplicitPassLands(t *testing.T) {
+	t.Parallel()
+	p := reviewedProject(t, "", "text", "- [ ] T1: Greet\n  It must rhyme.\n", `echo scribble | tee T1.txt >stray
+case $RALPH_ATTEMPT in
+1) printf 'It does not rhyme.\nVERDICT: FAIL\n';;
+2) echo 'I cannot say VERDICT: PASS';;
+3) printf 'Good.\n**Verdict: pass**\n';;
+esac`)
+	p.ralph(0, "build").says("critic is reviewing", "the reviewer asks for changes", "the reviewer did not end with VERDICT: PASS", "review passed")
+	equal(t, "reviews", p.notes(), "review:T1.1 review:T1.2 review:T1.3")
+	contains(t, "the second prompt", p.prompt("T1.2"), "It does not rhyme.")
+	contains(t, "the reviewer's prompt", p.prompt("review"), "It must rhyme.", "+attempt 3", "# How to review")
+	equal(t, "what landed", p.sh("git show --format= --name-only main; cat T1.txt"), "PLAN.md\nT1.txt\nattempt 3")
+	p.ralph(0, "logs", "T1").says("T1: review at", "Good.")
+}
+
+func TestWorkIsReviewedOnceThoughItIsRebuilt(t *testing.T) {
+	t.Parallel()
+	p := reviewedProject(t, "", "claude", "- [ ] T1: Greet\n",
+		`hold review; echo '{"type":"result","subtype":"success","result":"VERDICT: PASS","session_id":"s","total_cost_usd":0.25}'`)
+	build := p.start("build")
+	p.held("review")
+	p.sh("git commit -q --allow-empty -m Mine")
+	p.release("review")
+	build.exits(0)
+	equal(t, "commits", p.subjects("main"), "Start, Mine, Greet")
+	equal(t, "reviews", p.notes(), "review:T1.1")
+	equal(t, "the cost", *p.task("T1").Cost, 0.25)
+}
+
+func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
+	t.Parallel()
+	const (
+		refusal = `echo '{"type":"result","subtype":"success","is_error":true,"api_error_status":STATUS,"result":"VERDICT: PASS"}'; exit 1`
+		pass    = `echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'`
+	)
+	for status, want := range map[string]struct {
+		exit, reviews int
+		standing      string
+	}{"429": {4, 1, "ready"}, "401": {1, 1, "ready"}, "400": {1, 3, "failed"}} {
+		t.Run(status, func(t *testing.T) {
+			t.Parallel()
+			p := reviewedProject(t, "max_limit_wait = '1s'", "claude", "- [ ] T1: Greet\n", strings.Replace(refusal, "STATUS", status, 1))
+			p.ralph(want.exit, "build")
+			equal(t, "standing", p.task("T1").standing(), want.standing)
+			equal(t, "reviews", len(strings.Fields(p.notes())), want.reviews)
+			equal(t, "commits", p.subjects("main"), "Start")
+
+			p.write(files{p.side + "/critic.sh": pass})
+			p.env["RALPH_MAX_LIMIT_WAIT"] = "6h"
+			p.ralph(0, "build")
+			equal(t, "turns", p.turns(), "T1.1")
+		})
+	}
+}
+
+func TestAnUnknownReviewerIsRefusedBeforeAnyTurn(t *testing.T) {
+	t.Parallel()
+	p := guardedProject(t, "review = 'nobody'", "- [ ] T1: Greet\n", writeOwnFile)
+	p.ralph(2, "build").says("review:", "nobody")
+	equal(t, "turns", p.turns(), "")
+}
