@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-// killAtGit has ralph killed once, just before or after the first git command
-// whose arguments hold call, counting from when $SIDE/armed exists.
-func (p *project) killAtGit(when, call string) {
+// atGit runs a script once, in place of the first git command whose arguments
+// hold call, counting from when $SIDE/armed exists. The real one is $git.
+func (p *project) atGit(call, script string) {
 	p.t.Helper()
 	wrapper := p.env["PATH"] + "/git"
 	git, err := os.Readlink(wrapper)
@@ -19,15 +19,22 @@ func (p *project) killAtGit(when, call string) {
 	}
 	p.sh("rm " + wrapper)
 	p.write(files{wrapper: `#!/bin/sh
+git=` + git + `
 case "$*" in *"` + call + `"*)
 	if [ -e "$SIDE/armed" ] && mkdir "$SIDE/killed" 2>/dev/null; then
-		[ ` + when + ` = before ] || ` + git + ` "$@"
-		kill -9 $PPID
+		` + script + `
 		exit 1
 	fi
 esac
-exec ` + git + ` "$@"
+case "$*" in *"ralph: land"*) echo $$ >"$SIDE/landing" ;; esac
+exec $git "$@"
 `})
+}
+
+// killAtGit has ralph killed just before or after a git command.
+func (p *project) killAtGit(when, call string) {
+	p.t.Helper()
+	p.atGit(call, `[ `+when+` = before ] || $git "$@"; kill -9 $PPID`)
 }
 
 func (r *process) killed() {

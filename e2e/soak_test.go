@@ -86,7 +86,8 @@ func TestSoak(t *testing.T) {
 		if stalls++; p.tasksBegun() > before {
 			stalls = 0
 		}
-		if !over && (code != 4 || stalls > 20) {
+		// A limit or a streak of failures stops a build by design, and a user starts it again.
+		if byDesign := code == 4 || strings.Contains(words(build.output()), "in a row failed alike"); !over && (!byDesign || stalls > 20) {
 			t.Fatalf("the build stopped with work left:\n%s", build.output())
 		}
 	}

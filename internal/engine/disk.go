@@ -2,21 +2,34 @@ package engine
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 	"syscall"
 )
 
-// diskReserve is the free space below which a disk counts as full.
-const diskReserve = 16 << 20
+// The free space that a run needs.
+const (
+	diskToStart = 100 << 20
+	diskToGoOn  = 16 << 20
+)
 
-// roomOnDisk fails if a disk that a run writes to is full. A turn or a check
-// that fails there says nothing about the work, so its result is not recorded.
-func (p *Project) roomOnDisk() error {
-	for _, dir := range []string{p.Repo.Common, p.Repo.Checkout, p.pool.Dir} {
+// freeDisk returns the bytes free for worktrees or for git, whichever is less,
+// with an error if that is less than needed.
+func (p *Project) freeDisk(needed uint64) (uint64, error) {
+	least := ^uint64(0)
+	for _, dir := range []string{p.pool.Dir, p.Repo.Common} {
 		var disk syscall.Statfs_t
-		// Some virtual file systems report no size at all.
-		if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < diskReserve {
-			return fmt.Errorf("the disk that holds %s is full (under %d MB free); make room, for instance with: ralph clean", dir, diskReserve>>20)
+		for syscall.Statfs(dir, &disk) != nil && strings.Count(dir, "/") > 1 {
+			dir = filepath.Dir(dir)
 		}
+		if disk.Blocks == 0 { // the file system does not say
+			continue
+		}
+		free := disk.Bavail * uint64(disk.Bsize)
+		if free < needed {
+			return free, fmt.Errorf("only %d MB of disk is free at %s, and ralph needs %d MB.\nFree some; `ralph clean` removes idle worktrees", free>>20, dir, diskToStart>>20)
+		}
+		least = min(least, free)
 	}
-	return nil
+	return least, nil
 }

@@ -35,7 +35,7 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	note("git", version, err)
 	identity, err := p.Repo.Identity()
 	note("identity", identity, err)
-	free, err := p.freeDisk()
+	free, err := p.freeDisk(diskToStart)
 	note("disk", fmt.Sprintf("%.1f GB free; worktrees go in %s", float64(free)/(1<<30), p.pool.Dir), err)
 
 	cfg, err := p.Config(nil)

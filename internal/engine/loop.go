@@ -101,7 +101,9 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 // advance takes in what has changed outside, and starts every step that is due.
 func (r *Run) advance(stirred bool) error {
 	letters, err := r.owner.Letters(r.lastLetter)
-	if err := errors.Join(err, r.roomOnDisk()); err != nil {
+	// A step that failed on a full disk says nothing of the work, so it is not recorded.
+	_, full := r.freeDisk(diskToGoOn)
+	if err := errors.Join(err, full); err != nil {
 		return err
 	}
 	// In the course of a landing the branch and the plan disagree, so nobody looks.

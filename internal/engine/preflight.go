@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
-	"syscall"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
@@ -83,7 +80,7 @@ func (r *Run) preflight(ctx context.Context) error {
 			return err
 		}
 	}
-	if _, err = r.freeDisk(); err != nil {
+	if _, err = r.freeDisk(diskToStart); err != nil {
 		return err
 	}
 	if r.cfg.Push && r.Branch != "" {
@@ -147,26 +144,4 @@ func (r *Run) preflightAgents() error {
 		}
 	}
 	return nil
-}
-
-const leastFreeDisk = 100 << 20
-
-// freeDisk returns the bytes free for worktrees or for git, whichever is less.
-func (p *Project) freeDisk() (uint64, error) {
-	least := ^uint64(0)
-	for _, dir := range []string{p.pool.Dir, p.Repo.Common} {
-		var disk syscall.Statfs_t
-		for syscall.Statfs(dir, &disk) != nil && strings.Count(dir, "/") > 1 {
-			dir = filepath.Dir(dir)
-		}
-		if disk.Blocks == 0 { // the file system does not say
-			continue
-		}
-		free := disk.Bavail * uint64(disk.Bsize)
-		if free < leastFreeDisk {
-			return free, fmt.Errorf("only %d MB of disk is free at %s, and ralph needs %d MB.\nFree some; `ralph clean` removes idle worktrees", free>>20, dir, leastFreeDisk>>20)
-		}
-		least = min(least, free)
-	}
-	return least, nil
 }
