@@ -79,6 +79,7 @@ func defaults() Config {
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
 		Guard:            true,
+		Fallback:         []string{},
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},

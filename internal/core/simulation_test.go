@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 	"testing"
+	"time"
 )
 
 func seeds(full int) uint64 {
@@ -21,6 +22,11 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 		if w.chance(40) {
 			w.rules.Reviewer = "reviewer"
 		}
+		w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
+		w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
+		if w.chance(25) {
+			w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)
+		}
 		for range 1 + w.rand.IntN(8) {
 			w.addTask()
 		}
@@ -33,7 +39,8 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 			}
 		}
 
-		w.calm = true
+		w.calm, w.rules.MaxCost, w.rules.MaxTokens = true, 0, 0
+		w.passTime(3 * time.Hour)
 		for round := 0; round == 0 || w.state.Result() != Complete; round++ {
 			w.require(round < 3*len(w.plan)+3, "the plan cannot be finished")
 			w.start()

@@ -34,6 +34,7 @@ type world struct {
 	flagged  map[string]bool // candidates in which the guard found something
 	reviewed map[string]bool // work that the reviewer has passed
 	checks   int
+	now      time.Time
 	reviews  int
 	calm     bool // nothing goes wrong and nobody interferes
 }
@@ -47,6 +48,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		flagged: map[string]bool{}, reviewed: map[string]bool{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
+	w.now = time.Unix(1e9, 0).UTC()
 	return w
 }
 
@@ -96,7 +98,10 @@ func (w *world) record(e Event) {
 	case Send, Reject:
 		kept := func(remark string) bool { return strings.Contains(remark, before.Message) }
 		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
+	case Began:
+		w.require(e.Step != StepTurn || it.Turn.Session == "" || !before.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", it.ID)
 	case TurnEnded:
+		w.require(!e.Ending.TurnedAway() || it.Attempts == before.Attempts-1, "%s paid for being turned away", it.ID)
 		held := it.Mark != Open || it.Hold != nil && it.Hold.Cause == Operator
 		w.require(e.Ending != Unanswered || held && it.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", it.ID)
 	case Reviewed:
@@ -134,7 +139,7 @@ func (w *world) start() {
 		}
 	}
 	w.runs++
-	w.record(RunStarted{ID: fmt.Sprint("run", w.runs), Rules: w.rules})
+	w.record(RunStarted{ID: fmt.Sprint("run", w.runs), Rules: w.rules, At: w.now})
 	for id, want := range attempts {
 		w.require(w.state.Items[id].Attempts == want, "%s lost an attempt to a crash", id)
 	}
@@ -206,6 +211,10 @@ func (w *world) oweNothing() {
 	if len(w.steps) > 0 || w.state.Run.Stop != nil {
 		return
 	}
+	if agent, waits := w.state.AwaitedAgent(); waits {
+		w.require(w.state.Pauses[agent].Until.Sub(w.now) <= w.rules.MaxLimitWait, "the run waits too long for %s", agent)
+		return
+	}
 	for _, it := range w.state.Items {
 		w.require(!w.state.Owed(it), "the run rests, and owes %s something", it.ID)
 	}
@@ -229,6 +238,7 @@ func (w *world) allow(b Began) {
 		w.require(it.Send || s.Mode == Auto && it.Gate != ManualGate && !it.Occupied, "%s started against the person's will", it.ID)
 		w.require(it.Send || it.Attempts-it.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", it.ID)
 		w.require(it.Desk.Shared == (w.rules.Shared && !it.ReadOnly), "%s is in the wrong kind of workspace", it.ID)
+		w.allowAgent(b, it)
 		w.approved[it.ID] = false
 	case StepMerge:
 		w.require(!w.rules.Hooks || it.Undo || it.Hooked != nil, "%s skips the hooks", it.ID)
@@ -250,6 +260,30 @@ func (w *world) allow(b Began) {
 		w.require(w.passed[it.Candidate.Tree], "%s would land unchecked", it.ID)
 		w.require(byHand || s.Mode == Auto && it.Gate == "" && !it.Occupied, "%s would land without approval", it.ID)
 		w.require(it.Undo || it.Mark == Open && len(s.Unmet(it)) == 0 && it.hasWork(), "%s is not ready to land", it.ID)
+	}
+}
+
+// allowAgent holds a turn against the pauses and the budget.
+func (w *world) allowAgent(b Began, it *Item) {
+	s, own := w.state, w.state.OwnAgent(it)
+	w.require(s.Available(b.Agent), "%s goes to %s, which is paused", it.ID, b.Agent)
+	w.require(b.Agent == own || !s.Available(own) || it.Stumped != nil, "%s goes to a fallback for no reason", it.ID)
+	if it.Afresh && b.Agent == it.Stumped[len(it.Stumped)-1] {
+		other := func(agent string) bool { return agent != b.Agent && s.Available(agent) }
+		w.require(!slices.ContainsFunc(w.rules.Fallback, other), "%s stays with the agent that is stuck on it", it.ID)
+	}
+	spent := s.Run.Usage.Output // a dollar for each token
+	w.require(w.rules.MaxCost == 0 || float64(spent) < w.rules.MaxCost, "%s starts past the cap on cost", it.ID)
+	w.require(w.rules.MaxTokens == 0 || spent < w.rules.MaxTokens, "%s starts past the cap on tokens", it.ID)
+}
+
+// passTime is the engine's clock.
+func (w *world) passTime(d time.Duration) {
+	w.now = w.now.Add(d)
+	for _, agent := range slices.Sorted(maps.Keys(w.state.Pauses)) {
+		if !w.state.Available(agent) && !w.now.Before(w.state.Pauses[agent].Until) {
+			w.record(Resumed{agent})
+		}
 	}
 }
 
@@ -297,14 +331,18 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		}
 		return Opened{b.On, Desk{Path: w.fresh("desk"), Base: b.Onto, Tree: w.fresh("tree"), Shared: b.Shared}}
 	case StepTurn:
-		ended := TurnEnded{On: b.On, Outcome: Outcome{Ending: Finished}}
+		ended := TurnEnded{On: b.On, Agent: b.Agent, Outcome: Outcome{Ending: Finished, Session: b.ID, Usage: Usage{Output: 1, Cost: new(1.0)}}}
 		switch {
 		case w.mishap(15):
-			ended.Ending = []Ending{Errored, Errored, Errored, Limited, LoggedOut}[w.rand.IntN(5)]
+			ended.Ending = []Ending{Errored, Errored, Errored, Limited, Unavailable, LoggedOut}[w.rand.IntN(6)]
 		case b.Delegated && w.mishap(20):
 			ended.Ending = Unanswered
 		case w.mishap(5):
 			ended.Question = "which one?"
+		}
+		if ended.Ending.TurnedAway() {
+			ended.ResetAt = w.now.Add(time.Duration(w.rand.IntN(3)) * time.Hour)
+			w.record(PauseAfter(b.Agent, ended.Outcome, w.now))
 		}
 		return ended
 	case StepCollect:
@@ -357,7 +395,7 @@ func (w *world) review(b Began, it *Item) Event {
 		reviewed.Ending = []Ending{Errored, Limited, LoggedOut}[w.rand.IntN(3)]
 	}
 	if reviewed.Ending.TurnedAway() {
-		w.record(PauseAfter(b.Agent, reviewed.Outcome, time.Unix(1, 0).UTC()))
+		w.record(PauseAfter(b.Agent, reviewed.Outcome, w.now))
 	}
 	return reviewed
 }
@@ -404,6 +442,8 @@ func (w *world) interfere() {
 		w.addTask()
 	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Step != StepLand:
 		w.spec(on.Task).Mark = []Mark{Open, Skipped}[w.rand.IntN(2)]
+	case luck > 92:
+		w.passTime(time.Hour)
 	case luck < 38:
 		w.ask(Stopping{Cause: []StopCause{Requested, Aborted}[w.rand.IntN(2)]})
 	default:

@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// withSpare is claudeFormat with a second agent, whose turns have $spare set.
+const withSpare = `fallback = ["spare"]` + "\n" + claudeFormat + `[agents.spare]
+command = ["sh", "-c", "spare=1; . \"$SIDE/agent.sh\""]
+format = "claude"
+`
+
+// refusedWith ends a turn with a provider's error.
+func refusedWith(status int) string {
+	return fmt.Sprintf(`echo '{"type":"result","is_error":true,"api_error_status":%d,"result":"Not now"}'; exit 1`, status)
+}
+
+func limitedUntil(reset time.Time) string {
+	return fmt.Sprintf(`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%d}}'; `, reset.Unix()) + refusedWith(429)
+}
+
+// onlyAtFirst runs a script in the project's first turn, and in no other.
+func onlyAtFirst(script string) string {
+	return `if mkdir "$SIDE/first" 2>/dev/null; then ` + script + "; fi\n"
+}
+
+func TestARefusalIsWaitedOutAtNoAttemptAndNoIteration(t *testing.T) {
+	t.Parallel()
+	for name, refusal := range map[string]string{
+		"limit":    refusedWith(429),
+		"overload": refusedWith(529),
+		"network":  `echo '{"type":"assistant","error":"unknown"}'; echo '{"type":"result","is_error":true,"result":"API Error: Unable to connect to API"}'; exit 1`,
+		"timeout":  `echo '{"type":"system","subtype":"api_retry","error":"unknown","error_status":null}'; hold forever`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", `idle_timeout = "3s"`+"\n"+claudeFormat))
+			p.agent(onlyAtFirst(refusal) + writeOwnFile + claudeResult)
+
+			p.ralph(0, "build", "--no-verify", "--independent", "-j", "1", "--max-attempts", "1", "--max-iterations", "2").says("scripted is paused until")
+
+			equal(t, "turns", p.turns(), "T1.1 T1.1 T2.1")
+		})
+	}
+}
+
+func TestAPauseOutlastsARestartUntilAPersonSendsATurn(t *testing.T) {
+	t.Parallel()
+	reset := time.Now().Add(time.Hour).UTC()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
+	p.env["TZ"] = "UTC"
+	p.agent(onlyAtFirst(limitedUntil(reset)) + writeOwnFile + claudeResult)
+	build := p.start("build", "--no-verify")
+	p.await("the pause", func() bool { return p.task("T1").Reason != "" })
+	contains(t, "the reason", p.task("T1").Reason, "scripted is paused until", reset.Format(time.TimeOnly))
+	build.signal(syscall.SIGKILL)
+	build.exits(-1)
+
+	p.ralph(0, "status").says("scripted is paused until", reset.Format(time.TimeOnly), "Not now")
+	p.ralph(4, "build", "--no-verify", "--max-time", "1s").says(reset.Format(time.TimeOnly), "the time is up (--max-time 1s)")
+	equal(t, "turns", p.turns(), "T1.1")
+
+	p.ralph(0, "turn", "send", "T1", "Try now")
+	equal(t, "standings", p.standings(), "T1=done")
+}
+
+func TestAFallbackStandsInWithItsOwnModel(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One | model: big", "T2: Two").and(".ralph/config.toml", withSpare))
+	p.agent(`note "$RALPH_TASK:$spare:$RALPH_MODEL"; [ "$spare" ] || { ` + limitedUntil(time.Now().Add(time.Hour)) + "; }\n" + writeOwnFile + claudeResult)
+
+	p.ralph(0, "build", "--no-verify", "--model", "small").says("spare stands in for scripted")
+
+	equal(t, "turns", p.notes(), "T1::big T1:1: T2:1:")
+}
+
+func TestABuildWaitsForAPausedReviewer(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", `review = "scripted"`+"\n"+claudeFormat))
+	p.agent(`note $RALPH_ACCESS; if [ $RALPH_ACCESS = read ]; then ` + onlyAtFirst(refusedWith(429)) +
+		`echo '{"type":"result","result":"VERDICT: PASS"}'; exit; fi` + "\n" + writeOwnFile + claudeResult)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "turns", p.notes(), "write read read")
+}
+
+func TestStuckWorkGoesAfreshToTheFallback(t *testing.T) {
+	t.Parallel()
+	for work, want := range map[string]string{"same": "1: 2: 3:1", "$RALPH_ATTEMPT": "1: 2: 3:"} {
+		t.Run(work, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One").and(".ralph/config.toml", withSpare))
+			p.agent(`note "$RALPH_ATTEMPT:$spare"; echo ` + work + ` >T1.txt` + claudeResult)
+
+			p.ralph(1, "build", "--verify", "test ! -e T1.txt")
+
+			equal(t, "turns", p.notes(), want)
+			if lacks(t, "the second prompt", p.prompt("T1.2"), "Start afresh"); work == "same" {
+				contains(t, "the third prompt", p.prompt("T1.3"), "Start afresh")
+			}
+		})
+	}
+}
+
+func TestThreeTasksThatFailAlikeStopTheRun(t *testing.T) {
+	t.Parallel()
+	for words, want := range map[string]string{"broken after 0.$$s": "ready", "$RALPH_TASK is hard": "failed"} {
+		t.Run(words[:6], func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three", "T4: Four", "T5: Five", "T6: Six"))
+			p.agent(`echo "` + words + `"; exit 1`)
+
+			p.ralph(1, "build", "--no-verify", "--independent", "-j", "1", "--max-attempts", "1")
+
+			equal(t, "the last task", p.task("T6").State, want)
+		})
+	}
+}
