@@ -24,8 +24,8 @@ func (it *Item) noteTry(f Failure) {
 		try += " in " + it.Work.Commit
 	}
 	if it.Afresh = try == it.LastTry; it.Afresh {
-		others := slices.DeleteFunc(slices.Clone(it.Stumped), func(agent string) bool { return agent == it.Turn.Agent })
-		it.Stumped = append(others, it.Turn.Agent)
+		it.Stumped = slices.DeleteFunc(slices.Clone(it.Stumped), func(agent string) bool { return agent == it.Turn.Agent })
+		it.Stumped = append(it.Stumped, it.Turn.Agent)
 	}
 	it.LastTry = try
 }
