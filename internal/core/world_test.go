@@ -391,7 +391,7 @@ func (w *world) review(b Began, it *Item) Event {
 	switch {
 	case w.mishap(20):
 		reviewed.Text = []string{verdictFail, "", verdictPass + "\nor not"}[w.rand.IntN(3)]
-	case w.mishap(20):
+	case w.mishap(25):
 		reviewed.Ending = []Ending{Errored, Limited, LoggedOut}[w.rand.IntN(3)]
 	}
 	if reviewed.Ending.TurnedAway() {
