@@ -46,6 +46,7 @@ type TaskStatus struct {
 	Commit    *string       `json:"commit"`
 	Ref       *string       `json:"ref"`
 	Workspace *string       `json:"workspace"`
+	Worker    string        `json:"worker,omitempty"` // the fleet's worker that runs its turn or its checks
 	Cost      *float64      `json:"cost_usd"`
 	Reason    string        `json:"reason"`
 	Verify    []string      `json:"verify,omitempty"`
