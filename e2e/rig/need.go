@@ -50,6 +50,8 @@ func locate(program string) (string, error) {
 		return pinned("pnpm", "node_modules/.bin/pnpm")
 	case "python3", "uv":
 		return pinned("python", "bin/"+program)
+	case "temporal":
+		return pinned("temporal", "bin/temporal")
 	}
 	return exec.LookPath(program)
 }
