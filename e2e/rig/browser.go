@@ -1,0 +1,160 @@
+package rig
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+// Browser is a tab of a headless Chromium that a test can read, click and type at.
+type Browser struct {
+	// Timeout bounds each wait.
+	Timeout time.Duration
+
+	t   testing.TB
+	tab context.Context
+
+	mu      sync.Mutex
+	console []string
+}
+
+// StartBrowser starts Chromium with an empty profile and a made-up user's
+// environment. It can look up no name but localhost, and ends with the test.
+func StartBrowser(t testing.TB) *Browser {
+	t.Helper()
+	env := NewEnv(t)
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(Need(t, "chromium")), chromedp.UserDataDir(tempDir(t)), chromedp.StartTimeout(2*time.Minute),
+		chromedp.NoInheritEnv, chromedp.Env(env.List()...), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("font-render-hinting", "none"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
+	)
+	process, kill := chromedp.NewExecAllocator(context.Background(), options...)
+	tab, _ := chromedp.NewContext(process)
+	t.Cleanup(func() {
+		_ = chromedp.Cancel(tab)
+		kill()
+	})
+	b := &Browser{Timeout: 90 * time.Second, t: t, tab: tab}
+	check(t, chromedp.Do(tab))
+	messages := chromedp.Console(tab)
+	go func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			b.mu.Lock()
+			b.console = append(b.console, fmt.Sprintf("%s: %s %s", message.Type, message.Text, message.URL))
+			b.mu.Unlock()
+		}
+	}()
+	b.Resize(1280, 800, 1)
+	return b
+}
+
+// Open loads a page.
+func (b *Browser) Open(url string) { b.t.Helper(); act(b, chromedp.Navigate(url)) }
+
+// Reload loads the page again.
+func (b *Browser) Reload() { b.t.Helper(); act(b, chromedp.Reload()) }
+
+// Resize sets the size of the viewport, and the device pixels in each of its own.
+func (b *Browser) Resize(width, height int64, scale float64) {
+	b.t.Helper()
+	act(b, chromedp.EmulateViewport(width, height, chromedp.EmulateScale(scale)))
+}
+
+// Prefer sets the system's colour scheme: "light" or "dark".
+func (b *Browser) Prefer(scheme string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	})
+	check(b.t, err)
+}
+
+// Type presses a key for each character. The package kb of chromedp names the others.
+func (b *Browser) Type(keys string, held ...chromedp.Modifier) {
+	b.t.Helper()
+	act(b, chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...)))
+}
+
+// Click waits for an element that matches a selector and shows some text, and
+// clicks its middle with the mouse.
+func (b *Browser) Click(selector, text string) {
+	b.t.Helper()
+	var at [2]float64
+	b.Until(`(e => {
+		if (!e || e.disabled) return null;
+		e.scrollIntoView({block: "nearest", inline: "nearest"});
+		const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
+		return e.contains(document.elementFromPoint(...at)) ? at : null;
+	})(`+element(selector, text)+`)`, &at)
+	act(b, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// WaitFor waits for an element that matches a selector and shows some text, and
+// returns all of its text.
+func (b *Browser) WaitFor(selector, text string) (whole string) {
+	b.t.Helper()
+	b.Until(element(selector, text)+"?.textContent", &whole)
+	return whole
+}
+
+func element(selector, text string) string {
+	args, _ := json.Marshal([]string{selector, text})
+	return fmt.Sprintf(`(([selector, text]) => [...document.querySelectorAll(selector)].find(e => e.checkVisibility() && e.textContent.includes(text)))(%s)`, args)
+}
+
+// Until waits for a script's value to be other than null, undefined or false,
+// and decodes it into result, which may be nil.
+func (b *Browser) Until(script string, result any) {
+	b.t.Helper()
+	for deadline := time.Now().Add(b.Timeout); ; time.Sleep(25 * time.Millisecond) {
+		if value := b.Eval(script); value != "null" && value != "false" {
+			if result != nil {
+				check(b.t, json.Unmarshal([]byte(value), result))
+			}
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("waited %v for %s\nThe page shows: %.4000s\nIts console: %q", b.Timeout, script, b.Eval("document.body.innerText"), b.Console())
+		}
+	}
+}
+
+// Eval returns the value of a script, or of its promise, as JSON.
+func (b *Browser) Eval(script string) string {
+	b.t.Helper()
+	return act(b, chromedp.Evaluate[string]("(async () => JSON.stringify(await ("+script+") ?? null))()", chromedp.EvalAwaitPromise))
+}
+
+// Screenshot returns the viewport as a PNG.
+func (b *Browser) Screenshot() []byte { b.t.Helper(); return act(b, chromedp.CaptureScreenshot()) }
+
+// Console returns the page's messages so far: its own, uncaught exceptions,
+// failed requests and breaches of its security policy.
+func (b *Browser) Console() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.console)
+}
+
+func act[T any](b *Browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.tab, b.Timeout)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	check(b.t, err)
+	return result
+}
