@@ -1,0 +1,79 @@
+// Command bench measures what ralph itself costs. Its agents are scripts of
+// known duration, so all time above the ideal is ralph's.
+//
+//	go run ./bench [-rounds N] [-ralph FILE] [PART...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// A part is one table of the report.
+type part struct {
+	name      string
+	run       func(*lab)
+	onRequest bool // it runs only when named
+}
+
+var parts = []part{
+	{name: "overhead", run: overhead},
+	{name: "chain", run: chain},
+	{name: "scale", run: scale},
+	{name: "memory", run: memory},
+	{name: "order", run: order},
+	{name: "speculation", run: speculation},
+	{name: "prompts", run: prompts},
+}
+
+func main() {
+	log.SetFlags(0)
+	rounds := flag.Int("rounds", 3, "how often to repeat each timing; the median is reported")
+	binary := flag.String("ralph", "", "the binary to measure (default: built from this checkout)")
+	peer := flag.Bool("peer", runtime.GOOS == "linux", "measure "+peerPackage+" too, installing it with npm")
+	flag.Parse()
+
+	var names []string
+	for _, p := range parts {
+		names = append(names, p.name)
+	}
+	for _, name := range flag.Args() {
+		if !slices.Contains(names, name) {
+			log.Fatalf("bench: there is no part %q; choose from: %s", name, strings.Join(names, ", "))
+		}
+	}
+	l := newLab(*binary, *rounds, *peer)
+	defer l.close()
+	for _, p := range parts {
+		if slices.Contains(flag.Args(), p.name) || flag.NArg() == 0 && !p.onRequest {
+			fmt.Printf("\n== %s\n", p.name)
+			p.run(l)
+		}
+	}
+}
+
+// table prints rows whose cells are separated by tabs.
+func table(rows ...string) {
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(w, strings.Join(rows, "\n"))
+	check(w.Flush())
+}
+
+// check panics, so that the lab is still cleared away. A figure from a run that
+// went wrong would be worse than none.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

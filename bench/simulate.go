@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"ralph/internal/core"
+)
+
+// simulation runs the real scheduler against a clock of its own. Only turns take time.
+type simulation struct {
+	state   *core.State
+	length  func(task string) float64
+	fails   func(*core.Item) bool
+	observe func(core.Event)
+
+	now       float64
+	inFlight  []step
+	decisions int
+	deciding  time.Duration // by the real clock
+}
+
+type step struct {
+	core.Began
+	ends float64
+}
+
+func (s *simulation) record(e core.Event) {
+	s.deciding += timed(func() { s.state.Apply(e) })
+	if s.observe != nil {
+		s.observe(e)
+	}
+}
+
+func (s *simulation) run(plan []core.Spec, slots int) {
+	s.state = core.New()
+	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}})
+	change, _ := s.state.Replan(plan)
+	s.record(change)
+	for s.decide(); len(s.inFlight) > 0; s.decide() {
+		next := s.inFlight[0]
+		s.inFlight, s.now = s.inFlight[1:], next.ends
+		s.record(s.result(next.Began))
+	}
+	if s.state.Result() != core.Complete {
+		panic("the simulated run ended with work left")
+	}
+	s.record(core.RunEnded{})
+}
+
+func (s *simulation) decide() {
+	for {
+		var e core.Event
+		s.deciding += timed(func() { e = s.state.Next() })
+		if e == nil {
+			return
+		}
+		s.decisions++
+		s.record(e)
+		if began, ok := e.(core.Began); ok {
+			next := step{began, s.now}
+			if began.Step == core.StepTurn {
+				next.ends += s.length(began.Task)
+			}
+			at := slices.IndexFunc(append(s.inFlight, step{ends: next.ends + 1}), func(other step) bool { return other.ends > next.ends })
+			s.inFlight = slices.Insert(s.inFlight, at, next)
+		}
+	}
+}
+
+func (s *simulation) result(b core.Began) core.Event {
+	it, id := s.state.Items[b.Task], fmt.Sprintf("%040x", s.decisions)
+	switch b.Step {
+	case core.StepOpen:
+		return core.Opened{On: b.On, Desk: core.Desk{Path: "worktree", Base: b.Onto}}
+	case core.StepTurn:
+		return core.TurnEnded{On: b.On, Outcome: core.Outcome{Ending: core.Finished, Text: "Done."}}
+	case core.StepCollect:
+		return core.Collected{On: b.On, Snapshot: core.Snapshot{Tree: id, Work: &core.Work{Base: it.Desk.Base, Commit: id}}}
+	case core.StepRelease:
+		return core.Released{On: b.On}
+	case core.StepMerge:
+		return core.Merged{On: b.On, Candidate: core.Candidate{Onto: b.Onto, Commit: id + b.Task, Tree: id + b.Task}}
+	case core.StepCheck:
+		if s.fails != nil && s.fails(it) {
+			return core.Checked{On: b.On, Failure: &core.Failure{Summary: "check failed"}}
+		}
+		return core.Checked{On: b.On}
+	}
+	return core.Landed{On: b.On, Commit: it.Candidate.Commit}
+}
