@@ -25,10 +25,8 @@ func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent
 	}
 	ctx, stop := a.signals.catch(ctx)
 	_, undoing := intent.(core.Undo)
+	board.Accepted = a.began
 	driven, err := board.Drive(ctx, stop, intent, func(task string, entry engine.LogEntry) {
-		if a.began != nil {
-			a.began()
-		}
 		switch {
 		case undoing && entry.Commit != "":
 			out.Printf("%s\n", out.Paint(view.Green, "── "+task+": undone by "+view.Short(entry.Commit)))
@@ -158,27 +156,17 @@ func (a *app) reject() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
 	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
-		if err := board.Tell(ctx, core.Reject{On: on(args[0]), Feedback: *feedback}); err != nil {
-			return err
-		}
-		return a.sentBack(board, args[0], "goes back to its agent.")
+		return a.act(ctx, board, engine.Action{Verb: engine.Reject, Task: args[0], Text: *feedback})
 	})
 }
 
-// sentBack confirms that a task is due another turn, and says what will start it.
-func (a *app) sentBack(board *engine.Board, id, words string) error {
-	task, err := board.Task(id)
-	switch {
-	case err != nil:
+// act has an action on a task accepted, and confirms it.
+func (a *app) act(ctx context.Context, board *engine.Board, action engine.Action) error {
+	words, err := board.Act(ctx, action)
+	if err != nil {
 		return err
-	case task.Blocked != nil && task.Next != "":
-		words += " It is " + task.Label() + ". Next: " + task.Next
-	case board.IsJob():
-		words += " Watch it: ralph logs " + id + " -f"
-	case !board.Running():
-		words += " Next: " + board.Resume()
 	}
-	return a.acknowledge(board, id, id+" "+words)
+	return a.acknowledge(board, action.Task, words)
 }
 
 func (a *app) undo() *cobra.Command {

@@ -53,9 +53,5 @@ func (a *app) meetOperator(run *engine.Run, title string) (err error) {
 
 // handOffTurn is handOff for `turn send`, whose message may have come on stdin.
 func (a *app) handOffTurn(board *engine.Board, task, message string) error {
-	args := []string{"-C", board.Repo.Checkout, "turn", "send"}
-	if !board.IsJob() {
-		args = append(args, "--plan", board.Path)
-	}
-	return a.handOff("The turn of "+task, append(args, "--", task, message)...)
+	return a.handOff("The turn of "+task, board.CommandLine("turn send", task, message)...)
 }

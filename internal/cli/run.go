@@ -69,11 +69,8 @@ func (a *app) runStop() *cobra.Command {
 			return err
 		case a.json:
 			return a.out.PrintJSON(map[string]any{"plan": board.Path, "stopping": running})
-		case running:
-			a.out.Printf("The build of %s will finish its running turns and exit.\n", board.Path)
-		default:
-			a.out.Printf("No build of %s is running.\n", board.Path)
 		}
+		a.out.Printf("%s\n", board.DescribeStop(running))
 		return nil
 	})
 }

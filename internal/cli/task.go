@@ -57,10 +57,7 @@ func (a *app) taskRetry() *cobra.Command {
 	})
 	message := cmd.Flags().StringP("message", "m", "", "`TEXT` for the agent: an answer, or advice")
 	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
-		if err := board.Retry(ctx, args[0], *message); err != nil {
-			return err
-		}
-		return a.sentBack(board, args[0], "will be tried again.")
+		return a.act(ctx, board, engine.Action{Verb: engine.Retry, Task: args[0], Text: *message})
 	})
 }
 

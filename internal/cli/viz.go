@@ -48,7 +48,10 @@ func (a *app) viz() *cobra.Command {
 			return usagef("--json is a format of its own; give it or --format, not both")
 		}
 		plan := &watchedPlan{open: func() (*engine.Board, error) { return a.board(optional(args)) }}
-		if plan.read(); plan.err != nil {
+		if plan.board, plan.err = plan.open(); plan.err == nil {
+			plan.status, plan.err = plan.board.Status()
+		}
+		if plan.err != nil {
 			return plan.err
 		}
 		switch {

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/term"
 
@@ -16,62 +13,12 @@ import (
 	"ralph/internal/text"
 )
 
-const (
-	glanceEvery = 200 * time.Millisecond
-	readEvery   = 5 * time.Second // for what a glance misses, such as the config or a moved branch
-)
-
-// watchedPlan keeps a plan's status fresh. Reading one is too dear to do often,
-// so it glances at the files first.
+// watchedPlan is the latest reading of a plan.
 type watchedPlan struct {
-	open   func() (*engine.Board, error) // called each time, since a new build may take up another plan
+	open   func() (*engine.Board, error)
 	board  *engine.Board
 	status engine.Status
 	err    error
-
-	readAt  time.Time
-	stamp   string
-	stirred bool
-}
-
-func (p *watchedPlan) read() {
-	p.readAt = time.Now()
-	var board *engine.Board
-	if board, p.err = p.open(); p.err == nil {
-		p.board = board
-		p.status, p.err = board.Status()
-	}
-}
-
-// refresh reports whether there is a new reading to show. It reads once more
-// after the files come to rest, since the reading before may have met a write.
-func (p *watchedPlan) refresh() bool {
-	stamp, wasStirred := p.glance(), p.stirred
-	p.stamp, p.stirred = stamp, stamp != p.stamp
-	if !p.stirred && !wasStirred && time.Since(p.readAt) < readEvery {
-		return false
-	}
-	p.read()
-	return p.err == nil || !p.stirred
-}
-
-func (p *watchedPlan) glance() string {
-	repo, plan := p.board.Repo, p.board.Path
-	if !filepath.IsAbs(plan) {
-		plan = filepath.Join(repo.Checkout, plan)
-	}
-	paths := []string{plan}
-	journal, _ := os.ReadDir(repo.StateDir())
-	for _, entry := range journal {
-		paths = append(paths, filepath.Join(repo.StateDir(), entry.Name()))
-	}
-	stamp := fmt.Sprint(p.board.Running())
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			stamp += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return stamp
 }
 
 // follow calls show at once, after each new reading and on a resize. It ends on
@@ -81,12 +28,12 @@ func (a *app) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, 
 	resize := make(chan os.Signal, 1)
 	signal.Notify(resize, syscall.SIGWINCH)
 	defer signal.Stop(resize)
-	ticks := time.Tick(glanceEvery)
-	err := show(false)
-	for err == nil {
+	boards := engine.Track(ctx, plan.board, plan.open)
+	for err := error(nil); err == nil; {
 		select {
-		case <-ticks:
-			if plan.refresh() {
+		case board := <-boards:
+			if board != nil {
+				plan.status, plan.err = board.Status()
 				err = show(false)
 			}
 		case <-resize:

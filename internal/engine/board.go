@@ -15,7 +15,10 @@ import (
 // Board is a plan or a job as any process sees it, whether or not a build is running.
 type Board struct {
 	*Project
-	Path  string
+	Path string
+	// Accepted, if set, is called once a run has taken the intent of a Drive.
+	Accepted func()
+
 	scope scope
 	job   *journal.Job // nil for a plan
 	by    string       // overrides the last build's --by
@@ -87,6 +90,12 @@ func (b *Board) load() (*core.State, *planFile, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return b.overlay(state, owned)
+}
+
+// overlay adds to the journal's state what only the world outside it shows.
+// Owned is what Running said before the journal was read.
+func (b *Board) overlay(state *core.State, owned bool) (*core.State, *planFile, error) {
 	if state.Live() && !owned && !b.journal.Owned(string(b.scope)) {
 		state.Apply(core.RunEnded{})
 	}
@@ -140,6 +149,10 @@ func (b *Board) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	return b.status(state, file), nil
+}
+
+func (b *Board) status(state *core.State, file *planFile) Status {
 	if state.Run.ID == "" && CountTasks(state).Done > 0 { // a fresh clone: only git knows the commits
 		landed, _ := b.Repo.LandedTasks(file.seen.tip, file.trailer())
 		for id, commit := range landed {
@@ -152,7 +165,7 @@ func (b *Board) Status() (Status, error) {
 	if state.Run.ID == "" {
 		status.Resume = b.firstBuild()
 	}
-	return status, nil
+	return status
 }
 
 // Task says how one task stands.

@@ -39,6 +39,9 @@ func (b *Board) Drive(ctx context.Context, stop <-chan struct{}, intent core.Int
 	}); err != nil {
 		return Driven{}, err
 	}
+	if b.Accepted != nil {
+		b.Accepted()
+	}
 
 	following, leave := context.WithCancel(ctx)
 	defer leave()

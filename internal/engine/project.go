@@ -28,6 +28,7 @@ type Project struct {
 	journal     *journal.Journal
 	pool        *git.Pool
 	restingJobs sync.Map // a job's number → restingJob
+	timelines   sync.Map // a scope → *keptTimeline
 }
 
 // Open opens the project that holds dir.

@@ -25,6 +25,7 @@ func (o *Owner) Append(events ...core.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
+	defer o.announce()
 	now := time.Now().UnixMilli()
 	return o.journal.write(func(tx *sql.Tx) error {
 		for _, e := range events {

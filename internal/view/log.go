@@ -30,6 +30,8 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 		name := map[core.Step]string{core.StepOpen: "setup", core.StepTurn: "turn", core.StepHook: "hooks", core.StepCheck: "checks", core.StepReview: "review"}[e.Step]
 		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
 		show(Plain, e.Output)
+	case e.Output != "":
+		show(Plain, e.Output)
 	case e.Prompt != "":
 		show(Dim, e.Prompt)
 	case e.Outcome != nil:
