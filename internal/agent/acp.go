@@ -126,7 +126,12 @@ func (c *acpClient) receive(m *acpMessage) {
 		if details := m.Error.Data.Details; details != "" {
 			cause += ": " + details
 		}
-		v := failure(m.Error.Code, cause) // some agents pass on the HTTP status
+		// Some agents pass on the HTTP status, but say 500 for any error that has none.
+		status := m.Error.Code
+		if status < 0 || status == serverError {
+			status = 0
+		}
+		v := failure(status, cause)
 		if m.Error.Code == acpAuthRequired {
 			v.ending = core.LoggedOut
 		}

@@ -115,8 +115,8 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 			d.verdict = &verdict{ending: core.LoggedOut, cause: cause}
 			return
 		}
-		if d.retrying = failure(e.RetryStatus, ""); e.RetryStatus == 0 { // no answer came at all
-			d.retrying.ending = core.Unavailable
+		if d.retrying = failure(e.RetryStatus, cause); e.RetryStatus == 0 { // no answer came at all
+			d.retrying = &verdict{ending: core.Unavailable, cause: "its requests get no answer"}
 		}
 		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
 	}

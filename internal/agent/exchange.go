@@ -79,6 +79,9 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 	}
 	if p = a.underlying(); p != nil {
 		t.chatter = p.chatter
+		if p.stderr != nil {
+			x.err.handle = func(lines []byte) { p.stderr(t, lines) }
+		}
 		if p.env != nil {
 			x.Env = append(x.Env, p.env(r)...)
 		}
@@ -117,13 +120,13 @@ func (x *Exchange) Phase() Phase {
 	}
 }
 
-// Stalled returns the ending that fits a turn cut short while its provider was
-// turning it away, and otherwise Errored.
-func (x *Exchange) Stalled() core.Ending {
+// Stalled reports whether the provider is turning the agent away, and if so how
+// the turn ends when it is cut short.
+func (x *Exchange) Stalled() (ending core.Ending, reason string, stalled bool) {
 	if v := x.turn.retrying; v != nil && v.ending.TurnedAway() {
-		return v.ending
+		return v.ending, x.describe(v), true
 	}
-	return core.Errored
+	return "", "", false
 }
 
 // HidesTools reports whether the agent names a tool only after it has run.
@@ -148,28 +151,35 @@ func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 	if v == nil {
 		v = x.judgeExit(exit)
 	}
-	o := core.Outcome{
+	if v.ending == core.Errored && v.cause == "" {
+		v.cause = exit.String()
+	}
+	return core.Outcome{
 		Ending:  v.ending,
+		Error:   x.describe(v),
 		Text:    tidy(t.words.Bytes(), maxText),
 		Session: text.Line(t.session, maxGist),
 		Usage:   t.usage,
 		ResetAt: v.resetAt,
 	}
+}
+
+// describe says why a turn did not finish.
+func (x *Exchange) describe(v *verdict) string {
 	cause := text.Head(strings.TrimSpace(text.Clean(v.cause)), 2*maxError)
 	switch v.ending {
 	case core.Finished:
+		return ""
 	case core.LoggedOut:
-		o.Error = fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
+		return fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
 	case core.Limited:
-		o.Error = fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
+		return fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
 	case core.Unavailable:
-		o.Error = fmt.Sprintf("%s cannot reach its model: %s", x.agent.Name, cause)
+		return fmt.Sprintf("%s cannot reach its model: %s", x.agent.Name, cause)
 	case core.OverBudget:
-		o.Error = x.agent.Name + " spent what was left of --max-cost"
-	default:
-		o.Error = fmt.Sprintf("%s failed: %s", x.agent.Name, cmp.Or(cause, exit.String()))
+		return x.agent.Name + " spent its share of --max-cost"
 	}
-	return o
+	return fmt.Sprintf("%s failed: %s", x.agent.Name, cause)
 }
 
 // judgeExit is for a run with no terminal event.

@@ -130,7 +130,18 @@ func TestEndings(t *testing.T) {
 		format, stdout, stderr string
 		want                   core.Ending
 	}{
-		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":500}`, "", core.Errored},
+		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":400}`, "", core.Errored},
+		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":500}`, "", core.Unavailable},
+		{"claude", `{"type":"assistant","error":"server_error"}` + "\n" + `{"type":"result","is_error":true,"result":"API Error: Connection refused"}`, "", core.Unavailable},
+		{"cline", `{"type":"run_result","finishReason":"error","text":"Cannot connect to API: Unable to connect."}`, "", core.Unavailable},
+		{"cline", `{"type":"run_result","finishReason":"error","text":"Internal server error"}`, "", core.Unavailable},
+		{"codex", `{"type":"turn.failed","error":{"message":"We’re currently experiencing high demand"}}`, "", core.Unavailable},
+		{"codex", `{"type":"turn.failed","error":{"message":"unexpected status 529 <unknown status code>"}}`, "", core.Unavailable},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"exception TypeError: fetch failed sending request"}}`, "", core.Unavailable},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":400}"}}`, "", core.Errored},
+		{"gemini", `{"type":"result","status":"error"}`, `Attempt 9 failed with status 500. Retrying with backoff... {"code":500}` + "\n", core.Unavailable},
+		{"opencode", `{"type":"error","error":{"data":{"statusCode":502}}}`, "", core.Unavailable},
+		{"opencode", `{"type":"error","error":{"data":{"message":"Cannot connect to API"}}}`, "", core.Unavailable},
 		{"claude", `{"type":"result","subtype":"error_max_turns","errors":["too many"]}`, "", core.Errored},
 		{"claude", `{"type":"result","is_error":true,"api_error_status":429}`, "", core.Limited},
 		{"claude", `{"type":"assistant","error":"authentication_failed"}` + "\n" + `{"type":"result","is_error":true}`, "", core.LoggedOut},
@@ -142,17 +153,38 @@ func TestEndings(t *testing.T) {
 		{"codex", `{"type":"error","message":"retrying after 401 Unauthorized"}`, "", core.LoggedOut},
 		{"codex", `{"type":"turn.failed","error":{"message":"status: 429 Too Many Requests"}}`, "", core.Limited},
 		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":401}"}}`, "", core.LoggedOut},
-		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":500}"}}`, "", core.Errored},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":500}"}}`, "", core.Unavailable},
 		{"opencode", `{"type":"error","error":{"name":"ProviderAuthError"}}`, "", core.LoggedOut},
 		{"opencode", `{"type":"error","error":{"data":{"statusCode":429}}}`, "", core.Limited},
 		{"opencode", `{"type":"step_finish","part":{"reason":"stop"}}` + "\n" + `{"type":"step_start"}`, "", core.Errored},
 		{"opencode", "", "The API key is missing", core.LoggedOut},
 	} {
 		x := open(t, builtIn(c.format), Request{})
-		x.print(c.stdout)
 		_, _ = io.WriteString(x.Stderr, c.stderr)
+		x.print(c.stdout)
 		if got := x.Outcome(proc.Exit{Code: 1}); got.Ending != c.want || (got.Error == "") != (c.want == core.Finished) {
 			t.Errorf("%s: got %s (%s), want %s", c.stdout, got.Ending, got.Error, c.want)
+		}
+	}
+}
+
+func TestAnAgentIsStalledFromARetryUntilItsModelAnswers(t *testing.T) {
+	const log = `timestamp=1 level=ERROR message="stream error" small=false error.error="AI_APICallError: Over the usage limit"` + "\n"
+	for format, c := range map[string]struct{ stdout, stderr, answer, want string }{
+		"claude":   {`{"type":"system","subtype":"api_retry","error_status":500}`, "", `{"type":"assistant"}`, "cannot reach its model"},
+		"codex":    {`{"type":"error","message":"Reconnecting... waiting for network"}`, "", `{"type":"item.started"}`, "cannot reach its model"},
+		"gemini":   {"", "Attempt 1 failed. Retrying with backoff... Error: fetch failed\n", `{"type":"tool_use"}`, "cannot reach its model"},
+		"opencode": {"", log + strings.NewReplacer("false", "true", "usage", "title").Replace(log), `{"type":"step_start"}`, "usage limit: Over the usage limit"},
+	} {
+		x := open(t, builtIn(format), Request{})
+		x.print(c.stdout + "\n")
+		_, _ = io.WriteString(x.Stderr, c.stderr)
+		if _, reason, _ := x.Stalled(); !strings.Contains(reason, c.want) {
+			t.Errorf("%s: got %q, want %q", format, reason, c.want)
+		}
+		x.print(c.answer + "\n")
+		if _, reason, stalled := x.Stalled(); stalled {
+			t.Errorf("%s: after an answer, got %q", format, reason)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"ralph/internal/core"
@@ -18,6 +19,7 @@ var gemini = program{
 		"[STARTUP]", "Could not find promptId", "    at ",
 	},
 	env:         geminiEnv,
+	stderr:      geminiStderr,
 	unattended:  geminiUnattended,
 	interactive: geminiInteractive,
 }
@@ -68,6 +70,16 @@ type geminiEvent struct {
 	}
 }
 
+// geminiStderr notes the retries, of which gemini's events say nothing.
+func geminiStderr(t *turn, lines []byte) {
+	for line := range bytes.Lines(lines) {
+		if _, cause, retries := bytes.Cut(line, []byte("Retrying with backoff... ")); retries && bytes.HasPrefix(line, []byte("Attempt ")) {
+			t.retrying = failure(0, string(cause))
+		}
+	}
+	t.reportLines(Notice, lines)
+}
+
 func decodeGemini(t *turn) *lineWriter {
 	return jsonLines(t, func(e *geminiEvent) {
 		switch e.Type {
@@ -75,9 +87,11 @@ func decodeGemini(t *turn) *lineWriter {
 			t.began, t.session = true, e.Session
 		case "message":
 			if e.Role == "assistant" {
+				t.retrying = nil
 				t.sayPart(e.Content)
 			}
 		case "tool_use":
+			t.retrying = nil
 			t.startTool(e.ToolID, e.ToolName, gist(e.Parameters))
 		case "tool_result":
 			t.endTool(e.ToolID, failureIf(e.Status == "error", e.Error.Message))
@@ -88,8 +102,8 @@ func decodeGemini(t *turn) *lineWriter {
 			t.usage = core.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
 			if e.Status == "success" {
 				t.finish()
-			} else {
-				t.verdict = failure(0, e.Error.Message)
+			} else if t.verdict = failure(0, e.Error.Message); t.verdict.ending == core.Errored && t.retrying != nil {
+				t.verdict.ending = t.retrying.ending // only its retries name the status
 			}
 		}
 	})

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 
 	"ralph/internal/core"
@@ -16,6 +18,7 @@ var opencode = program{
 	login:       "Run `opencode auth login`, or set your provider's API key",
 	resumes:     true,
 	env:         opencodeEnv,
+	stderr:      opencodeStderr,
 	unattended:  opencodeUnattended,
 	interactive: opencodeInteractive,
 }
@@ -34,7 +37,7 @@ func opencodeEnv(r Request) []string {
 }
 
 func opencodeUnattended(r Request) launch {
-	l := launch{flags: []string{"run", "--format", "json"}}
+	l := launch{flags: []string{"run", "--format", "json", "--print-logs", "--log-level", "ERROR"}}
 	switch {
 	case r.ReadOnly:
 		l.add("--agent", "plan")
@@ -88,7 +91,7 @@ func decodeOpencode(t *turn) *lineWriter {
 		t.session = cmp.Or(e.SessionID, t.session)
 		switch part := &e.Part; e.Type {
 		case "step_start":
-			t.began, t.verdict = true, nil
+			t.began, t.verdict, t.retrying = true, nil, nil
 		case "text":
 			t.say(part.Text)
 		case "tool_use":
@@ -104,6 +107,27 @@ func decodeOpencode(t *turn) *lineWriter {
 			t.verdict = e.failure()
 		}
 	})
+}
+
+// opencodeStderr reads opencode's log, which is the only sign that it is waiting
+// to try a refused request again.
+func opencodeStderr(t *turn, lines []byte) {
+	if !bytes.Contains(lines, []byte(" level=ERROR ")) {
+		t.reportLines(Notice, lines)
+		return
+	}
+	for line := range strings.Lines(string(lines)) {
+		fields, quoted, _ := strings.Cut(line, " error.error=")
+		quoted, _ = strconv.QuotedPrefix(quoted)
+		message, err := strconv.Unquote(quoted)
+		switch {
+		case !strings.HasPrefix(line, "timestamp="):
+			t.notice(line)
+		case err == nil && strings.Contains(fields, `message="stream error"`) && strings.Contains(fields, " small=false"): // not for a title
+			t.retrying = failure(0, strings.TrimPrefix(message, "AI_APICallError: "))
+			t.notice(t.retrying.cause)
+		}
+	}
 }
 
 func (p *opencodePart) usage() core.Usage {

@@ -18,6 +18,7 @@ type program struct {
 
 	ready       func(permissions string) error // optional
 	env         func(Request) []string         // optional; for unattended turns, a custom command's too
+	stderr      func(t *turn, lines []byte)    // optional; reports them, and notes the retries that only they show
 	unattended  func(Request) launch
 	interactive func(c Conversation, scratch scratchDir) (launch, error)
 }

@@ -28,7 +28,9 @@ var (
 		"quota exceeded", "daily quota", "exceeded your current quota",
 	}
 	outagePhrases = []string{
-		"overloaded", "503 service unavailable", `"code":503`, "connection error", "connection refused", "unable to connect",
+		"overloaded", "experiencing high demand", "internal server error", "the server had an error", "bad gateway", "service unavailable",
+		"gateway timeout", `"code":500`, `"code":502`, `"code":503`, `"code":504`, "unexpected status 5",
+		"connection error", "connection refused", "unable to connect", "waiting for network",
 		"cannot connect to api", "error sending request", "fetch failed", "econnrefused", "econnreset", "enotfound", "eai_again", "enetunreach",
 	}
 )
@@ -48,7 +50,7 @@ func failure(status int, message string) *verdict {
 		v.ending = core.LoggedOut
 	case slices.ContainsFunc(limitPhrases, says):
 		v.ending = core.Limited
-	case status == unavailable, status == overloaded, status == 0 && slices.ContainsFunc(outagePhrases, says):
+	case status >= serverError && status != notImplemented, status == 0 && slices.ContainsFunc(outagePhrases, says):
 		v.ending = core.Unavailable
 	}
 	return v
@@ -58,6 +60,6 @@ func failure(status int, message string) *verdict {
 const (
 	unauthorized    = 401
 	tooManyRequests = 429
-	unavailable     = 503
-	overloaded      = 529
+	serverError     = 500 // and above
+	notImplemented  = 501
 )

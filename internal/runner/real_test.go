@@ -142,12 +142,23 @@ func TestRealAgentWithEditsOnly(t *testing.T) {
 func TestRealAgentAtItsLimit(t *testing.T) {
 	reset := time.Now().Add(time.Hour)
 	withEach(t, model.Steps(model.UsageLimit(reset)), func(t *testing.T, r trial) {
+		if r.Agent.Name == "opencode" { // it would wait out the hour
+			longestRefusal = time.Second
+		}
 		got := r.run(t)
 		wantEnding(t, got, core.Limited, "")
 		if r.Agent.Name == "codex" && got.ResetAt.Sub(reset).Abs() > time.Minute {
 			t.Errorf("the limit resets at %v, want %v", got.ResetAt, reset)
 		}
-	}, "cline", "opencode", "opencode-acp") // these retry for a minute or more
+	}, "cline", "opencode-acp") // these retry for a minute or more, and show nothing of it
+}
+
+func TestRealAgentWithNoNetwork(t *testing.T) {
+	withEach(t, nil, func(t *testing.T, r trial) {
+		r.server.Close()
+		longestRefusal = time.Second
+		wantEnding(t, r.run(t), core.Unavailable, "cannot reach its model")
+	}, "cline", "gemini-acp", "opencode-acp") // likewise
 }
 
 // Isolate fails a test that leaves a process behind.

@@ -15,6 +15,10 @@ import (
 // exitGrace is how long an agent may live on after its terminal event.
 var exitGrace = 3 * time.Second
 
+// longestRefusal is how long an agent is left to retry a provider that turns it
+// away. Some would do so for hours, unseen and with no fallback.
+var longestRefusal = 3 * time.Minute
+
 // Turn is one unattended run of an agent. It is plain data.
 type Turn struct {
 	ID      string        `json:"id"`  // RALPH_TURN, unless Env sets that
@@ -49,7 +53,7 @@ func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event))
 		r.Request.Session, r.Request.Spent = "", core.Usage{}
 		outcome, _ = r.run(ctx)
 	}
-	if outcome.Ending == core.Errored && sleptSince(started) { // its connections did not survive that
+	if outcome.Ending == core.Errored && r.deadline.slept() { // its connections did not survive that
 		outcome.Ending, outcome.Error = core.Unavailable, "the machine slept during the turn, and then "+outcome.Error
 	}
 	live.flush()
@@ -61,7 +65,7 @@ type turnRun struct {
 	Turn
 	hold     *os.File
 	emit     func(agent.Event)
-	deadline alarm
+	deadline *alarm
 }
 
 // A cutoff is ralph's reason for ending an agent that had reached no verdict.
@@ -112,8 +116,9 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 // watch decodes the agent's output until it exits or should be ended. It returns
 // nil if the agent's own account of the turn stands.
 func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutoff {
-	idle := newAlarm(r.Idle)
+	idle, refused := newAlarm(r.Idle), newAlarm(longestRefusal)
 	defer idle.Stop()
+	defer refused.Stop()
 	var grace <-chan time.Time
 	for {
 		var cut cutoff
@@ -121,6 +126,9 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 		case piece, open := <-c.output:
 			if !open {
 				return nil
+			}
+			if _, _, stalled := x.Stalled(); !stalled {
+				refused.restart()
 			}
 			piece.writeTo(x)
 			idle.restart()
@@ -136,19 +144,26 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 		case <-grace:
 			r.emit(agent.Event{Kind: agent.Notice, Text: r.Agent.Name + " gave its result but did not exit, so it was ended"})
 			return nil
+		case <-refused.C:
+			if _, _, stalled := x.Stalled(); !stalled {
+				continue
+			}
 		case <-idle.C:
 			if x.Phase() != agent.Thinking || x.HidesTools() && c.HasDetached() {
 				idle.restart()
 				continue
 			}
-			cut = cutoff{x.Stalled(), fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
+			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
 		case <-r.deadline.C:
-			cut = cutoff{x.Stalled(), fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
+			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
 		case <-ctx.Done():
 			cut = interrupted
 		}
 		if x.Phase() == agent.Concluded {
 			return nil
+		}
+		if ending, reason, stalled := x.Stalled(); stalled && cut != interrupted {
+			cut = cutoff{ending, reason}
 		}
 		return &cut
 	}

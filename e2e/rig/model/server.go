@@ -24,6 +24,7 @@ const (
 type Server struct {
 	URL string
 
+	server *http.Server
 	script Script
 	lastID atomic.Int64
 
@@ -55,10 +56,10 @@ func Start(t testing.TB, script Script) *Server {
 	}
 	s := &Server{URL: "http://" + listener.Addr().String(), script: script}
 	// Not httptest: its Close would wait for a script that is still blocked.
-	server := &http.Server{Handler: http.HandlerFunc(s.serve)}
-	go func() { _ = server.Serve(listener) }()
+	s.server = &http.Server{Handler: http.HandlerFunc(s.serve)}
+	go func() { _ = s.server.Serve(listener) }()
 	t.Cleanup(func() {
-		_ = server.Close()
+		s.Close()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, fault := range s.faults {
@@ -67,6 +68,9 @@ func Start(t testing.TB, script Script) *Server {
 	})
 	return s
 }
+
+// Close stops listening, which an agent cannot tell from a lost network.
+func (s *Server) Close() { _ = s.server.Close() }
 
 // Requests returns what the script has been asked so far, oldest first.
 func (s *Server) Requests() []Request {
