@@ -69,6 +69,30 @@ func TestMendingLeavesWhatIsTheUsers(t *testing.T) {
 	}
 }
 
+func TestALockOnPackedRefsIsClearedOnlyIfItIsRalphs(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		then, locks string
+	}{
+		"ralph's":    {"true", ""},
+		"the user's": {"touch -t 209901010000 .git/packed-refs.lock", ".git/packed-refs.lock"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": pairPlan})
+			p.ralph(0, "build", "--no-verify", "--only", "T1")
+			p.write(files{p.side + "/armed": ""})
+			p.atGit("update-ref --stdin", `: >"`+p.dir+`/.git/packed-refs.lock"; kill -9 $PPID`)
+			p.ralph(-1, "clean")
+			p.sh(c.then)
+
+			p.ralph(0, "build", "--no-verify")
+
+			equal(t, "locks", p.gitLocks(), c.locks)
+		})
+	}
+}
+
 func TestABuildCarriesOnWhateverOfItsOwnIsLost(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ mishap, says string }{

@@ -101,5 +101,5 @@ func (p *Project) dropHistory(s scope, keep retention, cleaned *Cleaned) error {
 	}
 	refs = slices.DeleteFunc(refs, func(ref string) bool { return !spent(path.Base(path.Dir(ref))) })
 	cleaned.Refs += len(refs)
-	return p.Repo.DeleteRefs(refs)
+	return p.Repo.Prune(refs)
 }

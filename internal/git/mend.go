@@ -54,8 +54,8 @@ func (r *Repo) Mend(refs string) error {
 		}
 		return nil
 	})
-	if !exists(string(r.trail())) {
-		return nil
+	if err := r.mendPruning(); err != nil || !exists(string(r.trail())) {
+		return err
 	}
 	turn, err := r.lockCheckout()
 	if err != nil {
