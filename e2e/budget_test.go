@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ralph/e2e/rig/model"
 )
@@ -24,6 +27,45 @@ func TestABudgetStopsNewTurnsAndLetsFinishedWorkLand(t *testing.T) {
 			p.ralph(0, "build", "--no-verify", flag)
 		})
 	}
+}
+
+func TestParallelTurnsShareWhatIsLeft(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two"))
+	p.asClaude(`for flag; do case $flag in --max-budget-usd=*) note $RALPH_TASK:${flag#*=};; esac; done; hold $RALPH_TASK
+if [ $RALPH_TASK = T1 ]; then ` + onlyAtFirst(`echo '{"type":"result","subtype":"error_max_budget_usd","total_cost_usd":2}'; exit 1`) + "fi\n" + writeOwnFile + claudeResult)
+	build := p.start("build", "--no-verify", "--independent", "-j", "2", "--max-cost", "4", "--max-attempts", "1")
+	p.held("T1", "T2")
+	equal(t, "the shares", sortedWords(p.notes()), "T1:2 T2:2")
+
+	p.release("T1")
+	p.awaitOutput(build, "$2.00")
+	p.release("T2")
+
+	build.exits(0)
+	equal(t, "turns", sortedWords(p.turns()), "T1.1 T1.1 T2.1")
+}
+
+func TestUntilStopsARunAtThatTimeOfDay(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two"))
+	p.agent("hold turn; " + writeOwnFile)
+	// A zone in which 06:00 is a few seconds away, as a file of the first version.
+	const day = 24 * 60 * 60
+	offset := (day + 6*60*60 - (time.Now().Unix()+4)%day) % day
+	zone := append([]byte("TZif"), make([]byte, 32)...)
+	for _, n := range []uint32{1, 4, uint32(offset)} { // one type, four bytes of names, its offset
+		zone = binary.BigEndian.AppendUint32(zone, n)
+	}
+	p.env["TZ"] = p.side + "/zone"
+	p.write(files{p.env["TZ"]: string(zone) + "\x00\x00ODD\x00"})
+
+	build := p.start("build", "--no-verify", "--until", "06:00")
+	p.awaitOutput(build, "the time is up (--until 06:00)")
+	p.release("turn")
+
+	build.exits(4)
+	equal(t, "standings", p.standings(), "T1=done T2=ready")
 }
 
 func TestWhenTimeIsUpARunningTurnStillLands(t *testing.T) {
@@ -57,8 +99,28 @@ func TestRealClaudeStopsItselfAtTheBudget(t *testing.T) {
 	endless := func(model.Request) model.Reply { return model.Shell("echo more >>work.txt") }
 	p, _ := newRealProject(t, "claude", endless, planOf("T1: One"))
 
-	p.ralph(4, "build", "--no-verify", "--max-cost", "0.00001").says("spent what was left of --max-cost")
+	p.ralph(4, "build", "--no-verify", "--max-cost", "0.00001").says("and --max-cost is")
 
 	equal(t, "standings", p.standings(), "T1=ready")
 	equal(t, "attempts", p.task("T1").Attempts, 0)
+}
+
+func TestRealClaudeHasItsWholeShareInAResumedConversation(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	script := func(r model.Request) model.Reply {
+		if isRepair(r) {
+			return model.Shell("echo more >>work.txt")
+		}
+		return model.Steps(slices.Repeat([]model.Reply{model.Shell("echo more >>work.txt")}, 3)...)(r)
+	}
+	p, server := newRealProject(t, "claude", script, planOf("T1: One"))
+
+	// An answer costs $0.00125, so the cap is reached by the seventh.
+	p.ralph(4, "build", "--verify", "test ! -e work.txt", "--model", "claude-haiku-4-5", "--max-cost", "0.008")
+
+	equal(t, "answers", len(server.Requests()), 7)
+	turns := slices.DeleteFunc(p.logEntries("T1"), func(e logEntry) bool { return e.Outcome == nil })
+	equal(t, "turns", len(turns), 2)
 }

@@ -3,6 +3,9 @@ package e2e
 import (
 	"strings"
 	"testing"
+
+	"ralph/e2e/rig"
+	"ralph/e2e/rig/model"
 )
 
 const guardedTests = "def test_add():\n    assert add(1, 2) == 3\n\ndef test_read():\n    read('file')\n"
@@ -35,6 +38,22 @@ test_a.py:4: test removed: def test_read():
 	equal(t, "turns of T1", p.task("T1").Attempts, 1)
 	p.ralph(0, "undo", "T1") // it deletes a protected file
 	equal(t, "db/a exists", p.exists("db/a"), false)
+}
+
+func TestAnApprovalCoversOnlyFindingsThatWereShown(t *testing.T) {
+	t.Parallel()
+	p := guardedProject(t, "", "- [ ] T1: Cut\n  - gate: manual\n", cutATest)
+	p.ralph(0, "turn", "send", "T1", "Go")
+
+	p.ralph(3, "approve", "T1").says("test_a.py:4: test removed", "approve it again")
+	p.write(files{p.task("T1").Workspace + "/.env": "KEY=1"})
+	p.ralph(3, "approve", "T1").says(".env: new file that looks like a secret")
+	equal(t, "commits", p.subjects("main"), "Start")
+
+	p.write(files{"test_a.py": "import a\n" + guardedTests}) // which moves the finding
+	p.sh("git commit -qam Mine")
+	p.ralph(0, "approve", "T1")
+	equal(t, "commits", p.subjects("main"), "Start, Mine, Cut")
 }
 
 func TestRejectedWorkGoesBackWithWhatTheGuardFound(t *testing.T) {
@@ -86,6 +105,40 @@ esac`)
 	contains(t, "the reviewer's prompt", p.prompt("review"), "It must rhyme.", "+attempt 3", "# How to review")
 	equal(t, "what landed", p.sh("git show --format= --name-only main; cat T1.txt"), "PLAN.md\nT1.txt\nattempt 3")
 	p.ralph(0, "logs", "T1").says("T1: review at", "Good.")
+}
+
+func TestAReviewerIsNotShownASecret(t *testing.T) {
+	t.Parallel()
+	p := reviewedProject(t, "", "text", "- [ ] T1: Greet\n", `cat T1.txt .env >"$SIDE/seen"; echo 'VERDICT: PASS'`)
+	p.agent(writeOwnFile + "; echo KEY=hunter2 >.env")
+
+	p.ralph(3, "build")
+
+	equal(t, "the reviewer's files", p.read(p.side+"/seen"), "T1\n")
+	contains(t, "its prompt", p.prompt("review"), "+T1", ".env")
+	lacks(t, "its prompt", p.prompt("review"), "hunter2")
+	p.ralph(0, "approve", "T1")
+	equal(t, "what landed", p.sh("git show main:.env"), "KEY=hunter2")
+}
+
+func TestRealClaudeReviews(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	script := func(r model.Request) model.Reply {
+		if strings.Contains(r.Prompt, "+attempt 1") {
+			return model.Steps(model.Shell(`echo x >"$SIDE/scribble"`), model.Say("It does not rhyme.\n\nVERDICT: FAIL"))(r)
+		}
+		return model.Say("VERDICT: PASS")
+	}
+	p := guardedProject(t, "review = 'claude'", "- [ ] T1: Greet\n", `echo "attempt $RALPH_ATTEMPT" >T1.txt`)
+	rig.Agent(t, p.env, "claude", model.Start(t, script), p.dir)
+
+	p.ralph(0, "build").says("claude is reviewing", "review passed")
+
+	contains(t, "the second prompt", p.prompt("T1.2"), "It does not rhyme.")
+	equal(t, "what landed", p.read("T1.txt"), "attempt 2\n")
+	equal(t, "the reviewer wrote", p.exists(p.side+"/scribble"), false)
 }
 
 func TestWorkIsReviewedOnceThoughItIsRebuilt(t *testing.T) {

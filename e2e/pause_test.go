@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -32,6 +33,7 @@ func TestARefusalIsWaitedOutAtNoAttemptAndNoIteration(t *testing.T) {
 	for name, refusal := range map[string]string{
 		"limit":    refusedWith(429),
 		"overload": refusedWith(529),
+		"error":    refusedWith(500),
 		"network":  `echo '{"type":"assistant","error":"unknown"}'; echo '{"type":"result","is_error":true,"result":"API Error: Unable to connect to API"}'; exit 1`,
 		"timeout":  `echo '{"type":"system","subtype":"api_retry","error":"unknown","error_status":null}'; hold forever`,
 	} {
@@ -86,6 +88,60 @@ func TestABuildWaitsForAPausedReviewer(t *testing.T) {
 	p.ralph(0, "build", "--no-verify")
 
 	equal(t, "turns", p.notes(), "write read read")
+}
+
+func TestAFallbackStandsInForAPausedReviewerButNotOnItsOwnWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").and(".ralph/config.toml", `review = "scripted"`+"\n"+withSpare))
+	p.agent(`note $RALPH_TASK:$RALPH_ACCESS:$spare; if [ $RALPH_ACCESS = read ]; then [ "$spare" ] || { ` + limitedUntil(time.Now().Add(24*time.Hour)) + "; }\n" +
+		`echo '{"type":"result","result":"VERDICT: PASS"}'; exit; fi` + "\n" + writeOwnFile + claudeResult)
+
+	p.ralph(4, "build", "--no-verify").says("spare is reviewing")
+
+	equal(t, "turns", p.notes(), "T1:write: T1:read: T1:read:1 T2:write:1")
+	equal(t, "standings", p.standings(), "T1=done T2=ready")
+}
+
+func TestATurnThatCannotWaitSaysWhenTheLimitResets(t *testing.T) {
+	t.Parallel()
+	reset := time.Now().Add(time.Hour).UTC()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat).and("specs/a.md", "A spec."))
+	p.env["TZ"] = "UTC"
+	p.agent(limitedUntil(reset))
+	want := []string{"scripted is at its usage limit: Not now", "The limit resets at " + reset.Format("Jan 2 "+time.TimeOnly)}
+
+	p.ralph(4, "plan", "subtasks", "--spec", "specs/a.md").says(want...)
+	repl := p.command("repl")
+	repl.Stdin = strings.NewReader("Do it\ny\n")
+	p.startCommand(repl).exits(0).says(want...)
+}
+
+// A process that is stopped is as near to a laptop's sleep as a test can come.
+func TestTimeAsleepUsesUpNoTimeout(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two").configured("turn_timeout = '3s'\nidle_timeout = '3s'\nverify_timeout = '3s'"))
+	p.agent(`[ $RALPH_TASK = T1 ] || hold turn; ` + writeOwnFile)
+	build := p.start("build", "--independent", "-j", "2", "--max-attempts", "1", "--verify", withPrelude("hold check"))
+	p.held("turn", "check")
+
+	build.signal(syscall.SIGSTOP)
+	time.Sleep(3500 * time.Millisecond)
+	build.signal(syscall.SIGCONT)
+	p.status() // time for an alarm to ring
+	p.release("turn", "check")
+
+	build.exits(0)
+}
+
+func TestConflictsAreNotFailingAlike(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(5), "f": "base\n"})
+	p.agent(`hold $RALPH_TASK; echo $RALPH_TASK >f`)
+	build := p.start("build", "--no-verify", "-j", "5", "--max-attempts", "1")
+	p.held("T1", "T2", "T3", "T4", "T5")
+	p.release("T1", "T2", "T3", "T4", "T5")
+
+	lacks(t, "the output", build.exits(1).says("conflict with newer work").output(), "alike")
 }
 
 func TestStuckWorkGoesAfreshToTheFallback(t *testing.T) {

@@ -146,6 +146,8 @@ func (a *app) approve() *cobra.Command {
 				return failure(it, "did not land")
 			case it.Work == nil:
 				return core.NothingToApprove(it.ID)
+			case it.Approval == core.Due && len(it.Findings) > 0:
+				return exitError{exitWaiting, fmt.Errorf("the guard found something in %s that you had not been shown; to land it all the same, approve it again", it.ID)}
 			}
 			return exitError{exitWaiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", it.ID)}
 		})

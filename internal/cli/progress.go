@@ -79,7 +79,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 			p.say("", view.Plain, "%s", engine.Shape(s))
 		}
 		p.shaped = true
-		p.stepBegan(s, it, e.Step)
+		p.stepBegan(s, it, e)
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
 		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
@@ -141,8 +141,8 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	}
 }
 
-func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
-	switch step {
+func (p *progress) stepBegan(s *core.State, it *core.Item, e core.Began) {
+	switch e.Step {
 	case core.StepTurn:
 		p.turns[it.ID] = time.Now()
 		delete(p.told, it.ID)
@@ -164,7 +164,7 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, step core.Step) {
 		}
 	case core.StepReview:
 		p.turns[it.ID] = time.Now()
-		p.say(it.ID, view.Dim, "%s is reviewing", s.Run.Rules.Reviewer)
+		p.say(it.ID, view.Dim, "%s is reviewing", e.Agent)
 	case core.StepHook:
 		p.say(it.ID, view.Dim, "running the commit hooks")
 	}

@@ -6,7 +6,7 @@ import "fmt"
 // clock, does the same for time.
 func (s *State) keepBudget() {
 	rules, used := s.Run.Rules, s.Run.Usage
-	if rules.MaxCost > 0 && s.CostLeft() == 0 {
+	if rules.MaxCost > 0 && s.costLeft() == 0 {
 		s.stop(Stopping{AtLimit, fmt.Sprintf("spent $%.2f, and --max-cost is $%.2f", *used.Cost, rules.MaxCost)})
 	}
 	if tokens := used.Input + used.Output; rules.MaxTokens > 0 && tokens >= rules.MaxTokens {
@@ -14,9 +14,10 @@ func (s *State) keepBudget() {
 	}
 }
 
-// CostLeft returns the dollars that the run may yet spend, or 0 if it has no cap.
-func (s *State) CostLeft() float64 {
-	const roundingError = 1e-9
+const roundingError = 1e-9
+
+// costLeft returns the dollars that the run may yet spend, or 0 if it has no cap.
+func (s *State) costLeft() float64 {
 	left := s.Run.Rules.MaxCost
 	if spent := s.Run.Usage.Cost; spent != nil {
 		left -= *spent
@@ -25,4 +26,44 @@ func (s *State) CostLeft() float64 {
 		return 0
 	}
 	return left
+}
+
+// The turns and reviews in flight each hold a share of what is left, so that
+// together they keep to the cap.
+
+func (it *Item) spending() bool { return it.Step == StepTurn || it.Step == StepReview }
+
+// unshared returns the dollars that are neither spent nor held.
+func (s *State) unshared() float64 {
+	left := s.costLeft()
+	for _, id := range s.Order {
+		if it := s.Items[id]; it.spending() {
+			left -= it.Share
+		}
+	}
+	return left
+}
+
+// hasShare reports whether the cap has anything for one more agent.
+func (s *State) hasShare() bool { return s.Run.Rules.MaxCost == 0 || s.unshared() >= roundingError }
+
+// shareFor splits what is unshared evenly between the item and those that could
+// start beside it. It is 0 if the run has no cap.
+func (s *State) shareFor(it *Item) float64 {
+	rules := s.Run.Rules
+	if rules.MaxCost == 0 {
+		return 0
+	}
+	slots, takers := rules.MaxParallelTurns, 1
+	if rules.Reviewer != "" {
+		slots += rules.MaxParallelChecks
+	}
+	for _, other := range s.Items {
+		if other.spending() {
+			slots--
+		} else if other != it && s.movable(other) && s.automatic(other) && !other.awaitsApproval() {
+			takers++
+		}
+	}
+	return s.unshared() / float64(max(1, min(slots, takers)))
 }

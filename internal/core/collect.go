@@ -57,7 +57,7 @@ func (s *State) judgeTurn(it *Item, changed bool) {
 		s.fail(it, Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != Finished:
 	case len(it.Desk.Conflicts) > 0 && !changed:
-		s.fail(it, Failure{Summary: "the agent left the conflict in " + strings.Join(it.Desk.Conflicts, ", ") + " as it was", Output: turn.Text})
+		s.fail(it, Failure{Summary: "the agent left the conflict in " + strings.Join(it.Desk.Conflicts, ", ") + " as it was", Output: turn.Text, Conflict: true})
 	case !it.hasWork():
 		s.fail(it, Failure{Summary: "the agent changed nothing", Output: turn.Text})
 	default:

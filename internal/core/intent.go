@@ -167,6 +167,7 @@ func (e Approve) apply(s *State) {
 		it.Approval = Given
 		return
 	}
+	it.clearFindings()
 	it.Approval, it.Message, it.Failure, it.Passed, it.Candidate = Pending, "", nil, "", nil
 	it.unsettle()
 }

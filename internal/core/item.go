@@ -62,6 +62,8 @@ type Item struct {
 	Inherited  bool   `json:"inherited,omitempty"`   // its id was another task's before
 	Desk       *Desk  `json:"desk,omitempty"`
 	Usage      Usage  `json:"usage,omitzero"`
+	// Share is the dollars of the run's cap that its turn or review in flight may spend.
+	Share float64 `json:"share,omitempty"`
 }
 
 // Clone returns a copy that later events leave alone.
@@ -106,6 +108,8 @@ type Progress struct {
 // Scrutiny is what the guard and the reviewer have made of an item's work.
 type Scrutiny struct {
 	Findings     []string `json:"findings,omitempty"`      // the guard's, when the work last passed the checks
+	Cleared      []string `json:"cleared,omitempty"`       // those that were on show when a person approved
+	Redone       string   `json:"redone,omitempty"`        // work that has landed once, and so is past the guard
 	Reviewed     string   `json:"reviewed,omitempty"`      // the work that the reviewer has passed
 	ReviewErrors int      `json:"review_errors,omitempty"` // reviews in a row that broke down
 }
@@ -181,6 +185,7 @@ type Candidate struct {
 	Failure *Failure `json:"failure,omitempty"`
 	// Findings are the guard's reasons for a person to see it first.
 	Findings []string `json:"findings,omitempty"`
+	Secrets  []string `json:"secrets,omitempty"` // the files among them that no reviewer may see
 }
 
 // Failure is the evidence against an attempt.
@@ -188,6 +193,7 @@ type Failure struct {
 	Summary     string `json:"summary"`
 	Output      string `json:"output,omitempty"`
 	Preexisting bool   `json:"preexisting,omitempty"` // the check fails without the work too
+	Conflict    bool   `json:"conflict,omitempty"`    // the work clashes with newer work
 }
 
 // Hold keeps an item still until a person acts.

@@ -57,9 +57,22 @@ func (e Paused) apply(s *State) {
 	}
 	s.Pauses[e.Agent] = p
 	if rules := s.Run.Rules; rules.MaxLimitWait == 0 && len(rules.Fallback) == 0 {
-		s.stop(Stopping{p.stopCause(), e.Reason})
+		s.stop(Stopping{p.stopCause(), e.Reason + "\n" + e.advice()})
 	}
 }
+
+// advice is for a person whose run does not wait.
+func (e Paused) advice() string {
+	switch {
+	case e.ResetAt.After(e.At):
+		return "The limit resets at " + clock(e.ResetAt) + ". Try again then, or use another agent."
+	case e.Ending == Limited:
+		return "It names no reset time. Try again later, or use another agent."
+	}
+	return "Try again when the network or the provider is back."
+}
+
+func clock(t time.Time) string { return t.Local().Format("Jan 2 15:04:05") }
 
 func (p Pause) stopCause() StopCause {
 	if p.Ending == Unavailable {
@@ -105,8 +118,9 @@ func (s *State) agentsFor(it *Item) []string {
 }
 
 // agentFor chooses the agent for the item's next turn, which mayStart.
-func (s *State) agentFor(it *Item) string {
-	agents := s.agentsFor(it)
+func (s *State) agentFor(it *Item) string { return s.firstAvailable(s.agentsFor(it)) }
+
+func (s *State) firstAvailable(agents []string) string {
 	return agents[slices.IndexFunc(agents, s.Available)]
 }
 
@@ -116,10 +130,7 @@ func (s *State) awaited(it *Item) []string {
 	case s.affordsTurn(it):
 		return s.agentsFor(it)
 	case s.AwaitsReviewer(it) && s.Run.Stop == nil:
-		return []string{s.Run.Rules.Reviewer}
-	}
-	if s.AwaitsReviewer(it) && s.Run.Stop == nil {
-		return []string{s.Run.Rules.Reviewer}
+		return s.reviewersFor(it)
 	}
 	return nil
 }
@@ -158,5 +169,5 @@ func (s *State) giveUpWaiting() Event {
 	if p.Until.Sub(latest(p.Since, s.Run.At)) <= s.Run.Rules.MaxLimitWait {
 		return nil
 	}
-	return Stopping{AtLimit, fmt.Sprintf("%s is paused until %s, a longer wait than max_limit_wait allows: %s", agent, p.Until.Local().Format("Jan 2 15:04:05"), p.Reason)}
+	return Stopping{AtLimit, fmt.Sprintf("%s is paused until %s, a longer wait than max_limit_wait allows: %s", agent, clock(p.Until), p.Reason)}
 }

@@ -53,8 +53,8 @@ func (s *State) nextInQueue(busy load) Event {
 				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it), Shared: s.Run.Rules.Shared}
 			}
 		case c.Passed && s.wantsReview(it) && !s.AwaitsReviewer(it):
-			if mayCheck {
-				return Began{On: On{id}, Step: StepReview, ID: s.nextID(it), Agent: s.Run.Rules.Reviewer}
+			if mayCheck && s.hasShare() {
+				return Began{On: On{id}, Step: StepReview, ID: s.nextID(it), Agent: s.firstAvailable(s.reviewersFor(it))}
 			}
 		case c.Onto != s.Tip || busy.landing:
 		case c.Passed && s.mayLand(it):
@@ -141,7 +141,7 @@ func (e Judged) apply(s *State) {
 	case e.Failure != nil && forReal:
 		s.fail(it, *e.Failure)
 	case e.Failure == nil:
-		if it.Findings = it.Candidate.Findings; it.Worked && it.needsApproval() && !it.approved() {
+		if it.Findings = it.Candidate.Findings; it.Worked && it.needsApproval() && (!it.approved() || !it.cleared()) {
 			it.Approval = Due
 		}
 	}

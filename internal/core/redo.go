@@ -11,6 +11,6 @@ func (e Redo) refusal(s *State) error { return s.workable(e.Task) }
 
 func (e Redo) apply(s *State) {
 	it := s.Items[e.Task]
-	it.Work, it.Subject = &e.Work, e.Subject
+	it.Work, it.Subject, it.Redone = &e.Work, e.Subject, e.Work.Commit
 	Approve{e.On}.apply(s)
 }

@@ -1,6 +1,9 @@
 package core
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A reviewer reads work that has passed the checks. Its verdict is on the work
 // and not on the candidate, so it counts at once and outlasts a rebuild.
@@ -63,6 +66,18 @@ func (s *State) wantsReview(it *Item) bool {
 	return s.Run.Rules.Reviewer != "" && it.Work != nil && it.Work.Commit != it.Reviewed && s.upForJudgement(it)
 }
 
+// reviewersFor lists who may review the item's work, best first. No agent stands
+// in to pass its own.
+func (s *State) reviewersFor(it *Item) []string {
+	reviewers := []string{s.Run.Rules.Reviewer}
+	for _, agent := range s.Run.Rules.ReviewFallback {
+		if it.Turn == nil || agent != it.Turn.Agent {
+			reviewers = append(reviewers, agent)
+		}
+	}
+	return reviewers
+}
+
 // AwaitsReviewer reports whether checked work needs a review that cannot start.
 // It waits outside the queue, so that it holds up no other.
 func (s *State) AwaitsReviewer(it *Item) bool {
@@ -70,5 +85,5 @@ func (s *State) AwaitsReviewer(it *Item) bool {
 		return false
 	}
 	stop := s.Run.Stop
-	return !s.Available(s.Run.Rules.Reviewer) || stop != nil && (stop.Cause == AtLimit || stop.Cause == Fault)
+	return !slices.ContainsFunc(s.reviewersFor(it), s.Available) || stop != nil && (stop.Cause == AtLimit || stop.Cause == Fault)
 }

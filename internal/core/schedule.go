@@ -84,7 +84,7 @@ func (s *State) deskStep(it *Item) Step {
 // nextTurn starts a turn, or opens a workspace for one or for a person. Items
 // that were begun go first, so that work is finished before more is started.
 func (s *State) nextTurn(busy load) Event {
-	slotFree := busy.turns < s.Run.Rules.MaxParallelTurns
+	slotFree := busy.turns < s.Run.Rules.MaxParallelTurns && s.hasShare()
 	var best *Item
 	for _, it := range s.byPriority() {
 		switch {

@@ -23,6 +23,7 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 			w.rules.Reviewer = "reviewer"
 		}
 		w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
+		w.rules.ReviewFallback = w.rules.Fallback
 		w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
 		if w.chance(25) {
 			w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)

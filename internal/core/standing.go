@@ -143,7 +143,7 @@ func (s *State) wantsCheck(it *Item) bool {
 
 func (s *State) mayLand(it *Item) bool {
 	needsNobody := it.Gate == "" && len(it.Candidate.Findings) == 0
-	return it.Undo || s.upForJudgement(it) && !s.AwaitsReviewer(it) && (needsNobody || it.Approval == Given)
+	return it.Undo || s.upForJudgement(it) && !s.AwaitsReviewer(it) && (needsNobody || it.Approval == Given && it.cleared())
 }
 
 // wantsDesk reports whether the item waits for a person who may want to look

@@ -64,11 +64,12 @@ type Rules struct {
 	Guard             string `json:"guard,omitempty"`     // empty if it is off; changes when its rules do
 	Reviewer          string `json:"reviewer,omitempty"`  // the agent that must pass all work
 
-	Agent        string        `json:"agent,omitempty"`          // of items that name none
-	Fallback     []string      `json:"fallback,omitempty"`       // stand in for an agent that is paused or stuck
-	MaxLimitWait time.Duration `json:"max_limit_wait,omitempty"` // for a paused agent
-	MaxCost      float64       `json:"max_cost,omitempty"`       // 0: no limit
-	MaxTokens    int64         `json:"max_tokens,omitempty"`     // likewise
+	Agent          string        `json:"agent,omitempty"`           // of items that name none
+	Fallback       []string      `json:"fallback,omitempty"`        // stand in for an agent that is paused or stuck
+	ReviewFallback []string      `json:"review_fallback,omitempty"` // those of them that can review
+	MaxLimitWait   time.Duration `json:"max_limit_wait,omitempty"`  // for a paused agent
+	MaxCost        float64       `json:"max_cost,omitempty"`        // 0: no limit
+	MaxTokens      int64         `json:"max_tokens,omitempty"`      // likewise
 }
 
 // New returns the state before any event.

@@ -32,6 +32,9 @@ type Began struct {
 
 func (e Began) apply(s *State) {
 	it := s.Items[e.Task]
+	if it.Share = 0; e.Step == StepTurn || e.Step == StepReview {
+		it.Share = s.shareFor(it)
+	}
 	it.Step, it.InCheckout = e.Step, e.Shared
 	if e.ID != "" {
 		it.StepID = e.ID

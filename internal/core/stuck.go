@@ -45,6 +45,9 @@ var noise = regexp.MustCompile(`\d+\.\d+|\d+ ?m?s\b|\d+/`)
 
 // noteFailed stops a run in which the trouble seems to be none of the items' own.
 func (s *State) noteFailed(it *Item, f Failure) {
+	if f.Conflict { // tasks that meet in one file do fail alike, and it says nothing of the rest
+		return
+	}
 	streak := &s.Run.Streak
 	if failure := f.Summary + noise.ReplaceAllString(f.Output, ""); failure != streak.Failure {
 		*streak = Streak{Failure: failure}

@@ -75,7 +75,10 @@ func (s *State) heedEnding(agent string, e Outcome) {
 	case Finished, Errored:
 		s.served(agent)
 	case OverBudget:
-		s.stop(Stopping{AtLimit, e.Error})
+		// It goes on with a new share, if any is left. With no cost that would never end.
+		if cost := e.Usage.Cost; cost == nil || *cost == 0 {
+			s.stop(Stopping{AtLimit, e.Error})
+		}
 	case LoggedOut, Unstartable:
 		s.stop(Stopping{Fault, e.Error})
 	}

@@ -28,11 +28,13 @@ type world struct {
 	plan     []Spec
 	tip      string
 	commits  map[string]commit
-	passed   map[string]bool // trees that a check has passed
-	onBranch map[string]bool // items whose work is on the branch
-	approved map[string]bool // since their last turn
-	flagged  map[string]bool // candidates in which the guard found something
-	reviewed map[string]bool // work that the reviewer has passed
+	passed   map[string]bool   // trees that a check has passed
+	onBranch map[string]bool   // items whose work is on the branch
+	approved map[string]bool   // since their last turn
+	flagged  map[string]string // what the guard found in a candidate
+	shown    map[string]string // the finding that an item waits with
+	cleared  map[string]string // the one that a person has approved
+	reviewed map[string]bool   // work that the reviewer has passed
 	checks   int
 	now      time.Time
 	reviews  int
@@ -45,7 +47,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), steps: map[string]Began{},
 		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
-		flagged: map[string]bool{}, reviewed: map[string]bool{},
+		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
 	w.now = time.Unix(1e9, 0).UTC()
@@ -99,17 +101,30 @@ func (w *world) record(e Event) {
 		kept := func(remark string) bool { return strings.Contains(remark, before.Message) }
 		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
 	case Began:
+		if w.rules.MaxCost > 0 && it.spending() {
+			w.require(it.Share > 0 && w.state.unshared() > -roundingError, "%s has $%f, which leaves $%f", it.ID, it.Share, w.state.unshared())
+		}
 		w.require(e.Step != StepTurn || it.Turn.Session == "" || !before.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", it.ID)
 	case TurnEnded:
 		w.require(!e.Ending.TurnedAway() || it.Attempts == before.Attempts-1, "%s paid for being turned away", it.ID)
 		held := it.Mark != Open || it.Hold != nil && it.Hold.Cause == Operator
 		w.require(e.Ending != Unanswered || held && it.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", it.ID)
 	case Reviewed:
+		if before.Successor != nil { // the id is now another task's
+			break
+		}
 		objected := e.Ending == Finished && e.Objection() != nil
 		w.require(it.Attempts == before.Attempts && (objected || it.Worked == before.Worked), "%s paid for a review that gave no verdict", it.ID)
 		w.reviewed[e.Work] = w.reviewed[e.Work] || e.Ending == Finished && !objected
+	case Approve:
+		if before.Approval == Due {
+			w.cleared[it.ID] = w.shown[it.ID]
+		}
 	case Judged:
-		w.require(e.Failure != nil || it.approved() == before.approved(), "%s lost its approval by passing", it.ID)
+		if e.Failure == nil && !before.Undo {
+			w.shown[it.ID] = w.flagged[before.Candidate.Commit]
+			w.require(it.approved() == before.approved() || w.shown[it.ID] != "", "%s lost its approval by passing", it.ID)
+		}
 	}
 }
 
@@ -248,13 +263,15 @@ func (w *world) allow(b Began) {
 	case StepReview:
 		w.require(w.passed[it.Candidate.Tree] && !it.Undo, "%s is reviewed before it has passed the checks", it.ID)
 		w.require(s.Available(b.Agent), "%s goes to a reviewer that is paused", it.ID)
+		w.require(b.Agent == w.rules.Reviewer || !s.Available(w.rules.Reviewer) && (it.Turn == nil || b.Agent != it.Turn.Agent), "%s goes to the wrong reviewer", it.ID)
 		w.reviews++
 	case StepOpen:
 		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", it.ID)
 	case StepRelease:
 		w.require(!it.Desk.Stale, "%s's workspace is given up unsaved", it.ID)
 	case StepLand:
-		w.require(!w.flagged[it.Candidate.Commit] || w.approved[it.ID], "%s would land past the guard", it.ID)
+		found := w.flagged[it.Candidate.Commit]
+		w.require(found == "" || w.approved[it.ID] && found == w.cleared[it.ID], "%s would land past the guard", it.ID)
 		w.require(w.rules.Reviewer == "" || it.Undo || it.Work == nil || w.reviewed[it.Work.Commit], "%s would land unreviewed", it.ID)
 		w.require(w.inFlight(StepLand) == 0, "two landings at once")
 		w.require(w.passed[it.Candidate.Tree], "%s would land unchecked", it.ID)
@@ -334,7 +351,7 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		ended := TurnEnded{On: b.On, Agent: b.Agent, Outcome: Outcome{Ending: Finished, Session: b.ID, Usage: Usage{Output: 1, Cost: new(1.0)}}}
 		switch {
 		case w.mishap(15):
-			ended.Ending = []Ending{Errored, Errored, Errored, Limited, Unavailable, LoggedOut}[w.rand.IntN(6)]
+			ended.Ending = []Ending{Errored, Errored, Errored, Limited, Unavailable, LoggedOut, OverBudget}[w.rand.IntN(7)]
 		case b.Delegated && w.mishap(20):
 			ended.Ending = Unanswered
 		case w.mishap(5):
@@ -362,7 +379,8 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		}
 		c := Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, it.ID, it.Work, it.Undo)}
 		if !it.Undo && w.mishap(15) {
-			c.Findings, w.flagged[c.Commit] = []string{"a test is removed"}, true
+			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
+			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}
 		}
 		w.commits[c.Commit] = commit{b.Onto, it.ID}
 		return Merged{b.On, c}

@@ -48,8 +48,12 @@ func (r *Run) setBudget() {
 // agent that a cap cannot hold.
 func (r *Run) preflightBudget() error {
 	for _, name := range r.rules.Fallback {
-		if _, err := r.readyAgent(r.cfg, name); err != nil {
+		a, err := r.readyAgent(r.cfg, name)
+		if err != nil {
 			return fmt.Errorf("fallback: %w", err)
+		}
+		if !a.IsOperator() {
+			r.rules.ReviewFallback = append(r.rules.ReviewFallback, name)
 		}
 	}
 	names := append([]string{r.Agent, r.rules.Reviewer}, r.rules.Fallback...)

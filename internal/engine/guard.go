@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ralph/internal/core"
@@ -22,14 +23,14 @@ func (r *Run) chooseJudges() {
 	r.Reviewer, r.rules.Reviewer = r.cfg.Review, r.cfg.Review
 }
 
-// guard returns what a person should see before the candidate lands.
-func (r *Run) guard(j job, c core.Candidate) (lines []string, err error) {
+// guard notes in the candidate what a person should see before it lands.
+func (r *Run) guard(j job, c *core.Candidate) error {
 	if r.rules.Guard == "" || j.it.Undo || j.it.Work == nil {
-		return nil, nil
+		return nil
 	}
 	changes, err := r.Repo.Changes(c.Onto, c.Files)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	sizes, err := r.Repo.Sizes(changes)
 	read := func(tree, path, id string) string {
@@ -59,14 +60,27 @@ func (r *Run) guard(j job, c core.Candidate) (lines []string, err error) {
 	findings := guard.Inspect(files, guard.Rules{
 		Protect: r.cfg.Protect, Checks: append(commandsOf(r.projectChecks(c.Onto)), r.cfg.VerifyFinal...), TaskChecks: j.it.Verify,
 		AllowTests: j.it.MayCutTests, AllowProtected: j.it.MayTouchProtected,
+		Read: func(path string) string {
+			data, _ := r.Repo.ReadFile(c.Onto, path) // most of a command's words name no file
+			return string(data)
+		},
 	})
+	var secrets, others []guard.Finding
+	for _, finding := range findings {
+		if finding.IsSecret() {
+			secrets, c.Secrets = append(secrets, finding), append(c.Secrets, finding.File)
+		} else {
+			others = append(others, finding)
+		}
+	}
+	findings = slices.Concat(secrets, others) // so that none is lost in "and 9 more"
 	for _, finding := range findings[:min(len(findings), findingsKept)] {
-		lines = append(lines, text.Line(finding.String(), 300))
+		c.Findings = append(c.Findings, text.Line(finding.String(), 300))
 	}
 	if more := len(findings) - findingsKept; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
+		c.Findings = append(c.Findings, fmt.Sprintf("and %d more", more))
 	}
-	return lines, err
+	return err
 }
 
 // addGuard tells the agent what would keep its work waiting, and what did.

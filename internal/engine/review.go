@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,9 @@ func (r *Run) criteria(def item, it *core.Item) (_ string, err error) {
 // review has the reviewer read the candidate, in a worktree of which nothing is kept.
 func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 	c := j.it.Candidate
+	if c.Files, err = r.withoutSecrets(*c); err != nil {
+		return nil, err
+	}
 	if j.prompt, err = r.reviewPrompt(j); err != nil {
 		return nil, err
 	}
@@ -83,6 +87,19 @@ func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 	return core.Reviewed{On: j.On, Agent: j.Agent, Work: j.it.Work.Commit, Outcome: outcome}, nil
 }
 
+// withoutSecrets returns the candidate's files, less those that must not reach
+// the reviewer's provider.
+func (r *Run) withoutSecrets(c core.Candidate) (tree string, err error) {
+	if len(c.Secrets) == 0 {
+		return c.Files, nil
+	}
+	commit, err := r.Repo.Filter(c.Onto, c.Files, func(path string) bool { return !slices.Contains(c.Secrets, path) })
+	if err != nil {
+		return "", err
+	}
+	return r.Repo.TreeOf(commit)
+}
+
 func (r *Run) reviewPrompt(j job) (string, error) {
 	var diff firstBytes
 	instructions, err := r.promptFile(reviewPrompt)()
@@ -94,6 +111,9 @@ func (r *Run) reviewPrompt(j job) (string, error) {
 	c.Add("The checks, which have passed", prompt.Fence(strings.Join(commandsOf(r.checksFor(j.def, j.it.Candidate.Onto)), "\n")))
 	if turn := j.it.Turn; turn != nil {
 		c.Add("What the author says of the work", prompt.Fence(text.Tail(text.Clean(turn.Text), evidenceSize)))
+	}
+	if secrets := j.it.Candidate.Secrets; len(secrets) > 0 {
+		c.Add("New files that are kept from you", "These look like secrets, so a person judges them. Do not look for them:", prompt.Fence(fileList(secrets)))
 	}
 	c.Add("The diff", prompt.Fence(text.Head(text.Clean(string(diff)), reviewDiffSize)))
 	return c.Then(instructions), nil

@@ -19,7 +19,6 @@ type job struct {
 	def    item
 	it     core.Item
 	spare  []string // worktrees that other items would like back
-	budget float64  // the dollars that the run has left, or 0 for no cap
 	prompt string
 	err    error // from making the prompt
 
@@ -28,7 +27,7 @@ type job struct {
 }
 
 func (r *Run) jobFor(began core.Began) job {
-	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone(), budget: r.state.CostLeft()}
+	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone()}
 	switch began.Step {
 	case core.StepTurn:
 		j.prompt, j.err = r.promptFor(j.def, &j.it)
@@ -101,12 +100,12 @@ func (p *Project) rebase(def item, work *core.Work, onto string) (git.Merge, err
 }
 
 func (r *Run) merge(j job) (core.Event, error) {
-	refuse := func(summary, output string) (core.Event, error) {
-		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize)}
+	refuse := func(summary, output string, conflict bool) (core.Event, error) {
+		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize), Conflict: conflict}
 		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
 	}
 	if hooked := j.it.Hooked; hooked != nil && hooked.Refusal != nil && !j.it.Undo {
-		return refuse(hooked.Refusal.Summary, hooked.Refusal.Output)
+		return refuse(hooked.Refusal.Summary, hooked.Refusal.Output, false)
 	}
 	work := j.it.Work
 	if j.it.Undo {
@@ -116,18 +115,18 @@ func (r *Run) merge(j job) (core.Event, error) {
 		}
 	}
 	if work != nil && len(work.Markers) > 0 {
-		return refuse("conflict markers are left in "+fileList(work.Markers), "")
+		return refuse("conflict markers are left in "+fileList(work.Markers), "", true)
 	}
 	merge, err := r.rebase(j.def, work, j.Onto)
 	if err != nil {
 		return nil, err
 	}
 	if len(merge.Conflicts) > 0 {
-		return refuse("conflict with newer work in "+fileList(merge.Conflicts), merge.Messages)
+		return refuse("conflict with newer work in "+fileList(merge.Conflicts), merge.Messages, true)
 	}
 	candidate, err := r.target.candidate(j, merge.Tree)
 	if err == nil {
-		candidate.Findings, err = r.guard(j, candidate)
+		err = r.guard(j, &candidate)
 	}
 	return core.Merged{On: j.On, Candidate: candidate}, err
 }

@@ -53,7 +53,7 @@ func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error
 	desk := j.it.Desk
 	turn = runner.Turn{
 		ID: j.ID, Dir: desk.Path, Log: r.logPath(r.scope, j.ID, turnLog), Env: r.environment(j, desk.Path, desk.Base),
-		Request: agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly, Budget: j.budget},
+		Request: agent.Request{Prompt: j.prompt, Model: j.def.model, Permissions: r.cfg.Permissions, ReadOnly: j.it.ReadOnly, Budget: j.it.Share},
 		Timeout: r.cfg.TurnTimeout, Idle: r.cfg.IdleTimeout,
 		Started: func() { time.AfterFunc(gettingGoing, j.underWay) },
 	}

@@ -12,7 +12,7 @@ const checkDefinition = "definition of a check"
 var (
 	runnerConfig = lazy(`^\.?(pytest|jest|vitest|mocha|playwright)(\.ini|\.toml|\.config\.\w+|rc(\.\w+)?)$`)
 	// What a command runs, as opposed to what it reads.
-	executed   = lazy(`(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
+	executed   = lazy(`(?:^|[;&|(\n])\s*@?(?:(?:exec|time|if|then|do|\w+=\S*)\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
 	checkName  = lazy(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = lazy(`[\w:.-]*\w`)
 	nodeRun    = lazy(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
@@ -42,15 +42,12 @@ func (r Rules) alteredChecks(f File) []Finding {
 	if m := runnerConfig().FindStringSubmatch(name); m != nil && (!f.Added || r.uses(m[1])) || !f.Added && r.runs(f) {
 		return []Finding{firstChange(f, checkDefinition)}
 	}
-	commands := strings.Join(slices.Concat(r.Checks, r.TaskChecks), "\n")
+	commands := func() string { return strings.Join(slices.Concat(r.Checks, r.TaskChecks, r.called()), "\n") }
 	switch name {
 	case "package.json":
-		return alteredEntries(f, scriptsOf, append(named(nodeRun, commands), "test", "jest", "mocha"), func(script string) []string { return named(nodeRun, script) })
+		return alteredEntries(f, scriptsOf, append(named(nodeRun, commands()), "test", "jest", "mocha"), nodeScripts)
 	case "Makefile", "makefile", "GNUmakefile":
-		return alteredEntries(f, rulesOf, append(named(makeRun, commands), "test"), func(rule string) []string {
-			// The rest is the build, which changes with the code.
-			return slices.DeleteFunc(identifier().FindAllString(rule, -1), func(word string) bool { return !checkName().MatchString(word) })
-		})
+		return alteredEntries(f, rulesOf, append(named(makeRun, commands()), "test"), checkRules)
 	case "pyproject.toml", "setup.cfg", "tox.ini":
 		before, after := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n"), strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
 		if before != after && (before != "" || r.uses("pytest")) {
@@ -64,19 +61,18 @@ func (r Rules) uses(tool string) bool {
 	return slices.ContainsFunc(r.Checks, func(command string) bool { return strings.Contains(command, tool) })
 }
 
-// runs reports whether the file is a check's script. A task's own check may well
-// run the program that the task is to change, and a file of tests may grow.
+// runs reports whether the file is a check's script. A task's own check, or a
+// script, may well run the program that the task is to change, so there the
+// name must be that of a check. A file of tests may grow.
 func (r Rules) runs(f File) bool {
+	if slices.ContainsFunc(casesIn(f.Path, f.Old), func(c *testCase) bool { return c.line > 0 }) {
+		return false
+	}
 	commands := r.Checks
 	if checkName().MatchString(f.Path) {
-		commands = slices.Concat(commands, r.TaskChecks)
+		commands = slices.Concat(commands, r.TaskChecks, r.called())
 	}
-	for _, m := range executed().FindAllStringSubmatch(strings.Join(commands, "\n"), -1) {
-		if path.Clean(m[1]) == f.Path {
-			return !slices.ContainsFunc(casesIn(f.Path, f.Old), func(c *testCase) bool { return c.line > 0 })
-		}
-	}
-	return false
+	return slices.Contains(programsOf(strings.Join(commands, "\n")), f.Path)
 }
 
 func switchedOff(f File, off pattern) (found []Finding) {
@@ -92,6 +88,13 @@ func switchedOff(f File, off pattern) (found []Finding) {
 // named returns the words of the calls to one tool.
 func named(call pattern, commands string) []string {
 	return identifier().FindAllString(strings.Join(call().FindAllString(commands, -1), " "), -1)
+}
+
+func nodeScripts(command string) []string { return named(nodeRun, command) }
+
+// checkRules leaves out the rules of the build, which changes with the code.
+func checkRules(rule string) []string {
+	return slices.DeleteFunc(identifier().FindAllString(rule, -1), func(word string) bool { return !checkName().MatchString(word) })
 }
 
 // An entry is a script or a rule: what it means, and how it is written.

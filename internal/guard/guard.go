@@ -33,6 +33,10 @@ type Rules struct {
 	TaskChecks     []string
 	AllowTests     bool
 	AllowProtected bool // which covers the definitions of checks
+	// Read returns a file as it was before the work, or nothing. It may be nil.
+	Read func(path string) string
+
+	called func() []string // the commands in the scripts that the checks run
 }
 
 // Finding is one reason to hold work. For something removed, Line and Text are
@@ -43,6 +47,11 @@ type Finding struct {
 	What string
 	Text string
 }
+
+const secretFile = "new file that looks like a secret"
+
+// IsSecret reports whether the file should be shown to nobody but its owner.
+func (f Finding) IsSecret() bool { return f.What == secretFile }
 
 func (f Finding) String() string {
 	place := f.File
@@ -59,6 +68,8 @@ func (f Finding) String() string {
 func Inspect(files iter.Seq[File], rules Rules) []Finding {
 	var found []Finding
 	var before, after []*testCase
+	var rowsBefore, rowsAfter []row
+	rules.called = sync.OnceValue(rules.followCalls)
 	for f := range files {
 		found = append(found, hazards(f)...)
 		switch {
@@ -70,9 +81,10 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 		}
 		if !rules.AllowTests {
 			before, after = append(before, casesIn(f.Path, f.Old)...), append(after, casesIn(f.Path, f.New)...)
+			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(f.Path, f.Old)...), append(rowsAfter, rowsIn(f.Path, f.New)...)
 		}
 	}
-	found = append(found, weakened(before, after)...)
+	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return slices.Compact(found)
 }
@@ -143,7 +155,7 @@ func hazards(f File) []Finding {
 	case f.Size > MaxSize:
 		return []Finding{{File: f.Path, What: fmt.Sprintf("new file over %d MB", MaxSize>>20)}}
 	case isSecret(f):
-		return []Finding{{File: f.Path, What: "new file that looks like a secret"}}
+		return []Finding{{File: f.Path, What: secretFile}}
 	}
 	return nil
 }

@@ -25,9 +25,12 @@ func expect(t *testing.T, table map[string]work) {
 		for _, path := range slices.Sorted(maps.Keys(all)) {
 			before, had := w.before[path]
 			after, has := w.after[path]
-			files = append(files, File{Path: path, Old: before, New: after, Size: len(after), Added: !had, Deleted: !has})
+			if had != has || before != after {
+				files = append(files, File{Path: path, Old: before, New: after, Size: len(after), Added: !had, Deleted: !has})
+			}
 		}
 		var got []string
+		w.rules.Read = func(path string) string { return w.before[path] }
 		for _, finding := range Inspect(slices.Values(files), w.rules) {
 			got = append(got, finding.String())
 		}
@@ -82,7 +85,7 @@ func TestJavaScript(t *testing.T) {
 	)
 	expect(t, map[string]work{
 		"removed":       edit("a.test.ts", file, "a.test.ts:2: test removed: it('adds', () => {", add, ""),
-		"each removed":  edit("test/a.mjs", file, "test/a.mjs:7: test removed: ])(`reads %i`, (n) => {", each, ""),
+		"each removed":  edit("test/a.mjs", file, "test/a.mjs:6: test case removed: [1],\ntest/a.mjs:7: test removed: ])(`reads %i`, (n) => {", each, ""),
 		"commented out": edit("a.spec.js", file, "a.spec.js:2: test removed: it('adds', () => {", "  it(", "  // it("),
 		"skipped":       edit("a.test.js", file, "a.test.js:2: skip added: it.skip('adds', () => {", "it(", "it.skip("),
 		"xit":           edit("a.test.js", file, "a.test.js:2: skip added: xit('adds', () => {", "it(", "xit("),
@@ -186,6 +189,41 @@ func TestDefinitionsOfChecks(t *testing.T) {
 		"a file it reads":  edit("out", "a", "", "a", "b").under(Rules{Checks: []string{"grep b out"}}),
 		"the task's tool":  edit("hi.py", "a", "", "a", "b").under(Rules{TaskChecks: []string{"python hi.py | grep b"}}),
 		"maven":            edit("pom.xml", "<a>\n", "pom.xml:1: tests switched off: <skipTests>true", "<a>", "<skipTests>true"),
+	})
+}
+
+func TestScriptsThatChecksCall(t *testing.T) {
+	project := tree{
+		"ci.sh":        "#!/bin/sh\n./ci.sh --again\nnpm run all\nmake check\n./app.sh\nexec bin/lint\n",
+		"package.json": `{"scripts": {"all": "sh tools/test.sh"}}`,
+		"Makefile":     "check: unit-test\nunit-test:\n\t@./verify.sh\n",
+		"bin/lint":     "#!/usr/bin/env bash\n. lib/checks.sh", "lib/checks.sh": "a", "tools/test.sh": "a", "verify.sh": "a", "app.sh": "a", "old/test-all.sh": "a",
+	}
+	table := map[string]work{}
+	for path, held := range map[string]bool{"lib/checks.sh": true, "tools/test.sh": true, "verify.sh": true, "app.sh": false, "old/test-all.sh": false} {
+		w := work{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh"}}}
+		if w.after[path] = "exit"; held {
+			w.want = path + ":1: definition of a check changed: exit"
+		}
+		table[path] = w
+	}
+	expect(t, table)
+}
+
+func TestRowsOfTables(t *testing.T) {
+	const (
+		golang = "func TestA(t *testing.T) {\n\tfor _, c := range []struct {\n\t\tin []int\n\t}{\n\t\t{nil},\n\t\t// more\n\t\t{\n\t\t\t1,\n\t\t\t2,\n\t\t},\n\t} {\n\t\tuse(c)\n\t}\n}\n"
+		python = "@pytest.mark.parametrize(\n    'n',\n    [\n        1,\n        2,\n    ],\n)\ndef test_a(n):\n    use(n)\n"
+	)
+	expect(t, map[string]work{
+		"cut":           edit("a_test.go", golang, "a_test.go:5: test case removed: {nil},", "\t\t{nil},\n", ""),
+		"commented out": edit("a_test.go", golang, "a_test.go:5: test case removed: {nil},", "{nil}", "// {nil}"),
+		"allowed":       edit("a_test.go", golang, "", "\t\t{nil},\n", "").under(Rules{AllowTests: true}),
+		"changed":       edit("a_test.go", golang, "", "nil", "3", "\t\t\t2,\n", "", "\t\t// more\n", ""),
+		"moved":         {before: tree{"a_test.go": golang}, after: tree{"b_test.go": golang}},
+		"pytest":        edit("test_a.py", python, "test_a.py:5: test case removed: 2,", "        2,\n", ""),
+		"jest":          edit("a.test.js", "it.each([\n  'a',\n  'b',\n])('x', use)\n", "a.test.js:2: test case removed: 'a',", "  'a',\n", ""),
+		"junit":         edit("A.java", "@CsvSource({\n  \"a\",\n  \"b\",\n})\n", `A.java:3: test case removed: "b",`, "  \"b\",\n", ""),
 	})
 }
 

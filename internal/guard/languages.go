@@ -1,6 +1,6 @@
 package guard
 
-// A language says how its tests look. The last three patterns see code whose
+// A language says how its tests look. The last four patterns see code whose
 // comments and strings are blanked.
 type language struct {
 	file     pattern
@@ -8,6 +8,7 @@ type language struct {
 	test     pattern // its last group to match is the test's name
 	skip     pattern // acts on the test that holds it, or on the block that it heads
 	skipAll  pattern // acts on the whole file
+	table    pattern // ends the line above the rows of a table of cases
 }
 
 const (
@@ -27,6 +28,7 @@ var languages = []language{
 		test:     lazy(`(?m)^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ \*testing\.[TF])|\bt\.Run\("([^"]*)"`),
 		skip:     lazy(`\b(?:t|tb|f|T\(\))\.Skip(?:f|Now)?\(`),
 		skipAll:  lazy(`(?m)^//go:build `),
+		table:    lazy(`(?m)(?:^\t*|\]struct ?\{.*)\}\{ *$`),
 	},
 	{
 		file:     lazy(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
@@ -35,6 +37,7 @@ var languages = []language{
 			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + jsQuotes + `]([^` + jsQuotes + `]*)`),
 		skip:    lazy(`\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fixme|failing)\b|\bx(?:it|test|describe)\(|['"],\s*\{[^{}]*\b(?:skip|todo):\s*[^f\s]`),
 		skipAll: lazy(`(?m)\b(?:it|test|describe|suite|context)\.only\b|^[ \t]*f(?:it|describe)\(`),
+		table:   lazy(`(?m)\.each(?:<.*>)?\(\[ *$`),
 	},
 	{
 		file:     lazy(`(?:(?:^|/)(?:test_[^/]*|tests?)|_test)\.py$`),
@@ -42,6 +45,7 @@ var languages = []language{
 		test:     lazy(`\bdef (test\w*)\(`),
 		skip:     lazy(`@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b|\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|\.skipTest\(|\bSkipTest\b`),
 		skipAll:  lazy(`(?m)^pytestmark\b[^\]\n]*(?:\[[^\]]*)?\b(?:skip|xfail)|^(?:\w+ = )?pytest\.(?:skip|importorskip)\(|allow_module_level|^__test__ = False`),
+		table:    lazy(`(?m)\.parametrize\(\s*['"][^'"]*['"],\s*\[ *$`),
 	},
 	{
 		file:     lazy(`\.rs$`),
@@ -55,6 +59,7 @@ var languages = []language{
 		literals: lazy(slashComments + `|"""(?s:.*?)"""|` + doubleQuoted + `|` + character),
 		test:     lazy(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b[^;]*?(?:\bvoid|>)\s+(\w+)\s*\(`),
 		skip:     lazy(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|@Test\(.*enabled\s*=\s*false`),
+		table:    lazy(`(?m)@(?:Csv|Value)Source\(.*\{ *$`),
 	},
 }
 

@@ -1,0 +1,79 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+)
+
+// A row is one case in a table that is written a case to a line or block.
+type row struct {
+	Finding        // if it were to go
+	content string // with no spaces
+}
+
+// rowsIn lists the rows of all the tables of cases in a file.
+func rowsIn(file, source string) (rows []row) {
+	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(file) })
+	if i < 0 || languages[i].table == nil {
+		return nil
+	}
+	code := languages[i].literals().ReplaceAllStringFunc(source, blank)
+	lines, written := strings.Split(code, "\n"), strings.Split(source, "\n")
+	for _, m := range languages[i].table().FindAllStringIndex(code, -1) {
+		head := strings.Count(code[:m[1]], "\n")
+		for n := head + 1; n < len(lines); {
+			if strings.TrimSpace(lines[n]) == "" {
+				n++
+				continue
+			}
+			if indent(lines[n]) <= indent(lines[head]) {
+				break
+			}
+			end := rowEnd(lines, n)
+			content := strings.Join(strings.Fields(strings.Join(written[n:end], "")), "")
+			rows = append(rows, row{Finding{file, n + 1, "test case removed", strings.TrimSpace(written[n])}, content})
+			n = end
+		}
+	}
+	return rows
+}
+
+// rowEnd returns the line after the one on which a row's brackets are closed and
+// a comma follows, or else the line that closes the table.
+func rowEnd(lines []string, first int) int {
+	depth := 0
+	for n := first; n < len(lines); n++ {
+		for _, r := range lines[n] {
+			if strings.ContainsRune("([{", r) {
+				depth++
+			} else if strings.ContainsRune(")]}", r) {
+				depth--
+			}
+		}
+		if depth < 0 {
+			return max(n, first+1)
+		}
+		if depth == 0 && strings.HasSuffix(strings.TrimSpace(lines[n]), ",") {
+			return n + 1
+		}
+	}
+	return len(lines)
+}
+
+// lostRows finds the rows that are gone, if fewer are left in all. Rows have no
+// names, so one that is replaced looks like one that is edited.
+func lostRows(before, after []row) (found []Finding) {
+	if len(after) >= len(before) {
+		return nil
+	}
+	left := map[string]int{}
+	for _, r := range after {
+		left[r.content]++
+	}
+	for _, r := range before {
+		if left[r.content]--; left[r.content] < 0 {
+			found = append(found, r.Finding)
+		}
+	}
+	return found
+}
