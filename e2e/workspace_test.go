@@ -177,10 +177,11 @@ func TestAWorktreeWhoseSnapshotFailedIsNotReused(t *testing.T) {
 func TestTasksThatMakeNoCommitLeakNoWorktree(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(6)})
-	p.agent("true")
+	p.agent("echo Not $RALPH_TASK") // failures that are alike would stop the run
 
 	p.ralph(1, "build", "-j", "1", "--max-attempts", "1", "--verify", "true")
 
+	equal(t, "turns", len(strings.Fields(p.turns())), 6)
 	if size := p.poolSize(); size > 2 {
 		t.Errorf("one turn and one check at a time took %d worktrees", size)
 	}
