@@ -57,12 +57,12 @@ func (e Paused) apply(s *State) {
 	}
 	s.Pauses[e.Agent] = p
 	if rules := s.Run.Rules; rules.MaxLimitWait == 0 && len(rules.Fallback) == 0 {
-		s.stop(Stopping{p.stopCause(), e.Reason + "\n" + e.advice()})
+		s.stop(Stopping{p.stopCause(), e.Reason + "\n" + e.Advice()})
 	}
 }
 
-// advice is for a person whose run does not wait.
-func (e Paused) advice() string {
+// Advice is for a person whose run does not wait.
+func (e Paused) Advice() string {
 	switch {
 	case e.ResetAt.After(e.At):
 		return "The limit resets at " + clock(e.ResetAt) + ". Try again then, or use another agent."

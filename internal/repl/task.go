@@ -107,6 +107,8 @@ func (r *repl) turn(ctx context.Context, ro role, message string) (reply engine.
 	case reply.Ending == core.Interrupted:
 		r.say(view.Yellow, "Interrupted.")
 		return reply, errInterrupted
+	case reply.Ending.TurnedAway():
+		return reply, errors.New(reply.Error + "\n" + core.PauseAfter("", reply.Outcome, time.Now()).Advice())
 	case reply.Ending != core.Finished:
 		return reply, fmt.Errorf("the turn %s: %s", view.DescribeEnding(reply.Ending), reply.Error)
 	}
