@@ -40,6 +40,7 @@ type timeline struct {
 	touched map[string]time.Time // when each task last had an event
 	open    map[string]Span      // by task
 	closed  []Span
+	builds  []BuildSummary
 }
 
 // keptTimeline lets each reading start where the last one ended.
@@ -59,11 +60,13 @@ func (b *Board) timeline() (timeline, error) {
 	}
 	t := kept.timeline
 	t.state, t.touched, t.open, t.closed = t.state.Clone(), maps.Clone(t.touched), maps.Clone(t.open), slices.Clone(t.closed)
+	t.builds = slices.Clone(t.builds)
 	return t, nil
 }
 
 func (t *timeline) take(r journal.Record) {
 	t.state.Apply(r.Event)
+	t.tally(r)
 	task := core.TaskOf(r.Event)
 	switch e := r.Event.(type) {
 	case core.RunStarted:

@@ -48,28 +48,50 @@ func syntaxOf(header string) *syntax {
 	return nil
 }
 
+// Token is a stretch of a line.
+type Token struct {
+	Kind string `json:"kind,omitempty"` // comment, literal or keyword
+	Text string `json:"text"`
+}
+
+// cut splits a line into tokens. With no language, the line is one.
+func (s *syntax) cut(line string) (tokens []Token) {
+	if s == nil || len(line) > 1000 {
+		return []Token{{Text: line}}
+	}
+	s.once.Do(func() {
+		keywords := strings.ReplaceAll(controlFlow+s.keywords, " ", "|")
+		s.tokens = regexp.MustCompile(`(` + s.comment + `)|(` + literal + `)|\b(` + keywords + `)\b`)
+	})
+	done := 0
+	for _, match := range s.tokens.FindAllStringSubmatchIndex(line, -1) {
+		kind := "keyword"
+		if match[2] >= 0 {
+			kind = "comment"
+		} else if match[4] >= 0 {
+			kind = "literal"
+		}
+		tokens = append(tokens, Token{Text: line[done:match[0]]}, Token{kind, line[match[0]:match[1]]})
+		done = match[1]
+	}
+	return append(tokens, Token{Text: line[done:]})
+}
+
 // highlight paints a line of a hunk. Tokens differ by weight and slant, so that
 // colour is left to say whether the line comes or goes.
 func (s *Stream) highlight(language *syntax, base Style, line string) string {
-	if !s.Colour || language == nil || len(line) > 1000 {
-		return s.Paint(base, line)
+	if !s.Colour {
+		return line
 	}
-	language.once.Do(func() {
-		keywords := strings.ReplaceAll(controlFlow+language.keywords, " ", "|")
-		language.tokens = regexp.MustCompile(`(` + language.comment + `)|(` + literal + `)|\b(` + keywords + `)\b`)
-	})
+	tokens := language.cut(line[1:])
+	tokens[0].Text = line[:1] + tokens[0].Text
 	var b strings.Builder
-	done := 0
-	for _, match := range language.tokens.FindAllStringSubmatchIndex(line[1:], -1) {
-		st := Bold
-		if match[2] >= 0 {
-			st = Dim
-		} else if match[4] >= 0 {
-			st = italic
+	for _, token := range tokens {
+		st := base
+		if token.Kind != "" {
+			st = base.with(map[string]Style{"comment": Dim, "literal": italic, "keyword": Bold}[token.Kind])
 		}
-		start, end := match[0]+1, match[1]+1
-		b.WriteString(s.Paint(base, line[done:start]) + s.Paint(base.with(st), line[start:end]))
-		done = end
+		b.WriteString(s.Paint(st, token.Text))
 	}
-	return b.String() + s.Paint(base, line[done:])
+	return b.String()
 }
