@@ -24,6 +24,7 @@ func TestABudgetStopsNewTurnsAndLetsFinishedWorkLand(t *testing.T) {
 			p.ralph(4, "build", "--no-verify", "--independent", "-j", "1", flag).says(reason, "$0.50 (estimate)")
 
 			equal(t, "standings", p.standings(), "T1=done T2=done T3=ready")
+			p.ralph(0, "report").says("$0.50 (estimate)")
 			p.ralph(0, "build", "--no-verify", flag)
 		})
 	}

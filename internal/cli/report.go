@@ -71,7 +71,7 @@ func inState(state core.Status) func(engine.TaskStatus) bool {
 func writeReport(s engine.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Money(s.Cost)))
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Cost(core.Usage{Cost: s.Cost, Estimate: s.Estimate})))
 	if s.Running {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {

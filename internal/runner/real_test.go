@@ -158,7 +158,7 @@ func TestRealAgentWithNoNetwork(t *testing.T) {
 		r.server.Close()
 		longestRefusal = time.Second
 		wantEnding(t, r.run(t), core.Unavailable, "cannot reach its model")
-	}, "cline", "gemini-acp", "opencode-acp") // likewise
+	}, "cline", "opencode", "gemini-acp", "opencode-acp") // likewise, but for opencode, whose log the test above reads
 }
 
 // Isolate fails a test that leaves a process behind.
