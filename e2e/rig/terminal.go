@@ -84,6 +84,18 @@ func (term *Terminal) Screen() string {
 	return term.run("", "capture-pane", "-p")
 }
 
+// StyledScreen returns the visible text with its escape sequences for colour.
+func (term *Terminal) StyledScreen() string {
+	term.t.Helper()
+	return term.run("", "capture-pane", "-p", "-e")
+}
+
+// Resize changes the size of the screen.
+func (term *Terminal) Resize(columns, rows int) {
+	term.t.Helper()
+	term.run("", "resize-window", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows))
+}
+
 // Scrollback returns the screen and all that has scrolled off it, with wrapped lines joined.
 func (term *Terminal) Scrollback() string {
 	term.t.Helper()

@@ -10,6 +10,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/engine"
 	"ralph/internal/text"
+	"ralph/internal/tui"
 )
 
 type buildOptions struct {
@@ -25,6 +26,8 @@ func (a *app) build() *cobra.Command {
 		Short: "Work through a plan, landing one verified commit for each task",
 		Long: `Work through a plan. Each ready task goes to a fresh agent in its own worktree.
 ralph runs the checks itself, and lands the work only if they pass.
+
+On a terminal it shows the dashboard of "ralph watch"; --plain gives lines.
 
 The first Ctrl-C lets running turns finish; the second ends them at once. The
 work is kept either way, and the same command carries on.`,
@@ -53,7 +56,7 @@ work is kept either way, and the same command carries on.`,
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
 	flags.BoolVar(&opts.detach, "detach", false, "go on in the background, outliving this terminal; implies --wait")
 	flags.String("runner", "", "where turns run: `KIND` is process, or tmux for a pane that you can enter")
-	flags.Bool("plain", false, "show progress as plain lines, with no colour")
+	pickLook := a.withPlain(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		file, _ := pickPlan(optional(args))
 		return a.completeTasks(file)
@@ -77,9 +80,7 @@ work is kept either way, and the same command carries on.`,
 		if opts.Budget, err = readBudget(); err != nil {
 			return err
 		}
-		if plainLines, _ := flags.GetBool("plain"); plainLines {
-			a.out.Colour, a.err.Colour = false, false
-		}
+		pickLook()
 		if *pullRequest {
 			opts.PullRequest = writeReport
 		}
@@ -96,6 +97,16 @@ work is kept either way, and the same command carries on.`,
 		return a.runBuild(cmd.Context(), file, opts)
 	}
 	return cmd
+}
+
+// withPlain gives a command --plain, and returns the function that heeds it.
+func (a *app) withPlain(cmd *cobra.Command) func() {
+	plain := cmd.Flags().Bool("plain", false, "show progress as plain lines, with no dashboard and no colour")
+	return func() {
+		if a.onScreen = !*plain; *plain {
+			a.out.Colour, a.err.Colour = false, false
+		}
+	}
 }
 
 func agentFlags(cmd *cobra.Command) {
@@ -189,9 +200,14 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 	out.Printf("%s", describeTerms(out, title, run.Terms))
 	a.caution(run.Warnings)
 	live, backlog := out.Unblocking()
-	report, err := run.Execute(ctx, stop, newProgress(live, run.Wait))
+	observer, done := newProgress(live, run.Wait), func() {}
+	if a.onScreen && out == a.out && tui.Fits(out) {
+		observer, done = a.showDashboard(run, live)
+	}
+	report, err := run.Execute(ctx, stop, observer)
 	_ = run.Close() // the kernel would do as much at exit
 	a.signals.leaveSoon(ctx)
+	done()
 	backlog.Drain()
 	if err != nil {
 		return report, exitError{exitFailed, err}

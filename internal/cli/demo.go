@@ -18,6 +18,7 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 		Args: takes(0, 0),
 	}
 	a.withModes(cmd, "demo")
+	pickLook := a.withPlain(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if a.dir, err = os.MkdirTemp("", "ralph-demo-"); err != nil {
 			return err
@@ -25,6 +26,8 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 		if err := demo.Create(a.dir); err != nil {
 			return err
 		}
+		pickLook()
+		a.foreword = "This demo's agent is a shell script, not a model."
 		out := a.progressStream()
 		out.Hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
 			"It will claim success for work that fails its check, and two of its tasks will conflict.\n")

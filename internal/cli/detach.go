@@ -14,7 +14,7 @@ func (a *app) detach(terms engine.Terms) error {
 	if err != nil {
 		return failedToDetach(err)
 	}
-	a.leave(terms, nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph viz --watch\nStop it:  ralph run stop", build.PID, a.fromHere(a.fromTop(build.Log))))
+	a.leave(terms, nil, fmt.Sprintf("The build goes on in the background, as process %d.\nIts output is in %s\nWatch it: ralph watch\nStop it:  ralph run stop", build.PID, a.fromHere(a.fromTop(build.Log))))
 	return nil
 }
 

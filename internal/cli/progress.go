@@ -18,6 +18,8 @@ import (
 type progress struct {
 	out   *view.Stream
 	waits bool
+	// divert, if set, may take a notice that would otherwise be printed now.
+	divert func(task, words string) (taken bool)
 
 	mu      sync.Mutex
 	began   time.Time
@@ -42,10 +44,17 @@ func (p *progress) say(task string, st view.Style, format string, args ...any) {
 	p.out.HangStyled(p.label(task), view.Dim, st, text.Clean(fmt.Sprintf(format, args...)))
 }
 
+// note says what a dashboard would not show by itself, or not for long.
+func (p *progress) note(task, format string, args ...any) {
+	if p.divert == nil || !p.divert(task, text.Clean(fmt.Sprintf(format, args...))) {
+		p.say(task, view.Yellow, format, args...)
+	}
+}
+
 func (p *progress) Notice(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.say("", view.Yellow, "%s", message)
+	p.note("", "%s", message)
 }
 
 // sayAtMost bounds one speech, so that a talkative agent cannot bury the others.
@@ -91,7 +100,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		p.say(it.ID, view.Dim, "review %s: %s", how, view.Commas(view.Took(time.Since(p.turns[it.ID])), view.Spent(e.Usage)))
 	case core.Collected:
 		if e.PlanEdit {
-			p.say(it.ID, view.Yellow, "the agent edited the plan; those edits are left out")
+			p.note(it.ID, "the agent edited the plan; those edits are left out")
 		}
 	case core.Faulted:
 		summary, output, _ := strings.Cut(engine.DescribeFailure(&e.Failure), "\n")
@@ -100,7 +109,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 			p.say(it.ID, view.Plain, "%s", output)
 		}
 	case core.Paused:
-		p.say("", view.Yellow, "%s", text.Line(e.Reason, 300))
+		p.note("", "%s", text.Line(e.Reason, 300))
 		if s.Run.Stop == nil {
 			p.say("", view.Yellow, "%s", engine.PauseOf(s, e.Agent))
 		}
@@ -152,10 +161,10 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, e core.Began) {
 			p.say(it.ID, view.Bold, "started: %s", it.Title)
 		}
 		if it.Afresh {
-			p.say(it.ID, view.Yellow, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
+			p.note(it.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
 		}
 		if own := s.OwnAgent(it); it.Turn.Agent != own {
-			p.say(it.ID, view.Yellow, "%s stands in for %s", it.Turn.Agent, own)
+			p.note(it.ID, "%s stands in for %s", it.Turn.Agent, own)
 		}
 	case core.StepCheck:
 		delete(p.told, it.ID)

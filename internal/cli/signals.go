@@ -13,6 +13,7 @@ import (
 // SIGTERM or SIGHUP, into an order.
 type signals struct {
 	code atomic.Int32
+	lent atomic.Bool // another program has the terminal, and a Ctrl-C is meant for it
 }
 
 // catch returns a context that ends on the order, and a channel that closes on
@@ -34,6 +35,9 @@ func (s *signals) catch(ctx context.Context) (context.Context, <-chan struct{}) 
 			if sig != os.Interrupt {
 				s.code.Store(128 + int32(syscall.SIGTERM))
 				return
+			}
+			if s.lent.Load() {
+				continue
 			}
 			if !s.code.CompareAndSwap(0, 128+int32(syscall.SIGINT)) {
 				return

@@ -114,3 +114,6 @@ func doing(it *core.Item, standing core.Standing) string {
 	}
 	return ""
 }
+
+// Board returns the board of what the run is at work on.
+func (r *Run) Board() *Board { return &Board{Project: r.Project, Path: r.scope.name(), scope: r.scope} }

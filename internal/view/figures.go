@@ -29,10 +29,11 @@ func Spent(u core.Usage) string {
 	if u.Input+u.Output == 0 {
 		return Cost(u)
 	}
-	return Commas(thousands(u.Input)+" tokens in", thousands(u.Output)+" out", Cost(u))
+	return Commas(Thousands(u.Input)+" tokens in", Thousands(u.Output)+" out", Cost(u))
 }
 
-func thousands(n int64) string {
+// Thousands abbreviates a large number.
+func Thousands(n int64) string {
 	switch {
 	case n >= 1e6:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)

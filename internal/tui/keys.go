@@ -1,0 +1,190 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+// taskKey is a key that acts on the chosen task.
+type taskKey struct {
+	key     string
+	verb    engine.Verb
+	hint    string // in the footer
+	help    string
+	refusal string // completes "so it cannot"
+	asks    string // for text first, if not empty
+}
+
+var taskKeys = []taskKey{
+	{"a", engine.Approve, "approve", "approve: its work lands if it passes the checks", "be approved", ""},
+	{"r", engine.Reject, "reject", "reject its work, with feedback for the agent", "be rejected", "Reject %s. Feedback for its agent:"},
+	{"t", engine.SendTurn, "turn", "send its agent a turn, with your message", "be sent a turn", "Send %s a turn. Your message:"},
+	{"R", engine.Retry, "retry", "retry it, or answer its agent's question", "be retried", "Retry %s. Your answer or advice, if any:"},
+}
+
+const everything = 1 << 30
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	name := key.String()
+	m.pinned, m.said = true, ""
+	switch {
+	case name == "ctrl+z":
+		return m.end(suspending)
+	case name == "ctrl+l":
+		return tea.ClearScreen
+	case m.prompt.open():
+		m.pressInPrompt(key)
+	case name == "ctrl+c" && m.Interrupt != nil:
+		m.Interrupt()
+	case name == "ctrl+c":
+		return m.end(interrupted)
+	case m.helping:
+		m.helping = false
+	case name == "q" && !m.zoomed:
+		return m.end(leaving)
+	case m.board == nil:
+	case name == "o":
+		return m.attach()
+	default:
+		m.navigate(name)
+		m.steer(name)
+	}
+	return nil
+}
+
+func (m *model) end(why exit) tea.Cmd {
+	m.exit = why
+	return tea.Quit
+}
+
+func (m *model) navigate(key string) {
+	move, page := m.step, m.list.height
+	if m.zoomed {
+		move, page = m.scroll, m.pager().height
+	}
+	moves := map[string]int{
+		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page,
+		"home": -everything, "g": -everything, "end": everything, "G": everything,
+	}
+	if by, ok := moves[key]; ok {
+		move(by)
+	}
+	if by, ok := map[string]int{"K": -1, "J": 1, "b": -m.pager().height, "space": m.pager().height}[key]; ok {
+		m.scroll(by)
+	}
+	if i := slices.IndexFunc(tabs[:], func(t tabName) bool { return t.key == key }); i >= 0 {
+		m.openTab(tab(i))
+	}
+	switch key {
+	case "tab", "right":
+		m.openTab((m.detail.tab + 1) % tabCount)
+	case "shift+tab", "left":
+		m.openTab((m.detail.tab + tabCount - 1) % tabCount)
+	case "enter":
+		m.zoomed = !m.zoomed
+	case "esc", "q":
+		m.zoomed, m.unread = false, nil
+	case "n":
+		if !m.seek(func(t engine.TaskOverview) bool { return t.Waits }) && !m.seek(busy) {
+			m.say(view.Dim, "No task waits for you, and none is running.")
+		}
+	case "/":
+		m.prompt.ask("Find a task by its id or title:", engine.Action{})
+	case "?":
+		m.helping = true
+	}
+}
+
+func (m *model) steer(key string) {
+	switch key {
+	case "m":
+		other := map[core.Mode]core.Mode{core.Auto: core.Interactive, core.Interactive: core.Auto}
+		m.act(engine.Action{Verb: engine.SetMode, Mode: other[m.Mode]})
+	case "S":
+		m.act(engine.Action{Verb: engine.Stop})
+	}
+	i := slices.IndexFunc(taskKeys, func(k taskKey) bool { return k.key == key })
+	task, chosen := m.task(m.detail.task)
+	if i < 0 || !chosen {
+		return
+	}
+	switch k, action := taskKeys[i], (engine.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
+	case !slices.Contains(task.Actions, k.verb):
+		m.say(view.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
+	case k.asks != "":
+		m.prompt.ask(fmt.Sprintf(k.asks, text.Line(task.ID, 0)), action)
+	default:
+		m.act(action)
+	}
+}
+
+func (m *model) act(action engine.Action) {
+	m.say(view.Dim, "Asking…")
+	m.feed.act(m.board, action)
+}
+
+func (m *model) pressInPrompt(key tea.KeyPressMsg) {
+	action, entered := m.prompt.press(key)
+	wanted := strings.ToLower(strings.TrimSpace(action.Text))
+	switch {
+	case !entered:
+	case action.Verb != "":
+		m.act(action)
+	case m.seek(func(t engine.TaskOverview) bool { return strings.ToLower(t.ID) == wanted }):
+	case !m.seek(func(t engine.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }):
+		m.say(view.Red, "No task has "+action.Text+" in its id or title.")
+	}
+}
+
+// attach enters the task's pane or, where turns have none, its agent's own screen.
+func (m *model) attach() tea.Cmd {
+	task, chosen := m.task(m.detail.task)
+	switch {
+	case !chosen:
+		return nil
+	case m.Panes:
+		m.attachment = m.board.CommandLine("attach", task.ID)
+	case slices.Contains(task.Actions, engine.SendTurn):
+		m.attachment = m.board.CommandLine("attach --chat", task.ID)
+	default:
+		m.say(view.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
+		return nil
+	}
+	return m.end(attaching)
+}
+
+func (m *model) help() (lines []string) {
+	section := func(title string) { lines = append(lines, m.Out.Paint(view.Bold, title)) }
+	entry := func(keys, does string) {
+		lines = append(lines, "  "+m.Out.Paint(view.Cyan, fmt.Sprintf("%-15s", keys))+does)
+	}
+	section("Look")
+	entry("↑ ↓  j k", "choose a task (also PgUp, PgDn, g, G)")
+	entry("n  /", "go to the next task that needs you; find a task")
+	entry("l d c !  Tab", "its log, diff or checks; the run's notices")
+	entry("J K  Space b", "scroll that by a line; by a page")
+	entry("Enter  Esc", "give it the whole screen, and the arrows; go back")
+	section("The chosen task")
+	for _, k := range taskKeys {
+		entry(k.key, k.help)
+	}
+	entry("o", "attach: open its tmux pane, or talk with its agent")
+	section("The build")
+	entry("m", "switch the mode between auto and interactive")
+	entry("S", "stop: finish the running turns and exit")
+	if m.Interrupt != nil {
+		entry("Ctrl-C", "the same; a second one ends the turns at once")
+		entry("q", "leave this view, and go on in plain lines")
+	} else {
+		entry("q", "leave; the build goes on")
+	}
+	return lines
+}

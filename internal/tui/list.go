@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/view"
+	"ralph/internal/viz"
+)
+
+// list is the graph, with a row for each task.
+type list struct {
+	rows        []viz.Row
+	strokes, id int // the widths of those columns
+	top, height int
+}
+
+const (
+	longestID  = 16
+	labelWidth = len("BLOCKED(dependency)")
+	leastTitle = 18 // columns that a title keeps before a note gets any
+)
+
+func (l *list) arrange(o engine.Overview, screenWidth int) {
+	l.rows, l.strokes, l.id = viz.Rows(o.Status, min(8, screenWidth/13)), 0, 0
+	for _, row := range l.rows {
+		l.strokes = max(l.strokes, ansi.StringWidth(row.Left+row.Mark+row.Right))
+		l.id = min(longestID, max(l.id, ansi.StringWidth(row.Task)))
+	}
+}
+
+func (l *list) rowOf(task string) int {
+	return slices.IndexFunc(l.rows, func(row viz.Row) bool { return row.Task == task })
+}
+
+// step moves the choice by so many rows, and on to the nearest that is a task's.
+func (m *model) step(by int) {
+	rows := m.list.rows
+	if len(rows) == 0 {
+		return
+	}
+	i := max(0, min(m.list.rowOf(m.detail.task)+by, len(rows)-1))
+	if rows[i].Task == "" { // such a row always has a task on both sides
+		i += max(-1, min(by, 1))
+	}
+	if rows[i].Task != m.detail.task {
+		m.choose(rows[i].Task)
+	}
+}
+
+// seek chooses the next task that is wanted, going round at the end.
+func (m *model) seek(wanted func(engine.TaskOverview) bool) (found bool) {
+	at := m.list.rowOf(m.detail.task) + 1
+	for _, row := range slices.Concat(m.list.rows[at:], m.list.rows[:at]) {
+		if task, ok := m.task(row.Task); ok && wanted(task) {
+			m.choose(task.ID)
+			return true
+		}
+	}
+	return false
+}
+
+// drawList returns the rows around the chosen one, under a heading that says what they leave out.
+func (m *model) drawList(width, height int) []string {
+	l := &m.list
+	l.height = max(1, height-1)
+	at, margin := l.rowOf(m.detail.task), min(2, (l.height-1)/2)
+	l.top = max(0, min(max(l.top, at+margin+1-l.height), at-margin, len(l.rows)-l.height))
+	end := min(len(l.rows), l.top+l.height)
+
+	lines := []string{m.rule(m.Out.Paint(view.Bold, "Tasks"), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
+	for _, row := range l.rows[l.top:end] {
+		lines = append(lines, m.drawRow(row, width))
+	}
+	return lines
+}
+
+func (m *model) hidden(arrow string, rows []viz.Row) string {
+	n := 0
+	for _, row := range rows {
+		if row.Task != "" {
+			n++
+		}
+	}
+	return m.count(view.Dim, arrow+" %d more", n)
+}
+
+func (m *model) drawRow(row viz.Row, width int) string {
+	paint := m.Out.Paint
+	task, ok := m.task(row.Task)
+	if !ok {
+		return "  " + paint(view.Dim, row.Left)
+	}
+	cursor, idStyle, titleStyle := "  ", view.Plain, view.Plain
+	if task.ID == m.detail.task {
+		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, view.Bold
+	} else if task.State == core.Status(core.Skipped) || waitsOnTasks(task) {
+		idStyle, titleStyle = view.Dim, view.Dim
+	}
+	label := task.Label()
+	if busy(task) && m.Running && !task.Since.IsZero() {
+		label += " " + clock(time.Since(task.Since))
+	}
+	strokes := paint(view.Dim, row.Left) + m.Out.PaintState(task.TaskStatus, row.Mark) + paint(view.Dim, row.Right)
+	line := cursor + m.fit(strokes, m.list.strokes+1) + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
+		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + " "
+
+	room := width - m.method.StringWidth(line) - 1
+	title := text.Line(task.Title, 4*max(1, room))
+	note := m.method.Truncate(rowNote(task), max(0, room-2-min(max(leastTitle, room/2), m.method.StringWidth(title))), "…")
+	if m.method.StringWidth(note) < 4 {
+		return line + paint(titleStyle, title)
+	}
+	return line + m.fit(paint(titleStyle, title), room-m.method.StringWidth(note)-2) + "  " + paint(view.Dim, note)
+}
+
+func rowNote(task engine.TaskOverview) string {
+	if waitsOnTasks(task) {
+		return text.Line(task.Reason, 200)
+	}
+	var notes []string
+	if task.Attempts > 1 {
+		notes = append(notes, text.Count(task.Attempts, "attempt"))
+	}
+	return strings.TrimSpace(view.Commas(append(notes, where(task), view.Money(task.Cost))...))
+}
+
+func waitsOnTasks(t engine.TaskOverview) bool {
+	return t.Blocked != nil && *t.Blocked == core.ByDependency
+}
+
+// where names the worker that has a task, if that is not this machine.
+func where(task engine.TaskOverview) string {
+	if task.Worker == "" {
+		return ""
+	}
+	return "on " + text.Line(task.Worker, 40)
+}

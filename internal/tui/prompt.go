@@ -1,0 +1,70 @@
+package tui
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/textarea"
+	tea "charm.land/bubbletea/v2"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+)
+
+// prompt asks for the text of an action, or with none, for a task to find.
+type prompt struct {
+	question string
+	action   engine.Action
+	area     textarea.Model
+	drafts   map[string]string // by task: what was typed, and then put aside or refused
+}
+
+func newPrompt() prompt {
+	p := prompt{area: textarea.New(), drafts: map[string]string{}}
+	p.area.ShowLineNumbers, p.area.DynamicHeight, p.area.Prompt = false, true, "> "
+	p.area.MaxWidth, p.area.MaxHeight, p.area.MaxContentHeight = 0, 4, 1<<20
+	p.area.KeyMap.Paste.Unbind() // it would run a clipboard program
+	p.area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Blink: true}})
+	p.area.SetVirtualCursor(false)
+	p.area.Focus()
+	return p
+}
+
+func (p *prompt) open() bool { return p.question != "" }
+
+func (p *prompt) ask(question string, action engine.Action) {
+	p.question, p.action = question, action
+	p.area.SetValue(p.drafts[action.Task])
+	delete(p.drafts, action.Task)
+}
+
+func (p *prompt) keep(action engine.Action) {
+	if action.Task != "" && action.Text != "" {
+		p.drafts[action.Task] = action.Text
+	}
+}
+
+func (p *prompt) paste(pasted string) {
+	if p.open() {
+		lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(pasted)
+		p.area, _ = p.area.Update(tea.PasteMsg{Content: text.Clean(lines)})
+	}
+}
+
+// press returns the action with its text, once that has been entered.
+func (p *prompt) press(key tea.KeyPressMsg) (action engine.Action, entered bool) {
+	action = p.action
+	action.Text = p.area.Value()
+	switch key.String() {
+	case "enter":
+		p.question = ""
+		return action, true
+	case "esc", "ctrl+c":
+		p.question = ""
+		p.keep(action)
+	case "alt+enter", "shift+enter", "ctrl+j":
+		p.paste("\n")
+	default:
+		p.area, _ = p.area.Update(key)
+	}
+	return action, false
+}
