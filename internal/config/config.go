@@ -53,6 +53,14 @@ type Config struct {
 	Push, PushSpecs bool
 	Agents          map[string]Agent
 	Delegation      Delegation
+	Fleet           Fleet
+}
+
+// Fleet is the table [fleet].
+type Fleet struct {
+	Remote               string
+	Queue                string // empty: the repository's name on the remote
+	Lease, SnapshotEvery time.Duration
 }
 
 // Delegation is the table [delegation].
@@ -83,6 +91,7 @@ func defaults() Config {
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
+		Fleet:            Fleet{Remote: "origin", Lease: time.Minute, SnapshotEvery: time.Minute},
 	}
 }
 

@@ -48,10 +48,17 @@ var keys = []key[Config]{
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify }),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
+	field("fleet.remote", filled, func(c *Config) *string { return &c.Fleet.Remote }),
+	field("fleet.queue", folderName, func(c *Config) *string { return &c.Fleet.Queue }),
+	field("fleet.lease", duration, func(c *Config) *time.Duration { return &c.Fleet.Lease }),
+	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery }),
 	field("fallback", list, func(c *Config) *[]string { return &c.Fallback }),
 	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost }),
 	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait }),
 }
+
+// tables are the groups of keys.
+var tables = []string{"delegation", "fleet"}
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {
 	return key[T]{name, func(into *T, value any) (err error) {
@@ -66,10 +73,10 @@ func (c *Config) apply(s setting) error {
 	switch {
 	case strings.EqualFold(s.path[0], "agents"):
 		return c.applyAgent(s)
-	case name == "delegation" && isTable:
+	case slices.Contains(tables, name) && isTable:
 		return nil
-	case name == "delegation":
-		return fmt.Errorf("%s must be a table: write [delegation]", s.name())
+	case slices.Contains(tables, name):
+		return fmt.Errorf("%s must be a table: write [%s]", s.name(), name)
 	}
 	return assign(keys, name, c, s)
 }
@@ -91,7 +98,7 @@ func unknownHint(path []string, name string, known []string) string {
 		return ": move " + last + " above the first [table] line"
 	}
 	if len(path) == 1 {
-		known = append(known, "agents", "delegation")
+		known = slices.Concat(known, []string{"agents"}, tables)
 	}
 	if hint := text.Suggest(name, known); hint != "" {
 		return hint

@@ -34,7 +34,7 @@ var decoders = map[string]func([]byte) (Event, error){
 
 	"Began": decode[Began], "Opened": decode[Opened], "TurnEnded": decode[TurnEnded],
 	"Collected": decode[Collected], "Released": decode[Released], "Stumbled": decode[Stumbled],
-	"Faulted": decode[Faulted],
+	"Faulted": decode[Faulted], "Placed": decode[Placed],
 
 	"Hooked": decode[Hooked], "Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
 	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed], "Reviewed": decode[Reviewed],

@@ -57,6 +57,8 @@ type Item struct {
 	Step       Step   `json:"step,omitempty"`        // in flight
 	StepID     string `json:"step_id,omitempty"`     // marks the processes and the log of the last step to have any
 	InCheckout bool   `json:"in_checkout,omitempty"` // where that step takes place
+	Worker     string `json:"worker,omitempty"`      // of the fleet, that has it
+	Unplaced   bool   `json:"unplaced,omitempty"`    // it waits for a worker
 	Occupied   bool   `json:"occupied,omitempty"`    // a person is in its workspace
 	Successor  *Spec  `json:"successor,omitempty"`   // another task that has taken its id
 	Inherited  bool   `json:"inherited,omitempty"`   // its id was another task's before
@@ -112,6 +114,7 @@ type Scrutiny struct {
 	Redone       string   `json:"redone,omitempty"`        // work that has landed once, and so is past the guard
 	Reviewed     string   `json:"reviewed,omitempty"`      // the work that the reviewer has passed
 	ReviewErrors int      `json:"review_errors,omitempty"` // reviews in a row that broke down
+	Withheld     []string `json:"withheld,omitempty"`      // secrets that are part of the work, but stayed on workers
 }
 
 // untouched is the progress that an item starts with. A checkpoint's work is to change nothing.
@@ -145,14 +148,12 @@ type Turn struct {
 	Agent     string `json:"agent,omitempty"`
 	InPane    bool   `json:"in_pane,omitempty"`
 	Delegated bool   `json:"delegated,omitempty"`
+	Remote    bool   `json:"remote,omitempty"`
 	Outcome
 	Spent    Usage `json:"spent,omitzero"`     // by the whole conversation
 	Kept     bool  `json:"kept,omitempty"`     // the agent chose to keep conflicting files as they are
 	Unjudged bool  `json:"unjudged,omitempty"` // its workspace is yet to be collected
 }
-
-// Outlives reports whether the turn goes on when its run dies, for the next to pick up.
-func (t *Turn) Outlives() bool { return t.InPane || t.Delegated }
 
 // Desk is a workspace that an item has to itself.
 type Desk struct {

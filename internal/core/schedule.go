@@ -148,7 +148,7 @@ func (s *State) Unwanted() []string {
 	for id, it := range s.Items {
 		switch it.Step {
 		case StepOpen, StepTurn, StepHook, StepReview:
-			if s.aborted() || it.Mark != Open {
+			if s.aborted() || it.Mark != Open || s.withdrawn(it) {
 				ids = append(ids, id)
 			}
 		case StepCheck:

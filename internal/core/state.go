@@ -59,6 +59,7 @@ type Rules struct {
 	Only              string `json:"only,omitempty"`      // schedule this item alone
 	Hooks             bool   `json:"hooks,omitempty"`     // the repository has commit hooks
 	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
+	Fleet             bool   `json:"fleet,omitempty"`     // turns, checks and reviews run on workers
 	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
 	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
 	Guard             string `json:"guard,omitempty"`     // empty if it is off; changes when its rules do

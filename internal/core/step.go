@@ -35,7 +35,7 @@ func (e Began) apply(s *State) {
 	if it.Share = 0; e.Step == StepTurn || e.Step == StepReview {
 		it.Share = s.shareFor(it)
 	}
-	it.Step, it.InCheckout = e.Step, e.Shared
+	it.Step, it.InCheckout, it.Worker, it.Unplaced = e.Step, e.Shared, "", false
 	if e.ID != "" {
 		it.StepID = e.ID
 		s.Run.Logs++
@@ -45,6 +45,7 @@ func (e Began) apply(s *State) {
 		s.Run.Turns++
 		it.Attempts++
 		next := &Turn{ID: e.ID, Agent: e.Agent, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes && !e.Delegated, Delegated: e.Delegated}
+		next.Remote = s.Run.Rules.Fleet && !e.Delegated
 		// A conversation is full of absolute paths, so it can only go on in
 		// the workspace where it began.
 		if last := it.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent && !it.Afresh {

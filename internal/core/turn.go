@@ -29,12 +29,20 @@ type TurnEnded struct {
 	Subject  string `json:"subject,omitempty"`
 	Kept     bool   `json:"kept,omitempty"`
 	Final    bool   `json:"final,omitempty"`
+
+	// What a worker found in its worktree, and the files that it sent do not show.
+	Unmerged []string `json:"unmerged,omitempty"`
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 func (e TurnEnded) apply(s *State) {
 	it := s.Items[e.Task]
 	it.Step, it.Subject, it.Final = "", cmp.Or(e.Subject, it.Subject), e.Final
 	it.unsettle()
+	it.Withheld = slices.Concat(it.Withheld, e.Withheld)
+	if it.Desk != nil {
+		it.Desk.Conflicts = slices.Concat(it.Desk.Conflicts, e.Unmerged)
+	}
 	s.spend(it, e.Usage)
 
 	turn := *it.Turn
