@@ -30,6 +30,7 @@ var parts = []part{
 	{name: "order", run: order},
 	{name: "speculation", run: speculation},
 	{name: "prompts", run: prompts},
+	{name: "fleet", run: fleet, onRequest: true},
 }
 
 func main() {

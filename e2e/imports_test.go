@@ -17,6 +17,7 @@ func TestRalphLinksNoModelSDKAndOpensNoSocket(t *testing.T) {
 
 	for what, banned := range map[string]string{
 		"model SDKs":                      `(?m)^\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`,
+		"Temporal and gRPC":               `(?m)^(go\.temporal\.io|google\.golang\.org/grpc)\S*`,
 		"our packages that use a network": `(?m)^ralph/.* net(/http\S*)? `,
 	} {
 		equal(t, what, strings.Join(regexp.MustCompile(banned).FindAllString(packages, -1), "\n"), "")

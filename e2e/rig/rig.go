@@ -57,8 +57,10 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "ralph")
+var build = sync.OnceValues(func() (string, error) { return buildCommand("ralph") })
+
+func buildCommand(name string) (string, error) {
+	path := filepath.Join(scratch, name)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil // built before this process was isolated
 	}
@@ -67,14 +69,14 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	dependOnSources(tool.root())
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/ralph")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/"+name)
 	cmd.Dir = tool.root()
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building ralph: %w\n%s", err, out)
+		return "", fmt.Errorf("building %s: %w\n%s", name, err, out)
 	}
 	return path, nil
-})
+}
 
 // dependOnSources keeps go test from reusing a result after ralph has changed:
 // its cache knows only the files that the test process itself looked at.

@@ -55,7 +55,7 @@ work is kept either way, and the same command carries on.`,
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
 	flags.BoolVar(&opts.detach, "detach", false, "go on in the background, outliving this terminal; implies --wait")
-	flags.String("runner", "", "where turns run: `KIND` is process, or tmux for a pane that you can enter")
+	flags.String("runner", "", "where turns run: `KIND` is process, tmux for a pane that you can enter, or temporal for a fleet")
 	pickLook := a.withPlain(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		file, _ := pickPlan(optional(args))

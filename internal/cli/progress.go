@@ -92,6 +92,10 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
 		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
+	case core.Placed:
+		if e.Worker != "" && it.Step == core.StepTurn {
+			p.say(it.ID, view.Dim, "on %s", e.Worker)
+		}
 	case core.Reviewed:
 		how := view.DescribeEnding(e.Ending)
 		if e.Ending == core.Finished && e.Objection() == nil {

@@ -32,6 +32,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Delegates() { // it has its own
 		rows = rows[:1]
 	}
+	if t.Fleet != "" {
+		rows = append(rows, [2]string{"fleet", t.Fleet})
+	}
 	if t.Sandbox {
 		rows = append(rows, [2]string{"sandbox", "writes go only to the workspace, caches and the agent's state"})
 	}

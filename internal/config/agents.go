@@ -85,7 +85,8 @@ func (c *Config) finishAgents(all []setting) error {
 			c.Agents[name] = agent
 		}
 	}
-	if known := slices.Concat(builtIn, own); c.Agent != "" && !slices.Contains(known, c.Agent) {
+	// A fleet's workers define their own agents.
+	if known := slices.Concat(builtIn, own); c.Agent != "" && c.Runner != "temporal" && !slices.Contains(known, c.Agent) {
 		return fmt.Errorf("%s: unknown agent %s%s: use %s", originOf(all, "agent"), show(c.Agent),
 			text.Suggest(c.Agent, known), text.Or(slices.Concat(builtIn, []string{"a name under [agents]"})...))
 	}

@@ -35,7 +35,7 @@ var keys = []key[Config]{
 	field("idle_timeout", duration, func(c *Config) *time.Duration { return &c.IdleTimeout }),
 	field("verify_timeout", duration, func(c *Config) *time.Duration { return &c.VerifyTimeout }),
 	field("workspace", oneOf("worktree", "shared"), func(c *Config) *string { return &c.Workspace }),
-	field("runner", oneOf("process", "tmux"), func(c *Config) *string { return &c.Runner }),
+	field("runner", oneOf("process", "tmux", "temporal"), func(c *Config) *string { return &c.Runner }),
 	field("approval", oneOf("never", "always"), func(c *Config) *string { return &c.Approval }),
 	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions }),
 	field("guard", boolean, func(c *Config) *bool { return &c.Guard }),

@@ -88,6 +88,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 		return nil, err
 	}
 	r.rules.Panes, r.rules.Shared = r.cfg.Runner == "tmux", r.cfg.Workspace == "shared"
+	r.rules.Fleet = r.cfg.Runner == "temporal"
 	r.setBudget()
 	r.hooks = p.Repo.Hooks()
 	r.rules.Hooks = r.hooks.Any()

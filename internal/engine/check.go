@@ -29,13 +29,23 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	if len(checks) == 0 && j.def.judge == nil && !r.trying {
 		return core.Checked{On: j.On}, nil
 	}
-	w, err := r.acquire(ctx, j)
+	remote, err := r.checksOnFleet(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, giveUp(w)) }()
+	var w *git.Worktree
+	try := r.checkOnFleet
+	if !remote {
+		if w, err = r.acquire(ctx, j); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, giveUp(w)) }()
+		try = func(ctx context.Context, j job, commit string, checks []check) (*failedCheck, error) {
+			return r.checkCommit(ctx, j, w, commit, checks)
+		}
+	}
 
-	failed, err := r.checkCommit(ctx, j, w, candidate.Commit, checks)
+	failed, err := try(ctx, j, candidate.Commit, checks)
 	switch {
 	case err != nil:
 		return nil, err
@@ -48,12 +58,12 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 		r.results <- result{event: core.Checked{On: j.On, Failure: new(failed.Failure), Early: true}}
 		failed.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
 			j.ID += "-before" // a log of its own
-			before, err := r.checkCommit(ctx, j, w, candidate.Onto, []check{failed.check})
+			before, err := try(ctx, j, candidate.Onto, []check{failed.check})
 			return before != nil, err
 		})
 	}
 	// No turn could mend this, so it stops the run and spends no attempt.
-	if err == nil && failed.unstartable && (failed.Preexisting || j.Task == finalID || !failed.project && missingProgram(failed.command, r.python.Env(w.Path)) != "") {
+	if err == nil && failed.unstartable && (failed.Preexisting || j.Task == finalID || !failed.project && failed.missing) {
 		err = failed.cannotStart()
 	}
 	return core.Checked{On: j.On, Failure: &failed.Failure}, err
@@ -76,6 +86,7 @@ type failedCheck struct {
 	check
 	core.Failure
 	unstartable bool
+	missing     bool // the very program that it starts with
 }
 
 func (f *failedCheck) cannotStart() error {
@@ -87,10 +98,7 @@ func (f *failedCheck) cannotStart() error {
 // one starts from a clean tree again.
 func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit string, checks []check) (failed *failedCheck, err error) {
 	base := j.it.Candidate.Onto
-	tree, err := r.Repo.TreeOf(commit)
-	if commit == j.it.Candidate.Commit { // a tick explains no change of verdict
-		tree = j.it.Candidate.Files
-	}
+	tree, err := r.verdictTree(j, commit)
 	retries := map[string]int{}
 	for err == nil {
 		if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
@@ -115,6 +123,14 @@ func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit st
 		retries[failed.command]++
 	}
 	return failed, err
+}
+
+// verdictTree is what a verdict on a commit is noted under.
+func (r *Run) verdictTree(j job, commit string) (string, error) {
+	if commit == j.it.Candidate.Commit { // a tick explains no change of verdict
+		return j.it.Candidate.Files, nil
+	}
+	return r.Repo.TreeOf(commit)
 }
 
 // runCheck is runCommand for those who need only the evidence.
@@ -157,10 +173,11 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 	if result.TimedOut {
 		how = fmt.Sprintf("timed out: verify_timeout is %s", r.cfg.VerifyTimeout)
 	}
+	unstartable := result.Exit == 126 || result.Exit == 127
 	return &failedCheck{c, core.Failure{
 		Summary: fmt.Sprintf("%s failed: %s (%s)", c.role, cmp.Or(c.name, text.Line(c.command, 200)), how),
 		Output:  text.Tail(result.Tail, evidenceSize),
-	}, result.Exit == 126 || result.Exit == 127}, nil
+	}, unstartable, unstartable && missingProgram(c.command, r.python.Env(w.Path)) != ""}, nil
 }
 
 // installScript puts the user's script in the worktree, over any version that

@@ -152,6 +152,9 @@ const noWorktree = os.DevNull
 
 // refuseMissingTools finds a setup or a check that this machine cannot start.
 func (r *Run) refuseMissingTools() error {
+	if r.rules.Fleet { // the workers need them
+		return nil
+	}
 	return cmp.Or(r.refuseMissingSetup(), r.refuseMissingChecks())
 }
 

@@ -32,7 +32,7 @@ func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.La
 	if tracked, _ := r.Repo.Resolve(base + ":target"); tracked == "" { // then it is Cargo's or Maven's
 		layout.Folders = append(layout.Folders, "/target/")
 	}
-	if err := w.Reset(layout); err != nil || j.Shared { // the checkout is set up already
+	if err := w.Reset(layout); err != nil || j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
 		return nil, err
 	}
 	if err := w.ResetSubmodules(); err != nil {

@@ -103,7 +103,7 @@ func (r *Run) advance(stirred bool) error {
 	letters, err := r.owner.Letters(r.lastLetter)
 	// A step that failed on a full disk says nothing of the work, so it is not recorded.
 	_, full := r.freeDisk(diskToGoOn)
-	if err := errors.Join(err, full); err != nil {
+	if err := errors.Join(err, full, r.link.fault()); err != nil {
 		return err
 	}
 	// In the course of a landing the branch and the plan disagree, so nobody looks.
@@ -173,7 +173,7 @@ func (r *Run) landing() bool {
 }
 
 // leftInFlight returns the steps that an earlier run began and that outlast it:
-// a landing, turns in panes, and requests to the operator.
+// a landing, and turns in any venue but its own children.
 func (r *Run) leftInFlight() (due []job) {
 	for id, it := range r.state.Items {
 		if it.Step != "" && r.inFlight[id] == nil && (it.Step == core.StepLand || !r.rules.Passive) {

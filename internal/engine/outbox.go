@@ -32,19 +32,23 @@ type outbox struct {
 
 func outboxIn(workspace string) string { return filepath.Join(workspace, git.Outbox) }
 
-// takeOutbox reads and removes a workspace's outbox.
-func takeOutbox(workspace string) (box outbox) {
+// takeOutboxText reads and removes a workspace's outbox.
+func takeOutboxText(workspace string) string {
 	path := outboxIn(workspace)
 	defer func() { _ = os.Remove(path) }()
 	// An agent could leave a link or a FIFO here.
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return box
+		return ""
 	}
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, outboxSize))
 	said, _ := text.Decode(data)
-	for line := range strings.Lines(said) {
+	return said
+}
+
+func takeOutbox(workspace string) (box outbox) {
+	for line := range strings.Lines(takeOutboxText(workspace)) {
 		key, value, _ := strings.Cut(line, ":")
 		if value = text.Line(value, 2000); value == "" {
 			continue

@@ -88,6 +88,9 @@ func (r *Run) preflight(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.preflightFleet(ctx); err != nil {
+		return err
+	}
 	if err := cmp.Or(r.preflightSandbox(), r.surveyProject(), r.refuseMissingTools(), r.preflightWorkspace(), r.preflightAgents(), r.preflightBudget(), r.preflightReviewer()); err != nil || r.rules.Passive {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
+	"ralph/internal/fleet"
 	"ralph/internal/git"
 	"ralph/internal/prompt"
 	"ralph/internal/runner"
@@ -74,12 +75,17 @@ func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 	}
 
 	j.def.kind, j.def.agent, j.def.model, j.underWay = reviewKind, "", "", func() {}
-	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Path: w.Path, Base: c.Onto}, &core.Turn{}
+	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Path: w.Path, Base: c.Onto, Tree: c.Files}, &core.Turn{}
 	turn, err := r.describeTurn(j, j.Agent)
 	if err != nil {
 		return nil, err
 	}
-	outcome := runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) })
+	var outcome core.Outcome
+	if r.rules.Fleet {
+		outcome, _ = r.remoteTurn(ctx, j, turn, fleet.Drop)
+	} else {
+		outcome = runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) })
+	}
 	takeOutbox(w.Path) // or the next turn here would seem to have written it
 	if outcome.Ending.TurnedAway() {
 		r.results <- result{event: core.PauseAfter(j.Agent, outcome, time.Now())}

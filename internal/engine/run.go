@@ -60,6 +60,7 @@ type Run struct {
 	loop
 	baselines baselines
 	commands  checkRecord
+	link      fleetLink
 	pusher    *pusher
 	notifier  *notifier
 	suggested suggestions
@@ -87,6 +88,7 @@ type Terms struct {
 	Budget      []string `json:"budget,omitempty"`
 	Fallback    []string `json:"fallback,omitempty"`
 	Remote      string   `json:"push_to,omitempty"`
+	Fleet       string   `json:"fleet,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 }
 
@@ -117,6 +119,9 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	r.loop = newLoop()
 	defer r.watcher.close()
 	defer stayAwake()()
+	if err := r.joinFleet(ctx); err != nil {
+		return Report{}, err
+	}
 	if err := r.begin(); err != nil {
 		return Report{}, err
 	}
@@ -131,6 +136,9 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		r.closeStrayPanes(r.scope, r.state)
 		r.record(core.RunEnded{})
 		err = errors.Join(r.flush(), r.owner.Snapshot(r.state))
+	}
+	if err == nil {
+		r.sweepFleet(ctx)
 	}
 	if err == nil && !r.rules.Passive && ctx.Err() == nil {
 		if err := r.expire(r.scope); err != nil {
@@ -158,6 +166,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 
 // Close gives up the run's ownership of its plan or job.
 func (r *Run) Close() error {
+	r.link.close()
 	if r.owner == nil {
 		return nil
 	}

@@ -117,6 +117,9 @@ func StatusOfTask(state *core.State, it *core.Item) TaskStatus {
 	if it.Desk != nil {
 		t.Workspace = &it.Desk.Path
 	}
+	if it.Step != "" {
+		t.Worker = it.Worker
+	}
 	t.Reason, t.Next = explain(state, it, standing)
 	return t
 }
@@ -155,12 +158,15 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return PauseOf(state, agent).String(), ""
 	}
 	switch {
+	case it.Step != "" && it.Unplaced && state.Live():
+		return explainPlace(state, it)
 	case it.Step == core.StepTurn && it.Turn.Delegated && state.Live():
 		return "waits for the operator's answer", "ralph delegate list"
 	case it.Step == core.StepTurn && it.Turn.Delegated:
 		return "its request to the operator stands, and the next run uses any answer", resumeCommand(state)
 	case it.Step == core.StepTurn && !state.Live():
-		return "its turn went on in its pane; the next build picks it up", resumeCommand(state)
+		where := map[core.Venue]string{core.Pane: "in its pane", core.Fleet: "in the fleet"}
+		return "its turn went on " + where[it.Turn.Venue()] + "; the next build picks it up", resumeCommand(state)
 	case state.AwaitsReviewer(it):
 		return "passed its checks and waits for its review", resumeCommand(state)
 	case it.Mark == core.Open && it.Failed && it.Failure == nil && it.Work != nil:

@@ -128,6 +128,9 @@ func (r *Run) merge(j job) (core.Event, error) {
 	if err == nil {
 		err = r.guard(j, &candidate)
 	}
+	if r.rules.Guard != "" && !j.it.Undo {
+		candidate.Findings = append(candidate.Findings, j.it.Withheld...)
+	}
 	return core.Merged{On: j.On, Candidate: candidate}, err
 }
 

@@ -106,7 +106,7 @@ func (p *Project) trial(ctx context.Context) (*Run, *core.Failure, error) {
 		spec.Verify = r.cfg.VerifyFinal
 	}
 	r.Plan, r.scope, r.first, r.trying = id, p.scopeOf(errandKind, id), verify, true
-	r.cfg.Push, r.rules.Hooks, r.rules.Panes = false, false, false
+	r.cfg.Push, r.rules.Hooks, r.rules.Panes, r.rules.Fleet = false, false, false, false
 	r.source, r.target = &listSource{[]item{{Spec: spec, kind: "build"}}}, r.targetBranch()
 	defer r.Close()
 	if err := r.Start(ctx); err != nil {

@@ -21,21 +21,10 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 	defer j.underWay()
 	ended := core.TurnEnded{On: j.On, Agent: cmp.Or(j.it.Turn.Agent, r.Agent)}
 	turn, err := r.describeTurn(j, ended.Agent)
-	emit := func(e agent.Event) { r.observer.Agent(j.Task, e) }
-	switch {
-	case j.it.Turn.Delegated && (j.pickedUp || err == nil):
-		ended.Agent, ended.Outcome = agent.Operator, r.delegated(ctx, j, turn, r.askByFile)
-	case j.pickedUp:
-		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
-	case err != nil:
-		ended.Outcome = core.Outcome{Ending: core.Unstartable, Error: err.Error()}
-	case turn.Agent.IsOperator():
-		ended.Outcome = r.delegated(ctx, j, turn, r.askByStdio)
-	// A person who sends a turn from the pane itself is keeping its shell busy.
-	case j.it.Turn.InPane && r.paneOf(r.scope, j.Task).Free():
-		ended.Outcome = r.turnInPane(ctx, j, turn, emit)
-	default:
-		ended.Outcome = r.runTurn(ctx, turn, emit)
+	if err != nil && !j.pickedUp { // one that is under way has all that it needs
+		ended.Outcome = unstartable(err)
+	} else {
+		ended.Outcome = r.attend(ctx, j, turn, &ended)
 	}
 
 	if ended.Ending.TurnedAway() {
@@ -47,6 +36,29 @@ func (r *Run) turn(ctx context.Context, j job) core.Event {
 	ended.Final = j.def.round && os.Remove(filepath.Join(turn.Dir, completionFile)) == nil
 	r.heed(j.Task, box)
 	return ended
+}
+
+// attend sees a turn through in its venue, which starts it by its id or, if an
+// earlier run did that, attaches to it. The work is then in the item's desk.
+func (r *Run) attend(ctx context.Context, j job, turn runner.Turn, ended *core.TurnEnded) core.Outcome {
+	emit := func(e agent.Event) { r.observer.Agent(j.Task, e) }
+	switch venue := j.it.Turn.Venue(); {
+	case venue == core.Request:
+		ended.Agent = agent.Operator
+		return r.delegated(ctx, j, turn, r.askByFile)
+	case turn.Agent.IsOperator() && !j.pickedUp:
+		return r.delegated(ctx, j, turn, r.askByStdio)
+	case venue == core.Fleet:
+		return r.turnOnFleet(ctx, j, turn, ended)
+	// A person who sends a turn from the pane itself is keeping its shell busy.
+	case venue == core.Pane && (j.pickedUp || r.paneOf(r.scope, j.Task).Free()):
+		return r.turnInPane(ctx, j, turn, emit)
+	}
+	return r.runTurn(ctx, turn, emit)
+}
+
+func unstartable(err error) core.Outcome {
+	return core.Outcome{Ending: core.Unstartable, Error: err.Error()}
 }
 
 func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error) {
@@ -77,7 +89,7 @@ func (r *Run) describeTurn(j job, agentName string) (turn runner.Turn, err error
 func (p *Project) runTurn(ctx context.Context, turn runner.Turn, emit func(agent.Event)) core.Outcome {
 	w, err := p.pool.Open(turn.Dir)
 	if err != nil {
-		return core.Outcome{Ending: core.Unstartable, Error: err.Error()}
+		return unstartable(err)
 	}
 	defer w.Close()
 	_ = p.makeLogDir() // in case it was deleted; a turn can do without its log

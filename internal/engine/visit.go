@@ -163,7 +163,7 @@ func (b *Board) Chat(ctx context.Context, id string) error {
 // sessionOf returns the task's conversation, if that agent can go on with it in
 // the task's workspace.
 func sessionOf(it *core.Item, agentName string) string {
-	if last := it.Turn; last != nil && last.Agent == agentName && last.Workspace == it.Desk.Path {
+	if last := it.Turn; last != nil && last.Agent == agentName && last.Workspace == it.Desk.Path && !last.Remote {
 		return last.Session
 	}
 	return ""

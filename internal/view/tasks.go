@@ -25,6 +25,9 @@ func Tasks(out *Stream, tasks []engine.TaskStatus) {
 		if task.Commit != nil {
 			notes = append(notes, Short(*task.Commit))
 		}
+		if task.Worker != "" {
+			notes = append(notes, "on "+task.Worker)
+		}
 		if task.Attempts > 1 {
 			notes = append(notes, text.Count(task.Attempts, "attempt"))
 		}

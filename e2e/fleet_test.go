@@ -1,0 +1,281 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"ralph/e2e/rig"
+)
+
+func TestAFleet(t *testing.T) {
+	t.Parallel()
+	server := rig.StartTemporal(t)
+	for name, test := range map[string]func(*testing.T, *rig.Temporal){
+		"builds":        fleetBuildsAPlan,
+		"keeps-secrets": fleetKeepsSecrets,
+		"is-steered":    fleetIsSteered,
+		"loses-workers": fleetLosesWorkers,
+		"refuses":       fleetRefuses,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, server)
+		})
+	}
+}
+
+func fleetBuildsAPlan(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, files{
+		"PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n  - agent: rare\n- [ ] T3: Three\n- [ ] T4: Four\n  - needs: T1, T3\n",
+		".ralph/config.toml": `verify = ['echo "check on $WORKER"; test -f made && ! grep -q wrong T*.txt']
+setup = ['echo "$WORKER" >>"$SIDE/setups"; : >made']
+review = "rare"
+` + fleetConfig,
+		".ralph/prompts/build-auto.md": strings.Repeat("A prompt that no payload could hold.\n", 1<<17),
+		"old.txt":                      "old\n",
+	})
+	f.env["WORKER"] = "build"
+	f.agent(`mkdir "$SIDE/slot.$WORKER" || note "$WORKER is overfull"; trap 'rmdir "$SIDE/slot.$WORKER"' EXIT
+[ $RALPH_KIND = review ] && { test -f $RALPH_TASK.txt && echo "VERDICT: PASS"; exit; }
+echo "${#prompt}" >"$SIDE/size"
+echo "$WORKER" >$RALPH_TASK.txt
+case $RALPH_TASK.$RALPH_ATTEMPT in
+T1.1) echo "first words"; hold T1; seq -f "line %g" 3000; rm old.txt; git add -A; git commit -qm mine ;;
+T3.1) echo wrong >T3.txt; : >kept.txt ;;
+T4.1) cat T1.txt T3.txt >/dev/null || exit 1; printf 'commit: Named by the agent\nlesson: Be brief\n' >$RALPH_OUTBOX ;;
+esac`)
+	f.hire("ann", "--slots", "1", "--agent", "scripted")
+	f.hire("bob", "--slots", "1", "--agent", "scripted")
+	f.hire("cat", "--slots", "1", "--agent", "scripted,rare")
+
+	build := f.start("build", "--independent")
+	f.held("T1")
+	on := f.workerOf("T1")
+	f.ralph(0, "status").says("on " + on)
+	follow := f.start("logs", "T1", "-f")
+	f.hears(follow, "first words")
+	f.hears(build, "first words")
+	f.release("T1")
+	build.exits(0).says("on Temporal at " + server.Address)
+
+	equal(t, "where T1 ran", f.read("T1.txt"), on+"\n")
+	equal(t, "where the rare agent ran", f.read("T2.txt"), "cat\n")
+	equal(t, "files", words(f.sh("git ls-files '*.txt' made")), "T1.txt T2.txt T3.txt T4.txt kept.txt")
+	equal(t, "notes", f.notes(), "")
+	equal(t, "T3's attempts", f.task("T3").Attempts, 2)
+	equal(t, "the last subject", f.sh("git log -1 --format=%s -- T4.txt"), "Named by the agent")
+	contains(t, "the lessons", f.read(".ralph/notes.md"), "Be brief")
+	equal(t, "the prompt is whole", f.sh(`test $(cat "$SIDE/size") -gt 4800000 && echo yes`), "yes")
+	lacks(t, "where setup ran", f.read(f.side+"/setups"), "build")
+	logs := f.sh("cat .ralph/logs/*/*")
+	contains(t, "the logs", logs, `line 1\n`, `line 1500`, `line 3000`, "check on ")
+	lacks(t, "the logs", logs, "check on build")
+	f.hears(follow, "turn ended after")
+	equal(t, "refs left on the remote", f.remoteRefs(), "")
+	equal(t, "the remote's branch", f.sh(`git -C "$REMOTE" log --format=%s main`), "Start")
+}
+
+func fleetKeepsSecrets(t *testing.T, server *rig.Temporal) {
+	const keyBody = "MIIEowIBAAKCAQEAmadeupmadeupmadeupmadeupmadeupmadeupmadeupmadeup"
+	f := newFleet(t, server, files{"PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n"})
+	f.write(files{f.side + "/pem": "-----BEGIN RSA PRIVATE KEY-----\n" + keyBody + "\n-----END RSA PRIVATE KEY-----\n"})
+	f.agent(`case $RALPH_TASK in
+T1) while :; do echo "my key is $MODEL_API_KEY at $WORKER$TEMPORAL_ADDRESS"; sleep 2; done &
+    cat "$SIDE/pem"
+    echo made-by-the-agent >.env; cp "$SIDE/pem" deploy.txt; echo T1 >T1.txt; hold T1 ;;
+T2) ls -A >T2.txt ;;
+esac`)
+	ann := f.hire("ann")
+
+	build := f.start("build", "--verify", `echo "$MODEL_API_KEY"; echo "$RALPH_TASK@$WORKER" >>"$SIDE/notes"`)
+	f.snapshotHas("T1.txt")
+	f.hears(build, "my key is [$MODEL_API_KEY] at ann")
+	ref := strings.Fields(f.remoteRefs())[0]
+	var history string
+	f.await("live events in a heartbeat", func() bool {
+		history = f.history(ref)
+		return strings.Contains(history, `"live":`)
+	})
+	f.release("T1")
+	build.exits(3).says(".env: looks like a secret", "deploy.txt: looks like a secret", "stays on the worker ann")
+
+	history += f.history(ref)
+	contains(t, "Temporal's history", history, `"worker":"ann"`, `"done":true`)
+	lacks(t, "Temporal's history", history, rig.Key, "my key is", ann.env["HOME"], "T1: One")
+	lacks(t, "what the agent may know", build.output(), "ann"+server.Address)
+	equal(t, "T1", f.task("T1").standing(), "blocked/approval/guard")
+	_, place, _ := strings.Cut(f.task("T1").Reason, " under ")
+	kept, _, _ := strings.Cut(place, " ")
+	equal(t, "the secret on the worker", ann.env.Run(t, ann.clone, "git", "show", kept+":.env"), "made-by-the-agent\n")
+
+	// The user's own secret, in a commit that they have not pushed, stays here too.
+	f.ralph(0, "approve", "T1")
+	f.sh("echo committed-by-the-user >.env.local && git add .env.local && git commit -qm Mine")
+	f.ralph(0, "build", "--verify", `echo "$RALPH_TASK@$WORKER" >>"$SIDE/notes"`).says("Workers get neither it", "T2 is checked on this machine")
+
+	equal(t, "what the agent saw", words(f.read("T2.txt")), ".git .ralph PLAN.md T1.txt T2.txt")
+	equal(t, "what landed", words(f.sh("git ls-files")), ".env.local .ralph/config.toml PLAN.md T1.txt T2.txt")
+	equal(t, "where the checks ran", f.notes(), "T1@ann T2@")
+	pushed := f.everPushed()
+	contains(t, "what was pushed", pushed, "my key is")
+	lacks(t, "what was pushed", pushed, rig.Key, keyBody, "made-by-the-agent", "committed-by-the-user")
+}
+
+func fleetIsSteered(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, files{"PLAN.md": "- [ ] T1: One\n  - agent: streaming\n"})
+	build := f.start("build", "--no-verify")
+	f.hears(build, "no free worker has the agent streaming")
+	f.ralph(0, "status").says("waits, since no free worker has the agent streaming", "ralph-fleet worker")
+	f.ralph(0, "run", "stop")
+	f.await("the build to stop", func() bool { return !f.status().Running })
+
+	f.agent(`case $(wc -l <"$SIDE/turns") in
+*1) ` + refusedWith(401) + ` ;;
+*2) ` + refusedWith(429) + ` ;;
+*3) echo $$ >"$SIDE/pid"; echo half >half.txt; hold forever ;;
+*4) echo "question: Which colour?" >$RALPH_OUTBOX ;;
+*5) cp half.txt whole.txt ;;
+esac
+` + claudeResult)
+	f.hire("ann")
+	f.ralph(1, "build", "--no-verify").says("on the worker ann")
+
+	build = f.start("build", "--no-verify")
+	f.held("forever")
+	build.signal(syscall.SIGTERM)
+	build.exits(143).says("streaming is paused until")
+	equal(t, "the agent is dead", f.sh(`kill -0 $(cat "$SIDE/pid") 2>/dev/null || echo yes`), "yes")
+	equal(t, "the saved work", f.sh("git show "+f.task("T1").Ref+":half.txt"), "half")
+
+	f.ralph(3, "build", "--no-verify").says("Which colour?")
+	f.ralph(0, "turn", "send", "T1", "Make it blue")
+	contains(t, "the prompt", f.prompt("T1.1"), "Make it blue")
+	f.ralph(0, "build", "--no-verify")
+
+	equal(t, "turns", f.turns(), "T1.1 T1.1 T1.1 T1.1 T1.1")
+	equal(t, "whole.txt", f.read("whole.txt"), "half\n")
+	equal(t, "refs left on the remote", f.remoteRefs(), "")
+}
+
+// One turn goes through three workers: the first is killed, and the second is
+// frozen until it has been given up on.
+func fleetLosesWorkers(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, planOf("T1: One"))
+	f.agent(`n=$(ls step* 2>/dev/null | wc -l | tr -d ' ')
+echo "$WORKER" >step$n; echo $$ >"$SIDE/pid$n"; echo "took step $n"
+hold step$n
+if [ $n = 1 ]; then : >late.txt; hold forever; fi`)
+	for _, name := range []string{"ann", "bob", "cat"} {
+		f.hire(name, "--slots", "1", "--check-slots", "0")
+	}
+	build := f.start("build", "--no-verify", "--max-attempts", "1")
+	holder := func(step string) *worker {
+		f.snapshotHas(step)
+		return f.workers[f.sh(`cd "$REMOTE" && git show $(git for-each-ref --format='%(refname)' refs/ralph | grep -v order | tail -1):files/`+step)]
+	}
+	alive := func(step string) bool {
+		return f.sh(`kill -0 $(cat "$SIDE/pid`+step+`") 2>/dev/null && echo yes || true`) != ""
+	}
+
+	killed := holder("step0")
+	killed.signal(syscall.SIGKILL)
+	frozen := holder("step1")
+	equal(t, "the first agent is alive", alive("0"), false)
+	frozen.signal(syscall.SIGSTOP)
+	t.Cleanup(func() { frozen.signal(syscall.SIGCONT) })
+	f.release("step1")
+	f.held("forever")
+	leaving := holder("step2")
+	refs := f.sh(`git -C "$REMOTE" for-each-ref refs/ralph`)
+	frozen.signal(syscall.SIGCONT)
+	f.hears(frozen.process, "ended, since its lease is lost")
+	equal(t, "the second agent is alive", alive("1"), false)
+	equal(t, "the third agent is alive", alive("2"), true)
+	equal(t, "the remote's refs", f.sh(`git -C "$REMOTE" for-each-ref refs/ralph`), refs)
+	contains(t, "what the second worker kept", frozen.env.Run(t, frozen.clone, "git", "log", "--all", "--name-only"), "late.txt")
+
+	// A worker that is told to go hands its turn back at once.
+	f.release("step3")
+	leaving.signal(syscall.SIGTERM)
+	leaving.exits(0)
+	build.exits(0)
+
+	equal(t, "turns", f.turns(), "T1.1 T1.1 T1.1 T1.1")
+	equal(t, "what landed", words(f.sh("git ls-files 'step*' late.txt")), "step0 step1 step2 step3")
+	f.ralph(0, "logs", "T1").says("took step 0", "took step 1", "took step 2", "took step 3")
+	equal(t, "refs left on the remote", f.remoteRefs(), "")
+	f.hire(killed.env["WORKER"]).says("saving what was left in")
+}
+
+func fleetRefuses(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, planOf("T1: One"))
+	with := func(name, value string) *process {
+		cmd := f.command("build", "--no-verify")
+		cmd.Env = append(cmd.Env, name+"="+value)
+		return f.startCommand(cmd).exits(2)
+	}
+	with("TEMPORAL_ADDRESS", rig.FreeAddress(t)).says("cannot reach Temporal at 127.0.0.1:", "TEMPORAL_ADDRESS")
+	with("TEMPORAL_NAMESPACE", "nowhere").says("cannot use Temporal's namespace nowhere")
+	with("TEMPORAL_TLS", "true").says("cannot reach Temporal", "handshake")
+	with("RALPH_FLEET_REMOTE", "far").says("there is none named far")
+	with("RALPH_WORKSPACE", "shared").says("workers cannot reach your checkout")
+
+	alone := filepath.Join(f.side, "bin", "ralph")
+	f.write(files{filepath.Dir(alone) + "/.keep": ""})
+	if err := os.Link(rig.Binary(t), alone); err != nil {
+		t.Fatal(err)
+	}
+	f.startCommand(f.env.Command(f.dir, alone, "build", "--no-verify")).exits(2).says("ralph-fleet, which is neither beside ralph nor on the PATH")
+	f.write(files{f.env["PATH"] + "/ralph-fleet": "#!/bin/sh\necho '{\"protocol\": 99}'; cat\n"})
+	f.startCommand(f.env.Command(f.dir, alone, "build", "--no-verify")).exits(2).says("speaks protocol 99")
+
+	w := f.machine("ann")
+	f.startCommand(w.env.Command(w.clone, rig.FleetBinary(t), "worker", "--agent", "claude")).exits(2).says("claude is not on PATH")
+	equal(t, "turns", f.turns(), "")
+}
+
+func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
+	t.Parallel()
+	server := rig.StartTemporal(t)
+	f := newFleet(t, server, planOf("T1: One", "T2: Two", "T3: Three", "T4: Four"))
+	f.agent(`hold $RALPH_TASK; ` + writeOwnFile)
+	for _, name := range []string{"ann", "bob", "cat"} {
+		f.hire(name, "--slots", "1")
+	}
+	args := []string{"build", "--independent", "--verify", "true"}
+	build := f.start(args...)
+	f.held("T1", "T2", "T3")
+	first, second := f.workers[f.workerOf("T1")], f.workers[f.workerOf("T2")]
+
+	// T1 ends while there is no build.
+	build.signal(syscall.SIGKILL)
+	build.exits(-1)
+	f.release("T1")
+	f.hears(first.process, "T1: done")
+	contains(t, "the reason", f.task("T2").Reason, "its turn went on in the fleet")
+	build = f.start(args...)
+	f.reaches("T1", "done")
+	f.held("T4")
+
+	// T2 ends while there is no server, and T3 and T4 run on. It is down for longer than a lease.
+	server.Kill()
+	outage := time.After(9 * time.Second)
+	f.release("T2")
+	f.hears(second.process, "T2: done")
+	f.hears(build, "does not answer")
+	<-outage
+	server.Start()
+	f.reaches("T2", "done")
+	ref := f.sh(`git -C "$REMOTE" for-each-ref --format='%(refname)' 'refs/ralph/fleet/*/*-T3/order'`)
+	f.await("T3 to be taken up again", func() bool { return strings.Contains(f.history(ref), "ralph.Rejoin") })
+	f.release("T3", "T4")
+	build.exits(0)
+
+	equal(t, "turns", words(f.sh(`sort "$SIDE/turns"`)), "T1.1 T2.1 T3.1 T4.1")
+	equal(t, "standings", f.standings(), "T1=done T2=done T3=done T4=done")
+	equal(t, "refs left on the remote", f.remoteRefs(), "")
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/fleet"
+	"ralph/internal/git"
+	"ralph/internal/runner"
+)
+
+// desks lists the worktrees that conversations would like back.
+func (k *Worker) desks() (paths []string) {
+	for path := range k.sessions.Range {
+		paths = append(paths, path.(string))
+	}
+	return paths
+}
+
+// lastPushLimit is how long a turn that was ended early still tries to push its work.
+const lastPushLimit = 20 * time.Second
+
+func (s *shift) doTurn(ctx context.Context) (err error) {
+	k := s.worker
+	// An earlier lease's snapshot is where this one starts.
+	from, report := s.given, fleet.Report{Given: s.given.Files}
+	if last := s.lease.From; last.Parcel != "" {
+		if err = k.fetch(ctx, s.lease.LeaseRef(last.Token)); err == nil {
+			from, err = s.unwrap(last.Parcel, &report)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	w, resumes, err := k.deskFor(s.order.Request.Session)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	t := &remoteWork{shift: s, w: w, earlier: report, earlierLog: from.Log}
+
+	outcome, err := t.run(ctx, from.Files, resumes)
+	if err != nil {
+		return err
+	}
+	if outcome.Session != "" {
+		k.sessions.Store(w.Path, outcome.Session)
+	}
+	return t.finish(ctx, outcome)
+}
+
+// deskFor takes the worktree of a conversation if it can, and says whether it did.
+// A conversation is full of absolute paths, so it can go on nowhere else.
+func (k *Worker) deskFor(session string) (_ *git.Worktree, resumes bool, err error) {
+	preferred := ""
+	for path, last := range k.sessions.Range {
+		if last == session {
+			preferred = path.(string)
+		}
+	}
+	w, err := k.project.pool.Acquire(preferred, k.desks(), k.size)
+	return w, err == nil && w.Path == preferred, err
+}
+
+// remoteWork is a turn in a worker's worktree.
+type remoteWork struct {
+	*shift
+	w          *git.Worktree
+	earlier    fleet.Report // of the lease before
+	earlierLog []byte
+	kept       bool // a secret is under the claim's refs
+}
+
+func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.Outcome, error) {
+	base := t.given.Parent
+	failure, err := t.furnish(ctx, t.job, t.w, git.Layout{Commit: base, Tree: files}, base)
+	if err != nil {
+		return core.Outcome{}, err
+	}
+	// As in a build, the agent is to mend the setup only if the task's own work broke it.
+	if bare, _ := t.Repo.TreeOf(base); failure != nil && bare == files && t.order.Kind != reviewKind {
+		return core.Outcome{}, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
+	}
+	turn := runner.Turn{
+		ID: t.job.ID, Dir: t.w.Path, Log: t.logPath(t.scope, t.job.ID, turnLog), Env: t.environment(t.job, t.w.Path, base),
+		Request: t.order.Request, Timeout: t.cfg.TurnTimeout, Idle: t.cfg.IdleTimeout,
+	}
+	if !resumes {
+		turn.Request.Session, turn.Request.Spent = "", core.Usage{}
+	}
+	t.feed.SealWith(t.order.Seal)
+	emit := func(e agent.Event) {
+		e.Text = t.worker.masker.Mask(e.Text)
+		t.feed.Add(e)
+	}
+	if t.lease.From.Parcel != "" {
+		turn.Request.Prompt += "\n\nAn earlier turn on this task was cut short. Its work so far is in this folder; go on from there.\n"
+		emit(agent.Event{Kind: agent.Notice, Text: t.worker.Name + " goes on from the last snapshot"})
+	}
+	if turn.Agent, err = t.readyAgent(t.cfg, t.lease.Agent); err == nil {
+		err = t.confine(&turn)
+	}
+	if err == nil {
+		err = t.w.SetClaim(&git.Claim{Owner: t.scope.refs() + t.job.ID, Base: base})
+	}
+	if err != nil {
+		return core.Outcome{}, err
+	}
+
+	running, stop := context.WithCancel(ctx)
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	defer stop()
+	if !t.order.Request.ReadOnly {
+		saving.Go(func() { t.saveOften(ctx, running, files) })
+	}
+	return runner.RunTurn(ctx, turn, t.w.Lock, emit), nil
+}
+
+// saveOften pushes the files whenever they have changed, while the turn is running.
+func (t *remoteWork) saveOften(ctx, running context.Context, saved string) {
+	for sleep(running, t.order.Settings.SnapshotEvery) == nil {
+		_, files, err := t.pool.Peek(t.w.Path)
+		if err == nil && files != saved {
+			err = t.report(ctx, fleet.Report{}, files)
+		}
+		if err == nil {
+			saved = files
+		} else if ctx.Err() == nil {
+			t.worker.say("%s: no snapshot was pushed: %v", t.job.ID, err)
+		}
+	}
+}
+
+// finish saves the turn's work here, and then sends it. Only then is it let go of.
+func (t *remoteWork) finish(ctx context.Context, outcome core.Outcome) error {
+	mask := t.worker.masker.Mask
+	outcome.Text, outcome.Error = mask(outcome.Text), mask(outcome.Error)
+	report := fleet.Report{Outcome: &outcome, Outbox: mask(takeOutboxText(t.w.Path)), Live: t.feed.Window()}
+	_, err := os.Lstat(filepath.Join(t.w.Path, completionFile))
+	report.Final = err == nil
+
+	owner := t.w.Claim.Owner + "/"
+	snapshot, err := t.w.Snapshot("")
+	if err != nil {
+		return fmt.Errorf("the work could not be saved, so it stays in %s: %w", t.w.Path, err)
+	}
+	report.Unmerged = snapshot.Unmerged
+	cause := context.Cause(ctx)
+	cutShort := outcome.Ending == core.Interrupted && !errors.Is(cause, fleet.ErrCancelled)
+	if cutShort { // it is only a snapshot, for the next lease
+		report = fleet.Report{Outbox: report.Outbox}
+	}
+	if err = cause; !errors.Is(cause, fleet.ErrLost) {
+		pushing, cancel := lingering(ctx, lastPushLimit)
+		defer cancel()
+		err = t.report(pushing, report, snapshot.Tree)
+	}
+	if err != nil {
+		err = fmt.Errorf("%w; the work stays %s", err, t.place(owner))
+		t.worker.say("%s: %v", t.job.ID, err)
+	} else if refs, _ := t.Repo.Refs(owner); !t.kept {
+		// Any other ref holds what a tree cannot, such as edits in a submodule.
+		_ = t.Repo.DeleteRefs(slices.DeleteFunc(refs, func(ref string) bool { return ref != snapshot.Ref }))
+	}
+	if err == nil && cutShort {
+		err = cmp.Or(cause, errors.New(outcome.Error))
+	}
+	return errors.Join(err, t.w.SetClaim(nil))
+}
+
+func (t *remoteWork) place(ref string) string {
+	return fmt.Sprintf("on the worker %s, under %s in %s", t.worker.Name, ref, t.Repo.Checkout)
+}
+
+// report sends the files, less any secret, which stays under a ref here.
+func (t *remoteWork) report(ctx context.Context, report fleet.Report, files string) error {
+	report.Given, report.Outbox, report.Withheld = t.earlier.Given, t.earlier.Outbox+report.Outbox, map[string]string{}
+	maps.Copy(report.Withheld, t.earlier.Withheld)
+	fit, secrets, err := t.withoutSecrets(t.given.Files, files)
+	if err == nil && secrets != nil {
+		var ref string
+		_, ref, err = t.Repo.Keep(t.w.Claim.Owner, t.w.Claim.Base, files)
+		for _, path := range secrets {
+			report.Withheld[path], t.kept = t.place(ref), true
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.send(ctx, report, fit, slices.Concat(t.earlierLog[max(0, len(t.earlierLog)-earlierLogKept):], t.readLog(turnLog)))
+}
+
+// earlierLogKept bounds what a turn's log keeps of the leases before it.
+const earlierLogKept = 4 << 20

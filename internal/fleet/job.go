@@ -1,0 +1,73 @@
+// Package fleet is what a build and its workers say to each other. It links no
+// Temporal: package temporal carries these messages, in ralph-fleet alone.
+//
+// A job goes two ways. Its Order and its Report, with the code and the log, are
+// parcels on a git remote. Temporal holds only who has the job, and the ids of
+// those parcels.
+package fleet
+
+import (
+	"errors"
+	"strconv"
+	"time"
+)
+
+// Protocol changes whenever a build, its bridge and its workers could no longer
+// understand each other.
+const Protocol = 1
+
+// Job is a turn, a review or a run of the checks, as Temporal knows it.
+type Job struct {
+	Protocol int           `json:"protocol"`
+	ID       string        `json:"id"`              // unique in the fleet, and safe in a ref
+	Agent    string        `json:"agent,omitempty"` // "" for checks
+	Order    string        `json:"order,omitempty"` // its parcel
+	Lease    time.Duration `json:"lease"`           // the silence after which a worker is given up on
+}
+
+// Refs is where jobs have their refs on the remote.
+const Refs = "refs/ralph/fleet/"
+
+// OrderRef holds the job's order.
+func (j Job) OrderRef() string { return Refs + j.ID + "/order" }
+
+// LeaseRef holds what is done under one lease. No other lease writes to it.
+func (j Job) LeaseRef(token int) string { return Refs + j.ID + "/" + strconv.Itoa(token) }
+
+// Lease is one worker's right to a job.
+type Lease struct {
+	Job
+	Token int     `json:"token"`         // greater than that of every earlier lease
+	From  Receipt `json:"from,omitzero"` // the last snapshot, if an earlier lease made one
+}
+
+// Receipt says that a report is on the remote.
+type Receipt struct {
+	Token  int    `json:"token"`
+	Parcel string `json:"parcel"`
+}
+
+// Progress is a worker's heartbeat.
+type Progress struct {
+	Worker string  `json:"worker"`
+	Inbox  string  `json:"inbox"` // the queue that reaches just that worker's process
+	Token  int     `json:"token"`
+	Saved  Receipt `json:"saved,omitzero"`
+	Live   []byte  `json:"live,omitempty"` // a sealed Window
+}
+
+// Result is how a lease, or a whole job, ended. A lease that is not Done and has
+// no Error was handed back, for another worker to take.
+type Result struct {
+	Worker string  `json:"worker,omitempty"`
+	Done   bool    `json:"done,omitempty"`
+	Saved  Receipt `json:"saved,omitzero"`
+	Error  string  `json:"error,omitempty"`
+}
+
+// The causes for which a worker ends a job early.
+var (
+	ErrCancelled = errors.New("the build cancelled it")
+	ErrLeaving   = errors.New("this worker is shutting down")
+	ErrLost      = errors.New("its lease is lost")
+)

@@ -1,0 +1,65 @@
+package fleet
+
+import (
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+)
+
+// Order is the note in the parcel that a build sends. The parcel's parent is the
+// commit to check out, and its files are what the worktree should hold.
+type Order struct {
+	Task     string   `json:"task"`
+	Kind     string   `json:"kind"`
+	Attempt  int      `json:"attempt"`
+	Base     string   `json:"base"`
+	Settings Settings `json:"settings"`
+
+	Request agent.Request `json:"request,omitzero"`
+	Seal    Seal          `json:"seal,omitempty"`
+	Checks  []Check       `json:"checks,omitempty"`
+}
+
+// Settings are the part of a build's config that its workers follow. How to
+// start an agent is not among them.
+type Settings struct {
+	Setup         []string      `json:"setup"` // null: detect it
+	Copy          []string      `json:"copy,omitempty"`
+	Cache         []string      `json:"cache,omitempty"`
+	Sandbox       bool          `json:"sandbox,omitempty"`
+	VerifyRetries int           `json:"verify_retries,omitempty"`
+	TurnTimeout   time.Duration `json:"turn_timeout"`
+	IdleTimeout   time.Duration `json:"idle_timeout"`
+	VerifyTimeout time.Duration `json:"verify_timeout"`
+	SnapshotEvery time.Duration `json:"snapshot_every"`
+}
+
+// Check is a shell command, and the script that it runs if that is not in the tree.
+type Check struct {
+	Command string `json:"command"`
+	Script  []byte `json:"script,omitempty"`
+}
+
+// Report is the note in a parcel that a worker sends: a snapshot, or the end.
+type Report struct {
+	Given string `json:"given"` // the order's files, of which the parcel's are a change
+	// Withheld says, by path, where each secret that the turn made has stayed.
+	Withheld map[string]string `json:"withheld,omitempty"`
+	Unmerged []string          `json:"unmerged,omitempty"`
+	Outbox   string            `json:"outbox,omitempty"`
+	Final    bool              `json:"final,omitempty"`   // the agent says that the classic loop is over
+	Outcome  *core.Outcome     `json:"outcome,omitempty"` // nil in a snapshot
+	Live     Window            `json:"live,omitzero"`
+
+	Failed *Failed  `json:"failed,omitempty"`
+	Flaky  []string `json:"flaky,omitempty"`
+}
+
+// Failed is the first of an order's checks to fail.
+type Failed struct {
+	Command string `json:"command,omitempty"` // "" if it was the setup
+	core.Failure
+	Unstartable bool `json:"unstartable,omitempty"`
+	Missing     bool `json:"missing,omitempty"`
+}

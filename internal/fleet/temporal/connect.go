@@ -1,0 +1,108 @@
+// Package temporal carries a fleet's jobs over Temporal. Only ralph-fleet links it.
+//
+// Each job is a workflow, which grants one lease at a time as an activity on the
+// queue of the job's agent.
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+)
+
+// callLimit bounds a call that is not a long poll.
+const callLimit = 5 * time.Second
+
+// Conn is a connection to one fleet's queues.
+type Conn struct {
+	Server string
+
+	client    client.Client
+	namespace string
+	identity  string
+	queue     string // starts the names of all its task queues
+	workflows worker.Worker
+}
+
+// Connect reaches the server that Temporal's usual variables and config file
+// name, and starts to run the fleet's workflows. Builds and workers all do that,
+// so that a job moves on while any of them is there.
+func Connect(ctx context.Context, queue, identity string) (*Conn, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read Temporal's settings: %w", err)
+	}
+	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
+	options.Identity, options.Logger = identity, log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	// A worker must be back soon after the server is, to keep its leases.
+	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions, grpc.WithConnectParams(grpc.ConnectParams{
+		Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 20 * time.Second,
+	}))
+	c := &Conn{Server: options.HostPort + "/" + options.Namespace, namespace: options.Namespace, identity: identity, queue: "ralph/" + queue}
+
+	ctx, cancel := context.WithTimeout(ctx, 3*callLimit)
+	defer cancel()
+	if c.client, err = client.DialContext(ctx, options); err != nil {
+		return nil, fmt.Errorf("cannot reach Temporal at %s: %w\nStart it, or set TEMPORAL_ADDRESS, and TEMPORAL_API_KEY or TEMPORAL_TLS_* if it needs them", options.HostPort, err)
+	}
+	if _, err = c.client.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: c.namespace}); err == nil {
+		// A cached workflow would make its next task wait for a process that may be dead.
+		worker.SetStickyWorkflowCacheSize(0)
+		c.workflows = worker.New(c.client, c.queue, worker.Options{LocalActivityWorkerOnly: true})
+		c.workflows.RegisterWorkflowWithOptions(runJob, workflow.RegisterOptions{Name: jobWorkflow})
+		err = c.workflows.Start()
+	}
+	if err != nil {
+		c.client.Close()
+		return nil, fmt.Errorf("cannot use Temporal's namespace %s at %s: %w\nCheck TEMPORAL_NAMESPACE, and your right to it", c.namespace, options.HostPort, err)
+	}
+	return c, nil
+}
+
+// Close disconnects.
+func (c *Conn) Close() {
+	c.workflows.Stop()
+	c.client.Close()
+}
+
+// queueFor names the task queue for an agent's jobs or, with none, for checks.
+func queueFor(fleet, agent string) string {
+	if agent == "" {
+		return fleet + "/checks"
+	}
+	return fleet + "/agent/" + agent
+}
+
+func (c *Conn) describe(ctx context.Context, job string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	return c.client.DescribeWorkflowExecution(ctx, job, "")
+}
+
+func notFound(err error) bool {
+	_, is := errors.AsType[*serviceerror.NotFound](err)
+	return is
+}
+
+// pause reports whether ctx has lasted.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
