@@ -31,8 +31,8 @@ func (p *Project) secretsAmong(changes []git.Change) (secrets []git.Change, err 
 	return secrets, err
 }
 
-// withoutSecrets returns a tree less the secrets that it adds to another, and their paths.
-func (p *Project) withoutSecrets(from, tree string) (_ string, paths []string, err error) {
+// withholdSecrets returns a tree less the secrets that it adds to another, and their paths.
+func (p *Project) withholdSecrets(from, tree string) (_ string, paths []string, err error) {
 	changes, err := p.Repo.Changes(from, tree)
 	if err != nil {
 		return "", nil, err
@@ -76,7 +76,7 @@ func (r *Run) unpublishedSecrets(commit string) (secrets []git.Change, err error
 // fitToSend returns a turn's base and files as they may be pushed. The secrets
 // that it leaves out stay in the desk, since only changes come back.
 func (r *Run) fitToSend(j job, base, files string) (_, _ string, err error) {
-	files, own, err := r.withoutSecrets(base, files)
+	files, own, err := r.withholdSecrets(base, files)
 	if err != nil {
 		return "", "", err
 	}

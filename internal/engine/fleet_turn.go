@@ -21,11 +21,8 @@ import (
 // holdsFilesOnly reports whether a step's worktree needs no furnishing, since
 // nothing will run in it: it keeps a task's files for a worker's turn.
 func (r *Run) holdsFilesOnly(j job) bool {
-	if !r.rules.Fleet || j.Step != core.StepOpen {
-		return r.rules.Fleet && j.Step == core.StepReview
-	}
 	forPeople := j.it.Visited || j.it.Gate == core.ManualGate || j.it.Desk != nil && j.it.Desk.Shown
-	return !forPeople && !slices.ContainsFunc(append([]string{j.def.agent}, r.rules.Fallback...),
+	return r.rules.Fleet && j.Step == core.StepOpen && !forPeople && !slices.ContainsFunc(append([]string{j.def.agent}, r.rules.Fallback...),
 		func(name string) bool { return r.operatorOf(name) != "" })
 }
 
@@ -50,6 +47,15 @@ func (r *Run) turnOnFleet(ctx context.Context, j job, turn runner.Turn, ended *c
 		r.observer.Notice(j.Task + ": " + finding)
 	}
 	return outcome
+}
+
+// reviewOnFleet is a turn of which nothing is kept, and that no later run picks up.
+func (r *Run) reviewOnFleet(ctx context.Context, j job) (outcome core.Outcome, err error) {
+	turn, err := r.describeTurn(j, j.Agent)
+	if err == nil {
+		outcome, _ = r.remoteTurn(ctx, j, turn, fleet.Drop)
+	}
+	return outcome, err
 }
 
 // remoteTurn runs a turn on the files of the job's desk. End is how to cut it short.

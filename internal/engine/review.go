@@ -10,7 +10,6 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
-	"ralph/internal/fleet"
 	"ralph/internal/git"
 	"ralph/internal/prompt"
 	"ralph/internal/runner"
@@ -64,33 +63,40 @@ func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 	if j.prompt, err = r.reviewPrompt(j); err != nil {
 		return nil, err
 	}
-	w, err := r.acquire(ctx, j)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, giveUp(w)) }()
-	// The files can be read even if the setup fails.
-	if _, err := r.furnish(ctx, j, w, git.Layout{Commit: c.Onto, Tree: c.Files}, c.Onto); err != nil {
-		return nil, err
-	}
-
 	j.def.kind, j.def.agent, j.def.model, j.underWay = reviewKind, "", "", func() {}
-	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Path: w.Path, Base: c.Onto, Tree: c.Files}, &core.Turn{}
-	turn, err := r.describeTurn(j, j.Agent)
+	j.it.ReadOnly, j.it.Desk, j.it.Turn = true, &core.Desk{Base: c.Onto, Tree: c.Files}, &core.Turn{}
+	read := r.reviewHere
+	if r.rules.Fleet {
+		read = r.reviewOnFleet
+	}
+	outcome, err := read(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	var outcome core.Outcome
-	if r.rules.Fleet {
-		outcome, _ = r.remoteTurn(ctx, j, turn, fleet.Drop)
-	} else {
-		outcome = runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) })
-	}
-	takeOutbox(w.Path) // or the next turn here would seem to have written it
 	if outcome.Ending.TurnedAway() {
 		r.results <- result{event: core.PauseAfter(j.Agent, outcome, time.Now())}
 	}
 	return core.Reviewed{On: j.On, Agent: j.Agent, Work: j.it.Work.Commit, Outcome: outcome}, nil
+}
+
+func (r *Run) reviewHere(ctx context.Context, j job) (outcome core.Outcome, err error) {
+	w, err := r.acquire(ctx, j)
+	if err != nil {
+		return outcome, err
+	}
+	defer func() { err = errors.Join(err, giveUp(w)) }()
+	desk := j.it.Desk
+	desk.Path = w.Path
+	// The files can be read even if the setup fails.
+	if _, err := r.furnish(ctx, j, w, git.Layout{Commit: desk.Base, Tree: desk.Tree}, desk.Base); err != nil {
+		return outcome, err
+	}
+	turn, err := r.describeTurn(j, j.Agent)
+	if err != nil {
+		return outcome, err
+	}
+	defer takeOutbox(w.Path) // or the next turn here would seem to have written it
+	return runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) }), nil
 }
 
 // withoutSecrets returns the candidate's files, less those that must not reach

@@ -187,7 +187,7 @@ func (t *remoteWork) place(ref string) string {
 func (t *remoteWork) report(ctx context.Context, report fleet.Report, files string) error {
 	report.Given, report.Outbox, report.Withheld = t.earlier.Given, t.earlier.Outbox+report.Outbox, map[string]string{}
 	maps.Copy(report.Withheld, t.earlier.Withheld)
-	fit, secrets, err := t.withoutSecrets(t.given.Files, files)
+	fit, secrets, err := t.withholdSecrets(t.given.Files, files)
 	if err == nil && secrets != nil {
 		var ref string
 		_, ref, err = t.Repo.Keep(t.w.Claim.Owner, t.w.Claim.Base, files)
