@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph/e2e/rig"
+	"ralph/e2e/rig/model"
 )
 
 func TestAFleet(t *testing.T) {
@@ -224,6 +225,9 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	with("RALPH_FLEET_REMOTE", "far").says("there is none named far")
 	with("RALPH_WORKSPACE", "shared").says("workers cannot reach your checkout")
 
+	f.env["RALPH_VERIFY"] = "a-tool-that-only-workers-have"
+	f.ralph(0, "doctor").says("the fleet's workers start it", "refuses on Temporal at "+server.Address)
+
 	alone := filepath.Join(f.side, "bin", "ralph")
 	f.write(files{filepath.Dir(alone) + "/.keep": ""})
 	if err := os.Link(rig.Binary(t), alone); err != nil {
@@ -251,6 +255,14 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	f.held("T1", "T2", "T3")
 	first, second := f.workers[f.workerOf("T1")], f.workers[f.workerOf("T2")]
 
+	// Another build is told to end while there is no server to pass that on.
+	other := newFleet(t, server, planOf("T1: One"))
+	other.env["RALPH_FLEET_QUEUE"], other.machine("dan").env["RALPH_FLEET_QUEUE"] = "other", "other"
+	other.agent(`hold T1; ` + writeOwnFile)
+	other.hire("dan")
+	stranded := other.start("build", "--no-verify")
+	other.held("T1")
+
 	// T1 ends while there is no build.
 	build.signal(syscall.SIGKILL)
 	build.exits(-1)
@@ -264,11 +276,16 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	// T2 ends while there is no server, and T3 and T4 run on. It is down for longer than a lease.
 	server.Kill()
 	outage := time.After(9 * time.Second)
+	stranded.signal(syscall.SIGTERM)
 	f.release("T2")
 	f.hears(second.process, "T2: done")
 	f.hears(build, "does not answer")
+	stranded.exits(143).says("does not answer", "its work is kept")
 	<-outage
 	server.Start()
+	other.release("T1")
+	other.ralph(0, "build", "--no-verify")
+	equal(t, "the other build's turns", other.turns(), "T1.1")
 	f.reaches("T2", "done")
 	ref := f.sh(`git -C "$REMOTE" for-each-ref --format='%(refname)' 'refs/ralph/fleet/*/*-T3/order'`)
 	f.await("T3 to be taken up again", func() bool { return strings.Contains(f.history(ref), "ralph.Rejoin") })
@@ -278,4 +295,27 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	equal(t, "turns", words(f.sh(`sort "$SIDE/turns"`)), "T1.1 T2.1 T3.1 T4.1")
 	equal(t, "standings", f.standings(), "T1=done T2=done T3=done T4=done")
 	equal(t, "refs left on the remote", f.remoteRefs(), "")
+}
+
+func TestRealClaudeResumesItsConversationOnAWorker(t *testing.T) {
+	rig.FleetBinary(t)
+	if !isolated(t) {
+		return
+	}
+	f := newFleet(t, rig.StartTemporal(t), planOf("T1: Greet"))
+	provider := model.Start(t, func(r model.Request) model.Reply {
+		if isRepair(r) {
+			return model.Steps(model.Shell("echo hello >hello.txt"))(r)
+		}
+		return model.Steps(model.Write("hello.txt", "hullo\n").Saying("Writing it."))(r)
+	})
+	ann := f.machine("ann")
+	rig.Agent(t, ann.env, "claude", provider, ann.clone)
+	f.hire("ann").says("claude")
+
+	f.ralph(0, "build", "--agent", "claude", "--verify", "grep hello hello.txt").says("Writing it.", "tokens in")
+
+	equal(t, "what landed", f.read("hello.txt"), "hello\n")
+	requests := provider.Requests()
+	equal(t, "prompts in the last conversation", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet"), 2)
 }

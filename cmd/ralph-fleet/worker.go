@@ -91,6 +91,7 @@ func (o workerOptions) run(ctx context.Context) error {
 	}
 
 	ctx, stop := catchSignals(ctx, say)
+	go worker.Tidy(ctx)
 	say("%s serves %s on Temporal at %s", o.name, worker.Queue, conn.Server)
 	say("ready for %s (%s) and %s at once", text.Count(o.slots, "turn"), cmp.Or(strings.Join(worker.Agents, ", "), "no agent"), text.Count(o.checkSlots, "check"))
 	(&temporal.Worker{Agents: worker.Agents, Slots: o.slots, CheckSlots: o.checkSlots, Do: worker.Do, Say: say}).Serve(ctx, stop, conn)

@@ -152,13 +152,13 @@ const noWorktree = os.DevNull
 
 // refuseMissingTools finds a setup or a check that this machine cannot start.
 func (r *Run) refuseMissingTools() error {
-	if r.rules.Fleet { // the workers need them
-		return nil
-	}
 	return cmp.Or(r.refuseMissingSetup(), r.refuseMissingChecks())
 }
 
 func (r *Run) refuseMissingSetup() error {
+	if r.rules.Fleet { // it is the workers that need the tools
+		return nil
+	}
 	for i, command := range r.Setup {
 		if i > 0 && r.SetupFrom == nil { // the commands before may provide it
 			break
@@ -178,7 +178,7 @@ func (r *Run) refuseMissingSetup() error {
 var relativeVenv = regexp.MustCompile(`^(?:\./)?(\.?venv)/bin/`)
 
 func (r *Run) refuseMissingChecks() error {
-	if toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the worktree's own virtualenv may provide them
+	if r.rules.Fleet || toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the workers, or the worktree's own virtualenv, may have them
 		return nil
 	}
 	for _, command := range slices.Concat(r.Checks, r.Final) {

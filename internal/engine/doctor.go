@@ -51,7 +51,8 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	note("branch", r.Branch, err)
 
 	name, chosen := p.chooseAgent(cfg)
-	program, err := p.readyAgent(cfg, name)
+	r.Agent, r.rules.Fleet = name, cfg.Runner == "temporal"
+	program, err := r.readyAgent(cfg, name)
 	note("agent", p.describeAgent(cfg, program, chosen), err)
 
 	detail, err := r.examinePlan()
@@ -73,6 +74,11 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 		note("hooks", strings.TrimPrefix(r.hooks.Dir, p.Repo.Checkout+"/")+", run before the checks", r.preflightMessage(ctx))
 	}
 	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
+	if r.rules.Fleet {
+		defer r.Close()
+		err := r.preflightFleet(ctx)
+		note("fleet", r.Fleet, err)
+	}
 	return findings
 }
 
@@ -108,6 +114,8 @@ func (p *Project) describeAgent(cfg config.Config, a agent.Agent, chosen bool) s
 	switch a.Format {
 	case agent.Operator:
 		return fmt.Sprintf("%s, %s\nralph delegates, through files in %s", a.Name, why, RequestFolder(p.Repo.Checkout, cfg).Dir())
+	case "":
+		return fmt.Sprintf("%s, %s\nthe fleet's workers start it; permissions: %s", a.Name, why, cfg.Permissions)
 	case agent.OperatorStdio:
 		return fmt.Sprintf("%s, %s\nralph delegates, over stdout and stdin", a.Name, why)
 	}

@@ -21,9 +21,8 @@ import (
 // holdsFilesOnly reports whether a step's worktree needs no furnishing, since
 // nothing will run in it: it keeps a task's files for a worker's turn.
 func (r *Run) holdsFilesOnly(j job) bool {
-	forPeople := j.it.Visited || j.it.Gate == core.ManualGate || j.it.Desk != nil && j.it.Desk.Shown
-	return r.rules.Fleet && j.Step == core.StepOpen && !forPeople && !slices.ContainsFunc(append([]string{j.def.agent}, r.rules.Fallback...),
-		func(name string) bool { return r.operatorOf(name) != "" })
+	worksHere := func(name string) bool { return r.operatorOf(name) != "" }
+	return r.rules.Fleet && j.Step == core.StepOpen && !j.it.Visited && !worksHere(j.def.agent) && !slices.ContainsFunc(r.rules.Fallback, worksHere)
 }
 
 // turnOnFleet has a worker take a turn, or picks up one that a worker has, and
@@ -104,6 +103,7 @@ func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet
 	if d.Done {
 		r.replaceLog(turn.Log, d.Log)
 	}
+	outcome.Usage = outcome.Usage.Plus(d.Spent)
 	return outcome, d
 }
 

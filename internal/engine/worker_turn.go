@@ -19,14 +19,6 @@ import (
 	"ralph/internal/runner"
 )
 
-// desks lists the worktrees that conversations would like back.
-func (k *Worker) desks() (paths []string) {
-	for path := range k.sessions.Range {
-		paths = append(paths, path.(string))
-	}
-	return paths
-}
-
 // lastPushLimit is how long a turn that was ended early still tries to push its work.
 const lastPushLimit = 20 * time.Second
 
@@ -53,23 +45,10 @@ func (s *shift) doTurn(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if outcome.Session != "" {
-		k.sessions.Store(w.Path, outcome.Session)
+	if outcome.Session != "" && s.order.Kind != reviewKind {
+		k.remember(conversation{outcome.Session, w.Path})
 	}
 	return t.finish(ctx, outcome)
-}
-
-// deskFor takes the worktree of a conversation if it can, and says whether it did.
-// A conversation is full of absolute paths, so it can go on nowhere else.
-func (k *Worker) deskFor(session string) (_ *git.Worktree, resumes bool, err error) {
-	preferred := ""
-	for path, last := range k.sessions.Range {
-		if last == session {
-			preferred = path.(string)
-		}
-	}
-	w, err := k.project.pool.Acquire(preferred, k.desks(), k.size)
-	return w, err == nil && w.Path == preferred, err
 }
 
 // remoteWork is a turn in a worker's worktree.
@@ -159,7 +138,7 @@ func (t *remoteWork) finish(ctx context.Context, outcome core.Outcome) error {
 	cause := context.Cause(ctx)
 	cutShort := outcome.Ending == core.Interrupted && !errors.Is(cause, fleet.ErrCancelled)
 	if cutShort { // it is only a snapshot, for the next lease
-		report = fleet.Report{Outbox: report.Outbox}
+		report = fleet.Report{Outbox: report.Outbox, Spent: outcome.Usage}
 	}
 	if err = cause; !errors.Is(cause, fleet.ErrLost) {
 		pushing, cancel := lingering(ctx, lastPushLimit)
@@ -186,6 +165,7 @@ func (t *remoteWork) place(ref string) string {
 // report sends the files, less any secret, which stays under a ref here.
 func (t *remoteWork) report(ctx context.Context, report fleet.Report, files string) error {
 	report.Given, report.Outbox, report.Withheld = t.earlier.Given, t.earlier.Outbox+report.Outbox, map[string]string{}
+	report.Spent = report.Spent.Plus(t.earlier.Spent)
 	maps.Copy(report.Withheld, t.earlier.Withheld)
 	fit, secrets, err := t.withholdSecrets(t.given.Files, files)
 	if err == nil && secrets != nil {

@@ -50,6 +50,7 @@ type Report struct {
 	Outbox   string            `json:"outbox,omitempty"`
 	Final    bool              `json:"final,omitempty"`   // the agent says that the classic loop is over
 	Outcome  *core.Outcome     `json:"outcome,omitempty"` // nil in a snapshot
+	Spent    core.Usage        `json:"spent,omitzero"`    // under leases that were handed back
 	Live     Window            `json:"live,omitzero"`
 
 	Failed *Failed  `json:"failed,omitempty"`

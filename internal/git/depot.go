@@ -85,6 +85,12 @@ func (d *Depot) Remember(ref, commit string) {
 	_ = d.repo.shell.run("update-ref", ref, commit) // failing that, they bring more
 }
 
+// Tidy packs and prunes what parcels have left in this clone, if git thinks it time.
+func (d *Depot) Tidy(ctx context.Context) error {
+	_, err := d.transfer(ctx, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+	return err
+}
+
 func (d *Depot) transfer(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, transferLimit, fmt.Errorf("git %s: %s took over %s", args[0], d.Remote, transferLimit))
 	defer cancel()

@@ -10,7 +10,7 @@ import (
 // A Parcel is what one machine of a fleet sends another. It travels as a commit,
 // which brings its parent's history along.
 type Parcel struct {
-	Parent string // "" is none
+	Parent string
 	Files  string // a tree
 	Note   []byte
 	Log    []byte
@@ -100,9 +100,11 @@ func (r *Repo) Unpublished(commit, remote string, known []string) ([]Change, err
 	return slices.DeleteFunc(changes, func(c Change) bool { return !lacking[c.New.ID] }), err
 }
 
-// Orphan makes a commit of a tree, with no history.
+// Orphan makes a commit of a tree, with no history. One tree always gives the
+// same commit, so it need travel only once.
 func (r *Repo) Orphan(tree string) (string, error) {
-	return r.shell.scratchCommit(tree, "The branch, without its history", "")
+	const by = "ralph <ralph@localhost> 0 +0000"
+	return r.writeObject("commit", fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %[2]s\n\nThe branch, without its history\n", tree, by))
 }
 
 // Lay makes a claimed worktree's files those of a tree. Snapshot it first.
