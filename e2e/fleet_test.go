@@ -120,7 +120,7 @@ esac`)
 
 	equal(t, "what the agent saw", words(f.read("T2.txt")), ".git .ralph PLAN.md T1.txt T2.txt")
 	equal(t, "what landed", words(f.sh("git ls-files")), ".env.local .ralph/config.toml PLAN.md T1.txt T2.txt")
-	equal(t, "where the checks ran", f.notes(), "T1@ann T2@")
+	equal(t, "where the checks ran", f.notes(), "T1@ann T1@ann T2@")
 	pushed := f.everPushed()
 	contains(t, "what was pushed", pushed, "my key is")
 	lacks(t, "what was pushed", pushed, rig.Key, keyBody, "made-by-the-agent", "committed-by-the-user")

@@ -52,6 +52,9 @@ func (c *checkRecord) noteVerdict(tree, command string, ok bool) {
 // Trial runs setup and the checks on the branch in a fresh worktree, as a build
 // would, and says how long each took.
 func (p *Project) Trial(ctx context.Context, stop <-chan struct{}) Finding {
+	if cfg, err := p.Config(nil); err == nil && cfg.Runner == "temporal" {
+		return Finding{Name: "trial", OK: true, Detail: "none here, since the workers run setup and the checks"}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -106,7 +109,7 @@ func (p *Project) trial(ctx context.Context) (*Run, *core.Failure, error) {
 		spec.Verify = r.cfg.VerifyFinal
 	}
 	r.Plan, r.scope, r.first, r.trying = id, p.scopeOf(errandKind, id), verify, true
-	r.cfg.Push, r.rules.Hooks, r.rules.Panes, r.rules.Fleet = false, false, false, false
+	r.cfg.Push, r.rules.Hooks, r.rules.Panes = false, false, false
 	r.source, r.target = &listSource{[]item{{Spec: spec, kind: "build"}}}, r.targetBranch()
 	defer r.Close()
 	if err := r.Start(ctx); err != nil {

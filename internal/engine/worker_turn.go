@@ -78,8 +78,9 @@ func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.
 		turn.Request.Session, turn.Request.Spent = "", core.Usage{}
 	}
 	t.feed.SealWith(t.order.Seal)
+	mask := t.worker.masker.Stream()
 	emit := func(e agent.Event) {
-		e.Text = t.worker.masker.Mask(e.Text)
+		e.Text = mask(e.Text)
 		t.feed.Add(e)
 	}
 	if t.lease.From.Parcel != "" {

@@ -76,7 +76,7 @@ func findProgram() (string, error) {
 	}
 	path, err := exec.LookPath(Program)
 	if err != nil {
-		return "", fmt.Errorf("runner = \"temporal\" needs the program %s, which is neither beside ralph nor on the PATH.\nIt comes with ralph's releases; from the source: go install ./cmd/...", Program)
+		return "", fmt.Errorf("runner = \"temporal\" needs the program %s, which is neither beside ralph nor on the PATH.\nIt comes with ralph's releases, and `go install ./cmd/...` builds it from the source", Program)
 	}
 	return path, nil
 }

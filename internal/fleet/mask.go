@@ -51,6 +51,26 @@ func (m *Masker) Mask(s string) string {
 	})
 }
 
+// Stream returns a Mask for the successive pieces of a text, over which a private
+// key may be spread.
+func (m *Masker) Stream() func(string) string {
+	const header = "-----BEGIN PRIVATE KEY-----\n"
+	left := 0 // of a key that has begun
+	return func(piece string) string {
+		lead := ""
+		if left > 0 {
+			lead = header
+		}
+		left -= len(piece)
+		if begin, end := strings.LastIndex(piece, "PRIVATE KEY"), strings.LastIndex(piece, "-----END "); end > strings.LastIndex(piece, "-----BEGIN ") {
+			left = 0
+		} else if begin >= 0 {
+			left = longestKey
+		}
+		return strings.TrimPrefix(m.Mask(lead+piece), lead)
+	}
+}
+
 func (m *Masker) maskRest(s string) string {
 	if s == "" {
 		return s

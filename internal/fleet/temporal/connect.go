@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
@@ -89,7 +90,9 @@ func queueFor(fleet, agent string) string {
 func (c *Conn) describe(ctx context.Context, job string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	return c.client.DescribeWorkflowExecution(ctx, job, "")
+	return c.client.WorkflowService().DescribeWorkflowExecution(ctx, &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: c.namespace, Execution: &common.WorkflowExecution{WorkflowId: job},
+	})
 }
 
 func notFound(err error) bool {
