@@ -14,12 +14,12 @@ import (
 func init() { pictures = append(pictures, pictureOfWatch) }
 
 func pictureOfWatch(p *project, browser *rig.Browser) {
-	const columns, rows = 150, 30
+	const columns, rows = 152, 27
 	term := rig.StartTerminal(p.t, p.command("watch"), columns, rows)
 	term.WaitFor("waiting for you")
 	term.Type("/T8\r")
 	term.Press("d")
-	term.WaitFor(`T8: (?s:.*)diff --git`)
+	term.WaitFor(`T8: (?s:.*)package limit`)
 
 	page := p.side + "/watch.html"
 	p.write(files{page: terminalPage + screenAsHTML(term.StyledScreen())})
@@ -30,10 +30,10 @@ func pictureOfWatch(p *project, browser *rig.Browser) {
 }
 
 const terminalPage = `<!doctype html><meta charset="utf-8"><style>
-body { margin: 20px 24px; background: #14171d; color: #d9dee7; font: 15px/19px "JetBrains Mono"; overflow: hidden; white-space: pre }
-span { display: inline-block; width: 9px; height: 19px; vertical-align: top }
-.s1 { font-weight: 700 } .s2 { opacity: .55 } .s3 { font-style: italic } .s7 { background: #d9dee7; color: #14171d }
-.s31 { color: #f47f7f } .s32 { color: #7fd18f } .s33 { color: #ecc66b } .s34 { color: #74adf7 } .s36 { color: #62cfdc }
+body { margin: 20px 24px; background: #14171d; font: 15px/19px "JetBrains Mono"; overflow: hidden; white-space: pre }
+span { --ink: #d9dee7; color: var(--ink); display: inline-block; width: 9px; height: 19px; vertical-align: top }
+.s1 { font-weight: 700 } .s2 { color: color-mix(in srgb, var(--ink) 58%, #14171d) } .s3 { font-style: italic } .s7 { background: #d9dee7; box-shadow: 1px 0 #d9dee7; color: #14171d }
+.s31 { --ink: #f47f7f } .s32 { --ink: #7fd18f } .s33 { --ink: #ecc66b } .s34 { --ink: #74adf7 } .s36 { --ink: #62cfdc }
 </style><body>`
 
 // screenAsHTML sets each character of a captured screen in a cell of its own.

@@ -35,7 +35,7 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo tested']`))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "version $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
 	term := p.dashboard("watch")
-	term.WaitFor(`No build is running. Next: ralph build(?s:.*)● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) Add logout +needs T1`)
+	term.WaitFor(`No build is running. Next: ralph build(?s:.*)● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) +Add logout +needs T1`)
 
 	build := p.start("build", "--wait")
 	lacks(t, "the screen with nothing measured", term.WaitFor(`T1 +running \d:\d\d(?s:.*)thinking about T1`), " left")
@@ -46,7 +46,7 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 	term.WaitFor(`1 waiting for you(?s:.*)BLOCKED\(approval\)(?s:.*)^ tested(?s:.*)a approve  r reject`)
 
 	term.Press("d")
-	term.WaitFor(`^ \+version 1`)
+	term.WaitFor(`^ T1.txt\n new file mode 100644\n @@.*\n \+version 1`)
 	term.Press("r")
 	term.Paste("Use bcrypt\nq, S and a are only text here")
 	term.Press("Enter")
@@ -197,7 +197,7 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 		time.Sleep(100 * time.Millisecond) // a frame at that size; what follows shows that it was survived
 	}
 	term.Resize(160, 40)
-	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,80}│(?s:.*)│ still legible 漢字\n─{160}\n.*q leave\z`)
+	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,85}│(?s:.*)^─ Now .*\n  T1 +still legible 漢字 +│ still legible 漢字\n─{160}\n.*q leave\z`)
 
 	term.Press("C-c")
 	term.WaitFor("Ctrl-C again")

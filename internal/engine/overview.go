@@ -3,7 +3,9 @@ package engine
 import (
 	"time"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
+	"ralph/internal/runner"
 )
 
 // Overview is all that a dashboard shows of a plan.
@@ -37,10 +39,11 @@ type TaskOverview struct {
 	Step  core.Step `json:"step,omitempty"`  // in flight
 	Doing string    `json:"doing,omitempty"` // the same in a word or two
 	// Since is when its step began or, with none, when it last moved.
-	Since   time.Time `json:"since,omitzero"`
-	Agent   string    `json:"agent,omitempty"` // of its last turn
-	Waits   bool      `json:"needs_person"`    // blocked or failed, and nothing but a person will move it
-	Actions []Verb    `json:"actions"`
+	Since   time.Time    `json:"since,omitzero"`
+	Agent   string       `json:"agent,omitempty"`  // of its last turn
+	Latest  *agent.Event `json:"latest,omitempty"` // of a turn or review that goes on
+	Waits   bool         `json:"needs_person"`     // blocked or failed, and nothing but a person will move it
+	Actions []Verb       `json:"actions"`
 }
 
 // Overview says how the plan stands. It reads only those events that are new
@@ -71,6 +74,9 @@ func (b *Board) Overview() (Overview, error) {
 	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))
 	for i, status := range o.Status.Tasks {
 		o.Tasks[i] = t.task(status)
+		if span, ok := t.open[status.ID]; ok && span.Agent != "" {
+			o.Tasks[i].Latest = runner.LatestEvent(b.logPath(b.scope, span.ID, turnLog))
+		}
 	}
 	return o, nil
 }

@@ -43,6 +43,10 @@ type timeline struct {
 	builds  []BuildSummary
 }
 
+func newTimeline() timeline {
+	return timeline{state: core.New(), touched: map[string]time.Time{}, open: map[string]Span{}}
+}
+
 // keptTimeline lets each reading start where the last one ended.
 type keptTimeline struct {
 	sync.Mutex
@@ -51,7 +55,7 @@ type keptTimeline struct {
 
 // timeline returns the scope's timeline as of now, for the caller to keep.
 func (b *Board) timeline() (timeline, error) {
-	found, _ := b.timelines.LoadOrStore(b.scope, &keptTimeline{timeline: timeline{state: core.New(), touched: map[string]time.Time{}, open: map[string]Span{}}})
+	found, _ := b.timelines.LoadOrStore(b.scope, &keptTimeline{timeline: newTimeline()})
 	kept := found.(*keptTimeline)
 	kept.Lock()
 	defer kept.Unlock()

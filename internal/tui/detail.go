@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"ralph/internal/core"
@@ -49,7 +50,7 @@ func (m *model) choose(task string) {
 		}
 	}
 	m.feed.post(func(n *news) { n.log, n.checks, n.diff = scroll{}, scroll{}, nil })
-	*d = detail{task: task, tab: d.tab, log: pager{atEnd: true}, checks: pager{atEnd: true}}
+	*d = detail{task: task, tab: d.tab, log: pager{atEnd: true}, diff: pager{verbatim: true}, checks: pager{atEnd: true}}
 	var ctx context.Context
 	ctx, d.stopLog = context.WithCancel(m.ctx)
 	if task != "" {
@@ -105,16 +106,14 @@ func (m *model) drawDetail(width, height int) []string {
 	}
 	inner := frame{width: max(1, width-2), method: m.method}
 	lines := []string{m.rule(m.Out.Paint(view.Bold, text.Line(task.ID+": "+task.Title, 4*width)), "", width), " " + m.facts(task)}
-	if reason := text.Head(text.Clean(task.Reason), 4<<10); reason != "" {
-		if task.Blocked == nil {
-			reason, _, _ = strings.Cut(reason, "\n") // the rest is in the tabs
-		}
-		style := view.Dim
-		if task.Waits {
-			style = view.Plain
-		}
-		lines = append(lines, m.paragraph(style, reason, width, max(1, height/3))...)
+	style, room := view.Dim, height/3
+	if task.Waits {
+		style = view.Plain
 	}
+	if m.zoomed {
+		room *= 2
+	}
+	lines = append(lines, m.paragraph(style, reason(task), width, max(1, room))...)
 
 	p := m.pager()
 	inner.height = max(0, height-len(lines)-1)
@@ -130,6 +129,18 @@ func (m *model) drawDetail(width, height int) []string {
 		lines = append(lines, " "+row)
 	}
 	return lines
+}
+
+// reason is why a task stands as it does, less what the tabs show.
+func reason(task engine.TaskOverview) string {
+	words := strings.Replace(task.Reason, "; see: ralph diff "+task.ID, "", 1)
+	if task.Blocked == nil {
+		words, _, _ = strings.Cut(words, "\n")
+	}
+	if home, _ := os.UserHomeDir(); len(home) > 1 {
+		words = strings.ReplaceAll(words, " "+home+"/", " ~/")
+	}
+	return words
 }
 
 func (m *model) facts(task engine.TaskOverview) string {

@@ -12,8 +12,8 @@ import (
 	"ralph/internal/view"
 )
 
-// followPlan reads the plan at each change, and now and then while the estimate
-// is running down. However large the plan, it rests four times as long as it reads.
+// followPlan reads the plan at each change, and now and then while agents are at
+// work, for their latest doings. However large the plan, it rests four times as long as it reads.
 func (f *feed) followPlan(ctx context.Context, board *engine.Board, open func() (*engine.Board, error)) {
 	if first := board; open == nil {
 		open = func() (*engine.Board, error) { return first, nil }
@@ -31,7 +31,7 @@ func (f *feed) followPlan(ctx context.Context, board *engine.Board, open func() 
 		o, err := board.Overview()
 		f.post(func(n *news) { n.reading = &reading{board, o, err} })
 		if again = nil; o.Running && slices.ContainsFunc(o.Tasks, busy) {
-			again = time.After(5 * time.Second)
+			again = time.After(2 * time.Second)
 		}
 		rest(ctx, min(4*time.Since(began), 2*time.Second))
 	}
@@ -89,7 +89,7 @@ func diffLines(board *engine.Board, task string, out *view.Stream) []string {
 	var patch head
 	var drawn strings.Builder
 	_, err := board.Diff(&patch, task)
-	_ = view.Patch(out.Through(&drawn), string(patch.kept)) // into memory
+	_ = view.BriefPatch(out.Through(&drawn), string(patch.kept)) // into memory
 	switch {
 	case err != nil:
 		drawn.WriteString(out.Paint(view.Red, text.Clean(err.Error())))

@@ -100,6 +100,9 @@ func (m *model) progress() string {
 		style  view.Style
 		stroke string
 	}{{c.Done + c.Skipped, view.Green, "━"}, {running, view.Cyan, "╍"}, {waiting, view.Yellow, "╍"}, {c.Failed, view.Red, "╍"}, {c.Total, view.Dim, "─"}} {
+		if m.Out.Colour {
+			part.stroke = "━"
+		}
 		counted = min(counted+part.tasks, c.Total)
 		upTo := counted * width / c.Total
 		bar, drawn = bar+m.Out.Paint(part.style, strings.Repeat(part.stroke, upTo-drawn)), upTo

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +26,7 @@ type list struct {
 const (
 	longestID  = 16
 	labelWidth = len("BLOCKED(dependency)")
-	leastTitle = 18 // columns that a title keeps before a note gets any
+	leastTitle = 24 // columns that a title keeps before a note gets any
 )
 
 func (l *list) arrange(o engine.Overview, screenWidth int) {
@@ -109,26 +111,30 @@ func (m *model) drawRow(row viz.Row, width int) string {
 	}
 	strokes := paint(view.Dim, row.Left) + m.Out.PaintState(task.TaskStatus, row.Mark) + paint(view.Dim, row.Right)
 	line := cursor + m.fit(strokes, m.list.strokes+1) + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
-		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + " "
+		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + "  "
 
 	room := width - m.method.StringWidth(line) - 1
 	title := text.Line(task.Title, 4*max(1, room))
-	note := m.method.Truncate(rowNote(task), max(0, room-2-min(max(leastTitle, room/2), m.method.StringWidth(title))), "…")
-	if m.method.StringWidth(note) < 4 {
-		return line + paint(titleStyle, title)
+	for _, note := range rowNotes(task) {
+		if left := room - m.method.StringWidth(note) - 2; left >= min(leastTitle, m.method.StringWidth(title)) {
+			return line + m.fit(paint(titleStyle, title), left) + "  " + paint(view.Dim, note)
+		}
 	}
-	return line + m.fit(paint(titleStyle, title), room-m.method.StringWidth(note)-2) + "  " + paint(view.Dim, note)
+	return line + m.fit(paint(titleStyle, title), room)
 }
 
-func rowNote(task engine.TaskOverview) string {
+// rowNotes are what a row could end with, the fullest first.
+func rowNotes(task engine.TaskOverview) []string {
 	if waitsOnTasks(task) {
-		return text.Line(task.Reason, 200)
+		needs := text.Line(task.Reason, 200)
+		first, _, _ := strings.Cut(needs, ", ")
+		return []string{needs, fmt.Sprintf("%s +%d", first, strings.Count(task.Reason, ", "))}
 	}
-	var notes []string
+	attempts, cost := "", view.Money(task.Cost)
 	if task.Attempts > 1 {
-		notes = append(notes, text.Count(task.Attempts, "attempt"))
+		attempts = text.Count(task.Attempts, "attempt")
 	}
-	return strings.TrimSpace(view.Commas(append(notes, where(task), view.Money(task.Cost))...))
+	return []string{view.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)}
 }
 
 func waitsOnTasks(t engine.TaskOverview) bool {

@@ -42,8 +42,9 @@ type pager struct {
 	rows   []string
 	folded int // how many of the lines are in rows
 	frame
-	top   int
-	atEnd bool // it stays there as lines come
+	verbatim bool // its lines are folded at the edge, and keep every space
+	top      int
+	atEnd    bool // it stays there as lines come
 }
 
 // frame is a pager's room on the screen.
@@ -91,13 +92,15 @@ func (p *pager) move(rows int) (atEnd bool) {
 	return p.top == p.lastTop()
 }
 
-// fold breaks a styled line between words.
-func (f frame) fold(line string) []string {
-	if len(line) <= f.width {
+func (p *pager) fold(line string) []string {
+	if len(line) <= p.width {
 		return []string{line}
 	}
-	width := max(2, f.width)
-	return splitStyled(f.method.Hardwrap(f.method.Wrap(line, width, ""), width, true))
+	width := max(2, p.width)
+	if !p.verbatim {
+		line = p.method.Wrap(line, width, "")
+	}
+	return splitStyled(p.method.Hardwrap(line, width, true))
 }
 
 // splitStyled splits painted text into lines that each stand alone.

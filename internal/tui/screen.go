@@ -1,14 +1,12 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"ralph/internal/engine"
-	"ralph/internal/text"
 	"ralph/internal/view"
 )
 
@@ -18,8 +16,10 @@ const (
 	inverse view.Style = "1;7"
 )
 
-// sideBySide is the least width at which the chosen task stands beside the graph.
-const sideBySide = 140
+const (
+	sideBySide = 140 // the least width at which the chosen task stands beside the graph
+	tallEnough = 24  // rows that the two have to themselves, when one is above the other
+)
 
 func (m *model) View() tea.View {
 	var head, body []string
@@ -35,7 +35,7 @@ func (m *model) View() tea.View {
 	lines := slices.Concat(head, fill(body, height), foot)
 	over := max(0, len(lines)-m.height)
 	for i, line := range lines {
-		lines[i] = m.method.Truncate(line, m.width, "…")
+		lines[i] = m.cut(line, m.width)
 	}
 
 	v := tea.NewView(strings.Join(lines[over:], "\n"))
@@ -58,13 +58,17 @@ func (m *model) body(height int) []string {
 	case m.zoomed:
 		return m.drawDetail(m.width, height)
 	case m.width < sideBySide:
-		above := min(len(m.list.rows)+1, max(2, height*9/20))
-		return append(m.drawList(m.width, above), m.drawDetail(m.width, max(0, height-above))...)
+		now := m.drawNow(m.width, min(height-tallEnough, height/4))
+		above := append(m.drawList(m.width, max(2, (height-len(now))*9/20)), now...)
+		return append(above, m.drawDetail(m.width, max(0, height-len(above)))...)
 	}
-	width := min(m.width/2+4, 100)
-	lines, right := fill(m.drawList(width, height), height), fill(m.drawDetail(m.width-width-1, height), height)
+	width := min(m.width*11/20, 110)
+	now := m.drawNow(width, max(height/3, height-len(m.list.rows)-2))
+	lines := append(fill(m.drawList(width, height-len(now)), height-len(now)), now...)
+	right := fill(m.drawDetail(m.width-width-1, height), height)
+	ruled := func(line string) bool { return strings.HasPrefix(line, m.Out.Paint(view.Dim, "─")) }
 	for i := range lines {
-		joint := "│"
+		joint := map[[2]bool]string{{}: "│", {true, false}: "┤", {false, true}: "├", {true, true}: "┼"}[[2]bool{ruled(lines[i]), ruled(right[i])}]
 		if i == 0 {
 			joint = "┬"
 		}
@@ -119,62 +123,4 @@ func (m *model) hints(pairs ...string) string {
 		parts = append(parts, m.Out.Paint(view.Bold, pair[0])+" "+m.Out.Paint(view.Dim, pair[1]))
 	}
 	return strings.Join(parts, "  ")
-}
-
-// rule is a line across, with words let into each end.
-func (m *model) rule(left, right string, width int) string {
-	line := func(n int) string { return m.Out.Paint(view.Dim, strings.Repeat("─", max(0, n))) }
-	if right != "" {
-		right = " " + right + " " + line(1)
-	}
-	if left != "" {
-		left = line(1) + " " + m.method.Truncate(left, max(1, width-m.method.StringWidth(right)-4), "…") + " "
-	}
-	return left + line(width-m.method.StringWidth(left+right)) + right
-}
-
-// spread puts right at the end of the line, and cuts left to make room.
-func (m *model) spread(left, right string, width int) string {
-	return m.fit(left, width-m.method.StringWidth(right)-1) + " " + right
-}
-
-// fit cuts or pads a line to a width.
-func (m *model) fit(line string, width int) string {
-	if width <= 0 {
-		return ""
-	}
-	line = m.method.Truncate(line, width, "…")
-	return line + strings.Repeat(" ", max(0, width-m.method.StringWidth(line)))
-}
-
-// paragraph folds untrusted words into at most so many lines, with a margin.
-func (m *model) paragraph(st view.Style, words string, width, most int) (lines []string) {
-	f := frame{width: width - 3, method: m.method}
-	for _, line := range splitStyled(text.Head(text.Clean(words), 4<<10)) {
-		lines = append(lines, f.fold(line)...)
-	}
-	if len(lines) > most {
-		lines = append(lines[:most-1], lines[most-1]+"…")
-	}
-	for i, line := range lines {
-		lines[i] = " " + m.Out.Paint(st, line)
-	}
-	return lines
-}
-
-// dots joins the parts that are not empty.
-func (m *model) dots(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), m.Out.Paint(view.Dim, " · "))
-}
-
-// count formats n, or nothing for none.
-func (m *model) count(st view.Style, format string, n int) string {
-	if n == 0 {
-		return ""
-	}
-	return m.Out.Paint(st, fmt.Sprintf(format, n))
-}
-
-func fill(lines []string, height int) []string {
-	return append(lines, make([]string, max(0, height-len(lines)))...)[:height]
 }

@@ -86,6 +86,28 @@ func Patch(out *Stream, patch string) error {
 	return buffered.Flush()
 }
 
+// BriefPatch is Patch for a small window: a file's heading is just its name, and
+// whatever changed about it besides its text.
+func BriefPatch(out *Stream, patch string) error {
+	buffered, gap := bufio.NewWriter(out), ""
+	for line := range patchLines(patch) {
+		word, _, _ := strings.Cut(line.text, " ")
+		if line.kind == fileHeader && (word == "index" || word == "---" || word == "+++") {
+			continue
+		}
+		if line.kind == fileStart {
+			line.text = strings.TrimPrefix(line.text, "diff --git ")
+			if name := line.text[min(len(line.text), len(line.text)/2+len(" b/")):]; line.text == "a/"+name+" b/"+name {
+				line.text = name
+			}
+			fmt.Fprint(buffered, gap)
+			gap = "\n"
+		}
+		fmt.Fprintln(buffered, out.paintLine(line))
+	}
+	return buffered.Flush()
+}
+
 // BeforeAndAfter prints a unified diff with each hunk whole as it was, and then
 // whole as it will be.
 func BeforeAndAfter(out *Stream, patch string) error {

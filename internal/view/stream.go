@@ -92,7 +92,7 @@ func (s *Stream) HangStyled(label string, labelStyle, bodyStyle Style, body stri
 	room := max(20, s.Width()-indent)
 	var out strings.Builder
 	for line := range strings.SplitSeq(body, "\n") {
-		for _, piece := range fold(line, room) {
+		for _, piece := range Fold(line, room) {
 			out.WriteString(strings.TrimRight(s.Paint(labelStyle, label)+s.Paint(bodyStyle, piece), " ") + "\n")
 			label, labelStyle = strings.Repeat(" ", indent), Plain
 		}
@@ -100,7 +100,8 @@ func (s *Stream) HangStyled(label string, labelStyle, bodyStyle Style, body stri
 	s.Printf("%s", out.String())
 }
 
-func fold(line string, room int) (pieces []string) {
+// Fold breaks a line between words into pieces of at most room characters.
+func Fold(line string, room int) (pieces []string) {
 	for utf8.RuneCountInString(line) > room {
 		at := strings.LastIndex(string([]rune(line)[:room+1]), " ")
 		if at <= 0 { // a path or the like stays whole, so that it can be copied

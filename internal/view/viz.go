@@ -19,4 +19,4 @@ func (s *Stream) PaintState(task engine.TaskStatus, label string) string {
 }
 
 // Folded breaks a line to the stream's width.
-func (s *Stream) Folded(line string) string { return strings.Join(fold(line, s.Width()), "\n") }
+func (s *Stream) Folded(line string) string { return strings.Join(Fold(line, s.Width()), "\n") }

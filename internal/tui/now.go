@@ -1,0 +1,43 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/view"
+)
+
+// drawNow lists what waits for a person and what each agent is doing, wherever
+// the graph is scrolled to. It returns nothing if there is nothing to list, or no room.
+func (m *model) drawNow(width, height int) []string {
+	var waiting, working []engine.TaskOverview
+	for _, task := range m.Tasks {
+		if busy(task) {
+			working = append(working, task)
+		} else if task.Waits {
+			waiting = append(waiting, task)
+		}
+	}
+	all := len(waiting) + len(working)
+	if all == 0 || height < 3 {
+		return nil
+	}
+	// Neither kind may crowd the other out.
+	waiting = waiting[:min(len(waiting), max((height-1)/2, height-1-len(working)))]
+	working = working[:min(len(working), height-1-len(waiting))]
+	lines := []string{m.rule(m.Out.Paint(view.Bold, "Now"), m.count(view.Dim, "and %d more", all-len(waiting)-len(working)), width)}
+	for _, task := range slices.Concat(waiting, working) {
+		words, _, _ := strings.Cut(reason(task), "\n")
+		style := view.Plain
+		if task.Latest != nil {
+			words, style = view.DescribeAgentEvent(*task.Latest), view.Dim
+		} else if busy(task) {
+			words, style = task.Doing, view.Dim
+		}
+		id := m.fit(m.Out.PaintState(task.TaskStatus, text.Line(task.ID, 0)), m.list.id)
+		lines = append(lines, m.fit("  "+id+"  "+m.Out.Paint(style, text.Line(words, 4*width)), width-1))
+	}
+	return lines
+}
