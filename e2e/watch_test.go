@@ -14,7 +14,7 @@ import (
 // dashboard runs ralph at 80×24 below a shell that says how it left the terminal.
 func (p *project) dashboard(args ...string) *rig.Terminal {
 	p.t.Helper()
-	const script = `trap : INT; before=$(stty -g); sh -c 'echo $$ >"$SIDE/pid"; exec "$@"' - "$0" "$@"; code=$?; [ "$(stty -g)" = "$before" ] && echo restored; exit $code`
+	const script = `trap : INT; tty >"$SIDE/tty"; before=$(stty -g); sh -c 'echo $$ >"$SIDE/pid"; exec "$@"' - "$0" "$@"; code=$?; [ "$(stty -g)" = "$before" ] && echo restored; exit $code`
 	term := rig.StartTerminal(p.t, p.env.Command(p.dir, "sh", append([]string{"-c", script, rig.Binary(p.t)}, args...)...), 80, 24)
 	term.Timeout = patience
 	return term
@@ -62,7 +62,7 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 	equal(t, "what landed", p.sh("git show main:T1.txt"), "version 2")
 
 	term.Press("?")
-	term.WaitFor(`a +approve(?s:.*)R +retry(?s:.*)o +attach(?s:.*)S +stop(?s:.*)q +leave; the build goes on`)
+	term.WaitFor(`a +approve(?s:.*)R +retry(?s:.*)o +attach(?s:.*)S +stop(?s:.*)q  Ctrl-C +leave; the build goes on`)
 	term.Press("x", "m")
 	term.WaitFor(`T2 +running`)
 	term.Press("q")
@@ -110,7 +110,7 @@ func TestWhatWatchSetsGoingNeedsNoBuildAndOutlivesIt(t *testing.T) {
 	term.WaitFor(`1 of 2 done.*\n No build is running`)
 	equal(t, "commits", p.subjects("main"), "Start, By hand")
 	term.Press("n")
-	term.WaitFor(`the agent asks: Which database\?`)
+	term.WaitFor(`the agent asks: Which database\?(?s:.*)R answer`)
 	term.Type("RPostgres\r")
 	term.WaitFor(`T2 will be tried again. Next: ralph build`)
 
@@ -191,7 +191,11 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 	term.WaitFor(`↑ \d+ more(?s:.*)^▌ ■ T1000 +BLOCKED`)
 	term.Type("/later 500\r")
 	term.WaitFor(`^▌ ● T500 `)
-	term.Press("g", "l")
+	term.Press("f", "l")
+	term.WaitFor(`Tasks that run or wait ─+\n  T1 +running \S+ +日本語.*  still legible 漢字\n▌ T500 +BLOCKED.*\n─ T500`)
+	term.Press("Escape")
+	term.WaitFor(`^▌ T1 .*\n─ T1: `)
+	term.Press("f")
 	for _, size := range [][2]int{{1, 1}, {20, 5}, {40, 10}} {
 		term.Resize(size[0], size[1])
 		time.Sleep(100 * time.Millisecond) // a frame at that size; what follows shows that it was survived
@@ -223,4 +227,45 @@ func TestWatchLendsTheTerminalToATasksAgent(t *testing.T) {
 	term.Press("a")
 	equal(t, "exit code", term.Wait(), 0)
 	equal(t, "what landed", p.sh("git show main:said.txt"), "hello")
+}
+
+func TestWatchEntersAPaneAndASignalThereRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
+	p := newPaneProject(t, planOf("T1: One"))
+	p.agent("hold turn; " + writeOwnFile)
+	build := p.start("build")
+	p.held("turn")
+	term := p.dashboard("watch")
+	term.WaitFor(`o attach`)
+	term.Press("o")
+	term.WaitFor(`of T1 starts(?s:.*)^\[ralph\] 0:T1`)
+	term.Press("C-b", "d")
+	term.WaitFor(`T1 +running(?s:.*)q leave`)
+	term.Press("o")
+	term.WaitFor(`of T1 starts(?s:.*)^\[ralph\] 0:T1`)
+
+	p.signalDashboard(syscall.SIGTERM)
+	equal(t, "exit code", term.Wait(), 143)
+	contains(t, "the screen", term.Screen(), "restored")
+	equal(t, "clients left on the pane", p.tmux("list-clients"), "")
+	p.release("turn")
+	build.exits(0)
+}
+
+func TestTheDashboardComesBackFromAStopAndMakesWayForADump(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two"))
+	term := p.dashboard("watch")
+	term.WaitFor(`^▌ . T1`)
+	p.signalDashboard(syscall.SIGSTOP)
+	p.sh(`tty=$(cat "$SIDE/tty"); stty sane <"$tty"; printf '\033[H\033[Ja shell was here' >"$tty"`)
+	term.WaitFor(`\Aa shell was here\z`)
+	p.signalDashboard(syscall.SIGCONT)
+	term.WaitFor(`\A PLAN.md(?s:.*)q leave\z`)
+	term.Press("j")
+	term.WaitFor(`^▌ . T2`)
+
+	p.signalDashboard(syscall.SIGQUIT)
+	equal(t, "exit code", term.Wait(), 2)
+	contains(t, "the scrollback", term.Scrollback(), "SIGQUIT", "restored")
 }

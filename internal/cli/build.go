@@ -202,7 +202,7 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 	live, backlog := out.Unblocking()
 	observer, done := newProgress(live, run.Wait), func() {}
 	if a.onScreen && out == a.out && tui.Fits(out) {
-		observer, done = a.showDashboard(run, live)
+		observer, done = a.showDashboard(ctx, run, live)
 	}
 	report, err := run.Execute(ctx, stop, observer)
 	_ = run.Close() // the kernel would do as much at exit

@@ -46,7 +46,7 @@ the mode and stop; ? lists them. Leaving with q does nothing to the build.`,
 			leave()
 		}()
 		a.signals.leaveSoon(ctx)
-		switch err := tui.New(tui.Options{Out: a.out, Board: board, Open: open, Lend: a.signals.lent.Store}).Run(ctx); {
+		switch err := tui.New(tui.Options{Out: a.out, Board: board, Open: open, Lend: a.signals.lent.Store, Abort: ctx}).Run(ctx); {
 		case errors.Is(err, tui.ErrInterrupted):
 			return exitError{code: 128 + int(syscall.SIGINT)}
 		case err != nil, ctx.Err() != nil:
@@ -98,9 +98,9 @@ func (c *curtain) lift() {
 
 // showDashboard puts the dashboard in front of a run's lines, from when the run
 // has begun until the person leaves it or done is called.
-func (a *app) showDashboard(run *engine.Run, lines *view.Stream) (_ *progress, done func()) {
+func (a *app) showDashboard(abort context.Context, run *engine.Run, lines *view.Stream) (_ *progress, done func()) {
 	dashboard := tui.New(tui.Options{
-		Out: a.out, Board: run.Board(), Lend: a.signals.lent.Store,
+		Out: a.out, Board: run.Board(), Lend: a.signals.lent.Store, Abort: abort,
 		Interrupt: func() { _ = syscall.Kill(os.Getpid(), syscall.SIGINT) }, // raw mode has kept the terminal from it
 	})
 	for _, words := range append([]string{a.project.Notice(), a.foreword}, run.Warnings...) { // printed, and about to be covered

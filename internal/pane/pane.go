@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -196,7 +197,7 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 		return err == nil, err
 	}
 
-	ctx, left := context.WithCancel(ctx)
+	ctx, left := signal.NotifyContext(ctx, syscall.SIGTERM) // or the client would keep the terminal
 	defer left()
 	go func() {
 		if await(ctx, time.Minute, func() bool { _, watched := Census{}.lookUp(w); return watched }) {
@@ -206,7 +207,14 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 	cmd := tmuxCommand(w.Socket, "attach-session", "-t", w.Pane)
 	cmd.Env = append(cmd.Env, "TMUX=") // inside another server, nesting is what is wanted
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil && p.Exists() {
+	if err = cmd.Start(); err == nil {
+		defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
+		err = cmd.Wait()
+	}
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	if err != nil && p.Exists() {
 		return false, fmt.Errorf("tmux attach-session: %w", err)
 	}
 	return false, nil

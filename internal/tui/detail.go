@@ -57,6 +57,7 @@ func (m *model) choose(task string) {
 		go m.feed.followLog(ctx, m.board, task, m.Out)
 	}
 	m.openTab(d.tab)
+	m.sift()
 }
 
 // openTab follows the diff only while it shows.

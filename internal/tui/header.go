@@ -16,6 +16,9 @@ func (m *model) header() (lines []string) {
 	if m.board != nil {
 		lines = []string{m.spread(" "+m.identity(), m.figures()+" ", m.width), " " + m.progress()}
 	}
+	if m.helping { // the list of keys takes all the rest of 24 rows
+		return lines
+	}
 	banner := func(st view.Style, words string) { lines = append(lines, m.paragraph(st, words, m.width, 2)...) }
 	if m.err != nil {
 		banner(view.Red, m.err.Error())
@@ -33,7 +36,7 @@ func (m *model) header() (lines []string) {
 	for _, pause := range m.Paused {
 		banner(view.Yellow, text.Line(pause.String()+": "+pause.Reason, m.width-3))
 	}
-	if n := len(m.unread); n > 0 && m.detail.tab != noticesTab && !m.helping {
+	if n := len(m.unread); n > 0 && m.detail.tab != noticesTab {
 		latest := m.Out.Paint(view.Yellow, text.Line(m.unread[n-1].words, 4*m.width))
 		lines = append(lines, m.spread(" "+latest, m.hints("!", text.Count(n, "notice"))+" ", m.width))
 	}

@@ -30,11 +30,22 @@ var taskKeys = []taskKey{
 	{"R", engine.Retry, "retry", "retry it, or answer its agent's question", "be retried", "Retry %s. Your answer or advice, if any:"},
 }
 
+// fitting words the key for a task: to retry one that has asked something is to answer it.
+func (k taskKey) fitting(task engine.TaskOverview) taskKey {
+	if k.verb == engine.Retry && task.Cause != nil && *task.Cause == core.Question {
+		k.hint, k.asks = "answer", "Answer the agent of %s:"
+	}
+	return k
+}
+
+// aloof keys have nothing to do with the chosen task, and so do not pin the choice.
+var aloof = []string{"?", "m", "S", "f", "!", "esc"}
+
 const everything = 1 << 30
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
-	m.pinned, m.said = true, ""
+	m.said = ""
 	switch {
 	case name == "ctrl+z":
 		return m.end(suspending)
@@ -52,8 +63,10 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return m.end(leaving)
 	case m.board == nil:
 	case name == "o":
+		m.pinned = true
 		return m.attach()
 	default:
+		m.pinned = m.pinned || !slices.Contains(aloof, name)
 		m.navigate(name)
 		m.steer(name)
 	}
@@ -91,9 +104,16 @@ func (m *model) navigate(key string) {
 	case "enter":
 		m.zoomed = !m.zoomed
 	case "esc", "q":
-		m.zoomed, m.unread = false, nil
+		if !m.zoomed {
+			m.pinned, m.unread = false, nil
+			m.keepUp(false)
+		}
+		m.zoomed = false
+	case "f":
+		m.list.folded, m.zoomed = !m.list.folded, false
+		m.sift()
 	case "n":
-		if !m.seek(func(t engine.TaskOverview) bool { return t.Waits }) && !m.seek(busy) {
+		if at := m.detail.task; !m.seek(func(t engine.TaskOverview) bool { return t.Waits && t.ID != at }) && !m.seek(lively) {
 			m.say(view.Dim, "No task waits for you, and none is running.")
 		}
 	case "/":
@@ -116,7 +136,7 @@ func (m *model) steer(key string) {
 	if i < 0 || !chosen {
 		return
 	}
-	switch k, action := taskKeys[i], (engine.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
+	switch k, action := taskKeys[i].fitting(task), (engine.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
 	case !slices.Contains(task.Actions, k.verb):
 		m.say(view.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
 	case k.asks != "":
@@ -150,15 +170,19 @@ func (m *model) attach() tea.Cmd {
 	switch {
 	case !chosen:
 		return nil
-	case m.Panes:
-		m.attachment = m.board.CommandLine("attach", task.ID)
-	case slices.Contains(task.Actions, engine.SendTurn):
-		m.attachment = m.board.CommandLine("attach --chat", task.ID)
-	default:
+	case !m.attachable(task):
 		m.say(view.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
 		return nil
+	case m.Panes:
+		m.attachment = m.board.CommandLine("attach", task.ID)
+	default:
+		m.attachment = m.board.CommandLine("attach --chat", task.ID)
 	}
 	return m.end(attaching)
+}
+
+func (m *model) attachable(task engine.TaskOverview) bool {
+	return m.Panes || slices.Contains(task.Actions, engine.SendTurn)
 }
 
 func (m *model) help() (lines []string) {
@@ -169,9 +193,11 @@ func (m *model) help() (lines []string) {
 	section("Look")
 	entry("↑ ↓  j k", "choose a task (also PgUp, PgDn, g, G)")
 	entry("n  /", "go to the next task that needs you; find a task")
+	entry("f", "fold the graph to the tasks that run or wait")
 	entry("l d c !  Tab", "its log, diff or checks; the run's notices")
 	entry("J K  Space b", "scroll that by a line; by a page")
-	entry("Enter  Esc", "give it the whole screen, and the arrows; go back")
+	entry("Enter", "give it the whole screen, and the arrows")
+	entry("Esc", "go back; then let the choice follow the work again")
 	section("The chosen task")
 	for _, k := range taskKeys {
 		entry(k.key, k.help)
@@ -184,7 +210,7 @@ func (m *model) help() (lines []string) {
 		entry("Ctrl-C", "the same; a second one ends the turns at once")
 		entry("q", "leave this view, and go on in plain lines")
 	} else {
-		entry("q", "leave; the build goes on")
+		entry("q  Ctrl-C", "leave; the build goes on")
 	}
 	return lines
 }

@@ -18,27 +18,45 @@ import (
 
 // list is the graph, with a row for each task.
 type list struct {
-	rows        []viz.Row
-	strokes, id int // the widths of those columns
+	graph       []viz.Row
+	rows        []viz.Row // the graph's, or what folding leaves of them
+	folded      bool      // to the tasks that run or wait, and the chosen one
+	strokes, id int       // the widths of those columns
 	top, height int
 }
 
 const (
 	longestID  = 16
 	labelWidth = len("BLOCKED(dependency)")
-	leastTitle = 24 // columns that a title keeps before a note gets any
+	leastTitle = 18 // columns that a title keeps before a note gets any
 )
 
-func (l *list) arrange(o engine.Overview, screenWidth int) {
-	l.rows, l.strokes, l.id = viz.Rows(o.Status, min(8, screenWidth/13)), 0, 0
-	for _, row := range l.rows {
+func (m *model) arrange() {
+	l := &m.list
+	l.graph, l.strokes, l.id = viz.Rows(m.Status, min(8, m.width/13)), 0, 0
+	for _, row := range l.graph {
 		l.strokes = max(l.strokes, ansi.StringWidth(row.Left+row.Mark+row.Right))
 		l.id = min(longestID, max(l.id, ansi.StringWidth(row.Task)))
 	}
+	m.sift()
 }
 
-func (l *list) rowOf(task string) int {
-	return slices.IndexFunc(l.rows, func(row viz.Row) bool { return row.Task == task })
+// sift picks the rows that show.
+func (m *model) sift() {
+	l := &m.list
+	if l.rows = l.graph; !l.folded {
+		return
+	}
+	l.rows = nil
+	for _, row := range l.graph {
+		if task, ok := m.task(row.Task); ok && (lively(task) || task.ID == m.detail.task) {
+			l.rows = append(l.rows, viz.Row{Task: row.Task})
+		}
+	}
+}
+
+func rowOf(rows []viz.Row, task string) int {
+	return slices.IndexFunc(rows, func(row viz.Row) bool { return row.Task == task })
 }
 
 // step moves the choice by so many rows, and on to the nearest that is a task's.
@@ -47,7 +65,7 @@ func (m *model) step(by int) {
 	if len(rows) == 0 {
 		return
 	}
-	i := max(0, min(m.list.rowOf(m.detail.task)+by, len(rows)-1))
+	i := max(0, min(rowOf(rows, m.detail.task)+by, len(rows)-1))
 	if rows[i].Task == "" { // such a row always has a task on both sides
 		i += max(-1, min(by, 1))
 	}
@@ -58,8 +76,8 @@ func (m *model) step(by int) {
 
 // seek chooses the next task that is wanted, going round at the end.
 func (m *model) seek(wanted func(engine.TaskOverview) bool) (found bool) {
-	at := m.list.rowOf(m.detail.task) + 1
-	for _, row := range slices.Concat(m.list.rows[at:], m.list.rows[:at]) {
+	at := rowOf(m.list.graph, m.detail.task) + 1
+	for _, row := range slices.Concat(m.list.graph[at:], m.list.graph[:at]) {
 		if task, ok := m.task(row.Task); ok && wanted(task) {
 			m.choose(task.ID)
 			return true
@@ -72,11 +90,15 @@ func (m *model) seek(wanted func(engine.TaskOverview) bool) (found bool) {
 func (m *model) drawList(width, height int) []string {
 	l := &m.list
 	l.height = max(1, height-1)
-	at, margin := l.rowOf(m.detail.task), min(2, (l.height-1)/2)
+	at, margin := rowOf(l.rows, m.detail.task), min(2, (l.height-1)/2)
 	l.top = max(0, min(max(l.top, at+margin+1-l.height), at-margin, len(l.rows)-l.height))
 	end := min(len(l.rows), l.top+l.height)
 
-	lines := []string{m.rule(m.Out.Paint(view.Bold, "Tasks"), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
+	heading := "Tasks"
+	if l.folded {
+		heading = "Tasks that run or wait"
+	}
+	lines := []string{m.rule(m.Out.Paint(view.Bold, heading), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
 	for _, row := range l.rows[l.top:end] {
 		lines = append(lines, m.drawRow(row, width))
 	}
@@ -109,12 +131,19 @@ func (m *model) drawRow(row viz.Row, width int) string {
 	if busy(task) && m.Running && !task.Since.IsZero() {
 		label += " " + clock(time.Since(task.Since))
 	}
-	strokes := paint(view.Dim, row.Left) + m.Out.PaintState(task.TaskStatus, row.Mark) + paint(view.Dim, row.Right)
-	line := cursor + m.fit(strokes, m.list.strokes+1) + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
+	strokes := ""
+	if !m.list.folded {
+		strokes = m.fit(paint(view.Dim, row.Left)+m.Out.PaintState(task.TaskStatus, row.Mark)+paint(view.Dim, row.Right), m.list.strokes+1)
+	}
+	line := cursor + strokes + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
 		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + "  "
 
 	room := width - m.method.StringWidth(line) - 1
 	title := text.Line(task.Title, 4*max(1, room))
+	if m.list.folded && lively(task) {
+		left := max(leastTitle, room*2/5)
+		return line + m.fit(m.fit(paint(titleStyle, title), left)+"  "+m.latest(task, room), room)
+	}
 	for _, note := range rowNotes(task) {
 		if left := room - m.method.StringWidth(note) - 2; left >= min(leastTitle, m.method.StringWidth(title)) {
 			return line + m.fit(paint(titleStyle, title), left) + "  " + paint(view.Dim, note)

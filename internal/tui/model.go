@@ -28,7 +28,7 @@ type model struct {
 	detail    detail
 	notices   pager
 	unread    []notice
-	pinned    bool // the person has pressed a key, so the choice of task is theirs
+	pinned    bool // the person has turned to a task, so the choice is theirs
 	zoomed    bool
 	helping   bool
 	prompt    prompt
@@ -48,6 +48,8 @@ const (
 	interrupted
 	suspending
 	attaching
+	resuming // after a stop from outside, in which a shell may have had the terminal
+	dumping  // SIGQUIT, whose stacks belong on the ordinary screen
 )
 
 // The model's own messages.
@@ -70,13 +72,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-		m.list.arrange(m.Overview, m.width)
+		m.arrange()
 	case tea.ModeReportMsg: // the renderer changes its measure on the same word
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
 			m.method = ansi.GraphemeWidth
 		}
 	case fresh:
 		m.takeNews(m.feed.take())
+	case exit:
+		cmd = m.end(msg)
 	case tick:
 		m.ticking = false
 	case tea.PasteMsg:
@@ -123,8 +127,12 @@ func (m *model) adopt(r reading) {
 	for i, task := range r.Tasks {
 		m.index[task.ID] = i
 	}
-	m.list.arrange(m.Overview, m.width)
+	m.arrange()
+	m.keepUp(anotherPlan)
+}
 
+// keepUp moves the choice on from a task that has gone or, unless it is pinned, gone quiet.
+func (m *model) keepUp(anotherPlan bool) {
 	task, ok := m.task(m.detail.task)
 	if !ok || anotherPlan || !m.pinned && !lively(task) {
 		task = m.liveliest(task)

@@ -21,7 +21,7 @@ func (m *model) drawNow(width, height int) []string {
 		}
 	}
 	all := len(waiting) + len(working)
-	if all == 0 || height < 3 {
+	if all == 0 || height < 3 || m.list.folded {
 		return nil
 	}
 	// Neither kind may crowd the other out.
@@ -29,15 +29,20 @@ func (m *model) drawNow(width, height int) []string {
 	working = working[:min(len(working), height-1-len(waiting))]
 	lines := []string{m.rule(m.Out.Paint(view.Bold, "Now"), m.count(view.Dim, "and %d more", all-len(waiting)-len(working)), width)}
 	for _, task := range slices.Concat(waiting, working) {
-		words, _, _ := strings.Cut(reason(task), "\n")
-		style := view.Plain
-		if task.Latest != nil {
-			words, style = view.DescribeAgentEvent(*task.Latest), view.Dim
-		} else if busy(task) {
-			words, style = task.Doing, view.Dim
-		}
 		id := m.fit(m.Out.PaintState(task.TaskStatus, text.Line(task.ID, 0)), m.list.id)
-		lines = append(lines, m.fit("  "+id+"  "+m.Out.Paint(style, text.Line(words, 4*width)), width-1))
+		lines = append(lines, m.fit("  "+id+"  "+m.latest(task, width), width-1))
 	}
 	return lines
+}
+
+// latest is what a task's agent is doing, or why the task waits: enough to fill a width.
+func (m *model) latest(task engine.TaskOverview, width int) string {
+	words, _, _ := strings.Cut(reason(task), "\n")
+	style := view.Plain
+	if task.Latest != nil {
+		words, style = view.DescribeAgentEvent(*task.Latest), view.Dim
+	} else if busy(task) {
+		words, style = task.Doing, view.Dim
+	}
+	return m.Out.Paint(style, text.Line(words, 4*max(1, width)))
 }

@@ -92,28 +92,38 @@ func (m *model) footer() (lines []string, promptAt int) {
 	case m.helping:
 		return append(lines, " "+m.hints("Any key", "goes back")), 0
 	}
-	var keys []string
-	task, _ := m.task(m.detail.task)
-	for _, k := range taskKeys {
-		if slices.Contains(task.Actions, k.verb) {
-			keys = append(keys, k.key, k.hint)
-		}
-	}
-	last := m.hints("?", "keys", "q", "leave")
+	keys, last := m.offers(), m.hints("?", "keys", "q", "leave")
 	if m.zoomed {
 		last = m.hints("?", "keys", "Esc", "back")
 	}
-	more := []string{"d", "diff", "Enter", "zoom", "n", "next", "m", "mode", "o", "attach"}
-	if m.detail.tab == diffTab {
-		more[0], more[1] = "l", "log"
-	}
-	if slices.Contains(m.Actions, engine.Stop) {
-		more = append(more, "S", "stop")
-	}
-	for keys = append(keys, more...); len(keys) > 0 && m.method.StringWidth(m.hints(keys...)+last)+4 > m.width; {
+	for len(keys) > 0 && m.method.StringWidth(m.hints(keys...)+last)+4 > m.width {
 		keys = keys[:len(keys)-2]
 	}
 	return append(lines, m.spread(" "+m.hints(keys...), last+" ", m.width)), 0
+}
+
+// offers are the keys that would do something now, each with its hint, the most wanted first.
+func (m *model) offers() (pairs []string) {
+	offer := func(useful bool, key, hint string) {
+		if useful {
+			pairs = append(pairs, key, hint)
+		}
+	}
+	task, chosen := m.task(m.detail.task)
+	for _, k := range taskKeys {
+		offer(slices.Contains(task.Actions, k.verb), k.key, k.fitting(task).hint)
+	}
+	offer(chosen && m.detail.tab != diffTab, "d", "diff")
+	offer(chosen && m.detail.tab == diffTab, "l", "log")
+	offer(chosen && !m.zoomed, "Enter", "zoom")
+	offer(m.list.folded, "f", "unfold")
+	elsewhere := slices.ContainsFunc(m.Tasks, func(t engine.TaskOverview) bool { return lively(t) && t.ID != task.ID })
+	offer(elsewhere, "n", "next")
+	offer(elsewhere && !m.list.folded, "f", "fold")
+	offer(slices.Contains(m.Actions, engine.SetMode), "m", "mode")
+	offer(chosen && m.attachable(task), "o", "attach")
+	offer(slices.Contains(m.Actions, engine.Stop), "S", "stop")
+	return pairs
 }
 
 // hints sets keys, each followed by what it does.

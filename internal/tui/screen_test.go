@@ -46,7 +46,8 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40")
 	}
-	styles := regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// Weights and the terminal's own hues suit any theme. Black, white and backgrounds would not.
+	styles := regexp.MustCompile("\x1b\\[(([01237]|3[1-6]);?)*m")
 	ended, end := context.WithCancel(t.Context())
 	end() // so that nothing is read from the board
 	rapid.Check(t, func(t *rapid.T) {
@@ -63,7 +64,7 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 				m.Update(tea.WindowSizeMsg{Width: rapid.SampledFrom([]int{1, 7, 40, 80, 139, 140, 250}).Draw(t, "width"), Height: rapid.IntRange(1, 50).Draw(t, "height")})
 			},
 			"press": func(t *rapid.T) {
-				key := rapid.SampledFrom([]rune("jkgGJKbldc!n?/r\t\x1b\r")).Draw(t, "key")
+				key := rapid.SampledFrom([]rune("jkgGJKbldcf!n?/r\t\x1b\r")).Draw(t, "key")
 				if key != tea.KeyEnter || !m.prompt.open() || m.prompt.action.Verb == "" {
 					m.Update(tea.KeyPressMsg{Code: key})
 				}

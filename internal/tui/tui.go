@@ -33,6 +33,9 @@ type Options struct {
 	Interrupt func()
 	// Lend is told while another program has the terminal, and so any Ctrl-C.
 	Lend func(lent bool)
+	// Abort ends when the process is ordered to, and ends that other program too.
+	// A build that has merely finished waits for the person to come back.
+	Abort context.Context
 }
 
 // Dashboard has the whole screen while it runs.
@@ -64,12 +67,24 @@ func (d *Dashboard) Run(ctx context.Context) error {
 	defer leave()
 	go d.feed.followPlan(ctx, d.Board, d.Open)
 
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGQUIT, syscall.SIGCONT)
+	defer signal.Stop(signals)
+
 	// Each time that the terminal is given up, one program ends and the next takes over its model.
 	for m := newModel(ctx, d); ctx.Err() == nil; {
-		if err := d.show(ctx, m); err != nil {
+		for len(signals) > 0 { // they were for whoever had the terminal
+			<-signals
+		}
+		if err := d.show(ctx, m, signals); err != nil {
 			return err
 		}
 		switch m.exit {
+		case resuming:
+		case dumping:
+			signal.Stop(signals)
+			_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
+			rest(ctx, stalled)
 		case suspending:
 			if suspend(); d.Interrupt != nil && !Fits(d.Out) { // sent to the background, where a build must go on
 				return nil
@@ -88,7 +103,7 @@ func (d *Dashboard) Run(ctx context.Context) error {
 // stalled is how long a terminal may take to accept the last frame.
 const stalled = 2 * time.Second
 
-func (d *Dashboard) show(ctx context.Context, m *model) error {
+func (d *Dashboard) show(ctx context.Context, m *model, signals <-chan os.Signal) error {
 	before, err := term.GetState(syscall.Stdin)
 	if err != nil {
 		return err
@@ -101,6 +116,8 @@ func (d *Dashboard) show(ctx context.Context, m *model) error {
 			program.Send(fresh{})
 			select {
 			case <-d.feed.rung:
+			case sig := <-signals:
+				program.Send(map[os.Signal]exit{syscall.SIGQUIT: dumping, syscall.SIGCONT: resuming}[sig])
 			case <-ended:
 				return
 			}
@@ -136,14 +153,22 @@ func (d *Dashboard) lend(args []string) {
 	defer d.Lend(false)
 	self, err := os.Executable()
 	if err == nil {
-		cmd := exec.Command(self, args...)
+		cmd := exec.CommandContext(d.Abort, self, args...)
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, d.Out.File, os.Stderr
 		err = cmd.Run()
 	}
-	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+	switch _, exited := errors.AsType[*exec.ExitError](err); {
+	case err == nil, d.Abort.Err() != nil:
+	case exited:
 		d.Out.Printf("Press Enter to go back.")
-		_, _ = bufio.NewReader(os.Stdin).ReadString('\n')
-	} else if err != nil {
+		read, done := context.WithCancel(d.Abort)
+		go func() {
+			defer done()
+			_, _ = bufio.NewReader(os.Stdin).ReadString('\n')
+		}()
+		<-read.Done()
+	default:
 		d.Notice("could not attach: " + err.Error())
 	}
 }
