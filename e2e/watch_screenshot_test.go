@@ -14,27 +14,37 @@ import (
 func init() { pictures = append(pictures, pictureOfWatch) }
 
 func pictureOfWatch(p *project, browser *rig.Browser) {
-	const columns, rows = 152, 27
-	term := rig.StartTerminal(p.t, p.command("watch"), columns, rows)
+	term := rig.StartTerminal(p.t, p.command("watch"), 80, 24)
+	take := func(name, theme string, columns, rows int64) {
+		page := p.side + "/" + name + ".html"
+		p.write(files{page: terminalPage + `<body style="` + theme + `">` + screenAsHTML(term.StyledScreen())})
+		browser.Resize(columns*9+48, rows*20+40, 2)
+		browser.Open("file://" + page)
+		savePicture(p.t, browser, name)
+	}
 	term.WaitFor("waiting for you")
-	term.Type("/T8\r")
-	term.Press("d")
-	term.WaitFor(`T8: (?s:.*)package limit`)
+	term.Type("/T6\rf")
+	term.WaitFor(`Tasks that run or wait(?s:.*)T6: (?s:.*)go test ./create`)
+	take("watch-small", lightTheme, 80, 24)
 
-	page := p.side + "/watch.html"
-	p.write(files{page: terminalPage + screenAsHTML(term.StyledScreen())})
-	browser.Resize(columns*9+48, rows*19+40, 1.5)
-	browser.Open("file://" + page)
-	savePicture(p.t, browser, "watch")
+	term.Resize(160, 27)
+	term.Type("f/T8\rd")
+	term.WaitFor(`┬─ T8: (?s:.*)package limit`)
+	take("watch", darkTheme, 160, 27)
 	term.Press("q")
 }
 
+const (
+	darkTheme  = "--paper: #14171d; --text: #d9dee7; --red: #f47f7f; --green: #7fd18f; --yellow: #ecc66b; --blue: #74adf7; --cyan: #62cfdc"
+	lightTheme = "--paper: #fbfaf7; --text: #23272e; --red: #c4302b; --green: #1f7a36; --yellow: #9a6700; --blue: #1d5fd0; --cyan: #0e7a8a"
+)
+
 const terminalPage = `<!doctype html><meta charset="utf-8"><style>
-body { margin: 20px 24px; background: #14171d; font: 15px/19px "JetBrains Mono"; overflow: hidden; white-space: pre }
-span { --ink: #d9dee7; color: var(--ink); display: inline-block; width: 9px; height: 19px; vertical-align: top }
-.s1 { font-weight: 700 } .s2 { color: color-mix(in srgb, var(--ink) 58%, #14171d) } .s3 { font-style: italic } .s7 { background: #d9dee7; box-shadow: 1px 0 #d9dee7; color: #14171d }
-.s31 { --ink: #f47f7f } .s32 { --ink: #7fd18f } .s33 { --ink: #ecc66b } .s34 { --ink: #74adf7 } .s36 { --ink: #62cfdc }
-</style><body>`
+body { margin: 20px 24px; background: var(--paper); font: 15px/20px "JetBrains Mono", monospace; overflow: hidden; white-space: pre }
+span { --ink: var(--text); color: var(--ink); display: inline-block; width: 9px; height: 20px; vertical-align: top; overflow-y: clip }
+.s1 { font-weight: 700 } .s2 { color: color-mix(in srgb, var(--ink) 62%, var(--paper)) } .s3 { font-style: italic } .s7 { background: var(--text); color: var(--paper) }
+.s31 { --ink: var(--red) } .s32 { --ink: var(--green) } .s33 { --ink: var(--yellow) } .s34 { --ink: var(--blue) } .s36 { --ink: var(--cyan) }
+</style>`
 
 // screenAsHTML sets each character of a captured screen in a cell of its own.
 func screenAsHTML(screen string) string {

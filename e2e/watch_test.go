@@ -201,7 +201,7 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 		time.Sleep(100 * time.Millisecond) // a frame at that size; what follows shows that it was survived
 	}
 	term.Resize(160, 40)
-	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,85}│(?s:.*)^─ Now .*\n  T1 +still legible 漢字 +│ still legible 漢字\n─{160}\n.*q leave\z`)
+	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,85}│(?s:.*)^─ Now .*\n  T1 +still legible 漢字 +│ still legible 漢字\n─{88}┴─{71}\n.*q leave\z`)
 
 	term.Press("C-c")
 	term.WaitFor("Ctrl-C again")

@@ -144,26 +144,31 @@ func (m *model) drawRow(row viz.Row, width int) string {
 		left := max(leastTitle, room*2/5)
 		return line + m.fit(m.fit(paint(titleStyle, title), left)+"  "+m.latest(task, room), room)
 	}
-	for _, note := range rowNotes(task) {
-		if left := room - m.method.StringWidth(note) - 2; left >= min(leastTitle, m.method.StringWidth(title)) {
-			return line + m.fit(paint(titleStyle, title), left) + "  " + paint(view.Dim, note)
-		}
+	note, brief := rowNote(task)
+	if m.method.StringWidth(title+note)+2 > room {
+		note = brief
+	}
+	if left := room - m.method.StringWidth(note) - 2; note != "" && left >= min(leastTitle, m.method.StringWidth(title)) {
+		return line + m.fit(paint(titleStyle, title), left) + "  " + paint(view.Dim, note)
 	}
 	return line + m.fit(paint(titleStyle, title), room)
 }
 
-// rowNotes are what a row could end with, the fullest first.
-func rowNotes(task engine.TaskOverview) []string {
+// rowNote is what a row ends with. Only the brief one is worth cutting a title for.
+func rowNote(task engine.TaskOverview) (full, brief string) {
 	if waitsOnTasks(task) {
 		needs := text.Line(task.Reason, 200)
-		first, _, _ := strings.Cut(needs, ", ")
-		return []string{needs, fmt.Sprintf("%s +%d", first, strings.Count(task.Reason, ", "))}
+		first, _, several := strings.Cut(needs, ", ")
+		if several {
+			first += fmt.Sprint(" +", strings.Count(task.Reason, ", "))
+		}
+		return needs, first
 	}
 	attempts, cost := "", view.Money(task.Cost)
 	if task.Attempts > 1 {
 		attempts = text.Count(task.Attempts, "attempt")
 	}
-	return []string{view.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)}
+	return view.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)
 }
 
 func waitsOnTasks(t engine.TaskOverview) bool {

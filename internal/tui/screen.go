@@ -32,6 +32,9 @@ func (m *model) View() tea.View {
 	if m.board != nil {
 		body = m.body(height)
 	}
+	if at := m.divider(); at > 0 && len(body) > 0 {
+		foot[0] = m.rule("", "", at) + m.Out.Paint(view.Dim, "┴") + m.rule("", "", m.width-at-1)
+	}
 	lines := slices.Concat(head, fill(body, height), foot)
 	over := max(0, len(lines)-m.height)
 	for i, line := range lines {
@@ -45,6 +48,14 @@ func (m *model) View() tea.View {
 		v.Cursor.X, v.Cursor.Y, v.Cursor.Color = v.Cursor.X+1, max(0, v.Cursor.Y+len(head)+height+promptAt-over), nil
 	}
 	return v
+}
+
+// divider is the column between the graph and the chosen task, or 0 if they are not side by side.
+func (m *model) divider() int {
+	if m.helping || m.zoomed || m.width < sideBySide {
+		return 0
+	}
+	return min(m.width*11/20, 110)
 }
 
 func (m *model) body(height int) []string {
@@ -62,7 +73,7 @@ func (m *model) body(height int) []string {
 		above := append(m.drawList(m.width, max(2, (height-len(now))*9/20)), now...)
 		return append(above, m.drawDetail(m.width, max(0, height-len(above)))...)
 	}
-	width := min(m.width*11/20, 110)
+	width := m.divider()
 	now := m.drawNow(width, max(height/3, height-len(m.list.rows)-2))
 	lines := append(fill(m.drawList(width, height-len(now)), height-len(now)), now...)
 	right := fill(m.drawDetail(m.width-width-1, height), height)
