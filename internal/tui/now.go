@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/agent"
 	"ralph/internal/engine"
 	"ralph/internal/text"
 	"ralph/internal/view"
@@ -40,7 +41,10 @@ func (m *model) latest(task engine.TaskOverview, width int) string {
 	words, _, _ := strings.Cut(reason(task), "\n")
 	style := view.Plain
 	if task.Latest != nil {
-		words, style = view.DescribeAgentEvent(*task.Latest), view.Dim
+		words, style = strings.TrimSpace(text.Clean(view.DescribeAgentEvent(*task.Latest))), view.Dim
+		if task.Latest.Kind != agent.ToolStart { // plain output comes many lines to an event
+			words = words[strings.LastIndexByte(words, '\n')+1:]
+		}
 	} else if busy(task) {
 		words, style = task.Doing, view.Dim
 	}
