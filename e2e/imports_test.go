@@ -9,17 +9,21 @@ import (
 )
 
 // Libraries link net and net/http: the MCP SDK does, for transports that ralph
-// does not use. Nothing of ours can reach them.
-func TestRalphLinksNoModelSDKAndOpensNoSocket(t *testing.T) {
+// does not use. Of our packages, only the dashboard's server can reach them.
+func TestRalphLinksNoModelSDKAndOnlyTheDashboardOpensASocket(t *testing.T) {
 	t.Parallel()
 	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps", "-f", `{{.ImportPath}}:{{range .Imports}} {{.}}{{end}} `, "./cmd/ralph")
 	contains(t, "the packages", packages, "\nralph/internal/engine: ", "\nralph/internal/mcp: ")
 
-	for what, banned := range map[string]string{
-		"model SDKs":                      `(?m)^\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`,
-		"Temporal and gRPC":               `(?m)^(go\.temporal\.io|google\.golang\.org/grpc)\S*`,
-		"our packages that use a network": `(?m)^ralph/.* net(/http\S*)? `,
-	} {
-		equal(t, what, strings.Join(regexp.MustCompile(banned).FindAllString(packages, -1), "\n"), "")
+	matching := func(line string) string {
+		var names []string
+		for _, match := range regexp.MustCompile(`(?m)^`+line).FindAllString(packages, -1) {
+			name, _, _ := strings.Cut(match, ":")
+			names = append(names, name)
+		}
+		return strings.Join(names, " ")
 	}
+	equal(t, "model SDKs", matching(`\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`), "")
+	equal(t, "Temporal and gRPC", matching(`(go\.temporal\.io|google\.golang\.org/grpc)\S*`), "")
+	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/web")
 }

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // Browser is a tab of a headless Chromium that a test can read, click and type at.
@@ -86,7 +88,13 @@ func (b *Browser) Prefer(scheme string) {
 // Type presses a key for each character. The package kb of chromedp names the others.
 func (b *Browser) Type(keys string, held ...chromedp.Modifier) {
 	b.t.Helper()
-	act(b, chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...)))
+	// Only after a raw key does the browser drop a character that the page has taken as a command.
+	raw := func(event *input.DispatchKeyEventParams) {
+		if event.Type == kb.KeyDown {
+			event.Type = "rawKeyDown"
+		}
+	}
+	act(b, chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...), raw))
 }
 
 // Click waits for an element that matches a selector and shows some text, and

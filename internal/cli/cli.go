@@ -130,7 +130,7 @@ func (a *app) root() *cobra.Command {
 		{"Work", []*cobra.Command{a.repl(), a.plan(), a.build(), a.do(), a.jobs(), a.calibrate(), a.task()}},
 		{"Step in", []*cobra.Command{a.run(), a.turn(), a.attach(), a.verify(), a.approve(), a.reject(), a.undo()}},
 		{"Delegate", []*cobra.Command{a.delegate(), a.bridge(), a.mcp()}},
-		{"Look", []*cobra.Command{a.status(), a.watch(), a.report(), a.viz(), a.logs(), a.diff(), a.replay(), a.convert()}},
+		{"Look", []*cobra.Command{a.status(), a.watch(), a.serve(), a.report(), a.viz(), a.logs(), a.diff(), a.replay(), a.convert()}},
 		{"Set up", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.clean(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title + ":"})

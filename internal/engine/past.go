@@ -44,6 +44,9 @@ func (t *timeline) tally(r journal.Record) {
 		b.runs, b.last, b.Running = append(slices.Clone(b.runs), e.ID), r.Time, true
 	case core.RunEnded:
 		b.Running = false
+		for task := range t.open { // a run that ends by itself sees its steps out
+			b.Crashed = b.Crashed || t.state.Items[task].Step == ""
+		}
 	case core.Began:
 		if e.Step == core.StepTurn {
 			b.Turns++

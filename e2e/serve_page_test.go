@@ -1,0 +1,251 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"ralph/e2e/rig"
+)
+
+func (p *project) browse(page string) *rig.Browser {
+	p.t.Helper()
+	browser := rig.StartBrowser(p.t)
+	browser.Open(page)
+	return browser
+}
+
+func card(id string) string { return fmt.Sprintf(".card[data-task=%q]", id) }
+
+// submit types in the page's text box, and sends it.
+func submit(b *rig.Browser, text string) {
+	b.Click("textarea", "")
+	b.Type(text)
+	b.Type(kb.Enter, chromedp.ModifierCtrl)
+}
+
+func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add login | gate: approval", "T2: Add logout", "T3: Document both").
+		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo "$((1+1)) passed"']`))
+	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "const version = $RALPH_ATTEMPT" >"$RALPH_TASK.go"`)
+	b := p.browse(p.serve().page)
+	b.WaitFor(card("T1"), "Ready")
+	b.WaitFor(card("T2"), "Blocked")
+	lacks(t, "the address bar", b.Eval("location.href"), "token")
+
+	build := p.start("build", "--wait")
+	b.Click(card("T1"), "Working")
+	b.WaitFor(".entry", "thinking about T1")
+	b.Click(".tabs a", "Prompt")
+	equal(t, "the prompt", strings.TrimSpace(b.WaitFor(".prompt", "Add login")), strings.TrimSpace(p.prompt("T1.1")))
+	p.release("T1")
+	b.Click(".tabs a", "Checks")
+	lacks(t, "the checks in mid-run", b.WaitFor(".log", "testing T1"), "2 passed")
+	p.release("check")
+	b.WaitFor(".log", "2 passed")
+
+	b.Until(`document.title == "(1) repo · ralph"`, nil)
+	b.Click("nav a", "Inbox")
+	b.Click(".item a", "Read the diff")
+	b.WaitFor(".line ins", "const version = 1")
+	b.WaitFor(".line .keyword", "const")
+	b.Click("button", "Reject")
+	submit(b, "Use bcrypt; a, m and S are text here")
+	b.WaitFor(".line ins", "const version = 2")
+	contains(t, "the second prompt", p.prompt("T1.2"), "Use bcrypt; a, m and S are text here")
+	b.WaitFor(".attempts", "Attempt 2")
+
+	b.Click("button", "Interactive")
+	b.WaitFor(`[aria-pressed="true"]`, "Interactive")
+	equal(t, "the mode", p.status().Mode, "interactive")
+	b.Click("button", "Approve")
+	b.WaitFor(".attempts", "Landed as")
+	equal(t, "what landed", p.sh("git show main:T1.go"), "const version = 2")
+	b.Click("nav a", "Plan")
+	b.WaitFor(card("T2"), "Awaits your word")
+	b.Click("button", "Auto")
+	b.WaitFor(card("T2"), "Working")
+
+	b.Click("nav a", "Timeline")
+	b.Until(`[...document.querySelectorAll("a.step")].map(bar => bar.title.split(" · ", 2).join(" ")).join() ==
+		"T1: Turn Finished,T1: Checks Passed,T1: Turn Finished,T1: Checks Passed,T1: Checks Passed,T2: Turn Running"`, nil)
+	b.Click("button", "Stop")
+	b.Click("dialog button", "Stop")
+	b.WaitFor(".toast", "will finish its running turns")
+	p.release("T2")
+	build.exits(3)
+	b.Click("nav a", "Runs")
+	b.Click("a.row", "Stopped · 2 of 3 done")
+	b.Click(`[data-task="T1"] .step.turn`, "")
+	b.WaitFor(".tabs", "Attempt 1 of 2")
+	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
+}
+
+func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))
+	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; ` + writeOwnFile)
+	s := p.serve()
+	var down atomic.Bool
+	var resumedFrom atomic.Value
+	relay := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.host})
+	relay.ErrorLog = log.New(io.Discard, "", 0)
+	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/api/events" {
+			resumedFrom.Store(r.Header.Get("Last-Event-ID"))
+		}
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		relay.ServeHTTP(w, r)
+	}))
+	t.Cleanup(tunnel.Close)
+
+	b := p.browse(tunnel.URL + "/?token=" + s.token)
+	p.await("the page to follow the journal", func() bool { return resumedFrom.Load() == "0" })
+	p.start("build")
+	b.Click(card("T1"), "Working")
+	b.WaitFor(".entry", "thinking about T1")
+	before := s.eventsUntil(s.follow("/api/events"), `"turn"`)
+	last, _, _ := strings.Cut(before[len(before)-1], " ")
+
+	down.Store(true)
+	tunnel.CloseClientConnections()
+	b.WaitFor(".trouble", "The connection to ralph is lost")
+	p.release("T1")
+	p.held("T2")
+	down.Store(false)
+	b.WaitFor(".attempts", "Landed as")
+	b.Until(`!document.querySelector(".trouble").textContent`, nil)
+	equal(t, "Last-Event-ID", resumedFrom.Load(), any(last))
+	equal(t, "copies of the log", strings.Count(b.WaitFor(".following", "! test -e bad"), "thinking about T1"), 1)
+
+	b.Open(tunnel.URL) // the token is remembered
+	p.release("T2")
+	b.WaitFor(card("T3"), "Working")
+	b.Open(tunnel.URL + "/?token=STALE")
+	lacks(t, "the page with a wrong token", b.WaitFor("body", "This page needs its token"), "Three")
+}
+
+func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
+	t.Parallel()
+	const markup = `<img src=x onerror=alert(1)><script>alert(2)</script>`
+	hostile := markup + strings.Repeat("W", 200)
+	p := newProject(t, planOf("T1: "+hostile+" | gate: approval", "T2: Asks | needs: none").configured(`verify = ['cat "$SIDE/hostile"']`))
+	p.write(files{p.side + "/hostile": hostile + "\x1b[2J\x00\xff\u202egnp.exe\n\ndata: {}\n\n"})
+	p.agent(`cat "$SIDE/hostile"; case $RALPH_TASK.$prompt in
+		T1.*) head -1 "$SIDE/hostile" | tr -d '\000' >'<img src=x onerror=alert(3)>.html' ;;
+		job-2.*) hold job ;;
+		job-1.* | *Postgres*) ` + writeOwnFile + ` ;;
+		*) echo "question: $(head -1 "$SIDE/hostile")" >>"$RALPH_OUTBOX" ;;
+	esac`)
+	p.start("build", "--wait")
+	b := p.browse(p.serve().page)
+	b.Resize(360, 740, 1)
+	shows := func(selector string) {
+		t.Helper()
+		b.WaitFor(selector, markup)
+		equal(t, "elements from the text in "+selector, b.Eval(`document.querySelectorAll("body script, body img:not(.brand img)").length`), "0")
+		equal(t, "the page's width with "+selector, b.Eval(`document.documentElement.scrollWidth <= innerWidth`), "true")
+		lacks(t, selector, b.WaitFor("main", ""), "\x1b", "\x00", "\u202e")
+	}
+	p.reaches("T1", "blocked/approval/gate")
+	b.WaitFor(card("T1"), "Needs approval")
+	shows(card("T1"))
+	b.Click(card("T1"), "")
+	shows(".entry")
+	for tab, selector := range map[string]string{"Checks": ".log pre", "Prompt": ".prompt"} {
+		b.Click(".tabs a", tab)
+		shows(selector)
+	}
+	b.Click(".tabs a", "Diff")
+	shows(".line ins")
+	b.WaitFor(".file summary", "<img src=x onerror=alert(3)>.html")
+
+	b.Click("nav a", "Inbox")
+	shows(".reason")
+	b.Click("button", "Answer")
+	shows("dialog")
+	submit(b, "Postgres")
+	p.reaches("T2", "done")
+
+	b.Click("nav a", "Jobs")
+	submit(b, markup)
+	b.WaitFor(`[data-task="job-1"]`, "Done")
+	shows(`[data-task="job-1"]`)
+	equal(t, "the job's work", p.sh("git show main:job-1.txt"), "job-1")
+	submit(b, "Never end")
+	b.Click(`[data-task="job-2"] a`, "Working")
+	shows(".entry")
+	b.Click("button", "Cancel job")
+	b.Click("dialog button", "Cancel job")
+	b.WaitFor(".heading .badge", "Cancelled")
+	p.ralph(0, "jobs", "show", "job-2").says("cancelled")
+	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
+}
+
+func TestAThousandTasksByKeyboardAlone(t *testing.T) {
+	t.Parallel()
+	tasks := []string{"T1: First | gate: manual"}
+	for n := 2; n <= 1000; n++ {
+		tasks = append(tasks, fmt.Sprintf("T%d: Part %d | needs: T%d", n, n, max(1, n-3)))
+	}
+	p := newProject(t, planOf(tasks...).configured(noBadFile))
+	b := p.browse(p.serve().page)
+	focusIsOn := func(id string) { t.Helper(); b.WaitFor(card(id)+":focus", "") }
+	b.WaitFor(".figure", "0 of 1000")
+	b.Type("j")
+	focusIsOn("T1")
+	b.Type(kb.ArrowDown)
+	focusIsOn("T2")
+	b.Type(kb.ArrowRight + kb.ArrowRight)
+	focusIsOn("T4")
+	b.Type(kb.End)
+	focusIsOn("T1000")
+	equal(t, "only what is near the screen is drawn", b.Eval(`document.querySelectorAll(".card").length < 100`), "true")
+
+	b.Type("/part 777")
+	b.WaitFor(".found", "1 task found")
+	b.Type(kb.Enter)
+	b.WaitFor("h1", "T777")
+	b.Type("a")
+	b.WaitFor(".toast", "T777 offers no approve now")
+	b.Type("n")
+	b.WaitFor("h1", "First")
+	b.Type("o")
+	b.WaitFor("dialog code", "attach --plan PLAN.md -- T1")
+	b.Type(kb.Escape)
+	b.Until(`!document.querySelector("dialog")`, nil)
+	b.Type("tBegin" + kb.Tab + kb.Tab + kb.Enter)
+	b.WaitFor(".reason", "its work waits for your approval")
+	contains(t, "the prompt", p.prompt("T1.1"), "\nBegin")
+	b.Type("d")
+	b.WaitFor(".line ins", "T1")
+	b.Type("a" + kb.Enter)
+	b.WaitFor(".attempts", "Landed as")
+	p.buildEnds()
+	b.Type("m")
+	b.WaitFor(`[aria-pressed="true"]`, "Interactive")
+	b.Type("?")
+	b.WaitFor("dialog", "Switch the mode")
+
+	const background = `getComputedStyle(document.body).backgroundColor`
+	light := b.Eval(background)
+	b.Prefer("dark")
+	b.Until(background+" != "+light, nil)
+	b.Type(kb.Escape)
+	b.Click(`[title="Light or dark"]`, "")
+	b.Reload()
+	b.Until(background+" == "+light, nil)
+}

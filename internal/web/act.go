@@ -1,0 +1,104 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/engine"
+)
+
+// order is the body of any POST.
+type order struct {
+	Text string    `json:"text"`
+	Mode core.Mode `json:"mode"`
+}
+
+// receipt says that an order was accepted.
+type receipt struct {
+	ID      string `json:"id,omitempty"` // of the task or job
+	Message string `json:"message"`
+}
+
+// action reads an order, and sees it through even if the client leaves.
+func action(do func(context.Context, *http.Request, order) (receipt, error)) route {
+	return func(r *http.Request) (any, error) {
+		var o order
+		decoder := json.NewDecoder(r.Body)
+		decoder.DisallowUnknownFields() // a misspelt field would lose a person's words
+		err := decoder.Decode(&o)
+		if err == nil { // nothing may follow
+			if err = decoder.Decode(&struct{}{}); err == nil {
+				err = errors.New("there is more than one value")
+			}
+		}
+		if _, big := errors.AsType[*http.MaxBytesError](err); big {
+			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over %d KB; put long text in a file, and tell the agent where that is", mostBody>>10)}
+		} else if !errors.Is(err, io.EOF) {
+			return nil, refusal{http.StatusBadRequest, fmt.Errorf(`the body must be a JSON object with "text" or "mode": %w`, err)}
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 2*time.Minute)
+		defer cancel()
+		return do(ctx, r, o)
+	}
+}
+
+func (o order) needsText() error {
+	if strings.TrimSpace(o.Text) == "" {
+		return refusal{http.StatusBadRequest, errors.New(`the "text" is empty; say what the agent should do`)}
+	}
+	return nil
+}
+
+func (s *Server) onPlan(verb engine.Verb) route {
+	return action(func(ctx context.Context, _ *http.Request, o order) (receipt, error) {
+		board, err := s.source.Board()
+		if err != nil {
+			return receipt{}, err
+		}
+		words, err := board.Act(ctx, engine.Action{Verb: verb, Mode: o.Mode})
+		if err != nil && verb == engine.SetMode && o.Mode != core.Auto && o.Mode != core.Interactive {
+			err = refusal{http.StatusBadRequest, err}
+		}
+		return receipt{Message: words}, err
+	})
+}
+
+func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt, error) {
+	verb := engine.Verb(r.PathValue("action"))
+	if !slices.Contains([]engine.Verb{engine.Approve, engine.Reject, engine.SendTurn, engine.Retry}, verb) {
+		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use approve, reject, turn or retry", verb))
+	}
+	board, id, err := s.boardOf(r)
+	if err == nil && verb == engine.SendTurn {
+		err = o.needsText()
+	}
+	if err != nil {
+		return receipt{}, err
+	}
+	words, err := board.Act(ctx, engine.Action{Verb: verb, Task: id, Text: o.Text})
+	return receipt{id, words}, err
+}
+
+func (s *Server) startJob(_ context.Context, _ *http.Request, o order) (receipt, error) {
+	if err := o.needsText(); err != nil {
+		return receipt{}, err
+	}
+	id, err := s.project.StartJob(o.Text, nil)
+	return receipt{id, id + " has started."}, err
+}
+
+func (s *Server) cancelJob(ctx context.Context, r *http.Request, _ order) (receipt, error) {
+	job, err := s.project.JobStatus(r.PathValue("id"))
+	if err != nil {
+		return receipt{}, notFound(err)
+	}
+	return receipt{job.ID, job.ID + " is cancelled. Any work is kept."}, s.project.CancelJob(ctx, job.ID)
+}

@@ -1,0 +1,83 @@
+// The plan's graph. Only the rows near the screen are drawn.
+
+import { h, memo } from "../dom.js";
+import { dots, money } from "../format.js";
+import { drawNow, redraw, rowsInView } from "../frame.js";
+import { icon } from "../icons.js";
+import { layOut } from "../layout.js";
+import { activity, standing, taskLink } from "../parts.js";
+/** @import { Edge, Layout, Place } from "../layout.js" */
+/** @import { Overview } from "../types.js" */
+
+const cardHeight = 74, columnGap = 22;
+
+let width = 900;
+let pointed = "", focused = "";
+
+const layouts = memo((/** @type {Overview} */ _) => /** @type {Map<number, Layout>} */ (new Map()));
+
+/** @param {Overview} overview */
+export function graph(overview) {
+  width = document.querySelector(".graph")?.clientWidth || width;
+  const fit = Math.max(1, Math.floor((width + columnGap) / (width < 600 ? 165 : 205)));
+  const layout = layouts(overview).get(fit) ?? layOut(overview.build?.tasks ?? [], overview.layers, fit);
+  layouts(overview).set(fit, layout);
+
+  const { rows, columns, places, edges } = layout;
+  const rowGap = !edges.length ? 12 : columns === 1 ? 22 : 42, pitch = cardHeight + rowGap;
+  const cardWidth = Math.floor(columns === 1 ? Math.min(460, width - 2 * columnGap) : Math.min(300, (width + columnGap) / columns - columnGap));
+  const middle = (/** @type {number} */ column) => Math.round(width / 2 + (column - (columns - 1) / 2) * (cardWidth + columnGap));
+
+  const line = (/** @type {Edge} */ { from, to, via }) => {
+    const bend = (/** @type {number} */ a, /** @type {number} */ b) => `c0 ${rowGap * 0.7} ${b - a} ${rowGap * 0.3} ${b - a} ${rowGap}`;
+    const start = middle(from.column), end = middle(to.column);
+    const down = middle(via) + (via % 1 ? ((to.row % 3) - 1) * 5 : 0); // edges to different rows keep apart in a gap
+    return `M${start} ${from.row * pitch + cardHeight}${to.row > from.row + 1 ? bend(start, down) + `V${to.row * pitch - rowGap}` : ""}${bend(down, end)}`;
+  };
+  const { first, last } = rowsInView(".graph", pitch), lit = pointed || focused;
+  /** @type {Record<string, string>} */
+  const strokes = { met: "", unmet: "", lit: "" };
+  for (const edge of edges) {
+    const { from, to } = edge, isLit = from.task.id === lit || to.task.id === lit;
+    const near = (/** @type {Place} */ { row }) => row >= first && row <= last;
+    if (near(from) || near(to) || (isLit && from.row < first && to.row > last)) strokes[isLit ? "lit" : from.task.state === "done" ? "met" : "unmet"] += line(edge);
+  }
+
+  const shown = rows.slice(first, last).flat().flatMap((place) => place ?? []), kept = places.get(focused);
+  if (kept && !shown.includes(kept)) shown[kept.row < first ? "unshift" : "push"](kept); // or scrolling would drop the focus
+  return h("div.graph", { style: { height: rows.length * pitch - rowGap + "px" }, mounted: redraw, onkeydown: (/** @type {KeyboardEvent} */ event) => move(event, layout) },
+    h("svg", { "aria-hidden": "true" }, Object.entries(strokes).map(([kind, d]) => h("path", { class: kind, d }))),
+    shown.map((place) => card(place, { left: middle(place.column) - cardWidth / 2 + "px", top: place.row * pitch + "px", width: cardWidth + "px", height: cardHeight + "px" })));
+}
+
+/** @param {Place} place @param {Record<string, string>} style */
+function card({ task }, style) {
+  const { tone, label } = standing(task);
+  const point = (/** @type {string} */ id) => () => ((pointed = id), redraw()), focus = (/** @type {string} */ id) => () => ((focused = id), redraw());
+  return h("a.card", {
+    key: task.id, href: taskLink(task.id), style, "data-task": task.id, "data-tone": tone, "data-stop": true,
+    title: dots(`${task.id}: ${task.title}`, task.needs.length > 0 && "needs " + task.needs.slice(0, 12).join(", ")),
+    onpointerenter: point(task.id), onpointerleave: point(""), onclick: point(""), onfocus: focus(task.id), onblur: focus(""),
+  },
+    h("span.name", null, h("span.id", null, task.id), " ", task.title),
+    h("span.state", null, icon(tone), h("span.cut", null, dots(label, activity(task))), h("span.cost", null, money(task.cost_usd))));
+}
+
+/** @param {KeyboardEvent} event @param {Layout} layout */
+function move(event, { rows, places }) {
+  const from = places.get(focused);
+  if (!from || event.altKey || event.ctrlKey || event.metaKey) return;
+  const nearest = (/** @type {(Place | undefined)[] | undefined} */ some) =>
+    some?.flatMap((place) => place ?? []).toSorted((a, b) => Math.abs(a.column - from.column) - Math.abs(b.column - from.column))[0];
+  /** @type {Record<string, (Place | undefined)[] | undefined>} */
+  const ways = {
+    ArrowUp: rows[from.row - 1], ArrowDown: rows[from.row + 1], Home: rows[0], End: rows.at(-1),
+    ArrowLeft: rows[from.row].slice(0, from.column), ArrowRight: rows[from.row].slice(from.column + 1),
+  };
+  const to = nearest(ways[event.key]);
+  if (!to) return;
+  event.preventDefault();
+  focused = to.task.id;
+  drawNow();
+  /** @type {HTMLElement | null} */ (document.querySelector(`.card[data-task="${CSS.escape(to.task.id)}"]`))?.focus();
+}

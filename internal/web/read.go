@@ -1,0 +1,108 @@
+package web
+
+import (
+	"bytes"
+	"net/http"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/engine"
+	"ralph/internal/text"
+	"ralph/internal/view"
+	"ralph/internal/viz"
+)
+
+// overview is what every view of the page needs.
+type overview struct {
+	Project string `json:"project"`
+	// Seq is an event that all the rest is at least as new as.
+	Seq     int64                `json:"seq"`
+	Build   *engine.Overview     `json:"build"`             // nil if the plan cannot be read
+	Problem string               `json:"problem,omitempty"` // why not
+	Layers  [][]string           `json:"layers"`
+	Jobs    []engine.JobOverview `json:"jobs"`
+}
+
+func (s *Server) overview(*http.Request) (_ any, err error) {
+	o := overview{Project: filepath.Base(s.project.Repo.Checkout), Layers: [][]string{}}
+	if o.Seq, err = s.project.Latest(); err != nil {
+		return nil, err
+	}
+	var build engine.Overview
+	board, err := s.source.Board()
+	if err == nil {
+		build, err = board.Overview()
+	}
+	if err != nil { // jobs need no plan
+		o.Problem = text.Clean(err.Error())
+	} else {
+		build.Spans = []engine.Span{} // half the size, and only a run's page draws them
+		o.Build, o.Layers = &build, viz.Layers(build.Status)
+	}
+	o.Jobs, err = s.project.JobOverviews()
+	return o, err
+}
+
+func (s *Server) run(r *http.Request) (any, error) {
+	record, err := s.project.BuildRecord(r.PathValue("id"))
+	return record, notFound(err)
+}
+
+// boardOf returns the board of the request's task or job. An id goes no further
+// unless the plan or the journal has it, so none becomes a path or an option.
+func (s *Server) boardOf(r *http.Request) (board *engine.Board, id string, err error) {
+	if id = r.PathValue("id"); strings.HasPrefix(id, "job-") {
+		board, err = s.project.BoardOf("", id)
+	} else {
+		board, err = s.source.Board()
+	}
+	if err == nil {
+		_, err = board.Task(id)
+	}
+	return board, id, notFound(err)
+}
+
+func (s *Server) task(r *http.Request) (any, error) {
+	board, id, err := s.boardOf(r)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := board.Attempts(id)
+	command := func(name string) string {
+		return text.Quote(append([]string{"ralph"}, board.CommandLine(name, id)...)...)
+	}
+	return map[string]any{"id": id, "attempts": attempts, "attach": command("attach"), "chat": command("attach --chat")}, err
+}
+
+func (s *Server) diff(r *http.Request) (any, error) {
+	board, id, err := s.boardOf(r)
+	if err != nil {
+		return nil, err
+	}
+	var patch firstLines
+	_, err = board.Diff(&patch, id)
+	return map[string]any{"files": view.Files(patch.kept.String()), "cut": patch.cut}, err
+}
+
+// The most of a diff that a page is given to draw.
+const (
+	diffLines = 5000
+	diffBytes = 1 << 20
+)
+
+// firstLines keeps the start of what is written.
+type firstLines struct {
+	kept  strings.Builder
+	lines int
+	cut   bool
+}
+
+func (f *firstLines) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		if f.cut = f.cut || f.lines == diffLines || f.kept.Len()+len(line) > diffBytes; !f.cut {
+			f.kept.Write(line)
+			f.lines += bytes.Count(line, []byte("\n"))
+		}
+	}
+	return len(data), nil
+}

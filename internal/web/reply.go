@@ -1,0 +1,55 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"ralph/internal/text"
+)
+
+// refusal is an error with a status. Any other is the engine's, and a conflict:
+// the request made sense, but the project is in no state for it.
+type refusal struct {
+	status int
+	error
+}
+
+func notFound(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refusal{http.StatusNotFound, err}
+}
+
+// route answers a request with JSON.
+type route func(*http.Request) (any, error)
+
+func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if value, err := answer(r); err != nil {
+		fail(w, err)
+	} else {
+		reply(w, http.StatusOK, value)
+	}
+}
+
+func noRoute(r *http.Request) (any, error) {
+	return nil, notFound(fmt.Errorf("there is no route %s %s", r.Method, r.URL.Path))
+}
+
+func fail(w http.ResponseWriter, err error) {
+	status := http.StatusConflict
+	if refused, ok := errors.AsType[refusal](err); ok {
+		status = refused.status
+	}
+	reply(w, status, map[string]string{"error": text.Clean(err.Error())})
+}
+
+func reply(w http.ResponseWriter, status int, value any) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience)) // the time so far was not the client's
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // only a client that has gone can fail it
+}
