@@ -214,6 +214,8 @@ func TestAThousandTasksByKeyboardAlone(t *testing.T) {
 	b.Type(kb.End)
 	focusIsOn("T1000")
 	equal(t, "only what is near the screen is drawn", b.Eval(`document.querySelectorAll(".card").length < 100`), "true")
+	b.Type(kb.Tab + kb.Enter) // the list of what waits has a way back
+	focusIsOn("T1")
 
 	b.Type("/part 777")
 	b.WaitFor(".found", "1 task found")

@@ -7,7 +7,7 @@ import "ralph/e2e/rig"
 func init() { pictures = append(pictures, picturesOfServe) }
 
 func picturesOfServe(p *project, browser *rig.Browser) {
-	browser.Resize(1280, 706, 1.5)
+	browser.Resize(1280, 718, 1.5)
 	browser.Prefer("light")
 	browser.Open(p.serve().page)
 	browser.WaitFor(".card", "Needs approval")

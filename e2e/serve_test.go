@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"ralph/e2e/rig"
 )
 
 // site is a running ralph serve.
@@ -146,6 +148,20 @@ func TestServeIsLocked(t *testing.T) {
 	p.ralph(2, "serve", "--port", port).says("port " + port + " is taken")
 	s.signal(syscall.SIGINT)
 	equal(t, "stdout", s.exits(130).stdout.String(), s.page+"\n")
+}
+
+func TestServeGoesBeyondLoopbackOnlyWithAWarning(t *testing.T) {
+	t.Parallel()
+	if !rig.Isolate(t) {
+		return
+	}
+	p := newProject(t, files{})
+	p.ralph(2, "serve", "--host", "").says("--host is empty")
+	s := p.serve("--host", "0.0.0.0")
+	p.await("the warning", func() bool { return strings.Contains(words(s.output()), "nothing is encrypted") })
+	s.ask(401, "GET /api/jobs", "", "Host: 192.0.2.1", "Authorization: ")
+	s.ask(403, "GET /api/jobs", "", "Host: rebound.example")
+	contains(t, "a project with no plan", s.ask(200, "GET /api/overview", "", "Host: 192.0.2.1"), `"build":null`, "PLAN.md", `"jobs":[]`)
 }
 
 func TestTheAPISteersWithNoBuildAndSaysWhyItRefuses(t *testing.T) {

@@ -3,6 +3,7 @@
 import { post, taskPath } from "./api.js";
 import { closeDialog, dismissButton, form, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
+import { capital } from "./format.js";
 import { icon } from "./icons.js";
 import { refresh, use } from "./live.js";
 import { command, pending } from "./parts.js";
@@ -42,7 +43,7 @@ const wordings = {
 
 /** @param {Task} task @param {Verb} verb @returns {Wording} */
 const wordingOf = (task, verb) =>
-  verb === "retry" && task.cause === "question" ? { button: "Answer", about: task.reason, label: "Your answer", required: true } : wordings[verb];
+  verb === "retry" && task.cause === "question" ? { button: "Answer", about: capital(task.reason), label: "Your answer", required: true } : wordings[verb];
 
 /** @param {Task} task @param {Verb} verb */
 const pathOf = ({ id }, verb) => (verb === "cancel" ? `jobs/${id}/cancel` : `${taskPath(id)}/${verb}`);

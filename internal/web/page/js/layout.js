@@ -54,10 +54,11 @@ function spread(wishes, columns) {
 }
 
 /** @param {Layout} layout @param {Place} from @param {Place} to */
-function wayDown({ rows }, from, to) {
+function wayDown({ rows, columns }, from, to) {
   const clear = (/** @type {number} */ column) => {
     for (let row = from.row + 1; row < to.row; row++) if (rows[row][column]) return false;
     return true;
   };
-  return [from.column, to.column].find(clear) ?? to.column + (from.column < to.column ? -0.5 : 0.5);
+  const onTheLeft = from.column < to.column || (to.column > 0 && to.column === columns - 1);
+  return [from.column, to.column].find(clear) ?? to.column + (onTheLeft ? -0.5 : 0.5);
 }

@@ -6,7 +6,7 @@ import { drawNow, redraw, rowsInView } from "../frame.js";
 import { icon } from "../icons.js";
 import { layOut } from "../layout.js";
 import { activity, standing, taskLink } from "../parts.js";
-/** @import { Edge, Layout, Place } from "../layout.js" */
+/** @import { Layout, Place } from "../layout.js" */
 /** @import { Overview } from "../types.js" */
 
 const cardHeight = 74, columnGap = 22;
@@ -24,29 +24,26 @@ export function graph(overview) {
   layouts(overview).set(fit, layout);
 
   const { rows, columns, places, edges } = layout;
-  const rowGap = !edges.length ? 12 : columns === 1 ? 22 : 42, pitch = cardHeight + rowGap;
+  const rowGap = !edges.length ? 12 : columns === 1 ? 22 : 46, pitch = cardHeight + rowGap;
   const cardWidth = Math.floor(columns === 1 ? Math.min(460, width - 2 * columnGap) : Math.min(300, (width + columnGap) / columns - columnGap));
   const middle = (/** @type {number} */ column) => Math.round(width / 2 + (column - (columns - 1) / 2) * (cardWidth + columnGap));
 
-  const line = (/** @type {Edge} */ { from, to, via }) => {
-    const bend = (/** @type {number} */ a, /** @type {number} */ b) => `c0 ${rowGap * 0.7} ${b - a} ${rowGap * 0.3} ${b - a} ${rowGap}`;
-    const start = middle(from.column), end = middle(to.column);
-    const down = middle(via) + (via % 1 ? ((to.row % 3) - 1) * 5 : 0); // edges to different rows keep apart in a gap
-    return `M${start} ${from.row * pitch + cardHeight}${to.row > from.row + 1 ? bend(start, down) + `V${to.row * pitch - rowGap}` : ""}${bend(down, end)}`;
-  };
+  // An edge is drawn a row at a time, so that those which run together share their pieces.
   const { first, last } = rowsInView(".graph", pitch), lit = pointed || focused;
-  /** @type {Record<string, string>} */
-  const strokes = { met: "", unmet: "", lit: "" };
-  for (const edge of edges) {
-    const { from, to } = edge, isLit = from.task.id === lit || to.task.id === lit;
-    const near = (/** @type {Place} */ { row }) => row >= first && row <= last;
-    if (near(from) || near(to) || (isLit && from.row < first && to.row > last)) strokes[isLit ? "lit" : from.task.state === "done" ? "met" : "unmet"] += line(edge);
+  const strokes = { met: new Set(), unmet: new Set(), lit: new Set() };
+  for (const { from, to, via } of edges) {
+    const pieces = strokes[from.task.id === lit || to.task.id === lit ? "lit" : from.task.state === "done" ? "met" : "unmet"];
+    const down = middle(via) + (via % 1 ? ((from.row % 3) - 1) * 5 : 0); // edges from different rows keep apart in a gap
+    for (let row = Math.max(from.row, first); row < Math.min(to.row, last); row++) {
+      const arrives = row + 1 === to.row, x = row === from.row ? middle(from.column) : down, across = (arrives ? middle(to.column) : down) - x;
+      pieces.add(`M${x} ${row * pitch + cardHeight}c0 ${rowGap * 0.7} ${across} ${rowGap * 0.3} ${across} ${rowGap}v${arrives ? 0 : cardHeight}`);
+    }
   }
 
   const shown = rows.slice(first, last).flat().flatMap((place) => place ?? []), kept = places.get(focused);
   if (kept && !shown.includes(kept)) shown[kept.row < first ? "unshift" : "push"](kept); // or scrolling would drop the focus
   return h("div.graph", { style: { height: rows.length * pitch - rowGap + "px" }, mounted: redraw, onkeydown: (/** @type {KeyboardEvent} */ event) => move(event, layout) },
-    h("svg", { "aria-hidden": "true" }, Object.entries(strokes).map(([kind, d]) => h("path", { class: kind, d }))),
+    h("svg", { "aria-hidden": "true" }, Object.entries(strokes).map(([kind, pieces]) => h("path", { class: kind, d: [...pieces].join("") }))),
     shown.map((place) => card(place, { left: middle(place.column) - cardWidth / 2 + "px", top: place.row * pitch + "px", width: cardWidth + "px", height: cardHeight + "px" })));
 }
 
@@ -77,7 +74,12 @@ function move(event, { rows, places }) {
   const to = nearest(ways[event.key]);
   if (!to) return;
   event.preventDefault();
-  focused = to.task.id;
+  focusCard(to.task.id);
+}
+
+/** Brings a task's card to the screen, however far away it is. @param {string} id */
+export function focusCard(id) {
+  focused = id;
   drawNow();
-  /** @type {HTMLElement | null} */ (document.querySelector(`.card[data-task="${CSS.escape(to.task.id)}"]`))?.focus();
+  /** @type {HTMLElement | null} */ (document.querySelector(`.card[data-task="${CSS.escape(id)}"]`))?.focus();
 }

@@ -3,7 +3,8 @@ import { between, count, date, dots, duration, money, roughly, tokens } from "..
 import { redraw } from "../frame.js";
 import { icon } from "../icons.js";
 import { activity, badge, busy, command, empty, figure, heading, note, paged, standing, taskLink } from "../parts.js";
-import { graph } from "./graph.js";
+import { focusCard, graph } from "./graph.js";
+/** @import { Shape } from "../dom.js" */
 /** @import { Build, Overview, Task } from "../types.js" */
 
 let query = "";
@@ -16,7 +17,7 @@ export function plan(overview) {
       h("p.lines", null, problem ?? `${build?.plan} has no tasks.`), h("p", null, "A ", h("a", { href: "#/jobs" }, "job"), " needs none."));
   }
   const groups = byTone(build), working = build.tasks.filter(busy), waiting = build.tasks.filter((task) => task.needs_person);
-  const found = query.trim() ? matches(build.tasks) : undefined;
+  const found = query.trim() ? matches(build.tasks) : undefined, far = !found && build.tasks.length > 20;
   return [
     heading(build.plan, [
       build.branch && h("span.branch", null, icon("branch"), build.branch),
@@ -36,8 +37,8 @@ export function plan(overview) {
         ? h("section.panel.found", { key: "found" }, h("h2", { role: "status" }, count(found.length, "task") + " found"), paged("found", found, row))
         : h("section.canvas", { key: "graph", "aria-label": "The graph" }, graph(overview)),
       h("aside", { key: "now" },
-        shortList("Needs you", waiting, "Nothing waits for you.", (more) => h("a.more", { href: "#/inbox" }, `${more} more in the inbox`)),
-        shortList("At work", working, "No task is running.", (more) => h("p.more", null, `and ${more} more`)))),
+        shortList("Needs you", waiting, far, "Nothing waits for you.", (more) => h("a.more", { href: "#/inbox" }, `${more} more in the inbox`)),
+        shortList("At work", working, far, "No task is running.", (more) => h("p.more", null, `and ${more} more`)))),
   ];
 }
 
@@ -79,11 +80,19 @@ function notes({ running, stop, counts, resume, paused, warnings }) {
     warnings?.slice(0, 5).map((warning) => note("waits", warning)));
 }
 
-/** @param {string} title @param {Task[]} tasks @param {string} none @param {(more: number) => import("../dom.js").Shape} rest */
-function shortList(title, tasks, none, rest) {
+/**
+ * @param {string} title
+ * @param {Task[]} tasks
+ * @param {boolean} far the graph is long enough to lose them in
+ * @param {string} none
+ * @param {(more: number) => Shape} rest
+ */
+function shortList(title, tasks, far, none, rest) {
   const most = 8;
   return h("section.panel", { class: !tasks.length && "wide-only" },
-    h("h2", null, title, tasks.length > 0 && h("span.count", null, tasks.length)),
+    h("h2", null, title, tasks.length > 0 && [
+      h("span.count", null, tasks.length), far && h("button.quiet.end", { onclick: () => focusCard(tasks[0].id) }, "Show in graph"),
+    ]),
     tasks.length ? tasks.slice(0, most).map(row) : h("p.more", null, none), tasks.length > most && rest(tasks.length - most));
 }
 

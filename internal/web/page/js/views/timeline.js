@@ -35,7 +35,7 @@ export function timeline({ build }, id = build?.run) {
 
   const scale = scaleOf(bars, at), { first, last } = rowsInView(".lanes", rowHeight);
   const lane = (/** @type {Lane} */ { id, bars, cost }, /** @type {number} */ i) =>
-    h("div.lane", { key: id, "data-task": id, style: { top: (first + i) * rowHeight + "px" } },
+    h("div.lane", { key: id, "data-task": link(id) && id, style: { top: (first + i) * rowHeight + "px" } },
       h("a.cut", { href: link(id), title: run.titles[id], "data-stop": true }, h("span.id", null, id), " ", h("span.wide-only", null, run.titles[id])),
       h("div.track", null, bars.map((bar) => drawBar(bar, link(id, "step", bar.id), scale.place(bar.from), scale.place(Math.min(bar.to, at))))),
       h("span.number.wide-only", null, duration(seconds(bars))),
