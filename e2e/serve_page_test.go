@@ -89,6 +89,20 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	b.Click("a.row", "Stopped · 2 of 3 done")
 	b.Click(`[data-task="T1"] .step.turn`, "")
 	b.WaitFor(".tabs", "Attempt 1 of 2")
+
+	// The page follows a new build to its plan, which has a T1 of its own.
+	p.write(files{"OTHER.md": "- [ ] T1: Another\n"})
+	p.agent(`echo "elsewhere"; ` + writeOwnFile)
+	p.ralph(0, "build", "OTHER.md")
+	b.WaitFor(".entry", "elsewhere")
+	b.Click("nav a", "Plan")
+	b.WaitFor(card("T1"), "Done")
+	p.write(files{"OTHER.md": p.read("OTHER.md") + "- [ ] T2: Typed in an editor\n"})
+	b.WaitFor(card("T2"), "Typed in an editor")
+	b.Click("nav a", "Runs")
+	b.Click("a.row", "PLAN.md")
+	b.WaitFor(".lane", "Add login")
+	equal(t, "links from the old plan's run", b.Eval(`document.querySelectorAll(".lane [href]").length`), "0")
 	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
 }
 

@@ -60,7 +60,7 @@ drawWith(() => {
   }
   render(document.body, latest ? page(latest, error) : error?.status === 401 ? locked() : h("main", null, pending({ error })), toast(), dialog());
   sweep();
-  sweepLog();
+  sweepLog(latest?.build?.plan);
 });
 
 let place = route().slice(0, 2).join("/");

@@ -34,6 +34,12 @@ export const busy = (task) => task.state === "running" || task.state === "verify
 /** How long a busy task's step has run, and where. @param {Task} task */
 export const activity = (task) => (busy(task) ? dots(task.since && duration(between(task.since)), task.worker && "on " + task.worker) : "");
 
+/** Why a task stands as it does. After a failure's first line comes its output. @param {Task} task */
+export function reason({ reason, state }) {
+  const [first, ...rest] = reason.split("\n");
+  return h("div.reason", null, h("p", null, capital(first)), rest.length > 0 && h(state === "failed" ? "pre.dim" : "p.lines", null, rest.join("\n")));
+}
+
 /** @param {Overview} overview */
 export const waiting = ({ build, jobs }) => [...(build?.tasks ?? []), ...jobs].filter((task) => task.needs_person);
 

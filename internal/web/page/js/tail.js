@@ -42,9 +42,18 @@ function take(log, entry) {
   }
 }
 
-/** Leaves a log that the last drawing did not use. */
-export function sweepLog() {
-  if (tail?.wanted) {
+/** @type {string | undefined} */
+let shownPlan;
+
+/**
+ * Leaves a log that the last drawing did not use, or whose id now names another plan's task.
+ * @param {string | undefined} plan
+ */
+export function sweepLog(plan) {
+  const same = plan === shownPlan;
+  shownPlan = plan;
+  if (!same) redraw();
+  if (tail?.wanted && same) {
     tail.wanted = false;
   } else {
     tail?.stop.abort();

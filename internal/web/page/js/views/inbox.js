@@ -1,7 +1,7 @@
 import { actionButtons } from "../actions.js";
 import { h } from "../dom.js";
-import { ago, capital, count, dots, money } from "../format.js";
-import { badge, empty, heading, paged, standing, taskLink, waiting } from "../parts.js";
+import { ago, count, dots, money } from "../format.js";
+import { badge, empty, heading, paged, reason, standing, taskLink, waiting } from "../parts.js";
 /** @import { Overview, Task } from "../types.js" */
 
 /** @param {Overview} overview */
@@ -18,6 +18,6 @@ function item(task) {
     h("header", null,
       h("h2", null, h("a", { href: taskLink(task.id, tab), "data-stop": true }, h("span.id", null, task.id), " ", task.title)), badge(standing(task)),
       h("span.dim.end", null, dots(task.attempts && count(task.attempts, "attempt"), money(task.cost_usd), task.since && ago(task.since)))),
-    h("p.lines.reason", null, capital(task.reason)),
+    reason(task),
     h("div.actions", null, actionButtons(task), task.agent && h("a.button.quiet", { href: taskLink(task.id, tab) }, look)));
 }

@@ -3,10 +3,10 @@
 import { actionButtons, showAttach } from "../actions.js";
 import { taskPath } from "../api.js";
 import { h } from "../dom.js";
-import { capital, count, date, dots, money } from "../format.js";
+import { count, date, dots, money } from "../format.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
-import { activity, badge, busy, empty, heading, note, pending, standing, taskLink } from "../parts.js";
+import { activity, badge, busy, empty, heading, note, pending, reason, standing, taskLink } from "../parts.js";
 import { tabs } from "../route.js";
 import { diff } from "./diff.js";
 import { checks, log, prompt } from "./log.js";
@@ -42,7 +42,7 @@ export function taskPage({ build, jobs }, id, [tab, which]) {
   return [
     heading([h("span.id", null, id), " ", task.title], [badge({ ...state, label: dots(state.label, activity(task)) })],
       h("div.actions", null, actionButtons(task), task.state !== "done" && h("button", { "aria-label": "Attach", onclick: () => showAttach(task) }, icon("attach"), h("span.wide-only", null, "Attach")))),
-    h("div.notes", null, task.reason && !busy(task) && note(state.tone, h("p.lines.reason", null, capital(task.reason)))),
+    h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task))),
     h("div.split", null,
       h("section.panel.work", null,
         h("nav.tabs", { "aria-label": "Of this task" }, Object.entries(tabs).map(([name, label]) =>
