@@ -6,8 +6,10 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ralph/e2e/rig"
 )
@@ -17,9 +19,11 @@ import (
 const fleetConfig = `agent = "scripted"
 runner = "temporal"
 [fleet]
-lease = "8s"
 snapshot_every = "200ms"
 `
+
+// shortLease is for the tests that wait for one to run out.
+const shortLease = 8 * time.Second
 
 // workersAgents is each worker's own config.
 const workersAgents = `[agents.scripted]
@@ -78,7 +82,7 @@ func (f *fleet) hire(name string, args ...string) *worker {
 	if w == nil {
 		w = f.machine(name)
 	}
-	w.process = f.startCommand(w.env.Command(w.clone, rig.FleetBinary(f.t), append([]string{"worker", "--name", name}, args...)...))
+	w.process = f.startCommand(w.env.Command(w.clone, rig.FleetBinary(f.t), slices.Concat([]string{"worker", "--name", name}, args)...))
 	f.hears(w.process, "ready for")
 	return w
 }
@@ -129,12 +133,14 @@ func (f *fleet) snapshotHas(file string) {
 	})
 }
 
+func jobOf(ref string) string { return filepath.Dir(strings.TrimPrefix(ref, "refs/ralph/fleet/")) }
+
 var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{24,}=*`)
 
 // history is all that Temporal holds of the job that a ref belongs to: its
 // events, and its last heartbeat.
 func (f *fleet) history(ref string) string {
-	id := filepath.Dir(strings.TrimPrefix(ref, "refs/ralph/fleet/"))
+	id := jobOf(ref)
 	held := f.server.Ask("workflow", "describe", "-o", "json", "-w", id) + f.server.Ask("workflow", "show", "-o", "json", "-w", id)
 	for i := 0; i < len(held); { // payloads are in base64, and so are bytes within them
 		at := base64Run.FindStringIndex(held[i:])

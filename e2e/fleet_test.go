@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,8 @@ func TestAFleet(t *testing.T) {
 		"keeps-secrets": fleetKeepsSecrets,
 		"is-steered":    fleetIsSteered,
 		"loses-workers": fleetLosesWorkers,
+		"fences":        fleetFencesALateResult,
+		"has-a-key":     fleetHasTLSAndAKey,
 		"refuses":       fleetRefuses,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,6 +60,12 @@ esac`)
 	f.held("T1")
 	on := f.workerOf("T1")
 	f.ralph(0, "status").says("on " + on)
+	term := f.dashboard("watch")
+	term.WaitFor(`T1 .*on ` + on + `(?s:.*)first words`)
+	term.Press("q")
+	f.await("doctor to know the workers", func() bool {
+		return strings.Contains(words(f.ralph(0, "doctor").output()), "ann, bob: 1 turn (scripted) and 1 check at once cat: 1 turn (rare, scripted)")
+	})
 	follow := f.start("logs", "T1", "-f")
 	f.hears(follow, "first words")
 	f.hears(build, "first words")
@@ -130,6 +139,7 @@ func fleetIsSteered(t *testing.T, server *rig.Temporal) {
 	f := newFleet(t, server, files{"PLAN.md": "- [ ] T1: One\n  - agent: streaming\n"})
 	build := f.start("build", "--no-verify")
 	f.hears(build, "no free worker has the agent streaming")
+	build.says("workers none yet")
 	f.ralph(0, "status").says("waits, since no free worker has the agent streaming", "ralph-fleet worker")
 	f.ralph(0, "run", "stop")
 	f.await("the build to stop", func() bool { return !f.status().Running })
@@ -166,6 +176,7 @@ esac
 // frozen until it has been given up on.
 func fleetLosesWorkers(t *testing.T, server *rig.Temporal) {
 	f := newFleet(t, server, planOf("T1: One"))
+	f.env["RALPH_FLEET_LEASE"] = shortLease.String()
 	f.agent(`n=$(ls step* 2>/dev/null | wc -l | tr -d ' ')
 echo "$WORKER" >step$n; echo $$ >"$SIDE/pid$n"; echo "took step $n"
 hold step$n
@@ -212,6 +223,59 @@ if [ $n = 1 ]; then : >late.txt; hold forever; fi`)
 	f.hire(killed.env["WORKER"]).says("saving what was left in")
 }
 
+// A worker freezes as it pushes its result, which reaches the remote only when
+// another has the turn. The next task's job is one that Temporal loses.
+func fleetFencesALateResult(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, planOf("T1: One"))
+	f.env["RALPH_FLEET_LEASE"], f.env["RALPH_FLEET_SNAPSHOT_EVERY"] = shortLease.String(), "1h"
+	f.agent(`echo "$WORKER" >>T1.txt; [ $WORKER = ann ] || hold bob`)
+	ann := f.machine("ann")
+	ann.env.Run(t, ann.clone, "git", "config", "remote.origin.receivepack", `. "$SIDE/prelude.sh"; hold push; git receive-pack`)
+	f.hire("ann")
+	build := f.start("build", "--no-verify", "--max-attempts", "1")
+	f.held("push")
+	ann.signal(syscall.SIGSTOP)
+	t.Cleanup(func() { ann.signal(syscall.SIGCONT) })
+	f.hire("bob")
+	f.held("bob")
+
+	f.release("push")
+	f.await("the late result", func() bool { return strings.Contains(f.remoteRefs(), "-T1/1") })
+	ann.signal(syscall.SIGCONT)
+	ann.signal(syscall.SIGINT) // so it exits once it has offered that to Temporal
+	ann.exits(0)
+	f.release("bob")
+	build.exits(0)
+
+	equal(t, "what landed", f.read("T1.txt"), "bob\n")
+	equal(t, "turns", f.turns(), "T1.1 T1.1")
+
+	f.env["RALPH_FLEET_SNAPSHOT_EVERY"] = "200ms"
+	f.agent(`[ -f half.txt ] && cp half.txt whole.txt && exit; echo half >half.txt; hold forever`)
+	f.write(files{"PLAN.md": f.read("PLAN.md") + "- [ ] T2: Two\n"})
+	build = f.start("build", "--no-verify", "--max-attempts", "1")
+	f.snapshotHas("half.txt")
+	server.Ask("workflow", "terminate", "-w", jobOf(strings.Fields(f.remoteRefs())[0]))
+	build.exits(0)
+	equal(t, "what came of the snapshot", f.read("whole.txt"), "half\n")
+}
+
+func fleetHasTLSAndAKey(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, planOf("T1: One"))
+	const key = "made-up-key-for-temporal"
+	address, authority := server.Gate(t, key)
+	for _, env := range []rig.Env{f.env, f.machine("ann").env} {
+		maps.Copy(env, rig.Env{"TEMPORAL_ADDRESS": address, "TEMPORAL_TLS_SERVER_CA_CERT_DATA": authority, "TEMPORAL_API_KEY": key})
+	}
+	f.hire("ann")
+	f.agent(`echo "key: $TEMPORAL_API_KEY" >T1.txt`)
+
+	f.ralph(0, "build", "--no-verify")
+	equal(t, "what the agent knew", f.read("T1.txt"), "key: \n")
+	f.env["TEMPORAL_API_KEY"] = "another"
+	f.ralph(2, "build", "--no-verify").says("wrong key", "TEMPORAL_API_KEY")
+}
+
 func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	f := newFleet(t, server, planOf("T1: One"))
 	with := func(name, value string) *process {
@@ -221,7 +285,7 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	}
 	with("TEMPORAL_ADDRESS", rig.FreeAddress(t)).says("cannot reach Temporal at 127.0.0.1:", "TEMPORAL_ADDRESS")
 	with("TEMPORAL_NAMESPACE", "nowhere").says("cannot use Temporal's namespace nowhere")
-	with("TEMPORAL_TLS", "true").says("cannot reach Temporal", "handshake")
+	with("RALPH_FLEET_LEASE", "1s").says(`at least "6s"`)
 	with("RALPH_FLEET_REMOTE", "far").says("there is none named far")
 	with("RALPH_WORKSPACE", "shared").says("workers cannot reach your checkout")
 
@@ -239,6 +303,14 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 
 	w := f.machine("ann")
 	f.startCommand(w.env.Command(w.clone, rig.FleetBinary(t), "worker", "--agent", "claude")).exits(2).says("claude is not on PATH")
+
+	// A worker's setup fails, and what it printed is not for Temporal to read.
+	f.hire("ann")
+	f.env["RALPH_SETUP"] = `git -C "$SIDE/refuses.git" for-each-ref --format='%(refname)' refs/ralph >"$SIDE/ref"; echo no-such | tr a-z A-Z; exit 9`
+	f.ralph(1, "build", "--no-verify").says("the worker ann could not do it: setup failed", "NO-SUCH")
+	history := f.history(words(f.read(f.side + "/ref")))
+	contains(t, "Temporal's history", history, "setup failed")
+	lacks(t, "Temporal's history", history, "NO-SUCH")
 	equal(t, "turns", f.turns(), "")
 }
 
@@ -246,6 +318,7 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	t.Parallel()
 	server := rig.StartTemporal(t)
 	f := newFleet(t, server, planOf("T1: One", "T2: Two", "T3: Three", "T4: Four"))
+	f.env["RALPH_FLEET_LEASE"] = shortLease.String()
 	f.agent(`hold $RALPH_TASK; ` + writeOwnFile)
 	for _, name := range []string{"ann", "bob", "cat"} {
 		f.hire(name, "--slots", "1")
@@ -275,7 +348,7 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 
 	// T2 ends while there is no server, and T3 and T4 run on. It is down for longer than a lease.
 	server.Kill()
-	outage := time.After(9 * time.Second)
+	outage := time.After(shortLease + time.Second)
 	stranded.signal(syscall.SIGTERM)
 	f.release("T2")
 	f.hears(second.process, "T2: done")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/engine"
+	"ralph/internal/fleet"
 	"ralph/internal/fleet/temporal"
 	"ralph/internal/text"
 )
@@ -75,7 +75,8 @@ func (o workerOptions) run(ctx context.Context) error {
 	if o.slots > 0 && len(worker.Agents) == 0 {
 		return errors.New("no agent is installed or defined here; add one, or run only checks: --slots 0 --check-slots N")
 	}
-	conn, err := temporal.Connect(ctx, worker.Queue, o.name)
+	offer := fleet.Offer{Name: o.name, Agents: worker.Agents, Slots: o.slots, CheckSlots: o.checkSlots}
+	conn, err := temporal.Connect(ctx, worker.Queue, offer)
 	if err != nil {
 		return err
 	}
@@ -93,8 +94,8 @@ func (o workerOptions) run(ctx context.Context) error {
 	ctx, stop := catchSignals(ctx, say)
 	go worker.Tidy(ctx)
 	say("%s serves %s on Temporal at %s", o.name, worker.Queue, conn.Server)
-	say("ready for %s (%s) and %s at once", text.Count(o.slots, "turn"), cmp.Or(strings.Join(worker.Agents, ", "), "no agent"), text.Count(o.checkSlots, "check"))
-	(&temporal.Worker{Agents: worker.Agents, Slots: o.slots, CheckSlots: o.checkSlots, Do: worker.Do, Say: say}).Serve(ctx, stop, conn)
+	say("ready for %s", offer.Capacity())
+	(&temporal.Worker{Do: worker.Do, Say: say}).Serve(ctx, stop, conn)
 	return nil
 }
 

@@ -1,9 +1,17 @@
 package rig
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
+	"maps"
 	"math/rand/v2"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,13 +74,13 @@ func (s *Temporal) Start() {
 	s.cmd = s.env.Command(home, s.program, "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "error",
 		"--db-filename", filepath.Join(home, "temporal.db"), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
 		"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
-	log, err := os.Create(filepath.Join(home, "log"))
+	output, err := os.Create(filepath.Join(home, "log"))
 	check(s.t, err)
-	defer log.Close()
-	s.cmd.Stdout, s.cmd.Stderr = log, log
+	defer output.Close()
+	s.cmd.Stdout, s.cmd.Stderr = output, output
 	check(s.t, s.cmd.Start())
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		said, _ := os.ReadFile(log.Name())
+		said, _ := os.ReadFile(output.Name())
 		if strings.Contains(string(said), "Server:") { // the banner comes when it is ready
 			return
 		} else if time.Now().After(deadline) {
@@ -87,6 +95,26 @@ func (s *Temporal) Kill() {
 		_, _ = s.cmd.Process.Kill(), s.cmd.Wait()
 	}
 	s.cmd = nil
+}
+
+// Gate stands before the server until the test ends, as a hosted one's front does:
+// it speaks TLS and wants an API key. It returns its address and its certificate.
+func (s *Temporal) Gate(t testing.TB, key string) (address, certificate string) {
+	var plain http.Protocols
+	plain.SetUnencryptedHTTP2(true)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Address})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{Protocols: &plain}, log.New(io.Discard, "", 0)
+	gate := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "Bearer "+key {
+			proxy.ServeHTTP(w, r)
+			return
+		}
+		maps.Copy(w.Header(), http.Header{"Content-Type": {"application/grpc"}, "Grpc-Status": {"16"}, "Grpc-Message": {"wrong key"}})
+	}))
+	gate.EnableHTTP2 = true
+	gate.StartTLS()
+	t.Cleanup(gate.Close)
+	return gate.Listener.Addr().String(), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gate.Certificate().Raw}))
 }
 
 // Ask runs Temporal's own client against the server, and returns its output.

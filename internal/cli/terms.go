@@ -35,6 +35,10 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Fleet != "" {
 		rows = append(rows, [2]string{"fleet", t.Fleet})
 	}
+	label := "workers"
+	for _, line := range t.DescribeWorkers() {
+		rows, label = append(rows, [2]string{label, line}), ""
+	}
 	if t.Sandbox {
 		rows = append(rows, [2]string{"sandbox", "writes go only to the workspace, caches and the agent's state"})
 	}

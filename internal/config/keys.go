@@ -50,7 +50,7 @@ var keys = []key[Config]{
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
 	field("fleet.remote", filled, func(c *Config) *string { return &c.Fleet.Remote }),
 	field("fleet.queue", folderName, func(c *Config) *string { return &c.Fleet.Queue }),
-	field("fleet.lease", duration, func(c *Config) *time.Duration { return &c.Fleet.Lease }),
+	field("fleet.lease", lease, func(c *Config) *time.Duration { return &c.Fleet.Lease }),
 	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery }),
 	field("fallback", list, func(c *Config) *[]string { return &c.Fallback }),
 	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost }),

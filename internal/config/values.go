@@ -122,6 +122,15 @@ func duration(value any) (time.Duration, error) {
 	return d, nil
 }
 
+// lease leaves room for several heartbeats, which come a second apart at best.
+func lease(value any) (time.Duration, error) {
+	d, err := duration(value)
+	if err != nil || d < 6*time.Second {
+		return 0, mustBe(`a duration of at least "6s"`, value)
+	}
+	return d, nil
+}
+
 // list takes a single string as a list of one. Its result is never nil.
 func list(value any) ([]string, error) {
 	wrong := mustBe(`a list of strings, such as ["a", "b"]`, value)

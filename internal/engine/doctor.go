@@ -77,7 +77,8 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	if r.rules.Fleet {
 		defer r.Close()
 		err := r.preflightFleet(ctx)
-		note("fleet", r.Fleet, err)
+		r.Parallel = cfg.MaxParallelTurns
+		note("fleet", strings.Join(append([]string{r.Fleet}, r.DescribeWorkers()...), "\n"), err)
 	}
 	return findings
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/fleet"
 	"ralph/internal/git"
+	"ralph/internal/text"
 )
 
 // fleetLink is a run's connection to its fleet, made when it is first needed.
@@ -59,7 +61,31 @@ func (r *Run) preflightFleet(ctx context.Context) error {
 		return fmt.Errorf("a fleet's code travels through the remote %s, which cannot be read: %w", r.cfg.Fleet.Remote, err)
 	}
 	r.Fleet = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queueOf(r.cfg, r.link.depot), r.link.bridge.Server, r.link.depot.Remote)
+	r.Workers = r.link.bridge.Workers
 	return nil
+}
+
+// DescribeWorkers says what the fleet's workers offer, a line for each kind of
+// them, or nothing if that is not known.
+func (t Terms) DescribeWorkers() (lines []string) {
+	if t.Workers != nil && len(t.Workers) == 0 {
+		return []string{"none yet; to add one, run this in a clone: " + fleet.Program + " worker"}
+	}
+	slots, names := 0, map[string][]string{}
+	for _, w := range t.Workers {
+		slots, names[w.Capacity()] = slots+w.Slots, append(names[w.Capacity()], w.Name)
+	}
+	for capacity, alike := range names {
+		who := strings.Join(alike, ", ")
+		if len(alike) > 4 {
+			who = fmt.Sprintf("%s and %d like it", alike[0], len(alike)-1)
+		}
+		lines = append(lines, text.Line(who+": "+capacity, 200))
+	}
+	if slices.Sort(lines); slots > t.Parallel {
+		lines = append(lines, fmt.Sprintf("to use all their slots, build with -j %d", slots))
+	}
+	return lines
 }
 
 func queueOf(cfg config.Config, depot *git.Depot) string {
@@ -127,9 +153,14 @@ func (r *Run) fleetName() string {
 	return fmt.Sprintf("%s-%.4x/", r.scope.slug(), sha256.Sum256([]byte(r.link.secret)))
 }
 
-func (r *Run) fleetJob(step, agentName string) (fleet.Job, fleet.Seal) {
-	seal := sha256.Sum256([]byte(r.link.secret + step))
-	return fleet.Job{Protocol: fleet.Protocol, ID: r.fleetName() + step, Agent: agentName, Lease: r.cfg.Fleet.Lease}, seal[:]
+func (r *Run) fleetJob(step, agentName string) fleet.Job {
+	return fleet.Job{Protocol: fleet.Protocol, ID: r.fleetName() + step, Agent: agentName, Lease: r.cfg.Fleet.Lease}
+}
+
+// sealOf gives the same seal to a later run, which may pick the job up.
+func (r *Run) sealOf(job fleet.Job) fleet.Seal {
+	seal := sha256.Sum256([]byte(r.link.secret + job.ID))
+	return seal[:]
 }
 
 const sweepLimit = 20 * time.Second

@@ -34,12 +34,12 @@ func (r *Run) checkOnFleet(ctx context.Context, j job, commit string, checks []c
 	files, err := r.Repo.TreeOf(commit)
 	var d delivery
 	for id := j.ID; err == nil && !d.Done; id += "-again" { // Temporal may have lost the job
-		job, _ := r.fleetJob(id, "")
+		job := r.fleetJob(id, "")
 		if err = r.post(ctx, &job, order, commit, files); err == nil {
 			d, err = r.await(ctx, j, job, fleet.Drop, func(fleet.Progress) {})
 		}
 		if err == nil {
-			err = d.failure()
+			err = d.failure
 		}
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"ralph/internal/core"
@@ -22,6 +23,7 @@ type delivery struct {
 	fleet.Result
 	fleet.Report
 	git.Parcel
+	failure error // why no worker could do it
 }
 
 func (r *Run) orderFor(j job, base string) fleet.Order {
@@ -52,6 +54,7 @@ func (r *Run) tellOfRemote(words string) { r.warnOnce("remote", words) }
 
 // post puts a job's order on the remote.
 func (r *Run) post(ctx context.Context, job *fleet.Job, order fleet.Order, commit, files string) (err error) {
+	order.Seal = r.sealOf(*job)
 	if job.Order, err = r.wrap(git.Parcel{Parent: commit, Files: files}, order); err != nil {
 		return err
 	}
@@ -97,6 +100,9 @@ func (r *Run) await(ctx context.Context, j job, job fleet.Job, end fleet.Op, hea
 	if err == nil {
 		if d.Worker = text.Line(d.Worker, 60); d.Done {
 			place(d.Worker)
+		} else if d.Error != "" {
+			why := strings.TrimSpace(d.Error + "\n" + d.Output.Open(r.sealOf(job)))
+			d.failure = fmt.Errorf("the worker %s could not do it: %s", d.Worker, text.Head(text.Clean(why), 2*errorSize))
 		}
 		r.link.retire(ctx, j.Task, job.OrderRef(), job.LeaseRef(d.Saved.Token))
 	}
@@ -147,14 +153,6 @@ func lingering(ctx context.Context, by time.Duration) (context.Context, context.
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
 	return later, func() { stop(); cancel() }
-}
-
-// failure is why no worker could do the job, or nil.
-func (d delivery) failure() error {
-	if d.Error == "" {
-		return nil
-	}
-	return fmt.Errorf("the worker %s could not do it: %s", d.Worker, text.Head(text.Clean(d.Error), errorSize))
 }
 
 // replaceLog puts a worker's whole log in place. Those who follow the old file

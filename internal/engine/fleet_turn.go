@@ -60,13 +60,13 @@ func (r *Run) reviewOnFleet(ctx context.Context, j job) (outcome core.Outcome, e
 // remoteTurn runs a turn on the files of the job's desk. End is how to cut it short.
 func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet.Op) (outcome core.Outcome, d delivery) {
 	interrupted := core.Outcome{Ending: core.Interrupted, Error: "the turn was interrupted"}
-	job, seal := r.fleetJob(j.ID, cmp.Or(j.Agent, j.it.Turn.Agent))
+	job := r.fleetJob(j.ID, cmp.Or(j.Agent, j.it.Turn.Agent))
 	err := r.connectFleet(context.WithoutCancel(ctx))
 	if err != nil && j.pickedUp {
 		r.link.broken.CompareAndSwap(nil, new(fmt.Errorf("%s has a turn on a worker: %w", j.Task, err)))
 	}
 	if err == nil && !j.pickedUp {
-		err = r.postTurn(ctx, j, &job, seal, turn.Request)
+		err = r.postTurn(ctx, j, &job, turn.Request)
 	}
 	if j.underWay(); err != nil && ctx.Err() != nil {
 		return interrupted, d
@@ -87,7 +87,7 @@ func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet
 				r.observer.Agent(j.Task, e.Clean())
 			}
 		}
-		d, err = r.await(ctx, j, job, end, func(p fleet.Progress) { show(p.Token, seal.Open(p.Live)) })
+		d, err = r.await(ctx, j, job, end, func(p fleet.Progress) { show(p.Token, p.Live.Open(r.sealOf(job))) })
 		switch {
 		case d.Done && d.Outcome != nil:
 			show(d.Saved.Token, d.Live)
@@ -95,8 +95,8 @@ func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet
 				outcome.Error = "on the worker " + d.Worker + ": " + outcome.Error
 			}
 			return outcome
-		case d.Error != "" && ctx.Err() == nil:
-			return unstartable(d.failure())
+		case d.failure != nil && ctx.Err() == nil:
+			return unstartable(d.failure)
 		}
 		return interrupted
 	})
@@ -107,14 +107,14 @@ func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet
 	return outcome, d
 }
 
-func (r *Run) postTurn(ctx context.Context, j job, job *fleet.Job, seal fleet.Seal, request agent.Request) error {
+func (r *Run) postTurn(ctx context.Context, j job, job *fleet.Job, request agent.Request) error {
 	base, files, err := r.fitToSend(j, j.it.Desk.Base, j.it.Desk.Tree)
 	if err != nil {
 		return err
 	}
 	order := r.orderFor(j, base)
 	request.Prompt = r.link.masker.Mask(request.Prompt)
-	order.Request, order.Seal = request, seal
+	order.Request = request
 	return r.post(ctx, job, order, base, files)
 }
 

@@ -12,6 +12,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/delegate"
+	"ralph/internal/fleet"
 	"ralph/internal/git"
 	"ralph/internal/journal"
 	"ralph/internal/toolchain"
@@ -88,8 +89,10 @@ type Terms struct {
 	Budget      []string `json:"budget,omitempty"`
 	Fallback    []string `json:"fallback,omitempty"`
 	Remote      string   `json:"push_to,omitempty"`
-	Fleet       string   `json:"fleet,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
+
+	Fleet   string        `json:"fleet,omitempty"`
+	Workers []fleet.Offer `json:"workers,omitempty"`
 }
 
 // Report is how a run ended.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph/internal/core"
@@ -26,6 +27,7 @@ type shift struct {
 	given  git.Parcel
 	job    job
 	saved  fleet.Receipt // the last that this lease pushed
+	output string        // of the command for which it failed
 }
 
 // Do does a job. It ends early, for one of package fleet's causes, when ctx does.
@@ -40,7 +42,8 @@ func (k *Worker) Do(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, ho
 		k.say("%s: ended, since %v", name, cause)
 	case err != nil:
 		result.Error = text.Head(k.masker.Mask(err.Error()), errorSize)
-		k.say("%s: failed: %s", name, result.Error)
+		result.Output = fleet.Close(s.order.Seal, text.Tail(k.masker.Mask(s.output), errorSize))
+		k.say("%s: failed: %s", name, strings.TrimSpace(result.Error+"\n"+s.output))
 	default:
 		k.say("%s: done in %s", name, time.Since(began).Round(100*time.Millisecond))
 	}

@@ -68,7 +68,8 @@ func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.
 	}
 	// As in a build, the agent is to mend the setup only if the task's own work broke it.
 	if bare, _ := t.Repo.TreeOf(base); failure != nil && bare == files && t.order.Kind != reviewKind {
-		return core.Outcome{}, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
+		t.output = failure.Output
+		return core.Outcome{}, errors.New(failure.Summary)
 	}
 	turn := runner.Turn{
 		ID: t.job.ID, Dir: t.w.Path, Log: t.logPath(t.scope, t.job.ID, turnLog), Env: t.environment(t.job, t.w.Path, base),

@@ -22,9 +22,10 @@ const Program = "ralph-fleet"
 
 // Hello is the first line that a bridge writes.
 type Hello struct {
-	Protocol int    `json:"protocol"`
-	Server   string `json:"server,omitempty"`
-	Error    string `json:"error,omitempty"`
+	Protocol int     `json:"protocol"`
+	Server   string  `json:"server,omitempty"`
+	Workers  []Offer `json:"workers"` // heard from lately; null if the server does not say
+	Error    string  `json:"error,omitempty"`
 }
 
 // Op is what a build asks of its bridge.
@@ -57,7 +58,7 @@ type News struct {
 
 // Bridge is a ralph-fleet process that serves one build, over its stdio.
 type Bridge struct {
-	Server string
+	Hello
 
 	process *proc.Process
 	stdin   *os.File
@@ -111,7 +112,7 @@ func Connect(ctx context.Context, queue string) (*Bridge, error) {
 	case hello.Error != "":
 		err = errors.New(text.Clean(hello.Error))
 	default:
-		b.Server = hello.Server
+		b.Hello = hello
 		return b, nil
 	}
 	b.Close()

@@ -1,9 +1,6 @@
 package fleet
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +12,7 @@ import (
 // Temporal keeps only the latest heartbeat, so each repeats the recent events.
 const (
 	windowSize  = 16 << 10
-	windowAge   = 10 * time.Second
+	windowAge   = 3 * slowestBeat
 	liveTextMax = 2 << 10
 )
 
@@ -28,36 +25,6 @@ type Window struct {
 // After returns the events that follow the first seen, and how many that makes.
 func (w Window) After(seen int) ([]agent.Event, int) {
 	return w.Events[min(max(0, seen-w.Skipped), len(w.Events)):], max(seen, w.Skipped+len(w.Events))
-}
-
-// Seal is a key that travels with the order, through git. An agent may print
-// anything, so its events pass through Temporal only encrypted.
-type Seal []byte
-
-func (s Seal) cipher() (cipher.AEAD, error) {
-	block, err := aes.NewCipher(s)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
-
-func (s Seal) close(w Window) []byte {
-	aead, err := s.cipher()
-	if err != nil || len(w.Events) == 0 {
-		return nil
-	}
-	plain, _ := json.Marshal(w) // it is only strings
-	return aead.Seal(nil, nil, plain, nil)
-}
-
-// Open returns the window in a heartbeat, which is empty if it cannot be read.
-func (s Seal) Open(sealed []byte) (w Window) {
-	if aead, err := s.cipher(); err == nil {
-		plain, _ := aead.Open(nil, nil, sealed, nil)
-		_ = json.Unmarshal(plain, &w)
-	}
-	return w
 }
 
 // Feed gathers what a job's heartbeats tell. The zero value is ready.
@@ -114,6 +81,8 @@ func (f *Feed) Fill(p Progress) Progress {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.trim()
-	p.Saved, p.Live = f.saved, f.seal.close(f.window)
+	if p.Saved = f.saved; len(f.window.Events) > 0 {
+		p.Live = Close(f.seal, f.window)
+	}
 	return p
 }

@@ -32,6 +32,18 @@ func TestMaskTakesOutKeysAndLeavesJSONValid(t *testing.T) {
 	}
 }
 
+func TestAPrivateKeyIsMaskedAcrossEvents(t *testing.T) {
+	body := strings.Repeat("madeup", 10)
+	mask := NewMasker(nil).Stream()
+	var got []string
+	for _, event := range []string{body, "-----BEGIN PRIVATE KEY-----", body, body, "-----END PRIVATE KEY-----", body} {
+		got = append(got, mask(event))
+	}
+	if want := []string{body, "-----BEGIN PRIVATE KEY-----", "m[masked]", "m[masked]", "-----END PRIVATE KEY-----", body}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestHeartbeatsAreSmallAndSealedAndRepeatNoEvent(t *testing.T) {
 	var feed Feed
 	seal := Seal(bytes.Repeat([]byte{7}, 32))
@@ -40,11 +52,11 @@ func TestHeartbeatsAreSmallAndSealedAndRepeatNoEvent(t *testing.T) {
 	seen := 0
 	beat := func() {
 		live := feed.Fill(Progress{}).Live
-		if len(live) > 2*windowSize || bytes.Contains(live, []byte("event")) || Seal(make([]byte, 32)).Open(live).Events != nil {
+		if len(live) > 2*windowSize || bytes.Contains(live, []byte("event")) || live.Open(make(Seal, 32)).Events != nil {
 			t.Fatalf("a heartbeat of %d bytes is too large, or can be read without its seal", len(live))
 		}
 		var events []agent.Event
-		events, seen = seal.Open(live).After(seen)
+		events, seen = live.Open(seal).After(seen)
 		for _, e := range events {
 			shown = append(shown, strings.Fields(e.Text)[0])
 		}

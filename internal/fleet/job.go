@@ -25,6 +25,12 @@ type Job struct {
 	Lease    time.Duration `json:"lease"`           // the silence after which a worker is given up on
 }
 
+const slowestBeat = 5 * time.Second
+
+// Beat is the time between heartbeats, which bring live events out and a
+// cancellation in. A longer lease slows them, to spare a large fleet's server.
+func (j Job) Beat() time.Duration { return min(max(j.Lease/60, time.Second), slowestBeat) }
+
 // Refs is where jobs have their refs on the remote.
 const Refs = "refs/ralph/fleet/"
 
@@ -49,20 +55,21 @@ type Receipt struct {
 
 // Progress is a worker's heartbeat.
 type Progress struct {
-	Worker string  `json:"worker"`
-	Inbox  string  `json:"inbox"` // the queue that reaches just that worker's process
-	Token  int     `json:"token"`
-	Saved  Receipt `json:"saved,omitzero"`
-	Live   []byte  `json:"live,omitempty"` // a sealed Window
+	Worker string         `json:"worker"`
+	Inbox  string         `json:"inbox"` // the queue that reaches just that worker's process
+	Token  int            `json:"token"`
+	Saved  Receipt        `json:"saved,omitzero"`
+	Live   Sealed[Window] `json:"live,omitempty"`
 }
 
 // Result is how a lease, or a whole job, ended. A lease that is not Done and has
 // no Error was handed back, for another worker to take.
 type Result struct {
-	Worker string  `json:"worker,omitempty"`
-	Done   bool    `json:"done,omitempty"`
-	Saved  Receipt `json:"saved,omitzero"`
-	Error  string  `json:"error,omitempty"`
+	Worker string         `json:"worker,omitempty"`
+	Done   bool           `json:"done,omitempty"`
+	Saved  Receipt        `json:"saved,omitzero"`
+	Error  string         `json:"error,omitempty"`
+	Output Sealed[string] `json:"output,omitempty"` // of the command that the Error is about
 }
 
 // The causes for which a worker ends a job early.

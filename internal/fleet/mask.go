@@ -9,8 +9,8 @@ import (
 
 // Masker takes keys out of text that is about to leave its machine.
 type Masker struct {
-	values             *strings.Replacer
-	privateKey, base64 *regexp.Regexp
+	values         *strings.Replacer
+	header, base64 *regexp.Regexp // of a private key
 }
 
 // shortestKey keeps a value such as "true" from being taken for one.
@@ -32,9 +32,9 @@ func NewMasker(environ []string) *Masker {
 		pairs = append(pairs, key[0], "[$"+key[1]+"]")
 	}
 	return &Masker{
-		values:     strings.NewReplacer(pairs...),
-		privateKey: regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END |$)`),
-		base64:     regexp.MustCompile(`([A-Za-z0-9+/])[A-Za-z0-9+/]{39,}`),
+		values: strings.NewReplacer(pairs...),
+		header: regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`),
+		base64: regexp.MustCompile(`([A-Za-z0-9+/])[A-Za-z0-9+/]{39,}`),
 	}
 }
 
@@ -43,37 +43,29 @@ const longestKey = 16 << 10
 
 // Mask returns the text without its keys. JSON stays valid, also where a private
 // key is spread over several entries.
-func (m *Masker) Mask(s string) string {
-	return m.privateKey.ReplaceAllStringFunc(m.values.Replace(s), func(block string) string {
-		end := min(len(block), longestKey)
-		// A run's first letter stays, since it may be the n of an escaped line end.
-		return m.base64.ReplaceAllString(block[:end], "${1}[masked]") + m.maskRest(block[end:])
-	})
-}
+func (m *Masker) Mask(s string) string { return m.Stream()(s) }
 
-// Stream returns a Mask for the successive pieces of a text, over which a private
-// key may be spread.
-func (m *Masker) Stream() func(string) string {
-	const header = "-----BEGIN PRIVATE KEY-----\n"
-	left := 0 // of a key that has begun
+// Stream returns a Mask for the successive pieces of one text.
+func (m *Masker) Stream() func(piece string) string {
+	left := 0 // of a private key that has begun
 	return func(piece string) string {
-		lead := ""
-		if left > 0 {
-			lead = header
+		var masked strings.Builder
+		for piece = m.values.Replace(piece); piece != ""; {
+			if left == 0 {
+				at := m.header.FindStringIndex(piece)
+				if at == nil {
+					break
+				}
+				masked.WriteString(piece[:at[1]])
+				piece, left = piece[at[1]:], longestKey
+			}
+			body, _, ended := strings.Cut(piece[:min(len(piece), left)], "-----END ")
+			// A run's first letter stays, since it may be the n of an escaped line end.
+			masked.WriteString(m.base64.ReplaceAllString(body, "${1}[masked]"))
+			if piece, left = piece[len(body):], left-len(body); ended {
+				left = 0
+			}
 		}
-		left -= len(piece)
-		if begin, end := strings.LastIndex(piece, "PRIVATE KEY"), strings.LastIndex(piece, "-----END "); end > strings.LastIndex(piece, "-----BEGIN ") {
-			left = 0
-		} else if begin >= 0 {
-			left = longestKey
-		}
-		return strings.TrimPrefix(m.Mask(lead+piece), lead)
+		return masked.String() + piece
 	}
-}
-
-func (m *Masker) maskRest(s string) string {
-	if s == "" {
-		return s
-	}
-	return m.Mask(s)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// A job is looked at soon after it starts, and then ever less often, up to beat.
+	// A job is looked at soon after it starts, and then ever less often, down to its beat.
 	firstLook = 100 * time.Millisecond
 	// unplacedAfter is longer than a free worker needs to take a job.
 	unplacedAfter = 2 * time.Second
@@ -34,11 +34,11 @@ type bridge struct {
 func ServeBridge(ctx context.Context, queue, identity string, in io.Reader, out io.Writer) error {
 	b := &bridge{out: json.NewEncoder(out)}
 	var err error
-	if b.Conn, err = Connect(ctx, queue, identity); err != nil {
+	if b.Conn, err = Connect(ctx, queue, fleet.Offer{Name: identity}); err != nil {
 		return b.out.Encode(fleet.Hello{Protocol: fleet.Protocol, Error: err.Error()})
 	}
 	defer b.Close()
-	if err := b.out.Encode(fleet.Hello{Protocol: fleet.Protocol, Server: b.Server}); err != nil {
+	if err := b.out.Encode(fleet.Hello{Protocol: fleet.Protocol, Server: b.Server, Workers: b.workers(ctx)}); err != nil {
 		return err
 	}
 	var dropping sync.WaitGroup
@@ -120,13 +120,13 @@ func (f *follower) follow(ctx context.Context, op fleet.Op) {
 		if err == nil {
 			break
 		}
-		if f.tell(fleet.News{Trouble: f.trouble(err)}); !pause(ctx, beat) {
+		if f.tell(fleet.News{Trouble: f.trouble(err)}); !pause(ctx, f.job.Beat()) {
 			return
 		}
 	}
 	ended := make(chan fleet.News, 1)
 	go func() { ended <- f.await(ctx) }()
-	for wait, ending := firstLook, fleet.Op(""); ; wait = min(2*wait, beat) {
+	for wait, ending := firstLook, fleet.Op(""); ; wait = min(2*wait, f.job.Beat()) {
 		select {
 		case news := <-ended:
 			f.tell(news)
@@ -164,7 +164,7 @@ func (f *follower) await(ctx context.Context) fleet.News {
 		if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); ended || notFound(err) {
 			return fleet.News{Gone: true}
 		}
-		if !pause(ctx, beat) {
+		if !pause(ctx, f.job.Beat()) {
 			return fleet.News{Trouble: f.trouble(err), Stranded: true}
 		}
 	}

@@ -7,9 +7,12 @@ package temporal
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/common/v1"
@@ -22,6 +25,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+
+	"ralph/internal/fleet"
 )
 
 // callLimit bounds a call that is not a long poll.
@@ -33,7 +38,7 @@ type Conn struct {
 
 	client    client.Client
 	namespace string
-	identity  string
+	offer     fleet.Offer
 	queue     string // starts the names of all its task queues
 	workflows worker.Worker
 }
@@ -41,18 +46,18 @@ type Conn struct {
 // Connect reaches the server that Temporal's usual variables and config file
 // name, and starts to run the fleet's workflows. Builds and workers all do that,
 // so that a job moves on while any of them is there.
-func Connect(ctx context.Context, queue, identity string) (*Conn, error) {
+func Connect(ctx context.Context, queue string, offer fleet.Offer) (*Conn, error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Temporal's settings: %w", err)
 	}
 	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
-	options.Identity, options.Logger = identity, log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	options.Identity, options.Logger = offer.Name, log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	// A worker must be back soon after the server is, to keep its leases.
 	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions, grpc.WithConnectParams(grpc.ConnectParams{
 		Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 20 * time.Second,
 	}))
-	c := &Conn{Server: options.HostPort + "/" + options.Namespace, namespace: options.Namespace, identity: identity, queue: "ralph/" + queue}
+	c := &Conn{Server: options.HostPort + "/" + options.Namespace, namespace: options.Namespace, offer: offer, queue: "ralph/" + queue}
 
 	ctx, cancel := context.WithTimeout(ctx, 3*callLimit)
 	defer cancel()
@@ -62,7 +67,8 @@ func Connect(ctx context.Context, queue, identity string) (*Conn, error) {
 	if _, err = c.client.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: c.namespace}); err == nil {
 		// A cached workflow would make its next task wait for a process that may be dead.
 		worker.SetStickyWorkflowCacheSize(0)
-		c.workflows = worker.New(c.client, c.queue, worker.Options{LocalActivityWorkerOnly: true})
+		identity, _ := json.Marshal(offer) // which is how builds learn of it
+		c.workflows = worker.New(c.client, c.queue, worker.Options{LocalActivityWorkerOnly: true, Identity: string(identity)})
 		c.workflows.RegisterWorkflowWithOptions(runJob, workflow.RegisterOptions{Name: jobWorkflow})
 		err = c.workflows.Start()
 	}
@@ -77,6 +83,29 @@ func Connect(ctx context.Context, queue, identity string) (*Conn, error) {
 func (c *Conn) Close() {
 	c.workflows.Stop()
 	c.client.Close()
+}
+
+// workers returns the offers of those that have polled lately, or nil if the server does not say.
+func (c *Conn) workers(ctx context.Context) []fleet.Offer {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	// The plain call knows only one of a queue's partitions.
+	described, err := c.client.DescribeTaskQueueEnhanced(ctx, client.DescribeTaskQueueEnhancedOptions{
+		TaskQueue: c.queue, TaskQueueTypes: []client.TaskQueueType{client.TaskQueueTypeWorkflow}, ReportPollers: true,
+	})
+	if err != nil {
+		return nil
+	}
+	pollers := described.VersionsInfo[""].TypesInfo[client.TaskQueueTypeWorkflow].Pollers
+	slices.SortFunc(pollers, func(a, b client.TaskQueuePollerInfo) int { return strings.Compare(a.Identity, b.Identity) })
+	offers := []fleet.Offer{}
+	for _, poller := range pollers {
+		var offer fleet.Offer
+		if json.Unmarshal([]byte(poller.Identity), &offer) == nil && offer.Slots+offer.CheckSlots > 0 && time.Since(poller.LastAccessTime) < 2*longPoll {
+			offers = append(offers, offer)
+		}
+	}
+	return offers
 }
 
 // queueFor names the task queue for an agent's jobs or, with none, for checks.

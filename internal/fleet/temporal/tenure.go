@@ -14,10 +14,6 @@ import (
 	"ralph/internal/fleet"
 )
 
-// beat is the time between heartbeats, which bring live events out and a
-// cancellation in.
-const beat = time.Second
-
 // tenure is a worker's hold on a lease. It outlasts any one activity.
 type tenure struct {
 	*Worker
@@ -34,7 +30,7 @@ func (w *Worker) hold(ctx context.Context, token []byte, lease fleet.Lease) (fai
 	w.tenures.Store(lease.LeaseRef(lease.Token), t)
 	defer w.tenures.Delete(lease.LeaseRef(lease.Token))
 	if t.heartbeat() != nil { // unless the server knows who has the job, it could run twice
-		_ = w.complete(token, fleet.Result{Worker: w.conn.identity})
+		w.handBack(token, "")
 		return false
 	}
 
@@ -51,7 +47,7 @@ func (w *Worker) hold(ctx context.Context, token []byte, lease fleet.Lease) (fai
 	done := make(chan fleet.Result, 1)
 	go func() { done <- w.Do(job, lease, &t.feed, holds) }()
 
-	ticks := time.NewTicker(max(min(beat, lease.Lease/8), 50*time.Millisecond))
+	ticks := time.NewTicker(lease.Beat())
 	defer ticks.Stop()
 	for {
 		select {
@@ -81,7 +77,7 @@ func (t *tenure) deliver(ctx context.Context, result fleet.Result, ticks <-chan 
 func (t *tenure) heartbeat() error {
 	ctx, cancel := context.WithTimeout(context.Background(), callLimit)
 	defer cancel()
-	progress := t.feed.Fill(fleet.Progress{Worker: t.conn.identity, Inbox: t.inbox, Token: t.lease.Token})
+	progress := t.feed.Fill(fleet.Progress{Worker: t.conn.offer.Name, Inbox: t.inbox, Token: t.lease.Token})
 	err := t.conn.client.RecordActivityHeartbeat(ctx, *t.token.Load(), progress)
 	if err == nil || errors.Is(err, context.DeadlineExceeded) {
 		t.outage.note(t.Worker, err)

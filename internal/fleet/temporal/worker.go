@@ -18,6 +18,7 @@ const (
 	longPoll = 70 * time.Second // the server answers after a minute
 	// restAfterError keeps a broken worker from taking every try that a job has.
 	restAfterError = 5 * time.Second
+	pollAgainAfter = 250 * time.Millisecond
 )
 
 // Worker takes jobs from a fleet's queues.
@@ -26,8 +27,6 @@ const (
 // that one queue starves the others, and cancels an activity whose heartbeat
 // cannot be delivered, which would end every agent when the server restarts.
 type Worker struct {
-	Agents            []string
-	Slots, CheckSlots int
 	// Do does a job. Holds asks the server whether the lease still stands.
 	Do  func(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, holds func() bool) fleet.Result
 	Say func(format string, args ...any)
@@ -41,7 +40,7 @@ type Worker struct {
 // Serve works until stop is closed and its jobs are done. When ctx ends, it saves
 // them and hands them back.
 func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
-	w.conn, w.inbox = conn, conn.queue+"/worker/"+conn.identity+"/"+rand.Text()[:8]
+	w.conn, w.inbox = conn, conn.queue+"/worker/"+conn.offer.Name+"/"+rand.Text()[:8]
 	taking, stopTaking := context.WithCancel(ctx)
 	listening, stopListening := context.WithCancel(context.Background())
 	defer stopListening()
@@ -54,12 +53,12 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 	}()
 
 	var working sync.WaitGroup
-	serve := func(agent string, room *slots) {
+	serve := func(agent string, room slots) {
 		working.Go(func() {
 			for room.await(taking) {
 				token, lease, ok := w.poll(taking, queueFor(conn.queue, agent))
 				if ok && !room.take() { // another queue's poll has filled the last slot
-					_ = w.complete(token, fleet.Result{Worker: conn.identity})
+					w.handBack(token, "")
 				} else if ok {
 					working.Go(func() {
 						defer room.free()
@@ -71,11 +70,11 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 			}
 		})
 	}
-	turns := newSlots(w.Slots)
-	for _, agent := range w.Agents {
+	turns := make(slots, conn.offer.Slots)
+	for _, agent := range conn.offer.Agents {
 		serve(agent, turns)
 	}
-	serve("", newSlots(w.CheckSlots))
+	serve("", make(slots, conn.offer.CheckSlots))
 
 	select {
 	case <-stop:
@@ -90,13 +89,13 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 	polling, cancel := context.WithTimeout(ctx, longPoll)
 	defer cancel()
 	task, err := w.conn.client.WorkflowService().PollActivityTaskQueue(polling, &workflowservice.PollActivityTaskQueueRequest{
-		Namespace: w.conn.namespace, TaskQueue: &taskqueue.TaskQueue{Name: queue}, Identity: w.conn.identity,
+		Namespace: w.conn.namespace, TaskQueue: &taskqueue.TaskQueue{Name: queue}, Identity: w.conn.offer.Name,
 	})
 	if polling.Err() == nil {
 		w.outage.note(w, err)
 	}
 	if err != nil {
-		pause(ctx, beat/4)
+		pause(ctx, pollAgainAfter)
 	}
 	if token = task.GetTaskToken(); len(token) == 0 {
 		return nil, lease, false
@@ -107,7 +106,7 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 	}
 	if err != nil {
 		w.Say("refused a job: %v", err)
-		_ = w.complete(token, fleet.Result{Worker: w.conn.identity, Error: err.Error()})
+		w.handBack(token, err.Error())
 		pause(ctx, restAfterError)
 	}
 	return token, lease, err == nil
@@ -119,12 +118,17 @@ func (w *Worker) complete(token []byte, result fleet.Result) error {
 	return w.conn.client.CompleteActivity(ctx, token, result, nil)
 }
 
+// handBack ends a lease under which nothing was done. If that fails, the lease times out.
+func (w *Worker) handBack(token []byte, problem string) {
+	_ = w.complete(token, fleet.Result{Worker: w.conn.offer.Name, Error: problem})
+}
+
 // rejoin gives a lease that is held here the activity that goes on with it.
 func (w *Worker) rejoin(token []byte, lease fleet.Lease) {
 	if held, ok := w.tenures.Load(lease.LeaseRef(lease.Token)); ok {
 		held.(*tenure).token.Store(&token)
 	} else {
-		_ = w.complete(token, fleet.Result{Worker: w.conn.identity})
+		w.handBack(token, "")
 	}
 }
 
@@ -145,45 +149,26 @@ func (o *outage) note(w *Worker, err error) {
 	o.down = err != nil
 }
 
-// slots are shared by several queues. Waiting for one does not reserve it.
-type slots struct {
-	mu    sync.Mutex
-	left  int
-	freed chan struct{}
-}
+// slots are shared by several queues.
+type slots chan struct{}
 
-func newSlots(n int) *slots { return &slots{left: n, freed: make(chan struct{})} }
-
-func (s *slots) await(ctx context.Context) bool {
-	for ctx.Err() == nil {
-		s.mu.Lock()
-		left, freed := s.left, s.freed
-		s.mu.Unlock()
-		if left > 0 {
-			return true
-		}
-		select {
-		case <-freed:
-		case <-ctx.Done():
-		}
+// await waits until one is free, and does not reserve it.
+func (s slots) await(ctx context.Context) bool {
+	select {
+	case s <- struct{}{}:
+		s.free()
+	case <-ctx.Done():
 	}
-	return false
+	return ctx.Err() == nil
 }
 
-func (s *slots) take() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.left == 0 {
+func (s slots) take() bool {
+	select {
+	case s <- struct{}{}:
+		return true
+	default:
 		return false
 	}
-	s.left--
-	return true
 }
 
-func (s *slots) free() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.left++
-	close(s.freed)
-	s.freed = make(chan struct{})
-}
+func (s slots) free() { <-s }
