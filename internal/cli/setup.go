@@ -118,7 +118,10 @@ func (a *app) doctor() *cobra.Command {
 					printFindings(a.out, findings)
 					shown = len(findings)
 				}
-				if !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK && f.Name != "agent" && f.Name != "hooks" }) {
+				barsTrial := func(f engine.Finding) bool { // a fleet's tools are on its workers
+					return f.Name == "fleet" || !f.OK && f.Name != "agent" && f.Name != "hooks"
+				}
+				if !slices.ContainsFunc(findings, barsTrial) {
 					if !a.json {
 						a.err.Hang("...   trial     ", "running setup and the checks in a fresh worktree")
 					}

@@ -52,9 +52,6 @@ func (c *checkRecord) noteVerdict(tree, command string, ok bool) {
 // Trial runs setup and the checks on the branch in a fresh worktree, as a build
 // would, and says how long each took.
 func (p *Project) Trial(ctx context.Context, stop <-chan struct{}) Finding {
-	if cfg, err := p.Config(nil); err == nil && cfg.Runner == "temporal" {
-		return Finding{Name: "trial", OK: true, Detail: "none here, since the workers run setup and the checks"}
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
