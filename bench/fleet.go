@@ -26,20 +26,21 @@ func fleet(l *lab) {
 	l.compile("ralph-fleet")
 	address, stop := l.temporal()
 	defer stop()
-	rows := []string{"workers\ttasks\ttime\ttasks a minute\tof linear\tof ideal"}
+	rows := []string{"workers\ttasks\ttime\ttasks a minute\tof linear\tof ideal\tthe build's CPU a task"}
 	var alone time.Duration
 	for _, workers := range []int{1, 2, 4, 8} {
-		took, tasks := l.fleetOf(workers, address), workers*tasksAWorker
+		tasks := workers * tasksAWorker
+		took, cpu := l.fleetOf(workers, tasks, address)
 		alone = cmp.Or(alone, took)
-		rows = append(rows, fmt.Sprintf("%d\t%d\t%.1f s\t%.1f\t%.0f%%\t%.0f%%", workers, tasks, took.Seconds(), float64(tasks)/took.Minutes(),
-			100*alone.Seconds()/took.Seconds(), 100*(tasksAWorker*fleetTurn).Seconds()/took.Seconds()))
+		rows = append(rows, fmt.Sprintf("%d\t%d\t%.1f s\t%.1f\t%.0f%%\t%.0f%%\t%d ms", workers, tasks, took.Seconds(), float64(tasks)/took.Minutes(),
+			100*alone.Seconds()/took.Seconds(), 100*(tasksAWorker*fleetTurn).Seconds()/took.Seconds(), cpu.Milliseconds()/int64(tasks)))
 	}
 	table(rows...)
 }
 
 // fleetOf times a whole build, with a check for each task, on workers that are ready.
-func (l *lab) fleetOf(workers int, address string) time.Duration {
-	tasks := workers * tasksAWorker
+// The CPU time includes the build's git, and so the remote's side of its transfers.
+func (l *lab) fleetOf(workers, tasks int, address string) (took, cpu time.Duration) {
 	p := l.project(100, planOf(numbered(tasks)), fmt.Sprintln("sleep", fleetTurn.Seconds())+work)
 	defer p.remove()
 	remote := filepath.Join(p.home, fmt.Sprintf("fleet-of-%d.git", workers))
@@ -56,11 +57,10 @@ func (l *lab) fleetOf(workers int, address string) time.Duration {
 		p.git("clone", remote, machine.repo)
 		defer startUntil(served(machine.command("ralph-fleet", "worker", "--slots", "1", "--name", fmt.Sprint("worker", i))), "ready for")()
 	}
-	took := timed(func() {
-		output(served(p.build("--runner", "temporal", "--independent", "--verify", "true", "-j", strconv.Itoa(workers))))
-	})
+	build := served(p.build("--runner", "temporal", "--independent", "--verify", "true", "-j", strconv.Itoa(workers)))
+	took = timed(func() { output(build) })
 	p.requireLanded(tasks)
-	return took
+	return took, build.ProcessState.UserTime() + build.ProcessState.SystemTime()
 }
 
 // temporal starts the server that .ci/install has pinned, on a free port.

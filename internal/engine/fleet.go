@@ -82,7 +82,7 @@ func (t Terms) DescribeWorkers() (lines []string) {
 		}
 		lines = append(lines, text.Line(who+": "+capacity, 200))
 	}
-	if slices.Sort(lines); slots > t.Parallel {
+	if slices.Sort(lines); t.Parallel > 1 && slots > t.Parallel { // a single job has no use for more
 		lines = append(lines, fmt.Sprintf("to use all their slots, build with -j %d", slots))
 	}
 	return lines

@@ -213,6 +213,9 @@ func (r *Run) receive(res result) {
 	if res.last {
 		delete(r.inFlight, id)
 	}
+	if r.link.fault() != nil { // the run ends here, and its turns go on in the fleet
+		return
+	}
 	switch res.event.(type) {
 	case core.Held:
 		r.held[id] = *r.state.Items[id].Candidate
