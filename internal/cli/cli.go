@@ -15,6 +15,7 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/pane"
 	"ralph/internal/text"
+	"ralph/internal/version"
 	"ralph/internal/view"
 )
 
@@ -111,12 +112,15 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// Commands returns ralph's commands, for the manual to describe.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
 	root.Example = "  ralph            talk to the agent, and approve each change\n  ralph demo       watch a sample build; needs no agent\n  ralph init       set up this repository\n  ralph build      work through PLAN.md"
 	root.RunE = a.bare
-	root.Version = version()
+	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("ralph {{.Version}}\n")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/mcp"
+	"ralph/internal/version"
 )
 
 func (a *app) mcp() *cobra.Command {
@@ -20,7 +21,7 @@ a build and be its operator. "ralph init --mcp" registers this in .mcp.json.`,
 		if err != nil {
 			return err
 		}
-		return mcp.Serve(cmd.Context(), project, version(), *allowApprove)
+		return mcp.Serve(cmd.Context(), project, version.String(), *allowApprove)
 	}
 	return cmd
 }

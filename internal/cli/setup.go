@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/git"
 	"ralph/internal/text"
+	"ralph/internal/version"
 	"ralph/internal/view"
 )
 
@@ -194,18 +194,10 @@ func (a *app) version() *cobra.Command {
 		Args:  takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
-				return a.out.PrintJSON(map[string]string{"version": version()})
+				return a.out.PrintJSON(map[string]string{"version": version.String()})
 			}
-			a.out.Printf("ralph %s\n", version())
+			a.out.Printf("ralph %s\n", version.String())
 			return nil
 		},
 	})
-}
-
-// version is the one that Go stamped from the repository's tag or commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "v0.0.0-dev"
 }

@@ -21,11 +21,16 @@ type Agent struct {
 var builtIn = []string{"claude", "cline", "codex", "gemini", "opencode", "operator", "operator-stdio"}
 
 var agentKeys = []key[Agent]{
-	field("command", program, func(a *Agent) *[]string { return &a.Command }),
-	field("interactive", program, func(a *Agent) *[]string { return &a.Interactive }),
-	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "acp"), func(a *Agent) *string { return &a.Format }),
-	field("path", filled, func(a *Agent) *string { return &a.Path }),
-	field("args", arguments, func(a *Agent) *[]string { return &a.Args }),
+	field("command", program, func(a *Agent) *[]string { return &a.Command },
+		"Your own agent's program and its arguments, with no shell. The prompt comes on stdin."),
+	field("interactive", program, func(a *Agent) *[]string { return &a.Interactive },
+		"Its command for a session with a person. `{prompt}` stands for the prompt."),
+	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "acp"), func(a *Agent) *string { return &a.Format },
+		"How to read its output: `text` (the default), `claude`, `cline`, `codex`, `gemini`, `opencode` or `acp`."),
+	field("path", filled, func(a *Agent) *string { return &a.Path },
+		"A built-in agent's program."),
+	field("args", arguments, func(a *Agent) *[]string { return &a.Args },
+		"More arguments for a built-in agent."),
 }
 
 var agentName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)

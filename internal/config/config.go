@@ -18,7 +18,7 @@ import (
 // File is the repository's config file, relative to the checkout.
 const File = ".ralph/config.toml"
 
-// Config is the result of all layers. docs/config.md describes each key.
+// Config is the result of all layers. keys.go describes each field.
 type Config struct {
 	Agent         string // empty: the caller picks
 	Model         string

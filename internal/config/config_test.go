@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -181,14 +182,22 @@ func TestStarterLoads(t *testing.T) {
 	layers{repo: string(Starter("claude", checks))}.expect(t, func(c *Config) { c.Agent, c.Verify = "claude", checks })
 }
 
-func TestEveryKeyIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/config.md")
+func TestTheManualsDefaultsAreTheRealOnes(t *testing.T) {
+	var file string
+	for _, k := range Keys() {
+		if k.About == "" || k.Default == "" && k.IfUnset == "" {
+			t.Errorf("%s lacks a meaning or a default", k.Name)
+		}
+		if k.Default != "" {
+			file += k.Name + " = " + k.Default + "\n"
+		}
+	}
+	written, err := layers{repo: file}.load(t)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range append(names(keys), names(agentKeys)...) {
-		if !strings.Contains(string(page), "`"+name+"`") {
-			t.Errorf("docs/config.md lacks %s", name)
-		}
+	unset, _ := layers{}.load(t)
+	if got, want := fmt.Sprintf("%+v", written), fmt.Sprintf("%+v", unset); got != want {
+		t.Errorf("written out, the defaults give\n%s\nwant\n%s", got, want)
 	}
 }

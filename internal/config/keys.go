@@ -11,60 +11,118 @@ import (
 
 // A key is a setting's name, and how its value is checked and stored in a T.
 type key[T any] struct {
-	name string
-	set  func(into *T, value any) error
+	name  string
+	set   func(into *T, value any) error
+	get   func(from *T) any
+	about string // Markdown, with links that start in docs/
+	// ifUnset stands for a default that is no plain value.
+	ifUnset string
 }
 
-// keys drive the files, the environment, the flags and the suggestions.
+// keys drive the files, the environment, the flags, the suggestions and the manual.
 var keys = []key[Config]{
-	field("agent", str, func(c *Config) *string { return &c.Agent }),
-	field("model", str, func(c *Config) *string { return &c.Model }),
-	field("plan", filled, func(c *Config) *string { return &c.Plan }),
-	field("verify", commands, func(c *Config) *[]string { return &c.Verify }),
-	field("verify_final", commands, func(c *Config) *[]string { return &c.VerifyFinal }),
-	field("verify_retries", between(0, 100), func(c *Config) *int { return &c.VerifyRetries }),
-	field("setup", commands, func(c *Config) *[]string { return &c.Setup }),
-	field("copy", paths, func(c *Config) *[]string { return &c.Copy }),
-	field("cache", paths, func(c *Config) *[]string { return &c.Cache }),
-	field("branch", str, func(c *Config) *string { return &c.Branch }),
-	field("commit_message", filled, func(c *Config) *string { return &c.CommitMessage }),
-	field("max_parallel_turns", between(1, 1000), func(c *Config) *int { return &c.MaxParallelTurns }),
-	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks }),
-	field("max_attempts", between(1, 1000), func(c *Config) *int { return &c.MaxAttempts }),
-	field("turn_timeout", duration, func(c *Config) *time.Duration { return &c.TurnTimeout }),
-	field("idle_timeout", duration, func(c *Config) *time.Duration { return &c.IdleTimeout }),
-	field("verify_timeout", duration, func(c *Config) *time.Duration { return &c.VerifyTimeout }),
-	field("workspace", oneOf("worktree", "shared"), func(c *Config) *string { return &c.Workspace }),
-	field("runner", oneOf("process", "tmux", "temporal"), func(c *Config) *string { return &c.Runner }),
-	field("approval", oneOf("never", "always"), func(c *Config) *string { return &c.Approval }),
-	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions }),
-	field("guard", boolean, func(c *Config) *bool { return &c.Guard }),
-	field("protect", globs, func(c *Config) *[]string { return &c.Protect }),
-	field("review", str, func(c *Config) *string { return &c.Review }),
-	field("push", boolean, func(c *Config) *bool { return &c.Push }),
-	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs }),
-	field("sandbox", boolean, func(c *Config) *bool { return &c.Sandbox }),
-	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths }),
-	field("notify", commands, func(c *Config) *[]string { return &c.Notify }),
-	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project }),
-	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout }),
-	field("fleet.remote", filled, func(c *Config) *string { return &c.Fleet.Remote }),
-	field("fleet.queue", folderName, func(c *Config) *string { return &c.Fleet.Queue }),
-	field("fleet.lease", lease, func(c *Config) *time.Duration { return &c.Fleet.Lease }),
-	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery }),
-	field("fallback", list, func(c *Config) *[]string { return &c.Fallback }),
-	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost }),
-	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait }),
+	field("agent", str, func(c *Config) *string { return &c.Agent },
+		"A built-in agent, [`operator` or `operator-stdio`](delegation.md), or a name under `[agents]`.").
+		unset("ralph picks"),
+	field("model", str, func(c *Config) *string { return &c.Model },
+		"Passed to the agent.").
+		unset("the agent's"),
+	field("plan", filled, func(c *Config) *string { return &c.Plan },
+		"The [plan](plans.md) to use when none is named.").
+		unset("[found](formats.md#finding-the-plan) in the usual places, or else `\"PLAN.md\"`"),
+	field("verify", commands, func(c *Config) *[]string { return &c.Verify },
+		"Shell commands that must pass before a task lands. `[]` means none.").
+		unset("[detected](config.md#detected-checks)"),
+	field("verify_final", commands, func(c *Config) *[]string { return &c.VerifyFinal },
+		"[Slow checks](projects.md#slow-and-flaky-checks), run when the plan is done. A failure becomes a repair task."),
+	field("verify_retries", between(0, 100), func(c *Config) *int { return &c.VerifyRetries },
+		"Reruns of a failed check before the agent hears of it, up to 100."),
+	field("setup", commands, func(c *Config) *[]string { return &c.Setup },
+		"Shell commands that prepare a worktree. `[]` means none.").
+		unset("[detected](projects.md#setup) from the lock file"),
+	field("copy", paths, func(c *Config) *[]string { return &c.Copy },
+		"Uncommitted files to copy into each worktree, such as `.env`. They never land."),
+	field("cache", paths, func(c *Config) *[]string { return &c.Cache },
+		"More ignored paths to keep in a worktree between tasks."),
+	field("branch", str, func(c *Config) *string { return &c.Branch },
+		"Where tasks land.").
+		unset("the current one"),
+	field("commit_message", filled, func(c *Config) *string { return &c.CommitMessage },
+		"The message of a landed commit. `{title}` and `{id}` are the task's; `{lowercase_title}` lowers the title's first letter."),
+	field("max_parallel_turns", between(1, 1000), func(c *Config) *int { return &c.MaxParallelTurns },
+		"Agents at work at once (`-j`)."),
+	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks },
+		"Tasks being checked at once.").
+		unset("`max_parallel_turns`"),
+	field("max_attempts", between(1, 1000), func(c *Config) *int { return &c.MaxAttempts },
+		"Attempts before a task fails."),
+	field("fallback", list, func(c *Config) *[]string { return &c.Fallback },
+		"Agents that [stand in](limits.md) for one that is paused or stuck, best first."),
+	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait },
+		"The longest wait for a paused agent."),
+	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost },
+		"The [cap](limits.md#budgets) on a run's cost (`--max-cost`). `0` means none."),
+	field("turn_timeout", duration, func(c *Config) *time.Duration { return &c.TurnTimeout },
+		"Limit on one turn."),
+	field("idle_timeout", duration, func(c *Config) *time.Duration { return &c.IdleTimeout },
+		"Limit on an agent's silence."),
+	field("verify_timeout", duration, func(c *Config) *time.Duration { return &c.VerifyTimeout },
+		"Limit on a check."),
+	field("workspace", oneOf("worktree", "shared"), func(c *Config) *string { return &c.Workspace },
+		"Or `\"shared\"`, to work in [your own checkout](taking-over.md#the-shared-workspace)."),
+	field("runner", oneOf("process", "tmux", "temporal"), func(c *Config) *string { return &c.Runner },
+		"Or `\"tmux\"`, for a [pane](taking-over.md#tmux) that you can enter, or `\"temporal\"`, for a [fleet](fleet.md)."),
+	field("approval", oneOf("never", "always"), func(c *Config) *string { return &c.Approval },
+		"Or `\"always\"`, which gives every task `gate: approval`."),
+	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions },
+		"Or `\"edits\"`: an unattended agent may edit files, and do nothing that needs asking."),
+	field("guard", boolean, func(c *Config) *bool { return &c.Guard },
+		"[Hold work](guard.md) that weakens tests or checks, touches a protected path, or adds a secret or a huge file."),
+	field("protect", globs, func(c *Config) *[]string { return &c.Protect },
+		"Globs that the guard protects, beside `.ralph/**`."),
+	field("review", str, func(c *Config) *string { return &c.Review },
+		"An agent that must [pass each diff](guard.md#review).").
+		unset("none"),
+	field("push", boolean, func(c *Config) *bool { return &c.Push },
+		"Push after each landing."),
+	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs },
+		"Push a specification once it is committed."),
+	field("sandbox", boolean, func(c *Config) *bool { return &c.Sandbox },
+		"Let agents, checks, setup and hooks [write only where they must](sandbox.md)."),
+	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths },
+		"More files and folders that they may write to. Each starts with `/` or `~/`."),
+	field("notify", commands, func(c *Config) *[]string { return &c.Notify },
+		"Shell commands that [are told](overnight.md#notifications) when you are needed, a task fails, a limit is hit or the run ends."),
+	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project },
+		"The folder under `workspaces/` for [requests to an operator](delegation.md).").
+		unset("the checkout's folder name"),
+	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout },
+		"Limit on an operator's answer."),
+	field("fleet.remote", filled, func(c *Config) *string { return &c.Fleet.Remote },
+		"The git remote through which a [fleet's](fleet.md) code travels."),
+	field("fleet.queue", folderName, func(c *Config) *string { return &c.Fleet.Queue },
+		"Names the fleet's task queues. A build and its workers must agree on it.").
+		unset("the repository's name on that remote"),
+	field("fleet.lease", lease, func(c *Config) *time.Duration { return &c.Fleet.Lease },
+		"How long a worker may be silent before its jobs go to others."),
+	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery },
+		"How often a worker pushes a running turn's files."),
 }
 
 // tables are the groups of keys.
 var tables = []string{"delegation", "fleet"}
 
-func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V) key[T] {
-	return key[T]{name, func(into *T, value any) (err error) {
+func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V, about string) key[T] {
+	set := func(into *T, value any) (err error) {
 		*at(into), err = decode(value)
 		return err
-	}}
+	}
+	return key[T]{name: name, set: set, get: func(from *T) any { return *at(from) }, about: about}
+}
+
+func (k key[T]) unset(words string) key[T] {
+	k.ifUnset = words
+	return k
 }
 
 func (c *Config) apply(s setting) error {

@@ -1,4 +1,4 @@
-package main
+package fleetcli
 
 import (
 	"context"
@@ -44,6 +44,7 @@ hands them to other workers.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&o.dir, "directory", "C", ".", "work in the clone at `DIR`")
 	flags.StringVar(&o.name, "name", hostname(), "the `NAME` that builds show")
+	flags.Lookup("name").DefValue = "the host's name"
 	flags.StringSliceVar(&o.agents, "agent", nil, "offer the agent `NAME` (default: all that are here)")
 	flags.IntVar(&o.slots, "slots", 3, "run `N` turns at once, over all agents")
 	flags.IntVar(&o.checkSlots, "check-slots", -1, "run `N` checks at once")

@@ -1,0 +1,48 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Key describes a key, for the manual.
+type Key struct {
+	Name    string
+	Default string // as TOML; empty where IfUnset says what happens instead
+	IfUnset string
+	About   string
+}
+
+// Keys describes all the keys but those under [agents].
+func Keys() (all []Key) {
+	for _, k := range keys {
+		described := Key{Name: k.name, IfUnset: k.ifUnset, About: k.about}
+		if k.ifUnset == "" {
+			described.Default = literal(k.get(new(defaults())))
+		}
+		all = append(all, described)
+	}
+	return all
+}
+
+// AgentKeys describes the keys of a table under [agents], which have no defaults.
+func AgentKeys() (all []Key) {
+	for _, k := range agentKeys {
+		all = append(all, Key{Name: k.name, About: k.about})
+	}
+	return all
+}
+
+// literal writes a value as the config file would have it.
+func literal(value any) string {
+	switch v := value.(type) {
+	case string:
+		return tomlString(v)
+	case []string:
+		return List(v)
+	case time.Duration:
+		return tomlString(strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(v.String()))
+	}
+	return fmt.Sprint(value)
+}
