@@ -122,6 +122,21 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *en
 	return cmd
 }
 
+// onWork is onTask for a command that is about a task's work, which another
+// clone may have pushed. Newer is as for Board.Receive.
+func (a *app) onWork(cmd *cobra.Command, newer bool, run func(context.Context, *engine.Board, []string) error) *cobra.Command {
+	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+		from, err := board.Receive(ctx, optional(args), newer)
+		if err != nil {
+			return err
+		}
+		if from != "" {
+			a.err.Hang("ralph: ", "fetched "+args[0]+"'s work from "+from)
+		}
+		return run(ctx, board, args)
+	})
+}
+
 func (a *app) completeTasks(file string) (tasks []cobra.Completion, _ cobra.ShellCompDirective) {
 	if board, err := a.board(file); err == nil {
 		status, _ := board.Status() // a broken plan completes nothing

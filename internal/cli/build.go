@@ -50,6 +50,7 @@ work is kept either way, and the same command carries on.`,
 	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")
 	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
 	flags.Bool("push", false, "push the branch after each landing")
+	pushWork := flags.Bool("push-work", false, "as --push, and push work that has not landed, for another clone to carry on")
 	pullRequest := flags.Bool("pr", false, "build on the branch ralph/PLAN, push it, and open a pull request with gh")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
@@ -74,6 +75,8 @@ work is kept either way, and the same command carries on.`,
 			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only, --independent, --by or --tag")
 		case *pullRequest && flags.Changed("prompt"):
 			return usagef("--pr needs a plan, so it does not go with --prompt")
+		case *pushWork && flags.Changed("prompt"):
+			return usagef("--push-work needs a plan, so it does not go with --prompt; --push does")
 		case flags.Changed("max-iterations") && opts.MaxIterations < 1:
 			return usagef("--max-iterations must be 1 or more")
 		}
@@ -118,7 +121,8 @@ func agentFlags(cmd *cobra.Command) {
 // configFlags maps flags to the config keys that they override.
 var configFlags = map[string]string{
 	"agent": "agent", "model": "model", "verify": "verify", "jobs": "max_parallel_turns",
-	"max-cost": "max_cost_usd", "max-attempts": "max_attempts", "branch": "branch", "push": "push", "runner": "runner",
+	"max-cost": "max_cost_usd", "max-attempts": "max_attempts", "branch": "branch", "runner": "runner",
+	"push": "push", "push-work": "push_work",
 }
 
 func overrides(flags *pflag.FlagSet) config.Overrides {

@@ -94,7 +94,7 @@ or in interactive mode, the work then waits for approve.`,
 		Example: `  ralph turn send T2 "Use bcrypt, not SHA-256"`,
 		Args:    takes(2, 1<<10),
 	})
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		message, err := messageOf(args[1:])
 		if err != nil {
 			return err
@@ -124,7 +124,7 @@ func (a *app) verify() *cobra.Command {
 		Short: "Run a task's checks on what its workspace holds now",
 		Long:  "Run a task's checks on what its workspace holds now, merged onto the branch.",
 	})
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		return a.drive(ctx, board, core.Verify{On: on(args[0])}, func(it core.Item) error { return failure(it, "does not pass") })
 	})
 }
@@ -135,7 +135,7 @@ func (a *app) approve() *cobra.Command {
 		Short: "Land a task's work, if it passes the checks",
 		Long:  "Land what a task's workspace holds now. Approval never skips the checks, and\na later turn needs a new approval.",
 	})
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		return a.drive(ctx, board, core.Approve{On: on(args[0])}, func(it core.Item) error {
 			switch {
 			case it.Mark != core.Open:
@@ -157,7 +157,7 @@ func (a *app) approve() *cobra.Command {
 func (a *app) reject() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		return a.act(ctx, board, engine.Action{Verb: engine.Reject, Task: args[0], Text: *feedback})
 	})
 }

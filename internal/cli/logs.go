@@ -41,7 +41,7 @@ func (a *app) diff() *cobra.Command {
 		Short: "Show what a task changed",
 		Long:  "Show a task's landed commit as a patch or, until it lands, its newest work.",
 	})
-	return a.onTask(cmd, func(_ context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, true, func(_ context.Context, board *engine.Board, args []string) error {
 		var patch strings.Builder
 		var to io.Writer = a.out // a pipe gets the very bytes, for git apply
 		if a.json || a.out.Terminal {

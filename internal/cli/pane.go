@@ -28,7 +28,7 @@ That works with any runner.`,
 		Args: takes(0, 1),
 	}
 	chat := cmd.Flags().Bool("chat", false, "open the agent's interactive screen in the task's workspace")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		switch {
 		case !a.atTerminal():
 			return usagef("attach needs a terminal; without one, use: ralph logs TASK -f, or: ralph turn send TASK TEXT")

@@ -125,6 +125,8 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		p.say("", view.Yellow, "the pause of %s is over", e.Agent)
 	case core.SetMode:
 		p.say("", view.Yellow, "the mode is now %s", e.Mode)
+	case core.Received:
+		p.say(it.ID, view.Yellow, "carries on from the work on %s", e.From)
 	case core.Send:
 		p.say(it.ID, view.Yellow, "sent a turn by hand")
 	case core.Approve:

@@ -56,7 +56,7 @@ func (a *app) taskRetry() *cobra.Command {
 		Long:  "Give a failed or skipped task a new set of attempts, starting from its work so\nfar. A running build takes it up at once; otherwise the next one does.",
 	})
 	message := cmd.Flags().StringP("message", "m", "", "`TEXT` for the agent: an answer, or advice")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
 		return a.act(ctx, board, engine.Action{Verb: engine.Retry, Task: args[0], Text: *message})
 	})
 }

@@ -28,6 +28,9 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Remote != "" {
 		branch += ", pushed to " + t.Remote
 	}
+	if t.PushesWork {
+		branch += " with the work that has not landed"
+	}
 	rows := [][2]string{{"agent", who}, {"permissions", permissions[t.Permissions]}}
 	if t.Delegates() { // it has its own
 		rows = rows[:1]

@@ -50,10 +50,11 @@ type Config struct {
 	MaxCost      float64 // 0: no cap
 	MaxLimitWait time.Duration
 
-	Push, PushSpecs bool
-	Agents          map[string]Agent
-	Delegation      Delegation
-	Fleet           Fleet
+	Push, PushSpecs     bool
+	PushWork, FetchWork bool
+	Agents              map[string]Agent
+	Delegation          Delegation
+	Fleet               Fleet
 }
 
 // Fleet is the table [fleet].
@@ -90,6 +91,7 @@ func defaults() Config {
 		Fallback:         []string{},
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
+		FetchWork:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
 		Fleet:            Fleet{Remote: "origin", Lease: time.Minute, SnapshotEvery: time.Minute},
 	}

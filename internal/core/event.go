@@ -43,7 +43,7 @@ var decoders = map[string]func([]byte) (Event, error){
 	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],
 	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked], "Redo": decode[Redo],
 
-	"Discard": decode[Discard], "Forget": decode[Forget], "Said": decode[Said],
+	"Discard": decode[Discard], "Forget": decode[Forget], "Said": decode[Said], "Received": decode[Received],
 }
 
 func decode[E Event](data []byte) (Event, error) {

@@ -29,6 +29,7 @@ type fleetLink struct {
 	connecting sync.Mutex
 	bridge     *fleet.Bridge
 	depot      *git.Depot
+	screen     *screen
 	masker     *fleet.Masker
 	secret     string // of this clone and scope; names its jobs and seals their events
 
@@ -36,7 +37,6 @@ type fleetLink struct {
 	broken atomic.Pointer[error]
 
 	mu     sync.Mutex
-	clean  []string            // the latest commits that were found fit to push
 	done   map[string][]string // by task, the refs of its last job
 	spent  []string            // refs that the journal has no more need of
 	warned map[string]time.Time
@@ -102,6 +102,7 @@ func (r *Run) connectFleet(ctx context.Context) (err error) {
 	if l.depot, err = r.Repo.Depot(r.cfg.Fleet.Remote); err != nil {
 		return err
 	}
+	l.screen = &screen{Project: r.Project, remote: l.depot.Remote}
 	l.masker, l.done, l.warned = fleet.NewMasker(os.Environ()), map[string][]string{}, map[string]time.Time{}
 	l.bridge, err = fleet.Connect(ctx, queueOf(r.cfg, l.depot))
 	return err

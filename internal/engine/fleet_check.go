@@ -18,7 +18,7 @@ func (r *Run) checksOnFleet(ctx context.Context, j job) (bool, error) {
 	if err := r.connectFleet(ctx); err != nil {
 		return false, err
 	}
-	secrets, err := r.unpublishedSecrets(j.it.Candidate.Commit)
+	secrets, err := r.link.screen.unpublishedSecrets(j.it.Candidate.Commit)
 	if len(secrets) > 0 {
 		r.observer.Notice(j.Task + " is checked on this machine, since " + text.Line(secrets[0].Path, 200) + " looks like a secret and may not be pushed")
 	}

@@ -108,14 +108,21 @@ func (r *Run) remoteTurn(ctx context.Context, j job, turn runner.Turn, end fleet
 }
 
 func (r *Run) postTurn(ctx context.Context, j job, job *fleet.Job, request agent.Request) error {
-	base, files, err := r.fitToSend(j, j.it.Desk.Base, j.it.Desk.Tree)
+	fit, err := r.link.screen.fit(j.it.Desk.Base, j.it.Desk.Tree)
 	if err != nil {
 		return err
 	}
-	order := r.orderFor(j, base)
+	if fit.withheld != nil { // they stay in the desk, since only changes come back
+		r.observer.Notice(j.Task + "'s worker does not get what looks like a secret, which stays in the work here: " + fileList(fit.withheld))
+	}
+	if fit.inHistory != "" {
+		r.warnOnce("history", text.Line(fit.inHistory, 200)+" looks like a secret, and is in a commit that "+r.link.depot.Remote+" lacks. "+
+			"Workers get neither it nor the branch's history. If it may be shared, push the branch.")
+	}
+	order := r.orderFor(j, fit.base)
 	request.Prompt = r.link.masker.Mask(request.Prompt)
 	order.Request = request
-	return r.post(ctx, job, order, base, files)
+	return r.post(ctx, job, order, fit.base, fit.files)
 }
 
 // layOut makes a worker's changes in the task's desk, on top of any by a person.

@@ -82,6 +82,9 @@ func (p *Project) play(ctx context.Context, s scope, r journal.Record, follow bo
 		entry.ID, entry.Step = e.ID, core.StepTurn
 		show(entry)
 		show(AgentEntry(agent.Event{Kind: agent.Notice, Text: strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)}))
+	case core.Received:
+		entry.Event = agent.Event{Kind: agent.Notice, Text: "Another clone's work was fetched from " + e.From + ". Its logs are in that clone."}
+		show(entry)
 	case core.Landed:
 		entry.Commit = e.Commit
 		show(entry)

@@ -138,6 +138,7 @@ func (r *Run) advance(stirred bool) error {
 		return err
 	}
 	r.notifier.look()
+	r.courier.offer(r.state)
 	for _, j := range due {
 		r.launch(j)
 	}

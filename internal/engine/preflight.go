@@ -83,10 +83,13 @@ func (r *Run) preflight(ctx context.Context) error {
 	if _, err = r.freeDisk(diskToStart); err != nil {
 		return err
 	}
-	if r.cfg.Push && r.Branch != "" {
+	if (r.cfg.Push || r.cfg.PushWork) && r.Branch != "" {
 		if r.Remote, err = r.Repo.Remote(r.Branch); err != nil {
 			return err
 		}
+	}
+	if err := r.preflightHandover(ctx); err != nil {
+		return err
 	}
 	if err := r.preflightFleet(ctx); err != nil {
 		return err

@@ -17,9 +17,12 @@ import (
 const (
 	pushRetries = 3
 	pushTimeout = 5 * time.Minute
+	// pushGrace is how long a run that pushes its work may outlast an order to
+	// stop: the machine may be about to go.
+	pushGrace = 20 * time.Second
 )
 
-// pusher pushes the branch beside the run, so that a slow remote holds up no
+// pusher pushes beside the run, so that a slow remote holds up no
 // landing. A nil pusher does nothing.
 type pusher struct {
 	requests chan struct{}
@@ -27,7 +30,25 @@ type pusher struct {
 	outcome  chan error
 }
 
-func (r *Run) startPusher(ctx context.Context) *pusher {
+// startPushing returns the function that waits for the last push, and says how it went.
+func (r *Run) startPushing(ctx context.Context) (finish func() error) {
+	if r.Remote == "" {
+		return func() error { return nil }
+	}
+	if r.PushesWork {
+		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		context.AfterFunc(ctx, func() { time.AfterFunc(pushGrace, cancel) })
+		ctx, r.courier = lasting, r.startCourier(lasting)
+	}
+	pushBranch := func(ctx context.Context) error { return r.Push(ctx, r.Remote, r.Branch) }
+	r.pusher = r.startPusher(ctx, pushBranch, "the push failed; the commits are safe on "+r.Branch)
+	return func() error {
+		err := r.pusher.finish(!r.rules.Passive)
+		return errors.Join(err, r.courier.finish(ctx, r.state, r.planFile, err == nil && r.pusher.asked))
+	}
+}
+
+func (r *Run) startPusher(ctx context.Context, push func(context.Context) error, ifFailed string) *pusher {
 	p := &pusher{requests: make(chan struct{}, 1), outcome: make(chan error, 1)}
 	go func() {
 		var err error
@@ -35,12 +56,12 @@ func (r *Run) startPusher(ctx context.Context) *pusher {
 			if errors.Is(err, ErrPushRefused) {
 				continue
 			}
-			err = r.Push(ctx, r.Remote, r.Branch)
+			err = push(ctx)
 			for retry := 0; err != nil && !errors.Is(err, ErrPushRefused) && retry < pushRetries && sleep(ctx, 250*time.Millisecond<<retry) == nil; retry++ {
-				err = r.Push(ctx, r.Remote, r.Branch)
+				err = push(ctx)
 			}
 			if err != nil && ctx.Err() == nil {
-				r.observer.Notice("the push failed; the commits are safe on " + r.Branch)
+				r.observer.Notice(ifFailed)
 			}
 		}
 		p.outcome <- err
@@ -62,9 +83,6 @@ func (p *pusher) request() {
 // finish returns how the last push went. With anyway, a run that landed nothing
 // pushes too, which makes good an earlier run's failure.
 func (p *pusher) finish(anyway bool) error {
-	if p == nil {
-		return nil
-	}
 	if anyway && !p.asked {
 		p.request()
 	}

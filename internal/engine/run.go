@@ -63,6 +63,9 @@ type Run struct {
 	commands  checkRecord
 	link      fleetLink
 	pusher    *pusher
+	shelf     *shelf
+	shelved   shelved // as the run found it
+	courier   *courier
 	notifier  *notifier
 	suggested suggestions
 }
@@ -89,6 +92,7 @@ type Terms struct {
 	Budget      []string `json:"budget,omitempty"`
 	Fallback    []string `json:"fallback,omitempty"`
 	Remote      string   `json:"push_to,omitempty"`
+	PushesWork  bool     `json:"push_work,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 
 	Fleet   string        `json:"fleet,omitempty"`
@@ -125,16 +129,14 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	if err := r.joinFleet(ctx); err != nil {
 		return Report{}, err
 	}
-	if err := r.begin(); err != nil {
+	if err := r.begin(ctx); err != nil {
 		return Report{}, err
 	}
-	if r.Remote != "" {
-		r.pusher = r.startPusher(ctx)
-	}
+	finishPushing := r.startPushing(ctx)
 	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
 	r.warnOfStrayInstall()
-	report := Report{Push: r.pusher.finish(!r.rules.Passive), Landed: r.landed, Flaky: r.commands.flaky}
+	report := Report{Push: finishPushing(), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {
 		r.closeStrayPanes(r.scope, r.state)
 		r.record(core.RunEnded{})
@@ -177,7 +179,7 @@ func (r *Run) Close() error {
 	return r.owner.Close()
 }
 
-func (r *Run) begin() error {
+func (r *Run) begin(ctx context.Context) error {
 	flags, err := json.Marshal(r.flags)
 	if err := errors.Join(err, r.makeLogDir()); err != nil {
 		return err
@@ -193,6 +195,7 @@ func (r *Run) begin() error {
 		}
 	}
 	r.sweep(r.requestFolder())
+	r.receiveWork(ctx)
 	for _, problem := range r.rescueStrays(r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Parcel is what one machine of a fleet sends another. It travels as a commit,
+// A Parcel is what one machine sends another. It travels as a commit,
 // which brings its parent's history along.
 type Parcel struct {
 	Parent string
@@ -33,7 +33,7 @@ func (r *Repo) Wrap(p Parcel) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.shell.scratchCommit(tree, "A parcel of ralph's fleet", p.Parent)
+	return r.shell.scratchCommit(tree, "A parcel made by ralph", p.Parent)
 }
 
 // Unwrap reads a parcel that has been fetched.

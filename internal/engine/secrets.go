@@ -3,10 +3,10 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"ralph/internal/git"
 	"ralph/internal/guard"
-	"ralph/internal/text"
 )
 
 // secretsAmong returns the changes that make a file look like a secret. One that
@@ -48,65 +48,74 @@ func (p *Project) withholdSecrets(from, tree string) (_ string, paths []string, 
 	return tree, paths, err
 }
 
+// screen keeps secrets from being pushed to one remote.
+type screen struct {
+	*Project
+	remote string
+
+	mu    sync.Mutex
+	clean []string // the latest commits that were found fit to push
+}
+
 // cleanKept is how many commits unpublishedSecrets remembers. The branch and the
 // landing queue have only a few tips between them.
 const cleanKept = 8
 
 // unpublishedSecrets finds the secrets that would be pushed along with a commit.
-func (r *Run) unpublishedSecrets(commit string) (secrets []git.Change, err error) {
-	l := &r.link
-	l.mu.Lock()
-	clean := slices.Clone(l.clean)
-	l.mu.Unlock()
+func (s *screen) unpublishedSecrets(commit string) (secrets []git.Change, err error) {
+	s.mu.Lock()
+	clean := slices.Clone(s.clean)
+	s.mu.Unlock()
 	if slices.Contains(clean, commit) {
 		return nil, nil
 	}
-	changes, err := r.Repo.Unpublished(commit, l.depot.Remote, clean)
+	changes, err := s.Repo.Unpublished(commit, s.remote, clean)
 	if err == nil {
-		secrets, err = r.secretsAmong(changes)
+		secrets, err = s.secretsAmong(changes)
 	}
 	if err == nil && secrets == nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.clean = append(l.clean[max(0, len(l.clean)-cleanKept+1):], commit)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.clean = append(s.clean[max(0, len(s.clean)-cleanKept+1):], commit)
 	}
 	return secrets, err
 }
 
-// fitToSend returns a turn's base and files as they may be pushed. The secrets
-// that it leaves out stay in the desk, since only changes come back.
-func (r *Run) fitToSend(j job, base, files string) (_, _ string, err error) {
-	files, own, err := r.withholdSecrets(base, files)
-	if err != nil {
-		return "", "", err
+// fitted is work as it may be pushed.
+type fitted struct {
+	base, files string
+	withheld    []string // the secrets that the work added
+	inHistory   string   // a secret for whose sake base has lost its history
+}
+
+// fit takes the secrets out of some work's base and files.
+func (s *screen) fit(base, files string) (f fitted, err error) {
+	if f.files, f.withheld, err = s.withholdSecrets(base, files); err != nil {
+		return f, err
 	}
-	if own != nil {
-		r.observer.Notice(j.Task + "'s worker does not get what looks like a secret, which stays in the work here: " + fileList(own))
+	secrets, err := s.unpublishedSecrets(base)
+	if f.base = base; err != nil || secrets == nil {
+		return f, err
 	}
-	secrets, err := r.unpublishedSecrets(base)
-	if err != nil || secrets == nil {
-		return base, files, err
-	}
-	r.warnOnce("history", text.Line(secrets[0].Path, 200)+" looks like a secret, and is in a commit that "+r.link.depot.Remote+" lacks. "+
-		"Workers get neither it nor the branch's history. If it may be shared, push the branch.")
+	f.inHistory = secrets[0].Path
 	strip := func(tree string) (string, error) {
 		var removals []git.Change
 		for _, c := range secrets {
-			if data, err := r.Repo.ReadFile(tree, c.Path); err != nil || guard.IsSecret(c.Path, string(data)) {
+			if data, err := s.Repo.ReadFile(tree, c.Path); err != nil || guard.IsSecret(c.Path, string(data)) {
 				removals = append(removals, c.Removal())
 			}
 		}
-		return r.Repo.Amend(tree, removals)
+		return s.Repo.Amend(tree, removals)
 	}
-	tree, err := r.Repo.TreeOf(base)
+	tree, err := s.Repo.TreeOf(base)
 	if err == nil {
 		tree, err = strip(tree)
 	}
 	if err == nil {
-		base, err = r.Repo.Orphan(tree)
+		f.base, err = s.Repo.Orphan(tree)
 	}
 	if err == nil {
-		files, err = strip(files)
+		f.files, err = strip(f.files)
 	}
-	return base, files, err
+	return f, err
 }
