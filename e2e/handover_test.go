@@ -37,7 +37,7 @@ const gatedSecond = "- [ ] T1: First\n- [ ] T2: Second\n  - gate: approval\n- [ 
 func TestPushedWorkIsApprovedInAnotherClone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = ['echo $RALPH_TASK >>$SIDE/notes']\n" + scriptedConfig}).withOrigin()
-	p.agent(writeOwnFile + `; echo "subject: Do $RALPH_TASK" >"$RALPH_OUTBOX"`)
+	p.agent(writeOwnFile + `; echo "commit: Do $RALPH_TASK" >"$RALPH_OUTBOX"`)
 	p.ralph(3, "build", "--push-work").says("pushed to origin with the work that has not landed")
 	equal(t, "parcels", p.pushedWork(), "T2")
 

@@ -120,7 +120,7 @@ func (r *Run) receiveWork(ctx context.Context) {
 	for _, id := range r.state.Order {
 		err := r.shelf.receive(ctx, r.shelved, r.state, id, r.state.Tip, r.planFile, func(e core.Received) error {
 			r.record(e)
-			return nil
+			return r.flush()
 		})
 		if err != nil {
 			r.observer.Notice(err.Error())
