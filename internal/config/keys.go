@@ -108,7 +108,7 @@ var keys = []key[Config]{
 		"Names the fleet's task queues. A build and its workers must agree on it.").
 		unset("the repository's name on that remote"),
 	field("fleet.lease", lease, func(c *Config) *time.Duration { return &c.Fleet.Lease },
-		"How long a worker may be silent before its jobs go to others."),
+		"How long a worker may be silent before its jobs go to others. At least `\"6s\"`."),
 	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery },
 		"How often a worker pushes a running turn's files."),
 }
