@@ -76,6 +76,8 @@ esac`)
 	other.ralph(0, "task", "retry", "T3", "-m", "Blue")
 	other.ralph(0, "build", "--push-work", "--verify", "true")
 	equal(t, "parcels", p.pushedWork(), "")
+	other.ralph(0, "clean")
+	equal(t, "refs", other.sh("git for-each-ref refs/ralph"), "")
 	equal(t, "the remote", p.sh(`git -C "$SIDE/origin" rev-parse main`), other.sh("git rev-parse main"))
 }
 
@@ -91,6 +93,18 @@ func TestAnInterruptedTurnIsPushedAndCarriedOn(t *testing.T) {
 	other := p.elsewhere()
 	other.ralph(0, "build", "--verify", "test -e half -a -e rest")
 	contains(t, "the prompt", p.prompt("T1.1"), "Work so far")
+}
+
+func TestAFailedTasksPushedWorkGetsNewAttempts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - verify: cat work; grep -q 2 work\n"}).withOrigin()
+	p.agent(`echo "attempt $RALPH_ATTEMPT" >>work`)
+	p.ralph(1, "build", "--push-work", "--max-attempts", "1")
+
+	other := p.elsewhere()
+	other.ralph(0, "build", "--max-attempts", "1").says("carries on from the work on origin")
+	contains(t, "the prompt", p.prompt("T1.2"), "Why the last attempt did not land", "attempt 1")
+	equal(t, "the work", other.read("work"), "attempt 1\nattempt 2\n")
 }
 
 func TestNewerPushedWorkReplacesOnlyWhatWasPushed(t *testing.T) {

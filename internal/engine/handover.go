@@ -71,7 +71,7 @@ func (s *shelf) list(ctx context.Context) (shelved, error) {
 // the task has nothing that the remote never had.
 func (s *shelf) receipt(id string, h core.Handover) string {
 	data, _ := json.Marshal(h) // plain data
-	return fmt.Sprintf("%s%s/parcels/%.6x", s.scope.refs(), id, sha256.Sum256(data))
+	return fmt.Sprintf("%s%s/parcel-%.6x", s.scope.refs(), id, sha256.Sum256(data))
 }
 
 func (s *shelf) has(receipt string) bool {
@@ -81,7 +81,7 @@ func (s *shelf) has(receipt string) bool {
 
 // exchanged returns the parcels of a task that this clone has pushed or fetched.
 func (s *shelf) exchanged(id string) map[string]bool {
-	receipts, _ := s.Repo.Refs(s.scope.refs() + id + "/parcels/") // at worst a parcel stays, or is fetched twice
+	receipts, _ := s.Repo.Refs(s.scope.refs() + id + "/parcel-*") // at worst a parcel stays, or is fetched twice
 	commits := map[string]bool{}
 	for _, receipt := range receipts {
 		commit, _ := s.Repo.Resolve(receipt)

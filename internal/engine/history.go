@@ -83,7 +83,7 @@ func (p *Project) play(ctx context.Context, s scope, r journal.Record, follow bo
 		show(entry)
 		show(AgentEntry(agent.Event{Kind: agent.Notice, Text: strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)}))
 	case core.Received:
-		entry.Event = agent.Event{Kind: agent.Notice, Text: "Another clone's work was fetched from " + e.From + ". Its logs are in that clone."}
+		entry.Event = agent.Event{Kind: agent.Notice, Text: e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it."}
 		show(entry)
 	case core.Landed:
 		entry.Commit = e.Commit

@@ -234,7 +234,7 @@ func (r *Run) record(e core.Event) {
 	}
 	r.state.Apply(e)
 	r.unsaved = append(r.unsaved, e)
-	if it != nil && it.Failure != nil && it.Failure != failure {
+	if _, old := e.(core.Received); !old && it != nil && it.Failure != nil && it.Failure != failure {
 		e = core.Faulted{On: core.On{Task: it.ID}, Failure: *it.Failure}
 		r.unsaved = append(r.unsaved, e)
 	}
