@@ -36,8 +36,8 @@ func (it *Item) spending() bool { return it.Step == StepTurn || it.Step == StepR
 // unshared returns the dollars that are neither spent nor held.
 func (s *State) unshared() float64 {
 	left := s.costLeft()
-	for _, id := range s.Order {
-		if it := s.Items[id]; it.spending() {
+	for it := range s.Active() {
+		if it.spending() {
 			left -= it.Share
 		}
 	}

@@ -151,6 +151,9 @@ func (s *State) byReturn(a, b string) int { return s.Pauses[a].Until.Compare(s.P
 
 // AwaitedAgent returns the first to return of the agents that work waits for.
 func (s *State) AwaitedAgent() (agent string, waits bool) {
+	if len(s.Pauses) == 0 {
+		return "", false
+	}
 	for _, it := range s.byPriority() {
 		if next, ok := s.PausedOn(it); ok && (!waits || s.byReturn(next, agent) < 0) {
 			agent, waits = next, true

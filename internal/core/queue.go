@@ -1,10 +1,16 @@
 package core
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // The landing queue is speculative. Each candidate is built on the nearest one
 // ahead that may yet land, and is checked at the same time as it. A candidate
 // counts, for or against its item, only when what it was built on is the tip.
+//
+// A failure wastes every check behind it. So, like TCP's, the queue's window
+// halves at each failure and grows by one at each landing.
 
 func (s *State) enqueue(it *Item) {
 	it.Candidate = nil
@@ -33,11 +39,37 @@ func (s *State) soundQueue() (sound []string, onto string) {
 		if it.Candidate == nil || it.Candidate.Onto != onto {
 			return s.Queue[:i], onto
 		}
-		if it.Step == StepLand || it.Candidate.Failure == nil && s.mayLand(it) {
+		if s.builtOn(it) {
 			onto = it.Candidate.Commit
 		}
 	}
 	return s.Queue, onto
+}
+
+// builtOn reports whether those behind the item count on its landing.
+func (s *State) builtOn(it *Item) bool {
+	return it.Step == StepLand || it.Candidate.Failure == nil && s.mayLand(it)
+}
+
+// windowIsFull reports whether one more candidate would rest on too many verdicts that are not yet in.
+func (s *State) windowIsFull(sound []string) bool {
+	unproven := 0
+	for _, id := range sound {
+		if it := s.Items[id]; s.builtOn(it) && (unproven > 0 || !it.Candidate.Passed) {
+			unproven++
+		}
+	}
+	return s.Run.Window > 0 && unproven >= s.Run.Window
+}
+
+func (s *State) narrow() {
+	s.Run.Window = max(1, cmp.Or(s.Run.Window, s.Run.Rules.MaxParallelChecks)/2)
+}
+
+func (s *State) widen() {
+	if s.Run.Window++; s.Run.Window == 1 || s.Run.Window >= s.Run.Rules.MaxParallelChecks {
+		s.Run.Window = 0
+	}
 }
 
 // nextInQueue decides the queue's next move, if it has one.
@@ -66,7 +98,7 @@ func (s *State) nextInQueue(busy load) Event {
 		}
 	}
 	// A candidate that no check is free for would only go stale.
-	if !mayCheck || busy.merging {
+	if !mayCheck || busy.merging || s.windowIsFull(sound) {
 		return nil
 	}
 	if len(sound) < len(s.Queue) {
@@ -75,7 +107,7 @@ func (s *State) nextInQueue(busy load) Event {
 		}
 		return nil
 	}
-	for _, it := range s.byPriority() {
+	for it := range s.Active() {
 		if it.Step == "" && it.Candidate == nil && s.wantsCheck(it) {
 			return s.prepare(it, onto, busy)
 		}
@@ -139,6 +171,9 @@ func (e Judged) apply(s *State) {
 	}
 	switch {
 	case e.Failure != nil && forReal:
+		if it.Candidate != nil && it.Candidate.Commit != "" { // a conflict wastes no check
+			s.narrow()
+		}
 		s.fail(it, *e.Failure)
 	case e.Failure == nil:
 		if it.Findings = it.Candidate.Findings; it.Worked && it.needsApproval() && (!it.approved() || !it.cleared()) {
@@ -156,6 +191,7 @@ type Landed struct {
 func (e Landed) apply(s *State) {
 	it := s.Items[e.Task]
 	s.Tip, s.Run.Streak = e.Commit, Streak{}
+	s.widen()
 	if it.Undo {
 		it.Step, it.Mark, it.Progress = "", Open, Progress{Worked: it.Checkpoint}
 		return

@@ -148,7 +148,6 @@ func (e Planned) apply(s *State) {
 		}
 		s.Order = slices.Clone(e.Order)
 	}
-	s.ranked = nil
 }
 
 func (s *State) respecify(spec Spec) {

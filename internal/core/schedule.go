@@ -38,8 +38,7 @@ func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r
 // survey counts what is in flight, unless it finds a workspace to save or give
 // back. That comes before all else, and even when the run is aborted.
 func (s *State) survey() (busy load, tidy Event) {
-	first := ""
-	for id, it := range s.Items {
+	for it := range s.Active() {
 		busy.checkout = busy.checkout || it.Step != "" && it.InCheckout || it.Desk != nil && it.Desk.Shared
 		if it.Step == StepOpen && s.wantsTurn(it) || it.Step == "" && it.Desk != nil && it.Desk.Primed {
 			busy.promised++
@@ -61,8 +60,8 @@ func (s *State) survey() (busy load, tidy Event) {
 			if it.Desk != nil && it.Desk.Primed {
 				busy.workspaces++
 			}
-			if step := s.deskStep(it); step != "" && (tidy == nil || id < first) {
-				first, tidy = id, Began{On: On{id}, Step: step}
+			if step := s.deskStep(it); step != "" && tidy == nil {
+				tidy = Began{On: On{it.ID}, Step: step}
 			}
 		}
 	}
@@ -86,7 +85,7 @@ func (s *State) deskStep(it *Item) Step {
 func (s *State) nextTurn(busy load) Event {
 	slotFree := busy.turns < s.Run.Rules.MaxParallelTurns && s.hasShare()
 	var best *Item
-	for _, it := range s.byPriority() {
+	for it := range s.Active() {
 		switch {
 		case it.Step != "":
 		case !s.mayStart(it):
@@ -102,7 +101,18 @@ func (s *State) nextTurn(busy load) Event {
 			best = it
 		}
 	}
-	if limit := s.Run.Rules.MaxTurns; best == nil || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
+	if limit := s.Run.Rules.MaxTurns; !slotFree || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
+		return nil
+	}
+	for it := range s.agenda().all(fresh) {
+		if best != nil && (urgency(best) > 0 || s.sorted.rank[best.ID] < s.sorted.rank[it.ID]) {
+			break
+		}
+		if s.mayStart(it) && (!s.writesInCheckout(it) || !busy.checkout) {
+			best = it
+		}
+	}
+	if best == nil {
 		return nil
 	}
 	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip, Shared: s.writesInCheckout(best)}
@@ -145,8 +155,8 @@ func (s *State) nextID(it *Item) string {
 func (s *State) Unwanted() []string {
 	sound, _ := s.soundQueue()
 	var ids []string
-	for id, it := range s.Items {
-		switch it.Step {
+	for it := range s.Active() {
+		switch id := it.ID; it.Step {
 		case StepOpen, StepTurn, StepHook, StepReview:
 			if s.aborted() || it.Mark != Open || s.withdrawn(it) {
 				ids = append(ids, id)
@@ -157,55 +167,5 @@ func (s *State) Unwanted() []string {
 			}
 		}
 	}
-	slices.Sort(ids)
 	return ids
-}
-
-// byPriority orders the plan's items by the length of the chain that waits on
-// each, since the longest chain bounds the whole run. Ties keep the plan's order.
-func (s *State) byPriority() []*Item {
-	if s.ranked != nil {
-		return s.ranked
-	}
-	waiting := map[string]int{} // dependents whose own chain is not yet known
-	s.ranked = make([]*Item, len(s.Order))
-	for i, id := range s.Order {
-		s.ranked[i] = s.Items[id]
-		for _, need := range s.ranked[i].Needs {
-			waiting[need]++
-		}
-	}
-	chain := map[string]int{}
-	known := slices.DeleteFunc(slices.Clone(s.Order), func(id string) bool { return waiting[id] > 0 })
-	for i := 0; i < len(known); i++ {
-		for _, need := range s.Items[known[i]].Needs {
-			chain[need] = max(chain[need], chain[known[i]]+1)
-			if waiting[need]--; waiting[need] == 0 {
-				known = append(known, need)
-			}
-		}
-	}
-	slices.SortStableFunc(s.ranked, func(a, b *Item) int { return chain[b.ID] - chain[a.ID] })
-	return s.ranked
-}
-
-// Waves returns the open items in the order that a run with no failures would
-// take them. Each wave needs only those before it.
-func (s *State) Waves() [][]*Item {
-	var waves [][]*Item
-	wave := map[string]int{}
-	for _, it := range s.byPriority() { // needs always rank above their dependents
-		if it.Mark != Open || !s.Selected(it) {
-			continue
-		}
-		n := 0
-		for _, need := range it.Needs {
-			n = max(n, wave[need])
-		}
-		if n == len(waves) {
-			waves = append(waves, nil)
-		}
-		waves[n], wave[it.ID] = append(waves[n], it), n+1
-	}
-	return waves
 }

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -129,5 +131,37 @@ func TestTheLongestChainStartsFirst(t *testing.T) {
 	}
 	if _, started := w.steps["long"]; !started || len(w.steps) != 1 {
 		t.Errorf("started %v, want just long", w.steps)
+	}
+}
+
+func TestSpeculationNarrowsAsChecksFailAndWidensAsTheyPass(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules = true, Rules{MaxParallelTurns: 40, MaxParallelChecks: 8, MaxAttempts: 9}
+	for i := range 40 {
+		w.plan = append(w.plan, Spec{ID: fmt.Sprint("T", i), Mark: Open})
+	}
+	w.start()
+	var widths []int
+	for _, passes := range []bool{false, false, false, false, true, true, true, true, true, true, true, true} {
+		// Everything else is quick, so only the checks are left in flight.
+		for quick := true; quick; {
+			quick = false
+			for _, id := range slices.Sorted(maps.Keys(w.steps)) {
+				if unwanted := slices.Contains(w.state.Unwanted(), id); w.steps[id].Step != StepCheck || unwanted {
+					w.finish(id, w.perform(w.steps[id], unwanted))
+					quick = true
+				}
+			}
+		}
+		widths = append(widths, len(w.steps))
+		head := w.state.Queue[0]
+		if passes {
+			w.finish(head, w.perform(w.steps[head], false))
+		} else {
+			w.finish(head, Checked{On: On{head}, Failure: &Failure{Summary: w.fresh("failure")}})
+		}
+	}
+	if want := []int{8, 4, 2, 1, 1, 2, 3, 4, 5, 6, 7, 8}; !slices.Equal(widths, want) {
+		t.Errorf("checks at once: %v, want %v", widths, want)
 	}
 }

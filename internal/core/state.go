@@ -33,7 +33,7 @@ type State struct {
 
 	Pauses map[string]Pause `json:"pauses,omitempty"` // by agent
 
-	ranked []*Item // Order by priority; nil when it must be worked out again
+	sorted *agenda // nil when it must be worked out again
 }
 
 // Run is the current or last run.
@@ -47,6 +47,7 @@ type Run struct {
 
 	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
 	Streak     Streak `json:"streak,omitzero"`
+	Window     int    `json:"window,omitempty"` // how far the queue speculates; 0: as far as it can
 }
 
 // Rules are the limits and choices that a run is pinned to.
@@ -80,13 +81,31 @@ func New() *State {
 
 // Apply folds one event into the state.
 func (s *State) Apply(e Event) {
+	it := s.Items[TaskOf(e)]
+	wasMet := it != nil && it.met()
+	if !touchesOneItem(e, it) {
+		s.sorted = nil
+		defer func() { s.sorted = nil }()
+	}
 	e.apply(s)
-	if it := s.Items[TaskOf(e)]; it != nil {
+	if it != nil {
 		it.settleApproval()
 		s.succeed(it)
+		s.resort(it, wasMet)
 	}
 	s.keepBudget()
 	s.pruneQueue()
+}
+
+// touchesOneItem reports whether an event leaves all items but its own alone.
+func touchesOneItem(e Event, it *Item) bool {
+	switch e.(type) {
+	case Moved, Paused, Resumed:
+		return true
+	case Undo:
+		return false
+	}
+	return it != nil && !it.Undo
 }
 
 // Live reports whether a run has started and not ended.
@@ -94,7 +113,7 @@ func (s *State) Live() bool { return s.Run.ID != "" && !s.Run.Ended }
 
 // Busy reports whether any step is in flight.
 func (s *State) Busy() bool {
-	for _, it := range s.Items {
+	for it := range s.Active() {
 		if it.Step != "" {
 			return true
 		}

@@ -29,7 +29,7 @@ func (it *Item) supersede(spec Spec) bool {
 func (s *State) succeed(it *Item) {
 	if next := it.Successor; next != nil && it.Step == "" && it.Desk == nil {
 		it.Spec, it.Progress, it.Usage, it.Successor = *next, next.untouched(), Usage{}, nil
-		it.Inherited, s.ranked = true, nil
+		it.Inherited, s.sorted = true, nil
 	}
 }
 

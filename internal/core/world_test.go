@@ -223,6 +223,12 @@ func (w *world) decide() {
 
 // oweNothing requires that a run at rest keeps no person's command waiting.
 func (w *world) oweNothing() {
+	s := w.state
+	for rank, it := range s.agenda().ranked {
+		kind := s.sorted.kinds[rank]
+		w.require(kind == s.kindOf(it) && it == s.Items[it.ID] && len(s.sorted.kinds) == len(s.Items), "the agenda is out of date on %s", it.ID)
+		w.require(kind == active || !s.wantsCheck(it) && !s.wantsDesk(it) && (kind == fresh || !s.wantsTurn(it)), "the agenda overlooks %s", it.ID)
+	}
 	if len(w.steps) > 0 || w.state.Run.Stop != nil {
 		return
 	}
@@ -325,8 +331,11 @@ func (w *world) land(id string) bool {
 func (w *world) finishStep() {
 	ids := slices.Sorted(maps.Keys(w.steps))
 	began := w.steps[ids[w.rand.IntN(len(ids))]]
-	result := w.perform(began, slices.Contains(w.state.Unwanted(), began.Task) && w.chance(80))
-	delete(w.steps, began.Task)
+	w.finish(began.Task, w.perform(began, slices.Contains(w.state.Unwanted(), began.Task) && w.chance(80)))
+}
+
+func (w *world) finish(id string, result Event) {
+	delete(w.steps, id)
 	w.record(result)
 	w.decide()
 }

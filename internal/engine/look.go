@@ -49,10 +49,10 @@ func (r *Run) lookForPeople() {
 		r.record(e)
 	}
 	r.occupied = false
-	for id, it := range r.state.Items {
+	for it := range r.state.Active() {
 		r.occupied = r.occupied || it.Occupied
 		if r.rules.Panes && it.Desk != nil {
-			r.watcher.watch([]string{r.panesDir(r.scope), r.paneOf(r.scope, id).Dir})
+			r.watcher.watch([]string{r.panesDir(r.scope), r.paneOf(r.scope, it.ID).Dir})
 		}
 	}
 }

@@ -176,8 +176,8 @@ func (r *Run) landing() bool {
 // leftInFlight returns the steps that an earlier run began and that outlast it:
 // a landing, and turns in any venue but its own children.
 func (r *Run) leftInFlight() (due []job) {
-	for id, it := range r.state.Items {
-		if it.Step != "" && r.inFlight[id] == nil && (it.Step == core.StepLand || !r.rules.Passive) {
+	for it := range r.state.Active() {
+		if id := it.ID; it.Step != "" && r.inFlight[id] == nil && (it.Step == core.StepLand || !r.rules.Passive) {
 			j := job{Began: core.Began{On: core.On{Task: id}, Step: it.Step, ID: it.StepID}, def: r.items[id], it: it.Clone(), pickedUp: true}
 			due = append(due, j)
 		}

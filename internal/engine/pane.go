@@ -69,9 +69,13 @@ func (p *Project) presence(s scope, state *core.State) (events []core.Event) {
 		known[strings.TrimPrefix(entry.Name(), "task-")] = true
 	}
 	census := pane.Census{}
-	for id, it := range state.Items {
+	for it := range state.Active() {
+		known[it.ID] = known[it.ID] || it.Occupied
+	}
+	for id, possible := range known {
+		it := state.Items[id]
 		// While ralph is using a pane, its shell is busy with no person in it.
-		if !known[id] && !it.Occupied || it.Step == core.StepTurn || it.Step == core.StepOpen {
+		if !possible || it == nil || it.Step == core.StepTurn || it.Step == core.StepOpen {
 			continue
 		}
 		if there := p.paneOf(s, id).Held(census); there != it.Occupied {
