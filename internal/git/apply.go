@@ -67,7 +67,7 @@ func (r *Repo) WorkingCommit() (commit string, err error) {
 
 // ScratchCommit makes a commit for ralph's own use, which never lands.
 func (r *Repo) ScratchCommit(tree, parent string) (string, error) {
-	return r.shell.scratchCommit(tree, "Uncommitted work", parent)
+	return r.scratchCommit(tree, "Uncommitted work", parent)
 }
 
 // Apply makes in the checkout's files the change from base to work, merging it

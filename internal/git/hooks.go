@@ -81,8 +81,3 @@ func (w *Worktree) Restage(before string) (string, error) {
 	}
 	return sh.rewrite(tree, unstage)
 }
-
-// Keep saves a tree as work on base, under a new ref below owner.
-func (r *Repo) Keep(owner, base, tree string) (commit, ref string, err error) {
-	return r.shell.withConfig(durably...).keep(Claim{Owner: owner, Base: base}, tree, "")
-}

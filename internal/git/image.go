@@ -120,7 +120,7 @@ func (r *Repo) keep(paths []string) (commit string, err error) {
 	}
 	tree, err := r.shell.withStdin(listing).line("mktree")
 	if err == nil {
-		commit, err = r.shell.scratchCommit(tree, "Files kept for undo", "HEAD")
+		commit, err = r.scratchCommit(tree, "Files kept for undo", "HEAD")
 	}
 	if err != nil {
 		return "", err

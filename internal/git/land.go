@@ -112,6 +112,19 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 }
 
 func (r *Repo) updateFiles(c *checkout, l Landing) error {
+	// Most landings touch nothing that the user has, and need no survey of the whole checkout.
+	index := readPlainIndex(filepath.Join(c.gitDir, "index"), l.From)
+	if index != nil && r.untouched(c, index, l) {
+		switch err := r.writeFiles(c, l); {
+		case err == nil:
+			return r.tickIndex(c, index, l)
+		case exitCode(err) < 0:
+			return err
+		}
+		if err := os.Remove(r.trail().file(trailWriting)); err != nil {
+			return err
+		}
+	}
 	way, err := r.clearWay(c, l)
 	if err != nil {
 		return err
@@ -123,10 +136,7 @@ func (r *Repo) updateFiles(c *checkout, l Landing) error {
 	if err := c.run("update-index", "-q", "--unmerged", "--refresh"); err != nil && exitCode(err) != 1 {
 		return err
 	}
-	if err := r.trail().note(trailWriting, nil); err != nil {
-		return err
-	}
-	if err := c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files); err != nil {
+	if err := r.writeFiles(c, l); err != nil {
 		if exitCode(err) < 0 { // it was killed, and refused nothing
 			return err
 		}
@@ -135,7 +145,14 @@ func (r *Repo) updateFiles(c *checkout, l Landing) error {
 		return obstacle
 	}
 	present := way.hidden.only(func(path string) bool { return exists(filepath.Join(c.dir, path)) })
-	return errors.Join(c.hide(present), r.tickIndex(c, l))
+	return errors.Join(c.hide(present), r.tickIndex(c, index, l))
+}
+
+func (r *Repo) writeFiles(c *checkout, l Landing) error {
+	if err := r.trail().note(trailWriting, nil); err != nil {
+		return err
+	}
+	return c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files)
 }
 
 // in returns the landing as it applies to a checkout. In any but the one that
@@ -147,7 +164,20 @@ func (l Landing) in(c *checkout, r *Repo) Landing {
 	return l
 }
 
-func (r *Repo) tickIndex(c *checkout, l Landing) error {
+// staged returns a file's entry in the index, if it has just one. Index may be nil.
+func (c *checkout) staged(index *plainIndex, path string) (e Entry, ok bool, err error) {
+	if index != nil {
+		e = index.entry(path)
+		return e, !e.Absent(), nil
+	}
+	line, err := c.line("ls-files", "--stage", "--", path)
+	if fields := strings.Fields(line); err == nil && len(fields) >= 3 && fields[2] == "0" {
+		return Entry{fields[0], fields[1]}, true, nil
+	}
+	return e, false, err
+}
+
+func (r *Repo) tickIndex(c *checkout, index *plainIndex, l Landing) error {
 	if l.Plan == "" {
 		return nil
 	}
@@ -156,13 +186,12 @@ func (r *Repo) tickIndex(c *checkout, l Landing) error {
 	if err := errors.Join(errBefore, errAfter); err != nil || before == after {
 		return err
 	}
-	line, err := c.line("ls-files", "--stage", "--", l.Plan)
-	staged := strings.Fields(line)
-	if err != nil || len(staged) < 3 || staged[2] != "0" {
+	staged, ok, err := c.staged(index, l.Plan)
+	if !ok {
 		return err
 	}
-	if staged[1] != before {
-		_, contents, err := r.objects.ask("contents", staged[1])
+	if staged.ID != before {
+		_, contents, err := r.contents(staged.ID)
 		if err != nil {
 			return err
 		}
@@ -173,7 +202,7 @@ func (r *Repo) tickIndex(c *checkout, l Landing) error {
 			return err
 		}
 	}
-	return c.setEntries([]string{Entry{staged[0], after}.at(l.Plan)})
+	return c.setEntries([]string{Entry{staged.Mode, after}.at(l.Plan)})
 }
 
 // checkout is one of the user's worktrees.

@@ -1,8 +1,6 @@
 package git
 
 import (
-	"bytes"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +23,7 @@ func (r *Repo) Merge(base, work, onto string) (Merge, error) {
 	// Before git 2.40, merge-tree picks the merge base itself. A stand-in for
 	// onto, with base as its parent, makes that choice right even after the user
 	// has amended or reset the branch.
-	ours, err := r.shell.scratchCommit(onto+"^{tree}", "the branch", base)
+	ours, err := r.scratchCommit(onto+"^{tree}", "the branch", base)
 	if err != nil {
 		return Merge{}, err
 	}
@@ -92,52 +90,3 @@ var (
 	anyMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}|\|{7} )`)
 	ownMarker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
 )
-
-// Change is one file that differs between two trees.
-type Change struct {
-	Path     string
-	Old, New Entry
-}
-
-// Entry is a file's mode and id. Both are all zeros for an absent file.
-type Entry struct{ Mode, ID string }
-
-// Absent reports whether there is no such file.
-func (e Entry) Absent() bool { return e.Mode == "000000" }
-
-func (e Entry) isSubmodule() bool { return e.Mode == "160000" }
-
-// at is the entry as `git update-index --index-info` reads it.
-func (e Entry) at(path string) string { return e.Mode + " " + e.ID + "\t" + path }
-
-// Changes lists the files that differ between two trees or commits.
-func (r *Repo) Changes(from, to string) ([]Change, error) {
-	return r.shell.changes("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
-}
-
-func (s shell) changes(args ...string) ([]Change, error) {
-	fields, err := s.fields(args...)
-	var changes []Change
-	for pair := range slices.Chunk(fields, 2) {
-		if raw := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(raw) == 5 && len(pair) == 2 {
-			changes = append(changes, Change{pair[1], Entry{raw[0], raw[2]}, Entry{raw[1], raw[3]}})
-		}
-	}
-	return changes, err
-}
-
-func (s shell) setEntries(entries []string) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	return s.withStdin(nulJoined(entries)).run("update-index", "-z", "--index-info")
-}
-
-// Diff writes the patch from one tree or commit to another, for all files or
-// for the given ones.
-func (r *Repo) Diff(w io.Writer, from, to string, paths ...string) error {
-	var stderr bytes.Buffer
-	cmd := r.shell.withConfig("core.quotePath=false").command(append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)...)
-	cmd.Stdout, cmd.Stderr = w, &stderr
-	return explain(cmd.Run(), "diff-tree", &stderr)
-}

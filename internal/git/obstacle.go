@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -85,6 +86,38 @@ func (r *Repo) Obstructed(l Landing) error {
 	return err
 }
 
+// operation names what the user is in the middle of, if anything.
+func (c *checkout) operation() string {
+	for _, state := range [][2]string{{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"rebase-apply", "git am"}} {
+		if exists(filepath.Join(c.gitDir, state[0])) {
+			return state[1]
+		}
+	}
+	return ""
+}
+
+// untouched reports whether each file that a landing changes is, in the index and
+// byte for byte on disk, as the landing expects it. When in doubt it says no.
+func (r *Repo) untouched(c *checkout, index *plainIndex, l Landing) bool {
+	const worthReading = 1 << 20
+	changes, err := r.Changes(l.From, l.Files)
+	return err == nil && c.operation() == "" && !slices.ContainsFunc(changes, func(change Change) bool {
+		if index.entry(change.Path) != change.Old {
+			return true
+		}
+		if change.Old.Absent() {
+			return index.clashes(change.Path) || c.occupants(change.Path, nil) != nil
+		}
+		file := filepath.Join(c.dir, change.Path)
+		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > worthReading {
+			return true
+		}
+		have, readErr := os.ReadFile(file)
+		id, want, err := r.contents(change.Old.ID)
+		return readErr != nil || err != nil || id == "" || !bytes.Equal(have, want)
+	})
+}
+
 // way is what to do to a checkout's index before git will update its files.
 type way struct {
 	arrived []string // entries to set
@@ -96,10 +129,8 @@ type way struct {
 // A file that already is what would land is no obstacle, and is returned as an
 // index entry to set. That is how a half-done landing is picked up.
 func (r *Repo) clearWay(c *checkout, l Landing) (w way, err error) {
-	for _, state := range [][2]string{{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"rebase-apply", "git am"}} {
-		if exists(filepath.Join(c.gitDir, state[0])) {
-			return w, &Obstacle{"you are in the middle of a " + state[1] + "; finish or abort it", []string{c.gitDir}}
-		}
+	if operation := c.operation(); operation != "" {
+		return w, &Obstacle{"you are in the middle of a " + operation + "; finish or abort it", []string{c.gitDir}}
 	}
 	changes, err := r.Changes(l.From, l.Files)
 	if err != nil || len(changes) == 0 {

@@ -3,8 +3,10 @@ package git
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -20,7 +22,11 @@ type Repo struct {
 	Inside   string // the pool's worktree that it was opened from, if any
 
 	shell        shell
-	objects      objectReader
+	reader       *batch
+	differ       *batch
+	saver        *batch
+	storers      map[string]*batch // by the kind of object
+	storing      sync.Mutex
 	signs        func() bool
 	userExcludes func() string
 	refusals     sync.Map // a landing's commit → its refusal
@@ -51,7 +57,10 @@ func Open(dir string) (*Repo, error) {
 	}
 	sh.dir = paths[0]
 	r := &Repo{Checkout: paths[0], GitDir: paths[1], Common: paths[2], shell: sh}
-	r.objects.shell = sh
+	r.reader = sh.batch("cat-file", "--batch-command", "-z")
+	r.differ = sh.batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
+	r.saver = sh.withConfig(durably...).batch("update-ref", "-z", "--stdin")
+	r.storers = map[string]*batch{"blob": sh.storer("blob"), "tree": sh.storer("tree"), "commit": sh.withConfig(durably...).storer("commit")}
 	r.userExcludes = sync.OnceValue(r.readUserExcludes)
 	r.signs = sync.OnceValue(func() bool {
 		value, _ := sh.line("config", "--type=bool", "commit.gpgSign")
@@ -60,8 +69,15 @@ func Open(dir string) (*Repo, error) {
 	return r, nil
 }
 
-// Close ends the repository's long-lived git process.
-func (r *Repo) Close() error { return r.objects.close() }
+// Close ends the repository's long-lived git processes.
+func (r *Repo) Close() error {
+	var closing sync.WaitGroup
+	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver}, maps.Values(r.storers)) {
+		closing.Go(b.close)
+	}
+	closing.Wait()
+	return nil
+}
 
 // StateDir is where ralph keeps the journal and its locks.
 func (r *Repo) StateDir() string { return filepath.Join(r.Common, "ralph") }

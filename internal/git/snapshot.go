@@ -23,9 +23,6 @@ type Snapshot struct {
 	Unmerged []string // files left in conflict by the agent's own merge or rebase
 }
 
-// durably makes git sync what it writes, since the worktree is reset next.
-var durably = []string{"core.fsync=loose-object,reference", "core.fsyncMethod=batch"}
-
 // Snapshot saves the files of a claimed worktree under a new ref, whether the
 // agent committed them, switched branch or left them loose. It saves nothing
 // if they are the base's, or the known tree, which is saved already.
@@ -37,7 +34,7 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 		if w.Loan == nil { // in the checkout, the lock may be the user's editor's
 			_ = os.Remove(filepath.Join(w.GitDir, "index.lock"))
 		}
-		if snap, err := w.snapshot(w.shell(), known); err == nil || w.Loan != nil {
+		if snap, err := w.snapshot(w.shell(), filepath.Join(w.GitDir, "index"), known); err == nil || w.Loan != nil {
 			return snap, cmp.Or(err, w.keepLastCommit(snap.Tree), w.keepSubmoduleEdits())
 		}
 	}
@@ -48,16 +45,19 @@ func (w *Worktree) Snapshot(known string) (Snapshot, error) {
 	if err := sh.run("read-tree", w.Claim.Base); err != nil {
 		return Snapshot{}, err
 	}
-	return w.snapshot(sh, known)
+	return w.snapshot(sh, index, known)
 }
 
-func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
+func (w *Worktree) snapshot(sh shell, index, known string) (Snapshot, error) {
 	private := w.private()
-	sh, err := w.excluding(sh.withConfig(durably...), private)
-	if err := errors.Join(err, sh.revealAll(exists(filepath.Join(w.GitDir, sparsePatterns)))); err != nil {
-		return Snapshot{}, err
+	sh, err := w.excluding(sh.withConfig(durably...).withConfig("core.fsyncMethod=batch"), private)
+	var unmerged []string
+	if err == nil && readPlainIndex(index, w.Claim.Base) == nil {
+		err = sh.revealAll(exists(filepath.Join(w.GitDir, sparsePatterns)))
+		if err == nil {
+			unmerged, err = sh.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
+		}
 	}
-	unmerged, err := sh.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -81,12 +81,12 @@ func (w *Worktree) snapshot(sh shell, known string) (Snapshot, error) {
 	}
 	if snap.PlanEdit = planEdit != nil; snap.PlanEdit {
 		// Left out of the work, but not lost.
-		if _, _, err = sh.keep(*w.Claim, snap.Tree, "-with-plan-edits"); err == nil {
+		if _, _, err = w.repo.keepWork(*w.Claim, snap.Tree, "-with-plan-edits"); err == nil {
 			snap.Tree, err = sh.rewrite(snap.Tree, planEdit)
 		}
 	}
 	if err == nil && snap.Tree != known && len(changes) > len(unstage)+len(planEdit) {
-		snap.Commit, snap.Ref, err = sh.keep(*w.Claim, snap.Tree, "")
+		snap.Commit, snap.Ref, err = w.repo.keepWork(*w.Claim, snap.Tree, "")
 	}
 	return snap, err
 }
@@ -171,12 +171,4 @@ func (s shell) rewrite(tree string, entries []string) (string, error) {
 		return "", err
 	}
 	return s.line("write-tree")
-}
-
-func (s shell) keep(c Claim, tree, suffix string) (commit, ref string, err error) {
-	if commit, err = s.scratchCommit(tree, "Work saved by ralph", c.Base); err != nil {
-		return "", "", err
-	}
-	ref = fmt.Sprintf("%s/%.12s%s", c.Owner, commit, suffix)
-	return commit, ref, s.run("update-ref", ref, commit)
 }

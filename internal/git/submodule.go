@@ -90,7 +90,7 @@ func (w *Worktree) keepSubmoduleEdits() error {
 			}
 			tree, err := sh.line("write-tree")
 			if err == nil {
-				_, _, err = sh.keep(*w.Claim, tree, "-submodule")
+				_, _, err = w.repo.keepWork(*w.Claim, tree, "-submodule")
 			}
 			return err
 		})

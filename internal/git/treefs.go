@@ -17,7 +17,7 @@ type treeFS struct {
 }
 
 func (t treeFS) read(op, name string) (id string, data []byte, err error) {
-	id, data, err = t.repo.objects.ask("contents", t.tree+":"+strings.TrimPrefix(path.Clean("/"+name), "/"))
+	id, data, err = t.repo.contents(t.tree + ":" + strings.TrimPrefix(path.Clean("/"+name), "/"))
 	if err == nil && id == "" {
 		err = fs.ErrNotExist
 	}

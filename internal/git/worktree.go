@@ -118,9 +118,11 @@ func (w *Worktree) reset(l Layout) error {
 			return err
 		}
 	}
-	sh := w.shell()
-	if err := sh.revealAll(false); err != nil {
-		return err
+	sh := w.shell().withConfig("checkout.workers=0") // one for each core, where many files change
+	if readPlainIndex(filepath.Join(w.GitDir, "index"), l.Commit) == nil {
+		if err := sh.revealAll(false); err != nil {
+			return err
+		}
 	}
 	if err := sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", l.Commit); err != nil {
 		return err

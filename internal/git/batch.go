@@ -1,0 +1,90 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+)
+
+// batch keeps a git command running that answers one request after another. A
+// new process costs about thirty times what an answer does.
+type batch struct {
+	shell shell
+	args  []string
+	file  *os.File // if set, the command has it as descriptor 3
+
+	mu     sync.Mutex
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	out    *bufio.Reader
+	stderr bytes.Buffer
+}
+
+func (s shell) batch(args ...string) *batch { return &batch{shell: s, args: args} }
+
+// ask sends a request that is safe to repeat, and has read take the whole answer.
+func (b *batch) ask(request string, read func(*bufio.Reader) error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return patiently(func() error {
+		wasRunning := b.cmd != nil
+		err := b.exchange(request, read)
+		if err != nil && wasRunning { // someone may have killed it while it waited
+			err = b.exchange(request, read)
+		}
+		return err
+	})
+}
+
+func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
+	if err := b.start(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(b.in, request)
+	if err == nil {
+		err = read(b.out)
+	}
+	if err != nil {
+		return cmp.Or(b.stop(), error(&Error{b.args[0], -1, err.Error()}))
+	}
+	return nil
+}
+
+func (b *batch) start() error {
+	if b.cmd != nil {
+		return nil
+	}
+	b.stderr.Reset()
+	cmd := b.shell.command(b.args...)
+	cmd.Stderr, cmd.ExtraFiles = &b.stderr, []*os.File{b.file}
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return err
+	}
+	b.cmd, b.in, b.out = cmd, in, bufio.NewReader(out)
+	return nil
+}
+
+func (b *batch) stop() error {
+	if b.cmd == nil {
+		return nil
+	}
+	defer func() { b.cmd = nil }()
+	_ = b.in.Close()
+	_, _ = io.Copy(io.Discard, b.out)
+	return explain(b.cmd.Wait(), b.args[0], &b.stderr)
+}
+
+// close ends the command. How it ends no longer matters: each request has had its answer.
+func (b *batch) close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_ = b.stop()
+	_ = b.file.Close()
+}
