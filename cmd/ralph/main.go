@@ -10,5 +10,7 @@ import (
 
 func main() {
 	proc.Main()
-	os.Exit(cli.Main(os.Args[1:]))
+	code := cli.Main(os.Args[1:])
+	proc.Dismiss()
+	os.Exit(code)
 }

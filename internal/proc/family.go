@@ -54,6 +54,15 @@ func (f *family) end(turn string) {
 	}
 }
 
+func (f *family) gone() bool {
+	select {
+	case <-f.empty:
+		return true
+	default:
+		return false
+	}
+}
+
 func closedWithin(c <-chan struct{}, d time.Duration) bool {
 	select {
 	case <-c:

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -17,11 +18,18 @@ import (
 // inherited by programs that run ralph themselves.
 const keeperName = "ralph-keeper"
 
-// The descriptors that a keeper inherits.
+// controlFD is the socket on which a keeper gets the files of each program.
+const controlFD = 3
+
+// Those files.
 const (
-	lifelineFD = 3 + iota // brings the order; its end means stop
-	reportFD
-	holdFD
+	lifelineFile = iota // brings the order; its end means stop
+	reportFile
+	holdFile
+	stdinFile
+	stdoutFile
+	stderrFile
+	fileCount
 )
 
 const (
@@ -43,6 +51,7 @@ type report struct {
 	Started    bool
 	StartError string
 	Exit       Exit
+	Idle       bool // the keeper is as good as new, and waits for another program
 }
 
 var mainCalled bool
@@ -56,20 +65,32 @@ func Main() {
 	}
 	// The parent-death signal fires when the starting thread ends.
 	runtime.LockOSThread()
-	for fd := lifelineFD; fd <= holdFD; fd++ {
-		syscall.CloseOnExec(fd)
+	syscall.CloseOnExec(controlFD)
+	for files := receive(); files != nil; files = receive() {
+		signals := make(chan os.Signal, 1)
+		signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		reports := gob.NewEncoder(files[reportFile])
+		send := func(r report) { _ = reports.Encode(r) } // nobody listens if ralph was killed
+		last := keep(files, signals, send)
+		signal.Stop(signals)
+		closeFiles(files[holdFile:])
+		send(last)
+		if closeFiles(files); !last.Idle {
+			break
+		}
 	}
-	reports := gob.NewEncoder(os.NewFile(reportFD, "report"))
-	send := func(r report) { _ = reports.Encode(r) } // nobody listens if ralph was killed
-	send(keep(os.NewFile(lifelineFD, "lifeline"), send))
 	// Unlike os.Exit, this skips the race detector's one-second pause.
 	syscall.Exit(0)
 }
 
-func keep(lifeline *os.File, send func(report)) report {
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+func closeFiles(files []*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
 
+func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report {
+	lifeline := files[lifelineFile]
 	var o order
 	if err := gob.NewDecoder(lifeline).Decode(&o); err != nil {
 		return report{StartError: "the keeper got no order: " + err.Error()}
@@ -83,40 +104,42 @@ func keep(lifeline *os.File, send func(report)) report {
 		defer removeTemp(temp)
 		start = func(cmd *exec.Cmd) error { return o.Sandbox.start(cmd, temp) }
 	}
-	pid, err := o.launch(start)
+	pid, err := o.launch(files, start)
 	if err != nil {
 		return report{StartError: err.Error()}
 	}
 	send(report{Started: true})
+	cut := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, lifeline)
-		stop <- syscall.SIGHUP
+		close(cut)
 	}()
 
 	f := &family{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
 	go f.reap()
-	defer f.end(o.Turn)
 	select {
 	case <-f.exited:
-		return report{Exit: f.exit}
-	case <-stop:
-		// Some programs exit 0 when interrupted, which must not look like success.
-		return report{Exit: killedBy(syscall.SIGINT)}
+		f.end(o.Turn)
+		return report{Exit: f.exit, Idle: adoptsOrphans && o.Sandbox == nil && f.gone() && len(signals) == 0}
+	case <-cut:
+	case <-signals:
 	}
+	f.end(o.Turn)
+	// Some programs exit 0 when interrupted, which must not look like success.
+	return report{Exit: killedBy(syscall.SIGINT)}
 }
 
-func (o order) launch(start func(*exec.Cmd) error) (pid int, err error) {
+func (o order) launch(files []*os.File, start func(*exec.Cmd) error) (pid int, err error) {
 	if err := adoptOrphans(); err != nil {
 		return 0, fmt.Errorf("cannot become a subreaper: %w", err)
 	}
-	if o.Dir != "" {
-		if err := os.Chdir(o.Dir); err != nil {
-			return 0, fmt.Errorf("cannot enter %s: %w", o.Dir, errors.Unwrap(err))
-		}
+	if err := os.Chdir(o.Dir); err != nil {
+		return 0, fmt.Errorf("cannot enter %s: %w", o.Dir, errors.Unwrap(err))
 	}
 	cmd := exec.Command(o.Argv[0], o.Argv[1:]...)
 	cmd.Env = append([]string{}, o.Env...) // nil would inherit ours
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	// The keeper's own streams are the null device.
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(files[stdinFile], os.Stdin), cmp.Or(files[stdoutFile], os.Stdout), cmp.Or(files[stderrFile], os.Stderr)
 	cmd.SysProcAttr = programAttr()
 	if err := start(cmd); err != nil {
 		if cause := errors.Unwrap(err); cause != nil {
@@ -124,5 +147,6 @@ func (o order) launch(start func(*exec.Cmd) error) (pid int, err error) {
 		}
 		return 0, fmt.Errorf("cannot run %s: %w", o.Argv[0], err)
 	}
-	return cmd.Process.Pid, nil
+	pid = cmd.Process.Pid
+	return pid, cmd.Process.Release() // the family reaps it
 }

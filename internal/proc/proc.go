@@ -4,7 +4,8 @@
 // enough. Each program therefore runs under a keeper: this same binary,
 // re-executed, which adopts orphans and holds one end of a pipe from its
 // starter. When the program exits or the pipe closes, as it does when the
-// starter is killed, the keeper ends every descendant.
+// starter is killed, the keeper ends every descendant. If none is left, it may
+// then keep another program.
 package proc
 
 import (
@@ -12,7 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -65,7 +66,7 @@ func killedBy(signal syscall.Signal) Exit {
 
 // Process is a program under a keeper.
 type Process struct {
-	keeper   *exec.Cmd
+	keeper   *keeper
 	turn     string
 	started  func()
 	lifeline *os.File
@@ -82,11 +83,15 @@ func Start(spec Spec) (*Process, error) {
 		return nil, errors.New("the command is empty")
 	}
 	p := &Process{turn: spec.Turn, started: spec.Started}
-	if err := p.startKeeper(spec); err != nil {
+	dir, err := filepath.Abs(spec.Dir) // the keeper may have been elsewhere
+	if err == nil {
+		err = p.hireKeeper(spec)
+	}
+	if err != nil {
 		p.closePipes()
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
 	}
-	o := order{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Turn: spec.Turn, Sandbox: spec.Sandbox}
+	o := order{Argv: spec.Argv, Env: spec.Env, Dir: dir, Turn: spec.Turn, Sandbox: spec.Sandbox}
 	if o.Turn != "" {
 		o.Env = append(slices.Clip(o.Env), mark(o.Turn))
 	}
@@ -95,11 +100,7 @@ func Start(spec Spec) (*Process, error) {
 	return p, nil
 }
 
-func (p *Process) startKeeper(spec Spec) error {
-	self, err := executable()
-	if err != nil {
-		return err
-	}
+func (p *Process) hireKeeper(spec Spec) (err error) {
 	var lifeline, reports *os.File // the keeper's ends
 	if lifeline, p.lifeline, err = os.Pipe(); err != nil {
 		return err
@@ -109,24 +110,10 @@ func (p *Process) startKeeper(spec Spec) error {
 		return err
 	}
 	defer reports.Close()
-
-	p.keeper = &exec.Cmd{
-		Path:       self,
-		Args:       []string{keeperName},
-		ExtraFiles: []*os.File{lifeline, reports, spec.Hold},
-		// Out of reach of the terminal's Ctrl-C and of a kill of our group.
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	if spec.Stdin != nil {
-		p.keeper.Stdin = spec.Stdin
-	}
-	if spec.Stdout != nil {
-		p.keeper.Stdout = spec.Stdout
-	}
-	if spec.Stderr != nil {
-		p.keeper.Stderr = spec.Stderr
-	}
-	return p.keeper.Start()
+	p.keeper, err = hire([]*os.File{
+		lifelineFile: lifeline, reportFile: reports, holdFile: spec.Hold, stdinFile: spec.Stdin, stdoutFile: spec.Stdout, stderrFile: spec.Stderr,
+	})
+	return err
 }
 
 // Stop asks the keeper to end the program and its descendants. It returns at
@@ -148,13 +135,15 @@ func (p *Process) Wait() (Exit, error) {
 		}
 		unreported = reports.Decode(&r) != nil
 	}
-	if err := p.keeper.Wait(); p.keeper.ProcessState == nil {
-		return Exit{}, err
+	if r.Idle {
+		p.keeper.standBy()
+	} else if p.keeper.dismiss(); p.keeper.cmd.ProcessState == nil {
+		return Exit{}, errors.New("the keeper was lost")
 	}
 	if unreported {
 		// The keeper died before it had cleaned up.
 		Sweep(p.turn)
-		status, _ := p.keeper.ProcessState.Sys().(syscall.WaitStatus)
+		status, _ := p.keeper.cmd.ProcessState.Sys().(syscall.WaitStatus)
 		return ExitOf(status), nil
 	}
 	if r.StartError != "" {
@@ -166,7 +155,7 @@ func (p *Process) Wait() (Exit, error) {
 // HasDetached reports whether a descendant runs in a session of its own, which
 // is how agents run their shell tools.
 func (p *Process) HasDetached() bool {
-	keeper := p.keeper.Process.Pid
+	keeper := p.keeper.cmd.Process.Pid
 	return slices.ContainsFunc(descendants(keeper), func(d process) bool {
 		session, err := unix.Getsid(d.pid)
 		return err == nil && !d.zombie && session != keeper

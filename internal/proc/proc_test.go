@@ -171,7 +171,7 @@ func TestDescendantsThatKeepForkingEnd(t *testing.T) {
 	needLinux(t)
 	p, out := start(t, Spec{Argv: script(`trap '' INT; (for i in $(seq 300); do daemon & done) & wait`)})
 	out.pid()
-	must(t, syscall.Kill(descendants(p.keeper.Process.Pid)[0].pid, syscall.SIGKILL))
+	must(t, syscall.Kill(descendants(p.keeper.cmd.Process.Pid)[0].pid, syscall.SIGKILL))
 	wantExit(t, p, "killed by SIGKILL")
 	out.rest()
 }
@@ -194,7 +194,7 @@ func TestSignalToTheKeeperEndsTheFamily(t *testing.T) {
 		t.Run(sig.String(), func(t *testing.T) {
 			p, out := start(t, Spec{Argv: script(`daemon & wait`)})
 			out.pid()
-			must(t, p.keeper.Process.Signal(sig))
+			must(t, p.keeper.cmd.Process.Signal(sig))
 			if exit, err := p.Wait(); err != nil || exit.Signal == 0 {
 				t.Errorf("Wait() = %v, %v; want a signal", exit, err)
 			}
@@ -207,7 +207,7 @@ func TestProgramDiesWithAKilledKeeper(t *testing.T) {
 	needLinux(t)
 	p, out := start(t, Spec{Argv: script(`echo $$; exec sleep 60`)})
 	out.pid()
-	must(t, p.keeper.Process.Kill())
+	must(t, p.keeper.cmd.Process.Kill())
 	out.rest() // before Wait, which would sweep
 	wantExit(t, p, "killed by SIGKILL")
 }
@@ -243,10 +243,37 @@ func TestProgramInheritsNoDescriptorOfTheKeeper(t *testing.T) {
 	hold, err := os.Create(t.TempDir() + "/lock")
 	must(t, err)
 	defer hold.Close()
-	p, out := start(t, Spec{Argv: script(`for fd in 3 4 5; do if [ -e /dev/fd/$fd ]; then echo $fd; fi; done`), Hold: hold})
+	p, out := start(t, Spec{Argv: script(`for fd in $(seq 3 20); do if [ -e /dev/fd/$fd ]; then echo $fd; fi; done`), Hold: hold})
 	wantExit(t, p, "exit 0")
 	if got := out.rest(); got != "" {
 		t.Errorf("open descriptors: %q", got)
+	}
+}
+
+func TestAKeeperThatServesAgainCarriesNothingOver(t *testing.T) {
+	needLinux(t)
+	lock, err := os.Create(t.TempDir() + "/lock")
+	must(t, err)
+	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	first, out := start(t, Spec{Argv: script(`(daemon &) | head -n 1`), Env: []string{"MARK=1"}, Dir: t.TempDir(), Hold: lock})
+	wantExit(t, first, "exit 0")
+	out.rest()
+	must(t, lock.Close())
+	lock, err = os.Open(lock.Name())
+	must(t, err)
+	defer lock.Close()
+	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB))
+
+	first.Stop() // too late to mean anything
+	second, out := start(t, Spec{Argv: script(`echo "$MARK$(pwd -P)"; exit 3`)})
+	wantExit(t, second, "exit 3")
+	here, _ := syscall.Getwd()
+	if got := out.rest(); got != here+"\n" {
+		t.Errorf("the second program printed %q", got)
+	}
+	Dismiss()
+	if left := descendants(os.Getpid()); left != nil {
+		t.Errorf("processes are left: %v", left)
 	}
 }
 
@@ -257,7 +284,7 @@ func TestSweepKillsOnlyItsTurn(t *testing.T) {
 	Sweep(p.turn)
 	Sweep("")
 	var left []string
-	for _, d := range descendants(p.keeper.Process.Pid) {
+	for _, d := range descendants(p.keeper.cmd.Process.Pid) {
 		for _, entry := range environment(d.pid) {
 			if strings.HasPrefix(entry, TurnVariable) {
 				left = append(left, entry)
