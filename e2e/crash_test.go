@@ -31,10 +31,19 @@ exec $git "$@"
 `})
 }
 
+// firstRequest passes on just that, for the commands that serve many.
+var firstRequest = map[string]string{savingRefs: "head -z -n 5 | ", storingCommits: "head -n 1 | ", storingTrees: "head -n 1 | "}
+
+const savingRefs, storingCommits, storingTrees = "update-ref -z --stdin", "hash-object -w -t commit", "hash-object -w -t tree"
+
 // killAtGit has ralph killed just before or after a git command.
 func (p *project) killAtGit(when, call string) {
 	p.t.Helper()
-	p.atGit(call, `[ `+when+` = before ] || $git "$@"; kill -9 $PPID`)
+	run := `$git "$@"`
+	if request, serves := firstRequest[call]; serves {
+		run = request + run + " >/dev/null"
+	}
+	p.atGit(call, `[ `+when+` = before ] || `+run+`; kill -9 $PPID`)
 }
 
 func (r *process) killed() {
@@ -51,9 +60,10 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 		{setUp, "after", "checkout --quiet"},
 		{turn, "before", "add --all"},
 		{turn, "after", "write-tree"},
+		{turn, "after", storingCommits},
+		{turn, "after", savingRefs},
+		{turn, "after", storingTrees},
 		{turn, "after", "commit-tree"},
-		{turn, "after", "update-ref refs/ralph"},
-		{turn, "after", "hash-object"},
 		{turn, "after", "checkout --quiet"},
 		{turn, "before", "ralph: land"},
 		{turn, "after", "--refresh"},
@@ -67,6 +77,9 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 			p.agent(`echo new >changed; rm deleted swapped; mkdir swapped; touch added swapped/f "$SIDE/armed"`)
 			if c.from == setUp {
 				p.write(files{p.side + "/armed": ""})
+			}
+			if c.call == "--refresh" { // which only an unusual index needs
+				p.sh("git update-index --index-version 4")
 			}
 			p.killAtGit(c.when, c.call)
 			build := []string{"build", "--max-attempts", "1", "--verify", withPrelude("note checked")}

@@ -23,11 +23,11 @@ func TestWhatAKilledGitLeavesIsMended(t *testing.T) {
 	t.Parallel()
 	const halfMade = `$git "$@"; entry=.git/worktrees/ralph-1; echo initializing >$entry/locked; : >$entry/commondir; kill -9 $PPID`
 	for name, c := range map[string]struct{ call, script string }{
-		"the branch's, HEAD's and the index's locks": {"--refresh", `: >"$GIT_INDEX_FILE.lock"` + killLanding},
+		"the branch's, HEAD's and the index's locks": {"read-tree -m -u", `: >"$GIT_INDEX_FILE.lock"` + killLanding},
 		"locks with nothing written to them yet":     {"ralph: land", `touch -t 200101010000 .git/refs/heads/main.lock .git/HEAD.lock; kill -9 $PPID`},
 		"truncated files":                            {"read-tree -m -u", `printf ne >changed; : >added` + killLanding},
 		"a file that was removed to be rewritten":    {"read-tree -m -u", `rm changed; echo new >added` + killLanding},
-		"the lock of a saved ref":                    {"update-ref refs/ralph", `for ref; do case $ref in refs/*) mkdir -p .git/${ref%/*}; : >.git/$ref.lock ;; esac; done; kill -9 $PPID`},
+		"the lock of a saved ref":                    {savingRefs, `ref=$(head -z -n 2 | tr -d '\0' | cut -d' ' -f2); mkdir -p .git/${ref%/*}; : >.git/$ref.lock; kill -9 $PPID`},
 		"a half-made worktree":                       {"worktree add", halfMade},
 	} {
 		t.Run(name, func(t *testing.T) {
