@@ -21,9 +21,12 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 		return "", err
 	}
 	var c prompt.Context
-	notes, _ := os.ReadFile(r.livePath(notesFile)) // most projects have none
-	c.Add("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
+	if len(r.Imports) > 0 {
+		c.AddCommon("Python", "The Python environment is the user's own, and already imports from this folder. Install nothing into it: `pip install -e .` would break it for them.")
+	}
 	def.brief(&c, r.state)
+	notes, _ := os.ReadFile(r.livePath(notesFile)) // most projects have none
+	c.AddCommon("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
 
 	commands := commandsOf(r.checksFor(def, r.state.Tip))
 	if it.ReadOnly {
@@ -32,11 +35,8 @@ func (r *Run) promptFor(def item, it *core.Item) (string, error) {
 	if def.kind == chatKind {
 		addSitting(&c, it, commands)
 	} else {
-		addTask(&c, it, commands)
 		r.addGuard(&c, it)
-	}
-	if len(r.Imports) > 0 {
-		c.Add("Python", "The Python environment is the user's own, and already imports from this folder. Install nothing into it: `pip install -e .` would break it for them.")
+		addTask(&c, it, commands)
 	}
 	addConflicts(&c, it)
 	c.Add("What the user has said before", text.Tail(strings.Join(it.Remarks, "\n\n"), 2*evidenceSize))
@@ -67,7 +67,7 @@ func addSitting(c *prompt.Context, it *core.Item, checks []string) {
 // addTask tells the agent what lets its work land, and what came of earlier turns.
 func addTask(c *prompt.Context, it *core.Item, checks []string) {
 	if len(checks) > 0 && !it.ReadOnly {
-		c.Add("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(checks, "\n")))
+		c.AddCommon("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(checks, "\n")))
 	}
 	if it.MayNotChange {
 		c.Add("A change may not be needed", "If the task turns out to need no change, make none and say why.")

@@ -89,7 +89,7 @@ func (r *Run) addGuard(c *prompt.Context, it *core.Item) {
 		return
 	}
 	if len(r.cfg.Protect) > 0 && !it.MayTouchProtected {
-		c.Add("Protected paths", "Work that touches one of these waits for a person, so do that only if the task needs it:", prompt.Fence(strings.Join(r.cfg.Protect, "\n")))
+		c.AddCommon("Protected paths", "Work that touches one of these waits for a person, so do that only if the task needs it:", prompt.Fence(strings.Join(r.cfg.Protect, "\n")))
 	}
 	if len(it.Findings) > 0 {
 		c.Add("Why earlier work was held for a person", prompt.Fence(strings.Join(it.Findings, "\n")))

@@ -69,13 +69,13 @@ func (p *Project) sourcesOf(planPath string) planning.Sources {
 }
 
 func (p *Project) briefTask(c *prompt.Context, state *core.State, parsed *plan.Plan, task *plan.Task) {
-	c.Add("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
+	c.AddCommon("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
 	p.sourcesOf(parsed.Path).Brief(c, *task)
 	for _, name := range parsed.Companions {
 		path := filepath.Join(filepath.Dir(parsed.Path), name)
 		if data, _ := plan.ReadFile(p.path(path)); len(data) > 0 { // most are optional
 			document, _ := text.Decode(data)
-			c.Add("A document that goes with the plan ("+path+")", prompt.Fence(text.Head(text.Clean(document), contextSize)))
+			c.AddCommon("A document that goes with the plan ("+path+")", prompt.Fence(text.Head(text.Clean(document), contextSize)))
 		}
 	}
 	c.Add("What your task is one step of", task.Background())

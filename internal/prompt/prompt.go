@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph/internal/text"
@@ -30,28 +31,38 @@ func Instructions(checkout, name string) (string, error) {
 	return instructions, err
 }
 
-// Context is what an agent is told before its instructions. Put first what is
-// the same for every task, so that providers can cache it.
+// Context is what an agent is told before its instructions.
 type Context struct {
-	sections []string
+	common, own []string
 }
 
 // Add appends a section with a heading, unless its paragraphs are all empty.
 func (c *Context) Add(heading string, paragraphs ...string) {
+	c.own = appendSection(c.own, heading, paragraphs)
+}
+
+// AddCommon is Add for a section that other tasks get too. These come first,
+// since providers cache only the start that prompts share.
+func (c *Context) AddCommon(heading string, paragraphs ...string) {
+	c.common = appendSection(c.common, heading, paragraphs)
+}
+
+func appendSection(sections []string, heading string, paragraphs []string) []string {
 	section := []string{"# " + heading}
 	for _, paragraph := range paragraphs {
 		if paragraph = strings.Trim(paragraph, "\r\n"); strings.TrimSpace(paragraph) != "" {
 			section = append(section, paragraph)
 		}
 	}
-	if len(section) > 1 {
-		c.sections = append(c.sections, strings.Join(section, "\n\n"))
+	if len(section) == 1 {
+		return sections
 	}
+	return append(sections, strings.Join(section, "\n\n"))
 }
 
 // Then returns the whole prompt.
 func (c *Context) Then(instructions string) string {
-	return strings.Join(append(c.sections[:len(c.sections):len(c.sections)], instructions), "\n\n")
+	return strings.Join(slices.Concat(c.common, c.own, []string{instructions}), "\n\n")
 }
 
 // Fence quotes text in a code block that the text cannot close.
