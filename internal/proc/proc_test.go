@@ -243,10 +243,13 @@ func TestProgramInheritsNoDescriptorOfTheKeeper(t *testing.T) {
 	hold, err := os.Create(t.TempDir() + "/lock")
 	must(t, err)
 	defer hold.Close()
-	p, out := start(t, Spec{Argv: script(`for fd in $(seq 3 20); do if [ -e /dev/fd/$fd ]; then echo $fd; fi; done`), Hold: hold})
+	list := script(`for fd in $(seq 3 20); do if [ -e /dev/fd/$fd ]; then echo $fd; fi; done`)
+	ours, err := exec.CommandContext(t.Context(), list[0], list[1:]...).Output() // whatever started the tests may have left some open
+	must(t, err)
+	p, out := start(t, Spec{Argv: list, Hold: hold})
 	wantExit(t, p, "exit 0")
-	if got := out.rest(); got != "" {
-		t.Errorf("open descriptors: %q", got)
+	if got := out.rest(); got != string(ours) {
+		t.Errorf("open descriptors: %q, want %q", got, ours)
 	}
 }
 
