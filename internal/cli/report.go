@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -128,13 +127,13 @@ func explainedEntry(t engine.TaskStatus) string {
 }
 
 var (
-	markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>&|$#]")
+	markup = text.Regexp("[\\\\`*_~\\[\\]<>&|$#]")
 	// A forge finds mentions, issues and addresses after it has read the escapes.
-	forgeLink = regexp.MustCompile(`(?i)[@#]|\bgh-|\bwww\b|:/`)
+	forgeLink = text.Regexp(`(?i)[@#]|\bgh-|\bwww\b|:/`)
 )
 
 // escaped is a line of someone else's text, which can then format nothing, link
 // to nothing and notify nobody.
 func escaped(s string) string {
-	return forgeLink.ReplaceAllString(markup.ReplaceAllString(text.Line(s, 300), `\$0`), "$0&#8288;") // a word joiner
+	return forgeLink().ReplaceAllString(markup().ReplaceAllString(text.Line(s, 300), `\$0`), "$0&#8288;") // a word joiner
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ var agentKeys = []key[Agent]{
 		"More arguments for a built-in agent."),
 }
 
-var agentName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+var agentName = text.Regexp(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 // arguments refuses one string with spaces, which no shell is there to split.
 func arguments(value any) ([]string, error) {
@@ -61,7 +60,7 @@ func (c *Config) applyAgent(s setting) error {
 		return nil
 	}
 	name := s.path[1]
-	if !agentName.MatchString(name) {
+	if !agentName().MatchString(name) {
 		return fmt.Errorf(`%s cannot name an agent: use letters, digits, ".", "_" and "-"`, show(name))
 	}
 	agent := c.Agents[name]

@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"io/fs"
-	"regexp"
 	"strings"
 
 	"ralph/internal/text"
@@ -90,10 +89,10 @@ func (p project) pytest() (check, file string) {
 }
 
 // testTarget matches a rule for "test", alone or among others, but no variable of that name.
-var testTarget = regexp.MustCompile(`(?m)^(?:[^\s:=#]+ +)*test(?: +[^\s:=#]+)*[ \t]*::?(?:$|[^:=])`)
+var testTarget = text.Regexp(`(?m)^(?:[^\s:=#]+ +)*test(?: +[^\s:=#]+)*[ \t]*::?(?:$|[^:=])`)
 
 func (p project) makefile() string {
-	if file := p.find("GNUmakefile", "makefile", "Makefile"); testTarget.MatchString(p.read(file)) {
+	if file := p.find("GNUmakefile", "makefile", "Makefile"); testTarget().MatchString(p.read(file)) {
 		return file
 	}
 	return ""

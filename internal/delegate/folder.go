@@ -7,9 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"syscall"
+
+	"ralph/internal/text"
 )
 
 const (
@@ -141,14 +142,14 @@ func Attended(top string) bool {
 }
 
 // fileName matches a request, an answer, or the draft of one.
-var fileName = regexp.MustCompile(`^\.?(?:request|response)_([\w-]+)\.json(?:\.\d+)?$`)
+var fileName = text.Regexp(`^\.?(?:request|response)_([\w-]+)\.json(?:\.\d+)?$`)
 
 // files returns the folder's files by their request's id.
 func (f Folder) files() map[string][]string {
 	byID := map[string][]string{}
 	entries, _ := os.ReadDir(f.abs(f.Dir()))
 	for _, entry := range entries {
-		if match := fileName.FindStringSubmatch(entry.Name()); match != nil {
+		if match := fileName().FindStringSubmatch(entry.Name()); match != nil {
 			byID[match[1]] = append(byID[match[1]], filepath.Join(f.Dir(), entry.Name()))
 		}
 	}

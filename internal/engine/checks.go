@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/text"
 	"ralph/internal/toolchain"
 )
 
@@ -130,12 +130,12 @@ func (r *Run) refuseUnchecked() error {
 	return nil
 }
 
-var plainProgram = regexp.MustCompile(`^[\w.+-]+(\s|$)`)
+var plainProgram = text.Regexp(`^[\w.+-]+(\s|$)`)
 
 // missingProgram returns the program that a command starts with, if it is a
 // bare name that the shell would not find.
 func missingProgram(command string, env []string) string {
-	program := strings.TrimSpace(plainProgram.FindString(command))
+	program := strings.TrimSpace(plainProgram().FindString(command))
 	if program == "" {
 		return ""
 	}
@@ -175,7 +175,7 @@ func (r *Run) refuseMissingSetup() error {
 	return nil
 }
 
-var relativeVenv = regexp.MustCompile(`^(?:\./)?(\.?venv)/bin/`)
+var relativeVenv = text.Regexp(`^(?:\./)?(\.?venv)/bin/`)
 
 func (r *Run) refuseMissingChecks() error {
 	if r.rules.Fleet || toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the workers, or the worktree's own virtualenv, may have them
@@ -185,7 +185,7 @@ func (r *Run) refuseMissingChecks() error {
 		if program := missingProgram(command, r.python.Env(noWorktree)); program != "" {
 			return fmt.Errorf("the check %q cannot start: %s is not on the PATH.\nInstall it, or name another check in %s", command, program, config.File)
 		}
-		if m := relativeVenv.FindStringSubmatch(command); m != nil && !r.rules.Shared && len(r.Setup) == 0 && !slices.Contains(r.cfg.Copy, m[1]) {
+		if m := relativeVenv().FindStringSubmatch(command); m != nil && !r.rules.Shared && len(r.Setup) == 0 && !slices.Contains(r.cfg.Copy, m[1]) {
 			return fmt.Errorf("the check %q cannot start: worktrees have no %s.\nWrite it as %q, and your virtualenv is used", command, m[1], strings.TrimPrefix(command, m[0]))
 		}
 	}

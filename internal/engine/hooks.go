@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"ralph/internal/agent"
@@ -90,7 +89,7 @@ func (r *Run) preCommit(ctx context.Context, j job, w *git.Worktree, hooked *cor
 	return err
 }
 
-var trailerBlock = regexp.MustCompile(`^([\w-]+: .*\n)+$`)
+var trailerBlock = text.Regexp(`^([\w-]+: .*\n)+$`)
 
 // keepTrailers returns a message as a hook has edited it, with the original's
 // trailers where git will find them: recovery and undo depend on that.
@@ -100,14 +99,14 @@ func keepTrailers(edited, original string) string {
 		return paragraphs[len(paragraphs)-1] + "\n"
 	}
 	ours := lastParagraph(original)
-	if last := lastParagraph(edited); strings.Contains(last, ours) && trailerBlock.MatchString(last) {
+	if last := lastParagraph(edited); strings.Contains(last, ours) && trailerBlock().MatchString(last) {
 		return edited
 	}
 	rest := strings.TrimSpace(strings.Replace(strings.Replace(edited, "\n"+ours+"\n", "\n", 1), ours, "", 1))
 	switch {
 	case rest == "":
 		return original
-	case strings.Contains(rest, "\n\n") && trailerBlock.MatchString(lastParagraph(rest)):
+	case strings.Contains(rest, "\n\n") && trailerBlock().MatchString(lastParagraph(rest)):
 		return rest + "\n" + ours
 	}
 	return rest + "\n\n" + ours

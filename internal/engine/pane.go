@@ -35,7 +35,7 @@ func (p *Project) openPane(ctx context.Context, s scope, cfg config.Config, task
 		return err
 	}
 	spec := pane.Spec{
-		Session: "ralph-" + unsafeInName.ReplaceAllString(filepath.Base(p.pool.Dir), "-") + "-" + s.slug(), Name: task,
+		Session: "ralph-" + unsafeInName().ReplaceAllString(filepath.Base(p.pool.Dir), "-") + "-" + s.slug(), Name: task,
 		Workspace: desk.Path, Log: p.paneLog(s, task), Ralph: self, Shims: map[string][]string{"ralph": {self}},
 		Env: []string{"RALPH_TASK=" + task, "RALPH_SLOT=" + strconv.Itoa(p.pool.Slot(desk.Path))},
 	}

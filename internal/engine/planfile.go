@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"ralph/internal/core"
@@ -28,6 +29,8 @@ type planFile struct {
 	data   []byte     // the last text to parse, with ralph's own ticks
 	parsed *plan.Plan // of data, with the target's ticks
 	seen   view
+
+	lastTick atomic.Pointer[tickMade] // a landing makes the same one in several copies of the plan
 }
 
 // view is all that a reading of the plan depends on.
@@ -122,6 +125,11 @@ type tick struct {
 	mark plan.Mark
 }
 
+type tickMade struct {
+	tick
+	before, after string
+}
+
 func tickFor(it core.Item) tick {
 	if it.Undo {
 		return tick{it.ID, plan.Open}
@@ -132,9 +140,15 @@ func tickFor(it core.Item) tick {
 // ticker returns a function that makes a tick in any copy of the plan that has its task.
 func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
 	return func(data []byte) ([]byte, error) {
+		if last := f.lastTick.Load(); last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
+			return []byte(last.after), nil
+		}
 		ticked, err := plan.SetMark(f.path, data, f.options, t.task, t.mark)
 		if errors.Is(err, plan.ErrNoTask) {
 			return data, nil
+		}
+		if err == nil {
+			f.lastTick.Store(&tickMade{t, string(data), string(ticked)})
 		}
 		return ticked, err
 	}

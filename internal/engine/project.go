@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/git"
 	"ralph/internal/journal"
+	"ralph/internal/text"
 )
 
 // Project is a user's checkout, with what ralph keeps about it.
@@ -124,10 +124,10 @@ func (s scope) name() string {
 	return name
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+var unsafeInName = text.Regexp(`[^A-Za-z0-9_]+`)
 
 func (s scope) slug() string {
-	name := strings.Trim(unsafeInName.ReplaceAllString(s.name(), "-"), "-")
+	name := strings.Trim(unsafeInName().ReplaceAllString(s.name(), "-"), "-")
 	return strings.TrimLeft(fmt.Sprintf("%s-%.4x", name[max(0, len(name)-40):], sha256.Sum256([]byte(s))), "-")
 }
 

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ func (p *Project) forPullRequest(file string, flags Flags) (Flags, error) {
 	if flags.Config["branch"] == p.Repo.Branch() {
 		return flags, fmt.Errorf("--pr needs a branch other than %s, which is checked out; leave out --branch", p.Repo.Branch())
 	}
-	name := unsafeInName.ReplaceAllString(strings.TrimSuffix(path, filepath.Ext(path))+"-"+flags.Tag, "-")
+	name := unsafeInName().ReplaceAllString(strings.TrimSuffix(path, filepath.Ext(path))+"-"+flags.Tag, "-")
 	if name = strings.Trim(name, "-"); name == "" {
 		name = p.scopeOf(planKind, path).slug()
 	}
@@ -83,7 +82,7 @@ func (r *Run) offerPullRequest(ctx context.Context, status Status) (url string, 
 	return r.gh(ctx, body, args...)
 }
 
-var urlLine = regexp.MustCompile(`(?m)^https?://\S+$`)
+var urlLine = text.Regexp(`(?m)^https?://\S+$`)
 
 // gh runs one of the `gh pr` commands, and returns the address that it prints.
 func (r *Run) gh(ctx context.Context, input string, args ...string) (url string, err error) {
@@ -99,5 +98,5 @@ func (r *Run) gh(ctx context.Context, input string, args ...string) (url string,
 	case !result.OK():
 		return "", fmt.Errorf("gh pr %s failed:\n%s", args[0], text.Tail(strings.TrimSpace(result.Tail), 1500))
 	}
-	return urlLine.FindString(result.Tail), nil
+	return urlLine().FindString(result.Tail), nil
 }

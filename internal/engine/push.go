@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -96,7 +95,7 @@ var ErrPushRefused = errors.New("refuses pushes to")
 // refusedForGood matches what git and the forges say of a protected branch, or
 // of a user who may not write. A hook that declines with no such reason may
 // just be having a bad moment.
-var refusedForGood = regexp.MustCompile(`(?i)protected|GH0(06|13)|rule violation|not allowed|not permitted|prohibited|permission to .* denied|error: 403|deny updating|branch is currently checked out`)
+var refusedForGood = text.Regexp(`(?i)protected|GH0(06|13)|rule violation|not allowed|not permitted|prohibited|permission to .* denied|error: 403|deny updating|branch is currently checked out`)
 
 // Push pushes a branch once.
 func (p *Project) Push(ctx context.Context, remote, branch string) error {
@@ -107,7 +106,7 @@ func (p *Project) Push(ctx context.Context, remote, branch string) error {
 		return fmt.Errorf("pushing %s to %s: %w", branch, remote, err)
 	case result.TimedOut:
 		return fmt.Errorf("pushing %s to %s took over %s", branch, remote, pushTimeout)
-	case !result.OK() && refusedForGood.MatchString(result.Tail):
+	case !result.OK() && refusedForGood().MatchString(result.Tail):
 		return fmt.Errorf("%s %w %s:\n%s", remote, ErrPushRefused, branch, text.Tail(strings.TrimSpace(result.Tail), 1500))
 	case !result.OK():
 		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, remote, text.Tail(strings.TrimSpace(result.Tail), 1500))

@@ -1,9 +1,10 @@
 package git
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // Merge is the result of putting work on another commit.
@@ -79,7 +80,7 @@ func (r *Repo) Marked(base, tree string, paths []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(marker.FindAll(after, -1)) > len(marker.FindAll(before, -1)) {
+		if len(marker().FindAll(after, -1)) > len(marker().FindAll(before, -1)) {
 			marked = append(marked, path)
 		}
 	}
@@ -87,6 +88,6 @@ func (r *Repo) Marked(base, tree string, paths []string) ([]string, error) {
 }
 
 var (
-	anyMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}|\|{7} )`)
-	ownMarker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
+	anyMarker = text.Regexp(`(?m)^(<{7}|>{7}|\|{7} )`)
+	ownMarker = text.Regexp(`(?m)^(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
 )

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,14 +21,14 @@ type Obstacle struct {
 
 func (o *Obstacle) Error() string { return o.Reason }
 
-var lockName = regexp.MustCompile(`'([^']*\.lock)': File exists`)
+var lockName = text.Regexp(`'([^']*\.lock)': File exists`)
 
 // lockObstacle turns a failure to take one of git's locks into an *Obstacle.
 func lockObstacle(err error) error {
 	if !isContended(err) {
 		return err
 	}
-	match := lockName.FindStringSubmatch(err.Error())
+	match := lockName().FindStringSubmatch(err.Error())
 	if match == nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"ralph/internal/flock"
+	"ralph/internal/text"
 )
 
 // Pool is a repository's set of reusable worktrees, shared by all its runs.
@@ -120,7 +120,7 @@ func lockAdding(pool string) (*os.File, error) {
 	return flock.Take(filepath.Join(pool, "add.lock"), syscall.LOCK_EX)
 }
 
-var entryName = regexp.MustCompile(`^` + slotPrefix + `\d+$`)
+var entryName = text.Regexp(`^` + slotPrefix + `\d+$`)
 
 // Mend removes git's entries for worktrees of the pool that a crash left half
 // made. One of those can fail every git command that lists worktrees.
@@ -139,7 +139,7 @@ func (p *Pool) Mend() error {
 		link, _ := os.ReadFile(filepath.Join(gitDir, "gitdir"))
 		reason, _ := os.ReadFile(filepath.Join(gitDir, "locked"))
 		halfMade := string(reason) == "initializing\n" && sameFile(filepath.Dir(filepath.Dir(string(link))), p.Dir)
-		if entryName.MatchString(entry.Name()) && (len(link) == 0 || halfMade) {
+		if entryName().MatchString(entry.Name()) && (len(link) == 0 || halfMade) {
 			err = errors.Join(err, os.RemoveAll(gitDir))
 		}
 	}

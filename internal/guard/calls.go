@@ -4,12 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // mostCalls bounds the scripts that are followed.
 const mostCalls = 50
 
-var shellScript = lazy(`\A#!.*\b(?:ba|z|da)?sh\b`)
+var shellScript = text.Regexp(`\A#!.*\b(?:ba|z|da)?sh\b`)
 
 // programsOf lists what the commands run, as paths from the top folder.
 func programsOf(commands string) (programs []string) {

@@ -5,32 +5,34 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 const checkDefinition = "definition of a check"
 
 var (
-	runnerConfig = lazy(`^\.?(pytest|jest|vitest|mocha|playwright)(\.ini|\.toml|\.config\.\w+|rc(\.\w+)?)$`)
+	runnerConfig = text.Regexp(`^\.?(pytest|jest|vitest|mocha|playwright)(\.ini|\.toml|\.config\.\w+|rc(\.\w+)?)$`)
 	// What a command runs, as opposed to what it reads.
-	executed   = lazy(`(?:^|[;&|(\n])\s*@?(?:(?:exec|time|if|then|do|\w+=\S*)\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
-	checkName  = lazy(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
-	identifier = lazy(`[\w:.-]*\w`)
-	nodeRun    = lazy(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
-	makeRun    = lazy(`\bmake\b[^;&|\n]*`)
-	makeEntry  = lazy(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
-	pytestPart = lazy(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
+	executed   = text.Regexp(`(?:^|[;&|(\n])\s*@?(?:(?:exec|time|if|then|do|\w+=\S*)\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
+	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
+	identifier = text.Regexp(`[\w:.-]*\w`)
+	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
+	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
+	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
+	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
 )
 
 // offSwitches are lines that turn tests off from a file that mostly does other things.
-var offSwitches = map[string]pattern{
-	"conftest.py":      lazy(`collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|pytest\.(?:mark\.)?(?:skip|xfail)`),
-	"Cargo.toml":       lazy(`^\s*(?:test|doctest|autotests)\s*=\s*false`),
-	"pom.xml":          lazy(`<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true`),
+var offSwitches = map[string]text.Pattern{
+	"conftest.py":      text.Regexp(`collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|pytest\.(?:mark\.)?(?:skip|xfail)`),
+	"Cargo.toml":       text.Regexp(`^\s*(?:test|doctest|autotests)\s*=\s*false`),
+	"pom.xml":          text.Regexp(`<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true`),
 	"build.gradle":     gradleSwitch,
 	"build.gradle.kts": gradleSwitch,
 }
 
-var gradleSwitch = lazy(`ignoreFailures\s*=?\s*true|excludeTestsMatching|\btest\.enabled\s*=\s*false`)
+var gradleSwitch = text.Regexp(`ignoreFailures\s*=?\s*true|excludeTestsMatching|\btest\.enabled\s*=\s*false`)
 
 // alteredChecks finds changes to what the checks do. A project's first check is
 // no such change.
@@ -75,7 +77,7 @@ func (r Rules) runs(f File) bool {
 	return slices.Contains(programsOf(strings.Join(commands, "\n")), f.Path)
 }
 
-func switchedOff(f File, off pattern) (found []Finding) {
+func switchedOff(f File, off text.Pattern) (found []Finding) {
 	had := strings.Split(f.Old, "\n")
 	for i, line := range strings.Split(f.New, "\n") {
 		if off().MatchString(line) && !slices.Contains(had, line) {
@@ -86,7 +88,7 @@ func switchedOff(f File, off pattern) (found []Finding) {
 }
 
 // named returns the words of the calls to one tool.
-func named(call pattern, commands string) []string {
+func named(call text.Pattern, commands string) []string {
 	return identifier().FindAllString(strings.Join(call().FindAllString(commands, -1), " "), -1)
 }
 

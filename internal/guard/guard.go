@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"ralph/internal/text"
 )
 
 // MaxSize is the size of the largest new file that passes.
@@ -138,10 +139,10 @@ func firstChange(f File, what string) Finding {
 }
 
 var (
-	secretName = lazy(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(p12|pfx|jks))$`)
-	sampleName = lazy(`\.(example|sample|template|dist|defaults)$`)
+	secretName = text.Regexp(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(p12|pfx|jks))$`)
+	sampleName = text.Regexp(`\.(example|sample|template|dist|defaults)$`)
 	// Code that only names the header has no key after it.
-	privateKey = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{16}|Proc-Type)`)
+	privateKey = text.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{16}|Proc-Type)`)
 )
 
 func isSecret(f File) bool {
@@ -158,11 +159,4 @@ func hazards(f File) []Finding {
 		return []Finding{{File: f.Path, What: secretFile}}
 	}
 	return nil
-}
-
-// A pattern is compiled on first use, since every turn pays for package init.
-type pattern func() *regexp.Regexp
-
-func lazy(expr string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

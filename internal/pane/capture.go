@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -55,8 +54,8 @@ func fill(log string, lines *bufio.Reader) error {
 
 // Programs that draw on the screen move the cursor in place of spaces and line ends.
 var (
-	alongRow = regexp.MustCompile(`\x1b\[\d*[CG]`)
-	toNewRow = regexp.MustCompile(`\r|\n|\x1b\[[\d;]*[ABEFHd]`)
+	alongRow = text.Regexp(`\x1b\[\d*[CG]`)
+	toNewRow = text.Regexp(`\r|\n|\x1b\[[\d;]*[ABEFHd]`)
 )
 
 // plainText turns one line of a terminal's output into the whole lines that it drew.
@@ -65,7 +64,7 @@ func plainText(output string) string {
 		return "\n"
 	}
 	var lines strings.Builder
-	for _, row := range toNewRow.Split(alongRow.ReplaceAllString(output, " "), -1) {
+	for _, row := range toNewRow().Split(alongRow().ReplaceAllString(output, " "), -1) {
 		if row = strings.TrimRight(rubOut(row), " "); row != "" {
 			lines.WriteString(row + "\n")
 		}

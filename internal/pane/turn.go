@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/runner"
+	"ralph/internal/text"
 )
 
 // Order is a turn, as it is handed to the process that runs it in the pane.
@@ -23,10 +23,10 @@ type Order struct {
 	Checkout, Scope, Task string // where the outcome is recorded
 }
 
-var unsafeInShell = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+var unsafeInShell = text.Regexp(`[^A-Za-z0-9._-]`)
 
 // token is a turn's id as it is typed.
-func token(id string) string { return unsafeInShell.ReplaceAllString(id, "_") }
+func token(id string) string { return unsafeInShell().ReplaceAllString(id, "_") }
 
 func (p Pane) orderFile(id string) string { return p.file(token(id) + ".order") }
 

@@ -2,9 +2,10 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"ralph/internal/text"
 )
 
 // A box is a line such as "- [x] T1: Add login".
@@ -69,7 +70,7 @@ func cutBullet(s string) (bullet, rest string) {
 }
 
 // boxLike matches what was probably meant as a task, but no link or footnote.
-var boxLike = regexp.MustCompile(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
+var boxLike = text.Regexp(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
 
 // strayReasons say why a box in such a place is no task, in any format.
 var strayReasons = map[place]string{
@@ -84,7 +85,7 @@ var strayReasons = map[place]string{
 func (o *outline) omitStrays(doc *document, gaps []span, rule string) {
 	for _, gap := range gaps {
 		for i := gap.first; i < gap.end; i++ {
-			if s := o.lines[i].text; o.places[i] != inExample && strings.ContainsAny(s, "[☐☑☒") && boxLike.MatchString(s) {
+			if s := o.lines[i].text; o.places[i] != inExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(s) {
 				doc.omit(i+1, "box", cmp.Or(strayReasons[o.places[i]], rule))
 			}
 		}

@@ -71,7 +71,7 @@ func (o *outline) groupByHeading(doc *document) {
 	for level := 1; level <= lowest && len(tasks) > 0; level++ {
 		owners := o.headingsAbove(tasks, level)
 		first, last := owners[0], owners[len(owners)-1]
-		if level < lowest && first == last && (first == nil || first.level == 1 || !numberedPhase.MatchString(first.title)) {
+		if level < lowest && first == last && (first == nil || first.level == 1 || !numberedPhase().MatchString(first.title)) {
 			continue
 		}
 		var section *entry

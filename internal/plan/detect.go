@@ -3,9 +3,10 @@ package plan
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // Places are where plans usually are, as globs from the top of a repository.
@@ -18,15 +19,15 @@ var Places = []string{
 }
 
 var (
-	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*\{)`)
-	yamlTasks = regexp.MustCompile(`(?i)^\s*["']?tasks["']?\s*:(\s|$)`)
-	yamlEntry = regexp.MustCompile(`^\s*-(\s*$|\s+([{&*]|["']?[\w<-]+["']?\s*:))`)
+	jsonStart = text.Regexp(`^\s*(\{\s*["}]|\[\s*\{)`)
+	yamlTasks = text.Regexp(`(?i)^\s*["']?tasks["']?\s*:(\s|$)`)
+	yamlEntry = text.Regexp(`^\s*-(\s*$|\s+([{&*]|["']?[\w<-]+["']?\s*:))`)
 )
 
 // detect tells the format from the content. The file's name only decides whose
 // error to give for a file that is in none.
 func detect(doc *document) format {
-	if jsonStart.MatchString(doc.text) {
+	if jsonStart().MatchString(doc.text) {
 		return detectJSON(doc)
 	}
 	lines := splitLines(doc.text)
@@ -53,10 +54,10 @@ func listsYAMLTasks(lines []line) bool {
 	for _, l := range lines {
 		switch s := strings.TrimSpace(l.text); {
 		case s == "" || s[0] == '#':
-		case below && yamlEntry.MatchString(s):
+		case below && yamlEntry().MatchString(s):
 			return true
 		default:
-			if below = len(s) >= len("tasks:") && strings.ContainsAny(s[:2], "tT") && yamlTasks.MatchString(s); below && strings.Contains(s, "[{") {
+			if below = len(s) >= len("tasks:") && strings.ContainsAny(s[:2], "tT") && yamlTasks().MatchString(s); below && strings.Contains(s, "[{") {
 				return true
 			}
 		}
@@ -104,12 +105,12 @@ func detectMarkdown(o *outline) format {
 	}
 	switch {
 	case most(func(title string) bool { id, _ := cutID(title); return id != "" }), o.hasNativeSettings():
-	case most(specKitTitle.MatchString):
+	case most(specKitTitle().MatchString):
 		return &specKit{o}
 	case o.hasTaskSections():
 		return &ralphex{outline: o}
 	case most(func(title string) bool {
-		return kiroTitle.MatchString(title) && strings.Contains(strings.Fields(title)[0], ".")
+		return kiroTitle().MatchString(title) && strings.Contains(strings.Fields(title)[0], ".")
 	}):
 		return &kiro{o}
 	}

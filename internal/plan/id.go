@@ -5,10 +5,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"ralph/internal/text"
 )
 
 const (
@@ -105,14 +106,14 @@ func (doc *document) name() {
 	for _, e := range append(unnamed, groups...) {
 		name := e.Title
 		if e.group {
-			name = cmp.Or(numberedPhase.FindString(name), name)
+			name = cmp.Or(numberedPhase().FindString(name), name)
 		}
 		claim(e, deriveID(name), ".")
 		e.derived = true
 	}
 }
 
-var numberedPhase = regexp.MustCompile(`(?i)^phase \d+\b`)
+var numberedPhase = text.Regexp(`(?i)^phase \d+\b`)
 
 // deriveID makes an ASCII id from the title alone, so that no edit elsewhere
 // changes it. A hash stands in for whatever the slug leaves out.
@@ -135,7 +136,7 @@ func deriveID(title string) string {
 	return fmt.Sprintf("%s-%x", slug, sum[:3])
 }
 
-var numberedID = regexp.MustCompile(`^(.*?)([0-9]{1,9})[^0-9]*$`)
+var numberedID = text.Regexp(`^(.*?)([0-9]{1,9})[^0-9]*$`)
 
 // nextID continues the series of the last id written in the plan: T7 after T6,
 // US-010 after US-009.
@@ -143,7 +144,7 @@ func (doc *document) nextID() string {
 	prefix, width := "T", 1
 	highest := map[string]int{}
 	for _, e := range doc.entries {
-		m := numberedID.FindStringSubmatch(e.ID)
+		m := numberedID().FindStringSubmatch(e.ID)
 		if m == nil || e.parent != nil && !e.parent.derived || e.group && e.derived { // a subtask counts within its parent
 			continue
 		}

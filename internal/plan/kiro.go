@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,14 @@ import (
 type kiro struct{ *outline }
 
 var (
-	kiroTitle  = regexp.MustCompile(`^\**(\d+(?:\.\d+)*[a-z]?)\.?\**[\s\p{Zs}]+\S`)
-	checkpoint = regexp.MustCompile(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
+	kiroTitle  = text.Regexp(`^\**(\d+(?:\.\d+)*[a-z]?)\.?\**[\s\p{Zs}]+\S`)
+	checkpoint = text.Regexp(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
 )
 
 func (*kiro) name() string { return "kiro" }
 
 func (k *kiro) read(doc *document) {
-	k.take(kiroTitle.MatchString)
+	k.take(kiroTitle().MatchString)
 	var open []*entry // the boxes that a next one could be a step of
 	var indents []int
 	for _, it := range k.items {
@@ -48,13 +47,13 @@ func (k *kiro) read(doc *document) {
 
 func (k *kiro) entry(doc *document, it item) *entry {
 	e := &entry{written: Open}
-	at := kiroTitle.FindStringSubmatchIndex(it.title)
+	at := kiroTitle().FindStringSubmatchIndex(it.title)
 	title := strings.TrimLeft(it.title[at[3]:], ".*")
 	if strings.HasPrefix(it.title, "**") {
 		title = strings.TrimSuffix(title, "**")
 	}
 	e.ID, e.Title, e.Line = it.title[at[2]:at[3]], text.Line(title, 0), it.first+1
-	e.Body, e.Checkpoint = k.description(doc, it), checkpoint.MatchString(e.Title)
+	e.Body, e.Checkpoint = k.description(doc, it), checkpoint().MatchString(e.Title)
 	switch {
 	case it.mark() == Done:
 		e.written = Done
@@ -119,7 +118,7 @@ func (k *kiro) readWaves(doc *document) map[string]int {
 		return i > 0 && fence.first < k.items[i-1].end
 	}
 	for _, fence := range k.fences {
-		if source := k.textOf(fence); inTask(fence) || !jsonStart.MatchString(source) || !strings.Contains(strings.ToLower(source), `"waves"`) {
+		if source := k.textOf(fence); inTask(fence) || !jsonStart().MatchString(source) || !strings.Contains(strings.ToLower(source), `"waves"`) {
 			continue
 		}
 		for _, root := range doc.parseJSON(k.lines[fence.first].start, k.lines[fence.end-1].end(), fence.first+1) {

@@ -1,8 +1,9 @@
 package plan
 
 import (
-	"regexp"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // maxPrefix bounds the indentation and markers that the parser sees on a line,
@@ -19,7 +20,7 @@ func forParser(s string) string {
 		s = b.indent + "- [ ] " + b.title
 	}
 	// After an empty item and a blank line, goldmark closes the lists around it too.
-	if prefixLength(s) == len(s) && emptyItem.MatchString(s) {
+	if prefixLength(s) == len(s) && emptyItem().MatchString(s) {
 		s = strings.TrimRight(s, " ") + " filler"
 	}
 	if prefix, keep := prefixLength(s), len("-->"); prefix > maxPrefix+keep {
@@ -28,13 +29,13 @@ func forParser(s string) string {
 	return s
 }
 
-var emptyItem = regexp.MustCompile(`(^|[ >])([-*+]|\d+[.)]) *$`)
+var emptyItem = text.Regexp(`(^|[ >])([-*+]|\d+[.)]) *$`)
 
 func prefixLength(s string) int {
 	return len(s) - len(strings.TrimLeft(s, " >-*+.)0123456789"))
 }
 
-var metadataLine = regexp.MustCompile(`^["']?[\pL_][\pL\pN_.-]*["']?\s*[:=]`)
+var metadataLine = text.Regexp(`^["']?[\pL_][\pL\pN_.-]*["']?\s*[:=]`)
 
 // frontMatter returns how many lines of YAML or TOML the file starts with. A
 // rule with no key below it is only a rule.
@@ -49,7 +50,7 @@ func frontMatter(lines []line) int {
 		switch {
 		case hasKey && (s == trimmed(0) || s == "..."):
 			return i + 1
-		case metadataLine.MatchString(s):
+		case metadataLine().MatchString(s):
 			hasKey = true
 		case !hasKey && s != "" && s[0] != '#':
 			return 0

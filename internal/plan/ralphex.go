@@ -2,18 +2,19 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // ralphex is a plan of "### Task N:" sections, each done when all its boxes are.
 type ralphex struct{ *outline }
 
 var (
-	taskHeading = regexp.MustCompile(`(?i)^(?:task|iteration)\s+(\d[\w.]*)\s*[:：]\**\s*(.*)`)
+	taskHeading = text.Regexp(`(?i)^(?:task|iteration)\s+(\d[\w.]*)\s*[:：]\**\s*(.*)`)
 	// A command starts its bullet or follows a label. Any other code is part of a sentence.
-	commandBullet = regexp.MustCompile("^(?:\\[.\\]\\s+)?(?:[^`]*:\\**\\s*)?`([^`]+)`[^`]*$")
+	commandBullet = text.Regexp("^(?:\\[.\\]\\s+)?(?:[^`]*:\\**\\s*)?`([^`]+)`[^`]*$")
 )
 
 func (*ralphex) name() string { return "ralphex" }
@@ -38,7 +39,7 @@ func (o *outline) boxesIn(s span) []item {
 	return o.boxes[find(s.first):find(s.end)]
 }
 
-func (h heading) isTask() bool { return h.level == 3 && taskHeading.MatchString(h.title) }
+func (h heading) isTask() bool { return h.level == 3 && taskHeading().MatchString(h.title) }
 
 func (o *outline) hasTaskSections() bool {
 	for i, h := range o.headings {
@@ -77,7 +78,7 @@ func (r *ralphex) read(doc *document) {
 
 func (r *ralphex) entry(h heading, section span) *entry {
 	boxes := r.boxesIn(section)
-	m := taskHeading.FindStringSubmatch(h.title)
+	m := taskHeading().FindStringSubmatch(h.title)
 	e := &entry{written: Done, noSkip: true}
 	e.ID, e.Title, e.Line = m[1], cmp.Or(m[2], h.title), h.line+1
 	e.Body = r.textOf(span{section.first + 1, section.end})
@@ -100,7 +101,7 @@ func (r *ralphex) commands(doc *document, section span) (commands []string) {
 	for i := section.first + 1; i < section.end; i++ {
 		bullet, rest := cutBullet(strings.TrimSpace(r.lines[i].text))
 		rest = strings.TrimSpace(rest)
-		switch m := commandBullet.FindStringSubmatch(rest); {
+		switch m := commandBullet().FindStringSubmatch(rest); {
 		case r.places[i] == inExample || rest == "":
 		case m != nil && !isBlank(m[1]):
 			commands = append(commands, m[1])

@@ -3,9 +3,10 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // asSection returns a group as one task, with its steps in its description and their settings.
@@ -55,7 +56,7 @@ func (e *entry) heading() string {
 
 const manySteps = 50
 
-var failsFirst = regexp.MustCompile(`(?i)\b(write|add|create)\b.*\bfailing\b.*\btests?\b|\btests?\b.*\b(they|must) fail\b`)
+var failsFirst = text.Regexp(`(?i)\b(write|add|create)\b.*\bfailing\b.*\btests?\b|\btests?\b.*\b(they|must) fail\b`)
 
 // advice says why the plan would be better built by section, if it would.
 func (doc *document) advice() string {
@@ -66,7 +67,9 @@ func (doc *document) advice() string {
 			steps = append(steps, e)
 		}
 	}
-	saysSo := func(s string) bool { return strings.Contains(strings.ToLower(s), "fail") && failsFirst.MatchString(s) }
+	saysSo := func(s string) bool {
+		return strings.Contains(strings.ToLower(s), "fail") && failsFirst().MatchString(s)
+	}
 	const failing = "the plan adds failing tests first, and those cannot land alone: "
 	switch i := slices.IndexFunc(steps, func(e *entry) bool { return saysSo(e.Title) }); {
 	case i >= 0:

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,27 +13,27 @@ import (
 type specKit struct{ *outline }
 
 var (
-	specKitTitle = regexp.MustCompile(`(?i)^[*\[]*(T\d{2,}(?:[.-]?[a-z\d]+)*)[*\]:.]*\s+(.*)`)
-	specKitTags  = regexp.MustCompile(`^(\**\[[^\]]*\]\**\s*)+`)
-	parallelTag  = regexp.MustCompile(`(?i)\**\[P\]\**\s*`)
-	dependsOn    = regexp.MustCompile(`(?i)(?:\(|^[\s*_-]*)depends on\b[^)\n]*`)
-	specKitRange = regexp.MustCompile(`(?i)\b(T\d+(?:\.\d+)*[a-z]?)\b(?:\s*(?:-|–|\.\.|to|through)\s*T(\d+)\b)?`)
+	specKitTitle = text.Regexp(`(?i)^[*\[]*(T\d{2,}(?:[.-]?[a-z\d]+)*)[*\]:.]*\s+(.*)`)
+	specKitTags  = text.Regexp(`^(\**\[[^\]]*\]\**\s*)+`)
+	parallelTag  = text.Regexp(`(?i)\**\[P\]\**\s*`)
+	dependsOn    = text.Regexp(`(?i)(?:\(|^[\s*_-]*)depends on\b[^)\n]*`)
+	specKitRange = text.Regexp(`(?i)\b(T\d+(?:\.\d+)*[a-z]?)\b(?:\s*(?:-|–|\.\.|to|through)\s*T(\d+)\b)?`)
 )
 
 func (*specKit) name() string { return "spec-kit" }
 
 func (s *specKit) read(doc *document) {
-	s.take(specKitTitle.MatchString)
+	s.take(specKitTitle().MatchString)
 	parallel := make([]bool, len(s.items))
 	for i, it := range s.items {
 		e := s.boxEntry(it)
-		m := specKitTitle.FindStringSubmatch(text.Line(it.title, 0))
+		m := specKitTitle().FindStringSubmatch(text.Line(it.title, 0))
 		if m == nil { // nothing but control characters after the id
 			m = make([]string, 3)
 		}
-		tags := specKitTags.FindString(m[2])
-		parallel[i] = parallelTag.MatchString(tags)
-		e.ID, e.Title = m[1], strings.TrimSpace(parallelTag.ReplaceAllString(tags, "")+m[2][len(tags):])
+		tags := specKitTags().FindString(m[2])
+		parallel[i] = parallelTag().MatchString(tags)
+		e.ID, e.Title = m[1], strings.TrimSpace(parallelTag().ReplaceAllString(tags, "")+m[2][len(tags):])
 		e.Body = s.description(doc, it)
 		e.Needs = statedNeeds(e.Title + "\n" + e.Body)
 		doc.entries = append(doc.entries, e)
@@ -58,7 +57,7 @@ func statedNeeds(s string) (ids []string) {
 		if !strings.Contains(strings.ToLower(line), "depends on") {
 			continue
 		}
-		for _, m := range specKitRange.FindAllStringSubmatch(strings.Join(dependsOn.FindAllString(line, -1), ";"), -1) {
+		for _, m := range specKitRange().FindAllStringSubmatch(strings.Join(dependsOn().FindAllString(line, -1), ";"), -1) {
 			ids = append(ids, m[1])
 			low, _ := strconv.Atoi(m[1][1:])
 			high, _ := strconv.Atoi(cmp.Or(m[2], "0"))

@@ -2,8 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+
+	"ralph/internal/text"
 )
 
 // adopt makes e a group, with child in it.
@@ -26,7 +27,7 @@ func (e *entry) section() *entry {
 	return e
 }
 
-var confirmsTests = regexp.MustCompile(`(?i)^(ensure|verify|confirm|check|make sure)( that)?( all)?( the)? tests( still)? pass\.?$`)
+var confirmsTests = text.Regexp(`(?i)^(ensure|verify|confirm|check|make sure)( that)?( all)?( the)? tests( still)? pass\.?$`)
 
 // gather works out each entry's mark, and which entries are the tasks.
 func (doc *document) gather() {
@@ -41,7 +42,7 @@ func (doc *document) gather() {
 		if e.Title == "" {
 			doc.fail(e.Line, "this task has no title: say what is to be done")
 		}
-		e.Checkpoint = e.Checkpoint || !doc.native() && e.Body == "" && confirmsTests.MatchString(e.Title)
+		e.Checkpoint = e.Checkpoint || !doc.native() && e.Body == "" && confirmsTests().MatchString(e.Title)
 		e.Allow.NoChange = e.Allow.NoChange || e.Checkpoint
 		e.Mark, e.steps = e.written, []*entry{e}
 		for p := e.parent; p != nil; p = p.parent {

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"ralph/internal/text"
 )
 
 // A yamlReader turns the parser's nodes into values. Aliases are never
@@ -27,7 +28,7 @@ type measured struct {
 	size, depth int
 }
 
-var yamlFault = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+var yamlFault = text.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 // parseYAML reads each document in the text. After a fault it returns nil.
 func (doc *document) parseYAML() (roots []*value) {
@@ -52,7 +53,7 @@ func (doc *document) parseYAML() (roots []*value) {
 }
 
 func (r *yamlReader) explain(err error) {
-	m := yamlFault.FindStringSubmatch(err.Error())
+	m := yamlFault().FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(cmp.Or(m[1], "1"))
 	if strings.Contains(m[2], "exceeded max depth") {
 		r.doc.tooDeep(line)
@@ -73,7 +74,7 @@ func (r *yamlReader) seek(node *yaml.Node) int {
 }
 
 // yamlWord matches a scalar or alias such as a status is, with its tag or anchor.
-var yamlWord = regexp.MustCompile(`^(?:[!&]\S*[ \t]+)*(?:"[^"\r\n]*"|'[^'\r\n]*'|[^\s,\]}]*)`)
+var yamlWord = text.Regexp(`^(?:[!&]\S*[ \t]+)*(?:"[^"\r\n]*"|'[^'\r\n]*'|[^\s,\]}]*)`)
 
 func (r *yamlReader) value(node *yaml.Node, depth int) measured {
 	v := &value{doc: r.doc, line: node.Line, from: r.seek(node), block: node.Style&yaml.FlowStyle == 0}
@@ -98,7 +99,7 @@ func (r *yamlReader) value(node *yaml.Node, depth int) measured {
 		m.depth++
 	}
 	if v.kind <= scalar {
-		v.to = v.from + len(yamlWord.FindString(r.doc.text[v.from:min(len(r.doc.text), v.from+64)]))
+		v.to = v.from + len(yamlWord().FindString(r.doc.text[v.from:min(len(r.doc.text), v.from+64)]))
 	}
 	switch {
 	case depth+m.depth-1 > maxDepth:

@@ -2,30 +2,30 @@ package planning
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"ralph/internal/plan"
+	"ralph/internal/text"
 )
 
 // mostCorrections bounds what one answer can add to a plan.
 const mostCorrections = 20
 
 var (
-	correctiveHeading = regexp.MustCompile(`(?im)^[#*\d. \t]*corrective tasks[*: \t\r]*$`)
-	nextSection       = regexp.MustCompile(`(?m)^#{1,2}[ \t]`)
-	needsLine         = regexp.MustCompile(`(?im)^[ \t]+(?:[-*+] )?needs:.*\n?`)
+	correctiveHeading = text.Regexp(`(?im)^[#*\d. \t]*corrective tasks[*: \t\r]*$`)
+	nextSection       = text.Regexp(`(?m)^#{1,2}[ \t]`)
+	needsLine         = text.Regexp(`(?im)^[ \t]+(?:[-*+] )?needs:.*\n?`)
 )
 
 // Corrections returns the open boxes in an answer's "Corrective tasks" section.
 // They mend finished work, so they need nothing, and the plan gives them ids.
 func Corrections(answer string) ([]plan.Draft, error) {
-	sections := correctiveHeading.Split(answer, -1)
+	sections := correctiveHeading().Split(answer, -1)
 	if len(sections) < 2 {
 		return nil, nil
 	}
-	section := needsLine.ReplaceAllString(nextSection.Split(sections[len(sections)-1], 2)[0], "")
+	section := needsLine().ReplaceAllString(nextSection().Split(sections[len(sections)-1], 2)[0], "")
 	parsed, err := plan.Parse("corrective tasks", []byte(section), plan.Options{Independent: true})
 	if errors.Is(err, plan.ErrNoTasks) {
 		return nil, nil
@@ -44,7 +44,7 @@ func Corrections(answer string) ([]plan.Draft, error) {
 // Fresh drops the drafts whose titles the plan, or an earlier draft, has already.
 func Fresh(drafts []plan.Draft, tasks []plan.Task) []plan.Draft {
 	key := func(title string) string {
-		return strings.TrimSpace(notInSlug.ReplaceAllString(strings.ToLower(title), " "))
+		return strings.TrimSpace(notInSlug().ReplaceAllString(strings.ToLower(title), " "))
 	}
 	seen := map[string]bool{}
 	for _, task := range tasks {

@@ -39,7 +39,7 @@ func (h *Hierarchy) Milestone(name string) (*Milestone, error) {
 	if m := h.listed(name); m != nil {
 		return m, nil
 	}
-	if !safeName.MatchString(name) {
+	if !safeName().MatchString(name) {
 		return nil, fmt.Errorf("%q cannot be a milestone's name, which is one word of letters, digits, '.', '_' and '-'", name)
 	}
 	if spelt := spelling(h.Roadmap, name); spelt != "" {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,7 +58,7 @@ type kind struct {
 	noun, folder, letter string
 	// file takes the number from a file's name, mention from anywhere in a text,
 	// and label from a line such as "Story: S-001".
-	file, mention, label *regexp.Regexp
+	file, mention, label text.Pattern
 	in                   func(*Milestone) []*Doc
 }
 
@@ -72,17 +71,17 @@ func newKind(noun, folder, letter string, in func(*Milestone) []*Doc) kind {
 	id := letter + `-(\d{1,9})`
 	return kind{
 		noun: noun, folder: folder, letter: letter, in: in,
-		file:    regexp.MustCompile(`(?i)^` + letter + `-?(\d{1,9})(?:$|[^0-9A-Za-z])`),
-		mention: regexp.MustCompile(`(?i)\b` + id),
-		label:   regexp.MustCompile(`(?im)^\W*(?:parent\W*)?(?:` + noun + `|parent)\W+` + id),
+		file:    text.Regexp(`(?i)^` + letter + `-?(\d{1,9})(?:$|[^0-9A-Za-z])`),
+		mention: text.Regexp(`(?i)\b` + id),
+		label:   text.Regexp(`(?im)^\W*(?:parent\W*)?(?:` + noun + `|parent)\W+` + id),
 	}
 }
 
 func (k kind) id(number int) string { return fmt.Sprintf("%s-%03d", k.letter, number) }
 
 // numbers returns what a pattern of a kind finds in s.
-func numbers(pattern *regexp.Regexp, s string) (found []int) {
-	for _, match := range pattern.FindAllStringSubmatch(s, -1) {
+func numbers(pattern text.Pattern, s string) (found []int) {
+	for _, match := range pattern().FindAllStringSubmatch(s, -1) {
 		n, _ := strconv.Atoi(match[1])
 		found = append(found, n)
 	}
@@ -193,17 +192,17 @@ func (m *Milestone) TasksOf(story *Doc) []*Doc {
 func (d *Doc) String() string { return strings.TrimSuffix(d.ID+": "+d.Title, ": ") }
 
 var (
-	headingLine = regexp.MustCompile(`(?m)^#+[ \t]+(.*)`)
-	idInTitle   = regexp.MustCompile(`(?i)^(?:story|task)?\W*[ST]-\d+[\s\p{P}]*`)
+	headingLine = text.Regexp(`(?m)^#+[ \t]+(.*)`)
+	idInTitle   = text.Regexp(`(?i)^(?:story|task)?\W*[ST]-\d+[\s\p{P}]*`)
 )
 
 // titleOf returns a text's first heading, or else its first line, less any id.
 func titleOf(s string) string {
 	title, _, _ := strings.Cut(s, "\n")
-	if heading := headingLine.FindStringSubmatch(s); heading != nil {
+	if heading := headingLine().FindStringSubmatch(s); heading != nil {
 		title = heading[1]
 	}
-	return text.Line(idInTitle.ReplaceAllString(title, ""), 120)
+	return text.Line(idInTitle().ReplaceAllString(title, ""), 120)
 }
 
 func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }

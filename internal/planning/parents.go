@@ -60,7 +60,7 @@ func (m *Milestone) taskOf(subtask plan.Task) *Doc {
 	}
 	for _, place := range []func() string{
 		func() string { return subtask.ID },
-		func() string { return taskKind.label.FindString(subtask.Body) },
+		func() string { return taskKind.label().FindString(subtask.Body) },
 		func() string { return subtask.Title },
 		func() string { return m.headingAbove(subtask.Line) },
 		func() string { return subtask.Body },

@@ -9,30 +9,30 @@ import (
 
 var (
 	// The places where a roadmap may list its milestones, likeliest first.
-	milestoneLines = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)^##[ \t]+(.+)`),
-		regexp.MustCompile(`(?m)^###[ \t]+(.+)`),
-		regexp.MustCompile(`(?m)^(?:\d+[.)]|[-*+])[ \t]+(?:\[.\] )?(.+)`),
+	milestoneLines = []text.Pattern{
+		text.Regexp(`(?m)^##[ \t]+(.+)`),
+		text.Regexp(`(?m)^###[ \t]+(.+)`),
+		text.Regexp(`(?m)^(?:\d+[.)]|[-*+])[ \t]+(?:\[.\] )?(.+)`),
 	}
-	fenced       = regexp.MustCompile("(?ms)^```.*?^```")
-	ordinal      = regexp.MustCompile(`(?i)^(?:(?:milestone|phase)\b[ :]*)?(?:\d+(?:[.):]| [-–—]) +)?`)
-	afterName    = regexp.MustCompile(`:| [-–—] | \(`)
-	stockHeading = regexp.MustCompile(`(?i)^(?:milestones|roadmap|overview|summary|introduction|goals|later|future.*|not .*|out of scope|risks|assumptions|notes|(?:open )?questions)$`)
-	safeName     = regexp.MustCompile(`^[\pL\pN](?:[\pL\pN._-]{0,78}[\pL\pN])?$`)
-	notInSlug    = regexp.MustCompile(`[^\pL\pN]+`)
+	fenced       = text.Regexp("(?ms)^```.*?^```")
+	ordinal      = text.Regexp(`(?i)^(?:(?:milestone|phase)\b[ :]*)?(?:\d+(?:[.):]| [-–—]) +)?`)
+	afterName    = text.Regexp(`:| [-–—] | \(`)
+	stockHeading = text.Regexp(`(?i)^(?:milestones|roadmap|overview|summary|introduction|goals|later|future.*|not .*|out of scope|risks|assumptions|notes|(?:open )?questions)$`)
+	safeName     = text.Regexp(`^[\pL\pN](?:[\pL\pN._-]{0,78}[\pL\pN])?$`)
+	notInSlug    = text.Regexp(`[^\pL\pN]+`)
 )
 
 // milestonesIn finds a roadmap's milestones. The prompts ask for headings like
 // "## NAME: Title", but people and agents also write others, and lists.
 func milestonesIn(roadmap string) []*Milestone {
-	roadmap = fenced.ReplaceAllString(roadmap, "")
+	roadmap = fenced().ReplaceAllString(roadmap, "")
 	for _, pattern := range milestoneLines {
 		var named, phrased []*Milestone
 		titled, seen := false, map[string]bool{"": true}
-		for _, match := range pattern.FindAllStringSubmatch(roadmap, -1) {
+		for _, match := range pattern().FindAllStringSubmatch(roadmap, -1) {
 			name, title := splitHeading(match[1])
 			m := &Milestone{Name: fileName(name), Title: title}
-			if seen[strings.ToLower(m.Name)] || stockHeading.MatchString(name) {
+			if seen[strings.ToLower(m.Name)] || stockHeading().MatchString(name) {
 				continue
 			}
 			seen[strings.ToLower(m.Name)] = true
@@ -52,7 +52,7 @@ func milestonesIn(roadmap string) []*Milestone {
 
 func splitHeading(heading string) (name, title string) {
 	heading = strings.TrimSpace(strings.NewReplacer("*", "", "`", "").Replace(heading))
-	parts := append(afterName.Split(ordinal.ReplaceAllString(heading, ""), 2), "")
+	parts := append(afterName().Split(ordinal().ReplaceAllString(heading, ""), 2), "")
 	if title = parts[1]; !strings.Contains(title, "(") {
 		title = strings.TrimSuffix(title, ")")
 	}
@@ -61,10 +61,10 @@ func splitHeading(heading string) (name, title string) {
 
 // fileName makes a name fit for a file or folder, from which no path leads out.
 func fileName(name string) string {
-	if safeName.MatchString(name) {
+	if safeName().MatchString(name) {
 		return name
 	}
-	slug := []rune(notInSlug.ReplaceAllString(strings.ToLower(name), "-"))
+	slug := []rune(notInSlug().ReplaceAllString(strings.ToLower(name), "-"))
 	return strings.Trim(string(slug[:min(len(slug), 60)]), "-")
 }
 

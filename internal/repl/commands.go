@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -97,12 +96,12 @@ func (r *repl) command(name string) (*command, error) {
 func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.args) }
 
 // commandLine does not match a task that begins with a path, such as /etc/hosts.
-var commandLine = regexp.MustCompile(`(?s)^(/[^/\s]*)(?:\s+(.*))?$`)
+var commandLine = text.Regexp(`(?s)^(/[^/\s]*)(?:\s+(.*))?$`)
 
-func isCommand(line string) bool { return commandLine.MatchString(line) }
+func isCommand(line string) bool { return commandLine().MatchString(line) }
 
 func (r *repl) dispatch(ctx context.Context, line string) error {
-	match := commandLine.FindStringSubmatch(line)
+	match := commandLine().FindStringSubmatch(line)
 	c, err := r.command(match[1])
 	switch arg := match[2]; {
 	case err != nil:

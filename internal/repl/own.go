@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"ralph/internal/text"
@@ -19,7 +18,7 @@ func (r *repl) ownCommands() (commands []command) {
 	for _, entry := range entries {
 		file := filepath.Join(dir, entry.Name())
 		name := "/" + strings.TrimSuffix(entry.Name(), filepath.Ext(file))
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !ownName.MatchString(name) {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !ownName().MatchString(name) {
 			continue
 		}
 		data, err := os.ReadFile(file)
@@ -35,7 +34,7 @@ func (r *repl) ownCommands() (commands []command) {
 	return commands
 }
 
-var ownName = regexp.MustCompile(`^/[\pL\pN][\pL\pN._-]*$`)
+var ownName = text.Regexp(`^/[\pL\pN][\pL\pN._-]*$`)
 
 // expand puts the argument in a prompt: at its end, if it has no place for it.
 func expand(prompt, arg string) string {

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // Python is the user's Python environment, as it bears on a worktree.
@@ -46,7 +47,7 @@ func FindPython(checkout, worktrees string, getenv func(string) string, commands
 	for _, bin := range filepath.SplitList(getenv("PATH")) {
 		prefixes = append(prefixes, filepath.Dir(bin))
 	}
-	for _, match := range programInBin.FindAllStringSubmatch(os.Expand(strings.Join(commands, " "), getenv), -1) {
+	for _, match := range programInBin().FindAllStringSubmatch(os.Expand(strings.Join(commands, " "), getenv), -1) {
 		prefixes = append(prefixes, match[1])
 	}
 	var err error
@@ -60,11 +61,11 @@ func FindPython(checkout, worktrees string, getenv func(string) string, commands
 }
 
 var (
-	programInBin = regexp.MustCompile(`(/[^\s"';&|]+)/bin/`)
+	programInBin = text.Regexp(`(/[^\s"';&|]+)/bin/`)
 	// setuptools maps packages to folders in a generated finder; other build
 	// tools call map_module.
-	finderMapping = regexp.MustCompile(`(?m)^MAPPING\b.*$|map_module\(.*\)`)
-	mappedPackage = regexp.MustCompile(`['"]([\w.]+)['"][:,] *['"](/[^'"]*)['"]`)
+	finderMapping = text.Regexp(`(?m)^MAPPING\b.*$|map_module\(.*\)`)
+	mappedPackage = text.Regexp(`['"]([\w.]+)['"][:,] *['"](/[^'"]*)['"]`)
 )
 
 func (p *Python) readPrefix(prefix string) error {
@@ -92,7 +93,7 @@ func (p *Python) readPrefix(prefix string) error {
 }
 
 func (p *Python) readFinder(prefix, source string) error {
-	for _, m := range mappedPackage.FindAllStringSubmatch(strings.Join(finderMapping.FindAllString(source, -1), "\n"), -1) {
+	for _, m := range mappedPackage().FindAllStringSubmatch(strings.Join(finderMapping().FindAllString(source, -1), "\n"), -1) {
 		name, dir := m[1], strings.TrimSuffix(strings.TrimSuffix(m[2], "/__init__.py"), ".py")
 		if _, inside := p.relative(dir); !inside {
 			continue
@@ -124,10 +125,10 @@ func (p *Python) addRoot(dir string) {
 	}
 }
 
-var venvMaker = regexp.MustCompile(`\b(venv|virtualenv|uv|poetry|pdm|pipenv|hatch)\b`)
+var venvMaker = text.Regexp(`\b(venv|virtualenv|uv|poetry|pdm|pipenv|hatch)\b`)
 
 // MakesVenv reports whether setup commands give a worktree its own virtualenv.
-func MakesVenv(setup []string) bool { return slices.ContainsFunc(setup, venvMaker.MatchString) }
+func MakesVenv(setup []string) bool { return slices.ContainsFunc(setup, venvMaker().MatchString) }
 
 func isVenv(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, "pyvenv.cfg"))
