@@ -26,6 +26,7 @@ type loop struct {
 	held       map[string]core.Candidate // what each item held by the checkout would have landed
 	landed     []string
 	lastLetter int64
+	rung       bool // letters may be waiting
 	lastFault  string
 	watcher    *watcher
 	// starting counts the turns that were decided on and are not yet under way.
@@ -40,7 +41,7 @@ type loop struct {
 func newLoop() loop {
 	return loop{
 		results: make(chan result), inFlight: map[string]context.CancelFunc{}, held: map[string]core.Candidate{},
-		watcher: newWatcher(), starting: &atomic.Int32{},
+		watcher: newWatcher(), starting: &atomic.Int32{}, rung: true,
 	}
 }
 
@@ -86,6 +87,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		case res := <-r.results:
 			r.receive(res)
 		case <-r.owner.Rung():
+			r.rung = true
 		case <-r.watcher.stirred:
 			stirred = true
 		case <-stop:
@@ -100,16 +102,18 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 
 // advance takes in what has changed outside, and starts every step that is due.
 func (r *Run) advance(stirred bool) error {
-	letters, err := r.owner.Letters(r.lastLetter)
 	// A step that failed on a full disk says nothing of the work, so it is not recorded.
 	_, full := r.freeDisk(diskToGoOn)
-	if err := errors.Join(err, full, r.link.fault()); err != nil {
+	if err := errors.Join(full, r.link.fault()); err != nil {
 		return err
 	}
+	var letters []journal.Letter
 	// In the course of a landing the branch and the plan disagree, so nobody looks.
-	if r.landing() {
-		letters = nil
-	} else {
+	if !r.landing() {
+		var err error
+		if letters, err = r.newLetters(); err != nil {
+			return err
+		}
 		r.look(stirred)
 	}
 	r.lookForPeople()
@@ -148,6 +152,14 @@ func (r *Run) advance(stirred bool) error {
 		}
 	}
 	return r.answer(letters, refusals)
+}
+
+func (r *Run) newLetters() ([]journal.Letter, error) {
+	if !r.rung {
+		return nil, nil
+	}
+	r.rung = false
+	return r.owner.Letters(r.lastLetter)
 }
 
 func (r *Run) answer(letters []journal.Letter, refusals []error) (err error) {
