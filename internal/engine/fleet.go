@@ -230,7 +230,7 @@ const transferPatience = 5 * time.Minute
 func persist(ctx context.Context, tell func(string), transfer func() error) error {
 	for began, wait := time.Now(), 250*time.Millisecond; ; wait = min(2*wait, 15*time.Second) {
 		err := transfer()
-		if err == nil || ctx.Err() != nil || time.Since(began) > transferPatience || refusedForGood.MatchString(err.Error()) || errors.Is(err, git.ErrNoRef) {
+		if err == nil || ctx.Err() != nil || time.Since(began) > transferPatience || refusedForGood().MatchString(err.Error()) || errors.Is(err, git.ErrNoRef) {
 			return err
 		}
 		if wait == 250*time.Millisecond {

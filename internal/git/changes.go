@@ -33,27 +33,34 @@ func (r *Repo) Changes(from, to string) (changes []Change, err error) {
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
-	// Git echoes the pair, and any line that is no id, which marks the end.
 	pair := from + " " + to + "\n"
-	err = r.differ.ask(pair+".\n", func(out *bufio.Reader) error {
+	err = r.differ.ask(pair+endOfChanges, func(out *bufio.Reader) (err error) {
 		if echo, err := out.ReadString('\n'); echo != pair {
 			return cmp.Or(err, errors.New("cannot compare "+pair))
 		}
-		for changes = nil; ; {
-			if mark, err := out.ReadByte(); mark != ':' {
-				_, endErr := out.Discard(1)
-				return cmp.Or(err, endErr)
-			}
-			sides, _ := out.ReadString(0)
-			path, err := out.ReadString(0)
-			raw := strings.Fields(sides)
-			if err != nil || len(raw) != 5 {
-				return cmp.Or(err, errors.New("cannot read "+sides))
-			}
-			changes = append(changes, Change{path[:len(path)-1], Entry{raw[0], raw[2]}, Entry{raw[1], raw[3]}})
-		}
+		changes, err = readChanges(out)
+		return err
 	})
 	return changes, err
+}
+
+// endOfChanges is echoed by `git diff-tree --stdin`, like any line that is no id.
+const endOfChanges = ".\n"
+
+func readChanges(out *bufio.Reader) (changes []Change, err error) {
+	for {
+		if mark, err := out.ReadByte(); mark != ':' {
+			_, endErr := out.Discard(len(endOfChanges) - 1)
+			return changes, cmp.Or(err, endErr)
+		}
+		sides, _ := out.ReadString(0)
+		path, err := out.ReadString(0)
+		raw := strings.Fields(sides)
+		if err != nil || len(raw) != 5 {
+			return nil, cmp.Or(err, errors.New("cannot read "+sides))
+		}
+		changes = append(changes, Change{path[:len(path)-1], Entry{raw[0], raw[2]}, Entry{raw[1], raw[3]}})
+	}
 }
 
 func (s shell) setEntries(entries []string) error {

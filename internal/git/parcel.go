@@ -1,6 +1,8 @@
 package git
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,7 +35,7 @@ func (r *Repo) Wrap(p Parcel) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.shell.scratchCommit(tree, "A parcel made by ralph", p.Parent)
+	return r.scratchCommit(tree, "A parcel made by ralph", p.Parent)
 }
 
 // Unwrap reads a parcel that has been fetched.
@@ -51,7 +53,7 @@ func (r *Repo) Unwrap(commit string) (p Parcel, err error) {
 
 // ReadBlob returns a file's contents by their id.
 func (r *Repo) ReadBlob(id string) ([]byte, error) {
-	_, data, err := r.objects.ask("contents", id)
+	_, data, err := r.contents(id)
 	return data, err
 }
 
@@ -96,7 +98,11 @@ func (r *Repo) Unpublished(commit, remote string, known []string) ([]Change, err
 	if err != nil || commits == nil {
 		return nil, err
 	}
-	changes, err := r.shell.withStdin(commits).changes("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
+	raw, err := r.shell.withStdin(append(commits, endOfChanges...)).output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
+	if err != nil {
+		return nil, err
+	}
+	changes, err := readChanges(bufio.NewReader(bytes.NewReader(raw)))
 	return slices.DeleteFunc(changes, func(c Change) bool { return !lacking[c.New.ID] }), err
 }
 
