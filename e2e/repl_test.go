@@ -15,7 +15,7 @@ const (
 
 // obedient is an agent that runs the user's message as a shell script.
 const obedient = `printf '%s\n' "$prompt" >"$SIDE/prompt.last"
-eval "$(printf '%s\n' "$prompt" | sed -n '/^# From the user, now/,/^This comes first/p; /^# Your task/,/^# The checks/p' | sed '1d;$d')"`
+eval "$(printf '%s\n' "$prompt" | sed -n '/^# From the user, now/,/^This comes first/p; /^# Your task/,/^# [^Y]/p' | sed '1d;$d')"`
 
 // newSitting is a project with an obedient agent, whose check fails on a file named bad.
 func newSitting(t *testing.T, committed files) *project {

@@ -118,8 +118,8 @@ func (r *Repo) updateFiles(c *checkout, l Landing) error {
 		switch err := r.writeFiles(c, l); {
 		case err == nil:
 			return r.tickIndex(c, index, l)
-		case exitCode(err) < 0:
-			return err
+		case !strings.Contains(err.Error(), "not uptodate"): // which git finds before it writes anything
+			return r.refused(c, l, err)
 		}
 		if err := os.Remove(r.trail().file(trailWriting)); err != nil {
 			return err
@@ -137,12 +137,7 @@ func (r *Repo) updateFiles(c *checkout, l Landing) error {
 		return err
 	}
 	if err := r.writeFiles(c, l); err != nil {
-		if exitCode(err) < 0 { // it was killed, and refused nothing
-			return err
-		}
-		obstacle := &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
-		r.refusals.Store(l.To, refusal{obstacle, c.condition()})
-		return obstacle
+		return r.refused(c, l, err)
 	}
 	present := way.hidden.only(func(path string) bool { return exists(filepath.Join(c.dir, path)) })
 	return errors.Join(c.hide(present), r.tickIndex(c, index, l))
@@ -153,6 +148,16 @@ func (r *Repo) writeFiles(c *checkout, l Landing) error {
 		return err
 	}
 	return c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files)
+}
+
+// refused makes an obstacle of git's refusal, which stands until the checkout changes.
+func (r *Repo) refused(c *checkout, l Landing, err error) error {
+	if exitCode(err) < 0 { // it was killed, and refused nothing
+		return err
+	}
+	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{c.dir, c.gitDir}}
+	r.refusals.Store(l.To, refusal{obstacle, c.condition()})
+	return obstacle
 }
 
 // in returns the landing as it applies to a checkout. In any but the one that
