@@ -10,5 +10,7 @@ import (
 
 func main() {
 	proc.Main()
-	os.Exit(fleetcli.Main(os.Args[1:]))
+	code := fleetcli.Main(os.Args[1:])
+	proc.Dismiss()
+	os.Exit(code)
 }
