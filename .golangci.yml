@@ -35,6 +35,9 @@ linters:
     rules:
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\('
+      # What replaces this field lists no pollers.
+      - linters: [staticcheck]
+        text: VersionsInfo is deprecated
 
   settings:
     errcheck:
@@ -62,13 +65,13 @@ linters:
 
         parts:
           files:
-            - "**/internal/{journal,plan,planning,pane,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+            - "**/internal/{journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
           deny:
             - { pkg: ralph/internal/engine, desc: "the engine imports the parts, never the reverse" }
 
         faces:
           files:
-            - "**/internal/{core,engine,journal,plan,planning,pane,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+            - "**/internal/{core,engine,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
           deny:
             - { pkg: ralph/internal/cli, desc: &face "a face imports the engine and the parts, never the reverse" }
             - { pkg: ralph/internal/repl, desc: *face }

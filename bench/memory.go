@@ -25,8 +25,8 @@ func memory(l *lab) {
 }
 
 // flood adds up each process's high-water mark, which counts the binary's pages twice.
-func (l *lab) flood(print string) (megabytes float64) {
-	l.hold(1, print+"\n", func(ralph string) { megabytes = sumOver(own(ralph), "status", "VmHWM") / 1024 })
+func (l *lab) flood(script string) (megabytes float64) {
+	l.hold(1, script+"\n", func(ralph string) { megabytes = sumOver(own(ralph), "status", "VmHWM") / 1024 })
 	return megabytes
 }
 
