@@ -3,7 +3,7 @@ package e2e
 import (
 	"runtime"
 	"strconv"
-	"syscall"
+	"strings"
 	"testing"
 )
 
@@ -80,15 +80,19 @@ func TestAHugeLineTakesBoundedMemoryAndDisk(t *testing.T) {
 	p := newProject(t, planOf("T1: One"))
 	p.agent(flood + "; " + writeOwnFile)
 
-	build := p.ralph(0, "build", "--verify", flood)
+	build := p.start("build", "--verify", flood+`; . "$SIDE/prelude.sh"; hold check`)
+	p.held("check")
+	if runtime.GOOS == "linux" { // not from rusage, whose peak starts at that of the parent
+		p.env["PID"] = strconv.Itoa(build.cmd.Process.Pid)
+		peak := strings.Fields(p.sh(`grep VmHWM /proc/$PID/status`))[1]
+		if kilobytes, err := strconv.Atoi(peak); err != nil || kilobytes > 60<<10 {
+			t.Errorf("ralph took %s KB of memory", peak)
+		}
+	}
+	p.release("check")
+	build.exits(0)
 
-	peak := build.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS == "linux" {
-		peak <<= 10
-	}
-	if peak > 100<<20 || len(build.output()) > 1<<20 {
-		t.Errorf("ralph took %d MB of memory and printed %d bytes", peak>>20, len(build.output()))
-	}
+	equal(t, "it printed over 1 MB", len(build.output()) > 1<<20, false)
 	equal(t, "files over 10 MB", p.sh("find . -size +20000"), "")
 }
 

@@ -244,7 +244,7 @@ func TestAThousandTasksByKeyboardAlone(t *testing.T) {
 	b.Type(kb.Escape)
 	b.Until(`!document.querySelector("dialog")`, nil)
 	b.Type("tBegin" + kb.Tab + kb.Tab + kb.Enter)
-	b.WaitFor(".reason", "its work waits for your approval")
+	b.WaitFor(".reason", "Its work waits for your approval")
 	contains(t, "the prompt", p.prompt("T1.1"), "\nBegin")
 	b.Type("d")
 	b.WaitFor(".line ins", "T1")

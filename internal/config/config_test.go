@@ -128,7 +128,7 @@ func TestFileErrors(t *testing.T) {
 		"push = true\nPUSH = false":               ":2: PUSH is already set on line 1",
 		"push = 'yes'":                            `:1: push must be true or false, not "yes"`,
 		"model = 4":                               "model must be a string in quotes, not 4",
-		"runner = 'tmxu'":                         `must be process or tmux, not "tmxu" (did you mean tmux?)`,
+		"runner = 'tmxu'":                         `must be process, tmux or temporal, not "tmxu" (did you mean tmux?)`,
 		"idle_timeout = 30":                       "must be a duration",
 		"idle_timeout = '-1s'":                    "above zero",
 		"max_attempts = 0":                        "from 1 to 1000, not 0",
