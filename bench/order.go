@@ -58,7 +58,8 @@ func (g graph) bound(slots int) float64 {
 	return max(total/float64(slots), g.inPlanOrder(len(g.plan)))
 }
 
-// inPlanOrder is how long the graph takes if each free slot gets the first ready task.
+// inPlanOrder is how long the graph takes if each free slot gets the first ready
+// task. As in ralph, a slot is filled as its turn ends, just before that task lands.
 func (g graph) inPlanOrder(slots int) (last float64) {
 	ends := map[string]float64{}
 	for now := 0.0; len(ends) < len(g.plan); now++ { // lengths are whole numbers
@@ -68,12 +69,14 @@ func (g graph) inPlanOrder(slots int) (last float64) {
 				running++
 			}
 		}
-		unfinished := func(id string) bool { return ends[id] == 0 || ends[id] > now }
-		for _, spec := range g.plan {
-			if running < slots && ends[spec.ID] == 0 && !slices.ContainsFunc(spec.Needs, unfinished) {
-				running++
-				ends[spec.ID] = now + g.length[spec.ID]
-				last = max(last, ends[spec.ID])
+		for _, landedBy := range []float64{now - 1, now} {
+			unlanded := func(id string) bool { return ends[id] == 0 || ends[id] > landedBy }
+			for _, spec := range g.plan {
+				if running < slots && ends[spec.ID] == 0 && !slices.ContainsFunc(spec.Needs, unlanded) {
+					running++
+					ends[spec.ID] = now + g.length[spec.ID]
+					last = max(last, ends[spec.ID])
+				}
 			}
 		}
 	}

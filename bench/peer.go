@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,8 +33,14 @@ func (l *lab) installPeer() contestant {
 		if w.check != "" {
 			return nil
 		}
-		return func([]string) {
-			output(p.command(unshare, "--map-current-user", "--net", program, "--claude", "--prd", "PLAN.md", "--fast", "--parallel", "--max-parallel", "4"))
+		return func(ids []string) {
+			// It takes a Markdown plan's tasks one at a time, even with --parallel.
+			tasks := "tasks:\n"
+			for _, id := range ids {
+				tasks += fmt.Sprintf("  - {title: Write %s.work, parallel_group: 1}\n", id)
+			}
+			p.write("../tasks.yaml", tasks)
+			output(p.command(unshare, "--map-current-user", "--net", program, "--claude", "--yaml", "../tasks.yaml", "--fast", "--parallel", "--max-parallel", "4"))
 		}
 	}
 }

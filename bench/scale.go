@@ -45,7 +45,7 @@ type longHistory struct {
 	decision time.Duration // with the folding of the events around it
 }
 
-// history stores the simulated build of a plan in which each task needs seven attempts.
+// history stores the simulated build of a plan in which each task needs eight attempts.
 func (l *lab) history(tasks int) longHistory {
 	ids := numbered(tasks)
 	h := longHistory{project: l.project(10, strings.ReplaceAll(planOf(ids), "[ ]", "[x]"), work)}
@@ -56,7 +56,7 @@ func (l *lab) history(tasks int) longHistory {
 	var events []core.Event
 	s := simulation{
 		length:  func(string) float64 { return 1 },
-		fails:   func(it *core.Item) bool { return it.Attempts < 7 },
+		fails:   func(it *core.Item) bool { return it.Attempts < 8 },
 		observe: func(e core.Event) { events = append(events, e) },
 	}
 	s.run(plan, 4)

@@ -47,7 +47,7 @@ func TestPromptsStartWithWhatTasksShareAndDoNotGrowWithThePlan(t *testing.T) {
 
 	contains(t, "the prompt in a plan of two", small.stdout.String(), strings.TrimSpace(p.prompt("T1.1")))
 	shared, _, _ := strings.Cut(p.prompt("T1.1"), "# Your task")
-	contains(t, "the start of a prompt", shared, "Prices are in cents.", "Run make first.", "test -e PLAN.md")
+	contains(t, "the start of a prompt", shared, "RALPH_OUTBOX", "Prices are in cents.", "Run make first.", "test -e PLAN.md")
 	equal(t, "the next prompt starts alike", strings.HasPrefix(p.prompt("T2.1"), shared), true)
 }
 
@@ -58,7 +58,7 @@ func TestAFileOverridesTheInstructionsAndKeepsTheTask(t *testing.T) {
 
 	p.ralph(0, "build", "--no-verify")
 
-	contains(t, "the prompt", p.prompt("T1.1"), "T1: Add the cart", "\n\nWrite it in verse.\n")
+	contains(t, "the prompt", p.prompt("T1.1"), "RALPH_OUTBOX", "T1: Add the cart", "\n\nWrite it in verse.\n")
 	lacks(t, "the prompt", p.prompt("T1.1"), "How to work")
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(args []string) int {
+	if os.Getenv("GOGC") == "" { // with a heap this small, the default collects several times for each task
+		debug.SetGCPercent(200)
+	}
 	pane.Unshim()
 	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr), began: engine.BecomeDetached()}
 	root := a.root()

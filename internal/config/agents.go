@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ralph/internal/text"
 )
@@ -32,7 +33,10 @@ var agentKeys = []key[Agent]{
 		"More arguments for a built-in agent."),
 }
 
-var agentName = text.Regexp(`^[\pL\pN_][\pL\pN_.-]*$`)
+func isAgentName(name string) bool {
+	unfit := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r) }
+	return name != "" && name[0] != '.' && name[0] != '-' && !strings.ContainsFunc(name, unfit)
+}
 
 // arguments refuses one string with spaces, which no shell is there to split.
 func arguments(value any) ([]string, error) {
@@ -60,7 +64,7 @@ func (c *Config) applyAgent(s setting) error {
 		return nil
 	}
 	name := s.path[1]
-	if !agentName().MatchString(name) {
+	if !isAgentName(name) {
 		return fmt.Errorf(`%s cannot name an agent: use letters, digits, ".", "_" and "-"`, show(name))
 	}
 	agent := c.Agents[name]

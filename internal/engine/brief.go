@@ -51,6 +51,8 @@ func (p *Project) promptFile(name string) func() (string, error) {
 	return func() (string, error) { return prompt.Instructions(p.Repo.Checkout, name) }
 }
 
+func addProtocol(c *prompt.Context) { c.AddCommon("How ralph works", prompt.Protocol) }
+
 // addSitting is addTask for work that a person judges, and that never lands.
 func addSitting(c *prompt.Context, it *core.Item, checks []string) {
 	if len(checks) > 0 {

@@ -108,7 +108,10 @@ func (b *Board) jobRun(flags Flags) (*Run, error) {
 func (r *Run) takeJob(asked journal.Job) {
 	def := item{
 		Spec: jobSpec(asked), kind: "build", instructions: r.promptFile(buildPrompt),
-		brief: func(c *prompt.Context, _ *core.State) { c.Add("Your task", asked.Text) },
+		brief: func(c *prompt.Context, _ *core.State) {
+			addProtocol(c)
+			c.Add("Your task", asked.Text)
+		},
 	}
 	if r.cfg.Approval == "always" {
 		def.Gate = core.ApprovalGate

@@ -69,6 +69,7 @@ func (p *Project) sourcesOf(planPath string) planning.Sources {
 }
 
 func (p *Project) briefTask(c *prompt.Context, state *core.State, parsed *plan.Plan, task *plan.Task) {
+	addProtocol(c)
 	c.AddCommon("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
 	p.sourcesOf(parsed.Path).Brief(c, *task)
 	for _, name := range parsed.Companions {

@@ -64,7 +64,11 @@ func StateHome() (string, error) {
 func (p *Project) Notice() string { return p.journal.Notice }
 
 // Close releases the project.
-func (p *Project) Close() error { return errors.Join(p.journal.Close(), p.Repo.Close()) }
+func (p *Project) Close() error {
+	closed := make(chan error)
+	go func() { closed <- p.Repo.Close() }()
+	return errors.Join(p.journal.Close(), <-closed)
+}
 
 // Config loads the project's settings, with flags on top.
 func (p *Project) Config(flags config.Overrides) (config.Config, error) {

@@ -55,6 +55,15 @@ func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
 	return nil
 }
 
+// warm starts the command while the caller goes on. A fault shows at the first request.
+func (b *batch) warm() {
+	b.mu.Lock()
+	go func() {
+		defer b.mu.Unlock()
+		_ = b.start()
+	}()
+}
+
 func (b *batch) start() error {
 	if b.cmd != nil {
 		return nil

@@ -58,6 +58,7 @@ func Open(dir string) (*Repo, error) {
 	sh.dir = paths[0]
 	r := &Repo{Checkout: paths[0], GitDir: paths[1], Common: paths[2], shell: sh}
 	r.reader = sh.batch("cat-file", "--batch-command", "-z")
+	r.reader.warm()
 	r.differ = sh.batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
 	r.saver = sh.withConfig(durably...).batch("update-ref", "-z", "--stdin")
 	r.storers = map[string]*batch{"blob": sh.storer("blob"), "tree": sh.storer("tree"), "commit": sh.withConfig(durably...).storer("commit")}

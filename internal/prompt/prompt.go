@@ -18,6 +18,12 @@ import (
 //go:embed files
 var files embed.FS
 
+// Protocol tells a task's agent what becomes of its work, and how to talk back.
+// That is fact and not advice, so it is context, and holds under any instructions.
+//
+//go:embed protocol.md
+var Protocol string
+
 // Dir is where a repository keeps its overrides.
 const Dir = ".ralph/prompts"
 
