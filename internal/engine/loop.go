@@ -146,6 +146,7 @@ func (r *Run) advance(stirred bool) error {
 	for _, j := range due {
 		r.launch(j)
 	}
+	r.warmPool()
 	for _, id := range r.state.Unwanted() {
 		if cancel := r.inFlight[id]; cancel != nil {
 			cancel()

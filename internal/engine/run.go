@@ -61,6 +61,7 @@ type Run struct {
 	loop
 	baselines baselines
 	commands  checkRecord
+	warming   warming
 	link      fleetLink
 	pusher    *pusher
 	shelf     *shelf
@@ -135,6 +136,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	finishPushing := r.startPushing(ctx)
 	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
+	r.warming.await()
 	r.warnOfStrayInstall()
 	report := Report{Push: finishPushing(), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {

@@ -114,6 +114,7 @@ func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 	if j.it.Turn != nil {
 		preferred = j.it.Turn.Workspace
 	}
+	r.warming.await()
 	return r.pool.Acquire(preferred, j.spare, r.rules.MaxParallelTurns+r.rules.MaxParallelChecks)
 }
 

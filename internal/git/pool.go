@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -180,6 +181,26 @@ func (p *Pool) Acquire(preferred string, spare []string, size int) (*Worktree, e
 			w.Close()
 		}
 	}
+}
+
+// Warm grows the pool to size, with a commit checked out in each new worktree.
+// Whoever takes one that failed makes it anew, and reports the fault.
+func (p *Pool) Warm(size int, commit string) {
+	var making sync.WaitGroup
+	for slot := 1; slot <= size; slot++ {
+		if rec, _ := readRecord(p.path(slot)); rec.GitDir != "" {
+			continue
+		}
+		if w, err := p.TryOpen(p.path(slot)); err == nil {
+			making.Go(func() {
+				defer w.Close()
+				if w.GitDir == "" {
+					_ = w.Reset(Layout{Commit: commit})
+				}
+			})
+		}
+	}
+	making.Wait()
 }
 
 // ErrInUse means that a process is at work in a worktree.
