@@ -14,7 +14,7 @@ const chainLength = 200
 // chain measures the cost of a task when its agent takes no time, and nothing can overlap.
 func chain(l *lab) {
 	ids := numbered(chainLength)
-	var plain, unchecked, checked, early, late []time.Duration
+	var plain, plainEarly, plainLate, unchecked, checked, early, late []time.Duration
 	race := func(do func(*project)) time.Duration {
 		p := l.project(10, planOf(ids), work)
 		defer p.remove()
@@ -23,7 +23,13 @@ func chain(l *lab) {
 		return took / chainLength
 	}
 	for range l.rounds {
-		plain = append(plain, race(func(p *project) { newPlainGit(p).run(ids, 1) }))
+		plain = append(plain, race(func(p *project) {
+			git := newPlainGit(p)
+			each := func(ids []string) time.Duration { return timed(func() { git.run(ids, 1) }) / time.Duration(len(ids)) }
+			plainEarly = append(plainEarly, each(ids[:20]))
+			each(ids[20 : chainLength-20])
+			plainLate = append(plainLate, each(ids[chainLength-20:]))
+		}))
 		checked = append(checked, race(func(p *project) { output(p.build("--verify", "true")) }))
 		unchecked = append(unchecked, race(func(p *project) {
 			output(p.build("--no-verify"))
@@ -38,7 +44,8 @@ func chain(l *lab) {
 		"plain git\t"+millis(median(plain))+"\t",
 		row("ralph", unchecked, plain, "plain git"),
 		row("ralph, with an instant check", checked, plain, "plain git, which runs none"),
-		row("ralph, the last 20 tasks", late, early, "the first 20"))
+		row("ralph, the last 20 tasks", late, early, "the first 20"),
+		row("plain git, the last 20 tasks", plainLate, plainEarly, "the first 20"))
 }
 
 const planScope = "plan:PLAN.md"
