@@ -30,6 +30,7 @@ func TestABuildIsRefusedBeforeAnyAgentStarts(t *testing.T) {
 		"bad TOML":       {files: one().configured("model = big"), says: say{"config.toml:1"}},
 
 		"no agent":         {files: one().and(".ralph/config.toml", ""), says: say{"no coding agent", "claude"}},
+		"none chosen":      {files: one().and(".ralph/config.toml", "[agents.mine]\ncommand = ['true']\n"), says: say{"no agent is chosen", `agent = "mine"`}},
 		"an absent agent":  {files: one(), args: []string{"--agent", "codex"}, says: say{"codex", "npm install"}},
 		"no repository":    {files: one(), setup: "rm -rf .git", says: say{"git init"}},
 		"no commit":        {files: one(), setup: "git update-ref -d HEAD", says: say{"no commit"}},

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
@@ -32,6 +34,11 @@ func (p *Project) chooseProgram(cfg config.Config) (name string, chosen bool) {
 
 func (p *Project) findAgent(cfg config.Config, name string) (agent.Agent, error) {
 	if name == "" {
+		for _, own := range slices.Sorted(maps.Keys(cfg.Agents)) {
+			if !slices.Contains(agent.Builtins(), own) {
+				return agent.Agent{}, fmt.Errorf("no agent is chosen. To use [agents.%s], pass --agent %[1]s,\nor put agent = %[1]q at the top of %s", own, config.File)
+			}
+		}
 		return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Install %s\n(for claude: npm install -g @anthropic-ai/claude-code), define your own\nunder [agents] in %s, or answer the prompts yourself with --agent operator",
 			text.Or(agent.Builtins()...), config.File)
 	}
