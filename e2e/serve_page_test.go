@@ -106,6 +106,21 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
 }
 
+func TestAPlanThatBreaksInMidBuildIsReportedElsewhere(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf(manualTask).configured(noBadFile))
+	p.waitingBuild()
+	b, sound := p.browse(p.serve().page), p.read("PLAN.md")
+	b.WaitFor(card("T1"), "Manual")
+
+	p.write(files{"PLAN.md": sound + "- [ ] T2: Typo\n  - needs: T9\n"})
+	b.WaitFor(".note", "T2 needs T9")
+	p.ralph(0, "status").says("T2 needs T9", "carries on as it was", "BLOCKED(manual)")
+
+	p.write(files{"PLAN.md": sound})
+	b.Until(`!document.querySelector(".note")`, nil)
+}
+
 func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))

@@ -102,7 +102,9 @@ func (b *Board) overlay(state *core.State, owned bool) (*core.State, *planFile, 
 	file, change, err := b.replan(state)
 	switch {
 	// A build goes on with the plan it had when the file is broken or switched away.
-	case state.Live() && file != nil && (err != nil || file.home != flagsOf(state).Home):
+	case state.Live() && file != nil && file.home != flagsOf(state).Home:
+	case state.Live() && file != nil && err != nil:
+		file.fault = err
 	case err != nil:
 		return nil, nil, err
 	default:

@@ -88,6 +88,9 @@ func statusOf(state *core.State, s scope, file *planFile) Status {
 		if file.parsed != nil {
 			status.Format, status.Warnings = file.parsed.Format, file.parsed.Warnings
 		}
+		if file.fault != nil {
+			status.Warnings = append([]string{file.fault.Error() + "; the build carries on as it was"}, status.Warnings...)
+		}
 	}
 	status.Tasks = make([]TaskStatus, 0, len(state.Order))
 	for _, id := range state.Order {

@@ -29,6 +29,7 @@ type planFile struct {
 	data   []byte     // the last text to parse, with ralph's own ticks
 	parsed *plan.Plan // of data, with the target's ticks
 	seen   view
+	fault  error // that a running build goes on in spite of; set only for a board
 
 	lastTick atomic.Pointer[tickMade] // a landing makes the same one in several copies of the plan
 }

@@ -77,7 +77,7 @@ function notes({ running, stop, counts, resume, paused, warnings }) {
     running && stop && note("waits", "Winding down: " + stop),
     !running && unfinished && note("ready", stop ? `The last build stopped: ${stop}. To go on: ` : "To build it: ", command(resume)),
     paused?.map(({ agent, until, reason }) => note("waits", `${agent} is paused until ${date(until)}: ${reason}`)),
-    warnings?.slice(0, 5).map((warning) => note("waits", warning)));
+    warnings?.slice(0, 5).map((warning) => note("waits", h("p.lines", null, warning))));
 }
 
 /**
