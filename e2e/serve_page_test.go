@@ -121,6 +121,23 @@ func TestAPlanThatBreaksInMidBuildIsReportedElsewhere(t *testing.T) {
 	b.Until(`!document.querySelector(".note")`, nil)
 }
 
+func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf(manualTask).configured(noBadFile))
+	p.waitingBuild()
+	b := p.browse(p.serve().page)
+	b.Click(card("T1"), "Manual")
+	b.WaitFor(".note", "You can edit its files")
+	equal(t, "the first action", b.WaitFor(".actions .primary", ""), "Send a turn")
+	b.Click("button", "Approve")
+	b.WaitFor(".toast", "no work to approve")
+
+	p.write(files{p.task("T1").Workspace + "/mine.txt": "by hand\n"})
+	b.Click("button", "Approve")
+	b.WaitFor(".heading .badge", "Done")
+	equal(t, "what landed", p.sh("git show main:mine.txt"), "by hand")
+}
+
 func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))

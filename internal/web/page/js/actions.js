@@ -53,7 +53,8 @@ export const askAbout = (task, verb) => ask(`${task.id}: ${task.title}`, pathOf(
 
 /** A task's actions, the likeliest first. @param {Task} task */
 export function actionButtons(task) {
-  const likeliest = task.cause === "question" || task.state === "failed" ? "retry" : task.needs_person && task.actions[0];
+  const unstarted = task.blocked === "manual" && task.cause === "gate" && !task.ref;
+  const likeliest = task.cause === "question" || task.state === "failed" ? "retry" : unstarted ? "turn" : task.needs_person && task.actions[0];
   return task.actions.toSorted((a, b) => +(b === likeliest) - +(a === likeliest)).map((verb) =>
     h("button", {
       key: verb, class: verb === likeliest && "primary",

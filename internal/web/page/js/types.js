@@ -12,6 +12,7 @@
  * @property {string[]} needs
  * @property {number} attempts
  * @property {string | null} commit
+ * @property {string | null} ref
  * @property {string | null} workspace
  * @property {number | null} cost_usd
  * @property {string} reason
