@@ -211,6 +211,8 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	shows(card("T1"))
 	b.Click(card("T1"), "")
 	shows(".entry")
+	lacks(t, "the reason", b.WaitFor(".reason", "waits for your approval"), "ralph diff")
+	contains(t, "the buttons", b.Eval(`document.querySelector(".actions").innerText`), "Attach")
 	for tab, selector := range map[string]string{"Checks": ".log pre", "Prompt": ".prompt"} {
 		b.Click(".tabs a", tab)
 		shows(selector)

@@ -35,8 +35,8 @@ export const busy = (task) => task.state === "running" || task.state === "verify
 export const activity = (task) => (busy(task) ? dots(task.since && duration(between(task.since)), task.worker && "on " + task.worker) : "");
 
 /** Why a task stands as it does. After a failure's first line comes its output. @param {Task} task */
-export function reason({ reason, state }) {
-  const [first, ...rest] = reason.split("\n");
+export function reason({ id, reason, state }) {
+  const [first, ...rest] = reason.replace("; see: ralph diff " + id, "").split("\n"); // the diff is a click away
   return h("div.reason", null, h("p", null, capital(first)), rest.length > 0 && h(state === "failed" ? "pre.dim" : "p.lines", null, rest.join("\n")));
 }
 

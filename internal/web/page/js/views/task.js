@@ -41,7 +41,7 @@ export function taskPage({ build, jobs }, id, [tab, which]) {
   };
   return [
     heading([h("span.id", null, id), " ", task.title], [badge({ ...state, label: dots(state.label, activity(task)) })],
-      h("div.actions", null, actionButtons(task), task.state !== "done" && h("button", { "aria-label": "Attach", onclick: () => showAttach(task) }, icon("attach"), h("span.wide-only", null, "Attach")))),
+      h("div.actions", null, actionButtons(task), task.state !== "done" && h("button", { onclick: () => showAttach(task) }, icon("attach"), "Attach"))),
     h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task))),
     h("div.split", null,
       h("section.panel.work", null,
