@@ -34,7 +34,9 @@ var agentKeys = []key[Agent]{
 }
 
 func isAgentName(name string) bool {
-	unfit := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r) }
+	unfit := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r)
+	}
 	return name != "" && name[0] != '.' && name[0] != '-' && !strings.ContainsFunc(name, unfit)
 }
 
