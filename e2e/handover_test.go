@@ -179,3 +179,62 @@ func TestARemoteThatFailsPushedWork(t *testing.T) {
 	equal(t, "parcels", p.pushedWork(), "T2")
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
 }
+
+func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
+	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2) rm bad ;; *) echo good >good ;; esac`)
+	p.ralph(3, "build", "--push-work")
+	p.ralph(0, "reject", "T1", "-m", "Take it out")
+	p.ralph(1, "build").says("the agent changed nothing")
+	p.ralph(2, "approve", "T1").says("no work to approve")
+
+	p.ralph(1, "build", "--push-work")
+	equal(t, "parcels", p.pushedWork(), "T1")
+	other := p.elsewhere()
+	other.ralph(2, "approve", "T1").says("no work to approve")
+	other.ralph(3, "build")
+	contains(t, "the prompt", p.prompt("T1.3"), "Take it out")
+	other.ralph(0, "approve", "T1")
+	equal(t, "files", other.filesIn("main"), "good")
+}
+
+func TestATurnThatMadeNothingHidesNoPushedWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
+	p.ralph(3, "build", "--push-work")
+
+	idle := p.elsewhere()
+	idle.env["RALPH_FETCH_WORK"] = "false"
+	p.agent("true")
+	idle.ralph(1, "build", "--push-work").says("the agent changed nothing")
+	p.elsewhere().ralph(0, "diff", "T1").says("+T1")
+}
+
+func TestLandedWorkIsPushedThoughItsBranchIsRefused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n- [ ] T2: Second\n"}).withOrigin()
+	p.write(files{p.side + "/receive.sh": prelude + `hold push; exec git receive-pack "$@"`})
+	p.sh(`git config remote.origin.receivepack "sh $SIDE/receive.sh"; git -C "$SIDE/origin" config receive.hideRefs refs/heads`)
+	build := p.start("build", "--push-work", "--no-verify")
+	p.reaches("T2", "done")
+	p.release("push")
+	build.exits(1).says("origin refuses pushes to main")
+	equal(t, "parcels", p.pushedWork(), "T1 T2")
+
+	p.elsewhere().ralph(0, "build", "--no-verify")
+	equal(t, "turns", p.turns(), "T1.1 T2.1")
+}
+
+func TestPushedWorkThatCannotBeFetchedIsNotDoneAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = []\npush_work = true\n" + scriptedConfig}).withOrigin()
+	p.ralph(3, "build")
+
+	other := p.elsewhere()
+	other.sh("git config --global uploadpack.packObjectsHook false") // refs can still be listed
+	other.ralph(2, "build").says("T2's work in refs/ralph/work/", "could not be fetched")
+	other.sh("git config --global --unset uploadpack.packObjectsHook")
+	other.ralph(3, "build").says("carries on from the work on origin")
+	equal(t, "turns", p.turns(), "T1.1 T2.1")
+}

@@ -30,6 +30,11 @@ func (it *Item) Handover() (h Handover, ok bool) {
 	return h, it.Mark == Open && (it.Work != nil || it.Turn != nil && (it.Worked || it.Question != ""))
 }
 
+// Touched reports whether an open item has been worked on, even if nothing is left of that.
+func (it *Item) Touched() bool {
+	return it.Mark == Open && (it.Turn != nil || it.Work != nil || it.Ref != "")
+}
+
 // MidTurn reports whether a turn is running, or its work is yet to be collected.
 func (it *Item) MidTurn() bool { return it.Step == StepTurn || it.Turn != nil && it.Turn.Unjudged }
 

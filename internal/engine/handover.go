@@ -54,6 +54,14 @@ func (s *shelf) folder(spec core.Spec) string {
 // shelved has the commits of a plan's parcels, by folder and then by ref.
 type shelved map[string]map[string]string
 
+// newest returns the parcel that counts, if a folder has any.
+func (s shelved) newest(folder string) (ref, commit string) {
+	for other := range s[folder] {
+		ref = max(ref, other)
+	}
+	return ref, s[folder][ref]
+}
+
 func (s *shelf) list(ctx context.Context) (shelved, error) {
 	refs, err := s.depot.List(ctx, s.prefix())
 	all := shelved{}

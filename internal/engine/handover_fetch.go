@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"ralph/internal/core"
@@ -50,15 +48,11 @@ func (s *shelf) replaceable(state *core.State, it *core.Item) bool {
 // receive fetches an item's newest parcel if that is news, and has it recorded.
 func (s *shelf) receive(ctx context.Context, there shelved, state *core.State, id, tip string, plan *planFile, record func(core.Received) error) error {
 	it := state.Items[id]
-	parcels := there[s.folder(it.Spec)]
-	if len(parcels) == 0 || !s.replaceable(state, it) {
+	ref, commit := there.newest(s.folder(it.Spec))
+	if ref == "" || it.Touched() && s.exchanged(id)[commit] || !s.replaceable(state, it) {
 		return nil
 	}
-	ref := slices.Max(slices.Collect(maps.Keys(parcels)))
-	if _, begun := it.Handover(); begun && s.exchanged(id)[parcels[ref]] {
-		return nil
-	}
-	received, base, err := s.fetch(ctx, it, ref, parcels[ref])
+	received, base, err := s.fetch(ctx, it, ref, commit)
 	if err != nil {
 		return fmt.Errorf("%s's work in %s on %s could not be fetched: %w", id, ref, s.depot.Remote, err)
 	}
@@ -70,7 +64,7 @@ func (s *shelf) receive(ctx context.Context, there shelved, state *core.State, i
 		return err
 	}
 	h, _ := it.Handover()
-	s.depot.Remember(s.receipt(id, h), parcels[ref])
+	s.depot.Remember(s.receipt(id, h), commit)
 	return nil
 }
 
@@ -112,9 +106,9 @@ func (r *Run) preflightHandover(ctx context.Context) (err error) {
 }
 
 // receiveWork takes up what other clones have pushed, before any turn is paid for.
-func (r *Run) receiveWork(ctx context.Context) {
+func (r *Run) receiveWork(ctx context.Context) error {
 	if len(r.shelved) == 0 {
-		return
+		return nil
 	}
 	r.look(false)
 	for _, id := range r.state.Order {
@@ -122,10 +116,13 @@ func (r *Run) receiveWork(ctx context.Context) {
 			r.record(e)
 			return r.flush()
 		})
-		if err != nil {
+		if err != nil && r.PushesWork { // it would do the task again, and push that over the work
+			return fmt.Errorf("%w\nMend that, or do without the work: RALPH_FETCH_WORK=false", err)
+		} else if err != nil {
 			r.observer.Notice(err.Error())
 		}
 	}
+	return nil
 }
 
 // Receive takes up the work that another clone has pushed for a task, and returns

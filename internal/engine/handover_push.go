@@ -36,6 +36,7 @@ type consignment struct {
 	core.Spec
 	handover     core.Handover
 	tip, receipt string
+	empty        bool // worth pushing only to take back what was pushed before
 }
 
 func (r *Run) startCourier(ctx context.Context) *courier {
@@ -56,11 +57,12 @@ func (c *courier) offer(state *core.State) {
 	defer c.mu.Unlock()
 	for id, it := range state.Items {
 		switch h, ok := it.Handover(); {
-		case !ok:
+		case it.Mark == core.Done: // its work stays due, since the branch's push may fail
+		case !it.Touched():
 			delete(c.due, id)
 		case !it.MidTurn():
 			if receipt := c.receipt(id, h); receipt != c.offered[id] {
-				c.offered[id], c.due[id] = receipt, consignment{it.Spec, h, state.Tip, receipt}
+				c.offered[id], c.due[id] = receipt, consignment{it.Spec, h, state.Tip, receipt, !ok}
 				c.pusher.request()
 			}
 		}
@@ -81,6 +83,9 @@ func (c *courier) pushDue(ctx context.Context) error {
 	var spent []string
 	for _, task := range due {
 		earlier := c.exchanged(task.ID)
+		if _, newest := there.newest(c.folder(task.Spec)); task.empty && !earlier[newest] {
+			continue
+		}
 		if failed := c.push(ctx, task); failed != nil { // the others may yet get through
 			err = cmp.Or(err, fmt.Errorf("pushing %s's work to %s: %w", task.ID, c.depot.Remote, failed))
 			continue

@@ -197,7 +197,9 @@ func (r *Run) begin(ctx context.Context) error {
 		}
 	}
 	r.sweep(r.requestFolder())
-	r.receiveWork(ctx)
+	if err := r.receiveWork(ctx); err != nil {
+		return err
+	}
 	for _, problem := range r.rescueStrays(r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}
