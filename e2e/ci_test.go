@@ -49,6 +49,26 @@ func TestCIJobsCarryOnFromShallowClonesWithADetachedHead(t *testing.T) {
 	equal(t, "parcels", p.pushedWork(), "")
 }
 
+func TestACIRunnerThatKeepsItsCloneCatchesUp(t *testing.T) {
+	t.Parallel()
+	for name, checkout := range map[string]string{"detached": "true", "on the branch": "git switch -q ralph/PLAN"} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = []\n" + scriptedConfig}).withOrigin()
+			job := p.ciJob()
+			job.script(3, "build.sh", "ralph/PLAN")
+			p.sh("git fetch -q; git switch -q ralph/PLAN")
+			p.ralph(0, "approve", "T2")
+			p.sh("git push -q")
+
+			job.sh(checkout)
+			job.script(0, "build.sh", "ralph/PLAN")
+			p.sh("git pull -q")
+			equal(t, "commits", p.subjects("ralph/PLAN"), "Start, First, Second, Third")
+			equal(t, "turns", p.turns(), "T1.1 T2.1 T3.1")
+		})
+	}
+}
+
 func TestACIJobRunsAsAUserOtherThanRoot(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan}).withOrigin()

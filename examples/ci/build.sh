@@ -14,7 +14,12 @@ git config user.email >/dev/null || git config user.email ralph@localhost
 pushed=$(git ls-remote origin "refs/heads/$branch")
 if [ -n "$pushed" ]; then
 	git fetch --quiet origin "refs/heads/$branch:refs/remotes/origin/$branch"
-	git show-ref --quiet --verify "refs/heads/$branch" || git branch --no-track -- "$branch" "origin/$branch"
+	# A runner that keeps its clone has the branch already, perhaps with commits that it failed to push.
+	if [ "$(git branch --show-current)" = "$branch" ]; then
+		git merge --quiet --ff-only "origin/$branch"
+	elif ! git merge-base --is-ancestor "origin/$branch" "refs/heads/$branch" 2>/dev/null; then
+		git fetch . "refs/remotes/origin/$branch:refs/heads/$branch"
+	fi
 fi
 
 # With exec, the signal that ends the job reaches ralph, which then pushes its work.
