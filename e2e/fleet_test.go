@@ -152,13 +152,14 @@ func fleetIsSteered(t *testing.T, server *rig.Temporal) {
 *5) cp half.txt whole.txt ;;
 esac
 ` + claudeResult)
-	f.hire("ann")
+	ann := f.hire("ann")
 	f.ralph(1, "build", "--no-verify").says("on the worker ann")
 
 	build = f.start("build", "--no-verify")
 	f.held("forever")
 	build.signal(syscall.SIGTERM)
 	build.exits(143).says("streaming is paused until")
+	f.hears(ann.process, "T1: ended, since the build cancelled it")
 	equal(t, "the agent is dead", f.sh(`kill -0 $(cat "$SIDE/pid") 2>/dev/null || echo yes`), "yes")
 	equal(t, "the saved work", f.sh("git show "+f.task("T1").Ref+":half.txt"), "half")
 
@@ -304,6 +305,12 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	w := f.machine("ann")
 	f.startCommand(w.env.Command(w.clone, rig.FleetBinary(t), "worker", "--agent", "claude")).exits(2).says("claude is not on PATH")
 
+	f.hire("bob", "--agent", "rare", "--check-slots", "0")
+	f.env["RALPH_REVIEW"] = "streaming"
+	f.await("doctor to know the worker", func() bool { return strings.Contains(f.ralph(0, "doctor").output(), "bob: ") })
+	f.ralph(0, "doctor").says("none has the agent scripted yet none has the agent streaming yet none runs checks yet")
+	delete(f.env, "RALPH_REVIEW")
+
 	// A worker's setup fails, and what it printed is not for Temporal to read.
 	f.hire("ann")
 	f.env["RALPH_SETUP"] = `git -C "$SIDE/refuses.git" for-each-ref --format='%(refname)' refs/ralph >"$SIDE/ref"; echo no-such | tr a-z A-Z; exit 9`
@@ -312,6 +319,30 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	contains(t, "Temporal's history", history, "setup failed")
 	lacks(t, "Temporal's history", history, "NO-SUCH")
 	equal(t, "turns", f.turns(), "")
+}
+
+func TestAFleetOutlastsAServerThatForgetsItsJobs(t *testing.T) {
+	t.Parallel()
+	server := rig.StartTemporal(t)
+	f := newFleet(t, server, planOf("T1: One", "T2: Two"))
+	f.agent(`[ -e half.$RALPH_TASK ] || { echo half >half.$RALPH_TASK; hold $RALPH_TASK; }; ` + writeOwnFile)
+	ann := f.hire("ann", "--slots", "2")
+	build := f.start("build", "--independent", "--no-verify")
+	f.snapshotHas("half.T1")
+	f.snapshotHas("half.T2")
+
+	// T1 ends while there is no server, and T2 runs on.
+	server.Kill()
+	f.release("T1")
+	f.hears(ann.process, "T1: done")
+	server.Forget()
+	f.hears(ann.process, "T2: ended, since its lease is lost")
+	build.exits(0)
+	equal(t, "turns", sortedWords(f.turns()), "T1.1 T2.1 T2.1")
+	equal(t, "files", words(f.sh("git ls-files '*T[12]*'")), "T1.txt T2.txt half.T1 half.T2")
+
+	ann.signal(syscall.SIGINT) // it would wait for a job that it still held
+	lacks(t, "the worker's output", ann.exits(0).output(), "trying the remote again")
 }
 
 func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {

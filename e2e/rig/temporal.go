@@ -97,6 +97,14 @@ func (s *Temporal) Kill() {
 	s.cmd = nil
 }
 
+// Forget restarts the server with nothing of what it knew, as one with no database file does.
+func (s *Temporal) Forget() {
+	s.t.Helper()
+	s.Kill()
+	s.env = NewEnv(s.t)
+	s.Start()
+}
+
 // Gate stands before the server until the test ends, as a hosted one's front does:
 // it speaks TLS and wants an API key. It returns its address and its certificate.
 func (s *Temporal) Gate(t testing.TB, key string) (address, certificate string) {

@@ -77,7 +77,7 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	if r.rules.Fleet {
 		defer r.Close()
 		err := r.preflightFleet(ctx)
-		r.Parallel = cfg.MaxParallelTurns
+		r.Parallel, r.Reviewer = cfg.MaxParallelTurns, cfg.Review
 		note("fleet", strings.Join(append([]string{r.Fleet}, r.DescribeWorkers()...), "\n"), err)
 	}
 	return findings

@@ -85,6 +85,23 @@ func (t Terms) DescribeWorkers() (lines []string) {
 	if slices.Sort(lines); t.Parallel > 1 && slots > t.Parallel { // a single job has no use for more
 		lines = append(lines, fmt.Sprintf("to use all their slots, build with -j %d", slots))
 	}
+	return append(lines, t.unserved()...)
+}
+
+// unserved says what the build would wait for.
+func (t Terms) unserved() (lines []string) {
+	if t.Workers == nil {
+		return nil
+	}
+	for _, name := range slices.Compact([]string{t.Agent, t.Reviewer}) {
+		has := func(w fleet.Offer) bool { return w.Slots > 0 && slices.Contains(w.Agents, name) }
+		if name != "" && name != agent.Operator && name != agent.OperatorStdio && !slices.ContainsFunc(t.Workers, has) {
+			lines = append(lines, "none has the agent "+name+" yet")
+		}
+	}
+	if len(t.Checks) > 0 && !slices.ContainsFunc(t.Workers, func(w fleet.Offer) bool { return w.CheckSlots > 0 }) {
+		lines = append(lines, "none runs checks yet")
+	}
 	return lines
 }
 
@@ -230,7 +247,10 @@ const transferPatience = 5 * time.Minute
 func persist(ctx context.Context, tell func(string), transfer func() error) error {
 	for began, wait := time.Now(), 250*time.Millisecond; ; wait = min(2*wait, 15*time.Second) {
 		err := transfer()
-		if err == nil || ctx.Err() != nil || time.Since(began) > transferPatience || refusedForGood().MatchString(err.Error()) || errors.Is(err, git.ErrNoRef) {
+		if err == nil || ctx.Err() != nil || time.Since(began) > transferPatience {
+			return err
+		}
+		if refusedForGood().MatchString(err.Error()) || errors.Is(err, git.ErrNoRef) || errors.Is(err, fleet.ErrLost) {
 			return err
 		}
 		if wait == 250*time.Millisecond {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -38,7 +39,7 @@ func (k *Worker) Do(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, ho
 	err := s.do(ctx)
 	result := fleet.Result{Worker: k.Name, Saved: s.saved, Done: err == nil}
 	switch cause := context.Cause(ctx); {
-	case err != nil && cause != nil:
+	case err != nil && cause != nil, errors.Is(cause, fleet.ErrCancelled):
 		k.say("%s: ended, since %v", name, cause)
 	case err != nil:
 		result.Error = text.Head(k.masker.Mask(err.Error()), errorSize)

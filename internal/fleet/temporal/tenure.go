@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflow/v1"
 	sdk "go.temporal.io/sdk/temporal"
 
@@ -57,7 +58,7 @@ func (w *Worker) hold(ctx context.Context, token []byte, lease fleet.Lease) (fai
 		}
 		if err := t.heartbeat(); sdk.IsCanceledError(err) {
 			end(fleet.ErrCancelled)
-		} else if notFound(err) { // the activity is over, but the lease may not be
+		} else if refused(err) { // the activity is over, but the lease may not be
 			holds()
 		}
 	}
@@ -67,11 +68,18 @@ func (w *Worker) hold(ctx context.Context, token []byte, lease fleet.Lease) (fai
 func (t *tenure) deliver(ctx context.Context, result fleet.Result, ticks <-chan time.Time) bool {
 	for {
 		err := t.complete(*t.token.Load(), result)
-		if err == nil || ctx.Err() != nil || notFound(err) && t.lost() {
+		if err == nil || ctx.Err() != nil || refused(err) && t.lost() {
 			return err == nil
 		}
 		<-ticks
 	}
+}
+
+// refused reports whether the server does not know a task token. One that has lost
+// its database does not know the id of the token's namespace either.
+func refused(err error) bool {
+	_, forgotten := errors.AsType[*serviceerror.NamespaceNotFound](err)
+	return forgotten || notFound(err)
 }
 
 func (t *tenure) heartbeat() error {
