@@ -233,7 +233,7 @@ func TestPushedWorkThatCannotBeFetchedIsNotDoneAgain(t *testing.T) {
 
 	other := p.elsewhere()
 	other.sh("git config --global uploadpack.packObjectsHook false") // refs can still be listed
-	other.ralph(2, "build").says("T2's work in refs/ralph/work/", "could not be fetched")
+	other.ralph(1, "build").says("T2's work in refs/ralph/work/", "could not be fetched")
 	other.sh("git config --global --unset uploadpack.packObjectsHook")
 	other.ralph(3, "build").says("carries on from the work on origin")
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
