@@ -183,7 +183,7 @@ func TestARemoteThatFailsPushedWork(t *testing.T) {
 func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
-	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2) rm bad ;; *) echo good >good ;; esac`)
+	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2 | 3) rm -f bad ;; *) echo good >good ;; esac`)
 	p.ralph(3, "build", "--push-work")
 	p.ralph(0, "reject", "T1", "-m", "Take it out")
 	p.ralph(1, "build").says("the agent changed nothing")
@@ -194,7 +194,7 @@ func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
 	other := p.elsewhere()
 	other.ralph(2, "approve", "T1").says("no work to approve")
 	other.ralph(3, "build")
-	contains(t, "the prompt", p.prompt("T1.3"), "Take it out")
+	contains(t, "the prompt", p.prompt("T1.4"), "Take it out")
 	other.ralph(0, "approve", "T1")
 	equal(t, "files", other.filesIn("main"), "good")
 }
