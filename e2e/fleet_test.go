@@ -141,6 +141,9 @@ func fleetIsSteered(t *testing.T, server *rig.Temporal) {
 	f.hears(build, "no free worker has the agent streaming")
 	build.says("workers none yet")
 	f.ralph(0, "status").says("waits, since no free worker has the agent streaming", "ralph-fleet worker")
+	term := f.dashboard("watch")
+	term.WaitFor(`running · no worker`)
+	term.Press("q")
 	f.ralph(0, "run", "stop")
 	f.await("the build to stop", func() bool { return !f.status().Running })
 

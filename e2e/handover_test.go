@@ -180,21 +180,34 @@ func TestARemoteThatFailsPushedWork(t *testing.T) {
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
 }
 
+func TestASignalWhileTheRemoteIsAskedBlamesNoRemote(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: First")).withOrigin()
+	p.sh(`git config remote.origin.uploadpack '. "$SIDE/prelude.sh"; hold remote; git upload-pack'`)
+
+	build := p.start("build", "--no-verify", "--push-work")
+	p.held("remote")
+	build.signal(syscall.SIGTERM)
+
+	lacks(t, "the output", build.exits(143).says("interrupted before any work began").output(), "cannot be read")
+}
+
 func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
-	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2 | 3) rm -f bad ;; *) echo good >good ;; esac`)
+	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2) rm -f bad ;; *) echo good >good ;; esac`)
 	p.ralph(3, "build", "--push-work")
 	p.ralph(0, "reject", "T1", "-m", "Take it out")
 	p.ralph(1, "build").says("the agent changed nothing")
 	p.ralph(2, "approve", "T1").says("no work to approve")
+	equal(t, "standings", p.standings(), "T1=failed")
 
 	p.ralph(1, "build", "--push-work")
 	equal(t, "parcels", p.pushedWork(), "T1")
 	other := p.elsewhere()
 	other.ralph(2, "approve", "T1").says("no work to approve")
 	other.ralph(3, "build")
-	contains(t, "the prompt", p.prompt("T1.4"), "Take it out")
+	contains(t, "the prompt", p.prompt("T1.3"), "Take it out")
 	other.ralph(0, "approve", "T1")
 	equal(t, "files", other.filesIn("main"), "good")
 }

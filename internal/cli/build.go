@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -197,7 +198,9 @@ func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engin
 	}
 	ctx, stop := a.signals.catch(ctx)
 	defer run.Close()
-	if err := run.Start(ctx); err != nil {
+	if err := run.Start(ctx); err != nil && ctx.Err() != nil { // whatever failed was only cut short
+		return engine.Report{}, errors.New("interrupted before any work began")
+	} else if err != nil {
 		return engine.Report{}, err
 	}
 	out := a.progressStream()

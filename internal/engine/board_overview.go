@@ -97,6 +97,9 @@ func (t *timeline) task(status TaskStatus) TaskOverview {
 }
 
 func doing(it *core.Item, standing core.Standing) string {
+	if it.Step != "" && it.Unplaced {
+		return "no worker"
+	}
 	switch it.Step {
 	case core.StepOpen:
 		return "preparing"

@@ -69,7 +69,7 @@ func (b *Board) Act(ctx context.Context, a Action) (words string, err error) {
 }
 
 // refuseUntouched refuses to approve a workspace in which nothing has changed. The
-// core would accept that and find out later, when Act has already said yes.
+// core would accept that, lift any failure, and only then find out.
 func (b *Board) refuseUntouched(approve core.Approve) error {
 	state, _, err := b.load()
 	if err != nil {

@@ -32,6 +32,11 @@ func (b *Board) Drive(ctx context.Context, stop <-chan struct{}, intent core.Int
 	if err := errors.Join(err, b.refuseInTurn()); err != nil {
 		return Driven{}, err
 	}
+	if approve, ok := intent.(core.Approve); ok {
+		if err := b.refuseUntouched(approve); err != nil {
+			return Driven{}, err
+		}
+	}
 	var own *ownRun
 	if err := b.sendOr(ctx, intent, func() (err error) {
 		own, err = b.runAlone(ctx, stop, intent)
