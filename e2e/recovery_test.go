@@ -50,6 +50,44 @@ func TestWhatAKilledGitLeavesIsMended(t *testing.T) {
 	}
 }
 
+// midAdd runs git while a worktree's entry is as `git worktree add` has it for
+// a moment, with one file not yet final.
+func midAdd(file, content string) string {
+	return `entry=.git/worktrees/ralph-9; mkdir -p $entry
+echo "$SIDE/ralph-9/.git" >$entry/gitdir; echo ../.. >$entry/commondir; $git rev-parse HEAD >$entry/HEAD
+printf '` + content + `' >$entry/` + file + `
+$git "$@"; code=$?; echo $code >>"$SIDE/notes"; rm -r $entry; exit $code`
+}
+
+func TestAWorktreeBeingAddedFailsNoOtherGitCommand(t *testing.T) {
+	t.Parallel()
+	t.Run("a landing", func(t *testing.T) {
+		t.Parallel()
+		p := newProject(t, files{"PLAN.md": soloPlan})
+		p.agent(writeOwnFile + `; touch "$SIDE/armed"`)
+		p.atGit("worktreepath", midAdd("commondir", ""))
+
+		p.ralph(0, "build", "--no-verify", "--branch", "work")
+
+		equal(t, "git's first exit code", p.notes(), "128")
+		equal(t, "commits", p.subjects("work"), "Start, First")
+	})
+	t.Run("a fetch", func(t *testing.T) {
+		t.Parallel()
+		p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = ['true']\n" + scriptedConfig}).withOrigin()
+		p.agent(writeOwnFile)
+		p.ralph(3, "build", "--push-work")
+		other := p.elsewhere()
+		other.write(files{other.side + "/armed": ""})
+		other.atGit("fetch --quiet", midAdd("HEAD", strings.Repeat("0", 40)))
+
+		other.ralph(0, "approve", "T2")
+
+		equal(t, "git's first exit code", other.notes(), "1")
+		equal(t, "the work", other.read("T2.txt"), "T2\n")
+	})
+}
+
 func TestMendingLeavesWhatIsTheUsers(t *testing.T) {
 	t.Parallel()
 	for _, file := range []string{".git/index.lock", ".git/HEAD.lock", ".git/refs/heads/main.lock", "changed"} {

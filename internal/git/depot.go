@@ -91,7 +91,15 @@ func (d *Depot) Tidy(ctx context.Context) error {
 	return err
 }
 
-func (d *Depot) transfer(ctx context.Context, args ...string) (string, error) {
+func (d *Depot) transfer(ctx context.Context, args ...string) (out string, err error) {
+	err = patiently(func() error {
+		out, err = d.transferOnce(ctx, args)
+		return err
+	})
+	return out, err
+}
+
+func (d *Depot) transferOnce(ctx context.Context, args []string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, transferLimit, fmt.Errorf("git %s: %s took over %s", args[0], d.Remote, transferLimit))
 	defer cancel()
 	var stdout, stderr bytes.Buffer

@@ -91,7 +91,8 @@ func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.S
 
 // contended reports whether another git was in the way, and soon may not be.
 func (e *Error) contended() bool {
-	return strings.Contains(e.Stderr, ".lock': File exists") || strings.Contains(e.Stderr, "/commondir")
+	halfAddedWorktree := strings.Contains(e.Stderr, "/commondir") || strings.Contains(e.Stderr, "bad object worktrees/")
+	return halfAddedWorktree || strings.Contains(e.Stderr, ".lock': File exists")
 }
 
 func exitCode(err error) int {
@@ -106,7 +107,7 @@ func isContended(err error) bool {
 	return ok && failed.contended()
 }
 
-// patiently retries for about a second while another git holds a lock.
+// patiently retries for about a second while another git is in the way.
 func patiently(try func() error) error {
 	for pause := 4 * time.Millisecond; ; pause *= 2 {
 		if err := try(); !isContended(err) || pause > time.Second {
