@@ -34,6 +34,19 @@ func (p *project) poolSize() int {
 	return strings.Count(p.sh("git worktree list --porcelain"), "\nworktree ")
 }
 
+// heldTurn starts the agent of a test that uses queued.
+const heldTurn = `hold turn.$RALPH_TASK; `
+
+// queued ends each turn once the check before it is held. Work queues as it is
+// saved, so even turns that run one at a time can overtake each other.
+func (p *project) queued(ids ...string) {
+	p.t.Helper()
+	for _, id := range ids {
+		p.release("turn." + id)
+		p.held(id)
+	}
+}
+
 func TestTasksThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(2)})
@@ -68,9 +81,10 @@ func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {
 func TestSlowChecksRunTogetherAndHoldUpNoAgent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(3), ".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig})
+	p.agent(heldTurn + writeOwnFile)
 
 	build := p.start("build", "-j", "1", "--verify", withPrelude(`note $RALPH_TASK: *.txt; hold $RALPH_TASK`))
-	p.held("T1", "T2", "T3")
+	p.queued("T1", "T2", "T3")
 	equal(t, "commits while the checks run", p.subjects("main"), "Start")
 	p.release("T3", "T2", "T1")
 	build.exits(0)
@@ -82,9 +96,10 @@ func TestSlowChecksRunTogetherAndHoldUpNoAgent(t *testing.T) {
 func TestAFailureAheadCostsThoseBehindNoAttempt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(3), ".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig})
+	p.agent(heldTurn + writeOwnFile)
 
 	build := p.start("build", "-j", "1", "--max-attempts", "1", "--verify", withPrelude(`hold $RALPH_TASK; ! test -f T1.txt`))
-	p.held("T1", "T2", "T3")
+	p.queued("T1", "T2", "T3")
 	p.release("T3", "T2", "T1")
 	build.exits(1)
 
@@ -96,10 +111,10 @@ func TestAFailureAheadCostsThoseBehindNoAttempt(t *testing.T) {
 func TestARepairNeverSeesUnlandedWork(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(2), ".ralph/config.toml": "max_parallel_checks = 2\n" + scriptedConfig})
-	p.agent(`[ $RALPH_ATTEMPT = 2 ] && note *.txt && touch mended; ` + writeOwnFile)
+	p.agent(heldTurn + `[ $RALPH_ATTEMPT = 2 ] && note *.txt && touch mended; ` + writeOwnFile)
 
 	build := p.start("build", "-j", "1", "--verify", withPrelude(`hold $RALPH_TASK; test -f mended || ! test -f T1.txt`))
-	p.held("T1", "T2")
+	p.queued("T1", "T2")
 	p.release("T1")
 	p.await("the repair", func() bool { return p.notes() != "" })
 	p.release("T2")
