@@ -65,6 +65,7 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	b.WaitFor(".line ins", "const version = 2")
 	contains(t, "the second prompt", p.prompt("T1.2"), "Use bcrypt; a, m and S are text here")
 	b.WaitFor(".attempts", "Attempt 2")
+	p.reaches("T1", "blocked/approval/gate")
 
 	b.Click("button", "Interactive")
 	b.WaitFor(`[aria-pressed="true"]`, "Interactive")
