@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,12 +45,7 @@ INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 		folder := engine.RequestFolder(inbox.Top, cfg)
 		inbox.Sweep(folder)
 
-		signals := make(chan os.Signal, 4)
-		signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM)
-		if !signal.Ignored(syscall.SIGHUP) { // nohup means what it says
-			signal.Notify(signals, syscall.SIGHUP)
-		}
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		signals := proc.CatchEnd(syscall.SIGQUIT)
 		status, err := delegate.Bridge{
 			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: a.abs("."), Stdout: a.out, Stderr: os.Stderr, Signals: signals,
 			Notice: func(words string) { a.err.Hang("ralph: ", text.Clean(words)) },

@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 	"os"
-	"os/signal"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"ralph/internal/proc"
 )
 
 // signals turns the first Ctrl-C into a request to stop, and the second, or a
@@ -19,14 +20,7 @@ type signals struct {
 // catch returns a context that ends on the order, and a channel that closes on
 // the request.
 func (s *signals) catch(ctx context.Context) (context.Context, <-chan struct{}) {
-	caught := make(chan os.Signal, 4)
-	signal.Notify(caught, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // nohup means what it says
-		signal.Notify(caught, syscall.SIGHUP)
-	}
-	// A reader that goes away, as `head` does, must not take the run with it.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
+	caught := proc.CatchEnd()
 	ctx, abort := context.WithCancel(ctx)
 	stop := make(chan struct{})
 	go func() {

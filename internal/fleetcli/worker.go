@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/engine"
 	"ralph/internal/fleet"
 	"ralph/internal/fleet/temporal"
+	"ralph/internal/proc"
 	"ralph/internal/text"
 )
 
@@ -103,12 +102,7 @@ func (o workerOptions) run(ctx context.Context) error {
 // catchSignals returns a channel that closes on the first Ctrl-C, and a context
 // that ends on the second, or on SIGTERM or SIGHUP.
 func catchSignals(ctx context.Context, say func(string, ...any)) (context.Context, <-chan struct{}) {
-	caught := make(chan os.Signal, 2)
-	signal.Notify(caught, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(caught, syscall.SIGHUP)
-	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	caught := proc.CatchEnd()
 	ctx, leave := context.WithCancel(ctx)
 	stop := make(chan struct{})
 	go func() {
