@@ -43,7 +43,8 @@ func Open(dir string) (*Project, error) {
 	}
 	j, err := journal.Open(repo.StateDir())
 	if err != nil {
-		return nil, errors.Join(err, repo.Close())
+		repo.Close()
+		return nil, err
 	}
 	return &Project{Repo: repo, Getenv: os.Getenv, journal: j, pool: repo.Pool(stateHome)}, nil
 }
@@ -65,9 +66,10 @@ func (p *Project) Notice() string { return p.journal.Notice }
 
 // Close releases the project.
 func (p *Project) Close() error {
-	closed := make(chan error)
-	go func() { closed <- p.Repo.Close() }()
-	return errors.Join(p.journal.Close(), <-closed)
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	closing.Go(p.Repo.Close)
+	return p.journal.Close()
 }
 
 // Config loads the project's settings, with flags on top.

@@ -196,7 +196,7 @@ func (r *Repo) tickIndex(c *checkout, index *plainIndex, l Landing) error {
 		return err
 	}
 	if staged.ID != before {
-		_, contents, err := r.contents(staged.ID)
+		contents, err := r.ReadBlob(staged.ID)
 		if err != nil {
 			return err
 		}

@@ -71,13 +71,12 @@ func Open(dir string) (*Repo, error) {
 }
 
 // Close ends the repository's long-lived git processes.
-func (r *Repo) Close() error {
+func (r *Repo) Close() {
 	var closing sync.WaitGroup
 	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver}, maps.Values(r.storers)) {
 		closing.Go(b.close)
 	}
 	closing.Wait()
-	return nil
 }
 
 // StateDir is where ralph keeps the journal and its locks.

@@ -194,7 +194,7 @@ func (r *Repo) create(full string, n node) (err error) {
 		err = os.Mkdir(scratch, 0o700)
 	case n.isFile():
 		var data []byte
-		if _, data, err = r.contents(n.data); err == nil {
+		if data, err = r.ReadBlob(n.data); err == nil {
 			err = os.WriteFile(scratch, data, 0o600)
 		}
 	default:
