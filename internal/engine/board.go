@@ -172,15 +172,20 @@ func (b *Board) status(state *core.State, file *planFile) Status {
 
 // Task says how one task stands.
 func (b *Board) Task(id string) (TaskStatus, error) {
-	state, _, err := b.load()
-	if err != nil {
-		return TaskStatus{}, err
-	}
-	it, err := b.find(state, id)
+	state, it, err := b.loadTask(id)
 	if err != nil {
 		return TaskStatus{}, err
 	}
 	return StatusOfTask(state, it), nil
+}
+
+func (b *Board) loadTask(id string) (*core.State, *core.Item, error) {
+	state, _, err := b.load()
+	if err != nil {
+		return nil, nil, err
+	}
+	it, err := b.find(state, id)
+	return state, it, err
 }
 
 // Resume returns the command that builds the plan as the last build did.

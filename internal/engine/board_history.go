@@ -39,11 +39,7 @@ func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Ev
 // for as long as a running build may move the task.
 func (b *Board) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
 	for seq := int64(0); ; {
-		state, _, err := b.load()
-		if err != nil {
-			return err
-		}
-		it, err := b.find(state, id)
+		state, it, err := b.loadTask(id)
 		if err != nil {
 			return err
 		}

@@ -47,9 +47,6 @@ func (b *Board) Act(ctx context.Context, a Action) (words string, err error) {
 		running, err := b.Stop(ctx)
 		return b.DescribeStop(running), err
 	case Approve:
-		if err := b.refuseUntouched(core.Approve{On: on}); err != nil {
-			return "", err
-		}
 		return a.Task + " is approved, and lands if it passes its checks.", b.setGoing(ctx, core.Approve{On: on}, "approve", a.Task)
 	case SendTurn:
 		switch text := strings.ReplaceAll(a.Text, "\x00", ""); {
@@ -68,32 +65,10 @@ func (b *Board) Act(ctx context.Context, a Action) (words string, err error) {
 	return "", fmt.Errorf("there is no action %q", a.Verb)
 }
 
-// refuseUntouched refuses to approve a workspace in which nothing has changed. The
-// core would accept that, lift any failure, and only then find out.
-func (b *Board) refuseUntouched(approve core.Approve) error {
-	state, _, err := b.load()
-	if err != nil {
-		return err
-	}
-	it := state.Items[approve.Task]
-	if it == nil || it.Desk == nil || it.Work != nil {
-		return nil
-	}
-	base, now, _ := b.pool.Peek(it.Desk.Path)
-	if before, _ := b.Repo.TreeOf(base); now == "" || now != before {
-		return nil // the engine also judges a workspace that cannot be read
-	}
-	it.Desk = nil
-	return state.Refusal(approve)
-}
-
 // setGoing hands an intent to the running build or, with none, to the command
 // that does the same, in the background.
 func (b *Board) setGoing(ctx context.Context, intent core.Intent, command string, args ...string) error {
-	if err := b.refuseInTurn(); err != nil {
-		return err
-	}
-	if _, err := b.Task(core.TaskOf(intent)); err != nil {
+	if err := b.admit(intent); err != nil {
 		return err
 	}
 	return b.sendOr(ctx, intent, func() error {

@@ -25,17 +25,12 @@ type Driven struct {
 // that task; stop and ctx then act as they do in Execute.
 func (b *Board) Drive(ctx context.Context, stop <-chan struct{}, intent core.Intent, show func(task string, e LogEntry)) (Driven, error) {
 	id := core.TaskOf(intent)
-	if _, err := b.Task(id); err != nil {
+	if err := b.admit(intent); err != nil {
 		return Driven{}, err
 	}
 	state, seq, err := b.journal.Load(string(b.scope))
-	if err := errors.Join(err, b.refuseInTurn()); err != nil {
+	if err != nil {
 		return Driven{}, err
-	}
-	if approve, ok := intent.(core.Approve); ok {
-		if err := b.refuseUntouched(approve); err != nil {
-			return Driven{}, err
-		}
 	}
 	var own *ownRun
 	if err := b.sendOr(ctx, intent, func() (err error) {

@@ -14,13 +14,8 @@ import (
 
 // Tell has the plan's build take an intent, or records it for the next one.
 func (b *Board) Tell(ctx context.Context, intent core.Intent) error {
-	if err := b.refuseInTurn(); err != nil {
+	if err := b.admit(intent); err != nil {
 		return err
-	}
-	if id := core.TaskOf(intent); id != "" {
-		if _, err := b.Task(id); err != nil {
-			return err
-		}
 	}
 	err := b.sendOr(ctx, intent, func() error { return b.recordAlone(ctx, intent) })
 	switch intent.(type) {
@@ -30,6 +25,32 @@ func (b *Board) Tell(ctx context.Context, intent core.Intent) error {
 		}
 	}
 	return err
+}
+
+// admit refuses an intent for what the core cannot see, before it is sent.
+func (b *Board) admit(intent core.Intent) error {
+	id := core.TaskOf(intent)
+	if err := b.refuseInTurn(); err != nil || id == "" {
+		return err
+	}
+	state, it, err := b.loadTask(id)
+	if _, approves := intent.(core.Approve); err != nil || !approves || !b.holdsNothing(it) {
+		return err
+	}
+	// With a workspace, the core would accept it, lift any failure, and only then find out.
+	it.Desk = nil
+	return state.Refusal(intent)
+}
+
+// holdsNothing reports whether an item has a workspace, and no work there or
+// anywhere. One that cannot be read is left to the engine.
+func (b *Board) holdsNothing(it *core.Item) bool {
+	if it.Desk == nil || it.Work != nil {
+		return false
+	}
+	base, now, _ := b.pool.Peek(it.Desk.Path)
+	before, _ := b.Repo.TreeOf(base)
+	return now != "" && now == before
 }
 
 // sendOr hands an intent to the plan's owner. While there is none it calls

@@ -172,11 +172,7 @@ func sessionOf(it *core.Item, agentName string) string {
 // Hand runs an agent that a person has started by name in a task's pane, with
 // their own arguments, and records that as a turn.
 func (b *Board) Hand(ctx context.Context, id, name string, args []string) error {
-	state, _, err := b.load()
-	if err != nil {
-		return err
-	}
-	it, err := b.find(state, id)
+	state, it, err := b.loadTask(id)
 	if err != nil {
 		return err
 	}
