@@ -26,7 +26,7 @@ func (p *project) script(code int, name string, args ...string) *process {
 
 func TestCIJobsCarryOnFromShallowClonesWithADetachedHead(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = ['test -e T1.txt']\n" + scriptedConfig})
+	p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = ['test -e T1.txt']"))
 	p.sh("git commit -q --allow-empty -m Later")
 	p.withOrigin()
 
@@ -53,7 +53,7 @@ func TestACIRunnerThatKeepsItsCloneCatchesUp(t *testing.T) {
 	t.Parallel()
 	for name, checkout := range map[string]string{"detached": "true", "on the branch": "git switch -q ralph/PLAN"} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = []\n" + scriptedConfig}).withOrigin()
+			p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = []")).withOrigin()
 			job := p.ciJob()
 			job.script(3, "build.sh", "ralph/PLAN")
 			p.sh("git fetch -q; git switch -q ralph/PLAN")

@@ -32,11 +32,14 @@ func (p *project) pushedWork() string {
 	return words(p.sh(`git -C "$SIDE/origin" for-each-ref --format='%(refname)' refs/ralph | cut -d/ -f5`))
 }
 
-const gatedSecond = "- [ ] T1: First\n- [ ] T2: Second\n  - gate: approval\n- [ ] T3: Third\n"
+const (
+	gatedSolo   = "- [ ] T1: First\n  - gate: approval\n"
+	gatedSecond = "- [ ] T1: First\n- [ ] T2: Second\n  - gate: approval\n- [ ] T3: Third\n"
+)
 
 func TestPushedWorkIsApprovedInAnotherClone(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = ['echo $RALPH_TASK >>$SIDE/notes']\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = ['echo $RALPH_TASK >>$SIDE/notes']")).withOrigin()
 	p.agent(writeOwnFile + `; echo "commit: Do $RALPH_TASK" >"$RALPH_OUTBOX"`)
 	p.ralph(3, "build", "--push-work").says("pushed to origin with the work that has not landed")
 	equal(t, "parcels", p.pushedWork(), "T2")
@@ -109,7 +112,7 @@ func TestAFailedTasksPushedWorkGetsNewAttempts(t *testing.T) {
 
 func TestNewerPushedWorkReplacesOnlyWhatWasPushed(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "push_work = true\nverify = []\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSolo}.configured("push_work = true\nverify = []")).withOrigin()
 	p.agent(`echo "turn $RALPH_ATTEMPT" >>work`)
 	p.ralph(3, "build")
 	other := p.elsewhere()
@@ -149,7 +152,7 @@ func TestPushedWorkLeavesSecretsBehind(t *testing.T) {
 
 func TestPushedWorkIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSolo}.configured("verify = []")).withOrigin()
 	p.ralph(3, "build", "--push-work")
 
 	other := p.elsewhere()
@@ -165,7 +168,7 @@ func TestPushedWorkIsLeftAlone(t *testing.T) {
 
 func TestARemoteThatFailsPushedWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = []\n" + scriptedConfig})
+	p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = []"))
 	p.ralph(2, "build", "--push-work").says("there is no remote")
 	p.withOrigin().sh(`mv "$SIDE/origin" "$SIDE/away"`)
 	p.ralph(2, "build", "--push-work").says("origin, which cannot be read")
@@ -194,7 +197,7 @@ func TestASignalWhileTheRemoteIsAskedBlamesNoRemote(t *testing.T) {
 
 func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSolo}.configured("verify = []\nmax_attempts = 1")).withOrigin()
 	p.agent(`case $RALPH_ATTEMPT in 1) echo bad >bad ;; 2) rm -f bad ;; *) echo good >good ;; esac`)
 	p.ralph(3, "build", "--push-work")
 	p.ralph(0, "reject", "T1", "-m", "Take it out")
@@ -214,7 +217,7 @@ func TestPushedWorkThatIsTakenBackStaysGone(t *testing.T) {
 
 func TestATurnThatMadeNothingHidesNoPushedWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n  - gate: approval\n", ".ralph/config.toml": "verify = []\nmax_attempts = 1\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSolo}.configured("verify = []\nmax_attempts = 1")).withOrigin()
 	p.ralph(3, "build", "--push-work")
 
 	idle := p.elsewhere()
@@ -241,7 +244,7 @@ func TestLandedWorkIsPushedThoughItsBranchIsRefused(t *testing.T) {
 
 func TestPushedWorkThatCannotBeFetchedIsNotDoneAgain(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = []\npush_work = true\n" + scriptedConfig}).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = []\npush_work = true")).withOrigin()
 	p.ralph(3, "build")
 
 	other := p.elsewhere()

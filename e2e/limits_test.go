@@ -80,7 +80,7 @@ func TestAHugeLineTakesBoundedMemoryAndDisk(t *testing.T) {
 	p := newProject(t, planOf("T1: One"))
 	p.agent(flood + "; " + writeOwnFile)
 
-	build := p.start("build", "--verify", flood+`; . "$SIDE/prelude.sh"; hold check`)
+	build := p.start("build", "--verify", withPrelude(flood+"; hold check"))
 	p.held("check")
 	if runtime.GOOS == "linux" { // not from rusage, whose peak starts at that of the parent
 		p.env["PID"] = strconv.Itoa(build.cmd.Process.Pid)

@@ -1,12 +1,9 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"strings"
 	"testing"
-
-	_ "modernc.org/sqlite" // to age a journal
 
 	"ralph/e2e/rig"
 )
@@ -74,7 +71,7 @@ func TestAWorktreeBeingAddedFailsNoOtherGitCommand(t *testing.T) {
 	})
 	t.Run("a fetch", func(t *testing.T) {
 		t.Parallel()
-		p := newProject(t, files{"PLAN.md": gatedSecond, ".ralph/config.toml": "verify = ['true']\n" + scriptedConfig}).withOrigin()
+		p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = ['true']")).withOrigin()
 		p.agent(writeOwnFile)
 		p.ralph(3, "build", "--push-work")
 		other := p.elsewhere()
@@ -194,14 +191,7 @@ func TestARunDropsOldHistoryAndNeverUnlandedWork(t *testing.T) {
 			", logs: ", strings.Count(p.sh("ls .ralph/logs/*"), ".jsonl"))
 	}
 	equal(t, "at first", kept(), "T1 T2 T3, logs: 3")
-	db, err := sql.Open("sqlite", p.path(".git/ralph/journal.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	if _, err := db.Exec("UPDATE events SET time = 0 WHERE task != 'T2'"); err != nil {
-		t.Fatal(err)
-	}
+	p.query("UPDATE events SET time = 0 WHERE task != 'T2'")
 	p.sh(`touch -t 200101010000 .ralph/logs/* "$HOME"/.local/state/ralph/*/*.json`)
 
 	p.ralph(0, "build", "OTHER.md", "--no-verify")
