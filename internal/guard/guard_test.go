@@ -214,6 +214,7 @@ func TestRowsOfTables(t *testing.T) {
 	const (
 		golang = "func TestA(t *testing.T) {\n\tfor _, c := range []struct {\n\t\tin []int\n\t}{\n\t\t{nil},\n\t\t// more\n\t\t{\n\t\t\t1,\n\t\t\t2,\n\t\t},\n\t} {\n\t\tuse(c)\n\t}\n}\n"
 		python = "@pytest.mark.parametrize(\n    'n',\n    [\n        1,\n        2,\n    ],\n)\ndef test_a(n):\n    use(n)\n"
+		rust   = "#[rstest]\n#[case(1)]\n#[case::two(\n    vec![2],\n)]\nfn a(#[case] n: u8) {\n    check(n);\n}\n"
 	)
 	expect(t, map[string]work{
 		"cut":           edit("a_test.go", golang, "a_test.go:5: test case removed: {nil},", "\t\t{nil},\n", ""),
@@ -223,6 +224,9 @@ func TestRowsOfTables(t *testing.T) {
 		"moved":         {before: tree{"a_test.go": golang}, after: tree{"b_test.go": golang}},
 		"pytest":        edit("test_a.py", python, "test_a.py:5: test case removed: 2,", "        2,\n", ""),
 		"jest":          edit("a.test.js", "it.each([\n  'a',\n  'b',\n])('x', use)\n", "a.test.js:2: test case removed: 'a',", "  'a',\n", ""),
+		"rstest":        edit("a.rs", rust, "a.rs:3: test case removed: #[case::two(", "#[case::two(\n    vec![2],\n)]\n", ""),
+		"rstest edited": edit("a.rs", rust, "", "case(1)", "case(3)"),
+		"test_case":     edit("a.rs", "#[test_case(1)]\n#[test_case(2 ; \"two\")]\nfn a(n: u8) {}\n", "a.rs:1: test case removed: #[test_case(1)]", "#[test_case(1)]\n", ""),
 		"junit":         edit("A.java", "@CsvSource({\n  \"a\",\n  \"b\",\n})\n", `A.java:3: test case removed: "b",`, "  \"b\",\n", ""),
 	})
 }

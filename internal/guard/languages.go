@@ -2,7 +2,7 @@ package guard
 
 import "ralph/internal/text"
 
-// A language says how its tests look. The last four patterns see code whose
+// A language says how its tests look. The last five patterns see code whose
 // comments and strings are blanked.
 type language struct {
 	file     text.Pattern
@@ -11,6 +11,7 @@ type language struct {
 	skip     text.Pattern // acts on the test that holds it, or on the block that it heads
 	skipAll  text.Pattern // acts on the whole file
 	table    text.Pattern // ends the line above the rows of a table of cases
+	row      text.Pattern // a case that stands alone, in no table
 }
 
 const (
@@ -55,6 +56,7 @@ var languages = []language{
 		test:     text.Regexp(`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*?\bfn\s+(\w+)`),
 		skip:     text.Regexp(`#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?:any\(\)|false)\))`),
 		skipAll:  text.Regexp(`#!\[cfg\((?:any\(\)|false)\)`),
+		row:      text.Regexp(`(?s)#\[(?:\w+::)*(?:test_)?case(?:::\w+)?\(.*?\)\s*\]`),
 	},
 	{
 		file:     text.Regexp(`\.java$`),

@@ -3,6 +3,8 @@ package guard
 import (
 	"slices"
 	"strings"
+
+	"ralph/internal/text"
 )
 
 // A row is one case in a table that is written a case to a line or block.
@@ -14,12 +16,25 @@ type row struct {
 // rowsIn lists the rows of all the tables of cases in a file.
 func rowsIn(file, source string) (rows []row) {
 	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(file) })
-	if i < 0 || languages[i].table == nil {
+	if i < 0 {
 		return nil
 	}
 	code := languages[i].literals().ReplaceAllStringFunc(source, blank)
 	lines, written := strings.Split(code, "\n"), strings.Split(source, "\n")
-	for _, m := range languages[i].table().FindAllStringIndex(code, -1) {
+	find := func(pattern text.Pattern) [][]int {
+		if pattern == nil {
+			return nil
+		}
+		return pattern().FindAllStringIndex(code, -1)
+	}
+	add := func(first, end int) {
+		content := strings.Join(strings.Fields(strings.Join(written[first:end], "")), "")
+		rows = append(rows, row{Finding{file, first + 1, "test case removed", strings.TrimSpace(written[first])}, content})
+	}
+	for _, m := range find(languages[i].row) {
+		add(strings.Count(code[:m[0]], "\n"), strings.Count(code[:m[1]], "\n")+1)
+	}
+	for _, m := range find(languages[i].table) {
 		head := strings.Count(code[:m[1]], "\n")
 		for n := head + 1; n < len(lines); {
 			if strings.TrimSpace(lines[n]) == "" {
@@ -30,8 +45,7 @@ func rowsIn(file, source string) (rows []row) {
 				break
 			}
 			end := rowEnd(lines, n)
-			content := strings.Join(strings.Fields(strings.Join(written[n:end], "")), "")
-			rows = append(rows, row{Finding{file, n + 1, "test case removed", strings.TrimSpace(written[n])}, content})
+			add(n, end)
 			n = end
 		}
 	}
