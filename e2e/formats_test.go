@@ -187,6 +187,26 @@ update) set_status "$2" "${3#--status=}" ;;
 esac
 `
 
+// The faults are those of bd 0.22.
+func TestABdThatRefusesAChangeIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	const path, source = ".beads/issues.jsonl", `{"id":"rc-1","title":"One","status":"open","issue_type":"task"}` + "\n"
+	p := newProject(t, files{path: source, ".beads/beads.db": ""})
+	p.env["PATH"] = p.side + "/bin:" + p.env["PATH"]
+	p.write(files{p.side + "/issues": source, p.side + "/bin/bd": `#!/bin/sh
+case $* in
+*--force) echo "Error: unknown flag: --force" >&2; exit 1 ;;
+*deferred) echo "Error updating $2: invalid status: deferred" >&2; exit 0 ;;
+esac
+` + scriptedBeads})
+
+	p.ralph(2, "task", "skip", "rc-1").says("bd left rc-1 open, not deferred")
+	equal(t, "the export", p.read(path), source)
+
+	p.ralph(0, "build", "--no-verify")
+	equal(t, "calls of bd", p.notes(), "close rc-1;")
+}
+
 func TestBeadsAreReadAndClosedThroughBd(t *testing.T) {
 	t.Parallel()
 	const path = ".beads/issues.jsonl"

@@ -120,11 +120,35 @@ func (t *tracker) change(edit func([]byte) ([]byte, error)) (tracked bool, err e
 	}
 	slices.SortStableFunc(changed, func(a, b issue) int { return a.rank() - b.rank() })
 	for _, one := range changed {
-		if _, err := t.run(one.command()...); err != nil {
+		_, err := t.run(one.command()...)
+		if err != nil && strings.Contains(err.Error(), "unknown flag: --force") { // an older bd, which needs no forcing
+			_, err = t.run("close", one.ID)
+		}
+		if err != nil {
 			return true, err
 		}
 	}
-	return true, nil
+	return true, t.confirm(changed)
+}
+
+// confirm is needed since bd can refuse a change and still exit 0.
+func (t *tracker) confirm(wanted []issue) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	out, err := t.run("export")
+	for line := range bytes.Lines(out) {
+		var now issue
+		differs := func(want issue) bool { return want.ID == now.ID && want.Status != now.Status }
+		if json.Unmarshal(line, &now) != nil {
+			continue
+		}
+		if i := slices.IndexFunc(wanted, differs); i >= 0 {
+			return fmt.Errorf("bd left %s %s, not %s; it may be too old. See why with: %s",
+				now.ID, now.Status, wanted[i].Status, text.Quote(append([]string{"bd"}, wanted[i].command()...)...))
+		}
+	}
+	return err
 }
 
 // issue is a line of an export that an edit has changed or added.
