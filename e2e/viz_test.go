@@ -40,6 +40,14 @@ Numbers are layers. Lines lead down to what needs a task; nothing needs a ■.
 	p.ralph(2, "viz", "--watch", "OTHER.md").says("there is no plan at OTHER.md")
 }
 
+func TestVizRunsNoWordsIntoASuggestedCommand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": gatedSolo})
+	p.ralph(3, "build", "--no-verify")
+
+	contains(t, "the picture", p.ralph(0, "viz").says("You can edit its files").output(), "ralph diff T1\n")
+}
+
 func TestVizWatchPrintsEachChangeInAPipe(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": vizDiamond})

@@ -9,6 +9,9 @@ import (
 	"ralph/internal/text"
 )
 
+// EditHint starts the last line of a reason, if that names the task's workspace.
+const EditHint = "You can edit its files in "
+
 // Status is how a plan stands. Its JSON is part of the contract.
 type Status struct {
 	Plan     string        `json:"plan"`
@@ -153,7 +156,7 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 	case core.Gated, core.Guarded, core.InteractiveMode:
 		reason, next = explainGate(it, standing.Blocker)
 		if it.Desk != nil && it.Desk.Shown {
-			reason += "\nYou can edit its files in " + it.Desk.Path
+			reason += "\n" + EditHint + it.Desk.Path
 		}
 		return reason, next
 	}

@@ -79,12 +79,15 @@ func needsInWords(s sketch) string {
 
 // why says what holds a task up, other than tasks, and what to type about it.
 func why(t engine.TaskStatus) (notes []string) {
-	reason := t.Reason
+	reason, workspace, editable := strings.Cut(t.Reason, "\n"+engine.EditHint)
 	if t.Blocked == nil {
 		reason, _, _ = strings.Cut(reason, "\n") // the rest is a check's output
 	}
 	if reason != "" && !waitsOnTasks(t) {
 		notes = append(notes, cut(reason, longestCause))
+	}
+	if editable {
+		notes = append(notes, cut(engine.EditHint+workspace, longestCause))
 	}
 	if t.Next != "" {
 		notes = append(notes, "next: "+t.Next)
