@@ -31,17 +31,23 @@ exec $git "$@"
 `})
 }
 
-// firstRequest passes on just that, for the commands that serve many.
-var firstRequest = map[string]string{savingRefs: "head -z -n 5 | ", storingCommits: "head -n 1 | ", storingTrees: "head -n 1 | "}
-
-const savingRefs, storingCommits, storingTrees = "update-ref -z --stdin", "hash-object -w -t commit", "hash-object -w -t tree"
+// The commands that serve many requests. Those that save work sync it; those that store a candidate do not.
+const (
+	savingTrees, savingCommits, savingRefs = "reference hash-object -w -t tree", "reference hash-object -w -t commit", "update-ref -z --stdin"
+	storingTrees, storingCommits           = "null hash-object -w -t tree", "null hash-object -w -t commit"
+)
 
 // killAtGit has ralph killed just before or after a git command.
 func (p *project) killAtGit(when, call string) {
 	p.t.Helper()
 	run := `$git "$@"`
-	if request, serves := firstRequest[call]; serves {
-		run = request + run + " >/dev/null"
+	switch call {
+	case savingRefs:
+		run = "head -z -n 5 | " + run + " >/dev/null"
+	case savingTrees, savingCommits, storingTrees, storingCommits:
+		run = "head -n 1 | " + run + " >/dev/null"
+	case "ralph: land": // ralph goes on at its last word, not at its exit
+		run += ` | while read -r said; do [ "$said" = "commit: ok" ] && kill -9 $PPID || echo "$said"; done`
 	}
 	p.atGit(call, `[ `+when+` = before ] || `+run+`; kill -9 $PPID`)
 }
@@ -60,10 +66,11 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 		{setUp, "after", "checkout --quiet"},
 		{turn, "before", "add --all"},
 		{turn, "after", "write-tree"},
-		{turn, "after", storingCommits},
+		{turn, "after", savingTrees},
+		{turn, "after", savingCommits},
 		{turn, "after", savingRefs},
 		{turn, "after", storingTrees},
-		{turn, "after", "commit-tree"},
+		{turn, "after", storingCommits},
 		{turn, "after", "checkout --quiet"},
 		{turn, "before", "ralph: land"},
 		{turn, "after", "--refresh"},
@@ -78,8 +85,8 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 			if c.from == setUp {
 				p.write(files{p.side + "/armed": ""})
 			}
-			if c.call == "--refresh" { // which only an unusual index needs
-				p.sh("git update-index --index-version 4")
+			if c.call == "--refresh" || c.call == "write-tree" { // which only an unusual index needs
+				p.sh("git config index.version 4; git update-index --index-version 4")
 			}
 			p.killAtGit(c.when, c.call)
 			build := []string{"build", "--max-attempts", "1", "--verify", withPrelude("note checked")}

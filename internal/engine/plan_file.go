@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ralph/internal/core"
 	"ralph/internal/plan"
 )
 
@@ -104,7 +103,7 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 	case fileErr != nil:
 		return false, fileErr
 	}
-	parsed, err := plan.Parse(f.path, data, f.options)
+	parsed, err := f.parse(data)
 	if err != nil {
 		return false, err
 	}
@@ -118,72 +117,6 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 	}
 	f.data, f.parsed = data, parsed
 	return true, nil
-}
-
-// tick is the change to the plan that goes with a landing.
-type tick struct {
-	task string
-	mark plan.Mark
-}
-
-type tickMade struct {
-	tick
-	before, after string
-}
-
-func tickFor(it core.Item) tick {
-	if it.Undo {
-		return tick{it.ID, plan.Open}
-	}
-	return tick{it.ID, plan.Done}
-}
-
-// ticker returns a function that makes a tick in any copy of the plan that has its task.
-func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
-	return func(data []byte) ([]byte, error) {
-		if last := f.lastTick.Load(); last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
-			return []byte(last.after), nil
-		}
-		ticked, err := plan.SetMark(f.path, data, f.options, t.task, t.mark)
-		if errors.Is(err, plan.ErrNoTask) {
-			return data, nil
-		}
-		if err == nil {
-			f.lastTick.Store(&tickMade{t, string(data), string(ticked)})
-		}
-		return ticked, err
-	}
-}
-
-// tickTree returns the tree with the task ticked, if the plan is in it.
-func (f *planFile) tickTree(tree string, t tick) (string, error) {
-	data, err := f.committed(tree)
-	if err != nil || data == nil {
-		return tree, err
-	}
-	ticked, err := f.ticker(t)(data)
-	if err != nil || bytes.Equal(ticked, data) {
-		return tree, err
-	}
-	return f.Repo.ReplaceFile(tree, f.path, ticked)
-}
-
-// tickInPlace ticks the file in the checkout after a landing, keeping the
-// user's edits. A tick that was committed to a branch that is not checked out
-// needs no second one.
-func (f *planFile) tickInPlace(t tick, branch string, committed bool) (err error) {
-	if f == nil {
-		return nil
-	}
-	change := f.ticker(t)
-	if f.data, err = change(f.data); err != nil {
-		return err
-	}
-	if committed && f.Repo.Branch() != branch {
-		_, err = f.tracker.change(change) // its database is on no branch
-		return err
-	}
-	return f.change(change)
 }
 
 // change edits the plan in the checkout. Where bd keeps it, the file follows as far as it can.

@@ -137,6 +137,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
 	r.warming.await()
+	r.pool.Settle()
 	r.warnOfStrayInstall()
 	report := Report{Push: finishPushing(), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {

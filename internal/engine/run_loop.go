@@ -69,6 +69,9 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		if idle && r.decided { // a verdict may give the source more work
 			continue
 		}
+		if idle {
+			r.pool.Settle()
+		}
 		_, paused := r.state.AwaitedAgent()
 		if idle = idle && !paused; idle && (!r.Wait || !r.state.AwaitsPerson()) {
 			return nil
@@ -81,6 +84,10 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		if r.occupied {
 			lookAgain = time.After(leavingCheck)
 		}
+		stirrings := r.watcher.stirred
+		if r.landing() { // it stirs the checkout itself, a score of times
+			stirrings = nil
+		}
 		select {
 		case <-lookAgain:
 		case <-r.alarm():
@@ -88,7 +95,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 			r.receive(res)
 		case <-r.owner.Rung():
 			r.rung = true
-		case <-r.watcher.stirred:
+		case <-stirrings:
 			stirred = true
 		case <-stop:
 			stop = nil
@@ -145,6 +152,9 @@ func (r *Run) advance(stirred bool) error {
 	r.courier.offer(r.state)
 	for _, j := range due {
 		r.launch(j)
+	}
+	if len(due) == 1 && len(r.inFlight) == 1 {
+		r.workAhead(due[0])
 	}
 	r.warmPool()
 	for _, id := range r.state.Unwanted() {

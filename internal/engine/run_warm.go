@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"ralph/internal/core"
+	"ralph/internal/git"
 )
 
 // warming makes worktrees ahead of need. A slot is refilled while its last turn's
@@ -38,6 +39,19 @@ func (r *Run) warmPool() {
 		defer r.warming.busy.Unlock()
 		r.pool.Warm(size, tip)
 	}()
+}
+
+// workAhead uses the time that a run spends waiting for its only step. A wrong
+// guess costs nothing but that work: a turn still starts on the tip, whatever it is by then.
+func (r *Run) workAhead(only job) {
+	switch {
+	case only.Step == core.StepTurn && r.planFile != nil:
+		r.planFile.foresee(tickFor(only.it))
+	case only.Step == core.StepLand && !r.rules.Shared && r.state.Unblocks(&only.it) && r.warming.busy.TryRLock():
+		defer r.warming.busy.RUnlock()
+		commit := only.it.Candidate.Commit
+		r.pool.ResetAhead(r.withKept(git.Layout{Commit: commit}, commit), r.spareWorktrees(), r.poolSize())
+	}
 }
 
 // await keeps a step from making one more worktree beside those being made.

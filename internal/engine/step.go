@@ -35,11 +35,7 @@ func (r *Run) jobFor(began core.Began) job {
 		j.prompt, j.err = r.criteria(j.def, &j.it)
 		fallthrough
 	case core.StepOpen, core.StepHook, core.StepCheck:
-		for other := range r.state.Active() {
-			if other.Turn != nil && other.Mark == core.Open && !other.Failed {
-				j.spare = append(j.spare, other.Turn.Workspace)
-			}
-		}
+		j.spare = r.spareWorktrees()
 	}
 	return j
 }

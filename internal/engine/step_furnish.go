@@ -28,11 +28,7 @@ var agentFiles = []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.m
 // failure of the tree, not an error.
 func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.Layout, base string) (*core.Failure, error) {
 	tree := cmp.Or(layout.Tree, layout.Commit)
-	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
-	if tracked, _ := r.Repo.Resolve(base + ":target"); tracked == "" { // then it is Cargo's or Maven's
-		layout.Folders = append(layout.Folders, "/target/")
-	}
-	if err := w.Reset(layout); err != nil || j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
+	if err := w.Reset(r.withKept(layout, base)); err != nil || j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
 		return nil, err
 	}
 	if err := w.ResetSubmodules(); err != nil {
@@ -42,6 +38,15 @@ func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.La
 		return nil, err
 	}
 	return r.setUp(ctx, j, w, tree, base)
+}
+
+// withKept adds to a layout the dependencies and caches that outlast a reset.
+func (r *Run) withKept(layout git.Layout, base string) git.Layout {
+	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
+	if tracked, _ := r.Repo.Resolve(base + ":target"); tracked == "" { // then it is Cargo's or Maven's
+		layout.Folders = append(layout.Folders, "/target/")
+	}
+	return layout
 }
 
 // setupFor returns the configured setup, or else the one that the files call for.

@@ -115,7 +115,19 @@ func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 		preferred = j.it.Turn.Workspace
 	}
 	r.warming.await()
-	return r.pool.Acquire(preferred, j.spare, r.rules.MaxParallelTurns+r.rules.MaxParallelChecks)
+	return r.pool.Acquire(preferred, j.spare, r.poolSize())
+}
+
+func (r *Run) poolSize() int { return r.rules.MaxParallelTurns + r.rules.MaxParallelChecks }
+
+// spareWorktrees lists those that items would like back.
+func (r *Run) spareWorktrees() (paths []string) {
+	for it := range r.state.Active() {
+		if it.Turn != nil && it.Mark == core.Open && !it.Failed && it.Step != core.StepLand {
+			paths = append(paths, it.Turn.Workspace)
+		}
+	}
+	return paths
 }
 
 // borrow takes the user's checkout, once any other run has given it back.

@@ -29,16 +29,37 @@ func (s shell) batch(args ...string) *batch { return &batch{shell: s, args: args
 
 // ask sends a request that is safe to repeat, and has read take the whole answer.
 func (b *batch) ask(request string, read func(*bufio.Reader) error) error {
+	return patiently(func() error { return b.askOnce(request, read) })
+}
+
+// askOnce is ask that does not wait for another git to get out of the way.
+func (b *batch) askOnce(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return patiently(func() error {
-		wasRunning := b.cmd != nil
-		err := b.exchange(request, read)
-		if err != nil && wasRunning { // someone may have killed it while it waited
-			err = b.exchange(request, read)
+	wasRunning := b.cmd != nil
+	err := b.exchange(request, read)
+	if err != nil && wasRunning { // someone may have killed it while it waited
+		err = b.exchange(request, read)
+	}
+	return err
+}
+
+// tell sends a request that follows from the last, and so is not for a new process.
+func (b *batch) tell(request string, read func(*bufio.Reader) error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.exchange(request, read)
+}
+
+// until reads an answer whose last line is known.
+func until(last string) func(*bufio.Reader) error {
+	return func(out *bufio.Reader) error {
+		for {
+			if line, err := out.ReadString('\n'); err != nil || line == last+"\n" {
+				return err
+			}
 		}
-		return err
-	})
+	}
 }
 
 func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
@@ -55,11 +76,12 @@ func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
 	return nil
 }
 
-// warm starts the command while the caller goes on. A fault shows at the first request.
-func (b *batch) warm() {
+// renew starts the command afresh while the caller goes on. A fault shows at the first request.
+func (b *batch) renew() {
 	b.mu.Lock()
 	go func() {
 		defer b.mu.Unlock()
+		_ = b.stop()
 		_ = b.start()
 	}()
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -21,7 +22,7 @@ type Entry struct{ Mode, ID string }
 // Absent reports whether there is no such file.
 func (e Entry) Absent() bool { return e.Mode == "000000" }
 
-func (e Entry) isSubmodule() bool { return e.Mode == "160000" }
+func (e Entry) isSubmodule() bool { return e.Mode == submoduleMode }
 
 // at is the entry as `git update-index --index-info` reads it.
 func (e Entry) at(path string) string { return e.Mode + " " + e.ID + "\t" + path }
@@ -34,6 +35,9 @@ func (r *Repo) Changes(from, to string) (changes []Change, err error) {
 		return nil, err
 	}
 	pair := from + " " + to + "\n"
+	if last := r.lastChanges.Load(); last != nil && last.pair == pair {
+		return slices.Clone(last.changes), nil
+	}
 	err = r.differ.ask(pair+endOfChanges, func(out *bufio.Reader) (err error) {
 		if echo, err := out.ReadString('\n'); echo != pair {
 			return cmp.Or(err, errors.New("cannot compare "+pair))
@@ -41,7 +45,16 @@ func (r *Repo) Changes(from, to string) (changes []Change, err error) {
 		changes, err = readChanges(out)
 		return err
 	})
+	if err == nil {
+		r.lastChanges.Store(&comparison{pair, slices.Clone(changes)})
+	}
 	return changes, err
+}
+
+// comparison is kept because a snapshot, its guard and its landing all make the same one.
+type comparison struct {
+	pair    string
+	changes []Change
 }
 
 // endOfChanges is echoed by `git diff-tree --stdin`, like any line that is no id.

@@ -111,7 +111,7 @@ func (r *Repo) keep(paths []string) (commit string, err error) {
 			blobs[n.data] = n.data
 		}
 	}
-	if blobs[manifestName], err = r.writeObject("blob", manifest); err != nil {
+	if blobs[manifestName], err = r.writeObject(blobStore, manifest); err != nil {
 		return "", err
 	}
 	var listing []byte

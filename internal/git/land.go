@@ -1,11 +1,8 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,33 +61,34 @@ func (r *Repo) Land(l Landing) error {
 // then moves it. So a commit by the user comes wholly before the landing or
 // wholly after it.
 func (r *Repo) moveBranch(sh shell, l Landing, between func() error) error {
-	var stderr bytes.Buffer
-	cmd := sh.command("update-ref", "-m", "ralph: land", "--stdin")
-	cmd.Stderr = &stderr
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		return err
+	mover := r.mover
+	if sh.dir == r.Checkout {
+		defer mover.renew()
+	} else { // it must lock that checkout's HEAD, and write to its reflog
+		mover = sh.mover()
+		defer mover.close()
 	}
-	var err error
-	fmt.Fprintf(in, "start\nupdate %s%s %s %s\nprepare\n", heads, l.Branch, l.To, l.From)
-	for replies := bufio.NewScanner(out); replies.Scan(); {
-		if replies.Text() == "prepare: ok" {
-			if err = between(); err == nil {
-				fmt.Fprintln(in, "commit")
-			}
-			break
+	err := mover.askOnce(fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", heads, l.Branch, l.To, l.From), until("prepare: ok"))
+	if err == nil {
+		if err := between(); err != nil {
+			mover.close() // with no commit, git drops its locks and changes nothing
+			return err
 		}
+		err = mover.tell("commit\n", until("commit: ok"))
 	}
-	_ = in.Close() // with no commit, git drops its locks and changes nothing
-	_, _ = io.Copy(io.Discard, out)
-	if gitErr := explain(cmd.Wait(), "update-ref", &stderr); err == nil && gitErr != nil {
+	if err != nil {
 		if tip, err := r.Tip(l.Branch); err == nil && tip != l.From {
 			return ErrMoved
 		}
-		return gitErr
 	}
 	return err
+}
+
+// mover returns the command that moves a branch. Each serves one landing, since
+// git gives all that a process puts in the reflog the same time.
+func (s shell) mover() *batch {
+	s.outlives = true
+	return s.batch("update-ref", "-m", "ralph: land", "--stdin")
 }
 
 func (r *Repo) updateCheckout(c *checkout, l Landing) error {
@@ -203,7 +201,7 @@ func (r *Repo) tickIndex(c *checkout, index *plainIndex, l Landing) error {
 		if contents, err = l.Tick(contents); err != nil {
 			return err
 		}
-		if after, err = r.writeObject("blob", contents); err != nil {
+		if after, err = r.writeObject(blobStore, contents); err != nil {
 			return err
 		}
 	}

@@ -2,23 +2,19 @@ package git
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/hex"
 	"fmt"
 	"io"
-	"iter"
-	"slices"
 	"strings"
 )
 
 // object is what git knows by a name. Its id is "" if that is nothing.
 type object struct {
-	id   string
-	size int
-	data []byte
+	id, kind string
+	size     int
+	data     string
 }
 
-// lookUp reads an object's id and size, and for the verb "contents" its bytes too.
+// lookUp asks git for an object's id and size, and for the verb "contents" its bytes too.
 func (r *Repo) lookUp(verb, rev string) (o object, err error) {
 	err = r.reader.ask(verb+" "+rev+"\x00", func(out *bufio.Reader) error {
 		header, err := out.ReadString('\n')
@@ -30,12 +26,14 @@ func (r *Repo) lookUp(verb, rev string) (o object, err error) {
 			_, err = out.Discard(len(rest))
 			return err
 		}
-		if _, err := fmt.Sscan(header, &o.id, new(string), &o.size); err != nil || verb != "contents" {
+		if _, err := fmt.Sscan(header, &o.id, &o.kind, &o.size); err != nil || verb != "contents" {
 			return err
 		}
-		o.data = make([]byte, o.size+1)
-		_, err = io.ReadFull(out, o.data)
-		o.data = o.data[:o.size]
+		var data strings.Builder
+		data.Grow(o.size + 1)
+		if _, err = io.CopyN(&data, out, int64(o.size)+1); err == nil {
+			o.data = data.String()[:o.size]
+		}
 		return err
 	})
 	if err != nil {
@@ -44,13 +42,34 @@ func (r *Repo) lookUp(verb, rev string) (o object, err error) {
 	return o, nil
 }
 
-func (r *Repo) contents(rev string) (id string, data []byte, err error) {
+// read returns a whole object.
+func (r *Repo) read(rev string) (object, error) {
+	if id, followed := r.follow(rev); followed && id == "" {
+		return object{}, nil
+	} else if followed {
+		rev = id
+	}
+	if o, ok := r.recent.get(rev); ok {
+		return o, nil
+	}
 	o, err := r.lookUp("contents", rev)
-	return o.id, o.data, err
+	r.recent.put(o)
+	return o, err
+}
+
+func (r *Repo) contents(rev string) (id string, data []byte, err error) {
+	o, err := r.read(rev)
+	if o.id == "" {
+		return "", nil, err
+	}
+	return o.id, []byte(o.data), err
 }
 
 // Resolve returns the id of the object that rev names, or "" if there is none.
 func (r *Repo) Resolve(rev string) (string, error) {
+	if id, followed := r.follow(rev); followed {
+		return id, nil
+	}
 	o, err := r.lookUp("info", rev)
 	return o.id, err
 }
@@ -87,48 +106,4 @@ func (r *Repo) Sizes(changes []Change) (map[string]int, error) {
 		}
 	}
 	return sizes, nil
-}
-
-// ReplaceFile returns tree with new contents for a file that it already has.
-func (r *Repo) ReplaceFile(tree, path string, contents []byte) (string, error) {
-	name, below, nested := strings.Cut(path, "/")
-	id, entries, err := r.contents(tree)
-	if err != nil {
-		return "", err
-	}
-	width := len(id) / 2
-	for entry, at := range treeEntries(entries, width) {
-		if entry != name {
-			continue
-		}
-		var child string
-		if nested {
-			child, err = r.ReplaceFile(hex.EncodeToString(entries[at:at+width]), below, contents)
-		} else {
-			child, err = r.writeObject("blob", contents)
-		}
-		if err != nil {
-			return "", err
-		}
-		raw, err := hex.DecodeString(child)
-		if err != nil {
-			return "", err
-		}
-		return r.writeObject("tree", slices.Concat(entries[:at], raw, entries[at+width:]))
-	}
-	return "", fmt.Errorf("tree %s has no %s", tree, path)
-}
-
-// treeEntries yields each name in a tree object, and the offset of its id. A
-// tree is a run of "MODE NAME\0" and a raw id.
-func treeEntries(tree []byte, idWidth int) iter.Seq2[string, int] {
-	return func(yield func(string, int) bool) {
-		for at := 0; at < len(tree); at += idWidth {
-			label, _, _ := bytes.Cut(tree[at:], []byte{0})
-			at += len(label) + 1
-			if _, name, _ := strings.Cut(string(label), " "); !yield(name, at) {
-				return
-			}
-		}
-	}
 }

@@ -25,7 +25,7 @@ func (r *Repo) Wrap(p Parcel) (string, error) {
 		if len(data) == 0 {
 			continue
 		}
-		id, err := r.writeObject("blob", data)
+		id, err := r.writeObject(blobStore, data)
 		if err != nil {
 			return "", err
 		}
@@ -110,7 +110,7 @@ func (r *Repo) Unpublished(commit, remote string, known []string) ([]Change, err
 // same commit, so it need travel only once.
 func (r *Repo) Orphan(tree string) (string, error) {
 	const by = "ralph <ralph@localhost> 0 +0000"
-	return r.writeObject("commit", fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %[2]s\n\nThe branch, without its history\n", tree, by))
+	return r.writeObject(savedCommitStore, fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %[2]s\n\nThe branch, without its history\n", tree, by))
 }
 
 // Lay makes a claimed worktree's files those of a tree. Snapshot it first.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,14 +26,15 @@ import (
 // Its claim is a file, so it outlasts a crash: a claimed worktree may hold work
 // that is saved nowhere else, and is never reset or handed to anyone else.
 type Pool struct {
-	repo *Repo
-	Dir  string
+	repo  *Repo
+	Dir   string
+	ahead atomic.Pointer[ahead]
 }
 
 // Pool returns the repository's pool, which lies below stateHome.
 func (r *Repo) Pool(stateHome string) *Pool {
 	name := filepath.Base(strings.TrimSuffix(r.Common, string(filepath.Separator)+".git"))
-	return &Pool{r, filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(r.Common))))}
+	return &Pool{repo: r, Dir: filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(r.Common))))}
 }
 
 const slotPrefix = "ralph-"
@@ -218,6 +220,9 @@ func (p *Pool) TryOpen(path string) (*Worktree, error) {
 }
 
 func (p *Pool) open(path string, how int) (*Worktree, error) {
+	if w := p.takeAhead(path); w != nil {
+		return w, nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}

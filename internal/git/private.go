@@ -52,7 +52,11 @@ func (w *Worktree) excluding(sh shell, paths []string) (shell, error) {
 
 func (w *Worktree) excludingVia(file string, sh shell, paths []string) (shell, error) {
 	patterns := slices.Concat([]string{w.repo.userExcludes()}, w.Folders, literalPatterns(paths))
-	return sh.withConfig("core.excludesFile=" + file), os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o666)
+	sh, wanted := sh.withConfig("core.excludesFile="+file), strings.Join(patterns, "\n")+"\n"
+	if there, _ := os.ReadFile(file); string(there) == wanted {
+		return sh, nil
+	}
+	return sh, os.WriteFile(file, []byte(wanted), 0o666)
 }
 
 func (r *Repo) readUserExcludes() string {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrNoRepository means that a folder is not in a git checkout.
@@ -23,11 +25,15 @@ type Repo struct {
 
 	shell        shell
 	reader       *batch
+	recent       recent
 	differ       *batch
+	lastChanges  atomic.Pointer[comparison]
 	saver        *batch
-	storers      map[string]*batch // by the kind of object
+	mover        *batch // guarded by the checkout's lock
+	storers      map[store]*batch
 	storing      sync.Mutex
 	signs        func() bool
+	user         atomic.Pointer[people] // set if their commits need nothing of commit-tree
 	userExcludes func() string
 	refusals     sync.Map // a landing's commit → its refusal
 }
@@ -58,10 +64,10 @@ func Open(dir string) (*Repo, error) {
 	sh.dir = paths[0]
 	r := &Repo{Checkout: paths[0], GitDir: paths[1], Common: paths[2], shell: sh}
 	r.reader = sh.batch("cat-file", "--batch-command", "-z")
-	r.reader.warm()
+	r.reader.renew()
 	r.differ = sh.batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
 	r.saver = sh.withConfig(durably...).batch("update-ref", "-z", "--stdin")
-	r.storers = map[string]*batch{"blob": sh.storer("blob"), "tree": sh.storer("tree"), "commit": sh.withConfig(durably...).storer("commit")}
+	r.mover, r.storers = sh.mover(), sh.storers()
 	r.userExcludes = sync.OnceValue(r.readUserExcludes)
 	r.signs = sync.OnceValue(func() bool {
 		value, _ := sh.line("config", "--type=bool", "commit.gpgSign")
@@ -73,7 +79,7 @@ func Open(dir string) (*Repo, error) {
 // Close ends the repository's long-lived git processes.
 func (r *Repo) Close() {
 	var closing sync.WaitGroup
-	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver}, maps.Values(r.storers)) {
+	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver, r.mover}, maps.Values(r.storers)) {
 		closing.Go(b.close)
 	}
 	closing.Wait()
@@ -96,31 +102,6 @@ func (r *Repo) Version() (string, error) {
 	return version, nil
 }
 
-// Identity returns whom landed commits are by, once it has seen that git can
-// make one, signed if the repository signs.
-func (r *Repo) Identity() (string, error) {
-	ident, err := r.shell.line("var", "GIT_AUTHOR_IDENT")
-	if err == nil {
-		err = r.shell.run("var", "GIT_COMMITTER_IDENT")
-	}
-	if err != nil {
-		return "", errors.New("git does not know who you are. Run:\n" +
-			"git config --global user.name \"Your Name\"\ngit config --global user.email you@example.com")
-	}
-	ident = ident[:strings.LastIndex(ident, ">")+1]
-	if !r.signs() {
-		return ident, nil
-	}
-	empty, err := r.shell.withStdin([]byte{}).line("mktree")
-	if err == nil {
-		_, err = r.Commit(empty, "Try signing", "")
-	}
-	if err != nil {
-		return "", fmt.Errorf("commit.gpgSign is on, but signing fails without a terminal; unlock your key in its agent, or turn signing off\n%w", err)
-	}
-	return ident + ", signed", nil
-}
-
 // Branch returns the checkout's branch, or "" on a detached HEAD.
 // While the checkout is lent, that is the branch that it goes back to.
 func (r *Repo) Branch() string {
@@ -138,7 +119,14 @@ func (r *Repo) Changing() bool {
 const heads = "refs/heads/"
 
 // Tip returns the commit that a branch is at, or "" if there is no such branch.
-func (r *Repo) Tip(branch string) (string, error) { return r.Resolve(heads + branch) }
+func (r *Repo) Tip(branch string) (string, error) {
+	// A branch that has moved lately has a file of its own, which outranks packed-refs.
+	loose, _ := os.ReadFile(filepath.Join(r.Common, heads, branch))
+	if id, rest := cutID(string(loose)); id != "" && rest == "\n" {
+		return id, nil
+	}
+	return r.Resolve(heads + branch)
+}
 
 // ValidBranch refuses a name that cannot be a branch's.
 func (r *Repo) ValidBranch(name string) error {

@@ -61,7 +61,7 @@ func (w *Worktree) snapshot(sh shell, index, known string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	tree, changes, err := w.stage(sh, known)
+	tree, changes, err := w.stage(sh, index, known)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -120,7 +120,7 @@ const nestedSuffix = ".nested"
 // stage puts every file in the index, and returns the tree and how it differs
 // from the base. A repository that the agent made inside the worktree would be
 // saved as a bare commit id, so its files are staged as plain files instead.
-func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change, err error) {
+func (w *Worktree) stage(sh shell, index, known string) (tree string, changes []Change, err error) {
 	for {
 		var nested []string
 		if addErr := sh.run("add", "--all"); addErr != nil {
@@ -129,7 +129,7 @@ func (w *Worktree) stage(sh shell, known string) (tree string, changes []Change,
 				return "", nil, addErr
 			}
 		} else {
-			if tree, err = sh.line("write-tree"); err != nil || tree == known {
+			if tree, err = w.repo.writeTree(sh, index, w.Claim.Base); err != nil || tree == known {
 				return tree, nil, err
 			}
 			if changes, err = w.repo.Changes(w.Claim.Base, tree); err != nil {

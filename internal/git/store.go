@@ -2,29 +2,46 @@ package git
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // durably makes git sync what it writes, for work whose worktree is reset next.
 var durably = []string{"core.fsync=loose-object,reference"}
 
-// storer returns the command that stores objects of a kind. It takes only names
-// of files, so it is given a nameless one, again and again.
-func (s shell) storer(kind string) *batch {
-	return s.batch("hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+// A store takes one kind of object.
+type store struct {
+	kind    string
+	durable bool
 }
 
-func (r *Repo) writeObject(kind string, data []byte) (id string, err error) {
+var (
+	blobStore, treeStore, commitStore = store{kind: "blob"}, store{kind: "tree"}, store{kind: "commit"}
+	savedTreeStore, savedCommitStore  = store{"tree", true}, store{"commit", true}
+)
+
+// storers returns the command behind each store. It takes only names of files,
+// so it is given a nameless one, again and again.
+func (s shell) storers() map[store]*batch {
+	storers := map[store]*batch{}
+	for _, to := range []store{blobStore, treeStore, commitStore, savedTreeStore, savedCommitStore} {
+		sh := s
+		if to.durable {
+			sh = s.withConfig(durably...)
+		}
+		storers[to] = sh.batch("hash-object", "-w", "-t", to.kind, "--no-filters", "--stdin-paths")
+	}
+	return storers
+}
+
+func (r *Repo) writeObject(to store, data []byte) (id string, err error) {
 	r.storing.Lock()
 	defer r.storing.Unlock()
-	b := r.storers[kind]
+	b := r.storers[to]
 	if b.file == nil {
 		if b.file, err = os.CreateTemp(filepath.Join(r.Common, "objects"), "tmp_"); err != nil {
 			return "", err
@@ -40,33 +57,10 @@ func (r *Repo) writeObject(kind string, data []byte) (id string, err error) {
 		id, err = out.ReadString('\n')
 		return err
 	})
-	return strings.TrimSpace(id), err
-}
-
-// Commit makes a commit as the user, signed if the repository signs. It moves no ref.
-func (r *Repo) Commit(tree, message, parent string) (string, error) {
-	args := []string{"commit-tree", tree}
-	if parent != "" {
-		args = append(args, "-p", parent)
+	if id = strings.TrimSpace(id); err == nil {
+		r.recent.put(object{id, to.kind, len(data), string(data)})
 	}
-	if r.signs() { // commit-tree does not read commit.gpgSign
-		args = append(args, "-S")
-	}
-	return r.shell.withStdin([]byte(message)).line(args...)
-}
-
-// scratchCommit makes a commit for ralph's own use, which never lands.
-func (r *Repo) scratchCommit(tree, message, parent string) (string, error) {
-	tree, treeErr := r.TreeOf(tree)
-	parentID, err := r.Resolve(parent + "^{commit}")
-	if err == nil && parentID == "" {
-		err = fmt.Errorf("commit %s is not in the repository", parent)
-	}
-	if err := cmp.Or(treeErr, err); err != nil {
-		return "", err
-	}
-	ident := fmt.Sprintf("ralph <ralph@localhost> %d %s", time.Now().Unix(), time.Now().Format("-0700"))
-	return r.writeObject("commit", fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n\n%s\n", tree, parentID, ident, message))
+	return id, err
 }
 
 // Keep saves a tree as work on base, under a new ref below owner.
@@ -79,11 +73,5 @@ func (r *Repo) keepWork(c Claim, tree, suffix string) (commit, ref string, err e
 		return "", "", err
 	}
 	ref = fmt.Sprintf("%s/%.12s%s", c.Owner, commit, suffix)
-	return commit, ref, r.saver.ask(fmt.Sprintf("start\x00update %s\x00%s\x00\x00commit\x00", ref, commit), func(out *bufio.Reader) error {
-		for {
-			if line, err := out.ReadString('\n'); err != nil || line == "commit: ok\n" {
-				return err
-			}
-		}
-	})
+	return commit, ref, r.saver.ask(fmt.Sprintf("start\x00update %s\x00%s\x00\x00commit\x00", ref, commit), until("commit: ok"))
 }

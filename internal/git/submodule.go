@@ -30,7 +30,7 @@ func (w *Worktree) ResetSubmodules() error {
 	inTree := w.repo.shell.withConfig("core.sparseCheckout=false")
 	inTree.dir = w.Path
 	for name, path := range submodules {
-		if staged, _ := inTree.line("ls-files", "--stage", "--", path); !strings.HasPrefix(staged, "160000") {
+		if staged, _ := inTree.line("ls-files", "--stage", "--", path); !strings.HasPrefix(staged, submoduleMode) {
 			continue // named, but no longer there
 		}
 		update := []string{"submodule", "update", "--force", "--checkout", "--quiet"}

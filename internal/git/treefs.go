@@ -41,8 +41,8 @@ func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for name := range treeEntries(data, len(id)/2) {
-		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), name}))
+	for e := range treeEntries(object{id: id, data: string(data)}) {
+		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name}))
 	}
 	return entries, nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 )
 
@@ -14,8 +15,9 @@ type Worktree struct {
 	Path string
 	Lock *os.File // hand it to a keeper, and the lock lasts as long as that does
 
-	repo *Repo
-	meta string
+	repo      *Repo
+	meta      string
+	untouched *Layout // what it was reset to ahead, until its next Reset
 	record
 }
 
@@ -74,6 +76,10 @@ func (w *Worktree) Reset(l Layout) error {
 	}
 	if w.Claim != nil {
 		return errors.New(w.Path + " may hold unsaved work")
+	}
+	untouched := w.untouched
+	if w.untouched = nil; reflect.DeepEqual(untouched, &l) && w.registered() {
+		return nil
 	}
 	w.Folders, w.Copied, w.Overlaid = l.Folders, nil, nil
 	if w.GitDir != "" && w.reset(l) == nil {

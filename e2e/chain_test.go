@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+// notesItsStart is an agent that notes the commit and the files that it was given,
+// and leaves an ignored file behind.
+const notesItsStart = `note $(git log -1 --format=%s) $(ls) $(git status --porcelain); touch ignored; ` + writeOwnFile
+
+func chainOfThree(t *testing.T) *project {
+	t.Helper()
+	p := newProject(t, files{"PLAN.md": pairPlan + "- [ ] T3: Third\n", ".gitignore": "ignored\n"})
+	p.agent(notesItsStart)
+	return p
+}
+
+func TestTheNextTasksWorktreeIsResetDuringALanding(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.write(files{p.side + "/armed": ""})
+	p.atGit("read-tree -m -u", `(. "$SIDE/prelude.sh"; hold landing); exec $git "$@"`)
+	build := p.start("build", "--no-verify")
+
+	p.held("landing")
+	p.await("the reset", func() bool {
+		return p.sh(`cd "$HOME"/.local/state/ralph/*/ralph-1; echo $(git log -1 --format=%s) $(ls)`) == "First PLAN.md T1.txt"
+	})
+	equal(t, "turns before the landing is over", p.turns(), "T1.1")
+	p.release("landing")
+	build.exits(0)
+
+	equal(t, "starts", p.notes(), "Start PLAN.md First PLAN.md T1.txt Second PLAN.md T1.txt T2.txt")
+	equal(t, "worktrees", p.poolSize(), 1)
+}
+
+func TestATaskStartsOnTheTipWhateverWasLaidOutForIt(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.write(files{p.side + "/armed": ""})
+	// The user commits at the moment that the first landing has moved the branch.
+	p.atGit("ralph: land", `$git "$@" | while read -r said; do
+		[ "$said" != "commit: ok" ] || { touch mine; $git add mine; $git commit -qm Mine; }; echo "$said"
+	done; exit`)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "starts", p.notes(), "Start PLAN.md Mine PLAN.md T1.txt mine Second PLAN.md T1.txt T2.txt mine")
+}
+
+func TestALandingThatWaitsKeepsNoWorktreeLocked(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.write(files{"T1.txt": "mine\n"})
+	build := p.start("build", "--no-verify", "--wait")
+	p.reaches("T1", "blocked/manual/checkout")
+
+	p.sh(`flock -w 90 "$HOME"/.local/state/ralph/*/ralph-1.lock true; rm T1.txt`)
+	build.exits(0)
+
+	equal(t, "starts", p.notes(), "Start PLAN.md First PLAN.md T1.txt Second PLAN.md T1.txt T2.txt")
+}
+
+func TestAKillWhileAWorktreeIsResetAheadRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.agent(notesItsStart + `; touch "$SIDE/armed"`)
+	p.killAtGit("after", "checkout --quiet")
+
+	p.ralph(-1, "build", "--no-verify")
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "commits", p.subjects("main"), "Start, First, Second, Third")
+	equal(t, "starts", p.notes(), "Start PLAN.md First PLAN.md T1.txt Second PLAN.md T1.txt T2.txt")
+	equal(t, "git status", p.sh("git status --porcelain"), "")
+}
+
+func TestALandingSurvivesTheDeathOfTheGitThatWaitedForIt(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.write(files{p.side + "/armed": ""})
+	p.atGit("ralph: land", `exec $git "$@"`) // so only the second one notes its id
+	p.agent(`[ $RALPH_TASK != T2 ] || hold turn; ` + writeOwnFile)
+	build := p.start("build", "--no-verify")
+	p.held("turn")
+	p.await("a git to wait", func() bool { return strings.HasSuffix(p.read(p.side+"/landing"), "\n") })
+
+	p.sh(`kill -9 $(cat "$SIDE/landing")`)
+	p.release("turn")
+	build.exits(0)
+
+	equal(t, "the reflog", words(p.sh("git reflog -3 --format=%gs:%s main")), "ralph: land:Third ralph: land:Second ralph: land:First")
+	equal(t, "HEAD's", p.sh("git reflog -3 --format=%gs:%s HEAD"), p.sh("git reflog -3 --format=%gs:%s main"))
+}
+
+func TestAnEditToThePlanDuringATurnOutranksTheTickMadeAhead(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": pairPlan})
+
+	p.buildAround(`sed -i s/Second/Reworded/ PLAN.md; git commit -qam Mine`).exits(0)
+
+	equal(t, "commits", p.subjects("main"), "Start, Mine, First, Reworded")
+	equal(t, "the plan", p.sh("git show main:PLAN.md; git status --porcelain"), "- [x] T1: First\n- [x] T2: Reworded")
+}

@@ -1,0 +1,44 @@
+package git
+
+// ahead is a worktree that is being reset for its next user, and stays locked until they come.
+type ahead struct {
+	*Worktree
+	done chan struct{}
+}
+
+// ResetAhead starts to reset the worktree that Acquire would give next. That
+// spares the next Reset its work, if it is to the same layout. Any other starts
+// over, as it does if this one fails, and reports any fault.
+func (p *Pool) ResetAhead(l Layout, spare []string, size int) {
+	p.Settle()
+	w, err := p.Acquire("", spare, size)
+	if err != nil {
+		return
+	}
+	next := &ahead{w, make(chan struct{})}
+	p.ahead.Store(next)
+	go func() {
+		defer close(next.done)
+		if w.Reset(l) == nil {
+			w.untouched = &l
+		}
+	}()
+}
+
+// takeAhead returns the worktree at path, if that is the one reset ahead.
+func (p *Pool) takeAhead(path string) *Worktree {
+	next := p.ahead.Load()
+	if next == nil || next.Path != path || !p.ahead.CompareAndSwap(next, nil) {
+		return nil
+	}
+	<-next.done
+	return next.Worktree
+}
+
+// Settle unlocks a worktree that was reset ahead, and that nobody came for.
+func (p *Pool) Settle() {
+	if unused := p.ahead.Swap(nil); unused != nil {
+		<-unused.done
+		unused.Close()
+	}
+}
