@@ -150,11 +150,11 @@ func (r *Run) advance(stirred bool) error {
 	}
 	r.notifier.look()
 	r.courier.offer(r.state)
+	if len(due) == 1 && len(r.inFlight) == 0 {
+		r.workAhead(due[0])
+	}
 	for _, j := range due {
 		r.launch(j)
-	}
-	if len(due) == 1 && len(r.inFlight) == 1 {
-		r.workAhead(due[0])
 	}
 	r.warmPool()
 	for _, id := range r.state.Unwanted() {

@@ -50,7 +50,7 @@ func (r *Repo) Land(l Landing) error {
 			return err
 		}
 		if holder == nil {
-			return r.moveBranch(r.shell, l, func() error { return r.trail().note(trailPrepared, nil) })
+			return r.moveBranch(r.shell, l, func() error { return r.trail().note(trailPrepared) })
 		}
 		return r.moveBranch(holder.shell, l, func() error { return lockObstacle(r.updateCheckout(holder, l)) })
 	})
@@ -97,7 +97,7 @@ func (r *Repo) updateCheckout(c *checkout, l Landing) error {
 	}
 	l, t := l.in(c, r), r.trail()
 	_ = os.Link(filepath.Join(c.gitDir, "HEAD.lock"), t.file(trailHead)) // a reftable has no such lock
-	if err := t.note(trailPrepared, nil); err != nil {
+	if err := t.note(trailPrepared); err != nil {
 		return err
 	}
 	err := patiently(func() error {
@@ -142,7 +142,7 @@ func (r *Repo) updateFiles(c *checkout, l Landing) error {
 }
 
 func (r *Repo) writeFiles(c *checkout, l Landing) error {
-	if err := r.trail().note(trailWriting, nil); err != nil {
+	if err := r.trail().note(trailWriting); err != nil {
 		return err
 	}
 	return c.run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files)

@@ -34,7 +34,13 @@ func (r *Repo) trail() trail { return trail(filepath.Join(r.StateDir(), "landing
 
 func (t trail) file(name string) string { return filepath.Join(string(t), name) }
 
-func (t trail) note(name string, data []byte) error { return os.WriteFile(t.file(name), data, 0o666) }
+// note makes a name in the trail. Where it can be had, a link is cheaper than a file.
+func (t trail) note(name string) error {
+	if os.Link(t.file(trailLanding), t.file(name)) == nil || exists(t.file(name)) {
+		return nil
+	}
+	return os.WriteFile(t.file(name), nil, 0o666)
+}
 
 func (r *Repo) beginTrail(holder *checkout, l Landing) error {
 	head := trailhead{Branch: l.Branch, From: l.From, To: l.To}
@@ -42,7 +48,7 @@ func (r *Repo) beginTrail(holder *checkout, l Landing) error {
 		head.Dir, head.GitDir, head.Files = holder.dir, holder.gitDir, l.in(holder, r).Files
 	}
 	data, err := json.Marshal(head)
-	return errors.Join(err, os.MkdirAll(string(r.trail()), 0o777), r.trail().note(trailLanding, data))
+	return errors.Join(err, os.MkdirAll(string(r.trail()), 0o777), os.WriteFile(r.trail().file(trailLanding), data, 0o666))
 }
 
 // Mend clears the stale locks and half-written files of a landing that was

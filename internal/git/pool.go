@@ -2,10 +2,8 @@ package git
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,38 +51,6 @@ func (p *Pool) meta(path string) string {
 		return p.repo.loanMeta()
 	}
 	return path
-}
-
-// Claim says whose work a worktree holds, and how to save it.
-type Claim struct {
-	Owner string `json:"owner"` // the prefix of the refs to save it under
-	Base  string `json:"base"`
-	Plan  string `json:"plan,omitempty"` // a file whose edits are not work
-}
-
-// record is what the pool knows of a worktree. It is stored beside it.
-type record struct {
-	Checkout string   `json:"checkout"`
-	GitDir   string   `json:"git_dir"`
-	Claim    *Claim   `json:"claim,omitempty"`
-	Loan     *loan    `json:"loan,omitempty"`     // set for the user's checkout
-	Setup    string   `json:"setup,omitempty"`    // the stamp of the last setup to succeed
-	Made     []string `json:"made,omitempty"`     // by that setup
-	Copied   []string `json:"copied,omitempty"`   // from the checkout
-	Overlaid []string `json:"overlaid,omitempty"` // tracked, and with the user's uncommitted edits
-	Folders  []string `json:"folders,omitempty"`  // patterns of dependency folders
-}
-
-func readRecord(meta string) (record, error) {
-	var rec record
-	data, err := os.ReadFile(meta + ".json")
-	if errors.Is(err, fs.ErrNotExist) {
-		return rec, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &rec)
-	}
-	return rec, err
 }
 
 // servedBy returns the checkout that a worktree of the pool serves, or "" for

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -31,26 +30,6 @@ func (w *Worktree) SetClaim(c *Claim) error {
 		return w.giveBack()
 	}
 	return w.save()
-}
-
-func (w *Worktree) save() error {
-	w.Checkout = w.repo.Checkout
-	data, err := json.Marshal(w.record)
-	if err != nil {
-		return err
-	}
-	f, err := os.Create(w.meta + ".json.new")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if w.Claim != nil { // a claim must survive a power cut
-		err = errors.Join(err, f.Sync())
-	}
-	if err := errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), w.meta+".json")
 }
 
 // shell names the git directory outright, in case the agent removed .git.

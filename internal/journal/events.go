@@ -20,6 +20,8 @@ type Record struct {
 	Event core.Event
 }
 
+const insertEvent = "INSERT INTO events (scope, task, time, name, data) VALUES (?, ?, ?, ?, ?)"
+
 // Append stores events, all or none. Only a scope's owner appends to it.
 func (o *Owner) Append(events ...core.Event) error {
 	if len(events) == 0 {
@@ -28,13 +30,14 @@ func (o *Owner) Append(events ...core.Event) error {
 	defer o.announce()
 	now := time.Now().UnixMilli()
 	return o.journal.write(func(tx *sql.Tx) error {
+		insert := tx.Stmt(o.insert)
+		defer insert.Close()
 		for _, e := range events {
 			data, err := json.Marshal(e)
 			if err != nil {
 				return err
 			}
-			if _, err := tx.Exec("INSERT INTO events (scope, task, time, name, data) VALUES (?, ?, ?, ?, ?)",
-				o.scope, core.TaskOf(e), now, core.Name(e), string(data)); err != nil {
+			if _, err := insert.Exec(o.scope, core.TaskOf(e), now, core.Name(e), string(data)); err != nil {
 				return err
 			}
 		}

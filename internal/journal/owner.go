@@ -2,6 +2,7 @@ package journal
 
 import (
 	"crypto/sha256"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type Owner struct {
 	scope      string
 	lock, bell *os.File
 	rung       chan struct{}
+	insert     *sql.Stmt
 }
 
 // Holder describes a scope's owner to those who find it taken.
@@ -47,8 +49,11 @@ func (j *Journal) Own(scope string, build bool) (*Owner, error) {
 		return nil, err
 	}
 	o := &Owner{journal: j, scope: scope, lock: lock, rung: make(chan struct{}, 1)}
+	if o.insert, err = j.db.Prepare(insertEvent); err != nil {
+		return nil, errors.Join(j.noting(err), lock.Close())
+	}
 	if err := o.moveIn(Holder{os.Getpid(), build}); err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, errors.Join(err, o.insert.Close(), lock.Close())
 	}
 	go o.listen()
 	return o, nil
@@ -90,7 +95,7 @@ func (o *Owner) Rung() <-chan struct{} { return o.rung }
 func (o *Owner) Close() error {
 	// Where a FIFO cannot be polled, only a write ends the listener's read.
 	o.journal.Ring(o.scope)
-	return errors.Join(o.bell.Close(), o.lock.Close())
+	return errors.Join(o.insert.Close(), o.bell.Close(), o.lock.Close())
 }
 
 // Owned reports whether a live process owns the scope. It does not touch the
