@@ -9,43 +9,69 @@ import (
 	"ralph/internal/journal"
 )
 
-const chainLength = 200
+const chainLength, chainEnd = 200, 20
 
-// chain measures the cost of a task when its agent takes no time, and nothing can overlap.
+// pace is what a task cost: in a whole chain, and at either end of it.
+type pace struct{ each, early, late time.Duration }
+
+// chain measures the cost of a task when its agent takes no time, and no two tasks can overlap.
 func chain(l *lab) {
-	ids := numbered(chainLength)
-	var plain, plainEarly, plainLate, unchecked, checked, early, late []time.Duration
-	race := func(do func(*project)) time.Duration {
-		p := l.project(10, planOf(ids), work)
-		defer p.remove()
-		took := timed(func() { do(p) })
-		p.requireLanded(chainLength)
-		return took / chainLength
-	}
-	for range l.rounds {
-		plain = append(plain, race(func(p *project) {
-			git := newPlainGit(p)
-			each := func(ids []string) time.Duration { return timed(func() { git.run(ids, 1) }) / time.Duration(len(ids)) }
-			plainEarly = append(plainEarly, each(ids[:20]))
-			each(ids[20 : chainLength-20])
-			plainLate = append(plainLate, each(ids[chainLength-20:]))
-		}))
-		checked = append(checked, race(func(p *project) { output(p.build("--verify", "true")) }))
-		unchecked = append(unchecked, race(func(p *project) {
-			output(p.build("--no-verify"))
+	ralph := func(flags ...string) func(*project) (early, late time.Duration) {
+		return func(p *project) (early, late time.Duration) {
+			output(p.build(flags...))
 			at := p.landings()
-			early, late = append(early, at[19].Sub(at[0])/19), append(late, at[chainLength-1].Sub(at[chainLength-20])/19)
-		}))
+			return at[chainEnd].Sub(at[0]), at[chainLength-1].Sub(at[chainLength-1-chainEnd])
+		}
 	}
-	row := func(name string, took, base []time.Duration, of string) string {
-		return fmt.Sprintf("%s\t%s\t%s %s", name, millis(median(took)), ratio(median(took), median(base)), of)
+	plain := func(p *project) (early, late time.Duration) {
+		git, ids := newPlainGit(p), numbered(chainLength)
+		git.run(ids[:1], 1) // which makes the worktree
+		early = timed(func() { git.run(ids[1:1+chainEnd], 1) })
+		git.run(ids[1+chainEnd:chainLength-chainEnd], 1)
+		return early, timed(func() { git.run(ids[chainLength-chainEnd:], 1) })
 	}
-	table("a chain of 200 instant tasks\teach\t",
-		"plain git\t"+millis(median(plain))+"\t",
-		row("ralph", unchecked, plain, "plain git"),
-		row("ralph, with an instant check", checked, plain, "plain git, which runs none"),
-		row("ralph, the last 20 tasks", late, early, "the first 20"),
-		row("plain git, the last 20 tasks", plainLate, plainEarly, "the first 20"))
+	const rewrite = `echo "$RALPH_TASK" >all.work` + "\n" // so the repository does not grow
+	races := []struct {
+		name, agent string
+		run         func(*project) (early, late time.Duration)
+		against     int
+	}{
+		{"each adds a file: plain git", work, plain, 0},
+		{"ralph", work, ralph("--no-verify"), 0},
+		{"ralph, with an instant check", work, ralph("--verify", "true"), 0},
+		{"each rewrites one file: plain git", rewrite, plain, 3},
+		{"ralph", rewrite, ralph("--no-verify"), 3},
+	}
+	paces := make([][]pace, len(races))
+	for range l.rounds {
+		for i, race := range races {
+			paces[i] = append(paces[i], l.paceOf(race.agent, race.run))
+		}
+	}
+	rows := []string{"a chain of 200 instant tasks\teach\tagainst plain git\tthe last 20 against the first 20"}
+	for i, race := range races {
+		own, base := medianPace(paces[i]), medianPace(paces[race.against])
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", race.name, millis(own.each), ratio(own.each, base.each), ratio(own.late, own.early)))
+	}
+	table(rows...)
+}
+
+func (l *lab) paceOf(agent string, run func(*project) (early, late time.Duration)) (got pace) {
+	p := l.project(10, planOf(numbered(chainLength)), agent)
+	defer p.remove()
+	got.each = timed(func() { got.early, got.late = run(p) }) / chainLength
+	if commits := p.git("rev-list", "--count", "main", "--", "*.work"); commits != fmt.Sprint(chainLength) {
+		panic("the work of " + commits + " tasks is on the branch")
+	}
+	return got
+}
+
+func medianPace(paces []pace) pace {
+	var each, early, late []time.Duration
+	for _, p := range paces {
+		each, early, late = append(each, p.each), append(early, p.early), append(late, p.late)
+	}
+	return pace{median(each), median(early), median(late)}
 }
 
 const planScope = "plan:PLAN.md"

@@ -31,7 +31,7 @@ func isID(s string) bool {
 }
 
 func foreignToIDs(r rune) bool {
-	return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '.' && r != '_' && r != '-'
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && r != '.' && r != '_' && r != '-'
 }
 
 // checkID says why an id cannot be used, in a file name or a git ref or at all.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"sort"
 	"strings"
 
@@ -70,6 +71,8 @@ func newOutline(lines []line) *outline {
 		}
 		source = append(source, '\n')
 	}
+	room := min(len(lines), maxTasks, bytes.Count(source, []byte("]")))
+	o.items, o.boxes, o.outermost = make([]item, 0, room), make([]item, 0, room), make([]item, 0, room)
 	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 	o.walk(blocks.Parse(gmtext.NewReader(source)), len(o.lines), outsideTasks)
 	return o
