@@ -1,9 +1,6 @@
 package e2e
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 // notesItsStart is an agent that notes the commit and the files that it was given,
 // and leaves an ignored file behind.
@@ -41,7 +38,7 @@ func TestATaskStartsOnTheTipWhateverWasLaidOutForIt(t *testing.T) {
 	p.write(files{p.side + "/armed": ""})
 	// The user commits at the moment that the first landing has moved the branch.
 	p.atGit("ralph: land", `$git "$@" | while read -r said; do
-		[ "$said" != "commit: ok" ] || { touch mine; $git add mine; $git commit -qm Mine; }; echo "$said"
+		[ "$said" != "commit: ok" ] || [ -e mine ] || { touch mine; $git add mine; $git commit -qm Mine; }; echo "$said"
 	done; exit`)
 
 	p.ralph(0, "build", "--no-verify")
@@ -76,22 +73,26 @@ func TestAKillWhileAWorktreeIsResetAheadRepeatsNothing(t *testing.T) {
 	equal(t, "git status", p.sh("git status --porcelain"), "")
 }
 
-func TestALandingSurvivesTheDeathOfTheGitThatWaitedForIt(t *testing.T) {
+func TestALandingSurvivesTheDeathOfTheLastOnesGit(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
-	p.write(files{p.side + "/armed": ""})
-	p.atGit("ralph: land", `exec $git "$@"`) // so only the second one notes its id
-	p.agent(`[ $RALPH_TASK != T2 ] || hold turn; ` + writeOwnFile)
-	build := p.start("build", "--no-verify")
-	p.held("turn")
-	p.await("a git to wait", func() bool { return strings.HasSuffix(p.read(p.side+"/landing"), "\n") })
+	p.atGit("ralph: land", "") // never armed: it only notes the id
+	p.agent(`[ $RALPH_TASK != T2 ] || kill -9 $(cat "$SIDE/landing"); ` + writeOwnFile)
 
-	p.sh(`kill -9 $(cat "$SIDE/landing")`)
-	p.release("turn")
-	build.exits(0)
+	p.ralph(0, "build", "--no-verify")
 
 	equal(t, "the reflog", words(p.sh("git reflog -3 --format=%gs:%s main")), "ralph: land:Third ralph: land:Second ralph: land:First")
 	equal(t, "HEAD's", p.sh("git reflog -3 --format=%gs:%s HEAD"), p.sh("git reflog -3 --format=%gs:%s main"))
+}
+
+func TestEachLandingHasItsOwnTimeInTheReflog(t *testing.T) {
+	t.Parallel()
+	p := chainOfThree(t)
+	p.agent(`began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "different times", words(p.sh("git reflog -3 --format=%gd --date=unix main | uniq | wc -l")), "3")
 }
 
 func TestAnEditToThePlanDuringATurnOutranksTheTickMadeAhead(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -85,7 +86,7 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 			if c.from == setUp {
 				p.write(files{p.side + "/armed": ""})
 			}
-			if c.call == "--refresh" || c.call == "write-tree" { // which only an unusual index needs
+			if slices.Contains([]string{"--refresh", "write-tree", "--index-info"}, c.call) { // which only an unusual index needs
 				p.sh("git config index.version 4; git update-index --index-version 4")
 			}
 			p.killAtGit(c.when, c.call)

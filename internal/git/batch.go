@@ -76,12 +76,11 @@ func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
 	return nil
 }
 
-// renew starts the command afresh while the caller goes on. A fault shows at the first request.
-func (b *batch) renew() {
+// warm starts the command while the caller goes on. A fault shows at the first request.
+func (b *batch) warm() {
 	b.mu.Lock()
 	go func() {
 		defer b.mu.Unlock()
-		_ = b.stop()
 		_ = b.start()
 	}()
 }

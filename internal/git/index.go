@@ -15,10 +15,12 @@ const (
 	draftPrefix   = "index.ralph-"
 )
 
+func (c *checkout) draft() string { return filepath.Join(c.gitDir, draftPrefix+thisProcess) }
+
 // withIndexLocked calls change with a checkout whose index replaces the real
 // one if change succeeds.
 func (c *checkout) withIndexLocked(change func(draft *checkout) error) (err error) {
-	index, draft := filepath.Join(c.gitDir, "index"), filepath.Join(c.gitDir, draftPrefix+thisProcess)
+	index, draft := filepath.Join(c.gitDir, "index"), c.draft()
 	if err := os.Symlink(indexLockMark, index+".lock"); errors.Is(err, fs.ErrExist) {
 		return lockTaken(index)
 	} else if err != nil {

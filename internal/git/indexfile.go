@@ -3,7 +3,9 @@ package git
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +17,14 @@ import (
 type plainIndex struct {
 	entries []string // each from its mode to the end of its name, sorted by name
 	idWidth int
+
+	body, extensions string // the file up to the end of its entries, and from there to its checksum
 }
 
 const (
-	statBeforeMode = 24 // bytes
+	headerSize     = 12 // bytes
+	statBeforeMode = 24
+	modeSize       = 4
 	modeToID       = 16
 	unusualFlags   = 0xf0 // assume-valid, extended, and the stage
 )
@@ -27,21 +33,21 @@ const (
 func readPlainIndex(file, anyID string) *plainIndex {
 	raw, _ := os.ReadFile(file)
 	data, index := string(raw), &plainIndex{idWidth: len(anyID) / 2}
-	if len(data) < 12+index.idWidth || data[:8] != "DIRC\x00\x00\x00\x02" {
+	if len(data) < headerSize+index.idWidth || data[:8] != "DIRC\x00\x00\x00\x02" {
 		return nil
 	}
-	rest, nameAt := data[12:len(data)-index.idWidth], statBeforeMode+index.nameAt()
+	rest, nameAt := data[headerSize:len(data)-index.idWidth], statBeforeMode+index.nameAt()
 	for range binary.BigEndian.Uint32(raw[8:]) {
 		if len(rest) <= nameAt || rest[nameAt-2]&unusualFlags != 0 {
 			return nil
 		}
 		end := nameAt + strings.IndexByte(rest[nameAt:], 0)
-		padded := (end + 8) &^ 7
-		if end < nameAt || padded > len(rest) {
+		if end < nameAt || padded(end) > len(rest) {
 			return nil
 		}
-		index.entries, rest = append(index.entries, rest[statBeforeMode:end]), rest[padded:]
+		index.entries, rest = append(index.entries, rest[statBeforeMode:end]), rest[padded(end):]
 	}
+	index.body, index.extensions = data[:len(data)-index.idWidth-len(rest)], rest
 	for len(rest) >= 8 && 'A' <= rest[0] && rest[0] <= 'Z' { // an extension that a reader may pass over
 		rest = rest[min(len(rest), 8+int(binary.BigEndian.Uint32([]byte(rest[4:8])))):]
 	}
@@ -50,6 +56,9 @@ func readPlainIndex(file, anyID string) *plainIndex {
 	}
 	return index
 }
+
+// padded is the size of an entry with the NULs that end it.
+func padded(size int) int { return (size + 8) &^ 7 }
 
 func (x *plainIndex) nameAt() int { return modeToID + x.idWidth + 2 }
 
@@ -66,9 +75,28 @@ func (x *plainIndex) entry(path string) Entry {
 	return Entry{strconv.FormatUint(uint64(binary.BigEndian.Uint32(raw)), 8), hex.EncodeToString(raw[modeToID : modeToID+x.idWidth])}
 }
 
+func (x *plainIndex) hasFolder(path string) bool {
+	at, _ := x.search(path + "/")
+	return at < len(x.entries) && within(x.entries[at][x.nameAt():], path+"/")
+}
+
+// listsAll reports whether a folder of a worktree, "" or with a slash at its end,
+// holds nothing that the index lacks.
+func (x *plainIndex) listsAll(worktree, folder string) bool {
+	children, err := os.ReadDir(filepath.Join(worktree, folder))
+	return err == nil && !slices.ContainsFunc(children, func(child fs.DirEntry) bool {
+		path := folder + child.Name()
+		if child.IsDir() {
+			return !x.hasFolder(path) || !x.listsAll(worktree, path+"/")
+		}
+		_, listed := x.search(path)
+		return !listed && path != ".git"
+	})
+}
+
 // clashes reports whether a new file would be where the index has a folder, or below one of its files.
 func (x *plainIndex) clashes(path string) bool {
-	if at, _ := x.search(path + "/"); at < len(x.entries) && within(x.entries[at][x.nameAt():], path+"/") {
+	if x.hasFolder(path) {
 		return true
 	}
 	for i := range path {

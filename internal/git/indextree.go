@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -55,18 +56,22 @@ func (f forest) plant(x *plainIndex, entries []string, folder string) (id string
 			id, entries = f.plant(x, entries, folder+name+"/")
 			data, raw = append(data, folderMode...), rawID(id)
 		} else {
-			data, entries = strconv.AppendUint(data, uint64(binary.BigEndian.Uint32([]byte(entry[:4]))), 8), entries[1:]
+			data, entries = strconv.AppendUint(data, uint64(binary.BigEndian.Uint32([]byte(entry[:modeSize]))), 8), entries[1:]
 		}
 		data = append(append(append(append(data, ' '), name...), 0), raw...)
 	}
-	sum := sha256.New()
-	if x.idWidth == sha1.Size {
-		sum = sha1.New()
-	}
+	sum := newHash(x.idWidth)
 	_, _ = fmt.Fprintf(sum, "tree %d\x00%s", len(data), data)
 	id = hex.EncodeToString(sum.Sum(nil))
 	f[id] = object{id, "tree", len(data), string(data)}
 	return id, entries
+}
+
+func newHash(idWidth int) hash.Hash {
+	if idWidth == sha1.Size {
+		return sha1.New()
+	}
+	return sha256.New()
 }
 
 // freshTrees lists the trees, from id down, that are not where old has them, the

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ErrMoved means that the branch is no longer where the landing starts from.
@@ -61,13 +62,7 @@ func (r *Repo) Land(l Landing) error {
 // then moves it. So a commit by the user comes wholly before the landing or
 // wholly after it.
 func (r *Repo) moveBranch(sh shell, l Landing, between func() error) error {
-	mover := r.mover
-	if sh.dir == r.Checkout {
-		defer mover.renew()
-	} else { // it must lock that checkout's HEAD, and write to its reflog
-		mover = sh.mover()
-		defer mover.close()
-	}
+	mover := r.moverIn(sh)
 	err := mover.askOnce(fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", heads, l.Branch, l.To, l.From), until("prepare: ok"))
 	if err == nil {
 		if err := between(); err != nil {
@@ -84,11 +79,20 @@ func (r *Repo) moveBranch(sh shell, l Landing, between func() error) error {
 	return err
 }
 
-// mover returns the command that moves a branch. Each serves one landing, since
-// git gives all that a process puts in the reflog the same time.
-func (s shell) mover() *batch {
-	s.outlives = true
-	return s.batch("update-ref", "-m", "ralph: land", "--stdin")
+// mover is the git that moves a branch. It locks the HEAD of the checkout that it
+// runs in, and gives all that it puts in a reflog the time of the first.
+type mover struct {
+	*batch
+	started time.Time
+}
+
+// moverIn returns the last landing's mover, if that is in the same place and its time is still right.
+func (r *Repo) moverIn(sh shell) *batch {
+	if now := time.Now().Truncate(time.Second); r.mover.shell.dir != sh.dir || !r.mover.started.Equal(now) {
+		r.mover.close()
+		r.mover = mover{sh.batch("update-ref", "-m", "ralph: land", "--stdin"), now}
+	}
+	return r.mover.batch
 }
 
 func (r *Repo) updateCheckout(c *checkout, l Landing) error {
@@ -205,7 +209,7 @@ func (r *Repo) tickIndex(c *checkout, index *plainIndex, l Landing) error {
 			return err
 		}
 	}
-	return c.setEntries([]string{Entry{staged.Mode, after}.at(l.Plan)})
+	return c.setInDraft(l.Plan, Entry{staged.Mode, after})
 }
 
 // checkout is one of the user's worktrees.

@@ -29,7 +29,7 @@ type Repo struct {
 	differ       *batch
 	lastChanges  atomic.Pointer[comparison]
 	saver        *batch
-	mover        *batch // guarded by the checkout's lock
+	mover        mover // guarded by the checkout's lock
 	storers      map[store]*batch
 	storing      sync.Mutex
 	signs        func() bool
@@ -64,10 +64,10 @@ func Open(dir string) (*Repo, error) {
 	sh.dir = paths[0]
 	r := &Repo{Checkout: paths[0], GitDir: paths[1], Common: paths[2], shell: sh}
 	r.reader = sh.batch("cat-file", "--batch-command", "-z")
-	r.reader.renew()
+	r.reader.warm()
 	r.differ = sh.batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
 	r.saver = sh.withConfig(durably...).batch("update-ref", "-z", "--stdin")
-	r.mover, r.storers = sh.mover(), sh.storers()
+	r.mover.batch, r.storers = sh.batch(), sh.storers()
 	r.userExcludes = sync.OnceValue(r.readUserExcludes)
 	r.signs = sync.OnceValue(func() bool {
 		value, _ := sh.line("config", "--type=bool", "commit.gpgSign")
@@ -79,7 +79,7 @@ func Open(dir string) (*Repo, error) {
 // Close ends the repository's long-lived git processes.
 func (r *Repo) Close() {
 	var closing sync.WaitGroup
-	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver, r.mover}, maps.Values(r.storers)) {
+	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver, r.mover.batch}, maps.Values(r.storers)) {
 		closing.Go(b.close)
 	}
 	closing.Wait()

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -170,10 +171,68 @@ func TestACommitIsTheOneThatGitWouldMake(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if !strings.Contains(c.variable, "DATE") && s.sh("git show -s --format=%ct "+got) < s.sh("git show -s --format=%ct HEAD") {
+				t.Error("the commit is older than its parent")
+			}
 			dates := s.sh(`git show -s --format='GIT_AUTHOR_DATE="%ad" GIT_COMMITTER_DATE="%cd"' --date=raw ` + got)
 			if want := s.sh("printf %s " + text.Quote(c.message) + " | " + dates + " git commit-tree -p HEAD " + tree); got != want {
 				t.Errorf("the commit is\n%s\nwant\n%s", s.sh("git cat-file -p "+got), s.sh("git cat-file -p "+want))
 			}
 		})
+	}
+}
+
+func TestATickLeavesTheIndexThatGitWould(t *testing.T) {
+	for script, plain := range map[string]bool{
+		"":                                 true,
+		"echo 2 >dir0; git add dir0":       true,
+		"echo 2 >dir/new; git add dir/new": true,
+		"mkdir di; touch di/f; git add di; git commit -qm Two":    true,
+		"rm .git/index; git add .":                                true, // with no cache of trees
+		"git update-index --force-untracked-cache; git status":    false,
+		"git -c index.threads=2 update-index --force-write-index": false,
+		"git update-index --index-version 4":                      false,
+	} {
+		for _, format := range []string{"sha1", "sha256"} {
+			s := newScratch(t, format, "chmod +x a; git commit -qam Mode; "+script)
+			for _, path := range []string{"a", "é x", "dir/deep/file"} {
+				c := &checkout{s.shell, s.GitDir}
+				c.shell = c.withEnv("GIT_INDEX_FILE=" + c.draft())
+				e := Entry{s.sh("git ls-files --format='%(objectmode)' " + text.Quote(path)), s.sh("echo ticked | git hash-object -w --stdin")}
+				const facts = "stat -c '%a %y' "
+				before := s.sh("chmod 640 .git/index; cp -p .git/index .git/before; cp -p .git/index .git/wanted; ln -f .git/index " + c.draft() + "; " + facts + ".git/index")
+				wantErr := s.shell.withEnv("GIT_INDEX_FILE=" + filepath.Join(s.GitDir, "wanted")).setEntries([]string{e.at(path)})
+
+				if err := errors.Join(wantErr, c.setInDraft(path, e)); err != nil {
+					t.Fatal(err)
+				}
+
+				if differences := s.sh("exec 2>&1; cmp .git/wanted " + c.draft() + " && cmp .git/before .git/index || :"); differences != "" {
+					t.Errorf("%s, %s, after %q: %s", format, path, script, differences)
+				}
+				if kept := s.sh(facts+c.draft()) == before; kept != plain {
+					t.Errorf("%s, %s, after %q: the draft kept its mode and time: %v, want %v", format, path, script, kept, plain)
+				}
+			}
+		}
+	}
+}
+
+func TestAWorktreeWithAnythingToCleanIsKnown(t *testing.T) {
+	for script, want := range map[string]bool{
+		"":                     true,
+		"touch new":            false,
+		"touch dir/deep/.new":  false,
+		"mkdir dir/empty":      false,
+		"ln -s nowhere di":     false,
+		"git init -q dir/deep": false,
+		"rm a; mkdir a":        false,
+		"rm -r dir; touch dir": false,
+	} {
+		s := newScratch(t, "sha1", "git worktree add -q .git/tree; cd .git/tree; "+script)
+		index := readPlainIndex(filepath.Join(s.GitDir, "worktrees/tree/index"), s.sh("git rev-parse HEAD"))
+		if got := index.listsAll(filepath.Join(s.GitDir, "tree"), ""); got != want {
+			t.Errorf("after %q, the index lists all: %v", script, got)
+		}
 	}
 }

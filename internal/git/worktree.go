@@ -104,7 +104,8 @@ func (w *Worktree) reset(l Layout) error {
 		}
 	}
 	sh := w.shell().withConfig("checkout.workers=0") // one for each core, where many files change
-	if readPlainIndex(filepath.Join(w.GitDir, "index"), l.Commit) == nil {
+	indexFile := filepath.Join(w.GitDir, "index")
+	if readPlainIndex(indexFile, l.Commit) == nil {
 		if err := sh.revealAll(false); err != nil {
 			return err
 		}
@@ -116,6 +117,9 @@ func (w *Worktree) reset(l Layout) error {
 		if err := sh.run("read-tree", "--reset", "-u", l.Tree); err != nil {
 			return err
 		}
+	}
+	if index := readPlainIndex(indexFile, l.Commit); index != nil && index.listsAll(w.Path, "") {
+		return nil
 	}
 	clean := []string{"clean", "-ffdxq"}
 	for _, patterns := range [][]string{l.Folders, l.Cache, literalPatterns(w.Made)} {
