@@ -85,14 +85,36 @@ func TestALandingSurvivesTheDeathOfTheLastOnesGit(t *testing.T) {
 	equal(t, "HEAD's", p.sh("git reflog -3 --format=%gs:%s HEAD"), p.sh("git reflog -3 --format=%gs:%s main"))
 }
 
-func TestEachLandingHasItsOwnTimeInTheReflog(t *testing.T) {
+func TestEachLandingHasItsOwnTimeAndTheUsersLatestAddress(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
-	p.agent(`began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
+	p.agent(`git config author.email $RALPH_TASK@example.com; began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
 
 	p.ralph(0, "build", "--no-verify")
 
-	equal(t, "different times", words(p.sh("git reflog -3 --format=%gd --date=unix main | uniq | wc -l")), "3")
+	equal(t, "times in the reflog", words(p.sh("git reflog -3 --format=%gd --date=unix main | uniq | wc -l")), "3")
+	equal(t, "times of the commits", words(p.sh("git log -3 --format=%ct | uniq | wc -l")), "3")
+	equal(t, "addresses", words(p.sh("git log -3 --format=%ae")), "T3@example.com T2@example.com T1@example.com")
+}
+
+func TestACandidateThatGitPrunesIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	for _, branch := range []string{"main", "work"} {
+		t.Run(branch, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, files{"PLAN.md": soloPlan})
+			build := p.start("build", "--branch", branch, "--verify", withPrelude("git switch -q --detach HEAD^; hold check"))
+			p.held("check")
+
+			p.sh("git reflog expire --expire=now --all; git gc -q --prune=now")
+			p.release("check")
+			build.exits(0)
+
+			equal(t, "commits", p.subjects(branch), "Start, First")
+			equal(t, "faults", p.sh("git fsck --no-dangling 2>&1; git status --porcelain"), "")
+			equal(t, "turns", p.turns(), "T1.1")
+		})
+	}
 }
 
 func TestAnEditToThePlanDuringATurnOutranksTheTickMadeAhead(t *testing.T) {

@@ -35,7 +35,7 @@ exec $git "$@"
 // The commands that serve many requests. Those that save work sync it; those that store a candidate do not.
 const (
 	savingTrees, savingCommits, savingRefs = "reference hash-object -w -t tree", "reference hash-object -w -t commit", "update-ref -z --stdin"
-	storingTrees, storingCommits           = "null hash-object -w -t tree", "null hash-object -w -t commit"
+	storingTrees                           = "null hash-object -w -t tree"
 )
 
 // killAtGit has ralph killed just before or after a git command.
@@ -45,7 +45,7 @@ func (p *project) killAtGit(when, call string) {
 	switch call {
 	case savingRefs:
 		run = "head -z -n 5 | " + run + " >/dev/null"
-	case savingTrees, savingCommits, storingTrees, storingCommits:
+	case savingTrees, savingCommits, storingTrees:
 		run = "head -n 1 | " + run + " >/dev/null"
 	case "ralph: land": // ralph goes on at its last word, not at its exit
 		run += ` | while read -r said; do [ "$said" = "commit: ok" ] && kill -9 $PPID || echo "$said"; done`
@@ -71,7 +71,7 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 		{turn, "after", savingCommits},
 		{turn, "after", savingRefs},
 		{turn, "after", storingTrees},
-		{turn, "after", storingCommits},
+		{turn, "after", "commit-tree"},
 		{turn, "after", "checkout --quiet"},
 		{turn, "before", "ralph: land"},
 		{turn, "after", "--refresh"},

@@ -126,7 +126,7 @@ func TestUndoOnABranchThatIsNotCheckedOut(t *testing.T) {
 func TestAnUndoThatIsKilledCarriesOn(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ when, call string }{
-		{"after", storingCommits}, {"before", "ralph: land"}, {"after", "read-tree -m -u"}, {"after", "ralph: land"},
+		{"after", "commit-tree"}, {"before", "ralph: land"}, {"after", "read-tree -m -u"}, {"after", "ralph: land"},
 	} {
 		t.Run(c.when+" "+c.call, func(t *testing.T) {
 			t.Parallel()

@@ -8,7 +8,8 @@ type ahead struct {
 
 // ResetAhead starts to reset the worktree that Acquire would give next. That
 // spares the next Reset its work, if it is to the same layout. Any other starts
-// over, as it does if this one fails, and reports any fault.
+// over, as it does if this one fails, and reports any fault. As after any reset,
+// only the lock keeps others out, so call Settle if the next user is slow to come.
 func (p *Pool) ResetAhead(l Layout, spare []string, size int) {
 	p.Settle()
 	w, err := p.Acquire("", spare, size)
@@ -16,7 +17,10 @@ func (p *Pool) ResetAhead(l Layout, spare []string, size int) {
 		return
 	}
 	next := &ahead{w, make(chan struct{})}
-	p.ahead.Store(next)
+	if !p.ahead.CompareAndSwap(nil, next) { // another run of this process was quicker
+		w.Close()
+		return
+	}
 	go func() {
 		defer close(next.done)
 		if w.Reset(l) == nil {

@@ -48,6 +48,9 @@ func (b *batch) askOnce(request string, read func(*bufio.Reader) error) error {
 func (b *batch) tell(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.cmd == nil {
+		return &Error{b.args[0], -1, "it was ended in mid-request"}
+	}
 	return b.exchange(request, read)
 }
 
@@ -111,10 +114,15 @@ func (b *batch) stop() error {
 	return explain(b.cmd.Wait(), b.args[0], &b.stderr)
 }
 
-// close ends the command. How it ends no longer matters: each request has had its answer.
-func (b *batch) close() {
+// restart has the next request go to a new process.
+func (b *batch) restart() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	_ = b.stop()
+}
+
+// close ends the command. How it ends no longer matters: each request has had its answer.
+func (b *batch) close() {
+	b.restart()
 	_ = b.file.Close()
 }

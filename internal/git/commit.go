@@ -4,34 +4,25 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 	"unicode"
 )
 
-// people are whom a commit is by, each as "NAME <ADDRESS>".
-type people struct{ author, committer string }
-
-const zoneLayout = "-0700"
-
 // Identity returns whom landed commits are by, once it has seen that git can
-// make one, signed if the repository signs. That holds until it is called again.
+// make one, signed if the repository signs.
 func (r *Repo) Identity() (string, error) {
-	r.user.Store(nil)
-	author, authorErr := r.shell.line("var", "GIT_AUTHOR_IDENT")
-	committer, err := r.shell.line("var", "GIT_COMMITTER_IDENT")
-	if cmp.Or(authorErr, err) != nil {
+	ident, err := r.shell.line("var", "GIT_AUTHOR_IDENT")
+	if err == nil {
+		err = r.shell.run("var", "GIT_COMMITTER_IDENT")
+	}
+	if err != nil {
 		return "", errors.New("git does not know who you are. Run:\n" +
 			"git config --global user.name \"Your Name\"\ngit config --global user.email you@example.com")
 	}
-	undated := func(ident string) string { return ident[:strings.LastIndex(ident, ">")+1] }
-	user := people{undated(author), undated(committer)}
+	ident = ident[:strings.LastIndex(ident, ">")+1]
 	if !r.signs() {
-		if r.commitsPlainly(committer) {
-			r.user.Store(&user)
-		}
-		return user.author, nil
+		return ident, nil
 	}
 	empty, err := r.shell.withStdin([]byte{}).line("mktree")
 	if err == nil {
@@ -40,20 +31,25 @@ func (r *Repo) Identity() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("commit.gpgSign is on, but signing fails without a terminal; unlock your key in its agent, or turn signing off\n%w", err)
 	}
-	return user.author + ", signed", nil
+	return ident + ", signed", nil
 }
 
-// commitsPlainly reports whether git would date a commit as writeCommit does,
-// and name no encoding in it. Git knows forms of TZ that Go does not.
-func (r *Repo) commitsPlainly(ident string) bool {
-	encoding, _ := r.shell.line("config", "i18n.commitEncoding")
-	return encoding+os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") == "" && strings.HasSuffix(ident, time.Now().Format(zoneLayout))
+// precedent is the last commit that git made. Another in the same second would
+// have the same people, dates and encoding, so it needs no process of its own.
+type precedent struct {
+	id     string
+	second int64
 }
 
 // Commit makes a commit as the user, signed if the repository signs. It moves no ref.
 func (r *Repo) Commit(tree, message, parent string) (string, error) {
-	if user := r.user.Load(); user != nil && parent != "" && !strings.ContainsFunc(user.author+user.committer+message, needsMending) {
-		return r.writeCommit(commitStore, tree, parent, *user, message)
+	now := time.Now().Unix()
+	if last := r.precedent.Load(); last != nil && last.second == now && parent != "" && !strings.ContainsFunc(message, needsMending) {
+		o, _ := r.read(last.id)
+		header, _, _ := strings.Cut(o.data, "\n\n")
+		if _, credits, found := strings.Cut(header, "\nauthor "); found {
+			return r.writeCommit(commitStore, tree, parent, "author "+credits, message)
+		}
 	}
 	args := []string{"commit-tree", tree}
 	if parent != "" {
@@ -62,21 +58,25 @@ func (r *Repo) Commit(tree, message, parent string) (string, error) {
 	if r.signs() { // commit-tree does not read commit.gpgSign
 		args = append(args, "-S")
 	}
-	return r.shell.withStdin([]byte(message)).line(args...)
+	id, err := r.shell.withStdin([]byte(message)).line(args...)
+	if err == nil && !r.signs() {
+		r.precedent.Store(&precedent{id, now})
+	}
+	return id, err
 }
 
-// needsMending knows what git refuses in a commit, or takes for another encoding.
+// needsMending knows what git refuses in a message, or takes for another encoding.
 func needsMending(c rune) bool {
 	return c == 0 || c == unicode.ReplacementChar || unicode.Is(unicode.Noncharacter_Code_Point, c)
 }
 
 // scratchCommit makes a commit for ralph's own use, which never lands.
 func (r *Repo) scratchCommit(tree, message, parent string) (string, error) {
-	const ralph = "ralph <ralph@localhost>"
-	return r.writeCommit(savedCommitStore, tree, parent, people{ralph, ralph}, message+"\n")
+	ident := fmt.Sprintf("ralph <ralph@localhost> %d %s", time.Now().Unix(), time.Now().Format("-0700"))
+	return r.writeCommit(savedCommitStore, tree, parent, "author "+ident+"\ncommitter "+ident, message+"\n")
 }
 
-func (r *Repo) writeCommit(to store, tree, parent string, by people, message string) (string, error) {
+func (r *Repo) writeCommit(to store, tree, parent, credits, message string) (string, error) {
 	tree, treeErr := r.TreeOf(tree)
 	parentID, err := r.Resolve(parent + "^{commit}")
 	if err == nil && parentID == "" {
@@ -85,7 +85,5 @@ func (r *Repo) writeCommit(to store, tree, parent string, by people, message str
 	if err := cmp.Or(treeErr, err); err != nil {
 		return "", err
 	}
-	now := time.Now()
-	date := fmt.Sprint(now.Unix(), " ", now.Format(zoneLayout))
-	return r.writeObject(to, fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s %s\ncommitter %s %[4]s\n\n%[6]s", tree, parentID, by.author, date, by.committer, message))
+	return r.writeObject(to, fmt.Appendf(nil, "tree %s\nparent %s\n%s\n\n%s", tree, parentID, credits, message))
 }

@@ -8,23 +8,18 @@ import (
 	"strings"
 )
 
-// setInDraft gives a file that a draft of the index has another id. A plain draft
-// gets the very bytes that `git update-index` would write; any other is left to that.
-func (c *checkout) setInDraft(path string, e Entry) error {
-	draft := c.draft()
-	info, err := os.Stat(draft)
-	var edited []byte
-	if index := readPlainIndex(draft, e.ID); err == nil && index != nil {
-		edited = index.with(path, e.ID)
-	}
-	if edited == nil {
-		return c.setEntries([]string{e.at(path)})
+// editDraft gives a file in a plain draft of the index another id, with the very bytes
+// that `git update-index` would write. If it cannot, the draft stays as it was.
+func (c *checkout) editDraft(path, id string) (done bool) {
+	info, err := os.Stat(c.draft())
+	index := readPlainIndex(c.draft(), id)
+	if err != nil || index == nil {
+		return false
 	}
 	// The draft may be a link to the index itself. Its time tells git which entries it can trust.
-	if err := os.Remove(draft); err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(draft, edited, 0o600), os.Chmod(draft, info.Mode()), os.Chtimes(draft, info.ModTime(), info.ModTime()))
+	edited, next := index.with(path, id), c.draft()+".next"
+	return edited != nil && errors.Join(os.WriteFile(next, edited, 0o600), os.Chmod(next, info.Mode()), os.Chtimes(next, info.ModTime(), info.ModTime())) == nil &&
+		os.Rename(next, c.draft()) == nil
 }
 
 // with returns the index's bytes with another id for one of its files, or nil if it has
@@ -32,7 +27,8 @@ func (c *checkout) setInDraft(path string, e Entry) error {
 func (x *plainIndex) with(path, id string) []byte {
 	at, found := x.search(path)
 	cached, hasTrees := strings.CutPrefix(x.extensions, "TREE")
-	if !found || cached != "" && (!hasTrees || len(cached) != 4+int(binary.BigEndian.Uint32([]byte(cached[:4])))) {
+	onlyTrees := hasTrees && len(cached) == 4+int(binary.BigEndian.Uint32([]byte(cached[:4])))
+	if !found || x.extensions != "" && !onlyTrees {
 		return nil
 	}
 	data, start := []byte(x.body), headerSize

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
-	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -99,7 +98,7 @@ func (r *Repo) freshTrees(all forest, id, old string) (fresh []string, whole boo
 			if fresh = append(fresh, below...); !whole {
 				return nil, false
 			}
-		case !exists(filepath.Join(r.Common, "objects", e.id()[:2], e.id()[2:])):
+		case !r.isLoose(e.id()):
 			return nil, false
 		}
 	}

@@ -2,15 +2,14 @@ package git
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
-// ErrMoved means that the branch is no longer where the landing starts from.
+// ErrMoved means that the branch is no longer where the landing starts from, or
+// that git has pruned what would land. Either way the commit must be made again.
 var ErrMoved = errors.New("the branch has moved")
 
 // Landing moves a branch forward by one commit.
@@ -36,6 +35,9 @@ func (r *Repo) Land(l Landing) error {
 	if err := r.endTrail(true); err != nil {
 		return err
 	}
+	if tree, _ := r.TreeOf(l.To); !r.isStored(l.To) || !r.isStored(tree) || !r.isStored(l.Files) {
+		return ErrMoved
+	}
 
 	err = patiently(func() (err error) {
 		holder, err := r.holder(l.Branch)
@@ -56,43 +58,6 @@ func (r *Repo) Land(l Landing) error {
 		return r.moveBranch(holder.shell, l, func() error { return lockObstacle(r.updateCheckout(holder, l)) })
 	})
 	return lockObstacle(err)
-}
-
-// moveBranch calls between while git holds the branch's lock at l.From, and
-// then moves it. So a commit by the user comes wholly before the landing or
-// wholly after it.
-func (r *Repo) moveBranch(sh shell, l Landing, between func() error) error {
-	mover := r.moverIn(sh)
-	err := mover.askOnce(fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", heads, l.Branch, l.To, l.From), until("prepare: ok"))
-	if err == nil {
-		if err := between(); err != nil {
-			mover.close() // with no commit, git drops its locks and changes nothing
-			return err
-		}
-		err = mover.tell("commit\n", until("commit: ok"))
-	}
-	if err != nil {
-		if tip, err := r.Tip(l.Branch); err == nil && tip != l.From {
-			return ErrMoved
-		}
-	}
-	return err
-}
-
-// mover is the git that moves a branch. It locks the HEAD of the checkout that it
-// runs in, and gives all that it puts in a reflog the time of the first.
-type mover struct {
-	*batch
-	started time.Time
-}
-
-// moverIn returns the last landing's mover, if that is in the same place and its time is still right.
-func (r *Repo) moverIn(sh shell) *batch {
-	if now := time.Now().Truncate(time.Second); r.mover.shell.dir != sh.dir || !r.mover.started.Equal(now) {
-		r.mover.close()
-		r.mover = mover{sh.batch("update-ref", "-m", "ralph: land", "--stdin"), now}
-	}
-	return r.mover.batch
 }
 
 func (r *Repo) updateCheckout(c *checkout, l Landing) error {
@@ -209,7 +174,10 @@ func (r *Repo) tickIndex(c *checkout, index *plainIndex, l Landing) error {
 			return err
 		}
 	}
-	return c.setInDraft(l.Plan, Entry{staged.Mode, after})
+	if !r.syncsIndex() && c.editDraft(l.Plan, after) {
+		return nil
+	}
+	return c.setEntries([]string{Entry{staged.Mode, after}.at(l.Plan)})
 }
 
 // checkout is one of the user's worktrees.

@@ -7,7 +7,8 @@ import (
 )
 
 // recent holds the objects that were last read or written. An object never
-// changes, and the steps of a task ask for the same few again and again.
+// changes, and the steps of a task ask for the same few again and again. It can
+// be pruned, though, so that it is here does not prove that it is stored.
 type recent struct {
 	mu      sync.Mutex
 	objects map[string]object
@@ -45,39 +46,45 @@ func cutID(s string) (id, rest string) {
 	return "", s
 }
 
-// follow resolves ID^{commit}, ID^{tree} and ID:PATH through recent objects.
-// It leaves all other names, and anything unusual or amiss, to git.
+// follow resolves ID^{commit}, ID^{tree} and ID:PATH through recent objects, to ""
+// for a path that is not there. It leaves other names, and anything amiss, to git.
 func (r *Repo) follow(rev string) (id string, followed bool) {
 	id, rest := cutID(rev)
-	path, isPath := strings.CutPrefix(rest, ":")
-	if id == "" || rest != "^{commit}" && rest != "^{tree}" && (!isPath || !fs.ValidPath(path) || path == ".") {
+	if id == "" {
 		return "", false
 	}
+	switch path, isPath := strings.CutPrefix(rest, ":"); {
+	case rest == "^{commit}":
+		o, _ := r.read(id)
+		return o.id, o.kind == "commit"
+	case rest == "^{tree}":
+		return r.followToTree(id)
+	case isPath && fs.ValidPath(path) && path != ".":
+		if tree, followed := r.followToTree(id); followed {
+			return r.followPath(tree, path)
+		}
+	}
+	return "", false
+}
+
+func (r *Repo) followToTree(id string) (tree string, followed bool) {
 	o, _ := r.read(id)
-	switch {
-	case rest == "^{"+o.kind+"}":
-		return o.id, true
-	case o.kind == "commit":
-		id, _ = cutID(strings.TrimPrefix(o.data, "tree "))
-	case o.kind != "tree" || !isPath:
+	if o.kind == "commit" {
+		tree, _ = cutID(strings.TrimPrefix(o.data, "tree "))
+		return tree, tree != ""
+	}
+	return o.id, o.kind == "tree"
+}
+
+func (r *Repo) followPath(tree, path string) (id string, followed bool) {
+	o, _ := r.read(tree)
+	if o.kind != "tree" {
 		return "", false
 	}
-	if !isPath {
-		return id, id != ""
+	name, below, nested := strings.Cut(path, "/")
+	e := findEntry(o, name)
+	if nested && e.mode == folderMode {
+		return r.followPath(e.id(), below)
 	}
-	found := treeEntry{mode: folderMode}
-	for name := range strings.SplitSeq(path, "/") {
-		if found.mode != folderMode {
-			return "", false
-		}
-		tree, _ := r.read(id)
-		if tree.kind != "tree" {
-			return "", false
-		}
-		if found = findEntry(tree, name); found.name == "" {
-			return "", true
-		}
-		id = found.id()
-	}
-	return id, found.mode != submoduleMode
+	return e.id(), e.name == "" || !nested && e.mode != submoduleMode
 }

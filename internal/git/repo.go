@@ -29,11 +29,12 @@ type Repo struct {
 	differ       *batch
 	lastChanges  atomic.Pointer[comparison]
 	saver        *batch
-	mover        mover // guarded by the checkout's lock
+	mover        mover
 	storers      map[store]*batch
 	storing      sync.Mutex
 	signs        func() bool
-	user         atomic.Pointer[people] // set if their commits need nothing of commit-tree
+	precedent    atomic.Pointer[precedent]
+	syncsIndex   func() bool // or may: core.fsync is set
 	userExcludes func() string
 	refusals     sync.Map // a landing's commit → its refusal
 }
@@ -67,21 +68,23 @@ func Open(dir string) (*Repo, error) {
 	r.reader.warm()
 	r.differ = sh.batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
 	r.saver = sh.withConfig(durably...).batch("update-ref", "-z", "--stdin")
-	r.mover.batch, r.storers = sh.batch(), sh.storers()
+	r.storers = sh.storers()
 	r.userExcludes = sync.OnceValue(r.readUserExcludes)
 	r.signs = sync.OnceValue(func() bool {
 		value, _ := sh.line("config", "--type=bool", "commit.gpgSign")
 		return value == "true"
 	})
+	r.syncsIndex = sync.OnceValue(func() bool { return sh.run("config", "core.fsync") == nil })
 	return r, nil
 }
 
 // Close ends the repository's long-lived git processes.
 func (r *Repo) Close() {
 	var closing sync.WaitGroup
-	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver, r.mover.batch}, maps.Values(r.storers)) {
+	for _, b := range slices.AppendSeq([]*batch{r.reader, r.differ, r.saver}, maps.Values(r.storers)) {
 		closing.Go(b.close)
 	}
+	r.mover.dismiss()
 	closing.Wait()
 }
 

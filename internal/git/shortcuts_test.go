@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"ralph/internal/text"
 )
@@ -110,11 +111,11 @@ func TestAnIndexMakesTheTreeThatGitWould(t *testing.T) {
 			for edit := range 1 + random.IntN(3) {
 				var path string
 				for range 1 + random.IntN(3) {
-					script.WriteString(fmt.Sprintf("[ -d ./%s ] && ! [ -L ./%[1]s ] || rm -f ./%[1]s; mkdir -p ./%[1]s; ", path))
+					fmt.Fprintf(&script, "[ -d ./%s ] && ! [ -L ./%[1]s ] || rm -f ./%[1]s; mkdir -p ./%[1]s; ", path)
 					path = filepath.Join(path, text.Quote(names[random.IntN(len(names))]))
 				}
 				change := []string{"echo %s >%s", "echo %s >%s; chmod +x %[2]s", "ln -s %s %s", ": %s %s"}[random.IntN(4)]
-				script.WriteString(fmt.Sprintf("rm -rf %s; ", path) + fmt.Sprintf(change, fmt.Sprint(round, "-", edit), path) + "\n")
+				fmt.Fprintf(&script, "rm -rf %s; %s\n", path, fmt.Sprintf(change, fmt.Sprint(round, "-", edit), path))
 			}
 			base := s.sh(script.String() + "git add --all; git rev-parse HEAD")
 
@@ -144,41 +145,52 @@ func TestNoTreeIsMadeOfAFileThatIsNotStored(t *testing.T) {
 func TestACommitIsTheOneThatGitWouldMake(t *testing.T) {
 	for name, c := range map[string]struct {
 		script, variable, message string
-		plain                     bool
+		needsGit                  bool
 	}{
-		"as usual":                 {message: "Añadir ✓\n\n# kept\n\nRalph-Task: T1\n", plain: true},
-		"with no last line break":  {message: "  Add", plain: true},
-		"by two people":            {variable: "GIT_AUTHOR_NAME=Other", script: "git config committer.email c@example.com", plain: true},
-		"in another encoding":      {script: "git config i18n.commitEncoding ISO-8859-1"},
-		"with a fixed author date": {variable: "GIT_AUTHOR_DATE=2001-01-01T00:00:00"},
-		"with a fixed commit date": {variable: "GIT_COMMITTER_DATE=2001-01-01T00:00:00"},
-		"in a zone unknown to Go":  {variable: "TZ=ABC-3:17"},
-		"with bytes to mend":       {message: "caf\xe9", plain: true},
-		"with a noncharacter":      {message: "\uffff", plain: true},
+		"as usual":                {message: "Añadir ✓\n\nauthor me\n# kept\n\nRalph-Task: T1\n"},
+		"with no last line break": {message: "  Add"},
+		"by two people":           {variable: "GIT_AUTHOR_NAME=Other", script: "git config committer.email c@example.com"},
+		"in another encoding":     {script: "git config i18n.commitEncoding ISO-8859-1"},
+		"with a fixed date":       {variable: "GIT_AUTHOR_DATE=2001-01-01T00:00:00"},
+		"in an odd zone":          {variable: "TZ=ABC-3:17"},
+		"with bytes to mend":      {message: "caf\xe9", needsGit: true},
+		"with a noncharacter":     {message: "\uffff", needsGit: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if key, value, ok := strings.Cut(c.variable, "="); ok {
 				t.Setenv(key, value)
 			}
 			s := newScratch(t, "sha1", c.script)
-			if _, err := s.Identity(); err != nil || (s.user.Load() != nil) != c.plain {
-				t.Fatalf("it commits without git: %v, want %v (%v)", !c.plain, c.plain, err)
-			}
 			tree, parent := s.sh("git rev-parse HEAD^{tree}"), s.sh("git rev-parse HEAD")
-
-			got, err := s.Commit(tree, c.message, parent)
-
-			if err != nil {
-				t.Fatal(err)
+			var first, got string
+			var firstErr, err error
+			for second := int64(0); second != time.Now().Unix(); { // until all fall in one
+				second = time.Now().Unix()
+				s.precedent.Store(nil)
+				first, firstErr = s.Commit(tree, "First\n\nauthor none\n", parent)
+				got, err = s.Commit(tree, c.message, first)
 			}
-			if !strings.Contains(c.variable, "DATE") && s.sh("git show -s --format=%ct "+got) < s.sh("git show -s --format=%ct HEAD") {
-				t.Error("the commit is older than its parent")
+
+			if err := errors.Join(firstErr, err); err != nil || (s.precedent.Load().id == got) != c.needsGit {
+				t.Fatalf("git made it: %v, want %v (%v)", !c.needsGit, c.needsGit, err)
 			}
-			dates := s.sh(`git show -s --format='GIT_AUTHOR_DATE="%ad" GIT_COMMITTER_DATE="%cd"' --date=raw ` + got)
-			if want := s.sh("printf %s " + text.Quote(c.message) + " | " + dates + " git commit-tree -p HEAD " + tree); got != want {
+			dates := s.sh(`git show -s --format='GIT_AUTHOR_DATE="%ad" GIT_COMMITTER_DATE="%cd"' --date=raw ` + first)
+			if want := s.sh("printf %s " + text.Quote(c.message) + " | " + dates + " git commit-tree -p " + first + " " + tree); got != want {
 				t.Errorf("the commit is\n%s\nwant\n%s", s.sh("git cat-file -p "+got), s.sh("git cat-file -p "+want))
 			}
 		})
+	}
+}
+
+func TestAnObjectIsStoredAgainOnceItsPackIsGone(t *testing.T) {
+	s := newScratch(t, "sha1", "git switch -qc side; echo gone >a; git commit -qam Side; git switch -q main; git gc -q")
+	_, keptErr := s.writeObject(blobStore, []byte("a\n"))
+	s.sh("git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now")
+
+	id, err := s.writeObject(blobStore, []byte("gone\n"))
+
+	if err := errors.Join(keptErr, err); err != nil || s.sh("git cat-file -p "+id) != "gone" {
+		t.Errorf("%s is not stored (%v)", id, err)
 	}
 }
 
@@ -197,21 +209,18 @@ func TestATickLeavesTheIndexThatGitWould(t *testing.T) {
 			s := newScratch(t, format, "chmod +x a; git commit -qam Mode; "+script)
 			for _, path := range []string{"a", "é x", "dir/deep/file"} {
 				c := &checkout{s.shell, s.GitDir}
-				c.shell = c.withEnv("GIT_INDEX_FILE=" + c.draft())
 				e := Entry{s.sh("git ls-files --format='%(objectmode)' " + text.Quote(path)), s.sh("echo ticked | git hash-object -w --stdin")}
 				const facts = "stat -c '%a %y' "
 				before := s.sh("chmod 640 .git/index; cp -p .git/index .git/before; cp -p .git/index .git/wanted; ln -f .git/index " + c.draft() + "; " + facts + ".git/index")
-				wantErr := s.shell.withEnv("GIT_INDEX_FILE=" + filepath.Join(s.GitDir, "wanted")).setEntries([]string{e.at(path)})
-
-				if err := errors.Join(wantErr, c.setInDraft(path, e)); err != nil {
+				if err := s.shell.withEnv("GIT_INDEX_FILE=" + filepath.Join(s.GitDir, "wanted")).setEntries([]string{e.at(path)}); err != nil {
 					t.Fatal(err)
 				}
 
-				if differences := s.sh("exec 2>&1; cmp .git/wanted " + c.draft() + " && cmp .git/before .git/index || :"); differences != "" {
-					t.Errorf("%s, %s, after %q: %s", format, path, script, differences)
-				}
-				if kept := s.sh(facts+c.draft()) == before; kept != plain {
-					t.Errorf("%s, %s, after %q: the draft kept its mode and time: %v, want %v", format, path, script, kept, plain)
+				done, want := c.editDraft(path, e.ID), map[bool]string{true: "wanted", false: "before"}[plain]
+
+				differences := s.sh("exec 2>&1; cmp .git/" + want + " " + c.draft() + " && cmp .git/before .git/index || :")
+				if after := s.sh(facts + c.draft()); done != plain || differences != "" || after != before {
+					t.Errorf("%s, %s, after %q: done is %v; mode and time are %s, were %s; %s", format, path, script, done, after, before, differences)
 				}
 			}
 		}

@@ -48,6 +48,18 @@ func (r *Repo) writeObject(to store, data []byte) (id string, err error) {
 		}
 		_ = os.Remove(b.file.Name()) // or else git's gc will
 	}
+	if id, err = b.store(data); err == nil && !r.isLoose(id) {
+		// Git has found it in a pack. An old process trusts a pack that gc has deleted.
+		b.restart()
+		id, err = b.store(data)
+	}
+	if err == nil {
+		r.recent.put(object{id, to.kind, len(data), string(data)})
+	}
+	return id, err
+}
+
+func (b *batch) store(data []byte) (id string, err error) {
 	_, writeErr := b.file.WriteAt(data, 0)
 	_, seekErr := b.file.Seek(0, io.SeekStart) // on macOS, git shares the offset
 	if err := errors.Join(writeErr, seekErr, b.file.Truncate(int64(len(data)))); err != nil {
@@ -57,10 +69,16 @@ func (r *Repo) writeObject(to store, data []byte) (id string, err error) {
 		id, err = out.ReadString('\n')
 		return err
 	})
-	if id = strings.TrimSpace(id); err == nil {
-		r.recent.put(object{id, to.kind, len(data), string(data)})
-	}
-	return id, err
+	return strings.TrimSpace(id), err
+}
+
+func (r *Repo) isLoose(id string) bool {
+	return len(id) > 2 && exists(filepath.Join(r.Common, "objects", id[:2], id[2:]))
+}
+
+// isStored looks afresh, past all that ralph and its long-lived gits remember.
+func (r *Repo) isStored(id string) bool {
+	return id != "" && (r.isLoose(id) || exitCode(r.shell.run("cat-file", "-e", id)) != 1)
 }
 
 // Keep saves a tree as work on base, under a new ref below owner.
