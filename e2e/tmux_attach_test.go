@@ -66,7 +66,7 @@ func TestTmuxWordsTypedDuringATurnNeverReachTheShell(t *testing.T) {
 	term.Type("touch more ")
 	term.WaitFor(`touch more`)
 	p.release("turn")
-	term.WaitFor(`^T1 \$$`)
+	equal(t, "warnings", strings.Count(term.WaitFor(`^ *T1 \$$`), "cannot hear you"), 1)
 	runInPane(t, term, "true")
 	leavePane(t, term)
 
