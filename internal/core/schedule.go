@@ -35,6 +35,12 @@ type load struct {
 // hasRoom keeps the pool to one workspace for each turn and check that may run.
 func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r.MaxParallelChecks }
 
+// hasRoomToOpen is stricter if nothing is checked: a turn's workspace then falls vacant sooner
+// than another could be made. It waits for the merge too, since a conflict is repaired there.
+func (l load) hasRoomToOpen(r Rules) bool {
+	return l.hasRoom(r) && (!r.Unchecked || !l.merging && l.workspaces-l.checks < r.MaxParallelTurns)
+}
+
 // survey counts what is in flight, unless it finds a workspace to save or give
 // back. That comes before all else, and even when the run is aborted.
 func (s *State) survey() (busy load, tidy Event) {
@@ -101,7 +107,7 @@ func (s *State) nextTurn(busy load) Event {
 			best = it
 		}
 	}
-	if limit := s.Run.Rules.MaxTurns; !slotFree || !busy.hasRoom(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
+	if limit := s.Run.Rules.MaxTurns; !slotFree || !busy.hasRoomToOpen(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
 		return nil
 	}
 	for it := range s.agenda().all(fresh) {

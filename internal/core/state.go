@@ -57,6 +57,7 @@ type Rules struct {
 	MaxAttempts       int    `json:"max_attempts"`
 	MaxTurns          int    `json:"max_turns,omitempty"` // 0: no limit
 	Checks            string `json:"checks,omitempty"`    // changes when the project's checks do
+	Unchecked         bool   `json:"unchecked,omitempty"` // no step after a turn is expected to need a workspace
 	Only              string `json:"only,omitempty"`      // schedule this item alone
 	Hooks             bool   `json:"hooks,omitempty"`     // the repository has commit hooks
 	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run

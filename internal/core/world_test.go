@@ -50,6 +50,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
+	w.rules.Unchecked = seed%4 == 3 // only a hint, so it must be safe when wrong
 	w.now = time.Unix(1e9, 0).UTC()
 	return w
 }

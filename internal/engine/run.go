@@ -61,7 +61,7 @@ type Run struct {
 	loop
 	baselines baselines
 	commands  checkRecord
-	warming   warming
+	warming   *warming // nil until it is considered
 	link      fleetLink
 	pusher    *pusher
 	shelf     *shelf
@@ -136,7 +136,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	finishPushing := r.startPushing(ctx)
 	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
-	r.warming.await()
+	r.stopWarming()
 	r.pool.Settle()
 	r.warnOfStrayInstall()
 	report := Report{Push: finishPushing(), Landed: r.landed, Flaky: r.commands.flaky}
@@ -188,7 +188,7 @@ func (r *Run) begin(ctx context.Context) error {
 		return err
 	}
 	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
-	r.rules.Agent = r.Agent
+	r.rules.Agent, r.rules.Unchecked = r.Agent, r.checksNothing()
 	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags, At: time.Now().Round(0)})
 	if r.planFile == nil && r.first == nil { // with no plan there is no `task retry`: running the command again means that
 		for _, id := range r.state.Order {

@@ -1,22 +1,23 @@
 package engine
 
 import (
+	"context"
 	"sync"
 
 	"ralph/internal/core"
 	"ralph/internal/git"
 )
 
-// warming makes worktrees ahead of need. A slot is refilled while its last turn's
-// work is still being saved, so a plan with more ready tasks than slots will use them.
+// warming makes the worktrees that checks will need, since a slot is refilled
+// while its last turn's work is checked.
 type warming struct {
-	considered bool
-	busy       sync.RWMutex
+	stop context.CancelFunc
+	done sync.WaitGroup
 }
 
 // warmPool acts once, when every slot has an agent at work.
 func (r *Run) warmPool() {
-	if r.warming.considered || r.rules.Shared {
+	if r.warming != nil || r.rules.Shared || r.rules.Unchecked {
 		return
 	}
 	turns := 0
@@ -28,17 +29,20 @@ func (r *Run) warmPool() {
 	if turns < r.rules.MaxParallelTurns {
 		return
 	}
-	r.warming.considered = true
-	waves := r.state.Waves()
-	if len(waves) == 0 {
-		return
+	ctx, stop := context.WithCancel(context.Background())
+	r.warming = &warming{stop: stop}
+	if waves := r.state.Waves(); len(waves) > 0 {
+		size, tip := min(len(waves[0]), turns+r.rules.MaxParallelChecks, 2*turns), r.state.Tip
+		r.warming.done.Go(func() { r.pool.Warm(ctx, size, tip) })
 	}
-	size, tip := min(len(waves[0]), turns+r.rules.MaxParallelChecks, 2*turns), r.state.Tip
-	r.warming.busy.Lock()
-	go func() {
-		defer r.warming.busy.Unlock()
-		r.pool.Warm(size, tip)
-	}()
+}
+
+// stopWarming waits only for the worktree that is being made.
+func (r *Run) stopWarming() {
+	if r.warming != nil {
+		r.warming.stop()
+		r.warming.done.Wait()
+	}
 }
 
 // workAhead uses the time that a run spends waiting for its only step. A wrong
@@ -47,15 +51,8 @@ func (r *Run) workAhead(only job) {
 	switch {
 	case only.Step == core.StepTurn && r.planFile != nil:
 		r.planFile.foresee(tickFor(only.it))
-	case only.Step == core.StepLand && !r.rules.Shared && r.state.Unblocks(&only.it) && r.warming.busy.TryRLock():
-		defer r.warming.busy.RUnlock()
+	case only.Step == core.StepLand && !r.rules.Shared && r.state.Unblocks(&only.it):
 		commit := only.it.Candidate.Commit
-		r.pool.ResetAhead(r.withKept(git.Layout{Commit: commit}, commit), r.spareWorktrees(), r.poolSize())
+		r.pool.ResetAhead(r.withKept(git.Layout{Commit: commit}, commit), r.spareWorktrees())
 	}
-}
-
-// await keeps a step from making one more worktree beside those being made.
-func (w *warming) await() {
-	w.busy.RLock()
-	defer w.busy.RUnlock()
 }

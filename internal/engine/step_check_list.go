@@ -130,6 +130,14 @@ func (r *Run) refuseUnchecked() error {
 	return nil
 }
 
+// checksNothing reports whether the plan's work, as it stands, goes from its turn straight to the branch.
+func (r *Run) checksNothing() bool {
+	if r.planFile == nil || len(r.checks) > 0 || r.detects() || r.rules.Hooks || r.rules.Reviewer != "" {
+		return false
+	}
+	return !slices.ContainsFunc(r.openTasks(), func(t plan.Task) bool { return len(t.Verify) > 0 })
+}
+
 var plainProgram = text.Regexp(`^[\w.+-]+(\s|$)`)
 
 // missingProgram returns the program that a command starts with, if it is a

@@ -101,7 +101,7 @@ func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
 // right, and the agent's conversation can go on there.
 func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 	if r.trying && !j.Shared {
-		w, err := r.pool.Acquire("", j.spare, 1)
+		w, err := r.pool.Acquire(ctx, "", j.spare, 1)
 		if err == nil {
 			err = w.Remove() // a trial must not pass on what earlier runs left
 		}
@@ -114,11 +114,12 @@ func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 	if j.it.Turn != nil {
 		preferred = j.it.Turn.Workspace
 	}
-	r.warming.await()
-	return r.pool.Acquire(preferred, j.spare, r.poolSize())
+	size := r.rules.MaxParallelTurns
+	if !r.rules.Unchecked {
+		size += r.rules.MaxParallelChecks
+	}
+	return r.pool.Acquire(ctx, preferred, j.spare, size)
 }
-
-func (r *Run) poolSize() int { return r.rules.MaxParallelTurns + r.rules.MaxParallelChecks }
 
 // spareWorktrees lists those that items would like back.
 func (r *Run) spareWorktrees() (paths []string) {

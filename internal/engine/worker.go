@@ -108,7 +108,7 @@ func (k *Worker) remember(c conversation) {
 
 // deskFor takes the worktree of a conversation if it can, and says whether it
 // did. It spares those of the latest conversations, whose repairs may yet come.
-func (k *Worker) deskFor(session string) (_ *git.Worktree, resumes bool, err error) {
+func (k *Worker) deskFor(ctx context.Context, session string) (_ *git.Worktree, resumes bool, err error) {
 	preferred, spare := "", []string(nil)
 	k.mu.Lock()
 	for i, c := range k.conversations {
@@ -120,6 +120,6 @@ func (k *Worker) deskFor(session string) (_ *git.Worktree, resumes bool, err err
 		}
 	}
 	k.mu.Unlock()
-	w, err := k.project.pool.Acquire(preferred, spare, k.size)
+	w, err := k.project.pool.Acquire(ctx, preferred, spare, k.size)
 	return w, err == nil && w.Path == preferred, err
 }

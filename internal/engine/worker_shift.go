@@ -101,7 +101,7 @@ func (k *Worker) fetch(ctx context.Context, ref string) error {
 func (k *Worker) tell(words string) { k.say("%s", words) }
 
 func (s *shift) doChecks(ctx context.Context) error {
-	w, _, err := s.worker.deskFor("")
+	w, _, err := s.worker.deskFor(ctx, "")
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (s *shift) doTurn(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	w, resumes, err := k.deskFor(s.order.Request.Session)
+	w, resumes, err := k.deskFor(ctx, s.order.Request.Session)
 	if err != nil {
 		return err
 	}

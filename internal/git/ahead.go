@@ -6,14 +6,14 @@ type ahead struct {
 	done chan struct{}
 }
 
-// ResetAhead starts to reset the worktree that Acquire would give next. That
-// spares the next Reset its work, if it is to the same layout. Any other starts
+// ResetAhead starts to reset the worktree that Acquire would give next, if it exists.
+// That spares the next Reset its work, if it is to the same layout. Any other starts
 // over, as it does if this one fails, and reports any fault. As after any reset,
 // only the lock keeps others out, so call Settle if the next user is slow to come.
-func (p *Pool) ResetAhead(l Layout, spare []string, size int) {
+func (p *Pool) ResetAhead(l Layout, spare []string) {
 	p.Settle()
-	w, err := p.Acquire("", spare, size)
-	if err != nil {
+	w, _ := p.takeMade("", spare)
+	if w == nil {
 		return
 	}
 	next := &ahead{w, make(chan struct{})}

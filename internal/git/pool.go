@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -24,15 +24,24 @@ import (
 // Its claim is a file, so it outlasts a crash: a claimed worktree may hold work
 // that is saved nowhere else, and is never reset or handed to anyone else.
 type Pool struct {
-	repo  *Repo
-	Dir   string
-	ahead atomic.Pointer[ahead]
+	repo    *Repo
+	Dir     string
+	ahead   atomic.Pointer[ahead]
+	vacancy signal
+
+	makers, resetters chan struct{} // hold a token for each worktree that is being made, or reset
 }
+
+// A checkout keeps this many cores busy. More at once than the machine has room
+// for would end no sooner, and would keep every agent waiting for the last.
+const coresPerCheckout = 2
 
 // Pool returns the repository's pool, which lies below stateHome.
 func (r *Repo) Pool(stateHome string) *Pool {
 	name := filepath.Base(strings.TrimSuffix(r.Common, string(filepath.Separator)+".git"))
-	return &Pool{repo: r, Dir: filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(r.Common))))}
+	dir := filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(r.Common))))
+	atOnce := max(1, runtime.GOMAXPROCS(0)/coresPerCheckout)
+	return &Pool{repo: r, Dir: dir, makers: make(chan struct{}, atOnce), resetters: make(chan struct{}, atOnce)}
 }
 
 const slotPrefix = "ralph-"
@@ -115,62 +124,6 @@ func (p *Pool) Mend() error {
 	return err
 }
 
-// Acquire locks a worktree that nobody has a claim on. It takes the preferred
-// one if it can, and spares the others named until the pool has reached size.
-func (p *Pool) Acquire(preferred string, spare []string, size int) (*Worktree, error) {
-	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	var first, last []string
-	for slot := 1; slot <= size || exists(p.path(slot)+".lock"); slot++ {
-		switch path := p.path(slot); {
-		case path == preferred:
-			first = slices.Insert(first, 0, path)
-		case slices.Contains(spare, path):
-			last = append(last, path)
-		default:
-			first = append(first, path)
-		}
-	}
-	order := slices.Concat(first, last)
-	for i := 0; ; i++ {
-		path := p.path(i + 1)
-		if i < len(order) {
-			path = order[i]
-		}
-		w, err := p.TryOpen(path)
-		switch {
-		case errors.Is(err, ErrInUse), errors.Is(err, errUnreadable):
-		case err != nil:
-			return nil, err
-		case w.Claim == nil:
-			return w, nil
-		default:
-			w.Close()
-		}
-	}
-}
-
-// Warm grows the pool to size, with a commit checked out in each new worktree.
-// Whoever takes one that failed makes it anew, and reports the fault.
-func (p *Pool) Warm(size int, commit string) {
-	var making sync.WaitGroup
-	for slot := 1; slot <= size; slot++ {
-		if rec, _ := readRecord(p.path(slot)); rec.GitDir != "" {
-			continue
-		}
-		if w, err := p.TryOpen(p.path(slot)); err == nil {
-			making.Go(func() {
-				defer w.Close()
-				if w.GitDir == "" {
-					_ = w.Reset(Layout{Commit: commit})
-				}
-			})
-		}
-	}
-	making.Wait()
-}
-
 // ErrInUse means that a process is at work in a worktree.
 var ErrInUse = errors.New("in use")
 
@@ -203,7 +156,7 @@ func (p *Pool) open(path string, how int) (*Worktree, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, errUnreadable), held.Close())
 	}
-	return &Worktree{Path: path, Lock: held, repo: p.repo, meta: p.meta(path), record: rec}, nil
+	return &Worktree{Path: path, Lock: held, repo: p.repo, pool: p, meta: p.meta(path), record: rec}, nil
 }
 
 // ClaimedBy lists the worktrees whose claim's owner starts with prefix.

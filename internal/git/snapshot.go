@@ -103,7 +103,7 @@ func (p *Pool) Peek(path string) (base, tree string, err error) {
 		return "", "", err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	w := &Worktree{Path: path, repo: p.repo, record: rec}
+	w := &Worktree{Path: path, repo: p.repo, pool: p, record: rec}
 	sh := w.shell().withEnv("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
 	sh, err = w.excludingVia(filepath.Join(scratch, "exclude"), sh, w.private())
 	if err := errors.Join(err, sh.run("read-tree", rec.Claim.Base), sh.run("add", "--all")); err != nil {

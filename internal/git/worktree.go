@@ -15,13 +15,21 @@ type Worktree struct {
 	Lock *os.File // hand it to a keeper, and the lock lasts as long as that does
 
 	repo      *Repo
+	pool      *Pool
 	meta      string
+	making    bool    // it has a turn among the pool's makers, until its first Reset
 	untouched *Layout // what it was reset to ahead, until its next Reset
 	record
 }
 
 // Close unlocks the worktree. Any claim stays.
-func (w *Worktree) Close() { _ = w.Lock.Close() }
+func (w *Worktree) Close() {
+	_ = w.Lock.Close()
+	w.doneMaking()
+	if w.Claim == nil {
+		w.pool.vacancy.send()
+	}
+}
 
 // SetClaim records that the worktree may hold unsaved work or, with nil, that
 // all of it is saved.
@@ -50,6 +58,7 @@ type Layout struct {
 // Reset makes the worktree hold the layout and, but for what that keeps and
 // what setup made, nothing else.
 func (w *Worktree) Reset(l Layout) error {
+	defer w.doneMaking()
 	if w.Loan != nil {
 		return w.layOutLent(l)
 	}
@@ -110,7 +119,7 @@ func (w *Worktree) reset(l Layout) error {
 			return err
 		}
 	}
-	if err := sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", l.Commit); err != nil {
+	if err := w.checkOut(sh, l.Commit); err != nil {
 		return err
 	}
 	if l.Tree != "" {
@@ -128,6 +137,15 @@ func (w *Worktree) reset(l Layout) error {
 		}
 	}
 	return sh.run(clean...)
+}
+
+// checkOut waits its turn. A first checkout is slow, and has a queue of its own.
+func (w *Worktree) checkOut(sh shell, commit string) error {
+	if exists(filepath.Join(w.GitDir, "index")) {
+		w.pool.resetters <- struct{}{}
+		defer func() { <-w.pool.resetters }()
+	}
+	return sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
 }
 
 // registered reports whether the folder and its git directory point at each other.
