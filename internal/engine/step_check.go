@@ -162,7 +162,7 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 	result, err := runner.RunCommand(ctx, runner.Command{
 		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog), Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,
 		Sandbox: sandbox,
-	}, w.Lock)
+	}, w.Lock.File)
 	if r.trying {
 		r.commands.noteTime(commandRun{c, time.Since(began), result.OK()})
 	}

@@ -96,7 +96,7 @@ func (r *Run) reviewHere(ctx context.Context, j job) (outcome core.Outcome, err 
 		return outcome, err
 	}
 	defer takeOutbox(w.Path) // or the next turn here would seem to have written it
-	return runner.RunTurn(ctx, turn, w.Lock, func(e agent.Event) { r.observer.Agent(j.Task, e) }), nil
+	return runner.RunTurn(ctx, turn, w.Lock.File, func(e agent.Event) { r.observer.Agent(j.Task, e) }), nil
 }
 
 // withoutSecrets returns the candidate's files, less those that must not reach

@@ -93,5 +93,5 @@ func (p *Project) runTurn(ctx context.Context, turn runner.Turn, emit func(agent
 	}
 	defer w.Close()
 	_ = p.makeLogDir() // in case it was deleted; a turn can do without its log
-	return runner.RunTurn(ctx, turn, w.Lock, emit)
+	return runner.RunTurn(ctx, turn, w.Lock.File, emit)
 }

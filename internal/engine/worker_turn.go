@@ -105,7 +105,7 @@ func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.
 	if !t.order.Request.ReadOnly {
 		saving.Go(func() { t.saveOften(ctx, running, files) })
 	}
-	return runner.RunTurn(ctx, turn, t.w.Lock, emit), nil
+	return runner.RunTurn(ctx, turn, t.w.Lock.File, emit), nil
 }
 
 // saveOften pushes the files whenever they have changed, while the turn is running.

@@ -8,9 +8,12 @@ import (
 	"syscall"
 )
 
+// Lock is a locked file.
+type Lock struct{ *os.File }
+
 // Take makes the file if need be and locks it, until it is closed. How is as
 // for flock(2).
-func Take(path string, how int) (*os.File, error) {
+func Take(path string, how int) (*Lock, error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
@@ -21,5 +24,18 @@ func Take(path string, how int) (*os.File, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return f, nil
+	return &Lock{f}, nil
+}
+
+// Close unlocks first, since every child that is just being started has a copy
+// of the file, which would keep the lock for a moment longer.
+func (l *Lock) Close() error {
+	return errors.Join(syscall.Flock(int(l.Fd()), syscall.LOCK_UN), l.File.Close())
+}
+
+// Held reports whether someone's lock keeps out one of this kind. It closes f.
+func Held(f *os.File, how int) bool {
+	probe := Lock{f}
+	defer probe.Close()
+	return errors.Is(syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }

@@ -78,7 +78,7 @@ func (r *Repo) Apply(base, work string) error {
 	return r.apply(base, work, func(_, _ string, write func() error) error { return write() })
 }
 
-func (r *Repo) lockCheckout() (*os.File, error) {
+func (r *Repo) lockCheckout() (*flock.Lock, error) {
 	return flock.Take(filepath.Join(r.StateDir(), "checkout.lock"), syscall.LOCK_EX)
 }
 

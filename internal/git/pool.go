@@ -94,7 +94,7 @@ func (p *Pool) LastUsed(path string) time.Time {
 
 // lockAdding is needed since two `git worktree add` at once trip over each
 // other's half-written files.
-func lockAdding(pool string) (*os.File, error) {
+func lockAdding(pool string) (*flock.Lock, error) {
 	return flock.Take(filepath.Join(pool, "add.lock"), syscall.LOCK_EX)
 }
 

@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+
+	"ralph/internal/flock"
 )
 
 // Worktree is a locked member of the pool.
 type Worktree struct {
 	Path string
-	Lock *os.File // hand it to a keeper, and the lock lasts as long as that does
+	Lock *flock.Lock // hand its file to a keeper, and the lock outlives a ralph that is killed
 
 	repo      *Repo
 	pool      *Pool

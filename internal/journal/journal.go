@@ -175,6 +175,6 @@ func (j *Journal) each(row func(*sql.Rows) error, query string, args ...any) err
 	return j.noting(rows.Err())
 }
 
-func (j *Journal) lockFile(name string, how int) (*os.File, error) {
+func (j *Journal) lockFile(name string, how int) (*flock.Lock, error) {
 	return flock.Take(filepath.Join(j.dir, name), how)
 }

@@ -10,16 +10,19 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // Owner is the one process that may append to a scope. The kernel ends the
 // ownership when that process dies, so there is no stale lock to clear.
 type Owner struct {
-	journal    *Journal
-	scope      string
-	lock, bell *os.File
-	rung       chan struct{}
-	insert     *sql.Stmt
+	journal *Journal
+	scope   string
+	lock    *flock.Lock
+	bell    *os.File
+	rung    chan struct{}
+	insert  *sql.Stmt
 }
 
 // Holder describes a scope's owner to those who find it taken.

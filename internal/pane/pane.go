@@ -170,7 +170,7 @@ func (p Pane) Held(c Census) bool {
 }
 
 // Visit marks the task as held until the file is closed. It needs no tmux.
-func (p Pane) Visit() (*os.File, error) {
+func (p Pane) Visit() (*flock.Lock, error) {
 	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -223,11 +223,7 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 // locked reports whether some process has a lock on the file.
 func locked(path string) bool {
 	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	return err == nil && flock.Held(f, syscall.LOCK_EX)
 }
 
 // await polls for what another process is about to do.

@@ -109,7 +109,7 @@ func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
 
 // Take is the pane's side of Dispatch. It returns the order, whose Started is
 // set, and a file to keep open for as long as the turn lasts.
-func (p Pane) Take(id string) (o Order, held *os.File, err error) {
+func (p Pane) Take(id string) (o Order, held *flock.Lock, err error) {
 	if held, err = flock.Take(p.turnFile(id), syscall.LOCK_EX); err != nil {
 		return o, nil, err
 	}
