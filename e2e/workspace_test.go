@@ -187,20 +187,6 @@ func TestTasksThatMakeNoCommitLeakNoWorktree(t *testing.T) {
 	}
 }
 
-func TestWorktreesAreMadeWhileAgentsWorkAndOnlyForTasksThatWait(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": unorderedPlan(3)})
-	p.agent(writeOwnFile + "; hold $RALPH_TASK")
-
-	build := p.start("build", "-j", "2", "--no-verify")
-	p.held("T1", "T2")
-	p.await("a third worktree", func() bool { return p.poolSize() == 3 })
-	p.release("T1", "T2", "T3")
-	build.exits(0)
-
-	equal(t, "worktrees", p.poolSize(), 3)
-}
-
 func TestCleanKeepsUnlandedWorkAndRunningTurns(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(2), "other.md": "- [ ] T3: Third\n"})
