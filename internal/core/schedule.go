@@ -28,6 +28,8 @@ func (s *State) Next() Event {
 type load struct {
 	turns, checks, workspaces int
 	merging, landing          bool
+	failing                   bool // a candidate has a failure that is yet to be judged
+	vacating                  int  // workspaces that are being saved or given back
 	promised                  int  // turns whose workspace is open or opening
 	checkout                  bool // a step or a desk has the user's checkout to itself
 }
@@ -36,9 +38,10 @@ type load struct {
 func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r.MaxParallelChecks }
 
 // hasRoomToOpen is stricter if nothing is checked: a turn's workspace then falls vacant sooner
-// than another could be made. It waits for the merge too, since a conflict is repaired there.
+// than another could be made. It waits to hear of a conflict too, since that is repaired there.
 func (l load) hasRoomToOpen(r Rules) bool {
-	return l.hasRoom(r) && (!r.Unchecked || !l.merging && l.workspaces-l.checks < r.MaxParallelTurns)
+	verdictDue := l.merging || l.failing && (l.landing || l.checks > 0)
+	return l.hasRoom(r) && (!r.Unchecked || !verdictDue && l.turns+l.vacating < r.MaxParallelTurns)
 }
 
 // survey counts what is in flight, unless it finds a workspace to save or give
@@ -46,6 +49,7 @@ func (l load) hasRoomToOpen(r Rules) bool {
 func (s *State) survey() (busy load, tidy Event) {
 	for it := range s.Active() {
 		busy.checkout = busy.checkout || it.Step != "" && it.InCheckout || it.Desk != nil && it.Desk.Shared
+		busy.failing = busy.failing || it.Candidate != nil && it.Candidate.Failure != nil
 		if it.Step == StepOpen && s.wantsTurn(it) || it.Step == "" && it.Desk != nil && it.Desk.Primed {
 			busy.promised++
 		}
@@ -57,6 +61,7 @@ func (s *State) survey() (busy load, tidy Event) {
 			busy.checks++
 			busy.workspaces++
 		case StepCollect, StepRelease:
+			busy.vacating++
 			busy.workspaces++
 		case StepMerge:
 			busy.merging = true

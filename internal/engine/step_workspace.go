@@ -102,10 +102,14 @@ func (r *Run) vacatedDesk(j job) (*git.Worktree, *core.Work, error) {
 func (r *Run) acquire(ctx context.Context, j job) (*git.Worktree, error) {
 	if r.trying && !j.Shared {
 		w, err := r.pool.Acquire(ctx, "", j.spare, 1)
-		if err == nil {
-			err = w.Remove() // a trial must not pass on what earlier runs left
+		if err != nil {
+			return nil, err
 		}
-		return w, err
+		if err := w.Remove(); err != nil { // a trial must not pass on what earlier runs left
+			w.Close()
+			return nil, err
+		}
+		return w, nil
 	}
 	if j.Shared {
 		return r.borrow(ctx, j)

@@ -86,8 +86,12 @@ func (p *Pool) takeFirst(paths []string) (*Worktree, error) {
 // Warm grows the pool to size, one worktree after another, with a commit checked
 // out in each. Whoever takes one that failed makes it anew, and reports the fault.
 func (p *Pool) Warm(ctx context.Context, size int, commit string) {
-	for slot := 1; slot <= size && ctx.Err() == nil; slot++ {
-		p.makers <- struct{}{}
+	for slot := 1; slot <= size; slot++ {
+		select {
+		case p.makers <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
 		if path := p.path(slot); !exists(path+".json") && ctx.Err() == nil {
 			if w, _ := p.takeFirst([]string{path}); w != nil {
 				_ = w.Reset(Layout{Commit: commit})

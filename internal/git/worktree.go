@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"time"
 
 	"ralph/internal/flock"
 )
@@ -141,11 +142,17 @@ func (w *Worktree) reset(l Layout) error {
 	return sh.run(clean...)
 }
 
+// resetPatience keeps a checkout that waits on a filter or the network from holding up the rest.
+const resetPatience = 5 * time.Second
+
 // checkOut waits its turn. A first checkout is slow, and has a queue of its own.
 func (w *Worktree) checkOut(sh shell, commit string) error {
 	if exists(filepath.Join(w.GitDir, "index")) {
-		w.pool.resetters <- struct{}{}
-		defer func() { <-w.pool.resetters }()
+		select {
+		case w.pool.resetters <- struct{}{}:
+			defer func() { <-w.pool.resetters }()
+		case <-time.After(resetPatience):
+		}
 	}
 	return sh.run("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
 }

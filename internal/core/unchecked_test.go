@@ -1,0 +1,47 @@
+package core
+
+import "testing"
+
+func uncheckedWorld(t *testing.T, slots int, ids ...string) *world {
+	w := newWorld(t, 0)
+	w.calm, w.rules = true, Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 3, Unchecked: true}
+	for _, id := range ids {
+		w.plan = append(w.plan, Spec{ID: id, Mark: Open})
+	}
+	return w
+}
+
+// bring finishes an item's steps until it has begun the given one.
+func (w *world) bring(id string, to Step) {
+	for w.steps[id].Step != to {
+		w.require(w.steps[id].Step != "", "%s stops short of %s", id, to)
+		w.finish(id, w.perform(w.steps[id], false))
+	}
+}
+
+func TestWithNoChecksAConflictKeepsItsSlotThroughAnothersLanding(t *testing.T) {
+	w := uncheckedWorld(t, 2, "ahead", "behind", "third", "fourth")
+	w.start()
+	w.bring("behind", StepTurn)
+	w.bring("ahead", StepLand)
+	w.bring("behind", StepMerge)
+
+	w.finish("behind", Merged{On{"behind"}, Candidate{Onto: w.steps["behind"].Onto, Failure: &Failure{Summary: "conflict"}}})
+	w.finish("ahead", w.perform(w.steps["ahead"], false))
+
+	w.require(w.steps["behind"].Step == StepOpen && w.steps["fourth"].Step == "", "the steps are %v", w.steps)
+}
+
+func TestWithNoChecksAPersonTakesNoSlot(t *testing.T) {
+	w := uncheckedWorld(t, 1, "visited", "other")
+	w.rules.Panes = true
+	w.start()
+
+	opened := w.perform(w.steps["visited"], false)
+	delete(w.steps, "visited")
+	w.record(opened)
+	w.record(Presence{On{"visited"}, true})
+	w.decide()
+
+	w.require(w.steps["other"].Step == StepOpen, "the steps are %v", w.steps)
+}
