@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"sync"
 )
 
 // Acquire locks a worktree that nobody has a claim on. It takes the preferred
@@ -13,7 +12,7 @@ import (
 // While it waits for its turn to make one, it takes any that falls vacant.
 func (p *Pool) Acquire(ctx context.Context, preferred string, spare []string, size int) (*Worktree, error) {
 	for {
-		vacancy := p.vacancy.next()
+		vacancy := p.vacancy.Next()
 		if w, err := p.takeMade(preferred, spare); w != nil || err != nil {
 			return w, err
 		}
@@ -107,30 +106,5 @@ func (w *Worktree) doneMaking() {
 	if w.making {
 		w.making = false
 		<-w.pool.makers
-	}
-}
-
-// A signal wakes all who wait for it.
-type signal struct {
-	mu   sync.Mutex
-	sent chan struct{}
-}
-
-// next returns a channel that the next send will close.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sent == nil {
-		s.sent = make(chan struct{})
-	}
-	return s.sent
-}
-
-func (s *signal) send() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sent != nil {
-		close(s.sent)
-		s.sent = nil
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/text"
+	"ralph/internal/wake"
 )
 
 // Pool is a repository's set of reusable worktrees, shared by all its runs.
@@ -27,7 +28,7 @@ type Pool struct {
 	repo    *Repo
 	Dir     string
 	ahead   atomic.Pointer[ahead]
-	vacancy signal
+	vacancy wake.Bell
 
 	makers, resetters chan struct{} // hold a token for each worktree that is being made, or reset
 }

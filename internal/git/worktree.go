@@ -30,7 +30,7 @@ func (w *Worktree) Close() {
 	_ = w.Lock.Close()
 	w.doneMaking()
 	if w.Claim == nil {
-		w.pool.vacancy.send()
+		w.pool.vacancy.Ring()
 	}
 }
 

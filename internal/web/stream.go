@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
 	"ralph/internal/engine"
@@ -16,31 +15,6 @@ import (
 
 // heartbeat is how often a quiet feed finds out whether its client is still there.
 const heartbeat = 15 * time.Second
-
-// bell wakes all who wait for it, and waits for none of them.
-type bell struct {
-	mu      sync.Mutex
-	waiting chan struct{}
-}
-
-// next is closed at the next ring.
-func (b *bell) next() <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.waiting == nil {
-		b.waiting = make(chan struct{})
-	}
-	return b.waiting
-}
-
-func (b *bell) ring() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.waiting != nil {
-		close(b.waiting)
-		b.waiting = nil
-	}
-}
 
 // stream is a response of server-sent events. Nothing is queued for it: its
 // handler reads on only when the client has taken the last write.
@@ -92,7 +66,7 @@ func (s *Server) events(st *stream, r *http.Request) error {
 		err = st.write("")
 	}
 	for woken := false; err == nil; {
-		changed, sent := s.bell.next(), false
+		changed, sent := s.bell.Next(), false
 		seq, err = s.project.Feed(seq, func(news engine.News) error {
 			sent = true
 			return st.send(fmt.Sprintf("id: %d\n", news.Seq), news)

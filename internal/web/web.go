@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ralph/internal/engine"
+	"ralph/internal/wake"
 )
 
 //go:embed page
@@ -35,7 +36,7 @@ type Server struct {
 	first    *engine.Board
 	listener net.Listener
 	lock     lock
-	bell     bell
+	bell     wake.Bell
 	streams  chan struct{} // has an element for each open one
 }
 
@@ -78,7 +79,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	boards := engine.Track(ctx, s.first, s.source.Board)
 	go func() {
 		for range boards {
-			s.bell.ring()
+			s.bell.Ring()
 		}
 	}()
 
