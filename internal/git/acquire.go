@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 )
 
@@ -39,9 +38,6 @@ func (p *Pool) takeMade(preferred string, spare []string) (*Worktree, error) {
 }
 
 func (p *Pool) takeAny(preferred string, spare []string, size int) (*Worktree, error) {
-	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
-		return nil, err
-	}
 	order := slices.Concat(p.rank(preferred, spare, size))
 	for slot := len(order) + 1; ; slot++ {
 		if w, err := p.takeFirst(order); w != nil || err != nil {
