@@ -24,3 +24,26 @@ func TestPatchPaintsLinesByTheirPlaceAndRevealsControls(t *testing.T) {
 		t.Errorf("got %q, %v\nwant %q", got.String(), err, want)
 	}
 }
+
+func TestTokens(t *testing.T) {
+	for _, c := range []struct{ file, line, want string }{
+		{"a.go", "format(x1, 0x1f) /* if */ nil", "format(x1, literal<0x1f>) comment</* if */> keyword<nil>"},
+		{"a.sh", "echo $# 'é' # done", "echo $# literal<'é'> comment<# done>"},
+		{"a.rs", "fn f<'a>(s: &'a str)", "keyword<fn> f<'a>(s: &'a str)"},
+		{"a.py", `is "open`, `keyword<is> "open`},
+		{"a.sql", "DELETE -- all", "keyword<DELETE> comment<-- all>"},
+		{"a.txt", "if 1", "if 1"},
+		{"a.go", "", ""},
+	} {
+		got := ""
+		for _, token := range syntaxOf(c.file).cut(c.line) {
+			if token.Kind != "" {
+				token.Text = token.Kind + "<" + token.Text + ">"
+			}
+			got += token.Text
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", c.file, got, c.want)
+		}
+	}
+}
