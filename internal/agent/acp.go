@@ -2,163 +2,142 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
 
 	"ralph/internal/core"
 )
 
-// JSON-RPC error codes.
-const (
-	acpAuthRequired   = -32000
-	acpMethodNotFound = -32601
-)
-
-type object = map[string]any
-
-// An acpMessage is a JSON-RPC request, notification or response.
-type acpMessage struct {
-	ID     json.RawMessage
-	Method string
-	Params struct {
-		Update   acpUpdate
-		ToolCall acpUpdate
-		Options  []struct{ OptionID, Kind string }
-	}
-	Result acpResult
-	Error  *struct {
-		Code    int
-		Message string
-		Data    struct{ Details string }
-	}
-}
-
-type acpResult struct {
-	AgentCapabilities struct{ LoadSession bool }
-	SessionID         string
-	ConfigOptions     []struct{ ID, Category string }
-	StopReason        string
-	Usage             struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens int64 }
-	Meta              struct { // where gemini puts its usage
-		Quota struct {
-			Tokens struct {
-				Input  int64 `json:"input_tokens"`
-				Output int64 `json:"output_tokens"`
-			} `json:"token_count"`
-		}
-	} `json:"_meta"`
-}
+// acpSetModel is how gemini takes a model. It is outside the protocol's schema.
+const acpSetModel = "session/set_model"
 
 // An acpClient takes an agent through one prompt of the Agent Client Protocol.
-// It has one call open at a time, and each answer triggers the next call. That
-// needs no goroutines, and shares the bounds on every other agent's output.
 type acpClient struct {
 	*turn
-	calls    int
-	onAnswer func(*acpResult)
-	prompted bool // earlier updates are a replay of the conversation's history
-	closed   bool
-	kinds    map[string]string // of the running tools, by call id
+	*acpConn
+	prompted bool                            // earlier updates are a replay of the conversation's history
+	kinds    map[acp.ToolCallId]acp.ToolKind // of the running tools
 }
 
 func decodeACP(t *turn) *lineWriter {
-	c := &acpClient{turn: t, kinds: map[string]string{}}
-	c.call("initialize", object{
-		"protocolVersion":    1,
-		"clientCapabilities": object{}, // the agent uses its own file and shell tools
-	}, c.openSession)
+	c := &acpClient{turn: t, kinds: map[acp.ToolCallId]acp.ToolKind{}}
+	c.acpConn = newACPConn(t.input, c.handle)
+	t.close = c.disconnect
+	c.start(c.converse)
 	return jsonLines(t, c.receive)
 }
 
-func (c *acpClient) openSession(hello *acpResult) {
-	method, params := "session/new", object{"cwd": c.dir, "mcpServers": []any{}}
-	if c.request.Session != "" && hello.AgentCapabilities.LoadSession {
-		method, params["sessionId"], c.session = "session/load", c.request.Session, c.request.Session
+func (c *acpClient) converse() {
+	err := c.openSession()
+	if err == nil {
+		err = c.prompt()
 	}
-	c.call(method, params, c.chooseModel)
-}
-
-func (c *acpClient) chooseModel(session *acpResult) {
-	c.began, c.session = true, cmp.Or(session.SessionID, c.session)
-	if c.request.Model == "" {
-		c.prompt(nil)
-		return
+	if refusal, ok := errors.AsType[*acp.RequestError](err); ok && !c.disconnected {
+		c.verdict = acpFailure(refusal)
 	}
-	for _, option := range session.ConfigOptions {
-		if option.Category == "model" {
-			c.call("session/set_config_option", object{"sessionId": c.session, "configId": option.ID, "value": c.request.Model}, c.prompt)
-			return
-		}
-	}
-	c.call("session/set_model", object{"sessionId": c.session, "modelId": c.request.Model}, c.prompt)
-}
-
-func (c *acpClient) prompt(*acpResult) {
-	c.prompted = true
-	c.call("session/prompt", object{
-		"sessionId": c.session,
-		"prompt":    []object{{"type": "text", "text": c.request.Prompt}},
-	}, c.promptEnded)
-}
-
-func (c *acpClient) promptEnded(r *acpResult) {
-	c.usage.Input = cmp.Or(r.Usage.InputTokens+r.Usage.CachedReadTokens+r.Usage.CachedWriteTokens, r.Meta.Quota.Tokens.Input)
-	c.usage.Output = cmp.Or(r.Usage.OutputTokens, r.Meta.Quota.Tokens.Output)
-	if r.StopReason == "end_turn" {
-		c.conclude(&verdict{ending: core.Finished})
-	} else {
-		c.conclude(&verdict{ending: core.Errored, cause: "it stopped early: " + r.StopReason})
-	}
-}
-
-func (c *acpClient) receive(m *acpMessage) {
-	switch {
-	case m.Method == "session/update":
-		if c.prompted {
-			c.update(&m.Params.Update)
-		}
-	case m.ID == nil || c.closed:
-	case m.Method == "session/request_permission":
-		c.send(object{"id": m.ID, "result": object{"outcome": c.decide(m)}})
-	case m.Method != "":
-		c.send(object{"id": m.ID, "error": object{"code": acpMethodNotFound, "message": "ralph does not offer " + m.Method}})
-	case m.Error != nil:
-		cause := m.Error.Message
-		if details := m.Error.Data.Details; details != "" {
-			cause += ": " + details
-		}
-		// Some agents pass on the HTTP status, but say 500 for any error that has none.
-		status := m.Error.Code
-		if status < 0 || status == serverError {
-			status = 0
-		}
-		v := failure(status, cause)
-		if m.Error.Code == acpAuthRequired {
-			v.ending = core.LoggedOut
-		}
-		c.conclude(v)
-	default:
-		c.onAnswer(&m.Result)
-	}
-}
-
-func (c *acpClient) call(method string, params object, onAnswer func(*acpResult)) {
-	c.calls++
-	c.onAnswer = onAnswer
-	c.send(object{"id": c.calls, "method": method, "params": params})
-}
-
-func (c *acpClient) send(message object) {
-	message["jsonrpc"] = "2.0"
-	line, _ := json.Marshal(message) // plain data cannot fail
-	select {
-	case c.input <- append(line, '\n'):
-	default: // the agent has stopped reading, which a timeout will settle
-	}
-}
-
-// conclude closes stdin, which tells the agent to exit.
-func (c *acpClient) conclude(v *verdict) {
 	c.endMessage()
-	c.verdict, c.closed = v, true
-	close(c.input)
 }
+
+func (c *acpClient) openSession() error {
+	// With no capabilities on offer, the agent uses its own file and shell tools.
+	hello, err := acpCall[acp.InitializeResponse](c.conn, acp.AgentMethodInitialize,
+		acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
+	if err != nil {
+		return err
+	}
+	method, params := acp.AgentMethodSessionNew, any(acp.NewSessionRequest{Cwd: c.dir})
+	if c.request.Session != "" && hello.AgentCapabilities.LoadSession {
+		c.session = c.request.Session
+		method, params = acp.AgentMethodSessionLoad, acp.LoadSessionRequest{Cwd: c.dir, SessionId: c.sessionID()}
+	}
+	session, err := acpCall[acp.NewSessionResponse](c.conn, method, params) // a load's answer only lacks the id
+	if err != nil {
+		return err
+	}
+	c.began, c.session = true, cmp.Or(string(session.SessionId), c.session)
+	return c.chooseModel(session.ConfigOptions)
+}
+
+func (c *acpClient) sessionID() acp.SessionId { return acp.SessionId(c.session) }
+
+func (c *acpClient) chooseModel(options []acp.SessionConfigOption) error {
+	if c.request.Model == "" {
+		return nil
+	}
+	method, params := acpSetModel, any(map[string]string{"sessionId": c.session, "modelId": c.request.Model})
+	for _, option := range options {
+		if s := option.Select; s != nil && orZero(s.Category) == acp.SessionConfigOptionCategoryModel {
+			method, params = acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
+				SessionId: c.sessionID(), ConfigId: s.Id, Value: acp.SessionConfigValueId(c.request.Model),
+			}
+			break
+		}
+	}
+	_, err := acpCall[any](c.conn, method, params)
+	return err
+}
+
+// acpPromptResponse keeps a usage that has no total, which acp.PromptResponse
+// drops. A cap on tokens would then never hold.
+type acpPromptResponse struct {
+	StopReason acp.StopReason
+	Usage      acp.Usage
+	Meta       acp.Meta `json:"_meta"`
+}
+
+func (c *acpClient) prompt() error {
+	c.prompted = true
+	r, err := acpCall[acpPromptResponse](c.conn, acp.AgentMethodSessionPrompt,
+		acp.PromptRequest{SessionId: c.sessionID(), Prompt: []acp.ContentBlock{acp.TextBlock(c.request.Prompt)}})
+	if err != nil {
+		return err
+	}
+	usage, gemini := r.Usage, gjson.GetBytes(r.Meta["quota"], "token_count")
+	input := usage.InputTokens + orZero(usage.CachedReadTokens) + orZero(usage.CachedWriteTokens)
+	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
+	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
+	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
+		c.verdict = &verdict{ending: core.Errored, cause: "it stopped early: " + string(r.StopReason)}
+	}
+	return nil
+}
+
+func (c *acpClient) handle(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+	switch method {
+	case acp.ClientMethodSessionUpdate:
+		if c.prompted {
+			c.update(gjson.GetBytes(params, "update"))
+		}
+		return nil, nil
+	case acp.ClientMethodSessionRequestPermission:
+		return acp.RequestPermissionResponse{Outcome: c.decide(lenient[acp.RequestPermissionRequest](params))}, nil
+	}
+	return nil, acp.NewMethodNotFound(method)
+}
+
+func acpFailure(e *acp.RequestError) *verdict {
+	// Some agents pass on the HTTP status, but say 500 for any error that has none.
+	status := e.Code
+	if status < 0 || status == serverError {
+		status = 0
+	}
+	details := cmp.Or(gjson.GetBytes(e.Data, "details").Str, gjson.GetBytes(e.Data, "error").Str)
+	v := failure(status, strings.TrimSuffix(e.Message+": "+details, ": "))
+	if e.Code == acp.NewAuthRequired(nil).Code {
+		v.ending = core.LoggedOut
+	}
+	return v
+}
+
+// lenient decodes as much of a value as fits the type.
+func lenient[T any](data []byte) (v T) {
+	_ = json.Unmarshal(data, &v)
+	return v
+}
+
+func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }

@@ -83,7 +83,7 @@ func TestACPPermissions(t *testing.T) {
 		converse(t, c.request, acpOpening+`< {"id":0,"method":"session/request_permission","params":{`+
 			`"toolCall":{"kind":"`+c.kind+`","locations":[{"path":"`+c.path+`"}]},`+
 			`"options":[{"kind":"allow_always","optionId":"ever"},{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once","optionId":"no"}]}}
-			> "id":0,"jsonrpc":"2.0","result":{"outcome":{"optionId":"`+c.answer+`"`)
+			> "jsonrpc":"2.0","id":0,"result":{"outcome":{"optionId":"`+c.answer+`"`)
 	}
 }
 
@@ -98,5 +98,58 @@ func TestACPEndings(t *testing.T) {
 		if got := x.Outcome(proc.Exit{}).Ending; got != want {
 			t.Errorf("%s: got %s, want %s", answer, got, want)
 		}
+	}
+}
+
+func TestACPOutlastsHugeLinesAndBursts(t *testing.T) {
+	x := converse(t, Request{}, acpOpening)
+	chunk := func(text string) string {
+		return `{"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk",` +
+			`"content":{"type":"text","text":"` + text + `"}}}}` + "\n"
+	}
+	huge := strings.Repeat("<", 12<<20)
+	x.print(chunk(huge))
+	x.print(`{"id":7,"method":"fs/write_text_file","params":{"content":"` + huge + `"}}` + "\n")
+	x.print(strings.Repeat(chunk("a"), 5000) + chunk("last") + `{"id":3,"result":{"stopReason":"end_turn"}}` + "\n")
+	got := x.Outcome(proc.Exit{})
+	if got.Ending != core.Finished || !strings.HasSuffix(got.Text, strings.Repeat("a", 5000)+"last") {
+		t.Errorf("got %s (%s) with %d bytes of text", got.Ending, got.Error, len(got.Text))
+	}
+}
+
+func TestACPTakesAnErrorWithNoIDForTheOpenCall(t *testing.T) {
+	x := converse(t, Request{}, acpOpening+`
+		< {"id":null,"result":{}}
+		< {"id":null,"error":{"code":"odd","message":"Bad","data":{"details":"why"}}}`)
+	if got, want := x.Outcome(proc.Exit{}).Error, "peer failed: Bad: why"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestACPAgentThatDiesIsJudgedByItsExit(t *testing.T) {
+	x := converse(t, Request{}, acpOpening)
+	x.Close()
+	if got := x.Outcome(proc.Exit{Code: 3}); !strings.HasSuffix(got.Error, "with no result") {
+		t.Errorf("got %+v", got)
+	}
+	if _, open := <-x.Input; open {
+		t.Error("stdin was left open")
+	}
+}
+
+func TestACPChoosesAModelByItsOptionAndReadsGeminisUsage(t *testing.T) {
+	x := converse(t, Request{Model: "m"}, `
+		> "initialize"
+		< {"id":1,"result":{}}
+		> "mcpServers":[]
+		< {"id":2,"result":{"sessionId":"s","configOptions":[`+
+		`{"type":"select","id":"brain","name":"Model","category":"model","currentValue":"a","options":[]}]}}
+		> "session/set_config_option","params":{"configId":"brain","sessionId":"s","value":"m"}
+		< {"id":3,"result":{}}
+		> "session/prompt"
+		< {"id":4,"result":{"stopReason":"end_turn","_meta":{"quota":`+
+		`{"token_count":{"input_tokens":10,"output_tokens":3}}}}}`)
+	if got, want := summary(x.Outcome(proc.Exit{})), `finished "" session=s in=10 out=3`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -2,98 +2,90 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
 )
 
-// An acpUpdate is a piece of a message, news of a tool call or a running cost.
-type acpUpdate struct {
-	SessionUpdate                   string
-	Content                         struct{ Text string }
-	ToolCallID, Title, Kind, Status string
-	RawInput                        json.RawMessage
-	Locations                       []struct{ Path string }
-	Cost                            struct {
-		Amount   float64 // of the whole conversation
-		Currency string
+func (c *acpClient) update(u gjson.Result) {
+	switch u.Get("sessionUpdate").Str {
+	case "agent_message_chunk":
+		c.sayPart(u.Get("content.text").Str)
+	case "tool_call", "tool_call_update": // the two have the same fields
+		c.track(lenient[acp.ToolCallUpdate]([]byte(u.Raw)))
+	case "usage_update":
+		total := lenient[acp.Cost]([]byte(u.Get("cost").Raw)) // of the whole conversation
+		if total.Currency != "USD" {
+			return
+		}
+		c.usage.Cost = knownCost(total.Amount)
+		if spent := c.request.Spent.Cost; c.usage.Cost != nil && spent != nil && c.resumed() {
+			c.usage.Cost = new(since(total.Amount, *spent))
+		}
 	}
 }
 
-func (c *acpClient) update(u *acpUpdate) {
-	switch u.SessionUpdate {
-	case "agent_message_chunk":
-		c.sayPart(u.Content.Text)
-	case "tool_call", "tool_call_update":
-		c.track(u)
-	case "usage_update":
-		if u.Cost.Currency != "USD" {
-			return
-		}
-		c.usage.Cost = knownCost(u.Cost.Amount)
-		if spent := c.request.Spent.Cost; c.usage.Cost != nil && spent != nil && c.resumed() {
-			c.usage.Cost = new(since(u.Cost.Amount, *spent))
-		}
-	}
+func (c *acpClient) kindOf(call acp.ToolCallUpdate) acp.ToolKind {
+	return cmp.Or(orZero(call.Kind.Ptr()), c.kinds[call.ToolCallId])
 }
 
 // track follows a tool call. A pending one is not shown yet, since its input
 // may still be on its way.
-func (c *acpClient) track(u *acpUpdate) {
-	id := u.ToolCallID
-	_, known := c.kinds[id]
-	kind := cmp.Or(u.Kind, c.kinds[id])
+func (c *acpClient) track(call acp.ToolCallUpdate) {
+	id, kind, status := string(call.ToolCallId), c.kindOf(call), orZero(call.Status.Ptr())
+	_, known := c.kinds[call.ToolCallId]
 	if len(c.kinds) < maxOpenTools {
-		c.kinds[id] = kind
+		c.kinds[call.ToolCallId] = kind
 	}
-	summary := gist(u.RawInput)
-	if _, running := c.tools[id]; !running && (summary != "" || u.Status != "pending" || known) {
-		c.startTool(id, cmp.Or(kind, "tool"), cmp.Or(summary, u.Title))
+	summary := gist(orZero(call.RawInput.Ptr()))
+	if _, running := c.tools[id]; !running && (summary != "" || status != acp.ToolCallStatusPending || known) {
+		c.startTool(id, cmp.Or(string(kind), "tool"), cmp.Or(summary, orZero(call.Title.Ptr())))
 	}
-	if u.Status == "completed" || u.Status == "failed" {
-		delete(c.kinds, id)
-		c.endTool(id, failureIf(u.Status == "failed", ""))
+	if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
+		delete(c.kinds, call.ToolCallId)
+		c.endTool(id, failureIf(status == acp.ToolCallStatusFailed, ""))
 	}
 }
 
 // decide answers a request for permission. It never picks an "always" option,
 // which the agent might save in the user's settings.
-func (c *acpClient) decide(m *acpMessage) object {
+func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	c.endMessage()
-	call := &m.Params.ToolCall
-	call.Kind = cmp.Or(call.Kind, c.kinds[call.ToolCallID])
-	want := "allow_once"
+	call, want := r.ToolCall, acp.PermissionOptionKindAllowOnce
 	if c.allows(call) {
-		call.Status = "in_progress"
+		call.Status = acp.PatchSet(acp.ToolCallStatusInProgress)
 		c.track(call)
 	} else {
-		want = "reject_once"
-		c.notice("permission denied: " + cmp.Or(call.Title, call.Kind))
-		c.endTool(call.ToolCallID, "denied")
+		want = acp.PermissionOptionKindRejectOnce
+		c.notice("permission denied: " + cmp.Or(orZero(call.Title.Ptr()), string(c.kindOf(call))))
+		c.endTool(string(call.ToolCallId), "denied")
 	}
-	for _, option := range m.Params.Options {
+	for _, option := range r.Options {
 		if option.Kind == want {
-			return object{"outcome": "selected", "optionId": option.OptionID}
+			return acp.NewRequestPermissionOutcomeSelected(option.OptionId)
 		}
 	}
-	return object{"outcome": "cancelled"}
+	return acp.NewRequestPermissionOutcomeCancelled()
 }
 
-func (c *acpClient) allows(call *acpUpdate) bool {
+func (c *acpClient) allows(call acp.ToolCallUpdate) bool {
+	isOneOf := func(kinds ...acp.ToolKind) bool { return slices.Contains(kinds, c.kindOf(call)) }
 	switch {
-	case slices.Contains([]string{"read", "search", "think"}, call.Kind):
+	case isOneOf(acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindThink):
 		return true
 	case c.request.ReadOnly:
 		return false
 	case c.request.Permissions == Edits:
-		return slices.Contains([]string{"edit", "delete", "move"}, call.Kind) && c.staysInside(call)
+		return isOneOf(acp.ToolKindEdit, acp.ToolKindDelete, acp.ToolKindMove) && c.staysInside(call)
 	default:
 		return true
 	}
 }
 
-func (c *acpClient) staysInside(call *acpUpdate) bool {
-	for _, location := range call.Locations {
+func (c *acpClient) staysInside(call acp.ToolCallUpdate) bool {
+	for _, location := range orZero(call.Locations.Ptr()) {
 		path := location.Path
 		if filepath.IsAbs(path) {
 			path, _ = filepath.Rel(c.dir, path)

@@ -36,7 +36,7 @@ const (
 
 // Exchange is ralph's side of one unattended run of an agent. The caller starts
 // Argv, feeds it Input, copies its output to Stdout and Stderr and then asks for
-// the Outcome. Apart from Input, it is for one goroutine.
+// the Outcome and calls Close. Apart from Input, it is for one goroutine.
 type Exchange struct {
 	Argv           []string
 	Env            []string      // additions
@@ -87,6 +87,13 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 		}
 	}
 	return x, nil
+}
+
+// Close frees what the exchange holds.
+func (x *Exchange) Close() {
+	if x.turn.close != nil {
+		x.turn.close()
+	}
 }
 
 func (a Agent) argv(l launch) []string {

@@ -27,6 +27,7 @@ func open(t testing.TB, a Agent, r Request) *recorder {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(x.Close)
 	return x
 }
 

@@ -24,6 +24,7 @@ type turn struct {
 	emit    func(Event)
 	chatter []string
 	input   chan []byte // for the agent's stdin
+	close   func()      // frees what the decoder holds, or nil
 
 	session string
 	usage   core.Usage

@@ -85,6 +85,7 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 	if err != nil {
 		return unstartable(err), false
 	}
+	defer x.Close()
 	spec := specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold)
 	spec.Started, spec.Sandbox = r.Started, r.Sandbox
 	c, err := startChild(spec, x.Input)
