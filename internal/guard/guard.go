@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"ralph/internal/text"
 )
 
@@ -101,21 +103,15 @@ func matches(glob, file string) bool {
 	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
 		glob = "**/" + glob
 	}
-	return matchParts(strings.Split(strings.TrimPrefix(path.Clean(glob), "/"), "/"), strings.Split(file, "/"))
+	glob = literalBraces.Replace(strings.TrimPrefix(path.Clean(glob), "/"))
+	if strings.HasSuffix(glob, "/**") { // what is inside, and no file of that name
+		glob += "/*"
+	}
+	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
 }
 
-func matchParts(glob, file []string) bool {
-	switch {
-	case len(glob) == 0:
-		return true
-	case len(file) == 0:
-		return false
-	case glob[0] == "**":
-		return matchParts(glob[1:], file) || matchParts(glob, file[1:])
-	}
-	matched, _ := path.Match(glob[0], file[0])
-	return matched && matchParts(glob[1:], file[1:])
-}
+// literalBraces escapes what doublestar, unlike git, takes for alternatives. It steps over what is escaped already.
+var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `{`, `\{`, `}`, `\}`)
 
 // firstChange points at the first line in which a file's versions differ.
 func firstChange(f File, what string) Finding {

@@ -249,3 +249,22 @@ func TestPathsAndSecrets(t *testing.T) {
 		"huge":            {after: tree{"a.bin": strings.Repeat("x", MaxSize+1)}, want: "a.bin: new file over 10 MB"},
 	})
 }
+
+func TestGlobsReadAsInGitignore(t *testing.T) {
+	for _, c := range []struct{ glob, match, miss string }{
+		{"*.lock", "a/b.lock/c", "a/b.locks"},
+		{"/a", "a/b/c", "x/a"},
+		{"./a/b/", "a/b/c", "x/a/b/c"},
+		{"a/**", "a/b", "a"},
+		{"a/**/b", "a/b", "a/xb"},
+		{"a/*.go", "a/.b.go", "a/b/c.go"},
+		{"a/*", "a/b/c", "a"},
+		{"[!a]?", "bc", "ac"},
+		{"{{name}}/", "x/{{name}}/a", "x/name/a"},
+		{`\{a,b\}`, "{a,b}", "a"},
+	} {
+		if !matches(c.glob, c.match) || matches(c.glob, c.miss) {
+			t.Errorf("%s should match %s, and not %s", c.glob, c.match, c.miss)
+		}
+	}
+}
