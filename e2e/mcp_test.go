@@ -138,7 +138,8 @@ func TestInitRegistersTheMCPServerAndKeepsTheRest(t *testing.T) {
 	p.ralph(0, "init", "--mcp").says("Registered ralph in .mcp.json")
 	equal(t, "a new file", strings.Join(strings.Fields(p.read(".mcp.json")), ""), `{"mcpServers":{`+ralph+`}}`)
 	for before, after := range map[string]string{
-		`{"z": 1.50}`: `{"z":1.50,"mcpServers":{` + ralph + `}}`,
+		`{"mcpServers": null}`: `{"mcpServers":{` + ralph + `}}`,
+		`{"z": 1.50}`:          `{"z":1.50,"mcpServers":{` + ralph + `}}`,
 		`{"z": {"mcpServers": {}}, "mcpServers": {"web": {"url": "?a&b"}} , "a": 1}`: `{"z":{"mcpServers":{}},"mcpServers":{"web":{"url":"?a&b"},` + ralph + `},"a":1}`,
 	} {
 		p.write(files{".mcp.json": before})

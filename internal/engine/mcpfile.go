@@ -3,9 +3,11 @@ package engine
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // MCPFile is where a project lists its MCP servers.
@@ -29,45 +31,23 @@ func (p *Project) RegisterMCP() (added bool, err error) {
 }
 
 // withMember returns a JSON object that has a member at path, which gets the
-// value if it is new.
+// value if it is new. The keys are plain words, since sjson reads punctuation.
 func withMember(object []byte, value string, path ...string) ([]byte, error) {
 	if trimmed := string(bytes.TrimSpace(object)); trimmed == "" || trimmed == "null" {
 		object = []byte("{}")
 	}
-	var members map[string]json.RawMessage
-	err := json.Unmarshal(object, &members)
-	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("what should hold %q is not an object", path[0])
-	} else if err != nil {
+	if err := json.Unmarshal(object, new(json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
-	old, member := members[path[0]], []byte(value)
-	if len(path) > 1 {
-		if member, err = withMember(old, value, path[1:]...); err != nil {
-			return nil, err
+	member := gjson.ParseBytes(object)
+	for _, key := range path {
+		if member.Type != gjson.Null && !member.IsObject() { // sjson would overwrite it
+			return nil, fmt.Errorf("what should hold %q is not an object", key)
 		}
-	} else if old != nil {
+		member = member.Get(key)
+	}
+	if member.Exists() {
 		return object, nil
 	}
-	if old != nil {
-		end := endOfMember(object, path[0])
-		return slices.Concat(object[:end-len(old)], member, object[end:]), nil
-	}
-	comma := ""
-	if len(members) > 0 {
-		comma = ","
-	}
-	return fmt.Appendf(nil, "%s%s%q:%s}", object[:bytes.LastIndexByte(object, '}')], comma, path[0], member), nil
-}
-
-// endOfMember returns where a member's value ends in a valid object.
-func endOfMember(object []byte, name string) (end int) {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	for _, _ = decoder.Token(); decoder.More(); {
-		key, _ := decoder.Token()
-		if _ = decoder.Decode(new(json.RawMessage)); key == name {
-			end = int(decoder.InputOffset())
-		}
-	}
-	return end
+	return sjson.SetRawBytes(object, strings.Join(path, "."), []byte(value))
 }
