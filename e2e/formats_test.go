@@ -187,7 +187,6 @@ update) set_status "$2" "${3#--status=}" ;;
 esac
 `
 
-// The faults are those of bd 0.22.
 func TestABdThatRefusesAChangeIsNotBelieved(t *testing.T) {
 	t.Parallel()
 	const path, source = ".beads/issues.jsonl", `{"id":"rc-1","title":"One","status":"open","issue_type":"task"}` + "\n"
@@ -195,7 +194,6 @@ func TestABdThatRefusesAChangeIsNotBelieved(t *testing.T) {
 	p.env["PATH"] = p.side + "/bin:" + p.env["PATH"]
 	p.write(files{p.side + "/issues": source, p.side + "/bin/bd": `#!/bin/sh
 case $* in
-*--force) echo "Error: unknown flag: --force" >&2; exit 1 ;;
 *deferred) echo "Error updating $2: invalid status: deferred" >&2; exit 0 ;;
 esac
 ` + scriptedBeads})
@@ -204,7 +202,7 @@ esac
 	equal(t, "the export", p.read(path), source)
 
 	p.ralph(0, "build", "--no-verify")
-	equal(t, "calls of bd", p.notes(), "close rc-1;")
+	equal(t, "calls of bd", p.notes(), "close rc-1 --force;")
 }
 
 func TestBeadsAreReadAndClosedThroughBd(t *testing.T) {

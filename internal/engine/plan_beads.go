@@ -120,11 +120,7 @@ func (t *tracker) change(edit func([]byte) ([]byte, error)) (tracked bool, err e
 	}
 	slices.SortStableFunc(changed, func(a, b issue) int { return a.rank() - b.rank() })
 	for _, one := range changed {
-		_, err := t.run(one.command()...)
-		if err != nil && strings.Contains(err.Error(), "unknown flag: --force") { // an older bd, which needs no forcing
-			_, err = t.run("close", one.ID)
-		}
-		if err != nil {
+		if _, err := t.run(one.command()...); err != nil {
 			return true, err
 		}
 	}
@@ -144,7 +140,7 @@ func (t *tracker) confirm(wanted []issue) error {
 			continue
 		}
 		if i := slices.IndexFunc(wanted, differs); i >= 0 {
-			return fmt.Errorf("bd left %s %s, not %s; it may be too old. See why with: %s",
+			return fmt.Errorf("bd left %s %s, not %s. See why with: %s",
 				now.ID, now.Status, wanted[i].Status, text.Quote(append([]string{"bd"}, wanted[i].command()...)...))
 		}
 	}
