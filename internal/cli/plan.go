@@ -98,8 +98,9 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		job, err := f.job(planning.Read(filesOf(project)), subject)
-		if err := errors.Join(err, wrongMode); err != nil {
+		hierarchy := planning.Read(filesOf(project))
+		job, err := f.job(hierarchy, subject)
+		if err := errors.Join(hierarchy.Check(), err, wrongMode); err != nil {
 			return err
 		}
 		l := levelRun{app: a, job: job, prompt: picked.prompt, commit: *commit}

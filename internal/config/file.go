@@ -26,6 +26,9 @@ func fromFile(file, shownAs string) ([]setting, error) {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
 	source, _ := text.Decode(data)
+	if err := text.Check(shownAs, source); err != nil {
+		return nil, err
+	}
 	source = lineEnds.Replace(source)
 	var table map[string]any
 	if err := toml.Unmarshal([]byte(source), &table); err != nil {

@@ -80,6 +80,9 @@ func parseAnswer(data []byte) (Answer, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return Answer{}, errors.New("it is empty; write " + shape)
 	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return Answer{}, errors.New("it holds a NUL character, as UTF-16 with no byte-order mark does; write UTF-8")
+	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return Answer{}, fmt.Errorf("it is not valid JSON (%w); write %s", err, shape)
 	}

@@ -1,10 +1,10 @@
 package plan
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"ralph/internal/text"
 )
@@ -23,7 +23,6 @@ type format interface {
 // A document is a plan as written, before its graph is checked.
 type document struct {
 	path     string
-	data     []byte
 	opts     Options
 	encoding text.Encoding
 	text     string
@@ -65,13 +64,17 @@ type splice struct {
 }
 
 func read(path string, data []byte, opts Options) *document {
-	doc := &document{path: path, data: data, opts: opts}
+	doc := &document{path: path, opts: opts}
 	if len(data) > maxBytes {
 		doc.fault = fmt.Errorf("%s: the file is over %d MB, which is the limit for a plan: split it", path, maxBytes>>20)
 		return doc
 	}
 	doc.text, doc.encoding = text.Decode(data)
-	doc.checkText()
+	if !bytes.Equal(doc.encoding.Encode(doc.text), data) { // an edit would change more than it means to
+		doc.fault = fmt.Errorf("%s: the file is marked as UTF-16, but part of it is not: save it as UTF-8", path)
+		return doc
+	}
+	doc.fault = text.Check(path, doc.text)
 	if doc.format = detect(doc); doc.format == nil {
 		return doc
 	}
@@ -83,32 +86,16 @@ func read(path string, data []byte, opts Options) *document {
 
 func (doc *document) native() bool { return doc.format.name() == Native }
 
-func (doc *document) checkText() {
-	if utf8.ValidString(doc.text) && !strings.Contains(doc.text, "\x00") {
-		return
-	}
-	for i, l := range splitLines(doc.text) {
-		switch {
-		case !utf8.ValidString(l.text):
-			doc.fail(i+1, "this is not UTF-8 or UTF-16 text: save the plan as UTF-8")
-		case strings.Contains(l.text, "\x00"):
-			doc.fail(i+1, "this line holds a NUL character: remove it, or save the plan as UTF-8")
-		}
-	}
-}
-
 // apply returns the file's bytes with the splices made and all others as they were.
 func (doc *document) apply(splices ...splice) []byte {
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })
-	size := func(from, to int) int { return len(doc.encoding.Encode(doc.text[from:to])) }
-	inText, inData := 0, doc.encoding.Offset("")
-	out := append(make([]byte, 0, len(doc.data)), doc.data[:inData]...)
+	var out strings.Builder
+	done := 0
 	for _, s := range splices {
-		from := inData + size(inText, s.from)
-		out = append(append(out, doc.data[inData:from]...), doc.encoding.Encode(s.with)...)
-		inText, inData = s.to, from+size(s.from, s.to)
+		out.WriteString(doc.text[done:s.from] + s.with)
+		done = s.to
 	}
-	return append(out, doc.data[inData:]...)
+	return doc.encoding.Encode(out.String() + doc.text[done:])
 }
 
 // eol returns the line end that the file uses.

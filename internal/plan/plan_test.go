@@ -169,6 +169,8 @@ func TestFaults(t *testing.T) {
 		one + "  - verify: `a` and `b`":                    "with nothing after it",
 		one + "  - verify: go vet &&\n      go test ./...": "runs on to the next line",
 		one + "caf\xe9":                                    "PLAN.md:2: this is not UTF-8",
+		inUTF16(one, false):                                "PLAN.md:1: this line holds a NUL",
+		inUTF16("\ufeff"+one, false) + "\n":                "marked as UTF-16, but part of it is not",
 		"- [ ] T1:":                                        "has no title",
 		"- [ ] T1..2: a":                                   `cannot hold ".."`,
 		"- [ ] T1.lock: a":                                 "cannot end in",

@@ -121,6 +121,15 @@ func Read(files fs.FS) *Hierarchy {
 	return h
 }
 
+// Check returns an error if one of the hierarchy's files is not text.
+func (h *Hierarchy) Check() error {
+	err := cmp.Or(text.Check(VisionFile, h.Vision), text.Check(RoadmapFile, h.Roadmap))
+	for _, doc := range append(h.Stories(), h.Tasks()...) {
+		err = cmp.Or(err, text.Check(doc.Path, doc.Text))
+	}
+	return err
+}
+
 // Exists reports whether any of the hierarchy has been written.
 func (h *Hierarchy) Exists() bool { return h.Vision != "" || h.Roadmap != "" || len(h.Milestones) > 0 }
 

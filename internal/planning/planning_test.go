@@ -87,3 +87,14 @@ func TestCorrectionsComeOnlyFromTheirSection(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatIsNotTextIsNamed(t *testing.T) {
+	const story, spec = milestonesDir + "/mvp/stories/S-001.md", SpecsDir + "/a.md"
+	h := Read(fstest.MapFS{story: {Data: []byte("#\x00 \x00")}, spec: {Data: []byte("caf\xe9")}})
+	if err := h.Check(); err == nil || !strings.HasPrefix(err.Error(), story+":1: this line holds a NUL") {
+		t.Errorf("the story: got %v", err)
+	}
+	if _, err := h.SpecPlanJob(spec, nil); err == nil || !strings.HasPrefix(err.Error(), spec+":1: this is not UTF-8") {
+		t.Errorf("the specification: got %v", err)
+	}
+}

@@ -61,6 +61,9 @@ func (h *Hierarchy) SpecPlanJob(spec string, from func(file string) string) (Job
 	case content == "":
 		return Job{}, missing("there is no specification at "+spec, text.Quote("ralph", "plan", "spec", stem(path.Base(spec))))
 	}
+	if err := text.Check(spec, content); err != nil {
+		return Job{}, err
+	}
 	file := stem(spec) + planEnding
 	part, err := h.planPart("subtasks", file, "T", func(c *prompt.Context) { quote(c, "The specification to split", spec, content) })
 	part.Title = "Split " + spec

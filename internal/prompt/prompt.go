@@ -4,6 +4,7 @@
 package prompt
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"io/fs"
@@ -34,7 +35,7 @@ func Instructions(checkout, name string) (string, error) {
 		data, err = files.ReadFile("files/" + name)
 	}
 	instructions, _ := text.Decode(data)
-	return instructions, err
+	return instructions, cmp.Or(err, text.Check(filepath.Join(Dir, name), instructions))
 }
 
 // Context is what an agent is told before its instructions.

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -23,6 +24,7 @@ func (r *repl) ownCommands() (commands []command) {
 		}
 		data, err := os.ReadFile(file)
 		prompt, _ := text.Decode(data)
+		err = cmp.Or(err, text.Check(filepath.Join(commandsDir, entry.Name()), prompt))
 		first, _, _ := strings.Cut(strings.TrimLeft(prompt, "# \r\n"), "\n")
 		commands = append(commands, command{name: name, args: "[TEXT]", summary: text.Line(first, 54), run: func(ctx context.Context, arg string) error {
 			if err != nil {

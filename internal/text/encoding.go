@@ -2,63 +2,58 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// An Encoding is the way a file was saved: UTF-8 or UTF-16, with or without a
-// byte-order mark.
-type Encoding struct {
-	bom   int              // length of the byte-order mark
-	order binary.ByteOrder // nil for UTF-8
+// An Encoding is the way a file was saved. The zero value is UTF-8 with no byte-order mark.
+type Encoding struct{ mark string }
+
+// encodings write what follows each byte-order mark.
+var encodings = map[string]encoding.Encoding{
+	"\xef\xbb\xbf": encoding.Nop,
+	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
-// Decode returns a file's text without its byte-order mark. The bytes of a
-// UTF-8 file come through as they are, valid or not.
+// Decode returns a file's text without its byte-order mark. Unless that mark says
+// UTF-16, the bytes come through as they are, and Check tells whether they are text.
 func Decode(data []byte) (string, Encoding) {
-	enc := detect(data)
-	data = data[enc.bom:]
-	if enc.order == nil {
-		return string(data), enc
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
+	for mark := range encodings {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return string(decoded), Encoding{mark}
+		}
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = enc.order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units)), enc
+	return string(decoded), Encoding{}
 }
 
-func detect(data []byte) Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xef, 0xbb, 0xbf}):
-		return Encoding{bom: 3}
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		return Encoding{bom: 2, order: binary.LittleEndian}
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		return Encoding{bom: 2, order: binary.BigEndian}
-	// With no mark, UTF-16 shows in the zero byte of a first ASCII character.
-	case len(data) > 1 && data[0] != 0 && data[1] == 0:
-		return Encoding{order: binary.LittleEndian}
-	case len(data) > 1 && data[0] == 0 && data[1] != 0:
-		return Encoding{order: binary.BigEndian}
-	}
-	return Encoding{}
-}
-
-// Encode returns s in this encoding, with no byte-order mark.
+// Encode returns a whole file in this encoding, with its byte-order mark.
 func (e Encoding) Encode(s string) []byte {
-	if e.order == nil {
-		return []byte(s)
+	if e.mark != "" {
+		s, _ = encodings[e.mark].NewEncoder().String(s) // Unicode has every character
 	}
-	units := utf16.Encode([]rune(s))
-	data := make([]byte, 2*len(units))
-	for i, unit := range units {
-		e.order.PutUint16(data[2*i:], unit)
-	}
-	return data
+	return []byte(e.mark + s)
 }
 
-// Offset returns where in the file the given start of its decoded text ends.
-func (e Encoding) Offset(start string) int {
-	return e.bom + len(e.Encode(start))
+// Check returns an error if what was decoded from the named file is not text.
+func Check(file, s string) error {
+	line := 1
+	for i, r := range s {
+		switch {
+		case r == '\n', r == '\r' && !strings.HasPrefix(s[i:], "\r\n"):
+			line++
+		case r == 0:
+			return fmt.Errorf("%s:%d: this line holds a NUL character, as binary files and UTF-16 with no "+
+				"byte-order mark do: remove it, or save the file as UTF-8", file, line)
+		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd"):
+			return fmt.Errorf("%s:%d: this is not UTF-8 text: save the file as UTF-8", file, line)
+		}
+	}
+	return nil
 }

@@ -55,15 +55,29 @@ func TestStrings(t *testing.T) {
 	}
 }
 
-func TestDecode(t *testing.T) {
-	for _, data := range []string{
-		"aé!", "\xef\xbb\xbfaé!",
-		"a\x00\xe9\x00!\x00", "\xff\xfea\x00\xe9\x00!\x00",
-		"\x00a\x00\xe9\x00!", "\xfe\xff\x00a\x00\xe9\x00!",
+func TestDecodeFollowsTheByteOrderMark(t *testing.T) {
+	for _, data := range []string{"aé!", "\xef\xbb\xbfaé!", "\xff\xfea\x00\xe9\x00!\x00", "\xfe\xff\x00a\x00\xe9\x00!"} {
+		got, enc := Decode([]byte(data))
+		if back := string(enc.Encode(got)); got != "aé!" || back != data {
+			t.Errorf("%q reads as %q, and is written as %q", data, got, back)
+		}
+	}
+}
+
+func TestWhatIsNotTextIsKeptAndRefused(t *testing.T) {
+	for data, want := range map[string]string{
+		"a\x00b\x00":                    "f:1: this line holds a NUL",
+		"\x00a\x00b":                    "f:1: this line holds a NUL",
+		"\xff\xfe\x00\x00a\x00\x00\x00": "f:1: this line holds a NUL", // UTF-32
+		"\ufffd\r\nb\rcaf\xe9":          "f:3: this is not UTF-8",
+		"\xef\xbb\xbfa\ncaf\xe9":        "f:2: this is not UTF-8",
 	} {
 		got, enc := Decode([]byte(data))
-		if got != "aé!" || data[enc.Offset("aé"):] != string(enc.Encode("!")) {
-			t.Errorf("%q reads as %q, with its last character at %d", data, got, enc.Offset("aé"))
+		if err := Check("f", got); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", data, err, want)
+		}
+		if back := string(enc.Encode(got)); back != data {
+			t.Errorf("%q is written as %q", data, back)
 		}
 	}
 }
