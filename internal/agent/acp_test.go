@@ -10,8 +10,8 @@ import (
 
 var acpAgent = Agent{Name: "peer", Format: formatACP, Command: []string{"peer"}}
 
-// converse plays a script in which "<" marks what the agent prints, and ">" a
-// part of the message that it must have been sent.
+// converse plays a script in which "<" marks what the agent prints, "~" an update
+// that it prints, and ">" a part of the message that it must have been sent.
 func converse(t *testing.T, r Request, script string) *recorder {
 	t.Helper()
 	x := open(t, acpAgent, r)
@@ -19,6 +19,8 @@ func converse(t *testing.T, r Request, script string) *recorder {
 		switch direction, message, _ := strings.Cut(strings.TrimSpace(line), " "); direction {
 		case "<":
 			x.print(message + "\n")
+		case "~":
+			x.print(`{"method":"session/update","params":{"update":` + message + "}}\n")
 		case ">":
 			if len(x.Input) == 0 {
 				t.Fatalf("nothing was sent, want %s", message)
@@ -36,18 +38,18 @@ func TestACPResumesWithoutReplayingHistory(t *testing.T) {
 		> "initialize"
 		< {"id":1,"result":{"agentCapabilities":{"loadSession":true}}}
 		> "session/load","params":{"cwd":"/work","mcpServers":[],"sessionId":"s"}
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk","content":{"text":"Old"}}}}
+		~ {"sessionUpdate":"agent_message_chunk","content":{"text":"Old"}}
 		< {"id":2,"result":null}
 		> "modelId":"m"
 		< {"id":3,"result":{}}
 		> "text":"Go"
 		< {"id":"a","method":"fs/read_text_file"}
 		> "code":-32601
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call","toolCallId":"1","kind":"execute","status":"pending"}}}
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call_update","toolCallId":"1","rawInput":{"command":"ls"}}}}
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed","content":[]}}}
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk","content":{"text":"New"}}}}
-		< {"method":"session/update","params":{"update":{"sessionUpdate":"usage_update","cost":{"amount":1.5,"currency":"USD"}}}}
+		~ {"sessionUpdate":"tool_call","toolCallId":"1","kind":"execute","status":"pending"}
+		~ {"sessionUpdate":"tool_call_update","toolCallId":"1","rawInput":{"command":"ls"}}
+		~ {"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed","content":[]}
+		~ {"sessionUpdate":"agent_message_chunk","content":{"text":"New"}}
+		~ {"sessionUpdate":"usage_update","cost":{"amount":1.5,"currency":"USD"}}
 		< {"id":4,"result":{"stopReason":"end_turn","usage":{"inputTokens":10,"outputTokens":3}}}`)
 	if got, want := summary(x.Outcome(proc.Exit{})), `finished "New" session=s in=10 out=3 $0.50`; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -82,7 +84,8 @@ func TestACPPermissions(t *testing.T) {
 	} {
 		converse(t, c.request, acpOpening+`< {"id":0,"method":"session/request_permission","params":{`+
 			`"toolCall":{"kind":"`+c.kind+`","locations":[{"path":"`+c.path+`"}]},`+
-			`"options":[{"kind":"allow_always","optionId":"ever"},{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once","optionId":"no"}]}}
+			`"options":[{"kind":"allow_always","optionId":"ever"},{"kind":"allow_once","optionId":"yes"},`+
+			`{"kind":"reject_once","optionId":"no"}]}}
 			> "jsonrpc":"2.0","id":0,"result":{"outcome":{"optionId":"`+c.answer+`"`)
 	}
 }

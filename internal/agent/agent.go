@@ -58,8 +58,8 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 	default:
 		a.Format, a.Args = name, def.Args
 		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil {
-			return Agent{}, fmt.Errorf("agent %s: %w.\nInstall it with `npm install -g %s`, or set path under [agents.%s]",
-				name, err, p.npm, name)
+			return Agent{}, fmt.Errorf("agent %s: %w.\n"+
+				"Install it with `npm install -g %s`, or set path under [agents.%s]", name, err, p.npm, name)
 		}
 	}
 	if len(def.Interactive) > 0 {
@@ -127,7 +127,8 @@ func unknownAgent(name string, defs map[string]config.Agent) error {
 	if near := text.Nearest(name, names); near != "" {
 		return fmt.Errorf("there is no agent %q (did you mean %s?)", name, near)
 	}
-	return fmt.Errorf("there is no agent %q; use one of %s, or define it under [agents.%s]", name, strings.Join(names, ", "), name)
+	return fmt.Errorf("there is no agent %q; use one of %s, or define it under [agents.%s]",
+		name, strings.Join(names, ", "), name)
 }
 
 func locateCommand(argv []string, checkout string) ([]string, error) {

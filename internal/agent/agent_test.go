@@ -33,7 +33,10 @@ func TestResolve(t *testing.T) {
 	for name, want := range map[string]Agent{
 		"codex":  {Format: "codex", Path: bin + "/codex"},
 		"claude": {Format: "claude", Path: checkout + "/local", Args: []string{"-x"}},
-		"mine":   {Format: "text", Command: []string{bin + "/tool", "./arg"}, Terminal: []string{checkout + "/local", "{prompt}"}},
+		"mine": {
+			Format: "text", Command: []string{bin + "/tool", "./arg"},
+			Terminal: []string{checkout + "/local", "{prompt}"},
+		},
 		"gemini": {Format: "acp", Command: []string{bin + "/tool"}},
 	} {
 		want.Name = name
@@ -60,7 +63,9 @@ func TestResolveNamesTheWayOut(t *testing.T) {
 }
 
 func TestInstalledPrefersClaude(t *testing.T) {
-	for want, present := range map[string][]string{"": nil, "codex": {"opencode", "codex"}, "claude": {"cline", "claude"}} {
+	for want, present := range map[string][]string{
+		"": nil, "codex": {"opencode", "codex"}, "claude": {"cline", "claude"},
+	} {
 		if got := Installed(nil, install(t, present...)); got != want {
 			t.Errorf("of %v got %q, want %q", present, got, want)
 		}
@@ -73,7 +78,10 @@ func TestReady(t *testing.T) {
 		permissions, sandbox string
 		uid                  int
 		ready                bool
-	}{{Bypass, "", 0, false}, {Bypass, "true", 0, false}, {Bypass, "1", 0, true}, {Edits, "", 0, true}, {Bypass, "", 1000, true}} {
+	}{
+		{Bypass, "", 0, false}, {Bypass, "true", 0, false}, {Bypass, "1", 0, true}, {Edits, "", 0, true},
+		{Bypass, "", 1000, true},
+	} {
 		t.Setenv("IS_SANDBOX", c.sandbox)
 		if err := claudeReady(c.permissions, c.uid); (err == nil) != c.ready {
 			t.Errorf("%+v: %v", c, err)
@@ -95,7 +103,8 @@ func TestArgsGoBeforeOperands(t *testing.T) {
 	a := builtIn("codex")
 	a.Args = []string{"--oss"}
 	x := open(t, a, Request{Model: "m", Session: "s", ReadOnly: true})
-	if got, want := strings.Join(x.Argv, " "), "codex exec --json --skip-git-repo-check --sandbox read-only --model=m --oss resume s -"; got != want {
+	const want = "codex exec --json --skip-git-repo-check --sandbox read-only --model=m --oss resume s -"
+	if got := strings.Join(x.Argv, " "); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
@@ -103,7 +112,8 @@ func TestArgsGoBeforeOperands(t *testing.T) {
 func TestCustomCommandRunsAsItStands(t *testing.T) {
 	a := Agent{Format: "claude", Command: []string{"mine", "-q"}}
 	x := open(t, a, Request{Model: "m", Session: "s", ReadOnly: true})
-	if got := strings.Join(append(x.Env, x.Argv...), " "); got != "RALPH_ACCESS=read RALPH_MODEL=m mine -q" || x.LostSession() {
+	if got := strings.Join(append(x.Env, x.Argv...), " "); got != "RALPH_ACCESS=read RALPH_MODEL=m mine -q" ||
+		x.LostSession() {
 		t.Errorf("got %s", got)
 	}
 }

@@ -9,11 +9,13 @@ func (a Agent) BudgetCaveats(rules core.Rules) (caveats []string) {
 	switch {
 	case rules.MaxCost == 0, a.Format == claude.name:
 	case silent:
-		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; nor can --max-tokens, so use --max-time or --max-iterations")
+		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; "+
+			"nor can --max-tokens, so use --max-time or --max-iterations")
 	case a.Format == codex.name, a.Format == gemini.name:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it"+offer)
 	default:
-		caveats = append(caveats, a.Name+" reports a cost only if it knows the model's price, so --max-cost may not hold it"+offer)
+		caveats = append(caveats,
+			a.Name+" reports a cost only if it knows the model's price, so --max-cost may not hold it"+offer)
 	}
 	if rules.MaxTokens > 0 && silent {
 		caveats = append(caveats, a.Name+" reports no tokens, so --max-tokens cannot hold it")

@@ -127,7 +127,9 @@ func (d *clineDecoder) result(e *clineEvent) {
 		d.finish()
 	case e.FinishReason != "error":
 		// The text is then the model's, and says nothing about the cause.
-		d.verdict = &verdict{ending: core.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given")}
+		d.verdict = &verdict{
+			ending: core.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given"),
+		}
 	case d.errorClass == "auth":
 		d.verdict = &verdict{ending: core.LoggedOut, cause: e.Text}
 	default:

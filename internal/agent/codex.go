@@ -92,7 +92,9 @@ func decodeCodex(t *turn) *lineWriter {
 		case "turn.completed":
 			t.usage = core.Usage{Input: e.Usage.Input, Output: e.Usage.Output}
 			if spent := t.request.Spent; t.resumed() {
-				t.usage = core.Usage{Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output)}
+				t.usage = core.Usage{
+					Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output),
+				}
 			}
 			t.finish()
 		}

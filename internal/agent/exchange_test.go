@@ -52,20 +52,27 @@ func TestSuccessfulStreams(t *testing.T) {
 		"claude": {
 			`{"type":"system","subtype":"init","session_id":"s","apiKeySource":"none"}
 {"type":"system","subtype":"api_retry","attempt":1,"max_retries":9,"error_status":401,"error":"authentication_failed"}
-{"type":"assistant","message":{"content":[{"type":"text","text":"Hi"},{"type":"tool_use","id":"1","name":"Edit","input":{"file_path":"/work/a.go"}}]}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"Hi"},` +
+				`{"type":"tool_use","id":"1","name":"Edit","input":{"file_path":"/work/a.go"}}]}}
 {"type":"assistant","parent_tool_use_id":"1","message":{"content":[{"type":"text","text":"A subagent"}]}}
 {"type":"user","message":{"content":[{"tool_use_id":"1","content":[{"type":"text"}]}]}}
 not JSON
-{"result":"Bye","total_cost_usd":1,"usage":{"input_tokens":5,"cache_read_input_tokens":3,"cache_creation_input_tokens":2,"output_tokens":3},"permission_denials":[{"tool_name":"Bash","tool_input":{"command":"rm a"}}],"type":"result"}`,
-			"notice authentication_failed (HTTP 401): retry 1 of 9|say Hi|tool_start Edit a.go|tool_end Edit|notice not JSON|notice permission denied: Bash rm a",
+{"result":"Bye","total_cost_usd":1,` +
+				`"usage":{"input_tokens":5,"cache_read_input_tokens":3,"cache_creation_input_tokens":2,` +
+				`"output_tokens":3},` +
+				`"permission_denials":[{"tool_name":"Bash","tool_input":{"command":"rm a"}}],"type":"result"}`,
+			"notice authentication_failed (HTTP 401): retry 1 of 9|say Hi|tool_start Edit a.go|tool_end Edit|" +
+				"notice not JSON|notice permission denied: Bash rm a",
 			`finished "Bye" session=s in=10 out=3 $1.00`, `finished "Bye" session=s in=10 out=3 $0.75`,
 		},
 		"cline": {
 			`{"type":"agent_event","event":{"type":"content_start","contentType":"text","text":"H"}}
 {"type":"agent_event","event":{"type":"content_end","contentType":"text","text":"Hi"}}
-{"type":"agent_event","event":{"type":"content_start","contentType":"tool","toolName":"run","toolCallId":"1","input":{"commands":["ls","pwd"]}}}
+{"type":"agent_event","event":{"type":"content_start","contentType":"tool",` +
+				`"toolName":"run","toolCallId":"1","input":{"commands":["ls","pwd"]}}}
 {"type":"agent_event","event":{"type":"content_end","contentType":"tool","toolCallId":"1","error":"no"}}
-{"type":"run_result","finishReason":"completed","text":"Submission recorded (verified): Bye","usage":{"inputTokens":10,"outputTokens":3,"totalCost":0}}`,
+{"type":"run_result","finishReason":"completed","text":"Submission recorded (verified): Bye",` +
+				`"usage":{"inputTokens":10,"outputTokens":3,"totalCost":0}}`,
 			"say Hi|tool_start run ls; pwd|tool_end run no",
 			`finished "Bye" session= in=10 out=3`, `finished "Bye" session= in=10 out=3`,
 		},
@@ -77,7 +84,8 @@ not JSON
 {"type":"item.completed","item":{"id":"2","type":"file_change","changes":[{"path":"/work/a"},{"path":"/work/b"}]}}
 {"type":"item.completed","item":{"id":"3","type":"agent_message","text":"Bye"}}
 {"type":"turn.completed","usage":{"input_tokens":10,"cached_input_tokens":5,"output_tokens":3}}`,
-			"notice Reconnecting|tool_start shell ls a|tool_end shell exit 2|tool_start edit a, b|tool_end edit|say Bye",
+			"notice Reconnecting|tool_start shell ls a|tool_end shell exit 2|" +
+				"tool_start edit a, b|tool_end edit|say Bye",
 			`finished "Bye" session=s in=10 out=3`, `finished "Bye" session=s in=6 out=2`,
 		},
 		"gemini": {
@@ -132,23 +140,50 @@ func TestEndings(t *testing.T) {
 		want                   core.Ending
 	}{
 		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":400}`, "", core.Errored},
-		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":500}`, "", core.Unavailable},
-		{"claude", `{"type":"assistant","error":"server_error"}` + "\n" + `{"type":"result","is_error":true,"result":"API Error: Connection refused"}`, "", core.Unavailable},
-		{"cline", `{"type":"run_result","finishReason":"error","text":"Cannot connect to API: Unable to connect."}`, "", core.Unavailable},
+		{
+			"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":500}`,
+			"", core.Unavailable,
+		},
+		{
+			"claude", `{"type":"assistant","error":"server_error"}` + "\n" +
+				`{"type":"result","is_error":true,"result":"API Error: Connection refused"}`, "", core.Unavailable,
+		},
+		{
+			"cline", `{"type":"run_result","finishReason":"error","text":"Cannot connect to API: Unable to connect."}`,
+			"", core.Unavailable,
+		},
 		{"cline", `{"type":"run_result","finishReason":"error","text":"Internal server error"}`, "", core.Unavailable},
-		{"codex", `{"type":"turn.failed","error":{"message":"We’re currently experiencing high demand"}}`, "", core.Unavailable},
-		{"codex", `{"type":"turn.failed","error":{"message":"unexpected status 529 <unknown status code>"}}`, "", core.Unavailable},
-		{"gemini", `{"type":"result","status":"error","error":{"message":"exception TypeError: fetch failed sending request"}}`, "", core.Unavailable},
+		{
+			"codex", `{"type":"turn.failed","error":{"message":"We’re currently experiencing high demand"}}`,
+			"", core.Unavailable,
+		},
+		{
+			"codex", `{"type":"turn.failed","error":{"message":"unexpected status 529 <unknown status code>"}}`,
+			"", core.Unavailable,
+		},
+		{
+			"gemini", `{"type":"result","status":"error","error":{"message":"exception TypeError: ` +
+				`fetch failed sending request"}}`, "", core.Unavailable,
+		},
 		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":400}"}}`, "", core.Errored},
-		{"gemini", `{"type":"result","status":"error"}`, `Attempt 9 failed with status 500. Retrying with backoff... {"code":500}` + "\n", core.Unavailable},
+		{
+			"gemini", `{"type":"result","status":"error"}`,
+			`Attempt 9 failed with status 500. Retrying with backoff... {"code":500}` + "\n", core.Unavailable,
+		},
 		{"opencode", `{"type":"error","error":{"data":{"statusCode":502}}}`, "", core.Unavailable},
 		{"opencode", `{"type":"error","error":{"data":{"message":"Cannot connect to API"}}}`, "", core.Unavailable},
 		{"claude", `{"type":"result","subtype":"error_max_turns","errors":["too many"]}`, "", core.Errored},
 		{"claude", `{"type":"result","is_error":true,"api_error_status":429}`, "", core.Limited},
-		{"claude", `{"type":"assistant","error":"authentication_failed"}` + "\n" + `{"type":"result","is_error":true}`, "", core.LoggedOut},
+		{
+			"claude", `{"type":"assistant","error":"authentication_failed"}` + "\n" +
+				`{"type":"result","is_error":true}`, "", core.LoggedOut,
+		},
 		{"claude", `{"type":"result","result":"I added a usage limit for those not logged in"}`, "", core.Finished},
 		{"claude", `{"type":"system","subtype":"init"}`, "a tool says: not logged in", core.Errored},
-		{"cline", `{"type":"agent_event","event":{"type":"error","errorClass":"auth"}}` + "\n" + `{"type":"run_result","finishReason":"error"}`, "", core.LoggedOut},
+		{
+			"cline", `{"type":"agent_event","event":{"type":"error","errorClass":"auth"}}` + "\n" +
+				`{"type":"run_result","finishReason":"error"}`, "", core.LoggedOut,
+		},
 		{"cline", `{"type":"run_result","finishReason":"error","text":"Over the rate limit"}`, "", core.Limited},
 		{"cline", `{"type":"run_result","finishReason":"aborted","text":"I added a rate limit"}`, "", core.Errored},
 		{"codex", `{"type":"error","message":"retrying after 401 Unauthorized"}`, "", core.LoggedOut},
@@ -157,25 +192,42 @@ func TestEndings(t *testing.T) {
 		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":500}"}}`, "", core.Unavailable},
 		{"opencode", `{"type":"error","error":{"name":"ProviderAuthError"}}`, "", core.LoggedOut},
 		{"opencode", `{"type":"error","error":{"data":{"statusCode":429}}}`, "", core.Limited},
-		{"opencode", `{"type":"step_finish","part":{"reason":"stop"}}` + "\n" + `{"type":"step_start"}`, "", core.Errored},
+		{
+			"opencode", `{"type":"step_finish","part":{"reason":"stop"}}` + "\n" + `{"type":"step_start"}`, "",
+			core.Errored,
+		},
 		{"opencode", "", "The API key is missing", core.LoggedOut},
 	} {
 		x := open(t, builtIn(c.format), Request{})
 		_, _ = io.WriteString(x.Stderr, c.stderr)
 		x.print(c.stdout)
-		if got := x.Outcome(proc.Exit{Code: 1}); got.Ending != c.want || (got.Error == "") != (c.want == core.Finished) {
+		if got := x.Outcome(proc.Exit{Code: 1}); got.Ending != c.want ||
+			(got.Error == "") != (c.want == core.Finished) {
 			t.Errorf("%s: got %s (%s), want %s", c.stdout, got.Ending, got.Error, c.want)
 		}
 	}
 }
 
 func TestAnAgentIsStalledFromARetryUntilItsModelAnswers(t *testing.T) {
-	const log = `timestamp=1 level=ERROR message="stream error" small=false error.error="AI_APICallError: Over the usage limit"` + "\n"
+	const log = `timestamp=1 level=ERROR message="stream error" small=false error.error="AI_APICallError: ` +
+		`Over the usage limit"` + "\n"
 	for format, c := range map[string]struct{ stdout, stderr, answer, want string }{
-		"claude":   {`{"type":"system","subtype":"api_retry","error_status":500}`, "", `{"type":"assistant"}`, "cannot reach its model"},
-		"codex":    {`{"type":"error","message":"Reconnecting... waiting for network"}`, "", `{"type":"item.started"}`, "cannot reach its model"},
-		"gemini":   {"", "Attempt 1 failed. Retrying with backoff... Error: fetch failed\n", `{"type":"tool_use"}`, "cannot reach its model"},
-		"opencode": {"", log + strings.NewReplacer("false", "true", "usage", "title").Replace(log), `{"type":"step_start"}`, "usage limit: Over the usage limit"},
+		"claude": {
+			`{"type":"system","subtype":"api_retry","error_status":500}`, "", `{"type":"assistant"}`,
+			"cannot reach its model",
+		},
+		"codex": {
+			`{"type":"error","message":"Reconnecting... waiting for network"}`, "", `{"type":"item.started"}`,
+			"cannot reach its model",
+		},
+		"gemini": {
+			"", "Attempt 1 failed. Retrying with backoff... Error: fetch failed\n", `{"type":"tool_use"}`,
+			"cannot reach its model",
+		},
+		"opencode": {
+			"", log + strings.NewReplacer("false", "true", "usage", "title").Replace(log), `{"type":"step_start"}`,
+			"usage limit: Over the usage limit",
+		},
 	} {
 		x := open(t, builtIn(format), Request{})
 		x.print(c.stdout + "\n")
@@ -216,9 +268,11 @@ func TestOversizedLineKeepsBothEndsOfItsText(t *testing.T) {
 	for _, filler := range []string{`x`, `\"`, `\\`, `\u00e9\n`} {
 		x := open(t, builtIn("claude"), Request{})
 		long := `"first ` + strings.Repeat(filler, 5<<20/len(filler)) + ` last"`
-		x.print(`{"type":"assistant","message":{"content":[{"text":` + long + "}]}}\n" + `{"result":` + long + `,"type":"result"}`)
+		x.print(`{"type":"assistant","message":{"content":[{"text":` + long + "}]}}\n" + `{"result":` + long +
+			`,"type":"result"}`)
 		got := x.Outcome(proc.Exit{})
-		if got.Ending != core.Finished || !strings.HasSuffix(got.Text, "last") || !strings.HasPrefix(x.events[0], "say first") {
+		if got.Ending != core.Finished || !strings.HasSuffix(got.Text, "last") ||
+			!strings.HasPrefix(x.events[0], "say first") {
 			t.Errorf("%s: %s after %.30q", filler, got.Ending, x.events)
 		}
 	}
@@ -226,7 +280,8 @@ func TestOversizedLineKeepsBothEndsOfItsText(t *testing.T) {
 
 func FuzzDecoders(f *testing.F) {
 	f.Add("{\n{}\n\n[1]\n{\"type\":7,\"message\":null}\n\xff")
-	f.Add(`{"id":1,"result":{}}` + "\n" + `{"id":2,"error":{}}` + "\n" + `{"id":3,"error":{}}` + "\n" + `{"id":4,"method":"x"}`)
+	f.Add(`{"id":1,"result":{}}` + "\n" + `{"id":2,"error":{}}` + "\n" + `{"id":3,"error":{}}` + "\n" +
+		`{"id":4,"method":"x"}`)
 	f.Fuzz(func(t *testing.T, output string) {
 		for format := range decoders {
 			x := open(t, Agent{Format: format, Command: []string{"any"}}, Request{})

@@ -73,7 +73,8 @@ type geminiEvent struct {
 // geminiStderr notes the retries, of which gemini's events say nothing.
 func geminiStderr(t *turn, lines []byte) {
 	for line := range bytes.Lines(lines) {
-		if _, cause, retries := bytes.Cut(line, []byte("Retrying with backoff... ")); retries && bytes.HasPrefix(line, []byte("Attempt ")) {
+		_, cause, retries := bytes.Cut(line, []byte("Retrying with backoff... "))
+		if retries && bytes.HasPrefix(line, []byte("Attempt ")) {
 			t.retrying = failure(0, string(cause))
 		}
 	}

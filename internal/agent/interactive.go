@@ -35,11 +35,13 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 		return argv, append(Environ(), customEnv(Request{Model: c.Model})...), nil
 	}
 	if a.IsOperator() {
-		return nil, nil, fmt.Errorf("agent %s answers requests, and cannot hold a conversation at this terminal; name another with --agent", a.Name)
+		return nil, nil, fmt.Errorf("agent %s answers requests, and cannot hold a conversation at this terminal; "+
+			"name another with --agent", a.Name)
 	}
 	p := a.builtin()
 	if p == nil {
-		return nil, nil, fmt.Errorf("agent %s has no interactive form; add interactive = [\"PROGRAM\", \"{prompt}\"] under [agents.%s]", a.Name, a.Name)
+		return nil, nil, fmt.Errorf("agent %s has no interactive form; "+
+			`add interactive = ["PROGRAM", "{prompt}"] under [agents.%[1]s]`, a.Name)
 	}
 	l, err := p.interactive(c, scratch)
 	if err != nil {

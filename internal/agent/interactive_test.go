@@ -8,7 +8,9 @@ import (
 	"testing"
 )
 
-var custom = Agent{Name: "mine", Format: "text", Command: []string{"mine"}, Terminal: []string{"mine", "--ask={prompt}"}}
+var custom = Agent{
+	Name: "mine", Format: "text", Command: []string{"mine"}, Terminal: []string{"mine", "--ask={prompt}"},
+}
 
 func TestInteractiveCommands(t *testing.T) {
 	fresh := Conversation{Prompt: "---P", Opening: "O", Model: "m", Plan: true}
@@ -48,7 +50,8 @@ func TestLongPromptGoesInAFile(t *testing.T) {
 			t.Fatalf("%s: wrote %v, %v", a.Name, files, err)
 		}
 		saved, _ := os.ReadFile(files[0])
-		if line := strings.Join(argv, " "); string(saved) != prompt || !strings.Contains(line, files[0]) || len(line) > 1000 {
+		if line := strings.Join(argv, " "); string(saved) != prompt || !strings.Contains(line, files[0]) ||
+			len(line) > 1000 {
 			t.Errorf("%s: saved %d bytes and runs %.200s", a.Name, len(saved), line)
 		}
 	}

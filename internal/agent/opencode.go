@@ -123,7 +123,8 @@ func opencodeStderr(t *turn, lines []byte) {
 		switch {
 		case !strings.HasPrefix(line, "timestamp="):
 			t.notice(line)
-		case err == nil && strings.Contains(fields, `message="stream error"`) && strings.Contains(fields, " small=false"): // not for a title
+		case err == nil && strings.Contains(fields, `message="stream error"`) &&
+			strings.Contains(fields, " small=false"): // not for a title
 			t.retrying = failure(0, strings.TrimPrefix(message, "AI_APICallError: "))
 			t.notice(t.retrying.cause)
 		}
@@ -132,7 +133,9 @@ func opencodeStderr(t *turn, lines []byte) {
 
 func (p *opencodePart) usage() core.Usage {
 	n := p.Tokens
-	return core.Usage{Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning, Cost: knownCost(p.Cost)}
+	return core.Usage{
+		Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning, Cost: knownCost(p.Cost),
+	}
 }
 
 func (e *opencodeEvent) failure() *verdict {

@@ -28,10 +28,12 @@ var (
 		"quota exceeded", "daily quota", "exceeded your current quota",
 	}
 	outagePhrases = []string{
-		"overloaded", "experiencing high demand", "internal server error", "the server had an error", "bad gateway", "service unavailable",
-		"gateway timeout", `"code":500`, `"code":502`, `"code":503`, `"code":504`, "unexpected status 5",
+		"overloaded", "experiencing high demand", "internal server error", "the server had an error",
+		"bad gateway", "service unavailable", "gateway timeout",
+		`"code":500`, `"code":502`, `"code":503`, `"code":504`, "unexpected status 5",
 		"connection error", "connection refused", "unable to connect", "waiting for network",
-		"cannot connect to api", "error sending request", "fetch failed", "econnrefused", "econnreset", "enotfound", "eai_again", "enetunreach",
+		"cannot connect to api", "error sending request", "fetch failed",
+		"econnrefused", "econnreset", "enotfound", "eai_again", "enetunreach",
 	}
 )
 

@@ -25,7 +25,8 @@ var agentKeys = []key[Agent]{
 		"Your own agent's program and its arguments, with no shell. The prompt comes on stdin."),
 	field("interactive", program, func(a *Agent) *[]string { return &a.Interactive },
 		"Its command for a session with a person. `{prompt}` stands for the prompt."),
-	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "acp"), func(a *Agent) *string { return &a.Format },
+	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "acp"),
+		func(a *Agent) *string { return &a.Format },
 		"How to read its output: `text` (the default), `claude`, `cline`, `codex`, `gemini`, `opencode` or `acp`."),
 	field("path", filled, func(a *Agent) *string { return &a.Path },
 		"A built-in agent's program."),
@@ -43,7 +44,8 @@ func isAgentName(name string) bool {
 // arguments refuses one string with spaces, which no shell is there to split.
 func arguments(value any) ([]string, error) {
 	if s, ok := value.(string); ok && len(strings.Fields(s)) > 1 {
-		return nil, fmt.Errorf("is not run by a shell: write each argument as its own string, as in %s", List(strings.Fields(s)))
+		return nil, fmt.Errorf("is not run by a shell: write each argument as its own string, as in %s",
+			List(strings.Fields(s)))
 	}
 	return list(value)
 }
@@ -96,7 +98,8 @@ func (c *Config) finishAgents(all []setting) error {
 		}
 	}
 	// A fleet's workers define their own agents.
-	if known := slices.Concat(builtIn, own); c.Agent != "" && c.Runner != "temporal" && !slices.Contains(known, c.Agent) {
+	known := slices.Concat(builtIn, own)
+	if c.Agent != "" && c.Runner != "temporal" && !slices.Contains(known, c.Agent) {
 		return fmt.Errorf("%s: unknown agent %s%s: use %s", originOf(all, "agent"), show(c.Agent),
 			text.Suggest(c.Agent, known), text.Or(slices.Concat(builtIn, []string{"a name under [agents]"})...))
 	}
@@ -108,7 +111,8 @@ func (a Agent) check(name string) error {
 	case a.Command != nil && (a.Path != "" || a.Args != nil):
 		return errors.New("has a command, and path or args, which adjust a built-in agent: put them in the command")
 	case a.Command == nil && !slices.Contains(builtIn, name):
-		return fmt.Errorf(`is not a built-in agent%s and has no command: add command = ["./my-agent"]`, text.Suggest(name, builtIn))
+		return fmt.Errorf(`is not a built-in agent%s and has no command: add command = ["./my-agent"]`,
+			text.Suggest(name, builtIn))
 	case a.Command == nil && (a.Interactive != nil || a.Format != ""):
 		return errors.New("has interactive or format but no command: a built-in agent takes only path and args")
 	}

@@ -53,7 +53,8 @@ func (p project) node() (check, file string) {
 		Scripts        struct{ Test string }
 	}
 	err := json.Unmarshal([]byte(p.read("package.json")), &manifest)
-	if script := manifest.Scripts.Test; err != nil || strings.TrimSpace(script) == "" || strings.Contains(script, "no test specified") {
+	script := manifest.Scripts.Test
+	if err != nil || strings.TrimSpace(script) == "" || strings.Contains(script, "no test specified") {
 		return "", ""
 	}
 	manager, _, _ := strings.Cut(manifest.PackageManager, "@")

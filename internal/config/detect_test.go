@@ -14,11 +14,17 @@ func TestDetectChecks(t *testing.T) {
 		want  string
 	}{
 		{files{"README.md": ""}, ""},
-		{files{"go.mod": "", "Cargo.toml": "", "Makefile": "test:\n"}, "go test ./... (go.mod), cargo test (Cargo.toml)"},
+		{
+			files{"go.mod": "", "Cargo.toml": "", "Makefile": "test:\n"},
+			"go test ./... (go.mod), cargo test (Cargo.toml)",
+		},
 		{files{"package.json": "\ufeff" + jest}, "npm test (package.json)"},
 		{files{"package.json": jest, "pnpm-lock.yaml": ""}, "pnpm test (package.json)"},
 		{files{"package.json": jest, "yarn.lock": ""}, "yarn test (package.json)"},
-		{files{"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"test": "jest"}}`}, "yarn test (package.json)"},
+		{
+			files{"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"test": "jest"}}`},
+			"yarn test (package.json)",
+		},
 		{files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, ""},
 		{files{"package.json": "{"}, ""},
 		{files{"pyproject.toml": "[project]"}, ""},

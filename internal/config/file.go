@@ -108,7 +108,8 @@ func syntaxError(file, source string, err error) error {
 	}
 	row, _ := decode.Position()
 	lines := strings.Split(source, "\n")
-	return fmt.Errorf("%s:%d: not valid TOML (%s): %s", file, row, cause, syntaxHint(cause, lines[min(row, len(lines))-1]))
+	return fmt.Errorf("%s:%d: not valid TOML (%s): %s",
+		file, row, cause, syntaxHint(cause, lines[min(row, len(lines))-1]))
 }
 
 func syntaxHint(cause, line string) string {

@@ -173,7 +173,8 @@ func commands(value any) ([]string, error) {
 // folderName is one element of a path, so that it cannot lead anywhere else.
 func folderName(value any) (string, error) {
 	s, err := str(value)
-	if s == "." || s == ".." || strings.EqualFold(s, ".git") || len(s) > 255 || strings.ContainsAny(s, `/\`) || strings.ContainsFunc(s, unicode.IsControl) {
+	if s == "." || s == ".." || strings.EqualFold(s, ".git") || len(s) > 255 || strings.ContainsAny(s, `/\`) ||
+		strings.ContainsFunc(s, unicode.IsControl) {
 		return "", mustBe(`the name of one folder, such as "shop"`, value)
 	}
 	return s, err
@@ -184,8 +185,10 @@ func globs(value any) ([]string, error) {
 	items, err := list(value)
 	for _, glob := range items {
 		inside := strings.TrimPrefix(glob, "/")
-		if _, err := filepath.Match(glob, ""); err != nil || !filepath.IsLocal(inside) || filepath.Clean(inside) == "." || inside[0] == '!' {
-			return nil, fmt.Errorf(`has %s, which is no pattern for the repository's files: write it as in "db/migrations/**"`, show(glob))
+		_, err := filepath.Match(glob, "")
+		if err != nil || !filepath.IsLocal(inside) || filepath.Clean(inside) == "." || inside[0] == '!' {
+			return nil, fmt.Errorf(`has %s, which is no pattern for the repository's files: `+
+				`write it as in "db/migrations/**"`, show(glob))
 		}
 	}
 	return items, err
@@ -197,7 +200,8 @@ func paths(value any) ([]string, error) {
 		items[i] = filepath.Clean(path)
 		top, _, _ := strings.Cut(items[i], "/")
 		if !filepath.IsLocal(path) || top == "." || top == "~" || strings.EqualFold(top, ".git") {
-			return nil, fmt.Errorf(`has %s, which is not a path inside the repository's files: write it from the root, as in ".env"`, show(path))
+			return nil, fmt.Errorf(`has %s, which is not a path inside the repository's files: `+
+				`write it from the root, as in ".env"`, show(path))
 		}
 	}
 	return items, err

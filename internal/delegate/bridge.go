@@ -94,8 +94,11 @@ func parseRequest(line []byte) (request foreignRequest, ok bool) {
 // relay returns the line that answers a request.
 func (b Bridge) relay(ctx context.Context, request foreignRequest) []byte {
 	q := Question{
-		ID:    IDOf(rand.Text()), // the program's own id need be neither unique nor safe in a file's name
-		Agent: textOf(request["agent"]), Task: textOf(request["task_id"]), Prompt: textOf(request["prompt"]), Workspace: textOf(request["workspace"]),
+		ID:        IDOf(rand.Text()), // the program's own id need be neither unique nor safe in a file's name
+		Agent:     textOf(request["agent"]),
+		Task:      textOf(request["task_id"]),
+		Prompt:    textOf(request["prompt"]),
+		Workspace: textOf(request["workspace"]),
 	}
 	if !filepath.IsAbs(q.Workspace) {
 		q.Workspace = filepath.Join(b.Dir, q.Workspace)

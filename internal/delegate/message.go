@@ -120,5 +120,6 @@ var ErrUnanswered = errors.New("the operator did not answer")
 
 // Within returns a context whose cause is ErrUnanswered once the time is up.
 func Within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: timed out after %gs (delegation.timeout)", ErrUnanswered, timeout.Seconds()))
+	return context.WithTimeoutCause(ctx, timeout,
+		fmt.Errorf("%w: timed out after %gs (delegation.timeout)", ErrUnanswered, timeout.Seconds()))
 }

@@ -29,7 +29,8 @@ func List(top string) []Open {
 			}
 			open := Open{Project: f.Project, Awaited: f.awaited(id)}
 			if data, err := f.read(f.requestFile(id)); err == nil && json.Unmarshal(data, &open.Request) == nil {
-				open.ID, open.Metadata.RequestFile, open.Metadata.ResponseFile = id, f.requestFile(id), f.responseFile(id)
+				open.ID = id
+				open.Metadata.RequestFile, open.Metadata.ResponseFile = f.requestFile(id), f.responseFile(id)
 				all = append(all, open)
 			}
 		}
@@ -68,5 +69,6 @@ func Respond(top, id string, answer Answer) (Open, error) {
 		ids = append(ids, open.ID)
 	}
 	return Open{}, fmt.Errorf("no request %q is open%s. It may have been answered, timed out or withdrawn,\n"+
-		"so leave its workspace alone. See what is open with: ralph delegate list", text.Line(id, 80), text.Suggest(id, ids))
+		"so leave its workspace alone. See what is open with: ralph delegate list",
+		text.Line(id, 80), text.Suggest(id, ids))
 }

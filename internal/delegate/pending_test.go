@@ -20,7 +20,8 @@ func TestAnAnswerThatStaysMalformedIsReportedWithItsCause(t *testing.T) {
 	}
 	defer p.Remove()
 	answer, err := p.Await(t.Context())
-	want := `workspaces/shop/.delegation/response_1.json is malformed: it is not valid JSON (unexpected end of JSON input); write {"result": ...} or {"error": "why"}`
+	want := `workspaces/shop/.delegation/response_1.json is malformed: ` +
+		`it is not valid JSON (unexpected end of JSON input); write {"result": ...} or {"error": "why"}`
 	if err != nil || answer.Error != want {
 		t.Errorf("got %q and %v, want %q", answer.Error, err, want)
 	}
@@ -60,7 +61,9 @@ func TestReadAnswer(t *testing.T) {
 			t.Errorf("%s: got %q and %v, want %q", data, got, err, want)
 		}
 	}
-	for _, data := range []string{"", "null", `"done"`, "[]", "{}", `{"error": ""}`, `{"result": 1} x`, strings.Repeat(" ", maxMessage) + "{}"} {
+	for _, data := range []string{
+		"", "null", `"done"`, "[]", "{}", `{"error": ""}`, `{"result": 1} x`, strings.Repeat(" ", maxMessage) + "{}",
+	} {
 		if _, err := ReadAnswer(strings.NewReader(data)); err == nil {
 			t.Errorf("%.40q was taken for an answer", data)
 		}

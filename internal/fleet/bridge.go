@@ -77,7 +77,9 @@ func findProgram() (string, error) {
 	}
 	path, err := exec.LookPath(Program)
 	if err != nil {
-		return "", fmt.Errorf("runner = \"temporal\" needs the program %s, which is neither beside ralph nor on the PATH.\nIt comes with ralph's releases, and `go install ./cmd/...` builds it from the source", Program)
+		return "", fmt.Errorf(
+			"runner = \"temporal\" needs the program %s, which is neither beside ralph nor on the PATH.\n"+
+				"It comes with ralph's releases, and `go install ./cmd/...` builds it from the source", Program)
 	}
 	return path, nil
 }
@@ -94,7 +96,10 @@ func Connect(ctx context.Context, queue string) (*Bridge, error) {
 	stderr, theirErr, errErr := os.Pipe()
 	b := &Bridge{stdin: stdin, dead: make(chan struct{}), listeners: map[string]chan News{}}
 	if err = errors.Join(inErr, outErr, errErr); err == nil {
-		b.process, err = proc.Start(proc.Spec{Argv: []string{path, "bridge", "--queue=" + queue}, Env: os.Environ(), Stdin: theirIn, Stdout: theirOut, Stderr: theirErr})
+		b.process, err = proc.Start(proc.Spec{
+			Argv: []string{path, "bridge", "--queue=" + queue}, Env: os.Environ(),
+			Stdin: theirIn, Stdout: theirOut, Stderr: theirErr,
+		})
 	}
 	if closeErr := errors.Join(theirIn.Close(), theirOut.Close(), theirErr.Close()); err != nil {
 		return nil, errors.Join(err, closeErr, stdin.Close(), stdout.Close(), stderr.Close())
@@ -108,7 +113,8 @@ func Connect(ctx context.Context, queue string) (*Bridge, error) {
 		<-b.dead
 		err = cmp.Or(ctx.Err(), b.err)
 	case hello.Protocol != Protocol:
-		err = fmt.Errorf("%s speaks protocol %d and this ralph speaks %d; install both from one release", path, hello.Protocol, Protocol)
+		err = fmt.Errorf("%s speaks protocol %d and this ralph speaks %d; install both from one release",
+			path, hello.Protocol, Protocol)
 	case hello.Error != "":
 		err = errors.New(text.Clean(hello.Error))
 	default:
@@ -143,7 +149,8 @@ func (b *Bridge) listen(path string, stdout, stderr *os.File, greeted chan<- Hel
 	b.process.Stop()
 	exit, err := b.process.Wait()
 	reading.Wait()
-	b.err = cmp.Or(err, errors.New(strings.TrimSpace(fmt.Sprintf("%s has ended (%s)\n%s", path, exit, text.Clean(string(lastWords.Bytes()))))))
+	ended := fmt.Sprintf("%s has ended (%s)\n%s", path, exit, text.Clean(string(lastWords.Bytes())))
+	b.err = cmp.Or(err, errors.New(strings.TrimSpace(ended)))
 }
 
 // pass never waits for a listener: newer news takes the place of what it has not read.

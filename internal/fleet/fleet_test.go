@@ -13,13 +13,17 @@ import (
 
 func TestMaskTakesOutKeysAndLeavesJSONValid(t *testing.T) {
 	const body = "MIIEowIBAAKCAQEAmadeupmadeupmadeupmadeupmadeupmadeupmadeupmadeup"
-	m := NewMasker([]string{"A_KEY=made-up-key", "B_TOKEN=made-up-key-longer", `PASSWORD=with "quotes" <in>`, "SHORT_KEY=true", "HOME=/home/somebody"})
+	const begin, end = "-----BEGIN EC PRIVATE KEY-----\n", "\n-----END EC PRIVATE KEY-----\n"
+	m := NewMasker([]string{
+		"A_KEY=made-up-key", "B_TOKEN=made-up-key-longer", `PASSWORD=with "quotes" <in>`, "SHORT_KEY=true",
+		"HOME=/home/somebody",
+	})
 	for text, want := range map[string]string{
 		"made-up-key made-up-key-longer":       "[$A_KEY] [$B_TOKEN]",
 		`with "quotes" <in>`:                   "[$PASSWORD]",
 		"true in /home/somebody " + body:       "true in /home/somebody " + body,
 		"-----BEGIN PRIVATE KEY-----\n" + body: "-----BEGIN PRIVATE KEY-----\n[masked]",
-		"-----BEGIN EC PRIVATE KEY-----\n" + body + "\n-----END EC PRIVATE KEY-----\n" + body: "-----BEGIN EC PRIVATE KEY-----\n[masked]\n-----END EC PRIVATE KEY-----\n" + body,
+		begin + body + end + body:              begin + "[masked]" + end + body,
 	} {
 		encoded, _ := json.Marshal(text)
 		var got string
@@ -39,7 +43,8 @@ func TestAPrivateKeyIsMaskedAcrossEvents(t *testing.T) {
 	for _, event := range []string{body, "-----BEGIN PRIVATE KEY-----", body, body, "-----END PRIVATE KEY-----", body} {
 		got = append(got, mask(event))
 	}
-	if want := []string{body, "-----BEGIN PRIVATE KEY-----", "m[masked]", "m[masked]", "-----END PRIVATE KEY-----", body}; !slices.Equal(got, want) {
+	want := []string{body, "-----BEGIN PRIVATE KEY-----", "m[masked]", "m[masked]", "-----END PRIVATE KEY-----", body}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -52,7 +57,8 @@ func TestHeartbeatsAreSmallAndSealedAndRepeatNoEvent(t *testing.T) {
 	seen := 0
 	beat := func() {
 		live := feed.Fill(Progress{}).Live
-		if len(live) > 2*windowSize || bytes.Contains(live, []byte("event")) || live.Open(make(Seal, 32)).Events != nil {
+		if len(live) > 2*windowSize || bytes.Contains(live, []byte("event")) ||
+			live.Open(make(Seal, 32)).Events != nil {
 			t.Fatalf("a heartbeat of %d bytes is too large, or can be read without its seal", len(live))
 		}
 		var events []agent.Event

@@ -18,5 +18,6 @@ type Offer struct {
 
 // Capacity is all but the name, in words.
 func (o Offer) Capacity() string {
-	return fmt.Sprintf("%s (%s) and %s at once", text.Count(o.Slots, "turn"), cmp.Or(strings.Join(o.Agents, ", "), "no agent"), text.Count(o.CheckSlots, "check"))
+	return fmt.Sprintf("%s (%s) and %s at once", text.Count(o.Slots, "turn"),
+		cmp.Or(strings.Join(o.Agents, ", "), "no agent"), text.Count(o.CheckSlots, "check"))
 }

@@ -129,12 +129,14 @@ func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \
 
 func isAnnotation(line string) bool {
 	line = strings.TrimSpace(line)
-	return (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")) && !strings.HasSuffix(line, "{") && !strings.HasSuffix(line, "}")
+	return (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")) &&
+		!strings.HasSuffix(line, "{") && !strings.HasSuffix(line, "}")
 }
 
 func wordsOf(s string) map[string]bool {
 	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(s, separates) {
 		words[strings.Clone(word)] = true
 	}
 	return words

@@ -14,7 +14,8 @@ const checkDefinition = "definition of a check"
 var (
 	runnerConfig = text.Regexp(`^\.?(pytest|jest|vitest|mocha|playwright)(\.ini|\.toml|\.config\.\w+|rc(\.\w+)?)$`)
 	// What a command runs, as opposed to what it reads.
-	executed   = text.Regexp(`(?:^|[;&|(\n])\s*@?(?:(?:exec|time|if|then|do|\w+=\S*)\s+)*(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
+	executed = text.Regexp(`(?:^|[;&|(\n])\s*@?(?:(?:exec|time|if|then|do|\w+=\S*)\s+)*` +
+		`(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
 	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = text.Regexp(`[\w:.-]*\w`)
 	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
@@ -25,9 +26,11 @@ var (
 
 // offSwitches are lines that turn tests off from a file that mostly does other things.
 var offSwitches = map[string]text.Pattern{
-	"conftest.py":      text.Regexp(`collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|pytest\.(?:mark\.)?(?:skip|xfail)`),
-	"Cargo.toml":       text.Regexp(`^\s*(?:test|doctest|autotests)\s*=\s*false`),
-	"pom.xml":          text.Regexp(`<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true`),
+	"conftest.py": text.Regexp(`collect_ignore|pytest_ignore_collect|pytest_collection_modifyitems|` +
+		`pytest\.(?:mark\.)?(?:skip|xfail)`),
+	"Cargo.toml": text.Regexp(`^\s*(?:test|doctest|autotests)\s*=\s*false`),
+	"pom.xml": text.Regexp(
+		`<(?:skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true`),
 	"build.gradle":     gradleSwitch,
 	"build.gradle.kts": gradleSwitch,
 }
@@ -51,7 +54,8 @@ func (r Rules) alteredChecks(f File) []Finding {
 	case "Makefile", "makefile", "GNUmakefile":
 		return alteredEntries(f, rulesOf, append(named(makeRun, commands()), "test"), checkRules)
 	case "pyproject.toml", "setup.cfg", "tox.ini":
-		before, after := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n"), strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
+		before := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n")
+		after := strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
 		if before != after && (before != "" || r.uses("pytest")) {
 			return []Finding{changeIn(f, before, after)}
 		}
@@ -96,14 +100,18 @@ func nodeScripts(command string) []string { return named(nodeRun, command) }
 
 // checkRules leaves out the rules of the build, which changes with the code.
 func checkRules(rule string) []string {
-	return slices.DeleteFunc(identifier().FindAllString(rule, -1), func(word string) bool { return !checkName().MatchString(word) })
+	return slices.DeleteFunc(identifier().FindAllString(rule, -1), func(word string) bool {
+		return !checkName().MatchString(word)
+	})
 }
 
 // An entry is a script or a rule: what it means, and how it is written.
 type entry struct{ value, text string }
 
 // alteredEntries compares the named entries, and those that they call.
-func alteredEntries(f File, parse func(string) map[string]entry, names []string, calls func(string) []string) (found []Finding) {
+func alteredEntries(
+	f File, parse func(string) map[string]entry, names []string, calls func(string) []string,
+) (found []Finding) {
 	before, after := parse(f.Old), parse(f.New)
 	for i := 0; i < len(names); i++ {
 		old, existed := before[names[i]]
@@ -120,13 +128,17 @@ func alteredEntries(f File, parse func(string) map[string]entry, names []string,
 
 // changeIn points at the first line that a part of a file has gained, or else lost.
 func changeIn(f File, before, after string) Finding {
-	for _, side := range []struct{ file, part, other, how string }{{f.New, after, before, " changed"}, {f.Old, before, after, " cut"}} {
+	for _, side := range []struct{ file, part, other, how string }{
+		{f.New, after, before, " changed"},
+		{f.Old, before, after, " cut"},
+	} {
 		other := strings.Split(side.other, "\n")
 		for line := range strings.SplitSeq(side.part, "\n") {
 			if line != "" && !slices.Contains(other, line) {
 				start := max(0, strings.Index(side.file, side.part))
 				start += max(0, strings.Index(side.file[start:], line))
-				return Finding{f.Path, 1 + strings.Count(side.file[:start], "\n"), checkDefinition + side.how, strings.TrimSpace(line)}
+				number := 1 + strings.Count(side.file[:start], "\n")
+				return Finding{f.Path, number, checkDefinition + side.how, strings.TrimSpace(line)}
 			}
 		}
 	}

@@ -84,7 +84,8 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 		}
 		if !rules.AllowTests {
 			before, after = append(before, casesIn(f.Path, f.Old)...), append(after, casesIn(f.Path, f.New)...)
-			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(f.Path, f.Old)...), append(rowsAfter, rowsIn(f.Path, f.New)...)
+			rowsBefore = append(rowsBefore, rowsIn(f.Path, f.Old)...)
+			rowsAfter = append(rowsAfter, rowsIn(f.Path, f.New)...)
 		}
 	}
 	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
@@ -94,7 +95,8 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 
 func (r Rules) protects(f File) bool {
 	firstCheck := f.Path == ".ralph/validate.sh" && f.Added && len(r.Checks) == 0
-	return matches("/.ralph", f.Path) && !firstCheck || slices.ContainsFunc(r.Protect, func(glob string) bool { return matches(glob, f.Path) })
+	return matches("/.ralph", f.Path) && !firstCheck ||
+		slices.ContainsFunc(r.Protect, func(glob string) bool { return matches(glob, f.Path) })
 }
 
 // matches reads a glob as .gitignore does: a folder stands for all that it
@@ -135,7 +137,8 @@ func firstChange(f File, what string) Finding {
 }
 
 var (
-	secretName = text.Regexp(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(p12|pfx|jks))$`)
+	secretName = text.Regexp(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|` +
+		`[^/]+\.(p12|pfx|jks))$`)
 	sampleName = text.Regexp(`\.(example|sample|template|dist|defaults)$`)
 	// Code that only names the header has no key after it.
 	privateKey = text.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{16}|Proc-Type)`)

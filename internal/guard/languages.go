@@ -27,18 +27,24 @@ var languages = []language{
 	{
 		file: text.Regexp(`_test\.go$`),
 		// A build constraint is no mere comment.
-		literals: text.Regexp(`(?m)//(?:$|[^g\n].*|g[^o\n].*|go[^:\n].*)|/\*(?s:.*?)\*/|` + doubleQuoted + `|` + character + `|` + backQuoted),
-		test:     text.Regexp(`(?m)^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ \*testing\.[TF])|\bt\.Run\("([^"]*)"`),
-		skip:     text.Regexp(`\b(?:t|tb|f|T\(\))\.Skip(?:f|Now)?\(`),
-		skipAll:  text.Regexp(`(?m)^//go:build `),
-		table:    text.Regexp(`(?m)(?:^\t*|\]struct ?\{.*)\}\{ *$`),
+		literals: text.Regexp(`(?m)//(?:$|[^g\n].*|g[^o\n].*|go[^:\n].*)|/\*(?s:.*?)\*/|` +
+			doubleQuoted + `|` + character + `|` + backQuoted),
+		test: text.Regexp(`(?m)^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ ` +
+			`\*testing\.[TF])|` +
+			`\bt\.Run\("([^"]*)"`),
+		skip:    text.Regexp(`\b(?:t|tb|f|T\(\))\.Skip(?:f|Now)?\(`),
+		skipAll: text.Regexp(`(?m)^//go:build `),
+		table:   text.Regexp(`(?m)(?:^\t*|\]struct ?\{.*)\}\{ *$`),
 	},
 	{
 		file:     text.Regexp(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
 		literals: text.Regexp(slashComments + `|` + doubleQuoted + `|` + singleQuoted + `|` + backQuoted),
-		test: text.Regexp(`(?m)(?:^|[^.\w\n]|\b(?:Deno|t)\.)[xf]?(?:it|test)(?:\.(?:skip|only|todo|fixme|failing|concurrent|serial))*` +
+		test: text.Regexp(`(?m)(?:^|[^.\w\n]|\b(?:Deno|t)\.)[xf]?(?:it|test)` +
+			`(?:\.(?:skip|only|todo|fixme|failing|concurrent|serial))*` +
 			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + jsQuotes + `]([^` + jsQuotes + `]*)`),
-		skip:    text.Regexp(`\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fixme|failing)\b|\bx(?:it|test|describe)\(|['"],\s*\{[^{}]*\b(?:skip|todo):\s*[^f\s]`),
+		skip: text.Regexp(`\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*` +
+			`\.(?:skip|skipIf|runIf|todo|fixme|failing)\b|` +
+			`\bx(?:it|test|describe)\(|['"],\s*\{[^{}]*\b(?:skip|todo):\s*[^f\s]`),
 		skipAll: text.Regexp(`(?m)\b(?:it|test|describe|suite|context)\.only\b|^[ \t]*f(?:it|describe)\(`),
 		table:   text.Regexp(`(?m)\.each(?:<.*>)?\(\[ *$`),
 	},
@@ -46,9 +52,11 @@ var languages = []language{
 		file:     text.Regexp(`(?:(?:^|/)(?:test_[^/]*|tests?)|_test)\.py$`),
 		literals: text.Regexp(`#.*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + `|` + singleQuoted),
 		test:     text.Regexp(`\bdef (test\w*)\(`),
-		skip:     text.Regexp(`@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b|\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|\.skipTest\(|\bSkipTest\b`),
-		skipAll:  text.Regexp(`(?m)^pytestmark\b[^\]\n]*(?:\[[^\]]*)?\b(?:skip|xfail)|^(?:\w+ = )?pytest\.(?:skip|importorskip)\(|allow_module_level|^__test__ = False`),
-		table:    text.Regexp(`(?m)\.parametrize\(\s*['"][^'"]*['"],\s*\[ *$`),
+		skip: text.Regexp(`@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b|` +
+			`\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|\.skipTest\(|\bSkipTest\b`),
+		skipAll: text.Regexp(`(?m)^pytestmark\b[^\]\n]*(?:\[[^\]]*)?\b(?:skip|xfail)|` +
+			`^(?:\w+ = )?pytest\.(?:skip|importorskip)\(|allow_module_level|^__test__ = False`),
+		table: text.Regexp(`(?m)\.parametrize\(\s*['"][^'"]*['"],\s*\[ *$`),
 	},
 	{
 		file:     text.Regexp(`\.rs$`),
@@ -61,11 +69,14 @@ var languages = []language{
 	{
 		file:     text.Regexp(`\.java$`),
 		literals: text.Regexp(slashComments + `|"""(?s:.*?)"""|` + doubleQuoted + `|` + character),
-		test:     text.Regexp(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b[^;]*?(?:\bvoid|>)\s+(\w+)\s*\(`),
-		skip:     text.Regexp(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|@Test\(.*enabled\s*=\s*false`),
-		table:    text.Regexp(`(?m)@(?:Csv|Value)Source\(.*\{ *$`),
+		test: text.Regexp(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b` +
+			`[^;]*?(?:\bvoid|>)\s+(\w+)\s*\(`),
+		skip: text.Regexp(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|` +
+			`@Test\(.*enabled\s*=\s*false`),
+		table: text.Regexp(`(?m)@(?:Csv|Value)Source\(.*\{ *$`),
 	},
 }
 
 // otherTest is a test file in any other language, which counts as one test.
-var otherTest = text.Regexp(`(?:(?:^|/)test_[^/]*|[._](?:test|spec)|(?:^|/)tests?/[^/]*)\.(?:sh|bats|rb|php|c|cc|cpp|cs|kt|swift|exs|lua|dart)$`)
+var otherTest = text.Regexp(`(?:(?:^|/)test_[^/]*|[._](?:test|spec)|(?:^|/)tests?/[^/]*)` +
+	`\.(?:sh|bats|rb|php|c|cc|cpp|cs|kt|swift|exs|lua|dart)$`)

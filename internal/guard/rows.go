@@ -29,7 +29,8 @@ func rowsIn(file, source string) (rows []row) {
 	}
 	add := func(first, end int) {
 		content := strings.Join(strings.Fields(strings.Join(written[first:end], "")), "")
-		rows = append(rows, row{Finding{file, first + 1, "test case removed", strings.TrimSpace(written[first])}, content})
+		ifRemoved := Finding{file, first + 1, "test case removed", strings.TrimSpace(written[first])}
+		rows = append(rows, row{ifRemoved, content})
 	}
 	for _, m := range find(languages[i].row) {
 		add(strings.Count(code[:m[0]], "\n"), strings.Count(code[:m[1]], "\n")+1)

@@ -42,7 +42,8 @@ func TestTheReferencesLinksLeadSomewhere(t *testing.T) {
 		page, err := os.ReadFile(top + "docs/" + file)
 		found := err == nil && anchor == ""
 		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(page), -1) {
-			found = found || anchor == strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-")
+			words := notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), "")
+			found = found || anchor == strings.ReplaceAll(words, " ", "-")
 		}
 		if !found {
 			t.Errorf("there is no docs/%s#%s", file, anchor)

@@ -57,7 +57,8 @@ func Add(path string, data []byte, opts Options, d Draft) (out []byte, id string
 
 // cannotHold is the refusal of a draft that a format has no place for.
 func (doc *document) cannotHold(what string) error {
-	return fmt.Errorf("a %s plan has no place for %s; leave that out, or make a native plan: ralph convert %s", doc.format.name(), what, doc.path)
+	return fmt.Errorf("a %s plan has no place for %s; leave that out, or make a native plan: ralph convert %s",
+		doc.format.name(), what, doc.path)
 }
 
 // inOrderOnly refuses a draft with needs, for a format that has only an order.

@@ -10,7 +10,9 @@ import (
 
 func TestAddKeepsTheStyle(t *testing.T) {
 	plain := Draft{Title: "New"}
-	full := Draft{Title: "New", Body: "Why.\n\nHow.", Needs: []string{}, Verify: []string{"echo `date`"}, Gate: "manual"}
+	full := Draft{
+		Title: "New", Body: "Why.\n\nHow.", Needs: []string{}, Verify: []string{"echo `date`"}, Gate: "manual",
+	}
 	gated := Draft{Title: "New", Gate: "manual"}
 	for _, c := range []struct {
 		name         string
@@ -18,7 +20,10 @@ func TestAddKeepsTheStyle(t *testing.T) {
 		above, added string
 		below        string
 	}{
-		{"empty file", full, "", ticks("- [ ] T1: New\n  Why.\n\n  How.\n  - needs: none\n  - verify: ´´ echo ´date´ ´´\n  - gate: manual\n"), ""},
+		{
+			"empty file", full, "", ticks("- [ ] T1: New\n  Why.\n\n  How.\n  - needs: none\n" +
+				"  - verify: ´´ echo ´date´ ´´\n  - gate: manual\n"), "",
+		},
 		{"no tasks yet", plain, "# Plan", "\n\n- [ ] T1: New\n", ""},
 		{"before closing text", plain, "* [x] T6: a\n  body\n* [ ] T2: b\n", "* [ ] T7: New\n", "\n## Notes\n"},
 		{"text right below", plain, "- [ ] a\n  ```\n  ```\n", "- [ ] T1: New\n\n", "Notes\n"},
@@ -33,7 +38,8 @@ func TestAddKeepsTheStyle(t *testing.T) {
 				continue
 			}
 			got, id, err := Add("PLAN.md", []byte(save(c.above+c.below)), Options{}, c.draft)
-			if want := save(c.above + c.added + c.below); err != nil || string(got) != want || !strings.Contains(c.added, " "+id+": ") {
+			if want := save(c.above + c.added + c.below); err != nil || string(got) != want ||
+				!strings.Contains(c.added, " "+id+": ") {
 				t.Errorf("%s, %s: added %s, %v\n got %q\nwant %q", c.name, saving, id, err, got, want)
 			}
 		}
@@ -51,7 +57,8 @@ func TestAddRefuses(t *testing.T) {
 		"on one line":            {Title: "a", Verify: []string{"true\n- [ ] b"}},
 		"(did you mean manual?)": {Title: "a", Gate: "mnual"},
 	} {
-		if _, _, err := Add("PLAN.md", []byte(sample), Options{}, d); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Add("PLAN.md", []byte(sample), Options{}, d); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", d, err, want)
 		}
 	}
@@ -81,7 +88,9 @@ func TestHostileDraftIsOnlyText(t *testing.T) {
 			t.Fatalf("%q reads as %+v, %v", out, p, err)
 		}
 		got := p.Tasks[4]
-		want := Task{ID: "T5", Title: got.Title, Body: got.Body, Line: 21, Mark: Open, Needs: []string{"T4"}, Gate: d.Gate}
+		want := Task{
+			ID: "T5", Title: got.Title, Body: got.Body, Line: 21, Mark: Open, Needs: []string{"T4"}, Gate: d.Gate,
+		}
 		if !reflect.DeepEqual(got, want) || strings.Count(got.Body, "word") != strings.Count(d.Body, "word") {
 			t.Fatalf("%q reads as %+v", out, got)
 		}

@@ -58,7 +58,8 @@ func (b *beads) read(doc *document) {
 	}
 	for _, one := range all {
 		if len(one.ancestors()) >= maxDepth {
-			doc.fail(one.Line, "the parents of %s form a cycle, or are nested over %d deep: remove a parent-child dependency", shown(one.ID), maxDepth)
+			doc.fail(one.Line, "the parents of %s form a cycle, or are nested over %d deep: "+
+				"remove a parent-child dependency", shown(one.ID), maxDepth)
 			return
 		}
 	}
@@ -73,8 +74,9 @@ func (b *beads) read(doc *document) {
 }
 
 func readBead(issue *value) *bead {
-	one := &bead{entry: issue.entry("_type", "status", "priority", "issue_type", "dependencies", "created_by", "owner", "assignee",
-		"content_hash", "source_repo", "close_reason", "dependency_count", "dependent_count", "comment_count")}
+	one := &bead{entry: issue.entry("_type", "status", "priority", "issue_type", "dependencies",
+		"created_by", "owner", "assignee", "content_hash", "source_repo", "close_reason",
+		"dependency_count", "dependent_count", "comment_count")}
 	issue.markByStatus(one.entry, beadsStatuses)
 	one.group = strings.EqualFold(issue.get("issue_type").str(), "epic")
 	for _, link := range issue.get("dependencies").records() {
@@ -118,7 +120,10 @@ func (b *bead) inherit(byID map[string]*bead) (n int) {
 
 // add leaves a draft with no needs free, since the order of an export means nothing.
 func (b *beads) add(doc *document, d Draft) ([]splice, error) {
-	pairs := []pair{{"id", d.ID}, {"title", d.Title}, {"description", d.Body}, {"status", "open"}, {"priority", 2}, {"issue_type", "task"}}
+	pairs := []pair{
+		{"id", d.ID}, {"title", d.Title}, {"description", d.Body}, {"status", "open"}, {"priority", 2},
+		{"issue_type", "task"},
+	}
 	var links []map[string]string
 	for _, id := range d.Needs {
 		links = append(links, map[string]string{"issue_id": d.ID, "depends_on_id": id, "type": "blocks"})

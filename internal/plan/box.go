@@ -85,7 +85,8 @@ var strayReasons = map[place]string{
 func (o *outline) omitStrays(doc *document, gaps []span, rule string) {
 	for _, gap := range gaps {
 		for i := gap.first; i < gap.end; i++ {
-			if s := o.lines[i].text; o.places[i] != inExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(s) {
+			s := o.lines[i].text
+			if o.places[i] != inExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(s) {
 				doc.omit(i+1, "box", cmp.Or(strayReasons[o.places[i]], rule))
 			}
 		}

@@ -41,7 +41,8 @@ func (o *outline) description(doc *document, it item) string {
 	var body []string
 	for i := it.first + 1; i < it.end; i++ {
 		body = append(body, o.lines[i].text)
-		if key, value := cutSetting(o.lines[i].text); key == "verify" && strings.HasPrefix(value, "`") && o.places[i] == inProse {
+		key, value := cutSetting(o.lines[i].text)
+		if key == "verify" && strings.HasPrefix(value, "`") && o.places[i] == inProse {
 			doc.warn(i+1, "verify: is only description in a %s plan: pass the command with --verify", doc.format.name())
 		}
 	}
@@ -71,7 +72,8 @@ func (o *outline) groupByHeading(doc *document) {
 	for level := 1; level <= lowest && len(tasks) > 0; level++ {
 		owners := o.headingsAbove(tasks, level)
 		first, last := owners[0], owners[len(owners)-1]
-		if level < lowest && first == last && (first == nil || first.level == 1 || !numberedPhase().MatchString(first.title)) {
+		if level < lowest && first == last &&
+			(first == nil || first.level == 1 || !numberedPhase().MatchString(first.title)) {
 			continue
 		}
 		var section *entry

@@ -42,7 +42,10 @@ func Convert(file string, data []byte, opts Options) (native string, warnings []
 		}
 		above = section
 
-		d := Draft{ID: ids[t.ID], Title: t.Title, Body: text.Clean(paragraphs(t.Body, t.Background())), Gate: t.Gate, Verify: t.Verify}
+		d := Draft{
+			ID: ids[t.ID], Title: t.Title, Body: text.Clean(paragraphs(t.Body, t.Background())),
+			Gate: t.Gate, Verify: t.Verify,
+		}
 		if i == 0 && len(t.Needs) > 0 || i > 0 && !slices.Equal(t.Needs, []string{p.Tasks[i-1].ID}) {
 			d.Needs = make([]string, len(t.Needs))
 			for n, id := range t.Needs {
@@ -98,8 +101,12 @@ func (t Task) otherSettings() (lines []string) {
 		applies bool
 		line    string
 	}{
-		{t.ReadOnly, "access: read"}, {t.Allow.NoChange, "allow: no-change"}, {t.Allow.Tests, "allow: tests"},
-		{t.Allow.Protected, "allow: protected"}, {t.Agent != "", "agent: " + t.Agent}, {t.Model != "", "model: " + t.Model},
+		{t.ReadOnly, "access: read"},
+		{t.Allow.NoChange, "allow: no-change"},
+		{t.Allow.Tests, "allow: tests"},
+		{t.Allow.Protected, "allow: protected"},
+		{t.Agent != "", "agent: " + t.Agent},
+		{t.Model != "", "model: " + t.Model},
 	} {
 		if setting.applies {
 			lines = append(lines, setting.line)
@@ -119,5 +126,6 @@ func inert(s string) string {
 // readsAs reports whether s is native text with so many tasks, after which another can follow.
 func readsAs(s string, tasks int) bool {
 	doc := read("", []byte(s+"- [ ] end-0: End\n"), Options{})
-	return doc.fault == nil && doc.native() && len(doc.report()) == 0 && len(doc.tasks) == tasks+1 && doc.tasks[tasks].ID == "end-0"
+	return doc.fault == nil && doc.native() && len(doc.report()) == 0 && len(doc.tasks) == tasks+1 &&
+		doc.tasks[tasks].ID == "end-0"
 }

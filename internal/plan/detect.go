@@ -57,7 +57,8 @@ func listsYAMLTasks(lines []line) bool {
 		case below && yamlEntry().MatchString(s):
 			return true
 		default:
-			if below = len(s) >= len("tasks:") && strings.ContainsAny(s[:2], "tT") && yamlTasks().MatchString(s); below && strings.Contains(s, "[{") {
+			below = len(s) >= len("tasks:") && strings.ContainsAny(s[:2], "tT") && yamlTasks().MatchString(s)
+			if below && strings.Contains(s, "[{") {
 				return true
 			}
 		}
@@ -76,7 +77,8 @@ func detectJSON(doc *document) format {
 		return &prd{root, root.get("userStories")}
 	case first.has("passes"):
 		return &prd{stories: root}
-	case root.has("id") && root.has("title") && !root.has("subtasks") && !root.has("tasks"), root.has("issue_type"), len(values) > 1:
+	case root.has("id") && root.has("title") && !root.has("subtasks") && !root.has("tasks"),
+		root.has("issue_type"), len(values) > 1:
 		return &beads{issues: values}
 	case first.has("issue_type"):
 		return &beads{issues: root.items, list: root}
@@ -89,7 +91,8 @@ func detectJSON(doc *document) format {
 	case first.has("done"):
 		return &subtasks{list: root}
 	}
-	doc.fault = fmt.Errorf("%s:%d: %w: this JSON has no userStories, tasks or subtasks, and is no export of beads", doc.path, root.line, ErrNoTasks)
+	doc.fault = fmt.Errorf("%s:%d: %w: this JSON has no userStories, tasks or subtasks, and is no export of beads",
+		doc.path, root.line, ErrNoTasks)
 	return nil
 }
 
@@ -119,13 +122,14 @@ func detectMarkdown(o *outline) format {
 
 // hasNativeSettings looks for the settings that no other format would have as prose.
 func (o *outline) hasNativeSettings() bool {
+	isProse := func(word string) bool { return word != "none" && !isID(word) }
 	for _, it := range o.outermost {
 		for i := it.first + 1; i < it.end; i++ {
 			key, value := cutSetting(o.lines[i].text)
 			switch {
 			case o.places[i] != inProse:
 			case key == "gate" && setGate(&Task{}, value) == nil,
-				key == "needs" && !slices.ContainsFunc(words(value), func(id string) bool { return id != "none" && !isID(id) }):
+				key == "needs" && !slices.ContainsFunc(words(value), isProse):
 				return true
 			}
 		}

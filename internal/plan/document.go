@@ -66,7 +66,8 @@ type splice struct {
 func read(path string, data []byte, opts Options) *document {
 	doc := &document{path: path, opts: opts}
 	if len(data) > maxBytes {
-		doc.fault = fmt.Errorf("%s: the file is over %d MB, which is the limit for a plan: split it", path, maxBytes>>20)
+		doc.fault = fmt.Errorf("%s: the file is over %d MB, which is the limit for a plan: split it",
+			path, maxBytes>>20)
 		return doc
 	}
 	doc.text, doc.encoding = text.Decode(data)

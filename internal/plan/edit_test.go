@@ -84,7 +84,8 @@ func TestEditWritesOnlyAChange(t *testing.T) {
 	before, err := os.Stat(file)
 	must(t, err)
 	must(t, Edit(file, file+".lock", func(data []byte) ([]byte, error) { return data, nil }))
-	if err := Edit(file, file+".lock", func([]byte) ([]byte, error) { return nil, ErrNoTask }); !errors.Is(err, ErrNoTask) {
+	refuse := func([]byte) ([]byte, error) { return nil, ErrNoTask }
+	if err := Edit(file, file+".lock", refuse); !errors.Is(err, ErrNoTask) {
 		t.Errorf("got %v", err)
 	}
 	if after, err := os.Stat(file); err != nil || !os.SameFile(before, after) {

@@ -37,23 +37,38 @@ func TestWriteBack(t *testing.T) {
 		{"kiro", "1.3", Open, Options{}, "- [ ] 1.3 Write property tests"},
 		{"kiro", "1.3", Done, Options{}, "- [x]* 1.3 Write property tests"},
 		{"kiro", "3", Done, Options{BySection: true}, "- [x] 3. Pages|- [x] 3.1 Add the list|- [x] 3.2 Add the form"},
-		{"spec-kit", "phase-1", Done, Options{BySection: true}, "- [x] T002 [P] Add the linter|- [x] T003 [P] Add the formatter"},
+		{
+			"spec-kit", "phase-1", Done, Options{BySection: true},
+			"- [x] T002 [P] Add the linter|- [x] T003 [P] Add the formatter",
+		},
 		{"spec-kit", "T005", Skipped, Options{}, "- [-] T005 [US1] Add the endpoint"},
 		{"ralphex", "2", Done, Options{}, "- [x] Call the writer|- [x] Test it"},
-		{"taskmaster", "1.2", Open, Options{}, `{"id": 1, "title": "Set up", "status": "pending", "subtasks": [|{"id": 1, "title": "Make the module", "status": "done"},`},
-		{"taskmaster", "4", Skipped, Options{Tag: "mobile"}, `{"id": 4, "title": "Shrink the header", "status": "cancelled"}`},
+		{
+			"taskmaster", "1.2", Open, Options{}, `{"id": 1, "title": "Set up", "status": "pending", "subtasks": [|` +
+				`{"id": 1, "title": "Make the module", "status": "done"},`,
+		},
+		{
+			"taskmaster", "4", Skipped, Options{Tag: "mobile"},
+			`{"id": 4, "title": "Shrink the header", "status": "cancelled"}`,
+		},
 		{"subtasks", "SUB-003", Done, Options{}, `{"id": "SUB-003", "title": "Add the form", "done": true}`},
 		{"ralphy", "add-search", Done, Options{}, "completed: true # not yet"},
 		{"ralphy", "add-the-form", Done, Options{}, "completed: true"},
-		{"beads", "rc-2", Skipped, Options{}, `{"id":"rc-2","title":"Add storage","status":"deferred","priority":1,"issue_type":"task"}`},
+		{
+			"beads", "rc-2", Skipped, Options{},
+			`{"id":"rc-2","title":"Add storage","status":"deferred","priority":1,"issue_type":"task"}`,
+		},
 	} {
 		source := fixture(t, c.format)
 		out, err := SetMark("plan", []byte(source), c.opts, c.id, c.mark)
-		if got := edited(source, string(out)); err != nil || got != c.want || Marks("plan", out, c.opts)[c.id] != c.mark {
+		if got := edited(source, string(out)); err != nil || got != c.want ||
+			Marks("plan", out, c.opts)[c.id] != c.mark {
 			t.Errorf("%s %s %s: got %s, %v", c.format, c.id, c.mark, got, err)
 		}
 	}
-	for format, id := range map[string]string{"prd": "US-002", "ralphex": "2", "ralphy": "add-search", "subtasks": "SUB-002"} {
+	for format, id := range map[string]string{
+		"prd": "US-002", "ralphex": "2", "ralphy": "add-search", "subtasks": "SUB-002",
+	} {
 		_, err := SetMark("plan", []byte(fixture(t, format)), Options{}, id, Skipped)
 		if err == nil || !strings.Contains(err.Error(), "a "+format+" plan has no way to say that a task is skipped") {
 			t.Errorf("skipping in %s: %v", format, err)
@@ -90,7 +105,8 @@ func TestAddToEveryFormat(t *testing.T) {
 				t.Fatalf("%s, %s: %v", c.format, how, err)
 			}
 			p := parse(t, string(out), Options{})
-			if last := p.Tasks[len(p.Tasks)-1]; shape(p) != c.byTask+" "+added[c.format] || last.Title != d.Title || !strings.Contains(last.Body, d.Body) {
+			if last := p.Tasks[len(p.Tasks)-1]; shape(p) != c.byTask+" "+added[c.format] || last.Title != d.Title ||
+				!strings.Contains(last.Body, d.Body) {
 				t.Errorf("%s, %s: got %s, ending in %+v", c.format, how, shape(p), last)
 			}
 		}
@@ -107,7 +123,8 @@ func TestAddToEveryFormat(t *testing.T) {
 		{"taskmaster", Draft{ID: "T7"}, "an id that is no whole number"},
 	} {
 		c.draft.Title = "a"
-		if _, _, err := Add("plan", []byte(fixture(t, c.format)), Options{}, c.draft); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, _, err := Add("plan", []byte(fixture(t, c.format)), Options{}, c.draft); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v", c.format, err)
 		}
 	}
@@ -124,18 +141,29 @@ var (
 	flags     = map[Mark]string{Open: "false", Done: "true"}
 	templates = map[string]template{
 		"prd": {[]string{`{"userStories":[`, "{\n\t\"x\": {\"passes\": false},\n\t\"UserStories\": [\n"},
-			[]string{`{"id":"US-#","title":"@","passes":§}`, "{ \"Passes\" :\t§ , \"id\": #, \"title\": \"@\", \"notes\": \"\\\"passes\\\": false\" }"}, ",\n", "]}\n", flags},
-		"subtasks": {[]string{`{"subtasks": [`}, []string{`{"id": "S#", "title": "@", "done": §, "x": [{"done": false}]}`}, ", ", "]}", flags},
-		"taskmaster": {[]string{`{"tasks": [`}, []string{`{"id": #, "title": "@", "status": "§"}`, `{"status":"§","id":"#","title":"@","subtasks":[]}`}, ",\n", "]}\n",
+			[]string{`{"id":"US-#","title":"@","passes":§}`, "{ \"Passes\" :\t§ , \"id\": #, \"title\": \"@\", " +
+				"\"notes\": \"\\\"passes\\\": false\" }"}, ",\n", "]}\n", flags},
+		"subtasks": {
+			[]string{`{"subtasks": [`}, []string{`{"id": "S#", "title": "@", "done": §, "x": [{"done": false}]}`},
+			", ", "]}", flags,
+		},
+		"taskmaster": {[]string{`{"tasks": [`}, []string{`{"id": #, "title": "@", "status": "§"}`,
+			`{"status":"§","id":"#","title":"@","subtasks":[]}`}, ",\n", "]}\n",
 			map[Mark]string{Open: "pending", Done: "done", Skipped: "cancelled"}},
-		"beads": {[]string{"", "\n"}, []string{`{"id":"b-#","title":"@","status":"§","comments":[{"status":"open"}]}`}, "\n", "\n",
+		"beads": {[]string{"", "\n"},
+			[]string{`{"id":"b-#","title":"@","status":"§","comments":[{"status":"open"}]}`}, "\n", "\n",
 			map[Mark]string{Open: "open", Done: "closed", Skipped: "deferred"}},
 		"ralphy": {[]string{"tasks:\n", "--- # 🗺\nnote: \"a\u2028b\"\nTasks:\n"},
-			[]string{"- title: \"@\"\n  completed: § # completed: false", "- {title: '@', Completed: §}", "- details: |\n    completed: false\n  completed:   §\n  title: x"}, "\n", "\n", flags},
-		"spec-kit": {[]string{"", "# 🗺\n## Phase 1\n"}, []string{"- [§] T00# @", "*\t[§] T00# [P] @\n\t- [ ] nested"}, "\n", "\n", boxMarks},
+			[]string{"- title: \"@\"\n  completed: § # completed: false", "- {title: '@', Completed: §}",
+				"- details: |\n    completed: false\n  completed:   §\n  title: x"}, "\n", "\n", flags},
+		"spec-kit": {
+			[]string{"", "# 🗺\n## Phase 1\n"}, []string{"- [§] T00# @", "*\t[§] T00# [P] @\n\t- [ ] nested"},
+			"\n", "\n", boxMarks,
+		},
 		"kiro": {[]string{"", "---\nk: v\n---\n"}, []string{"- [§ #. @", "- [§ #.1 @\n  - [ ] nested\n"}, "\n", "\n",
 			map[Mark]string{Open: " ]", Done: "x]"}},
-		"ralphex": {[]string{"", "- [ ] outside\n"}, []string{"### Task #: @\n- [§] a", "### Iteration #: @\n\n- [§] a\n  - [§] b\n```\n- [ ] no\n```"}, "\n", "\n",
+		"ralphex": {[]string{"", "- [ ] outside\n"}, []string{"### Task #: @\n- [§] a",
+			"### Iteration #: @\n\n- [§] a\n  - [§] b\n```\n- [ ] no\n```"}, "\n", "\n",
 			map[Mark]string{Open: " ", Done: "x"}},
 	}
 )
@@ -150,7 +178,8 @@ func TestTickChangesNothingElseInAnyFormat(t *testing.T) {
 			marks := rapid.SliceOfN(anyMark, 1, 8).Draw(t, "marks")
 			tasks := make([]string, len(marks))
 			for i := range tasks {
-				fill := strings.NewReplacer("###", "###", "# c", "# c", "#", fmt.Sprint(i+1), "@", pick("Twin", "日本語 😀", "Mind [ ] and false"))
+				fill := strings.NewReplacer("###", "###", "# c", "# c", "#", fmt.Sprint(i+1),
+					"@", pick("Twin", "日本語 😀", "Mind [ ] and false"))
 				tasks[i] = fill.Replace(pick(template.tasks...))
 			}
 			file := func() string {
@@ -168,7 +197,8 @@ func TestTickChangesNothingElseInAnyFormat(t *testing.T) {
 			}
 			i := rapid.IntRange(0, len(marks)-1).Draw(t, "task")
 			marks[i] = anyMark.Draw(t, "mark")
-			if got, err := SetMark("plan", []byte(before), Options{}, p.Tasks[i].ID, marks[i]); err != nil || string(got) != file() {
+			if got, err := SetMark("plan", []byte(before), Options{}, p.Tasks[i].ID, marks[i]); err != nil ||
+				string(got) != file() {
 				t.Fatalf("got %q, %v\nwant %q", got, err, file())
 			}
 		}))
@@ -185,7 +215,8 @@ func FuzzRalphex(f *testing.F)    { fuzzFormat(f, "ralphex") }
 func FuzzBeads(f *testing.F)      { fuzzFormat(f, "beads") }
 func FuzzSubtasks(f *testing.F)   { fuzzFormat(f, "subtasks") }
 func FuzzRalphy(f *testing.F) {
-	fuzzFormat(f, "ralphy", "b: &b {completed: no}\ntasks:\n- <<: *b\n  title: a\n- {title: b}\n- title: |\n    c\n  completed:\n")
+	fuzzFormat(f, "ralphy",
+		"b: &b {completed: no}\ntasks:\n- <<: *b\n  title: a\n- {title: b}\n- title: |\n    c\n  completed:\n")
 }
 
 // fuzzFormat holds that any plan that reads can be converted, and that each of

@@ -44,7 +44,8 @@ func (doc *document) link() error {
 			case need != nil:
 				g.need(e, need, line)
 			case doc.native():
-				return doc.errorf(line, "%s needs %s, which is not in the plan%s", e.ID, shown(id), text.Suggest(id, doc.idsAround(i)))
+				return doc.errorf(line, "%s needs %s, which is not in the plan%s",
+					e.ID, shown(id), text.Suggest(id, doc.idsAround(i)))
 			default:
 				doc.warn(line, "%s needs %s, which is not in the plan, so it does not wait for that", e.ID, shown(id))
 			}

@@ -74,7 +74,8 @@ func (doc *document) name() {
 		if err := doc.checkID(e.ID); err != nil && doc.native() {
 			doc.fail(e.Line, "%s cannot be an id: %v", shown(e.ID), err)
 		} else if err != nil {
-			doc.warn(e.Line, "%s cannot name a file or a git ref, so this task is called %s", shown(e.ID), deriveID(e.ID))
+			doc.warn(e.Line, "%s cannot name a file or a git ref, so this task is called %s",
+				shown(e.ID), deriveID(e.ID))
 			e.ID = deriveID(e.ID)
 		}
 		switch first := taken[fold(e.ID)]; {
@@ -85,7 +86,8 @@ func (doc *document) name() {
 		case first.ID == e.ID:
 			doc.fail(e.Line, "%s is already the id of the task on line %d: give one of them another", e.ID, first.Line)
 		default:
-			doc.fail(e.Line, "%s and %s on line %d differ only in case, and would share files on macOS: give one of them another id",
+			doc.fail(e.Line, "%s and %s on line %d differ only in case, and would share files on macOS: "+
+				"give one of them another id",
 				e.ID, first.ID, first.Line)
 		}
 	}
@@ -100,7 +102,8 @@ func (doc *document) name() {
 	for _, e := range repeats {
 		first := taken[fold(e.ID)]
 		claim(e, e.ID, "-") // a dot would make it look like a subtask
-		doc.warn(e.Line, "%s is already the id of the task on line %d, so this one is called %s", first.ID, first.Line, e.ID)
+		doc.warn(e.Line, "%s is already the id of the task on line %d, so this one is called %s",
+			first.ID, first.Line, e.ID)
 	}
 	// No derived id has a dot, so a twin never takes another title's id.
 	for _, e := range append(unnamed, groups...) {
@@ -145,7 +148,8 @@ func (doc *document) nextID() string {
 	highest := map[string]int{}
 	for _, e := range doc.entries {
 		m := numberedID().FindStringSubmatch(e.ID)
-		if m == nil || e.parent != nil && !e.parent.derived || e.group && e.derived { // a subtask counts within its parent
+		// A subtask counts within its parent.
+		if m == nil || e.parent != nil && !e.parent.derived || e.group && e.derived {
 			continue
 		}
 		n, _ := strconv.Atoi(m[2]) // nine digits always fit

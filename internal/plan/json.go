@@ -54,7 +54,8 @@ func (r *jsonReader) explain(to int) {
 	if strings.Contains(err.Error(), "exceeded max depth") {
 		r.doc.tooDeep(line)
 	}
-	r.doc.fail(line, "this is not valid JSON: %v; look for a comment or a code fence, or a missing or extra comma, quote or bracket", err)
+	r.doc.fail(line, "this is not valid JSON: %v; "+
+		"look for a comment or a code fence, or a missing or extra comma, quote or bracket", err)
 }
 
 // skip moves past white space and punctuation.

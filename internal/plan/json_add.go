@@ -75,7 +75,8 @@ func literal(v any) string {
 // idLike returns an id as a number if the list's first record has such an id.
 func (v *value) idLike(id string) any {
 	model := v.first().get("id")
-	if isNumber := strings.Trim(id, "0123456789") == "" && id[0] != '0'; isNumber && (model == nil || v.doc.text[model.from] != '"') {
+	isNumber := strings.Trim(id, "0123456789") == "" && id[0] != '0'
+	if isNumber && (model == nil || v.doc.text[model.from] != '"') {
 		return json.Number(id)
 	}
 	return id

@@ -26,7 +26,8 @@ func (k *kiro) read(doc *document) {
 		e := k.entry(doc, it)
 		n := len(open)
 		for n > 0 && !strings.HasPrefix(e.ID, open[n-1].ID+".") &&
-			(indentOf(it.indent) < indents[n-1]+2 || strings.Contains(e.ID, ".") && strings.Count(e.ID, ".") == strings.Count(open[n-1].ID, ".")) {
+			(indentOf(it.indent) < indents[n-1]+2 ||
+				strings.Contains(e.ID, ".") && strings.Count(e.ID, ".") == strings.Count(open[n-1].ID, ".")) {
 			n--
 		}
 		if n == maxDepth {
@@ -118,7 +119,8 @@ func (k *kiro) readWaves(doc *document) map[string]int {
 		return i > 0 && fence.first < k.items[i-1].end
 	}
 	for _, fence := range k.fences {
-		if source := k.textOf(fence); inTask(fence) || !jsonStart().MatchString(source) || !strings.Contains(strings.ToLower(source), `"waves"`) {
+		source := k.textOf(fence)
+		if inTask(fence) || !jsonStart().MatchString(source) || !strings.Contains(strings.ToLower(source), `"waves"`) {
 			continue
 		}
 		for _, root := range doc.parseJSON(k.lines[fence.first].start, k.lines[fence.end-1].end(), fence.first+1) {

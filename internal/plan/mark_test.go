@@ -69,7 +69,8 @@ func TestTickChangesNothingElse(t *testing.T) {
 		i := rapid.IntRange(0, len(marks)-1).Draw(t, "task")
 		mark := Mark(pick("open", "done", "skipped"))
 		marks[i] = boxMarks[mark]
-		if got, err := SetMark("PLAN.md", before, Options{}, p.Tasks[i].ID, mark); err != nil || !bytes.Equal(got, file()) {
+		if got, err := SetMark("PLAN.md", before, Options{}, p.Tasks[i].ID, mark); err != nil ||
+			!bytes.Equal(got, file()) {
 			t.Fatalf("got %q, %v\nwant %q", got, err, file())
 		}
 	})

@@ -56,7 +56,8 @@ func (md *markdown) readSetting(doc *document, e *entry, i, end int) bool {
 		return false
 	case place != inProse:
 		if place != inExample && place != inQuote {
-			doc.warn(i+1, "%s: has no effect here: make it a bullet directly under its task, outside any code or HTML", key)
+			doc.warn(i+1, "%s: has no effect here: "+
+				"make it a bullet directly under its task, outside any code or HTML", key)
 		}
 		return false
 	}

@@ -102,7 +102,8 @@ func (o *outline) walk(parent ast.Node, end, depth int) {
 				o.fences = append(o.fences, span{first + 1, first + 1 + node.Lines().Len()})
 			}
 			if h, ok := node.(*ast.Heading); ok && parent.Kind() == ast.KindDocument {
-				o.headings = append(o.headings, heading{first, h.Level, text.Line(strings.Trim(o.lines[first].text, "#* \t"), 0)})
+				o.headings = append(o.headings,
+					heading{first, h.Level, text.Line(strings.Trim(o.lines[first].text, "#* \t"), 0)})
 			}
 		}
 	}

@@ -76,7 +76,8 @@ var savings = map[string]func(string) string{
 }
 
 func TestParse(t *testing.T) {
-	want := &Plan{Path: "PLAN.md", Format: "markdown", Context: "# Login\n\nShared context.\n\nClosing words.", Tasks: []Task{
+	const context = "# Login\n\nShared context.\n\nClosing words."
+	want := &Plan{Path: "PLAN.md", Format: "markdown", Context: context, Tasks: []Task{
 		{ID: "T1", Title: "Add the user table", Line: 5, Mark: Done},
 		{
 			ID: "T2", Title: "Add the endpoint 🔑", Line: 6, Mark: Open, Needs: []string{"T1"},
@@ -88,14 +89,15 @@ func TestParse(t *testing.T) {
 	}}
 	want.Tasks[2].Allow.NoChange, want.Tasks[2].Allow.Protected = true, true
 	for style, source := range map[string]string{
-		"as is":      sample,
-		"upper case": strings.NewReplacer("[x]", "[X]", "needs: T1", "NEEDS: t1", "gate: approval", "Gate: Approval").Replace(sample),
-		"bold keys":  strings.NewReplacer("needs:", "**Needs:**", "verify:", "**verify**:").Replace(sample),
-		"stars":      strings.ReplaceAll(sample, "\n- ", "\n* "),
-		"numbers":    strings.ReplaceAll(sample, "\n- ", "\n12) "),
-		"tabs":       strings.NewReplacer("\n  ", "\n\t", "\n- ", "\n+\t").Replace(sample),
-		"aligned":    strings.ReplaceAll(sample, "\n  ", "\n      "),
-		"no-break":   strings.NewReplacer("\n  ", "\n\u00a0\u00a0", "[ ] T", "[\u00a0]\u00a0T").Replace(sample),
+		"as is": sample,
+		"upper case": strings.NewReplacer("[x]", "[X]", "needs: T1", "NEEDS: t1",
+			"gate: approval", "Gate: Approval").Replace(sample),
+		"bold keys": strings.NewReplacer("needs:", "**Needs:**", "verify:", "**verify**:").Replace(sample),
+		"stars":     strings.ReplaceAll(sample, "\n- ", "\n* "),
+		"numbers":   strings.ReplaceAll(sample, "\n- ", "\n12) "),
+		"tabs":      strings.NewReplacer("\n  ", "\n\t", "\n- ", "\n+\t").Replace(sample),
+		"aligned":   strings.ReplaceAll(sample, "\n  ", "\n      "),
+		"no-break":  strings.NewReplacer("\n  ", "\n\u00a0\u00a0", "[ ] T", "[\u00a0]\u00a0T").Replace(sample),
 	} {
 		for saving, save := range savings {
 			if got := mustParse(t, save(source)); !reflect.DeepEqual(got, want) {
@@ -117,13 +119,19 @@ func TestWhatIsATask(t *testing.T) {
 		{"setting in a fence", "- [ ] a\n  ```\n  needs: T9\n  ```", "a", ""},
 		{"empty bullet", "- [ ] a\n  -\n\n  - [ ] no\n* * *\n- [ ] b", "a b", ""},
 		{"deep nesting", "- [ ] a\n  " + strings.Repeat("- > ", 100_000) + "\n- [ ] b", "a b", ""},
-		{"odd boxes", "- [ ] a\n\n-[ ] b\n- [] c\n- [~] d\n- [ ]", "a", ":3: this box (and 3 others like it) is not taken as a task: a task is"},
+		{
+			"odd boxes", "- [ ] a\n\n-[ ] b\n- [] c\n- [~] d\n- [ ]", "a",
+			":3: this box (and 3 others like it) is not taken as a task: a task is",
+		},
 		{"quoted", "> - [ ] no\n\n- [ ] a", "a", ":1: this box is not taken as a task: it is in a quotation"},
 		{"indented", "# H\n\n    - [ ] no\n- [ ] a", "a", "indent it less"},
 		{"after HTML", "- [ ] a\n\n<details>\n- [ ] no", "a", "put a blank line"},
 		{"open fence", "- [ ] a\n```\n- [ ] no\n\n", "a", "never closed"},
 		{"open comment", "- [ ] a\n<!--\n- [ ] no", "a", "never closed"},
-		{"misspelt key", "- [ ] a\n  - verfy: true", "a", ":2: verfy: is not a setting, so it is part of the description (did you mean verify?)"},
+		{
+			"misspelt key", "- [ ] a\n  - verfy: true", "a",
+			":2: verfy: is not a setting, so it is part of the description (did you mean verify?)",
+		},
 		{"setting too deep", "- [ ] a\n  - [ ] sub\n    - gate: manual", "a", ":3: gate: has no effect"},
 		{"setting in an open fence", "- [ ] a\n  ```\n  - gate: manual\n- [ ] b", "a b", ":3: gate: has no effect"},
 		{"setting not indented", "- [ ] a\n- gate: manual", "a", ":2: gate: has no effect"},
@@ -153,12 +161,14 @@ func TestVerifyIsVerbatim(t *testing.T) {
 func TestFaults(t *testing.T) {
 	const one = "- [ ] T1: a\n"
 	for source, want := range map[string]string{
-		one + "- [ ] T4: b\n- [ ] T5: c\n  - needs: T9":    "PLAN.md:4: T5 needs T9, which is not in the plan (did you mean T4?)",
-		one + "  - needs: T3\n- [ ] T2: b\n- [ ] T3: c":    "PLAN.md:2: these tasks need each other in a cycle: T1 -> T3 -> T2 -> T1; T2 follows",
-		one + "  - needs: T1":                              "PLAN.md:2: T1 needs itself",
-		one + one:                                          "PLAN.md:2: T1 is already the id of the task on line 1",
-		one + "- [ ] t1: b":                                "differ only in case",
-		one + "  - gate: mnual":                            `PLAN.md:2: gate: "mnual" is not known: use manual or approval (did you mean manual?)`,
+		one + "- [ ] T4: b\n- [ ] T5: c\n  - needs: T9": "PLAN.md:4: T5 needs T9, " +
+			"which is not in the plan (did you mean T4?)",
+		one + "  - needs: T3\n- [ ] T2: b\n- [ ] T3: c": "PLAN.md:2: these tasks need each other in a cycle: " +
+			"T1 -> T3 -> T2 -> T1; T2 follows",
+		one + "  - needs: T1":   "PLAN.md:2: T1 needs itself",
+		one + one:               "PLAN.md:2: T1 is already the id of the task on line 1",
+		one + "- [ ] t1: b":     "differ only in case",
+		one + "  - gate: mnual": `PLAN.md:2: gate: "mnual" is not known: use manual or approval (did you mean manual?)`,
 		one + "  - gate: manual\n  - gate: approval":       "PLAN.md:3: gate: this task already has manual",
 		one + "  - allow: tests, nochange":                 "(did you mean no-change?)",
 		one + "  - access: raed":                           "(did you mean read?)",
@@ -190,7 +200,10 @@ func TestFaults(t *testing.T) {
 }
 
 func TestDerivedIDs(t *testing.T) {
-	titles := []string{"Add C", "Add C++", "Fix: the parser", "10:30 sync", "ログイン", "Вход", "Step", "Step 2", strings.Repeat("long ", 99)}
+	titles := []string{
+		"Add C", "Add C++", "Fix: the parser", "10:30 sync", "ログイン", "Вход", "Step", "Step 2",
+		strings.Repeat("long ", 99),
+	}
 	together := mustParse(t, "- [ ] "+strings.Join(titles, "\n- [x] ")+"\n- [ ] Step\n- [ ] T1\n- [ ] T1: named")
 	for i, title := range titles {
 		alone := mustParse(t, "- [ ] "+title).Tasks[0]
@@ -199,7 +212,8 @@ func TestDerivedIDs(t *testing.T) {
 		}
 	}
 	// Journals and commit trailers hold these, so they can never change.
-	if got := ids(together); !strings.HasPrefix(got, "add-c add-c-fa243e ") || !strings.HasSuffix(got, " step.2 t1.2 T1") {
+	if got := ids(together); !strings.HasPrefix(got, "add-c add-c-fa243e ") ||
+		!strings.HasSuffix(got, " step.2 t1.2 T1") {
 		t.Errorf("got %s", got)
 	}
 }

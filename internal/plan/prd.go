@@ -27,13 +27,17 @@ func (p *prd) read(doc *document) {
 		doc.entries = append(doc.entries, e)
 	}
 	if !statesNeeds {
-		doc.waves = inTurn(slices.SortedStableFunc(slices.Values(doc.entries), func(a, b *entry) int { return cmp.Compare(priorities[a], priorities[b]) }))
+		doc.waves = inTurn(slices.SortedStableFunc(slices.Values(doc.entries), func(a, b *entry) int {
+			return cmp.Compare(priorities[a], priorities[b])
+		}))
 	}
 	doc.context = p.root.describe("userStories", "branchName")
 }
 
 func (p *prd) add(doc *document, d Draft) ([]splice, error) {
-	pairs := []pair{{"id", p.stories.idLike(d.ID)}, {"title", d.Title}, {"description", d.Body}, {"acceptanceCriteria", []string{}}}
+	pairs := []pair{
+		{"id", p.stories.idLike(d.ID)}, {"title", d.Title}, {"description", d.Body}, {"acceptanceCriteria", []string{}},
+	}
 	lowest := 0.0
 	for _, story := range p.stories.records() {
 		lowest = max(lowest, story.get("priority").number(math.Inf(1)))

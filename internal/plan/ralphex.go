@@ -109,7 +109,9 @@ func (r *ralphex) commands(doc *document, section span) (commands []string) {
 			doc.warn(i+1, "this is not run as a check: write it as a bullet with one command in backticks")
 		}
 	}
-	first, _ := slices.BinarySearchFunc(r.fences, section.first, func(fence span, line int) int { return fence.first - line })
+	first, _ := slices.BinarySearchFunc(r.fences, section.first, func(fence span, line int) int {
+		return fence.first - line
+	})
 	for _, fence := range r.fences[first:] {
 		if fence.first >= section.end {
 			break

@@ -17,8 +17,10 @@ type ralphy struct {
 func (*ralphy) name() string { return "ralphy" }
 
 func isRalphy(tasks *value) bool {
-	return slices.ContainsFunc(tasks.items, func(v *value) bool { return v.has("completed") || v.has("parallel_group") }) &&
-		!slices.ContainsFunc(tasks.items, func(v *value) bool { return v.has("status") })
+	has := func(key string) bool {
+		return slices.ContainsFunc(tasks.items, func(v *value) bool { return v.has(key) })
+	}
+	return (has("completed") || has("parallel_group")) && !has("status")
 }
 
 func (r *ralphy) read(doc *document) {
@@ -32,8 +34,10 @@ func (r *ralphy) read(doc *document) {
 			e.ID, e.Title = id, title
 		}
 		task.markByFlag(e, "completed")
-		if status := task.get("completed"); task.shared || status != nil && status.shared && !status.borrowed || len(task.items) > 0 && task.items[0].borrowed {
-			doc.fail(task.line, "an alias shares this task's status, so it cannot be ticked alone: write the task out in full")
+		if status := task.get("completed"); task.shared || status != nil && status.shared && !status.borrowed ||
+			len(task.items) > 0 && task.items[0].borrowed {
+			doc.fail(task.line, "an alias shares this task's status, so it cannot be ticked alone: "+
+				"write the task out in full")
 			e.write = nil
 		}
 		groups[e] = task.get("parallel_group").number(0)
@@ -87,7 +91,8 @@ func (r *ralphy) add(doc *document, d Draft) ([]splice, error) {
 		lines = append(lines, p.key+": "+literal(p.value))
 	}
 	end := r.endOfList(doc, list, len(indent))
-	return []splice{{end, end, doc.eol() + indent + "- " + strings.Join(lines, doc.eol()+indent+"  ")}}, doc.inOrderOnly(d)
+	item := doc.eol() + indent + "- " + strings.Join(lines, doc.eol()+indent+"  ")
+	return []splice{{end, end, item}}, doc.inOrderOnly(d)
 }
 
 // endOfList returns the end of the last line that belongs to a block list.

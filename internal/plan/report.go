@@ -46,10 +46,12 @@ func (doc *document) report() (lines []string) {
 		if o.count > 1 {
 			others = " (and " + text.Count(o.count-1, "other") + " like it)"
 		}
-		lines = append(lines, doc.errorf(o.line, "this %s%s is not taken as a task: %s", o.noun, others, o.reason).Error())
+		lines = append(lines, doc.errorf(o.line, "this %s%s is not taken as a task: %s",
+			o.noun, others, o.reason).Error())
 	}
 	if hidden := len(doc.warnings) - maxWarnings; hidden > 1 {
-		return slices.Concat(lines, doc.warnings[:maxWarnings], []string{fmt.Sprintf("%s: and %d more warnings", doc.path, hidden)})
+		return slices.Concat(lines, doc.warnings[:maxWarnings],
+			[]string{fmt.Sprintf("%s: and %d more warnings", doc.path, hidden)})
 	}
 	return append(lines, doc.warnings...)
 }

@@ -71,7 +71,8 @@ func addVerify(t *Task, value string) error {
 		// A shell would run the output of a stray `span`, so guess nothing.
 		inner, closed := strings.CutSuffix(value[len(ticks):], ticks)
 		if !closed || strings.HasSuffix(inner, "`") || slices.Contains(backtickRuns(inner), ticks) {
-			return errors.New("put one whole command between backticks, with nothing after it (``double`` ones if it has its own)")
+			return errors.New("put one whole command between backticks, with nothing after it " +
+				"(``double`` ones if it has its own)")
 		}
 		command = inner
 		if len(inner) > 2 && inner[0] == ' ' && inner[len(inner)-1] == ' ' {
@@ -131,7 +132,8 @@ func setName(field *string, value string) error {
 func oneOf(value string, options ...string) (string, error) {
 	word := strings.ToLower(strings.Trim(value, "`"))
 	if !slices.Contains(options, word) {
-		return "", fmt.Errorf("%q is not known: use %s%s", shown(value), text.Or(options...), text.Suggest(word, options))
+		return "", fmt.Errorf("%q is not known: use %s%s",
+			shown(value), text.Or(options...), text.Suggest(word, options))
 	}
 	return word, nil
 }

@@ -57,7 +57,8 @@ func statedNeeds(s string) (ids []string) {
 		if !strings.Contains(strings.ToLower(line), "depends on") {
 			continue
 		}
-		for _, m := range specKitRange().FindAllStringSubmatch(strings.Join(dependsOn().FindAllString(line, -1), ";"), -1) {
+		stated := strings.Join(dependsOn().FindAllString(line, -1), ";")
+		for _, m := range specKitRange().FindAllStringSubmatch(stated, -1) {
 			ids = append(ids, m[1])
 			low, _ := strconv.Atoi(m[1][1:])
 			high, _ := strconv.Atoi(cmp.Or(m[2], "0"))

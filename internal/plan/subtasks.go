@@ -15,6 +15,8 @@ func (s *subtasks) read(doc *document) {
 }
 
 func (s *subtasks) add(doc *document, d Draft) ([]splice, error) {
-	return s.list.appendRecord(pair{"id", s.list.idLike(d.ID)}, pair{"title", d.Title}, pair{"description", d.Body},
-		pair{"done", false}, pair{"acceptanceCriteria", []string{}}, pair{"filesToRead", []string{}}), doc.inOrderOnly(d)
+	return s.list.appendRecord(
+		pair{"id", s.list.idLike(d.ID)}, pair{"title", d.Title}, pair{"description", d.Body},
+		pair{"done", false}, pair{"acceptanceCriteria", []string{}}, pair{"filesToRead", []string{}},
+	), doc.inOrderOnly(d)
 }

@@ -64,14 +64,16 @@ func (t *taskmaster) pickTag(doc *document) (picked *value) {
 	}
 	for _, tag := range tags {
 		if n := len(tag.get("tasks").items); tag != picked && n > 0 {
-			doc.warn(tag.key.line, "the tag %s, with %s, is not taken: build it with --tag %[1]s", shown(tag.key.text), text.Count(n, "task"))
+			doc.warn(tag.key.line, "the tag %s, with %s, is not taken: build it with --tag %[1]s",
+				shown(tag.key.text), text.Count(n, "task"))
 		}
 	}
 	return picked
 }
 
 func (t *taskmaster) readTask(doc *document, task *value, parent *entry) *entry {
-	e := task.entry("status", "dependencies", "subtasks", "priority", "parentId", "parentTaskId", "complexity", "recommendedSubtasks", "expansionPrompt")
+	e := task.entry("status", "dependencies", "subtasks", "priority", "parentId", "parentTaskId", "complexity",
+		"recommendedSubtasks", "expansionPrompt")
 	task.markByStatus(e, taskmasterStatuses)
 	e.Needs, e.binds = task.get("dependencies").ids(), true
 	if parent != nil {
@@ -108,7 +110,8 @@ func (t *taskmaster) add(doc *document, d Draft) ([]splice, error) {
 	if _, err := strconv.Atoi(d.ID); err != nil {
 		return nil, doc.cannotHold("an id that is no whole number")
 	}
-	return t.list.appendRecord(pair{"id", t.list.idLike(d.ID)}, pair{"title", d.Title}, pair{"description", cmp.Or(d.Body, d.Title)},
+	return t.list.appendRecord(
+		pair{"id", t.list.idLike(d.ID)}, pair{"title", d.Title}, pair{"description", cmp.Or(d.Body, d.Title)},
 		pair{"details", ""}, pair{"testStrategy", ""}, pair{"priority", "medium"},
 		pair{"dependencies", doc.needsOf(d, t.list)}, pair{"status", "pending"}, pair{"subtasks", []string{}}), nil
 }

@@ -27,7 +27,8 @@ func (e *entry) section() *entry {
 	return e
 }
 
-var confirmsTests = text.Regexp(`(?i)^(ensure|verify|confirm|check|make sure)( that)?( all)?( the)? tests( still)? pass\.?$`)
+var confirmsTests = text.Regexp(`(?i)^(ensure|verify|confirm|check|make sure)( that)?( all)?( the)? ` +
+	`tests( still)? pass\.?$`)
 
 // gather works out each entry's mark, and which entries are the tasks.
 func (doc *document) gather() {
@@ -93,7 +94,8 @@ func (doc *document) setMark(task *entry, m Mark) (splices []splice, err error) 
 		}
 		if m == Skipped && step.noSkip {
 			return nil, doc.errorf(task.Line, "a %s plan has no way to say that a task is skipped.\n"+
-				"To go on without it: ralph task done %s; or make a native plan: ralph convert %s", doc.format.name(), task.ID, doc.path)
+				"To go on without it: ralph task done %s; or make a native plan: ralph convert %s",
+				doc.format.name(), task.ID, doc.path)
 		}
 		step.Mark = m
 		write(step, m)

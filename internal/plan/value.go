@@ -57,7 +57,8 @@ func (v *value) get(key string) (found *value) {
 		case found == nil:
 			found = field
 		case !field.borrowed:
-			v.doc.fail(field.key.line, "%s is given twice, here and on line %d: keep one", shown(field.key.text), found.key.line)
+			v.doc.fail(field.key.line, "%s is given twice, here and on line %d: keep one",
+				shown(field.key.text), found.key.line)
 		}
 	}
 	return found

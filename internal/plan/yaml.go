@@ -66,7 +66,8 @@ func (r *yamlReader) seek(node *yaml.Node) int {
 	for s := r.doc.text; r.at < len(s) && (r.line < node.Line || r.line == node.Line && r.column < node.Column); {
 		c, size := utf8.DecodeRuneInString(s[r.at:])
 		r.at, r.column = r.at+size, r.column+1
-		if c == '\n' || c == '\r' && !strings.HasPrefix(s[r.at:], "\n") || c == '\u0085' || c == '\u2028' || c == '\u2029' {
+		if c == '\n' || c == '\r' && !strings.HasPrefix(s[r.at:], "\n") ||
+			c == '\u0085' || c == '\u2028' || c == '\u2029' {
 			r.line, r.column = r.line+1, 1
 		}
 	}
@@ -105,7 +106,8 @@ func (r *yamlReader) value(node *yaml.Node, depth int) measured {
 	case depth+m.depth-1 > maxDepth:
 		r.doc.tooDeep(v.line)
 	case m.size > maxBytes:
-		r.doc.fail(v.line, "its aliases would expand this past %d MB, which is the limit for a plan: use fewer", maxBytes>>20)
+		r.doc.fail(v.line, "its aliases would expand this past %d MB, which is the limit for a plan: use fewer",
+			maxBytes>>20)
 	default:
 		if node.Anchor != "" {
 			r.anchors[node] = m
@@ -180,7 +182,8 @@ func (v *value) addYAMLKey(entry string) splice {
 	}
 	start, end := v.doc.lineAround(at)
 	newline := v.doc.eol() + strings.Repeat(" ", at-start)
-	if last.text != "" && last.from < end && strings.Contains(v.doc.text[last.from:end], last.text) && !strings.ContainsAny(v.doc.text[last.from:last.from+1], "|>") {
+	if last.text != "" && last.from < end && strings.Contains(v.doc.text[last.from:end], last.text) &&
+		!strings.ContainsAny(v.doc.text[last.from:last.from+1], "|>") {
 		return splice{end, end, newline + entry}
 	}
 	return splice{at, at, entry + newline}

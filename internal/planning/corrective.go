@@ -35,7 +35,9 @@ func Corrections(answer string) ([]plan.Draft, error) {
 	var drafts []plan.Draft
 	for _, task := range parsed.Tasks {
 		if task.Mark == plan.Open && len(drafts) < mostCorrections {
-			drafts = append(drafts, plan.Draft{Title: task.Title, Body: task.Body, Verify: task.Verify, Gate: task.Gate, Needs: []string{}})
+			drafts = append(drafts, plan.Draft{
+				Title: task.Title, Body: task.Body, Verify: task.Verify, Gate: task.Gate, Needs: []string{},
+			})
 		}
 	}
 	return drafts, nil

@@ -27,7 +27,10 @@ const (
 )
 
 // standardsFiles are where projects write their standards down.
-var standardsFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", "DEVELOPERS.md", "STYLE.md", ".clinerules", ".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md"}
+var standardsFiles = []string{
+	"AGENTS.md", "CLAUDE.md", "GEMINI.md", "CONTRIBUTING.md", "DEVELOPERS.md", "STYLE.md", ".clinerules",
+	".github/CONTRIBUTING.md", "docs/CONTRIBUTING.md",
+}
 
 // Work is what was done about one of a plan's tasks.
 type Work struct {
@@ -62,7 +65,8 @@ func (e *Evidence) Brief(c *prompt.Context, kind string) {
 	for _, task := range e.Tasks {
 		tasks = append(tasks, fmt.Sprintf("- %s: %s (%s)", task.ID, task.Title, task.Mark))
 	}
-	c.Add("The plan "+e.Plan, prompt.Fence(text.Head(e.Context, docSize/2)), text.Tail(strings.Join(tasks, "\n"), docSize/2))
+	c.Add("The plan "+e.Plan, prompt.Fence(text.Head(e.Context, docSize/2)),
+		text.Tail(strings.Join(tasks, "\n"), docSize/2))
 	switch kind {
 	case Intention:
 		quoteAll(c, e.intentions())
@@ -76,14 +80,17 @@ func (e *Evidence) Brief(c *prompt.Context, kind string) {
 		c.Add("The instructions that each task's agent gets", prompt.Fence(text.Head(e.BuildPrompt, docSize)))
 	}
 	if e.Elsewhere != "" {
-		c.Add("The work is on another branch", fmt.Sprintf("It landed on %s, which this folder does not have. Read a file as it is now with `git show %[1]s:PATH`.", e.Elsewhere))
+		c.Add("The work is on another branch",
+			fmt.Sprintf("It landed on %s, which this folder does not have. "+
+				"Read a file as it is now with `git show %[1]s:PATH`.", e.Elsewhere))
 	}
 	if e.Omitted > 0 {
 		c.Add("Not shown", text.Count(e.Omitted, "earlier task")+" had no room here. Say so in your report.")
 	}
 	for _, work := range e.Work {
 		if kind == Improve {
-			c.Add(fmt.Sprintf("The turns on %s: %s (%s)", work.ID, work.Title, work.Mark), cmp.Or(prompt.Fence(ends(work.Log, e.share())), "No log of it is kept here."))
+			c.Add(fmt.Sprintf("The turns on %s: %s (%s)", work.ID, work.Title, work.Mark),
+				cmp.Or(prompt.Fence(ends(work.Log, e.share())), "No log of it is kept here."))
 		} else if work.Mark == plan.Done {
 			e.briefDiff(c, work)
 		}
@@ -102,9 +109,11 @@ func (e *Evidence) briefDiff(c *prompt.Context, work Work) {
 	}
 	landed := "It is ticked, but no commit of it is known: look for its work in the files."
 	if work.Commit != "" {
-		landed = fmt.Sprintf("It landed as %.12s. If the diff is cut short, `git show %.12s` has the rest.", work.Commit, work.Commit)
+		landed = fmt.Sprintf("It landed as %.12s. If the diff is cut short, `git show %.12s` has the rest.",
+			work.Commit, work.Commit)
 	}
-	c.Add(fmt.Sprintf("Finished: %s: %s", work.ID, work.Title), text.Head(asked, e.share()/2), landed, prompt.Fence(text.Head(work.Diff, e.share())))
+	c.Add(fmt.Sprintf("Finished: %s: %s", work.ID, work.Title), text.Head(asked, e.share()/2), landed,
+		prompt.Fence(text.Head(work.Diff, e.share())))
 }
 
 // intentions returns each source of the finished work once.

@@ -40,7 +40,8 @@ func (h *Hierarchy) Milestone(name string) (*Milestone, error) {
 		return m, nil
 	}
 	if !safeName().MatchString(name) {
-		return nil, fmt.Errorf("%q cannot be a milestone's name, which is one word of letters, digits, '.', '_' and '-'", name)
+		return nil, fmt.Errorf("%q cannot be a milestone's name, "+
+			"which is one word of letters, digits, '.', '_' and '-'", name)
 	}
 	if spelt := spelling(h.Roadmap, name); spelt != "" {
 		return &Milestone{Name: spelt, dir: path.Join(milestonesDir, spelt)}, nil
@@ -52,7 +53,8 @@ func (h *Hierarchy) Milestone(name string) (*Milestone, error) {
 	for _, m := range h.Milestones {
 		names = append(names, m.Name)
 	}
-	return nil, fmt.Errorf("there is no milestone %s%s.\nChoose %s, or add it with: ralph plan roadmap", name, text.Suggest(name, names), text.Or(names...))
+	return nil, fmt.Errorf("there is no milestone %s%s.\nChoose %s, or add it with: ralph plan roadmap",
+		name, text.Suggest(name, names), text.Or(names...))
 }
 
 // find returns the story or task with an id, which "MILESTONE/" may precede.
@@ -83,7 +85,8 @@ func (h *Hierarchy) find(k kind, name string) (*Doc, error) {
 func (h *Hierarchy) lacks(k kind, name string, ids []string) error {
 	what := fmt.Sprintf("there is no %s %s", k.noun, name)
 	if ids != nil {
-		return fmt.Errorf("%s.\nChoose %s, or add it with: %s", what, text.Line(text.Or(ids...), 200), levelCommand(k.folder, "NAME"))
+		return fmt.Errorf("%s.\nChoose %s, or add it with: %s",
+			what, text.Line(text.Or(ids...), 200), levelCommand(k.folder, "NAME"))
 	}
 	command := levelCommand(k.folder, "NAME")
 	if len(h.Milestones) > 0 {
@@ -110,7 +113,8 @@ func (h *Hierarchy) PlanOf(milestone string) (string, error) {
 // Next returns the command that takes the hierarchy a step further.
 func (h *Hierarchy) Next() string {
 	for _, m := range h.Milestones {
-		if m.PlanError != nil || slices.ContainsFunc(m.Subtasks, func(t plan.Task) bool { return t.Mark == plan.Open }) {
+		isOpen := func(t plan.Task) bool { return t.Mark == plan.Open }
+		if m.PlanError != nil || slices.ContainsFunc(m.Subtasks, isOpen) {
 			return m.Build()
 		}
 		if gap := m.gap(); gap != "" {

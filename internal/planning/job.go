@@ -66,7 +66,9 @@ const whatToWrite = "What to write"
 // VisionJob asks for the vision.
 func (h *Hierarchy) VisionJob() (Job, error) {
 	part := oneFile("vision", VisionFile, h.Vision, func(*prompt.Context) {})
-	return Job{"vision", "the vision", []Part{part}, func(*Hierarchy) []string { return []string{"ralph plan roadmap"} }}, nil
+	return Job{"vision", "the vision", []Part{part}, func(*Hierarchy) []string {
+		return []string{"ralph plan roadmap"}
+	}}, nil
 }
 
 // RoadmapJob asks for the roadmap.
@@ -81,7 +83,8 @@ func (h *Hierarchy) RoadmapJob() (Job, error) {
 		}
 		c.Add("Milestones that have stories, and so must keep their names", strings.Join(begun, "\n"))
 	})
-	return Job{"roadmap", "the roadmap", []Part{part}, func(h *Hierarchy) []string { return []string{h.Next()} }}, h.needVision()
+	next := func(h *Hierarchy) []string { return []string{h.Next()} }
+	return Job{"roadmap", "the roadmap", []Part{part}, next}, h.needVision()
 }
 
 func oneFile(level, file, current string, above func(*prompt.Context)) Part {
@@ -116,28 +119,34 @@ func (h *Hierarchy) StoriesJob(milestone string) (Job, error) {
 		quote(c, "The vision", VisionFile, h.Vision)
 		quote(c, "The roadmap", RoadmapFile, h.Roadmap)
 		c.Add("The stories that exist already", listOf(h.Stories()))
-		c.Add(whatToWrite, fmt.Sprintf("Write the stories of the milestone %s, one file for each, in %s/. Number new ones from %s upwards, so the first is %[2]s/%[3]s.md.",
+		c.Add(whatToWrite, fmt.Sprintf("Write the stories of the milestone %s, one file for each, in %s/. "+
+			"Number new ones from %s upwards, so the first is %[2]s/%[3]s.md.",
 			m.Name, folder, storyKind.id(first)), "Each must hold the line `Milestone: "+m.Name+"`.")
 	}
 	part.faults = func(files fs.FS, changed []string) []string {
 		after, now := reread(files, m)
 		faults := after.fileFaults(storyKind, changed)
 		if len(now.Stories) == 0 {
-			faults = append(faults, fmt.Sprintf("there is no story in %s; write %[1]s/%s.md", folder, storyKind.id(first)))
+			faults = append(faults,
+				fmt.Sprintf("there is no story in %s; write %[1]s/%s.md", folder, storyKind.id(first)))
 		}
 		for _, story := range now.Stories {
 			if slices.Contains(changed, story.Path) && spelling(story.Text, m.Name) == "" {
-				faults = append(faults, fmt.Sprintf("%s does not name its milestone; give it the line: Milestone: %s", story.Path, m.Name))
+				faults = append(faults,
+					fmt.Sprintf("%s does not name its milestone; give it the line: Milestone: %s", story.Path, m.Name))
 			}
 		}
 		for _, task := range now.TasksOf(nil) {
 			if story := storyKind.namedIn(task.Text, m.Stories); story != nil {
-				faults = append(faults, fmt.Sprintf("%s is gone, but %s is its task; put the story back", story.Path, task.ID))
+				faults = append(faults,
+					fmt.Sprintf("%s is gone, but %s is its task; put the story back", story.Path, task.ID))
 			}
 		}
 		return faults
 	}
-	return Job{"stories", "the stories of " + m.Name, []Part{part}, func(*Hierarchy) []string { return []string{levelCommand("tasks", m.Name)} }}, nil
+	return Job{"stories", "the stories of " + m.Name, []Part{part}, func(*Hierarchy) []string {
+		return []string{levelCommand("tasks", m.Name)}
+	}}, nil
 }
 
 // reread returns the hierarchy and a milestone as other files have them.
@@ -154,14 +163,16 @@ func (h *Hierarchy) fileFaults(k kind, changed []string) (faults []string) {
 		i := slices.IndexFunc(docs, func(d *Doc) bool { return d.Path == file })
 		if i < 0 {
 			if readText(h.files, file) != "" && !strings.EqualFold(path.Base(file), "README.md") {
-				faults = append(faults, fmt.Sprintf("%s has no id in its name; name a %s's file like %s.md", file, k.noun, k.id(h.firstFree(k))))
+				faults = append(faults, fmt.Sprintf("%s has no id in its name; name a %s's file like %s.md",
+					file, k.noun, k.id(h.firstFree(k))))
 			}
 			continue
 		}
 		if docs[i].Text == "" {
 			faults = append(faults, file+" is empty")
 		}
-		if twin := slices.IndexFunc(docs, func(d *Doc) bool { return d.number == docs[i].number && d.Path != file }); twin >= 0 {
+		sameID := func(d *Doc) bool { return d.number == docs[i].number && d.Path != file }
+		if twin := slices.IndexFunc(docs, sameID); twin >= 0 {
 			faults = append(faults, fmt.Sprintf("%s has the same id as %s; give it a free one", file, docs[twin].Path))
 		}
 	}

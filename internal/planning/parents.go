@@ -50,7 +50,9 @@ func (of Sources) Brief(c *prompt.Context, task plan.Task) {
 
 // SubtasksOf returns the subtasks that a task was split into.
 func (m *Milestone) SubtasksOf(task *Doc) []plan.Task {
-	return slices.DeleteFunc(slices.Clone(m.Subtasks), func(subtask plan.Task) bool { return m.taskOf(subtask) != task })
+	return slices.DeleteFunc(slices.Clone(m.Subtasks), func(subtask plan.Task) bool {
+		return m.taskOf(subtask) != task
+	})
 }
 
 // taskOf returns the task that a subtask names, looking in the surest places first.

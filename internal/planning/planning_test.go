@@ -31,7 +31,9 @@ func TestMilestonesOfRoadmaps(t *testing.T) {
 
 func TestAnyWordOfTheRoadmapNamesAMilestone(t *testing.T) {
 	h := Read(fstest.MapFS{RoadmapFile: {Data: []byte("First the Alpha, then beta-2.")}})
-	for name, want := range map[string]string{"alpha": "Alpha", "beta-2": "beta-2", "beta": "", "alp": "", ".": "", "": ""} {
+	for name, want := range map[string]string{
+		"alpha": "Alpha", "beta-2": "beta-2", "beta": "", "alp": "", ".": "", "": "",
+	} {
 		got := ""
 		if m, err := h.Milestone(name); err == nil {
 			got = m.Name
@@ -53,7 +55,8 @@ func TestParentsAreFoundWhereverTheyAreNamed(t *testing.T) {
 		"tasks/T-003.md":         "Nobody's",
 		"tasks/T-004.md.swp":     "",
 		"tasks/T-0045x-notes.md": "",
-		"PLAN.md":                "- [ ] A1: None\n## T-002\n- [ ] T-001.1: Id\n- [ ] A2: Heading\n  As in T-001.\n- [ ] A3: Label\n  - task: T-003\n",
+		"PLAN.md": "- [ ] A1: None\n## T-002\n- [ ] T-001.1: Id\n- [ ] A2: Heading\n  As in T-001.\n- [ ] A3: Label\n" +
+			"  - task: T-003\n",
 	} {
 		files[milestonesDir+"/m/"+name] = &fstest.MapFile{Data: []byte(content)}
 	}

@@ -17,9 +17,10 @@ var (
 	fenced       = text.Regexp("(?ms)^```.*?^```")
 	ordinal      = text.Regexp(`(?i)^(?:(?:milestone|phase)\b[ :]*)?(?:\d+(?:[.):]| [-–—]) +)?`)
 	afterName    = text.Regexp(`:| [-–—] | \(`)
-	stockHeading = text.Regexp(`(?i)^(?:milestones|roadmap|overview|summary|introduction|goals|later|future.*|not .*|out of scope|risks|assumptions|notes|(?:open )?questions)$`)
-	safeName     = text.Regexp(`^[\pL\pN](?:[\pL\pN._-]{0,78}[\pL\pN])?$`)
-	notInSlug    = text.Regexp(`[^\pL\pN]+`)
+	stockHeading = text.Regexp(`(?i)^(?:milestones|roadmap|overview|summary|introduction|goals|later|future.*|` +
+		`not .*|out of scope|risks|assumptions|notes|(?:open )?questions)$`)
+	safeName  = text.Regexp(`^[\pL\pN](?:[\pL\pN._-]{0,78}[\pL\pN])?$`)
+	notInSlug = text.Regexp(`[^\pL\pN]+`)
 )
 
 // milestonesIn finds a roadmap's milestones. The prompts ask for headings like

@@ -49,7 +49,9 @@ func Watch(files fs.FS, dir string) (changed func() []string) {
 		after := digests(files, dir)
 		either := maps.Clone(before)
 		maps.Copy(either, after)
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(file string) bool { return before[file] == after[file] })
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(file string) bool {
+			return before[file] == after[file]
+		})
 	}
 }
 

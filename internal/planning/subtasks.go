@@ -29,7 +29,8 @@ func (h *Hierarchy) SubtasksJob(id string) (Job, error) {
 			quote(c, "The story", task.Story.Path, task.Story.Text)
 		}
 		quote(c, "The task to split", task.Path, task.Text)
-		c.Add("The other tasks of "+m.Name+", which are not yours", listOf(slices.DeleteFunc(slices.Clone(m.Tasks), func(d *Doc) bool { return d == task })))
+		c.Add("The other tasks of "+m.Name+", which are not yours",
+			listOf(slices.DeleteFunc(slices.Clone(m.Tasks), func(d *Doc) bool { return d == task })))
 	})
 	own := m.SubtasksOf(task)
 	part.Title, part.Revises = "Split "+task.String(), len(own) > 0
@@ -57,15 +58,19 @@ func (h *Hierarchy) SpecPlanJob(spec string, from func(file string) string) (Job
 	case !fs.ValidPath(spec):
 		return Job{}, fmt.Errorf("%s is outside this repository; copy it into %s/", spec, SpecsDir)
 	case strings.HasSuffix(spec, planEnding):
-		return Job{}, fmt.Errorf("%s is a plan already; run it with: %s", spec, text.Quote("ralph", "build", from(spec)))
+		return Job{}, fmt.Errorf("%s is a plan already; run it with: %s",
+			spec, text.Quote("ralph", "build", from(spec)))
 	case content == "":
-		return Job{}, missing("there is no specification at "+spec, text.Quote("ralph", "plan", "spec", stem(path.Base(spec))))
+		return Job{}, missing("there is no specification at "+spec,
+			text.Quote("ralph", "plan", "spec", stem(path.Base(spec))))
 	}
 	if err := text.Check(spec, content); err != nil {
 		return Job{}, err
 	}
 	file := stem(spec) + planEnding
-	part, err := h.planPart("subtasks", file, "T", func(c *prompt.Context) { quote(c, "The specification to split", spec, content) })
+	part, err := h.planPart("subtasks", file, "T", func(c *prompt.Context) {
+		quote(c, "The specification to split", spec, content)
+	})
 	part.Title = "Split " + spec
 	return Job{"subtasks", "the subtasks of " + spec, []Part{part}, func(*Hierarchy) []string {
 		return []string{text.Quote("ralph", "build", from(file))}
@@ -93,7 +98,8 @@ func (h *Hierarchy) planPart(id, file, prefix string, above func(*prompt.Context
 		Brief: func(c *prompt.Context) {
 			above(c)
 			quote(c, "The plan as it stands", file, current)
-			c.Add(whatToWrite, fmt.Sprintf("Write the subtasks at the end of the plan %s, making the file if need be, and change no other. Their ids are %s%d, %[2]s%[4]d and so on.",
+			c.Add(whatToWrite, fmt.Sprintf("Write the subtasks at the end of the plan %s, "+
+				"making the file if need be, and change no other. Their ids are %s%d, %[2]s%[4]d and so on.",
 				file, prefix, first, first+1))
 		},
 		faults: func(files fs.FS, _ []string) []string {
@@ -104,7 +110,8 @@ func (h *Hierarchy) planPart(id, file, prefix string, above func(*prompt.Context
 			case len(newWarnings) > len(warnings):
 				return newWarnings
 			case len(after) == 0:
-				return []string{fmt.Sprintf("%s is missing or has no subtasks; each is a line like: - [ ] %s%d: Title", file, prefix, first)}
+				return []string{fmt.Sprintf("%s is missing or has no subtasks; each is a line like: - [ ] %s%d: Title",
+					file, prefix, first)}
 			}
 			return markFaults(file, before, after)
 		},
@@ -140,12 +147,16 @@ func markFaults(file string, before, after []plan.Task) (faults []string) {
 	for _, was := range before {
 		now, _ := byID(after, was.ID)
 		if now.Line = was.Line; was.Mark != plan.Open && !reflect.DeepEqual(was, now) {
-			faults = append(faults, fmt.Sprintf("%s: %s is %s, and must stay exactly as it was; `git diff HEAD` shows your change", file, was.ID, was.Mark))
+			faults = append(faults,
+				fmt.Sprintf("%s: %s is %s, and must stay exactly as it was; `git diff HEAD` shows your change",
+					file, was.ID, was.Mark))
 		}
 	}
 	for _, now := range after {
 		if was, known := byID(before, now.ID); now.Mark != plan.Open && (!known || was.Mark == plan.Open) {
-			faults = append(faults, fmt.Sprintf("%s:%d: %s must be left open, as [ ]: only ralph and the user tick a task", file, now.Line, now.ID))
+			faults = append(faults,
+				fmt.Sprintf("%s:%d: %s must be left open, as [ ]: only ralph and the user tick a task",
+					file, now.Line, now.ID))
 		}
 	}
 	return faults
@@ -169,11 +180,13 @@ func (m *Milestone) strayFaults(before []plan.Task, task *Doc) (faults []string)
 		parent := m.taskOf(subtask)
 		covered = covered || parent != nil && parent.ID == task.ID
 		if _, old := byID(before, subtask.ID); !old && parent == nil {
-			faults = append(faults, fmt.Sprintf("%s:%d: %s names no task; give it an id like %s.1", m.Plan(), subtask.Line, subtask.ID, task.ID))
+			faults = append(faults, fmt.Sprintf("%s:%d: %s names no task; give it an id like %s.1",
+				m.Plan(), subtask.Line, subtask.ID, task.ID))
 		}
 	}
 	if faults == nil && !covered {
-		faults = append(faults, fmt.Sprintf("%s has no subtask of %s; add some, with ids like %[2]s.1", m.Plan(), task.ID))
+		faults = append(faults,
+			fmt.Sprintf("%s has no subtask of %s; add some, with ids like %[2]s.1", m.Plan(), task.ID))
 	}
 	return faults
 }

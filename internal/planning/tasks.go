@@ -31,7 +31,8 @@ func (h *Hierarchy) MilestoneTasksJob(milestone string) (Job, error) {
 		return Job{}, err
 	}
 	if len(m.Stories) == 0 {
-		return Job{}, missing(fmt.Sprintf("%s has no stories in %s", m.Name, m.folder(storyKind)), levelCommand("stories", m.Name))
+		return Job{}, missing(fmt.Sprintf("%s has no stories in %s", m.Name, m.folder(storyKind)),
+			levelCommand("stories", m.Name))
 	}
 	for _, story := range m.Stories { // each id names a turn, so none may have a twin
 		if _, err := h.find(storyKind, m.Name+"/"+story.ID); err != nil {
@@ -50,9 +51,10 @@ func (h *Hierarchy) tasksJob(of string, m *Milestone, stories []*Doc) Job {
 	for i, story := range stories {
 		first := h.firstFree(taskKind) + i*idsForAStory
 		job.Parts = append(job.Parts, Part{
-			ID: story.ID, Title: "Write the tasks of " + story.String(), Target: m.folder(taskKind), Revises: len(m.TasksOf(story)) > 0,
-			Brief:  func(c *prompt.Context) { h.briefTasks(c, story, first) },
-			faults: func(files fs.FS, changed []string) []string { return h.taskFaults(files, changed, story, first) },
+			ID: story.ID, Title: "Write the tasks of " + story.String(), Target: m.folder(taskKind),
+			Revises: len(m.TasksOf(story)) > 0,
+			Brief:   func(c *prompt.Context) { h.briefTasks(c, story, first) },
+			faults:  func(files fs.FS, changed []string) []string { return h.taskFaults(files, changed, story, first) },
 		})
 	}
 	job.Next = func(h *Hierarchy) []string {
@@ -71,10 +73,13 @@ func (h *Hierarchy) briefTasks(c *prompt.Context, story *Doc, first int) {
 	quote(c, "The vision", VisionFile, h.Vision)
 	quote(c, "The roadmap", RoadmapFile, h.Roadmap)
 	quote(c, "Your story", story.Path, story.Text)
-	c.Add("The other stories of "+m.Name+", which are not yours", listOf(slices.DeleteFunc(slices.Clone(m.Stories), func(d *Doc) bool { return d == story })))
+	c.Add("The other stories of "+m.Name+", which are not yours",
+		listOf(slices.DeleteFunc(slices.Clone(m.Stories), func(d *Doc) bool { return d == story })))
 	c.Add("The tasks that exist already", listOf(m.Tasks))
-	c.Add(whatToWrite, fmt.Sprintf("Write the tasks of the story %s, one file for each, in %s/. The ids for new ones are %s to %s: take them in order, so the first is %[2]s/%[3]s.md.",
-		story.ID, m.folder(taskKind), taskKind.id(first), taskKind.id(first+idsForAStory-1)), "Each must hold the line `Story: "+story.ID+"`.")
+	c.Add(whatToWrite, fmt.Sprintf("Write the tasks of the story %s, one file for each, in %s/. "+
+		"The ids for new ones are %s to %s: take them in order, so the first is %[2]s/%[3]s.md.",
+		story.ID, m.folder(taskKind), taskKind.id(first), taskKind.id(first+idsForAStory-1)),
+		"Each must hold the line `Story: "+story.ID+"`.")
 }
 
 func (h *Hierarchy) taskFaults(files fs.FS, changed []string, story *Doc, first int) []string {
@@ -85,14 +90,17 @@ func (h *Hierarchy) taskFaults(files fs.FS, changed []string, story *Doc, first 
 	// By now the checkout also has the tasks of the stories that finished first.
 	_, checkout := reread(h.files, story.Milestone)
 	for _, task := range checkout.Tasks {
-		if slices.Contains(changed, task.Path) && task.Story != nil && !isOurs(task) && task.Text != readText(files, task.Path) {
-			faults = append(faults, fmt.Sprintf("%s is a task of %s; put it back as it was, and number yours from %s", task.Path, task.Story.ID, taskKind.id(first)))
+		if slices.Contains(changed, task.Path) && task.Story != nil && !isOurs(task) &&
+			task.Text != readText(files, task.Path) {
+			faults = append(faults, fmt.Sprintf("%s is a task of %s; put it back as it was, and number yours from %s",
+				task.Path, task.Story.ID, taskKind.id(first)))
 		}
 	}
 	for _, task := range now.Tasks {
 		if slices.Contains(changed, task.Path) && !isOurs(task) {
 			wrong := "no story"
-			if named := append(numbers(storyKind.label, task.Text), numbers(storyKind.mention, task.Text)...); task.Story != nil {
+			named := append(numbers(storyKind.label, task.Text), numbers(storyKind.mention, task.Text)...)
+			if task.Story != nil {
 				wrong = "another story, " + task.Story.ID
 			} else if named != nil {
 				wrong = fmt.Sprintf("%s, which is not a story of %s", storyKind.id(named[0]), now.Name)
@@ -101,7 +109,8 @@ func (h *Hierarchy) taskFaults(files fs.FS, changed []string, story *Doc, first 
 		}
 	}
 	if faults == nil && !slices.ContainsFunc(now.Tasks, isOurs) {
-		faults = append(faults, fmt.Sprintf("%s has no task; write %s/%s.md", story.ID, now.folder(taskKind), taskKind.id(first)))
+		faults = append(faults,
+			fmt.Sprintf("%s has no task; write %s/%s.md", story.ID, now.folder(taskKind), taskKind.id(first)))
 	}
 	return faults
 }

@@ -139,7 +139,9 @@ func (o order) launch(files []*os.File, start func(*exec.Cmd) error) (pid int, e
 	cmd := exec.Command(o.Argv[0], o.Argv[1:]...)
 	cmd.Env = append([]string{}, o.Env...) // nil would inherit ours
 	// The keeper's own streams are the null device.
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = cmp.Or(files[stdinFile], os.Stdin), cmp.Or(files[stdoutFile], os.Stdout), cmp.Or(files[stderrFile], os.Stderr)
+	cmd.Stdin = cmp.Or(files[stdinFile], os.Stdin)
+	cmd.Stdout = cmp.Or(files[stdoutFile], os.Stdout)
+	cmd.Stderr = cmp.Or(files[stderrFile], os.Stderr)
 	cmd.SysProcAttr = programAttr()
 	if err := start(cmd); err != nil {
 		if cause := errors.Unwrap(err); cause != nil {

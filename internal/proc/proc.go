@@ -111,7 +111,8 @@ func (p *Process) hireKeeper(spec Spec) (err error) {
 	}
 	defer reports.Close()
 	p.keeper, err = hire([]*os.File{
-		lifelineFile: lifeline, reportFile: reports, holdFile: spec.Hold, stdinFile: spec.Stdin, stdoutFile: spec.Stdout, stderrFile: spec.Stderr,
+		lifelineFile: lifeline, reportFile: reports, holdFile: spec.Hold,
+		stdinFile: spec.Stdin, stdoutFile: spec.Stdout, stderrFile: spec.Stderr,
 	})
 	return err
 }

@@ -30,7 +30,9 @@ func TestMain(m *testing.M) {
 	case "as-ralph":
 		hold := os.NewFile(3, "hold")
 		syscall.CloseOnExec(3)
-		p, _ := Start(Spec{Argv: script(`trap '' INT; (daemon &); wait; daemon`), Stdout: os.Stdout, Hold: hold, Turn: newTurn()})
+		p, _ := Start(Spec{
+			Argv: script(`trap '' INT; (daemon &); wait; daemon`), Stdout: os.Stdout, Hold: hold, Turn: newTurn(),
+		})
 		_, _ = p.Wait()
 	default:
 		os.Exit(m.Run())
@@ -244,7 +246,8 @@ func TestProgramInheritsNoDescriptorOfTheKeeper(t *testing.T) {
 	must(t, err)
 	defer hold.Close()
 	list := script(`for fd in $(seq 3 20); do if [ -e /dev/fd/$fd ]; then echo $fd; fi; done`)
-	ours, err := exec.CommandContext(t.Context(), list[0], list[1:]...).Output() // whatever started the tests may have left some open
+	// Whatever started the tests may have left some open.
+	ours, err := exec.CommandContext(t.Context(), list[0], list[1:]...).Output()
 	must(t, err)
 	p, out := start(t, Spec{Argv: list, Hold: hold})
 	wantExit(t, p, "exit 0")
@@ -258,7 +261,9 @@ func TestAKeeperThatServesAgainCarriesNothingOver(t *testing.T) {
 	lock, err := os.Create(t.TempDir() + "/lock")
 	must(t, err)
 	must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
-	first, out := start(t, Spec{Argv: script(`(daemon &) | head -n 1`), Env: []string{"MARK=1"}, Dir: t.TempDir(), Hold: lock})
+	first, out := start(t, Spec{
+		Argv: script(`(daemon &) | head -n 1`), Env: []string{"MARK=1"}, Dir: t.TempDir(), Hold: lock,
+	})
 	wantExit(t, first, "exit 0")
 	out.rest()
 	must(t, lock.Close())

@@ -16,7 +16,8 @@ const baseProfile = `(version 1) (allow default) (deny file-write*)
 // that ralph is in a sandbox itself.
 func CanSandbox() error {
 	if out, err := exec.Command(sandboxExec, "-p", baseProfile, "/usr/bin/true").CombinedOutput(); err != nil {
-		return errors.Join(fmt.Errorf("the sandbox needs %s, which does not work here: %w", sandboxExec, err), errors.New(string(out)))
+		return errors.Join(fmt.Errorf("the sandbox needs %s, which does not work here: %w", sandboxExec, err),
+			errors.New(string(out)))
 	}
 	return nil
 }

@@ -14,7 +14,10 @@ import (
 // leastLandlock is the first version that can stop a file being truncated.
 const leastLandlock = 3
 
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
+	"/dev/pts", "/dev/shm",
+}
 
 // CanSandbox reports why this system cannot confine a program.
 func CanSandbox() error {
@@ -48,7 +51,8 @@ func startConfined(cmd *exec.Cmd, writable []string) error {
 	go func() {
 		runtime.LockOSThread()
 		err := errors.Join(
-			unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), // or the program could trace this thread, and so reach the others
+			// Otherwise the program could trace this thread, and so reach the others.
+			unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
 			unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 			ll.LandlockRestrictSelf(ruleset, flags))
 		if err == nil {

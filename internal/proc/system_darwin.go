@@ -39,7 +39,9 @@ func processes() []process {
 	table := make([]process, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		table[i] = process{pid: int(row.Proc.P_pid), parent: int(row.Eproc.Ppid), zombie: row.Proc.P_stat == zombieState}
+		table[i] = process{
+			pid: int(row.Proc.P_pid), parent: int(row.Eproc.Ppid), zombie: row.Proc.P_stat == zombieState,
+		}
 	}
 	return table
 }

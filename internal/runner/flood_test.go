@@ -32,13 +32,15 @@ func wantBounded(t *testing.T, log string) {
 
 func TestAgentFloods(t *testing.T) {
 	for name, c := range map[string]struct{ format, script string }{
-		"one line":       {"text", oneLine + "echo; echo done"},
-		"many lines":     {"text", manyLines + "echo done"},
-		"stderr":         {"text", "exec 3>&1 >&2; " + manyLines + "echo done >&3"},
-		"not JSON":       {"claude", manyLines + oneLine + "echo; " + claudeResult},
-		"a huge result":  {"claude", `printf '{"result":"'; ` + oneLine + `echo 'done","type":"result"}'`},
-		"a dense object": {"claude", `printf '{"a":['; yes 1, | head -c 30000000 | tr -d '\n'; echo '1]}'; ` + claudeResult},
-		"many events":    {"claude", `yes "$(` + claudeSay + `)" | head -n 200000; ` + claudeResult},
+		"one line":      {"text", oneLine + "echo; echo done"},
+		"many lines":    {"text", manyLines + "echo done"},
+		"stderr":        {"text", "exec 3>&1 >&2; " + manyLines + "echo done >&3"},
+		"not JSON":      {"claude", manyLines + oneLine + "echo; " + claudeResult},
+		"a huge result": {"claude", `printf '{"result":"'; ` + oneLine + `echo 'done","type":"result"}'`},
+		"a dense object": {
+			"claude", `printf '{"a":['; yes 1, | head -c 30000000 | tr -d '\n'; echo '1]}'; ` + claudeResult,
+		},
+		"many events": {"claude", `yes "$(` + claudeSay + `)" | head -n 200000; ` + claudeResult},
 	} {
 		t.Run(name, func(t *testing.T) {
 			turn := scripted(t, c.format, "echo start; "+c.script)

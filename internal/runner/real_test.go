@@ -68,7 +68,9 @@ func newTrial(t *testing.T, name string, script model.Script) trial {
 	a, err := agent.Resolve(name, acpAgents, checkout)
 	must(t, err)
 	request := agent.Request{Prompt: "---\nThe first prompt.", Permissions: agent.Bypass}
-	return trial{Turn{ID: t.Name(), Dir: dir, Agent: a, Request: request, Timeout: 3 * time.Minute}, server, env, checkout}
+	return trial{
+		Turn{ID: t.Name(), Dir: dir, Agent: a, Request: request, Timeout: 3 * time.Minute}, server, env, checkout,
+	}
 }
 
 func (r trial) run(t *testing.T) core.Outcome {
@@ -92,7 +94,9 @@ func (r trial) lastRequest() model.Request {
 // shell, and then reads git's log, as far as the agent offers those tools.
 func writeAndRun(r model.Request) model.Reply {
 	offers := func(tools ...string) bool {
-		return slices.ContainsFunc(r.Tools, func(tool string) bool { return slices.Contains(tools, strings.ToLower(tool)) })
+		return slices.ContainsFunc(r.Tools, func(tool string) bool {
+			return slices.Contains(tools, strings.ToLower(tool))
+		})
 	}
 	var steps []model.Reply
 	if offers("write", "write_file", "editor", "apply_patch") {
@@ -190,7 +194,8 @@ func TestRealAgentConversation(t *testing.T) {
 		cmd.Env = slices.Concat(env, []string{proc.TurnVariable + "=conversation"})
 		t.Cleanup(func() { proc.Sweep("conversation") })
 		rig.StartTerminal(t, cmd, 120, 40).WaitFor("Ready to talk")
-		if asked := r.lastRequest(); !strings.Contains(asked.System+asked.Conversation, "The instructions.") || !strings.Contains(asked.Conversation, talk.Opening) {
+		if asked := r.lastRequest(); !strings.Contains(asked.System+asked.Conversation, "The instructions.") ||
+			!strings.Contains(asked.Conversation, talk.Opening) {
 			t.Errorf("the model was asked %q", asked.Conversation)
 		}
 	}, "gemini-acp", "opencode-acp")

@@ -43,7 +43,9 @@ func (t *throttle) pass(now time.Time, e agent.Event) {
 
 func (t *throttle) flush() {
 	if t.dropped > 0 {
-		t.emit(agent.Event{Kind: agent.Notice, Text: "too much output: " + text.Count(t.dropped, "event") + " not shown"})
+		t.emit(agent.Event{
+			Kind: agent.Notice, Text: "too much output: " + text.Count(t.dropped, "event") + " not shown",
+		})
 		t.dropped = 0
 	}
 }

@@ -49,7 +49,9 @@ func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event))
 
 	outcome, sessionLost := r.run(ctx)
 	if sessionLost {
-		r.emit(agent.Event{Kind: agent.Notice, Text: "cannot resume conversation " + t.Request.Session + ", so starting a new one"})
+		r.emit(agent.Event{
+			Kind: agent.Notice, Text: "cannot resume conversation " + t.Request.Session + ", so starting a new one",
+		})
 		r.Request.Session, r.Request.Spent = "", core.Usage{}
 		outcome, _ = r.run(ctx)
 	}
@@ -143,7 +145,9 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			}
 			continue
 		case <-grace:
-			r.emit(agent.Event{Kind: agent.Notice, Text: r.Agent.Name + " gave its result but did not exit, so it was ended"})
+			r.emit(agent.Event{
+				Kind: agent.Notice, Text: r.Agent.Name + " gave its result but did not exit, so it was ended",
+			})
 			return nil
 		case <-refused.C:
 			if _, _, stalled := x.Stalled(); !stalled {
@@ -154,9 +158,11 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				idle.restart()
 				continue
 			}
-			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))}
+			why := fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))
+			cut = cutoff{core.Errored, why}
 		case <-r.deadline.C:
-			cut = cutoff{core.Errored, fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))}
+			why := fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))
+			cut = cutoff{core.Errored, why}
 		case <-ctx.Done():
 			cut = interrupted
 		}

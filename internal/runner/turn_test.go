@@ -19,8 +19,9 @@ import (
 
 // Shell commands that print claude's events.
 const (
-	claudeInit   = `echo '{"type":"system","subtype":"init","session_id":"s1"}'; `
-	claudeSay    = `echo '{"type":"assistant","message":{"id":"m1","usage":{"input_tokens":7},"content":[{"type":"text","text":"working"}]}}'; `
+	claudeInit = `echo '{"type":"system","subtype":"init","session_id":"s1"}'; `
+	claudeSay  = `echo '{"type":"assistant","message":{"id":"m1","usage":{"input_tokens":7},` +
+		`"content":[{"type":"text","text":"working"}]}}'; `
 	claudeTool   = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t1","name":"Bash"}]}}'; `
 	claudeResult = `echo '{"type":"result","result":"done","total_cost_usd":0.5}'; `
 	claudeError  = `echo '{"type":"result","is_error":true,"result":"stopped","total_cost_usd":0.25}'; `
@@ -104,9 +105,11 @@ func TestEndings(t *testing.T) {
 		ending         core.Ending
 		inError, text  string
 	}{
-		"text fails":           {"text", `echo tried; echo oops >&2; exit 3`, core.Errored, "exit 3\noops", "tried"},
-		"text is hostile":      {"text", `printf 'a\033[2Jb\377'`, core.Finished, "", "ab\uFFFD"},
-		"prose is no verdict":  {"text", `echo usage limit; echo not logged in >&2; exit 1`, core.Errored, "exit 1", "usage limit"},
+		"text fails":      {"text", `echo tried; echo oops >&2; exit 3`, core.Errored, "exit 3\noops", "tried"},
+		"text is hostile": {"text", `printf 'a\033[2Jb\377'`, core.Finished, "", "ab\uFFFD"},
+		"prose is no verdict": {
+			"text", `echo usage limit; echo not logged in >&2; exit 1`, core.Errored, "exit 1", "usage limit",
+		},
 		"exit 0 is no result":  {"claude", claudeSay, core.Errored, "exit 0 with no result", "working"},
 		"stdout is held open":  {"claude", `sleep 600 & ` + claudeResult, core.Finished, "", "done"},
 		"the keeper is killed": {"text", `sleep 600 & kill -KILL $PPID; wait`, core.Errored, "SIGKILL", ""},
@@ -161,10 +164,13 @@ func TestAgentThatNeverExitsHasFinished(t *testing.T) {
 
 func TestTimeouts(t *testing.T) {
 	for name, c := range map[string]struct{ format, script, key string }{
-		"silent":           {"text", hang, "1s (idle_timeout)"},
-		"talking":          {"text", `while :; do printf .; sleep 0.05; done`, "2s (turn_timeout)"},
-		"in a tool":        {"claude", claudeTool + hang, "turn_timeout"},
-		"after a tool":     {"claude", claudeTool + `echo '{"type":"user","message":{"content":[{"tool_use_id":"t1"}]}}'; ` + hang, "idle_timeout"},
+		"silent":    {"text", hang, "1s (idle_timeout)"},
+		"talking":   {"text", `while :; do printf .; sleep 0.05; done`, "2s (turn_timeout)"},
+		"in a tool": {"claude", claudeTool + hang, "turn_timeout"},
+		"after a tool": {
+			"claude", claudeTool + `echo '{"type":"user","message":{"content":[{"tool_use_id":"t1"}]}}'; ` + hang,
+			"idle_timeout",
+		},
 		"in a hidden tool": {"opencode", `perl -MPOSIX -e 'setsid; sleep 60' & wait`, "turn_timeout"},
 		"no hidden tool":   {"opencode", hang, "idle_timeout"},
 	} {
@@ -190,11 +196,14 @@ func TestLostSessionStartsAfresh(t *testing.T) {
 			turn := scripted(t, "claude", "")
 			turn.Agent = agent.Agent{Name: "claude", Format: "claude", Path: filepath.Join(turn.Dir, "fake")}
 			turn.Request.Session = "s1"
-			script := "#!/bin/sh\ncase $* in *--resume=s1*) " + c.onResume + " exit 1; esac; " + claudeInit + claudeResult
+			script := "#!/bin/sh\ncase $* in *--resume=s1*) " + c.onResume + " exit 1; esac; " +
+				claudeInit + claudeResult
 			must(t, os.WriteFile(turn.Agent.Path, []byte(script), 0o700))
 			got, events := run(t, turn)
 			wantEnding(t, got, c.ending, "")
-			told := slices.ContainsFunc(events, func(e agent.Event) bool { return strings.Contains(e.Text, "cannot resume") })
+			told := slices.ContainsFunc(events, func(e agent.Event) bool {
+				return strings.Contains(e.Text, "cannot resume")
+			})
 			if told != (c.ending == core.Finished) {
 				t.Errorf("events: %v", events)
 			}

@@ -22,7 +22,8 @@ func TestLogHoldsPromptEventsAndOutcome(t *testing.T) {
 	turn := scripted(t, "claude", claudeSay+claudeResult)
 	run(t, turn)
 	log := entries(t, turn.Log)
-	if len(log) != 3 || log[0].Prompt != "the prompt" || log[1].Event != (agent.Event{Kind: agent.Say, Text: "working"}) ||
+	if len(log) != 3 || log[0].Prompt != "the prompt" ||
+		log[1].Event != (agent.Event{Kind: agent.Say, Text: "working"}) ||
 		*log[2].Outcome.Usage.Cost != 0.5 || log[2].Took <= 0 {
 		t.Errorf("the log holds %+v", log)
 	}

@@ -56,7 +56,9 @@ func TestStrings(t *testing.T) {
 }
 
 func TestDecodeFollowsTheByteOrderMark(t *testing.T) {
-	for _, data := range []string{"aé!", "\xef\xbb\xbfaé!", "\xff\xfea\x00\xe9\x00!\x00", "\xfe\xff\x00a\x00\xe9\x00!"} {
+	for _, data := range []string{
+		"aé!", "\xef\xbb\xbfaé!", "\xff\xfea\x00\xe9\x00!\x00", "\xfe\xff\x00a\x00\xe9\x00!",
+	} {
 		got, enc := Decode([]byte(data))
 		if back := string(enc.Encode(got)); got != "aé!" || back != data {
 			t.Errorf("%q reads as %q, and is written as %q", data, got, back)

@@ -30,7 +30,9 @@ func Files(patch string) []FileDiff {
 	for line := range patchLines(patch) {
 		if line.kind == fileStart {
 			names := strings.TrimPrefix(line.text, "diff --git ") // twice the same, unless a later line says otherwise
-			files = append(files, FileDiff{Path: strings.Replace(names[len(names)/2+1:], "b/", "", 1), Notes: []string{}, Lines: []DiffLine{}})
+			files = append(files, FileDiff{
+				Path: strings.Replace(names[len(names)/2+1:], "b/", "", 1), Notes: []string{}, Lines: []DiffLine{},
+			})
 			continue
 		}
 		if len(files) == 0 {

@@ -23,7 +23,9 @@ func Jobs(out *Stream, jobs []engine.JobStatus) {
 
 // Job prints what a job was asked, its answer, and how it stands.
 func Job(out *Stream, job engine.JobStatus) {
-	for _, section := range [][2]string{{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer}} {
+	for _, section := range [][2]string{
+		{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer},
+	} {
 		if section[1] != "" {
 			out.Printf("%s\n", out.Paint(Bold, section[0]))
 			out.Hang("  ", text.Clean(section[1]))

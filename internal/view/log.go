@@ -27,7 +27,10 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)
 	case e.Step != "":
-		name := map[core.Step]string{core.StepOpen: "setup", core.StepTurn: "turn", core.StepHook: "hooks", core.StepCheck: "checks", core.StepReview: "review"}[e.Step]
+		name := map[core.Step]string{
+			core.StepOpen: "setup", core.StepTurn: "turn", core.StepHook: "hooks", core.StepCheck: "checks",
+			core.StepReview: "review",
+		}[e.Step]
 		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
 		show(Plain, e.Output)
 	case e.Output != "":
@@ -35,7 +38,8 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 	case e.Prompt != "":
 		show(Dim, e.Prompt)
 	case e.Outcome != nil:
-		show(Dim, "["+Commas("turn "+DescribeEnding(e.Outcome.Ending)+" after "+Took(e.Took), Spent(e.Outcome.Usage), e.Outcome.Error)+"]")
+		show(Dim, "["+Commas("turn "+DescribeEnding(e.Outcome.Ending)+" after "+Took(e.Took), Spent(e.Outcome.Usage),
+			e.Outcome.Error)+"]")
 	case e.Failure != nil:
 		show(Red, "── "+task+": "+e.Failure.Summary)
 	case e.Commit != "":

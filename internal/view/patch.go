@@ -169,7 +169,8 @@ func describeStat(stat git.FileStat) string {
 	case stat.New.Absent():
 		return "deleted"
 	case stat.Old.Absent():
-		return Commas("new", map[string]string{"100755": "executable", "120000": "link", "160000": "submodule"}[stat.New.Mode])
+		kinds := map[string]string{"100755": "executable", "120000": "link", "160000": "submodule"}
+		return Commas("new", kinds[stat.New.Mode])
 	case stat.Old.Mode != stat.New.Mode:
 		mode = "mode " + stat.Old.Mode + " → " + stat.New.Mode
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 var stateStyles = map[core.Status]Style{
-	core.Status(core.Done): Green, core.Status(core.Skipped): Dim, core.Failed: Red, core.Running: Cyan, core.Verifying: Cyan,
+	core.Status(core.Done): Green, core.Status(core.Skipped): Dim,
+	core.Failed: Red, core.Running: Cyan, core.Verifying: Cyan,
 }
 
 // Tasks prints a row for each task and, below one that is stuck, why.
@@ -39,7 +40,8 @@ func Tasks(out *Stream, tasks []engine.TaskStatus) {
 		}
 		note := Commas(append(notes, Money(task.Cost))...)
 		room := out.Width() - max(idWidth, len(task.ID)) - stateWidth - len(note) - 8
-		row := fmt.Sprintf("  %-*s  %s  %s", idWidth, task.ID, out.Paint(st, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
+		row := fmt.Sprintf("  %-*s  %s  %s", idWidth, task.ID,
+			out.Paint(st, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
 		if note != "" {
 			row += "  " + out.Paint(Dim, note)
 		}

@@ -77,7 +77,8 @@ func DOT(s engine.Status) string {
 	var b strings.Builder
 	b.WriteString("digraph plan {\n  node [shape=box, style=\"rounded,filled\"];\n")
 	for _, t := range s.Tasks {
-		fmt.Fprintf(&b, "  %s [label=\"%s\", fillcolor=%q];\n", name(t.ID), strings.Join(caption(t, escapeDOT), `\n`), fills[t.State])
+		fmt.Fprintf(&b, "  %s [label=\"%s\", fillcolor=%q];\n",
+			name(t.ID), strings.Join(caption(t, escapeDOT), `\n`), fills[t.State])
 	}
 	for _, t := range s.Tasks {
 		for _, need := range t.Needs {

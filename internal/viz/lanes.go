@@ -48,7 +48,8 @@ func route(nodes []*node, most int) []sketch {
 	ls, drawn := make(lanes, most), map[string]bool{}
 	sketches := make([]sketch, len(nodes))
 	for row, n := range nodes {
-		s := sketch{node: n, undrawn: slices.DeleteFunc(slices.Clone(n.Needs), func(id string) bool { return drawn[id] })}
+		undrawn := slices.DeleteFunc(slices.Clone(n.Needs), func(id string) bool { return drawn[id] })
+		s := sketch{node: n, undrawn: undrawn}
 		if row > 0 && nodes[row-1].layer != n.layer {
 			s.lead = ls.tidy()
 		}

@@ -65,7 +65,8 @@ type block struct {
 func draw(s engine.Status, nodes []*node, o Options) picture {
 	p := picture{head: []string{heading(s, o.Width)}}
 	if folded := len(s.Tasks) - len(nodes); folded > 0 {
-		p.head = append(p.head, wrap(text.Count(folded, "finished task")+" folded away (--all shows everything)", o.Width)...)
+		p.head = append(p.head,
+			wrap(text.Count(folded, "finished task")+" folded away (--all shows everything)", o.Width)...)
 	}
 	if len(nodes) == 0 {
 		return p
@@ -81,7 +82,8 @@ func draw(s engine.Status, nodes []*node, o Options) picture {
 	for i, s := range sketches {
 		b, layer, strokes := block{node: s.node}, "", s.row
 		add := func(layer, strokes, words string) {
-			b.lines = append(b.lines, strings.TrimRight(fmt.Sprintf("%*s %-*s  %s", gutter, layer, drawing, strokes, words), " "))
+			b.lines = append(b.lines,
+				strings.TrimRight(fmt.Sprintf("%*s %-*s  %s", gutter, layer, drawing, strokes, words), " "))
 		}
 		if i == 0 || sketches[i-1].layer != s.layer {
 			if layer = strconv.Itoa(s.layer); i > 0 {

@@ -119,7 +119,8 @@ func randomPlan(rng *rand.Rand, size int) engine.Status {
 	rng.Shuffle(size, func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	s := plan(lines...)
 	for i := range s.Tasks {
-		s.Tasks[i].Title = strings.Repeat([]string{"word ", "日本語", "👨‍👩‍👧", "e\u0301", "❤️", "\x1b[31mx\n"}[rng.IntN(6)], 1+rng.IntN(20))
+		pieces := []string{"word ", "日本語", "👨‍👩‍👧", "e\u0301", "❤️", "\x1b[31mx\n"}
+		s.Tasks[i].Title = strings.Repeat(pieces[rng.IntN(len(pieces))], 1+rng.IntN(20))
 	}
 	return s
 }
@@ -137,13 +138,15 @@ func TestThePictureTracesBackToTheGraph(t *testing.T) {
 		}
 		require(picture == Text(s, o), "a second picture differs")
 		for line := range strings.Lines(picture) {
-			require(uniseg.StringWidth(line) <= o.Width && !strings.Contains(line, "\x1b"), "%q is too wide, or unsafe", line)
+			require(uniseg.StringWidth(line) <= o.Width && !strings.Contains(line, "\x1b"),
+				"%q is too wide, or unsafe", line)
 		}
 		r := read(t, picture)
 		for _, task := range s.Tasks {
 			if r.mark[task.ID] == 0 {
 				require(!o.All && task.State == core.Status(core.Done), "%s is missing", task.ID)
-				require(!slices.ContainsFunc(task.Needs, func(id string) bool { return r.mark[id] != 0 }), "an edge to %s is lost", task.ID)
+				require(!slices.ContainsFunc(task.Needs, func(id string) bool { return r.mark[id] != 0 }),
+					"an edge to %s is lost", task.ID)
 				continue
 			}
 			found := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.drawn[task.ID], r.said[task.ID]))))
@@ -151,7 +154,8 @@ func TestThePictureTracesBackToTheGraph(t *testing.T) {
 			for _, need := range task.Needs {
 				require(r.layer[need] < r.layer[task.ID], "%s is not below %s", task.ID, need)
 				require(r.mark[need] != last, "%s is marked as needed by nothing", need)
-				require(slices.Contains(r.drawn[task.ID], need) == (r.mark[need] == solid), "the mark of %s misleads about %s", need, task.ID)
+				require(slices.Contains(r.drawn[task.ID], need) == (r.mark[need] == solid),
+					"the mark of %s misleads about %s", need, task.ID)
 			}
 		}
 		o.Height = 1 + rng.IntN(40)

@@ -21,11 +21,13 @@ func plan(lines ...string) engine.Status {
 	}
 	for i := range s.Tasks {
 		task := &s.Tasks[i]
-		if unmet := slices.DeleteFunc(slices.Clone(task.Needs), func(id string) bool { return done[id] }); done[task.ID] {
+		unmet := slices.DeleteFunc(slices.Clone(task.Needs), func(id string) bool { return done[id] })
+		if done[task.ID] {
 			task.State = core.Status(core.Done)
 			s.Counts.Done++
 		} else if len(unmet) > 0 {
-			task.State, task.Blocked, task.Reason = core.Blocked, new(core.ByDependency), "needs "+strings.Join(unmet, ", ")
+			task.State, task.Blocked = core.Blocked, new(core.ByDependency)
+			task.Reason = "needs " + strings.Join(unmet, ", ")
 		}
 	}
 	return s
@@ -84,9 +86,17 @@ a task; nothing needs a ■.
 
 func TestAStuckTaskSaysWhyAndWhatToType(t *testing.T) {
 	s := plan("T1", "T2", "T3")
-	s.Tasks[0] = engine.TaskStatus{ID: "T1", Title: "Ask", State: core.Blocked, Blocked: new(core.ByManual), Reason: "the agent asks: which\n\x1b[2Jport?", Next: "ralph task retry T1 -m ANSWER"}
-	s.Tasks[1] = engine.TaskStatus{ID: "T2", Title: "Break", State: core.Failed, Reason: "make failed\nits output", Next: "ralph task retry T2"}
-	s.Tasks[2] = engine.TaskStatus{ID: "T3", Title: strings.Repeat("日本", 30), State: core.Blocked, Blocked: new(core.ByMode), Next: "ralph run mode auto"}
+	s.Tasks[0] = engine.TaskStatus{
+		ID: "T1", Title: "Ask", State: core.Blocked, Blocked: new(core.ByManual),
+		Reason: "the agent asks: which\n\x1b[2Jport?", Next: "ralph task retry T1 -m ANSWER",
+	}
+	s.Tasks[1] = engine.TaskStatus{
+		ID: "T2", Title: "Break", State: core.Failed, Reason: "make failed\nits output", Next: "ralph task retry T2",
+	}
+	s.Tasks[2] = engine.TaskStatus{
+		ID: "T3", Title: strings.Repeat("日本", 30), State: core.Blocked, Blocked: new(core.ByMode),
+		Next: "ralph run mode auto",
+	}
 	same(t, Text(s, Options{}), `
 PLAN.md: 0 of 3 done
 
@@ -110,7 +120,8 @@ PLAN.md: 198 of 200 done
     │
 200 ■  T200  BLOCKED(dependency)  Work (needs T199)
 `+basicKey)
-	same(t, Text(chain(200, 200), Options{}), "PLAN.md: 200 of 200 done\n200 finished tasks folded away (--all shows everything)\n")
+	same(t, Text(chain(200, 200), Options{}),
+		"PLAN.md: 200 of 200 done\n200 finished tasks folded away (--all shows everything)\n")
 }
 
 func TestACroppedPictureKeepsRunningWorkInSight(t *testing.T) {

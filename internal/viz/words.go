@@ -71,7 +71,8 @@ func needsInWords(s sketch) string {
 	if waitsOnTasks(s.TaskStatus) && s.Reason != "" {
 		parts, named = []string{s.Reason}, strings.Fields(strings.ReplaceAll(s.Reason, ",", " "))
 	}
-	if others := slices.DeleteFunc(slices.Clone(s.undrawn), func(id string) bool { return slices.Contains(named, id) }); len(others) > 0 {
+	others := slices.DeleteFunc(slices.Clone(s.undrawn), func(id string) bool { return slices.Contains(named, id) })
+	if len(others) > 0 {
 		parts = append(parts, "after "+strings.Join(others, ", "))
 	}
 	return text.Line(strings.Join(parts, "; "), 0)

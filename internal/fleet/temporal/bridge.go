@@ -38,7 +38,8 @@ func ServeBridge(ctx context.Context, queue, identity string, in io.Reader, out 
 		return b.out.Encode(fleet.Hello{Protocol: fleet.Protocol, Error: err.Error()})
 	}
 	defer b.Close()
-	if err := b.out.Encode(fleet.Hello{Protocol: fleet.Protocol, Server: b.Server, Workers: b.workers(ctx)}); err != nil {
+	hello := fleet.Hello{Protocol: fleet.Protocol, Server: b.Server, Workers: b.workers(ctx)}
+	if err := b.out.Encode(hello); err != nil {
 		return err
 	}
 	var dropping sync.WaitGroup
@@ -53,7 +54,9 @@ func ServeBridge(ctx context.Context, queue, identity string, in io.Reader, out 
 		known, followed := b.followers.Load(r.Job.ID)
 		switch {
 		case r.Op == fleet.Start, r.Op == fleet.Attach:
-			f := &follower{bridge: b, job: r.Job, began: time.Now(), asked: make(chan fleet.Op, 1), done: make(chan struct{})}
+			f := &follower{
+				bridge: b, job: r.Job, began: time.Now(), asked: make(chan fleet.Op, 1), done: make(chan struct{}),
+			}
 			b.followers.Store(r.Job.ID, f)
 			go f.follow(ctx, r.Op)
 		case followed:
@@ -136,7 +139,8 @@ func (f *follower) follow(ctx context.Context, op fleet.Op) {
 		}
 		if ending == "" {
 			f.tell(f.look(ctx))
-		} else if err := f.end(ctx, ending, f.job); err != nil { // asked again and again, it also finds a server that has gone since
+		} else if err := f.end(ctx, ending, f.job); err != nil {
+			// Repeating the request also finds a server that has gone since the first.
 			f.tell(fleet.News{Trouble: f.trouble(err), Stranded: true})
 			return
 		}
@@ -178,7 +182,8 @@ func (f *follower) look(ctx context.Context) (news fleet.News) {
 	for _, activity := range described.GetPendingActivities() {
 		if beat := activity.GetHeartbeatDetails(); len(beat.GetPayloads()) > 0 {
 			_ = converter.GetDefaultDataConverter().FromPayloads(beat, &news.Progress)
-		} else if activity.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED && activity.GetActivityType().GetName() == leaseActivity {
+		} else if activity.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED &&
+			activity.GetActivityType().GetName() == leaseActivity {
 			news.Unplaced = time.Since(f.began) > unplacedAfter
 		}
 	}

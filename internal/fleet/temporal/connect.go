@@ -51,30 +51,42 @@ func Connect(ctx context.Context, queue string, offer fleet.Offer) (*Conn, error
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Temporal's settings: %w", err)
 	}
-	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
+	options.HostPort = cmp.Or(options.HostPort, client.DefaultHostPort)
+	options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 	options.Identity, options.Logger = offer.Name, log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	// A worker must be back soon after the server is, to keep its leases.
-	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions, grpc.WithConnectParams(grpc.ConnectParams{
-		Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 20 * time.Second,
-	}))
-	c := &Conn{Server: options.HostPort + "/" + options.Namespace, namespace: options.Namespace, offer: offer, queue: "ralph/" + queue}
+	reconnect := grpc.WithConnectParams(grpc.ConnectParams{
+		Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
+
+		MinConnectTimeout: 20 * time.Second,
+	})
+	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions, reconnect)
+	c := &Conn{
+		Server: options.HostPort + "/" + options.Namespace, namespace: options.Namespace, offer: offer,
+		queue: "ralph/" + queue,
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, 3*callLimit)
 	defer cancel()
 	if c.client, err = client.DialContext(ctx, options); err != nil {
-		return nil, fmt.Errorf("cannot reach Temporal at %s: %w\nStart it, or set TEMPORAL_ADDRESS, and TEMPORAL_API_KEY or TEMPORAL_TLS_* if it needs them", options.HostPort, err)
+		return nil, fmt.Errorf("cannot reach Temporal at %s: %w\n"+
+			"Start it, or set TEMPORAL_ADDRESS, "+
+			"and TEMPORAL_API_KEY or TEMPORAL_TLS_* if it needs them", options.HostPort, err)
 	}
-	if _, err = c.client.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: c.namespace}); err == nil {
+	describe := &workflowservice.DescribeNamespaceRequest{Namespace: c.namespace}
+	if _, err = c.client.WorkflowService().DescribeNamespace(ctx, describe); err == nil {
 		// A cached workflow would make its next task wait for a process that may be dead.
 		worker.SetStickyWorkflowCacheSize(0)
 		identity, _ := json.Marshal(offer) // which is how builds learn of it
-		c.workflows = worker.New(c.client, c.queue, worker.Options{LocalActivityWorkerOnly: true, Identity: string(identity)})
+		c.workflows = worker.New(c.client, c.queue,
+			worker.Options{LocalActivityWorkerOnly: true, Identity: string(identity)})
 		c.workflows.RegisterWorkflowWithOptions(runJob, workflow.RegisterOptions{Name: jobWorkflow})
 		err = c.workflows.Start()
 	}
 	if err != nil {
 		c.client.Close()
-		return nil, fmt.Errorf("cannot use Temporal's namespace %s at %s: %w\nCheck TEMPORAL_NAMESPACE, and your right to it", c.namespace, options.HostPort, err)
+		return nil, fmt.Errorf("cannot use Temporal's namespace %s at %s: %w\n"+
+			"Check TEMPORAL_NAMESPACE, and your right to it", c.namespace, options.HostPort, err)
 	}
 	return c, nil
 }
@@ -97,11 +109,14 @@ func (c *Conn) workers(ctx context.Context) []fleet.Offer {
 		return nil
 	}
 	pollers := described.VersionsInfo[""].TypesInfo[client.TaskQueueTypeWorkflow].Pollers
-	slices.SortFunc(pollers, func(a, b client.TaskQueuePollerInfo) int { return strings.Compare(a.Identity, b.Identity) })
+	slices.SortFunc(pollers, func(a, b client.TaskQueuePollerInfo) int {
+		return strings.Compare(a.Identity, b.Identity)
+	})
 	offers := []fleet.Offer{}
 	for _, poller := range pollers {
 		var offer fleet.Offer
-		if json.Unmarshal([]byte(poller.Identity), &offer) == nil && offer.Slots+offer.CheckSlots > 0 && time.Since(poller.LastAccessTime) < 2*longPoll {
+		if json.Unmarshal([]byte(poller.Identity), &offer) == nil && offer.Slots+offer.CheckSlots > 0 &&
+			time.Since(poller.LastAccessTime) < 2*longPoll {
 			offers = append(offers, offer)
 		}
 	}

@@ -88,7 +88,8 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fleet.Lease, ok bool) {
 	polling, cancel := context.WithTimeout(ctx, longPoll)
 	defer cancel()
-	task, err := w.conn.client.WorkflowService().PollActivityTaskQueue(polling, &workflowservice.PollActivityTaskQueueRequest{
+	service := w.conn.client.WorkflowService()
+	task, err := service.PollActivityTaskQueue(polling, &workflowservice.PollActivityTaskQueueRequest{
 		Namespace: w.conn.namespace, TaskQueue: &taskqueue.TaskQueue{Name: queue}, Identity: w.conn.offer.Name,
 	})
 	if polling.Err() == nil {
@@ -102,7 +103,8 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 	}
 	err = converter.GetDefaultDataConverter().FromPayloads(task.GetInput(), &lease)
 	if err == nil && lease.Protocol != fleet.Protocol {
-		err = fmt.Errorf("it speaks protocol %d and the build speaks %d; install one release on both", fleet.Protocol, lease.Protocol)
+		err = fmt.Errorf("it speaks protocol %d and the build speaks %d; install one release on both",
+			fleet.Protocol, lease.Protocol)
 	}
 	if err != nil {
 		w.Say("refused a job: %v", err)
