@@ -38,7 +38,7 @@ func (c *acpClient) converse() {
 		err = c.prompt()
 	}
 	if refusal, ok := errors.AsType[*acp.RequestError](err); ok && !c.disconnected {
-		c.verdict = acpFailure(refusal)
+		c.conclusion = acpFailure(refusal)
 	}
 	c.endMessage()
 }
@@ -102,7 +102,7 @@ func (c *acpClient) prompt() error {
 	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
 	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
 	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
-		c.verdict = &verdict{ending: core.Errored, cause: "it stopped early: " + string(r.StopReason)}
+		c.conclusion = &conclusion{ending: core.Errored, cause: "it stopped early: " + string(r.StopReason)}
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func (c *acpClient) handle(_ context.Context, method string, params json.RawMess
 	return nil, acp.NewMethodNotFound(method)
 }
 
-func acpFailure(e *acp.RequestError) *verdict {
+func acpFailure(e *acp.RequestError) *conclusion {
 	// Some agents pass on the HTTP status, but say 500 for any error that has none.
 	status := e.Code
 	if status < 0 || status == serverError {

@@ -102,7 +102,7 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	switch e.Subtype {
 	case "init":
 		// A second init opens a further round, as when a background task ends.
-		d.began, d.verdict = true, nil
+		d.began, d.conclusion = true, nil
 		d.subscribed = e.KeySource == "none"
 		d.renewsLogin = d.subscribed || e.KeySource == "apiKeyHelper"
 	case "api_retry":
@@ -112,11 +112,11 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 		}
 		refused := e.RetryStatus == unauthorized || e.Error == claudeAuthError
 		if refused && (e.Attempt > 1 || !d.renewsLogin) {
-			d.verdict = &verdict{ending: core.LoggedOut, cause: cause}
+			d.conclusion = &conclusion{ending: core.LoggedOut, cause: cause}
 			return
 		}
 		if d.retrying = failure(e.RetryStatus, cause); e.RetryStatus == 0 { // no answer came at all
-			d.retrying = &verdict{ending: core.Unavailable, cause: "its requests get no answer"}
+			d.retrying = &conclusion{ending: core.Unavailable, cause: "its requests get no answer"}
 		}
 		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
 	}
@@ -125,7 +125,7 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 func (d *claudeDecoder) assistant(e *claudeEvent) {
 	d.began, d.apiError = true, e.Error
 	if e.Error == "" {
-		d.verdict, d.retrying = nil, nil
+		d.conclusion, d.retrying = nil, nil
 	}
 	if e.Message.ID != d.messageID {
 		// An estimate, for a turn that is cut off before its result.
@@ -163,15 +163,15 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 		d.finish()
 		return
 	}
-	d.verdict = &verdict{ending: core.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
+	d.conclusion = &conclusion{ending: core.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
 	switch {
 	case e.Status == unauthorized || d.apiError == claudeAuthError:
-		d.verdict.ending = core.LoggedOut
+		d.conclusion.ending = core.LoggedOut
 	case e.Status == tooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
-		d.verdict.ending, d.verdict.resetAt = core.Limited, d.resetAt
+		d.conclusion.ending, d.conclusion.resetAt = core.Limited, d.resetAt
 	case e.Subtype == "error_max_budget_usd" && d.request.Budget > 0:
-		d.verdict.ending = core.OverBudget
+		d.conclusion.ending = core.OverBudget
 	case (e.Status != 0 || d.apiError != "") && failure(e.Status, e.Result).ending == core.Unavailable:
-		d.verdict.ending = core.Unavailable
+		d.conclusion.ending = core.Unavailable
 	}
 }

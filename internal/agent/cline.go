@@ -15,7 +15,7 @@ var cline = program{
 	npm:         "cline",
 	markers:     []string{"CLINE_WRAPPER_PATH"},
 	login:       "Run `cline auth`",
-	chatter:     []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
+	noise:       []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
 	ready:       clineReady,
 	env:         func(Request) []string { return []string{clineLocal} },
 	unattended:  clineUnattended,
@@ -127,13 +127,13 @@ func (d *clineDecoder) result(e *clineEvent) {
 		d.finish()
 	case e.FinishReason != "error":
 		// The text is then the model's, and says nothing about the cause.
-		d.verdict = &verdict{
+		d.conclusion = &conclusion{
 			ending: core.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given"),
 		}
 	case d.errorClass == "auth":
-		d.verdict = &verdict{ending: core.LoggedOut, cause: e.Text}
+		d.conclusion = &conclusion{ending: core.LoggedOut, cause: e.Text}
 	default:
-		d.verdict = failure(0, e.Text)
+		d.conclusion = failure(0, e.Text)
 	}
 }
 

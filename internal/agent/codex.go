@@ -81,13 +81,13 @@ func decodeCodex(t *turn) *lineWriter {
 		case "error":
 			// Not the end of the turn, but retrying a refused login is no use.
 			if t.retrying = failure(0, e.Message); t.retrying.ending == core.LoggedOut {
-				t.verdict = t.retrying
+				t.conclusion = t.retrying
 			}
 			t.notice(e.Message)
 		case "turn.failed":
-			t.verdict = failure(0, e.Error.Message)
-			if t.verdict.ending == core.Limited {
-				t.verdict.resetAt = codexReset(e.Error.Message, time.Now())
+			t.conclusion = failure(0, e.Error.Message)
+			if t.conclusion.ending == core.Limited {
+				t.conclusion.resetAt = codexReset(e.Error.Message, time.Now())
 			}
 		case "turn.completed":
 			t.usage = core.Usage{Input: e.Usage.Input, Output: e.Usage.Output}

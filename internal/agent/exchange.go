@@ -28,13 +28,13 @@ type Phase int
 
 // The phases of a turn.
 const (
-	Thinking  Phase = iota
-	UsingTool       // silence is to be expected
-	Concluded       // the agent gave its terminal event, and should exit soon
-	Hopeless        // its login was refused, and it would only retry
+	Thinking     Phase = iota
+	UsingTool          // silence is to be expected
+	Concluded          // the agent gave its terminal event, and should exit soon
+	LoginRefused       // its login was refused, and it would only retry
 )
 
-// Exchange is ralph's side of one unattended run of an agent. The caller starts
+// Exchange is ralph's side of one unattended turn. The caller starts
 // Argv, feeds it Input, copies its output to Stdout and Stderr and then asks for
 // the Outcome and calls Close. Apart from Input, it is for one goroutine.
 type Exchange struct {
@@ -47,10 +47,10 @@ type Exchange struct {
 	turn       *turn
 	out, err   *lineWriter
 	stderrTail proc.Tail
-	settled    *verdict
+	settled    *conclusion
 }
 
-// Open prepares a run in dir. Events reach emit bounded but not yet cleaned.
+// Open prepares a turn in dir. Events reach emit bounded but not yet cleaned.
 func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) {
 	decoder, p := decoders[a.Format], a.builtin()
 	if decoder == nil || p == nil && len(a.Command) == 0 {
@@ -78,7 +78,7 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 		x.Argv = a.argv(p.unattended(r))
 	}
 	if p = a.underlying(); p != nil {
-		t.chatter = p.chatter
+		t.noise = p.noise
 		if p.stderr != nil {
 			x.err.handle = func(lines []byte) { p.stderr(t, lines) }
 		}
@@ -116,9 +116,9 @@ func customEnv(r Request) []string {
 // Phase says how far the turn has come.
 func (x *Exchange) Phase() Phase {
 	switch t := x.turn; {
-	case t.verdict != nil && t.verdict.ending == core.LoggedOut:
-		return Hopeless
-	case t.verdict != nil:
+	case t.conclusion != nil && t.conclusion.ending == core.LoggedOut:
+		return LoginRefused
+	case t.conclusion != nil:
 		return Concluded
 	case len(t.tools) > 0:
 		return UsingTool
@@ -141,22 +141,22 @@ func (x *Exchange) HidesTools() bool {
 	return x.agent.Format == opencode.name
 }
 
-// Settle makes the agent's verdict final, if it has given one. Call it before
+// Settle makes the agent's conclusion final, if it has given one. Call it before
 // interrupting the agent, which may answer that with an error of its own.
 func (x *Exchange) Settle() {
-	x.settled = x.turn.verdict
+	x.settled = x.turn.conclusion
 }
 
-// Outcome judges the run, once all its output has been written.
+// Outcome says how the turn ended, once all its output has been written.
 func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 	t := x.turn
 	x.out.flush()
 	t.endMessage()
 	x.err.flush()
 
-	v := cmp.Or(x.settled, t.verdict)
+	v := cmp.Or(x.settled, t.conclusion)
 	if v == nil {
-		v = x.judgeExit(exit)
+		v = x.concludeFromExit(exit)
 	}
 	if v.ending == core.Errored && v.cause == "" {
 		v.cause = exit.String()
@@ -172,7 +172,7 @@ func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 }
 
 // describe says why a turn did not finish.
-func (x *Exchange) describe(v *verdict) string {
+func (x *Exchange) describe(v *conclusion) string {
 	cause := text.Head(strings.TrimSpace(text.Clean(v.cause)), 2*maxError)
 	switch v.ending {
 	case core.Finished:
@@ -189,16 +189,16 @@ func (x *Exchange) describe(v *verdict) string {
 	return fmt.Sprintf("%s failed: %s", x.agent.Name, cause)
 }
 
-// judgeExit is for a run with no terminal event.
-func (x *Exchange) judgeExit(exit proc.Exit) *verdict {
+// concludeFromExit is for a turn with no terminal event.
+func (x *Exchange) concludeFromExit(exit proc.Exit) *conclusion {
 	stderr := tidy(x.stderrTail.Bytes(), maxError)
 	plain := x.agent.Format == formatText
 	cause := exit.String()
 	switch p := x.agent.underlying(); {
 	case plain && exit.Code == 0:
-		return &verdict{ending: core.Finished}
+		return &conclusion{ending: core.Finished}
 	case p != nil && p.loginExit != 0 && exit.Code == p.loginExit:
-		return &verdict{ending: core.LoggedOut, cause: cause}
+		return &conclusion{ending: core.LoggedOut, cause: cause}
 	case !plain && !x.turn.began && failure(0, stderr).ending == core.LoggedOut:
 		// No model has run yet, so these are the program's own words.
 		return failure(0, stderr)
@@ -208,10 +208,10 @@ func (x *Exchange) judgeExit(exit proc.Exit) *verdict {
 	if stderr != "" {
 		cause += "\n" + stderr
 	}
-	return &verdict{ending: core.Errored, cause: cause}
+	return &conclusion{ending: core.Errored, cause: cause}
 }
 
-// LostSession reports whether a failed run could not open the conversation that
+// LostSession reports whether a failed turn could not open the conversation that
 // it was to resume.
 func (x *Exchange) LostSession() bool {
 	return x.turn.request.Session != "" && !x.turn.began

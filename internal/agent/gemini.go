@@ -14,7 +14,7 @@ var gemini = program{
 	login:     "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
 	loginExit: 41,
 	resumes:   true,
-	chatter: []string{
+	noise: []string{
 		"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached",
 		"[STARTUP]", "Could not find promptId", "    at ",
 	},
@@ -24,7 +24,7 @@ var gemini = program{
 	interactive: geminiInteractive,
 }
 
-// geminiEnv trusts the worktree, which nobody has been asked about. gemini
+// geminiEnv trusts the workspace, which nobody has been asked about. gemini
 // refuses to work in it otherwise.
 func geminiEnv(Request) []string {
 	return []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}
@@ -103,8 +103,9 @@ func decodeGemini(t *turn) *lineWriter {
 			t.usage = core.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
 			if e.Status == "success" {
 				t.finish()
-			} else if t.verdict = failure(0, e.Error.Message); t.verdict.ending == core.Errored && t.retrying != nil {
-				t.verdict.ending = t.retrying.ending // only its retries name the status
+			} else if t.conclusion = failure(0, e.Error.Message); t.conclusion.ending == core.Errored &&
+				t.retrying != nil {
+				t.conclusion.ending = t.retrying.ending // only its retries name the status
 			}
 		}
 	})

@@ -91,7 +91,7 @@ func decodeOpencode(t *turn) *lineWriter {
 		t.session = cmp.Or(e.SessionID, t.session)
 		switch part := &e.Part; e.Type {
 		case "step_start":
-			t.began, t.verdict, t.retrying = true, nil, nil
+			t.began, t.conclusion, t.retrying = true, nil, nil
 		case "text":
 			t.say(part.Text)
 		case "tool_use":
@@ -104,7 +104,7 @@ func decodeOpencode(t *turn) *lineWriter {
 			}
 		case "error":
 			t.began = t.began || e.Error.Data.StatusCode != 0
-			t.verdict = e.failure()
+			t.conclusion = e.failure()
 		}
 	})
 }
@@ -138,7 +138,7 @@ func (p *opencodePart) usage() core.Usage {
 	}
 }
 
-func (e *opencodeEvent) failure() *verdict {
+func (e *opencodeEvent) failure() *conclusion {
 	data := e.Error.Data
 	v := failure(data.StatusCode, cmp.Or(data.Message, e.Error.Name))
 	if e.Error.Name == "ProviderAuthError" {

@@ -22,7 +22,7 @@ type turn struct {
 	request Request
 	dir     string
 	emit    func(Event)
-	chatter []string
+	noise   []string
 	input   chan []byte // for the agent's stdin
 	close   func()      // frees what the decoder holds, or nil
 
@@ -32,9 +32,9 @@ type turn struct {
 	stream  *lineWriter       // of a message that is arriving in pieces, or nil
 	tools   map[string]string // the names of the running tools, by call id
 
-	began    bool     // the agent got as far as opening a conversation
-	verdict  *verdict // from the terminal event
-	retrying *verdict // what the agent is trying again after, until its model answers
+	began      bool        // the agent got as far as opening a conversation
+	conclusion *conclusion // from the terminal event
+	retrying   *conclusion // what the agent is trying again after, until its model answers
 }
 
 // say records a whole message.
@@ -101,7 +101,7 @@ func (t *turn) notice(message string) {
 func (t *turn) report(kind Kind, message string) {
 	message = strings.TrimRight(message, " \t\r\n")
 	starts := func(prefix string) bool { return strings.HasPrefix(message, prefix) }
-	if message == "" || kind == Notice && slices.ContainsFunc(t.chatter, starts) {
+	if message == "" || kind == Notice && slices.ContainsFunc(t.noise, starts) {
 		return
 	}
 	t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})
@@ -126,7 +126,7 @@ func (t *turn) reportLines(kind Kind, lines []byte) {
 
 // finish records a terminal event that reports success.
 func (t *turn) finish() {
-	t.verdict = &verdict{ending: core.Finished}
+	t.conclusion = &conclusion{ending: core.Finished}
 }
 
 // resumed reports whether running totals include earlier turns.

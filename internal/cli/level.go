@@ -17,16 +17,16 @@ import (
 // levelRun is one run of a level of the hierarchy.
 type levelRun struct {
 	*app
-	job    planning.Job
-	prompt string
-	flags  engine.Flags
-	commit bool
+	request planning.Request
+	prompt  string
+	flags   engine.Flags
+	commit  bool
 }
 
 // converse has the user and the agent write the level together. Nobody is left
 // to send faults back to afterwards, so they are warnings.
 func (l levelRun) converse() error {
-	part, files := l.job.Parts[0], filesOf(l.project)
+	part, files := l.request.Parts[0], filesOf(l.project)
 	instructions, err := prompt.Instructions(l.project.Repo.Checkout, l.prompt)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (l levelRun) converse() error {
 	var c prompt.Context
 	part.Brief(&c)
 	watch := planning.Watch(files, planning.Dir)
-	failure := l.hold(talk, "Planning "+l.job.What, part.Target, l.job.Level, c.Then(instructions))
+	failure := l.hold(talk, "Planning "+l.request.What, part.Target, l.request.Level, c.Then(instructions))
 
 	changed := watch()
 	faults := part.Faults(files, slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !part.Keeps(file) }))
@@ -49,28 +49,28 @@ func (l levelRun) converse() error {
 	if faults != nil || failure != nil && len(changed) == 0 {
 		l.sayNext(l.flags.Command)
 	} else {
-		l.sayNext(l.job.Next(planning.Read(files))...)
+		l.sayNext(l.request.Next(planning.Read(files))...)
 	}
 	return cmp.Or(err, failure)
 }
 
 func (l levelRun) runUnattended(ctx context.Context) error {
-	if err := l.project.RefuseIgnored(l.job.Parts[0].Sample()); err != nil {
+	if err := l.project.RefuseIgnored(l.request.Parts[0].Sample()); err != nil {
 		return err
 	}
 	var errands []engine.Errand
-	for _, part := range l.job.Parts {
+	for _, part := range l.request.Parts {
 		errands = append(errands, engine.Errand{
 			ID: part.ID, Title: part.Title, Kind: "plan", Prompt: l.prompt,
 			Brief: part.Brief, MayNotChange: part.Revises, Keeps: part.Keeps, Judge: part.Faults,
 		})
 	}
-	report, err := l.runErrands(ctx, "Planning "+l.job.What, l.job.What, l.flags, errands)
+	report, err := l.runErrands(ctx, "Planning "+l.request.What, l.request.What, l.flags, errands)
 	if err != nil {
 		return err
 	}
 	err = l.deliver(report.Changed)
-	next := l.job.Next(planning.Read(filesOf(l.project)))
+	next := l.request.Next(planning.Read(filesOf(l.project)))
 	return l.concludeErrands(report, lastWords(report), err, next...)
 }
 
@@ -84,7 +84,7 @@ func (l levelRun) deliver(changed []string) (err error) {
 	heading := "Written, and not committed"
 	if l.commit {
 		var commit string
-		if commit, err = l.commitFiles("ralph plan: Write "+l.job.What, changed); commit != "" {
+		if commit, err = l.commitFiles("ralph plan: Write "+l.request.What, changed); commit != "" {
 			heading = "Committed as " + view.Short(commit)
 		}
 	}

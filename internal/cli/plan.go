@@ -40,26 +40,26 @@ writes under docs/planning/.`,
 			Long: "Talk a feature through with your agent, which writes specs/NAME.md. ralph then\ncommits it and pushes the branch.",
 		}),
 		a.level("vision", "Say who the product is for, and what it will and will not be",
-			form{row: "plan vision", job: func(h *planning.Hierarchy, _ string) (planning.Job, error) { return h.VisionJob() }}),
+			form{row: "plan vision", request: func(h *planning.Hierarchy, _ string) (planning.Request, error) { return h.VisionRequest() }}),
 		a.level("roadmap", "Turn the vision into a few ordered milestones",
-			form{row: "plan roadmap", job: func(h *planning.Hierarchy, _ string) (planning.Job, error) { return h.RoadmapJob() }}),
+			form{row: "plan roadmap", request: func(h *planning.Hierarchy, _ string) (planning.Request, error) { return h.RoadmapRequest() }}),
 		a.level("stories", "Turn a milestone into needs, with acceptance criteria",
-			form{"plan stories", "milestone", "write the stories of the milestone `M`", (*planning.Hierarchy).StoriesJob}),
+			form{"plan stories", "milestone", "write the stories of the milestone `M`", (*planning.Hierarchy).StoriesRequest}),
 		a.level("tasks", "Turn stories into technical approaches",
-			form{"plan tasks --story", "story", "write the tasks of the story `S`", (*planning.Hierarchy).StoryTasksJob},
-			form{"plan tasks --milestone", "milestone", "cover every story of the milestone `M`, in parallel", (*planning.Hierarchy).MilestoneTasksJob}),
+			form{"plan tasks --story", "story", "write the tasks of the story `S`", (*planning.Hierarchy).StoryTasksRequest},
+			form{"plan tasks --milestone", "milestone", "cover every story of the milestone `M`, in parallel", (*planning.Hierarchy).MilestoneTasksRequest}),
 		a.level("subtasks", "Split a task or a specification into a plan that ralph can build",
-			form{"plan subtasks", "task", "add the subtasks of the task `T` to its milestone's plan", (*planning.Hierarchy).SubtasksJob},
+			form{"plan subtasks", "task", "add the subtasks of the task `T` to its milestone's plan", (*planning.Hierarchy).SubtasksRequest},
 			form{"plan subtasks", "spec", "write the plan of the specification in `FILE`, beside it", a.specPlanJob}),
 	)
 	return cmd
 }
 
 // form is one way to call a level: its row in the mode table, the flag that
-// names what to work from, if any, and the job that it asks for.
+// names what to work from, if any, and the request that it asks for.
 type form struct {
 	row, flag, help string
-	job             func(h *planning.Hierarchy, name string) (planning.Job, error)
+	request         func(h *planning.Hierarchy, name string) (planning.Request, error)
 }
 
 func (a *app) level(name, short string, forms ...form) *cobra.Command {
@@ -99,11 +99,11 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 			return err
 		}
 		hierarchy := planning.Read(filesOf(project))
-		job, err := f.job(hierarchy, subject)
+		request, err := f.request(hierarchy, subject)
 		if err := errors.Join(hierarchy.Check(), err, wrongMode); err != nil {
 			return err
 		}
-		l := levelRun{app: a, job: job, prompt: picked.prompt, commit: *commit}
+		l := levelRun{app: a, request: request, prompt: picked.prompt, commit: *commit}
 		l.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, nil)}
 		if picked.mode == interactiveMode {
 			return l.converse()
@@ -130,7 +130,7 @@ func formOf(cmd *cobra.Command, forms []form) (chosen form, subject string, ok b
 func filesOf(project *engine.Project) fs.FS { return os.DirFS(project.Repo.Checkout) }
 
 // specPlanJob takes a specification's path from here or from the top, or its name.
-func (a *app) specPlanJob(h *planning.Hierarchy, given string) (planning.Job, error) {
+func (a *app) specPlanJob(h *planning.Hierarchy, given string) (planning.Request, error) {
 	top := a.project.Repo.Checkout
 	file := a.abs(given)
 	if _, err := os.Stat(file); err != nil && !filepath.IsAbs(given) {
@@ -140,9 +140,9 @@ func (a *app) specPlanJob(h *planning.Hierarchy, given string) (planning.Job, er
 	}
 	inside, err := filepath.Rel(top, filepath.Join(resolved(filepath.Dir(file)), filepath.Base(file)))
 	if err != nil {
-		return planning.Job{}, err
+		return planning.Request{}, err
 	}
-	return h.SpecPlanJob(inside, a.fromHere)
+	return h.SpecPlanRequest(inside, a.fromHere)
 }
 
 // fromHere turns a path in the checkout into one for the user to type.

@@ -77,7 +77,7 @@ func (p project) pytest() (check, file string) {
 	case p.find("poetry.lock") != "":
 		check = "poetry run pytest"
 	default:
-		// As a module, pytest imports from the worktree before any installed copy.
+		// As a module, pytest imports from the workspace before any installed copy.
 		check = "python3 -m pytest"
 	}
 	for _, file := range []string{"pyproject.toml", "setup.cfg", "tox.ini"} {

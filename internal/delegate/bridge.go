@@ -56,7 +56,7 @@ func (b Bridge) Run(ctx context.Context, argv []string) (syscall.WaitStatus, err
 	}()
 	go b.forwardSignals(running, cmd.Process.Pid)
 	var relays sync.WaitGroup
-	lines := &sieve{out: b.Stdout, take: func(line []byte) bool {
+	lines := &lineFilter{out: b.Stdout, take: func(line []byte) bool {
 		request, ok := parseRequest(line)
 		if ok {
 			relays.Go(func() { _, _ = stdin.Write(b.relay(running, request)) }) // it may have stopped listening

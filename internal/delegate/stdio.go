@@ -17,17 +17,17 @@ type Stdio struct {
 	out  io.Writer
 	warn func(string)
 
-	mu     sync.Mutex
-	asking sync.Cond // some request is open
-	open   map[string]chan Answer
-	deaf   chan struct{} // closed when the input has ended, for the reason in why
-	why    string
+	mu         sync.Mutex
+	asking     sync.Cond // some request is open
+	open       map[string]chan Answer
+	inputEnded chan struct{} // closed when the input has ended, for the reason in why
+	why        string
 }
 
 // NewStdio reads nothing until the first request. Warn is told of the lines that
 // answer none. Each write to out must stay whole, as those to a file do.
 func NewStdio(in io.Reader, out io.Writer, warn func(string)) *Stdio {
-	s := &Stdio{out: out, warn: warn, open: map[string]chan Answer{}, deaf: make(chan struct{})}
+	s := &Stdio{out: out, warn: warn, open: map[string]chan Answer{}, inputEnded: make(chan struct{})}
 	s.asking.L = &s.mu
 	go s.listen(in)
 	return s
@@ -68,7 +68,7 @@ func (s *Stdio) Ask(ctx context.Context, q Question) (Answer, error) {
 		return answer, nil
 	case <-ctx.Done():
 		return Answer{}, context.Cause(ctx)
-	case <-s.deaf:
+	case <-s.inputEnded:
 	}
 	if len(answered) > 0 {
 		return <-answered, nil
@@ -78,7 +78,7 @@ func (s *Stdio) Ask(ctx context.Context, q Question) (Answer, error) {
 
 // listen reads only while a request is open, so answers can be piped in ahead.
 func (s *Stdio) listen(in io.Reader) {
-	defer close(s.deaf)
+	defer close(s.inputEnded)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxMessage)
 	for s.awaitRequest(); lines.Scan(); s.awaitRequest() {

@@ -129,9 +129,9 @@ func (b *Bridge) listen(path string, stdout, stderr *os.File, greeted chan<- Hel
 	defer close(b.dead)
 	defer stdout.Close()
 	defer stderr.Close()
-	lastWords := proc.Tail{Limit: 2 << 10}
+	stderrTail := proc.Tail{Limit: 2 << 10}
 	var reading sync.WaitGroup
-	reading.Go(func() { _, _ = stderr.WriteTo(&lastWords) })
+	reading.Go(func() { _, _ = stderr.WriteTo(&stderrTail) })
 
 	lines := json.NewDecoder(stdout)
 	var hello Hello
@@ -149,7 +149,7 @@ func (b *Bridge) listen(path string, stdout, stderr *os.File, greeted chan<- Hel
 	b.process.Stop()
 	exit, err := b.process.Wait()
 	reading.Wait()
-	ended := fmt.Sprintf("%s has ended (%s)\n%s", path, exit, text.Clean(string(lastWords.Bytes())))
+	ended := fmt.Sprintf("%s has ended (%s)\n%s", path, exit, text.Clean(string(stderrTail.Bytes())))
 	b.err = cmp.Or(err, errors.New(strings.TrimSpace(ended)))
 }
 

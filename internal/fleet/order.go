@@ -8,7 +8,7 @@ import (
 )
 
 // Order is the note in the parcel that a build sends. The parcel's parent is the
-// commit to check out, and its files are what the worktree should hold.
+// commit to check out, and its files are what the workspace should hold.
 type Order struct {
 	Task     string   `json:"task"`
 	Kind     string   `json:"kind"`

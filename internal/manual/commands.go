@@ -17,11 +17,11 @@ func children(cmd *cobra.Command) []*cobra.Command {
 	})
 }
 
-// family returns a command and all that are below it, in the order of help.
-func family(cmd *cobra.Command) []*cobra.Command {
+// withSubcommands returns a command and all that are below it, in the order of help.
+func withSubcommands(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}
 	for _, child := range children(cmd) {
-		all = append(all, family(child)...)
+		all = append(all, withSubcommands(child)...)
 	}
 	return all
 }

@@ -16,7 +16,7 @@ import (
 func manPages(programs []*cobra.Command) map[string]string {
 	pages := map[string]string{"man5/ralph-config.5": configPage()}
 	for _, root := range programs {
-		for _, cmd := range family(root) {
+		for _, cmd := range withSubcommands(root) {
 			pages["man1/"+dashed(cmd)+".1"] = commandPage(cmd)
 		}
 	}

@@ -32,7 +32,7 @@ func reference(programs []*cobra.Command) string {
 	table(&page, []string{"Command", "Does"}, index)
 
 	for _, root := range programs {
-		for _, cmd := range family(root) {
+		for _, cmd := range withSubcommands(root) {
 			describeCommand(&page, cmd)
 		}
 	}

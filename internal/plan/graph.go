@@ -40,7 +40,7 @@ func (doc *document) link() error {
 			g.need(e, need, line)
 		}
 		for _, id := range e.Needs {
-			switch need := cmp.Or(named[fold(id)], named[doc.mended(id)]); {
+			switch need := cmp.Or(named[fold(id)], named[doc.replacementID(id)]); {
 			case need != nil:
 				g.need(e, need, line)
 			case doc.native():
@@ -61,8 +61,8 @@ func (doc *document) link() error {
 	return nil
 }
 
-// mended returns the id that name gave in place of an unusable one, or "".
-func (doc *document) mended(id string) string {
+// replacementID returns the id that name gave in place of an unusable one, or "".
+func (doc *document) replacementID(id string) string {
 	if doc.native() || id == "" || doc.checkID(id) == nil {
 		return ""
 	}

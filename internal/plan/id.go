@@ -58,7 +58,7 @@ func fold(id string) string {
 }
 
 // name checks the ids that the file gives, and derives the others. Other tools
-// allow ids that ralph cannot use, so outside the native format it mends them.
+// allow ids that ralph cannot use, so outside the native format it replaces them.
 func (doc *document) name() {
 	taken := make(map[string]*entry, len(doc.entries))
 	var repeats, unnamed, groups []*entry
@@ -105,7 +105,7 @@ func (doc *document) name() {
 		doc.warn(e.Line, "%s is already the id of the task on line %d, so this one is called %s",
 			first.ID, first.Line, e.ID)
 	}
-	// No derived id has a dot, so a twin never takes another title's id.
+	// No derived id has a dot, so a duplicate never takes another title's id.
 	for _, e := range append(unnamed, groups...) {
 		name := e.Title
 		if e.group {

@@ -19,7 +19,7 @@ var (
 )
 
 // Corrections returns the open boxes in an answer's "Corrective tasks" section.
-// They mend finished work, so they need nothing, and the plan gives them ids.
+// They fix finished work, so they need nothing, and the plan gives them ids.
 func Corrections(answer string) ([]plan.Draft, error) {
 	sections := correctiveHeading().Split(answer, -1)
 	if len(sections) < 2 {

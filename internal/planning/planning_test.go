@@ -97,7 +97,8 @@ func TestAFileThatIsNotTextIsNamed(t *testing.T) {
 	if err := h.Check(); err == nil || !strings.HasPrefix(err.Error(), story+":1: this line holds a NUL") {
 		t.Errorf("the story: got %v", err)
 	}
-	if _, err := h.SpecPlanJob(spec, nil); err == nil || !strings.HasPrefix(err.Error(), spec+":1: this is not UTF-8") {
+	if _, err := h.SpecPlanRequest(spec, nil); err == nil ||
+		!strings.HasPrefix(err.Error(), spec+":1: this is not UTF-8") {
 		t.Errorf("the specification: got %v", err)
 	}
 }

@@ -17,11 +17,11 @@ import (
 // planEnding turns a spec's name into that of its plan.
 const planEnding = ".plan.md"
 
-// SubtasksJob asks for a task's subtasks, in its milestone's plan.
-func (h *Hierarchy) SubtasksJob(id string) (Job, error) {
+// SubtasksRequest asks for a task's subtasks, in its milestone's plan.
+func (h *Hierarchy) SubtasksRequest(id string) (Request, error) {
 	task, err := h.find(taskKind, id)
 	if err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
 	m := task.Milestone
 	part, err := h.planPart(task.ID, m.Plan(), task.ID+".", func(c *prompt.Context) {
@@ -42,7 +42,7 @@ func (h *Hierarchy) SubtasksJob(id string) (Job, error) {
 		_, now := reread(files, m)
 		return append(lostFaults(m.Subtasks, own, now.Subtasks), now.strayFaults(m.Subtasks, task)...)
 	}
-	return Job{"subtasks", "the subtasks of " + task.ID, []Part{part}, func(h *Hierarchy) []string {
+	return Request{"subtasks", "the subtasks of " + task.ID, []Part{part}, func(h *Hierarchy) []string {
 		if _, now := reread(h.files, m); now.gap() != "" {
 			return []string{now.gap(), m.Build()}
 		}
@@ -50,29 +50,29 @@ func (h *Hierarchy) SubtasksJob(id string) (Job, error) {
 	}}, err
 }
 
-// SpecPlanJob asks for a specification's plan, beside it. The user is in the
+// SpecPlanRequest asks for a specification's plan, beside it. The user is in the
 // folder from, and is told paths that work there.
-func (h *Hierarchy) SpecPlanJob(spec string, from func(file string) string) (Job, error) {
+func (h *Hierarchy) SpecPlanRequest(spec string, from func(file string) string) (Request, error) {
 	content := readText(h.files, spec)
 	switch {
 	case !fs.ValidPath(spec):
-		return Job{}, fmt.Errorf("%s is outside this repository; copy it into %s/", spec, SpecsDir)
+		return Request{}, fmt.Errorf("%s is outside this repository; copy it into %s/", spec, SpecsDir)
 	case strings.HasSuffix(spec, planEnding):
-		return Job{}, fmt.Errorf("%s is a plan already; run it with: %s",
+		return Request{}, fmt.Errorf("%s is a plan already; run it with: %s",
 			spec, text.Quote("ralph", "build", from(spec)))
 	case content == "":
-		return Job{}, missing("there is no specification at "+spec,
+		return Request{}, missing("there is no specification at "+spec,
 			text.Quote("ralph", "plan", "spec", stem(path.Base(spec))))
 	}
 	if err := text.Check(spec, content); err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
 	file := stem(spec) + planEnding
 	part, err := h.planPart("subtasks", file, "T", func(c *prompt.Context) {
 		quote(c, "The specification to split", spec, content)
 	})
 	part.Title = "Split " + spec
-	return Job{"subtasks", "the subtasks of " + spec, []Part{part}, func(*Hierarchy) []string {
+	return Request{"subtasks", "the subtasks of " + spec, []Part{part}, func(*Hierarchy) []string {
 		return []string{text.Quote("ralph", "build", from(file))}
 	}}, err
 }

@@ -13,41 +13,41 @@ import (
 // that agents who cannot see each other's work never choose the same one.
 const idsForAStory = 10
 
-// StoryTasksJob asks for one story's tasks.
-func (h *Hierarchy) StoryTasksJob(id string) (Job, error) {
+// StoryTasksRequest asks for one story's tasks.
+func (h *Hierarchy) StoryTasksRequest(id string) (Request, error) {
 	story, err := h.find(storyKind, id)
 	if err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
-	return h.tasksJob(story.ID, story.Milestone, []*Doc{story}), nil
+	return h.tasksRequest(story.ID, story.Milestone, []*Doc{story}), nil
 }
 
-// MilestoneTasksJob asks for tasks for each of a milestone's stories that has
+// MilestoneTasksRequest asks for tasks for each of a milestone's stories that has
 // none, which also carries on after a failure. If all have some, it asks for a
 // review of each story's.
-func (h *Hierarchy) MilestoneTasksJob(milestone string) (Job, error) {
+func (h *Hierarchy) MilestoneTasksRequest(milestone string) (Request, error) {
 	m, err := h.Milestone(milestone)
 	if err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
 	if len(m.Stories) == 0 {
-		return Job{}, missing(fmt.Sprintf("%s has no stories in %s", m.Name, m.folder(storyKind)),
+		return Request{}, missing(fmt.Sprintf("%s has no stories in %s", m.Name, m.folder(storyKind)),
 			levelCommand("stories", m.Name))
 	}
-	for _, story := range m.Stories { // each id names a turn, so none may have a twin
+	for _, story := range m.Stories { // each id names a turn, so none may be used twice
 		if _, err := h.find(storyKind, m.Name+"/"+story.ID); err != nil {
-			return Job{}, err
+			return Request{}, err
 		}
 	}
 	stories := m.uncovered()
 	if len(stories) == 0 {
 		stories = m.Stories
 	}
-	return h.tasksJob(m.Name, m, stories), nil
+	return h.tasksRequest(m.Name, m, stories), nil
 }
 
-func (h *Hierarchy) tasksJob(of string, m *Milestone, stories []*Doc) Job {
-	job := Job{Level: "tasks", What: "the tasks of " + of}
+func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Request {
+	job := Request{Level: "tasks", What: "the tasks of " + of}
 	for i, story := range stories {
 		first := h.firstFree(taskKind) + i*idsForAStory
 		job.Parts = append(job.Parts, Part{

@@ -23,7 +23,7 @@ const controlFD = 3
 
 // Those files.
 const (
-	lifelineFile = iota // brings the order; its end means stop
+	orderFile = iota // brings the order; its end means stop
 	reportFile
 	holdFile
 	stdinFile
@@ -33,9 +33,9 @@ const (
 )
 
 const (
-	programGrace   = 2 * time.Second        // for the program to save its state after SIGINT
-	stragglerGrace = 100 * time.Millisecond // for whatever it leaves behind
-	killInterval   = 10 * time.Millisecond
+	programGrace  = 2 * time.Second        // for the program to save its state after SIGINT
+	leftoverGrace = 100 * time.Millisecond // for whatever it leaves behind
+	killInterval  = 10 * time.Millisecond
 )
 
 // An order travels by pipe rather than as the keeper's own arguments and
@@ -90,9 +90,9 @@ func closeFiles(files []*os.File) {
 }
 
 func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report {
-	lifeline := files[lifelineFile]
+	orderPipe := files[orderFile]
 	var o order
-	if err := gob.NewDecoder(lifeline).Decode(&o); err != nil {
+	if err := gob.NewDecoder(orderPipe).Decode(&o); err != nil {
 		return report{StartError: "the keeper got no order: " + err.Error()}
 	}
 	start := (*exec.Cmd).Start
@@ -111,11 +111,11 @@ func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report 
 	send(report{Started: true})
 	cut := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(io.Discard, lifeline)
+		_, _ = io.Copy(io.Discard, orderPipe)
 		close(cut)
 	}()
 
-	f := &family{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
+	f := &processTree{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
 	go f.reap()
 	select {
 	case <-f.exited:
@@ -150,5 +150,5 @@ func (o order) launch(files []*os.File, start func(*exec.Cmd) error) (pid int, e
 		return 0, fmt.Errorf("cannot run %s: %w", o.Argv[0], err)
 	}
 	pid = cmd.Process.Pid
-	return pid, cmd.Process.Release() // the family reaps it
+	return pid, cmd.Process.Release() // the process tree reaps it
 }

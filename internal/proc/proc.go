@@ -66,11 +66,11 @@ func killedBy(signal syscall.Signal) Exit {
 
 // Process is a program under a keeper.
 type Process struct {
-	keeper   *keeper
-	turn     string
-	started  func()
-	lifeline *os.File
-	reports  *os.File
+	keeper    *keeper
+	turn      string
+	started   func()
+	orderPipe *os.File
+	reports   *os.File
 }
 
 // Start runs the program under a keeper. It does not wait for the keeper, so a
@@ -85,7 +85,7 @@ func Start(spec Spec) (*Process, error) {
 	p := &Process{turn: spec.Turn, started: spec.Started}
 	dir, err := filepath.Abs(spec.Dir) // the keeper may have been elsewhere
 	if err == nil {
-		err = p.hireKeeper(spec)
+		err = p.openPipesToKeeper(spec)
 	}
 	if err != nil {
 		p.closePipes()
@@ -96,22 +96,22 @@ func Start(spec Spec) (*Process, error) {
 		o.Env = append(slices.Clip(o.Env), mark(o.Turn))
 	}
 	// This fails only if the keeper has died, which Wait reports.
-	_ = gob.NewEncoder(p.lifeline).Encode(o)
+	_ = gob.NewEncoder(p.orderPipe).Encode(o)
 	return p, nil
 }
 
-func (p *Process) hireKeeper(spec Spec) (err error) {
-	var lifeline, reports *os.File // the keeper's ends
-	if lifeline, p.lifeline, err = os.Pipe(); err != nil {
+func (p *Process) openPipesToKeeper(spec Spec) (err error) {
+	var orderPipe, reports *os.File // the keeper's ends
+	if orderPipe, p.orderPipe, err = os.Pipe(); err != nil {
 		return err
 	}
-	defer lifeline.Close()
+	defer orderPipe.Close()
 	if p.reports, reports, err = os.Pipe(); err != nil {
 		return err
 	}
 	defer reports.Close()
-	p.keeper, err = hire([]*os.File{
-		lifelineFile: lifeline, reportFile: reports, holdFile: spec.Hold,
+	p.keeper, err = sendToKeeper([]*os.File{
+		orderFile: orderPipe, reportFile: reports, holdFile: spec.Hold,
 		stdinFile: spec.Stdin, stdoutFile: spec.Stdout, stderrFile: spec.Stderr,
 	})
 	return err
@@ -120,7 +120,7 @@ func (p *Process) hireKeeper(spec Spec) (err error) {
 // Stop asks the keeper to end the program and its descendants. It returns at
 // once, and may be called at any time and more than once.
 func (p *Process) Stop() {
-	_ = p.lifeline.Close()
+	_ = p.orderPipe.Close()
 }
 
 // Wait returns when the program and all its descendants are dead. An error
@@ -137,8 +137,8 @@ func (p *Process) Wait() (Exit, error) {
 		unreported = reports.Decode(&r) != nil
 	}
 	if r.Idle {
-		p.keeper.standBy()
-	} else if p.keeper.dismiss(); p.keeper.cmd.ProcessState == nil {
+		p.keeper.keepIdle()
+	} else if p.keeper.stop(); p.keeper.cmd.ProcessState == nil {
 		return Exit{}, errors.New("the keeper was lost")
 	}
 	if unreported {
@@ -164,6 +164,6 @@ func (p *Process) HasDetached() bool {
 }
 
 func (p *Process) closePipes() {
-	_ = p.lifeline.Close()
+	_ = p.orderPipe.Close()
 	_ = p.reports.Close()
 }

@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 }
 
 // script is a shell command in which daemon prints its pid and then idles in a
-// session of its own, deaf to every signal that it can ignore.
+// session of its own, ignoring every signal that it can.
 func script(body string) []string {
 	self, _ := os.Executable()
 	return []string{"/bin/sh", "-c", `daemon() { "$0" as-daemon; }; ` + body, self}
@@ -57,7 +57,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// An output is the stdout of a family. It ends when the last member is dead.
+// An output is the stdout of a process tree. It ends when the last member is dead.
 type output struct {
 	*bufio.Reader
 	t *testing.T

@@ -19,7 +19,7 @@ var exitGrace = 3 * time.Second
 // away. Some would do so for hours, unseen and with no fallback.
 var longestRefusal = 3 * time.Minute
 
-// Turn is one unattended run of an agent. It is plain data.
+// Turn is one unattended call of an agent. It is plain data.
 type Turn struct {
 	ID      string        `json:"id"`  // RALPH_TURN, unless Env sets that
 	Dir     string        `json:"dir"` // absolute
@@ -70,7 +70,7 @@ type turnRun struct {
 	deadline *alarm
 }
 
-// A cutoff is ralph's reason for ending an agent that had reached no verdict.
+// A cutoff is ralph's reason for ending an agent that had reached no conclusion.
 type cutoff struct {
 	ending core.Ending
 	reason string
@@ -136,7 +136,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			piece.writeTo(x)
 			idle.restart()
 			switch phase := x.Phase(); {
-			case phase == agent.Hopeless:
+			case phase == agent.LoginRefused:
 				return nil
 			case phase != agent.Concluded:
 				grace = nil

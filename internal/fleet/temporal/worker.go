@@ -31,10 +31,10 @@ type Worker struct {
 	Do  func(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, holds func() bool) fleet.Result
 	Say func(format string, args ...any)
 
-	conn    *Conn
-	inbox   string
-	tenures sync.Map // by the lease's ref
-	outage  outage
+	conn   *Conn
+	inbox  string
+	held   sync.Map // by the lease's ref
+	outage outage
 }
 
 // Serve works until stop is closed and its jobs are done. When ctx ends, it saves
@@ -47,7 +47,7 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 	go func() {
 		for listening.Err() == nil {
 			if token, lease, ok := w.poll(listening, w.inbox); ok {
-				w.rejoin(token, lease)
+				w.resumeLease(token, lease)
 			}
 		}
 	}()
@@ -62,7 +62,7 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 				} else if ok {
 					working.Go(func() {
 						defer room.free()
-						if failed := w.hold(ctx, token, lease); failed {
+						if failed := w.runLease(ctx, token, lease); failed {
 							pause(taking, restAfterError)
 						}
 					})
@@ -125,10 +125,10 @@ func (w *Worker) handBack(token []byte, problem string) {
 	_ = w.complete(token, fleet.Result{Worker: w.conn.offer.Name, Error: problem})
 }
 
-// rejoin gives a lease that is held here the activity that goes on with it.
-func (w *Worker) rejoin(token []byte, lease fleet.Lease) {
-	if held, ok := w.tenures.Load(lease.LeaseRef(lease.Token)); ok {
-		held.(*tenure).token.Store(&token)
+// resumeLease gives a lease that is held here the activity that goes on with it.
+func (w *Worker) resumeLease(token []byte, lease fleet.Lease) {
+	if h, ok := w.held.Load(lease.LeaseRef(lease.Token)); ok {
+		h.(*heldLease).token.Store(&token)
 	} else {
 		w.handBack(token, "")
 	}

@@ -21,8 +21,8 @@ const (
 )
 
 const (
-	mostErrors = 3  // of workers that could not do a job
-	mostLost   = 10 // since a job may be what kills its workers
+	maxErrors = 3  // of workers that could not do a job
+	maxLost   = 10 // since a job may be what kills its workers
 	// noDeadline leaves the timing of a job to its worker, which knows the timeouts.
 	noDeadline = 365 * 24 * time.Hour
 )
@@ -40,11 +40,11 @@ func runJob(ctx workflow.Context, job fleet.Job) (fleet.Result, error) {
 		case result.Done || ctx.Err() != nil:
 			return result, nil
 		case result.Error != "":
-			if errs++; errs == mostErrors {
+			if errs++; errs == maxErrors {
 				return result, nil
 			}
 		case !heard:
-			if lost++; lost == mostLost {
+			if lost++; lost == maxLost {
 				result.Error = fmt.Sprintf("it is the last of %d workers to fall silent with this job", lost)
 				return result, nil
 			}

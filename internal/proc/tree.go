@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// A family is a keeper's program and everything that it started.
-type family struct {
+// A processTree is a keeper's program and everything that it started.
+type processTree struct {
 	program int
 	exit    Exit          // set before exited is closed
 	exited  chan struct{} // the program is dead
@@ -16,8 +16,8 @@ type family struct {
 }
 
 // reap collects the program and every orphan as they die.
-func (f *family) reap() {
-	defer close(f.empty)
+func (t *processTree) reap() {
+	defer close(t.empty)
 	for running := true; ; {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
@@ -25,38 +25,38 @@ func (f *family) reap() {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
 			return
-		case running && pid == f.program:
-			running, f.exit = false, ExitOf(status)
-			close(f.exited)
+		case running && pid == t.program:
+			running, t.exit = false, ExitOf(status)
+			close(t.exited)
 		}
 	}
 }
 
-// end interrupts the family, waits briefly and kills what is left.
-func (f *family) end(turn string) {
+// end interrupts the process tree, waits briefly and kills what is left.
+func (t *processTree) end(turn string) {
 	if !adoptsOrphans {
 		// Orphans go to init here, so note them while they can be traced.
 		known := descendants(os.Getpid())
 		defer func() {
-			_ = syscall.Kill(-f.program, syscall.SIGKILL)
+			_ = syscall.Kill(-t.program, syscall.SIGKILL)
 			kill(known)
 			Sweep(turn)
 		}()
 	}
-	_ = syscall.Kill(-f.program, syscall.SIGINT)
-	closedWithin(f.exited, programGrace)
-	for wait := stragglerGrace; !closedWithin(f.empty, wait); wait = killInterval {
+	_ = syscall.Kill(-t.program, syscall.SIGINT)
+	closedWithin(t.exited, programGrace)
+	for wait := leftoverGrace; !closedWithin(t.empty, wait); wait = killInterval {
 		// A signal to a group also reaches a child that is being forked.
-		_ = syscall.Kill(-f.program, syscall.SIGKILL)
+		_ = syscall.Kill(-t.program, syscall.SIGKILL)
 		if killed, refused := kill(descendants(os.Getpid())); killed == 0 && refused > 0 {
 			return // the rest belong to another user, as after sudo
 		}
 	}
 }
 
-func (f *family) gone() bool {
+func (t *processTree) gone() bool {
 	select {
-	case <-f.empty:
+	case <-t.empty:
 		return true
 	default:
 		return false

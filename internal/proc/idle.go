@@ -11,14 +11,14 @@ import (
 	"time"
 )
 
-// linger is how long a keeper with nothing to keep waits for another program.
+// idleLimit is how long a keeper with nothing to keep waits for another program.
 // Starting one costs more than any git command, and steps come in quick succession.
-const linger = 250 * time.Millisecond
+const idleLimit = 250 * time.Millisecond
 
 // A keeper is the starter's handle on one.
 type keeper struct {
 	cmd     *exec.Cmd
-	control *os.File // takes each program's files; its end dismisses the keeper
+	control *os.File // takes each program's files; its end stops the keeper
 	expiry  *time.Timer
 }
 
@@ -28,17 +28,17 @@ var standby struct {
 	leaving sync.WaitGroup
 }
 
-// hire hands a program's files to an idle keeper, or else to a new one.
-func hire(files []*os.File) (k *keeper, err error) {
+// sendToKeeper hands a program's files to an idle keeper, or else to a new one.
+func sendToKeeper(files []*os.File) (k *keeper, err error) {
 	for k = takeIdle(nil); k != nil; k = takeIdle(nil) {
 		if k.send(files) == nil {
 			return k, nil
 		}
-		k.dismiss() // someone killed it
+		k.stop() // someone killed it
 	}
 	if k, err = startKeeper(); err == nil {
 		if err = k.send(files); err != nil {
-			k.dismiss()
+			k.stop()
 		}
 	}
 	return k, err
@@ -63,15 +63,15 @@ func takeIdle(k *keeper) *keeper {
 	return k
 }
 
-func (k *keeper) standBy() {
+func (k *keeper) keepIdle() {
 	standby.Lock()
 	defer standby.Unlock()
 	standby.idle = append(standby.idle, k)
 	standby.leaving.Add(1)
-	k.expiry = time.AfterFunc(linger, func() {
+	k.expiry = time.AfterFunc(idleLimit, func() {
 		defer standby.leaving.Done()
 		if takeIdle(k) != nil {
-			k.dismiss()
+			k.stop()
 		}
 	})
 }
@@ -80,13 +80,13 @@ func (k *keeper) standBy() {
 func Dismiss() {
 	var leaving sync.WaitGroup
 	for k := takeIdle(nil); k != nil; k = takeIdle(nil) {
-		leaving.Go(k.dismiss)
+		leaving.Go(k.stop)
 	}
 	leaving.Wait()
 	standby.leaving.Wait()
 }
 
-func (k *keeper) dismiss() {
+func (k *keeper) stop() {
 	_ = k.control.Close()
 	_ = k.cmd.Wait() // its ProcessState tells how it ended
 }
@@ -131,7 +131,7 @@ func (k *keeper) send(files []*os.File) error {
 	return syscall.Sendmsg(int(k.control.Fd()), present, syscall.UnixRights(fds...), nil, 0)
 }
 
-// receive is the other end of send. It returns nil once the keeper is dismissed.
+// receive is the other end of send. It returns nil once the keeper is told to stop.
 func receive() []*os.File {
 	present, rights := make([]byte, fileCount), make([]byte, syscall.CmsgSpace(4*fileCount))
 	n, size, err := 0, 0, error(syscall.EINTR)

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// A sieve passes a program's output on unchanged, less the lines that take wants.
+// A lineFilter passes a program's output on unchanged, less the lines that take wants.
 // It holds back only a line that could be a JSON object, so that a prompt or a
 // progress bar shows at once.
-type sieve struct {
+type lineFilter struct {
 	out  io.Writer
 	take func(line []byte) bool
 
@@ -23,8 +23,8 @@ type sieve struct {
 // process that the program left behind may hold it open for ever.
 const lingerFor = 200 * time.Millisecond
 
-// drain sifts the pipe to its end, and returns any error in passing it on.
-func (s *sieve) drain(running context.Context, pipe *os.File) error {
+// drain filters the pipe to its end, and returns any error in passing it on.
+func (f *lineFilter) drain(running context.Context, pipe *os.File) error {
 	linger := func() { _ = pipe.SetReadDeadline(time.Now().Add(lingerFor)) }
 	defer context.AfterFunc(running, linger)()
 	for buffer := make([]byte, 64<<10); ; {
@@ -33,30 +33,30 @@ func (s *sieve) drain(running context.Context, pipe *os.File) error {
 		}
 		n, ended := pipe.Read(buffer)
 		for piece := range bytes.Lines(buffer[:n]) {
-			if err := s.sift(piece); err != nil {
+			if err := f.add(piece); err != nil {
 				return err
 			}
 		}
 		if ended != nil {
-			return s.release(true)
+			return f.release(true)
 		}
 	}
 }
 
-// sift takes a line, or a part of one.
-func (s *sieve) sift(piece []byte) error {
-	s.held = append(s.held, piece...)
-	whole, start := bytes.HasSuffix(piece, []byte("\n")), bytes.TrimLeft(s.held, " \t")
-	if whole || s.passing || len(s.held) > maxMessage || len(start) > 0 && start[0] != '{' {
-		return s.release(whole)
+// add takes a line, or a part of one.
+func (f *lineFilter) add(piece []byte) error {
+	f.held = append(f.held, piece...)
+	whole, start := bytes.HasSuffix(piece, []byte("\n")), bytes.TrimLeft(f.held, " \t")
+	if whole || f.passing || len(f.held) > maxMessage || len(start) > 0 && start[0] != '{' {
+		return f.release(whole)
 	}
 	return nil
 }
 
-func (s *sieve) release(whole bool) (err error) {
-	if s.passing || !whole || !s.take(s.held) {
-		_, err = s.out.Write(s.held)
+func (f *lineFilter) release(whole bool) (err error) {
+	if f.passing || !whole || !f.take(f.held) {
+		_, err = f.out.Write(f.held)
 	}
-	s.held, s.passing = s.held[:0], !whole
+	f.held, f.passing = f.held[:0], !whole
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"ralph/internal/core"
 )
 
-// A verdict is the agent program's own account of how its turn ended.
-type verdict struct {
+// A conclusion is the agent program's own account of how its turn ended.
+type conclusion struct {
 	ending  core.Ending
 	cause   string
 	resetAt time.Time
@@ -39,10 +39,10 @@ var (
 
 // failure classifies an error that the agent program reported, with the
 // provider's HTTP status or 0.
-func failure(status int, message string) *verdict {
+func failure(status int, message string) *conclusion {
 	lower := strings.ToLower(message)
 	says := func(phrase string) bool { return strings.Contains(lower, phrase) }
-	v := &verdict{ending: core.Errored, cause: message}
+	v := &conclusion{ending: core.Errored, cause: message}
 	switch {
 	case status == unauthorized:
 		v.ending = core.LoggedOut

@@ -14,8 +14,8 @@ import (
 // docSize bounds each file that a prompt quotes.
 const docSize = 32 << 10
 
-// Job is what one planning command asks for.
-type Job struct {
+// Request is what one planning command asks for.
+type Request struct {
 	Level string // such as "stories"
 	What  string // such as "the stories of mvp"
 	Parts []Part // they can be done at the same time
@@ -23,7 +23,7 @@ type Job struct {
 	Next func(*Hierarchy) []string
 }
 
-// Part is one agent's share of a job.
+// Part is one agent's share of a request.
 type Part struct {
 	ID, Title string
 	Target    string // the file to write, or the folder of the files
@@ -63,16 +63,16 @@ func quote(c *prompt.Context, what, file, content string) {
 
 const whatToWrite = "What to write"
 
-// VisionJob asks for the vision.
-func (h *Hierarchy) VisionJob() (Job, error) {
+// VisionRequest asks for the vision.
+func (h *Hierarchy) VisionRequest() (Request, error) {
 	part := oneFile("vision", VisionFile, h.Vision, func(*prompt.Context) {})
-	return Job{"vision", "the vision", []Part{part}, func(*Hierarchy) []string {
+	return Request{"vision", "the vision", []Part{part}, func(*Hierarchy) []string {
 		return []string{"ralph plan roadmap"}
 	}}, nil
 }
 
-// RoadmapJob asks for the roadmap.
-func (h *Hierarchy) RoadmapJob() (Job, error) {
+// RoadmapRequest asks for the roadmap.
+func (h *Hierarchy) RoadmapRequest() (Request, error) {
 	part := oneFile("roadmap", RoadmapFile, h.Roadmap, func(c *prompt.Context) {
 		quote(c, "The vision", VisionFile, h.Vision)
 		var begun []string
@@ -84,7 +84,7 @@ func (h *Hierarchy) RoadmapJob() (Job, error) {
 		c.Add("Milestones that have stories, and so must keep their names", strings.Join(begun, "\n"))
 	})
 	next := func(h *Hierarchy) []string { return []string{h.Next()} }
-	return Job{"roadmap", "the roadmap", []Part{part}, next}, h.needVision()
+	return Request{"roadmap", "the roadmap", []Part{part}, next}, h.needVision()
 }
 
 func oneFile(level, file, current string, above func(*prompt.Context)) Part {
@@ -104,14 +104,14 @@ func oneFile(level, file, current string, above func(*prompt.Context)) Part {
 	}
 }
 
-// StoriesJob asks for a milestone's stories.
-func (h *Hierarchy) StoriesJob(milestone string) (Job, error) {
+// StoriesRequest asks for a milestone's stories.
+func (h *Hierarchy) StoriesRequest(milestone string) (Request, error) {
 	if err := h.needRoadmap(); err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
 	m, err := h.Milestone(milestone)
 	if err != nil {
-		return Job{}, err
+		return Request{}, err
 	}
 	folder, first := m.folder(storyKind), h.firstFree(storyKind)
 	part := Part{ID: "stories", Title: "Write the stories of " + m.Name, Target: folder, Revises: len(m.Stories) > 0}
@@ -144,7 +144,7 @@ func (h *Hierarchy) StoriesJob(milestone string) (Job, error) {
 		}
 		return faults
 	}
-	return Job{"stories", "the stories of " + m.Name, []Part{part}, func(*Hierarchy) []string {
+	return Request{"stories", "the stories of " + m.Name, []Part{part}, func(*Hierarchy) []string {
 		return []string{levelCommand("tasks", m.Name)}
 	}}, nil
 }
@@ -172,8 +172,9 @@ func (h *Hierarchy) fileFaults(k kind, changed []string) (faults []string) {
 			faults = append(faults, file+" is empty")
 		}
 		sameID := func(d *Doc) bool { return d.number == docs[i].number && d.Path != file }
-		if twin := slices.IndexFunc(docs, sameID); twin >= 0 {
-			faults = append(faults, fmt.Sprintf("%s has the same id as %s; give it a free one", file, docs[twin].Path))
+		if duplicate := slices.IndexFunc(docs, sameID); duplicate >= 0 {
+			faults = append(faults,
+				fmt.Sprintf("%s has the same id as %s; give it a free one", file, docs[duplicate].Path))
 		}
 	}
 	return faults
