@@ -21,6 +21,7 @@ const (
 	slashComment = `//.*|/\*.*?(?:\*/|$)`
 	hashComment  = `(?<!\S)#.*`
 	literal      = `"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'\B|` + "`[^`]*`" + `|\d[\w.]*`
+	plainText    = `(?:\w+|.)[^\w"'\x60/#-]*` // up to where another token could start
 	controlFlow  = "if else for while return break continue true false "
 )
 
@@ -55,7 +56,7 @@ func newSyntax(extensions, comment, keywords string) *syntax {
 			{Pattern: comment, Type: chroma.Comment},
 			{Pattern: literal, Type: chroma.Literal},
 			{Pattern: chroma.Words(``, `\b`, strings.Fields(controlFlow+keywords)...), Type: chroma.Keyword},
-			{Pattern: `\w+|\s+|.`, Type: chroma.Text},
+			{Pattern: plainText, Type: chroma.Text},
 		}}
 	}
 	return &syntax{extensions, sync.OnceValue(func() chroma.Lexer {
