@@ -41,6 +41,10 @@ func TestAgentFloods(t *testing.T) {
 			"claude", `printf '{"a":['; yes 1, | head -c 30000000 | tr -d '\n'; echo '1]}'; ` + claudeResult,
 		},
 		"many events": {"claude", `yes "$(` + claudeSay + `)" | head -n 200000; ` + claudeResult},
+		"a huge ACP line": {"acp", `echo '{"id":1,"result":{}}'; echo '{"id":2,"result":{"sessionId":"s"}}'
+			printf '{"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk",'
+			printf '"content":{"type":"text","text":"'; ` + oneLine + `echo 'done"}}}}'
+			echo '{"id":3,"result":{"stopReason":"end_turn"}}'`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			turn := scripted(t, c.format, "echo start; "+c.script)
