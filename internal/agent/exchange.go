@@ -34,9 +34,9 @@ const (
 	LoginRefused       // its login was refused, and it would only retry
 )
 
-// Exchange is ralph's side of one unattended turn. The caller starts
-// Argv, feeds it Input, copies its output to Stdout and Stderr and then asks for
-// the Outcome and calls Close. Apart from Input, it is for one goroutine.
+// Exchange is ralph's side of one unattended turn. The caller starts Argv, feeds
+// it Input, copies its output to Stdout and Stderr, asks for the Outcome and then
+// calls Close. Apart from Input, it is for one goroutine.
 type Exchange struct {
 	Argv           []string
 	Env            []string      // additions

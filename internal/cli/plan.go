@@ -50,7 +50,7 @@ writes under docs/planning/.`,
 			form{"plan tasks --milestone", "milestone", "cover every story of the milestone `M`, in parallel", (*planning.Hierarchy).MilestoneTasksRequest}),
 		a.level("subtasks", "Split a task or a specification into a plan that ralph can build",
 			form{"plan subtasks", "task", "add the subtasks of the task `T` to its milestone's plan", (*planning.Hierarchy).SubtasksRequest},
-			form{"plan subtasks", "spec", "write the plan of the specification in `FILE`, beside it", a.specPlanJob}),
+			form{"plan subtasks", "spec", "write the plan of the specification in `FILE`, beside it", a.specPlanRequest}),
 	)
 	return cmd
 }
@@ -129,8 +129,8 @@ func formOf(cmd *cobra.Command, forms []form) (chosen form, subject string, ok b
 
 func filesOf(project *engine.Project) fs.FS { return os.DirFS(project.Repo.Checkout) }
 
-// specPlanJob takes a specification's path from here or from the top, or its name.
-func (a *app) specPlanJob(h *planning.Hierarchy, given string) (planning.Request, error) {
+// specPlanRequest takes a specification's path from here or from the top, or its name.
+func (a *app) specPlanRequest(h *planning.Hierarchy, given string) (planning.Request, error) {
 	top := a.project.Repo.Checkout
 	file := a.abs(given)
 	if _, err := os.Stat(file); err != nil && !filepath.IsAbs(given) {

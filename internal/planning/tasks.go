@@ -47,17 +47,17 @@ func (h *Hierarchy) MilestoneTasksRequest(milestone string) (Request, error) {
 }
 
 func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Request {
-	job := Request{Level: "tasks", What: "the tasks of " + of}
+	request := Request{Level: "tasks", What: "the tasks of " + of}
 	for i, story := range stories {
 		first := h.firstFree(taskKind) + i*idsForAStory
-		job.Parts = append(job.Parts, Part{
+		request.Parts = append(request.Parts, Part{
 			ID: story.ID, Title: "Write the tasks of " + story.String(), Target: m.folder(taskKind),
 			Revises: len(m.TasksOf(story)) > 0,
 			Brief:   func(c *prompt.Context) { h.briefTasks(c, story, first) },
 			faults:  func(files fs.FS, changed []string) []string { return h.taskFaults(files, changed, story, first) },
 		})
 	}
-	job.Next = func(h *Hierarchy) []string {
+	request.Next = func(h *Hierarchy) []string {
 		_, now := reread(h.files, m)
 		next := []string{cmp.Or(now.nextToSplit(), now.Build())}
 		if len(now.uncovered()) > 0 {
@@ -65,7 +65,7 @@ func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Reques
 		}
 		return next
 	}
-	return job
+	return request
 }
 
 func (h *Hierarchy) briefTasks(c *prompt.Context, story *Doc, first int) {
