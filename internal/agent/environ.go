@@ -15,7 +15,7 @@ var notInherited = append([]string{
 	// Set in hooks and aliases, these point git at the user's checkout.
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
-	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
+	"GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
 
 	// Set when ralph is run by an agent, these make a new one act as its child.
 	"CLAUDE_CODE_ENTRYPOINT",

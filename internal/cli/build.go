@@ -153,11 +153,11 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 		return err
 	}
 	if !opts.dryRun { // first, or the config would be read from a dead agent's files
-		lent := project.Repo.Lent()
+		lent := project.Lent()
 		if err := project.RecoverCheckout(ctx); err != nil {
 			return err
 		}
-		if lent && !project.Repo.Lent() {
+		if lent && !project.Lent() {
 			a.err.Hang("ralph: ", "the last run died while a task had your checkout. All that was changed in it, by you too, is now that task's work; see: ralph diff TASK")
 		}
 	}

@@ -93,7 +93,7 @@ func (l levelRun) deliver(changed []string) (err error) {
 }
 
 func (a *app) commitFiles(subject string, files []string) (string, error) {
-	commit, err := a.project.Repo.CommitFiles(subject, files)
+	commit, err := a.project.Checkout.CommitFiles(subject, files)
 	if err != nil {
 		return "", exitError{exitFailed, fmt.Errorf("the files are saved, but could not be committed: %w", err)}
 	}

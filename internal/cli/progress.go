@@ -26,13 +26,14 @@ type progress struct {
 	idWidth int
 	turns   map[string]time.Time
 	told    map[string]core.Standing // the last standing that was announced
+	omitted map[string]bool          // the refs that it has named
 	stop    core.StopCause
 	shaped  bool // it has said what shape the plan has
 	rested  bool // it has said how to leave
 }
 
 func newProgress(out *view.Stream, waits bool) *progress {
-	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}}
+	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}, omitted: map[string]bool{}}
 }
 
 func (p *progress) label(task string) string {
@@ -105,6 +106,12 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Collected:
 		if e.PlanEdit {
 			p.note(it.ID, "the agent edited the plan; those edits are left out")
+		}
+		for _, o := range it.Omitted {
+			if o.Kind != core.OmittedSubmodule && !p.omitted[o.Ref] { // the task's reason has those
+				p.omitted[o.Ref] = true
+				p.note(it.ID, "%s", engine.DescribeOmission(o))
+			}
 		}
 	case core.Faulted:
 		summary, output, _ := strings.Cut(engine.DescribeFailure(&e.Failure), "\n")

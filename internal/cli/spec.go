@@ -17,6 +17,7 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/planning"
 	"ralph/internal/prompt"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 	"ralph/internal/view"
 )
@@ -135,9 +136,9 @@ func (a *app) commitSpecs(name, head string, changed []string) (bool, error) {
 func (a *app) pushSpecs(ctx context.Context) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	repo := a.project.Repo
-	switch branch := repo.Branch(); {
-	case !repo.HasRemote(specRemote):
+	_, hasRemote := remote.Named(a.project.Repo, specRemote)
+	switch branch := a.project.CheckedOut(); {
+	case !hasRemote:
 		a.warn("not pushed, as there is no remote named " + specRemote)
 	case branch == "":
 		a.warn("not pushed, as HEAD is detached")

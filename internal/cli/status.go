@@ -52,7 +52,7 @@ func (a *app) statusOf(file string) (s fullStatus, err error) {
 	}
 	s.Status, err = board.Status()
 	if _, missing := fs.Stat(filesOf(board.Project), board.Path); err != nil && s.Hierarchy != nil && errors.Is(missing, fs.ErrNotExist) {
-		s.Status, err = engine.Status{Format: "markdown", Branch: board.Repo.Branch(), Mode: core.Auto, Tasks: []engine.TaskStatus{}}, nil
+		s.Status, err = engine.Status{Format: "markdown", Branch: board.CheckedOut(), Mode: core.Auto, Tasks: []engine.TaskStatus{}}, nil
 	}
 	return s, err
 }

@@ -31,6 +31,7 @@ type Config struct {
 	Permissions   string
 
 	Verify, Setup []string // nil: unset, so detect; empty: none
+	SetupInputs   []string // globs; empty: found out
 	VerifyFinal   []string
 	VerifyRetries int
 	Copy, Cache   []string // clean paths inside the repository

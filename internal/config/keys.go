@@ -38,12 +38,14 @@ var keys = []key[Config]{
 	field("verify_retries", between(0, 100), func(c *Config) *int { return &c.VerifyRetries },
 		"Reruns of a failed check before the agent hears of it, up to 100."),
 	field("setup", commands, func(c *Config) *[]string { return &c.Setup },
-		"Shell commands that prepare a worktree. `[]` means none.").
+		"Shell commands that prepare a workspace. `[]` means none.").
 		unset("[detected](projects.md#setup) from the lock file"),
+	field("setup_inputs", globs, func(c *Config) *[]string { return &c.SetupInputs },
+		"Globs of what `setup` reads. It runs again only when they change. `[]` means [the usual ones](projects.md#setup)."),
 	field("copy", paths, func(c *Config) *[]string { return &c.Copy },
-		"Uncommitted files to copy into each worktree, such as `.env`. They never land."),
+		"Uncommitted files to copy into each workspace, such as `.env`. They never land unasked."),
 	field("cache", paths, func(c *Config) *[]string { return &c.Cache },
-		"More ignored paths to keep in a worktree between tasks."),
+		"Ignored paths to keep in a workspace between tasks, such as `target/`. Checks keep their own."),
 	field("branch", str, func(c *Config) *string { return &c.Branch },
 		"Where tasks land.").
 		unset("the current one"),
@@ -67,7 +69,7 @@ var keys = []key[Config]{
 	field("idle_timeout", duration, func(c *Config) *time.Duration { return &c.IdleTimeout },
 		"Limit on an agent's silence."),
 	field("verify_timeout", duration, func(c *Config) *time.Duration { return &c.VerifyTimeout },
-		"Limit on a check."),
+		"Limit on a check, a setup command, a hook or a git filter."),
 	field("workspace", oneOf("worktree", "shared"), func(c *Config) *string { return &c.Workspace },
 		"Or `\"shared\"`, to work in [your own checkout](taking-over.md#the-shared-workspace)."),
 	field("runner", oneOf("process", "tmux", "temporal"), func(c *Config) *string { return &c.Runner },

@@ -110,13 +110,6 @@ func (a *agenda) all(kind byte) iter.Seq[*Item] {
 // work that may yet land, or a person's attention.
 func (s *State) Active() iter.Seq[*Item] { return s.agenda().all(active) }
 
-// Unblocks reports whether a turn waits for nothing but the item's landing.
-func (s *State) Unblocks(it *Item) bool {
-	return s.Run.Stop == nil && !s.outOfTurns() && !it.Undo && slices.ContainsFunc(s.agenda().dependents[it.ID], func(next *Item) bool {
-		return next.Mark == Open && s.automatic(next) && len(s.Unmet(next)) == 1
-	})
-}
-
 // byPriority returns the plan's items. Needs always come before their dependents.
 func (s *State) byPriority() []*Item { return s.agenda().ranked[:s.sorted.planned] }
 

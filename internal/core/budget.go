@@ -6,7 +6,7 @@ import "fmt"
 // clock, does the same for time.
 func (s *State) keepBudget() {
 	rules, used := s.Run.Rules, s.Run.Usage
-	if rules.MaxCost > 0 && s.costLeft() == 0 {
+	if rules.MaxCost > 0 && used.Cost != nil && s.costLeft() == 0 {
 		s.stop(Stopping{AtLimit, fmt.Sprintf("spent $%.2f, and --max-cost is $%.2f", *used.Cost, rules.MaxCost)})
 	}
 	if tokens := used.Input + used.Output; rules.MaxTokens > 0 && tokens >= rules.MaxTokens {
@@ -14,7 +14,8 @@ func (s *State) keepBudget() {
 	}
 }
 
-const roundingError = 1e-9
+// roundingError is a part of the cap, so that a cap of any size leaves something to spend.
+func (s *State) roundingError() float64 { return s.Run.Rules.MaxCost * 1e-9 }
 
 // costLeft returns the dollars that the run may yet spend, or 0 if it has no cap.
 func (s *State) costLeft() float64 {
@@ -22,7 +23,7 @@ func (s *State) costLeft() float64 {
 	if spent := s.Run.Usage.Cost; spent != nil {
 		left -= *spent
 	}
-	if left < roundingError {
+	if left < s.roundingError() {
 		return 0
 	}
 	return left
@@ -45,7 +46,7 @@ func (s *State) unshared() float64 {
 }
 
 // hasShare reports whether the cap has anything for one more agent.
-func (s *State) hasShare() bool { return s.Run.Rules.MaxCost == 0 || s.unshared() >= roundingError }
+func (s *State) hasShare() bool { return s.Run.Rules.MaxCost == 0 || s.unshared() > s.roundingError() }
 
 // shareFor splits what is unshared evenly between the item and those that could
 // start beside it. It is 0 if the run has no cap.

@@ -11,6 +11,8 @@ type Snapshot struct {
 	Ref      string `json:"ref,omitempty"`
 	Work     *Work  `json:"work,omitempty"`      // nil when the workspace holds just its base
 	PlanEdit bool   `json:"plan_edit,omitempty"` // edits to the plan were left out
+
+	Omitted []Omission `json:"omitted,omitempty"`
 }
 
 // Collected ends StepCollect. It also comes in the course of StepOpen, before
@@ -19,6 +21,8 @@ type Collected struct {
 	On
 	Snapshot
 	Lost bool `json:"lost,omitempty"` // the workspace is gone
+	// Obsolete says that the workspace is to be given up, even if a person may be in it.
+	Obsolete bool `json:"obsolete,omitempty"`
 }
 
 func (e Collected) apply(s *State) {
@@ -32,6 +36,7 @@ func (e Collected) apply(s *State) {
 			it.Approval = ""
 		}
 	}
+	newInSubmodule := it.noteOmitted(e.Omitted)
 	if it.Step != StepCollect {
 		return
 	}
@@ -40,12 +45,14 @@ func (e Collected) apply(s *State) {
 	case it.Turn != nil && it.Turn.Unjudged:
 		it.Turn.Unjudged = false
 		s.judgeTurn(it, changed)
+	case newInSubmodule && it.Mark == Open:
+		it.holdForSubmodule()
 	case changed && it.Work != nil && it.Message == "" && it.Mark == Open:
 		// A person's edits stand in for a turn.
 		it.Worked, it.Failed, it.Failure = true, false, nil
 	}
 	s.showDesk(it)
-	if e.Lost {
+	if it.Desk.Shown = it.Desk.Shown && !e.Obsolete; e.Lost {
 		it.Desk = nil
 	}
 }
@@ -56,6 +63,11 @@ func (s *State) judgeTurn(it *Item, changed bool) {
 	case turn.Ending == Errored:
 		s.fail(it, Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != Finished:
+	case len(it.OmittedAs(OmittedSubmodule)) > 0:
+		it.holdForSubmodule()
+	case s.owesTelling(it):
+		it.Told = true
+		it.Attempts--
 	case len(it.Desk.Conflicts) > 0 && !changed:
 		s.fail(it, Failure{Summary: "the agent left the conflict in " + strings.Join(it.Desk.Conflicts, ", ") + " as it was", Output: turn.Text, Conflict: true})
 	case !it.hasWork():

@@ -31,6 +31,7 @@ func Name(e Event) string { return reflect.TypeOf(e).Name() }
 var decoders = map[string]func([]byte) (Event, error){
 	"RunStarted": decode[RunStarted], "RunEnded": decode[RunEnded], "Stopping": decode[Stopping],
 	"Planned": decode[Planned], "Moved": decode[Moved], "Paused": decode[Paused], "Resumed": decode[Resumed],
+	"Disowned": decode[Disowned],
 
 	"Began": decode[Began], "Opened": decode[Opened], "TurnEnded": decode[TurnEnded],
 	"Collected": decode[Collected], "Released": decode[Released], "Stumbled": decode[Stumbled],

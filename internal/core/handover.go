@@ -5,6 +5,7 @@ import "fmt"
 // Handover is what another clone needs to carry on with an item. It holds no
 // verdict and no approval: the judges there see the work anew.
 type Handover struct {
+	Digest   string   `json:"digest,omitempty"` // of the task that it is work on
 	Work     *Work    `json:"work,omitempty"`
 	Worked   bool     `json:"worked,omitempty"`
 	Attempts int      `json:"attempts,omitempty"`

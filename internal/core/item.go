@@ -26,6 +26,7 @@ const (
 type Spec struct {
 	ID           string   `json:"id"`
 	Title        string   `json:"title"`
+	Digest       string   `json:"digest,omitempty"` // of all that it says, if that is more than its title
 	Mark         Mark     `json:"mark"`
 	Needs        []string `json:"needs,omitempty"`
 	Verify       []string `json:"verify,omitempty"` // its own checks
@@ -45,7 +46,7 @@ func (a Spec) sameAllowances(b Spec) bool {
 }
 
 func (a Spec) equal(b Spec) bool {
-	return a.ID == b.ID && a.Title == b.Title && a.Mark == b.Mark && a.Gate == b.Gate && a.Agent == b.Agent &&
+	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate && a.Agent == b.Agent &&
 		a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Checkpoint == b.Checkpoint &&
 		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify) && a.sameAllowances(b)
 }
@@ -54,16 +55,17 @@ func (a Spec) equal(b Spec) bool {
 type Item struct {
 	Spec
 	Progress
-	Step       Step   `json:"step,omitempty"`        // in flight
-	StepID     string `json:"step_id,omitempty"`     // marks the processes and the log of the last step to have any
-	InCheckout bool   `json:"in_checkout,omitempty"` // where that step takes place
-	Worker     string `json:"worker,omitempty"`      // of the fleet, that has it
-	Unplaced   bool   `json:"unplaced,omitempty"`    // it waits for a worker
-	Occupied   bool   `json:"occupied,omitempty"`    // a person is in its workspace
-	Successor  *Spec  `json:"successor,omitempty"`   // another task that has taken its id
-	Inherited  bool   `json:"inherited,omitempty"`   // its id was another task's before
-	Desk       *Desk  `json:"desk,omitempty"`
-	Usage      Usage  `json:"usage,omitzero"`
+	Step       Step     `json:"step,omitempty"`        // in flight
+	StepID     string   `json:"step_id,omitempty"`     // marks the processes and the log of the last step to have any
+	InCheckout bool     `json:"in_checkout,omitempty"` // where that step takes place
+	Worker     string   `json:"worker,omitempty"`      // of the fleet, that has it
+	Unplaced   bool     `json:"unplaced,omitempty"`    // it waits for a worker
+	Occupied   bool     `json:"occupied,omitempty"`    // a person is in its workspace
+	Successor  *Spec    `json:"successor,omitempty"`   // another task that has taken its id
+	Inherited  bool     `json:"inherited,omitempty"`   // its id was another task's before
+	Abandoned  []string `json:"abandoned,omitempty"`   // the refs of those tasks' unlanded work
+	Desk       *Desk    `json:"desk,omitempty"`
+	Usage      Usage    `json:"usage,omitzero"`
 	// Share is the dollars of the run's cap that its turn or review in flight may spend.
 	Share float64 `json:"share,omitempty"`
 }
@@ -101,7 +103,9 @@ type Progress struct {
 	Failure   *Failure   `json:"failure,omitempty"`
 	Failed    bool       `json:"failed,omitempty"` // given up on
 	Hold      *Hold      `json:"hold,omitempty"`
-	Commit    string     `json:"commit,omitempty"` // as landed
+	Commit    string     `json:"commit,omitempty"`  // as landed
+	Omitted   []Omission `json:"omitted,omitempty"` // from the work, when it was last saved
+	Told      bool       `json:"told,omitempty"`    // a turn has been given for the sake of that
 	Asked
 	Rut
 	Scrutiny
@@ -150,9 +154,10 @@ type Turn struct {
 	Delegated bool   `json:"delegated,omitempty"`
 	Remote    bool   `json:"remote,omitempty"`
 	Outcome
-	Spent    Usage `json:"spent,omitzero"`     // by the whole conversation
-	Kept     bool  `json:"kept,omitempty"`     // the agent chose to keep conflicting files as they are
-	Unjudged bool  `json:"unjudged,omitempty"` // its workspace is yet to be collected
+	Omitted  []Omission `json:"omitted,omitempty"`  // by the worker that had it
+	Spent    Usage      `json:"spent,omitzero"`     // by the whole conversation
+	Kept     bool       `json:"kept,omitempty"`     // the agent chose to keep conflicting files as they are
+	Unjudged bool       `json:"unjudged,omitempty"` // its workspace is yet to be collected
 }
 
 // Desk is a workspace that an item has to itself.

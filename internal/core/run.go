@@ -8,11 +8,12 @@ import (
 
 // RunStarted opens a run. It also closes the last one, which may have died.
 type RunStarted struct {
-	ID     string          `json:"id"`
-	Branch string          `json:"branch,omitempty"`
-	Rules  Rules           `json:"rules"`
-	Flags  json.RawMessage `json:"flags,omitempty"` // for commands that carry on by hand
-	At     time.Time       `json:"at,omitzero"`
+	ID         string          `json:"id"`
+	Branch     string          `json:"branch,omitempty"`
+	Repository string          `json:"repository,omitempty"` // its git directory, by which a copy knows that the run was not its own
+	Rules      Rules           `json:"rules"`
+	Flags      json.RawMessage `json:"flags,omitempty"` // for commands that carry on by hand
+	At         time.Time       `json:"at,omitzero"`
 }
 
 func (e RunStarted) apply(s *State) {
@@ -112,12 +113,14 @@ func (e Moved) apply(s *State) { s.Tip = e.Tip }
 type Planned struct {
 	Specs []Spec   `json:"specs,omitempty"`
 	Order []string `json:"order,omitempty"` // nil: as before
+	// Exact makes a task that says anything else another task. Only format 1 lacks it.
+	Exact bool `json:"exact,omitempty"`
 }
 
 // Replan returns the event that brings the state in line with specs, if one
 // is needed.
 func (s *State) Replan(specs []Spec) (Planned, bool) {
-	var change Planned
+	change := Planned{Exact: true}
 	order := make([]string, len(specs))
 	for i, spec := range specs {
 		order[i] = spec.ID
@@ -133,7 +136,7 @@ func (s *State) Replan(specs []Spec) (Planned, bool) {
 
 func (e Planned) apply(s *State) {
 	for _, spec := range e.Specs {
-		s.respecify(spec)
+		s.respecify(spec, e.Exact)
 	}
 	if e.Order != nil {
 		listed := make(map[string]bool, len(e.Order))
@@ -143,20 +146,20 @@ func (e Planned) apply(s *State) {
 		for _, id := range s.Order {
 			if spec := s.Items[id].Spec; !listed[id] {
 				spec.Mark = Removed
-				s.respecify(spec)
+				s.respecify(spec, e.Exact)
 			}
 		}
 		s.Order = slices.Clone(e.Order)
 	}
 }
 
-func (s *State) respecify(spec Spec) {
+func (s *State) respecify(spec Spec, exact bool) {
 	it := s.Items[spec.ID]
 	if it == nil {
 		s.Items[spec.ID] = &Item{Spec: spec, Progress: spec.untouched()}
 		return
 	}
-	if it.supersede(spec) {
+	if it.supersede(spec, exact) {
 		s.succeed(it)
 		return
 	}
@@ -182,4 +185,22 @@ func (s *State) respecify(spec Spec) {
 		it.Findings, it.Candidate = nil, nil
 	}
 	it.Spec = spec
+}
+
+// Disowned says that the repository is a copy, and that the workspaces and the
+// turns in flight are the original's. Saved work carries over.
+type Disowned struct{}
+
+func (Disowned) apply(s *State) {
+	s.Run.Repository = ""
+	for _, it := range s.Items {
+		if it.Step == StepTurn {
+			TurnEnded{On: On{it.ID}, Agent: it.Turn.Agent, Outcome: Outcome{Ending: Interrupted}}.apply(s)
+		}
+		if it.Turn != nil {
+			it.Turn.Unjudged, it.Turn.Workspace = false, ""
+		}
+		it.Desk, it.Occupied = nil, false
+	}
+	RunEnded{}.apply(s)
 }

@@ -35,6 +35,7 @@ const (
 	Guarded         Cause = "guard"
 	Question        Cause = "question"
 	Checkout        Cause = "checkout"
+	InSubmodule     Cause = "submodule"
 	Operator        Cause = "operator"
 	Attended        Cause = "held"
 	InteractiveMode Cause = "interactive"

@@ -31,8 +31,9 @@ type TurnEnded struct {
 	Final    bool   `json:"final,omitempty"`
 
 	// What a worker found in its worktree, and the files that it sent do not show.
-	Unmerged []string `json:"unmerged,omitempty"`
-	Withheld []string `json:"withheld,omitempty"`
+	Unmerged []string   `json:"unmerged,omitempty"`
+	Withheld []string   `json:"withheld,omitempty"`
+	Omitted  []Omission `json:"omitted,omitempty"`
 }
 
 func (e TurnEnded) apply(s *State) {
@@ -50,7 +51,7 @@ func (e TurnEnded) apply(s *State) {
 		turn.Spent = Usage{}
 	}
 	turn.Agent, turn.Outcome, turn.Spent = e.Agent, e.Outcome, turn.Spent.Plus(e.Usage)
-	turn.Kept, turn.Unjudged = e.Kept, true
+	turn.Kept, turn.Omitted, turn.Unjudged = e.Kept, e.Omitted, true
 	it.Turn = &turn
 
 	if e.Question != "" || e.Ending != Finished && e.Ending != Errored {

@@ -103,7 +103,7 @@ func (w *world) record(e Event) {
 		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
 	case Began:
 		if w.rules.MaxCost > 0 && it.spending() {
-			w.require(it.Share > 0 && w.state.unshared() > -roundingError, "%s has $%f, which leaves $%f", it.ID, it.Share, w.state.unshared())
+			w.require(it.Share > 0 && w.state.unshared() > -w.state.roundingError(), "%s has $%f, which leaves $%f", it.ID, it.Share, w.state.unshared())
 		}
 		w.require(e.Step != StepTurn || it.Turn.Session == "" || !before.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", it.ID)
 	case TurnEnded:

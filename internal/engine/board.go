@@ -99,6 +99,9 @@ func (b *Board) overlay(state *core.State, owned bool) (*core.State, *planFile, 
 	if state.Live() && !owned && !b.journal.Owned(string(b.scope)) {
 		state.Apply(core.RunEnded{})
 	}
+	if b.isCopied(state) {
+		state.Apply(core.Disowned{})
+	}
 	file, change, err := b.replan(state)
 	switch {
 	// A build goes on with the plan it had when the file is broken or switched away.
@@ -134,7 +137,7 @@ func (b *Board) replan(state *core.State) (*planFile, core.Planned, error) {
 		return nil, core.Planned{}, err
 	}
 	branch, tip := "", ""
-	for _, branch = range []string{state.Run.Branch, cfg.Branch, b.Repo.Branch()} {
+	for _, branch = range []string{state.Run.Branch, cfg.Branch, b.CheckedOut()} {
 		if tip, _ = b.Repo.Tip(branch); tip != "" {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph/internal/config"
+	"ralph/internal/wake"
 )
 
 const (
@@ -18,26 +19,21 @@ const (
 // first reading, so that nothing falls in between. It is closed when ctx ends.
 func (b *Board) Changes(ctx context.Context) <-chan struct{} {
 	folders := []string{b.journal.NewsFolder(), b.Repo.GitDir, filepath.Dir(b.path(b.Path)), filepath.Dir(b.path(config.File))}
-	w, changes := newWatcher(), make(chan struct{}, 1)
-	w.watch(folders)
-	var released chan struct{} // nil while there is no owner
+	w, changes := wake.NewWatcher(), make(chan struct{}, 1)
+	w.Watch(folders...)
+	var released <-chan struct{} // nil while there is no owner
 	watchOwner := func() {
-		if released != nil || !b.Running() {
-			return
+		if released == nil && b.Running() {
+			released = b.journal.Released(string(b.scope))
 		}
-		released = make(chan struct{})
-		go func(released chan<- struct{}) {
-			defer close(released)
-			b.journal.AwaitRelease(ctx, string(b.scope))
-		}(released)
 	}
 	watchOwner()
 	go func() {
 		defer close(changes)
-		defer w.close()
+		defer w.Close()
 		for {
 			select {
-			case <-w.stirred:
+			case <-w.Changed:
 			case <-released:
 				released = nil
 			case <-ctx.Done():
@@ -46,10 +42,10 @@ func (b *Board) Changes(ctx context.Context) <-chan struct{} {
 				return
 			}
 			select {
-			case <-w.stirred:
+			case <-w.Changed:
 			default:
 			}
-			w.watch(folders)
+			w.Watch(folders...)
 			watchOwner()
 			select {
 			case changes <- struct{}{}:

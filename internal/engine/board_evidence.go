@@ -25,7 +25,7 @@ func (b *Board) Evidence(ctx context.Context) (*planning.Evidence, error) {
 	if e.BuildPrompt, err = b.promptFile(buildPrompt)(); err != nil {
 		return nil, err
 	}
-	if status.Branch != b.Repo.Branch() {
+	if status.Branch != b.CheckedOut() {
 		e.Elsewhere = status.Branch
 	}
 	_, file, err := b.load()

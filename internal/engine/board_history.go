@@ -130,7 +130,7 @@ func (b *Board) Diff(w io.Writer, id string) (found bool, err error) {
 	}
 	var from, to string
 	if commit == "" && it.Desk != nil {
-		from, to, _ = b.pool.Peek(it.Desk.Path) // if it is gone, the last snapshot will do
+		from, to, _ = b.pool.Peek(context.Background(), it.Desk.Path) // if it is gone, the last snapshot will do
 	}
 	switch {
 	case to != "":

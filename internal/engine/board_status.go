@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ralph/internal/core"
@@ -146,6 +147,15 @@ func explain(state *core.State, it *core.Item, standing core.Standing) (reason, 
 		return "the agent asks: " + it.Hold.Reason, "ralph task retry " + it.ID + " -m ANSWER"
 	case core.Checkout:
 		return "passed its checks but cannot land: " + it.Hold.Reason, resumeCommand(state)
+	case core.InSubmodule:
+		reason = "its edits in the submodule " + it.Hold.Reason + " cannot land; commit them in that repository, then retry it"
+		if it.Work != nil {
+			reason += ", or land the rest with: ralph approve " + it.ID
+		}
+		for _, o := range it.OmittedAs(core.OmittedSubmodule) {
+			reason += "\n" + DescribeOmission(o)
+		}
+		return reason, "ralph task retry " + it.ID
 	case core.Operator:
 		if state.Live() {
 			return it.Hold.Reason, "ralph task retry " + it.ID
@@ -219,4 +229,16 @@ func DescribeFailure(f *core.Failure) string {
 	}
 	lines := strings.Split(strings.TrimSpace(text.Tail(text.Clean(f.Output), 1200)), "\n")
 	return strings.TrimSpace(text.Clean(summary) + "\n" + strings.Join(lines[max(0, len(lines)-8):], "\n"))
+}
+
+// DescribeOmission says what was left out of some work, and where it is.
+func DescribeOmission(o core.Omission) string {
+	what := map[core.OmissionKind]string{
+		core.OmittedLink: "links to your checkout", core.OmittedNested: "a repository of its own", core.OmittedSubmodule: "a submodule",
+	}
+	paths, place := slices.Concat(o.Paths, make([]string, o.Count-len(o.Paths))), o.Ref
+	if o.Worker != "" {
+		place += " on the worker " + o.Worker
+	}
+	return fmt.Sprintf("%s (%s): left out, and kept as %s", text.Files(paths), cmp.Or(what[o.Kind], "not tracked by git"), place)
 }

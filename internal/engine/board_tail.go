@@ -12,15 +12,16 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/runner"
+	"ralph/internal/wake"
 )
 
 // Tail plays a task's history as Logs does, and then all that comes, in this run
 // or a later one, until ctx ends. A command's heading comes when it starts, and
 // its output follows in entries that have only an ID and whole lines of Output.
 func (b *Board) Tail(ctx context.Context, id string, show func(LogEntry)) error {
-	w := newWatcher()
-	defer w.close()
-	w.watch([]string{b.journal.NewsFolder()})
+	w := wake.NewWatcher()
+	defer w.Close()
+	w.Watch(b.journal.NewsFolder())
 	for seq := int64(0); ; {
 		var records []journal.Record
 		if err := b.journal.History(string(b.scope), id, seq, func(r journal.Record) { records = append(records, r) }); err != nil {
@@ -38,7 +39,7 @@ func (b *Board) Tail(ctx context.Context, id string, show func(LogEntry)) error 
 			}
 		}
 		select {
-		case <-w.stirred:
+		case <-w.Changed:
 		case <-ctx.Done():
 		}
 		if err := sleep(ctx, burst); err != nil {

@@ -30,6 +30,9 @@ func (p *Project) Loop(file string, flags Flags) (*Run, error) {
 		return nil, fmt.Errorf("--prompt: %w", err)
 	}
 	instructions, _ := text.Decode(data)
+	if err := text.Check(r.Plan, instructions); err != nil {
+		return nil, err
+	}
 	if strings.TrimSpace(instructions) == "" {
 		return nil, fmt.Errorf("%s is empty; write in it what the agent should do in each round", r.Plan)
 	}

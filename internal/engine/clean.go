@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"ralph/internal/core"
-	"ralph/internal/git"
 	"ralph/internal/journal"
 	"ralph/internal/pane"
+	"ralph/internal/workspace"
 )
 
 // Cleaned is what Clean removed, and what it left and why.
@@ -44,7 +44,7 @@ func (p *Project) Clean(ctx context.Context) (Cleaned, error) {
 			cleaned.Kept = append(cleaned.Kept, fmt.Sprintf("%s: %v", dir, err))
 		}
 	}
-	return cleaned, nil
+	return cleaned, errors.Join(p.pool.ReleaseRefs(), p.pool.RemoveShared())
 }
 
 // RemovePool leaves no trace of a throwaway project outside its own folder,
@@ -68,21 +68,25 @@ func (p *Project) cleanScope(ctx context.Context, s scope, cleaned *Cleaned) err
 		return err
 	}
 	defer owner.Close()
-	if err := p.vacate(s, owner, state); err != nil {
+	if err := p.vacate(ctx, s, owner, state); err != nil {
 		return err
 	}
 	p.closeStrayPanes(s, state)
-	for _, problem := range p.rescueStrays(s, state) {
+	for _, problem := range p.rescueStrays(ctx, s, state) {
 		cleaned.Kept = append(cleaned.Kept, problem.Error())
 	}
 	return p.dropHistory(s, retention{}, cleaned)
 }
 
-// RecoverCheckout gives back a checkout that a dead run had borrowed. Until then
-// its config and checks are whatever the agent left, so no run may be made from them.
+// RecoverCheckout restores the files that a dead run had half written, and gives
+// back a checkout that it had borrowed. Until then the config may be anything,
+// so no run may be made from them.
 func (p *Project) RecoverCheckout(ctx context.Context) error {
-	if !p.Repo.Lent() || p.refuseInTurn() != nil {
+	if p.refuseInTurn() != nil {
 		return nil
+	}
+	if err := p.Checkout.Recover(); err != nil || !p.Lent() {
+		return err
 	}
 	scopes, err := p.journal.Scopes()
 	i := slices.IndexFunc(scopes, func(s string) bool { return slices.Contains(p.pool.ClaimedBy(scope(s).refs()), p.Repo.Checkout) })
@@ -98,26 +102,44 @@ func (p *Project) RecoverCheckout(ctx context.Context) error {
 		return err
 	}
 	defer owner.Close()
-	return errors.Join(p.vacate(s, owner, state), errors.Join(p.rescueStrays(s, state)...))
+	return errors.Join(p.vacate(ctx, s, owner, state), errors.Join(p.rescueStrays(ctx, s, state)...))
+}
+
+// vacateWorktrees saves and removes the worktrees of format 1 that other scopes still have.
+func (p *Project) vacateWorktrees(ctx context.Context, own scope) {
+	worktrees := p.pool.Worktrees()
+	if len(worktrees) == 0 {
+		return
+	}
+	scopes, _ := p.journal.Scopes()
+	for _, name := range scopes {
+		s := scope(name)
+		if s == own || !slices.ContainsFunc(p.pool.ClaimedBy(s.refs()), func(path string) bool { return slices.Contains(worktrees, path) }) {
+			continue
+		}
+		if owner, state, err := p.takeOver(ctx, s, false); err == nil { // or it is left to its own run, or to clean
+			_, _, _ = p.vacate(ctx, s, owner, state), p.rescueStrays(ctx, s, state), owner.Close()
+		}
+	}
 }
 
 // vacate collects and frees the worktrees that a dead run left with its items,
 // apart from those that wait for a person.
-func (p *Project) vacate(s scope, owner *journal.Owner, state *core.State) error {
-	census := pane.Census{}
+func (p *Project) vacate(ctx context.Context, s scope, owner *journal.Owner, state *core.State) error {
+	census, obsolete := pane.Census{}, p.pool.Worktrees()
 	for _, it := range state.Items {
 		if p.paneOf(s, it.ID).Held(census) {
 			continue
 		}
 		for _, step := range []struct {
 			name core.Step
-			do   func(scope, core.Item) (core.Event, error)
+			do   func(context.Context, scope, core.Item) (core.Event, error)
 		}{{core.StepCollect, p.collect}, {core.StepRelease, p.release}} {
-			if it.Desk == nil || it.Step != "" || it.Desk.Shown && it.Mark == core.Open {
+			if it.Desk == nil || it.Step != "" || it.Desk.Shown && it.Mark == core.Open && !slices.Contains(obsolete, it.Desk.Path) {
 				break
 			}
 			began := core.Began{On: core.On{Task: it.ID}, Step: step.name}
-			ended, err := step.do(s, it.Clone())
+			ended, err := step.do(ctx, s, it.Clone())
 			if err != nil {
 				break // the worktree keeps its claim, and is reported below
 			}
@@ -141,7 +163,7 @@ func (p *Project) removeWorktree(dir string, scopes []string, cleaned *Cleaned) 
 		if slices.ContainsFunc(scopes, func(s string) bool { return strings.HasPrefix(claim.Owner, scope(s).refs()) }) {
 			return fmt.Errorf("it is the workspace of %s", path.Base(claim.Owner))
 		}
-		if err := saveStray(w); err != nil { // the journal that knew of it is gone
+		if err := saveStray(context.Background(), w); err != nil { // the journal that knew of it is gone
 			return err
 		}
 	}
@@ -151,8 +173,8 @@ func (p *Project) removeWorktree(dir string, scopes []string, cleaned *Cleaned) 
 	return w.Remove()
 }
 
-func saveStray(w *git.Worktree) error {
-	if _, err := w.Snapshot(""); err != nil {
+func saveStray(ctx context.Context, w *workspace.Workspace) error {
+	if _, err := w.Snapshot(ctx, ""); err != nil {
 		return fmt.Errorf("%s holds work that cannot be saved; take what you need, then delete the folder: %w", w.Path, err)
 	}
 	return w.SetClaim(nil)

@@ -10,6 +10,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/workspace"
 )
 
 // retention says which landed tasks keep their refs and logs: the newest of a
@@ -99,7 +100,10 @@ func (p *Project) dropHistory(s scope, keep retention, cleaned *Cleaned) error {
 			}
 		}
 	}
-	refs = slices.DeleteFunc(refs, func(ref string) bool { return !spent(path.Base(path.Dir(ref))) })
+	refs = slices.DeleteFunc(refs, func(ref string) bool {
+		id := path.Base(path.Dir(ref))
+		return !spent(id) || workspace.IsOmission(ref) || slices.Contains(state.Items[id].Abandoned, ref) // those never landed
+	})
 	cleaned.Refs += len(refs)
-	return p.Repo.Prune(refs)
+	return p.Checkout.DeleteRefs(refs)
 }

@@ -46,7 +46,7 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	if !note("config", source, err) {
 		return findings
 	}
-	r := &Run{Project: p, cfg: cfg}
+	r := p.runWith(cfg)
 	r.Branch, err = p.chooseBranch(cfg)
 	note("branch", r.Branch, err)
 
@@ -70,8 +70,8 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 		note("setup", r.DescribeSetup(), r.refuseMissingSetup())
 	}
 	note("checks", strings.Join(append([]string{r.DescribeChecks()}, r.Warnings...), "\n"), err)
-	if r.hooks = p.Repo.Hooks(); r.hooks.Any() {
-		note("hooks", strings.TrimPrefix(r.hooks.Dir, p.Repo.Checkout+"/")+", run before the checks", r.preflightMessage(ctx))
+	if r.hooks = p.Repo.Hooks(); len(r.hooks) > 0 {
+		note("hooks", strings.Join(r.hooks.Names(), ", ")+", run before the checks", errors.Join(r.preflightMessage(ctx), p.pool.ReleaseRefs()))
 	}
 	note("workspace", cfg.Workspace+", with the "+cfg.Runner+" runner", r.preflightWorkspace())
 	if r.rules.Fleet {

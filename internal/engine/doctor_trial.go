@@ -19,6 +19,7 @@ type checkRecord struct {
 	runs   []commandRun
 	failed map[[2]string]bool // by tree and command
 	flaky  []string
+	alone  *sync.Map // the commands that failed beside other checks, and passed with none
 }
 
 type commandRun struct {
@@ -99,7 +100,7 @@ func (p *Project) trial(ctx context.Context) (*Run, *core.Failure, error) {
 		return nil, nil, err
 	}
 	if tip, _ := p.Repo.Tip(r.Branch); tip == "" { // a trial makes no branch
-		r.Branch = p.Repo.Branch()
+		r.Branch = p.CheckedOut()
 	}
 	spec := core.Spec{ID: id, Title: "Try the checks", Mark: core.Open, Gate: core.ManualGate}
 	if !r.flags.NoVerify {

@@ -35,6 +35,9 @@ const ReadOnly = "read-only"
 // Errands prepares a run of errands, which may go in parallel. The name says
 // what they are: a later run by that name carries on with any unfinished work.
 func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, error) {
+	if err := p.Checkout.Recover(); err != nil {
+		return nil, err
+	}
 	r, err := p.newRun(flags)
 	if err == nil {
 		err = p.needCommit()
@@ -57,7 +60,7 @@ func (p *Project) Errands(name string, flags Flags, errands ...Errand) (*Run, er
 	if !slices.ContainsFunc(errands, func(e Errand) bool { return !e.ReadOnly }) {
 		r.Permissions = ReadOnly
 	}
-	r.Plan, r.scope, r.source, r.target = name, p.scopeOf(errandKind, name), list, &checkoutTarget{repo: p.Repo}
+	r.Plan, r.scope, r.source, r.target = name, p.scopeOf(errandKind, name), list, &checkoutTarget{Project: p}
 	return r, nil
 }
 

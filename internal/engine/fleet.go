@@ -20,7 +20,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -28,7 +28,7 @@ import (
 type fleetLink struct {
 	connecting sync.Mutex
 	bridge     *fleet.Bridge
-	depot      *git.Depot
+	depot      *remote.Remote
 	screen     *screen
 	masker     *fleet.Masker
 	secret     string // of this clone and scope; names its jobs and seals their events
@@ -60,7 +60,7 @@ func (r *Run) preflightFleet(ctx context.Context) error {
 	if _, err := r.link.depot.List(ctx, fleet.Refs); err != nil {
 		return fmt.Errorf("a fleet's code travels through the remote %s, which cannot be read: %w", r.cfg.Fleet.Remote, err)
 	}
-	r.Fleet = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queueOf(r.cfg, r.link.depot), r.link.bridge.Server, r.link.depot.Remote)
+	r.Fleet = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queueOf(r.cfg, r.link.depot), r.link.bridge.Server, r.link.depot.Name)
 	r.Workers = r.link.bridge.Workers
 	return nil
 }
@@ -105,7 +105,15 @@ func (t Terms) unserved() (lines []string) {
 	return lines
 }
 
-func queueOf(cfg config.Config, depot *git.Depot) string {
+func (p *Project) fleetRemote(cfg config.Config) (*remote.Remote, error) {
+	depot, found := remote.Named(p.Repo, cfg.Fleet.Remote)
+	if !found {
+		return nil, fmt.Errorf("a fleet's code travels through a git remote, and there is none named %s.\nAdd it with `git remote add %[1]s URL`, or set remote under [fleet]", depot.Name)
+	}
+	return depot, nil
+}
+
+func queueOf(cfg config.Config, depot *remote.Remote) string {
 	return cmp.Or(cfg.Fleet.Queue, depot.Project)
 }
 
@@ -116,10 +124,10 @@ func (r *Run) connectFleet(ctx context.Context) (err error) {
 	if l.bridge != nil {
 		return nil
 	}
-	if l.depot, err = r.Repo.Depot(r.cfg.Fleet.Remote); err != nil {
+	if l.depot, err = r.fleetRemote(r.cfg); err != nil {
 		return err
 	}
-	l.screen = &screen{Project: r.Project, remote: l.depot.Remote}
+	l.screen = &screen{Project: r.Project, remote: l.depot, copied: r.copied()}
 	l.masker, l.done, l.warned = fleet.NewMasker(os.Environ()), map[string][]string{}, map[string]time.Time{}
 	l.bridge, err = fleet.Connect(ctx, queueOf(r.cfg, l.depot))
 	return err
@@ -153,7 +161,7 @@ func (r *Run) readyAgent(cfg config.Config, name string) (agent.Agent, error) {
 // joinFleet comes before a run's first event. With a new journal it takes a new
 // name, so that what the old journal left on the remote is never swept away.
 func (r *Run) joinFleet(ctx context.Context) error {
-	file := filepath.Join(r.Repo.StateDir(), "fleet", r.scope.slug())
+	file := r.fleetSecretFile(r.scope)
 	secret, _ := os.ReadFile(file)
 	if r.rules.Fleet && (len(secret) == 0 || r.state.Run.ID == "") {
 		secret = []byte(rand.Text())
@@ -164,6 +172,10 @@ func (r *Run) joinFleet(ctx context.Context) error {
 	r.link.secret = string(secret)
 	r.sweepFleet(ctx)
 	return nil
+}
+
+func (p *Project) fleetSecretFile(s scope) string {
+	return filepath.Join(p.Repo.StateDir(), "fleet", s.slug())
 }
 
 // fleetName starts the ids of the scope's jobs. Other clones have other names.
@@ -207,7 +219,7 @@ func (r *Run) sweepFleet(ctx context.Context) {
 		}
 	}
 	if err = cmp.Or(err, r.link.depot.Delete(ctx, spent)); err != nil {
-		r.observer.Notice("old refs stay under " + fleet.Refs + " on " + r.link.depot.Remote + " until the next build: " + err.Error())
+		r.observer.Notice("old refs stay under " + fleet.Refs + " on " + r.link.depot.Name + " until the next build: " + err.Error())
 	}
 }
 
@@ -250,7 +262,7 @@ func persist(ctx context.Context, tell func(string), transfer func() error) erro
 		if err == nil || ctx.Err() != nil || time.Since(began) > transferPatience {
 			return err
 		}
-		if refusedForGood().MatchString(err.Error()) || errors.Is(err, git.ErrNoRef) || errors.Is(err, fleet.ErrLost) {
+		if refusedForGood().MatchString(err.Error()) || errors.Is(err, remote.ErrNoRef) || errors.Is(err, fleet.ErrLost) {
 			return err
 		}
 		if wait == 250*time.Millisecond {

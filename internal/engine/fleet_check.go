@@ -22,7 +22,11 @@ func (r *Run) checksOnFleet(ctx context.Context, j job) (bool, error) {
 	if len(secrets) > 0 {
 		r.observer.Notice(j.Task + " is checked on this machine, since " + text.Line(secrets[0].Path, 200) + " looks like a secret and may not be pushed")
 	}
-	return len(secrets) == 0, err
+	if err != nil || len(secrets) > 0 {
+		return false, err
+	}
+	private, err := r.link.screen.uncommitted(j.it.Candidate.Onto, j.it.Candidate.Commit)
+	return len(private) == 0, err
 }
 
 // checkOnFleet is checkCommit, on a worker.

@@ -14,7 +14,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -22,32 +22,23 @@ import (
 type delivery struct {
 	fleet.Result
 	fleet.Report
-	git.Parcel
+	remote.Message
 	failure error // why no worker could do it
 }
 
 func (r *Run) orderFor(j job, base string) fleet.Order {
-	return fleet.Order{Task: j.Task, Kind: j.def.kind, Attempt: j.it.Attempts, Base: base, Settings: fleet.Settings{
-		Setup: r.cfg.Setup, Copy: r.cfg.Copy, Cache: r.cfg.Cache, Sandbox: r.cfg.Sandbox, VerifyRetries: r.cfg.VerifyRetries,
+	return fleet.Order{Task: j.Task, Kind: j.def.kind, Attempt: j.it.Attempts, Base: base, Branch: r.Branch, Settings: fleet.Settings{
+		Setup: r.cfg.Setup, SetupInputs: r.cfg.SetupInputs, Copy: r.cfg.Copy, Cache: r.cfg.Cache, Sandbox: r.cfg.Sandbox, VerifyRetries: r.cfg.VerifyRetries,
 		TurnTimeout: r.cfg.TurnTimeout, IdleTimeout: r.cfg.IdleTimeout, VerifyTimeout: r.cfg.VerifyTimeout, SnapshotEvery: r.cfg.Fleet.SnapshotEvery,
 	}}
 }
 
 // wrap stores a parcel with its note.
-func (p *Project) wrap(parcel git.Parcel, note any) (commit string, err error) {
+func (p *Project) wrap(parcel remote.Message, note any) (commit string, err error) {
 	if parcel.Note, err = json.Marshal(note); err != nil {
 		return "", err
 	}
-	return p.Repo.Wrap(parcel)
-}
-
-// unwrap reads a parcel and its note.
-func (p *Project) unwrap(commit string, note any) (git.Parcel, error) {
-	parcel, err := p.Repo.Unwrap(commit)
-	if err == nil {
-		err = json.Unmarshal(parcel.Note, note)
-	}
-	return parcel, err
+	return parcel.Store(p.Repo)
 }
 
 func (r *Run) tellOfRemote(words string) { r.warnOnce("remote", words) }
@@ -55,12 +46,12 @@ func (r *Run) tellOfRemote(words string) { r.warnOnce("remote", words) }
 // post puts a job's order on the remote.
 func (r *Run) post(ctx context.Context, job *fleet.Job, order fleet.Order, commit, files string) (err error) {
 	order.Seal = r.sealOf(*job)
-	if job.Order, err = r.wrap(git.Parcel{Parent: commit, Files: files}, order); err != nil {
+	if job.Order, err = r.wrap(remote.Message{Parent: commit, Files: files}, order); err != nil {
 		return err
 	}
 	err = persist(ctx, r.tellOfRemote, func() error { return r.link.depot.Put(ctx, job.OrderRef(), job.Order) })
 	if err != nil {
-		return fmt.Errorf("cannot push to %s on %s, as a fleet must: %w", fleet.Refs, r.link.depot.Remote, err)
+		return fmt.Errorf("cannot push to %s on %s, as a fleet must: %w", fleet.Refs, r.link.depot.Name, err)
 	}
 	return nil
 }
@@ -127,11 +118,11 @@ func (r *Run) receiveJob(ctx context.Context, job fleet.Job, news fleet.News) (d
 		}
 		return r.link.depot.Fetch(fetching, job.LeaseRef(d.Saved.Token))
 	})
-	if errors.Is(err, git.ErrNoRef) { // someone has deleted it, so no later run would find it either
+	if errors.Is(err, remote.ErrNoRef) { // someone has deleted it, so no later run would find it either
 		return delivery{}, nil
 	}
 	if err == nil && d.Saved.Parcel != "" {
-		d.Parcel, err = r.unwrap(d.Saved.Parcel, &d.Report)
+		d.Message, err = remote.Read(r.Repo, d.Saved.Parcel, &d.Report)
 	}
 	d.Done = d.Done || news.Gone && d.Outcome != nil
 	return d, err

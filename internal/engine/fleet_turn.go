@@ -16,6 +16,7 @@ import (
 	"ralph/internal/git"
 	"ralph/internal/runner"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // holdsFilesOnly reports whether a step's worktree needs no furnishing, since
@@ -33,15 +34,15 @@ func (r *Run) turnOnFleet(ctx context.Context, j job, turn runner.Turn, ended *c
 		return outcome
 	}
 	if err := r.layOut(j, d); err != nil {
-		_, ref, keepErr := r.Repo.Keep(r.scope.refs()+j.Task, j.it.Desk.Base, d.Files)
+		_, ref, keepErr := r.Repo.Keep(r.scope.refs()+j.Task, j.it.Desk.Base, d.Files, "")
 		if keepErr != nil {
 			r.link.broken.CompareAndSwap(nil, &keepErr)
 		}
 		outcome.Ending, outcome.Error = core.Unstartable, fmt.Sprintf("the worker's files are in %s, but could not be put in the workspace: %v", ref, err)
 	}
-	ended.Unmerged = d.Unmerged
+	ended.Unmerged, ended.Omitted = d.Unmerged, d.Omitted
 	for _, path := range slices.Sorted(maps.Keys(d.Withheld))[:min(len(d.Withheld), findingsKept)] {
-		finding := text.Line(path, 200) + ": looks like a secret, so it is not in the work; it stays " + text.Line(d.Withheld[path], 600)
+		finding := text.Line(path, 200) + ": looks like a secret or holds uncommitted text, so it is not in the work; it stays " + text.Line(d.Withheld[path], 600)
 		ended.Withheld = append(ended.Withheld, finding)
 		r.observer.Notice(j.Task + ": " + finding)
 	}
@@ -116,7 +117,7 @@ func (r *Run) postTurn(ctx context.Context, j job, job *fleet.Job, request agent
 		r.observer.Notice(j.Task + "'s worker does not get what looks like a secret, which stays in the work here: " + fileList(fit.withheld))
 	}
 	if fit.inHistory != "" {
-		r.warnOnce("history", text.Line(fit.inHistory, 200)+" looks like a secret, and is in a commit that "+r.link.depot.Remote+" lacks. "+
+		r.warnOnce("history", text.Line(fit.inHistory, 200)+" looks like a secret, and is in a commit that "+r.link.depot.Name+" lacks. "+
 			"Workers get neither it nor the branch's history. If it may be shared, push the branch.")
 	}
 	order := r.orderFor(j, fit.base)
@@ -133,7 +134,7 @@ func (r *Run) layOut(j job, d delivery) error {
 		return cmp.Or(err, errors.New("it is gone"))
 	}
 	defer w.Close()
-	here, err := w.Snapshot(j.it.Desk.Tree)
+	here, err := w.Snapshot(r.saving, j.it.Desk.Tree)
 	files := d.Files
 	if err == nil && here.Tree != d.Given {
 		var changes []git.Change
@@ -142,9 +143,9 @@ func (r *Run) layOut(j job, d delivery) error {
 		}
 	}
 	if err == nil && files != here.Tree {
-		err = w.Lay(files)
+		err = w.Lay(r.saving, here.Tree, files)
 	}
-	for name, said := range map[string]bool{git.Outbox: d.Outbox != "", completionFile: d.Final && j.def.round} {
+	for name, said := range map[string]bool{workspace.Outbox: d.Outbox != "", completionFile: d.Final && j.def.round} {
 		if file := filepath.Join(w.Path, name); err == nil && said {
 			err = errors.Join(os.RemoveAll(file), os.WriteFile(file, []byte(d.Outbox), 0o600))
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"ralph/internal/core"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 )
 
 // Work that has not landed goes from one clone to another as a parcel, whose
@@ -24,17 +24,17 @@ const workRefs = "refs/ralph/work/"
 // shelf is where a plan's unlanded work is kept on a remote.
 type shelf struct {
 	*Project
-	depot *git.Depot
+	depot *remote.Remote
 	scope scope
 }
 
 func (p *Project) shelfOf(s scope, branch string) (*shelf, error) {
-	remote, err := p.Repo.Remote(branch)
+	name, err := remote.For(p.Repo, branch)
 	if err != nil {
 		return nil, err
 	}
-	depot, err := p.Repo.Depot(remote)
-	if err != nil {
+	depot, found := remote.Named(p.Repo, name)
+	if !found {
 		return nil, fmt.Errorf("%s is pushed to an address, and its work needs a remote with a name; add one with: git remote add", branch)
 	}
 	return &shelf{p, depot, s}, nil

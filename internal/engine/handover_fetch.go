@@ -2,11 +2,11 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -25,7 +25,7 @@ func (s *shelf) look(ctx context.Context, pushWork bool) (shelved, error) {
 	}
 	there, err := s.list(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("work that has not landed is kept on %s, which cannot be read: %w\nMend that, or build with --push-work=false", s.depot.Remote, err)
+		return nil, fmt.Errorf("work that has not landed is kept on %s, which cannot be read: %w\nMend that, or build with --push-work=false", s.depot.Name, err)
 	}
 	return there, nil
 }
@@ -41,7 +41,7 @@ func (s *shelf) replaceable(state *core.State, it *core.Item) bool {
 	if it.Desk == nil {
 		return true
 	}
-	_, tree, err := s.pool.Peek(it.Desk.Path)
+	_, tree, err := s.pool.Peek(context.Background(), it.Desk.Path)
 	return err == nil && tree == it.Desk.Tree
 }
 
@@ -54,7 +54,10 @@ func (s *shelf) receive(ctx context.Context, there shelved, state *core.State, i
 	}
 	received, base, err := s.fetch(ctx, it, ref, commit)
 	if err != nil {
-		return fmt.Errorf("%s's work in %s on %s could not be fetched: %w", id, ref, s.depot.Remote, err)
+		return fmt.Errorf("%s's work in %s on %s could not be fetched: %w", id, ref, s.depot.Name, err)
+	}
+	if received.Digest != "" && received.Digest != it.Digest { // it is work on another task with that title
+		return nil
 	}
 	landed, _ := s.Repo.LandedTasks(base+".."+tip, plan.trailer())
 	if _, spent := landed[id]; spent { // and the task has been reopened since
@@ -69,14 +72,11 @@ func (s *shelf) receive(ctx context.Context, there shelved, state *core.State, i
 }
 
 func (s *shelf) fetch(ctx context.Context, it *core.Item, ref, commit string) (e core.Received, base string, err error) {
-	e = core.Received{On: core.On{Task: it.ID}, Over: it.Ref, From: s.depot.Remote}
+	e = core.Received{On: core.On{Task: it.ID}, Over: it.Ref, From: s.depot.Name}
 	if err := s.depot.Fetch(ctx, ref); err != nil {
 		return e, "", err
 	}
-	parcel, err := s.Repo.Unwrap(commit)
-	if err == nil {
-		err = json.Unmarshal(parcel.Note, &e.Handover)
-	}
+	parcel, err := remote.Read(s.Repo, commit, &e.Handover)
 	if err != nil {
 		return e, "", err
 	}
@@ -86,7 +86,7 @@ func (s *shelf) fetch(ctx context.Context, it *core.Item, ref, commit string) (e
 		return e, parcel.Parent, err
 	}
 	e.Work.Base = parcel.Parent
-	e.Work.Commit, e.Ref, err = s.Repo.Keep(s.scope.refs()+it.ID, parcel.Parent, parcel.Files)
+	e.Work.Commit, e.Ref, err = s.Repo.Keep(s.scope.refs()+it.ID, parcel.Parent, parcel.Files, "")
 	return e, parcel.Parent, err
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -41,7 +41,7 @@ type consignment struct {
 
 func (r *Run) startCourier(ctx context.Context) *courier {
 	c := &courier{
-		shelf: r.shelf, screen: screen{Project: r.Project, remote: r.Remote}, masker: fleet.NewMasker(os.Environ()),
+		shelf: r.shelf, screen: screen{Project: r.Project, remote: r.shelf.depot, copied: r.copied()}, masker: fleet.NewMasker(os.Environ()),
 		notice: r.observer.Notice, offered: map[string]string{}, due: map[string]consignment{},
 	}
 	c.pusher = r.startPusher(ctx, c.pushDue, "pushing the work that has not landed failed; it is safe here")
@@ -78,7 +78,7 @@ func (c *courier) pushDue(ctx context.Context) error {
 	}
 	there, err := c.list(ctx)
 	if err != nil {
-		return fmt.Errorf("pushing the work that has not landed to %s: %w", c.depot.Remote, err)
+		return fmt.Errorf("pushing the work that has not landed to %s: %w", c.depot.Name, err)
 	}
 	var spent []string
 	for _, task := range due {
@@ -87,7 +87,7 @@ func (c *courier) pushDue(ctx context.Context) error {
 			continue
 		}
 		if failed := c.push(ctx, task); failed != nil { // the others may yet get through
-			err = cmp.Or(err, fmt.Errorf("pushing %s's work to %s: %w", task.ID, c.depot.Remote, failed))
+			err = cmp.Or(err, fmt.Errorf("pushing %s's work to %s: %w", task.ID, c.depot.Name, failed))
 			continue
 		}
 		for ref, commit := range there[c.folder(task.Spec)] {
@@ -113,9 +113,9 @@ func (c *courier) push(ctx context.Context, task consignment) error {
 	if err != nil {
 		return err
 	}
-	h.Withheld = slices.Clone(h.Withheld)
+	h.Digest, h.Withheld = task.Digest, slices.Clone(h.Withheld)
 	for _, path := range fit.withheld[:min(len(fit.withheld), findingsKept)] {
-		h.Withheld = append(h.Withheld, text.Line(path, 200)+": looks like a secret, so it is not in the work; it stays in the clone that made it")
+		h.Withheld = append(h.Withheld, text.Line(path, 200)+": looks like a secret or holds uncommitted text, so it is not in the work; it stays in the clone that made it")
 	}
 	if fit.withheld != nil {
 		c.notice(task.ID + "'s work is pushed without what looks like a secret: " + fileList(fit.withheld))
@@ -124,7 +124,7 @@ func (c *courier) push(ctx context.Context, task consignment) error {
 	if err != nil {
 		return err
 	}
-	parcel, err := c.Repo.Wrap(git.Parcel{Parent: fit.base, Files: fit.files, Note: []byte(c.masker.Mask(string(note)))})
+	parcel, err := remote.Message{Parent: fit.base, Files: fit.files, Note: []byte(c.masker.Mask(string(note)))}.Store(c.Repo)
 	if err == nil {
 		err = c.depot.Put(ctx, fmt.Sprintf("%s/%d", c.folder(task.Spec), time.Now().UnixMilli()), parcel)
 	}
@@ -155,7 +155,7 @@ func (c *courier) finish(ctx context.Context, state *core.State, plan *planFile,
 		}
 	}
 	if err = cmp.Or(err, c.depot.Delete(ctx, spent)); err != nil {
-		c.notice("old refs stay under " + workRefs + " on " + c.depot.Remote + " until the next build: " + err.Error())
+		c.notice("old refs stay under " + workRefs + " on " + c.depot.Name + " until the next build: " + err.Error())
 	}
 	return nil
 }

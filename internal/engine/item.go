@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"io/fs"
 
 	"ralph/internal/core"
@@ -18,6 +19,7 @@ type item struct {
 	keeps func(path string) bool
 	// judge, if set, returns the faults in a candidate's files.
 	judge func(files fs.FS, changed []string) []string
+	twin  bool // another task of its plan says the same
 	// round makes it a round of the classic loop.
 	round bool
 	// brief adds what the agent must know of this item to its prompt.
@@ -38,9 +40,9 @@ type target interface {
 	tip() (string, error)
 	// candidate makes the commit that would deliver the merged files.
 	candidate(j job, files string) (core.Candidate, error)
-	// deliver is safe to repeat after a crash. It may return git.ErrMoved or a
-	// *git.Obstacle, and has then changed nothing.
-	deliver(j job) error
+	// deliver is safe to repeat after a crash. It may return checkout.ErrMoved or a
+	// *checkout.Obstacle, and has then changed nothing.
+	deliver(ctx context.Context, j job) error
 	// obstructed reports whether what held the candidate up is still there.
 	obstructed(core.Candidate) bool
 }

@@ -65,7 +65,7 @@ func (b *Board) markJob(ctx context.Context, mark core.Mark) error {
 	if cfg, err := b.Config(nil); err == nil {
 		b.sweep(RequestFolder(b.Repo.Checkout, cfg))
 	}
-	return b.vacate(b.scope, owner, state)
+	return b.vacate(ctx, b.scope, owner, state)
 }
 
 // finishLanding completes a landing that the job's process died in, and returns

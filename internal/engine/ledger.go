@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"ralph/internal/checkout"
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/text"
@@ -16,6 +17,8 @@ var (
 	ErrNothingToUndo = errors.New("there is nothing to undo")
 	ErrNothingToRedo = errors.New("there is nothing to redo")
 )
+
+var errLent = &checkout.Obstacle{Reason: "an agent is at work in your checkout; try again when its build has ended"}
 
 // checkoutName tells the user's checkouts apart, and survives a move.
 func (p *Project) checkoutName() string { return string(p.scopeOf("checkout", "")) }
@@ -36,7 +39,7 @@ func (p *Project) withLedger(use func(journal.Ledger) error) error {
 	defer turn.Close()
 	e, err := ledger.Top(journal.Applying)
 	if err == nil && e != nil {
-		e.After, _ = p.Repo.ImageAfter(e.Before, e.After) // what cannot be vouched for is dropped
+		e.After, _ = p.Checkout.ImageAfter(e.Before, e.After) // what cannot be vouched for is dropped
 		err = settle(ledger, *e)
 	}
 	if err != nil {
@@ -54,11 +57,14 @@ func settle(ledger journal.Ledger, e journal.Entry) error {
 }
 
 // Apply makes the change from base to work in the user's files, uncommitted,
-// so that Undo can take it back. After a *git.Obstacle nothing has changed.
+// so that Undo can take it back. After a *checkout.Obstacle nothing has changed.
 func (p *Project) Apply(title, base, work string) error {
+	if p.Lent() {
+		return errLent
+	}
 	return p.withLedger(func(ledger journal.Ledger) (err error) {
 		e := journal.Entry{Name: rand.Text(), Title: text.Line(title, titleWidth), Stage: journal.Applying}
-		after, err := p.Repo.ApplyReversibly(base, work, func(before, tree string) error {
+		after, err := p.Checkout.ApplyReversibly(base, work, func(before, tree string) error {
 			e.Before, e.After = before, tree
 			return ledger.Put(e)
 		})
@@ -94,10 +100,12 @@ func (p *Project) reverse(ctx context.Context, from, to journal.Stage, none erro
 		case e.Before == "":
 			what = e.Name + ": " + e.Title
 			err = p.reverseJob(ctx, *e) // its landing moves the entry
+		case p.Lent():
+			err = errLent
 		case to == journal.Undone:
-			err = p.Repo.Restore(e.After, e.Before)
+			err = p.Checkout.Restore(e.After, e.Before)
 		default:
-			err = p.Repo.Restore(e.Before, e.After)
+			err = p.Checkout.Restore(e.Before, e.After)
 		}
 		if err != nil {
 			return fmt.Errorf("%q was not %s: %w", what, verb, err)
@@ -148,8 +156,8 @@ type jobTarget struct {
 	ledger journal.Ledger
 }
 
-func (t jobTarget) deliver(j job) error {
-	if err := t.branchTarget.deliver(j); err != nil {
+func (t jobTarget) deliver(ctx context.Context, j job) error {
+	if err := t.branchTarget.deliver(ctx, j); err != nil {
 		return err
 	}
 	e := journal.Entry{Name: j.Task, Title: j.it.Title, Stage: journal.Done, After: j.it.Candidate.Commit}

@@ -34,22 +34,22 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// checkout is a user's repository, for a plain test or a property.
-type checkout struct {
+// userRepo is a user's repository, for a plain test or a property.
+type userRepo struct {
 	*engine.Project
 	t        rapid.TB
 	top, dir string
 }
 
-func newCheckout(t rapid.TB, top, script string) *checkout {
-	c := &checkout{t: t, top: top, dir: filepath.Join(top, "repo")}
+func newCheckout(t rapid.TB, top, script string) *userRepo {
+	c := &userRepo{t: t, top: top, dir: filepath.Join(top, "repo")}
 	c.must(os.Mkdir(c.dir, 0o755))
 	c.sh("git init -q -b main; " + script + "; git add -A; git commit -q --allow-empty -m Start")
 	c.restart()
 	return c
 }
 
-func (c *checkout) restart() {
+func (c *userRepo) restart() {
 	var err error
 	if c.Project != nil {
 		c.must(c.Close())
@@ -58,14 +58,14 @@ func (c *checkout) restart() {
 	c.must(err)
 }
 
-func (c *checkout) must(err error) {
+func (c *userRepo) must(err error) {
 	c.t.Helper()
 	if err != nil {
 		c.t.Fatal(err)
 	}
 }
 
-func (c *checkout) sh(script string) string {
+func (c *userRepo) sh(script string) string {
 	c.t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command("sh", "-ec", script)
@@ -78,27 +78,27 @@ func (c *checkout) sh(script string) string {
 }
 
 // propose has an agent change a copy of the user's files, and returns its work.
-func (c *checkout) propose(change func(dir string)) (base, work string) {
-	base, err := c.Repo.WorkingCommit()
+func (c *userRepo) propose(change func(dir string)) (base, work string) {
+	base, err := c.Checkout.Uncommitted()
 	c.must(err)
 	desk, err := os.MkdirTemp(c.top, "desk")
 	c.must(err)
 	there := fmt.Sprintf(`export GIT_DIR="$PWD/.git" GIT_WORK_TREE=%q GIT_INDEX_FILE=%[1]q.index; cd %[1]q; `, desk)
 	c.sh(there + "git read-tree -u --reset " + base)
 	change(desk)
-	work, err = c.Repo.ScratchCommit(c.sh(there+"git add -A; git write-tree"), base)
+	work, err = c.Repo.ScratchCommit(c.sh(there+"git add -A; git write-tree"), base, "Work")
 	c.must(err)
 	return base, work
 }
 
-func (c *checkout) apply(title, script string) {
+func (c *userRepo) apply(title, script string) {
 	c.t.Helper()
 	base, work := c.propose(func(dir string) { c.sh(fmt.Sprintf("cd %q; %s", dir, script)) })
 	c.must(c.Apply(title, base, work))
 }
 
 // files describes every byte and permission in the checkout, and the index.
-func (c *checkout) files() string {
+func (c *userRepo) files() string {
 	var all strings.Builder
 	c.must(filepath.WalkDir(c.dir, func(path string, d fs.DirEntry, err error) error {
 		if err != nil {
@@ -122,7 +122,7 @@ func (c *checkout) files() string {
 	return fmt.Sprintf("%sindex %x", &all, index)
 }
 
-func (c *checkout) holds(when, want string) {
+func (c *userRepo) holds(when, want string) {
 	c.t.Helper()
 	if got := c.files(); got != want {
 		c.t.Fatalf("%s the files are:\n%s\nwant:\n%s", when, got, want)

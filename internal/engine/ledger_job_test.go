@@ -20,7 +20,7 @@ func (unwatched) Waiting(*core.State)           {}
 
 // withLandedJob has landed a job that wrote the file "made". Its check fails
 // while there is a file "veto" beside the repository.
-func withLandedJob(t *testing.T) *checkout {
+func withLandedJob(t *testing.T) *userRepo {
 	top := t.TempDir()
 	c := newCheckout(t, top, `mkdir .ralph; echo '
 agent = "scripted"
@@ -37,7 +37,7 @@ agents.scripted.command = ["sh", "-c", "echo 1 >made"]' >.ralph/config.toml`)
 }
 
 // after takes a step, and says what it returned and how things then stand.
-func (c *checkout) after(step func(context.Context) (string, error)) string {
+func (c *userRepo) after(step func(context.Context) (string, error)) string {
 	what, err := step(context.Background())
 	jobs, jobsErr := c.Jobs()
 	c.must(jobsErr)

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"ralph/internal/checkout"
 	"ralph/internal/engine"
-	"ralph/internal/git"
 	"ralph/internal/journal"
 )
 
@@ -46,9 +46,9 @@ func TestAnySequenceOfApplyUndoAndRedoRestoresEveryByte(t *testing.T) {
 			switch step {
 			case "apply":
 				base, work := c.propose(func(dir string) { meddle(t, dir, 6) })
-				changed, _ := c.Repo.ChangedPaths(base, work)
+				changed, _ := c.Repo.Changes(base, work)
 				err := c.Apply(fmt.Sprint(at+1), base, work)
-				if _, refused := errors.AsType[*git.Obstacle](err); refused || len(changed) == 0 {
+				if _, refused := errors.AsType[*checkout.Obstacle](err); refused || len(changed) == 0 {
 					c.holds("after a refusal", history[at])
 					break
 				}
@@ -78,13 +78,13 @@ func equal[T comparable](t rapid.TB, what string, got, want T) {
 	}
 }
 
-func newPlainCheckout(t *testing.T) *checkout {
+func newPlainCheckout(t *testing.T) *userRepo {
 	c := newCheckout(t, t.TempDir(), "echo 1 >a; echo 1 >b; echo '*.log' >.gitignore")
 	t.Cleanup(func() { c.must(c.Close()) })
 	return c
 }
 
-func (c *checkout) undo() {
+func (c *userRepo) undo() {
 	c.t.Helper()
 	_, err := c.Undo(context.Background())
 	c.must(err)
@@ -183,7 +183,7 @@ func TestAnApplyThatWasCutShortCountsOnlyIfItTookPlace(t *testing.T) {
 			c.must(err)
 			defer j.Close()
 			base, work := c.propose(func(dir string) { c.must(os.WriteFile(filepath.Join(dir, "a"), []byte("2\n"), 0o644)) })
-			_, _ = c.Repo.ApplyReversibly(base, work, func(before, tree string) error {
+			_, _ = c.Checkout.ApplyReversibly(base, work, func(before, tree string) error {
 				c.must(j.Ledger("checkout:").Put(journal.Entry{Name: name, Stage: journal.Applying, Before: before, After: tree}))
 				return errors.New("killed")
 			})

@@ -65,7 +65,7 @@ func (p *Project) candidates() (found SeveralPlans) {
 		return nil
 	}
 	for _, path := range paths {
-		f := p.openPlan(path, p.Repo.Branch(), Flags{Independent: true})
+		f := p.openPlan(path, p.CheckedOut(), Flags{Independent: true})
 		switch _, err := f.read(""); {
 		case errors.Is(err, plan.ErrNoTasks), errors.Is(err, errNoPlan):
 		case err != nil:

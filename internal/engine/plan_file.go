@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ralph/internal/core"
 	"ralph/internal/plan"
 )
 
@@ -50,11 +51,11 @@ func (f *planFile) committed(tree string) ([]byte, error) {
 
 func (f *planFile) look(tip string) (view, error) {
 	var data []byte
-	err := f.Repo.Steady(func() (err error) {
+	err := f.pool.Shared.Steady(func() (err error) {
 		data, err = plan.ReadFile(f.livePath(f.path))
 		return err
 	})
-	v := view{string(data), f.Repo.Branch(), tip}
+	v := view{string(data), f.CheckedOut(), tip}
 	if exported, trackerErr := f.tracker.export(v); exported != nil || trackerErr != nil {
 		v.text, err = string(exported), trackerErr
 	}
@@ -67,7 +68,7 @@ func (f *planFile) settled(v view, err error) (view, error) {
 	for range 40 {
 		time.Sleep(25 * time.Millisecond)
 		before := v
-		if v, err = f.look(v.tip); v == before && !f.Repo.Changing() {
+		if v, err = f.look(v.tip); v == before && !f.Checkout.Busy() {
 			break
 		}
 	}
@@ -103,17 +104,12 @@ func (f *planFile) read(tip string) (changed bool, err error) {
 	case fileErr != nil:
 		return false, fileErr
 	}
-	parsed, err := f.parse(data)
+	parsed, err := plan.Parse(f.path, data, f.options)
 	if err != nil {
 		return false, err
 	}
 	if onBranch != nil && !bytes.Equal(onBranch, data) {
-		marks := plan.Marks(f.path, onBranch, f.options)
-		for i, task := range parsed.Tasks {
-			if mark, ok := marks[task.ID]; ok && task.Mark == plan.Open {
-				parsed.Tasks[i].Mark = mark
-			}
-		}
+		parsed.InheritMarks(plan.ReadVersion(f.path, onBranch, f.options))
 	}
 	f.data, f.parsed = data, parsed
 	return true, nil
@@ -156,4 +152,12 @@ func (f *planFile) propose(draft plan.Draft) (id string, err error) {
 		return added, err
 	})
 	return id, err
+}
+
+// landedAs reports whether nothing speaks against a commit that has an item's id being its own.
+func (f *planFile) landedAs(it *core.Item, commit string) bool {
+	data, _ := f.committed(commit) // an untracked plan has no say
+	then := plan.ReadVersion(f.path, data, f.options)
+	was := then.Find(plan.Task{ID: it.ID, Title: it.Title})
+	return !it.Inherited && (was != nil || !then.Has(it.ID))
 }

@@ -91,7 +91,7 @@ func (p *Project) Convert(file string, reading Reading) (native string, warnings
 	if err != nil {
 		return "", nil, err
 	}
-	f := p.openPlan(path, p.Repo.Branch(), Flags{Reading: reading})
+	f := p.openPlan(path, p.CheckedOut(), Flags{Reading: reading})
 	if _, err := f.read(""); err != nil {
 		return "", nil, err
 	}

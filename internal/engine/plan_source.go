@@ -48,11 +48,11 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 		task := &parsed.Tasks[i]
 		items[i] = item{
 			Spec: core.Spec{
-				ID: task.ID, Title: task.Title, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
+				ID: task.ID, Title: task.Title, Digest: task.Digest, Mark: core.Mark(task.Mark), Needs: task.Needs, Verify: task.Verify,
 				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange, Checkpoint: task.Checkpoint,
 				MayCutTests: task.Allow.Tests, MayTouchProtected: task.Allow.Protected,
 			},
-			kind: "build", agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
+			kind: "build", twin: task.Twin, agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
 			brief: func(c *prompt.Context, state *core.State) { s.file.briefTask(c, state, parsed, task) },
 		}
 		if s.approveAll && task.Gate == "" {

@@ -2,30 +2,32 @@ package engine
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
-	"sync/atomic"
+	"os"
+	"path/filepath"
 
-	"ralph/internal/core"
 	"ralph/internal/plan"
 )
 
 // tick is the change to the plan that goes with a landing.
 type tick struct {
-	task string
-	mark plan.Mark
+	ID, Title, Digest string
+	Twin              bool
+	Mark              plan.Mark
 }
 
 type tickMade struct {
 	tick
 	before, after string
-	parsed        atomic.Pointer[plan.Plan] // of after, if it was foreseen
 }
 
-func tickFor(it core.Item) tick {
-	if it.Undo {
-		return tick{it.ID, plan.Open}
+func tickFor(j job) tick {
+	t := tick{j.it.ID, j.it.Title, j.it.Digest, j.def.twin, plan.Done}
+	if j.it.Undo {
+		t.Mark = plan.Open
 	}
-	return tick{it.ID, plan.Done}
+	return t
 }
 
 // ticker returns a function that makes a tick in any copy of the plan that has its task.
@@ -34,10 +36,7 @@ func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
 		if last := f.lastTick.Load(); last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
 			return []byte(last.after), nil
 		}
-		ticked, err := plan.SetMark(f.path, data, f.options, t.task, t.mark)
-		if errors.Is(err, plan.ErrNoTask) {
-			return data, nil
-		}
+		ticked, err := plan.Tick(f.path, data, f.options, plan.Task{ID: t.ID, Title: t.Title, Digest: t.Digest, Twin: t.Twin}, t.Mark)
 		if err == nil {
 			f.lastTick.Store(&tickMade{tick: t, before: string(data), after: string(ticked)})
 		}
@@ -58,42 +57,58 @@ func (f *planFile) tickTree(tree string, t tick) (string, error) {
 	return f.Repo.ReplaceFile(tree, f.path, ticked)
 }
 
-// tickInPlace ticks the file in the checkout after a landing, keeping the
-// user's edits. A tick that was committed to a branch that is not checked out
-// needs no second one.
-func (f *planFile) tickInPlace(t tick, branch string, committed bool) (err error) {
+// owedTick is noted on disk from just before a landing until the checkout's plan
+// has its tick. The journal knows as much, but a power cut can take its last events.
+type owedTick struct {
+	Tick           tick
+	Branch, Commit string
+	Committed      bool // the commit holds the tick too
+}
+
+func (f *planFile) owedFile() string {
+	return filepath.Join(f.Repo.StateDir(), "tick-"+f.scopeOf(planKind, f.trailer()).slug()+".json")
+}
+
+func (f *planFile) owe(owed owedTick) error {
 	if f == nil {
 		return nil
 	}
-	change := f.ticker(t)
+	data, err := json.Marshal(owed)
+	return errors.Join(err, os.WriteFile(f.owedFile(), data, 0o666))
+}
+
+// settle ticks the file in the checkout, keeping the user's edits, if the landing took place.
+func (f *planFile) settle(owed owedTick, landed bool) (err error) {
+	if f == nil {
+		return nil
+	}
+	if landed {
+		err = f.tickInPlace(owed)
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(f.owedFile())
+}
+
+// settleEarlier makes the tick that a dead run still owed.
+func (f *planFile) settleEarlier() error {
+	var owed owedTick
+	if data, _ := os.ReadFile(f.owedFile()); json.Unmarshal(data, &owed) != nil {
+		return nil
+	}
+	return f.settle(owed, f.Repo.Contains("refs/heads/"+owed.Branch, owed.Commit))
+}
+
+func (f *planFile) tickInPlace(owed owedTick) (err error) {
+	change := f.ticker(owed.Tick)
 	if f.data, err = change(f.data); err != nil {
 		return err
 	}
-	if committed && f.Repo.Branch() != branch {
+	// A tick that was committed to a branch that is not checked out needs no second one.
+	if owed.Committed && f.CheckedOut() != owed.Branch {
 		_, err = f.tracker.change(change) // its database is on no branch
 		return err
 	}
 	return f.change(change)
-}
-
-// foresee works out a tick, and the plan after it, while the task's agent works.
-// If the plan changes first, neither is used.
-func (f *planFile) foresee(t tick) {
-	go func(data []byte) {
-		ticked, err := f.ticker(t)(data)
-		if last := f.lastTick.Load(); err == nil && last != nil && last.after == string(ticked) {
-			parsed, _ := plan.Parse(f.path, ticked, f.options) // parse reports any fault
-			last.parsed.Store(parsed)
-		}
-	}(f.data)
-}
-
-// parse returns a plan that is the caller's to change.
-func (f *planFile) parse(data []byte) (*plan.Plan, error) {
-	if last := f.lastTick.Load(); last != nil && last.after == string(data) {
-		if foreseen := last.parsed.Swap(nil); foreseen != nil {
-			return foreseen, nil
-		}
-	}
-	return plan.Parse(f.path, data, f.options)
 }

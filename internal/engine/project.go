@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,20 +14,24 @@ import (
 	"sync"
 	"time"
 
+	"ralph/internal/checkout"
 	"ralph/internal/config"
 	"ralph/internal/git"
 	"ralph/internal/journal"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // Project is a user's checkout, with what ralph keeps about it.
 type Project struct {
-	Repo *git.Repo
+	Repo     *git.Repo
+	Checkout *checkout.Checkout
 	// Getenv is where settings from the environment, and the user's own file, are found.
 	Getenv func(string) string
 
 	journal     *journal.Journal
-	pool        *git.Pool
+	pool        *workspace.Pool
+	inside      string   // the workspace that it was opened from, if any
 	restingJobs sync.Map // a job's number → restingJob
 	timelines   sync.Map // a scope → *keptTimeline
 }
@@ -37,7 +42,8 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := git.Open(dir)
+	inside, served := workspace.Enclosing(dir)
+	repo, err := git.Open(cmp.Or(served, dir))
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +52,15 @@ func Open(dir string) (*Project, error) {
 		repo.Close()
 		return nil, err
 	}
-	return &Project{Repo: repo, Getenv: os.Getenv, journal: j, pool: repo.Pool(stateHome)}, nil
+	writer := checkout.New(repo)
+	return &Project{Repo: repo, Checkout: writer, Getenv: os.Getenv, journal: j, pool: workspace.NewPool(repo, writer, stateHome), inside: inside}, nil
 }
+
+// CheckedOut returns the checkout's branch, or "" on a detached HEAD.
+func (p *Project) CheckedOut() string { return p.pool.Shared.Branch() }
+
+// Lent reports whether an agent or a check has the checkout.
+func (p *Project) Lent() bool { return p.pool.Shared.Lent() }
 
 // StateHome is the folder below which worktrees live.
 func StateHome() (string, error) {
@@ -69,6 +82,7 @@ func (p *Project) Close() error {
 	var closing sync.WaitGroup
 	defer closing.Wait()
 	closing.Go(p.Repo.Close)
+	closing.Go(p.Checkout.Close)
 	return p.journal.Close()
 }
 
@@ -91,7 +105,7 @@ func (p *Project) livePath(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return p.Repo.Path(name)
+	return p.pool.Shared.Path(name)
 }
 
 // repoVariable tells a ralph that a turn starts whose turn it is in.

@@ -49,6 +49,9 @@ type Run struct {
 	checks   []check
 	hooks    git.Hooks
 	python   toolchain.Python
+	checkEnv func() []string
+	// saving ends some time after the run is aborted. It bounds the steps that are not cancelled.
+	saving   context.Context
 	standIns []string    // the checks of a task that has none at all
 	trying   bool        // it is doctor's trial
 	first    core.Intent // what a passive run is for
@@ -119,13 +122,19 @@ type Report struct {
 	PullRequest string // its address
 }
 
+// savingLimit is how long a snapshot or a landing may go on once the run is to end at once.
+const savingLimit = 10 * time.Second
+
 // Execute does the work. Closing stop lets running turns finish; ending ctx
 // ends them at once. Either way all work is saved before Execute returns.
 func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observer) (Report, error) {
 	began := time.Now()
 	r.observer = observer
 	r.loop = newLoop()
-	defer r.watcher.close()
+	defer r.watcher.Close()
+	var stopSaving context.CancelFunc
+	r.saving, stopSaving = lingering(ctx, savingLimit)
+	defer stopSaving()
 	defer stayAwake()()
 	if err := r.joinFleet(ctx); err != nil {
 		return Report{}, err
@@ -137,7 +146,9 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	r.notifier = r.newNotifier()
 	err := r.turnUntilDone(ctx, stop)
 	r.stopWarming()
-	r.pool.Settle()
+	if err := r.pool.ReleaseRefs(); err != nil {
+		observer.Notice("old refs could not be removed: " + err.Error())
+	}
 	r.warnOfStrayInstall()
 	report := Report{Push: finishPushing(), Landed: r.landed, Flaky: r.commands.flaky}
 	if err == nil {
@@ -162,8 +173,8 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 			report.Last[id] = *turn
 		}
 	}
-	if checkout, ok := r.target.(*checkoutTarget); ok {
-		report.Changed = checkout.changed
+	if files, ok := r.target.(*checkoutTarget); ok {
+		report.Changed = files.changed
 	}
 	if r.flags.PullRequest != nil && err == nil && report.Push == nil {
 		report.PullRequest, report.Push = r.offerPullRequest(ctx, report.Status)
@@ -189,7 +200,7 @@ func (r *Run) begin(ctx context.Context) error {
 	}
 	id := fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text())
 	r.rules.Agent, r.rules.Unchecked = r.Agent, r.checksNothing()
-	r.record(core.RunStarted{ID: id, Branch: r.Branch, Rules: r.rules, Flags: flags, At: time.Now().Round(0)})
+	r.record(core.RunStarted{ID: id, Branch: r.Branch, Repository: r.Repo.Common, Rules: r.rules, Flags: flags, At: time.Now().Round(0)})
 	if r.planFile == nil && r.first == nil { // with no plan there is no `task retry`: running the command again means that
 		for _, id := range r.state.Order {
 			if retry := (core.Retry{On: core.On{Task: id}}); r.state.Refusal(retry) == nil {
@@ -197,11 +208,17 @@ func (r *Run) begin(ctx context.Context) error {
 			}
 		}
 	}
+	if r.planFile != nil && len(r.state.Queue) == 0 { // or else the landing is picked up
+		if err := r.planFile.settleEarlier(); err != nil {
+			return err
+		}
+	}
 	r.sweep(r.requestFolder())
+	r.vacateWorktrees(ctx, r.scope)
 	if err := r.receiveWork(ctx); err != nil {
 		return err
 	}
-	for _, problem := range r.rescueStrays(r.scope, r.state) {
+	for _, problem := range r.rescueStrays(r.saving, r.scope, r.state) {
 		r.observer.Notice(problem.Error())
 	}
 	if err := r.takeFirst(); err != nil {

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/plan"
+	"ralph/internal/toolchain"
 )
 
 // Flags are a build's choices from the command line. They are stored with the
@@ -48,7 +50,7 @@ func (p *Project) planPath(file string) string {
 	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
 		file = filepath.Join(dir, filepath.Base(file))
 	}
-	for _, top := range []string{p.Repo.Inside, p.Repo.Checkout} {
+	for _, top := range []string{p.inside, p.Repo.Checkout} {
 		if rel, err := filepath.Rel(top, file); err == nil && filepath.IsLocal(rel) {
 			return rel
 		}
@@ -81,7 +83,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Repo.Inside != "" && flags.byHand == nil && !r.Delegates() { // an operator's shell is often left there
+	if p.inside != "" && flags.byHand == nil && !r.Delegates() { // an operator's shell is often left there
 		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
 	}
 	if r.Branch, err = p.chooseBranch(r.cfg); err != nil {
@@ -91,7 +93,7 @@ func (p *Project) newBuild(flags Flags) (*Run, error) {
 	r.rules.Fleet = r.cfg.Runner == "temporal"
 	r.setBudget()
 	r.hooks = p.Repo.Hooks()
-	r.rules.Hooks = r.hooks.Any()
+	r.rules.Hooks = len(r.hooks) > 0
 	r.chooseJudges()
 	return r, r.chooseChecks()
 }
@@ -105,8 +107,9 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags.Home = p.Repo.Branch()
-	r := &Run{Project: p, cfg: cfg, flags: flags}
+	flags.Home = p.CheckedOut()
+	r := p.runWith(cfg)
+	r.flags = flags
 	r.Terms = Terms{Model: cfg.Model, Permissions: cfg.Permissions, Sandbox: cfg.Sandbox, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts}
 	r.rules = core.Rules{
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks,
@@ -114,6 +117,13 @@ func (p *Project) newRun(flags Flags) (*Run, error) {
 	}
 	r.Agent, r.AgentChosen = p.chooseAgent(cfg)
 	return r, nil
+}
+
+func (p *Project) runWith(cfg config.Config) *Run {
+	p.Repo.Limit(cfg.VerifyTimeout)
+	r := &Run{Project: p, cfg: cfg, observer: unobserved{}, saving: context.Background(), checkEnv: sync.OnceValue(toolchain.CheckEnv)}
+	r.commands.alone = &sync.Map{}
+	return r
 }
 
 // follow makes the run one of a plan, and refuses a plan that it cannot run.
@@ -146,7 +156,7 @@ func (r *Run) follow(path string) error {
 }
 
 func (p *Project) openPlan(path, branch string, flags Flags) *planFile {
-	return &planFile{Project: p, path: path, branch: branch, home: p.Repo.Branch(), options: flags.planOptions(), tracker: p.trackerOf(path)}
+	return &planFile{Project: p, path: path, branch: branch, home: p.CheckedOut(), options: flags.planOptions(), tracker: p.trackerOf(path)}
 }
 
 func (r *Run) openTasks() (open []plan.Task) {

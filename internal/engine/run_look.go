@@ -37,7 +37,7 @@ func (r *Run) look(stirred bool) {
 			continue
 		}
 		// Watch, then look, so that no change falls between the two.
-		if fresh := r.watcher.watch(hold.Paths); (fresh || stirred) && !r.target.obstructed(candidate) {
+		if fresh := r.watcher.Watch(hold.Paths...); (fresh || stirred) && !r.target.obstructed(candidate) {
 			r.record(core.Freed{On: core.On{Task: id}})
 			delete(r.held, id)
 		}
@@ -52,7 +52,7 @@ func (r *Run) lookForPeople() {
 	for it := range r.state.Active() {
 		r.occupied = r.occupied || it.Occupied
 		if r.rules.Panes && it.Desk != nil {
-			r.watcher.watch([]string{r.panesDir(r.scope), r.paneOf(r.scope, it.ID).Dir})
+			r.watcher.Watch(r.panesDir(r.scope), r.paneOf(r.scope, it.ID).Dir)
 		}
 	}
 }

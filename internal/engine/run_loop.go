@@ -12,6 +12,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/wake"
 )
 
 // snapshotEvery bounds how many events a reader of the journal must fold.
@@ -28,7 +29,7 @@ type loop struct {
 	lastLetter int64
 	rung       bool // letters may be waiting
 	lastFault  string
-	watcher    *watcher
+	watcher    *wake.Watcher
 	// starting counts the turns that were decided on and are not yet under way.
 	// A switch to interactive mode is confirmed only when there are none.
 	starting    *atomic.Int32
@@ -41,7 +42,7 @@ type loop struct {
 func newLoop() loop {
 	return loop{
 		results: make(chan result), inFlight: map[string]context.CancelFunc{}, held: map[string]core.Candidate{},
-		watcher: newWatcher(), starting: &atomic.Int32{}, rung: true,
+		watcher: wake.NewWatcher(), starting: &atomic.Int32{}, rung: true,
 	}
 }
 
@@ -57,7 +58,7 @@ type result struct {
 
 // turnUntilDone is the engine's one loop: look, decide, record, act, wait.
 func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
-	r.watcher.watch(r.source.watched())
+	r.watcher.Watch(append(r.source.watched(), r.owner.WakeFile())...)
 
 	abort, stirred, resting := ctx.Done(), false, false
 	for {
@@ -68,9 +69,6 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		idle := len(r.inFlight) == 0
 		if idle && r.decided { // a verdict may give the source more work
 			continue
-		}
-		if idle {
-			r.pool.Settle()
 		}
 		_, paused := r.state.AwaitedAgent()
 		if idle = idle && !paused; idle && (!r.Wait || !r.state.AwaitsPerson()) {
@@ -84,7 +82,7 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		if r.occupied {
 			lookAgain = time.After(leavingCheck)
 		}
-		stirrings := r.watcher.stirred
+		stirrings := r.watcher.Changed
 		if r.landing() { // it stirs the checkout itself, a score of times
 			stirrings = nil
 		}
@@ -93,10 +91,8 @@ func (r *Run) turnUntilDone(ctx context.Context, stop <-chan struct{}) error {
 		case <-r.alarm():
 		case res := <-r.results:
 			r.receive(res)
-		case <-r.owner.Rung():
-			r.rung = true
 		case <-stirrings:
-			stirred = true
+			stirred, r.rung = true, true
 		case <-stop:
 			stop = nil
 			r.record(core.Stopping{Cause: core.Requested, Reason: "interrupted"})
@@ -150,9 +146,6 @@ func (r *Run) advance(stirred bool) error {
 	}
 	r.notifier.look()
 	r.courier.offer(r.state)
-	if len(due) == 1 && len(r.inFlight) == 0 {
-		r.workAhead(due[0])
-	}
 	for _, j := range due {
 		r.launch(j)
 	}
@@ -216,14 +209,14 @@ func (r *Run) launch(j job) {
 		r.starting.Add(1)
 		j.underWay = sync.OnceFunc(func() {
 			r.starting.Add(-1)
-			r.watcher.stir()
+			r.watcher.Wake()
 		})
 	}
 	go func() {
 		defer cancel()
 		event, err := r.perform(ctx, j)
 		switch {
-		case err != nil && ctx.Err() != nil:
+		case err != nil && (ctx.Err() != nil || r.saving.Err() != nil):
 			event = core.Stumbled{On: j.On}
 		case err != nil:
 			event = core.Stumbled{On: j.On, Error: err.Error()}

@@ -12,6 +12,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/pane"
+	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -70,7 +71,7 @@ func (p *Project) chooseBranch(cfg config.Config) (string, error) {
 	if cfg.Branch != "" {
 		return cfg.Branch, p.Repo.ValidBranch(cfg.Branch)
 	}
-	if branch := p.Repo.Branch(); branch != "" {
+	if branch := p.CheckedOut(); branch != "" {
 		return branch, nil
 	}
 	return "", errors.New("HEAD is detached, so there is no branch to land on; name one with --branch NAME")
@@ -91,7 +92,7 @@ func (r *Run) preflight(ctx context.Context) error {
 		return err
 	}
 	if (r.cfg.Push || r.cfg.PushWork) && r.Branch != "" {
-		if r.Remote, err = r.Repo.Remote(r.Branch); err != nil {
+		if r.Remote, err = remote.For(r.Repo, r.Branch); err != nil {
 			return err
 		}
 	}
@@ -125,9 +126,8 @@ func (r *Run) preflightWorkspace() error {
 		}
 	}
 	// A checkout that is lent holds the work of a run that is going on, or is about to be recovered.
-	if r.rules.Shared && !r.Repo.Lent() {
-		_, err := r.Repo.Lendable(r.ownFiles())
-		return err
+	if r.rules.Shared && !r.Lent() {
+		return r.pool.Shared.Lendable(r.ownFiles())
 	}
 	return nil
 }

@@ -25,8 +25,8 @@ func (p *Project) forPullRequest(file string, flags Flags) (Flags, error) {
 	if err != nil {
 		return flags, err
 	}
-	if flags.Config["branch"] == p.Repo.Branch() {
-		return flags, fmt.Errorf("--pr needs a branch other than %s, which is checked out; leave out --branch", p.Repo.Branch())
+	if flags.Config["branch"] == p.CheckedOut() {
+		return flags, fmt.Errorf("--pr needs a branch other than %s, which is checked out; leave out --branch", p.CheckedOut())
 	}
 	name := unsafeInName().ReplaceAllString(strings.TrimSuffix(path, filepath.Ext(path))+"-"+flags.Tag, "-")
 	if name = strings.Trim(name, "-"); name == "" {

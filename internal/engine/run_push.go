@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/runner"
 	"ralph/internal/text"
 )
@@ -98,18 +99,21 @@ var ErrPushRefused = errors.New("refuses pushes to")
 var refusedForGood = text.Regexp(`(?i)protected|GH0(06|13)|rule violation|not allowed|not permitted|prohibited|permission to .* denied|error: 403|deny updating|branch is currently checked out`)
 
 // Push pushes a branch once.
-func (p *Project) Push(ctx context.Context, remote, branch string) error {
-	argv, env := git.PushCommand(remote, branch)
+func (p *Project) Push(ctx context.Context, name, branch string) error {
+	if err := remote.PushLargeFiles(ctx, p.Repo, name, git.Heads+branch); err != nil {
+		return fmt.Errorf("pushing %s to %s: %w", branch, name, err)
+	}
+	argv, env := remote.PushCommand(name, branch)
 	result, err := runner.RunCommand(ctx, runner.Command{ID: "push-" + rand.Text(), Dir: p.Repo.Checkout, Argv: argv, Env: env, Timeout: pushTimeout}, nil)
 	switch {
 	case err != nil:
-		return fmt.Errorf("pushing %s to %s: %w", branch, remote, err)
+		return fmt.Errorf("pushing %s to %s: %w", branch, name, err)
 	case result.TimedOut:
-		return fmt.Errorf("pushing %s to %s took over %s", branch, remote, pushTimeout)
+		return fmt.Errorf("pushing %s to %s took over %s", branch, name, pushTimeout)
 	case !result.OK() && refusedForGood().MatchString(result.Tail):
-		return fmt.Errorf("%s %w %s:\n%s", remote, ErrPushRefused, branch, text.Tail(strings.TrimSpace(result.Tail), 1500))
+		return fmt.Errorf("%s %w %s:\n%s", name, ErrPushRefused, branch, text.Tail(strings.TrimSpace(result.Tail), 1500))
 	case !result.OK():
-		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, remote, text.Tail(strings.TrimSpace(result.Tail), 1500))
+		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, name, text.Tail(strings.TrimSpace(result.Tail), 1500))
 	}
 	return nil
 }

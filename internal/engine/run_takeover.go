@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"ralph/internal/core"
@@ -29,6 +30,11 @@ func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.O
 		return nil, nil, err
 	}
 	state, _, err := p.journal.Load(string(s))
+	if err == nil && p.isCopied(state) {
+		state.Apply(core.Disowned{})
+		// Those files name the original's tmux windows, and its jobs in the fleet.
+		err = errors.Join(os.RemoveAll(p.panesDir(s)), os.RemoveAll(p.fleetSecretFile(s)), owner.Append(core.Disowned{}))
+	}
 	if err == nil && state.Live() {
 		for _, it := range state.Items {
 			if it.Step != "" && it.StepID != "" && (it.Step != core.StepTurn || !it.Turn.Outlives()) {
@@ -39,10 +45,24 @@ func (p *Project) takeOver(ctx context.Context, s scope, build bool) (*journal.O
 		err = owner.Append(core.RunEnded{})
 	}
 	if err == nil {
-		err = errors.Join(p.pool.Mend(), p.Repo.Mend(s.refs()))
+		p.Checkout.UnlockRefs(s.refs())
+		err = errors.Join(p.pool.Recover(), p.Checkout.Recover())
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, owner.Close())
 	}
 	return owner, state, nil
+}
+
+// isCopied reports whether a state's last run was that of another repository, which this one is a copy of.
+func (p *Project) isCopied(state *core.State) bool {
+	if state.Run.Repository != "" {
+		return p.pool.IsOriginal(state.Run.Repository)
+	}
+	for it := range state.Active() { // format 1 shows it only by its workspaces
+		if it.Desk != nil && !it.Desk.Shared && p.pool.Foreign(it.Desk.Path) {
+			return true
+		}
+	}
+	return false
 }

@@ -5,11 +5,11 @@ import (
 	"sync"
 
 	"ralph/internal/core"
-	"ralph/internal/git"
+	"ralph/internal/workspace"
 )
 
-// warming makes the worktrees that checks will need, since a slot is refilled
-// while its last turn's work is checked.
+// warming makes the workspaces that checks will need, and those of the turns that
+// start while the last ones' work is checked.
 type warming struct {
 	stop context.CancelFunc
 	done sync.WaitGroup
@@ -32,27 +32,20 @@ func (r *Run) warmPool() {
 	ctx, stop := context.WithCancel(context.Background())
 	r.warming = &warming{stop: stop}
 	if waves := r.state.Waves(); len(waves) > 0 {
-		size, tip := min(len(waves[0]), turns+r.rules.MaxParallelChecks, 2*turns), r.state.Tip
-		r.warming.done.Go(func() { r.pool.Warm(ctx, size, tip) })
+		tasks, checks, layout := len(waves[0]), min(turns, r.rules.MaxParallelChecks), workspace.Layout{Commit: r.state.Tip}
+		r.warming.done.Go(func() {
+			if !r.rules.Fleet {
+				r.pool.Warm(ctx, workspace.ForChecks, checks, layout)
+			}
+			r.pool.Warm(ctx, workspace.ForTurns, min(tasks, turns+checks), layout)
+		})
 	}
 }
 
-// stopWarming waits only for the worktree that is being made.
+// stopWarming waits only for the workspace that is being made.
 func (r *Run) stopWarming() {
 	if r.warming != nil {
 		r.warming.stop()
 		r.warming.done.Wait()
-	}
-}
-
-// workAhead uses the time that a run spends waiting for its only step. A wrong
-// guess costs nothing but that work: a turn still starts on the tip, whatever it is by then.
-func (r *Run) workAhead(only job) {
-	switch {
-	case only.Step == core.StepTurn && r.planFile != nil:
-		r.planFile.foresee(tickFor(only.it))
-	case only.Step == core.StepLand && !r.rules.Shared && r.state.Unblocks(&only.it):
-		commit := only.it.Candidate.Commit
-		r.pool.ResetAhead(r.withKept(git.Layout{Commit: commit}, commit), r.spareWorktrees())
 	}
 }

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 
 	"ralph/internal/git"
 	"ralph/internal/guard"
+	"ralph/internal/remote"
 )
 
 // secretsAmong returns the changes that make a file look like a secret. One that
@@ -31,27 +33,28 @@ func (p *Project) secretsAmong(changes []git.Change) (secrets []git.Change, err 
 	return secrets, err
 }
 
-// withholdSecrets returns a tree less the secrets that it adds to another, and their paths.
-func (p *Project) withholdSecrets(from, tree string) (_ string, paths []string, err error) {
+// withholdSecrets returns a tree less the secrets that it adds to another, and their
+// paths. An edited copy of one of the user's uncommitted files counts as one.
+func (p *Project) withholdSecrets(from, tree string, copied []string) (_ string, paths []string, err error) {
 	changes, err := p.Repo.Changes(from, tree)
 	if err != nil {
 		return "", nil, err
 	}
 	secrets, err := p.secretsAmong(changes)
-	if err != nil {
+	private, privateErr := p.pool.Uncommitted(copied, changes)
+	if err := errors.Join(err, privateErr); err != nil {
 		return "", nil, err
 	}
-	for i, c := range secrets {
-		secrets[i], paths = c.Undone(), append(paths, c.Path)
-	}
-	tree, err = p.Repo.Amend(tree, secrets)
-	return tree, paths, err
+	secrets = append(secrets, private...)
+	tree, err = p.Repo.Amend(tree, git.Undone(secrets))
+	return tree, slices.Compact(slices.Sorted(slices.Values(git.Paths(secrets)))), err
 }
 
 // screen keeps secrets from being pushed to one remote.
 type screen struct {
 	*Project
-	remote string
+	remote *remote.Remote
+	copied []string
 
 	mu    sync.Mutex
 	clean []string // the latest commits that were found fit to push
@@ -69,7 +72,7 @@ func (s *screen) unpublishedSecrets(commit string) (secrets []git.Change, err er
 	if slices.Contains(clean, commit) {
 		return nil, nil
 	}
-	changes, err := s.Repo.Unpublished(commit, s.remote, clean)
+	changes, err := s.remote.Unpublished(commit, clean)
 	if err == nil {
 		secrets, err = s.secretsAmong(changes)
 	}
@@ -81,6 +84,14 @@ func (s *screen) unpublishedSecrets(commit string) (secrets []git.Change, err er
 	return secrets, err
 }
 
+func (s *screen) uncommitted(from, to string) ([]git.Change, error) {
+	changes, err := s.Repo.Changes(from, to)
+	if err != nil {
+		return nil, err
+	}
+	return s.pool.Uncommitted(s.copied, changes)
+}
+
 // fitted is work as it may be pushed.
 type fitted struct {
 	base, files string
@@ -90,7 +101,7 @@ type fitted struct {
 
 // fit takes the secrets out of some work's base and files.
 func (s *screen) fit(base, files string) (f fitted, err error) {
-	if f.files, f.withheld, err = s.withholdSecrets(base, files); err != nil {
+	if f.files, f.withheld, err = s.withholdSecrets(base, files, s.copied); err != nil {
 		return f, err
 	}
 	secrets, err := s.unpublishedSecrets(base)

@@ -46,6 +46,9 @@ func (p *Project) Sit(ctx context.Context, flags config.Overrides) (*Sitting, er
 	s := &Sitting{Project: p, ID: fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text()), Flags: config.Overrides{}}
 	maps.Copy(s.Flags, flags)
 	s.scope = p.scopeOf(sittingKind, s.ID)
+	if err := p.Checkout.Recover(); err != nil {
+		return nil, err
+	}
 	_, err := p.newRun(Flags{Config: flags})
 	if err := errors.Join(err, p.needCommit(), p.closeDeadSittings(ctx)); err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func (p *Project) closeSitting(ctx context.Context, s scope) error {
 		state.Apply(change)
 		err = owner.Append(change)
 	}
-	return errors.Join(err, p.vacate(s, owner, state), errors.Join(p.rescueStrays(s, state)...))
+	return errors.Join(err, p.vacate(ctx, s, owner, state), errors.Join(p.rescueStrays(ctx, s, state)...))
 }
 
 // closeDeadSittings frees the worktrees of sittings whose process was killed.
@@ -146,7 +149,7 @@ func (s *Sitting) Collect() error {
 	if it == nil || it.Desk == nil {
 		return nil
 	}
-	collected, err := s.collect(s.scope, it.Clone())
+	collected, err := s.collect(context.Background(), s.scope, it.Clone())
 	if err != nil {
 		return err
 	}

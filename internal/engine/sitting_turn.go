@@ -99,7 +99,7 @@ func (s *Sitting) run(ctx context.Context, m Message, intent core.Intent, observ
 		},
 	}
 	r.Plan, r.scope, r.first = s.ID, s.scope, intent
-	r.source, r.target = &listSource{[]item{chat}}, &checkoutTarget{repo: s.Repo}
+	r.source, r.target = &listSource{[]item{chat}}, &checkoutTarget{Project: s.Project}
 	if last.Work == nil { // with no proposal, a failed check need not be tried without it
 		tip, err := r.target.tip()
 		if err != nil {

@@ -119,7 +119,7 @@ func (b *Board) passiveRun(intent core.Intent) (*Run, error) {
 	if tip, _ := b.Repo.Tip(state.Run.Branch); tip != "" {
 		flags.Config["branch"] = state.Run.Branch
 	} else if state.Run.Branch != "" { // it has been merged and deleted, most likely
-		flags.Config["branch"] = b.Repo.Branch()
+		flags.Config["branch"] = b.CheckedOut()
 	}
 	if b.isErrand() {
 		return nil, fmt.Errorf("%s is no task of a plan; to carry on with it, run: %s", core.TaskOf(intent), flags.Command)
@@ -220,7 +220,11 @@ func (b *Board) Undoing(id string, cascade bool) (core.Undo, error) {
 	}
 	landed, err := b.Repo.LandedTasks(file.seen.tip, file.trailer())
 	for _, task := range append(state.DoneDependents(id), id) {
-		undo.Commits[task] = landed[task]
+		it := state.Items[task]
+		if undo.Commits[task] = landed[task]; it.Mark == core.Done && it.Commit == "" && landed[task] != "" && !file.landedAs(it, landed[task]) {
+			return undo, fmt.Errorf("%s said something else when it landed as %.7s, so that may be another task's commit.\n"+
+				"If it is this one's, take it back with: git revert %.7[2]s\nTo run the task again, untick it in %s", task, landed[task], b.Path)
+		}
 	}
 	return undo, err
 }

@@ -48,7 +48,7 @@ func (b *Board) holdsNothing(it *core.Item) bool {
 	if it.Desk == nil || it.Work != nil {
 		return false
 	}
-	base, now, _ := b.pool.Peek(it.Desk.Path)
+	base, now, _ := b.pool.Peek(context.Background(), it.Desk.Path)
 	before, _ := b.Repo.TreeOf(base)
 	return now != "" && now == before
 }

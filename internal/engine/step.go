@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"ralph/internal/checkout"
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 )
 
 // job is one step, with copies of all that it needs, so that it can run beside
@@ -22,8 +25,10 @@ type job struct {
 	prompt string
 	err    error // from making the prompt
 
-	pickedUp bool   // an earlier run began it
-	underWay func() // says that a turn has started, or never will
+	unlogged bool               // it is no step of a run
+	pickedUp bool               // an earlier run began it
+	failing  func(core.Failure) // if set, hears of a failure that is yet to be confirmed
+	underWay func()             // says that a turn has started, or never will
 }
 
 func (r *Run) jobFor(began core.Began) job {
@@ -34,8 +39,8 @@ func (r *Run) jobFor(began core.Began) job {
 	case core.StepReview:
 		j.prompt, j.err = r.criteria(j.def, &j.it)
 		fallthrough
-	case core.StepOpen, core.StepHook, core.StepCheck:
-		j.spare = r.spareWorktrees()
+	case core.StepOpen:
+		j.spare = r.spareWorkspaces()
 	}
 	return j
 }
@@ -48,9 +53,9 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 	case core.StepTurn:
 		return r.turn(ctx, j), nil
 	case core.StepCollect:
-		return r.collect(r.scope, j.it)
+		return r.collect(r.saving, r.scope, j.it)
 	case core.StepRelease:
-		return r.release(r.scope, j.it)
+		return r.release(r.saving, r.scope, j.it)
 	case core.StepHook:
 		return r.hook(ctx, j)
 	case core.StepMerge:
@@ -66,15 +71,16 @@ func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
 }
 
 // environment is what an agent, a check or a setup command is told.
-func (r *Run) environment(j job, workspace, base string) []string {
-	return append(r.python.Env(workspace),
+func (r *Run) environment(j job, dir, base string) []string {
+	return append(slices.Concat(r.python.Env(dir), toolchain.UnsharedEnv),
+		"GIT_CEILING_DIRECTORIES="+r.pool.Dir, // with its .git gone, git would look further up
 		"RALPH_TASK="+j.Task,
 		"RALPH_ATTEMPT="+strconv.Itoa(max(1, j.it.Attempts)),
 		"RALPH_TURN="+j.ID,
 		"RALPH_BASE="+base,
-		"RALPH_SLOT="+strconv.Itoa(r.pool.Slot(workspace)),
+		"RALPH_SLOT="+strconv.Itoa(r.pool.Slot(dir)),
 		"RALPH_KIND="+j.def.kind,
-		"RALPH_OUTBOX="+outboxIn(workspace),
+		"RALPH_OUTBOX="+outboxIn(dir),
 		repoVariable+"="+r.Repo.Common,
 	)
 }
@@ -122,7 +128,7 @@ func (r *Run) merge(j job) (core.Event, error) {
 	}
 	candidate, err := r.target.candidate(j, merge.Tree)
 	if err == nil {
-		err = r.guard(j, &candidate)
+		err = errors.Join(r.guard(j, &candidate), r.holdUncommitted(j, &candidate))
 	}
 	if r.rules.Guard != "" && !j.it.Undo {
 		candidate.Findings = append(candidate.Findings, j.it.Withheld...)
@@ -133,11 +139,11 @@ func (r *Run) merge(j job) (core.Event, error) {
 func fileList(files []string) string { return text.Line(strings.Join(files, ", "), 300) }
 
 func (r *Run) land(j job) (core.Event, error) {
-	err := r.target.deliver(j)
-	if obstacle, ok := errors.AsType[*git.Obstacle](err); ok {
+	err := r.target.deliver(r.saving, j)
+	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
 		return core.Held{On: j.On, Hold: core.Hold{Cause: core.Checkout, Reason: obstacle.Reason, Paths: obstacle.Paths}}, nil
 	}
-	if errors.Is(err, git.ErrMoved) {
+	if errors.Is(err, checkout.ErrMoved) {
 		return core.Stumbled{On: j.On}, nil // it goes round again, on the new tip
 	}
 	return core.Landed{On: j.On, Commit: j.it.Candidate.Commit}, err

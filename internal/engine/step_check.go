@@ -16,6 +16,7 @@ import (
 	"ralph/internal/git"
 	"ralph/internal/runner"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // check runs the checks on a clean checkout of exactly the candidate.
@@ -29,13 +30,13 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	if len(checks) == 0 && j.def.judge == nil && !r.trying {
 		return core.Checked{On: j.On}, nil
 	}
-	remote, err := r.checksOnFleet(ctx, j)
+	onFleet, err := r.checksOnFleet(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	var w *git.Worktree
+	var w *workspace.Workspace
 	try := r.checkOnFleet
-	if !remote {
+	if !onFleet {
 		if w, err = r.acquire(ctx, j); err != nil {
 			return nil, err
 		}
@@ -45,6 +46,7 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 		}
 	}
 
+	j.failing = func(f core.Failure) { r.results <- result{event: core.Checked{On: j.On, Failure: &f, Early: true}} }
 	failed, err := try(ctx, j, candidate.Commit, checks)
 	switch {
 	case err != nil:
@@ -55,9 +57,9 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	case failed == nil:
 		return core.Checked{On: j.On}, nil
 	case failed.project && !r.trying:
-		r.results <- result{event: core.Checked{On: j.On, Failure: new(failed.Failure), Early: true}}
+		j.failing(failed.Failure)
 		failed.Preexisting, err = r.baselines.fails(candidate.Onto, failed.command, func() (bool, error) {
-			j.ID += "-before" // a log of its own
+			j.ID, j.failing = j.ID+"-before", nil // a log of its own
 			before, err := try(ctx, j, candidate.Onto, []check{failed.check})
 			return before != nil, err
 		})
@@ -69,12 +71,12 @@ func (r *Run) check(ctx context.Context, j job) (_ core.Event, err error) {
 	return core.Checked{On: j.On, Failure: &failed.Failure}, err
 }
 
-func (r *Run) judge(j job, w *git.Worktree) (*core.Failure, error) {
-	changed, err := r.Repo.ChangedPaths(j.it.Candidate.Onto, j.it.Candidate.Commit)
+func (r *Run) judge(j job, w *workspace.Workspace) (*core.Failure, error) {
+	changes, err := r.Repo.Changes(j.it.Candidate.Onto, j.it.Candidate.Commit)
 	if err != nil {
 		return nil, err
 	}
-	faults := j.def.judge(os.DirFS(w.Path), changed)
+	faults := j.def.judge(os.DirFS(w.Path), git.Paths(changes))
 	if len(faults) == 0 {
 		return nil, nil
 	}
@@ -85,6 +87,7 @@ func (r *Run) judge(j job, w *git.Worktree) (*core.Failure, error) {
 type failedCheck struct {
 	check
 	core.Failure
+	crowded     bool // other checks ran at the same time
 	unstartable bool
 	missing     bool // the very program that it starts with
 }
@@ -94,33 +97,59 @@ func (f *failedCheck) cannotStart() error {
 		f.role, cmp.Or(f.name, text.Line(f.command, 200)), strings.TrimSpace(text.Tail(f.Output, 500)))
 }
 
-// checkCommit stops at the first check to fail, and returns it. Each retry of
-// one starts from a clean tree again.
-func (r *Run) checkCommit(ctx context.Context, j job, w *git.Worktree, commit string, checks []check) (failed *failedCheck, err error) {
-	base := j.it.Candidate.Onto
+// checkCommit stops at the first check to fail, and returns it. One that fails
+// beside other checks is tried alone. Each try starts from a clean tree again.
+func (r *Run) checkCommit(ctx context.Context, j job, w *workspace.Workspace, commit string, checks []check) (failed *failedCheck, err error) {
 	tree, err := r.verdictTree(j, commit)
-	retries := map[string]int{}
+	retries, suspect := map[string]int{}, ""
 	for err == nil {
-		if _, err := w.Snapshot(""); err != nil { // saves a borrowed checkout; a worktree has no claim
+		if _, err := w.Snapshot(r.saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
 			return nil, err
 		}
-		if failure, err := r.furnish(ctx, j, w, git.Layout{Commit: commit}, base); err != nil {
+		if failure, err := r.furnish(ctx, j, w, workspace.Layout{Commit: commit, Base: j.it.Candidate.Onto}); err != nil {
 			return nil, err
 		} else if failure != nil {
 			return &failedCheck{Failure: *failure}, nil
 		}
 		for _, c := range checks {
-			if failed, err = r.runCommand(ctx, j, w, c, base); err == nil {
+			if failed, err = r.runInTurn(ctx, j, w, c, c.command == suspect); err == nil && (failed == nil || !failed.crowded) {
 				r.commands.noteVerdict(tree, c.command, failed == nil)
 			}
 			if err != nil || failed != nil {
 				break
 			}
 		}
-		if failed == nil || failed.unstartable || retries[failed.command] == r.cfg.VerifyRetries {
-			break
+		switch {
+		case failed == nil || failed.unstartable:
+			return failed, err
+		case failed.crowded:
+			if suspect = failed.command; j.failing != nil {
+				j.failing(failed.Failure) // which ends the checks of the work on top of this
+			}
+		case retries[failed.command] == r.cfg.VerifyRetries:
+			return failed, err
+		default:
+			retries[failed.command]++
+			suspect = ""
 		}
-		retries[failed.command]++
+	}
+	return failed, err
+}
+
+// runInTurn runs a check beside others, unless it is known or suspected to need the machine to itself.
+func (r *Run) runInTurn(ctx context.Context, j job, w *workspace.Workspace, c check, suspected bool) (*failedCheck, error) {
+	_, known := r.commands.alone.Load(c.command)
+	slot, err := r.admitCheck(ctx, known || suspected)
+	if err != nil {
+		return nil, err
+	}
+	failed, err := r.runCommand(ctx, j, w, c, j.it.Candidate.Onto)
+	if crowded := slot.leave(); failed != nil {
+		failed.crowded = crowded
+	} else if suspected && err == nil {
+		if _, said := r.commands.alone.LoadOrStore(c.command, true); !said {
+			r.observer.Notice(text.Line(c.command, 200) + " failed beside another check and passed alone, so it now runs alone")
+		}
 	}
 	return failed, err
 }
@@ -134,7 +163,7 @@ func (r *Run) verdictTree(j job, commit string) (string, error) {
 }
 
 // runCheck is runCommand for those who need only the evidence.
-func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, base string) (*core.Failure, error) {
+func (r *Run) runCheck(ctx context.Context, j job, w *workspace.Workspace, c check, base string) (*core.Failure, error) {
 	failed, err := r.runCommand(ctx, j, w, c, base)
 	if failed == nil {
 		return nil, err
@@ -145,7 +174,7 @@ func (r *Run) runCheck(ctx context.Context, j job, w *git.Worktree, c check, bas
 	return &failed.Failure, err
 }
 
-func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, base string) (*failedCheck, error) {
+func (r *Run) runCommand(ctx context.Context, j job, w *workspace.Workspace, c check, base string) (*failedCheck, error) {
 	if c.script != nil {
 		if err := installScript(w.Path, c.script); err != nil {
 			return nil, err
@@ -156,11 +185,18 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 		return nil, err
 	}
 	env, began := r.environment(j, w.Path, base), time.Now()
-	if c.role == setupRole {
+	switch c.role {
+	case setupRole:
 		env = append(env, r.python.SetupEnv(w.Path)...)
+	case checkRole:
+		env = append(env, r.checkEnv()...)
+	}
+	log := r.logPath(r.scope, j.ID, commandLog)
+	if j.unlogged {
+		log = ""
 	}
 	result, err := runner.RunCommand(ctx, runner.Command{
-		ID: j.ID, Dir: w.Path, Log: r.logPath(r.scope, j.ID, commandLog), Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,
+		ID: j.ID, Dir: w.Path, Log: log, Argv: []string{"sh", "-c", c.command}, Env: env, Timeout: r.cfg.VerifyTimeout,
 		Sandbox: sandbox,
 	}, w.Lock.File)
 	if r.trying {
@@ -174,10 +210,10 @@ func (r *Run) runCommand(ctx context.Context, j job, w *git.Worktree, c check, b
 		how = fmt.Sprintf("timed out: verify_timeout is %s", r.cfg.VerifyTimeout)
 	}
 	unstartable := result.Exit == 126 || result.Exit == 127
-	return &failedCheck{c, core.Failure{
+	return &failedCheck{check: c, Failure: core.Failure{
 		Summary: fmt.Sprintf("%s failed: %s (%s)", c.role, cmp.Or(c.name, text.Line(c.command, 200)), how),
 		Output:  text.Tail(result.Tail, evidenceSize),
-	}, unstartable, unstartable && missingProgram(c.command, r.python.Env(w.Path)) != ""}, nil
+	}, unstartable: unstartable, missing: unstartable && missingProgram(c.command, r.python.Env(w.Path)) != ""}, nil
 }
 
 // installScript puts the user's script in the worktree, over any version that

@@ -20,7 +20,7 @@ import (
 // check is a shell command that judges a tree.
 type check struct {
 	command string
-	role    string   // "check", hookRole or setupRole, for messages
+	role    string   // checkRole, hookRole or setupRole, for messages
 	name    string   // for messages, if the command would say too much
 	project bool     // it judges every item, so it should pass on the branch too
 	script  []byte   // the user's validateScript, which command runs
@@ -28,6 +28,7 @@ type check struct {
 }
 
 const (
+	checkRole      = "check"
 	setupRole      = "setup"
 	hookRole       = "hook"
 	validateScript = ".ralph/validate.sh"
@@ -54,7 +55,7 @@ func (r *Run) chooseChecks() error {
 		if script, err = os.ReadFile(r.path(validateScript)); err != nil {
 			return err
 		}
-		r.checks = append(r.checks, check{command: validateScript, role: "check", project: true, script: script})
+		r.checks = append(r.checks, check{command: validateScript, role: checkRole, project: true, script: script})
 	}
 	r.Checks = append(r.Checks, commandsOf(r.checks)...)
 	r.rules.Checks = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", r.Checks, r.cfg.Setup, script)))
@@ -66,7 +67,7 @@ func withChecks(checks []check, commands []string, project bool) []check {
 	checks = slices.Clone(checks)
 	for _, command := range commands {
 		if !slices.Contains(commandsOf(checks), command) {
-			checks = append(checks, check{command: command, role: "check", project: project})
+			checks = append(checks, check{command: command, role: checkRole, project: project})
 		}
 	}
 	return checks

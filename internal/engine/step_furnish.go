@@ -14,39 +14,60 @@ import (
 
 	"ralph/internal/config"
 	"ralph/internal/core"
-	"ralph/internal/git"
 	"ralph/internal/text"
 	"ralph/internal/toolchain"
+	"ralph/internal/workspace"
 )
 
 // agentFiles are the agents' own instructions and settings, which people often
-// keep out of git. They are copied into every worktree.
+// keep out of git. They are copied into each turn's workspace.
 var agentFiles = []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/settings.local.json", ".clinerules"}
 
-// furnish makes a worktree as like the user's project as it can be: the layout,
+// copied returns the patterns of the user's uncommitted files that a turn gets.
+func (r *Run) copied() []string { return slices.Concat(agentFiles, r.cfg.Copy) }
+
+// furnish makes a workspace as like the user's project as it can be: the layout,
 // submodules, copied files and dependencies. A setup command that fails is a
 // failure of the tree, not an error.
-func (r *Run) furnish(ctx context.Context, j job, w *git.Worktree, layout git.Layout, base string) (*core.Failure, error) {
-	tree := cmp.Or(layout.Tree, layout.Commit)
-	if err := w.Reset(r.withKept(layout, base)); err != nil || j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
-		return nil, err
-	}
-	if err := w.ResetSubmodules(); err != nil {
-		return &core.Failure{Summary: "the submodules could not be checked out", Output: err.Error()}, nil
-	}
-	if err := w.Copy(slices.Concat(agentFiles, r.cfg.Copy)); err != nil {
-		return nil, err
-	}
-	return r.setUp(ctx, j, w, tree, base)
-}
-
-// withKept adds to a layout the dependencies and caches that outlast a reset.
-func (r *Run) withKept(layout git.Layout, base string) git.Layout {
-	layout.Folders, layout.Cache = []string{"node_modules/", ".venv/"}, r.cfg.Cache
-	if tracked, _ := r.Repo.Resolve(base + ":target"); tracked == "" { // then it is Cargo's or Maven's
+func (r *Run) furnish(ctx context.Context, j job, w *workspace.Workspace, layout workspace.Layout) (_ *core.Failure, err error) {
+	layout.Branch, layout.Base = cmp.Or(r.Branch, r.flags.Home), cmp.Or(layout.Base, layout.Commit)
+	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/"}, r.cfg.Cache
+	if tracked, _ := r.Repo.Resolve(layout.Base + ":target"); tracked == "" { // then it is Cargo's or Maven's
 		layout.Folders = append(layout.Folders, "/target/")
 	}
-	return layout
+	if j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
+		return nil, w.Reset(ctx, layout)
+	}
+	tree := cmp.Or(layout.Tree, layout.Commit)
+	commands, from := r.setupFor(r.Repo.Files(tree))
+	if layout.Setup, err = r.setupInputs(commands, tree); err != nil {
+		return nil, err
+	}
+	copied := r.cfg.Copy
+	if w.Role == workspace.ForTurns { // an agent's own builds stay warm, and so do its installs where there is no setup
+		copied = r.copied()
+		for _, folder := range layout.Folders {
+			if folder == "/target/" || len(commands) == 0 {
+				layout.Keep = append(slices.Clip(layout.Keep), folder)
+			}
+		}
+	}
+	if err := w.Reset(ctx, layout); errors.Is(err, workspace.ErrSubmodule) {
+		return &core.Failure{Summary: workspace.ErrSubmodule.Error(), Output: err.Error()}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.python.Install(), w.Copy(copied)); err != nil {
+		return nil, err
+	}
+	failure, err := r.setUp(ctx, j, w, layout, commands)
+	if failure != nil && from != nil {
+		failure.Output += "\nThat command was detected from " + strings.Join(from, " and ") + ". To choose another, or none, set setup in " + config.File + "."
+	}
+	if err == nil && j.Step == core.StepOpen {
+		err = w.Overlay(copied)
+	}
+	return failure, err
 }
 
 // setupFor returns the configured setup, or else the one that the files call for.
@@ -57,61 +78,63 @@ func (r *Run) setupFor(files fs.FS) (commands, from []string) {
 	return toolchain.DetectSetup(files)
 }
 
-func (r *Run) setUp(ctx context.Context, j job, w *git.Worktree, tree, base string) (failure *core.Failure, err error) {
-	commands, from := r.setupFor(r.Repo.Files(tree))
+// setupInputs returns a digest of the setup and of the files that it reads, or "" if there is none.
+func (r *Run) setupInputs(commands []string, tree string) (string, error) {
 	if len(commands) == 0 {
-		return nil, nil
+		return "", nil
 	}
-	inputs, lockFiles := slices.Clone(commands), from
-	if from == nil {
-		lockFiles = toolchain.LockFiles
+	files, err := r.Repo.Cmd.List(tree)
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%q", commands)
+	for _, path := range toolchain.SetupInputs(commands, r.cfg.SetupInputs, files.Paths(), r.Repo.Files(tree)) {
+		file, _ := files.Find(path)
+		fmt.Fprintf(digest, "%q %v", path, file.Entry)
 	}
-	for _, file := range lockFiles {
-		id, _ := r.Repo.Resolve(tree + ":" + file)
-		inputs = append(inputs, id)
-	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil)), err
+}
+
+func (r *Run) setUp(ctx context.Context, j job, w *workspace.Workspace, l workspace.Layout, commands []string) (failure *core.Failure, err error) {
 	errFailed := errors.New("setup failed")
-	err = w.SetUp(fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(inputs, "\x00")))), func() (err error) {
+	err = w.SetUp(ctx, l.Setup, func() (err error) {
 		for _, command := range commands {
-			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: setupRole}, base); err != nil || failure != nil {
-				return errors.Join(err, errFailed)
+			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: setupRole}, l.Base); err != nil || failure != nil {
+				return cmp.Or(err, errFailed)
 			}
 		}
 		return nil
 	})
-	if failure == nil {
-		return nil, err
+	if failure != nil {
+		return failure, nil
 	}
-	if from != nil {
-		failure.Output += "\nThat command was detected from " + strings.Join(from, " and ") + ". To choose another, or none, set setup in " + config.File + "."
-	}
-	return failure, nil
+	return nil, err
 }
 
 // surveyProject finds how the user's project differs from a bare worktree, and
 // says what ralph will do about that or what the user should.
-func (r *Run) surveyProject() (err error) {
+func (r *Run) surveyProject() error {
 	if r.rules.Shared || r.cfg.Setup != nil && r.Branch == "" && len(r.checks) == 0 {
 		return nil
 	}
-	checkout := os.DirFS(r.Repo.Checkout)
+	files := os.DirFS(r.Repo.Checkout)
 	r.Setup, r.SetupFrom = r.setupFor(r.Repo.Files("HEAD"))
 	for _, pattern := range r.cfg.Copy {
-		if matches, _ := fs.Glob(checkout, pattern); len(matches) == 0 {
+		if matches, _ := fs.Glob(files, pattern); len(matches) == 0 {
 			r.Warnings = append(r.Warnings, "copy: nothing in the checkout matches "+pattern)
 		}
 	}
-	if r.python, err = r.findPython(); toolchain.MakesVenv(r.Setup) {
-		err = nil // each worktree has an install of its own
-	} else {
+	if r.python = r.findPython(); !toolchain.MakesVenv(r.Setup) { // or each workspace has an install of its own
 		r.Imports = r.python.Roots
 	}
 	r.warnOfIgnoredFiles()
-	return cmp.Or(err, strayInstall(r.python))
+	return strayInstall(r.python)
 }
 
-func (r *Run) findPython() (toolchain.Python, error) {
-	return toolchain.FindPython(r.Repo.Checkout, r.pool.Dir, os.Getenv, slices.Concat(r.Checks, r.Final))
+func (r *Run) findPython() toolchain.Python {
+	checkouts := []string{r.Repo.Checkout}
+	if first, ok := strings.CutSuffix(r.Repo.Common, "/.git"); ok {
+		checkouts = append(checkouts, first)
+	}
+	return toolchain.FindPython(checkouts, r.pool.Dir, os.Getenv, slices.Concat(r.Checks, r.Final))
 }
 
 func strayInstall(python toolchain.Python) error {
@@ -126,7 +149,7 @@ func (r *Run) warnOfStrayInstall() {
 	if len(r.Imports) == 0 {
 		return
 	}
-	if python, _ := r.findPython(); python.Stray != "" {
+	if python := r.findPython(); python.Stray != "" {
 		r.observer.Notice(strayInstall(python).Error())
 	}
 }
@@ -140,7 +163,7 @@ func (r *Run) mayBeNeeded(file string) bool {
 }
 
 func (r *Run) warnOfIgnoredFiles() {
-	left := slices.DeleteFunc(r.Repo.IgnoredFiles(), func(file string) bool {
+	left := slices.DeleteFunc(r.pool.IgnoredFiles(), func(file string) bool {
 		return !r.mayBeNeeded(file) || slices.ContainsFunc(r.cfg.Copy, func(pattern string) bool {
 			matched, _ := path.Match(pattern, file)
 			return matched || strings.HasPrefix(file, pattern+"/")

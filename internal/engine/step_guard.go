@@ -51,7 +51,7 @@ func (r *Run) guard(j job, c *core.Candidate) error {
 		for _, change := range changes {
 			if !yield(guard.File{
 				Path: change.Path, Old: read(c.Onto, change.Path, change.Old.ID), New: read(c.Files, change.Path, change.New.ID),
-				Size: sizes[change.New.ID], Added: change.Old.Absent(), Deleted: change.New.Absent(), Moved: deleted[change.New.ID],
+				Size: sizes[change.New.ID], Added: change.Old.Absent(), Deleted: change.New.Absent(), Link: change.New.IsLink(), Moved: deleted[change.New.ID],
 			}) {
 				return
 			}
@@ -79,6 +79,22 @@ func (r *Run) guard(j job, c *core.Candidate) error {
 	}
 	if more := len(findings) - findingsKept; more > 0 {
 		c.Findings = append(c.Findings, fmt.Sprintf("and %d more", more))
+	}
+	return err
+}
+
+// holdUncommitted has a person see an edit to a copy of their uncommitted file,
+// whose text would land along with it.
+func (r *Run) holdUncommitted(j job, c *core.Candidate) error {
+	if r.Branch == "" || r.rules.Shared || j.it.Undo {
+		return nil
+	}
+	changes, err := r.Repo.Changes(c.Onto, c.Files)
+	if err == nil {
+		changes, err = r.pool.Uncommitted(r.copied(), changes)
+	}
+	for _, change := range changes[:min(len(changes), findingsKept)] {
+		c.Findings = append(c.Findings, text.Line(change.Path, 200)+": edit of your uncommitted file, all of which would be committed")
 	}
 	return err
 }

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"syscall"
 
-	"ralph/internal/git"
 	"ralph/internal/plan"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // The bounds on what one turn can say.
@@ -30,7 +30,7 @@ type outbox struct {
 	tasks, lessons    []string
 }
 
-func outboxIn(workspace string) string { return filepath.Join(workspace, git.Outbox) }
+func outboxIn(dir string) string { return filepath.Join(dir, workspace.Outbox) }
 
 // takeOutboxText reads and removes a workspace's outbox.
 func takeOutboxText(workspace string) string {
@@ -132,7 +132,7 @@ func addLessons(notes []byte, lessons []string) []byte {
 
 // edit changes a file in the checkout, in turn with every other ralph.
 func (p *Project) edit(name string, change func([]byte) ([]byte, error)) error {
-	return p.Repo.Steady(func() error {
+	return p.pool.Shared.Steady(func() error {
 		return plan.Edit(p.livePath(name), filepath.Join(p.Repo.StateDir(), "edit.lock"), change)
 	})
 }

@@ -61,6 +61,7 @@ func addSitting(c *prompt.Context, it *core.Item, checks []string) {
 	if it.Work != nil {
 		c.Add("The proposal so far", "Your earlier changes are in this folder, and are not yet in the user's files: see `git status` and `git diff HEAD`. Carry on from them.")
 	}
+	addOmissions(c, it)
 	if f := it.Failure; f != nil {
 		c.Add("What last went wrong", fmt.Sprintf("In short: %s.", f.Summary), prompt.Fence(text.Tail(f.Output, evidenceSize)))
 	}
@@ -69,7 +70,7 @@ func addSitting(c *prompt.Context, it *core.Item, checks []string) {
 // addTask tells the agent what lets its work land, and what came of earlier turns.
 func addTask(c *prompt.Context, it *core.Item, checks []string) {
 	if len(checks) > 0 && !it.ReadOnly {
-		c.AddCommon("The checks", "Your work lands only if each of these exits 0:", prompt.Fence(strings.Join(checks, "\n")))
+		c.AddCommon("The checks", "Your work lands only if each of these exits 0, in a fresh checkout that has none of your ignored files:", prompt.Fence(strings.Join(checks, "\n")))
 	}
 	if it.MayNotChange {
 		c.Add("A change may not be needed", "If the task turns out to need no change, make none and say why.")
@@ -80,6 +81,7 @@ func addTask(c *prompt.Context, it *core.Item, checks []string) {
 	if it.Afresh {
 		c.Add("Start afresh", "The last two attempts ended with the same files and the same failure. Do not go on in that way: read the task again, and take another approach, discarding any of the work so far.")
 	}
+	addOmissions(c, it)
 	if it.PlanEdit {
 		c.Add("The plan is not yours to edit", "An earlier turn's edits to the plan were left out. ralph ticks the task when it lands.")
 	}
@@ -100,4 +102,28 @@ func addConflicts(c *prompt.Context, it *core.Item) {
 			"A file with no markers is binary, or one side deleted it. The branch's side is in HEAD and this task's in commit "+it.Work.Commit+". "+
 				"If the right thing is to keep such a file as it is here, append the line `keep: FILE` to `.ralph-outbox`.")
 	}
+}
+
+var omissionAdvice = map[core.OmissionKind]string{
+	core.OmittedIgnored: "Git ignores these new files, so they would not land. If they are source, change the ignore rule or " +
+		"`git add -f` them. If they are build output, leave them.",
+	core.OmittedLink: "These links pointed into the user's checkout or a workspace, where nobody else could follow them. " +
+		"They have been taken out. Do without them.",
+	core.OmittedNested: "This folder was a git repository or worktree of its own, and has been taken out. If its files " +
+		"belong to the task, put them in this folder as plain files.",
+	core.OmittedSubmodule: "Changes inside this submodule belong to another repository, so they cannot land. They have been " +
+		"taken out. Do the task without them, or ask.",
+}
+
+func addOmissions(c *prompt.Context, it *core.Item) {
+	var paragraphs []string
+	for _, o := range it.Omitted {
+		if advice := omissionAdvice[o.Kind]; advice != "" {
+			if o.Tree != "" && o.Kind != core.OmittedIgnored {
+				advice += " Git has what was there as the tree " + o.Tree + "."
+			}
+			paragraphs = append(paragraphs, advice, prompt.Fence(strings.Join(o.Paths, "\n")))
+		}
+	}
+	c.Add("What was left out of the work", paragraphs...)
 }

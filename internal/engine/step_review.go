@@ -10,10 +10,10 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
-	"ralph/internal/git"
 	"ralph/internal/prompt"
 	"ralph/internal/runner"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 const (
@@ -88,7 +88,7 @@ func (r *Run) reviewHere(ctx context.Context, j job) (outcome core.Outcome, err 
 	desk := j.it.Desk
 	desk.Path = w.Path
 	// The files can be read even if the setup fails.
-	if _, err := r.furnish(ctx, j, w, git.Layout{Commit: desk.Base, Tree: desk.Tree}, desk.Base); err != nil {
+	if _, err := r.furnish(ctx, j, w, workspace.Layout{Commit: desk.Base, Tree: desk.Tree}); err != nil {
 		return outcome, err
 	}
 	turn, err := r.describeTurn(j, j.Agent)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,17 +12,20 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"ralph/internal/checkout"
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/plan"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // branchTarget delivers work as one commit on a branch, which holds the plan's
 // tick too.
 type branchTarget struct {
 	repo    *git.Repo
-	pool    *git.Pool
+	writer  *checkout.Checkout
+	pool    *workspace.Pool
 	seen    string // the tip, when last looked at
 	name    string
 	message string    // commit_message
@@ -31,7 +35,7 @@ type branchTarget struct {
 }
 
 func (r *Run) targetBranch() *branchTarget {
-	return &branchTarget{repo: r.Repo, pool: r.pool, name: r.Branch, message: r.cfg.CommitMessage, plan: r.planFile, otherPlans: sync.OnceValue(r.knownPlans)}
+	return &branchTarget{repo: r.Repo, writer: r.Checkout, pool: r.pool, name: r.Branch, message: r.cfg.CommitMessage, plan: r.planFile, otherPlans: sync.OnceValue(r.knownPlans)}
 }
 
 func (b *branchTarget) tip() (string, error) {
@@ -40,9 +44,7 @@ func (b *branchTarget) tip() (string, error) {
 		err = fmt.Errorf("the branch %s no longer exists; to carry on, run: ralph build --branch NAME", b.name)
 	}
 	if err == nil && tip != b.seen {
-		if tip, err = b.repo.ReclaimTip(b.name); err == nil {
-			tip, err = b.pool.Evict(b.name, tip)
-		}
+		tip, err = b.pool.Shared.Reclaim(b.name)
 	}
 	b.seen = tip
 	return tip, err
@@ -65,7 +67,7 @@ func (b *branchTarget) candidate(j job, files string) (core.Candidate, error) {
 		}
 		c.Files = files
 	}
-	if c.Tree, err = b.plan.tickTree(files, tickFor(j.it)); err == nil {
+	if c.Tree, err = b.plan.tickTree(files, tickFor(j)); err == nil {
 		message := b.commitMessage(j)
 		if hooked := j.it.Hooked; hooked != nil && !j.it.Undo {
 			message = cmp.Or(hooked.Message, message)
@@ -133,24 +135,28 @@ func (b *branchTarget) commitMessage(j job) string {
 	return strings.Join(append(paragraphs, "Ralph-Task: "+j.Task+"\n"+ofPlan), "\n\n")
 }
 
-func (b *branchTarget) landing(c core.Candidate, t tick) git.Landing {
-	l := git.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
+func (b *branchTarget) landing(c core.Candidate, t tick) checkout.Landing {
+	l := checkout.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
 	if b.plan != nil && b.plan.inRepository() {
 		l.Plan, l.Tick = b.plan.path, b.plan.ticker(t)
 	}
 	return l
 }
 
-func (b *branchTarget) deliver(j job) error {
+func (b *branchTarget) deliver(ctx context.Context, j job) error {
 	c := *j.it.Candidate
-	err := git.ErrMoved
-	if c.Target == b.name {
-		err = b.repo.Land(b.landing(c, tickFor(j.it)))
-	}
-	if err != nil && !b.landedBefore(j) {
+	owed := owedTick{tickFor(j), c.Target, c.Commit, c.Tree != c.Files}
+	if err := b.plan.owe(owed); err != nil {
 		return err
 	}
-	return b.plan.tickInPlace(tickFor(j.it), c.Target, c.Tree != c.Files)
+	err := checkout.ErrMoved
+	if c.Target == b.name {
+		err = b.writer.Land(ctx, b.landing(c, owed.Tick))
+	}
+	if err != nil && !b.landedBefore(j) {
+		return errors.Join(err, b.plan.settle(owed, false))
+	}
+	return b.plan.settle(owed, true)
 }
 
 // landedBefore reports whether a run that died got as far as moving the branch.
@@ -178,10 +184,10 @@ func (r *Run) revert(commit string) (*core.Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	work, err := r.Repo.ScratchCommit(tree, commit)
+	work, err := r.Repo.ScratchCommit(tree, commit, "Revert")
 	return &core.Work{Base: commit, Commit: work}, err
 }
 
 func (b *branchTarget) obstructed(c core.Candidate) bool {
-	return b.repo.Obstructed(b.landing(c, tick{})) != nil
+	return b.writer.Obstructed(b.landing(c, tick{})) != nil
 }

@@ -13,7 +13,8 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
+	"ralph/internal/workspace"
 )
 
 // Worker does a fleet's jobs in its own clone, with the pool, the furnishing and
@@ -26,10 +27,12 @@ type Worker struct {
 
 	project *Project
 	cfg     config.Config
-	depot   *git.Depot
+	depot   *remote.Remote
 	masker  *fleet.Masker
 	size    int // of the pool
 	say     func(format string, args ...any)
+
+	alone sync.Map // as in checkRecord
 
 	mu            sync.Mutex
 	conversations []conversation // the latest last
@@ -49,7 +52,7 @@ func (p *Project) Worker(name string, agents []string, size int, say func(format
 		return nil, err
 	}
 	k := &Worker{Name: name, Remote: cfg.Fleet.Remote, project: p, cfg: cfg, masker: fleet.NewMasker(os.Environ()), size: size, say: say}
-	if k.depot, err = p.Repo.Depot(cfg.Fleet.Remote); err != nil {
+	if k.depot, err = p.fleetRemote(cfg); err != nil {
 		return nil, err
 	}
 	k.Queue = queueOf(cfg, k.depot)
@@ -74,7 +77,7 @@ func (p *Project) Worker(name string, agents []string, size int, say func(format
 // mend saves what an earlier worker was doing when it died.
 func (k *Worker) mend() error {
 	pool := k.project.pool
-	err := pool.Mend()
+	err := pool.Recover()
 	for _, path := range pool.ClaimedBy(workerScope.refs()) {
 		if w, _ := pool.TryOpen(path); w != nil { // or another worker of this clone is at work there
 			if w.Claim != nil {
@@ -89,7 +92,7 @@ func (k *Worker) mend() error {
 // Tidy keeps the clone from growing, until ctx ends.
 func (k *Worker) Tidy(ctx context.Context) {
 	for sleep(ctx, time.Hour) == nil {
-		if err := k.depot.Tidy(ctx); err != nil && ctx.Err() == nil {
+		if err := errors.Join(k.project.pool.ReleaseRefs(), k.depot.Tidy(ctx)); err != nil && ctx.Err() == nil {
 			k.say("the clone could not be packed: %v", err)
 		}
 	}
@@ -108,7 +111,7 @@ func (k *Worker) remember(c conversation) {
 
 // deskFor takes the worktree of a conversation if it can, and says whether it
 // did. It spares those of the latest conversations, whose repairs may yet come.
-func (k *Worker) deskFor(ctx context.Context, session string) (_ *git.Worktree, resumes bool, err error) {
+func (k *Worker) deskFor(ctx context.Context, session string) (_ *workspace.Workspace, resumes bool, err error) {
 	preferred, spare := "", []string(nil)
 	k.mu.Lock()
 	for i, c := range k.conversations {
@@ -120,6 +123,6 @@ func (k *Worker) deskFor(ctx context.Context, session string) (_ *git.Worktree, 
 		}
 	}
 	k.mu.Unlock()
-	w, err := k.project.pool.Acquire(ctx, preferred, spare, k.size)
+	w, err := k.project.pool.Acquire(ctx, workspace.Request{Role: workspace.ForTurns, Preferred: preferred, Spare: spare, Size: k.size})
 	return w, err == nil && w.Path == preferred, err
 }

@@ -13,8 +13,9 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/text"
+	"ralph/internal/workspace"
 )
 
 // shift is one lease's work on a job.
@@ -25,7 +26,7 @@ type shift struct {
 	feed   *fleet.Feed
 	holds  func() bool
 	order  fleet.Order
-	given  git.Parcel
+	given  remote.Message
 	job    job
 	saved  fleet.Receipt // the last that this lease pushed
 	output string        // of the command for which it failed
@@ -56,7 +57,7 @@ func (s *shift) do(ctx context.Context) (err error) {
 	if err := k.fetch(ctx, s.lease.OrderRef()); err != nil {
 		return err
 	}
-	if s.given, err = k.project.unwrap(s.lease.Order, &s.order); err != nil {
+	if s.given, err = remote.Read(k.project.Repo, s.lease.Order, &s.order); err != nil {
 		return err
 	}
 	k.depot.Remember(workerScope.refs()+"fetched", s.given.Parent)
@@ -65,9 +66,11 @@ func (s *shift) do(ctx context.Context) (err error) {
 	cfg.Setup, cfg.Copy, cfg.Cache, cfg.VerifyRetries = want.Setup, slices.Concat(cfg.Copy, want.Copy), want.Cache, want.VerifyRetries
 	cfg.TurnTimeout, cfg.IdleTimeout, cfg.VerifyTimeout = want.TurnTimeout, want.IdleTimeout, want.VerifyTimeout
 	cfg.Sandbox, cfg.Permissions = cfg.Sandbox || want.Sandbox, cmp.Or(s.order.Request.Permissions, cfg.Permissions)
-	s.Run = &Run{Project: k.project, cfg: cfg, scope: workerScope, observer: unobserved{}}
+	cfg.SetupInputs = want.SetupInputs
+	s.Run = k.project.runWith(cfg)
+	s.scope, s.flags.Home, s.commands.alone = workerScope, s.order.Branch, &k.alone
 	for _, c := range s.order.Checks {
-		s.checks = append(s.checks, check{command: c.Command, role: "check", script: c.Script})
+		s.checks = append(s.checks, check{command: c.Command, role: checkRole, script: c.Script})
 	}
 	s.Checks = commandsOf(s.checks)
 	// Two leases of a job may run on one machine, and each has processes of its own.
@@ -101,7 +104,7 @@ func (k *Worker) fetch(ctx context.Context, ref string) error {
 func (k *Worker) tell(words string) { k.say("%s", words) }
 
 func (s *shift) doChecks(ctx context.Context) error {
-	w, _, err := s.worker.deskFor(ctx, "")
+	w, err := s.pool.Acquire(ctx, workspace.Request{Role: workspace.ForChecks})
 	if err != nil {
 		return err
 	}
@@ -129,7 +132,7 @@ func (s *shift) readLog(ending string) []byte {
 // that no parcel that a receipt names is ever lost.
 func (s *shift) send(ctx context.Context, report fleet.Report, files string, log []byte) error {
 	parent := cmp.Or(s.saved.Parcel, s.lease.From.Parcel, s.lease.Order)
-	parcel, err := s.wrap(git.Parcel{Parent: parent, Files: files, Log: log}, report)
+	parcel, err := s.wrap(remote.Message{Parent: parent, Files: files, Log: log}, report)
 	if err != nil {
 		return err
 	}

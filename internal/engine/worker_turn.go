@@ -15,8 +15,9 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/fleet"
-	"ralph/internal/git"
+	"ralph/internal/remote"
 	"ralph/internal/runner"
+	"ralph/internal/workspace"
 )
 
 // lastPushLimit is how long a turn that was ended early still tries to push its work.
@@ -28,7 +29,7 @@ func (s *shift) doTurn(ctx context.Context) (err error) {
 	from, report := s.given, fleet.Report{Given: s.given.Files}
 	if last := s.lease.From; last.Parcel != "" {
 		if err = k.fetch(ctx, s.lease.LeaseRef(last.Token)); err == nil {
-			from, err = s.unwrap(last.Parcel, &report)
+			from, err = remote.Read(s.Repo, last.Parcel, &report)
 		}
 		if err != nil {
 			return err
@@ -54,7 +55,7 @@ func (s *shift) doTurn(ctx context.Context) (err error) {
 // remoteWork is a turn in a worker's worktree.
 type remoteWork struct {
 	*shift
-	w          *git.Worktree
+	w          *workspace.Workspace
 	earlier    fleet.Report // of the lease before
 	earlierLog []byte
 	kept       bool // a secret is under the claim's refs
@@ -62,7 +63,7 @@ type remoteWork struct {
 
 func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.Outcome, error) {
 	base := t.given.Parent
-	failure, err := t.furnish(ctx, t.job, t.w, git.Layout{Commit: base, Tree: files}, base)
+	failure, err := t.furnish(ctx, t.job, t.w, workspace.Layout{Commit: base, Tree: files})
 	if err != nil {
 		return core.Outcome{}, err
 	}
@@ -92,7 +93,7 @@ func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.
 		err = t.confine(&turn)
 	}
 	if err == nil {
-		err = t.w.SetClaim(&git.Claim{Owner: t.scope.refs() + t.job.ID, Base: base})
+		err = t.w.SetClaim(&workspace.Claim{Owner: t.scope.refs() + t.job.ID, Base: base})
 	}
 	if err != nil {
 		return core.Outcome{}, err
@@ -111,7 +112,7 @@ func (t *remoteWork) run(ctx context.Context, files string, resumes bool) (core.
 // saveOften pushes the files whenever they have changed, while the turn is running.
 func (t *remoteWork) saveOften(ctx, running context.Context, saved string) {
 	for sleep(running, t.order.Settings.SnapshotEvery) == nil {
-		_, files, err := t.pool.Peek(t.w.Path)
+		_, files, err := t.pool.Peek(context.Background(), t.w.Path)
 		if err == nil && files != saved {
 			err = t.report(ctx, fleet.Report{}, files)
 		}
@@ -132,11 +133,14 @@ func (t *remoteWork) finish(ctx context.Context, outcome core.Outcome) error {
 	report.Final = err == nil
 
 	owner := t.w.Claim.Owner + "/"
-	snapshot, err := t.w.Snapshot("")
+	snapshot, err := t.w.Snapshot(t.saving, "")
 	if err != nil {
 		return fmt.Errorf("the work could not be saved, so it stays in %s: %w", t.w.Path, err)
 	}
-	report.Unmerged = snapshot.Unmerged
+	report.Unmerged, report.Omitted = snapshot.Unmerged, omissionsOf(snapshot)
+	for i := range report.Omitted {
+		report.Omitted[i].Tree, report.Omitted[i].Worker = "", t.worker.Name
+	}
 	cause := context.Cause(ctx)
 	cutShort := outcome.Ending == core.Interrupted && !errors.Is(cause, fleet.ErrCancelled)
 	if cutShort { // it is only a snapshot, for the next lease
@@ -152,7 +156,7 @@ func (t *remoteWork) finish(ctx context.Context, outcome core.Outcome) error {
 		t.worker.say("%s: %v", t.job.ID, err)
 	} else if refs, _ := t.Repo.Refs(owner); !t.kept {
 		// Any other ref holds what a tree cannot, such as edits in a submodule.
-		_ = t.Repo.DeleteRefs(slices.DeleteFunc(refs, func(ref string) bool { return ref != snapshot.Ref }))
+		_ = t.Checkout.DeleteRefs(slices.DeleteFunc(refs, func(ref string) bool { return ref != snapshot.Ref }))
 	}
 	if err == nil && cutShort {
 		err = cmp.Or(cause, errors.New(outcome.Error))
@@ -169,10 +173,10 @@ func (t *remoteWork) report(ctx context.Context, report fleet.Report, files stri
 	report.Given, report.Outbox, report.Withheld = t.earlier.Given, t.earlier.Outbox+report.Outbox, map[string]string{}
 	report.Spent = report.Spent.Plus(t.earlier.Spent)
 	maps.Copy(report.Withheld, t.earlier.Withheld)
-	fit, secrets, err := t.withholdSecrets(t.given.Files, files)
+	fit, secrets, err := t.withholdSecrets(t.given.Files, files, t.copied())
 	if err == nil && secrets != nil {
 		var ref string
-		_, ref, err = t.Repo.Keep(t.w.Claim.Owner, t.w.Claim.Base, files)
+		_, ref, err = t.Repo.Keep(t.w.Claim.Owner, t.w.Claim.Base, files, "")
 		for _, path := range secrets {
 			report.Withheld[path], t.kept = t.place(ref), true
 		}

@@ -14,6 +14,7 @@ type Order struct {
 	Kind     string   `json:"kind"`
 	Attempt  int      `json:"attempt"`
 	Base     string   `json:"base"`
+	Branch   string   `json:"branch,omitempty"`
 	Settings Settings `json:"settings"`
 
 	Request agent.Request `json:"request,omitzero"`
@@ -25,6 +26,7 @@ type Order struct {
 // start an agent is not among them.
 type Settings struct {
 	Setup         []string      `json:"setup"` // null: detect it
+	SetupInputs   []string      `json:"setup_inputs,omitempty"`
 	Copy          []string      `json:"copy,omitempty"`
 	Cache         []string      `json:"cache,omitempty"`
 	Sandbox       bool          `json:"sandbox,omitempty"`
@@ -47,6 +49,7 @@ type Report struct {
 	// Withheld says, by path, where each secret that the turn made has stayed.
 	Withheld map[string]string `json:"withheld,omitempty"`
 	Unmerged []string          `json:"unmerged,omitempty"`
+	Omitted  []core.Omission   `json:"omitted,omitempty"`
 	Outbox   string            `json:"outbox,omitempty"`
 	Final    bool              `json:"final,omitempty"`   // the agent says that the classic loop is over
 	Outcome  *core.Outcome     `json:"outcome,omitempty"` // nil in a snapshot

@@ -3,6 +3,7 @@
 package flock
 
 import (
+	"context"
 	"errors"
 	"os"
 	"syscall"
@@ -38,4 +39,29 @@ func Held(f *os.File, how int) bool {
 	probe := Lock{f}
 	defer probe.Close()
 	return errors.Is(syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Await is Take that gives up when ctx ends.
+func Await(ctx context.Context, path string, how int) (*Lock, error) {
+	type result struct {
+		lock *Lock
+		err  error
+	}
+	taken := make(chan result)
+	go func() {
+		lock, err := Take(path, how)
+		select {
+		case taken <- result{lock, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = lock.Close()
+			}
+		}
+	}()
+	select {
+	case r := <-taken:
+		return r.lock, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,12 +12,12 @@ import (
 	"sync"
 )
 
-// batch keeps a git command running that answers one request after another. A
+// Batch keeps a git command running that answers one request after another. A
 // new process costs about thirty times what an answer does.
-type batch struct {
-	shell shell
-	args  []string
-	file  *os.File // if set, the command has it as descriptor 3
+type Batch struct {
+	how  Cmd
+	args []string
+	file *os.File // if set, the command has it as descriptor 3
 
 	mu     sync.Mutex
 	cmd    *exec.Cmd
@@ -25,15 +26,16 @@ type batch struct {
 	stderr bytes.Buffer
 }
 
-func (s shell) batch(args ...string) *batch { return &batch{shell: s, args: args} }
+// Batch prepares a command, which starts at the first request.
+func (c Cmd) Batch(args ...string) *Batch { return &Batch{how: c, args: args} }
 
-// ask sends a request that is safe to repeat, and has read take the whole answer.
-func (b *batch) ask(request string, read func(*bufio.Reader) error) error {
-	return patiently(func() error { return b.askOnce(request, read) })
+// Ask sends a request that is safe to repeat, and has read take the whole answer.
+func (b *Batch) Ask(request string, read func(*bufio.Reader) error) error {
+	return Patiently(func() error { return b.AskOnce(request, read) })
 }
 
-// askOnce is ask that does not wait for another git to get out of the way.
-func (b *batch) askOnce(request string, read func(*bufio.Reader) error) error {
+// AskOnce is Ask that does not wait for another git to get out of the way.
+func (b *Batch) AskOnce(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	wasRunning := b.cmd != nil
@@ -44,8 +46,8 @@ func (b *batch) askOnce(request string, read func(*bufio.Reader) error) error {
 	return err
 }
 
-// tell sends a request that follows from the last, and so is not for a new process.
-func (b *batch) tell(request string, read func(*bufio.Reader) error) error {
+// Tell sends a request that follows from the last, and so is not for a new process.
+func (b *Batch) Tell(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.cmd == nil {
@@ -54,8 +56,8 @@ func (b *batch) tell(request string, read func(*bufio.Reader) error) error {
 	return b.exchange(request, read)
 }
 
-// until reads an answer whose last line is known.
-func until(last string) func(*bufio.Reader) error {
+// Until reads an answer whose last line is known.
+func Until(last string) func(*bufio.Reader) error {
 	return func(out *bufio.Reader) error {
 		for {
 			if line, err := out.ReadString('\n'); err != nil || line == last+"\n" {
@@ -65,7 +67,7 @@ func until(last string) func(*bufio.Reader) error {
 	}
 }
 
-func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
+func (b *Batch) exchange(request string, read func(*bufio.Reader) error) error {
 	if err := b.start(); err != nil {
 		return err
 	}
@@ -80,7 +82,7 @@ func (b *batch) exchange(request string, read func(*bufio.Reader) error) error {
 }
 
 // warm starts the command while the caller goes on. A fault shows at the first request.
-func (b *batch) warm() {
+func (b *Batch) warm() {
 	b.mu.Lock()
 	go func() {
 		defer b.mu.Unlock()
@@ -88,12 +90,12 @@ func (b *batch) warm() {
 	}()
 }
 
-func (b *batch) start() error {
+func (b *Batch) start() error {
 	if b.cmd != nil {
 		return nil
 	}
 	b.stderr.Reset()
-	cmd := b.shell.command(b.args...)
+	cmd := b.how.command(context.Background(), b.args...)
 	cmd.Stderr, cmd.ExtraFiles = &b.stderr, []*os.File{b.file}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
@@ -104,7 +106,7 @@ func (b *batch) start() error {
 	return nil
 }
 
-func (b *batch) stop() error {
+func (b *Batch) stop() error {
 	if b.cmd == nil {
 		return nil
 	}
@@ -114,15 +116,15 @@ func (b *batch) stop() error {
 	return explain(b.cmd.Wait(), b.args[0], &b.stderr)
 }
 
-// restart has the next request go to a new process.
-func (b *batch) restart() {
+// Restart has the next request go to a new process.
+func (b *Batch) Restart() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	_ = b.stop()
 }
 
-// close ends the command. How it ends no longer matters: each request has had its answer.
-func (b *batch) close() {
-	b.restart()
+// Close ends the command. How it ends no longer matters: each request has had its answer.
+func (b *Batch) Close() {
+	b.Restart()
 	_ = b.file.Close()
 }

@@ -16,49 +16,60 @@ type Change struct {
 	Old, New Entry
 }
 
+// Undone is the change that takes this one back.
+func (c Change) Undone() Change { return Change{c.Path, c.New, c.Old} }
+
+// Removal is the change that deletes this one's file.
+func (c Change) Removal() Change {
+	return Change{c.Path, c.New, Entry{absentMode, strings.Repeat("0", len(c.New.ID))}}
+}
+
 // Entry is a file's mode and id. Both are all zeros for an absent file.
 type Entry struct{ Mode, ID string }
 
+const absentMode, folderMode, linkMode, submoduleMode = "000000", "40000", "120000", "160000"
+
+// Submodule is the entry of a submodule at a commit.
+func Submodule(commit string) Entry { return Entry{submoduleMode, commit} }
+
 // Absent reports whether there is no such file.
-func (e Entry) Absent() bool { return e.Mode == "000000" }
+func (e Entry) Absent() bool { return e.Mode == absentMode }
 
-func (e Entry) isSubmodule() bool { return e.Mode == submoduleMode }
+// IsSubmodule reports whether the entry names a commit of another repository.
+func (e Entry) IsSubmodule() bool { return e.Mode == submoduleMode }
 
-// at is the entry as `git update-index --index-info` reads it.
-func (e Entry) at(path string) string { return e.Mode + " " + e.ID + "\t" + path }
+// IsLink reports whether the entry is a symbolic link.
+func (e Entry) IsLink() bool { return e.Mode == linkMode }
+
+// endOfChanges is echoed by `git diff-tree --stdin`, like any line that is no id.
+const endOfChanges = ".\n"
 
 // Changes lists the files that differ between two trees or commits.
-func (r *Repo) Changes(from, to string) (changes []Change, err error) {
-	from, fromErr := r.TreeOf(from)
-	to, toErr := r.TreeOf(to)
-	if err := cmp.Or(fromErr, toErr); err != nil {
+func (o *Objects) Changes(from, to string) (changes []Change, err error) {
+	from, fromErr := o.TreeOf(from)
+	to, toErr := o.TreeOf(to)
+	if err := cmp.Or(fromErr, toErr); err != nil || from == to {
 		return nil, err
 	}
 	pair := from + " " + to + "\n"
-	if last := r.lastChanges.Load(); last != nil && last.pair == pair {
-		return slices.Clone(last.changes), nil
-	}
-	err = r.differ.ask(pair+endOfChanges, func(out *bufio.Reader) (err error) {
+	err = o.differ.Ask(pair+endOfChanges, func(out *bufio.Reader) (err error) {
 		if echo, err := out.ReadString('\n'); echo != pair {
 			return cmp.Or(err, errors.New("cannot compare "+pair))
 		}
 		changes, err = readChanges(out)
 		return err
 	})
-	if err == nil {
-		r.lastChanges.Store(&comparison{pair, slices.Clone(changes)})
-	}
 	return changes, err
 }
 
-// comparison is kept because a snapshot, its guard and its landing all make the same one.
-type comparison struct {
-	pair    string
-	changes []Change
+// Changes runs a command that prints a raw diff, with -z and no renames.
+func (c Cmd) Changes(args ...string) ([]Change, error) {
+	raw, err := c.Output(args...)
+	if err != nil {
+		return nil, err
+	}
+	return readChanges(bufio.NewReader(bytes.NewReader(append(raw, endOfChanges...))))
 }
-
-// endOfChanges is echoed by `git diff-tree --stdin`, like any line that is no id.
-const endOfChanges = ".\n"
 
 func readChanges(out *bufio.Reader) (changes []Change, err error) {
 	for {
@@ -76,18 +87,54 @@ func readChanges(out *bufio.Reader) (changes []Change, err error) {
 	}
 }
 
-func (s shell) setEntries(entries []string) error {
-	if len(entries) == 0 {
-		return nil
+// Paths lists the changes' files.
+func Paths(changes []Change) (paths []string) {
+	for _, change := range changes {
+		paths = append(paths, change.Path)
 	}
-	return s.withStdin(nulJoined(entries)).run("update-index", "-z", "--index-info")
+	return paths
+}
+
+// Amend returns a tree with the new side of each change.
+func (o *Objects) Amend(tree string, changes []Change) (string, error) {
+	if len(changes) == 0 {
+		return o.TreeOf(tree)
+	}
+	err := o.cmd.Durably().WithScratchIndex(func(c Cmd, _ string) (err error) {
+		if err = c.Run("read-tree", tree); err == nil {
+			tree, err = c.WriteTree(changes)
+		}
+		return err
+	})
+	return tree, err
+}
+
+// Filter returns work, a commit on base, with just the changes to the files
+// that keep accepts.
+func (o *Objects) Filter(base, work string, keep func(path string) bool) (commit string, err error) {
+	changes, err := o.Changes(base, work)
+	changes = slices.DeleteFunc(changes, func(c Change) bool { return keep(c.Path) })
+	if err != nil || len(changes) == 0 {
+		return work, err
+	}
+	tree, err := o.Amend(work, Undone(changes))
+	if err != nil {
+		return "", err
+	}
+	return o.ScratchCommit(tree, base, "Part of the work")
+}
+
+// Undone returns the changes that take these back.
+func Undone(changes []Change) (undone []Change) {
+	for _, change := range changes {
+		undone = append(undone, change.Undone())
+	}
+	return undone
 }
 
 // Diff writes the patch from one tree or commit to another, for all files or
 // for the given ones.
-func (r *Repo) Diff(w io.Writer, from, to string, paths ...string) error {
-	var stderr bytes.Buffer
-	cmd := r.shell.withConfig("core.quotePath=false").command(append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)...)
-	cmd.Stdout, cmd.Stderr = w, &stderr
-	return explain(cmd.Run(), "diff-tree", &stderr)
+func (o *Objects) Diff(w io.Writer, from, to string, paths ...string) error {
+	args := append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)
+	return o.cmd.WithConfig("core.quotePath=false").Stream(w, args...)
 }

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 )
 
 // Identity returns whom landed commits are by, once it has seen that git can
 // make one, signed if the repository signs.
 func (r *Repo) Identity() (string, error) {
-	ident, err := r.shell.line("var", "GIT_AUTHOR_IDENT")
+	ident, err := r.Cmd.Line("var", "GIT_AUTHOR_IDENT")
 	if err == nil {
-		err = r.shell.run("var", "GIT_COMMITTER_IDENT")
+		err = r.Cmd.Run("var", "GIT_COMMITTER_IDENT")
 	}
 	if err != nil {
 		return "", errors.New("git does not know who you are. Run:\n" +
@@ -24,33 +23,21 @@ func (r *Repo) Identity() (string, error) {
 	if !r.signs() {
 		return ident, nil
 	}
-	empty, err := r.shell.withStdin([]byte{}).line("mktree")
+	empty, err := r.Cmd.WithStdin([]byte{}).Line("mktree")
 	if err == nil {
 		_, err = r.Commit(empty, "Try signing", "")
 	}
 	if err != nil {
-		return "", fmt.Errorf("commit.gpgSign is on, but signing fails without a terminal; unlock your key in its agent, or turn signing off\n%w", err)
+		return "", fmt.Errorf("commit.gpgSign is on, but signing fails without a terminal; "+
+			"unlock your key in its agent, or turn signing off\n%w", err)
 	}
 	return ident + ", signed", nil
 }
 
-// precedent is the last commit that git made. Another in the same second would
-// have the same people, dates and encoding, so it needs no process of its own.
-type precedent struct {
-	id     string
-	second int64
-}
+func (r *Repo) signs() bool { return r.Config().Bool("commit.gpgsign", false) }
 
 // Commit makes a commit as the user, signed if the repository signs. It moves no ref.
 func (r *Repo) Commit(tree, message, parent string) (string, error) {
-	now := time.Now().Unix()
-	if last := r.precedent.Load(); last != nil && last.second == now && parent != "" && !strings.ContainsFunc(message, needsMending) {
-		o, _ := r.read(last.id)
-		header, _, _ := strings.Cut(o.data, "\n\n")
-		if _, credits, found := strings.Cut(header, "\nauthor "); found {
-			return r.writeCommit(commitStore, tree, parent, "author "+credits, message)
-		}
-	}
 	args := []string{"commit-tree", tree}
 	if parent != "" {
 		args = append(args, "-p", parent)
@@ -58,32 +45,29 @@ func (r *Repo) Commit(tree, message, parent string) (string, error) {
 	if r.signs() { // commit-tree does not read commit.gpgSign
 		args = append(args, "-S")
 	}
-	id, err := r.shell.withStdin([]byte(message)).line(args...)
-	if err == nil && !r.signs() {
-		r.precedent.Store(&precedent{id, now})
-	}
-	return id, err
+	return r.Cmd.WithStdin([]byte(message)).Line(args...)
 }
 
-// needsMending knows what git refuses in a message, or takes for another encoding.
-func needsMending(c rune) bool {
-	return c == 0 || c == unicode.ReplacementChar || unicode.Is(unicode.Noncharacter_Code_Point, c)
-}
+const scratchAuthor = "ralph <ralph@localhost>"
 
-// scratchCommit makes a commit for ralph's own use, which never lands.
-func (r *Repo) scratchCommit(tree, message, parent string) (string, error) {
-	ident := fmt.Sprintf("ralph <ralph@localhost> %d %s", time.Now().Unix(), time.Now().Format("-0700"))
-	return r.writeCommit(savedCommitStore, tree, parent, "author "+ident+"\ncommitter "+ident, message+"\n")
-}
-
-func (r *Repo) writeCommit(to store, tree, parent, credits, message string) (string, error) {
-	tree, treeErr := r.TreeOf(tree)
-	parentID, err := r.Resolve(parent + "^{commit}")
+// ScratchCommit makes a commit for ralph's own use, which never lands.
+func (o *Objects) ScratchCommit(tree, parent, subject string) (string, error) {
+	tree, treeErr := o.TreeOf(tree)
+	parentID, err := o.Resolve(parent + "^{commit}")
 	if err == nil && parentID == "" {
 		err = fmt.Errorf("commit %s is not in the repository", parent)
 	}
 	if err := cmp.Or(treeErr, err); err != nil {
 		return "", err
 	}
-	return r.writeObject(to, fmt.Appendf(nil, "tree %s\nparent %s\n%s\n\n%s", tree, parentID, credits, message))
+	by := fmt.Sprintf("%s %d %s", scratchAuthor, time.Now().Unix(), time.Now().Format("-0700"))
+	const format = "tree %s\nparent %s\nauthor %s\ncommitter %[3]s\n\n%s\n"
+	return o.write(o.commits, fmt.Appendf(nil, format, tree, parentID, by, subject))
+}
+
+// Orphan makes a commit of a tree, with no history. One tree always gives the
+// same commit, so it need travel only once.
+func (o *Objects) Orphan(tree string) (string, error) {
+	const format = "tree %s\nauthor %s 0 +0000\ncommitter %[2]s 0 +0000\n\nThe branch, without its history\n"
+	return o.write(o.commits, fmt.Appendf(nil, format, tree, scratchAuthor))
 }

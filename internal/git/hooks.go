@@ -1,83 +1,77 @@
 package git
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"ralph/internal/text"
 )
 
-// Hooks are the user's commit hooks. commit-tree runs none, so ralph does.
-type Hooks struct {
-	Dir                  string
-	PreCommit, CommitMsg bool
+// The commit hooks that ralph runs, since commit-tree runs none.
+const (
+	PreCommit        = "pre-commit"
+	PrepareCommitMsg = "prepare-commit-msg"
+	CommitMsg        = "commit-msg"
+)
+
+// Hook is one of the user's programs for an event.
+type Hook struct {
+	Name    string // the event, or the name that git's config gives it
+	command string // for the shell
 }
 
-// Hooks finds the hooks as git would from the user's checkout. A relative
-// core.hooksPath is taken from there, since a worktree lacks an ignored folder.
+// Command returns the shell command that runs the hook. `git hook run` would put
+// variables in its environment that lead a test's `git init` to the wrong repository.
+func (h Hook) Command(args ...string) string {
+	return "GIT_EDITOR=: " + text.Quote(append([]string{"sh", "-c", h.command + ` "$@"`, h.Name}, args...)...)
+}
+
+// Hooks are the user's commit hooks, by event and in the order in which git runs them.
+type Hooks map[string][]Hook
+
+// Hooks finds the hooks as git would from the user's checkout: those in its
+// config, and then the file in its folder of hooks.
 func (r *Repo) Hooks() Hooks {
-	dir, _ := r.shell.line("config", "--type=path", "--get-all", "core.hooksPath")
-	dir = lastOwnValue(dir)
-	switch {
-	case dir == "":
-		dir = filepath.Join(r.Common, "hooks")
-	case !filepath.IsAbs(dir):
-		dir = filepath.Join(r.Checkout, dir)
-	}
-	runnable := func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-	}
-	return Hooks{dir, runnable("pre-commit"), runnable("commit-msg")}
-}
-
-// lastOwnValue skips the final value, with which ralph turns hooks off for its
-// own commands.
-func lastOwnValue(values string) string {
-	lines := strings.Split(values, "\n")
-	if len(lines) < 2 {
-		return ""
-	}
-	return lines[len(lines)-2]
-}
-
-// Any reports whether there is a hook to run.
-func (h Hooks) Any() bool { return h.PreCommit || h.CommitMsg }
-
-// Command returns the shell command that runs a hook in the current worktree.
-func (h Hooks) Command(name string, args ...string) string {
-	return "GIT_EDITOR=: " + text.Quote(append([]string{"git", "-c", "core.hooksPath=" + h.Dir, "hook", "run", name, "--"}, args...)...)
-}
-
-// StageInTemp goes before the Command of a hook that may not write to .git. The
-// hook then stages in a copy of the index, and Restage takes in its edits.
-const StageInTemp = `cp -p "$(git rev-parse --git-path index)" "$TMPDIR/index" && mkdir "$TMPDIR/objects" && ` +
-	`GIT_ALTERNATE_OBJECT_DIRECTORIES="$(git rev-parse --path-format=absolute --git-path objects)" ` +
-	`GIT_OBJECT_DIRECTORY="$TMPDIR/objects" GIT_INDEX_FILE="$TMPDIR/index" `
-
-// Restage takes into the index what a hook has done to the files that are in
-// it, and returns its tree. What the hook has added since the tree before stays
-// out if it could never be work.
-func (w *Worktree) Restage(before string) (string, error) {
-	sh := w.shell().withConfig(durably...)
-	if err := sh.run("add", "--update"); err != nil {
-		return "", err
-	}
-	tree, err := sh.line("write-tree")
-	if err != nil {
-		return "", err
-	}
-	changes, err := w.repo.Changes(before, tree)
-	if err != nil {
-		return "", err
-	}
-	var unstage []string
-	private := w.private()
-	for _, c := range changes {
-		if w.isNoWork(c, private) {
-			unstage = append(unstage, c.Old.at(c.Path))
+	hooks, config := Hooks{}, r.Config()
+	for _, event := range []string{PreCommit, PrepareCommitMsg, CommitMsg} {
+		if !config.Bool("hook."+event+".enabled", true) {
+			continue
+		}
+		for _, name := range config.hooksFor(event) {
+			if command := config.Get("hook." + name + ".command"); command != "" {
+				hooks[event] = append(hooks[event], Hook{name, command})
+			}
+		}
+		file := filepath.Join(cmp.Or(r.Path("core.hookspath"), filepath.Join(r.Common, "hooks")), event)
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			hooks[event] = append(hooks[event], Hook{event, text.Quote(file)})
 		}
 	}
-	return sh.rewrite(tree, unstage)
+	return hooks
+}
+
+// hooksFor names the enabled hooks that hook.NAME.event ties to an event. An
+// empty value drops those before it, and the last mention sets a hook's place.
+func (c Config) hooksFor(event string) (names []string) {
+	for _, s := range c {
+		section, name, key := s.Split()
+		if section != "hook" || key != "event" || s.Value != event && s.Value != "" {
+			continue
+		}
+		names = slices.DeleteFunc(names, func(other string) bool { return other == name })
+		if s.Value == event && c.Bool("hook."+name+".enabled", true) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Names lists the hooks in the order in which they run.
+func (h Hooks) Names() (names []string) {
+	for _, hook := range slices.Concat(h[PreCommit], h[PrepareCommitMsg], h[CommitMsg]) {
+		names = append(names, hook.Name)
+	}
+	return names
 }

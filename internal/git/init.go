@@ -8,10 +8,10 @@ import (
 // Found makes dir a repository, if it is none, and commits what is in it, less
 // dependency folders and .env files, as the user.
 func Found(dir, message string) error {
-	sh := shell{dir: dir, env: environment()}
-	if sh.run("rev-parse", "--git-dir") != nil {
-		branch, _ := sh.line("config", "init.defaultBranch")
-		if err := sh.run("init", "--quiet", "--initial-branch="+cmp.Or(branch, "main")); err != nil {
+	cmd := newCmd(dir)
+	if cmd.Run("rev-parse", "--git-dir") != nil {
+		branch, _ := cmd.Line("config", "init.defaultBranch")
+		if err := cmd.Run("init", "--quiet", "--initial-branch="+cmp.Or(branch, "main")); err != nil {
 			return err
 		}
 	}
@@ -23,20 +23,21 @@ func Found(dir, message string) error {
 	if _, err := r.Identity(); err != nil {
 		return err
 	}
-	files, err := r.shell.fields("ls-files", "-z", "--others", "--exclude-standard", "-x", "node_modules/", "-x", ".venv/", "-x", "/target/", "-x", "__pycache__/", "-x", ".env*")
+	files, err := r.Cmd.Fields("ls-files", "-z", "--others", "--exclude-standard",
+		"-x", "node_modules/", "-x", ".venv/", "-x", "/target/", "-x", "__pycache__/", "-x", ".env*")
 	if err == nil && len(files) > 0 {
-		err = r.shell.withStdin(nulJoined(files)).run("add", "--pathspec-from-file=-", "--pathspec-file-nul")
+		err = r.Cmd.WithFields(files).Run("add", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
 	if err != nil {
 		return err
 	}
-	return r.shell.run("commit", "--quiet", "--allow-empty", "--message", message)
+	return r.Cmd.Run("commit", "--quiet", "--allow-empty", "--message", message)
 }
 
 // Init makes dir a repository with everything in it as its first commit, made
 // by a local identity that owes nothing to the user's configuration.
 func Init(dir, name, email, message string) error {
-	sh := shell{dir: dir, env: environment()}
+	cmd := newCmd(dir)
 	for _, args := range [][]string{
 		{"init", "--quiet", "--initial-branch=main"},
 		{"config", "user.name", name},
@@ -48,7 +49,7 @@ func Init(dir, name, email, message string) error {
 		{"add", "--all", "--force"},
 		{"commit", "--quiet", "--message", message},
 	} {
-		if err := sh.run(args...); err != nil {
+		if err := cmd.Run(args...); err != nil {
 			return err
 		}
 	}

@@ -16,20 +16,20 @@ type Merge struct {
 
 // Merge applies the change from base to work on top of onto. Work must be a
 // commit whose parent is base.
-func (r *Repo) Merge(base, work, onto string) (Merge, error) {
+func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 	if base == onto {
-		tree, err := r.TreeOf(work)
+		tree, err := o.TreeOf(work)
 		return Merge{Tree: tree}, err
 	}
 	// Before git 2.40, merge-tree picks the merge base itself. A stand-in for
 	// onto, with base as its parent, makes that choice right even after the user
 	// has amended or reset the branch.
-	ours, err := r.scratchCommit(onto+"^{tree}", "the branch", base)
+	ours, err := o.ScratchCommit(onto, base, "the branch")
 	if err != nil {
 		return Merge{}, err
 	}
-	fields, err := r.shell.fields("merge-tree", "--write-tree", "-z", "--name-only", ours, work)
-	if err != nil && (exitCode(err) != 1 || len(fields) == 0) {
+	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", "--name-only", ours, work)
+	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {
 		return Merge{}, err
 	}
 	merge := Merge{Tree: fields[0]}
@@ -55,28 +55,28 @@ func (r *Repo) Merge(base, work, onto string) (Merge, error) {
 // Marked returns those of paths that have more conflict markers in tree than in
 // base, which may have some of its own: as test data, say. It adds any other
 // file to which markers of Merge's making were moved.
-func (r *Repo) Marked(base, tree string, paths []string) ([]string, error) {
+func (o *Objects) Marked(base, tree string, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	changes, err := r.Changes(base, tree)
+	changes, err := o.Changes(base, tree)
 	if err != nil {
 		return nil, err
 	}
 	var marked []string
 	for _, change := range changes {
-		if change.New.Absent() || change.New.isSubmodule() {
+		if change.New.Absent() || change.New.IsSubmodule() {
 			continue
 		}
 		path, marker := change.Path, ownMarker
 		if slices.Contains(paths, path) {
 			marker = anyMarker
 		}
-		before, err := r.ReadFile(base, path)
+		before, err := o.ReadFile(base, path)
 		if err != nil {
 			return nil, err
 		}
-		after, err := r.ReadFile(tree, path)
+		after, err := o.ReadFile(tree, path)
 		if err != nil {
 			return nil, err
 		}

@@ -5,18 +5,47 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 )
+
+// Objects reads and writes a repository's objects, through long-lived gits.
+type Objects struct {
+	cmd            Cmd
+	dir            string
+	reader, differ *Batch
+
+	writing               sync.Mutex
+	blobs, trees, commits *Batch
+}
+
+func newObjects(cmd Cmd, dir string) *Objects {
+	writer := func(c Cmd, kind string) *Batch {
+		return c.Batch("hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+	}
+	o := &Objects{
+		cmd: cmd, dir: dir,
+		reader: cmd.Batch("cat-file", "--batch-command", "-z"),
+		differ: cmd.Batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
+		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),
+	}
+	o.reader.warm()
+	return o
+}
+
+func (o *Objects) batches() []*Batch {
+	return []*Batch{o.reader, o.differ, o.blobs, o.trees, o.commits}
+}
 
 // object is what git knows by a name. Its id is "" if that is nothing.
 type object struct {
 	id, kind string
 	size     int
-	data     string
+	data     []byte
 }
 
 // lookUp asks git for an object's id and size, and for the verb "contents" its bytes too.
-func (r *Repo) lookUp(verb, rev string) (o object, err error) {
-	err = r.reader.ask(verb+" "+rev+"\x00", func(out *bufio.Reader) error {
+func (o *Objects) lookUp(verb, rev string) (found object, err error) {
+	err = o.reader.Ask(verb+" "+rev+"\x00", func(out *bufio.Reader) error {
 		header, err := out.ReadString('\n')
 		if err != nil {
 			return err
@@ -26,57 +55,32 @@ func (r *Repo) lookUp(verb, rev string) (o object, err error) {
 			_, err = out.Discard(len(rest))
 			return err
 		}
-		if _, err := fmt.Sscan(header, &o.id, &o.kind, &o.size); err != nil || verb != "contents" {
+		if strings.HasSuffix(header, " submodule\n") { // newer gits name the commit that they do not have
+			return nil
+		}
+		if _, err := fmt.Sscan(header, &found.id, &found.kind, &found.size); err != nil || verb != "contents" {
 			return err
 		}
-		var data strings.Builder
-		data.Grow(o.size + 1)
-		if _, err = io.CopyN(&data, out, int64(o.size)+1); err == nil {
-			o.data = data.String()[:o.size]
-		}
+		data := make([]byte, found.size+1)
+		_, err = io.ReadFull(out, data)
+		found.data = data[:found.size]
 		return err
 	})
 	if err != nil {
 		return object{}, fmt.Errorf("%s: %w", rev, err)
 	}
-	return o, nil
-}
-
-// read returns a whole object.
-func (r *Repo) read(rev string) (object, error) {
-	if id, followed := r.follow(rev); followed && id == "" {
-		return object{}, nil
-	} else if followed {
-		rev = id
-	}
-	if o, ok := r.recent.get(rev); ok {
-		return o, nil
-	}
-	o, err := r.lookUp("contents", rev)
-	r.recent.put(o)
-	return o, err
-}
-
-func (r *Repo) contents(rev string) (id string, data []byte, err error) {
-	o, err := r.read(rev)
-	if o.id == "" {
-		return "", nil, err
-	}
-	return o.id, []byte(o.data), err
+	return found, nil
 }
 
 // Resolve returns the id of the object that rev names, or "" if there is none.
-func (r *Repo) Resolve(rev string) (string, error) {
-	if id, followed := r.follow(rev); followed {
-		return id, nil
-	}
-	o, err := r.lookUp("info", rev)
-	return o.id, err
+func (o *Objects) Resolve(rev string) (string, error) {
+	found, err := o.lookUp("info", rev)
+	return found.id, err
 }
 
 // TreeOf returns a commit's tree.
-func (r *Repo) TreeOf(commit string) (string, error) {
-	tree, err := r.Resolve(commit + "^{tree}")
+func (o *Objects) TreeOf(commit string) (string, error) {
+	tree, err := o.Resolve(commit + "^{tree}")
 	if err == nil && tree == "" {
 		err = fmt.Errorf("commit %s is not in the repository", commit)
 	}
@@ -84,25 +88,28 @@ func (r *Repo) TreeOf(commit string) (string, error) {
 }
 
 // ReadFile returns a file in a commit or tree, or nil if it is not there.
-func (r *Repo) ReadFile(tree, path string) ([]byte, error) {
-	_, data, err := r.contents(tree + ":" + path)
-	return data, err
+func (o *Objects) ReadFile(tree, path string) ([]byte, error) { return o.ReadBlob(tree + ":" + path) }
+
+// ReadBlob returns a file's contents by their id.
+func (o *Objects) ReadBlob(id string) ([]byte, error) {
+	found, err := o.lookUp("contents", id)
+	return found.data, err
 }
 
 // Sizes returns the size of each file on either side of the changes, by its id.
 // Submodules have none.
-func (r *Repo) Sizes(changes []Change) (map[string]int, error) {
+func (o *Objects) Sizes(changes []Change) (map[string]int, error) {
 	sizes := map[string]int{}
 	for _, change := range changes {
 		for _, e := range []Entry{change.Old, change.New} {
-			if e.Absent() || e.isSubmodule() {
+			if e.Absent() || e.IsSubmodule() {
 				continue
 			}
-			o, err := r.lookUp("info", e.ID)
+			found, err := o.lookUp("info", e.ID)
 			if err != nil {
 				return nil, err
 			}
-			sizes[e.ID] = o.size
+			sizes[e.ID] = found.size
 		}
 	}
 	return sizes, nil

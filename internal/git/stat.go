@@ -22,8 +22,8 @@ func (s FileStat) Paths() []string {
 }
 
 // Stats lists the files that Diff shows, in its order.
-func (r *Repo) Stats(from, to string) ([]FileStat, error) {
-	fields, err := r.shell.fields("diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to)
+func (o *Objects) Stats(from, to string) ([]FileStat, error) {
+	fields, err := o.cmd.Fields("diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to)
 	if err != nil {
 		return nil, err
 	}

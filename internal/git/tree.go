@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-const folderMode, submoduleMode = "40000", "160000"
-
 // treeEntry is one name in a tree object, which is a run of "MODE NAME\0" and a raw id.
 type treeEntry struct {
 	mode, name, rawID string
@@ -19,7 +17,7 @@ func (e treeEntry) id() string { return hex.EncodeToString([]byte(e.rawID)) }
 
 func treeEntries(tree object) iter.Seq[treeEntry] {
 	return func(yield func(treeEntry) bool) {
-		for rest, width := tree.data, len(tree.id)/2; ; rest = rest[width:] {
+		for rest, width := string(tree.data), len(tree.id)/2; ; rest = rest[width:] {
 			var label string
 			if label, rest, _ = strings.Cut(rest, "\x00"); label == "" || len(rest) < width {
 				return
@@ -43,29 +41,39 @@ func findEntry(tree object, name string) treeEntry {
 }
 
 // ReplaceFile returns tree with new contents for a file that it already has.
-func (r *Repo) ReplaceFile(tree, path string, contents []byte) (string, error) {
+func (o *Objects) ReplaceFile(tree, path string, contents []byte) (string, error) {
 	name, below, nested := strings.Cut(path, "/")
-	o, err := r.read(tree)
+	old, err := o.lookUp("contents", tree)
 	if err != nil {
 		return "", err
 	}
 	var child string
-	e := findEntry(o, name)
+	e := findEntry(old, name)
 	switch {
 	case e.name == "":
 		err = fmt.Errorf("tree %s has no %s", tree, path)
 	case nested:
-		child, err = r.ReplaceFile(e.id(), below, contents)
+		child, err = o.ReplaceFile(e.id(), below, contents)
 	default:
-		child, err = r.writeObject(blobStore, contents)
+		child, err = o.WriteBlob(contents)
 	}
 	if err != nil {
 		return "", err
 	}
-	return r.writeObject(treeStore, []byte(o.data[:e.end-len(e.rawID)]+rawID(child)+o.data[e.end:]))
+	raw, _ := hex.DecodeString(child) // git printed it
+	copy(old.data[e.end-len(raw):], raw)
+	return o.write(o.trees, old.data)
 }
 
-func rawID(id string) string {
-	raw, _ := hex.DecodeString(id) // git printed it
-	return string(raw)
+// List returns the entry of every file in a commit or tree.
+func (c Cmd) List(tree string) (Index, error) {
+	lines, err := c.Fields("ls-tree", "-r", "-z", "--full-tree", tree)
+	files := make(Index, len(lines))
+	for i, line := range lines {
+		facts, path, _ := strings.Cut(line, "\t")
+		mode, rest, _ := strings.Cut(facts, " ")
+		_, id, _ := strings.Cut(rest, " ")
+		files[i] = Staged{Entry: Entry{mode, id}, Path: path}
+	}
+	return files, err
 }

@@ -9,39 +9,39 @@ import (
 )
 
 // Files returns the files of a commit or tree, with no checkout.
-func (r *Repo) Files(tree string) fs.FS { return treeFS{r, tree} }
+func (o *Objects) Files(tree string) fs.FS { return treeFS{o, tree} }
 
 type treeFS struct {
-	repo *Repo
-	tree string
+	objects *Objects
+	tree    string
 }
 
-func (t treeFS) read(op, name string) (id string, data []byte, err error) {
-	id, data, err = t.repo.contents(t.tree + ":" + strings.TrimPrefix(path.Clean("/"+name), "/"))
-	if err == nil && id == "" {
+func (t treeFS) read(op, name string) (object, error) {
+	found, err := t.objects.lookUp("contents", t.tree+":"+strings.TrimPrefix(path.Clean("/"+name), "/"))
+	if err == nil && found.id == "" {
 		err = fs.ErrNotExist
 	}
 	if err != nil {
-		return "", nil, &fs.PathError{Op: op, Path: name, Err: err}
+		return found, &fs.PathError{Op: op, Path: name, Err: err}
 	}
-	return id, data, nil
+	return found, nil
 }
 
 func (t treeFS) Open(name string) (fs.File, error) {
-	_, data, err := t.read("open", name)
+	file, err := t.read("open", name)
 	if err != nil {
 		return nil, err
 	}
-	return treeFile{bytes.NewReader(data), path.Base(name)}, nil
+	return treeFile{bytes.NewReader(file.data), path.Base(name)}, nil
 }
 
 // ReadDir lists names alone, which is all that fs.Glob needs of a last element.
 func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
-	id, data, err := t.read("readdir", name)
+	tree, err := t.read("readdir", name)
 	if err != nil {
 		return nil, err
 	}
-	for e := range treeEntries(object{id: id, data: string(data)}) {
+	for e := range treeEntries(tree) {
 		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name}))
 	}
 	return entries, nil

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"iter"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"ralph/internal/glob"
 	"ralph/internal/text"
 )
 
@@ -26,6 +26,7 @@ type File struct {
 	Old, New       string
 	Size           int // of the new version
 	Added, Deleted bool
+	Link           bool // New is its target
 	Moved          bool // it is added, with the contents of a file that is deleted
 }
 
@@ -95,25 +96,9 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 
 func (r Rules) protects(f File) bool {
 	firstCheck := f.Path == ".ralph/validate.sh" && f.Added && len(r.Checks) == 0
-	return matches("/.ralph", f.Path) && !firstCheck ||
-		slices.ContainsFunc(r.Protect, func(glob string) bool { return matches(glob, f.Path) })
+	return glob.Match("/.ralph", f.Path) && !firstCheck ||
+		glob.Any(r.Protect, f.Path)
 }
-
-// matches reads a glob as .gitignore does: a folder stands for all that it
-// holds, and a bare name matches at any depth.
-func matches(glob, file string) bool {
-	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
-		glob = "**/" + glob
-	}
-	glob = literalBraces.Replace(strings.TrimPrefix(path.Clean(glob), "/"))
-	if strings.HasSuffix(glob, "/**") { // what is inside, and no file of that name
-		glob += "/*"
-	}
-	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
-}
-
-// literalBraces escapes what doublestar, unlike git, takes for alternatives. It steps over what is escaped already.
-var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `{`, `\{`, `}`, `\}`)
 
 // firstChange points at the first line in which a file's versions differ.
 func firstChange(f File, what string) Finding {
@@ -148,9 +133,11 @@ func isSecret(f File) bool {
 	return secretName().MatchString(f.Path) && !sampleName().MatchString(f.Path) || privateKey().MatchString(f.New)
 }
 
-// hazards finds a new file that history should not hold. It never quotes one.
+// hazards finds a new file that history should not hold. It never quotes a secret.
 func hazards(f File) []Finding {
 	switch {
+	case f.Link && (path.IsAbs(f.New) || !filepath.IsLocal(path.Join(path.Dir(f.Path), f.New))):
+		return []Finding{{File: f.Path, What: "link that points out of the tree", Text: f.New}}
 	case !f.Added || f.Moved:
 	case f.Size > MaxSize:
 		return []Finding{{File: f.Path, What: fmt.Sprintf("new file over %d MB", MaxSize>>20)}}

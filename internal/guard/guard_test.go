@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"ralph/internal/glob"
 )
 
 type tree map[string]string
@@ -335,7 +337,7 @@ func TestGlobsReadAsInGitignore(t *testing.T) {
 		{"{{name}}/", "x/{{name}}/a", "x/name/a"},
 		{`\{a,b\}`, "{a,b}", "a"},
 	} {
-		if !matches(c.glob, c.match) || matches(c.glob, c.miss) {
+		if !glob.Match(c.glob, c.match) || glob.Match(c.glob, c.miss) {
 			t.Errorf("%s should match %s, and not %s", c.glob, c.match, c.miss)
 		}
 	}

@@ -32,7 +32,7 @@ func (j *Journal) Send(ctx context.Context, scope string, in core.Intent) error 
 	}
 	defer func() { _, _ = j.db.Exec("DELETE FROM intents WHERE id = ?", id) }()
 
-	owned := j.Ring(scope)
+	owned := j.wake(scope)
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		var reply sql.NullString
 		err := j.db.QueryRow("SELECT reply FROM intents WHERE id = ?", id).Scan(&reply)

@@ -7,16 +7,20 @@ import (
 	"testing"
 
 	"ralph/internal/core"
+	"ralph/internal/wake"
 )
 
 var retry = core.Retry{On: core.On{Task: "T1"}, Message: "again"}
 
-// send returns once the owner has been rung, with where Send's result will arrive.
+// send returns once the owner has been woken, with where Send's result will arrive.
 func send(ctx context.Context, t *testing.T, o *Owner) <-chan error {
 	t.Helper()
 	sender, result := open(t, o.journal.dir), make(chan error, 1)
+	w := wake.NewWatcher()
+	defer w.Close()
+	w.Watch(o.WakeFile())
 	go func() { result <- sender.Send(ctx, scope, retry) }()
-	<-o.Rung()
+	<-w.Changed
 	return result
 }
 

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	_ "modernc.org/sqlite" // the driver
@@ -79,6 +80,8 @@ type Journal struct {
 
 	db  *sql.DB
 	dir string
+
+	releases sync.Map // a scope → the channel of Released
 }
 
 // Open opens the journal in dir. It makes a new one if there is none, or if

@@ -1,12 +1,10 @@
 package journal
 
 import (
-	"context"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // NewsFolder has a file event after each append, and when a scope is taken.
@@ -18,18 +16,18 @@ func (o *Owner) announce() {
 	_ = os.Chtimes(filepath.Join(o.journal.dir, runFile(o.scope, ".lock")), now, now) // only onlookers would miss it
 }
 
-// AwaitRelease returns once no live process owns the scope, or some seconds
-// after ctx has ended.
-func (j *Journal) AwaitRelease(ctx context.Context, scope string) {
-	const patience = 5000 // ms
-	for ctx.Err() == nil {
-		fd, err := unix.Open(filepath.Join(j.dir, runFile(scope, ".bell")), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-		if err != nil {
-			return
-		}
-		// A FIFO that has lost its reader is in error, which ends a poll for no event.
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd)}}, patience)
-		_ = unix.Close(fd)
-		time.Sleep(10 * time.Millisecond) // lest a system that will not wait on a FIFO spin
+// Released returns a channel that is closed once no live process owns the scope.
+func (j *Journal) Released(scope string) <-chan struct{} {
+	released := make(chan struct{})
+	if earlier, waiting := j.releases.LoadOrStore(scope, released); waiting { // one wait serves all, since none can be cut short
+		return earlier.(chan struct{})
 	}
+	go func() {
+		defer close(released)
+		defer j.releases.Delete(scope)
+		if lock, err := j.lockFile(runFile(scope, ".lock"), syscall.LOCK_SH); err == nil {
+			_ = lock.Close()
+		}
+	}()
+	return released
 }

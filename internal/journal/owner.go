@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -20,8 +19,6 @@ type Owner struct {
 	journal *Journal
 	scope   string
 	lock    *flock.Lock
-	bell    *os.File
-	rung    chan struct{}
 	insert  *sql.Stmt
 }
 
@@ -41,9 +38,12 @@ func runFile(scope, suffix string) string {
 func (j *Journal) Own(scope string, build bool) (*Owner, error) {
 	name := runFile(scope, ".lock")
 	lock, err := j.lockFile(name, syscall.LOCK_EX|syscall.LOCK_NB)
+	for errors.Is(err, syscall.EWOULDBLOCK) && !j.Owned(scope) { // someone was only asking
+		lock, err = j.lockFile(name, syscall.LOCK_EX|syscall.LOCK_NB)
+	}
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		holder := &Holder{} // stays empty while the owner is coming or going
-		if data, err := os.ReadFile(filepath.Join(j.dir, name)); err == nil && j.Owned(scope) {
+		if data, err := os.ReadFile(filepath.Join(j.dir, name)); err == nil {
 			_ = json.Unmarshal(data, holder)
 		}
 		return nil, holder
@@ -51,18 +51,17 @@ func (j *Journal) Own(scope string, build bool) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Owner{journal: j, scope: scope, lock: lock, rung: make(chan struct{}, 1)}
+	o := &Owner{journal: j, scope: scope, lock: lock}
 	if o.insert, err = j.db.Prepare(insertEvent); err != nil {
 		return nil, errors.Join(j.noting(err), lock.Close())
 	}
-	if err := o.moveIn(Holder{os.Getpid(), build}); err != nil {
+	if err := o.begin(Holder{os.Getpid(), build}); err != nil {
 		return nil, errors.Join(err, o.insert.Close(), lock.Close())
 	}
-	go o.listen()
 	return o, nil
 }
 
-func (o *Owner) moveIn(h Holder) error {
+func (o *Owner) begin(h Holder) error {
 	if err := errors.Join(o.lock.Truncate(0), json.NewEncoder(o.lock).Encode(h)); err != nil {
 		return err
 	}
@@ -70,52 +69,30 @@ func (o *Owner) moveIn(h Holder) error {
 	if _, err := o.journal.db.Exec("DELETE FROM intents WHERE scope = ? AND reply IS NULL", o.scope); err != nil {
 		return o.journal.noting(err)
 	}
-	fifo := filepath.Join(o.journal.dir, runFile(o.scope, ".bell"))
-	err := syscall.Mkfifo(fifo, 0o666)
-	if err == nil || errors.Is(err, fs.ErrExist) {
-		o.bell, err = os.OpenFile(fifo, os.O_RDWR, 0)
-	}
-	return err
+	return os.WriteFile(o.WakeFile(), []byte{0}, 0o666)
 }
 
-func (o *Owner) listen() {
-	buf := make([]byte, 512)
-	for {
-		if _, err := o.bell.Read(buf); err != nil {
-			return
-		}
-		select {
-		case o.rung <- struct{}{}:
-		default:
-		}
-	}
-}
+// WakeFile is written to when another process wants the owner's attention.
+func (o *Owner) WakeFile() string { return filepath.Join(o.journal.dir, runFile(o.scope, wakeSuffix)) }
 
-// Rung receives when another process wants the owner's attention.
-func (o *Owner) Rung() <-chan struct{} { return o.rung }
+const wakeSuffix = ".wake"
 
 // Close gives the scope up.
 func (o *Owner) Close() error {
-	// Where a FIFO cannot be polled, only a write ends the listener's read.
-	o.journal.Ring(o.scope)
-	return errors.Join(o.insert.Close(), o.bell.Close(), o.lock.Close())
+	return errors.Join(o.insert.Close(), o.lock.Truncate(0), o.lock.Close())
 }
 
-// Owned reports whether a live process owns the scope. It does not touch the
-// lock, so asking never makes a would-be owner fail.
-func (j *Journal) Owned(scope string) bool { return j.reach(scope, nil) }
+// Owned reports whether a live process owns the scope.
+func (j *Journal) Owned(scope string) bool {
+	lock, err := os.Open(filepath.Join(j.dir, runFile(scope, ".lock")))
+	return err == nil && flock.Held(lock, syscall.LOCK_SH)
+}
 
-// Ring wakes the scope's owner, and reports whether there is one.
-func (j *Journal) Ring(scope string) bool { return j.reach(scope, []byte{1}) }
-
-func (j *Journal) reach(scope string, message []byte) bool {
-	// Opening a FIFO like this fails unless some process has it open to read.
-	fd, err := syscall.Open(filepath.Join(j.dir, runFile(scope, ".bell")), syscall.O_WRONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return false
+// wake wakes the scope's owner, and reports whether there is one.
+func (j *Journal) wake(scope string) bool {
+	if file, err := os.OpenFile(filepath.Join(j.dir, runFile(scope, wakeSuffix)), os.O_WRONLY, 0); err == nil {
+		_, _ = file.Write([]byte{0}) // an owner that is just starting reads its intents anyway
+		_ = file.Close()
 	}
-	if message != nil {
-		_, _ = syscall.Write(fd, message) // a full FIFO has rung already
-	}
-	return syscall.Close(fd) == nil
+	return j.Owned(scope)
 }

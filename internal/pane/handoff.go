@@ -2,8 +2,10 @@ package pane
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -24,24 +26,36 @@ func (e Environ) Adopt() {
 	}
 }
 
-// offer makes a value available to one process, until it is withdrawn.
+// offer makes a value available to one process, until it is withdrawn. The file
+// at path names the FIFO, which the repository's file system may be unable to hold.
 func offer(path string, value any) (withdraw func(), err error) {
 	_ = os.Remove(path) // left by a ralph that was killed
-	if err := syscall.Mkfifo(path, 0o600); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	fifo, err := os.OpenFile(path, os.O_RDWR, 0)
+	dir, err := os.MkdirTemp("", "ralph-pane-")
 	if err != nil {
 		return nil, err
 	}
+	name := filepath.Join(dir, "fifo")
+	var fifo *os.File
+	withdraw = func() { _, _, _ = os.Remove(path), os.RemoveAll(dir), fifo.Close() }
+	if err = errors.Join(syscall.Mkfifo(name, 0o600), os.WriteFile(path, []byte(name), 0o600)); err == nil {
+		fifo, err = os.OpenFile(name, os.O_RDWR, 0)
+	}
+	if err != nil {
+		withdraw()
+		return nil, fmt.Errorf("cannot make a FIFO in %s; set TMPDIR to a folder that can hold one: %w", os.TempDir(), err)
+	}
 	go func() { _ = json.NewEncoder(fifo).Encode(value) }() // it may be more than a pipe holds
-	return func() { _, _ = os.Remove(path), fifo.Close() }, nil
+	return withdraw, nil
 }
 
 // accept reads what is on offer. With no ralph at the other end, it fails
 // rather than waits.
 func accept(path string, value any) error {
-	fifo, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	name, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	fifo, err := os.OpenFile(string(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ const (
 	windowFile  = "window.json"
 	startUpFile = "bashrc"
 	shimsDir    = "bin"
-	environFile = "environ" // a FIFO, while the shell starts
+	environFile = "environ" // names a FIFO, while the shell starts
 	shellFile   = "shell"   // "idle" while the shell is at its prompt
 	doorFile    = "door"    // touched when a client comes in
 	visitorFile = "visitor" // locked by a command that has a person in the workspace

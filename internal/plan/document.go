@@ -43,6 +43,7 @@ type document struct {
 // epic. Its ID is empty until name has run, if the file gives none.
 type entry struct {
 	Task
+	asks      *string  // if only part of Body says what to do: a tracker keeps notes there too
 	derived   bool     // the id comes from the title
 	needsLine int      // 0 if the task does not say what it needs
 	after     []*entry // what it needs, where the reader knows that with no id

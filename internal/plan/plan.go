@@ -39,6 +39,8 @@ type Task struct {
 	ID       string
 	Title    string
 	Body     string // the description, dedented, without its settings
+	Digest   string // of its title and description, whatever their spacing and ticks
+	Twin     bool   // another task of the plan has that digest too
 	Line     int
 	Mark     Mark
 	Needs    []string // with the implicit "follows the one above" filled in
@@ -105,12 +107,7 @@ func (doc *document) plan() (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Path: doc.path, Format: doc.format.name(), Context: doc.context, Companions: doc.companions, Advice: doc.advice()}
-	p.Tasks = make([]Task, len(doc.tasks))
-	for i, e := range doc.tasks {
-		if p.Tasks[i] = e.Task; e.group {
-			p.Tasks[i] = e.asSection()
-		}
-	}
+	p.Tasks = doc.list()
 	if doc.opts.BySection && !slices.ContainsFunc(doc.tasks, func(e *entry) bool { return e.group }) {
 		doc.warn(doc.tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}
@@ -162,7 +159,10 @@ func SetMark(path string, data []byte, opts Options, id string, m Mark) ([]byte,
 	if m != Open && m != Done && m != Skipped {
 		return nil, fmt.Errorf("%s: %q is not a mark", path, m)
 	}
-	doc := read(path, data, opts)
+	return read(path, data, opts).mark(data, id, m)
+}
+
+func (doc *document) mark(data []byte, id string, m Mark) ([]byte, error) {
 	var ids []string
 	for _, e := range doc.tasks {
 		switch {
@@ -178,7 +178,7 @@ func SetMark(path string, data []byte, opts Options, id string, m Mark) ([]byte,
 			return doc.apply(splices...), nil
 		}
 	}
-	return nil, errors.Join(doc.fault, noTask(path, id, ids))
+	return nil, errors.Join(doc.fault, noTask(doc.path, id, ids))
 }
 
 func noTask(path, id string, ids []string) error {

@@ -19,8 +19,18 @@ func (v *value) entry(bookkeeping ...string) *entry {
 		e.Title = text.Line(v.get("description").str(), 72)
 	}
 	e.Body = v.describe(append(bookkeeping, "id", "title", "name")...)
+	asks := ""
+	for _, field := range v.fields() {
+		if slices.ContainsFunc(askingKeys, func(key string) bool { return sameKey(field.key.text, key) }) {
+			asks += field.prose() + "\n"
+		}
+	}
+	e.asks = &asks
 	return e
 }
+
+// askingKeys are those with which the formats say what a task is.
+var askingKeys = strings.Fields("description details design acceptanceCriteria testStrategy body")
 
 // describe renders an object as prose, less the given keys and its timestamps.
 func (v *value) describe(except ...string) string {

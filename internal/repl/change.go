@@ -51,7 +51,7 @@ func (h *head) Write(p []byte) (int, error) {
 
 // uncommitted is what the user's files hold that their last commit does not.
 func (r *repl) uncommitted() (change, error) {
-	now, err := r.Repo.WorkingCommit()
+	now, err := r.Checkout.Uncommitted()
 	if err != nil {
 		return change{}, err
 	}

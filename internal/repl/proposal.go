@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/checkout"
 	"ralph/internal/git"
 	"ralph/internal/text"
 	"ralph/internal/view"
@@ -20,7 +21,7 @@ func (r *repl) apply(c change, left []git.FileStat) error {
 	if err == nil {
 		err = r.Apply(r.title, c.from, work)
 	}
-	if obstacle, ok := errors.AsType[*git.Obstacle](err); ok {
+	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
 		return fmt.Errorf("nothing was changed, because the proposal conflicts with your files: %w.\n"+
 			"It is kept: /apply tries again, /discard drops it, or ask the agent to resolve the conflict", obstacle)
 	}

@@ -101,7 +101,7 @@ func (r *repl) status(context.Context, string) error {
 	row("Mode", string(r.pace))
 	row("Role", r.role.name)
 	row("Agent", describeAgent(terms))
-	row("Branch", r.Repo.Branch())
+	row("Branch", r.CheckedOut())
 	row("Checks", strings.Join(terms.Checks, "\n"))
 	if len(proposal.files) > 0 {
 		row("Proposal", proposal.size())

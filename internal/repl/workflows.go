@@ -120,7 +120,7 @@ func (r *repl) commitShown(c change, message string) error {
 	}
 	var commit string
 	err = r.console.lend(func(*os.File) (err error) { // signing may ask for a passphrase
-		commit, err = r.Repo.CommitFiles(message, c.paths())
+		commit, err = r.Checkout.CommitFiles(message, c.paths())
 		return err
 	})
 	if err != nil {

@@ -1,8 +1,10 @@
 package toolchain
 
 import (
-	"cmp"
-	"fmt"
+	"bytes"
+	"crypto/rand"
+	_ "embed"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,32 +14,35 @@ import (
 	"ralph/internal/text"
 )
 
-// Python is the user's Python environment, as it bears on a worktree.
+// Python is the user's Python environment, as it bears on a workspace.
 //
 // A virtualenv with an editable install imports from the user's checkout,
-// wherever it is run. Tests in a worktree would then pass or fail on the wrong
-// code, so the same folders of the worktree go ahead of it on PYTHONPATH.
+// wherever it is run. Tests in a workspace would then pass or fail on the wrong
+// code. So the same folders of the workspace go ahead of it on PYTHONPATH, and
+// sitecustomize.py points the install itself there.
 type Python struct {
 	// Roots are the import roots that lie in the checkout, relative to it.
 	Roots []string
 	// Venv is the checkout's own virtualenv, if the user has not activated one.
 	Venv string
 
-	// Stray is an environment of the user's that imports from a worktree, since
+	// Stray is an environment of the user's that imports from a workspace, since
 	// an agent has installed the project from there.
 	Stray string
 
-	checkout, worktrees string
-	getenv              func(string) string
+	checkouts      []string // the one that ralph runs in, and the repository's main one
+	checkout, pool string
+	getenv         func(string) string
 }
 
-// OwnVenvRecipe is the config that gives each worktree a virtualenv.
+// OwnVenvRecipe is the config that gives each workspace a virtualenv.
 const OwnVenvRecipe = `setup = ["python3 -m venv .venv && .venv/bin/pip install -e . pytest"]
 verify = [".venv/bin/python -m pytest"]`
 
 // FindPython looks at every environment that the given commands might use.
-func FindPython(checkout, worktrees string, getenv func(string) string, commands []string) (Python, error) {
-	p := Python{checkout: checkout, worktrees: worktrees, getenv: getenv}
+func FindPython(checkouts []string, pool string, getenv func(string) string, commands []string) Python {
+	checkout := checkouts[0]
+	p := Python{checkouts: checkouts, checkout: checkout, pool: pool, getenv: getenv}
 	for _, name := range []string{"venv", ".venv"} {
 		if dir := filepath.Join(checkout, name); isVenv(dir) && getenv("VIRTUAL_ENV") == "" {
 			p.Venv = dir
@@ -50,14 +55,13 @@ func FindPython(checkout, worktrees string, getenv func(string) string, commands
 	for _, match := range programInBin().FindAllStringSubmatch(os.Expand(strings.Join(commands, " "), getenv), -1) {
 		prefixes = append(prefixes, match[1])
 	}
-	var err error
 	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		err = cmp.Or(err, p.readPrefix(prefix))
+		p.readPrefix(prefix)
 	}
 	for _, dir := range filepath.SplitList(getenv("PYTHONPATH")) {
 		p.addRoot(dir)
 	}
-	return p, err
+	return p
 }
 
 var (
@@ -68,44 +72,36 @@ var (
 	mappedPackage = text.Regexp(`['"]([\w.]+)['"][:,] *['"](/[^'"]*)['"]`)
 )
 
-func (p *Python) readPrefix(prefix string) error {
+func (p *Python) readPrefix(prefix string) {
 	if !filepath.IsAbs(prefix) {
-		return nil
+		return
 	}
 	root := os.DirFS(prefix)
 	for _, pattern := range []string{"*.pth", "__editable__*.py", "_editable_impl_*.py"} {
 		files, _ := fs.Glob(root, "lib/python*/*-packages/"+pattern)
 		for _, file := range files {
 			data, _ := fs.ReadFile(root, file) // what Python cannot read, it does not use
-			if pool := p.worktrees + "/"; strings.Contains(string(data), pool) && !strings.HasPrefix(prefix, pool) {
+			if pool := p.pool + "/"; strings.Contains(string(data), pool) && !strings.HasPrefix(prefix, pool) {
 				p.Stray = prefix
 			}
 			if filepath.Ext(file) == ".pth" {
 				for line := range strings.Lines(string(data)) {
 					p.addRoot(strings.TrimSpace(line))
 				}
-			} else if err := p.readFinder(prefix, string(data)); err != nil {
-				return err
+			} else {
+				p.readFinder(string(data))
 			}
 		}
 	}
-	return nil
 }
 
-func (p *Python) readFinder(prefix, source string) error {
+func (p *Python) readFinder(source string) {
 	for _, m := range mappedPackage().FindAllStringSubmatch(strings.Join(finderMapping().FindAllString(source, -1), "\n"), -1) {
 		name, dir := m[1], strings.TrimSuffix(strings.TrimSuffix(m[2], "/__init__.py"), ".py")
-		if _, inside := p.relative(dir); !inside {
-			continue
+		if root, named := strings.CutSuffix(dir, "/"+strings.ReplaceAll(name, ".", "/")); named {
+			p.addRoot(root)
 		}
-		root, ok := strings.CutSuffix(dir, "/"+strings.ReplaceAll(name, ".", "/"))
-		if !ok {
-			return fmt.Errorf("%s has an editable install of %s that points at your checkout, so tests in a worktree would import the wrong code.\n"+
-				"Give each worktree an environment of its own, in .ralph/config.toml:\n%s", prefix, name, OwnVenvRecipe)
-		}
-		p.addRoot(root)
 	}
-	return nil
 }
 
 func (p *Python) relative(dir string) (string, bool) {
@@ -127,7 +123,7 @@ func (p *Python) addRoot(dir string) {
 
 var venvMaker = text.Regexp(`\b(venv|virtualenv|uv|poetry|pdm|pipenv|hatch)\b`)
 
-// MakesVenv reports whether setup commands give a worktree its own virtualenv.
+// MakesVenv reports whether setup commands give a workspace its own virtualenv.
 func MakesVenv(setup []string) bool { return slices.ContainsFunc(setup, venvMaker().MatchString) }
 
 func isVenv(dir string) bool {
@@ -135,24 +131,40 @@ func isVenv(dir string) bool {
 	return err == nil
 }
 
-// Env returns what an agent or a check in a worktree needs in its environment.
+//go:embed sitecustomize.py
+var siteCustomize []byte
+
+func (p Python) hookFolder() string { return filepath.Join(p.pool, "python") }
+
+// Install writes the file that Env has Python load.
+func (p Python) Install() error {
+	file := filepath.Join(p.hookFolder(), "sitecustomize.py")
+	if there, _ := os.ReadFile(file); p.getenv == nil || bytes.Equal(there, siteCustomize) {
+		return nil
+	}
+	draft := file + "." + rand.Text() // another run's Python may be reading it
+	return errors.Join(os.MkdirAll(p.hookFolder(), 0o700), os.WriteFile(draft, siteCustomize, 0o666), os.Rename(draft, file))
+}
+
+// Env returns what an agent or a check in a workspace needs in its environment.
 // An entry with no "=" removes a variable.
-func (p Python) Env(worktree string) (env []string) {
-	if p.getenv == nil || worktree == p.checkout {
+func (p Python) Env(workspace string) (env []string) {
+	if p.getenv == nil || workspace == p.checkout {
 		return nil
 	}
 	var imports []string
 	for _, root := range p.Roots {
-		imports = append(imports, filepath.Join(worktree, root))
+		imports = append(imports, filepath.Join(workspace, root))
 	}
-	if imports != nil {
-		others := slices.DeleteFunc(filepath.SplitList(p.getenv("PYTHONPATH")), func(dir string) bool {
-			_, inside := p.relative(dir)
-			return inside
-		})
-		env = append(env, "PYTHONPATH="+strings.Join(append(imports, others...), ":"))
+	others := slices.DeleteFunc(filepath.SplitList(p.getenv("PYTHONPATH")), func(dir string) bool {
+		_, inside := p.relative(dir)
+		return inside
+	})
+	env = []string{
+		"PYTHONPATH=" + strings.Join(slices.Concat([]string{p.hookFolder()}, imports, others), ":"),
+		"RALPH_IMPORTS=" + strings.Join(append([]string{workspace, p.pool}, p.checkouts...), "\n"),
 	}
-	switch own := filepath.Join(worktree, ".venv"); {
+	switch own := filepath.Join(workspace, ".venv"); {
 	case isVenv(own):
 		return append(append(env, p.withoutUsersVenv(own+"/bin")...), "VIRTUAL_ENV="+own)
 	case p.Venv != "":
@@ -164,12 +176,12 @@ func (p Python) Env(worktree string) (env []string) {
 
 // SetupEnv returns what keeps setup from altering the user's own environment:
 // pip, uv and Poetry see no virtualenv of theirs, and husky leaves git's config alone.
-func (p Python) SetupEnv(worktree string) []string {
+func (p Python) SetupEnv(workspace string) []string {
 	env := []string{"HUSKY=0", "CI=true", "PIP_REQUIRE_VIRTUALENV=true", "POETRY_VIRTUALENVS_CREATE=true"}
 	if p.getenv == nil {
 		return env
 	}
-	return append(env, p.withoutUsersVenv(worktree+"/.venv/bin")...)
+	return append(env, p.withoutUsersVenv(workspace+"/.venv/bin")...)
 }
 
 func (p Python) withoutUsersVenv(ownBin string) []string {

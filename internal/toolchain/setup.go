@@ -1,4 +1,4 @@
-// Package toolchain knows what makes a worktree differ from the user's
+// Package toolchain knows what makes a workspace differ from the user's
 // checkout in the eyes of a language's tools, and how to close the gap.
 package toolchain
 
@@ -6,13 +6,6 @@ import (
 	"io/fs"
 	"slices"
 )
-
-// LockFiles say what dependencies a project has. Setup runs again in a
-// worktree when one of them changes.
-var LockFiles = []string{
-	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock",
-	"requirements.txt", "Cargo.lock", "go.sum", "Gemfile.lock", "composer.lock", "mix.lock",
-}
 
 type installer struct{ lockFile, command string }
 
@@ -22,6 +15,7 @@ var installers = [][]installer{
 	{
 		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile"},
 		{"yarn.lock", "yarn install --frozen-lockfile"},
+		{"bun.lock", "bun install --frozen-lockfile"},
 		{"package-lock.json", "npm ci --no-audit --no-fund"},
 		{"npm-shrinkwrap.json", "npm ci --no-audit --no-fund"},
 	},
@@ -44,6 +38,12 @@ func DetectSetup(files fs.FS) (commands, from []string) {
 			in.command = "yarn install --immutable"
 		}
 		commands, from = append(commands, in.command), append(from, in.lockFile)
+	}
+	// A library often has no lock file, and its checks get no packages but setup's.
+	p := readPackage(files, "package.json")
+	locked := slices.ContainsFunc(installers[0], func(in installer) bool { return has(files, in.lockFile) })
+	if len(p.Dependencies)+len(p.DevDependencies) > 0 && !locked && !has(files, "node_modules") {
+		commands, from = append(commands, "npm install --no-package-lock --no-audit --no-fund"), append(from, "package.json")
 	}
 	return commands, from
 }

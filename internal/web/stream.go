@@ -66,7 +66,7 @@ func (s *Server) events(st *stream, r *http.Request) error {
 		err = st.write("")
 	}
 	for woken := false; err == nil; {
-		changed, sent := s.bell.Next(), false
+		changed, sent := s.changed.Next(), false
 		seq, err = s.project.Feed(seq, func(news engine.News) error {
 			sent = true
 			return st.send(fmt.Sprintf("id: %d\n", news.Seq), news)

@@ -36,7 +36,7 @@ type Server struct {
 	first    *engine.Board
 	listener net.Listener
 	lock     lock
-	bell     wake.Bell
+	changed  wake.Signal
 	streams  chan struct{} // has an element for each open one
 }
 
@@ -79,7 +79,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	boards := engine.Track(ctx, s.first, s.source.Board)
 	go func() {
 		for range boards {
-			s.bell.Ring()
+			s.changed.Send()
 		}
 	}()
 

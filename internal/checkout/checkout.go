@@ -1,0 +1,97 @@
+// Package checkout is the one writer of the user's files, index and branch. It
+// lands commits, applies uncommitted changes and takes them back, and never
+// overwrites anything of the user's.
+package checkout
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"ralph/internal/flock"
+	"ralph/internal/git"
+)
+
+// Checkout writes to the user's side of a repository, in turn with every other ralph.
+type Checkout struct {
+	repo     *git.Repo
+	progress progress
+	mover    mover
+	refusals sync.Map // a landing's commit → its refusal
+}
+
+// New returns the writer for a repository. Close it afterwards.
+func New(repo *git.Repo) *Checkout {
+	return &Checkout{repo: repo, progress: progress(filepath.Join(repo.StateDir(), "landing"))}
+}
+
+// Close ends the git that moves branches.
+func (c *Checkout) Close() { c.mover.close() }
+
+func (c *Checkout) lock() (*flock.Lock, error) {
+	return flock.Take(filepath.Join(c.repo.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+}
+
+// Busy reports whether a git command is writing to the checkout.
+func (c *Checkout) Busy() bool {
+	return git.Exists(filepath.Join(c.repo.GitDir, "index.lock")) || git.Exists(filepath.Join(c.repo.GitDir, "HEAD.lock"))
+}
+
+// worktree is one of the user's checkouts.
+type worktree struct {
+	git.Cmd
+	gitDir string
+}
+
+func (c *Checkout) own() *worktree { return &worktree{c.repo.Cmd, c.repo.GitDir} }
+
+func (w *worktree) with(cmd git.Cmd) *worktree { return &worktree{cmd, w.gitDir} }
+
+func (w *worktree) branch() string { return w.Branch(w.gitDir) }
+
+func (w *worktree) file(path string) string { return filepath.Join(w.Dir, path) }
+
+// holder returns the user's worktree that has the branch checked out, or nil.
+// A rebase of the branch, during which none has, is an *Obstacle.
+func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
+	common := c.repo.Common
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
+	gitDirs := []string{common}
+	for _, entry := range linked {
+		gitDirs = append(gitDirs, filepath.Join(common, "worktrees", entry.Name()))
+	}
+	for _, gitDir := range gitDirs {
+		if slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
+			name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
+			return strings.TrimSpace(string(name)) == git.Heads+branch
+		}) {
+			return nil, &Obstacle{"you are rebasing " + branch + "; finish or abort that", []string{gitDir}}
+		}
+	}
+
+	w := &worktree{cmd.Outliving(), c.repo.GitDir}
+	if w.branch() == branch {
+		return w, nil
+	}
+	dir, err := cmd.Line("for-each-ref", "--format=%(worktreepath)", git.Heads+branch)
+	if err != nil || dir == "" || !git.Exists(filepath.Join(dir, ".git")) {
+		return nil, err
+	}
+	w.Dir = dir
+	// A copy of a repository still lists the worktrees of the original.
+	if w.gitDir, err = w.Line("rev-parse", "--absolute-git-dir"); err != nil || !c.owns(w.gitDir) {
+		return nil, err
+	}
+	return w, nil
+}
+
+func (c *Checkout) owns(gitDir string) bool { return git.Within(gitDir+"/", c.repo.Common+"/") }
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Lstat(a)
+	infoB, errB := os.Lstat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,174 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/git"
+)
+
+// ErrMoved means that the branch is no longer where the landing starts from, or
+// that git has pruned what would land. Either way the commit must be made again.
+var ErrMoved = errors.New("the branch has moved")
+
+// Landing moves a branch forward by one commit.
+type Landing struct {
+	Branch   string
+	From, To string
+	// Files is To's tree before Plan was ticked. The user may be editing the
+	// plan, so its file is left to the caller, and Tick marks what they staged.
+	Files string
+	Plan  string
+	Tick  func([]byte) ([]byte, error)
+}
+
+// Land moves the branch and, where it is checked out, that checkout's index and
+// files. If the user's work is in the way it changes nothing and returns an
+// *Obstacle. After a crash at any point, calling it again finishes the job.
+func (c *Checkout) Land(ctx context.Context, l Landing) error {
+	turn, err := c.lock()
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	cmd := c.repo.Cmd.WithContext(ctx)
+	if err := c.clearUp(cmd, true); err != nil {
+		return err
+	}
+	if tree, _ := c.repo.TreeOf(l.To); !c.repo.Has(l.To) || !c.repo.Has(tree) || !c.repo.Has(l.Files) {
+		return ErrMoved
+	}
+
+	return lockObstacle(git.Patiently(func() (err error) {
+		holder, err := c.holder(cmd, l.Branch)
+		if err != nil {
+			return err
+		}
+		// Waiting for the index with the branch locked would fail the user's commit.
+		if err := c.locked(holder, l.Branch); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, c.clearUp(cmd, false)) }()
+		goal := goal{Branch: l.Branch, From: l.From, To: l.To}
+		if holder != nil {
+			goal.Dir, goal.GitDir, goal.Files = holder.Dir, holder.gitDir, c.as(holder, l).Files
+		}
+		if err := c.progress.begin(goal); err != nil {
+			return err
+		}
+		if holder == nil {
+			return c.moveBranch(c.repo.Cmd, l, func() error { return c.progress.note(branchLocked) })
+		}
+		return c.moveBranch(holder.Cmd, l, func() error { return lockObstacle(c.updateWorktree(holder, l)) })
+	}))
+}
+
+func (c *Checkout) updateWorktree(w *worktree, l Landing) error {
+	if w.branch() != l.Branch {
+		return ErrMoved // the user switched away just now
+	}
+	_ = os.Link(filepath.Join(w.gitDir, "HEAD.lock"), c.progress.file(headLock)) // a reftable has no such lock
+	if err := c.progress.note(branchLocked); err != nil {
+		return err
+	}
+	err := git.Patiently(func() error {
+		return w.withIndexLocked(func(draft *worktree) error { return c.updateFiles(draft, c.as(w, l)) })
+	})
+	if err != nil {
+		return err
+	}
+	return os.Remove(c.progress.file(writingFiles))
+}
+
+func (c *Checkout) updateFiles(w *worktree, l Landing) error {
+	changes, err := c.repo.Changes(l.From, l.Files)
+	if err != nil {
+		return err
+	}
+	index, err := w.ReadIndex()
+	if err != nil {
+		return err
+	}
+	// Most landings touch nothing that the user has, and need no look at the rest of the checkout.
+	if c.untouched(w, index, changes) {
+		switch err := c.writeFiles(w, l); {
+		case err == nil:
+			return c.tickIndex(w, index, l)
+		case !strings.Contains(err.Error(), "not uptodate"): // which git finds before it writes anything
+			return c.refused(w, l, err)
+		}
+		if err := os.Remove(c.progress.file(writingFiles)); err != nil {
+			return err
+		}
+	}
+	fix, err := w.findObstacle(index, changes)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.Reveal(fix.hidden), w.SetEntries(fix.arrived)); err != nil {
+		return err
+	}
+	// read-tree takes a file whose timestamp changed for an edited one.
+	if err := w.Run("update-index", "-q", "--unmerged", "--refresh"); err != nil && git.ExitCode(err) != 1 {
+		return err
+	}
+	if err := c.writeFiles(w, l); err != nil {
+		return c.refused(w, l, err)
+	}
+	present := fix.hidden.Only(func(s git.Staged) bool { return git.Exists(w.file(s.Path)) })
+	return errors.Join(w.Hide(present), c.tickIndex(w, index, l))
+}
+
+func (c *Checkout) writeFiles(w *worktree, l Landing) error {
+	if err := c.progress.note(writingFiles); err != nil {
+		return err
+	}
+	return w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files)
+}
+
+// refused makes an obstacle of git's refusal, which stands until the checkout changes.
+func (c *Checkout) refused(w *worktree, l Landing, err error) error {
+	if git.ExitCode(err) < 0 { // it was killed, and refused nothing
+		return err
+	}
+	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{w.Dir, w.gitDir}}
+	c.refusals.Store(l.To, refusal{obstacle, w.condition()})
+	return obstacle
+}
+
+// as returns the landing as it applies to a worktree. In any but the one that
+// the plan is read from, the plan is a file like any other.
+func (c *Checkout) as(w *worktree, l Landing) Landing {
+	if w.Dir != c.repo.Checkout || l.Plan == "" {
+		l.Files, l.Plan = l.To, ""
+	}
+	return l
+}
+
+func (c *Checkout) tickIndex(w *worktree, index git.Index, l Landing) error {
+	staged, found := index.Find(l.Plan)
+	if !found || staged.Unmerged {
+		return nil
+	}
+	before, errBefore := c.repo.Resolve(l.From + ":" + l.Plan)
+	after, errAfter := c.repo.Resolve(l.To + ":" + l.Plan)
+	if err := errors.Join(errBefore, errAfter); err != nil || before == after {
+		return err
+	}
+	if staged.ID != before {
+		contents, err := c.repo.ReadBlob(staged.ID)
+		if err != nil {
+			return err
+		}
+		if contents, err = l.Tick(contents); err != nil {
+			return err
+		}
+		if after, err = c.repo.WriteBlob(contents); err != nil {
+			return err
+		}
+	}
+	return w.SetEntries([]git.Change{{Path: l.Plan, New: git.Entry{Mode: staged.Mode, ID: after}}})
+}

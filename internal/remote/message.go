@@ -1,0 +1,76 @@
+package remote
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+)
+
+// A Message is what one clone sends another: files, with a note in JSON. It
+// travels as a commit, which brings its parent's history along.
+type Message struct {
+	Parent string
+	Files  string // a tree
+	Note   []byte
+	Log    []byte
+}
+
+// Store writes a message, and returns its commit.
+func (m Message) Store(repo *git.Repo) (string, error) {
+	listing := "040000 tree " + m.Files + "\tfiles\n"
+	for name, data := range map[string][]byte{"note.json": m.Note, "log": m.Log} {
+		if len(data) == 0 {
+			continue
+		}
+		id, err := repo.WriteBlob(data)
+		if err != nil {
+			return "", err
+		}
+		listing += "100644 blob " + id + "\t" + name + "\n"
+	}
+	tree, err := repo.Cmd.WithStdin([]byte(listing)).Line("mktree")
+	if err != nil {
+		return "", err
+	}
+	return repo.ScratchCommit(tree, m.Parent, "Work sent by ralph")
+}
+
+// Read reads a message that has been fetched, and decodes its note.
+func Read(repo *git.Repo, commit string, note any) (m Message, err error) {
+	var errs [4]error
+	m.Parent, errs[0] = repo.Resolve(commit + "^")
+	m.Files, errs[1] = repo.Resolve(commit + ":files")
+	m.Note, errs[2] = repo.ReadFile(commit, "note.json")
+	m.Log, errs[3] = repo.ReadFile(commit, "log")
+	if err = errors.Join(errs[:]...); err != nil {
+		return m, err
+	}
+	if m.Files == "" || m.Note == nil {
+		return m, fmt.Errorf("%q is not work that ralph sent to this repository", commit)
+	}
+	return m, json.Unmarshal(m.Note, note)
+}
+
+// Unpublished lists every version of a file that pushing a commit would give the
+// remote, going by its tracking branches. The known commits count as there too.
+func (r *Remote) Unpublished(commit string, known []string) ([]git.Change, error) {
+	cmd := r.repo.Cmd
+	out, err := cmd.Line(slices.Concat([]string{"rev-list", "--objects", commit, "--not", "--remotes=" + r.Name}, known, []string{"--"})...)
+	var commits []byte
+	lacking := map[string]bool{}
+	for line := range strings.Lines(out) {
+		id, _, named := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if lacking[id] = true; !named {
+			commits = append(commits, id+"\n"...)
+		}
+	}
+	if err != nil || commits == nil {
+		return nil, err
+	}
+	changes, err := cmd.WithStdin(commits).Changes("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
+	return slices.DeleteFunc(changes, func(c git.Change) bool { return !lacking[c.New.ID] }), err
+}

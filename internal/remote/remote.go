@@ -1,0 +1,139 @@
+// Package remote pushes to and fetches from a repository's remotes.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ralph/internal/git"
+)
+
+// transferLimit bounds one exchange with a remote.
+const transferLimit = 10 * time.Minute
+
+// ErrNoRef means that a remote answered, and lacks a ref.
+var ErrNoRef = errors.New("has no")
+
+// Remote is one of a repository's remotes. Its methods run no hook, and move no
+// branch or tag on either side.
+type Remote struct {
+	Name string
+	// Project is the repository's name there, which all its clones agree on.
+	Project string
+
+	repo *git.Repo
+}
+
+// Named returns a remote, and reports whether the repository has it.
+func Named(repo *git.Repo, name string) (*Remote, bool) {
+	url, err := repo.Cmd.Line("remote", "get-url", "--", name)
+	url = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git"), "/")
+	return &Remote{Name: name, Project: path.Base(strings.ReplaceAll(url, ":", "/")), repo: repo}, err == nil
+}
+
+// For returns where a branch is pushed, as git itself would choose.
+func For(repo *git.Repo, branch string) (string, error) {
+	config := repo.Config()
+	for _, key := range []string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"} {
+		if name := config.Get(key); name != "" && name != "." {
+			return name, nil
+		}
+	}
+	if config.Get("remote.origin.url") == "" {
+		return "", errors.New("there is no remote to push to; add one with: git remote add origin URL")
+	}
+	return "origin", nil
+}
+
+// Put moves a ref forward to a commit, or makes it.
+func (r *Remote) Put(ctx context.Context, ref, commit string) error {
+	if err := PushLargeFiles(ctx, r.repo, r.Name, commit); err != nil {
+		return err
+	}
+	return r.push(ctx, commit+":"+ref)
+}
+
+// Delete removes refs.
+func (r *Remote) Delete(ctx context.Context, refs []string) error {
+	if len(refs) == 0 {
+		return nil
+	}
+	specs := make([]string, len(refs))
+	for i, ref := range refs {
+		specs[i] = ":" + ref
+	}
+	return r.push(ctx, specs...)
+}
+
+func (r *Remote) push(ctx context.Context, specs ...string) error {
+	push := []string{"push", "--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", r.Name}
+	_, err := transfer(ctx, r.repo, append(push, specs...)...)
+	return err
+}
+
+// Fetch brings in what a ref holds, under no local name.
+func (r *Remote) Fetch(ctx context.Context, ref string) error {
+	_, err := transfer(ctx, r.repo, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", r.Name, ref)
+	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+		return fmt.Errorf("%s %w %s; do all the clones have the same remote?", r.Name, ErrNoRef, ref)
+	}
+	return err
+}
+
+// List returns the commits of the refs below a prefix, by their full names.
+func (r *Remote) List(ctx context.Context, prefix string) (map[string]string, error) {
+	out, err := transfer(ctx, r.repo, "ls-remote", "--refs", "--", r.Name, prefix+"*")
+	refs := map[string]string{}
+	for line := range strings.Lines(out) {
+		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); strings.HasPrefix(ref, prefix) {
+			refs[ref] = commit
+		}
+	}
+	return refs, err
+}
+
+// Remember keeps a fetched commit under a ref, so that later fetches bring only what is newer.
+func (r *Remote) Remember(ref, commit string) {
+	_ = r.repo.SetRefs(git.Ref{Name: ref, ID: commit}) // failing that, they bring more
+}
+
+// Tidy packs and prunes what fetches have left in this clone, if git thinks it time.
+func (r *Remote) Tidy(ctx context.Context) error {
+	_, err := transfer(ctx, r.repo, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+	return err
+}
+
+func transfer(ctx context.Context, repo *git.Repo, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, transferLimit, fmt.Errorf("it took over %s", transferLimit))
+	defer cancel()
+	return repo.Cmd.Unlimited().WithContext(ctx).Line(args...)
+}
+
+// usesLFS reports whether this clone has ever stored a file with Git LFS.
+func usesLFS(repo *git.Repo) bool {
+	config := repo.Config()
+	stored, _ := filepath.Glob(filepath.Join(repo.LargeFiles(), "??"))
+	return len(stored) > 0 && config.Get("filter.lfs.clean")+config.Get("filter.lfs.process") != ""
+}
+
+// PushLargeFiles uploads the Git LFS files of a commit and its history. Git
+// leaves that to a pre-push hook, which may not run or not be installed.
+func PushLargeFiles(ctx context.Context, repo *git.Repo, name, commit string) error {
+	if !usesLFS(repo) {
+		return nil
+	}
+	_, err := transfer(ctx, repo, "lfs", "push", "--", name, commit)
+	return err
+}
+
+// PushCommand returns the command that pushes a branch, and its environment.
+// It runs the user's hooks and can hang, so the caller runs it under a keeper.
+func PushCommand(name, branch string) (argv, env []string) {
+	return []string{"git", "push", "--", name, git.Heads + branch + ":" + git.Heads + branch}, []string{"GIT_TERMINAL_PROMPT=0"}
+}

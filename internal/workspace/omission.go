@@ -1,0 +1,151 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+)
+
+// Omission is something that was written in a workspace and cannot land. It is kept under a ref.
+type Omission struct {
+	Kind  Kind
+	Paths []string
+	Tree  string // holds just those files; for a repository, its files are at the top
+	Ref   string
+}
+
+// Kind says why something cannot land.
+type Kind string
+
+// The kinds of omission. Each ends the name of its ref.
+const (
+	Ignored   Kind = "ignored"   // new files that an ignore rule hides, and that are not build output
+	Local     Kind = "local"     // such files that are plainly meant to be ignored, such as settings
+	Link      Kind = "link"      // links into the user's checkout or a workspace
+	Nested    Kind = "nested"    // a repository or a worktree
+	Submodule Kind = "submodule" // edits or unpublished commits in one
+)
+
+// IsOmission reports whether a ref holds one.
+func IsOmission(ref string) bool {
+	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule}, func(k Kind) bool {
+		return strings.HasSuffix(ref, "-"+string(k))
+	})
+}
+
+func (s *stage) keepOmissions() (all []Omission, err error) {
+	ignored, local, err := s.ignoredFiles()
+	edited, editErr := s.editedSubmodules()
+	if err := errors.Join(err, editErr); err != nil {
+		return nil, err
+	}
+	all = []Omission{{Kind: Ignored, Paths: ignored}, {Kind: Local, Paths: append(local, s.data...)}, {Kind: Link, Paths: s.links}}
+	all = slices.DeleteFunc(all, func(o Omission) bool { return len(o.Paths) == 0 })
+	for _, path := range s.nested {
+		if s.w.isFolder(path) {
+			all = append(all, Omission{Kind: Nested, Paths: []string{path}})
+		}
+	}
+	for _, path := range edited {
+		all = append(all, Omission{Kind: Submodule, Paths: []string{path}})
+	}
+	for i := range all {
+		o := &all[i]
+		if o.Tree, err = s.w.storeOmission(s.ctx, *o); err == nil {
+			_, o.Ref, err = s.keep(o.Tree, "-"+string(o.Kind))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (w *Workspace) storeOmission(ctx context.Context, o Omission) (tree string, err error) {
+	isRepository, folder := o.Kind == Nested || o.Kind == Submodule, ""
+	if isRepository {
+		folder = o.Paths[0]
+	}
+	err = w.filesCmd(ctx, folder).WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
+		if cmd, err = w.ignoring(cmd, index+".exclude", nil); err != nil {
+			return err
+		}
+		if !isRepository {
+			err = cmd.WithFields(o.Paths).Run("update-index", "--add", "--remove", "-z", "--stdin")
+		} else if err = cmd.Run("add", "--all", "--ignore-errors"); git.ExitCode(err) == 1 {
+			err = nil // it has a repository with no commit inside it
+		}
+		if err == nil {
+			tree, err = cmd.WriteTree(nil)
+		}
+		return err
+	})
+	return tree, err
+}
+
+// Restore puts back the files of an omission, where the workspace has none by their names.
+func (w *Workspace) Restore(ctx context.Context, tree string) error {
+	return w.filesCmd(ctx, "").WithScratchIndex(func(cmd git.Cmd, _ string) error {
+		if err := cmd.Run("read-tree", tree); err != nil {
+			return err
+		}
+		if err := cmd.Run("checkout-index", "--all", "--quiet"); git.ExitCode(err) < 0 { // it fails for each that it leaves alone
+			return err
+		}
+		return nil
+	})
+}
+
+// ignoredKept bounds how many ignored files are taken for source. More is some tool's output.
+const ignoredKept = 2000
+
+// ignoredFiles returns the new files that an ignore rule hides, less build output.
+func (s *stage) ignoredFiles() (source, local []string, err error) {
+	tops, err := listIgnored(s.cmd)
+	twins := s.newTwins()
+	for _, top := range tops {
+		_ = filepath.WalkDir(s.w.file(top), func(full string, d fs.DirEntry, err error) error {
+			path := full[len(s.w.Path)+1:]
+			switch {
+			case err != nil:
+			case len(source)+len(local) >= ignoredKept:
+				return fs.SkipAll
+			case d.IsDir() && (s.isNever(path+"/") || s.w.isOutputFolder(path)):
+				return fs.SkipDir
+			case !d.Type().IsRegular() || s.isNever(path) || s.w.isOutput(path):
+			case isLocal(path) || twins.madeFrom(path):
+				local = append(local, path)
+			default:
+				source = append(source, path)
+			}
+			return nil
+		})
+	}
+	return source, local, err
+}
+
+// linksHome reports whether a link leaves the tree for the user's repository or
+// a workspace. Landed, it would point at itself, or at nothing.
+func (w *Workspace) linksHome(path string) bool {
+	target, err := os.Readlink(w.file(path))
+	if err != nil || !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(path), target)) {
+		return false
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(w.file(path)), target)
+	}
+	resolved, _ := filepath.EvalSymlinks(target)
+	pool, _ := filepath.EvalSymlinks(w.pool.Dir)
+	for _, home := range []string{w.repo.Checkout + "/", w.repo.Common + "/", w.pool.Dir + "/" + slotPrefix, pool + "/" + slotPrefix} {
+		if strings.HasPrefix(target+"/", home) || strings.HasPrefix(resolved+"/", home) {
+			return true
+		}
+	}
+	return false
+}

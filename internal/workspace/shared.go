@@ -1,0 +1,193 @@
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"ralph/internal/flock"
+	"ralph/internal/git"
+)
+
+// Shared is the user's checkout, which with workspace = "shared" they lend to one
+// writer at a time. It then has a detached HEAD, so that an agent's commits reach
+// no branch. It is always claimed, so that it is saved before it is given back:
+// after a crash, by the next run.
+type Shared struct {
+	pool *Pool
+	repo *git.Repo
+}
+
+// loan is how to give the checkout back.
+type loan struct {
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit"`
+	Target string `json:"target,omitempty"` // the branch that work lands on
+	Moves  int    `json:"moves,omitempty"`  // of HEAD before the loan
+	To     string `json:"to,omitempty"`     // the borrower's thisProcess
+	// Aside are files that ralph goes on using meanwhile, from copies that the
+	// agent does not see.
+	Aside []string `json:"aside"`
+}
+
+func (s *Shared) meta() string { return filepath.Join(s.repo.GitDir, "ralph-shared") }
+
+func (s *Shared) loan() *loan {
+	rec, _ := readRecord(s.meta())
+	return rec.Loan
+}
+
+// Lent reports whether the checkout is lent out.
+func (s *Shared) Lent() bool { return s.loan() != nil }
+
+// Branch returns the checkout's branch, or "" on a detached HEAD.
+// While the checkout is lent, that is the branch that it goes back to.
+func (s *Shared) Branch() string {
+	if l := s.loan(); l != nil {
+		return l.Branch
+	}
+	return s.repo.Cmd.Branch(s.repo.GitDir)
+}
+
+func (s *Shared) asidePath(name string) string { return filepath.Join(s.meta()+".files", name) }
+
+// Path returns where a file of the checkout is to be read and written now.
+func (s *Shared) Path(name string) string {
+	if l := s.loan(); l != nil && slices.Contains(l.Aside, name) {
+		return s.asidePath(name)
+	}
+	return filepath.Join(s.repo.Checkout, name)
+}
+
+// Steady calls use while the answers of Path cannot change.
+func (s *Shared) Steady(use func() error) error {
+	held, err := flock.Take(s.meta()+".files.lock", syscall.LOCK_EX)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
+	return use()
+}
+
+// Borrow locks and claims the user's checkout. SetClaim(nil) gives it back.
+func (s *Shared) Borrow(claim Claim, target string, aside []string) (*Workspace, error) {
+	w, err := s.pool.Open(s.repo.Checkout)
+	if err != nil {
+		return nil, err
+	}
+	err = s.Steady(func() (err error) {
+		if w.Claim != nil {
+			return ErrInUse
+		}
+		l := &loan{Branch: s.Branch(), Target: target, Moves: len(headMoves(s.repo.Cmd)), To: thisProcess, Aside: aside}
+		if w.Made, w.Submodules, err = s.survey(aside); err != nil {
+			return err
+		}
+		if l.Commit, err = s.repo.Resolve("HEAD"); err != nil {
+			return err
+		}
+		err = os.RemoveAll(s.asidePath(""))
+		for _, name := range aside {
+			err = errors.Join(err, copyOver(w.file(name), s.asidePath(name)), copyOver(w.file(name), s.asidePath(name)+asLent))
+		}
+		if w.Loan = l; err != nil {
+			return err
+		}
+		return w.SetClaim(&claim)
+	})
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// asLent ends the name of a second copy of a file that is set aside, which stays
+// as it was.
+const asLent = ".as-lent"
+
+// untouchedAside lists the files set aside that nobody has edited in the checkout.
+func (s *Shared) untouchedAside(w *Workspace) []string {
+	if w.Loan == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(w.Loan.Aside), func(name string) bool {
+		now, _ := os.ReadFile(w.file(name))
+		then, _ := os.ReadFile(s.asidePath(name) + asLent)
+		return string(now) != string(then)
+	})
+}
+
+// layOut is Reset for the user's checkout. Ignored files are theirs, so none is cleaned.
+func (s *Shared) layOut(w *Workspace, l Layout) error {
+	if err := s.refuseOverwriting(w, l.files()); err != nil {
+		return err
+	}
+	w.Folders, w.Keep, w.Claim.Base = l.Folders, l.Keep, l.Commit
+	if err := w.save(); err != nil {
+		return err
+	}
+	to := []string{"--detach", l.Commit}
+	if tip, _ := s.repo.Tip(l.Branch); l.OnBranch && tip == l.Commit {
+		to = []string{"--ignore-other-worktrees", l.Branch}
+	}
+	if err := s.switchTo(to...); err != nil || l.Tree == "" {
+		return err
+	}
+	return s.cmd().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", l.Tree)
+}
+
+func (s *Shared) cmd() git.Cmd {
+	return s.repo.Cmd.Outliving().WithConfig("core.fsmonitor=false", "core.sparseCheckout=false")
+}
+
+func (s *Shared) switchTo(to ...string) error {
+	return s.cmd().Run(slices.Concat([]string{"checkout", "--quiet", "--force", "--no-recurse-submodules"}, to, []string{"--"})...)
+}
+
+// adopt puts all that a snapshot found in the checkout's index, so that the next forced checkout removes it.
+func (s *Shared) adopt(w *Workspace, tree string) error {
+	if w.Loan == nil {
+		return nil
+	}
+	index, err := s.cmd().ReadIndex()
+	return errors.Join(err, s.cmd().Reveal(index), s.cmd().Run("read-tree", "--reset", "--no-recurse-submodules", tree))
+}
+
+// giveBack restores the checkout, which was snapshotted just before.
+func (s *Shared) giveBack(w *Workspace) error {
+	return s.Steady(func() error {
+		for _, leftover := range []string{"rebase-merge", "rebase-apply", "sequencer"} {
+			_ = os.RemoveAll(filepath.Join(s.repo.GitDir, leftover)) // the agent's: the user had none
+		}
+		_ = os.Remove(w.file(Outbox))
+		if err := errors.Join(s.reclaim(w.Loan), s.noteLeftovers(w)); err != nil {
+			return err
+		}
+		if err := s.switchTo(cmp.Or(w.Loan.Branch, w.Loan.Commit)); err != nil {
+			return err
+		}
+		for _, name := range w.Loan.Aside {
+			if err := copyOver(s.asidePath(name), w.file(name)); err != nil {
+				return err
+			}
+		}
+		return errors.Join(os.Remove(w.meta+recordSuffix), os.RemoveAll(s.asidePath("")))
+	})
+}
+
+// copyOver copies a small file, if it exists and the two differ.
+func copyOver(from, to string) error {
+	data, err := os.ReadFile(from)
+	if old, oldErr := os.ReadFile(to); errors.Is(err, fs.ErrNotExist) || err == nil && oldErr == nil && string(old) == string(data) {
+		return nil
+	}
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, 0o666)
+}

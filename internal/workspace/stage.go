@@ -1,0 +1,243 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/glob"
+)
+
+// Outbox is the file, at the top of a workspace, through which an agent talks back.
+const Outbox = ".ralph-outbox"
+
+// stage puts a workspace's files in a scratch index, and so their objects in the
+// user's repository. It starts from the workspace's own index, which tells what
+// was added although it is ignored, or left out although it is not.
+type stage struct {
+	w     *Workspace
+	ctx   context.Context
+	cmd   git.Cmd
+	base  string
+	never []string // paths that ralph or setup put there
+
+	tree       string       // of all that may be work
+	changes    []git.Change // from base to tree
+	unmerged   []string
+	submodules git.Index // as they are in tree
+	nested     []string  // repositories that are no submodules
+	links      []string  // into the user's checkout or a workspace
+	data       []string  // binary copies that have been written to
+}
+
+// withStage calls use with the workspace's files staged. With trackedOnly it adds no new file.
+func (w *Workspace) withStage(ctx context.Context, base string, trackedOnly bool, use func(*stage) error) (err error) {
+	// The workspace's own index may be broken, and a worktree of format 1 has no other.
+	for _, start := range []string{filepath.Join(w.gitDir(), "index"), w.indexOf(""), ""} {
+		staged := false
+		err = w.filesCmd(ctx, "").WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
+			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base}
+			if start == "" {
+				err = cmd.Run("read-tree", base)
+			} else {
+				err = git.CopyIndex(start, index)
+			}
+			if err == nil {
+				err = s.fill(index, trackedOnly)
+			}
+			if staged = err == nil; staged {
+				err = use(s)
+			}
+			return err
+		})
+		if staged || errors.Is(err, git.ErrEnded) || w.Loan != nil {
+			break
+		}
+	}
+	return err
+}
+
+// filesCmd saves the files of a folder in the user's repository.
+func (w *Workspace) filesCmd(ctx context.Context, folder string) git.Cmd {
+	cmd := w.pool.filesCmd(ctx, w.repo.GitDir, w.file(folder), w.Role)
+	if w.Loan != nil { // the user's settings are the right ones for their own disk
+		cmd = w.repo.Cmd.WithContext(ctx).In(w.file(folder)).WithEnv("GIT_DIR="+w.repo.GitDir, "GIT_WORK_TREE="+w.file(folder))
+	}
+	return cmd.Durably().WithConfig("core.fsyncMethod=batch", "core.fsmonitor=false", "core.sparseCheckout=false")
+}
+
+func (s *stage) fill(index string, trackedOnly bool) (err error) {
+	w := s.w
+	edited, untouched := w.editedCopies()
+	for _, path := range edited {
+		if isBinary(w.file(path)) { // a database, say, which the tests have written to
+			s.data = append(s.data, path)
+		}
+	}
+	edited = slices.DeleteFunc(edited, func(path string) bool { return slices.Contains(s.data, path) })
+	s.never = slices.Concat(untouched, s.data, w.Made, w.pool.Shared.untouchedAside(w), []string{Outbox})
+	if s.cmd, err = w.ignoring(s.cmd, index+".exclude", s.never); err != nil {
+		return err
+	}
+	if err := errors.Join(s.distrust(index), s.followRenames()); err != nil {
+		return err
+	}
+	if err := s.add(trackedOnly); err != nil {
+		return err
+	}
+	if len(edited) > 0 && !trackedOnly {
+		if err := s.cmd.WithFields(edited).Run("update-index", "--add", "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	if err := s.write(s.movedSubmodules()); err != nil {
+		return err
+	}
+	if undo := s.sortOut(untouched); len(undo) > 0 {
+		return s.write(git.Undone(undo))
+	}
+	return nil
+}
+
+func (s *stage) write(entries []git.Change) (err error) {
+	if s.tree, err = s.cmd.WriteTree(entries); err == nil {
+		s.changes, err = s.w.repo.Changes(s.base, s.tree)
+	}
+	return err
+}
+
+// distrust has git read again each file that someone else's git has staged or
+// been told to overlook. Those objects are not in the user's repository, and may
+// have been through other filters.
+func (s *stage) distrust(index string) error {
+	w := s.w
+	theirs, _ := os.ReadFile(index)
+	if ours, err := os.ReadFile(w.indexOf("")); err == nil && bytes.Equal(ours, theirs) {
+		for _, sub := range w.Submodules {
+			if !sub.Nested {
+				s.submodules = append(s.submodules, git.Staged{Entry: git.Submodule(sub.Commit), Path: sub.Path})
+			}
+		}
+		if !git.Exists(filepath.Join(w.gitDir(), sparsePatterns)) {
+			return nil
+		}
+	}
+	entries, err := s.cmd.ReadIndex()
+	if err != nil {
+		return err
+	}
+	sparse := git.Exists(filepath.Join(w.gitDir(), sparsePatterns))
+	leftOff := func(e git.Staged) bool { return sparse && e.SkipWorktree && !git.Exists(w.file(e.Path)) }
+	s.unmerged = entries.Only(func(e git.Staged) bool { return e.Unmerged }).Paths()
+	s.submodules = entries.Only(func(e git.Staged) bool { return e.IsSubmodule() && !e.Unmerged })
+	staged, err := s.cmd.Changes("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", s.base)
+	staged = slices.DeleteFunc(staged, func(c git.Change) bool {
+		e, _ := entries.Find(c.Path)
+		return leftOff(e) || e.IsSubmodule()
+	})
+	return errors.Join(err, s.cmd.Reveal(entries.Only(func(e git.Staged) bool { return !leftOff(e) })), s.cmd.SetEntries(staged))
+}
+
+// followRenames drops the files whose names have changed only in case, where
+// the file system would go on finding them under the old one.
+func (s *stage) followRenames() error {
+	if s.w.Loan == nil && !s.w.pool.disk().ignoresCase || s.w.Loan != nil && !s.w.repo.Config().Bool("core.ignorecase", false) {
+		return nil
+	}
+	names, err := s.cmd.WithConfig("core.ignorecase=false").Fields("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil || names == nil {
+		return err
+	}
+	entries, err := s.cmd.ReadIndex()
+	var renamed []git.Change
+	for _, e := range entries {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, e.Path) }) {
+			renamed = append(renamed, git.Change{Path: e.Path, New: e.Entry}.Removal())
+		}
+	}
+	return errors.Join(err, s.cmd.SetEntries(renamed))
+}
+
+// add leaves out submodules, where it would run `git status` with the agent's config.
+func (s *stage) add(trackedOnly bool) error {
+	add := func() error {
+		args := []string{"add", "--all", "--", "."}
+		if trackedOnly {
+			args[1] = "--update"
+		}
+		for _, path := range slices.Concat(s.submodules.Paths(), s.nested) {
+			if s.w.isFolder(path) {
+				args = append(args, ":(exclude,literal)"+path)
+			}
+		}
+		return s.cmd.WithEnv("GIT_LITERAL_PATHSPECS=0").Run(args...)
+	}
+	err := add()
+	if git.ExitCode(err) < 0 {
+		return err
+	}
+	// It fails on a repository that has no commit yet.
+	others, _ := s.cmd.Fields("ls-files", "-z", "--others", "--exclude-standard")
+	for _, path := range others {
+		if dir, isRepository := strings.CutSuffix(path, "/"); isRepository {
+			s.nested = append(s.nested, dir)
+		}
+	}
+	if s.nested == nil {
+		return err
+	}
+	return add()
+}
+
+// sortOut returns the changes that are no work, although they are staged.
+func (s *stage) sortOut(untouched []string) (undo []git.Change) {
+	for _, c := range s.changes {
+		switch {
+		case slices.Contains(untouched, c.Path), slices.Contains(s.data, c.Path), c.Old.Absent() && s.isNever(c.Path):
+		case c.New.IsSubmodule() && !c.Old.IsSubmodule() && !s.declaresSubmodule(c.Path):
+			s.nested = append(s.nested, c.Path)
+		case c.New.IsLink() && s.w.linksHome(c.Path):
+			s.links = append(s.links, c.Path)
+		default:
+			continue
+		}
+		undo = append(undo, c)
+	}
+	s.submodules = s.submodules.Only(func(e git.Staged) bool { return !slices.Contains(s.nested, e.Path) && !s.isNever(e.Path) })
+	return undo
+}
+
+func (s *stage) isNever(path string) bool {
+	return slices.ContainsFunc(s.never, func(other string) bool { return git.Within(path, other) }) || s.w.isBuilt(path)
+}
+
+// ignoring makes git ignore the workspace's dependency folders and the given
+// paths, as well as all that the user's own ignore file names.
+func (w *Workspace) ignoring(cmd git.Cmd, file string, paths []string) (git.Cmd, error) {
+	users, _ := os.ReadFile(w.repo.ExcludesFile()) // like git, take a missing file as an empty one
+	patterns := slices.Concat([]string{string(users)}, w.Folders, glob.Literal(paths))
+	return cmd.WithConfig("core.excludesFile=" + file), os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o666)
+}
+
+// listIgnored lists the ignored files, and as a whole each folder that a rule ignores.
+func listIgnored(cmd git.Cmd) (ignored []string, err error) {
+	paths, err := cmd.Fields("ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory")
+	for i, path := range paths {
+		if i+1 == len(paths) || !git.Within(paths[i+1], path) { // or it is listed only because all in it is
+			ignored = append(ignored, path)
+		}
+	}
+	return ignored, err
+}
+
+// IgnoredFiles lists the files in the user's checkout that git ignores, apart
+// from those in ignored folders.
+func (p *Pool) IgnoredFiles() []string {
+	paths, _ := listIgnored(p.repo.Cmd) // only for advice
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "/") })
+}

@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"ralph/internal/flock"
+	"ralph/internal/git"
+)
+
+// Workspace is a locked member of the pool.
+type Workspace struct {
+	Path string
+	Lock *flock.Lock // hand its file to a keeper, and the lock outlives a ralph that is killed
+
+	repo   *git.Repo
+	pool   *Pool
+	meta   string
+	making bool // it has a turn among the pool's makers, until its first Reset
+	record
+}
+
+// The endings of the files that lie beside a workspace.
+const (
+	lockSuffix   = ".lock"
+	recordSuffix = ".json"
+	// privateSuffix is a folder of ralph's own indexes and lists.
+	privateSuffix = ".ralph"
+)
+
+func (w *Workspace) privateFile(name string) string { return filepath.Join(w.meta+privateSuffix, name) }
+
+func (w *Workspace) file(path string) string { return filepath.Join(w.Path, path) }
+
+// Close unlocks the workspace. Any claim stays.
+func (w *Workspace) Close() {
+	_ = w.Lock.Close()
+	w.doneMaking()
+	if w.Claim == nil {
+		w.pool.vacancy.Send()
+	}
+}
+
+// SetClaim records that the workspace may hold unsaved work or, with nil, that
+// all of it is saved.
+func (w *Workspace) SetClaim(c *Claim) error {
+	switch w.Claim = c; {
+	case c == nil && w.Loan != nil:
+		return w.pool.Shared.giveBack(w)
+	case c == nil && w.Obsolete():
+		return w.Remove()
+	}
+	return w.save()
+}
+
+// Obsolete reports whether the workspace goes once its work is saved. It is a
+// git worktree of format 1, or in the pool of a repository that has since moved.
+func (w *Workspace) Obsolete() bool {
+	return w.Path != w.repo.Checkout && (w.GitDir != "" || filepath.Dir(w.Path) != w.pool.Dir)
+}
+
+// IsThere reports whether the workspace's folder exists.
+func (w *Workspace) IsThere() bool { return w.isFolder("") }
+
+// isFolder is false for a link, or a path through one, which could lead ralph to the user's files.
+func (w *Workspace) isFolder(path string) bool {
+	for dir := w.file(path); ; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+			return false
+		}
+		if dir == w.Path {
+			return true
+		}
+	}
+}
+
+// Remove deletes an unclaimed workspace.
+func (w *Workspace) Remove() error {
+	if w.Claim != nil || w.Path == w.repo.Checkout {
+		return errors.New(w.Path + " may hold unsaved work")
+	}
+	if err := errors.Join(w.removeFiles(), w.pool.forgetWorktree(w.Path)); err != nil {
+		return err
+	}
+	w.record = record{}
+	return os.RemoveAll(w.meta + recordSuffix)
+}
+
+// Empty deletes all that an unclaimed workspace holds, so that its next Reset starts from nothing.
+func (w *Workspace) Empty() error {
+	w.record = record{Role: w.Role}
+	return errors.Join(w.save(), w.removeFiles())
+}
+
+func (w *Workspace) removeFiles() error {
+	return errors.Join(removeAll(w.Path), removeAll(w.meta+privateSuffix))
+}
+
+// removeAll gets past the folders that some tools leave read-only.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
+		if d != nil && d.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
