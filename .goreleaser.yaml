@@ -30,6 +30,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs
       - examples
       - { src: .manual/man, dst: man }
@@ -42,7 +43,7 @@ nfpms:
     section: devel
     description: |-
       turns a plan into verified commits with a coding agent
-      Each task gets a fresh agent in its own git worktree. ralph runs the
+      Each task gets a fresh agent in its own workspace. ralph runs the
       project's checks itself, and lands the work only if they pass.
     dependencies: ["git (>= 1:2.38)"]
     suggests: [tmux]

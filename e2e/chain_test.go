@@ -13,26 +13,7 @@ func chainOfThree(t *testing.T) *project {
 	return p
 }
 
-func TestTheNextTasksWorktreeIsResetDuringALanding(t *testing.T) {
-	t.Parallel()
-	p := chainOfThree(t)
-	p.write(files{p.side + "/armed": ""})
-	p.atGit("read-tree -m -u", `(. "$SIDE/prelude.sh"; hold landing); exec $git "$@"`)
-	build := p.start("build", "--no-verify")
-
-	p.held("landing")
-	p.await("the reset", func() bool {
-		return p.sh(`cd "$HOME"/.local/state/ralph/*/ralph-1; echo $(git log -1 --format=%s) $(ls)`) == "First PLAN.md T1.txt"
-	})
-	equal(t, "turns before the landing is over", p.turns(), "T1.1")
-	p.release("landing")
-	build.exits(0)
-
-	equal(t, "starts", p.notes(), "Start PLAN.md First PLAN.md T1.txt Second PLAN.md T1.txt T2.txt")
-	equal(t, "worktrees", p.poolSize(), 1)
-}
-
-func TestATaskStartsOnTheTipWhateverWasLaidOutForIt(t *testing.T) {
+func TestATaskStartsOnWhatTheUserHasJustCommitted(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
 	p.write(files{p.side + "/armed": ""})
@@ -46,7 +27,7 @@ func TestATaskStartsOnTheTipWhateverWasLaidOutForIt(t *testing.T) {
 	equal(t, "starts", p.notes(), "Start PLAN.md Mine PLAN.md T1.txt mine Second PLAN.md T1.txt T2.txt mine")
 }
 
-func TestALandingThatWaitsKeepsNoWorktreeLocked(t *testing.T) {
+func TestALandingThatWaitsKeepsNoWorkspaceLocked(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
 	p.write(files{"T1.txt": "mine\n"})
@@ -59,11 +40,11 @@ func TestALandingThatWaitsKeepsNoWorktreeLocked(t *testing.T) {
 	equal(t, "starts", p.notes(), "Start PLAN.md First PLAN.md T1.txt Second PLAN.md T1.txt T2.txt")
 }
 
-func TestAKillWhileAWorktreeIsResetAheadRepeatsNothing(t *testing.T) {
+func TestAKillWhileAWorkspaceIsResetRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
 	p.agent(notesItsStart + `; touch "$SIDE/armed"`)
-	p.killAtGit("after", "checkout --quiet")
+	p.killAtGit("after", "read-tree --reset -u")
 
 	p.ralph(-1, "build", "--no-verify")
 	p.ralph(0, "build", "--no-verify")
@@ -88,7 +69,7 @@ func TestALandingSurvivesTheDeathOfTheLastOnesGit(t *testing.T) {
 func TestEachLandingHasItsOwnTimeAndTheUsersLatestAddress(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
-	p.agent(`git config author.email $RALPH_TASK@example.com; began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
+	p.agent(`git -C "$SIDE/../repo" config author.email $RALPH_TASK@example.com; began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
 
 	p.ralph(0, "build", "--no-verify")
 
@@ -103,10 +84,10 @@ func TestACandidateThatGitPrunesIsMadeAgain(t *testing.T) {
 		t.Run(branch, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{"PLAN.md": soloPlan})
-			build := p.start("build", "--branch", branch, "--verify", withPrelude("git switch -q --detach HEAD^; hold check"))
+			build := p.start("build", "--branch", branch, "--verify", withPrelude("hold check"))
 			p.held("check")
 
-			p.sh("git reflog expire --expire=now --all; git gc -q --prune=now")
+			p.sh("git for-each-ref --format='delete %(refname)' refs/ralph/held | git update-ref --stdin; git reflog expire --expire=now --all; git gc -q --prune=now")
 			p.release("check")
 			build.exits(0)
 

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,8 +33,8 @@ exec $git "$@"
 
 // The commands that serve many requests. Those that save work sync it; those that store a candidate do not.
 const (
-	savingTrees, savingCommits, savingRefs = "reference hash-object -w -t tree", "reference hash-object -w -t commit", "update-ref -z --stdin"
-	storingTrees                           = "null hash-object -w -t tree"
+	savingCommits, savingRefs = "reference hash-object -w -t commit", "update-ref -z --stdin"
+	storingTrees              = "null hash-object -w -t tree"
 )
 
 // killAtGit has ralph killed just before or after a git command.
@@ -45,7 +44,7 @@ func (p *project) killAtGit(when, call string) {
 	switch call {
 	case savingRefs:
 		run = "head -z -n 5 | " + run + " >/dev/null"
-	case savingTrees, savingCommits, storingTrees:
+	case savingCommits, storingTrees:
 		run = "head -n 1 | " + run + " >/dev/null"
 	case "ralph: land": // ralph goes on at its last word, not at its exit
 		run += ` | while read -r said; do [ "$said" = "commit: ok" ] && kill -9 $PPID || echo "$said"; done`
@@ -61,18 +60,17 @@ func (r *process) killed() {
 
 func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	const setUp, turn = "a worktree is made", "the turn"
+	const setUp, turn = "a workspace is made", "the turn"
 	for _, c := range []struct{ from, when, call string }{
-		{setUp, "after", "worktree add"},
-		{setUp, "after", "checkout --quiet"},
+		{setUp, "after", savingRefs},
+		{setUp, "after", "read-tree --reset -u"},
 		{turn, "before", "add --all"},
 		{turn, "after", "write-tree"},
-		{turn, "after", savingTrees},
 		{turn, "after", savingCommits},
 		{turn, "after", savingRefs},
 		{turn, "after", storingTrees},
 		{turn, "after", "commit-tree"},
-		{turn, "after", "checkout --quiet"},
+		{turn, "after", "read-tree --reset -u"},
 		{turn, "before", "ralph: land"},
 		{turn, "after", "--refresh"},
 		{turn, "after", "read-tree -m -u"},
@@ -86,9 +84,7 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 			if c.from == setUp {
 				p.write(files{p.side + "/armed": ""})
 			}
-			if slices.Contains([]string{"--refresh", "write-tree", "--index-info"}, c.call) { // which only an unusual index needs
-				p.sh("git config index.version 4; git update-index --index-version 4")
-			}
+			p.sh("touch -t 200101010000 changed") // so the index needs a refresh
 			p.killAtGit(c.when, c.call)
 			build := []string{"build", "--max-attempts", "1", "--verify", withPrelude("note checked")}
 
@@ -99,7 +95,7 @@ func TestAKillAtAnyGitStepLosesAndRepeatsNothing(t *testing.T) {
 			equal(t, "files", p.filesIn("main"), "added changed swapped/f")
 			equal(t, "git status", p.sh("git status --porcelain"), "")
 			equal(t, "turns and checks", p.turns()+" "+p.notes(), "T1.1 checked")
-			equal(t, "worktrees", p.poolSize(), 1)
+			equal(t, "workspaces", p.poolSize(), 2)
 		})
 	}
 }
@@ -151,7 +147,7 @@ func TestHalfDoneWorkIsSavedAfterAKill(t *testing.T) {
 		"by clean":                  {"true", []string{"clean"}, "Start, First"},
 		"by clean, with no journal": {loseJournal, []string{"clean"}, "Start, First"},
 		"by build, with no journal": {loseJournal, []string{"build", "--no-verify"}, "Start, First, Second"},
-		"after git forgot it":       {"rm -r .git/worktrees", []string{"build", "--no-verify"}, "Start, First, Second"},
+		"with its .git gone":        {`rm -r "$HOME"/.local/state/ralph/*/ralph-1/.git`, []string{"build", "--no-verify"}, "Start, First, Second"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

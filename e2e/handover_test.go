@@ -145,7 +145,7 @@ func TestPushedWorkLeavesSecretsBehind(t *testing.T) {
 	lacks(t, "the remote", everything, "made-up-")
 
 	other := p.elsewhere()
-	other.ralph(3, "build", "--no-verify").says(".env: looks like a secret, so it is not in the work")
+	other.ralph(3, "build", "--no-verify").says(".env: looks like a secret or holds uncommitted text, so it is not in the work")
 	other.ralph(0, "approve", "T1")
 	equal(t, "files", other.filesIn("main"), "T1.txt")
 }

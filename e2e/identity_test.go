@@ -15,20 +15,72 @@ func TestANewTaskInheritsNothingFromTheOneThatHadItsID(t *testing.T) {
 	equal(t, "the new task", p.task("T1").standing()+" "+p.task("T1").Ref, "ready ")
 	p.ralph(0, "build", "--no-verify")
 
-	equal(t, "what landed", words(p.sh("git show --format=%s --name-only")), "Add billing PLAN.md billing")
+	equal(t, "what landed", words(p.sh("git show --format=%s --name-only")), "Add billing billing")
 	contains(t, "the saved work", p.sh("git log --all --format= --name-only"), "login")
 }
 
-func TestARewordedTaskKeepsItsWork(t *testing.T) {
+func TestStateFollowsATaskOnlyWhileItSaysTheSame(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: Add login | gate: approval"))
-	p.ralph(3, "build", "--no-verify")
+	const held = "blocked/manual/approval"
+	for name, c := range map[string]struct{ plan, id, standing string }{
+		"a like title":    {"- [ ] T1: Add logout\n  Use a form.\n", "T1", "ready"},
+		"a new text":      {"- [ ] T1: Add login\n  Use OAuth.\n", "T1", "ready"},
+		"another's id":    {"- [ ] T1: Add billing\n- [ ] T2: Add login\n  Use a form.\n", "T1", "ready"},
+		"a rewrapped one": {"- [ ] T1: Add login\n  Use\n  a form.\n", "T1", held},
+		"a new check":     {"- [ ] T1: Add login\n  Use a form.\n  - verify: true\n", "T1", held},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const gate = "  - gate: approval\n"
+			p := newProject(t, files{"PLAN.md": "- [ ] T1: Add login\n  Use a form.\n" + gate})
+			p.ralph(3, "build", "--no-verify")
 
-	p.write(files{"PLAN.md": "- [ ] T1: Add the login page\n  - gate: approval\n"})
-	p.ralph(0, "approve", "T1")
+			p.write(files{"PLAN.md": c.plan + gate})
 
-	equal(t, "turns", p.turns(), "T1.1")
-	equal(t, "commits", p.subjects("main"), "Start, Add the login page")
+			equal(t, "the standing", p.task(c.id).standing(), c.standing)
+			equal(t, "the saved work", p.savedCopies("T1.txt"), "T1")
+		})
+	}
+}
+
+func TestANewTaskUnderAFailedOnesIDRuns(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add the login page | verify: false"))
+	p.ralph(1, "build", "--max-attempts", "1")
+
+	p.write(planOf("T1: Add the logout page"))
+	p.ralph(0, "build", "--max-attempts", "1", "--no-verify")
+
+	equal(t, "commits", p.subjects("main"), "Start, Add the logout page")
+}
+
+func TestOnAnotherBranchEachTaskLandsExactlyOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add login", "T2: Add billing"))
+	p.agent(`echo more >>log`)
+	p.ralph(0, "build", "--no-verify", "--branch", "work")
+
+	p.write(planOf("T1: Add search", "T2: Add login", "T3: Add billing"))
+	p.sh("git commit -qam Renumber")
+	p.ralph(0, "build", "--no-verify", "--branch", "work")
+	p.ralph(0, "build", "--no-verify", "--branch", "work")
+
+	equal(t, "commits", p.subjects("work"), "Start, Add login, Add billing, Add search")
+}
+
+func TestATaskThatIsRenumberedInMidTurnLandsOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add login"))
+	p.agent(`case $prompt in *"Add search"*"Add search"*) touch search ;; *) echo more >>login; hold turn ;; esac`)
+	build := p.start("build", "--no-verify")
+	p.held("turn")
+
+	p.write(planOf("T1: Add search", "T2: Add login"))
+	p.release("turn")
+	build.exits(0)
+
+	equal(t, "commits", sortedWords(p.sh("git log --format=%s | cut -d' ' -f2")), "Start login search")
+	equal(t, "standings", p.standings(), "T1=done T2=done")
 }
 
 func TestAJobCannotTickThePlan(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 func threeAtOnce(t *testing.T) *project {
 	t.Helper()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three"))
-	p.env["GOMAXPROCS"] = "2" // so worktrees are made one at a time
+	p.env["GOMAXPROCS"] = "2" // so workspaces are made one at a time
 	return p
 }
 
-// holdMaking stops the first checkout of a worktree at `hold making`.
+// holdMaking stops the first checkout of a workspace at `hold making`.
 func (p *project) holdMaking(name string) {
 	p.t.Helper()
 	p.sh(`echo 'PLAN.md filter=slow' >.git/info/attributes`)
@@ -21,7 +21,7 @@ func (p *project) holdMaking(name string) {
 	p.sh(`git config filter.slow.smudge "sh $SIDE/smudge"`)
 }
 
-func TestATaskTakesAVacantWorktreeWhileAnotherIsMade(t *testing.T) {
+func TestATaskTakesAVacantWorkspaceWhileAnotherIsMade(t *testing.T) {
 	t.Parallel()
 	p := threeAtOnce(t)
 	p.holdMaking("ralph-2")
@@ -34,11 +34,11 @@ func TestATaskTakesAVacantWorktreeWhileAnotherIsMade(t *testing.T) {
 	p.release("making")
 	build.exits(0)
 
-	equal(t, "worktrees", p.poolSize(), 2)
+	equal(t, "workspaces", p.poolSize(), 2)
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1")
 }
 
-func TestAnInterruptMakesNoMoreWorktrees(t *testing.T) {
+func TestAnInterruptMakesNoMoreWorkspaces(t *testing.T) {
 	t.Parallel()
 	p := threeAtOnce(t)
 	p.holdMaking("ralph-1")
@@ -50,13 +50,13 @@ func TestAnInterruptMakesNoMoreWorktrees(t *testing.T) {
 	p.release("making")
 	build.exits(143)
 
-	equal(t, "worktrees", p.poolSize(), 1)
+	equal(t, "workspaces", p.poolSize(), 1)
 	equal(t, "standings", p.standings(), "T1=ready T2=ready T3=ready")
 	p.ralph(0, "build", "--independent", "--no-verify")
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1")
 }
 
-func TestWithNoChecksEachSlotHasOneWorktreeAndAConflictIsRepairedThere(t *testing.T) {
+func TestWithNoChecksEachSlotHasOneWorkspaceAndAConflictIsRepairedThere(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three", "T4: Four"))
 	p.agent(`echo $PWD >>"$SIDE/folders.$RALPH_TASK"; hold $RALPH_TASK
@@ -74,19 +74,19 @@ func TestWithNoChecksEachSlotHasOneWorktreeAndAConflictIsRepairedThere(t *testin
 
 	equal(t, "turns", strings.Join(strings.Fields(p.turns())[2:], " "), "T3.1 T2.2 T4.1")
 	equal(t, "T2's folders", words(p.sh(`uniq "$SIDE/folders.T2" | wc -l`)), "1")
-	equal(t, "worktrees", p.poolSize(), 2)
+	equal(t, "workspaces", p.poolSize(), 2)
 }
 
-func TestWorktreesAreMadeWhileAgentsWorkAndOnlyForTasksThatWait(t *testing.T) {
+func TestWorkspacesAreMadeWhileAgentsWorkAndOnlyForTasksThatWait(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(3)})
 	p.agent(writeOwnFile + "; hold $RALPH_TASK")
 
 	build := p.start("build", "-j", "2", "--verify", "true")
 	p.held("T1", "T2")
-	p.await("a third worktree", func() bool { return p.poolSize() == 3 })
+	p.await("a third workspace", func() bool { return p.poolSize() == 3 })
 	p.release("T1", "T2", "T3")
 	build.exits(0)
 
-	equal(t, "worktrees", p.poolSize(), 3)
+	equal(t, "workspaces", p.poolSize(), 3)
 }

@@ -123,7 +123,7 @@ func TestARepairTurnThatChangesNothingIsCheckedAgain(t *testing.T) {
 	equal(t, "commits", p.subjects("main"), "Start, One")
 }
 
-func TestDoctorTriesSetupAndTheChecksInAFreshWorktreeEachTime(t *testing.T) {
+func TestDoctorTriesSetupAndTheChecksInAFreshWorkspaceEachTime(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{".gitignore": "secret\n"})
 	p.write(files{"secret": ""})
@@ -132,7 +132,7 @@ verify = ['cat secret']
 verify_final = ['echo final >>"$SIDE/notes"']
 `
 	p.configure(config)
-	p.ralph(2, "doctor").says("FAIL trial", "check failed: cat secret (exit 1), in a fresh worktree", "secret: No such file")
+	p.ralph(2, "doctor").says("FAIL trial", "check failed: cat secret (exit 1), in a fresh workspace", "secret: No such file")
 
 	p.configure(config + `copy = ["secret"]`)
 	for range 2 {

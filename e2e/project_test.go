@@ -130,7 +130,7 @@ func (p *project) buildsItsOwnPython() *process {
 	return build
 }
 
-func TestAnEditablePythonInstallNeverStandsInForTheWorktree(t *testing.T) {
+func TestAnEditablePythonInstallNeverStandsInForTheWorkspace(t *testing.T) {
 	t.Parallel()
 	const installed = `cat "$SIDE"/venv/lib/*/site-packages/__editable__*`
 
@@ -161,8 +161,8 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorktree(t *testing.T) {
 
 		p.configure("")
 		p.agent(writeOwnFile + `; sed -i "s|` + p.dir + `|$PWD|" "$VIRTUAL_ENV"/lib/*/site-packages/__editable__*`) // as pip install -e . does
-		p.ralph(0, "build", "--verify", "true").says("imports from one of ralph's worktrees")
-		p.ralph(2, "doctor").says("imports from one of ralph's worktrees", "pip install -e .")
+		p.ralph(0, "build", "--verify", "true").says("imports from one of ralph's workspaces")
+		p.ralph(2, "doctor").says("imports from one of ralph's workspaces", "pip install -e .")
 	})
 
 	t.Run("a finder that renames a folder", func(t *testing.T) {
@@ -182,7 +182,7 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorktree(t *testing.T) {
 	})
 }
 
-func TestUvGivesEachWorktreeAnEnvironmentOfItsOwn(t *testing.T) {
+func TestUvGivesEachWorkspaceAnEnvironmentOfItsOwn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
 		"pyproject.toml": "[project]\nname = \"calc\"\nversion = \"1\"\nrequires-python = \">=3.12\"\n",

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -29,9 +30,10 @@ func (p *project) filesIn(commit string) string {
 	return words(p.sh("git ls-tree -r --name-only " + commit + " | sed '/^.ralph/d; /^PLAN.md$/d'"))
 }
 
+// poolSize counts the workspaces.
 func (p *project) poolSize() int {
-	p.t.Helper()
-	return strings.Count(p.sh("git worktree list --porcelain"), "\nworktree ")
+	folders, _ := filepath.Glob(p.env["HOME"] + "/.local/state/ralph/*/ralph-*/.git")
+	return len(folders)
 }
 
 // heldTurn starts the agent of a test that uses queued.
@@ -73,8 +75,8 @@ func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {
 	equal(t, "checked trees", sortedWords(p.notes()), sortedWords(p.sh("git log -8 --format=%T main")))
 	equal(t, "files", p.filesIn("main"), "T1.txt T2.txt T3.txt T4.txt T5.txt T6.txt T7.txt T8.txt")
 	equal(t, "git status", p.sh("git status --porcelain"), "")
-	if size := p.poolSize(); size > 4 {
-		t.Errorf("two turns and two checks at a time took %d worktrees", size)
+	if size := p.poolSize(); size > 6 { // work that is being checked keeps its own
+		t.Errorf("two turns and two checks at a time took %d workspaces", size)
 	}
 }
 

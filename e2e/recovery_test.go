@@ -18,14 +18,13 @@ func (p *project) gitLocks() string {
 
 func TestWhatAKilledGitLeavesIsMended(t *testing.T) {
 	t.Parallel()
-	const halfMade = `$git "$@"; entry=.git/worktrees/ralph-1; echo initializing >$entry/locked; : >$entry/commondir; kill -9 $PPID`
 	for name, c := range map[string]struct{ call, script string }{
 		"the branch's, HEAD's and the index's locks": {"read-tree -m -u", `: >"$GIT_INDEX_FILE.lock"` + killLanding},
 		"locks with nothing written to them yet":     {"ralph: land", `touch -t 200101010000 .git/refs/heads/main.lock .git/HEAD.lock; kill -9 $PPID`},
 		"truncated files":                            {"read-tree -m -u", `printf ne >changed; : >added` + killLanding},
 		"a file that was removed to be rewritten":    {"read-tree -m -u", `rm changed; echo new >added` + killLanding},
 		"the lock of a saved ref":                    {savingRefs, `ref=$(head -z -n 2 | tr -d '\0' | cut -d' ' -f2); mkdir -p .git/${ref%/*}; : >.git/$ref.lock; kill -9 $PPID`},
-		"a half-made worktree":                       {"worktree add", halfMade},
+		"the lock of a workspace's index":            {"read-tree --reset -u", `: >"$GIT_INDEX_FILE.lock"; kill -9 $PPID`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -42,7 +41,7 @@ func TestWhatAKilledGitLeavesIsMended(t *testing.T) {
 			equal(t, "git status", p.sh("git status --porcelain"), "")
 			equal(t, "locks", p.gitLocks(), "")
 			equal(t, "turns", p.turns(), "T1.1")
-			equal(t, "worktrees", p.poolSize(), 1)
+			equal(t, "workspaces", p.poolSize(), 1)
 		})
 	}
 }
@@ -62,6 +61,7 @@ func TestAWorktreeBeingAddedFailsNoOtherGitCommand(t *testing.T) {
 		t.Parallel()
 		p := newProject(t, files{"PLAN.md": soloPlan})
 		p.agent(writeOwnFile + `; touch "$SIDE/armed"`)
+		p.sh(`git worktree add -q "$SIDE/mine"`)
 		p.atGit("worktreepath", midAdd("commondir", ""))
 
 		p.ralph(0, "build", "--no-verify", "--branch", "work")
@@ -131,8 +131,8 @@ func TestALockOnPackedRefsIsClearedOnlyIfItIsRalphs(t *testing.T) {
 func TestABuildCarriesOnWhateverOfItsOwnIsLost(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ mishap, says string }{
-		"a worktree":          {`rm -r "$HOME"/.local/state/ralph/*/ralph-1`, ""},
-		"all worktrees":       {`rm -r "$HOME"/.local/state`, ""},
+		"a workspace":         {`rm -r "$HOME"/.local/state/ralph/*/ralph-1`, ""},
+		"all workspaces":      {`rm -r "$HOME"/.local/state`, ""},
 		"the logs":            {"rm -r .ralph/logs", ""},
 		"the journal":         {"rm .git/ralph/journal.db*", "the journal was lost"},
 		"the journal's sense": {"rm .git/ralph/journal.db-*; seq 9999 >.git/ralph/journal.db", "set aside as"},
@@ -197,7 +197,7 @@ func TestARunDropsOldHistoryAndNeverUnlandedWork(t *testing.T) {
 	p.ralph(0, "build", "OTHER.md", "--no-verify")
 
 	equal(t, "later", kept(), "N1 T2 T3, logs: 3")
-	equal(t, "worktrees", p.poolSize(), 1)
+	equal(t, "workspaces", p.poolSize(), 1)
 	p.ralph(0, "diff", "T1", "--plan", "PLAN.md").says("T1.txt")
 	p.ralph(0, "diff", "T3", "--plan", "PLAN.md").says("T3.txt")
 }

@@ -30,7 +30,7 @@ func newSandboxedProject(t *testing.T, committed files) *project {
 const tryWrites = `#!/bin/sh
 . "$SIDE/prelude.sh"
 can() { (echo >>"$2") 2>/dev/null && printf ,%s "$1"; }
-note "$1$(can workspace ./ignored; can temp "$TMPDIR/f"; can cache "$HOME/.cache/f"; can null /dev/null
+note "$1$(can workspace ./try.log; can temp "$TMPDIR/f"; can cache "$HOME/.cache/f"; can null /dev/null
 	can checkout "$CHECKOUT/f"; can plan "$CHECKOUT/PLAN.md"; can git "$CHECKOUT/.git/f"; can pool ../f
 	can home "$HOME/f"; can system "$SYSTEM_TMP/f")"
 `
@@ -39,7 +39,7 @@ func TestSandboxConfinesTurnsChecksSetupAndHooks(t *testing.T) {
 	t.Parallel()
 	p := newSandboxedProject(t, files{
 		".ralph/config.toml": "setup = ['./try setup']\n" + scriptedConfig,
-		".gitignore":         "ignored\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n",
+		".gitignore":         "*.log\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n",
 	})
 	p.write(files{
 		".git/hooks/pre-commit": "#!/bin/sh\n./try pre-commit\necho formatted >T1.txt && git add T1.txt\n",
@@ -49,8 +49,8 @@ func TestSandboxConfinesTurnsChecksSetupAndHooks(t *testing.T) {
 
 	p.ralph(0, "build", "--verify", "./try check").says("sandbox writes go only")
 
-	// The first is the trial of the message, in the checkout.
-	want := "commit-msg,temp,cache,null " + strings.ReplaceAll("setup* turn* pre-commit* commit-msg* check*", "*", ",workspace,temp,cache,null")
+	// The first commit-msg is the trial of the message.
+	want := strings.ReplaceAll("setup* commit-msg* setup* turn* pre-commit* commit-msg* check*", "*", ",workspace,temp,cache,null")
 	equal(t, "writes", p.notes(), want)
 	equal(t, "what landed", words(p.sh("git log -1 --format=%s; cat T1.txt")), "Uno formatted")
 	equal(t, "leftovers", p.sh(`git status --porcelain --ignored -- . ':!.ralph'; ls -A "$TMPDIR"`), "")
@@ -107,7 +107,7 @@ func TestSandboxStandsInForThatOfCodex(t *testing.T) {
 
 func TestSandboxHoldsAPanesTurnButNotAnAgentStartedByHand(t *testing.T) {
 	t.Parallel()
-	p := withPanes(newSandboxedProject(t, files{".gitignore": "ignored\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n  - gate: approval\n"}))
+	p := withPanes(newSandboxedProject(t, files{".gitignore": "*.log\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n  - gate: approval\n"}))
 	p.agent(writeOwnFile + "; ./try turn")
 
 	p.ralph(3, "build", "--runner", "tmux", "--verify", "true")

@@ -45,7 +45,7 @@ func TestWritersAndChecksTakeTurnsAtTheCheckout(t *testing.T) {
 	p.givenBack("")
 }
 
-func TestAReadOnlyTaskRunsInAWorktreeBesideASharedCheck(t *testing.T) {
+func TestAReadOnlyTaskRunsInAWorkspaceBesideASharedCheck(t *testing.T) {
 	t.Parallel()
 	p := newSharing(t, "T1: One", "T2: Look | needs: none | access: read")
 	p.agent(writeOwnFile + `; echo Seen; [ $RALPH_TASK = T1 ] || hold reader`)
@@ -122,7 +122,7 @@ func TestAFailedTaskGivesTheCheckoutBack(t *testing.T) {
 	p.givenBack("")
 }
 
-func TestAGatedTaskWaitsInAWorktreeAndNotInTheCheckout(t *testing.T) {
+func TestAGatedTaskWaitsInAWorkspaceAndNotInTheCheckout(t *testing.T) {
 	t.Parallel()
 	p := newSharing(t, approvalTask)
 	p.agent(`note $PWD; ` + appendALine)
@@ -140,7 +140,7 @@ func TestAGatedTaskWaitsInAWorktreeAndNotInTheCheckout(t *testing.T) {
 	p.givenBack("")
 }
 
-func TestWorkFromAWorktreeNeverReplacesAnIgnoredFile(t *testing.T) {
+func TestWorkFromAWorkspaceNeverReplacesAnIgnoredFile(t *testing.T) {
 	t.Parallel()
 	p := newSharing(t, manualTask)
 	p.ralph(3, "build")

@@ -105,7 +105,7 @@ func TestSoak(t *testing.T) {
 	for fate := range strings.FieldsSeq(p.notes()) {
 		fates[fate]++
 	}
-	t.Logf("%v: %d landed, %d failed; %d builds, %d kills, %d git processes killed; %d worktrees; %d turns: %v",
+	t.Logf("%v: %d landed, %d failed; %d builds, %d kills, %d git processes killed; %d workspaces; %d turns: %v",
 		took, landed, *soakTasks-landed, builds, kills, gits, p.poolSize(), len(strings.Fields(p.turns())), fates)
 }
 

@@ -60,7 +60,7 @@ func (p *project) replaceInJournal(old, with string) {
 	}
 }
 
-// restored is a project as a stored version left it, less its worktrees and logs.
+// restored is a project as a stored version left it, less its workspaces and logs.
 func restored(t *testing.T, dir string) *project {
 	t.Helper()
 	p := newProject(t, nil)

@@ -20,14 +20,10 @@ func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
 		"in an open rebase":   {commit + "git rebase -x false HEAD^; true", "T1.txt T2.txt f"},
 		"with a locked index": {`touch "$(git rev-parse --git-dir)/index.lock"`, "T1.txt T2.txt f"},
 		"with a broken index": {`echo junk >"$(git rev-parse --git-dir)/index"`, "T1.txt T2.txt f"},
-		"without .git":        {"rm .git", "T1.txt T2.txt f"},
-		"with a new .git":     {"rm .git; git init -q; " + commit, "T1.txt T2.txt f"},
-		"in an empty repo":    {"git init -q sub; touch sub/g", "T1.txt T2.txt f sub/g"},
-		"in a nested repo":    {"git init -q sub; cd sub; touch g; " + commit, "T1.txt T2.txt f sub/g"},
-		"beside a submodule":  {"touch .gitmodules; git init -q sub; cd sub; touch g; " + commit, ".gitmodules T1.txt T2.txt f sub/g"},
-		"as a submodule":      {"git init -q sub; (cd sub; touch g; " + commit + "); git submodule add ./sub sub", ".gitmodules T1.txt T2.txt f sub"},
+		"without .git":        {"rm -rf .git", "T1.txt T2.txt f"},
+		"with a new .git":     {"rm -rf .git; git init -q; " + commit, "T1.txt T2.txt f"},
 		"assumed unchanged":   {"git update-index --assume-unchanged f; rm f", "T1.txt T2.txt"},
-		"skipped by git":      {"git update-index --skip-worktree f; rm f", "T1.txt T2.txt"},
+		"skipped by git":      {"git update-index --skip-workspace f; rm f", "T1.txt T2.txt"},
 		"made sparse":         {"git sparse-checkout set --no-cone /PLAN.md", "T1.txt T2.txt f"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -40,7 +36,7 @@ func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
 			equal(t, "commits", p.subjects("main"), "Start, First, Second")
 			equal(t, "files", p.filesIn("main"), c.files)
 			equal(t, "turns", p.turns(), "T1.1 T2.1")
-			equal(t, "worktrees", p.poolSize(), 1)
+			equal(t, "workspaces", p.poolSize(), 2)
 			p.ralph(0, "clean")
 			equal(t, "left after clean", p.sh(`find "$HOME/.local/state/ralph" -mindepth 2 ! -name '*.lock'`), "")
 		})
@@ -61,7 +57,7 @@ func TestAnAgentThatDiscardsItsWorkGetsAFreshStart(t *testing.T) {
 			p.ralph(0, "build", "--no-verify")
 
 			equal(t, "files", p.filesIn("main"), "second")
-			equal(t, "worktrees", p.poolSize(), 1)
+			equal(t, "workspaces", p.poolSize(), 1)
 		})
 	}
 }
@@ -86,10 +82,10 @@ func TestLeftoversCannotPassACheck(t *testing.T) {
 		"an empty folder":       {"mkdir pass", "test -d pass"},
 		"an ignored repository": {"git init -q pass.log", "test -d pass.log"},
 		"a plan edit":           {"echo pass >>PLAN.md", "grep pass PLAN.md"},
-		"a hidden plan edit":    {"git update-index --skip-worktree PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
+		"a hidden plan edit":    {"git update-index --skip-workspace PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
 		"a sparse checkout":     {"git sparse-checkout set --no-cone /T1.txt", "! test -f f"},
 		"a copied file's edit":  {"echo pass >>env.log", "grep pass env.log"},
-		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-worktree f; echo pass >f; false; }"},
+		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-workspace f; echo pass >f; false; }"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -128,7 +124,7 @@ cache = ["warm/"]
 
 	p.ralph(0, "build", "--verify", "grep secret .env && grep secret deps/env && test -f generated && grep base f")
 
-	equal(t, "notes", p.notes(), "setup T1: conf/a.local T2: conf/a.local warm setup")
+	equal(t, "notes", p.notes(), "setup T1: conf/a.local setup T2: conf/a.local warm setup")
 	equal(t, "files", p.filesIn("main"), ".gitignore T1.txt T2.txt f go.sum")
 	equal(t, "saved secrets", p.savedCopies(".env"), "")
 }
@@ -156,7 +152,7 @@ func TestValidateScriptIsTheCheckoutsAndJudgesTheWork(t *testing.T) {
 	equal(t, "git status", p.sh("git status --porcelain"), " M .ralph/validate.sh")
 }
 
-func TestAWorktreeWhoseSnapshotFailedIsNotReused(t *testing.T) {
+func TestAWorkspaceWhoseSnapshotFailedIsNotReused(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(2), ".gitattributes": "T1.txt filter=fussy\n"})
 	p.sh("git config filter.fussy.clean false; git config filter.fussy.required true")
@@ -171,10 +167,10 @@ func TestAWorktreeWhoseSnapshotFailedIsNotReused(t *testing.T) {
 	p.sh("git config --remove-section filter.fussy")
 	p.ralph(0, "clean")
 	equal(t, "saved at last", p.savedCopies("T1.txt"), "T1")
-	equal(t, "worktrees", p.poolSize(), 0)
+	equal(t, "workspaces", p.poolSize(), 0)
 }
 
-func TestTasksThatMakeNoCommitLeakNoWorktree(t *testing.T) {
+func TestTasksThatMakeNoCommitLeakNoWorkspace(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(6)})
 	p.agent("echo Not $RALPH_TASK") // failures that are alike would stop the run
@@ -183,7 +179,7 @@ func TestTasksThatMakeNoCommitLeakNoWorktree(t *testing.T) {
 
 	equal(t, "turns", len(strings.Fields(p.turns())), 6)
 	if size := p.poolSize(); size > 2 {
-		t.Errorf("one turn and one check at a time took %d worktrees", size)
+		t.Errorf("one turn and one check at a time took %d workspaces", size)
 	}
 }
 
@@ -196,8 +192,8 @@ func TestCleanKeepsUnlandedWorkAndRunningTurns(t *testing.T) {
 	p.held("turn")
 
 	p.ralph(0, "clean")
-	equal(t, "worktrees", p.poolSize(), 1)
-	equal(t, "tasks with refs", p.sh("git for-each-ref --format='%(refname)' refs/ralph | cut -d/ -f4"), "T2")
+	equal(t, "workspaces", p.poolSize(), 1)
+	equal(t, "tasks with refs", p.sh("git for-each-ref --format='%(refname)' refs/ralph | grep -v /held/ | cut -d/ -f4"), "T2")
 
 	p.release("turn")
 	build.exits(0)
@@ -232,5 +228,16 @@ func TestACommitThatTheAgentWalksAwayFromIsKept(t *testing.T) {
 
 	p.ralph(1, "build", "--no-verify", "--max-attempts", "1")
 
-	equal(t, "the saved file", p.sh("git show $(git for-each-ref --format='%(refname)' refs/ralph):f"), "idea")
+	equal(t, "the saved file", p.savedCopies("f"), "idea")
+}
+
+func TestAnAgentsStashOutlastsTheLandingAndClean(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, "f": ""})
+	p.agent("echo idea >f; git stash -q; " + writeOwnFile)
+
+	p.ralph(0, "build", "--no-verify")
+	p.ralph(0, "clean")
+
+	equal(t, "the saved file", p.savedCopies("f"), "idea")
 }

@@ -15,7 +15,7 @@ import (
 // ordinaryTools are the only programs that a test finds on its PATH.
 var ordinaryTools = strings.Fields(`
 	sh bash zsh fish git git-receive-pack git-upload-pack go gofmt make node tmux
-	gpg gpg-agent gpgconf ssh-keygen
+	git-crypt git-lfs gpg gpg-agent gpgconf ssh-keygen
 	[ awk base64 basename cat chmod cmp comm cp cut date dd df diff dirname du echo env expr
 	false find flock getconf grep gzip head id kill ln locale ls mkdir mkfifo mktemp mv nohup od
 	pgrep printenv printf ps pwd readlink realpath rm rmdir sed seq setsid sleep sort stat stty

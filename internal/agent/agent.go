@@ -32,6 +32,8 @@ type Agent struct {
 	// A built-in has Path and Args, and ralph supplies the other flags.
 	Path string   `json:"path,omitempty"`
 	Args []string `json:"args,omitempty"`
+	// Checkout is the user's. A workspace is trusted as it is.
+	Checkout string `json:"checkout,omitempty"`
 
 	// A custom agent has Command, which is run as it stands.
 	Command []string `json:"command,omitempty"`
@@ -43,7 +45,7 @@ type Agent struct {
 // relative program path is relative to the checkout.
 func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent, error) {
 	def := defs[name]
-	a := Agent{Name: name}
+	a := Agent{Name: name, Checkout: checkout}
 	var err error
 	switch p := programFor(name); {
 	case len(def.Command) > 0:

@@ -13,6 +13,7 @@ var claude = program{
 	login:       "Run `claude` and enter /login, or set ANTHROPIC_API_KEY",
 	resumes:     true,
 	ready:       func(permissions string) error { return claudeReady(permissions, os.Getuid()) },
+	trust:       claudeTrust,
 	unattended:  claudeUnattended,
 	interactive: claudeInteractive,
 }

@@ -15,6 +15,7 @@ var codex = program{
 	markers:     []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
 	login:       "Run `codex login`, or set CODEX_API_KEY",
 	resumes:     true,
+	trust:       codexTrust,
 	unattended:  codexUnattended,
 	interactive: codexInteractive,
 }

@@ -75,7 +75,8 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 	if p == nil {
 		x.Argv, x.Env = a.Command, customEnv(r)
 	} else {
-		x.Argv = a.argv(p.unattended(r))
+		l := a.withTrust(p.unattended(r), dir)
+		x.Argv, x.Env = a.argv(l), l.env
 	}
 	if p = a.underlying(); p != nil {
 		t.noise = p.noise

@@ -16,6 +16,7 @@ type Conversation struct {
 	Opening string // the user's first message
 	Model   string
 	Session string // reopens this conversation
+	Dir     string // where it takes place
 	Plan    bool   // the talk is about what to build
 }
 
@@ -47,6 +48,7 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 	if err != nil {
 		return nil, nil, err
 	}
+	l = a.withTrust(l, c.Dir)
 	return a.argv(l), slices.Concat(Environ(), l.env), nil
 }
 

@@ -16,9 +16,10 @@ type program struct {
 	markers   []string // the variables that it sets for the commands that it runs
 	noise     []string // the starts of stderr lines that tell a user nothing
 
-	ready       func(permissions string) error // optional
-	env         func(Request) []string         // optional; for unattended turns, a custom command's too
-	stderr      func(t *turn, lines []byte)    // optional; reports them, and notes the retries that only they show
+	ready       func(permissions string) error        // optional
+	env         func(Request) []string                // optional; for unattended turns, a custom command's too
+	stderr      func(t *turn, lines []byte)           // optional; reports them, and notes the retries that only they show
+	trust       func(l *launch, checkout, dir string) // optional
 	unattended  func(Request) launch
 	interactive func(c Conversation, scratch scratchDir) (launch, error)
 }

@@ -25,7 +25,7 @@ func (a *app) build() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "build [PLAN]",
 		Short: "Work through a plan, landing one verified commit for each task",
-		Long: `Work through a plan. Each ready task goes to a fresh agent in its own worktree.
+		Long: `Work through a plan. Each ready task goes to a fresh agent in its own workspace.
 ralph runs the checks itself, and lands the work only if they pass.
 
 On a terminal it shows the dashboard of "ralph watch"; --plain gives lines.

@@ -16,7 +16,7 @@ func (a *app) do() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "do TEXT",
 		Short: "Run one job with no plan, and land it as a verified commit",
-		Long: `Give one task to an agent in its own worktree, check the work, and land it as a
+		Long: `Give one task to an agent in its own workspace, check the work, and land it as a
 commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		Example: `  ralph do "Add a --quiet flag"
   ralph do --detach "Port the tests to the new fixtures"

@@ -104,7 +104,7 @@ func (a *app) doctor() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine and repository are ready for a build",
-		Long:  "Check the machine and the repository, then run setup and the checks in a fresh\nworktree, as a build would. No agent is started.",
+		Long:  "Check the machine and the repository, then run setup and the checks in a fresh\nworkspace, as a build would. No agent is started.",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var findings []engine.Finding
@@ -123,7 +123,7 @@ func (a *app) doctor() *cobra.Command {
 				}
 				if !slices.ContainsFunc(findings, barsTrial) {
 					if !a.json {
-						a.err.Hang("...   trial     ", "running setup and the checks in a fresh worktree")
+						a.err.Hang("...   trial     ", "running setup and the checks in a fresh workspace")
 					}
 					findings = append(findings, project.Trial(ctx, stop))
 					if a.signals.exitCode(exitOK) != exitOK {
@@ -162,8 +162,8 @@ func printFindings(out *view.Stream, findings []engine.Finding) {
 func (a *app) clean() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "clean",
-		Short: "Remove idle worktrees, and the refs and logs of landed tasks",
-		Long: `Remove idle worktrees, and the refs and logs of tasks that have landed.
+		Short: "Remove idle workspaces, and the refs and logs of landed tasks",
+		Long: `Remove idle workspaces, and the refs and logs of tasks that have landed.
 Work that has not landed is always kept, and a running build is not disturbed.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -178,7 +178,7 @@ Work that has not landed is always kept, and a running build is not disturbed.`,
 			if a.json {
 				return a.out.PrintJSON(cleaned)
 			}
-			a.out.Printf("Removed %s, %s and %s.\n", text.Count(cleaned.Worktrees, "worktree"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
+			a.out.Printf("Removed %s, %s and %s.\n", text.Count(cleaned.Workspaces, "workspace"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
 			for _, kept := range cleaned.Kept {
 				a.out.Hang("Kept ", text.Clean(kept))
 			}

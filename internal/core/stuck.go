@@ -40,7 +40,7 @@ type Streak struct {
 }
 
 // noise is what differs between two outputs of one failure: timings, and the
-// numbers of worktrees.
+// numbers of workspaces.
 var noise = regexp.MustCompile(`\d+\.\d+|\d+ ?m?s\b|\d+/`)
 
 // noteFailed stops a run in which the trouble seems to be none of the items' own.

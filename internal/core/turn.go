@@ -30,7 +30,7 @@ type TurnEnded struct {
 	Kept     bool   `json:"kept,omitempty"`
 	Final    bool   `json:"final,omitempty"`
 
-	// What a worker found in its worktree, and the files that it sent do not show.
+	// What a worker found in its workspace, and the files that it sent do not show.
 	Unmerged []string   `json:"unmerged,omitempty"`
 	Withheld []string   `json:"withheld,omitempty"`
 	Omitted  []Omission `json:"omitted,omitempty"`

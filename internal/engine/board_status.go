@@ -240,5 +240,5 @@ func DescribeOmission(o core.Omission) string {
 	if o.Worker != "" {
 		place += " on the worker " + o.Worker
 	}
-	return fmt.Sprintf("%s (%s): left out, and kept as %s", text.Files(paths), cmp.Or(what[o.Kind], "not tracked by git"), place)
+	return fmt.Sprintf("%s (%s): left out, and kept as %s", text.Files(paths), cmp.Or(what[o.Kind], "ignored by git"), place)
 }

@@ -17,13 +17,13 @@ import (
 
 // Cleaned is what Clean removed, and what it left and why.
 type Cleaned struct {
-	Worktrees int      `json:"worktrees"`
-	Refs      int      `json:"refs"`
-	Logs      int      `json:"logs"`
-	Kept      []string `json:"kept"`
+	Workspaces int      `json:"worktrees"`
+	Refs       int      `json:"refs"`
+	Logs       int      `json:"logs"`
+	Kept       []string `json:"kept"`
 }
 
-// Clean removes idle worktrees, and the refs and logs of tasks that have
+// Clean removes idle workspaces, and the refs and logs of tasks that have
 // landed. Work that has not landed is saved first, and its refs stay.
 func (p *Project) Clean(ctx context.Context) (Cleaned, error) {
 	cleaned := Cleaned{Kept: []string{}}
@@ -40,7 +40,7 @@ func (p *Project) Clean(ctx context.Context) (Cleaned, error) {
 		}
 	}
 	for _, dir := range p.pool.Paths() {
-		if err := p.removeWorktree(dir, scopes, &cleaned); err != nil {
+		if err := p.removeWorkspace(dir, scopes, &cleaned); err != nil {
 			cleaned.Kept = append(cleaned.Kept, fmt.Sprintf("%s: %v", dir, err))
 		}
 	}
@@ -48,13 +48,13 @@ func (p *Project) Clean(ctx context.Context) (Cleaned, error) {
 }
 
 // RemovePool leaves no trace of a throwaway project outside its own folder,
-// unless a worktree holds unsaved work.
+// unless a workspace holds unsaved work.
 func (p *Project) RemovePool() {
 	if len(p.pool.ClaimedBy("")) > 0 {
 		return
 	}
 	for _, dir := range p.pool.Paths() {
-		_ = p.removeWorktree(dir, nil, &Cleaned{})
+		_ = p.removeWorkspace(dir, nil, &Cleaned{})
 	}
 	_ = os.RemoveAll(p.pool.Dir)
 }
@@ -123,7 +123,7 @@ func (p *Project) vacateWorktrees(ctx context.Context, own scope) {
 	}
 }
 
-// vacate collects and frees the worktrees that a dead run left with its items,
+// vacate collects and frees the workspaces that a dead run left with its items,
 // apart from those that wait for a person.
 func (p *Project) vacate(ctx context.Context, s scope, owner *journal.Owner, state *core.State) error {
 	census, obsolete := pane.Census{}, p.pool.Worktrees()
@@ -141,7 +141,7 @@ func (p *Project) vacate(ctx context.Context, s scope, owner *journal.Owner, sta
 			began := core.Began{On: core.On{Task: it.ID}, Step: step.name}
 			ended, err := step.do(ctx, s, it.Clone())
 			if err != nil {
-				break // the worktree keeps its claim, and is reported below
+				break // the workspace keeps its claim, and is reported below
 			}
 			state.Apply(began)
 			state.Apply(ended)
@@ -153,7 +153,7 @@ func (p *Project) vacate(ctx context.Context, s scope, owner *journal.Owner, sta
 	return nil
 }
 
-func (p *Project) removeWorktree(dir string, scopes []string, cleaned *Cleaned) error {
+func (p *Project) removeWorkspace(dir string, scopes []string, cleaned *Cleaned) error {
 	w, err := p.pool.TryOpen(dir)
 	if err != nil {
 		return err
@@ -168,7 +168,7 @@ func (p *Project) removeWorktree(dir string, scopes []string, cleaned *Cleaned) 
 		}
 	}
 	if _, err := os.Stat(dir); err == nil {
-		cleaned.Worktrees++
+		cleaned.Workspaces++
 	}
 	return w.Remove()
 }

@@ -40,7 +40,7 @@ func (p *Project) expire(own scope) error {
 	claimed := p.pool.ClaimedBy("")
 	for _, dir := range p.pool.Paths() {
 		if time.Since(p.pool.LastUsed(dir)) > afterARun.age && !slices.Contains(claimed, dir) {
-			_ = p.removeWorktree(dir, scopes, &cleaned) // it refuses one that a run has just taken
+			_ = p.removeWorkspace(dir, scopes, &cleaned) // it refuses one that a run has just taken
 		}
 	}
 	logs, _ := os.ReadDir(p.path(logDir))

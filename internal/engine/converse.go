@@ -61,7 +61,7 @@ func (t *Talk) Hold(c agent.Conversation) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	c.Model = cmp.Or(c.Model, t.Config.Model)
+	c.Model, c.Dir = cmp.Or(c.Model, t.Config.Model), t.dir
 	argv, env, err := t.program.Interactive(c, scratch)
 	if err != nil {
 		return err

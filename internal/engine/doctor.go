@@ -36,7 +36,7 @@ func (p *Project) Doctor(ctx context.Context) (findings []Finding) {
 	identity, err := p.Repo.Identity()
 	note("identity", identity, err)
 	free, err := p.freeDisk(diskToStart)
-	note("disk", fmt.Sprintf("%.1f GB free; worktrees go in %s", float64(free)/(1<<30), p.pool.Dir), err)
+	note("disk", fmt.Sprintf("%.1f GB free; workspaces go in %s", float64(free)/(1<<30), p.pool.Dir), err)
 
 	cfg, err := p.Config(nil)
 	source := config.File
@@ -136,7 +136,7 @@ func (t Terms) DescribeChecks() string {
 	return strings.Join(t.Checks, "; ")
 }
 
-// DescribeSetup says how a worktree is prepared, or returns "".
+// DescribeSetup says how a workspace is prepared, or returns "".
 func (t Terms) DescribeSetup() string {
 	if len(t.SetupFrom) > 0 {
 		return strings.Join(t.Setup, "; ") + " (detected from " + strings.Join(t.SetupFrom, ", ") + ")"
@@ -149,7 +149,7 @@ func (t Terms) DescribeImports() string {
 	if len(t.Imports) == 0 {
 		return ""
 	}
-	return "imports from each worktree, in place of your checkout (" + strings.Join(t.Imports, ", ") + ")"
+	return "imports from each workspace, in place of your checkout (" + strings.Join(t.Imports, ", ") + ")"
 }
 
 // Init writes a config for the project, unless it has one, and reports whether it did.

@@ -50,7 +50,7 @@ func (c *checkRecord) noteVerdict(tree, command string, ok bool) {
 	}
 }
 
-// Trial runs setup and the checks on the branch in a fresh worktree, as a build
+// Trial runs setup and the checks on the branch in a fresh workspace, as a build
 // would, and says how long each took.
 func (p *Project) Trial(ctx context.Context, stop <-chan struct{}) Finding {
 	ctx, cancel := context.WithCancel(ctx)
@@ -75,8 +75,8 @@ func (p *Project) Trial(ctx context.Context, stop <-chan struct{}) Finding {
 		}
 	}
 	if failure != nil {
-		lines = append(lines, DescribeFailure(&core.Failure{Summary: failure.Summary + ", in a fresh worktree", Output: failure.Output}),
-			"If it passes in your checkout, the worktree lacks something. In "+config.File+",\nsetup = [\"COMMAND\"] can make it, and copy = [\"PATH\"] can bring it.")
+		lines = append(lines, DescribeFailure(&core.Failure{Summary: failure.Summary + ", in a fresh workspace", Output: failure.Output}),
+			"If it passes in your checkout, the workspace lacks something. In "+config.File+",\nsetup = [\"COMMAND\"] can make it, and copy = [\"PATH\"] can bring it.")
 		return Finding{Name: "trial", Detail: strings.Join(lines, "\n")}
 	}
 	if lines == nil {

@@ -19,7 +19,7 @@ import (
 	"ralph/internal/workspace"
 )
 
-// holdsFilesOnly reports whether a step's worktree needs no furnishing, since
+// holdsFilesOnly reports whether a step's workspace needs no furnishing, since
 // nothing will run in it: it keeps a task's files for a worker's turn.
 func (r *Run) holdsFilesOnly(j job) bool {
 	worksHere := func(name string) bool { return r.operatorOf(name) != "" }

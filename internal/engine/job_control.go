@@ -33,7 +33,7 @@ func (p *Project) CancelJob(ctx context.Context, id string) error {
 	}
 }
 
-// markJob closes or reopens a job that no process has, and frees its worktree.
+// markJob closes or reopens a job that no process has, and frees its workspace.
 func (b *Board) markJob(ctx context.Context, mark core.Mark) error {
 	if _, err := b.finishLanding(ctx); err != nil {
 		return err

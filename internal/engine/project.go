@@ -1,5 +1,5 @@
 // Package engine carries out what core decides. A Run takes items from a
-// source, has agents work on them in pooled worktrees, judges the work, and
+// source, has agents work on them in pooled workspaces, judges the work, and
 // delivers it to a target. Faces use this package and draw what it reports.
 package engine
 
@@ -62,14 +62,14 @@ func (p *Project) CheckedOut() string { return p.pool.Shared.Branch() }
 // Lent reports whether an agent or a check has the checkout.
 func (p *Project) Lent() bool { return p.pool.Shared.Lent() }
 
-// StateHome is the folder below which worktrees live.
+// StateHome is the folder below which workspaces live.
 func StateHome() (string, error) {
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return dir, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", errors.New("ralph needs a place for its worktrees; set HOME or XDG_STATE_HOME")
+		return "", errors.New("ralph needs a place for its workspaces; set HOME or XDG_STATE_HOME")
 	}
 	return filepath.Join(home, ".local", "state"), nil
 }

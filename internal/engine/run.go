@@ -89,7 +89,7 @@ type Terms struct {
 	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
 	Setup       []string `json:"setup,omitempty"`
 	SetupFrom   []string `json:"-"`
-	Imports     []string `json:"-"` // the folders that PYTHONPATH names in each worktree
+	Imports     []string `json:"-"` // the folders that PYTHONPATH names in each workspace
 	Final       []string `json:"verify_final,omitempty"`
 	Parallel    int      `json:"max_parallel_turns"`
 	Attempts    int      `json:"max_attempts"`

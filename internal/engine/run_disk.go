@@ -13,7 +13,7 @@ const (
 	diskToGoOn  = 16 << 20
 )
 
-// freeDisk returns the bytes free for worktrees or for git, whichever is less,
+// freeDisk returns the bytes free for workspaces or for git, whichever is less,
 // with an error if that is less than needed.
 func (p *Project) freeDisk(needed uint64) (uint64, error) {
 	least := ^uint64(0)
@@ -27,7 +27,7 @@ func (p *Project) freeDisk(needed uint64) (uint64, error) {
 		}
 		free := disk.Bavail * uint64(disk.Bsize)
 		if free < needed {
-			return free, fmt.Errorf("only %d MB of disk is free at %s, and ralph needs %d MB.\nFree some; `ralph clean` removes idle worktrees", free>>20, dir, diskToStart>>20)
+			return free, fmt.Errorf("only %d MB of disk is free at %s, and ralph needs %d MB.\nFree some; `ralph clean` removes idle workspaces", free>>20, dir, diskToStart>>20)
 		}
 		least = min(least, free)
 	}

@@ -29,7 +29,7 @@ const (
 )
 
 // Sitting is a conversation about the user's files as they are, committed or
-// not. The agent works in a worktree, and nothing reaches the checkout unless
+// not. The agent works in a workspace, and nothing reaches the checkout unless
 // the proposal is applied.
 type Sitting struct {
 	*Project
@@ -78,7 +78,7 @@ func (s *Sitting) Terms() (Terms, error) {
 	return r.Terms, errors.Join(err, unready)
 }
 
-// Close gives the sitting's worktree back. A proposal stays under refs/ralph/.
+// Close gives the sitting's workspace back. A proposal stays under refs/ralph/.
 func (s *Sitting) Close() error {
 	return errors.Join(s.closeSitting(context.Background(), s.scope), s.presence.Close())
 }
@@ -97,7 +97,7 @@ func (p *Project) closeSitting(ctx context.Context, s scope) error {
 	return errors.Join(err, p.vacate(ctx, s, owner, state), errors.Join(p.rescueStrays(ctx, s, state)...))
 }
 
-// closeDeadSittings frees the worktrees of sittings whose process was killed.
+// closeDeadSittings frees the workspaces of sittings whose process was killed.
 func (p *Project) closeDeadSittings(ctx context.Context) error {
 	scopes, err := p.journal.Scopes()
 	for _, name := range scopes {

@@ -21,7 +21,7 @@ type job struct {
 	core.Began
 	def    item
 	it     core.Item
-	spare  []string // worktrees that other items would like back
+	spare  []string // workspaces that other items would like back
 	prompt string
 	err    error // from making the prompt
 

@@ -93,7 +93,7 @@ type failedCheck struct {
 }
 
 func (f *failedCheck) cannotStart() error {
-	return fmt.Errorf("the %s %q cannot start in a worktree:\n%s\nInstall what it needs, or bring that in with setup or copy",
+	return fmt.Errorf("the %s %q cannot start in a workspace:\n%s\nInstall what it needs, or bring that in with setup or copy",
 		f.role, cmp.Or(f.name, text.Line(f.command, 200)), strings.TrimSpace(text.Tail(f.Output, 500)))
 }
 
@@ -216,11 +216,11 @@ func (r *Run) runCommand(ctx context.Context, j job, w *workspace.Workspace, c c
 	}, unstartable: unstartable, missing: unstartable && missingProgram(c.command, r.python.Env(w.Path)) != ""}, nil
 }
 
-// installScript puts the user's script in the worktree, over any version that
+// installScript puts the user's script in the workspace, over any version that
 // the agent wrote. Run from the checkout instead, a script that finds the
 // project by its own path would check the wrong files.
-func installScript(worktree string, script []byte) error {
-	root, err := os.OpenRoot(worktree)
+func installScript(workspace string, script []byte) error {
+	root, err := os.OpenRoot(workspace)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ type check struct {
 	name    string   // for messages, if the command would say too much
 	project bool     // it judges every item, so it should pass on the branch too
 	script  []byte   // the user's validateScript, which command runs
-	writes  []string // what a sandbox must allow, beside the worktree
+	writes  []string // what a sandbox must allow, beside the workspace
 }
 
 const (
@@ -156,8 +156,8 @@ func missingProgram(command string, env []string) string {
 	return program
 }
 
-// noWorktree stands for a worktree that has no virtualenv yet.
-const noWorktree = os.DevNull
+// noWorkspace stands for a workspace that has no virtualenv yet.
+const noWorkspace = os.DevNull
 
 // refuseMissingTools finds a setup or a check that this machine cannot start.
 func (r *Run) refuseMissingTools() error {
@@ -172,10 +172,10 @@ func (r *Run) refuseMissingSetup() error {
 		if i > 0 && r.SetupFrom == nil { // the commands before may provide it
 			break
 		}
-		switch program := missingProgram(command, r.python.SetupEnv(noWorktree)); {
+		switch program := missingProgram(command, r.python.SetupEnv(noWorkspace)); {
 		case program == "":
 		case missingProgram(command, nil) == "":
-			return fmt.Errorf("the setup %q cannot start: %s is only in your virtualenv, which setup may not alter.\nIn %s, set setup = [], or give each worktree its own:\n%s",
+			return fmt.Errorf("the setup %q cannot start: %s is only in your virtualenv, which setup may not alter.\nIn %s, set setup = [], or give each workspace its own:\n%s",
 				command, program, config.File, toolchain.OwnVenvRecipe)
 		default:
 			return fmt.Errorf("the setup %q cannot start: %s is not on the PATH.\nInstall it, or set setup in %s; [] means none", command, program, config.File)
@@ -187,15 +187,15 @@ func (r *Run) refuseMissingSetup() error {
 var relativeVenv = text.Regexp(`^(?:\./)?(\.?venv)/bin/`)
 
 func (r *Run) refuseMissingChecks() error {
-	if r.rules.Fleet || toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the workers, or the worktree's own virtualenv, may have them
+	if r.rules.Fleet || toolchain.MakesVenv(r.Setup) && r.refuseMissingSetup() == nil { // the workers, or the workspace's own virtualenv, may have them
 		return nil
 	}
 	for _, command := range slices.Concat(r.Checks, r.Final) {
-		if program := missingProgram(command, r.python.Env(noWorktree)); program != "" {
+		if program := missingProgram(command, r.python.Env(noWorkspace)); program != "" {
 			return fmt.Errorf("the check %q cannot start: %s is not on the PATH.\nInstall it, or name another check in %s", command, program, config.File)
 		}
 		if m := relativeVenv().FindStringSubmatch(command); m != nil && !r.rules.Shared && len(r.Setup) == 0 && !slices.Contains(r.cfg.Copy, m[1]) {
-			return fmt.Errorf("the check %q cannot start: worktrees have no %s.\nWrite it as %q, and your virtualenv is used", command, m[1], strings.TrimPrefix(command, m[0]))
+			return fmt.Errorf("the check %q cannot start: workspaces have no %s.\nWrite it as %q, and your virtualenv is used", command, m[1], strings.TrimPrefix(command, m[0]))
 		}
 	}
 	return nil

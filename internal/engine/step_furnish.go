@@ -109,7 +109,7 @@ func (r *Run) setUp(ctx context.Context, j job, w *workspace.Workspace, l worksp
 	return nil, err
 }
 
-// surveyProject finds how the user's project differs from a bare worktree, and
+// surveyProject finds how the user's project differs from a bare workspace, and
 // says what ralph will do about that or what the user should.
 func (r *Run) surveyProject() error {
 	if r.rules.Shared || r.cfg.Setup != nil && r.Branch == "" && len(r.checks) == 0 {
@@ -141,7 +141,7 @@ func strayInstall(python toolchain.Python) error {
 	if python.Stray == "" {
 		return nil
 	}
-	return fmt.Errorf("%s imports from one of ralph's worktrees, where an agent has installed the project.\nTo point it back, run `pip install -e .` in your checkout", python.Stray)
+	return fmt.Errorf("%s imports from one of ralph's workspaces, where an agent has installed the project.\nTo point it back, run `pip install -e .` in your checkout", python.Stray)
 }
 
 // warnOfStrayInstall says so if an agent of this run has repointed the user's Python.
@@ -170,7 +170,7 @@ func (r *Run) warnOfIgnoredFiles() {
 		})
 	})
 	if len(left) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("worktrees lack %s that git ignores. If the project needs that, add to %s:\ncopy = %s",
+		r.Warnings = append(r.Warnings, fmt.Sprintf("workspaces lack %s that git ignores. If the project needs that, add to %s:\ncopy = %s",
 			text.Count(len(left), "file"), config.File, config.List(slices.Concat(r.cfg.Copy, left))))
 	}
 }

@@ -39,8 +39,11 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 		return hooked, err
 	}
 	if len(r.hooks[git.PreCommit]) > 0 && j.it.Work != nil {
-		if err := r.preCommit(ctx, j, w, layout, &hooked); err != nil || hooked.Refusal != nil {
+		if err := r.preCommit(ctx, j, w, layout, &hooked); err != nil {
 			return hooked, err
+		}
+		if hooked.Refusal != nil {
+			return hooked, r.blameBranch(ctx, j, w, layout, hooked.Refusal)
 		}
 	}
 	hooked.Message, hooked.Refusal, err = r.messageHooks(ctx, j, w, layout.Commit, r.targetBranch().commitMessage(j))
@@ -83,6 +86,24 @@ func (r *Run) preCommit(ctx context.Context, j job, w *workspace.Workspace, stag
 		}
 	}
 	return err
+}
+
+// blameBranch returns an error if pre-commit objects to the branch, which no agent could put right.
+func (r *Run) blameBranch(ctx context.Context, j job, w *workspace.Workspace, staged workspace.Layout, refusal *core.Failure) error {
+	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, r.Branch) {
+		return nil
+	}
+	for _, staged.OnBranch = range []bool{false, true} {
+		again, err := r.furnish(ctx, j, w, staged)
+		if again == nil && err == nil {
+			again, err = r.runHooks(ctx, j, w, staged.Commit, git.PreCommit)
+		}
+		if err != nil || (again != nil) != staged.OnBranch {
+			return err
+		}
+	}
+	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\nTo land on another branch: ralph build --branch NAME",
+		r.Branch, text.Tail(strings.TrimSpace(refusal.Output), 1000))
 }
 
 // messageHooks returns a message as the hooks leave it, or "" if there are none for it.

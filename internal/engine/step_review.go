@@ -54,7 +54,7 @@ func (r *Run) criteria(def item, it *core.Item) (_ string, err error) {
 	return c.Then(instructions), err
 }
 
-// review has the reviewer read the candidate, in a worktree of which nothing is kept.
+// review has the reviewer read the candidate, in a workspace of which nothing is kept.
 func (r *Run) review(ctx context.Context, j job) (_ core.Event, err error) {
 	c := j.it.Candidate
 	if c.Files, err = r.withoutSecrets(*c); err != nil {

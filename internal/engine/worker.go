@@ -98,8 +98,8 @@ func (k *Worker) Tidy(ctx context.Context) {
 	}
 }
 
-// conversation can go on only in its worktree, since it is full of absolute paths.
-type conversation struct{ session, worktree string }
+// conversation can go on only in its workspace, since it is full of absolute paths.
+type conversation struct{ session, workspace string }
 
 const conversationsKept = 1000
 
@@ -109,17 +109,17 @@ func (k *Worker) remember(c conversation) {
 	k.conversations = append(k.conversations[max(0, len(k.conversations)-conversationsKept+1):], c)
 }
 
-// deskFor takes the worktree of a conversation if it can, and says whether it
+// deskFor takes the workspace of a conversation if it can, and says whether it
 // did. It spares those of the latest conversations, whose repairs may yet come.
 func (k *Worker) deskFor(ctx context.Context, session string) (_ *workspace.Workspace, resumes bool, err error) {
 	preferred, spare := "", []string(nil)
 	k.mu.Lock()
 	for i, c := range k.conversations {
 		if c.session == session {
-			preferred = c.worktree
+			preferred = c.workspace
 		}
 		if i >= len(k.conversations)-k.size/2 {
-			spare = append(spare, c.worktree)
+			spare = append(spare, c.workspace)
 		}
 	}
 	k.mu.Unlock()

@@ -52,7 +52,7 @@ func (s *shift) doTurn(ctx context.Context) (err error) {
 	return t.finish(ctx, outcome)
 }
 
-// remoteWork is a turn in a worker's worktree.
+// remoteWork is a turn in a worker's workspace.
 type remoteWork struct {
 	*shift
 	w          *workspace.Workspace

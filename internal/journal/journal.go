@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	_ "modernc.org/sqlite" // the driver
@@ -21,8 +22,9 @@ import (
 	"ralph/internal/flock"
 )
 
-// formatVersion is stored as SQLite's user_version.
-const formatVersion = 1
+// formatVersion is stored as SQLite's user_version. Format 2 has the tables of
+// format 1, with events and workspaces that a ralph of format 1 would misread.
+const formatVersion = 2
 
 const schema = `
 CREATE TABLE events (
@@ -81,7 +83,8 @@ type Journal struct {
 	db  *sql.DB
 	dir string
 
-	releases sync.Map // a scope → the channel of Released
+	older    atomic.Bool // its format is raised at the first write
+	releases sync.Map    // a scope → the channel of Released
 }
 
 // Open opens the journal in dir. It makes a new one if there is none, or if
@@ -138,7 +141,8 @@ func (j *Journal) migrate() error {
 		return err
 	case version > formatVersion:
 		return fmt.Errorf("written by a newer ralph (format %d, and this one reads %d); upgrade ralph", version, formatVersion)
-	case version == formatVersion: // reading the newest event shows most damage
+	case version > 0: // reading the newest event shows most damage
+		j.older.Store(version < formatVersion)
 		return j.db.QueryRow("SELECT max(seq) FROM events").Scan(new(sql.NullInt64))
 	}
 	j.noticeLoss()
@@ -156,11 +160,17 @@ func (j *Journal) write(do func(*sql.Tx) error) error {
 	if err != nil {
 		return j.noting(err)
 	}
-	if err := do(tx); err != nil {
+	if err = do(tx); err == nil && j.older.Load() {
+		_, err = tx.Exec(fmt.Sprint("PRAGMA user_version = ", formatVersion))
+	}
+	if err != nil {
 		_ = tx.Rollback()
 		return j.noting(err)
 	}
-	return j.noting(tx.Commit())
+	if err = tx.Commit(); err == nil {
+		j.older.Store(false)
+	}
+	return j.noting(err)
 }
 
 // each runs a query and calls row for every row.

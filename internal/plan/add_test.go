@@ -89,7 +89,8 @@ func TestHostileDraftIsOnlyText(t *testing.T) {
 		}
 		got := p.Tasks[4]
 		want := Task{
-			ID: "T5", Title: got.Title, Body: got.Body, Line: 21, Mark: Open, Needs: []string{"T4"}, Gate: d.Gate,
+			ID: "T5", Title: got.Title, Body: got.Body, Digest: got.Digest, Line: 21,
+			Mark: Open, Needs: []string{"T4"}, Gate: d.Gate,
 		}
 		if !reflect.DeepEqual(got, want) || strings.Count(got.Body, "word") != strings.Count(d.Body, "word") {
 			t.Fatalf("%q reads as %+v", out, got)

@@ -12,6 +12,13 @@ import (
 
 var anyBox = strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "[-]", "[ ]")
 
+// unwrapped is a description, however it is wrapped and ticked.
+func unwrapped(body string) string { return strings.Join(strings.Fields(anyBox.Replace(body)), " ") }
+
+func extends(body, earlier string) bool {
+	return unwrapped(earlier) == "" || strings.HasPrefix(unwrapped(body), unwrapped(earlier)+" ")
+}
+
 func (e *entry) digest() string {
 	sum := sha256.New()
 	for _, part := range append([]*entry{e}, e.steps...) {
@@ -19,7 +26,7 @@ func (e *entry) digest() string {
 		if part.asks != nil {
 			body = *part.asks
 		}
-		fmt.Fprintf(sum, "%s\n%s\n", part.Title, strings.Join(strings.Fields(anyBox.Replace(body)), " "))
+		fmt.Fprintf(sum, "%s\n%s\n", part.Title, unwrapped(body))
 	}
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
@@ -72,10 +79,14 @@ func (v Version) Find(task Task) *Task {
 	return nil
 }
 
-// Tick returns data with the task's mark changed, or as it is if it lacks that task.
+// Tick returns data with the task's mark changed, or as it is if it lacks that
+// task. A task that only adds to another's description covers that one too.
 func Tick(path string, data []byte, opts Options, task Task, m Mark) ([]byte, error) {
 	v := ReadVersion(path, data, opts)
 	same := v.Find(task)
+	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title && extends(task.Body, t.Body) {
+		same = t
+	}
 	if same == nil {
 		return data, nil
 	}

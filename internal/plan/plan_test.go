@@ -88,6 +88,10 @@ func TestParse(t *testing.T) {
 		{ID: "T4", Title: "Survey sessions", Line: 16, Mark: Open, ReadOnly: true, Agent: "codex", Model: "Big-1"},
 	}}
 	want.Tasks[2].Allow.NoChange, want.Tasks[2].Allow.Protected = true, true
+	// Journals store these, so a task keeps its state only while they stay the same.
+	for i, digest := range []string{"e9d891b459877df1", "d3cb2ba7f9462e08", "ec4dea58577d7893", "cae566adcea2db8d"} {
+		want.Tasks[i].Digest = digest
+	}
 	for style, source := range map[string]string{
 		"as is": sample,
 		"upper case": strings.NewReplacer("[x]", "[X]", "needs: T1", "NEEDS: t1",

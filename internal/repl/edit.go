@@ -44,7 +44,7 @@ func (r *repl) editText(name, words string) (string, error) {
 	return string(edited), err
 }
 
-// editProposal opens the proposal's text files in its worktree, and takes in the edits.
+// editProposal opens the proposal's text files in its workspace, and takes in the edits.
 func (r *repl) editProposal(c change) error {
 	p, err := r.Proposal()
 	if err != nil {

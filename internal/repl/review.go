@@ -61,7 +61,7 @@ func (r *repl) present(ctx context.Context, ro role) (change, error) {
 		} else if err != nil {
 			r.say(view.Yellow, "The checks could not run: %v", err)
 		}
-		// A check takes in any edits to the worktree, which the user must see too.
+		// A check takes in any edits to the workspace, which the user must see too.
 		if p, err := r.Proposal(); err != nil || p != nil && p.Commit == c.to {
 			return c, err
 		}

@@ -93,7 +93,7 @@ func (r *repl) turn(ctx context.Context, ro role, message string) (reply engine.
 		m.Diff = uncommitted.patch
 	}
 	live, began := newLive(r.out, r.console), time.Now()
-	err = r.interruptibly(ctx, "preparing a worktree", func(ctx context.Context) (err error) {
+	err = r.interruptibly(ctx, "preparing a workspace", func(ctx context.Context) (err error) {
 		defer live.end()
 		reply, err = r.Say(ctx, m, live)
 		return err

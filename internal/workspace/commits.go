@@ -34,6 +34,7 @@ func (s *stage) keepCommits() error {
 	}
 	var tips []git.Ref
 	isParent := map[string]bool{}
+	stashes, _ := w.theirs(s.ctx, "").Line("rev-list", "--walk-reflogs", "refs/stash", "--")
 	for _, line := range s.listNew(append([]string{"--topo-order", "--no-commit-header", "--format=%H %T %P"}, from...)...) {
 		ids := strings.Fields(line)
 		for _, parent := range ids[2:] {
@@ -41,7 +42,11 @@ func (s *stage) keepCommits() error {
 		}
 		// A stash has more than its tree.
 		if !isParent[ids[0]] && (ids[1] != s.tree || len(ids) > 3) {
-			tips = append(tips, git.Ref{Name: w.Claim.Owner + "/" + ids[0][:12] + "-as-committed", ID: ids[0]})
+			kind := "as-committed"
+			if strings.Contains(stashes, ids[0]) {
+				kind = string(stashed)
+			}
+			tips = append(tips, git.Ref{Name: w.Claim.Owner + "/" + ids[0][:12] + "-" + kind, ID: ids[0]})
 		}
 	}
 	if err := s.fetch(tips); err != nil || tips == nil {

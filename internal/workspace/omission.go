@@ -30,11 +30,13 @@ const (
 	Link      Kind = "link"      // links into the user's checkout or a workspace
 	Nested    Kind = "nested"    // a repository or a worktree
 	Submodule Kind = "submodule" // edits or unpublished commits in one
+
+	stashed Kind = "stash" // is kept as long as those are, and is no news to the agent
 )
 
 // IsOmission reports whether a ref holds one.
 func IsOmission(ref string) bool {
-	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule}, func(k Kind) bool {
+	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule, stashed}, func(k Kind) bool {
 		return strings.HasSuffix(ref, "-"+string(k))
 	})
 }

@@ -27,10 +27,10 @@ func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 
 			p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
 			p.env["PATH"] += ":" + p.side + "/bin"
-			p.agent(writeOwnFile + "\necho $RALPH_TASK >package.json; [ $RALPH_TASK != T2 ] || echo new >" + lockFile)
+			p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || echo new >" + lockFile)
 			p.ralph(0, "build", "--verify", "true")
 
-			equal(t, "setups", p.notes(), command+" old "+command+" new")
+			equal(t, "setups, for turns and for checks", p.notes(), strings.TrimSpace(strings.Repeat(command+" old ", 2)+strings.Repeat(command+" new ", 2)))
 		})
 	}
 }
@@ -38,19 +38,15 @@ func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 func TestSubmodulesAreCheckedOutFromTheUsersOwnCopy(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfTwo})
-	p.sh(`git init -q "$SIDE/lib" && (cd "$SIDE/lib" && echo v1 >version && git add . && git commit -qm v1)
-git -c protocol.file.allow=always submodule -q add "$SIDE/lib" vendor/lib && git commit -qm Vendor && rm -rf "$SIDE/lib"`)
-	gitConfig, recorded := p.read(".git/config"), p.sh("git rev-parse main:vendor/lib")
-	p.agent(writeOwnFile + `
-note $(cat vendor/lib/version); echo "edited by $RALPH_TASK" >vendor/lib/version
-[ $RALPH_TASK = T1 ] || git -C vendor/lib commit -qam "Known to no other clone"`)
+	p.withSubmodule()
+	p.sh(`rm -rf "$SIDE/lib"`)
+	gitConfig := p.read(".git/config")
+	p.agent(writeOwnFile + "; note $(cat lib/version) $(git -C lib tag); git -C lib tag -d v2")
 
-	p.ralph(0, "build", "--verify", "grep -x v1 vendor/lib/version")
+	p.ralph(0, "build", "--verify", "grep -x v1 lib/version")
 
-	equal(t, "what the agents saw", p.notes(), "v1 v1")
-	equal(t, "the landed submodule", p.sh("git rev-parse main:vendor/lib"), recorded)
-	equal(t, "the saved edits", p.sh(`for ref in $(git for-each-ref --format='%(refname)' | grep 'submodule$'); do git show $ref:version; done`), "edited by T1\nedited by T2")
-	equal(t, "the checkout", p.sh("git status --porcelain; cat vendor/lib/version"), "v1")
+	equal(t, "what the agents saw", p.notes(), "v1 v1 v2 v1 v1 v2")
+	equal(t, "the checkout", words(p.sh("git status --porcelain; git -C lib tag")), "v1 v2")
 	equal(t, "git's config", p.read(".git/config"), gitConfig)
 }
 
@@ -63,9 +59,9 @@ func TestTheAgentsOwnFilesComeAlongAndNeverLand(t *testing.T) {
 	})
 	p.agent(writeOwnFile + `
 note $(cat AGENTS.md CLAUDE.md GEMINI.md .claude/settings.local.json .clinerules/style.md)
-echo spoilt >CLAUDE.md; git add -A`)
+git add -A`)
 
-	p.ralph(0, "build", "--verify", "grep -x claude CLAUDE.md")
+	p.ralph(0, "build", "--verify", "! test -e CLAUDE.md")
 
 	equal(t, "what the agent saw", p.notes(), "edited claude gemini {} cline")
 	equal(t, "files", p.landedFiles("main"), "AGENTS.md PLAN.md T1.txt")

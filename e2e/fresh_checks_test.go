@@ -1,0 +1,120 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"ralph/e2e/rig"
+)
+
+func TestChecksGetOnlyWhatSetupMade(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ agent, check string }{
+		"a patched dependency":      {"echo pass >node_modules/dep/index.js", "grep pass node_modules/dep/index.js"},
+		"one patched in its store":  {"echo pass >node_modules/dep/linked.js", "grep pass node_modules/dep/linked.js"},
+		"an added dependency":       {"mkdir node_modules/pass", "test -d node_modules/pass"},
+		"a built file":              {"mkdir -p target; touch target/pass", "test -f target/pass"},
+		"a cached file":             {"mkdir -p warm; touch warm/pass", "test -f warm/pass"},
+		"an earlier check's patch":  {"true", "grep pass node_modules/dep/index.js || ! echo pass >node_modules/dep/index.js"},
+		"an earlier check's output": {"true", "test -f node_modules/pass || ! touch node_modules/pass"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One").and(".gitignore", "warm/\n").configured(`cache = ["warm/"]
+setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$SIDE/store" node_modules/dep/linked.js']`))
+			p.write(files{p.side + "/store": "fail\n"})
+			p.agent(`echo $RALPH_ATTEMPT >T1.txt; ` + c.agent)
+
+			p.ralph(1, "build", "--max-attempts", "2", "--verify", c.check).says("check failed")
+
+			equal(t, "commits", p.subjects("main"), "Start")
+		})
+	}
+}
+
+func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
+	t.Parallel()
+	for changed, c := range map[string]struct {
+		config string
+		again  bool
+	}{
+		"src/code.js":                {"", false},
+		"packages/a/b/package.json":  {"", true},
+		"services/api/Cargo.lock":    {"", true},
+		"tools/requirements-dev.txt": {"", true},
+		"scripts/install.sh":         {"", true},
+		"schema/api.proto":           {`setup_inputs = ["schema/*.proto"]`, true},
+		"package.json":               {`setup_inputs = ["schema/*.proto"]`, false},
+	} {
+		t.Run(changed, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf("T1: One", "T2: Two").and(".gitignore", "made\n").
+				and("scripts/install.sh", "ls *.txt >made; true\n").configured(c.config+"\nsetup = ['sh scripts/install.sh']"))
+			p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || { mkdir -p $(dirname " + changed + "); echo >>" + changed + "; }")
+
+			p.ralph(0, "build", "--verify", `cp made "$SIDE/made"`)
+
+			equal(t, "T2's check had a new setup", strings.Contains(p.read(p.side+"/made"), "T2.txt"), c.again)
+		})
+	}
+}
+
+func TestGoTestIsNotAnsweredFromItsCache(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two").and("go.mod", "module m\ngo 1.22\n").and("tool.sh", "exit 0\n").and("m_test.go", `package m
+import ("os/exec"; "testing")
+func TestTool(t *testing.T) { if exec.Command("sh", "tool.sh").Run() != nil { t.Fail() } }`))
+	p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || echo 'exit 1' >tool.sh")
+
+	p.ralph(1, "build", "--max-attempts", "1")
+
+	equal(t, "standings", p.standings(), "T1=done T2=failed")
+}
+
+func TestChecksSeeTheBytesAndModesThatLand(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, "old.txt": "a\nb\n"})
+	p.sh("git config core.autocrlf true; git config core.fileMode false; git config core.safecrlf true")
+	p.agent(`printf 'c\r\nd\n' >new.txt; echo 'exit 0' >run; chmod +x run`)
+
+	p.ralph(0, "build", "--verify", `test "$CI" = true && for f in old.txt new.txt; do git cat-file blob :$f | cmp - $f || exit; done &&
+		git ls-files --format='%(objectmode)' run >"$SIDE/notes" && ./run`)
+
+	equal(t, "the mode that was checked", p.notes(), p.sh("git ls-tree --format='%(objectmode)' main run"))
+	equal(t, "the file", p.sh("git cat-file blob main:new.txt"), "c\nd")
+}
+
+// withSubmodule adds lib, at the first of its two versions.
+func (p *project) withSubmodule() {
+	p.t.Helper()
+	p.sh(`git config --global protocol.file.allow always; git init -q "$SIDE/lib"
+		(cd "$SIDE/lib"; for v in v1 v2; do echo $v >version; git add .; git commit -qm $v; git tag $v; done)
+		git submodule -q add "$SIDE/lib" lib; git -C lib checkout -q v1; git commit -qam Vendor`)
+}
+
+func TestChecksSeeSubmodulesAtTheCommitThatLands(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": pairPlan})
+	p.withSubmodule()
+	p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || git -C lib checkout -q v2")
+
+	p.ralph(0, "build", "--verify", `cat lib/version >>"$SIDE/notes"`)
+
+	equal(t, "what the checks saw", p.notes(), "v1 v2")
+	equal(t, "the landed submodule", p.sh("git rev-parse main:lib"), p.sh("git -C lib rev-parse v2"))
+}
+
+func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "flock")
+	p := newProject(t, files{"PLAN.md": unorderedPlan(4)})
+	// The first to take the port keeps it until another has failed to.
+	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"; flock -n 8 || { note clash; exit 1; }; hold port`
+
+	build := p.start("build", "-j", "4", "--max-attempts", "1", "--verify", check)
+	p.await("a clash", func() bool { return p.notes() != "" })
+	p.release("port")
+	build.exits(0)
+
+	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1 T4.1")
+}

@@ -1,0 +1,49 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// An agent asks before it trusts a repository, and ignores the project's settings
+// until then. A workspace is another repository, so ralph passes on the answer
+// that the user gave for their checkout.
+
+func inHome(variable, usual, file string) string {
+	return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(os.Getenv("HOME"), usual)), file)
+}
+
+func claudeTrust(l *launch, checkout, _ string) {
+	var settings struct {
+		Projects map[string]struct{ HasTrustDialogAccepted bool }
+	}
+	data, _ := os.ReadFile(inHome("CLAUDE_CONFIG_DIR", "", ".claude.json"))
+	if json.Unmarshal(data, &settings) == nil && settings.Projects[checkout].HasTrustDialogAccepted {
+		l.env = append(l.env, "CLAUDE_CODE_SANDBOXED=1") // for all its name, this only skips the question
+	}
+}
+
+func codexTrust(l *launch, checkout, dir string) {
+	var settings struct {
+		Projects map[string]struct {
+			Trust string `toml:"trust_level"`
+		}
+	}
+	data, _ := os.ReadFile(inHome("CODEX_HOME", ".codex", "config.toml"))
+	if toml.Unmarshal(data, &settings) == nil && settings.Projects[checkout].Trust == "trusted" {
+		key, _ := json.Marshal(dir) // which is a TOML string too
+		l.add("-c", "projects={"+string(key)+`={trust_level="trusted"}}`)
+	}
+}
+
+// withTrust extends the agent's trust in the checkout, if it has any, to dir.
+func (a Agent) withTrust(l launch, dir string) launch {
+	if trust := a.builtin().trust; trust != nil && dir != "" && dir != a.Checkout {
+		trust(&l, a.Checkout, dir)
+	}
+	return l
+}
