@@ -65,13 +65,13 @@ linters:
 
         parts:
           files:
-            - "**/internal/{journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+            - "**/internal/{checkout,glob,remote,wake,workspace,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
           deny:
             - { pkg: ralph/internal/engine, desc: "the engine imports the parts, never the reverse" }
 
         faces:
           files:
-            - "**/internal/{core,engine,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+            - "**/internal/{checkout,glob,remote,wake,workspace,core,engine,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
           deny:
             - { pkg: ralph/internal/cli, desc: &face "a face imports the engine and the parts, never the reverse" }
             - { pkg: ralph/internal/repl, desc: *face }

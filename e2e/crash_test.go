@@ -34,7 +34,7 @@ exec $git "$@"
 // The commands that serve many requests. Those that save work sync it; those that store a candidate do not.
 const (
 	savingCommits, savingRefs = "reference hash-object -w -t commit", "update-ref -z --stdin"
-	storingTrees              = "null hash-object -w -t tree"
+	storingTrees              = "hash-object -w -t tree"
 )
 
 // killAtGit has ralph killed just before or after a git command.

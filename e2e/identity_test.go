@@ -21,7 +21,7 @@ func TestANewTaskInheritsNothingFromTheOneThatHadItsID(t *testing.T) {
 
 func TestStateFollowsATaskOnlyWhileItSaysTheSame(t *testing.T) {
 	t.Parallel()
-	const held = "blocked/manual/approval"
+	const held = "blocked/approval/gate"
 	for name, c := range map[string]struct{ plan, id, standing string }{
 		"a like title":    {"- [ ] T1: Add logout\n  Use a form.\n", "T1", "ready"},
 		"a new text":      {"- [ ] T1: Add login\n  Use OAuth.\n", "T1", "ready"},

@@ -45,7 +45,7 @@ func TestIgnoredSourceLandsOnceTheAgentAddsIt(t *testing.T) {
 	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\n"})
 	p.agent(`case $prompt in *lib/util.py*) git add -f lib ;; *) mkdir lib; echo code >lib/util.py ;; esac`)
 
-	p.ralph(0, "build", "--verify", "test -f lib/util.py")
+	p.ralph(0, "build", "--verify", "test -d lib")
 
 	equal(t, "files", p.filesIn("main"), ".gitignore lib/util.py")
 }

@@ -46,11 +46,10 @@ func TestAnInterruptMakesNoMoreWorkspaces(t *testing.T) {
 	p.held("making")
 
 	build.signal(syscall.SIGTERM)
-	p.await("two tasks to give up", func() bool { return strings.Count(p.standings(), "=ready") == 2 })
-	p.release("making")
 	build.exits(143)
+	p.release("making")
 
-	equal(t, "workspaces", p.poolSize(), 1)
+	equal(t, "folders", words(p.sh(`cd "$HOME"/.local/state/ralph/*/; ls -d ralph-?/`)), "ralph-1/")
 	equal(t, "standings", p.standings(), "T1=ready T2=ready T3=ready")
 	p.ralph(0, "build", "--independent", "--no-verify")
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1")
@@ -84,9 +83,9 @@ func TestWorkspacesAreMadeWhileAgentsWorkAndOnlyForTasksThatWait(t *testing.T) {
 
 	build := p.start("build", "-j", "2", "--verify", "true")
 	p.held("T1", "T2")
-	p.await("a third workspace", func() bool { return p.poolSize() == 3 })
+	p.await("two workspaces for checks, and a third for turns", func() bool { return p.poolSize() == 5 })
 	p.release("T1", "T2", "T3")
 	build.exits(0)
 
-	equal(t, "workspaces", p.poolSize(), 3)
+	equal(t, "workspaces", p.poolSize(), 5)
 }

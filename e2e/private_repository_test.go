@@ -77,10 +77,10 @@ func TestGitWorksInAWorkspaceAsInTheCheckout(t *testing.T) {
 	p := newProject(t, files{"PLAN.md": soloPlan, "kept/f": "", "left/f": ""})
 	p.livedIn()
 	p.sh(`git config user.name "Local Name"; echo scratch >>.git/info/exclude; echo '*.up filter=upper' >.git/info/attributes
-		git config filter.upper.clean 'tr a-z A-Z'; git sparse-checkout set kept`)
+		git config filter.upper.clean 'tr a-z A-Z'; git sparse-checkout set kept .ralph`)
 	p.agent(`echo two >>mine; touch scratch; echo quiet >loud.up; mkdir -p new; echo outside >new/f
 		note $(git log --format=%s) / $(git describe) / $(git blame -s mine | wc -l) / $(git diff --name-only main) / $(ls -d */)
-		note / $(git status --porcelain | cut -c4-) / $(git branch --format='%(refname:short)' | grep -v HEAD) / $(git remote; git stash list)
+		note / $(git status --porcelain | cut -c4-) / $(git branch --format='%(refname:short)' | grep -v '(') / $(git remote; git stash list)
 		git stash -q; git stash pop -q; git add loud.up; git commit -qam Mine; note / $(git log -1 --format=%an; git show HEAD:loud.up)`)
 
 	p.sh("git reset -q --hard")
@@ -174,7 +174,7 @@ func TestAHookThatRefusesTheBranchCostsNoAttempt(t *testing.T) {
 	p := newProject(t, files{"PLAN.md": soloPlan})
 	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\n[ \"$(git branch --show-current)\" != main ] || ! echo Not on this branch\n"})
 
-	p.ralph(2, "build", "--no-verify", "--max-attempts", "1").says("refuses commits on main", "--branch NAME")
+	p.ralph(1, "build", "--no-verify", "--max-attempts", "1").says("refuses commits on main", "--branch NAME")
 	p.ralph(0, "build", "--no-verify", "--max-attempts", "1", "--branch", "work")
 
 	equal(t, "turns", p.turns(), "T1.1")

@@ -170,12 +170,15 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorkspace(t *testing.T) {
 		p := editableProject(t, "source", `package-dir = {"calc" = "source"}`, `"$SIDE"/venv`)
 		p.activate(p.side + "/venv")
 		before := p.sh(installed)
-		p.ralph(2, "build").says("an editable install of calc", `setup = ["python3 -m venv .venv`)
-		p.configure(`setup = ["echo unrelated"]`)
-		p.ralph(2, "build").says("an editable install of calc")
+		p.buildsItsOwnPython()
+		equal(t, "the user's install", p.sh(installed), before)
+	})
 
-		equal(t, "turns", p.turns(), "")
-
+	t.Run("an install that setup makes", func(t *testing.T) {
+		t.Parallel()
+		p := editableProject(t, "source", `package-dir = {"calc" = "source"}`, `"$SIDE"/venv`)
+		p.activate(p.side + "/venv")
+		before := p.sh(installed)
 		p.configure(`setup = ["python3 -m venv --without-pip --system-site-packages .venv", "python -m pip install -q --no-build-isolation -e ."]`)
 		p.buildsItsOwnPython()
 		equal(t, "the user's install", p.sh(installed), before)

@@ -120,13 +120,16 @@ func TestNothingInTheRepositoryIsAFIFO(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan})
 	p.agent(writeOwnFile + "; hold turn")
-	build := p.start("build", "--no-verify")
+	build := p.start("build", "--no-verify", "--wait")
 	p.held("turn")
 
 	equal(t, "special files", p.sh(`find . "$HOME/.local/state" ! -type f ! -type d`), "")
 	equal(t, "running", p.status().Running, true)
-	p.ralph(0, "stop", "--now")
-	build.exits(130)
+	p.ralph(0, "run", "mode", "interactive")
+	p.release("turn")
+	p.reaches("T1", "blocked/mode/interactive")
+	p.ralph(0, "run", "mode", "auto")
+	build.exits(0)
 }
 
 func TestATinyBudgetStopsTheBuild(t *testing.T) {

@@ -30,7 +30,7 @@ func newSandboxedProject(t *testing.T, committed files) *project {
 const tryWrites = `#!/bin/sh
 . "$SIDE/prelude.sh"
 can() { (echo >>"$2") 2>/dev/null && printf ,%s "$1"; }
-note "$1$(can workspace ./try.log; can temp "$TMPDIR/f"; can cache "$HOME/.cache/f"; can null /dev/null
+note "$1$(can workspace ./$1.log; can temp "$TMPDIR/f"; can cache "$HOME/.cache/f"; can null /dev/null
 	can checkout "$CHECKOUT/f"; can plan "$CHECKOUT/PLAN.md"; can git "$CHECKOUT/.git/f"; can pool ../f
 	can home "$HOME/f"; can system "$SYSTEM_TMP/f")"
 `
@@ -49,8 +49,8 @@ func TestSandboxConfinesTurnsChecksSetupAndHooks(t *testing.T) {
 
 	p.ralph(0, "build", "--verify", "./try check").says("sandbox writes go only")
 
-	// The first commit-msg is the trial of the message.
-	want := strings.ReplaceAll("setup* commit-msg* setup* turn* pre-commit* commit-msg* check*", "*", ",workspace,temp,cache,null")
+	// The first commit-msg is the trial of the message. Setup runs again at the tick, since its script names the plan.
+	want := strings.ReplaceAll("setup* commit-msg* setup* turn* pre-commit* commit-msg* setup* check*", "*", ",workspace,temp,cache,null")
 	equal(t, "writes", p.notes(), want)
 	equal(t, "what landed", words(p.sh("git log -1 --format=%s; cat T1.txt")), "Uno formatted")
 	equal(t, "leftovers", p.sh(`git status --porcelain --ignored -- . ':!.ralph'; ls -A "$TMPDIR"`), "")

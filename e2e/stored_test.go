@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"flag"
@@ -111,6 +112,37 @@ func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
 			equal(t, "standings", p.standings(), "T1=done T2=done T3=blocked/manual/gate T4=done T5=failed T6=done T7=skipped T8=blocked/dependency/upstream")
 		})
 	}
+}
+
+// killedInFormat1 is a home and a checkout as a kill left them. T2 waits for
+// approval in a worktree that the user has edited, and T3 was in mid-turn in another.
+const killedInFormat1 = "testdata/killed-in-format-1.tar.gz"
+
+func TestARunThatWasKilledInFormat1CarriesOn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	p.env["STORED"], _ = filepath.Abs(killedInFormat1)
+	pool := fmt.Sprintf("repo-%.4x", sha256.Sum256([]byte(p.dir+"/.git")))
+	p.sh(`rm -rf .git .ralph; tar -xzf "$STORED" --strip-components=1 checkout; tar -C "$HOME" -xzf "$STORED" --strip-components=1 home
+		pools=$HOME/.local/state/ralph; mv "$pools"/checkout-* "$pools/` + pool + `"
+		sed -i "s|checkout-665a5a5f|` + pool + `|; s|/stored/checkout|$PWD|g; s|/stored/home|$HOME|" \
+			.git/worktrees/*/gitdir "$pools"/*/*.json "$pools"/*/*/.git`)
+	p.replaceInJournal("checkout-665a5a5f", pool)
+	for stored, own := range p.places() {
+		p.replaceInJournal(stored, own)
+	}
+	equal(t, "worktrees at first", p.sh("git worktree list | wc -l"), "3")
+	equal(t, "standings at first", p.standings(), "T1=done T2=blocked/approval/gate T3=ready T4=blocked/dependency/upstream")
+
+	p.ralph(3, "build")
+	equal(t, "worktrees", p.sh("git worktree list | wc -l; git status --porcelain"), "1")
+	p.ralph(0, "approve", "T2")
+
+	equal(t, "turns and attempts", fmt.Sprint(p.turns(), " ", p.task("T3").Attempts), "T3.1 T4.1 1")
+	equal(t, "files", p.filesIn("main"), "T1.txt T2.txt T3.txt T4.txt committed loose")
+	equal(t, "the user's edit", p.read("T2.txt"), "T2\nedited by hand\n")
+	equal(t, "the agent's abandoned commit", p.savedCopies("walked-away"), "idea")
+	equal(t, "the journal's format", p.query("PRAGMA user_version")[0], "2")
 }
 
 func TestAJournalFromANewerVersionIsRefusedUnharmed(t *testing.T) {

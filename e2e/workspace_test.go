@@ -84,12 +84,11 @@ func TestLeftoversCannotPassACheck(t *testing.T) {
 		"a plan edit":           {"echo pass >>PLAN.md", "grep pass PLAN.md"},
 		"a hidden plan edit":    {"git update-index --skip-workspace PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
 		"a sparse checkout":     {"git sparse-checkout set --no-cone /T1.txt", "! test -f f"},
-		"a copied file's edit":  {"echo pass >>env.log", "grep pass env.log"},
 		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-workspace f; echo pass >f; false; }"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "f": "", ".gitignore": "*.log\n", "env.log": "", ".ralph/config.toml": "copy = ['env.log']\n" + scriptedConfig})
+			p := newProject(t, files{"PLAN.md": soloPlan, "f": "", ".gitignore": "*.log\n"})
 			p.agent(writeOwnFile + "; " + c.agent)
 
 			p.ralph(1, "build", "--max-attempts", "1", "--verify", c.check).says("check failed", "already failed")
@@ -178,7 +177,7 @@ func TestTasksThatMakeNoCommitLeakNoWorkspace(t *testing.T) {
 	p.ralph(1, "build", "-j", "1", "--max-attempts", "1", "--verify", "true")
 
 	equal(t, "turns", len(strings.Fields(p.turns())), 6)
-	if size := p.poolSize(); size > 2 {
+	if size := p.poolSize(); size > 3 { // work that is being checked keeps its own
 		t.Errorf("one turn and one check at a time took %d workspaces", size)
 	}
 }

@@ -39,7 +39,7 @@ func TestResolve(t *testing.T) {
 		},
 		"gemini": {Format: "acp", Command: []string{bin + "/tool"}},
 	} {
-		want.Name = name
+		want.Name, want.Checkout = name, checkout
 		if got, err := Resolve(name, defs, checkout); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}

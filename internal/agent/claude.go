@@ -11,6 +11,7 @@ var claude = program{
 	npm:         "@anthropic-ai/claude-code",
 	markers:     []string{"CLAUDECODE", "CLAUDE_CODE_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"},
 	login:       "Run `claude` and enter /login, or set ANTHROPIC_API_KEY",
+	noise:       []string{"this workspace has not been trusted"},
 	resumes:     true,
 	ready:       func(permissions string) error { return claudeReady(permissions, os.Getuid()) },
 	trust:       claudeTrust,

@@ -14,7 +14,7 @@ type program struct {
 	loginExit int      // the exit status that means no login, if there is one
 	resumes   bool     // an unattended turn can continue a conversation
 	markers   []string // the variables that it sets for the commands that it runs
-	noise     []string // the starts of stderr lines that tell a user nothing
+	noise     []string // parts of the stderr lines that tell a user nothing
 
 	ready       func(permissions string) error        // optional
 	env         func(Request) []string                // optional; for unattended turns, a custom command's too

@@ -18,12 +18,27 @@ func inHome(variable, usual, file string) string {
 }
 
 func claudeTrust(l *launch, checkout, _ string) {
-	var settings struct {
+	var state struct {
 		Projects map[string]struct{ HasTrustDialogAccepted bool }
 	}
 	data, _ := os.ReadFile(inHome("CLAUDE_CONFIG_DIR", "", ".claude.json"))
-	if json.Unmarshal(data, &settings) == nil && settings.Projects[checkout].HasTrustDialogAccepted {
-		l.env = append(l.env, "CLAUDE_CODE_SANDBOXED=1") // for all its name, this only skips the question
+	if json.Unmarshal(data, &state) != nil || !state.Projects[checkout].HasTrustDialogAccepted {
+		return
+	}
+	// For all its name, this only skips the question. What the project permits must be passed too.
+	l.env = append(l.env, "CLAUDE_CODE_SANDBOXED=1")
+	for _, name := range []string{"settings.json", "settings.local.json"} {
+		var settings struct {
+			Permissions struct{ Allow, AdditionalDirectories []string }
+		}
+		data, _ := os.ReadFile(filepath.Join(checkout, ".claude", name))
+		_ = json.Unmarshal(data, &settings) // like claude, take a broken file as an empty one
+		for _, rule := range settings.Permissions.Allow {
+			l.option("--allowedTools", rule)
+		}
+		for _, dir := range settings.Permissions.AdditionalDirectories {
+			l.option("--add-dir", dir)
+		}
 	}
 }
 

@@ -100,8 +100,8 @@ func (t *turn) notice(message string) {
 
 func (t *turn) report(kind Kind, message string) {
 	message = strings.TrimRight(message, " \t\r\n")
-	starts := func(prefix string) bool { return strings.HasPrefix(message, prefix) }
-	if message == "" || kind == Notice && slices.ContainsFunc(t.noise, starts) {
+	has := func(noise string) bool { return strings.Contains(message, noise) }
+	if message == "" || kind == Notice && slices.ContainsFunc(t.noise, has) {
 		return
 	}
 	t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})

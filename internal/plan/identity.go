@@ -84,8 +84,10 @@ func (v Version) Find(task Task) *Task {
 func Tick(path string, data []byte, opts Options, task Task, m Mark) ([]byte, error) {
 	v := ReadVersion(path, data, opts)
 	same := v.Find(task)
-	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title && extends(task.Body, t.Body) {
-		same = t
+	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title {
+		if m == Open || extends(task.Body, t.Body) { // reopening the wrong task skips nothing
+			same = t
+		}
 	}
 	if same == nil {
 		return data, nil
