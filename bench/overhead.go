@@ -13,7 +13,7 @@ type workload struct {
 	check   string
 	files   int
 	ideal   time.Duration
-	again   bool // it has a second row, for a run that finds its worktrees made
+	again   bool // it has a second row, for a run that finds its workspaces made
 }
 
 var workloads = []workload{

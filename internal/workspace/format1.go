@@ -47,7 +47,7 @@ func (p *Pool) worktrees() map[string]string {
 			path = filepath.Join(entry, path)
 		}
 		pool := filepath.Dir(path)
-		if real, _ := filepath.EvalSymlinks(p.Dir); pool == real {
+		if own, _ := filepath.EvalSymlinks(p.Dir); pool == own {
 			all[filepath.Join(p.Dir, filepath.Base(path))] = entry
 		} else if pool == p.Dir || filepath.Base(filepath.Dir(pool)) == "ralph" && git.Exists(path+lockSuffix) {
 			all[path] = entry

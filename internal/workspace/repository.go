@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"ralph/internal/git"
 )
@@ -106,8 +107,8 @@ func fetchOnly(name, url string) git.Config {
 
 // copyAll copies a file or a folder that may not exist, and leaves alone what is there already.
 func copyAll(from, to string) error {
-	return filepath.WalkDir(from, func(path string, d fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
+	return filepath.WalkDir(from, func(path string, _ fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			return nil
 		}
 		target := to + path[len(from):]
