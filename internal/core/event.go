@@ -6,58 +6,60 @@ import (
 	"reflect"
 )
 
-// Event is a fact about a run. Events are stored, so their names and JSON
-// fields are a file format: add to them, and never rename.
+// Event is a fact about a run.
 type Event interface{ apply(*State) }
 
-// On names the item that an event is about.
+// On names the task that an event is about.
 type On struct {
 	Task string `json:"task"`
 }
 
-func (o On) item() string { return o.Task }
+func (o On) about() string { return o.Task }
 
-// TaskOf returns the item that e is about, or "".
+// TaskOf returns the task that e is about, or "".
 func TaskOf(e Event) string {
-	if on, ok := e.(interface{ item() string }); ok {
-		return on.item()
+	if on, ok := e.(interface{ about() string }); ok {
+		return on.about()
 	}
 	return ""
 }
 
-// Name is the stored name of e's type.
-func Name(e Event) string { return reflect.TypeOf(e).Name() }
+// stored has each event under its name in the journal. Those names and the JSON
+// fields are a file format: add to them, and change none. Go's names are free.
+var stored = map[string]Event{
+	"RunStarted": RunStarted{}, "RunEnded": RunEnded{}, "Stopping": Stopping{}, "Disowned": Disowned{},
+	"Planned": Planned{}, "Moved": Moved{}, "Paused": Paused{}, "Resumed": Resumed{},
 
-var decoders = map[string]func([]byte) (Event, error){
-	"RunStarted": decode[RunStarted], "RunEnded": decode[RunEnded], "Stopping": decode[Stopping],
-	"Planned": decode[Planned], "Moved": decode[Moved], "Paused": decode[Paused], "Resumed": decode[Resumed],
-	"Disowned": decode[Disowned],
+	"Began": Began{}, "Placed": Placed{}, "Stumbled": StepAbandoned{}, "Faulted": FailureNoted{},
+	"Opened": Opened{}, "TurnEnded": TurnEnded{}, "Collected": Collected{}, "Released": Released{},
+	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{},
+	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{},
 
-	"Began": decode[Began], "Opened": decode[Opened], "TurnEnded": decode[TurnEnded],
-	"Collected": decode[Collected], "Released": decode[Released], "Stumbled": decode[Stumbled],
-	"Faulted": decode[Faulted], "Placed": decode[Placed],
-
-	"Hooked": decode[Hooked], "Merged": decode[Merged], "Checked": decode[Checked], "Judged": decode[Judged],
-	"Landed": decode[Landed], "Held": decode[Held], "Freed": decode[Freed], "Reviewed": decode[Reviewed],
-
-	"Reread": decode[Reread], "SetMode": decode[SetMode], "Retry": decode[Retry], "Send": decode[Send],
-	"Verify": decode[Verify], "Approve": decode[Approve], "Reject": decode[Reject], "Undo": decode[Undo],
-	"Visit": decode[Visit], "Presence": decode[Presence], "Talked": decode[Talked], "Redo": decode[Redo],
-
-	"Discard": decode[Discard], "Forget": decode[Forget], "Said": decode[Said], "Received": decode[Received],
+	"Reread": Reread{}, "SetMode": SetMode{}, "Retry": Retry{}, "Send": Send{}, "Verify": Verify{},
+	"Approve": Approve{}, "Reject": Reject{}, "Undo": Undo{}, "Redo": Redo{}, "Received": Received{},
+	"Visit": Visit{}, "Presence": Presence{}, "Talked": Talked{}, "Discard": Discard{}, "Forget": Forget{}, "Said": Said{},
 }
 
-func decode[E Event](data []byte) (Event, error) {
-	var e E
-	err := json.Unmarshal(data, &e)
-	return e, err
-}
+var storedNames = func() map[reflect.Type]string {
+	names := map[reflect.Type]string{}
+	for name, e := range stored {
+		names[reflect.TypeOf(e)] = name
+	}
+	return names
+}()
+
+// Name returns the name that e is stored under.
+func Name(e Event) string { return storedNames[reflect.TypeOf(e)] }
 
 // Decode rebuilds a stored event from its name and JSON.
 func Decode(name string, data []byte) (Event, error) {
-	decoder, ok := decoders[name]
-	if !ok {
+	if upgrade, old := format1Events[name]; old {
+		return upgrade(data)
+	}
+	if stored[name] == nil {
 		return nil, fmt.Errorf("unknown event %q", name)
 	}
-	return decoder(data)
+	e := reflect.New(reflect.TypeOf(stored[name]))
+	err := json.Unmarshal(data, e.Interface())
+	return e.Elem().Interface().(Event), err
 }

@@ -3,6 +3,8 @@ package core
 import (
 	"fmt"
 	"strings"
+
+	"ralph/internal/work"
 )
 
 // Intent is an event that a person asks for, and that the state may refuse.
@@ -13,48 +15,42 @@ type Intent interface {
 
 // Refusal returns why the intent cannot be carried out now, or nil.
 func (s *State) Refusal(in Intent) error {
-	if id := TaskOf(in); id != "" && (s.Items[id] == nil || s.Items[id].Mark == Removed && s.Items[id].Successor == nil) {
+	id := TaskOf(in)
+	if t := s.Tasks[id]; id != "" && (t == nil || t.Mark == work.Removed && t.Successor == nil) {
 		return fmt.Errorf("%s is not in the plan", id)
 	}
 	return in.refusal(s)
 }
 
-// idle refuses an item that is closed or in the agent's hands.
-func (s *State) idle(id string) error {
-	switch it := s.Items[id]; {
-	case it.Mark != Open:
-		return fmt.Errorf("%s is already %s", id, it.Mark)
-	case it.Step == StepLand:
+// needIdle refuses a task that is closed or in the agent's hands.
+func needIdle(s *State, id string) error {
+	switch t := s.Tasks[id]; {
+	case t.Mark != work.Open:
+		return fmt.Errorf("%s is already %s", id, t.Mark)
+	case t.Doing() == work.StepLand:
 		return fmt.Errorf("%s is landing; if no build is running, finish that with: ralph build", id)
-	case it.Step == StepTurn, it.Send:
+	case t.Doing() == work.StepTurn, t.Writing().Sent:
 		return fmt.Errorf("%s has a turn running; follow it with: ralph logs %[1]s -f", id)
 	}
 	return nil
 }
 
-// workable is idle for an intent that needs the run to act.
-func (s *State) workable(id string) error {
-	if err := s.idle(id); err != nil {
+// needWorkable is needIdle for an intent that needs the run to act.
+func needWorkable(s *State, id string) error {
+	if err := needIdle(s, id); err != nil {
 		return err
 	}
-	if unmet := s.Unmet(s.Items[id]); unmet != nil {
+	if unmet := s.Unmet(s.Tasks[id]); unmet != nil {
 		return fmt.Errorf("%s needs %s first; finish or skip that", id, strings.Join(unmet, ", "))
 	}
-	return s.stillGoing()
+	return needGoing(s)
 }
 
-func (s *State) stillGoing() error {
+func needGoing(s *State) error {
 	if stop := s.Run.Stop; stop != nil && s.Live() {
 		return fmt.Errorf("the build is stopping (%s); try again once it has ended", stop.Reason)
 	}
 	return nil
-}
-
-// stepIn is what every word from a person does: it lifts what was waiting for
-// one, and the attempts so far no longer count against the item.
-func (it *Item) stepIn() {
-	it.Failed, it.Hold, it.Forgiven, it.Called = false, nil, it.Attempts, true
-	it.LastTry, it.Afresh = "", false
 }
 
 // Reread asks only that the run has seen the plan as it is now.
@@ -74,191 +70,157 @@ func (SetMode) refusal(*State) error { return nil }
 
 func (e SetMode) apply(s *State) {
 	if s.Mode == Interactive && e.Mode == Auto {
-		for _, it := range s.Items {
-			it.unsettle() // take the work at hand, whoever made it
+		for id := range s.Tasks {
+			lookAgain(s.task(id)) // take the work at hand, whoever made it
 		}
 	}
 	s.Mode = e.Mode
 }
 
-// Retry gives an item a new set of attempts. Its message answers the agent's
-// question, or just advises.
+// Retry gives a task a new set of attempts. Its message answers the agent's question, or just advises.
 type Retry struct {
 	On
 	Message string `json:"message,omitempty"`
 }
 
-func (e Retry) refusal(s *State) error { return s.idle(e.Task) }
+func (e Retry) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Retry) apply(s *State) {
-	it := s.Items[e.Task]
-	if it.Failed {
-		it.Attempts = 0
+	t := s.task(e.Task)
+	if t.Failed() {
+		t.Attempts = 0
 	}
 	if e.Message != "" {
-		it.sendBack(e.Message)
+		sendBack(t, e.Message)
 	}
-	it.stepIn()
-	it.unsettle()
+	stepIn(t)
+	lookAgain(t)
 }
 
-// sendBack makes the item due a turn, with a message for the agent.
-func (it *Item) sendBack(message string) {
-	if it.Message != "" && it.Message != message { // no turn has had that one yet
-		it.heard()
-	}
-	it.Message, it.Worked, it.Check, it.Approval = message, false, false, ""
-}
-
-// Send asks for one turn now, whatever the mode or the item's gate.
+// Send asks for one turn now, whatever the mode or the task's gate.
 type Send struct {
 	On
 	Text string `json:"text"`
 }
 
 func (e Send) refusal(s *State) error {
-	if s.outOfTurns() && s.Live() {
+	if s.Run.outOfTurns() && s.Live() {
 		return fmt.Errorf("the build has had its %d turns (--max-iterations)", s.Run.Turns)
 	}
-	return s.workable(e.Task)
+	return needWorkable(s, e.Task)
 }
 
 func (e Send) apply(s *State) {
-	it := s.Items[e.Task]
-	it.stepIn()
-	it.sendBack(e.Text)
-	it.Send = true
-	Resumed{s.OwnAgent(it)}.apply(s) // the person may know that the limit is lifted
+	t := s.task(e.Task)
+	stepIn(t)
+	sendBack(t, e.Text)
+	setOwed(t, e.Text, true)
+	Resumed{s.OwnAgent(t.Task)}.apply(s) // the person may know that the limit is lifted
 }
 
-// Verify asks for a run of the checks on what the item's workspace holds now.
+// Verify asks for a run of the checks on what the task's workspace holds now.
 type Verify struct{ On }
 
-func (e Verify) refusal(s *State) error { return s.workable(e.Task) }
+func (e Verify) refusal(s *State) error { return needWorkable(s, e.Task) }
 
 func (e Verify) apply(s *State) {
-	it := s.Items[e.Task]
-	it.Check, it.Passed, it.Candidate = true, "", nil
-	it.unsettle()
+	t := s.task(e.Task)
+	t.Asked.Check, t.Verdicts.Tested, t.Candidate = true, work.Passed{}, nil
+	lookAgain(t)
 }
 
-// Approve lets what the item's workspace holds now land, if it passes the checks.
+// Approve lets what the task's workspace holds now land, if it passes the checks.
 type Approve struct{ On }
 
 func (e Approve) refusal(s *State) error {
-	switch it := s.Items[e.Task]; {
-	case it.Step == StepLand && !it.Undo: // a crash cut the landing short
+	switch t := s.task(e.Task); {
+	case t.Doing() == work.StepLand && !t.Undoing(): // a crash cut the landing short
 		return nil
-	case it.Desk == nil && !it.hasWork() && s.workable(e.Task) == nil:
+	case t.Workspace == nil && !t.hasWork() && needWorkable(s, e.Task) == nil:
 		return NothingToApprove(e.Task)
 	}
-	return s.workable(e.Task)
+	return needWorkable(s, e.Task)
 }
 
 // NothingToApprove is the refusal of an approval with no work behind it.
 func NothingToApprove(id string) error {
-	return fmt.Errorf("%s has no work to approve. Have the agent start on it: ralph turn send %[1]s TEXT\nor tick it as it is: ralph task done %[1]s", id)
+	return fmt.Errorf("%s has no work to approve. Have the agent start on it: ralph turn send %[1]s TEXT\n"+
+		"or tick it as it is: ralph task done %[1]s", id)
 }
 
 func (e Approve) apply(s *State) {
-	it := s.Items[e.Task]
-	it.stepIn()
-	if it.Step == StepLand {
-		it.Approval = Given
+	t := s.task(e.Task)
+	if stepIn(t); t.Doing() == work.StepLand {
+		setApproval(t, work.Given)
 		return
 	}
-	it.clearFindings()
-	it.Approval, it.Message, it.Failure, it.Passed, it.Candidate = Pending, "", nil, "", nil
-	it.unsettle()
+	// It covers the findings that are on show, which they are while it is due.
+	if t.Approval() == work.Due {
+		t.Verdicts.Cleared = t.Verdicts.Shown
+	} else if !t.approved() {
+		t.Verdicts.Cleared = nil
+	}
+	setApproval(t, "")
+	setOwed(t, "", false)
+	t.Asked.Approval, t.Failure, t.Verdicts.Tested, t.Candidate = true, nil, work.Passed{}, nil
+	lookAgain(t)
 }
 
 // settleApproval binds a person's approval to the work, once that has been collected.
-func (it *Item) settleApproval() {
-	switch {
-	case it.Approval != Pending || !it.settled():
-	case it.hasWork():
-		it.Approval, it.Worked = Given, true
-	default:
-		it.Approval = ""
+func settleApproval(t task) {
+	if t.Asked.Approval && t.saved() {
+		if t.Asked.Approval = false; t.hasWork() {
+			t.Enter(work.Judging{Approval: work.Given})
+		}
 	}
 }
 
-// Reject sends an item's work back to its agent.
+// Reject sends a task's work back to its agent.
 type Reject struct {
 	On
 	Feedback string `json:"feedback,omitempty"`
 }
 
 func (e Reject) refusal(s *State) error {
-	if it := s.Items[e.Task]; s.idle(e.Task) == nil && it.Work == nil && !it.Worked {
+	if t := s.Tasks[e.Task]; needIdle(s, e.Task) == nil && t.Work == nil && !t.Judging() {
 		return fmt.Errorf("%s has no work to reject", e.Task)
 	}
-	return s.idle(e.Task)
+	return needIdle(s, e.Task)
 }
 
 func (e Reject) apply(s *State) {
-	it := s.Items[e.Task]
-	it.stepIn()
-	it.sendBack(strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n" + e.Feedback))
+	t := s.task(e.Task)
+	stepIn(t)
+	sendBack(t, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
 }
 
-// Visit asks for the item's workspace to be laid out for a person.
-type Visit struct{ On }
-
-func (e Visit) refusal(s *State) error { return s.workable(e.Task) }
-
-func (e Visit) apply(s *State) {
-	it := s.Items[e.Task]
-	it.Occupied, it.Visited = true, true
-	if it.Desk != nil && !it.Desk.Shared {
-		it.Desk.Shown = true
-	}
-}
-
-// Presence says that a person has entered or left an item's workspace.
-type Presence struct {
+// Received puts another clone's work in the place of the task's, with a new set of attempts.
+type Received struct {
 	On
-	There bool `json:"there"`
+	work.Handover
+	Ref  string `json:"ref,omitempty"`
+	Over string `json:"over,omitempty"` // the task's Ref, when it was found to hold nothing that would be missed
+	From string `json:"from"`           // a remote
 }
 
-func (Presence) refusal(*State) error { return nil }
-
-func (e Presence) apply(s *State) {
-	it := s.Items[e.Task]
-	if it.Occupied = e.There; !e.There {
-		it.Visited = false
-		it.unsettle()
+func (e Received) refusal(s *State) error {
+	t := s.task(e.Task)
+	inCheckout := t.Workspace != nil && t.Workspace.Shared
+	if t.Step != nil || t.MidTurn() || t.Occupied || t.approved() || t.Ref != e.Over || inCheckout {
+		return fmt.Errorf("%s is being worked on here", e.Task)
 	}
+	return needIdle(s, e.Task)
 }
 
-// Talked records a conversation that a person had with an agent in the item's
-// workspace, as one turn.
-type Talked struct {
-	On
-	ID    string `json:"id"`
-	Agent string `json:"agent"`
-	Outcome
-}
-
-func (e Talked) refusal(s *State) error {
-	if it := s.Items[e.Task]; it.Step == StepTurn || it.Mark != Open || it.Desk == nil {
-		return fmt.Errorf("%s is not waiting for a person", e.Task)
+func (e Received) apply(s *State) {
+	t := s.task(e.Task)
+	t.Workspace = nil // it shows the old work; the next run frees it as a stray
+	t.Progress = work.Progress{
+		Phase: work.Writing{Message: e.Message}, Attempts: e.Attempts, Forgiven: e.Attempts, Failure: e.Failure,
+		Turn:     &work.Turn{Agent: e.Agent, Outcome: work.Outcome{Ending: work.Finished, Text: e.Words}},
+		Question: e.Question, Remarks: e.Remarks,
+		Work: e.Work, Ref: e.Ref, Subject: e.Subject, LeftOut: work.LeftOut{Withheld: e.Withheld},
 	}
-	return nil
-}
-
-func (e Talked) apply(s *State) {
-	it := s.Items[e.Task]
-	turn := Turn{ID: e.ID, Workspace: it.Desk.Path, Agent: e.Agent, Outcome: e.Outcome}
-	if last := it.Turn; last != nil && last.Session == e.Session {
-		turn.Spent = last.Spent
-	}
-	it.Attempts++
-	it.Turn, it.Forgiven, it.Message = &turn, it.Attempts, ""
-	if it.Hold != nil && it.Hold.Cause == Question { // it has had the chance to be answered
-		it.Hold = nil
-	}
-	if it.Step != StepLand {
-		it.Approval = ""
-	}
+	setJudging(t, e.Judging && t.hasWork())
+	holdIfUnanswered(t)
 }

@@ -1,10 +1,11 @@
 package core
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
+
+	"ralph/internal/work"
 )
 
 // The wait after a refusal that names no reset time doubles between these.
@@ -13,34 +14,40 @@ const (
 	longestBackOff = 10 * time.Minute
 )
 
-// Paused says that an agent's provider turned it away, so that none of its turns
-// starts until Resumed. State.Pauses then says until when.
-//
-// Any step that runs an agent reports a limit in the same way. If the outcome's
-// Ending is TurnedAway, it sends PauseAfter(agent, outcome, time.Now()) as
-// progress, and then ends with no verdict and at no attempt. Core starts such a
-// step only while State.Available(agent), and lists the agent in awaited, so
-// that the run waits for it.
-type Paused struct {
-	Agent   string    `json:"agent"`
-	Ending  Ending    `json:"ending"`
-	Reason  string    `json:"reason"`
-	At      time.Time `json:"at"`
-	ResetAt time.Time `json:"reset_at,omitzero"` // if the provider named one
-}
+// Pauses has, by agent, the spells in which a provider has turned it away at each try.
+type Pauses map[string]Pause
 
-// PauseAfter is the event that follows an outcome that was TurnedAway.
-func PauseAfter(agent string, o Outcome, now time.Time) Paused {
-	return Paused{Agent: agent, Ending: o.Ending, Reason: o.Error, At: now.Round(0), ResetAt: o.ResetAt}
-}
-
-// Pause is a spell in which a provider has turned an agent away at each try.
+// Pause is one such spell.
 type Pause struct {
-	Ending  Ending        `json:"ending"`
+	Ending  work.Ending   `json:"ending"`
 	Reason  string        `json:"reason"`
 	Since   time.Time     `json:"since"`
 	Until   time.Time     `json:"until,omitzero"` // zero while the agent has another try
 	BackOff time.Duration `json:"back_off"`
+}
+
+// Available reports whether the agent may be started.
+func (p Pauses) Available(agent string) bool { return p[agent].Until.IsZero() }
+
+func (p Pauses) firstAvailable(agents []string) string {
+	return agents[slices.IndexFunc(agents, p.Available)]
+}
+
+func (p Pauses) byReturn(a, b string) int { return p[a].Until.Compare(p[b].Until) }
+
+// Paused says that an agent's provider turned it away, so that none of its turns
+// starts until Resumed. The step then ends with no verdict, and at no attempt.
+type Paused struct {
+	Agent   string      `json:"agent"`
+	Ending  work.Ending `json:"ending"`
+	Reason  string      `json:"reason"`
+	At      time.Time   `json:"at"`
+	ResetAt time.Time   `json:"reset_at,omitzero"` // if the provider named one
+}
+
+// PauseAfter is the event that follows an outcome that was TurnedAway.
+func PauseAfter(agent string, o work.Outcome, now time.Time) Paused {
+	return Paused{Agent: agent, Ending: o.Ending, Reason: o.Error, At: now.Round(0), ResetAt: o.ResetAt}
 }
 
 func (e Paused) apply(s *State) {
@@ -53,11 +60,15 @@ func (e Paused) apply(s *State) {
 	}
 	p.Ending, p.Reason, p.Until = e.Ending, e.Reason, latest(p.Until, e.ResetAt, e.At.Add(p.BackOff))
 	if s.Pauses == nil {
-		s.Pauses = map[string]Pause{}
+		s.Pauses = Pauses{}
 	}
 	s.Pauses[e.Agent] = p
 	if rules := s.Run.Rules; rules.MaxLimitWait == 0 && len(rules.Fallback) == 0 {
-		s.stop(Stopping{p.stopCause(), e.Reason + "\n" + e.Advice()})
+		cause := AtLimit
+		if e.Ending == work.Unavailable {
+			cause = Fault
+		}
+		s.Run.stop(Stopping{cause, e.Reason + "\n" + e.Advice()})
 	}
 }
 
@@ -66,20 +77,13 @@ func (e Paused) Advice() string {
 	switch {
 	case e.ResetAt.After(e.At):
 		return "The limit resets at " + clock(e.ResetAt) + ". Try again then, or use another agent."
-	case e.Ending == Limited:
+	case e.Ending == work.Limited:
 		return "It names no reset time. Try again later, or use another agent."
 	}
 	return "Try again when the network or the provider is back."
 }
 
 func clock(t time.Time) string { return t.Local().Format("Jan 2 15:04:05") }
-
-func (p Pause) stopCause() StopCause {
-	if p.Ending == Unavailable {
-		return Fault
-	}
-	return AtLimit
-}
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
@@ -95,67 +99,29 @@ func (e Resumed) apply(s *State) {
 	}
 }
 
-// served ends the spell of an agent that has got through, unless a turn beside
-// that one has been turned away since.
-func (s *State) served(agent string) {
-	if s.Available(agent) {
-		delete(s.Pauses, agent)
+// PausedOn returns the agent whose return the task waits for, if it waits for one.
+func (s *State) PausedOn(of *work.Task) (agent string, waits bool) {
+	var agents []string // of which it needs one to go on
+	switch t := (task{of, s}); {
+	case len(s.Pauses) == 0 || t.Step != nil:
+	case t.affordsTurn():
+		agents = t.agents()
+	case s.AwaitsReader(of) && s.Run.Stop == nil:
+		agents = t.readers()
 	}
-}
-
-// Available reports whether the agent may be started.
-func (s *State) Available(agent string) bool { return s.Pauses[agent].Until.IsZero() }
-
-// OwnAgent returns the agent that the item has unless a fallback stands in.
-func (s *State) OwnAgent(it *Item) string { return cmp.Or(it.Agent, s.Run.Rules.Agent) }
-
-// agentsFor lists who may take the item's next turn, best first. Those that got
-// stuck on it come last.
-func (s *State) agentsFor(it *Item) []string {
-	agents := append([]string{s.OwnAgent(it)}, s.Run.Rules.Fallback...)
-	slices.SortStableFunc(agents, func(a, b string) int { return slices.Index(it.Stumped, a) - slices.Index(it.Stumped, b) })
-	return agents
-}
-
-// agentFor chooses the agent for the item's next turn, which mayStart.
-func (s *State) agentFor(it *Item) string { return s.firstAvailable(s.agentsFor(it)) }
-
-func (s *State) firstAvailable(agents []string) string {
-	return agents[slices.IndexFunc(agents, s.Available)]
-}
-
-// awaited returns the agents of which the item needs one to go on.
-func (s *State) awaited(it *Item) []string {
-	switch {
-	case s.affordsTurn(it):
-		return s.agentsFor(it)
-	case s.AwaitsReviewer(it) && s.Run.Stop == nil:
-		return s.reviewersFor(it)
-	}
-	return nil
-}
-
-// PausedOn returns the agent whose return the item waits for, if it waits for one.
-func (s *State) PausedOn(it *Item) (agent string, waits bool) {
-	if len(s.Pauses) == 0 || it.Step != "" {
+	if len(agents) == 0 || slices.ContainsFunc(agents, s.Pauses.Available) {
 		return "", false
 	}
-	agents := s.awaited(it)
-	if len(agents) == 0 || slices.ContainsFunc(agents, s.Available) {
-		return "", false
-	}
-	return slices.MinFunc(agents, s.byReturn), true
+	return slices.MinFunc(agents, s.Pauses.byReturn), true
 }
-
-func (s *State) byReturn(a, b string) int { return s.Pauses[a].Until.Compare(s.Pauses[b].Until) }
 
 // AwaitedAgent returns the first to return of the agents that work waits for.
 func (s *State) AwaitedAgent() (agent string, waits bool) {
 	if len(s.Pauses) == 0 {
 		return "", false
 	}
-	for _, it := range s.byPriority() {
-		if next, ok := s.PausedOn(it); ok && (!waits || s.byReturn(next, agent) < 0) {
+	for _, t := range s.ranking().byPriority() {
+		if next, ok := s.PausedOn(t.Task); ok && (!waits || s.Pauses.byReturn(next, agent) < 0) {
 			agent, waits = next, true
 		}
 	}
@@ -163,14 +129,12 @@ func (s *State) AwaitedAgent() (agent string, waits bool) {
 }
 
 // giveUpWaiting stops a run that could only wait, and for longer than it may.
-func (s *State) giveUpWaiting() Event {
+func giveUpWaiting(s *State) Event {
 	agent, waits := s.AwaitedAgent()
-	if !waits || s.Busy() {
-		return nil
-	}
 	p := s.Pauses[agent]
-	if p.Until.Sub(latest(p.Since, s.Run.At)) <= s.Run.Rules.MaxLimitWait {
+	if !waits || s.Busy() || p.Until.Sub(latest(p.Since, s.Run.At)) <= s.Run.Rules.MaxLimitWait {
 		return nil
 	}
-	return Stopping{AtLimit, fmt.Sprintf("%s is paused until %s, a longer wait than max_limit_wait allows: %s", agent, clock(p.Until), p.Reason)}
+	const format = "%s is paused until %s, a longer wait than max_limit_wait allows: %s"
+	return Stopping{AtLimit, fmt.Sprintf(format, agent, clock(p.Until), p.Reason)}
 }

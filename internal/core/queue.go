@@ -3,114 +3,124 @@ package core
 import (
 	"cmp"
 	"slices"
+
+	"ralph/internal/work"
 )
 
-// The landing queue is speculative. Each candidate is built on the nearest one
-// ahead that may yet land, and is checked at the same time as it. A candidate
-// counts, for or against its item, only when what it was built on is the tip.
+// queue is the landing queue, which is speculative. Each candidate is built on
+// the nearest one ahead that may yet land, and is tested at the same time as it.
+// A candidate counts, for or against its task, only when it was built on the tip.
 //
-// A failure wastes every check behind it. So, like TCP's, the queue's window
+// A failure wastes every test behind it. So, like TCP's, the queue's window
 // halves at each failure and grows by one at each landing.
+type queue struct{ s *State }
 
-func (s *State) enqueue(it *Item) {
-	it.Candidate = nil
-	if !slices.Contains(s.Queue, it.ID) {
-		s.Queue = append(s.Queue, it.ID)
+func (q queue) add(t task) {
+	if t.Candidate = nil; !slices.Contains(q.s.Queue, t.ID) {
+		q.s.Queue = append(q.s.Queue, t.ID)
 	}
 }
 
-func (s *State) pruneQueue() {
-	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool {
-		it := s.Items[id]
-		leaves := it.Step != StepLand && !s.wantsCheck(it)
+func (q queue) prune() {
+	q.s.Queue = slices.DeleteFunc(q.s.Queue, func(id string) bool {
+		t := q.s.task(id)
+		leaves := t.Doing() != work.StepLand && !t.wantsQueue()
 		if leaves {
-			it.Candidate = nil
+			t.Candidate = nil
 		}
 		return leaves
 	})
 }
 
-// soundQueue returns the head of the queue whose candidates are built on the
-// right commit, and the commit that the next one must be built on.
-func (s *State) soundQueue() (sound []string, onto string) {
-	onto = s.Tip
-	for i, id := range s.Queue {
-		it := s.Items[id]
-		if it.Candidate == nil || it.Candidate.Onto != onto {
-			return s.Queue[:i], onto
+// sound returns the head of the queue whose candidates are built on the right
+// commit, and the commit that the next one must be built on.
+func (q queue) sound() (sound []string, onto string) {
+	onto = q.s.Tip
+	for i, id := range q.s.Queue {
+		t := q.s.task(id)
+		if t.Candidate == nil || t.Candidate.Onto != onto {
+			return q.s.Queue[:i], onto
 		}
-		if s.builtOn(it) {
-			onto = it.Candidate.Commit
+		if expectedToLand(t) {
+			onto = t.Candidate.Commit
 		}
 	}
-	return s.Queue, onto
+	return q.s.Queue, onto
 }
 
-// builtOn reports whether those behind the item count on its landing.
-func (s *State) builtOn(it *Item) bool {
-	return it.Step == StepLand || it.Candidate.Failure == nil && s.mayLand(it)
+func expectedToLand(t task) bool {
+	return t.Doing() == work.StepLand || t.Candidate.Failure == nil && t.mayLand()
 }
 
 // windowIsFull reports whether one more candidate would rest on too many verdicts that are not yet in.
-func (s *State) windowIsFull(sound []string) bool {
+func (q queue) windowIsFull(sound []string) bool {
 	unproven := 0
 	for _, id := range sound {
-		if it := s.Items[id]; s.builtOn(it) && (unproven > 0 || !it.Candidate.Passed) {
+		if t := q.s.task(id); expectedToLand(t) && (unproven > 0 || !t.Candidate.Passed) {
 			unproven++
 		}
 	}
-	return s.Run.Window > 0 && unproven >= s.Run.Window
+	return q.s.Run.Window > 0 && unproven >= q.s.Run.Window
 }
 
-func (s *State) narrow() {
-	s.Run.Window = max(1, cmp.Or(s.Run.Window, s.Run.Rules.MaxParallelChecks)/2)
-}
+func (r *Run) narrowWindow() { r.Window = max(1, cmp.Or(r.Window, r.Rules.MaxParallelChecks)/2) }
 
-func (s *State) widen() {
-	if s.Run.Window++; s.Run.Window == 1 || s.Run.Window >= s.Run.Rules.MaxParallelChecks {
-		s.Run.Window = 0
+func (r *Run) widenWindow() {
+	if r.Window++; r.Window == 1 || r.Window >= r.Rules.MaxParallelChecks {
+		r.Window = 0
 	}
 }
 
-// nextInQueue decides the queue's next move, if it has one.
-func (s *State) nextInQueue(busy load) Event {
-	sound, onto := s.soundQueue()
-	mayCheck := busy.checks < s.Run.Rules.MaxParallelChecks && busy.hasRoom(s.Run.Rules)
+// next decides the queue's next move, if it has one.
+func (q queue) next(busy load) Event {
+	s, rules := q.s, q.s.Run.Rules
+	sound, onto := q.sound()
+	mayTest := busy.checks < rules.MaxParallelChecks && busy.hasRoom(rules)
 	for _, id := range sound {
-		it := s.Items[id]
-		switch c := it.Candidate; {
-		case it.Step != "":
+		t := s.task(id)
+		switch c := t.Candidate; {
+		case t.Step != nil:
 		case !c.Passed && c.Failure == nil:
-			if mayCheck && !busy.checkout {
-				return Began{On: On{id}, Step: StepCheck, ID: s.nextID(it), Shared: s.Run.Rules.Shared}
+			if mayTest && !busy.checkout {
+				return begin(t, work.Step{Kind: work.StepTest, Shared: rules.Shared})
 			}
-		case c.Passed && s.wantsReview(it) && !s.AwaitsReviewer(it):
-			if mayCheck && s.hasShare() {
-				return Began{On: On{id}, Step: StepReview, ID: s.nextID(it), Agent: s.firstAvailable(s.reviewersFor(it))}
+		case c.Passed && t.wantsReading() && !s.AwaitsReader(t.Task):
+			if mayTest && hasShare(s) {
+				return begin(t, work.Step{Kind: work.StepRead, Agent: s.Pauses.firstAvailable(t.readers())})
 			}
 		case c.Onto != s.Tip || busy.landing:
-		case c.Passed && s.mayLand(it):
+		case c.Passed && t.mayLand():
 			if !busy.checkout {
-				return Began{On: On{id}, Step: StepLand, Shared: s.Run.Rules.Shared}
+				return Began{On: On{id}, Step: work.Step{Kind: work.StepLand, Shared: rules.Shared}}
 			}
 		default:
-			return Judged{On{id}, c.Failure}
+			return VerdictCounted{On{id}, c.Failure}
 		}
 	}
-	// A candidate that no check is free for would only go stale.
-	if !mayCheck || busy.merging || s.windowIsFull(sound) {
+	// A candidate that cannot be tested now would only go stale.
+	if !mayTest || busy.merging || q.windowIsFull(sound) {
 		return nil
 	}
 	if len(sound) < len(s.Queue) {
-		if it := s.Items[s.Queue[len(sound)]]; it.Step == "" {
-			return s.prepare(it, onto, busy)
-		}
-		return nil
+		return towardsCandidate(s.task(s.Queue[len(sound)]), onto, busy)
 	}
-	for it := range s.Active() {
-		if it.Step == "" && it.Candidate == nil && s.wantsCheck(it) {
-			return s.prepare(it, onto, busy)
+	for t := range s.ranking().all(active) {
+		if t.Step == nil && t.Candidate == nil && t.wantsQueue() {
+			return towardsCandidate(t, onto, busy)
 		}
+	}
+	return nil
+}
+
+// towardsCandidate has work amended before it joins the queue, since what a
+// formatter rewrites must be in the tree that is tested.
+func towardsCandidate(t task, onto string, busy load) Event {
+	switch rules := t.s.Run.Rules; {
+	case t.Step != nil:
+	case !rules.Amends || t.Verdicts.Amended != nil || t.Undoing():
+		return Began{On: On{t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto}}
+	case !busy.checkout:
+		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.s.Tip, Shared: rules.Shared})
 	}
 	return nil
 }
@@ -118,67 +128,15 @@ func (s *State) nextInQueue(busy load) Event {
 // Merged ends StepMerge.
 type Merged struct {
 	On
-	Candidate Candidate `json:"candidate"`
+	Candidate work.Candidate `json:"candidate"`
 }
 
 func (e Merged) apply(s *State) {
-	it := s.Items[e.Task]
-	it.Step = ""
-	if c := e.Candidate; slices.Contains(s.Queue, it.ID) {
-		c.Passed = c.Failure == nil && c.Tree == it.Passed
-		it.Candidate = &c
-	}
-}
-
-// Checked ends StepCheck. The verdict is provisional until Judged or Landed.
-type Checked struct {
-	On
-	Failure *Failure `json:"failure,omitempty"`
-	// Early lets those behind be rebuilt while the step goes on to find out
-	// whether the check failed before the work too.
-	Early bool `json:"early,omitempty"`
-}
-
-func (e Checked) apply(s *State) {
-	it := s.Items[e.Task]
-	if !e.Early {
-		it.Step = ""
-	}
-	if c := it.Candidate; c != nil {
-		c.Passed, c.Failure = e.Failure == nil, e.Failure
-		if c.Passed {
-			it.Passed = c.Tree
-		}
-	}
-}
-
-// Judged makes a verdict count, for a candidate that does not land: it failed,
-// or it passed and needs a person.
-type Judged struct {
-	On
-	Failure *Failure `json:"failure,omitempty"`
-}
-
-func (e Judged) apply(s *State) {
-	it := s.Items[e.Task]
-	if it.Undo {
-		s.dropUndo(it, *e.Failure)
-		return
-	}
-	forReal := s.upForJudgement(it)
-	if it.Check, it.Failure = false, e.Failure; it.Hooked != nil && it.Hooked.Refusal != nil {
-		it.Hooked = nil // asked again, a hook may think again
-	}
-	switch {
-	case e.Failure != nil && forReal:
-		if it.Candidate != nil && it.Candidate.Commit != "" { // a conflict wastes no check
-			s.narrow()
-		}
-		s.fail(it, *e.Failure)
-	case e.Failure == nil:
-		if it.Findings = it.Candidate.Findings; it.Worked && it.needsApproval() && (!it.approved() || !it.cleared()) {
-			it.Approval = Due
-		}
+	t := s.Tasks[e.Task]
+	t.Step = nil
+	if c := e.Candidate; slices.Contains(s.Queue, t.ID) {
+		c.Passed = c.Failure == nil && c.Tree == t.Verdicts.Tested.On
+		t.Candidate = &c
 	}
 }
 
@@ -189,34 +147,34 @@ type Landed struct {
 }
 
 func (e Landed) apply(s *State) {
-	it := s.Items[e.Task]
-	s.Tip, s.Run.Streak = e.Commit, Streak{}
-	s.widen()
-	if it.Undo {
-		it.Step, it.Mark, it.Progress = "", Open, Progress{Worked: it.Checkpoint}
+	t := s.task(e.Task)
+	s.Tip, s.Run.Streak, t.Step = e.Commit, Streak{}, nil
+	if s.Run.widenWindow(); t.Undoing() {
+		t.Mark = work.Open
+		t.Progress = untouched(t.Spec)
 		return
 	}
-	it.Step, it.Mark, it.Commit = "", Done, e.Commit
-	it.Worked, it.Work, it.Ref, it.Candidate, it.Failure = false, nil, "", nil, nil
-	it.closeOut()
+	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}
+	t.Work, t.Ref, t.Candidate, t.Failure = nil, "", nil, nil
+	closeOut(t)
 }
 
 // Held ends a StepLand that would have harmed the user's checkout.
 type Held struct {
 	On
-	Hold Hold `json:"hold"`
+	Hold work.Hold `json:"hold"`
 }
 
 func (e Held) apply(s *State) {
-	it := s.Items[e.Task]
-	if it.Step, it.Check = "", false; it.Undo {
-		s.dropUndo(it, Failure{Summary: e.Hold.Reason})
+	t := s.task(e.Task)
+	if t.Step, t.Asked.Check = nil, false; t.Undoing() {
+		dropUndo(t, work.Failure{Summary: e.Hold.Reason})
 	} else {
-		it.Hold = &e.Hold
+		hold(t, e.Hold)
 	}
 }
 
-// Freed lifts an item's hold.
+// Freed lifts a task's hold.
 type Freed struct{ On }
 
-func (e Freed) apply(s *State) { s.Items[e.Task].Hold = nil }
+func (e Freed) apply(s *State) { free(s.task(e.Task)) }

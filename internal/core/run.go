@@ -4,13 +4,30 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"ralph/internal/work"
 )
+
+// Run is the current or last run.
+type Run struct {
+	RunStarted
+	Turns int        `json:"turns"`
+	Logs  int        `json:"logs"` // steps with an id so far
+	Usage work.Usage `json:"usage"`
+	Stop  *Stopping  `json:"stop,omitempty"`
+	Ended bool       `json:"ended,omitempty"`
+
+	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
+	Streak     Streak `json:"streak,omitzero"`
+	Window     int    `json:"window,omitempty"` // how far the queue speculates; 0: as far as it can
+}
 
 // RunStarted opens a run. It also closes the last one, which may have died.
 type RunStarted struct {
-	ID         string          `json:"id"`
-	Branch     string          `json:"branch,omitempty"`
-	Repository string          `json:"repository,omitempty"` // its git directory, by which a copy knows that the run was not its own
+	ID     string `json:"id"`
+	Branch string `json:"branch,omitempty"`
+	// Repository is the git directory, by which a copy knows that the run was not its own.
+	Repository string          `json:"repository,omitempty"`
 	Rules      Rules           `json:"rules"`
 	Flags      json.RawMessage `json:"flags,omitempty"` // for commands that carry on by hand
 	At         time.Time       `json:"at,omitzero"`
@@ -18,29 +35,34 @@ type RunStarted struct {
 
 func (e RunStarted) apply(s *State) {
 	RunEnded{}.apply(s)
-	newChecks := e.Rules.Checks != s.Run.Rules.Checks
-	newGuard := e.Rules.Guard != s.Run.Rules.Guard
+	last := s.Run.Rules
 	s.Run = Run{RunStarted: e}
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
 	}
-	for _, it := range s.Items {
-		it.unsettle()
-		it.settleApproval()
-		s.succeed(it)
-		it.Called, it.Send, it.Check, it.Visited = false, false, false, false
-		it.Undo = it.Undo && it.Step == StepLand
-		if newGuard {
-			it.Findings = nil
+	for id := range s.Tasks {
+		t := s.task(id)
+		lookAgain(t)
+		settleApproval(t)
+		succeed(t)
+		t.Asked = work.Asked{Approval: t.Asked.Approval}
+		if setOwed(t, t.Writing().Message, false); t.Doing() != work.StepLand {
+			keepDone(t)
 		}
-		if newChecks {
-			it.Passed = ""
+		if e.Rules.MergeVersion != last.MergeVersion {
+			t.Verdicts.Shown = nil
 		}
-		if it.Hold != nil && (it.Hold.Cause == Checkout || it.Hold.Cause == Operator && !e.Rules.Passive) {
-			it.Hold = nil
+		if e.Rules.TestVersion != last.TestVersion {
+			t.Verdicts.Tested = work.Passed{}
+		}
+		if free(t, work.InCheckout); !e.Rules.Passive {
+			free(t, work.Operator)
 		}
 		// What failed with attempts to spare was not the agent's doing.
-		it.Failed = it.Failed && !it.Worked && s.outOfAttempts(it)
+		if t.Failed() && (t.Judging() || !t.outOfAttempts()) {
+			revive(t)
+			holdIfUnanswered(t)
+		}
 	}
 }
 
@@ -51,21 +73,40 @@ type RunEnded struct{}
 
 func (RunEnded) apply(s *State) {
 	s.Run.Ended = true
-	for _, it := range s.Items {
-		switch it.Step {
-		case StepLand:
+	for id, t := range s.Tasks {
+		switch kind := t.Doing(); {
+		case kind == work.StepLand, kind == work.StepTurn && t.Step.Outlives:
 			continue
-		case StepTurn:
-			if it.Turn.Outlives() {
-				continue
-			}
-			TurnEnded{On: On{it.ID}, Outcome: Outcome{Ending: Interrupted}}.apply(s)
-		case StepOpen, StepRelease:
-			it.Desk = nil // half made or half gone; its work was collected first
+		case kind == work.StepTurn:
+			interrupted(id, "").apply(s)
+		case kind == work.StepOpen, kind == work.StepRelease:
+			t.Workspace = nil // half made or half gone; its work was collected first
 		}
-		it.Step, it.Candidate = "", nil
+		t.Step, t.Candidate = nil, nil
 	}
-	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool { return s.Items[id].Step != StepLand })
+	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool { return s.Tasks[id].Doing() != work.StepLand })
+}
+
+func interrupted(id, agent string) TurnEnded {
+	return TurnEnded{On: On{id}, Agent: agent, TurnResult: work.TurnResult{Outcome: work.Outcome{Ending: work.Interrupted}}}
+}
+
+// Disowned says that the repository is a copy, and that the workspaces and the
+// turns in flight are the original's. Saved work carries over.
+type Disowned struct{}
+
+func (Disowned) apply(s *State) {
+	s.Run.Repository = ""
+	for id, t := range s.Tasks {
+		if t.Doing() == work.StepTurn {
+			interrupted(id, t.Turn.Agent).apply(s)
+		}
+		if t.Turn != nil {
+			t.Turn.Uncollected, t.Turn.Workspace = false, ""
+		}
+		t.Workspace, t.Occupied = nil, false
+	}
+	RunEnded{}.apply(s)
 }
 
 // StopCause is why a run winds down.
@@ -73,7 +114,7 @@ type StopCause string
 
 // The causes of a stop. All but Aborted let finished work land.
 const (
-	BrokenBase StopCause = "broken_base" // start no more items
+	BrokenBase StopCause = "broken_base" // start no more tasks
 	Requested  StopCause = "requested"   // start no more turns, here and below
 	Stuck      StopCause = "stuck"
 	AtLimit    StopCause = "limit"
@@ -89,17 +130,17 @@ type Stopping struct {
 	Reason string    `json:"reason"`
 }
 
-func (e Stopping) apply(s *State) { s.stop(e) }
+func (e Stopping) apply(s *State) { s.Run.stop(e) }
 
 // stop keeps the most severe of the reasons to stop.
-func (s *State) stop(e Stopping) {
-	old := s.Run.Stop
-	if old == nil || slices.Index(stopsBySeverity, e.Cause) > slices.Index(stopsBySeverity, old.Cause) {
-		s.Run.Stop = &e
+func (r *Run) stop(e Stopping) {
+	if r.Stop == nil || slices.Index(stopsBySeverity, e.Cause) > slices.Index(stopsBySeverity, r.Stop.Cause) {
+		r.Stop = &e
 	}
 }
 
-func (s *State) aborted() bool { return s.Run.Stop != nil && s.Run.Stop.Cause == Aborted }
+// Aborted reports whether the run is to end at once.
+func (r *Run) Aborted() bool { return r.Stop != nil && r.Stop.Cause == Aborted }
 
 // Moved says that someone else moved the target.
 type Moved struct {
@@ -107,100 +148,3 @@ type Moved struct {
 }
 
 func (e Moved) apply(s *State) { s.Tip = e.Tip }
-
-// Planned is a change to the plan: only what differs, so that the journal does
-// not grow with the square of a plan's size.
-type Planned struct {
-	Specs []Spec   `json:"specs,omitempty"`
-	Order []string `json:"order,omitempty"` // nil: as before
-	// Exact makes a task that says anything else another task. Only format 1 lacks it.
-	Exact bool `json:"exact,omitempty"`
-}
-
-// Replan returns the event that brings the state in line with specs, if one
-// is needed.
-func (s *State) Replan(specs []Spec) (Planned, bool) {
-	change := Planned{Exact: true}
-	order := make([]string, len(specs))
-	for i, spec := range specs {
-		order[i] = spec.ID
-		if it := s.Items[spec.ID]; it == nil || !it.equal(spec) {
-			change.Specs = append(change.Specs, spec)
-		}
-	}
-	if !slices.Equal(order, s.Order) {
-		change.Order = order
-	}
-	return change, change.Specs != nil || change.Order != nil
-}
-
-func (e Planned) apply(s *State) {
-	for _, spec := range e.Specs {
-		s.respecify(spec, e.Exact)
-	}
-	if e.Order != nil {
-		listed := make(map[string]bool, len(e.Order))
-		for _, id := range e.Order {
-			listed[id] = true
-		}
-		for _, id := range s.Order {
-			if spec := s.Items[id].Spec; !listed[id] {
-				spec.Mark = Removed
-				s.respecify(spec, e.Exact)
-			}
-		}
-		s.Order = slices.Clone(e.Order)
-	}
-}
-
-func (s *State) respecify(spec Spec, exact bool) {
-	it := s.Items[spec.ID]
-	if it == nil {
-		s.Items[spec.ID] = &Item{Spec: spec, Progress: spec.untouched()}
-		return
-	}
-	if it.supersede(spec, exact) {
-		s.succeed(it)
-		return
-	}
-	switch {
-	case spec.Mark != Open && it.Mark == Open:
-		it.closeOut()
-	case it.Step == StepLand: // the plan may show either side of it
-	case spec.Mark == Open && (it.Commit != "" || it.Undo):
-		it.Progress = spec.untouched()
-	case spec.Mark == Open && it.Mark != Open: // a person wants it after all
-		it.Failed, it.Forgiven = false, it.Attempts
-		it.Worked = it.Worked || spec.Checkpoint && it.Turn == nil
-	case spec.Mark != Done:
-		it.Undo = false
-	}
-	if spec.Checkpoint != it.Checkpoint && it.Turn == nil && it.Work == nil && it.Step != StepLand {
-		it.Worked = spec.untouched().Worked
-	}
-	if !slices.Equal(spec.Verify, it.Verify) && it.Step != StepLand {
-		it.Passed, it.Candidate = "", nil
-	}
-	if !spec.sameAllowances(it.Spec) && it.Step != StepLand {
-		it.Findings, it.Candidate = nil, nil
-	}
-	it.Spec = spec
-}
-
-// Disowned says that the repository is a copy, and that the workspaces and the
-// turns in flight are the original's. Saved work carries over.
-type Disowned struct{}
-
-func (Disowned) apply(s *State) {
-	s.Run.Repository = ""
-	for _, it := range s.Items {
-		if it.Step == StepTurn {
-			TurnEnded{On: On{it.ID}, Agent: it.Turn.Agent, Outcome: Outcome{Ending: Interrupted}}.apply(s)
-		}
-		if it.Turn != nil {
-			it.Turn.Unjudged, it.Turn.Workspace = false, ""
-		}
-		it.Desk, it.Occupied = nil, false
-	}
-	RunEnded{}.apply(s)
-}

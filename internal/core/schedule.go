@@ -3,35 +3,40 @@ package core
 import (
 	"fmt"
 	"slices"
+
+	"ralph/internal/work"
 )
 
 // Next returns the next decision, or nil if there is none until a step reports
 // back. Apply it before asking again.
 func (s *State) Next() Event {
-	busy, tidy := s.survey()
-	if tidy != nil {
+	busy, tidy := survey(s)
+	if tidy != nil || s.Run.Aborted() {
 		return tidy
 	}
-	if s.aborted() {
-		return nil
-	}
-	if e := s.nextInQueue(busy); e != nil {
+	if e := (queue{s}).next(busy); e != nil {
 		return e
 	}
-	if e := s.nextTurn(busy); e != nil {
+	if e := nextTurn(s, busy); e != nil {
 		return e
 	}
-	return s.giveUpWaiting()
+	return giveUpWaiting(s)
+}
+
+// begin is the decision to take a step that runs processes, and so has an id.
+func begin(t task, step work.Step) Event {
+	step.ID = fmt.Sprintf("%s-%03d-%s", t.s.Run.ID, t.s.Run.Logs+1, t.ID)
+	return Began{On: On{t.ID}, Step: step}
 }
 
 // load counts the steps in flight.
 type load struct {
 	turns, checks, workspaces int
 	merging, landing          bool
-	failing                   bool // a candidate has a failure that is yet to be judged
+	failing                   bool // a candidate has a failure that is yet to count
 	vacating                  int  // workspaces that are being saved or given back
 	promised                  int  // turns whose workspace is open or opening
-	checkout                  bool // a step or a desk has the user's checkout to itself
+	checkout                  bool // a step or a task has the user's checkout to itself
 }
 
 // hasRoom keeps the pool to one workspace for each turn and check that may run.
@@ -44,139 +49,123 @@ func (l load) hasRoomToOpen(r Rules) bool {
 	return l.hasRoom(r) && (!r.Unchecked || !verdictDue && l.turns+l.vacating < r.MaxParallelTurns)
 }
 
-// survey counts what is in flight, unless it finds a workspace to save or give
-// back. That comes before all else, and even when the run is aborted.
-func (s *State) survey() (busy load, tidy Event) {
-	for it := range s.Active() {
-		busy.checkout = busy.checkout || it.Step != "" && it.InCheckout || it.Desk != nil && it.Desk.Shared
-		busy.failing = busy.failing || it.Candidate != nil && it.Candidate.Failure != nil
-		if it.Step == StepOpen && s.wantsTurn(it) || it.Step == "" && it.Desk != nil && it.Desk.Primed {
-			busy.promised++
-		}
-		switch it.Step {
-		case StepOpen, StepTurn:
-			busy.turns++
+// survey counts what is in flight, and finds any workspace to save or give back.
+// That comes before all else, and even when the run is aborted.
+func survey(s *State) (busy load, tidy Event) {
+	for t := range s.ranking().all(active) {
+		busy.checkout = busy.checkout || t.Step != nil && t.Step.Shared || t.Workspace != nil && t.Workspace.Shared
+		busy.failing = busy.failing || t.Candidate != nil && t.Candidate.Failure != nil
+		switch t.Doing() {
+		case work.StepOpen, work.StepTurn:
+			if busy.turns++; t.Doing() == work.StepOpen && t.wantsTurn() {
+				busy.promised++
+			}
 			busy.workspaces++
-		case StepHook, StepCheck, StepReview:
+		case work.StepAmend, work.StepTest, work.StepRead:
 			busy.checks++
 			busy.workspaces++
-		case StepCollect, StepRelease:
+		case work.StepCollect, work.StepRelease:
 			busy.vacating++
 			busy.workspaces++
-		case StepMerge:
+		case work.StepMerge:
 			busy.merging = true
-		case StepLand:
+		case work.StepLand:
 			busy.landing = true
 		default:
-			if it.Desk != nil && it.Desk.Primed {
+			if t.Workspace.Is(work.Ready) {
+				busy.promised++
 				busy.workspaces++
 			}
-			if step := s.deskStep(it); step != "" && tidy == nil {
-				tidy = Began{On: On{it.ID}, Step: step}
+			if kind := workspaceStep(t); kind != "" && tidy == nil {
+				tidy = Began{On: On{t.ID}, Step: work.Step{Kind: kind}}
 			}
 		}
 	}
 	return busy, tidy
 }
 
-func (s *State) deskStep(it *Item) Step {
-	switch desk := it.Desk; {
-	case desk == nil:
-	case desk.Stale:
-		return StepCollect
-	case it.Occupied && it.Mark != Open && !desk.Shared: // it goes when the person does
-	case it.Mark != Open, !desk.Shown && (!desk.Primed || !s.mayStart(it)):
-		return StepRelease
+func workspaceStep(t task) work.StepKind {
+	switch w := t.Workspace; {
+	case w == nil:
+	case w.Is(work.Unsaved):
+		return work.StepCollect
+	case t.Occupied && t.Mark != work.Open && !w.Shared: // it goes when the person does
+	case t.Mark != work.Open, !w.Shown && (!w.Is(work.Ready) || !t.mayStart()):
+		return work.StepRelease
 	}
 	return ""
 }
 
-// nextTurn starts a turn, or opens a workspace for one or for a person. Items
+// nextTurn starts a turn, or opens a workspace for one or for a person. Tasks
 // that were begun go first, so that work is finished before more is started.
-func (s *State) nextTurn(busy load) Event {
-	slotFree := busy.turns < s.Run.Rules.MaxParallelTurns && s.hasShare()
-	var best *Item
-	for it := range s.Active() {
+func nextTurn(s *State, busy load) Event {
+	rules, ranking := s.Run.Rules, s.ranking()
+	slotFree := busy.turns < rules.MaxParallelTurns && hasShare(s)
+	var best *task
+	for t := range ranking.all(active) {
 		switch {
-		case it.Step != "":
-		case !s.mayStart(it):
+		case t.Step != nil:
+		case !t.mayStart():
 			// People do not queue behind agents, but they do take turns with each other.
-			if it.Desk == nil && s.wantsDesk(it) && s.Run.Stop == nil && !s.wantsCheck(it) && busy.turns <= s.Run.Rules.MaxParallelTurns {
-				return Began{On: On{it.ID}, Step: StepOpen, ID: s.nextID(it), Onto: s.Tip}
+			wanted := t.Workspace == nil && t.wantsWorkspace() && !t.wantsQueue()
+			if wanted && s.Run.Stop == nil && busy.turns <= rules.MaxParallelTurns {
+				return begin(t, work.Step{Kind: work.StepOpen, Onto: s.Tip})
 			}
 		case !slotFree:
-		case it.Desk != nil && it.Desk.Primed:
-			return Began{On: On{it.ID}, Step: StepTurn, ID: s.nextID(it), Agent: s.agentFor(it)}
-		case s.writesInCheckout(it) && busy.checkout:
-		case best == nil || urgency(it) > urgency(best):
-			best = it
+		case t.Workspace.Is(work.Ready):
+			return begin(t, work.Step{Kind: work.StepTurn, Agent: s.Pauses.firstAvailable(t.agents())})
+		case t.writesInCheckout() && busy.checkout:
+		case best == nil || urgency(t) > urgency(*best):
+			best = new(t)
 		}
 	}
-	if limit := s.Run.Rules.MaxTurns; !slotFree || !busy.hasRoomToOpen(s.Run.Rules) || limit > 0 && s.turnsTaken()+busy.promised >= limit {
+	if !slotFree || !busy.hasRoomToOpen(rules) || rules.MaxTurns > 0 && s.Run.turnsTaken()+busy.promised >= rules.MaxTurns {
 		return nil
 	}
-	for it := range s.agenda().all(fresh) {
-		if best != nil && (urgency(best) > 0 || s.sorted.rank[best.ID] < s.sorted.rank[it.ID]) {
+	for t := range ranking.all(fresh) {
+		if best != nil && (urgency(*best) > 0 || ranking.rank[best.ID] < ranking.rank[t.ID]) {
 			break
 		}
-		if s.mayStart(it) && (!s.writesInCheckout(it) || !busy.checkout) {
-			best = it
+		if t.mayStart() && (!t.writesInCheckout() || !busy.checkout) {
+			best = new(t)
 		}
 	}
 	if best == nil {
 		return nil
 	}
-	return Began{On: On{best.ID}, Step: StepOpen, ID: s.nextID(best), Onto: s.Tip, Shared: s.writesInCheckout(best)}
+	return begin(*best, work.Step{Kind: work.StepOpen, Onto: s.Tip, Shared: best.writesInCheckout()})
 }
 
-func (s *State) writesInCheckout(it *Item) bool { return s.Run.Rules.Shared && !it.ReadOnly }
-
-func urgency(it *Item) int {
+func urgency(t task) int {
 	switch {
-	case it.Send:
+	case t.Writing().Sent:
 		return 2
-	case it.Turn != nil:
+	case t.Turn != nil:
 		return 1
 	}
 	return 0
 }
 
-// mayStart reports whether the item can have a turn now.
-func (s *State) mayStart(it *Item) bool {
-	return s.affordsTurn(it) && (len(s.Pauses) == 0 || slices.ContainsFunc(s.agentsFor(it), s.Available))
-}
-
-// affordsTurn reports whether the item is due a turn and the run can afford one.
-func (s *State) affordsTurn(it *Item) bool {
-	stop := s.Run.Stop
-	return s.wantsTurn(it) && !s.outOfTurns() && (stop == nil || stop.Cause == BrokenBase && it.Attempts > 0)
-}
-
-func (s *State) outOfTurns() bool {
-	return s.Run.Rules.MaxTurns > 0 && s.turnsTaken() >= s.Run.Rules.MaxTurns
-}
-
-func (s *State) turnsTaken() int { return s.Run.Turns - s.Run.TurnedAway }
-
-func (s *State) nextID(it *Item) string {
-	return fmt.Sprintf("%s-%03d-%s", s.Run.ID, s.Run.Logs+1, it.ID)
-}
-
-// Unwanted returns the items whose step in flight should be cancelled.
-func (s *State) Unwanted() []string {
-	sound, _ := s.soundQueue()
-	var ids []string
-	for it := range s.Active() {
-		switch id := it.ID; it.Step {
-		case StepOpen, StepTurn, StepHook, StepReview:
-			if s.aborted() || it.Mark != Open || s.withdrawn(it) {
-				ids = append(ids, id)
+// Unwanted returns the tasks whose step in flight should be cancelled.
+func (s *State) Unwanted() (ids []string) {
+	sound, _ := queue{s}.sound()
+	for t := range s.ranking().all(active) {
+		switch t.Doing() {
+		case work.StepOpen, work.StepTurn, work.StepAmend, work.StepRead:
+			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) {
+				ids = append(ids, t.ID)
 			}
-		case StepCheck:
-			if s.aborted() || !slices.Contains(sound, id) {
-				ids = append(ids, id)
+		case work.StepTest:
+			if s.Run.Aborted() || !slices.Contains(sound, t.ID) {
+				ids = append(ids, t.ID)
 			}
 		}
 	}
 	return ids
+}
+
+// withdrawn reports whether the task's turn waits for a worker, and may no longer start when one comes.
+func withdrawn(t task) bool {
+	stopping := t.s.Run.Stop != nil && t.s.Run.Stop.Cause != BrokenBase
+	return t.Doing() == work.StepTurn && t.Step.Unplaced() && (stopping || t.s.Mode == Interactive && !t.Writing().Sent)
 }

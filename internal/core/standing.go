@@ -1,20 +1,22 @@
 package core
 
-import "slices"
+import "ralph/internal/work"
 
-// Status is an item's state, as the contract names it.
+// Status is a task's state, as the manual names it.
 type Status string
 
-// The statuses, beside the marks "done" and "skipped".
+// The statuses.
 const (
 	Ready     Status = "ready"
 	Running   Status = "running"
 	Verifying Status = "verifying"
 	Blocked   Status = "blocked"
 	Failed    Status = "failed"
+	Done             = Status(work.Done)
+	Skipped          = Status(work.Skipped)
 )
 
-// Blocker is the kind of thing that holds an item up.
+// Blocker is the kind of thing that holds a task up.
 type Blocker string
 
 // The blockers, in the order in which they apply.
@@ -25,59 +27,56 @@ const (
 	ByMode       Blocker = "mode"
 )
 
-// Cause says which thing of a Blocker's kind it is.
-type Cause string
-
-// The causes.
+// The causes for which a task is blocked, beside those of a hold.
 const (
-	Upstream        Cause = "upstream"
-	Gated           Cause = "gate"
-	Guarded         Cause = "guard"
-	Question        Cause = "question"
-	Checkout        Cause = "checkout"
-	InSubmodule     Cause = "submodule"
-	Operator        Cause = "operator"
-	Attended        Cause = "held"
-	InteractiveMode Cause = "interactive"
+	Upstream        work.Cause = "upstream"
+	Gated           work.Cause = "gate"
+	HasFindings     work.Cause = "guard"
+	Attended        work.Cause = "held"
+	InteractiveMode work.Cause = "interactive"
 )
 
-// Standing is where an item stands. Blocker and Cause are set when it is Blocked.
+// Standing is where a task stands. Blocker and Cause are set when it is Blocked.
 type Standing struct {
 	Status  Status
 	Blocker Blocker
-	Cause   Cause
+	Cause   work.Cause
 }
 
-// NeedsPerson reports whether only a person can move the item on.
+// NeedsPerson reports whether the task is blocked until a person acts.
 func (st Standing) NeedsPerson() bool { return st.Status == Blocked && st.Blocker != ByDependency }
 
-// Standing says where an item stands.
-func (s *State) Standing(it *Item) Standing {
-	byHand := it.Send || it.approved()
-	switch {
-	case it.Successor != nil && it.Successor.Mark == Open:
+// Rests reports whether the task is open, and nothing but a person will move it.
+func (st Standing) Rests() bool { return st.Status == Failed || st.NeedsPerson() }
+
+// Standing says where a task stands.
+func (s *State) Standing(of *work.Task) Standing {
+	t := task{of, s}
+	byHand := t.Writing().Sent || t.approved()
+	switch step := t.Doing(); {
+	case t.Successor != nil && t.Successor.Mark == work.Open:
 		return Standing{Status: Ready}
-	case it.Successor != nil:
-		return Standing{Status: Status(it.Successor.Mark)}
-	case it.Mark != Open:
-		return Standing{Status: Status(it.Mark)}
-	case it.Step == StepTurn, it.Step == StepOpen && s.wantsTurn(it), s.Live() && it.Turn != nil && it.Turn.Unjudged:
+	case t.Successor != nil:
+		return Standing{Status: Status(t.Successor.Mark)}
+	case t.Mark != work.Open:
+		return Standing{Status: Status(t.Mark)}
+	case step == work.StepTurn, step == work.StepOpen && t.wantsTurn(), s.Live() && t.MidTurn():
 		return Standing{Status: Running}
-	case it.Step == StepLand, s.Live() && s.wantsCheck(it):
+	case step == work.StepLand, s.Live() && t.wantsQueue():
 		return Standing{Status: Verifying}
-	case it.Failed:
+	case t.Failed():
 		return Standing{Status: Failed}
-	case !s.needsMet(it):
+	case !t.needsMet():
 		return Standing{Blocked, ByDependency, Upstream}
-	case it.Hold != nil:
-		return Standing{Blocked, ByManual, it.Hold.Cause}
-	case it.Occupied && !byHand:
+	case t.Hold() != nil:
+		return Standing{Blocked, ByManual, t.Hold().Cause}
+	case t.Occupied && !byHand:
 		return Standing{Blocked, ByManual, Attended}
-	case it.Gate == ManualGate && !byHand:
+	case t.Gate == work.ManualGate && !byHand:
 		return Standing{Blocked, ByManual, Gated}
-	case it.awaitsApproval() && len(it.Findings) > 0:
-		return Standing{Blocked, ByApproval, Guarded}
-	case it.awaitsApproval():
+	case t.awaitsApproval() && len(t.Verdicts.Shown) > 0:
+		return Standing{Blocked, ByApproval, HasFindings}
+	case t.awaitsApproval():
 		return Standing{Blocked, ByApproval, Gated}
 	case s.Mode == Interactive && !byHand:
 		return Standing{Blocked, ByMode, InteractiveMode}
@@ -85,89 +84,12 @@ func (s *State) Standing(it *Item) Standing {
 	return Standing{Status: Ready}
 }
 
-// Unmet returns the items that it needs and that are still open.
-func (s *State) Unmet(it *Item) []string {
-	var unmet []string
-	for _, need := range it.Needs {
-		if !s.Items[need].met() {
-			unmet = append(unmet, need)
-		}
-	}
-	return unmet
-}
-
-func (s *State) needsMet(it *Item) bool {
-	return !slices.ContainsFunc(it.Needs, func(need string) bool { return !s.Items[need].met() })
-}
-
-// met reports whether those who need the item can go ahead.
-func (it *Item) met() bool { return it.Mark != Open && !it.Undo && it.Successor == nil }
-
-// Selected reports whether the run was asked to see to the item.
-func (s *State) Selected(it *Item) bool {
-	r := s.Run.Rules
-	return it.Called || !r.Passive && (r.Only == "" || r.Only == it.ID)
-}
-
-// movable reports whether nothing but a gate or the mode is in the item's way.
-func (s *State) movable(it *Item) bool {
-	return it.Mark == Open && !it.Failed && it.Hold == nil && s.needsMet(it)
-}
-
-// automatic reports whether the item moves with no word from a person.
-func (s *State) automatic(it *Item) bool {
-	return s.Mode == Auto && it.Gate != ManualGate && !it.Occupied && s.Selected(it)
-}
-
-func (it *Item) approved() bool { return it.Approval == Pending || it.Approval == Given }
-
-func (it *Item) needsApproval() bool { return it.Gate == ApprovalGate || len(it.Findings) > 0 }
-
-func (it *Item) awaitsApproval() bool { return it.needsApproval() && it.Approval == Due }
-
-// settled reports whether the item's workspace holds nothing unseen.
-func (it *Item) settled() bool { return it.Step != StepCollect && (it.Desk == nil || !it.Desk.Stale) }
-
-func (s *State) wantsTurn(it *Item) bool {
-	scheduled := s.automatic(it) && !s.Run.Rules.Passive && !it.Worked && !it.Check && !it.approved()
-	return (it.Send || scheduled) && s.movable(it)
-}
-
-// upForJudgement reports whether a verdict on the item's work would count.
-func (s *State) upForJudgement(it *Item) bool {
-	return it.Worked && s.movable(it) && (it.Approval == Given && s.Selected(it) || s.automatic(it) && !it.awaitsApproval())
-}
-
-func (s *State) wantsCheck(it *Item) bool {
-	return (it.Check && it.Mark == Open || s.upForJudgement(it) && !s.AwaitsReviewer(it)) && it.settled() || s.undoable(it)
-}
-
-func (s *State) mayLand(it *Item) bool {
-	needsNobody := it.Gate == "" && len(it.Candidate.Findings) == 0
-	return it.Undo || s.upForJudgement(it) && !s.AwaitsReviewer(it) && (needsNobody || it.Approval == Given && it.cleared())
-}
-
-// wantsDesk reports whether the item waits for a person who may want to look
-// at its files or work on them.
-func (s *State) wantsDesk(it *Item) bool {
-	if it.Visited {
-		return true
-	}
-	if it.Mark != Open || !s.Selected(it) || it.Failed || !s.needsMet(it) {
-		return false
-	}
-	if it.Hold != nil { // a late operator may still be writing there
-		return it.Hold.Cause == Question || it.Hold.Cause == Operator
-	}
-	return it.Gate == ManualGate || it.awaitsApproval() ||
-		s.Mode == Interactive && (it.Turn != nil || it.Send)
-}
-
-// Owed reports whether something that a person asked of the item is yet to
-// come to its end.
-func (s *State) Owed(it *Item) bool {
-	return it.Send || it.Check || it.Undo || it.Approval == Pending || it.Visited && (it.Desk == nil || !it.Desk.Shown || it.Step != "") ||
-		it.Approval == Given && s.upForJudgement(it) || it.Step == StepTurn || it.Step == StepLand || !it.settled()
+// Owed reports whether something that a person asked of the task is yet to come to its end.
+func (s *State) Owed(of *work.Task) bool {
+	t := task{of, s}
+	visit := t.Asked.Visit && (t.Workspace == nil || !t.Workspace.Shown || t.Step != nil)
+	return t.Writing().Sent || t.Asked.Check || t.Asked.Approval || visit || t.Undoing() || !t.saved() ||
+		t.Approval() == work.Given && t.upForJudgement() || t.Doing() == work.StepTurn || t.Doing() == work.StepLand
 }
 
 // Result is how a run came out.
@@ -184,14 +106,14 @@ const (
 // Result says how the run stands once nothing more can move.
 func (s *State) Result() Result {
 	result := Complete
-	for _, it := range s.byPriority() {
+	for _, t := range s.ranking().byPriority() {
 		switch {
-		case it.Successor != nil && it.Successor.Mark == Open: // a person is still in the old one's workspace
+		case t.Successor != nil && t.Successor.Mark == work.Open: // a person is still in the old one's workspace
 			result = max(result, Waiting)
-		case it.Mark != Open || !s.Selected(it):
-		case s.outOfTurns() && s.wantsTurn(it):
+		case t.Mark != work.Open || !s.Selected(t.Task):
+		case s.Run.outOfTurns() && t.wantsTurn():
 			result = max(result, OverLimit)
-		case it.Failed:
+		case t.Failed():
 			result = max(result, Unsuccessful)
 		default:
 			result = max(result, Waiting)
@@ -213,8 +135,8 @@ func (s *State) AwaitsPerson() bool {
 	if s.Run.Stop != nil || s.Result() == OverLimit {
 		return false
 	}
-	for _, it := range s.byPriority() {
-		if s.Selected(it) && s.Standing(it).NeedsPerson() {
+	for _, t := range s.ranking().byPriority() {
+		if s.Selected(t.Task) && s.Standing(t.Task).NeedsPerson() {
 			return true
 		}
 	}

@@ -2,20 +2,25 @@
 // randomness: State is a fold of events, and Next returns the events that the
 // state calls for. The engine records each one before it acts on it.
 //
-// There is one kind of work item, and it moves through one cycle of steps:
+// Every task moves through one cycle of steps, which package work describes:
 //
-//	open → turn → collect → release → hook → merge → check → review → land
+//	open → turn → collect → release → amend → merge → test → read → land
 //
-// An item has at most one step in flight, and every step reports back once.
-// What is checked and where it lands are the engine's business.
+// A task has at most one step in flight, and every step reports back once.
 package core
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"ralph/internal/work"
+)
 
 // Mode says whether the scheduler may move work on its own.
 type Mode string
 
-// The modes. The zero State is in Auto.
+// The modes.
 const (
 	Auto        Mode = "auto"
 	Interactive Mode = "interactive"
@@ -23,90 +28,87 @@ const (
 
 // State is all that is known of one plan or job, over all its runs.
 type State struct {
-	Run   Run              `json:"run"`
-	Mode  Mode             `json:"mode"`
-	Tip   string           `json:"tip"` // the commit that work lands on
-	Items map[string]*Item `json:"items"`
-	Order []string         `json:"order"` // the items in the plan, in its order
-	Queue []string         `json:"queue"` // the landing queue, head first
-	Usage Usage            `json:"usage"`
+	Run    Run                   `json:"run"`
+	Mode   Mode                  `json:"mode"`
+	Tip    string                `json:"tip"` // the commit that work lands on
+	Tasks  map[string]*work.Task `json:"tasks"`
+	Order  []string              `json:"order"` // the tasks that the source has, in its order
+	Queue  []string              `json:"queue"` // the landing queue, head first
+	Usage  work.Usage            `json:"usage"`
+	Pauses Pauses                `json:"pauses,omitempty"`
 
-	Pauses map[string]Pause `json:"pauses,omitempty"` // by agent
-
-	sorted *agenda // nil when it must be worked out again
-}
-
-// Run is the current or last run.
-type Run struct {
-	RunStarted
-	Turns int       `json:"turns"`
-	Logs  int       `json:"logs"` // steps with an id so far
-	Usage Usage     `json:"usage"`
-	Stop  *Stopping `json:"stop,omitempty"`
-	Ended bool      `json:"ended,omitempty"`
-
-	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
-	Streak     Streak `json:"streak,omitzero"`
-	Window     int    `json:"window,omitempty"` // how far the queue speculates; 0: as far as it can
+	ranked *ranking // nil when it must be worked out again
 }
 
 // Rules are the limits and choices that a run is pinned to.
 type Rules struct {
-	MaxParallelTurns  int    `json:"max_parallel_turns"`
-	MaxParallelChecks int    `json:"max_parallel_checks"`
-	MaxAttempts       int    `json:"max_attempts"`
-	MaxTurns          int    `json:"max_turns,omitempty"` // 0: no limit
-	Checks            string `json:"checks,omitempty"`    // changes when the project's checks do
-	Unchecked         bool   `json:"unchecked,omitempty"` // no step after a turn is expected to need a workspace
-	Only              string `json:"only,omitempty"`      // schedule this item alone
-	Hooks             bool   `json:"hooks,omitempty"`     // the repository has commit hooks
-	Panes             bool   `json:"panes,omitempty"`     // turns run where people can follow, and outlive the run
-	Fleet             bool   `json:"fleet,omitempty"`     // turns, checks and reviews run on workers
-	Shared            bool   `json:"shared,omitempty"`    // writers and checks take turns at the user's checkout
-	Passive           bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
-	Guard             string `json:"guard,omitempty"`     // empty if it is off; changes when its rules do
-	Reviewer          string `json:"reviewer,omitempty"`  // the agent that must pass all work
+	MaxParallelTurns  int           `json:"max_parallel_turns"`
+	MaxParallelChecks int           `json:"max_parallel_checks"`
+	MaxAttempts       int           `json:"max_attempts"`
+	MaxTurns          int           `json:"max_turns,omitempty"`      // 0: no limit
+	MaxCost           float64       `json:"max_cost,omitempty"`       // likewise
+	MaxTokens         int64         `json:"max_tokens,omitempty"`     // likewise
+	MaxLimitWait      time.Duration `json:"max_limit_wait,omitempty"` // for a paused agent
 
-	Agent          string        `json:"agent,omitempty"`           // of items that name none
-	Fallback       []string      `json:"fallback,omitempty"`        // stand in for an agent that is paused or stuck
-	ReviewFallback []string      `json:"review_fallback,omitempty"` // those of them that can review
-	MaxLimitWait   time.Duration `json:"max_limit_wait,omitempty"`  // for a paused agent
-	MaxCost        float64       `json:"max_cost,omitempty"`        // 0: no limit
-	MaxTokens      int64         `json:"max_tokens,omitempty"`      // likewise
+	Only      string `json:"only,omitempty"`      // schedule this task alone
+	Passive   bool   `json:"passive,omitempty"`   // schedule nothing; do what people ask
+	Panes     bool   `json:"panes,omitempty"`     // people can enter any workspace, so each stays with its task
+	Shared    bool   `json:"shared,omitempty"`    // writers and judges take turns at the user's checkout
+	Unchecked bool   `json:"unchecked,omitempty"` // no step after a turn is expected to need a workspace
+
+	Agent    string   `json:"agent,omitempty"`    // of tasks that name none
+	Fallback []string `json:"fallback,omitempty"` // stand in for an agent that is paused or stuck
+
+	Amends         bool     `json:"hooks,omitempty"`           // there is a judge at StepAmend
+	MergeVersion   string   `json:"guard,omitempty"`           // changes when the judges at StepMerge do
+	TestVersion    string   `json:"checks,omitempty"`          // likewise, at StepTest
+	Reader         string   `json:"reviewer,omitempty"`        // the agent at StepRead, if there is one
+	ReaderFallback []string `json:"review_fallback,omitempty"` // those that can stand in for it
+
+	format1Rules
 }
 
 // New returns the state before any event.
-func New() *State {
-	return &State{Mode: Auto, Items: map[string]*Item{}}
+func New() *State { return &State{Mode: Auto, Tasks: map[string]*work.Task{}} }
+
+// Clone returns a copy that can take events of its own.
+func (s *State) Clone() *State {
+	c := *s
+	c.Order, c.Queue, c.Pauses, c.ranked = slices.Clone(s.Order), slices.Clone(s.Queue), maps.Clone(s.Pauses), nil
+	c.Tasks = make(map[string]*work.Task, len(s.Tasks))
+	for id, t := range s.Tasks {
+		c.Tasks[id] = new(t.Clone())
+	}
+	return &c
 }
 
 // Apply folds one event into the state.
 func (s *State) Apply(e Event) {
-	it := s.Items[TaskOf(e)]
-	wasMet := it != nil && it.met()
-	if !touchesOneItem(e, it) {
-		s.sorted = nil
-		defer func() { s.sorted = nil }()
+	t := s.task(TaskOf(e))
+	wasMet := t.Task != nil && t.met()
+	if !touchesOneTask(e, t.Task) {
+		s.ranked = nil
+		defer func() { s.ranked = nil }()
 	}
 	e.apply(s)
-	if it != nil {
-		it.settleApproval()
-		s.succeed(it)
-		s.resort(it, wasMet)
+	if t.Task != nil {
+		settleApproval(t)
+		succeed(t)
+		s.ranked.update(t, wasMet)
 	}
-	s.keepBudget()
-	s.pruneQueue()
+	s.Run.keepBudget()
+	queue{s}.prune()
 }
 
-// touchesOneItem reports whether an event leaves all items but its own alone.
-func touchesOneItem(e Event, it *Item) bool {
+// touchesOneTask reports whether an event leaves all tasks but its own alone.
+func touchesOneTask(e Event, t *work.Task) bool {
 	switch e.(type) {
 	case Moved, Paused, Resumed:
 		return true
 	case Undo:
 		return false
 	}
-	return it != nil && !it.Undo
+	return t != nil && !t.Undoing()
 }
 
 // Live reports whether a run has started and not ended.
@@ -114,10 +116,15 @@ func (s *State) Live() bool { return s.Run.ID != "" && !s.Run.Ended }
 
 // Busy reports whether any step is in flight.
 func (s *State) Busy() bool {
-	for it := range s.Active() {
-		if it.Step != "" {
+	for t := range s.Active() {
+		if t.Step != nil {
 			return true
 		}
 	}
 	return false
+}
+
+// History is the state as a source sees it.
+func (s *State) History() work.History {
+	return work.History{Tip: s.Tip, Order: s.Order, Tasks: s.Tasks, Stopping: s.Run.Stop != nil}
 }

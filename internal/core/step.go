@@ -1,120 +1,96 @@
 package core
 
-// Step is one piece of I/O that the engine does for an item.
-type Step string
+import "ralph/internal/work"
 
-// The steps.
-const (
-	StepOpen    Step = "open"    // lay out the tip and the item's work in a workspace
-	StepTurn    Step = "turn"    // run the agent there
-	StepCollect Step = "collect" // snapshot the workspace
-	StepRelease Step = "release" // give the workspace back to the pool
-	StepHook    Step = "hook"    // run the commit hooks on the work
-	StepMerge   Step = "merge"   // build the candidate
-	StepCheck   Step = "check"   // judge the candidate
-	StepReview  Step = "review"  // have a second agent read the work
-	StepLand    Step = "land"    // deliver the candidate
-)
-
-// Began is the decision to take a step.
+// Began is the decision to take a step. The engine names a turn's executor.
 type Began struct {
 	On
-	Step  Step   `json:"step"`
-	ID    string `json:"id,omitempty"`    // of a step that runs processes
-	Onto  string `json:"onto,omitempty"`  // the commit to open or merge on
-	Agent string `json:"agent,omitempty"` // who takes a turn
-	// Shared says that the step takes place in the user's checkout.
-	Shared bool `json:"shared,omitempty"`
-	// Delegated says that the turn is a request in a file. The engine, which knows
-	// the agents, sets it.
-	Delegated bool `json:"delegated,omitempty"`
+	work.Step
+	format1Began
 }
 
 func (e Began) apply(s *State) {
-	it := s.Items[e.Task]
-	if it.Share = 0; e.Step == StepTurn || e.Step == StepReview {
-		it.Share = s.shareFor(it)
+	t, step := s.task(e.Task), e.Step
+	if step.Kind == work.StepTurn || step.Kind == work.StepRead {
+		step.Budget = shareFor(t)
 	}
-	it.Step, it.InCheckout, it.Worker, it.Unplaced = e.Step, e.Shared, "", false
-	if e.ID != "" {
-		it.StepID = e.ID
+	if t.Step = &step; step.ID != "" {
 		s.Run.Logs++
 	}
-	switch e.Step {
-	case StepTurn:
-		s.Run.Turns++
-		it.Attempts++
-		next := &Turn{ID: e.ID, Agent: e.Agent, Workspace: it.Desk.Path, InPane: s.Run.Rules.Panes && !e.Delegated, Delegated: e.Delegated}
-		next.Remote = s.Run.Rules.Fleet && !e.Delegated
-		// A conversation is full of absolute paths, so it can only go on in
-		// the workspace where it began.
-		if last := it.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent && !it.Afresh {
-			next.Session, next.Spent = last.Session, last.Spent
+	switch step.Kind {
+	case work.StepTurn:
+		if step.Executor == "" {
+			step.Executor, step.Outlives = e.executor(s.Run.Rules)
 		}
-		it.Turn, it.Desk.Primed, it.Hooked = next, false, nil
-	case StepCollect:
-		it.Desk.Stale = false
-	case StepMerge:
-		s.enqueue(it)
+		beginTurn(t)
+	case work.StepCollect:
+		t.Workspace.State = work.Saved
+	case work.StepMerge:
+		queue{s}.add(t)
 	}
 }
 
-// EndsStep reports whether an event shows that its item's open, turn or check is over.
+// EndsStep reports whether an event shows that its task's step, if that has a log, is over.
 func EndsStep(e Event) bool {
 	switch e := e.(type) {
-	case Checked:
+	case VerdictGiven:
 		return !e.Early
-	case Opened, TurnEnded, Hooked, Reviewed, Stumbled, Began:
+	case Opened, TurnEnded, StepAbandoned, Began:
 		return true
 	}
 	return false
 }
 
-// Faulted changes nothing. It puts in the item's history the failure that the
-// event before it amounted to.
-type Faulted struct {
+// Placed says, in the course of a step, where it is.
+type Placed struct {
 	On
-	Failure Failure `json:"failure"`
+	work.Placed
 }
 
-func (Faulted) apply(*State) {}
-
-// Released ends StepRelease.
-type Released struct{ On }
-
-func (e Released) apply(s *State) {
-	it := s.Items[e.Task]
-	it.Step, it.Desk = "", nil
+func (e Placed) apply(s *State) {
+	if step := s.Tasks[e.Task].Step; step != nil {
+		step.Placed = &e.Placed
+	}
 }
 
-// Stumbled ends a step that came to no result: it was cancelled or, with an
-// Error, could not be done. Neither is the agent's doing, so neither costs an
-// attempt.
-type Stumbled struct {
+// FailureNoted changes nothing. It puts in the task's history the failure that
+// the event before it amounted to.
+type FailureNoted struct {
+	On
+	Failure work.Failure `json:"failure"`
+}
+
+func (FailureNoted) apply(*State) {}
+
+// StepAbandoned ends a step that came to no result: it was cancelled or, with an
+// Error, could not be done. Neither is the agent's doing, so neither costs an attempt.
+type StepAbandoned struct {
 	On
 	Error string `json:"error,omitempty"`
 }
 
-func (e Stumbled) apply(s *State) {
-	it := s.Items[e.Task]
-	step := it.Step
-	it.Step, it.Candidate = "", nil
-	if step == StepOpen || step == StepCollect || step == StepRelease {
-		it.Desk = nil // the pool keeps whatever could not be saved
-		if it.Turn != nil {
-			it.Turn.Unjudged = false
+func (e StepAbandoned) apply(s *State) {
+	t := s.task(e.Task)
+	kind := t.Doing()
+	t.Step, t.Candidate = nil, nil
+	if kind == work.StepOpen || kind == work.StepCollect || kind == work.StepRelease {
+		t.Workspace = nil // the pool keeps whatever could not be saved
+		if t.Turn != nil {
+			t.Turn.Uncollected = false
 		}
 	}
 	switch {
 	case e.Error == "":
 		return
-	case it.Undo:
-		s.dropUndo(it, Failure{Summary: e.Error})
+	case t.Undoing():
+		dropUndo(t, work.Failure{Summary: e.Error})
 		return
 	}
-	it.Failed, it.Failure = true, &Failure{Summary: e.Error}
-	it.Send, it.Check, it.Visited, it.Approval = false, false, false, ""
-	if step != StepCollect { // that is one workspace's trouble; the others' would recur
-		s.stop(Stopping{Fault, it.ID + ": " + e.Error})
+	giveUp(t, work.Failure{Summary: e.Error})
+	withdrawApproval(t)
+	setOwed(t, t.Writing().Message, false)
+	t.Asked.Check, t.Asked.Visit = false, false
+	if kind != work.StepCollect { // that is one workspace's trouble; the others' would recur
+		s.Run.stop(Stopping{Fault, t.ID + ": " + e.Error})
 	}
 }

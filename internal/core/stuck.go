@@ -4,58 +4,51 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"ralph/internal/work"
 )
 
-// Rut is what an item remembers so as not to fail in the same way for ever.
-type Rut struct {
-	LastTry string   `json:"last_try,omitempty"` // the work that last failed, and how
-	Afresh  bool     `json:"afresh,omitempty"`   // that has happened twice, so the conversation is over
-	Stumped []string `json:"stumped,omitempty"`  // the agents it has happened to, the latest last
-}
-
-// noteTry compares a failed attempt with the one before. Each turn starts from
+// noteRepeat compares a failed attempt with the one before. Each turn starts from
 // the work so far, so one that ends with the same diff leaves the same Work.
-func (it *Item) noteTry(f Failure) {
-	if it.Turn == nil {
+func noteRepeat(t task, f work.Failure) {
+	if t.Turn == nil {
 		return
 	}
-	try := f.Summary
-	if it.Work != nil {
-		try += " in " + it.Work.Commit
+	try, r := f.Summary, &t.Repeats
+	if t.Work != nil {
+		try += " in " + t.Work.Commit
 	}
-	if it.Afresh = try == it.LastTry; it.Afresh {
-		it.Stumped = slices.DeleteFunc(slices.Clone(it.Stumped), func(agent string) bool { return agent == it.Turn.Agent })
-		it.Stumped = append(it.Stumped, it.Turn.Agent)
+	if r.Afresh = try == r.LastTry; r.Afresh {
+		others := slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
+		r.Agents = append(others, t.Turn.Agent) //nolint:gocritic // others is a copy
 	}
-	it.LastTry = try
+	r.LastTry = try
 }
 
-// alikeToStop is how many items in a row must fail alike for the run to stop.
+// alikeToStop is how many tasks in a row must fail alike for the run to stop.
 const alikeToStop = 3
 
-// Streak is the items that have failed alike since anything else ended.
+// Streak is the tasks that have failed alike since anything else ended.
 type Streak struct {
 	Failure string   `json:"failure"`
-	Items   []string `json:"items"`
+	Tasks   []string `json:"tasks"`
 }
 
-// noise is what differs between two outputs of one failure: timings, and the
-// numbers of workspaces.
+// noise is what differs between two outputs of one failure: timings, and the numbers of workspaces.
 var noise = regexp.MustCompile(`\d+\.\d+|\d+ ?m?s\b|\d+/`)
 
-// noteFailed stops a run in which the trouble seems to be none of the items' own.
-func (s *State) noteFailed(it *Item, f Failure) {
+// noteFailed stops a run in which the trouble seems to be none of the tasks' own.
+func (r *Run) noteFailed(id string, f work.Failure) {
 	if f.Conflict { // tasks that meet in one file do fail alike, and it says nothing of the rest
 		return
 	}
-	streak := &s.Run.Streak
-	if failure := f.Summary + noise.ReplaceAllString(f.Output, ""); failure != streak.Failure {
-		*streak = Streak{Failure: failure}
+	if failure := f.Summary + noise.ReplaceAllString(f.Output, ""); failure != r.Streak.Failure {
+		r.Streak = Streak{Failure: failure}
 	}
-	if !slices.Contains(streak.Items, it.ID) {
-		streak.Items = append(streak.Items, it.ID)
+	if !slices.Contains(r.Streak.Tasks, id) {
+		r.Streak.Tasks = append(r.Streak.Tasks, id)
 	}
-	if len(streak.Items) >= alikeToStop {
-		s.stop(Stopping{Stuck, fmt.Sprintf("%d tasks in a row failed alike: %s", alikeToStop, f.Summary)})
+	if len(r.Streak.Tasks) >= alikeToStop {
+		r.stop(Stopping{Stuck, fmt.Sprintf("%d tasks in a row failed alike: %s", alikeToStop, f.Summary)})
 	}
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ralph/internal/work"
 )
 
-// Undo asks for a done item to be reverted and reopened. The revert goes through
-// the landing queue like any work, after those of the items that need it.
+// Undo asks for a done task to be reverted and reopened. The revert goes through
+// the landing queue like any work, after those of the tasks that need it.
 type Undo struct {
 	On
 	Cascade bool `json:"cascade,omitempty"`
@@ -15,51 +17,76 @@ type Undo struct {
 	Commits map[string]string `json:"commits,omitempty"`
 }
 
-// DoneDependents returns the done items that need the given one, however
-// indirectly, in the plan's order.
+// DoneDependents returns the done tasks that need the given one, however indirectly, in the plan's order.
 func (s *State) DoneDependents(id string) []string {
 	affected := map[string]bool{id: true}
-	for _, it := range s.byPriority() { // needs come before their dependents
-		if slices.ContainsFunc(it.Needs, func(need string) bool { return affected[need] }) {
-			affected[it.ID] = true
+	for _, t := range s.ranking().byPriority() { // needs come before their dependents
+		if slices.ContainsFunc(t.Needs, func(need string) bool { return affected[need] }) {
+			affected[t.ID] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Order), func(other string) bool {
-		return other == id || !affected[other] || s.Items[other].Mark != Done
+		return other == id || !affected[other] || s.Tasks[other].Mark != work.Done
 	})
 }
 
 func (e Undo) refusal(s *State) error {
-	if it := s.Items[e.Task]; it.Mark != Done && !it.Undo { // the plan may be ahead of a revert that a crash cut short
+	// The plan may be ahead of a revert that a crash cut short.
+	if t := s.Tasks[e.Task]; t.Mark != work.Done && !t.Undoing() {
 		return fmt.Errorf("%s is not done, so there is nothing to undo", e.Task)
 	}
 	if dependents := s.DoneDependents(e.Task); len(dependents) > 0 && !e.Cascade {
-		return fmt.Errorf("%s is needed by work that is done: %s.\nTo undo that too: ralph undo %[1]s --cascade", e.Task, strings.Join(dependents, ", "))
+		return fmt.Errorf("%s is needed by work that is done: %s.\nTo undo that too: ralph undo %[1]s --cascade",
+			e.Task, strings.Join(dependents, ", "))
 	}
-	return s.stillGoing()
+	return needGoing(s)
 }
 
 func (e Undo) apply(s *State) {
 	for _, id := range append(s.DoneDependents(e.Task), e.Task) {
-		it := s.Items[id]
-		if it.Commit == "" && !it.Inherited {
-			it.Commit = e.Commits[id]
+		t := s.Tasks[id]
+		commit := t.Commit()
+		if commit == "" && !t.Inherited {
+			commit = e.Commits[id]
 		}
-		it.Undo, it.Failure, it.Passed = true, nil, ""
+		t.Phase, t.Failure, t.Verdicts.Tested = work.Undoing{Commit: commit}, nil, work.Passed{}
 	}
 }
 
-// undoable reports whether it is the item's turn to be reverted.
-func (s *State) undoable(it *Item) bool {
-	return it.Undo && !slices.ContainsFunc(s.DoneDependents(it.ID), func(id string) bool { return s.Items[id].Undo })
+// keepDone ends the undoing of a task, if there is one, with nothing reverted.
+func keepDone(t task) {
+	switch commit := t.Commit(); {
+	case !t.Undoing():
+	case commit != "" && t.Mark != work.Open:
+		t.Phase = work.Landed{Commit: commit}
+	default:
+		t.Phase = work.Writing{}
+	}
 }
 
-// dropUndo gives up on reverting an item, and on all that waited for that.
-func (s *State) dropUndo(it *Item, why Failure) {
-	for _, other := range s.Items {
-		if other.Undo && slices.Contains(s.DoneDependents(other.ID), it.ID) {
-			other.Undo, other.Failure = false, &Failure{Summary: it.ID + " needs it, and could not be undone first: " + why.Summary}
+// dropUndo gives up on reverting a task, and on all that waited for that.
+func dropUndo(t task, why work.Failure) {
+	for id, other := range t.s.Tasks {
+		if other.Undoing() && slices.Contains(t.s.DoneDependents(id), t.ID) {
+			keepDone(t.s.task(id))
+			other.Failure = &work.Failure{Summary: t.ID + " needs it, and could not be undone first: " + why.Summary}
 		}
 	}
-	it.Undo, it.Failure = false, &why
+	keepDone(t)
+	t.Failure = &why
+}
+
+// Redo puts work up for landing with no turn: the revert of a task's undoing.
+type Redo struct {
+	On
+	Work    work.Work `json:"work"`
+	Subject string    `json:"subject,omitempty"`
+}
+
+func (e Redo) refusal(s *State) error { return needWorkable(s, e.Task) }
+
+func (e Redo) apply(s *State) {
+	t := s.Tasks[e.Task]
+	t.Work, t.Subject, t.Verdicts.Redone = &e.Work, e.Subject, e.Work.Commit
+	Approve{e.On}.apply(s)
 }

@@ -1,0 +1,105 @@
+package core
+
+import (
+	"fmt"
+
+	"ralph/internal/work"
+)
+
+// These intents come from a person who is in a task's workspace, or in the REPL.
+
+// Visit asks for the task's workspace to be laid out for a person.
+type Visit struct{ On }
+
+func (e Visit) refusal(s *State) error { return needWorkable(s, e.Task) }
+
+func (e Visit) apply(s *State) {
+	t := s.Tasks[e.Task]
+	if t.Occupied, t.Asked.Visit = true, true; t.Workspace != nil && !t.Workspace.Shared {
+		t.Workspace.Shown = true
+	}
+}
+
+// Presence says that a person has entered or left a task's workspace.
+type Presence struct {
+	On
+	There bool `json:"there"`
+}
+
+func (Presence) refusal(*State) error { return nil }
+
+func (e Presence) apply(s *State) {
+	t := s.task(e.Task)
+	if t.Occupied = e.There; !e.There {
+		t.Asked.Visit = false
+		lookAgain(t)
+	}
+}
+
+// Talked records a conversation that a person had with an agent in the task's workspace, as one turn.
+type Talked struct {
+	On
+	ID    string `json:"id"`
+	Agent string `json:"agent"`
+	work.Outcome
+}
+
+func (e Talked) refusal(s *State) error {
+	if t := s.Tasks[e.Task]; t.Doing() == work.StepTurn || t.Mark != work.Open || t.Workspace == nil {
+		return fmt.Errorf("%s is not waiting for a person", e.Task)
+	}
+	return nil
+}
+
+func (e Talked) apply(s *State) {
+	t := s.task(e.Task)
+	turn := work.Turn{ID: e.ID, Workspace: t.Workspace.Path, Agent: e.Agent, Outcome: e.Outcome}
+	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == e.Session {
+		turn.Spent = t.Turn.Spent
+	}
+	t.Attempts++
+	t.Turn, t.Forgiven = &turn, t.Attempts
+	setOwed(t, "", t.Writing().Sent)
+	free(t, work.Question) // it has had the chance to be answered
+	if t.Doing() != work.StepLand {
+		withdrawApproval(t)
+	}
+}
+
+// Discard forgets a task's work, which a person has taken or turned down. The
+// work stays under its ref, and the conversation goes on.
+type Discard struct {
+	On
+	Remark string `json:"remark,omitempty"` // tells later turns what became of it
+}
+
+func (e Discard) refusal(s *State) error { return needIdle(s, e.Task) }
+
+func (e Discard) apply(s *State) {
+	t := s.task(e.Task)
+	t.Work, t.Failure, t.Question = nil, nil, ""
+	t.Enter(work.Writing{Message: e.Remark})
+	fileMessage(t)
+}
+
+// Forget makes a task's next turn the start of a new conversation.
+type Forget struct{ On }
+
+func (e Forget) refusal(s *State) error { return needIdle(s, e.Task) }
+
+func (e Forget) apply(s *State) {
+	t := s.task(e.Task)
+	setOwed(t, "", false)
+	if t.Remarks, t.Question = nil, ""; t.Turn != nil {
+		t.Turn.Session, t.Turn.Text = "", ""
+	}
+}
+
+// Said changes nothing. It keeps a line of a dialogue, for replay.
+type Said struct {
+	Prompt string `json:"prompt,omitempty"` // what ralph asked, if a person answered
+	Text   string `json:"text"`
+}
+
+func (Said) refusal(*State) error { return nil }
+func (Said) apply(*State)         {}

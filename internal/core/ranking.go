@@ -1,0 +1,141 @@
+package core
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+
+	"ralph/internal/work"
+)
+
+// ranking sorts the tasks by priority and by whether a decision could concern
+// them, so that a decision costs the same in a plan of any size. It is derived
+// from the state, and made again after an event that may touch many tasks.
+type ranking struct {
+	tasks      []task // the source's by priority, then those that have left it
+	planned    int
+	rank       map[string]int
+	dependents map[string][]task
+	kinds      []byte // by rank
+}
+
+// The kinds of task.
+const (
+	dormant byte = iota // closed, or waiting for what it needs
+	fresh               // it could only be given its first turn
+	active              // it has a step, a workspace, work, or a person's attention
+)
+
+func kindOf(t task) byte {
+	switch {
+	case t.Step != nil, t.Workspace != nil, t.Occupied, t.Undoing(), t.Asked.Visit:
+		return active
+	case t.Mark != work.Open, !t.Asked.Check && !t.needsMet():
+		return dormant
+	case t.Turn == nil && t.Active() == work.Writing{} && t.Asked == work.Asked{} && t.Hold() == nil &&
+		t.Gate != work.ManualGate:
+		return fresh
+	}
+	return active
+}
+
+func (s *State) ranking() *ranking {
+	if s.ranked == nil {
+		s.ranked = rank(s)
+	}
+	return s.ranked
+}
+
+// rank orders tasks by the length of the chain that waits on each, since the
+// longest chain bounds the whole run. Ties keep the source's order.
+func rank(s *State) *ranking {
+	r := &ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]task{}}
+	waiting := map[string]int{} // dependents whose own chain is not yet known
+	for _, id := range s.Order {
+		t := s.task(id)
+		r.tasks, r.rank[id] = append(r.tasks, t), 0
+		for _, need := range t.Needs {
+			r.dependents[need] = append(r.dependents[need], t)
+			waiting[need]++
+		}
+	}
+	chain := map[string]int{}
+	known := slices.DeleteFunc(slices.Clone(s.Order), func(id string) bool { return waiting[id] > 0 })
+	for i := 0; i < len(known); i++ {
+		for _, need := range s.Tasks[known[i]].Needs {
+			chain[need] = max(chain[need], chain[known[i]]+1)
+			if waiting[need]--; waiting[need] == 0 {
+				known = append(known, need)
+			}
+		}
+	}
+	slices.SortStableFunc(r.tasks, func(a, b task) int { return chain[b.ID] - chain[a.ID] })
+
+	for id := range s.Tasks {
+		if _, planned := r.rank[id]; !planned {
+			r.tasks = append(r.tasks, s.task(id))
+		}
+	}
+	slices.SortFunc(r.tasks[r.planned:], func(a, b task) int { return strings.Compare(a.ID, b.ID) })
+	for i, t := range r.tasks {
+		r.rank[t.ID], r.kinds = i, append(r.kinds, kindOf(t))
+	}
+	return r
+}
+
+// update follows an event that changed one task, and so may have freed its dependents.
+func (r *ranking) update(t task, wasMet bool) {
+	if r == nil {
+		return
+	}
+	r.kinds[r.rank[t.ID]] = kindOf(t)
+	if t.met() != wasMet {
+		for _, dependent := range r.dependents[t.ID] {
+			r.kinds[r.rank[dependent.ID]] = kindOf(dependent)
+		}
+	}
+}
+
+// all yields the tasks of a kind, by priority.
+func (r *ranking) all(kind byte) iter.Seq[task] {
+	return func(yield func(task) bool) {
+		for at := 0; ; at++ {
+			skip := bytes.IndexByte(r.kinds[at:], kind)
+			if at += skip; skip < 0 || !yield(r.tasks[at]) {
+				return
+			}
+		}
+	}
+}
+
+// byPriority returns the source's tasks. Needs always come before their dependents.
+func (r *ranking) byPriority() []task { return r.tasks[:r.planned] }
+
+// Active yields, by priority, every task that has a step in flight, a workspace,
+// work that may yet land, or a person's attention.
+func (s *State) Active() iter.Seq[*work.Task] {
+	return func(yield func(*work.Task) bool) {
+		s.ranking().all(active)(func(t task) bool { return yield(t.Task) })
+	}
+}
+
+// Waves returns the open tasks in the order that a run with no failures would
+// take them. Each wave needs only those before it.
+func (s *State) Waves() (waves [][]*work.Task) {
+	wave := map[string]int{}
+	for _, t := range s.ranking().byPriority() {
+		if t.Mark != work.Open || !s.Selected(t.Task) {
+			continue
+		}
+		n := 0
+		for _, need := range t.Needs {
+			n = max(n, wave[need])
+		}
+		if n == len(waves) {
+			waves = append(waves, nil)
+		}
+		waves[n], wave[t.ID] = append(waves[n], t.Task), n+1
+	}
+	return waves
+}

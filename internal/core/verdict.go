@@ -1,0 +1,130 @@
+package core
+
+import (
+	"slices"
+	"strings"
+
+	"ralph/internal/work"
+)
+
+// VerdictGiven ends StepAmend, StepTest or StepRead, with what its judges say together.
+type VerdictGiven struct {
+	On
+	Step    work.StepKind `json:"step"`
+	Agent   string        `json:"agent,omitempty"`
+	Judged  string        `json:"judged,omitempty"` // the commit of the work
+	Verdict work.Verdict  `json:"verdict"`
+	// Early is a failure that the step goes on to look into. Those behind it are rebuilt meanwhile.
+	Early bool `json:"early,omitempty"`
+}
+
+func (e VerdictGiven) apply(s *State) {
+	t, v := s.task(e.Task), e.Verdict
+	if !e.Early {
+		t.Step = nil
+	}
+	if v.Turn != nil {
+		countTurn(t, e.Agent, *v.Turn)
+	}
+	stillWanted := t.Mark == work.Open && t.Judging() && t.Work != nil && t.Work.Commit == e.Judged
+	switch {
+	case e.Step == work.StepRead && !stillWanted: // a person has had their say since
+		return
+	case v.Decision == work.CouldNotRun:
+		countBreakdown(t, e.Step, v.Failure)
+		return
+	case e.Step == t.Verdicts.BrokeAt:
+		t.Verdicts.Breakdowns, t.Verdicts.BrokeAt = 0, ""
+	}
+	switch c := t.Candidate; {
+	case e.Step == work.StepAmend: // a failure counts once it is a candidate's
+		if t.Verdicts.Amended = &v; v.Work != nil && t.Work != nil {
+			t.Work, t.Ref = v.Work, v.Ref
+		}
+	case e.Step == work.StepRead && v.Failure != nil: // it is about the work, so it counts at once
+		t.Asked.Check = false
+		fail(t, *v.Failure)
+	case e.Step == work.StepRead:
+		t.Verdicts.Read = work.Passed{On: e.Judged, Findings: v.Findings}
+	case c != nil: // it is provisional, until VerdictCounted or Landed
+		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
+			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
+		}
+	}
+}
+
+// countBreakdown gives up on a task whose judge keeps failing to run, which no turn could mend.
+func countBreakdown(t task, step work.StepKind, why *work.Failure) {
+	if why == nil {
+		return
+	}
+	v := &t.Verdicts
+	if v.Breakdowns, v.BrokeAt = v.Breakdowns+1, step; v.Breakdowns < t.s.Run.Rules.MaxAttempts {
+		return
+	}
+	if v.Breakdowns = 0; t.Undoing() {
+		dropUndo(t, *why)
+		return
+	}
+	giveUp(t, *why)
+	withdrawApproval(t)
+	t.Asked.Check = t.Asked.Check && step == work.StepRead // or the judge would be asked for ever
+	t.s.Run.noteFailed(t.ID, *why)
+}
+
+// VerdictCounted makes the verdict count on a candidate that is at the head of
+// the queue and does not land: it failed, or it passed and needs a person.
+type VerdictCounted struct {
+	On
+	Failure *work.Failure `json:"failure,omitempty"`
+}
+
+func (e VerdictCounted) apply(s *State) {
+	t := s.task(e.Task)
+	if t.Undoing() {
+		dropUndo(t, *e.Failure)
+		return
+	}
+	counts := t.upForJudgement() // or a person only asked for a check
+	t.Asked.Check, t.Failure = false, e.Failure
+	if amended := t.Verdicts.Amended; amended != nil && amended.Failure != nil {
+		t.Verdicts.Amended = nil // asked again, the judge may think again
+	}
+	switch {
+	case e.Failure != nil && counts:
+		if t.Candidate != nil && t.Candidate.Commit != "" { // a conflict wastes no test
+			s.Run.narrowWindow()
+		}
+		fail(t, *e.Failure)
+	case e.Failure == nil:
+		if t.Verdicts.Shown = t.Findings(); t.Judging() && t.needsApproval() && (!t.approved() || !cleared(t)) {
+			t.Asked.Approval = false
+			setApproval(t, work.Due)
+		}
+	}
+}
+
+// cleared reports whether the approval covers all the findings on the candidate.
+func cleared(t task) bool {
+	if t.Work != nil && t.Work.Commit == t.Verdicts.Redone {
+		return true
+	}
+	covered := slices.Clone(t.Verdicts.Cleared)
+	for _, finding := range t.Findings() {
+		i := slices.IndexFunc(covered, func(seen string) bool { return onAnyLine(seen) == onAnyLine(finding) })
+		if i < 0 {
+			return false
+		}
+		covered = slices.Delete(covered, i, i+1)
+	}
+	return true
+}
+
+// onAnyLine drops a finding's line number, which moves with the branch.
+func onAnyLine(finding string) string {
+	place, what, _ := strings.Cut(finding, ": ")
+	if file, numbered := strings.CutSuffix(strings.TrimRight(place, "0123456789"), ":"); numbered {
+		return file + ": " + what
+	}
+	return finding
+}

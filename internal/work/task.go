@@ -1,0 +1,117 @@
+package work
+
+import "slices"
+
+// Task is a task and all that has become of it. Only package core changes one.
+type Task struct {
+	Spec
+	Progress
+	Step      *Step      `json:"step,omitempty"` // in flight
+	Workspace *Workspace `json:"workspace,omitempty"`
+	Occupied  bool       `json:"occupied,omitempty"` // a person is in its workspace
+	Usage     Usage      `json:"usage,omitzero"`
+
+	Successor *Spec    `json:"successor,omitempty"` // another task that has taken its id
+	Inherited bool     `json:"inherited,omitempty"` // its id was another task's before
+	Abandoned []string `json:"abandoned,omitempty"` // the refs of those tasks' unlanded work
+}
+
+// Progress is what a task forgets when it is reopened after landing.
+type Progress struct {
+	Phase    Phase    `json:"-"`
+	Asked    Asked    `json:"asked,omitzero"`
+	Attempts int      `json:"attempts,omitempty"`
+	Forgiven int      `json:"forgiven,omitempty"` // attempts made before a person last stepped in
+	Failure  *Failure `json:"failure,omitempty"`  // the latest, until it is put right
+	Repeats  Repeats  `json:"repeats,omitzero"`
+
+	Turn     *Turn    `json:"turn,omitempty"`     // the latest
+	Question string   `json:"question,omitempty"` // its agent's
+	Remarks  []string `json:"remarks,omitempty"`  // what people have told earlier turns
+
+	Work      *Work      `json:"work,omitempty"`    // nil while nothing is changed
+	Ref       string     `json:"ref,omitempty"`     // holds the newest snapshot, work or not
+	Subject   string     `json:"subject,omitempty"` // the agent's choice for the commit
+	LeftOut   LeftOut    `json:"left_out,omitzero"`
+	Candidate *Candidate `json:"candidate,omitempty"` // while it is in the landing queue
+	Verdicts  Verdicts   `json:"verdicts,omitzero"`
+}
+
+// Asked is what people have asked of a task, in any phase, and is still owed.
+type Asked struct {
+	Check    bool `json:"check,omitempty"`
+	Approval bool `json:"approval,omitempty"` // is given, for whatever the workspace turns out to hold
+	Visit    bool `json:"visit,omitempty"`    // a workspace for a person
+	ByName   bool `json:"by_name,omitempty"`  // it was named in this run, which therefore sees it through
+}
+
+// Repeats is what a task remembers so as not to fail in the same way for ever.
+type Repeats struct {
+	LastTry string   `json:"last_try,omitempty"` // the work that last failed, and how
+	Afresh  bool     `json:"afresh,omitempty"`   // that has happened twice, so the conversation is over
+	Agents  []string `json:"agents,omitempty"`   // that it has happened to, the latest last
+}
+
+// LeftOut is what was written in a task's workspace, and is not in its work.
+type LeftOut struct {
+	PlanEdit bool       `json:"plan_edit,omitempty"`
+	Omitted  []Omission `json:"omitted,omitempty"`
+	Told     bool       `json:"told,omitempty"`     // a turn has been given for the sake of those
+	Withheld []string   `json:"withheld,omitempty"` // secrets that stayed in other clones, as findings
+}
+
+// Clone returns a copy that later events leave alone.
+func (t *Task) Clone() Task {
+	c := *t
+	c.Step, c.Workspace, c.Turn, c.Candidate = clone(t.Step), clone(t.Workspace), clone(t.Turn), clone(t.Candidate)
+	return c
+}
+
+func clone[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// Doing returns the kind of the step in flight, or "".
+func (t *Task) Doing() StepKind {
+	if t.Step == nil {
+		return ""
+	}
+	return t.Step.Kind
+}
+
+// MidTurn reports whether a turn is running, or its work is yet to be collected.
+func (t *Task) MidTurn() bool { return t.Doing() == StepTurn || t.Turn != nil && t.Turn.Uncollected }
+
+// Touched reports whether an open task has been worked on, even if nothing is left of that.
+func (t *Task) Touched() bool {
+	return t.Mark == Open && (t.Turn != nil || t.Work != nil || t.Ref != "")
+}
+
+// EndsLoop reports whether the classic loop's agent has said that no work is left.
+func (t *Task) EndsLoop() bool { return t.Turn != nil && t.Turn.Final }
+
+// MakesNoCommit reports whether the task only has the tip checked.
+func (t *Task) MakesNoCommit() bool { return t.Work == nil && (t.EndsLoop() || t.ID == FinalChecks) }
+
+// KeepsConflicts reports whether the workspace is work even as it was laid out.
+func (t *Task) KeepsConflicts() bool {
+	return t.Turn != nil && t.Turn.Uncollected && t.Turn.Kept && len(t.Workspace.Conflicts) > 0
+}
+
+// Remark is the message that waits for the next turn, with the question that it answers.
+func (t *Task) Remark() string {
+	message := t.Writing().Message
+	if message == "" || t.Question == "" {
+		return message
+	}
+	return "You asked: " + t.Question + "\nThe answer: " + message
+}
+
+// OmittedAs returns the task's omissions of some kinds.
+func (t *Task) OmittedAs(kinds ...OmissionKind) []Omission {
+	other := func(o Omission) bool { return !slices.Contains(kinds, o.Kind) }
+	return slices.DeleteFunc(slices.Clone(t.LeftOut.Omitted), other)
+}

@@ -1,0 +1,119 @@
+package work
+
+import "time"
+
+// Ending says how a turn ended. It never says whether the work is any good:
+// only the judges do.
+type Ending string
+
+// The ways in which a turn ends.
+const (
+	Finished    Ending = "finished"    // the agent reached its own end
+	Errored     Ending = "failed"      // it crashed, gave up or ran out of time
+	Interrupted Ending = "interrupted" // ralph ended it, or died under it
+	Limited     Ending = "limited"     // the provider's usage limit was hit
+	LoggedOut   Ending = "logged_out"  // the provider refused the credentials
+	Unstartable Ending = "unstartable" // the program or its workspace could not be started
+	Unanswered  Ending = "unanswered"  // the operator gave no answer in time
+	Unavailable Ending = "unavailable" // the provider was overloaded or out of reach
+	OverBudget  Ending = "over_budget" // the agent spent what the run had left
+)
+
+// TurnedAway reports whether the provider may serve the same turn later.
+func (e Ending) TurnedAway() bool { return e == Limited || e == Unavailable }
+
+// Outcome is the one durable result of a turn.
+type Outcome struct {
+	Ending  Ending    `json:"ending"`
+	Text    string    `json:"text,omitempty"`  // the agent's last words
+	Error   string    `json:"error,omitempty"` // the cause, unless Finished
+	Session string    `json:"session,omitempty"`
+	Usage   Usage     `json:"usage,omitzero"` // of this turn alone
+	ResetAt time.Time `json:"reset_at,omitzero"`
+}
+
+// Usage is what turns consumed.
+type Usage struct {
+	Input  int64    `json:"input,omitempty"` // cached tokens included
+	Output int64    `json:"output,omitempty"`
+	Cost   *float64 `json:"cost_usd,omitempty"` // nil when no agent reported one
+	// Estimate says that some of the cost is a list price, which a subscription does not charge.
+	Estimate bool `json:"estimate,omitempty"`
+}
+
+// Plus adds two usages. The cost stays unknown only if both are.
+func (u Usage) Plus(v Usage) Usage {
+	sum := Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: u.Cost, Estimate: u.Estimate || v.Estimate}
+	if v.Cost != nil {
+		sum.Cost = v.Cost
+		if u.Cost != nil {
+			sum.Cost = new(*u.Cost + *v.Cost)
+		}
+	}
+	return sum
+}
+
+// CannotStart is the outcome of a turn that never began.
+func CannotStart(err error) Outcome { return Outcome{Ending: Unstartable, Error: err.Error()} }
+
+// ErrorSize bounds what the journal keeps of an Outcome's Error.
+const ErrorSize = 2 << 10
+
+// Turn is one call of an agent.
+type Turn struct {
+	ID        string `json:"id"`
+	Workspace string `json:"workspace"`
+	Agent     string `json:"agent,omitempty"`
+	Executor  string `json:"executor,omitempty"`
+	Outcome
+	Outbox
+	Omitted     []Omission `json:"omitted,omitempty"`     // by the worker that had it
+	Spent       Usage      `json:"spent,omitzero"`        // by the whole conversation
+	Uncollected bool       `json:"uncollected,omitempty"` // it has ended, and its workspace is yet to be saved
+}
+
+// TurnResult is what an executor brings back.
+type TurnResult struct {
+	Outcome
+	// What another machine found in its workspace, and the files that it sent do not show.
+	Unmerged []string   `json:"unmerged,omitempty"`
+	Withheld []string   `json:"withheld,omitempty"`
+	Omitted  []Omission `json:"omitted,omitempty"`
+}
+
+// Outbox is what an agent has said back about its own task.
+type Outbox struct {
+	Question string `json:"question,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Kept     bool   `json:"kept,omitempty"`  // conflicting files are to stay as they are
+	Final    bool   `json:"final,omitempty"` // the classic loop has no work left
+}
+
+// Handover is what another clone needs to carry on with a task. It holds no
+// verdict and no approval: the judges there see the work anew.
+type Handover struct {
+	Digest   string   `json:"digest,omitempty"` // of the task that it is work on
+	Work     *Work    `json:"work,omitempty"`
+	Judging  bool     `json:"worked,omitempty"`
+	Attempts int      `json:"attempts,omitempty"`
+	Agent    string   `json:"agent,omitempty"`
+	Words    string   `json:"words,omitempty"` // the agent's last
+	Subject  string   `json:"subject,omitempty"`
+	Question string   `json:"question,omitempty"`
+	Message  string   `json:"message,omitempty"`
+	Remarks  []string `json:"remarks,omitempty"`
+	Failure  *Failure `json:"failure,omitempty"`
+	Withheld []string `json:"withheld,omitempty"`
+}
+
+// Handover returns what the task has to hand over, if that is anything.
+func (t *Task) Handover() (h Handover, ok bool) {
+	h = Handover{
+		Work: t.Work, Judging: t.Judging(), Attempts: t.Attempts, Subject: t.Subject, Question: t.Question,
+		Message: t.Writing().Message, Remarks: t.Remarks, Failure: t.Failure, Withheld: t.LeftOut.Withheld,
+	}
+	if t.Turn != nil {
+		h.Agent, h.Words = t.Turn.Agent, t.Turn.Text
+	}
+	return h, t.Mark == Open && (t.Work != nil || t.Turn != nil && (h.Judging || t.Question != ""))
+}

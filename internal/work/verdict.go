@@ -1,0 +1,129 @@
+package work
+
+import (
+	"slices"
+	"strings"
+)
+
+// Decision is the kind of a verdict.
+type Decision string
+
+// The decisions.
+const (
+	Pass          Decision = "pass"
+	SendBack      Decision = "send_back"     // to the agent, with a Failure; it costs an attempt
+	HoldForPerson Decision = "hold"          // with Findings; approval lets it land
+	CouldNotRun   Decision = "could_not_run" // the judge is asked again; with a Failure, only so many times
+)
+
+// Verdict is what a judge says.
+type Verdict struct {
+	Decision Decision `json:"decision"`
+	Failure  *Failure `json:"failure,omitempty"`
+	Findings []string `json:"findings,omitempty"` // each starts with a file, and perhaps a line
+	Secrets  []string `json:"secrets,omitempty"`  // the files among them that no agent may see
+
+	Amendment // only at StepAmend
+	// Turn is set by a judge that has run an agent, so that the cost and any limit are counted.
+	Turn *Outcome `json:"turn,omitempty"`
+}
+
+// Amendment is what a judge has rewritten.
+type Amendment struct {
+	Work    *Work  `json:"work,omitempty"`
+	Ref     string `json:"ref,omitempty"`
+	Message string `json:"message,omitempty"` // of the commit
+}
+
+// SendBackIf sends work back for a failure, and passes it for nil.
+func SendBackIf(f *Failure) Verdict {
+	if f == nil {
+		return Verdict{Decision: Pass}
+	}
+	return Verdict{Decision: SendBack, Failure: f}
+}
+
+// HoldIf holds work for some findings, and passes it for none.
+func HoldIf(findings []string) Verdict {
+	if len(findings) == 0 {
+		return Verdict{Decision: Pass}
+	}
+	return Verdict{Decision: HoldForPerson, Findings: findings}
+}
+
+// Failure is the evidence against an attempt.
+type Failure struct {
+	Summary     string `json:"summary"`
+	Output      string `json:"output,omitempty"`
+	Preexisting bool   `json:"preexisting,omitempty"` // it fails without the work too
+	Conflict    bool   `json:"conflict,omitempty"`    // the work clashes with newer work
+}
+
+// The bounds on what the journal keeps, and an agent is shown, of one verdict.
+const (
+	EvidenceSize = 8 << 10
+	FindingsKept = 20
+)
+
+// FirstFew returns as much of a list as is kept.
+func FirstFew[T any](all []T) []T { return all[:min(len(all), FindingsKept)] }
+
+// Verdicts are those that still stand for a task's work.
+type Verdicts struct {
+	Amended *Verdict `json:"amended,omitempty"`
+	Tested  Passed   `json:"tested,omitzero"` // the last tree to get through StepTest
+	Read    Passed   `json:"read,omitzero"`   // the last work to get through StepRead
+
+	Shown   []string `json:"shown,omitempty"`   // the findings that the task waits with, or last did
+	Cleared []string `json:"cleared,omitempty"` // those that were on show when a person approved
+	Redone  string   `json:"redone,omitempty"`  // work that has landed once, and so is past all findings
+
+	Breakdowns int      `json:"breakdowns,omitempty"` // how often in a row a judge could not run
+	BrokeAt    StepKind `json:"broke_at,omitempty"`
+}
+
+// Passed is a verdict of Pass or HoldForPerson, and what it was on.
+type Passed struct {
+	On       string   `json:"on"`
+	Findings []string `json:"findings,omitempty"`
+}
+
+// Findings returns all that the judges hold the task's candidate for.
+func (t *Task) Findings() []string {
+	v, all := t.Verdicts, t.Candidate.Findings
+	if t.Undoing() {
+		return all
+	}
+	if v.Amended != nil {
+		all = slices.Concat(all, v.Amended.Findings)
+	}
+	if v.Tested.On == t.Candidate.Tree {
+		all = slices.Concat(all, v.Tested.Findings)
+	}
+	if t.Work != nil && v.Read.On == t.Work.Commit {
+		all = slices.Concat(all, v.Read.Findings)
+	}
+	return all
+}
+
+// AsReview reads the verdict of an agent that was asked to end with a line that says it.
+func (o Outcome) AsReview() Verdict {
+	const pass, fail = "VERDICT: PASS", "VERDICT: FAIL"
+	words := strings.TrimSpace(o.Text)
+	last := strings.LastIndexByte(words, '\n') + 1
+	line := strings.ToUpper(strings.Trim(strings.ReplaceAll(words[last:], "*", ""), " \t`."))
+	v := Verdict{Decision: CouldNotRun}
+	switch {
+	case o.Ending == Errored:
+		v.Failure = &Failure{Summary: "the reviewer failed: " + o.Error, Output: o.Text}
+	case o.Ending != Finished:
+	case line == pass:
+		v.Decision = Pass
+	case line == fail:
+		v = SendBackIf(&Failure{Summary: "the reviewer asks for changes", Output: strings.TrimSpace(words[:last])})
+	default:
+		v = SendBackIf(&Failure{Summary: "the reviewer did not end with " + pass, Output: words})
+	}
+	v.Turn = &o
+	return v
+}
