@@ -42,6 +42,9 @@ func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
 		"packages/a/b/package.json":  {"", true},
 		"services/api/Cargo.lock":    {"", true},
 		"tools/requirements-dev.txt": {"", true},
+		"tools/called.py":            {"", true},
+		"data/new.csv":               {"", true},
+		"data/notes.md":              {"", false},
 		"scripts/install.sh":         {"", true},
 		"schema/api.proto":           {`setup_inputs = ["schema/*.proto"]`, true},
 		"package.json":               {`setup_inputs = ["schema/*.proto"]`, false},
@@ -49,7 +52,9 @@ func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
 		t.Run(changed, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, planOf("T1: One", "T2: Two").and(".gitignore", "made\n").
-				and("scripts/install.sh", "ls *.txt >made; true\n").configured(c.config+"\nsetup = ['sh scripts/install.sh']"))
+				and("scripts/install.sh", "ls *.txt >made; cat $(cat *.list) data/*.csv\n").
+				and("files.list", "tools/called.py").and("tools/called.py", "").and("data/old.csv", "").
+				configured(c.config+"\nsetup = ['sh scripts/install.sh']"))
 			p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || { mkdir -p $(dirname " + changed + "); echo >>" + changed + "; }")
 
 			p.ralph(0, "build", "--verify", `cp made "$SIDE/made"`)
@@ -102,6 +107,23 @@ func TestChecksSeeSubmodulesAtTheCommitThatLands(t *testing.T) {
 
 	equal(t, "what the checks saw", p.notes(), "v1 v2")
 	equal(t, "the landed submodule", p.sh("git rev-parse main:lib"), p.sh("git -C lib rev-parse v2"))
+}
+
+func TestACheckThatPassesAgainstAnothersServerIsRunAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(2)})
+	p.agent(heldTurn + writeOwnFile)
+	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"
+		flock -n 8 || { echo bind: address already in use; note clash; exit 0; }; hold $RALPH_TASK; ! test -e T2.txt`
+	build := p.start("build", "--max-attempts", "1", "--verify", check)
+
+	p.queued("T1")
+	p.release("turn.T2")
+	p.await("a clash", func() bool { return p.notes() != "" })
+	p.release("T1", "T2")
+	build.exits(1)
+
+	equal(t, "standings", p.standings(), "T1=done T2=failed")
 }
 
 func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {

@@ -20,13 +20,18 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 		"a repository":         {"git init -q sub; cd sub; echo code >g; " + commit, "nested", "g", "sub"},
 		"a committed one":      {"git init -q sub; (cd sub; echo code >g; " + commit + "); " + commit, "nested", "g", "sub"},
 		"a worktree":           {"git worktree add -q sub; rm -r sub/.ralph sub/.gitignore; mv sub/PLAN.md sub/g", "nested", "g", "sub"},
+		"an ignored worktree":  {"git worktree add -q .trees/a; cd .trees/a; git rm -qr .; echo code >g", "nested", "g", ".trees/a"},
+		"a worktree beside it": {"git worktree add -q ../a; cd ../a; git rm -qr .; echo code >g", "nested", "g", "../a"},
+		"a branch":             {"git switch -qc b; git rm -qr .; echo code >g; git add g; git commit -qm G; git switch -q --detach main", "branch", "g", "not checked out"},
+		"source named like output": {"mkdir -p src/coverage .github testdata; for f in src/coverage/a.py .github/ci.yml testdata/1.out .env.example; do echo code >$f; done",
+			"ignored", ".env.example .github/ci.yml src/coverage/a.py testdata/1.out", "ci.yml"},
 		"a link home":          {`ln -s "$SIDE/../repo/node_modules" deps`, "link", "deps", "deps"},
 		"a link to itself":     {`ln -s "$PWD/T1.txt" self`, "link", "self", "self"},
 		"a relative link home": {`ln -s "$(realpath --relative-to=. "$SIDE/../repo")" home`, "link", "home", "home"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\nbuild/\n"})
+			p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\nbuild/\ncoverage/\n*.out\n.*\n!.gitignore\n!.ralph\n"})
 			p.sh("mkdir node_modules")
 			p.agent(`[ -e T1.txt ] && exit; ` + writeOwnFile + "; " + c.agent)
 
@@ -48,6 +53,26 @@ func TestIgnoredSourceLandsOnceTheAgentAddsIt(t *testing.T) {
 	p.ralph(0, "build", "--verify", "test -d lib")
 
 	equal(t, "files", p.filesIn("main"), ".gitignore lib/util.py")
+}
+
+func TestSourceLandsAmongWhatIsUsuallyBuilt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and(".gitignore", "build/\n").and("test/node_modules/a.js", "").
+		configured("setup = ['mkdir -p build; echo made >build/made; echo made >go.sum']"))
+	p.agent(`mkdir target; for f in target/t.go test/node_modules/b.js build/release.sh go.sum; do echo code >>$f; done; git add -Af`)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "files", p.filesIn("main"), ".gitignore build/release.sh go.sum target/t.go test/node_modules/a.js test/node_modules/b.js")
+}
+
+func TestACopiedFileUnderAnotherNameWaitsForAPerson(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.write(files{"CLAUDE.local.md": "private\n"})
+	p.agent("mv CLAUDE.local.md NOTES.md")
+
+	p.ralph(3, "build", "--no-verify").says("NOTES.md")
 }
 
 func TestBuildOutputIsNeitherKeptNorMentioned(t *testing.T) {
@@ -83,6 +108,9 @@ func TestEditsInASubmoduleBlockTheTaskAndAreKept(t *testing.T) {
 	for name, agent := range map[string]string{
 		"an edit":    "echo mine >lib/version",
 		"a new file": "echo mine >lib/new",
+		"a stash":    "echo mine >lib/version; git -C lib stash -q",
+		"a branch":   "cd lib; git switch -qc fix; echo mine >version; git commit -qam Mine; git checkout -q v1",
+		"a tag":      "cd lib; echo mine >version; git commit -qam Mine; git tag v3",
 		"a commit":   "echo mine >lib/version; git -C lib commit -qam Mine; git commit -qam Bump",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -114,12 +114,14 @@ func TestTheUsersGCBreaksNoWorkspace(t *testing.T) {
 func TestWorkOnAnOlderCommitRevertsNothing(t *testing.T) {
 	t.Parallel()
 	for name, agent := range map[string]string{
-		"checked out":      "git checkout -q HEAD~2; echo mine >>old",
-		"committed on":     "git switch -qc fix HEAD~2; echo mine >>old; git commit -qam Mine",
-		"reset to":         "git reset -q --hard HEAD~2; echo mine >>old",
-		"left by a bisect": "git bisect start HEAD HEAD~2; echo mine >>old",
-		"reset softly":     "git reset -q --soft HEAD~2; echo mine >>old; git commit -qam Squashed",
-		"amended":          "echo mine >>old; git commit -qa --amend -m Amended",
+		"checked out":       "git checkout -q HEAD~2; echo mine >>old",
+		"committed on":      "git switch -qc fix HEAD~2; echo mine >>old; git commit -qam Mine",
+		"reset to":          "git reset -q --hard HEAD~2; echo mine >>old",
+		"left by a bisect":  "git bisect start HEAD HEAD~2; echo mine >>old",
+		"reset softly":      "git reset -q --soft HEAD~2; echo mine >>old; git commit -qam Squashed",
+		"moved back softly": "git checkout -q HEAD~2; echo mine >>old; git reset -q --soft main",
+		"made an orphan":    "git checkout -q HEAD~2; git checkout -q --orphan x; echo mine >>old; git commit -qam Mine",
+		"amended":           "echo mine >>old; git commit -qa --amend -m Amended",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -132,6 +134,62 @@ func TestWorkOnAnOlderCommitRevertsNothing(t *testing.T) {
 			equal(t, "the change", words(p.sh("git show --format= --name-status")), "M PLAN.md M old")
 			equal(t, "the file", p.read("old"), "old\nmine\n")
 		})
+	}
+}
+
+func TestTakingBackNewerWorkOnPurposeLands(t *testing.T) {
+	t.Parallel()
+	for _, agent := range []string{
+		"git switch -qc fix; git rm -q newer; git commit -q --amend --allow-empty -m Amended",
+		"git checkout -q HEAD~; git checkout -q main; git revert --no-edit HEAD",
+	} {
+		p := newProject(t, files{"PLAN.md": soloPlan})
+		p.sh("echo newer >newer; git add newer; git commit -qm Newer")
+		p.agent(agent)
+
+		p.ralph(0, "build", "--no-verify")
+
+		equal(t, "files after "+agent, p.filesIn("main"), "")
+	}
+}
+
+func TestFilesOutsideASparseWorkspaceAreNotDeleted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, "left/f": ""})
+	p.sh("git sparse-checkout set .ralph")
+	p.agent("git read-tree HEAD; " + writeOwnFile)
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "files", p.filesIn("main"), "T1.txt left/f")
+}
+
+func TestAFilterInTheCheckoutIsFoundFromAWorkspace(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "tools/\n", ".gitattributes": "T1.txt filter=lower\n"})
+	p.write(files{"tools/lower": "#!/bin/sh\ntr A-Z a-z"})
+	p.sh("git config filter.lower.clean tools/lower")
+
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "the file", p.sh("git cat-file blob main:T1.txt"), "t1")
+}
+
+func TestAHookThatFindsTheProjectByItsOwnPathFindsTheWork(t *testing.T) {
+	t.Parallel()
+	for dir, up := range map[string]string{".git/hooks": "../..", ".githooks": "..", "tools/git/hooks": "../../.."} {
+		p := newProject(t, files{"PLAN.md": soloPlan, "mine.txt": "committed\n"})
+		p.write(files{
+			dir + "/pre-commit":          "#!/bin/sh\nfor hook in \"$0\".d/*; do \"$hook\" || exit; done",
+			dir + "/pre-commit.d/format": "#!/bin/sh\ncd \"$(dirname \"$0\")/../" + up + "\" && sed -i s/T1/t1/ *.txt && git add -A",
+			"mine.txt":                   "T1\n",
+		})
+		p.sh("git config core.hooksPath " + dir)
+
+		p.ralph(0, "build", "--no-verify")
+
+		equal(t, "the change", words(p.sh("git show --format= --name-only; cat T1.txt")), "PLAN.md T1.txt t1")
+		equal(t, "the user's file", p.sh("cat mine.txt; git diff --cached"), "T1")
 	}
 }
 

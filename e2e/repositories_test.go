@@ -141,3 +141,15 @@ func TestATinyBudgetStopsTheBuild(t *testing.T) {
 
 	lacks(t, "turns", p.turns(), "T2")
 }
+
+func TestALandingThatGitGivesUpOnLeavesTheCheckoutAsItWas(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, "a": "old\n", "gone": "", "z": "old\n", ".gitattributes": "z filter=fussy\n"})
+	p.sh(`git config filter.fussy.clean cat; git config filter.fussy.required true
+		git config filter.fussy.smudge 'case $PWD in */repo) grep -v new ;; *) cat ;; esac'`)
+	p.agent("rm gone; for f in a added z; do echo new >$f; done")
+
+	p.ralph(3, "build", "--no-verify").says("fussy")
+
+	equal(t, "the checkout", p.sh("git status --porcelain; cat a z"), "old\nold")
+}

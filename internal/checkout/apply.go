@@ -65,8 +65,9 @@ func (c *Checkout) apply(base, work string, around func(now, merged string, writ
 			return err
 		}
 		return around(now, merged, func() error {
-			err := errors.Join(c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.gitDir}),
-				c.writeFiles(w.with(w.Outliving()), Landing{From: now, Files: merged}))
+			changes, err := c.repo.Changes(now, merged)
+			err = errors.Join(err, c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.gitDir}),
+				c.writeFiles(w.with(w.Outliving()), Landing{From: now, Files: merged}, changes))
 			if err != nil {
 				return errors.Join(err, c.clearUp(c.repo.Cmd, false))
 			}

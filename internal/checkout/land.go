@@ -1,10 +1,12 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph/internal/git"
@@ -94,11 +96,11 @@ func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 	}
 	// Most landings touch nothing that the user has, and need no look at the rest of the checkout.
 	if c.untouched(w, index, changes) {
-		switch err := c.writeFiles(w, l); {
+		switch err := c.writeFiles(w, l, changes); {
 		case err == nil:
 			return c.tickIndex(w, index, l)
 		case !strings.Contains(err.Error(), "not uptodate"): // which git finds before it writes anything
-			return c.refused(w, l, err)
+			return c.refused(w, l, err, index, changes)
 		}
 		if err := os.Remove(c.progress.file(writingFiles)); err != nil {
 			return err
@@ -115,25 +117,59 @@ func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 	if err := w.Run("update-index", "-q", "--unmerged", "--refresh"); err != nil && git.ExitCode(err) != 1 {
 		return err
 	}
-	if err := c.writeFiles(w, l); err != nil {
-		return c.refused(w, l, err)
+	if err := c.writeFiles(w, l, changes); err != nil {
+		theirs := func(change git.Change) bool { return slices.Contains(fix.arrived, change) }
+		return c.refused(w, l, err, index, slices.DeleteFunc(changes, theirs))
 	}
 	present := fix.hidden.Only(func(s git.Staged) bool { return git.Exists(w.file(s.Path)) })
 	return errors.Join(w.Hide(present), c.tickIndex(w, index, l))
 }
 
-func (c *Checkout) writeFiles(w *worktree, l Landing) error {
+func (c *Checkout) writeFiles(w *worktree, l Landing, changes []git.Change) error {
 	if err := c.progress.note(writingFiles); err != nil {
 		return err
 	}
-	return w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", l.From, l.Files)
+	// Where case makes no difference, git may take a file's old name for a stranger in the way of its new one.
+	leaving, from := leavingIn(changes), l.From
+	if slices.ContainsFunc(changes, func(c git.Change) bool { return c.Old.Absent() && w.isLeaving(c.Path, leaving) }) {
+		stays := func(c git.Change) bool { return !c.New.Absent() }
+		without, err := c.repo.Amend(from, slices.DeleteFunc(slices.Clone(changes), stays))
+		if err = cmp.Or(err, w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", from, without)); err != nil {
+			return err
+		}
+		for _, change := range changes { // FUSE goes on seeing a file under its other name, until that is used
+			if change.Old.Absent() && leaving[strings.ToLower(change.Path)] != nil {
+				_, _ = os.Remove(w.file(change.Path)), os.Remove(filepath.Dir(w.file(change.Path)))
+			}
+		}
+		from = without
+	}
+	return w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", from, l.Files)
+}
+
+// takeBack undoes as much of the changes as git had made. Before is the index that it started from.
+func (w *worktree) takeBack(before git.Index, changes []git.Change) {
+	made := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
+		staged, _ := before.Find(c.Path)
+		return staged.Hidden() || c.Old.IsSubmodule() || c.New.IsSubmodule() || git.Exists(w.file(c.Path)) && !w.holds(c.Path, c.New)
+	})
+	for _, change := range made {
+		_ = os.Remove(w.file(change.Path))
+	}
+	_ = w.SetEntries(git.Undone(changes))
+	for _, change := range changes { // one that git cannot write stays missing, and is still in the index
+		if staged, found := before.Find(change.Path); found && !staged.Hidden() && !git.Exists(w.file(change.Path)) {
+			_ = w.putBack([]git.Change{change})
+		}
+	}
 }
 
 // refused makes an obstacle of git's refusal, which stands until the checkout changes.
-func (c *Checkout) refused(w *worktree, l Landing, err error) error {
+func (c *Checkout) refused(w *worktree, l Landing, err error, before git.Index, changes []git.Change) error {
 	if git.ExitCode(err) < 0 { // it was killed, and refused nothing
 		return err
 	}
+	w.takeBack(before, changes)
 	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{w.Dir, w.gitDir}}
 	c.refusals.Store(l.To, refusal{obstacle, w.condition()})
 	return obstacle

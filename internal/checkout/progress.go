@@ -122,8 +122,9 @@ func (c *Checkout) restoreCutFiles(w *worktree, g goal) error {
 		return err
 	}
 	var broken, cut []git.Change
+	leaving := leavingIn(changes)
 	for _, change := range changes {
-		if change.New.Absent() || change.New.IsSubmodule() {
+		if change.New.Absent() || change.New.IsSubmodule() || w.isLeaving(change.Path, leaving) {
 			continue
 		}
 		staged, found := index.Find(change.Path)

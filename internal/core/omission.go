@@ -24,6 +24,7 @@ const (
 	OmittedIgnored   OmissionKind = "ignored"
 	OmittedLink      OmissionKind = "link"
 	OmittedNested    OmissionKind = "nested"
+	OmittedBranch    OmissionKind = "branch"
 	OmittedSubmodule OmissionKind = "submodule"
 )
 
@@ -62,5 +63,5 @@ func (it *Item) holdForSubmodule() {
 // owesTelling reports whether the agent may think that it has delivered files
 // which would not land. It gets one turn, at no attempt, to put that right.
 func (s *State) owesTelling(it *Item) bool {
-	return !it.Told && it.Gate != ManualGate && s.Mode == Auto && len(it.OmittedAs(OmittedIgnored, OmittedLink, OmittedNested)) > 0
+	return !it.Told && it.Gate != ManualGate && s.Mode == Auto && len(it.OmittedAs(OmittedIgnored, OmittedLink, OmittedNested, OmittedBranch)) > 0
 }

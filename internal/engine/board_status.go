@@ -235,6 +235,7 @@ func DescribeFailure(f *core.Failure) string {
 func DescribeOmission(o core.Omission) string {
 	what := map[core.OmissionKind]string{
 		core.OmittedLink: "links to your checkout", core.OmittedNested: "a repository of its own", core.OmittedSubmodule: "a submodule",
+		core.OmittedBranch: "on a branch that the agent left",
 	}
 	paths, place := slices.Concat(o.Paths, make([]string, o.Count-len(o.Paths))), o.Ref
 	if o.Worker != "" {

@@ -15,11 +15,12 @@ import (
 
 // checkRecord is what a run has seen its commands do.
 type checkRecord struct {
-	mu     sync.Mutex
-	runs   []commandRun
-	failed map[[2]string]bool // by tree and command
-	flaky  []string
-	alone  *sync.Map // the commands that failed beside other checks, and passed with none
+	mu      sync.Mutex
+	runs    []commandRun
+	failed  map[[2]string]bool // by tree and command
+	flaky   []string
+	servers sync.Map  // the commands that have been seen to listen on a fixed port
+	alone   *sync.Map // the commands that failed beside other checks, and passed with none
 }
 
 type commandRun struct {

@@ -8,12 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/git"
+	"ralph/internal/proc"
 	"ralph/internal/runner"
 	"ralph/internal/text"
 	"ralph/internal/workspace"
@@ -136,6 +138,8 @@ func (r *Run) checkCommit(ctx context.Context, j job, w *workspace.Workspace, co
 	return failed, err
 }
 
+var portTaken = text.Regexp(`(?i)address already in use|EADDRINUSE|port \d+ is (already )?in use`)
+
 // runInTurn runs a check beside others, unless it is known or suspected to need the machine to itself.
 func (r *Run) runInTurn(ctx context.Context, j job, w *workspace.Workspace, c check, suspected bool) (*failedCheck, error) {
 	_, known := r.commands.alone.Load(c.command)
@@ -143,8 +147,16 @@ func (r *Run) runInTurn(ctx context.Context, j job, w *workspace.Workspace, c ch
 	if err != nil {
 		return nil, err
 	}
+	listened := false
+	stopWatching := proc.WatchPorts(j.ID, func() { listened = true; r.commands.servers.Store(c.command, true) })
+	leave := sync.OnceValue(func() bool { stopWatching(); return slot.leave() })
+	c.distrust = func(output string) bool { // it may have passed against the server of the check beside it
+		crowded := leave()
+		_, serves := r.commands.servers.Load(c.command)
+		return crowded && (serves && !listened || portTaken().MatchString(output))
+	}
 	failed, err := r.runCommand(ctx, j, w, c, j.it.Candidate.Onto)
-	if crowded := slot.leave(); failed != nil {
+	if crowded := leave(); failed != nil {
 		failed.crowded = crowded
 	} else if suspected && err == nil {
 		if _, said := r.commands.alone.LoadOrStore(c.command, true); !said {
@@ -202,7 +214,7 @@ func (r *Run) runCommand(ctx context.Context, j job, w *workspace.Workspace, c c
 	if r.trying {
 		r.commands.noteTime(commandRun{c, time.Since(began), result.OK()})
 	}
-	if err != nil || result.OK() {
+	if err != nil || result.OK() && (c.distrust == nil || !c.distrust(result.Tail)) {
 		return nil, err
 	}
 	how := fmt.Sprintf("exit %d", result.Exit)

@@ -19,12 +19,13 @@ import (
 
 // check is a shell command that judges a tree.
 type check struct {
-	command string
-	role    string   // checkRole, hookRole or setupRole, for messages
-	name    string   // for messages, if the command would say too much
-	project bool     // it judges every item, so it should pass on the branch too
-	script  []byte   // the user's validateScript, which command runs
-	writes  []string // what a sandbox must allow, beside the workspace
+	command  string
+	role     string                   // checkRole, hookRole or setupRole, for messages
+	name     string                   // for messages, if the command would say too much
+	project  bool                     // it judges every item, so it should pass on the branch too
+	script   []byte                   // the user's validateScript, which command runs
+	distrust func(output string) bool // turns a pass into a failure
+	writes   []string                 // what a sandbox must allow, beside the workspace
 }
 
 const (

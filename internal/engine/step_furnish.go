@@ -32,8 +32,11 @@ func (r *Run) copied() []string { return slices.Concat(agentFiles, r.cfg.Copy) }
 func (r *Run) furnish(ctx context.Context, j job, w *workspace.Workspace, layout workspace.Layout) (_ *core.Failure, err error) {
 	layout.Branch, layout.Base = cmp.Or(r.Branch, r.flags.Home), cmp.Or(layout.Base, layout.Commit)
 	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/"}, r.cfg.Cache
-	if tracked, _ := r.Repo.Resolve(layout.Base + ":target"); tracked == "" { // then it is Cargo's or Maven's
-		layout.Folders = append(layout.Folders, "/target/")
+	layout.SetupIsKnown = len(r.cfg.SetupInputs) > 0
+	for _, manifest := range []string{"Cargo.toml", "pom.xml"} {
+		if found, _ := r.Repo.Resolve(layout.Base + ":" + manifest); found != "" {
+			layout.Folders = append(layout.Folders, "/target/")
+		}
 	}
 	if j.Shared || r.holdsFilesOnly(j) { // the checkout is set up already
 		return nil, w.Reset(ctx, layout)
@@ -95,7 +98,7 @@ func (r *Run) setupInputs(commands []string, tree string) (string, error) {
 
 func (r *Run) setUp(ctx context.Context, j job, w *workspace.Workspace, l workspace.Layout, commands []string) (failure *core.Failure, err error) {
 	errFailed := errors.New("setup failed")
-	err = w.SetUp(ctx, l.Setup, func() (err error) {
+	err = w.SetUp(ctx, l, func() (err error) {
 		for _, command := range commands {
 			if failure, err = r.runCheck(ctx, j, w, check{command: command, role: setupRole}, l.Base); err != nil || failure != nil {
 				return cmp.Or(err, errFailed)

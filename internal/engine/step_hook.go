@@ -56,8 +56,12 @@ func (r *Run) hook(ctx context.Context, j job) (_ core.Event, err error) {
 // runHooks stops at the first of an event's hooks to refuse. Any first argument
 // is a file that has a folder to itself.
 func (r *Run) runHooks(ctx context.Context, j job, w *workspace.Workspace, base, event string, args ...string) (*core.Failure, error) {
+	dir, err := w.CopyHooks(r.Repo.HooksDir())
+	if err != nil {
+		return nil, err
+	}
 	for _, hook := range r.hooks[event] {
-		c := check{command: hook.Command(args...), role: hookRole, name: hook.Name}
+		c := check{command: hook.Command(dir, args...), role: hookRole, name: hook.Name}
 		if len(args) > 0 {
 			c.writes = []string{filepath.Dir(args[0])}
 		}

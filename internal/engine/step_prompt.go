@@ -111,6 +111,8 @@ var omissionAdvice = map[core.OmissionKind]string{
 		"They have been taken out. Do without them.",
 	core.OmittedNested: "This folder was a git repository or worktree of its own, and has been taken out. If its files " +
 		"belong to the task, put them in this folder as plain files.",
+	core.OmittedBranch: "These files were changed on a branch that is not checked out, so they would not land. " +
+		"If they belong to the task, bring them into this folder.",
 	core.OmittedSubmodule: "Changes inside this submodule belong to another repository, so they cannot land. They have been " +
 		"taken out. Do the task without them, or ask.",
 }

@@ -19,13 +19,19 @@ const (
 // Hook is one of the user's programs for an event.
 type Hook struct {
 	Name    string // the event, or the name that git's config gives it
-	command string // for the shell
+	command string // for the shell; "" for the file in the folder of hooks
 }
 
 // Command returns the shell command that runs the hook. `git hook run` would put
 // variables in its environment that lead a test's `git init` to the wrong repository.
-func (h Hook) Command(args ...string) string {
-	return "GIT_EDITOR=: " + text.Quote(append([]string{"sh", "-c", h.command + ` "$@"`, h.Name}, args...)...)
+func (h Hook) Command(dir string, args ...string) string {
+	command := cmp.Or(h.command, text.Quote(filepath.Join(dir, h.Name)))
+	return "GIT_EDITOR=: " + text.Quote(append([]string{"sh", "-c", command + ` "$@"`, h.Name}, args...)...)
+}
+
+// HooksDir returns the user's folder of hooks.
+func (r *Repo) HooksDir() string {
+	return filepath.Clean(cmp.Or(r.Path("core.hookspath"), filepath.Join(r.Common, "hooks")))
 }
 
 // Hooks are the user's commit hooks, by event and in the order in which git runs them.
@@ -44,9 +50,8 @@ func (r *Repo) Hooks() Hooks {
 				hooks[event] = append(hooks[event], Hook{name, command})
 			}
 		}
-		file := filepath.Join(cmp.Or(r.Path("core.hookspath"), filepath.Join(r.Common, "hooks")), event)
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			hooks[event] = append(hooks[event], Hook{event, text.Quote(file)})
+		if info, err := os.Stat(filepath.Join(r.HooksDir(), event)); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			hooks[event] = append(hooks[event], Hook{Name: event})
 		}
 	}
 	return hooks

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,20 +22,22 @@ func (s *stage) listNew(args ...string) []string {
 	return slices.Collect(strings.Lines(out))
 }
 
-// keepCommits saves what the agent committed or stashed, and the files do not show.
-func (s *stage) keepCommits() error {
+// keepCommits saves what the agent committed or stashed, and the files do not
+// show. It returns the branches that it left work on.
+func (s *stage) keepCommits() (left []Omission, err error) {
 	w := s.w
 	if w.Loan != nil || !w.usedRefs() { // the checkout's refs and logs stay
-		return nil
+		return nil, nil
 	}
-	from := []string{"--all", "--reflog"}
+	theirs, from := w.theirs(s.ctx, ""), []string{"--all", "--reflog"}
+	stashes, _ := theirs.Line("rev-list", "--walk-reflogs", "refs/stash", "--")
+	branches, _ := theirs.Line("for-each-ref", "--format=%(objectname)", "--no-merged=HEAD", git.Heads)
 	if w.GitDir != "" { // a worktree has only its HEAD to itself
-		logged, _ := w.theirs(s.ctx, "").Line("rev-list", "--walk-reflogs", "HEAD")
+		logged, _ := theirs.Line("rev-list", "--walk-reflogs", "HEAD")
 		from = append(strings.Fields(logged), "--not", "--branches", "--tags", "--remotes")
 	}
-	var tips []git.Ref
+	var tips []string
 	isParent := map[string]bool{}
-	stashes, _ := w.theirs(s.ctx, "").Line("rev-list", "--walk-reflogs", "refs/stash", "--")
 	for _, line := range s.listNew(append([]string{"--topo-order", "--no-commit-header", "--format=%H %T %P"}, from...)...) {
 		ids := strings.Fields(line)
 		for _, parent := range ids[2:] {
@@ -42,22 +45,46 @@ func (s *stage) keepCommits() error {
 		}
 		// A stash has more than its tree.
 		if !isParent[ids[0]] && (ids[1] != s.tree || len(ids) > 3) {
-			kind := "as-committed"
-			if strings.Contains(stashes, ids[0]) {
-				kind = string(stashed)
-			}
-			tips = append(tips, git.Ref{Name: w.Claim.Owner + "/" + ids[0][:12] + "-" + kind, ID: ids[0]})
+			tips = append(tips, ids[0])
 		}
 	}
 	if err := s.fetch(tips); err != nil || tips == nil {
-		return err
+		return nil, err
 	}
-	return errors.Join(copyAll(w.file(".git/lfs/objects"), w.repo.LargeFiles()), w.repo.SaveRefs(tips...))
+	var refs []git.Ref
+	for _, tip := range tips {
+		o := Omission{Kind: "as-committed"}
+		if strings.Contains(stashes, tip) {
+			o.Kind = stashed
+		} else if strings.Contains(branches, tip) {
+			o.Paths = s.untouchedFrom(tip)
+		}
+		if o.Paths != nil {
+			o.Kind = Branch
+			o.Tree, _ = w.repo.TreeOf(tip)
+		}
+		if o.Ref = fmt.Sprintf("%s/%.12s-%s", w.Claim.Owner, tip, o.Kind); o.Kind == Branch {
+			left = append(left, o)
+		}
+		refs = append(refs, git.Ref{Name: o.Ref, ID: tip})
+	}
+	return left, errors.Join(copyAll(w.file(".git/lfs/objects"), w.repo.LargeFiles()), w.repo.SaveRefs(refs...))
+}
+
+// untouchedFrom lists the files that a commit's branch has changed, and the work has not.
+func (s *stage) untouchedFrom(tip string) (paths []string) {
+	changes, _ := s.w.repo.Cmd.Changes("diff-tree", "-r", "-z", "--no-renames", "--merge-base", s.base, tip)
+	for _, path := range git.Paths(changes) {
+		if !slices.Contains(git.Paths(s.changes), path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // fetch copies commits into the user's repository. `git fetch` would start a
 // git of the agent's repository on which ralph could put no limits.
-func (s *stage) fetch(commits []git.Ref) error {
+func (s *stage) fetch(commits []string) error {
 	if len(commits) == 0 {
 		return nil
 	}
@@ -68,80 +95,20 @@ func (s *stage) fetch(commits []git.Ref) error {
 		}
 	}
 	for _, commit := range commits {
-		revs += commit.ID + "\n"
+		revs += commit + "\n"
 	}
+	return s.copyObjects(s.w.theirs(s.ctx, ""), revs)
+}
+
+func (s *stage) copyObjects(from git.Cmd, revs string) error {
 	pack, err := os.CreateTemp("", "ralph-pack-")
 	if err != nil {
 		return err
 	}
 	defer pack.Close()
 	_ = os.Remove(pack.Name())
-	if err := s.w.theirs(s.ctx, "").WithStdin([]byte(revs)).Stream(pack, "pack-objects", "--revs", "--quiet", "--stdout"); err != nil {
+	if err := from.WithStdin([]byte(revs)).Stream(pack, "pack-objects", "--revs", "--quiet", "--stdout"); err != nil {
 		return err
 	}
 	return s.cmd.WithFile(pack).Run("unpack-objects", "-q")
-}
-
-// carryForward deals with an agent that has left the base for an older commit,
-// or another branch. Its work is what it changed there, and not the difference
-// between there and the base.
-func (s *stage) carryForward() error {
-	start := s.leftFor()
-	if start == "" {
-		return nil
-	}
-	repo := s.w.repo
-	work, err := repo.ScratchCommit(s.tree, start, "Work on another commit")
-	if err != nil {
-		return err
-	}
-	merge, err := repo.Merge(start, work, s.base)
-	if err != nil {
-		return err
-	}
-	s.unmerged = append(s.unmerged, merge.Conflicts...)
-	return errors.Join(s.cmd.Run("read-tree", merge.Tree), s.write(nil))
-}
-
-// leftFor returns the user's commit that HEAD is on, or that the agent's own
-// commits are on, if the base is not in its history.
-func (s *stage) leftFor() string {
-	if !s.w.usedRefs() {
-		return ""
-	}
-	theirs := s.w.theirs(s.ctx, "")
-	if git.ExitCode(theirs.Run("merge-base", "--is-ancestor", s.base, "HEAD")) != 1 {
-		return ""
-	}
-	// An amended base keeps the base's files.
-	moves := headMoves(theirs)
-	if s.w.Loan != nil {
-		moves = moves[min(s.w.Loan.Moves+1, len(moves)):]
-	}
-	if !slices.ContainsFunc(moves, func(m headMove) bool { return !strings.HasPrefix(m.why, "commit") }) {
-		return ""
-	}
-	own := s.listNew("--first-parent", "--boundary", "HEAD")
-	if len(own) == 0 {
-		head, _ := theirs.Line("rev-parse", "HEAD")
-		return head
-	}
-	for _, line := range slices.Backward(own) {
-		if start, isUsers := strings.CutPrefix(strings.TrimSpace(line), "-"); isUsers {
-			return start
-		}
-	}
-	return ""
-}
-
-type headMove struct{ to, why string }
-
-// headMoves returns HEAD's reflog, oldest first. With none, nothing is known.
-func headMoves(cmd git.Cmd) (moves []headMove) {
-	entries, _ := cmd.Fields("log", "--walk-reflogs", "--no-show-signature", "-z", "--format=%H %gs", "HEAD", "--")
-	for _, entry := range slices.Backward(entries) {
-		to, why, _ := strings.Cut(entry, " ")
-		moves = append(moves, headMove{to, why})
-	}
-	return moves
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -111,7 +110,7 @@ func (w *Workspace) editedCopies() (edited, untouched []string) {
 	for _, path := range slices.Concat(w.Copied, w.Overlaid) {
 		switch info, err := os.Lstat(w.file(path)); {
 		case err != nil:
-		case stamp(info) == w.Stamps[path] || !info.Mode().IsRegular() || w.isUsersVersion(path):
+		case stamp(info) == w.Stamps[path] || info.IsDir() || info.Mode().IsRegular() && w.isUsersVersion(path):
 			untouched = append(untouched, path)
 		default:
 			edited = append(edited, path)
@@ -120,35 +119,29 @@ func (w *Workspace) editedCopies() (edited, untouched []string) {
 	return edited, untouched
 }
 
-// Uncommitted returns the changes to files that the patterns would copy, and of
-// which the user has a version that is not committed. Those hold the user's own
-// text as well as the agent's.
+// Uncommitted returns the changes that would publish text of the user's which
+// the patterns copy and which is not committed: edits to such a file, and its
+// contents under another name.
 func (p *Pool) Uncommitted(patterns []string, changes []git.Change) (found []git.Change, err error) {
-	for _, change := range changes {
-		if change.New.Absent() || !copiedBy(patterns, change.Path) {
-			continue
+	sizes, err := p.repo.Sizes(changes)
+	walkErr := p.eachUncommitted(patterns, func(path string, d fs.DirEntry) error {
+		info, err := d.Info()
+		related := func(c git.Change) bool {
+			return err == nil && !c.New.Absent() && (c.Path == path || info.Size() > 0 && int64(sizes[c.New.ID]) == info.Size())
 		}
-		if info, err := os.Stat(filepath.Join(p.repo.Checkout, change.Path)); err != nil || !info.Mode().IsRegular() {
-			continue
+		if target, _ := os.Stat(filepath.Join(p.repo.Checkout, path)); target == nil || target.IsDir() || !slices.ContainsFunc(changes, related) {
+			return nil
 		}
-		theirs, hashErr := p.repo.Cmd.Line("hash-object", "--", change.Path)
-		committed, resolveErr := p.repo.Resolve("HEAD:" + change.Path)
-		if err = errors.Join(err, hashErr, resolveErr); theirs != committed {
-			found = append(found, change)
-		}
-	}
-	return found, err
-}
-
-func copiedBy(patterns []string, file string) bool {
-	for ; file != "."; file = path.Dir(file) {
-		for _, pattern := range patterns {
-			if matched, _ := path.Match(path.Clean(pattern), file); matched {
-				return true
+		theirs, hashErr := p.repo.Cmd.Line("hash-object", "--", path)
+		committed, resolveErr := p.repo.Resolve("HEAD:" + path)
+		for _, c := range changes {
+			if theirs != committed && related(c) && (c.Path == path || c.New.ID == theirs) && !slices.Contains(found, c) {
+				found = append(found, c)
 			}
 		}
-	}
-	return false
+		return errors.Join(hashErr, resolveErr)
+	})
+	return found, errors.Join(err, walkErr)
 }
 
 func copyEntry(root *os.Root, from, to string, d fs.DirEntry) error {

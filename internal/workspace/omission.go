@@ -30,13 +30,14 @@ const (
 	Link      Kind = "link"      // links into the user's checkout or a workspace
 	Nested    Kind = "nested"    // a repository or a worktree
 	Submodule Kind = "submodule" // edits or unpublished commits in one
+	Branch    Kind = "branch"    // commits on a branch that the agent has left
 
 	stashed Kind = "stash" // is kept as long as those are, and is no news to the agent
 )
 
 // IsOmission reports whether a ref holds one.
 func IsOmission(ref string) bool {
-	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule, stashed}, func(k Kind) bool {
+	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule, Branch, stashed}, func(k Kind) bool {
 		return strings.HasSuffix(ref, "-"+string(k))
 	})
 }
@@ -49,13 +50,15 @@ func (s *stage) keepOmissions() (all []Omission, err error) {
 	}
 	all = []Omission{{Kind: Ignored, Paths: ignored}, {Kind: Local, Paths: append(local, s.data...)}, {Kind: Link, Paths: s.links}}
 	all = slices.DeleteFunc(all, func(o Omission) bool { return len(o.Paths) == 0 })
-	for _, path := range s.nested {
-		if s.w.isFolder(path) {
-			all = append(all, Omission{Kind: Nested, Paths: []string{path}})
-		}
+	s.nested = slices.DeleteFunc(s.nested, func(path string) bool { return !s.w.isFolder(path) })
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(append(s.nested, s.w.linkedWorktrees()...)))) {
+		all = append(all, Omission{Kind: Nested, Paths: []string{path}})
 	}
 	for _, path := range edited {
 		all = append(all, Omission{Kind: Submodule, Paths: []string{path}})
+		if err := s.keepOwnCommits(path); err != nil {
+			return nil, err
+		}
 	}
 	for i := range all {
 		o := &all[i]
@@ -118,9 +121,9 @@ func (s *stage) ignoredFiles() (source, local []string, err error) {
 			case err != nil:
 			case len(source)+len(local) >= ignoredKept:
 				return fs.SkipAll
-			case d.IsDir() && (s.isNever(path+"/") || s.w.isOutputFolder(path)):
+			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.w.isOutputFolder(path)):
 				return fs.SkipDir
-			case !d.Type().IsRegular() || s.isNever(path) || s.w.isOutput(path):
+			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.w.isOutput(path):
 			case isLocal(path) || twins.madeFrom(path):
 				local = append(local, path)
 			default:
@@ -130,6 +133,25 @@ func (s *stage) ignoredFiles() (source, local []string, err error) {
 		})
 	}
 	return source, local, err
+}
+
+// linkedWorktrees lists those that the agent has added, wherever they are, from the workspace's top.
+func (w *Workspace) linkedWorktrees() (paths []string) {
+	entries, _ := os.ReadDir(w.file(".git/worktrees"))
+	for _, entry := range entries {
+		own := w.file(".git/worktrees/" + entry.Name())
+		link := strings.TrimSpace(string(firstBytes(own + "/gitdir")))
+		if !filepath.IsAbs(link) {
+			link = filepath.Join(own, link)
+		}
+		top, _ := filepath.EvalSymlinks(w.Path)
+		back := strings.TrimSpace(string(firstBytes(link)))
+		path, err := filepath.Rel(top, filepath.Dir(link))
+		if err == nil && w.Loan == nil && strings.HasSuffix(back, filepath.Base(top)+"/.git/worktrees/"+entry.Name()) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // linksHome reports whether a link leaves the tree for the user's repository or

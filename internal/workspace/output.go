@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"ralph/internal/git"
 	"ralph/internal/glob"
@@ -19,14 +20,28 @@ import (
 
 // isBuilt knows the output that never lands, even in a project with no .gitignore yet.
 func (w *Workspace) isBuilt(file string) bool {
-	project, _, inTarget := strings.Cut(file, "/target/")
-	return glob.Any(w.Folders, file) && strings.Contains(file, "/") || strings.Contains("/"+file, "/__pycache__/") ||
-		inTarget && (git.Exists(w.file(project+"/Cargo.toml")) || git.Exists(w.file(project+"/pom.xml")))
+	project, _, inTarget := strings.Cut("/"+file, "/target/")
+	switch {
+	case glob.Any(w.Folders, file) && strings.Contains(file, "/"), strings.Contains("/"+file, "/__pycache__/"):
+		return true
+	case !inTarget:
+		return false
+	case git.Exists(w.file(project+"/Cargo.toml")) || git.Exists(w.file(project+"/pom.xml")):
+		return true
+	}
+	tracked, _ := w.repo.Resolve(w.Tree + ":target")
+	return project == "" && tracked == "" && (path.Ext(file) == "" || w.isOutput(file))
 }
 
 var (
-	outputFolders = strings.Fields(`node_modules bower_components site-packages __pycache__ target dist coverage htmlcov
-		obj _build _site Pods DerivedData test-results playwright-report storybook-static`)
+	toolFolders = strings.Fields(`node_modules bower_components site-packages __pycache__ htmlcov _build _site Pods
+		DerivedData test-results playwright-report storybook-static`)
+	// outputFolders are that only at the top of a project. Further down, the names are those of source too.
+	outputFolders = strings.Fields(`target dist coverage obj`)
+	projectFile   = text.Regexp(`^(package\.json|Cargo\.toml|pom\.xml|pyproject\.toml|setup\.py|.*\.(csproj|fsproj|sbt))$`)
+	// sourceFolders are hidden, and yet written by people.
+	sourceFolders = strings.Fields(`.github .gitlab .gitea .circleci .devcontainer .changeset .storybook`)
+	testData      = text.Regexp(`(^|/)(testdata|fixtures?|golden|expected)/`)
 	// folderMarks are what tools leave at the top of a folder that is theirs.
 	folderMarks = strings.Fields(`CACHEDIR.TAG pyvenv.cfg CMakeCache.txt build.ninja modules.txt autoload.php classes/java`)
 	outputTypes = strings.Fields(`.o .obj .a .lib .so .dylib .dll .exe .class .jar .war .pyc .pyo .whl .wasm .beam .test .d
@@ -38,8 +53,15 @@ var (
 func (w *Workspace) isOutputFolder(dir string) bool {
 	name := path.Base(dir)
 	ignoresItself := slices.Contains(strings.Fields(string(firstBytes(w.file(dir+"/.gitignore")))), "*")
-	return slices.Contains(outputFolders, name) || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".egg-info") ||
+	isHidden := strings.HasPrefix(name, ".") && !slices.Contains(sourceFolders, name)
+	return slices.Contains(toolFolders, name) || isHidden || strings.HasSuffix(name, ".egg-info") ||
+		slices.Contains(outputFolders, name) && w.isProject(path.Dir(dir)) ||
 		ignoresItself || glob.Any(w.Keep, dir) || slices.ContainsFunc(folderMarks, func(mark string) bool { return git.Exists(w.file(dir + "/" + mark)) })
+}
+
+func (w *Workspace) isProject(dir string) bool {
+	entries, _ := os.ReadDir(w.file(dir))
+	return dir == "." || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return projectFile().MatchString(e.Name()) })
 }
 
 // largestSource is the size of the largest ignored file that is kept.
@@ -51,6 +73,9 @@ func (w *Workspace) isOutput(file string) bool {
 	if err != nil || info.Size() == 0 || info.Size() > largestSource || glob.Any(w.Keep, file) {
 		return true
 	}
+	if testData().MatchString(file) {
+		return false
+	}
 	isProgram := (path.Ext(file) == "" || info.Mode()&0o111 != 0) && isBinary(w.file(file))
 	return isProgram || slices.Contains(outputTypes, path.Ext(file)) || strings.Contains(path.Base(file), ".min.")
 }
@@ -58,10 +83,12 @@ func (w *Workspace) isOutput(file string) bool {
 var localName = text.Regexp(`(^|/)\.[^/]*$|\.local(\.|$)|\.(db|sqlite3?)(-\w+)?$|(^|/)(package-lock\.json|coverage\.\w+|junit\.xml)$|\.lock$`)
 
 // isLocal knows the files that projects ignore on purpose.
-func isLocal(file string) bool { return localName().MatchString(file) }
+func isLocal(file string) bool {
+	return localName().MatchString(file) && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(file))
+}
 
 func firstBytes(file string) []byte {
-	f, err := os.Open(file)
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may be a FIFO
 	if err != nil {
 		return nil
 	}
@@ -101,11 +128,18 @@ var compiledFrom = map[string][]string{
 	".d.ts": {".ts", ".tsx", ".js"}, ".css": {".scss", ".sass", ".less"}, ".html": {".md", ".rst"},
 }
 
+// areAlongside reports whether a built file's folder is its source's, but for one name.
+func areAlongside(built, source string) bool {
+	a, b := strings.Split(path.Dir(built), "/"), strings.Split(path.Dir(source), "/")
+	return len(slices.DeleteFunc(a, func(name string) bool { return slices.Contains(b, name) })) <= 1
+}
+
 // madeFrom reports whether a file says that it is generated, or is a copy or a compiled form of another.
 func (t twins) madeFrom(file string) bool {
 	start := firstBytes(t.w.file(file))
 	kind := strings.TrimPrefix(path.Base(file), stem(file))
 	return generatedNote().Match(start[:min(len(start), 500)]) || slices.ContainsFunc(t.byStem()[stem(file)], func(source string) bool {
-		return slices.Contains(compiledFrom[kind], path.Ext(source)) || bytes.Equal(start, firstBytes(t.w.file(source)))
+		isCompiled := slices.Contains(compiledFrom[kind], path.Ext(source)) && areAlongside(file, source)
+		return isCompiled || bytes.Equal(start, firstBytes(t.w.file(source)))
 	})
 }

@@ -10,10 +10,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph/internal/git"
 	"ralph/internal/glob"
+	"ralph/internal/text"
 )
 
 // Layout is what a workspace should hold.
@@ -25,9 +27,10 @@ type Layout struct {
 	Branch, Base string
 	OnBranch     bool // HEAD is that branch, and not detached
 
-	Setup   string   // changes when what setup would make does; "" if there is none
-	Folders []string // patterns of dependency and build folders, which are never work
-	Keep    []string // patterns of ignored paths that outlast a reset, whatever they hold
+	Setup        string   // changes when what setup would make does; "" if there is none
+	SetupIsKnown bool     // the user has said what it reads, so that is not watched
+	Folders      []string // patterns of dependency and build folders, which are never work
+	Keep         []string // patterns of ignored paths that outlast a reset, whatever they hold
 }
 
 func (l Layout) files() string { return cmp.Or(l.Tree, l.Commit) }
@@ -61,7 +64,7 @@ func (w *Workspace) reset(ctx context.Context, l Layout) error {
 	}
 	last, settings := w.record, w.pool.checkoutSettings()
 	w.Tree, w.Settings, w.Folders, w.Keep, w.copies = "", settings, l.Folders, l.Keep, copies{}
-	w.keepSetup(l.Setup)
+	w.keepSetup(l.Setup, tree)
 	if err := w.save(); err != nil {
 		return err
 	}
@@ -74,6 +77,11 @@ func (w *Workspace) reset(ctx context.Context, l Layout) error {
 	// Git rewrites a file when its contents change, and not when its attributes do.
 	anew := last.Tree == "" || lost != nil || settings != last.Settings ||
 		slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" })
+	for _, path := range w.linkedWorktrees() { // they are saved; in the pool, their names would stay taken
+		if filepath.Dir(w.file(path)) == w.pool.Dir && !git.Exists(w.file(path)+lockSuffix) {
+			_ = removeAll(w.file(path))
+		}
+	}
 	top := w.folders(ctx)[0]
 	if !anew {
 		defer w.pool.awaitTurn()()
@@ -119,17 +127,36 @@ func (p *Pool) filesCmd(ctx context.Context, gitDir, dir string, role Role) git.
 // fileSettings replace those of the user's that describe their own checkout, or
 // would let git overlook a change. A check gets every file, as it is stored.
 func (p *Pool) fileSettings(role Role) git.Config {
-	settings := append(p.disk().settings(), git.Config{
+	settings := slices.Concat(p.disk().settings(), p.anchoredFilters(), git.Config{
 		{Key: "core.fsmonitor", Value: "false"}, {Key: "core.untrackedcache", Value: "false"},
 		{Key: "core.splitindex", Value: "false"}, {Key: "index.sparse", Value: "false"},
 		{Key: "core.ignorestat", Value: "false"}, {Key: "core.trustctime", Value: "true"}, {Key: "core.checkstat", Value: "default"},
-	}...)
+	})
 	if role != ForChecks {
 		return settings
 	}
 	return append(settings, git.Config{
 		{Key: "core.sparsecheckout", Value: "false"}, {Key: "core.autocrlf", Value: "false"}, {Key: "core.eol", Value: "lf"},
 	}...)
+}
+
+// anchoredFilters returns the filters that name a file of the checkout, with its
+// whole path. A workspace may lack the file, and git then does without the filter.
+func (p *Pool) anchoredFilters() (filters git.Config) {
+	for _, s := range p.repo.Config() {
+		section, _, _ := s.Split()
+		words := strings.Split(s.Value, " ")
+		for i, word := range words {
+			file := filepath.Join(p.repo.Checkout, word)
+			if section == "filter" && filepath.IsLocal(word) && (i > 0 || strings.Contains(word, "/")) && git.Exists(file) && !isDir(file) {
+				words[i] = text.Quote(file)
+			}
+		}
+		if anchored := strings.Join(words, " "); anchored != s.Value {
+			filters = append(filters, git.Setting{Key: s.Key, Value: anchored})
+		}
+	}
+	return filters
 }
 
 // checkoutSettings changes when git would make other files of the same tree.

@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,16 +20,35 @@ import (
 // What setup made is kept for as long as its inputs stay the same and nothing
 // has written to it. Files that have been added to it since are deleted.
 
-// madeList names the private file that has a stamp for each path that setup made.
+// madeList names the private file that holds a made.
 const madeList = "made"
+
+type made struct {
+	Stamps map[string]string // of each path that setup made
+	Tree   string            // that it ran on
+	Reads  reads
+}
+
+func (w *Workspace) readMade() (m made) {
+	list, _ := os.ReadFile(w.privateFile(madeList)) // before the first setup there is none
+	_ = gob.NewDecoder(bytes.NewReader(list)).Decode(&m)
+	return m
+}
 
 // SetUp calls setup, unless Reset has kept what it made last time. What it makes
 // is never work, and what it does to tracked files is undone.
-func (w *Workspace) SetUp(ctx context.Context, inputs string, setup func() error) error {
-	if inputs == w.Setup {
+func (w *Workspace) SetUp(ctx context.Context, l Layout, setup func() error) (setupErr error) {
+	if l.Setup == w.Setup {
 		return nil
 	}
-	setupErr := setup()
+	m := made{Stamps: map[string]string{}, Tree: w.Tree, Reads: reads{}}
+	if l.SetupIsKnown {
+		setupErr = setup()
+	} else {
+		maps.Copy(m.Reads, w.readMade().Reads) // a build that is partly cached reads less the second time
+		delete(m.Reads, "*")
+		setupErr = m.Reads.watch(ctx, w, setup)
+	}
 	if ctx.Err() != nil {
 		return errors.Join(setupErr, ctx.Err())
 	}
@@ -40,7 +60,6 @@ func (w *Workspace) SetUp(ctx context.Context, inputs string, setup func() error
 		}
 		w.Made = append(w.Made, made...)
 	}
-	stamps := map[string]string{}
 	err := w.walkMade(func(path string, info fs.FileInfo) error {
 		// pnpm and uv link each file from a store, and so to every other workspace.
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok && info.Mode().IsRegular() && stat.Nlink > 1 {
@@ -49,13 +68,13 @@ func (w *Workspace) SetUp(ctx context.Context, inputs string, setup func() error
 			}
 			info, _ = os.Lstat(w.file(path))
 		}
-		stamps[path] = stamp(info)
+		m.Stamps[path] = stamp(info)
 		return nil
 	})
 	var list bytes.Buffer
-	err = errors.Join(err, gob.NewEncoder(&list).Encode(stamps), os.WriteFile(w.privateFile(madeList), list.Bytes(), 0o666))
+	err = errors.Join(err, gob.NewEncoder(&list).Encode(m), os.WriteFile(w.privateFile(madeList), list.Bytes(), 0o666))
 	if err == nil && setupErr == nil {
-		w.Setup = inputs
+		w.Setup = l.Setup
 	}
 	return errors.Join(setupErr, err, w.save())
 }
@@ -112,19 +131,18 @@ func (w *Workspace) walkMade(visit func(path string, info fs.FileInfo) error) er
 var errAltered = errors.New("what setup made has been altered")
 
 // keepSetup leaves what setup made exactly as it made it, or else lets the reset remove it.
-func (w *Workspace) keepSetup(inputs string) {
-	if inputs != "" && inputs == w.Setup && w.restoreMade() == nil {
-		return
+func (w *Workspace) keepSetup(inputs, tree string) {
+	if inputs != "" && inputs == w.Setup {
+		m := w.readMade()
+		changes, err := w.repo.Changes(m.Tree, tree)
+		if err == nil && !slices.ContainsFunc(changes, m.Reads.affectedBy) && w.restoreMade(m.Stamps) == nil {
+			return
+		}
 	}
 	w.Setup, w.Made = "", nil
 }
 
-func (w *Workspace) restoreMade() error {
-	var stamps map[string]string
-	list, _ := os.ReadFile(w.privateFile(madeList))
-	if err := gob.NewDecoder(bytes.NewReader(list)).Decode(&stamps); err != nil {
-		return err
-	}
+func (w *Workspace) restoreMade(stamps map[string]string) error {
 	err := w.walkMade(func(path string, info fs.FileInfo) error {
 		was, made := stamps[path]
 		switch delete(stamps, path); {

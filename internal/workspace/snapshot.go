@@ -34,7 +34,9 @@ func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, 
 		if snap.Omitted, err = s.keepOmissions(); err != nil {
 			return err
 		}
-		if err := errors.Join(s.keepCommits(), s.carryForward()); err != nil {
+		onBranches, err := s.keepCommits()
+		snap.Omitted = append(snap.Omitted, onBranches...)
+		if err := errors.Join(err, s.carryForward()); err != nil {
 			return err
 		}
 		if snap.PlanEdit, err = s.omitPlanEdits(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"ralph/internal/git"
 	"ralph/internal/glob"
@@ -24,6 +25,7 @@ type stage struct {
 	ctx   context.Context
 	cmd   git.Cmd
 	base  string
+	made  func() made
 	never []string // paths that ralph or setup put there
 
 	tree       string       // of all that may be work
@@ -41,7 +43,7 @@ func (w *Workspace) withStage(ctx context.Context, base string, trackedOnly bool
 	for _, start := range []string{filepath.Join(w.gitDir(), "index"), w.indexOf(""), ""} {
 		staged := false
 		err = w.filesCmd(ctx, "").WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
-			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base}
+			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base, made: sync.OnceValue(w.readMade)}
 			if start == "" {
 				err = cmd.Run("read-tree", base)
 			} else {
@@ -132,6 +134,11 @@ func (s *stage) distrust(index string) error {
 		return err
 	}
 	sparse := git.Exists(filepath.Join(w.gitDir(), sparsePatterns))
+	if sparse {
+		if entries, err = s.restoreSparse(entries); err != nil {
+			return err
+		}
+	}
 	leftOff := func(e git.Staged) bool { return sparse && e.SkipWorktree && !git.Exists(w.file(e.Path)) }
 	s.unmerged = entries.Only(func(e git.Staged) bool { return e.Unmerged }).Paths()
 	s.submodules = entries.Only(func(e git.Staged) bool { return e.IsSubmodule() && !e.Unmerged })
@@ -141,6 +148,24 @@ func (s *stage) distrust(index string) error {
 		return leftOff(e) || e.IsSubmodule()
 	})
 	return errors.Join(err, s.cmd.Reveal(entries.Only(func(e git.Staged) bool { return !leftOff(e) })), s.cmd.SetEntries(staged))
+}
+
+// restoreSparse marks again the files that ralph left out of a sparse workspace.
+// `git read-tree` forgets that, and they would seem to have been deleted.
+func (s *stage) restoreSparse(entries git.Index) (git.Index, error) {
+	w := s.w
+	ours, _ := s.cmd.WithIndex(w.indexOf("")).ReadIndex()
+	if git.Exists(w.file(".git/config.worktree")) { // the agent has chosen its own patterns
+		return entries, nil
+	}
+	var forgotten git.Index
+	for i, e := range entries {
+		if laidOut, _ := ours.Find(e.Path); laidOut.SkipWorktree && !e.SkipWorktree && !git.Exists(w.file(e.Path)) {
+			entries[i].SkipWorktree = true
+			forgotten = append(forgotten, entries[i])
+		}
+	}
+	return entries, s.cmd.Hide(forgotten)
 }
 
 // followRenames drops the files whose names have changed only in case, where
@@ -198,7 +223,8 @@ func (s *stage) add(trackedOnly bool) error {
 func (s *stage) sortOut(untouched []string) (undo []git.Change) {
 	for _, c := range s.changes {
 		switch {
-		case slices.Contains(untouched, c.Path), slices.Contains(s.data, c.Path), c.Old.Absent() && s.isNever(c.Path):
+		case slices.Contains(untouched, c.Path), slices.Contains(s.data, c.Path):
+		case c.Old.Absent() && s.isNever(c.Path) && !s.isMeant(c.Path):
 		case c.New.IsSubmodule() && !c.Old.IsSubmodule() && !s.declaresSubmodule(c.Path):
 			s.nested = append(s.nested, c.Path)
 		case c.New.IsLink() && s.w.linksHome(c.Path):
@@ -214,6 +240,26 @@ func (s *stage) sortOut(untouched []string) (undo []git.Change) {
 
 func (s *stage) isNever(path string) bool {
 	return slices.ContainsFunc(s.never, func(other string) bool { return git.Within(path, other) }) || s.w.isBuilt(path)
+}
+
+// isMeant reports whether a file that is never work by its place was added on purpose.
+func (s *stage) isMeant(file string) bool {
+	if before, _, inside := strings.Cut("/"+file, "/node_modules/"); inside { // a test's fixture may have one
+		tracked, _ := s.w.repo.Resolve(s.base + ":" + (before + "/node_modules")[1:])
+		return tracked != ""
+	}
+	return s.isAgentsOwn(file) && !s.w.isOutput(file)
+}
+
+func (s *stage) isInMade(path string) bool {
+	within := func(made string) bool { return git.Within(path, made) }
+	return s.w.Loan == nil && slices.ContainsFunc(s.w.Made, within) && !s.w.isBuilt(path)
+}
+
+// isAgentsOwn reports whether a file lies among those that setup made, and is not as it left it.
+func (s *stage) isAgentsOwn(file string) bool {
+	info, err := os.Lstat(s.w.file(file))
+	return err == nil && s.isInMade(file) && s.made().Stamps[file] != stamp(info) && !slices.Contains(s.w.Copied, file)
 }
 
 // ignoring makes git ignore the workspace's dependency folders and the given

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (s *stage) editedSubmodules() (edited []string, err error) {
 		}
 	}
 	for _, path := range all {
-		if !slices.Contains(edited, path) && s.hasEdits(s.w.laidOut(path)) {
+		if !slices.Contains(edited, path) && (s.hasEdits(s.w.laidOut(path)) || s.ownCommits(path) != nil || s.isUndeclared(path)) {
 			edited = append(edited, path)
 		}
 	}
@@ -69,15 +70,57 @@ func (s *stage) editedSubmodules() (edited []string, err error) {
 }
 
 func (s *stage) isUnpublished(c git.Change) bool {
-	if s.headOf(c.Path) == "" {
-		return false // the checks will have to fetch it
+	return s.headOf(c.Path) != "" && s.unpublished(c.Path, c.New.ID) != nil // with no repository, the checks must fetch it
+}
+
+// unpublished lists the commits in a submodule that neither its remote nor its mirror is known to have.
+func (s *stage) unpublished(path string, from ...string) []string {
+	known := ""
+	if sub := s.w.laidOut(path); sub.Commit != "" {
+		known = "^" + sub.Commit + "\n"
+		tags, _ := s.w.repo.Cmd.WithEnv("GIT_DIR=" + cmp.Or(sub.Mirror, filepath.Join(s.w.file(path), ".git"))).Refs("refs/tags/")
+		for _, tag := range tags {
+			known += "^" + tag.ID + "\n"
+		}
 	}
-	args := []string{"rev-list", "-1", "--ignore-missing", c.New.ID, "--not", "--remotes"}
-	if c.Old.IsSubmodule() {
-		args = append(args, c.Old.ID, "--tags")
+	args := slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, from, []string{"--not", "--remotes"})
+	out, _ := s.w.theirs(s.ctx, path+"/").WithStdin([]byte(known)).Line(args...)
+	if out == "" {
+		return nil
 	}
-	own, _ := s.w.theirs(s.ctx, c.Path+"/").Line(args...)
-	return own != ""
+	return strings.Fields(out)
+}
+
+// ownCommits lists what the agent has committed or stashed in a submodule, wherever it is now.
+func (s *stage) ownCommits(path string) []string {
+	if s.w.Loan != nil || !s.w.isFolder(path) || !git.Exists(s.w.file(path+"/.git/logs")) {
+		return nil
+	}
+	return s.unpublished(path, "--all")
+}
+
+// keepOwnCommits saves the files of each of them. Their history is another repository's.
+func (s *stage) keepOwnCommits(path string) error {
+	for _, commit := range s.ownCommits(path) {
+		theirs := s.w.theirs(s.ctx, path+"/")
+		tree, err := theirs.Line("rev-parse", commit+"^{tree}")
+		if err == nil {
+			err = s.copyObjects(theirs, tree+"\n")
+		}
+		if err == nil {
+			_, _, err = s.keep(tree, "-"+string(Submodule))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isUndeclared reports whether the agent has set about making plain files of a submodule.
+func (s *stage) isUndeclared(path string) bool {
+	sub := s.w.laidOut(path)
+	return sub.Mirror != "" && !sub.Nested && s.w.isFolder(path) && s.headOf(path) == "" && !s.declaresSubmodule(path)
 }
 
 // hasEdits compares a submodule's files with its commit. When in doubt it says yes.
