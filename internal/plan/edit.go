@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 
 	"ralph/internal/flock"
+	"ralph/internal/plan/textfile"
 )
 
 const (
@@ -17,10 +19,19 @@ const (
 	maxLinks     = 40
 )
 
-// Edit replaces the file's content with what change makes of it, atomically,
-// under a lock that all of ralph's processes must share for that file. A
-// missing file reads as nil. If someone else saves the file meanwhile, change
-// is called again on the new content.
+// ReadFile reads a plan, but only as much of an oversized one as Parse needs to refuse it.
+func ReadFile(file string) ([]byte, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, textfile.MaxBytes+1))
+}
+
+// Edit replaces the file's content with what change makes of it, atomically, under a lock that all of ralph's processes
+// must share for that file. A missing file reads as nil. If someone else saves the file meanwhile, change is called
+// again on the new content.
 func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error {
 	_ = os.MkdirAll(filepath.Dir(lockFile), 0o777) // if that fails, so does the lock
 	lock, err := flock.Take(lockFile, syscall.LOCK_EX)

@@ -55,8 +55,8 @@ func TestTwentyProcessesLoseNothing(t *testing.T) {
 	for _, cmd := range adders {
 		must(t, cmd.Wait())
 	}
-	if p := mustParse(t, content(t, file)); len(p.Tasks) != 20 {
-		t.Errorf("the plan holds %s", ids(p))
+	if p := parse(t, content(t, file), Options{}); len(p.Tasks) != 20 {
+		t.Errorf("the plan holds %s", shape(p))
 	}
 }
 

@@ -1,8 +1,8 @@
-// Package plan reads a file of tasks and writes progress back into it.
+// Package plan reads a file of tasks and writes progress back into it. Everything but ReadFile and Edit is a pure
+// function on bytes.
 //
-// A format's reader turns text into a document, leniently. Ids, the graph and
-// its faults, encodings and the editing of files are common to all formats.
-// Everything but Edit is a pure function on bytes.
+// The packages below it are its own. A reader in format turns a textfile into a document, leniently, through outline or
+// value. Then graph gives the tasks their ids and needs, in the same way for all formats.
 package plan
 
 import (
@@ -11,58 +11,46 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/plan/format"
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/textfile"
 	"ralph/internal/text"
 )
 
-var (
-	// ErrNoTasks is the fault of a plan that holds no task.
-	ErrNoTasks = errors.New("the plan has no tasks")
-	// ErrNoTask reports an id that is not in the plan.
-	ErrNoTask = errors.New("no such task")
+type (
+	// A Task is one node of the plan's graph.
+	Task = graph.Task
+	// A Mark is what the plan says of a task's progress.
+	Mark = graph.Mark
+	// Options change how a plan is read.
+	Options = graph.Options
+	// A Draft is a task to add.
+	Draft = format.Draft
 )
 
-// Native is the name of ralph's own format.
-const Native = "markdown"
-
-// A Mark is what the plan says of a task's progress.
-type Mark string
-
-// The marks, written [ ], [x] and [-].
+// The marks, and names that callers need.
 const (
-	Open    Mark = "open"
-	Done    Mark = "done"
-	Skipped Mark = "skipped"
+	Open        = graph.Open
+	Done        = graph.Done
+	Skipped     = graph.Skipped
+	Native      = graph.Native          // ralph's own format
+	DefaultTag  = format.DefaultTag     // the list of a task-master file that is read by default
+	BeadsExport = ".beads/issues.jsonl" // where bd keeps a copy of its issues
 )
 
-// A Task is one node of the plan's graph.
-type Task struct {
-	ID       string
-	Title    string
-	Body     string // the description, dedented, without its settings
-	Digest   string // of its title and description, whatever their spacing and ticks
-	Twin     bool   // another task of the plan has that digest too
-	Line     int
-	Mark     Mark
-	Needs    []string // with the implicit "follows the one above" filled in
-	Verify   []string
-	Gate     string // "", "manual" or "approval"
-	ReadOnly bool
-	Allow    struct{ NoChange, Tests, Protected bool }
-	Agent    string
-	Model    string
+// The errors that callers tell apart.
+var (
+	ErrNoTasks = graph.ErrNoTasks           // the plan holds no task
+	ErrNoTask  = errors.New("no such task") // an id is not in the plan
+)
 
-	// Checkpoint says that it only asks to confirm that the checks pass.
-	Checkpoint bool
-	// Parent is the phase, parent or epic that it is a step of, which is no task itself.
-	Parent *Task
-}
-
-// Background describes what the task is a step of, from the outside in.
-func (t *Task) Background() string {
-	if t.Parent == nil {
-		return ""
-	}
-	return paragraphs(t.Parent.Background(), "Part of: "+t.Parent.Title, text.Head(t.Parent.Body, 8<<10))
+// Places are where plans usually are, as globs from the top of a repository.
+var Places = []string{
+	"PLAN.md", "PRD.md", "TODO.md", "IMPLEMENTATION_PLAN.md", ".ralph/fix_plan.md",
+	"prd.json", "tasks/prd.json", "scripts/ralph/prd.json",
+	"specs/*/tasks.md", ".kiro/specs/*/tasks.md", "docs/plans/*.md",
+	".taskmaster/tasks/tasks.json", "tasks/tasks.json",
+	"tasks.yaml", ".ralphy/tasks.yaml", BeadsExport, "docs/planning/milestones/*/subtasks.json",
 }
 
 // A Plan has at least one task, unique ids, no unknown need and no cycle.
@@ -78,56 +66,45 @@ type Plan struct {
 	Companions []string
 }
 
-// Options change how a plan is read. They decide what an id means, so write
-// to a plan with the options that it was read with.
-type Options struct {
-	// Independent drops the order that the file only implies, and keeps the needs that it states.
-	Independent bool
-	// BySection makes each phase or parent one task.
-	BySection bool
-	// Tag picks one of the lists in a task-master file.
-	Tag string
-}
-
 // Parse reads and checks a plan. The path only names it, in errors and in the result.
 func Parse(path string, data []byte, opts Options) (*Plan, error) {
-	return read(path, data, opts).plan()
+	return newPlan(format.Read(path, data, opts))
 }
 
-func (doc *document) plan() (*Plan, error) {
+func newPlan(doc *graph.Document) (*Plan, error) {
 	switch {
-	case doc.fault != nil:
-		return nil, doc.fault
-	case doc.opts.Tag != "" && doc.format.name() != taskmasterName:
-		return nil, fmt.Errorf("%s: only a task-master plan has tags, and this is a %s plan: leave out --tag", doc.path, doc.format.name())
-	case len(doc.tasks) == 0:
-		return nil, doc.noTasks()
+	case doc.Fault != nil:
+		return nil, doc.Fault
+	case doc.Opts.Tag != "" && doc.Format != format.Taskmaster:
+		return nil, fmt.Errorf("%s: only a task-master plan has tags, and this is a %s plan: leave out --tag",
+			doc.Path, doc.Format)
+	case len(doc.Tasks) == 0:
+		return nil, noTasks(doc)
 	}
-	if err := doc.link(); err != nil {
+	if err := doc.Link(); err != nil {
 		return nil, err
 	}
-	p := &Plan{Path: doc.path, Format: doc.format.name(), Context: doc.context, Companions: doc.companions, Advice: doc.advice()}
-	p.Tasks = doc.list()
-	if doc.opts.BySection && !slices.ContainsFunc(doc.tasks, func(e *entry) bool { return e.group }) {
-		doc.warn(doc.tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
+	p := &Plan{Path: doc.Path, Format: doc.Format, Context: doc.Context, Companions: doc.Companions}
+	p.Tasks, p.Advice = doc.List(), doc.Advice()
+	if doc.Opts.BySection && !slices.ContainsFunc(doc.Tasks, func(e *graph.Entry) bool { return e.IsGroup }) {
+		doc.Warn(doc.Tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}
-	p.Warnings = doc.report()
+	p.Warnings = doc.Report()
 	return p, nil
 }
 
-func (doc *document) noTasks() error {
-	err := fmt.Errorf("%s: %w", doc.path, ErrNoTasks)
-	if doc.native() {
+func noTasks(doc *graph.Document) error {
+	err := fmt.Errorf("%s: %w", doc.Path, ErrNoTasks)
+	if doc.Native() {
 		err = fmt.Errorf(`%w: write each as a line like "- [ ] T1: Add login"`, err)
 	}
-	if report := doc.report(); len(report) > 0 {
+	if report := doc.Report(); len(report) > 0 {
 		err = fmt.Errorf("%w\n%s", err, report[0])
 	}
 	return err
 }
 
-// Find returns the task with this id, in any case, or an ErrNoTask that
-// suggests the nearest id.
+// Find returns the task with this id, in any case, or an ErrNoTask that suggests the nearest id.
 func (p *Plan) Find(id string) (*Task, error) {
 	ids := make([]string, len(p.Tasks))
 	for i := range p.Tasks {
@@ -139,48 +116,50 @@ func (p *Plan) Find(id string) (*Task, error) {
 	return nil, noTask(p.Path, id, ids)
 }
 
-// Marks returns each task's mark, even if the plan has faults. Of tasks that
-// share an id, the first counts.
+// Marks returns each task's mark, even if the plan has faults. Of tasks that share an id, the first counts.
 func Marks(path string, data []byte, opts Options) map[string]Mark {
-	tasks := read(path, data, opts).tasks
+	tasks := format.Read(path, data, opts).Tasks
 	marks := make(map[string]Mark, len(tasks))
-	for _, e := range tasks {
-		if _, seen := marks[e.ID]; !seen {
-			marks[e.ID] = e.Mark
-		}
+	for _, e := range slices.Backward(tasks) {
+		marks[e.ID] = e.Mark
 	}
 	return marks
 }
 
-// SetMark returns data with only the task's mark changed, and those of its
-// parents where they follow from it. It is as lenient as Marks, because it also
-// ticks older copies of a plan.
+// SetMark returns data with only the task's mark changed, and those of its parents where they follow from it. It is as
+// lenient as Marks, because it also ticks older copies of a plan.
 func SetMark(path string, data []byte, opts Options, id string, m Mark) ([]byte, error) {
 	if m != Open && m != Done && m != Skipped {
 		return nil, fmt.Errorf("%s: %q is not a mark", path, m)
 	}
-	return read(path, data, opts).mark(data, id, m)
+	return markTask(format.Read(path, data, opts), data, id, m)
 }
 
-func (doc *document) mark(data []byte, id string, m Mark) ([]byte, error) {
+func markTask(doc *graph.Document, data []byte, id string, m Mark) ([]byte, error) {
 	var ids []string
-	for _, e := range doc.tasks {
+	for _, e := range doc.Tasks {
 		switch {
 		case e.ID != id:
 			ids = append(ids, e.ID)
 		case e.Mark == m:
 			return data, nil
 		default:
-			splices, err := doc.setMark(e, m)
+			splices, err := doc.SetMark(e, m)
 			if err != nil {
 				return nil, err
 			}
-			return doc.apply(splices...), nil
+			return doc.Apply(splices...), nil
 		}
 	}
-	return nil, errors.Join(doc.fault, noTask(doc.path, id, ids))
+	return nil, errors.Join(doc.Fault, noTask(doc.Path, id, ids))
 }
 
 func noTask(path, id string, ids []string) error {
-	return fmt.Errorf("%s: %w: %s%s", path, ErrNoTask, shown(id), text.Suggest(id, ids))
+	return fmt.Errorf("%s: %w: %s%s", path, ErrNoTask, textfile.Shown(id), text.Suggest(id, ids))
+}
+
+// Add returns data with the draft written after the last task, in the file's own style, and the new task's id. It
+// refuses a result that is not a valid plan.
+func Add(path string, data []byte, opts Options, d Draft) (out []byte, id string, err error) {
+	return format.Add(path, data, opts, d)
 }

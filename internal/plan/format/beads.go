@@ -1,0 +1,137 @@
+package format
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+)
+
+// beads is an export of the beads tracker: one issue on each line.
+type beads struct {
+	issues []*value.Value
+	list   *value.Value // nil unless they are in an array, as from bd list --json
+}
+
+var beadsStatuses = vocabulary{
+	graph.Open:    {"open", "in_progress", "blocked", "hooked"},
+	graph.Done:    {"closed"},
+	graph.Skipped: {"deferred", "pinned"},
+}
+
+// A bead is an issue with its place among the others. Any issue may have children, but only an epic is a group.
+type bead struct {
+	*graph.Entry
+	parentID string
+	above    *bead
+	blockers []string
+}
+
+func (*beads) name() string { return "beads" }
+
+func (b *beads) read(doc *graph.Document) {
+	var all []*bead
+	byID := map[string]*bead{}
+	for _, issue := range b.issues {
+		switch kind := issue.Get("_type").Str(); {
+		case issue.Kind != value.Object:
+			issue.MustBe("one issue, as bd export writes it")
+		case kind != "" && kind != "issue" && !issue.Has("title"):
+			doc.Omit(issue.Line, "entry", "it is no issue")
+		case strings.EqualFold(issue.Get("status").Str(), "tombstone"):
+			doc.Omit(issue.Line, "issue", "it is deleted")
+		default:
+			one := readBead(issue)
+			all, byID[one.ID] = append(all, one), cmp.Or(byID[one.ID], one)
+			doc.Entries = append(doc.Entries, one.Entry)
+		}
+	}
+	for _, one := range all {
+		if one.above = byID[one.parentID]; one.parentID == "" {
+			one.above = nil
+		} else if one.above == nil {
+			doc.Warn(one.Line, "the parent of %s is %s, which is not in the plan",
+				textfile.Shown(one.ID), textfile.Shown(one.parentID))
+		}
+	}
+	for _, one := range all {
+		if len(one.ancestors()) >= textfile.MaxDepth {
+			doc.Fail(one.Line, "the parents of %s form a cycle, or are nested over %d deep: "+
+				"remove a parent-child dependency", textfile.Shown(one.ID), textfile.MaxDepth)
+			return
+		}
+	}
+	inherited := 0
+	for _, one := range all {
+		if inherited += one.inherit(byID); inherited > graph.MaxNeeds {
+			doc.Fault = cmp.Or(doc.Fault, doc.TooManyNeeds(one.Line))
+			return
+		}
+	}
+	doc.OmitParents("epic")
+}
+
+func readBead(issue *value.Value) *bead {
+	one := &bead{Entry: recordEntry(issue, "_type", "status", "priority", "issue_type", "dependencies",
+		"created_by", "owner", "assignee", "content_hash", "source_repo", "close_reason",
+		"dependency_count", "dependent_count", "comment_count")}
+	markByStatus(issue, one.Entry, beadsStatuses)
+	one.IsGroup = strings.EqualFold(issue.Get("issue_type").Str(), "epic")
+	for _, link := range issue.Get("dependencies").Records() {
+		switch id, kind := link.Get("depends_on_id").ID(), link.Get("type").Str(); {
+		case value.SameKey(kind, "blocks"), kind == "":
+			one.blockers = append(one.blockers, id)
+		case value.SameKey(kind, "parent-child"):
+			one.parentID = id
+		}
+	}
+	return one
+}
+
+// ancestors lists the nearest first, and stops at the limit of depth.
+func (b *bead) ancestors() (all []*bead) {
+	for up := b.above; up != nil && len(all) < textfile.MaxDepth; up = up.above {
+		all = append(all, up)
+	}
+	return all
+}
+
+// inherit puts the issue in its nearest epic, and blocks it by whatever blocks the parents on the way there, their own
+// children aside. It returns how many blockers it looked at.
+func (b *bead) inherit(byID map[string]*bead) (n int) {
+	b.Needs = slices.Clone(b.blockers)
+	for _, up := range b.ancestors() {
+		if up.IsGroup {
+			up.Adopt(b.Entry)
+			break
+		}
+		n += len(up.blockers)
+		for _, id := range up.blockers {
+			if blocker := byID[id]; blocker != nil && !slices.Contains(blocker.ancestors(), up) {
+				b.After = append(b.After, blocker.Entry)
+			}
+		}
+	}
+	return n
+}
+
+// add leaves a draft with no needs free, since the order of an export means nothing.
+func (b *beads) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	pairs := []any{"id", d.ID, "title", d.Title, "description", d.Body,
+		"status", "open", "priority", 2, "issue_type", "task"}
+	var links []map[string]string
+	for _, id := range d.Needs {
+		links = append(links, map[string]string{"issue_id": d.ID, "depends_on_id": id, "type": "blocks"})
+	}
+	if links != nil {
+		pairs = append(pairs, "dependencies", links)
+	}
+	if b.list != nil {
+		return b.list.AppendRecord(pairs...), nil
+	}
+	last := b.issues[len(b.issues)-1]
+	return []textfile.Splice{textfile.Insert(last.To, doc.EOL()+last.Record(pairs...))}, nil
+}

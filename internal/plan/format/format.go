@@ -1,0 +1,149 @@
+// Package format reads each kind of plan and adds tasks to it. A new format is one file, and one case in detect.
+package format
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+	"ralph/internal/text"
+)
+
+// A format reads and extends one kind of plan file. It works on decoded text.
+type format interface {
+	name() string
+	// read fills in the document's entries, order and context. It reports faults to the document and carries on, so
+	// that a faulty plan can still be ticked.
+	read(doc *graph.Document)
+	// add returns ways to write the draft, best first, or why the format cannot hold it.
+	add(doc *graph.Document, d Draft) ([]textfile.Splice, error)
+}
+
+// Read reads as much of a plan as it can, in whichever format it is.
+func Read(path string, data []byte, opts graph.Options) *graph.Document {
+	doc, _ := read(path, data, opts)
+	return doc
+}
+
+func read(path string, data []byte, opts graph.Options) (doc *graph.Document, f format) {
+	file, ok := textfile.Decode(path, data)
+	doc = &graph.Document{File: file, Opts: opts}
+	if !ok {
+		return doc, nil
+	}
+	if f = detect(file); f != nil {
+		doc.Format = f.name()
+		f.read(doc)
+		doc.AssignIDs()
+		doc.FindTasks()
+	}
+	return doc, f
+}
+
+var (
+	jsonStart = text.Regexp(`^\s*(\{\s*["}]|\[\s*\{)`)
+	yamlTasks = text.Regexp(`(?i)^\s*["']?tasks["']?\s*:(\s|$)`)
+	yamlEntry = text.Regexp(`^\s*-(\s*$|\s+([{&*]|["']?[\w<-]+["']?\s*:))`)
+)
+
+// detect tells the format from the content. The file's name only decides whose error to give for a file that is in
+// none.
+func detect(file *textfile.File) format {
+	if jsonStart().MatchString(file.Text) {
+		return detectJSON(file)
+	}
+	lines := textfile.SplitLines(file.Text)
+	// No YAML plan has a box at the margin.
+	atMargin := func(l textfile.Line) bool { b, ok := outline.ParseBox(l.Text); return ok && b.Indent == "" }
+	if !slices.ContainsFunc(lines, atMargin) {
+		switch ending := strings.ToLower(path.Ext(file.Path)); {
+		case listsYAMLTasks(lines), ending == ".yaml", ending == ".yml":
+			return &ralphy{}
+		case textfile.IsBlank(file.Text) && strings.HasPrefix(ending, ".json"):
+			file.Fault = fmt.Errorf("%s: %w: the file is empty", file.Path, graph.ErrNoTasks)
+			return nil
+		case ending == ".json", ending == ".jsonl":
+			return detectJSON(file)
+		}
+	}
+	if o := outline.Parse(file, lines); o != nil {
+		return detectMarkdown(o)
+	}
+	return nil
+}
+
+func listsYAMLTasks(lines []textfile.Line) bool {
+	below := false
+	for _, l := range lines {
+		switch s := strings.TrimSpace(l.Text); {
+		case s == "" || s[0] == '#':
+		case below && yamlEntry().MatchString(s):
+			return true
+		default:
+			below = len(s) >= len("tasks:") && strings.ContainsAny(s[:2], "tT") && yamlTasks().MatchString(s)
+			if below && strings.Contains(s, "[{") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func detectJSON(file *textfile.File) format {
+	values := value.ParseJSON(file, 0, len(file.Text), 1)
+	if values == nil {
+		return nil
+	}
+	root := values[0]
+	switch first := root.First(); {
+	case root.Has("userStories"):
+		return &prd{root, root.Get("userStories")}
+	case first.Has("passes"):
+		return &prd{stories: root}
+	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks"),
+		root.Has("issue_type"), len(values) > 1:
+		return &beads{issues: values}
+	case first.Has("issue_type"):
+		return &beads{issues: root.Items, list: root}
+	case root.Has("tasks") && isRalphy(root.Get("tasks")):
+		return &ralphy{root: root}
+	case root.Has("tasks"), len(tagsOf(root)) > 0:
+		return &taskmaster{root: root}
+	case root.Has("subtasks"):
+		return &subtasks{root, root.Get("subtasks")}
+	case first.Has("done"):
+		return &subtasks{list: root}
+	}
+	file.Fault = fmt.Errorf("%s:%d: %w: this JSON has no userStories, tasks or subtasks, and is no export of beads",
+		file.Path, root.Line, graph.ErrNoTasks)
+	return nil
+}
+
+func detectMarkdown(o *outline.Outline) format {
+	most := func(matches func(title string) bool) bool {
+		n := 0
+		for _, it := range o.Outermost {
+			if matches(it.Title) {
+				n++
+			}
+		}
+		return 2*n > len(o.Outermost)
+	}
+	switch {
+	case most(func(title string) bool { id, _ := graph.CutID(title); return id != "" }), hasNativeSettings(o):
+	case most(specKitTitle().MatchString):
+		return &specKit{o}
+	case hasTaskSections(o):
+		return &ralphex{o}
+	case most(func(title string) bool {
+		return kiroTitle().MatchString(title) && strings.Contains(strings.Fields(title)[0], ".")
+	}):
+		return &kiro{o}
+	}
+	return &markdown{o}
+}

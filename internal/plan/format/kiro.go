@@ -1,0 +1,156 @@
+package format
+
+import (
+	"cmp"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+	"ralph/internal/text"
+)
+
+// kiro is Kiro's tasks.md: numbered boxes, of which 2.1 is a step of 2.
+type kiro struct{ *outline.Outline }
+
+var (
+	kiroTitle  = text.Regexp(`^\**(\d+(?:\.\d+)*[a-z]?)\.?\**[\s\p{Zs}]+\S`)
+	checkpoint = text.Regexp(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
+)
+
+func (*kiro) name() string { return "kiro" }
+
+func (k *kiro) read(doc *graph.Document) {
+	k.Take(kiroTitle().MatchString)
+	var open []*graph.Entry // the boxes that a next one could be a step of
+	var indents []int
+	for _, it := range k.Items {
+		e := k.entry(doc, it)
+		n := len(open)
+		for n > 0 && !strings.HasPrefix(e.ID, open[n-1].ID+".") &&
+			(textfile.IndentOf(it.Indent) < indents[n-1]+2 ||
+				strings.Contains(e.ID, ".") && strings.Count(e.ID, ".") == strings.Count(open[n-1].ID, ".")) {
+			n--
+		}
+		if n == textfile.MaxDepth {
+			doc.TooDeep(e.Line)
+			return
+		}
+		if n > 0 {
+			open[n-1].Adopt(e)
+		}
+		open, indents = append(open[:n], e), append(indents[:n], textfile.IndentOf(it.Indent))
+		doc.Entries = append(doc.Entries, e)
+	}
+	k.ReadRest(doc, `a Kiro task starts with its number, as in "- [ ] 2.1 Add login"`)
+	doc.OmitParents("box")
+	k.order(doc)
+	doc.Companions = []string{"requirements.md", "design.md"}
+}
+
+func (k *kiro) entry(doc *graph.Document, it outline.Item) *graph.Entry {
+	e := &graph.Entry{Written: graph.Open}
+	at := kiroTitle().FindStringSubmatchIndex(it.Title)
+	title := strings.TrimLeft(it.Title[at[3]:], ".*")
+	if strings.HasPrefix(it.Title, "**") {
+		title = strings.TrimSuffix(title, "**")
+	}
+	e.ID, e.Title, e.Line = it.Title[at[2]:at[3]], text.Line(title, 0), it.First+1
+	e.Body, e.Checkpoint = boxBody(doc, k.Outline, it), checkpoint().MatchString(e.Title)
+	switch {
+	case it.Mark() == graph.Done:
+		e.Written = graph.Done
+	case it.Star != "":
+		e.Written = graph.Skipped
+	}
+	e.Write = func(m graph.Mark) []textfile.Splice {
+		sign := k.SetMark(it, graph.Open)
+		star := textfile.Splice{From: sign.To + len("]"), To: sign.To + len("]") + len(it.Star)}
+		switch m {
+		case graph.Done:
+			sign.With, star.With = "x", it.Star
+		case graph.Skipped:
+			star.With = cmp.Or(it.Star, "*")
+		}
+		return []textfile.Splice{sign, star}
+	}
+	return e
+}
+
+// A rank places a task among Kiro's waves.
+type rank struct{ wave, turn int }
+
+func (a rank) compare(b rank) int { return cmp.Or(a.wave-b.wave, a.turn-b.turn) }
+
+// order follows the waves, if the file has them. The steps of a parent that a wave names take turns, and a task that
+// none names follows all above it.
+func (k *kiro) order(doc *graph.Document) {
+	waveOf := k.readWaves(doc)
+	ranks, turns := map[*graph.Entry]rank{}, map[*graph.Entry]int{}
+	var steps []*graph.Entry
+	var latest rank
+	for _, e := range doc.Entries {
+		if e.IsGroup {
+			continue
+		}
+		named := e
+		for named != nil && waveOf[named.ID] == 0 {
+			named = named.Group
+		}
+		r := rank{latest.wave, max(latest.turn+1, len(doc.Entries))}
+		if named != nil {
+			r = rank{waveOf[named.ID], turns[named]}
+			turns[named]++
+		}
+		if r.compare(latest) > 0 {
+			latest = r
+		}
+		steps, ranks[e] = append(steps, e), r
+	}
+	doc.Waves = graph.WavesBy(steps, func(a, b *graph.Entry) int { return ranks[a].compare(ranks[b]) })
+}
+
+// readWaves returns the wave, from 1, of each id that the fenced JSON names.
+func (k *kiro) readWaves(doc *graph.Document) map[string]int {
+	known, waveOf := map[string]bool{}, map[string]int{}
+	for _, e := range doc.Entries {
+		known[e.ID] = true
+	}
+	inTask := func(fence outline.Span) bool {
+		above := outline.StartingIn(k.Items, outline.Span{End: fence.First})
+		return len(above) > 0 && fence.First < above[len(above)-1].End
+	}
+	for _, fence := range k.Fences {
+		source := k.TextOf(fence)
+		if inTask(fence) || !jsonStart().MatchString(source) || !strings.Contains(strings.ToLower(source), `"waves"`) {
+			continue
+		}
+		from, to := k.Lines[fence.First].Start, k.Lines[fence.End-1].End()
+		for _, root := range value.ParseJSON(doc.File, from, to, fence.First+1) {
+			for i, wave := range root.Get("waves").List() {
+				ids := wave
+				if wave.Kind == value.Object {
+					ids = cmp.Or(wave.Get("tasks"), wave.Get("taskIds"))
+				}
+				for _, id := range ids.IDs() {
+					if id = strings.TrimSuffix(id, "."); !known[id] {
+						doc.Warn(wave.Line, "this wave names %s, which is not in the plan", textfile.Shown(id))
+					}
+					waveOf[id] = cmp.Or(waveOf[id], i+1)
+				}
+			}
+		}
+	}
+	return waveOf
+}
+
+func (k *kiro) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	// The new box goes below the last one, but not under that one's parent.
+	last := &k.Items[len(k.Items)-1]
+	last.Indent = k.Items[0].Indent
+	if !strings.Contains(d.ID, ".") {
+		d.ID += "."
+	}
+	return addBox(k.Outline, d.ID+" "+d.Title, d.Body), inOrderOnly(doc, d)
+}

@@ -1,0 +1,137 @@
+package format
+
+import (
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
+)
+
+// markdown is the native format: each outermost box is a task.
+type markdown struct{ *outline.Outline }
+
+func (*markdown) name() string { return graph.Native }
+
+// hasNativeSettings looks for the settings that no other format would have as prose.
+func hasNativeSettings(o *outline.Outline) bool {
+	isProse := func(word string) bool { return word != "none" && !graph.IsID(word) }
+	for _, it := range o.Outermost {
+		for i := it.First + 1; i < it.End; i++ {
+			key, value := cutSetting(o.Lines[i].Text)
+			switch {
+			case o.Places[i] != outline.InProse:
+			case key == "gate" && setGate(&graph.Task{}, value) == nil,
+				key == "needs" && !slices.ContainsFunc(textfile.Words(value), isProse):
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (md *markdown) read(doc *graph.Document) {
+	for i, it := range md.Items {
+		e := md.BoxEntry(it)
+		e.ID, e.Title = graph.CutID(text.Line(it.Title, 0))
+		e.Body = md.Body(it, func(line int) bool { return !md.readSetting(doc, e, line, it.End) })
+		if i > 0 && e.NeedsLine == 0 && !doc.Opts.Independent {
+			e.After = []*graph.Entry{doc.Entries[i-1]}
+		}
+		doc.Entries = append(doc.Entries, e)
+		if next := it.End; next < len(md.Lines) && isSetting(md.Lines[next].Text) {
+			key, _ := cutSetting(md.Lines[next].Text)
+			doc.Warn(next+1, "%s: has no effect here: indent it under its task", key)
+		}
+	}
+	md.GroupByHeading(doc)
+	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
+}
+
+// readSetting applies line i to the task if it is a setting. The task ends before line end.
+func (md *markdown) readSetting(doc *graph.Document, e *graph.Entry, i, end int) bool {
+	key, value := cutSetting(md.Lines[i].Text)
+	set, known := settings[key]
+	switch place := md.Places[i]; {
+	case key == "":
+		return false
+	case !known:
+		if near := text.Suggest(key, settingKeys); near != "" && place == outline.InProse {
+			doc.Warn(i+1, "%s: is not a setting, so it is part of the description%s", key, near)
+		}
+		return false
+	case place != outline.InProse:
+		if place != outline.InExample && place != outline.InQuote {
+			doc.Warn(i+1, "%s: has no effect here: "+
+				"make it a bullet directly under its task, outside any code or HTML", key)
+		}
+		return false
+	}
+	if key == "needs" && e.NeedsLine == 0 {
+		e.NeedsLine = i + 1
+	}
+	if value == "" {
+		doc.Fail(i+1, "%s: has no value: put one on the same line", key)
+	} else if i+1 < end && wraps(key, value, md.Lines[i].Text, md.Lines[i+1].Text) {
+		doc.Fail(i+1, "%s: runs on to the next line: keep it on one line, or repeat the key", key)
+	} else if err := set(&e.Task, value); err != nil {
+		doc.Fail(i+1, "%s: %v", key, err)
+	}
+	return true
+}
+
+// wraps reports whether a setting seems to go on in the next line. Taking only its first line would silently run half
+// of a command.
+func wraps(key, value, this, next string) bool {
+	if key != "verify" && key != "needs" || strings.HasSuffix(value, "`") {
+		return false
+	}
+	_, rest := textfile.CutSpace(next)
+	bullet, _ := outline.CutBullet(rest)
+	return strings.HasSuffix(value, ` \`) ||
+		rest != "" && bullet == "" && textfile.IndentOf(next) > textfile.IndentOf(this)
+}
+
+// boxBody returns the text under a box, in a format that has no settings.
+func boxBody(doc *graph.Document, o *outline.Outline, it outline.Item) string {
+	return o.Body(it, func(i int) bool {
+		key, value := cutSetting(o.Lines[i].Text)
+		if key == "verify" && strings.HasPrefix(value, "`") && o.Places[i] == outline.InProse {
+			doc.Warn(i+1, "verify: is only description in a %s plan: pass the command with --verify", doc.Format)
+		}
+		return true
+	})
+}
+
+func (md *markdown) add(_ *graph.Document, d Draft) ([]textfile.Splice, error) {
+	settings := settingLines(graph.Task{Needs: d.Needs, Verify: d.Verify, Gate: d.Gate})
+	return addBox(md.Outline, d.ID+": "+d.Title, d.Body, settings...), nil
+}
+
+// NativeTask writes a task in the native format, with its description fenced if it could be read as more than text.
+func NativeTask(t graph.Task) (s string) {
+	for _, body := range bodies(t.Body) {
+		s = strings.Join((&outline.Outline{}).Render(t.ID+": "+t.Title, body, settingLines(t)), "\n") + "\n"
+		if body == "" || readsAs(s, 1) {
+			break
+		}
+	}
+	return strings.Replace(s, "[ ]", "["+outline.Signs[t.Mark]+"]", 1)
+}
+
+// NativeContext fences text that would otherwise add tasks, or swallow those below it.
+func NativeContext(s string) string {
+	if readsAs(s+"\n\n", 0) {
+		return s
+	}
+	return outline.Fenced(s)
+}
+
+// readsAs reports whether s is native text with so many tasks, after which another can follow.
+func readsAs(s string, tasks int) bool {
+	doc := Read("", []byte(s+"- [ ] end-0: End\n"), graph.Options{})
+	return doc.Fault == nil && doc.Native() && len(doc.Report()) == 0 && len(doc.Tasks) == tasks+1 &&
+		doc.Tasks[tasks].ID == "end-0"
+}

@@ -1,0 +1,56 @@
+package format
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+)
+
+// prd is a prd.json: user stories that pass or do not.
+type prd struct{ root, stories *value.Value }
+
+func (*prd) name() string { return "prd" }
+
+func (p *prd) statesNeeds() bool {
+	return slices.ContainsFunc(p.stories.List(), func(v *value.Value) bool { return !v.Get("dependsOn").Empty() })
+}
+
+func (p *prd) read(doc *graph.Document) {
+	priorities, statesNeeds := map[*graph.Entry]float64{}, p.statesNeeds()
+	for _, story := range p.stories.Records() {
+		e := recordEntry(story, "passes", "priority", "dependsOn")
+		markByFlag(story, e, "passes")
+		e.Needs = story.Get("dependsOn").IDs()
+		if !statesNeeds {
+			priorities[e] = story.Get("priority").Number(math.Inf(1))
+		}
+		doc.Entries = append(doc.Entries, e)
+	}
+	if !statesNeeds {
+		doc.Waves = graph.InTurn(slices.SortedStableFunc(slices.Values(doc.Entries), func(a, b *graph.Entry) int {
+			return cmp.Compare(priorities[a], priorities[b])
+		}))
+	}
+	doc.Context = describe(p.root, "userStories", "branchName")
+}
+
+func (p *prd) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	pairs := []any{"id", p.stories.IDLike(d.ID), "title", d.Title, "description", d.Body,
+		"acceptanceCriteria", []string{}}
+	lowest := 0.0
+	for _, story := range p.stories.Records() {
+		lowest = max(lowest, story.Get("priority").Number(math.Inf(1)))
+	}
+	if !math.IsInf(lowest, 1) { // a story with no priority comes after all that have one
+		pairs = append(pairs, "priority", lowest+1)
+	}
+	pairs = append(pairs, "passes", false)
+	if !p.statesNeeds() {
+		return p.stories.AppendRecord(pairs...), inOrderOnly(doc, d)
+	}
+	return p.stories.AppendRecord(append(pairs, "dependsOn", needsOf(doc, d, p.stories))...), nil
+}

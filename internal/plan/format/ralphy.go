@@ -1,0 +1,87 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+)
+
+// ralphy is a YAML list of tasks in parallel groups. JSON of that shape is read too.
+type ralphy struct {
+	root      *value.Value
+	lastGroup float64
+}
+
+func (*ralphy) name() string { return "ralphy" }
+
+func isRalphy(tasks *value.Value) bool {
+	has := func(key string) bool {
+		return slices.ContainsFunc(tasks.Items, func(v *value.Value) bool { return v.Has(key) })
+	}
+	return (has("completed") || has("parallel_group")) && !has("status")
+}
+
+func (r *ralphy) read(doc *graph.Document) {
+	if r.root == nil {
+		r.root = r.findRoot(doc)
+	}
+	groups := map[*graph.Entry]float64{}
+	for _, task := range r.root.Get("tasks").Records() {
+		e := recordEntry(task, "completed", "parallel_group")
+		if id, title := graph.CutID(e.Title); e.ID == "" {
+			e.ID, e.Title = id, title
+		}
+		markByFlag(task, e, "completed")
+		if status := task.Get("completed"); task.Shared || status != nil && status.Shared && !status.Borrowed ||
+			len(task.Items) > 0 && task.Items[0].Borrowed {
+			doc.Fail(task.Line, "an alias shares this task's status, so it cannot be ticked alone: "+
+				"write the task out in full")
+			e.Write = nil
+		}
+		groups[e] = task.Get("parallel_group").Number(0)
+		r.lastGroup = max(r.lastGroup, groups[e])
+		doc.Entries = append(doc.Entries, e)
+	}
+	doc.Waves = graph.WavesBy(doc.Entries, func(a, b *graph.Entry) int { return cmp.Compare(groups[a], groups[b]) })
+	for _, wave := range doc.Waves {
+		if n := groups[wave[0]]; n != 0 && doc.Opts.BySection {
+			section := &graph.Entry{Task: graph.Task{Title: fmt.Sprint("Group ", n), Line: wave[0].Line}}
+			for _, e := range wave {
+				section.Adopt(e)
+			}
+			doc.Entries = append(doc.Entries, section)
+		}
+	}
+	doc.Context, doc.Companions = describe(r.root, "tasks"), []string{"PRD.md"}
+}
+
+// findRoot returns the YAML document with the tasks, which front matter may precede.
+func (*ralphy) findRoot(doc *graph.Document) (found *value.Value) {
+	for _, root := range value.ParseYAML(doc.File) {
+		switch {
+		case !root.Has("tasks"):
+		case found != nil:
+			doc.Fail(root.Line, "this is a second YAML document with tasks: join it to the one on line %d", found.Line)
+		default:
+			found = root
+		}
+	}
+	return found
+}
+
+// add gives the task a group of its own, after all others.
+func (r *ralphy) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	pairs := []any{"title", d.ID + ": " + d.Title, "completed", false, "parallel_group", r.lastGroup + 1}
+	if d.Body != "" {
+		pairs = append(pairs, "description", d.Body)
+	}
+	if ways := r.root.Get("tasks").AppendRecord(pairs...); ways != nil {
+		return ways, inOrderOnly(doc, d)
+	}
+	return nil, errors.New(`its tasks are not a list of lines like "- title: Add login": write the task by hand`)
+}

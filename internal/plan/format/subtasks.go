@@ -1,0 +1,26 @@
+package format
+
+import (
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+)
+
+// subtasks is a milestone's subtasks.json: a queue, taken in order.
+type subtasks struct{ root, list *value.Value }
+
+func (*subtasks) name() string { return "subtasks" }
+
+func (s *subtasks) read(doc *graph.Document) {
+	for _, subtask := range s.list.Records() {
+		e := recordEntry(subtask, "done", "commitHash", "sessionId")
+		markByFlag(subtask, e, "done")
+		doc.Entries = append(doc.Entries, e)
+	}
+	doc.Waves, doc.Context = graph.InTurn(doc.Entries), describe(s.root, "subtasks", "$schema")
+}
+
+func (s *subtasks) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	return s.list.AppendRecord("id", s.list.IDLike(d.ID), "title", d.Title, "description", d.Body,
+		"done", false, "acceptanceCriteria", []string{}, "filesToRead", []string{}), inOrderOnly(doc, d)
+}

@@ -1,0 +1,94 @@
+// Package graph turns the entries that a format has read into tasks, with their ids, groups, marks and needs.
+package graph
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
+)
+
+// ErrNoTasks is the fault of a plan that holds no task.
+var ErrNoTasks = errors.New("the plan has no tasks")
+
+// Native is the name of ralph's own format.
+const Native = "markdown"
+
+// A Mark is what the plan says of a task's progress.
+type Mark string
+
+// The marks, written [ ], [x] and [-].
+const (
+	Open    Mark = "open"
+	Done    Mark = "done"
+	Skipped Mark = "skipped"
+)
+
+// A Task is one node of the plan's graph.
+type Task struct {
+	ID       string
+	Title    string
+	Body     string // the description, dedented, without its settings
+	Digest   string // of its title and description, whatever their spacing and ticks
+	Twin     bool   // another task of the plan has that digest too
+	Line     int
+	Mark     Mark
+	Needs    []string // with the implicit "follows the one above" filled in
+	Verify   []string
+	Gate     string // "", "manual" or "approval"
+	ReadOnly bool
+	Allow    struct{ NoChange, Tests, Protected bool }
+	Agent    string
+	Model    string
+
+	// Checkpoint says that it only asks to confirm that the checks pass.
+	Checkpoint bool
+	// Parent is the phase, parent or epic that it is a step of, which is no task itself.
+	Parent *Task
+}
+
+// Background describes what the task is a step of, from the outside in.
+func (t *Task) Background() string {
+	if t.Parent == nil {
+		return ""
+	}
+	return textfile.Paragraphs(t.Parent.Background(), "Part of: "+t.Parent.Title, text.Head(t.Parent.Body, 8<<10))
+}
+
+// Options change how a plan is read. They decide what an id means, so write to a plan with the options that it was read
+// with.
+type Options struct {
+	// Independent drops the order that the file only implies, and keeps the needs that it states.
+	Independent bool
+	// BySection makes each phase or parent one task.
+	BySection bool
+	// Tag picks one of the lists in a task-master file.
+	Tag string
+}
+
+var anyBox = strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "[-]", "[ ]")
+
+// unwrapped is a description, however it is wrapped and ticked.
+func unwrapped(body string) string { return strings.Join(strings.Fields(anyBox.Replace(body)), " ") }
+
+// Extends reports whether a description only adds to an earlier one.
+func Extends(body, earlier string) bool {
+	return unwrapped(earlier) == "" || strings.HasPrefix(unwrapped(body), unwrapped(earlier)+" ")
+}
+
+// digest tells a task by what it says. Its id is not enough, since people number their next plan from T1 again, and
+// renumber the one that they have.
+func (e *Entry) digest() string {
+	sum := sha256.New()
+	for _, part := range append([]*Entry{e}, e.steps...) {
+		body := part.Body
+		if part.Asks != nil {
+			body = *part.Asks
+		}
+		fmt.Fprintf(sum, "%s\n%s\n", part.Title, unwrapped(body))
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}

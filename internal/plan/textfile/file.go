@@ -1,0 +1,138 @@
+// Package textfile holds the text of a plan: its lines, its faults and warnings, and edits that keep all other bytes.
+package textfile
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/text"
+)
+
+// The limits of a plan's file. Below them, reading takes time in step with the size.
+const (
+	MaxBytes = 50 << 20
+	MaxDepth = 100
+)
+
+// A File is the decoded text of a plan, with what is wrong with it.
+type File struct {
+	Path  string
+	Text  string
+	Fault error // the first one
+
+	encoding  text.Encoding
+	omissions []*omission
+	warnings  []string
+}
+
+// Decode returns a file, and whether it is safe to read and edit. It may be so even with a fault.
+func Decode(path string, data []byte) (f *File, ok bool) {
+	f = &File{Path: path}
+	if len(data) > MaxBytes {
+		f.Fault = fmt.Errorf("%s: the file is over %d MB, which is the limit for a plan: split it", path, MaxBytes>>20)
+		return f, false
+	}
+	f.Text, f.encoding = text.Decode(data)
+	if !bytes.Equal(f.encoding.Encode(f.Text), data) { // an edit would change more than it means to
+		f.Fault = fmt.Errorf("%s: the file is marked as UTF-16, but part of it is not: save it as UTF-8", path)
+		return f, false
+	}
+	f.Fault = text.Check(path, f.Text)
+	return f, true
+}
+
+// A Splice replaces Text[From:To].
+type Splice struct {
+	From, To int
+	With     string
+}
+
+// Insert returns the splice that puts s at an offset.
+func Insert(at int, s string) Splice { return Splice{at, at, s} }
+
+// Apply returns the file's bytes with the splices made and all others as they were.
+func (f *File) Apply(splices ...Splice) []byte {
+	slices.SortStableFunc(splices, func(a, b Splice) int { return a.From - b.From })
+	var out strings.Builder
+	done := 0
+	for _, s := range splices {
+		out.WriteString(f.Text[done:s.From] + s.With)
+		done = s.To
+	}
+	return f.encoding.Encode(out.String() + f.Text[done:])
+}
+
+// EOL returns the line end that the file uses.
+func (f *File) EOL() string { return cmp.Or(lineAt(f.Text, 0).EOL, "\n") }
+
+// LineAround returns where the line that holds an offset starts and ends.
+func (f *File) LineAround(at int) (start, end int) {
+	return strings.LastIndexAny(f.Text[:at], "\r\n") + 1, at + len(lineAt(f.Text, at).Text)
+}
+
+// Errorf returns an error that names the file and the line.
+func (f *File) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", f.Path, line, fmt.Sprintf(format, args...))
+}
+
+// Fail records a fault, unless there is one already.
+func (f *File) Fail(line int, format string, args ...any) {
+	if f.Fault == nil {
+		f.Fault = f.Errorf(line, format, args...)
+	}
+}
+
+// TooDeep records the fault of nesting past MaxDepth.
+func (f *File) TooDeep(line int) {
+	f.Fail(line, "this is nested over %d deep, which is the limit for a plan: flatten it", MaxDepth)
+}
+
+// Warn records a warning.
+func (f *File) Warn(line int, format string, args ...any) {
+	f.warnings = append(f.warnings, f.Errorf(line, format, args...).Error())
+}
+
+// An omission counts the boxes or entries that are no tasks for one reason.
+type omission struct {
+	line, count  int
+	noun, reason string
+}
+
+// Omit records that a box or entry is not taken as a task.
+func (f *File) Omit(line int, noun, reason string) {
+	for _, o := range f.omissions {
+		if o.reason == reason {
+			o.count++
+			return
+		}
+	}
+	f.omissions = append(f.omissions, &omission{line, 1, noun, reason})
+}
+
+// Report returns every omission, and as many warnings as a person would read.
+func (f *File) Report() (lines []string) {
+	const maxWarnings = 20
+	for _, o := range f.omissions {
+		what := o.noun
+		if o.count > 1 {
+			what += " (and " + text.Count(o.count-1, "other") + " like it)"
+		}
+		lines = append(lines, f.Errorf(o.line, "this %s is not taken as a task: %s", what, o.reason).Error())
+	}
+	if hidden := len(f.warnings) - maxWarnings; hidden > 1 {
+		return slices.Concat(lines, f.warnings[:maxWarnings],
+			[]string{fmt.Sprintf("%s: and %d more warnings", f.Path, hidden)})
+	}
+	return append(lines, f.warnings...)
+}
+
+// Shown makes a piece of the plan fit for a message.
+func Shown(s string) string { return text.Line(s, 80) }
+
+// WarnsMore reports whether the file has more warnings, or more reasons for omissions, than another.
+func (f *File) WarnsMore(than *File) bool {
+	return len(f.warnings) > len(than.warnings) || len(f.omissions) > len(than.omissions)
+}
