@@ -24,6 +24,7 @@ func TestStateFollowsATaskOnlyWhileItSaysTheSame(t *testing.T) {
 	const held = "blocked/approval/gate"
 	for name, c := range map[string]struct{ plan, id, standing string }{
 		"a like title":    {"- [ ] T1: Add logout\n  Use a form.\n", "T1", "ready"},
+		"a new heading":   {"# Admin\n- [ ] T1: Add login\n  Use a form.\n", "T1", "ready"},
 		"a new text":      {"- [ ] T1: Add login\n  Use OAuth.\n", "T1", "ready"},
 		"another's id":    {"- [ ] T1: Add billing\n- [ ] T2: Add login\n  Use a form.\n", "T1", "ready"},
 		"a rewrapped one": {"- [ ] T1: Add login\n  Use\n  a form.\n", "T1", held},

@@ -18,9 +18,9 @@ type item struct {
 	// keeps, if set, says which changed files are work.
 	keeps func(path string) bool
 	// judge, if set, returns the faults in a candidate's files.
-	judge func(files fs.FS, changed []string) []string
-	twin  bool   // another task of its plan says the same
-	body  string // its description in that plan
+	judge         func(files fs.FS, changed []string) []string
+	twin          bool   // another task of its plan says the same
+	heading, body string // as that plan has them
 	// round makes it a round of the classic loop.
 	round bool
 	// brief adds what the agent must know of this item to its prompt.

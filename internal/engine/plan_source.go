@@ -52,7 +52,7 @@ func (s *planSource) itemsAt(tip string) ([]item, error) {
 				Gate: core.Gate(task.Gate), ReadOnly: task.ReadOnly, MayNotChange: task.Allow.NoChange, Checkpoint: task.Checkpoint,
 				MayCutTests: task.Allow.Tests, MayTouchProtected: task.Allow.Protected,
 			},
-			kind: "build", twin: task.Twin, body: task.Body, agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
+			kind: "build", twin: task.Twin, heading: task.Heading, body: task.Body, agent: task.Agent, model: task.Model, instructions: s.file.promptFile(buildPrompt),
 			brief: func(c *prompt.Context, state *core.State) { s.file.briefTask(c, state, parsed, task) },
 		}
 		if s.approveAll && task.Gate == "" {

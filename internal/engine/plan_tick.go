@@ -12,9 +12,9 @@ import (
 
 // tick is the change to the plan that goes with a landing.
 type tick struct {
-	ID, Title, Body, Digest string
-	Twin                    bool
-	Mark                    plan.Mark
+	ID, Heading, Title, Body, Digest string
+	Twin                             bool
+	Mark                             plan.Mark
 }
 
 type tickMade struct {
@@ -23,7 +23,7 @@ type tickMade struct {
 }
 
 func tickFor(j job) tick {
-	t := tick{j.it.ID, j.it.Title, j.def.body, j.it.Digest, j.def.twin, plan.Done}
+	t := tick{j.it.ID, j.def.heading, j.it.Title, j.def.body, j.it.Digest, j.def.twin, plan.Done}
 	if j.it.Undo {
 		t.Mark = plan.Open
 	}
@@ -36,7 +36,7 @@ func (f *planFile) ticker(t tick) func([]byte) ([]byte, error) {
 		if last := f.lastTick.Load(); last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
 			return []byte(last.after), nil
 		}
-		ticked, err := plan.Tick(f.path, data, f.options, plan.Task{ID: t.ID, Title: t.Title, Body: t.Body, Digest: t.Digest, Twin: t.Twin}, t.Mark)
+		ticked, err := plan.Tick(f.path, data, f.options, plan.Task{ID: t.ID, Heading: t.Heading, Title: t.Title, Body: t.Body, Digest: t.Digest, Twin: t.Twin}, t.Mark)
 		if err == nil {
 			f.lastTick.Store(&tickMade{tick: t, before: string(data), after: string(ticked)})
 		}

@@ -119,7 +119,7 @@ func gainsTask(before, after *graph.Document, want graph.Task) bool {
 	if !after.Native() {
 		return got.ID == want.ID && got.Mark == graph.Open && strings.HasPrefix(got.Title, want.Title)
 	}
-	want.Line, want.Body = got.Line, got.Body
+	want.Line, want.Heading, want.Body = got.Line, got.Heading, got.Body
 	return reflect.DeepEqual(got, want)
 }
 

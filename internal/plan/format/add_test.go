@@ -91,7 +91,7 @@ func TestHostileDraftIsOnlyText(t *testing.T) {
 		}
 		got := p.Tasks[4]
 		want := plan.Task{
-			ID: "T5", Title: got.Title, Body: got.Body, Digest: got.Digest, Line: 21,
+			ID: "T5", Title: got.Title, Body: got.Body, Heading: "Login", Digest: got.Digest, Line: 21,
 			Mark: plan.Open, Needs: []string{"T4"}, Gate: d.Gate,
 		}
 		if !reflect.DeepEqual(got, want) || strings.Count(got.Body, "word") != strings.Count(d.Body, "word") {

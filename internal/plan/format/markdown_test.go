@@ -98,8 +98,8 @@ func TestParse(t *testing.T) {
 	}}
 	want.Tasks[2].Allow.NoChange, want.Tasks[2].Allow.Protected = true, true
 	// Journals store these, so a task keeps its state only while they stay the same.
-	for i, digest := range []string{"e9d891b459877df1", "d3cb2ba7f9462e08", "ec4dea58577d7893", "cae566adcea2db8d"} {
-		want.Tasks[i].Digest = digest
+	for i, digest := range []string{"c89d15bc651ce842", "137b6407b63657c1", "37da1ec5c50da7d7", "93412678b584f745"} {
+		want.Tasks[i].Heading, want.Tasks[i].Digest = "Login", digest
 	}
 	for style, source := range map[string]string{
 		"as is": sample,

@@ -32,7 +32,8 @@ type Task struct {
 	ID       string
 	Title    string
 	Body     string // the description, dedented, without its settings
-	Digest   string // of its title and description, whatever their spacing and ticks
+	Heading  string // the nearest above it. "Write the tests" means nothing without it
+	Digest   string // of its heading, title and description, whatever their spacing and ticks
 	Twin     bool   // another task of the plan has that digest too
 	Line     int
 	Mark     Mark
@@ -83,6 +84,10 @@ func Extends(body, earlier string) bool {
 // renumber the one that they have.
 func (e *Entry) digest() string {
 	sum := sha256.New()
+	if e.Group != nil && e.Heading == "" {
+		fmt.Fprintln(sum, e.Group.Title)
+	}
+	fmt.Fprintln(sum, e.Heading)
 	for _, part := range append([]*Entry{e}, e.steps...) {
 		body := part.Body
 		if part.Asks != nil {

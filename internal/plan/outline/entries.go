@@ -55,6 +55,11 @@ func (o *Outline) Body(it Item, keep func(line int) bool) string {
 func (o *Outline) GroupByHeading(doc *graph.Document) {
 	const lowest = 6
 	tasks := doc.Entries
+	for i, h := range o.HeadingsAbove(tasks, lowest) {
+		if h != nil {
+			tasks[i].Heading = h.Title
+		}
+	}
 	for level := 1; level <= lowest && len(tasks) > 0; level++ {
 		owners := o.HeadingsAbove(tasks, level)
 		first, last := owners[0], owners[len(owners)-1]
