@@ -31,7 +31,7 @@ func order(*lab) {
 }
 
 type graph struct {
-	plan   []core.Spec
+	plan   []work.Spec
 	length map[string]float64 // which ralph is not told
 }
 
@@ -39,7 +39,7 @@ type graph struct {
 func randomGraph(luck *rand.Rand, size, longest int) graph {
 	g, ids := graph{length: map[string]float64{}}, numbered(size)
 	for i, id := range ids {
-		spec := core.Spec{ID: id, Mark: core.Open}
+		spec := work.Spec{ID: id, Mark: work.Open}
 		for _, back := range luck.Perm(12)[:luck.IntN(3)] {
 			if back < i {
 				spec.Needs = append(spec.Needs, ids[i-back-1])

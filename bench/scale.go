@@ -49,14 +49,14 @@ type longHistory struct {
 func (l *lab) history(tasks int) longHistory {
 	ids := numbered(tasks)
 	h := longHistory{project: l.project(10, strings.ReplaceAll(planOf(ids), "[ ]", "[x]"), work)}
-	var plan []core.Spec
+	var plan []work.Spec
 	for _, id := range ids {
-		plan = append(plan, core.Spec{ID: id, Title: "Write " + id + ".work", Mark: core.Open})
+		plan = append(plan, work.Spec{ID: id, Title: "Write " + id + ".work", Mark: work.Open})
 	}
 	var events []core.Event
 	s := simulation{
 		length:  func(string) float64 { return 1 },
-		fails:   func(it *core.Item) bool { return it.Attempts < 8 },
+		fails:   func(it *work.Task) bool { return it.Attempts < 8 },
 		observe: func(e core.Event) { events = append(events, e) },
 	}
 	s.run(plan, 4)

@@ -12,7 +12,7 @@ import (
 type simulation struct {
 	state   *core.State
 	length  func(task string) float64
-	fails   func(*core.Item) bool
+	fails   func(*work.Task) bool
 	observe func(core.Event)
 
 	now       float64
@@ -33,7 +33,7 @@ func (s *simulation) record(e core.Event) {
 	}
 }
 
-func (s *simulation) run(plan []core.Spec, slots int) {
+func (s *simulation) run(plan []work.Spec, slots int) {
 	s.state = core.New()
 	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}})
 	change, _ := s.state.Replan(plan)
@@ -60,7 +60,7 @@ func (s *simulation) decide() {
 		s.record(e)
 		if began, ok := e.(core.Began); ok {
 			next := step{began, s.now}
-			if began.Step == core.StepTurn {
+			if began.Step == work.StepTurn {
 				next.ends += s.length(began.Task)
 			}
 			at := slices.IndexFunc(append(s.inFlight, step{ends: next.ends + 1}), func(other step) bool { return other.ends > next.ends })
@@ -70,21 +70,21 @@ func (s *simulation) decide() {
 }
 
 func (s *simulation) result(b core.Began) core.Event {
-	it, id := s.state.Items[b.Task], fmt.Sprintf("%040x", s.decisions)
+	it, id := s.state.Tasks[b.Task], fmt.Sprintf("%040x", s.decisions)
 	switch b.Step {
-	case core.StepOpen:
-		return core.Opened{On: b.On, Desk: core.Desk{Path: "worktree", Base: b.Onto}}
-	case core.StepTurn:
-		return core.TurnEnded{On: b.On, Outcome: core.Outcome{Ending: core.Finished, Text: "Done."}}
-	case core.StepCollect:
-		return core.Collected{On: b.On, Snapshot: core.Snapshot{Tree: id, Work: &core.Work{Base: it.Desk.Base, Commit: id}}}
-	case core.StepRelease:
+	case work.StepOpen:
+		return core.Opened{On: b.On, Desk: work.Workspace{Path: "worktree", Base: b.Onto}}
+	case work.StepTurn:
+		return core.TurnEnded{On: b.On, Outcome: work.Outcome{Ending: work.Finished, Text: "Done."}}
+	case work.StepCollect:
+		return core.Collected{On: b.On, Snapshot: work.Snapshot{Tree: id, Work: &work.Work{Base: it.Workspace.Base, Commit: id}}}
+	case work.StepRelease:
 		return core.Released{On: b.On}
-	case core.StepMerge:
-		return core.Merged{On: b.On, Candidate: core.Candidate{Onto: b.Onto, Commit: id + b.Task, Tree: id + b.Task}}
-	case core.StepCheck:
+	case work.StepMerge:
+		return core.Merged{On: b.On, Candidate: work.Candidate{Onto: b.Onto, Commit: id + b.Task, Tree: id + b.Task}}
+	case work.StepTest:
 		if s.fails != nil && s.fails(it) {
-			return core.Checked{On: b.On, Failure: &core.Failure{Summary: "check failed"}}
+			return core.Checked{On: b.On, Failure: &work.Failure{Summary: "check failed"}}
 		}
 		return core.Checked{On: b.On}
 	}

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"strings"
 
+	"ralph/internal/work"
+
 	"github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
-
-	"ralph/internal/core"
 )
 
 // acpSetModel is how gemini takes a model. It is outside the protocol's schema.
@@ -102,7 +102,7 @@ func (c *acpClient) prompt() error {
 	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
 	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
 	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
-		c.conclusion = &conclusion{ending: core.Errored, cause: "it stopped early: " + string(r.StopReason)}
+		c.conclusion = &conclusion{ending: work.Errored, cause: "it stopped early: " + string(r.StopReason)}
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func acpFailure(e *acp.RequestError) *conclusion {
 	details := cmp.Or(gjson.GetBytes(e.Data, "details").Str, gjson.GetBytes(e.Data, "error").Str)
 	v := failure(status, strings.TrimSuffix(e.Message+": "+details, ": "))
 	if e.Code == acp.NewAuthRequired(nil).Code {
-		v.ending = core.LoggedOut
+		v.ending = work.LoggedOut
 	}
 	return v
 }

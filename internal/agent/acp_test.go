@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"ralph/internal/core"
 	"ralph/internal/proc"
+	"ralph/internal/work"
 )
 
 var acpAgent = Agent{Name: "peer", Format: formatACP, Command: []string{"peer"}}
@@ -34,7 +34,7 @@ func converse(t *testing.T, r Request, script string) *recorder {
 }
 
 func TestACPResumesWithoutReplayingHistory(t *testing.T) {
-	x := converse(t, Request{Prompt: "Go", Session: "s", Model: "m", Spent: core.Usage{Cost: new(1.0)}}, `
+	x := converse(t, Request{Prompt: "Go", Session: "s", Model: "m", Spent: work.Usage{Cost: new(1.0)}}, `
 		> "initialize"
 		< {"id":1,"result":{"agentCapabilities":{"loadSession":true}}}
 		> "session/load","params":{"cwd":"/work","mcpServers":[],"sessionId":"s"}
@@ -91,11 +91,11 @@ func TestACPPermissions(t *testing.T) {
 }
 
 func TestACPEndings(t *testing.T) {
-	for answer, want := range map[string]core.Ending{
-		`"result":{"stopReason":"refusal"}`:        core.Errored,
-		`"error":{"code":-32000}`:                  core.LoggedOut,
-		`"error":{"code":429}`:                     core.Limited,
-		`"error":{"code":-32603,"data":"strange"}`: core.Errored,
+	for answer, want := range map[string]work.Ending{
+		`"result":{"stopReason":"refusal"}`:        work.Errored,
+		`"error":{"code":-32000}`:                  work.LoggedOut,
+		`"error":{"code":429}`:                     work.Limited,
+		`"error":{"code":-32603,"data":"strange"}`: work.Errored,
 	} {
 		x := converse(t, Request{}, acpOpening+`< {"id":3,`+answer+`}`)
 		if got := x.Outcome(proc.Exit{}).Ending; got != want {
@@ -115,7 +115,7 @@ func TestACPOutlastsHugeLinesAndBursts(t *testing.T) {
 	x.print(`{"id":7,"method":"fs/write_text_file","params":{"content":"` + huge + `"}}` + "\n")
 	x.print(strings.Repeat(chunk("a"), 5000) + chunk("last") + `{"id":3,"result":{"stopReason":"end_turn"}}` + "\n")
 	got := x.Outcome(proc.Exit{})
-	if got.Ending != core.Finished || !strings.HasSuffix(got.Text, strings.Repeat("a", 5000)+"last") {
+	if got.Ending != work.Finished || !strings.HasSuffix(got.Text, strings.Repeat("a", 5000)+"last") {
 		t.Errorf("got %s (%s) with %d bytes of text", got.Ending, got.Error, len(got.Text))
 	}
 }

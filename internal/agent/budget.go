@@ -1,13 +1,11 @@
 package agent
 
-import "ralph/internal/core"
-
 // BudgetCaveats says which of a run's caps cannot hold this agent, for want of figures.
-func (a Agent) BudgetCaveats(rules core.Rules) (caveats []string) {
+func (a Agent) BudgetCaveats(maxCost float64, maxTokens int64) (caveats []string) {
 	const offer = "; cap its use with --max-tokens"
 	silent := a.Format == formatText || a.IsOperator()
 	switch {
-	case rules.MaxCost == 0, a.Format == claude.name:
+	case maxCost == 0, a.Format == claude.name:
 	case silent:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; "+
 			"nor can --max-tokens, so use --max-time or --max-iterations")
@@ -17,7 +15,7 @@ func (a Agent) BudgetCaveats(rules core.Rules) (caveats []string) {
 		caveats = append(caveats,
 			a.Name+" reports a cost only if it knows the model's price, so --max-cost may not hold it"+offer)
 	}
-	if rules.MaxTokens > 0 && silent {
+	if maxTokens > 0 && silent {
 		caveats = append(caveats, a.Name+" reports no tokens, so --max-tokens cannot hold it")
 	}
 	return caveats

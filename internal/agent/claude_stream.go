@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 const claudeAuthError = "authentication_failed"
@@ -59,8 +59,8 @@ type claudeUsage struct {
 	Output     int64 `json:"output_tokens"`
 }
 
-func (u claudeUsage) tokens() core.Usage {
-	return core.Usage{Input: u.Input + u.CacheWrite + u.CacheRead, Output: u.Output}
+func (u claudeUsage) tokens() work.Usage {
+	return work.Usage{Input: u.Input + u.CacheWrite + u.CacheRead, Output: u.Output}
 }
 
 type claudeDecoder struct {
@@ -70,7 +70,7 @@ type claudeDecoder struct {
 	apiError    string     // the class of the last message, if it stood for an error
 	resetAt     time.Time  // of a limit that was hit
 	messageID   string     // each block of a message repeats its usage
-	settled     core.Usage // the tokens that result events have reported
+	settled     work.Usage // the tokens that result events have reported
 }
 
 func decodeClaude(t *turn) *lineWriter {
@@ -112,11 +112,11 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 		}
 		refused := e.RetryStatus == unauthorized || e.Error == claudeAuthError
 		if refused && (e.Attempt > 1 || !d.renewsLogin) {
-			d.conclusion = &conclusion{ending: core.LoggedOut, cause: cause}
+			d.conclusion = &conclusion{ending: work.LoggedOut, cause: cause}
 			return
 		}
 		if d.retrying = failure(e.RetryStatus, cause); e.RetryStatus == 0 { // no answer came at all
-			d.retrying = &conclusion{ending: core.Unavailable, cause: "its requests get no answer"}
+			d.retrying = &conclusion{ending: work.Unavailable, cause: "its requests get no answer"}
 		}
 		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
 	}
@@ -144,7 +144,7 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 }
 
 func (d *claudeDecoder) result(e *claudeEvent) {
-	if tokens := e.Usage.tokens(); tokens != (core.Usage{}) {
+	if tokens := e.Usage.tokens(); tokens != (work.Usage{}) {
 		d.settled = d.settled.Plus(tokens)
 		d.usage = d.settled
 	}
@@ -163,15 +163,15 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 		d.finish()
 		return
 	}
-	d.conclusion = &conclusion{ending: core.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
+	d.conclusion = &conclusion{ending: work.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
 	switch {
 	case e.Status == unauthorized || d.apiError == claudeAuthError:
-		d.conclusion.ending = core.LoggedOut
+		d.conclusion.ending = work.LoggedOut
 	case e.Status == tooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
-		d.conclusion.ending, d.conclusion.resetAt = core.Limited, d.resetAt
+		d.conclusion.ending, d.conclusion.resetAt = work.Limited, d.resetAt
 	case e.Subtype == "error_max_budget_usd" && d.request.Budget > 0:
-		d.conclusion.ending = core.OverBudget
-	case (e.Status != 0 || d.apiError != "") && failure(e.Status, e.Result).ending == core.Unavailable:
-		d.conclusion.ending = core.Unavailable
+		d.conclusion.ending = work.OverBudget
+	case (e.Status != 0 || d.apiError != "") && failure(e.Status, e.Result).ending == work.Unavailable:
+		d.conclusion.ending = work.Unavailable
 	}
 }

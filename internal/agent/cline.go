@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 // cline cannot resume an unattended turn: --id forces its terminal interface.
@@ -109,7 +109,7 @@ func (d *clineDecoder) progress(outer *clineEvent) {
 	case e.Type == "content_end" && e.ContentType == "tool":
 		d.endTool(e.ToolCallID, messageOf(e.Error))
 	case e.Type == "usage":
-		d.usage = core.Usage{Input: e.TotalInputTokens, Output: e.TotalOutputTokens, Cost: knownCost(e.TotalCost)}
+		d.usage = work.Usage{Input: e.TotalInputTokens, Output: e.TotalOutputTokens, Cost: knownCost(e.TotalCost)}
 	case e.Type == "error":
 		d.errorClass = e.ErrorClass
 		d.notice(messageOf(e.Error))
@@ -117,7 +117,7 @@ func (d *clineDecoder) progress(outer *clineEvent) {
 }
 
 func (d *clineDecoder) result(e *clineEvent) {
-	d.usage = core.Usage{Input: e.Usage.InputTokens, Output: e.Usage.OutputTokens, Cost: knownCost(e.Usage.TotalCost)}
+	d.usage = work.Usage{Input: e.Usage.InputTokens, Output: e.Usage.OutputTokens, Cost: knownCost(e.Usage.TotalCost)}
 	switch {
 	case e.FinishReason == "completed":
 		if e.Text != "" {
@@ -128,10 +128,10 @@ func (d *clineDecoder) result(e *clineEvent) {
 	case e.FinishReason != "error":
 		// The text is then the model's, and says nothing about the cause.
 		d.conclusion = &conclusion{
-			ending: core.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given"),
+			ending: work.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given"),
 		}
 	case d.errorClass == "auth":
-		d.conclusion = &conclusion{ending: core.LoggedOut, cause: e.Text}
+		d.conclusion = &conclusion{ending: work.LoggedOut, cause: e.Text}
 	default:
 		d.conclusion = failure(0, e.Text)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 var codex = program{
@@ -81,19 +81,19 @@ func decodeCodex(t *turn) *lineWriter {
 			e.Item.complete(t)
 		case "error":
 			// Not the end of the turn, but retrying a refused login is no use.
-			if t.retrying = failure(0, e.Message); t.retrying.ending == core.LoggedOut {
+			if t.retrying = failure(0, e.Message); t.retrying.ending == work.LoggedOut {
 				t.conclusion = t.retrying
 			}
 			t.notice(e.Message)
 		case "turn.failed":
 			t.conclusion = failure(0, e.Error.Message)
-			if t.conclusion.ending == core.Limited {
+			if t.conclusion.ending == work.Limited {
 				t.conclusion.resetAt = codexReset(e.Error.Message, time.Now())
 			}
 		case "turn.completed":
-			t.usage = core.Usage{Input: e.Usage.Input, Output: e.Usage.Output}
+			t.usage = work.Usage{Input: e.Usage.Input, Output: e.Usage.Output}
 			if spent := t.request.Spent; t.resumed() {
-				t.usage = core.Usage{
+				t.usage = work.Usage{
 					Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output),
 				}
 			}

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 // A conclusion is the agent program's own account of how its turn ended.
 type conclusion struct {
-	ending  core.Ending
+	ending  work.Ending
 	cause   string
 	resetAt time.Time
 }
@@ -42,18 +42,18 @@ var (
 func failure(status int, message string) *conclusion {
 	lower := strings.ToLower(message)
 	says := func(phrase string) bool { return strings.Contains(lower, phrase) }
-	v := &conclusion{ending: core.Errored, cause: message}
+	v := &conclusion{ending: work.Errored, cause: message}
 	switch {
 	case status == unauthorized:
-		v.ending = core.LoggedOut
+		v.ending = work.LoggedOut
 	case status == tooManyRequests:
-		v.ending = core.Limited
+		v.ending = work.Limited
 	case slices.ContainsFunc(loginPhrases, says):
-		v.ending = core.LoggedOut
+		v.ending = work.LoggedOut
 	case slices.ContainsFunc(limitPhrases, says):
-		v.ending = core.Limited
+		v.ending = work.Limited
 	case status >= serverError && status != notImplemented, status == 0 && slices.ContainsFunc(outagePhrases, says):
-		v.ending = core.Unavailable
+		v.ending = work.Unavailable
 	}
 	return v
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph/internal/core"
 	"ralph/internal/proc"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // Request is what an unattended turn asks of an agent.
@@ -19,7 +19,7 @@ type Request struct {
 	Session     string     `json:"session,omitempty"`     // resume exactly this conversation
 	Permissions string     `json:"permissions,omitempty"` // Bypass or Edits
 	ReadOnly    bool       `json:"read_only,omitempty"`
-	Spent       core.Usage `json:"spent,omitzero"`       // by that conversation, for agents that report running totals
+	Spent       work.Usage `json:"spent,omitzero"`       // by that conversation, for agents that report running totals
 	Budget      float64    `json:"budget_usd,omitempty"` // for agents that can enforce one; 0 is none
 }
 
@@ -117,7 +117,7 @@ func customEnv(r Request) []string {
 // Phase says how far the turn has come.
 func (x *Exchange) Phase() Phase {
 	switch t := x.turn; {
-	case t.conclusion != nil && t.conclusion.ending == core.LoggedOut:
+	case t.conclusion != nil && t.conclusion.ending == work.LoggedOut:
 		return LoginRefused
 	case t.conclusion != nil:
 		return Concluded
@@ -130,7 +130,7 @@ func (x *Exchange) Phase() Phase {
 
 // Stalled reports whether the provider is turning the agent away, and if so how
 // the turn ends when it is cut short.
-func (x *Exchange) Stalled() (ending core.Ending, reason string, stalled bool) {
+func (x *Exchange) Stalled() (ending work.Ending, reason string, stalled bool) {
 	if v := x.turn.retrying; v != nil && v.ending.TurnedAway() {
 		return v.ending, x.describe(v), true
 	}
@@ -149,7 +149,7 @@ func (x *Exchange) Settle() {
 }
 
 // Outcome says how the turn ended, once all its output has been written.
-func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
+func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 	t := x.turn
 	x.out.flush()
 	t.endMessage()
@@ -159,10 +159,10 @@ func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 	if v == nil {
 		v = x.concludeFromExit(exit)
 	}
-	if v.ending == core.Errored && v.cause == "" {
+	if v.ending == work.Errored && v.cause == "" {
 		v.cause = exit.String()
 	}
-	return core.Outcome{
+	return work.Outcome{
 		Ending:  v.ending,
 		Error:   x.describe(v),
 		Text:    tidy(t.words.Bytes(), maxText),
@@ -176,15 +176,15 @@ func (x *Exchange) Outcome(exit proc.Exit) core.Outcome {
 func (x *Exchange) describe(v *conclusion) string {
 	cause := text.Head(strings.TrimSpace(text.Clean(v.cause)), 2*maxError)
 	switch v.ending {
-	case core.Finished:
+	case work.Finished:
 		return ""
-	case core.LoggedOut:
+	case work.LoggedOut:
 		return fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
-	case core.Limited:
+	case work.Limited:
 		return fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
-	case core.Unavailable:
+	case work.Unavailable:
 		return fmt.Sprintf("%s cannot reach its model: %s", x.agent.Name, cause)
-	case core.OverBudget:
+	case work.OverBudget:
 		return x.agent.Name + " spent its share of --max-cost"
 	}
 	return fmt.Sprintf("%s failed: %s", x.agent.Name, cause)
@@ -197,10 +197,10 @@ func (x *Exchange) concludeFromExit(exit proc.Exit) *conclusion {
 	cause := exit.String()
 	switch p := x.agent.underlying(); {
 	case plain && exit.Code == 0:
-		return &conclusion{ending: core.Finished}
+		return &conclusion{ending: work.Finished}
 	case p != nil && p.loginExit != 0 && exit.Code == p.loginExit:
-		return &conclusion{ending: core.LoggedOut, cause: cause}
-	case !plain && !x.turn.began && failure(0, stderr).ending == core.LoggedOut:
+		return &conclusion{ending: work.LoggedOut, cause: cause}
+	case !plain && !x.turn.began && failure(0, stderr).ending == work.LoggedOut:
 		// No model has run yet, so these are the program's own words.
 		return failure(0, stderr)
 	case !plain:
@@ -209,7 +209,7 @@ func (x *Exchange) concludeFromExit(exit proc.Exit) *conclusion {
 	if stderr != "" {
 		cause += "\n" + stderr
 	}
-	return &conclusion{ending: core.Errored, cause: cause}
+	return &conclusion{ending: work.Errored, cause: cause}
 }
 
 // LostSession reports whether a failed turn could not open the conversation that

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"ralph/internal/core"
 	"ralph/internal/proc"
+	"ralph/internal/work"
 )
 
 // A recorder is an exchange that keeps its events.
@@ -38,7 +38,7 @@ func (x *recorder) print(output string) {
 	}
 }
 
-func summary(o core.Outcome) string {
+func summary(o work.Outcome) string {
 	s := fmt.Sprintf("%s %q session=%s in=%d out=%d", o.Ending, o.Text, o.Session, o.Usage.Input, o.Usage.Output)
 	if o.Usage.Cost != nil {
 		s += fmt.Sprintf(" $%.2f", *o.Usage.Cost)
@@ -47,7 +47,7 @@ func summary(o core.Outcome) string {
 }
 
 func TestSuccessfulStreams(t *testing.T) {
-	resume := Request{Session: "s", Spent: core.Usage{Input: 4, Output: 1, Cost: new(0.25)}}
+	resume := Request{Session: "s", Spent: work.Usage{Input: 4, Output: 1, Cost: new(0.25)}}
 	for format, c := range map[string]struct{ stream, events, fresh, resumed string }{
 		"claude": {
 			`{"type":"system","subtype":"init","session_id":"s","apiKeySource":"none"}
@@ -127,7 +127,7 @@ not JSON
 
 			x := open(t, builtIn(format), Request{})
 			x.print(c.stream[:strings.LastIndex(c.stream, "\n")])
-			if got := x.Outcome(proc.Exit{}); got.Ending != core.Errored {
+			if got := x.Outcome(proc.Exit{}); got.Ending != work.Errored {
 				t.Errorf("with no terminal event, exit 0 gave %s", got.Ending)
 			}
 		})
@@ -137,72 +137,72 @@ not JSON
 func TestEndings(t *testing.T) {
 	for _, c := range []struct {
 		format, stdout, stderr string
-		want                   core.Ending
+		want                   work.Ending
 	}{
-		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":400}`, "", core.Errored},
+		{"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":400}`, "", work.Errored},
 		{
 			"claude", `{"type":"result","subtype":"success","is_error":true,"api_error_status":500}`,
-			"", core.Unavailable,
+			"", work.Unavailable,
 		},
 		{
 			"claude", `{"type":"assistant","error":"server_error"}` + "\n" +
-				`{"type":"result","is_error":true,"result":"API Error: Connection refused"}`, "", core.Unavailable,
+				`{"type":"result","is_error":true,"result":"API Error: Connection refused"}`, "", work.Unavailable,
 		},
 		{
 			"cline", `{"type":"run_result","finishReason":"error","text":"Cannot connect to API: Unable to connect."}`,
-			"", core.Unavailable,
+			"", work.Unavailable,
 		},
-		{"cline", `{"type":"run_result","finishReason":"error","text":"Internal server error"}`, "", core.Unavailable},
+		{"cline", `{"type":"run_result","finishReason":"error","text":"Internal server error"}`, "", work.Unavailable},
 		{
 			"codex", `{"type":"turn.failed","error":{"message":"We’re currently experiencing high demand"}}`,
-			"", core.Unavailable,
+			"", work.Unavailable,
 		},
 		{
 			"codex", `{"type":"turn.failed","error":{"message":"unexpected status 529 <unknown status code>"}}`,
-			"", core.Unavailable,
+			"", work.Unavailable,
 		},
 		{
 			"gemini", `{"type":"result","status":"error","error":{"message":"exception TypeError: ` +
-				`fetch failed sending request"}}`, "", core.Unavailable,
+				`fetch failed sending request"}}`, "", work.Unavailable,
 		},
-		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":400}"}}`, "", core.Errored},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":400}"}}`, "", work.Errored},
 		{
 			"gemini", `{"type":"result","status":"error"}`,
-			`Attempt 9 failed with status 500. Retrying with backoff... {"code":500}` + "\n", core.Unavailable,
+			`Attempt 9 failed with status 500. Retrying with backoff... {"code":500}` + "\n", work.Unavailable,
 		},
-		{"opencode", `{"type":"error","error":{"data":{"statusCode":502}}}`, "", core.Unavailable},
-		{"opencode", `{"type":"error","error":{"data":{"message":"Cannot connect to API"}}}`, "", core.Unavailable},
-		{"claude", `{"type":"result","subtype":"error_max_turns","errors":["too many"]}`, "", core.Errored},
-		{"claude", `{"type":"result","is_error":true,"api_error_status":429}`, "", core.Limited},
+		{"opencode", `{"type":"error","error":{"data":{"statusCode":502}}}`, "", work.Unavailable},
+		{"opencode", `{"type":"error","error":{"data":{"message":"Cannot connect to API"}}}`, "", work.Unavailable},
+		{"claude", `{"type":"result","subtype":"error_max_turns","errors":["too many"]}`, "", work.Errored},
+		{"claude", `{"type":"result","is_error":true,"api_error_status":429}`, "", work.Limited},
 		{
 			"claude", `{"type":"assistant","error":"authentication_failed"}` + "\n" +
-				`{"type":"result","is_error":true}`, "", core.LoggedOut,
+				`{"type":"result","is_error":true}`, "", work.LoggedOut,
 		},
-		{"claude", `{"type":"result","result":"I added a usage limit for those not logged in"}`, "", core.Finished},
-		{"claude", `{"type":"system","subtype":"init"}`, "a tool says: not logged in", core.Errored},
+		{"claude", `{"type":"result","result":"I added a usage limit for those not logged in"}`, "", work.Finished},
+		{"claude", `{"type":"system","subtype":"init"}`, "a tool says: not logged in", work.Errored},
 		{
 			"cline", `{"type":"agent_event","event":{"type":"error","errorClass":"auth"}}` + "\n" +
-				`{"type":"run_result","finishReason":"error"}`, "", core.LoggedOut,
+				`{"type":"run_result","finishReason":"error"}`, "", work.LoggedOut,
 		},
-		{"cline", `{"type":"run_result","finishReason":"error","text":"Over the rate limit"}`, "", core.Limited},
-		{"cline", `{"type":"run_result","finishReason":"aborted","text":"I added a rate limit"}`, "", core.Errored},
-		{"codex", `{"type":"error","message":"retrying after 401 Unauthorized"}`, "", core.LoggedOut},
-		{"codex", `{"type":"turn.failed","error":{"message":"status: 429 Too Many Requests"}}`, "", core.Limited},
-		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":401}"}}`, "", core.LoggedOut},
-		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":500}"}}`, "", core.Unavailable},
-		{"opencode", `{"type":"error","error":{"name":"ProviderAuthError"}}`, "", core.LoggedOut},
-		{"opencode", `{"type":"error","error":{"data":{"statusCode":429}}}`, "", core.Limited},
+		{"cline", `{"type":"run_result","finishReason":"error","text":"Over the rate limit"}`, "", work.Limited},
+		{"cline", `{"type":"run_result","finishReason":"aborted","text":"I added a rate limit"}`, "", work.Errored},
+		{"codex", `{"type":"error","message":"retrying after 401 Unauthorized"}`, "", work.LoggedOut},
+		{"codex", `{"type":"turn.failed","error":{"message":"status: 429 Too Many Requests"}}`, "", work.Limited},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":401}"}}`, "", work.LoggedOut},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"{\"code\":500}"}}`, "", work.Unavailable},
+		{"opencode", `{"type":"error","error":{"name":"ProviderAuthError"}}`, "", work.LoggedOut},
+		{"opencode", `{"type":"error","error":{"data":{"statusCode":429}}}`, "", work.Limited},
 		{
 			"opencode", `{"type":"step_finish","part":{"reason":"stop"}}` + "\n" + `{"type":"step_start"}`, "",
-			core.Errored,
+			work.Errored,
 		},
-		{"opencode", "", "The API key is missing", core.LoggedOut},
+		{"opencode", "", "The API key is missing", work.LoggedOut},
 	} {
 		x := open(t, builtIn(c.format), Request{})
 		_, _ = io.WriteString(x.Stderr, c.stderr)
 		x.print(c.stdout)
 		if got := x.Outcome(proc.Exit{Code: 1}); got.Ending != c.want ||
-			(got.Error == "") != (c.want == core.Finished) {
+			(got.Error == "") != (c.want == work.Finished) {
 			t.Errorf("%s: got %s (%s), want %s", c.stdout, got.Ending, got.Error, c.want)
 		}
 	}
@@ -246,7 +246,7 @@ func TestClaudeLimitHasItsResetTime(t *testing.T) {
 	x := open(t, builtIn("claude"), Request{})
 	x.print(`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":2000000000}}
 {"type":"result","is_error":true,"api_error_status":429}`)
-	if got := x.Outcome(proc.Exit{}); got.Ending != core.Limited || got.ResetAt.Unix() != 2e9 {
+	if got := x.Outcome(proc.Exit{}); got.Ending != work.Limited || got.ResetAt.Unix() != 2e9 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -271,7 +271,7 @@ func TestOversizedLineKeepsBothEndsOfItsText(t *testing.T) {
 		x.print(`{"type":"assistant","message":{"content":[{"text":` + long + "}]}}\n" + `{"result":` + long +
 			`,"type":"result"}`)
 		got := x.Outcome(proc.Exit{})
-		if got.Ending != core.Finished || !strings.HasSuffix(got.Text, "last") ||
+		if got.Ending != work.Finished || !strings.HasSuffix(got.Text, "last") ||
 			!strings.HasPrefix(x.events[0], "say first") {
 			t.Errorf("%s: %s after %.30q", filler, got.Ending, x.events)
 		}

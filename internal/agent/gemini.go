@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 var gemini = program{
@@ -100,10 +100,10 @@ func decodeGemini(t *turn) *lineWriter {
 			t.notice(e.Message)
 		case "result":
 			t.endMessage()
-			t.usage = core.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
+			t.usage = work.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
 			if e.Status == "success" {
 				t.finish()
-			} else if t.conclusion = failure(0, e.Error.Message); t.conclusion.ending == core.Errored &&
+			} else if t.conclusion = failure(0, e.Error.Message); t.conclusion.ending == work.Errored &&
 				t.retrying != nil {
 				t.conclusion.ending = t.retrying.ending // only its retries name the status
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 var opencode = program{
@@ -131,9 +131,9 @@ func opencodeStderr(t *turn, lines []byte) {
 	}
 }
 
-func (p *opencodePart) usage() core.Usage {
+func (p *opencodePart) usage() work.Usage {
 	n := p.Tokens
-	return core.Usage{
+	return work.Usage{
 		Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning, Cost: knownCost(p.Cost),
 	}
 }
@@ -142,9 +142,9 @@ func (e *opencodeEvent) failure() *conclusion {
 	data := e.Error.Data
 	v := failure(data.StatusCode, cmp.Or(data.Message, e.Error.Name))
 	if e.Error.Name == "ProviderAuthError" {
-		v.ending = core.LoggedOut
+		v.ending = work.LoggedOut
 	}
-	if seconds, err := strconv.Atoi(data.ResponseHeaders["retry-after"]); err == nil && v.ending == core.Limited {
+	if seconds, err := strconv.Atoi(data.ResponseHeaders["retry-after"]); err == nil && v.ending == work.Limited {
 		v.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
 	}
 	return v

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph/internal/core"
 	"ralph/internal/proc"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 const (
@@ -27,7 +27,7 @@ type turn struct {
 	close   func()      // frees what the decoder holds, or nil
 
 	session string
-	usage   core.Usage
+	usage   work.Usage
 	words   proc.Tail         // the latest message
 	stream  *lineWriter       // of a message that is arriving in pieces, or nil
 	tools   map[string]string // the names of the running tools, by call id
@@ -126,7 +126,7 @@ func (t *turn) reportLines(kind Kind, lines []byte) {
 
 // finish records a terminal event that reports success.
 func (t *turn) finish() {
-	t.conclusion = &conclusion{ending: core.Finished}
+	t.conclusion = &conclusion{ending: work.Finished}
 }
 
 // resumed reports whether running totals include earlier turns.

@@ -18,7 +18,7 @@ func on(task string) core.On { return core.On{Task: task} }
 
 // drive carries out an intent and shows it. Judge turns what came of it into an
 // exit code and, for a failure, its cause.
-func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent, judge func(core.Item) error) error {
+func (a *app) drive(ctx context.Context, board *engine.Board, intent core.Intent, judge func(work.Task) error) error {
 	out := a.out
 	if a.json {
 		out = a.err
@@ -77,7 +77,7 @@ func printDriven(out *view.Stream, board *engine.Board, driven engine.Driven) {
 	}
 }
 
-func failure(it core.Item, what string) error {
+func failure(it work.Task, what string) error {
 	if it.Failure == nil {
 		return nil
 	}
@@ -102,15 +102,15 @@ or in interactive mode, the work then waits for approve.`,
 		if !a.json && a.began == nil && board.DetectsOperator(args[0]) {
 			return a.handOffTurn(board, args[0], message)
 		}
-		return a.drive(ctx, board, core.Send{On: on(args[0]), Text: message}, func(it core.Item) error {
+		return a.drive(ctx, board, core.Send{On: on(args[0]), Text: message}, func(it work.Task) error {
 			switch {
-			case it.Turn == nil || it.Failed && it.Turn.Ending == core.Finished && it.Message != "":
+			case it.Turn == nil || it.Failed() && it.Turn.Ending == work.Finished && it.Writing().Message != "":
 				return failure(it, "had no turn")
-			case it.Turn.Ending == core.Limited, it.Turn.Ending == core.OverBudget:
+			case it.Turn.Ending == work.Limited, it.Turn.Ending == work.OverBudget:
 				return exitError{exitLimit, errors.New(it.Turn.Error)}
-			case it.Turn.Ending != core.Finished:
+			case it.Turn.Ending != work.Finished:
 				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", view.DescribeEnding(it.Turn.Ending), it.Turn.Error)}
-			case it.Work != nil && it.Hold == nil:
+			case it.Work != nil && it.Hold() == nil:
 				return failure(it, "did not land")
 			}
 			return nil
@@ -125,7 +125,7 @@ func (a *app) verify() *cobra.Command {
 		Long:  "Run a task's checks on what its workspace holds now, merged onto the branch.",
 	})
 	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
-		return a.drive(ctx, board, core.Verify{On: on(args[0])}, func(it core.Item) error { return failure(it, "does not pass") })
+		return a.drive(ctx, board, core.Verify{On: on(args[0])}, func(it work.Task) error { return failure(it, "does not pass") })
 	})
 }
 
@@ -136,17 +136,17 @@ func (a *app) approve() *cobra.Command {
 		Long:  "Land what a task's workspace holds now. Approval never skips the checks, and\na later turn needs a new approval.",
 	})
 	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
-		return a.drive(ctx, board, core.Approve{On: on(args[0])}, func(it core.Item) error {
+		return a.drive(ctx, board, core.Approve{On: on(args[0])}, func(it work.Task) error {
 			switch {
-			case it.Mark != core.Open:
+			case it.Mark != work.Open:
 				return nil
-			case it.Hold != nil:
+			case it.Hold() != nil:
 				return exitError{code: exitWaiting}
 			case it.Failure != nil:
 				return failure(it, "did not land")
 			case it.Work == nil:
 				return core.NothingToApprove(it.ID)
-			case it.Approval == core.Due && len(it.Findings) > 0:
+			case it.Approval() == work.Due && len(it.Verdicts.Shown) > 0:
 				return exitError{exitWaiting, fmt.Errorf("the guard found something in %s that you had not been shown; to land it all the same, approve it again", it.ID)}
 			}
 			return exitError{exitWaiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", it.ID)}
@@ -183,6 +183,6 @@ func (a *app) undo() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.drive(ctx, board, undo, func(it core.Item) error { return failure(it, "was not undone") })
+		return a.drive(ctx, board, undo, func(it work.Task) error { return failure(it, "was not undone") })
 	})
 }

@@ -112,7 +112,7 @@ func (c calibration) run(ctx context.Context) error {
 // read returns the agents' answers as one report, and the tasks that they propose.
 func (c calibration) read(report engine.Report) (account string, drafts []plan.Draft) {
 	for _, task := range report.Status.Tasks {
-		if task.State != core.Status(core.Done) {
+		if task.State != core.Done {
 			continue
 		}
 		answer := strings.TrimSpace(text.Clean(report.Last[task.ID].Text))

@@ -38,7 +38,7 @@ func lastWords(report engine.Report) string {
 func (a *app) concludeErrands(report engine.Report, result string, afterwards error, next ...string) error {
 	out, tasks := a.progressStream(), report.Status.Tasks
 	code, problem := a.verdict(report)
-	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t engine.TaskStatus) bool { return t.State == core.Status(core.Done) })
+	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t engine.TaskStatus) bool { return t.State == core.Done })
 	if len(stuck) > 0 {
 		out.Printf("\n%s\n", out.Paint(view.Bold, "Not done"))
 		view.Tasks(out, stuck)

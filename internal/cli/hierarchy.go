@@ -107,7 +107,7 @@ func statusOfMilestone(project *engine.Project, m *planning.Milestone) milestone
 // nextTask returns the first task that is neither finished nor behind another.
 func nextTask(tasks []engine.TaskStatus) *engine.TaskStatus {
 	for _, t := range tasks {
-		if t.State != core.Status(core.Done) && t.State != core.Status(core.Skipped) && (t.Blocked == nil || *t.Blocked != core.ByDependency) {
+		if t.State != core.Done && t.State != core.Skipped && (t.Blocked == nil || *t.Blocked != core.ByDependency) {
 			return &t
 		}
 	}

@@ -83,7 +83,7 @@ func (a *app) turn() *cobra.Command {
 			marker = "── ralph: turn " + turn + " of " + task
 			a.out.Printf("%s\n", a.out.Paint(view.Bold, marker+" starts"))
 		}, func(e agent.Event) { view.LogEntry(a.out, "", engine.AgentEntry(e)) })
-		if outcome.Ending == core.Interrupted {
+		if outcome.Ending == work.Interrupted {
 			outcome.Error = "" // it only says so again
 		}
 		if marker != "" {

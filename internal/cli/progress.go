@@ -82,7 +82,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 			p.idWidth = min(16, max(p.idWidth, len(id)))
 		}
 	}
-	it := s.Items[core.TaskOf(event)]
+	it := s.Tasks[core.TaskOf(event)]
 	switch e := event.(type) {
 	case core.Began:
 		if !p.shaped && len(s.Order) > 1 && s.Run.Branch != "" {
@@ -94,12 +94,12 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
 		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
 	case core.Placed:
-		if e.Worker != "" && it.Step == core.StepTurn {
+		if e.Worker != "" && it.Doing() == work.StepTurn {
 			p.say(it.ID, view.Dim, "on %s", e.Worker)
 		}
 	case core.Reviewed:
 		how := view.DescribeEnding(e.Ending)
-		if e.Ending == core.Finished && e.Objection() == nil {
+		if e.Ending == work.Finished && e.Objection() == nil {
 			how = "passed"
 		}
 		p.say(it.ID, view.Dim, "review %s: %s", how, view.Commas(view.Took(time.Since(p.turns[it.ID])), view.Spent(e.Usage)))
@@ -107,13 +107,13 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		if e.PlanEdit {
 			p.note(it.ID, "the agent edited the plan; those edits are left out")
 		}
-		for _, o := range it.Omitted {
-			if o.Kind != core.OmittedSubmodule && !p.omitted[o.Ref] { // the task's reason has those
+		for _, o := range it.LeftOut.Omitted {
+			if o.Kind != work.OmittedSubmodule && !p.omitted[o.Ref] { // the task's reason has those
 				p.omitted[o.Ref] = true
 				p.note(it.ID, "%s", engine.DescribeOmission(o))
 			}
 		}
-	case core.Faulted:
+	case core.FailureNoted:
 		summary, output, _ := strings.Cut(engine.DescribeFailure(&e.Failure), "\n")
 		p.say(it.ID, view.Red, "%s", summary)
 		if output != "" {
@@ -148,7 +148,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 			p.say(it.ID, view.Green, "done: %s (%s)", it.Title, tally(s))
 			break
 		}
-		if it.Mark == core.Open {
+		if it.Mark == work.Open {
 			p.say(it.ID, view.Green, "undone by %s: %s (%s)", view.Short(e.Commit), it.Title, tally(s))
 			break
 		}
@@ -163,9 +163,9 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	}
 }
 
-func (p *progress) stepBegan(s *core.State, it *core.Item, e core.Began) {
-	switch e.Step {
-	case core.StepTurn:
+func (p *progress) stepBegan(s *core.State, it *work.Task, e core.Began) {
+	switch e.Kind {
+	case work.StepTurn:
 		p.turns[it.ID] = time.Now()
 		delete(p.told, it.ID)
 		if it.Attempts > 1 {
@@ -173,34 +173,34 @@ func (p *progress) stepBegan(s *core.State, it *core.Item, e core.Began) {
 		} else {
 			p.say(it.ID, view.Bold, "started: %s", it.Title)
 		}
-		if it.Afresh {
+		if it.Repeats.Afresh {
 			p.note(it.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
 		}
 		if own := s.OwnAgent(it); it.Turn.Agent != own {
 			p.note(it.ID, "%s stands in for %s", it.Turn.Agent, own)
 		}
-	case core.StepCheck:
+	case work.StepTest:
 		delete(p.told, it.ID)
 		if s.Run.Branch != "" || !it.ReadOnly {
 			p.say(it.ID, view.Dim, "checking")
 		}
-	case core.StepReview:
+	case work.StepRead:
 		p.turns[it.ID] = time.Now()
 		p.say(it.ID, view.Dim, "%s is reviewing", e.Agent)
-	case core.StepHook:
+	case work.StepAmend:
 		p.say(it.ID, view.Dim, "running the commit hooks")
 	}
 }
 
 // announce says when a task comes to rest.
-func (p *progress) announce(s *core.State, it *core.Item) {
+func (p *progress) announce(s *core.State, it *work.Task) {
 	standing := s.Standing(it)
-	if it.Step != "" || standing == p.told[it.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
+	if it.Step != nil || standing == p.told[it.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
 		return
 	}
 	p.told[it.ID] = standing
 	task := engine.StatusOfTask(s, it)
-	if it.Failure != nil && it.Hold == nil { // its output has been shown
+	if it.Failure != nil && it.Hold() == nil { // its output has been shown
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
 	}
 	switch {
@@ -208,7 +208,7 @@ func (p *progress) announce(s *core.State, it *core.Item) {
 		p.say(it.ID, view.Red, "failed")
 	case standing.Status == core.Failed:
 		p.say(it.ID, view.Red, "failed after %s", text.Count(it.Attempts, "attempt"))
-	case p.waits && standing.Cause == core.Checkout:
+	case p.waits && standing.Cause == work.InCheckout:
 		p.say(it.ID, view.Yellow, "%s: %s\nIt lands as soon as that is done.", task.Label(), task.Reason)
 	case task.Next == "":
 		p.say(it.ID, view.Yellow, "%s: %s", task.Label(), task.Reason)
@@ -222,7 +222,7 @@ func (p *progress) Waiting(s *core.State) {
 	defer p.mu.Unlock()
 	var waiting []string
 	for _, id := range s.Order {
-		if s.Standing(s.Items[id]).NeedsPerson() {
+		if s.Standing(s.Tasks[id]).NeedsPerson() {
 			waiting = append(waiting, id)
 		}
 	}

@@ -57,8 +57,8 @@ var reportSections = []struct {
 }{
 	{"Failed", inState(core.Failed), explainedEntry},
 	{"Needs you", func(t engine.TaskStatus) bool { return t.Next != "" }, explainedEntry},
-	{"Done", inState(core.Status(core.Done)), listedEntry},
-	{"Skipped", inState(core.Status(core.Skipped)), listedEntry},
+	{"Done", inState(core.Done), listedEntry},
+	{"Skipped", inState(core.Skipped), listedEntry},
 	{"Still to do", func(engine.TaskStatus) bool { return true }, listedEntry},
 }
 
@@ -70,7 +70,7 @@ func inState(state core.Status) func(engine.TaskStatus) bool {
 func writeReport(s engine.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Cost(core.Usage{Cost: s.Cost, Estimate: s.Estimate})))
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})))
 	if s.Running {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {

@@ -88,7 +88,7 @@ func printStatus(out *view.Stream, s engine.Status) {
 	if s.Branch != "" {
 		title += " on " + s.Branch
 	}
-	out.HangStyled("", view.Plain, view.Bold, text.Clean(title)+": "+view.Commas(describeCounts(s.Counts), view.Cost(core.Usage{Cost: s.Cost, Estimate: s.Estimate}), activity))
+	out.HangStyled("", view.Plain, view.Bold, text.Clean(title)+": "+view.Commas(describeCounts(s.Counts), view.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate}), activity))
 	for _, pause := range s.Paused {
 		out.HangStyled("", view.Plain, view.Yellow, text.Line(pause.String()+": "+pause.Reason, 300))
 	}

@@ -25,7 +25,7 @@ func (a *app) conclude(report engine.Report) error {
 	for _, task := range status.Tasks {
 		if slices.Contains(report.Landed, task.ID) {
 			landed = append(landed, task)
-		} else if task.State != core.Status(core.Done) && task.State != core.Status(core.Skipped) {
+		} else if task.State != core.Done && task.State != core.Skipped {
 			stuck = append(stuck, task)
 		}
 	}

@@ -195,3 +195,9 @@ func flatten(path []string, table map[string]any) []setting {
 	}
 	return settings
 }
+
+// The runners, beside the default of "process".
+const (
+	Tmux     = "tmux"
+	Temporal = "temporal"
+)

@@ -94,3 +94,16 @@ func (e StepAbandoned) apply(s *State) {
 		s.Run.stop(Stopping{Fault, t.ID + ": " + e.Error})
 	}
 }
+
+// ActionOn returns a task's step in flight, if it has one, with copies of the task and of those that it needs.
+func (s *State) ActionOn(id string, def work.Definition) work.Action {
+	t := s.Tasks[id]
+	a := work.Action{Task: t.Clone(), Def: def, Tip: s.Tip}
+	if t.Step != nil {
+		a.Step = *t.Step
+	}
+	for _, need := range t.Needs {
+		a.Needs = append(a.Needs, s.Tasks[need].Clone())
+	}
+	return a
+}

@@ -130,5 +130,5 @@ func holdForSubmodule(t task) {
 // which would not land. It gets one turn, at no attempt, to put that right.
 func owesTelling(t task) bool {
 	return !t.LeftOut.Told && t.Gate != work.ManualGate && t.s.Mode == Auto &&
-		len(t.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested)) > 0
+		len(t.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedBranch)) > 0
 }

@@ -1,150 +1,156 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
+	"time"
 
-	"ralph/internal/checkout"
 	"ralph/internal/core"
-	"ralph/internal/git"
-	"ralph/internal/text"
-	"ralph/internal/toolchain"
+	"ralph/internal/work"
 )
 
-// job is one step, with copies of all that it needs, so that it can run beside
-// the loop.
-type job struct {
-	core.Began
-	def    item
-	it     core.Item
-	spare  []string // workspaces that other items would like back
-	prompt string
-	err    error // from making the prompt
-
-	unlogged bool               // it is no step of a run
-	pickedUp bool               // an earlier run began it
-	failing  func(core.Failure) // if set, hears of a failure that is yet to be confirmed
-	underWay func()             // says that a turn has started, or never will
-}
-
-func (r *Run) jobFor(began core.Began) job {
-	j := job{Began: began, def: r.items[began.Task], it: r.state.Items[began.Task].Clone()}
-	switch began.Step {
-	case core.StepTurn:
-		j.prompt, j.err = r.promptFor(j.def, &j.it)
-	case core.StepReview:
-		j.prompt, j.err = r.criteria(j.def, &j.it)
-		fallthrough
-	case core.StepOpen:
-		j.spare = r.spareWorkspaces()
-	}
-	return j
-}
-
-// perform does a step and returns the event that ends it.
-func (r *Run) perform(ctx context.Context, j job) (core.Event, error) {
-	switch j.Step {
-	case core.StepOpen:
-		return r.open(ctx, j)
-	case core.StepTurn:
-		return r.turn(ctx, j), nil
-	case core.StepCollect:
-		return r.collect(r.saving, r.scope, j.it)
-	case core.StepRelease:
-		return r.release(r.saving, r.scope, j.it)
-	case core.StepHook:
-		return r.hook(ctx, j)
-	case core.StepMerge:
-		return r.merge(j)
-	case core.StepCheck:
-		return r.check(ctx, j)
-	case core.StepReview:
-		return r.review(ctx, j)
-	case core.StepLand:
-		return r.land(j)
-	}
-	return nil, fmt.Errorf("unknown step %q", j.Step)
-}
-
-// environment is what an agent, a check or a setup command is told.
-func (r *Run) environment(j job, dir, base string) []string {
-	return append(slices.Concat(r.python.Env(dir), toolchain.UnsharedEnv),
-		"GIT_CEILING_DIRECTORIES="+r.pool.Dir, // with its .git gone, git would look further up
-		"RALPH_TASK="+j.Task,
-		"RALPH_ATTEMPT="+strconv.Itoa(max(1, j.it.Attempts)),
-		"RALPH_TURN="+j.ID,
-		"RALPH_BASE="+base,
-		"RALPH_SLOT="+strconv.Itoa(r.pool.Slot(dir)),
-		"RALPH_KIND="+j.def.kind,
-		"RALPH_OUTBOX="+outboxIn(dir),
-		repoVariable+"="+r.Repo.Common,
-	)
-}
-
-// rebase puts an item's work, if it has any, on another commit.
-func (p *Project) rebase(def item, work *core.Work, onto string) (git.Merge, error) {
-	if work == nil {
-		tree, err := p.Repo.TreeOf(onto)
-		return git.Merge{Tree: tree}, err
-	}
-	commit := work.Commit
-	if def.keeps != nil {
-		var err error
-		if commit, err = p.Repo.Filter(work.Base, commit, def.keeps); err != nil {
-			return git.Merge{}, err
+// actionOf copies all that a task's step in flight needs.
+func (e *Engine) actionOf(id string) work.Action {
+	a := e.state.ActionOn(id, e.defs[id])
+	if a.Kind == work.StepOpen || a.Kind == work.StepRead {
+		for t := range e.state.Active() {
+			if t.Turn != nil && t.Mark == work.Open && !t.Failed() && t.Doing() != work.StepLand {
+				a.Spare = append(a.Spare, t.Turn.Workspace)
+			}
 		}
 	}
-	return p.Repo.Merge(work.Base, commit, onto)
+	return a
 }
 
-func (r *Run) merge(j job) (core.Event, error) {
-	refuse := func(summary, output string, conflict bool) (core.Event, error) {
-		failure := &core.Failure{Summary: summary, Output: text.Tail(output, evidenceSize), Conflict: conflict}
-		return core.Merged{On: j.On, Candidate: core.Candidate{Onto: j.Onto, Failure: failure}}, nil
+// launch does a step beside the loop.
+func (e *Engine) launch(a work.Action) {
+	// Only core cancels a step, so that a landing or a snapshot is never cut short.
+	ctx, cancel := context.WithCancel(context.Background())
+	e.inFlight[a.Task.ID] = cancel
+	on, started := core.On{Task: a.Task.ID}, func() {}
+	if a.Kind == work.StepTurn {
+		e.intents.starting.Add(1)
+		started = sync.OnceFunc(func() {
+			e.intents.starting.Add(-1)
+			e.watcher.Wake()
+		})
 	}
-	if hooked := j.it.Hooked; hooked != nil && hooked.Refusal != nil && !j.it.Undo {
-		return refuse(hooked.Refusal.Summary, hooked.Refusal.Output, false)
-	}
-	work := j.it.Work
-	if j.it.Undo {
-		var err error
-		if work, err = r.revert(j.it.Commit); err != nil {
-			return nil, err
+	a.Updates = func(update work.Update) {
+		switch u := update.(type) {
+		case work.Started:
+			started()
+		case work.Placed:
+			e.reports <- report{event: core.Placed{On: on, Placed: u}}
+		case work.Snapshot:
+			e.reports <- report{event: core.Collected{On: on, Snapshot: u}}
+		case work.Failure:
+			e.reports <- report{event: core.VerdictGiven{On: on, Step: a.Kind, Verdict: work.SendBackIf(&u), Early: true}}
 		}
 	}
-	if work != nil && len(work.Markers) > 0 {
-		return refuse("conflict markers are left in "+fileList(work.Markers), "", true)
-	}
-	merge, err := r.rebase(j.def, work, j.Onto)
-	if err != nil {
-		return nil, err
-	}
-	if len(merge.Conflicts) > 0 {
-		return refuse("conflict with newer work in "+fileList(merge.Conflicts), merge.Messages, true)
-	}
-	candidate, err := r.target.candidate(j, merge.Tree)
-	if err == nil {
-		err = errors.Join(r.guard(j, &candidate), r.holdUncommitted(j, &candidate))
-	}
-	if r.rules.Guard != "" && !j.it.Undo {
-		candidate.Findings = append(candidate.Findings, j.it.Withheld...)
-	}
-	return core.Merged{On: j.On, Candidate: candidate}, err
+	go func() {
+		defer cancel()
+		event, err := e.perform(ctx, on, a)
+		switch started(); {
+		case err == nil:
+		case ctx.Err() != nil, e.Saving.Err() != nil, errors.Is(err, work.ErrMoved):
+			event = core.StepAbandoned{On: on}
+		default:
+			event = core.StepAbandoned{On: on, Error: err.Error()}
+		}
+		e.reports <- report{event, true}
+	}()
 }
 
-func fileList(files []string) string { return text.Line(strings.Join(files, ", "), 300) }
+// perform does a step, and returns the event that ends it.
+func (e *Engine) perform(ctx context.Context, on core.On, a work.Action) (core.Event, error) {
+	switch a.Kind {
+	case work.StepOpen:
+		workspace, err := e.Workspaces.Open(ctx, a)
+		return core.Opened{On: on, Workspace: workspace}, err
+	case work.StepTurn:
+		result := e.turn(ctx, a)
+		e.pauseAfter(a.Agent, result.Outcome)
+		return core.TurnEnded{On: on, Agent: a.Agent, TurnResult: result, Outbox: e.Dialogue.Outbox(a)}, nil
+	case work.StepCollect:
+		snapshot, err := e.Workspaces.Collect(e.Saving, a.Task)
+		return core.Collected{On: on, Snapshot: snapshot}, err
+	case work.StepRelease:
+		return core.Released{On: on}, e.Workspaces.Release(e.Saving, a.Task)
+	case work.StepMerge:
+		candidate, err := e.merge(ctx, a)
+		return core.Merged{On: on, Candidate: candidate}, err
+	case work.StepLand:
+		err := e.Target.Deliver(e.Saving, a)
+		if hold, held := errors.AsType[*work.Hold](err); held {
+			return core.Held{On: on, Hold: *hold}, nil
+		}
+		return core.Landed{On: on, Commit: a.Task.Candidate.Commit}, err
+	}
+	given := core.VerdictGiven{On: on, Step: a.Kind, Agent: a.Agent}
+	if a.Task.Work != nil {
+		given.Judged = a.Task.Work.Commit
+	}
+	var err error
+	if given.Verdict, err = e.judge(ctx, a); err == nil && given.Verdict.Turn != nil {
+		e.pauseAfter(a.Agent, *given.Verdict.Turn)
+	}
+	return given, err
+}
 
-func (r *Run) land(j job) (core.Event, error) {
-	err := r.target.deliver(r.saving, j)
-	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
-		return core.Held{On: j.On, Hold: core.Hold{Cause: core.Checkout, Reason: obstacle.Reason, Paths: obstacle.Paths}}, nil
+func (e *Engine) turn(ctx context.Context, a work.Action) (result work.TurnResult) {
+	at := slices.IndexFunc(e.Executors, func(x work.Executor) bool { return x.Name() == a.Executor })
+	if at < 0 { // another build of ralph began it
+		return work.TurnResult{Outcome: work.Outcome{Ending: work.Interrupted}}
 	}
-	if errors.Is(err, checkout.ErrMoved) {
-		return core.Stumbled{On: j.On}, nil // it goes round again, on the new tip
+	if !a.Resumed { // one that is under way has all that it needs
+		var err error
+		if a.Prompt, err = e.Dialogue.Prompt(a); err != nil {
+			return work.TurnResult{Outcome: work.CannotStart(err)}
+		}
 	}
-	return core.Landed{On: j.On, Commit: j.it.Candidate.Commit}, err
+	return e.Executors[at].Run(ctx, a)
+}
+
+func (e *Engine) pauseAfter(agent string, o work.Outcome) {
+	if o.Ending.TurnedAway() {
+		e.reports <- report{event: core.PauseAfter(agent, o, time.Now())}
+	}
+}
+
+// merge builds a task's candidate, and has it judged as far as that is quick.
+func (e *Engine) merge(ctx context.Context, a work.Action) (work.Candidate, error) {
+	if amended := a.Task.Verdicts.Amended; amended != nil && amended.Failure != nil && !a.Task.Undoing() {
+		return work.Candidate{Onto: a.Onto, Failure: amended.Failure}, nil
+	}
+	c, err := e.Target.Candidate(a)
+	if err != nil || c.Failure != nil {
+		return c, err
+	}
+	a.Task.Candidate = &c
+	v, err := e.judge(ctx, a)
+	if err == nil && v.Decision == work.CouldNotRun { // asking again at once would be no use
+		err = errors.New(cmp.Or(v.Failure, &work.Failure{Summary: "a judge could not run"}).Summary)
+	}
+	c.Failure, c.Findings, c.Secrets = v.Failure, v.Findings, v.Secrets
+	return c, err
+}
+
+// judge asks a step's judges in order, until one does not let the work through.
+// Each sees what those before it have amended, and their findings add up.
+func (e *Engine) judge(ctx context.Context, a work.Action) (work.Verdict, error) {
+	all := work.Verdict{Decision: work.Pass}
+	for _, j := range e.Judges {
+		if j.Step() != a.Kind {
+			continue
+		}
+		v, err := j.Judge(ctx, a)
+		if all = all.Then(v); err != nil || v.Decision == work.SendBack || v.Decision == work.CouldNotRun {
+			return all, err
+		}
+		a.Task.Work = cmp.Or(v.Work, a.Task.Work)
+	}
+	return all, nil
 }

@@ -2,8 +2,8 @@
 // Temporal: package temporal carries these messages, in ralph-fleet alone.
 //
 // A job goes two ways. Its Order and its Report, with the code and the log, are
-// parcels on a git remote. Temporal holds only who has the job, and the ids of
-// those parcels.
+// messages on a git remote. Temporal holds only who has the job, and the ids of
+// those messages.
 package fleet
 
 import (
@@ -21,7 +21,7 @@ type Job struct {
 	Protocol int           `json:"protocol"`
 	ID       string        `json:"id"`              // unique in the fleet, and safe in a ref
 	Agent    string        `json:"agent,omitempty"` // "" for checks
-	Order    string        `json:"order,omitempty"` // its parcel
+	Order    string        `json:"order,omitempty"` // its message
 	Lease    time.Duration `json:"lease"`           // the silence after which a worker is given up on
 }
 
@@ -50,7 +50,7 @@ type Lease struct {
 // Receipt says that a report is on the remote.
 type Receipt struct {
 	Token  int    `json:"token"`
-	Parcel string `json:"parcel"`
+	Commit string `json:"parcel"`
 }
 
 // Progress is a worker's heartbeat.

@@ -21,3 +21,11 @@ func (o Offer) Capacity() string {
 	return fmt.Sprintf("%s (%s) and %s at once", text.Count(o.Slots, "turn"),
 		cmp.Or(strings.Join(o.Agents, ", "), "no agent"), text.Count(o.CheckSlots, "check"))
 }
+
+// Awaited says what a job with no worker waits for.
+func Awaited(agent string) string {
+	if agent == "" {
+		return "no worker is free to run checks"
+	}
+	return "no free worker has the agent " + agent
+}

@@ -4,10 +4,10 @@ import (
 	"time"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
-// Order is the note in the parcel that a build sends. The parcel's parent is the
+// Order is the note in the message that a build sends. The message's parent is the
 // commit to check out, and its files are what the workspace should hold.
 type Order struct {
 	Task     string   `json:"task"`
@@ -17,9 +17,9 @@ type Order struct {
 	Branch   string   `json:"branch,omitempty"`
 	Settings Settings `json:"settings"`
 
-	Request agent.Request `json:"request,omitzero"`
-	Seal    Seal          `json:"seal,omitempty"`
-	Checks  []Check       `json:"checks,omitempty"`
+	Request agent.Request  `json:"request,omitzero"`
+	Seal    Seal           `json:"seal,omitempty"`
+	Checks  []work.Command `json:"checks,omitempty"`
 }
 
 // Settings are the part of a build's config that its workers follow. How to
@@ -37,33 +37,18 @@ type Settings struct {
 	SnapshotEvery time.Duration `json:"snapshot_every"`
 }
 
-// Check is a shell command, and the script that it runs if that is not in the tree.
-type Check struct {
-	Command string `json:"command"`
-	Script  []byte `json:"script,omitempty"`
-}
-
-// Report is the note in a parcel that a worker sends: a snapshot, or the end.
+// Report is the note in a message that a worker sends: a snapshot, or the end.
 type Report struct {
-	Given string `json:"given"` // the order's files, of which the parcel's are a change
+	Given string `json:"given"` // the order's files, of which the message's are a change
 	// Withheld says, by path, where each secret that the turn made has stayed.
 	Withheld map[string]string `json:"withheld,omitempty"`
 	Unmerged []string          `json:"unmerged,omitempty"`
-	Omitted  []core.Omission   `json:"omitted,omitempty"`
+	Omitted  []work.Omission   `json:"omitted,omitempty"`
 	Outbox   string            `json:"outbox,omitempty"`
 	Final    bool              `json:"final,omitempty"`   // the agent says that the classic loop is over
-	Outcome  *core.Outcome     `json:"outcome,omitempty"` // nil in a snapshot
-	Spent    core.Usage        `json:"spent,omitzero"`    // under leases that were handed back
+	Outcome  *work.Outcome     `json:"outcome,omitempty"` // nil in a snapshot
+	Spent    work.Usage        `json:"spent,omitzero"`    // under leases that were handed back
 	Live     Window            `json:"live,omitzero"`
 
-	Failed *Failed  `json:"failed,omitempty"`
-	Flaky  []string `json:"flaky,omitempty"`
-}
-
-// Failed is the first of an order's checks to fail.
-type Failed struct {
-	Command string `json:"command,omitempty"` // "" if it was the setup
-	core.Failure
-	Unstartable bool `json:"unstartable,omitempty"`
-	Missing     bool `json:"missing,omitempty"`
+	work.CheckResult
 }

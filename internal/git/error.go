@@ -1,10 +1,13 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"ralph/internal/retry"
 )
 
 // ErrEnded means that ralph ended a command, which had run out of time.
@@ -38,12 +41,8 @@ func Contended(err error) bool {
 	return halfAddedWorktree || says(".lock': File exists")
 }
 
-// Patiently retries for about a second while another git is in the way.
+// Patiently retries for about two seconds while another git is in the way.
 func Patiently(try func() error) error {
-	for pause := 4 * time.Millisecond; ; pause *= 2 {
-		if err := try(); !Contended(err) || pause > time.Second {
-			return err
-		}
-		time.Sleep(pause)
-	}
+	policy := retry.Policy{First: 4 * time.Millisecond, Within: 2500 * time.Millisecond, Worth: Contended}
+	return policy.Do(context.Background(), try)
 }

@@ -11,7 +11,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 9
+const snapshotVersion = 10
 
 // Record is a stored event.
 type Record struct {
@@ -48,7 +48,7 @@ func (o *Owner) Append(events ...core.Event) error {
 // Snapshot stores the fold of all the events appended so far, so that Load
 // need not read them again.
 func (o *Owner) Snapshot(s *core.State) error {
-	data, err := json.Marshal(s)
+	data, err := s.Snapshot()
 	if err != nil {
 		return err
 	}
@@ -59,11 +59,11 @@ func (o *Owner) Snapshot(s *core.State) error {
 
 // Load returns a scope's state, and the sequence number that it stands at.
 func (j *Journal) Load(scope string) (*core.State, int64, error) {
-	state := core.New()
 	var seq int64
 	var data []byte
 	err := j.db.QueryRow("SELECT seq, state FROM snapshots WHERE scope = ? AND version = ?", scope, snapshotVersion).Scan(&seq, &data)
-	if err != nil || json.Unmarshal(data, state) != nil { // the events have it all
+	state, unreadable := core.FromSnapshot(data)
+	if err != nil || unreadable != nil { // the events have it all
 		state, seq = core.New(), 0
 	}
 	err = j.Since(scope, seq, func(r Record) {

@@ -55,15 +55,15 @@ func (j *Journal) Send(ctx context.Context, scope string, in core.Intent) error 
 	}
 }
 
-// Letter is an intent that awaits its answer.
-type Letter struct {
+// Sent is an intent that awaits its answer.
+type Sent struct {
 	ID     int64
 	Intent core.Intent
 }
 
-// Letters returns the unanswered intents after the one with the given id.
-func (o *Owner) Letters(after int64) ([]Letter, error) {
-	var letters []Letter
+// Intents returns the unanswered ones after the one with the given id.
+func (o *Owner) Intents(after int64) ([]Sent, error) {
+	var sent []Sent
 	var unknown []int64
 	err := o.journal.each(func(rows *sql.Rows) error {
 		var id int64
@@ -74,7 +74,7 @@ func (o *Owner) Letters(after int64) ([]Letter, error) {
 		}
 		event, _ := core.Decode(name, data)
 		if intent, ok := event.(core.Intent); ok {
-			letters = append(letters, Letter{id, intent})
+			sent = append(sent, Sent{id, intent})
 		} else {
 			unknown = append(unknown, id)
 		}
@@ -83,10 +83,10 @@ func (o *Owner) Letters(after int64) ([]Letter, error) {
 	for _, id := range unknown {
 		err = errors.Join(err, o.Answer(id, errors.New("the running build is an older ralph, which cannot do that")))
 	}
-	return letters, err
+	return sent, err
 }
 
-// Answer accepts a letter or, given an error, refuses it.
+// Answer accepts an intent or, given an error, refuses it.
 func (o *Owner) Answer(id int64, refusal error) error {
 	reply := ""
 	if refusal != nil {

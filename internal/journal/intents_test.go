@@ -24,11 +24,11 @@ func send(ctx context.Context, t *testing.T, o *Owner) <-chan error {
 	return result
 }
 
-func letters(t *testing.T, o *Owner, want int) []Letter {
+func sent(t *testing.T, o *Owner, want int) []Letter {
 	t.Helper()
-	got, err := o.Letters(0)
+	got, err := o.Intents(0)
 	if err != nil || len(got) != want {
-		t.Fatalf("got %v, %v; want %d letters", got, err, want)
+		t.Fatalf("got %v, %v; want %d sent", got, err, want)
 	}
 	return got
 }
@@ -56,11 +56,11 @@ func TestTheSenderGetsTheOwnersAnswer(t *testing.T) {
 	o := own(t, open(t, t.TempDir()), scope)
 	for _, answer := range []error{nil, Refusal("T1 is landing")} {
 		result := send(t.Context(), t, o)
-		letter := letters(t, o, 1)[0]
-		if letter.Intent != retry {
-			t.Errorf("the letter is %+v", letter)
+		one := sent(t, o, 1)[0]
+		if one.Intent != retry {
+			t.Errorf("the one is %+v", one)
 		}
-		must(t, o.Answer(letter.ID, answer))
+		must(t, o.Answer(one.ID, answer))
 		if err := <-result; !errors.Is(err, answer) {
 			t.Errorf("got %v, want %v", err, answer)
 		}
@@ -78,7 +78,7 @@ func TestAnIntentThatNobodyAnsweredIsNotLeftForTheNextOwner(t *testing.T) {
 	result := send(t.Context(), t, leaving)
 	must(t, leaving.Close())
 	next := own(t, j, scope)
-	letters(t, next, 0)
+	sent(t, next, 0)
 	if err := <-result; !errors.Is(err, ErrNoOwner) {
 		t.Errorf("with an owner who left: %v", err)
 	}
@@ -95,7 +95,7 @@ func TestACancelledIntentIsWithdrawn(t *testing.T) {
 	if err := <-result; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	letters(t, o, 0)
+	sent(t, o, 0)
 }
 
 func TestAnIntentFromANewerRalphIsRefused(t *testing.T) {
@@ -105,7 +105,7 @@ func TestAnIntentFromANewerRalphIsRefused(t *testing.T) {
 	_, err := o.journal.db.Exec("UPDATE intents SET name = 'Future'")
 	must(t, err)
 
-	letters(t, o, 0)
+	sent(t, o, 0)
 
 	if _, refused := errors.AsType[Refusal](<-result); !refused {
 		t.Error("the intent was not refused")

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 const scope = "plan:PLAN.md"
@@ -48,31 +49,31 @@ func encode(t *testing.T, s *core.State) string {
 // story is a run in which a task fails its check, is repaired and lands.
 func story() []core.Event {
 	on := core.On{Task: "T1"}
-	attempt := func(tree string, failure *core.Failure) []core.Event {
+	attempt := func(tree string, failure *work.Failure) []core.Event {
 		return []core.Event{
-			core.Began{On: on, Step: core.StepOpen, ID: "open-" + tree},
-			core.Opened{On: on, Desk: core.Desk{Path: "/desk", Base: "base"}},
-			core.Began{On: on, Step: core.StepTurn, ID: "turn-" + tree},
-			core.TurnEnded{On: on, Outcome: core.Outcome{Ending: core.Finished, Session: "s", Usage: core.Usage{Input: 7, Cost: new(0.1)}}},
-			core.Began{On: on, Step: core.StepCollect},
-			core.Collected{On: on, Snapshot: core.Snapshot{Tree: tree, Work: &core.Work{Base: "base", Commit: tree}}},
-			core.Began{On: on, Step: core.StepRelease},
+			core.Began{On: on, Step: work.StepOpen, ID: "open-" + tree},
+			core.Opened{On: on, Desk: work.Workspace{Path: "/desk", Base: "base"}},
+			core.Began{On: on, Step: work.StepTurn, ID: "turn-" + tree},
+			core.TurnEnded{On: on, Outcome: work.Outcome{Ending: work.Finished, Session: "s", Usage: work.Usage{Input: 7, Cost: new(0.1)}}},
+			core.Began{On: on, Step: work.StepCollect},
+			core.Collected{On: on, Snapshot: work.Snapshot{Tree: tree, Work: &work.Work{Base: "base", Commit: tree}}},
+			core.Began{On: on, Step: work.StepRelease},
 			core.Released{On: on},
-			core.Began{On: on, Step: core.StepMerge},
-			core.Merged{On: on, Candidate: core.Candidate{Onto: "base", Commit: tree, Tree: tree}},
-			core.Began{On: on, Step: core.StepCheck, ID: "check-" + tree},
+			core.Began{On: on, Step: work.StepMerge},
+			core.Merged{On: on, Candidate: work.Candidate{Onto: "base", Commit: tree, Tree: tree}},
+			core.Began{On: on, Step: work.StepTest, ID: "check-" + tree},
 			core.Checked{On: on, Failure: failure},
 		}
 	}
-	failure := &core.Failure{Summary: "check failed", Output: "FAIL"}
+	failure := &work.Failure{Summary: "check failed", Output: "FAIL"}
 	return slices.Concat(
 		[]core.Event{
 			core.RunStarted{ID: "run", Rules: core.Rules{MaxAttempts: 3}},
 			core.Moved{Tip: "base"},
-			core.Planned{Specs: []core.Spec{{ID: "T1", Mark: core.Open}}, Order: []string{"T1"}},
+			core.Planned{Specs: []work.Spec{{ID: "T1", Mark: work.Open}}, Order: []string{"T1"}},
 		},
-		attempt("bad", failure), []core.Event{core.Judged{On: on, Failure: failure}},
-		attempt("good", nil), []core.Event{core.Began{On: on, Step: core.StepLand}, core.Landed{On: on, Commit: "good"}, core.RunEnded{}},
+		attempt("bad", failure), []core.Event{core.VerdictCounted{On: on, Failure: failure}},
+		attempt("good", nil), []core.Event{core.Began{On: on, Step: work.StepLand}, core.Landed{On: on, Commit: "good"}, core.RunEnded{}},
 	)
 }
 

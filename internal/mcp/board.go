@@ -86,7 +86,7 @@ func (s *server) approve(ctx context.Context, in onTask) (any, error) {
 		return nil, err
 	case driven.Item.Failure != nil:
 		return nil, fmt.Errorf("%s did not land: %s", in.Task, engine.DescribeFailure(driven.Item.Failure))
-	case driven.Item.Mark != core.Done:
+	case driven.Item.Mark != work.Done:
 		return nil, fmt.Errorf("%s did not land: %s", in.Task, driven.Task.Reason)
 	}
 	return driven.Task, driven.Push

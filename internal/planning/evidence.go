@@ -10,6 +10,7 @@ import (
 	"ralph/internal/plan"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // The kinds of calibration.
@@ -60,7 +61,7 @@ func (e *Evidence) Serves(kind string) bool {
 }
 
 // Brief adds the evidence for one kind of calibration to a prompt.
-func (e *Evidence) Brief(c *prompt.Context, kind string) {
+func (e *Evidence) Brief(c work.Prompt, kind string) {
 	var tasks []string
 	for _, task := range e.Tasks {
 		tasks = append(tasks, fmt.Sprintf("- %s: %s (%s)", task.ID, task.Title, task.Mark))
@@ -99,7 +100,7 @@ func (e *Evidence) Brief(c *prompt.Context, kind string) {
 
 func (e *Evidence) share() int { return EvidenceSize / max(1, len(e.Work)) }
 
-func (e *Evidence) briefDiff(c *prompt.Context, work Work) {
+func (e *Evidence) briefDiff(c work.Prompt, work Work) {
 	asked := work.Body
 	for _, command := range work.Verify {
 		asked += "\nverify: " + command
@@ -128,7 +129,7 @@ func (e *Evidence) intentions() (sources []Source) {
 	return sources
 }
 
-func quoteAll(c *prompt.Context, sources []Source) {
+func quoteAll(c work.Prompt, sources []Source) {
 	sources = slices.DeleteFunc(sources, func(s Source) bool { return s.Text == "" })
 	for _, source := range sources {
 		quote(c, source.What, source.Path, text.Head(source.Text, sourcesSize/len(sources)))

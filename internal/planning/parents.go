@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"ralph/internal/plan"
-	"ralph/internal/prompt"
+	"ralph/internal/work"
 )
 
 // Source is a file that says why a plan's task exists.
@@ -42,7 +42,7 @@ func SourcesOf(folder fs.FS, file string) Sources {
 }
 
 // Brief adds a task's sources to its prompt.
-func (of Sources) Brief(c *prompt.Context, task plan.Task) {
+func (of Sources) Brief(c work.Prompt, task plan.Task) {
 	for _, source := range of(task) {
 		quote(c, source.What+" that your task is one step of", source.Path, source.Text)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"ralph/internal/prompt"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // docSize bounds each file that a prompt quotes.
@@ -28,7 +29,7 @@ type Part struct {
 	ID, Title string
 	Target    string // the file to write, or the folder of the files
 	Revises   bool   // there is such work already, so it may need no change
-	Brief     func(*prompt.Context)
+	Brief     func(work.Prompt)
 
 	faults func(files fs.FS, changed []string) []string
 }
@@ -57,7 +58,7 @@ func (p Part) Faults(files fs.FS, changed []string) []string {
 }
 
 // quote adds a file to a prompt, unless it is empty.
-func quote(c *prompt.Context, what, file, content string) {
+func quote(c work.Prompt, what, file, content string) {
 	c.Add(fmt.Sprintf("%s (%s)", what, file), prompt.Fence(text.Head(content, docSize)))
 }
 
@@ -65,7 +66,7 @@ const whatToWrite = "What to write"
 
 // VisionRequest asks for the vision.
 func (h *Hierarchy) VisionRequest() (Request, error) {
-	part := oneFile("vision", VisionFile, h.Vision, func(*prompt.Context) {})
+	part := oneFile("vision", VisionFile, h.Vision, func(work.Prompt) {})
 	return Request{"vision", "the vision", []Part{part}, func(*Hierarchy) []string {
 		return []string{"ralph plan roadmap"}
 	}}, nil
@@ -73,7 +74,7 @@ func (h *Hierarchy) VisionRequest() (Request, error) {
 
 // RoadmapRequest asks for the roadmap.
 func (h *Hierarchy) RoadmapRequest() (Request, error) {
-	part := oneFile("roadmap", RoadmapFile, h.Roadmap, func(c *prompt.Context) {
+	part := oneFile("roadmap", RoadmapFile, h.Roadmap, func(c work.Prompt) {
 		quote(c, "The vision", VisionFile, h.Vision)
 		var begun []string
 		for _, m := range h.Milestones {
@@ -87,10 +88,10 @@ func (h *Hierarchy) RoadmapRequest() (Request, error) {
 	return Request{"roadmap", "the roadmap", []Part{part}, next}, h.needVision()
 }
 
-func oneFile(level, file, current string, above func(*prompt.Context)) Part {
+func oneFile(level, file, current string, above func(work.Prompt)) Part {
 	return Part{
 		ID: level, Title: "Write the " + level, Target: file, Revises: current != "",
-		Brief: func(c *prompt.Context) {
+		Brief: func(c work.Prompt) {
 			above(c)
 			quote(c, "The "+level+" as it stands, which you are revising", file, current)
 			c.Add(whatToWrite, "Write the file "+file+", and no other.")
@@ -115,7 +116,7 @@ func (h *Hierarchy) StoriesRequest(milestone string) (Request, error) {
 	}
 	folder, first := m.folder(storyKind), h.firstFree(storyKind)
 	part := Part{ID: "stories", Title: "Write the stories of " + m.Name, Target: folder, Revises: len(m.Stories) > 0}
-	part.Brief = func(c *prompt.Context) {
+	part.Brief = func(c work.Prompt) {
 		quote(c, "The vision", VisionFile, h.Vision)
 		quote(c, "The roadmap", RoadmapFile, h.Roadmap)
 		c.Add("The stories that exist already", listOf(h.Stories()))

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"ralph/internal/plan"
-	"ralph/internal/prompt"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // planEnding turns a spec's name into that of its plan.
@@ -24,7 +24,7 @@ func (h *Hierarchy) SubtasksRequest(id string) (Request, error) {
 		return Request{}, err
 	}
 	m := task.Milestone
-	part, err := h.planPart(task.ID, m.Plan(), task.ID+".", func(c *prompt.Context) {
+	part, err := h.planPart(task.ID, m.Plan(), task.ID+".", func(c work.Prompt) {
 		if task.Story != nil {
 			quote(c, "The story", task.Story.Path, task.Story.Text)
 		}
@@ -68,7 +68,7 @@ func (h *Hierarchy) SpecPlanRequest(spec string, from func(file string) string) 
 		return Request{}, err
 	}
 	file := stem(spec) + planEnding
-	part, err := h.planPart("subtasks", file, "T", func(c *prompt.Context) {
+	part, err := h.planPart("subtasks", file, "T", func(c work.Prompt) {
 		quote(c, "The specification to split", spec, content)
 	})
 	part.Title = "Split " + spec
@@ -80,7 +80,7 @@ func (h *Hierarchy) SpecPlanRequest(spec string, from func(file string) string) 
 func stem(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
 
 // planPart asks for subtasks in a plan, with ids that start with prefix.
-func (h *Hierarchy) planPart(id, file, prefix string, above func(*prompt.Context)) (Part, error) {
+func (h *Hierarchy) planPart(id, file, prefix string, above func(work.Prompt)) (Part, error) {
 	before, warnings, err := readPlan(h.files, file)
 	if err != nil {
 		return Part{}, fmt.Errorf("%w\nMend the plan before adding to it", err)
@@ -95,7 +95,7 @@ func (h *Hierarchy) planPart(id, file, prefix string, above func(*prompt.Context
 	current := readText(h.files, file)
 	return Part{
 		ID: id, Target: file, Revises: len(before) > 0,
-		Brief: func(c *prompt.Context) {
+		Brief: func(c work.Prompt) {
 			above(c)
 			quote(c, "The plan as it stands", file, current)
 			c.Add(whatToWrite, fmt.Sprintf("Write the subtasks at the end of the plan %s, "+

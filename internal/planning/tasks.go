@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"ralph/internal/prompt"
+	"ralph/internal/work"
 )
 
 // idsForAStory is the size of the range of task ids that each story gets, so
@@ -53,7 +53,7 @@ func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Reques
 		request.Parts = append(request.Parts, Part{
 			ID: story.ID, Title: "Write the tasks of " + story.String(), Target: m.folder(taskKind),
 			Revises: len(m.TasksOf(story)) > 0,
-			Brief:   func(c *prompt.Context) { h.briefTasks(c, story, first) },
+			Brief:   func(c work.Prompt) { h.briefTasks(c, story, first) },
 			faults:  func(files fs.FS, changed []string) []string { return h.taskFaults(files, changed, story, first) },
 		})
 	}
@@ -68,7 +68,7 @@ func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Reques
 	return request
 }
 
-func (h *Hierarchy) briefTasks(c *prompt.Context, story *Doc, first int) {
+func (h *Hierarchy) briefTasks(c work.Prompt, story *Doc, first int) {
 	m := story.Milestone
 	quote(c, "The vision", VisionFile, h.Vision)
 	quote(c, "The roadmap", RoadmapFile, h.Roadmap)

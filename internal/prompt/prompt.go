@@ -14,16 +14,26 @@ import (
 	"strings"
 
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 //go:embed files
 var files embed.FS
 
-// Protocol tells a task's agent what becomes of its work, and how to talk back.
+// protocol tells a task's agent what becomes of its work, and how to talk back.
 // That is fact and not advice, so it is context, and holds under any instructions.
 //
 //go:embed protocol.md
-var Protocol string
+var protocol string
+
+// AddProtocol adds it to a prompt.
+func AddProtocol(p work.Prompt) { p.AddCommon("How ralph works", protocol) }
+
+// Build is the file of instructions for a task of a plan, or a job.
+const Build = "build-auto.md"
+
+// AnswerSize bounds an earlier answer in a prompt.
+const AnswerSize = 16 << 10
 
 // Dir is where a repository keeps its overrides.
 const Dir = ".ralph/prompts"

@@ -39,6 +39,14 @@ func (m Message) Store(repo *git.Repo) (string, error) {
 	return repo.ScratchCommit(tree, m.Parent, "Work sent by ralph")
 }
 
+// StoreWith is Store with a note.
+func (m Message) StoreWith(repo *git.Repo, note any) (_ string, err error) {
+	if m.Note, err = json.Marshal(note); err != nil {
+		return "", err
+	}
+	return m.Store(repo)
+}
+
 // Read reads a message that has been fetched, and decodes its note.
 func Read(repo *git.Repo, commit string, note any) (m Message, err error) {
 	var errs [4]error

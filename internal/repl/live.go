@@ -32,7 +32,7 @@ func newLive(out *view.Stream, c console) *live {
 func (l *live) end() { l.backlog.Drain() }
 
 func (l *live) Event(_ *core.State, event core.Event) {
-	if began, ok := event.(core.Began); ok && began.Step == core.StepTurn {
+	if began, ok := event.(core.Began); ok && began.Step == work.StepTurn {
 		l.console.busy("the agent is working")
 	}
 }

@@ -40,7 +40,7 @@ type repl struct {
 
 	role  role
 	pace  pace
-	usage core.Usage
+	usage work.Usage
 	title string // of the proposal: the first task to have a part in it
 	seen  string // the proposal's commit, as it was last shown
 	next  string // a command that was typed in place of an answer

@@ -104,12 +104,12 @@ func (r *repl) turn(ctx context.Context, ro role, message string) (reply engine.
 	switch {
 	case err != nil:
 		return reply, err
-	case reply.Ending == core.Interrupted:
+	case reply.Ending == work.Interrupted:
 		r.say(view.Yellow, "Interrupted.")
 		return reply, errInterrupted
 	case reply.Ending.TurnedAway():
 		return reply, errors.New(reply.Error + "\n" + core.PauseAfter("", reply.Outcome, time.Now()).Advice())
-	case reply.Ending != core.Finished:
+	case reply.Ending != work.Finished:
 		return reply, fmt.Errorf("the turn %s: %s", view.DescribeEnding(reply.Ending), reply.Error)
 	}
 	if answer := strings.TrimSpace(reply.Text); !live.endedWith(answer) {

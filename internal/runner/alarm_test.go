@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 func TestATurnThatFailsAfterASleepIsNotTheAgentsFault(t *testing.T) {
@@ -22,5 +22,5 @@ func TestATurnThatFailsAfterASleepIsNotTheAgentsFault(t *testing.T) {
 
 	got, _ := run(t, turn)
 
-	wantEnding(t, got, core.Unavailable, "the machine slept")
+	wantEnding(t, got, work.Unavailable, "the machine slept")
 }

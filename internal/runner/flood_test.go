@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 const (
@@ -51,7 +51,7 @@ func TestAgentFloods(t *testing.T) {
 			turn.Timeout *= 5 // for the race detector
 			emitted := 0
 			got := RunTurn(t.Context(), turn, nil, func(e agent.Event) { emitted += 100 + len(e.Text) })
-			wantEnding(t, got, core.Finished, "")
+			wantEnding(t, got, work.Finished, "")
 			if !strings.HasSuffix(got.Text, "done") || len(got.Text) > 32<<10 {
 				t.Errorf("the last words are %d bytes: %.20q", len(got.Text), got.Text)
 			}

@@ -14,8 +14,8 @@ import (
 	"ralph/e2e/rig/model"
 	"ralph/internal/agent"
 	"ralph/internal/config"
-	"ralph/internal/core"
 	"ralph/internal/proc"
+	"ralph/internal/work"
 )
 
 // acpAgents are the pinned programs that also speak ACP.
@@ -73,7 +73,7 @@ func newTrial(t *testing.T, name string, script model.Script) trial {
 	}
 }
 
-func (r trial) run(t *testing.T) core.Outcome {
+func (r trial) run(t *testing.T) work.Outcome {
 	t.Helper()
 	outcome, events := run(t, r.Turn)
 	t.Logf("%+v\n%q", outcome, events)
@@ -116,7 +116,7 @@ func TestRealAgentReadOnlyWithAModelAndALostSession(t *testing.T) {
 		if strings.HasPrefix(r.Agent.Name, "opencode") {
 			r.Request.Model = "anthropic/" + want
 		}
-		wantEnding(t, r.run(t), core.Finished, "")
+		wantEnding(t, r.run(t), work.Finished, "")
 		last := r.lastRequest()
 		if last.Model != want {
 			t.Errorf("the model was %q", last.Model)
@@ -135,7 +135,7 @@ func TestRealAgentWithEditsOnly(t *testing.T) {
 	withEach(t, writeAndRun, func(t *testing.T, r trial) {
 		r.Request.Permissions = agent.Edits
 		got := r.run(t)
-		wantEnding(t, got, core.Finished, "")
+		wantEnding(t, got, work.Finished, "")
 		// codex runs commands too, inside its sandbox.
 		if !r.has("written") || r.has("ran") && r.Agent.Name != "codex" {
 			t.Errorf("edited: %t, ran a command: %t", r.has("written"), r.has("ran"))
@@ -150,7 +150,7 @@ func TestRealAgentAtItsLimit(t *testing.T) {
 			longestRefusal = time.Second
 		}
 		got := r.run(t)
-		wantEnding(t, got, core.Limited, "")
+		wantEnding(t, got, work.Limited, "")
 		if r.Agent.Name == "codex" && got.ResetAt.Sub(reset).Abs() > time.Minute {
 			t.Errorf("the limit resets at %v, want %v", got.ResetAt, reset)
 		}
@@ -161,7 +161,7 @@ func TestRealAgentWithNoNetwork(t *testing.T) {
 	withEach(t, nil, func(t *testing.T, r trial) {
 		r.server.Close()
 		longestRefusal = time.Second
-		wantEnding(t, r.run(t), core.Unavailable, "cannot reach its model")
+		wantEnding(t, r.run(t), work.Unavailable, "cannot reach its model")
 	}, "cline", "opencode", "gemini-acp", "opencode-acp") // likewise, but for opencode, whose log the test above reads
 }
 
@@ -177,7 +177,7 @@ func TestRealAgentInterruptedInATool(t *testing.T) {
 			cancel()
 		}()
 		got := RunTurn(ctx, r.Turn, nil, nil)
-		wantEnding(t, got, core.Interrupted, "")
+		wantEnding(t, got, work.Interrupted, "")
 		if r.Agent.CanResume() && got.Session == "" {
 			t.Error("the session was not kept")
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
 	"ralph/internal/proc"
+	"ralph/internal/work"
 )
 
 // exitGrace is how long an agent may live on after its terminal event.
@@ -37,7 +37,7 @@ type Turn struct {
 // RunTurn runs the turn, and returns when all its processes are dead. The keeper
 // holds on to hold until then. Emit is called on the caller's goroutine and
 // should not block. Either may be nil.
-func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event)) core.Outcome {
+func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event)) work.Outcome {
 	started := time.Now()
 	log, live := openTurnLog(t.Log, t.Request.Prompt), newThrottle(emit)
 	r := &turnRun{Turn: t, hold: hold, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
@@ -52,11 +52,11 @@ func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event))
 		r.emit(agent.Event{
 			Kind: agent.Notice, Text: "cannot resume conversation " + t.Request.Session + ", so starting a new one",
 		})
-		r.Request.Session, r.Request.Spent = "", core.Usage{}
+		r.Request.Session, r.Request.Spent = "", work.Usage{}
 		outcome, _ = r.run(ctx)
 	}
-	if outcome.Ending == core.Errored && r.deadline.slept() { // its connections did not survive that
-		outcome.Ending, outcome.Error = core.Unavailable, "the machine slept during the turn, and then "+outcome.Error
+	if outcome.Ending == work.Errored && r.deadline.slept() { // its connections did not survive that
+		outcome.Ending, outcome.Error = work.Unavailable, "the machine slept during the turn, and then "+outcome.Error
 	}
 	live.flush()
 	log.close(outcome, time.Since(started))
@@ -72,16 +72,16 @@ type turnRun struct {
 
 // A cutoff is ralph's reason for ending an agent that had reached no conclusion.
 type cutoff struct {
-	ending core.Ending
+	ending work.Ending
 	reason string
 }
 
-var interrupted = cutoff{core.Interrupted, "the turn was interrupted"}
+var interrupted = cutoff{work.Interrupted, "the turn was interrupted"}
 
 // run starts the agent's program once.
-func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bool) {
+func (r *turnRun) run(ctx context.Context) (outcome work.Outcome, sessionLost bool) {
 	if ctx.Err() != nil {
-		return core.Outcome{Ending: interrupted.ending, Error: interrupted.reason, Session: r.Request.Session}, false
+		return work.Outcome{Ending: interrupted.ending, Error: interrupted.reason, Session: r.Request.Session}, false
 	}
 	x, err := r.Agent.Open(r.Request, r.Dir, r.emit)
 	if err != nil {
@@ -105,7 +105,7 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 		return unstartable(c.err), false
 	}
 	outcome = x.Outcome(c.exit)
-	if cut == nil && ctx.Err() != nil && outcome.Ending == core.Errored {
+	if cut == nil && ctx.Err() != nil && outcome.Ending == work.Errored {
 		cut = &interrupted // a shutdown signals the agent as well as ralph
 	}
 	if cut != nil {
@@ -113,7 +113,7 @@ func (r *turnRun) run(ctx context.Context) (outcome core.Outcome, sessionLost bo
 		outcome.Session = cmp.Or(outcome.Session, r.Request.Session)
 		return outcome, false
 	}
-	return outcome, outcome.Ending == core.Errored && x.LostSession()
+	return outcome, outcome.Ending == work.Errored && x.LostSession()
 }
 
 // watch decodes the agent's output until it exits or should be ended. It returns
@@ -159,10 +159,10 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				continue
 			}
 			why := fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))
-			cut = cutoff{core.Errored, why}
+			cut = cutoff{work.Errored, why}
 		case <-r.deadline.C:
 			why := fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))
-			cut = cutoff{core.Errored, why}
+			cut = cutoff{work.Errored, why}
 		case <-ctx.Done():
 			cut = interrupted
 		}
@@ -184,6 +184,6 @@ func (c chunk) writeTo(x *agent.Exchange) {
 	}
 }
 
-func unstartable(err error) core.Outcome {
-	return core.Outcome{Ending: core.Unstartable, Error: err.Error()}
+func unstartable(err error) work.Outcome {
+	return work.Outcome{Ending: work.Unstartable, Error: err.Error()}
 }

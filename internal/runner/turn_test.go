@@ -13,8 +13,8 @@ import (
 
 	"ralph/e2e/rig"
 	"ralph/internal/agent"
-	"ralph/internal/core"
 	"ralph/internal/proc"
+	"ralph/internal/work"
 )
 
 // Shell commands that print claude's events.
@@ -54,13 +54,13 @@ func scripted(t *testing.T, format, script string) Turn {
 	}
 }
 
-func run(t *testing.T, turn Turn) (outcome core.Outcome, events []agent.Event) {
+func run(t *testing.T, turn Turn) (outcome work.Outcome, events []agent.Event) {
 	t.Helper()
 	outcome = RunTurn(t.Context(), turn, nil, func(e agent.Event) { events = append(events, e) })
 	return outcome, events
 }
 
-func wantEnding(t *testing.T, got core.Outcome, ending core.Ending, inError string) {
+func wantEnding(t *testing.T, got work.Outcome, ending work.Ending, inError string) {
 	t.Helper()
 	if got.Ending != ending || !strings.Contains(got.Error, inError) {
 		t.Errorf("the turn ended %s with %q, want %s with %q", got.Ending, got.Error, ending, inError)
@@ -70,7 +70,7 @@ func wantEnding(t *testing.T, got core.Outcome, ending core.Ending, inError stri
 func TestTurnSurvivesJSON(t *testing.T) {
 	turn := scripted(t, "text", "true")
 	turn.Env, turn.Idle = []string{"A=b"}, time.Second
-	turn.Request = agent.Request{Session: "s", ReadOnly: true, Spent: core.Usage{Cost: new(0.5)}}
+	turn.Request = agent.Request{Session: "s", ReadOnly: true, Spent: work.Usage{Cost: new(0.5)}}
 	data, err := json.Marshal(turn)
 	must(t, err)
 	var back Turn
@@ -88,7 +88,7 @@ func TestTextAgentGetsItsPromptAndEnvironment(t *testing.T) {
 	turn := scripted(t, "text", `cat; echo; echo $GIT_DIR $CLAUDECODE $KEPT $RALPH_TASK "$RALPH_TURN"`)
 	turn.Env = []string{"RALPH_TASK=T1"}
 	got, events := run(t, turn)
-	wantEnding(t, got, core.Finished, "")
+	wantEnding(t, got, work.Finished, "")
 	if want := "the prompt\nkept T1 " + turn.ID; got.Text != want || len(events) != 2 {
 		t.Errorf("got %q in %v, want %q in two events", got.Text, events, want)
 	}
@@ -102,20 +102,20 @@ func TestTextAgentGetsItsPromptAndEnvironment(t *testing.T) {
 func TestEndings(t *testing.T) {
 	for name, c := range map[string]struct {
 		format, script string
-		ending         core.Ending
+		ending         work.Ending
 		inError, text  string
 	}{
-		"text fails":      {"text", `echo tried; echo oops >&2; exit 3`, core.Errored, "exit 3\noops", "tried"},
-		"text is hostile": {"text", `printf 'a\033[2Jb\377'`, core.Finished, "", "ab\uFFFD"},
+		"text fails":      {"text", `echo tried; echo oops >&2; exit 3`, work.Errored, "exit 3\noops", "tried"},
+		"text is hostile": {"text", `printf 'a\033[2Jb\377'`, work.Finished, "", "ab\uFFFD"},
 		"prose is no verdict": {
-			"text", `echo usage limit; echo not logged in >&2; exit 1`, core.Errored, "exit 1", "usage limit",
+			"text", `echo usage limit; echo not logged in >&2; exit 1`, work.Errored, "exit 1", "usage limit",
 		},
-		"exit 0 is no result":  {"claude", claudeSay, core.Errored, "exit 0 with no result", "working"},
-		"stdout is held open":  {"claude", `sleep 600 & ` + claudeResult, core.Finished, "", "done"},
-		"the keeper is killed": {"text", `sleep 600 & kill -KILL $PPID; wait`, core.Errored, "SIGKILL", ""},
+		"exit 0 is no result":  {"claude", claudeSay, work.Errored, "exit 0 with no result", "working"},
+		"stdout is held open":  {"claude", `sleep 600 & ` + claudeResult, work.Finished, "", "done"},
+		"the keeper is killed": {"text", `sleep 600 & kill -KILL $PPID; wait`, work.Errored, "SIGKILL", ""},
 		"login is refused": {
 			"claude", `echo '{"type":"system","subtype":"api_retry","error_status":401}'; ` + hang,
-			core.LoggedOut, "/login", "",
+			work.LoggedOut, "/login", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,11 +134,11 @@ func TestUnstartable(t *testing.T) {
 	turn := scripted(t, "text", "true")
 	turn.Dir += "/gone"
 	got, _ := run(t, turn)
-	wantEnding(t, got, core.Unstartable, "gone")
+	wantEnding(t, got, work.Unstartable, "gone")
 
 	turn.Agent = agent.Agent{}
 	got, _ = run(t, turn)
-	wantEnding(t, got, core.Unstartable, "no command")
+	wantEnding(t, got, work.Unstartable, "no command")
 }
 
 func TestCancelKeepsSessionAndUsage(t *testing.T) {
@@ -146,9 +146,9 @@ func TestCancelKeepsSessionAndUsage(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	got := RunTurn(ctx, turn, nil, func(agent.Event) { cancel() })
-	want := core.Outcome{
-		Ending: core.Interrupted, Error: interrupted.reason, Text: "working", Session: "s1",
-		Usage: core.Usage{Input: 7, Cost: new(0.25)},
+	want := work.Outcome{
+		Ending: work.Interrupted, Error: interrupted.reason, Text: "working", Session: "s1",
+		Usage: work.Usage{Input: 7, Cost: new(0.25)},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -159,7 +159,7 @@ func TestAgentThatNeverExitsHasFinished(t *testing.T) {
 	defer func(d time.Duration) { exitGrace = d }(exitGrace)
 	exitGrace = 50 * time.Millisecond
 	got, _ := run(t, scripted(t, "claude", `bye() { `+claudeError+` exit 1; }; trap bye INT; `+claudeResult+hang))
-	wantEnding(t, got, core.Finished, "")
+	wantEnding(t, got, work.Finished, "")
 }
 
 func TestTimeouts(t *testing.T) {
@@ -179,7 +179,7 @@ func TestTimeouts(t *testing.T) {
 			turn := scripted(t, c.format, c.script)
 			turn.Idle, turn.Timeout = time.Second, 2*time.Second
 			got, _ := run(t, turn)
-			wantEnding(t, got, core.Errored, c.key)
+			wantEnding(t, got, work.Errored, c.key)
 		})
 	}
 }
@@ -187,10 +187,10 @@ func TestTimeouts(t *testing.T) {
 func TestLostSessionStartsAfresh(t *testing.T) {
 	for name, c := range map[string]struct {
 		onResume string
-		ending   core.Ending
+		ending   work.Ending
 	}{
-		"lost":            {claudeError, core.Finished},
-		"resumed, failed": {claudeInit + claudeError, core.Errored},
+		"lost":            {claudeError, work.Finished},
+		"resumed, failed": {claudeInit + claudeError, work.Errored},
 	} {
 		t.Run(name, func(t *testing.T) {
 			turn := scripted(t, "claude", "")
@@ -204,7 +204,7 @@ func TestLostSessionStartsAfresh(t *testing.T) {
 			told := slices.ContainsFunc(events, func(e agent.Event) bool {
 				return strings.Contains(e.Text, "cannot resume")
 			})
-			if told != (c.ending == core.Finished) {
+			if told != (c.ending == work.Finished) {
 				t.Errorf("events: %v", events)
 			}
 		})

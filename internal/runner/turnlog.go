@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 const (
@@ -29,7 +29,7 @@ type Entry struct {
 	Time time.Time `json:"time"`
 	agent.Event
 	Prompt  string        `json:"prompt,omitempty"`
-	Outcome *core.Outcome `json:"outcome,omitempty"`
+	Outcome *work.Outcome `json:"outcome,omitempty"`
 	Took    time.Duration `json:"took_ns,omitempty"`
 }
 
@@ -44,7 +44,7 @@ type turnLog struct {
 
 // Record keeps the log of a turn that runs no program here. Take does the turn,
 // and logs its events.
-func Record(t Turn, take func(log func(agent.Event)) core.Outcome) core.Outcome {
+func Record(t Turn, take func(log func(agent.Event)) work.Outcome) work.Outcome {
 	started, log := time.Now(), openTurnLog(t.Log, t.Request.Prompt)
 	outcome := take(func(e agent.Event) { log.event(time.Now(), e) })
 	log.close(outcome, time.Since(started))
@@ -73,7 +73,7 @@ func (l *turnLog) event(now time.Time, e agent.Event) {
 	}
 }
 
-func (l *turnLog) close(outcome core.Outcome, took time.Duration) {
+func (l *turnLog) close(outcome work.Outcome, took time.Duration) {
 	if l.dropped > 0 {
 		l.notice(l.held[0].Time, text.Count(l.dropped, "event")+" left out")
 	}

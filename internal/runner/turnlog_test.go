@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 func entries(t *testing.T, path string) (all []Entry) {
@@ -38,7 +38,7 @@ func TestLogHoldsPromptEventsAndOutcome(t *testing.T) {
 func TestUnwritableLogFailsNothing(t *testing.T) {
 	turn := scripted(t, "text", "echo fine")
 	turn.Log = os.DevNull + "/log"
-	wantEnding(t, RunTurn(t.Context(), turn, nil, nil), core.Finished, "")
+	wantEnding(t, RunTurn(t.Context(), turn, nil, nil), work.Finished, "")
 }
 
 func TestFollowShowsEventsLiveAndEndsWithTheOutcome(t *testing.T) {
@@ -50,7 +50,7 @@ func TestFollowShowsEventsLiveAndEndsWithTheOutcome(t *testing.T) {
 			must(t, os.WriteFile(filepath.Join(turn.Dir, "seen"), nil, 0o600))
 		}
 	}))
-	wantEnding(t, *last.Outcome, core.Finished, "")
+	wantEnding(t, *last.Outcome, work.Finished, "")
 }
 
 func TestFollowJoinsHalfWrittenLines(t *testing.T) {

@@ -149,7 +149,7 @@ func (m *model) facts(task engine.TaskOverview) string {
 	if task.Waits && !task.Since.IsZero() {
 		doing = "since " + engine.Clock(task.Since)
 	}
-	if task.Attempts > 0 && task.State != core.Status(core.Done) {
+	if task.Attempts > 0 && task.State != core.Done {
 		attempt = fmt.Sprint("attempt ", task.Attempts)
 	} else if task.Attempts > 0 {
 		attempt = text.Count(task.Attempts, "attempt")

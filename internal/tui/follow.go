@@ -49,7 +49,7 @@ func (f *feed) followLog(ctx context.Context, board *engine.Board, task string, 
 		if e.Prompt != "" || ctx.Err() != nil {
 			return
 		}
-		begins := e.Step == core.StepCheck || e.Step == core.StepHook
+		begins := e.Kind == work.StepTest || e.Kind == work.StepAmend
 		if begins {
 			checks = e.ID
 		}

@@ -32,7 +32,7 @@ var taskKeys = []taskKey{
 
 // fitting words the key for a task: to retry one that has asked something is to answer it.
 func (k taskKey) fitting(task engine.TaskOverview) taskKey {
-	if k.verb == engine.Retry && task.Cause != nil && *task.Cause == core.Question {
+	if k.verb == engine.Retry && task.Cause != nil && *task.Cause == work.Question {
 		k.hint, k.asks = "answer", "Answer the agent of %s:"
 	}
 	return k

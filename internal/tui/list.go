@@ -124,7 +124,7 @@ func (m *model) drawRow(row viz.Row, width int) string {
 	cursor, idStyle, titleStyle := "  ", view.Plain, view.Plain
 	if task.ID == m.detail.task {
 		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, view.Bold
-	} else if task.State == core.Status(core.Skipped) || waitsOnTasks(task) {
+	} else if task.State == core.Skipped || waitsOnTasks(task) {
 		idStyle, titleStyle = view.Dim, view.Dim
 	}
 	label := task.Label()

@@ -74,7 +74,7 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 			"hear": func(t *rapid.T) {
 				words := hostile.Draw(t, "words")
 				var drawn strings.Builder
-				view.LogEntry(m.Out.Through(&drawn), "T0", engine.LogEntry{Output: words, Step: core.StepCheck})
+				view.LogEntry(m.Out.Through(&drawn), "T0", engine.LogEntry{Output: words, Step: work.StepTest})
 				post(news{log: scroll{lines: splitStyled(drawn.String())}, notices: []notice{{words: words}}, replies: []reply{{err: errors.New(words)}}})
 			},
 			"": func(t *rapid.T) {

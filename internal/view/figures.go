@@ -17,7 +17,7 @@ func Money(cost *float64) string {
 }
 
 // Cost is Money, marked if it is a list price that a subscription does not charge.
-func Cost(u core.Usage) string {
+func Cost(u work.Usage) string {
 	if u.Cost != nil && u.Estimate {
 		return Money(u.Cost) + " (estimate)"
 	}
@@ -25,7 +25,7 @@ func Cost(u core.Usage) string {
 }
 
 // Spent lists the tokens and cost, as far as they are known.
-func Spent(u core.Usage) string {
+func Spent(u work.Usage) string {
 	if u.Input+u.Output == 0 {
 		return Cost(u)
 	}

@@ -23,14 +23,14 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 		show(Yellow, e.Said.Text)
 	case e.Patch != "":
 		_ = Patch(out, e.Patch) // like Printf, it ignores a reader who has gone
-	case e.Step == engine.PaneCapture:
+	case e.Kind == engine.PaneCapture:
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)
-	case e.Step != "":
-		name := map[core.Step]string{
-			core.StepOpen: "setup", core.StepTurn: "turn", core.StepHook: "hooks", core.StepCheck: "checks",
-			core.StepReview: "review",
-		}[e.Step]
+	case e.Kind != "":
+		name := map[work.StepKind]string{
+			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
+			work.StepRead: "review",
+		}[e.Kind]
 		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
 		show(Plain, e.Output)
 	case e.Output != "":
@@ -66,21 +66,21 @@ func AgentStyle(e agent.Event) Style {
 }
 
 // DescribeEnding completes the words "the turn".
-func DescribeEnding(e core.Ending) string {
+func DescribeEnding(e work.Ending) string {
 	switch e {
-	case core.Finished:
+	case work.Finished:
 		return "ended"
-	case core.Limited:
+	case work.Limited:
 		return "hit a usage limit"
-	case core.Unavailable:
+	case work.Unavailable:
 		return "could not reach its model"
-	case core.OverBudget:
+	case work.OverBudget:
 		return "ran out of budget"
-	case core.LoggedOut:
+	case work.LoggedOut:
 		return "was refused its login"
-	case core.Unanswered:
+	case work.Unanswered:
 		return "got no answer"
-	case core.Unstartable:
+	case work.Unstartable:
 		return "could not start"
 	}
 	return string(e)

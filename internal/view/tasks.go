@@ -11,7 +11,7 @@ import (
 )
 
 var stateStyles = map[core.Status]Style{
-	core.Status(core.Done): Green, core.Status(core.Skipped): Dim,
+	core.Done: Green, core.Skipped: Dim,
 	core.Failed: Red, core.Running: Cyan, core.Verifying: Cyan,
 }
 

@@ -14,7 +14,7 @@ const captionWidth = 48
 
 // fills are light, for black text.
 var fills = map[core.Status]string{
-	core.Status(core.Done): "#d3f0d3", core.Status(core.Skipped): "#e4e4e4", core.Ready: "#ffffff",
+	core.Done: "#d3f0d3", core.Skipped: "#e4e4e4", core.Ready: "#ffffff",
 	core.Running: "#cfe8fb", core.Verifying: "#cfe8fb", core.Blocked: "#fdf2cc", core.Failed: "#f9d0d0",
 }
 

@@ -59,7 +59,7 @@ func Layers(s engine.Status) [][]string {
 func withoutFinished(nodes []*node) (kept []*node) {
 	stays := map[string]bool{}
 	for _, n := range nodes {
-		finished := n.State == core.Status(core.Done) || n.State == core.Status(core.Skipped)
+		finished := n.State == core.Done || n.State == core.Skipped
 		if !finished || slices.ContainsFunc(n.Needs, func(id string) bool { return stays[id] }) {
 			stays[n.ID], kept = true, append(kept, n)
 		}

@@ -144,7 +144,7 @@ func TestThePictureTracesBackToTheGraph(t *testing.T) {
 		r := read(t, picture)
 		for _, task := range s.Tasks {
 			if r.mark[task.ID] == 0 {
-				require(!o.All && task.State == core.Status(core.Done), "%s is missing", task.ID)
+				require(!o.All && task.State == core.Done, "%s is missing", task.ID)
 				require(!slices.ContainsFunc(task.Needs, func(id string) bool { return r.mark[id] != 0 }),
 					"an edge to %s is lost", task.ID)
 				continue

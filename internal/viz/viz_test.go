@@ -23,7 +23,7 @@ func plan(lines ...string) engine.Status {
 		task := &s.Tasks[i]
 		unmet := slices.DeleteFunc(slices.Clone(task.Needs), func(id string) bool { return done[id] })
 		if done[task.ID] {
-			task.State = core.Status(core.Done)
+			task.State = core.Done
 			s.Counts.Done++
 		} else if len(unmet) > 0 {
 			task.State, task.Blocked = core.Blocked, new(core.ByDependency)

@@ -57,11 +57,11 @@ func (a Spec) Equal(b Spec) bool {
 // Definition is a task as its source has it.
 type Definition struct {
 	Spec
-	Body  string
-	Twin  bool   // another task of its source says the same
-	Where string // its file and line, for messages
-	Kind  string // RALPH_KIND
-	Model string // empty: the run's
+	Heading, Body string
+	Twin          bool   // another task of its source says the same
+	Where         string // its file and line, for messages
+	Kind          string // RALPH_KIND
+	Model         string // empty: the run's
 
 	// Brief adds the task itself to its prompt.
 	Brief func(p Prompt, needs []Task)

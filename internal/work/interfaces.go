@@ -8,6 +8,7 @@ package work
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // A Source says what tasks there are. Only the loop calls it.
@@ -54,6 +55,11 @@ type Executor interface {
 	Run(context.Context, Action) TurnResult
 }
 
+// ExecutorFor returns the first executor that takes an agent. The last of a run's takes any.
+func ExecutorFor(all []Executor, agent string) Executor {
+	return all[slices.IndexFunc(all, func(x Executor) bool { return x.Takes(agent) })]
+}
+
 // A Judge decides whether a candidate may land.
 type Judge interface {
 	// Step says when it is asked: at StepAmend, StepMerge, StepTest or StepRead.
@@ -62,10 +68,19 @@ type Judge interface {
 	Judge(context.Context, Action) (Verdict, error)
 }
 
-// A Briefer is a judge that has something to tell an agent before its turn.
-type Briefer interface {
-	Brief(Prompt, Action)
-}
+// A judge may be any of these too.
+type (
+	// A Briefer has something to tell an agent before its turn.
+	Briefer interface{ Brief(Prompt, Action) }
+	// A Preflighter can tell before a turn is paid for that it could not judge the open tasks.
+	Preflighter interface {
+		Preflight(ctx context.Context, open []Definition) error
+	}
+	// A Versioned judge has rules. When its version changes, its earlier verdicts no longer stand.
+	Versioned interface{ Version() string }
+	// An AgentJudge names the agent that it runs. Each judge at StepRead is one.
+	AgentJudge interface{ Agent() string }
+)
 
 // A Target is where work lands.
 type Target interface {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -125,5 +126,19 @@ func (o Outcome) AsReview() Verdict {
 		v = SendBackIf(&Failure{Summary: "the reviewer did not end with " + pass, Output: words})
 	}
 	v.Turn = &o
+	return v
+}
+
+// Then returns the verdict of two judges together, of whom the first let the work through.
+func (v Verdict) Then(next Verdict) Verdict {
+	if next.Decision != Pass {
+		v.Decision, v.Failure = next.Decision, next.Failure
+	}
+	v.Findings, v.Secrets = slices.Concat(v.Findings, next.Findings), slices.Concat(v.Secrets, next.Secrets)
+	v.Work, v.Ref, v.Message = cmp.Or(next.Work, v.Work), cmp.Or(next.Ref, v.Ref), cmp.Or(next.Message, v.Message)
+	if v.Turn != nil && next.Turn != nil {
+		next.Turn.Usage = next.Turn.Usage.Plus(v.Turn.Usage)
+	}
+	v.Turn = cmp.Or(next.Turn, v.Turn)
 	return v
 }

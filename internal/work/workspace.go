@@ -78,5 +78,6 @@ const (
 	OmittedLocal     OmissionKind = "local"     // such files that are plainly meant to be ignored, such as settings
 	OmittedLink      OmissionKind = "link"      // links into the user's checkout or a workspace
 	OmittedNested    OmissionKind = "nested"    // a repository or a worktree
+	OmittedBranch    OmissionKind = "branch"    // commits on a branch that the agent has left
 	OmittedSubmodule OmissionKind = "submodule" // edits or unpublished commits in one
 )

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/work"
 )
 
 // usedRefs reports whether HEAD or a ref has moved since the reset, which makes no logs.
@@ -24,7 +25,7 @@ func (s *stage) listNew(args ...string) []string {
 
 // keepCommits saves what the agent committed or stashed, and the files do not
 // show. It returns the branches that it left work on.
-func (s *stage) keepCommits() (left []Omission, err error) {
+func (s *stage) keepCommits() (left []work.Omission, err error) {
 	w := s.w
 	if w.Loan != nil || !w.usedRefs() { // the checkout's refs and logs stay
 		return nil, nil
@@ -53,17 +54,17 @@ func (s *stage) keepCommits() (left []Omission, err error) {
 	}
 	var refs []git.Ref
 	for _, tip := range tips {
-		o := Omission{Kind: "as-committed"}
+		o := work.Omission{Kind: "as-committed"}
 		if strings.Contains(stashes, tip) {
 			o.Kind = stashed
 		} else if strings.Contains(branches, tip) {
 			o.Paths = s.untouchedFrom(tip)
 		}
 		if o.Paths != nil {
-			o.Kind = Branch
+			o.Kind = work.OmittedBranch
 			o.Tree, _ = w.repo.TreeOf(tip)
 		}
-		if o.Ref = fmt.Sprintf("%s/%.12s-%s", w.Claim.Owner, tip, o.Kind); o.Kind == Branch {
+		if o.Ref = fmt.Sprintf("%s/%.12s-%s", w.Claim.Owner, tip, o.Kind); o.Kind == work.OmittedBranch {
 			left = append(left, o)
 		}
 		refs = append(refs, git.Ref{Name: o.Ref, ID: tip})

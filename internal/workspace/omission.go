@@ -10,52 +10,34 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/work"
 )
 
-// Omission is something that was written in a workspace and cannot land. It is kept under a ref.
-type Omission struct {
-	Kind  Kind
-	Paths []string
-	Tree  string // holds just those files; for a repository, its files are at the top
-	Ref   string
-}
-
-// Kind says why something cannot land.
-type Kind string
-
-// The kinds of omission. Each ends the name of its ref.
-const (
-	Ignored   Kind = "ignored"   // new files that an ignore rule hides, and that are not build output
-	Local     Kind = "local"     // such files that are plainly meant to be ignored, such as settings
-	Link      Kind = "link"      // links into the user's checkout or a workspace
-	Nested    Kind = "nested"    // a repository or a worktree
-	Submodule Kind = "submodule" // edits or unpublished commits in one
-	Branch    Kind = "branch"    // commits on a branch that the agent has left
-
-	stashed Kind = "stash" // is kept as long as those are, and is no news to the agent
-)
+// stashed is kept as long as an omission is, and is no news to the agent.
+const stashed work.OmissionKind = "stash"
 
 // IsOmission reports whether a ref holds one.
 func IsOmission(ref string) bool {
-	return slices.ContainsFunc([]Kind{Ignored, Local, Link, Nested, Submodule, Branch, stashed}, func(k Kind) bool {
-		return strings.HasSuffix(ref, "-"+string(k))
-	})
+	kinds := []work.OmissionKind{
+		work.OmittedIgnored, work.OmittedLocal, work.OmittedLink, work.OmittedNested, work.OmittedSubmodule, work.OmittedBranch, stashed,
+	}
+	return slices.Contains(kinds, work.OmissionKind(ref[strings.LastIndexByte(ref, '-')+1:]))
 }
 
-func (s *stage) keepOmissions() (all []Omission, err error) {
+func (s *stage) keepOmissions() (all []work.Omission, err error) {
 	ignored, local, err := s.ignoredFiles()
 	edited, editErr := s.editedSubmodules()
 	if err := errors.Join(err, editErr); err != nil {
 		return nil, err
 	}
-	all = []Omission{{Kind: Ignored, Paths: ignored}, {Kind: Local, Paths: append(local, s.data...)}, {Kind: Link, Paths: s.links}}
-	all = slices.DeleteFunc(all, func(o Omission) bool { return len(o.Paths) == 0 })
+	all = []work.Omission{{Kind: work.OmittedIgnored, Paths: ignored}, {Kind: work.OmittedLocal, Paths: append(local, s.data...)}, {Kind: work.OmittedLink, Paths: s.links}}
+	all = slices.DeleteFunc(all, func(o work.Omission) bool { return len(o.Paths) == 0 })
 	s.nested = slices.DeleteFunc(s.nested, func(path string) bool { return !s.w.isFolder(path) })
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(append(s.nested, s.w.linkedWorktrees()...)))) {
-		all = append(all, Omission{Kind: Nested, Paths: []string{path}})
+		all = append(all, work.Omission{Kind: work.OmittedNested, Paths: []string{path}})
 	}
 	for _, path := range edited {
-		all = append(all, Omission{Kind: Submodule, Paths: []string{path}})
+		all = append(all, work.Omission{Kind: work.OmittedSubmodule, Paths: []string{path}})
 		if err := s.keepOwnCommits(path); err != nil {
 			return nil, err
 		}
@@ -72,8 +54,8 @@ func (s *stage) keepOmissions() (all []Omission, err error) {
 	return all, nil
 }
 
-func (w *Workspace) storeOmission(ctx context.Context, o Omission) (tree string, err error) {
-	isRepository, folder := o.Kind == Nested || o.Kind == Submodule, ""
+func (w *Workspace) storeOmission(ctx context.Context, o work.Omission) (tree string, err error) {
+	isRepository, folder := o.Kind == work.OmittedNested || o.Kind == work.OmittedSubmodule, ""
 	if isRepository {
 		folder = o.Paths[0]
 	}

@@ -7,16 +7,13 @@ import (
 	"slices"
 
 	"ralph/internal/git"
+	"ralph/internal/work"
 )
 
 // Snapshot is a workspace's files, saved.
 type Snapshot struct {
-	Tree     string
-	Commit   string // has the claim's base as its parent; "" if nothing new was saved
-	Ref      string
-	PlanEdit bool
+	work.Snapshot
 	Unmerged []string // files left in conflict by the agent's own merge, rebase or checkout
-	Omitted  []Omission
 }
 
 // Snapshot saves the files of a claimed workspace under a new ref, whether the
@@ -25,7 +22,7 @@ type Snapshot struct {
 // else was written there gets refs of its own.
 func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, err error) {
 	if w.Claim == nil || !w.IsThere() { // deleted from under us: there is nothing left to save
-		return Snapshot{Tree: known}, nil
+		return Snapshot{Snapshot: work.Snapshot{Tree: known}}, nil
 	}
 	err = w.withStage(ctx, w.Claim.Base, false, func(s *stage) (err error) {
 		if err := w.pool.Shared.adopt(w, s.tree); err != nil {
@@ -35,7 +32,10 @@ func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, 
 			return err
 		}
 		onBranches, err := s.keepCommits()
-		snap.Omitted = append(snap.Omitted, onBranches...)
+		snap.Omitted = work.FirstFew(append(snap.Omitted, onBranches...))
+		for i, o := range snap.Omitted {
+			snap.Omitted[i].Paths, snap.Omitted[i].Count = work.FirstFew(o.Paths), len(o.Paths)
+		}
 		if err := errors.Join(err, s.carryForward()); err != nil {
 			return err
 		}
@@ -43,7 +43,8 @@ func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, 
 			return err
 		}
 		if snap.Tree, snap.Unmerged = s.tree, s.unmerged; s.tree != known && len(s.changes) > 0 {
-			snap.Commit, snap.Ref, err = s.keep(s.tree, "")
+			snap.Work = &work.Work{Base: s.base}
+			snap.Work.Commit, snap.Ref, err = s.keep(s.tree, "")
 		}
 		return err
 	})

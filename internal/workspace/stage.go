@@ -14,9 +14,6 @@ import (
 	"ralph/internal/glob"
 )
 
-// Outbox is the file, at the top of a workspace, through which an agent talks back.
-const Outbox = ".ralph-outbox"
-
 // stage puts a workspace's files in a scratch index, and so their objects in the
 // user's repository. It starts from the workspace's own index, which tells what
 // was added although it is ignored, or left out although it is not.

@@ -17,11 +17,11 @@ func (s *stage) carryForward() error {
 		return nil
 	}
 	repo := s.w.repo
-	work, err := repo.ScratchCommit(s.tree, start, "Work on another commit")
+	commit, err := repo.ScratchCommit(s.tree, start, "Work on another commit")
 	if err != nil {
 		return err
 	}
-	merge, err := repo.Merge(start, work, s.base)
+	merge, err := repo.Merge(start, commit, s.base)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/work"
 )
 
 func (s *stage) declaresSubmodule(path string) bool {
@@ -108,7 +109,7 @@ func (s *stage) keepOwnCommits(path string) error {
 			err = s.copyObjects(theirs, tree+"\n")
 		}
 		if err == nil {
-			_, _, err = s.keep(tree, "-"+string(Submodule))
+			_, _, err = s.keep(tree, "-"+string(work.OmittedSubmodule))
 		}
 		if err != nil {
 			return err

@@ -1,0 +1,180 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/source/final"
+	"ralph/internal/source/loop"
+	"ralph/internal/source/planfile"
+	"ralph/internal/target/branch"
+	"ralph/internal/work"
+)
+
+// Build prepares a run of a plan, and changes nothing. File is absolute, or empty for the project's plan.
+func Build(p *project.Project, file string, flags project.Flags) (*Run, error) {
+	path, notFound := planfile.Find(p, file)
+	if flags.PullRequest && notFound == nil {
+		if flags.Config["branch"] == p.CheckedOut() {
+			return nil, fmt.Errorf("--pr needs a branch other than %s, which is checked out; leave out --branch", p.CheckedOut())
+		}
+		flags = forPullRequest(p, path, flags)
+	}
+	r, err := newBuild(p, flags)
+	if err := cmp.Or(err, notFound); err != nil {
+		return nil, err
+	}
+	if err := r.readSource(path); err != nil {
+		return nil, err
+	}
+	r.landOnBranch()
+	return r, r.refuseUnchecked()
+}
+
+// forPullRequest returns the flags of a build that pushes a branch of the plan's
+// own. They are stored with the run, so a later approval lands there too.
+func forPullRequest(p *project.Project, path string, flags project.Flags) project.Flags {
+	if _, named := flags.Config["branch"]; !named {
+		name := project.SafeName(strings.TrimSuffix(path, filepath.Ext(path)) + "-" + flags.Tag)
+		flags = flags.With("branch", "ralph/"+cmp.Or(name, p.ScopeOf(project.PlanKind, path).Slug()))
+	}
+	return flags.With("push", true)
+}
+
+// newBuild prepares a run that lands checked commits on a branch.
+func newBuild(p *project.Project, flags project.Flags) (*Run, error) {
+	r, err := newRun(p, flags)
+	if err != nil {
+		return nil, err
+	}
+	if p.Inside != "" && flags.ByHand == nil && !r.Delegates() { // an operator's shell is often left there
+		return nil, fmt.Errorf("this folder is a task's workspace; start a build from %s", p.Repo.Checkout)
+	}
+	if err := r.chooseBranch(); err != nil {
+		return nil, err
+	}
+	if r.isBudgeted() {
+		r.Fallback, r.Budget = r.env.Config.Fallback, describeBudget(r.env)
+	}
+	return r, r.chooseChecks()
+}
+
+func (r *Run) chooseBranch() error {
+	env, cfg := r.env, r.env.Config
+	env.Runner, env.Shared = cfg.Runner, cfg.Workspace == "shared"
+	if err := env.NeedCommit(); err != nil {
+		return err
+	}
+	switch r.Branch = cmp.Or(cfg.Branch, env.CheckedOut()); {
+	case r.Branch == "":
+		return errors.New("HEAD is detached, so there is no branch to land on; name one with --branch NAME")
+	case cfg.Branch != "":
+		if err := env.Repo.ValidBranch(cfg.Branch); err != nil {
+			return err
+		}
+	}
+	env.Branch = r.Branch
+	return nil
+}
+
+// landOnBranch gives the run its target and its judges. It comes after the source.
+func (r *Run) landOnBranch() *branch.Target {
+	var plan branch.Plan
+	if r.plan != nil {
+		plan = r.plan
+	}
+	target := branch.New(r.env, plan, sync.OnceValue(func() []string { return planfile.Known(r.env.Project, r.env.Config) }))
+	r.parts.Target = target
+	r.setJudges(r.judges(target)...)
+	return target
+}
+
+// readSource makes the run one of a file's tasks, and refuses a file that it cannot run.
+func (r *Run) readSource(path string) (err error) {
+	var source work.Source
+	for _, open := range sources {
+		if source, err = open(r.env, path); source != nil || err != nil {
+			break
+		}
+	}
+	tip, tipErr := r.env.Repo.Tip(r.Branch)
+	if err := cmp.Or(err, tipErr); err != nil {
+		return err
+	}
+	r.setSource(path, source)
+	tasks, _, err := source.Tasks(work.History{Tip: tip})
+	r.tasks = append([]work.Definition{}, tasks...)
+	if plan, ok := source.(*planfile.File); ok && err == nil {
+		return r.usePlan(plan)
+	}
+	return err
+}
+
+// usePlan adds what only a plan file has: ticks, proposed tasks and the final checks.
+func (r *Run) usePlan(file *planfile.File) error {
+	env, flags := r.env, r.env.Flags
+	r.plan, env.Plan, r.dialogue.Propose = file, file.Path, file.Propose
+	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
+		r.parts.Source, r.Final = &final.Source{Source: file, Commands: slow, Propose: file.Propose}, slow
+	}
+	r.Warnings = append(r.Warnings, file.Parsed.Warnings...)
+	if advice := file.Parsed.Advice; advice != "" && flags.By == "" && !env.Passive() {
+		r.Warnings = append(r.Warnings, advice)
+	}
+	if r.only == "" {
+		return nil
+	}
+	task, err := file.Parsed.Find(r.only)
+	if err != nil {
+		return err
+	}
+	r.only = task.ID
+	unmet := slices.DeleteFunc(slices.Clone(task.Needs), func(id string) bool { return len(openOf(r.tasks, id)) == 0 })
+	if len(unmet) > 0 && task.Mark == plan.Open {
+		return fmt.Errorf("%s:%d: %s needs %s first; build without --only, or skip what it needs",
+			file.Path, task.Line, task.ID, strings.Join(unmet, ", "))
+	}
+	return nil
+}
+
+func (r *Run) refuseUnchecked() error {
+	err := r.checks.List.RefuseUnchecked(r.tasks, r.openTasks())
+	if r.StandIn = r.checks.List.StandIn.ID; r.env.OnlyVisits() {
+		return nil
+	}
+	return err
+}
+
+const defaultRounds = 20
+
+// Loop prepares the classic loop: the prompt in a file goes to a fresh agent
+// again and again, and each round is checked and landed. File is absolute.
+func Loop(p *project.Project, file string, flags project.Flags) (*Run, error) {
+	flags.MaxIterations = cmp.Or(flags.MaxIterations, defaultRounds)
+	r, err := newBuild(p, flags)
+	if err != nil {
+		return nil, err
+	}
+	source, err := loop.Open(p, p.PlanPath(file), r.gate())
+	if err != nil {
+		return nil, err
+	}
+	r.setSource(p.PlanPath(file), source)
+	r.landOnBranch()
+	return r, r.refuseUnchecked()
+}
+
+// gate is that of a task which has none of its own.
+func (r *Run) gate() work.Gate {
+	if r.env.Config.Approval == "always" {
+		return work.ApprovalGate
+	}
+	return ""
+}

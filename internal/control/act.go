@@ -1,0 +1,143 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/project"
+	"ralph/internal/status"
+)
+
+// Action is something that a person asks for.
+type Action struct {
+	Verb status.Verb `json:"action"`
+	Task string      `json:"task,omitempty"`
+	Text string      `json:"text,omitempty"` // feedback, a turn's message, or an answer
+	Mode core.Mode   `json:"mode,omitempty"`
+}
+
+// longestTurnText is what fits in one argument of a command.
+const longestTurnText = 100 << 10
+
+// Act returns once an action is accepted, with words that confirm it, or refused.
+// What it sets going is another process's work, and outlives this one.
+func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
+	on := core.On{Task: a.Task}
+	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Stop {
+		return "", fmt.Errorf("the action %q names no task", a.Verb)
+	}
+	switch a.Verb {
+	case status.SetMode:
+		return c.switchMode(ctx, a.Mode)
+	case status.Stop:
+		running, err := c.Stop(ctx)
+		return c.DescribeStop(running), err
+	case status.Approve:
+		err := c.setGoing(ctx, core.Approve{On: on}, "approve", a.Task)
+		return a.Task + " is approved, and lands if it passes its checks.", err
+	case status.SendTurn:
+		switch text := strings.ReplaceAll(a.Text, "\x00", ""); {
+		case strings.TrimSpace(text) == "" || text == "-":
+			return "", errors.New("the message is empty")
+		case len(text) > longestTurnText:
+			return "", errors.New("the message is over 100 KB; put it in a file, and tell the agent where that is")
+		default:
+			err := c.setGoing(ctx, core.Send{On: on, Text: text}, "turn send", a.Task, text)
+			return a.Task + " gets a turn with your message.", err
+		}
+	case status.Reject:
+		return c.sentBack(a.Task, "goes back to its agent.", c.Tell(ctx, core.Reject{On: on, Feedback: a.Text}))
+	case status.Retry:
+		return c.sentBack(a.Task, "will be tried again.", c.Retry(ctx, a.Task, a.Text))
+	}
+	return "", fmt.Errorf("there is no action %q", a.Verb)
+}
+
+// setGoing hands an intent to the running build or, with none, to the command
+// that does the same, in the background.
+func (c Control) setGoing(ctx context.Context, intent core.Intent, command string, args ...string) error {
+	if err := c.admit(intent); err != nil {
+		return err
+	}
+	return c.sendOr(ctx, intent, func() error {
+		_, err := c.Detach(c.CommandLine(command, args...)...)
+		return err
+	})
+}
+
+// CommandLine returns the arguments with which ralph runs a command on this view.
+func (c Control) CommandLine(command string, args ...string) []string {
+	line := append([]string{"-C", c.Repo.Checkout}, strings.Fields(command)...)
+	if !c.IsJob() && c.Kind() != project.FilesKind {
+		line = append(line, "--plan", c.Path)
+	}
+	if tag := c.Scope.Tag(); tag != "" {
+		line = append(line, "--tag", tag)
+	}
+	return append(append(line, "--"), args...)
+}
+
+func (c Control) switchMode(ctx context.Context, mode core.Mode) (string, error) {
+	if mode != core.Interactive && mode != core.Auto {
+		return "", fmt.Errorf("there is no mode %q; it is interactive or auto", mode)
+	}
+	if _, err := c.Status(); err != nil { // a mistyped plan must not seem to be switched
+		return "", err
+	}
+	switch err := c.Tell(ctx, core.SetMode{Mode: mode}); {
+	case err != nil:
+		return "", err
+	case mode == core.Interactive:
+		return "Nothing in " + c.Path + " starts or lands without you.", nil
+	case !c.Running():
+		return "No build is running. Next: " + c.Resume(), nil
+	}
+	return "The build carries on by itself.", nil
+}
+
+// DescribeStop puts the result of Stop in words.
+func (c Control) DescribeStop(running bool) string {
+	if running {
+		return "The build of " + c.Path + " will finish its running turns and exit."
+	}
+	return "No build of " + c.Path + " is running."
+}
+
+// sentBack confirms that a task is due another turn, and says what will start it.
+func (c Control) sentBack(id, words string, refusal error) (string, error) {
+	if refusal != nil {
+		return "", refusal
+	}
+	task, err := c.Task(id)
+	switch {
+	case err != nil:
+		return "", err
+	case task.Blocked != nil && task.Next != "":
+		words += " It is " + task.Label() + ". Next: " + task.Next
+	case c.IsJob():
+		words += " Watch it: ralph logs " + id + " -f"
+	case !c.Running():
+		words += " Next: " + c.Resume()
+	}
+	return id + " " + words, nil
+}
+
+// AskedToStop is the reason for a stop that came by Stop, and not by a signal.
+const AskedToStop = "asked to stop"
+
+// Stop asks a running build to finish its turns and exit, and reports whether
+// there was one.
+func (c Control) Stop(ctx context.Context) (running bool, err error) {
+	if err := c.RefuseInTurn(); err != nil {
+		return false, err
+	}
+	running = true
+	err = c.sendOr(ctx, core.Stopping{Cause: core.Requested, Reason: AskedToStop}, func() error {
+		running = false
+		return nil
+	})
+	return running, err
+}

@@ -1,0 +1,102 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"ralph/internal/core"
+	"ralph/internal/handover"
+	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/source/planfile"
+	"ralph/internal/work"
+)
+
+// Add appends a task to the plan, making the file if need be, and returns its id.
+func (c Control) Add(ctx context.Context, draft plan.Draft) (id string, err error) {
+	err = c.edit(ctx, func(file *planfile.File) (err error) {
+		id, err = file.Add(draft)
+		return err
+	})
+	return id, err
+}
+
+// Mark writes a task's mark in the plan, on the user's word.
+func (c Control) Mark(ctx context.Context, id string, mark plan.Mark) error {
+	return c.edit(ctx, func(file *planfile.File) error {
+		return file.Change(func(data []byte) ([]byte, error) {
+			if data == nil {
+				return nil, fmt.Errorf("there is no plan at %s", c.Path)
+			}
+			if mark == plan.Skipped && plan.Marks(c.Path, data, file.Options)[id] == plan.Done {
+				return nil, fmt.Errorf("%s is already done; to take it back: ralph undo %[1]s", id)
+			}
+			return plan.SetMark(c.Path, data, file.Options, id, mark)
+		})
+	})
+}
+
+// edit changes the plan file, and returns once a running build has seen that.
+func (c Control) edit(ctx context.Context, change func(*planfile.File) error) error {
+	state, err := c.Load(c.Scope)
+	switch err := cmp.Or(c.RefuseInTurn(), err); {
+	case err != nil:
+		return err
+	case c.IsJob():
+		return fmt.Errorf("%s is a job, which is in no plan; to give it up: ralph jobs cancel %[1]s", c.Path)
+	case c.Kind() != project.PlanKind:
+		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", c.Path)
+	}
+	if err := change(planfile.Open(c.Project, c.Path, "", c.Flags(state))); err != nil || !c.Running() {
+		return err
+	}
+	return c.sendOr(ctx, core.Reread{}, func() error { return nil })
+}
+
+// Retry gives a task new attempts, reopening it if it was skipped.
+func (c Control) Retry(ctx context.Context, id, message string) error {
+	now, t, err := c.Find(id)
+	switch err := errors.Join(err, c.RefuseInTurn()); {
+	case err != nil:
+		return err
+	case c.IsJob() && t.Step != nil && !now.Live(): // a landing or a turn in a pane, to be picked up
+		return c.carryOn()
+	case now.Standing(t).Status != core.Skipped:
+	case c.IsJob():
+		err = markJob(ctx, c, work.Open)
+	default:
+		err = c.Mark(ctx, id, plan.Open)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Tell(ctx, core.Retry{On: core.On{Task: id}, Message: message})
+}
+
+// Receive takes up the work that another clone has pushed for a task, and returns
+// the remote that it came from, if any came. Only with newer does that replace
+// work which a person may have seen here.
+func (c Control) Receive(ctx context.Context, id string, newer bool) (from string, err error) {
+	now, t, err := c.Find(id)
+	if err != nil || now.File == nil || c.RefuseInTurn() != nil {
+		return "", nil // the command itself says what is wrong
+	}
+	cfg, _ := c.LoadConfig(c.Flags(now.State).Config)
+	if _, begun := t.Handover(); !cfg.FetchWork || begun && !newer {
+		return "", nil
+	}
+	store, err := handover.Open(c.Project, c.Scope, now.File.Branch)
+	if err != nil || !store.Replaceable(now.State, t) {
+		return "", nil
+	}
+	there, _ := store.Look(ctx, false)
+	to := handover.Receiver{Tip: now.File.Tip(), Trailer: now.File.Trailer(), Record: func(e core.Received) error {
+		now.Apply(e)
+		from = e.From
+		return c.Tell(ctx, e)
+	}}
+	err = store.Receive(ctx, there, now.State, id, to)
+	return from, err
+}

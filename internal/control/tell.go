@@ -1,0 +1,107 @@
+// Package control carries out what a person asks for. It hands an intent to the
+// process that owns the plan or job, or else becomes the owner for just as long as it takes.
+package control
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/project"
+	"ralph/internal/recovery"
+	"ralph/internal/status"
+	"ralph/internal/wake"
+	"ralph/internal/work"
+)
+
+// Control acts on what a view shows.
+type Control struct {
+	*status.View
+	// Accepted, if set, is called once a run has taken the intent of a Drive.
+	Accepted func()
+}
+
+// Of returns the control of a view.
+func Of(v *status.View) Control { return Control{View: v} }
+
+// Tell has the plan's build take an intent, or records it for the next one.
+func (c Control) Tell(ctx context.Context, intent core.Intent) error {
+	if err := c.admit(intent); err != nil {
+		return err
+	}
+	err := c.sendOr(ctx, intent, func() error { return c.recordAlone(ctx, intent) })
+	switch intent.(type) {
+	case core.Retry, core.Reject:
+		if err == nil {
+			return c.carryOn()
+		}
+	}
+	return err
+}
+
+// admit refuses an intent for what the core cannot see, before it is sent.
+func (c Control) admit(intent core.Intent) error {
+	id := core.TaskOf(intent)
+	if err := c.RefuseInTurn(); err != nil || id == "" {
+		return err
+	}
+	state, it, err := c.Find(id)
+	if _, approves := intent.(core.Approve); err != nil || !approves || !holdsNothing(c.Project, it) {
+		return err
+	}
+	// With a workspace, the core would accept it, lift any failure, and only then find out.
+	it.Workspace = nil
+	return state.Refusal(intent)
+}
+
+// holdsNothing reports whether a task has a workspace, and no work there or
+// anywhere. One that cannot be read is left to the engine.
+func holdsNothing(p *project.Project, it *work.Task) bool {
+	if it.Workspace == nil || it.Work != nil {
+		return false
+	}
+	base, now, _ := p.Pool.Peek(context.Background(), it.Workspace.Path)
+	before, _ := p.Repo.TreeOf(base)
+	return now != "" && now == before
+}
+
+// sendOr hands an intent to the plan's owner. While there is none it calls
+// alone, which tries to become the owner.
+func (c Control) sendOr(ctx context.Context, intent core.Intent, alone func() error) error {
+	for {
+		if err := c.Journal.Send(ctx, string(c.Scope), intent); !errors.Is(err, journal.ErrNoOwner) {
+			return err
+		}
+		err := alone()
+		if !recovery.IsTaken(err) {
+			return err
+		}
+		if err := wake.Sleep(ctx, 5*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func (c Control) recordAlone(ctx context.Context, intent core.Intent) error {
+	owner, err := recovery.TakeOver(ctx, c.Project, c.Scope, false)
+	if err != nil {
+		return err
+	}
+	defer owner.Close()
+	var events []core.Event
+	state := owner.State
+	if core.TaskOf(intent) != "" {
+		_, change, err := c.Replan(state)
+		if err != nil {
+			return err
+		}
+		state.Apply(change)
+		events = append(events, change)
+	}
+	if err := state.Refusal(intent); err != nil {
+		return err
+	}
+	return owner.Append(append(events, intent)...)
+}

@@ -1,0 +1,94 @@
+package dialogue
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/text"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// The bounds on what agents can say.
+const (
+	mostOfAKind = 10 // tasks, and lessons, in one turn
+	notesSize   = 8 << 10
+)
+
+// Outbox takes in what an action's agent has written: its lessons go to the
+// notes and its tasks to the source. It returns the rest.
+func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
+	dir := a.Task.Workspace.Path
+	var tasks, lessons []string
+	for line := range strings.Lines(workspace.TakeOutbox(dir)) {
+		key, value, _ := strings.Cut(line, ":")
+		if value = text.Line(value, 2000); value == "" {
+			continue
+		}
+		switch strings.ToLower(strings.TrimSpace(key)) {
+		case "question":
+			box.Question = strings.TrimSpace(box.Question + "\n" + value)
+		case "keep":
+			box.Kept = true
+		case "commit":
+			box.Subject = text.Line(value, 200)
+		case "task":
+			tasks = append(tasks, text.Line(value, 200))
+		case "lesson":
+			lessons = append(lessons, text.Line(value, 500))
+		}
+	}
+	box.Final = a.Def.Round && os.Remove(filepath.Join(dir, work.CompletionFile)) == nil
+	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
+		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
+		if err := d.Env.Edit(project.NotesFile, add); err != nil {
+			d.Env.Notice(a.Task.ID + "'s lessons could not be saved: " + err.Error())
+		}
+	}
+	for _, title := range tasks[:min(len(tasks), mostOfAKind)] {
+		d.suggest(a.Task.ID, title)
+	}
+	return box
+}
+
+func (d *Dialogue) suggest(by, title string) {
+	if d.Propose == nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.suggested = append(d.suggested, title)
+		d.Env.Notice(by + " suggests a task: " + title)
+	} else if id, err := d.Propose(plan.Draft{Title: title, Gate: "manual", Needs: []string{by}}); err != nil {
+		d.Env.Notice(by + " suggests a task that could not be added (" + err.Error() + "): " + title)
+	} else if id != "" {
+		d.Env.Notice(by + " added " + id + " to the plan, for you to start or skip: " + title)
+	}
+}
+
+// Suggested returns the tasks that there was no plan to add to, once every turn has ended.
+func (d *Dialogue) Suggested() []string { return d.suggested }
+
+// addLessons appends what is new. To stay within the cap it drops the oldest
+// bullets, and leaves the user's other text alone.
+func addLessons(notes []byte, lessons []string) []byte {
+	lines := slices.Collect(strings.Lines(string(notes)))
+	if len(lines) > 0 && !strings.HasSuffix(lines[len(lines)-1], "\n") {
+		lines[len(lines)-1] += "\n"
+	}
+	for _, lesson := range lessons {
+		if line := "- " + lesson + "\n"; !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	excess := len(strings.Join(lines, "")) - notesSize
+	return []byte(strings.Join(slices.DeleteFunc(lines, func(line string) bool {
+		drop := excess > 0 && strings.HasPrefix(line, "- ")
+		if drop {
+			excess -= len(line)
+		}
+		return drop
+	}), ""))
+}

@@ -1,0 +1,141 @@
+// Package dialogue is what ralph and an agent say to each other: a turn's prompt, and its outbox.
+package dialogue
+
+import (
+	"os"
+	"strings"
+	"sync"
+
+	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Dialogue is that of one run.
+type Dialogue struct {
+	Env *project.Env
+	// Briefers add to each prompt, in their order.
+	Briefers []work.Briefer
+	// OwnPython says that the user's Python environment imports from the workspace.
+	OwnPython bool
+	// Propose, if set, adds a task to the source and returns its id, or "" if it has one like it.
+	Propose func(plan.Draft) (id string, err error)
+
+	mu        sync.Mutex
+	suggested []string
+}
+
+// Prompt is whole each time, so that it serves a fresh agent as well as a resumed one.
+func (d *Dialogue) Prompt(a work.Action) (string, error) {
+	instructions, err := a.Def.Instructions()
+	if err != nil {
+		return "", err
+	}
+	c, t := &prompt.Context{}, &a.Task
+	if d.OwnPython {
+		c.AddCommon("Python", "The Python environment is the user's own, and already imports from this folder. "+
+			"Install nothing into it: `pip install -e .` would break it for them.")
+	}
+	a.Def.Brief(c, a.Needs)
+	notes, _ := os.ReadFile(d.Env.LivePath(project.NotesFile)) // most projects have none
+	c.AddCommon("Lessons from earlier tasks", text.Tail(string(notes), 2*notesSize))
+	if t.ReadOnly {
+		c.Add("This task is read-only",
+			"Change no files: nothing that you write is kept. Your last message is the result, so make it complete.")
+	}
+	for _, b := range d.Briefers {
+		b.Brief(c, a)
+	}
+	if a.Def.Kind == work.ChatKind {
+		addProposal(c, t)
+	} else {
+		addEarlierTurns(c, t)
+	}
+	addConflicts(c, t)
+	c.Add("What the user has said before", text.Tail(strings.Join(t.Remarks, "\n\n"), 2*work.EvidenceSize))
+	if remark := t.Remark(); remark != "" {
+		c.Add("From the user, now", remark,
+			"This comes first, even where it differs from the task or from the instructions below.")
+	}
+	return c.Then(instructions), nil
+}
+
+// addProposal is addEarlierTurns for work that a person judges, and that never lands.
+func addProposal(c work.Prompt, t *work.Task) {
+	if t.Work != nil {
+		c.Add("The proposal so far", "Your earlier changes are in this folder, and are not yet in the user's files: "+
+			"see `git status` and `git diff HEAD`. Carry on from them.")
+	}
+	addOmissions(c, t)
+	if f := t.Failure; f != nil {
+		c.Add("What last went wrong", "In short: "+f.Summary+".", prompt.Fence(text.Tail(f.Output, work.EvidenceSize)))
+	}
+}
+
+func addEarlierTurns(c work.Prompt, t *work.Task) {
+	if t.MayNotChange {
+		c.Add("A change may not be needed", "If the task turns out to need no change, make none and say why.")
+	}
+	if t.Work != nil {
+		c.Add("Work so far", "An earlier turn's work on this task is in this folder, on top of the latest commit: "+
+			"see `git diff HEAD`. Carry on from it.")
+	}
+	if t.Repeats.Afresh {
+		c.Add("Start afresh", "The last two attempts ended with the same files and the same failure. Do not go on in "+
+			"that way: read the task again, and take another approach, discarding any of the work so far.")
+	}
+	addOmissions(c, t)
+	if t.LeftOut.PlanEdit {
+		c.Add("The plan is not yours to edit",
+			"An earlier turn's edits to the plan were left out. ralph ticks the task when it lands.")
+	}
+	if f := t.Failure; f != nil {
+		before := ""
+		if f.Preexisting {
+			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
+		}
+		c.Add("Why the last attempt did not land", "In short: "+f.Summary+".", before,
+			prompt.Fence(text.Tail(f.Output, work.EvidenceSize)))
+	}
+}
+
+func addConflicts(c work.Prompt, t *work.Task) {
+	if t.Workspace == nil || len(t.Workspace.Conflicts) == 0 || t.Work == nil {
+		return
+	}
+	c.Add("Conflicts to resolve", "Newer commits changed the same places as this task, in the files below. "+
+		"Between the markers, the branch's side comes first and this task's second. "+
+		"Edit each file so that both purposes are served and no marker is left.",
+		prompt.Fence(strings.Join(t.Workspace.Conflicts, "\n")),
+		"A file with no markers is binary, or one side deleted it. The branch's side is in HEAD and this task's in commit "+
+			t.Work.Commit+". If the right thing is to keep such a file as it is here, "+
+			"append the line `keep: FILE` to `.ralph-outbox`.")
+}
+
+var omissionAdvice = map[work.OmissionKind]string{
+	work.OmittedIgnored: "Git ignores these new files, so they would not land. If they are source, " +
+		"change the ignore rule or `git add -f` them. If they are build output, leave them.",
+	work.OmittedLink: "These links pointed into the user's checkout or a workspace, where nobody else could " +
+		"follow them. They have been taken out. Do without them.",
+	work.OmittedNested: "This folder was a git repository or worktree of its own, and has been taken out. " +
+		"If its files belong to the task, put them in this folder as plain files.",
+	work.OmittedBranch: "These files were changed on a branch that is not checked out, so they would not land. " +
+		"If they belong to the task, bring them into this folder.",
+	work.OmittedSubmodule: "Changes inside this submodule belong to another repository, so they cannot land. " +
+		"They have been taken out. Do the task without them, or ask.",
+}
+
+func addOmissions(c work.Prompt, t *work.Task) {
+	var paragraphs []string
+	for _, o := range t.LeftOut.Omitted {
+		if advice := omissionAdvice[o.Kind]; advice != "" {
+			if o.Tree != "" && o.Kind != work.OmittedIgnored {
+				advice += " Git has what was there as the tree " + o.Tree + "."
+			}
+			paragraphs = append(paragraphs, advice, prompt.Fence(strings.Join(o.Paths, "\n")))
+		}
+	}
+	c.Add("What was left out of the work", paragraphs...)
+}

@@ -1,0 +1,162 @@
+package handover
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/fleet"
+	"ralph/internal/project"
+	"ralph/internal/publish"
+	"ralph/internal/remote"
+	"ralph/internal/secret"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Sender pushes unlanded work beside a run, after each turn.
+type Sender struct {
+	*Store
+	pusher *publish.Pusher
+	filter *secret.Filter
+	masker *fleet.Masker
+	notice func(string)
+
+	receipts map[string]string // by task, the one that its last offer would get
+	mu       sync.Mutex
+	due      map[string]offered
+}
+
+// offered is a task as it stood when it was offered.
+type offered struct {
+	work.Spec
+	handover     work.Handover
+	tip, receipt string
+	empty        bool // worth pushing only to take back what was pushed before
+}
+
+// Offer has whatever has changed pushed. Only the loop calls it.
+func (s *Sender) Offer(state *core.State) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, it := range state.Tasks {
+		switch h, ok := it.Handover(); {
+		case it.Mark == work.Done: // its work stays due, since the branch's push may fail
+		case !it.Touched():
+			delete(s.due, id)
+		case !it.MidTurn():
+			if receipt := s.receipt(id, h); receipt != s.receipts[id] {
+				s.receipts[id], s.due[id] = receipt, offered{it.Spec, h, state.Tip, receipt, !ok}
+				s.pusher.Request()
+			}
+		}
+	}
+}
+
+func (s *Sender) pushDue(ctx context.Context) error {
+	s.mu.Lock()
+	due := slices.Collect(maps.Values(s.due))
+	s.mu.Unlock()
+	if due = slices.DeleteFunc(due, func(task offered) bool { return s.has(task.receipt) }); len(due) == 0 {
+		return nil
+	}
+	there, err := s.list(ctx)
+	if err != nil {
+		return fmt.Errorf("pushing the work that has not landed to %s: %w", s.Remote.Name, err)
+	}
+	var spent []string
+	for _, task := range due {
+		earlier := s.exchanged(task.ID)
+		if _, newest := there.newest(s.folder(task.Spec)); task.empty && !earlier[newest] {
+			continue
+		}
+		if failed := s.push(ctx, task); failed != nil { // the others may yet get through
+			err = cmp.Or(err, fmt.Errorf("pushing %s's work to %s: %w", task.ID, s.Remote.Name, failed))
+			continue
+		}
+		for ref, commit := range there[s.folder(task.Spec)] {
+			if earlier[commit] {
+				spent = append(spent, ref)
+			}
+		}
+	}
+	_ = s.Remote.Delete(ctx, spent) // or else they go once the task has landed
+	return err
+}
+
+func (s *Sender) push(ctx context.Context, task offered) error {
+	h, base, files := task.handover, task.tip, task.tip
+	if h.Work != nil {
+		base, files = h.Work.Base, h.Work.Commit
+	}
+	files, err := s.p.Repo.TreeOf(files)
+	if err != nil {
+		return err
+	}
+	fit, err := s.filter.Strip(base, files)
+	if err != nil {
+		return err
+	}
+	h.Digest, h.Withheld = task.Digest, slices.Clone(h.Withheld)
+	for _, path := range work.FirstFew(fit.Withheld) {
+		h.Withheld = append(h.Withheld, secret.Finding(path, "in the clone that made it"))
+	}
+	if fit.Withheld != nil {
+		s.notice(task.ID + "'s work is pushed without what looks like a secret: " + text.List(fit.Withheld))
+	}
+	note, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	note = []byte(s.masker.Mask(string(note)))
+	message, err := remote.Message{Parent: fit.Base, Files: fit.Files, Note: note}.Store(s.p.Repo)
+	if err == nil {
+		err = s.Remote.Put(ctx, fmt.Sprintf("%s/%d", s.folder(task.Spec), time.Now().UnixMilli()), message)
+	}
+	if err == nil {
+		s.Remote.Remember(task.receipt, message)
+	}
+	return err
+}
+
+// Finish returns how the last push went. Once the branch is pushed, it deletes
+// the messages of the tasks that have landed.
+func (s *Sender) Finish(ctx context.Context, state *core.State, trailer string, branchPushed bool) error {
+	s.pusher.Request() // makes good a failure in the course of the run
+	if err := s.pusher.Finish(); err != nil || !branchPushed {
+		return err
+	}
+	there, err := s.list(ctx)
+	var spent []string
+	if len(there) > 0 {
+		landed, _ := s.p.Repo.LandedTasks(state.Tip, trailer)
+		for id, it := range state.Tasks {
+			if it.Mark == work.Done && landed[id] != "" {
+				spent = slices.AppendSeq(spent, maps.Keys(there[s.folder(it.Spec)]))
+			}
+		}
+	}
+	if err = cmp.Or(err, s.Remote.Delete(ctx, spent)); err != nil {
+		s.notice("old refs stay under " + workRefs + " on " + s.Remote.Name + " until the next build: " + err.Error())
+	}
+	return nil
+}
+
+// StartSender returns a run's. Call Finish afterwards.
+func StartSender(ctx context.Context, env *project.Env, store *Store) *Sender {
+	s := &Sender{
+		Store: store, filter: secret.NewFilter(env, store.Remote), masker: fleet.NewMasker(os.Environ()), notice: env.Notice,
+		receipts: map[string]string{}, due: map[string]offered{},
+	}
+	s.pusher = publish.StartPusher(ctx, s.pushDue, func() {
+		env.Notice("pushing the work that has not landed failed; it is safe here")
+	})
+	return s
+}

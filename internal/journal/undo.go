@@ -1,0 +1,73 @@
+package journal
+
+import (
+	"database/sql"
+	"errors"
+	"io"
+	"syscall"
+)
+
+// Stage is where an undo stack entry stands.
+type Stage string
+
+// The stages. Entries that are Done, and those that are Undone, each form a stack.
+const (
+	Applying Stage = "applying" // about to be Done, if its process lives
+	Done     Stage = "done"
+	Undone   Stage = "undone"
+	Dropped  Stage = "dropped" // it never took place, or is past redoing
+)
+
+// Entry is one change that can be undone: an applied proposal or a landed job.
+type Entry struct {
+	Name  string // unique: a job's id, or made up for a proposal
+	Title string
+	Stage Stage
+	// For a proposal, these are images of the files. For a job, Before is empty
+	// and After is the commit that last landed or reverted it.
+	Before, After string
+}
+
+// UndoStack is the history of one checkout's changes.
+type UndoStack struct {
+	journal  *Journal
+	checkout string
+}
+
+// UndoStack returns a checkout's undo stack.
+func (j *Journal) UndoStack(checkout string) UndoStack { return UndoStack{j, checkout} }
+
+// Lock waits for the turn to read an entry, act on it and put it back.
+func (u UndoStack) Lock() (io.Closer, error) {
+	return u.journal.lockFile(runFile(u.checkout, ".ledger"), syscall.LOCK_EX)
+}
+
+// Top returns the entry that last came to a stage, or nil.
+func (u UndoStack) Top(stage Stage) (*Entry, error) {
+	e := Entry{Stage: stage}
+	err := u.journal.db.QueryRow("SELECT name, title, before, after FROM ledger WHERE checkout = ? AND stage = ? ORDER BY seq DESC LIMIT 1",
+		u.checkout, stage).Scan(&e.Name, &e.Title, &e.Before, &e.After)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return &e, err
+}
+
+// Put moves an entry to the top of its stage.
+func (u UndoStack) Put(e Entry) error {
+	return u.journal.write(func(tx *sql.Tx) error { return u.put(tx, e) })
+}
+
+// Enter is Put for a new change, after which what was undone cannot be redone.
+func (u UndoStack) Enter(e Entry) error {
+	return u.journal.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec("UPDATE ledger SET stage = ? WHERE checkout = ? AND stage = ?", Dropped, u.checkout, Undone)
+		return errors.Join(err, u.put(tx, e))
+	})
+}
+
+func (u UndoStack) put(tx *sql.Tx, e Entry) error {
+	_, err := tx.Exec("REPLACE INTO ledger (checkout, name, title, stage, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+		u.checkout, e.Name, e.Title, e.Stage, e.Before, e.After)
+	return err
+}

@@ -1,0 +1,190 @@
+// Package checks is the judge that runs the project's and the task's commands on
+// a clean checkout of exactly the candidate.
+package checks
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph/internal/project"
+	"ralph/internal/prompt"
+	"ralph/internal/provision"
+	"ralph/internal/work"
+)
+
+// Remote runs checks on another machine.
+type Remote interface {
+	// MayCheck reports whether it takes an action's candidate.
+	MayCheck(context.Context, work.Action) (bool, error)
+	Check(ctx context.Context, a work.Action, commit string, checks []work.Command) (work.CheckResult, error)
+}
+
+// Judge is that of one run.
+type Judge struct {
+	List   *List
+	Local  *Local
+	Remote Remote // may be nil
+
+	mu      sync.Mutex
+	failed  map[[2]string]bool // by tree and command
+	flaky   []string
+	vouched map[string][]string // by commit, the commands that it must pass
+
+	baseline sync.Mutex
+	failing  map[[2]string]bool // by commit and command, before any work
+}
+
+// New returns a judge that runs the checks on this machine.
+func New(list *List, local *Local) *Judge {
+	return &Judge{
+		List: list, Local: local,
+		failed: map[[2]string]bool{}, vouched: map[string][]string{}, failing: map[[2]string]bool{},
+	}
+}
+
+// Step tests the candidate's tree.
+func (j *Judge) Step() work.StepKind { return work.StepTest }
+
+// Version is that of the list.
+func (j *Judge) Version() string { return j.List.Version() }
+
+// Judge sends back a candidate that fails a check, and says whether that check failed without the work too.
+func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
+	c, trial := a.Task.Candidate, j.Local.env.Trial
+	checks := j.List.For(a.Def, c.Onto)
+	if a.Task.Undoing() { // the task's own checks are for its work, which is going
+		checks = j.List.Project(c.Onto)
+	}
+	if j.Vouch(c.Commit, Shells(checks)); len(checks) == 0 && !trial {
+		return work.SendBackIf(nil), nil
+	}
+	run, end, err := j.runner(ctx, a)
+	if err != nil {
+		return v, err
+	}
+	defer end(&err)
+	failed, err := run(a, c.Commit, checks)
+	if err != nil || failed == nil {
+		return work.SendBackIf(nil), err
+	}
+	var check work.Command // stays empty if it was the setup that failed
+	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 {
+		check = checks[at]
+	}
+	if check.Project && !trial {
+		a.Report(failed.Failure)
+		a.ID, a.Updates = a.ID+project.BaselineSuffix, onlyPlaces(a)
+		failed.Preexisting, err = j.failsAlready(c.Onto, check.Shell, func() (bool, error) {
+			before, err := run(a, c.Onto, []work.Command{check})
+			return before != nil, err
+		})
+	}
+	// No turn could mend this, so it stops the run and spends no attempt.
+	hopeless := failed.Preexisting || a.Task.ID == work.FinalChecks || !check.Project && failed.Missing
+	if err == nil && failed.Unstartable && hopeless {
+		err = provision.CannotStart(check, failed)
+	}
+	return work.SendBackIf(&failed.Failure), err
+}
+
+// onlyPlaces keeps a failure on another commit from being taken for the candidate's.
+func onlyPlaces(a work.Action) func(work.Update) {
+	return func(u work.Update) {
+		if _, ok := u.(work.Placed); ok {
+			a.Report(u)
+		}
+	}
+}
+
+type runFunc func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error)
+
+// runner chooses where an action's checks run.
+func (j *Judge) runner(ctx context.Context, a work.Action) (_ runFunc, end func(*error), err error) {
+	remote := j.Remote != nil
+	if remote {
+		remote, err = j.Remote.MayCheck(ctx, a)
+	}
+	var lease *provision.Lease
+	if end = func(*error) {}; err == nil && !remote {
+		lease, err = j.Local.workspaces.Acquire(ctx, a)
+		end = lease.End
+	}
+	return func(a work.Action, commit string, checks []work.Command) (_ *work.FailedCommand, err error) {
+		var result work.CheckResult
+		if remote {
+			result, err = j.Remote.Check(ctx, a, commit, checks)
+		} else {
+			lease.Action = a
+			result, err = j.Local.Run(ctx, lease, commit, checks)
+		}
+		if err == nil {
+			err = j.noteResult(a.Task.Candidate, commit, checks, result)
+		}
+		return result.Failed, err
+	}, end, err
+}
+
+// noteResult finds the checks that both fail and pass on one tree.
+func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Command, r work.CheckResult) (err error) {
+	tree := c.Files // a tick explains no change of verdict
+	if commit != c.Commit {
+		tree, err = j.Local.env.Repo.TreeOf(commit)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, shell := range Shells(checks) {
+		if r.Failed != nil && (r.Failed.Shell == shell || r.Failed.Shell == "") {
+			j.failed[[2]string{tree, r.Failed.Shell}] = true
+			break
+		}
+		if (j.failed[[2]string{tree, shell}] || slices.Contains(r.Flaky, shell)) && !slices.Contains(j.flaky, shell) {
+			j.flaky = append(j.flaky, shell)
+		}
+	}
+	return err
+}
+
+// Flaky returns those checks, once the run is over.
+func (j *Judge) Flaky() []string { return j.flaky }
+
+// Vouch notes a commit that need not be tried without the work on top of it. A
+// verdict on top of a candidate counts only if that lands, and so only if it passes.
+func (j *Judge) Vouch(commit string, commands []string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.vouched[commit] = commands
+}
+
+// failsAlready finds out once, however many tasks ask.
+func (j *Judge) failsAlready(commit, command string, try func() (bool, error)) (fails bool, err error) {
+	j.mu.Lock()
+	vouched := slices.Contains(j.vouched[commit], command)
+	j.mu.Unlock()
+	if vouched {
+		return false, nil
+	}
+	j.baseline.Lock()
+	defer j.baseline.Unlock()
+	key := [2]string{commit, command}
+	fails, known := j.failing[key]
+	if !known {
+		if fails, err = try(); err == nil {
+			j.failing[key] = fails
+		}
+	}
+	return fails, err
+}
+
+// Brief tells the agent what its work must pass.
+func (j *Judge) Brief(c work.Prompt, a work.Action) {
+	switch checks := prompt.Fence(strings.Join(Shells(j.List.For(a.Def, a.Tip)), "\n")); {
+	case checks == "":
+	case a.Def.Kind == work.ChatKind:
+		c.Add("The checks", "ralph runs these on a proposal, and tells the user whether they pass:", checks)
+	case !a.Task.ReadOnly:
+		c.AddCommon("The checks",
+			"Your work lands only if each of these exits 0, in a fresh checkout that has none of your ignored files:", checks)
+	}
+}

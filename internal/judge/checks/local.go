@@ -1,0 +1,97 @@
+package checks
+
+import (
+	"context"
+	"sync"
+
+	"ralph/internal/proc"
+	"ralph/internal/project"
+	"ralph/internal/provision"
+	"ralph/internal/text"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// Local runs checks on this machine.
+type Local struct {
+	*Clashes
+	env        *project.Env
+	workspaces *provision.Workspaces
+}
+
+// Clashes is what has been learnt of checks that get in each other's way, by command.
+type Clashes struct {
+	alone   sync.Map // it failed beside other checks, and passed with none
+	servers sync.Map // it has been seen to listen on a fixed port
+}
+
+// NewLocal returns a run's.
+func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local{&Clashes{}, env, ws} }
+
+// Run stops at the first check to fail. One that fails beside other checks is
+// tried alone. Each try starts from a clean tree again.
+func (l *Local) Run(ctx context.Context, lease *provision.Lease, commit string, checks []work.Command) (r work.CheckResult, err error) {
+	retries, suspect := map[string]int{}, ""
+	for {
+		if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
+			return r, err
+		}
+		failure, err := lease.Prepare(ctx, workspace.Layout{Commit: commit, Base: lease.Action.Task.Candidate.Onto})
+		if err != nil {
+			return r, err
+		} else if failure != nil {
+			return work.CheckResult{Failed: &work.FailedCommand{Failure: *failure}}, nil
+		}
+		crowded := false
+		for _, c := range checks {
+			if r.Failed, crowded, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || r.Failed != nil {
+				break
+			}
+			if retries[c.Shell] > 0 {
+				r.Flaky = append(r.Flaky, c.Shell)
+			}
+		}
+		switch failed := r.Failed; {
+		case failed == nil || failed.Unstartable:
+			return r, err
+		case crowded:
+			suspect = failed.Shell
+			lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
+		case retries[failed.Shell] == l.env.Config.VerifyRetries:
+			return r, err
+		default:
+			retries[failed.Shell]++
+			suspect = ""
+		}
+	}
+}
+
+var portTaken = text.Regexp(`(?i)address already in use|EADDRINUSE|port \d+ is (already )?in use`)
+
+// runOne runs a check beside others, unless it is known or suspected to need the machine to itself.
+func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Command, suspected bool) (
+	failed *work.FailedCommand, crowded bool, err error,
+) {
+	_, known := l.alone.Load(c.Shell)
+	slot, err := admit(ctx, l.env.Repo.StateDir(), known || suspected)
+	if err != nil {
+		return nil, false, err
+	}
+	listened := false
+	stopWatching := proc.WatchPorts(lease.Action.ID, func() { listened = true; l.servers.Store(c.Shell, true) })
+	failed, output, err := lease.Run(ctx, c, lease.Action.Task.Candidate.Onto)
+	stopWatching()
+	crowded = slot.leave()
+	_, serves := l.servers.Load(c.Shell)
+	switch name := text.Line(c.Shell, 200); {
+	case failed != nil || err != nil:
+	case crowded && (serves && !listened || portTaken().MatchString(output)):
+		failed = &work.FailedCommand{Shell: c.Shell}
+		failed.Summary = name + " may have passed against the server of another check"
+	case suspected:
+		if _, said := l.alone.LoadOrStore(c.Shell, true); !said {
+			l.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
+		}
+	}
+	return failed, crowded, err
+}

@@ -1,0 +1,50 @@
+// Package faults is the judge of tasks that say for themselves what is wrong
+// with their files, as planning turns do.
+package faults
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/project"
+	"ralph/internal/provision"
+	"ralph/internal/text"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// Judge calls a task's Faults.
+type Judge struct {
+	Env        *project.Env
+	Workspaces *provision.Workspaces
+}
+
+// Step is that of the checks, since it needs a workspace.
+func (Judge) Step() work.StepKind { return work.StepTest }
+
+// Judge sends back a candidate that has any fault.
+func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
+	c := a.Task.Candidate
+	changes, err := j.Env.Repo.Changes(c.Onto, c.Commit)
+	if err != nil || a.Def.Faults == nil {
+		return work.SendBackIf(nil), err
+	}
+	lease, err := j.Workspaces.Acquire(ctx, a)
+	if err != nil {
+		return v, err
+	}
+	defer lease.End(&err)
+	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: c.Commit, Base: c.Onto})
+	if err != nil || failure != nil {
+		return work.SendBackIf(failure), err
+	}
+	if faults := a.Def.Faults(os.DirFS(lease.Path), git.Paths(changes)); len(faults) > 0 {
+		failure = &work.Failure{
+			Summary: "the files have " + text.Count(len(faults), "fault"),
+			Output:  text.Head(strings.Join(faults, "\n"), work.EvidenceSize),
+		}
+	}
+	return work.SendBackIf(failure), nil
+}

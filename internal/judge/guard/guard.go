@@ -1,0 +1,136 @@
+// Package guard finds the changes that a person should see before they land:
+// weaker tests, altered checks, protected paths, secrets and huge files. It
+// reads text and does no I/O.
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph/internal/glob"
+	"ralph/internal/secret"
+)
+
+// MaxSize is the size of the largest new file that passes.
+const MaxSize = secret.MaxSize
+
+// File is one changed file. A version over MaxSize need not be read.
+type File struct {
+	Path           string
+	Old, New       string
+	Size           int // of the new version
+	Added, Deleted bool
+	Link           bool // New is its target
+	Moved          bool // it is added, with the contents of a file that is deleted
+}
+
+// Rules say what is guarded.
+type Rules struct {
+	Protect        []string // globs, beside .ralph/**
+	Checks         []string // the project's, before the work
+	TaskChecks     []string
+	AllowTests     bool
+	AllowProtected bool // which covers the definitions of checks
+	// Read returns a file as it was before the work, or nothing. It may be nil.
+	Read func(path string) string
+
+	called func() []string // the commands in the scripts that the checks run
+}
+
+// Finding is one reason to hold work. For something removed, Line and Text are
+// those of the old file.
+type Finding struct {
+	File string
+	Line int // 0: the whole file
+	What string
+	Text string
+}
+
+const secretFile = "new file that looks like a secret"
+
+// IsSecret reports whether the file should be shown to nobody but its owner.
+func (f Finding) IsSecret() bool { return f.What == secretFile }
+
+func (f Finding) String() string {
+	place := f.File
+	if f.Line > 0 {
+		place = fmt.Sprint(f.File, ":", f.Line)
+	}
+	if f.Text == "" {
+		return place + ": " + f.What
+	}
+	return place + ": " + f.What + ": " + f.Text
+}
+
+// Inspect returns the findings in one piece of work, by file and line.
+func Inspect(files iter.Seq[File], rules Rules) []Finding {
+	var found []Finding
+	var before, after []*testCase
+	var rowsBefore, rowsAfter []row
+	rules.called = sync.OnceValue(rules.followCalls)
+	for f := range files {
+		found = append(found, hazards(f)...)
+		switch {
+		case rules.AllowProtected:
+		case rules.protects(f):
+			found = append(found, firstChange(f, "protected path"))
+		default:
+			found = append(found, rules.alteredChecks(f)...)
+		}
+		if !rules.AllowTests {
+			before, after = append(before, casesIn(f.Path, f.Old)...), append(after, casesIn(f.Path, f.New)...)
+			rowsBefore = append(rowsBefore, rowsIn(f.Path, f.Old)...)
+			rowsAfter = append(rowsAfter, rowsIn(f.Path, f.New)...)
+		}
+	}
+	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
+	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return slices.Compact(found)
+}
+
+func (r Rules) protects(f File) bool {
+	firstCheck := f.Path == ".ralph/validate.sh" && f.Added && len(r.Checks) == 0
+	return glob.Match("/.ralph", f.Path) && !firstCheck ||
+		glob.Any(r.Protect, f.Path)
+}
+
+// firstChange points at the first line in which a file's versions differ.
+func firstChange(f File, what string) Finding {
+	switch {
+	case f.Added:
+		return Finding{File: f.Path, What: what + " added"}
+	case f.Deleted:
+		return Finding{File: f.Path, What: what + " deleted"}
+	case f.Old == f.New || secret.Is(f.Path, f.New) || strings.Contains(f.Old+f.New, "\x00"):
+		return Finding{File: f.Path, What: what + " changed"}
+	}
+	before, after := strings.Split(f.Old, "\n"), strings.Split(f.New, "\n")
+	i := 0
+	for i < min(len(before), len(after))-1 && before[i] == after[i] {
+		i++
+	}
+	if len(after) < len(before) {
+		return Finding{f.Path, i + 1, what + " cut", strings.TrimSpace(before[i])}
+	}
+	return Finding{f.Path, i + 1, what + " changed", strings.TrimSpace(after[i])}
+}
+
+// hazards finds a new file that history should not hold. It never quotes a secret.
+func hazards(f File) []Finding {
+	switch {
+	case f.Link && (path.IsAbs(f.New) || !filepath.IsLocal(path.Join(path.Dir(f.Path), f.New))):
+		return []Finding{{File: f.Path, What: "link that points out of the tree", Text: f.New}}
+	case !f.Added || f.Moved:
+	case f.Size > MaxSize:
+		return []Finding{{File: f.Path, What: fmt.Sprintf("new file over %d MB", MaxSize>>20)}}
+	case secret.Is(f.Path, f.New):
+		return []Finding{{File: f.Path, What: secretFile}}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+// Package hooks is the judge that runs the user's commit hooks as `git commit`
+// would: on the target branch, with the work staged.
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/project"
+	"ralph/internal/provision"
+	"ralph/internal/text"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// Judge has the hooks that a run found at its start.
+type Judge struct {
+	Hooks git.Hooks
+
+	env        *project.Env
+	workspaces *provision.Workspaces
+	message    func(pattern string, t *work.Task) string
+}
+
+// New returns nil if the repository has no commit hooks.
+func New(env *project.Env, ws *provision.Workspaces, message func(pattern string, t *work.Task) string) work.Judge {
+	if hooks := env.Repo.Hooks(); len(hooks) > 0 {
+		return &Judge{hooks, env, ws, message}
+	}
+	return nil
+}
+
+// Step comes before the candidate is built, since a hook may rewrite files.
+func (j *Judge) Step() work.StepKind { return work.StepAmend }
+
+// Judge runs pre-commit, and then the hooks for the message.
+func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
+	t := &a.Task
+	if t.MakesNoCommit() {
+		return work.Verdict{Decision: work.Pass}, nil
+	}
+	merge, err := j.env.Rebase(a.Def, t.Work, a.Onto)
+	if err != nil {
+		return v, err
+	}
+	staged := workspace.Layout{Commit: a.Onto, Tree: merge.Tree, OnBranch: true}
+	if len(merge.Conflicts) > 0 {
+		staged.Commit, staged.Tree = t.Work.Base, t.Work.Commit
+	}
+	lease, err := j.workspaces.Acquire(ctx, a)
+	if err != nil {
+		return v, err
+	}
+	defer lease.End(&err)
+	var amended work.Amendment
+	refusal, err := lease.Prepare(ctx, staged)
+	if err == nil && refusal == nil && len(j.Hooks[git.PreCommit]) > 0 && t.Work != nil {
+		if amended, refusal, err = j.preCommit(ctx, lease, staged); err == nil && refusal != nil {
+			err = j.blameBranch(ctx, lease, staged, refusal)
+		}
+	}
+	if err == nil && refusal == nil {
+		amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, t))
+		if refusal != nil {
+			refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " +
+				workspace.Outbox + "."
+		}
+	}
+	v = work.SendBackIf(refusal)
+	v.Amendment = amended
+	return v, err
+}
+
+// run stops at the first of an event's hooks to refuse. Any first argument is a file that has a folder to itself.
+func (j *Judge) run(ctx context.Context, lease *provision.Lease, base, event string, args ...string) (*work.Failure, error) {
+	dir, err := lease.CopyHooks(j.env.Repo.HooksDir())
+	if err != nil {
+		return nil, err
+	}
+	for _, hook := range j.Hooks[event] {
+		c := work.Command{Shell: hook.Command(dir, args...), Role: work.HookRole, Name: hook.Name}
+		if len(args) > 0 {
+			c.Writes = []string{filepath.Dir(args[0])}
+		}
+		switch failed, _, err := lease.Run(ctx, c, base); {
+		case err != nil:
+			return nil, err
+		case failed != nil && failed.Unstartable: // every task's turns would be spent on it
+			return nil, provision.CannotStart(c, failed)
+		case failed != nil:
+			return &failed.Failure, nil
+		}
+	}
+	return nil, nil
+}
+
+func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged workspace.Layout) (
+	amended work.Amendment, refusal *work.Failure, err error,
+) {
+	before, err := j.env.Repo.TreeOf(staged.Tree)
+	tree := before
+	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
+	for try, last := 0, ""; err == nil && try < 2 && tree != last && (try == 0 || refusal != nil); try++ {
+		last = tree
+		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit); err == nil {
+			tree, err = lease.Restage(ctx, before)
+		}
+	}
+	if err != nil || tree == before {
+		return amended, refusal, err
+	}
+	if tree, err = j.env.WithPlanOf(j.env.Plan, staged.Commit, tree); err == nil {
+		t := lease.Action.Task
+		amended.Work = &work.Work{Base: staged.Commit, Markers: t.Work.Markers}
+		amended.Work.Commit, amended.Ref, err = j.env.Keep(t.ID, staged.Commit, tree)
+	}
+	return amended, refusal, err
+}
+
+// blameBranch returns an error if pre-commit objects to the branch, which no agent could put right.
+func (j *Judge) blameBranch(ctx context.Context, lease *provision.Lease, staged workspace.Layout, refusal *work.Failure) error {
+	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, j.env.Branch) {
+		return nil
+	}
+	for _, staged.OnBranch = range []bool{false, true} {
+		again, err := lease.Prepare(ctx, staged)
+		if again == nil && err == nil {
+			again, err = j.run(ctx, lease, staged.Commit, git.PreCommit)
+		}
+		if err != nil || (again != nil) != staged.OnBranch {
+			return err
+		}
+	}
+	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\nTo land on another branch: ralph build --branch NAME",
+		j.env.Branch, text.Tail(strings.TrimSpace(refusal.Output), 1000))
+}

@@ -1,0 +1,124 @@
+package hooks
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/config"
+	"ralph/internal/git"
+	"ralph/internal/provision"
+	"ralph/internal/text"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// onMessage returns a message as the hooks leave it, or "" if there are none for it.
+func (j *Judge) onMessage(ctx context.Context, lease *provision.Lease, base, message string) (string, *work.Failure, error) {
+	if len(j.Hooks[git.PrepareCommitMsg])+len(j.Hooks[git.CommitMsg]) == 0 {
+		return "", nil, nil
+	}
+	dir, err := os.MkdirTemp("", "ralph-message-")
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	file := filepath.Join(dir, "COMMIT_EDITMSG")
+	if err := os.WriteFile(file, []byte(message), 0o600); err != nil {
+		return "", nil, err
+	}
+	refusal, err := j.run(ctx, lease, base, git.PrepareCommitMsg, file, "message")
+	if refusal == nil && err == nil {
+		refusal, err = j.run(ctx, lease, base, git.CommitMsg, file)
+	}
+	edited, readErr := os.ReadFile(file)
+	return keepTrailers(string(edited), message), refusal, errors.Join(err, readErr)
+}
+
+var trailerBlock = text.Regexp(`^([\w-]+: .*\n)+$`)
+
+// keepTrailers returns a message as a hook has edited it, with the original's
+// trailers where git will find them: recovery and undo depend on that.
+func keepTrailers(edited, original string) string {
+	lastParagraph := func(message string) string {
+		paragraphs := strings.Split(strings.TrimSpace(message), "\n\n")
+		return paragraphs[len(paragraphs)-1] + "\n"
+	}
+	ours := lastParagraph(original)
+	if last := lastParagraph(edited); strings.Contains(last, ours) && trailerBlock().MatchString(last) {
+		return edited
+	}
+	rest := strings.TrimSpace(strings.Replace(strings.Replace(edited, "\n"+ours+"\n", "\n", 1), ours, "", 1))
+	switch {
+	case rest == "":
+		return original
+	case strings.Contains(rest, "\n\n") && trailerBlock().MatchString(lastParagraph(rest)):
+		return rest + "\n" + ours
+	}
+	return rest + "\n\n" + ours
+}
+
+// commonMessages are tried, to be suggested, when commit-msg refuses the user's.
+var commonMessages = []string{"feat: {title}", "feat: {lowercase_title}"}
+
+// Preflight finds out whether commit-msg would refuse what commit_message makes of the first task.
+func (j *Judge) Preflight(ctx context.Context, open []work.Definition) error {
+	if env := j.env; len(j.Hooks[git.CommitMsg]) == 0 || len(open) == 0 || env.Passive() || env.Shared && env.Lent() {
+		return nil
+	}
+	a := work.Action{Step: work.Step{Kind: work.StepAmend, ID: "try-" + rand.Text()}}
+	if a.Task.Spec = open[0].Spec; j.env.Plan == "" { // the agent may well choose the subject
+		a.Task.Spec = work.Spec{ID: "T1", Title: "Add a feature"}
+	}
+	lease, base, err := j.placeToTry(ctx, a)
+	if lease == nil {
+		return err
+	}
+	defer lease.Close()
+	message, refusal, err := j.onMessage(ctx, lease, base, j.message(j.env.Config.CommitMessage, &a.Task))
+	if err != nil || refusal == nil {
+		return err
+	}
+	wayOut := "Set commit_message in " + config.File +
+		" to a pattern that it accepts; {title}, {lowercase_title} and {id} are filled in"
+	for _, pattern := range commonMessages {
+		if _, refusal, err := j.onMessage(ctx, lease, base, j.message(pattern, &a.Task)); err == nil && refusal == nil {
+			wayOut = fmt.Sprintf("It accepts this, in %s:\ncommit_message = %q", config.File, pattern)
+			break
+		}
+	}
+	subject, _, _ := strings.Cut(message, "\n")
+	return fmt.Errorf("the commit-msg hook refuses %q, the subject for %s:\n%s\n%s",
+		subject, a.Task.ID, text.Tail(strings.TrimSpace(refusal.Output), 1000), wayOut)
+}
+
+// placeToTry returns a workspace that is on the target branch, or nil if its
+// setup fails, which the run itself will report.
+func (j *Judge) placeToTry(ctx context.Context, a work.Action) (lease *provision.Lease, base string, err error) {
+	env := j.env
+	if base, err = env.Repo.Tip(env.Branch); base == "" && err == nil {
+		base, err = env.Repo.Resolve("HEAD")
+	}
+	if err == nil && env.Shared {
+		var w *workspace.Workspace
+		w, err = env.Pool.Open(env.Repo.Checkout)
+		lease = j.workspaces.Lease(w, a)
+	} else if err == nil {
+		lease, err = j.workspaces.Acquire(ctx, a)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	if lease.Unlogged = true; env.Shared {
+		return lease, base, nil
+	}
+	if failure, err := lease.Prepare(ctx, workspace.Layout{Commit: base, OnBranch: true}); failure != nil || err != nil {
+		lease.Close()
+		return nil, "", err
+	}
+	return lease, base, nil
+}

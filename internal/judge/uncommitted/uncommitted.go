@@ -1,0 +1,39 @@
+// Package uncommitted is the judge that has a person see work which would commit
+// their own uncommitted text, from a file that was copied into the workspace.
+package uncommitted
+
+import (
+	"context"
+
+	"ralph/internal/project"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Judge holds such work, whether or not the guard is on.
+type Judge struct{ env *project.Env }
+
+// New returns nil for a shared checkout, where nothing is copied.
+func New(env *project.Env) work.Judge {
+	if env.Shared {
+		return nil
+	}
+	return Judge{env}
+}
+
+// Step is the merge.
+func (Judge) Step() work.StepKind { return work.StepMerge }
+
+// Judge has a finding for each such file.
+func (j Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
+	changes, err := j.env.Repo.Changes(a.Task.Candidate.Onto, a.Task.Candidate.Files)
+	if err != nil || a.Task.Undoing() {
+		return work.HoldIf(nil), err
+	}
+	var findings []string
+	changes, err = j.env.Pool.Uncommitted(j.env.Copied(), changes)
+	for _, c := range work.FirstFew(changes) {
+		findings = append(findings, text.Line(c.Path, 200)+": edit of your uncommitted file, all of which would be committed")
+	}
+	return work.HoldIf(findings), err
+}

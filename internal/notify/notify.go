@@ -1,0 +1,177 @@
+// Package notify tells people how a run is going, through the commands in their config.
+package notify
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/project"
+	"ralph/internal/runner"
+	"ralph/internal/status"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+const (
+	notifyTimeout = 10 * time.Second
+	// How long a run that is over waits for the events that are left.
+	lastCall, hurriedLastCall = 15 * time.Second, 2 * time.Second
+)
+
+// A notification is what a notify command reads. Its JSON is part of the contract.
+type notification struct {
+	Event       string             `json:"event"`
+	Message     string             `json:"message"`
+	Time        time.Time          `json:"time"`
+	Run         string             `json:"run"`
+	Plan        string             `json:"plan"`
+	Branch      string             `json:"branch"`
+	Counts      status.Counts      `json:"counts"`
+	Cost        *float64           `json:"cost_usd"`
+	Task        *status.TaskStatus `json:"task,omitempty"`
+	Agent       string             `json:"agent,omitempty"`
+	Until       time.Time          `json:"until,omitzero"`
+	Result      string             `json:"result,omitempty"`
+	PullRequest string             `json:"pull_request,omitempty"`
+}
+
+var resultNames = map[core.Result]string{
+	core.Complete: "done", core.Waiting: "waiting", core.Unsuccessful: "failed", core.OverLimit: "limit",
+}
+
+// Notifier runs the commands beside a run, so that a slow one holds up no work.
+type Notifier struct {
+	env       *project.Env
+	state     *core.State
+	told      map[string]core.Standing
+	paused    map[string]time.Time // by agent: the start of the last spell that was told of
+	limited   bool
+	delivered chan struct{} // closed once all that was sent so far has been
+	ctx       context.Context
+	giveUp    context.CancelFunc
+}
+
+// New returns that of a run with this state. Call Finish afterwards.
+func New(env *project.Env, state *core.State) *Notifier {
+	n := &Notifier{
+		env: env, state: state, told: map[string]core.Standing{}, paused: map[string]time.Time{}, delivered: make(chan struct{}),
+	}
+	n.ctx, n.giveUp = context.WithCancel(context.Background())
+	close(n.delivered)
+	for id, it := range state.Tasks {
+		if it.Failed() { // the run that it failed in has said so
+			n.told[id] = state.Standing(it)
+		}
+	}
+	return n
+}
+
+// Look sends what is new. The journal has it by then, so a command may ask ralph for more.
+func (n *Notifier) Look() {
+	state := n.state
+	for _, id := range state.Order {
+		it := state.Tasks[id]
+		standing := state.Standing(it)
+		// Its reason is complete once it has no step in flight.
+		if standing == n.told[id] || !state.Selected(it) || standing.Rests() && it.Step != nil {
+			continue
+		}
+		n.told[id] = standing
+		// A person who took over has no need to be called.
+		if standing.Rests() && standing.Cause != core.Attended && standing.Cause != core.InteractiveMode {
+			n.send(aboutTask(status.OfTask(state, it)))
+		}
+	}
+	for name, pause := range state.Pauses {
+		if pause.Ending == work.Limited && pause.Until.After(time.Now()) && !pause.Since.Equal(n.paused[name]) {
+			n.paused[name] = pause.Since
+			message := name + " is at its usage limit until " + pause.Until.Local().Format("Jan 2 15:04")
+			n.send(notification{Event: "paused", Agent: name, Until: pause.Until.UTC(), Message: message})
+		}
+	}
+	if stop := state.Run.Stop; stop != nil && stop.Cause == core.AtLimit {
+		n.limit(stop.Reason)
+	}
+}
+
+func aboutTask(task status.TaskStatus) notification {
+	reason, _, _ := strings.Cut(task.Reason, "\n")
+	if task.State == core.Failed {
+		return notification{Event: "task_failed", Task: &task, Message: task.ID + " failed: " + reason}
+	}
+	return notification{Event: "needs_person", Task: &task, Message: task.ID + " needs you: " + reason}
+}
+
+// limit tells of the limit that ends the run, once.
+func (n *Notifier) limit(reason string) {
+	if !n.limited {
+		n.limited = true
+		n.send(notification{Event: "limit", Message: reason})
+	}
+}
+
+// Finish tells how the run ended, and waits a while for the commands.
+func (n *Notifier) Finish(ctx context.Context, pullRequest string, failure error) {
+	run, result, counts := n.state.Run, n.state.Result(), status.CountTasks(n.state)
+	if result == core.OverLimit {
+		n.limit("stopped after " + text.Count(run.Turns, "turn") + ", the limit of --max-iterations")
+	}
+	end := notification{
+		Event: "run_ended", Result: resultNames[result], PullRequest: pullRequest,
+		Message: fmt.Sprintf("%s: %d of %s done", n.env.Scope.Name(), counts.Done, text.Count(counts.Total, "task")),
+	}
+	if failure != nil {
+		end.Result, end.Message = resultNames[max(result, core.Unsuccessful)], end.Message+"; "+failure.Error()
+	} else if run.Stop != nil {
+		end.Message += "; " + run.Stop.Reason
+	}
+	n.send(end)
+
+	defer n.giveUp()
+	defer time.AfterFunc(lastCall, n.giveUp).Stop()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(hurriedLastCall, n.giveUp) })()
+	<-n.delivered
+}
+
+// send delivers a notification after those before it, and returns at once.
+func (n *Notifier) send(note notification) {
+	note.Message, note.Time = text.Line(note.Message, 500), time.Now().UTC().Truncate(time.Second)
+	note.Run, note.Plan, note.Branch = n.state.Run.ID, n.env.Scope.Name(), n.env.Branch
+	note.Counts, note.Cost = status.CountTasks(n.state), n.state.Run.Usage.Cost
+	line, _ := json.Marshal(note) // it is plain data
+	earlier, delivered := n.delivered, make(chan struct{})
+	n.delivered = delivered
+	go func() {
+		defer close(delivered)
+		<-earlier
+		for _, command := range n.env.Config.Notify {
+			if problem := n.deliver(command, note, string(line)+"\n"); problem != "" {
+				n.env.Notice(fmt.Sprintf("notify: %s did not take the %s event: %s",
+					text.Line(command, 60), note.Event, problem))
+			}
+		}
+	}()
+}
+
+func (n *Notifier) deliver(command string, note notification, input string) (problem string) {
+	result, err := runner.RunCommand(n.ctx, runner.Command{
+		ID: "notify-" + rand.Text(), Dir: n.env.Repo.Checkout, Argv: []string{"sh", "-c", command}, Input: input,
+		Env: []string{"RALPH_EVENT=" + note.Event, "RALPH_MESSAGE=" + note.Message}, Timeout: notifyTimeout,
+	}, nil)
+	switch {
+	case err != nil && n.ctx.Err() != nil:
+		return "the run is over"
+	case err != nil:
+		return err.Error()
+	case result.TimedOut:
+		return "it was ended after " + notifyTimeout.String()
+	case !result.OK():
+		return strings.TrimSpace(fmt.Sprintf("exit %d\n%s", result.Exit, text.Tail(result.Tail, 300)))
+	}
+	return ""
+}

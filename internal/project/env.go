@@ -1,0 +1,143 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/plan"
+	"ralph/internal/work"
+)
+
+// Env is what all the parts of one run share. Only app changes it, and not once the run has begun.
+type Env struct {
+	*Project
+	Config config.Config
+	Flags  Flags
+	Scope  Scope
+	Branch string // that work lands on; "" if it goes to the user's files
+	Plan   string // the file whose edits are not work; "" if there is none
+	Agent  string // of the tasks that name none
+	Runner string // where turns run
+	Shared bool   // work is done in the user's checkout
+	Trial  bool   // it only tries the checks
+
+	// Saving ends some time after the run is aborted. It bounds what is never cancelled.
+	Saving context.Context
+	// Notice tells the user something, and Show passes on what an agent does.
+	Notice func(string)
+	Show   func(task string, e agent.Event)
+}
+
+// NewEnv returns that of a run which nobody watches yet.
+func (p *Project) NewEnv(cfg config.Config, flags Flags) *Env {
+	p.Repo.Limit(cfg.VerifyTimeout)
+	return &Env{
+		Project: p, Config: cfg, Flags: flags,
+		Saving: context.Background(), Notice: func(string) {}, Show: func(string, agent.Event) {},
+	}
+}
+
+// Passive reports whether the run only does what a person asks.
+func (e *Env) Passive() bool { return e.Flags.ByHand != nil }
+
+// OnlyVisits reports whether the run is for a person who enters or leaves a workspace.
+func (e *Env) OnlyVisits() bool {
+	switch e.Flags.ByHand.(type) {
+	case core.Visit, core.Presence:
+		return true
+	}
+	return false
+}
+
+// OwnLogs returns the run's logs.
+func (e *Env) OwnLogs() Logs { return e.Logs(e.Scope) }
+
+// OwnAgents returns the agents as the run's config has them.
+func (e *Env) OwnAgents() Agents { return e.Agents(e.Config) }
+
+// Keep saves a tree as a task's work on base.
+func (e *Env) Keep(task, base, tree string) (commit, ref string, err error) {
+	return e.Repo.Keep(e.Scope.Refs()+task, base, tree, "")
+}
+
+// agentFiles are the agents' own instructions and settings, which people often keep out of git.
+var agentFiles = []string{
+	"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/settings.local.json", ".clinerules",
+}
+
+// Copied returns the patterns of the user's uncommitted files that a turn gets.
+func (e *Env) Copied() []string { return slices.Concat(agentFiles, e.Config.Copy) }
+
+// Flags are a build's choices from the command line. Most are stored with the
+// run, so that commands on its tasks see the plan and the checks as it did.
+type Flags struct {
+	Config      config.Overrides `json:"config,omitempty"`
+	NoVerify    bool             `json:"no_verify,omitempty"`
+	Independent bool             `json:"independent,omitempty"`
+	Reading
+	Command string `json:"command,omitempty"` // as typed, to suggest again
+	Home    string `json:"home,omitempty"`    // the branch that was checked out
+
+	PullRequest   bool        `json:"-"`
+	Only          string      `json:"-"`
+	MaxIterations int         `json:"-"`
+	Budget        Budget      `json:"-"`
+	ByHand        core.Intent `json:"-"` // makes the run a passive one, for just that
+}
+
+// FlagsOf returns those of the last run.
+func FlagsOf(state *core.State) (flags Flags) {
+	_ = json.Unmarshal(state.Run.Flags, &flags) // none before the first run
+	return flags
+}
+
+// With returns the flags with one more setting.
+func (f Flags) With(key string, value any) Flags {
+	f.Config = maps.Collect(maps.All(f.Config))
+	f.Config[key] = value
+	return f
+}
+
+// The units that a plan can be built by.
+const (
+	ByTask    = "task"
+	BySection = "section"
+)
+
+// Reading says what a plan's tasks are. An empty field leaves that as the last build had it.
+type Reading struct {
+	By  string `json:"by,omitempty"`
+	Tag string `json:"tag,omitempty"`
+}
+
+// Options are the plan package's name for the same.
+func (r Reading) Options() plan.Options {
+	return plan.Options{BySection: r.By == BySection, Tag: r.Tag}
+}
+
+// Budget is what one run may use, beside max_cost_usd. Zero is no limit.
+type Budget struct {
+	MaxTokens int64
+	MaxTime   time.Duration
+	Until     time.Time
+}
+
+// Deadline returns when a run's time is up, if ever, and what to say then.
+func (b Budget) Deadline(began time.Time) (at time.Time, reason string) {
+	if at = began.Add(b.MaxTime); b.MaxTime > 0 && (b.Until.IsZero() || at.Before(b.Until)) {
+		return at, fmt.Sprintf("the time is up (--max-time %s)", b.MaxTime)
+	}
+	return b.Until, fmt.Sprintf("the time is up (--until %s)", b.Until.Format("15:04"))
+}
+
+// ShowFor is Show for an action's task.
+func (e *Env) ShowFor(a work.Action) func(agent.Event) {
+	return func(event agent.Event) { e.Show(a.Task.ID, event) }
+}

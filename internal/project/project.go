@@ -1,0 +1,147 @@
+// Package project is a user's checkout with all that ralph keeps about it: the
+// journal, the pool of workspaces, the logs and the panes.
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"ralph/internal/checkout"
+	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/journal"
+	"ralph/internal/workspace"
+)
+
+// Project is one checkout.
+type Project struct {
+	Repo     *git.Repo
+	Checkout *checkout.Checkout
+	Journal  *journal.Journal
+	Pool     *workspace.Pool
+	// Getenv is where settings from the environment, and the user's own file, are found.
+	Getenv func(string) string
+	// Inside is the workspace that it was opened from, if any.
+	Inside string
+}
+
+// Open opens the project that holds dir.
+func Open(dir string) (*Project, error) {
+	stateHome, err := StateHome()
+	if err != nil {
+		return nil, err
+	}
+	inside, served := workspace.Enclosing(dir)
+	repo, err := git.Open(cmp.Or(served, dir))
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Repo: repo, Checkout: checkout.New(repo), Getenv: os.Getenv, Inside: inside}
+	if p.Journal, err = journal.Open(repo.StateDir()); err != nil {
+		repo.Close()
+		return nil, err
+	}
+	p.Pool = workspace.NewPool(repo, p.Checkout, stateHome)
+	return p, nil
+}
+
+// StateHome is the folder below which workspaces live.
+func StateHome() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", errors.New("ralph needs a place for its workspaces; set HOME or XDG_STATE_HOME")
+	}
+	return filepath.Join(home, ".local", "state"), nil
+}
+
+// Close releases the project.
+func (p *Project) Close() error {
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	closing.Go(p.Repo.Close)
+	closing.Go(p.Checkout.Close)
+	return p.Journal.Close()
+}
+
+// LoadConfig returns the project's settings, with flags on top.
+func (p *Project) LoadConfig(flags config.Overrides) (config.Config, error) {
+	return config.Load(p.Repo.Checkout, p.Getenv, flags)
+}
+
+// CheckedOut returns the checkout's branch, or "" on a detached HEAD.
+func (p *Project) CheckedOut() string { return p.Pool.Shared.Branch() }
+
+// Lent reports whether an agent or a check has the checkout.
+func (p *Project) Lent() bool { return p.Pool.Shared.Lent() }
+
+// RepoVariable tells a ralph that a turn starts whose turn it is in.
+const RepoVariable = "RALPH_REPO"
+
+// RefuseInTurn keeps an agent from starting builds or passing its own work.
+func (p *Project) RefuseInTurn() error {
+	if os.Getenv(RepoVariable) != p.Repo.Common {
+		return nil
+	}
+	return fmt.Errorf("this is inside a turn of this repository (task %s), from where ralph will not start or steer "+
+		"a build.\nTo ask a question or add a task, write to $RALPH_OUTBOX", os.Getenv("RALPH_TASK"))
+}
+
+// NeedCommit refuses a repository that has none.
+func (p *Project) NeedCommit() error {
+	head, err := p.Repo.Resolve("HEAD")
+	if err == nil && head != "" {
+		return nil
+	}
+	_, tooOld := p.Repo.Version()
+	return cmp.Or(tooOld, err, errors.New("the repository has no commit to start from. Make one:\n"+
+		`git add -A && git commit --allow-empty -m "First commit"`))
+}
+
+// IsCopied reports whether a state's last run was that of another repository, which this one is a copy of.
+func (p *Project) IsCopied(state *core.State) bool {
+	if state.Run.Repository != "" {
+		return p.Pool.IsOriginal(state.Run.Repository)
+	}
+	for t := range state.Active() { // format 1 shows it only by its workspaces
+		if w := t.Workspace; w != nil && !w.Shared && p.Pool.Foreign(w.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// The free space that a run needs.
+const (
+	DiskToStart = 100 << 20
+	DiskToGoOn  = 16 << 20
+)
+
+// FreeDisk returns the bytes free for workspaces or for git, whichever is less,
+// with an error if that is less than needed.
+func (p *Project) FreeDisk(needed uint64) (uint64, error) {
+	least := ^uint64(0)
+	for _, dir := range []string{p.Pool.Dir, p.Repo.Common} {
+		var disk syscall.Statfs_t
+		for syscall.Statfs(dir, &disk) != nil && strings.Count(dir, "/") > 1 {
+			dir = filepath.Dir(dir)
+		}
+		if disk.Blocks == 0 { // the file system does not say
+			continue
+		}
+		if least = min(least, disk.Bavail*uint64(disk.Bsize)); least < needed {
+			return least, fmt.Errorf("only %d MB of disk is free at %s, and ralph needs %d MB.\n"+
+				"Free some; `ralph clean` removes idle workspaces", least>>20, dir, DiskToStart>>20)
+		}
+	}
+	return least, nil
+}

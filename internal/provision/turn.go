@@ -1,0 +1,87 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/project"
+	"ralph/internal/runner"
+	"ralph/internal/sandbox"
+	"ralph/internal/toolchain"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// gettingGoing is how long an agent's program is given to show that it has
+// started, before a switch to interactive mode is confirmed.
+const gettingGoing = 100 * time.Millisecond
+
+// Environment is what an agent, a check or a setup command is told.
+func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
+	return append(slices.Concat(ws.python.Env(dir), toolchain.UnsharedEnv),
+		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
+		"RALPH_TASK="+a.Task.ID,
+		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),
+		"RALPH_TURN="+a.ID,
+		"RALPH_BASE="+base,
+		"RALPH_SLOT="+strconv.Itoa(ws.env.Pool.Slot(dir)),
+		"RALPH_KIND="+a.Def.Kind,
+		"RALPH_OUTBOX="+filepath.Join(dir, workspace.Outbox),
+		project.RepoVariable+"="+ws.env.Repo.Common,
+	)
+}
+
+// Sandbox returns the run's rules for confining programs.
+func (ws *Workspaces) Sandbox() sandbox.Rules {
+	env := ws.env
+	return sandbox.Rules{Config: env.Config, Protected: []string{env.Repo.Checkout, env.Repo.Common, env.Pool.Dir}}
+}
+
+// Turn describes an action's turn in its task's workspace, for any executor.
+func (ws *Workspaces) Turn(a work.Action) runner.Turn {
+	env, w := ws.env, a.Task.Workspace
+	request := agent.Request{Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget}
+	if a.Agent == cmp.Or(a.Def.Agent, env.Agent) { // a stand-in has other models
+		request.Model = a.Def.Model
+	}
+	if a.Agent == env.Agent { // the run's model may mean nothing to another agent
+		request.Model = cmp.Or(request.Model, env.Config.Model)
+	}
+	if last := a.Task.Turn; last != nil && last.Agent == a.Agent && !a.Def.Round {
+		request.Session, request.Spent = last.Session, last.Spent
+	}
+	return runner.Turn{
+		ID: a.ID, Dir: w.Path, Log: env.OwnLogs().Turn(a.ID), Env: ws.Environment(a, w.Path, w.Base),
+		Request: request, Timeout: env.Config.TurnTimeout, Idle: env.Config.IdleTimeout,
+		Started: func() { time.AfterFunc(gettingGoing, func() { a.Report(work.Started{}) }) },
+	}
+}
+
+// Here gives a turn its agent's program on this machine, and its sandbox if the run has one.
+func (ws *Workspaces) Here(turn runner.Turn, agentName string) (_ runner.Turn, err error) {
+	if turn.Agent, err = ws.env.OwnAgents().Ready(agentName); err != nil {
+		return turn, err
+	}
+	own := []string{turn.Dir}
+	if ws.env.Config.Sandbox && turn.Request.ReadOnly && turn.Agent.SandboxesItself() { // ours stands in for its own
+		turn.Request.ReadOnly, own = false, nil
+	}
+	turn.Sandbox, err = ws.Sandbox().For(turn.Agent, own...)
+	return turn, err
+}
+
+// RunTurn runs a turn as a child of this process, with its workspace locked.
+func RunTurn(ctx context.Context, p *project.Project, turn runner.Turn, show func(agent.Event)) work.Outcome {
+	w, err := p.Pool.Open(turn.Dir)
+	if err != nil {
+		return work.CannotStart(err)
+	}
+	defer w.Close()
+	_ = p.MakeLogDir() // in case it was deleted; a turn can do without its log
+	return runner.RunTurn(ctx, turn, w.Lock.File, show)
+}

@@ -1,0 +1,224 @@
+// Package provision makes workspaces ready for a run's tasks and judges, runs
+// programs in them, and saves what was written there.
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"ralph/internal/config"
+	"ralph/internal/pane"
+	"ralph/internal/project"
+	"ralph/internal/toolchain"
+	"ralph/internal/wake"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// Workspaces are those of one run.
+type Workspaces struct {
+	Saver
+	Survey
+	// Size is how many the run's turns may have before one that a task would like back is taken.
+	Size int
+	// FilesOnly, if set, picks the workspaces in which nothing will run, and so which need no setup.
+	FilesOnly func(work.Action) bool
+	// Recover gives back a checkout that a dead run had borrowed.
+	Recover func(context.Context) error
+	Timed   Timer
+
+	env      *project.Env
+	checkEnv func() []string
+	warming  *warming
+}
+
+// New returns a run's workspaces.
+func New(env *project.Env) *Workspaces {
+	return &Workspaces{Saver: Saver{env.Project, &env.Scope}, env: env, checkEnv: sync.OnceValue(toolchain.CheckEnv)}
+}
+
+// Open lays out the tip and the task's work in a workspace, and claims it.
+func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Workspace, err error) {
+	lease, newest, err := ws.reopen(a)
+	if err == nil && lease == nil {
+		lease, err = ws.Acquire(ctx, a)
+	}
+	if err != nil {
+		return opened, err
+	}
+	w := lease.Workspace
+	defer w.Close()
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, SaveAndFree(ws.env.Saving, w))
+		}
+	}()
+
+	merge, err := ws.env.Rebase(a.Def, newest, a.Onto)
+	if err != nil {
+		return opened, err
+	}
+	opened = work.Workspace{Path: w.Path, Base: a.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts, Shared: a.Shared}
+	layout := workspace.Layout{Commit: a.Onto}
+	if newest != nil {
+		layout.Tree = merge.Tree
+		opened.Conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merge.Conflicts, newest.Markers))))
+	}
+	failure, err := lease.Prepare(ctx, layout)
+	for _, ignored := range a.Task.OmittedAs(work.OmittedIgnored) {
+		if err == nil && ws.env.Repo.Has(ignored.Tree) { // its ref may have been deleted, or be on a worker
+			err = w.Restore(ctx, ignored.Tree)
+		}
+	}
+	if err == nil && failure != nil && newest == nil { // if its own work broke the setup, its agent must mend that
+		err = fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
+	}
+	if err == nil {
+		err = w.SetClaim(ws.claim(a, a.Onto))
+	}
+	if err == nil && ws.env.Runner == config.Tmux {
+		err = ws.env.Panes(ws.env.Scope).Open(ctx, ws.env.Config, a.Task.ID, w.Path)
+	}
+	return opened, err
+}
+
+func (ws *Workspaces) claim(a work.Action, base string) *workspace.Claim {
+	return &workspace.Claim{Owner: ws.env.Scope.Refs() + a.Task.ID, Base: base, Plan: ws.env.Plan}
+}
+
+// reopen returns the task's newest work and, if it has a workspace already, that
+// workspace: saved and ready to be laid out again.
+func (ws *Workspaces) reopen(a work.Action) (*Lease, *work.Work, error) {
+	t := a.Task
+	if t.Workspace == nil {
+		return nil, t.Work, nil
+	}
+	w, err := ws.Lock(t)
+	if w == nil {
+		return nil, t.Work, err
+	}
+	leaves := a.Shared || t.Workspace.Shared || w.Obsolete() // the work may move to or from the checkout
+	snapshot, err := ws.snapshot(ws.env.Saving, w, t.Workspace, t.Workspace.Tree)
+	if err == nil {
+		a.Report(snapshot)
+		err = w.SetClaim(nil)
+	}
+	if snapshot.Tree == t.Workspace.Tree || t.ReadOnly {
+		snapshot.Work = t.Work
+	}
+	if err != nil || leaves {
+		w.Close()
+		return nil, snapshot.Work, err
+	}
+	return ws.Lease(w, a), snapshot.Work, nil
+}
+
+// Acquire gives an agent the workspace of the task's last turn, if it can: the files
+// are nearly right, and the conversation can go on there. A judge's commands get another.
+func (ws *Workspaces) Acquire(ctx context.Context, a work.Action) (*Lease, error) {
+	if a.Shared {
+		w, err := ws.borrow(ctx, a)
+		return ws.Lease(w, a), err
+	}
+	want := workspace.Request{Role: workspace.ForChecks}
+	if a.Kind == work.StepOpen || a.Kind == work.StepRead {
+		want = workspace.Request{Role: workspace.ForTurns, Spare: a.Spare, Size: ws.Size}
+		if a.Task.Turn != nil {
+			want.Preferred = a.Task.Turn.Workspace
+		}
+	}
+	w, err := ws.env.Pool.Acquire(ctx, want)
+	if err == nil && ws.env.Trial { // a trial must not pass on what earlier runs left
+		if err = w.Empty(); err != nil {
+			w.Close()
+		}
+	}
+	return ws.Lease(w, a), err
+}
+
+// ownFiles are the files in the checkout that a run keeps writing to.
+func (ws *Workspaces) ownFiles() []string {
+	if path := ws.env.Plan; path != "" && !filepath.IsAbs(path) {
+		return []string{project.NotesFile, path}
+	}
+	return []string{project.NotesFile}
+}
+
+// borrow takes the user's checkout, once any other run has given it back.
+func (ws *Workspaces) borrow(ctx context.Context, a work.Action) (*workspace.Workspace, error) {
+	env := ws.env
+	for {
+		head, err := env.Repo.Resolve("HEAD")
+		if err != nil {
+			return nil, err
+		}
+		w, err := env.Pool.Shared.Borrow(*ws.claim(a, head), env.Branch, ws.ownFiles())
+		if !errors.Is(err, workspace.ErrInUse) {
+			return w, err
+		}
+		if slices.Contains(env.Pool.ClaimedBy(env.Scope.Refs()), env.Repo.Checkout) {
+			return nil, errors.New("the checkout holds work that could not be saved; " +
+				"take what you need, then run: ralph clean")
+		}
+		if err := cmp.Or(ws.Recover(ctx), wake.Sleep(ctx, 200*time.Millisecond)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Preflight refuses a run whose workspaces could not be had.
+func (ws *Workspaces) Preflight() error {
+	if ws.env.Runner == config.Tmux {
+		if err := pane.Available(); err != nil {
+			return err
+		}
+	}
+	// A checkout that is lent holds the work of a run that is going on, or is about to be recovered.
+	if ws.env.Shared && !ws.env.Lent() {
+		return ws.env.Pool.Shared.Lendable(ws.ownFiles())
+	}
+	return nil
+}
+
+type warming struct {
+	stop context.CancelFunc
+	done sync.WaitGroup
+}
+
+// Warm makes workspaces in the background, until there are so many of each role. It acts once.
+func (ws *Workspaces) Warm(tip string, turns, checks int) {
+	if ws.warming != nil {
+		return
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	ws.warming = &warming{stop: stop}
+	ws.warming.done.Go(func() {
+		ws.env.Pool.Warm(ctx, workspace.ForChecks, checks, workspace.Layout{Commit: tip})
+		ws.env.Pool.Warm(ctx, workspace.ForTurns, turns, workspace.Layout{Commit: tip})
+	})
+}
+
+// IsWarm reports whether Warm has been called.
+func (ws *Workspaces) IsWarm() bool { return ws.warming != nil }
+
+// Finish follows the run's last step.
+func (ws *Workspaces) Finish() {
+	if ws.warming != nil {
+		ws.warming.stop()
+		ws.warming.done.Wait()
+	}
+	if err := ws.env.Pool.ReleaseRefs(); err != nil {
+		ws.env.Notice("old refs could not be removed: " + err.Error())
+	}
+	if len(ws.Imports) > 0 { // an agent may have repointed the user's Python
+		if err := strayInstall(ws.findPython()); err != nil {
+			ws.env.Notice(err.Error())
+		}
+	}
+}

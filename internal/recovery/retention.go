@@ -1,0 +1,114 @@
+package recovery
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/project"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+)
+
+// retention says which landed tasks keep their refs and logs: the newest of a
+// plan, for a time. The zero value keeps none.
+type retention struct {
+	tasks int
+	age   time.Duration
+}
+
+var afterARun = retention{tasks: 200, age: 14 * 24 * time.Hour}
+
+func (k retention) outlived(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && time.Since(info.ModTime()) > k.age
+}
+
+// Expire is the part of Clean that every run ends with. It leaves alone
+// whatever is recent, claimed or being built.
+func Expire(p *project.Project, own project.Scope) error {
+	var cleaned Cleaned
+	scopes, err := p.Scopes()
+	for _, s := range scopes {
+		if s == own || afterARun.outlived(string(p.Logs(s))) && !p.Owned(s) {
+			err = errors.Join(err, dropHistory(p, s, afterARun, &cleaned))
+		}
+	}
+	claimed := p.Pool.ClaimedBy("")
+	for _, dir := range p.Pool.Paths() {
+		if time.Since(p.Pool.LastUsed(dir)) > afterARun.age && !slices.Contains(claimed, dir) {
+			_ = removeWorkspace(p, dir, scopes, &cleaned) // it refuses one that a run has just taken
+		}
+	}
+	logs, _ := os.ReadDir(p.Path(project.LogDir))
+	for _, log := range logs {
+		file := filepath.Join(p.Path(project.LogDir), log.Name())
+		if path.Ext(file) == ".log" && afterARun.outlived(file) {
+			err = errors.Join(err, os.RemoveAll(file))
+		}
+	}
+	return err
+}
+
+// dropHistory removes the refs and logs of the landed tasks that keep does not cover.
+func dropHistory(p *project.Project, s project.Scope, keep retention, cleaned *Cleaned) error {
+	// Listed first, so that a ref of a task that is reopened meanwhile is not among them.
+	refs, err := p.Repo.Refs(s.Refs())
+	if err != nil {
+		return err
+	}
+	state, err := p.Load(s)
+	if err != nil {
+		return err
+	}
+	var landings []journal.Record
+	steps := map[string][]string{}
+	err = p.Journal.Since(string(s), 0, func(r journal.Record) {
+		switch e := r.Event.(type) {
+		case core.Landed:
+			landings = append(landings, r)
+		case core.Began:
+			if e.ID != "" {
+				steps[e.Task] = append(steps[e.Task], e.ID)
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	recent := map[string]bool{}
+	for _, r := range landings[max(0, len(landings)-keep.tasks):] {
+		recent[core.TaskOf(r.Event)] = time.Since(r.Time) < keep.age
+	}
+	spent := func(id string) bool {
+		it := state.Tasks[id]
+		return it != nil && it.Mark != work.Open && it.Commit() != "" && it.Ref == "" && !recent[id]
+	}
+	for id := range state.Tasks {
+		if !spent(id) {
+			continue
+		}
+		folder := p.Logs(s)
+		logs := []string{folder.Pane(id), folder.Pane(id) + ".old"}
+		for _, step := range steps[id] {
+			logs = append(logs, folder.Turn(step), folder.Command(step), folder.Command(step+project.BaselineSuffix))
+		}
+		for _, log := range logs {
+			if os.Remove(log) == nil {
+				cleaned.Logs++
+			}
+		}
+	}
+	refs = slices.DeleteFunc(refs, func(ref string) bool {
+		id := path.Base(path.Dir(ref))
+		neverLanded := workspace.IsOmission(ref) || spent(id) && slices.Contains(state.Tasks[id].Abandoned, ref)
+		return !spent(id) || neverLanded
+	})
+	cleaned.Refs += len(refs)
+	return p.Checkout.DeleteRefs(refs)
+}

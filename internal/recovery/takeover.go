@@ -1,0 +1,85 @@
+// Package recovery takes a scope over from whoever had it last, and mends what a
+// process that died has left: its steps, its workspaces, and git's half-done work.
+// It also removes what is no longer needed.
+package recovery
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/proc"
+	"ralph/internal/project"
+	"ralph/internal/wake"
+)
+
+// Owned is a scope that this process owns. Close it afterwards.
+type Owned struct {
+	*journal.Owner
+	State *core.State
+
+	p     *project.Project
+	scope project.Scope
+}
+
+// TakeOver makes this process a scope's owner, with whatever the last one left in
+// flight ended. A build waits for a short command to finish. In all other cases
+// a scope that is in use gives a *journal.Holder.
+func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bool) (*Owned, error) {
+	owner, err := p.Journal.Own(string(s), build)
+	for {
+		if holder, taken := errors.AsType[*journal.Holder](err); !taken || holder.Build || !build {
+			break
+		}
+		if err := wake.Sleep(ctx, 20*time.Millisecond); err != nil {
+			return nil, err
+		}
+		owner, err = p.Journal.Own(string(s), build)
+	}
+	if err != nil {
+		return nil, err
+	}
+	o := &Owned{Owner: owner, p: p, scope: s}
+	if err := o.mend(); err != nil {
+		return nil, errors.Join(err, owner.Close())
+	}
+	return o, nil
+}
+
+// IsTaken reports whether an error says that another process owns the scope.
+func IsTaken(err error) bool { _, taken := errors.AsType[*journal.Holder](err); return taken }
+
+func (o *Owned) mend() (err error) {
+	p := o.p
+	if o.State, err = p.Load(o.scope); err != nil {
+		return err
+	}
+	if p.IsCopied(o.State) { // these files name the original's tmux windows, and its jobs in the fleet
+		err = errors.Join(os.RemoveAll(p.Panes(o.scope).Dir), os.RemoveAll(p.FleetSecretFile(o.scope)))
+		err = errors.Join(err, o.Record(core.Disowned{}))
+	}
+	if err == nil && o.State.Live() {
+		for _, t := range o.State.Tasks {
+			if step := t.Step; step != nil && step.ID != "" && !step.Outlives {
+				proc.Sweep(step.ID) // in case its keeper was killed along with ralph
+			}
+		}
+		err = o.Record(core.RunEnded{})
+	}
+	if err != nil {
+		return err
+	}
+	p.Checkout.UnlockRefs(o.scope.Refs())
+	return errors.Join(p.Pool.Recover(), p.Checkout.Recover())
+}
+
+// Record applies events, and stores them.
+func (o *Owned) Record(events ...core.Event) error {
+	for _, e := range events {
+		o.State.Apply(e)
+	}
+	return o.Append(events...)
+}

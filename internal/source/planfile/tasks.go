@@ -1,0 +1,99 @@
+package planfile
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph/internal/plan"
+	"ralph/internal/planning"
+	"ralph/internal/project"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// The bounds that keep a task's prompt from growing with its plan.
+const (
+	contextSize = 32 << 10
+	noteSize    = 1500
+	allNotes    = 32 << 10
+)
+
+// Kind is a plan's.
+func (f *File) Kind() string { return project.PlanKind }
+
+// Watched has the plan's folder, and the one that shows a change of branch.
+func (f *File) Watched() []string { return []string{filepath.Dir(f.p.Path(f.Path)), f.p.Repo.GitDir} }
+
+// Tasks reads the plan.
+func (f *File) Tasks(h work.History) ([]work.Definition, bool, error) {
+	changed, err := f.Read(h.Tip)
+	if parsed := f.Parsed; f.defs == nil && parsed != nil {
+		f.defs = make([]work.Definition, len(parsed.Tasks))
+		for i := range parsed.Tasks {
+			f.defs[i] = f.define(parsed, &parsed.Tasks[i])
+		}
+	}
+	return f.defs, changed, err
+}
+
+func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
+	def := work.Definition{
+		Spec: work.Spec{
+			ID: t.ID, Title: t.Title, Digest: t.Digest, Mark: work.Mark(t.Mark), Needs: t.Needs, Verify: t.Verify,
+			Gate: work.Gate(t.Gate), ReadOnly: t.ReadOnly, MayNotChange: t.Allow.NoChange, Checkpoint: t.Checkpoint,
+			Agent: t.Agent, Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
+		},
+		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(f.Path, ":", t.Line),
+		Kind: work.BuildKind, Model: t.Model, Instructions: f.p.Instructions(prompt.Build),
+		Brief: func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) },
+	}
+	if f.ApproveAll {
+		def.Gate = cmp.Or(def.Gate, work.ApprovalGate)
+	}
+	return def
+}
+
+// SourcesOf reads what a plan was made from out of the checkout, since a workspace has only what is committed.
+func SourcesOf(p *project.Project, path string) planning.Sources {
+	return planning.SourcesOf(os.DirFS(filepath.Dir(p.Path(path))), path)
+}
+
+func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []work.Task) {
+	prompt.AddProtocol(c)
+	c.AddCommon("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
+	SourcesOf(f.p, parsed.Path).Brief(c, *t)
+	for _, name := range parsed.Companions {
+		path := filepath.Join(filepath.Dir(parsed.Path), name)
+		if data, _ := plan.ReadFile(f.p.Path(path)); len(data) > 0 { // most are optional
+			document, _ := text.Decode(data)
+			document = prompt.Fence(text.Head(text.Clean(document), contextSize))
+			c.AddCommon("A document that goes with the plan ("+path+")", document)
+		}
+	}
+	c.Add("What your task is one step of", t.Background())
+
+	var notes []string
+	for _, need := range needs {
+		note, size := fmt.Sprintf("## %s: %s (%s)", need.ID, need.Title, need.Mark), noteSize
+		if need.ReadOnly { // its answer is its whole point
+			size = prompt.AnswerSize
+		}
+		if need.Commit() != "" && need.Turn != nil {
+			note += "\n\n" + text.Head(text.Clean(need.Turn.Text), size)
+		}
+		notes = append(notes, strings.TrimSpace(note))
+	}
+	c.Add("Notes from the tasks that this one builds on", text.Tail(strings.Join(notes, "\n\n"), allNotes))
+	c.Add("Your task", t.ID+": "+t.Title, t.Body)
+}
+
+// Source reads a run's plan. It takes any file for one.
+func Source(env *project.Env, path string) (work.Source, error) {
+	f := Open(env.Project, path, env.Branch, env.Flags)
+	f.ApproveAll = env.Config.Approval == "always"
+	return f, nil
+}

@@ -1,0 +1,141 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/work"
+)
+
+// BuildSummary is one build of a plan, with what was done by hand until the next.
+type BuildSummary struct {
+	ID      string    `json:"id"` // as replay takes it
+	Plan    string    `json:"plan"`
+	Branch  string    `json:"branch"`
+	Started time.Time `json:"started"`
+	Elapsed float64   `json:"elapsed_seconds"` // while ralph ran
+	Running bool      `json:"running"`
+	Crashed bool      `json:"crashed"`        // its process died
+	Stop    string    `json:"stop,omitempty"` // why it ended early
+	Turns   int       `json:"turns"`
+	Landed  int       `json:"landed"`
+	Counts  Counts    `json:"counts"` // of the plan, at its end
+	Cost    *float64  `json:"cost_usd"`
+
+	runs []string // its own, and then those by hand
+	last time.Time
+}
+
+// tally counts an event towards its build, once the state has taken it.
+func (t *timeline) tally(r journal.Record) {
+	started, starts := r.Event.(core.RunStarted)
+	if starts && (len(t.builds) == 0 || !started.Rules.Passive) {
+		t.builds = append(t.builds, BuildSummary{ID: started.ID, Branch: started.Branch, Started: r.Time})
+	}
+	if len(t.builds) == 0 {
+		return
+	}
+	b := &t.builds[len(t.builds)-1]
+	var spent work.Usage
+	switch e := r.Event.(type) {
+	case core.RunStarted:
+		b.runs, b.last, b.Running = append(slices.Clone(b.runs), e.ID), r.Time, true
+	case core.RunEnded:
+		b.Running = false
+		for task := range t.open { // a run that ends by itself sees its steps out
+			b.Crashed = b.Crashed || t.state.Tasks[task].Step == nil
+		}
+	case core.Began:
+		if e.Kind == work.StepTurn {
+			b.Turns++
+		}
+	case core.TurnEnded:
+		spent = e.Usage
+	case core.VerdictGiven:
+		spent = cmp.Or(e.Verdict.Turn, &work.Outcome{}).Usage
+	case core.Landed:
+		if t.state.Tasks[e.Task].Mark == work.Done { // not an undo
+			b.Landed++
+		}
+	}
+	b.Cost = work.Usage{Cost: b.Cost}.Plus(spent).Cost
+	if !b.Running {
+		return
+	}
+	b.Elapsed, b.last = b.Elapsed+r.Time.Sub(b.last).Seconds(), r.Time
+	if stop := t.state.Run.Stop; stop != nil && len(b.runs) == 1 {
+		b.Stop = stop.Reason
+	}
+	switch r.Event.(type) {
+	case core.RunStarted, core.Planned, core.Landed, core.FailureNoted, core.StepAbandoned:
+		b.Counts = CountTasks(t.state)
+	}
+}
+
+// eachBuilt visits the timeline of every plan and loop that has been built here.
+func (p *Reader) eachBuilt(visit func(timeline)) error {
+	scopes, err := p.Scopes()
+	for _, s := range scopes {
+		v := p.Of(s)
+		if !p.IsBuild(s) {
+			continue
+		}
+		owned := v.Running()
+		t, err := v.timeline()
+		if err != nil {
+			return err
+		}
+		if t.state.Live() && !owned && !v.Running() {
+			t.state.Apply(core.RunEnded{})
+			t.closeCutShort()
+		}
+		for i := range t.builds {
+			build := &t.builds[i]
+			if build.Plan = v.Path; build.Running && (i < len(t.builds)-1 || !t.state.Live()) {
+				build.Running, build.Crashed = false, true
+			} else if build.Running {
+				build.Elapsed += time.Since(build.last).Seconds()
+			}
+		}
+		visit(t)
+	}
+	return err
+}
+
+// Builds lists the checkout's builds, the latest first.
+func (p *Reader) Builds() ([]BuildSummary, error) {
+	all := []BuildSummary{}
+	err := p.eachBuilt(func(t timeline) { all = append(all, t.builds...) })
+	slices.SortStableFunc(all, func(a, b BuildSummary) int { return b.Started.Compare(a.Started) })
+	return all, err
+}
+
+// BuildRecord is where a build's time and money went.
+type BuildRecord struct {
+	BuildSummary
+	Spans  []Span            `json:"spans"`
+	Titles map[string]string `json:"titles"` // by task
+}
+
+// BuildRecord returns the build that a run was part of.
+func (p *Reader) BuildRecord(run string) (record BuildRecord, err error) {
+	err = p.eachBuilt(func(t timeline) {
+		at := slices.IndexFunc(t.builds, func(b BuildSummary) bool { return slices.Contains(b.runs, run) })
+		if at < 0 {
+			return
+		}
+		record = BuildRecord{BuildSummary: t.builds[at], Titles: map[string]string{}}
+		record.Spans = slices.DeleteFunc(t.spans(), func(s Span) bool { return !slices.Contains(record.runs, s.Run) })
+		for _, span := range record.Spans {
+			record.Titles[span.Task] = t.state.Tasks[span.Task].Title
+		}
+	})
+	if err == nil && record.ID == "" {
+		err = fmt.Errorf("there is no run %q", run)
+	}
+	return record, err
+}

@@ -1,0 +1,119 @@
+package status
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ralph/internal/delegate"
+	"ralph/internal/project"
+	"ralph/internal/wake"
+)
+
+// Inbox is the operator's side of delegation in one folder.
+type Inbox struct {
+	Top     string
+	Project *Reader // nil outside a repository, where only a bridge can ask
+}
+
+// Inbox returns that of the project's checkout.
+func (p *Reader) Inbox() Inbox { return Inbox{p.Repo.Checkout, p} }
+
+// Sweep removes stale files.
+func (in Inbox) Sweep(folder delegate.Folder) {
+	if in.Project == nil {
+		folder.Sweep(func(string) bool { return false })
+	} else {
+		in.Project.SweepRequests(folder)
+	}
+}
+
+// Requests is what there is for the operator.
+type Requests struct {
+	Requests []delegate.Open `json:"requests"`
+	// Running says that more requests may come with no word from a person.
+	Running bool `json:"running"`
+	// Status is that of the latest run, when there is no request and none will come.
+	Status *Status `json:"status,omitempty"`
+}
+
+// Look says how things stand now.
+func (in Inbox) Look() (r Requests, err error) {
+	// In this order, a run that dies in between cannot hide its request.
+	r.Running, err = in.couldAsk()
+	r.Requests = delegate.List(in.Top)
+	if err == nil && len(r.Requests) == 0 && !r.Running && in.Project != nil {
+		r.Status, err = in.Project.latestStatus()
+	}
+	return r, err
+}
+
+// Wait is Look once a request is open, or nothing runs that could make one, or ctx
+// has ended. For as long as grace, it expects a run that has yet to show.
+func (in Inbox) Wait(ctx context.Context, grace time.Duration) (Requests, error) {
+	for began := time.Now(); ; {
+		running, err := in.couldAsk()
+		if running {
+			grace = 0
+		}
+		over := !running && time.Since(began) >= grace
+		if err != nil || over || len(delegate.List(in.Top)) > 0 || wake.Sleep(ctx, 50*time.Millisecond) != nil {
+			return in.Look()
+		}
+	}
+}
+
+// couldAsk is false for a run that rests until a person acts.
+func (in Inbox) couldAsk() (bool, error) {
+	if attended := delegate.Attended(in.Top); attended || in.Project == nil {
+		return attended, nil
+	}
+	scopes, err := in.Project.ownScopes()
+	for _, s := range scopes {
+		if !in.Project.Owned(s) {
+			continue
+		}
+		state, err := in.Project.Load(s)
+		if err != nil || !state.Live() || state.Busy() || !state.AwaitsPerson() || state.Next() != nil {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+// latestStatus returns nil before the first run.
+func (p *Reader) latestStatus() (*Status, error) {
+	scopes, err := p.ownScopes()
+	if len(scopes) == 0 {
+		return nil, err
+	}
+	v := p.Of(scopes[0])
+	now, err := v.Now()
+	if err != nil {
+		return nil, err
+	}
+	status := Of(now.State, v.Scope, now.File)
+	for i, task := range status.Tasks {
+		if task.Next != "" && v.Kind() == project.FilesKind { // no command can name such a task
+			status.Tasks[i].Next = status.Resume
+		}
+	}
+	return &status, nil
+}
+
+// Answer answers an open request, and returns it.
+func (in Inbox) Answer(id string, answer delegate.Answer) (delegate.Open, error) {
+	if in.Project != nil {
+		if err := in.Project.RefuseInTurn(); err != nil {
+			return delegate.Open{}, err
+		}
+	}
+	return delegate.Respond(in.Top, id, answer)
+}
+
+// ownScopes lists this checkout's runs of unattended work, the latest first.
+func (p *Reader) ownScopes() ([]project.Scope, error) {
+	all, err := p.Scopes()
+	other := func(s project.Scope) bool { return p.KindOf(s) == "" || p.KindOf(s) == project.ChatKind }
+	return slices.DeleteFunc(all, other), err
+}

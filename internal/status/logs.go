@@ -1,0 +1,123 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/journal"
+	"ralph/internal/runner"
+	"ralph/internal/wake"
+	"ralph/internal/work"
+)
+
+// LogEntry is one piece of a task's history: a step's heading, a line of a
+// turn's log, a command's output or a verdict. A replay also has diffs, and
+// lines of dialogue and decisions as Said.
+type LogEntry struct {
+	ID   string        `json:"id,omitempty"`
+	Step work.StepKind `json:"step,omitempty"`
+	runner.Entry
+	Output  string        `json:"output,omitempty"`
+	Failure *work.Failure `json:"failure,omitempty"`
+	Commit  string        `json:"commit,omitempty"`
+	Said    *core.Said    `json:"said,omitempty"`
+	Patch   string        `json:"patch,omitempty"`
+}
+
+// PaneCapture is the Step of the entry that holds all that a task's pane has shown.
+const PaneCapture work.StepKind = "pane"
+
+// AgentEntry is an agent's event as a log entry.
+func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Event: e}} }
+
+// Logs plays a task's turns and checks, oldest first. With follow it goes on
+// for as long as a running build may move the task.
+func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
+	for seq := int64(0); ; {
+		state, it, err := v.Find(id)
+		if err != nil {
+			return err
+		}
+		more := follow && state.Live() && it.Mark == work.Open && !state.Standing(it).Rests()
+
+		records, err := v.history(id, seq)
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			seq = r.Seq
+			if err := v.Play(ctx, r, follow, show); err != nil {
+				return err
+			}
+		}
+		if !more {
+			if captured, err := os.ReadFile(v.Project.Logs(v.Scope).Pane(id)); err == nil && len(captured) > 0 {
+				show(LogEntry{Step: PaneCapture, Output: string(captured)})
+			}
+			return nil
+		}
+		if err := wake.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// Play shows one event, with the log of any step that it begins.
+func (v *View) Play(ctx context.Context, r journal.Record, follow bool, show func(LogEntry)) error {
+	entry, logs := LogEntry{Entry: runner.Entry{Time: r.Time}}, v.Project.Logs(v.Scope)
+	switch e := r.Event.(type) {
+	case core.FailureNoted:
+		entry.Failure = &e.Failure
+		show(entry)
+	case core.Talked:
+		entry.ID, entry.Step = e.ID, work.StepTurn
+		show(entry)
+		show(Notice(strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)))
+	case core.Received:
+		entry.Event = Notice(e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it.").Event
+		show(entry)
+	case core.Landed:
+		entry.Commit = e.Commit
+		show(entry)
+	case core.Began:
+		entry.ID, entry.Step = e.ID, e.Kind
+		going := func() bool { return follow && v.stepGoesOn(e.Task, r.Seq) }
+		if e.Kind == work.StepTurn || e.Kind == work.StepRead {
+			show(entry)
+			showLine := func(line runner.Entry) { show(LogEntry{ID: e.ID, Entry: line}) }
+			if err := runner.ReadLog(ctx, logs.Turn(e.ID), going, showLine); !errors.Is(err, os.ErrNotExist) {
+				return err
+			}
+		} else if e.ID != "" {
+			for going() && wake.Sleep(ctx, 50*time.Millisecond) == nil { //nolint:revive // the condition does the waiting
+			}
+			if output, err := os.ReadFile(logs.Command(e.ID)); err == nil {
+				entry.Output = string(output)
+				show(entry)
+			}
+		}
+	}
+	return nil
+}
+
+// Notice is ralph's own words as a log entry.
+func Notice(words string) LogEntry { return AgentEntry(agent.Event{Kind: agent.Notice, Text: words}) }
+
+// history returns a task's events after seq.
+func (v *View) history(task string, seq int64) (records []journal.Record, err error) {
+	err = v.Journal.History(string(v.Scope), task, seq, func(r journal.Record) { records = append(records, r) })
+	return records, err
+}
+
+// stepGoesOn reports whether the step that began at seq is still in flight.
+func (v *View) stepGoesOn(task string, seq int64) bool {
+	since, err := v.history(task, seq)
+	ended := slices.ContainsFunc(since, func(r journal.Record) bool { return core.EndsStep(r.Event) })
+	return err == nil && !ended && v.Running()
+}

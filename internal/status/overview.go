@@ -1,0 +1,115 @@
+package status
+
+import (
+	"time"
+
+	"ralph/internal/agent"
+	"ralph/internal/core"
+	"ralph/internal/runner"
+	"ralph/internal/work"
+)
+
+// Overview is all that a dashboard shows of a plan.
+type Overview struct {
+	Status
+	// Tasks stand in for those of Status in JSON, and are in the same order.
+	Tasks []TaskOverview `json:"tasks"`
+	At    time.Time      `json:"at"` // when it was taken
+
+	// Of the current or last run.
+	Run     string    `json:"run,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	Elapsed float64   `json:"elapsed_seconds"`
+	RunCost *float64  `json:"run_cost_usd"`
+	Slots   int       `json:"max_parallel_turns"`
+	Stop    string    `json:"stop,omitempty"` // why it winds down, or ended early
+	Panes   bool      `json:"panes"`          // its turns run where a person can attach
+	// Left is an estimate, in which people answer at once. It is nil until a turn
+	// has finished, and when no build is running.
+	Left *float64 `json:"left_seconds"`
+
+	Tokens  int64  `json:"tokens"`
+	Resume  string `json:"resume"` // the command that builds the plan
+	Actions []Verb `json:"actions"`
+	Spans   []Span `json:"spans"` // of all runs
+}
+
+// TaskOverview is how a task stands, and what can be done about it.
+type TaskOverview struct {
+	TaskStatus
+	Step  work.StepKind `json:"step,omitempty"`  // in flight
+	Doing string        `json:"doing,omitempty"` // the same in a word or two
+	// Since is when its step began or, with none, when it last moved.
+	Since   time.Time    `json:"since,omitzero"`
+	Agent   string       `json:"agent,omitempty"`  // of its last turn
+	Latest  *agent.Event `json:"latest,omitempty"` // of a turn or review that goes on
+	Waits   bool         `json:"needs_person"`     // blocked or failed, and nothing but a person will move it
+	Actions []Verb       `json:"actions"`
+}
+
+// Overview says how the plan stands. It reads only those events that are new
+// since the project was last asked, so it suits every change.
+func (v *View) Overview() (Overview, error) {
+	owned := v.Running()
+	t, err := v.timeline()
+	if err != nil {
+		return Overview{}, err
+	}
+	state, err := v.overlay(t.state, owned)
+	if err != nil {
+		return Overview{}, err
+	}
+	t.closeCutShort()
+	o := Overview{
+		Status: state.status(), At: time.Now(), Run: state.Run.ID,
+		Started: t.started, Elapsed: t.latest.Sub(t.started).Seconds(),
+		RunCost: state.Run.Usage.Cost, Slots: state.Run.Rules.MaxParallelTurns, Panes: state.Run.Rules.Panes,
+		Tokens: state.Usage.Input + state.Usage.Output, Actions: []Verb{SetMode}, Spans: t.spans(),
+	}
+	o.Resume, o.Stop = o.Status.Resume, o.Stopped
+	if o.Running {
+		o.Elapsed, o.Left = o.At.Sub(t.started).Seconds(), t.secondsLeft(o.At)
+	}
+	if o.Running && o.Stop == "" {
+		o.Actions = append(o.Actions, Stop)
+	}
+	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))
+	for i, status := range o.Status.Tasks {
+		o.Tasks[i] = t.task(status)
+		if span, ok := t.open[status.ID]; ok && span.Agent != "" {
+			o.Tasks[i].Latest = runner.LatestEvent(v.Project.Logs(v.Scope).Turn(span.ID))
+		}
+	}
+	return o, nil
+}
+
+func (t *timeline) task(status TaskStatus) TaskOverview {
+	it := t.state.Tasks[status.ID]
+	standing := t.state.Standing(it)
+	task := TaskOverview{TaskStatus: status, Step: it.Doing(), Doing: doing(it, standing), Since: t.touched[it.ID]}
+	task.Waits = standing.Rests()
+	task.Actions = actionsOn(t.state, it, task.Waits)
+	if span, ok := t.open[it.ID]; ok {
+		task.Since = span.Start
+	}
+	if it.Turn != nil {
+		task.Agent = it.Turn.Agent
+	}
+	return task
+}
+
+var stepWords = map[work.StepKind]string{
+	work.StepOpen: "preparing", work.StepTurn: "working", work.StepCollect: "saving", work.StepRelease: "saving",
+	work.StepAmend: "commit hooks", work.StepMerge: "merging", work.StepTest: "checking", work.StepRead: "in review",
+	work.StepLand: "landing",
+}
+
+func doing(t *work.Task, standing core.Standing) string {
+	switch {
+	case t.Step.Unplaced():
+		return "no worker"
+	case t.Step == nil && standing.Status == core.Verifying:
+		return "queued"
+	}
+	return stepWords[t.Doing()]
+}

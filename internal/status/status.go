@@ -1,0 +1,139 @@
+package status
+
+import (
+	"fmt"
+
+	"ralph/internal/core"
+	"ralph/internal/project"
+	"ralph/internal/source/planfile"
+	"ralph/internal/work"
+)
+
+// Status is how a plan stands. Its JSON is part of the contract.
+type Status struct {
+	Plan     string        `json:"plan"`
+	Format   string        `json:"format"`
+	Branch   string        `json:"branch"`
+	Mode     core.Mode     `json:"mode"`
+	Running  bool          `json:"running"`
+	Cost     *float64      `json:"cost_usd"`
+	Estimate bool          `json:"cost_is_estimate,omitempty"`
+	Paused   []PauseStatus `json:"paused,omitempty"`
+	Counts   Counts        `json:"counts"`
+	Tasks    []TaskStatus  `json:"tasks"`
+	Warnings []string      `json:"warnings,omitempty"`
+	Resume   string        `json:"-"` // the command that builds this plan as the last build did
+	Stopped  string        `json:"-"` // why the last build ended early, if it did
+}
+
+// Counts are numbers of tasks.
+type Counts struct {
+	Total   int `json:"total"`
+	Done    int `json:"done"`
+	Skipped int `json:"skipped,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+}
+
+// TaskStatus is how one task stands.
+type TaskStatus struct {
+	ID        string        `json:"id"`
+	Title     string        `json:"title"`
+	State     core.Status   `json:"state"`
+	Blocked   *core.Blocker `json:"blocked"`
+	Cause     *work.Cause   `json:"cause"`
+	Needs     []string      `json:"needs"`
+	Attempts  int           `json:"attempts"`
+	Commit    *string       `json:"commit"`
+	Ref       *string       `json:"ref"`
+	Workspace *string       `json:"workspace"`
+	Worker    string        `json:"worker,omitempty"` // the fleet's worker that runs its turn or its checks
+	Cost      *float64      `json:"cost_usd"`
+	Reason    string        `json:"reason"`
+	Verify    []string      `json:"verify,omitempty"`
+	Next      string        `json:"next,omitempty"` // the command that would move it on
+}
+
+// Label is the state as text shows it.
+func (t TaskStatus) Label() string {
+	if t.Blocked != nil {
+		return fmt.Sprintf("BLOCKED(%s)", *t.Blocked)
+	}
+	return string(t.State)
+}
+
+// CountTasks counts the plan's tasks by how they stand.
+func CountTasks(state *core.State) (c Counts) {
+	for _, id := range state.Order {
+		it := state.Tasks[id]
+		if isHidden(it) {
+			continue
+		}
+		c.Total++
+		switch {
+		case it.Mark == work.Done:
+			c.Done++
+		case it.Mark == work.Skipped:
+			c.Skipped++
+		case it.Failed():
+			c.Failed++
+		}
+	}
+	return c
+}
+
+// Of says how a state stands. File is nil if it has no plan.
+func Of(state *core.State, s project.Scope, file *planfile.File) Status {
+	status := Status{
+		Plan: s.Name(), Format: "prompt", Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(),
+		Cost: state.Usage.Cost, Counts: CountTasks(state),
+	}
+	if file != nil {
+		status.Branch, status.Format = file.Branch, "markdown"
+		if file.Parsed != nil {
+			status.Format, status.Warnings = file.Parsed.Format, file.Parsed.Warnings
+		}
+	}
+	status.Tasks = make([]TaskStatus, 0, len(state.Order))
+	for _, id := range state.Order {
+		if it := state.Tasks[id]; !isHidden(it) {
+			status.Tasks = append(status.Tasks, OfTask(state, it))
+		}
+	}
+	status.Resume = resumeCommand(state)
+	status.Paused, status.Estimate = Pauses(state), state.Usage.Estimate
+	if stop := state.Run.Stop; stop != nil {
+		status.Stopped = stop.Reason
+	}
+	return status
+}
+
+// OfTask says how a task stands, and why.
+func OfTask(state *core.State, it *work.Task) TaskStatus {
+	standing := state.Standing(it)
+	if it.Successor != nil {
+		it = &work.Task{Spec: *it.Successor}
+	}
+	t := TaskStatus{
+		ID: it.ID, Title: it.Title, Needs: append([]string{}, it.Needs...), Verify: it.Verify,
+		State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
+		Attempts: it.Attempts, Commit: orNull(it.Commit()), Ref: orNull(it.Ref), Cost: it.Usage.Cost,
+	}
+	if it.Workspace != nil {
+		t.Workspace = &it.Workspace.Path
+	}
+	if it.Step != nil && it.Step.Placed != nil {
+		t.Worker = it.Step.Placed.Worker
+	}
+	t.Reason, t.Next = explain(state, it, standing)
+	return t
+}
+
+func orNull[S ~string](s S) *S {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+// isHidden is true of the final checks, unless they have failed.
+func isHidden(t *work.Task) bool { return t.ID == work.FinalChecks && !t.Failed() }

@@ -1,0 +1,47 @@
+package status
+
+import (
+	"ralph/internal/core"
+	"ralph/internal/work"
+)
+
+// Verb is a kind of action that a face can offer.
+type Verb string
+
+// The verbs. The first two are for the run, the last for a job, and the others for any task.
+const (
+	SetMode  Verb = "mode"
+	Stop     Verb = "stop"
+	Approve  Verb = "approve"
+	Reject   Verb = "reject"
+	SendTurn Verb = "turn"
+	Retry    Verb = "retry"
+	Cancel   Verb = "cancel"
+)
+
+// actionsOn returns what is worth offering for a task: the state would accept
+// it, and it would change something. Waits says that the task needs a person.
+func actionsOn(state *core.State, it *work.Task, waits bool) []Verb {
+	verbs, on := []Verb{}, core.On{Task: it.ID}
+	switch {
+	case it.Mark == work.Skipped:
+		return append(verbs, Retry)
+	case it.Mark != work.Open || state.Unmet(it) != nil:
+		return verbs
+	}
+	for _, offer := range []struct {
+		verb   Verb
+		intent core.Intent
+		useful bool
+	}{
+		{Approve, core.Approve{On: on}, waits},
+		{Reject, core.Reject{On: on}, true},
+		{SendTurn, core.Send{On: on}, true},
+		{Retry, core.Retry{On: on}, it.Failed() || it.Hold() != nil},
+	} {
+		if offer.useful && state.Refusal(offer.intent) == nil {
+			verbs = append(verbs, offer.verb)
+		}
+	}
+	return verbs
+}

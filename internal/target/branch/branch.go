@@ -1,0 +1,212 @@
+// Package branch is the target that lands each task as one commit on a branch.
+package branch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"ralph/internal/checkout"
+	"ralph/internal/journal"
+	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/target"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Plan is a source whose marks are in a file, so that a task's tick lands with it.
+type Plan interface {
+	Trailer() string
+	Tick(a work.Action, data []byte) ([]byte, error)
+	// Land calls land, and ticks the user's own copy if that succeeds.
+	Land(a work.Action, land func() error) error
+}
+
+// Target is a run's branch.
+type Target struct {
+	env        *project.Env
+	plan       Plan // nil if there is none to tick
+	otherPlans func() []string
+	seen       string // the tip, when last looked at
+}
+
+// New returns the target of a run. An agent's ticks in any of the other plans are taken back.
+func New(env *project.Env, plan Plan, otherPlans func() []string) *Target {
+	return &Target{env: env, plan: plan, otherPlans: sync.OnceValue(otherPlans)}
+}
+
+// Tip is the branch's, less any commits that an agent has made on it in a shared checkout.
+func (b *Target) Tip() (string, error) {
+	tip, err := b.env.Repo.Tip(b.env.Branch)
+	if err == nil && tip == "" {
+		err = fmt.Errorf("the branch %s no longer exists; to carry on, run: ralph build --branch NAME", b.env.Branch)
+	}
+	if err == nil && tip != b.seen {
+		tip, err = b.env.Pool.Shared.Reclaim(b.env.Branch)
+	}
+	b.seen = tip
+	return tip, err
+}
+
+// Candidate is the very commit that would land, with its tick and its message.
+func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
+	env, t, changes := b.env, &a.Task, a.Task.Work
+	if t.Undoing() {
+		if changes, err = env.Revert(env.Plan, t.Commit()); err != nil {
+			return c, err
+		}
+	}
+	files, refused, err := target.Merge(env.Project, a, changes)
+	if files == "" {
+		return refused, err
+	}
+	if c = (work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}); t.MakesNoCommit() && !t.Undoing() {
+		return c, nil
+	}
+	if !a.Def.Round { // a loop's prompt may well keep a checklist of its own
+		if c.Files, err = b.untickOthers(a.Onto, files); err != nil {
+			return c, err
+		}
+	}
+	if c.Tree, err = b.ticked(a, c.Files); err != nil {
+		return c, err
+	}
+	message := b.Message(env.Config.CommitMessage, t)
+	if amended := t.Verdicts.Amended; amended != nil && !t.Undoing() {
+		message = cmp.Or(amended.Message, message)
+	}
+	c.Commit, err = env.Repo.Commit(c.Tree, message, a.Onto)
+	return c, err
+}
+
+func (b *Target) ticked(a work.Action, tree string) (string, error) {
+	data, err := b.env.Committed(b.env.Plan, tree)
+	if err != nil || data == nil {
+		return tree, err
+	}
+	ticked, err := b.plan.Tick(a, data)
+	if err != nil || bytes.Equal(ticked, data) {
+		return tree, err
+	}
+	return b.env.Repo.ReplaceFile(tree, b.env.Plan, ticked)
+}
+
+// untickOthers takes back the ticks that an agent made in the project's other
+// plans. Its other edits to them are work like any.
+func (b *Target) untickOthers(onto, files string) (string, error) {
+	repo := b.env.Repo
+	for _, path := range b.otherPlans() {
+		was, _ := repo.Resolve(onto + ":" + path)
+		if now, _ := repo.Resolve(files + ":" + path); now == was || now == "" || was == "" || path == b.env.Plan {
+			continue
+		}
+		before, beforeErr := repo.ReadFile(onto, path)
+		data, err := repo.ReadFile(files, path)
+		marks := plan.Marks(path, before, plan.Options{})
+		for id, mark := range plan.Marks(path, data, plan.Options{}) {
+			if err == nil && mark != plan.Open && marks[id] == plan.Open {
+				data, err = plan.SetMark(path, data, plan.Options{}, id, plan.Open)
+			}
+		}
+		if err := errors.Join(beforeErr, err); err != nil {
+			return "", err
+		}
+		if files, err = repo.ReplaceFile(files, path, data); err != nil {
+			return "", err
+		}
+	}
+	return files, nil
+}
+
+// Message returns a task's commit message. Pattern is like commit_message.
+func (b *Target) Message(pattern string, t *work.Task) string {
+	title, ofPlan := text.Line(t.Title, 1000), ""
+	if b.plan != nil {
+		ofPlan = "Ralph-Plan: " + b.plan.Trailer() + "\n"
+	}
+	if t.Undoing() {
+		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\n%s",
+			title, cmp.Or(t.Commit(), "(none: the task was ticked by hand)"), t.ID, ofPlan)
+	}
+	first, size := utf8.DecodeRuneInString(title)
+	fill := strings.NewReplacer("{title}", title, "{lowercase_title}", string(unicode.ToLower(first))+title[size:], "{id}", t.ID)
+	paragraphs := []string{cmp.Or(t.Subject, fill.Replace(pattern))}
+	if t.ReadOnly && t.Turn != nil && t.Turn.Text != "" {
+		// The answer is all that the task made. Indented, it cannot pass for a trailer.
+		paragraphs = append(paragraphs, "    "+strings.ReplaceAll(strings.TrimSpace(text.Clean(t.Turn.Text)), "\n", "\n    "))
+	}
+	return strings.Join(append(paragraphs, "Ralph-Task: "+t.ID+"\n"+ofPlan), "\n\n")
+}
+
+func (b *Target) landing(a work.Action, c work.Candidate) checkout.Landing {
+	l := checkout.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
+	if b.plan != nil && !filepath.IsAbs(b.env.Plan) {
+		l.Plan, l.Tick = b.env.Plan, func(data []byte) ([]byte, error) { return b.plan.Tick(a, data) }
+	}
+	return l
+}
+
+// Deliver moves the branch, and the checkout with it.
+func (b *Target) Deliver(ctx context.Context, a work.Action) error {
+	land := func() error {
+		err := checkout.ErrMoved
+		if c := *a.Task.Candidate; c.Target == b.env.Branch {
+			err = b.env.Checkout.Land(ctx, b.landing(a, c))
+		}
+		if err != nil && b.landedBefore(&a.Task) {
+			return nil
+		}
+		return target.Refusal(err)
+	}
+	if b.plan == nil {
+		return land()
+	}
+	return b.plan.Land(a, land)
+}
+
+// landedBefore reports whether a run that died got as far as moving the branch.
+// The user may have amended or rebased the commit since, so its trailers count too.
+func (b *Target) landedBefore(t *work.Task) bool {
+	repo, c := b.env.Repo, t.Candidate
+	tip, _ := repo.Tip(c.Target)
+	if there := tip != "" && repo.Contains(tip, c.Commit); there || tip == "" || b.plan == nil {
+		return there
+	}
+	landed, _ := repo.LandedTasks(c.Onto+".."+tip, b.plan.Trailer())
+	commit, found := landed[t.ID]
+	return found && (commit == "") == t.Undoing()
+}
+
+// Obstructed reports whether the user's own work is in the way.
+func (b *Target) Obstructed(c work.Candidate) bool {
+	return b.env.Checkout.Obstructed(b.landing(work.Action{}, c)) != nil
+}
+
+// Undoable is a target whose landings go on the checkout's undo stack, as a job's do.
+type Undoable struct {
+	work.Target
+	Stack journal.UndoStack
+}
+
+// Deliver lands the task, and then notes that.
+func (u Undoable) Deliver(ctx context.Context, a work.Action) error {
+	if err := u.Target.Deliver(ctx, a); err != nil {
+		return err
+	}
+	e := journal.Entry{Name: a.Task.ID, Title: a.Task.Title, Stage: journal.Done, After: a.Task.Candidate.Commit}
+	switch {
+	case a.Task.Undoing():
+		e.Stage = journal.Undone
+	case a.Task.Turn != nil: // new work, and no redo
+		return u.Stack.Enter(e)
+	}
+	return u.Stack.Put(e)
+}

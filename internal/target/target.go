@@ -1,0 +1,40 @@
+// Package target has what all targets share. Each is a package below it.
+package target
+
+import (
+	"errors"
+
+	"ralph/internal/checkout"
+	"ralph/internal/project"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Merge puts work on an action's Onto. It returns the files, or else a candidate that says why it cannot.
+func Merge(p *project.Project, a work.Action, w *work.Work) (files string, refused work.Candidate, err error) {
+	refuse := func(summary string, paths []string, output string) (string, work.Candidate, error) {
+		failure := work.Failure{Summary: summary + text.List(paths), Output: text.Tail(output, work.EvidenceSize), Conflict: true}
+		return "", work.Candidate{Onto: a.Onto, Failure: &failure}, nil
+	}
+	if w != nil && len(w.Markers) > 0 {
+		return refuse("conflict markers are left in ", w.Markers, "")
+	}
+	merge, err := p.Rebase(a.Def, w, a.Onto)
+	if err != nil {
+		return "", refused, err
+	} else if len(merge.Conflicts) > 0 {
+		return refuse("conflict with newer work in ", merge.Conflicts, merge.Messages)
+	}
+	return merge.Tree, refused, nil
+}
+
+// Refusal puts the checkout's refusal to be written to in the terms of work.Target.
+func Refusal(err error) error {
+	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
+		return &work.Hold{Cause: work.InCheckout, Reason: obstacle.Reason, Paths: obstacle.Paths}
+	}
+	if errors.Is(err, checkout.ErrMoved) {
+		return work.ErrMoved
+	}
+	return err
+}
