@@ -21,7 +21,7 @@ func watchReads(top string, folders []string) (stop func() (read map[string]bool
 	events, watched, complete := os.NewFile(uintptr(fd), "inotify"), map[int]string{}, true
 	for _, folder := range folders {
 		id, err := unix.InotifyAddWatch(fd, filepath.Join(top, folder), unix.IN_OPEN|unix.IN_ONLYDIR)
-		watched[id], complete = folder, complete && (err == nil || err == unix.ENOENT) //nolint:errorlint // a bare errno
+		watched[id], complete = folder, complete && (err == nil || err == unix.ENOENT)
 	}
 	read, buffer, done := map[string]bool{}, make([]byte, 1<<20), make(chan struct{})
 	take := func(data []byte) {
