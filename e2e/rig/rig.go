@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -29,6 +31,12 @@ var (
 
 // Main is the TestMain of every package that uses Isolate or Binary.
 func Main(m *testing.M) {
+	// Programs inherit a signal that is ignored, as under nohup or in a shell's background, and not one that is caught.
+	for _, sig := range []os.Signal{syscall.SIGHUP, os.Interrupt} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 	switch os.Getenv(stageVar) {
 	case stageInit:
 		os.Exit(runInit())
