@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-
-	"ralph/internal/core"
 )
 
 const graphs = 300

@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -44,15 +45,15 @@ func commandNames(parent *cobra.Command) (names []string) {
 
 // abs resolves a path from the command line: from the working folder or, if it
 // exists only there, from the top of the checkout. An empty one stays empty.
-func (a *app) abs(path string) string {
+func (a *invocation) abs(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	abs, _ := filepath.Abs(filepath.Join(a.dir, path)) // fails only with no working folder, which git then reports
 	if _, err := os.Lstat(abs); err != nil && filepath.Clean(path) != "." {
-		if project, err := a.open(); err == nil {
-			if _, err := os.Lstat(filepath.Join(project.Repo.Checkout, path)); err == nil {
-				return filepath.Join(project.Repo.Checkout, path)
+		if p, err := a.open(); err == nil {
+			if _, err := os.Lstat(filepath.Join(p.Repo.Checkout, path)); err == nil {
+				return filepath.Join(p.Repo.Checkout, path)
 			}
 		}
 	}
@@ -60,41 +61,41 @@ func (a *app) abs(path string) string {
 }
 
 // fromTop spells a path so that it means the same from any folder of the checkout.
-func (a *app) fromTop(path string) string {
+func (a *invocation) fromTop(path string) string {
 	path = a.abs(path)
-	if project, err := a.open(); err == nil {
-		return strings.TrimPrefix(path, project.Repo.Checkout+"/")
+	if p, err := a.open(); err == nil {
+		return strings.TrimPrefix(path, p.Repo.Checkout+"/")
 	}
 	return path
 }
 
-// board opens a plan: the given file, or that of the current or last build.
-func (a *app) board(file string) (*engine.Board, error) { return a.boardOf(file, "") }
+// view opens a plan: the given file, or that of the current or last build.
+func (a *invocation) view(file string) (*status.View, error) { return a.boardOf(file, "") }
 
-// boardOf is board, or the job's if the task is one.
-func (a *app) boardOf(file, task string) (board *engine.Board, err error) {
-	project, err := a.open()
+// boardOf is view, or the job's if the task is one.
+func (a *invocation) boardOf(file, task string) (view *status.View, err error) {
+	p, err := a.open()
 	if err != nil {
 		return nil, err
 	}
 	err = a.onPlan(a.abs(file), func(file string) (err error) {
-		board, err = project.BoardOf(file, task)
+		view, err = p.Holding(file, task)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return board.As(a.reading), nil
+	return view.As(a.reading), nil
 }
 
 // reports gives a command --json.
-func (a *app) reports(cmd *cobra.Command) *cobra.Command {
+func (a *invocation) reports(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
 	return cmd
 }
 
 // onTask makes a command whose first argument is a task or a job, with --plan and completion.
-func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *engine.Board, args []string) error) *cobra.Command {
+func (a *invocation) onTask(cmd *cobra.Command, run func(ctx context.Context, view *status.View, args []string) error) *cobra.Command {
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
 	a.withReading(cmd)
 	if cmd.Args == nil {
@@ -110,37 +111,37 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, board *en
 		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		board, err := a.boardOf(*file, optional(args))
+		view, err := a.boardOf(*file, optional(args))
 		if err != nil {
 			return err
 		}
-		if rivals := board.Rivals(); *file == "" && !board.IsJob() && len(rivals) > 0 {
-			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, board.Path)...))
+		if rivals := view.Rivals(); *file == "" && !view.IsJob() && len(rivals) > 0 {
+			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))
 		}
-		return run(cmd.Context(), board, args)
+		return run(cmd.Context(), view, args)
 	}
 	return cmd
 }
 
 // onWork is onTask for a command that is about a task's work, which another
-// clone may have pushed. Newer is as for Board.Receive.
-func (a *app) onWork(cmd *cobra.Command, newer bool, run func(context.Context, *engine.Board, []string) error) *cobra.Command {
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
-		from, err := board.Receive(ctx, optional(args), newer)
+// clone may have pushed. Newer is as for View.Receive.
+func (a *invocation) onWork(cmd *cobra.Command, newer bool, run func(context.Context, *status.View, []string) error) *cobra.Command {
+	return a.onTask(cmd, func(ctx context.Context, view *status.View, args []string) error {
+		from, err := control.Of(view).Receive(ctx, optional(args), newer)
 		if err != nil {
 			return err
 		}
 		if from != "" {
 			a.err.Hang("ralph: ", "fetched "+args[0]+"'s work from "+from)
 		}
-		return run(ctx, board, args)
+		return run(ctx, view, args)
 	})
 }
 
-func (a *app) completeTasks(file string) (tasks []cobra.Completion, _ cobra.ShellCompDirective) {
-	if board, err := a.board(file); err == nil {
-		status, _ := board.Status() // a broken plan completes nothing
-		for _, task := range status.Tasks {
+func (a *invocation) completeTasks(file string) (tasks []cobra.Completion, _ cobra.ShellCompDirective) {
+	if view, err := a.view(file); err == nil {
+		st, _ := view.Status() // a broken plan completes nothing
+		for _, task := range st.Tasks {
 			tasks = append(tasks, cobra.CompletionWithDesc(task.ID, text.Line(task.Title, 60)))
 		}
 	}

@@ -8,12 +8,12 @@ import (
 
 	"ralph/internal/config"
 	"ralph/internal/delegate"
-	"ralph/internal/engine"
 	"ralph/internal/proc"
+	"ralph/internal/project"
 	"ralph/internal/text"
 )
 
-func (a *app) bridge() *cobra.Command {
+func (a *invocation) bridge() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge [--project ID] -- COMMAND...",
 		Short: "Run another orchestrator, and put its requests to the operator",
@@ -42,18 +42,18 @@ INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 		if err != nil {
 			return err
 		}
-		folder := engine.RequestFolder(inbox.Top, cfg)
+		folder := project.RequestFolder(inbox.Top, cfg)
 		inbox.Sweep(folder)
 
 		signals := proc.CatchEnd(syscall.SIGQUIT)
-		status, err := delegate.Bridge{
+		st, err := delegate.Bridge{
 			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: a.abs("."), Stdout: a.out, Stderr: os.Stderr, Signals: signals,
 			Notice: func(words string) { a.err.Hang("ralph: ", text.Clean(words)) },
 		}.Run(cmd.Context(), argv)
 		if err != nil {
 			return err
 		}
-		return exitError{code: proc.ExitOf(status).Code}
+		return exitError{code: proc.ExitOf(st).Code}
 	}
 	return cmd
 }

@@ -3,20 +3,20 @@ package cli
 import (
 	"time"
 
-	"github.com/spf13/pflag"
+	"ralph/internal/project"
 
-	"ralph/internal/engine"
+	"github.com/spf13/pflag"
 )
 
 // budgetFlags adds the caps on a build, and returns what reads them.
-func budgetFlags(flags *pflag.FlagSet) func() (engine.Budget, error) {
-	var budget engine.Budget
+func budgetFlags(flags *pflag.FlagSet) func() (project.Budget, error) {
+	var budget project.Budget
 	flags.Float64("max-cost", 0, "start no more turns once this run has cost `USD`")
 	flags.Int64Var(&budget.MaxTokens, "max-tokens", 0, "start no more turns once this run has used `N` tokens")
 	flags.DurationVar(&budget.MaxTime, "max-time", 0, "start no more turns after a `DURATION` such as 8h, waiting included")
 	until := flags.String("until", "", "start no more turns after the next `HH:MM`, local time")
 
-	return func() (engine.Budget, error) {
+	return func() (project.Budget, error) {
 		switch clock, err := time.Parse("15:04", *until); {
 		case flags.Changed("max-tokens") && budget.MaxTokens < 1:
 			return budget, usagef("--max-tokens must be 1 or more")

@@ -8,19 +8,21 @@ import (
 	"github.com/spf13/pflag"
 
 	"ralph/internal/agent"
+	"ralph/internal/app"
 	"ralph/internal/config"
-	"ralph/internal/engine"
+	"ralph/internal/project"
+	"ralph/internal/recovery"
 	"ralph/internal/text"
 	"ralph/internal/tui"
 )
 
 type buildOptions struct {
-	engine.Flags
+	project.Flags
 	dryRun, wait, detach bool
 	prompt               string // a file: run the classic loop, and no plan
 }
 
-func (a *app) build() *cobra.Command {
+func (a *invocation) build() *cobra.Command {
 	var opts buildOptions
 	cmd := a.reports(&cobra.Command{
 		Use:   "build [PLAN]",
@@ -52,7 +54,7 @@ work is kept either way, and the same command carries on.`,
 	flags.BoolVar(&opts.Independent, "independent", false, "a task with no needs line needs nothing")
 	flags.Bool("push", false, "push the branch after each landing")
 	pushWork := flags.Bool("push-work", false, "as --push, and push work that has not landed, for another clone to carry on")
-	pullRequest := flags.Bool("pr", false, "build on the branch ralph/PLAN, push it, and open a pull request with gh")
+	flags.BoolVar(&opts.PullRequest, "pr", false, "build on the branch ralph/PLAN, push it, and open a pull request with gh")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
@@ -72,9 +74,9 @@ work is kept either way, and the same command carries on.`,
 			return err
 		case opts.NoVerify && flags.Changed("verify"):
 			return usagef("--verify and --no-verify contradict each other; give one")
-		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent || a.reading != engine.Reading{}):
+		case flags.Changed("prompt") && (opts.prompt == "" || len(args) > 0 || opts.Only != "" || opts.Independent || a.reading != project.Reading{}):
 			return usagef("--prompt takes a file and runs no plan, so it goes with no PLAN, --only, --independent, --by or --tag")
-		case *pullRequest && flags.Changed("prompt"):
+		case opts.PullRequest && flags.Changed("prompt"):
 			return usagef("--pr needs a plan, so it does not go with --prompt")
 		case *pushWork && flags.Changed("prompt"):
 			return usagef("--push-work needs a plan, so it does not go with --prompt; --push does")
@@ -85,9 +87,6 @@ work is kept either way, and the same command carries on.`,
 			return err
 		}
 		pickLook()
-		if *pullRequest {
-			opts.PullRequest = writeReport
-		}
 		var named []string
 		if len(args) > 0 {
 			named = []string{a.fromTop(args[0])}
@@ -104,7 +103,7 @@ work is kept either way, and the same command carries on.`,
 }
 
 // withPlain gives a command --plain, and returns the function that heeds it.
-func (a *app) withPlain(cmd *cobra.Command) func() {
+func (a *invocation) withPlain(cmd *cobra.Command) func() {
 	plain := cmd.Flags().Bool("plain", false, "show progress as plain lines, with no dashboard and no colour")
 	return func() {
 		if a.onScreen = !*plain; *plain {
@@ -147,30 +146,30 @@ func overrides(flags *pflag.FlagSet) config.Overrides {
 	return given
 }
 
-func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) error {
-	project, err := a.open()
+func (a *invocation) runBuild(ctx context.Context, file string, opts buildOptions) error {
+	p, err := a.open()
 	if err != nil {
 		return err
 	}
 	if !opts.dryRun { // first, or the config would be read from a dead agent's files
-		lent := project.Lent()
-		if err := project.RecoverCheckout(ctx); err != nil {
+		lent := p.Lent()
+		if err := recovery.Checkout(ctx, p.Project); err != nil {
 			return err
 		}
-		if lent && !project.Lent() {
+		if lent && !p.Lent() {
 			a.err.Hang("ralph: ", "the last run died while a task had your checkout. All that was changed in it, by you too, is now that task's work; see: ralph diff TASK")
 		}
 	}
-	prepare := project.Build
+	prepare := app.Build
 	if opts.prompt != "" {
-		prepare, file = project.Loop, a.abs(opts.prompt)
+		prepare, file = app.Loop, a.abs(opts.prompt)
 	}
-	var run *engine.Run
+	var run *app.Run
 	err = a.onPlan(file, func(chosen string) (err error) {
 		if chosen != file {
 			opts.Command += " " + text.Quote(a.fromTop(chosen))
 		}
-		run, err = prepare(chosen, opts.Flags)
+		run, err = prepare(p.Project, chosen, opts.Flags)
 		return err
 	})
 	if err != nil {
@@ -182,7 +181,7 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 	if opts.detach && a.began == nil {
 		return a.detach(run.Terms)
 	}
-	run.Wait = opts.wait
+	run.Wait, run.DescribePullRequest = opts.wait, writeReport
 	report, err := a.execute(ctx, run, "Building "+run.Plan)
 	if err != nil {
 		return err
@@ -191,17 +190,17 @@ func (a *app) runBuild(ctx context.Context, file string, opts buildOptions) erro
 }
 
 // execute starts a run and shows it until it ends.
-func (a *app) execute(ctx context.Context, run *engine.Run, title string) (engine.Report, error) {
+func (a *invocation) execute(ctx context.Context, run *app.Run, title string) (app.Report, error) {
 	run.Began, a.headless = a.began, a.headless && a.began == nil // a detached run's output is a log for people
 	if err := a.meetOperator(run, title); err != nil {
-		return engine.Report{}, err
+		return app.Report{}, err
 	}
 	ctx, stop := a.signals.catch(ctx)
 	defer run.Close()
 	if err := run.Start(ctx); err != nil && ctx.Err() != nil { // whatever failed was only cut short
-		return engine.Report{}, errors.New("interrupted before any work began")
+		return app.Report{}, errors.New("interrupted before any work began")
 	} else if err != nil {
-		return engine.Report{}, err
+		return app.Report{}, err
 	}
 	out := a.progressStream()
 	out.Printf("%s", describeTerms(out, title, run.Terms))

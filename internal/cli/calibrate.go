@@ -10,17 +10,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/app"
+	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/engine"
 	"ralph/internal/plan"
 	"ralph/internal/planning"
-	"ralph/internal/prompt"
+	"ralph/internal/project"
+	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 var calibrations = []string{planning.Intention, planning.Technical, planning.Improve}
 
-func (a *app) calibrate() *cobra.Command {
+func (a *invocation) calibrate() *cobra.Command {
 	choices := append(slices.Clone(calibrations), "all")
 	cmd := a.reports(&cobra.Command{
 		Use:   "calibrate [" + strings.Join(choices, "|") + "]",
@@ -46,7 +49,7 @@ func (a *app) calibrate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c := calibration{app: a, kinds: calibrations, prompt: picked.prompt, apply: *apply}
+		c := calibration{invocation: a, kinds: calibrations, prompt: picked.prompt, apply: *apply}
 		if kind := cmp.Or(optional(args), "all"); !slices.Contains(choices, kind) {
 			return usagef("there is no calibration %q%s; choose %s", kind, text.Suggest(kind, choices), text.Or(choices...))
 		} else if kind != "all" {
@@ -56,45 +59,45 @@ func (a *app) calibrate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.board, err = a.board(path); err != nil {
+		if c.view, err = a.view(path); err != nil {
 			return err
 		}
-		c.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, args)}
+		c.flags = project.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, args)}
 		return c.run(cmd.Context())
 	}
 	return cmd
 }
 
 type calibration struct {
-	*app
-	board  *engine.Board
+	*invocation
+	view   *status.View
 	kinds  []string
 	prompt string // with KIND for the kind
-	flags  engine.Flags
+	flags  project.Flags
 	apply  bool
 }
 
 func (c calibration) run(ctx context.Context) error {
-	evidence, err := c.board.Evidence(ctx)
+	evidence, err := c.view.Evidence(ctx)
 	if err != nil {
 		return err
 	}
 	if c.apply && evidence.Loop {
-		return fmt.Errorf("the last build was a loop over %s, which has no plan for --apply to add to", c.board.Path)
+		return fmt.Errorf("the last build was a loop over %s, which has no plan for --apply to add to", c.view.Path)
 	}
-	var errands []engine.Errand
+	var errands []app.FileTask
 	for _, kind := range c.kinds {
 		if evidence.Serves(kind) {
-			errands = append(errands, engine.Errand{
+			errands = append(errands, app.FileTask{
 				ID: kind, Title: "Calibrate " + kind, Kind: "calibrate", Prompt: strings.Replace(c.prompt, "KIND", kind, 1), ReadOnly: true,
-				Brief: func(brief *prompt.Context) { evidence.Brief(brief, kind) },
+				Brief: func(brief work.Prompt) { evidence.Brief(brief, kind) },
 			})
 		}
 	}
 	if errands == nil {
-		return fmt.Errorf("%s has no finished work to judge.\nFirst run: %s", c.board.Path, c.board.Resume())
+		return fmt.Errorf("%s has no finished work to judge.\nFirst run: %s", c.view.Path, c.view.Resume())
 	}
-	report, err := c.runErrands(ctx, "Calibrating "+c.board.Path, "calibration of "+c.board.Path, c.flags, errands)
+	report, err := c.runErrands(ctx, "Calibrating "+c.view.Path, "calibration of "+c.view.Path, c.flags, errands)
 	if err != nil {
 		return err
 	}
@@ -110,13 +113,13 @@ func (c calibration) run(ctx context.Context) error {
 }
 
 // read returns the agents' answers as one report, and the tasks that they propose.
-func (c calibration) read(report engine.Report) (account string, drafts []plan.Draft) {
+func (c calibration) read(report app.Report) (account string, drafts []plan.Draft) {
 	for _, task := range report.Status.Tasks {
 		if task.State != core.Done {
 			continue
 		}
 		answer := strings.TrimSpace(text.Clean(report.Last[task.ID].Text))
-		account += fmt.Sprintf("\n# Calibration of %s: %s\n\n%s\n", c.board.Path, task.ID, cmp.Or(answer, "The agent gave no answer."))
+		account += fmt.Sprintf("\n# Calibration of %s: %s\n\n%s\n", c.view.Path, task.ID, cmp.Or(answer, "The agent gave no answer."))
 		found, err := planning.Corrections(answer)
 		if err != nil {
 			c.warn(fmt.Sprintf("the %s report's %v", task.ID, err))
@@ -144,7 +147,7 @@ func (c calibration) present(ctx context.Context, id, account string, drafts []p
 	for _, draft := range drafts {
 		if !c.apply {
 			lines = append(lines, draft.Title)
-		} else if id, failure := c.board.Add(ctx, draft); failure == nil {
+		} else if id, failure := control.Of(c.view).Add(ctx, draft); failure == nil {
 			lines = append(lines, id+": "+draft.Title)
 		} else {
 			err = errors.Join(err, failure)
@@ -155,8 +158,8 @@ func (c calibration) present(ctx context.Context, id, account string, drafts []p
 		out.Printf("\nNo new corrective tasks.\n")
 		return "ralph status", err
 	case c.apply:
-		printList(out, "Added to "+c.board.Path, lines)
-		return c.board.Resume(), err
+		printList(out, "Added to "+c.view.Path, lines)
+		return c.view.Resume(), err
 	}
 	printList(out, "Corrective tasks, not added", lines)
 	return c.flags.Command + " --apply", err

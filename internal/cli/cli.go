@@ -13,11 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
 	"ralph/internal/pane"
+	"ralph/internal/project"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/version"
-	"ralph/internal/view"
 )
 
 // The exit codes of the contract. Signals add 128 to their number.
@@ -43,9 +44,9 @@ func (e exitError) Error() string {
 	return e.cause.Error()
 }
 
-// app is what all commands share. It opens nothing until a command asks.
-type app struct {
-	out, err *view.Stream
+// invocation is what all commands share. It opens nothing until a command asks.
+type invocation struct {
+	out, err *render.Stream
 	dir      string // -C
 	json     bool
 	headless bool
@@ -53,10 +54,10 @@ type app struct {
 	foreword string // printed before a run, and so to be repeated in its dashboard
 	answered bool   // the headless object has been printed
 	signals  signals
-	project  *engine.Project
+	project  *status.Reader
 
-	reading    engine.Reading // --by and --tag
-	chosenPlan string         // of several, by the person who was asked
+	reading    project.Reading // --by and --tag
+	chosenPlan string          // of several, by the person who was asked
 
 	began      func()    // lets go the ralph that detached this one, if one did
 	stdio      bool      // stdout is for operator-stdio
@@ -69,7 +70,7 @@ func Main(args []string) int {
 		debug.SetGCPercent(200)
 	}
 	pane.Unshim()
-	a := &app{out: view.NewStream(os.Stdout), err: view.NewStream(os.Stderr), began: engine.BecomeDetached()}
+	a := &invocation{out: render.NewStream(os.Stdout), err: render.NewStream(os.Stderr), began: project.BecomeDetached()}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -117,9 +118,9 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // Commands returns ralph's commands, for the manual to describe.
-func Commands() *cobra.Command { return new(app).root() }
+func Commands() *cobra.Command { return new(invocation).root() }
 
-func (a *app) root() *cobra.Command {
+func (a *invocation) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
 	root.Example = "  ralph            talk to the agent, and approve each change\n  ralph demo       watch a sample build; needs no agent\n  ralph init       set up this repository\n  ralph build      work through PLAN.md"
@@ -151,7 +152,7 @@ func (a *app) root() *cobra.Command {
 }
 
 // open opens the project that holds the working folder.
-func (a *app) open() (*engine.Project, error) {
+func (a *invocation) open() (*status.Reader, error) {
 	if a.project != nil {
 		return a.project, nil
 	}
@@ -159,8 +160,8 @@ func (a *app) open() (*engine.Project, error) {
 		return nil, fmt.Errorf("-C %s: there is no such folder", a.dir)
 	}
 	var err error
-	if a.project, err = engine.Open(a.abs(".")); err == nil && a.project.Notice() != "" {
-		a.warn(a.project.Notice())
+	if a.project, err = status.Open(a.abs(".")); err == nil && a.project.Journal.Notice != "" {
+		a.warn(a.project.Journal.Notice)
 	}
 	return a.project, err
 }

@@ -8,16 +8,16 @@ import (
 )
 
 // completePlanning completes a flag that names a milestone, story, task or spec.
-func (a *app) completePlanning(cmd *cobra.Command, flag string) {
+func (a *invocation) completePlanning(cmd *cobra.Command, flag string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		offer := func(name, title string) {
 			names = append(names, cobra.CompletionWithDesc(text.Line(name, 0), text.Line(title, 60)))
 		}
-		switch h := planning.Read(filesOf(project)); flag {
+		switch h := planning.Read(filesOf(p)); flag {
 		case "milestone":
 			for _, m := range h.Milestones {
 				offer(m.Name, m.Title)
@@ -31,7 +31,7 @@ func (a *app) completePlanning(cmd *cobra.Command, flag string) {
 				offer(task.ID, task.Title)
 			}
 		case "spec":
-			for _, file := range planning.Specs(filesOf(project)) {
+			for _, file := range planning.Specs(filesOf(p)) {
 				offer(a.fromHere(file), "")
 			}
 		}

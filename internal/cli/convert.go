@@ -4,10 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/plan"
+	"ralph/internal/source/planfile"
 	"ralph/internal/text"
 )
 
-func (a *app) convert() *cobra.Command {
+func (a *invocation) convert() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "convert [PLAN]",
 		Short:   "Print any plan as a native one",
@@ -31,8 +32,8 @@ func (a *app) convert() *cobra.Command {
 	return cmd
 }
 
-func (a *app) converted(file string) (native string, warnings []string, err error) {
-	project, err := a.open()
+func (a *invocation) converted(file string) (native string, warnings []string, err error) {
+	p, err := a.open()
 	if err != nil && file != "" { // a named file needs no repository
 		data, err := plan.ReadFile(a.abs(file))
 		if err != nil {
@@ -44,7 +45,7 @@ func (a *app) converted(file string) (native string, warnings []string, err erro
 		return "", nil, err
 	}
 	err = a.onPlan(a.abs(file), func(file string) (err error) {
-		native, warnings, err = project.Convert(file, a.reading)
+		native, warnings, err = planfile.Convert(p.Project, file, a.reading)
 		return err
 	})
 	return native, warnings, err

@@ -12,13 +12,13 @@ import (
 	"golang.org/x/term"
 
 	"ralph/internal/delegate"
-	"ralph/internal/engine"
 	"ralph/internal/git"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
-func (a *app) delegate() *cobra.Command {
+func (a *invocation) delegate() *cobra.Command {
 	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator", a.delegateList(), a.delegateAnswer())
 	cmd.Long = `With the agent "operator", or inside a coding agent with no agent set, ralph
 starts no agent. It writes each prompt to a request file and waits for you to do
@@ -30,20 +30,20 @@ the work in the request's workspace. It then checks and lands that as usual.`
 }
 
 // inbox needs no repository, since a bridge needs none.
-func (a *app) inbox() (engine.Inbox, error) {
-	project, err := a.open()
+func (a *invocation) inbox() (status.Inbox, error) {
+	p, err := a.open()
 	if errors.Is(err, git.ErrNoRepository) {
-		return engine.Inbox{Top: a.abs(".")}, nil
+		return status.Inbox{Top: a.abs(".")}, nil
 	} else if err != nil {
-		return engine.Inbox{}, err
+		return status.Inbox{}, err
 	}
-	return project.Inbox(), nil
+	return p.Inbox(), nil
 }
 
 // startingTime lets `ralph build & ralph delegate list --wait` find the build.
 const startingTime = 2 * time.Second
 
-func (a *app) delegateList() *cobra.Command {
+func (a *invocation) delegateList() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "list",
 		Short: "List the open requests of all projects, and show the oldest one's prompt",
@@ -55,7 +55,7 @@ func (a *app) delegateList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var mail engine.Mail
+		var mail status.Requests
 		if *wait {
 			mail, err = inbox.Wait(cmd.Context(), startingTime)
 		} else {
@@ -81,23 +81,23 @@ func (a *app) delegateList() *cobra.Command {
 	return cmd
 }
 
-func printRequests(out *view.Stream, top string, requests []delegate.Open) {
+func printRequests(out *render.Stream, top string, requests []delegate.Open) {
 	for _, r := range requests {
-		out.Printf("%s  %s\n", out.Paint(view.Bold, r.ID), text.Line(view.Commas(r.Project, r.Agent, r.Task), 200))
+		out.Printf("%s  %s\n", out.Paint(render.Bold, r.ID), text.Line(render.Commas(r.Project, r.Agent, r.Task), 200))
 		out.Printf("  workspace  %s\n  file       %s\n", text.Clean(r.Metadata.Workspace), text.Clean(filepath.Join(top, r.Metadata.RequestFile)))
 		if !r.Awaited {
 			out.Printf("  %s\n", abandoned)
 		}
 	}
 	first := requests[0]
-	out.Printf("\n%s\n\n", out.Paint(view.Bold, "The prompt of "+text.Line(cmp.Or(first.Task, first.ID), 200)))
+	out.Printf("\n%s\n\n", out.Paint(render.Bold, "The prompt of "+text.Line(cmp.Or(first.Task, first.ID), 200)))
 	out.Printf("%s\n", text.Clean(first.Prompt))
 	out.Printf("Next: do that, then: ralph delegate answer %s --result 'What you did'\n", first.ID)
 }
 
 const abandoned = "The process that asked has ended. A run of ralph uses the answer once you start it again."
 
-func (a *app) delegateAnswer() *cobra.Command {
+func (a *invocation) delegateAnswer() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "answer ID",
 		Short: "Answer a request, once the work is in its workspace",
@@ -138,7 +138,7 @@ func (a *app) delegateAnswer() *cobra.Command {
 	return cmd
 }
 
-func (a *app) answerOf(cmd *cobra.Command) (answer delegate.Answer, err error) {
+func (a *invocation) answerOf(cmd *cobra.Command) (answer delegate.Answer, err error) {
 	flags, from := cmd.Flags(), os.Stdin
 	result, _ := flags.GetString("result")
 	why, _ := flags.GetString("error")
@@ -162,7 +162,7 @@ func (a *app) answerOf(cmd *cobra.Command) (answer delegate.Answer, err error) {
 	return answer, nil
 }
 
-func (a *app) completeRequests(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+func (a *invocation) completeRequests(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	if inbox, err := a.inbox(); err == nil && len(args) == 0 {
 		for _, request := range delegate.List(inbox.Top) {
 			ids = append(ids, cobra.CompletionWithDesc(request.ID, text.Line(request.Task, 60)))

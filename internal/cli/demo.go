@@ -6,10 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/demo"
+	"ralph/internal/recovery"
 	"ralph/internal/text"
 )
 
-func (a *app) demo() *cobra.Command {
+func (a *invocation) demo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Build a sample project with a scripted agent",
@@ -32,14 +33,14 @@ The agent is a shell script, so this needs no key and costs nothing.`,
 		out.Hang("", "This demo runs the real engine with a scripted agent: a shell script, not a model. "+
 			"It will claim success for work that fails its check, and two of its tasks will conflict.\n")
 
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
 		// The user's own settings could point the demo at a paid agent or a remote.
-		project.Getenv = func(string) string { return "" }
+		p.Getenv = func(string) string { return "" }
 		err = a.runBuild(cmd.Context(), "", buildOptions{})
-		project.RemovePool()
+		recovery.RemovePool(p.Project)
 		out.Printf("\nThe sample repository is yours to look at or delete:\n  git -C %s log --stat\n  ralph -C %[1]s logs T2\n", text.Quote(a.dir))
 		return err
 	}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"os"
 
-	"ralph/internal/engine"
+	"ralph/internal/app"
+	"ralph/internal/project"
 )
 
 // detach runs the same build again, in the background.
-func (a *app) detach(terms engine.Terms) error {
+func (a *invocation) detach(terms app.Terms) error {
 	build, err := a.project.Detach(os.Args[1:]...)
 	if err != nil {
 		return failedToDetach(err)
@@ -20,14 +21,14 @@ func (a *app) detach(terms engine.Terms) error {
 
 // failedToDetach passes on the exit code of a ralph that ended before its run began.
 func failedToDetach(err error) error {
-	if failed, ok := errors.AsType[*engine.StartError](err); ok {
+	if failed, ok := errors.AsType[*project.StartError](err); ok {
 		return exitError{max(failed.Exit, exitFailed), err}
 	}
 	return err
 }
 
 // leave says what goes on in the background.
-func (a *app) leave(terms engine.Terms, session *string, words string) {
+func (a *invocation) leave(terms app.Terms, session *string, words string) {
 	if terms.Delegates() {
 		words += "\n\n" + operatorAdvice
 	}

@@ -8,11 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/app"
+	"ralph/internal/project"
+	"ralph/internal/render"
+	"ralph/internal/status"
 )
 
-func (a *app) do() *cobra.Command {
+func (a *invocation) do() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "do TEXT",
 		Short: "Run one job with no plan, and land it as a verified commit",
@@ -44,18 +46,18 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		if err != nil {
 			return err
 		}
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
-		run, err := project.Job(words, engine.Flags{Config: overrides(flags), NoVerify: *noVerify})
+		run, err := app.Job(p.Project, words, project.Flags{Config: overrides(flags), NoVerify: *noVerify})
 		switch {
 		case err != nil:
 			return err
 		case !*detach && !a.handsOff(run.Terms):
 			return a.runJob(cmd.Context(), run)
 		}
-		if err := project.DetachJob(run.Plan); err != nil {
+		if err := p.DetachJob(run.Plan); err != nil {
 			return failedToDetach(err)
 		}
 		a.leave(run.Terms, &run.Plan, fmt.Sprintf("%s goes on in the background.\nWatch it:  ralph logs %[1]s -f\nCancel it: ralph jobs cancel %[1]s", run.Plan))
@@ -65,9 +67,13 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 }
 
 // jobsRun is what a detached job's process runs.
-func (a *app) jobsRun() *cobra.Command {
-	return a.onJob(&cobra.Command{Use: "run ID", Hidden: true}, func(ctx context.Context, project *engine.Project, id string) error {
-		run, err := project.ResumeJob(id)
+func (a *invocation) jobsRun() *cobra.Command {
+	return a.onJob(&cobra.Command{Use: "run ID", Hidden: true}, func(ctx context.Context, p *status.Reader, id string) error {
+		job, err := p.Job(id)
+		if err != nil {
+			return err
+		}
+		run, err := app.ResumeJob(job)
 		if err != nil {
 			return err
 		}
@@ -76,22 +82,22 @@ func (a *app) jobsRun() *cobra.Command {
 	})
 }
 
-func (a *app) runJob(ctx context.Context, run *engine.Run) error {
+func (a *invocation) runJob(ctx context.Context, run *app.Run) error {
 	report, err := a.execute(ctx, run, "Running "+run.Plan)
 	if err != nil {
 		return err
 	}
-	job, err := run.JobStatus(run.Plan)
+	job, err := a.project.JobStatus(run.Plan)
 	if err != nil {
 		return exitError{exitFailed, err}
 	}
 	out := a.progressStream()
 	out.Printf("\n")
-	view.Jobs(out, []engine.JobStatus{job})
+	render.Jobs(out, []status.JobStatus{job})
 
 	code, problem := a.verdict(report)
 	if a.headless {
-		h := headless{OK: code == exitOK, Session: &job.ID, Result: job.Answer, Cost: job.Cost, Counts: &report.Status.Counts, Tasks: []engine.TaskStatus{job.TaskStatus}}
+		h := headless{OK: code == exitOK, Session: &job.ID, Result: job.Answer, Cost: job.Cost, Counts: &report.Status.Counts, Tasks: []status.TaskStatus{job.TaskStatus}}
 		if !h.OK {
 			h.Error = new(strings.TrimSpace(problem + "\n" + job.Reason))
 		}

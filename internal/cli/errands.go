@@ -7,22 +7,24 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/app"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/project"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
-func (a *app) runErrands(ctx context.Context, title, name string, flags engine.Flags, errands []engine.Errand) (engine.Report, error) {
-	run, err := a.project.Errands(name, flags, errands...)
+func (a *invocation) runErrands(ctx context.Context, title, name string, flags project.Flags, errands []app.FileTask) (app.Report, error) {
+	run, err := app.OnFiles(a.project.Project, name, flags, errands...)
 	if err != nil {
-		return engine.Report{}, err
+		return app.Report{}, err
 	}
 	return a.execute(ctx, run, title)
 }
 
 // lastWords is a lone errand's final text, or else each one's under its id.
-func lastWords(report engine.Report) string {
+func lastWords(report app.Report) string {
 	var all []string
 	for _, task := range report.Status.Tasks {
 		if len(report.Status.Tasks) == 1 {
@@ -35,16 +37,16 @@ func lastWords(report engine.Report) string {
 
 // concludeErrands ends a run of errands: what is not done and why, the cost and
 // the next command. Afterwards is what went wrong with using their results.
-func (a *app) concludeErrands(report engine.Report, result string, afterwards error, next ...string) error {
+func (a *invocation) concludeErrands(report app.Report, result string, afterwards error, next ...string) error {
 	out, tasks := a.progressStream(), report.Status.Tasks
 	code, problem := a.verdict(report)
-	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t engine.TaskStatus) bool { return t.State == core.Done })
+	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t status.TaskStatus) bool { return t.State == core.Done })
 	if len(stuck) > 0 {
-		out.Printf("\n%s\n", out.Paint(view.Bold, "Not done"))
-		view.Tasks(out, stuck)
+		out.Printf("\n%s\n", out.Paint(render.Bold, "Not done"))
+		render.Tasks(out, stuck)
 		next = []string{report.Status.Resume}
 	}
-	out.Printf("\n%s.", view.Commas(text.Count(report.Turns, "turn")+" in "+view.Took(report.Took), view.Spent(report.Usage)))
+	out.Printf("\n%s.", render.Commas(text.Count(report.Turns, "turn")+" in "+render.Took(report.Took), render.Spent(report.Usage)))
 	a.sayNext(next...)
 
 	if afterwards != nil {

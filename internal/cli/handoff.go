@@ -3,8 +3,11 @@ package cli
 import (
 	"os"
 
+	"ralph/internal/app"
+	"ralph/internal/control"
 	"ralph/internal/delegate"
-	"ralph/internal/engine"
+	"ralph/internal/executor/operator"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -13,12 +16,12 @@ var errHandedOff = exitError{code: exitOK}
 
 // handsOff reports whether a run must leave this process: an operator cannot
 // answer while it waits for the command that asks.
-func (a *app) handsOff(terms engine.Terms) bool {
+func (a *invocation) handsOff(terms app.Terms) bool {
 	return terms.Detected() && !a.headless && a.began == nil
 }
 
 // handOff runs a command line in the background, and tells the operator what to do.
-func (a *app) handOff(what string, args ...string) error {
+func (a *invocation) handOff(what string, args ...string) error {
 	detached, err := a.project.Detach(args...)
 	if err != nil {
 		return failedToDetach(err)
@@ -35,13 +38,13 @@ Repeat until the command below says that nothing is running.
 Next: ralph delegate list --wait`
 
 // meetOperator does what a run needs before it starts, if an operator takes its turns.
-func (a *app) meetOperator(run *engine.Run, title string) (err error) {
+func (a *invocation) meetOperator(run *app.Run, title string) (err error) {
 	switch stdio := run.NeedsStdio(); {
 	case stdio && a.began != nil:
-		return engine.ErrNoStdio
+		return operator.ErrNoStdio
 	case stdio:
 		a.stdio = true
-		run.Stdio = delegate.NewStdio(os.Stdin, a.out, a.warn)
+		run.UseStdio(delegate.NewStdio(os.Stdin, a.out, a.warn))
 	case a.handsOff(run.Terms):
 		return a.handOff(title, os.Args[1:]...)
 	case run.Detected() && !run.Wait:
@@ -52,6 +55,6 @@ func (a *app) meetOperator(run *engine.Run, title string) (err error) {
 }
 
 // handOffTurn is handOff for `turn send`, whose message may have come on stdin.
-func (a *app) handOffTurn(board *engine.Board, task, message string) error {
-	return a.handOff("The turn of "+task, board.CommandLine("turn send", task, message)...)
+func (a *invocation) handOffTurn(view *status.View, task, message string) error {
+	return a.handOff("The turn of "+task, control.Of(view).CommandLine("turn send", task, message)...)
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
 	"ralph/internal/plan"
 	"ralph/internal/planning"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // hierarchyStatus is how the planning hierarchy stands.
@@ -27,10 +27,10 @@ type milestoneStatus struct {
 	Name     string             `json:"name"`
 	Title    string             `json:"title"`
 	Plan     string             `json:"plan"`
-	Counts   engine.Counts      `json:"counts"`
+	Counts   status.Counts      `json:"counts"`
 	Attempts int                `json:"attempts"`
 	Cost     *float64           `json:"cost_usd"`
-	NextTask *engine.TaskStatus `json:"next_task"`
+	NextTask *status.TaskStatus `json:"next_task"`
 	Stories  []docStatus        `json:"stories"`
 	Tasks    []docStatus        `json:"tasks"`
 	Error    string             `json:"error,omitempty"`
@@ -42,36 +42,36 @@ type docStatus struct {
 	Title  string        `json:"title"`
 	Path   string        `json:"path"`
 	Story  string        `json:"story,omitempty"`
-	Counts engine.Counts `json:"counts"`
+	Counts status.Counts `json:"counts"`
 }
 
 // statusOfHierarchy returns nil if the project has none.
-func statusOfHierarchy(project *engine.Project) *hierarchyStatus {
-	h := planning.Read(filesOf(project))
+func statusOfHierarchy(p *status.Reader) *hierarchyStatus {
+	h := planning.Read(filesOf(p))
 	if !h.Exists() {
 		return nil
 	}
 	s := &hierarchyStatus{Vision: h.Vision != "", Roadmap: h.Roadmap != "", Milestones: []milestoneStatus{}, Next: h.Next()}
 	for _, m := range h.Milestones {
-		s.Milestones = append(s.Milestones, statusOfMilestone(project, m))
+		s.Milestones = append(s.Milestones, statusOfMilestone(p, m))
 	}
 	return s
 }
 
-func statusOfMilestone(project *engine.Project, m *planning.Milestone) milestoneStatus {
+func statusOfMilestone(p *status.Reader, m *planning.Milestone) milestoneStatus {
 	s := milestoneStatus{Name: m.Name, Title: m.Title, Plan: m.Plan(), Stories: []docStatus{}, Tasks: []docStatus{}}
-	var built engine.Status
+	var built status.Status
 	if len(m.Subtasks) > 0 || m.PlanError != nil {
-		board, err := project.Board(filepath.Join(project.Repo.Checkout, m.Plan()))
+		view, err := p.Plan(filepath.Join(p.Repo.Checkout, m.Plan()))
 		if err == nil {
-			built, err = board.Status()
+			built, err = view.Status()
 		}
 		if err != nil {
 			s.Error = err.Error()
 		}
 	}
 	s.Counts, s.Cost = built.Counts, built.Cost
-	done := map[string]plan.Mark{} // the board also knows the ticks on a branch that is not checked out
+	done := map[string]plan.Mark{} // the view also knows the ticks on a branch that is not checked out
 	for _, task := range built.Tasks {
 		s.Attempts += task.Attempts
 		done[task.ID] = plan.Mark(task.State)
@@ -105,7 +105,7 @@ func statusOfMilestone(project *engine.Project, m *planning.Milestone) milestone
 }
 
 // nextTask returns the first task that is neither finished nor behind another.
-func nextTask(tasks []engine.TaskStatus) *engine.TaskStatus {
+func nextTask(tasks []status.TaskStatus) *status.TaskStatus {
 	for _, t := range tasks {
 		if t.State != core.Done && t.State != core.Skipped && (t.Blocked == nil || *t.Blocked != core.ByDependency) {
 			return &t
@@ -114,18 +114,18 @@ func nextTask(tasks []engine.TaskStatus) *engine.TaskStatus {
 	return nil
 }
 
-func printHierarchy(out *view.Stream, h *hierarchyStatus) {
+func printHierarchy(out *render.Stream, h *hierarchyStatus) {
 	has := map[bool]string{true: "", false: "no "}
-	out.Printf("%s\n", out.Paint(view.Bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
+	out.Printf("%s\n", out.Paint(render.Bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
 	for _, m := range h.Milestones {
 		printMilestone(out, m)
 	}
 }
 
-func printMilestone(out *view.Stream, m milestoneStatus) {
+func printMilestone(out *render.Stream, m milestoneStatus) {
 	row := func(indent, name, title, note string) {
 		room := max(12, out.Width()-len(indent)-len(name)-len(note)-5)
-		out.Printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.Paint(view.Dim, note))
+		out.Printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.Paint(render.Dim, note))
 	}
 	tasksOf := func(story string) []docStatus {
 		return slices.DeleteFunc(slices.Clone(m.Tasks), func(t docStatus) bool { return t.Story != story })
@@ -135,7 +135,7 @@ func printMilestone(out *view.Stream, m milestoneStatus) {
 		progress = progressOf(m.Counts, "no stories yet")
 	}
 	if m.Attempts > 0 {
-		progress = view.Commas(progress, text.Count(m.Attempts, "attempt"), view.Money(m.Cost))
+		progress = render.Commas(progress, text.Count(m.Attempts, "attempt"), render.Money(m.Cost))
 	}
 	out.Printf("\n")
 	row("  ", m.Name, m.Title, progress)
@@ -151,17 +151,17 @@ func printMilestone(out *view.Stream, m milestoneStatus) {
 		}
 	}
 	for _, task := range tasksOf("") {
-		row("    ", task.ID, task.Title, view.Commas("names no story", progressOf(task.Counts, "")))
+		row("    ", task.ID, task.Title, render.Commas("names no story", progressOf(task.Counts, "")))
 	}
 	if t := m.NextTask; t != nil {
 		row("    next: ", t.ID, t.Title, t.Label())
 	}
 	if m.Error != "" {
-		out.HangStyled("    ", view.Plain, view.Red, text.Clean(m.Error))
+		out.HangStyled("    ", render.Plain, render.Red, text.Clean(m.Error))
 	}
 }
 
-func progressOf(c engine.Counts, ifNone string) string {
+func progressOf(c status.Counts, ifNone string) string {
 	if c.Total == 0 {
 		return ifNone
 	}
@@ -170,7 +170,7 @@ func progressOf(c engine.Counts, ifNone string) string {
 
 // withMilestone gives a command --milestone. It returns the function that says
 // which plan is meant, given the file that the command line names, if any.
-func (a *app) withMilestone(cmd *cobra.Command) func(file string) (string, error) {
+func (a *invocation) withMilestone(cmd *cobra.Command) func(file string) (string, error) {
 	name := cmd.Flags().String("milestone", "", "use the plan of the milestone `M`")
 	a.completePlanning(cmd, "milestone")
 	return func(file string) (string, error) {
@@ -180,11 +180,11 @@ func (a *app) withMilestone(cmd *cobra.Command) func(file string) (string, error
 		if file != "" || cmd.Flags().Changed("prompt") {
 			return "", usagef("--milestone names the plan, so it goes with no other plan or prompt file")
 		}
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return "", err
 		}
-		file, err = planning.Read(filesOf(project)).PlanOf(*name)
-		return filepath.Join(project.Repo.Checkout, file), err
+		file, err = planning.Read(filesOf(p)).PlanOf(*name)
+		return filepath.Join(p.Repo.Checkout, file), err
 	}
 }

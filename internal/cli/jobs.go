@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
-func (a *app) jobs() *cobra.Command {
+func (a *invocation) jobs() *cobra.Command {
 	cmd := a.reports(group("jobs", "List, show and cancel jobs", a.jobsShow(), a.jobsCancel(), a.jobsRun()))
 	cmd.Long = "List this checkout's jobs, oldest first. A job's id also works in logs, diff,\napprove, reject, undo, task retry and turn send."
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -23,22 +24,22 @@ func (a *app) jobs() *cobra.Command {
 		case len(jobs) == 0:
 			a.out.Printf("There are no jobs yet. Start one with: ralph do TEXT\n")
 		}
-		view.Jobs(a.out, jobs)
+		render.Jobs(a.out, jobs)
 		return nil
 	}
 	return cmd
 }
 
-func (a *app) listJobs() ([]engine.JobStatus, error) {
-	project, err := a.open()
+func (a *invocation) listJobs() ([]status.JobStatus, error) {
+	p, err := a.open()
 	if err != nil {
 		return nil, err
 	}
-	return project.Jobs()
+	return p.Jobs()
 }
 
 // onJob makes a command whose argument is a job.
-func (a *app) onJob(cmd *cobra.Command, run func(ctx context.Context, project *engine.Project, id string) error) *cobra.Command {
+func (a *invocation) onJob(cmd *cobra.Command, run func(ctx context.Context, p *status.Reader, id string) error) *cobra.Command {
 	cmd.Args = takes(1, 1)
 	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) > 0 {
@@ -47,16 +48,16 @@ func (a *app) onJob(cmd *cobra.Command, run func(ctx context.Context, project *e
 		return a.completeJobs(), cobra.ShellCompDirectiveNoFileComp
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
-		return run(cmd.Context(), project, args[0])
+		return run(cmd.Context(), p, args[0])
 	}
 	return cmd
 }
 
-func (a *app) completeJobs() (ids []cobra.Completion) {
+func (a *invocation) completeJobs() (ids []cobra.Completion) {
 	jobs, _ := a.listJobs() // outside a repository there is nothing to complete
 	for _, job := range jobs {
 		ids = append(ids, cobra.CompletionWithDesc(job.ID, text.Line(job.Title, 60)))
@@ -64,27 +65,27 @@ func (a *app) completeJobs() (ids []cobra.Completion) {
 	return ids
 }
 
-func (a *app) jobsShow() *cobra.Command {
+func (a *invocation) jobsShow() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "show ID", Short: "Show what a job was asked, how it stands, and its answer"})
-	return a.onJob(cmd, func(_ context.Context, project *engine.Project, id string) error {
-		job, err := project.JobStatus(id)
+	return a.onJob(cmd, func(_ context.Context, p *status.Reader, id string) error {
+		job, err := p.JobStatus(id)
 		if err != nil {
 			return err
 		} else if a.json {
 			return a.out.PrintJSON(job)
 		}
-		view.Job(a.out, job)
+		render.Job(a.out, job)
 		return nil
 	})
 }
 
-func (a *app) jobsCancel() *cobra.Command {
+func (a *invocation) jobsCancel() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "cancel ID", Short: "End a job now; its work is kept"})
-	return a.onJob(cmd, func(ctx context.Context, project *engine.Project, id string) error {
-		if err := project.CancelJob(ctx, id); err != nil {
+	return a.onJob(cmd, func(ctx context.Context, p *status.Reader, id string) error {
+		if err := control.CancelJob(ctx, p, id); err != nil {
 			return err
 		}
-		job, err := project.JobStatus(id)
+		job, err := p.JobStatus(id)
 		if err != nil {
 			return err
 		} else if a.json {

@@ -7,19 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"ralph/internal/engine"
+	"ralph/internal/app"
 	"ralph/internal/planning"
+	"ralph/internal/project"
 	"ralph/internal/prompt"
+	"ralph/internal/render"
+	"ralph/internal/talk"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // levelRun is one run of a level of the hierarchy.
 type levelRun struct {
-	*app
+	*invocation
 	request planning.Request
 	prompt  string
-	flags   engine.Flags
+	flags   project.Flags
 	commit  bool
 }
 
@@ -31,14 +33,14 @@ func (l levelRun) converse() error {
 	if err != nil {
 		return err
 	}
-	talk, err := l.project.Talk(l.flags.Config)
+	conversation, err := talk.New(l.project.Project, l.flags.Config, "")
 	if err != nil {
 		return err
 	}
 	var c prompt.Context
 	part.Brief(&c)
 	watch := planning.Watch(files, planning.Dir)
-	failure := l.hold(talk, "Planning "+l.request.What, part.Target, l.request.Level, c.Then(instructions))
+	failure := l.hold(conversation, "Planning "+l.request.What, part.Target, l.request.Level, c.Then(instructions))
 
 	changed := watch()
 	faults := part.Faults(files, slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !part.Keeps(file) }))
@@ -55,14 +57,14 @@ func (l levelRun) converse() error {
 }
 
 func (l levelRun) runUnattended(ctx context.Context) error {
-	if err := l.project.RefuseIgnored(l.request.Parts[0].Sample()); err != nil {
+	if err := app.RefuseIgnored(l.project.Project, l.request.Parts[0].Sample()); err != nil {
 		return err
 	}
-	var errands []engine.Errand
+	var errands []app.FileTask
 	for _, part := range l.request.Parts {
-		errands = append(errands, engine.Errand{
+		errands = append(errands, app.FileTask{
 			ID: part.ID, Title: part.Title, Kind: "plan", Prompt: l.prompt,
-			Brief: part.Brief, MayNotChange: part.Revises, Keeps: part.Keeps, Judge: part.Faults,
+			Brief: part.Brief, MayNotChange: part.Revises, Keeps: part.Keeps, Faults: part.Faults,
 		})
 	}
 	report, err := l.runErrands(ctx, "Planning "+l.request.What, l.request.What, l.flags, errands)
@@ -85,14 +87,14 @@ func (l levelRun) deliver(changed []string) (err error) {
 	if l.commit {
 		var commit string
 		if commit, err = l.commitFiles("ralph plan: Write "+l.request.What, changed); commit != "" {
-			heading = "Committed as " + view.Short(commit)
+			heading = "Committed as " + render.Short(commit)
 		}
 	}
 	printList(out, heading, changed)
 	return err
 }
 
-func (a *app) commitFiles(subject string, files []string) (string, error) {
+func (a *invocation) commitFiles(subject string, files []string) (string, error) {
 	commit, err := a.project.Checkout.CommitFiles(subject, files)
 	if err != nil {
 		return "", exitError{exitFailed, fmt.Errorf("the files are saved, but could not be committed: %w", err)}
@@ -100,17 +102,17 @@ func (a *app) commitFiles(subject string, files []string) (string, error) {
 	return commit, nil
 }
 
-func printList(out *view.Stream, heading string, lines []string) {
-	out.Printf("\n%s\n", out.Paint(view.Bold, text.Clean(heading)))
+func printList(out *render.Stream, heading string, lines []string) {
+	out.Printf("\n%s\n", out.Paint(render.Bold, text.Clean(heading)))
 	for _, line := range lines {
 		out.Hang("  ", text.Line(line, 0))
 	}
 }
 
-func (a *app) warn(warning string) { a.err.Hang("ralph: warning: ", text.Clean(warning)) }
+func (a *invocation) warn(warning string) { a.err.Hang("ralph: warning: ", text.Clean(warning)) }
 
 // sayNext names the next command, and any others that would do. They are never
 // folded, so that they can be copied.
-func (a *app) sayNext(commands ...string) {
+func (a *invocation) sayNext(commands ...string) {
 	a.progressStream().Printf("\nNext: %s\n", text.Clean(strings.Join(commands, "\n  or: ")))
 }

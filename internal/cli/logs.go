@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/render"
+	"ralph/internal/status"
 )
 
-func (a *app) logs() *cobra.Command {
+func (a *invocation) logs() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "logs TASK",
 		Short: "Show what a task's agent did, and what its checks printed",
@@ -19,13 +19,13 @@ func (a *app) logs() *cobra.Command {
 	})
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep going while a running build works on the task")
 	prompts := cmd.Flags().Bool("prompts", false, "show each turn's prompt too")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onTask(cmd, func(ctx context.Context, view *status.View, args []string) error {
 		shown := false
-		err := board.Logs(ctx, args[0], *follow, func(entry engine.LogEntry) {
+		err := view.Logs(ctx, args[0], *follow, func(entry status.LogEntry) {
 			if shown = true; a.json {
 				_ = a.out.PrintJSON(entry)
 			} else if entry.Prompt == "" || *prompts {
-				view.LogEntry(a.out, args[0], entry)
+				render.LogEntry(a.out, args[0], entry)
 			}
 		})
 		if err == nil && !shown {
@@ -35,19 +35,19 @@ func (a *app) logs() *cobra.Command {
 	})
 }
 
-func (a *app) diff() *cobra.Command {
+func (a *invocation) diff() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "diff TASK",
 		Short: "Show what a task changed",
 		Long:  "Show a task's landed commit as a patch or, until it lands, its newest work.",
 	})
-	return a.onWork(cmd, true, func(_ context.Context, board *engine.Board, args []string) error {
+	return a.onWork(cmd, true, func(_ context.Context, view *status.View, args []string) error {
 		var patch strings.Builder
 		var to io.Writer = a.out // a pipe gets the very bytes, for git apply
 		if a.json || a.out.Terminal {
 			to = &patch
 		}
-		found, err := board.Diff(to, args[0])
+		found, err := view.Diff(to, args[0])
 		switch {
 		case err != nil:
 			return err
@@ -56,6 +56,6 @@ func (a *app) diff() *cobra.Command {
 		case !found:
 			a.err.Printf("ralph: %s has changed nothing yet\n", args[0])
 		}
-		return view.Patch(a.out, patch.String())
+		return render.Patch(a.out, patch.String())
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"ralph/internal/version"
 )
 
-func (a *app) mcp() *cobra.Command {
+func (a *invocation) mcp() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve ralph's tools to an agent, over MCP on stdin and stdout",
@@ -17,11 +17,11 @@ a build and be its operator. "ralph init --mcp" registers this in .mcp.json.`,
 	}
 	allowApprove := cmd.Flags().Bool("allow-approve", false, "let the agent approve work that waits at a gate")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
-		return mcp.Serve(cmd.Context(), project, version.String(), *allowApprove)
+		return mcp.Serve(cmd.Context(), p, version.String(), *allowApprove)
 	}
 	return cmd
 }

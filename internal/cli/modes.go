@@ -9,9 +9,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"ralph/internal/engine"
+	"ralph/internal/app"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // mode is how much the person takes part.
@@ -64,7 +65,7 @@ type chosen struct {
 
 // withModes gives a command the flags and help of its rows, and returns the
 // function that picks the mode once the flags are parsed.
-func (a *app) withModes(cmd *cobra.Command, rows ...string) func(row string) (chosen, error) {
+func (a *invocation) withModes(cmd *cobra.Command, rows ...string) func(row string) (chosen, error) {
 	var auto bool
 	flags := cmd.Flags()
 	flags.BoolVarP(&auto, "auto", "a", false, "run unattended, with live progress")
@@ -101,7 +102,7 @@ func (a *app) withModes(cmd *cobra.Command, rows ...string) func(row string) (ch
 
 // sameCommand is a command line to suggest again: less its mode and what applied
 // to this run alone, and right from any folder of the checkout.
-func (a *app) sameCommand(cmd *cobra.Command, args []string) string {
+func (a *invocation) sameCommand(cmd *cobra.Command, args []string) string {
 	argv := append(strings.Fields(cmd.CommandPath()), args...)
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
@@ -123,10 +124,10 @@ func (a *app) sameCommand(cmd *cobra.Command, args []string) string {
 	return text.Quote(argv...)
 }
 
-func (a *app) atTerminal() bool { return a.out.Terminal && term.IsTerminal(int(os.Stdin.Fd())) }
+func (a *invocation) atTerminal() bool { return a.out.Terminal && term.IsTerminal(int(os.Stdin.Fd())) }
 
 // progressStream is where a run's live account goes.
-func (a *app) progressStream() *view.Stream {
+func (a *invocation) progressStream() *render.Stream {
 	if a.headless || a.stdio {
 		return a.err
 	}
@@ -141,12 +142,12 @@ type headless struct {
 	Cost    *float64 `json:"cost_usd"`
 	Error   *string  `json:"error"`
 
-	Counts  *engine.Counts      `json:"counts,omitempty"`
-	Tasks   []engine.TaskStatus `json:"tasks,omitempty"`
-	Preview *engine.Preview     `json:"dry_run,omitempty"`
+	Counts  *status.Counts      `json:"counts,omitempty"`
+	Tasks   []status.TaskStatus `json:"tasks,omitempty"`
+	Preview *app.Preview        `json:"dry_run,omitempty"`
 }
 
-func (a *app) answer(h headless) {
+func (a *invocation) answer(h headless) {
 	a.answered = true
 	_ = a.out.PrintJSON(h) // with stdout gone there is nobody to tell
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ralph/internal/engine"
 	"ralph/internal/planning"
+	"ralph/internal/project"
+	"ralph/internal/status"
 )
 
-func (a *app) plan() *cobra.Command {
+func (a *invocation) plan() *cobra.Command {
 	cmd := a.spec("plan", &cobra.Command{
 		Use:   "plan [NAME]",
 		Short: "Get from an idea to a plan: by a specification, or level by level",
@@ -62,7 +63,7 @@ type form struct {
 	request         func(h *planning.Hierarchy, name string) (planning.Request, error)
 }
 
-func (a *app) level(name, short string, forms ...form) *cobra.Command {
+func (a *invocation) level(name, short string, forms ...form) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Long: short + ".", Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions}
 	var rows, choices []string
 	for _, f := range forms {
@@ -94,17 +95,17 @@ func (a *app) level(name, short string, forms ...form) *cobra.Command {
 			return usagef("`ralph plan %s` takes %s", name, strings.Join(choices, " or else "))
 		}
 		picked, wrongMode := pickMode(f.row)
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
-		hierarchy := planning.Read(filesOf(project))
+		hierarchy := planning.Read(filesOf(p))
 		request, err := f.request(hierarchy, subject)
 		if err := errors.Join(hierarchy.Check(), err, wrongMode); err != nil {
 			return err
 		}
-		l := levelRun{app: a, request: request, prompt: picked.prompt, commit: *commit}
-		l.flags = engine.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, nil)}
+		l := levelRun{invocation: a, request: request, prompt: picked.prompt, commit: *commit}
+		l.flags = project.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, nil)}
 		if picked.mode == interactiveMode {
 			return l.converse()
 		}
@@ -127,10 +128,10 @@ func formOf(cmd *cobra.Command, forms []form) (chosen form, subject string, ok b
 	return chosen, subject, given == 1
 }
 
-func filesOf(project *engine.Project) fs.FS { return os.DirFS(project.Repo.Checkout) }
+func filesOf(p *status.Reader) fs.FS { return os.DirFS(p.Repo.Checkout) }
 
 // specPlanRequest takes a specification's path from here or from the top, or its name.
-func (a *app) specPlanRequest(h *planning.Hierarchy, given string) (planning.Request, error) {
+func (a *invocation) specPlanRequest(h *planning.Hierarchy, given string) (planning.Request, error) {
 	top := a.project.Repo.Checkout
 	file := a.abs(given)
 	if _, err := os.Stat(file); err != nil && !filepath.IsAbs(given) {
@@ -146,7 +147,7 @@ func (a *app) specPlanRequest(h *planning.Hierarchy, given string) (planning.Req
 }
 
 // fromHere turns a path in the checkout into one for the user to type.
-func (a *app) fromHere(file string) string {
+func (a *invocation) fromHere(file string) string {
 	if path, err := filepath.Rel(resolved(a.abs(".")), filepath.Join(a.project.Repo.Checkout, file)); err == nil {
 		return path
 	}

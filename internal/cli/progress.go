@@ -8,15 +8,17 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
 // progress tells a run's story as it happens, a line at a time.
 type progress struct {
-	out   *view.Stream
+	out   *render.Stream
 	waits bool
 	// divert, if set, may take a notice that would otherwise be printed now.
 	divert func(task, words string) (taken bool)
@@ -32,7 +34,7 @@ type progress struct {
 	rested  bool // it has said how to leave
 }
 
-func newProgress(out *view.Stream, waits bool) *progress {
+func newProgress(out *render.Stream, waits bool) *progress {
 	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}, omitted: map[string]bool{}}
 }
 
@@ -41,14 +43,14 @@ func (p *progress) label(task string) string {
 	return fmt.Sprintf("%2d:%02d %-*s  ", elapsed/60, elapsed%60, p.idWidth, task)
 }
 
-func (p *progress) say(task string, st view.Style, format string, args ...any) {
-	p.out.HangStyled(p.label(task), view.Dim, st, text.Clean(fmt.Sprintf(format, args...)))
+func (p *progress) say(task string, st render.Style, format string, args ...any) {
+	p.out.HangStyled(p.label(task), render.Dim, st, text.Clean(fmt.Sprintf(format, args...)))
 }
 
 // note says what a dashboard would not show by itself, or not for long.
 func (p *progress) note(task, format string, args ...any) {
 	if p.divert == nil || !p.divert(task, text.Clean(fmt.Sprintf(format, args...))) {
-		p.say(task, view.Yellow, format, args...)
+		p.say(task, render.Yellow, format, args...)
 	}
 }
 
@@ -65,12 +67,12 @@ func (p *progress) Agent(task string, e agent.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	label := p.label(task)
-	lines := strings.FieldsFunc(view.DescribeAgentEvent(e), func(r rune) bool { return r == '\n' })
+	lines := strings.FieldsFunc(render.DescribeAgentEvent(e), func(r rune) bool { return r == '\n' })
 	if len(lines) > sayAtMost {
 		lines = append(lines[:sayAtMost-1], "… (the rest is in its log)")
 	}
 	for _, line := range lines {
-		p.out.Printf("%s%s\n", p.out.Paint(view.Dim, label+"│ "), p.out.Paint(view.AgentStyle(e), text.Line(line, min(400, max(20, p.out.Width()-len(label)-2)))))
+		p.out.Printf("%s%s\n", p.out.Paint(render.Dim, label+"│ "), p.out.Paint(render.AgentStyle(e), text.Line(line, min(400, max(20, p.out.Width()-len(label)-2)))))
 	}
 }
 
@@ -82,138 +84,134 @@ func (p *progress) Event(s *core.State, event core.Event) {
 			p.idWidth = min(16, max(p.idWidth, len(id)))
 		}
 	}
-	it := s.Tasks[core.TaskOf(event)]
+	t := s.Tasks[core.TaskOf(event)]
 	switch e := event.(type) {
 	case core.Began:
 		if !p.shaped && len(s.Order) > 1 && s.Run.Branch != "" {
-			p.say("", view.Plain, "%s", engine.Shape(s))
+			p.say("", render.Plain, "%s", status.Shape(s))
 		}
 		p.shaped = true
-		p.stepBegan(s, it, e)
+		p.stepBegan(s, t, e)
 	case core.TurnEnded:
-		took := time.Since(cmp.Or(p.turns[it.ID], p.began)) // an earlier run may have begun it
-		p.say(it.ID, view.Dim, "turn %s: %s", view.DescribeEnding(e.Ending), view.Commas(view.Took(took), view.Spent(e.Usage)))
+		took := time.Since(cmp.Or(p.turns[t.ID], p.began)) // an earlier run may have begun it
+		p.say(t.ID, render.Dim, "turn %s: %s", render.DescribeEnding(e.Ending), render.Commas(render.Took(took), render.Spent(e.Usage)))
 	case core.Placed:
-		if e.Worker != "" && it.Doing() == work.StepTurn {
-			p.say(it.ID, view.Dim, "on %s", e.Worker)
+		if e.Worker != "" && t.Doing() == work.StepTurn {
+			p.say(t.ID, render.Dim, "on %s", e.Worker)
 		}
-	case core.Reviewed:
-		how := view.DescribeEnding(e.Ending)
-		if e.Ending == work.Finished && e.Objection() == nil {
-			how = "passed"
-		}
-		p.say(it.ID, view.Dim, "review %s: %s", how, view.Commas(view.Took(time.Since(p.turns[it.ID])), view.Spent(e.Usage)))
+	case core.VerdictGiven:
+		p.reviewed(t.ID, e.Verdict)
 	case core.Collected:
 		if e.PlanEdit {
-			p.note(it.ID, "the agent edited the plan; those edits are left out")
+			p.note(t.ID, "the agent edited the plan; those edits are left out")
 		}
-		for _, o := range it.LeftOut.Omitted {
+		for _, o := range t.LeftOut.Omitted {
 			if o.Kind != work.OmittedSubmodule && !p.omitted[o.Ref] { // the task's reason has those
 				p.omitted[o.Ref] = true
-				p.note(it.ID, "%s", engine.DescribeOmission(o))
+				p.note(t.ID, "%s", status.DescribeOmission(o))
 			}
 		}
 	case core.FailureNoted:
-		summary, output, _ := strings.Cut(engine.DescribeFailure(&e.Failure), "\n")
-		p.say(it.ID, view.Red, "%s", summary)
+		summary, output, _ := strings.Cut(status.DescribeFailure(&e.Failure), "\n")
+		p.say(t.ID, render.Red, "%s", summary)
 		if output != "" {
-			p.say(it.ID, view.Plain, "%s", output)
+			p.say(t.ID, render.Plain, "%s", output)
 		}
 	case core.Paused:
 		p.note("", "%s", text.Line(e.Reason, 300))
 		if s.Run.Stop == nil {
-			p.say("", view.Yellow, "%s", engine.PauseOf(s, e.Agent))
+			p.say("", render.Yellow, "%s", status.PauseOf(s, e.Agent))
 		}
 	case core.RunStarted:
-		for _, pause := range engine.Pauses(s) {
-			p.say("", view.Yellow, "%s", pause)
+		for _, pause := range status.Pauses(s) {
+			p.say("", render.Yellow, "%s", pause)
 		}
 	case core.Resumed:
-		p.say("", view.Yellow, "the pause of %s is over", e.Agent)
+		p.say("", render.Yellow, "the pause of %s is over", e.Agent)
 	case core.SetMode:
-		p.say("", view.Yellow, "the mode is now %s", e.Mode)
+		p.say("", render.Yellow, "the mode is now %s", e.Mode)
 	case core.Received:
-		p.say(it.ID, view.Yellow, "carries on from the work on %s", e.From)
+		p.say(t.ID, render.Yellow, "carries on from the work on %s", e.From)
 	case core.Send:
-		p.say(it.ID, view.Yellow, "sent a turn by hand")
+		p.say(t.ID, render.Yellow, "sent a turn by hand")
 	case core.Approve:
-		p.say(it.ID, view.Yellow, "approved")
+		p.say(t.ID, render.Yellow, "approved")
 	case core.Reject:
-		delete(p.told, it.ID)
-		p.say(it.ID, view.Yellow, "rejected")
+		delete(p.told, t.ID)
+		p.say(t.ID, render.Yellow, "rejected")
 	case core.Undo:
-		p.say(it.ID, view.Yellow, "to be undone")
+		p.say(t.ID, render.Yellow, "to be undone")
 	case core.Landed:
-		if s.Run.Branch == "" || it.Checkpoint && it.ReadOnly { // nothing was committed
-			p.say(it.ID, view.Green, "done: %s (%s)", it.Title, tally(s))
+		if s.Run.Branch == "" || t.Checkpoint && t.ReadOnly { // nothing was committed
+			p.say(t.ID, render.Green, "done: %s (%s)", t.Title, tally(s))
 			break
 		}
-		if it.Mark == work.Open {
-			p.say(it.ID, view.Green, "undone by %s: %s (%s)", view.Short(e.Commit), it.Title, tally(s))
+		if t.Mark == work.Open {
+			p.say(t.ID, render.Green, "undone by %s: %s (%s)", render.Short(e.Commit), t.Title, tally(s))
 			break
 		}
-		p.say(it.ID, view.Green, "landed %s: %s (%s)", view.Short(e.Commit), it.Title, tally(s))
+		p.say(t.ID, render.Green, "landed %s: %s (%s)", render.Short(e.Commit), t.Title, tally(s))
 	}
-	if it != nil {
-		p.announce(s, it)
+	if t != nil {
+		p.announce(s, t)
 	}
 	if stop := s.Run.Stop; stop != nil && stop.Cause != p.stop {
 		p.stop = stop.Cause
-		p.say("", view.Yellow, "%s", describeStop(stop))
+		p.say("", render.Yellow, "%s", describeStop(stop))
 	}
 }
 
-func (p *progress) stepBegan(s *core.State, it *work.Task, e core.Began) {
+func (p *progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 	switch e.Kind {
 	case work.StepTurn:
-		p.turns[it.ID] = time.Now()
-		delete(p.told, it.ID)
-		if it.Attempts > 1 {
-			p.say(it.ID, view.Bold, "attempt %d of %d: %s", it.Attempts, it.Forgiven+s.Run.Rules.MaxAttempts, it.Title)
+		p.turns[t.ID] = time.Now()
+		delete(p.told, t.ID)
+		if t.Attempts > 1 {
+			p.say(t.ID, render.Bold, "attempt %d of %d: %s", t.Attempts, t.Forgiven+s.Run.Rules.MaxAttempts, t.Title)
 		} else {
-			p.say(it.ID, view.Bold, "started: %s", it.Title)
+			p.say(t.ID, render.Bold, "started: %s", t.Title)
 		}
-		if it.Repeats.Afresh {
-			p.note(it.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
+		if t.Repeats.Afresh {
+			p.note(t.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
 		}
-		if own := s.OwnAgent(it); it.Turn.Agent != own {
-			p.note(it.ID, "%s stands in for %s", it.Turn.Agent, own)
+		if own := s.OwnAgent(t); t.Turn.Agent != own {
+			p.note(t.ID, "%s stands in for %s", t.Turn.Agent, own)
 		}
 	case work.StepTest:
-		delete(p.told, it.ID)
-		if s.Run.Branch != "" || !it.ReadOnly {
-			p.say(it.ID, view.Dim, "checking")
+		delete(p.told, t.ID)
+		if s.Run.Branch != "" || !t.ReadOnly {
+			p.say(t.ID, render.Dim, "checking")
 		}
 	case work.StepRead:
-		p.turns[it.ID] = time.Now()
-		p.say(it.ID, view.Dim, "%s is reviewing", e.Agent)
+		p.turns[t.ID] = time.Now()
+		p.say(t.ID, render.Dim, "%s is reviewing", e.Agent)
 	case work.StepAmend:
-		p.say(it.ID, view.Dim, "running the commit hooks")
+		p.say(t.ID, render.Dim, "running the commit hooks")
 	}
 }
 
 // announce says when a task comes to rest.
-func (p *progress) announce(s *core.State, it *work.Task) {
-	standing := s.Standing(it)
-	if it.Step != nil || standing == p.told[it.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
+func (p *progress) announce(s *core.State, t *work.Task) {
+	standing := s.Standing(t)
+	if t.Step != nil || standing == p.told[t.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
 		return
 	}
-	p.told[it.ID] = standing
-	task := engine.StatusOfTask(s, it)
-	if it.Failure != nil && it.Hold() == nil { // its output has been shown
+	p.told[t.ID] = standing
+	task := status.OfTask(s, t)
+	if t.Failure != nil && t.Hold() == nil { // its output has been shown
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
 	}
 	switch {
-	case standing.Status == core.Failed && it.Attempts == 0:
-		p.say(it.ID, view.Red, "failed")
+	case standing.Status == core.Failed && t.Attempts == 0:
+		p.say(t.ID, render.Red, "failed")
 	case standing.Status == core.Failed:
-		p.say(it.ID, view.Red, "failed after %s", text.Count(it.Attempts, "attempt"))
+		p.say(t.ID, render.Red, "failed after %s", text.Count(t.Attempts, "attempt"))
 	case p.waits && standing.Cause == work.InCheckout:
-		p.say(it.ID, view.Yellow, "%s: %s\nIt lands as soon as that is done.", task.Label(), task.Reason)
+		p.say(t.ID, render.Yellow, "%s: %s\nIt lands as soon as that is done.", task.Label(), task.Reason)
 	case task.Next == "":
-		p.say(it.ID, view.Yellow, "%s: %s", task.Label(), task.Reason)
+		p.say(t.ID, render.Yellow, "%s: %s", task.Label(), task.Reason)
 	default:
-		p.say(it.ID, view.Yellow, "%s: %s\nNext: %s", task.Label(), task.Reason, task.Next)
+		p.say(t.ID, render.Yellow, "%s: %s\nNext: %s", task.Label(), task.Reason, task.Next)
 	}
 }
 
@@ -226,26 +224,26 @@ func (p *progress) Waiting(s *core.State) {
 			waiting = append(waiting, id)
 		}
 	}
-	p.say("", view.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
+	p.say("", render.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
 	if !p.rested {
 		p.rested = true
-		p.say("", view.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
+		p.say("", render.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
 	}
 }
 
 func tally(s *core.State) string {
-	counts := engine.CountTasks(s)
+	counts := status.CountTasks(s)
 	total := ""
 	if s.Run.Usage.Cost != nil {
-		total = view.Cost(s.Run.Usage) + " in all"
+		total = render.Cost(s.Run.Usage) + " in all"
 	}
-	return view.Commas(fmt.Sprintf("%d/%d done", counts.Done, counts.Total-counts.Skipped), total)
+	return render.Commas(fmt.Sprintf("%d/%d done", counts.Done, counts.Total-counts.Skipped), total)
 }
 
 func describeStop(stop *core.Stopping) string {
 	switch stop.Cause {
 	case core.Requested:
-		if stop.Reason == engine.AskedToStop {
+		if stop.Reason == control.AskedToStop {
 			return stop.Reason + ": letting running turns finish"
 		}
 		return stop.Reason + ": letting running turns finish (Ctrl-C again ends them at once)"
@@ -256,4 +254,16 @@ func describeStop(stop *core.Stopping) string {
 	}
 	reason, _, _ := strings.Cut(stop.Reason, "\n")
 	return "starting no more turns: " + reason
+}
+
+// reviewed tells of a verdict that an agent gave.
+func (p *progress) reviewed(task string, v work.Verdict) {
+	if v.Turn == nil {
+		return
+	}
+	how, took := render.DescribeEnding(v.Turn.Ending), render.Took(time.Since(p.turns[task]))
+	if v.Decision == work.Pass {
+		how = "passed"
+	}
+	p.say(task, render.Dim, "review %s: %s", how, render.Commas(took, render.Spent(v.Turn.Usage)))
 }

@@ -9,15 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/project"
+	"ralph/internal/source/planfile"
 	"ralph/internal/text"
 )
 
 // withReading gives a command the flags that say what a plan's tasks are.
-func (a *app) withReading(cmd *cobra.Command) {
+func (a *invocation) withReading(cmd *cobra.Command) {
 	cmd.Flags().Var((*unit)(&a.reading.By), "by", "the `UNIT` of work: task, or section for a whole phase or parent")
 	cmd.Flags().StringVar(&a.reading.Tag, "tag", "", "use the list with this `TAG` in a task-master plan")
-	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{engine.ByTask, engine.BySection}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{project.ByTask, project.BySection}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("tag", cobra.NoFileCompletions)
 }
 
@@ -28,8 +29,8 @@ func (u *unit) String() string { return string(*u) }
 func (u *unit) Type() string   { return "string" }
 
 func (u *unit) Set(s string) error {
-	if s != engine.ByTask && s != engine.BySection {
-		return errors.New("use " + text.Or(engine.ByTask, engine.BySection))
+	if s != project.ByTask && s != project.BySection {
+		return errors.New("use " + text.Or(project.ByTask, project.BySection))
 	}
 	*u = unit(s)
 	return nil
@@ -37,12 +38,12 @@ func (u *unit) Set(s string) error {
 
 // onPlan calls open with a plan's file. If that is empty and there are several,
 // it asks which is meant, once for the whole command.
-func (a *app) onPlan(file string, open func(file string) error) error {
+func (a *invocation) onPlan(file string, open func(file string) error) error {
 	if file == "" {
 		file = a.chosenPlan
 	}
 	err := open(file)
-	plans, several := errors.AsType[engine.SeveralPlans](err)
+	plans, several := errors.AsType[planfile.SeveralPlans](err)
 	if !several || a.headless || a.json || !a.atTerminal() {
 		return err
 	}
@@ -72,7 +73,7 @@ func readAnswer() (string, error) {
 }
 
 // caution prints what ralph has to say about a plan or a run.
-func (a *app) caution(warnings []string) {
+func (a *invocation) caution(warnings []string) {
 	for _, warning := range warnings {
 		a.err.Hang("ralph: ", text.Clean(warning))
 	}

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/chat"
 	"ralph/internal/repl"
 )
 
-func (a *app) repl() *cobra.Command {
+func (a *invocation) repl() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repl",
 		Short: "Talk to the agent, and see each diff before it is applied",
@@ -24,7 +25,7 @@ dialogue goes to stdout as plain text.`,
   printf '%s\n' 'Add a --quiet flag' y y | ralph repl`,
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.sit,
+		RunE:              a.chat,
 	}
 	agentFlags(cmd)
 	cmd.Flags().StringArray("verify", nil, "a check to run on each proposal: a shell `CMD` (repeatable)")
@@ -32,15 +33,15 @@ dialogue goes to stdout as plain text.`,
 }
 
 // bare is `ralph` with no command.
-func (a *app) bare(cmd *cobra.Command, args []string) error {
+func (a *invocation) bare(cmd *cobra.Command, args []string) error {
 	if !a.atTerminal() {
 		return usagef("with no command, ralph is a conversation and needs a terminal.\nTo pipe lines to it, use: ralph repl")
 	}
-	return a.sit(cmd, args)
+	return a.chat(cmd, args)
 }
 
-func (a *app) sit(cmd *cobra.Command, _ []string) error {
-	project, err := a.open()
+func (a *invocation) chat(cmd *cobra.Command, _ []string) error {
+	p, err := a.open()
 	if err != nil {
 		return err
 	}
@@ -48,11 +49,11 @@ func (a *app) sit(cmd *cobra.Command, _ []string) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	sitting, err := project.Sit(ctx, overrides(cmd.Flags()))
+	c, err := chat.Start(ctx, p.Project, overrides(cmd.Flags()))
 	if err != nil {
 		return err
 	}
-	switch err := errors.Join(repl.Run(ctx, sitting, os.Stdin, a.out), sitting.Close()); {
+	switch err := errors.Join(repl.Run(ctx, p, c, os.Stdin, a.out), c.Close()); {
 	case ctx.Err() != nil:
 		return exitError{code: 128 + int(syscall.SIGTERM)}
 	case errors.Is(err, repl.ErrInterrupted):

@@ -3,12 +3,12 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
-func (a *app) replay() *cobra.Command {
+func (a *invocation) replay() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "replay [ID]",
 		Short: "Play back a REPL sitting, a build or a job",
@@ -18,8 +18,8 @@ func (a *app) replay() *cobra.Command {
 	list := cmd.Flags().BoolP("list", "l", false, "list what can be replayed, the latest first")
 	brief := cmd.Flags().Bool("brief", false, "leave out the prompts that ralph wrote for the agent")
 	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if project, err := a.open(); err == nil && len(args) == 0 {
-			all, _ := project.Recordings()
+		if p, err := a.open(); err == nil && len(args) == 0 {
+			all, _ := p.Recordings()
 			for _, r := range all {
 				ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Kind+": "+text.Line(r.Title, 60)))
 			}
@@ -27,33 +27,33 @@ func (a *app) replay() *cobra.Command {
 		return ids, cobra.ShellCompDirectiveNoFileComp
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := a.open()
+		p, err := a.open()
 		switch {
 		case err != nil:
 			return err
 		case *list && len(args) > 0:
 			return usagef("--list takes no ID")
 		case *list:
-			return a.listRecordings(project)
+			return a.listRecordings(p)
 		}
-		return project.Replay(cmd.Context(), optional(args), "", func(task string, entry engine.LogEntry) {
+		return p.Replay(cmd.Context(), optional(args), "", func(task string, entry status.LogEntry) {
 			switch {
 			case *brief && entry.Prompt != "":
 			case a.json:
 				_ = a.out.PrintJSON(struct {
 					Task string `json:"task,omitempty"`
-					engine.LogEntry
+					status.LogEntry
 				}{task, entry})
 			default:
-				view.LogEntry(a.out, task, entry)
+				render.LogEntry(a.out, task, entry)
 			}
 		})
 	}
 	return cmd
 }
 
-func (a *app) listRecordings(project *engine.Project) error {
-	all, err := project.Recordings()
+func (a *invocation) listRecordings(p *status.Reader) error {
+	all, err := p.Recordings()
 	switch {
 	case err != nil:
 		return err

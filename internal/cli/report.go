@@ -8,16 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
 	"ralph/internal/prompt"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
 // reportSize keeps a report within the 65,536 characters of a pull request.
 const reportSize = 60_000
 
-func (a *app) report() *cobra.Command {
+func (a *invocation) report() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "report [PLAN]", Short: "Sum up a build in Markdown, fit for a pull request", Args: takes(0, 1)})
 	pickPlan := a.withMilestone(cmd)
 	a.withReading(cmd)
@@ -26,21 +27,21 @@ func (a *app) report() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		board, err := a.board(file)
+		view, err := a.view(file)
 		if err != nil {
 			return err
 		}
-		status, err := board.Status()
+		st, err := view.Status()
 		if err != nil {
 			return err
 		}
-		title, markdown := writeReport(status)
+		title, markdown := writeReport(st)
 		if a.json {
 			return a.out.PrintJSON(struct {
-				engine.Status
+				status.Status
 				Title    string `json:"title"`
 				Markdown string `json:"markdown"`
-			}{status, title, markdown})
+			}{st, title, markdown})
 		}
 		a.out.Printf("%s", markdown)
 		return nil
@@ -52,25 +53,25 @@ func (a *app) report() *cobra.Command {
 // the first that fits.
 var reportSections = []struct {
 	heading string
-	fits    func(engine.TaskStatus) bool
-	entry   func(engine.TaskStatus) string
+	fits    func(status.TaskStatus) bool
+	entry   func(status.TaskStatus) string
 }{
 	{"Failed", inState(core.Failed), explainedEntry},
-	{"Needs you", func(t engine.TaskStatus) bool { return t.Next != "" }, explainedEntry},
+	{"Needs you", func(t status.TaskStatus) bool { return t.Next != "" }, explainedEntry},
 	{"Done", inState(core.Done), listedEntry},
 	{"Skipped", inState(core.Skipped), listedEntry},
-	{"Still to do", func(engine.TaskStatus) bool { return true }, listedEntry},
+	{"Still to do", func(status.TaskStatus) bool { return true }, listedEntry},
 }
 
-func inState(state core.Status) func(engine.TaskStatus) bool {
-	return func(t engine.TaskStatus) bool { return t.State == state }
+func inState(state core.Status) func(status.TaskStatus) bool {
+	return func(t status.TaskStatus) bool { return t.State == state }
 }
 
 // writeReport returns a plan's standing in Markdown, and a plain title for it.
-func writeReport(s engine.Status) (title, markdown string) {
+func writeReport(s status.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), view.Commas(describeCounts(s.Counts), view.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})))
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})))
 	if s.Running {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {
@@ -98,10 +99,10 @@ func writeReport(s engine.Status) (title, markdown string) {
 	return title, page.String()
 }
 
-func listedEntry(t engine.TaskStatus) string {
+func listedEntry(t status.TaskStatus) string {
 	var commit, attempts, needs string
 	if t.Commit != nil {
-		commit = view.Short(*t.Commit)
+		commit = render.Short(*t.Commit)
 	}
 	if t.Attempts > 1 {
 		attempts = text.Count(t.Attempts, "attempt")
@@ -110,14 +111,14 @@ func listedEntry(t engine.TaskStatus) string {
 		needs = escaped(t.Reason)
 	}
 	entry := "- **" + escaped(t.ID) + "** " + escaped(t.Title)
-	if facts := view.Commas(commit, attempts, view.Money(t.Cost), needs); facts != "" {
+	if facts := render.Commas(commit, attempts, render.Money(t.Cost), needs); facts != "" {
 		entry += " (" + facts + ")"
 	}
 	return entry + "\n"
 }
 
 // explainedEntry adds why the task is stuck, and what to type.
-func explainedEntry(t engine.TaskStatus) string {
+func explainedEntry(t status.TaskStatus) string {
 	lines := strings.Split(text.Head(text.Clean(t.Reason), 2000), "\n")
 	if t.Workspace != nil { // a folder on this machine is of no use to a reader
 		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, *t.Workspace) })

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/web"
 )
 
-func (a *app) serve() *cobra.Command {
+func (a *invocation) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [PLAN]",
 		Short: "Watch and steer builds and jobs in a browser",
@@ -36,12 +36,12 @@ last build. The address holds a token: whoever has it can start agents as you.`,
 		if err != nil {
 			return err
 		}
-		if _, err := a.board(file); err != nil {
+		if _, err := a.view(file); err != nil {
 			return err
 		}
 		a.json = true // it has asked which plan is meant; no request may ask again
 		server, err := web.Listen(*host, int(*port), web.Source{
-			Board:  func() (*engine.Board, error) { return a.board(file) },
+			View:   func() (*status.View, error) { return a.view(file) },
 			Status: func() (any, error) { return a.statusOf(file) },
 		})
 		if errors.Is(err, syscall.EADDRINUSE) {
@@ -54,7 +54,7 @@ last build. The address holds a token: whoever has it can start agents as you.`,
 	return cmd
 }
 
-func (a *app) runServer(ctx context.Context, server *web.Server, host string) error {
+func (a *invocation) runServer(ctx context.Context, server *web.Server, host string) error {
 	ctx, stop := a.signals.catch(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

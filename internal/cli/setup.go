@@ -11,46 +11,49 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/app"
 	"ralph/internal/config"
-	"ralph/internal/engine"
+	"ralph/internal/control"
 	"ralph/internal/git"
+	"ralph/internal/recovery"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/version"
-	"ralph/internal/view"
 )
 
-func (a *app) init() *cobra.Command {
+func (a *invocation) init() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "init",
 		Short: "Write " + config.File + " with the agent and checks that it finds",
 		Args:  takes(0, 0),
 	})
 	agentName := cmd.Flags().String("agent", "", "the agent's `NAME` (default: the one installed)")
-	mcp := cmd.Flags().Bool("mcp", false, "also register ralph's MCP server in "+engine.MCPFile)
+	mcp := cmd.Flags().Bool("mcp", false, "also register ralph's MCP server in "+control.MCPFile)
 	yes := cmd.Flags().BoolP("yes", "y", false, "make the repository and its first commit, if need be, without asking")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		project, err := a.openOrFound(*yes)
+		p, err := a.openOrFound(*yes)
 		if err != nil {
 			return err
 		}
 		registered := false
 		if *mcp {
-			if registered, err = project.RegisterMCP(); err != nil {
+			if registered, err = control.RegisterMCP(p.Project); err != nil {
 				return err
 			}
 		}
-		written, err := project.Init(*agentName, *mcp)
+		written, err := control.Init(p.Project, *agentName, *mcp)
 		if err != nil {
 			return err
 		}
-		findings := project.Doctor(cmd.Context())
+		findings := app.Doctor(cmd.Context(), p.Project)
 		if a.json {
 			return a.out.PrintJSON(map[string]any{"config": config.File, "written": written, "mcp_written": registered, "findings": findings})
 		}
 		if registered {
-			a.out.Printf("Registered ralph in %s; restart your agent to load it.\n", engine.MCPFile)
+			a.out.Printf("Registered ralph in %s; restart your agent to load it.\n", control.MCPFile)
 		} else if *mcp {
-			a.out.Printf("%s has ralph already, and was left as it is.\n", engine.MCPFile)
+			a.out.Printf("%s has ralph already, and was left as it is.\n", control.MCPFile)
 		}
 		if _, err := exec.LookPath("ralph"); *mcp && err != nil {
 			a.warn("ralph is not on the PATH, where your agent will look for it")
@@ -73,12 +76,12 @@ func (a *app) init() *cobra.Command {
 
 // openOrFound opens the project, after offering to make the repository and its
 // first commit if it lacks either.
-func (a *app) openOrFound(yes bool) (*engine.Project, error) {
-	project, err := a.open()
+func (a *invocation) openOrFound(yes bool) (*status.Reader, error) {
+	p, err := a.open()
 	offer := "This is not a git repository. Make it one, and commit its files?"
 	if err == nil {
-		if head, err := project.Repo.Resolve("HEAD"); err != nil || head != "" {
-			return project, err
+		if head, err := p.Repo.Resolve("HEAD"); err != nil || head != "" {
+			return p, err
 		}
 		offer = "This repository has no commit. Commit its files?"
 	} else if !errors.Is(err, git.ErrNoRepository) {
@@ -100,32 +103,32 @@ func (a *app) openOrFound(yes bool) (*engine.Project, error) {
 	return a.open()
 }
 
-func (a *app) doctor() *cobra.Command {
+func (a *invocation) doctor() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine and repository are ready for a build",
 		Long:  "Check the machine and the repository, then run setup and the checks in a fresh\nworkspace, as a build would. No agent is started.",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var findings []engine.Finding
+			var findings []app.Diagnosis
 			shown := 0
-			if project, err := a.open(); err != nil {
-				findings = []engine.Finding{{Name: "repository", Detail: err.Error()}}
+			if p, err := a.open(); err != nil {
+				findings = []app.Diagnosis{{Name: "repository", Detail: err.Error()}}
 			} else {
 				ctx, stop := a.signals.catch(cmd.Context())
-				findings = project.Doctor(ctx)
+				findings = app.Doctor(ctx, p.Project)
 				if !a.json { // the trial may take minutes
 					printFindings(a.out, findings)
 					shown = len(findings)
 				}
-				barsTrial := func(f engine.Finding) bool { // a fleet's tools are on its workers
+				barsTrial := func(f app.Diagnosis) bool { // a fleet's tools are on its workers
 					return f.Name == "fleet" || !f.OK && f.Name != "agent" && f.Name != "hooks"
 				}
 				if !slices.ContainsFunc(findings, barsTrial) {
 					if !a.json {
 						a.err.Hang("...   trial     ", "running setup and the checks in a fresh workspace")
 					}
-					findings = append(findings, project.Trial(ctx, stop))
+					findings = append(findings, app.Trial(ctx, p.Project, stop))
 					if a.signals.exitCode(exitOK) != exitOK {
 						return errors.New("the trial was interrupted")
 					}
@@ -145,21 +148,21 @@ func (a *app) doctor() *cobra.Command {
 	})
 }
 
-func healthy(findings []engine.Finding) bool {
-	return !slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.OK })
+func healthy(findings []app.Diagnosis) bool {
+	return !slices.ContainsFunc(findings, func(f app.Diagnosis) bool { return !f.OK })
 }
 
-func printFindings(out *view.Stream, findings []engine.Finding) {
+func printFindings(out *render.Stream, findings []app.Diagnosis) {
 	for _, f := range findings {
-		mark, st := "ok", view.Green
+		mark, st := "ok", render.Green
 		if !f.OK {
-			mark, st = "FAIL", view.Red
+			mark, st = "FAIL", render.Red
 		}
-		out.HangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, view.Plain, text.Clean(f.Detail))
+		out.HangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, render.Plain, text.Clean(f.Detail))
 	}
 }
 
-func (a *app) clean() *cobra.Command {
+func (a *invocation) clean() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "clean",
 		Short: "Remove idle workspaces, and the refs and logs of landed tasks",
@@ -167,11 +170,11 @@ func (a *app) clean() *cobra.Command {
 Work that has not landed is always kept, and a running build is not disturbed.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			project, err := a.open()
+			p, err := a.open()
 			if err != nil {
 				return err
 			}
-			cleaned, err := project.Clean(cmd.Context())
+			cleaned, err := recovery.Clean(cmd.Context(), p.Project)
 			if err != nil {
 				return err
 			}
@@ -187,7 +190,7 @@ Work that has not landed is always kept, and a running build is not disturbed.`,
 	})
 }
 
-func (a *app) version() *cobra.Command {
+func (a *invocation) version() *cobra.Command {
 	return a.reports(&cobra.Command{
 		Use:   "version",
 		Short: "Print ralph's version",

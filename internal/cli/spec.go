@@ -14,18 +14,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/agent"
-	"ralph/internal/engine"
+	"ralph/internal/app"
 	"ralph/internal/planning"
 	"ralph/internal/prompt"
+	"ralph/internal/publish"
 	"ralph/internal/remote"
+	"ralph/internal/render"
+	"ralph/internal/talk"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 const specRemote = "origin"
 
 // spec makes cmd the conversation that ends in a specification.
-func (a *app) spec(row string, cmd *cobra.Command) *cobra.Command {
+func (a *invocation) spec(row string, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = takes(0, 1), cobra.NoFileCompletions
 	pickMode := a.withModes(cmd, row)
 	agentFlags(cmd)
@@ -39,27 +41,27 @@ func (a *app) spec(row string, cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		project, err := a.open()
+		p, err := a.open()
 		if err != nil {
 			return err
 		}
-		instructions, err := prompt.Instructions(project.Repo.Checkout, picked.prompt)
+		instructions, err := prompt.Instructions(p.Repo.Checkout, picked.prompt)
 		if err != nil {
 			return err
 		}
-		talk, err := project.Talk(overrides(cmd.Flags()))
+		conversation, err := talk.New(p.Project, overrides(cmd.Flags()), "")
 		if err != nil {
 			return err
 		}
-		files := filesOf(project)
+		files := filesOf(p)
 		watch := planning.Watch(files, planning.SpecsDir)
-		head, _ := project.Repo.Resolve("HEAD") // a new repository has none
-		failure := a.hold(talk, "Specifying "+cmp.Or(name, "a feature"), cmp.Or(planning.SpecFile(name), planning.SpecsDir+"/"),
+		head, _ := p.Repo.Resolve("HEAD") // a new repository has none
+		failure := a.hold(conversation, "Specifying "+cmp.Or(name, "a feature"), cmp.Or(planning.SpecFile(name), planning.SpecsDir+"/"),
 			"spec", planning.SpecPrompt(files, name, instructions))
 
 		changed := watch()
 		committed, err := a.commitSpecs(name, head, changed)
-		if committed && talk.Config.PushSpecs && !*noPush {
+		if committed && conversation.Config.PushSpecs && !*noPush {
 			a.pushSpecs(cmd.Context())
 		}
 		a.sayNext(a.afterSpec(changed, a.sameCommand(cmd, args)))
@@ -78,22 +80,22 @@ func nearLevel(name string, levels []string) string {
 
 // hold shows a banner, and hands the terminal to the agent. It returns the
 // error that the command should end with, once it has kept what was written.
-func (a *app) hold(talk *engine.Talk, title, target, level, instructions string) error {
-	who := talk.Agent
-	if talk.AgentChosen {
+func (a *invocation) hold(conversation *talk.Talk, title, target, level, instructions string) error {
+	who := conversation.Agent
+	if conversation.AgentChosen {
 		who += " (none is set, and this one is installed)"
 	}
-	a.out.Printf("%s\n", a.out.Paint(view.Bold, text.Clean(title)))
+	a.out.Printf("%s\n", a.out.Paint(render.Bold, text.Clean(title)))
 	for _, row := range [][2]string{{"agent", who}, {"writes", target}, {"to finish", "leave the agent once that is saved"}} {
-		a.out.Printf("  %s %s\n", a.out.Paint(view.Dim, row[0]+strings.Repeat(" ", 12-len(row[0]))), text.Clean(row[1]))
+		a.out.Printf("  %s %s\n", a.out.Paint(render.Dim, row[0]+strings.Repeat(" ", 12-len(row[0]))), text.Clean(row[1]))
 	}
 	a.out.Printf("\n")
 
 	// People leave an agent by pressing Ctrl-C several times. One too many must
 	// not end ralph before it has kept their work.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	err := talk.Hold(agent.Conversation{Prompt: instructions, Opening: "Please begin the " + level + " session.", Plan: true})
-	exit, exited := errors.AsType[*engine.AgentExit](err)
+	err := conversation.Hold(agent.Conversation{Prompt: instructions, Opening: "Please begin the " + level + " session.", Plan: true})
+	exit, exited := errors.AsType[*talk.AgentExit](err)
 	switch {
 	case !exited:
 		return err
@@ -105,7 +107,7 @@ func (a *app) hold(talk *engine.Talk, title, target, level, instructions string)
 
 // commitSpecs reports whether the changed files are now in a commit that is
 // newer than head: ralph's, or one that the agent made itself.
-func (a *app) commitSpecs(name, head string, changed []string) (bool, error) {
+func (a *invocation) commitSpecs(name, head string, changed []string) (bool, error) {
 	subject := "ralph plan: Update specifications"
 	if name != "" {
 		subject = "ralph plan: Add " + name + " specification"
@@ -117,13 +119,13 @@ func (a *app) commitSpecs(name, head string, changed []string) (bool, error) {
 	now, _ := a.project.Repo.Resolve("HEAD")
 	switch {
 	case commit != "":
-		printList(a.out, "Committed as "+view.Short(commit), changed)
+		printList(a.out, "Committed as "+render.Short(commit), changed)
 	case len(changed) > 0 && now != head:
 		printList(a.out, "Committed during the conversation", changed)
 	default:
 		a.out.Printf("\nNo changes detected in specs/\n")
 		if i := slices.IndexFunc(changed, planning.IsSpec); i >= 0 {
-			if err := a.project.RefuseIgnored(changed[i]); err != nil {
+			if err := app.RefuseIgnored(a.project.Project, changed[i]); err != nil {
 				a.warn(err.Error())
 			}
 		}
@@ -133,7 +135,7 @@ func (a *app) commitSpecs(name, head string, changed []string) (bool, error) {
 }
 
 // pushSpecs only warns, since the commit is safe whatever happens here.
-func (a *app) pushSpecs(ctx context.Context) {
+func (a *invocation) pushSpecs(ctx context.Context) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	_, hasRemote := remote.Named(a.project.Repo, specRemote)
@@ -143,7 +145,7 @@ func (a *app) pushSpecs(ctx context.Context) {
 	case branch == "":
 		a.warn("not pushed, as HEAD is detached")
 	default:
-		if err := a.project.Push(ctx, specRemote, branch); err != nil {
+		if err := publish.Push(ctx, a.project.Repo, specRemote, branch); err != nil {
 			a.warn(err.Error() + "\nThe commit is safe. To try again: " + text.Quote("git", "push", specRemote, branch))
 			return
 		}
@@ -151,7 +153,7 @@ func (a *app) pushSpecs(ctx context.Context) {
 	}
 }
 
-func (a *app) afterSpec(changed []string, otherwise string) string {
+func (a *invocation) afterSpec(changed []string, otherwise string) string {
 	for _, file := range changed {
 		if _, err := fs.Stat(filesOf(a.project), file); err == nil && planning.IsSpec(file) {
 			return text.Quote("ralph", "plan", "subtasks", "--spec", a.fromHere(file))

@@ -8,12 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
-func (a *app) status() *cobra.Command {
+func (a *invocation) status() *cobra.Command {
 	cmd := a.reports(&cobra.Command{Use: "status [PLAN]", Short: "Show how each task and milestone stands", Args: takes(0, 1)})
 	pickPlan := a.withMilestone(cmd)
 	a.withReading(cmd)
@@ -38,26 +39,26 @@ func (a *app) status() *cobra.Command {
 
 // fullStatus is a plan's status and, unless one plan was asked for, the hierarchy's.
 type fullStatus struct {
-	engine.Status
+	status.Status
 	Hierarchy *hierarchyStatus `json:"hierarchy,omitempty"`
 }
 
-func (a *app) statusOf(file string) (s fullStatus, err error) {
-	board, err := a.board(file)
+func (a *invocation) statusOf(file string) (s fullStatus, err error) {
+	view, err := a.view(file)
 	if err != nil {
 		return s, err
 	}
 	if file == "" {
-		s.Hierarchy = statusOfHierarchy(board.Project)
+		s.Hierarchy = statusOfHierarchy(view.Reader)
 	}
-	s.Status, err = board.Status()
-	if _, missing := fs.Stat(filesOf(board.Project), board.Path); err != nil && s.Hierarchy != nil && errors.Is(missing, fs.ErrNotExist) {
-		s.Status, err = engine.Status{Format: "markdown", Branch: board.CheckedOut(), Mode: core.Auto, Tasks: []engine.TaskStatus{}}, nil
+	s.Status, err = view.Status()
+	if _, missing := fs.Stat(filesOf(view.Reader), view.Path); err != nil && s.Hierarchy != nil && errors.Is(missing, fs.ErrNotExist) {
+		s.Status, err = status.Status{Format: "markdown", Branch: view.CheckedOut(), Mode: core.Auto, Tasks: []status.TaskStatus{}}, nil
 	}
 	return s, err
 }
 
-func (s fullStatus) print(out *view.Stream) {
+func (s fullStatus) print(out *render.Stream) {
 	next := nextForPlan(s.Status)
 	if s.Hierarchy != nil {
 		printHierarchy(out, s.Hierarchy)
@@ -76,29 +77,29 @@ func (s fullStatus) print(out *view.Stream) {
 	}
 }
 
-func printStatus(out *view.Stream, s engine.Status) {
+func printStatus(out *render.Stream, s status.Status) {
 	activity := ""
 	if s.Running {
 		activity = "a build is running"
 	}
 	if s.Mode == core.Interactive {
-		activity = view.Commas(activity, "in interactive mode")
+		activity = render.Commas(activity, "in interactive mode")
 	}
 	title := s.Plan
 	if s.Branch != "" {
 		title += " on " + s.Branch
 	}
-	out.HangStyled("", view.Plain, view.Bold, text.Clean(title)+": "+view.Commas(describeCounts(s.Counts), view.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate}), activity))
+	out.HangStyled("", render.Plain, render.Bold, text.Clean(title)+": "+render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate}), activity))
 	for _, pause := range s.Paused {
-		out.HangStyled("", view.Plain, view.Yellow, text.Line(pause.String()+": "+pause.Reason, 300))
+		out.HangStyled("", render.Plain, render.Yellow, text.Line(pause.String()+": "+pause.Reason, 300))
 	}
 	out.Printf("\n")
-	view.Tasks(out, s.Tasks)
+	render.Tasks(out, s.Tasks)
 }
 
-func nextForPlan(s engine.Status) string {
-	ready := slices.IndexFunc(s.Tasks, func(t engine.TaskStatus) bool { return t.State == core.Ready })
-	stuck := slices.IndexFunc(s.Tasks, func(t engine.TaskStatus) bool { return t.Next != "" })
+func nextForPlan(s status.Status) string {
+	ready := slices.IndexFunc(s.Tasks, func(t status.TaskStatus) bool { return t.State == core.Ready })
+	stuck := slices.IndexFunc(s.Tasks, func(t status.TaskStatus) bool { return t.Next != "" })
 	switch {
 	case ready >= 0 && !s.Running:
 		return s.Resume

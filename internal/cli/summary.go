@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/app"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/publish"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // listAtMost keeps the end of a long run on one screen.
@@ -17,12 +19,12 @@ const listAtMost = 20
 
 // conclude ends a build with what a tired person wants to know: what landed,
 // what did not and why, what it cost, and what to type next.
-func (a *app) conclude(report engine.Report) error {
-	out, status := a.progressStream(), report.Status
+func (a *invocation) conclude(report app.Report) error {
+	out, st := a.progressStream(), report.Status
 	code, problem := a.verdict(report)
 
-	var landed, stuck []engine.TaskStatus
-	for _, task := range status.Tasks {
+	var landed, stuck []status.TaskStatus
+	for _, task := range st.Tasks {
 		if slices.Contains(report.Landed, task.ID) {
 			landed = append(landed, task)
 		} else if task.State != core.Done && task.State != core.Skipped {
@@ -30,24 +32,24 @@ func (a *app) conclude(report engine.Report) error {
 		}
 	}
 	// What needs the person comes first, and what merely waits on that comes last.
-	slices.SortStableFunc(stuck, func(x, y engine.TaskStatus) int { return min(1, len(y.Next)) - min(1, len(x.Next)) })
+	slices.SortStableFunc(stuck, func(x, y status.TaskStatus) int { return min(1, len(y.Next)) - min(1, len(x.Next)) })
 	for _, list := range []struct {
 		title string
-		tasks []engine.TaskStatus
-	}{{"Landed on " + status.Branch, landed}, {"Not done", stuck}} {
+		tasks []status.TaskStatus
+	}{{"Landed on " + st.Branch, landed}, {"Not done", stuck}} {
 		if len(list.tasks) > 0 {
-			out.Printf("\n%s\n", out.Paint(view.Bold, list.title))
-			view.Tasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
+			out.Printf("\n%s\n", out.Paint(render.Bold, list.title))
+			render.Tasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
 		}
 		if more := len(list.tasks) - listAtMost; more > 0 {
 			out.Printf("  and %d more; see: ralph status\n", more)
 		}
 	}
 
-	summary := fmt.Sprintf("%s. This run: %s.", describeCounts(status.Counts),
-		view.Commas(text.Count(report.Turns, "turn")+" in "+view.Took(report.Took), view.Spent(report.Usage)))
+	summary := fmt.Sprintf("%s. This run: %s.", describeCounts(st.Counts),
+		render.Commas(text.Count(report.Turns, "turn")+" in "+render.Took(report.Took), render.Spent(report.Usage)))
 	if report.Turns == 0 && len(landed) == 0 {
-		summary = describeCounts(status.Counts) + "."
+		summary = describeCounts(st.Counts) + "."
 	}
 	if len(report.Flaky) > 0 {
 		summary += "\nThese checks are flaky, having both failed and passed on the same files: " + text.Clean(strings.Join(report.Flaky, "; "))
@@ -62,7 +64,7 @@ func (a *app) conclude(report engine.Report) error {
 	}
 
 	if a.headless {
-		h := headless{OK: code == exitOK, Session: &report.ID, Result: summary, Cost: report.Usage.Cost, Counts: &status.Counts, Tasks: status.Tasks}
+		h := headless{OK: code == exitOK, Session: &report.ID, Result: summary, Cost: report.Usage.Cost, Counts: &st.Counts, Tasks: st.Tasks}
 		if !h.OK {
 			h.Error = new(strings.TrimSpace(problem + "\n" + firstReason(stuck)))
 		}
@@ -78,7 +80,7 @@ func (a *app) conclude(report engine.Report) error {
 }
 
 // verdict returns a run's exit code and, unless that is 0, the cause.
-func (a *app) verdict(report engine.Report) (code int, problem string) {
+func (a *invocation) verdict(report app.Report) (code int, problem string) {
 	switch report.Result {
 	case core.Waiting:
 		code, problem = exitWaiting, "work is left that waits for a person"
@@ -98,7 +100,7 @@ func (a *app) verdict(report engine.Report) (code int, problem string) {
 		if !strings.HasPrefix(report.Status.Resume, "ralph build") {
 			wayOut = "Push that branch yourself once the cause is mended."
 		}
-		if errors.Is(report.Push, engine.ErrPushRefused) {
+		if errors.Is(report.Push, publish.ErrRefused) {
 			wayOut = "To push them on a branch of their own:\n" + text.Quote("git", "branch", "NAME", report.Status.Branch) + " && " + report.Status.Resume + " --branch NAME"
 		}
 		problem = strings.TrimSpace(fmt.Sprintf("%s\n%v\nThe commits are safe on %s. %s", problem, report.Push, report.Status.Branch, wayOut))
@@ -109,14 +111,14 @@ func (a *app) verdict(report engine.Report) (code int, problem string) {
 	return a.signals.exitCode(code), problem
 }
 
-func firstReason(stuck []engine.TaskStatus) string {
+func firstReason(stuck []status.TaskStatus) string {
 	if len(stuck) == 0 || stuck[0].Next == "" {
 		return ""
 	}
 	return stuck[0].ID + ": " + stuck[0].Reason
 }
 
-func nextCommand(report engine.Report, stuck []engine.TaskStatus) string {
+func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 	switch {
 	case len(stuck) == 0:
 		return ""
@@ -130,7 +132,7 @@ func nextCommand(report engine.Report, stuck []engine.TaskStatus) string {
 	return stuck[0].Next
 }
 
-func describeCounts(c engine.Counts) string {
+func describeCounts(c status.Counts) string {
 	parts := []string{fmt.Sprintf("%d of %s done", c.Done, text.Count(c.Total, "task"))}
 	if c.Skipped > 0 {
 		parts = append(parts, fmt.Sprintf("%d skipped", c.Skipped))
@@ -138,5 +140,5 @@ func describeCounts(c engine.Counts) string {
 	if c.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", c.Failed))
 	}
-	return view.Commas(parts...)
+	return render.Commas(parts...)
 }

@@ -7,11 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
 	"ralph/internal/plan"
+	"ralph/internal/project"
+	"ralph/internal/status"
 )
 
-func (a *app) task() *cobra.Command {
+func (a *invocation) task() *cobra.Command {
 	return group("task", "Add, retry, skip or tick a task",
 		a.taskAdd(),
 		a.taskRetry(),
@@ -20,7 +22,7 @@ func (a *app) task() *cobra.Command {
 	)
 }
 
-func (a *app) taskAdd() *cobra.Command {
+func (a *invocation) taskAdd() *cobra.Command {
 	var draft plan.Draft
 	cmd := a.reports(&cobra.Command{
 		Use:               "add TITLE",
@@ -35,48 +37,48 @@ func (a *app) taskAdd() *cobra.Command {
 	flags.StringSliceVar(&draft.Needs, "needs", nil, "the `TASKS` it needs, or none (default: the last task)")
 	flags.StringArrayVar(&draft.Verify, "verify", nil, "a check for this task: a shell `CMD` (repeatable)")
 	flags.StringVar(&draft.Gate, "gate", "", "`KIND` is manual or approval")
-	return a.onTask(cmd, func(ctx context.Context, board *engine.Board, args []string) error {
+	return a.onTask(cmd, func(ctx context.Context, view *status.View, args []string) error {
 		draft.Title = strings.Join(args, " ")
 		if slices.Equal(draft.Needs, []string{"none"}) {
 			draft.Needs = []string{}
 		}
-		id, err := board.Add(ctx, draft)
+		id, err := control.Of(view).Add(ctx, draft)
 		if err != nil {
 			return err
 		}
-		board = board.As(engine.Reading{By: engine.ByTask}) // by section, the new task is only a step
-		return a.acknowledge(board, id, "Added "+id+" to "+board.Path+".")
+		view = view.As(project.Reading{By: project.ByTask}) // by section, the new task is only a step
+		return a.acknowledge(view, id, "Added "+id+" to "+view.Path+".")
 	})
 }
 
-func (a *app) taskRetry() *cobra.Command {
+func (a *invocation) taskRetry() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:   "retry TASK",
 		Short: "Give a task new attempts, or answer its agent's question",
 		Long:  "Give a failed or skipped task a new set of attempts, starting from its work so\nfar. A running build takes it up at once; otherwise the next one does.",
 	})
 	message := cmd.Flags().StringP("message", "m", "", "`TEXT` for the agent: an answer, or advice")
-	return a.onWork(cmd, false, func(ctx context.Context, board *engine.Board, args []string) error {
-		return a.act(ctx, board, engine.Action{Verb: engine.Retry, Task: args[0], Text: *message})
+	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+		return a.act(ctx, view, control.Action{Verb: status.Retry, Task: args[0], Text: *message})
 	})
 }
 
-func (a *app) taskMark(use, short string, mark plan.Mark) *cobra.Command {
-	return a.onTask(a.reports(&cobra.Command{Use: use, Short: short}), func(ctx context.Context, board *engine.Board, args []string) error {
-		if err := board.Mark(ctx, args[0], mark); err != nil {
+func (a *invocation) taskMark(use, short string, mark plan.Mark) *cobra.Command {
+	return a.onTask(a.reports(&cobra.Command{Use: use, Short: short}), func(ctx context.Context, view *status.View, args []string) error {
+		if err := control.Of(view).Mark(ctx, args[0], mark); err != nil {
 			return err
 		}
-		return a.acknowledge(board, args[0], "Marked "+args[0]+" as "+string(mark)+" in "+board.Path+".")
+		return a.acknowledge(view, args[0], "Marked "+args[0]+" as "+string(mark)+" in "+view.Path+".")
 	})
 }
 
 // acknowledge confirms a change to a task: in words, or as the task's JSON.
-func (a *app) acknowledge(board *engine.Board, id, words string) error {
+func (a *invocation) acknowledge(view *status.View, id, words string) error {
 	if !a.json {
 		a.out.Printf("%s\n", words)
 		return nil
 	}
-	task, err := board.Task(id)
+	task, err := view.Task(id)
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"ralph/internal/agent"
-	"ralph/internal/engine"
+	"ralph/internal/app"
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
-func describeTerms(out *view.Stream, title string, t engine.Terms) string {
+func describeTerms(out *render.Stream, title string, t app.Terms) string {
 	who := t.Agent
 	switch {
 	case who == "":
@@ -23,7 +23,7 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	if t.Model != "" {
 		who += ", model " + t.Model
 	}
-	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)", engine.ReadOnly: engine.ReadOnly}
+	permissions := map[string]string{agent.Bypass: "bypass (the agent runs any command, unasked)", agent.Edits: "edits (the agent only edits files)", app.ReadOnly: app.ReadOnly}
 	branch := t.Branch
 	if t.Remote != "" {
 		branch += ", pushed to " + t.Remote
@@ -62,20 +62,20 @@ func describeTerms(out *view.Stream, title string, t engine.Terms) string {
 	}
 	rows = append(rows, [2]string{"limits", fmt.Sprintf("%s at once, %s for each task", text.Count(t.Parallel, "turn"), text.Count(t.Attempts, "attempt"))})
 	if len(t.Budget) > 0 {
-		rows = append(rows, [2]string{"budget", view.Commas(t.Budget...)})
+		rows = append(rows, [2]string{"budget", render.Commas(t.Budget...)})
 	}
 	if len(t.Fallback) > 0 {
-		rows = append(rows, [2]string{"fallback", view.Commas(t.Fallback...)})
+		rows = append(rows, [2]string{"fallback", render.Commas(t.Fallback...)})
 	}
 
-	banner := out.Paint(view.Bold, text.Clean(title)) + "\n"
+	banner := out.Paint(render.Bold, text.Clean(title)) + "\n"
 	for _, row := range rows {
-		banner += fmt.Sprintf("  %s %s\n", out.Paint(view.Dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
+		banner += fmt.Sprintf("  %s %s\n", out.Paint(render.Dim, fmt.Sprintf("%-12s", row[0])), text.Clean(row[1]))
 	}
 	return banner + "\n"
 }
 
-func (a *app) dryRun(run *engine.Run) error {
+func (a *invocation) dryRun(run *app.Run) error {
 	preview, err := run.Preview()
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (a *app) dryRun(run *engine.Run) error {
 	a.out.Colour = a.out.Colour && !a.headless
 	var account strings.Builder
 	account.WriteString(describeTerms(a.out, "Dry run of "+run.Plan, preview.Terms))
-	account.WriteString(a.out.Paint(view.Bold, "Order") + ": " + preview.Shape + "\n")
+	account.WriteString(a.out.Paint(render.Bold, "Order") + ": " + preview.Shape + "\n")
 	if len(preview.Waves) == 0 {
 		account.WriteString("  nothing is left to do\n")
 	}
@@ -102,7 +102,7 @@ func (a *app) dryRun(run *engine.Run) error {
 		}
 	}
 	if preview.First != "" {
-		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.Paint(view.Bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
+		fmt.Fprintf(&account, "\n%s\n\n%s", a.out.Paint(render.Bold, "Prompt for "+preview.First), text.Clean(preview.Prompt))
 	}
 	a.caution(preview.Warnings)
 	if a.headless {

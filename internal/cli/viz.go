@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/viz"
 )
 
 var vizFormats = []string{"text", "mermaid", "dot"}
 
-func (a *app) viz() *cobra.Command {
+func (a *invocation) viz() *cobra.Command {
 	cmd := a.reports(&cobra.Command{
 		Use:     "viz [PLAN]",
 		Short:   "Draw the graph of tasks",
@@ -29,7 +29,7 @@ func (a *app) viz() *cobra.Command {
 	all := cmd.Flags().Bool("all", false, "do not fold finished tasks away")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(vizFormats, cobra.ShellCompDirectiveNoFileComp))
 
-	draw := func(s engine.Status, height int) string {
+	draw := func(s status.Status, height int) string {
 		switch {
 		case a.json:
 			return graphJSON(s)
@@ -47,9 +47,9 @@ func (a *app) viz() *cobra.Command {
 		case a.json && cmd.Flags().Changed("format"):
 			return usagef("--json is a format of its own; give it or --format, not both")
 		}
-		plan := &watchedPlan{open: func() (*engine.Board, error) { return a.board(optional(args)) }}
-		if plan.board, plan.err = plan.open(); plan.err == nil {
-			plan.status, plan.err = plan.board.Status()
+		plan := &watchedPlan{open: func() (*status.View, error) { return a.view(optional(args)) }}
+		if plan.view, plan.err = plan.open(); plan.err == nil {
+			plan.status, plan.err = plan.view.Status()
 		}
 		if plan.err != nil {
 			return plan.err
@@ -68,12 +68,12 @@ func (a *app) viz() *cobra.Command {
 }
 
 // graphJSON is `status --json` with the layers.
-func graphJSON(s engine.Status) string {
+func graphJSON(s status.Status) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(struct { // plain data, into memory
-		engine.Status
+		status.Status
 		Layers [][]string `json:"layers"`
 	}{s, viz.Layers(s)})
 	return out.String()

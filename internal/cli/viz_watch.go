@@ -9,31 +9,31 @@ import (
 
 	"golang.org/x/term"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
 // watchedPlan is the latest reading of a plan.
 type watchedPlan struct {
-	open   func() (*engine.Board, error)
-	board  *engine.Board
-	status engine.Status
+	open   func() (*status.View, error)
+	view   *status.View
+	status status.Status
 	err    error
 }
 
 // follow calls show at once, after each new reading and on a resize. It ends on
 // a signal, when show fails, or with what quit receives.
-func (a *app) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, show func(resized bool) error) error {
+func (a *invocation) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, show func(resized bool) error) error {
 	ctx, stop := a.signals.catch(ctx)
 	resize := make(chan os.Signal, 1)
 	signal.Notify(resize, syscall.SIGWINCH)
 	defer signal.Stop(resize)
-	boards := engine.Track(ctx, plan.board, plan.open)
+	views := status.Track(ctx, plan.view, plan.open)
 	for err := error(nil); err == nil; {
 		select {
-		case board := <-boards:
-			if board != nil {
-				plan.status, plan.err = board.Status()
+		case view := <-views:
+			if view != nil {
+				plan.status, plan.err = view.Status()
 				err = show(false)
 			}
 		case <-resize:
@@ -50,7 +50,7 @@ func (a *app) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, 
 }
 
 // watchInLines prints each new picture below the last, and errors on stderr.
-func (a *app) watchInLines(ctx context.Context, plan *watchedPlan, draw func(engine.Status, int) string) error {
+func (a *invocation) watchInLines(ctx context.Context, plan *watchedPlan, draw func(status.Status, int) string) error {
 	var shown, said, gap string
 	return a.follow(ctx, plan, nil, func(bool) (err error) {
 		if plan.err != nil {
@@ -72,7 +72,7 @@ func (a *app) watchInLines(ctx context.Context, plan *watchedPlan, draw func(eng
 }
 
 // watchOnScreen keeps one picture on the terminal's other screen.
-func (a *app) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(engine.Status, int) string) error {
+func (a *invocation) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(status.Status, int) string) error {
 	quit := make(chan error, 1)
 	// Raw mode keeps what is typed from echoing over the picture.
 	if before, err := term.MakeRaw(syscall.Stdin); err == nil {

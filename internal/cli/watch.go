@@ -11,12 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ralph/internal/engine"
+	"ralph/internal/app"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/tui"
-	"ralph/internal/view"
 )
 
-func (a *app) watch() *cobra.Command {
+func (a *invocation) watch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch [PLAN]",
 		Short: "Watch and steer a build in the terminal",
@@ -30,10 +31,10 @@ the mode and stop; ? lists them. Leaving with q does nothing to the build.`,
 		if !tui.Fits(a.out) {
 			return usagef("watch needs a terminal; without one, use: ralph viz --watch, or: ralph status")
 		}
-		open := func() (*engine.Board, error) { return a.board(optional(args)) }
-		board, err := open()
+		open := func() (*status.View, error) { return a.view(optional(args)) }
+		view, err := open()
 		if err == nil {
-			_, err = board.Status()
+			_, err = view.Status()
 		}
 		if err != nil {
 			return err
@@ -46,7 +47,7 @@ the mode and stop; ? lists them. Leaving with q does nothing to the build.`,
 			leave()
 		}()
 		a.signals.leaveSoon(ctx)
-		switch err := tui.New(tui.Options{Out: a.out, Board: board, Open: open, Lend: a.signals.lent.Store, Abort: ctx}).Run(ctx); {
+		switch err := tui.New(tui.Options{Out: a.out, View: view, Open: open, Lend: a.signals.lent.Store, Abort: ctx}).Run(ctx); {
 		case errors.Is(err, tui.ErrInterrupted):
 			return exitError{code: 128 + int(syscall.SIGINT)}
 		case err != nil, ctx.Err() != nil:
@@ -98,12 +99,12 @@ func (c *curtain) lift() {
 
 // showDashboard puts the dashboard in front of a run's lines, from when the run
 // has begun until the person leaves it or done is called.
-func (a *app) showDashboard(abort context.Context, run *engine.Run, lines *view.Stream) (_ *progress, done func()) {
+func (a *invocation) showDashboard(abort context.Context, run *app.Run, lines *render.Stream) (_ *progress, done func()) {
 	dashboard := tui.New(tui.Options{
-		Out: a.out, Board: run.Board(), Lend: a.signals.lent.Store, Abort: abort,
+		Out: a.out, View: a.project.Of(run.Scope()), Lend: a.signals.lent.Store, Abort: abort,
 		Interrupt: func() { _ = syscall.Kill(os.Getpid(), syscall.SIGINT) }, // raw mode has kept the terminal from it
 	})
-	for _, words := range append([]string{a.project.Notice(), a.foreword}, run.Warnings...) { // printed, and about to be covered
+	for _, words := range append([]string{a.project.Journal.Notice, a.foreword}, run.Warnings...) { // printed, and about to be covered
 		if words != "" {
 			dashboard.Notice(words)
 		}
@@ -112,7 +113,7 @@ func (a *app) showDashboard(abort context.Context, run *engine.Run, lines *view.
 	p := newProgress(lines.Through(c), run.Wait)
 	p.divert = func(task, words string) bool {
 		label := p.label(task)
-		return c.divert(strings.TrimPrefix(task+": "+words, ": "), func() { lines.HangStyled(label, view.Dim, view.Yellow, words) })
+		return c.divert(strings.TrimPrefix(task+": "+words, ": "), func() { lines.HangStyled(label, render.Dim, render.Yellow, words) })
 	}
 
 	ctx, end := context.WithCancel(context.Background())

@@ -126,9 +126,9 @@ func (c Control) Undoing(id string, cascade bool) (core.Undo, error) {
 	}
 	landed, err := file.Landed()
 	for _, task := range append(state.DoneDependents(id), id) {
-		it := state.Tasks[task]
+		t := state.Tasks[task]
 		undo.Commits[task] = landed[task]
-		if it.Mark == work.Done && it.Commit() == "" && landed[task] != "" && !file.LandedAs(it, landed[task]) {
+		if t.Mark == work.Done && t.Commit() == "" && landed[task] != "" && !file.LandedAs(t, landed[task]) {
 			return undo, fmt.Errorf("%s said something else when it landed as %.7s, so that may be another task's commit.\n"+
 				"If it is this one's, take it back with: git revert %.7[2]s\nTo run the task again, untick it in %s",
 				task, landed[task], c.Path)

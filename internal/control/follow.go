@@ -74,9 +74,9 @@ func (f *follower) take(ctx context.Context, r journal.Record) error {
 	if !f.taken {
 		return nil
 	}
-	it := f.state.Tasks[id]
-	if f.carriedOut == nil && !f.state.Owed(it) && (!f.toTheEnd || f.state.Standing(it).Status != core.Verifying) {
-		f.carriedOut = new(it.Clone())
+	t := f.state.Tasks[id]
+	if f.carriedOut == nil && !f.state.Owed(t) && (!f.toTheEnd || f.state.Standing(t).Status != core.Verifying) {
+		f.carriedOut = new(t.Clone())
 	}
 	if !concerns {
 		return nil
@@ -89,12 +89,12 @@ func (f *follower) take(ctx context.Context, r journal.Record) error {
 
 // explainSilence says, once, why there is nothing to show.
 func (f *follower) explainSilence() {
-	it := f.state.Tasks[core.TaskOf(f.intent)]
+	t := f.state.Tasks[core.TaskOf(f.intent)]
 	others := slices.DeleteFunc(slices.Clone(f.state.Order), func(id string) bool {
 		step := f.state.Tasks[id].Doing()
-		return id == it.ID || step != work.StepTurn && step != work.StepTest && step != work.StepRead
+		return id == t.ID || step != work.StepTurn && step != work.StepTest && step != work.StepRead
 	})
-	if len(others) == 0 || it.Step != nil || it.Undoing() {
+	if len(others) == 0 || t.Step != nil || t.Undoing() {
 		return
 	}
 	words := "Waiting for " + strings.Join(others, ", ") + " to make room."
@@ -103,6 +103,6 @@ func (f *follower) explainSilence() {
 	}
 	if !slices.Contains(f.said, words) {
 		f.said = append(f.said, words)
-		f.show(it.ID, status.Notice(words))
+		f.show(t.ID, status.Notice(words))
 	}
 }

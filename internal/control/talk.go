@@ -58,9 +58,9 @@ func (c Control) Chat(ctx context.Context, id string) error {
 
 // sessionOf returns the task's conversation, if that agent can go on with it in
 // the task's workspace.
-func sessionOf(it *work.Task, agentName string) string {
-	last := it.Turn
-	if last != nil && last.Agent == agentName && last.Workspace == it.Workspace.Path && last.Executor != config.Temporal {
+func sessionOf(t *work.Task, agentName string) string {
+	last := t.Turn
+	if last != nil && last.Agent == agentName && last.Workspace == t.Workspace.Path && last.Executor != config.Temporal {
 		return last.Session
 	}
 	return ""
@@ -69,11 +69,11 @@ func sessionOf(it *work.Task, agentName string) string {
 // Hand runs an agent that a person has started by name in a task's pane, with
 // their own arguments, and records that as a turn.
 func (c Control) Hand(ctx context.Context, id, name string, args []string) error {
-	state, it, err := c.Find(id)
+	state, t, err := c.Find(id)
 	if err != nil {
 		return err
 	}
-	if it.Workspace == nil || it.Mark != work.Open {
+	if t.Workspace == nil || t.Mark != work.Open {
 		return fmt.Errorf("%s is finished, so no work done here would land", id)
 	}
 	cfg, err := c.LoadConfig(project.FlagsOf(state.State).Config)
@@ -95,18 +95,18 @@ func (c Control) Hand(ctx context.Context, id, name string, args []string) error
 		return err
 	}
 	sandbox.WarnUnconfined(cfg, name)
-	env := append(agent.Environ(), chatEnvironment(c.Project, it)...)
+	env := append(agent.Environ(), chatEnvironment(c.Project, t)...)
 	ended := talk.OnTerminal(name, slices.Concat(argv, args), env, dir)
 	// Its own id is not known, so the task keeps the conversation that it had.
-	return c.recordTalk(ctx, id, name, sessionOf(it, name), ended)
+	return c.recordTalk(ctx, id, name, sessionOf(t, name), ended)
 }
 
-func chatEnvironment(p *project.Project, it *work.Task) []string {
+func chatEnvironment(p *project.Project, t *work.Task) []string {
 	return []string{
-		"RALPH_TASK=" + it.ID,
-		"RALPH_ATTEMPT=" + strconv.Itoa(it.Attempts+1),
-		"RALPH_BASE=" + it.Workspace.Base,
-		"RALPH_SLOT=" + strconv.Itoa(p.Pool.Slot(it.Workspace.Path)),
+		"RALPH_TASK=" + t.ID,
+		"RALPH_ATTEMPT=" + strconv.Itoa(t.Attempts+1),
+		"RALPH_BASE=" + t.Workspace.Base,
+		"RALPH_SLOT=" + strconv.Itoa(p.Pool.Slot(t.Workspace.Path)),
 		"RALPH_KIND=chat",
 		project.RepoVariable + "=" + p.Repo.Common,
 	}

@@ -47,22 +47,22 @@ func (c Control) admit(intent core.Intent) error {
 	if err := c.RefuseInTurn(); err != nil || id == "" {
 		return err
 	}
-	state, it, err := c.Find(id)
-	if _, approves := intent.(core.Approve); err != nil || !approves || !holdsNothing(c.Project, it) {
+	state, t, err := c.Find(id)
+	if _, approves := intent.(core.Approve); err != nil || !approves || !holdsNothing(c.Project, t) {
 		return err
 	}
 	// With a workspace, the core would accept it, lift any failure, and only then find out.
-	it.Workspace = nil
+	t.Workspace = nil
 	return state.Refusal(intent)
 }
 
 // holdsNothing reports whether a task has a workspace, and no work there or
 // anywhere. One that cannot be read is left to the engine.
-func holdsNothing(p *project.Project, it *work.Task) bool {
-	if it.Workspace == nil || it.Work != nil {
+func holdsNothing(p *project.Project, t *work.Task) bool {
+	if t.Workspace == nil || t.Work != nil {
 		return false
 	}
-	base, now, _ := p.Pool.Peek(context.Background(), it.Workspace.Path)
+	base, now, _ := p.Pool.Peek(context.Background(), t.Workspace.Path)
 	before, _ := p.Repo.TreeOf(base)
 	return now != "" && now == before
 }

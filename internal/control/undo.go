@@ -126,9 +126,9 @@ func reverseJob(ctx context.Context, p *status.Reader, e journal.Entry) error {
 	if err != nil {
 		return err
 	}
-	arrived := func(it work.Task) bool { return (it.Mark == work.Done) == (e.Stage == journal.Done) }
-	it, err := finishLanding(ctx, Of(v))
-	if err != nil || arrived(*it) {
+	arrived := func(t work.Task) bool { return (t.Mark == work.Done) == (e.Stage == journal.Done) }
+	t, err := finishLanding(ctx, Of(v))
+	if err != nil || arrived(*t) {
 		return err
 	}
 	on := core.On{Task: e.Name}
@@ -141,13 +141,13 @@ func reverseJob(ctx context.Context, p *status.Reader, e journal.Entry) error {
 		intent = core.Redo{On: on, Work: *revert, Subject: `Reapply "` + e.Title + `"`}
 	}
 	driven, err := Of(v).Drive(ctx, nil, intent, showNothing)
-	switch it := driven.Record; {
-	case err != nil || arrived(it):
+	switch t := driven.Record; {
+	case err != nil || arrived(t):
 		return err
-	case it.Hold() != nil:
-		return errors.New(it.Hold().Reason)
-	case it.Failure != nil:
-		return errors.New(status.DescribeFailure(it.Failure))
+	case t.Hold() != nil:
+		return errors.New(t.Hold().Reason)
+	case t.Failure != nil:
+		return errors.New(status.DescribeFailure(t.Failure))
 	}
 	return ErrLeftUndone
 }

@@ -15,13 +15,13 @@ import (
 
 // reserve keeps ralph's hands off a task until release is called, and lays its
 // workspace out.
-func (c Control) reserve(ctx context.Context, id string) (it work.Task, release func(), err error) {
+func (c Control) reserve(ctx context.Context, id string) (t work.Task, release func(), err error) {
 	if _, err := c.Task(id); err != nil {
-		return it, nil, err
+		return t, nil, err
 	}
 	visitor, err := c.Panes(c.Scope).Of(id).Visit()
 	if err != nil {
-		return it, nil, err
+		return t, nil, err
 	}
 	release = func() { _ = visitor.Close() }
 	driven, err := c.Drive(ctx, nil, core.Visit{On: core.On{Task: id}}, showNothing)
@@ -41,7 +41,7 @@ func (c Control) handBack(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if it := state.Tasks[id]; it.Occupied || it.Workspace == nil || it.Doing() == work.StepTurn {
+	if t := state.Tasks[id]; t.Occupied || t.Workspace == nil || t.Doing() == work.StepTurn {
 		return nil
 	}
 	_, err = c.Drive(context.WithoutCancel(ctx), nil, core.Presence{On: core.On{Task: id}}, showNothing)
@@ -90,14 +90,14 @@ func (c Control) readyPane(ctx context.Context, state *status.Now, id string) (r
 	if err := errors.Join(pane.Available(), c.RefuseInTurn()); err != nil {
 		return nil, err
 	}
-	it, release, err := c.reserve(ctx, id)
+	t, release, err := c.reserve(ctx, id)
 	if err != nil {
 		if window.Exists() { // a task that has a turn running, or is done, can still be looked at
 			return func() {}, nil
 		}
 		return nil, err
 	}
-	if err := c.Panes(c.Scope).Open(ctx, cfg, id, it.Workspace.Path); err != nil {
+	if err := c.Panes(c.Scope).Open(ctx, cfg, id, t.Workspace.Path); err != nil {
 		release()
 		return nil, err
 	}
@@ -106,9 +106,9 @@ func (c Control) readyPane(ctx context.Context, state *status.Now, id string) (r
 
 func busiestPane(panes project.Panes, state *core.State) (id string) {
 	for _, other := range state.Order {
-		it := state.Tasks[other]
-		busier := id == "" || it.Doing() == work.StepTurn && state.Tasks[id].Doing() != work.StepTurn
-		if it.Workspace != nil && busier && panes.Of(other).Exists() {
+		t := state.Tasks[other]
+		busier := id == "" || t.Doing() == work.StepTurn && state.Tasks[id].Doing() != work.StepTurn
+		if t.Workspace != nil && busier && panes.Of(other).Exists() {
 			id = other
 		}
 	}

@@ -33,32 +33,32 @@ func (s *Store) Look(ctx context.Context, pushWork bool) (Listing, error) {
 }
 
 // Replaceable reports whether a task has nothing that is only in this clone.
-func (s *Store) Replaceable(state *core.State, it *work.Task) bool {
-	if state.Refusal(core.Received{On: core.On{Task: it.ID}, Over: it.Ref}) != nil {
+func (s *Store) Replaceable(state *core.State, t *work.Task) bool {
+	if state.Refusal(core.Received{On: core.On{Task: t.ID}, Over: t.Ref}) != nil {
 		return false
 	}
-	if h, ok := it.Handover(); ok && !s.has(s.receipt(it.ID, h)) {
+	if h, ok := t.Handover(); ok && !s.has(s.receipt(t.ID, h)) {
 		return false
 	}
-	if it.Workspace == nil {
+	if t.Workspace == nil {
 		return true
 	}
-	_, tree, err := s.p.Pool.Peek(context.Background(), it.Workspace.Path)
-	return err == nil && tree == it.Workspace.Tree
+	_, tree, err := s.p.Pool.Peek(context.Background(), t.Workspace.Path)
+	return err == nil && tree == t.Workspace.Tree
 }
 
 // Receive fetches a task's newest message if that is news, and has it recorded.
 func (s *Store) Receive(ctx context.Context, there Listing, state *core.State, id string, to Receiver) error {
-	it := state.Tasks[id]
-	ref, commit := there.newest(s.folder(it.Spec))
-	if ref == "" || it.Touched() && s.exchanged(id)[commit] || !s.Replaceable(state, it) {
+	t := state.Tasks[id]
+	ref, commit := there.newest(s.folder(t.Spec))
+	if ref == "" || t.Touched() && s.exchanged(id)[commit] || !s.Replaceable(state, t) {
 		return nil
 	}
-	received, base, err := s.fetch(ctx, it, ref, commit)
+	received, base, err := s.fetch(ctx, t, ref, commit)
 	if err != nil {
 		return fmt.Errorf("%s's work in %s on %s could not be fetched: %w", id, ref, s.Remote.Name, err)
 	}
-	if received.Digest != "" && received.Digest != it.Digest { // it is work on another task with that title
+	if received.Digest != "" && received.Digest != t.Digest { // it is work on another task with that title
 		return nil
 	}
 	landed, _ := s.p.Repo.LandedTasks(base+".."+to.Tip, to.Trailer)
@@ -68,13 +68,13 @@ func (s *Store) Receive(ctx context.Context, there Listing, state *core.State, i
 	if err := to.Record(received); err != nil {
 		return err
 	}
-	h, _ := it.Handover()
+	h, _ := t.Handover()
 	s.Remote.Remember(s.receipt(id, h), commit)
 	return nil
 }
 
-func (s *Store) fetch(ctx context.Context, it *work.Task, ref, commit string) (_ core.Received, base string, _ error) {
-	e := core.Received{On: core.On{Task: it.ID}, Over: it.Ref, From: s.Remote.Name}
+func (s *Store) fetch(ctx context.Context, t *work.Task, ref, commit string) (_ core.Received, base string, _ error) {
+	e := core.Received{On: core.On{Task: t.ID}, Over: t.Ref, From: s.Remote.Name}
 	if err := s.Remote.Fetch(ctx, ref); err != nil {
 		return e, "", err
 	}
@@ -88,7 +88,7 @@ func (s *Store) fetch(ctx context.Context, it *work.Task, ref, commit string) (_
 		return e, message.Parent, err
 	}
 	e.Work.Base = message.Parent
-	e.Work.Commit, e.Ref, err = s.p.Repo.Keep(s.scope.Refs()+it.ID, message.Parent, message.Files, "")
+	e.Work.Commit, e.Ref, err = s.p.Repo.Keep(s.scope.Refs()+t.ID, message.Parent, message.Files, "")
 	return e, message.Parent, err
 }
 

@@ -46,14 +46,14 @@ type offered struct {
 func (s *Sender) Offer(state *core.State) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, it := range state.Tasks {
-		switch h, ok := it.Handover(); {
-		case it.Mark == work.Done: // its work stays due, since the branch's push may fail
-		case !it.Touched():
+	for id, t := range state.Tasks {
+		switch h, ok := t.Handover(); {
+		case t.Mark == work.Done: // its work stays due, since the branch's push may fail
+		case !t.Touched():
 			delete(s.due, id)
-		case !it.MidTurn():
+		case !t.MidTurn():
 			if receipt := s.receipt(id, h); receipt != s.receipts[id] {
-				s.receipts[id], s.due[id] = receipt, offered{it.Spec, h, state.Tip, receipt, !ok}
+				s.receipts[id], s.due[id] = receipt, offered{t.Spec, h, state.Tip, receipt, !ok}
 				s.pusher.Request()
 			}
 		}
@@ -137,9 +137,9 @@ func (s *Sender) Finish(ctx context.Context, state *core.State, trailer string, 
 	var spent []string
 	if len(there) > 0 {
 		landed, _ := s.p.Repo.LandedTasks(state.Tip, trailer)
-		for id, it := range state.Tasks {
-			if it.Mark == work.Done && landed[id] != "" {
-				spent = slices.AppendSeq(spent, maps.Keys(there[s.folder(it.Spec)]))
+		for id, t := range state.Tasks {
+			if t.Mark == work.Done && landed[id] != "" {
+				spent = slices.AppendSeq(spent, maps.Keys(there[s.folder(t.Spec)]))
 			}
 		}
 	}

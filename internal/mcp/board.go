@@ -5,30 +5,32 @@ import (
 	"fmt"
 	"strings"
 
+	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/engine"
 	"ralph/internal/plan"
+	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 func (s *server) status(_ context.Context, in onPlan) (any, error) {
-	board, err := s.project.Board(s.file(in))
+	view, err := s.project.Plan(s.file(in))
 	if err != nil {
 		return nil, err
 	}
-	return board.Status()
+	return view.Status()
 }
 
 // diffSize keeps a diff within what clients take from a tool.
 const diffSize = 64 << 10
 
 func (s *server) diff(_ context.Context, in onTask) (any, error) {
-	board, err := s.project.BoardOf(s.file(in.onPlan), in.Task)
+	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
 	if err != nil {
 		return nil, err
 	}
 	var patch strings.Builder
-	_, err = board.Diff(&patch, in.Task)
+	_, err = view.Diff(&patch, in.Task)
 	return map[string]string{"task": in.Task, "diff": text.Head(patch.String(), diffSize)}, err
 }
 
@@ -41,17 +43,17 @@ func (s *server) setMode(ctx context.Context, in modeInput) (any, error) {
 	if in.Mode != core.Interactive && in.Mode != core.Auto {
 		return nil, fmt.Errorf("there is no mode %q; it is interactive or auto", in.Mode)
 	}
-	board, err := s.project.Board(s.file(in.onPlan))
+	view, err := s.project.Plan(s.file(in.onPlan))
 	if err == nil {
-		_, err = board.Status() // a mistyped plan must not seem to be switched
+		_, err = view.Status() // a mistyped plan must not seem to be switched
 	}
 	if err == nil {
-		err = board.Tell(ctx, core.SetMode{Mode: in.Mode})
+		err = control.Of(view).Tell(ctx, core.SetMode{Mode: in.Mode})
 	}
 	if err != nil {
 		return nil, err
 	}
-	return board.Status()
+	return view.Status()
 }
 
 type taskInput struct {
@@ -64,29 +66,29 @@ type taskInput struct {
 }
 
 func (s *server) addTask(ctx context.Context, in taskInput) (any, error) {
-	board, err := s.project.Board(s.file(in.onPlan))
+	view, err := s.project.Plan(s.file(in.onPlan))
 	if err != nil {
 		return nil, err
 	}
-	id, err := board.Add(ctx, plan.Draft{Title: in.Title, Body: in.Description, Needs: in.Needs, Verify: in.Verify, Gate: in.Gate})
+	id, err := control.Of(view).Add(ctx, plan.Draft{Title: in.Title, Body: in.Description, Needs: in.Needs, Verify: in.Verify, Gate: in.Gate})
 	if err != nil {
 		return nil, err
 	}
-	return board.Task(id)
+	return view.Task(id)
 }
 
 func (s *server) approve(ctx context.Context, in onTask) (any, error) {
-	board, err := s.project.BoardOf(s.file(in.onPlan), in.Task)
+	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
 	if err != nil {
 		return nil, err
 	}
-	driven, err := board.Drive(ctx, nil, core.Approve{On: core.On{Task: in.Task}}, func(string, engine.LogEntry) {})
+	driven, err := control.Of(view).Drive(ctx, nil, core.Approve{On: core.On{Task: in.Task}}, func(string, status.LogEntry) {})
 	switch {
 	case err != nil:
 		return nil, err
-	case driven.Item.Failure != nil:
-		return nil, fmt.Errorf("%s did not land: %s", in.Task, engine.DescribeFailure(driven.Item.Failure))
-	case driven.Item.Mark != work.Done:
+	case driven.Record.Failure != nil:
+		return nil, fmt.Errorf("%s did not land: %s", in.Task, status.DescribeFailure(driven.Record.Failure))
+	case driven.Record.Mark != work.Done:
 		return nil, fmt.Errorf("%s did not land: %s", in.Task, driven.Task.Reason)
 	}
 	return driven.Task, driven.Push

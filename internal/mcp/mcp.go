@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"ralph/internal/status"
 
-	"ralph/internal/engine"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const instructions = `ralph turns a plan of tasks into verified commits, and you can do the thinking for it.
@@ -19,14 +19,14 @@ no request and "running" is false. ralph runs the checks and makes the commits. 
 comes back as a new request with the evidence.`
 
 type server struct {
-	project *engine.Project
+	project *status.Reader
 	taken   sync.Map // the ids that next_request has handed out
 }
 
 // Serve answers on stdin and stdout until the client goes. The builds that it
 // starts go on without it.
-func Serve(ctx context.Context, project *engine.Project, version string, allowApprove bool) error {
-	s := &server{project: project}
+func Serve(ctx context.Context, p *status.Reader, version string, allowApprove bool) error {
+	s := &server{project: p}
 	tools := sdk.NewServer(&sdk.Implementation{Name: "ralph", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	add(tools, reads("status", "Show how each task of the plan stands, and why it is stuck if it is."), s.status)
 	add(tools, acts("start_build", "Start building the plan in the background, or carry on with it. Then call next_request."), s.startBuild)

@@ -8,7 +8,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/delegate"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 type buildInput struct {
@@ -25,7 +25,7 @@ type started struct {
 
 // startBuild needs no detection: whoever calls a tool is an agent.
 func (s *server) startBuild(_ context.Context, in buildInput) (any, error) {
-	cfg, err := s.project.Config(nil)
+	cfg, err := s.project.LoadConfig(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ type taken struct {
 	Request *delegate.Question `json:"request"`
 	Others  int                `json:"other_open_requests"`
 	Running bool               `json:"running"`
-	Status  *engine.Status     `json:"status,omitempty"`
+	Status  *status.Status     `json:"status,omitempty"`
 	Next    string             `json:"next"`
 }
 

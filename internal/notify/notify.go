@@ -63,9 +63,9 @@ func New(env *project.Env, state *core.State) *Notifier {
 	}
 	n.ctx, n.giveUp = context.WithCancel(context.Background())
 	close(n.delivered)
-	for id, it := range state.Tasks {
-		if it.Failed() { // the run that it failed in has said so
-			n.told[id] = state.Standing(it)
+	for id, t := range state.Tasks {
+		if t.Failed() { // the run that it failed in has said so
+			n.told[id] = state.Standing(t)
 		}
 	}
 	return n
@@ -75,16 +75,16 @@ func New(env *project.Env, state *core.State) *Notifier {
 func (n *Notifier) Look() {
 	state := n.state
 	for _, id := range state.Order {
-		it := state.Tasks[id]
-		standing := state.Standing(it)
+		t := state.Tasks[id]
+		standing := state.Standing(t)
 		// Its reason is complete once it has no step in flight.
-		if standing == n.told[id] || !state.Selected(it) || standing.Rests() && it.Step != nil {
+		if standing == n.told[id] || !state.Selected(t) || standing.Rests() && t.Step != nil {
 			continue
 		}
 		n.told[id] = standing
 		// A person who took over has no need to be called.
 		if standing.Rests() && standing.Cause != core.Attended && standing.Cause != core.InteractiveMode {
-			n.send(aboutTask(status.OfTask(state, it)))
+			n.send(aboutTask(status.OfTask(state, t)))
 		}
 	}
 	for name, pause := range state.Pauses {

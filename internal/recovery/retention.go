@@ -86,8 +86,8 @@ func dropHistory(p *project.Project, s project.Scope, keep retention, cleaned *C
 		recent[core.TaskOf(r.Event)] = time.Since(r.Time) < keep.age
 	}
 	spent := func(id string) bool {
-		it := state.Tasks[id]
-		return it != nil && it.Mark != work.Open && it.Commit() != "" && it.Ref == "" && !recent[id]
+		t := state.Tasks[id]
+		return t != nil && t.Mark != work.Open && t.Commit() != "" && t.Ref == "" && !recent[id]
 	}
 	for id := range state.Tasks {
 		if !spent(id) {

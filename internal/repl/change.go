@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // change is the difference between two commits, ready to show.
@@ -20,7 +20,7 @@ const patchSize = 8 << 20
 
 func (r *repl) changeOf(from, to string) (c change, err error) {
 	c = change{from: from, to: to}
-	if c.files, err = r.Repo.Stats(from, to); err == nil {
+	if c.files, err = r.project.Repo.Stats(from, to); err == nil {
 		c.patch, err = r.patchOf(c)
 	}
 	return c, err
@@ -29,9 +29,9 @@ func (r *repl) changeOf(from, to string) (c change, err error) {
 // patchOf returns the diff of all of a change, or of some paths.
 func (r *repl) patchOf(c change, paths ...string) (string, error) {
 	var patch head
-	err := r.Repo.Diff(&patch, c.from, c.to, paths...)
+	err := r.project.Repo.Diff(&patch, c.from, c.to, paths...)
 	if patch.cut {
-		patch.kept.WriteString("\n\\ The rest is too long to show: git diff " + view.Short(c.from) + " " + view.Short(c.to) + "\n")
+		patch.kept.WriteString("\n\\ The rest is too long to show: git diff " + render.Short(c.from) + " " + render.Short(c.to) + "\n")
 	}
 	return patch.kept.String(), err
 }
@@ -51,11 +51,11 @@ func (h *head) Write(p []byte) (int, error) {
 
 // uncommitted is what the user's files hold that their last commit does not.
 func (r *repl) uncommitted() (change, error) {
-	now, err := r.Checkout.Uncommitted()
+	now, err := r.project.Checkout.Uncommitted()
 	if err != nil {
 		return change{}, err
 	}
-	last, err := r.Repo.Resolve(now + "^")
+	last, err := r.project.Repo.Resolve(now + "^")
 	if err != nil {
 		return change{}, err
 	}
@@ -81,10 +81,10 @@ func (c change) paths() (paths []string) {
 }
 
 // show prints a change's files, and its diff as draw does.
-func (r *repl) show(title string, c change, draw func(*view.Stream, string) error) error {
-	return r.page(func(out *view.Stream) error {
-		out.Printf("\n%s\n", out.Paint(view.Bold, title))
-		view.Stats(out, c.files)
+func (r *repl) show(title string, c change, draw func(*render.Stream, string) error) error {
+	return r.page(func(out *render.Stream) error {
+		out.Printf("\n%s\n", out.Paint(render.Bold, title))
+		render.Stats(out, c.files)
 		out.Printf("\n")
 		defer out.Printf("\n")
 		return draw(out, c.patch)

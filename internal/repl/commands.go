@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // command is a slash command.
@@ -128,12 +128,12 @@ func (r *repl) help(_ context.Context, name string) error {
 	}
 	for _, s := range r.registry() {
 		if len(s.commands) > 0 {
-			r.say(view.Bold, "%s", s.title)
+			r.say(render.Bold, "%s", s.title)
 		}
 		for _, c := range s.commands {
 			row(c)
 		}
 	}
-	r.say(view.Dim, "\n%s", keys)
+	r.say(render.Dim, "\n%s", keys)
 	return nil
 }

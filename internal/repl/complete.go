@@ -29,7 +29,7 @@ func (r *repl) pathsNear(path string) (paths []string) {
 	dir, name := filepath.Split(path)
 	folder := dir
 	if !filepath.IsAbs(dir) {
-		folder = filepath.Join(r.Repo.Checkout, dir)
+		folder = filepath.Join(r.project.Repo.Checkout, dir)
 	}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {

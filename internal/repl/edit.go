@@ -37,7 +37,7 @@ func (r *repl) editText(name, words string) (string, error) {
 	if err := os.WriteFile(file, []byte(words+"\n"), 0o600); err != nil {
 		return "", err
 	}
-	if err := r.edit(r.Repo.Checkout, file); err != nil {
+	if err := r.edit(r.project.Repo.Checkout, file); err != nil {
 		return "", err
 	}
 	edited, err := os.ReadFile(file)

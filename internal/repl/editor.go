@@ -8,14 +8,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // editor is the line being typed: a text area, with history and completion.
 type editor struct {
 	area     textarea.Model
-	out      *view.Stream
+	out      *render.Stream
 	history  *history
 	pastes   pastes
 	complete func(before string) (word string, options []string)
@@ -30,7 +30,7 @@ type editor struct {
 	query     string
 }
 
-func newEditor(out *view.Stream, h *history, complete func(string) (string, []string)) *editor {
+func newEditor(out *render.Stream, h *history, complete func(string) (string, []string)) *editor {
 	e := &editor{area: textarea.New(), out: out, history: h, complete: complete, width: out.Width()}
 	e.area.ShowLineNumbers, e.area.DynamicHeight = false, true
 	e.area.MaxWidth, e.area.MaxContentHeight = 0, 1<<20
@@ -55,7 +55,7 @@ func (e *editor) ask(r request) {
 		if row.LineNumber > 0 {
 			return ""
 		}
-		return e.out.Paint(view.Bold, r.prompt) + " "
+		return e.out.Paint(render.Bold, r.prompt) + " "
 	})
 	e.area.SetWidth(e.width)
 }
@@ -139,7 +139,7 @@ func (e *editor) view() string {
 	rows := e.area.View()
 	if e.hint != "" {
 		for row := range strings.SplitSeq(ansi.Wrap(e.hint, e.width, ""), "\n") {
-			rows += "\n" + e.out.Paint(view.Dim, row)
+			rows += "\n" + e.out.Paint(render.Dim, row)
 		}
 	}
 	return rows

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"ralph/internal/view"
+	"ralph/internal/render"
 )
 
 // A question shows only once the keyboard has been still, so that no key that
@@ -21,7 +21,7 @@ const (
 
 // foot is the last rows of a terminal: what ralph is doing, and the line being typed.
 type foot struct {
-	out        *view.Stream
+	out        *render.Stream
 	line       *editor
 	interrupts chan<- os.Signal
 
@@ -171,13 +171,13 @@ func (f *foot) View() tea.View {
 	if f.left {
 		return tea.NewView("")
 	}
-	status, rows := "", 0
+	st, rows := "", 0
 	if f.label != "" {
 		elapsed, frames := time.Since(f.since), []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-		status = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", frames[int(elapsed/spin)%len(frames)], f.label, elapsed.Truncate(time.Second))
-		status, rows = f.out.Paint(view.Dim, ansi.Truncate(status, f.line.width, "…"))+"\n", 1
+		st = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", frames[int(elapsed/spin)%len(frames)], f.label, elapsed.Truncate(time.Second))
+		st, rows = f.out.Paint(render.Dim, ansi.Truncate(st, f.line.width, "…"))+"\n", 1
 	}
-	v := tea.NewView(status + f.line.view())
+	v := tea.NewView(st + f.line.view())
 	v.Cursor = f.line.area.Cursor()
 	v.Cursor.Y += rows
 	v.Cursor.Color = nil // the user's own

@@ -7,21 +7,23 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/app"
+	"ralph/internal/control"
 	"ralph/internal/prompt"
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 func (r *repl) startJob(ro role, task string) error {
 	title, _, _ := strings.Cut(task, "\n")
 	if ro != roles[0] { // a job is told how to build already
-		instructions, err := prompt.Instructions(r.Repo.Checkout, ro.prompt())
+		instructions, err := prompt.Instructions(r.project.Repo.Checkout, ro.prompt())
 		if err != nil {
 			return err
 		}
 		task += "\n\n" + instructions
 	}
-	id, err := r.StartJob(task, r.Flags)
+	id, err := app.StartJob(r.project.Project, task, r.Flags)
 	if err != nil {
 		return err
 	}
@@ -30,7 +32,7 @@ func (r *repl) startJob(ro role, task string) error {
 }
 
 func (r *repl) jobIDs() (ids []string) {
-	jobs, _ := r.Jobs()
+	jobs, _ := r.project.Jobs()
 	for _, job := range jobs {
 		ids = append(ids, job.ID)
 	}
@@ -40,15 +42,15 @@ func (r *repl) jobIDs() (ids []string) {
 func (r *repl) showJobs(_ context.Context, id string) error {
 	r.jobs.look()
 	if id != "" {
-		job, err := r.JobStatus(id)
+		job, err := r.project.JobStatus(id)
 		if err == nil {
-			view.Job(r.out, job)
+			render.Job(r.out, job)
 		}
 		return err
 	}
-	jobs, err := r.Jobs()
-	if view.Jobs(r.out, jobs); err == nil && len(jobs) == 0 {
-		r.say(view.Plain, "There are no jobs. After /background, each task starts one.")
+	jobs, err := r.project.Jobs()
+	if render.Jobs(r.out, jobs); err == nil && len(jobs) == 0 {
+		r.say(render.Plain, "There are no jobs. After /background, each task starts one.")
 	}
 	return err
 }
@@ -65,9 +67,9 @@ func (r *repl) cancel(ctx context.Context, id string) error {
 			return fmt.Errorf("say which job to cancel: %s", text.Or(running...))
 		}
 	}
-	job, err := r.JobStatus(id)
+	job, err := r.project.JobStatus(id)
 	if err == nil {
-		err = r.interruptibly(ctx, "cancelling "+job.ID, func(ctx context.Context) error { return r.CancelJob(ctx, job.ID) })
+		err = r.interruptibly(ctx, "cancelling "+job.ID, func(ctx context.Context) error { return control.CancelJob(ctx, r.project, job.ID) })
 	}
 	if err != nil {
 		return err

@@ -6,14 +6,15 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/core"
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
-// live is an engine.Observer that shows a turn as it happens.
+// live is an app.Observer that shows a turn as it happens.
 type live struct {
-	out     *view.Stream
-	backlog *view.Backlog
+	out     *render.Stream
+	backlog *render.Backlog
 	console console
 
 	mu   sync.Mutex
@@ -22,7 +23,7 @@ type live struct {
 
 const speechKept = 64 << 10
 
-func newLive(out *view.Stream, c console) *live {
+func newLive(out *render.Stream, c console) *live {
 	l := &live{console: c}
 	l.out, l.backlog = out.Unblocking()
 	return l
@@ -32,7 +33,7 @@ func newLive(out *view.Stream, c console) *live {
 func (l *live) end() { l.backlog.Drain() }
 
 func (l *live) Event(_ *core.State, event core.Event) {
-	if began, ok := event.(core.Began); ok && began.Step == work.StepTurn {
+	if began, ok := event.(core.Began); ok && began.Kind == work.StepTurn {
 		l.console.busy("the agent is working")
 	}
 }
@@ -40,12 +41,12 @@ func (l *live) Event(_ *core.State, event core.Event) {
 func (l *live) Agent(_ string, e agent.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch words := text.Clean(view.DescribeAgentEvent(e)); {
+	switch words := text.Clean(render.DescribeAgentEvent(e)); {
 	case e.Kind == agent.Say:
 		l.said = text.Tail(l.said+"\n"+words, speechKept)
-		l.out.HangStyled(margin, view.Dim, view.Plain, strings.Trim(words, "\n"))
+		l.out.HangStyled(margin, render.Dim, render.Plain, strings.Trim(words, "\n"))
 	case words != "":
-		l.out.HangStyled(margin, view.Dim, view.AgentStyle(e), text.Line(words, l.out.Width()-len(margin)))
+		l.out.HangStyled(margin, render.Dim, render.AgentStyle(e), text.Line(words, l.out.Width()-len(margin)))
 	}
 }
 
@@ -53,7 +54,7 @@ func (l *live) Agent(_ string, e agent.Event) {
 const margin = "  "
 
 func (l *live) Notice(message string) {
-	l.out.HangStyled("", view.Plain, view.Yellow, text.Clean(message))
+	l.out.HangStyled("", render.Plain, render.Yellow, text.Clean(message))
 }
 
 func (l *live) Waiting(*core.State) {}

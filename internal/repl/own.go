@@ -14,7 +14,7 @@ const commandsDir = ".ralph/commands"
 
 // ownCommands are the project's prompts, read each time so that a new one works at once.
 func (r *repl) ownCommands() (commands []command) {
-	dir := filepath.Join(r.Repo.Checkout, commandsDir)
+	dir := filepath.Join(r.project.Repo.Checkout, commandsDir)
 	entries, _ := os.ReadDir(dir) // most projects have none
 	for _, entry := range entries {
 		file := filepath.Join(dir, entry.Name())

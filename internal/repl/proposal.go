@@ -9,17 +9,19 @@ import (
 	"strings"
 
 	"ralph/internal/checkout"
+	"ralph/internal/control"
 	"ralph/internal/git"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // apply puts a proposal in the user's files, less the files that they left.
 func (r *repl) apply(c change, left []git.FileStat) error {
 	leftOut := change{files: left}.paths()
-	work, err := r.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
+	work, err := r.project.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
 	if err == nil {
-		err = r.Apply(r.title, c.from, work)
+		err = control.Apply(r.project.Project, r.title, c.from, work)
 	}
 	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
 		return fmt.Errorf("nothing was changed, because the proposal conflicts with your files: %w.\n"+
@@ -40,7 +42,7 @@ func (r *repl) apply(c change, left []git.FileStat) error {
 // remind says so if a proposal is waiting.
 func (r *repl) remind() {
 	if c, _ := r.proposed(); len(c.files) > 0 {
-		r.say(view.Yellow, "A proposal for %s is waiting: /diff, /apply or /discard, or say more.", c.size())
+		r.say(render.Yellow, "A proposal for %s is waiting: /diff, /apply or /discard, or say more.", c.size())
 	}
 }
 
@@ -75,25 +77,25 @@ func (r *repl) diff(context.Context, string) error {
 	c, err := r.proposed()
 	if len(c.files) > 0 {
 		r.seen = c.to
-		return cmp.Or(err, r.show("Proposal: "+c.size(), c, view.Patch))
+		return cmp.Or(err, r.show("Proposal: "+c.size(), c, render.Patch))
 	}
 	if c, err = r.uncommitted(); err != nil {
 		return err
 	}
 	if len(c.files) == 0 {
-		r.say(view.Plain, "There is no proposal, and you have no uncommitted changes.")
+		r.say(render.Plain, "There is no proposal, and you have no uncommitted changes.")
 		return nil
 	}
-	return r.show("Your uncommitted changes: "+c.size(), c, view.Patch)
+	return r.show("Your uncommitted changes: "+c.size(), c, render.Patch)
 }
 
-func (r *repl) undo(ctx context.Context, _ string) error { return r.travel(ctx, "Undid", r.Undo) }
-func (r *repl) redo(ctx context.Context, _ string) error { return r.travel(ctx, "Redid", r.Redo) }
+func (r *repl) undo(ctx context.Context, _ string) error { return r.travel(ctx, "Undid", control.Undo) }
+func (r *repl) redo(ctx context.Context, _ string) error { return r.travel(ctx, "Redid", control.Redo) }
 
-func (r *repl) travel(ctx context.Context, did string, move func(context.Context) (string, error)) error {
+func (r *repl) travel(ctx context.Context, did string, move func(context.Context, *status.Reader) (string, error)) error {
 	var what string
 	err := r.interruptibly(ctx, "working", func(ctx context.Context) (err error) {
-		what, err = move(ctx)
+		what, err = move(ctx, r.project)
 		return err
 	})
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package repl is the conversation that `ralph` holds: a thin face on an
-// engine.Sitting. One dialogue serves a terminal and a pipe alike.
+// chat.Chat. One dialogue serves a terminal and a pipe alike.
 package repl
 
 import (
@@ -13,9 +13,10 @@ import (
 
 	"golang.org/x/term"
 
-	"ralph/internal/core"
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/chat"
+	"ralph/internal/render"
+	"ralph/internal/status"
+	"ralph/internal/work"
 )
 
 // ErrInterrupted ends a sitting that got SIGINT while it waited for piped input.
@@ -32,9 +33,10 @@ const (
 
 // repl is one sitting's dialogue.
 type repl struct {
-	*engine.Sitting
+	*chat.Chat
+	project *status.Reader
 	console console
-	out     *view.Stream
+	out     *render.Stream
 	history *history
 	jobs    *jobWatch
 
@@ -47,9 +49,9 @@ type repl struct {
 }
 
 // Run holds the dialogue until the user leaves, the input ends or ctx does.
-func Run(ctx context.Context, sitting *engine.Sitting, in *os.File, out *view.Stream) error {
-	r := &repl{Sitting: sitting, role: roles[0], pace: interactive}
-	r.history = loadHistory(filepath.Join(sitting.Repo.StateDir(), "history"))
+func Run(ctx context.Context, p *status.Reader, c *chat.Chat, in *os.File, out *render.Stream) error {
+	r := &repl{Chat: c, project: p, role: roles[0], pace: interactive}
+	r.history = loadHistory(filepath.Join(p.Repo.StateDir(), "history"))
 	if out.Terminal && term.IsTerminal(int(in.Fd())) && os.Getenv("TERM") != "dumb" {
 		r.console = newTerminal(in, out, newEditor(out, r.history, r.complete))
 	} else {
@@ -58,7 +60,7 @@ func Run(ctx context.Context, sitting *engine.Sitting, in *os.File, out *view.St
 	r.out = out.Through(r.console)
 
 	r.greet()
-	r.jobs = watchJobs(sitting.Project, r.out)
+	r.jobs = watchJobs(p, r.out)
 	err := r.converse(ctx)
 	r.takeLeave()
 	r.jobs.stop()
@@ -67,8 +69,8 @@ func Run(ctx context.Context, sitting *engine.Sitting, in *os.File, out *view.St
 
 func (r *repl) greet() {
 	terms, err := r.Terms()
-	r.say(view.Bold, "ralph in %s (agent: %s)", filepath.Base(r.Repo.Checkout), cmp.Or(describeAgent(terms), "none"))
-	r.say(view.Dim, "Say what you want. Your files change only when you approve. /help has more.")
+	r.say(render.Bold, "ralph in %s (agent: %s)", filepath.Base(r.project.Repo.Checkout), cmp.Or(describeAgent(terms), "none"))
+	r.say(render.Dim, "Say what you want. Your files change only when you approve. /help has more.")
 	r.complain(err)
 }
 
@@ -100,7 +102,7 @@ func (r *repl) nextLine(ctx context.Context) (line string, err error) {
 		line, err = r.read(ctx, request{prompt: "ralph:" + r.role.name + ">", main: true})
 		if errors.Is(err, errInterrupted) {
 			if line == "" {
-				r.say(view.Dim, "To leave, type /quit or press Ctrl-D.")
+				r.say(render.Dim, "To leave, type /quit or press Ctrl-D.")
 			}
 			line, err = "", nil
 		}
@@ -117,10 +119,10 @@ func (r *repl) obey(ctx context.Context, line string) error {
 
 func (r *repl) takeLeave() {
 	if p, _ := r.Proposal(); p != nil {
-		r.say(view.Yellow, "The proposal was not applied. To get it back:")
+		r.say(render.Yellow, "The proposal was not applied. To get it back:")
 		r.out.Printf("  git show --binary %.12s | git apply\n", p.Commit)
 	}
 	if running := r.jobs.running(); len(running) > 0 {
-		r.say(view.Plain, "Still running: %s. See: ralph jobs", strings.Join(running, ", "))
+		r.say(render.Plain, "Still running: %s. See: ralph jobs", strings.Join(running, ", "))
 	}
 }

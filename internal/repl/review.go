@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"ralph/internal/git"
-	"ralph/internal/view"
+	"ralph/internal/render"
 )
 
 var decisions = []choice{
@@ -45,21 +45,21 @@ func (r *repl) present(ctx context.Context, ro role) (change, error) {
 			return c, err
 		}
 		if len(c.files) == 0 {
-			r.say(view.Plain, "Nothing is left of the proposal.")
+			r.say(render.Plain, "Nothing is left of the proposal.")
 			return c, nil
 		}
-		draw := view.Patch
+		draw := render.Patch
 		if ro == refactorer {
-			draw = view.BeforeAndAfter
+			draw = render.BeforeAndAfter
 		}
 		if err := r.show("Proposal: "+c.size(), c, draw); err != nil {
 			return c, err
 		}
 		r.seen = c.to
 		if _, err := r.check(ctx); errors.Is(err, errInterrupted) {
-			r.say(view.Yellow, "The checks did not finish.")
+			r.say(render.Yellow, "The checks did not finish.")
 		} else if err != nil {
-			r.say(view.Yellow, "The checks could not run: %v", err)
+			r.say(render.Yellow, "The checks could not run: %v", err)
 		}
 		// A check takes in any edits to the workspace, which the user must see too.
 		if p, err := r.Proposal(); err != nil || p != nil && p.Commit == c.to {
@@ -116,7 +116,7 @@ func (r *repl) pickFiles(ctx context.Context, ro role, c change) (again bool, er
 		if err != nil {
 			return false, err
 		}
-		if err := r.show(fmt.Sprintf("File %d of %d", i+1, len(c.files)), change{files: c.files[i : i+1], patch: patch}, view.Patch); err != nil {
+		if err := r.show(fmt.Sprintf("File %d of %d", i+1, len(c.files)), change{files: c.files[i : i+1], patch: patch}, render.Patch); err != nil {
 			return false, err
 		}
 		take, err := r.confirm(ctx, "Take this file?")
@@ -128,7 +128,7 @@ func (r *repl) pickFiles(ctx context.Context, ro role, c change) (again bool, er
 		}
 	}
 	if len(left) == len(c.files) {
-		r.say(view.Plain, "You took no file.")
+		r.say(render.Plain, "You took no file.")
 		return r.decide(ctx, ro, c)
 	}
 	return false, r.apply(c, left)

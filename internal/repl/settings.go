@@ -10,9 +10,10 @@ import (
 	"strings"
 
 	"ralph/internal/agent"
-	"ralph/internal/engine"
+	"ralph/internal/app"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 var paces = map[pace]string{
@@ -27,7 +28,7 @@ func (r *repl) switchTo(next pace) func(context.Context, string) error {
 			next = interactive
 		}
 		r.pace = next
-		r.say(view.Plain, "%s", paces[next])
+		r.say(render.Plain, "%s", paces[next])
 		r.remind()
 		return nil
 	}
@@ -49,26 +50,26 @@ func (r *repl) mode(_ context.Context, name string) error {
 			if ro == r.role {
 				mark = "*"
 			}
-			r.say(view.Plain, "%s %-7s %s", mark, ro.name, ro.summary)
+			r.say(render.Plain, "%s %-7s %s", mark, ro.name, ro.summary)
 		}
 	case i < 0:
 		return fmt.Errorf("there is no role %q%s; choose %s", name, text.Suggest(name, roleNames()), text.Or(roleNames()...))
 	default:
 		r.role = roles[i]
-		r.say(view.Plain, "The role is now %s: it %s.", r.role.name, r.role.summary)
+		r.say(render.Plain, "The role is now %s: it %s.", r.role.name, r.role.summary)
 	}
 	return nil
 }
 
 func (r *repl) agentNames() []string {
-	cfg, _ := r.Config(nil) // a broken config names none
+	cfg, _ := r.project.LoadConfig(nil) // a broken config names none
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(agent.Builtins(), maps.Keys(cfg.Agents)))))
 }
 
 func (r *repl) agent(_ context.Context, choice string) error {
 	old, _ := r.Terms()
 	if choice == "" {
-		r.say(view.Plain, "The agent is %s. Choose from %s.", cmp.Or(describeAgent(old), "not set"), text.Or(r.agentNames()...))
+		r.say(render.Plain, "The agent is %s. Choose from %s.", cmp.Or(describeAgent(old), "not set"), text.Or(r.agentNames()...))
 		return nil
 	}
 	name, model, _ := strings.Cut(choice, " ")
@@ -85,7 +86,7 @@ func (r *repl) agent(_ context.Context, choice string) error {
 	return r.decided("The agent is now %s.", describeAgent(terms))
 }
 
-func describeAgent(terms engine.Terms) string {
+func describeAgent(terms app.Terms) string {
 	if terms.Model != "" {
 		return terms.Agent + " (" + terms.Model + ")"
 	}
@@ -96,23 +97,23 @@ func (r *repl) status(context.Context, string) error {
 	terms, unready := r.Terms()
 	proposal, err := r.proposed()
 	row := func(label, value string) {
-		r.out.HangStyled(fmt.Sprintf("%-10s", label), view.Dim, view.Plain, text.Clean(cmp.Or(value, "none")))
+		r.out.HangStyled(fmt.Sprintf("%-10s", label), render.Dim, render.Plain, text.Clean(cmp.Or(value, "none")))
 	}
 	row("Mode", string(r.pace))
 	row("Role", r.role.name)
 	row("Agent", describeAgent(terms))
-	row("Branch", r.CheckedOut())
+	row("Branch", r.project.CheckedOut())
 	row("Checks", strings.Join(terms.Checks, "\n"))
 	if len(proposal.files) > 0 {
 		row("Proposal", proposal.size())
 	}
 	row("Running", strings.Join(r.jobs.running(), ", "))
-	if board, err := r.Board(""); err == nil {
-		if s, err := board.Status(); err == nil { // many projects have no plan
+	if view, err := r.project.Plan(""); err == nil {
+		if s, err := view.Status(); err == nil { // many projects have no plan
 			row("Plan", fmt.Sprintf("%s, %d of %d done", s.Plan, s.Counts.Done, s.Counts.Total))
 		}
 	}
-	if spent := view.Spent(r.usage); spent != "" {
+	if spent := render.Spent(r.usage); spent != "" {
 		row("Spent", spent)
 	}
 	row("Sitting", r.ID)
@@ -130,21 +131,21 @@ func (r *repl) showHistory(context.Context, string) error {
 }
 
 func (r *repl) replay(ctx context.Context, id string) error {
-	recording, err := r.Recording(id, r.ID)
+	recording, err := r.project.Recording(id, r.ID)
 	if err != nil {
 		return err
 	}
-	return r.page(func(out *view.Stream) error {
-		return r.Replay(ctx, recording.ID, "", func(task string, e engine.LogEntry) {
+	return r.page(func(out *render.Stream) error {
+		return r.project.Replay(ctx, recording.ID, "", func(task string, e status.LogEntry) {
 			if e.Prompt == "" || recording.Kind != "sitting" { // there, what the user typed says it in short
-				view.LogEntry(out, task, e)
+				render.LogEntry(out, task, e)
 			}
 		})
 	})
 }
 
 func (r *repl) recordingIDs() (ids []string) {
-	all, _ := r.Recordings()
+	all, _ := r.project.Recordings()
 	for _, recording := range all {
 		ids = append(ids, recording.ID)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 func (r *repl) read(ctx context.Context, req request) (string, error) {
@@ -42,7 +42,7 @@ func (r *repl) ask(ctx context.Context, question string, choices ...choice) (str
 		if answer == "/quit" {
 			return "", io.EOF
 		}
-		r.say(view.Dim, "Please answer %s.\n%s", text.Or(letters...), strings.Join(help, "\n"))
+		r.say(render.Dim, "Please answer %s.\n%s", text.Or(letters...), strings.Join(help, "\n"))
 	}
 }
 
@@ -53,7 +53,7 @@ func (r *repl) confirm(ctx context.Context, question string) (bool, error) {
 
 // askFeedback returns "" if the user has none, and has perhaps typed a command.
 func (r *repl) askFeedback(ctx context.Context, otherwise string) (string, error) {
-	r.say(view.Dim, "Say what to change for another round, or press Enter to %s.", otherwise)
+	r.say(render.Dim, "Say what to change for another round, or press Enter to %s.", otherwise)
 	feedback, err := r.read(ctx, request{prompt: "Feedback:"})
 	if err == nil && isCommand(feedback) {
 		r.next, feedback = feedback, ""
@@ -62,24 +62,24 @@ func (r *repl) askFeedback(ctx context.Context, otherwise string) (string, error
 }
 
 // say prints a message, whose arguments may be hostile.
-func (r *repl) say(st view.Style, format string, args ...any) {
-	r.out.HangStyled("", view.Plain, st, text.Clean(fmt.Sprintf(format, args...)))
+func (r *repl) say(st render.Style, format string, args ...any) {
+	r.out.HangStyled("", render.Plain, st, text.Clean(fmt.Sprintf(format, args...)))
 }
 
 // decided says what has been done, and keeps that for replay.
 func (r *repl) decided(format string, args ...any) error {
-	r.say(view.Green, format, args...)
+	r.say(render.Green, format, args...)
 	return r.Record("", fmt.Sprintf(format, args...))
 }
 
 func (r *repl) complain(err error) {
 	if err != nil {
-		r.out.HangStyled("ralph: ", view.Red, view.Plain, strings.TrimSpace(text.Clean(err.Error())))
+		r.out.HangStyled("ralph: ", render.Red, render.Plain, strings.TrimSpace(text.Clean(err.Error())))
 	}
 }
 
 // page shows what draw prints, through a pager if it is long.
-func (r *repl) page(draw func(out *view.Stream) error) error {
+func (r *repl) page(draw func(out *render.Stream) error) error {
 	var all strings.Builder
 	err := draw(r.out.Through(&all))
 	r.console.page(all.String())

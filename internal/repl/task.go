@@ -7,11 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/chat"
 	"ralph/internal/config"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
 // role is a way of working, and has the prompt repl-NAME.md.
@@ -52,10 +54,10 @@ func (r *repl) mayStart(ctx context.Context, task string) (bool, error) {
 	if r.pace == background {
 		return true, nil
 	}
-	r.out.HangStyled("Task: ", view.Dim, view.Plain, text.Clean(task))
+	r.out.HangStyled("Task: ", render.Dim, render.Plain, text.Clean(task))
 	start, err := r.confirm(ctx, "Start this task?")
 	if err == nil && !start {
-		r.say(view.Dim, "Not started.")
+		r.say(render.Dim, "Not started.")
 	}
 	return start, err
 }
@@ -66,7 +68,7 @@ func (r *repl) work(ctx context.Context, ro role, task string) error {
 		return r.startJob(ro, task)
 	}
 	if ro == refactorer {
-		r.say(view.Bold, "Before the refactoring")
+		r.say(render.Bold, "Before the refactoring")
 		if _, err := r.check(ctx); err != nil {
 			return err
 		}
@@ -83,8 +85,8 @@ func (r *repl) work(ctx context.Context, ro role, task string) error {
 }
 
 // turn runs the agent once, visibly. One that does not finish is an error.
-func (r *repl) turn(ctx context.Context, ro role, message string) (reply engine.Reply, err error) {
-	m := engine.Message{Text: message, Prompt: ro.prompt(), ReadOnly: ro.readOnly}
+func (r *repl) turn(ctx context.Context, ro role, message string) (reply chat.Reply, err error) {
+	m := chat.Message{Text: message, Prompt: ro.prompt(), ReadOnly: ro.readOnly}
 	if ro.seesDiff {
 		uncommitted, err := r.uncommitted()
 		if err != nil {
@@ -105,25 +107,25 @@ func (r *repl) turn(ctx context.Context, ro role, message string) (reply engine.
 	case err != nil:
 		return reply, err
 	case reply.Ending == work.Interrupted:
-		r.say(view.Yellow, "Interrupted.")
+		r.say(render.Yellow, "Interrupted.")
 		return reply, errInterrupted
 	case reply.Ending.TurnedAway():
 		return reply, errors.New(reply.Error + "\n" + core.PauseAfter("", reply.Outcome, time.Now()).Advice())
 	case reply.Ending != work.Finished:
-		return reply, fmt.Errorf("the turn %s: %s", view.DescribeEnding(reply.Ending), reply.Error)
+		return reply, fmt.Errorf("the turn %s: %s", render.DescribeEnding(reply.Ending), reply.Error)
 	}
 	if answer := strings.TrimSpace(reply.Text); !live.endedWith(answer) {
 		r.out.Hang(margin, text.Clean(answer))
 	}
 	if reply.Question != "" {
-		r.say(view.Yellow, "The agent asks: %s", reply.Question)
+		r.say(render.Yellow, "The agent asks: %s", reply.Question)
 	}
-	r.say(view.Dim, "(%s)", view.Commas(view.Took(time.Since(began)), view.Spent(reply.Usage)))
+	r.say(render.Dim, "(%s)", render.Commas(render.Took(time.Since(began)), render.Spent(reply.Usage)))
 	return reply, nil
 }
 
 // check runs the checks on the user's files with any proposal, and says how they did.
-func (r *repl) check(ctx context.Context) (verdict engine.Verdict, err error) {
+func (r *repl) check(ctx context.Context) (verdict chat.Checked, err error) {
 	live := newLive(r.out, r.console)
 	err = r.interruptibly(ctx, "running the checks", func(ctx context.Context) (err error) {
 		defer live.end()
@@ -133,12 +135,12 @@ func (r *repl) check(ctx context.Context) (verdict engine.Verdict, err error) {
 	if err != nil {
 		return verdict, err
 	}
-	st, summary, output := view.Green, "Checks pass: "+strings.Join(verdict.Checks, "; "), ""
+	st, summary, output := render.Green, "Checks pass: "+strings.Join(verdict.Checks, "; "), ""
 	if verdict.Failure != nil {
-		summary, output, _ = strings.Cut(engine.DescribeFailure(verdict.Failure), "\n")
-		st, summary = view.Red, "Checks fail: "+strings.TrimPrefix(summary, "check failed: ")
+		summary, output, _ = strings.Cut(status.DescribeFailure(verdict.Failure), "\n")
+		st, summary = render.Red, "Checks fail: "+strings.TrimPrefix(summary, "check failed: ")
 	} else if len(verdict.Checks) == 0 {
-		st, summary = view.Dim, "No checks are set or detected. Name some with verify in "+config.File+"."
+		st, summary = render.Dim, "No checks are set or detected. Name some with verify in "+config.File+"."
 	}
 	if r.say(st, "%s", summary); output != "" {
 		r.out.Hang("  ", output)
@@ -164,7 +166,7 @@ func (r *repl) interruptibly(ctx context.Context, label string, do func(context.
 			cancel()
 		case err := <-done:
 			if err != nil && ctx.Err() != nil {
-				r.say(view.Yellow, "Interrupted.")
+				r.say(render.Yellow, "Interrupted.")
 				return errInterrupted
 			}
 			return err

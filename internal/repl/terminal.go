@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"ralph/internal/view"
+	"ralph/internal/render"
 )
 
 // terminal is a console with a line editor at its foot. All else scrolls by
@@ -21,14 +21,14 @@ import (
 type terminal struct {
 	program *tea.Program
 	in      *os.File
-	out     *view.Stream
+	out     *render.Stream
 	signals chan os.Signal
 	ended   chan struct{}
 	err     error      // why it ended
 	mu      sync.Mutex // keeps the lines of one write together
 }
 
-func newTerminal(in *os.File, out *view.Stream, line *editor) *terminal {
+func newTerminal(in *os.File, out *render.Stream, line *editor) *terminal {
 	t := &terminal{in: in, out: out, signals: make(chan os.Signal, 1), ended: make(chan struct{})}
 	signal.Notify(t.signals, os.Interrupt) // a Ctrl-C in the pager reaches ralph too
 	t.program = tea.NewProgram(&foot{out: out, line: line, interrupts: t.signals},
@@ -62,7 +62,7 @@ func (t *terminal) read(ctx context.Context, r request) (string, error) {
 	select {
 	case e := <-entered:
 		indent := "\n" + strings.Repeat(" ", len(r.prompt)+1)
-		_, _ = io.WriteString(t, t.out.Paint(view.Bold, r.prompt)+" "+strings.ReplaceAll(e.line, "\n", indent)+"\n")
+		_, _ = io.WriteString(t, t.out.Paint(render.Bold, r.prompt)+" "+strings.ReplaceAll(e.line, "\n", indent)+"\n")
 		return e.line, e.err
 	case <-ctx.Done():
 	case <-t.ended:

@@ -7,16 +7,16 @@ import (
 	"time"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // jobWatch announces the ends of jobs, which run in other processes. It looks
 // only while one that it knows of is running.
 type jobWatch struct {
-	project *engine.Project
-	out     *view.Stream
+	project *status.Reader
+	out     *render.Stream
 
 	mu       sync.Mutex
 	followed map[string]bool
@@ -25,8 +25,8 @@ type jobWatch struct {
 
 const lookEvery = 250 * time.Millisecond
 
-func watchJobs(project *engine.Project, out *view.Stream) *jobWatch {
-	w := &jobWatch{project: project, out: out, followed: map[string]bool{}}
+func watchJobs(p *status.Reader, out *render.Stream) *jobWatch {
+	w := &jobWatch{project: p, out: out, followed: map[string]bool{}}
 	w.timer = time.AfterFunc(lookEvery, w.look)
 	return w
 }
@@ -62,11 +62,11 @@ func (w *jobWatch) look() {
 	}
 }
 
-func (w *jobWatch) announce(job engine.JobStatus) {
-	st, ending := view.Yellow, "needs you"
+func (w *jobWatch) announce(job status.JobStatus) {
+	st, ending := render.Yellow, "needs you"
 	switch {
 	case job.Commit != nil:
-		st, ending = view.Green, "landed "+view.Short(*job.Commit)
+		st, ending = render.Green, "landed "+render.Short(*job.Commit)
 	case job.Cancelled:
 		ending = "was cancelled"
 	case job.Undone:
@@ -74,13 +74,13 @@ func (w *jobWatch) announce(job engine.JobStatus) {
 	case job.State == core.Ready:
 		ending = "was interrupted"
 	case job.State == core.Failed:
-		st, ending = view.Red, "failed"
+		st, ending = render.Red, "failed"
 	}
 	message := job.ID + " " + ending + ": " + text.Line(job.Title, 50)
 	if job.Reason != "" && !job.Cancelled {
 		message += "\n" + text.Line(job.Reason, 200) + "\nSee: /jobs " + job.ID
 	}
-	w.out.HangStyled("", view.Plain, st, text.Clean(message))
+	w.out.HangStyled("", render.Plain, st, text.Clean(message))
 }
 
 // running lists the jobs that are running now.

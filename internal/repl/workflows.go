@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 func (r *repl) fix(ctx context.Context, fault string) error {
@@ -35,16 +35,16 @@ func (r *repl) plan(ctx context.Context, request string) error {
 	if start, err := r.mayStart(ctx, request); !start {
 		return err
 	}
-	r.say(view.Bold, "Step 1 of 3: analysis")
+	r.say(render.Bold, "Step 1 of 3: analysis")
 	if _, approved, err := r.agreeOn(ctx, analyst, request, "Go on to the plan?"); !approved {
 		return err
 	}
-	r.say(view.Bold, "\nStep 2 of 3: plan")
+	r.say(render.Bold, "\nStep 2 of 3: plan")
 	plan, approved, err := r.agreeOn(ctx, planner, "Write the plan for: "+request, "Implement this plan?")
 	if !approved {
 		return err
 	}
-	r.say(view.Bold, "\nStep 3 of 3: implementation")
+	r.say(render.Bold, "\nStep 3 of 3: implementation")
 	return r.work(ctx, roles[0], request+"\n\nCarry out this plan, which I have approved:\n\n"+plan)
 }
 
@@ -63,7 +63,7 @@ func (r *repl) agreeOn(ctx context.Context, ro role, message, question string) (
 			return "", false, err
 		}
 	}
-	r.say(view.Dim, "Stopped. Your files are as they were.")
+	r.say(render.Dim, "Stopped. Your files are as they were.")
 	return "", false, nil
 }
 
@@ -77,10 +77,10 @@ func (r *repl) commit(ctx context.Context, message string) error {
 		return err
 	}
 	if len(c.files) == 0 {
-		r.say(view.Plain, "There is nothing to commit.")
+		r.say(render.Plain, "There is nothing to commit.")
 		return nil
 	}
-	if err := r.show("To commit: "+c.size(), c, view.Patch); err != nil {
+	if err := r.show("To commit: "+c.size(), c, render.Patch); err != nil {
 		return err
 	}
 	if message == "" {
@@ -94,7 +94,7 @@ func (r *repl) commit(ctx context.Context, message string) error {
 		if message = strings.TrimSpace(text.Clean(message)); message == "" {
 			return errors.New("the message is empty, so nothing was committed; give one: /commit MESSAGE")
 		}
-		r.out.HangStyled("Message: ", view.Dim, view.Bold, message)
+		r.out.HangStyled("Message: ", render.Dim, render.Bold, message)
 		switch answer, err := r.ask(ctx, "Commit with this message?", commitChoices...); answer {
 		case "yes":
 			return r.commitShown(c, message)
@@ -104,7 +104,7 @@ func (r *repl) commit(ctx context.Context, message string) error {
 				message = edited
 			}
 		default:
-			r.say(view.Dim, "Nothing was committed.")
+			r.say(render.Dim, "Nothing was committed.")
 			return err
 		}
 	}
@@ -120,12 +120,12 @@ func (r *repl) commitShown(c change, message string) error {
 	}
 	var commit string
 	err = r.console.lend(func(*os.File) (err error) { // signing may ask for a passphrase
-		commit, err = r.Checkout.CommitFiles(message, c.paths())
+		commit, err = r.project.Checkout.CommitFiles(message, c.paths())
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	subject, _, _ := strings.Cut(message, "\n")
-	return r.decided("Committed %s: %s", view.Short(commit), subject)
+	return r.decided("Committed %s: %s", render.Short(commit), subject)
 }

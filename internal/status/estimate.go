@@ -48,20 +48,20 @@ func (t *timeline) secondsLeft(now time.Time) *float64 {
 	var total pace
 	var longest float64
 	ends, doomed := map[string]float64{}, map[string]bool{}
-	for _, it := range slices.Concat(t.state.Waves()...) {
-		doomed[it.ID] = it.Failed() || t.state.Run.Stop != nil && it.Step == nil ||
-			slices.ContainsFunc(it.Needs, func(need string) bool { return doomed[need] })
-		if doomed[it.ID] {
+	for _, task := range slices.Concat(t.state.Waves()...) {
+		doomed[task.ID] = task.Failed() || t.state.Run.Stop != nil && task.Step == nil ||
+			slices.ContainsFunc(task.Needs, func(need string) bool { return doomed[need] })
+		if doomed[task.ID] {
 			continue
 		}
-		left := t.left(it, mean, now)
+		left := t.left(task, mean, now)
 		total.turns += left.turns
 		total.checks += left.checks
-		for _, need := range it.Needs {
-			ends[it.ID] = max(ends[it.ID], ends[need])
+		for _, need := range task.Needs {
+			ends[task.ID] = max(ends[task.ID], ends[need])
 		}
-		ends[it.ID] += left.turns + left.checks
-		longest = max(longest, ends[it.ID])
+		ends[task.ID] += left.turns + left.checks
+		longest = max(longest, ends[task.ID])
 	}
 	if longest == 0 {
 		return nil
@@ -72,17 +72,17 @@ func (t *timeline) secondsLeft(now time.Time) *float64 {
 }
 
 // left is what remains of a task's share. A step that overruns is never thought to be all but over.
-func (t *timeline) left(it *work.Task, mean pace, now time.Time) pace {
-	span, busy := t.open[it.ID]
+func (t *timeline) left(task *work.Task, mean pace, now time.Time) pace {
+	span, busy := t.open[task.ID]
 	rest := func(whole float64) float64 { return max(whole-now.Sub(span.Start).Seconds(), whole/5) }
 	switch {
 	case busy && span.Step == work.StepTurn:
 		return pace{rest(mean.turns), mean.checks}
 	case busy:
 		return pace{0, rest(mean.checks)}
-	case it.Approval() == work.Due, it.Doing() == work.StepLand:
+	case task.Approval() == work.Due, task.Doing() == work.StepLand:
 		return pace{}
-	case it.Judging(), it.Turn != nil && it.Turn.Uncollected:
+	case task.Judging(), task.Turn != nil && task.Turn.Uncollected:
 		return pace{0, mean.checks}
 	}
 	return mean

@@ -93,13 +93,13 @@ func jobStatus(v *View) (_ JobStatus, live bool, err error) {
 	if err != nil {
 		return JobStatus{}, false, err
 	}
-	it, stop := state.Tasks[v.Path], state.Run.Stop
-	j := JobStatus{TaskStatus: OfTask(state.State, it), Text: v.Asked.Text, Started: v.Asked.Added}
-	j.Running = state.Live() && (it.Step != nil || !state.Standing(it).NeedsPerson())
-	j.Cancelled = it.Mark == work.Skipped || it.Mark == work.Open && stop != nil && *stop == Cancellation
-	if it.Turn != nil {
-		j.Answer = it.Turn.Text
-	} else if it.Mark == work.Open && !j.Running { // an undo leaves it as new
+	t, stop := state.Tasks[v.Path], state.Run.Stop
+	j := JobStatus{TaskStatus: OfTask(state.State, t), Text: v.Asked.Text, Started: v.Asked.Added}
+	j.Running = state.Live() && (t.Step != nil || !state.Standing(t).NeedsPerson())
+	j.Cancelled = t.Mark == work.Skipped || t.Mark == work.Open && stop != nil && *stop == Cancellation
+	if t.Turn != nil {
+		j.Answer = t.Turn.Text
+	} else if t.Mark == work.Open && !j.Running { // an undo leaves it as new
 		err = v.Journal.Named(string(v.Scope), core.Name(core.Landed{}), func(journal.Record) { j.Undone = true })
 	}
 	switch {
@@ -107,7 +107,7 @@ func jobStatus(v *View) (_ JobStatus, live bool, err error) {
 		j.State = core.Running
 	case j.Undone:
 		j.Reason, j.Next = "", ""
-	case !state.Live() && (j.State == core.Ready || it.Step != nil):
+	case !state.Live() && (j.State == core.Ready || t.Step != nil):
 		j.State, j.Next = core.Ready, RetryCommand(j.ID)
 		if stop != nil && stop.Cause != core.Aborted && stop.Cause != core.Requested {
 			j.Reason = stop.Reason

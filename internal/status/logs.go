@@ -40,11 +40,11 @@ func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Ev
 // for as long as a running build may move the task.
 func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
 	for seq := int64(0); ; {
-		state, it, err := v.Find(id)
+		state, t, err := v.Find(id)
 		if err != nil {
 			return err
 		}
-		more := follow && state.Live() && it.Mark == work.Open && !state.Standing(it).Rests()
+		more := follow && state.Live() && t.Mark == work.Open && !state.Standing(t).Rests()
 
 		records, err := v.history(id, seq)
 		if err != nil {

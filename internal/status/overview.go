@@ -84,16 +84,16 @@ func (v *View) Overview() (Overview, error) {
 }
 
 func (t *timeline) task(status TaskStatus) TaskOverview {
-	it := t.state.Tasks[status.ID]
-	standing := t.state.Standing(it)
-	task := TaskOverview{TaskStatus: status, Step: it.Doing(), Doing: doing(it, standing), Since: t.touched[it.ID]}
+	record := t.state.Tasks[status.ID]
+	standing := t.state.Standing(record)
+	task := TaskOverview{TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing), Since: t.touched[record.ID]}
 	task.Waits = standing.Rests()
-	task.Actions = actionsOn(t.state, it, task.Waits)
-	if span, ok := t.open[it.ID]; ok {
+	task.Actions = actionsOn(t.state, record, task.Waits)
+	if span, ok := t.open[record.ID]; ok {
 		task.Since = span.Start
 	}
-	if it.Turn != nil {
-		task.Agent = it.Turn.Agent
+	if record.Turn != nil {
+		task.Agent = record.Turn.Agent
 	}
 	return task
 }

@@ -46,25 +46,25 @@ func (pb *playback) introduce() {
 
 func (pb *playback) record(ctx context.Context, r journal.Record) error {
 	task := core.TaskOf(r.Event)
-	it := pb.state.Tasks[task]
+	t := pb.state.Tasks[task]
 	switch e := r.Event.(type) {
 	case core.Said:
 		pb.say("", r.Time, e)
 	case core.Collected:
-		if e.Work != nil && !it.ReadOnly && (it.Work == nil || e.Tree != it.Workspace.Tree) {
+		if e.Work != nil && !t.ReadOnly && (t.Work == nil || e.Tree != t.Workspace.Tree) {
 			pb.diffed[task] = pb.diff(task, r.Time, e.Work.Base, e.Work.Commit)
 		}
 	case core.Landed:
 		if !pb.diffed[task] { // a revert, or work of an earlier build
 			pb.diff(task, r.Time, e.Commit+"^", e.Commit)
 		}
-		if delete(pb.diffed, task); it.Undoing() {
+		if delete(pb.diffed, task); t.Undoing() {
 			pb.say(task, r.Time, core.Said{Text: fmt.Sprintf("%s was undone by %.7s.", task, e.Commit)})
 			return nil
 		}
 	default:
 		// A chat's dialogue has its decisions already.
-		if words := decision(r.Event, it); words != "" && pb.Kind != project.ChatKind {
+		if words := decision(r.Event, t); words != "" && pb.Kind != project.ChatKind {
 			pb.say(task, r.Time, core.Said{Text: strings.TrimSpace(words)})
 		}
 	}
@@ -82,7 +82,7 @@ func (pb *playback) diff(task string, at time.Time, from, to string) bool {
 }
 
 // decision tells of what a person did, or of what was left to one.
-func decision(event core.Event, it *work.Task) string {
+func decision(event core.Event, t *work.Task) string {
 	switch e := event.(type) {
 	case core.SetMode:
 		return "The mode was set to " + string(e.Mode) + "."
@@ -101,7 +101,7 @@ func decision(event core.Event, it *work.Task) string {
 	case core.Held:
 		return e.Task + " could not land: " + e.Hold.Reason
 	case core.Retry:
-		if e.Message != "" || it.Failed() || it.Hold() != nil { // a resumed job retries itself too
+		if e.Message != "" || t.Failed() || t.Hold() != nil { // a resumed job retries itself too
 			return e.Task + " was retried. " + e.Message
 		}
 	case core.TurnEnded:

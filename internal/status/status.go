@@ -64,17 +64,17 @@ func (t TaskStatus) Label() string {
 // CountTasks counts the plan's tasks by how they stand.
 func CountTasks(state *core.State) (c Counts) {
 	for _, id := range state.Order {
-		it := state.Tasks[id]
-		if isHidden(it) {
+		t := state.Tasks[id]
+		if isHidden(t) {
 			continue
 		}
 		c.Total++
 		switch {
-		case it.Mark == work.Done:
+		case t.Mark == work.Done:
 			c.Done++
-		case it.Mark == work.Skipped:
+		case t.Mark == work.Skipped:
 			c.Skipped++
-		case it.Failed():
+		case t.Failed():
 			c.Failed++
 		}
 	}
@@ -95,8 +95,8 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	}
 	status.Tasks = make([]TaskStatus, 0, len(state.Order))
 	for _, id := range state.Order {
-		if it := state.Tasks[id]; !isHidden(it) {
-			status.Tasks = append(status.Tasks, OfTask(state, it))
+		if t := state.Tasks[id]; !isHidden(t) {
+			status.Tasks = append(status.Tasks, OfTask(state, t))
 		}
 	}
 	status.Resume = resumeCommand(state)
@@ -108,23 +108,23 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 }
 
 // OfTask says how a task stands, and why.
-func OfTask(state *core.State, it *work.Task) TaskStatus {
-	standing := state.Standing(it)
-	if it.Successor != nil {
-		it = &work.Task{Spec: *it.Successor}
+func OfTask(state *core.State, task *work.Task) TaskStatus {
+	standing := state.Standing(task)
+	if task.Successor != nil {
+		task = &work.Task{Spec: *task.Successor}
 	}
 	t := TaskStatus{
-		ID: it.ID, Title: it.Title, Needs: append([]string{}, it.Needs...), Verify: it.Verify,
+		ID: task.ID, Title: task.Title, Needs: append([]string{}, task.Needs...), Verify: task.Verify,
 		State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
-		Attempts: it.Attempts, Commit: orNull(it.Commit()), Ref: orNull(it.Ref), Cost: it.Usage.Cost,
+		Attempts: task.Attempts, Commit: orNull(task.Commit()), Ref: orNull(task.Ref), Cost: task.Usage.Cost,
 	}
-	if it.Workspace != nil {
-		t.Workspace = &it.Workspace.Path
+	if task.Workspace != nil {
+		t.Workspace = &task.Workspace.Path
 	}
-	if it.Step != nil && it.Step.Placed != nil {
-		t.Worker = it.Step.Placed.Worker
+	if task.Step != nil && task.Step.Placed != nil {
+		t.Worker = task.Step.Placed.Worker
 	}
-	t.Reason, t.Next = explain(state, it, standing)
+	t.Reason, t.Next = explain(state, task, standing)
 	return t
 }
 

@@ -21,12 +21,12 @@ const (
 
 // actionsOn returns what is worth offering for a task: the state would accept
 // it, and it would change something. Waits says that the task needs a person.
-func actionsOn(state *core.State, it *work.Task, waits bool) []Verb {
-	verbs, on := []Verb{}, core.On{Task: it.ID}
+func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
+	verbs, on := []Verb{}, core.On{Task: t.ID}
 	switch {
-	case it.Mark == work.Skipped:
+	case t.Mark == work.Skipped:
 		return append(verbs, Retry)
-	case it.Mark != work.Open || state.Unmet(it) != nil:
+	case t.Mark != work.Open || state.Unmet(t) != nil:
 		return verbs
 	}
 	for _, offer := range []struct {
@@ -37,7 +37,7 @@ func actionsOn(state *core.State, it *work.Task, waits bool) []Verb {
 		{Approve, core.Approve{On: on}, waits},
 		{Reject, core.Reject{On: on}, true},
 		{SendTurn, core.Send{On: on}, true},
-		{Retry, core.Retry{On: on}, it.Failed() || it.Hold() != nil},
+		{Retry, core.Retry{On: on}, t.Failed() || t.Hold() != nil},
 	} {
 		if offer.useful && state.Refusal(offer.intent) == nil {
 			verbs = append(verbs, offer.verb)

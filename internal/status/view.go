@@ -141,3 +141,12 @@ func (v *View) Flags(state *core.State) project.Flags {
 	}
 	return flags
 }
+
+// Open opens the project that holds dir.
+func Open(dir string) (*Reader, error) {
+	p, err := project.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{Project: p}, nil
+}

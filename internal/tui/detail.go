@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 type tab int
@@ -54,7 +54,7 @@ func (m *model) choose(task string) {
 	var ctx context.Context
 	ctx, d.stopLog = context.WithCancel(m.ctx)
 	if task != "" {
-		go m.feed.followLog(ctx, m.board, task, m.Out)
+		go m.feed.followLog(ctx, m.view, task, m.Out)
 	}
 	m.openTab(d.tab)
 	m.sift()
@@ -70,7 +70,7 @@ func (m *model) openTab(t tab) {
 		var ctx context.Context
 		ctx, d.stopDiff = context.WithCancel(m.ctx)
 		d.staleDiff = make(chan struct{}, 1)
-		go m.feed.followDiff(ctx, m.board, d.task, m.Out, d.staleDiff)
+		go m.feed.followDiff(ctx, m.view, d.task, m.Out, d.staleDiff)
 	}
 }
 
@@ -106,10 +106,10 @@ func (m *model) drawDetail(width, height int) []string {
 		return []string{m.rule("", "", width)}
 	}
 	inner := frame{width: max(1, width-2), method: m.method}
-	lines := []string{m.rule(m.Out.Paint(view.Bold, text.Line(task.ID+": "+task.Title, 4*width)), "", width), " " + m.facts(task)}
-	style, room := view.Dim, height/3
+	lines := []string{m.rule(m.Out.Paint(render.Bold, text.Line(task.ID+": "+task.Title, 4*width)), "", width), " " + m.facts(task)}
+	style, room := render.Dim, height/3
 	if task.Waits {
-		style = view.Plain
+		style = render.Plain
 	}
 	if m.zoomed {
 		room *= 2
@@ -124,7 +124,7 @@ func (m *model) drawDetail(width, height int) []string {
 	}
 	lines = append(lines, m.rule(m.tabBar(), m.position(p, task.ID), width))
 	if len(p.rows) == 0 {
-		rows = []string{m.Out.Paint(view.Dim, tabs[m.detail.tab].empty)}
+		rows = []string{m.Out.Paint(render.Dim, tabs[m.detail.tab].empty)}
 	}
 	for _, row := range rows {
 		lines = append(lines, " "+row)
@@ -133,7 +133,7 @@ func (m *model) drawDetail(width, height int) []string {
 }
 
 // reason is why a task stands as it does, less what the tabs show.
-func reason(task engine.TaskOverview) string {
+func reason(task status.TaskOverview) string {
 	words := strings.Replace(task.Reason, "; see: ralph diff "+task.ID, "", 1)
 	if task.Blocked == nil {
 		words, _, _ = strings.Cut(words, "\n")
@@ -144,10 +144,10 @@ func reason(task engine.TaskOverview) string {
 	return words
 }
 
-func (m *model) facts(task engine.TaskOverview) string {
+func (m *model) facts(task status.TaskOverview) string {
 	doing, attempt, commit := task.Doing, "", ""
 	if task.Waits && !task.Since.IsZero() {
-		doing = "since " + engine.Clock(task.Since)
+		doing = "since " + status.Clock(task.Since)
 	}
 	if task.Attempts > 0 && task.State != core.Done {
 		attempt = fmt.Sprint("attempt ", task.Attempts)
@@ -155,10 +155,10 @@ func (m *model) facts(task engine.TaskOverview) string {
 		attempt = text.Count(task.Attempts, "attempt")
 	}
 	if task.Commit != nil {
-		commit = view.Short(*task.Commit)
+		commit = render.Short(*task.Commit)
 	}
 	agent := strings.TrimSpace(text.Line(task.Agent, 40) + " " + where(task))
-	return m.dots(m.Out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent, view.Money(task.Cost))
+	return m.dots(m.Out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent, render.Money(task.Cost))
 }
 
 func (m *model) tabBar() string {
@@ -170,7 +170,7 @@ func (m *model) tabBar() string {
 		case tab(i) == m.detail.tab:
 			names[i] = "[" + t.title + "]"
 		default:
-			names[i] = m.Out.Paint(view.Dim, name)
+			names[i] = m.Out.Paint(render.Dim, name)
 		}
 	}
 	return strings.Join(names, " ")
@@ -180,9 +180,9 @@ func (m *model) tabBar() string {
 func (m *model) position(p *pager, task string) string {
 	switch {
 	case p.cut && p.top == 0 && m.detail.tab != noticesTab:
-		return m.Out.Paint(view.Yellow, "earlier: ralph logs "+text.Line(task, 0))
+		return m.Out.Paint(render.Yellow, "earlier: ralph logs "+text.Line(task, 0))
 	case len(p.rows) <= p.height:
 		return ""
 	}
-	return m.Out.Paint(view.Dim, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.height, len(p.rows)))
+	return m.Out.Paint(render.Dim, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.height, len(p.rows)))
 }

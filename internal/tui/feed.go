@@ -5,7 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
+	"ralph/internal/status"
 )
 
 // feed does all that takes time, away from the screen. What the screen has yet
@@ -33,8 +34,8 @@ type news struct {
 }
 
 type reading struct {
-	board *engine.Board
-	engine.Overview
+	view *status.View
+	status.Overview
 	err error
 }
 
@@ -44,7 +45,7 @@ type notice struct {
 }
 
 type reply struct {
-	engine.Action
+	control.Action
 	words string
 	err   error
 }
@@ -86,13 +87,13 @@ func ring(bell chan<- struct{}) {
 	}
 }
 
-func (f *feed) act(board *engine.Board, action engine.Action) {
+func (f *feed) act(view *status.View, action control.Action) {
 	before, over := f.lastAct, make(chan struct{})
 	f.lastAct = over
 	go func() {
 		defer close(over)
 		<-before
-		words, err := board.Act(f.acting, action)
+		words, err := control.Of(view).Act(f.acting, action)
 		f.post(func(n *news) { n.replies = append(n.replies, reply{action, words, err}) })
 	}()
 }

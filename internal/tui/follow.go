@@ -6,30 +6,30 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
 // followPlan reads the plan at each change, and now and then while agents are at
 // work, for their latest doings. However large the plan, it rests four times as long as it reads.
-func (f *feed) followPlan(ctx context.Context, board *engine.Board, open func() (*engine.Board, error)) {
-	if first := board; open == nil {
-		open = func() (*engine.Board, error) { return first, nil }
+func (f *feed) followPlan(ctx context.Context, view *status.View, open func() (*status.View, error)) {
+	if first := view; open == nil {
+		open = func() (*status.View, error) { return first, nil }
 	}
 	var again <-chan time.Time
-	for boards := engine.Track(ctx, board, open); ; {
+	for views := status.Track(ctx, view, open); ; {
 		select {
-		case board = <-boards:
+		case view = <-views:
 		case <-again:
 		}
 		if ctx.Err() != nil {
 			return
 		}
 		began := time.Now()
-		o, err := board.Overview()
-		f.post(func(n *news) { n.reading = &reading{board, o, err} })
+		o, err := view.Overview()
+		f.post(func(n *news) { n.reading = &reading{view, o, err} })
 		if again = nil; o.Running && slices.ContainsFunc(o.Tasks, busy) {
 			again = time.After(2 * time.Second)
 		}
@@ -40,22 +40,22 @@ func (f *feed) followPlan(ctx context.Context, board *engine.Board, open func() 
 // passingThrough is how long a task must stay chosen before its files are read.
 const passingThrough = 40 * time.Millisecond
 
-func (f *feed) followLog(ctx context.Context, board *engine.Board, task string, out *view.Stream) {
+func (f *feed) followLog(ctx context.Context, view *status.View, task string, out *render.Stream) {
 	if !rest(ctx, passingThrough) {
 		return
 	}
 	checks := "" // the id of their latest run
-	err := board.Tail(ctx, task, func(e engine.LogEntry) {
+	err := view.Tail(ctx, task, func(e status.LogEntry) {
 		if e.Prompt != "" || ctx.Err() != nil {
 			return
 		}
-		begins := e.Kind == work.StepTest || e.Kind == work.StepAmend
+		begins := e.Step == work.StepTest || e.Step == work.StepAmend
 		if begins {
 			checks = e.ID
 		}
 		e.Output = text.Tail(e.Output, scrollSize)
 		var drawn strings.Builder
-		view.LogEntry(out.Through(&drawn), task, e)
+		render.LogEntry(out.Through(&drawn), task, e)
 		lines := splitStyled(drawn.String())
 		f.postOn(ctx, func(n *news) {
 			if n.log.add(lines); begins {
@@ -66,15 +66,15 @@ func (f *feed) followLog(ctx context.Context, board *engine.Board, task string, 
 			}
 		})
 	})
-	f.postOn(ctx, func(n *news) { n.log.add(splitStyled(out.Paint(view.Red, text.Clean(err.Error())))) })
+	f.postOn(ctx, func(n *news) { n.log.add(splitStyled(out.Paint(render.Red, text.Clean(err.Error())))) })
 }
 
 // followDiff reads a task's diff, and again when it is stale. That has git read a
 // whole workspace, so it rests ten times as long as it took.
-func (f *feed) followDiff(ctx context.Context, board *engine.Board, task string, out *view.Stream, stale <-chan struct{}) {
+func (f *feed) followDiff(ctx context.Context, view *status.View, task string, out *render.Stream, stale <-chan struct{}) {
 	for pause := passingThrough; rest(ctx, pause); {
 		began := time.Now()
-		lines := diffLines(board, task, out)
+		lines := diffLines(view, task, out)
 		f.postOn(ctx, func(n *news) { n.diff = lines })
 		due := time.Now().Add(max(time.Second, 10*time.Since(began)))
 		select {
@@ -85,18 +85,18 @@ func (f *feed) followDiff(ctx context.Context, board *engine.Board, task string,
 	}
 }
 
-func diffLines(board *engine.Board, task string, out *view.Stream) []string {
+func diffLines(view *status.View, task string, out *render.Stream) []string {
 	var patch head
 	var drawn strings.Builder
-	_, err := board.Diff(&patch, task)
-	_ = view.BriefPatch(out.Through(&drawn), string(patch.kept)) // into memory
+	_, err := view.Diff(&patch, task)
+	_ = render.BriefPatch(out.Through(&drawn), string(patch.kept)) // into memory
 	switch {
 	case err != nil:
-		drawn.WriteString(out.Paint(view.Red, text.Clean(err.Error())))
+		drawn.WriteString(out.Paint(render.Red, text.Clean(err.Error())))
 	case patch.cut:
-		drawn.WriteString(out.Paint(view.Yellow, "This is only the start. For all of it: ralph diff "+text.Line(task, 0)))
+		drawn.WriteString(out.Paint(render.Yellow, "This is only the start. For all of it: ralph diff "+text.Line(task, 0)))
 	case len(patch.kept) == 0:
-		drawn.WriteString(out.Paint(view.Dim, "No changes."))
+		drawn.WriteString(out.Paint(render.Dim, "No changes."))
 	}
 	return splitStyled(drawn.String())
 }

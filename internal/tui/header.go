@@ -6,51 +6,51 @@ import (
 	"time"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // header says how the whole run stands, and then whatever is out of the ordinary.
 func (m *model) header() (lines []string) {
-	if m.board != nil {
+	if m.view != nil {
 		lines = []string{m.spread(" "+m.identity(), m.figures()+" ", m.width), " " + m.progress()}
 	}
 	if m.helping { // the list of keys takes all the rest of 24 rows
 		return lines
 	}
-	banner := func(st view.Style, words string) { lines = append(lines, m.paragraph(st, words, m.width, 2)...) }
+	banner := func(st render.Style, words string) { lines = append(lines, m.paragraph(st, words, m.width, 2)...) }
 	if m.err != nil {
-		banner(view.Red, m.err.Error())
+		banner(render.Red, m.err.Error())
 	}
 	switch {
 	case m.Running && m.Stop == "interrupted" && m.Interrupt != nil:
-		banner(view.Yellow, "Letting running turns finish. Ctrl-C again ends them at once.")
+		banner(render.Yellow, "Letting running turns finish. Ctrl-C again ends them at once.")
 	case m.Running && m.Stop != "":
-		banner(view.Yellow, "Winding down: "+m.Stop)
+		banner(render.Yellow, "Winding down: "+m.Stop)
 	case !m.Running && m.Counts.Done+m.Counts.Skipped < m.Counts.Total && m.Stop != "":
-		banner(view.Dim, "The last build stopped: "+text.Line(m.Stop, m.width/2)+". Next: "+m.Resume)
+		banner(render.Dim, "The last build stopped: "+text.Line(m.Stop, m.width/2)+". Next: "+m.Resume)
 	case !m.Running && m.Counts.Done+m.Counts.Skipped < m.Counts.Total:
-		banner(view.Dim, "No build is running. Next: "+m.Resume)
+		banner(render.Dim, "No build is running. Next: "+m.Resume)
 	}
 	for _, pause := range m.Paused {
-		banner(view.Yellow, text.Line(pause.String()+": "+pause.Reason, m.width-3))
+		banner(render.Yellow, text.Line(pause.String()+": "+pause.Reason, m.width-3))
 	}
 	if n := len(m.unread); n > 0 && m.detail.tab != noticesTab {
-		latest := m.Out.Paint(view.Yellow, text.Line(m.unread[n-1].words, 4*m.width))
+		latest := m.Out.Paint(render.Yellow, text.Line(m.unread[n-1].words, 4*m.width))
 		lines = append(lines, m.spread(" "+latest, m.hints("!", text.Count(n, "notice"))+" ", m.width))
 	}
 	return lines
 }
 
 func (m *model) identity() string {
-	name := m.Out.Paint(view.Bold, text.Line(m.Plan, m.width/3))
+	name := m.Out.Paint(render.Bold, text.Line(m.Plan, m.width/3))
 	if m.Branch != "" {
-		name += m.Out.Paint(view.Dim, " → ") + text.Line(m.Branch, m.width/5)
+		name += m.Out.Paint(render.Dim, " → ") + text.Line(m.Branch, m.width/5)
 	}
 	mode := string(m.Mode)
 	if m.Mode == core.Interactive {
-		mode = m.Out.Paint(view.Yellow, mode)
+		mode = m.Out.Paint(render.Yellow, mode)
 	}
 	return m.dots(name, mode)
 }
@@ -63,21 +63,21 @@ func (m *model) figures() string {
 	case m.working():
 		took = clock(time.Since(m.Started))
 	case m.Running:
-		took = "started " + engine.Clock(m.Started)
+		took = "started " + status.Clock(m.Started)
 	case !m.Started.IsZero():
 		took = "last run " + clock(elapsed)
 	}
 	if m.Left != nil {
 		left = "about " + roughly(time.Duration(*m.Left*float64(time.Second))) + " left"
 	}
-	cost := view.Money(m.Cost)
+	cost := render.Money(m.Cost)
 	if cost != "" && m.Estimate {
 		cost = "~" + cost
 	}
 	if cost == "" && m.Tokens > 0 {
-		cost = view.Thousands(m.Tokens) + " tokens"
+		cost = render.Thousands(m.Tokens) + " tokens"
 	}
-	return m.dots(took, left, m.Out.Paint(view.Bold, cost))
+	return m.dots(took, left, m.Out.Paint(render.Bold, cost))
 }
 
 func (m *model) progress() string {
@@ -90,8 +90,8 @@ func (m *model) progress() string {
 		}
 	}
 	c := m.Counts
-	words := m.dots(fmt.Sprintf("%d of %d done", c.Done, c.Total), m.count(view.Dim, "%d skipped", c.Skipped), m.count(view.Cyan, "%d running", running),
-		m.count(view.Yellow, "%d waiting for you", waiting), m.count(view.Red, "%d failed", c.Failed))
+	words := m.dots(fmt.Sprintf("%d of %d done", c.Done, c.Total), m.count(render.Dim, "%d skipped", c.Skipped), m.count(render.Cyan, "%d running", running),
+		m.count(render.Yellow, "%d waiting for you", waiting), m.count(render.Red, "%d failed", c.Failed))
 
 	width := min(m.width/3, m.width-m.method.StringWidth(words)-4)
 	if width < 5 || c.Total == 0 {
@@ -100,9 +100,9 @@ func (m *model) progress() string {
 	bar, drawn, counted := "", 0, 0
 	for _, part := range []struct {
 		tasks  int
-		style  view.Style
+		style  render.Style
 		stroke string
-	}{{c.Done + c.Skipped, view.Green, "━"}, {running, view.Cyan, "╍"}, {waiting, view.Yellow, "╍"}, {c.Failed, view.Red, "╍"}, {c.Total, view.Dim, "─"}} {
+	}{{c.Done + c.Skipped, render.Green, "━"}, {running, render.Cyan, "╍"}, {waiting, render.Yellow, "╍"}, {c.Failed, render.Red, "╍"}, {c.Total, render.Dim, "─"}} {
 		if m.Out.Colour {
 			part.stroke = "━"
 		}

@@ -7,16 +7,18 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
+	"ralph/internal/work"
 )
 
 // taskKey is a key that acts on the chosen task.
 type taskKey struct {
 	key     string
-	verb    engine.Verb
+	verb    status.Verb
 	hint    string // in the footer
 	help    string
 	refusal string // completes "so it cannot"
@@ -24,15 +26,15 @@ type taskKey struct {
 }
 
 var taskKeys = []taskKey{
-	{"a", engine.Approve, "approve", "approve: its work lands if it passes the checks", "be approved", ""},
-	{"r", engine.Reject, "reject", "reject its work, with feedback for the agent", "be rejected", "Reject %s. Feedback for its agent:"},
-	{"t", engine.SendTurn, "turn", "send its agent a turn, with your message", "be sent a turn", "Send %s a turn. Your message:"},
-	{"R", engine.Retry, "retry", "retry it, or answer its agent's question", "be retried", "Retry %s. Your answer or advice, if any:"},
+	{"a", status.Approve, "approve", "approve: its work lands if it passes the checks", "be approved", ""},
+	{"r", status.Reject, "reject", "reject its work, with feedback for the agent", "be rejected", "Reject %s. Feedback for its agent:"},
+	{"t", status.SendTurn, "turn", "send its agent a turn, with your message", "be sent a turn", "Send %s a turn. Your message:"},
+	{"R", status.Retry, "retry", "retry it, or answer its agent's question", "be retried", "Retry %s. Your answer or advice, if any:"},
 }
 
 // fitting words the key for a task: to retry one that has asked something is to answer it.
-func (k taskKey) fitting(task engine.TaskOverview) taskKey {
-	if k.verb == engine.Retry && task.Cause != nil && *task.Cause == work.Question {
+func (k taskKey) fitting(task status.TaskOverview) taskKey {
+	if k.verb == status.Retry && task.Cause != nil && *task.Cause == work.Question {
 		k.hint, k.asks = "answer", "Answer the agent of %s:"
 	}
 	return k
@@ -61,7 +63,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.helping = false
 	case name == "q" && !m.zoomed:
 		return m.end(leaving)
-	case m.board == nil:
+	case m.view == nil:
 	case name == "o":
 		m.pinned = true
 		return m.attach()
@@ -113,11 +115,11 @@ func (m *model) navigate(key string) {
 		m.list.folded, m.zoomed = !m.list.folded, false
 		m.sift()
 	case "n":
-		if at := m.detail.task; !m.seek(func(t engine.TaskOverview) bool { return t.Waits && t.ID != at }) && !m.seek(lively) {
-			m.say(view.Dim, "No task waits for you, and none is running.")
+		if at := m.detail.task; !m.seek(func(t status.TaskOverview) bool { return t.Waits && t.ID != at }) && !m.seek(lively) {
+			m.say(render.Dim, "No task waits for you, and none is running.")
 		}
 	case "/":
-		m.prompt.ask("Find a task by its id or title:", engine.Action{})
+		m.prompt.ask("Find a task by its id or title:", control.Action{})
 	case "?":
 		m.helping = true
 	}
@@ -127,18 +129,18 @@ func (m *model) steer(key string) {
 	switch key {
 	case "m":
 		other := map[core.Mode]core.Mode{core.Auto: core.Interactive, core.Interactive: core.Auto}
-		m.act(engine.Action{Verb: engine.SetMode, Mode: other[m.Mode]})
+		m.act(control.Action{Verb: status.SetMode, Mode: other[m.Mode]})
 	case "S":
-		m.act(engine.Action{Verb: engine.Stop})
+		m.act(control.Action{Verb: status.Stop})
 	}
 	i := slices.IndexFunc(taskKeys, func(k taskKey) bool { return k.key == key })
 	task, chosen := m.task(m.detail.task)
 	if i < 0 || !chosen {
 		return
 	}
-	switch k, action := taskKeys[i].fitting(task), (engine.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
+	switch k, action := taskKeys[i].fitting(task), (control.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
 	case !slices.Contains(task.Actions, k.verb):
-		m.say(view.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
+		m.say(render.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
 	case k.asks != "":
 		m.prompt.ask(fmt.Sprintf(k.asks, text.Line(task.ID, 0)), action)
 	default:
@@ -146,9 +148,9 @@ func (m *model) steer(key string) {
 	}
 }
 
-func (m *model) act(action engine.Action) {
-	m.say(view.Dim, "Asking…")
-	m.feed.act(m.board, action)
+func (m *model) act(action control.Action) {
+	m.say(render.Dim, "Asking…")
+	m.feed.act(m.view, action)
 }
 
 func (m *model) pressInPrompt(key tea.KeyPressMsg) {
@@ -158,9 +160,9 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) {
 	case !entered:
 	case action.Verb != "":
 		m.act(action)
-	case m.seek(func(t engine.TaskOverview) bool { return strings.ToLower(t.ID) == wanted }):
-	case !m.seek(func(t engine.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }):
-		m.say(view.Red, "No task has "+action.Text+" in its id or title.")
+	case m.seek(func(t status.TaskOverview) bool { return strings.ToLower(t.ID) == wanted }):
+	case !m.seek(func(t status.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }):
+		m.say(render.Red, "No task has "+action.Text+" in its id or title.")
 	}
 }
 
@@ -171,24 +173,24 @@ func (m *model) attach() tea.Cmd {
 	case !chosen:
 		return nil
 	case !m.attachable(task):
-		m.say(view.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
+		m.say(render.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
 		return nil
 	case m.Panes:
-		m.attachment = m.board.CommandLine("attach", task.ID)
+		m.attachment = control.Of(m.view).CommandLine("attach", task.ID)
 	default:
-		m.attachment = m.board.CommandLine("attach --chat", task.ID)
+		m.attachment = control.Of(m.view).CommandLine("attach --chat", task.ID)
 	}
 	return m.end(attaching)
 }
 
-func (m *model) attachable(task engine.TaskOverview) bool {
-	return m.Panes || slices.Contains(task.Actions, engine.SendTurn)
+func (m *model) attachable(task status.TaskOverview) bool {
+	return m.Panes || slices.Contains(task.Actions, status.SendTurn)
 }
 
 func (m *model) help() (lines []string) {
-	section := func(title string) { lines = append(lines, m.Out.Paint(view.Bold, title)) }
+	section := func(title string) { lines = append(lines, m.Out.Paint(render.Bold, title)) }
 	entry := func(keys, does string) {
-		lines = append(lines, "  "+m.Out.Paint(view.Cyan, fmt.Sprintf("%-15s", keys))+does)
+		lines = append(lines, "  "+m.Out.Paint(render.Cyan, fmt.Sprintf("%-15s", keys))+does)
 	}
 	section("Look")
 	entry("↑ ↓  j k", "choose a task (also PgUp, PgDn, g, G)")

@@ -10,8 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/render"
+	"ralph/internal/status"
 )
 
 // desk is a dashboard at 80×24 on thirty tasks, and a person at its keys.
@@ -22,9 +22,9 @@ type desk struct {
 
 func newDesk(t *testing.T, running int) desk {
 	ended, end := context.WithCancel(t.Context())
-	end() // so that nothing is read from the board
-	d := desk{newModel(ended, New(Options{Out: &view.Stream{}})), t}
-	d.board = &engine.Board{}
+	end() // so that nothing is read from the view
+	d := desk{newModel(ended, New(Options{Out: &render.Stream{}})), t}
+	d.view = &status.View{}
 	d.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	d.run(running)
 	return d
@@ -32,17 +32,17 @@ func newDesk(t *testing.T, running int) desk {
 
 // run has an agent at work on one task, while T20 waits.
 func (d desk) run(running int) {
-	var o engine.Overview
+	var o status.Overview
 	for i := 1; i <= 30; i++ {
-		task := engine.TaskOverview{TaskStatus: engine.TaskStatus{ID: fmt.Sprint("T", i), Title: "Work", State: core.Ready}}
+		task := status.TaskOverview{TaskStatus: status.TaskStatus{ID: fmt.Sprint("T", i), Title: "Work", State: core.Ready}}
 		if task.Waits = i == 20; task.Waits {
-			task.Actions = []engine.Verb{engine.Reject}
+			task.Actions = []status.Verb{status.Reject}
 		} else if i == running {
 			task.State, task.Doing = core.Running, "working"
 		}
 		o.Status.Tasks, o.Tasks = append(o.Status.Tasks, task.TaskStatus), append(o.Tasks, task)
 	}
-	d.takeNews(news{reading: &reading{d.board, o, nil}})
+	d.takeNews(news{reading: &reading{d.view, o, nil}})
 }
 
 // after presses keys, and requires that the screen then matches a pattern.

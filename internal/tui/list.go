@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 	"ralph/internal/viz"
 )
 
@@ -75,7 +75,7 @@ func (m *model) step(by int) {
 }
 
 // seek chooses the next task that is wanted, going round at the end.
-func (m *model) seek(wanted func(engine.TaskOverview) bool) (found bool) {
+func (m *model) seek(wanted func(status.TaskOverview) bool) (found bool) {
 	at := rowOf(m.list.graph, m.detail.task) + 1
 	for _, row := range slices.Concat(m.list.graph[at:], m.list.graph[:at]) {
 		if task, ok := m.task(row.Task); ok && wanted(task) {
@@ -98,7 +98,7 @@ func (m *model) drawList(width, height int) []string {
 	if l.folded {
 		heading = "Tasks that run or wait"
 	}
-	lines := []string{m.rule(m.Out.Paint(view.Bold, heading), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
+	lines := []string{m.rule(m.Out.Paint(render.Bold, heading), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
 	for _, row := range l.rows[l.top:end] {
 		lines = append(lines, m.drawRow(row, width))
 	}
@@ -112,20 +112,20 @@ func (m *model) hidden(arrow string, rows []viz.Row) string {
 			n++
 		}
 	}
-	return m.count(view.Dim, arrow+" %d more", n)
+	return m.count(render.Dim, arrow+" %d more", n)
 }
 
 func (m *model) drawRow(row viz.Row, width int) string {
 	paint := m.Out.Paint
 	task, ok := m.task(row.Task)
 	if !ok {
-		return "  " + paint(view.Dim, row.Left)
+		return "  " + paint(render.Dim, row.Left)
 	}
-	cursor, idStyle, titleStyle := "  ", view.Plain, view.Plain
+	cursor, idStyle, titleStyle := "  ", render.Plain, render.Plain
 	if task.ID == m.detail.task {
-		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, view.Bold
+		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, render.Bold
 	} else if task.State == core.Skipped || waitsOnTasks(task) {
-		idStyle, titleStyle = view.Dim, view.Dim
+		idStyle, titleStyle = render.Dim, render.Dim
 	}
 	label := task.Label()
 	if busy(task) && m.Running && !task.Since.IsZero() {
@@ -133,7 +133,7 @@ func (m *model) drawRow(row viz.Row, width int) string {
 	}
 	strokes := ""
 	if !m.list.folded {
-		strokes = m.fit(paint(view.Dim, row.Left)+m.Out.PaintState(task.TaskStatus, row.Mark)+paint(view.Dim, row.Right), m.list.strokes+1)
+		strokes = m.fit(paint(render.Dim, row.Left)+m.Out.PaintState(task.TaskStatus, row.Mark)+paint(render.Dim, row.Right), m.list.strokes+1)
 	}
 	line := cursor + strokes + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
 		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + "  "
@@ -149,13 +149,13 @@ func (m *model) drawRow(row viz.Row, width int) string {
 		note = brief
 	}
 	if left := room - m.method.StringWidth(note) - 2; note != "" && left >= min(leastTitle, m.method.StringWidth(title)) {
-		return line + m.fit(paint(titleStyle, title), left) + "  " + paint(view.Dim, note)
+		return line + m.fit(paint(titleStyle, title), left) + "  " + paint(render.Dim, note)
 	}
 	return line + m.fit(paint(titleStyle, title), room)
 }
 
 // rowNote is what a row ends with. Only the brief one is worth cutting a title for.
-func rowNote(task engine.TaskOverview) (full, brief string) {
+func rowNote(task status.TaskOverview) (full, brief string) {
 	if waitsOnTasks(task) {
 		needs := text.Line(task.Reason, 200)
 		first, _, several := strings.Cut(needs, ", ")
@@ -164,19 +164,19 @@ func rowNote(task engine.TaskOverview) (full, brief string) {
 		}
 		return needs, first
 	}
-	attempts, cost := "", view.Money(task.Cost)
+	attempts, cost := "", render.Money(task.Cost)
 	if task.Attempts > 1 {
 		attempts = text.Count(task.Attempts, "attempt")
 	}
-	return view.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)
+	return render.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)
 }
 
-func waitsOnTasks(t engine.TaskOverview) bool {
+func waitsOnTasks(t status.TaskOverview) bool {
 	return t.Blocked != nil && *t.Blocked == core.ByDependency
 }
 
 // where names the worker that has a task, if that is not this machine.
-func where(task engine.TaskOverview) string {
+func where(task status.TaskOverview) string {
 	if task.Worker == "" {
 		return ""
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // model is what is on the screen.
@@ -33,7 +33,7 @@ type model struct {
 	helping   bool
 	prompt    prompt
 	said      string // about the last key
-	saidStyle view.Style
+	saidStyle render.Style
 	ticking   bool
 
 	exit       exit
@@ -99,11 +99,11 @@ func (m *model) takeNews(n news) {
 	m.detail.take(n)
 	for _, notice := range n.notices {
 		m.unread = append(m.unread, notice)
-		m.notices.extend(scroll{lines: splitStyled(m.Out.Paint(view.Dim, engine.Clock(notice.at)) + " " + text.Clean(notice.words))})
+		m.notices.extend(scroll{lines: splitStyled(m.Out.Paint(render.Dim, status.Clock(notice.at)) + " " + text.Clean(notice.words))})
 	}
 	for _, r := range n.replies {
-		if m.say(view.Green, r.words); r.err != nil {
-			m.say(view.Red, r.err.Error())
+		if m.say(render.Green, r.words); r.err != nil {
+			m.say(render.Red, r.err.Error())
 			m.prompt.keep(r.Action)
 		}
 	}
@@ -122,7 +122,7 @@ func (m *model) adopt(r reading) {
 			m.Notice(warning)
 		}
 	}
-	anotherPlan := r.board != m.board
+	anotherPlan := r.view != m.view
 	m.reading, m.index = r, make(map[string]int, len(r.Tasks))
 	for i, task := range r.Tasks {
 		m.index[task.ID] = i
@@ -144,33 +144,33 @@ func (m *model) keepUp(anotherPlan bool) {
 }
 
 // liveliest is the task most worth looking at. It is the given one if none is better.
-func (m *model) liveliest(otherwise engine.TaskOverview) engine.TaskOverview {
-	for _, worth := range []func(engine.TaskOverview) bool{
+func (m *model) liveliest(otherwise status.TaskOverview) status.TaskOverview {
+	for _, worth := range []func(status.TaskOverview) bool{
 		busy,
-		func(t engine.TaskOverview) bool { return t.Waits },
-		func(t engine.TaskOverview) bool { return t.ID == otherwise.ID },
-		func(t engine.TaskOverview) bool { return t.State == core.Ready },
-		func(engine.TaskOverview) bool { return true },
+		func(t status.TaskOverview) bool { return t.Waits },
+		func(t status.TaskOverview) bool { return t.ID == otherwise.ID },
+		func(t status.TaskOverview) bool { return t.State == core.Ready },
+		func(status.TaskOverview) bool { return true },
 	} {
 		if i := slices.IndexFunc(m.Tasks, worth); i >= 0 {
 			return m.Tasks[i]
 		}
 	}
-	return engine.TaskOverview{}
+	return status.TaskOverview{}
 }
 
-func (m *model) task(id string) (engine.TaskOverview, bool) {
+func (m *model) task(id string) (status.TaskOverview, bool) {
 	i, ok := m.index[id]
 	if !ok {
-		return engine.TaskOverview{}, false
+		return status.TaskOverview{}, false
 	}
 	return m.Tasks[i], true
 }
 
-func (m *model) say(st view.Style, words string) { m.said, m.saidStyle = words, st }
+func (m *model) say(st render.Style, words string) { m.said, m.saidStyle = words, st }
 
 func (m *model) working() bool { return m.Running && slices.ContainsFunc(m.Tasks, busy) }
 
-func busy(t engine.TaskOverview) bool { return t.Doing != "" }
+func busy(t status.TaskOverview) bool { return t.Doing != "" }
 
-func lively(t engine.TaskOverview) bool { return busy(t) || t.Waits }
+func lively(t status.TaskOverview) bool { return busy(t) || t.Waits }

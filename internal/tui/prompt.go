@@ -6,14 +6,14 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
 	"ralph/internal/text"
 )
 
 // prompt asks for the text of an action, or with none, for a task to find.
 type prompt struct {
 	question string
-	action   engine.Action
+	action   control.Action
 	area     textarea.Model
 	drafts   map[string]string // by task: what was typed, and then put aside or refused
 }
@@ -31,13 +31,13 @@ func newPrompt() prompt {
 
 func (p *prompt) open() bool { return p.question != "" }
 
-func (p *prompt) ask(question string, action engine.Action) {
+func (p *prompt) ask(question string, action control.Action) {
 	p.question, p.action = question, action
 	p.area.SetValue(p.drafts[action.Task])
 	delete(p.drafts, action.Task)
 }
 
-func (p *prompt) keep(action engine.Action) {
+func (p *prompt) keep(action control.Action) {
 	if action.Task != "" && action.Text != "" {
 		p.drafts[action.Task] = action.Text
 	}
@@ -51,7 +51,7 @@ func (p *prompt) paste(pasted string) {
 }
 
 // press returns the action with its text, once that has been entered.
-func (p *prompt) press(key tea.KeyPressMsg) (action engine.Action, entered bool) {
+func (p *prompt) press(key tea.KeyPressMsg) (action control.Action, entered bool) {
 	action = p.action
 	action.Text = p.area.Value()
 	switch key.String() {

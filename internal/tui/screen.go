@@ -6,14 +6,14 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/render"
+	"ralph/internal/status"
 )
 
 // Only the terminal's own colours are used, on its own background, so any theme suits.
 const (
-	accent  view.Style = "1;34"
-	inverse view.Style = "1;7"
+	accent  render.Style = "1;34"
+	inverse render.Style = "1;7"
 )
 
 const (
@@ -24,16 +24,16 @@ const (
 func (m *model) View() tea.View {
 	var head, body []string
 	foot, promptAt := m.footer()
-	if m.board != nil || m.err != nil {
+	if m.view != nil || m.err != nil {
 		head = m.header()
 	}
 	head = head[:max(0, min(len(head), m.height-len(foot)))]
 	height := max(0, m.height-len(head)-len(foot))
-	if m.board != nil {
+	if m.view != nil {
 		body = m.body(height)
 	}
 	if at := m.divider(); at > 0 && len(body) > 0 {
-		foot[0] = m.rule("", "", at) + m.Out.Paint(view.Dim, "┴") + m.rule("", "", m.width-at-1)
+		foot[0] = m.rule("", "", at) + m.Out.Paint(render.Dim, "┴") + m.rule("", "", m.width-at-1)
 	}
 	lines := slices.Concat(head, fill(body, height), foot)
 	over := max(0, len(lines)-m.height)
@@ -61,7 +61,7 @@ func (m *model) divider() int {
 func (m *model) body(height int) []string {
 	switch {
 	case m.helping:
-		lines := []string{m.rule(m.Out.Paint(view.Bold, "Keys"), "", m.width)}
+		lines := []string{m.rule(m.Out.Paint(render.Bold, "Keys"), "", m.width)}
 		for _, line := range m.help() {
 			lines = append(lines, " "+line)
 		}
@@ -77,13 +77,13 @@ func (m *model) body(height int) []string {
 	now := m.drawNow(width, max(height/3, height-len(m.list.rows)-2))
 	lines := append(fill(m.drawList(width, height-len(now)), height-len(now)), now...)
 	right := fill(m.drawDetail(m.width-width-1, height), height)
-	ruled := func(line string) bool { return strings.HasPrefix(line, m.Out.Paint(view.Dim, "─")) }
+	ruled := func(line string) bool { return strings.HasPrefix(line, m.Out.Paint(render.Dim, "─")) }
 	for i := range lines {
 		joint := map[[2]bool]string{{}: "│", {true, false}: "┤", {false, true}: "├", {true, true}: "┼"}[[2]bool{ruled(lines[i]), ruled(right[i])}]
 		if i == 0 {
 			joint = "┬"
 		}
-		lines[i] = m.fit(lines[i], width) + m.Out.Paint(view.Dim, joint) + right[i]
+		lines[i] = m.fit(lines[i], width) + m.Out.Paint(render.Dim, joint) + right[i]
 	}
 	return lines
 }
@@ -93,7 +93,7 @@ func (m *model) footer() (lines []string, promptAt int) {
 	lines = append([]string{m.rule("", "", m.width)}, m.paragraph(m.saidStyle, m.said, m.width, 3)...)
 	switch {
 	case m.prompt.open():
-		lines = append(lines, m.spread(" "+m.Out.Paint(view.Bold, m.prompt.question), m.hints("Enter", "confirm", "Esc", "cancel")+" ", m.width))
+		lines = append(lines, m.spread(" "+m.Out.Paint(render.Bold, m.prompt.question), m.hints("Enter", "confirm", "Esc", "cancel")+" ", m.width))
 		promptAt = len(lines)
 		m.prompt.area.SetWidth(max(8, m.width-2))
 		for line := range strings.SplitSeq(m.prompt.area.View(), "\n") {
@@ -128,12 +128,12 @@ func (m *model) offers() (pairs []string) {
 	offer(chosen && m.detail.tab == diffTab, "l", "log")
 	offer(chosen && !m.zoomed, "Enter", "zoom")
 	offer(m.list.folded, "f", "unfold")
-	elsewhere := slices.ContainsFunc(m.Tasks, func(t engine.TaskOverview) bool { return lively(t) && t.ID != task.ID })
+	elsewhere := slices.ContainsFunc(m.Tasks, func(t status.TaskOverview) bool { return lively(t) && t.ID != task.ID })
 	offer(elsewhere, "n", "next")
 	offer(elsewhere && !m.list.folded, "f", "fold")
-	offer(slices.Contains(m.Actions, engine.SetMode), "m", "mode")
+	offer(slices.Contains(m.Actions, status.SetMode), "m", "mode")
 	offer(chosen && m.attachable(task), "o", "attach")
-	offer(slices.Contains(m.Actions, engine.Stop), "S", "stop")
+	offer(slices.Contains(m.Actions, status.Stop), "S", "stop")
 	return pairs
 }
 
@@ -141,7 +141,7 @@ func (m *model) offers() (pairs []string) {
 func (m *model) hints(pairs ...string) string {
 	var parts []string
 	for pair := range slices.Chunk(pairs, 2) {
-		parts = append(parts, m.Out.Paint(view.Bold, pair[0])+" "+m.Out.Paint(view.Dim, pair[1]))
+		parts = append(parts, m.Out.Paint(render.Bold, pair[0])+" "+m.Out.Paint(render.Dim, pair[1]))
 	}
 	return strings.Join(parts, "  ")
 }

@@ -15,31 +15,32 @@ import (
 	"pgregory.net/rapid"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/render"
+	"ralph/internal/status"
+	"ralph/internal/work"
 )
 
 var hostile = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"word ", "漢字", "👩‍👩‍👧", "e\u0301", "\t", "\n", "\r", "\x1b[2J", "\x1b]2;title\a", "\x9b", "\xff", "\u202e", strings.Repeat("long", 30),
 }), 0, 12), func(parts []string) string { return strings.Join(parts, "") })
 
-func someReading(t *rapid.T, board *engine.Board) *reading {
-	o := engine.Overview{Started: time.Now(), Stop: hostile.Draw(t, "stop")}
+func someReading(t *rapid.T, view *status.View) *reading {
+	o := status.Overview{Started: time.Now(), Stop: hostile.Draw(t, "stop")}
 	o.Plan, o.Branch, o.Running = hostile.Draw(t, "plan"), hostile.Draw(t, "branch"), rapid.Bool().Draw(t, "running")
 	o.Counts.Total = rapid.IntRange(0, 12).Draw(t, "tasks")
 	for i := range o.Counts.Total {
-		task := engine.TaskStatus{ID: fmt.Sprint("T", i), Title: hostile.Draw(t, "title"), Reason: hostile.Draw(t, "reason"), Worker: hostile.Draw(t, "worker"), State: core.Running}
+		task := status.TaskStatus{ID: fmt.Sprint("T", i), Title: hostile.Draw(t, "title"), Reason: hostile.Draw(t, "reason"), Worker: hostile.Draw(t, "worker"), State: core.Running}
 		for need := range i {
 			if rapid.IntRange(0, 3).Draw(t, "edge") == 0 {
 				task.Needs = append(task.Needs, fmt.Sprint("T", need))
 			}
 		}
 		o.Status.Tasks = append(o.Status.Tasks, task)
-		o.Tasks = append(o.Tasks, engine.TaskOverview{
-			TaskStatus: task, Doing: rapid.SampledFrom([]string{"", "working"}).Draw(t, "doing"), Waits: rapid.Bool().Draw(t, "waits"), Actions: []engine.Verb{engine.Reject},
+		o.Tasks = append(o.Tasks, status.TaskOverview{
+			TaskStatus: task, Doing: rapid.SampledFrom([]string{"", "working"}).Draw(t, "doing"), Waits: rapid.Bool().Draw(t, "waits"), Actions: []status.Verb{status.Reject},
 		})
 	}
-	return &reading{board, o, nil}
+	return &reading{view, o, nil}
 }
 
 func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
@@ -49,15 +50,15 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 	// Weights and the terminal's own hues suit any theme. Black, white and backgrounds would not.
 	styles := regexp.MustCompile("\x1b\\[(([01237]|3[1-6]);?)*m")
 	ended, end := context.WithCancel(t.Context())
-	end() // so that nothing is read from the board
+	end() // so that nothing is read from the view
 	rapid.Check(t, func(t *rapid.T) {
-		board := &engine.Board{}
-		m := newModel(ended, New(Options{Out: &view.Stream{Colour: rapid.Bool().Draw(t, "colour")}}))
+		view := &status.View{}
+		m := newModel(ended, New(Options{Out: &render.Stream{Colour: rapid.Bool().Draw(t, "colour")}}))
 		post := func(n news) {
 			m.feed.post(func(held *news) { *held = n })
 			m.Update(fresh{})
 		}
-		post(news{reading: someReading(t, board)})
+		post(news{reading: someReading(t, view)})
 		m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 		t.Repeat(map[string]func(*rapid.T){
 			"resize": func(t *rapid.T) {
@@ -70,11 +71,11 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 				}
 			},
 			"paste":  func(t *rapid.T) { m.Update(tea.PasteMsg{Content: hostile.Draw(t, "pasted")}) },
-			"change": func(t *rapid.T) { post(news{reading: someReading(t, board)}) },
+			"change": func(t *rapid.T) { post(news{reading: someReading(t, view)}) },
 			"hear": func(t *rapid.T) {
 				words := hostile.Draw(t, "words")
 				var drawn strings.Builder
-				view.LogEntry(m.Out.Through(&drawn), "T0", engine.LogEntry{Output: words, Step: work.StepTest})
+				render.LogEntry(m.Out.Through(&drawn), "T0", status.LogEntry{Output: words, Step: work.StepTest})
 				post(news{log: scroll{lines: splitStyled(drawn.String())}, notices: []notice{{words: words}}, replies: []reply{{err: errors.New(words)}}})
 			},
 			"": func(t *rapid.T) {

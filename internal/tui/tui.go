@@ -1,4 +1,4 @@
-// Package tui is the dashboard in a terminal. It draws what a board's Overview
+// Package tui is the dashboard in a terminal. It draws what a view's Overview
 // says, and turns keys into its Actions.
 package tui
 
@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"ralph/internal/engine"
-	"ralph/internal/view"
+	"ralph/internal/render"
+	"ralph/internal/status"
 )
 
 // ErrInterrupted says that the person left with Ctrl-C.
@@ -25,10 +25,10 @@ var ErrInterrupted = errors.New("interrupted")
 
 // Options say what a dashboard shows, and for which command.
 type Options struct {
-	Out   *view.Stream
-	Board *engine.Board
-	// Open, if set, is asked for the board again at each change.
-	Open func() (*engine.Board, error)
+	Out  *render.Stream
+	View *status.View
+	// Open, if set, is asked for the view again at each change.
+	Open func() (*status.View, error)
 	// Interrupt is set by a build that shows itself, and takes its Ctrl-C.
 	Interrupt func()
 	// Lend is told while another program has the terminal, and so any Ctrl-C.
@@ -48,7 +48,7 @@ type Dashboard struct {
 func New(o Options) *Dashboard { return &Dashboard{o, newFeed()} }
 
 // Fits reports whether out and stdin are a terminal that this process may take over.
-func Fits(out *view.Stream) bool {
+func Fits(out *render.Stream) bool {
 	owner, err := unix.IoctlGetInt(syscall.Stdin, unix.TIOCGPGRP)
 	kind := os.Getenv("TERM")
 	return out.Terminal && kind != "dumb" && kind != "" && err == nil && owner == syscall.Getpgrp()
@@ -65,7 +65,7 @@ func (d *Dashboard) Run(ctx context.Context) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer d.feed.finish()
 	defer leave()
-	go d.feed.followPlan(ctx, d.Board, d.Open)
+	go d.feed.followPlan(ctx, d.View, d.Open)
 
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGQUIT, syscall.SIGCONT)

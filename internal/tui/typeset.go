@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/render"
 	"ralph/internal/text"
-	"ralph/internal/view"
 )
 
 // rule is a line across, with words let into each end.
 func (m *model) rule(left, right string, width int) string {
-	line := func(n int) string { return m.Out.Paint(view.Dim, strings.Repeat("─", max(0, n))) }
+	line := func(n int) string { return m.Out.Paint(render.Dim, strings.Repeat("─", max(0, n))) }
 	if right != "" {
 		right = " " + right + " " + line(1)
 	}
@@ -45,10 +45,10 @@ func (m *model) fit(line string, width int) string {
 }
 
 // paragraph folds untrusted words into at most so many lines, with a margin.
-func (m *model) paragraph(st view.Style, words string, width, most int) (lines []string) {
+func (m *model) paragraph(st render.Style, words string, width, most int) (lines []string) {
 	room := max(2, width-3)
 	for _, line := range splitStyled(text.Clean(text.Head(words, 4<<10))) {
-		for _, piece := range view.Fold(line, room) {
+		for _, piece := range render.Fold(line, room) {
 			lines = append(lines, strings.Split(m.method.Hardwrap(piece, room, true), "\n")...)
 		}
 	}
@@ -63,11 +63,11 @@ func (m *model) paragraph(st view.Style, words string, width, most int) (lines [
 
 // dots joins the parts that are not empty.
 func (m *model) dots(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), m.Out.Paint(view.Dim, " · "))
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), m.Out.Paint(render.Dim, " · "))
 }
 
 // count formats n, or nothing for none.
-func (m *model) count(st view.Style, format string, n int) string {
+func (m *model) count(st render.Style, format string, n int) string {
 	if n == 0 {
 		return ""
 	}

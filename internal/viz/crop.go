@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // crop keeps the tasks that fit the height, moving down as far as it takes to
@@ -40,7 +40,7 @@ func (p picture) crop(o Options) []string {
 	return lines[:min(len(lines), o.Height)]
 }
 
-func urgency(t engine.TaskStatus) int {
+func urgency(t status.TaskStatus) int {
 	switch {
 	case t.State == core.Running, t.State == core.Verifying:
 		return 3

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -19,7 +19,7 @@ var fills = map[core.Status]string{
 }
 
 // caption is the lines in a task's box, each escaped.
-func caption(t engine.TaskStatus, escape func(string) string) []string {
+func caption(t status.TaskStatus, escape func(string) string) []string {
 	lines := []string{escape(text.Line(t.ID, 0)) + ": " + escape(cut(t.Title, 2*captionWidth)), t.Label()}
 	notes := why(t)
 	if waitsOnTasks(t) {
@@ -34,7 +34,7 @@ func caption(t engine.TaskStatus, escape func(string) string) []string {
 }
 
 // Mermaid returns the whole graph as a Mermaid flowchart.
-func Mermaid(s engine.Status) string {
+func Mermaid(s status.Status) string {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n")
 	number := map[string]int{} // an id may be one of Mermaid's own words, such as "end"
@@ -72,7 +72,7 @@ func escapeMermaid(s string) string {
 var escapeDOT = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
 
 // DOT returns the whole graph for Graphviz.
-func DOT(s engine.Status) string {
+func DOT(s status.Status) string {
 	name := func(id string) string { return `"` + escapeDOT(text.Line(id, 0)) + `"` }
 	var b strings.Builder
 	b.WriteString("digraph plan {\n  node [shape=box, style=\"rounded,filled\"];\n")

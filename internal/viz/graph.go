@@ -6,17 +6,17 @@ import (
 	"slices"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // node is a task in its place in the graph.
 type node struct {
-	engine.TaskStatus
+	status.TaskStatus
 	layer int // from 1, and greater than that of all it needs
 }
 
 // arrange returns the tasks by layer, and within one in the plan's order.
-func arrange(tasks []engine.TaskStatus) []*node {
+func arrange(tasks []status.TaskStatus) []*node {
 	nodes, byID := make([]*node, len(tasks)), make(map[string]*node, len(tasks))
 	for i, task := range tasks {
 		nodes[i] = &node{TaskStatus: task}
@@ -43,7 +43,7 @@ func arrange(tasks []engine.TaskStatus) []*node {
 }
 
 // Layers returns the ids in each layer. A task needs only tasks of earlier layers.
-func Layers(s engine.Status) [][]string {
+func Layers(s status.Status) [][]string {
 	layers := [][]string{}
 	for _, n := range arrange(s.Tasks) {
 		for len(layers) < n.layer {
@@ -67,6 +67,6 @@ func withoutFinished(nodes []*node) (kept []*node) {
 	return kept
 }
 
-func waitsOnTasks(t engine.TaskStatus) bool {
+func waitsOnTasks(t status.TaskStatus) bool {
 	return t.Blocked != nil && *t.Blocked == core.ByDependency
 }

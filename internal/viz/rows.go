@@ -3,7 +3,7 @@ package viz
 import (
 	"strings"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // Row is one line of the drawing alone, for a face that sets its own words beside it.
@@ -14,7 +14,7 @@ type Row struct {
 }
 
 // Rows draws the graph as closely as it can be set, in at most so many lanes.
-func Rows(s engine.Status, lanes int) (rows []Row) {
+func Rows(s status.Status, lanes int) (rows []Row) {
 	for _, s := range route(arrange(s.Tasks), max(2, lanes)) {
 		if strings.Trim(s.lead, "│ ") != "" {
 			rows = append(rows, Row{Left: s.lead})

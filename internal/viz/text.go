@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -26,14 +26,14 @@ type Options struct {
 	All    bool // fold nothing
 
 	// Paint may colour a task's state.
-	Paint func(task engine.TaskStatus, label string) string
+	Paint func(task status.TaskStatus, label string) string
 }
 
 // Text draws a row for each task, layer by layer, with the edges to its left.
-func Text(s engine.Status, o Options) string {
+func Text(s status.Status, o Options) string {
 	o.Width = max(cmp.Or(o.Width, DefaultWidth), leastWidth)
 	if o.Paint == nil {
-		o.Paint = func(_ engine.TaskStatus, label string) string { return label }
+		o.Paint = func(_ status.TaskStatus, label string) string { return label }
 	}
 	nodes := arrange(s.Tasks)
 	var p picture
@@ -62,7 +62,7 @@ type block struct {
 	lines []string
 }
 
-func draw(s engine.Status, nodes []*node, o Options) picture {
+func draw(s status.Status, nodes []*node, o Options) picture {
 	p := picture{head: []string{heading(s, o.Width)}}
 	if folded := len(s.Tasks) - len(nodes); folded > 0 {
 		p.head = append(p.head,
@@ -100,7 +100,7 @@ func draw(s engine.Status, nodes []*node, o Options) picture {
 	return p
 }
 
-func heading(s engine.Status, width int) string {
+func heading(s status.Status, width int) string {
 	counts := fmt.Sprintf(": %d of %d done", s.Counts.Done, s.Counts.Total)
 	if s.Counts.Skipped > 0 {
 		counts += fmt.Sprintf(", %d skipped", s.Counts.Skipped)

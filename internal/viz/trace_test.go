@@ -13,7 +13,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // reading is what someone who knows only the key gets from a picture.
@@ -99,7 +99,7 @@ func read(t *testing.T, picture string) reading {
 }
 
 // randomPlan has chains, shared needs and far edges, in no particular order.
-func randomPlan(rng *rand.Rand, size int) engine.Status {
+func randomPlan(rng *rand.Rand, size int) status.Status {
 	reach, most, finished := 1+rng.IntN(size), 1+rng.IntN(6), rng.IntN(size)*rng.IntN(2)
 	lines := make([]string, size)
 	var needs []string

@@ -7,17 +7,17 @@ import (
 	"testing"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // plan makes a status from lines of an id and its needs. A leading x is done.
-func plan(lines ...string) engine.Status {
-	s, done := engine.Status{Plan: "PLAN.md", Counts: engine.Counts{Total: len(lines)}}, map[string]bool{}
+func plan(lines ...string) status.Status {
+	s, done := status.Status{Plan: "PLAN.md", Counts: status.Counts{Total: len(lines)}}, map[string]bool{}
 	for _, line := range lines {
 		line, finished := strings.CutPrefix(line, "x")
 		ids := strings.Fields(line)
 		done[ids[0]] = finished
-		s.Tasks = append(s.Tasks, engine.TaskStatus{ID: ids[0], Title: "Work", State: core.Ready, Needs: ids[1:]})
+		s.Tasks = append(s.Tasks, status.TaskStatus{ID: ids[0], Title: "Work", State: core.Ready, Needs: ids[1:]})
 	}
 	for i := range s.Tasks {
 		task := &s.Tasks[i]
@@ -33,7 +33,7 @@ func plan(lines ...string) engine.Status {
 	return s
 }
 
-func chain(size, done int) engine.Status {
+func chain(size, done int) status.Status {
 	lines := []string{"T1"}
 	for i := 2; i <= size; i++ {
 		lines = append(lines, fmt.Sprintf("T%d T%d", i, i-1))
@@ -86,14 +86,14 @@ a task; nothing needs a ■.
 
 func TestAStuckTaskSaysWhyAndWhatToType(t *testing.T) {
 	s := plan("T1", "T2", "T3")
-	s.Tasks[0] = engine.TaskStatus{
+	s.Tasks[0] = status.TaskStatus{
 		ID: "T1", Title: "Ask", State: core.Blocked, Blocked: new(core.ByManual),
 		Reason: "the agent asks: which\n\x1b[2Jport?", Next: "ralph task retry T1 -m ANSWER",
 	}
-	s.Tasks[1] = engine.TaskStatus{
+	s.Tasks[1] = status.TaskStatus{
 		ID: "T2", Title: "Break", State: core.Failed, Reason: "make failed\nits output", Next: "ralph task retry T2",
 	}
-	s.Tasks[2] = engine.TaskStatus{
+	s.Tasks[2] = status.TaskStatus{
 		ID: "T3", Title: strings.Repeat("日本", 30), State: core.Blocked, Blocked: new(core.ByMode),
 		Next: "ralph run mode auto",
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -16,10 +16,10 @@ const (
 // table sets the words to the right of the drawing.
 type table struct {
 	width, id, state int
-	paint            func(engine.TaskStatus, string) string
+	paint            func(status.TaskStatus, string) string
 }
 
-func newTable(sketches []sketch, width int, paint func(engine.TaskStatus, string) string) table {
+func newTable(sketches []sketch, width int, paint func(status.TaskStatus, string) string) table {
 	t := table{width: width, paint: paint}
 	for _, s := range sketches {
 		t.state = max(t.state, len(s.Label()))
@@ -79,8 +79,8 @@ func needsInWords(s sketch) string {
 }
 
 // why says what holds a task up, other than tasks, and what to type about it.
-func why(t engine.TaskStatus) (notes []string) {
-	reason, workspace, editable := strings.Cut(t.Reason, "\n"+engine.EditHint)
+func why(t status.TaskStatus) (notes []string) {
+	reason, workspace, editable := strings.Cut(t.Reason, "\n"+status.EditHint)
 	if t.Blocked == nil {
 		reason, _, _ = strings.Cut(reason, "\n") // the rest is a check's output
 	}
@@ -88,7 +88,7 @@ func why(t engine.TaskStatus) (notes []string) {
 		notes = append(notes, cut(reason, longestCause))
 	}
 	if editable {
-		notes = append(notes, cut(engine.EditHint+workspace, longestCause))
+		notes = append(notes, cut(status.EditHint+workspace, longestCause))
 	}
 	if t.Next != "" {
 		notes = append(notes, "next: "+t.Next)

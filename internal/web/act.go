@@ -11,8 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/app"
+	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // order is the body of any POST.
@@ -57,14 +59,14 @@ func (o order) needsText() error {
 	return nil
 }
 
-func (s *Server) onPlan(verb engine.Verb) route {
+func (s *Server) onPlan(verb status.Verb) route {
 	return action(func(ctx context.Context, _ *http.Request, o order) (receipt, error) {
-		board, err := s.source.Board()
+		view, err := s.source.View()
 		if err != nil {
 			return receipt{}, err
 		}
-		words, err := board.Act(ctx, engine.Action{Verb: verb, Mode: o.Mode})
-		if err != nil && verb == engine.SetMode && o.Mode != core.Auto && o.Mode != core.Interactive {
+		words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Mode: o.Mode})
+		if err != nil && verb == status.SetMode && o.Mode != core.Auto && o.Mode != core.Interactive {
 			err = refusal{http.StatusBadRequest, err}
 		}
 		return receipt{Message: words}, err
@@ -72,18 +74,18 @@ func (s *Server) onPlan(verb engine.Verb) route {
 }
 
 func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt, error) {
-	verb := engine.Verb(r.PathValue("action"))
-	if !slices.Contains([]engine.Verb{engine.Approve, engine.Reject, engine.SendTurn, engine.Retry}, verb) {
+	verb := status.Verb(r.PathValue("action"))
+	if !slices.Contains([]status.Verb{status.Approve, status.Reject, status.SendTurn, status.Retry}, verb) {
 		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use approve, reject, turn or retry", verb))
 	}
-	board, id, err := s.boardOf(r)
-	if err == nil && verb == engine.SendTurn {
+	view, id, err := s.boardOf(r)
+	if err == nil && verb == status.SendTurn {
 		err = o.needsText()
 	}
 	if err != nil {
 		return receipt{}, err
 	}
-	words, err := board.Act(ctx, engine.Action{Verb: verb, Task: id, Text: o.Text})
+	words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Task: id, Text: o.Text})
 	return receipt{id, words}, err
 }
 
@@ -91,7 +93,7 @@ func (s *Server) startJob(_ context.Context, _ *http.Request, o order) (receipt,
 	if err := o.needsText(); err != nil {
 		return receipt{}, err
 	}
-	id, err := s.project.StartJob(o.Text, nil)
+	id, err := app.StartJob(s.project.Project, o.Text, nil)
 	return receipt{id, id + " has started."}, err
 }
 
@@ -100,5 +102,5 @@ func (s *Server) cancelJob(ctx context.Context, r *http.Request, _ order) (recei
 	if err != nil {
 		return receipt{}, notFound(err)
 	}
-	return receipt{job.ID, job.ID + " is cancelled. Any work is kept."}, s.project.CancelJob(ctx, job.ID)
+	return receipt{job.ID, job.ID + " is cancelled. Any work is kept."}, control.CancelJob(ctx, s.project, job.ID)
 }

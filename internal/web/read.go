@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ralph/internal/engine"
+	"ralph/internal/control"
+	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/view"
 	"ralph/internal/viz"
 )
 
@@ -17,26 +18,26 @@ type overview struct {
 	Project string `json:"project"`
 	// Seq is an event that all the rest is at least as new as.
 	Seq     int64                `json:"seq"`
-	Build   *engine.Overview     `json:"build"`             // nil if the plan cannot be read
+	Build   *status.Overview     `json:"build"`             // nil if the plan cannot be read
 	Problem string               `json:"problem,omitempty"` // why not
 	Layers  [][]string           `json:"layers"`
-	Jobs    []engine.JobOverview `json:"jobs"`
+	Jobs    []status.JobOverview `json:"jobs"`
 }
 
 func (s *Server) overview(*http.Request) (_ any, err error) {
 	o := overview{Project: filepath.Base(s.project.Repo.Checkout), Layers: [][]string{}}
-	if o.Seq, err = s.project.Latest(); err != nil {
+	if o.Seq, err = s.project.Journal.Latest(); err != nil {
 		return nil, err
 	}
-	var build engine.Overview
-	board, err := s.source.Board()
+	var build status.Overview
+	view, err := s.source.View()
 	if err == nil {
-		build, err = board.Overview()
+		build, err = view.Overview()
 	}
 	if err != nil { // jobs need no plan
 		o.Problem = text.Clean(err.Error())
 	} else {
-		build.Spans = []engine.Span{} // half the size, and only a run's page draws them
+		build.Spans = []status.Span{} // half the size, and only a run's page draws them
 		o.Build, o.Layers = &build, viz.Layers(build.Status)
 	}
 	o.Jobs, err = s.project.JobOverviews()
@@ -48,40 +49,40 @@ func (s *Server) run(r *http.Request) (any, error) {
 	return record, notFound(err)
 }
 
-// boardOf returns the board of the request's task or job. An id goes no further
+// boardOf returns the view of the request's task or job. An id goes no further
 // unless the plan or the journal has it, so none becomes a path or an option.
-func (s *Server) boardOf(r *http.Request) (board *engine.Board, id string, err error) {
+func (s *Server) boardOf(r *http.Request) (view *status.View, id string, err error) {
 	if id = r.PathValue("id"); strings.HasPrefix(id, "job-") {
-		board, err = s.project.BoardOf("", id)
+		view, err = s.project.Holding("", id)
 	} else {
-		board, err = s.source.Board()
+		view, err = s.source.View()
 	}
 	if err == nil {
-		_, err = board.Task(id)
+		_, err = view.Task(id)
 	}
-	return board, id, notFound(err)
+	return view, id, notFound(err)
 }
 
 func (s *Server) task(r *http.Request) (any, error) {
-	board, id, err := s.boardOf(r)
+	view, id, err := s.boardOf(r)
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := board.Attempts(id)
+	attempts, err := view.Attempts(id)
 	command := func(name string) string {
-		return text.Quote(append([]string{"ralph"}, board.CommandLine(name, id)...)...)
+		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
 	return map[string]any{"id": id, "attempts": attempts, "attach": command("attach"), "chat": command("attach --chat")}, err
 }
 
 func (s *Server) diff(r *http.Request) (any, error) {
-	board, id, err := s.boardOf(r)
+	view, id, err := s.boardOf(r)
 	if err != nil {
 		return nil, err
 	}
 	var patch firstLines
-	_, err = board.Diff(&patch, id)
-	return map[string]any{"files": view.Files(patch.kept.String()), "cut": patch.cut}, err
+	_, err = view.Diff(&patch, id)
+	return map[string]any{"files": render.Files(patch.kept.String()), "cut": patch.cut}, err
 }
 
 // The most of a diff that a page is given to draw.

@@ -40,16 +40,16 @@ func noRoute(r *http.Request) (any, error) {
 }
 
 func fail(w http.ResponseWriter, err error) {
-	status := http.StatusConflict
+	st := http.StatusConflict
 	if refused, ok := errors.AsType[refusal](err); ok {
-		status = refused.status
+		st = refused.status
 	}
-	reply(w, status, map[string]string{"error": text.Clean(err.Error())})
+	reply(w, st, map[string]string{"error": text.Clean(err.Error())})
 }
 
-func reply(w http.ResponseWriter, status int, value any) {
+func reply(w http.ResponseWriter, st int, value any) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience)) // the time so far was not the client's
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
+	w.WriteHeader(st)
 	_ = json.NewEncoder(w).Encode(value) // only a client that has gone can fail it
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -67,7 +67,7 @@ func (s *Server) events(st *stream, r *http.Request) error {
 	}
 	for woken := false; err == nil; {
 		changed, sent := s.changed.Next(), false
-		seq, err = s.project.Feed(seq, func(news engine.News) error {
+		seq, err = s.project.Feed(seq, func(news status.News) error {
 			sent = true
 			return st.send(fmt.Sprintf("id: %d\n", news.Seq), news)
 		})
@@ -98,7 +98,7 @@ func (s *Server) lastEvent(r *http.Request) (int64, error) {
 	if err != nil || seq < 0 {
 		return 0, refusal{http.StatusBadRequest, fmt.Errorf("%q is no event's id; send Last-Event-ID as it came", given)}
 	}
-	latest, err := s.project.Latest()
+	latest, err := s.project.Journal.Latest()
 	if seq > latest { // it is from a journal that has since been lost
 		seq = 0
 	}
@@ -107,7 +107,7 @@ func (s *Server) lastEvent(r *http.Request) (int64, error) {
 
 // log sends a task's history, and then all that comes.
 func (s *Server) log(st *stream, r *http.Request) error {
-	board, id, err := s.boardOf(r)
+	view, id, err := s.boardOf(r)
 	if err == nil {
 		err = st.write("")
 	}
@@ -116,7 +116,7 @@ func (s *Server) log(st *stream, r *http.Request) error {
 	}
 	ctx, leave := context.WithCancel(r.Context())
 	defer leave()
-	return board.Tail(ctx, id, func(e engine.LogEntry) {
+	return view.Tail(ctx, id, func(e status.LogEntry) {
 		if e.Output = text.Clean(e.Output); st.send("", e) != nil {
 			leave()
 		}

@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"time"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/wake"
 )
 
@@ -23,8 +23,8 @@ var page embed.FS
 
 // Source is what a dashboard shows. Its functions are called from many goroutines.
 type Source struct {
-	// Board returns the plan to show, which a new build may change.
-	Board func() (*engine.Board, error)
+	// View returns the plan to show, which a new build may change.
+	View func() (*status.View, error)
 	// Status returns what `status --json` prints.
 	Status func() (any, error)
 }
@@ -32,8 +32,8 @@ type Source struct {
 // Server is a dashboard that listens.
 type Server struct {
 	source   Source
-	project  *engine.Project
-	first    *engine.Board
+	project  *status.Reader
+	first    *status.View
 	listener net.Listener
 	lock     lock
 	changed  wake.Signal
@@ -42,7 +42,7 @@ type Server struct {
 
 // Listen takes a port, or any free one for 0.
 func Listen(host string, port int, source Source) (*Server, error) {
-	board, err := source.Board()
+	view, err := source.View()
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func Listen(host string, port int, source Source) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{source: source, project: board.Project, first: board, listener: listener, streams: make(chan struct{}, mostStreams)}
+	s := &Server{source: source, project: view.Reader, first: view, listener: listener, streams: make(chan struct{}, mostStreams)}
 	s.lock = lock{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
 	if name, err := os.Hostname(); err == nil && s.lock.exposed {
 		s.lock.names = append(s.lock.names, name, name+".local")
@@ -76,9 +76,9 @@ func (s *Server) URL() string {
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	boards := engine.Track(ctx, s.first, s.source.Board)
+	views := status.Track(ctx, s.first, s.source.View)
 	go func() {
-		for range boards {
+		for range views {
 			s.changed.Send()
 		}
 	}()
@@ -116,8 +116,8 @@ func (s *Server) routes() http.Handler {
 		"GET /api/tasks/{id}/diff":      route(s.diff),
 		"GET /api/tasks/{id}/log":       s.streaming(s.log),
 		"GET /api/jobs":                 route(func(*http.Request) (any, error) { return s.project.Jobs() }),
-		"POST /api/mode":                s.onPlan(engine.SetMode),
-		"POST /api/stop":                s.onPlan(engine.Stop),
+		"POST /api/mode":                s.onPlan(status.SetMode),
+		"POST /api/stop":                s.onPlan(status.Stop),
 		"POST /api/tasks/{id}/{action}": action(s.onTask),
 		"POST /api/jobs":                action(s.startJob),
 		"POST /api/jobs/{id}/cancel":    action(s.cancelJob),

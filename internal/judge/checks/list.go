@@ -117,8 +117,8 @@ func (l *List) RefuseUnchecked(all, open []work.Definition) error {
 	}
 	first := slices.IndexFunc(all, func(t work.Definition) bool { return !t.ReadOnly && t.Mark != work.Skipped })
 	if l.StandIn.ID != "" {
-return nil
-} else if first >= 0 && all[first].Verify != nil {
+		return nil
+	} else if first >= 0 && all[first].Verify != nil {
 		l.StandIn = all[first].Spec
 		return nil
 	}

@@ -1,6 +1,6 @@
-// Package view draws what more than one face shows: styled text, figures, logs,
+// Package render draws what more than one face shows: styled text, figures, logs,
 // tasks and diffs.
-package view
+package render
 
 import (
 	"encoding/json"

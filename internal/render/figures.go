@@ -1,11 +1,11 @@
-package view
+package render
 
 import (
 	"fmt"
 	"strings"
 	"time"
 
-	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 // Money is a cost in dollars, or empty if it is not known.

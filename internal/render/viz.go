@@ -1,14 +1,14 @@
-package view
+package render
 
 import (
 	"strings"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 )
 
 // PaintState paints a label in the colour of a task's state.
-func (s *Stream) PaintState(task engine.TaskStatus, label string) string {
+func (s *Stream) PaintState(task status.TaskStatus, label string) string {
 	switch {
 	case task.Blocked == nil:
 		return s.Paint(stateStyles[task.State], label)

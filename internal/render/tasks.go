@@ -1,4 +1,4 @@
-package view
+package render
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -16,7 +16,7 @@ var stateStyles = map[core.Status]Style{
 }
 
 // Tasks prints a row for each task and, below one that is stuck, why.
-func Tasks(out *Stream, tasks []engine.TaskStatus) {
+func Tasks(out *Stream, tasks []status.TaskStatus) {
 	idWidth, stateWidth := 0, 0
 	for _, task := range tasks {
 		idWidth, stateWidth = min(24, max(idWidth, utf8.RuneCountInString(task.ID))), max(stateWidth, len(task.Label()))

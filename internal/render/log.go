@@ -1,16 +1,16 @@
-package view
+package render
 
 import (
 	"strings"
 
 	"ralph/internal/agent"
-	"ralph/internal/core"
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // LogEntry prints one piece of a task's history.
-func LogEntry(out *Stream, task string, e engine.LogEntry) {
+func LogEntry(out *Stream, task string, e status.LogEntry) {
 	show := func(st Style, lines string) {
 		if lines = strings.TrimRight(text.Clean(lines), "\n"); lines != "" {
 			out.Printf("%s\n", out.Paint(st, lines))
@@ -23,14 +23,14 @@ func LogEntry(out *Stream, task string, e engine.LogEntry) {
 		show(Yellow, e.Said.Text)
 	case e.Patch != "":
 		_ = Patch(out, e.Patch) // like Printf, it ignores a reader who has gone
-	case e.Kind == engine.PaneCapture:
+	case e.Step == status.PaneCapture:
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)
 	case e.Kind != "":
 		name := map[work.StepKind]string{
 			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
 			work.StepRead: "review",
-		}[e.Kind]
+		}[e.Step]
 		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
 		show(Plain, e.Output)
 	case e.Output != "":

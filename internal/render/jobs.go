@@ -1,15 +1,15 @@
-package view
+package render
 
 import (
 	"time"
 
-	"ralph/internal/engine"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
 // Jobs prints a row for each job, and what would move the newest stuck one on.
-func Jobs(out *Stream, jobs []engine.JobStatus) {
-	rows, next := make([]engine.TaskStatus, len(jobs)), ""
+func Jobs(out *Stream, jobs []status.JobStatus) {
+	rows, next := make([]status.TaskStatus, len(jobs)), ""
 	for i, job := range jobs {
 		if rows[i] = job.Row(); job.Next != "" {
 			next = job.Next
@@ -22,7 +22,7 @@ func Jobs(out *Stream, jobs []engine.JobStatus) {
 }
 
 // Job prints what a job was asked, its answer, and how it stands.
-func Job(out *Stream, job engine.JobStatus) {
+func Job(out *Stream, job status.JobStatus) {
 	for _, section := range [][2]string{
 		{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer},
 	} {
@@ -32,5 +32,5 @@ func Job(out *Stream, job engine.JobStatus) {
 			out.Printf("\n")
 		}
 	}
-	Jobs(out, []engine.JobStatus{job})
+	Jobs(out, []status.JobStatus{job})
 }
