@@ -23,6 +23,7 @@ linters:
     - durationcheck
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -35,6 +36,8 @@ linters:
     rules:
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\('
+      - linters: [lll]
+        path: _test\.go$
       # What replaces this field lists no pollers.
       - linters: [staticcheck]
         text: VersionsInfo is deprecated
@@ -43,42 +46,97 @@ linters:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
 
+    lll:
+      line-length: 120
+
     nolintlint:
       require-explanation: true
       require-specific: true
 
-    # The layers: faces import the engine, the engine imports the parts, and core stands alone.
+    # The map in ARCHITECTURE.md. The first rules say all that a package may import; the others, who may import one.
     depguard:
       rules:
-        core:
-          files: ["**/internal/core/**", "!$test"]
-          deny:
-            - { pkg: ralph/, desc: core imports nothing of ours }
-            - { pkg: os, desc: core does no I/O }
-            - { pkg: io, desc: core does no I/O }
-            - { pkg: net, desc: core does no I/O }
-            - { pkg: log, desc: core does no I/O }
-            - { pkg: syscall, desc: core does no I/O }
-            - { pkg: database/, desc: core does no I/O }
-            - { pkg: math/rand, desc: core is deterministic }
-            - { pkg: crypto/rand, desc: core is deterministic }
+        pure:
+          files: ["**/internal/{work,core}/*.go", "!$test"]
+          list-mode: strict
+          allow: [ralph/internal/work, cmp, context, encoding/json, errors, fmt, io/fs, iter, maps, math$, math/bits, reflect, slices, strings, time]
 
-        parts:
-          files:
-            - "**/internal/{checkout,glob,remote,wake,workspace,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+        loop:
+          files: ["**/internal/engine/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, ralph/internal/work, ralph/internal/core, ralph/internal/journal, ralph/internal/wake]
+
+        # Implementations do not import each other.
+        siblings:
+          files: ["**/internal/{source,executor,judge,target}/**", "!$test"]
           deny:
-            - { pkg: ralph/internal/engine, desc: "the engine imports the parts, never the reverse" }
+            - { pkg: ralph/internal/source/, desc: &sibling "implementations meet only in app" }
+            - { pkg: ralph/internal/executor/, desc: *sibling }
+            - { pkg: ralph/internal/judge/, desc: *sibling }
+            - { pkg: ralph/internal/target/, desc: *sibling }
 
         faces:
-          files:
-            - "**/internal/{checkout,glob,remote,wake,workspace,core,engine,journal,plan,planning,pane,fleet,flock,git,guard,proc,runner,agent,delegate,config,prompt,text,toolchain}/**"
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual}/**"]
           deny:
-            - { pkg: ralph/internal/cli, desc: &face "a face imports the engine and the parts, never the reverse" }
-            - { pkg: ralph/internal/repl, desc: *face }
-            - { pkg: ralph/internal/view, desc: *face }
-            - { pkg: ralph/internal/tui, desc: *face }
-            - { pkg: ralph/internal/web, desc: *face }
-            - { pkg: ralph/internal/mcp, desc: *face }
+            - { pkg: ralph/internal/cli, desc: &faces "only a face imports a face" }
+            - { pkg: ralph/internal/repl, desc: *faces }
+            - { pkg: ralph/internal/tui, desc: *faces }
+            - { pkg: ralph/internal/web, desc: *faces }
+            - { pkg: ralph/internal/mcp, desc: *faces }
+            - { pkg: ralph/internal/viz, desc: *faces }
+            - { pkg: ralph/internal/render, desc: *faces }
+            - { pkg: ralph/internal/fleetcli, desc: *faces }
+
+        control:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual}/**"]
+          deny:
+            - { pkg: ralph/internal/control, desc: &control "only a face acts for a person" }
+            - { pkg: ralph/internal/chat, desc: *control }
+            - { pkg: ralph/internal/worker, desc: *control }
+
+        app:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat}/**"]
+          deny:
+            - { pkg: ralph/internal/app, desc: "only faces, control and chat make runs" }
+
+        engine:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app}/**"]
+          deny:
+            - { pkg: ralph/internal/engine, desc: "only app starts the engine" }
+
+        notify:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,app}/**"]
+          deny:
+            - { pkg: ralph/internal/notify, desc: &notify "it is beside the loop, above the parts" }
+            - { pkg: ralph/internal/handover, desc: *notify }
+
+        status:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,app,notify,handover}/**"]
+          deny:
+            - { pkg: ralph/internal/status, desc: &status "it is beside the loop, above the parts" }
+            - { pkg: ralph/internal/recovery, desc: *status }
+            - { pkg: ralph/internal/publish, desc: *status }
+
+        # Plans are read outside runs, a worker shares code with the checks and its executor, and cli is a pane's program.
+        parts:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app,cli,status,control,worker,source,executor,judge,target}/**"]
+          deny:
+            - { pkg: ralph/internal/source/, desc: &parts "app names the implementations" }
+            - { pkg: ralph/internal/executor/, desc: *parts }
+            - { pkg: ralph/internal/judge/, desc: *parts }
+            - { pkg: ralph/internal/target, desc: *parts }
+
+        provision:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app,worker,recovery,source,executor,judge,target}/**"]
+          deny:
+            - { pkg: ralph/internal/provision, desc: &provision "it serves the parts of a run" }
+            - { pkg: ralph/internal/dialogue, desc: *provision }
+
+        project:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,provision,dialogue,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
+          deny:
+            - { pkg: ralph/internal/project, desc: &project "a leaf knows of no project" }
+            - { pkg: ralph/internal/secret, desc: *project }
 
         models:
           files: [$all]

@@ -60,7 +60,7 @@ func newBuild(p *project.Project, flags project.Flags) (*Run, error) {
 	if err := r.chooseBranch(); err != nil {
 		return nil, err
 	}
-	if r.isBudgeted() {
+	if r.env.Unattended() {
 		r.Fallback, r.Budget = r.env.Config.Fallback, describeBudget(r.env)
 	}
 	return r, r.chooseChecks()
@@ -90,7 +90,8 @@ func (r *Run) landOnBranch() *branch.Target {
 	if r.plan != nil {
 		plan = r.plan
 	}
-	target := branch.New(r.env, plan, sync.OnceValue(func() []string { return planfile.Known(r.env.Project, r.env.Config) }))
+	otherPlans := sync.OnceValue(func() []string { return planfile.Known(r.env.Project, r.env.Config) })
+	target := branch.New(r.env, plan, otherPlans)
 	r.parts.Target = target
 	r.setJudges(r.judges(target)...)
 	return target
@@ -162,19 +163,11 @@ func Loop(p *project.Project, file string, flags project.Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := loop.Open(p, p.PlanPath(file), r.gate())
+	source, err := loop.Open(p, p.PlanPath(file), r.env.Gate())
 	if err != nil {
 		return nil, err
 	}
 	r.setSource(p.PlanPath(file), source)
 	r.landOnBranch()
 	return r, r.refuseUnchecked()
-}
-
-// gate is that of a task which has none of its own.
-func (r *Run) gate() work.Gate {
-	if r.env.Config.Approval == "always" {
-		return work.ApprovalGate
-	}
-	return ""
 }

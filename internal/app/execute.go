@@ -71,10 +71,10 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	e := engine.New(r.parts, r.owned.Owner, state)
 	defer e.Close()
 	e.Wait, e.Saving = r.Wait, saving
-	if r.isBudgeted() {
+	if env.Unattended() {
 		e.Deadline, e.TimeUp = env.Flags.Budget.Deadline(began)
 	}
-	if err := r.begin(ctx, e); err != nil {
+	if err := h.begin(ctx, e); err != nil {
 		return Report{}, err
 	}
 	r.publisher.start(ctx)
@@ -87,10 +87,10 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	r.workspaces.Finish()
 	pushErr := r.publisher.finish(state, r.plan)
 	if err == nil {
-		err = r.end(ctx, e)
+		err = h.end(ctx, e)
 	}
-	report := r.report(state)
-	report.Took, report.Landed, report.Push = time.Since(began), h.landed, pushErr
+	report := h.report(state)
+	report.Took, report.Push = time.Since(began), pushErr
 	if env.Flags.PullRequest && err == nil && pushErr == nil {
 		title, body := r.DescribePullRequest(report.Status)
 		report.PullRequest, report.Push = publish.PullRequest{Env: env}.Offer(ctx, r.Remote, title, body)
@@ -102,15 +102,16 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 }
 
 // begin records the run, and takes up what earlier runs and other clones have left.
-func (r *Run) begin(ctx context.Context, e *engine.Engine) error {
-	env, state := r.env, r.owned.State
+func (h *host) begin(ctx context.Context, e *engine.Engine) error {
+	r, env, state := h.run, h.run.env, h.run.owned.State
 	flags, err := json.Marshal(env.Flags)
 	if err := errors.Join(err, env.MakeLogDir(), r.fleet.Join(state.Run.ID == "")); err != nil {
 		return err
 	}
 	r.fleet.Sweep(ctx, state.History())
 	e.Record(core.RunStarted{
-		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: r.rules(), Flags: flags, At: time.Now().Round(0),
+		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: r.rules(), Flags: flags,
+		At: time.Now().Round(0),
 	})
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`
 		if retry := (core.Retry{On: core.On{Task: id}}); r.plan == nil && !env.Passive() && state.Refusal(retry) == nil {
@@ -144,8 +145,8 @@ func (r *Run) begin(ctx context.Context, e *engine.Engine) error {
 	return nil
 }
 
-func (r *Run) end(ctx context.Context, e *engine.Engine) error {
-	env, state := r.env, r.owned.State
+func (h *host) end(ctx context.Context, e *engine.Engine) error {
+	r, env, state := h.run, h.run.env, h.run.owned.State
 	env.Panes(env.Scope).CloseStray(state)
 	e.Record(core.RunEnded{})
 	if err := e.Flush(); err != nil {
@@ -160,10 +161,11 @@ func (r *Run) end(ctx context.Context, e *engine.Engine) error {
 	return nil
 }
 
-func (r *Run) report(state *core.State) Report {
+func (h *host) report(state *core.State) Report {
+	r := h.run
 	report := Report{
 		Run: state.Run, Result: state.Result(), Status: status.Of(state, r.env.Scope, r.plan),
-		Last: map[string]work.Turn{}, Flaky: r.checks.Flaky(), Suggested: r.dialogue.Suggested(),
+		Landed: h.landed, Last: map[string]work.Turn{}, Flaky: r.checks.Flaky(), Suggested: r.dialogue.Suggested(),
 	}
 	for _, id := range state.Order {
 		if turn := state.Tasks[id].Turn; turn != nil {

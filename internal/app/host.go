@@ -14,7 +14,7 @@ import (
 	"ralph/internal/work"
 )
 
-// host is the engine's Host and Observer: all that goes on beside the loop.
+// host is the engine's Host and Observer: all that goes on before, beside and after the loop.
 type host struct {
 	Observer
 	run      *Run

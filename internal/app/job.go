@@ -88,6 +88,6 @@ func newJob(p *project.Project, flags project.Flags) (*Run, error) {
 
 func (r *Run) setJob(asked journal.Job) {
 	def := r.env.DefineJob(asked)
-	def.Gate, r.Parallel, r.env.Flags.Command = r.gate(), 1, status.RetryCommand(def.ID)
+	def.Gate, r.Parallel, r.env.Flags.Command = r.env.Gate(), 1, status.RetryCommand(def.ID)
 	r.setSource(def.ID, fixed.New(project.JobKind, def))
 }

@@ -43,11 +43,12 @@ func (r *Run) judges(target *branch.Target) []work.Judge {
 	if env.Runner == config.Temporal {
 		reader = r.fleet
 	}
+	checksOf := func(def work.Definition, onto string) []string { return checks.Shells(list.For(def, onto)) }
 	return []work.Judge{
 		hooks.New(env, ws, target.Message),
 		r.checks,
 		guard.New(env, func(onto string) []string { return checks.Shells(list.Project(onto)) }),
 		uncommitted.New(env),
-		review.New(env, reader, func(def work.Definition, onto string) []string { return checks.Shells(list.For(def, onto)) }),
+		review.New(env, reader, checksOf),
 	}
 }

@@ -85,7 +85,8 @@ func (p *publisher) start(ctx context.Context) {
 		p.sender = handover.StartSender(p.ctx, env, p.store)
 	}
 	push := func(ctx context.Context) error { return publish.Push(ctx, env.Repo, p.remote, env.Branch) }
-	p.pusher = publish.StartPusher(p.ctx, push, func() { env.Notice("the push failed; the commits are safe on " + env.Branch) })
+	failed := func() { env.Notice("the push failed; the commits are safe on " + env.Branch) }
+	p.pusher = publish.StartPusher(p.ctx, push, failed)
 }
 
 func (p *publisher) landed() {

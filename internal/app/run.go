@@ -129,7 +129,7 @@ func (r *Run) rules() core.Rules {
 		Panes: env.Runner == config.Tmux, Shared: env.Shared, Agent: r.Agent, Reader: r.Reviewer,
 		Fallback: r.Fallback, ReaderFallback: slices.DeleteFunc(slices.Clone(r.Fallback), env.OwnAgents().IsOperator),
 	}
-	if r.isBudgeted() {
+	if env.Unattended() {
 		rules.MaxLimitWait, rules.MaxTokens = cfg.MaxLimitWait, env.Flags.Budget.MaxTokens
 	}
 	versions := map[work.StepKind]string{}
@@ -144,9 +144,6 @@ func (r *Run) rules() core.Rules {
 		rules.Reader == "" && !slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return len(t.Verify) > 0 })
 	return rules
 }
-
-// isBudgeted is false where a person is waiting for the answer.
-func (r *Run) isBudgeted() bool { return r.env.Branch != "" && !r.env.Passive() }
 
 // openTasks returns those that the run may work on. Where they are not known before it starts, one stands for them.
 func (r *Run) openTasks() []work.Definition {
@@ -167,7 +164,8 @@ func (r *Run) Scope() project.Scope { return r.env.Scope }
 
 // NeedsStdio reports whether some turn would be put to operator-stdio.
 func (r *Run) NeedsStdio() bool {
-	return r.stdio.Takes(r.Agent) || slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return r.stdio.Takes(t.Agent) })
+	return r.stdio.Takes(r.Agent) ||
+		slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return r.stdio.Takes(t.Agent) })
 }
 
 // UseStdio says where operator-stdio is asked, if the face can spare its streams.

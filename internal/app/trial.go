@@ -74,7 +74,8 @@ func tryChecks(ctx context.Context, p *project.Project, timed provision.Timer) (
 	if env.Trial, r.workspaces.Timed = true, timed; env.Runner == config.Tmux {
 		env.Runner = ""
 	}
-	spec := work.Spec{ID: trialTask, Title: "Try the checks", Mark: work.Open, Gate: work.ManualGate, Verify: env.Config.VerifyFinal}
+	spec := work.Spec{ID: trialTask, Title: "Try the checks", Mark: work.Open, Gate: work.ManualGate}
+	spec.Verify = env.Config.VerifyFinal
 	r.setSource(trialTask, fixed.New(project.FilesKind, work.Definition{Spec: spec, Kind: work.BuildKind}))
 	r.parts.Target = branch.New(env, nil, func() []string { return nil })
 	r.setJudges(r.checks)

@@ -59,7 +59,8 @@ type Notifier struct {
 // New returns that of a run with this state. Call Finish afterwards.
 func New(env *project.Env, state *core.State) *Notifier {
 	n := &Notifier{
-		env: env, state: state, told: map[string]core.Standing{}, paused: map[string]time.Time{}, delivered: make(chan struct{}),
+		env: env, state: state, told: map[string]core.Standing{}, paused: map[string]time.Time{},
+		delivered: make(chan struct{}),
 	}
 	n.ctx, n.giveUp = context.WithCancel(context.Background())
 	close(n.delivered)

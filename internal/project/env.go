@@ -141,3 +141,14 @@ func (b Budget) Deadline(began time.Time) (at time.Time, reason string) {
 func (e *Env) ShowFor(a work.Action) func(agent.Event) {
 	return func(event agent.Event) { e.Show(a.Task.ID, event) }
 }
+
+// Unattended reports whether the run is a build that no person waits on. Only those have a budget and a fallback.
+func (e *Env) Unattended() bool { return e.Branch != "" && !e.Passive() }
+
+// Gate is that of a task which has none of its own.
+func (e *Env) Gate() work.Gate {
+	if e.Config.Approval == "always" {
+		return work.ApprovalGate
+	}
+	return ""
+}

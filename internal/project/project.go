@@ -22,6 +22,8 @@ import (
 
 // Project is one checkout.
 type Project struct {
+	Histories
+	Trees
 	Repo     *git.Repo
 	Checkout *checkout.Checkout
 	Journal  *journal.Journal
@@ -48,6 +50,7 @@ func Open(dir string) (*Project, error) {
 		repo.Close()
 		return nil, err
 	}
+	p.Histories, p.Trees = Histories{repo, p.Journal}, Trees{repo}
 	p.Pool = workspace.NewPool(repo, p.Checkout, stateHome)
 	return p, nil
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/git"
+	"ralph/internal/journal"
 	"ralph/internal/plan"
 	"ralph/internal/text"
 )
@@ -28,31 +30,37 @@ const (
 	PresenceKind = "presence" // is owned for as long as that lasts, and has no events
 )
 
+// Histories names and loads the scopes of one checkout. All the checkouts of a repository share its journal.
+type Histories struct {
+	repo    *git.Repo
+	journal *journal.Journal
+}
+
 // ScopeOf returns a scope of this checkout.
-func (p *Project) ScopeOf(kind, name string) Scope {
-	if p.Repo.GitDir != p.Repo.Common {
-		kind += "@" + filepath.Base(p.Repo.GitDir)
+func (h Histories) ScopeOf(kind, name string) Scope {
+	if h.repo.GitDir != h.repo.Common {
+		kind += "@" + filepath.Base(h.repo.GitDir)
 	}
 	return Scope(kind + ":" + name)
 }
 
 // KindOf returns a scope's kind, or "" if it belongs to another of the repository's checkouts.
-func (p *Project) KindOf(s Scope) string {
+func (h Histories) KindOf(s Scope) string {
 	head, name, _ := strings.Cut(string(s), ":")
-	if kind, _, _ := strings.Cut(head, "@"); s == p.ScopeOf(kind, name) {
+	if kind, _, _ := strings.Cut(head, "@"); s == h.ScopeOf(kind, name) {
 		return kind
 	}
 	return ""
 }
 
 // IsBuild reports whether a scope is one that `ralph build` runs in this checkout.
-func (p *Project) IsBuild(s Scope) bool {
-	return !slices.Contains([]string{"", JobKind, FilesKind, ChatKind}, p.KindOf(s))
+func (h Histories) IsBuild(s Scope) bool {
+	return !slices.Contains([]string{"", JobKind, FilesKind, ChatKind}, h.KindOf(s))
 }
 
 // Scopes lists those of all the repository's checkouts, the last to be built first.
-func (p *Project) Scopes() (scopes []Scope, err error) {
-	names, err := p.Journal.Scopes()
+func (h Histories) Scopes() (scopes []Scope, err error) {
+	names, err := h.journal.Scopes()
 	for _, name := range names {
 		scopes = append(scopes, Scope(name))
 	}
@@ -60,16 +68,16 @@ func (p *Project) Scopes() (scopes []Scope, err error) {
 }
 
 // Owned reports whether a live process is at work on a scope.
-func (p *Project) Owned(s Scope) bool { return p.Journal.Owned(string(s)) }
+func (h Histories) Owned(s Scope) bool { return h.journal.Owned(string(s)) }
 
 // Load returns a scope's state as the journal has it.
-func (p *Project) Load(s Scope) (*core.State, error) {
-	state, _, err := p.Journal.Load(string(s))
+func (h Histories) Load(s Scope) (*core.State, error) {
+	state, _, err := h.journal.Load(string(s))
 	return state, err
 }
 
 // Name tells the user's checkouts apart, and survives a move.
-func (p *Project) Name() string { return string(p.ScopeOf("checkout", "")) }
+func (h Histories) Name() string { return string(h.ScopeOf("checkout", "")) }
 
 // The tags of one task-master file are separate plans with the same ids, so
 // each has a scope and a trailer of its own.

@@ -49,12 +49,13 @@ func (s Saver) Collect(ctx context.Context, t work.Task) (work.Snapshot, error) 
 	if t.KeepsConflicts() {
 		known = ""
 	}
-	snapshot, err := s.snapshot(ctx, w, t.Workspace, known)
+	snapshot, err := s.snapshot(ctx, w, t, known)
 	snapshot.Obsolete = w.Obsolete()
 	return snapshot, err
 }
 
-func (s Saver) snapshot(ctx context.Context, w *workspace.Workspace, was *work.Workspace, known string) (work.Snapshot, error) {
+func (s Saver) snapshot(ctx context.Context, w *workspace.Workspace, t work.Task, known string) (work.Snapshot, error) {
+	was := t.Workspace
 	saved, err := w.Snapshot(ctx, known)
 	if err != nil {
 		const format = "the work could not be saved, so it stays in %s, which will not be reused: %w"

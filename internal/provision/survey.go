@@ -57,7 +57,8 @@ type Survey struct {
 // Look makes the survey, for a run with these checks.
 func (ws *Workspaces) Look(checks []string) error {
 	env := ws.env
-	if ws.Survey = (Survey{checks: checks}); env.Shared || env.Config.Setup != nil && env.Branch == "" && len(checks) == 0 {
+	ws.Survey = Survey{checks: checks}
+	if env.Shared || env.Config.Setup != nil && env.Branch == "" && len(checks) == 0 {
 		return nil
 	}
 	ws.Setup = setupFor(env, "HEAD")

@@ -45,7 +45,9 @@ func (ws *Workspaces) Sandbox() sandbox.Rules {
 // Turn describes an action's turn in its task's workspace, for any executor.
 func (ws *Workspaces) Turn(a work.Action) runner.Turn {
 	env, w := ws.env, a.Task.Workspace
-	request := agent.Request{Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget}
+	request := agent.Request{
+		Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget,
+	}
 	if a.Agent == cmp.Or(a.Def.Agent, env.Agent) { // a stand-in has other models
 		request.Model = a.Def.Model
 	}

@@ -104,7 +104,7 @@ func (ws *Workspaces) reopen(a work.Action) (*Lease, *work.Work, error) {
 		return nil, t.Work, err
 	}
 	leaves := a.Shared || t.Workspace.Shared || w.Obsolete() // the work may move to or from the checkout
-	snapshot, err := ws.snapshot(ws.env.Saving, w, t.Workspace, t.Workspace.Tree)
+	snapshot, err := ws.snapshot(ws.env.Saving, w, t, t.Workspace.Tree)
 	if err == nil {
 		a.Report(snapshot)
 		err = w.SetClaim(nil)

@@ -30,7 +30,8 @@ func Is(path, contents string) bool {
 
 // Finding says that a file was withheld, and where it stays.
 func Finding(path, place string) string {
-	return text.Line(path, 200) + ": looks like a secret or holds uncommitted text, so it is not in the work; it stays " + place
+	return text.Line(path, 200) + ": looks like a secret or holds uncommitted text, " +
+		"so it is not in the work; it stays " + place
 }
 
 // among returns the changes that make a file look like a secret. One that did so

@@ -2,7 +2,6 @@ package status
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,7 +35,8 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	case work.InCheckout:
 		return "passed its checks but cannot land: " + t.Hold().Reason, resumeCommand(state)
 	case work.InSubmodule:
-		reason = "its edits in the submodule " + t.Hold().Reason + " cannot land; commit them in that repository, then retry it"
+		reason = "its edits in the submodule " + t.Hold().Reason + " cannot land; " +
+			"commit them in that repository, then retry it"
 		if t.Work != nil {
 			reason += ", or land the rest with: ralph approve " + t.ID
 		}
@@ -136,5 +136,5 @@ func DescribeOmission(o work.Omission) string {
 	if o.Worker != "" {
 		place += " on the worker " + o.Worker
 	}
-	return fmt.Sprintf("%s (%s): left out, and kept as %s", text.Files(paths), cmp.Or(what[o.Kind], "ignored by git"), place)
+	return text.Files(paths) + " (" + cmp.Or(what[o.Kind], "ignored by git") + "): left out, and kept as " + place
 }

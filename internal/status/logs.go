@@ -80,7 +80,8 @@ func (v *View) Play(ctx context.Context, r journal.Record, follow bool, show fun
 		show(entry)
 		show(Notice(strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)))
 	case core.Received:
-		entry.Event = Notice(e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it.").Event
+		words := e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it."
+		entry.Event = Notice(words).Event
 		show(entry)
 	case core.Landed:
 		entry.Commit = e.Commit

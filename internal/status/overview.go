@@ -86,7 +86,8 @@ func (v *View) Overview() (Overview, error) {
 func (t *timeline) task(status TaskStatus) TaskOverview {
 	record := t.state.Tasks[status.ID]
 	standing := t.state.Standing(record)
-	task := TaskOverview{TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing), Since: t.touched[record.ID]}
+	task := TaskOverview{TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing)}
+	task.Since = t.touched[record.ID]
 	task.Waits = standing.Rests()
 	task.Actions = actionsOn(t.state, record, task.Waits)
 	if span, ok := t.open[record.ID]; ok {

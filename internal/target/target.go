@@ -13,7 +13,8 @@ import (
 // Merge puts work on an action's Onto. It returns the files, or else a candidate that says why it cannot.
 func Merge(p *project.Project, a work.Action, w *work.Work) (files string, refused work.Candidate, err error) {
 	refuse := func(summary string, paths []string, output string) (string, work.Candidate, error) {
-		failure := work.Failure{Summary: summary + text.List(paths), Output: text.Tail(output, work.EvidenceSize), Conflict: true}
+		output = text.Tail(output, work.EvidenceSize)
+		failure := work.Failure{Summary: summary + text.List(paths), Output: output, Conflict: true}
 		return "", work.Candidate{Onto: a.Onto, Failure: &failure}, nil
 	}
 	if w != nil && len(w.Markers) > 0 {

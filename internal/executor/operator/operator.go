@@ -95,7 +95,9 @@ func withPlace(q delegate.Question, timeout time.Duration, task string) string {
 	return c.Then(task)
 }
 
-func (x *Executor) ask(ctx context.Context, a work.Action, q delegate.Question, waiting func(request string)) work.Outcome {
+func (x *Executor) ask(
+	ctx context.Context, a work.Action, q delegate.Question, waiting func(request string),
+) work.Outcome {
 	switch {
 	case x.Outlives():
 		return x.askByFile(ctx, a, q, waiting)
@@ -108,7 +110,9 @@ func (x *Executor) ask(ctx context.Context, a work.Action, q delegate.Question, 
 
 // askByFile stores the outcome before it deletes the files, so that at every
 // moment a later run finds the answer in one place or the other.
-func (x *Executor) askByFile(ctx context.Context, a work.Action, q delegate.Question, waiting func(string)) work.Outcome {
+func (x *Executor) askByFile(
+	ctx context.Context, a work.Action, q delegate.Question, waiting func(string),
+) work.Outcome {
 	env := x.env
 	folder, scope := project.RequestFolder(env.Repo.Checkout, env.Config), string(env.Scope)
 	var pending *delegate.Pending

@@ -145,7 +145,8 @@ func (x *Executor) lastSaved(ctx context.Context, job fleet.Job) (last fleet.Rec
 // replaceLog puts a worker's whole log in place. Those who follow the old file
 // read that to its end. Work never fails for want of a log.
 func (x *Executor) replaceLog(file string, log []byte) {
-	if len(log) > 0 && errors.Join(x.env.MakeLogDir(), os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file+".new", log, 0o600)) == nil {
+	if len(log) > 0 && errors.Join(x.env.MakeLogDir(), os.MkdirAll(filepath.Dir(file), 0o700),
+		os.WriteFile(file+".new", log, 0o600)) == nil {
 		_ = os.Rename(file+".new", file)
 	}
 }
@@ -169,7 +170,9 @@ func (x *Executor) MayCheck(ctx context.Context, a work.Action) (bool, error) {
 }
 
 // Check has a worker run checks.
-func (x *Executor) Check(ctx context.Context, a work.Action, commit string, checks []work.Command) (work.CheckResult, error) {
+func (x *Executor) Check(
+	ctx context.Context, a work.Action, commit string, checks []work.Command,
+) (work.CheckResult, error) {
 	order := x.order(a, a.Task.Candidate.Onto)
 	order.Checks = checks
 	files, err := x.env.Repo.TreeOf(commit)

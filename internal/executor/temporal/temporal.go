@@ -65,7 +65,7 @@ func (x *Executor) Outlives() bool { return true }
 // Ready takes any agent on trust, since the workers have their own programs.
 func (x *Executor) Ready(agent string) error {
 	if agent == "" {
-		return fmt.Errorf("no agent is set; name the one that your workers have, with --agent or with agent in %s", config.File)
+		return errors.New("no agent is set; name the one that your workers have, with --agent or with agent in " + config.File)
 	}
 	return nil
 }
@@ -87,7 +87,8 @@ func (x *Executor) Preflight(ctx context.Context) (description string, workers [
 		return "", nil, fmt.Errorf(format, x.remote.Name, err)
 	}
 	queue := cmp.Or(x.env.Config.Fleet.Queue, x.remote.Project)
-	return fmt.Sprintf("%s on Temporal at %s; code goes through %s", queue, x.bridge.Server, x.remote.Name), x.bridge.Workers, nil
+	description = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queue, x.bridge.Server, x.remote.Name)
+	return description, x.bridge.Workers, nil
 }
 
 // RemoteOf returns the remote that a fleet's code travels through, and the name of its queues.

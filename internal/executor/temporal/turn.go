@@ -135,7 +135,8 @@ func (x *Executor) layOut(a work.Action, r jobResult) error {
 	if err == nil && files != here.Tree {
 		err = w.Lay(x.env.Saving, here.Tree, files)
 	}
-	for name, said := range map[string]bool{workspace.Outbox: r.Outbox != "", work.CompletionFile: r.Final && a.Def.Round} {
+	marks := map[string]bool{workspace.Outbox: r.Outbox != "", work.CompletionFile: r.Final && a.Def.Round}
+	for name, said := range marks {
 		if file := filepath.Join(w.Path, name); err == nil && said {
 			err = errors.Join(os.RemoveAll(file), os.WriteFile(file, []byte(r.Outbox), 0o600))
 		}

@@ -55,7 +55,8 @@ func (x Executor) Run(ctx context.Context, a work.Action) work.TurnResult {
 		return work.TurnResult{Outcome: provision.RunTurn(ctx, env.Project, turn, env.ShowFor(a))}
 	default:
 		order := pane.Order{
-			Turn: turn, Environ: pane.EnvironOf(os.Environ()), Checkout: env.Repo.Checkout, Scope: string(env.Scope), Task: a.Task.ID,
+			Turn: turn, Environ: pane.EnvironOf(os.Environ()),
+			Checkout: env.Repo.Checkout, Scope: string(env.Scope), Task: a.Task.ID,
 		}
 		if err := window.Dispatch(ctx, order); err != nil && ctx.Err() == nil {
 			return work.TurnResult{Outcome: work.Outcome{Ending: work.Errored, Error: err.Error()}}

@@ -122,7 +122,8 @@ func (l *List) RefuseUnchecked(all, open []work.Definition) error {
 		l.StandIn = all[first].Spec
 		return nil
 	}
-	if len(all) == 0 || slices.ContainsFunc(open, func(t work.Definition) bool { return len(t.Verify) == 0 && !t.ReadOnly }) {
+	unchecked := func(t work.Definition) bool { return len(t.Verify) == 0 && !t.ReadOnly }
+	if len(all) == 0 || slices.ContainsFunc(open, unchecked) {
 		return ErrNone
 	}
 	return nil

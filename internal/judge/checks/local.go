@@ -30,7 +30,9 @@ func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local
 
 // Run stops at the first check to fail. One that fails beside other checks is
 // tried alone. Each try starts from a clean tree again.
-func (l *Local) Run(ctx context.Context, lease *provision.Lease, commit string, checks []work.Command) (r work.CheckResult, err error) {
+func (l *Local) Run(
+	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command,
+) (r work.CheckResult, err error) {
 	retries, suspect := map[string]int{}, ""
 	for {
 		if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim

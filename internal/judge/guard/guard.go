@@ -1,6 +1,5 @@
-// Package guard finds the changes that a person should see before they land:
-// weaker tests, altered checks, protected paths, secrets and huge files. It
-// reads text and does no I/O.
+// Package guard is the judge that holds the changes which a person should see before
+// they land: weaker tests, altered checks, protected paths, secrets and huge files.
 package guard
 
 import (

@@ -42,7 +42,7 @@ func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	findings, err := j.inspect(&a.Task)
 	var secrets, others, secretFiles []string
 	for _, finding := range findings {
-		if line := text.Line(finding.String(), 300); finding.What == secretFile {
+		if line := text.Line(finding.String(), 300); finding.IsSecret() {
 			secrets, secretFiles = append(secrets, line), append(secretFiles, finding.File)
 		} else {
 			others = append(others, line)
@@ -103,7 +103,8 @@ func (j *Judge) Brief(c work.Prompt, a work.Action) {
 		return
 	}
 	if protect := j.env.Config.Protect; len(protect) > 0 && !a.Task.MayTouchProtected {
-		c.AddCommon("Protected paths", "Work that touches one of these waits for a person, so do that only if the task needs it:",
+		c.AddCommon("Protected paths",
+			"Work that touches one of these waits for a person, so do that only if the task needs it:",
 			prompt.Fence(strings.Join(protect, "\n")))
 	}
 	c.Add("Why earlier work was held for a person", prompt.Fence(strings.Join(a.Task.Verdicts.Shown, "\n")))

@@ -75,7 +75,9 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 }
 
 // run stops at the first of an event's hooks to refuse. Any first argument is a file that has a folder to itself.
-func (j *Judge) run(ctx context.Context, lease *provision.Lease, base, event string, args ...string) (*work.Failure, error) {
+func (j *Judge) run(
+	ctx context.Context, lease *provision.Lease, base, event string, args ...string,
+) (*work.Failure, error) {
 	dir, err := lease.CopyHooks(j.env.Repo.HooksDir())
 	if err != nil {
 		return nil, err
@@ -121,7 +123,9 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 }
 
 // blameBranch returns an error if pre-commit objects to the branch, which no agent could put right.
-func (j *Judge) blameBranch(ctx context.Context, lease *provision.Lease, staged workspace.Layout, refusal *work.Failure) error {
+func (j *Judge) blameBranch(
+	ctx context.Context, lease *provision.Lease, staged workspace.Layout, refusal *work.Failure,
+) error {
 	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, j.env.Branch) {
 		return nil
 	}
@@ -134,6 +138,7 @@ func (j *Judge) blameBranch(ctx context.Context, lease *provision.Lease, staged 
 			return err
 		}
 	}
-	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\nTo land on another branch: ralph build --branch NAME",
+	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\n"+
+		"To land on another branch: ralph build --branch NAME",
 		j.env.Branch, text.Tail(strings.TrimSpace(refusal.Output), 1000))
 }

@@ -18,7 +18,9 @@ import (
 )
 
 // onMessage returns a message as the hooks leave it, or "" if there are none for it.
-func (j *Judge) onMessage(ctx context.Context, lease *provision.Lease, base, message string) (string, *work.Failure, error) {
+func (j *Judge) onMessage(
+	ctx context.Context, lease *provision.Lease, base, message string,
+) (string, *work.Failure, error) {
 	if len(j.Hooks[git.PrepareCommitMsg])+len(j.Hooks[git.CommitMsg]) == 0 {
 		return "", nil, nil
 	}

@@ -31,7 +31,8 @@ type Source struct {
 // Tasks ends with that of the final checks, while they are due.
 func (s *Source) Tasks(h work.History) ([]work.Definition, bool, error) {
 	var repairErr error
-	if t := h.Tasks[work.FinalChecks]; t != nil && t.Mark == work.Open && t.Failed() && s.repaired != h.Tip && !h.Stopping {
+	t := h.Tasks[work.FinalChecks]
+	if t != nil && t.Mark == work.Open && t.Failed() && s.repaired != h.Tip && !h.Stopping {
 		s.repaired = h.Tip
 		repairErr = s.addRepair(t.Failure)
 	}
@@ -48,7 +49,8 @@ func (s *Source) Tasks(h work.History) ([]work.Definition, bool, error) {
 	wasDue := s.due
 	if tasks, s.due = s.tasks, s.isDue(h); s.due {
 		spec := work.Spec{
-			ID: work.FinalChecks, Title: "The final checks", Mark: work.Open, Verify: s.Commands, ReadOnly: true, Checkpoint: true,
+			ID: work.FinalChecks, Title: "The final checks", Mark: work.Open, Verify: s.Commands,
+			ReadOnly: true, Checkpoint: true,
 		}
 		tasks = append(slices.Clip(tasks), work.Definition{Spec: spec, Kind: work.BuildKind})
 	}
@@ -72,7 +74,8 @@ func (s *Source) isDue(h work.History) bool {
 func (s *Source) addRepair(failure *work.Failure) (err error) {
 	title := fmt.Sprintf("%s%.7s", repairTitle, s.repaired)
 	body := failure.Summary + "\n\n" + prompt.Fence(text.Tail(failure.Output, work.EvidenceSize/2))
-	for _, draft := range []plan.Draft{{Title: title, Body: body, Verify: s.Commands}, {Title: title, Body: body}, {Title: title}} {
+	drafts := []plan.Draft{{Title: title, Body: body, Verify: s.Commands}, {Title: title, Body: body}, {Title: title}}
+	for _, draft := range drafts {
 		if _, err = s.Propose(draft); err == nil {
 			break
 		}

@@ -44,8 +44,8 @@ type inputs struct{ text, checkedOut, tip string }
 
 // Open returns a plan that is yet to be read.
 func Open(p *project.Project, path, branch string, flags project.Flags) *File {
-	f := &File{Path: path, Branch: branch, Home: p.CheckedOut(), Options: flags.Options(), p: p, tracker: trackerOf(p, path)}
-	f.Options.Independent = flags.Independent
+	f := &File{Path: path, Branch: branch, Home: p.CheckedOut(), Options: flags.Options(), p: p}
+	f.Options.Independent, f.tracker = flags.Independent, trackerOf(p, path)
 	return f
 }
 

@@ -36,7 +36,8 @@ func tickFor(a work.Action) tick {
 func (f *File) Tick(a work.Action, data []byte) ([]byte, error) { return f.tick(tickFor(a), data) }
 
 func (f *File) tick(t tick, data []byte) ([]byte, error) {
-	if last := f.lastTick.Load(); last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
+	last := f.lastTick.Load()
+	if last != nil && last.tick == t && (string(data) == last.before || string(data) == last.after) {
 		return []byte(last.after), nil
 	}
 	task := plan.Task{ID: t.ID, Heading: t.Heading, Title: t.Title, Body: t.Body, Digest: t.Digest, Twin: t.Twin}

@@ -68,7 +68,8 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	if files == "" {
 		return refused, err
 	}
-	if c = (work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}); t.MakesNoCommit() && !t.Undoing() {
+	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}
+	if t.MakesNoCommit() && !t.Undoing() {
 		return c, nil
 	}
 	if !a.Def.Round { // a loop's prompt may well keep a checklist of its own
@@ -137,7 +138,8 @@ func (b *Target) Message(pattern string, t *work.Task) string {
 			title, cmp.Or(t.Commit(), "(none: the task was ticked by hand)"), t.ID, ofPlan)
 	}
 	first, size := utf8.DecodeRuneInString(title)
-	fill := strings.NewReplacer("{title}", title, "{lowercase_title}", string(unicode.ToLower(first))+title[size:], "{id}", t.ID)
+	lowercase := string(unicode.ToLower(first)) + title[size:]
+	fill := strings.NewReplacer("{title}", title, "{lowercase_title}", lowercase, "{id}", t.ID)
 	paragraphs := []string{cmp.Or(t.Subject, fill.Replace(pattern))}
 	if t.ReadOnly && t.Turn != nil && t.Turn.Text != "" {
 		// The answer is all that the task made. Indented, it cannot pass for a trailer.

@@ -1,0 +1,61 @@
+package project
+
+import (
+	"errors"
+	"path/filepath"
+
+	"ralph/internal/git"
+	"ralph/internal/work"
+)
+
+// Trees works out trees of work and plans among git's objects. It touches no file and no ref.
+type Trees struct{ repo *git.Repo }
+
+// Committed returns a plan as a commit or tree has it, or nil.
+func (t Trees) Committed(planPath, tree string) ([]byte, error) {
+	if planPath == "" || filepath.IsAbs(planPath) || tree == "" {
+		return nil, nil
+	}
+	return t.repo.ReadFile(tree, planPath)
+}
+
+// WithPlanOf returns tree with a plan as another commit has it, where both have one.
+func (t Trees) WithPlanOf(planPath, commit, tree string) (string, error) {
+	wanted, wantedErr := t.Committed(planPath, commit)
+	have, haveErr := t.Committed(planPath, tree)
+	if err := errors.Join(wantedErr, haveErr); err != nil || wanted == nil || have == nil {
+		return tree, err
+	}
+	return t.repo.ReplaceFile(tree, planPath, wanted)
+}
+
+// Rebase puts a task's work, if it has any, on another commit.
+func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Merge, err error) {
+	if w == nil {
+		tree, err := t.repo.TreeOf(onto)
+		return git.Merge{Tree: tree}, err
+	}
+	commit := w.Commit
+	if def.Keeps != nil {
+		if commit, err = t.repo.Filter(w.Base, commit, def.Keeps); err != nil {
+			return git.Merge{}, err
+		}
+	}
+	return t.repo.Merge(w.Base, commit, onto)
+}
+
+// Revert returns the work that takes a landed commit back, apart from its tick in a plan.
+func (t Trees) Revert(planPath, commit string) (*work.Work, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	tree, err := t.repo.TreeOf(commit + "^")
+	if err == nil {
+		tree, err = t.WithPlanOf(planPath, commit, tree)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reverted, err := t.repo.ScratchCommit(tree, commit, "Revert")
+	return &work.Work{Base: commit, Commit: reverted}, err
+}
