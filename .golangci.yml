@@ -59,7 +59,7 @@ linters:
         pure:
           files: ["**/internal/{work,core}/*.go", "!$test"]
           list-mode: strict
-          allow: [ralph/internal/work, cmp, context, encoding/json, errors, fmt, io/fs, iter, maps, math$, math/bits, reflect, slices, strings, time]
+          allow: [ralph/internal/work, bytes, cmp, context, encoding/json, errors, fmt, io/fs, iter, maps, reflect, regexp, slices, strings, time, unicode]
 
         loop:
           files: ["**/internal/engine/**", "!$test"]
