@@ -6,14 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/config"
 	"ralph/internal/delegate"
 	"ralph/internal/proc"
 	"ralph/internal/project"
-	"ralph/internal/text"
 )
 
-func (a *invocation) bridge() *cobra.Command {
+func bridgeCmd(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge [--project ID] -- COMMAND...",
 		Short: "Run another orchestrator, and put its requests to the operator",
@@ -21,14 +22,14 @@ func (a *invocation) bridge() *cobra.Command {
 file, and each answer, error or timeout goes to its stdin as one
 INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 		Example: "  ralph bridge --project shop -- python3 orchestrate.py",
-		Args:    takes(1, 1<<20),
+		Args:    command.Takes(1, 1<<20),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.String("project", "", "keep requests in workspaces/`ID`/ (default: this folder's name)")
 	flags.String("timeout", "", "wait this `LONG` for each answer (default 600s)")
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
-		inbox, err := a.inbox()
+		inbox, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
@@ -47,13 +48,13 @@ INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 
 		signals := proc.CatchEnd(syscall.SIGQUIT)
 		st, err := delegate.Bridge{
-			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: a.abs("."), Stdout: a.out, Stderr: os.Stderr, Signals: signals,
-			Notice: func(words string) { a.err.Hang("ralph: ", text.Clean(words)) },
+			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: inv.Abs("."), Stdout: inv.Out, Stderr: os.Stderr,
+			Signals: signals, Notice: func(words string) { inv.Caution(words) },
 		}.Run(cmd.Context(), argv)
 		if err != nil {
 			return err
 		}
-		return exitError{code: proc.ExitOf(st).Code}
+		return exit.Silently(proc.ExitOf(st).Code)
 	}
 	return cmd
 }

@@ -3,9 +3,10 @@ package cli
 import (
 	"time"
 
-	"ralph/internal/project"
-
 	"github.com/spf13/pflag"
+
+	"ralph/internal/cli/exit"
+	"ralph/internal/project"
 )
 
 // budgetFlags adds the caps on a build, and returns what reads them.
@@ -13,19 +14,20 @@ func budgetFlags(flags *pflag.FlagSet) func() (project.Budget, error) {
 	var budget project.Budget
 	flags.Float64("max-cost", 0, "start no more turns once this run has cost `USD`")
 	flags.Int64Var(&budget.MaxTokens, "max-tokens", 0, "start no more turns once this run has used `N` tokens")
-	flags.DurationVar(&budget.MaxTime, "max-time", 0, "start no more turns after a `DURATION` such as 8h, waiting included")
+	flags.DurationVar(&budget.MaxTime, "max-time", 0,
+		"start no more turns after a `DURATION` such as 8h, waiting included")
 	until := flags.String("until", "", "start no more turns after the next `HH:MM`, local time")
 
 	return func() (project.Budget, error) {
 		switch clock, err := time.Parse("15:04", *until); {
 		case flags.Changed("max-tokens") && budget.MaxTokens < 1:
-			return budget, usagef("--max-tokens must be 1 or more")
+			return budget, exit.Usagef("--max-tokens must be 1 or more")
 		case flags.Changed("max-time") && budget.MaxTime <= 0:
-			return budget, usagef("--max-time must be above zero, such as 90m or 8h")
+			return budget, exit.Usagef("--max-time must be above zero, such as 90m or 8h")
 		case err == nil:
 			budget.Until = nextTime(clock, time.Now())
 		case flags.Changed("until"):
-			return budget, usagef("--until takes a time of day such as 06:00, not %q", *until)
+			return budget, exit.Usagef("--until takes a time of day such as 06:00, not %q", *until)
 		}
 		return budget, nil
 	}

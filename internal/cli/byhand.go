@@ -8,6 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/cli/launch"
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/render"
@@ -16,18 +19,18 @@ import (
 	"ralph/internal/work"
 )
 
-func on(task string) core.On { return core.On{Task: task} }
+// conclusion turns what came of an intent into an exit code and, for a failure, its cause.
+type conclusion func(work.Task) error
 
-// drive carries out an intent and shows it. Judge turns what came of it into an
-// exit code and, for a failure, its cause.
-func (a *invocation) drive(ctx context.Context, view *status.View, intent core.Intent, judge func(work.Task) error) error {
-	out := a.out
-	if a.json {
-		out = a.err
+// drive carries out an intent and shows it.
+func drive(ctx context.Context, inv *command.Invocation, view *status.View, intent core.Intent, end conclusion) error {
+	out := inv.Out
+	if inv.JSON {
+		out = inv.Err
 	}
-	ctx, stop := a.signals.catch(ctx)
+	ctx, stop := inv.Signals.Catch(ctx)
 	_, undoing := intent.(core.Undo)
-	c := control.Control{View: view, Accepted: a.began}
+	c := control.Control{View: view, Accepted: inv.Began}
 	driven, err := c.Drive(ctx, stop, intent, func(task string, entry status.LogEntry) {
 		switch {
 		case undoing && entry.Commit != "":
@@ -38,24 +41,24 @@ func (a *invocation) drive(ctx context.Context, view *status.View, intent core.I
 	})
 	switch {
 	case errors.Is(err, context.Canceled):
-		return exitError{code: exitFailed} // the signal's own code replaces this one
+		return exit.Silently(exit.Failed) // the signal's own code replaces this one
 	case errors.Is(err, control.ErrLeftUndone):
-		return exitError{exitFailed, err}
+		return exit.With(exit.Failed, err)
 	case err != nil:
 		return err
-	case a.json:
-		err = a.out.PrintJSON(driven.Task)
+	case inv.JSON:
+		err = inv.Out.PrintJSON(driven.Task)
 	default:
 		printDriven(out, view, driven)
 	}
-	if verdict := judge(driven.Record); verdict != nil {
-		return verdict
+	if err := end(driven.Record); err != nil {
+		return err
 	}
 	if driven.Push != nil {
-		return exitError{exitFailed, driven.Push}
+		return exit.With(exit.Failed, driven.Push)
 	}
-	if code := a.signals.exitCode(exitOK); code != exitOK {
-		return exitError{code, err}
+	if code := inv.Signals.Code(exit.OK); code != exit.OK {
+		return exit.With(code, err)
 	}
 	return err
 }
@@ -83,35 +86,36 @@ func failure(t work.Task, what string) error {
 	if t.Failure == nil {
 		return nil
 	}
-	return exitError{exitFailed, fmt.Errorf("%s %s: %s", t.ID, what, t.Failure.Summary)}
+	return exit.With(exit.Failed, fmt.Errorf("%s %s: %s", t.ID, what, t.Failure.Summary))
 }
 
-func (a *invocation) turnSend() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func turnSendCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "send TASK TEXT",
 		Short: "Run one turn in a task's workspace, with your message",
 		Long: `Run one turn in a task's workspace, continuing the agent's conversation where it
 can, and show it until it ends. A TEXT of - is read from stdin. On a manual task,
 or in interactive mode, the work then waits for approve.`,
 		Example: `  ralph turn send T2 "Use bcrypt, not SHA-256"`,
-		Args:    takes(2, 1<<10),
+		Args:    command.Takes(2, 1<<10),
 	})
-	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
 		message, err := messageOf(args[1:])
 		if err != nil {
 			return err
 		}
-		if !a.json && a.began == nil && view.DetectsOperator(args[0]) {
-			return a.handOffTurn(view, args[0], message)
+		if !inv.JSON && inv.Began == nil && view.DetectsOperator(args[0]) {
+			// Not this command line again, since the message may have come on stdin.
+			return launch.HandOff(inv, "The turn of "+args[0], control.Of(view).CommandLine("turn send", args[0], message)...)
 		}
-		return a.drive(ctx, view, core.Send{On: on(args[0]), Text: message}, func(t work.Task) error {
+		return drive(ctx, inv, view, core.Send{On: core.On{Task: args[0]}, Text: message}, func(t work.Task) error {
 			switch {
 			case t.Turn == nil || t.Failed() && t.Turn.Ending == work.Finished && t.Writing().Message != "":
 				return failure(t, "had no turn")
 			case t.Turn.Ending == work.Limited, t.Turn.Ending == work.OverBudget:
-				return exitError{exitLimit, errors.New(t.Turn.Error)}
+				return exit.With(exit.Limit, errors.New(t.Turn.Error))
 			case t.Turn.Ending != work.Finished:
-				return exitError{exitFailed, fmt.Errorf("the turn %s: %s", render.DescribeEnding(t.Turn.Ending), t.Turn.Error)}
+				return exit.With(exit.Failed, fmt.Errorf("the turn %s: %s", render.DescribeEnding(t.Turn.Ending), t.Turn.Error))
 			case t.Work != nil && t.Hold() == nil:
 				return failure(t, "did not land")
 			}
@@ -120,71 +124,75 @@ or in interactive mode, the work then waits for approve.`,
 	})
 }
 
-func (a *invocation) verify() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func verifyCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "verify TASK",
 		Short: "Run a task's checks on what its workspace holds now",
 		Long:  "Run a task's checks on what its workspace holds now, merged onto the branch.",
 	})
-	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return a.drive(ctx, view, core.Verify{On: on(args[0])}, func(t work.Task) error { return failure(t, "does not pass") })
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+		verify := core.Verify{On: core.On{Task: args[0]}}
+		return drive(ctx, inv, view, verify, func(t work.Task) error { return failure(t, "does not pass") })
 	})
 }
 
-func (a *invocation) approve() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func approveCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "approve TASK",
 		Short: "Land a task's work, if it passes the checks",
-		Long:  "Land what a task's workspace holds now. Approval never skips the checks, and\na later turn needs a new approval.",
+		Long: `Land what a task's workspace holds now. Approval never skips the checks, and
+a later turn needs a new approval.`,
 	})
-	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return a.drive(ctx, view, core.Approve{On: on(args[0])}, func(t work.Task) error {
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+		return drive(ctx, inv, view, core.Approve{On: core.On{Task: args[0]}}, func(t work.Task) error {
 			switch {
 			case t.Mark != work.Open:
 				return nil
 			case t.Hold() != nil:
-				return exitError{code: exitWaiting}
+				return exit.Silently(exit.Waiting)
 			case t.Failure != nil:
 				return failure(t, "did not land")
 			case t.Work == nil:
 				return core.NothingToApprove(t.ID)
 			case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
-				return exitError{exitWaiting, fmt.Errorf("the guard found something in %s that you had not been shown; to land it all the same, approve it again", t.ID)}
+				return exit.With(exit.Waiting, fmt.Errorf("the guard found something in %s that you had not been shown; "+
+					"to land it all the same, approve it again", t.ID))
 			}
-			return exitError{exitWaiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", t.ID)}
+			return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", t.ID))
 		})
 	})
 }
 
-func (a *invocation) reject() *cobra.Command {
-	cmd := a.reports(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
+func rejectCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
-	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return a.act(ctx, view, control.Action{Verb: status.Reject, Task: args[0], Text: *feedback})
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+		return act(ctx, inv, view, control.Action{Verb: status.Reject, Task: args[0], Text: *feedback})
 	})
 }
 
 // act has an action on a task accepted, and confirms it.
-func (a *invocation) act(ctx context.Context, view *status.View, action control.Action) error {
+func act(ctx context.Context, inv *command.Invocation, view *status.View, action control.Action) error {
 	words, err := control.Of(view).Act(ctx, action)
 	if err != nil {
 		return err
 	}
-	return a.acknowledge(view, action.Task, words)
+	return acknowledge(inv, view, action.Task, words)
 }
 
-func (a *invocation) undo() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func undoCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "undo TASK",
 		Short: "Revert a landed task with a new commit, and reopen it",
-		Long:  "Revert a landed task with a new commit, which must pass the project's checks,\nand reopen it in the plan. History is never rewritten.",
+		Long: `Revert a landed task with a new commit, which must pass the project's checks,
+and reopen it in the plan. History is never rewritten.`,
 	})
 	cascade := cmd.Flags().Bool("cascade", false, "undo the done tasks that need it too")
-	return a.onTask(cmd, func(ctx context.Context, view *status.View, args []string) error {
+	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
 		undo, err := control.Of(view).Undoing(args[0], *cascade)
 		if err != nil {
 			return err
 		}
-		return a.drive(ctx, view, undo, func(t work.Task) error { return failure(t, "was not undone") })
+		return drive(ctx, inv, view, undo, func(t work.Task) error { return failure(t, "was not undone") })
 	})
 }

@@ -3,49 +3,51 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"ralph/internal/cli/command"
 	"ralph/internal/plan"
 	"ralph/internal/source/planfile"
 	"ralph/internal/text"
 )
 
-func (a *invocation) convert() *cobra.Command {
+func convertCmd(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "convert [PLAN]",
-		Short:   "Print any plan as a native one",
-		Long:    "Print a plan of any format as a native one, with the same tasks, marks and\nneeds. There is no need to: ralph builds every format in place.",
+		Use:   "convert [PLAN]",
+		Short: "Print any plan as a native one",
+		Long: `Print a plan of any format as a native one, with the same tasks, marks and
+needs. There is no need to: ralph builds every format in place.`,
 		Example: "  ralph convert prd.json >PLAN.md",
-		Args:    takes(0, 1),
+		Args:    command.Takes(0, 1),
 	}
-	a.withReading(cmd)
+	inv.WithReading(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		native, warnings, err := a.converted(optional(args))
+		native, warnings, err := converted(inv, command.Optional(args))
 		if err != nil {
 			return err
 		}
-		a.caution(warnings)
-		if a.out.Terminal {
+		inv.Caution(warnings...)
+		if inv.Out.Terminal {
 			native = text.Clean(native)
 		}
-		a.out.Printf("%s", native)
+		inv.Out.Printf("%s", native)
 		return nil
 	}
 	return cmd
 }
 
-func (a *invocation) converted(file string) (native string, warnings []string, err error) {
-	p, err := a.open()
+func converted(inv *command.Invocation, file string) (native string, warnings []string, err error) {
+	p, err := inv.Open()
 	if err != nil && file != "" { // a named file needs no repository
-		data, err := plan.ReadFile(a.abs(file))
+		data, err := plan.ReadFile(inv.Abs(file))
 		if err != nil {
 			return "", nil, err
 		}
-		return plan.Convert(file, data, a.reading.Options())
+		return plan.Convert(file, data, inv.Reading.Options())
 	}
 	if err != nil {
 		return "", nil, err
 	}
-	err = a.onPlan(a.abs(file), func(file string) (err error) {
-		native, warnings, err = planfile.Convert(p.Project, file, a.reading)
+	err = inv.OnPlan(inv.Abs(file), func(file string) (err error) {
+		native, warnings, err = planfile.Convert(p.Project, file, inv.Reading)
 		return err
 	})
 	return native, warnings, err

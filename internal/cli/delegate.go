@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/cli/overview"
 	"ralph/internal/delegate"
 	"ralph/internal/git"
 	"ralph/internal/render"
@@ -18,8 +21,9 @@ import (
 	"ralph/internal/text"
 )
 
-func (a *invocation) delegate() *cobra.Command {
-	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator", a.delegateList(), a.delegateAnswer())
+func delegateCmd(inv *command.Invocation) *cobra.Command {
+	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator")
+	cmd.AddCommand(delegateListCmd(inv), delegateAnswerCmd(inv))
 	cmd.Long = `With the agent "operator", or inside a coding agent with no agent set, ralph
 starts no agent. It writes each prompt to a request file and waits for you to do
 the work in the request's workspace. It then checks and lands that as usual.`
@@ -29,11 +33,11 @@ the work in the request's workspace. It then checks and lands that as usual.`
 	return cmd
 }
 
-// inbox needs no repository, since a bridge needs none.
-func (a *invocation) inbox() (status.Inbox, error) {
-	p, err := a.open()
+// openInbox needs no repository, since a bridge needs none.
+func openInbox(inv *command.Invocation) (status.Inbox, error) {
+	p, err := inv.Open()
 	if errors.Is(err, git.ErrNoRepository) {
-		return status.Inbox{Top: a.abs(".")}, nil
+		return status.Inbox{Top: inv.Abs(".")}, nil
 	} else if err != nil {
 		return status.Inbox{}, err
 	}
@@ -43,38 +47,38 @@ func (a *invocation) inbox() (status.Inbox, error) {
 // startingTime lets `ralph build & ralph delegate list --wait` find the build.
 const startingTime = 2 * time.Second
 
-func (a *invocation) delegateList() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func delegateListCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "list",
 		Short: "List the open requests of all projects, and show the oldest one's prompt",
-		Args:  takes(0, 0),
+		Args:  command.Takes(0, 0),
 	})
 	wait := cmd.Flags().Bool("wait", false, "wait until a request is open, or nothing runs that could make one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		inbox, err := a.inbox()
+		inbox, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
-		var mail status.Requests
+		var found status.Requests
 		if *wait {
-			mail, err = inbox.Wait(cmd.Context(), startingTime)
+			found, err = inbox.Wait(cmd.Context(), startingTime)
 		} else {
-			mail, err = inbox.Look()
+			found, err = inbox.Look()
 		}
 		switch {
 		case err != nil:
 			return err
-		case a.json:
-			return a.out.PrintJSON(mail)
-		case len(mail.Requests) > 0:
-			printRequests(a.out, inbox.Top, mail.Requests)
-		case mail.Running:
-			a.out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
-		case mail.Status == nil:
-			a.out.Printf("No request is open, and nothing is running that could make one.\n")
+		case inv.JSON:
+			return inv.Out.PrintJSON(found)
+		case len(found.Requests) > 0:
+			printRequests(inv.Out, inbox.Top, found.Requests)
+		case found.Running:
+			inv.Out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
+		case found.Status == nil:
+			inv.Out.Printf("No request is open, and nothing is running that could make one.\n")
 		default:
-			a.out.Printf("No request is open, and nothing is running that could make one.\n\n")
-			fullStatus{Status: *mail.Status}.print(a.out)
+			inv.Out.Printf("No request is open, and nothing is running that could make one.\n\n")
+			overview.Overview{Status: *found.Status}.Print(inv.Out)
 		}
 		return nil
 	}
@@ -84,7 +88,8 @@ func (a *invocation) delegateList() *cobra.Command {
 func printRequests(out *render.Stream, top string, requests []delegate.Open) {
 	for _, r := range requests {
 		out.Printf("%s  %s\n", out.Paint(render.Bold, r.ID), text.Line(render.Commas(r.Project, r.Agent, r.Task), 200))
-		out.Printf("  workspace  %s\n  file       %s\n", text.Clean(r.Metadata.Workspace), text.Clean(filepath.Join(top, r.Metadata.RequestFile)))
+		out.Printf("  workspace  %s\n", text.Clean(r.Metadata.Workspace))
+		out.Printf("  file       %s\n", text.Clean(filepath.Join(top, r.Metadata.RequestFile)))
 		if !r.Awaited {
 			out.Printf("  %s\n", abandoned)
 		}
@@ -97,27 +102,27 @@ func printRequests(out *render.Stream, top string, requests []delegate.Open) {
 
 const abandoned = "The process that asked has ended. A run of ralph uses the answer once you start it again."
 
-func (a *invocation) delegateAnswer() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "answer ID",
 		Short: "Answer a request, once the work is in its workspace",
 		Long: `Answer a request. With no flag, the response object is read from stdin:
 {"result": ...} with any JSON, or {"error": "why"}, which costs the task an attempt.`,
 		Example: `  ralph delegate answer ID --result 'Added the login endpoint.'
   echo '{"error": "The schema is missing."}' | ralph delegate answer ID`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeRequests,
+		Args:              command.Takes(1, 1),
+		ValidArgsFunction: command.CompleteFirst(func() []cobra.Completion { return completeRequests(inv) }),
 	})
 	cmd.Flags().String("file", "", "read the response object from `FILE`")
 	cmd.Flags().String("result", "", "answer with this `TEXT` as the result")
 	cmd.Flags().String("error", "", "give up, with this `TEXT` as the reason")
 	cmd.MarkFlagsMutuallyExclusive("file", "result", "error")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inbox, err := a.inbox()
+		inbox, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
-		answer, err := a.answerOf(cmd)
+		answer, err := answerOf(inv, cmd)
 		if err != nil {
 			return err
 		}
@@ -125,20 +130,22 @@ func (a *invocation) delegateAnswer() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
-		case a.json:
-			return a.out.PrintJSON(map[string]any{"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited})
+		case inv.JSON:
+			return inv.Out.PrintJSON(map[string]any{
+				"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited,
+			})
 		}
-		a.out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
+		inv.Out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
 		if !request.Awaited {
-			a.out.Printf("%s\n", abandoned)
+			inv.Out.Printf("%s\n", abandoned)
 		}
-		a.out.Printf("Next: ralph delegate list --wait\n")
+		inv.Out.Printf("Next: ralph delegate list --wait\n")
 		return nil
 	}
 	return cmd
 }
 
-func (a *invocation) answerOf(cmd *cobra.Command) (answer delegate.Answer, err error) {
+func answerOf(inv *command.Invocation, cmd *cobra.Command) (answer delegate.Answer, err error) {
 	flags, from := cmd.Flags(), os.Stdin
 	result, _ := flags.GetString("result")
 	why, _ := flags.GetString("error")
@@ -149,24 +156,25 @@ func (a *invocation) answerOf(cmd *cobra.Command) (answer delegate.Answer, err e
 	case flags.Changed("error"):
 		return delegate.Answer{Error: cmp.Or(why, "the operator gave up")}, nil
 	case file != "" && file != "-":
-		if from, err = os.Open(a.abs(file)); err != nil {
+		if from, err = os.Open(inv.Abs(file)); err != nil {
 			return answer, fmt.Errorf("--file: %w", err)
 		}
 		defer from.Close()
 	case term.IsTerminal(int(from.Fd())):
-		return answer, usagef("the answer is missing: give --result TEXT, --error TEXT or --file FILE, or pipe it in")
+		return answer, exit.Usagef("the answer is missing: give --result TEXT, --error TEXT or --file FILE, or pipe it in")
 	}
 	if answer, err = delegate.ReadAnswer(from); err != nil {
-		return answer, fmt.Errorf("the answer is malformed: %w,\nor give plain words with --result TEXT. The request is still open", err)
+		return answer, fmt.Errorf("the answer is malformed: %w,\n"+
+			"or give plain words with --result TEXT. The request is still open", err)
 	}
 	return answer, nil
 }
 
-func (a *invocation) completeRequests(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	if inbox, err := a.inbox(); err == nil && len(args) == 0 {
+func completeRequests(inv *command.Invocation) (ids []cobra.Completion) {
+	if inbox, err := openInbox(inv); err == nil {
 		for _, request := range delegate.List(inbox.Top) {
 			ids = append(ids, cobra.CompletionWithDesc(request.ID, text.Line(request.Task, 60)))
 		}
 	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
+	return ids
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"ralph/internal/cli/exit"
 	"ralph/internal/text"
 )
 
@@ -25,7 +26,7 @@ func messageOf(args []string) (string, error) {
 		message, _ = text.Decode(data)
 	}
 	if strings.TrimSpace(message) == "" {
-		return "", usagef("the message is empty")
+		return "", exit.Usagef("the message is empty")
 	}
 	return message, nil
 }

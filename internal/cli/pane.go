@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/agent"
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/executor/tmux"
@@ -20,7 +22,7 @@ import (
 	"ralph/internal/work"
 )
 
-func (a *invocation) attach() *cobra.Command {
+func attachCmd(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "attach [TASK]",
 		Short: "Enter a task's tmux pane, or talk with its agent",
@@ -29,84 +31,94 @@ task alone while you are there, and saves your edits when you leave.
 
 With --chat, open the agent's own screen on the task's conversation instead.
 That works with any runner.`,
-		Args: takes(0, 1),
+		Args: command.Takes(0, 1),
 	}
 	chat := cmd.Flags().Bool("chat", false, "open the agent's interactive screen in the task's workspace")
-	return a.onWork(cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
 		switch {
-		case !a.atTerminal():
-			return usagef("attach needs a terminal; without one, use: ralph logs TASK -f, or: ralph turn send TASK TEXT")
+		case !inv.AtTerminal():
+			return exit.Usagef("attach needs a terminal; without one, use: ralph logs TASK -f, or: ralph turn send TASK TEXT")
 		case *chat && len(args) == 0:
-			return usagef("--chat needs a TASK")
+			return exit.Usagef("--chat needs a TASK")
 		}
-		id := optional(args)
+		id := command.Optional(args)
 		var err error
 		if *chat {
-			err = agentFailure(control.Of(view).Chat(ctx, id), func(*talk.AgentExit) int { return exitFailed })
+			err = control.Of(view).Chat(ctx, id)
+			if _, ok := errors.AsType[*talk.AgentExit](err); ok {
+				return exit.With(exit.Failed, err)
+			}
 		} else {
 			id, err = control.Of(view).Attach(ctx, id)
 		}
 		if err != nil || id == "" {
 			return err
 		}
-		return a.sayHandedBack(view, id)
+		return sayHandedBack(inv, view, id)
 	})
 }
 
 // sayHandedBack tells a person who has left a task what becomes of it.
-func (a *invocation) sayHandedBack(view *status.View, id string) error {
+func sayHandedBack(inv *command.Invocation, view *status.View, id string) error {
 	task, err := view.Task(id)
 	if err != nil {
 		return err
 	}
-	a.err.Hang("", strings.TrimSuffix(id+" is "+task.Label()+": "+text.Clean(task.Reason), ": "))
+	inv.Err.Hang("", strings.TrimSuffix(id+" is "+task.Label()+": "+text.Clean(task.Reason), ": "))
 	if task.Next != "" {
-		a.err.Hang("", "Next: "+task.Next)
+		inv.Err.Hang("", "Next: "+task.Next)
 	}
 	if !view.Running() && (task.State == core.Ready || task.State == core.Running) {
-		a.err.Hang("", "No build is running. Next: "+view.Resume())
+		inv.Err.Hang("", "No build is running. Next: "+view.Resume())
 	}
 	return nil
 }
 
-func agentFailure(err error, code func(*talk.AgentExit) int) error {
-	if exit, ok := errors.AsType[*talk.AgentExit](err); ok {
-		return exitError{code(exit), err}
+// turnCmd also holds the commands that a task's pane runs, which are not for people.
+func turnCmd(inv *command.Invocation) *cobra.Command {
+	hidden := func(use string, run func(arg string) error) *cobra.Command {
+		cmd := &cobra.Command{Use: use, Hidden: true, Args: command.Takes(1, 1)}
+		cmd.RunE = func(_ *cobra.Command, args []string) error { return run(args[0]) }
+		return cmd
+	}
+	return group("turn", "Prompt a task's agent by hand",
+		turnSendCmd(inv),
+		hidden("run ID", func(id string) error { return runInPane(inv.Out, id) }),
+		hidden("shell DIR", func(dir string) error { return pane.Pane{Dir: dir}.Shell() }),
+		hidden("capture FILE", func(file string) error { return pane.Capture(os.Stdin, file) }),
+		turnHandCmd(inv),
+	)
+}
+
+func runInPane(out *render.Stream, id string) error {
+	defer pane.Deafen(func() {
+		out.Printf("The agent cannot hear you during a turn. Wait, or end the turn with Ctrl-C.\n")
+	})()
+	marker := ""
+	outcome, err := tmux.RunInPane(id, func(task, turn string) {
+		marker = "── ralph: turn " + turn + " of " + task
+		out.Printf("%s\n", out.Paint(render.Bold, marker+" starts"))
+	}, func(e agent.Event) { render.LogEntry(out, "", status.AgentEntry(e)) })
+	if outcome.Ending == work.Interrupted {
+		outcome.Error = "" // it only says so again
+	}
+	if marker != "" {
+		last := render.Commas(marker+" "+render.DescribeEnding(outcome.Ending), render.Spent(outcome.Usage), outcome.Error)
+		out.Printf("%s\n", out.Paint(render.Bold, text.Clean(last)))
 	}
 	return err
 }
 
-// turn also holds the commands that a task's pane runs, which are not for people.
-func (a *invocation) turn() *cobra.Command {
-	run := &cobra.Command{Use: "run ID", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		defer pane.Deafen(func() {
-			a.out.Printf("The agent cannot hear you during a turn. Wait, or end the turn with Ctrl-C.\n")
-		})()
-		marker := ""
-		outcome, err := tmux.RunInPane(args[0], func(task, turn string) {
-			marker = "── ralph: turn " + turn + " of " + task
-			a.out.Printf("%s\n", a.out.Paint(render.Bold, marker+" starts"))
-		}, func(e agent.Event) { render.LogEntry(a.out, "", status.AgentEntry(e)) })
-		if outcome.Ending == work.Interrupted {
-			outcome.Error = "" // it only says so again
-		}
-		if marker != "" {
-			a.out.Printf("%s\n", a.out.Paint(render.Bold, text.Clean(render.Commas(marker+" "+render.DescribeEnding(outcome.Ending), render.Spent(outcome.Usage), outcome.Error))))
+func turnHandCmd(inv *command.Invocation) *cobra.Command {
+	cmd := &cobra.Command{Use: "hand TASK AGENT [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2)}
+	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
+		marker := "── ralph: turn by hand of " + args[0] + " with " + args[1]
+		inv.Err.Printf("%s\n", inv.Err.Paint(render.Bold, marker+" starts"))
+		defer inv.Err.Printf("%s\n", inv.Err.Paint(render.Bold, marker+" ended"))
+		err := control.Of(view).Hand(ctx, args[0], args[1], args[2:])
+		if ended, ok := errors.AsType[*talk.AgentExit](err); ok {
+			return exit.With(ended.Code, err)
 		}
 		return err
-	}}
-	capture := &cobra.Command{Use: "capture FILE", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		return pane.Capture(os.Stdin, args[0])
-	}}
-	shell := &cobra.Command{Use: "shell DIR", Hidden: true, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
-		return pane.Pane{Dir: args[0]}.Shell()
-	}}
-	hand := a.onTask(&cobra.Command{Use: "hand TASK AGENT [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2)},
-		func(ctx context.Context, view *status.View, args []string) error {
-			marker := "── ralph: turn by hand of " + args[0] + " with " + args[1]
-			a.err.Printf("%s\n", a.err.Paint(render.Bold, marker+" starts"))
-			defer a.err.Printf("%s\n", a.err.Paint(render.Bold, marker+" ended"))
-			return agentFailure(control.Of(view).Hand(ctx, args[0], args[1], args[2:]), func(exit *talk.AgentExit) int { return exit.Code })
-		})
-	return group("turn", "Prompt a task's agent by hand", a.turnSend(), run, shell, capture, hand)
+	})
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/chat"
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/repl"
 )
 
-func (a *invocation) repl() *cobra.Command {
+func replCmd(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repl",
 		Short: "Talk to the agent, and see each diff before it is applied",
@@ -23,25 +25,17 @@ With piped input, each line is a message, a command or an answer, and the whole
 dialogue goes to stdout as plain text.`,
 		Example: `  ralph repl --agent codex
   printf '%s\n' 'Add a --quiet flag' y y | ralph repl`,
-		Args:              takes(0, 0),
+		Args:              command.Takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.chat,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return converse(inv, cmd) },
 	}
-	agentFlags(cmd)
+	command.AgentFlags(cmd)
 	cmd.Flags().StringArray("verify", nil, "a check to run on each proposal: a shell `CMD` (repeatable)")
 	return cmd
 }
 
-// bare is `ralph` with no command.
-func (a *invocation) bare(cmd *cobra.Command, args []string) error {
-	if !a.atTerminal() {
-		return usagef("with no command, ralph is a conversation and needs a terminal.\nTo pipe lines to it, use: ralph repl")
-	}
-	return a.chat(cmd, args)
-}
-
-func (a *invocation) chat(cmd *cobra.Command, _ []string) error {
-	p, err := a.open()
+func converse(inv *command.Invocation, cmd *cobra.Command) error {
+	p, err := inv.Open()
 	if err != nil {
 		return err
 	}
@@ -49,17 +43,17 @@ func (a *invocation) chat(cmd *cobra.Command, _ []string) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	c, err := chat.Start(ctx, p.Project, overrides(cmd.Flags()))
+	c, err := chat.Start(ctx, p.Project, command.Overrides(cmd.Flags()))
 	if err != nil {
 		return err
 	}
-	switch err := errors.Join(repl.Run(ctx, p, c, os.Stdin, a.out), c.Close()); {
+	switch err := errors.Join(repl.Run(ctx, p, c, os.Stdin, inv.Out), c.Close()); {
 	case ctx.Err() != nil:
-		return exitError{code: 128 + int(syscall.SIGTERM)}
+		return exit.Silently(exit.Terminated)
 	case errors.Is(err, repl.ErrInterrupted):
-		return exitError{code: 128 + int(syscall.SIGINT)}
+		return exit.Silently(exit.Interrupted)
 	case err != nil:
-		return exitError{exitFailed, err}
+		return exit.With(exit.Failed, err)
 	}
 	return nil
 }

@@ -5,31 +5,33 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
-func (a *invocation) run() *cobra.Command {
-	return group("run", "Switch a build's mode, or stop it", a.runMode(), a.runStop())
+func runCmd(inv *command.Invocation) *cobra.Command {
+	return group("run", "Switch a build's mode, or stop it", runModeCmd(inv), runStopCmd(inv))
 }
 
-func (a *invocation) runMode() *cobra.Command {
+func runModeCmd(inv *command.Invocation) *cobra.Command {
 	modes := []string{string(core.Interactive), string(core.Auto)}
-	cmd := a.reports(&cobra.Command{
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "mode [interactive|auto]",
 		Short: "Show the mode, or switch it, before a build or in mid-run",
 		Long: `Once "run mode interactive" returns, the scheduler starts no turn and lands
 nothing. Running turns finish, and their work is kept. "run mode auto" carries
 on, and first checks and lands the work at hand, the agent's or yours.`,
-		Args:              takes(0, 1),
+		Args:              command.Takes(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp),
 	})
-	return a.onTask(cmd, func(ctx context.Context, view *status.View, args []string) error {
-		wanted := core.Mode(optional(args))
+	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
+		wanted := core.Mode(command.Optional(args))
 		if wanted != "" && wanted != core.Interactive && wanted != core.Auto {
-			return usagef("there is no mode %q%s; it is %s", wanted, text.Suggest(args[0], modes), text.Or(modes...))
+			return exit.Usagef("there is no mode %q%s; it is %s", wanted, text.Suggest(args[0], modes), text.Or(modes...))
 		}
 		if _, err := view.Status(); err != nil { // a mistyped plan must not seem to be switched
 			return err
@@ -43,35 +45,36 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 		switch {
 		case err != nil:
 			return err
-		case a.json:
-			return a.out.PrintJSON(map[string]any{"plan": view.Path, "mode": current, "running": view.Running()})
+		case inv.JSON:
+			return inv.Out.PrintJSON(map[string]any{"plan": view.Path, "mode": current, "running": view.Running()})
 		}
-		a.out.Printf("%s\n", current)
+		inv.Out.Printf("%s\n", current)
 		if wanted == core.Interactive {
-			a.err.Hang("", "Nothing in "+view.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
+			inv.Err.Hang("", "Nothing in "+view.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
 		} else if wanted == core.Auto && !view.Running() {
-			a.err.Hang("", "No build is running. Next: "+view.Resume())
+			inv.Err.Hang("", "No build is running. Next: "+view.Resume())
 		}
 		return nil
 	})
 }
 
-func (a *invocation) runStop() *cobra.Command {
-	cmd := a.reports(&cobra.Command{
+func runStopCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "stop",
 		Short: "Have the build finish its running turns and exit",
-		Long:  "Have the build finish its running turns, land what passes, and exit. This\ncommand returns as soon as the build has heard.",
-		Args:  takes(0, 0),
+		Long: `Have the build finish its running turns, land what passes, and exit. This
+command returns as soon as the build has heard.`,
+		Args: command.Takes(0, 0),
 	})
-	return a.onTask(cmd, func(ctx context.Context, view *status.View, _ []string) error {
+	return onTask(inv, cmd, func(ctx context.Context, view *status.View, _ []string) error {
 		running, err := control.Of(view).Stop(ctx)
 		switch {
 		case err != nil:
 			return err
-		case a.json:
-			return a.out.PrintJSON(map[string]any{"plan": view.Path, "stopping": running})
+		case inv.JSON:
+			return inv.Out.PrintJSON(map[string]any{"plan": view.Path, "stopping": running})
 		}
-		a.out.Printf("%s\n", control.Of(view).DescribeStop(running))
+		inv.Out.Printf("%s\n", control.Of(view).DescribeStop(running))
 		return nil
 	})
 }

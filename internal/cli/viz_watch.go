@@ -9,12 +9,16 @@ import (
 
 	"golang.org/x/term"
 
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
-// watchedPlan is the latest reading of a plan.
+// watchedPlan is the latest reading of a plan, and how to draw it.
 type watchedPlan struct {
+	inv    *command.Invocation
+	draw   func(s status.Status, height int) string
 	open   func() (*status.View, error)
 	view   *status.View
 	status status.Status
@@ -23,8 +27,8 @@ type watchedPlan struct {
 
 // follow calls show at once, after each new reading and on a resize. It ends on
 // a signal, when show fails, or with what quit receives.
-func (a *invocation) follow(ctx context.Context, plan *watchedPlan, quit <-chan error, show func(resized bool) error) error {
-	ctx, stop := a.signals.catch(ctx)
+func (plan *watchedPlan) follow(ctx context.Context, quit <-chan error, show func(resized bool) error) error {
+	ctx, stop := plan.inv.Signals.Catch(ctx)
 	resize := make(chan os.Signal, 1)
 	signal.Notify(resize, syscall.SIGWINCH)
 	defer signal.Stop(resize)
@@ -41,29 +45,29 @@ func (a *invocation) follow(ctx context.Context, plan *watchedPlan, quit <-chan 
 		case err := <-quit:
 			return err
 		case <-stop:
-			return exitError{} // Main gives it the signal's code
+			return exit.Silently(exit.OK) // Main gives it the signal's code
 		case <-ctx.Done():
-			return exitError{}
+			return exit.Silently(exit.OK)
 		}
 	}
-	return exitError{code: exitFailed} // nobody is reading any more
+	return exit.Silently(exit.Failed) // nobody is reading any more
 }
 
 // watchInLines prints each new picture below the last, and errors on stderr.
-func (a *invocation) watchInLines(ctx context.Context, plan *watchedPlan, draw func(status.Status, int) string) error {
+func (plan *watchedPlan) watchInLines(ctx context.Context) error {
 	var shown, said, gap string
-	return a.follow(ctx, plan, nil, func(bool) (err error) {
+	return plan.follow(ctx, nil, func(bool) (err error) {
 		if plan.err != nil {
 			if message := text.Clean(plan.err.Error()); message != said {
 				said = message
-				a.err.Hang("ralph: ", message)
+				plan.inv.Err.Hang("ralph: ", message)
 			}
 			return nil
 		}
 		said = ""
-		if picture := draw(plan.status, 0); picture != shown {
-			_, err = a.out.WriteString(gap + picture)
-			if shown = picture; !a.json {
+		if picture := plan.draw(plan.status, 0); picture != shown {
+			_, err = plan.inv.Out.WriteString(gap + picture)
+			if shown = picture; !plan.inv.JSON {
 				gap = "\n"
 			}
 		}
@@ -72,24 +76,24 @@ func (a *invocation) watchInLines(ctx context.Context, plan *watchedPlan, draw f
 }
 
 // watchOnScreen keeps one picture on the terminal's other screen.
-func (a *invocation) watchOnScreen(ctx context.Context, plan *watchedPlan, draw func(status.Status, int) string) error {
+func (plan *watchedPlan) watchOnScreen(ctx context.Context) error {
 	quit := make(chan error, 1)
 	// Raw mode keeps what is typed from echoing over the picture.
 	if before, err := term.MakeRaw(syscall.Stdin); err == nil {
 		defer func() { _ = term.Restore(syscall.Stdin, before) }()
 		go func() { quit <- awaitQuitKey() }()
 	}
-	a.out.Printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
-	defer a.out.Printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
+	plan.inv.Out.Printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
+	defer plan.inv.Out.Printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
 
 	shown := ""
-	return a.follow(ctx, plan, quit, func(resized bool) error {
-		_, height, _ := term.GetSize(int(a.out.Fd()))
+	return plan.follow(ctx, quit, func(resized bool) error {
+		_, height, _ := term.GetSize(int(plan.inv.Out.Fd()))
 		var picture string
 		if plan.err == nil {
-			picture = draw(plan.status, height)
+			picture = plan.draw(plan.status, height)
 		} else {
-			picture = a.out.Folded("ralph: " + text.Line(plan.err.Error(), 0))
+			picture = plan.inv.Out.Folded("ralph: " + text.Line(plan.err.Error(), 0))
 		}
 		if picture == shown && !resized {
 			return nil
@@ -101,7 +105,7 @@ func (a *invocation) watchOnScreen(ctx context.Context, plan *watchedPlan, draw 
 		if len(lines) != height {
 			frame += "\r\n\x1b[J"
 		}
-		_, err := a.out.WriteString(frame)
+		_, err := plan.inv.Out.WriteString(frame)
 		return err
 	})
 }
@@ -113,7 +117,7 @@ func awaitQuitKey() error {
 		case err != nil, key[0] == 'q':
 			return nil
 		case key[0] == ctrlC:
-			return exitError{code: 128 + int(syscall.SIGINT)}
+			return exit.Silently(exit.Interrupted)
 		}
 	}
 }

@@ -1,11 +1,10 @@
-package cli
+package overview
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/spf13/cobra"
 
 	"ralph/internal/core"
 	"ralph/internal/plan"
@@ -47,11 +46,12 @@ type docStatus struct {
 
 // statusOfHierarchy returns nil if the project has none.
 func statusOfHierarchy(p *status.Reader) *hierarchyStatus {
-	h := planning.Read(filesOf(p))
+	h := planning.Read(os.DirFS(p.Repo.Checkout))
 	if !h.Exists() {
 		return nil
 	}
-	s := &hierarchyStatus{Vision: h.Vision != "", Roadmap: h.Roadmap != "", Milestones: []milestoneStatus{}, Next: h.Next()}
+	s := &hierarchyStatus{Vision: h.Vision != "", Roadmap: h.Roadmap != "", Next: h.Next()}
+	s.Milestones = []milestoneStatus{}
 	for _, m := range h.Milestones {
 		s.Milestones = append(s.Milestones, statusOfMilestone(p, m))
 	}
@@ -116,7 +116,8 @@ func nextTask(tasks []status.TaskStatus) *status.TaskStatus {
 
 func printHierarchy(out *render.Stream, h *hierarchyStatus) {
 	has := map[bool]string{true: "", false: "no "}
-	out.Printf("%s\n", out.Paint(render.Bold, fmt.Sprintf("%s: %svision, %sroadmap, %s", planning.Dir, has[h.Vision], has[h.Roadmap], text.Count(len(h.Milestones), "milestone"))))
+	title := fmt.Sprintf("%s: %svision, %sroadmap, ", planning.Dir, has[h.Vision], has[h.Roadmap])
+	out.Printf("%s\n", out.Paint(render.Bold, title+text.Count(len(h.Milestones), "milestone")))
 	for _, m := range h.Milestones {
 		printMilestone(out, m)
 	}
@@ -166,25 +167,4 @@ func progressOf(c status.Counts, ifNone string) string {
 		return ifNone
 	}
 	return fmt.Sprintf("%d/%d done", c.Done, c.Total-c.Skipped)
-}
-
-// withMilestone gives a command --milestone. It returns the function that says
-// which plan is meant, given the file that the command line names, if any.
-func (a *invocation) withMilestone(cmd *cobra.Command) func(file string) (string, error) {
-	name := cmd.Flags().String("milestone", "", "use the plan of the milestone `M`")
-	a.completePlanning(cmd, "milestone")
-	return func(file string) (string, error) {
-		if !cmd.Flags().Changed("milestone") {
-			return a.abs(file), nil
-		}
-		if file != "" || cmd.Flags().Changed("prompt") {
-			return "", usagef("--milestone names the plan, so it goes with no other plan or prompt file")
-		}
-		p, err := a.open()
-		if err != nil {
-			return "", err
-		}
-		file, err = planning.Read(filesOf(p)).PlanOf(*name)
-		return filepath.Join(p.Repo.Checkout, file), err
-	}
 }

@@ -1,4 +1,4 @@
-package cli
+package plancmd
 
 import (
 	"cmp"
@@ -11,6 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/app"
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/cli/launch"
+	"ralph/internal/cli/show"
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/plan"
@@ -23,9 +27,10 @@ import (
 
 var calibrations = []string{planning.Intention, planning.Technical, planning.Improve}
 
-func (a *invocation) calibrate() *cobra.Command {
+// Calibrate is `ralph calibrate`.
+func Calibrate(inv *command.Invocation) *cobra.Command {
 	choices := append(slices.Clone(calibrations), "all")
-	cmd := a.reports(&cobra.Command{
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "calibrate [" + strings.Join(choices, "|") + "]",
 		Short: "Have an agent judge finished work, and propose corrective tasks",
 		Long: `Have read-only agents judge a plan's finished work, and report with evidence.
@@ -35,23 +40,23 @@ func (a *invocation) calibrate() *cobra.Command {
   improve     the turn logs, for waste and for changes to prompts
   all         those three at once (the default)`,
 		Example:   "  ralph calibrate\n  ralph calibrate intention --milestone mvp --apply",
-		Args:      takes(0, 1),
+		Args:      command.Takes(0, 1),
 		ValidArgs: choices,
 	})
-	pickMode, pickPlan := a.withModes(cmd, "calibrate"), a.withMilestone(cmd)
-	agentFlags(cmd)
+	pickMode, pickPlan := inv.WithModes(cmd, "calibrate"), inv.WithMilestone(cmd)
+	command.AgentFlags(cmd)
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
 	apply := cmd.Flags().Bool("apply", false, "add the corrective tasks to the plan")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		a.headless = a.headless || a.json
+		inv.Headless = inv.Headless || inv.JSON
 		picked, err := pickMode("calibrate")
 		if err != nil {
 			return err
 		}
-		c := calibration{invocation: a, kinds: calibrations, prompt: picked.prompt, apply: *apply}
-		if kind := cmp.Or(optional(args), "all"); !slices.Contains(choices, kind) {
-			return usagef("there is no calibration %q%s; choose %s", kind, text.Suggest(kind, choices), text.Or(choices...))
+		c := calibration{inv: inv, kinds: calibrations, prompt: picked.Prompt, apply: *apply}
+		if kind := cmp.Or(command.Optional(args), "all"); !slices.Contains(choices, kind) {
+			return exit.Usagef("there is no calibration %q%s; choose %s", kind, text.Suggest(kind, choices), text.Or(choices...))
 		} else if kind != "all" {
 			c.kinds = []string{kind}
 		}
@@ -59,17 +64,17 @@ func (a *invocation) calibrate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.view, err = a.view(path); err != nil {
+		if c.view, err = inv.View(path); err != nil {
 			return err
 		}
-		c.flags = project.Flags{Config: overrides(cmd.Flags()), Command: a.sameCommand(cmd, args)}
+		c.flags = project.Flags{Config: command.Overrides(cmd.Flags()), Command: inv.SameCommand(cmd, args)}
 		return c.run(cmd.Context())
 	}
 	return cmd
 }
 
 type calibration struct {
-	*invocation
+	inv    *command.Invocation
 	view   *status.View
 	kinds  []string
 	prompt string // with KIND for the kind
@@ -85,19 +90,24 @@ func (c calibration) run(ctx context.Context) error {
 	if c.apply && evidence.Loop {
 		return fmt.Errorf("the last build was a loop over %s, which has no plan for --apply to add to", c.view.Path)
 	}
-	var errands []app.FileTask
+	var tasks []app.FileTask
 	for _, kind := range c.kinds {
 		if evidence.Serves(kind) {
-			errands = append(errands, app.FileTask{
-				ID: kind, Title: "Calibrate " + kind, Kind: "calibrate", Prompt: strings.Replace(c.prompt, "KIND", kind, 1), ReadOnly: true,
+			tasks = append(tasks, app.FileTask{
+				ID: kind, Title: "Calibrate " + kind, Kind: "calibrate",
+				Prompt: strings.Replace(c.prompt, "KIND", kind, 1), ReadOnly: true,
 				Brief: func(brief work.Prompt) { evidence.Brief(brief, kind) },
 			})
 		}
 	}
-	if errands == nil {
+	if tasks == nil {
 		return fmt.Errorf("%s has no finished work to judge.\nFirst run: %s", c.view.Path, c.view.Resume())
 	}
-	report, err := c.runErrands(ctx, "Calibrating "+c.view.Path, "calibration of "+c.view.Path, c.flags, errands)
+	run, err := app.OnFiles(c.inv.Project.Project, "calibration of "+c.view.Path, c.flags, tasks...)
+	if err != nil {
+		return err
+	}
+	report, err := launch.Execute(ctx, c.inv, run, "Calibrating "+c.view.Path, launch.Look{})
 	if err != nil {
 		return err
 	}
@@ -106,10 +116,10 @@ func (c calibration) run(ctx context.Context) error {
 	if account != "" {
 		next, err = c.present(ctx, report.ID, account, planning.Fresh(drafts, evidence.Tasks))
 	}
-	if len(errands) == 1 {
-		account = lastWords(report)
+	if len(tasks) == 1 {
+		account = launch.LastWords(report)
 	}
-	return c.concludeErrands(report, account, err, next)
+	return launch.ConcludeOnFiles(c.inv, report, account, err, next)
 }
 
 // read returns the agents' answers as one report, and the tasks that they propose.
@@ -119,10 +129,11 @@ func (c calibration) read(report app.Report) (account string, drafts []plan.Draf
 			continue
 		}
 		answer := strings.TrimSpace(text.Clean(report.Last[task.ID].Text))
-		account += fmt.Sprintf("\n# Calibration of %s: %s\n\n%s\n", c.view.Path, task.ID, cmp.Or(answer, "The agent gave no answer."))
+		body := cmp.Or(answer, "The agent gave no answer.")
+		account += fmt.Sprintf("\n# Calibration of %s: %s\n\n%s\n", c.view.Path, task.ID, body)
 		found, err := planning.Corrections(answer)
 		if err != nil {
-			c.warn(fmt.Sprintf("the %s report's %v", task.ID, err))
+			c.inv.Warn(fmt.Sprintf("the %s report's %v", task.ID, err))
 		}
 		drafts = append(drafts, found...)
 	}
@@ -134,14 +145,14 @@ func (c calibration) read(report app.Report) (account string, drafts []plan.Draf
 
 // present shows and saves the report, lists or adds its tasks, and returns the next command.
 func (c calibration) present(ctx context.Context, id, account string, drafts []plan.Draft) (next string, err error) {
-	out := c.progressStream()
-	if !c.headless {
+	out := c.inv.Progress()
+	if !c.inv.Headless {
 		out.Printf("\n")
 		out.Hang("", strings.TrimSpace(account))
 	}
-	saved, err := c.project.SaveLog("calibration-"+id+".md", account)
+	saved, err := c.inv.Project.SaveLog("calibration-"+id+".md", account)
 	if err == nil {
-		printList(out, "The report is saved", []string{c.fromHere(saved)})
+		show.List(out, "The report is saved", []string{c.inv.FromHere(saved)})
 	}
 	var lines []string
 	for _, draft := range drafts {
@@ -158,9 +169,9 @@ func (c calibration) present(ctx context.Context, id, account string, drafts []p
 		out.Printf("\nNo new corrective tasks.\n")
 		return "ralph status", err
 	case c.apply:
-		printList(out, "Added to "+c.view.Path, lines)
+		show.List(out, "Added to "+c.view.Path, lines)
 		return c.view.Resume(), err
 	}
-	printList(out, "Corrective tasks, not added", lines)
+	show.List(out, "Corrective tasks, not added", lines)
 	return c.flags.Command + " --apply", err
 }

@@ -1,53 +1,19 @@
-package cli
+package show
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"ralph/internal/core"
 	"ralph/internal/prompt"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/work"
 )
 
 // reportSize keeps a report within the 65,536 characters of a pull request.
 const reportSize = 60_000
-
-func (a *invocation) report() *cobra.Command {
-	cmd := a.reports(&cobra.Command{Use: "report [PLAN]", Short: "Sum up a build in Markdown, fit for a pull request", Args: takes(0, 1)})
-	pickPlan := a.withMilestone(cmd)
-	a.withReading(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		file, err := pickPlan(optional(args))
-		if err != nil {
-			return err
-		}
-		view, err := a.view(file)
-		if err != nil {
-			return err
-		}
-		st, err := view.Status()
-		if err != nil {
-			return err
-		}
-		title, markdown := writeReport(st)
-		if a.json {
-			return a.out.PrintJSON(struct {
-				status.Status
-				Title    string `json:"title"`
-				Markdown string `json:"markdown"`
-			}{st, title, markdown})
-		}
-		a.out.Printf("%s", markdown)
-		return nil
-	}
-	return cmd
-}
 
 // reportSections are in the order in which a reader needs them. A task goes in
 // the first that fits.
@@ -67,11 +33,11 @@ func inState(state core.Status) func(status.TaskStatus) bool {
 	return func(t status.TaskStatus) bool { return t.State == state }
 }
 
-// writeReport returns a plan's standing in Markdown, and a plain title for it.
-func writeReport(s status.Status) (title, markdown string) {
+// Report returns a plan's standing in Markdown, and a plain title for it.
+func Report(s status.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})))
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), Standing(s))
 	if s.Running {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {

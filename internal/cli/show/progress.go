@@ -1,4 +1,5 @@
-package cli
+// Package show draws a run for the command line: its terms, its progress, its summary and its report.
+package show
 
 import (
 	"cmp"
@@ -16,12 +17,12 @@ import (
 	"ralph/internal/work"
 )
 
-// progress tells a run's story as it happens, a line at a time.
-type progress struct {
+// Progress tells a run's story as it happens, a line at a time.
+type Progress struct {
 	out   *render.Stream
 	waits bool
-	// divert, if set, may take a notice that would otherwise be printed now.
-	divert func(task, words string) (taken bool)
+	// Divert, if set, may take a notice that would otherwise be printed now, after label.
+	Divert func(task, label, words string) (taken bool)
 
 	mu      sync.Mutex
 	began   time.Time
@@ -34,27 +35,32 @@ type progress struct {
 	rested  bool // it has said how to leave
 }
 
-func newProgress(out *render.Stream, waits bool) *progress {
-	return &progress{out: out, waits: waits, began: time.Now(), turns: map[string]time.Time{}, told: map[string]core.Standing{}, omitted: map[string]bool{}}
+// NewProgress starts the clock. Waits says that the run stays when only a person can move it on.
+func NewProgress(out *render.Stream, waits bool) *Progress {
+	return &Progress{
+		out: out, waits: waits, began: time.Now(),
+		turns: map[string]time.Time{}, told: map[string]core.Standing{}, omitted: map[string]bool{},
+	}
 }
 
-func (p *progress) label(task string) string {
+func (p *Progress) label(task string) string {
 	elapsed := int(time.Since(p.began).Seconds())
 	return fmt.Sprintf("%2d:%02d %-*s  ", elapsed/60, elapsed%60, p.idWidth, task)
 }
 
-func (p *progress) say(task string, st render.Style, format string, args ...any) {
+func (p *Progress) say(task string, st render.Style, format string, args ...any) {
 	p.out.HangStyled(p.label(task), render.Dim, st, text.Clean(fmt.Sprintf(format, args...)))
 }
 
 // note says what a dashboard would not show by itself, or not for long.
-func (p *progress) note(task, format string, args ...any) {
-	if p.divert == nil || !p.divert(task, text.Clean(fmt.Sprintf(format, args...))) {
+func (p *Progress) note(task, format string, args ...any) {
+	if p.Divert == nil || !p.Divert(task, p.label(task), text.Clean(fmt.Sprintf(format, args...))) {
 		p.say(task, render.Yellow, format, args...)
 	}
 }
 
-func (p *progress) Notice(message string) {
+// Notice prints a message about the whole run.
+func (p *Progress) Notice(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.note("", "%s", message)
@@ -63,7 +69,8 @@ func (p *progress) Notice(message string) {
 // sayAtMost bounds one speech, so that a talkative agent cannot bury the others.
 const sayAtMost = 8
 
-func (p *progress) Agent(task string, e agent.Event) {
+// Agent prints what an agent says and does.
+func (p *Progress) Agent(task string, e agent.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	label := p.label(task)
@@ -71,12 +78,14 @@ func (p *progress) Agent(task string, e agent.Event) {
 	if len(lines) > sayAtMost {
 		lines = append(lines[:sayAtMost-1], "… (the rest is in its log)")
 	}
+	margin, room := p.out.Paint(render.Dim, label+"│ "), min(400, max(20, p.out.Width()-len(label)-2))
 	for _, line := range lines {
-		p.out.Printf("%s%s\n", p.out.Paint(render.Dim, label+"│ "), p.out.Paint(render.AgentStyle(e), text.Line(line, min(400, max(20, p.out.Width()-len(label)-2)))))
+		p.out.Printf("%s%s\n", margin, p.out.Paint(render.AgentStyle(e), text.Line(line, room)))
 	}
 }
 
-func (p *progress) Event(s *core.State, event core.Event) {
+// Event prints what has happened, and what follows from it.
+func (p *Progress) Event(s *core.State, event core.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.idWidth == 0 || core.TaskOf(event) == "" {
@@ -85,6 +94,18 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		}
 	}
 	t := s.Tasks[core.TaskOf(event)]
+	p.tell(s, t, event)
+	if t != nil {
+		p.announce(s, t)
+	}
+	if stop := s.Run.Stop; stop != nil && stop.Cause != p.stop {
+		p.stop = stop.Cause
+		p.say("", render.Yellow, "%s", describeStop(stop))
+	}
+}
+
+// tell has a case for each event that is worth a line.
+func (p *Progress) tell(s *core.State, t *work.Task, event core.Event) {
 	switch e := event.(type) {
 	case core.Began:
 		if !p.shaped && len(s.Order) > 1 && s.Run.Branch != "" {
@@ -94,7 +115,7 @@ func (p *progress) Event(s *core.State, event core.Event) {
 		p.stepBegan(s, t, e)
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[t.ID], p.began)) // an earlier run may have begun it
-		p.say(t.ID, render.Dim, "turn %s: %s", render.DescribeEnding(e.Ending), render.Commas(render.Took(took), render.Spent(e.Usage)))
+		p.say(t.ID, render.Dim, "turn %s: %s", render.DescribeEnding(e.Ending), tookAndSpent(took, e.Usage))
 	case core.Placed:
 		if e.Worker != "" && t.Doing() == work.StepTurn {
 			p.say(t.ID, render.Dim, "on %s", e.Worker)
@@ -142,26 +163,11 @@ func (p *progress) Event(s *core.State, event core.Event) {
 	case core.Undo:
 		p.say(t.ID, render.Yellow, "to be undone")
 	case core.Landed:
-		if s.Run.Branch == "" || t.Checkpoint && t.ReadOnly { // nothing was committed
-			p.say(t.ID, render.Green, "done: %s (%s)", t.Title, tally(s))
-			break
-		}
-		if t.Mark == work.Open {
-			p.say(t.ID, render.Green, "undone by %s: %s (%s)", render.Short(e.Commit), t.Title, tally(s))
-			break
-		}
-		p.say(t.ID, render.Green, "landed %s: %s (%s)", render.Short(e.Commit), t.Title, tally(s))
-	}
-	if t != nil {
-		p.announce(s, t)
-	}
-	if stop := s.Run.Stop; stop != nil && stop.Cause != p.stop {
-		p.stop = stop.Cause
-		p.say("", render.Yellow, "%s", describeStop(stop))
+		p.say(t.ID, render.Green, "%s: %s (%s)", describeLanding(s, t, e.Commit), t.Title, tally(s))
 	}
 }
 
-func (p *progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
+func (p *Progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 	switch e.Kind {
 	case work.StepTurn:
 		p.turns[t.ID] = time.Now()
@@ -191,7 +197,7 @@ func (p *progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 }
 
 // announce says when a task comes to rest.
-func (p *progress) announce(s *core.State, t *work.Task) {
+func (p *Progress) announce(s *core.State, t *work.Task) {
 	standing := s.Standing(t)
 	if t.Step != nil || standing == p.told[t.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
 		return
@@ -215,7 +221,8 @@ func (p *progress) announce(s *core.State, t *work.Task) {
 	}
 }
 
-func (p *progress) Waiting(s *core.State) {
+// Waiting says which tasks need a person.
+func (p *Progress) Waiting(s *core.State) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var waiting []string
@@ -240,6 +247,16 @@ func tally(s *core.State) string {
 	return render.Commas(fmt.Sprintf("%d/%d done", counts.Done, counts.Total-counts.Skipped), total)
 }
 
+func describeLanding(s *core.State, t *work.Task, commit string) string {
+	switch {
+	case s.Run.Branch == "" || t.Checkpoint && t.ReadOnly: // nothing was committed
+		return "done"
+	case t.Mark == work.Open:
+		return "undone by " + render.Short(commit)
+	}
+	return "landed " + render.Short(commit)
+}
+
 func describeStop(stop *core.Stopping) string {
 	switch stop.Cause {
 	case core.Requested:
@@ -257,13 +274,17 @@ func describeStop(stop *core.Stopping) string {
 }
 
 // reviewed tells of a verdict that an agent gave.
-func (p *progress) reviewed(task string, v work.Verdict) {
+func (p *Progress) reviewed(task string, v work.Verdict) {
 	if v.Turn == nil {
 		return
 	}
-	how, took := render.DescribeEnding(v.Turn.Ending), render.Took(time.Since(p.turns[task]))
+	how, took := render.DescribeEnding(v.Turn.Ending), time.Since(p.turns[task])
 	if v.Decision == work.Pass {
 		how = "passed"
 	}
-	p.say(task, render.Dim, "review %s: %s", how, render.Commas(took, render.Spent(v.Turn.Usage)))
+	p.say(task, render.Dim, "review %s: %s", how, tookAndSpent(took, v.Turn.Usage))
+}
+
+func tookAndSpent(took time.Duration, usage work.Usage) string {
+	return render.Commas(render.Took(took), render.Spent(usage))
 }

@@ -1,0 +1,148 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/cli/exit"
+	"ralph/internal/planning"
+	"ralph/internal/project"
+	"ralph/internal/source/planfile"
+	"ralph/internal/status"
+	"ralph/internal/text"
+)
+
+// View opens a plan: the given file, or that of the current or last build.
+func (inv *Invocation) View(file string) (*status.View, error) { return inv.ViewOf(file, "") }
+
+// ViewOf is View, or the job's if the task is one.
+func (inv *Invocation) ViewOf(file, task string) (view *status.View, err error) {
+	p, err := inv.Open()
+	if err != nil {
+		return nil, err
+	}
+	err = inv.OnPlan(inv.Abs(file), func(file string) (err error) {
+		view, err = p.Holding(file, task)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return view.As(inv.Reading), nil
+}
+
+// CompletePlanning completes a flag that names a milestone, story, task or spec.
+func (inv *Invocation) CompletePlanning(cmd *cobra.Command, flag string) {
+	Complete(cmd, flag, func([]string) (names []cobra.Completion) {
+		p, err := inv.Open()
+		if err != nil {
+			return nil
+		}
+		offer := func(name, title string) {
+			names = append(names, cobra.CompletionWithDesc(text.Line(name, 0), text.Line(title, 60)))
+		}
+		switch h := planning.Read(os.DirFS(p.Repo.Checkout)); flag {
+		case "milestone":
+			for _, m := range h.Milestones {
+				offer(m.Name, m.Title)
+			}
+		case "story":
+			for _, story := range h.Stories() {
+				offer(story.ID, story.Title)
+			}
+		case "task":
+			for _, task := range h.Tasks() {
+				offer(task.ID, task.Title)
+			}
+		case "spec":
+			for _, file := range planning.Specs(os.DirFS(p.Repo.Checkout)) {
+				offer(inv.FromHere(file), "")
+			}
+		}
+		return names
+	})
+}
+
+// WithMilestone gives a command --milestone. It returns the function that says
+// which plan is meant, given the file that the command line names, if any.
+func (inv *Invocation) WithMilestone(cmd *cobra.Command) func(file string) (string, error) {
+	name := cmd.Flags().String("milestone", "", "use the plan of the milestone `M`")
+	inv.CompletePlanning(cmd, "milestone")
+	return func(file string) (string, error) {
+		if !cmd.Flags().Changed("milestone") {
+			return inv.Abs(file), nil
+		}
+		if file != "" || cmd.Flags().Changed("prompt") {
+			return "", exit.Usagef("--milestone names the plan, so it goes with no other plan or prompt file")
+		}
+		p, err := inv.Open()
+		if err != nil {
+			return "", err
+		}
+		file, err = planning.Read(os.DirFS(p.Repo.Checkout)).PlanOf(*name)
+		return filepath.Join(p.Repo.Checkout, file), err
+	}
+}
+
+// WithReading gives a command the flags that say what a plan's tasks are.
+func (inv *Invocation) WithReading(cmd *cobra.Command) {
+	cmd.Flags().Var((*unit)(&inv.Reading.By), "by", "the `UNIT` of work: task, or section for a whole phase or parent")
+	cmd.Flags().StringVar(&inv.Reading.Tag, "tag", "", "use the list with this `TAG` in a task-master plan")
+	Choices(cmd, "by", project.ByTask, project.BySection)
+	Choices(cmd, "tag")
+}
+
+// unit is the value of --by.
+type unit string
+
+func (u *unit) String() string { return string(*u) }
+func (u *unit) Type() string   { return "string" }
+
+func (u *unit) Set(s string) error {
+	if s != project.ByTask && s != project.BySection {
+		return errors.New("use " + text.Or(project.ByTask, project.BySection))
+	}
+	*u = unit(s)
+	return nil
+}
+
+// OnPlan calls open with a plan's file. If that is empty and there are several,
+// it asks which is meant, once for the whole command.
+func (inv *Invocation) OnPlan(file string, open func(file string) error) error {
+	if file == "" {
+		file = inv.chosenPlan
+	}
+	err := open(file)
+	plans, several := errors.AsType[planfile.SeveralPlans](err)
+	if !several || inv.Headless || inv.JSON || !inv.AtTerminal() {
+		return err
+	}
+	inv.Out.Printf("There are %d plans here:\n%s", len(plans), plans.List())
+	for {
+		inv.Out.Printf("Which one? [1-%d] ", len(plans))
+		answer, readErr := readAnswer()
+		if n, _ := strconv.Atoi(answer); n >= 1 && n <= len(plans) {
+			if inv.chosenPlan = plans[n-1].Path; !filepath.IsAbs(inv.chosenPlan) {
+				inv.chosenPlan = filepath.Join(inv.Project.Repo.Checkout, inv.chosenPlan)
+			}
+			return open(inv.chosenPlan)
+		}
+		if readErr != nil || answer == "q" {
+			return errors.New("no plan was chosen")
+		}
+	}
+}
+
+// readAnswer reads no further than the line, since what follows is for whoever has the terminal next.
+func readAnswer() (string, error) {
+	line := make([]byte, 256)
+	n, err := os.Stdin.Read(line)
+	var word string
+	_, _ = fmt.Sscan(string(line[:n]), &word) // an empty line is no answer
+	return word, err
+}

@@ -1,0 +1,88 @@
+// Package launch carries out a run for a command, in view or in the background, and gives it its exit code.
+package launch
+
+import (
+	"context"
+	"errors"
+
+	"ralph/internal/app"
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/cli/show"
+	"ralph/internal/render"
+	"ralph/internal/status"
+	"ralph/internal/tui"
+)
+
+// Look is how a run is shown.
+type Look struct {
+	Dashboard bool   // if the terminal allows
+	Foreword  string // printed before the run, and so to be repeated in its dashboard
+}
+
+// Build runs a plan or the classic loop, and sums it up.
+func Build(ctx context.Context, inv *command.Invocation, run *app.Run, look Look) error {
+	report, err := Execute(ctx, inv, run, "Building "+run.Plan, look)
+	if err != nil {
+		return err
+	}
+	o, st := outcomeOf(report, &inv.Signals), report.Status
+	summary, stuck := show.Summary(inv.Progress(), report)
+	o.answer(inv, command.Answer{
+		Session: &report.ID, Result: summary, Cost: report.Usage.Cost, Counts: &st.Counts, Tasks: st.Tasks,
+	}, firstReason(stuck))
+	return o.err(report.Push == nil && (o.code == exit.Waiting || report.Stop == nil && o.code != exit.Limit))
+}
+
+// Job runs a job, and says how it stands.
+func Job(ctx context.Context, inv *command.Invocation, run *app.Run) error {
+	report, err := Execute(ctx, inv, run, "Running "+run.Plan, Look{})
+	if err != nil {
+		return err
+	}
+	job, err := inv.Project.JobStatus(run.Plan)
+	if err != nil {
+		return exit.With(exit.Failed, err)
+	}
+	inv.Progress().Printf("\n")
+	render.Jobs(inv.Progress(), []status.JobStatus{job})
+
+	o := outcomeOf(report, &inv.Signals)
+	o.answer(inv, command.Answer{
+		Session: &job.ID, Result: job.Answer, Cost: job.Cost,
+		Counts: &report.Status.Counts, Tasks: []status.TaskStatus{job.TaskStatus},
+	}, job.Reason)
+	return o.err(report.Push == nil)
+}
+
+// Execute starts a run and shows it until it ends.
+func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title string, look Look) (app.Report, error) {
+	run.Began, inv.Headless = inv.Began, inv.Headless && inv.Began == nil // a detached run's output is a log for people
+	if err := meetOperator(inv, run, title); err != nil {
+		return app.Report{}, err
+	}
+	ctx, stop := inv.Signals.Catch(ctx)
+	defer run.Close()
+	if err := run.Start(ctx); err != nil && ctx.Err() != nil { // whatever failed was only cut short
+		return app.Report{}, errors.New("interrupted before any work began")
+	} else if err != nil {
+		return app.Report{}, err
+	}
+	out := inv.Progress()
+	out.Printf("%s", show.Terms(out, title, run.Terms))
+	inv.Caution(run.Warnings...)
+	live, backlog := out.Unblocking()
+	observer, done := show.NewProgress(live, run.Wait), func() {}
+	if look.Dashboard && out == inv.Out && tui.Fits(out) {
+		observer, done = showDashboard(ctx, inv, run, live, look.Foreword)
+	}
+	report, err := run.Execute(ctx, stop, observer)
+	_ = run.Close() // the kernel would do as much at exit
+	inv.Signals.LeaveSoon(ctx)
+	done()
+	backlog.Drain()
+	if err != nil {
+		return report, exit.With(exit.Failed, err)
+	}
+	return report, nil
+}

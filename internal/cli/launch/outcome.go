@@ -1,0 +1,86 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"ralph/internal/app"
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/core"
+	"ralph/internal/publish"
+	"ralph/internal/status"
+	"ralph/internal/text"
+)
+
+// outcome is a run's exit code and, unless that is 0, the cause.
+type outcome struct {
+	code    int
+	problem string
+}
+
+func outcomeOf(report app.Report, signals *exit.Signals) (o outcome) {
+	switch report.Result {
+	case core.Waiting:
+		o = outcome{exit.Waiting, "work is left that waits for a person"}
+	case core.Unsuccessful:
+		o = outcome{exit.Failed, text.Count(report.Status.Counts.Failed, "task") + " failed"}
+	case core.OverLimit:
+		o = outcome{exit.Limit, "stopped after " + text.Count(report.Turns, "turn") + ", the limit of --max-iterations"}
+	}
+	if stop := report.Stop; stop != nil && (o.code != exit.OK || signals.Code(exit.OK) != exit.OK) {
+		o.problem = stop.Reason
+		if stop.Cause == core.Fault && report.Turns == 0 && len(report.Landed) == 0 {
+			o.code = exit.Usage // no agent was started
+		}
+	}
+	if report.Push != nil {
+		o.problem = strings.TrimSpace(o.problem + "\n" + describeFailedPush(report.Status, report.Push))
+		if o.code != exit.Limit {
+			o.code = exit.Failed
+		}
+	}
+	o.code = signals.Code(o.code)
+	return o
+}
+
+func describeFailedPush(st status.Status, err error) string {
+	wayOut := "To try again: " + st.Resume
+	if errors.Is(err, publish.ErrRefused) {
+		wayOut = "To push them on a branch of their own:\n" +
+			text.Quote("git", "branch", "NAME", st.Branch) + " && " + st.Resume + " --branch NAME"
+	} else if !strings.HasPrefix(st.Resume, "ralph build") {
+		wayOut = "Push that branch yourself once the cause is mended."
+	}
+	return fmt.Sprintf("%v\nThe commits are safe on %s. %s", err, st.Branch, wayOut)
+}
+
+// answer completes and prints a headless command's object. Reason is that of the task at fault.
+func (o outcome) answer(inv *command.Invocation, answer command.Answer, reason string) {
+	if !inv.Headless {
+		return
+	}
+	if answer.OK = o.code == exit.OK; !answer.OK {
+		answer.Error = new(strings.TrimSpace(o.problem + "\n" + reason))
+	}
+	inv.Answer(answer)
+}
+
+// err is what the command returns. Said means that the list of tasks has given the cause.
+func (o outcome) err(said bool) error {
+	switch {
+	case o.code == exit.OK:
+		return nil
+	case said:
+		return exit.Silently(o.code)
+	}
+	return exit.With(o.code, errors.New(o.problem))
+}
+
+func firstReason(stuck []status.TaskStatus) string {
+	if len(stuck) == 0 || stuck[0].Next == "" {
+		return ""
+	}
+	return stuck[0].ID + ": " + stuck[0].Reason
+}

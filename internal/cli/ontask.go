@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/cli/command"
+	"ralph/internal/control"
+	"ralph/internal/status"
+	"ralph/internal/text"
+)
+
+type taskAction func(ctx context.Context, view *status.View, args []string) error
+
+// onTask makes a command whose first argument is a task or a job, with --plan and completion.
+func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.Command {
+	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
+	inv.WithReading(cmd)
+	if cmd.Args == nil {
+		cmd.Args = command.Takes(1, 1)
+	}
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion {
+			return append(completeTasks(inv, *file), completeJobs(inv)...)
+		})
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		view, err := inv.ViewOf(*file, command.Optional(args))
+		if err != nil {
+			return err
+		}
+		if rivals := view.Rivals(); *file == "" && !view.IsJob() && len(rivals) > 0 {
+			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))
+		}
+		return run(cmd.Context(), view, args)
+	}
+	return cmd
+}
+
+// onWork is onTask for a command that is about a task's work, which another
+// clone may have pushed. Newer is as for Control.Receive.
+func onWork(inv *command.Invocation, cmd *cobra.Command, newer bool, run taskAction) *cobra.Command {
+	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
+		from, err := control.Of(view).Receive(ctx, command.Optional(args), newer)
+		if err != nil {
+			return err
+		}
+		if from != "" {
+			inv.Err.Hang("ralph: ", "fetched "+args[0]+"'s work from "+from)
+		}
+		return run(ctx, view, args)
+	})
+}
+
+func completeTasks(inv *command.Invocation, file string) (tasks []cobra.Completion) {
+	if view, err := inv.View(file); err == nil {
+		st, _ := view.Status() // a broken plan completes nothing
+		for _, task := range st.Tasks {
+			tasks = append(tasks, cobra.CompletionWithDesc(task.ID, text.Line(task.Title, 60)))
+		}
+	}
+	return tasks
+}
