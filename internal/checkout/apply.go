@@ -60,7 +60,7 @@ func (c *Checkout) apply(base, work string, around func(now, merged string, writ
 		return err
 	}
 	return c.withFiles(func(w *worktree, now string) error {
-		merged, err := c.mergeIntoFiles(w, base, work, now)
+		merged, err := w.mergeIntoFiles(base, work, now)
 		if err != nil {
 			return err
 		}
@@ -79,17 +79,17 @@ func (c *Checkout) apply(base, work string, around func(now, merged string, writ
 // CanApply returns the *Obstacle that Apply would meet, or nil.
 func (c *Checkout) CanApply(base, work string) error {
 	return c.withFiles(func(w *worktree, now string) error {
-		_, err := c.mergeIntoFiles(w, base, work, now)
+		_, err := w.mergeIntoFiles(base, work, now)
 		return err
 	})
 }
 
-func (c *Checkout) mergeIntoFiles(w *worktree, base, work, now string) (tree string, err error) {
-	merge, err := c.repo.Merge(base, work, now)
+func (w *worktree) mergeIntoFiles(base, work, now string) (tree string, err error) {
+	merge, err := w.repo.Merge(base, work, now)
 	if err != nil {
 		return "", err
 	}
-	changes, err := c.repo.Changes(now, merge.Tree)
+	changes, err := w.repo.Changes(now, merge.Tree)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +112,8 @@ func (c *Checkout) CommitFiles(message string, paths []string) (commit string, e
 	}
 	cmd := c.repo.Cmd
 	status, err := cmd.Fields(append([]string{"status", "--porcelain", "-z", "-uall", "--no-renames", "--"}, paths...)...)
-	status = slices.DeleteFunc(status, func(line string) bool { return strings.HasPrefix(line, "AD") }) // never committed, and gone
+	// "AD" is a file that was never committed, and is gone.
+	status = slices.DeleteFunc(status, func(line string) bool { return strings.HasPrefix(line, "AD") })
 	if err != nil || len(status) == 0 {
 		return "", err
 	}
@@ -128,7 +129,8 @@ func (c *Checkout) CommitFiles(message string, paths []string) (commit string, e
 			return "", err
 		}
 	}
-	if err := cmd.AsUser().Run(append([]string{"commit", "--quiet", "--only", "--message", message, "--"}, pathspecs...)...); err != nil {
+	args := append([]string{"commit", "--quiet", "--only", "--message", message, "--"}, pathspecs...)
+	if err := cmd.AsUser().Run(args...); err != nil {
 		if untracked != nil { // leave the index as it was
 			err = errors.Join(err, cmd.WithFields(untracked).Run("update-index", "--force-remove", "-z", "--stdin"))
 		}

@@ -20,12 +20,14 @@ type Checkout struct {
 	repo     *git.Repo
 	progress progress
 	mover    mover
+	images   images
 	refusals sync.Map // a landing's commit → its refusal
 }
 
 // New returns the writer for a repository. Close it afterwards.
 func New(repo *git.Repo) *Checkout {
-	return &Checkout{repo: repo, progress: progress(filepath.Join(repo.StateDir(), "landing"))}
+	notes := progress(filepath.Join(repo.StateDir(), "landing"))
+	return &Checkout{repo: repo, progress: notes, mover: mover{repo: repo}, images: images{repo}}
 }
 
 // Close ends the git that moves branches.
@@ -44,11 +46,12 @@ func (c *Checkout) Busy() bool {
 type worktree struct {
 	git.Cmd
 	gitDir string
+	repo   *git.Repo
 }
 
-func (c *Checkout) own() *worktree { return &worktree{c.repo.Cmd, c.repo.GitDir} }
+func (c *Checkout) own() *worktree { return &worktree{c.repo.Cmd, c.repo.GitDir, c.repo} }
 
-func (w *worktree) with(cmd git.Cmd) *worktree { return &worktree{cmd, w.gitDir} }
+func (w *worktree) with(cmd git.Cmd) *worktree { return &worktree{cmd, w.gitDir, w.repo} }
 
 func (w *worktree) branch() string { return w.Branch(w.gitDir) }
 
@@ -72,7 +75,7 @@ func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
 		}
 	}
 
-	w := &worktree{cmd.Outliving(), c.repo.GitDir}
+	w := &worktree{cmd.Outliving(), c.repo.GitDir, c.repo}
 	if w.branch() == branch {
 		return w, nil
 	}

@@ -35,8 +35,11 @@ func (n node) like(other node) bool { return n == other || n.isDir() && other.is
 // paths are in order, so a folder comes before what it holds.
 func (im image) paths() []string { return slices.Sorted(maps.Keys(im)) }
 
+// images takes, stores and lays out images of the user's checkout.
+type images struct{ repo *git.Repo }
+
 // touched lists all that git may make or remove in carrying out the changes.
-func (c *Checkout) touched(changes []git.Change) []string {
+func (s images) touched(changes []git.Change) []string {
 	all := image{}
 	for _, change := range changes {
 		for name := change.Path; name != "."; name = path.Dir(name) {
@@ -46,8 +49,8 @@ func (c *Checkout) touched(changes []git.Change) []string {
 			continue
 		}
 		// Empty folders give way to a new file.
-		_ = filepath.WalkDir(filepath.Join(c.repo.Checkout, change.Path), func(full string, _ fs.DirEntry, _ error) error {
-			all[strings.TrimPrefix(full, c.repo.Checkout+"/")] = node{}
+		_ = filepath.WalkDir(filepath.Join(s.repo.Checkout, change.Path), func(full string, _ fs.DirEntry, _ error) error {
+			all[strings.TrimPrefix(full, s.repo.Checkout+"/")] = node{}
 			return nil
 		})
 	}
@@ -55,7 +58,7 @@ func (c *Checkout) touched(changes []git.Change) []string {
 }
 
 // capture takes an image of paths, which are in order and include their folders.
-func (c *Checkout) capture(paths []string) (image, error) {
+func (s images) capture(paths []string) (image, error) {
 	im := image{}
 	var files []string
 	for _, name := range paths {
@@ -63,7 +66,7 @@ func (c *Checkout) capture(paths []string) (image, error) {
 		if dir := path.Dir(name); dir != "." && !im[dir].isDir() { // never look through a link
 			continue
 		}
-		full := filepath.Join(c.repo.Checkout, name)
+		full := filepath.Join(s.repo.Checkout, name)
 		info, err := os.Lstat(full)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -81,7 +84,7 @@ func (c *Checkout) capture(paths []string) (image, error) {
 		im[name] = n
 	}
 	for some := range slices.Chunk(files, 200) {
-		ids, err := c.repo.Cmd.Line(append([]string{"hash-object", "-w", "--no-filters", "--"}, some...)...)
+		ids, err := s.repo.Cmd.Line(append([]string{"hash-object", "-w", "--no-filters", "--"}, some...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -99,8 +102,8 @@ const (
 )
 
 // keep takes an image and stores it as a commit, which a ref holds against gc.
-func (c *Checkout) keep(paths []string) (commit string, err error) {
-	im, err := c.capture(paths)
+func (s images) keep(paths []string) (commit string, err error) {
+	im, err := s.capture(paths)
 	if err != nil {
 		return "", err
 	}
@@ -113,25 +116,25 @@ func (c *Checkout) keep(paths []string) (commit string, err error) {
 			blobs[n.data] = n.data
 		}
 	}
-	if blobs[manifestName], err = c.repo.WriteBlob(manifest); err != nil {
+	if blobs[manifestName], err = s.repo.WriteBlob(manifest); err != nil {
 		return "", err
 	}
 	var listing []byte
 	for name, id := range blobs {
 		listing = fmt.Appendf(listing, "100644 blob %s\t%s\n", id, name)
 	}
-	tree, err := c.repo.Cmd.WithStdin(listing).Line("mktree")
+	tree, err := s.repo.Cmd.WithStdin(listing).Line("mktree")
 	if err == nil {
-		commit, err = c.repo.ScratchCommit(tree, "HEAD", "Files kept for undo")
+		commit, err = s.repo.ScratchCommit(tree, "HEAD", "Files kept for undo")
 	}
 	if err != nil {
 		return "", err
 	}
-	return commit, c.repo.SaveRefs(git.Ref{Name: imageRefs + commit, ID: commit})
+	return commit, s.repo.SaveRefs(git.Ref{Name: imageRefs + commit, ID: commit})
 }
 
-func (c *Checkout) readImage(commit string) (image, error) {
-	manifest, err := c.repo.ReadFile(commit, manifestName)
+func (s images) read(commit string) (image, error) {
+	manifest, err := s.repo.ReadFile(commit, manifestName)
 	if err == nil && manifest == nil {
 		err = fmt.Errorf("the files that were kept as %s%s are no longer in the repository", imageRefs, commit)
 	}

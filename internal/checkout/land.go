@@ -56,15 +56,15 @@ func (c *Checkout) Land(ctx context.Context, l Landing) error {
 		defer func() { err = errors.Join(err, c.clearUp(cmd, false)) }()
 		goal := goal{Branch: l.Branch, From: l.From, To: l.To}
 		if holder != nil {
-			goal.Dir, goal.GitDir, goal.Files = holder.Dir, holder.gitDir, c.as(holder, l).Files
+			goal.Dir, goal.GitDir, goal.Files = holder.Dir, holder.gitDir, holder.as(l).Files
 		}
 		if err := c.progress.begin(goal); err != nil {
 			return err
 		}
 		if holder == nil {
-			return c.moveBranch(c.repo.Cmd, l, func() error { return c.progress.note(branchLocked) })
+			return c.mover.move(c.repo.Cmd, l, func() error { return c.progress.note(branchLocked) })
 		}
-		return c.moveBranch(holder.Cmd, l, func() error { return lockObstacle(c.updateWorktree(holder, l)) })
+		return c.mover.move(holder.Cmd, l, func() error { return lockObstacle(c.updateWorktree(holder, l)) })
 	}))
 }
 
@@ -77,7 +77,7 @@ func (c *Checkout) updateWorktree(w *worktree, l Landing) error {
 		return err
 	}
 	err := git.Patiently(func() error {
-		return w.withIndexLocked(func(draft *worktree) error { return c.updateFiles(draft, c.as(w, l)) })
+		return w.withIndexLocked(func(draft *worktree) error { return c.updateFiles(draft, w.as(l)) })
 	})
 	if err != nil {
 		return err
@@ -95,10 +95,10 @@ func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 		return err
 	}
 	// Most landings touch nothing that the user has, and need no look at the rest of the checkout.
-	if c.untouched(w, index, changes) {
+	if w.untouched(index, changes) {
 		switch err := c.writeFiles(w, l, changes); {
 		case err == nil:
-			return c.tickIndex(w, index, l)
+			return w.tickIndex(index, l)
 		case !strings.Contains(err.Error(), "not uptodate"): // which git finds before it writes anything
 			return c.refused(w, l, err, index, changes)
 		}
@@ -122,7 +122,7 @@ func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 		return c.refused(w, l, err, index, slices.DeleteFunc(changes, theirs))
 	}
 	present := fix.hidden.Only(func(s git.Staged) bool { return git.Exists(w.file(s.Path)) })
-	return errors.Join(w.Hide(present), c.tickIndex(w, index, l))
+	return errors.Join(w.Hide(present), w.tickIndex(index, l))
 }
 
 func (c *Checkout) writeFiles(w *worktree, l Landing, changes []git.Change) error {
@@ -151,7 +151,8 @@ func (c *Checkout) writeFiles(w *worktree, l Landing, changes []git.Change) erro
 func (w *worktree) takeBack(before git.Index, changes []git.Change) {
 	made := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
 		staged, _ := before.Find(c.Path)
-		return staged.Hidden() || c.Old.IsSubmodule() || c.New.IsSubmodule() || git.Exists(w.file(c.Path)) && !w.holds(c.Path, c.New)
+		return staged.Hidden() || c.Old.IsSubmodule() || c.New.IsSubmodule() ||
+			git.Exists(w.file(c.Path)) && !w.holds(c.Path, c.New)
 	})
 	for _, change := range made {
 		_ = os.Remove(w.file(change.Path))
@@ -177,32 +178,32 @@ func (c *Checkout) refused(w *worktree, l Landing, err error, before git.Index, 
 
 // as returns the landing as it applies to a worktree. In any but the one that
 // the plan is read from, the plan is a file like any other.
-func (c *Checkout) as(w *worktree, l Landing) Landing {
-	if w.Dir != c.repo.Checkout || l.Plan == "" {
+func (w *worktree) as(l Landing) Landing {
+	if w.Dir != w.repo.Checkout || l.Plan == "" {
 		l.Files, l.Plan = l.To, ""
 	}
 	return l
 }
 
-func (c *Checkout) tickIndex(w *worktree, index git.Index, l Landing) error {
+func (w *worktree) tickIndex(index git.Index, l Landing) error {
 	staged, found := index.Find(l.Plan)
 	if !found || staged.Unmerged {
 		return nil
 	}
-	before, errBefore := c.repo.Resolve(l.From + ":" + l.Plan)
-	after, errAfter := c.repo.Resolve(l.To + ":" + l.Plan)
+	before, errBefore := w.repo.Resolve(l.From + ":" + l.Plan)
+	after, errAfter := w.repo.Resolve(l.To + ":" + l.Plan)
 	if err := errors.Join(errBefore, errAfter); err != nil || before == after {
 		return err
 	}
 	if staged.ID != before {
-		contents, err := c.repo.ReadBlob(staged.ID)
+		contents, err := w.repo.ReadBlob(staged.ID)
 		if err != nil {
 			return err
 		}
 		if contents, err = l.Tick(contents); err != nil {
 			return err
 		}
-		if after, err = c.repo.WriteBlob(contents); err != nil {
+		if after, err = w.repo.WriteBlob(contents); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,8 @@ import (
 // that it runs in, and reads the clock once for all its entries in a reflog. So it
 // serves only landings in the same place and the same second.
 type mover struct {
+	repo *git.Repo
+
 	mu     sync.Mutex
 	batch  *git.Batch // nil before the first landing
 	dir    string
@@ -29,7 +31,7 @@ func (m *mover) in(cmd git.Cmd) *git.Batch {
 		m.batch.Close()
 	}
 	// The end of its input ends it.
-	m.batch, m.dir, m.second = cmd.Outliving().Batch("update-ref", "-m", "ralph: land", "--stdin"), cmd.Dir, now
+	m.batch, m.dir, m.second = git.NewBatch(cmd.Outliving(), "update-ref", "-m", "ralph: land", "--stdin"), cmd.Dir, now
 	return m.batch
 }
 
@@ -41,22 +43,22 @@ func (m *mover) close() {
 	}
 }
 
-// moveBranch calls between while git holds the branch's lock at l.From, and
+// move calls between while git holds the branch's lock at l.From, and
 // then moves it. So a commit by the user comes wholly before the landing or
 // wholly after it.
-func (c *Checkout) moveBranch(cmd git.Cmd, l Landing, between func() error) error {
-	mover := c.mover.in(cmd)
+func (m *mover) move(cmd git.Cmd, l Landing, between func() error) error {
+	batch := m.in(cmd)
 	prepare := fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", git.Heads, l.Branch, l.To, l.From)
-	err := mover.AskOnce(prepare, git.Until("prepare: ok"))
+	err := batch.AskOnce(prepare, git.Until("prepare: ok"))
 	if err == nil {
 		if err := between(); err != nil {
-			mover.Restart() // with no commit, git drops its locks and changes nothing
+			batch.Restart() // with no commit, git drops its locks and changes nothing
 			return err
 		}
-		err = mover.Tell("commit\n", git.Until("commit: ok"))
+		err = batch.Tell("commit\n", git.Until("commit: ok"))
 	}
 	if err != nil {
-		if tip, err := c.repo.Tip(l.Branch); err == nil && tip != l.From {
+		if tip, err := m.repo.Tip(l.Branch); err == nil && tip != l.From {
 			return ErrMoved
 		}
 	}

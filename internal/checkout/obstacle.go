@@ -83,7 +83,7 @@ func (c *Checkout) Obstructed(l Landing) error {
 	if last, ok := stored.(refusal); ok && last.condition == holder.condition() {
 		return last.obstacle
 	}
-	changes, changesErr := c.repo.Changes(l.From, c.as(holder, l).Files)
+	changes, changesErr := c.repo.Changes(l.From, holder.as(l).Files)
 	index, err := holder.ReadIndex()
 	if err = errors.Join(changesErr, err); err == nil {
 		_, err = holder.findObstacle(index, changes)
@@ -105,7 +105,7 @@ func (w *worktree) operation() string {
 
 // untouched reports whether each file that changes is, in the index and byte for
 // byte on disk, as the landing expects it. When in doubt it says no.
-func (c *Checkout) untouched(w *worktree, index git.Index, changes []git.Change) bool {
+func (w *worktree) untouched(index git.Index, changes []git.Change) bool {
 	const worthReading = 1 << 20
 	touched := func(change git.Change) bool {
 		staged, found := index.Find(change.Path)
@@ -118,7 +118,7 @@ func (c *Checkout) untouched(w *worktree, index git.Index, changes []git.Change)
 			return true
 		}
 		have, readErr := os.ReadFile(w.file(change.Path))
-		want, err := c.repo.ReadBlob(change.Old.ID)
+		want, err := w.repo.ReadBlob(change.Old.ID)
 		return readErr != nil || err != nil || want == nil || !bytes.Equal(have, want)
 	}
 	unmerged := func(s git.Staged) bool { return s.Unmerged }
@@ -158,19 +158,19 @@ func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix inde
 	}
 	leaving := leavingIn(changes)
 	for _, change := range changes {
-		letters, edited := dirty[change.Path]
+		code, edited := dirty[change.Path]
 		// A sparse checkout's missing files are not edits.
 		staged, found := index.Find(change.Path)
 		if found && (staged.AssumeUnchanged || staged.SkipWorktree && git.Exists(w.file(change.Path))) {
 			fix.hidden = append(fix.hidden, staged)
 			if !edited && !w.holds(change.Path, change.Old) {
-				letters, edited = " M", true
+				code, edited = " M", true
 			}
 		}
 		loose := w.displaced(change, leaving)
 		switch {
 		case !edited && len(loose) == 0:
-		case w.holds(change.Path, change.New) && (!edited || letters[0] == ' ' || letters[1] == ' '):
+		case w.holds(change.Path, change.New) && (!edited || code[0] == ' ' || code[1] == ' '):
 			fix.arrived = append(fix.arrived, change)
 		case edited:
 			inTheWay = append(inTheWay, change.Path)
@@ -184,20 +184,20 @@ func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix inde
 	return fix, nil
 }
 
-// status returns git's two letters for each edited file, and the files that are
+// status returns git's two-character code for each edited file, and the files that are
 // in the way although the changes leave them alone.
 func (w *worktree) status(changes []git.Change) (dirty map[string]string, inTheWay []string, err error) {
-	lines, err := w.Fields("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
+	lines, err := w.Fields("status", "--porcelain", "-z", "-uno", "--no-renames", "--ignore-submodules=all")
 	dirty = map[string]string{}
 	for _, line := range lines {
-		letters, file := line[:2], line[3:]
-		dirty[file] = letters
+		code, file := line[:2], line[3:]
+		dirty[file] = code
 		displaces := func(c git.Change) bool {
 			return !c.New.Absent() && (git.Within(c.Path, file+"/") || git.Within(file, c.Path+"/"))
 		}
-		conflict := strings.Contains(letters, "U") || letters == "AA" || letters == "DD" // git then updates nothing
+		conflict := strings.Contains(code, "U") || code == "AA" || code == "DD" // git then updates nothing
 		// A file that is only in the index is not on disk to be found, and git would drop it.
-		if conflict || letters == "AD" && slices.ContainsFunc(changes, displaces) {
+		if conflict || code == "AD" && slices.ContainsFunc(changes, displaces) {
 			inTheWay = append(inTheWay, file)
 		}
 	}
@@ -226,11 +226,13 @@ func (w *worktree) isLeaving(file string, all leaving) bool {
 
 // ignoresCase reports whether two names that differ only in case are one entry of a folder.
 func (w *worktree) ignoresCase(file, other string) bool {
-	for dir, names := w.Dir, strings.Split(file, "/"); len(names) > 0; dir, names = filepath.Join(dir, names[0]), names[1:] {
+	dir := w.Dir
+	for name := range strings.SplitSeq(file, "/") {
 		entries, _ := os.ReadDir(dir)
-		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == names[0] }) {
+		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			return git.Exists(w.file(file)) && git.Exists(w.file(other))
 		}
+		dir = filepath.Join(dir, name)
 	}
 	return false
 }
@@ -306,5 +308,6 @@ func (w *worktree) filesObstacle(files []string) *Obstacle {
 		}
 	}
 	slices.Sort(folders)
-	return &Obstacle{"you have uncommitted changes in " + text.Files(files) + "; commit or move them", slices.Compact(folders)}
+	reason := "you have uncommitted changes in " + text.Files(files) + "; commit or move them"
+	return &Obstacle{reason, slices.Compact(folders)}
 }

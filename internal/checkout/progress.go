@@ -76,17 +76,18 @@ func (c *Checkout) clearUp(cmd git.Cmd, died bool) error {
 	locked := p.has(branchLocked)
 	branchLock := filepath.Join(c.repo.Common, git.Heads, g.Branch+".lock")
 	content, _ := os.ReadFile(branchLock)
-	ownsBranch := g.Branch != "" && (strings.TrimSpace(string(content)) == g.To || died && !locked && staysEmpty(branchLock))
+	movesToGoal := strings.TrimSpace(string(content)) == g.To
+	ownsBranch := g.Branch != "" && (movesToGoal || died && !locked && staysEmpty(branchLock))
 	var err error
 	if g.GitDir != "" {
-		w := &worktree{cmd.In(g.Dir), g.GitDir}
+		w := &worktree{cmd.In(g.Dir), g.GitDir, c.repo}
 		// Git locks HEAD right after the branch, before the link can be made.
 		lock := filepath.Join(w.gitDir, "HEAD.lock")
 		if sameFile(lock, p.file(headLock)) || ownsBranch && !p.has(headLock) && staysEmpty(lock) {
 			err = os.RemoveAll(lock)
 		}
 		if p.has(writingFiles) {
-			err = errors.Join(err, c.restoreCutFiles(w, g))
+			err = errors.Join(err, w.restoreCutFiles(g))
 		}
 		err = errors.Join(err, w.unlockIndex())
 	}
@@ -115,8 +116,8 @@ func staysEmpty(lock string) bool {
 const cutRefs = "refs/ralph/cut-short"
 
 // restoreCutFiles puts back the files that git had removed, or written in part.
-func (c *Checkout) restoreCutFiles(w *worktree, g goal) error {
-	changes, err := c.repo.Changes(g.From, g.Files)
+func (w *worktree) restoreCutFiles(g goal) error {
+	changes, err := w.repo.Changes(g.From, g.Files)
 	index, indexErr := w.ReadIndex()
 	if err := errors.Join(err, indexErr); err != nil {
 		return err
@@ -131,7 +132,7 @@ func (c *Checkout) restoreCutFiles(w *worktree, g goal) error {
 		start, isCut, err := w.readCut(change)
 		if err == nil && len(start) > 0 {
 			cut = append(cut, git.Change{Path: change.Path, New: git.Entry{Mode: "100644"}})
-			cut[len(cut)-1].New.ID, err = c.repo.WriteBlob(start)
+			cut[len(cut)-1].New.ID, err = w.repo.WriteBlob(start)
 		}
 		if err != nil {
 			return err
@@ -141,9 +142,9 @@ func (c *Checkout) restoreCutFiles(w *worktree, g goal) error {
 		}
 	}
 	if cut != nil {
-		tree, err := c.repo.Amend(g.From, cut)
+		tree, err := w.repo.Amend(g.From, cut)
 		if err == nil {
-			_, _, err = c.repo.Keep(cutRefs, "HEAD", tree, "")
+			_, _, err = w.repo.Keep(cutRefs, "HEAD", tree, "")
 		}
 		if err != nil {
 			return err

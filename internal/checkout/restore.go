@@ -18,14 +18,16 @@ import (
 // ApplyReversibly is Apply, with images of the files that Restore can go
 // between. Before it changes anything, it gives announce the first image and the
 // tree that the files will match. With nothing to change, it returns "".
-func (c *Checkout) ApplyReversibly(base, work string, announce func(before, tree string) error) (after string, err error) {
+func (c *Checkout) ApplyReversibly(base, work string, announce func(before, tree string) error) (
+	after string, err error,
+) {
 	err = c.apply(base, work, func(now, merged string, write func() error) error {
 		changes, err := c.repo.Changes(now, merged)
 		if err != nil || len(changes) == 0 {
 			return err
 		}
-		paths := c.touched(changes)
-		before, err := c.keep(paths)
+		paths := c.images.touched(changes)
+		before, err := c.images.keep(paths)
 		if err == nil {
 			err = announce(before, merged)
 		}
@@ -33,30 +35,30 @@ func (c *Checkout) ApplyReversibly(base, work string, announce func(before, tree
 			return err
 		}
 		if err := write(); err != nil {
-			return errors.Join(err, c.rollBack(before))
+			return errors.Join(err, c.images.rollBack(before))
 		}
-		after, err = c.keep(paths)
+		after, err = c.images.keep(paths)
 		return err
 	})
 	return after, err
 }
 
-func (c *Checkout) rollBack(before string) error {
-	want, err := c.readImage(before)
+func (s images) rollBack(before string) error {
+	want, err := s.read(before)
 	if err != nil {
 		return err
 	}
-	return c.rewind(want)
+	return s.rewind(want)
 }
 
 // ImageAfter returns what ApplyReversibly would have, had its process lived. It
 // returns "" if the files are not as it announced.
 func (c *Checkout) ImageAfter(before, tree string) (string, error) {
-	im, err := c.readImage(before)
+	im, err := c.images.read(before)
 	if err != nil {
 		return "", err
 	}
-	now, err := c.capture(im.paths())
+	now, err := c.images.capture(im.paths())
 	if err != nil {
 		return "", err
 	}
@@ -74,7 +76,7 @@ func (c *Checkout) ImageAfter(before, tree string) (string, error) {
 	if !changed {
 		return "", nil
 	}
-	return c.keep(im.paths())
+	return c.images.keep(im.paths())
 }
 
 // Restore takes the files from one image to another, and leaves the index alone.
@@ -86,16 +88,16 @@ func (c *Checkout) Restore(fromImage, toImage string) error {
 		return err
 	}
 	defer turn.Close()
-	from, fromErr := c.readImage(fromImage)
-	to, toErr := c.readImage(toImage)
+	from, fromErr := c.images.read(fromImage)
+	to, toErr := c.images.read(toImage)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return err
 	}
-	now, err := c.capture(to.paths())
+	now, err := c.images.capture(to.paths())
 	if err != nil {
 		return err
 	}
-	if edited := c.editedSince(from, to, now); len(edited) > 0 {
+	if edited := c.images.editedSince(from, to, now); len(edited) > 0 {
 		return &Obstacle{Reason: "that would overwrite later changes to " + text.Line(strings.Join(edited, ", "), 300)}
 	}
 	for name, is := range now {
@@ -103,22 +105,22 @@ func (c *Checkout) Restore(fromImage, toImage string) error {
 			to[name] = is
 		}
 	}
-	if err := c.lay(now, to); err != nil {
-		return errors.Join(err, c.rewind(now))
+	if err := c.images.lay(now, to); err != nil {
+		return errors.Join(err, c.images.rewind(now))
 	}
 	return nil
 }
 
 // rewind puts files back after a write that failed part of the way.
-func (c *Checkout) rewind(want image) error {
-	now, err := c.capture(want.paths())
+func (s images) rewind(want image) error {
+	now, err := s.capture(want.paths())
 	if err != nil {
 		return err
 	}
-	return c.lay(now, want)
+	return s.lay(now, want)
 }
 
-func (c *Checkout) editedSince(from, to, now image) (edited []string) {
+func (s images) editedSince(from, to, now image) (edited []string) {
 	leaving := map[string]bool{}
 	for name, n := range to {
 		leaving[name] = !n.exists
@@ -130,16 +132,17 @@ func (c *Checkout) editedSince(from, to, now image) (edited []string) {
 		case !is.like(was) && !is.like(want) && !halfSwapped:
 			edited = append(edited, name)
 		case is.isDir() && want.exists && !want.isDir():
-			edited = append(edited, c.strangers(name, leaving)...)
+			edited = append(edited, s.strangers(name, leaving)...)
 		}
 	}
 	return edited
 }
 
 // strangers returns what a folder holds that is not about to leave it.
-func (c *Checkout) strangers(dir string, leaving map[string]bool) (found []string) {
-	_ = filepath.WalkDir(filepath.Join(c.repo.Checkout, dir), func(full string, _ fs.DirEntry, _ error) error {
-		if name := strings.TrimPrefix(full, c.repo.Checkout+"/"); name != dir && !leaving[name] && path.Base(name) != scratchName {
+func (s images) strangers(dir string, leaving map[string]bool) (found []string) {
+	_ = filepath.WalkDir(filepath.Join(s.repo.Checkout, dir), func(full string, _ fs.DirEntry, _ error) error {
+		name := strings.TrimPrefix(full, s.repo.Checkout+"/")
+		if name != dir && !leaving[name] && path.Base(name) != scratchName {
 			found = append(found, name)
 		}
 		return nil
@@ -149,22 +152,22 @@ func (c *Checkout) strangers(dir string, leaving map[string]bool) (found []strin
 
 // lay turns what is on disk into what is wanted. A folder that has gained other
 // files stays.
-func (c *Checkout) lay(now, want image) error {
+func (s images) lay(now, want image) error {
 	paths := slices.DeleteFunc(want.paths(), func(name string) bool { return now[name] == want[name] })
 	for _, name := range slices.Backward(paths) {
 		if is := now[name]; is.exists && (!want[name].exists || is.isDir() != want[name].isDir()) {
-			if err := os.Remove(filepath.Join(c.repo.Checkout, name)); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
+			if err := os.Remove(filepath.Join(s.repo.Checkout, name)); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
 				return err
 			}
 		}
 	}
 	for _, name := range paths {
 		var err error
-		switch full := filepath.Join(c.repo.Checkout, name); {
+		switch full := filepath.Join(s.repo.Checkout, name); {
 		case now[name].like(want[name]): // git makes a folder anew when it replaces all its files
 			err = os.Chmod(full, want[name].mode)
 		case want[name].exists:
-			err = c.create(full, want[name])
+			err = s.create(full, want[name])
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w", name, err)
@@ -177,7 +180,7 @@ func (c *Checkout) lay(now, want image) error {
 // always the same, so that a second try clears up after the first.
 const scratchName = ".ralph-restoring"
 
-func (c *Checkout) create(full string, n node) (err error) {
+func (s images) create(full string, n node) (err error) {
 	scratch := filepath.Join(filepath.Dir(full), scratchName)
 	_ = os.Remove(scratch)
 	defer func() { _ = os.Remove(scratch) }()
@@ -186,7 +189,7 @@ func (c *Checkout) create(full string, n node) (err error) {
 		err = os.Mkdir(scratch, 0o700)
 	case n.isFile():
 		var data []byte
-		if data, err = c.repo.ReadBlob(n.data); err == nil {
+		if data, err = s.repo.ReadBlob(n.data); err == nil {
 			err = os.WriteFile(scratch, data, 0o600)
 		}
 	default:

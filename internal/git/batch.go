@@ -26,8 +26,8 @@ type Batch struct {
 	stderr bytes.Buffer
 }
 
-// Batch prepares a command, which starts at the first request.
-func (c Cmd) Batch(args ...string) *Batch { return &Batch{how: c, args: args} }
+// NewBatch prepares a command, which starts at the first request.
+func NewBatch(c Cmd, args ...string) *Batch { return &Batch{how: c, args: args} }
 
 // Ask sends a request that is safe to repeat, and has read take the whole answer.
 func (b *Batch) Ask(request string, read func(*bufio.Reader) error) error {

@@ -35,7 +35,8 @@ type Cmd struct {
 const defaultLimit = 15 * time.Minute
 
 func newCmd(dir string) Cmd {
-	env := append(userEnvironment(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0")
+	env := append(userEnvironment(),
+		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0")
 	// With core.safecrlf, git would refuse to save a file for the sake of its line ends.
 	config := []string{"core.hooksPath=" + os.DevNull, "core.safecrlf=false"}
 	c := Cmd{Dir: dir, ctx: context.Background(), limit: &atomic.Int64{}, env: env, config: config}

@@ -16,7 +16,8 @@ type Config []Setting
 
 // ReadConfig lists the settings, or with options those of one source.
 func (c Cmd) ReadConfig(options ...string) (config Config) {
-	c.config = nil                                                                    // ralph's own settings are not the user's
+	// ralph's own settings are not the user's.
+	c.config = nil
 	entries, _ := c.Fields(append([]string{"config", "--list", "-z"}, options...)...) // a broken one has none
 	for _, entry := range entries {
 		key, value, hasValue := strings.Cut(entry, "\n")

@@ -50,7 +50,8 @@ func (r *Repo) Hooks() Hooks {
 				hooks[event] = append(hooks[event], Hook{name, command})
 			}
 		}
-		if info, err := os.Stat(filepath.Join(r.HooksDir(), event)); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+		info, err := os.Stat(filepath.Join(r.HooksDir(), event))
+		if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 			hooks[event] = append(hooks[event], Hook{Name: event})
 		}
 	}

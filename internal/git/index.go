@@ -119,17 +119,17 @@ func (x Index) Paths() (paths []string) {
 }
 
 // Hide sets the flags that the entries have.
-func (c Cmd) Hide(entries Index) error { return c.setFlags("--", entries) }
+func (c Cmd) Hide(entries Index) error { return entries.setFlags(c, "--") }
 
 // Reveal clears the flags that the entries have.
-func (c Cmd) Reveal(entries Index) error { return c.setFlags("--no-", entries) }
+func (c Cmd) Reveal(entries Index) error { return entries.setFlags(c, "--no-") }
 
-func (c Cmd) setFlags(prefix string, entries Index) (err error) {
+func (x Index) setFlags(c Cmd, prefix string) (err error) {
 	for flag, has := range map[string]func(Staged) bool{
 		"assume-unchanged": func(s Staged) bool { return s.AssumeUnchanged },
 		"skip-worktree":    func(s Staged) bool { return s.SkipWorktree },
 	} {
-		if paths := entries.Only(has).Paths(); len(paths) > 0 {
+		if paths := x.Only(has).Paths(); len(paths) > 0 {
 			err = errors.Join(err, c.WithFields(paths).Run("update-index", prefix+flag, "-z", "--stdin"))
 		}
 	}

@@ -20,12 +20,12 @@ type Objects struct {
 
 func newObjects(cmd Cmd, dir string) *Objects {
 	writer := func(c Cmd, kind string) *Batch {
-		return c.Batch("hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+		return NewBatch(c, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
 	}
 	o := &Objects{
 		cmd: cmd, dir: dir,
-		reader: cmd.Batch("cat-file", "--batch-command", "-z"),
-		differ: cmd.Batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
+		reader: NewBatch(cmd, "cat-file", "--batch-command", "-z"),
+		differ: NewBatch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
 		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),
 	}
 	o.reader.warm()

@@ -47,8 +47,8 @@ func Open(dir string) (*Repo, error) {
 		Objects:  newObjects(cmd, filepath.Join(paths[2], "objects")),
 		Checkout: paths[0], GitDir: paths[1], Common: paths[2], Cmd: cmd,
 		Config:      sync.OnceValue(func() Config { return cmd.ReadConfig() }),
-		refs:        cmd.Batch("update-ref", "--no-deref", "-z", "--stdin"),
-		durableRefs: cmd.Durably().Batch("update-ref", "-z", "--stdin"),
+		refs:        NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
+		durableRefs: NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),
 	}, nil
 }
 

@@ -24,33 +24,33 @@ func isDamage(err error) bool {
 }
 
 // noting passes an error on, and flags the journal if it shows damage.
-func (j *Journal) noting(err error) error {
-	if !isDamage(err) || os.WriteFile(filepath.Join(j.dir, damagedFlag), nil, 0o666) != nil {
+func (d *database) noting(err error) error {
+	if !isDamage(err) || os.WriteFile(filepath.Join(d.dir, damagedFlag), nil, 0o666) != nil {
 		return err
 	}
 	return fmt.Errorf("%w\nThe journal is damaged. Run the same command again, which sets it aside and carries on", err)
 }
 
-func (j *Journal) flagged() bool {
-	_, err := os.Stat(filepath.Join(j.dir, damagedFlag))
+func (d *database) flagged() bool {
+	_, err := os.Stat(filepath.Join(d.dir, damagedFlag))
 	return err == nil
 }
 
 // setAside moves the journal's files to a name of their own.
-func (j *Journal) setAside() error {
-	aside := filepath.Join(j.dir, time.Now().Format("journal-damaged-20060102-150405.000.db"))
+func (d *database) setAside() error {
+	aside := filepath.Join(d.dir, time.Now().Format("journal-damaged-20060102-150405.000.db"))
 	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(j.file()+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(d.file()+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	j.Notice = "the journal was damaged, and is set aside as " + aside + ". " + whatIsLost
-	return os.RemoveAll(filepath.Join(j.dir, damagedFlag))
+	d.notice = "the journal was damaged, and is set aside as " + aside + ". " + whatIsLost
+	return os.RemoveAll(filepath.Join(d.dir, damagedFlag))
 }
 
 // noticeLoss says so if a new journal is not the repository's first.
-func (j *Journal) noticeLoss() {
-	if runs, _ := os.ReadDir(filepath.Join(j.dir, "runs")); len(runs) > 0 && j.Notice == "" {
-		j.Notice = "the journal was lost, so a new one is started. " + whatIsLost
+func (d *database) noticeLoss() {
+	if runs, _ := os.ReadDir(filepath.Join(d.dir, "runs")); len(runs) > 0 && d.notice == "" {
+		d.notice = "the journal was lost, so a new one is started. " + whatIsLost
 	}
 }

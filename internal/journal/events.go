@@ -29,7 +29,7 @@ func (o *Owner) Append(events ...core.Event) error {
 	}
 	defer o.announce()
 	now := time.Now().UnixMilli()
-	return o.journal.write(func(tx *sql.Tx) error {
+	return o.journal.db.write(func(tx *sql.Tx) error {
 		insert := tx.Stmt(o.insert)
 		defer insert.Close()
 		for _, e := range events {
@@ -54,14 +54,15 @@ func (o *Owner) Snapshot(s *core.State) error {
 	}
 	_, err = o.journal.db.Exec(`REPLACE INTO snapshots (scope, seq, version, state)
 		SELECT ?1, coalesce(max(seq), 0), ?2, ?3 FROM events WHERE scope = ?1`, o.scope, snapshotVersion, data)
-	return o.journal.noting(err)
+	return o.journal.db.noting(err)
 }
 
 // Load returns a scope's state, and the sequence number that it stands at.
 func (j *Journal) Load(scope string) (*core.State, int64, error) {
 	var seq int64
 	var data []byte
-	err := j.db.QueryRow("SELECT seq, state FROM snapshots WHERE scope = ? AND version = ?", scope, snapshotVersion).Scan(&seq, &data)
+	err := j.db.QueryRow("SELECT seq, state FROM snapshots WHERE scope = ? AND version = ?", scope, snapshotVersion).
+		Scan(&seq, &data)
 	state, unreadable := core.FromSnapshot(data)
 	if err != nil || unreadable != nil { // the events have it all
 		state, seq = core.New(), 0
@@ -84,19 +85,17 @@ func (j *Journal) History(scope, task string, seq int64, visit func(Record)) err
 }
 
 func (j *Journal) records(visit func(Record), where string, args ...any) error {
-	return j.each(func(rows *sql.Rows) error {
+	return j.db.each(func(rows *sql.Rows) error {
 		var r Record
-		var millis int64
 		var name string
 		var data []byte
-		err := rows.Scan(&r.Seq, &millis, &name, &data)
+		err := rows.Scan(&r.Seq, millis{&r.Time}, &name, &data)
 		if err != nil {
 			return err
 		}
 		if r.Event, err = core.Decode(name, data); err != nil {
 			return fmt.Errorf("journal event %d: %w; was it written by a newer ralph?", r.Seq, err)
 		}
-		r.Time = time.UnixMilli(millis)
 		visit(r)
 		return nil
 	}, "SELECT seq, time, name, data FROM events WHERE "+where+" ORDER BY seq", args...)
@@ -106,13 +105,26 @@ func (j *Journal) records(visit func(Record), where string, args ...any) error {
 // A command by hand does not count, or looking at one plan would change which
 // plan the next command means.
 func (j *Journal) Scopes() ([]string, error) {
-	var scopes []string
-	err := j.each(func(rows *sql.Rows) error {
-		var scope string
-		err := rows.Scan(&scope)
-		scopes = append(scopes, scope)
-		return err
-	}, `SELECT scope FROM events INDEXED BY runs WHERE name = 'RunStarted' GROUP BY scope
+	return collect(j.db, func(rows *sql.Rows, scope *string) error { return rows.Scan(scope) },
+		`SELECT scope FROM events INDEXED BY runs WHERE name = 'RunStarted' GROUP BY scope
 		ORDER BY max(iif(data ->> '$.rules.passive', 0, seq)) DESC, max(seq) DESC`)
-	return scopes, err
+}
+
+// Span is the stretch of the journal that holds a scope's events.
+type Span struct {
+	Scope string
+	Began time.Time
+	Last  int64
+}
+
+// Spans returns every scope that has any event.
+func (j *Journal) Spans() ([]Span, error) {
+	return collect(j.db, func(rows *sql.Rows, s *Span) error { return rows.Scan(&s.Scope, millis{&s.Began}, &s.Last) },
+		`SELECT events.scope, time, latest FROM events
+		JOIN (SELECT min(seq) AS earliest, max(seq) AS latest FROM events GROUP BY scope) ON seq = earliest`)
+}
+
+// Named visits those of a scope's events that have a name, in order.
+func (j *Journal) Named(scope, name string, visit func(Record)) error {
+	return j.records(visit, "scope = ? AND name = ?", scope, name)
 }

@@ -18,20 +18,14 @@ type Stored struct {
 
 // After returns the first events of any scope that follow seq. Writers take
 // turns, so no event can later appear among those that it has returned.
-func (j *Journal) After(seq int64, most int) (events []Stored, err error) {
-	err = j.each(func(rows *sql.Rows) error {
-		var e Stored
-		var millis int64
-		err := rows.Scan(&e.Seq, &millis, &e.Scope, &e.Task, &e.Name, (*[]byte)(&e.Data))
-		e.Time = time.UnixMilli(millis)
-		events = append(events, e)
-		return err
+func (j *Journal) After(seq int64, most int) ([]Stored, error) {
+	return collect(j.db, func(rows *sql.Rows, e *Stored) error {
+		return rows.Scan(&e.Seq, millis{&e.Time}, &e.Scope, &e.Task, &e.Name, (*[]byte)(&e.Data))
 	}, "SELECT seq, time, scope, task, name, data FROM events WHERE seq > ? ORDER BY seq LIMIT ?", seq, most)
-	return events, err
 }
 
 // Latest returns the number of the newest event, or 0.
 func (j *Journal) Latest() (seq int64, err error) {
 	err = j.db.QueryRow("SELECT coalesce(max(seq), 0) FROM events").Scan(&seq)
-	return seq, j.noting(err)
+	return seq, j.db.noting(err)
 }

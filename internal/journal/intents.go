@@ -26,7 +26,8 @@ func (j *Journal) Send(ctx context.Context, scope string, in core.Intent) error 
 		return err
 	}
 	var id int64
-	err = j.db.QueryRow("INSERT INTO intents (scope, name, data) VALUES (?, ?, ?) RETURNING id", scope, core.Name(in), string(data)).Scan(&id)
+	err = j.db.QueryRow("INSERT INTO intents (scope, name, data) VALUES (?, ?, ?) RETURNING id",
+		scope, core.Name(in), string(data)).Scan(&id)
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ type Sent struct {
 func (o *Owner) Intents(after int64) ([]Sent, error) {
 	var sent []Sent
 	var unknown []int64
-	err := o.journal.each(func(rows *sql.Rows) error {
+	err := o.journal.db.each(func(rows *sql.Rows) error {
 		var id int64
 		var name string
 		var data []byte

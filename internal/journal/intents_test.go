@@ -24,7 +24,7 @@ func send(ctx context.Context, t *testing.T, o *Owner) <-chan error {
 	return result
 }
 
-func sent(t *testing.T, o *Owner, want int) []Letter {
+func sent(t *testing.T, o *Owner, want int) []Sent {
 	t.Helper()
 	got, err := o.Intents(0)
 	if err != nil || len(got) != want {
@@ -58,7 +58,7 @@ func TestTheSenderGetsTheOwnersAnswer(t *testing.T) {
 		result := send(t.Context(), t, o)
 		one := sent(t, o, 1)[0]
 		if one.Intent != retry {
-			t.Errorf("the one is %+v", one)
+			t.Errorf("the intent is %+v", one)
 		}
 		must(t, o.Answer(one.ID, answer))
 		if err := <-result; !errors.Is(err, answer) {

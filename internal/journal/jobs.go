@@ -23,9 +23,9 @@ func (j *Journal) AddJob(checkout, text string, flags json.RawMessage) (number i
 
 // Job returns a job by its number.
 func (j *Journal) Job(number int64) (Job, error) {
-	job, millis := Job{Number: number}, int64(0)
-	err := j.db.QueryRow("SELECT text, flags, time FROM jobs WHERE number = ?", number).Scan(&job.Text, (*[]byte)(&job.Flags), &millis)
-	job.Added = time.UnixMilli(millis)
+	job := Job{Number: number}
+	err := j.db.QueryRow("SELECT text, flags, time FROM jobs WHERE number = ?", number).
+		Scan(&job.Text, (*[]byte)(&job.Flags), millis{&job.Added})
 	return job, err
 }
 
@@ -34,12 +34,7 @@ type JobMark struct{ Number, Seq int64 }
 
 // Jobs lists a checkout's jobs, oldest first. A job's scope is the prefix and its number.
 func (j *Journal) Jobs(checkout, scopePrefix string) ([]JobMark, error) {
-	var marks []JobMark
-	err := j.each(func(rows *sql.Rows) error {
-		var m JobMark
-		err := rows.Scan(&m.Number, &m.Seq)
-		marks = append(marks, m)
-		return err
-	}, "SELECT number, coalesce((SELECT max(seq) FROM events WHERE scope = ? || number), 0) FROM jobs WHERE checkout = ? ORDER BY number", scopePrefix, checkout)
-	return marks, err
+	return collect(j.db, func(rows *sql.Rows, m *JobMark) error { return rows.Scan(&m.Number, &m.Seq) },
+		`SELECT number, coalesce((SELECT max(seq) FROM events WHERE scope = ? || number), 0)
+		FROM jobs WHERE checkout = ? ORDER BY number`, scopePrefix, checkout)
 }

@@ -49,20 +49,24 @@ func encode(t *testing.T, s *core.State) string {
 // story is a run in which a task fails its check, is repaired and lands.
 func story() []core.Event {
 	on := core.On{Task: "T1"}
+	began := func(kind work.StepKind, id string) core.Event {
+		return core.Began{On: on, Step: work.Step{Kind: kind, ID: id}}
+	}
+	outcome := work.Outcome{Ending: work.Finished, Session: "s", Usage: work.Usage{Input: 7, Cost: new(0.1)}}
 	attempt := func(tree string, failure *work.Failure) []core.Event {
 		return []core.Event{
-			core.Began{On: on, Step: work.StepOpen, ID: "open-" + tree},
-			core.Opened{On: on, Desk: work.Workspace{Path: "/desk", Base: "base"}},
-			core.Began{On: on, Step: work.StepTurn, ID: "turn-" + tree},
-			core.TurnEnded{On: on, Outcome: work.Outcome{Ending: work.Finished, Session: "s", Usage: work.Usage{Input: 7, Cost: new(0.1)}}},
-			core.Began{On: on, Step: work.StepCollect},
+			began(work.StepOpen, "open-"+tree),
+			core.Opened{On: on, Workspace: work.Workspace{Path: "/workspace", Base: "base"}},
+			began(work.StepTurn, "turn-"+tree),
+			core.TurnEnded{On: on, TurnResult: work.TurnResult{Outcome: outcome}},
+			began(work.StepCollect, ""),
 			core.Collected{On: on, Snapshot: work.Snapshot{Tree: tree, Work: &work.Work{Base: "base", Commit: tree}}},
-			core.Began{On: on, Step: work.StepRelease},
+			began(work.StepRelease, ""),
 			core.Released{On: on},
-			core.Began{On: on, Step: work.StepMerge},
+			began(work.StepMerge, ""),
 			core.Merged{On: on, Candidate: work.Candidate{Onto: "base", Commit: tree, Tree: tree}},
-			core.Began{On: on, Step: work.StepTest, ID: "check-" + tree},
-			core.Checked{On: on, Failure: failure},
+			began(work.StepTest, "check-"+tree),
+			core.VerdictGiven{On: on, Step: work.StepTest, Verdict: work.SendBackIf(failure)},
 		}
 	}
 	failure := &work.Failure{Summary: "check failed", Output: "FAIL"}
@@ -73,7 +77,7 @@ func story() []core.Event {
 			core.Planned{Specs: []work.Spec{{ID: "T1", Mark: work.Open}}, Order: []string{"T1"}},
 		},
 		attempt("bad", failure), []core.Event{core.VerdictCounted{On: on, Failure: failure}},
-		attempt("good", nil), []core.Event{core.Began{On: on, Step: work.StepLand}, core.Landed{On: on, Commit: "good"}, core.RunEnded{}},
+		attempt("good", nil), []core.Event{began(work.StepLand, ""), core.Landed{On: on, Commit: "good"}, core.RunEnded{}},
 	)
 }
 
@@ -123,13 +127,13 @@ func TestANewerJournalIsRefusedUnharmed(t *testing.T) {
 	_, err := j.db.Exec("PRAGMA user_version = 99")
 	must(t, err)
 	must(t, j.Close())
-	before, err := os.ReadFile(j.file())
+	before, err := os.ReadFile(j.db.file())
 	must(t, err)
 
-	if _, err := Open(j.dir); err == nil || !strings.Contains(err.Error(), "upgrade ralph") || !strings.Contains(err.Error(), j.file()) {
+	if _, err := Open(j.dir); err == nil || !strings.Contains(err.Error(), "upgrade ralph") || !strings.Contains(err.Error(), j.db.file()) {
 		t.Errorf("got %v, want the file's name and the advice to upgrade", err)
 	}
-	if after, _ := os.ReadFile(j.file()); !bytes.Equal(before, after) {
+	if after, _ := os.ReadFile(j.db.file()); !bytes.Equal(before, after) {
 		t.Error("the file was changed")
 	}
 }
@@ -140,10 +144,10 @@ func TestDamageThatIsMetLaterIsSetAsideByTheNextOpen(t *testing.T) {
 	var page, size int
 	must(t, j.db.QueryRow("SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'runs'").Scan(&page, &size))
 	must(t, j.Close())
-	data, err := os.ReadFile(j.file())
+	data, err := os.ReadFile(j.db.file())
 	must(t, err)
 	clear(data[(page-1)*size : page*size])
-	must(t, os.WriteFile(j.file(), data, 0o600))
+	must(t, os.WriteFile(j.db.file(), data, 0o600))
 
 	if _, err := open(t, j.dir).Scopes(); err == nil || !strings.Contains(err.Error(), "Run the same command again") {
 		t.Errorf("got %v", err)

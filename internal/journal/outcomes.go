@@ -13,7 +13,8 @@ import (
 func (j *Journal) PutOutcome(scope, task, turn string, o work.Outcome) error {
 	data, err := json.Marshal(o)
 	if err == nil {
-		_, err = j.db.Exec("REPLACE INTO outcomes (scope, task, turn, data) VALUES (?, ?, ?, ?)", scope, task, turn, string(data))
+		_, err = j.db.Exec("REPLACE INTO outcomes (scope, task, turn, data) VALUES (?, ?, ?, ?)",
+			scope, task, turn, string(data))
 	}
 	return err
 }
@@ -21,7 +22,8 @@ func (j *Journal) PutOutcome(scope, task, turn string, o work.Outcome) error {
 // Outcome returns what PutOutcome stored for a turn, if anything.
 func (j *Journal) Outcome(scope, task, turn string) (o work.Outcome, found bool, err error) {
 	var data []byte
-	err = j.db.QueryRow("SELECT data FROM outcomes WHERE scope = ? AND task = ? AND turn = ?", scope, task, turn).Scan(&data)
+	err = j.db.QueryRow("SELECT data FROM outcomes WHERE scope = ? AND task = ? AND turn = ?", scope, task, turn).
+		Scan(&data)
 	if errors.Is(err, sql.ErrNoRows) {
 		return o, false, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"ralph/internal/flock"
 )
@@ -53,7 +54,7 @@ func (j *Journal) Own(scope string, build bool) (*Owner, error) {
 	}
 	o := &Owner{journal: j, scope: scope, lock: lock}
 	if o.insert, err = j.db.Prepare(insertEvent); err != nil {
-		return nil, errors.Join(j.noting(err), lock.Close())
+		return nil, errors.Join(j.db.noting(err), lock.Close())
 	}
 	if err := o.begin(Holder{os.Getpid(), build}); err != nil {
 		return nil, errors.Join(err, o.insert.Close(), lock.Close())
@@ -67,7 +68,7 @@ func (o *Owner) begin(h Holder) error {
 	}
 	// What the last owner left unanswered is sent again, if its sender still cares.
 	if _, err := o.journal.db.Exec("DELETE FROM intents WHERE scope = ? AND reply IS NULL", o.scope); err != nil {
-		return o.journal.noting(err)
+		return o.journal.db.noting(err)
 	}
 	return os.WriteFile(o.WakeFile(), []byte{0}, 0o666)
 }
@@ -95,4 +96,30 @@ func (j *Journal) wake(scope string) bool {
 		_ = file.Close()
 	}
 	return j.Owned(scope)
+}
+
+// NewsFolder has a file event after each append, and when a scope is taken.
+// The database's own files will not do: they change before a commit can be read.
+func (j *Journal) NewsFolder() string { return filepath.Join(j.dir, "runs") }
+
+func (o *Owner) announce() {
+	now := time.Now()
+	_ = os.Chtimes(filepath.Join(o.journal.dir, runFile(o.scope, ".lock")), now, now) // only onlookers would miss it
+}
+
+// Released returns a channel that is closed once no live process owns the scope.
+func (j *Journal) Released(scope string) <-chan struct{} {
+	released := make(chan struct{})
+	// One wait serves all, since none can be cut short.
+	if earlier, waiting := j.releases.LoadOrStore(scope, released); waiting {
+		return earlier.(chan struct{})
+	}
+	go func() {
+		defer close(released)
+		defer j.releases.Delete(scope)
+		if lock, err := j.lockFile(runFile(scope, ".lock"), syscall.LOCK_SH); err == nil {
+			_ = lock.Close()
+		}
+	}()
+	return released
 }

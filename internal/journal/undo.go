@@ -45,8 +45,9 @@ func (u UndoStack) Lock() (io.Closer, error) {
 // Top returns the entry that last came to a stage, or nil.
 func (u UndoStack) Top(stage Stage) (*Entry, error) {
 	e := Entry{Stage: stage}
-	err := u.journal.db.QueryRow("SELECT name, title, before, after FROM ledger WHERE checkout = ? AND stage = ? ORDER BY seq DESC LIMIT 1",
-		u.checkout, stage).Scan(&e.Name, &e.Title, &e.Before, &e.After)
+	err := u.journal.db.QueryRow(`SELECT name, title, before, after FROM ledger
+		WHERE checkout = ? AND stage = ? ORDER BY seq DESC LIMIT 1`, u.checkout, stage).
+		Scan(&e.Name, &e.Title, &e.Before, &e.After)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -55,12 +56,12 @@ func (u UndoStack) Top(stage Stage) (*Entry, error) {
 
 // Put moves an entry to the top of its stage.
 func (u UndoStack) Put(e Entry) error {
-	return u.journal.write(func(tx *sql.Tx) error { return u.put(tx, e) })
+	return u.journal.db.write(func(tx *sql.Tx) error { return u.put(tx, e) })
 }
 
 // Enter is Put for a new change, after which what was undone cannot be redone.
 func (u UndoStack) Enter(e Entry) error {
-	return u.journal.write(func(tx *sql.Tx) error {
+	return u.journal.db.write(func(tx *sql.Tx) error {
 		_, err := tx.Exec("UPDATE ledger SET stage = ? WHERE checkout = ? AND stage = ?", Dropped, u.checkout, Undone)
 		return errors.Join(err, u.put(tx, e))
 	})

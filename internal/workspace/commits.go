@@ -10,16 +10,37 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/work"
+	"ralph/internal/workspace/disk"
 )
 
-// usedRefs reports whether HEAD or a ref has moved since the reset, which makes no logs.
-func (w *Workspace) usedRefs() bool { return git.Exists(filepath.Join(w.gitDir(), "logs")) }
+// theirs runs git in a repository that an agent has had, whose config may name
+// any program. It is only for commands that read refs and objects, which would
+// start one only as a file monitor or to fetch.
+func (s *stage) theirs(folder string) git.Cmd {
+	w := s.w
+	gitDir := w.dir.Join(folder + ".git")
+	if folder == "" {
+		gitDir = w.gitDir()
+	}
+	return w.repo.Cmd.WithContext(s.ctx).In(w.Path).WithConfig("core.fsmonitor=false").WithEnv(
+		"GIT_DIR="+gitDir, "GIT_WORK_TREE="+w.dir.Join(folder), "GIT_ALLOW_PROTOCOL=none",
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+quotePath(filepath.Join(w.repo.Common, "objects")))
+}
 
-// listNew runs rev-list on the workspace's own commits. A repository that the
-// agent has broken has none to give.
-func (s *stage) listNew(args ...string) []string {
+// quotePath keeps a colon from splitting a path in one of git's lists.
+func quotePath(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
+}
+
+// usedRefs reports whether HEAD or a ref has moved since the reset, which makes no logs.
+func (s *stage) usedRefs() bool { return git.Exists(filepath.Join(s.w.gitDir(), "logs")) }
+
+// listNew lists the workspace's own commits, each with its tree and parents. A
+// repository that the agent has broken has none to give.
+func (s *stage) listNew(from []string) []string {
 	known := []byte("^" + strings.Join(append(s.w.borrowed(), s.base), "\n^") + "\n")
-	out, _ := s.w.theirs(s.ctx, "").WithStdin(known).Line(slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, args)...)
+	args := []string{"rev-list", "--ignore-missing", "--stdin", "--topo-order", "--no-commit-header", "--format=%H %T %P"}
+	out, _ := s.theirs("").WithStdin(known).Line(append(args, from...)...)
 	return slices.Collect(strings.Lines(out))
 }
 
@@ -27,10 +48,10 @@ func (s *stage) listNew(args ...string) []string {
 // show. It returns the branches that it left work on.
 func (s *stage) keepCommits() (left []work.Omission, err error) {
 	w := s.w
-	if w.Loan != nil || !w.usedRefs() { // the checkout's refs and logs stay
+	if w.Loan != nil || !s.usedRefs() { // the checkout's refs and logs stay
 		return nil, nil
 	}
-	theirs, from := w.theirs(s.ctx, ""), []string{"--all", "--reflog"}
+	theirs, from := s.theirs(""), []string{"--all", "--reflog"}
 	stashes, _ := theirs.Line("rev-list", "--walk-reflogs", "refs/stash", "--")
 	branches, _ := theirs.Line("for-each-ref", "--format=%(objectname)", "--no-merged=HEAD", git.Heads)
 	if w.GitDir != "" { // a worktree has only its HEAD to itself
@@ -39,7 +60,7 @@ func (s *stage) keepCommits() (left []work.Omission, err error) {
 	}
 	var tips []string
 	isParent := map[string]bool{}
-	for _, line := range s.listNew(append([]string{"--topo-order", "--no-commit-header", "--format=%H %T %P"}, from...)...) {
+	for _, line := range s.listNew(from) {
 		ids := strings.Fields(line)
 		for _, parent := range ids[2:] {
 			isParent[parent] = true
@@ -69,7 +90,7 @@ func (s *stage) keepCommits() (left []work.Omission, err error) {
 		}
 		refs = append(refs, git.Ref{Name: o.Ref, ID: tip})
 	}
-	return left, errors.Join(copyAll(w.file(".git/lfs/objects"), w.repo.LargeFiles()), w.repo.SaveRefs(refs...))
+	return left, errors.Join(disk.CopyAll(w.dir.Join(".git/lfs/objects"), w.repo.LargeFiles()), w.repo.SaveRefs(refs...))
 }
 
 // untouchedFrom lists the files that a commit's branch has changed, and the work has not.
@@ -98,7 +119,7 @@ func (s *stage) fetch(commits []string) error {
 	for _, commit := range commits {
 		revs += commit + "\n"
 	}
-	return s.copyObjects(s.w.theirs(s.ctx, ""), revs)
+	return s.copyObjects(s.theirs(""), revs)
 }
 
 func (s *stage) copyObjects(from git.Cmd, revs string) error {

@@ -33,7 +33,8 @@ func ownHold(workspace string) string {
 }
 
 // holdRefs returns the refs that the workspace gets a copy of, once they are held.
-func (w *Workspace) holdRefs(l Layout) (copied []git.Ref, err error) {
+func (r resetter) holdRefs() (copied []git.Ref, err error) {
+	w, l := r.w, r.layout
 	shared, err := w.pool.lockHeld(syscall.LOCK_SH)
 	if err != nil {
 		return nil, err
@@ -108,7 +109,8 @@ func (p *Pool) ReleaseRefs() error {
 // Recover clears what a killed git left among the held refs, and removes the
 // worktrees of format 1 that hold no work.
 func (p *Pool) Recover() error {
-	if err := p.removeWorktrees(); err != nil || !git.Exists(filepath.Join(p.repo.Common, heldRefs)) || !git.Exists(p.Dir) {
+	err := p.removeWorktrees()
+	if err != nil || !git.Exists(filepath.Join(p.repo.Common, heldRefs)) || !git.Exists(p.Dir) {
 		return err
 	}
 	alone, err := p.lockHeld(syscall.LOCK_EX)

@@ -11,6 +11,8 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/work"
+	"ralph/internal/workspace/gitdir"
+	"ralph/internal/workspace/output"
 )
 
 // stashed is kept as long as an omission is, and is no news to the agent.
@@ -19,32 +21,41 @@ const stashed work.OmissionKind = "stash"
 // IsOmission reports whether a ref holds one.
 func IsOmission(ref string) bool {
 	kinds := []work.OmissionKind{
-		work.OmittedIgnored, work.OmittedLocal, work.OmittedLink, work.OmittedNested, work.OmittedSubmodule, work.OmittedBranch, stashed,
+		work.OmittedIgnored, work.OmittedLocal, work.OmittedLink, work.OmittedNested,
+		work.OmittedSubmodule, work.OmittedBranch, stashed,
 	}
 	return slices.Contains(kinds, work.OmissionKind(ref[strings.LastIndexByte(ref, '-')+1:]))
 }
 
 func (s *stage) keepOmissions() (all []work.Omission, err error) {
 	ignored, local, err := s.ignoredFiles()
-	edited, editErr := s.editedSubmodules()
+	edited, editErr := s.submodules.edited()
 	if err := errors.Join(err, editErr); err != nil {
 		return nil, err
 	}
-	all = []work.Omission{{Kind: work.OmittedIgnored, Paths: ignored}, {Kind: work.OmittedLocal, Paths: append(local, s.data...)}, {Kind: work.OmittedLink, Paths: s.links}}
+	all = []work.Omission{
+		{Kind: work.OmittedIgnored, Paths: ignored},
+		{Kind: work.OmittedLocal, Paths: append(local, s.data...)},
+		{Kind: work.OmittedLink, Paths: s.links},
+	}
 	all = slices.DeleteFunc(all, func(o work.Omission) bool { return len(o.Paths) == 0 })
-	s.nested = slices.DeleteFunc(s.nested, func(path string) bool { return !s.w.isFolder(path) })
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(append(s.nested, s.w.linkedWorktrees()...)))) {
+	s.nested = slices.DeleteFunc(s.nested, func(path string) bool { return !s.w.dir.IsFolder(path) })
+	nested := s.nested
+	if s.w.Loan == nil { // the checkout's worktrees are the user's
+		nested = append(nested, gitdir.Worktrees(s.w.dir)...)
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(nested))) {
 		all = append(all, work.Omission{Kind: work.OmittedNested, Paths: []string{path}})
 	}
 	for _, path := range edited {
 		all = append(all, work.Omission{Kind: work.OmittedSubmodule, Paths: []string{path}})
-		if err := s.keepOwnCommits(path); err != nil {
+		if err := s.submodules.keepOwnCommits(path); err != nil {
 			return nil, err
 		}
 	}
 	for i := range all {
 		o := &all[i]
-		if o.Tree, err = s.w.storeOmission(s.ctx, *o); err == nil {
+		if o.Tree, err = s.storeOmission(*o); err == nil {
 			_, o.Ref, err = s.keep(o.Tree, "-"+string(o.Kind))
 		}
 		if err != nil {
@@ -54,13 +65,13 @@ func (s *stage) keepOmissions() (all []work.Omission, err error) {
 	return all, nil
 }
 
-func (w *Workspace) storeOmission(ctx context.Context, o work.Omission) (tree string, err error) {
+func (s *stage) storeOmission(o work.Omission) (tree string, err error) {
 	isRepository, folder := o.Kind == work.OmittedNested || o.Kind == work.OmittedSubmodule, ""
 	if isRepository {
 		folder = o.Paths[0]
 	}
-	err = w.filesCmd(ctx, folder).WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
-		if cmd, err = w.ignoring(cmd, index+".exclude", nil); err != nil {
+	err = s.w.filesCmd(s.ctx, folder).WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
+		if cmd, err = s.w.ignoring(cmd, index+".exclude", nil); err != nil {
 			return err
 		}
 		if !isRepository {
@@ -82,7 +93,8 @@ func (w *Workspace) Restore(ctx context.Context, tree string) error {
 		if err := cmd.Run("read-tree", tree); err != nil {
 			return err
 		}
-		if err := cmd.Run("checkout-index", "--all", "--quiet"); git.ExitCode(err) < 0 { // it fails for each that it leaves alone
+		// It fails for each file that it leaves alone.
+		if err := cmd.Run("checkout-index", "--all", "--quiet"); git.ExitCode(err) < 0 {
 			return err
 		}
 		return nil
@@ -95,18 +107,18 @@ const ignoredKept = 2000
 // ignoredFiles returns the new files that an ignore rule hides, less build output.
 func (s *stage) ignoredFiles() (source, local []string, err error) {
 	tops, err := listIgnored(s.cmd)
-	twins := s.newTwins()
+	twins := output.NewTwins(s.w.dir, s.cmd)
 	for _, top := range tops {
-		_ = filepath.WalkDir(s.w.file(top), func(full string, d fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(s.w.dir.Join(top), func(full string, d fs.DirEntry, err error) error {
 			path := full[len(s.w.Path)+1:]
 			switch {
 			case err != nil:
 			case len(source)+len(local) >= ignoredKept:
 				return fs.SkipAll
-			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.w.isOutputFolder(path)):
+			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.output.IsFolder(path)):
 				return fs.SkipDir
-			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.w.isOutput(path):
-			case isLocal(path) || twins.madeFrom(path):
+			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.output.IsFile(path):
+			case output.IsLocal(path) || twins.IsMade(path):
 				local = append(local, path)
 			default:
 				source = append(source, path)
@@ -117,41 +129,21 @@ func (s *stage) ignoredFiles() (source, local []string, err error) {
 	return source, local, err
 }
 
-// linkedWorktrees lists those that the agent has added, wherever they are, from the workspace's top.
-func (w *Workspace) linkedWorktrees() (paths []string) {
-	entries, _ := os.ReadDir(w.file(".git/worktrees"))
-	for _, entry := range entries {
-		own := w.file(".git/worktrees/" + entry.Name())
-		link := strings.TrimSpace(string(firstBytes(own + "/gitdir")))
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(own, link)
-		}
-		top, _ := filepath.EvalSymlinks(w.Path)
-		back := strings.TrimSpace(string(firstBytes(link)))
-		path, err := filepath.Rel(top, filepath.Dir(link))
-		if err == nil && w.Loan == nil && strings.HasSuffix(back, filepath.Base(top)+"/.git/worktrees/"+entry.Name()) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
 // linksHome reports whether a link leaves the tree for the user's repository or
 // a workspace. Landed, it would point at itself, or at nothing.
-func (w *Workspace) linksHome(path string) bool {
-	target, err := os.Readlink(w.file(path))
+func (s *stage) linksHome(path string) bool {
+	w := s.w
+	target, err := os.Readlink(w.dir.Join(path))
 	if err != nil || !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(path), target)) {
 		return false
 	}
 	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(w.file(path)), target)
+		target = filepath.Join(filepath.Dir(w.dir.Join(path)), target)
 	}
 	resolved, _ := filepath.EvalSymlinks(target)
 	pool, _ := filepath.EvalSymlinks(w.pool.Dir)
-	for _, home := range []string{w.repo.Checkout + "/", w.repo.Common + "/", w.pool.Dir + "/" + slotPrefix, pool + "/" + slotPrefix} {
-		if strings.HasPrefix(target+"/", home) || strings.HasPrefix(resolved+"/", home) {
-			return true
-		}
-	}
-	return false
+	homes := []string{w.repo.Checkout + "/", w.repo.Common + "/", w.pool.Dir + "/" + slotPrefix, pool + "/" + slotPrefix}
+	return slices.ContainsFunc(homes, func(home string) bool {
+		return strings.HasPrefix(target+"/", home) || strings.HasPrefix(resolved+"/", home)
+	})
 }

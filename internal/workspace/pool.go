@@ -17,13 +17,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
 	"ralph/internal/wake"
+	"ralph/internal/workspace/disk"
+	"ralph/internal/workspace/gitdir"
 )
 
 // Pool is a repository's set of reusable workspaces, shared by all its runs.
@@ -38,7 +39,7 @@ type Pool struct {
 
 	repo    *git.Repo
 	refs    RefCleaner
-	disk    func() disk
+	gitDirs *gitdir.Maker
 	vacancy wake.Signal
 
 	makers, resetters chan struct{} // hold a token for each workspace that is being made, or reset
@@ -62,7 +63,7 @@ func NewPool(repo *git.Repo, refs RefCleaner, stateHome string) *Pool {
 		Dir:  filepath.Join(stateHome, "ralph", fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(repo.Common)))),
 		repo: repo, refs: refs, makers: make(chan struct{}, atOnce), resetters: make(chan struct{}, atOnce),
 	}
-	p.Shared, p.disk = &Shared{pool: p, repo: repo}, sync.OnceValue(func() disk { return probeDisk(p.Dir) })
+	p.Shared, p.gitDirs = &Shared{pool: p, repo: repo}, gitdir.NewMaker(repo, p.Dir)
 	return p
 }
 
@@ -180,7 +181,7 @@ func (p *Pool) look(path string) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errUnreadable)
 	}
-	return &Workspace{Path: path, repo: p.repo, pool: p, meta: p.meta(path), record: rec}, nil
+	return &Workspace{Path: path, dir: disk.Dir(path), repo: p.repo, pool: p, meta: p.meta(path), record: rec}, nil
 }
 
 // ClaimedBy lists the workspaces whose claim's owner starts with prefix.

@@ -10,12 +10,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"ralph/internal/git"
 	"ralph/internal/glob"
-	"ralph/internal/text"
+	"ralph/internal/workspace/disk"
+	"ralph/internal/workspace/gitdir"
 )
 
 // Layout is what a workspace should hold.
@@ -45,8 +45,9 @@ func (w *Workspace) Reset(ctx context.Context, l Layout) error {
 	if w.Claim != nil {
 		return errors.New(w.Path + " may hold unsaved work")
 	}
+	r := resetter{ctx, w, l}
 	if w.IsThere() {
-		if err := w.reset(ctx, l); err == nil || errors.Is(err, git.ErrEnded) || errors.Is(err, ErrSubmodule) {
+		if err := r.run(); err == nil || errors.Is(err, git.ErrEnded) || errors.Is(err, ErrSubmodule) {
 			return err
 		}
 	}
@@ -54,21 +55,31 @@ func (w *Workspace) Reset(ctx context.Context, l Layout) error {
 	if err := errors.Join(w.Empty(), os.Mkdir(w.Path, 0o777)); err != nil {
 		return err
 	}
-	return w.reset(ctx, l)
+	return r.run()
 }
 
-func (w *Workspace) reset(ctx context.Context, l Layout) error {
+// resetter lays out one of the pool's workspaces: its files, its repository and its submodules.
+type resetter struct {
+	ctx    context.Context
+	w      *Workspace
+	layout Layout
+}
+
+func (r resetter) run() error {
+	w, l := r.w, r.layout
 	tree, err := w.repo.TreeOf(l.files())
 	if err := errors.Join(err, os.MkdirAll(w.privateFile(""), 0o700)); err != nil {
 		return err
 	}
-	last, settings := w.record, w.pool.checkoutSettings()
+	last, settings := w.record, w.pool.gitDirs.CheckoutSettings()
 	w.Tree, w.Settings, w.Folders, w.Keep, w.copies = "", settings, l.Folders, l.Keep, copies{}
-	w.keepSetup(l.Setup, tree)
+	if l.Setup == "" || l.Setup != w.Setup || !w.setupCache().Reuse(w.repo, tree) {
+		w.Setup, w.Made = "", nil // so git clean removes it
+	}
 	if err := w.save(); err != nil {
 		return err
 	}
-	refs, err := w.holdRefs(l)
+	refs, err := r.holdRefs()
 	if err != nil {
 		return err
 	}
@@ -77,23 +88,28 @@ func (w *Workspace) reset(ctx context.Context, l Layout) error {
 	// Git rewrites a file when its contents change, and not when its attributes do.
 	anew := last.Tree == "" || lost != nil || settings != last.Settings ||
 		slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" })
-	for _, path := range w.linkedWorktrees() { // they are saved; in the pool, their names would stay taken
-		if filepath.Dir(w.file(path)) == w.pool.Dir && !git.Exists(w.file(path)+lockSuffix) {
-			_ = removeAll(w.file(path))
+	for _, path := range gitdir.Worktrees(w.dir) { // they are saved; in the pool, their names would stay taken
+		if filepath.Dir(w.dir.Join(path)) == w.pool.Dir && !git.Exists(w.dir.Join(path)+lockSuffix) {
+			_ = disk.RemoveAll(w.dir.Join(path))
 		}
 	}
-	top := w.folders(ctx)[0]
+	top := w.folders(r.ctx)[0]
 	if !anew {
 		defer w.pool.awaitTurn()()
 	}
 	if err := top.checkOut(tree, anew); err != nil {
 		return err
 	}
-	if err := w.writeRepository(top, l, refs); err != nil {
+	head := l.Commit
+	if l.OnBranch {
+		head = "ref: " + git.Heads + l.Branch
+	}
+	if err := w.pool.gitDirs.WriteTop(top.repository(head, refs)); err != nil {
 		return err
 	}
-	if anew || len(last.Submodules) > 0 || slices.ContainsFunc(changes, func(c git.Change) bool { return c.New.IsSubmodule() }) {
-		if err := w.resetSubmodules(ctx, top, last.Submodules); err != nil {
+	isSubmodule := func(c git.Change) bool { return c.New.IsSubmodule() }
+	if anew || len(last.Submodules) > 0 || slices.ContainsFunc(changes, isSubmodule) {
+		if err := r.resetSubmodules(top, last.Submodules); err != nil {
 			return err
 		}
 	}
@@ -114,66 +130,6 @@ func (p *Pool) awaitTurn() (done func()) {
 	}
 }
 
-// filesCmd runs git on a folder's files, with the objects, filters and attributes
-// of a repository that ralph trusts.
-func (p *Pool) filesCmd(ctx context.Context, gitDir, dir string, role Role) git.Cmd {
-	cmd := p.repo.Cmd.WithContext(ctx).In(dir).WithEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)
-	for _, s := range p.fileSettings(role) {
-		cmd = cmd.WithConfig(s.Key + "=" + s.Value)
-	}
-	return cmd.WithConfig("checkout.workers=0", "lfs.remote.searchall=true")
-}
-
-// fileSettings replace those of the user's that describe their own checkout, or
-// would let git overlook a change. A check gets every file, as it is stored.
-func (p *Pool) fileSettings(role Role) git.Config {
-	settings := slices.Concat(p.disk().settings(), p.anchoredFilters(), git.Config{
-		{Key: "core.fsmonitor", Value: "false"}, {Key: "core.untrackedcache", Value: "false"},
-		{Key: "core.splitindex", Value: "false"}, {Key: "index.sparse", Value: "false"},
-		{Key: "core.ignorestat", Value: "false"}, {Key: "core.trustctime", Value: "true"}, {Key: "core.checkstat", Value: "default"},
-	})
-	if role != ForChecks {
-		return settings
-	}
-	return append(settings, git.Config{
-		{Key: "core.sparsecheckout", Value: "false"}, {Key: "core.autocrlf", Value: "false"}, {Key: "core.eol", Value: "lf"},
-	}...)
-}
-
-// anchoredFilters returns the filters that name a file of the checkout, with its
-// whole path. A workspace may lack the file, and git then does without the filter.
-func (p *Pool) anchoredFilters() (filters git.Config) {
-	for _, s := range p.repo.Config() {
-		section, _, _ := s.Split()
-		words := strings.Split(s.Value, " ")
-		for i, word := range words {
-			file := filepath.Join(p.repo.Checkout, word)
-			if section == "filter" && filepath.IsLocal(word) && (i > 0 || strings.Contains(word, "/")) && git.Exists(file) && !isDir(file) {
-				words[i] = text.Quote(file)
-			}
-		}
-		if anchored := strings.Join(words, " "); anchored != s.Value {
-			filters = append(filters, git.Setting{Key: s.Key, Value: anchored})
-		}
-	}
-	return filters
-}
-
-// checkoutSettings changes when git would make other files of the same tree.
-func (p *Pool) checkoutSettings() string {
-	digest := sha256.New()
-	for _, s := range p.repo.Config() {
-		if section, _, _ := s.Split(); section == "core" || section == "filter" {
-			fmt.Fprintf(digest, "%q", s)
-		}
-	}
-	for _, file := range []string{filepath.Join(p.repo.GitDir, sparsePatterns), filepath.Join(p.repo.Common, "info/attributes")} {
-		data, _ := os.ReadFile(file) // most repositories have neither
-		fmt.Fprintf(digest, "%q", data)
-	}
-	return fmt.Sprintf("%.4x", digest.Sum(nil))
-}
-
 // folder is the top of a workspace, or one of its submodules.
 type folder struct {
 	w    *Workspace
@@ -189,19 +145,26 @@ func (f folder) index() string { return f.w.indexOf(f.path) }
 
 func (f folder) git() git.Cmd { return f.cmd.WithIndex(f.index()) }
 
+func (f folder) repository(head string, refs []git.Ref) gitdir.Repository {
+	return gitdir.Repository{
+		Dir: disk.Dir(f.cmd.Dir), Index: f.index(), Head: head, Refs: refs, ForChecks: f.w.Role == ForChecks,
+	}
+}
+
 // checkOut makes the folder's files those of a tree. Anew, it rewrites them all.
 func (f folder) checkOut(tree string, anew bool) error {
-	stale := []string{f.index() + ".lock", f.w.file(f.path + ".git")}
+	stale := []string{f.index() + ".lock", f.w.dir.Join(f.path + ".git")}
 	if anew {
 		stale = append(stale, f.index())
 	}
 	for _, file := range stale {
-		if err := removeAll(file); err != nil {
+		if err := disk.RemoveAll(file); err != nil {
 			return err
 		}
 	}
 	entries, _ := os.ReadDir(f.cmd.Dir)
-	if err := f.git().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", tree); err != nil || len(entries) == 0 {
+	err := f.git().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+	if err != nil || len(entries) == 0 {
 		return err
 	}
 	clean := []string{"clean", "-ffdxq"}

@@ -11,6 +11,7 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/workspace/disk"
 )
 
 // Shared is the user's checkout, which with workspace = "shared" they lend to one
@@ -92,7 +93,8 @@ func (s *Shared) Borrow(claim Claim, target string, aside []string) (*Workspace,
 		}
 		err = os.RemoveAll(s.asidePath(""))
 		for _, name := range aside {
-			err = errors.Join(err, copyOver(w.file(name), s.asidePath(name)), copyOver(w.file(name), s.asidePath(name)+asLent))
+			from, to := w.dir.Join(name), s.asidePath(name)
+			err = errors.Join(err, copyOver(from, to), copyOver(from, to+asLent))
 		}
 		if w.Loan = l; err != nil {
 			return err
@@ -116,7 +118,7 @@ func (s *Shared) untouchedAside(w *Workspace) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(w.Loan.Aside), func(name string) bool {
-		now, _ := os.ReadFile(w.file(name))
+		now, _ := os.ReadFile(w.dir.Join(name))
 		then, _ := os.ReadFile(s.asidePath(name) + asLent)
 		return string(now) != string(then)
 	})
@@ -146,7 +148,8 @@ func (s *Shared) cmd() git.Cmd {
 }
 
 func (s *Shared) switchTo(to ...string) error {
-	return s.cmd().Run(slices.Concat([]string{"checkout", "--quiet", "--force", "--no-recurse-submodules"}, to, []string{"--"})...)
+	checkout := []string{"checkout", "--quiet", "--force", "--no-recurse-submodules"}
+	return s.cmd().Run(slices.Concat(checkout, to, []string{"--"})...)
 }
 
 // adopt puts all that a snapshot found in the checkout's index, so that the next forced checkout removes it.
@@ -164,7 +167,7 @@ func (s *Shared) giveBack(w *Workspace) error {
 		for _, leftover := range []string{"rebase-merge", "rebase-apply", "sequencer"} {
 			_ = os.RemoveAll(filepath.Join(s.repo.GitDir, leftover)) // the agent's: the user had none
 		}
-		_ = os.Remove(w.file(Outbox))
+		_ = os.Remove(w.dir.Join(Outbox))
 		if err := errors.Join(s.reclaim(w.Loan), s.noteLeftovers(w)); err != nil {
 			return err
 		}
@@ -172,7 +175,7 @@ func (s *Shared) giveBack(w *Workspace) error {
 			return err
 		}
 		for _, name := range w.Loan.Aside {
-			if err := copyOver(s.asidePath(name), w.file(name)); err != nil {
+			if err := copyOver(s.asidePath(name), w.dir.Join(name)); err != nil {
 				return err
 			}
 		}
@@ -183,7 +186,7 @@ func (s *Shared) giveBack(w *Workspace) error {
 // copyOver copies a small file, if it exists and the two differ.
 func copyOver(from, to string) error {
 	data, err := os.ReadFile(from)
-	if old, oldErr := os.ReadFile(to); errors.Is(err, fs.ErrNotExist) || err == nil && oldErr == nil && string(old) == string(data) {
+	if errors.Is(err, fs.ErrNotExist) || disk.Same(from, to) {
 		return nil
 	}
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {

@@ -45,5 +45,6 @@ func (s *Shared) reclaim(l *loan) error {
 	if tip, err := s.repo.Tip(l.Target); err != nil || tip != last || tip == before {
 		return err
 	}
-	return s.repo.Cmd.Run("update-ref", "-m", "ralph: take off an agent's unchecked commits", git.Heads+l.Target, before, last)
+	const why = "ralph: take off an agent's unchecked commits"
+	return s.repo.Cmd.Run("update-ref", "-m", why, git.Heads+l.Target, before, last)
 }

@@ -19,22 +19,24 @@ func (s *Shared) Lendable(aside []string) error {
 	return err
 }
 
+var fullStatus = []string{"status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"}
+
 // survey is Lendable, and returns the untracked paths that must be left alone.
 func (s *Shared) survey(aside []string) (untouchable []string, submodules []submodule, err error) {
-	status, err := s.repo.Cmd.Fields("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+	status, err := s.repo.Cmd.Fields(fullStatus...)
 	index, indexErr := s.repo.Cmd.ReadIndex()
 	if err := errors.Join(err, indexErr); err != nil {
 		return nil, nil, err
 	}
 	dirty, leftovers := index.Only(git.Staged.Hidden).Paths(), s.leftovers()
 	for _, line := range status {
-		letters, path := line[:2], line[3:]
+		code, path := line[:2], line[3:]
 		left := slices.IndexFunc(leftovers, func(leftover string) bool { return git.Within(path, leftover) })
 		switch {
-		case slices.Contains(aside, path) && strings.ContainsAny(letters[:1], " ?"):
-		case letters == "!!", letters == "??" && strings.HasPrefix(path, ".ralph/"):
+		case slices.Contains(aside, path) && strings.ContainsAny(code[:1], " ?"):
+		case code == "!!", code == "??" && strings.HasPrefix(path, ".ralph/"):
 			untouchable = append(untouchable, path)
-		case letters == "??" && left >= 0:
+		case code == "??" && left >= 0:
 			untouchable = append(untouchable, leftovers[left])
 		default:
 			dirty = append(dirty, path)
@@ -42,7 +44,8 @@ func (s *Shared) survey(aside []string) (untouchable []string, submodules []subm
 	}
 	const needs = `workspace = "shared" needs a clean checkout, and you `
 	if slices.Sort(dirty); len(dirty) > 0 {
-		return nil, nil, fmt.Errorf(needs+"have uncommitted changes in %s; commit or move them", text.Files(slices.Compact(dirty)))
+		files := text.Files(slices.Compact(dirty))
+		return nil, nil, fmt.Errorf(needs+"have uncommitted changes in %s; commit or move them", files)
 	}
 	for _, state := range []string{"MERGE_HEAD", "rebase-merge", "rebase-apply"} {
 		if git.Exists(filepath.Join(s.repo.GitDir, state)) {
@@ -69,7 +72,7 @@ func (s *Shared) noteLeftovers(w *Workspace) error {
 		return err
 	}
 	// The index has all the work, so whatever else is there is no part of it.
-	status, err := cmd.Fields("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+	status, err := cmd.Fields(fullStatus...)
 	left := slices.Concat(s.leftovers(), w.Made)
 	for _, line := range status {
 		if line[0] == '!' || line[0] == '?' && !slices.Contains(w.Loan.Aside, line[3:]) {
@@ -77,7 +80,7 @@ func (s *Shared) noteLeftovers(w *Workspace) error {
 		}
 	}
 	slices.Sort(left)
-	left = slices.DeleteFunc(slices.Compact(left), func(path string) bool { return !git.Exists(w.file(path)) })
+	left = slices.DeleteFunc(slices.Compact(left), func(path string) bool { return !w.dir.Has(path) })
 	return errors.Join(err, os.WriteFile(s.meta()+".left", []byte(strings.Join(left, "\x00")), 0o666))
 }
 
@@ -86,9 +89,11 @@ func (s *Shared) refuseOverwriting(w *Workspace, tree string) error {
 	changes, err := s.repo.Changes(w.Loan.Commit, tree)
 	for _, c := range changes {
 		theirs := func(path string) bool { return git.Within(c.Path, path) || git.Within(path, c.Path+"/") }
-		replacesSubmodule := c.Old.IsSubmodule() && !c.New.IsSubmodule() && !c.New.Absent() && git.Exists(w.file(c.Path+"/.git"))
-		if replacesSubmodule || c.Old.Absent() && slices.ContainsFunc(w.Made, theirs) && git.Exists(w.file(c.Path)) {
-			return fmt.Errorf("the work would replace your file %s, which git does not track; move it out of the checkout", c.Path)
+		replacesSubmodule := c.Old.IsSubmodule() && !c.New.IsSubmodule() && !c.New.Absent() &&
+			w.dir.Has(c.Path+"/.git")
+		if replacesSubmodule || c.Old.Absent() && slices.ContainsFunc(w.Made, theirs) && w.dir.Has(c.Path) {
+			return fmt.Errorf("the work would replace your file %s, which git does not track; "+
+				"move it out of the checkout", c.Path)
 		}
 	}
 	return err

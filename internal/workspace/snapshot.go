@@ -106,5 +106,5 @@ func (w *Workspace) Lay(ctx context.Context, from, tree string) error {
 			return err
 		}
 	}
-	return git.CopyIndex(top.index(), w.file(".git/index"))
+	return git.CopyIndex(top.index(), w.dir.Join(".git/index"))
 }

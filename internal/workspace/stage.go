@@ -12,26 +12,31 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/glob"
+	"ralph/internal/workspace/disk"
+	"ralph/internal/workspace/gitdir"
+	"ralph/internal/workspace/output"
+	"ralph/internal/workspace/setup"
 )
 
 // stage puts a workspace's files in a scratch index, and so their objects in the
 // user's repository. It starts from the workspace's own index, which tells what
 // was added although it is ignored, or left out although it is not.
 type stage struct {
-	w     *Workspace
-	ctx   context.Context
-	cmd   git.Cmd
-	base  string
-	made  func() made
-	never []string // paths that ralph or setup put there
+	w      *Workspace
+	ctx    context.Context
+	cmd    git.Cmd
+	base   string
+	made   func() setup.Result
+	output output.Rules
+	never  []string // paths that ralph or setup put there
 
 	tree       string       // of all that may be work
 	changes    []git.Change // from base to tree
 	unmerged   []string
-	submodules git.Index // as they are in tree
-	nested     []string  // repositories that are no submodules
-	links      []string  // into the user's checkout or a workspace
-	data       []string  // binary copies that have been written to
+	submodules stagedSubmodules
+	nested     []string // repositories that are no submodules
+	links      []string // into the user's checkout or a workspace
+	data       []string // binary copies that have been written to
 }
 
 // withStage calls use with the workspace's files staged. With trackedOnly it adds no new file.
@@ -40,7 +45,9 @@ func (w *Workspace) withStage(ctx context.Context, base string, trackedOnly bool
 	for _, start := range []string{filepath.Join(w.gitDir(), "index"), w.indexOf(""), ""} {
 		staged := false
 		err = w.filesCmd(ctx, "").WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
-			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base, made: sync.OnceValue(w.readMade)}
+			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base, made: sync.OnceValue(w.setupCache().Last)}
+			s.output = output.Rules{Dir: w.dir, Repo: w.repo, Tree: w.Tree, Folders: w.Folders, Keep: w.Keep}
+			s.submodules = stagedSubmodules{w: w, stage: s}
 			if start == "" {
 				err = cmd.Run("read-tree", base)
 			} else {
@@ -63,18 +70,19 @@ func (w *Workspace) withStage(ctx context.Context, base string, trackedOnly bool
 
 // filesCmd saves the files of a folder in the user's repository.
 func (w *Workspace) filesCmd(ctx context.Context, folder string) git.Cmd {
-	cmd := w.pool.filesCmd(ctx, w.repo.GitDir, w.file(folder), w.Role)
+	dir := w.dir.Join(folder)
+	cmd := w.pool.gitDirs.FilesCmd(ctx, w.repo.GitDir, dir, w.Role == ForChecks)
 	if w.Loan != nil { // the user's settings are the right ones for their own disk
-		cmd = w.repo.Cmd.WithContext(ctx).In(w.file(folder)).WithEnv("GIT_DIR="+w.repo.GitDir, "GIT_WORK_TREE="+w.file(folder))
+		cmd = w.repo.Cmd.WithContext(ctx).In(dir).WithEnv("GIT_DIR="+w.repo.GitDir, "GIT_WORK_TREE="+dir)
 	}
 	return cmd.Durably().WithConfig("core.fsyncMethod=batch", "core.fsmonitor=false", "core.sparseCheckout=false")
 }
 
 func (s *stage) fill(index string, trackedOnly bool) (err error) {
 	w := s.w
-	edited, untouched := w.editedCopies()
+	edited, untouched := s.editedCopies()
 	for _, path := range edited {
-		if isBinary(w.file(path)) { // a database, say, which the tests have written to
+		if disk.IsBinary(w.dir.Join(path)) { // a database, say, which the tests have written to
 			s.data = append(s.data, path)
 		}
 	}
@@ -94,7 +102,7 @@ func (s *stage) fill(index string, trackedOnly bool) (err error) {
 			return err
 		}
 	}
-	if err := s.write(s.movedSubmodules()); err != nil {
+	if err := s.write(s.submodules.moved()); err != nil {
 		return err
 	}
 	if undo := s.sortOut(untouched); len(undo) > 0 {
@@ -119,10 +127,11 @@ func (s *stage) distrust(index string) error {
 	if ours, err := os.ReadFile(w.indexOf("")); err == nil && bytes.Equal(ours, theirs) {
 		for _, sub := range w.Submodules {
 			if !sub.Nested {
-				s.submodules = append(s.submodules, git.Staged{Entry: git.Submodule(sub.Commit), Path: sub.Path})
+				laidOut := git.Staged{Entry: git.Submodule(sub.Commit), Path: sub.Path}
+				s.submodules.entries = append(s.submodules.entries, laidOut)
 			}
 		}
-		if !git.Exists(filepath.Join(w.gitDir(), sparsePatterns)) {
+		if !git.Exists(filepath.Join(w.gitDir(), gitdir.SparsePatterns)) {
 			return nil
 		}
 	}
@@ -130,21 +139,22 @@ func (s *stage) distrust(index string) error {
 	if err != nil {
 		return err
 	}
-	sparse := git.Exists(filepath.Join(w.gitDir(), sparsePatterns))
+	sparse := git.Exists(filepath.Join(w.gitDir(), gitdir.SparsePatterns))
 	if sparse {
 		if entries, err = s.restoreSparse(entries); err != nil {
 			return err
 		}
 	}
-	leftOff := func(e git.Staged) bool { return sparse && e.SkipWorktree && !git.Exists(w.file(e.Path)) }
+	leftOff := func(e git.Staged) bool { return sparse && e.SkipWorktree && !w.dir.Has(e.Path) }
 	s.unmerged = entries.Only(func(e git.Staged) bool { return e.Unmerged }).Paths()
-	s.submodules = entries.Only(func(e git.Staged) bool { return e.IsSubmodule() && !e.Unmerged })
+	s.submodules.entries = entries.Only(func(e git.Staged) bool { return e.IsSubmodule() && !e.Unmerged })
 	staged, err := s.cmd.Changes("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", s.base)
 	staged = slices.DeleteFunc(staged, func(c git.Change) bool {
 		e, _ := entries.Find(c.Path)
 		return leftOff(e) || e.IsSubmodule()
 	})
-	return errors.Join(err, s.cmd.Reveal(entries.Only(func(e git.Staged) bool { return !leftOff(e) })), s.cmd.SetEntries(staged))
+	present := entries.Only(func(e git.Staged) bool { return !leftOff(e) })
+	return errors.Join(err, s.cmd.Reveal(present), s.cmd.SetEntries(staged))
 }
 
 // restoreSparse marks again the files that ralph left out of a sparse workspace.
@@ -152,12 +162,12 @@ func (s *stage) distrust(index string) error {
 func (s *stage) restoreSparse(entries git.Index) (git.Index, error) {
 	w := s.w
 	ours, _ := s.cmd.WithIndex(w.indexOf("")).ReadIndex()
-	if git.Exists(w.file(".git/config.worktree")) { // the agent has chosen its own patterns
+	if w.dir.Has(".git/config.worktree") { // the agent has chosen its own patterns
 		return entries, nil
 	}
 	var forgotten git.Index
 	for i, e := range entries {
-		if laidOut, _ := ours.Find(e.Path); laidOut.SkipWorktree && !e.SkipWorktree && !git.Exists(w.file(e.Path)) {
+		if laidOut, _ := ours.Find(e.Path); laidOut.SkipWorktree && !e.SkipWorktree && !w.dir.Has(e.Path) {
 			entries[i].SkipWorktree = true
 			forgotten = append(forgotten, entries[i])
 		}
@@ -168,7 +178,8 @@ func (s *stage) restoreSparse(entries git.Index) (git.Index, error) {
 // followRenames drops the files whose names have changed only in case, where
 // the file system would go on finding them under the old one.
 func (s *stage) followRenames() error {
-	if s.w.Loan == nil && !s.w.pool.disk().ignoresCase || s.w.Loan != nil && !s.w.repo.Config().Bool("core.ignorecase", false) {
+	lent := s.w.Loan != nil
+	if !lent && !s.w.pool.gitDirs.IgnoresCase() || lent && !s.w.repo.Config().Bool("core.ignorecase", false) {
 		return nil
 	}
 	names, err := s.cmd.WithConfig("core.ignorecase=false").Fields("ls-files", "-z", "--others", "--exclude-standard")
@@ -192,8 +203,8 @@ func (s *stage) add(trackedOnly bool) error {
 		if trackedOnly {
 			args[1] = "--update"
 		}
-		for _, path := range slices.Concat(s.submodules.Paths(), s.nested) {
-			if s.w.isFolder(path) {
+		for _, path := range slices.Concat(s.submodules.entries.Paths(), s.nested) {
+			if s.w.dir.IsFolder(path) {
 				args = append(args, ":(exclude,literal)"+path)
 			}
 		}
@@ -222,21 +233,26 @@ func (s *stage) sortOut(untouched []string) (undo []git.Change) {
 		switch {
 		case slices.Contains(untouched, c.Path), slices.Contains(s.data, c.Path):
 		case c.Old.Absent() && s.isNever(c.Path) && !s.isMeant(c.Path):
-		case c.New.IsSubmodule() && !c.Old.IsSubmodule() && !s.declaresSubmodule(c.Path):
+		case c.New.IsSubmodule() && !c.Old.IsSubmodule() && !s.submodules.isDeclared(c.Path):
 			s.nested = append(s.nested, c.Path)
-		case c.New.IsLink() && s.w.linksHome(c.Path):
+		case c.New.IsLink() && s.linksHome(c.Path):
 			s.links = append(s.links, c.Path)
 		default:
 			continue
 		}
 		undo = append(undo, c)
 	}
-	s.submodules = s.submodules.Only(func(e git.Staged) bool { return !slices.Contains(s.nested, e.Path) && !s.isNever(e.Path) })
+	isWork := func(e git.Staged) bool { return !slices.Contains(s.nested, e.Path) && !s.isNever(e.Path) }
+	s.submodules.entries = s.submodules.entries.Only(isWork)
 	return undo
 }
 
 func (s *stage) isNever(path string) bool {
-	return slices.ContainsFunc(s.never, func(other string) bool { return git.Within(path, other) }) || s.w.isBuilt(path)
+	return withinAny(path, s.never) || s.output.IsBuilt(path)
+}
+
+func withinAny(path string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return git.Within(path, other) })
 }
 
 // isMeant reports whether a file that is never work by its place was added on purpose.
@@ -245,18 +261,18 @@ func (s *stage) isMeant(file string) bool {
 		tracked, _ := s.w.repo.Resolve(s.base + ":" + (before + "/node_modules")[1:])
 		return tracked != ""
 	}
-	return s.isAgentsOwn(file) && !s.w.isOutput(file)
+	return s.isAgentsOwn(file) && !s.output.IsFile(file)
 }
 
 func (s *stage) isInMade(path string) bool {
-	within := func(made string) bool { return git.Within(path, made) }
-	return s.w.Loan == nil && slices.ContainsFunc(s.w.Made, within) && !s.w.isBuilt(path)
+	return s.w.Loan == nil && withinAny(path, s.w.Made) && !s.output.IsBuilt(path)
 }
 
 // isAgentsOwn reports whether a file lies among those that setup made, and is not as it left it.
 func (s *stage) isAgentsOwn(file string) bool {
-	info, err := os.Lstat(s.w.file(file))
-	return err == nil && s.isInMade(file) && s.made().Stamps[file] != stamp(info) && !slices.Contains(s.w.Copied, file)
+	info, err := os.Lstat(s.w.dir.Join(file))
+	return err == nil && s.isInMade(file) && s.made().Stamps[file] != disk.Stamp(info) &&
+		!slices.Contains(s.w.Copied, file)
 }
 
 // ignoring makes git ignore the workspace's dependency folders and the given
@@ -264,7 +280,8 @@ func (s *stage) isAgentsOwn(file string) bool {
 func (w *Workspace) ignoring(cmd git.Cmd, file string, paths []string) (git.Cmd, error) {
 	users, _ := os.ReadFile(w.repo.ExcludesFile()) // like git, take a missing file as an empty one
 	patterns := slices.Concat([]string{string(users)}, w.Folders, glob.Literal(paths))
-	return cmd.WithConfig("core.excludesFile=" + file), os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o666)
+	err := os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o666)
+	return cmd.WithConfig("core.excludesFile=" + file), err
 }
 
 // listIgnored lists the ignored files, and as a whole each folder that a rule ignores.

@@ -46,10 +46,10 @@ func (s *stage) start() string {
 
 func (s *stage) possibleStarts() []string {
 	starts := []string{s.base}
-	if !s.w.usedRefs() {
+	if !s.usedRefs() {
 		return starts
 	}
-	theirs := s.w.theirs(s.ctx, "")
+	theirs := s.theirs("")
 	moves := headMoves(theirs)
 	if s.w.Loan != nil {
 		moves = moves[min(s.w.Loan.Moves+1, len(moves)):]

@@ -15,6 +15,7 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/workspace/disk"
 )
 
 // A submodule is laid out as the workspace is: by ralph, from a repository that
@@ -41,9 +42,9 @@ type source struct {
 
 // folders returns the top of the workspace, and then its submodules.
 func (w *Workspace) folders(ctx context.Context) []folder {
-	all := []folder{{w, "", w.pool.filesCmd(ctx, w.repo.GitDir, w.Path, w.Role)}}
+	all := []folder{{w, "", w.pool.gitDirs.FilesCmd(ctx, w.repo.GitDir, w.Path, w.Role == ForChecks)}}
 	for _, sub := range w.Submodules {
-		if sub.Mirror != "" && w.isFolder(sub.Path) {
+		if sub.Mirror != "" && w.dir.IsFolder(sub.Path) {
 			all = append(all, w.folderOf(ctx, sub))
 		}
 	}
@@ -51,17 +52,19 @@ func (w *Workspace) folders(ctx context.Context) []folder {
 }
 
 func (w *Workspace) folderOf(ctx context.Context, sub submodule) folder {
-	return folder{w, sub.Path + "/", w.pool.filesCmd(ctx, sub.Mirror, w.file(sub.Path), w.Role)}
+	return folder{w, sub.Path + "/", w.pool.gitDirs.FilesCmd(ctx, sub.Mirror, w.dir.Join(sub.Path), w.Role == ForChecks)}
 }
 
-func (w *Workspace) resetSubmodules(ctx context.Context, top folder, last []submodule) error {
-	config := w.repo.Config()
+func (r resetter) resetSubmodules(top folder, last []submodule) error {
+	w, config := r.w, r.w.repo.Config()
 	remote := cmp.Or(config.Get("branch."+w.pool.Shared.Branch()+".remote"), "origin")
 	w.Submodules = nil
-	err := w.layOutSubmodules(ctx, top, source{w.repo.GitDir, cmp.Or(config.Get("remote."+remote+".url"), w.repo.Checkout), config})
+	url := cmp.Or(config.Get("remote."+remote+".url"), w.repo.Checkout)
+	err := r.layOutSubmodules(top, source{w.repo.GitDir, url, config})
 	for _, old := range last { // git clean leaves a .git in a folder that is now tracked
-		if !slices.ContainsFunc(w.Submodules, func(sub submodule) bool { return sub.Path == old.Path }) && w.isFolder(old.Path) {
-			err = errors.Join(err, removeAll(w.file(old.Path+"/.git")))
+		stays := func(sub submodule) bool { return sub.Path == old.Path }
+		if !slices.ContainsFunc(w.Submodules, stays) && w.dir.IsFolder(old.Path) {
+			err = errors.Join(err, disk.RemoveAll(w.dir.Join(old.Path+"/.git")))
 		}
 	}
 	if err != nil && !errors.Is(err, git.ErrEnded) {
@@ -70,13 +73,14 @@ func (w *Workspace) resetSubmodules(ctx context.Context, top folder, last []subm
 	return err
 }
 
-func (w *Workspace) layOutSubmodules(ctx context.Context, parent folder, from source) error {
+func (r resetter) layOutSubmodules(parent folder, from source) error {
+	w := r.w
 	index, err := parent.git().ReadIndex()
 	gitlinks := index.Only(func(e git.Staged) bool { return e.IsSubmodule() })
 	if err != nil || len(gitlinks) == 0 {
 		return err
 	}
-	declared := readModules(parent.git(), ":.gitmodules")
+	declared := parent.git().ReadConfig("--blob", ":.gitmodules")
 	var active git.Config
 	for _, e := range gitlinks {
 		sub := submodule{Path: parent.path + e.Path, Commit: e.ID, Nested: parent.path != ""}
@@ -86,8 +90,8 @@ func (w *Workspace) layOutSubmodules(ctx context.Context, parent folder, from so
 		}
 		if name == "" || e.SkipWorktree || setting("update") == "none" {
 			w.Submodules = append(w.Submodules, sub)
-			if w.isFolder(sub.Path) { // git clean does not look inside it
-				err = errors.Join(err, removeAll(w.file(sub.Path)), os.Mkdir(w.file(sub.Path), 0o777))
+			if w.dir.IsFolder(sub.Path) { // git clean does not look inside it
+				err = errors.Join(err, disk.RemoveAll(w.dir.Join(sub.Path)), os.Mkdir(w.dir.Join(sub.Path), 0o777))
 			}
 			continue
 		}
@@ -95,12 +99,12 @@ func (w *Workspace) layOutSubmodules(ctx context.Context, parent folder, from so
 		if embedded := filepath.Join(w.repo.Checkout, sub.Path, ".git"); git.Exists(embedded + "/HEAD") {
 			own.usersCopy = embedded
 		}
-		if err := w.layOutSubmodule(ctx, sub, own); err != nil {
+		if err := r.layOutSubmodule(sub, own); err != nil {
 			return fmt.Errorf("%s: %w", sub.Path, err)
 		}
 		active = append(active, git.Setting{Key: "submodule." + name + ".url", Value: own.url})
 	}
-	config, openErr := os.OpenFile(w.file(parent.path+".git/config"), os.O_WRONLY|os.O_APPEND, 0)
+	config, openErr := os.OpenFile(w.dir.Join(parent.path+".git/config"), os.O_WRONLY|os.O_APPEND, 0)
 	if openErr != nil {
 		return openErr
 	}
@@ -108,28 +112,27 @@ func (w *Workspace) layOutSubmodules(ctx context.Context, parent folder, from so
 	return errors.Join(err, writeErr, config.Close())
 }
 
-func (w *Workspace) layOutSubmodule(ctx context.Context, sub submodule, from source) (err error) {
-	if sub.Mirror, err = w.pool.mirror(ctx, from, sub.Commit); err != nil {
+func (r resetter) layOutSubmodule(sub submodule, from source) (err error) {
+	w := r.w
+	if sub.Mirror, err = from.mirror(r.ctx, w.pool, sub.Commit); err != nil {
 		return err
 	}
-	if !w.isFolder(sub.Path) {
+	if !w.dir.IsFolder(sub.Path) {
 		return errors.New("it is not a folder")
 	}
 	w.Submodules = append(w.Submodules, sub)
-	f := w.folderOf(ctx, sub)
+	f := w.folderOf(r.ctx, sub)
 	f.cmd = f.cmd.WithConfig("core.sparseCheckout=false")
 	refs, err := f.cmd.Refs("refs/remotes/", "refs/tags/")
-	config := slices.Concat(borrowedConfig(w.repo), fetchOnly("origin", from.url), git.Config{
-		{Key: "remote.origin.fetch", Value: "+refs/heads/*:refs/remotes/origin/*"}, {Key: "core.sparsecheckout", Value: "false"},
-	})
 	if err = cmp.Or(err, f.checkOut(sub.Commit, false)); err == nil {
-		err = repository{head: sub.Commit, objects: filepath.Join(sub.Mirror, "objects"), refs: refs, config: config}.write(f)
+		err = w.pool.gitDirs.WriteSubmodule(f.repository(sub.Commit, refs), sub.Mirror, from.url)
 	}
-	return cmp.Or(err, copyAll(filepath.Join(sub.Mirror, "shallow"), w.file(f.path+".git/shallow")), w.layOutSubmodules(ctx, f, from))
+	err = cmp.Or(err, disk.CopyAll(filepath.Join(sub.Mirror, "shallow"), w.dir.Join(f.path+".git/shallow")))
+	return cmp.Or(err, r.layOutSubmodules(f, from))
 }
 
 // mirror returns a repository in the pool that has a submodule's commit.
-func (p *Pool) mirror(ctx context.Context, from source, commit string) (dir string, err error) {
+func (from source) mirror(ctx context.Context, p *Pool, commit string) (dir string, err error) {
 	dir = filepath.Join(p.Dir, mirrorsFolder, fmt.Sprintf("%.6x", sha256.Sum256([]byte(from.usersCopy+"\n"+from.url))))
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return "", err
@@ -147,13 +150,18 @@ func (p *Pool) mirror(ctx context.Context, from source, commit string) (dir stri
 	}
 	origin := from.url
 	fetch := []string{"fetch", "--quiet", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow", "--force", "--"}
-	tries := [][]string{{from.url, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*"}, {from.url, commit + ":refs/wanted/" + commit}}
+	tries := [][]string{
+		{from.url, "refs/heads/*:refs/remotes/origin/*", "refs/tags/*:refs/tags/*"},
+		{from.url, commit + ":refs/wanted/" + commit},
+	}
 	if git.Exists(from.usersCopy) {
 		origin = from.usersCopy // Git LFS asks the origin for its files
-		tries = slices.Insert(tries, 0, []string{origin, "HEAD:refs/users/HEAD", "refs/heads/*:refs/users/heads/*", "refs/remotes/*:refs/remotes/*", "refs/tags/*:refs/tags/*"})
+		tries = slices.Insert(tries, 0, []string{origin, "HEAD:refs/users/HEAD", "refs/heads/*:refs/users/heads/*",
+			"refs/remotes/*:refs/remotes/*", "refs/tags/*:refs/tags/*"})
 	}
 	format := cmp.Or(p.repo.Config().Get("extensions.objectformat"), "sha1")
-	if err := errors.Join(cmd.Run("init", "--quiet", "--bare", "--template=", "--object-format="+format), cmd.Run("config", "remote.origin.url", origin)); err != nil {
+	err = cmd.Run("init", "--quiet", "--bare", "--template=", "--object-format="+format)
+	if err := errors.Join(err, cmd.Run("config", "remote.origin.url", origin)); err != nil {
 		return "", err
 	}
 	for _, try := range tries {
@@ -179,12 +187,10 @@ func resolveURL(parent, url string) string {
 	return host + path.Join(parent[len(host):], url)
 }
 
-// readModules reads a .gitmodules from the objects. One that is broken declares nothing.
-func readModules(cmd git.Cmd, blob string) git.Config { return cmd.ReadConfig("--blob", blob) }
-
 func nameOfModule(declared git.Config, path string) string {
 	for _, s := range declared {
-		if section, name, key := s.Split(); section == "submodule" && key == "path" && s.Value == path && filepath.IsLocal(name) {
+		section, name, key := s.Split()
+		if section == "submodule" && key == "path" && s.Value == path && filepath.IsLocal(name) {
 			return name
 		}
 	}

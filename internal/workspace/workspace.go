@@ -1,13 +1,14 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/workspace/disk"
 )
 
 // Workspace is a locked member of the pool.
@@ -15,6 +16,7 @@ type Workspace struct {
 	Path string
 	Lock *flock.Lock // hand its file to a keeper, and the lock outlives a ralph that is killed
 
+	dir    disk.Dir // Path
 	repo   *git.Repo
 	pool   *Pool
 	meta   string
@@ -31,8 +33,6 @@ const (
 )
 
 func (w *Workspace) privateFile(name string) string { return filepath.Join(w.meta+privateSuffix, name) }
-
-func (w *Workspace) file(path string) string { return filepath.Join(w.Path, path) }
 
 // Close unlocks the workspace. Any claim stays.
 func (w *Workspace) Close() {
@@ -62,19 +62,7 @@ func (w *Workspace) Obsolete() bool {
 }
 
 // IsThere reports whether the workspace's folder exists.
-func (w *Workspace) IsThere() bool { return w.isFolder("") }
-
-// isFolder is false for a link, or a path through one, which could lead ralph to the user's files.
-func (w *Workspace) isFolder(path string) bool {
-	for dir := w.file(path); ; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-			return false
-		}
-		if dir == w.Path {
-			return true
-		}
-	}
-}
+func (w *Workspace) IsThere() bool { return w.dir.IsFolder("") }
 
 // Remove deletes an unclaimed workspace.
 func (w *Workspace) Remove() error {
@@ -95,19 +83,13 @@ func (w *Workspace) Empty() error {
 }
 
 func (w *Workspace) removeFiles() error {
-	return errors.Join(removeAll(w.Path), removeAll(w.meta+privateSuffix))
+	return errors.Join(disk.RemoveAll(w.Path), disk.RemoveAll(w.meta+privateSuffix))
 }
 
-// removeAll gets past the folders that some tools leave read-only.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
+// gitDir is where the workspace's own HEAD and index are.
+func (w *Workspace) gitDir() string {
+	if w.Loan != nil {
+		return w.repo.GitDir
 	}
-	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+	return cmp.Or(w.GitDir, w.dir.Join(".git"))
 }

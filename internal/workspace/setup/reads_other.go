@@ -1,6 +1,6 @@
 //go:build !linux
 
-package workspace
+package setup
 
 // watchReads sees nothing here, where only root may watch for reads.
 func watchReads(string, []string) (stop func() (read map[string]bool, complete bool)) {
