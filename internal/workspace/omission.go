@@ -115,10 +115,10 @@ func (s *stage) ignoredFiles() (source, local []string, err error) {
 			case err != nil:
 			case len(source)+len(local) >= ignoredKept:
 				return fs.SkipAll
-			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.output.IsFolder(path)):
+			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.rules.IsOutputFolder(path)):
 				return fs.SkipDir
-			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.output.IsFile(path):
-			case output.IsLocal(path) || twins.IsMade(path):
+			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.rules.IsOutput(path):
+			case output.IsLocal(path) || twins.IsGenerated(path):
 				local = append(local, path)
 			default:
 				source = append(source, path)

@@ -22,13 +22,13 @@ import (
 // user's repository. It starts from the workspace's own index, which tells what
 // was added although it is ignored, or left out although it is not.
 type stage struct {
-	w      *Workspace
-	ctx    context.Context
-	cmd    git.Cmd
-	base   string
-	made   func() setup.Result
-	output output.Rules
-	never  []string // paths that ralph or setup put there
+	w     *Workspace
+	ctx   context.Context
+	cmd   git.Cmd
+	base  string
+	made  func() setup.Result
+	rules output.Rules
+	never []string // paths that ralph or setup put there
 
 	tree       string       // of all that may be work
 	changes    []git.Change // from base to tree
@@ -46,7 +46,7 @@ func (w *Workspace) withStage(ctx context.Context, base string, trackedOnly bool
 		staged := false
 		err = w.filesCmd(ctx, "").WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
 			s := &stage{w: w, ctx: ctx, cmd: cmd, base: base, made: sync.OnceValue(w.setupCache().Last)}
-			s.output = output.Rules{Dir: w.dir, Repo: w.repo, Tree: w.Tree, Folders: w.Folders, Keep: w.Keep}
+			s.rules = output.Rules{Dir: w.dir, Repo: w.repo, Tree: w.Tree, Folders: w.Folders, Keep: w.Keep}
 			s.submodules = stagedSubmodules{w: w, stage: s}
 			if start == "" {
 				err = cmd.Run("read-tree", base)
@@ -248,7 +248,7 @@ func (s *stage) sortOut(untouched []string) (undo []git.Change) {
 }
 
 func (s *stage) isNever(path string) bool {
-	return withinAny(path, s.never) || s.output.IsBuilt(path)
+	return withinAny(path, s.never) || s.rules.IsBuilt(path)
 }
 
 func withinAny(path string, others []string) bool {
@@ -261,11 +261,11 @@ func (s *stage) isMeant(file string) bool {
 		tracked, _ := s.w.repo.Resolve(s.base + ":" + (before + "/node_modules")[1:])
 		return tracked != ""
 	}
-	return s.isAgentsOwn(file) && !s.output.IsFile(file)
+	return s.isAgentsOwn(file) && !s.rules.IsOutput(file)
 }
 
 func (s *stage) isInMade(path string) bool {
-	return s.w.Loan == nil && withinAny(path, s.w.Made) && !s.output.IsBuilt(path)
+	return s.w.Loan == nil && withinAny(path, s.w.Made) && !s.rules.IsBuilt(path)
 }
 
 // isAgentsOwn reports whether a file lies among those that setup made, and is not as it left it.

@@ -157,7 +157,7 @@ func (m *stagedSubmodules) hasEdits(sub submodule) (edited bool) {
 		files, err := cmd.Fields("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
 		edited = slices.ContainsFunc(files, func(line string) bool {
 			file, isNew := strings.CutPrefix(line, "? ")
-			return !isNew || !m.stage.output.IsBuilt(folder+file) && !output.HasType(file)
+			return !isNew || !m.stage.rules.IsBuilt(folder+file) && !output.HasOutputType(file)
 		})
 		return err
 	})
