@@ -162,7 +162,10 @@ func fromEnv(getenv func(string) string) []setting {
 }
 
 // flagNames are the flags that are not named after their key.
-var flagNames = map[string]string{"max_parallel_turns": "-j", "max_cost_usd": "--max-cost", "delegation.project": "--project", "delegation.timeout": "--timeout"}
+var flagNames = map[string]string{
+	"max_parallel_turns": "-j", "max_cost_usd": "--max-cost",
+	"delegation.project": "--project", "delegation.timeout": "--timeout",
+}
 
 func fromFlags(flags Overrides) ([]setting, error) {
 	// Always taking the trip leaves one set of types to decode.

@@ -50,7 +50,8 @@ var keys = []key[Config]{
 		"Where tasks land.").
 		unset("the current one"),
 	field("commit_message", filled, func(c *Config) *string { return &c.CommitMessage },
-		"The message of a landed commit. `{title}` and `{id}` are the task's; `{lowercase_title}` lowers the title's first letter."),
+		"The message of a landed commit. `{title}` and `{id}` are the task's; "+
+			"`{lowercase_title}` lowers the title's first letter."),
 	field("max_parallel_turns", between(1, 1000), func(c *Config) *int { return &c.MaxParallelTurns },
 		"Agents at work at once (`-j`)."),
 	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks },
@@ -98,7 +99,8 @@ var keys = []key[Config]{
 	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths },
 		"More files and folders that they may write to. Each starts with `/` or `~/`."),
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify },
-		"Shell commands that [are told](overnight.md#notifications) when you are needed, a task fails, a limit is hit or the run ends."),
+		"Shell commands that [are told](overnight.md#notifications) "+
+			"when you are needed, a task fails, a limit is hit or the run ends."),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project },
 		"The folder under `workspaces/` for [requests to an operator](delegation.md).").
 		unset("the checkout's folder name"),
@@ -168,8 +170,8 @@ func unknownHint(path []string, name string, known []string) string {
 		return hint
 	}
 	// A word of a longer key, such as "timeout", is far from it by spelling.
-	related := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return len(name) < 3 || !strings.Contains(k, name) })
-	if len(related) > 0 {
+	related := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return !strings.Contains(k, name) })
+	if len(name) >= 3 && len(related) > 0 {
 		return " (did you mean " + text.Or(related...) + "?)"
 	}
 	return ": remove it, or use one of " + text.Or(known...)

@@ -44,7 +44,9 @@ func hostname() string {
 }
 
 func bridgeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "bridge", Short: "Serve one build over stdio; ralph starts this itself", Hidden: true, Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "bridge", Short: "Serve one build over stdio; ralph starts this itself", Hidden: true, Args: cobra.NoArgs,
+	}
 	queue := cmd.Flags().String("queue", "", "the fleet's name")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return temporal.ServeBridge(cmd.Context(), *queue, "build@"+hostname(), os.Stdin, os.Stdout)

@@ -1,4 +1,4 @@
-// Package mcp is the Model Context Protocol server: a thin face on the engine,
+// Package mcp is the Model Context Protocol server: a thin face on status and control,
 // for an agent that operates ralph.
 package mcp
 
@@ -27,13 +27,18 @@ type server struct {
 // starts go on without it.
 func Serve(ctx context.Context, p *status.Reader, version string, allowApprove bool) error {
 	s := &server{project: p}
-	tools := sdk.NewServer(&sdk.Implementation{Name: "ralph", Version: version}, &sdk.ServerOptions{Instructions: instructions})
+	self := &sdk.Implementation{Name: "ralph", Version: version}
+	tools := sdk.NewServer(self, &sdk.ServerOptions{Instructions: instructions})
 	add(tools, reads("status", "Show how each task of the plan stands, and why it is stuck if it is."), s.status)
-	add(tools, acts("start_build", "Start building the plan in the background, or carry on with it. Then call next_request."), s.startBuild)
-	add(tools, reads("next_request", "Wait for a prompt that ralph wants you to carry out, and take it. Call it again to take another in parallel."), s.nextRequest)
-	add(tools, acts("answer_request", "Answer a request once its work is in its workspace. ralph then checks that work, and lands it or asks again."), s.answerRequest)
+	add(tools, acts("start_build", "Start building the plan in the background, or carry on with it. "+
+		"Then call next_request."), s.startBuild)
+	add(tools, reads("next_request", "Wait for a prompt that ralph wants you to carry out, and take it. "+
+		"Call it again to take another in parallel."), s.nextRequest)
+	add(tools, acts("answer_request", "Answer a request once its work is in its workspace. "+
+		"ralph then checks that work, and lands it or asks again."), s.answerRequest)
 	add(tools, reads("diff", "Show what a task changed: its commit or, until it lands, its newest work."), s.diff)
-	add(tools, acts("set_mode", "Switch the scheduler off (interactive: nothing starts or lands by itself) or on (auto)."), s.setMode)
+	add(tools, acts("set_mode", "Switch the scheduler off (interactive: nothing starts or lands by itself) "+
+		"or on (auto)."), s.setMode)
 	add(tools, acts("add_task", "Append a task to the plan. A running build picks it up."), s.addTask)
 	if allowApprove {
 		add(tools, acts("approve", "Check the work of a task that waits at a gate, and land it."), s.approve)

@@ -63,22 +63,23 @@ func (s *server) nextRequest(ctx context.Context, in nextInput) (any, error) {
 	seconds := min(*cmp.Or(in.Wait, new(defaultWait)), time.Hour.Seconds())
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
 	defer cancel()
-	mail, err := s.project.Inbox().Wait(ctx, 0)
+	inbox, err := s.project.Inbox().Wait(ctx, 0)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(mail.Requests) == 0 && mail.Running:
+	case len(inbox.Requests) == 0 && inbox.Running:
 		return taken{Running: true, Next: "Nothing yet. Call next_request again."}, nil
-	case len(mail.Requests) == 0:
-		return taken{Status: mail.Status, Next: "Nothing is running that could ask. If tasks are ready or timed out, call start_build; otherwise tell the user how things stand."}, nil
+	case len(inbox.Requests) == 0:
+		return taken{Status: inbox.Status, Next: "Nothing is running that could ask. " +
+			"If tasks are ready or timed out, call start_build; otherwise tell the user how things stand."}, nil
 	}
-	open, again := s.take(mail.Requests)
+	open, again := s.take(inbox.Requests)
 	open.Workspace = open.Metadata.Workspace
 	next := "Do what the prompt asks in the workspace, then call answer_request."
 	if again {
 		next = "Every open request has been taken, and this is the oldest again. " + next
 	}
-	return taken{Request: &open.Question, Others: len(mail.Requests) - 1, Running: mail.Running, Next: next}, nil
+	return taken{Request: &open.Question, Others: len(inbox.Requests) - 1, Running: inbox.Running, Next: next}, nil
 }
 
 // take prefers a request that it has not handed out, so that several can be

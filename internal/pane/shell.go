@@ -56,7 +56,7 @@ func (p Pane) shellFor(spec Spec) shell {
 }
 
 // terminalVariables describe the terminal, so a shell keeps those of its pane.
-var terminalVariables = []string{"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE", "COLUMNS", "LINES"}
+var terminalVariables = strings.Fields("TERM TERM_PROGRAM TERM_PROGRAM_VERSION TMUX TMUX_PANE COLUMNS LINES")
 
 // Shell is the first process of a pane. It becomes the shell, or else returns.
 func (p Pane) Shell() error {

@@ -64,7 +64,8 @@ func (c Census) lookUp(w window) (exists, watched bool) {
 	}
 	if c[w.Socket] == nil {
 		c[w.Socket] = map[string]bool{}
-		listing, _ := tmux(w.Socket, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_dead} #{window_active_clients}") // no server, no panes
+		const format = "#{pane_id} #{pane_pid} #{pane_dead} #{window_active_clients}"
+		listing, _ := tmux(w.Socket, "list-panes", "-a", "-F", format) // no server, no panes
 		for line := range strings.Lines(listing) {
 			if f := strings.Fields(line); len(f) == 4 && f[2] == "0" {
 				c[w.Socket][f[0]+" "+f[1]] = f[3] != "0"

@@ -114,7 +114,8 @@ func (p Pane) Take(id string) (o Order, held *flock.Lock, err error) {
 		return o, nil, err
 	}
 	if accept(p.orderFile(id), &o) != nil {
-		return o, nil, errors.Join(fmt.Errorf("no build is waiting for turn %s; to start one, use: ralph turn send", id), held.Close())
+		err = fmt.Errorf("no build is waiting for turn %s; to start one, use: ralph turn send", id)
+		return o, nil, errors.Join(err, held.Close())
 	}
 	o.Turn.Started = func() { fmt.Fprintln(held, "started") }
 	_, err = fmt.Fprintln(held, os.Getpid())

@@ -46,7 +46,8 @@ func Tick(path string, data []byte, opts Options, task Task, m Mark) ([]byte, er
 	v := ReadVersion(path, data, opts)
 	same := v.Find(task)
 	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title {
-		if m == Open || t.Heading == task.Heading && graph.Extends(task.Body, t.Body) { // reopening the wrong task skips nothing
+		// Reopening the wrong task skips nothing.
+		if m == Open || t.Heading == task.Heading && graph.Extends(task.Body, t.Body) {
 			same = t
 		}
 	}

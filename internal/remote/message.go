@@ -67,7 +67,8 @@ func Read(repo *git.Repo, commit string, note any) (m Message, err error) {
 // remote, going by its tracking branches. The known commits count as there too.
 func (r *Remote) Unpublished(commit string, known []string) ([]git.Change, error) {
 	cmd := r.repo.Cmd
-	out, err := cmd.Line(slices.Concat([]string{"rev-list", "--objects", commit, "--not", "--remotes=" + r.Name}, known, []string{"--"})...)
+	list := []string{"rev-list", "--objects", commit, "--not", "--remotes=" + r.Name}
+	out, err := cmd.Line(slices.Concat(list, known, []string{"--"})...)
 	var commits []byte
 	lacking := map[string]bool{}
 	for line := range strings.Lines(out) {
@@ -79,6 +80,7 @@ func (r *Remote) Unpublished(commit string, known []string) ([]git.Change, error
 	if err != nil || commits == nil {
 		return nil, err
 	}
-	changes, err := cmd.WithStdin(commits).Changes("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
+	changes, err := cmd.WithStdin(commits).
+		Changes("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
 	return slices.DeleteFunc(changes, func(c git.Change) bool { return !lacking[c.New.ID] }), err
 }

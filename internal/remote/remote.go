@@ -39,7 +39,8 @@ func Named(repo *git.Repo, name string) (*Remote, bool) {
 // For returns where a branch is pushed, as git itself would choose.
 func For(repo *git.Repo, branch string) (string, error) {
 	config := repo.Config()
-	for _, key := range []string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"} {
+	section := "branch." + branch
+	for _, key := range []string{section + ".pushremote", "remote.pushdefault", section + ".remote"} {
 		if name := config.Get(key); name != "" && name != "." {
 			return name, nil
 		}
@@ -135,5 +136,6 @@ func PushLargeFiles(ctx context.Context, repo *git.Repo, name, commit string) er
 // PushCommand returns the command that pushes a branch, and its environment.
 // It runs the user's hooks and can hang, so the caller runs it under a keeper.
 func PushCommand(name, branch string) (argv, env []string) {
-	return []string{"git", "push", "--", name, git.Heads + branch + ":" + git.Heads + branch}, []string{"GIT_TERMINAL_PROMPT=0"}
+	ref := git.Heads + branch
+	return []string{"git", "push", "--", name, ref + ":" + ref}, []string{"GIT_TERMINAL_PROMPT=0"}
 }

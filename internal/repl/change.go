@@ -1,10 +1,11 @@
 package repl
 
 import (
-	"strings"
+	"fmt"
 
 	"ralph/internal/git"
 	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -18,57 +19,36 @@ type change struct {
 // patchSize bounds the diff that is held and shown at once.
 const patchSize = 8 << 20
 
-func (r *repl) changeOf(from, to string) (c change, err error) {
+func changeOf(repo *git.Repo, from, to string) (c change, err error) {
 	c = change{from: from, to: to}
-	if c.files, err = r.project.Repo.Stats(from, to); err == nil {
-		c.patch, err = r.patchOf(c)
+	if c.files, err = repo.Stats(from, to); err == nil {
+		c.patch, err = c.diff(repo)
 	}
 	return c, err
 }
 
-// patchOf returns the diff of all of a change, or of some paths.
-func (r *repl) patchOf(c change, paths ...string) (string, error) {
-	var patch head
-	err := r.project.Repo.Diff(&patch, c.from, c.to, paths...)
-	if patch.cut {
-		patch.kept.WriteString("\n\\ The rest is too long to show: git diff " + render.Short(c.from) + " " + render.Short(c.to) + "\n")
+// diff returns the patch of all of a change, or of some paths.
+func (c change) diff(repo *git.Repo, paths ...string) (string, error) {
+	patch := text.HeadWriter{Limit: patchSize}
+	err := repo.Diff(&patch, c.from, c.to, paths...)
+	if patch.Cut {
+		const rest = "%s\n\\ The rest is too long to show: git diff %s %s\n"
+		return fmt.Sprintf(rest, patch.Kept, render.Short(c.from), render.Short(c.to)), err
 	}
-	return patch.kept.String(), err
-}
-
-// head keeps the first patchSize bytes that are written to it.
-type head struct {
-	kept strings.Builder
-	cut  bool
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	n := min(len(p), patchSize-h.kept.Len())
-	h.kept.Write(p[:n])
-	h.cut = h.cut || n < len(p)
-	return len(p), nil
+	return string(patch.Kept), err
 }
 
 // uncommitted is what the user's files hold that their last commit does not.
-func (r *repl) uncommitted() (change, error) {
-	now, err := r.project.Checkout.Uncommitted()
+func uncommitted(p *status.Reader) (change, error) {
+	now, err := p.Checkout.Uncommitted()
 	if err != nil {
 		return change{}, err
 	}
-	last, err := r.project.Repo.Resolve(now + "^")
+	last, err := p.Repo.Resolve(now + "^")
 	if err != nil {
 		return change{}, err
 	}
-	return r.changeOf(last, now)
-}
-
-// proposed is the proposal, and has no files if there is none.
-func (r *repl) proposed() (change, error) {
-	p, err := r.Proposal()
-	if p == nil {
-		return change{}, err
-	}
-	return r.changeOf(p.Base, p.Commit)
+	return changeOf(p.Repo, last, now)
 }
 
 func (c change) size() string { return text.Count(len(c.files), "file") }
@@ -78,15 +58,4 @@ func (c change) paths() (paths []string) {
 		paths = append(paths, file.Paths()...)
 	}
 	return paths
-}
-
-// show prints a change's files, and its diff as draw does.
-func (r *repl) show(title string, c change, draw func(*render.Stream, string) error) error {
-	return r.page(func(out *render.Stream) error {
-		out.Printf("\n%s\n", out.Paint(render.Bold, title))
-		render.Stats(out, c.files)
-		out.Printf("\n")
-		defer out.Printf("\n")
-		return draw(out, c.patch)
-	})
 }

@@ -26,31 +26,33 @@ type section struct {
 }
 
 // registry is every command. Help, completion and suggestions all come from it.
-func (r *repl) registry() []section {
-	all := []section{
+type registry []section
+
+func (r *repl) commands() registry {
+	all := registry{
 		{"Work", []command{
-			{"/fix", "[TEXT]", "mend a fault, or whatever fails the checks", r.fix, nil},
-			{"/refactor", "TEXT", "reshape code, and see it before and after", r.refactor, nil},
-			{"/plan", "TEXT", "analyse, plan, then implement, approving each step", r.plan, nil},
-			{"/test", "", "run the checks, and offer to fix what fails", r.test, nil},
-			{"/commit", "[MESSAGE]", "commit your changes; never pushes", r.commit, nil},
+			{"/fix", "[TEXT]", "mend a fault, or whatever fails the checks", r.tasks.fix, nil},
+			{"/refactor", "TEXT", "reshape code, and see it before and after", r.tasks.refactor, nil},
+			{"/plan", "TEXT", "analyse, plan, then implement, approving each step", r.tasks.plan, nil},
+			{"/test", "", "run the checks, and offer to fix what fails", r.tasks.test, nil},
+			{"/commit", "[MESSAGE]", "commit your changes; never pushes", r.tasks.commit, nil},
 		}},
 		{"Proposals", []command{
-			{"/diff", "", "show the proposal, or else your uncommitted changes", r.diff, nil},
-			{"/apply", "", "put the waiting proposal in your files", r.applyWaiting, nil},
-			{"/discard", "", "drop the waiting proposal", r.discard, nil},
-			{"/undo", "", "take back the last applied proposal or landed job", r.undo, nil},
-			{"/redo", "", "bring back what /undo took", r.redo, nil},
+			{"/diff", "", "show the proposal, or else your uncommitted changes", r.proposals.diff, nil},
+			{"/apply", "", "put the waiting proposal in your files", r.reviewer.applyWaiting, nil},
+			{"/discard", "", "drop the waiting proposal", r.proposals.discard, nil},
+			{"/undo", "", "take back the last applied proposal or landed job", r.proposals.undo, nil},
+			{"/redo", "", "bring back what /undo took", r.proposals.redo, nil},
 		}},
 		{"How tasks run", []command{
-			{"/interactive", "", "ask before each task and each change", r.switchTo(interactive), nil},
-			{"/dry-run", "", "let proposals pile up until /apply; again to stop", r.switchTo(dryRun), nil},
-			{"/background", "", "ask nothing: each task lands as a job", r.switchTo(background), nil},
-			{"/auto", "", "the same as /background", r.switchTo(background), nil},
+			{"/interactive", "", "ask before each task and each change", r.tasks.switchTo(interactive), nil},
+			{"/dry-run", "", "let proposals pile up until /apply; again to stop", r.tasks.switchTo(dryRun), nil},
+			{"/background", "", "ask nothing: each task lands as a job", r.tasks.switchTo(background), nil},
+			{"/auto", "", "the same as /background", r.tasks.switchTo(background), nil},
 			{"/mode", "[ROLE]", "pick the role: " + text.Or(roleNames()...), r.mode, roleNames},
 			{"/agent", "[NAME [MODEL]]", "show or change the agent", r.agent, r.agentNames},
-			{"/jobs", "[ID]", "list the jobs, or show one", r.showJobs, r.jobIDs},
-			{"/cancel", "[ID]", "stop a job", r.cancel, r.jobIDs},
+			{"/jobs", "[ID]", "list the jobs, or show one", r.jobs.show, r.jobs.ids},
+			{"/cancel", "[ID]", "stop a job", r.jobs.cancel, r.jobs.ids},
 		}},
 		{"The sitting", []command{
 			{"/status", "", "show how things stand", r.status, nil},
@@ -62,14 +64,14 @@ func (r *repl) registry() []section {
 			{"/exit", "", "the same as /quit", quit, nil},
 		}},
 	}
-	own := slices.DeleteFunc(r.ownCommands(), func(c command) bool { return find(all, c.name) != nil })
+	own := slices.DeleteFunc(r.ownCommands(), func(c command) bool { return all.find(c.name) != nil })
 	return append(all, section{"From " + commandsDir, own})
 }
 
 func quit(context.Context, string) error { return io.EOF }
 
-func find(registry []section, name string) *command {
-	for _, s := range registry {
+func (all registry) find(name string) *command {
+	for _, s := range all {
 		if i := slices.IndexFunc(s.commands, func(c command) bool { return c.name == name }); i >= 0 {
 			return &s.commands[i]
 		}
@@ -78,7 +80,7 @@ func find(registry []section, name string) *command {
 }
 
 func (r *repl) commandNames() (names []string) {
-	for _, s := range r.registry() {
+	for _, s := range r.commands() {
 		for _, c := range s.commands {
 			names = append(names, c.name)
 		}
@@ -87,7 +89,7 @@ func (r *repl) commandNames() (names []string) {
 }
 
 func (r *repl) command(name string) (*command, error) {
-	if c := find(r.registry(), name); c != nil {
+	if c := r.commands().find(name); c != nil {
 		return c, nil
 	}
 	return nil, fmt.Errorf("there is no command %s%s; /help lists them", name, text.Suggest(name, r.commandNames()))
@@ -115,10 +117,11 @@ func (r *repl) dispatch(ctx context.Context, line string) error {
 	}
 }
 
-const keys = "Tab completes. Up and Ctrl-R find earlier lines. Alt-Enter starts a new line.\nCtrl-C ends a turn, and Ctrl-D leaves."
+const keys = `Tab completes. Up and Ctrl-R find earlier lines. Alt-Enter starts a new line.
+Ctrl-C ends a turn, and Ctrl-D leaves.`
 
 func (r *repl) help(_ context.Context, name string) error {
-	row := func(c command) { r.out.Hang(fmt.Sprintf("  %-21s  ", c.usage()), c.summary) }
+	row := func(c command) { r.ui.out.Hang(fmt.Sprintf("  %-21s  ", c.usage()), c.summary) }
 	if name != "" {
 		c, err := r.command("/" + strings.TrimPrefix(name, "/"))
 		if err == nil {
@@ -126,14 +129,14 @@ func (r *repl) help(_ context.Context, name string) error {
 		}
 		return err
 	}
-	for _, s := range r.registry() {
+	for _, s := range r.commands() {
 		if len(s.commands) > 0 {
-			r.say(render.Bold, "%s", s.title)
+			r.ui.say(render.Bold, "%s", s.title)
 		}
 		for _, c := range s.commands {
 			row(c)
 		}
 	}
-	r.say(render.Dim, "\n%s", keys)
+	r.ui.say(render.Dim, "\n%s", keys)
 	return nil
 }

@@ -12,24 +12,24 @@ import (
 func (r *repl) complete(before string) (word string, options []string) {
 	start := strings.LastIndexAny(before, " \n@`\"'(") + 1
 	word = before[start:]
-	switch c := find(r.registry(), strings.TrimSpace(before[:start])); {
+	switch c := r.commands().find(strings.TrimSpace(before[:start])); {
 	case start == 0 && isCommand(word):
 		options = r.commandNames()
 	case c != nil && c.options != nil:
 		options = c.options()
 	default:
-		options = r.pathsNear(word)
+		options = pathsNear(r.project.Repo.Checkout, word)
 	}
 	return word, slices.DeleteFunc(options, func(option string) bool { return !strings.HasPrefix(option, word) })
 }
 
 // pathsNear lists the folder that a path is in. Paths are from the top of the
 // checkout, as the agent reads them.
-func (r *repl) pathsNear(path string) (paths []string) {
+func pathsNear(checkout, path string) (paths []string) {
 	dir, name := filepath.Split(path)
 	folder := dir
 	if !filepath.IsAbs(dir) {
-		folder = filepath.Join(r.project.Repo.Checkout, dir)
+		folder = filepath.Join(checkout, dir)
 	}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {

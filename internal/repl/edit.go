@@ -9,8 +9,8 @@ import (
 )
 
 // edit runs the user's editor on files, in a folder.
-func (r *repl) edit(dir string, files ...string) error {
-	return r.console.lend(func(keyboard *os.File) error {
+func (u *ui) edit(dir string, files ...string) error {
+	return u.console.lend(func(keyboard *os.File) error {
 		setting := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 		if setting == "" && keyboard == nil {
 			return errors.New("there is no terminal to edit in; set EDITOR to a program that needs none")
@@ -27,7 +27,7 @@ func (r *repl) edit(dir string, files ...string) error {
 }
 
 // editText returns words as the user has edited them.
-func (r *repl) editText(name, words string) (string, error) {
+func (u *ui) editText(checkout, name, words string) (string, error) {
 	dir, err := os.MkdirTemp("", "ralph-edit-")
 	if err != nil {
 		return "", err
@@ -37,32 +37,9 @@ func (r *repl) editText(name, words string) (string, error) {
 	if err := os.WriteFile(file, []byte(words+"\n"), 0o600); err != nil {
 		return "", err
 	}
-	if err := r.edit(r.project.Repo.Checkout, file); err != nil {
+	if err := u.edit(checkout, file); err != nil {
 		return "", err
 	}
 	edited, err := os.ReadFile(file)
 	return string(edited), err
-}
-
-// editProposal opens the proposal's text files in its workspace, and takes in the edits.
-func (r *repl) editProposal(c change) error {
-	p, err := r.Proposal()
-	if err != nil {
-		return err
-	}
-	var files []string
-	for _, file := range c.files {
-		// A link could lead the editor to any file at all.
-		path := filepath.Join(p.Workspace, file.Path)
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && !file.Binary && p.Workspace != "" {
-			files = append(files, path)
-		}
-	}
-	if files == nil {
-		return errors.New("the proposal has no text file to edit")
-	}
-	if err := r.edit(p.Workspace, files...); err != nil {
-		return err
-	}
-	return r.Collect()
 }

@@ -78,6 +78,8 @@ func (e *editor) press(key tea.KeyPressMsg) bool {
 		return false
 	}
 	row := e.area.LineInfo()
+	onFirstRow := e.area.Line() == 0 && row.RowOffset == 0
+	onLastRow := e.area.Line() == e.area.LineCount()-1 && row.RowOffset == row.Height-1
 	switch name := key.String(); {
 	case name == "enter", name == "ctrl+j":
 		if !strings.HasSuffix(e.beforeCursor(), `\`) {
@@ -92,9 +94,9 @@ func (e *editor) press(key tea.KeyPressMsg) bool {
 	case name == "ctrl+r" && !e.question:
 		e.searching, e.query = true, ""
 		e.find(e.browse())
-	case (name == "up" || name == "ctrl+p") && !e.question && e.area.Line() == 0 && row.RowOffset == 0:
+	case (name == "up" || name == "ctrl+p") && !e.question && onFirstRow:
 		e.recall(e.browse() - 1)
-	case (name == "down" || name == "ctrl+n") && !e.question && e.area.Line() == e.area.LineCount()-1 && row.RowOffset == row.Height-1:
+	case (name == "down" || name == "ctrl+n") && !e.question && onLastRow:
 		e.recall(e.browse() + 1)
 	default:
 		e.area, _ = e.area.Update(key)

@@ -174,7 +174,8 @@ func (f *foot) View() tea.View {
 	st, rows := "", 0
 	if f.label != "" {
 		elapsed, frames := time.Since(f.since), []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-		st = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", frames[int(elapsed/spin)%len(frames)], f.label, elapsed.Truncate(time.Second))
+		spinner := frames[int(elapsed/spin)%len(frames)]
+		st = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", spinner, f.label, elapsed.Truncate(time.Second))
 		st, rows = f.out.Paint(render.Dim, ansi.Truncate(st, f.line.width, "…"))+"\n", 1
 	}
 	v := tea.NewView(st + f.line.view())

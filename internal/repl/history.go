@@ -10,8 +10,8 @@ import (
 
 const historySize = 1000
 
-// history is what has been typed at the prompt, in this sitting and earlier
-// ones. Its file has an entry on each line, quoted. A sitting can do without
+// history is what has been typed at the prompt, in this chat and earlier
+// ones. Its file has an entry on each line, quoted. A chat can do without
 // that file, so trouble with it is not reported.
 type history struct {
 	file string
@@ -25,7 +25,7 @@ func loadHistory(file string) *history {
 	data, _ := os.ReadFile(file)
 	lines := slices.Collect(strings.Lines(string(data)))
 	kept := lines[max(0, len(lines)-historySize):]
-	if len(lines) > 2*historySize { // seldom, since another sitting may be appending
+	if len(lines) > 2*historySize { // seldom, since another chat may be appending
 		_ = os.WriteFile(file, []byte(strings.Join(kept, "")), 0o600)
 	}
 	for _, line := range kept {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"ralph/internal/app"
 	"ralph/internal/control"
@@ -14,49 +16,58 @@ import (
 	"ralph/internal/text"
 )
 
-func (r *repl) startJob(ro role, task string) error {
+// jobs starts, shows and cancels jobs, which run in other processes.
+type jobs struct {
+	base
+
+	mu       sync.Mutex
+	followed map[string]bool
+	timer    *time.Timer
+}
+
+func (j *jobs) start(ro role, task string) error {
 	title, _, _ := strings.Cut(task, "\n")
 	if ro != roles[0] { // a job is told how to build already
-		instructions, err := prompt.Instructions(r.project.Repo.Checkout, ro.prompt())
+		instructions, err := prompt.Instructions(j.project.Repo.Checkout, ro.prompt())
 		if err != nil {
 			return err
 		}
 		task += "\n\n" + instructions
 	}
-	id, err := app.StartJob(r.project.Project, task, r.Flags)
+	id, err := app.StartJob(j.project.Project, task, j.chat.Flags)
 	if err != nil {
 		return err
 	}
-	defer r.jobs.follow(id)
-	return r.decided("Started %s: %s", id, text.Line(title, 60))
+	defer j.follow(id)
+	return j.ui.decided("Started %s: %s", id, text.Line(title, 60))
 }
 
-func (r *repl) jobIDs() (ids []string) {
-	jobs, _ := r.project.Jobs()
-	for _, job := range jobs {
+func (j *jobs) ids() (ids []string) {
+	all, _ := j.project.Jobs()
+	for _, job := range all {
 		ids = append(ids, job.ID)
 	}
 	return ids
 }
 
-func (r *repl) showJobs(_ context.Context, id string) error {
-	r.jobs.look()
+func (j *jobs) show(_ context.Context, id string) error {
+	j.look()
 	if id != "" {
-		job, err := r.project.JobStatus(id)
+		job, err := j.project.JobStatus(id)
 		if err == nil {
-			render.Job(r.out, job)
+			render.Job(j.ui.out, job)
 		}
 		return err
 	}
-	jobs, err := r.project.Jobs()
-	if render.Jobs(r.out, jobs); err == nil && len(jobs) == 0 {
-		r.say(render.Plain, "There are no jobs. After /background, each task starts one.")
+	all, err := j.project.Jobs()
+	if render.Jobs(j.ui.out, all); err == nil && len(all) == 0 {
+		j.ui.say(render.Plain, "There are no jobs. After /background, each task starts one.")
 	}
 	return err
 }
 
-func (r *repl) cancel(ctx context.Context, id string) error {
-	running := r.jobs.running()
+func (j *jobs) cancel(ctx context.Context, id string) error {
+	running := j.running()
 	if id == "" {
 		switch len(running) {
 		case 0:
@@ -67,16 +78,18 @@ func (r *repl) cancel(ctx context.Context, id string) error {
 			return fmt.Errorf("say which job to cancel: %s", text.Or(running...))
 		}
 	}
-	job, err := r.project.JobStatus(id)
+	job, err := j.project.JobStatus(id)
 	if err == nil {
-		err = r.interruptibly(ctx, "cancelling "+job.ID, func(ctx context.Context) error { return control.CancelJob(ctx, r.project, job.ID) })
+		err = j.ui.interruptibly(ctx, "cancelling "+job.ID, func(ctx context.Context) error {
+			return control.CancelJob(ctx, j.project, job.ID)
+		})
 	}
 	if err != nil {
 		return err
 	}
 	if !slices.Contains(running, job.ID) { // or else its end is announced
-		return r.decided("Cancelled %s.", job.ID)
+		return j.ui.decided("Cancelled %s.", job.ID)
 	}
-	r.jobs.look()
+	j.look()
 	return nil
 }

@@ -26,12 +26,13 @@ func (r *repl) ownCommands() (commands []command) {
 		prompt, _ := text.Decode(data)
 		err = cmp.Or(err, text.Check(filepath.Join(commandsDir, entry.Name()), prompt))
 		first, _, _ := strings.Cut(strings.TrimLeft(prompt, "# \r\n"), "\n")
-		commands = append(commands, command{name: name, args: "[TEXT]", summary: text.Line(first, 54), run: func(ctx context.Context, arg string) error {
+		run := func(ctx context.Context, arg string) error {
 			if err != nil {
 				return err
 			}
-			return r.task(ctx, r.role, expand(prompt, arg))
-		}})
+			return r.tasks.start(ctx, r.role, expand(prompt, arg))
+		}
+		commands = append(commands, command{name: name, args: "[TEXT]", summary: text.Line(first, 54), run: run})
 	}
 	return commands
 }

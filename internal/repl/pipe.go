@@ -27,7 +27,8 @@ type pipe struct {
 }
 
 func newPipe(in, out *os.File) *pipe {
-	p := &pipe{lines: make(chan string), signals: make(chan os.Signal, 1), typed: term.IsTerminal(int(in.Fd())), out: out}
+	p := &pipe{lines: make(chan string), signals: make(chan os.Signal, 1), out: out}
+	p.typed = term.IsTerminal(int(in.Fd()))
 	signal.Notify(p.signals, os.Interrupt)
 	go func() {
 		defer close(p.lines)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,12 +18,28 @@ import (
 	"ralph/internal/text"
 )
 
+// proposals holds the change that waits for the user, and puts it in their files or takes it out again.
+type proposals struct {
+	base
+	title string // the first task to have a part in the change
+	seen  string // its commit, as it was last shown
+}
+
+// current is the proposal, and has no files if there is none.
+func (ps *proposals) current() (change, error) {
+	p, err := ps.chat.Proposal()
+	if p == nil {
+		return change{}, err
+	}
+	return changeOf(ps.project.Repo, p.Base, p.Commit)
+}
+
 // apply puts a proposal in the user's files, less the files that they left.
-func (r *repl) apply(c change, left []git.FileStat) error {
+func (ps *proposals) apply(c change, left []git.FileStat) error {
 	leftOut := change{files: left}.paths()
-	work, err := r.project.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
+	work, err := ps.project.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
 	if err == nil {
-		err = control.Apply(r.project.Project, r.title, c.from, work)
+		err = control.Apply(ps.project.Project, ps.title, c.from, work)
 	}
 	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
 		return fmt.Errorf("nothing was changed, because the proposal conflicts with your files: %w.\n"+
@@ -35,74 +53,89 @@ func (r *repl) apply(c change, left []git.FileStat) error {
 		remark += " I left out its changes to: " + strings.Join(leftOut, ", ")
 		done += fmt.Sprintf(" and left %d", len(left))
 	}
-	r.title = ""
-	return errors.Join(r.Discard(remark), r.decided("%s, uncommitted. /undo takes it back.", done))
+	ps.title = ""
+	return errors.Join(ps.chat.Discard(remark), ps.ui.decided("%s, uncommitted. /undo takes it back.", done))
 }
 
 // remind says so if a proposal is waiting.
-func (r *repl) remind() {
-	if c, _ := r.proposed(); len(c.files) > 0 {
-		r.say(render.Yellow, "A proposal for %s is waiting: /diff, /apply or /discard, or say more.", c.size())
+func (ps *proposals) remind() {
+	if c, _ := ps.current(); len(c.files) > 0 {
+		ps.ui.say(render.Yellow, "A proposal for %s is waiting: /diff, /apply or /discard, or say more.", c.size())
 	}
 }
 
 var errNoProposal = errors.New("there is no proposal")
 
-// applyWaiting is /apply. What the user has not seen is shown and asked about first.
-func (r *repl) applyWaiting(ctx context.Context, _ string) error {
-	c, err := r.proposed()
-	switch {
-	case err != nil:
-		return err
-	case len(c.files) == 0:
-		return errNoProposal
-	case c.to == r.seen:
-		return r.apply(c, nil)
-	}
-	defer func(p pace) { r.pace = p }(r.pace)
-	r.pace = interactive
-	return r.review(ctx, roles[0])
-}
-
-func (r *repl) discard(context.Context, string) error {
-	if p, err := r.Proposal(); p == nil {
+func (ps *proposals) discard(context.Context, string) error {
+	if p, err := ps.chat.Proposal(); p == nil {
 		return cmp.Or(err, errNoProposal)
 	}
-	r.title = ""
-	return errors.Join(r.Discard("I dropped your proposal, so my files do not have it."), r.decided("Dropped the proposal. Your files are as they were."))
+	ps.title = ""
+	err := ps.chat.Discard("I dropped your proposal, so my files do not have it.")
+	return errors.Join(err, ps.ui.decided("Dropped the proposal. Your files are as they were."))
 }
 
 // diff is /diff.
-func (r *repl) diff(context.Context, string) error {
-	c, err := r.proposed()
+func (ps *proposals) diff(context.Context, string) error {
+	c, err := ps.current()
 	if len(c.files) > 0 {
-		r.seen = c.to
-		return cmp.Or(err, r.show("Proposal: "+c.size(), c, render.Patch))
+		ps.seen = c.to
+		return cmp.Or(err, ps.ui.show("Proposal: "+c.size(), c, render.Patch))
 	}
-	if c, err = r.uncommitted(); err != nil {
+	if c, err = uncommitted(ps.project); err != nil {
 		return err
 	}
 	if len(c.files) == 0 {
-		r.say(render.Plain, "There is no proposal, and you have no uncommitted changes.")
+		ps.ui.say(render.Plain, "There is no proposal, and you have no uncommitted changes.")
 		return nil
 	}
-	return r.show("Your uncommitted changes: "+c.size(), c, render.Patch)
+	return ps.ui.show("Your uncommitted changes: "+c.size(), c, render.Patch)
 }
 
-func (r *repl) undo(ctx context.Context, _ string) error { return r.travel(ctx, "Undid", control.Undo) }
-func (r *repl) redo(ctx context.Context, _ string) error { return r.travel(ctx, "Redid", control.Redo) }
+func (ps *proposals) undo(ctx context.Context, _ string) error {
+	return ps.travel(ctx, "Undid", control.Undo)
+}
+func (ps *proposals) redo(ctx context.Context, _ string) error {
+	return ps.travel(ctx, "Redid", control.Redo)
+}
 
-func (r *repl) travel(ctx context.Context, did string, move func(context.Context, *status.Reader) (string, error)) error {
+// undoer is control.Undo or control.Redo.
+type undoer func(context.Context, *status.Reader) (what string, err error)
+
+func (ps *proposals) travel(ctx context.Context, did string, move undoer) error {
 	var what string
-	err := r.interruptibly(ctx, "working", func(ctx context.Context) (err error) {
-		what, err = move(ctx, r.project)
+	err := ps.ui.interruptibly(ctx, "working", func(ctx context.Context) (err error) {
+		what, err = move(ctx, ps.project)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if p, _ := r.Proposal(); p == nil { // the agent would think that its change is still there
-		err = r.Discard("I " + strings.ToLower(did) + " this change: " + what)
+	if p, _ := ps.chat.Proposal(); p == nil { // the agent would think that its change is still there
+		err = ps.chat.Discard("I " + strings.ToLower(did) + " this change: " + what)
 	}
-	return errors.Join(err, r.decided("%s: %s", did, what))
+	return errors.Join(err, ps.ui.decided("%s: %s", did, what))
+}
+
+// edit opens the proposal's text files in its workspace, and takes in the edits.
+func (ps *proposals) edit(c change) error {
+	p, err := ps.chat.Proposal()
+	if err != nil {
+		return err
+	}
+	var files []string
+	for _, file := range c.files {
+		// A link could lead the editor to any file at all.
+		path := filepath.Join(p.Workspace, file.Path)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && !file.Binary && p.Workspace != "" {
+			files = append(files, path)
+		}
+	}
+	if files == nil {
+		return errors.New("the proposal has no text file to edit")
+	}
+	if err := ps.ui.edit(p.Workspace, files...); err != nil {
+		return err
+	}
+	return ps.chat.Collect()
 }

@@ -1,4 +1,4 @@
-// Package repl is the conversation that `ralph` holds: a thin face on an
+// Package repl is the conversation that `ralph` holds: a thin face on a
 // chat.Chat. One dialogue serves a terminal and a pipe alike.
 package repl
 
@@ -16,62 +16,65 @@ import (
 	"ralph/internal/chat"
 	"ralph/internal/render"
 	"ralph/internal/status"
-	"ralph/internal/work"
 )
 
-// ErrInterrupted ends a sitting that got SIGINT while it waited for piped input.
+// ErrInterrupted ends a chat that got SIGINT while it waited for piped input.
 var ErrInterrupted = errors.New("interrupted")
 
-// pace is what becomes of a task.
-type pace string
-
-const (
-	interactive pace = "interactive" // it is proposed, and the user decides
-	dryRun      pace = "dry run"     // it joins a proposal that waits for /apply
-	background  pace = "background"  // it lands as a job
-)
-
-// repl is one sitting's dialogue.
-type repl struct {
-	*chat.Chat
+// base is what every part of the dialogue works with.
+type base struct {
+	chat    *chat.Chat
 	project *status.Reader
-	console console
-	out     *render.Stream
-	history *history
-	jobs    *jobWatch
+	ui      *ui
+}
 
-	role  role
-	pace  pace
-	usage work.Usage
-	title string // of the proposal: the first task to have a part in it
-	seen  string // the proposal's commit, as it was last shown
-	next  string // a command that was typed in place of an answer
+// repl reads each line, and hands it to the part whose job it is.
+type repl struct {
+	base
+	proposals *proposals
+	turns     *turns
+	reviewer  *reviewer
+	jobs      *jobs
+	tasks     *tasks
+
+	history *history
+	role    role
+}
+
+func newREPL(b base) *repl {
+	r := &repl{base: b, proposals: &proposals{base: b}, jobs: &jobs{base: b}, role: roles[0]}
+	r.turns = &turns{base: b, proposals: r.proposals}
+	r.reviewer = &reviewer{b, r.proposals, r.turns}
+	r.tasks = &tasks{b, r.proposals, r.turns, r.reviewer, r.jobs, interactive}
+	r.history = loadHistory(filepath.Join(b.project.Repo.StateDir(), "history"))
+	return r
 }
 
 // Run holds the dialogue until the user leaves, the input ends or ctx does.
 func Run(ctx context.Context, p *status.Reader, c *chat.Chat, in *os.File, out *render.Stream) error {
-	r := &repl{Chat: c, project: p, role: roles[0], pace: interactive}
-	r.history = loadHistory(filepath.Join(p.Repo.StateDir(), "history"))
+	u := &ui{chat: c}
+	r := newREPL(base{c, p, u})
 	if out.Terminal && term.IsTerminal(int(in.Fd())) && os.Getenv("TERM") != "dumb" {
-		r.console = newTerminal(in, out, newEditor(out, r.history, r.complete))
+		u.console = newTerminal(in, out, newEditor(out, r.history, r.complete))
 	} else {
-		r.console, out.Colour = newPipe(in, out.File), false
+		u.console, out.Colour = newPipe(in, out.File), false
 	}
-	r.out = out.Through(r.console)
+	u.out = out.Through(u.console)
 
 	r.greet()
-	r.jobs = watchJobs(p, r.out)
+	r.jobs.watch()
 	err := r.converse(ctx)
 	r.takeLeave()
 	r.jobs.stop()
-	return errors.Join(err, r.console.Close())
+	return errors.Join(err, u.console.Close())
 }
 
 func (r *repl) greet() {
-	terms, err := r.Terms()
-	r.say(render.Bold, "ralph in %s (agent: %s)", filepath.Base(r.project.Repo.Checkout), cmp.Or(describeAgent(terms), "none"))
-	r.say(render.Dim, "Say what you want. Your files change only when you approve. /help has more.")
-	r.complain(err)
+	terms, err := r.chat.Terms()
+	folder := filepath.Base(r.project.Repo.Checkout)
+	r.ui.say(render.Bold, "ralph in %s (agent: %s)", folder, cmp.Or(describeAgent(terms), "none"))
+	r.ui.say(render.Dim, "Say what you want. Your files change only when you approve. /help has more.")
+	r.ui.complain(err)
 }
 
 func (r *repl) converse(ctx context.Context) error {
@@ -86,23 +89,23 @@ func (r *repl) converse(ctx context.Context) error {
 		case errors.Is(err, ErrInterrupted):
 			return err
 		case errors.Is(err, errInterrupted):
-			r.remind()
+			r.proposals.remind()
 		default:
-			r.complain(err)
+			r.ui.complain(err)
 		}
-		r.out.Printf("\n")
+		r.ui.out.Printf("\n")
 	}
 	return nil
 }
 
 // nextLine prompts until it has a task or a command.
 func (r *repl) nextLine(ctx context.Context) (line string, err error) {
-	line, r.next = r.next, ""
+	line, r.ui.next = r.ui.next, ""
 	for line == "" && err == nil {
-		line, err = r.read(ctx, request{prompt: "ralph:" + r.role.name + ">", main: true})
+		line, err = r.ui.read(ctx, request{prompt: "ralph:" + r.role.name + ">", main: true})
 		if errors.Is(err, errInterrupted) {
 			if line == "" {
-				r.say(render.Dim, "To leave, type /quit or press Ctrl-D.")
+				r.ui.say(render.Dim, "To leave, type /quit or press Ctrl-D.")
 			}
 			line, err = "", nil
 		}
@@ -114,15 +117,15 @@ func (r *repl) obey(ctx context.Context, line string) error {
 	if r.history.add(line); isCommand(line) {
 		return r.dispatch(ctx, line)
 	}
-	return r.task(ctx, r.role, line)
+	return r.tasks.start(ctx, r.role, line)
 }
 
 func (r *repl) takeLeave() {
-	if p, _ := r.Proposal(); p != nil {
-		r.say(render.Yellow, "The proposal was not applied. To get it back:")
-		r.out.Printf("  git show --binary %.12s | git apply\n", p.Commit)
+	if p, _ := r.chat.Proposal(); p != nil {
+		r.ui.say(render.Yellow, "The proposal was not applied. To get it back:")
+		r.ui.out.Printf("  git show --binary %.12s | git apply\n", p.Commit)
 	}
 	if running := r.jobs.running(); len(running) > 0 {
-		r.say(render.Plain, "Still running: %s. See: ralph jobs", strings.Join(running, ", "))
+		r.ui.say(render.Plain, "Still running: %s. See: ralph jobs", strings.Join(running, ", "))
 	}
 }

@@ -10,6 +10,13 @@ import (
 	"ralph/internal/render"
 )
 
+// reviewer takes the user through a proposal to their decision.
+type reviewer struct {
+	base
+	proposals *proposals
+	turns     *turns
+}
+
 var decisions = []choice{
 	{"yes", "put it in your files, uncommitted"},
 	{"no", "drop it, or say what to change"},
@@ -20,17 +27,13 @@ var decisions = []choice{
 
 // review shows the proposal and does with it as the user says, over as many
 // rounds as they like.
-func (r *repl) review(ctx context.Context, ro role) error {
+func (rv *reviewer) review(ctx context.Context, ro role) error {
 	for again := true; again; {
-		c, err := r.present(ctx, ro)
+		c, err := rv.present(ctx, ro)
 		if err != nil || len(c.files) == 0 {
 			return err
 		}
-		if r.pace == dryRun {
-			r.remind()
-			return nil
-		}
-		if again, err = r.decide(ctx, ro, c); err != nil {
+		if again, err = rv.decide(ctx, ro, c); err != nil {
 			return err
 		}
 	}
@@ -38,31 +41,31 @@ func (r *repl) review(ctx context.Context, ro role) error {
 }
 
 // present shows the proposal, and whether it passes the checks.
-func (r *repl) present(ctx context.Context, ro role) (change, error) {
+func (rv *reviewer) present(ctx context.Context, ro role) (change, error) {
 	for {
-		c, err := r.proposed()
+		c, err := rv.proposals.current()
 		if err != nil {
 			return c, err
 		}
 		if len(c.files) == 0 {
-			r.say(render.Plain, "Nothing is left of the proposal.")
+			rv.ui.say(render.Plain, "Nothing is left of the proposal.")
 			return c, nil
 		}
 		draw := render.Patch
 		if ro == refactorer {
 			draw = render.BeforeAndAfter
 		}
-		if err := r.show("Proposal: "+c.size(), c, draw); err != nil {
+		if err := rv.ui.show("Proposal: "+c.size(), c, draw); err != nil {
 			return c, err
 		}
-		r.seen = c.to
-		if _, err := r.check(ctx); errors.Is(err, errInterrupted) {
-			r.say(render.Yellow, "The checks did not finish.")
+		rv.proposals.seen = c.to
+		if _, err := rv.turns.check(ctx); errors.Is(err, errInterrupted) {
+			rv.ui.say(render.Yellow, "The checks did not finish.")
 		} else if err != nil {
-			r.say(render.Yellow, "The checks could not run: %v", err)
+			rv.ui.say(render.Yellow, "The checks could not run: %v", err)
 		}
 		// A check takes in any edits to the workspace, which the user must see too.
-		if p, err := r.Proposal(); err != nil || p != nil && p.Commit == c.to {
+		if p, err := rv.chat.Proposal(); err != nil || p != nil && p.Commit == c.to {
 			return c, err
 		}
 	}
@@ -70,56 +73,57 @@ func (r *repl) present(ctx context.Context, ro role) (change, error) {
 
 // decide asks what to do with a proposal, and reports whether it has changed
 // and is to be shown again.
-func (r *repl) decide(ctx context.Context, ro role, c change) (again bool, err error) {
+func (rv *reviewer) decide(ctx context.Context, ro role, c change) (again bool, err error) {
 	for {
-		answer, err := r.ask(ctx, "Apply this change?", decisions...)
+		answer, err := rv.ui.ask(ctx, "Apply this change?", decisions...)
 		switch answer {
 		case "yes":
-			return false, r.apply(c, nil)
+			return false, rv.proposals.apply(c, nil)
 		case "no":
-			return r.turnDown(ctx, ro)
+			return rv.turnDown(ctx, ro)
 		case "view":
-			return r.pickFiles(ctx, ro, c)
+			return rv.pickFiles(ctx, ro, c)
 		case "quit":
 			return false, io.EOF
 		case "edit":
-			if err = r.editProposal(c); err == nil {
+			if err = rv.proposals.edit(c); err == nil {
 				return true, nil
 			}
-			r.complain(err)
+			rv.ui.complain(err)
 		default:
 			return false, err
 		}
 	}
 }
 
-func (r *repl) turnDown(ctx context.Context, ro role) (again bool, err error) {
-	feedback, err := r.askFeedback(ctx, "drop the proposal")
+func (rv *reviewer) turnDown(ctx context.Context, ro role) (again bool, err error) {
+	feedback, err := rv.ui.askFeedback(ctx, "drop the proposal")
 	if feedback != "" && err == nil {
-		if _, err = r.turn(ctx, ro, feedback); errors.Is(err, errInterrupted) {
+		if _, err = rv.turns.run(ctx, ro, feedback); errors.Is(err, errInterrupted) {
 			return false, err
 		}
-		r.complain(err) // the proposal is still there to decide on
+		rv.ui.complain(err) // the proposal is still there to decide on
 		return true, nil
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return false, err
 	}
-	return false, errors.Join(err, r.discard(ctx, ""))
+	return false, errors.Join(err, rv.proposals.discard(ctx, ""))
 }
 
 // pickFiles shows each file's diff, and applies those that the user takes.
-func (r *repl) pickFiles(ctx context.Context, ro role, c change) (again bool, err error) {
+func (rv *reviewer) pickFiles(ctx context.Context, ro role, c change) (again bool, err error) {
 	var left []git.FileStat
 	for i, file := range c.files {
-		patch, err := r.patchOf(c, file.Paths()...)
+		patch, err := c.diff(rv.project.Repo, file.Paths()...)
 		if err != nil {
 			return false, err
 		}
-		if err := r.show(fmt.Sprintf("File %d of %d", i+1, len(c.files)), change{files: c.files[i : i+1], patch: patch}, render.Patch); err != nil {
+		one := change{files: c.files[i : i+1], patch: patch}
+		if err := rv.ui.show(fmt.Sprintf("File %d of %d", i+1, len(c.files)), one, render.Patch); err != nil {
 			return false, err
 		}
-		take, err := r.confirm(ctx, "Take this file?")
+		take, err := rv.ui.confirm(ctx, "Take this file?")
 		if err != nil {
 			return false, err
 		}
@@ -128,8 +132,22 @@ func (r *repl) pickFiles(ctx context.Context, ro role, c change) (again bool, er
 		}
 	}
 	if len(left) == len(c.files) {
-		r.say(render.Plain, "You took no file.")
-		return r.decide(ctx, ro, c)
+		rv.ui.say(render.Plain, "You took no file.")
+		return rv.decide(ctx, ro, c)
 	}
-	return false, r.apply(c, left)
+	return false, rv.proposals.apply(c, left)
+}
+
+// applyWaiting is /apply. What the user has not seen is shown and asked about first.
+func (rv *reviewer) applyWaiting(ctx context.Context, _ string) error {
+	c, err := rv.proposals.current()
+	switch {
+	case err != nil:
+		return err
+	case len(c.files) == 0:
+		return errNoProposal
+	case c.to == rv.proposals.seen:
+		return rv.proposals.apply(c, nil)
+	}
+	return rv.review(ctx, roles[0])
 }

@@ -16,24 +16,6 @@ import (
 	"ralph/internal/text"
 )
 
-var paces = map[pace]string{
-	interactive: "Interactive mode: approvals are on. ralph asks before each task and change.",
-	dryRun:      "Dry run: proposals pile up, each on the last, until /apply or /discard.",
-	background:  "Background mode: approvals are off. Each task starts at once as a job, from your last commit, and lands as a commit if it passes the checks.",
-}
-
-func (r *repl) switchTo(next pace) func(context.Context, string) error {
-	return func(context.Context, string) error {
-		if next == dryRun && r.pace == dryRun {
-			next = interactive
-		}
-		r.pace = next
-		r.say(render.Plain, "%s", paces[next])
-		r.remind()
-		return nil
-	}
-}
-
 func roleNames() (names []string) {
 	for _, ro := range roles {
 		names = append(names, ro.name)
@@ -50,13 +32,13 @@ func (r *repl) mode(_ context.Context, name string) error {
 			if ro == r.role {
 				mark = "*"
 			}
-			r.say(render.Plain, "%s %-7s %s", mark, ro.name, ro.summary)
+			r.ui.say(render.Plain, "%s %-7s %s", mark, ro.name, ro.summary)
 		}
 	case i < 0:
 		return fmt.Errorf("there is no role %q%s; choose %s", name, text.Suggest(name, roleNames()), text.Or(roleNames()...))
 	default:
 		r.role = roles[i]
-		r.say(render.Plain, "The role is now %s: it %s.", r.role.name, r.role.summary)
+		r.ui.say(render.Plain, "The role is now %s: it %s.", r.role.name, r.role.summary)
 	}
 	return nil
 }
@@ -67,23 +49,24 @@ func (r *repl) agentNames() []string {
 }
 
 func (r *repl) agent(_ context.Context, choice string) error {
-	old, _ := r.Terms()
+	old, _ := r.chat.Terms()
 	if choice == "" {
-		r.say(render.Plain, "The agent is %s. Choose from %s.", cmp.Or(describeAgent(old), "not set"), text.Or(r.agentNames()...))
+		current := cmp.Or(describeAgent(old), "not set")
+		r.ui.say(render.Plain, "The agent is %s. Choose from %s.", current, text.Or(r.agentNames()...))
 		return nil
 	}
 	name, model, _ := strings.Cut(choice, " ")
-	flags := maps.Clone(r.Flags)
+	flags := maps.Clone(r.chat.Flags)
 	// One agent's model means nothing to another.
-	if r.Flags["agent"] = name; model != "" || name != old.Agent {
-		r.Flags["model"] = strings.TrimSpace(model)
+	if r.chat.Flags["agent"] = name; model != "" || name != old.Agent {
+		r.chat.Flags["model"] = strings.TrimSpace(model)
 	}
-	terms, err := r.Terms()
+	terms, err := r.chat.Terms()
 	if err != nil {
-		r.Flags = flags
+		r.chat.Flags = flags
 		return err
 	}
-	return r.decided("The agent is now %s.", describeAgent(terms))
+	return r.ui.decided("The agent is now %s.", describeAgent(terms))
 }
 
 func describeAgent(terms app.Terms) string {
@@ -94,12 +77,12 @@ func describeAgent(terms app.Terms) string {
 }
 
 func (r *repl) status(context.Context, string) error {
-	terms, unready := r.Terms()
-	proposal, err := r.proposed()
+	terms, unready := r.chat.Terms()
+	proposal, err := r.proposals.current()
 	row := func(label, value string) {
-		r.out.HangStyled(fmt.Sprintf("%-10s", label), render.Dim, render.Plain, text.Clean(cmp.Or(value, "none")))
+		r.ui.out.HangStyled(fmt.Sprintf("%-10s", label), render.Dim, render.Plain, text.Clean(cmp.Or(value, "none")))
 	}
-	row("Mode", string(r.pace))
+	row("Mode", string(r.tasks.pace))
 	row("Role", r.role.name)
 	row("Agent", describeAgent(terms))
 	row("Branch", r.project.CheckedOut())
@@ -113,10 +96,10 @@ func (r *repl) status(context.Context, string) error {
 			row("Plan", fmt.Sprintf("%s, %d of %d done", s.Plan, s.Counts.Done, s.Counts.Total))
 		}
 	}
-	if spent := render.Spent(r.usage); spent != "" {
+	if spent := render.Spent(r.turns.usage); spent != "" {
 		row("Spent", spent)
 	}
-	row("Sitting", r.ID)
+	row("Sitting", r.chat.ID)
 	return errors.Join(unready, err)
 }
 
@@ -125,17 +108,17 @@ const historyShown = 20
 func (r *repl) showHistory(context.Context, string) error {
 	entries := r.history.all()
 	for i := max(0, len(entries)-historyShown); i < len(entries); i++ {
-		r.out.Printf("%4d  %s\n", i+1, text.Line(entries[i], r.out.Width()-6))
+		r.ui.out.Printf("%4d  %s\n", i+1, text.Line(entries[i], r.ui.out.Width()-6))
 	}
 	return nil
 }
 
 func (r *repl) replay(ctx context.Context, id string) error {
-	recording, err := r.project.Recording(id, r.ID)
+	recording, err := r.project.Recording(id, r.chat.ID)
 	if err != nil {
 		return err
 	}
-	return r.page(func(out *render.Stream) error {
+	return r.ui.page(func(out *render.Stream) error {
 		return r.project.Replay(ctx, recording.ID, "", func(task string, e status.LogEntry) {
 			if e.Prompt == "" || recording.Kind != "sitting" { // there, what the user typed says it in short
 				render.LogEntry(out, task, e)
@@ -153,9 +136,9 @@ func (r *repl) recordingIDs() (ids []string) {
 }
 
 func (r *repl) clear(context.Context, string) error {
-	if err := r.Forget(); err != nil {
+	if err := r.chat.Forget(); err != nil {
 		return err
 	}
-	defer r.remind()
-	return r.decided("The next message starts a new conversation.")
+	defer r.proposals.remind()
+	return r.ui.decided("The next message starts a new conversation.")
 }

@@ -82,7 +82,8 @@ func (t *terminal) page(text string) {
 		if cmd := pager(); cmd != nil {
 			cmd.Stdin = strings.NewReader(text)
 			const notFound = 127 // any other failure came after it had shown the text
-			if err := t.lend(func(*os.File) error { return cmd.Run() }); err == nil || cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != notFound {
+			err := t.lend(func(*os.File) error { return cmd.Run() })
+			if err == nil || cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != notFound {
 				return
 			}
 		}

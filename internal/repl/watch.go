@@ -3,7 +3,6 @@ package repl
 import (
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"ralph/internal/core"
@@ -12,57 +11,47 @@ import (
 	"ralph/internal/text"
 )
 
-// jobWatch announces the ends of jobs, which run in other processes. It looks
-// only while one that it knows of is running.
-type jobWatch struct {
-	project *status.Reader
-	out     *render.Stream
-
-	mu       sync.Mutex
-	followed map[string]bool
-	timer    *time.Timer
-}
-
 const lookEvery = 250 * time.Millisecond
 
-func watchJobs(p *status.Reader, out *render.Stream) *jobWatch {
-	w := &jobWatch{project: p, out: out, followed: map[string]bool{}}
-	w.timer = time.AfterFunc(lookEvery, w.look)
-	return w
+// watch starts to announce the ends of jobs. It looks only while one that it knows of is running.
+func (j *jobs) watch() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.followed, j.timer = map[string]bool{}, time.AfterFunc(lookEvery, j.look)
 }
 
-func (w *jobWatch) follow(id string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.followed[id] = true
-	w.timer.Reset(lookEvery)
+func (j *jobs) follow(id string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.followed[id] = true
+	j.timer.Reset(lookEvery)
 }
 
 // look announces the jobs that have ended since it last did.
-func (w *jobWatch) look() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.followed == nil {
+func (j *jobs) look() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.followed == nil {
 		return
 	}
-	jobs, err := w.project.Jobs()
+	all, err := j.project.Jobs()
 	if err == nil {
 		running := map[string]bool{}
-		for _, job := range jobs {
+		for _, job := range all {
 			if job.Running {
 				running[job.ID] = true
-			} else if w.followed[job.ID] {
-				w.announce(job)
+			} else if j.followed[job.ID] {
+				j.announce(job)
 			}
 		}
-		w.followed = running
+		j.followed = running
 	}
-	if len(w.followed) > 0 {
-		w.timer.Reset(lookEvery)
+	if len(j.followed) > 0 {
+		j.timer.Reset(lookEvery)
 	}
 }
 
-func (w *jobWatch) announce(job status.JobStatus) {
+func (j *jobs) announce(job status.JobStatus) {
 	st, ending := render.Yellow, "needs you"
 	switch {
 	case job.Commit != nil:
@@ -80,20 +69,20 @@ func (w *jobWatch) announce(job status.JobStatus) {
 	if job.Reason != "" && !job.Cancelled {
 		message += "\n" + text.Line(job.Reason, 200) + "\nSee: /jobs " + job.ID
 	}
-	w.out.HangStyled("", render.Plain, st, text.Clean(message))
+	j.ui.out.HangStyled("", render.Plain, st, text.Clean(message))
 }
 
 // running lists the jobs that are running now.
-func (w *jobWatch) running() []string {
-	w.look()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Sorted(maps.Keys(w.followed))
+func (j *jobs) running() []string {
+	j.look()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Sorted(maps.Keys(j.followed))
 }
 
 // stop ends the announcements.
-func (w *jobWatch) stop() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.followed = nil
+func (j *jobs) stop() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.followed = nil
 }

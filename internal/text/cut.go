@@ -64,3 +64,16 @@ func budget(mark string, maxBytes int) (string, int) {
 	}
 	return mark, maxBytes - len(mark)
 }
+
+// HeadWriter keeps the first Limit bytes that are written to it.
+type HeadWriter struct {
+	Limit int
+	Kept  []byte
+	Cut   bool // there was more
+}
+
+func (h *HeadWriter) Write(p []byte) (int, error) {
+	n := min(len(p), h.Limit-len(h.Kept))
+	h.Kept, h.Cut = append(h.Kept, p[:n]...), h.Cut || n < len(p)
+	return len(p), nil
+}

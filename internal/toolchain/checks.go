@@ -20,5 +20,6 @@ func CheckEnv() []string {
 // UnsharedEnv keeps pnpm and uv from linking a workspace's files to their stores,
 // through which an edit would reach every other install.
 var UnsharedEnv = []string{
-	"npm_config_package_import_method=clone-or-copy", "pnpm_config_package_import_method=clone-or-copy", "UV_LINK_MODE=copy",
+	"npm_config_package_import_method=clone-or-copy", "pnpm_config_package_import_method=clone-or-copy",
+	"UV_LINK_MODE=copy",
 }

@@ -13,19 +13,21 @@ import (
 
 // manifests say what a project depends on, and how that is installed.
 var manifests = strings.Fields(`package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml
-	.pnpmfile.cjs yarn.lock .yarnrc .yarnrc.yml .npmrc .nvmrc .node-version bun.lock bun.lockb bunfig.toml deno.json deno.lock
-	pyproject.toml setup.py setup.cfg uv.lock uv.toml poetry.lock pdm.lock Pipfile Pipfile.lock .python-version
-	environment.yml pixi.toml pixi.lock Cargo.toml Cargo.lock rust-toolchain.toml go.mod go.sum go.work
+	.pnpmfile.cjs yarn.lock .yarnrc .yarnrc.yml .npmrc .nvmrc .node-version bun.lock bun.lockb bunfig.toml
+	deno.json deno.lock pyproject.toml setup.py setup.cfg uv.lock uv.toml poetry.lock pdm.lock Pipfile Pipfile.lock
+	.python-version environment.yml pixi.toml pixi.lock Cargo.toml Cargo.lock rust-toolchain.toml go.mod go.sum go.work
 	Gemfile Gemfile.lock composer.json composer.lock mix.exs mix.lock pom.xml build.gradle build.gradle.kts
 	settings.gradle settings.gradle.kts gradle.lockfile libs.versions.toml pubspec.yaml pubspec.lock Package.swift
-	Package.resolved Podfile Podfile.lock packages.lock.json conanfile.txt conanfile.py vcpkg.json .tool-versions mise.toml`)
+	Package.resolved Podfile Podfile.lock packages.lock.json conanfile.txt conanfile.py vcpkg.json
+	.tool-versions mise.toml`)
 
-var manifestName = text.Regexp(`(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(gemspec|csproj|prisma)$|(^|/)patches/`)
+var manifestName = text.Regexp(
+	`(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(gemspec|csproj|prisma)$|(^|/)patches/`)
 
 // recipes are the files that a program reads although no command names them.
 var recipes = map[string][]string{
-	"make": {"Makefile", "makefile", "GNUmakefile"}, "just": {"justfile", "Justfile"}, "task": {"Taskfile.yml", "Taskfile.yaml"},
-	"cmake": {"CMakeLists.txt"}, "rake": {"Rakefile"},
+	"make": {"Makefile", "makefile", "GNUmakefile"}, "just": {"justfile", "Justfile"},
+	"task": {"Taskfile.yml", "Taskfile.yaml"}, "cmake": {"CMakeLists.txt"}, "rake": {"Rakefile"},
 }
 
 // copiesSource matches a pip that installs the project itself, and not for editing.
@@ -59,10 +61,12 @@ func namedFiles(commands, paths []string, files fs.FS) (named map[string]bool, w
 		byName[path.Base(file)] = append(byName[path.Base(file)], file)
 	}
 	scripts := packageScripts(byName["package.json"], files)
-	unread := slices.Concat(commands, scripts["preinstall"], scripts["install"], scripts["postinstall"], scripts["prepare"])
+	unread := slices.Concat(commands,
+		scripts["preinstall"], scripts["install"], scripts["postinstall"], scripts["prepare"])
 	named, seen := map[string]bool{}, map[string]bool{}
 	for ; len(unread) > 0; unread = unread[1:] {
-		wholeTree = wholeTree || copiesSource().MatchString(editableFlag().ReplaceAllString(strings.ReplaceAll(unread[0], "\n", ";"), ""))
+		oneLine := strings.ReplaceAll(unread[0], "\n", ";")
+		wholeTree = wholeTree || copiesSource().MatchString(editableFlag().ReplaceAllString(oneLine, ""))
 		for _, name := range word().FindAllString(unread[0], -1) {
 			if seen[name] {
 				continue

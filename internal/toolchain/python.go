@@ -96,7 +96,8 @@ func (p *Python) readPrefix(prefix string) {
 }
 
 func (p *Python) readFinder(source string) {
-	for _, m := range mappedPackage().FindAllStringSubmatch(strings.Join(finderMapping().FindAllString(source, -1), "\n"), -1) {
+	mappings := strings.Join(finderMapping().FindAllString(source, -1), "\n")
+	for _, m := range mappedPackage().FindAllStringSubmatch(mappings, -1) {
 		name, dir := m[1], strings.TrimSuffix(strings.TrimSuffix(m[2], "/__init__.py"), ".py")
 		if root, named := strings.CutSuffix(dir, "/"+strings.ReplaceAll(name, ".", "/")); named {
 			p.addRoot(root)
@@ -143,7 +144,8 @@ func (p Python) Install() error {
 		return nil
 	}
 	draft := file + "." + rand.Text() // another run's Python may be reading it
-	return errors.Join(os.MkdirAll(p.hookFolder(), 0o700), os.WriteFile(draft, siteCustomize, 0o666), os.Rename(draft, file))
+	err := os.MkdirAll(p.hookFolder(), 0o700)
+	return errors.Join(err, os.WriteFile(draft, siteCustomize, 0o666), os.Rename(draft, file))
 }
 
 // Env returns what an agent or a check in a workspace needs in its environment.
@@ -185,7 +187,8 @@ func (p Python) SetupEnv(workspace string) []string {
 }
 
 func (p Python) withoutUsersVenv(ownBin string) []string {
-	path := slices.DeleteFunc(filepath.SplitList(p.getenv("PATH")), func(bin string) bool { return isVenv(filepath.Dir(bin)) })
+	inVenv := func(bin string) bool { return isVenv(filepath.Dir(bin)) }
+	path := slices.DeleteFunc(filepath.SplitList(p.getenv("PATH")), inVenv)
 	return []string{
 		"PATH=" + strings.Join(slices.Insert(path, 0, ownBin), ":"), "POETRY_VIRTUALENVS_IN_PROJECT=true",
 		"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "UV_SYSTEM_PYTHON",

@@ -31,8 +31,16 @@ var tabs = [tabCount]tabName{
 	{"!", "Notices", "No notices."},
 }
 
-// detail is the chosen task, and what is known of its work.
+// detail is the chosen task and what is known of its work, in tabs. The last tab has the run's notices.
 type detail struct {
+	*typesetter
+	plan *snapshot
+	ctx  context.Context
+	feed *feed
+
+	notices pager
+	unread  []notice
+
 	task              string
 	tab               tab
 	log, diff, checks pager
@@ -42,41 +50,40 @@ type detail struct {
 	staleDiff         chan struct{}
 }
 
-func (m *model) choose(task string) {
-	d := &m.detail
+// open turns to a task, and stops following the one before.
+func (d *detail) open(task string) {
 	for _, stop := range []context.CancelFunc{d.stopLog, d.stopDiff} {
 		if stop != nil {
 			stop()
 		}
 	}
-	m.feed.post(func(n *news) { n.log, n.checks, n.diff = scroll{}, scroll{}, nil })
-	*d = detail{task: task, tab: d.tab, log: pager{atEnd: true}, diff: pager{verbatim: true}, checks: pager{atEnd: true}}
+	d.feed.post(func(n *news) { n.log, n.checks, n.diff = scroll{}, scroll{}, nil })
+	d.task, d.stage = task, ""
+	d.log, d.diff, d.checks = pager{atEnd: true}, pager{verbatim: true}, pager{atEnd: true}
 	var ctx context.Context
-	ctx, d.stopLog = context.WithCancel(m.ctx)
+	ctx, d.stopLog = context.WithCancel(d.ctx)
 	if task != "" {
-		go m.feed.followLog(ctx, m.view, task, m.Out)
+		go d.feed.followLog(ctx, d.plan.view, task, d.out)
 	}
-	m.openTab(d.tab)
-	m.sift()
+	d.openTab(d.tab)
 }
 
 // openTab follows the diff only while it shows.
-func (m *model) openTab(t tab) {
-	d := &m.detail
+func (d *detail) openTab(t tab) {
 	if d.tab = t; d.stopDiff != nil {
 		d.stopDiff()
 	}
 	if t == diffTab && d.task != "" {
 		var ctx context.Context
-		ctx, d.stopDiff = context.WithCancel(m.ctx)
+		ctx, d.stopDiff = context.WithCancel(d.ctx)
 		d.staleDiff = make(chan struct{}, 1)
-		go m.feed.followDiff(ctx, m.view, d.task, m.Out, d.staleDiff)
+		go d.feed.followDiff(ctx, d.plan.view, d.task, d.out, d.staleDiff)
 	}
 }
 
 func (d *detail) take(n news) {
 	if d.log.extend(n.log); len(n.log.lines) > 0 {
-		ring(d.staleDiff)
+		nudge(d.staleDiff)
 	}
 	if n.newChecks {
 		d.checks = pager{atEnd: true}
@@ -84,47 +91,53 @@ func (d *detail) take(n news) {
 	if d.checks.extend(n.checks); n.diff != nil {
 		d.diff.replace(n.diff)
 	}
+	for _, notice := range n.notices {
+		d.unread = append(d.unread, notice)
+		line := d.out.Paint(render.Dim, status.Clock(notice.at)) + " " + text.Clean(notice.words)
+		d.notices.extend(scroll{lines: splitStyled(line)})
+	}
 }
 
 func (d *detail) noteStage(stage string) {
 	if d.stage != "" && d.stage != stage {
-		ring(d.staleDiff)
+		nudge(d.staleDiff)
 	}
 	d.stage = stage
 }
 
-func (m *model) pager() *pager {
-	return [tabCount]*pager{&m.detail.log, &m.detail.diff, &m.detail.checks, &m.notices}[m.detail.tab]
+func (d *detail) pager() *pager {
+	return [tabCount]*pager{&d.log, &d.diff, &d.checks, &d.notices}[d.tab]
 }
 
 // scroll moves the open tab. All but a diff follow new lines while they are at their end.
-func (m *model) scroll(rows int) { m.pager().atEnd = m.pager().move(rows) && m.detail.tab != diffTab }
+func (d *detail) scroll(rows int) { d.pager().atEnd = d.pager().move(rows) && d.tab != diffTab }
 
-func (m *model) drawDetail(width, height int) []string {
-	task, chosen := m.task(m.detail.task)
+func (d *detail) draw(width, height int, zoomed bool) []string {
+	task, chosen := d.plan.task(d.task)
 	if !chosen {
-		return []string{m.rule("", "", width)}
+		return []string{d.rule("", "", width)}
 	}
-	inner := frame{width: max(1, width-2), method: m.method}
-	lines := []string{m.rule(m.Out.Paint(render.Bold, text.Line(task.ID+": "+task.Title, 4*width)), "", width), " " + m.facts(task)}
+	inner := frame{width: max(1, width-2), method: d.method}
+	title := d.out.Paint(render.Bold, text.Line(task.ID+": "+task.Title, 4*width))
+	lines := []string{d.rule(title, "", width), " " + d.facts(task)}
 	style, room := render.Dim, height/3
 	if task.Waits {
 		style = render.Plain
 	}
-	if m.zoomed {
+	if zoomed {
 		room *= 2
 	}
-	lines = append(lines, m.paragraph(style, reason(task), width, max(1, room))...)
+	lines = append(lines, d.paragraph(style, reason(task), width, max(1, room))...)
 
-	p := m.pager()
+	p := d.pager()
 	inner.height = max(0, height-len(lines)-1)
 	rows := p.window(inner)
-	if m.detail.tab == noticesTab {
-		m.unread = nil
+	if d.tab == noticesTab {
+		d.unread = nil
 	}
-	lines = append(lines, m.rule(m.tabBar(), m.position(p, task.ID), width))
+	lines = append(lines, d.rule(d.tabBar(), d.position(p, task.ID), width))
 	if len(p.rows) == 0 {
-		rows = []string{m.Out.Paint(render.Dim, tabs[m.detail.tab].empty)}
+		rows = []string{d.out.Paint(render.Dim, tabs[d.tab].empty)}
 	}
 	for _, row := range rows {
 		lines = append(lines, " "+row)
@@ -144,7 +157,7 @@ func reason(task status.TaskOverview) string {
 	return words
 }
 
-func (m *model) facts(task status.TaskOverview) string {
+func (d *detail) facts(task status.TaskOverview) string {
 	doing, attempt, commit := task.Doing, "", ""
 	if task.Waits && !task.Since.IsZero() {
 		doing = "since " + status.Clock(task.Since)
@@ -158,31 +171,31 @@ func (m *model) facts(task status.TaskOverview) string {
 		commit = render.Short(*task.Commit)
 	}
 	agent := strings.TrimSpace(text.Line(task.Agent, 40) + " " + where(task))
-	return m.dots(m.Out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent, render.Money(task.Cost))
+	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent, render.Money(task.Cost))
 }
 
-func (m *model) tabBar() string {
+func (d *detail) tabBar() string {
 	names := make([]string, len(tabs))
 	for i, t := range tabs {
 		switch name := " " + t.title + " "; {
-		case tab(i) == m.detail.tab && m.Out.Colour:
-			names[i] = m.Out.Paint(inverse, name)
-		case tab(i) == m.detail.tab:
+		case tab(i) == d.tab && d.out.Colour:
+			names[i] = d.out.Paint(inverse, name)
+		case tab(i) == d.tab:
 			names[i] = "[" + t.title + "]"
 		default:
-			names[i] = m.Out.Paint(render.Dim, name)
+			names[i] = d.out.Paint(render.Dim, name)
 		}
 	}
 	return strings.Join(names, " ")
 }
 
 // position says where a pager is, if it has more than shows.
-func (m *model) position(p *pager, task string) string {
+func (d *detail) position(p *pager, task string) string {
 	switch {
-	case p.cut && p.top == 0 && m.detail.tab != noticesTab:
-		return m.Out.Paint(render.Yellow, "earlier: ralph logs "+text.Line(task, 0))
+	case p.cut && p.top == 0 && d.tab != noticesTab:
+		return d.out.Paint(render.Yellow, "earlier: ralph logs "+text.Line(task, 0))
 	case len(p.rows) <= p.height:
 		return ""
 	}
-	return m.Out.Paint(render.Dim, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.height, len(p.rows)))
+	return d.out.Paint(render.Dim, fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.height, len(p.rows)))
 }

@@ -12,9 +12,9 @@ import (
 // feed does all that takes time, away from the screen. What the screen has yet
 // to take is bounded, and nothing here waits for it.
 type feed struct {
-	mu   sync.Mutex
-	news news
-	rung chan struct{}
+	mu     sync.Mutex
+	news   news
+	posted chan struct{}
 
 	acting  context.Context
 	giveUp  context.CancelFunc
@@ -51,7 +51,7 @@ type reply struct {
 }
 
 func newFeed() *feed {
-	f := &feed{rung: make(chan struct{}, 1), lastAct: make(chan struct{})}
+	f := &feed{posted: make(chan struct{}, 1), lastAct: make(chan struct{})}
 	close(f.lastAct)
 	f.acting, f.giveUp = context.WithCancel(context.Background())
 	return f
@@ -61,7 +61,7 @@ func (f *feed) post(add func(*news)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	add(&f.news)
-	ring(f.rung)
+	nudge(f.posted)
 }
 
 // postOn is post for a task that may no longer be the chosen one.
@@ -80,9 +80,10 @@ func (f *feed) take() (n news) {
 	return n
 }
 
-func ring(bell chan<- struct{}) {
+// nudge wakes whoever waits on a channel, and never blocks.
+func nudge(waiter chan<- struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case waiter <- struct{}{}:
 	default:
 	}
 }

@@ -71,7 +71,9 @@ func (f *feed) followLog(ctx context.Context, view *status.View, task string, ou
 
 // followDiff reads a task's diff, and again when it is stale. That has git read a
 // whole workspace, so it rests ten times as long as it took.
-func (f *feed) followDiff(ctx context.Context, view *status.View, task string, out *render.Stream, stale <-chan struct{}) {
+func (f *feed) followDiff(
+	ctx context.Context, view *status.View, task string, out *render.Stream, stale <-chan struct{},
+) {
 	for pause := passingThrough; rest(ctx, pause); {
 		began := time.Now()
 		lines := diffLines(view, task, out)
@@ -86,31 +88,19 @@ func (f *feed) followDiff(ctx context.Context, view *status.View, task string, o
 }
 
 func diffLines(view *status.View, task string, out *render.Stream) []string {
-	var patch head
+	patch := text.HeadWriter{Limit: scrollSize}
 	var drawn strings.Builder
 	_, err := view.Diff(&patch, task)
-	_ = render.BriefPatch(out.Through(&drawn), string(patch.kept)) // into memory
+	_ = render.BriefPatch(out.Through(&drawn), string(patch.Kept)) // into memory
 	switch {
 	case err != nil:
 		drawn.WriteString(out.Paint(render.Red, text.Clean(err.Error())))
-	case patch.cut:
+	case patch.Cut:
 		drawn.WriteString(out.Paint(render.Yellow, "This is only the start. For all of it: ralph diff "+text.Line(task, 0)))
-	case len(patch.kept) == 0:
+	case len(patch.Kept) == 0:
 		drawn.WriteString(out.Paint(render.Dim, "No changes."))
 	}
 	return splitStyled(drawn.String())
-}
-
-// head is a writer that keeps as much as a scroll holds.
-type head struct {
-	kept []byte
-	cut  bool
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	n := min(len(p), scrollSize-len(h.kept))
-	h.kept, h.cut = append(h.kept, p[:n]...), h.cut || n < len(p)
-	return len(p), nil
 }
 
 // rest waits, and reports whether ctx has lasted.

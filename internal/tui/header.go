@@ -12,88 +12,92 @@ import (
 )
 
 // header says how the whole run stands, and then whatever is out of the ordinary.
-func (m *model) header() (lines []string) {
-	if m.view != nil {
-		lines = []string{m.spread(" "+m.identity(), m.figures()+" ", m.width), " " + m.progress()}
+type header struct {
+	*typesetter
+	*snapshot
+	width int
+}
+
+func (h *header) summary() []string {
+	if h.view == nil {
+		return nil
 	}
-	if m.helping { // the list of keys takes all the rest of 24 rows
-		return lines
+	return []string{h.spread(" "+h.identity(), h.figures()+" ", h.width), " " + h.progress()}
+}
+
+func (h *header) banners(takesCtrlC bool) (lines []string) {
+	banner := func(st render.Style, words string) { lines = append(lines, h.paragraph(st, words, h.width, 2)...) }
+	if h.err != nil {
+		banner(render.Red, h.err.Error())
 	}
-	banner := func(st render.Style, words string) { lines = append(lines, m.paragraph(st, words, m.width, 2)...) }
-	if m.err != nil {
-		banner(render.Red, m.err.Error())
-	}
-	switch {
-	case m.Running && m.Stop == "interrupted" && m.Interrupt != nil:
+	switch unfinished := h.Counts.Done+h.Counts.Skipped < h.Counts.Total; {
+	case h.Running && h.Stop == "interrupted" && takesCtrlC:
 		banner(render.Yellow, "Letting running turns finish. Ctrl-C again ends them at once.")
-	case m.Running && m.Stop != "":
-		banner(render.Yellow, "Winding down: "+m.Stop)
-	case !m.Running && m.Counts.Done+m.Counts.Skipped < m.Counts.Total && m.Stop != "":
-		banner(render.Dim, "The last build stopped: "+text.Line(m.Stop, m.width/2)+". Next: "+m.Resume)
-	case !m.Running && m.Counts.Done+m.Counts.Skipped < m.Counts.Total:
-		banner(render.Dim, "No build is running. Next: "+m.Resume)
+	case h.Running && h.Stop != "":
+		banner(render.Yellow, "Winding down: "+h.Stop)
+	case !h.Running && unfinished && h.Stop != "":
+		banner(render.Dim, "The last build stopped: "+text.Line(h.Stop, h.width/2)+". Next: "+h.Resume)
+	case !h.Running && unfinished:
+		banner(render.Dim, "No build is running. Next: "+h.Resume)
 	}
-	for _, pause := range m.Paused {
-		banner(render.Yellow, text.Line(pause.String()+": "+pause.Reason, m.width-3))
-	}
-	if n := len(m.unread); n > 0 && m.detail.tab != noticesTab {
-		latest := m.Out.Paint(render.Yellow, text.Line(m.unread[n-1].words, 4*m.width))
-		lines = append(lines, m.spread(" "+latest, m.hints("!", text.Count(n, "notice"))+" ", m.width))
+	for _, pause := range h.Paused {
+		banner(render.Yellow, text.Line(pause.String()+": "+pause.Reason, h.width-3))
 	}
 	return lines
 }
 
-func (m *model) identity() string {
-	name := m.Out.Paint(render.Bold, text.Line(m.Plan, m.width/3))
-	if m.Branch != "" {
-		name += m.Out.Paint(render.Dim, " → ") + text.Line(m.Branch, m.width/5)
+func (h *header) identity() string {
+	name := h.out.Paint(render.Bold, text.Line(h.Plan, h.width/3))
+	if h.Branch != "" {
+		name += h.out.Paint(render.Dim, " → ") + text.Line(h.Branch, h.width/5)
 	}
-	mode := string(m.Mode)
-	if m.Mode == core.Interactive {
-		mode = m.Out.Paint(render.Yellow, mode)
+	mode := string(h.Mode)
+	if h.Mode == core.Interactive {
+		mode = h.out.Paint(render.Yellow, mode)
 	}
-	return m.dots(name, mode)
+	return h.dots(name, mode)
 }
 
 // figures are the time and the money.
-func (m *model) figures() string {
-	elapsed, left := time.Duration(m.Elapsed*float64(time.Second)), ""
+func (h *header) figures() string {
+	elapsed, left := time.Duration(h.Elapsed*float64(time.Second)), ""
 	var took string
 	switch {
-	case m.working():
-		took = clock(time.Since(m.Started))
-	case m.Running:
-		took = "started " + status.Clock(m.Started)
-	case !m.Started.IsZero():
+	case h.working():
+		took = clock(time.Since(h.Started))
+	case h.Running:
+		took = "started " + status.Clock(h.Started)
+	case !h.Started.IsZero():
 		took = "last run " + clock(elapsed)
 	}
-	if m.Left != nil {
-		left = "about " + roughly(time.Duration(*m.Left*float64(time.Second))) + " left"
+	if h.Left != nil {
+		left = "about " + roughly(time.Duration(*h.Left*float64(time.Second))) + " left"
 	}
-	cost := render.Money(m.Cost)
-	if cost != "" && m.Estimate {
+	cost := render.Money(h.Cost)
+	if cost != "" && h.Estimate {
 		cost = "~" + cost
 	}
-	if cost == "" && m.Tokens > 0 {
-		cost = render.Thousands(m.Tokens) + " tokens"
+	if cost == "" && h.Tokens > 0 {
+		cost = render.Thousands(h.Tokens) + " tokens"
 	}
-	return m.dots(took, left, m.Out.Paint(render.Bold, cost))
+	return h.dots(took, left, h.out.Paint(render.Bold, cost))
 }
 
-func (m *model) progress() string {
+func (h *header) progress() string {
 	var running, waiting int
-	for _, task := range m.Tasks {
+	for _, task := range h.Tasks {
 		if task.State == core.Running || task.State == core.Verifying {
 			running++
 		} else if task.Waits && task.State != core.Failed {
 			waiting++
 		}
 	}
-	c := m.Counts
-	words := m.dots(fmt.Sprintf("%d of %d done", c.Done, c.Total), m.count(render.Dim, "%d skipped", c.Skipped), m.count(render.Cyan, "%d running", running),
-		m.count(render.Yellow, "%d waiting for you", waiting), m.count(render.Red, "%d failed", c.Failed))
+	c := h.Counts
+	words := h.dots(fmt.Sprintf("%d of %d done", c.Done, c.Total), h.count(render.Dim, "%d skipped", c.Skipped),
+		h.count(render.Cyan, "%d running", running), h.count(render.Yellow, "%d waiting for you", waiting),
+		h.count(render.Red, "%d failed", c.Failed))
 
-	width := min(m.width/3, m.width-m.method.StringWidth(words)-4)
+	width := min(h.width/3, h.width-h.method.StringWidth(words)-4)
 	if width < 5 || c.Total == 0 {
 		return words
 	}
@@ -102,13 +106,16 @@ func (m *model) progress() string {
 		tasks  int
 		style  render.Style
 		stroke string
-	}{{c.Done + c.Skipped, render.Green, "━"}, {running, render.Cyan, "╍"}, {waiting, render.Yellow, "╍"}, {c.Failed, render.Red, "╍"}, {c.Total, render.Dim, "─"}} {
-		if m.Out.Colour {
+	}{
+		{c.Done + c.Skipped, render.Green, "━"}, {running, render.Cyan, "╍"}, {waiting, render.Yellow, "╍"},
+		{c.Failed, render.Red, "╍"}, {c.Total, render.Dim, "─"},
+	} {
+		if h.out.Colour {
 			part.stroke = "━"
 		}
 		counted = min(counted+part.tasks, c.Total)
 		upTo := counted * width / c.Total
-		bar, drawn = bar+m.Out.Paint(part.style, strings.Repeat(part.stroke, upTo-drawn)), upTo
+		bar, drawn = bar+h.out.Paint(part.style, strings.Repeat(part.stroke, upTo-drawn)), upTo
 	}
 	return bar + "  " + words
 }

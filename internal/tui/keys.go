@@ -27,9 +27,12 @@ type taskKey struct {
 
 var taskKeys = []taskKey{
 	{"a", status.Approve, "approve", "approve: its work lands if it passes the checks", "be approved", ""},
-	{"r", status.Reject, "reject", "reject its work, with feedback for the agent", "be rejected", "Reject %s. Feedback for its agent:"},
-	{"t", status.SendTurn, "turn", "send its agent a turn, with your message", "be sent a turn", "Send %s a turn. Your message:"},
-	{"R", status.Retry, "retry", "retry it, or answer its agent's question", "be retried", "Retry %s. Your answer or advice, if any:"},
+	{"r", status.Reject, "reject", "reject its work, with feedback for the agent", "be rejected",
+		"Reject %s. Feedback for its agent:"},
+	{"t", status.SendTurn, "turn", "send its agent a turn, with your message", "be sent a turn",
+		"Send %s a turn. Your message:"},
+	{"R", status.Retry, "retry", "retry it, or answer its agent's question", "be retried",
+		"Retry %s. Your answer or advice, if any:"},
 }
 
 // fitting words the key for a task: to retry one that has asked something is to answer it.
@@ -81,9 +84,9 @@ func (m *model) end(why exit) tea.Cmd {
 }
 
 func (m *model) navigate(key string) {
-	move, page := m.step, m.list.height
+	move, page, tabPage := m.step, m.list.height, m.detail.pager().height
 	if m.zoomed {
-		move, page = m.scroll, m.pager().height
+		move, page = m.detail.scroll, tabPage
 	}
 	moves := map[string]int{
 		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page,
@@ -92,30 +95,31 @@ func (m *model) navigate(key string) {
 	if by, ok := moves[key]; ok {
 		move(by)
 	}
-	if by, ok := map[string]int{"K": -1, "J": 1, "b": -m.pager().height, "space": m.pager().height}[key]; ok {
-		m.scroll(by)
+	if by, ok := map[string]int{"K": -1, "J": 1, "b": -tabPage, "space": tabPage}[key]; ok {
+		m.detail.scroll(by)
 	}
 	if i := slices.IndexFunc(tabs[:], func(t tabName) bool { return t.key == key }); i >= 0 {
-		m.openTab(tab(i))
+		m.detail.openTab(tab(i))
 	}
 	switch key {
 	case "tab", "right":
-		m.openTab((m.detail.tab + 1) % tabCount)
+		m.detail.openTab((m.detail.tab + 1) % tabCount)
 	case "shift+tab", "left":
-		m.openTab((m.detail.tab + tabCount - 1) % tabCount)
+		m.detail.openTab((m.detail.tab + tabCount - 1) % tabCount)
 	case "enter":
 		m.zoomed = !m.zoomed
 	case "esc", "q":
 		if !m.zoomed {
-			m.pinned, m.unread = false, nil
+			m.pinned, m.detail.unread = false, nil
 			m.keepUp(false)
 		}
 		m.zoomed = false
 	case "f":
 		m.list.folded, m.zoomed = !m.list.folded, false
-		m.sift()
+		m.list.sift(m.detail.task)
 	case "n":
-		if at := m.detail.task; !m.seek(func(t status.TaskOverview) bool { return t.Waits && t.ID != at }) && !m.seek(lively) {
+		otherWaits := func(t status.TaskOverview) bool { return t.Waits && t.ID != m.detail.task }
+		if !m.seek(otherWaits) && !m.seek(lively) {
 			m.say(render.Dim, "No task waits for you, and none is running.")
 		}
 	case "/":
@@ -156,12 +160,13 @@ func (m *model) act(action control.Action) {
 func (m *model) pressInPrompt(key tea.KeyPressMsg) {
 	action, entered := m.prompt.press(key)
 	wanted := strings.ToLower(strings.TrimSpace(action.Text))
+	mentions := func(t status.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }
 	switch {
 	case !entered:
 	case action.Verb != "":
 		m.act(action)
 	case m.seek(func(t status.TaskOverview) bool { return strings.ToLower(t.ID) == wanted }):
-	case !m.seek(func(t status.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }):
+	case !m.seek(mentions):
 		m.say(render.Red, "No task has "+action.Text+" in its id or title.")
 	}
 }
@@ -173,7 +178,8 @@ func (m *model) attach() tea.Cmd {
 	case !chosen:
 		return nil
 	case !m.attachable(task):
-		m.say(render.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
+		m.say(render.Red, fmt.Sprintf("%s is %s, so its agent cannot talk with you now. "+
+			"With --runner tmux, each task has a pane that you can enter.", task.ID, task.Label()))
 		return nil
 	case m.Panes:
 		m.attachment = control.Of(m.view).CommandLine("attach", task.ID)
@@ -181,10 +187,6 @@ func (m *model) attach() tea.Cmd {
 		m.attachment = control.Of(m.view).CommandLine("attach --chat", task.ID)
 	}
 	return m.end(attaching)
-}
-
-func (m *model) attachable(task status.TaskOverview) bool {
-	return m.Panes || slices.Contains(task.Actions, status.SendTurn)
 }
 
 func (m *model) help() (lines []string) {

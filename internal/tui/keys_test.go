@@ -14,16 +14,16 @@ import (
 	"ralph/internal/status"
 )
 
-// desk is a dashboard at 80×24 on thirty tasks, and a person at its keys.
-type desk struct {
+// viewer is a dashboard at 80×24 on thirty tasks, and a person at its keys.
+type viewer struct {
 	*model
 	t *testing.T
 }
 
-func newDesk(t *testing.T, running int) desk {
+func newViewer(t *testing.T, running int) viewer {
 	ended, end := context.WithCancel(t.Context())
 	end() // so that nothing is read from the view
-	d := desk{newModel(ended, New(Options{Out: &render.Stream{}})), t}
+	d := viewer{newModel(ended, New(Options{Out: &render.Stream{}})), t}
 	d.view = &status.View{}
 	d.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	d.run(running)
@@ -31,7 +31,7 @@ func newDesk(t *testing.T, running int) desk {
 }
 
 // run has an agent at work on one task, while T20 waits.
-func (d desk) run(running int) {
+func (d viewer) run(running int) {
 	var o status.Overview
 	for i := 1; i <= 30; i++ {
 		task := status.TaskOverview{TaskStatus: status.TaskStatus{ID: fmt.Sprint("T", i), Title: "Work", State: core.Ready}}
@@ -46,7 +46,7 @@ func (d desk) run(running int) {
 }
 
 // after presses keys, and requires that the screen then matches a pattern.
-func (d desk) after(keys, pattern string) {
+func (d viewer) after(keys, pattern string) {
 	d.t.Helper()
 	named := map[string]tea.KeyPressMsg{
 		"Enter": {Code: tea.KeyEnter}, "Esc": {Code: tea.KeyEscape}, "Tab": {Code: tea.KeyTab}, "Space": {Code: tea.KeySpace},
@@ -67,7 +67,7 @@ func (d desk) after(keys, pattern string) {
 }
 
 func TestKeysMoveTheChoiceAndScrollTheTab(t *testing.T) {
-	d := newDesk(t, 3)
+	d := newViewer(t, 3)
 	d.after("j j k Up Up", `─ T2: `)
 	d.after("PgDn PgDn PgUp", `─ T10: `)
 	d.after("n", `─ T20: `)
@@ -87,7 +87,7 @@ func TestKeysMoveTheChoiceAndScrollTheTab(t *testing.T) {
 }
 
 func TestTheChoiceFollowsTheWorkUntilAPersonMakesIt(t *testing.T) {
-	d := newDesk(t, 3)
+	d := newViewer(t, 3)
 	d.after("? x f f", `─ T3: `)
 	d.run(5)
 	d.after("d", `─ T5: `)
@@ -97,7 +97,7 @@ func TestTheChoiceFollowsTheWorkUntilAPersonMakesIt(t *testing.T) {
 }
 
 func TestTextThatIsPutAsideComesBack(t *testing.T) {
-	d := newDesk(t, 3)
+	d := newViewer(t, 3)
 	d.after("n r a Ctrl-J q Alt-Enter S Esc", `r reject`)
 	d.after("r", `Reject T20.*\n > a *\n > q *\n > S`)
 }

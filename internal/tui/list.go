@@ -18,6 +18,9 @@ import (
 
 // list is the graph, with a row for each task.
 type list struct {
+	*typesetter
+	plan *snapshot
+
 	graph       []viz.Row
 	rows        []viz.Row // the graph's, or what folding leaves of them
 	folded      bool      // to the tasks that run or wait, and the chosen one
@@ -31,25 +34,23 @@ const (
 	leastTitle = 18 // columns that a title keeps before a note gets any
 )
 
-func (m *model) arrange() {
-	l := &m.list
-	l.graph, l.strokes, l.id = viz.Rows(m.Status, min(8, m.width/13)), 0, 0
+func (l *list) arrange(chosen string, width int) {
+	l.graph, l.strokes, l.id = viz.Rows(l.plan.Status, min(8, width/13)), 0, 0
 	for _, row := range l.graph {
 		l.strokes = max(l.strokes, ansi.StringWidth(row.Left+row.Mark+row.Right))
 		l.id = min(longestID, max(l.id, ansi.StringWidth(row.Task)))
 	}
-	m.sift()
+	l.sift(chosen)
 }
 
 // sift picks the rows that show.
-func (m *model) sift() {
-	l := &m.list
+func (l *list) sift(chosen string) {
 	if l.rows = l.graph; !l.folded {
 		return
 	}
 	l.rows = nil
 	for _, row := range l.graph {
-		if task, ok := m.task(row.Task); ok && (lively(task) || task.ID == m.detail.task) {
+		if task, ok := l.plan.task(row.Task); ok && (lively(task) || task.ID == chosen) {
 			l.rows = append(l.rows, viz.Row{Task: row.Task})
 		}
 	}
@@ -59,38 +60,10 @@ func rowOf(rows []viz.Row, task string) int {
 	return slices.IndexFunc(rows, func(row viz.Row) bool { return row.Task == task })
 }
 
-// step moves the choice by so many rows, and on to the nearest that is a task's.
-func (m *model) step(by int) {
-	rows := m.list.rows
-	if len(rows) == 0 {
-		return
-	}
-	i := max(0, min(rowOf(rows, m.detail.task)+by, len(rows)-1))
-	if rows[i].Task == "" { // such a row always has a task on both sides
-		i += max(-1, min(by, 1))
-	}
-	if rows[i].Task != m.detail.task {
-		m.choose(rows[i].Task)
-	}
-}
-
-// seek chooses the next task that is wanted, going round at the end.
-func (m *model) seek(wanted func(status.TaskOverview) bool) (found bool) {
-	at := rowOf(m.list.graph, m.detail.task) + 1
-	for _, row := range slices.Concat(m.list.graph[at:], m.list.graph[:at]) {
-		if task, ok := m.task(row.Task); ok && wanted(task) {
-			m.choose(task.ID)
-			return true
-		}
-	}
-	return false
-}
-
-// drawList returns the rows around the chosen one, under a heading that says what they leave out.
-func (m *model) drawList(width, height int) []string {
-	l := &m.list
+// draw returns the rows around the chosen one, under a heading that says what they leave out.
+func (l *list) draw(chosen string, width, height int) []string {
 	l.height = max(1, height-1)
-	at, margin := rowOf(l.rows, m.detail.task), min(2, (l.height-1)/2)
+	at, margin := rowOf(l.rows, chosen), min(2, (l.height-1)/2)
 	l.top = max(0, min(max(l.top, at+margin+1-l.height), at-margin, len(l.rows)-l.height))
 	end := min(len(l.rows), l.top+l.height)
 
@@ -98,60 +71,63 @@ func (m *model) drawList(width, height int) []string {
 	if l.folded {
 		heading = "Tasks that run or wait"
 	}
-	lines := []string{m.rule(m.Out.Paint(render.Bold, heading), m.dots(m.hidden("↑", l.rows[:l.top]), m.hidden("↓", l.rows[end:])), width)}
+	more := l.dots(l.hidden("↑", l.rows[:l.top]), l.hidden("↓", l.rows[end:]))
+	lines := []string{l.rule(l.out.Paint(render.Bold, heading), more, width)}
 	for _, row := range l.rows[l.top:end] {
-		lines = append(lines, m.drawRow(row, width))
+		lines = append(lines, l.drawRow(row, chosen, width))
 	}
 	return lines
 }
 
-func (m *model) hidden(arrow string, rows []viz.Row) string {
+func (l *list) hidden(arrow string, rows []viz.Row) string {
 	n := 0
 	for _, row := range rows {
 		if row.Task != "" {
 			n++
 		}
 	}
-	return m.count(render.Dim, arrow+" %d more", n)
+	return l.count(render.Dim, arrow+" %d more", n)
 }
 
-func (m *model) drawRow(row viz.Row, width int) string {
-	paint := m.Out.Paint
-	task, ok := m.task(row.Task)
+func (l *list) drawRow(row viz.Row, chosen string, width int) string {
+	paint := l.out.Paint
+	task, ok := l.plan.task(row.Task)
 	if !ok {
 		return "  " + paint(render.Dim, row.Left)
 	}
 	cursor, idStyle, titleStyle := "  ", render.Plain, render.Plain
-	if task.ID == m.detail.task {
+	if task.ID == chosen {
 		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, render.Bold
 	} else if task.State == core.Skipped || waitsOnTasks(task) {
 		idStyle, titleStyle = render.Dim, render.Dim
 	}
 	label := task.Label()
-	if busy(task) && m.Running && !task.Since.IsZero() {
+	if busy(task) && l.plan.Running && !task.Since.IsZero() {
 		label += " " + clock(time.Since(task.Since))
 	}
 	strokes := ""
-	if !m.list.folded {
-		strokes = m.fit(paint(render.Dim, row.Left)+m.Out.PaintState(task.TaskStatus, row.Mark)+paint(render.Dim, row.Right), m.list.strokes+1)
+	if !l.folded {
+		mark := l.out.PaintState(task.TaskStatus, row.Mark)
+		strokes = l.fit(paint(render.Dim, row.Left)+mark+paint(render.Dim, row.Right), l.strokes+1)
 	}
-	line := cursor + strokes + m.fit(paint(idStyle, text.Line(task.ID, 0)), m.list.id) + "  " +
-		m.fit(m.Out.PaintState(task.TaskStatus, label), labelWidth) + "  "
+	line := cursor + strokes + l.fit(paint(idStyle, text.Line(task.ID, 0)), l.id) + "  " +
+		l.fit(l.out.PaintState(task.TaskStatus, label), labelWidth) + "  "
 
-	room := width - m.method.StringWidth(line) - 1
+	room := width - l.method.StringWidth(line) - 1
 	title := text.Line(task.Title, 4*max(1, room))
-	if m.list.folded && lively(task) {
+	if l.folded && lively(task) {
 		left := max(leastTitle, room*2/5)
-		return line + m.fit(m.fit(paint(titleStyle, title), left)+"  "+m.latest(task, room), room)
+		return line + l.fit(l.fit(paint(titleStyle, title), left)+"  "+l.latest(task, room), room)
 	}
 	note, brief := rowNote(task)
-	if m.method.StringWidth(title+note)+2 > room {
+	if l.method.StringWidth(title+note)+2 > room {
 		note = brief
 	}
-	if left := room - m.method.StringWidth(note) - 2; note != "" && left >= min(leastTitle, m.method.StringWidth(title)) {
-		return line + m.fit(paint(titleStyle, title), left) + "  " + paint(render.Dim, note)
+	left := room - l.method.StringWidth(note) - 2
+	if note != "" && left >= min(leastTitle, l.method.StringWidth(title)) {
+		return line + l.fit(paint(titleStyle, title), left) + "  " + paint(render.Dim, note)
 	}
-	return line + m.fit(paint(titleStyle, title), room)
+	return line + l.fit(paint(titleStyle, title), room)
 }
 
 // rowNote is what a row ends with. Only the brief one is worth cutting a title for.

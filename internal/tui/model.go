@@ -9,25 +9,19 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"ralph/internal/core"
 	"ralph/internal/render"
 	"ralph/internal/status"
-	"ralph/internal/text"
 )
 
-// model is what is on the screen.
+// model is what is on the screen. It turns keys and news into changes to its parts, and lays those out.
 type model struct {
 	*Dashboard
-	ctx           context.Context
+	snapshot
+	ts            typesetter
 	width, height int
-	method        ansi.Method // how the terminal measures text
 
-	reading                  // the last that succeeded, with the error of any since
-	index     map[string]int // into Tasks
 	list      list
 	detail    detail
-	notices   pager
-	unread    []notice
 	pinned    bool // the person has turned to a task, so the choice is theirs
 	zoomed    bool
 	helping   bool
@@ -59,7 +53,10 @@ type (
 )
 
 func newModel(ctx context.Context, d *Dashboard) *model {
-	return &model{Dashboard: d, ctx: ctx, method: ansi.WcWidth, notices: pager{atEnd: true}, prompt: newPrompt()}
+	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt()}
+	m.list = list{typesetter: &m.ts, plan: &m.snapshot}
+	m.detail = detail{typesetter: &m.ts, plan: &m.snapshot, ctx: ctx, feed: d.feed, notices: pager{atEnd: true}}
+	return m
 }
 
 func (m *model) Init() tea.Cmd {
@@ -72,10 +69,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-		m.arrange()
+		m.list.arrange(m.detail.task, m.width)
 	case tea.ModeReportMsg: // the renderer changes its measure on the same word
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
-			m.method = ansi.GraphemeWidth
+			m.ts.method = ansi.GraphemeWidth
 		}
 	case fresh:
 		m.takeNews(m.feed.take())
@@ -97,10 +94,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) takeNews(n news) {
 	m.detail.take(n)
-	for _, notice := range n.notices {
-		m.unread = append(m.unread, notice)
-		m.notices.extend(scroll{lines: splitStyled(m.Out.Paint(render.Dim, status.Clock(notice.at)) + " " + text.Clean(notice.words))})
-	}
 	for _, r := range n.replies {
 		if m.say(render.Green, r.words); r.err != nil {
 			m.say(render.Red, r.err.Error())
@@ -123,11 +116,8 @@ func (m *model) adopt(r reading) {
 		}
 	}
 	anotherPlan := r.view != m.view
-	m.reading, m.index = r, make(map[string]int, len(r.Tasks))
-	for i, task := range r.Tasks {
-		m.index[task.ID] = i
-	}
-	m.arrange()
+	m.snapshot = newSnapshot(r)
+	m.list.arrange(m.detail.task, m.width)
 	m.keepUp(anotherPlan)
 }
 
@@ -143,34 +133,36 @@ func (m *model) keepUp(anotherPlan bool) {
 	m.detail.noteStage(fmt.Sprint(task.State, task.Step, task.Since))
 }
 
-// liveliest is the task most worth looking at. It is the given one if none is better.
-func (m *model) liveliest(otherwise status.TaskOverview) status.TaskOverview {
-	for _, worth := range []func(status.TaskOverview) bool{
-		busy,
-		func(t status.TaskOverview) bool { return t.Waits },
-		func(t status.TaskOverview) bool { return t.ID == otherwise.ID },
-		func(t status.TaskOverview) bool { return t.State == core.Ready },
-		func(status.TaskOverview) bool { return true },
-	} {
-		if i := slices.IndexFunc(m.Tasks, worth); i >= 0 {
-			return m.Tasks[i]
-		}
-	}
-	return status.TaskOverview{}
-}
-
-func (m *model) task(id string) (status.TaskOverview, bool) {
-	i, ok := m.index[id]
-	if !ok {
-		return status.TaskOverview{}, false
-	}
-	return m.Tasks[i], true
-}
-
 func (m *model) say(st render.Style, words string) { m.said, m.saidStyle = words, st }
 
-func (m *model) working() bool { return m.Running && slices.ContainsFunc(m.Tasks, busy) }
+func (m *model) choose(task string) {
+	m.detail.open(task)
+	m.list.sift(task)
+}
 
-func busy(t status.TaskOverview) bool { return t.Doing != "" }
+// step moves the choice by so many rows, and on to the nearest that is a task's.
+func (m *model) step(by int) {
+	rows := m.list.rows
+	if len(rows) == 0 {
+		return
+	}
+	i := max(0, min(rowOf(rows, m.detail.task)+by, len(rows)-1))
+	if rows[i].Task == "" { // such a row always has a task on both sides
+		i += max(-1, min(by, 1))
+	}
+	if rows[i].Task != m.detail.task {
+		m.choose(rows[i].Task)
+	}
+}
 
-func lively(t status.TaskOverview) bool { return busy(t) || t.Waits }
+// seek chooses the next task that is wanted, going round at the end.
+func (m *model) seek(wanted func(status.TaskOverview) bool) (found bool) {
+	at := rowOf(m.list.graph, m.detail.task) + 1
+	for _, row := range slices.Concat(m.list.graph[at:], m.list.graph[:at]) {
+		if task, ok := m.task(row.Task); ok && wanted(task) {
+			m.choose(task.ID)
+			return true
+		}
+	}
+	return false
+}

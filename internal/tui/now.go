@@ -12,9 +12,9 @@ import (
 
 // drawNow lists what waits for a person and what each agent is doing, wherever
 // the graph is scrolled to. It returns nothing if there is nothing to list, or no room.
-func (m *model) drawNow(width, height int) []string {
+func (l *list) drawNow(width, height int) []string {
 	var waiting, working []status.TaskOverview
-	for _, task := range m.Tasks {
+	for _, task := range l.plan.Tasks {
 		if busy(task) {
 			working = append(working, task)
 		} else if task.Waits {
@@ -22,22 +22,23 @@ func (m *model) drawNow(width, height int) []string {
 		}
 	}
 	all := len(waiting) + len(working)
-	if all == 0 || height < 3 || m.list.folded {
+	if all == 0 || height < 3 || l.folded {
 		return nil
 	}
 	// Neither kind may crowd the other out.
 	waiting = waiting[:min(len(waiting), max((height-1)/2, height-1-len(working)))]
 	working = working[:min(len(working), height-1-len(waiting))]
-	lines := []string{m.rule(m.Out.Paint(render.Bold, "Now"), m.count(render.Dim, "and %d more", all-len(waiting)-len(working)), width)}
+	more := l.count(render.Dim, "and %d more", all-len(waiting)-len(working))
+	lines := []string{l.rule(l.out.Paint(render.Bold, "Now"), more, width)}
 	for _, task := range slices.Concat(waiting, working) {
-		id := m.fit(m.Out.PaintState(task.TaskStatus, text.Line(task.ID, 0)), m.list.id)
-		lines = append(lines, m.fit("  "+id+"  "+m.latest(task, width), width-1))
+		id := l.fit(l.out.PaintState(task.TaskStatus, text.Line(task.ID, 0)), l.id)
+		lines = append(lines, l.fit("  "+id+"  "+l.latest(task, width), width-1))
 	}
 	return lines
 }
 
 // latest is what a task's agent is doing, or why the task waits: enough to fill a width.
-func (m *model) latest(task status.TaskOverview, width int) string {
+func (l *list) latest(task status.TaskOverview, width int) string {
 	words, _, _ := strings.Cut(reason(task), "\n")
 	style := render.Plain
 	if task.Latest != nil {
@@ -48,5 +49,5 @@ func (m *model) latest(task status.TaskOverview, width int) string {
 	} else if busy(task) {
 		words, style = task.Doing, render.Dim
 	}
-	return m.Out.Paint(style, text.Line(words, 4*max(1, width)))
+	return l.out.Paint(style, text.Line(words, 4*max(1, width)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/text"
 )
 
 // Only the terminal's own colours are used, on its own background, so any theme suits.
@@ -33,12 +34,12 @@ func (m *model) View() tea.View {
 		body = m.body(height)
 	}
 	if at := m.divider(); at > 0 && len(body) > 0 {
-		foot[0] = m.rule("", "", at) + m.Out.Paint(render.Dim, "┴") + m.rule("", "", m.width-at-1)
+		foot[0] = m.ts.rule("", "", at) + m.Out.Paint(render.Dim, "┴") + m.ts.rule("", "", m.width-at-1)
 	}
 	lines := slices.Concat(head, fill(body, height), foot)
 	over := max(0, len(lines)-m.height)
 	for i, line := range lines {
-		lines[i] = m.cut(line, m.width)
+		lines[i] = m.ts.cut(line, m.width)
 	}
 
 	v := tea.NewView(strings.Join(lines[over:], "\n"))
@@ -50,6 +51,19 @@ func (m *model) View() tea.View {
 	return v
 }
 
+func (m *model) header() []string {
+	h := header{&m.ts, &m.snapshot, m.width}
+	if m.helping { // the list of keys takes all the rest of 24 rows
+		return h.summary()
+	}
+	lines := append(h.summary(), h.banners(m.Interrupt != nil)...)
+	if n := len(m.detail.unread); n > 0 && m.detail.tab != noticesTab {
+		latest := m.Out.Paint(render.Yellow, text.Line(m.detail.unread[n-1].words, 4*m.width))
+		lines = append(lines, m.ts.spread(" "+latest, m.ts.hints("!", text.Count(n, "notice"))+" ", m.width))
+	}
+	return lines
+}
+
 // divider is the column between the graph and the chosen task, or 0 if they are not side by side.
 func (m *model) divider() int {
 	if m.helping || m.zoomed || m.width < sideBySide {
@@ -58,42 +72,46 @@ func (m *model) divider() int {
 	return min(m.width*11/20, 110)
 }
 
+// joints are the divider's strokes, by whether a rule meets it from the left and from the right.
+var joints = map[[2]bool]string{{}: "│", {true, false}: "┤", {false, true}: "├", {true, true}: "┼"}
+
 func (m *model) body(height int) []string {
 	switch {
 	case m.helping:
-		lines := []string{m.rule(m.Out.Paint(render.Bold, "Keys"), "", m.width)}
+		lines := []string{m.ts.rule(m.Out.Paint(render.Bold, "Keys"), "", m.width)}
 		for _, line := range m.help() {
 			lines = append(lines, " "+line)
 		}
 		return lines
 	case m.zoomed:
-		return m.drawDetail(m.width, height)
+		return m.detail.draw(m.width, height, true)
 	case m.width < sideBySide:
-		now := m.drawNow(m.width, min(height-tallEnough, height/4))
-		above := append(m.drawList(m.width, max(2, (height-len(now))*9/20)), now...)
-		return append(above, m.drawDetail(m.width, max(0, height-len(above)))...)
+		now := m.list.drawNow(m.width, min(height-tallEnough, height/4))
+		above := append(m.list.draw(m.detail.task, m.width, max(2, (height-len(now))*9/20)), now...)
+		return append(above, m.detail.draw(m.width, max(0, height-len(above)), false)...)
 	}
 	width := m.divider()
-	now := m.drawNow(width, max(height/3, height-len(m.list.rows)-2))
-	lines := append(fill(m.drawList(width, height-len(now)), height-len(now)), now...)
-	right := fill(m.drawDetail(m.width-width-1, height), height)
+	now := m.list.drawNow(width, max(height/3, height-len(m.list.rows)-2))
+	lines := append(fill(m.list.draw(m.detail.task, width, height-len(now)), height-len(now)), now...)
+	right := fill(m.detail.draw(m.width-width-1, height, false), height)
 	ruled := func(line string) bool { return strings.HasPrefix(line, m.Out.Paint(render.Dim, "─")) }
 	for i := range lines {
-		joint := map[[2]bool]string{{}: "│", {true, false}: "┤", {false, true}: "├", {true, true}: "┼"}[[2]bool{ruled(lines[i]), ruled(right[i])}]
+		joint := joints[[2]bool{ruled(lines[i]), ruled(right[i])}]
 		if i == 0 {
 			joint = "┬"
 		}
-		lines[i] = m.fit(lines[i], width) + m.Out.Paint(render.Dim, joint) + right[i]
+		lines[i] = m.ts.fit(lines[i], width) + m.Out.Paint(render.Dim, joint) + right[i]
 	}
 	return lines
 }
 
 // footer returns the last lines, and which of them a prompt's text starts on.
 func (m *model) footer() (lines []string, promptAt int) {
-	lines = append([]string{m.rule("", "", m.width)}, m.paragraph(m.saidStyle, m.said, m.width, 3)...)
+	lines = append([]string{m.ts.rule("", "", m.width)}, m.ts.paragraph(m.saidStyle, m.said, m.width, 3)...)
 	switch {
 	case m.prompt.open():
-		lines = append(lines, m.spread(" "+m.Out.Paint(render.Bold, m.prompt.question), m.hints("Enter", "confirm", "Esc", "cancel")+" ", m.width))
+		question, keys := m.Out.Paint(render.Bold, m.prompt.question), m.ts.hints("Enter", "confirm", "Esc", "cancel")
+		lines = append(lines, m.ts.spread(" "+question, keys+" ", m.width))
 		promptAt = len(lines)
 		m.prompt.area.SetWidth(max(8, m.width-2))
 		for line := range strings.SplitSeq(m.prompt.area.View(), "\n") {
@@ -101,16 +119,16 @@ func (m *model) footer() (lines []string, promptAt int) {
 		}
 		return lines, promptAt
 	case m.helping:
-		return append(lines, " "+m.hints("Any key", "goes back")), 0
+		return append(lines, " "+m.ts.hints("Any key", "goes back")), 0
 	}
-	keys, last := m.offers(), m.hints("?", "keys", "q", "leave")
+	keys, last := m.offers(), m.ts.hints("?", "keys", "q", "leave")
 	if m.zoomed {
-		last = m.hints("?", "keys", "Esc", "back")
+		last = m.ts.hints("?", "keys", "Esc", "back")
 	}
-	for len(keys) > 0 && m.method.StringWidth(m.hints(keys...)+last)+4 > m.width {
+	for len(keys) > 0 && m.ts.method.StringWidth(m.ts.hints(keys...)+last)+4 > m.width {
 		keys = keys[:len(keys)-2]
 	}
-	return append(lines, m.spread(" "+m.hints(keys...), last+" ", m.width)), 0
+	return append(lines, m.ts.spread(" "+m.ts.hints(keys...), last+" ", m.width)), 0
 }
 
 // offers are the keys that would do something now, each with its hint, the most wanted first.
@@ -135,13 +153,4 @@ func (m *model) offers() (pairs []string) {
 	offer(chosen && m.attachable(task), "o", "attach")
 	offer(slices.Contains(m.Actions, status.Stop), "S", "stop")
 	return pairs
-}
-
-// hints sets keys, each followed by what it does.
-func (m *model) hints(pairs ...string) string {
-	var parts []string
-	for pair := range slices.Chunk(pairs, 2) {
-		parts = append(parts, m.Out.Paint(render.Bold, pair[0])+" "+m.Out.Paint(render.Dim, pair[1]))
-	}
-	return strings.Join(parts, "  ")
 }

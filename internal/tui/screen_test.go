@@ -84,7 +84,7 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 					t.Fatalf("%d lines on a screen of %d", len(lines), m.height)
 				}
 				for _, line := range lines {
-					if m.method.StringWidth(line) > m.width || strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "\u202e") {
+					if m.ts.method.StringWidth(line) > m.width || strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "\u202e") {
 						t.Fatalf("on %d columns: %q", m.width, line)
 					}
 				}

@@ -108,14 +108,15 @@ func (d *Dashboard) show(ctx context.Context, m *model, signals <-chan os.Signal
 	if err != nil {
 		return err
 	}
-	program := tea.NewProgram(m, tea.WithInput(os.Stdin), tea.WithOutput(d.Out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
+	program := tea.NewProgram(m,
+		tea.WithInput(os.Stdin), tea.WithOutput(d.Out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	ended := make(chan struct{})
 	defer close(ended)
 	go func() {
 		for {
 			program.Send(fresh{})
 			select {
-			case <-d.feed.rung:
+			case <-d.feed.posted:
 			case sig := <-signals:
 				program.Send(map[os.Signal]exit{syscall.SIGQUIT: dumping, syscall.SIGCONT: resuming}[sig])
 			case <-ended:

@@ -25,7 +25,7 @@ func newTable(sketches []sketch, width int, paint func(status.TaskStatus, string
 		t.state = max(t.state, len(s.Label()))
 	}
 	for _, s := range sketches {
-		if id := columns(s.ID); id+t.state+4+leastTitle <= width { // a longer one shifts only its own row
+		if id := columns(s.ID); id+t.state+4+leastTitle <= width { // a longer one moves only its own row
 			t.id = max(t.id, id)
 		}
 	}

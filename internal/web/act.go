@@ -42,9 +42,11 @@ func action(do func(context.Context, *http.Request, order) (receipt, error)) rou
 			}
 		}
 		if _, big := errors.AsType[*http.MaxBytesError](err); big {
-			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf("the request is over %d KB; put long text in a file, and tell the agent where that is", mostBody>>10)}
+			const tooBig = "the request is over %d KB; put long text in a file, and tell the agent where that is"
+			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(tooBig, mostBody>>10)}
 		} else if !errors.Is(err, io.EOF) {
-			return nil, refusal{http.StatusBadRequest, fmt.Errorf(`the body must be a JSON object with "text" or "mode": %w`, err)}
+			err = fmt.Errorf(`the body must be a JSON object with "text" or "mode": %w`, err)
+			return nil, refusal{http.StatusBadRequest, err}
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 2*time.Minute)
 		defer cancel()
@@ -78,7 +80,7 @@ func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt,
 	if !slices.Contains([]status.Verb{status.Approve, status.Reject, status.SendTurn, status.Retry}, verb) {
 		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use approve, reject, turn or retry", verb))
 	}
-	view, id, err := s.boardOf(r)
+	view, id, err := s.viewOf(r)
 	if err == nil && verb == status.SendTurn {
 		err = o.needsText()
 	}

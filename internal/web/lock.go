@@ -24,6 +24,13 @@ const (
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
+var (
+	errHost   = errors.New("ralph does not answer to that host name; use the address that ralph serve printed")
+	errOrigin = errors.New("ralph takes no request from another site's page")
+	errToken  = errors.New("the token is missing or wrong; send the one that ralph serve printed, " +
+		`as "Authorization: Bearer TOKEN"`)
+)
+
 // lock keeps out other users of the machine, and other sites in the user's browser.
 type lock struct {
 	token   string
@@ -36,15 +43,16 @@ func (l lock) site(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
 			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
-			"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin", "Cache-Control": "no-store",
+			"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin",
+			"Cache-Control": "no-store",
 		} {
 			w.Header().Set(name, value)
 		}
 		switch origin := r.Header.Get("Origin"); {
 		case !l.answersTo(r.Host):
-			fail(w, refusal{http.StatusForbidden, errors.New("ralph does not answer to that host name; use the address that ralph serve printed")})
+			fail(w, refusal{http.StatusForbidden, errHost})
 		case origin != "" && origin != "http://"+r.Host:
-			fail(w, refusal{http.StatusForbidden, errors.New("ralph takes no request from another site's page")})
+			fail(w, refusal{http.StatusForbidden, errOrigin})
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, mostBody)
 			next.ServeHTTP(w, r)
@@ -69,7 +77,7 @@ func (l lock) api(next http.Handler) http.Handler {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(l.token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			fail(w, refusal{http.StatusUnauthorized, errors.New(`the token is missing or wrong; send the one that ralph serve printed, as "Authorization: Bearer TOKEN"`)})
+			fail(w, refusal{http.StatusUnauthorized, errToken})
 			return
 		}
 		next.ServeHTTP(w, r)

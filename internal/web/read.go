@@ -49,9 +49,9 @@ func (s *Server) run(r *http.Request) (any, error) {
 	return record, notFound(err)
 }
 
-// boardOf returns the view of the request's task or job. An id goes no further
+// viewOf returns the view of the request's task or job. An id goes no further
 // unless the plan or the journal has it, so none becomes a path or an option.
-func (s *Server) boardOf(r *http.Request) (view *status.View, id string, err error) {
+func (s *Server) viewOf(r *http.Request) (view *status.View, id string, err error) {
 	if id = r.PathValue("id"); strings.HasPrefix(id, "job-") {
 		view, err = s.project.Holding("", id)
 	} else {
@@ -64,7 +64,7 @@ func (s *Server) boardOf(r *http.Request) (view *status.View, id string, err err
 }
 
 func (s *Server) task(r *http.Request) (any, error) {
-	view, id, err := s.boardOf(r)
+	view, id, err := s.viewOf(r)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +72,12 @@ func (s *Server) task(r *http.Request) (any, error) {
 	command := func(name string) string {
 		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
-	return map[string]any{"id": id, "attempts": attempts, "attach": command("attach"), "chat": command("attach --chat")}, err
+	attach, chat := command("attach"), command("attach --chat")
+	return map[string]any{"id": id, "attempts": attempts, "attach": attach, "chat": chat}, err
 }
 
 func (s *Server) diff(r *http.Request) (any, error) {
-	view, id, err := s.boardOf(r)
+	view, id, err := s.viewOf(r)
 	if err != nil {
 		return nil, err
 	}

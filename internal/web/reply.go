@@ -10,7 +10,7 @@ import (
 	"ralph/internal/text"
 )
 
-// refusal is an error with a status. Any other is the engine's, and a conflict:
+// refusal is an error with a status. Any other error is a conflict:
 // the request made sense, but the project is in no state for it.
 type refusal struct {
 	status int

@@ -107,7 +107,7 @@ func (s *Server) lastEvent(r *http.Request) (int64, error) {
 
 // log sends a task's history, and then all that comes.
 func (s *Server) log(st *stream, r *http.Request) error {
-	view, id, err := s.boardOf(r)
+	view, id, err := s.viewOf(r)
 	if err == nil {
 		err = st.write("")
 	}

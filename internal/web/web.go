@@ -1,4 +1,4 @@
-// Package web is the dashboard in a browser: an HTTP face on the engine, and
+// Package web is the dashboard in a browser: an HTTP face on status and control, and
 // the page that draws it. It is the only package that opens a TCP socket.
 package web
 
@@ -50,7 +50,8 @@ func Listen(host string, port int, source Source) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{source: source, project: view.Reader, first: view, listener: listener, streams: make(chan struct{}, mostStreams)}
+	s := &Server{source: source, project: view.Reader, first: view, listener: listener}
+	s.streams = make(chan struct{}, mostStreams)
 	s.lock = lock{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
 	if name, err := os.Hostname(); err == nil && s.lock.exposed {
 		s.lock.names = append(s.lock.names, name, name+".local")
@@ -85,7 +86,8 @@ func (s *Server) Serve(ctx context.Context) error {
 
 	server := &http.Server{
 		Handler: s.lock.site(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
-		MaxHeaderBytes: mostHeader, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: mostHeader, ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()

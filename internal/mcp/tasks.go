@@ -70,7 +70,8 @@ func (s *server) addTask(ctx context.Context, in taskInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	id, err := control.Of(view).Add(ctx, plan.Draft{Title: in.Title, Body: in.Description, Needs: in.Needs, Verify: in.Verify, Gate: in.Gate})
+	draft := plan.Draft{Title: in.Title, Body: in.Description, Needs: in.Needs, Verify: in.Verify, Gate: in.Gate}
+	id, err := control.Of(view).Add(ctx, draft)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,8 @@ func (s *server) approve(ctx context.Context, in onTask) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	driven, err := control.Of(view).Drive(ctx, nil, core.Approve{On: core.On{Task: in.Task}}, func(string, status.LogEntry) {})
+	intent := core.Approve{On: core.On{Task: in.Task}}
+	driven, err := control.Of(view).Drive(ctx, nil, intent, func(string, status.LogEntry) {})
 	switch {
 	case err != nil:
 		return nil, err
