@@ -12,6 +12,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/text"
+	"ralph/internal/wake"
 	"ralph/internal/work"
 )
 
@@ -112,10 +113,8 @@ func ReadLog(ctx context.Context, path string, follow func() bool, each func(Ent
 		if ended || !live || err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(followInterval):
+		if err := wake.Sleep(ctx, followInterval); err != nil {
+			return err
 		}
 	}
 }

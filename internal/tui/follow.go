@@ -9,6 +9,7 @@ import (
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/wake"
 	"ralph/internal/work"
 )
 
@@ -33,7 +34,7 @@ func (f *feed) followPlan(ctx context.Context, view *status.View, open func() (*
 		if again = nil; o.Running && slices.ContainsFunc(o.Tasks, busy) {
 			again = time.After(2 * time.Second)
 		}
-		rest(ctx, min(4*time.Since(began), 2*time.Second))
+		_ = wake.Sleep(ctx, min(4*time.Since(began), 2*time.Second))
 	}
 }
 
@@ -41,7 +42,7 @@ func (f *feed) followPlan(ctx context.Context, view *status.View, open func() (*
 const passingThrough = 40 * time.Millisecond
 
 func (f *feed) followLog(ctx context.Context, view *status.View, task string, out *render.Stream) {
-	if !rest(ctx, passingThrough) {
+	if wake.Sleep(ctx, passingThrough) != nil {
 		return
 	}
 	checks := "" // the id of their latest run
@@ -74,7 +75,7 @@ func (f *feed) followLog(ctx context.Context, view *status.View, task string, ou
 func (f *feed) followDiff(
 	ctx context.Context, view *status.View, task string, out *render.Stream, stale <-chan struct{},
 ) {
-	for pause := passingThrough; rest(ctx, pause); {
+	for pause := passingThrough; wake.Sleep(ctx, pause) == nil; {
 		began := time.Now()
 		lines := diffLines(view, task, out)
 		f.postOn(ctx, func(n *news) { n.diff = lines })
@@ -101,13 +102,4 @@ func diffLines(view *status.View, task string, out *render.Stream) []string {
 		drawn.WriteString(out.Paint(render.Dim, "No changes."))
 	}
 	return splitStyled(drawn.String())
-}
-
-// rest waits, and reports whether ctx has lasted.
-func rest(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/wake"
 )
 
 // ErrInterrupted says that the person left with Ctrl-C.
@@ -84,7 +85,7 @@ func (d *Dashboard) Run(ctx context.Context) error {
 		case dumping:
 			signal.Stop(signals)
 			_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
-			rest(ctx, stalled)
+			_ = wake.Sleep(ctx, stalled)
 		case suspending:
 			if suspend(); d.Interrupt != nil && !Fits(d.Out) { // sent to the background, where a build must go on
 				return nil

@@ -9,10 +9,9 @@ import (
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
 	case <-time.After(d):
-		return nil
 	}
+	return ctx.Err()
 }
 
 // Linger returns a context that ends some time after another.

@@ -14,6 +14,7 @@ import (
 	sdk "go.temporal.io/sdk/temporal"
 
 	"ralph/internal/fleet"
+	"ralph/internal/wake"
 )
 
 const (
@@ -123,7 +124,7 @@ func (f *follower) follow(ctx context.Context, op fleet.Op) {
 		if err == nil {
 			break
 		}
-		if f.tell(fleet.News{Trouble: f.trouble(err)}); !pause(ctx, f.job.Beat()) {
+		if f.tell(fleet.News{Trouble: f.trouble(err)}); wake.Sleep(ctx, f.job.Beat()) != nil {
 			return
 		}
 	}
@@ -168,7 +169,7 @@ func (f *follower) await(ctx context.Context) fleet.News {
 		if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); ended || notFound(err) {
 			return fleet.News{Gone: true}
 		}
-		if !pause(ctx, f.job.Beat()) {
+		if wake.Sleep(ctx, f.job.Beat()) != nil {
 			return fleet.News{Trouble: f.trouble(err), Stranded: true}
 		}
 	}

@@ -143,13 +143,3 @@ func notFound(err error) bool {
 	_, is := errors.AsType[*serviceerror.NotFound](err)
 	return is
 }
-
-// pause reports whether ctx has lasted.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

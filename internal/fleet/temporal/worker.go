@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"ralph/internal/fleet"
+	"ralph/internal/wake"
 )
 
 const (
@@ -63,7 +64,7 @@ func (w *Worker) Serve(ctx context.Context, stop <-chan struct{}, conn *Conn) {
 					working.Go(func() {
 						defer room.free()
 						if failed := w.runLease(ctx, token, lease); failed {
-							pause(taking, restAfterError)
+							_ = wake.Sleep(taking, restAfterError)
 						}
 					})
 				}
@@ -96,7 +97,7 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 		w.outage.note(w, err)
 	}
 	if err != nil {
-		pause(ctx, pollAgainAfter)
+		_ = wake.Sleep(ctx, pollAgainAfter)
 	}
 	if token = task.GetTaskToken(); len(token) == 0 {
 		return nil, lease, false
@@ -109,7 +110,7 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 	if err != nil {
 		w.Say("refused a job: %v", err)
 		w.handBack(token, err.Error())
-		pause(ctx, restAfterError)
+		_ = wake.Sleep(ctx, restAfterError)
 	}
 	return token, lease, err == nil
 }
