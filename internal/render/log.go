@@ -26,7 +26,7 @@ func LogEntry(out *Stream, task string, e status.LogEntry) {
 	case e.Step == status.PaneCapture:
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)
-	case e.Kind != "":
+	case e.Step != "":
 		name := map[work.StepKind]string{
 			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
 			work.StepRead: "review",
