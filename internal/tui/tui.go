@@ -18,6 +18,7 @@ import (
 
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/wake"
 )
 
 // ErrInterrupted says that the person left with Ctrl-C.
@@ -84,7 +85,7 @@ func (d *Dashboard) Run(ctx context.Context) error {
 		case dumping:
 			signal.Stop(signals)
 			_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
-			rest(ctx, stalled)
+			_ = wake.Sleep(ctx, stalled)
 		case suspending:
 			if suspend(); d.Interrupt != nil && !Fits(d.Out) { // sent to the background, where a build must go on
 				return nil
@@ -108,14 +109,15 @@ func (d *Dashboard) show(ctx context.Context, m *model, signals <-chan os.Signal
 	if err != nil {
 		return err
 	}
-	program := tea.NewProgram(m, tea.WithInput(os.Stdin), tea.WithOutput(d.Out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
+	program := tea.NewProgram(m,
+		tea.WithInput(os.Stdin), tea.WithOutput(d.Out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	ended := make(chan struct{})
 	defer close(ended)
 	go func() {
 		for {
 			program.Send(fresh{})
 			select {
-			case <-d.feed.rung:
+			case <-d.feed.posted:
 			case sig := <-signals:
 				program.Send(map[os.Signal]exit{syscall.SIGQUIT: dumping, syscall.SIGCONT: resuming}[sig])
 			case <-ended:
