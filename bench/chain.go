@@ -36,9 +36,9 @@ func chain(l *lab) {
 		run         func(*project) (early, late time.Duration)
 		against     int
 	}{
-		{"each adds a file: plain git", work, plain, 0},
-		{"ralph", work, ralph("--no-verify"), 0},
-		{"ralph, with an instant check", work, ralph("--verify", "true"), 0},
+		{"each adds a file: plain git", doTask, plain, 0},
+		{"ralph", doTask, ralph("--no-verify"), 0},
+		{"ralph, with an instant check", doTask, ralph("--verify", "true"), 0},
 		{"each rewrites one file: plain git", rewrite, plain, 3},
 		{"ralph", rewrite, ralph("--no-verify"), 3},
 	}

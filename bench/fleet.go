@@ -41,7 +41,7 @@ func fleet(l *lab) {
 // fleetOf times a whole build, with a check for each task, on workers that are ready.
 // The CPU time includes the build's git, and so the remote's side of its transfers.
 func (l *lab) fleetOf(workers, tasks int, address string) (took, cpu time.Duration) {
-	p := l.project(100, planOf(numbered(tasks)), fmt.Sprintln("sleep", fleetTurn.Seconds())+work)
+	p := l.project(100, planOf(numbered(tasks)), fmt.Sprintln("sleep", fleetTurn.Seconds())+doTask)
 	defer p.remove()
 	remote := filepath.Join(p.home, fmt.Sprintf("fleet-of-%d.git", workers))
 	p.git("clone", "--bare", ".", remote)

@@ -113,8 +113,8 @@ func (p *project) requireLanded(want int) {
 	}
 }
 
-// work is the line with which a scripted agent does its task.
-const work = `echo done >"$RALPH_TASK.work"` + "\n"
+// doTask is the line with which a scripted agent does its task.
+const doTask = `echo done >"$RALPH_TASK.work"` + "\n"
 
 // planOf lists tasks by their ids.
 func planOf(ids []string) string {

@@ -39,7 +39,7 @@ func (l *lab) crowd(turns int) (megabytes float64) {
 
 // hold calls measure while so many agents, having run the script, all wait.
 func (l *lab) hold(turns int, script string, measure func(ralph string)) {
-	p := l.project(10, planOf(numbered(turns)), script+`: >"$HOME/$RALPH_TASK.held"; until [ -e "$HOME/go" ]; do sleep 0.5; done`+"\n"+work)
+	p := l.project(10, planOf(numbered(turns)), script+`: >"$HOME/$RALPH_TASK.held"; until [ -e "$HOME/go" ]; do sleep 0.5; done`+"\n"+doTask)
 	defer p.remove()
 	build := p.build("--no-verify", "--independent", "-j", strconv.Itoa(turns))
 	check(build.Start())
@@ -52,7 +52,7 @@ func (l *lab) hold(turns int, script string, measure func(ralph string)) {
 
 func (l *lab) waiting() []string {
 	const spell = 10 * time.Second
-	p := l.project(10, "- [ ] T1: Wait\n  - gate: approval\n", work)
+	p := l.project(10, "- [ ] T1: Wait\n  - gate: approval\n", doTask)
 	defer p.remove()
 	build := p.build("--no-verify", "--wait")
 	check(build.Start())

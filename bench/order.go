@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"ralph/internal/work"
 )
 
 const graphs = 300

@@ -24,7 +24,7 @@ var workloads = []workload{
 }
 
 // sleeper takes as long as its task's id says.
-const sleeper = `sleep "${RALPH_TASK#*_}"` + "\n" + work
+const sleeper = `sleep "${RALPH_TASK#*_}"` + "\n" + doTask
 
 func (w workload) ids(run int) (ids []string) {
 	for i := range 16 {

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 // scale measures status and the scheduler as a plan and its history grow.
 func scale(l *lab) {
-	small := l.project(10, planOf(numbered(16)), work)
+	small := l.project(10, planOf(numbered(16)), doTask)
 	output(small.build("--no-verify"))
 	tenth, whole := l.history(1000), l.history(10000)
 
@@ -48,7 +49,7 @@ type longHistory struct {
 // history stores the simulated build of a plan in which each task needs eight attempts.
 func (l *lab) history(tasks int) longHistory {
 	ids := numbered(tasks)
-	h := longHistory{project: l.project(10, strings.ReplaceAll(planOf(ids), "[ ]", "[x]"), work)}
+	h := longHistory{project: l.project(10, strings.ReplaceAll(planOf(ids), "[ ]", "[x]"), doTask)}
 	var plan []work.Spec
 	for _, id := range ids {
 		plan = append(plan, work.Spec{ID: id, Title: "Write " + id + ".work", Mark: work.Open})

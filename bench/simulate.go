@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/work"
 )
 
 // simulation runs the real scheduler against a clock of its own. Only turns take time.
@@ -36,7 +37,11 @@ func (s *simulation) record(e core.Event) {
 func (s *simulation) run(plan []work.Spec, slots int) {
 	s.state = core.New()
 	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}})
-	change, _ := s.state.Replan(plan)
+	defs := make([]work.Definition, len(plan))
+	for i, spec := range plan {
+		defs[i].Spec = spec
+	}
+	change, _ := s.state.Replan(defs)
 	s.record(change)
 	for s.decide(); len(s.inFlight) > 0; s.decide() {
 		next := s.inFlight[0]
@@ -60,7 +65,7 @@ func (s *simulation) decide() {
 		s.record(e)
 		if began, ok := e.(core.Began); ok {
 			next := step{began, s.now}
-			if began.Step == work.StepTurn {
+			if began.Kind == work.StepTurn {
 				next.ends += s.length(began.Task)
 			}
 			at := slices.IndexFunc(append(s.inFlight, step{ends: next.ends + 1}), func(other step) bool { return other.ends > next.ends })
@@ -71,11 +76,12 @@ func (s *simulation) decide() {
 
 func (s *simulation) result(b core.Began) core.Event {
 	it, id := s.state.Tasks[b.Task], fmt.Sprintf("%040x", s.decisions)
-	switch b.Step {
+	switch b.Kind {
 	case work.StepOpen:
-		return core.Opened{On: b.On, Desk: work.Workspace{Path: "worktree", Base: b.Onto}}
+		return core.Opened{On: b.On, Workspace: work.Workspace{Path: "worktree", Base: b.Onto}}
 	case work.StepTurn:
-		return core.TurnEnded{On: b.On, Outcome: work.Outcome{Ending: work.Finished, Text: "Done."}}
+		outcome := work.Outcome{Ending: work.Finished, Text: "Done."}
+		return core.TurnEnded{On: b.On, TurnResult: work.TurnResult{Outcome: outcome}}
 	case work.StepCollect:
 		return core.Collected{On: b.On, Snapshot: work.Snapshot{Tree: id, Work: &work.Work{Base: it.Workspace.Base, Commit: id}}}
 	case work.StepRelease:
@@ -84,9 +90,9 @@ func (s *simulation) result(b core.Began) core.Event {
 		return core.Merged{On: b.On, Candidate: work.Candidate{Onto: b.Onto, Commit: id + b.Task, Tree: id + b.Task}}
 	case work.StepTest:
 		if s.fails != nil && s.fails(it) {
-			return core.Checked{On: b.On, Failure: &work.Failure{Summary: "check failed"}}
+			return core.VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(&work.Failure{Summary: "check failed"})}
 		}
-		return core.Checked{On: b.On}
+		return core.VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(nil)}
 	}
 	return core.Landed{On: b.On, Commit: it.Candidate.Commit}
 }

@@ -20,7 +20,7 @@ func speculation(l *lab) {
 				doomed = append(doomed, fmt.Sprint(id, ".", attempt))
 			}
 		}
-		agent := fmt.Sprintf(`case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`, strings.Join(doomed, "|"), work)
+		agent := fmt.Sprintf(`case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`, strings.Join(doomed, "|"), doTask)
 		var runs [2]float64
 		var seconds [2]float64
 		for i, checks := range []string{"4", "1"} {

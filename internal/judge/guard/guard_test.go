@@ -11,14 +11,14 @@ import (
 
 type tree map[string]string
 
-// work is a change from one tree to another, and the findings that it should get.
-type work struct {
+// example is a change from one tree to another, and the findings that it should get.
+type example struct {
 	before, after tree
 	rules         Rules
 	want          string
 }
 
-func expect(t *testing.T, table map[string]work) {
+func expect(t *testing.T, table map[string]example) {
 	t.Helper()
 	for name, w := range table {
 		all := maps.Collect(maps.All(w.before))
@@ -45,13 +45,13 @@ func expect(t *testing.T, table map[string]work) {
 }
 
 // edit is work that replaces pairs of strings in one file.
-func edit(path, source, want string, pairs ...string) work {
-	return work{
+func edit(path, source, want string, pairs ...string) example {
+	return example{
 		before: tree{path: source}, after: tree{path: strings.NewReplacer(pairs...).Replace(source)}, want: want,
 	}
 }
 
-func (w work) under(rules Rules) work {
+func (w example) under(rules Rules) example {
 	w.rules = rules
 	return w
 }
@@ -62,7 +62,7 @@ func TestGo(t *testing.T) {
 		read = "func TestRead(t *testing.T) {\n\tt.Run(\"empty\", func(t *testing.T) {\n\t\tmustRead(t, nil)\n\t})\n}\n"
 		file = "package a\n" + add + read
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"removed": edit("a_test.go", file, "a_test.go:2: test removed: func TestAdd(t *testing.T) {", add, ""),
 		"allowed": edit("a_test.go", file, "", add, "").under(Rules{AllowTests: true}),
 		"commented out": edit("a_test.go", file, "a_test.go:2: test removed: func TestAdd(t *testing.T) {",
@@ -100,7 +100,7 @@ func TestJavaScript(t *testing.T) {
 		each = "  test.each([\n    [1],\n  ])(`reads %i`, (n) => {\n    assert.ok(/x/.test('x'))\n  })\n"
 		file = "describe('sums', () => {\n" + add + each + "})\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"removed": edit("a.test.ts", file, "a.test.ts:2: test removed: it('adds', () => {", add, ""),
 		"each removed": edit("test/a.mjs", file,
 			"test/a.mjs:6: test case removed: [1],\ntest/a.mjs:7: test removed: ])(`reads %i`, (n) => {", each, ""),
@@ -127,7 +127,7 @@ func TestPython(t *testing.T) {
 		add  = "def test_add():\n    assert add(1, 2) == 3\n"
 		file = add + "\nclass TestIO:\n    async def test_read(self):\n        await read()\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"removed": edit("test_a.py", file, "test_a.py:1: test removed: def test_add():", add, ""),
 		"quoted out": edit("a_test.py", file, "a_test.py:1: test removed: def test_add():",
 			add, `"""`+"\n"+add+`"""`+"\n"),
@@ -156,7 +156,7 @@ func TestRust(t *testing.T) {
 		file = "fn id<'a>(s: &'a str) {}\nmod tests {\n" + add +
 			"    #[tokio::test]\n    async fn reads() { read().await }\n}\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"removed": edit("lib.rs", file, "lib.rs:4: test removed: fn adds() {", add, ""),
 		"unmarked": edit("lib.rs", file, "lib.rs:8: test removed: async fn reads() { read().await }",
 			"#[tokio::test]", ""),
@@ -175,7 +175,7 @@ func TestJava(t *testing.T) {
 		file = "class ATest {\n" + add +
 			"  @ParameterizedTest\n  @ValueSource(ints = {1})\n  public void reads(int n) { read(n); }\n}\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"removed": edit("ATest.java", file, "ATest.java:3: test removed: void adds() {", add, ""),
 		"unmarked": edit("ATest.java", file, "ATest.java:8: test removed: public void reads(int n) { read(n); }",
 			"@ParameterizedTest", ""),
@@ -189,7 +189,7 @@ func TestJava(t *testing.T) {
 }
 
 func TestOtherLanguagesCountByTheFile(t *testing.T) {
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"deleted":   {before: tree{"tests/trim.sh": "trim x"}, want: "tests/trim.sh: test removed"},
 		"renamed":   {before: tree{"tests/trim.sh": "trim x"}, after: tree{"tests/strip.sh": "trim x"}},
 		"a fixture": {before: tree{"tests/data.json": "{}"}},
@@ -203,7 +203,7 @@ func TestDefinitionsOfChecks(t *testing.T) {
 		makefile = "SRC = a.c\napp: $(SRC)\n\tcc $(SRC)\ntest: app unit-test\n\t./app\nunit-test:\n\t./unit\n"
 		project  = "[project]\nname = 'a'\n[tool.pytest.ini_options]\naddopts = '-q'\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"test script": edit("package.json", manifest, `package.json:3: definition of a check changed: "test": "true"`,
 			"npm run unit", "true"),
 		"allowed": edit("package.json", manifest, "", "npm run unit", "true").under(Rules{AllowProtected: true}),
@@ -252,11 +252,11 @@ func TestScriptsThatChecksCall(t *testing.T) {
 		"bin/lint":     "#!/usr/bin/env bash\n. lib/checks.sh", "lib/checks.sh": "a", "tools/test.sh": "a",
 		"verify.sh": "a", "app.sh": "a", "old/test-all.sh": "a",
 	}
-	table := map[string]work{}
+	table := map[string]example{}
 	for path, held := range map[string]bool{
 		"lib/checks.sh": true, "tools/test.sh": true, "verify.sh": true, "app.sh": false, "old/test-all.sh": false,
 	} {
-		w := work{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh"}}}
+		w := example{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh"}}}
 		if w.after[path] = "exit"; held {
 			w.want = path + ":1: definition of a check changed: exit"
 		}
@@ -273,7 +273,7 @@ func TestRowsOfTables(t *testing.T) {
 			"def test_a(n):\n    use(n)\n"
 		rust = "#[rstest]\n#[case(1)]\n#[case::two(\n    vec![2],\n)]\nfn a(#[case] n: u8) {\n    check(n);\n}\n"
 	)
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"cut":           edit("a_test.go", golang, "a_test.go:5: test case removed: {nil},", "\t\t{nil},\n", ""),
 		"commented out": edit("a_test.go", golang, "a_test.go:5: test case removed: {nil},", "{nil}", "// {nil}"),
 		"allowed":       edit("a_test.go", golang, "", "\t\t{nil},\n", "").under(Rules{AllowTests: true}),
@@ -295,7 +295,7 @@ func TestRowsOfTables(t *testing.T) {
 func TestPathsAndSecrets(t *testing.T) {
 	const header = "-----BEGIN RSA PRIVATE" + " KEY-----"
 	protect := Rules{Protect: []string{"db/**/*.sql", "*.lock", "/vendor/"}}
-	expect(t, map[string]work{
+	expect(t, map[string]example{
 		"ralph's own": edit(".ralph/config.toml", "a\nb\n",
 			".ralph/config.toml:2: protected path changed: c", "b", "c"),
 		"globs": {
