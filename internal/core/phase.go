@@ -59,31 +59,35 @@ func fileMessage(t task) {
 	t.Question = ""
 }
 
-func hold(t task, h work.Hold) {
-	if !t.Failed() && t.Commit() == "" && !t.Undoing() {
-		t.Phase = work.Held{Hold: h, Then: t.Active()}
+// setStill says what keeps a task from its active phase, if anything does.
+func setStill(t task, failed bool, h *work.Hold) {
+	switch {
+	case t.Commit() != "" || t.Undoing():
+	case failed:
+		t.Phase = work.Failed{Hold: h, Then: t.Active()}
+	case h != nil:
+		t.Phase = work.Held{Hold: *h, Then: t.Active()}
+	default:
+		t.Phase = t.Active()
 	}
 }
+
+func hold(t task, h work.Hold) { setStill(t, t.Failed(), &h) }
 
 // free lifts a hold of any of the causes or, with none, of any cause.
 func free(t task, causes ...work.Cause) {
 	if h := t.Hold(); h != nil && (causes == nil || slices.Contains(causes, h.Cause)) {
-		t.Phase = t.Active()
+		setStill(t, t.Failed(), nil)
 	}
 }
 
 func giveUp(t task, why work.Failure) {
-	if t.Failure = &why; t.Commit() == "" {
-		t.Phase = work.Failed{Then: t.Active()}
-	}
+	t.Failure = &why
+	setStill(t, true, t.Hold())
 }
 
 // revive takes up again a task that was given up on.
-func revive(t task) {
-	if t.Failed() {
-		t.Phase = t.Active()
-	}
-}
+func revive(t task) { setStill(t, false, t.Hold()) }
 
 // fail records a failed attempt.
 func fail(t task, f work.Failure) {

@@ -61,7 +61,6 @@ func (e RunStarted) apply(s *State) {
 		// What failed with attempts to spare was not the agent's doing.
 		if t.Failed() && (t.Judging() || !t.outOfAttempts()) {
 			revive(t)
-			holdIfUnanswered(t)
 		}
 	}
 }
@@ -88,7 +87,9 @@ func (RunEnded) apply(s *State) {
 }
 
 func interrupted(id, agent string) TurnEnded {
-	return TurnEnded{On: On{id}, Agent: agent, TurnResult: work.TurnResult{Outcome: work.Outcome{Ending: work.Interrupted}}}
+	e := TurnEnded{On: On{id}, Agent: agent}
+	e.Ending = work.Interrupted
+	return e
 }
 
 // Disowned says that the repository is a copy, and that the workspaces and the

@@ -119,7 +119,8 @@ func nextTurn(s *State, busy load) Event {
 			best = new(t)
 		}
 	}
-	if !slotFree || !busy.hasRoomToOpen(rules) || rules.MaxTurns > 0 && s.Run.turnsTaken()+busy.promised >= rules.MaxTurns {
+	allPromised := rules.MaxTurns > 0 && s.Run.turnsTaken()+busy.promised >= rules.MaxTurns
+	if !slotFree || allPromised || !busy.hasRoomToOpen(rules) {
 		return nil
 	}
 	for t := range ranking.all(fresh) {

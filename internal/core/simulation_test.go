@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"ralph/internal/work"
 )
 
 func seeds(full int) uint64 {
@@ -20,12 +22,12 @@ func seeds(full int) uint64 {
 func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 	for seed := range seeds(2000) {
 		w := newWorld(t, seed)
-		w.rules.Panes, w.rules.Shared, w.rules.Hooks = w.chance(25), w.chance(25), w.chance(40)
+		w.rules.Panes, w.rules.Shared, w.rules.Amends = w.chance(25), w.chance(25), w.chance(40)
 		if w.chance(40) {
-			w.rules.Reviewer = "reviewer"
+			w.rules.Reader = "reviewer"
 		}
 		w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
-		w.rules.ReviewFallback = w.rules.Fallback
+		w.rules.ReaderFallback = w.rules.Fallback
 		w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
 		if w.chance(25) {
 			w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)
@@ -56,23 +58,23 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 			w.runOut()
 		}
 		for _, spec := range w.plan {
-			it := w.state.Items[spec.ID]
-			w.require(w.onBranch[spec.ID] == (spec.Mark == Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
-			w.require(it.Desk == nil, "%s leaks a workspace", spec.ID)
+			task := w.state.Tasks[spec.ID]
+			w.require(w.onBranch[spec.ID] == (spec.Mark == work.Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
+			w.require(task.Workspace == nil, "%s leaks a workspace", spec.ID)
 		}
 	}
 }
 
 // help does what status would tell a person to do.
 func (w *world) help(on On) {
-	if w.state.Items[on.Task].Occupied {
+	if w.state.Tasks[on.Task].Occupied {
 		w.ask(Presence{on, false})
 		w.runOut()
 	}
-	switch it := w.state.Items[on.Task]; w.state.Standing(it) {
-	case Standing{Status: Failed}, Standing{Blocked, ByManual, Question}:
+	switch task := w.state.Tasks[on.Task]; w.state.Standing(task) {
+	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question}:
 		w.ask(Retry{On: on})
-	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, Guarded}:
+	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, HasFindings}:
 		w.ask(Approve{on})
 	case Standing{Blocked, ByManual, Gated}:
 		w.ask(Send{on, "go"})
@@ -84,19 +86,19 @@ func (w *world) help(on On) {
 func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
 	for seed := range seeds(500) {
 		w := newWorld(t, seed)
-		w.calm, w.rules.Reviewer = true, []string{"", "reviewer"}[seed%2]
+		w.calm, w.rules.Reader = true, []string{"", "reviewer"}[seed%2]
 		for range 1 + w.rand.IntN(12) {
 			w.addTask()
 		}
 		w.start()
 		for len(w.steps) > 0 {
-			desks := w.inFlight(StepOpen) + w.inFlight(StepCheck)
-			for _, it := range w.state.Items {
-				if it.Desk != nil {
-					desks++
+			workspaces := w.inFlight(work.StepOpen) + w.inFlight(work.StepTest)
+			for _, task := range w.state.Tasks {
+				if task.Workspace != nil {
+					workspaces++
 				}
 			}
-			w.require(desks <= w.rules.MaxParallelTurns+w.rules.MaxParallelChecks, "%d worktrees are in use", desks)
+			w.require(workspaces <= w.rules.MaxParallelTurns+w.rules.MaxParallelChecks, "%d workspaces are in use", workspaces)
 			w.finishStep()
 		}
 		w.require(w.state.Result() == Complete, "the run ended with work left")
@@ -109,20 +111,20 @@ func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
 func TestTheLongestChainStartsFirst(t *testing.T) {
 	w := newWorld(t, 0)
 	w.calm, w.rules.MaxParallelTurns = true, 1
-	w.plan = []Spec{
-		{ID: "alone", Mark: Open},
-		{ID: "short", Mark: Open},
-		{ID: "long", Mark: Open},
-		{ID: "middle", Mark: Open, Needs: []string{"long"}},
-		{ID: "end", Mark: Open, Needs: []string{"short", "middle"}},
+	w.plan = []work.Spec{
+		{ID: "alone", Mark: work.Open},
+		{ID: "short", Mark: work.Open},
+		{ID: "long", Mark: work.Open},
+		{ID: "middle", Mark: work.Open, Needs: []string{"long"}},
+		{ID: "end", Mark: work.Open, Needs: []string{"short", "middle"}},
 	}
 	w.start()
 
 	var order [][]string
 	for _, wave := range w.state.Waves() {
 		var ids []string
-		for _, it := range wave {
-			ids = append(ids, it.ID)
+		for _, task := range wave {
+			ids = append(ids, task.ID)
 		}
 		order = append(order, ids)
 	}
@@ -138,7 +140,7 @@ func TestSpeculationNarrowsAsChecksFailAndWidensAsTheyPass(t *testing.T) {
 	w := newWorld(t, 0)
 	w.calm, w.rules = true, Rules{MaxParallelTurns: 40, MaxParallelChecks: 8, MaxAttempts: 9}
 	for i := range 40 {
-		w.plan = append(w.plan, Spec{ID: fmt.Sprint("T", i), Mark: Open})
+		w.plan = append(w.plan, work.Spec{ID: fmt.Sprint("T", i), Mark: work.Open})
 	}
 	w.start()
 	var widths []int
@@ -147,7 +149,7 @@ func TestSpeculationNarrowsAsChecksFailAndWidensAsTheyPass(t *testing.T) {
 		for quick := true; quick; {
 			quick = false
 			for _, id := range slices.Sorted(maps.Keys(w.steps)) {
-				if unwanted := slices.Contains(w.state.Unwanted(), id); w.steps[id].Step != StepCheck || unwanted {
+				if unwanted := slices.Contains(w.state.Unwanted(), id); w.steps[id].Kind != work.StepTest || unwanted {
 					w.finish(id, w.perform(w.steps[id], unwanted))
 					quick = true
 				}
@@ -158,10 +160,37 @@ func TestSpeculationNarrowsAsChecksFailAndWidensAsTheyPass(t *testing.T) {
 		if passes {
 			w.finish(head, w.perform(w.steps[head], false))
 		} else {
-			w.finish(head, Checked{On: On{head}, Failure: &Failure{Summary: w.fresh("failure")}})
+			w.finish(head, verdict(w.steps[head], &work.Failure{Summary: w.fresh("failure")}))
 		}
 	}
 	if want := []int{8, 4, 2, 1, 1, 2, 3, 4, 5, 6, 7, 8}; !slices.Equal(widths, want) {
 		t.Errorf("checks at once: %v, want %v", widths, want)
+	}
+}
+
+func TestAFailureOfRalphsOwnNeitherMakesNorLiftsAHold(t *testing.T) {
+	on := On{"T1"}
+	for name, c := range map[string]struct {
+		between Event
+		want    Standing
+	}{
+		"the question is open":       {Reread{}, Standing{Blocked, ByManual, work.Question}},
+		"a person has waved it away": {Retry{On: on}, Standing{Status: Ready}},
+	} {
+		w := uncheckedWorld(t, 1, on.Task)
+		w.start()
+		w.bring(on.Task, work.StepTurn)
+		asked := w.perform(w.steps[on.Task], false).(TurnEnded)
+		asked.Question = "which one?"
+		w.finish(on.Task, asked)
+		w.record(c.between)
+		w.record(StepAbandoned{on, "git broke"})
+		w.require(w.state.Tasks[on.Task].Failed(), "%s: it has not failed", name)
+
+		w.record(RunStarted{ID: "next", Rules: w.rules})
+
+		if got := w.state.Standing(w.state.Tasks[on.Task]); got != c.want {
+			t.Errorf("%s: it stands as %v, want %v", name, got, c.want)
+		}
 	}
 }

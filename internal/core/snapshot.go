@@ -59,7 +59,7 @@ func (p storedPhase) phase() work.Phase {
 	case p.Commit != "":
 		return work.Landed{Commit: p.Commit}
 	case p.Failed:
-		return work.Failed{Then: active}
+		return work.Failed{Hold: p.Hold, Then: active}
 	case p.Hold != nil:
 		return work.Held{Hold: *p.Hold, Then: active}
 	}

@@ -19,8 +19,8 @@ func noteRepeat(t task, f work.Failure) {
 		try += " in " + t.Work.Commit
 	}
 	if r.Afresh = try == r.LastTry; r.Afresh {
-		others := slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
-		r.Agents = append(others, t.Turn.Agent) //nolint:gocritic // others is a copy
+		r.Agents = slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
+		r.Agents = append(r.Agents, t.Turn.Agent)
 	}
 	r.LastTry = try
 }

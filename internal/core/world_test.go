@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"ralph/internal/work"
 )
 
 // world stands in for the engine, git, the agents and the user. It does each
@@ -25,14 +28,14 @@ type world struct {
 	runs    int
 	steps   map[string]Began // in flight
 
-	plan     []Spec
+	plan     []work.Spec
 	tip      string
 	commits  map[string]commit
 	passed   map[string]bool   // trees that a check has passed
-	onBranch map[string]bool   // items whose work is on the branch
+	onBranch map[string]bool   // tasks whose work is on the branch
 	approved map[string]bool   // since their last turn
 	flagged  map[string]string // what the guard found in a candidate
-	shown    map[string]string // the finding that an item waits with
+	shown    map[string]string // the finding that a task waits with
 	cleared  map[string]string // the one that a person has approved
 	reviewed map[string]bool   // work that the reviewer has passed
 	checks   int
@@ -41,7 +44,7 @@ type world struct {
 	calm     bool // nothing goes wrong and nobody interferes
 }
 
-type commit struct{ parent, item string }
+type commit struct{ parent, task string }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
@@ -60,71 +63,74 @@ func (w *world) mishap(percent int) bool  { return !w.calm && w.chance(percent) 
 func (w *world) fresh(kind string) string { return fmt.Sprint(kind, w.rand.Uint32()) }
 
 func (w *world) require(ok bool, format string, args ...any) {
-	w.t.Helper()
 	if ok {
 		return
 	}
+	w.t.Helper()
 	for _, e := range w.journal[max(0, len(w.journal)-40):] {
 		data, _ := json.Marshal(e)
 		w.t.Log(Name(e), string(data))
 	}
-	state, _ := json.Marshal(w.state)
+	state, _ := w.state.Snapshot()
 	w.t.Log(string(state))
 	w.t.Fatalf("seed %d, rules %+v: %s", w.seed, w.rules, fmt.Sprintf(format, args...))
 }
 
 func (w *world) addTask() {
-	spec := Spec{ID: fmt.Sprint("T", len(w.plan)+1), Mark: Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8)}
+	spec := work.Spec{ID: fmt.Sprint("T", len(w.plan)+1), Mark: work.Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8)}
 	for _, earlier := range w.plan {
 		if w.chance(20) {
 			spec.Needs = append(spec.Needs, earlier.ID)
 		}
 	}
 	if w.mishap(15) {
-		spec.Gate = []Gate{ManualGate, ApprovalGate}[w.rand.IntN(2)]
+		spec.Gate = []work.Gate{work.ManualGate, work.ApprovalGate}[w.rand.IntN(2)]
 	}
 	w.plan = append(w.plan, spec)
 }
 
-func (w *world) spec(id string) *Spec {
-	return &w.plan[slices.IndexFunc(w.plan, func(s Spec) bool { return s.ID == id })]
+func (w *world) spec(id string) *work.Spec {
+	return &w.plan[slices.IndexFunc(w.plan, func(s work.Spec) bool { return s.ID == id })]
 }
 
+func (w *world) view(t *work.Task) task { return task{t, w.state} }
+
 func (w *world) record(e Event) {
-	it, before := w.state.Items[TaskOf(e)], Item{}
-	if it != nil {
-		before = it.Clone()
+	t, before := w.state.Tasks[TaskOf(e)], work.Task{}
+	if t != nil {
+		before = t.Clone()
 	}
 	w.journal = append(w.journal, e)
 	w.state.Apply(e)
 	switch e := e.(type) {
 	case Send, Reject:
-		kept := func(remark string) bool { return strings.Contains(remark, before.Message) }
-		w.require(kept(it.Message) || slices.ContainsFunc(it.Remarks, kept), "%s lost the message %q", it.ID, before.Message)
+		kept := func(remark string) bool { return strings.Contains(remark, before.Writing().Message) }
+		w.require(kept(t.Writing().Message) || slices.ContainsFunc(t.Remarks, kept), "%s lost the message %q", t.ID, before.Writing().Message)
 	case Began:
-		if w.rules.MaxCost > 0 && it.spending() {
-			w.require(it.Share > 0 && w.state.unshared() > -w.state.roundingError(), "%s has $%f, which leaves $%f", it.ID, it.Share, w.state.unshared())
+		if w.rules.MaxCost > 0 && w.view(t).spending() {
+			w.require(t.Step.Budget > 0 && unshared(w.state) > -w.state.Run.roundingError(), "%s has $%f, which leaves $%f", t.ID, t.Step.Budget, unshared(w.state))
 		}
-		w.require(e.Step != StepTurn || it.Turn.Session == "" || !before.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", it.ID)
+		w.require(e.Kind != work.StepTurn || t.Turn.Session == "" || !before.Repeats.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", t.ID)
 	case TurnEnded:
-		w.require(!e.Ending.TurnedAway() || it.Attempts == before.Attempts-1, "%s paid for being turned away", it.ID)
-		held := it.Mark != Open || it.Hold != nil && it.Hold.Cause == Operator
-		w.require(e.Ending != Unanswered || held && it.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", it.ID)
-	case Reviewed:
-		if before.Successor != nil { // the id is now another task's
+		w.require(!e.Ending.TurnedAway() || t.Attempts == before.Attempts-1, "%s paid for being turned away", t.ID)
+		held := t.Mark != work.Open || t.Hold() != nil && t.Hold().Cause == work.Operator
+		w.require(e.Ending != work.Unanswered || held && t.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", t.ID)
+	case VerdictGiven:
+		if e.Step != work.StepRead || before.Successor != nil { // the id is now another task's
 			break
 		}
-		objected := e.Ending == Finished && e.Objection() != nil
-		w.require(it.Attempts == before.Attempts && (objected || it.Worked == before.Worked), "%s paid for a review that gave no verdict", it.ID)
-		w.reviewed[e.Work] = w.reviewed[e.Work] || e.Ending == Finished && !objected
+		objected := e.Verdict.Decision == work.SendBack
+		unpaid := t.Attempts == before.Attempts && (objected || t.Judging() == before.Judging())
+		w.require(unpaid, "%s paid for a review that gave no verdict", t.ID)
+		w.reviewed[e.Judged] = w.reviewed[e.Judged] || e.Verdict.Turn.Ending == work.Finished && e.Verdict.Turn.Text == passes
 	case Approve:
-		if before.Approval == Due {
-			w.cleared[it.ID] = w.shown[it.ID]
+		if before.Approval() == work.Due {
+			w.cleared[t.ID] = w.shown[t.ID]
 		}
-	case Judged:
-		if e.Failure == nil && !before.Undo {
-			w.shown[it.ID] = w.flagged[before.Candidate.Commit]
-			w.require(it.approved() == before.approved() || w.shown[it.ID] != "", "%s lost its approval by passing", it.ID)
+	case VerdictCounted:
+		if e.Failure == nil && !before.Undoing() {
+			w.shown[t.ID] = w.flagged[before.Candidate.Commit]
+			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID] != "", "%s lost its approval by passing", t.ID)
 		}
 	}
 }
@@ -139,31 +145,35 @@ func (w *world) start() {
 		w.require(err == nil, "%v", err)
 		reloaded.Apply(decoded)
 	}
-	before, _ := json.Marshal(w.state)
-	after, _ := json.Marshal(reloaded)
+	before, _ := w.state.Snapshot()
+	after, _ := reloaded.Snapshot()
 	w.require(string(before) == string(after), "the journal folds to\n%s\nbut the state was\n%s", after, before)
-	w.state = New()
-	w.require(json.Unmarshal(after, w.state) == nil, "the snapshot does not load")
+	loaded, err := FromSnapshot(after)
+	w.require(err == nil, "the snapshot does not load: %v", err)
+	for id, t := range loaded.Tasks {
+		w.require(reflect.DeepEqual(t.Phase, w.state.Tasks[id].Phase), "the snapshot loses the phase of %s", id)
+	}
+	w.state = loaded
 
 	attempts := map[string]int{}
 	for id, began := range w.steps {
-		if began.Step == StepLand && w.chance(50) {
+		if began.Kind == work.StepLand && w.chance(50) {
 			w.land(id) // it got that far, and could not say so
 		}
-		if began.Step == StepTurn && !w.rules.Panes && !began.Delegated {
-			attempts[id] = w.state.Items[id].Attempts - 1
+		if began.Kind == work.StepTurn && !began.Outlives {
+			attempts[id] = w.state.Tasks[id].Attempts - 1
 		}
 	}
 	w.runs++
 	w.record(RunStarted{ID: fmt.Sprint("run", w.runs), Rules: w.rules, At: w.now})
 	for id, want := range attempts {
-		w.require(w.state.Items[id].Attempts == want, "%s lost an attempt to a crash", id)
+		w.require(w.state.Tasks[id].Attempts == want, "%s lost an attempt to a crash", id)
 	}
-	for id, it := range w.state.Items {
-		w.require(it.Hold == nil || it.Hold.Cause != Operator, "%s still waits for an operator that was late last time", id)
-		w.require(!w.steps[id].Delegated || it.Step == StepTurn, "%s lost its request to a crash", id)
+	for id, t := range w.state.Tasks {
+		w.require(t.Hold() == nil || t.Hold().Cause != work.Operator, "%s still waits for an operator that was late last time", id)
+		w.require(!w.steps[id].Outlives || t.Doing() == work.StepTurn, "%s lost its turn to a crash", id)
 	}
-	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Items[id].Step == "" })
+	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Tasks[id].Doing() == "" })
 	w.look()
 	w.askAgain()
 	w.decide()
@@ -173,7 +183,7 @@ func (w *world) start() {
 func (w *world) askAgain() {
 	for _, id := range w.state.Queue {
 		var in Intent = Approve{On{id}}
-		if w.state.Items[id].Undo {
+		if w.state.Tasks[id].Undoing() {
 			in = Undo{On: On{id}, Cascade: true}
 		}
 		if w.mishap(50) {
@@ -184,9 +194,9 @@ func (w *world) askAgain() {
 	}
 }
 
-func (w *world) inFlight(step Step) (n int) {
+func (w *world) inFlight(step work.StepKind) (n int) {
 	for _, began := range w.steps {
-		if began.Step == step {
+		if began.Kind == step {
 			n++
 		}
 	}
@@ -197,13 +207,17 @@ func (w *world) look() {
 	if w.tip != w.state.Tip {
 		w.record(Moved{w.tip})
 	}
-	if change, ok := w.state.Replan(slices.Clone(w.plan)); ok {
+	defs := make([]work.Definition, len(w.plan))
+	for i, spec := range w.plan {
+		defs[i].Spec = spec
+	}
+	if change, ok := w.state.Replan(defs); ok {
 		w.record(change)
 	}
 }
 
 func (w *world) decide() {
-	if w.inFlight(StepLand) == 0 {
+	if w.inFlight(work.StepLand) == 0 {
 		w.look()
 	}
 	for n := 0; ; n++ {
@@ -215,20 +229,35 @@ func (w *world) decide() {
 		}
 		if began, ok := e.(Began); ok {
 			w.allow(began)
-			began.Delegated = began.Step == StepTurn && w.chance(30)
+			if began.Kind == work.StepTurn {
+				began.Executor, began.Outlives = w.executor()
+			}
 			w.steps[began.Task], e = began, began
 		}
 		w.record(e)
 	}
 }
 
+func (w *world) executor() (name string, outlives bool) {
+	switch {
+	case w.chance(30):
+		return "operator", true
+	case w.rules.Panes:
+		return "tmux", true
+	}
+	return "process", false
+}
+
 // oweNothing requires that a run at rest keeps no person's command waiting.
 func (w *world) oweNothing() {
 	s := w.state
-	for rank, it := range s.agenda().ranked {
-		kind := s.sorted.kinds[rank]
-		w.require(kind == s.kindOf(it) && it == s.Items[it.ID] && len(s.sorted.kinds) == len(s.Items), "the agenda is out of date on %s", it.ID)
-		w.require(kind == active || !s.wantsCheck(it) && !s.wantsDesk(it) && (kind == fresh || !s.wantsTurn(it)), "the agenda overlooks %s", it.ID)
+	ranking := s.ranking()
+	for rank, t := range ranking.tasks {
+		kind := ranking.kinds[rank]
+		current := kind == kindOf(t) && t.Task == s.Tasks[t.ID] && len(ranking.kinds) == len(s.Tasks)
+		w.require(current, "the ranking is out of date on %s", t.ID)
+		seen := kind == active || !t.wantsQueue() && !t.wantsWorkspace() && (kind == fresh || !t.wantsTurn())
+		w.require(seen, "the ranking overlooks %s", t.ID)
 	}
 	if len(w.steps) > 0 || w.state.Run.Stop != nil {
 		return
@@ -237,75 +266,75 @@ func (w *world) oweNothing() {
 		w.require(w.state.Pauses[agent].Until.Sub(w.now) <= w.rules.MaxLimitWait, "the run waits too long for %s", agent)
 		return
 	}
-	for _, it := range w.state.Items {
-		w.require(!w.state.Owed(it), "the run rests, and owes %s something", it.ID)
+	for _, t := range w.state.Tasks {
+		w.require(!w.state.Owed(t), "the run rests, and owes %s something", t.ID)
 	}
 }
 
 // allow holds a decision against the rules.
 func (w *world) allow(b Began) {
-	s, it := w.state, w.state.Items[b.Task]
+	s, t := w.state, w.state.Tasks[b.Task]
 	_, busy := w.steps[b.Task]
 	w.require(!busy, "%s has two steps in flight", b.Task)
-	for id, other := range s.Items {
-		inCheckout := other.Desk != nil && other.Desk.Shared || w.steps[id].Shared
+	for id, other := range s.Tasks {
+		inCheckout := other.Workspace != nil && other.Workspace.Shared || w.steps[id].Shared
 		w.require(!b.Shared || !inCheckout, "%s takes the checkout from %s", b.Task, id)
 	}
-	byHand := it.Send || it.Undo || w.approved[it.ID]
-	switch b.Step {
-	case StepTurn:
-		w.require(it.Title == w.spec(it.ID).Title || w.inFlight(StepLand) > 0, "%s is a task that has left the plan", it.ID)
-		w.require(w.inFlight(StepTurn) < w.rules.MaxParallelTurns, "too many turns")
-		w.require(it.Mark == Open && len(s.Unmet(it)) == 0, "%s is not ready for a turn", it.ID)
-		w.require(it.Send || s.Mode == Auto && it.Gate != ManualGate && !it.Occupied, "%s started against the person's will", it.ID)
-		w.require(it.Send || it.Attempts-it.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", it.ID)
-		w.require(it.Desk.Shared == (w.rules.Shared && !it.ReadOnly), "%s is in the wrong kind of workspace", it.ID)
-		w.allowAgent(b, it)
-		w.approved[it.ID] = false
-	case StepMerge:
-		w.require(!w.rules.Hooks || it.Undo || it.Hooked != nil, "%s skips the hooks", it.ID)
-	case StepCheck:
-		w.require(w.inFlight(StepCheck) < w.rules.MaxParallelChecks, "too many checks")
+	byHand := t.Writing().Sent || t.Undoing() || w.approved[t.ID]
+	switch b.Kind {
+	case work.StepTurn:
+		w.require(t.Title == w.spec(t.ID).Title || w.inFlight(work.StepLand) > 0, "%s is a task that has left the plan", t.ID)
+		w.require(w.inFlight(work.StepTurn) < w.rules.MaxParallelTurns, "too many turns")
+		w.require(t.Mark == work.Open && len(s.Unmet(t)) == 0, "%s is not ready for a turn", t.ID)
+		w.require(t.Writing().Sent || s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied, "%s started against the person's will", t.ID)
+		w.require(t.Writing().Sent || t.Attempts-t.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", t.ID)
+		w.require(t.Workspace.Shared == (w.rules.Shared && !t.ReadOnly), "%s is in the wrong kind of workspace", t.ID)
+		w.allowAgent(b, t)
+		w.approved[t.ID] = false
+	case work.StepMerge:
+		w.require(!w.rules.Amends || t.Undoing() || t.Verdicts.Amended != nil, "%s skips the hooks", t.ID)
+	case work.StepTest:
+		w.require(w.inFlight(work.StepTest) < w.rules.MaxParallelChecks, "too many checks")
 		w.checks++
-	case StepReview:
-		w.require(w.passed[it.Candidate.Tree] && !it.Undo, "%s is reviewed before it has passed the checks", it.ID)
-		w.require(s.Available(b.Agent), "%s goes to a reviewer that is paused", it.ID)
-		w.require(b.Agent == w.rules.Reviewer || !s.Available(w.rules.Reviewer) && (it.Turn == nil || b.Agent != it.Turn.Agent), "%s goes to the wrong reviewer", it.ID)
+	case work.StepRead:
+		w.require(w.passed[t.Candidate.Tree] && !t.Undoing(), "%s is reviewed before it has passed the checks", t.ID)
+		w.require(s.Pauses.Available(b.Agent), "%s goes to a reviewer that is paused", t.ID)
+		w.require(b.Agent == w.rules.Reader || !s.Pauses.Available(w.rules.Reader) && (t.Turn == nil || b.Agent != t.Turn.Agent), "%s goes to the wrong reviewer", t.ID)
 		w.reviews++
-	case StepOpen:
-		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", it.ID)
-	case StepRelease:
-		w.require(!it.Desk.Stale, "%s's workspace is given up unsaved", it.ID)
-	case StepLand:
-		found := w.flagged[it.Candidate.Commit]
-		w.require(found == "" || w.approved[it.ID] && found == w.cleared[it.ID], "%s would land past the guard", it.ID)
-		w.require(w.rules.Reviewer == "" || it.Undo || it.Work == nil || w.reviewed[it.Work.Commit], "%s would land unreviewed", it.ID)
-		w.require(w.inFlight(StepLand) == 0, "two landings at once")
-		w.require(w.passed[it.Candidate.Tree], "%s would land unchecked", it.ID)
-		w.require(byHand || s.Mode == Auto && it.Gate == "" && !it.Occupied, "%s would land without approval", it.ID)
-		w.require(it.Undo || it.Mark == Open && len(s.Unmet(it)) == 0 && it.hasWork(), "%s is not ready to land", it.ID)
+	case work.StepOpen:
+		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", t.ID)
+	case work.StepRelease:
+		w.require(!t.Workspace.Is(work.Unsaved), "%s's workspace is given up unsaved", t.ID)
+	case work.StepLand:
+		found := w.flagged[t.Candidate.Commit]
+		w.require(found == "" || w.approved[t.ID] && found == w.cleared[t.ID], "%s would land past the guard", t.ID)
+		w.require(w.rules.Reader == "" || t.Undoing() || t.Work == nil || w.reviewed[t.Work.Commit], "%s would land unreviewed", t.ID)
+		w.require(w.inFlight(work.StepLand) == 0, "two landings at once")
+		w.require(w.passed[t.Candidate.Tree], "%s would land unchecked", t.ID)
+		w.require(byHand || s.Mode == Auto && t.Gate == "" && !t.Occupied, "%s would land without approval", t.ID)
+		w.require(t.Undoing() || t.Mark == work.Open && len(s.Unmet(t)) == 0 && w.view(t).hasWork(), "%s is not ready to land", t.ID)
 	}
 }
 
 // allowAgent holds a turn against the pauses and the budget.
-func (w *world) allowAgent(b Began, it *Item) {
-	s, own := w.state, w.state.OwnAgent(it)
-	w.require(s.Available(b.Agent), "%s goes to %s, which is paused", it.ID, b.Agent)
-	w.require(b.Agent == own || !s.Available(own) || it.Stumped != nil, "%s goes to a fallback for no reason", it.ID)
-	if it.Afresh && b.Agent == it.Stumped[len(it.Stumped)-1] {
-		other := func(agent string) bool { return agent != b.Agent && s.Available(agent) }
-		w.require(!slices.ContainsFunc(w.rules.Fallback, other), "%s stays with the agent that is stuck on it", it.ID)
+func (w *world) allowAgent(b Began, t *work.Task) {
+	s, own := w.state, w.state.OwnAgent(t)
+	w.require(s.Pauses.Available(b.Agent), "%s goes to %s, which is paused", t.ID, b.Agent)
+	w.require(b.Agent == own || !s.Pauses.Available(own) || t.Repeats.Agents != nil, "%s goes to a fallback for no reason", t.ID)
+	if t.Repeats.Afresh && b.Agent == t.Repeats.Agents[len(t.Repeats.Agents)-1] {
+		other := func(agent string) bool { return agent != b.Agent && s.Pauses.Available(agent) }
+		w.require(!slices.ContainsFunc(w.rules.Fallback, other), "%s stays with the agent that is stuck on it", t.ID)
 	}
 	spent := s.Run.Usage.Output // a dollar for each token
-	w.require(w.rules.MaxCost == 0 || float64(spent) < w.rules.MaxCost, "%s starts past the cap on cost", it.ID)
-	w.require(w.rules.MaxTokens == 0 || spent < w.rules.MaxTokens, "%s starts past the cap on tokens", it.ID)
+	w.require(w.rules.MaxCost == 0 || float64(spent) < w.rules.MaxCost, "%s starts past the cap on cost", t.ID)
+	w.require(w.rules.MaxTokens == 0 || spent < w.rules.MaxTokens, "%s starts past the cap on tokens", t.ID)
 }
 
 // passTime is the engine's clock.
 func (w *world) passTime(d time.Duration) {
 	w.now = w.now.Add(d)
 	for _, agent := range slices.Sorted(maps.Keys(w.state.Pauses)) {
-		if !w.state.Available(agent) && !w.now.Before(w.state.Pauses[agent].Until) {
+		if !w.state.Pauses.Available(agent) && !w.now.Before(w.state.Pauses[agent].Until) {
 			w.record(Resumed{agent})
 		}
 	}
@@ -313,18 +342,18 @@ func (w *world) passTime(d time.Duration) {
 
 // land moves the branch and ticks the plan, unless the branch has moved.
 func (w *world) land(id string) bool {
-	it := w.state.Items[id]
+	t := w.state.Tasks[id]
 	for at := w.tip; at != "root"; at = w.commits[at].parent {
-		if at == it.Candidate.Commit {
+		if at == t.Candidate.Commit {
 			return true
 		}
 	}
-	if w.commits[it.Candidate.Commit].parent != w.tip {
+	if w.commits[t.Candidate.Commit].parent != w.tip {
 		return false
 	}
-	w.require(it.Undo || !w.onBranch[id], "%s lands twice", id)
-	w.tip, w.onBranch[id] = it.Candidate.Commit, !it.Undo
-	w.spec(id).Mark = map[bool]Mark{false: Done, true: Open}[it.Undo]
+	w.require(t.Undoing() || !w.onBranch[id], "%s lands twice", id)
+	w.tip, w.onBranch[id] = t.Candidate.Commit, !t.Undoing()
+	w.spec(id).Mark = map[bool]work.Mark{false: work.Done, true: work.Open}[t.Undoing()]
 	return true
 }
 
@@ -342,28 +371,29 @@ func (w *world) finish(id string, result Event) {
 }
 
 func (w *world) perform(b Began, cancelled bool) Event {
-	it := w.state.Items[b.Task]
+	t := w.state.Tasks[b.Task]
 	switch {
-	case cancelled && b.Step == StepTurn:
-		return TurnEnded{On: b.On, Outcome: Outcome{Ending: Interrupted}}
+	case cancelled && b.Kind == work.StepTurn:
+		return interrupted(b.Task, "")
 	case cancelled:
-		return Stumbled{On: b.On}
-	case b.Step != StepTurn && b.Step != StepLand && w.mishap(1):
-		return Stumbled{On: b.On, Error: "git broke"}
+		return StepAbandoned{On: b.On}
+	case b.Kind != work.StepTurn && b.Kind != work.StepLand && w.mishap(1):
+		return StepAbandoned{On: b.On, Error: "git broke"}
 	}
-	switch b.Step {
-	case StepOpen:
-		if it.Desk != nil {
-			w.record(w.snapshot(it, w.mishap(20)))
+	switch b.Kind {
+	case work.StepOpen:
+		if t.Workspace != nil {
+			w.record(w.snapshot(t, w.mishap(20)))
 		}
-		return Opened{b.On, Desk{Path: w.fresh("desk"), Base: b.Onto, Tree: w.fresh("tree"), Shared: b.Shared}}
-	case StepTurn:
-		ended := TurnEnded{On: b.On, Agent: b.Agent, Outcome: Outcome{Ending: Finished, Session: b.ID, Usage: Usage{Output: 1, Cost: new(1.0)}}}
+		return Opened{b.On, work.Workspace{Path: w.fresh("workspace"), Base: b.Onto, Tree: w.fresh("tree"), Shared: b.Shared}}
+	case work.StepTurn:
+		ended := TurnEnded{On: b.On, Agent: b.Agent}
+		ended.Outcome = work.Outcome{Ending: work.Finished, Session: b.ID, Usage: work.Usage{Output: 1, Cost: new(1.0)}}
 		switch {
 		case w.mishap(15):
-			ended.Ending = []Ending{Errored, Errored, Errored, Limited, Unavailable, LoggedOut, OverBudget}[w.rand.IntN(7)]
-		case b.Delegated && w.mishap(20):
-			ended.Ending = Unanswered
+			ended.Ending = []work.Ending{work.Errored, work.Errored, work.Errored, work.Limited, work.Unavailable, work.LoggedOut, work.OverBudget}[w.rand.IntN(7)]
+		case b.Executor == "operator" && w.mishap(20):
+			ended.Ending = work.Unanswered
 		case w.mishap(5):
 			ended.Question = "which one?"
 		}
@@ -372,72 +402,80 @@ func (w *world) perform(b Began, cancelled bool) Event {
 			w.record(PauseAfter(b.Agent, ended.Outcome, w.now))
 		}
 		return ended
-	case StepCollect:
-		collected := w.snapshot(it, it.Turn != nil && it.Turn.Unjudged && !w.mishap(10) || w.mishap(20))
+	case work.StepCollect:
+		collected := w.snapshot(t, t.Turn != nil && t.Turn.Uncollected && !w.mishap(10) || w.mishap(20))
 		collected.Lost = w.mishap(2)
 		return collected
-	case StepRelease:
+	case work.StepRelease:
 		return Released{b.On}
-	case StepHook:
+	case work.StepAmend:
 		if w.mishap(15) {
-			return Hooked{On: b.On, Refusal: &Failure{Summary: "lint"}}
+			return verdict(b, &work.Failure{Summary: "lint"})
 		}
-		return Hooked{On: b.On}
-	case StepMerge:
-		if w.mishap(10) || !it.Undo && it.Hooked != nil && it.Hooked.Refusal != nil {
-			return Merged{b.On, Candidate{Onto: b.Onto, Failure: &Failure{Summary: "conflict"}}}
+		return verdict(b, nil)
+	case work.StepMerge:
+		if w.mishap(10) || !t.Undoing() && t.Verdicts.Amended != nil && t.Verdicts.Amended.Failure != nil {
+			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict"}}}
 		}
-		c := Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, it.ID, it.Work, it.Undo)}
-		if !it.Undo && w.mishap(15) {
+		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.ID, t.Work, t.Undoing())}
+		if !t.Undoing() && w.mishap(15) {
 			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
 			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}
 		}
-		w.commits[c.Commit] = commit{b.Onto, it.ID}
+		w.commits[c.Commit] = commit{b.Onto, t.ID}
 		return Merged{b.On, c}
-	case StepReview:
-		return w.review(b, it)
-	case StepCheck:
+	case work.StepRead:
+		return w.review(b, t)
+	case work.StepTest:
 		if w.mishap(20) {
-			return Checked{On: b.On, Failure: &Failure{Summary: "tests fail", Preexisting: w.chance(10)}}
+			return verdict(b, &work.Failure{Summary: "tests fail", Preexisting: w.chance(10)})
 		}
-		if it.Candidate != nil {
-			w.passed[it.Candidate.Tree] = true
+		if t.Candidate != nil {
+			w.passed[t.Candidate.Tree] = true
 		}
-		return Checked{On: b.On}
+		return verdict(b, nil)
 	}
-	if w.tip == it.Candidate.Onto && w.mishap(5) {
-		return Held{b.On, Hold{Cause: Checkout}}
+	if w.tip == t.Candidate.Onto && w.mishap(5) {
+		return Held{b.On, work.Hold{Cause: work.InCheckout}}
 	}
 	if !w.land(b.Task) {
-		return Stumbled{On: b.On}
+		return StepAbandoned{On: b.On}
 	}
-	return Landed{b.On, it.Candidate.Commit}
+	return Landed{b.On, t.Candidate.Commit}
 }
 
-func (w *world) review(b Began, it *Item) Event {
-	reviewed := Reviewed{On: b.On, Agent: b.Agent, Work: it.Work.Commit, Outcome: Outcome{Ending: Finished, Text: verdictPass}}
+// passes is the only text with which the world's reviewer passes work.
+const passes = "VERDICT: PASS"
+
+func (w *world) review(b Began, t *work.Task) Event {
+	turn := work.Outcome{Ending: work.Finished, Text: passes}
 	switch {
 	case w.mishap(20):
-		reviewed.Text = []string{verdictFail, "", verdictPass + "\nor not"}[w.rand.IntN(3)]
+		turn.Text = []string{"VERDICT: FAIL", "", passes + "\nor not"}[w.rand.IntN(3)]
 	case w.mishap(25):
-		reviewed.Ending = []Ending{Errored, Limited, LoggedOut}[w.rand.IntN(3)]
+		turn.Ending = []work.Ending{work.Errored, work.Limited, work.LoggedOut}[w.rand.IntN(3)]
 	}
-	if reviewed.Ending.TurnedAway() {
-		w.record(PauseAfter(b.Agent, reviewed.Outcome, w.now))
+	if turn.Ending.TurnedAway() {
+		w.record(PauseAfter(b.Agent, turn, w.now))
 	}
-	return reviewed
+	return VerdictGiven{On: b.On, Step: b.Kind, Agent: b.Agent, Judged: t.Work.Commit, Verdict: turn.AsReview()}
 }
 
-func (w *world) snapshot(it *Item, changed bool) Collected {
+// verdict ends a judge's step with a failure, or with a pass for nil.
+func verdict(b Began, f *work.Failure) Event {
+	return VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(f)}
+}
+
+func (w *world) snapshot(t *work.Task, changed bool) Collected {
 	if !changed {
-		return Collected{On: On{it.ID}, Snapshot: Snapshot{Tree: it.Desk.Tree}}
+		return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: t.Workspace.Tree}}
 	}
-	return Collected{On: On{it.ID}, Snapshot: Snapshot{Tree: w.fresh("tree"), Work: &Work{Base: it.Desk.Base, Commit: w.fresh("work")}}}
+	return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: w.fresh("tree"), Work: &work.Work{Base: t.Workspace.Base, Commit: w.fresh("work")}}}
 }
 
 // ask passes on a person's intent, as the engine would: never during a landing.
 func (w *world) ask(in Intent) {
-	if w.inFlight(StepLand) > 0 {
+	if w.inFlight(work.StepLand) > 0 {
 		return
 	}
 	w.look()
@@ -464,12 +502,12 @@ func (w *world) interfere() {
 	case luck < 25:
 		user := w.fresh("user")
 		w.commits[user], w.tip = commit{parent: w.tip}, user
-	case luck < 27 && w.spec(on.Task).Mark == Open && w.steps[on.Task].Step != StepLand:
+	case luck < 27 && w.spec(on.Task).Mark == work.Open && w.steps[on.Task].Kind != work.StepLand:
 		w.spec(on.Task).Title = w.fresh("another")
 	case luck < 30:
 		w.addTask()
-	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Step != StepLand:
-		w.spec(on.Task).Mark = []Mark{Open, Skipped}[w.rand.IntN(2)]
+	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Kind != work.StepLand:
+		w.spec(on.Task).Mark = []work.Mark{work.Open, work.Skipped}[w.rand.IntN(2)]
 	case luck > 92:
 		w.passTime(time.Hour)
 	case luck < 38:

@@ -31,7 +31,10 @@ type Held struct {
 }
 
 // Failed is a task that has been given up on.
-type Failed struct{ Then Active }
+type Failed struct {
+	Hold *Hold // what it was held for, and is again if a new run takes it up
+	Then Active
+}
 
 // Landed is a task whose work is on the target.
 type Landed struct {
@@ -100,7 +103,7 @@ func (p *Progress) Enter(next Active) {
 	case Held:
 		p.Phase = Held{phase.Hold, next}
 	case Failed:
-		p.Phase = Failed{next}
+		p.Phase = Failed{phase.Hold, next}
 	case Landed, Undoing:
 	default:
 		p.Phase = next
@@ -109,8 +112,11 @@ func (p *Progress) Enter(next Active) {
 
 // Hold returns why the task is held, or nil.
 func (p *Progress) Hold() *Hold {
-	if held, ok := p.Phase.(Held); ok {
-		return &held.Hold
+	switch phase := p.Phase.(type) {
+	case Held:
+		return &phase.Hold
+	case Failed:
+		return phase.Hold
 	}
 	return nil
 }

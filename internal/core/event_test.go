@@ -1,0 +1,192 @@
+package core
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ralph/internal/work"
+)
+
+// fieldsOf lists the JSON fields of a type, with those of each object in braces.
+func fieldsOf(t reflect.Type) (fields []string) {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || t == reflect.TypeFor[time.Time]() {
+		return nil
+	}
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch inner := fieldsOf(field.Type); {
+		case field.Anonymous && name == "":
+			fields = append(fields, inner...)
+		case inner != nil:
+			fields = append(fields, cmp.Or(name, field.Name)+"{"+strings.Join(inner, " ")+"}")
+		default:
+			fields = append(fields, cmp.Or(name, field.Name))
+		}
+	}
+	slices.Sort(fields)
+	return fields
+}
+
+// Users' journals hold these names. Add to them, and change none.
+func TestStoredNamesNeverChange(t *testing.T) {
+	const (
+		failure = "failure{conflict output preexisting summary}"
+		omitted = "omitted{count kind paths ref tree worker}"
+		usage   = "usage{cost_usd estimate input output}"
+		changes = "work{base commit markers}"
+	)
+	want := map[string]struct {
+		event  Event
+		fields string
+	}{
+		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent checks fallback fleet guard hooks " +
+			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
+			"only panes passive review_fallback reviewer shared unchecked}"},
+		"RunEnded": {RunEnded{}, ""},
+		"Stopping": {Stopping{}, "cause reason"},
+		"Disowned": {Disowned{}, ""},
+		"Planned": {Planned{}, "exact order specs{agent checkpoint digest gate id mark may_cut_tests may_not_change " +
+			"may_touch_protected needs read_only title verify}"},
+		"Moved":   {Moved{}, "tip"},
+		"Paused":  {Paused{}, "agent at ending reason reset_at"},
+		"Resumed": {Resumed{}, "agent"},
+
+		"Began":    {Began{}, "agent budget delegated executor id onto outlives placed{worker} shared step task"},
+		"Placed":   {Placed{}, "task worker"},
+		"Stumbled": {StepAbandoned{}, "error task"},
+		"Faulted":  {FailureNoted{}, failure + " task"},
+		"Opened":   {Opened{}, "desk{base conflicts path shared shown state tree} task"},
+		"TurnEnded": {TurnEnded{}, "agent ending error final kept " + omitted +
+			" question reset_at session subject task text unmerged " + usage + " withheld"},
+		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
+		"Released":  {Released{}, "task"},
+		"Merged":    {Merged{}, "candidate{commit " + failure + " files findings onto passed secrets target tree} task"},
+		"Verdict": {VerdictGiven{}, "agent early judged step task verdict{decision " + failure +
+			" findings message ref secrets turn{ending error reset_at session text " + usage + "} " + changes + "}"},
+		"Judged": {VerdictCounted{}, failure + " task"},
+		"Landed": {Landed{}, "commit task"},
+		"Held":   {Held{}, "hold{cause paths reason} task"},
+		"Freed":  {Freed{}, "task"},
+
+		"Reread":  {Reread{}, ""},
+		"SetMode": {SetMode{}, "mode"},
+		"Retry":   {Retry{}, "message task"},
+		"Send":    {Send{}, "task text"},
+		"Verify":  {Verify{}, "task"},
+		"Approve": {Approve{}, "task"},
+		"Reject":  {Reject{}, "feedback task"},
+		"Undo":    {Undo{}, "cascade commits task"},
+		"Redo":    {Redo{}, "subject task " + changes},
+		"Received": {Received{}, "agent attempts digest " + failure +
+			" from message over question ref remarks subject task withheld words worked " + changes},
+		"Visit":    {Visit{}, "task"},
+		"Presence": {Presence{}, "task there"},
+		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage},
+		"Discard":  {Discard{}, "remark task"},
+		"Forget":   {Forget{}, "task"},
+		"Said":     {Said{}, "prompt text"},
+	}
+	if got, want := slices.Sorted(maps.Keys(stored)), slices.Sorted(maps.Keys(want)); !slices.Equal(got, want) {
+		t.Errorf("the stored events are\n%v, want\n%v", got, want)
+	}
+	for name, pinned := range want {
+		if got := Name(pinned.event); got != name {
+			t.Errorf("%T is stored as %q, want %q", pinned.event, got, name)
+		}
+		if got, err := Decode(name, []byte("{}")); err != nil || !reflect.DeepEqual(got, pinned.event) {
+			t.Errorf("%s is read as %#v, %v", name, got, err)
+		}
+		if got := strings.Join(fieldsOf(reflect.TypeOf(pinned.event)), " "); got != pinned.fields {
+			t.Errorf("the fields of %s are\n%s, want\n%s", name, got, pinned.fields)
+		}
+	}
+}
+
+func decode(t *testing.T, line string) Event {
+	t.Helper()
+	name, data, _ := strings.Cut(line, " ")
+	e, err := Decode(name, []byte(data))
+	if err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	return e
+}
+
+func TestFormat1sJudgesAreReadAsVerdicts(t *testing.T) {
+	for _, c := range []struct{ old, want string }{
+		{
+			`Hooked {"task":"T1","work":{"base":"b","commit":"c"},"ref":"r","message":"m"}`,
+			`{"task":"T1","step":"hook","verdict":` +
+				`{"decision":"pass","work":{"base":"b","commit":"c"},"ref":"r","message":"m"}}`,
+		}, {
+			`Hooked {"task":"T1","refusal":{"summary":"lint"}}`,
+			`{"task":"T1","step":"hook","verdict":{"decision":"send_back","failure":{"summary":"lint"}}}`,
+		}, {
+			`Checked {"task":"T1"}`,
+			`{"task":"T1","step":"check","verdict":{"decision":"pass"}}`,
+		}, {
+			`Checked {"task":"T1","failure":{"summary":"red"},"early":true}`,
+			`{"task":"T1","step":"check","verdict":{"decision":"send_back","failure":{"summary":"red"}},"early":true}`,
+		}, {
+			`Reviewed {"task":"T1","agent":"a","work":"c","ending":"finished","text":"VERDICT: PASS","usage":{"input":7}}`,
+			`{"task":"T1","step":"review","agent":"a","judged":"c","verdict":` +
+				`{"decision":"pass","turn":{"ending":"finished","text":"VERDICT: PASS","usage":{"input":7}}}}`,
+		}, {
+			`Reviewed {"task":"T1","ending":"finished","text":"No.\nVERDICT: FAIL"}`,
+			`{"task":"T1","step":"review","verdict":{"decision":"send_back",` +
+				`"failure":{"summary":"the reviewer asks for changes","output":"No."},` +
+				`"turn":{"ending":"finished","text":"No.\nVERDICT: FAIL"}}}`,
+		}, {
+			`Reviewed {"task":"T1","ending":"failed","error":"boom"}`,
+			`{"task":"T1","step":"review","verdict":{"decision":"could_not_run",` +
+				`"failure":{"summary":"the reviewer failed: boom"},"turn":{"ending":"failed","error":"boom"}}}`,
+		}, {
+			`Reviewed {"task":"T1","ending":"limited"}`,
+			`{"task":"T1","step":"review","verdict":{"decision":"could_not_run","turn":{"ending":"limited"}}}`,
+		},
+	} {
+		e := decode(t, c.old)
+		if got, _ := json.Marshal(e); Name(e) != "Verdict" || string(got) != c.want {
+			t.Errorf("%s is read as %s\n%s, want\n%s", c.old, Name(e), got, c.want)
+		}
+	}
+}
+
+func TestFormat1sTurnsGetTheirExecutors(t *testing.T) {
+	for _, c := range []struct {
+		rules, began, executor string
+		outlives               bool
+	}{
+		{`{}`, ``, "process", false},
+		{`{"panes":true}`, ``, "tmux", true},
+		{`{"fleet":true}`, ``, "temporal", true},
+		{`{}`, `,"delegated":true`, "operator", true},
+		{`{"panes":true}`, `,"delegated":true`, "operator", true},
+		{`{"fleet":true}`, `,"delegated":true`, "operator", true},
+	} {
+		s := New()
+		for _, line := range []string{
+			`RunStarted {"id":"run","rules":` + c.rules + `}`,
+			`Planned {"specs":[{"id":"T1","mark":"open"}],"order":["T1"]}`,
+			`Began {"task":"T1","step":"open","id":"open-T1"}`,
+			`Opened {"task":"T1","desk":{"path":"/there"}}`,
+			`Began {"task":"T1","step":"turn","id":"turn-T1"` + c.began + `}`,
+			`RunEnded {}`,
+		} {
+			s.Apply(decode(t, line))
+		}
+		task := s.Tasks["T1"]
+		if outlived := task.Doing() == work.StepTurn; task.Turn.Executor != c.executor || outlived != c.outlives {
+			t.Errorf("%+v: the executor is %q, and the turn outlived its run: %v", c, task.Turn.Executor, outlived)
+		}
+	}
+}
