@@ -51,7 +51,7 @@ func chain(l *lab) {
 	rows := []string{"a chain of 200 instant tasks\teach\tagainst plain git\tthe last 20 against the first 20"}
 	for i, race := range races {
 		own, base := medianPace(paces[i]), medianPace(paces[race.against])
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", race.name, millis(own.each), ratio(own.each, base.each), ratio(own.late, own.early)))
+		rows = append(rows, row(race.name, millis(own.each), ratio(own.each, base.each), ratio(own.late, own.early)))
 	}
 	table(rows...)
 }

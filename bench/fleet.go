@@ -32,8 +32,9 @@ func fleet(l *lab) {
 		tasks := workers * tasksAWorker
 		took, cpu := l.fleetOf(workers, tasks, address)
 		alone = cmp.Or(alone, took)
-		rows = append(rows, fmt.Sprintf("%d\t%d\t%.1f s\t%.1f\t%.0f%%\t%.0f%%\t%d ms", workers, tasks, took.Seconds(), float64(tasks)/took.Minutes(),
-			100*alone.Seconds()/took.Seconds(), 100*(tasksAWorker*fleetTurn).Seconds()/took.Seconds(), cpu.Milliseconds()/int64(tasks)))
+		percent := func(best time.Duration) float64 { return 100 * best.Seconds() / took.Seconds() }
+		rows = append(rows, fmt.Sprintf("%d\t%d\t%.1f s\t%.1f\t%.0f%%\t%.0f%%\t%d ms", workers, tasks, took.Seconds(),
+			float64(tasks)/took.Minutes(), percent(alone), percent(tasksAWorker*fleetTurn), cpu.Milliseconds()/int64(tasks)))
 	}
 	table(rows...)
 }
@@ -52,10 +53,11 @@ func (l *lab) fleetOf(workers, tasks int, address string) (took, cpu time.Durati
 		return cmd
 	}
 	for i := range workers {
-		machine := &project{lab: l, home: filepath.Join(p.home, fmt.Sprint("worker", i))}
+		name := fmt.Sprint("worker", i)
+		machine := &project{lab: l, home: filepath.Join(p.home, name)}
 		machine.repo = filepath.Join(machine.home, "repo")
 		p.git("clone", remote, machine.repo)
-		defer startUntil(served(machine.command("ralph-fleet", "worker", "--slots", "1", "--name", fmt.Sprint("worker", i))), "ready for")()
+		defer startUntil(served(machine.command("ralph-fleet", "worker", "--slots", "1", "--name", name)), "ready for")()
 	}
 	build := served(p.build("--runner", "temporal", "--independent", "--verify", "true", "-j", strconv.Itoa(workers)))
 	took = timed(func() { output(build) })
@@ -66,15 +68,16 @@ func (l *lab) fleetOf(workers, tasks int, address string) (took, cpu time.Durati
 // temporal starts the server that .ci/install has pinned, on a free port.
 func (l *lab) temporal() (address string, stop func()) {
 	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	program := filepath.Join(cmp.Or(os.Getenv("RALPH_TEST_TOOLS"), filepath.Join(cache, "ralph-test-tools")), "temporal", "bin", "temporal")
+	installed := cmp.Or(os.Getenv("RALPH_TEST_TOOLS"), filepath.Join(cache, "ralph-test-tools"))
+	program := filepath.Join(installed, "temporal", "bin", "temporal")
 	if _, err := os.Stat(program); err != nil {
 		panic("this part needs Temporal's server; run .ci/install")
 	}
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(free.Close())
 	host, port, _ := strings.Cut(free.Addr().String(), ":")
-	server := exec.Command(program, "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "error",
-		"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
+	server := exec.Command(program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
+		"--log-level", "error", "--dynamic-config-value", "frontend.enableServerVersionCheck=false")
 	server.Env = []string{"HOME=" + l.dir}
 	return free.Addr().String(), startUntil(server, "Server:")
 }

@@ -52,13 +52,18 @@ type project struct {
 	home, repo string
 }
 
+const (
+	gitConfig   = "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+	ralphConfig = "agent = 'script'\n[agents.script]\ncommand = ['sh', '%s/agent.sh']\n"
+)
+
 // project makes a repository of so many files, whose agent is a shell script.
 func (l *lab) project(files int, plan, agent string) *project {
 	p := &project{lab: l, home: must(os.MkdirTemp(l.dir, "home-"))}
 	p.repo = filepath.Join(p.home, "repo")
-	p.write("../.gitconfig", "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n")
+	p.write("../.gitconfig", gitConfig)
 	p.write("../agent.sh", agent)
-	p.write(".ralph/config.toml", fmt.Sprintf("agent = 'script'\n[agents.script]\ncommand = ['sh', '%s/agent.sh']\n", p.home))
+	p.write(".ralph/config.toml", fmt.Sprintf(ralphConfig, p.home))
 	p.write("PLAN.md", plan)
 	for i := range files {
 		p.write(fmt.Sprintf("src/%d/%d.txt", i/100, i), strings.Repeat(fmt.Sprintln("a line of file", i), 20))

@@ -59,6 +59,8 @@ func main() {
 	}
 }
 
+func row(cells ...string) string { return strings.Join(cells, "\t") }
+
 // table prints rows whose cells are separated by tabs.
 func table(rows ...string) {
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)

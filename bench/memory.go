@@ -16,9 +16,10 @@ func memory(l *lab) {
 		fmt.Println("not measured: this part reads Linux's /proc")
 		return
 	}
+	const manyLines = `yes 'a line of output from a talkative agent' | head -c 200000000`
 	rows := []string{
 		fmt.Sprintf("peak memory, 200 MB in one line\t%.0f MB", l.flood(`head -c 200000000 /dev/zero | tr '\0' x`)),
-		fmt.Sprintf("peak memory, 200 MB in many lines\t%.0f MB", l.flood(`yes 'a line of output from a talkative agent' | head -c 200000000`)),
+		fmt.Sprintf("peak memory, 200 MB in many lines\t%.0f MB", l.flood(manyLines)),
 		fmt.Sprintf("private memory for each of 64 turns at once\t%.1f MB", l.crowd(64)),
 	}
 	table(append(rows, l.waiting()...)...)
@@ -39,7 +40,8 @@ func (l *lab) crowd(turns int) (megabytes float64) {
 
 // hold calls measure while so many agents, having run the script, all wait.
 func (l *lab) hold(turns int, script string, measure func(ralph string)) {
-	p := l.project(10, planOf(numbered(turns)), script+`: >"$HOME/$RALPH_TASK.held"; until [ -e "$HOME/go" ]; do sleep 0.5; done`+"\n"+doTask)
+	const wait = `: >"$HOME/$RALPH_TASK.held"; until [ -e "$HOME/go" ]; do sleep 0.5; done` + "\n"
+	p := l.project(10, planOf(numbered(turns)), script+wait+doTask)
 	defer p.remove()
 	build := p.build("--no-verify", "--independent", "-j", strconv.Itoa(turns))
 	check(build.Start())
@@ -56,7 +58,8 @@ func (l *lab) waiting() []string {
 	defer p.remove()
 	build := p.build("--no-verify", "--wait")
 	check(build.Start())
-	await("the build to wait", func() bool { return strings.Contains(output(p.command(l.ralph, "status")), "BLOCKED(approval)") })
+	blocked := func() bool { return strings.Contains(output(p.command(l.ralph, "status")), "BLOCKED(approval)") }
+	await("the build to wait", blocked)
 	time.Sleep(time.Second) // for its last step
 	ralph := strconv.Itoa(build.Process.Pid)
 	before := onCPU(ralph)
@@ -80,7 +83,8 @@ func own(ralph string) []string {
 	pids := []string{ralph}
 	for _, file := range must(filepath.Glob("/proc/[0-9]*/stat")) {
 		stat, _ := os.ReadFile(file) // it may have gone
-		if fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:])); len(fields) > 1 && fields[1] == ralph {
+		afterName := string(stat[strings.LastIndex(string(stat), ")")+1:])
+		if fields := strings.Fields(afterName); len(fields) > 1 && fields[1] == ralph {
 			pids = append(pids, filepath.Base(filepath.Dir(file)))
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -75,7 +74,7 @@ func overhead(l *lab) {
 					cells = append(cells, ratio(median(took[c][run]), w.ideal))
 				}
 			}
-			rows = append(rows, strings.Join(cells, "\t"))
+			rows = append(rows, row(cells...))
 		}
 	}
 	table(rows...)

@@ -40,7 +40,8 @@ func (l *lab) installPeer() contestant {
 				tasks += fmt.Sprintf("  - {title: Write %s.work, parallel_group: 1}\n", id)
 			}
 			p.write("../tasks.yaml", tasks)
-			output(p.command(unshare, "--map-current-user", "--net", program, "--claude", "--yaml", "../tasks.yaml", "--fast", "--parallel", "--max-parallel", "4"))
+			output(p.command(unshare, "--map-current-user", "--net", program,
+				"--claude", "--yaml", "../tasks.yaml", "--fast", "--parallel", "--max-parallel", "4"))
 		}
 	}
 }

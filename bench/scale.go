@@ -35,9 +35,11 @@ func scale(l *lab) {
 		}
 	}
 	table("\ttakes\tagainst\t\tratio",
-		fmt.Sprintf("status, 16 tasks\t%s\tgit status\t%s\t%s", millis(took[1]), millis(took[0]), ratio(took[1], took[0])),
-		fmt.Sprintf("status, 10,000 tasks and %d events\t%s\t1,000 and %d\t%s\t%s", whole.events, millis(took[3]), tenth.events, millis(took[2]), ratio(took[3], took[2])),
-		fmt.Sprintf("a decision, 10,000 tasks\t%s\t1,000\t%s\t%s", whole.decision, tenth.decision, ratio(whole.decision, tenth.decision)))
+		row("status, 16 tasks", millis(took[1]), "git status", millis(took[0]), ratio(took[1], took[0])),
+		row(fmt.Sprintf("status, 10,000 tasks and %d events", whole.events), millis(took[3]),
+			fmt.Sprint("1,000 and ", tenth.events), millis(took[2]), ratio(took[3], took[2])),
+		row("a decision, 10,000 tasks", whole.decision.String(),
+			"1,000", tenth.decision.String(), ratio(whole.decision, tenth.decision)))
 }
 
 type longHistory struct {
@@ -57,7 +59,7 @@ func (l *lab) history(tasks int) longHistory {
 	var events []core.Event
 	s := simulation{
 		length:  func(string) float64 { return 1 },
-		fails:   func(it *work.Task) bool { return it.Attempts < 8 },
+		fails:   func(t *work.Task) bool { return t.Attempts < 8 },
 		observe: func(e core.Event) { events = append(events, e) },
 	}
 	s.run(plan, 4)

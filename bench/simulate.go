@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -36,7 +37,8 @@ func (s *simulation) record(e core.Event) {
 
 func (s *simulation) run(plan []work.Spec, slots int) {
 	s.state = core.New()
-	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}})
+	rules := core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}
+	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: rules})
 	defs := make([]work.Definition, len(plan))
 	for i, spec := range plan {
 		defs[i].Spec = spec
@@ -68,14 +70,14 @@ func (s *simulation) decide() {
 			if began.Kind == work.StepTurn {
 				next.ends += s.length(began.Task)
 			}
-			at := slices.IndexFunc(append(s.inFlight, step{ends: next.ends + 1}), func(other step) bool { return other.ends > next.ends })
-			s.inFlight = slices.Insert(s.inFlight, at, next)
+			s.inFlight = append(s.inFlight, next)
+			slices.SortStableFunc(s.inFlight, func(a, b step) int { return cmp.Compare(a.ends, b.ends) })
 		}
 	}
 }
 
 func (s *simulation) result(b core.Began) core.Event {
-	it, id := s.state.Tasks[b.Task], fmt.Sprintf("%040x", s.decisions)
+	t, id := s.state.Tasks[b.Task], fmt.Sprintf("%040x", s.decisions)
 	switch b.Kind {
 	case work.StepOpen:
 		return core.Opened{On: b.On, Workspace: work.Workspace{Path: "worktree", Base: b.Onto}}
@@ -83,16 +85,18 @@ func (s *simulation) result(b core.Began) core.Event {
 		outcome := work.Outcome{Ending: work.Finished, Text: "Done."}
 		return core.TurnEnded{On: b.On, TurnResult: work.TurnResult{Outcome: outcome}}
 	case work.StepCollect:
-		return core.Collected{On: b.On, Snapshot: work.Snapshot{Tree: id, Work: &work.Work{Base: it.Workspace.Base, Commit: id}}}
+		changed := &work.Work{Base: t.Workspace.Base, Commit: id}
+		return core.Collected{On: b.On, Snapshot: work.Snapshot{Tree: id, Work: changed}}
 	case work.StepRelease:
 		return core.Released{On: b.On}
 	case work.StepMerge:
 		return core.Merged{On: b.On, Candidate: work.Candidate{Onto: b.Onto, Commit: id + b.Task, Tree: id + b.Task}}
 	case work.StepTest:
-		if s.fails != nil && s.fails(it) {
-			return core.VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(&work.Failure{Summary: "check failed"})}
+		var failure *work.Failure
+		if s.fails != nil && s.fails(t) {
+			failure = &work.Failure{Summary: "check failed"}
 		}
-		return core.VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(nil)}
+		return core.VerdictGiven{On: b.On, Step: b.Kind, Verdict: work.SendBackIf(failure)}
 	}
-	return core.Landed{On: b.On, Commit: it.Candidate.Commit}
+	return core.Landed{On: b.On, Commit: t.Candidate.Commit}
 }

@@ -8,10 +8,17 @@ import (
 	"strings"
 )
 
+const (
+	doomedAgent = `case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`
+	slowCheck   = `echo >>"$HOME/runs"; sleep 0.2; ! grep -qs broken *.work`
+)
+
 // speculation counts the runs of a check that is slower than the agents, so that the queue is always full.
 func speculation(l *lab) {
 	const tasks = 60
-	rows := []string{"attempts that fail\tcheck runs for each landed task\twith no speculation\ttime against no speculation"}
+	rows := []string{
+		"attempts that fail\tcheck runs for each landed task\twith no speculation\ttime against no speculation",
+	}
 	for _, percent := range []int{0, 10, 50} {
 		luck := rand.New(rand.NewPCG(1, 0))
 		doomed := []string{"never"}
@@ -20,12 +27,12 @@ func speculation(l *lab) {
 				doomed = append(doomed, fmt.Sprint(id, ".", attempt))
 			}
 		}
-		agent := fmt.Sprintf(`case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`, strings.Join(doomed, "|"), doTask)
+		agent := fmt.Sprintf(doomedAgent, strings.Join(doomed, "|"), doTask)
 		var runs [2]float64
 		var seconds [2]float64
 		for i, checks := range []string{"4", "1"} {
 			p := l.project(10, planOf(numbered(tasks)), agent)
-			build := p.build("--independent", "-j", "4", "--max-attempts", "20", "--verify", `echo >>"$HOME/runs"; sleep 0.2; ! grep -qs broken *.work`)
+			build := p.build("--independent", "-j", "4", "--max-attempts", "20", "--verify", slowCheck)
 			build.Env = append(build.Env, "RALPH_MAX_PARALLEL_CHECKS="+checks)
 			seconds[i] = timed(func() { output(build) }).Seconds()
 			p.requireLanded(tasks)
