@@ -194,3 +194,19 @@ func TestAFailureOfRalphsOwnNeitherMakesNorLiftsAHold(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkThatWasTickedByHandIsStillDueAVerdictAfterAFailedUndo(t *testing.T) {
+	on := On{"T1"}
+	w := uncheckedWorld(t, 1, on.Task)
+	w.start()
+	w.bring(on.Task, work.StepMerge)
+	w.spec(on.Task).Mark = work.Done
+	w.look()
+	w.record(Undo{On: on})
+	w.record(StepAbandoned{on, "git broke"})
+
+	w.spec(on.Task).Mark = work.Open
+	w.look()
+
+	w.require(w.state.Tasks[on.Task].Judging(), "it is due another turn")
+}

@@ -55,7 +55,7 @@ func (p storedPhase) phase() work.Phase {
 	}
 	switch {
 	case p.Undoing:
-		return work.Undoing{Commit: p.Commit}
+		return work.Undoing{Commit: p.Commit, Then: active}
 	case p.Commit != "":
 		return work.Landed{Commit: p.Commit}
 	case p.Failed:

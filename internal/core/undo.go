@@ -49,7 +49,7 @@ func (e Undo) apply(s *State) {
 		if commit == "" && !t.Inherited {
 			commit = e.Commits[id]
 		}
-		t.Phase, t.Failure, t.Verdicts.Tested = work.Undoing{Commit: commit}, nil, work.Passed{}
+		t.Phase, t.Failure, t.Verdicts.Tested = work.Undoing{Commit: commit, Then: t.Active()}, nil, work.Passed{}
 	}
 }
 
@@ -60,7 +60,7 @@ func keepDone(t task) {
 	case commit != "" && t.Mark != work.Open:
 		t.Phase = work.Landed{Commit: commit}
 	default:
-		t.Phase = work.Writing{}
+		t.Phase = t.Active()
 	}
 }
 

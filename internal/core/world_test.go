@@ -24,6 +24,8 @@ type world struct {
 
 	state   *State
 	journal []Event
+	folded  *State // from the journal alone
+	read    int    // how many events that has had
 	rules   Rules
 	runs    int
 	steps   map[string]Began // in flight
@@ -48,7 +50,7 @@ type commit struct{ parent, task string }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
-		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), steps: map[string]Began{},
+		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), folded: New(), steps: map[string]Began{},
 		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
 	}
@@ -138,15 +140,15 @@ func (w *world) record(e Event) {
 // start begins a run. If one is under way, that is a crash: only the journal
 // survives, and it must fold to the state that the dead run had.
 func (w *world) start() {
-	reloaded := New()
-	for _, e := range w.journal {
+	for _, e := range w.journal[w.read:] {
 		data, _ := json.Marshal(e)
 		decoded, err := Decode(Name(e), data)
 		w.require(err == nil, "%v", err)
-		reloaded.Apply(decoded)
+		w.folded.Apply(decoded)
 	}
+	w.read = len(w.journal)
 	before, _ := w.state.Snapshot()
-	after, _ := reloaded.Snapshot()
+	after, _ := w.folded.Snapshot()
 	w.require(string(before) == string(after), "the journal folds to\n%s\nbut the state was\n%s", after, before)
 	loaded, err := FromSnapshot(after)
 	w.require(err == nil, "the snapshot does not load: %v", err)

@@ -7,7 +7,7 @@ package work
 //	  Held, Failed
 type Phase interface{ phase() }
 
-// Active is a phase in which a task moves by itself. Held and Failed remember theirs.
+// Active is a phase in which a task moves by itself. Held, Failed and Undoing remember theirs.
 type Active interface {
 	Phase
 	active()
@@ -44,6 +44,7 @@ type Landed struct {
 // Undoing is a done task whose revert is owed. One that was ticked by hand has no commit.
 type Undoing struct {
 	Commit string `json:"commit"`
+	Then   Active // what it goes back to if it has no commit, and is not reverted after all
 }
 
 func (Writing) phase()  {}
@@ -92,6 +93,8 @@ func (p *Progress) Active() Active {
 	case Held:
 		return phase.Then
 	case Failed:
+		return phase.Then
+	case Undoing:
 		return phase.Then
 	}
 	return Writing{}
