@@ -36,9 +36,9 @@ func chain(l *lab) {
 		run         func(*project) (early, late time.Duration)
 		against     int
 	}{
-		{"each adds a file: plain git", work, plain, 0},
-		{"ralph", work, ralph("--no-verify"), 0},
-		{"ralph, with an instant check", work, ralph("--verify", "true"), 0},
+		{"each adds a file: plain git", doTask, plain, 0},
+		{"ralph", doTask, ralph("--no-verify"), 0},
+		{"ralph, with an instant check", doTask, ralph("--verify", "true"), 0},
 		{"each rewrites one file: plain git", rewrite, plain, 3},
 		{"ralph", rewrite, ralph("--no-verify"), 3},
 	}
@@ -51,7 +51,7 @@ func chain(l *lab) {
 	rows := []string{"a chain of 200 instant tasks\teach\tagainst plain git\tthe last 20 against the first 20"}
 	for i, race := range races {
 		own, base := medianPace(paces[i]), medianPace(paces[race.against])
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", race.name, millis(own.each), ratio(own.each, base.each), ratio(own.late, own.early)))
+		rows = append(rows, row(race.name, millis(own.each), ratio(own.each, base.each), ratio(own.late, own.early)))
 	}
 	table(rows...)
 }

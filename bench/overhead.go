@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -24,7 +23,7 @@ var workloads = []workload{
 }
 
 // sleeper takes as long as its task's id says.
-const sleeper = `sleep "${RALPH_TASK#*_}"` + "\n" + work
+const sleeper = `sleep "${RALPH_TASK#*_}"` + "\n" + doTask
 
 func (w workload) ids(run int) (ids []string) {
 	for i := range 16 {
@@ -75,7 +74,7 @@ func overhead(l *lab) {
 					cells = append(cells, ratio(median(took[c][run]), w.ideal))
 				}
 			}
-			rows = append(rows, strings.Join(cells, "\t"))
+			rows = append(rows, row(cells...))
 		}
 	}
 	table(rows...)

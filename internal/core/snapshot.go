@@ -55,11 +55,11 @@ func (p storedPhase) phase() work.Phase {
 	}
 	switch {
 	case p.Undoing:
-		return work.Undoing{Commit: p.Commit}
+		return work.Undoing{Commit: p.Commit, Then: active}
 	case p.Commit != "":
 		return work.Landed{Commit: p.Commit}
 	case p.Failed:
-		return work.Failed{Then: active}
+		return work.Failed{Hold: p.Hold, Then: active}
 	case p.Hold != nil:
 		return work.Held{Hold: *p.Hold, Then: active}
 	}

@@ -7,7 +7,7 @@ package work
 //	  Held, Failed
 type Phase interface{ phase() }
 
-// Active is a phase in which a task moves by itself. Held and Failed remember theirs.
+// Active is a phase in which a task moves by itself. Held, Failed and Undoing remember theirs.
 type Active interface {
 	Phase
 	active()
@@ -31,7 +31,10 @@ type Held struct {
 }
 
 // Failed is a task that has been given up on.
-type Failed struct{ Then Active }
+type Failed struct {
+	Hold *Hold // what it was held for, and is again if a new run takes it up
+	Then Active
+}
 
 // Landed is a task whose work is on the target.
 type Landed struct {
@@ -41,6 +44,7 @@ type Landed struct {
 // Undoing is a done task whose revert is owed. One that was ticked by hand has no commit.
 type Undoing struct {
 	Commit string `json:"commit"`
+	Then   Active // what it goes back to if it has no commit, and is not reverted after all
 }
 
 func (Writing) phase()  {}
@@ -90,6 +94,8 @@ func (p *Progress) Active() Active {
 		return phase.Then
 	case Failed:
 		return phase.Then
+	case Undoing:
+		return phase.Then
 	}
 	return Writing{}
 }
@@ -100,7 +106,7 @@ func (p *Progress) Enter(next Active) {
 	case Held:
 		p.Phase = Held{phase.Hold, next}
 	case Failed:
-		p.Phase = Failed{next}
+		p.Phase = Failed{phase.Hold, next}
 	case Landed, Undoing:
 	default:
 		p.Phase = next
@@ -109,8 +115,11 @@ func (p *Progress) Enter(next Active) {
 
 // Hold returns why the task is held, or nil.
 func (p *Progress) Hold() *Hold {
-	if held, ok := p.Phase.(Held); ok {
-		return &held.Hold
+	switch phase := p.Phase.(type) {
+	case Held:
+		return &phase.Hold
+	case Failed:
+		return phase.Hold
 	}
 	return nil
 }
