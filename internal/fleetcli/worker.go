@@ -13,7 +13,7 @@ import (
 	"ralph/internal/fleet"
 	"ralph/internal/fleet/temporal"
 	"ralph/internal/proc"
-	"ralph/internal/status"
+	"ralph/internal/project"
 	"ralph/internal/text"
 	"ralph/internal/worker"
 )
@@ -62,14 +62,14 @@ func (o workerOptions) run(ctx context.Context) error {
 	if o.name == "" || o.name != text.Line(o.name, 60) {
 		return errors.New("--name must be one line of 1 to 60 characters")
 	}
-	p, err := status.Open(o.dir)
+	p, err := project.Open(o.dir)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
 	lines := log.New(os.Stderr, "", log.Ltime)
 	say := func(format string, args ...any) { lines.Print(text.Clean(fmt.Sprintf(format, args...))) }
-	worker, err := worker.New(p.Project, o.name, o.agents, o.slots+o.checkSlots, say)
+	worker, err := worker.New(p, o.name, o.agents, o.slots+o.checkSlots, say)
 	if err != nil {
 		return err
 	}

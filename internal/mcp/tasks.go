@@ -59,7 +59,7 @@ func (s *server) setMode(ctx context.Context, in modeInput) (any, error) {
 type taskInput struct {
 	Title       string   `json:"title"`
 	Description string   `json:"description,omitempty"`
-	Needs       []string `json:"needs,omitempty" jsonschema:"the ids of the tasks that it needs, or [] for none; by default, the last task"`
+	Needs       []string `json:"needs,omitempty" jsonschema:"the ids of the tasks that it needs, or [] for none; by default, the last task"` //nolint:lll // a tag cannot be folded
 	Verify      []string `json:"verify,omitempty" jsonschema:"shell commands that must pass, beside the project's checks"`
 	Gate        string   `json:"gate,omitempty" jsonschema:"manual or approval, to put a person in its way"`
 	onPlan
