@@ -1,6 +1,7 @@
 package control_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -25,7 +26,17 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(state) }()
+	// The PATH has only these, so that no real agent can be found.
+	for tool := range strings.FieldsSeq("sh git cat chmod echo find ln ls mkdir mv rm xargs") {
+		path, err := exec.LookPath(tool)
+		if err = cmp.Or(err, os.Symlink(path, filepath.Join(state, tool))); err != nil {
+			panic(err)
+		}
+	}
+	temp := os.TempDir()
+	os.Clearenv()
 	for name, value := range map[string]string{
+		"PATH": state, "HOME": state, "TMPDIR": temp,
 		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": state, "XDG_STATE_HOME": state,
 		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {
