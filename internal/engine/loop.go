@@ -66,6 +66,7 @@ func (e *Engine) advance(changed bool) (decided bool, err error) {
 	}
 	var sent []journal.Sent
 	// In the course of a landing the branch and the plan disagree, so nobody looks.
+	// The first look does come before a landing that is resumed; core.Replan allows for that.
 	if !e.landing() {
 		if sent, err = e.intents.read(e.owner); err != nil {
 			return false, err

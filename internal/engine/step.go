@@ -27,7 +27,7 @@ func (e *Engine) actionOf(id string) work.Action {
 
 // launch does a step beside the loop.
 func (e *Engine) launch(a work.Action) {
-	// Only core cancels a step, so that a landing or a snapshot is never cut short.
+	// A step is cancelled when core no longer wants it. Landings and snapshots use Saving instead.
 	ctx, cancel := context.WithCancel(context.Background())
 	e.inFlight[a.Task.ID] = cancel
 	on, started := core.On{Task: a.Task.ID}, func() {}

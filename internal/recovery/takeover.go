@@ -65,6 +65,7 @@ func (o *Owned) mend() (err error) {
 		for _, t := range o.State.Tasks {
 			if step := t.Step; step != nil && step.ID != "" && !step.Outlives {
 				proc.Sweep(step.ID) // in case its keeper was killed along with ralph
+				proc.Sweep(step.ID + project.BaselineSuffix)
 			}
 		}
 		err = o.Record(core.RunEnded{})

@@ -13,7 +13,7 @@ type Decision string
 const (
 	Pass          Decision = "pass"
 	SendBack      Decision = "send_back"     // to the agent, with a Failure; it costs an attempt
-	HoldForPerson Decision = "hold"          // with Findings; approval lets it land
+	HoldForPerson Decision = "hold"          // with Findings, until approval; a Hold is another thing
 	CouldNotRun   Decision = "could_not_run" // the judge is asked again; with a Failure, only so many times
 )
 

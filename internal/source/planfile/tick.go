@@ -65,10 +65,19 @@ func (f *File) Land(a work.Action, land func() error) error {
 	c := a.Task.Candidate
 	owed := owedTick{tickFor(a), c.Target, c.Commit, c.Tree != c.Files}
 	data, _ := json.Marshal(owed) // plain data
-	if err := os.WriteFile(f.owedFile(), data, 0o666); err != nil {
+	mode := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	if !owed.Committed { // then nothing else would show that the task is done
+		mode |= os.O_SYNC
+	}
+	file, err := os.OpenFile(f.owedFile(), mode, 0o666)
+	if err == nil {
+		_, err = file.Write(data)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
 		return err
 	}
-	err := land()
+	err = land()
 	return errors.Join(err, f.settle(owed, err == nil))
 }
 
