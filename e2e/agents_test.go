@@ -37,9 +37,6 @@ func acpConfig(command string) string {
 // isolated is rig.Isolate for a slow, parallel test.
 func isolated(t *testing.T) bool {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("the real agents are slow")
-	}
 	t.Parallel()
 	return rig.Isolate(t)
 }

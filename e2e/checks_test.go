@@ -2,16 +2,6 @@ package e2e
 
 import "testing"
 
-func TestAllThreeKindsOfCheckRunAsTheCheckoutDefinesThem(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf(`T1: One | verify: echo own >>"$SIDE/notes"`).and(".ralph/validate.sh", "#!/bin/sh\nexit 1\n"))
-	p.write(files{".ralph/validate.sh": "#!/bin/sh\ncat T1.txt >>\"$SIDE/notes\"\n"}.configured(`verify = ['echo project >>"$SIDE/notes"']`))
-
-	p.ralph(0, "build")
-
-	equal(t, "checks", p.notes(), "project T1 own")
-}
-
 func TestTheAgentCannotChangeItsChecks(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One").and(".ralph/validate.sh", "#!/bin/sh\ntest ! -e T1.txt\n"))

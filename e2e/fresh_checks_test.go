@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 
 	"ralph/e2e/rig"
@@ -28,38 +27,6 @@ setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$
 			p.ralph(1, "build", "--max-attempts", "2", "--verify", c.check).says("check failed")
 
 			equal(t, "commits", p.subjects("main"), "Start")
-		})
-	}
-}
-
-func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
-	t.Parallel()
-	for changed, c := range map[string]struct {
-		config string
-		again  bool
-	}{
-		"src/code.js":                {"", false},
-		"packages/a/b/package.json":  {"", true},
-		"services/api/Cargo.lock":    {"", true},
-		"tools/requirements-dev.txt": {"", true},
-		"tools/called.py":            {"", true},
-		"data/new.csv":               {"", true},
-		"data/notes.md":              {"", false},
-		"scripts/install.sh":         {"", true},
-		"schema/api.proto":           {`setup_inputs = ["schema/*.proto"]`, true},
-		"package.json":               {`setup_inputs = ["schema/*.proto"]`, false},
-	} {
-		t.Run(changed, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, planOf("T1: One", "T2: Two").and(".gitignore", "made\n").
-				and("scripts/install.sh", "ls *.txt >made; cat $(cat *.list) data/*.csv\n").
-				and("files.list", "tools/called.py").and("tools/called.py", "").and("data/old.csv", "").
-				configured(c.config+"\nsetup = ['sh scripts/install.sh']"))
-			p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || { mkdir -p $(dirname " + changed + "); echo >>" + changed + "; }")
-
-			p.ralph(0, "build", "--verify", `cp made "$SIDE/made"`)
-
-			equal(t, "T2's check had a new setup", strings.Contains(p.read(p.side+"/made"), "T2.txt"), c.again)
 		})
 	}
 }

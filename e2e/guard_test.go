@@ -141,20 +141,6 @@ func TestRealClaudeReviews(t *testing.T) {
 	equal(t, "the reviewer wrote", p.exists(p.side+"/scribble"), false)
 }
 
-func TestWorkIsReviewedOnceThoughItIsRebuilt(t *testing.T) {
-	t.Parallel()
-	p := reviewedProject(t, "", "claude", "- [ ] T1: Greet\n",
-		`hold review; echo '{"type":"result","subtype":"success","result":"VERDICT: PASS","session_id":"s","total_cost_usd":0.25}'`)
-	build := p.start("build")
-	p.held("review")
-	p.sh("git commit -q --allow-empty -m Mine")
-	p.release("review")
-	build.exits(0)
-	equal(t, "commits", p.subjects("main"), "Start, Mine, Greet")
-	equal(t, "reviews", p.notes(), "review:T1.1")
-	equal(t, "the cost", *p.task("T1").Cost, 0.25)
-}
-
 func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 	t.Parallel()
 	const (
@@ -179,11 +165,4 @@ func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 			equal(t, "turns", p.turns(), "T1.1")
 		})
 	}
-}
-
-func TestAnUnknownReviewerIsRefusedBeforeAnyTurn(t *testing.T) {
-	t.Parallel()
-	p := guardedProject(t, "review = 'nobody'", "- [ ] T1: Greet\n", writeOwnFile)
-	p.ralph(2, "build").says("review:", "nobody")
-	equal(t, "turns", p.turns(), "")
 }

@@ -17,7 +17,10 @@ import (
 	"ralph/e2e/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	rig.SkipAllIfShort()
+	rig.Main(m)
+}
 
 // patience bounds every wait. It is only ever used up by a failing test.
 const patience = 90 * time.Second

@@ -50,25 +50,3 @@ func TestTheOutboxAloneIsNotWork(t *testing.T) {
 
 	p.ralph(1, "build", "--no-verify", "--max-attempts", "1").says("changed nothing")
 }
-
-func TestNotesAreCappedAndKeepTheUsersText(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One").and(".ralph/notes.md", "Mine.\n"))
-	p.agent(`for n in $(seq 10); do printf 'lesson: %s.%s %0400d\n' "$RALPH_ATTEMPT" "$n" 0; done >>"$RALPH_OUTBOX"`)
-
-	p.ralph(1, "build", "--no-verify")
-
-	contains(t, "the notes", p.read(".ralph/notes.md"), "Mine.\n", "- 3.10 ")
-	lacks(t, "the notes", p.read(".ralph/notes.md"), "- 1.1 ")
-}
-
-func TestAnAnswerSurvivesAFailedCheck(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One"))
-	p.agent(`if [ -e asked ]; then echo "$RALPH_ATTEMPT" >n; else touch asked; echo "question: Which database?" >>"$RALPH_OUTBOX"; fi`)
-	p.ralph(3, "build", "--verify", "! test -e n || grep 2 n")
-	p.ralph(0, "task", "retry", "T1", "-m", "Postgres")
-	p.ralph(0, "build", "--verify", "! test -e n || grep 2 n")
-
-	contains(t, "the repair's prompt", p.prompt("T1.2"), "Which database?", "Postgres")
-}

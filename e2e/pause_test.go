@@ -79,17 +79,6 @@ func TestAFallbackStandsInWithItsOwnModel(t *testing.T) {
 	equal(t, "turns", p.notes(), "T1::big T1:1: T2:1:")
 }
 
-func TestABuildWaitsForAPausedReviewer(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", `review = "scripted"`+"\n"+claudeFormat))
-	p.agent(`note $RALPH_ACCESS; if [ $RALPH_ACCESS = read ]; then ` + onlyAtFirst(refusedWith(429)) +
-		`echo '{"type":"result","result":"VERDICT: PASS"}'; exit; fi` + "\n" + writeOwnFile + claudeResult)
-
-	p.ralph(0, "build", "--no-verify")
-
-	equal(t, "turns", p.notes(), "write read read")
-}
-
 func TestAFallbackStandsInForAPausedReviewerButNotOnItsOwnWork(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").and(".ralph/config.toml", `review = "scripted"`+"\n"+withSpare))

@@ -227,17 +227,6 @@ func TestHooksSeeTheTargetBranchAndNoneOfTheUsersRepository(t *testing.T) {
 	equal(t, "git's config", p.read(".git/config"), config)
 }
 
-func TestAHookThatRefusesTheBranchCostsNoAttempt(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": soloPlan})
-	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\n[ \"$(git branch --show-current)\" != main ] || ! echo Not on this branch\n"})
-
-	p.ralph(1, "build", "--no-verify", "--max-attempts", "1").says("refuses commits on main", "--branch NAME")
-	p.ralph(0, "build", "--no-verify", "--max-attempts", "1", "--branch", "work")
-
-	equal(t, "turns", p.turns(), "T1.1")
-}
-
 func TestRealAgentsTrustAWorkspaceAsTheyDoTheCheckout(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ file, settings string }{

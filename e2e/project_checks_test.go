@@ -43,17 +43,6 @@ func TestVerifyFinalJudgesAfreshWhatLandsAfterItsRepair(t *testing.T) {
 	equal(t, "checks", p.notes(), "final final final")
 }
 
-func TestVerifyFinalIsRepairedInAPlanThatCannotHoldACheck(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"prd.json": `{"userStories": [{"id": "US-001", "title": "One", "priority": 1, "passes": false}]}`})
-	p.configure("verify = ['true']\nverify_final = ['cat mended']")
-	p.agent(writeOwnFile + "\n[ $RALPH_ATTEMPT = 1 ] || touch mended")
-
-	p.ralph(0, "build", "prd.json")
-
-	equal(t, "turns", p.turns(), "US-001.1 US-002.1 US-002.2")
-}
-
 func TestAFailureOfVerifyFinalBecomesARepairTask(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfOne})
@@ -68,31 +57,6 @@ func TestAFailureOfVerifyFinalBecomesARepairTask(t *testing.T) {
 	equal(t, "tasks", p.standings(), "T1=done T2=done")
 }
 
-func TestARepairOfVerifyFinalThatFailsIsNotAddedAgain(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne})
-	p.configure("verify = ['true']\nverify_final = ['false']\nmax_attempts = 1")
-
-	p.ralph(1, "build")
-	p.ralph(1, "build")
-	equal(t, "tasks", p.standings(), "T1=done T2=failed")
-
-	p.ralph(0, "task", "skip", "T2")
-	p.ralph(1, "build").says("check failed: false")
-	equal(t, "turns", p.turns(), "T1.1 T2.1")
-}
-
-func TestAFlakyVerifyFinalNeedsNoChangeToRepair(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne})
-	p.configure("verify = ['true']\nverify_final = ['" + failsOnce + "']")
-	p.agent("[ $RALPH_TASK = T2 ] || " + writeOwnFile)
-
-	p.ralph(0, "build").says("flaky")
-
-	equal(t, "turns", p.turns(), "T1.1 T2.1")
-}
-
 func TestVerifyRetriesRerunsAFailedCheckOnACleanTree(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfOne})
@@ -101,16 +65,6 @@ func TestVerifyRetriesRerunsAFailedCheckOnACleanTree(t *testing.T) {
 	p.ralph(0, "build").says("flaky, having both failed and passed on the same files: mkdir leftover && " + failsOnce)
 
 	equal(t, "turns", p.turns(), "T1.1")
-}
-
-func TestVerifyRetriesAreBounded(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne + "  - verify: `echo ran >>\"$SIDE/notes\"; false`\n"})
-	p.configure("verify_retries = 2\nmax_attempts = 1")
-
-	lacks(t, "the output", p.ralph(1, "build").output(), "flaky")
-
-	equal(t, "checks", p.notes(), "ran ran ran")
 }
 
 func TestARepairTurnThatChangesNothingIsCheckedAgain(t *testing.T) {
@@ -172,20 +126,6 @@ func TestACheckThatCannotStartStopsTheBuild(t *testing.T) {
 	p.env["PATH"] += ":" + p.side + "/bin"
 	p.ralph(0, "build", "--verify", "./test.sh")
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
-}
-
-func TestAVerifyFinalThatCannotStartGetsNoRepairTask(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne, "slow.sh": "#!/bin/sh\nexec no-such-tool\n"})
-	p.configure("verify = ['true']\nverify_final = ['./slow.sh']")
-
-	p.ralph(1, "build").says(`the check "./slow.sh" cannot start`)
-	equal(t, "the plan", p.read("PLAN.md"), "- [x] T1: One\n")
-
-	p.write(files{p.side + "/bin/no-such-tool": "#!/bin/sh\n"})
-	p.env["PATH"] += ":" + p.side + "/bin"
-	p.ralph(0, "build")
-	equal(t, "turns", p.turns(), "T1.1")
 }
 
 func TestABuildSaysWhatShapeThePlanHas(t *testing.T) {

@@ -115,18 +115,6 @@ func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {
 	}
 }
 
-func TestAHookThatCannotStartStopsTheBuild(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne})
-	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\nno-such-tool\n"})
-	p.ralph(1, "build", "--no-verify").says(`the hook "pre-commit" cannot start`, "no-such-tool")
-
-	p.write(files{".git/hooks/pre-commit": "#!/bin/sh\n"})
-	p.ralph(0, "build", "--no-verify")
-
-	equal(t, "turns", p.turns(), "T1.1")
-}
-
 func TestARefusedCommitMessageGoesBackToTheAgent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfTwo})

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -29,37 +28,6 @@ Prices are in cents.
 	lacks(t, "the first prompt", p.prompt("T3.1"), "Words of T2.", "Add the search", "did not land")
 	contains(t, "the retry's prompt", p.prompt("T3.2"), append(parts, "\n8999\n9000\n")...)
 	lacks(t, "the retry's prompt", p.prompt("T3.2"), "\n1000\n", "already failed")
-}
-
-func TestPromptsStartWithWhatTasksShareAndDoNotGrowWithThePlan(t *testing.T) {
-	t.Parallel()
-	plan := "Prices are in cents.\n\n- [ ] T1: Add the cart\n- [ ] T2: Add the till\n"
-	p := newProject(t, files{"PLAN.md": plan, ".ralph/notes.md": "- Run make first.\n"})
-	build := []string{"build", "--verify", "test -e PLAN.md"}
-	small := p.ralph(0, append(build, "--dry-run")...)
-	for i := range 500 {
-		plan += fmt.Sprintf("- [ ] X%d: Add a product\n", i)
-	}
-	p.write(files{"PLAN.md": plan})
-
-	p.ralph(0, append(build, "--only", "T1")...)
-	p.ralph(0, append(build, "--only", "T2")...)
-
-	contains(t, "the prompt in a plan of two", small.stdout.String(), strings.TrimSpace(p.prompt("T1.1")))
-	shared, _, _ := strings.Cut(p.prompt("T1.1"), "# Your task")
-	contains(t, "the start of a prompt", shared, "RALPH_OUTBOX", "Prices are in cents.", "Run make first.", "test -e PLAN.md")
-	equal(t, "the next prompt starts alike", strings.HasPrefix(p.prompt("T2.1"), shared), true)
-}
-
-func TestAFileOverridesTheInstructionsAndKeepsTheTask(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: Add the cart"))
-	p.write(files{".ralph/prompts/build-auto.md": "Write it in verse.\n"})
-
-	p.ralph(0, "build", "--no-verify")
-
-	contains(t, "the prompt", p.prompt("T1.1"), "RALPH_OUTBOX", "T1: Add the cart", "\n\nWrite it in verse.\n")
-	lacks(t, "the prompt", p.prompt("T1.1"), "How to work")
 }
 
 func TestDryRunShowsTheBuildAndStartsNothing(t *testing.T) {

@@ -43,22 +43,6 @@ run_ended/failed: PLAN.md: 1 of 3 tasks done`)
 	equal(t, "RALPH_EVENT", p.notes(), "task_failed limit run_ended needs_person run_ended")
 }
 
-func TestNotifyThatHangsHoldsUpNoWork(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{
-		".ralph/config.toml": `notify = ['. "$SIDE/prelude.sh"; [ $RALPH_EVENT = run_ended ] || hold notify; cat >>"$SIDE/events"']` + "\n" + scriptedConfig,
-		"PLAN.md":            "- [ ] T1: One\n  - gate: manual\n- [ ] T2: Two\n  - needs: none\n",
-	})
-	build := p.start("build", "--verify", "true")
-
-	p.held("notify")
-	p.reaches("T2", "done")
-	lacks(t, "the output", build.output(), "notify:")
-
-	build.exits(3).says("did not take the needs_person event: it was ended after 10s")
-	equal(t, "events", p.notifications(), "run_ended/waiting: PLAN.md: 1 of 2 tasks done")
-}
-
 func TestNotifyTellsOfARunThatIsEnded(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{".ralph/config.toml": notifyToFile + scriptedConfig, "PLAN.md": "- [ ] T1: One\n"})
@@ -70,25 +54,6 @@ func TestNotifyTellsOfARunThatIsEnded(t *testing.T) {
 
 	build.exits(143)
 	equal(t, "events", p.notifications(), "run_ended/failed: PLAN.md: 0 of 1 task done; interrupted")
-}
-
-func TestNotifyTellsOfAUsageLimitAndABudget(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{".ralph/config.toml": notifyToFile + claudeFormat, "PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n"})
-	p.env["TZ"] = "UTC"
-	p.agent(writeOwnFile + `; echo '{"type":"result","result":"Done","total_cost_usd":2}'`)
-	p.ralph(4, "build", "--no-verify", "--max-cost", "1")
-	p.agent(`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":4102444800}}'
-echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
-	p.ralph(4, "build", "--no-verify")
-
-	var events []string
-	for line := range strings.Lines(p.notifications()) {
-		event, _, _ := strings.Cut(line, ":")
-		events = append(events, event)
-	}
-	equal(t, "events", strings.Join(events, " "), "limit run_ended/limit paused limit run_ended/limit")
-	contains(t, "the events", p.read(p.side+"/events"), `at its usage limit until Jan 1 00:00"`, `"agent":"scripted","until":"2100-01-01T00:00:`)
 }
 
 func TestReportEscapesWhatOthersWrote(t *testing.T) {

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -70,6 +71,16 @@ func skip(t testing.TB, lacking string) {
 	}
 	announce(lacking)
 	t.Skipf("this test needs %s", lacking)
+}
+
+// SkipAllIfShort makes -short run none of a package's tests, and say so. Call it before Main.
+func SkipAllIfShort() {
+	if flag.Parse(); testing.Short() {
+		const lacking = "a run without -short"
+		fmt.Println("these tests need", lacking)
+		announce(lacking)
+		_ = flag.Set("test.skip", ".") // the testing package defines it
+	}
 }
 
 // skipMessage finds what an isolated test lacked, as it has no terminal to tell.

@@ -1,0 +1,118 @@
+package hooks_test
+
+import (
+	"strings"
+	"testing"
+
+	"ralph/internal/judge/hooks"
+	"ralph/internal/work"
+	"ralph/internal/worktest"
+)
+
+func TestMain(m *testing.M) { worktest.Main(m) }
+
+const trailer = "Ralph-Task: T1\n"
+
+// withHooks takes the shell code of each hook, by its name.
+func withHooks(p *worktest.Project, scripts worktest.Files) work.Judge {
+	for name, script := range scripts {
+		p.Write(worktest.Files{".git/hooks/" + name: "#!/bin/sh\n" + script + "\n"})
+	}
+	return hooks.New(p.Env, p.Workspaces, func(pattern string, t *work.Task) string {
+		return strings.NewReplacer("{title}", t.Title, "{lowercase_title}", strings.ToLower(t.Title)).Replace(pattern) + "\n\n" + trailer
+	})
+}
+
+func TestConformance(t *testing.T) {
+	for _, workspace := range []string{"worktree", "shared"} {
+		t.Run(workspace, worktest.Judge{
+			Config: "workspace = '" + workspace + "'",
+			New: func(p *worktest.Project) work.Judge {
+				return withHooks(p, worktest.Files{"pre-commit": "! git diff --cached --name-only | grep bad", "commit-msg": "true"})
+			},
+			Bad: "touch bad.txt", Decision: work.SendBack, Evidence: "bad.txt",
+		}.Test)
+	}
+}
+
+func TestWithNoHookThereIsNoJudge(t *testing.T) {
+	worktest.Equal(t, "the judge", withHooks(worktest.New(t, "", nil), nil), nil)
+}
+
+func TestPreCommit(t *testing.T) {
+	const note = `echo ran >>"$SIDE/notes"; `
+	for name, c := range map[string]struct {
+		script, runs, amended string
+		want                  work.Decision
+	}{
+		"passes":                       {"true", "ran", "", work.Pass},
+		"refuses":                      {"false", "ran", "", work.SendBack},
+		"rewrites":                     {"echo neat >one", "ran", "neat", work.Pass},
+		"fails when it has to rewrite": {"grep -q neat one || ! echo neat >one", "ran ran", "neat", work.Pass},
+		"rewrites and fails for ever":  {"echo more >>one; false", "ran ran", "one\nmore\nmore", work.SendBack},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+			v, err := withHooks(p, worktest.Files{"pre-commit": note + c.script}).Judge(t.Context(), p.Judging(work.StepAmend, "echo one >one"))
+			worktest.Must(t, err)
+			worktest.Equal(t, "the decision", v.Decision, c.want)
+			worktest.Equal(t, "runs", p.Notes(), c.runs)
+			if worktest.Equal(t, "it amends the work", v.Work != nil, c.amended != ""); v.Work != nil {
+				worktest.Equal(t, "the work, and its ref", p.Sh("git show "+v.Work.Commit+":one; git rev-parse "+v.Ref), c.amended+"\n"+v.Work.Commit)
+			}
+		})
+	}
+}
+
+func TestTheTrailersStayLastWhateverAHookDoesToTheMessage(t *testing.T) {
+	for name, c := range map[string]struct{ script, want string }{
+		"leaves it":        {"true", "One\n\n" + trailer},
+		"adds a paragraph": {`printf '\nSee ticket 7.\n' >>"$1"`, "One\n\nSee ticket 7.\n\n" + trailer},
+		"adds a trailer":   {`echo 'Change-Id: 7' >>"$1"`, "One\n\n" + trailer + "Change-Id: 7\n"},
+		"replaces it":      {`echo Mine >"$1"`, "Mine\n\n" + trailer},
+		"empties it":       {`: >"$1"`, "One\n\n" + trailer},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+			v, err := withHooks(p, worktest.Files{"prepare-commit-msg": c.script}).Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+			worktest.Must(t, err)
+			worktest.Equal(t, "the message", v.Message, c.want)
+		})
+	}
+}
+
+// An error costs no attempt, and stops the run.
+func TestWhatNoAgentCouldMendIsAnError(t *testing.T) {
+	for script, says := range map[string][]string{
+		"no-such-tool": {`the hook "pre-commit" cannot start`, "no-such-tool"},
+		`[ "$(git branch --show-current)" != main ] || ! echo Not on this branch`: {"refuses commits on main", "--branch NAME"},
+	} {
+		p := worktest.New(t, "", nil)
+		_, err := withHooks(p, worktest.Files{"pre-commit": script}).Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+		worktest.Fails(t, err, says...)
+	}
+}
+
+func TestHooksSeeTheRunsBranch(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Sh("git branch work")
+	p.Env.Branch = "work"
+	v, err := withHooks(p, worktest.Files{"pre-commit": `[ "$(git branch --show-current)" = work ]`}).
+		Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+	worktest.Must(t, err)
+	worktest.Equal(t, "the decision", v.Decision, work.Pass)
+}
+
+func TestARefusedMessageComesWithTheWayOut(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Env.Plan = "PLAN.md"
+	judge := withHooks(p, worktest.Files{"commit-msg": `grep -q '^feat: [a-z]' "$1" || ! echo Be conventional`})
+	a := p.Judging(work.StepAmend, "touch one")
+
+	err := judge.(work.Preflighter).Preflight(t.Context(), []work.Definition{a.Def})
+	worktest.Fails(t, err, `refuses "One", the subject for T1`, "Be conventional", `commit_message = "feat: {lowercase_title}"`)
+
+	v, err := judge.Judge(t.Context(), a)
+	worktest.Must(t, err)
+	worktest.Contains(t, "the evidence", worktest.Evidence(v), "Be conventional", "commit: SUBJECT")
+}

@@ -1,0 +1,115 @@
+package provision_test
+
+import (
+	"os"
+	"path"
+	"strings"
+	"testing"
+
+	"ralph/internal/provision"
+	"ralph/internal/work"
+	"ralph/internal/workspace"
+	"ralph/internal/worktest"
+)
+
+func TestMain(m *testing.M) { worktest.Main(m) }
+
+func TestConformance(t *testing.T) {
+	open := func(p *worktest.Project) work.Workspaces { return provision.New(p.Env) }
+	t.Run("private", worktest.Workspaces{New: open}.Test)
+	t.Run("shared", worktest.Workspaces{Config: `workspace = "shared"`, New: open}.Test)
+}
+
+func TestEachTaskHasAFolderOfItsOwnOutsideTheCheckout(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	first, a := p.Turn().Task.Workspace, p.Action(work.StepOpen)
+	a.Task.ID = "T2"
+	second, err := p.Workspaces.Open(t.Context(), a)
+	worktest.Must(t, err)
+	worktest.Equal(t, "they share a folder", first.Path == second.Path, false)
+	worktest.Lacks(t, "the folders", first.Path+second.Path, p.Dir)
+}
+
+func TestAWorkspaceThatWasDeletedIsLostAndNotEmptyWork(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	task := p.Turn().Task
+	worktest.Must(t, os.RemoveAll(task.Workspace.Path))
+	snapshot, err := p.Workspaces.Collect(t.Context(), task)
+	worktest.Must(t, err)
+	if !snapshot.Lost || snapshot.Work != nil || snapshot.Tree != task.Workspace.Tree {
+		t.Errorf("the snapshot is %+v", snapshot)
+	}
+}
+
+func TestAFailedSetupIsAnErrorUnlessTheTasksOwnWorkMayHaveBrokenIt(t *testing.T) {
+	p := worktest.New(t, "setup = ['echo no network; false']", nil)
+	_, err := p.Workspaces.Open(t.Context(), p.Action(work.StepOpen))
+	worktest.Fails(t, err, "setup failed", "no network")
+	worktest.Equal(t, "claimed workspaces", p.Claimed(), "")
+
+	_, err = p.Workspaces.Open(t.Context(), p.Judging(work.StepOpen, "touch one"))
+	worktest.Must(t, err)
+}
+
+func TestWhoseModelAndConversationATurnGets(t *testing.T) {
+	p := worktest.New(t, "model = 'run'", nil)
+	for name, c := range map[string]struct {
+		agent, ownAgent, ownModel string
+		round                     bool
+		want                      string
+	}{
+		"the run's agent":                {agent: worktest.Agent, want: "run/earlier"},
+		"with the task's model":          {agent: worktest.Agent, ownModel: "own", want: "own/earlier"},
+		"the task's agent":               {agent: "other", ownAgent: "other", want: "/"},
+		"a stand-in":                     {agent: "other", ownModel: "own", want: "/"},
+		"the run's agent, as a stand-in": {agent: worktest.Agent, ownAgent: "other", ownModel: "own", want: "run/earlier"},
+		"a round of the loop":            {agent: worktest.Agent, round: true, want: "run/"},
+	} {
+		a := p.Action(work.StepTurn)
+		a.Agent, a.Def.Agent, a.Def.Model, a.Def.Round = c.agent, c.ownAgent, c.ownModel, c.round
+		a.Task.Workspace, a.Task.Turn = &work.Workspace{}, &work.Turn{Agent: worktest.Agent, Outcome: work.Outcome{Session: "earlier"}}
+		request := p.Workspaces.Turn(a).Request
+		worktest.Equal(t, name, request.Model+"/"+request.Session, c.want)
+	}
+}
+
+func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
+	const named = `setup_inputs = ["schema/*.proto"]`
+	for changed, c := range map[string]struct {
+		config string
+		again  bool
+	}{
+		"src/code.js":                {"", false},
+		"packages/a/b/package.json":  {"", true},
+		"services/api/Cargo.lock":    {"", true},
+		"tools/requirements-dev.txt": {"", true},
+		"tools/called.py":            {"", true},
+		"data/new.csv":               {"", true},
+		"data/notes.md":              {"", false},
+		"scripts/install.sh":         {"", true},
+		"schema/api.proto":           {named, true},
+		"package.json":               {named, false},
+	} {
+		t.Run(changed, func(t *testing.T) {
+			p := worktest.New(t, c.config+"\nsetup = ['sh scripts/install.sh']", worktest.Files{
+				".gitignore": "made\n", "scripts/install.sh": "ls *.txt >made; cat $(cat *.list) data/*.csv\n",
+				"first.txt": "", "files.list": "tools/called.py", "tools/called.py": "", "data/old.csv": "",
+			})
+			made := func(commit string) string {
+				lease, err := p.Workspaces.Acquire(t.Context(), p.Action(work.StepTest))
+				worktest.Must(t, err)
+				defer lease.Close()
+				failure, err := lease.Prepare(t.Context(), workspace.Layout{Commit: commit})
+				worktest.Must(t, err)
+				worktest.Equal(t, "the setup's failure", failure, nil)
+				return p.Read(lease.Path + "/made")
+			}
+			worktest.Equal(t, "what the first setup made", made(p.Tip()), "first.txt\n")
+
+			next := made(p.Work(p.Tip(), "touch second.txt; mkdir -p "+path.Dir(changed)+"; echo >>"+changed).Commit)
+
+			worktest.Contains(t, "what the next check gets", next, "first.txt")
+			worktest.Equal(t, "it had a new setup", strings.Contains(next, "second.txt"), c.again)
+		})
+	}
+}

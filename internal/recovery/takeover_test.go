@@ -1,0 +1,49 @@
+package recovery_test
+
+import (
+	"fmt"
+	"testing"
+
+	"ralph/internal/core"
+	"ralph/internal/recovery"
+	"ralph/internal/work"
+	"ralph/internal/worktest"
+)
+
+func TestMain(m *testing.M) { worktest.Main(m) }
+
+func TestAScopeHasOneOwnerAtATime(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	first, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+	worktest.Must(t, err)
+	_, err = recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+	worktest.Equal(t, "it is taken", recovery.IsTaken(err), true)
+
+	worktest.Must(t, first.Close())
+	next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+	worktest.Must(t, err)
+	worktest.Must(t, next.Close())
+}
+
+func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
+	for outlives, want := range map[bool]string{false: `doing "" after 0 attempts`, true: `doing "turn" after 1 attempts`} {
+		p := worktest.New(t, "", nil)
+		dead, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+		worktest.Must(t, err)
+		a, on := p.Turn(), core.On{Task: "T1"}
+		a.Executor, a.Outlives = "any", outlives
+		planned, _ := dead.State.Replan([]work.Definition{a.Def})
+		worktest.Must(t, dead.Record(
+			core.RunStarted{ID: "dead"}, planned, core.Opened{On: on, Workspace: *a.Task.Workspace}, core.Began{On: on, Step: a.Step},
+		))
+		worktest.Must(t, dead.Close())
+
+		next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+
+		worktest.Must(t, err)
+		task := next.State.Tasks["T1"]
+		worktest.Equal(t, "the run is live", next.State.Live(), false)
+		worktest.Equal(t, "the task", fmt.Sprintf("doing %q after %d attempts", task.Doing(), task.Attempts), want)
+		worktest.Must(t, next.Close())
+	}
+}

@@ -1,0 +1,47 @@
+package planfile_test
+
+import (
+	"strings"
+	"testing"
+
+	"ralph/internal/plan"
+	"ralph/internal/source/planfile"
+	"ralph/internal/work"
+	"ralph/internal/worktest"
+)
+
+func TestMain(m *testing.M) { worktest.Main(m) }
+
+var planOfTwo = worktest.Files{"PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n  - gate: manual\n"}
+
+func open(p *worktest.Project) work.Source {
+	source, err := planfile.Source(p.Env, "PLAN.md")
+	worktest.Must(p.T, err)
+	return source
+}
+
+func TestConformance(t *testing.T) {
+	worktest.Source{
+		Files: planOfTwo, New: open, File: "PLAN.md",
+		Tick:  `printf '%s\n' '- [x] T1: One' '- [ ] T2: Two' >PLAN.md`,
+		Add:   `echo '- [ ] T3: Three' >>PLAN.md`,
+		Break: `echo '  - needs: T9' >>PLAN.md`,
+	}.Test(t)
+}
+
+func TestApprovalAlwaysGatesTheTasksThatHaveNoGate(t *testing.T) {
+	p := worktest.New(t, `approval = "always"`, planOfTwo)
+	f := worktest.Follow(p, open(p))
+	worktest.Equal(t, "T1's gate", f.Tasks["T1"].Gate, work.ApprovalGate)
+	worktest.Equal(t, "T2's gate", f.Tasks["T2"].Gate, work.ManualGate)
+}
+
+func TestATitleIsProposedOnlyOnce(t *testing.T) {
+	p := worktest.New(t, "", planOfTwo)
+	for _, want := range []string{"T3", ""} {
+		id, err := open(p).(*planfile.File).Propose(plan.Draft{Title: "Tidy up"})
+		worktest.Must(t, err)
+		worktest.Equal(t, "the id", id, want)
+	}
+	worktest.Equal(t, "tasks with the title", strings.Count(p.Read("PLAN.md"), "Tidy up"), 1)
+}
