@@ -1,0 +1,106 @@
+package show
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/prompt"
+	"ralph/internal/render"
+	"ralph/internal/status"
+	"ralph/internal/text"
+)
+
+// reportSize keeps a report within the 65,536 characters of a pull request.
+const reportSize = 60_000
+
+// reportSections are in the order in which a reader needs them. A task goes in
+// the first that fits.
+var reportSections = []struct {
+	heading string
+	fits    func(status.TaskStatus) bool
+	entry   func(status.TaskStatus) string
+}{
+	{"Failed", inState(core.Failed), explainedEntry},
+	{"Needs you", func(t status.TaskStatus) bool { return t.Next != "" }, explainedEntry},
+	{"Done", inState(core.Done), listedEntry},
+	{"Skipped", inState(core.Skipped), listedEntry},
+	{"Still to do", func(status.TaskStatus) bool { return true }, listedEntry},
+}
+
+func inState(state core.Status) func(status.TaskStatus) bool {
+	return func(t status.TaskStatus) bool { return t.State == state }
+}
+
+// Report returns a plan's standing in Markdown, and a plain title for it.
+func Report(s status.Status) (title, markdown string) {
+	title = text.Line("Build "+s.Plan, 200)
+	var page strings.Builder
+	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), Standing(s))
+	if s.Running {
+		page.WriteString("\nThe build is still running.\n")
+	} else if s.Stopped != "" {
+		fmt.Fprintf(&page, "\nThe last run stopped early: %s\n", escaped(s.Stopped))
+	}
+	left, omitted := slices.Clone(s.Tasks), 0
+	for _, section := range reportSections {
+		heading := "\n## " + section.heading + "\n\n"
+		for _, task := range left {
+			if !section.fits(task) {
+				continue
+			}
+			if entry := heading + section.entry(task); omitted == 0 && page.Len()+len(entry) <= reportSize {
+				page.WriteString(entry)
+				heading = ""
+			} else {
+				omitted++
+			}
+		}
+		left = slices.DeleteFunc(left, section.fits)
+	}
+	if omitted > 0 {
+		fmt.Fprintf(&page, "\nThere is no room for %s; `ralph status` lists all.\n", text.Count(omitted, "more task"))
+	}
+	return title, page.String()
+}
+
+func listedEntry(t status.TaskStatus) string {
+	var commit, attempts, needs string
+	if t.Commit != nil {
+		commit = render.Short(*t.Commit)
+	}
+	if t.Attempts > 1 {
+		attempts = text.Count(t.Attempts, "attempt")
+	}
+	if t.Cause != nil && *t.Cause == core.Upstream {
+		needs = escaped(t.Reason)
+	}
+	entry := "- **" + escaped(t.ID) + "** " + escaped(t.Title)
+	if facts := render.Commas(commit, attempts, render.Money(t.Cost), needs); facts != "" {
+		entry += " (" + facts + ")"
+	}
+	return entry + "\n"
+}
+
+// explainedEntry adds why the task is stuck, and what to type.
+func explainedEntry(t status.TaskStatus) string {
+	lines := strings.Split(text.Head(text.Clean(t.Reason), 2000), "\n")
+	if t.Workspace != nil { // a folder on this machine is of no use to a reader
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, *t.Workspace) })
+	}
+	block := prompt.Fence(strings.Join(append(lines, "Next: "+text.Clean(t.Next)), "\n"))
+	return listedEntry(t) + "  " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n  ") + "\n"
+}
+
+var (
+	markup = text.Regexp("[\\\\`*_~\\[\\]<>&|$#]")
+	// A forge finds mentions, issues and addresses after it has read the escapes.
+	forgeLink = text.Regexp(`(?i)[@#]|\bgh-|\bwww\b|:/`)
+)
+
+// escaped is a line of someone else's text, which can then format nothing, link
+// to nothing and notify nobody.
+func escaped(s string) string {
+	return forgeLink().ReplaceAllString(markup().ReplaceAllString(text.Line(s, 300), `\$0`), "$0&#8288;") // a word joiner
+}
