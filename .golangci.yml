@@ -37,7 +37,7 @@ linters:
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\('
       - linters: [lll]
-        path: _test\.go$
+        path: (_test\.go$|^e2e/)
       # What replaces this field lists no pollers.
       - linters: [staticcheck]
         text: VersionsInfo is deprecated
@@ -127,13 +127,13 @@ linters:
             - { pkg: ralph/internal/target, desc: *parts }
 
         provision:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app,worker,recovery,source,executor,judge,target}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app,worker,recovery,worktest,source,executor,judge,target}/**"]
           deny:
             - { pkg: ralph/internal/provision, desc: &provision "it serves the parts of a run" }
             - { pkg: ralph/internal/dialogue, desc: *provision }
 
         project:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,provision,dialogue,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,provision,dialogue,worktest,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
           deny:
             - { pkg: ralph/internal/project, desc: &project "a leaf knows of no project" }
             - { pkg: ralph/internal/secret, desc: *project }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"ralph/internal/plan"
 	"ralph/internal/project"
@@ -90,8 +89,7 @@ func (r *Run) landOnBranch() *branch.Target {
 	if r.plan != nil {
 		plan = r.plan
 	}
-	otherPlans := sync.OnceValue(func() []string { return planfile.Known(r.env.Project, r.env.Config) })
-	target := branch.New(r.env, plan, otherPlans)
+	target := branch.New(r.env, plan, func() []string { return planfile.Known(r.env.Project, r.env.Config) })
 	r.parts.Target = target
 	r.setJudges(r.judges(target)...)
 	return target

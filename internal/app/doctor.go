@@ -88,9 +88,7 @@ func examinePlan(r *Run) ([]string, error) {
 	if err == nil {
 		err = r.readSource(path)
 	}
-	if r.Warnings = nil; len(r.tasks) == 0 {
-		r.tasks = nil
-	}
+	r.Warnings = nil // they are shown here
 	if errors.Is(err, planfile.ErrNoPlan) {
 		return []string{"none yet; write " + path + ", or run: ralph task add TITLE"}, nil
 	}

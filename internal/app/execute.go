@@ -109,8 +109,12 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 		return err
 	}
 	r.fleet.Sweep(ctx, state.History())
+	rules := r.rules()
+	if r.workspaces.Size = rules.MaxParallelTurns; !rules.Unchecked { // a task that is being checked may want its own back
+		r.workspaces.Size += rules.MaxParallelChecks
+	}
 	e.Record(core.RunStarted{
-		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: r.rules(), Flags: flags,
+		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: rules, Flags: flags,
 		At: time.Now().Round(0),
 	})
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`

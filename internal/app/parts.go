@@ -46,9 +46,9 @@ func (r *Run) judges(target *branch.Target) []work.Judge {
 	checksOf := func(def work.Definition, onto string) []string { return checks.Shells(list.For(def, onto)) }
 	return []work.Judge{
 		hooks.New(env, ws, target.Message),
-		r.checks,
 		guard.New(env, func(onto string) []string { return checks.Shells(list.Project(onto)) }),
 		uncommitted.New(env),
+		r.checks,
 		review.New(env, reader, checksOf),
 	}
 }

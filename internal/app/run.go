@@ -78,7 +78,7 @@ func runWith(p *project.Project, cfg config.Config, flags project.Flags) *Run {
 		Agent: env.OwnAgents().Choose(), AgentChosen: cfg.Agent == "", Model: cfg.Model,
 		Permissions: cfg.Permissions, Sandbox: cfg.Sandbox, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts,
 	}
-	env.Agent, ws.Size, ws.FilesOnly = r.Agent, cfg.MaxParallelTurns, r.isForWorker
+	env.Agent, ws.FilesOnly = r.Agent, r.isForWorker
 	ws.Recover = func(ctx context.Context) error { return recovery.Checkout(ctx, p) }
 	r.parts = engine.Parts{Workspaces: ws, Executors: r.executors(), Dialogue: r.dialogue}
 	return r
@@ -147,7 +147,7 @@ func (r *Run) rules() core.Rules {
 
 // openTasks returns those that the run may work on. Where they are not known before it starts, one stands for them.
 func (r *Run) openTasks() []work.Definition {
-	if r.tasks == nil {
+	if len(r.tasks) == 0 {
 		return []work.Definition{{Spec: work.Spec{ID: "T1", Title: "Add a feature"}}}
 	}
 	return openOf(r.tasks, cmp.Or(r.only, core.TaskOf(r.env.Flags.ByHand)))

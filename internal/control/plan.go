@@ -58,7 +58,7 @@ func (c Control) edit(ctx context.Context, change func(*planfile.File) error) er
 // Retry gives a task new attempts, reopening it if it was skipped.
 func (c Control) Retry(ctx context.Context, id, message string) error {
 	now, t, err := c.Find(id)
-	switch err := errors.Join(err, c.RefuseInTurn()); {
+	switch err = errors.Join(err, c.RefuseInTurn()); {
 	case err != nil:
 		return err
 	case c.IsJob() && t.Step != nil && !now.Live(): // a landing or a turn in a pane, to be picked up

@@ -191,11 +191,8 @@ type warming struct {
 	done sync.WaitGroup
 }
 
-// Warm makes workspaces in the background, until there are so many of each role. It acts once.
+// Warm makes workspaces in the background, until there are so many of each role. Call it once at most.
 func (ws *Workspaces) Warm(tip string, turns, checks int) {
-	if ws.warming != nil {
-		return
-	}
 	ctx, stop := context.WithCancel(context.Background())
 	ws.warming = &warming{stop: stop}
 	ws.warming.done.Go(func() {

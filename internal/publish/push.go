@@ -21,12 +21,6 @@ const pushTimeout = 5 * time.Minute
 // ErrRefused is a remote's answer that asking again would not change.
 var ErrRefused = errors.New("refuses pushes to")
 
-// refusedForGood matches what git and the forges say of a protected branch, or
-// of a user who may not write. A hook that declines with no such reason may
-// just be having a bad moment.
-var refusedForGood = text.Regexp(`(?i)protected|GH0(06|13)|rule violation|not allowed|not permitted|prohibited|` +
-	`permission to .* denied|error: 403|deny updating|branch is currently checked out`)
-
 // Push pushes a branch once.
 func Push(ctx context.Context, repo *git.Repo, name, branch string) error {
 	if err := remote.PushLargeFiles(ctx, repo, name, git.Heads+branch); err != nil {
@@ -40,7 +34,7 @@ func Push(ctx context.Context, repo *git.Repo, name, branch string) error {
 		return fmt.Errorf("pushing %s to %s: %w", branch, name, err)
 	case result.TimedOut:
 		return fmt.Errorf("pushing %s to %s took over %s", branch, name, pushTimeout)
-	case !result.OK() && refusedForGood().MatchString(result.Tail):
+	case !result.OK() && remote.IsRefusal(result.Tail):
 		return fmt.Errorf("%s %w %s:\n%s", name, ErrRefused, branch, said)
 	case !result.OK():
 		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, name, said)

@@ -69,14 +69,15 @@ func (v *View) Evidence(ctx context.Context) (*planning.Evidence, error) {
 }
 
 func gather(ctx context.Context, v *View, w *planning.Work) error {
-	var diff, log firstBytes
+	// More is kept than a prompt has room for, so that the cut is marked there.
+	diff, log := text.HeadWriter{Limit: 4 * planning.EvidenceSize}, text.HeadWriter{Limit: 4 * planning.EvidenceSize}
 	if w.Mark == plan.Done {
 		if _, err := v.Diff(&diff, w.ID); err != nil {
 			fmt.Fprintf(&diff, "The diff could not be read: %v", err) // history may have been rewritten since
 		}
 	}
 	err := v.Logs(ctx, w.ID, false, func(entry LogEntry) { fmt.Fprint(&log, gistOf(entry)) })
-	w.Diff, w.Log = text.Clean(string(diff)), text.Clean(string(log))
+	w.Diff, w.Log = text.Clean(string(diff.Kept)), text.Clean(string(log.Kept))
 	return err
 }
 
@@ -107,13 +108,4 @@ func gistOf(e LogEntry) string {
 		return text.Line(e.Text, 400) + "\n"
 	}
 	return ""
-}
-
-// firstBytes keeps more of what is written than a prompt has room for, so that
-// the cut is marked there, and drops the rest.
-type firstBytes []byte
-
-func (b *firstBytes) Write(data []byte) (int, error) {
-	*b = append(*b, data[:min(len(data), 4*planning.EvidenceSize-len(*b))]...)
-	return len(data), nil
 }

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -134,8 +133,7 @@ func (j *job) readLog(file string) []byte {
 // that no message that a receipt names is ever lost.
 func (j *job) send(ctx context.Context, report fleet.Report, files string, log []byte) error {
 	parent := cmp.Or(j.saved.Commit, j.lease.From.Commit, j.lease.Order)
-	note, _ := json.Marshal(report) // it is plain data
-	message, err := remote.Message{Parent: parent, Files: files, Note: note, Log: log}.Store(j.Repo)
+	message, err := remote.Message{Parent: parent, Files: files, Log: log}.StoreWith(j.Repo, report)
 	if err != nil {
 		return err
 	}

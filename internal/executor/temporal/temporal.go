@@ -65,7 +65,8 @@ func (x *Executor) Outlives() bool { return true }
 // Ready takes any agent on trust, since the workers have their own programs.
 func (x *Executor) Ready(agent string) error {
 	if agent == "" {
-		return errors.New("no agent is set; name the one that your workers have, with --agent or with agent in " + config.File)
+		return errors.New("no agent is set; name the one that your workers have, " +
+			"with --agent or with agent in " + config.File)
 	}
 	return nil
 }

@@ -73,9 +73,7 @@ func (j *Judge) Preflight(ctx context.Context, open []work.Definition) error {
 		return nil
 	}
 	a := work.Action{Step: work.Step{Kind: work.StepAmend, ID: "try-" + rand.Text()}}
-	if a.Task.Spec = open[0].Spec; j.env.Plan == "" { // the agent may well choose the subject
-		a.Task.Spec = work.Spec{ID: "T1", Title: "Add a feature"}
-	}
+	a.Task.Spec = open[0].Spec
 	lease, base, err := j.placeToTry(ctx, a)
 	if lease == nil {
 		return err

@@ -2,7 +2,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,9 +70,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		return v, err
 	}
 	a.Def.Kind, a.Def.Agent, a.Def.Model = work.ReviewKind, "", ""
-	// The last turn's workspace suits, and its conversation must stay the author's.
-	turn := cmp.Or(a.Task.Turn, &work.Turn{})
-	a.Task.ReadOnly, a.Task.Turn = true, &work.Turn{Workspace: turn.Workspace}
+	a.Task.ReadOnly, a.Task.Turn = true, &work.Turn{} // the author's conversation and workspace stay the author's
 	a.Task.Workspace = &work.Workspace{Base: c.Onto, Tree: c.Files}
 	outcome, err := j.reader.Read(ctx, a)
 	return outcome.AsReview(), err
@@ -104,7 +101,7 @@ func criteria(a work.Action) (_ string, err error) {
 }
 
 func (j *Judge) prompt(a work.Action) (string, error) {
-	candidate, diff := a.Task.Candidate, text.NewStart(2*diffSize)
+	candidate, diff := a.Task.Candidate, &text.HeadWriter{Limit: 2 * diffSize}
 	asked, askedErr := criteria(a)
 	instructions, err := j.env.Instructions("review.md")()
 	if err := errors.Join(askedErr, err, j.env.Repo.Diff(diff, candidate.Onto, candidate.Files)); err != nil {
@@ -120,6 +117,6 @@ func (j *Judge) prompt(a work.Action) (string, error) {
 		c.Add("New files that are kept from you", "These look like secrets, so a person judges them. Do not look for them:",
 			prompt.Fence(text.List(candidate.Secrets)))
 	}
-	c.Add("The diff", prompt.Fence(text.Head(text.Clean(diff.String()), diffSize)))
+	c.Add("The diff", prompt.Fence(text.Head(text.Clean(string(diff.Kept)), diffSize)))
 	return c.Then(instructions), nil
 }
