@@ -11,3 +11,6 @@ func Files(files []string) string {
 	}
 	return names
 }
+
+// List puts names on one short line.
+func List(names []string) string { return Line(strings.Join(names, ", "), 300) }
