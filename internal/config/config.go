@@ -39,8 +39,9 @@ type Config struct {
 	MaxParallelTurns, MaxParallelChecks, MaxAttempts int
 	TurnTimeout, IdleTimeout, VerifyTimeout          time.Duration
 
-	Sandbox      bool
+	Sandbox      Switch
 	SandboxPaths []string // absolute, or from ~
+	PassEnv      []string // variables that confined programs keep
 	Notify       []string
 
 	Guard   bool
@@ -88,6 +89,7 @@ func defaults() Config {
 		TurnTimeout:      30 * time.Minute,
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
+		Sandbox:          Off,
 		Guard:            true,
 		Fallback:         []string{},
 		MaxLimitWait:     6 * time.Hour,
@@ -203,4 +205,14 @@ func flatten(path []string, table map[string]any) []setting {
 const (
 	Tmux     = "tmux"
 	Temporal = "temporal"
+)
+
+// Switch is a setting that is true, false or "auto".
+type Switch string
+
+// The positions of a switch.
+const (
+	On   Switch = "true"
+	Off  Switch = "false"
+	Auto Switch = "auto"
 )

@@ -94,10 +94,13 @@ var keys = []key[Config]{
 		"Ask the remote for such work before starting on a task."),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs },
 		"Push a specification once it is committed."),
-	field("sandbox", boolean, func(c *Config) *bool { return &c.Sandbox },
-		"Let agents, checks, setup and hooks [write only where they must](sandbox.md)."),
+	field("sandbox", autoOrBoolean, func(c *Config) *Switch { return &c.Sandbox },
+		"[Confine](sandbox.md) agents, checks, setup and hooks: `\"auto\"` wherever that can be done, "+
+			"`true` or else refuse to run, `false` never."),
 	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths },
-		"More files and folders that they may write to. Each starts with `/` or `~/`."),
+		"More files and folders that they may read and write. Each starts with `/` or `~/`."),
+	field("pass_env", variables, func(c *Config) *[]string { return &c.PassEnv },
+		"Variables that they keep, although those [could publish](sandbox.md#variables)."),
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify },
 		"Shell commands that [are told](overnight.md#notifications) "+
 			"when you are needed, a task fails, a limit is hit or the run ends."),

@@ -217,3 +217,26 @@ func places(value any) ([]string, error) {
 	}
 	return items, err
 }
+
+func autoOrBoolean(value any) (Switch, error) {
+	if s, _ := str(value); strings.EqualFold(s, string(Auto)) {
+		return Auto, nil
+	}
+	b, err := boolean(value)
+	if err != nil {
+		return "", mustBe(`"auto", true or false`, value)
+	}
+	return Switch(strconv.FormatBool(b)), nil
+}
+
+var variableName = text.Regexp(`^[A-Za-z_]\w*$`)
+
+func variables(value any) ([]string, error) {
+	items, err := list(value)
+	for _, name := range items {
+		if !variableName().MatchString(name) {
+			return nil, fmt.Errorf("has %s, which is not the name of a variable", show(name))
+		}
+	}
+	return items, err
+}

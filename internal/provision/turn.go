@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/config"
 	"ralph/internal/project"
 	"ralph/internal/runner"
 	"ralph/internal/sandbox"
@@ -70,7 +71,7 @@ func (ws *Workspaces) Here(turn runner.Turn, agentName string) (_ runner.Turn, e
 		return turn, err
 	}
 	own := []string{turn.Dir}
-	if ws.env.Config.Sandbox && turn.Request.ReadOnly && turn.Agent.SandboxesItself() { // ours stands in for its own
+	if ws.env.Config.Sandbox == config.On && turn.Request.ReadOnly && turn.Agent.SandboxesItself() { // ours stands in for its own
 		turn.Request.ReadOnly, own = false, nil
 	}
 	turn.Sandbox, err = ws.Sandbox().For(turn.Agent, own...)

@@ -23,7 +23,7 @@ type Rules struct {
 
 // Preflight refuses a run that could not be confined.
 func (r Rules) Preflight(shared bool) error {
-	if !r.Config.Sandbox {
+	if r.Config.Sandbox != config.On {
 		return nil
 	}
 	if shared {
@@ -40,10 +40,10 @@ func (r Rules) Preflight(shared bool) error {
 // RefuseAgent refuses an agent that could not be confined.
 func RefuseAgent(cfg config.Config, program agent.Agent) error {
 	switch {
-	case cfg.Sandbox && program.IsOperator():
+	case cfg.Sandbox == config.On && program.IsOperator():
 		return unconfinable(errors.New("ralph does not start the operator, so the sandbox cannot hold it; " +
 			"name another agent with --agent"))
-	case cfg.Sandbox && program.SandboxesItself() && cfg.Permissions == agent.Edits:
+	case cfg.Sandbox == config.On && program.SandboxesItself() && cfg.Permissions == agent.Edits:
 		return unconfinable(fmt.Errorf(`with permissions = "edits", %s uses a sandbox of its own, `+
 			"which cannot start inside ralph's", program.Name))
 	}
@@ -56,7 +56,7 @@ func unconfinable(cause error) error {
 
 // WarnUnconfined tells a person who starts an agent on their terminal that no keeper holds it.
 func WarnUnconfined(cfg config.Config, agentName string) {
-	if cfg.Sandbox {
+	if cfg.Sandbox == config.On {
 		fmt.Fprintf(os.Stderr, "ralph: %s runs outside the sandbox here, which holds only unattended turns\n", agentName)
 	}
 }
@@ -65,7 +65,7 @@ func WarnUnconfined(cfg config.Config, agentName string) {
 // it is not to be confined. A command has the zero agent. The paths are looked
 // at afresh each time, since any may have become a link.
 func (r Rules) For(program agent.Agent, own ...string) (*proc.Sandbox, error) {
-	if !r.Config.Sandbox {
+	if r.Config.Sandbox != config.On {
 		return nil, nil
 	}
 	home, err := os.UserHomeDir()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/config"
 	"ralph/internal/fleet"
 	"ralph/internal/judge/checks"
 	"ralph/internal/project"
@@ -69,7 +70,9 @@ func (j *job) do(ctx context.Context) (err error) {
 	cfg, want := k.cfg, j.order.Settings
 	cfg.Setup, cfg.Copy, cfg.Cache = want.Setup, slices.Concat(cfg.Copy, want.Copy), want.Cache
 	cfg.TurnTimeout, cfg.IdleTimeout, cfg.VerifyTimeout = want.TurnTimeout, want.IdleTimeout, want.VerifyTimeout
-	cfg.Sandbox, cfg.Permissions = cfg.Sandbox || want.Sandbox, cmp.Or(j.order.Request.Permissions, cfg.Permissions)
+	if cfg.Permissions = cmp.Or(j.order.Request.Permissions, cfg.Permissions); want.Sandbox {
+		cfg.Sandbox = config.On
+	}
 	cfg.SetupInputs, cfg.VerifyRetries = want.SetupInputs, want.VerifyRetries
 	j.Env = k.p.NewEnv(cfg, project.Flags{Home: j.order.Branch})
 	j.Scope, j.workspaces = scope, provision.New(j.Env)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/config"
 	"ralph/internal/fleet"
 	"ralph/internal/remote"
 	"ralph/internal/secret"
@@ -33,7 +34,8 @@ func (x *Executor) order(a work.Action, base string) fleet.Order {
 	return fleet.Order{
 		Task: a.Task.ID, Kind: a.Def.Kind, Attempt: a.Task.Attempts, Base: base, Branch: x.env.Branch,
 		Settings: fleet.Settings{
-			Setup: cfg.Setup, SetupInputs: cfg.SetupInputs, Copy: cfg.Copy, Cache: cfg.Cache, Sandbox: cfg.Sandbox,
+			Setup: cfg.Setup, SetupInputs: cfg.SetupInputs, Copy: cfg.Copy, Cache: cfg.Cache,
+			Sandbox:       cfg.Sandbox == config.On,
 			VerifyRetries: cfg.VerifyRetries, TurnTimeout: cfg.TurnTimeout, IdleTimeout: cfg.IdleTimeout,
 			VerifyTimeout: cfg.VerifyTimeout, SnapshotEvery: cfg.Fleet.SnapshotEvery,
 		},
