@@ -10,7 +10,7 @@ import (
 func prompts(l *lab) {
 	rows := []string{"tasks in the plan\tbytes in a prompt\tof those, the same in every task's and first"}
 	for _, tasks := range []int{10, 10000} {
-		p := l.project(10, planOf(numbered(tasks)), `cat >"$HOME/$RALPH_TASK.prompt"`+"\n"+doTask)
+		p := l.project(10, planOf(numbered(tasks)), `cat >"$HOME/.cache/$RALPH_TASK.prompt"`+"\n"+doTask)
 		var got [2][]byte
 		for i, id := range numbered(2) {
 			output(p.build("--verify", "git diff --check", "--only", id))

@@ -10,7 +10,7 @@ import (
 
 const (
 	doomedAgent = `case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`
-	slowCheck   = `echo >>"$HOME/runs"; sleep 0.2; ! grep -qs broken *.work`
+	slowCheck   = `echo >>"$HOME/.cache/runs"; sleep 0.2; ! grep -qs broken *.work`
 )
 
 // speculation counts the runs of a check that is slower than the agents, so that the queue is always full.

@@ -68,6 +68,7 @@ func (f *fleet) machine(name string) *worker {
 	f.t.Helper()
 	w := &worker{env: rig.NewEnv(f.t)}
 	w.clone = filepath.Join(w.env["HOME"], "clone")
+	w.env["RALPH_SANDBOX_PATHS"] = f.side
 	maps.Copy(w.env, rig.Env{"SIDE": f.side, "WORKER": name, "TEMPORAL_ADDRESS": f.server.Address, "MODEL_API_KEY": rig.Key})
 	f.write(files{w.env["HOME"] + "/.config/ralph/config.toml": workersAgents})
 	w.env.Run(f.t, w.env["HOME"], "git", "clone", "-q", f.remote, w.clone)

@@ -21,7 +21,7 @@ func (p *project) withOrigin() *project {
 func (p *project) elsewhere(options ...string) *project {
 	p.t.Helper()
 	other := &project{t: p.t, env: rig.NewEnv(p.t), dir: filepath.Join(p.t.TempDir(), "clone"), side: p.side}
-	other.env["SIDE"] = p.side
+	other.env["SIDE"], other.env["RALPH_SANDBOX_PATHS"] = p.side, p.side
 	p.sh(`git clone -q ` + strings.Join(options, " ") + ` "file://$SIDE/origin" '` + other.dir + `'`)
 	return other
 }

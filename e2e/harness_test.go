@@ -70,7 +70,7 @@ func newProject(t *testing.T, committed files) *project {
 		t.Fatal(err)
 	}
 	p := &project{t: t, env: rig.NewEnv(t), dir: filepath.Join(top, "repo"), side: filepath.Join(top, "side")}
-	p.env["SIDE"] = p.side
+	p.env["SIDE"], p.env["RALPH_SANDBOX_PATHS"] = p.side, p.side
 	all := files{".ralph/config.toml": scriptedConfig, p.side + "/prelude.sh": prelude}
 	maps.Copy(all, committed)
 	p.write(all)
@@ -362,3 +362,7 @@ func lacks(t *testing.T, what, got string, phrases ...string) {
 		}
 	}
 }
+
+// unconfined is for a test whose scripts play the user too, or reach for what the
+// sandbox would keep from them, to show that ralph holds where there is none.
+func (p *project) unconfined() { p.env["RALPH_SANDBOX"] = "false" }

@@ -30,7 +30,10 @@ func TestSandboxIsRefusedWithoutLandlock(t *testing.T) {
 		t.Fatal(errno)
 	}
 
-	p.startCommand(cmd).exits(2).says("needs Linux 6.2 or later with Landlock", "set sandbox = false")
+	p.startCommand(cmd).exits(2).says("needs Linux 6.2 or later with Landlock", `set sandbox = "auto"`)
 
 	equal(t, "turns", p.turns(), "")
+
+	p.env["RALPH_SANDBOX"] = "auto"
+	p.ralph(0, "build", "--verify", "true").says("sandbox off: the sandbox needs Linux 6.2")
 }

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"fmt"
+	"maps"
 	"strings"
 	"syscall"
 	"testing"
 
+	"ralph/e2e/rig"
 	"ralph/e2e/rig/model"
 	"ralph/internal/proc"
 )
@@ -16,12 +19,11 @@ func needSandbox(t *testing.T) {
 	}
 }
 
-// newSandboxedProject has a sandbox that lets scripts write to $SIDE.
+// newSandboxedProject tells scripts of places that they must not write to.
 func newSandboxedProject(t *testing.T, committed files) *project {
 	t.Helper()
 	needSandbox(t)
 	p := newProject(t, committed)
-	p.env["RALPH_SANDBOX"], p.env["RALPH_SANDBOX_PATHS"] = "true", p.side
 	p.env["CHECKOUT"], p.env["SYSTEM_TMP"] = p.dir, p.env["TMPDIR"]
 	return p
 }
@@ -76,14 +78,13 @@ func TestSandboxRefusesWhatItCannotHold(t *testing.T) {
 	for setting, want := range map[string]string{
 		"RALPH_WORKSPACE=shared":                  "which the sandbox forbids",
 		"RALPH_AGENT=operator":                    "the sandbox cannot hold it",
-		"RALPH_SANDBOX_PATHS=/":                   "which it must protect",
-		"RALPH_SANDBOX_PATHS=~":                   "which it must protect",
-		"RALPH_SANDBOX_PATHS=" + p.side + "/link": "which it must protect",
-		"XDG_CACHE_HOME=" + p.dir + "/cache":      "which it must protect",
+		"RALPH_SANDBOX_PATHS=/":                   "which the sandbox must protect",
+		"RALPH_SANDBOX_PATHS=~":                   "which the sandbox must protect",
+		"RALPH_SANDBOX_PATHS=" + p.side + "/link": "which the sandbox must protect",
 		"RALPH_SANDBOX_PATHS=~/none":              "make it, or take it off the list",
 	} {
 		cmd := p.command("build", "--verify", "true")
-		cmd.Env = append(cmd.Env, setting)
+		cmd.Env = append(cmd.Env, "RALPH_SANDBOX=true", setting)
 		p.startCommand(cmd).exits(2).says(want)
 	}
 	equal(t, "turns", p.turns(), "")
@@ -114,6 +115,7 @@ func TestSandboxHoldsAPanesTurnButNotAnAgentStartedByHand(t *testing.T) {
 	equal(t, "writes", p.notes(), "turn,workspace,temp,cache,null")
 
 	p.agent("")
+	p.env["RALPH_SANDBOX"] = "true"
 	p.ralph(0, "turn", "hand", "--", "T1", "scripted").says("scripted runs outside the sandbox")
 }
 
@@ -129,7 +131,6 @@ func TestRealClaudeWorksInTheSandbox(t *testing.T) {
 		return model.Steps(model.Write("hello.txt", "hullo\n"))(r)
 	}
 	p, server := newRealProject(t, "claude", script, files{"PLAN.md": "- [ ] T1: Greet\n"})
-	p.env["RALPH_SANDBOX"] = "true"
 
 	p.ralph(0, "build", "--verify", "grep hello hello.txt", "--max-attempts", "2")
 
@@ -137,4 +138,66 @@ func TestRealClaudeWorksInTheSandbox(t *testing.T) {
 	equal(t, "a write outside", p.exists(p.env["HOME"]+"/stray"), false)
 	requests := server.Requests()
 	equal(t, "prompts in the resumed conversation", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet"), 2)
+}
+
+func TestTurnsAndChecksGetNoCredentials(t *testing.T) {
+	t.Parallel()
+	const look = `#!/bin/sh
+. "$SIDE/prelude.sh"
+cd; note "$1:" $(cat .ssh/id .aws/credentials .config/gh/hosts.yml .codex/auth.json link/id notes.txt 2>/dev/null) \
+	$GH_TOKEN $SSH_AUTH_SOCK $NPM_TOKEN $DATABASE_URL
+`
+	p := newSandboxedProject(t, files{"look": look, "PLAN.md": "- [ ] T1: One\n"})
+	home := p.env["HOME"]
+	p.write(files{
+		home + "/.ssh/id": "ssh\n", home + "/.aws/credentials": "aws\n", home + "/.config/gh/hosts.yml": "gh\n",
+		home + "/.codex/auth.json": "codex\n", home + "/notes.txt": "notes\n",
+	})
+	p.sh(`ln -s .ssh "$HOME/link"`)
+	maps.Copy(p.env, rig.Env{"GH_TOKEN": "gh", "SSH_AUTH_SOCK": "sock", "NPM_TOKEN": "npm", "DATABASE_URL": "db", "RALPH_PASS_ENV": "NPM_TOKEN"})
+	p.agent(writeOwnFile + "; ./look turn")
+
+	p.ralph(0, "build", "--verify", "./look check")
+
+	equal(t, "what they saw", p.notes(), "turn: notes npm db check: notes npm db")
+}
+
+func TestADenialIsNamedAndCostsNoAttempt(t *testing.T) {
+	t.Parallel()
+	p := newSandboxedProject(t, planOf("T1: One"))
+	state := p.env["HOME"] + "/.tool"
+	p.write(files{state + "/old": ""})
+	const check = `echo >"$HOME/.tool/new"`
+
+	p.ralph(1, "build", "--verify", check).says("the sandbox denied access to", "sandbox_paths")
+
+	p.ralph(0, "task", "retry", "T1")
+	p.write(files{p.env["HOME"] + "/.config/ralph/config.toml": fmt.Sprintf("sandbox_paths = [%q, %q]\n", p.side, state)})
+	delete(p.env, "RALPH_SANDBOX_PATHS")
+	p.ralph(0, "build", "--verify", check)
+	equal(t, "turns", p.turns(), "T1.1")
+}
+
+func TestATurnCannotApproveThroughRalph(t *testing.T) {
+	t.Parallel()
+	p := newSandboxedProject(t, files{"PLAN.md": "- [ ] T1: One\n  - gate: approval\n- [ ] T2: Two\n  - needs: none\n  - gate: approval\n"})
+	p.ralph(3, "build", "--verify", "true", "--only", "T1")
+	p.env["PROGRAM"] = p.command().Path
+	p.agent(writeOwnFile + `; cd "$CHECKOUT"; env -i HOME="$HOME" PATH="$PATH" "$PROGRAM" approve T1; note "exit $?"`)
+
+	p.ralph(3, "build", "--verify", "true")
+
+	equal(t, "the attempt", p.notes(), "exit 2")
+	equal(t, "commits", p.sh("git log --format=%s"), "Start")
+}
+
+func TestTheDefaultSaysWhatItCannotHold(t *testing.T) {
+	t.Parallel()
+	p := newSandboxedProject(t, planOf("T1: One"))
+	p.env["RALPH_WORKSPACE"], p.env["GH_TOKEN"] = "shared", "made-up"
+	p.agent(writeOwnFile + `; note "token:$GH_TOKEN"`)
+
+	p.ralph(0, "build", "--verify", "true").says(`sandbox off: workspace = "shared"`)
+
+	equal(t, "what the turn saw", p.notes(), "token:")
 }

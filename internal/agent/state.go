@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // State returns the folders and files in which the agent keeps its logins and
@@ -35,3 +36,15 @@ func (a Agent) State(home string) (folders, files []string) {
 // SandboxesItself reports whether the agent keeps to Edits and ReadOnly with a
 // sandbox of its own, which cannot start inside another.
 func (a Agent) SandboxesItself() bool { return a.builtin() == &codex }
+
+// Logins returns where the built-in agents keep theirs.
+func Logins(home string) (paths []string) {
+	for _, name := range Builtins() {
+		folders, files := Agent{Format: name}.State(home)
+		if name == "claude" { // other agents read its instructions and skills
+			folders = []string{folders[0] + "/.credentials.json", folders[0] + "/settings.json", folders[0] + "/backups"}
+		}
+		paths = slices.Concat(paths, folders, files)
+	}
+	return paths
+}

@@ -72,6 +72,8 @@ func Doctor(ctx context.Context, p *project.Project) (all []Diagnosis) {
 		}
 	}
 	note("workspace", r.workspaces.Preflight(), cfg.Workspace+", with the "+cfg.Runner+" runner")
+	r.Sandbox, r.Unconfined = describeSandbox(r)
+	note("sandbox", r.workspaces.Sandbox().Preflight(), cmp.Or(r.DescribeSandbox(), "off, as configured"))
 	if cfg.Runner == config.Temporal {
 		r.Fleet, r.Workers, err = r.fleet.Preflight(ctx)
 		note("fleet", err, append([]string{r.Fleet}, r.DescribeWorkers()...)...)

@@ -57,7 +57,7 @@ func (r *Run) preflight(ctx context.Context) error {
 		r.Fleet, r.Workers, err = r.fleet.Preflight(ctx)
 	}
 	if err == nil {
-		err = cmp.Or(ws.Sandbox().Preflight(env.Shared), r.survey(), ws.RefuseMissingSetup(), r.refuseMissingChecks(),
+		err = cmp.Or(ws.Sandbox().Preflight(), r.survey(), ws.RefuseMissingSetup(), r.refuseMissingChecks(),
 			ws.Preflight(), r.preflightAgents())
 	}
 	for _, j := range r.parts.Judges {
@@ -73,6 +73,7 @@ func (r *Run) preflight(ctx context.Context) error {
 
 func (r *Run) survey() error {
 	ws := r.workspaces
+	r.Sandbox, r.Unconfined = describeSandbox(r)
 	err := ws.Look(slices.Concat(r.Checks, r.Final))
 	r.Setup, r.SetupFrom, r.Imports = ws.Setup.Commands, ws.Setup.From, ws.Imports
 	r.Warnings, r.dialogue.OwnPython = append(r.Warnings, ws.Warnings...), len(ws.Imports) > 0

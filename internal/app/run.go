@@ -76,8 +76,7 @@ func runWith(p *project.Project, cfg config.Config, flags project.Flags) *Run {
 	}
 	r.Terms = Terms{
 		Agent: env.OwnAgents().Choose(), AgentChosen: cfg.Agent == "", Model: cfg.Model,
-		Permissions: cfg.Permissions, Sandbox: cfg.Sandbox == config.On,
-		Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts,
+		Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts,
 	}
 	env.Agent, ws.FilesOnly = r.Agent, r.isForWorker
 	ws.Recover = func(ctx context.Context) error { return recovery.Checkout(ctx, p) }

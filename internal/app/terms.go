@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/config"
 	"ralph/internal/fleet"
 	"ralph/internal/project"
+	"ralph/internal/sandbox"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
@@ -23,6 +25,7 @@ type Terms struct {
 	Reviewer    string   `json:"review,omitempty"`
 	Permissions string   `json:"permissions"`
 	Sandbox     bool     `json:"sandbox,omitempty"`
+	Unconfined  string   `json:"unconfined,omitempty"` // what the sandbox cannot hold here, and why
 	Checks      []string `json:"checks"`
 	DetectedIn  []string `json:"detected_in,omitempty"`
 	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
@@ -129,4 +132,28 @@ func describeBudget(env *project.Env) (limits []string) {
 		limits = append(limits, "until "+status.Clock(at))
 	}
 	return limits
+}
+
+// describeSandbox says whether a run's commands are confined, and why they or its agent's turns cannot be.
+func describeSandbox(r *Run) (confined bool, obstacle string) {
+	rules, cfg := r.workspaces.Sandbox(), r.env.Config
+	if cfg.Sandbox == config.Off {
+		return false, ""
+	}
+	if err := rules.Obstacle(); err != nil {
+		return false, "off: " + err.Error()
+	}
+	program, _ := r.env.OwnAgents().Find(r.Agent) // the preflight reports an agent that is missing
+	if err := sandbox.AgentObstacle(cfg, program); err != nil {
+		return true, "for checks only: " + err.Error()
+	}
+	return true, ""
+}
+
+// DescribeSandbox says what is confined, or returns "" if the user has turned that off.
+func (t Terms) DescribeSandbox() string {
+	if t.Sandbox && t.Unconfined == "" {
+		return "writes go only to the workspace, caches and the agent's state"
+	}
+	return t.Unconfined
 }

@@ -89,7 +89,7 @@ func defaults() Config {
 		TurnTimeout:      30 * time.Minute,
 		IdleTimeout:      10 * time.Minute,
 		VerifyTimeout:    15 * time.Minute,
-		Sandbox:          Off,
+		Sandbox:          Auto,
 		Guard:            true,
 		Fallback:         []string{},
 		MaxLimitWait:     6 * time.Hour,

@@ -39,6 +39,10 @@ func literal(value any) string {
 	switch v := value.(type) {
 	case string:
 		return tomlString(v)
+	case Switch:
+		if v == Auto {
+			return tomlString(string(v))
+		}
 	case []string:
 		return List(v)
 	case time.Duration:

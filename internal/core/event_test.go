@@ -39,7 +39,7 @@ func fieldsOf(t reflect.Type) (fields []string) {
 // Users' journals hold these names. Add to them, and change none.
 func TestStoredNamesNeverChange(t *testing.T) {
 	const (
-		failure = "failure{conflict output preexisting summary}"
+		failure = "failure{conflict denied output preexisting summary}"
 		omitted = "omitted{count kind paths ref tree worker}"
 		usage   = "usage{cost_usd estimate input output}"
 		changes = "work{base commit markers}"

@@ -102,7 +102,9 @@ func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report 
 			return report{StartError: err.Error()}
 		}
 		defer removeTemp(temp)
-		start = func(cmd *exec.Cmd) error { return o.Sandbox.start(cmd, temp) }
+		over := make(chan struct{})
+		defer close(over)
+		start = func(cmd *exec.Cmd) error { return o.Sandbox.start(cmd, temp, over) }
 	}
 	pid, err := o.launch(files, start)
 	if err != nil {
@@ -120,7 +122,7 @@ func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report 
 	select {
 	case <-f.exited:
 		f.end(o.Turn)
-		return report{Exit: f.exit, Idle: adoptsOrphans && o.Sandbox == nil && f.gone() && len(signals) == 0}
+		return report{Exit: f.exit, Idle: adoptsOrphans && f.gone() && len(signals) == 0}
 	case <-cut:
 	case <-signals:
 	}

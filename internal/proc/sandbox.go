@@ -6,29 +6,64 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Sandbox lets a program and all that it starts write only to these paths, the
 // usual devices and a temporary folder of its own. It is plain data.
 type Sandbox struct {
-	Writable []string `json:"writable"` // files and folders, with links resolved
+	Writable []string `json:"writable"`         // files and folders, with links resolved
+	Hidden   []string `json:"hidden,omitempty"` // likewise, those that it may not even read
+}
+
+// MayWrite reports whether a path is one of Writable, or lies in one.
+func (s *Sandbox) MayWrite(path string) bool { return isInAny(path, s.Writable) }
+
+func isInAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
+}
+
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
+	"/dev/pts", "/dev/shm",
+}
+
+const tempPrefix = "ralph-tmp-"
+
+// IsAlwaysWritable reports whether a path is a usual device, or in a sandbox's temporary folder.
+func IsAlwaysWritable(path string) bool {
+	return isInAny(path, devices) || strings.Contains(path, "/"+tempPrefix)
 }
 
 // tempVariables name the temporary folder. Claude Code has one of its own.
 var tempVariables = []string{"TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR"}
 
-// start starts cmd, confined, with temp as its temporary folder.
-func (s *Sandbox) start(cmd *exec.Cmd, temp string) error {
+// start starts cmd, confined, with temp as its temporary folder. Close over once it has ended.
+func (s *Sandbox) start(cmd *exec.Cmd, temp string, over <-chan struct{}) error {
 	for _, name := range tempVariables {
 		cmd.Env = append(cmd.Env, name+"="+temp)
 	}
 	cmd.Env = append(cmd.Env, "TMPPREFIX="+filepath.Join(temp, "zsh")) // for here-documents
-	return startConfined(cmd, append([]string{temp}, s.Writable...))
+	// Java ignores TMPDIR. Gradle would hand the build to a daemon outside the sandbox.
+	addOption(cmd, "JAVA_TOOL_OPTIONS", `-Djava.io.tmpdir="`+temp+`"`)
+	addOption(cmd, "GRADLE_OPTS", "-Dorg.gradle.daemon=false")
+	return startConfined(cmd, append([]string{temp}, s.Writable...), s.Hidden, over)
+}
+
+func addOption(cmd *exec.Cmd, variable, option string) {
+	entry := variable + "="
+	for _, given := range cmd.Env {
+		if strings.HasPrefix(given, variable+"=") {
+			entry = given + " "
+		}
+	}
+	cmd.Env = append(cmd.Env, entry+option)
 }
 
 // makeTemp makes a private folder. The keeper owns it, so it goes even if ralph is killed.
 func makeTemp() (dir string, err error) {
-	if dir, err = os.MkdirTemp("", "ralph-"); err != nil {
+	if dir, err = os.MkdirTemp("", tempPrefix); err != nil {
 		return "", fmt.Errorf("cannot make the sandbox's temporary folder: %w", err)
 	}
 	return filepath.EvalSymlinks(dir)

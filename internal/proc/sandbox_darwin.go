@@ -1,10 +1,11 @@
 package proc
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"os/exec"
 	"slices"
+	"sync"
 )
 
 const sandboxExec = "/usr/bin/sandbox-exec"
@@ -14,20 +15,23 @@ const baseProfile = `(version 1) (allow default) (deny file-write*)
 
 // CanSandbox reports why this system cannot confine a program. One reason is
 // that ralph is in a sandbox itself.
-func CanSandbox() error {
+var CanSandbox = sync.OnceValue(func() error {
 	if out, err := exec.Command(sandboxExec, "-p", baseProfile, "/usr/bin/true").CombinedOutput(); err != nil {
-		return errors.Join(fmt.Errorf("the sandbox needs %s, which does not work here: %w", sandboxExec, err),
-			errors.New(string(out)))
+		return fmt.Errorf("the sandbox needs %s, which does not work here: %w: %s", sandboxExec, err, bytes.TrimSpace(out))
 	}
 	return nil
-}
+})
 
 // startConfined passes the paths as parameters, so that none needs quoting.
-func startConfined(cmd *exec.Cmd, writable []string) error {
+func startConfined(cmd *exec.Cmd, writable, hidden []string, _ <-chan struct{}) error {
 	profile, args := baseProfile, []string{sandboxExec}
 	for i, path := range writable {
 		profile += fmt.Sprintf("\n(allow file-write* (subpath (param \"P%d\")))", i)
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, path))
+	}
+	for i, path := range hidden {
+		profile += fmt.Sprintf("\n(deny file-read-data (subpath (param \"H%d\")))", i)
+		args = append(args, "-D", fmt.Sprintf("H%d=%s", i, path))
 	}
 	cmd.Path, cmd.Args = sandboxExec, slices.Concat(args, []string{"-p", profile, cmd.Path}, cmd.Args[1:])
 	return cmd.Start()

@@ -2,9 +2,13 @@ package proc
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
@@ -13,11 +17,6 @@ import (
 
 // leastLandlock is the first version that can stop a file being truncated.
 const leastLandlock = 3
-
-var devices = []string{
-	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
-	"/dev/pts", "/dev/shm",
-}
 
 // CanSandbox reports why this system cannot confine a program.
 func CanSandbox() error {
@@ -29,11 +28,11 @@ func CanSandbox() error {
 
 // startConfined confines one thread, and starts cmd from it. The rest of the
 // keeper stays free to clean up.
-func startConfined(cmd *exec.Cmd, writable []string) error {
+func startConfined(cmd *exec.Cmd, writable, hidden []string, over <-chan struct{}) error {
 	if err := CanSandbox(); err != nil {
 		return err
 	}
-	rules := []landlock.Rule{landlock.RODirs("/")}
+	rules := append(readable("/", hidden), landlock.PathAccess(ll.AccessFSReadDir, "/"))
 	for _, path := range append(writable, devices...) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			rules = append(rules, landlock.RWDirs(path).WithRefer())
@@ -59,7 +58,25 @@ func startConfined(cmd *exec.Cmd, writable []string) error {
 			err = cmd.Start()
 		}
 		started <- err
-		select {} // the program dies with this thread
+		<-over // the program dies with this thread, which ends with the goroutine
 	}()
 	return <-started
+}
+
+// readable allows reading all of a folder but the hidden paths. Landlock can only
+// allow, so it names what lies beside each of them. A link is left to its target's rule.
+func readable(dir string, hidden []string) (rules []landlock.Rule) {
+	holds := func(path string) bool { return strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/") }
+	if !slices.ContainsFunc(hidden, holds) {
+		return []landlock.Rule{landlock.PathAccess(ll.AccessFSReadFile|ll.AccessFSExecute, dir).IgnoreIfMissing()}
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); entry.Type()&fs.ModeSymlink == 0 && !slices.Contains(hidden, path) {
+			if _, err := entry.Info(); err == nil { // such as a broken mount
+				rules = append(rules, readable(path, hidden)...)
+			}
+		}
+	}
+	return rules
 }

@@ -82,5 +82,5 @@ func (a Agents) Ready(name string) (agent.Agent, error) {
 	if err == nil {
 		err = program.Ready(a.cfg.Permissions)
 	}
-	return program, cmp.Or(err, sandbox.RefuseAgent(a.cfg, program))
+	return program, cmp.Or(err, sandbox.Require(a.cfg, sandbox.AgentObstacle(a.cfg, program)))
 }

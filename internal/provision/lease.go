@@ -124,7 +124,7 @@ func (l *Lease) Run(ctx context.Context, c work.Command, base string) (*work.Fai
 		command.Log = env.OwnLogs().Command(l.Action.ID)
 	}
 	var err error
-	command.Sandbox, err = ws.Sandbox().For(agent.Agent{}, append(c.Writes, l.Path)...)
+	command.Sandbox, err = ws.Sandbox().For(agent.Agent{}, l.Path, append(c.Writes, l.Path)...)
 	if err := cmp.Or(err, installScript(l.Path, c.Script)); err != nil {
 		return nil, "", err
 	}
@@ -142,6 +142,9 @@ func (l *Lease) Run(ctx context.Context, c work.Command, base string) (*work.Fai
 	failed := &work.FailedCommand{Shell: c.Shell, Unstartable: result.Exit == 126 || result.Exit == 127}
 	failed.Summary = fmt.Sprintf("%s failed: %s (%s)", c.Role, nameOf(c), how)
 	failed.Output = text.Tail(result.Tail, work.EvidenceSize)
+	if denial := ws.Sandbox().Denial(command.Sandbox, result.Tail); denial != "" && !result.TimedOut {
+		failed.Summary, failed.Denied = failed.Summary+": "+denial, true
+	}
 	failed.Missing = failed.Unstartable && missingProgram(c.Shell, ws.python.Env(l.Path)) != ""
 	return failed, result.Tail, nil
 }

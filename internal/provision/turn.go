@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"ralph/internal/agent"
-	"ralph/internal/config"
 	"ralph/internal/project"
 	"ralph/internal/runner"
 	"ralph/internal/sandbox"
@@ -24,7 +23,7 @@ const gettingGoing = 100 * time.Millisecond
 
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
-	return append(slices.Concat(ws.python.Env(dir), toolchain.UnsharedEnv),
+	return append(slices.Concat(ws.Sandbox().Removed(), ws.python.Env(dir), toolchain.UnsharedEnv),
 		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
 		"RALPH_TASK="+a.Task.ID,
 		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),
@@ -40,7 +39,9 @@ func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 // Sandbox returns the run's rules for confining programs.
 func (ws *Workspaces) Sandbox() sandbox.Rules {
 	env := ws.env
-	return sandbox.Rules{Config: env.Config, Protected: []string{env.Repo.Checkout, env.Repo.Common, env.Pool.Dir}}
+	return sandbox.Rules{
+		Config: env.Config, Shared: env.Shared, Checkout: env.Repo.Checkout, Stores: []string{env.Repo.Common, env.Pool.Dir},
+	}
 }
 
 // Turn describes an action's turn in its task's workspace, for any executor.
@@ -71,10 +72,10 @@ func (ws *Workspaces) Here(turn runner.Turn, agentName string) (_ runner.Turn, e
 		return turn, err
 	}
 	own := []string{turn.Dir}
-	if ws.env.Config.Sandbox == config.On && turn.Request.ReadOnly && turn.Agent.SandboxesItself() { // ours stands in for its own
+	if turn.Request.ReadOnly && turn.Agent.SandboxesItself() && ws.Sandbox().Confines(turn.Agent) { // ours stands in
 		turn.Request.ReadOnly, own = false, nil
 	}
-	turn.Sandbox, err = ws.Sandbox().For(turn.Agent, own...)
+	turn.Sandbox, err = ws.Sandbox().For(turn.Agent, turn.Dir, own...)
 	return turn, err
 }
 

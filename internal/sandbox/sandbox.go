@@ -1,9 +1,11 @@
-// Package sandbox says where a confined program may write.
+// Package sandbox says what a confined program may write, read and inherit.
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,41 +19,54 @@ import (
 
 // Rules are a run's.
 type Rules struct {
-	Config    config.Config
-	Protected []string // the user's repository, and other tasks' workspaces
+	Config   config.Config
+	Shared   bool // work is done in the user's checkout
+	Checkout string
+	Stores   []string // the user's .git, and the pool of workspaces
 }
 
-// Preflight refuses a run that could not be confined.
-func (r Rules) Preflight(shared bool) error {
-	if r.Config.Sandbox != config.On {
-		return nil
+// Obstacle returns why nothing in the run can be confined, or nil.
+func (r Rules) Obstacle() error {
+	if r.Shared {
+		return errors.New(`workspace = "shared" has agents write to your checkout, which the sandbox forbids`)
 	}
-	if shared {
-		return unconfinable(errors.New(`workspace = "shared" has agents write to your checkout, ` +
-			"which the sandbox forbids"))
-	}
-	if err := proc.CanSandbox(); err != nil {
-		return unconfinable(err)
-	}
-	_, err := r.For(agent.Agent{})
-	return err
+	_, err := os.UserHomeDir()
+	return cmp.Or(err, proc.CanSandbox())
 }
 
-// RefuseAgent refuses an agent that could not be confined.
-func RefuseAgent(cfg config.Config, program agent.Agent) error {
+// AgentObstacle returns why an agent's turns cannot be confined, or nil.
+func AgentObstacle(cfg config.Config, program agent.Agent) error {
 	switch {
-	case cfg.Sandbox == config.On && program.IsOperator():
-		return unconfinable(errors.New("ralph does not start the operator, so the sandbox cannot hold it; " +
-			"name another agent with --agent"))
-	case cfg.Sandbox == config.On && program.SandboxesItself() && cfg.Permissions == agent.Edits:
-		return unconfinable(fmt.Errorf(`with permissions = "edits", %s uses a sandbox of its own, `+
-			"which cannot start inside ralph's", program.Name))
+	case program.IsOperator():
+		return errors.New("ralph does not start the operator, so the sandbox cannot hold it")
+	case program.SandboxesItself() && cfg.Permissions == agent.Edits:
+		return fmt.Errorf(`with permissions = "edits", %s uses a sandbox of its own, which cannot start inside ralph's`,
+			program.Name)
 	}
 	return nil
 }
 
-func unconfinable(cause error) error {
-	return fmt.Errorf("%w.\nTo run with no sandbox, set sandbox = false in %s", cause, config.File)
+// Confines reports whether a program is to be confined. A command has the zero agent.
+func (r Rules) Confines(program agent.Agent) bool {
+	mode := r.Config.Sandbox
+	return mode == config.On || mode == config.Auto && r.Obstacle() == nil && AgentObstacle(r.Config, program) == nil
+}
+
+// Preflight refuses a run that could not be confined as it must be.
+func (r Rules) Preflight() error {
+	if err := Require(r.Config, r.Obstacle()); err != nil {
+		return err
+	}
+	_, err := r.For(agent.Agent{}, "")
+	return err
+}
+
+// Require turns an obstacle into an error, if the user insists on the sandbox.
+func Require(cfg config.Config, obstacle error) error {
+	if obstacle == nil || cfg.Sandbox != config.On {
+		return nil
+	}
+	return fmt.Errorf("%w.\nTo run all the same, set sandbox = \"auto\" in place of true", obstacle)
 }
 
 // WarnUnconfined tells a person who starts an agent on their terminal that no keeper holds it.
@@ -61,19 +76,40 @@ func WarnUnconfined(cfg config.Config, agentName string) {
 	}
 }
 
-// For returns where a program may write, beside its own folders, or nil if
-// it is not to be confined. A command has the zero agent. The paths are looked
-// at afresh each time, since any may have become a link.
-func (r Rules) For(program agent.Agent, own ...string) (*proc.Sandbox, error) {
-	if r.Config.Sandbox != config.On {
+// For returns the sandbox of a program that works in dir and may write to its own
+// folders, or nil if it is not to be confined. The paths are looked at afresh each
+// time, since any may have become a link.
+func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbox, error) {
+	if !r.Confines(program) {
 		return nil, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return nil, unconfinable(err)
+		return nil, err
 	}
-	folders, paths := program.State(home)
-	folders = append(folders, toolchain.Caches(home)...)
+	allowed, err := r.allowedByUser(home)
+	if err != nil {
+		return nil, err
+	}
+	folders, files := program.State(home)
+	folders = append(folders, toolchain.Caches(home, dir)...)
+	box := &proc.Sandbox{}
+	for _, path := range outermost(slices.Concat(folders, files, allowed)) {
+		if slices.Contains(folders, path) {
+			_ = os.MkdirAll(path, 0o700) // its program could not
+		}
+		box.Writable = append(box.Writable, r.unprotectedParts(realPath(path))...)
+	}
+	for _, path := range own {
+		box.Writable = append(box.Writable, realPath(path))
+	}
+	box.Hidden = slices.DeleteFunc(credentials(home, program), func(path string) bool {
+		return box.MayWrite(path) || isWithin(realPath(dir), path)
+	})
+	return box, nil
+}
+
+func (r Rules) allowedByUser(home string) (paths []string, err error) {
 	for _, path := range r.Config.SandboxPaths {
 		if rest, ok := strings.CutPrefix(path, "~"); ok {
 			path = filepath.Join(home, rest)
@@ -81,33 +117,41 @@ func (r Rules) For(program agent.Agent, own ...string) (*proc.Sandbox, error) {
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("sandbox_paths: %w; make it, or take it off the list", err)
 		}
+		if guarded := r.overlap(realPath(path)); guarded != "" {
+			return nil, fmt.Errorf("sandbox_paths: %s would allow writes to %s, which the sandbox must protect.\n"+
+				"Take it off the list, or set sandbox = false", path, guarded)
+		}
 		paths = append(paths, path)
 	}
-
-	box := &proc.Sandbox{}
-	for _, path := range outermost(slices.Concat(folders, paths)) {
-		if err := r.refuseWritable(realPath(path)); err != nil {
-			return nil, err
-		}
-		if slices.Contains(folders, path) {
-			_ = os.MkdirAll(path, 0o700) // its program could not
-		}
-		box.Writable = append(box.Writable, realPath(path))
-	}
-	for _, dir := range own {
-		box.Writable = append(box.Writable, realPath(dir))
-	}
-	return box, nil
+	return paths, nil
 }
 
-func (r Rules) refuseWritable(path string) error {
-	for _, guarded := range r.Protected {
+// overlap returns the protected folder that holds a path or lies in it, or "".
+func (r Rules) overlap(path string) string {
+	for _, guarded := range append(slices.Clip(r.Stores), r.Checkout) {
 		if guarded = realPath(guarded); isWithin(path, guarded) || isWithin(guarded, path) {
-			return unconfinable(fmt.Errorf("the sandbox would allow writes to %s, as a cache, an agent's state "+
-				"or one of sandbox_paths, and so to %s, which it must protect", path, guarded))
+			return guarded
 		}
 	}
-	return nil
+	return ""
+}
+
+// unprotectedParts returns as much of a folder as can be allowed. It is all of a
+// cache that the user keeps in their checkout, as they do if that is their home.
+func (r Rules) unprotectedParts(path string) (parts []string) {
+	switch guarded := r.overlap(path); {
+	case guarded == "", guarded == realPath(r.Checkout) && !isWithin(guarded, path):
+		return []string{path}
+	case isWithin(path, guarded), path == realPath(r.Checkout):
+		return nil
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 {
+			parts = append(parts, r.unprotectedParts(filepath.Join(path, entry.Name()))...)
+		}
+	}
+	return parts
 }
 
 // outermost keeps the absolute paths that lie in no other. A confined program

@@ -5,29 +5,38 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
-// Caches returns the folders where this machine's tools keep what they have
-// downloaded or built. Some may not exist yet, and those that are unset are empty.
-func Caches(home string) []string {
+// Caches returns the folders where the tools of this machine, and those that the project in dir
+// brings, keep what they have downloaded or built. Some may not exist yet, and those that are unset are empty.
+func Caches(home, dir string) []string {
 	place := func(variable, usual string) string {
 		return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
 	}
-	goPath, cargo := filepath.SplitList(place("GOPATH", "go"))[0], place("CARGO_HOME", ".cargo")
-	data := place("XDG_DATA_HOME", ".local/share")
+	below := func(parent, names string) (paths []string) {
+		for name := range strings.FieldsSeq(names) {
+			paths = append(paths, filepath.Join(parent, name))
+		}
+		return paths
+	}
+	goPath, data := filepath.SplitList(place("GOPATH", "go"))[0], place("XDG_DATA_HOME", ".local/share")
 	system, _ := os.UserCacheDir()
 	folders := []string{system, place("XDG_CACHE_HOME", ".cache")}
 	for program, own := range map[string][]string{
-		"go":    {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
-		"cargo": {cargo + "/registry", cargo + "/git"},
-		"npm":   {place("npm_config_cache", ".npm")},
-		"pnpm":  {cmp.Or(os.Getenv("PNPM_HOME"), data+"/pnpm") + "/store"},
-		"yarn":  {home + "/.yarn/berry"},
-		"bun":   {home + "/.bun/install/cache"},
-		"uv":    {os.Getenv("UV_CACHE_DIR")},
-		"mvn":   {home + "/.m2/repository"},
+		"go":     {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
+		"cargo":  below(place("CARGO_HOME", ".cargo"), "registry git"),
+		"npm":    {place("npm_config_cache", ".npm")},
+		"pnpm":   below(cmp.Or(os.Getenv("PNPM_HOME"), data+"/pnpm"), "store .tools"),
+		"yarn":   {home + "/.yarn/berry"},
+		"bun":    {home + "/.bun/install/cache"},
+		"uv":     {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
+		"pip":    {os.Getenv("PIP_CACHE_DIR")},
+		"mvn":    below(home+"/.m2", "repository wrapper"),
+		"gradle": below(place("GRADLE_USER_HOME", ".gradle"), "caches wrapper daemon native jdks workers notifications .tmp"),
 	} {
-		if _, err := exec.LookPath(program); err == nil {
+		_, missing := exec.LookPath(program)
+		if _, unwrapped := os.Stat(filepath.Join(dir, program+"w")); missing == nil || dir != "" && unwrapped == nil {
 			folders = append(folders, own...)
 		}
 	}

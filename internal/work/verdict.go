@@ -36,10 +36,13 @@ type Amendment struct {
 	Message string `json:"message,omitempty"` // of the commit
 }
 
-// SendBackIf sends work back for a failure, and passes it for nil.
+// SendBackIf sends work back for a failure, and passes it for nil. A denial says nothing of the work.
 func SendBackIf(f *Failure) Verdict {
 	if f == nil {
 		return Verdict{Decision: Pass}
+	}
+	if f.Denied {
+		return Verdict{Decision: CouldNotRun, Failure: f}
 	}
 	return Verdict{Decision: SendBack, Failure: f}
 }
@@ -58,6 +61,7 @@ type Failure struct {
 	Output      string `json:"output,omitempty"`
 	Preexisting bool   `json:"preexisting,omitempty"` // it fails without the work too
 	Conflict    bool   `json:"conflict,omitempty"`    // the work clashes with newer work
+	Denied      bool   `json:"denied,omitempty"`      // the sandbox is the cause, and not the work
 }
 
 // The bounds on what the journal keeps, and an agent is shown, of one verdict.

@@ -86,7 +86,7 @@ func (j *job) do(ctx context.Context) (err error) {
 	j.action.Task.Candidate = &work.Candidate{Onto: j.order.Base}
 	_, full := j.FreeDisk(project.DiskToGoOn)
 	survey := j.workspaces.Look(checks.Shells(j.order.Checks))
-	if err := cmp.Or(full, j.workspaces.Sandbox().Preflight(false), survey, j.MakeLogDir()); err != nil {
+	if err := cmp.Or(full, j.workspaces.Sandbox().Preflight(), survey, j.MakeLogDir()); err != nil {
 		return err
 	}
 	if j.lease.Agent == "" {

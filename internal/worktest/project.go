@@ -73,6 +73,7 @@ func New(t *testing.T, settings string, committed Files) *Project {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	Must(t, err)
 	p := &Project{T: t, Dir: filepath.Join(top, "repo"), Side: filepath.Join(top, "side"), user: rig.NewEnv(t)}
+	p.user["RALPH_SANDBOX_PATHS"] = p.Side
 	p.user["SIDE"], p.user["CI"] = p.Side, os.Getenv("CI")
 	replaceEnvironment(t, p.user)
 	t.Cleanup(proc.Dismiss) // an idle keeper would look for the next test's programs on this user's PATH

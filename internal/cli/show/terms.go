@@ -40,7 +40,7 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	for _, line := range t.DescribeWorkers() {
 		rows, label = append(rows, [2]string{label, line}), ""
 	}
-	add(t.Sandbox, "sandbox", "writes go only to the workspace, caches and the agent's state")
+	add(t.DescribeSandbox() != "", "sandbox", t.DescribeSandbox())
 	add(setup != "", "setup", setup)
 	add(imports != "", "python", imports)
 	add(t.Branch != "", "checks", t.DescribeChecks())

@@ -69,6 +69,9 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if err != nil || failed == nil {
 		return work.SendBackIf(nil), err
 	}
+	if failed.Denied {
+		return work.SendBackIf(&failed.Failure), nil
+	}
 	var check work.Command // stays empty if it was the setup that failed
 	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 {
 		check = checks[at]

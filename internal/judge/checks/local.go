@@ -54,7 +54,7 @@ func (l *Local) Run(
 			}
 		}
 		switch failed := r.Failed; {
-		case failed == nil || failed.Unstartable:
+		case failed == nil || failed.Unstartable || failed.Denied:
 			return r, err
 		case crowded:
 			suspect = failed.Shell

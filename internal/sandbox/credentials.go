@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/text"
+)
+
+// credentialFiles are below the home folder.
+var credentialFiles = []string{
+	".ssh", ".gnupg", ".password-store", ".local/share/keyrings", "Library/Keychains",
+	".netrc", ".git-credentials", ".config/git/credentials",
+	".config/gh", ".config/hub", ".config/glab-cli", ".config/tea", ".config/github-copilot",
+	".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".local/share/gem/credentials",
+	".docker/config.json", ".config/containers/auth.json",
+	".aws", ".azure", ".config/gcloud", ".kube", ".oci", ".config/doctl", ".fly", ".vault-token",
+	".terraform.d/credentials.tfrc.json",
+}
+
+// credentialVariables name such a file or folder in another place.
+var credentialVariables = []string{
+	"GNUPGHOME", "NETRC", "GH_CONFIG_DIR", "GLAB_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE", "AZURE_CONFIG_DIR",
+	"CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG",
+}
+
+// clouds says, for each variable that has an agent get its model from a cloud, which credentials it then needs.
+var clouds = map[string][]string{
+	"CLAUDE_CODE_USE_BEDROCK":   {".aws", "AWS_SHARED_CREDENTIALS_FILE"},
+	"CLAUDE_CODE_USE_FOUNDRY":   {".azure", "AZURE_CONFIG_DIR"},
+	"CLAUDE_CODE_USE_VERTEX":    {".config/gcloud", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS"},
+	"GOOGLE_GENAI_USE_VERTEXAI": {".config/gcloud", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS"},
+}
+
+// credentials returns those on this machine that are not a program's own, with links resolved.
+func credentials(home string, program agent.Agent) (found []string) {
+	var own []string
+	for variable, needs := range clouds {
+		if program.Name != "" && os.Getenv(variable) != "" {
+			own = append(own, needs...)
+		}
+	}
+	if program.Name != "" && runtime.GOOS == "darwin" { // agents keep their logins there
+		own = append(own, "Library/Keychains")
+	}
+	paths := agent.Logins(home)
+	for _, name := range credentialFiles {
+		if slices.Contains(own, name) {
+			continue
+		}
+		paths = append(paths, filepath.Join(home, name))
+		if rest, ok := strings.CutPrefix(name, ".config/"); ok {
+			paths = append(paths, os.Getenv("XDG_CONFIG_HOME")+"/"+rest)
+		}
+	}
+	for _, variable := range credentialVariables {
+		if !slices.Contains(own, variable) {
+			paths = append(paths, filepath.SplitList(os.Getenv(variable))...)
+		}
+	}
+	for _, path := range paths {
+		entries, err := os.ReadDir(path)
+		if errors.Is(err, fs.ErrNotExist) || !filepath.IsAbs(path) {
+			continue
+		}
+		found = append(found, realPath(path))
+		for _, entry := range entries { // people link these from a folder of dotfiles
+			if entry.Type()&fs.ModeSymlink != 0 {
+				found = append(found, realPath(filepath.Join(path, entry.Name())))
+			}
+		}
+	}
+	isDevice := func(path string) bool { return isWithin(path, "/dev") } // as in KUBECONFIG=/dev/null
+	return slices.DeleteFunc(outermost(found), func(path string) bool { return isDevice(path) || isWithin(realPath(home), path) })
+}
+
+// publishing matches the variables with which a program could push, or release a package.
+var publishing = text.Regexp(`(?i)^(` +
+	`SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_ASKPASS|VSCODE_GIT_\w+|` +
+	`(GH|GITHUB|GITLAB|GL|GLAB|GITEA|FORGEJO|CODEBERG|BITBUCKET|AZURE_DEVOPS|HOMEBREW)_(\w+_)?(TOKEN|PAT|PASSWORD)|` +
+	`CI_(JOB_TOKEN|REGISTRY_PASSWORD|DEPLOY_PASSWORD|REPOSITORY_URL)|SYSTEM_ACCESSTOKEN|` +
+	`ACTIONS_(RUNTIME|ID_TOKEN_REQUEST)_TOKEN|` +
+	`(NPM|NODE_AUTH|YARN|BUN|JSR|CARGO|PYPI|TWINE|FLIT|HATCH|POETRY|UV_PUBLISH|GEM_HOST|RUBYGEMS|NUGET|HEX|MAVEN|` +
+	`OSSRH|SONATYPE|DOCKER|DOCKERHUB|GHCR|QUAY|REGISTRY|VSCE|OVSX)_(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
+	`NODE_AUTH_TOKEN|DOCKER_AUTH_CONFIG)$`)
+
+// Removed returns the variables that a program does not inherit. They go even where nothing else can be confined.
+func (r Rules) Removed() (names []string) {
+	if r.Config.Sandbox == config.Off {
+		return nil
+	}
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); publishing().MatchString(name) && !slices.Contains(r.Config.PassEnv, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

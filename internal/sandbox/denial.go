@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"ralph/internal/proc"
+	"ralph/internal/text"
+)
+
+// lastLines is how near the end of its output a denial must be, to be taken for the cause of a failure.
+const lastLines = 30
+
+var (
+	denied       = text.Regexp(`(?i)permission denied|operation not permitted|access ?denied|EACCES|EPERM`)
+	absolutePath = text.Regexp(`(?:^|[\s'"‘“(=` + "`" + `])(/[^\s'"’”:,()` + "`" + `]+)`)
+)
+
+// Denial says what the sandbox kept a failed command from doing, and how to allow that, or returns "".
+// The kernel does not report denials, so it looks for a path that was refused although the user has access.
+func (r Rules) Denial(box *proc.Sandbox, output string) string {
+	if box == nil {
+		return ""
+	}
+	lines := strings.Split(output, "\n")
+	for _, line := range slices.Backward(lines[max(0, len(lines)-lastLines):]) {
+		if !denied().MatchString(line) {
+			continue
+		}
+		for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {
+			if path := realPath(filepath.Clean(match[1])); isDenied(box, path, line) {
+				return "the sandbox denied access to " + text.Line(path, 200) + ". " + r.wayOut(path)
+			}
+		}
+	}
+	return ""
+}
+
+func isDenied(box *proc.Sandbox, path, line string) bool {
+	if slices.ContainsFunc(box.Hidden, func(hidden string) bool { return isWithin(path, hidden) }) {
+		return true
+	}
+	isSpeaker := strings.HasPrefix(line, path+": ") && strings.Count(line, ": ") > 1 // as in "/bin/sh: 1: ./x: ..."
+	return !isSpeaker && !box.MayWrite(path) && !proc.IsAlwaysWritable(path) && unix.Access(existing(path), unix.W_OK) == nil
+}
+
+// existing returns as much of a path as is there.
+func existing(path string) string {
+	if _, err := os.Stat(path); err == nil || path == filepath.Dir(path) {
+		return path
+	}
+	return existing(filepath.Dir(path))
+}
+
+func (r Rules) wayOut(path string) string {
+	there := existing(path)
+	if r.overlap(there) == "" {
+		return fmt.Sprintf("To allow that, add %q to sandbox_paths", there)
+	}
+	rest, _ := filepath.Rel(there, path)
+	first, _, _ := strings.Cut(rest, "/")
+	if missing := filepath.Join(there, first); r.overlap(missing) == "" {
+		return fmt.Sprintf("To allow that, create %q and add it to sandbox_paths", missing)
+	}
+	return "No entry in sandbox_paths can allow that, only sandbox = false"
+}

@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"ralph/internal/agent"
+	"ralph/internal/config"
+	"ralph/internal/proc"
+)
+
+func write(t *testing.T, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// newRules has the checkout in the home folder, and the pool in its cache.
+func newRules(t *testing.T) (r Rules, home string) {
+	home = realPath(t.TempDir())
+	t.Setenv("HOME", home)
+	for _, name := range slices.Concat(credentialVariables, slices.Collect(maps.Keys(clouds)),
+		[]string{"PATH", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"}) {
+		t.Setenv(name, "")
+	}
+	write(t, home+"/repo/.git/HEAD", home+"/.cache/pool/1/f", home+"/.cache/pip/f")
+	return Rules{
+		Config:   config.Config{Sandbox: config.On},
+		Checkout: home + "/repo", Stores: []string{home + "/repo/.git", home + "/.cache/pool"},
+	}, home
+}
+
+func boxFor(t *testing.T, r Rules, program agent.Agent) *proc.Sandbox {
+	t.Helper()
+	box, err := r.For(program, r.Stores[1]+"/1", r.Stores[1]+"/1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return box
+}
+
+func TestACacheThatHoldsThePoolIsAllowedAroundIt(t *testing.T) {
+	r, home := newRules(t)
+	box := boxFor(t, r, agent.Agent{})
+	for path, want := range map[string]bool{
+		"/.cache/pip/x": true, "/.cache/pool/1/x": true, "/.cache/pool/2/x": false, "/repo/x": false, "/.bashrc": false,
+	} {
+		if box.MayWrite(home+path) != want {
+			t.Errorf("may write %s: want %v", path, want)
+		}
+	}
+}
+
+func TestOnlyAnAgentsOwnCredentialsCanBeRead(t *testing.T) {
+	r, home := newRules(t)
+	write(t, home+"/.aws/credentials", home+"/.codex/auth.json", home+"/.claude/.credentials.json", home+"/.ssh/config", home+"/dotfiles/key")
+	if err := os.Symlink(home+"/dotfiles/key", home+"/.ssh/id"); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+	for want, program := range map[string]agent.Agent{
+		"/.aws /.claude/.credentials.json /.codex /.ssh /dotfiles/key": {},
+		"/.codex /.ssh /dotfiles/key":                                  {Name: "claude", Format: "claude"},
+	} {
+		if got := strings.ReplaceAll(strings.Join(boxFor(t, r, program).Hidden, " "), home, ""); got != want {
+			t.Errorf("hidden from %q: got %s, want %s", program.Name, got, want)
+		}
+	}
+}
+
+func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
+	r := Rules{Config: config.Config{Sandbox: config.Auto, PassEnv: []string{"NPM_TOKEN"}}}
+	for name, want := range map[string]bool{
+		"GH_TOKEN": true, "GITHUB_TOKEN": true, "GH_ENTERPRISE_TOKEN": true, "GITEA_TOKEN": true, "SSH_AUTH_SOCK": true,
+		"NODE_AUTH_TOKEN": true, "CARGO_REGISTRY_TOKEN": true, "CARGO_REGISTRIES_OURS_TOKEN": true, "TWINE_PASSWORD": true,
+		"POETRY_PYPI_TOKEN_PYPI": true, "npm_config__authToken": true, "UV_PUBLISH_TOKEN": true, "GEM_HOST_API_KEY": true,
+		"NPM_TOKEN": false, "ANTHROPIC_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "DATABASE_URL": false,
+		"GITHUB_SHA": false, "CARGO_HOME": false, "MAVEN_OPTS": false, "DOCKER_HOST": false,
+	} {
+		t.Setenv(name, "made-up")
+		if slices.Contains(r.Removed(), name) != want {
+			t.Errorf("%s removed: want %v", name, want)
+		}
+	}
+	if r.Config.Sandbox = config.Off; r.Removed() != nil {
+		t.Error("variables are removed with the sandbox off")
+	}
+}
+
+func TestADenialIsNamedWithItsWayOut(t *testing.T) {
+	r, home := newRules(t)
+	write(t, home+"/.tool/state", home+"/.ssh/id")
+	box := boxFor(t, r, agent.Agent{})
+	for output, want := range map[string]string{
+		"sh: 1: cannot create ~/.tool/new: Permission denied":            `add "~/.tool" to sandbox_paths`,
+		"PermissionError: [Errno 13] Permission denied: '~/.new/a/b'":    `create "~/.new" and add it to sandbox_paths`,
+		"cat: ~/.ssh/id: Permission denied":                              `add "~/.ssh/id" to sandbox_paths`,
+		"touch: cannot touch '~/repo/f': Permission denied":              "only sandbox = false",
+		"/bin/sh: 1: ./check: Permission denied":                         "",
+		"sh: 1: ~/.cache/pool/1/check: Permission denied":                "",
+		"expected ~/.tool/state to exist":                                "",
+		"open ~/.tool/x: permission denied" + strings.Repeat("\nok", 40): "",
+	} {
+		got := strings.ReplaceAll(r.Denial(box, strings.ReplaceAll(output, "~", home)), home, "~")
+		if !strings.HasSuffix(got, want) || want == "" && got != "" {
+			t.Errorf("%.60q: got %q, want it to end with %q", output, got, want)
+		}
+	}
+}
