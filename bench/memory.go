@@ -40,12 +40,12 @@ func (l *lab) crowd(turns int) (megabytes float64) {
 
 // hold calls measure while so many agents, having run the script, all wait.
 func (l *lab) hold(turns int, script string, measure func(ralph string)) {
-	const wait = `: >"$HOME/.cache/$RALPH_TASK.held"; until [ -e "$HOME/.cache/go" ]; do sleep 0.5; done` + "\n"
+	const wait = `: >"$HOME/.cache/$RALPH_TASK.held"; until [ -e "$HOME/go" ]; do sleep 0.5; done` + "\n"
 	p := l.project(10, planOf(numbered(turns)), script+wait+doTask)
 	defer p.remove()
 	build := p.build("--no-verify", "--independent", "-j", strconv.Itoa(turns))
 	check(build.Start())
-	await("every agent to start", func() bool { return len(must(filepath.Glob(p.home+"/*.held"))) == turns })
+	await("every agent to start", func() bool { return len(must(filepath.Glob(p.home+"/.cache/*.held"))) == turns })
 	measure(strconv.Itoa(build.Process.Pid))
 	p.write("../go", "")
 	check(build.Wait())

@@ -14,7 +14,7 @@ func prompts(l *lab) {
 		var got [2][]byte
 		for i, id := range numbered(2) {
 			output(p.build("--verify", "git diff --check", "--only", id))
-			got[i] = must(os.ReadFile(filepath.Join(p.home, id+".prompt")))
+			got[i] = must(os.ReadFile(filepath.Join(p.home, ".cache", id+".prompt")))
 		}
 		shared := 0
 		for shared < min(len(got[0]), len(got[1])) && got[0][shared] == got[1][shared] {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -36,7 +35,7 @@ func speculation(l *lab) {
 			build.Env = append(build.Env, "RALPH_MAX_PARALLEL_CHECKS="+checks)
 			seconds[i] = timed(func() { output(build) }).Seconds()
 			p.requireLanded(tasks)
-			runs[i] = float64(len(must(os.ReadFile(filepath.Join(p.home, "runs"))))) / tasks
+			runs[i] = float64(len(must(os.ReadFile(p.home+"/.cache/runs")))) / tasks
 			p.remove()
 		}
 		rows = append(rows, fmt.Sprintf("%d%%\t%.2f\t%.2f\t%.2f×", percent, runs[0], runs[1], seconds[0]/seconds[1]))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"strings"
 )
@@ -21,6 +22,11 @@ func Caches(home, dir string) []string {
 		return paths
 	}
 	goPath, data := filepath.SplitList(place("GOPATH", "go"))[0], place("XDG_DATA_HOME", ".local/share")
+	javaHome := home // Java goes by the account, whatever HOME says
+	if account, err := user.Current(); err == nil {
+		javaHome = account.HomeDir
+	}
+	const maven, gradle = "repository wrapper", "caches wrapper daemon native jdks workers notifications .tmp"
 	system, _ := os.UserCacheDir()
 	folders := []string{system, place("XDG_CACHE_HOME", ".cache")}
 	for program, own := range map[string][]string{
@@ -32,8 +38,8 @@ func Caches(home, dir string) []string {
 		"bun":    {home + "/.bun/install/cache"},
 		"uv":     {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
 		"pip":    {os.Getenv("PIP_CACHE_DIR")},
-		"mvn":    below(home+"/.m2", "repository wrapper"),
-		"gradle": below(place("GRADLE_USER_HOME", ".gradle"), "caches wrapper daemon native jdks workers notifications .tmp"),
+		"mvn":    append(below(home+"/.m2", maven), below(javaHome+"/.m2", maven)...),
+		"gradle": below(cmp.Or(os.Getenv("GRADLE_USER_HOME"), javaHome+"/.gradle"), gradle),
 	} {
 		_, missing := exec.LookPath(program)
 		if _, unwrapped := os.Stat(filepath.Join(dir, program+"w")); missing == nil || dir != "" && unwrapped == nil {
