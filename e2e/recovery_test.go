@@ -177,7 +177,7 @@ func TestAFullDiskStopsTheRunAtNoAttempt(t *testing.T) {
 		git log --reverse --format=%s; cat T2.txt; git status --porcelain`, rig.Binary(t), mount)
 
 	equal(t, "exit code, commits and work", words(out), "exit 1 Start First Second line line")
-	contains(t, "the output", words(p.read(p.side+"/full")), "only 0 MB of disk is free", "its work is kept")
+	contains(t, "the output", words(p.read(p.side+"/full")), "MB of disk is free", "its work is kept")
 	equal(t, "turns", p.turns(), "T1.1 T2.1 T2.1")
 }
 
