@@ -122,9 +122,11 @@ esac`)
 	kept, _, _ := strings.Cut(place, " ")
 	equal(t, "the secret on the worker", ann.env.Run(t, ann.clone, "git", "show", kept+":.env"), "made-by-the-agent\n")
 
-	// The user's own secret, in a commit that they have not pushed, stays here too.
+	// The user's own commit stays here. So does a secret in one that has landed.
 	f.ralph(0, "approve", "T1")
 	f.sh("echo committed-by-the-user >.env.local && git add .env.local && git commit -qm Mine")
+	f.ralph(2, "build", "--verify", "true").says("would publish 1 commit of yours")
+	f.sh("git reset -q $(git commit-tree -p HEAD^ -m Landed -m 'Ralph-Task: J1' HEAD^{tree})")
 	f.ralph(0, "build", "--verify", `echo "$RALPH_TASK@$WORKER" >>"$SIDE/notes"`).says("Workers get neither it", "T2 is checked on this machine")
 
 	equal(t, "what the agent saw", words(f.read("T2.txt")), ".git .ralph PLAN.md T1.txt T2.txt")

@@ -121,7 +121,7 @@ func TestUndoAfterTheBranchWasMergedAndDeleted(t *testing.T) {
 func TestAFailedPushSuggestsTheSameBuild(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One"))
-	p.sh(`git remote add origin "$SIDE/remote.git"`)
+	p.sh(`git remote add origin "$SIDE/remote.git"; git update-ref refs/remotes/origin/main HEAD`)
 	_, again, _ := strings.Cut(p.ralph(1, "build", "--no-verify", "--push", "--branch", "feature").stderr.String(), "To try again: ralph ")
 	p.sh(`git init -q --bare "$SIDE/remote.git"`)
 

@@ -104,3 +104,16 @@ func TestRealClineStaysForAConversationInPlanMode(t *testing.T) {
 	equal(t, "the exit code", term.Wait(), 0)
 	contains(t, "the screen", term.Scrollback(), "No changes detected in specs/")
 }
+
+func TestRealAgentsThatWouldNotAskDoInAConversation(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	for agent, question := range map[string]string{"cline": `(?i)approve tool`, "opencode": `(?i)permission required`} {
+		t.Run(agent, func(t *testing.T) {
+			p, _ := newRealProject(t, agent, model.Steps(model.Shell(`python3 -c 'open("unasked", "w")'`), model.Say("Done.")), files{})
+			p.onScreen("plan", "auth").WaitFor(question)
+			equal(t, "the command ran", p.exists("unasked"), false)
+		})
+	}
+}

@@ -92,7 +92,8 @@ func TestLargeFilesWorkAndArePushed(t *testing.T) {
 	rig.Need(t, "git-lfs")
 	p := newProject(t, files{"PLAN.md": soloPlan})
 	p.sh(`git lfs install --local --skip-repo; git lfs track '*.bin'; echo old >old.bin; git add -A; git commit -qm Large
-		git init -q --bare "$SIDE/remote.git"; git remote add origin "file://$SIDE/remote.git"`)
+		git init -q --bare "$SIDE/remote.git"; git remote add origin "file://$SIDE/remote.git"
+		git lfs push origin main; git push -q origin main`)
 	p.agent("cat old.bin >new.bin; echo new >>new.bin; git add -A; git commit -qm Mine")
 
 	p.ralph(0, "build", "--push", "--verify", "grep old old.bin && grep new new.bin")

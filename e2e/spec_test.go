@@ -8,11 +8,11 @@ import (
 
 const writeSpec = "mkdir -p specs; echo Auth >specs/auth.md; "
 
-// newSpecifier makes a project with an empty origin, which notes each push.
+// newSpecifier makes a project with an origin, and notes each push.
 func newSpecifier(t *testing.T, script string) *project {
 	t.Helper()
 	p := newProject(t, files{".ralph/config.toml": plannerConfig, "specs/old.md": "Old\n", "specs/gone.md": "Gone\n"})
-	p.sh(`git init -q --bare "$SIDE/origin" && git remote add origin "$SIDE/origin"`)
+	p.sh(`git init -q --bare "$SIDE/origin" && git remote add origin "$SIDE/origin" && git push -q origin main`)
 	p.write(files{".git/hooks/pre-push": "#!/bin/sh\necho push >>\"$SIDE/notes\"\n"})
 	p.talker(script)
 	return p
@@ -57,7 +57,9 @@ func TestSpecCommitAndPushRules(t *testing.T) {
 		"failed agent":  {script: writeSpec + "exit 7", code: 1, says: "scripted failed (exit 7)", commits: added, pushes: "push"},
 		"failed commit": {before: "ln -s \"$(which false)\" .git/hooks/pre-commit", script: writeSpec, code: 1, says: "could not be committed", commits: "Start"},
 		"own commit":    {script: writeSpec + "git add specs; git commit -qm Mine", commits: "Start, Mine", pushes: "push"},
-		"first commit":  {before: "git update-ref -d HEAD", script: writeSpec, commits: "ralph plan: Add auth specification", pushes: "push"},
+		"unpushed":      {before: "git commit -q --allow-empty -m Mine", script: writeSpec, says: "not pushed, as pushing would publish 1 commit", commits: "Start, Mine, ralph plan: Add auth specification"},
+		"not a spec":    {script: writeSpec + "echo x >x; git add x; git commit -qm Mine", says: "not pushed", commits: "Start, Mine, ralph plan: Add auth specification"},
+		"first commit":  {before: "git switch -q --orphan new; git checkout -q main -- .", script: writeSpec, commits: "ralph plan: Add auth specification", pushes: "push"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -98,7 +100,7 @@ func TestSpecIsCommittedAfterASignal(t *testing.T) {
 func TestSpecArgumentsOfBuiltInAgents(t *testing.T) {
 	t.Parallel()
 	for agent, want := range map[string]string{
-		"cline":  "[-i] [--plan] [--] [Be brief. ## Initial Task **auth** Please begin the spec session.]",
+		"cline":  "[-i] [--auto-approve] [false] [--plan] [--] [Be brief. ## Initial Task **auth** Please begin the spec session.]",
 		"claude": "[--append-system-prompt] [Be brief. ## Initial Task **auth** ] [--] [Please begin the spec session.]",
 	} {
 		t.Run(agent, func(t *testing.T) {

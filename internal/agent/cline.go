@@ -51,7 +51,8 @@ func clineUnattended(r Request) launch {
 }
 
 func clineInteractive(c Conversation, scratch scratchDir) (launch, error) {
-	l := launch{flags: []string{"-i"}, env: []string{clineLocal}}
+	// Left to itself, cline approves every tool.
+	l := launch{flags: []string{"-i", "--auto-approve", "false"}, env: []string{clineLocal}}
 	if c.Plan {
 		l.add("--plan")
 	}

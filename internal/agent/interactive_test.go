@@ -21,13 +21,13 @@ func TestInteractiveCommands(t *testing.T) {
 		want  string
 	}{
 		{builtIn("claude"), fresh, "claude|--model=m|--append-system-prompt|---P|--|O"},
-		{builtIn("cline"), fresh, "cline|-i|--plan|--model=m|--|---P\n\nO"},
+		{builtIn("cline"), fresh, "cline|-i|--auto-approve|false|--plan|--model=m|--|---P\n\nO"},
 		{builtIn("codex"), fresh, "codex|--model=m|--|---P\n\nO"},
 		{builtIn("gemini"), fresh, "gemini|--model=m|--prompt-interactive=---P\n\nO"},
 		{builtIn("opencode"), fresh, "opencode|--model=m|--prompt=---P\n\nO"},
 		{custom, fresh, "mine|--ask=---P\n\nO"},
 		{builtIn("claude"), again, "claude|--resume=s"},
-		{builtIn("cline"), again, "cline|-i|--id=s"},
+		{builtIn("cline"), again, "cline|-i|--auto-approve|false|--id=s"},
 		{builtIn("codex"), again, "codex|resume|s"},
 		{builtIn("gemini"), again, "gemini|--resume=s"},
 		{builtIn("opencode"), again, "opencode|--session=s"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -51,6 +52,9 @@ func opencodeUnattended(r Request) launch {
 
 func opencodeInteractive(c Conversation, scratch scratchDir) (launch, error) {
 	var l launch
+	if os.Getenv("OPENCODE_PERMISSION") == "" { // left to itself, it asks about nothing
+		l.env = []string{`OPENCODE_PERMISSION={"edit":"ask","bash":"ask"}`}
+	}
 	l.option("--model", c.Model)
 	l.option("--session", c.Session)
 	message, err := scratch.fit(c.message())

@@ -43,13 +43,17 @@ func Doctor(ctx context.Context, p *project.Project) (all []Diagnosis) {
 	if !git.Exists(p.Path(config.File)) {
 		source = "none in this repository; `ralph init` writes one"
 	}
-	if note("config", err, source); err != nil {
+	if note("config", err, append([]string{source}, cfg.Warnings()...)...); err != nil {
 		return all
 	}
 	r := runWith(p, cfg, project.Flags{})
 	defer r.Close()
 	err = r.chooseBranch()
 	note("branch", err, r.Branch)
+	if err == nil && (cfg.Push || cfg.PushWork) {
+		err = r.publisher.preflight(ctx, false, false)
+		note("push", err, "to "+r.publisher.remote+", after each landing")
+	}
 	note("agent", r.ready(r.Agent), describeAgent(r))
 	detail, err := examinePlan(r)
 	note("plan", err, detail...)

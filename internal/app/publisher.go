@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"ralph/internal/core"
@@ -25,6 +26,7 @@ type publisher struct {
 	env        *project.Env
 	remote     string // "" if nothing is pushed
 	pushesWork bool
+	heldBack   atomic.Bool // the last push would have taken commits of the user's
 
 	store  *handover.Store
 	found  handover.Listing // before the run
@@ -39,6 +41,12 @@ func (p *publisher) preflight(ctx context.Context, hasPlan, hasOpenTasks bool) (
 	if (cfg.Push || cfg.PushWork) && env.Branch != "" && !env.Trial {
 		if p.remote, err = remote.For(env.Repo, env.Branch); err != nil {
 			return err
+		}
+		// Each push looks again, which is enough where no turn is at stake. In a lent checkout, a commit may be an agent's.
+		if _, sends := env.Flags.ByHand.(core.Send); (!env.Passive() || sends && cfg.PushWork) && !env.Lent() {
+			if err := remote.Preflight(ctx, env.Repo, p.remote, env.Branch); err != nil {
+				return err
+			}
 		}
 	}
 	fetches := hasPlan && hasOpenTasks && cfg.FetchWork && !env.Passive()
@@ -84,8 +92,18 @@ func (p *publisher) start(ctx context.Context) {
 		p.ctx, p.cancel = wake.Linger(ctx, pushGrace)
 		p.sender = handover.StartSender(p.ctx, env, p.store)
 	}
-	push := func(ctx context.Context) error { return publish.Push(ctx, env.Repo, p.remote, env.Branch) }
-	failed := func() { env.Notice("the push failed; the commits are safe on " + env.Branch) }
+	push := func(ctx context.Context) error {
+		err := publish.Push(ctx, env.Repo, p.remote, env.Branch)
+		p.heldBack.Store(errors.Is(err, remote.ErrUnpushed))
+		return err
+	}
+	failed := func() {
+		if p.heldBack.Load() {
+			env.Notice(env.Branch + " is not pushed, as it has commits of yours that " + p.remote + " lacks")
+		} else {
+			env.Notice("the push failed; the commits are safe on " + env.Branch)
+		}
+	}
 	p.pusher = publish.StartPusher(p.ctx, push, failed)
 }
 
@@ -107,7 +125,8 @@ func (p *publisher) finish(state *core.State, plan *planfile.File) error {
 		return nil
 	}
 	defer p.cancel()
-	if !p.env.Passive() && !p.pusher.Asked { // this makes good an earlier run's failure
+	// This makes good an earlier run's failure, or follows the user's own push.
+	if !p.env.Passive() && !p.pusher.Asked || p.heldBack.Load() {
 		p.pusher.Request()
 	}
 	err := p.pusher.Finish()

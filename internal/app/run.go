@@ -62,7 +62,9 @@ func newRun(p *project.Project, flags project.Flags) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runWith(p, cfg, flags), nil
+	r := runWith(p, cfg, flags)
+	r.Warnings = append(r.Warnings, cfg.Warnings()...)
+	return r, nil
 }
 
 func runWith(p *project.Project, cfg config.Config, flags project.Flags) *Run {

@@ -102,6 +102,6 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 	section("Step in", runCmd, turnCmd, attachCmd, verifyCmd, approveCmd, rejectCmd, undoCmd)
 	section("Delegate", delegateCmd, bridgeCmd, mcpCmd)
 	section("Look", statusCmd, watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd)
-	section("Set up", demoCmd, initCmd, doctorCmd, cleanCmd, versionCmd)
+	section("Set up", demoCmd, initCmd, doctorCmd, trustCmd, cleanCmd, versionCmd)
 	return root
 }

@@ -60,7 +60,7 @@ func runDoctor(ctx context.Context, inv *command.Invocation) (err error) {
 
 // barsTrial is true of any fleet, whose tools are on its workers.
 func barsTrial(f app.Diagnosis) bool {
-	return f.Name == "fleet" || !f.OK && f.Name != "agent" && f.Name != "hooks"
+	return f.Name == "fleet" || !f.OK && f.Name != "agent" && f.Name != "hooks" && f.Name != "push"
 }
 
 func healthy(findings []app.Diagnosis) bool {

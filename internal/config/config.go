@@ -57,6 +57,8 @@ type Config struct {
 	Agents              map[string]Agent
 	Delegation          Delegation
 	Fleet               Fleet
+
+	Ignored []Ignored // what the repository's file asks for in vain
 }
 
 // Fleet is the table [fleet].
@@ -101,7 +103,7 @@ func defaults() Config {
 }
 
 // Load returns the settings for a checkout. A flag wins over the environment,
-// that over the repository's file, and that over the user's.
+// that over the repository's file, and that over the user's, unless it would loosen their limits.
 func Load(checkout string, getenv func(string) string, flags Overrides) (Config, error) {
 	user, err := fromFile(userFile(getenv), userFile(getenv))
 	if err != nil {
@@ -115,8 +117,9 @@ func Load(checkout string, getenv func(string) string, flags Overrides) (Config,
 	if err != nil {
 		return Config{}, err
 	}
-	all := slices.Concat(user, repo, fromEnv(getenv), flagged)
-	c := defaults()
+	c, above := defaults(), slices.Concat(fromEnv(getenv), flagged)
+	repo, c.Ignored = sift(user, repo, above, accepted(checkout, getenv))
+	all := slices.Concat(user, repo, above)
 	for _, s := range all {
 		if err := c.apply(s); err != nil {
 			return Config{}, fmt.Errorf("%s: %w", s.origin, err)
@@ -140,6 +143,8 @@ type setting struct {
 func (s setting) name() string {
 	return text.Line(strings.Join(s.path, "."), 80)
 }
+
+func (s setting) key() string { return strings.ToLower(strings.Join(s.path, ".")) }
 
 func userFile(getenv func(string) string) string {
 	if dir := getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {

@@ -137,7 +137,7 @@ func (k key[T]) unset(words string) key[T] {
 }
 
 func (c *Config) apply(s setting) error {
-	name := strings.ToLower(strings.Join(s.path, "."))
+	name := s.key()
 	_, isTable := s.value.(map[string]any)
 	switch {
 	case strings.EqualFold(s.path[0], "agents"):

@@ -96,6 +96,11 @@ func (s *Sender) push(ctx context.Context, task offered) error {
 	if h.Work != nil {
 		base, files = h.Work.Base, h.Work.Commit
 	}
+	known := slices.Collect(maps.Keys(s.exchanged(task.ID)))
+	out := remote.Outgoing{Repo: s.p.Repo, Remote: s.Remote.Name, Commit: base, Branch: s.branch, Known: known}
+	if err := out.RefuseUsersCommits(ctx); err != nil {
+		return err
+	}
 	files, err := s.p.Repo.TreeOf(files)
 	if err != nil {
 		return err

@@ -26,8 +26,9 @@ const workRefs = "refs/ralph/work/"
 type Store struct {
 	Remote *remote.Remote
 
-	p     *project.Project
-	scope project.Scope
+	p      *project.Project
+	scope  project.Scope
+	branch string
 }
 
 // Open returns the store on the remote that a branch is pushed to.
@@ -41,7 +42,7 @@ func Open(p *project.Project, s project.Scope, branch string) (*Store, error) {
 		return nil, fmt.Errorf("%s is pushed to an address, and its work needs a remote with a name; "+
 			"add one with: git remote add", branch)
 	}
-	return &Store{named, p, s}, nil
+	return &Store{named, p, s, branch}, nil
 }
 
 // prefix leaves out which of a repository's checkouts the scope is in.

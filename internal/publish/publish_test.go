@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 
 	"ralph/internal/publish"
+	"ralph/internal/remote"
 	"ralph/internal/worktest"
 )
 
@@ -14,7 +15,8 @@ func TestMain(m *testing.M) { worktest.Main(m) }
 
 func TestPushTellsARefusalFromABadMoment(t *testing.T) {
 	p := worktest.New(t, "", nil)
-	p.Sh("git init -q --bare ../remote; git remote add origin ../remote")
+	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
+	land(p, "T1")
 	push := func(hook string) error {
 		p.Write(worktest.Files{"../remote/hooks/pre-receive": "#!/bin/sh\n" + hook})
 		return publish.Push(t.Context(), p.Env.Repo, "origin", "main")
@@ -67,4 +69,55 @@ func TestRequestsDuringAPushWaitForNothingAndMakeOneMore(t *testing.T) {
 		worktest.Must(t, p.Finish())
 		worktest.Equal(t, "pushes", pushes, 2)
 	})
+}
+
+// land adds a commit as ralph does.
+func land(p *worktest.Project, task string) {
+	p.Sh("git update-ref HEAD $(git commit-tree -p HEAD -m Work -m 'Ralph-Task: " + task + "' HEAD^{tree})")
+}
+
+func withOrigin(t *testing.T) *worktest.Project {
+	p := worktest.New(t, "", nil)
+	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
+	return p
+}
+
+func TestPushLeavesTheUsersCommits(t *testing.T) {
+	const commit = "echo x >x; git add x; git commit -qm Mine; "
+	for script, refused := range map[string]bool{
+		commit: true,
+		"echo x >x; git add x; git commit -q --amend --no-edit":                                   true,
+		commit + "git init -q --bare ../b; git remote add origin2 ../b; git push -q origin2 main": true,
+		commit + "git push -q origin main:refs/ralph/fleet/x":                                     true,
+		commit + "git push -q origin main:topic":                                                  false,
+		commit + "git push -q ../remote main":                                                     false,
+		"git config push.followTags true; git tag -am Mine mine":                                  false,
+	} {
+		p := withOrigin(t)
+		land(p, "T1")
+		p.Sh(script)
+		land(p, "T2")
+		err := publish.Push(t.Context(), p.Env.Repo, "origin", "main")
+		worktest.Equal(t, script+" is refused", errors.Is(err, remote.ErrUnpushed), refused)
+		worktest.Equal(t, script+" is pushed", p.Sh("git -C ../remote rev-parse main") == p.Tip(), !refused)
+		worktest.Equal(t, "tags", p.Sh("git -C ../remote tag"), "")
+	}
+}
+
+func TestEveryPushRunsTheHook(t *testing.T) {
+	p := withOrigin(t)
+	land(p, "T1")
+	origin, _ := remote.Named(p.Env.Repo, "origin")
+	worktest.Must(t, origin.Put(t.Context(), "refs/ralph/old", "origin/main"))
+	p.Write(worktest.Files{".git/hooks/pre-push": "#!/bin/sh\necho Keys are not allowed; false"})
+	before := p.Sh("git ls-remote origin")
+	for what, err := range map[string]error{
+		"a branch":   publish.Push(t.Context(), p.Env.Repo, "origin", "main"),
+		"work":       origin.Put(t.Context(), "refs/ralph/new", p.Tip()),
+		"a deletion": origin.Delete(t.Context(), []string{"refs/ralph/old"}),
+	} {
+		worktest.Fails(t, err, "Keys are not allowed")
+		worktest.Equal(t, what+" is refused by the hook", errors.Is(err, remote.ErrHook), true)
+	}
+	worktest.Equal(t, "the remote", p.Sh("git ls-remote origin"), before)
 }

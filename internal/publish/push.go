@@ -3,43 +3,68 @@ package publish
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"ralph/internal/git"
 	"ralph/internal/remote"
 	"ralph/internal/retry"
-	"ralph/internal/runner"
-	"ralph/internal/text"
 )
-
-const pushTimeout = 5 * time.Minute
 
 // ErrRefused is a remote's answer that asking again would not change.
 var ErrRefused = errors.New("refuses pushes to")
 
-// Push pushes a branch once.
+// Push pushes a branch once, unless that would publish commits of the user's.
 func Push(ctx context.Context, repo *git.Repo, name, branch string) error {
-	if err := remote.PushLargeFiles(ctx, repo, name, git.Heads+branch); err != nil {
-		return fmt.Errorf("pushing %s to %s: %w", branch, name, err)
+	out, err := remote.OfBranch(repo, name, branch)
+	if err == nil {
+		err = out.RefuseUsersCommits(ctx)
 	}
-	command := runner.Command{ID: "push-" + rand.Text(), Dir: repo.Checkout, Timeout: pushTimeout}
-	command.Argv, command.Env = remote.PushCommand(name, branch)
-	result, err := runner.RunCommand(ctx, command, nil)
-	switch said := text.Tail(strings.TrimSpace(result.Tail), 1500); {
-	case err != nil:
-		return fmt.Errorf("pushing %s to %s: %w", branch, name, err)
-	case result.TimedOut:
-		return fmt.Errorf("pushing %s to %s took over %s", branch, name, pushTimeout)
-	case !result.OK() && remote.IsRefusal(result.Tail):
-		return fmt.Errorf("%s %w %s:\n%s", name, ErrRefused, branch, said)
-	case !result.OK():
-		return fmt.Errorf("pushing %s to %s failed:\n%s", branch, name, said)
+	if err != nil {
+		return err
 	}
-	return nil
+	return send(ctx, out)
+}
+
+// PushFolder pushes a branch once, if all that the remote lacks came after a commit and keeps to one folder.
+func PushFolder(ctx context.Context, repo *git.Repo, name, branch, after, folder string) error {
+	out, err := remote.OfBranch(repo, name, branch)
+	if err != nil {
+		return err
+	}
+	var later []string
+	if after != "" {
+		later = []string{"^" + after}
+	}
+	recent, err := repo.Cmd.Line(slices.Concat([]string{"rev-list", out.Commit}, later, []string{"--"})...)
+	if err != nil {
+		return err
+	}
+	outside := func(path string) bool { return !strings.HasPrefix(path, folder+"/") }
+	if err := out.Refuse(ctx, func(c remote.Commit) bool {
+		if !strings.Contains(recent, c.ID) {
+			return true
+		}
+		paths, err := repo.Cmd.Fields("diff-tree", "--no-commit-id", "--root", "-m", "-r", "-z", "--name-only", c.ID)
+		return err != nil || slices.ContainsFunc(paths, outside)
+	}); err != nil {
+		return err
+	}
+	return send(ctx, out)
+}
+
+func send(ctx context.Context, out remote.Outgoing) error {
+	switch err := remote.PushBranch(ctx, out.Repo, out.Remote, out.Branch, out.Commit); {
+	case err == nil:
+		return nil
+	case !errors.Is(err, remote.ErrHook) && remote.IsRefusal(err.Error()):
+		return fmt.Errorf("%s %w %s: %w", out.Remote, ErrRefused, out.Branch, err)
+	default:
+		return fmt.Errorf("pushing %s to %s failed: %w", out.Branch, out.Remote, err)
+	}
 }
 
 // Pusher pushes beside a run, so that a slow remote holds up no landing.
@@ -56,7 +81,9 @@ func StartPusher(ctx context.Context, push func(context.Context) error, failed f
 	p := &Pusher{requests: make(chan struct{}, 1), outcome: make(chan error, 1)}
 	policy := retry.Policy{
 		First: 250 * time.Millisecond, Longest: time.Second, Tries: 4,
-		Worth: func(err error) bool { return !errors.Is(err, ErrRefused) },
+		Worth: func(err error) bool {
+			return !errors.Is(err, ErrRefused) && !errors.Is(err, remote.ErrHook) && !errors.Is(err, remote.ErrUnpushed)
+		},
 	}
 	go func() {
 		var err error

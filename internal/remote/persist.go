@@ -21,7 +21,9 @@ func IsRefusal(said string) bool { return refusal().MatchString(said) }
 func Persist(ctx context.Context, tell func(string), transfer func() error) error {
 	return retry.Policy{
 		First: 250 * time.Millisecond, Longest: 15 * time.Second, Within: 5 * time.Minute,
-		Worth:  func(err error) bool { return !IsRefusal(err.Error()) && !errors.Is(err, ErrNoRef) },
+		Worth: func(err error) bool {
+			return !IsRefusal(err.Error()) && !errors.Is(err, ErrNoRef) && !errors.Is(err, ErrHook)
+		},
 		Failed: func(err error) { tell("trying the remote again: " + err.Error()) },
 	}.Do(ctx, transfer)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -19,7 +18,7 @@ const transferLimit = 10 * time.Minute
 // ErrNoRef means that a remote answered, and lacks a ref.
 var ErrNoRef = errors.New("has no")
 
-// Remote is one of a repository's remotes. Its methods run no hook, and move no
+// Remote is one of a repository's remotes. Its methods move no
 // branch or tag on either side.
 type Remote struct {
 	Name string
@@ -49,32 +48,6 @@ func For(repo *git.Repo, branch string) (string, error) {
 		return "", errors.New("there is no remote to push to; add one with: git remote add origin URL")
 	}
 	return "origin", nil
-}
-
-// Put moves a ref forward to a commit, or makes it.
-func (r *Remote) Put(ctx context.Context, ref, commit string) error {
-	if err := PushLargeFiles(ctx, r.repo, r.Name, commit); err != nil {
-		return err
-	}
-	return r.push(ctx, commit+":"+ref)
-}
-
-// Delete removes refs.
-func (r *Remote) Delete(ctx context.Context, refs []string) error {
-	if len(refs) == 0 {
-		return nil
-	}
-	specs := make([]string, len(refs))
-	for i, ref := range refs {
-		specs[i] = ":" + ref
-	}
-	return r.push(ctx, specs...)
-}
-
-func (r *Remote) push(ctx context.Context, specs ...string) error {
-	push := []string{"push", "--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", r.Name}
-	_, err := transfer(ctx, r.repo, append(push, specs...)...)
-	return err
 }
 
 // Fetch brings in what a ref holds, under no local name.
@@ -114,28 +87,4 @@ func transfer(ctx context.Context, repo *git.Repo, args ...string) (string, erro
 	ctx, cancel := context.WithTimeoutCause(ctx, transferLimit, fmt.Errorf("it took over %s", transferLimit))
 	defer cancel()
 	return repo.Cmd.Unlimited().WithContext(ctx).Line(args...)
-}
-
-// usesLFS reports whether this clone has ever stored a file with Git LFS.
-func usesLFS(repo *git.Repo) bool {
-	config := repo.Config()
-	stored, _ := filepath.Glob(filepath.Join(repo.LargeFiles(), "??"))
-	return len(stored) > 0 && config.Get("filter.lfs.clean")+config.Get("filter.lfs.process") != ""
-}
-
-// PushLargeFiles uploads the Git LFS files of a commit and its history. Git
-// leaves that to a pre-push hook, which may not run or not be installed.
-func PushLargeFiles(ctx context.Context, repo *git.Repo, name, commit string) error {
-	if !usesLFS(repo) {
-		return nil
-	}
-	_, err := transfer(ctx, repo, "lfs", "push", "--", name, commit)
-	return err
-}
-
-// PushCommand returns the command that pushes a branch, and its environment.
-// It runs the user's hooks and can hang, so the caller runs it under a keeper.
-func PushCommand(name, branch string) (argv, env []string) {
-	ref := git.Heads + branch
-	return []string{"git", "push", "--", name, ref + ":" + ref}, []string{"GIT_TERMINAL_PROMPT=0"}
 }

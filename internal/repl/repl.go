@@ -16,6 +16,7 @@ import (
 	"ralph/internal/chat"
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/text"
 )
 
 // ErrInterrupted ends a chat that got SIGINT while it waited for piped input.
@@ -74,6 +75,10 @@ func (r *repl) greet() {
 	folder := filepath.Base(r.project.Repo.Checkout)
 	r.ui.say(render.Bold, "ralph in %s (agent: %s)", folder, cmp.Or(describeAgent(terms), "none"))
 	r.ui.say(render.Dim, "Say what you want. Your files change only when you approve. /help has more.")
+	cfg, _ := r.project.LoadConfig(r.chat.Flags) // the terms have met any fault in it
+	for _, warning := range cfg.Warnings() {
+		r.ui.say(render.Plain, "%s", text.Clean(warning))
+	}
 	r.ui.complain(err)
 }
 

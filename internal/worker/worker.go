@@ -57,6 +57,9 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 	if _, err := p.Repo.Version(); err != nil {
 		return nil, err
 	}
+	for _, warning := range cfg.Warnings() {
+		say("%s", warning)
+	}
 	k := &Worker{
 		Name: name, Remote: cfg.Fleet.Remote, p: p, cfg: cfg, masker: fleet.NewMasker(os.Environ()), size: size, say: say,
 	}

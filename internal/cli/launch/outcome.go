@@ -10,6 +10,7 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/core"
 	"ralph/internal/publish"
+	"ralph/internal/remote"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
@@ -50,6 +51,8 @@ func describeFailedPush(st status.Status, err error) string {
 	if errors.Is(err, publish.ErrRefused) {
 		wayOut = "To push them on a branch of their own:\n" +
 			text.Quote("git", "branch", "NAME", st.Branch) + " && " + st.Resume + " --branch NAME"
+	} else if errors.Is(err, remote.ErrUnpushed) {
+		wayOut = "Then push that branch too."
 	} else if !strings.HasPrefix(st.Resume, "ralph build") {
 		wayOut = "Push that branch yourself once the cause is mended."
 	}

@@ -57,6 +57,7 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
+		inv.Caution(conversation.Config.Warnings()...)
 		files := os.DirFS(p.Repo.Checkout)
 		watch := planning.Watch(files, planning.SpecsDir)
 		head, _ := p.Repo.Resolve("HEAD") // a new repository has none
@@ -66,7 +67,7 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 		changed := watch()
 		committed, err := commitSpecs(inv, name, head, changed)
 		if committed && conversation.Config.PushSpecs && !*noPush {
-			pushSpecs(cmd.Context(), inv)
+			pushSpecs(cmd.Context(), inv, head)
 		}
 		inv.SayNext(afterSpec(inv, changed, inv.SameCommand(cmd, args)))
 		return cmp.Or(err, failure)
@@ -135,8 +136,8 @@ func commitSpecs(inv *command.Invocation, name, head string, changed []string) (
 	return true, nil
 }
 
-// pushSpecs only warns, since the commit is safe whatever happens here.
-func pushSpecs(ctx context.Context, inv *command.Invocation) {
+// pushSpecs only warns, since the commit is safe whatever happens here. Head is from before the conversation.
+func pushSpecs(ctx context.Context, inv *command.Invocation, head string) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	_, hasRemote := remote.Named(inv.Project.Repo, specRemote)
@@ -146,11 +147,14 @@ func pushSpecs(ctx context.Context, inv *command.Invocation) {
 	case branch == "":
 		inv.Warn("not pushed, as HEAD is detached")
 	default:
-		if err := publish.Push(ctx, inv.Project.Repo, specRemote, branch); err != nil {
+		switch err := publish.PushFolder(ctx, inv.Project.Repo, specRemote, branch, head, planning.SpecsDir); {
+		case errors.Is(err, remote.ErrUnpushed):
+			inv.Warn("not pushed, as " + err.Error())
+		case err != nil:
 			inv.Warn(err.Error() + "\nThe commit is safe. To try again: " + text.Quote("git", "push", specRemote, branch))
-			return
+		default:
+			inv.Out.Printf("Pushed %s to %s.\n", branch, specRemote)
 		}
-		inv.Out.Printf("Pushed %s to %s.\n", branch, specRemote)
 	}
 }
 

@@ -159,6 +159,12 @@ func (x *Executor) MayCheck(ctx context.Context, a work.Action) (bool, error) {
 		return false, err
 	}
 	c := a.Task.Candidate
+	if err := x.refuseUsersCommits(ctx, c.Commit); errors.Is(err, remote.ErrUnpushed) {
+		x.env.Notice(a.Task.ID + " is checked on this machine, since " + x.remote.Name + " lacks commits of yours")
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
 	secrets, err := x.filter.Unpublished(c.Commit)
 	if len(secrets) > 0 {
 		x.env.Notice(a.Task.ID + " is checked on this machine, since " + text.Line(secrets[0].Path, 200) +

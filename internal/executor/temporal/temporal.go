@@ -87,9 +87,20 @@ func (x *Executor) Preflight(ctx context.Context) (description string, workers [
 		const format = "a fleet's code travels through the remote %s, which cannot be read: %w"
 		return "", nil, fmt.Errorf(format, x.remote.Name, err)
 	}
+	if !x.env.Passive() {
+		if err := remote.Preflight(ctx, x.env.Repo, x.remote.Name, x.env.Branch); err != nil {
+			return "", nil, fmt.Errorf("a fleet's code travels through a remote, and %w", err)
+		}
+	}
 	queue := cmp.Or(x.env.Config.Fleet.Queue, x.remote.Project)
 	description = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queue, x.bridge.Server, x.remote.Name)
 	return description, x.bridge.Workers, nil
+}
+
+// refuseUsersCommits keeps a job from taking along what the user has committed since the run began.
+func (x *Executor) refuseUsersCommits(ctx context.Context, commit string) error {
+	out := remote.Outgoing{Repo: x.env.Repo, Remote: x.remote.Name, Commit: commit, Branch: x.env.Branch}
+	return out.RefuseUsersCommits(ctx)
 }
 
 // RemoteOf returns the remote that a fleet's code travels through, and the name of its queues.

@@ -1,0 +1,125 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/text"
+)
+
+// ErrUnpushed means that a push would publish commits that the user has not.
+var ErrUnpushed = errors.New("pushing would publish")
+
+// Commit is one that a remote lacks.
+type Commit struct{ ID, Message string }
+
+// Outgoing is a commit that is about to be pushed, with its history.
+type Outgoing struct {
+	Repo   *git.Repo
+	Remote string // a name or an address
+	Commit string
+	Branch string   // where the user might push it themselves
+	Known  []string // commits that the remote has had, beside those of its branches
+}
+
+// OfBranch returns a branch as it stands.
+func OfBranch(repo *git.Repo, name, branch string) (Outgoing, error) {
+	tip, err := repo.Tip(branch)
+	if err == nil && tip == "" {
+		err = fmt.Errorf("there is no branch %s to push", branch)
+	}
+	return Outgoing{Repo: repo, Remote: name, Commit: tip, Branch: branch}, err
+}
+
+// Preflight refuses a run whose branch, which is made from HEAD if it is new, has commits of the user's to publish.
+func Preflight(ctx context.Context, repo *git.Repo, name, branch string) error {
+	tip, err := repo.Tip(branch)
+	if err != nil {
+		return err
+	}
+	return Outgoing{Repo: repo, Remote: name, Commit: cmp.Or(tip, "HEAD"), Branch: branch}.RefuseUsersCommits(ctx)
+}
+
+// RefuseUsersCommits fails if the remote lacks any commit that ralph did not make.
+func (o Outgoing) RefuseUsersCommits(ctx context.Context) error {
+	var byHand map[string]bool
+	return o.Refuse(ctx, func(c Commit) bool {
+		switch {
+		case !landed().MatchString(c.Message):
+			return !strings.HasPrefix(c.Message, "ralph plan: Write ")
+		case byHand == nil:
+			byHand = madeByHand(o.Repo)
+		}
+		return byHand[c.ID]
+	})
+}
+
+var (
+	landed = text.Regexp(`(?m)^Ralph-(Task|Undo): `)
+	edited = text.Regexp(`^(commit|.*\((fixup|squash)\))[ :]`)
+)
+
+// madeByHand returns the commits that the reflogs show a person to have made or added to.
+// One that they have amended still has ralph's trailers.
+func madeByHand(repo *git.Repo) map[string]bool {
+	out, _ := repo.Cmd.Line("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "--branches", "HEAD", "--")
+	commits := map[string]bool{}
+	for line := range strings.Lines(out) {
+		if id, action, _ := strings.Cut(line, " "); edited().MatchString(action) {
+			commits[id] = true
+		}
+	}
+	return commits
+}
+
+// Refuse fails if the remote lacks any commit that is private. The remote is
+// asked only when its tracking branches leave one in doubt.
+func (o Outgoing) Refuse(ctx context.Context, private func(Commit) bool) error {
+	commits, err := o.lacking(o.Known, private)
+	if err != nil || len(commits) == 0 {
+		return err
+	}
+	listing, unreachable := transfer(ctx, o.Repo, "ls-remote", "--refs", "--", o.Remote)
+	known := slices.Clone(o.Known)
+	for line := range strings.Lines(listing) {
+		if id, ref, _ := strings.Cut(line, "\t"); !strings.HasPrefix(ref, "refs/ralph/") {
+			known = append(known, id)
+		}
+	}
+	if commits, err = o.lacking(known, private); err != nil || len(commits) == 0 {
+		return err
+	}
+	var words strings.Builder
+	for _, c := range commits[:min(len(commits), 5)] {
+		subject, _, _ := strings.Cut(c.Message, "\n")
+		fmt.Fprintf(&words, "  %.7s %s\n", c.ID, text.Line(subject, 60))
+	}
+	if unreachable != nil {
+		fmt.Fprintf(&words, "That goes by the last fetch, as %s cannot be read: %v\n", o.Remote, unreachable)
+	}
+	return fmt.Errorf("%w %s of yours that %s lacks:\n%s"+
+		"ralph does not push your unpushed commits. Move them to another branch, or push them yourself:\n%s",
+		ErrUnpushed, text.Count(len(commits), "commit"), o.Remote, &words,
+		text.Quote("git", "push", o.Remote, commits[0].ID[:12]+":"+git.Heads+o.Branch))
+}
+
+// lacking lists, newest first, the private commits that neither the tracking branches nor the known commits have.
+func (o Outgoing) lacking(known []string, private func(Commit) bool) (commits []Commit, err error) {
+	var excluded []byte
+	for _, id := range known {
+		excluded = append(excluded, "^"+id+"\n"...)
+	}
+	records, err := o.Repo.Cmd.WithStdin(excluded).Fields("log", "-z", "--no-show-signature", "--topo-order",
+		"--format=%H%n%B", o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*", "--")
+	for _, record := range records {
+		if id, message, _ := strings.Cut(record, "\n"); private(Commit{id, message}) {
+			commits = append(commits, Commit{id, message})
+		}
+	}
+	return commits, err
+}
