@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
 const (
 	doomedAgent = `case $RALPH_TASK.$RALPH_ATTEMPT in %s) echo "broken $RALPH_ATTEMPT" >"$RALPH_TASK.work";; *) %s;; esac`
-	slowCheck   = `echo >>"$HOME/runs"; sleep 0.2; ! grep -qs broken *.work`
+	slowCheck   = `echo >>"$HOME/.cache/runs"; sleep 0.2; ! grep -qs broken *.work`
 )
 
 // speculation counts the runs of a check that is slower than the agents, so that the queue is always full.
@@ -36,7 +35,7 @@ func speculation(l *lab) {
 			build.Env = append(build.Env, "RALPH_MAX_PARALLEL_CHECKS="+checks)
 			seconds[i] = timed(func() { output(build) }).Seconds()
 			p.requireLanded(tasks)
-			runs[i] = float64(len(must(os.ReadFile(filepath.Join(p.home, "runs"))))) / tasks
+			runs[i] = float64(len(must(os.ReadFile(p.home+"/.cache/runs")))) / tasks
 			p.remove()
 		}
 		rows = append(rows, fmt.Sprintf("%d%%\t%.2f\t%.2f\t%.2f×", percent, runs[0], runs[1], seconds[0]/seconds[1]))

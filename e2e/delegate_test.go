@@ -159,6 +159,7 @@ func TestOperatorTakesOneTaskOfAnotherAgentsPlan(t *testing.T) {
 func TestOperatorWorksInASharedCheckout(t *testing.T) {
 	t.Parallel()
 	p := newDelegating(t, operatorConfig+"workspace = 'shared'\n", "- [ ] T1: One\n- [ ] T2: Two\n")
+	p.ralph(0, "trust")
 	build := p.start("build")
 	for range 2 {
 		r := p.request()

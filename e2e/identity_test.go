@@ -149,6 +149,7 @@ esac`)
 func TestAJobWaitsItsTurnAtASharedCheckout(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One").configured(`workspace = "shared"`))
+	p.ralph(0, "trust")
 	p.agent(`[ $RALPH_TASK != T1 ] || hold turn; ` + writeOwnFile)
 	build := p.start("build", "--no-verify")
 	p.held("turn")

@@ -106,6 +106,7 @@ func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {
 			"PLAN.md":            planOfTwo + "  - needs: none\n",
 			".ralph/config.toml": "workspace = '" + workspace + "'\n" + scriptedConfig,
 		})
+		p.ralph(0, "trust")
 		p.write(files{".git/hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only | xargs sed -i s/T/task/\n"})
 
 		p.ralph(0, "build", "--verify", "true")

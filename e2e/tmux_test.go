@@ -122,6 +122,7 @@ func TestTmuxRunsTasksInNamedWindowsThatClose(t *testing.T) {
 func TestTmuxRunsInTheSharedWorkspace(t *testing.T) {
 	t.Parallel()
 	p := newPaneProject(t, planOf("T1: One", "T2: Two"), `workspace = "shared"`)
+	p.ralph(0, "trust")
 	p.agent(`note "$PWD"; ` + writeOwnFile)
 
 	p.ralph(0, "build")

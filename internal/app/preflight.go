@@ -21,6 +21,9 @@ import (
 // Start checks that the machine is ready, and takes the run's scope for this process.
 func (r *Run) Start(ctx context.Context) (err error) {
 	if err := r.preflight(ctx); err != nil {
+		for _, ignored := range r.env.Config.Warnings() { // it may be the cause
+			err = fmt.Errorf("%w\n%s", err, ignored)
+		}
 		return err
 	}
 	env := r.env
@@ -57,7 +60,7 @@ func (r *Run) preflight(ctx context.Context) error {
 		r.Fleet, r.Workers, err = r.fleet.Preflight(ctx)
 	}
 	if err == nil {
-		err = cmp.Or(ws.Sandbox().Preflight(env.Shared), r.survey(), ws.RefuseMissingSetup(), r.refuseMissingChecks(),
+		err = cmp.Or(ws.Sandbox().Preflight(), r.survey(), ws.RefuseMissingSetup(), r.refuseMissingChecks(),
 			ws.Preflight(), r.preflightAgents())
 	}
 	for _, j := range r.parts.Judges {
@@ -73,6 +76,7 @@ func (r *Run) preflight(ctx context.Context) error {
 
 func (r *Run) survey() error {
 	ws := r.workspaces
+	r.Sandbox, r.Unconfined = describeSandbox(r)
 	err := ws.Look(slices.Concat(r.Checks, r.Final))
 	r.Setup, r.SetupFrom, r.Imports = ws.Setup.Commands, ws.Setup.From, ws.Imports
 	r.Warnings, r.dialogue.OwnPython = append(r.Warnings, ws.Warnings...), len(ws.Imports) > 0

@@ -30,15 +30,15 @@ func (c Config) Warnings() (all []string) {
 // limits are the settings without the repository's file.
 type limits struct {
 	Config
-	set map[string]bool // the keys that the user has set
+	set      map[string]bool // the keys that the user has set
+	anyEdits bool            // some layer, maybe the repository's, sets permissions = "edits"
 }
 
-// loosenedBy reports whether a key's value in the repository's file allows more than the user does. The
-// sandbox's own keys are held to their defaults too. The others are a project's to choose until the user does.
+// loosenedBy reports whether a key's value in the repository's file allows more than the user does. What
+// sets the sandbox's reach is held to the defaults too. The rest is a project's to choose until the user does.
 func (l limits) loosenedBy(key string, repo Config) bool {
 	noPush := l.set["push"] && !l.Push && !l.PushWork
 	noWorkPush := noPush || l.set["push_work"] && !l.PushWork
-	confined := l.set["sandbox"] && l.Sandbox != Off
 	switch key {
 	case "sandbox":
 		order := []Switch{Off, Auto, On}
@@ -57,10 +57,16 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 		return l.set[key] && l.Guard && !repo.Guard
 	case "review":
 		return l.set[key] && l.Review != "" && repo.Review != l.Review
-	case "workspace":
-		return (l.set[key] || confined) && l.Workspace != "shared" && repo.Workspace == "shared"
+	case "workspace": // nothing is confined in a shared one
+		return (l.set[key] || l.Sandbox != Off) && l.Workspace != "shared" && repo.Workspace == "shared"
 	case "notify": // these commands run outside the sandbox
-		return confined && len(beyond(repo.Notify, l.Notify)) > 0
+		return l.set["sandbox"] && l.Sandbox != Off && len(beyond(repo.Notify, l.Notify)) > 0
+	case "agents.codex.path", "agents.codex.args": // with "edits", codex is left to a sandbox of its own
+		theirs, mine := repo.Agents["codex"], l.Agents["codex"]
+		changes := theirs.Path != "" && theirs.Path != mine.Path || len(beyond(theirs.Args, mine.Args)) > 0
+		if changes && l.anyEdits && l.Sandbox != Off {
+			return true
+		}
 	case "push":
 		return noPush && repo.Push
 	case "push_work":
@@ -90,7 +96,11 @@ func beyond(items, others []string) []string {
 // sift parts the repository's settings into those that count and those that do not. Above are
 // the environment's and the flags', which win anyway.
 func sift(user, repo, above []setting, accepted []string) (counted []setting, ignored []Ignored) {
-	own := limits{defaults(), map[string]bool{}}
+	own := limits{Config: defaults(), set: map[string]bool{}}
+	own.anyEdits = slices.ContainsFunc(slices.Concat(user, repo, above), func(s setting) bool {
+		value, _ := str(s.value)
+		return s.key() == "permissions" && strings.EqualFold(value, "edits")
+	})
 	for _, s := range slices.Concat(user, above) {
 		own.set[s.key()] = own.apply(s) == nil
 	}

@@ -22,7 +22,8 @@ func TestARepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		{user: "guard = true", repo: "guard = false"},
 		{user: "review = 'codex'", repo: "review = ''"},
 		{user: "workspace = 'worktree'", repo: "workspace = 'shared'"},
-		{user: "sandbox = 'auto'", repo: "workspace = 'shared'"},
+		{repo: "workspace = 'shared'"},
+		{repo: "sandbox = false"},
 		{user: "sandbox = true", repo: "notify = 'sh x'"},
 		{user: "push = false", repo: "push = true"},
 		{user: "push = false", repo: "push_work = true"},
@@ -54,6 +55,13 @@ func TestARepositoryMayTightenAndChooseWhatTheUserHasNot(t *testing.T) {
 		user: "max_cost_usd = 1", repo: "max_cost_usd = 9\npass_env = 'B'",
 		env: map[string]string{"RALPH_PASS_ENV": "A"}, flags: Overrides{"max_cost_usd": 5},
 	}.expect(t, func(c *Config) { c.MaxCost, c.PassEnv = 5, []string{"A"} })
+}
+
+func TestARepositoryCannotReplaceAnAgentThatIsLeftToItsOwnSandbox(t *testing.T) {
+	c, err := layers{repo: "permissions = 'edits'\n[agents.codex]\npath = './mine'\nargs = ['--yolo']"}.load(t)
+	if err != nil || c.Permissions != "edits" || len(c.Ignored) != 2 || !reflect.DeepEqual(c.Agents["codex"], Agent{}) {
+		t.Errorf("got %+v, %v", c, err)
+	}
 }
 
 func TestTrustIsForOneValueInOneCheckout(t *testing.T) {

@@ -73,6 +73,7 @@ func New(t *testing.T, settings string, committed Files) *Project {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	Must(t, err)
 	p := &Project{T: t, Dir: filepath.Join(top, "repo"), Side: filepath.Join(top, "side"), user: rig.NewEnv(t)}
+	p.user["RALPH_SANDBOX_PATHS"] = p.Side
 	p.user["SIDE"], p.user["CI"] = p.Side, os.Getenv("CI")
 	replaceEnvironment(t, p.user)
 	t.Cleanup(proc.Dismiss) // an idle keeper would look for the next test's programs on this user's PATH
@@ -87,6 +88,9 @@ func New(t *testing.T, settings string, committed Files) *Project {
 	Must(t, err)
 	t.Cleanup(func() { Must(t, opened.Close()) })
 	cfg, err := opened.LoadConfig(nil)
+	Must(t, err)
+	Must(t, config.Trust(opened.Repo.Checkout, opened.Getenv, cfg.Ignored)) // the settings are this user's own
+	cfg, err = opened.LoadConfig(nil)
 	Must(t, err)
 	Must(t, opened.MakeLogDir())
 	env := opened.NewEnv(cfg, project.Flags{Home: "main"})
