@@ -101,8 +101,10 @@ func TestSandboxStandsInForThatOfCodex(t *testing.T) {
 	p.ralph(0, "build", "--verify", "true")
 	equal(t, "a read-only turn's flag and writes", p.notes(), "--dangerously-bypass-approvals-and-sandbox,temp,cache,null")
 
-	p.env["RALPH_PERMISSIONS"] = "edits"
+	p.env["RALPH_PERMISSIONS"], p.env["RALPH_SANDBOX"] = "edits", "true"
 	p.ralph(0, "task", "add", "Write")
+	p.ralph(2, "build", "--verify", "true").says("agents.codex.path", "is ignored")
+	p.ralph(0, "trust")
 	p.ralph(2, "build", "--verify", "true").says("cannot start inside ralph's")
 }
 

@@ -9,6 +9,7 @@ import (
 func newSharing(t *testing.T, tasks ...string) *project {
 	t.Helper()
 	p := newProject(t, planOf(tasks...).configured(`workspace = "shared"`+"\n"+noBadFile).and(".gitignore", ".env\n"))
+	p.ralph(0, "trust")
 	p.write(files{".env": "secret\n"})
 	return p
 }

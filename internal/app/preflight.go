@@ -21,6 +21,9 @@ import (
 // Start checks that the machine is ready, and takes the run's scope for this process.
 func (r *Run) Start(ctx context.Context) (err error) {
 	if err := r.preflight(ctx); err != nil {
+		for _, ignored := range r.env.Config.Warnings() { // it may be the cause
+			err = fmt.Errorf("%w\n%s", err, ignored)
+		}
 		return err
 	}
 	env := r.env

@@ -89,6 +89,9 @@ func New(t *testing.T, settings string, committed Files) *Project {
 	t.Cleanup(func() { Must(t, opened.Close()) })
 	cfg, err := opened.LoadConfig(nil)
 	Must(t, err)
+	Must(t, config.Trust(opened.Repo.Checkout, opened.Getenv, cfg.Ignored)) // the settings are this user's own
+	cfg, err = opened.LoadConfig(nil)
+	Must(t, err)
 	Must(t, opened.MakeLogDir())
 	env := opened.NewEnv(cfg, project.Flags{Home: "main"})
 	env.Scope, env.Branch, env.Agent = opened.ScopeOf(project.PlanKind, "PLAN.md"), "main", Agent
