@@ -29,6 +29,7 @@ archives:
     wrap_in_directory: true
     files:
       - LICENSE
+      - { src: internal/secret/gitleaks/LICENSE, dst: LICENSE.gitleaks }
       - README.md
       - CHANGELOG.md
       - docs
@@ -57,6 +58,7 @@ nfpms:
       - { src: docs/*.md, dst: /usr/share/doc/ralph/docs/ }
       - { src: README.md, dst: /usr/share/doc/ralph/README.md }
       - { src: LICENSE, dst: /usr/share/doc/ralph/copyright }
+      - { src: internal/secret/gitleaks/LICENSE, dst: /usr/share/doc/ralph/copyright.gitleaks }
 
 checksum:
   name_template: checksums.txt

@@ -93,19 +93,24 @@ func TestREPLPlanAsksBetweenItsSteps(t *testing.T) {
 func TestREPLCommitsWhatItShowedAndNeverPushes(t *testing.T) {
 	t.Parallel()
 	p := newSitting(t, files{"old": "1\n2\n"})
-	p.agent("echo Rename the list")
-	p.sh(`git clone -q --bare . "$SIDE/remote"; git remote add origin "$SIDE/remote"; mv old new`)
+	p.agent("[ $RALPH_ATTEMPT != 1 ] || mv old new; echo Rename the list")
+	p.sh(`git clone -q --bare . "$SIDE/remote"; git remote add origin "$SIDE/remote"; echo A=1 >.env; echo own >mine`)
 	p.env["RALPH_PUSH"] = "true"
 	s := p.openSitting()
+	s.until("There is nothing to commit.", "/commit")
+	s.until("Applied", "Rename it", "y", "y")
 	s.until("Nothing was committed.", "/commit", "n")
-	contains(t, "the prompt", p.prompt("chat.1"), "rename to new", "# Write a commit message")
+	contains(t, "the prompt", p.prompt("chat.2"), "rename to new", "# Write a commit message")
+	lacks(t, "the prompt", p.prompt("chat.2"), "A=1", "+own")
 
 	s.until("Commit with this message? [y/n/e]", "/commit")
-	p.write(files{"late": ""})
+	p.write(files{"new": "1\n2\n3\n"})
 	s.until("your files have changed", "y")
 	s.until("There is nothing to commit.", "/commit", "y", "/commit")
 	equal(t, "commits", p.subjects("main"), "Start, Rename the list")
-	equal(t, "changes", p.changes(), "")
+	equal(t, "changes", p.changes(), "?? .env ?? mine")
+	p.write(files{"new": "my own edit\n"})
+	contains(t, "after a later edit", p.sit("/commit"), "There is nothing to commit.")
 	equal(t, "the remote", p.sh(`git -C "$SIDE/remote" log --format=%s`), "Start")
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/mask"
 	"ralph/internal/proc"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -50,7 +51,7 @@ type Exchange struct {
 	settled    *conclusion
 }
 
-// Open prepares a turn in dir. Events reach emit bounded but not yet cleaned.
+// Open prepares a turn in dir. Events reach emit masked and bounded, but not yet cleaned.
 func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) {
 	decoder, p := decoders[a.Format], a.builtin()
 	if decoder == nil || p == nil && len(a.Command) == 0 {
@@ -174,7 +175,7 @@ func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 
 // describe says why a turn did not finish.
 func (x *Exchange) describe(v *conclusion) string {
-	cause := text.Head(strings.TrimSpace(text.Clean(v.cause)), 2*maxError)
+	cause := text.Head(strings.TrimSpace(text.Clean(mask.Output(v.cause))), 2*maxError)
 	switch v.ending {
 	case work.Finished:
 		return ""
@@ -219,5 +220,5 @@ func (x *Exchange) LostSession() bool {
 }
 
 func tidy(output []byte, limit int) string {
-	return text.Tail(strings.TrimSpace(text.Clean(string(output))), limit)
+	return text.Tail(strings.TrimSpace(text.Clean(mask.Output(string(output)))), limit)
 }

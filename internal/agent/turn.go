@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/mask"
 	"ralph/internal/proc"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -25,6 +26,9 @@ type turn struct {
 	noise   []string
 	input   chan []byte // for the agent's stdin
 	close   func()      // frees what the decoder holds, or nil
+
+	// Output is masked once it is decoded, which undoes escapes and joins pieces, and before it is cut.
+	said, noticed mask.Stream
 
 	session string
 	usage   work.Usage
@@ -74,6 +78,7 @@ func (t *turn) startTool(id, name, gist string) {
 	if len(t.tools) < maxOpenTools {
 		t.tools[id] = name
 	}
+	gist = mask.Output(gist)
 	gist = strings.ReplaceAll(gist[:min(len(gist), maxEventText)], t.dir+"/", "")
 	t.emit(Event{Kind: ToolStart, Tool: name, Text: text.Line(gist, maxGist)})
 }
@@ -82,7 +87,7 @@ func (t *turn) startTool(id, name, gist string) {
 func (t *turn) endTool(id, failure string) {
 	if name, running := t.tools[id]; running {
 		delete(t.tools, id)
-		t.emit(Event{Kind: ToolEnd, Tool: name, Text: text.Line(failure, maxGist)})
+		t.emit(Event{Kind: ToolEnd, Tool: name, Text: text.Line(mask.Output(failure), maxGist)})
 	}
 }
 
@@ -104,7 +109,11 @@ func (t *turn) report(kind Kind, message string) {
 	if message == "" || kind == Notice && slices.ContainsFunc(t.noise, has) {
 		return
 	}
-	t.emit(Event{Kind: kind, Text: text.Head(message, maxEventText)})
+	stream := &t.noticed
+	if kind == Say {
+		stream = &t.said
+	}
+	t.emit(Event{Kind: kind, Text: text.Head(stream.Mask(message), maxEventText)})
 }
 
 // reportLines makes an event of each line, or in a flood of each few kilobytes.

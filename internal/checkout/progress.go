@@ -37,7 +37,7 @@ func (p progress) file(name string) string { return filepath.Join(string(p), nam
 
 func (p progress) begin(g goal) error {
 	data, err := json.Marshal(g)
-	return errors.Join(err, os.MkdirAll(string(p), 0o777), os.WriteFile(p.file(goalFile), data, 0o666))
+	return errors.Join(err, os.MkdirAll(string(p), 0o700), os.WriteFile(p.file(goalFile), data, 0o600))
 }
 
 // note makes a name in the folder. Where it can be had, a link is cheaper than a file.
@@ -45,7 +45,7 @@ func (p progress) note(name string) error {
 	if os.Link(p.file(goalFile), p.file(name)) == nil || p.has(name) {
 		return nil
 	}
-	return os.WriteFile(p.file(name), nil, 0o666)
+	return os.WriteFile(p.file(name), nil, 0o600)
 }
 
 func (p progress) has(name string) bool { return git.Exists(p.file(name)) }

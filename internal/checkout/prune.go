@@ -26,7 +26,7 @@ func (c *Checkout) DeleteRefs(refs []string) error {
 		return err
 	}
 	defer turn.Close()
-	if err := errors.Join(c.endPruning(), os.WriteFile(c.pruningNote(), nil, 0o666)); err != nil {
+	if err := errors.Join(c.endPruning(), os.WriteFile(c.pruningNote(), nil, 0o600)); err != nil {
 		return err
 	}
 	script := "delete " + strings.Join(refs, "\ndelete ") + "\n"

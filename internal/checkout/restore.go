@@ -203,3 +203,18 @@ func (s images) create(full string, n node) (err error) {
 	}
 	return os.Rename(scratch, full)
 }
+
+// StillUncommitted returns the paths that differ between the images of one
+// ApplyReversibly, less those that a commit has changed since.
+func (c *Checkout) StillUncommitted(before, after string) (paths []string, err error) {
+	if kept, err := c.repo.Resolve(after + "^"); kept == "" {
+		return nil, err
+	}
+	from, fromErr := c.images.read(before)
+	to, toErr := c.images.read(after)
+	committed, err := c.repo.Changes(after+"^", "HEAD")
+	since := git.Paths(committed)
+	return slices.DeleteFunc(to.paths(), func(name string) bool {
+		return from[name].like(to[name]) || slices.Contains(since, name)
+	}), errors.Join(fromErr, toErr, err)
+}

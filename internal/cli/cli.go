@@ -14,6 +14,7 @@ import (
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
 	"ralph/internal/cli/plancmd"
+	"ralph/internal/mask"
 	"ralph/internal/pane"
 	"ralph/internal/project"
 	"ralph/internal/render"
@@ -37,7 +38,7 @@ func Main(args []string) int {
 		return exit.OK
 	}
 
-	message := strings.TrimSpace(text.Clean(err.Error()))
+	message := strings.TrimSpace(text.Clean(mask.Text(err.Error())))
 	if _, ok := errors.AsType[exit.UsageError](err); ok {
 		message += "\nSee: " + cmd.CommandPath() + " --help"
 	}

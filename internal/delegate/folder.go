@@ -10,6 +10,7 @@ import (
 	"slices"
 	"syscall"
 
+	"ralph/internal/mask"
 	"ralph/internal/text"
 )
 
@@ -82,7 +83,7 @@ func (f Folder) publish(name string, data []byte) (*os.File, error) {
 		return nil, err
 	}
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX) // where there are no locks, every file counts as held
-	if _, err = file.Write(data); err == nil {
+	if _, err = file.Write(mask.JSON(data)); err == nil {
 		_ = file.Chmod(0o644) // the operator may be another user, in a container
 		err = os.Rename(file.Name(), f.abs(name))
 	}

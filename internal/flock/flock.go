@@ -15,7 +15,7 @@ type Lock struct{ *os.File }
 // Take makes the file if need be and locks it, until it is closed. How is as
 // for flock(2).
 func Take(path string, how int) (*Lock, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"ralph/internal/mask"
 )
 
 // Change is one file that differs between two trees.
@@ -133,8 +135,9 @@ func Undone(changes []Change) (undone []Change) {
 }
 
 // Diff writes the patch from one tree or commit to another, for all files or
-// for the given ones.
+// for the given ones. Secrets in it are masked.
 func (o *Objects) Diff(w io.Writer, from, to string, paths ...string) error {
 	args := append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)
-	return o.cmd.WithConfig("core.quotePath=false").Stream(w, args...)
+	masked := &mask.Writer{Stream: mask.Stream{Sparing: true}, To: w.Write}
+	return cmp.Or(o.cmd.WithConfig("core.quotePath=false").Stream(masked, args...), masked.Flush())
 }

@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"ralph/internal/mask"
 )
 
 // Cmd is a way to run git: a folder, an environment and settings. It runs no
@@ -204,7 +206,7 @@ func explain(err error, command string, stderr *bytes.Buffer) error {
 		if stderr.Len() == 0 {
 			stderr.WriteString(exit.Error())
 		}
-		return &Error{command, exit.ExitCode(), strings.TrimSpace(stderr.String())}
+		return &Error{command, exit.ExitCode(), strings.TrimSpace(mask.Text(stderr.String()))}
 	}
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil

@@ -77,3 +77,9 @@ func (c Cmd) List(tree string) (Index, error) {
 	}
 	return files, err
 }
+
+// HasFileWith reports whether one of a tree's files has all of some texts, each within a line.
+func (r *Repo) HasFileWith(tree string, texts []string) bool {
+	patterns := []byte(strings.Join(texts, "\n")) // as arguments, other users could read them
+	return r.Cmd.WithStdin(patterns).Run("grep", "--quiet", "--all-match", "-F", "-f", "-", tree, "--") == nil
+}

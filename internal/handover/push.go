@@ -6,13 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"ralph/internal/core"
-	"ralph/internal/fleet"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/publish"
 	"ralph/internal/remote"
@@ -26,7 +25,6 @@ type Sender struct {
 	*Store
 	pusher *publish.Pusher
 	filter *secret.Filter
-	masker *fleet.Masker
 	notice func(string)
 
 	receipts map[string]string // by task, the one that its last offer would get
@@ -115,7 +113,7 @@ func (s *Sender) push(ctx context.Context, task offered) error {
 	if err != nil {
 		return err
 	}
-	note = []byte(s.masker.Mask(string(note)))
+	note = []byte(mask.Text(string(note)))
 	message, err := remote.Message{Parent: fit.Base, Files: fit.Files, Note: note}.Store(s.p.Repo)
 	if err == nil {
 		err = s.Remote.Put(ctx, fmt.Sprintf("%s/%d", s.folder(task.Spec), time.Now().UnixMilli()), message)
@@ -152,7 +150,7 @@ func (s *Sender) Finish(ctx context.Context, state *core.State, trailer string, 
 // StartSender returns a run's. Call Finish afterwards.
 func StartSender(ctx context.Context, env *project.Env, store *Store) *Sender {
 	s := &Sender{
-		Store: store, filter: secret.NewFilter(env, store.Remote), masker: fleet.NewMasker(os.Environ()), notice: env.Notice,
+		Store: store, filter: secret.NewFilter(env, store.Remote), notice: env.Notice,
 		receipts: map[string]string{}, due: map[string]offered{},
 	}
 	s.pusher = publish.StartPusher(ctx, s.pushDue, func() {

@@ -25,7 +25,7 @@ func isDamage(err error) bool {
 
 // noting passes an error on, and flags the journal if it shows damage.
 func (d *database) noting(err error) error {
-	if !isDamage(err) || os.WriteFile(filepath.Join(d.dir, damagedFlag), nil, 0o666) != nil {
+	if !isDamage(err) || os.WriteFile(filepath.Join(d.dir, damagedFlag), nil, 0o600) != nil {
 		return err
 	}
 	return fmt.Errorf("%w\nThe journal is damaged. Run the same command again, which sets it aside and carries on", err)

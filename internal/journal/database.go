@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -79,6 +80,10 @@ func (d *database) connect() (err error) {
 	// synchronous=NORMAL survives any crash of a process. A power cut can drop
 	// the last few events, which recovery makes good from git.
 	const options = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(NORMAL)"
+	// SQLite would make it 0644, and gives its other files the mode of this one.
+	if made, err := os.OpenFile(d.file(), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = made.Close()
+	}
 	dsn := url.URL{Scheme: "file", Path: d.file(), RawQuery: options}
 	if d.DB, err = sql.Open("sqlite", dsn.String()); err != nil {
 		return err

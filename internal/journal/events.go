@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/mask"
 )
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
@@ -37,7 +38,7 @@ func (o *Owner) Append(events ...core.Event) error {
 			if err != nil {
 				return err
 			}
-			if _, err := insert.Exec(o.scope, core.TaskOf(e), now, core.Name(e), string(data)); err != nil {
+			if _, err := insert.Exec(o.scope, core.TaskOf(e), now, core.Name(e), string(mask.JSON(data))); err != nil {
 				return err
 			}
 		}
@@ -53,7 +54,8 @@ func (o *Owner) Snapshot(s *core.State) error {
 		return err
 	}
 	_, err = o.journal.db.Exec(`REPLACE INTO snapshots (scope, seq, version, state)
-		SELECT ?1, coalesce(max(seq), 0), ?2, ?3 FROM events WHERE scope = ?1`, o.scope, snapshotVersion, data)
+		SELECT ?1, coalesce(max(seq), 0), ?2, ?3 FROM events WHERE scope = ?1`, o.scope, snapshotVersion,
+		mask.JSON(data))
 	return o.journal.db.noting(err)
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/mask"
 )
 
 // ErrNoOwner means that no process took an intent, so it had no effect.
@@ -27,7 +28,7 @@ func (j *Journal) Send(ctx context.Context, scope string, in core.Intent) error 
 	}
 	var id int64
 	err = j.db.QueryRow("INSERT INTO intents (scope, name, data) VALUES (?, ?, ?) RETURNING id",
-		scope, core.Name(in), string(data)).Scan(&id)
+		scope, core.Name(in), string(mask.JSON(data))).Scan(&id)
 	if err != nil {
 		return err
 	}

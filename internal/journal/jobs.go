@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"ralph/internal/mask"
 )
 
 // Job is what was asked of a job. How far it has come is in its scope's events.
@@ -17,7 +19,7 @@ type Job struct {
 // AddJob stores a checkout's job, and returns a number that no other job has had.
 func (j *Journal) AddJob(checkout, text string, flags json.RawMessage) (number int64, err error) {
 	err = j.db.QueryRow("INSERT INTO jobs (checkout, text, flags, time) VALUES (?, ?, ?, ?) RETURNING number",
-		checkout, text, []byte(flags), time.Now().UnixMilli()).Scan(&number)
+		checkout, mask.Text(text), []byte(flags), time.Now().UnixMilli()).Scan(&number)
 	return number, err
 }
 

@@ -29,7 +29,7 @@ type Journal struct {
 // Open opens the journal in dir. It makes a new one if there is none, or if
 // that one is damaged.
 func Open(dir string) (*Journal, error) {
-	if err := os.MkdirAll(filepath.Join(dir, "runs"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, "runs"), 0o700); err != nil {
 		return nil, err
 	}
 	j := &Journal{dir: dir, db: &database{dir: dir}}

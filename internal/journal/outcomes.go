@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"ralph/internal/mask"
 	"ralph/internal/work"
 )
 
@@ -14,7 +15,7 @@ func (j *Journal) PutOutcome(scope, task, turn string, o work.Outcome) error {
 	data, err := json.Marshal(o)
 	if err == nil {
 		_, err = j.db.Exec("REPLACE INTO outcomes (scope, task, turn, data) VALUES (?, ?, ?, ?)",
-			scope, task, turn, string(data))
+			scope, task, turn, string(mask.JSON(data)))
 	}
 	return err
 }

@@ -70,7 +70,7 @@ func (o *Owner) begin(h Holder) error {
 	if _, err := o.journal.db.Exec("DELETE FROM intents WHERE scope = ? AND reply IS NULL", o.scope); err != nil {
 		return o.journal.db.noting(err)
 	}
-	return os.WriteFile(o.WakeFile(), []byte{0}, 0o666)
+	return os.WriteFile(o.WakeFile(), []byte{0}, 0o600)
 }
 
 // WakeFile is written to when another process wants the owner's attention.

@@ -72,3 +72,12 @@ func (u UndoStack) put(tx *sql.Tx, e Entry) error {
 		u.checkout, e.Name, e.Title, e.Stage, e.Before, e.After)
 	return err
 }
+
+// Applied returns the proposals that are Done, newest first.
+func (u UndoStack) Applied() ([]Entry, error) {
+	scan := func(rows *sql.Rows, e *Entry) error {
+		return rows.Scan(&e.Name, &e.Title, &e.Stage, &e.Before, &e.After)
+	}
+	return collect(u.journal.db, scan, `SELECT name, title, stage, before, after FROM ledger
+		WHERE checkout = ? AND stage = ? AND before != '' ORDER BY seq DESC`, u.checkout, Done)
+}

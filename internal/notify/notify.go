@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/runner"
 	"ralph/internal/status"
@@ -141,7 +142,7 @@ func (n *Notifier) Finish(ctx context.Context, pullRequest string, failure error
 
 // send delivers a notification after those before it, and returns at once.
 func (n *Notifier) send(note notification) {
-	note.Message, note.Time = text.Line(note.Message, 500), time.Now().UTC().Truncate(time.Second)
+	note.Message, note.Time = text.Line(mask.Text(note.Message), 500), time.Now().UTC().Truncate(time.Second)
 	note.Run, note.Plan, note.Branch = n.state.Run.ID, n.env.Scope.Name(), n.env.Branch
 	note.Counts, note.Cost = status.CountTasks(n.state), n.state.Run.Usage.Cost
 	line, _ := json.Marshal(note) // it is plain data
@@ -151,7 +152,7 @@ func (n *Notifier) send(note notification) {
 		defer close(delivered)
 		<-earlier
 		for _, command := range n.env.Config.Notify {
-			if problem := n.deliver(command, note, string(line)+"\n"); problem != "" {
+			if problem := n.deliver(command, note, string(mask.JSON(line))+"\n"); problem != "" {
 				n.env.Notice(fmt.Sprintf("notify: %s did not take the %s event: %s",
 					text.Line(command, 60), note.Event, problem))
 			}

@@ -9,20 +9,31 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"ralph/internal/mask"
 	"ralph/internal/text"
 )
 
 const captureSize = 4 << 20
 
-// Capture appends what a pane shows to a log, as plain text. It keeps the log
-// and one older part, each of at most captureSize.
+// secretsSuffix names, beside a log, the offer of what to mask in it. The tmux server
+// starts the capture, and its environment is not ralph's.
+const secretsSuffix = ".mask"
+
+// Capture appends what a pane shows to a log, as plain, masked text. It keeps the
+// log and one older part, each of at most captureSize.
 func Capture(from io.Reader, log string) error {
-	if err := os.MkdirAll(filepath.Dir(log), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(log), 0o700); err != nil {
 		return err
 	}
+	var secrets []mask.Secret
+	if accept(log+secretsSuffix, &secrets) == nil {
+		mask.Add(secrets)
+		_ = os.Remove(log + secretsSuffix) // which tells Open that they have arrived
+	}
+	var masked mask.Stream
 	lines := bufio.NewReaderSize(from, 64<<10)
 	for {
-		if err := fill(log, lines); errors.Is(err, io.EOF) {
+		if err := fill(log, lines, &masked); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -34,7 +45,7 @@ func Capture(from io.Reader, log string) error {
 }
 
 // fill appends lines to the log until it is full.
-func fill(log string, lines *bufio.Reader) error {
+func fill(log string, lines *bufio.Reader, masked *mask.Stream) error {
 	f, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -43,7 +54,7 @@ func fill(log string, lines *bufio.Reader) error {
 	size, err := f.Seek(0, io.SeekEnd)
 	for err == nil && size < captureSize {
 		line, readErr := lines.ReadSlice('\n')
-		n, writeErr := f.WriteString(plainText(string(line)))
+		n, writeErr := f.WriteString(masked.Mask(plainText(string(line))))
 		if size += int64(n); errors.Is(readErr, bufio.ErrBufferFull) {
 			readErr = nil
 		}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"ralph/internal/mask"
 )
 
 // Environ is a whole environment, keys and all. It reaches a pane through a
@@ -24,6 +26,7 @@ func (e Environ) Adopt() {
 		name, value, _ := strings.Cut(pair, "=")
 		_ = os.Setenv(name, value) // it refuses only a nameless one
 	}
+	mask.Learn(os.Environ())
 }
 
 // offer makes a value available to one process, until it is withdrawn. The file

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ralph/internal/flock"
+	"ralph/internal/mask"
 	"ralph/internal/text"
 )
 
@@ -74,6 +75,12 @@ func (p Pane) Open(ctx context.Context, spec Spec) error {
 		return err
 	}
 	defer withdraw()
+	_ = os.MkdirAll(filepath.Dir(spec.Log), 0o700) // or else the offer fails
+	withdrawSecrets, err := offer(spec.Log+secretsSuffix, mask.Known())
+	if err != nil {
+		return err
+	}
+	defer withdrawSecrets()
 	w, err := p.newWindow(spec)
 	if err != nil {
 		return err
@@ -82,7 +89,11 @@ func (p Pane) Open(ctx context.Context, spec Spec) error {
 	if err := errors.Join(os.WriteFile(p.file(windowFile), data, 0o600), p.equip(w, spec)); err != nil {
 		return err
 	}
-	if await(ctx, 15*time.Second, func() bool { return p.idle() || !alive(w.PID) }); !p.idle() {
+	ready := func() bool {
+		_, err := os.Lstat(spec.Log + secretsSuffix)
+		return err != nil && p.idle()
+	}
+	if await(ctx, 15*time.Second, func() bool { return ready() || !alive(w.PID) }); !ready() {
 		return errors.Join(ctx.Err(), fmt.Errorf("the shell in tmux window %s did not come to its prompt", spec.Name))
 	}
 	return nil

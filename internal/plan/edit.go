@@ -33,7 +33,7 @@ func ReadFile(file string) ([]byte, error) {
 // must share for that file. A missing file reads as nil. If someone else saves the file meanwhile, change is called
 // again on the new content.
 func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error {
-	_ = os.MkdirAll(filepath.Dir(lockFile), 0o777) // if that fails, so does the lock
+	_ = os.MkdirAll(filepath.Dir(lockFile), 0o700) // if that fails, so does the lock
 	lock, err := flock.Take(lockFile, syscall.LOCK_EX)
 	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", file, err)

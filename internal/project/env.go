@@ -13,6 +13,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/plan"
 	"ralph/internal/work"
+	"ralph/internal/workspace"
 )
 
 // Env is what all the parts of one run share. Only app changes it, and not once the run has begun.
@@ -38,6 +39,7 @@ type Env struct {
 // NewEnv returns that of a run which nobody watches yet.
 func (p *Project) NewEnv(cfg config.Config, flags Flags) *Env {
 	p.Repo.Limit(cfg.VerifyTimeout)
+	workspace.LearnSecrets(p.Repo, cfg.Copy)
 	return &Env{
 		Project: p, Config: cfg, Flags: flags,
 		Saving: context.Background(), Notice: func(string) {}, Show: func(string, agent.Event) {},

@@ -35,7 +35,9 @@ func (p *Project) MakeLogDir() error {
 	if git.Exists(ignore) {
 		return nil
 	}
-	return errors.Join(os.MkdirAll(filepath.Dir(ignore), 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))
+	dir := filepath.Dir(ignore)
+	return errors.Join(os.MkdirAll(filepath.Dir(dir), 0o777), // which holds the project's own files too
+		os.MkdirAll(dir, 0o700), os.WriteFile(ignore, []byte("*\n"), 0o600))
 }
 
 // SaveLog writes a file among the logs, and returns its path in the checkout.

@@ -17,6 +17,8 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/git"
 	"ralph/internal/journal"
+	"ralph/internal/mask"
+	"ralph/internal/private"
 	"ralph/internal/workspace"
 )
 
@@ -46,12 +48,24 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Repo: repo, Checkout: checkout.New(repo), Getenv: os.Getenv, Inside: inside}
+	wasOpen := private.Path(repo.StateDir())
 	if p.Journal, err = journal.Open(repo.StateDir()); err != nil {
 		repo.Close()
 		return nil, err
 	}
 	p.Histories, p.Trees = Histories{repo, p.Journal}, Trees{repo}
 	p.Pool = workspace.NewPool(repo, p.Checkout, stateHome)
+	if wasOpen { // an older ralph made it, so this is needed only once
+		private.Tree(repo.StateDir())
+		p.Pool.MakePrivate()
+	}
+	if logs := p.Path(LogDir); private.Path(logs) { // each checkout has its own
+		private.Tree(logs)
+	}
+	top, _ := os.ReadDir(repo.Checkout)
+	for _, entry := range top { // a program can read these, copied or not
+		mask.LearnFile(p.Path(entry.Name()))
+	}
 	return p, nil
 }
 

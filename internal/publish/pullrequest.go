@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/runner"
 	"ralph/internal/text"
@@ -64,7 +65,8 @@ var urlLine = text.Regexp(`(?m)^https?://\S+$`)
 // gh runs one of the `gh pr` commands, and returns the address that it prints.
 func (pr PullRequest) gh(ctx context.Context, input string, args ...string) (url string, err error) {
 	result, err := runner.RunCommand(ctx, runner.Command{
-		ID: "gh-" + rand.Text(), Dir: pr.Env.Repo.Checkout, Argv: append([]string{"gh", "pr"}, args...), Input: input,
+		ID: "gh-" + rand.Text(), Dir: pr.Env.Repo.Checkout, Argv: append([]string{"gh", "pr"}, args...),
+		Input: mask.Text(input), Parsed: true,
 		Env: []string{"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1"}, Timeout: ghTimeout,
 	}, nil)
 	switch {

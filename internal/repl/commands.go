@@ -35,7 +35,7 @@ func (r *repl) commands() registry {
 			{"/refactor", "TEXT", "reshape code, and see it before and after", r.tasks.refactor, nil},
 			{"/plan", "TEXT", "analyse, plan, then implement, approving each step", r.tasks.plan, nil},
 			{"/test", "", "run the checks, and offer to fix what fails", r.tasks.test, nil},
-			{"/commit", "[MESSAGE]", "commit your changes; never pushes", r.tasks.commit, nil},
+			{"/commit", "[MESSAGE]", "commit what you applied; never pushes", r.tasks.commit, nil},
 		}},
 		{"Proposals", []command{
 			{"/diff", "", "show the proposal, or else your uncommitted changes", r.proposals.diff, nil},

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
+	"ralph/internal/git"
 	"ralph/internal/render"
+	"ralph/internal/secret"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -16,22 +20,25 @@ var commitChoices = []choice{
 	{"edit", "change the message in $EDITOR first"},
 }
 
-// commit commits the user's uncommitted changes, with their message or the agent's.
+// commit commits what the user has applied, with their message or the agent's.
 func (t *tasks) commit(ctx context.Context, message string) error {
 	defer t.proposals.remind()
-	c, err := uncommitted(t.project)
+	c, secrets, err := applied(t.project)
 	if err != nil {
 		return err
 	}
+	if secrets != nil {
+		t.ui.say(render.Yellow, "Left out, for what looks like a secret: %s", text.Clean(text.List(secrets)))
+	}
 	if len(c.files) == 0 {
-		t.ui.say(render.Plain, "There is nothing to commit.")
+		t.ui.say(render.Plain, "There is nothing to commit. /commit takes only the files of proposals that you applied.")
 		return nil
 	}
 	if err := t.ui.show("To commit: "+c.size(), c, render.Patch); err != nil {
 		return err
 	}
 	if message == "" {
-		reply, err := t.turns.run(ctx, committer, "Write the commit message for my uncommitted changes.")
+		reply, err := t.turns.run(ctx, committer, "Write the commit message for the changes that I applied.")
 		if err != nil {
 			return err
 		}
@@ -58,11 +65,13 @@ func (t *tasks) commit(ctx context.Context, message string) error {
 }
 
 func (t *tasks) commitShown(c change, message string) error {
-	now, err := uncommitted(t.project)
+	now, _, err := applied(t.project)
 	if err != nil {
 		return err
 	}
-	if now.patch != c.patch {
+	if moved, err := t.project.Repo.Changes(c.to, now.to); err != nil {
+		return err
+	} else if len(moved) > 0 {
 		return errors.New("your files have changed since that diff, so nothing was committed; /commit shows them again")
 	}
 	var commit string
@@ -75,4 +84,40 @@ func (t *tasks) commitShown(c change, message string) error {
 	}
 	subject, _, _ := strings.Cut(message, "\n")
 	return t.ui.decided("Committed %s: %s", render.Short(commit), subject)
+}
+
+// applied is the uncommitted change to the files of the proposals that the user
+// applied. It leaves out, and names, those that would add a secret.
+func applied(p *status.Reader) (c change, secrets []string, err error) {
+	entries, err := p.UndoStack().Applied()
+	if err != nil {
+		return c, nil, err
+	}
+	taken := map[string]bool{}
+	for _, e := range entries {
+		paths, err := p.Checkout.StillUncommitted(e.Before, e.After)
+		if err != nil {
+			return c, nil, err
+		}
+		for _, path := range paths {
+			taken[path] = true
+		}
+	}
+	now, nowErr := p.Checkout.Uncommitted()
+	last, err := p.Repo.Resolve(now + "^")
+	if err := errors.Join(nowErr, err); err != nil {
+		return c, nil, err
+	}
+	changes, err := p.Repo.Changes(last, now)
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return !taken[c.Path] })
+	held, heldErr := secret.Among(p.Repo, changes)
+	secrets = git.Paths(held)
+	work, filterErr := p.Repo.Filter(last, now, func(path string) bool {
+		return taken[path] && !slices.Contains(secrets, path)
+	})
+	if err := errors.Join(err, heldErr, filterErr); err != nil {
+		return c, nil, err
+	}
+	c, err = changeOf(p.Repo, last, work)
+	return c, secrets, err
 }

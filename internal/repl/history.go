@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"ralph/internal/mask"
 )
 
 const historySize = 1000
@@ -45,7 +47,7 @@ func (h *history) add(entry string) {
 	h.entries = append(h.entries, entry)
 	if f, err := os.OpenFile(h.file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer f.Close()
-		_, _ = f.WriteString(strconv.Quote(entry) + "\n")
+		_, _ = f.WriteString(strconv.Quote(mask.Text(entry)) + "\n")
 	}
 }
 

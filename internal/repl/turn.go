@@ -27,7 +27,12 @@ type turns struct {
 func (t *turns) run(ctx context.Context, ro role, message string) (reply chat.Reply, err error) {
 	m := chat.Message{Text: message, Prompt: ro.prompt(), ReadOnly: ro.readOnly}
 	if ro.seesDiff {
-		c, err := uncommitted(t.project)
+		var c change
+		if ro == committer {
+			c, _, err = applied(t.project)
+		} else {
+			c, err = uncommitted(t.project)
+		}
 		if err != nil {
 			return reply, err
 		}

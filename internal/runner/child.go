@@ -1,5 +1,5 @@
 // Package runner runs turns and commands as child processes, each under a
-// keeper, with time limits and a bounded log.
+// keeper, with time limits and a bounded log. All that they print comes out masked.
 package runner
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/mask"
 	"ralph/internal/proc"
 )
 
@@ -63,6 +64,7 @@ func specFor(id, dir string, argv, env []string, hold *os.File) proc.Spec {
 // startChild runs a program. With no input, stdin is the null device and stderr
 // shares the pipe of stdout, which keeps the two in order.
 func startChild(spec proc.Spec, input <-chan []byte) (*child, error) {
+	mask.Learn(spec.Env)
 	var pipes pipeSet
 	var stdin, stderr *os.File
 	stdout := pipes.from(&spec.Stdout)

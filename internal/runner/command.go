@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/mask"
 	"ralph/internal/proc"
 	"ralph/internal/text"
 )
@@ -24,6 +25,7 @@ type Command struct {
 	Input   string        `json:"input,omitempty"`   // its stdin; "" is the null device
 	Timeout time.Duration `json:"timeout,omitempty"` // 0 is no limit
 	Sandbox *proc.Sandbox `json:"sandbox,omitempty"`
+	Parsed  bool          `json:"parsed,omitempty"` // ralph reads its output, so only sure secrets are masked
 }
 
 func (c Command) input() <-chan []byte {
@@ -67,12 +69,17 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 	defer deadline.Stop()
 	var result Result
 	tail := proc.Tail{Limit: 2 * maxTail}
+	keep := func(data []byte) (int, error) {
+		log.output(data)
+		return tail.Write(data)
+	}
+	stdout := &mask.Writer{Stream: mask.Stream{Sparing: c.Parsed}, To: keep}
+	stderr := new(*stdout)
 	for cancelled, open := ctx.Done(), true; open; {
 		var piece chunk
 		select {
 		case piece, open = <-child.output:
-			log.output(piece.data)
-			_, _ = tail.Write(piece.data)
+			piece.writeTo(stdout, stderr)
 		case <-deadline.C:
 			result.TimedOut = true
 			child.Stop()
@@ -81,6 +88,7 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 			child.Stop()
 		}
 	}
+	_, _ = stdout.Flush(), stderr.Flush()
 	result.Exit = child.exit.Code
 	result.Tail = text.Tail(strings.TrimRight(text.Clean(string(tail.Bytes())), "\n"), maxTail)
 
@@ -119,7 +127,7 @@ func openCommandLog(path string, argv []string) *commandLog {
 	if len(argv) == 3 && argv[1] == "-c" && slices.Contains([]string{"sh", "/bin/sh", "bash"}, argv[0]) {
 		heading = argv[2]
 	}
-	l.line("$ " + heading)
+	l.line("$ " + mask.Text(heading))
 	return l
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -99,7 +100,7 @@ func (r *turnRun) run(ctx context.Context) (outcome work.Outcome, sessionLost bo
 	x.Settle()
 	c.Stop()
 	for piece := range c.output {
-		piece.writeTo(x) // an interrupted agent may still report its cost
+		piece.writeTo(x.Stdout, x.Stderr) // an interrupted agent may still report its cost
 	}
 	if c.err != nil {
 		return unstartable(c.err), false
@@ -133,7 +134,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			if _, _, stalled := x.Stalled(); !stalled {
 				refused.restart()
 			}
-			piece.writeTo(x)
+			piece.writeTo(x.Stdout, x.Stderr)
 			idle.restart()
 			switch phase := x.Phase(); {
 			case phase == agent.LoginRefused:
@@ -176,11 +177,11 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 	}
 }
 
-func (c chunk) writeTo(x *agent.Exchange) {
+func (c chunk) writeTo(stdout, stderr io.Writer) {
 	if c.stderr {
-		_, _ = x.Stderr.Write(c.data)
+		_, _ = stderr.Write(c.data)
 	} else {
-		_, _ = x.Stdout.Write(c.data)
+		_, _ = stdout.Write(c.data)
 	}
 }
 

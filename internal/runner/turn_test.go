@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -208,5 +209,27 @@ func TestLostSessionStartsAfresh(t *testing.T) {
 				t.Errorf("events: %v", events)
 			}
 		})
+	}
+}
+
+func TestASecretIsMaskedOnceDecodedAndBeforeItIsCut(t *testing.T) {
+	const key = "made-up-7f3a9c"
+	chunk := func(piece string) string {
+		return `echo '{"type":"message","role":"assistant","delta":true,"content":"` + piece + `"}';`
+	}
+	for name, c := range map[string]struct{ format, script string }{
+		"two writes": {"text", `printf made-up-; printf '7f3a9c\n'; echo $SHOP_KEY >&2; exit 1`},
+		"two events": {"gemini", chunk("made-up-") + chunk("7f3a9c")},
+		"escaped":    {"gemini", chunk(`made-up\u002d7f3a9c`)},
+		"at a cut": {"gemini", `echo '{"type":"tool_use","tool_name":"sh","parameters":{"command":"` +
+			strings.Repeat("x", 186) + key + ` and more"}}'`},
+	} {
+		turn := scripted(t, c.format, c.script)
+		turn.Env = append(turn.Env, "SHOP_KEY="+key)
+		outcome, events := run(t, turn)
+		if all := fmt.Sprint(outcome, events, entries(t, turn.Log)); strings.Contains(all, "made-up") ||
+			!strings.Contains(all, "[$SHOP_KEY]") {
+			t.Errorf("%s: %s", name, all)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/mask"
 	"ralph/internal/text"
 	"ralph/internal/wake"
 	"ralph/internal/work"
@@ -54,7 +55,7 @@ func Record(t Turn, take func(log func(agent.Event)) work.Outcome) work.Outcome 
 
 func openTurnLog(path, prompt string) *turnLog {
 	l := &turnLog{logFile: openLog(path)}
-	l.add(Entry{Time: time.Now(), Prompt: text.Head(text.Clean(prompt), maxLoggedInput)})
+	l.add(Entry{Time: time.Now(), Prompt: text.Head(text.Clean(mask.Text(prompt)), maxLoggedInput)})
 	return l
 }
 

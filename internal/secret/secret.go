@@ -16,40 +16,33 @@ import (
 // MaxSize is that of the largest file that is read.
 const MaxSize = 10 << 20
 
-var (
-	secretName = text.Regexp(`(^|/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(p12|pfx|jks))$`)
-	sampleName = text.Regexp(`\.(example|sample|template|dist|defaults)$`)
-	// Code that only names the header has no key after it.
-	privateKey = text.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{16}|Proc-Type)`)
-)
-
-// Is reports whether a file looks like a secret, by its name or its contents.
-func Is(path, contents string) bool {
-	return secretName().MatchString(path) && !sampleName().MatchString(path) || privateKey().MatchString(contents)
-}
-
 // Finding says that a file was withheld, and where it stays.
 func Finding(path, place string) string {
 	return text.Line(path, 200) + ": looks like a secret or holds uncommitted text, " +
 		"so it is not in the work; it stays " + place
 }
 
-// among returns the changes that make a file look like a secret. One that did so
-// before, or was only moved, is in the repository already.
-func among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err error) {
+// Among returns the changes that add a secret. One that the file had before, or
+// that comes from a deleted file, is in the repository already.
+func Among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err error) {
 	sizes, err := repo.Sizes(changes)
-	isSecret := func(path string, e git.Entry) bool {
-		var contents []byte
-		if size := sizes[e.ID]; size > 0 && size <= MaxSize {
-			var readErr error
-			contents, readErr = repo.ReadBlob(e.ID)
-			err = cmp.Or(err, readErr)
+	read := func(e git.Entry) string {
+		if size := sizes[e.ID]; size == 0 || size > MaxSize {
+			return ""
 		}
-		return !e.Absent() && Is(path, string(contents))
+		contents, readErr := repo.ReadBlob(e.ID)
+		err = cmp.Or(err, readErr)
+		return string(contents)
+	}
+	deleted := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.New.Absent() })
+	isNew := func(f Found) bool {
+		return !slices.ContainsFunc(deleted, func(gone git.Change) bool { return f.In(read(gone.Old)) })
 	}
 	for _, c := range changes {
-		isSource := func(other git.Change) bool { return other.New.Absent() && other.Old.ID == c.New.ID }
-		if isSecret(c.Path, c.New) && !isSecret(c.Path, c.Old) && !slices.ContainsFunc(changes, isSource) {
+		if c.New.Absent() || slices.ContainsFunc(deleted, func(gone git.Change) bool { return gone.Old.ID == c.New.ID }) {
+			continue
+		}
+		if c.Old.Absent() && Named(c.Path) || slices.ContainsFunc(Added(c.Path, read(c.Old), read(c.New)), isNew) {
 			secrets = append(secrets, c)
 		}
 	}
@@ -63,7 +56,7 @@ func Withhold(env *project.Env, from, tree string) (_ string, paths []string, er
 	if err != nil {
 		return "", nil, err
 	}
-	secrets, err := among(env.Repo, changes)
+	secrets, err := Among(env.Repo, changes)
 	private, privateErr := env.Pool.Uncommitted(env.Copied(), changes)
 	if err := errors.Join(err, privateErr); err != nil {
 		return "", nil, err
@@ -98,7 +91,7 @@ func (f *Filter) Unpublished(commit string) (secrets []git.Change, err error) {
 	}
 	changes, err := f.remote.Unpublished(commit, clean)
 	if err == nil {
-		secrets, err = among(f.env.Repo, changes)
+		secrets, err = Among(f.env.Repo, changes)
 	}
 	if err == nil && secrets == nil {
 		f.mu.Lock()
@@ -144,6 +137,11 @@ func (f *Filter) Strip(base, files string) (s Stripped, err error) {
 	}
 	if err == nil {
 		s.Files, err = without(s.Files)
+	}
+	if err == nil { // the work may have moved one of them
+		var moved []string
+		s.Files, moved, err = Withhold(f.env, tree, s.Files)
+		s.Withheld = append(s.Withheld, moved...)
 	}
 	return s, err
 }

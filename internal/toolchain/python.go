@@ -145,7 +145,7 @@ func (p Python) Install() error {
 	}
 	draft := file + "." + rand.Text() // another run's Python may be reading it
 	err := os.MkdirAll(p.hookFolder(), 0o700)
-	return errors.Join(err, os.WriteFile(draft, siteCustomize, 0o666), os.Rename(draft, file))
+	return errors.Join(err, os.WriteFile(draft, siteCustomize, 0o600), os.Rename(draft, file))
 }
 
 // Env returns what an agent or a check in a workspace needs in its environment.

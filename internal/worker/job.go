@@ -14,6 +14,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/fleet"
 	"ralph/internal/judge/checks"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/provision"
 	"ralph/internal/remote"
@@ -48,8 +49,8 @@ func (k *Worker) Do(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, ho
 	case err != nil && cause != nil, errors.Is(cause, fleet.ErrCancelled):
 		k.say("%s: ended, since %v", name, cause)
 	case err != nil:
-		result.Error = text.Head(k.masker.Mask(err.Error()), work.ErrorSize)
-		result.Output = fleet.Close(j.order.Seal, text.Tail(k.masker.Mask(j.output), work.ErrorSize))
+		result.Error = text.Head(mask.Output(err.Error()), work.ErrorSize)
+		result.Output = fleet.Close(j.order.Seal, text.Tail(j.output, work.ErrorSize))
 		k.say("%s: failed: %s", name, strings.TrimSpace(result.Error+"\n"+j.output))
 	default:
 		k.say("%s: done in %s", name, time.Since(began).Round(100*time.Millisecond))
@@ -121,15 +122,12 @@ func (j *job) doChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if mask, failed := j.worker.masker.Mask, result.Failed; failed != nil {
-		failed.Summary, failed.Output = mask(failed.Summary), mask(failed.Output)
-	}
 	return j.send(ctx, fleet.Report{CheckResult: result}, j.given.Files, j.readLog(j.OwnLogs().Command(j.action.ID)))
 }
 
 func (j *job) readLog(file string) []byte {
 	log, _ := os.ReadFile(file) // work never fails for want of a log
-	return []byte(j.worker.masker.Mask(string(log)))
+	return log
 }
 
 // send pushes a report to this lease's own ref, as a child of the last one, so

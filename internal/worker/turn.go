@@ -82,15 +82,10 @@ func (t *turn) run(ctx context.Context, files string, resumes bool) (work.Outcom
 		turn.Request.Session, turn.Request.Spent = "", work.Usage{}
 	}
 	t.feed.SealWith(t.order.Seal)
-	mask := t.worker.masker.Stream()
-	emit := func(e agent.Event) {
-		e.Text = mask(e.Text)
-		t.feed.Add(e)
-	}
 	if t.lease.From.Commit != "" {
 		turn.Request.Prompt += "\n\nAn earlier turn on this task was cut short. " +
 			"Its work so far is in this folder; go on from there.\n"
-		emit(agent.Event{Kind: agent.Notice, Text: t.worker.Name + " goes on from the last snapshot"})
+		t.feed.Add(agent.Event{Kind: agent.Notice, Text: t.worker.Name + " goes on from the last snapshot"})
 	}
 	if turn, err = t.workspaces.Here(turn, t.lease.Agent); err == nil {
 		err = t.w.SetClaim(&workspace.Claim{Owner: scope.Refs() + t.action.ID, Base: base})
@@ -106,7 +101,7 @@ func (t *turn) run(ctx context.Context, files string, resumes bool) (work.Outcom
 	if !t.order.Request.ReadOnly {
 		saving.Go(func() { t.saveOften(ctx, running, files) })
 	}
-	return runner.RunTurn(ctx, turn, t.w.Lock.File, emit), nil
+	return runner.RunTurn(ctx, turn, t.w.Lock.File, t.feed.Add), nil
 }
 
 // saveOften pushes the files whenever they have changed, while the turn is running.
@@ -126,9 +121,7 @@ func (t *turn) saveOften(ctx, running context.Context, saved string) {
 
 // finish saves the turn's work here, and then sends it. Only then is it let go of.
 func (t *turn) finish(ctx context.Context, outcome work.Outcome) error {
-	mask := t.worker.masker.Mask
-	outcome.Text, outcome.Error = mask(outcome.Text), mask(outcome.Error)
-	report := fleet.Report{Outcome: &outcome, Outbox: mask(workspace.TakeOutbox(t.w.Path)), Live: t.feed.Window()}
+	report := fleet.Report{Outcome: &outcome, Outbox: workspace.TakeOutbox(t.w.Path), Live: t.feed.Window()}
 	_, err := os.Lstat(filepath.Join(t.w.Path, work.CompletionFile))
 	report.Final = err == nil
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/config"
 	"ralph/internal/executor/temporal"
-	"ralph/internal/fleet"
 	"ralph/internal/judge/checks"
 	"ralph/internal/project"
 	"ralph/internal/provision"
@@ -34,7 +32,6 @@ type Worker struct {
 	p      *project.Project
 	cfg    config.Config
 	remote *remote.Remote
-	masker *fleet.Masker
 	size   int // of the pool
 	say    func(format string, args ...any)
 
@@ -58,7 +55,7 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 		return nil, err
 	}
 	k := &Worker{
-		Name: name, Remote: cfg.Fleet.Remote, p: p, cfg: cfg, masker: fleet.NewMasker(os.Environ()), size: size, say: say,
+		Name: name, Remote: cfg.Fleet.Remote, p: p, cfg: cfg, size: size, say: say,
 	}
 	if k.remote, k.Queue, err = temporal.RemoteOf(p.Repo, cfg); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/workspace/disk"
 )
 
@@ -45,6 +46,14 @@ func eachUncommitted(repo *git.Repo, patterns []string, visit func(path string, 
 	return nil
 }
 
+// LearnSecrets has the values masked of the .env files among those that the patterns copy.
+func LearnSecrets(repo *git.Repo, patterns []string) {
+	_ = eachUncommitted(repo, patterns, func(path string, _ fs.DirEntry) error { // the copying reports a failure
+		mask.LearnFile(filepath.Join(repo.Checkout, path))
+		return nil
+	})
+}
+
 // Copy brings in the files from the user's checkout that the workspace lacks.
 func (w *Workspace) Copy(patterns []string) error {
 	return w.bringIn(patterns, &w.Copied, func(path string) bool { return !w.dir.Has(path) })
@@ -78,6 +87,7 @@ func (w *Workspace) bringIn(patterns []string, list *[]string, wanted func(path 
 			return nil
 		}
 		*list = append(*list, path)
+		mask.LearnFile(filepath.Join(w.repo.Checkout, path))
 		_ = root.Remove(path) // or else the copy fails
 		err := disk.CopyEntry(root, filepath.Join(w.repo.Checkout, path), path, d)
 		if info, _ := root.Lstat(path); info != nil {

@@ -67,7 +67,7 @@ func (r resetter) holdRefs() (copied []git.Ref, err error) {
 		copied = append(copied, git.Ref{Name: git.Heads + l.Branch, ID: cmp.Or(l.Base, l.Commit)})
 	}
 	list := []byte(strings.Join(ids, "\n"))
-	return copied, errors.Join(os.WriteFile(w.privateFile(borrowedList), list, 0o666), w.repo.SetRefs(hold...))
+	return copied, errors.Join(os.WriteFile(w.privateFile(borrowedList), list, 0o600), w.repo.SetRefs(hold...))
 }
 
 // borrowed lists the objects that the workspace's refs began at.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"ralph/internal/mask"
 	"ralph/internal/text"
 )
 
@@ -15,7 +16,7 @@ const Outbox = ".ralph-outbox"
 // outboxSize bounds what one turn can say.
 const outboxSize = 64 << 10
 
-// TakeOutbox reads and removes a workspace's outbox.
+// TakeOutbox reads and removes a workspace's outbox, and returns it masked.
 func TakeOutbox(dir string) string {
 	path := filepath.Join(dir, Outbox)
 	defer func() { _ = os.Remove(path) }()
@@ -27,5 +28,5 @@ func TakeOutbox(dir string) string {
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, outboxSize))
 	said, _ := text.Decode(data)
-	return said
+	return mask.Output(said)
 }

@@ -22,6 +22,8 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/mask"
+	"ralph/internal/private"
 	"ralph/internal/wake"
 	"ralph/internal/workspace/disk"
 	"ralph/internal/workspace/gitdir"
@@ -172,6 +174,9 @@ func (p *Pool) open(path string, how int) (*Workspace, error) {
 		return nil, errors.Join(err, held.Close())
 	}
 	w.Lock = held
+	for _, copied := range slices.Concat(w.Copied, w.Overlaid) { // another process may have made the copies
+		mask.LearnFile(w.dir.Join(copied))
+	}
 	return w, nil
 }
 
@@ -198,4 +203,19 @@ func (p *Pool) RemoveShared() error {
 		return nil
 	}
 	return errors.Join(os.RemoveAll(filepath.Join(p.Dir, mirrorsFolder)), os.RemoveAll(filepath.Join(p.Dir, "python")))
+}
+
+// MakePrivate closes the pool's own files to other users. A workspace's files
+// keep the modes that git gave them, behind the pool's folder.
+func (p *Pool) MakePrivate() {
+	private.Path(filepath.Dir(p.Dir))
+	private.Path(p.Dir)
+	for dir, prefix := range map[string]string{p.Dir: slotPrefix, p.repo.GitDir: filepath.Base(p.Shared.meta())} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasPrefix(name, prefix) && filepath.Ext(name) != "" {
+				private.Tree(filepath.Join(dir, name))
+			}
+		}
+	}
 }

@@ -82,7 +82,7 @@ func (w *Workspace) save() error {
 }
 
 func writeRecord(file string, flags int, data []byte, durable bool) error {
-	f, err := os.OpenFile(file, os.O_WRONLY|flags, 0o666)
+	f, err := os.OpenFile(file, os.O_WRONLY|flags, 0o600)
 	if err != nil {
 		return err
 	}

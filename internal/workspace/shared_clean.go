@@ -81,7 +81,7 @@ func (s *Shared) noteLeftovers(w *Workspace) error {
 	}
 	slices.Sort(left)
 	left = slices.DeleteFunc(slices.Compact(left), func(path string) bool { return !w.dir.Has(path) })
-	return errors.Join(err, os.WriteFile(s.meta()+".left", []byte(strings.Join(left, "\x00")), 0o666))
+	return errors.Join(err, os.WriteFile(s.meta()+".left", []byte(strings.Join(left, "\x00")), 0o600))
 }
 
 // refuseOverwriting protects the user's ignored files, and their submodules, from a tree that has files there.

@@ -280,7 +280,7 @@ func (s *stage) isAgentsOwn(file string) bool {
 func (w *Workspace) ignoring(cmd git.Cmd, file string, paths []string) (git.Cmd, error) {
 	users, _ := os.ReadFile(w.repo.ExcludesFile()) // like git, take a missing file as an empty one
 	patterns := slices.Concat([]string{string(users)}, w.Folders, glob.Literal(paths))
-	err := os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o666)
+	err := os.WriteFile(file, []byte(strings.Join(patterns, "\n")+"\n"), 0o600)
 	return cmd.WithConfig("core.excludesFile=" + file), err
 }
 

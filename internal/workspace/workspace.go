@@ -8,6 +8,7 @@ import (
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/private"
 	"ralph/internal/workspace/disk"
 )
 
@@ -36,6 +37,10 @@ func (w *Workspace) privateFile(name string) string { return filepath.Join(w.met
 
 // Close unlocks the workspace. Any claim stays.
 func (w *Workspace) Close() {
+	private.Tree(w.privateFile("")) // git writes indexes as the umask has it
+	if w.Loan != nil {
+		private.Tree(w.pool.Shared.asidePath(""))
+	}
 	_ = w.Lock.Close()
 	w.doneMaking()
 	if w.Claim == nil {

@@ -11,6 +11,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/delegate"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
 	"ralph/internal/provision"
@@ -154,7 +155,7 @@ func outcomeOf(answer delegate.Answer, err error) work.Outcome {
 	case err != nil:
 		return work.Outcome{Ending: work.Interrupted, Error: "the request was withdrawn"}
 	case answer.Error != "":
-		return work.Outcome{Ending: work.Errored, Error: text.Head(text.Clean(answer.Error), work.ErrorSize)}
+		return work.Outcome{Ending: work.Errored, Error: text.Head(text.Clean(mask.Output(answer.Error)), work.ErrorSize)}
 	}
-	return work.Outcome{Ending: work.Finished, Text: text.Tail(answer.Text(), resultSize)}
+	return work.Outcome{Ending: work.Finished, Text: text.Tail(mask.Output(answer.Text()), resultSize)}
 }

@@ -36,7 +36,6 @@ type Executor struct {
 	bridge     *fleet.Bridge
 	remote     *remote.Remote
 	filter     *secret.Filter
-	masker     *fleet.Masker
 	names      jobNames
 
 	// broken ends the run as a crash would: with its remote turns in flight.
@@ -112,7 +111,7 @@ func (x *Executor) connect(ctx context.Context) (err error) {
 	if x.remote, queue, err = RemoteOf(x.env.Repo, x.env.Config); err != nil {
 		return err
 	}
-	x.filter, x.masker = secret.NewFilter(x.env, x.remote), fleet.NewMasker(os.Environ())
+	x.filter = secret.NewFilter(x.env, x.remote)
 	x.bridge, err = fleet.Connect(ctx, queue)
 	return err
 }
@@ -160,7 +159,7 @@ func (x *Executor) Join(newJournal bool) error {
 		return nil
 	}
 	x.names.secret = rand.Text()
-	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(x.names.secret), 0o600))
+	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(x.names.secret), 0o600))
 }
 
 const sweepLimit = 20 * time.Second

@@ -13,6 +13,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/fleet"
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/runner"
 	"ralph/internal/secret"
 	"ralph/internal/text"
@@ -113,7 +114,7 @@ func (x *Executor) postTurn(ctx context.Context, a work.Action, job *fleet.Job, 
 			" lacks. Workers get neither it nor the branch's history. If it may be shared, push the branch.")
 	}
 	order := x.order(a, safe.Base)
-	order.Request, order.Request.Prompt = request, x.masker.Mask(request.Prompt)
+	order.Request, order.Request.Prompt = request, mask.Text(request.Prompt)
 	return x.post(ctx, job, order, safe.Base, safe.Files)
 }
 

@@ -38,6 +38,8 @@ type Rules struct {
 	AllowProtected bool // which covers the definitions of checks
 	// Read returns a file as it was before the work, or nothing. It may be nil.
 	Read func(path string) string
+	// Had reports whether one file had all of some texts before the work. It may be nil.
+	Had func(texts []string) bool
 
 	called func() []string // the commands in the scripts that the checks run
 }
@@ -51,10 +53,13 @@ type Finding struct {
 	Text string
 }
 
-const secretFile = "new file that looks like a secret"
+const (
+	secretFile = "new file that looks like a secret"
+	secretLine = "adds what looks like a secret"
+)
 
 // IsSecret reports whether the file should be shown to nobody but its owner.
-func (f Finding) IsSecret() bool { return f.What == secretFile }
+func (f Finding) IsSecret() bool { return f.What == secretFile || f.What == secretLine }
 
 func (f Finding) String() string {
 	place := f.File
@@ -74,7 +79,7 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 	var rowsBefore, rowsAfter []row
 	rules.called = sync.OnceValue(rules.followCalls)
 	for f := range files {
-		found = append(found, hazards(f)...)
+		found = append(found, rules.hazards(f)...)
 		switch {
 		case rules.AllowProtected:
 		case rules.protects(f):
@@ -89,6 +94,13 @@ func Inspect(files iter.Seq[File], rules Rules) []Finding {
 		}
 	}
 	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
+	for _, held := range slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return !f.IsSecret() }) {
+		for i, f := range found {
+			if f.File == held.File && !f.IsSecret() { // it could quote the very line
+				found[i].Text = ""
+			}
+		}
+	}
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return slices.Compact(found)
 }
@@ -106,7 +118,8 @@ func firstChange(f File, what string) Finding {
 		return Finding{File: f.Path, What: what + " added"}
 	case f.Deleted:
 		return Finding{File: f.Path, What: what + " deleted"}
-	case f.Old == f.New || secret.Is(f.Path, f.New) || strings.Contains(f.Old+f.New, "\x00"):
+	case f.Old == f.New || secret.Is(f.Path, f.New) || secret.Is(f.Path, f.Old) ||
+		strings.Contains(f.Old+f.New, "\x00"):
 		return Finding{File: f.Path, What: what + " changed"}
 	}
 	before, after := strings.Split(f.Old, "\n"), strings.Split(f.New, "\n")
@@ -120,16 +133,28 @@ func firstChange(f File, what string) Finding {
 	return Finding{f.Path, i + 1, what + " changed", strings.TrimSpace(after[i])}
 }
 
-// hazards finds a new file that history should not hold. It never quotes a secret.
-func hazards(f File) []Finding {
+// hazards finds what history should not hold. It never quotes a secret.
+func (r Rules) hazards(f File) []Finding {
 	switch {
 	case f.Link && (path.IsAbs(f.New) || !filepath.IsLocal(path.Join(path.Dir(f.Path), f.New))):
 		return []Finding{{File: f.Path, What: "link that points out of the tree", Text: f.New}}
-	case !f.Added || f.Moved:
-	case f.Size > MaxSize:
+	case f.Moved && f.Added:
+		return nil
+	case f.Added && f.Size > MaxSize:
 		return []Finding{{File: f.Path, What: fmt.Sprintf("new file over %d MB", MaxSize>>20)}}
-	case secret.Is(f.Path, f.New):
+	case f.Added && secret.Named(f.Path):
 		return []Finding{{File: f.Path, What: secretFile}}
 	}
-	return nil
+	added := secret.Added(f.Path, f.Old, f.New)
+	var texts []string
+	for _, s := range added {
+		texts = append(texts, s.Parts...)
+	}
+	switch {
+	case len(added) == 0 || r.Had != nil && r.Had(texts):
+		return nil
+	case f.Added && added[0].Kind == secret.PrivateKey:
+		return []Finding{{File: f.Path, What: secretFile}}
+	}
+	return []Finding{{f.Path, added[0].Line, secretLine, added[0].Kind}}
 }

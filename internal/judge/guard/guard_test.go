@@ -319,8 +319,11 @@ func TestPathsAndSecrets(t *testing.T) {
 			after: tree{"k.txt": header + "\n" + strings.Repeat("A", 64)},
 			want:  "k.txt: new file that looks like a secret",
 		},
-		"code about keys": {after: tree{"k.go": `const begin = "` + header + `"`}},
-		"huge":            {after: tree{"a.bin": strings.Repeat("x", MaxSize+1)}, want: "a.bin: new file over 10 MB"},
+		"key in an old file": edit("k.py", "a = 1\n", "k.py:1: adds what looks like a secret: private key",
+			"1", header+"\n"+strings.Repeat("A", 64)),
+		"key that was there": edit("k.py", "a = 1\n"+header+"\n"+strings.Repeat("A", 64), "", "a = 1", "a = 2"),
+		"code about keys":    {after: tree{"k.go": `const begin = "` + header + `"`}},
+		"huge":               {after: tree{"a.bin": strings.Repeat("x", MaxSize+1)}, want: "a.bin: new file over 10 MB"},
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
@@ -42,7 +43,7 @@ func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	findings, err := j.inspect(&a.Task)
 	var secrets, others, secretFiles []string
 	for _, finding := range findings {
-		if line := text.Line(finding.String(), 300); finding.IsSecret() {
+		if line := text.Line(mask.Text(finding.String()), 300); finding.IsSecret() {
 			secrets, secretFiles = append(secrets, line), append(secretFiles, finding.File)
 		} else {
 			others = append(others, line)
@@ -89,6 +90,7 @@ func (j *Judge) inspect(t *work.Task) ([]Finding, error) {
 	findings := Inspect(files, Rules{
 		Protect: cfg.Protect, Checks: append(j.checks(c.Onto), cfg.VerifyFinal...), TaskChecks: t.Verify,
 		AllowTests: t.MayCutTests, AllowProtected: t.MayTouchProtected,
+		Had: func(texts []string) bool { return repo.HasFileWith(c.Onto, texts) },
 		Read: func(path string) string {
 			data, _ := repo.ReadFile(c.Onto, path) // most of a command's words name no file
 			return string(data)

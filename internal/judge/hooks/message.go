@@ -11,6 +11,7 @@ import (
 
 	"ralph/internal/config"
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/provision"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -38,7 +39,7 @@ func (j *Judge) onMessage(
 		refusal, err = j.run(ctx, lease, base, git.CommitMsg, file)
 	}
 	edited, readErr := os.ReadFile(file)
-	return keepTrailers(string(edited), message), refusal, errors.Join(err, readErr)
+	return keepTrailers(mask.Text(string(edited)), message), refusal, errors.Join(err, readErr)
 }
 
 var trailerBlock = text.Regexp(`^([\w-]+: .*\n)+$`)

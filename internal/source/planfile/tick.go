@@ -69,7 +69,7 @@ func (f *File) Land(a work.Action, land func() error) error {
 	if !owed.Committed { // then nothing else would show that the task is done
 		mode |= os.O_SYNC
 	}
-	file, err := os.OpenFile(f.owedFile(), mode, 0o666)
+	file, err := os.OpenFile(f.owedFile(), mode, 0o600)
 	if err == nil {
 		_, err = file.Write(data)
 		err = errors.Join(err, file.Close())

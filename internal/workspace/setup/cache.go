@@ -57,7 +57,7 @@ func (c Cache) Store(tree string, reads Reads) error {
 		return nil
 	})
 	var list bytes.Buffer
-	return errors.Join(err, gob.NewEncoder(&list).Encode(r), os.WriteFile(c.File, list.Bytes(), 0o666))
+	return errors.Join(err, gob.NewEncoder(&list).Encode(r), os.WriteFile(c.File, list.Bytes(), 0o600))
 }
 
 // Reuse leaves the files exactly as setup made them. It reports false if it

@@ -1,0 +1,91 @@
+package mask
+
+import (
+	"encoding/base64"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const (
+	body       = "MIIEowIBAAKCAQEAmadeupmadeupmadeupmadeupmadeupmadeupmadeupmadeup"
+	begin, end = "-----BEGIN EC PRIVATE" + " KEY-----\n", "\n-----END EC PRIVATE KEY-----\n"
+	odd        = `with "quotes" <in>/`
+)
+
+func knowOnly(environ ...string) {
+	latest.Store(&known{all: newTable(nil), sure: newTable(nil)})
+	Learn(environ)
+}
+
+func TestOutputIsMaskedWhereverItIsSplit(t *testing.T) {
+	knowOnly("A_KEY=madeupkey1m", "B_TOKEN=madeupkey1mlonger", "PASSWORD="+odd, "SHORT_KEY=true", "HOME=/home/somebody",
+		"DATABASE_URL=db://me:s3cret%21word@host/db", "C_SECRET=first line\nsecond line", "KEY_FILE=keys/mine.pem")
+	encoded := base64.StdEncoding.EncodeToString([]byte("me:madeupkey1mlonger!"))
+	for printed, want := range map[string]string{
+		"madeupkey1m madeupkey1mlonger madeup": "[$A_KEY] [$B_TOKEN] madeup",
+		odd + " " + url.QueryEscape(odd):       "[$PASSWORD] [$PASSWORD]",
+		`with \"quotes\" \u003cin\u003e/`:      "[$PASSWORD]",
+		`with \"quotes\" <in>\/`:               "[$PASSWORD]",
+		encoded:                                "bWU6[$B_TOKEN]ZXIh",
+		"\x1b[31mmadeup\x1b[0mkey1m":           "[$A_KEY]",
+		"db://me:s3cret%21word@ s3cret!word":   "db://me:[$DATABASE_URL]@ [$DATABASE_URL]",
+		"second line\n":                        "[$C_SECRET]\n",
+		"true /home/somebody keys/mine.pem":    "true /home/somebody keys/mine.pem",
+		begin + body + end + body:              begin + "M[masked]" + end + body,
+	} {
+		for cut := range len(printed) + 1 {
+			var s Stream
+			got := string(s.Next([]byte(printed[:cut]))) + string(s.Next([]byte(printed[cut:]))) + string(s.End())
+			if got != want {
+				t.Fatalf("%q, split at %d, became %q, want %q", printed, cut, got, want)
+			}
+		}
+	}
+}
+
+func TestAStreamHoldsBackLittle(t *testing.T) {
+	knowOnly("A_KEY=aaaaaaaaab")
+	var s Stream
+	if got := string(s.Next([]byte("testing... aa"))); got != "testing... " {
+		t.Errorf("got %q", got)
+	}
+	for range 100 {
+		s.Next([]byte(strings.Repeat("-a", 10_000)))
+	}
+	if len(s.held) > 2*mostHeld {
+		t.Errorf("it holds %d bytes", len(s.held))
+	}
+}
+
+func TestEnvFiles(t *testing.T) {
+	knowOnly()
+	dir := t.TempDir()
+	for name, contents := range map[string]string{
+		".env.local": "# note\nexport A_KEY='made up one'\r\nSHOP=made0up0made0up0two # why\nREGION=eu-west-1\n" +
+			"NODE_ENV=development\nAPP=http://localhost:3000\nB_KEY=\"made \\\"up\\\"\"\n",
+		".env.example": "A_KEY=your-key-here\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(contents), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		LearnFile(filepath.Join(dir, name))
+	}
+	const values, left = `made up one made0up0made0up0two made "up" eu-west-1`, " development http://localhost:3000 your-key-here"
+	if got := Output(values + left); got != "[$A_KEY] [$SHOP] [$B_KEY] [$REGION]"+left {
+		t.Errorf("as output: %q", got)
+	}
+	if got := Text(values + left); got != "[$A_KEY] [$SHOP] [$B_KEY] eu-west-1"+left {
+		t.Errorf("as text: %q", got)
+	}
+}
+
+func TestJSONKeepsItsIdsAndStaysValid(t *testing.T) {
+	knowOnly("A_KEY=n0t-a-key")
+	got := string(JSON([]byte(`{"id":"n0t-a-key","text":"n0t-a-key\n0t-a-key","remarks":["a","n0t-a-key"]}`)))
+	if want := `{"id":"n0t-a-key","text":"[$A_KEY]\n0t-a-key","remarks":["a","[$A_KEY]"]}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
