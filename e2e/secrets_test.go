@@ -56,7 +56,7 @@ esac; ` + writeOwnFile)
 	}
 	sent["MCP"] = p.connectMCP().call("status", nil)
 	sent["the terminal view"] = p.dashboard("watch").WaitFor(`T3 +(?i:failed)`)
-	sent["the REPL"] = p.sit("Try "+p.env["SHOP_API_KEY"][:4], "y", "n", "")
+	sent["the REPL"] = p.sit("Try it", "y", "n", "")
 	sent["the remote"] = p.sh(`git -C "$SIDE/remote" cat-file --batch-all-objects --batch`)
 	sent["git"] = p.sh(`git log --format=%B ralph/PLAN`)
 	sent["the next prompt"], sent["the notes"] = p.prompt("T3.2"), p.read(".ralph/notes.md")
@@ -93,10 +93,10 @@ func TestAPanesLogAndAnOperatorsAnswerAreMasked(t *testing.T) {
 	build := other.start("build", "--agent", "operator", "--verify", "true", "--max-iterations", "1")
 	var requests []string
 	other.await("a request", func() bool {
-		requests, _ = filepath.Glob(other.path(".ralph/*/*request*.json"))
+		requests = strings.Fields(other.sh("find . -name 'request_*.json'"))
 		return len(requests) > 0
 	})
-	answer := strings.Replace(requests[0], "request", "response", 1)
+	answer := strings.Replace(requests[0], "request_", "response_", 1)
 	other.write(files{answer + ".new": `{"result": "I used ` + other.env["SHOP_API_KEY"] + `"}`})
 	other.sh("mv " + answer + ".new " + answer)
 	<-build.exited
