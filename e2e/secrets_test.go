@@ -46,7 +46,7 @@ T2) echo "question: is $SHOP_API_KEY right?" >"$RALPH_OUTBOX" ;;
 esac; ` + writeOwnFile)
 
 	sent := map[string]string{"build": p.ralph(1, "build", "--pr", "--push-work", "--independent").output()}
-	p.ralph(0, "reject", "T2", "No, use "+p.env["SHOP_API_KEY"])
+	p.ralph(0, "task", "retry", "T2", "-m", "No, use "+p.env["SHOP_API_KEY"])
 	for _, command := range []string{"status", "status --json", "report", "logs T1", "logs T3", "diff T1", "viz"} {
 		sent[command] = p.ralph(0, strings.Fields(command)...).output()
 	}
