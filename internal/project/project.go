@@ -57,7 +57,7 @@ func Open(dir string) (*Project, error) {
 	p.Pool = workspace.NewPool(repo, p.Checkout, stateHome)
 	if wasOpen { // an older ralph made it, so this is needed only once
 		private.Tree(repo.StateDir())
-		p.Pool.MakePrivate()
+		workspace.MakePrivate(p.Pool)
 	}
 	if logs := p.Path(LogDir); private.Path(logs) { // each checkout has its own
 		private.Tree(logs)

@@ -207,7 +207,7 @@ func (p *Pool) RemoveShared() error {
 
 // MakePrivate closes the pool's own files to other users. A workspace's files
 // keep the modes that git gave them, behind the pool's folder.
-func (p *Pool) MakePrivate() {
+func MakePrivate(p *Pool) {
 	private.Path(filepath.Dir(p.Dir))
 	private.Path(p.Dir)
 	for dir, prefix := range map[string]string{p.Dir: slotPrefix, p.repo.GitDir: filepath.Base(p.Shared.meta())} {
