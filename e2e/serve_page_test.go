@@ -135,6 +135,10 @@ func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
 
 	p.write(files{p.task("T1").Workspace + "/mine.txt": "by hand\n"})
 	b.Click("button", "Approve")
+	b.WaitFor(".toast", "T1 has changed since it was shown")
+	b.WaitFor(".line ins", "by hand")
+	equal(t, "commits before the edit was shown", p.subjects("main"), "Start")
+	b.Click("button", "Approve")
 	b.WaitFor(".heading .badge", "Done")
 	equal(t, "what landed", p.sh("git show main:mine.txt"), "by hand")
 }

@@ -140,11 +140,12 @@ func approveCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "approve TASK",
 		Short: "Land a task's work, if it passes the checks",
-		Long: `Land what a task's workspace holds now. Approval never skips the checks, and
-a later turn needs a new approval.`,
+		Long: `Land a task's newest work or, with --work, only the version that you have read.
+Approval never skips the checks. Work that then changes, by a turn, an edit or a
+commit hook, needs a new approval.`,
 	})
-	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return drive(ctx, inv, view, core.Approve{On: core.On{Task: args[0]}}, func(t work.Task) error {
+	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
+		return drive(ctx, inv, view, core.Approve{On: core.On{Task: task}, Seen: seen}, func(t work.Task) error {
 			switch {
 			case t.Mark != work.Open:
 				return nil
@@ -158,7 +159,8 @@ a later turn needs a new approval.`,
 				return exit.With(exit.Waiting, fmt.Errorf("the guard found something in %s that you had not been shown; "+
 					"to land it all the same, approve it again", t.ID))
 			}
-			return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval", t.ID))
+			return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval; "+
+				"see: ralph diff %[1]s", t.ID))
 		})
 	})
 }
@@ -166,8 +168,8 @@ a later turn needs a new approval.`,
 func rejectCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
-	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return act(ctx, inv, view, control.Action{Verb: status.Reject, Task: args[0], Text: *feedback})
+	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
+		return act(ctx, inv, view, control.Action{Verb: status.Reject, Task: task, Text: *feedback, Seen: seen})
 	})
 }
 

@@ -48,13 +48,20 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 		if inv.JSON || inv.Out.Terminal {
 			to = &patch
 		}
-		found, err := view.Diff(to, args[0])
+		change, err := view.Change(args[0])
+		if err == nil {
+			err = change.Patch(to)
+		}
 		switch {
 		case err != nil:
 			return err
 		case inv.JSON:
-			return inv.Out.PrintJSON(map[string]string{"task": args[0], "diff": patch.String()})
-		case !found:
+			return inv.Out.PrintJSON(map[string]any{
+				"task": args[0], "plan": view.Scope.Name(), "work": change.Work(), "diff": patch.String(),
+			})
+		case change.Work() != nil:
+			defer inv.Err.Printf("ralph: this is version %s, for --work\n", change.Version)
+		case !change.Found():
 			inv.Err.Printf("ralph: %s has changed nothing yet\n", args[0])
 		}
 		return render.Patch(inv.Out, patch.String())

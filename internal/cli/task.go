@@ -9,6 +9,7 @@ import (
 
 	"ralph/internal/cli/command"
 	"ralph/internal/control"
+	"ralph/internal/core"
 	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/status"
@@ -60,8 +61,8 @@ func taskRetryCmd(inv *command.Invocation) *cobra.Command {
 far. A running build takes it up at once; otherwise the next one does.`,
 	})
 	message := cmd.Flags().StringP("message", "m", "", "`TEXT` for the agent: an answer, or advice")
-	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		return act(ctx, inv, view, control.Action{Verb: status.Retry, Task: args[0], Text: *message})
+	return onSeen(inv, cmd, true, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
+		return act(ctx, inv, view, control.Action{Verb: status.Retry, Task: task, Text: *message, Seen: seen})
 	})
 }
 

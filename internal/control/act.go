@@ -17,6 +17,10 @@ type Action struct {
 	Task string      `json:"task,omitempty"`
 	Text string      `json:"text,omitempty"` // feedback, a turn's message, or an answer
 	Mode core.Mode   `json:"mode,omitempty"`
+
+	// Plan and Seen are what was on show. The action is refused if that is out of date.
+	Plan string `json:"plan,omitempty"`
+	core.Seen
 }
 
 // longestTurnText is what fits in one argument of a command.
@@ -29,6 +33,12 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Stop {
 		return "", fmt.Errorf("the action %q names no task", a.Verb)
 	}
+	if err = c.ConfirmPlan(a.Plan); err == nil && a.Task != "" {
+		a.Seen, err = c.bind(a.Task, a.Seen, a.Verb == status.Approve)
+	}
+	if err != nil {
+		return "", err
+	}
 	switch a.Verb {
 	case status.SetMode:
 		return c.switchMode(ctx, a.Mode)
@@ -36,7 +46,7 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 		running, err := c.Stop(ctx)
 		return c.DescribeStop(running), err
 	case status.Approve:
-		err := c.setGoing(ctx, core.Approve{On: on}, "approve", a.Task)
+		err := c.setGoing(ctx, core.Approve{On: on, Seen: a.Seen}, "approve --work "+a.Work, a.Task)
 		return a.Task + " is approved, and lands if it passes its checks.", err
 	case status.SendTurn:
 		switch text := strings.ReplaceAll(a.Text, "\x00", ""); {
@@ -49,9 +59,10 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 			return a.Task + " gets a turn with your message.", err
 		}
 	case status.Reject:
-		return c.sentBack(a.Task, "goes back to its agent.", c.Tell(ctx, core.Reject{On: on, Feedback: a.Text}))
+		err := c.Tell(ctx, core.Reject{On: on, Seen: a.Seen, Feedback: a.Text})
+		return c.sentBack(a.Task, "goes back to its agent.", err)
 	case status.Retry:
-		return c.sentBack(a.Task, "will be tried again.", c.Retry(ctx, a.Task, a.Text))
+		return c.sentBack(a.Task, "will be tried again.", c.Retry(ctx, core.Retry{On: on, Seen: a.Seen, Message: a.Text}))
 	}
 	return "", fmt.Errorf("there is no action %q", a.Verb)
 }

@@ -26,6 +26,13 @@ type Driven struct {
 // that task; stop and ctx then act as they do in Execute.
 func (c Control) Drive(ctx context.Context, stop <-chan struct{}, intent core.Intent, show Show) (Driven, error) {
 	id := core.TaskOf(intent)
+	if approval, ok := intent.(core.Approve); ok {
+		seen, err := c.bind(id, approval.Seen, true)
+		if err != nil {
+			return Driven{}, err
+		}
+		intent = core.Approve{On: approval.On, Seen: seen}
+	}
 	if err := c.admit(intent); err != nil {
 		return Driven{}, err
 	}

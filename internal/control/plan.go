@@ -56,7 +56,8 @@ func (c Control) edit(ctx context.Context, change func(*planfile.File) error) er
 }
 
 // Retry gives a task new attempts, reopening it if it was skipped.
-func (c Control) Retry(ctx context.Context, id, message string) error {
+func (c Control) Retry(ctx context.Context, retry core.Retry) error {
+	id := retry.Task
 	now, t, err := c.Find(id)
 	switch err = errors.Join(err, c.RefuseInTurn()); {
 	case err != nil:
@@ -72,7 +73,7 @@ func (c Control) Retry(ctx context.Context, id, message string) error {
 	if err != nil {
 		return err
 	}
-	return c.Tell(ctx, core.Retry{On: core.On{Task: id}, Message: message})
+	return c.Tell(ctx, retry)
 }
 
 // Receive takes up the work that another clone has pushed for a task, and returns

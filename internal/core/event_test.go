@@ -79,11 +79,11 @@ func TestStoredNamesNeverChange(t *testing.T) {
 
 		"Reread":  {Reread{}, ""},
 		"SetMode": {SetMode{}, "mode"},
-		"Retry":   {Retry{}, "message task"},
+		"Retry":   {Retry{}, "message over question task work"},
 		"Send":    {Send{}, "task text"},
 		"Verify":  {Verify{}, "task"},
-		"Approve": {Approve{}, "task"},
-		"Reject":  {Reject{}, "feedback task"},
+		"Approve": {Approve{}, "over question task work"},
+		"Reject":  {Reject{}, "feedback over question task work"},
 		"Undo":    {Undo{}, "cascade commits task"},
 		"Redo":    {Redo{}, "subject task " + changes},
 		"Received": {Received{}, "agent attempts digest " + failure +

@@ -19,7 +19,13 @@ func (s *State) Refusal(in Intent) error {
 	if t := s.Tasks[id]; id != "" && (t == nil || t.Mark == work.Removed && t.Successor == nil) {
 		return fmt.Errorf("%s is not in the plan", id)
 	}
-	return in.refusal(s)
+	if err := in.refusal(s); err != nil {
+		return err
+	}
+	if bound, ok := in.(interface{ stale(*work.Task) error }); ok {
+		return bound.stale(s.Tasks[id])
+	}
+	return nil
 }
 
 // needIdle refuses a task that is closed or in the agent's hands.
@@ -80,6 +86,7 @@ func (e SetMode) apply(s *State) {
 // Retry gives a task a new set of attempts. Its message answers the agent's question, or just advises.
 type Retry struct {
 	On
+	Seen
 	Message string `json:"message,omitempty"`
 }
 
@@ -129,8 +136,11 @@ func (e Verify) apply(s *State) {
 	lookAgain(t)
 }
 
-// Approve lets what the task's workspace holds now land, if it passes the checks.
-type Approve struct{ On }
+// Approve lets the work that was seen land, if it passes the checks.
+type Approve struct {
+	On
+	Seen
+}
 
 func (e Approve) refusal(s *State) error {
 	switch t := s.task(e.Task); {
@@ -150,6 +160,7 @@ func NothingToApprove(id string) error {
 
 func (e Approve) apply(s *State) {
 	t := s.task(e.Task)
+	t.Verdicts.Approved = e.Work
 	if stepIn(t); t.Doing() == work.StepLand {
 		setApproval(t, work.Given)
 		return
@@ -167,17 +178,23 @@ func (e Approve) apply(s *State) {
 }
 
 // settleApproval binds a person's approval to the work, once that has been collected.
+// It follows every event, so an approval lapses whatever changes the work.
 func settleApproval(t task) {
 	if t.Asked.Approval && t.saved() {
 		if t.Asked.Approval = false; t.hasWork() {
 			t.Enter(work.Judging{Approval: work.Given})
 		}
 	}
+	approved := t.Verdicts.Approved
+	if t.Approval() == work.Given && approved != "" && approved != t.Version() && t.Doing() != work.StepLand {
+		setApproval(t, "")
+	}
 }
 
 // Reject sends a task's work back to its agent.
 type Reject struct {
 	On
+	Seen
 	Feedback string `json:"feedback,omitempty"`
 }
 

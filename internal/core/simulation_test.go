@@ -75,11 +75,11 @@ func (w *world) help(on On) {
 	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question}:
 		w.ask(Retry{On: on})
 	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, HasFindings}:
-		w.ask(Approve{on})
+		w.ask(w.approval(on))
 	case Standing{Blocked, ByManual, Gated}:
 		w.ask(Send{on, "go"})
 		w.runOut()
-		w.ask(Approve{on})
+		w.ask(w.approval(on))
 	}
 }
 

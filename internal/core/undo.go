@@ -87,6 +87,6 @@ func (e Redo) refusal(s *State) error { return needWorkable(s, e.Task) }
 
 func (e Redo) apply(s *State) {
 	t := s.Tasks[e.Task]
-	t.Work, t.Subject, t.Verdicts.Redone = &e.Work, e.Subject, e.Work.Commit
-	Approve{e.On}.apply(s)
+	t.Work, t.WorkTree, t.Subject, t.Verdicts.Redone = &e.Work, "", e.Subject, e.Work.Commit
+	Approve{On: e.On}.apply(s)
 }

@@ -39,7 +39,7 @@ func (e VerdictGiven) apply(s *State) {
 	switch c := t.Candidate; {
 	case e.Step == work.StepAmend: // a failure counts once it is a candidate's
 		if t.Verdicts.Amended = &v; v.Work != nil && t.Work != nil {
-			t.Work, t.Ref = v.Work, v.Ref
+			t.Work, t.WorkTree, t.Ref = v.Work, "", v.Ref
 		}
 	case e.Step == work.StepRead && v.Failure != nil: // it is about the work, so it counts at once
 		t.Asked.Check = false

@@ -50,7 +50,7 @@ func (e Collected) apply(s *State) {
 	changed := e.Tree != t.Workspace.Tree || t.KeepsConflicts() && !e.Lost
 	t.Workspace.Tree, t.Ref, t.LeftOut.PlanEdit = e.Tree, cmp.Or(e.Ref, t.Ref), e.PlanEdit
 	if changed && !t.ReadOnly {
-		t.Work, t.Candidate, t.Verdicts.Amended = e.Work, nil, nil
+		t.Work, t.WorkTree, t.Candidate, t.Verdicts.Amended = e.Work, e.Tree, nil, nil
 		setApproval(t, "")
 		setJudging(t, t.Judging() && t.hasWork())
 	}

@@ -40,6 +40,7 @@ type world struct {
 	shown    map[string]string // the finding that a task waits with
 	cleared  map[string]string // the one that a person has approved
 	reviewed map[string]bool   // work that the reviewer has passed
+	seen     map[string]string // the version that a person has approved
 	checks   int
 	now      time.Time
 	reviews  int
@@ -53,6 +54,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), folded: New(), steps: map[string]Began{},
 		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
+		seen: map[string]string{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
 	w.rules.Unchecked = seed%4 == 3 // only a hint, so it must be safe when wrong
@@ -126,6 +128,7 @@ func (w *world) record(e Event) {
 		w.require(unpaid, "%s paid for a review that gave no verdict", t.ID)
 		w.reviewed[e.Judged] = w.reviewed[e.Judged] || e.Verdict.Turn.Ending == work.Finished && e.Verdict.Turn.Text == passes
 	case Approve:
+		w.seen[t.ID] = e.Work
 		if before.Approval() == work.Due {
 			w.cleared[t.ID] = w.shown[t.ID]
 		}
@@ -184,7 +187,7 @@ func (w *world) start() {
 // askAgain is a person who repeats the command that a crash cut short as it landed.
 func (w *world) askAgain() {
 	for _, id := range w.state.Queue {
-		var in Intent = Approve{On{id}}
+		var in Intent = Approve{On: On{id}}
 		if w.state.Tasks[id].Undoing() {
 			in = Undo{On: On{id}, Cascade: true}
 		}
@@ -311,6 +314,7 @@ func (w *world) allow(b Began) {
 		found := w.flagged[t.Candidate.Commit]
 		w.require(found == "" || w.approved[t.ID] && found == w.cleared[t.ID], "%s would land past the guard", t.ID)
 		w.require(w.rules.Reader == "" || t.Undoing() || t.Work == nil || w.reviewed[t.Work.Commit], "%s would land unreviewed", t.ID)
+		w.require(t.Approval() != work.Given || w.seen[t.ID] == "" || w.seen[t.ID] == t.Version(), "%s would land what nobody has read", t.ID)
 		w.require(w.inFlight(work.StepLand) == 0, "two landings at once")
 		w.require(w.passed[t.Candidate.Tree], "%s would land unchecked", t.ID)
 		w.require(byHand || s.Mode == Auto && t.Gate == "" && !t.Occupied, "%s would land without approval", t.ID)
@@ -490,11 +494,19 @@ func (w *world) ask(in Intent) {
 	w.decide()
 }
 
+// approval is for the task's work as it is now.
+func (w *world) approval(on On) Approve {
+	if t := w.state.Tasks[on.Task]; t != nil {
+		return Approve{on, Seen{Work: t.Version()}}
+	}
+	return Approve{On: on}
+}
+
 // interfere is the user, or the machine, doing something at a bad moment.
 func (w *world) interfere() {
 	on := On{w.plan[w.rand.IntN(len(w.plan))].ID}
 	intents := []Intent{
-		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{on, "so"}, Send{on, "go"}, Verify{on}, Approve{on},
+		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{On: on, Message: "so"}, Send{on, "go"}, Verify{on}, w.approval(on),
 		Reject{On: on}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
 	}
 	switch luck := w.rand.IntN(100); {

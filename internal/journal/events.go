@@ -11,7 +11,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 10
+const snapshotVersion = 11
 
 // Record is a stored event.
 type Record struct {

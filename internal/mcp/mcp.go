@@ -21,7 +21,10 @@ comes back as a new request with the evidence.`
 type server struct {
 	project *status.Reader
 	taken   sync.Map // the ids that next_request has handed out
+	read    sync.Map // a readKey → the version that diff last gave
 }
+
+type readKey struct{ scope, task string }
 
 // Serve answers on stdin and stdout until the client goes. The builds that it
 // starts go on without it.

@@ -29,9 +29,16 @@ func (s *server) diff(_ context.Context, in onTask) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	change, err := view.Change(in.Task)
+	if err != nil {
+		return nil, err
+	}
+	s.read.Store(readKey{string(view.Scope), in.Task}, change.Version)
 	var patch strings.Builder
-	_, err = view.Diff(&patch, in.Task)
-	return map[string]string{"task": in.Task, "diff": text.Head(patch.String(), diffSize)}, err
+	err = change.Patch(&patch)
+	return map[string]any{
+		"task": in.Task, "plan": view.Scope.Name(), "work": change.Work(), "diff": text.Head(patch.String(), diffSize),
+	}, err
 }
 
 type modeInput struct {
@@ -78,12 +85,20 @@ func (s *server) addTask(ctx context.Context, in taskInput) (any, error) {
 	return view.Task(id)
 }
 
-func (s *server) approve(ctx context.Context, in onTask) (any, error) {
+type approvalInput struct {
+	onTask
+	Work string `json:"work,omitempty" jsonschema:"the work that diff or status gave; any other version is refused"`
+}
+
+func (s *server) approve(ctx context.Context, in approvalInput) (any, error) {
 	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
 	if err != nil {
 		return nil, err
 	}
-	intent := core.Approve{On: core.On{Task: in.Task}}
+	intent := core.Approve{On: core.On{Task: in.Task}, Seen: core.Seen{Work: in.Work}}
+	if read, ok := s.read.Load(readKey{string(view.Scope), in.Task}); ok && in.Work == "" {
+		intent.Work = read.(string)
+	}
 	driven, err := control.Of(view).Drive(ctx, nil, intent, func(string, status.LogEntry) {})
 	switch {
 	case err != nil:

@@ -5,41 +5,88 @@ import (
 	"fmt"
 	"io"
 
+	"ralph/internal/git"
 	"ralph/internal/work"
 )
 
-// Diff writes what a task changed: as landed, or else its newest work. It
-// reports whether there is any such work.
-func (v *View) Diff(w io.Writer, id string) (found bool, err error) {
+// Change is what a task changed, pinned so that all that is shown of it is of one version.
+type Change struct {
+	Version string // work.None if it has landed, or there is none
+
+	repo     *git.Repo
+	from, to string
+}
+
+// Found reports whether the task has changed anything.
+func (c Change) Found() bool { return c.to != "" }
+
+// Work is the change's version as JSON has it.
+func (c Change) Work() *string { return idOrNull(c.Version) }
+
+// Patch writes the diff of all files, or of the given ones.
+func (c Change) Patch(w io.Writer, paths ...string) error {
+	if !c.Found() {
+		return nil
+	}
+	return c.repo.Diff(w, c.from, c.to, paths...)
+}
+
+// Change returns what a task changed: as landed, or else its newest work.
+func (v *View) Change(id string) (c Change, err error) {
 	now, t, err := v.Find(id)
 	if err != nil {
-		return false, err
+		return c, err
 	}
 	commit := t.Commit()
 	if commit == "" && t.Mark == work.Done && now.File != nil {
 		landed, _ := now.File.Landed()
 		commit = landed[id]
 	}
-	var from, to string
-	if commit == "" && t.Workspace != nil { // if it is gone, the last snapshot will do
-		from, to, _ = v.Pool.Peek(context.Background(), t.Workspace.Path)
+	if commit == "" {
+		return v.Newest(t), nil
 	}
-	switch {
-	case to != "":
-	case commit != "":
-		from, to = commit+"^", commit+"^{tree}"
-	case t.Work != nil:
-		from, to = t.Work.Base, t.Work.Commit+"^{tree}"
-	default:
-		return false, nil
-	}
+	c = Change{work.None, v.Repo, commit + "^", commit + "^{tree}"}
 	if now.File != nil { // the tick is ralph's doing, not the task's
-		if to, err = v.WithPlanOf(v.Path, from, to); err != nil {
-			return false, err
-		}
+		c.to, err = v.WithPlanOf(v.Path, c.from, c.to)
 	}
-	if err := v.Repo.Diff(w, from, to); err != nil {
+	return c, err
+}
+
+// Newest returns the work that an approval would land now. That is the workspace's
+// files only if they have been edited: a hook rewrites the saved work, and not them.
+func (v *View) Newest(t *work.Task) Change {
+	saved := Change{Version: t.Version(), repo: v.Repo}
+	if t.Work != nil {
+		saved.from, saved.to = t.Work.Base, t.Work.Commit+"^{tree}"
+	}
+	if t.Workspace == nil || t.ReadOnly || t.Doing() == work.StepLand {
+		return saved
+	}
+	base, tree, err := v.Pool.PeekWork(context.Background(), t.Workspace.Path)
+	if err != nil || tree == t.Workspace.Tree { // if it is gone, the last snapshot will do
+		return saved
+	}
+	if untouched, _ := v.Repo.TreeOf(base); tree == untouched {
+		return Change{Version: work.None}
+	}
+	return Change{t.VersionOf(base, tree), v.Repo, base, tree}
+}
+
+// noteEdits gives a waiting task the version that a person's edits have made of its work.
+func (v *View) noteEdits(task *TaskStatus, t *work.Task) {
+	if t.Mark == work.Open && t.Step == nil && t.Workspace != nil {
+		task.Work = v.Newest(t).Work()
+	}
+}
+
+// Diff writes the patch of a task's Change, and reports whether there is one.
+func (v *View) Diff(w io.Writer, id string) (found bool, err error) {
+	c, err := v.Change(id)
+	if err != nil {
+		return false, err
+	}
+	if err := c.Patch(w); err != nil {
 		return false, fmt.Errorf("%s: %w", id, err)
 	}
-	return true, nil
+	return c.Found(), nil
 }

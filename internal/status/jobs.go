@@ -85,6 +85,11 @@ func (p *Reader) JobStatus(id string) (JobStatus, error) {
 		return JobStatus{}, err
 	}
 	status, _, err := jobStatus(v)
+	if err == nil && status.Workspace != nil {
+		var task TaskStatus
+		task, err = v.Task(status.ID) // which sees edits in the workspace
+		status.Work = task.Work
+	}
 	return status, err
 }
 

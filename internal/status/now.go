@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -148,7 +147,11 @@ func (v *View) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return now.status(), nil
+	s := now.status()
+	for i, task := range s.Tasks {
+		v.noteEdits(&s.Tasks[i], now.Tasks[task.ID])
+	}
+	return s, nil
 }
 
 // Task says how one task stands.
@@ -157,13 +160,18 @@ func (v *View) Task(id string) (TaskStatus, error) {
 	if err != nil {
 		return TaskStatus{}, err
 	}
-	return OfTask(now.State, t), nil
+	task := OfTask(now.State, t)
+	v.noteEdits(&task, t)
+	return task, nil
 }
 
 // Resume returns the command that builds the plan as the last build did.
 func (v *View) Resume() string {
-	s, _ := v.Status()
-	return cmp.Or(s.Resume, "ralph build")
+	now, err := v.Now()
+	if err != nil {
+		return "ralph build"
+	}
+	return now.status().Resume
 }
 
 // Mode returns the plan's mode.

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 
 	"ralph/internal/core"
@@ -45,6 +46,8 @@ type TaskStatus struct {
 	Attempts  int           `json:"attempts"`
 	Commit    *string       `json:"commit"`
 	Ref       *string       `json:"ref"`
+	Work      *string       `json:"work"` // the id of its newest unlanded work
+	Question  *string       `json:"question_id,omitempty"`
 	Workspace *string       `json:"workspace"`
 	Worker    string        `json:"worker,omitempty"` // the fleet's worker that runs its turn or its checks
 	Cost      *float64      `json:"cost_usd"`
@@ -117,6 +120,7 @@ func OfTask(state *core.State, task *work.Task) TaskStatus {
 		ID: task.ID, Title: task.Title, Needs: append([]string{}, task.Needs...), Verify: task.Verify,
 		State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
 		Attempts: task.Attempts, Commit: orNull(task.Commit()), Ref: orNull(task.Ref), Cost: task.Usage.Cost,
+		Work: idOrNull(task.Version()), Question: idOrNull(task.QuestionID()),
 	}
 	if task.Workspace != nil {
 		t.Workspace = &task.Workspace.Path
@@ -133,6 +137,19 @@ func orNull[S ~string](s S) *S {
 		return nil
 	}
 	return &s
+}
+
+func idOrNull(id string) *string {
+	if id == work.None {
+		return nil
+	}
+	return &id
+}
+
+// Seen is what a decision is bound to when it is made on this status.
+func (t TaskStatus) Seen() core.Seen {
+	none := new(work.None)
+	return core.Seen{Work: *cmp.Or(t.Work, none), Question: *cmp.Or(t.Question, none)}
 }
 
 // isHidden is true of the final checks, unless they have failed.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -40,6 +41,7 @@ type detail struct {
 
 	notices pager
 	unread  []notice
+	read    map[string]string // by task: the version that its diff last showed
 
 	task              string
 	tab               tab
@@ -91,11 +93,23 @@ func (d *detail) take(n news) {
 	if d.checks.extend(n.checks); n.diff != nil {
 		d.diff.replace(n.diff)
 	}
+	if n.diff != nil && n.version != "" && d.tab == diffTab {
+		d.read[d.task] = n.version
+	}
 	for _, notice := range n.notices {
 		d.unread = append(d.unread, notice)
 		line := d.out.Paint(render.Dim, status.Clock(notice.at)) + " " + text.Clean(notice.words)
 		d.notices.extend(scroll{lines: splitStyled(line)})
 	}
+}
+
+// seen is what an action on a task is about: the diff that was read, if one was, and the question on show.
+func (d *detail) seen(task status.TaskOverview, verb status.Verb) core.Seen {
+	seen := task.Seen()
+	if seen.Work = cmp.Or(d.read[task.ID], seen.Work); verb != status.Approve && verb != status.Reject {
+		seen.Work = ""
+	}
+	return seen
 }
 
 func (d *detail) noteStage(stage string) {

@@ -31,6 +31,7 @@ type news struct {
 	log, checks scroll
 	newChecks   bool // checks is the start of another run of them
 	diff        []string
+	version     string // of the work in diff, unless that could not be read
 }
 
 type reading struct {

@@ -77,8 +77,8 @@ func (f *feed) followDiff(
 ) {
 	for pause := passingThrough; wake.Sleep(ctx, pause) == nil; {
 		began := time.Now()
-		lines := diffLines(view, task, out)
-		f.postOn(ctx, func(n *news) { n.diff = lines })
+		lines, version := diffLines(view, task, out)
+		f.postOn(ctx, func(n *news) { n.diff, n.version = lines, version })
 		due := time.Now().Add(max(time.Second, 10*time.Since(began)))
 		select {
 		case <-stale:
@@ -88,10 +88,16 @@ func (f *feed) followDiff(
 	}
 }
 
-func diffLines(view *status.View, task string, out *render.Stream) []string {
+func diffLines(view *status.View, task string, out *render.Stream) (lines []string, version string) {
 	patch := text.HeadWriter{Limit: scrollSize}
 	var drawn strings.Builder
-	_, err := view.Diff(&patch, task)
+	change, err := view.Change(task)
+	if err == nil {
+		err = change.Patch(&patch)
+	}
+	if err == nil {
+		version = change.Version
+	}
 	_ = render.BriefPatch(out.Through(&drawn), string(patch.Kept)) // into memory
 	switch {
 	case err != nil:
@@ -101,5 +107,5 @@ func diffLines(view *status.View, task string, out *render.Stream) []string {
 	case len(patch.Kept) == 0:
 		drawn.WriteString(out.Paint(render.Dim, "No changes."))
 	}
-	return splitStyled(drawn.String())
+	return splitStyled(drawn.String()), version
 }

@@ -142,7 +142,8 @@ func (m *model) steer(key string) {
 	if i < 0 || !chosen {
 		return
 	}
-	switch k, action := taskKeys[i].fitting(task), (control.Action{Verb: taskKeys[i].verb, Task: task.ID}); {
+	k := taskKeys[i].fitting(task)
+	switch action := (control.Action{Verb: k.verb, Task: task.ID, Plan: m.Plan, Seen: m.detail.seen(task, k.verb)}); {
 	case !slices.Contains(task.Actions, k.verb):
 		m.say(render.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
 	case k.asks != "":

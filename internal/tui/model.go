@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"ralph/internal/core"
 	"ralph/internal/render"
 	"ralph/internal/status"
 )
@@ -56,6 +58,7 @@ func newModel(ctx context.Context, d *Dashboard) *model {
 	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt()}
 	m.list = list{typesetter: &m.ts, plan: &m.snapshot}
 	m.detail = detail{typesetter: &m.ts, plan: &m.snapshot, ctx: ctx, feed: d.feed, notices: pager{atEnd: true}}
+	m.detail.read = map[string]string{}
 	return m
 }
 
@@ -99,6 +102,9 @@ func (m *model) takeNews(n news) {
 			m.say(render.Red, r.err.Error())
 			m.prompt.keep(r.Action)
 		}
+		if errors.Is(r.err, core.ErrStale) && r.Work != "" && r.Task == m.detail.task {
+			m.detail.openTab(diffTab)
+		}
 	}
 	switch r := n.reading; {
 	case r == nil:
@@ -116,6 +122,9 @@ func (m *model) adopt(r reading) {
 		}
 	}
 	anotherPlan := r.view != m.view
+	if anotherPlan {
+		clear(m.detail.read)
+	}
 	m.snapshot = newSnapshot(r)
 	m.list.arrange(m.detail.task, m.width)
 	m.keepUp(anotherPlan)

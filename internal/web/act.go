@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,12 +16,29 @@ import (
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/status"
+	"ralph/internal/work"
 )
 
 // order is the body of any POST.
 type order struct {
 	Text string    `json:"text"`
 	Mode core.Mode `json:"mode"`
+
+	// What was on show.
+	Plan     string  `json:"plan"`
+	Work     shownID `json:"work"`
+	Question shownID `json:"question_id"`
+}
+
+// shownID tells a null, which says that the task had none, from a field that is left out.
+type shownID string
+
+// UnmarshalJSON reads a string or a null.
+func (id *shownID) UnmarshalJSON(data []byte) error {
+	var given string
+	err := json.Unmarshal(data, &given)
+	*id = shownID(cmp.Or(given, work.None))
+	return err
 }
 
 // receipt says that an order was accepted.
@@ -45,7 +63,7 @@ func action(do func(context.Context, *http.Request, order) (receipt, error)) rou
 			const tooBig = "the request is over %d KB; put long text in a file, and tell the agent where that is"
 			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(tooBig, mostBody>>10)}
 		} else if !errors.Is(err, io.EOF) {
-			err = fmt.Errorf(`the body must be a JSON object with "text" or "mode": %w`, err)
+			err = fmt.Errorf(`the body must be a JSON object with the fields of its route: %w`, err)
 			return nil, refusal{http.StatusBadRequest, err}
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 2*time.Minute)
@@ -67,7 +85,7 @@ func (s *Server) onPlan(verb status.Verb) route {
 		if err != nil {
 			return receipt{}, err
 		}
-		words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Mode: o.Mode})
+		words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Mode: o.Mode, Plan: o.Plan})
 		if err != nil && verb == status.SetMode && o.Mode != core.Auto && o.Mode != core.Interactive {
 			err = refusal{http.StatusBadRequest, err}
 		}
@@ -81,13 +99,18 @@ func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt,
 		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use approve, reject, turn or retry", verb))
 	}
 	view, id, err := s.viewOf(r)
+	if view != nil { // another plan may well lack the task
+		err = cmp.Or(control.Of(view).ConfirmPlan(o.Plan), err)
+	}
 	if err == nil && verb == status.SendTurn {
 		err = o.needsText()
 	}
 	if err != nil {
 		return receipt{}, err
 	}
-	words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Task: id, Text: o.Text})
+	words, err := control.Of(view).Act(ctx, control.Action{
+		Verb: verb, Task: id, Text: o.Text, Seen: core.Seen{Work: string(o.Work), Question: string(o.Question)},
+	})
 	return receipt{id, words}, err
 }
 

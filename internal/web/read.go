@@ -58,7 +58,7 @@ func (s *Server) viewOf(r *http.Request) (view *status.View, id string, err erro
 		view, err = s.source.View()
 	}
 	if err == nil {
-		_, err = view.Task(id)
+		_, _, err = view.Find(id)
 	}
 	return view, id, notFound(err)
 }
@@ -81,9 +81,15 @@ func (s *Server) diff(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	change, err := view.Change(id)
+	if err != nil {
+		return nil, err
+	}
 	var patch firstLines
-	_, err = view.Diff(&patch, id)
-	return map[string]any{"files": render.Files(patch.kept.String()), "cut": patch.cut}, err
+	err = change.Patch(&patch)
+	return map[string]any{
+		"plan": view.Scope.Name(), "work": change.Work(), "files": render.Files(patch.kept.String()), "cut": patch.cut,
+	}, err
 }
 
 // The most of a diff that a page is given to draw.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"ralph/internal/core"
 	"ralph/internal/text"
 )
 
@@ -44,7 +45,11 @@ func fail(w http.ResponseWriter, err error) {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		st = refused.status
 	}
-	reply(w, st, map[string]string{"error": text.Clean(err.Error())})
+	answer := map[string]any{"error": text.Clean(err.Error())}
+	if errors.Is(err, core.ErrStale) {
+		answer["stale"] = true
+	}
+	reply(w, st, answer)
 }
 
 func reply(w http.ResponseWriter, st int, value any) {

@@ -29,9 +29,10 @@ type Progress struct {
 	Question string   `json:"question,omitempty"` // its agent's
 	Remarks  []string `json:"remarks,omitempty"`  // what people have told earlier turns
 
-	Work      *Work      `json:"work,omitempty"`    // nil while nothing is changed
-	Ref       string     `json:"ref,omitempty"`     // holds the newest snapshot, work or not
-	Subject   string     `json:"subject,omitempty"` // the agent's choice for the commit
+	Work      *Work      `json:"work,omitempty"`      // nil while nothing is changed
+	WorkTree  string     `json:"work_tree,omitempty"` // the work's, if it came from the workspace
+	Ref       string     `json:"ref,omitempty"`       // holds the newest snapshot, work or not
+	Subject   string     `json:"subject,omitempty"`   // the agent's choice for the commit
 	LeftOut   LeftOut    `json:"left_out,omitzero"`
 	Candidate *Candidate `json:"candidate,omitempty"` // while it is in the landing queue
 	Verdicts  Verdicts   `json:"verdicts,omitzero"`
@@ -40,7 +41,7 @@ type Progress struct {
 // Asked is what people have asked of a task, in any phase, and is still owed.
 type Asked struct {
 	Check    bool `json:"check,omitempty"`
-	Approval bool `json:"approval,omitempty"` // is given, for whatever the workspace turns out to hold
+	Approval bool `json:"approval,omitempty"` // is given, once the workspace has been collected
 	Visit    bool `json:"visit,omitempty"`    // a workspace for a person
 	ByName   bool `json:"by_name,omitempty"`  // it was named in this run, which therefore sees it through
 }

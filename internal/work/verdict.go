@@ -75,9 +75,10 @@ type Verdicts struct {
 	Tested  Passed   `json:"tested,omitzero"` // the last tree to get through StepTest
 	Read    Passed   `json:"read,omitzero"`   // the last work to get through StepRead
 
-	Shown   []string `json:"shown,omitempty"`   // the findings that the task waits with, or last did
-	Cleared []string `json:"cleared,omitempty"` // those that were on show when a person approved
-	Redone  string   `json:"redone,omitempty"`  // work that has landed once, and so is past all findings
+	Shown    []string `json:"shown,omitempty"`    // the findings that the task waits with, or last did
+	Cleared  []string `json:"cleared,omitempty"`  // those that were on show when a person approved
+	Approved string   `json:"approved,omitempty"` // the version that an approval is for; "" for any
+	Redone   string   `json:"redone,omitempty"`   // work that has landed once, and so is past all findings
 
 	Breakdowns int      `json:"breakdowns,omitempty"` // how often in a row a judge could not run
 	BrokeAt    StepKind `json:"broke_at,omitempty"`

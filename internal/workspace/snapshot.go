@@ -55,9 +55,14 @@ func (s *stage) keep(tree, suffix string) (commit, ref string, err error) {
 	return s.w.repo.Keep(s.w.Claim.Owner, s.base, tree, suffix)
 }
 
+// planEdit returns the index of the change to the plan, or -1.
+func (s *stage) planEdit() int {
+	return slices.IndexFunc(s.changes, func(c git.Change) bool { return c.Path == s.w.Claim.Plan })
+}
+
 // omitPlanEdits leaves them out of the work, but does not lose them.
 func (s *stage) omitPlanEdits() (edited bool, err error) {
-	at := slices.IndexFunc(s.changes, func(c git.Change) bool { return c.Path == s.w.Claim.Plan })
+	at := s.planEdit()
 	if at < 0 {
 		return false, nil
 	}
@@ -70,12 +75,24 @@ func (s *stage) omitPlanEdits() (edited bool, err error) {
 // Peek returns the base and the tree of a claimed workspace as it is now. It
 // takes no lock and changes nothing there, so an agent may be at work.
 func (p *Pool) Peek(ctx context.Context, path string) (base, tree string, err error) {
+	return p.peek(ctx, path, false)
+}
+
+// PeekWork is Peek for the tree that a snapshot would save as work, which has no edit to the plan.
+func (p *Pool) PeekWork(ctx context.Context, path string) (base, tree string, err error) {
+	return p.peek(ctx, path, true)
+}
+
+func (p *Pool) peek(ctx context.Context, path string, asWork bool) (base, tree string, err error) {
 	w, err := p.look(path)
 	if err != nil || p.Foreign(path) || w.Claim == nil || !w.IsThere() {
 		return "", "", errors.Join(err, fmt.Errorf("%s holds no work", path))
 	}
 	err = w.withStage(ctx, w.Claim.Base, false, func(s *stage) error {
 		err := s.carryForward()
+		if at := s.planEdit(); err == nil && asWork && at >= 0 {
+			err = s.write([]git.Change{s.changes[at].Undone()})
+		}
 		tree = s.tree
 		return err
 	})

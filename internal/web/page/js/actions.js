@@ -1,32 +1,48 @@
 // What a person can do. Which of it applies to a task is for ralph to say.
 
-import { post, taskPath } from "./api.js";
+import { post, Refusal, taskPath } from "./api.js";
 import { closeDialog, dismissButton, form, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { capital } from "./format.js";
 import { icon } from "./icons.js";
 import { refresh, use } from "./live.js";
-import { command, pending } from "./parts.js";
+import { command, pending, taskLink } from "./parts.js";
+import { seen, shown } from "./shown.js";
 import { say } from "./toast.js";
-/** @import { History, Task, Verb } from "./types.js" */
+/** @import { History, Order, Task, Verb } from "./types.js" */
 
-/** @param {string} path @param {{text?: string, mode?: string}} body */
-export async function send(path, body) {
-  const receipt = await post(path, body);
+/** @param {string} path @param {Order} body @param {Task} [task] */
+export async function send(path, body, task) {
+  const receipt = await post(path, body).catch((error) => {
+    if (error instanceof Refusal && error.stale) showNewer(error, body, task);
+    throw error;
+  });
   say(receipt.message);
   refresh();
   return receipt;
 }
 
-/** @param {string} path @param {{mode?: string}} body */
-const sendAtOnce = (path, body) => send(path, body).catch((error) => say(error.message, true));
+/** @param {Refusal} refusal @param {Order} order @param {Task} [task] */
+function showNewer(refusal, order, task) {
+  shown.refusals++;
+  closeDialog();
+  say(refusal.message, true);
+  refresh();
+  if (task && order.work !== undefined) location.hash = taskLink(task.id, "diff");
+}
+
+/** @param {string} path @param {Order} body @param {Task} [task] */
+const sendAtOnce = (path, body, task) => send(path, body, task).catch((error) => say(error.message, true));
 
 /** @typedef {{button: string, about: string, label?: string, required?: boolean}} Wording */
 
-/** @param {string} title @param {string} path @param {Wording} wording */
-function ask(title, path, wording) {
+/**
+ * The order is fixed as the dialog opens, whatever then changes behind it.
+ * @param {string} title @param {string} path @param {Wording} wording @param {Order} [order] @param {Task} [task]
+ */
+function ask(title, path, wording, order, task) {
   const submit = async (/** @type {string} */ text) => {
-    await send(path, { text });
+    await send(path, { ...order, text }, task);
     closeDialog();
   };
   openDialog(title, () => [h("p.lines.about", null, wording.about), form({ ...wording, name: path, dismiss: "Not now", send: submit })]);
@@ -49,7 +65,16 @@ const wordingOf = (task, verb) =>
 const pathOf = ({ id }, verb) => (verb === "cancel" ? `jobs/${id}/cancel` : `${taskPath(id)}/${verb}`);
 
 /** @param {Task} task @param {Verb} verb */
-export const askAbout = (task, verb) => ask(`${task.id}: ${task.title}`, pathOf(task, verb), wordingOf(task, verb));
+export const askAbout = (task, verb) => ask(`${task.id}: ${task.title}`, pathOf(task, verb), wordingOf(task, verb), seen(task, verb), task);
+
+let lastApproval = { id: "", at: 0 };
+
+/** The next task moves under the pointer, so the second half of a double click must not reach it. @param {Task} task @param {MouseEvent} click */
+function approve(task, click) {
+  if (click.detail > 1 || (task.id !== lastApproval.id && Date.now() - lastApproval.at < 1000)) return;
+  lastApproval = { id: task.id, at: Date.now() };
+  sendAtOnce(pathOf(task, "approve"), seen(task, "approve"), task);
+}
 
 /** A task's actions, the likeliest first. @param {Task} task */
 export function actionButtons(task) {
@@ -58,7 +83,7 @@ export function actionButtons(task) {
   return task.actions.toSorted((a, b) => +(b === likeliest) - +(a === likeliest)).map((verb) =>
     h("button", {
       key: verb, class: verb === likeliest && "primary",
-      onclick: () => (verb === "approve" ? sendAtOnce(pathOf(task, verb), {}) : askAbout(task, verb)),
+      onclick: (/** @type {MouseEvent} */ click) => (verb === "approve" ? approve(task, click) : askAbout(task, verb)),
     }, icon(verb), wordingOf(task, verb).button));
 }
 

@@ -25,10 +25,11 @@ export function remember(name, value) {
 
 /** What ralph said in refusing a request. Its status is 0 if there was no answer. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
+  /** @param {number} status @param {string} message @param {boolean} [stale] what was on show is out of date */
+  constructor(status, message, stale) {
     super(message);
     this.status = status;
+    this.stale = stale;
   }
 }
 
@@ -39,12 +40,12 @@ export async function request(path, init) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, body.error ?? response.statusText);
+  throw new Refusal(response.status, body.error ?? response.statusText, body.stale);
 }
 
 /**
  * @param {string} path
- * @param {{text?: string, mode?: string}} body
+ * @param {import("./types.js").Order} body
  * @returns {Promise<{id?: string, message: string}>}
  */
 export const post = async (path, body) => (await request(path, { method: "POST", body: JSON.stringify(body) })).json();

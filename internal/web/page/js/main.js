@@ -7,6 +7,7 @@ import { feed, followJournal, refresh, sweep, use } from "./live.js";
 import { busy, command, empty, note, pending, waiting } from "./parts.js";
 import { route } from "./route.js";
 import { bar } from "./shell.js";
+import { showPlan } from "./shown.js";
 import { sweepLog } from "./tail.js";
 import { toast } from "./toast.js";
 import { inbox } from "./views/inbox.js";
@@ -53,6 +54,7 @@ drawWith(() => {
   const { data, error } = use("overview");
   latest = error?.status === 401 ? undefined : data;
   if (latest) {
+    showPlan(latest.build?.plan);
     const count = waiting(latest).length;
     document.title = `${count ? `(${count}) ` : ""}${latest.project} · ralph`;
     if (latest.build) setClock(latest.build.at);

@@ -13,6 +13,8 @@
  * @property {number} attempts
  * @property {string | null} commit
  * @property {string | null} ref
+ * @property {string | null} work
+ * @property {string | null} [question_id]
  * @property {string | null} workspace
  * @property {number | null} cost_usd
  * @property {string} reason
@@ -93,7 +95,9 @@
  *
  * @typedef {{kind: string, old?: number, new?: number, tokens: {kind?: string, text: string}[]}} DiffLine
  * @typedef {{path: string, notes: string[], added: number, removed: number, lines: DiffLine[]}} FileDiff
- * @typedef {{files: FileDiff[], cut: boolean}} Diff
+ * @typedef {{work: string | null, files: FileDiff[], cut: boolean}} Diff
+ *
+ * @typedef {{text?: string, mode?: string, plan?: string, work?: string | null, question_id?: string | null}} Order
  */
 
 export {};

@@ -3,6 +3,7 @@ import { h, memo } from "../dom.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
 import { busy, command, empty, note, pending } from "../parts.js";
+import { shown } from "../shown.js";
 /** @import { Diff, DiffLine, FileDiff, Task } from "../types.js" */
 
 /** @param {Task} task */
@@ -10,8 +11,9 @@ export function diff(task) {
   // Files in a workspace change with no event, and git must read them all to find out.
   const period = busy(task) ? 4000 : task.workspace ? 15_000 : Infinity;
   /** @type {{data?: Diff, error?: Error}} */
-  const resource = use(taskPath(task.id) + "/diff", JSON.stringify([task, Math.floor(Date.now() / period)])), { data, error } = resource;
+  const resource = use(taskPath(task.id) + "/diff", JSON.stringify([task, shown.refusals, Math.floor(Date.now() / period)])), { data, error } = resource;
   if (!data || error) return pending(resource);
+  shown.diffs.set(task.id, data.work);
   return [
     data.cut && note("waits", "This is only the start. For all of it: ", command("ralph diff " + task.id)),
     data.files.length ? data.files.map(file) : empty("branch", "No changes"),
