@@ -59,7 +59,7 @@ linters:
         pure:
           files: ["**/internal/{work,core}/*.go", "!$test"]
           list-mode: strict
-          allow: [ralph/internal/work, bytes, cmp, context, encoding/json, errors, fmt, io/fs, iter, maps, reflect, regexp, slices, strings, time, unicode]
+          allow: [ralph/internal/work, bytes, cmp, context, crypto/sha256, encoding/json, errors, fmt, io/fs, iter, maps, reflect, regexp, slices, strings, time, unicode]
 
         loop:
           files: ["**/internal/engine/**", "!$test"]

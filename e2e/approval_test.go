@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -98,4 +99,73 @@ func TestWatchShowsWorkThatHasChangedInsteadOfApprovingIt(t *testing.T) {
 	term.Press("a")
 	p.reaches("T1", "done")
 	p.buildEnds()
+}
+
+func TestPartOfAProposalIsCheckedByItself(t *testing.T) {
+	t.Parallel()
+	p := newSitting(t, files{})
+	p.configure(`verify = ["test -e lib || ! test -e caller"]`)
+	const propose, again = "echo x >caller; echo x >lib", "Apply what you took all the same?"
+
+	got := p.sit(propose, "y", "v", "y", "n", "n", "v", "n", "y")
+	contains(t, "the dialogue", got, "Checks fail", again, "Applied 1 file and left 1")
+	equal(t, "showings of the whole", strings.Count(got, "Proposal: 2 files"), 2)
+	equal(t, "questions after a check", strings.Count(got, again), 1)
+	equal(t, "caller and lib", fmt.Sprint(p.exists("caller"), p.exists("lib")), "false true")
+}
+
+func TestADiffListsEveryPathAndLoadsTheRest(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf(approvalTask).configured(noBadFile).and("a", "text\n").and("run", "true\n"))
+	p.agent(`rm a; ln -s elsewhere a; seq 20000 >big; chmod +x run; echo hidden >z`)
+	p.ralph(3, "build")
+
+	c := p.connectMCP()
+	type part struct {
+		Files, Diff string
+		Next        int `json:"next_offset"`
+	}
+	first := decoded[part](t, c.call("diff", toolArgs{"task": "T1"}))
+	contains(t, "the list", words(first.Files), "file → link", "100644 → 100755", "z +1 -0 new")
+	rest := decoded[part](t, c.call("diff", toolArgs{"task": "T1", "offset": first.Next}))
+	equal(t, "the parts are the whole", first.Diff+rest.Diff == p.ralph(0, "diff", "T1").stdout.String(), true)
+
+	b := p.browse(p.serve().page)
+	b.Click(card("T1"), "")
+	b.Click(".tabs a", "Diff")
+	contains(t, "the page's list", b.WaitFor(".paths", "z new"), "file → link", "100644 → 100755")
+	contains(t, "the file that became a link", b.WaitFor(".file", "elsewhere"), "text")
+	b.Eval(`[...document.querySelectorAll(".rest button")].at(-1).click() ?? true`)
+	b.Until(`document.querySelector(".file:last-child").textContent.includes("hidden")`, nil)
+}
+
+func TestThePageLandsNothingByAStrayKeyOrADoubleClick(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two | needs: none", "T3: Asks | needs: none").configured(noBadFile))
+	p.agent(writeOwnFile + `; [ $RALPH_TASK != T3 ] || echo "question: Drop the table?" >>"$RALPH_OUTBOX"`)
+	p.ralph(0, "run", "mode", "interactive")
+	for _, id := range []string{"T1", "T2", "T3"} {
+		p.ralph(0, "turn", "send", id, "Go")
+	}
+	s := p.serve()
+	b := p.browse(s.page)
+	b.Click("nav a", "Inbox")
+	lacks(t, "the question's buttons", b.WaitFor(`[data-task="T3"] .actions`, "Answer"), "Approve")
+
+	b.Type("m")
+	b.WaitFor("dialog", "the work of 2 tasks, if it passes the checks: T1, T2")
+	b.Type("\r")
+	b.Until(`!document.querySelector("dialog")`, nil)
+	s.ask(409, "POST /api/mode", `{"mode": "auto", "releases": ["T1"]}`)
+	equal(t, "the mode", p.status().Mode, "interactive")
+
+	b.Eval(`["T1", "T2"].forEach(id => document.querySelector("[data-task=" + id + "] .primary").click()) ?? true`)
+	p.reaches("T1", "done")
+	p.buildEnds()
+	equal(t, "T2", p.task("T2").standing(), "blocked/mode/interactive")
+
+	b.Until(`!document.querySelector('[data-task="T1"]')`, nil)
+	b.Type("m")
+	b.Click("dialog button", "Switch to auto")
+	b.WaitFor(`[aria-pressed="true"]`, "Auto")
 }

@@ -173,7 +173,7 @@ func TestFeedbackOnAManualTaskReachesTheNextTurn(t *testing.T) {
 	p := newProject(t, planOf(manualTask).configured(noBadFile))
 	p.ralph(0, "turn", "send", "T1", "Go")
 
-	p.ralph(0, "reject", "T1", "-m", "Too terse").says("Next: ralph turn send T1")
+	p.ralph(0, "reject", "T1", "Too terse").says("Next: ralph turn send T1")
 	p.ralph(0, "turn", "send", "T1", "Again")
 
 	contains(t, "the prompt", p.prompt("T1.2"), "Too terse", "Again")

@@ -67,6 +67,27 @@ func (c *Chat) Check(ctx context.Context, observer app.Observer) (Checked, error
 	return Checked{terms.Checks, t.Failure}, err
 }
 
+// ErrEdited means that the proposal's workspace was edited, so the checks ran on those edits.
+var ErrEdited = errors.New("the proposal has been edited")
+
+// CheckPart runs the checks on a commit that holds some of the proposal, which stays whole.
+func (c *Chat) CheckPart(ctx context.Context, commit string, observer app.Observer) (Checked, error) {
+	whole, err := c.Proposal()
+	if whole == nil {
+		return Checked{}, cmp.Or(err, ErrEdited)
+	}
+	part := whole.Work
+	part.Commit = commit
+	if err := c.note(core.Choose{On: on, Work: part}); err != nil {
+		return Checked{}, err
+	}
+	checked, err := c.Check(ctx, observer)
+	if now, unread := c.Proposal(); unread != nil || now == nil || now.Commit != commit {
+		return Checked{}, cmp.Or(unread, ErrEdited)
+	}
+	return checked, errors.Join(err, c.note(core.Choose{On: on, Work: whole.Work}))
+}
+
 func (c *Chat) run(ctx context.Context, m Message, intent core.Intent, o app.Observer) (app.Terms, work.Task, error) {
 	last, err := c.task()
 	setting, settingErr := c.p.Instructions("repl.md")()

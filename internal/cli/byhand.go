@@ -166,10 +166,15 @@ commit hook, needs a new approval.`,
 }
 
 func rejectCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(&cobra.Command{Use: "reject TASK", Short: "Send a task's work back to its agent"})
+	cmd := inv.WithJSON(&cobra.Command{
+		Use:   "reject TASK [FEEDBACK]",
+		Short: "Send a task's work back to its agent",
+		Args:  command.Takes(1, 2),
+	})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
-		return act(ctx, inv, view, control.Action{Verb: status.Reject, Task: task, Text: *feedback, Seen: seen})
+		words := strings.TrimSpace(cmd.Flags().Arg(1) + "\n\n" + *feedback)
+		return act(ctx, inv, view, control.Action{Verb: status.Reject, Task: task, Text: words, Seen: seen})
 	})
 }
 

@@ -49,6 +49,9 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 			to = &patch
 		}
 		change, err := view.Change(args[0])
+		if err == nil && inv.Out.Terminal && !inv.JSON {
+			err = listFiles(inv.Out, change)
+		}
 		if err == nil {
 			err = change.Patch(to)
 		}
@@ -66,4 +69,13 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 		}
 		return render.Patch(inv.Out, patch.String())
 	})
+}
+
+// listFiles goes before a patch that a person reads.
+func listFiles(out *render.Stream, change status.Change) error {
+	files, err := change.Files()
+	if render.Stats(out, files); len(files) > 0 {
+		out.Printf("\n")
+	}
+	return err
 }

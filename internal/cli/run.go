@@ -33,7 +33,8 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 		if wanted != "" && wanted != core.Interactive && wanted != core.Auto {
 			return exit.Usagef("there is no mode %q%s; it is %s", wanted, text.Suggest(args[0], modes), text.Or(modes...))
 		}
-		if _, err := view.Status(); err != nil { // a mistyped plan must not seem to be switched
+		before, err := view.Now()
+		if err != nil { // a mistyped plan must not seem to be switched
 			return err
 		}
 		if wanted != "" {
@@ -49,6 +50,9 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 			return inv.Out.PrintJSON(map[string]any{"plan": view.Path, "mode": current, "running": view.Running()})
 		}
 		inv.Out.Printf("%s\n", current)
+		if held := before.HeldByMode(); wanted == core.Auto && len(held) > 0 {
+			inv.Err.Hang("", status.DescribeRelease(held))
+		}
 		if wanted == core.Interactive {
 			inv.Err.Hang("", "Nothing in "+view.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
 		} else if wanted == core.Auto && !view.Running() {

@@ -32,8 +32,9 @@ func onSeen(inv *command.Invocation, cmd *cobra.Command, answers bool, decide de
 		err := decide(ctx, view, args[0], seen)
 		if errors.Is(err, core.ErrStale) && seen.Work != "" && !inv.JSON {
 			var patch strings.Builder
-			if change, unread := view.Change(args[0]); unread == nil && change.Work() != nil && change.Patch(&patch) == nil {
-				return errors.Join(err, render.Patch(inv.Err, patch.String()))
+			change, unread := view.Change(args[0])
+			if unread == nil && change.Work() != nil && change.Patch(&patch) == nil {
+				return errors.Join(err, listFiles(inv.Err, change), render.Patch(inv.Err, patch.String()))
 			}
 		}
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ralph/internal/core"
@@ -21,6 +22,7 @@ type Action struct {
 	// Plan and Seen are what was on show. The action is refused if that is out of date.
 	Plan string `json:"plan,omitempty"`
 	core.Seen
+	Releases []string `json:"releases,omitzero"` // likewise, unless nil: the tasks that a switch to auto lets land
 }
 
 // longestTurnText is what fits in one argument of a command.
@@ -41,7 +43,7 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	}
 	switch a.Verb {
 	case status.SetMode:
-		return c.switchMode(ctx, a.Mode)
+		return c.switchMode(ctx, a.Mode, a.Releases)
 	case status.Stop:
 		running, err := c.Stop(ctx)
 		return c.DescribeStop(running), err
@@ -91,12 +93,17 @@ func (c Control) CommandLine(command string, args ...string) []string {
 	return append(append(line, "--"), args...)
 }
 
-func (c Control) switchMode(ctx context.Context, mode core.Mode) (string, error) {
+func (c Control) switchMode(ctx context.Context, mode core.Mode, agreed []string) (string, error) {
 	if mode != core.Interactive && mode != core.Auto {
 		return "", fmt.Errorf("there is no mode %q; it is interactive or auto", mode)
 	}
-	if _, err := c.Status(); err != nil { // a mistyped plan must not seem to be switched
+	now, err := c.Now()
+	if err != nil { // a mistyped plan must not seem to be switched
 		return "", err
+	}
+	held, unasked := now.HeldByMode(), func(id string) bool { return !slices.Contains(agreed, id) }
+	if mode == core.Auto && agreed != nil && slices.ContainsFunc(held, unasked) {
+		return "", fmt.Errorf("what waits %w. %s", core.ErrStale, status.DescribeRelease(held))
 	}
 	switch err := c.Tell(ctx, core.SetMode{Mode: mode}); {
 	case err != nil:

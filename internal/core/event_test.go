@@ -92,6 +92,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Presence": {Presence{}, "task there"},
 		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage},
 		"Discard":  {Discard{}, "remark task"},
+		"Choose":   {Choose{}, "task " + changes},
 		"Forget":   {Forget{}, "task"},
 		"Said":     {Said{}, "prompt text"},
 	}

@@ -82,6 +82,21 @@ func (e Discard) apply(s *State) {
 	fileMessage(t)
 }
 
+// Choose puts other work in the place of a task's, and leaves its workspace as
+// it is. A person who takes part of a proposal has that part checked this way.
+type Choose struct {
+	On
+	Work work.Work `json:"work"`
+}
+
+func (e Choose) refusal(s *State) error { return needIdle(s, e.Task) }
+
+func (e Choose) apply(s *State) {
+	t := s.task(e.Task)
+	t.Work, t.WorkTree, t.Failure, t.Candidate, t.Verdicts.Amended = &e.Work, "", nil, nil, nil
+	withdrawApproval(t)
+}
+
 // Forget makes a task's next turn the start of a new conversation.
 type Forget struct{ On }
 

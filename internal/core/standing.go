@@ -92,6 +92,19 @@ func (s *State) Owed(of *work.Task) bool {
 		t.Approval() == work.Given && t.upForJudgement() || t.Doing() == work.StepTurn || t.Doing() == work.StepLand
 }
 
+// HeldByMode returns the tasks whose work, or whose workspace, a switch to auto would land with no further word.
+func (s *State) HeldByMode() []string {
+	ids := []string{}
+	for _, id := range s.Order {
+		t := s.task(id)
+		atHand := t.Judging() || t.Work != nil || t.Workspace != nil
+		if s.Mode == Interactive && atHand && t.movable() && t.Gate == "" && !t.needsApproval() && !t.approved() {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // Result is how a run came out.
 type Result int
 

@@ -135,6 +135,6 @@ func Undone(changes []Change) (undone []Change) {
 // Diff writes the patch from one tree or commit to another, for all files or
 // for the given ones.
 func (o *Objects) Diff(w io.Writer, from, to string, paths ...string) error {
-	args := append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)
+	args := append([]string{"diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to, "--"}, paths...)
 	return o.cmd.WithConfig("core.quotePath=false").Stream(w, args...)
 }

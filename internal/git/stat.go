@@ -23,7 +23,8 @@ func (s FileStat) Paths() []string {
 
 // Stats lists the files that Diff shows, in its order.
 func (o *Objects) Stats(from, to string) ([]FileStat, error) {
-	fields, err := o.cmd.Fields("diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to)
+	fields, err := o.cmd.Fields("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none",
+		"--raw", "--numstat", from, to)
 	if err != nil {
 		return nil, err
 	}

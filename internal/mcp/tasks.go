@@ -2,14 +2,16 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/render"
 	"ralph/internal/status"
-	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -24,7 +26,12 @@ func (s *server) status(_ context.Context, in onPlan) (any, error) {
 // diffSize keeps a diff within what clients take from a tool.
 const diffSize = 64 << 10
 
-func (s *server) diff(_ context.Context, in onTask) (any, error) {
+type diffInput struct {
+	onTask
+	Offset int `json:"offset,omitempty" jsonschema:"the next_offset of the last call, for the rest of a long diff"`
+}
+
+func (s *server) diff(_ context.Context, in diffInput) (any, error) {
 	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
 	if err != nil {
 		return nil, err
@@ -33,12 +40,36 @@ func (s *server) diff(_ context.Context, in onTask) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.read.Store(readKey{string(view.Scope), in.Task}, change.Version)
-	var patch strings.Builder
-	err = change.Patch(&patch)
-	return map[string]any{
-		"task": in.Task, "plan": view.Scope.Name(), "work": change.Work(), "diff": text.Head(patch.String(), diffSize),
-	}, err
+	key := readKey{string(view.Scope), in.Task}
+	if read, ok := s.read.Load(key); ok && in.Offset > 0 && read != change.Version {
+		return nil, fmt.Errorf("%s %w; start again with no offset", in.Task, core.ErrStale)
+	}
+	var patch, list strings.Builder
+	files, err := change.Files()
+	if err := errors.Join(err, change.Patch(&patch)); err != nil {
+		return nil, err
+	}
+	s.read.Store(key, change.Version)
+	answer := map[string]any{"task": in.Task, "plan": view.Scope.Name(), "work": change.Work()}
+	if in.Offset <= 0 {
+		render.Stats(new(render.Stream).Through(&list), files)
+		answer["files"] = list.String()
+	}
+	start := max(0, min(in.Offset, patch.Len()))
+	part := firstPart(patch.String()[start:])
+	if answer["diff"] = part; start+len(part) < patch.Len() {
+		answer["next_offset"] = start + len(part)
+	}
+	return answer, nil
+}
+
+// firstPart is as much of a patch as fits in diffSize, and splits no character.
+func firstPart(patch string) string {
+	end := min(len(patch), diffSize)
+	for end < len(patch) && end > diffSize-utf8.UTFMax && !utf8.RuneStart(patch[end]) {
+		end--
+	}
+	return patch[:end]
 }
 
 type modeInput struct {

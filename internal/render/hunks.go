@@ -4,15 +4,20 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"ralph/internal/git"
 )
 
 // FileDiff is one file of a patch, for a face that does its own drawing.
 type FileDiff struct {
 	Path    string     `json:"path"`
-	Notes   []string   `json:"notes"` // such as "new file mode 100644"
+	Notes   []string   `json:"notes"` // such as "new, executable"
+	OldMode string     `json:"old_mode"`
+	NewMode string     `json:"new_mode"`
 	Added   int        `json:"added"`
 	Removed int        `json:"removed"`
 	Lines   []DiffLine `json:"lines"`
+	Cut     bool       `json:"cut"` // Lines may not be all
 }
 
 // DiffLine is a line of a hunk, or its heading.
@@ -23,34 +28,36 @@ type DiffLine struct {
 	Tokens []Token `json:"tokens"`
 }
 
-// Files cuts a unified diff into files, numbered lines and tokens.
-func Files(patch string) []FileDiff {
-	files := []FileDiff{}
+// Files returns all the files of a change, each with its part of a patch as
+// numbered lines and tokens. Cut says that the patch is only the start.
+func Files(stats []git.FileStat, patch string, cut bool) []FileDiff {
+	files := make([]FileDiff, len(stats))
+	for i, stat := range stats {
+		files[i] = FileDiff{
+			Path: reveal(stat.Path), Notes: notesOn(stat), OldMode: stat.Old.Mode, NewMode: stat.New.Mode,
+			Added: stat.Added, Removed: stat.Removed, Lines: []DiffLine{},
+		}
+	}
+	at, heading := -1, ""
 	var before, after int
 	for line := range patchLines(patch) {
-		if line.kind == fileStart {
-			names := strings.TrimPrefix(line.text, "diff --git ") // twice the same, unless a later line says otherwise
-			files = append(files, FileDiff{
-				Path: strings.Replace(names[len(names)/2+1:], "b/", "", 1), Notes: []string{}, Lines: []DiffLine{},
-			})
+		// A file that changes its type has two parts under one heading.
+		if line.kind == fileStart && line.text != heading {
+			at, heading = at+1, line.text
+		}
+		if line.kind == fileStart || line.kind == fileHeader || at < 0 || at >= len(files) {
 			continue
 		}
-		if len(files) == 0 {
-			continue
-		}
-		file, row := &files[len(files)-1], DiffLine{Kind: string(line.kind), Tokens: []Token{{Text: line.text}}}
+		file, row := &files[at], DiffLine{Kind: string(line.kind), Tokens: []Token{{Text: line.text}}}
 		switch line.kind {
-		case fileHeader:
-			file.note(line.text)
-			continue
 		case '@':
 			var from, to string
 			_, _ = fmt.Sscanf(line.text, "@@ -%s +%s", &from, &to) // git wrote it
 			before, after = firstLine(from), firstLine(to)
 		case '+':
-			row.New, after, file.Added = after, after+1, file.Added+1
+			row.New, after = after, after+1
 		case '-':
-			row.Old, before, file.Removed = before, before+1, file.Removed+1
+			row.Old, before = before, before+1
 		case ' ':
 			row.Old, row.New, before, after = before, after, before+1, after+1
 		}
@@ -59,16 +66,24 @@ func Files(patch string) []FileDiff {
 		}
 		file.Lines = append(file.Lines, row)
 	}
+	for i := max(0, at); cut && i < len(files); i++ {
+		files[i].Cut = true
+	}
 	return files
 }
 
-func (f *FileDiff) note(header string) {
-	switch word, _, _ := strings.Cut(header, " "); {
-	case strings.HasPrefix(header, "rename to "):
-		f.Path = strings.TrimPrefix(header, "rename to ")
-	case word != "index" && word != "similarity" && word != "---" && word != "+++":
-		f.Notes = append(f.Notes, header)
+func notesOn(stat git.FileStat) []string {
+	notes := []string{}
+	if note := describeStat(stat); note != "" {
+		notes = append(notes, note)
 	}
+	if stat.From != "" {
+		notes = append(notes, "from "+reveal(stat.From))
+	}
+	if stat.Binary {
+		notes = append(notes, "binary")
+	}
+	return notes
 }
 
 func firstLine(lines string) int {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
@@ -165,14 +166,17 @@ func Stats(out *Stream, stats []git.FileStat) {
 
 func describeStat(stat git.FileStat) string {
 	renamed, mode := "", ""
+	kinds := map[string]string{"100755": "executable", "120000": "link", "160000": "submodule"}
 	switch {
 	case stat.New.Absent():
 		return "deleted"
 	case stat.Old.Absent():
-		kinds := map[string]string{"100755": "executable", "120000": "link", "160000": "submodule"}
 		return Commas("new", kinds[stat.New.Mode])
 	case stat.Old.Mode != stat.New.Mode:
 		mode = "mode " + stat.Old.Mode + " → " + stat.New.Mode
+		if stat.Old.IsLink() || stat.Old.IsSubmodule() || stat.New.IsLink() || stat.New.IsSubmodule() {
+			mode += ", " + cmp.Or(kinds[stat.Old.Mode], "file") + " → " + cmp.Or(kinds[stat.New.Mode], "file")
+		}
 	}
 	if stat.From != "" {
 		renamed = "renamed"

@@ -34,10 +34,15 @@ func (ps *proposals) current() (change, error) {
 	return changeOf(ps.project.Repo, p.Base, p.Commit)
 }
 
+// part returns a commit of a proposal, less some of its files.
+func (ps *proposals) part(c change, left []git.FileStat) (string, error) {
+	leftOut := change{files: left}.paths()
+	return ps.project.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
+}
+
 // apply puts a proposal in the user's files, less the files that they left.
 func (ps *proposals) apply(c change, left []git.FileStat) error {
-	leftOut := change{files: left}.paths()
-	work, err := ps.project.Repo.Filter(c.from, c.to, func(path string) bool { return !slices.Contains(leftOut, path) })
+	work, err := ps.part(c, left)
 	if err == nil {
 		err = control.Apply(ps.project.Project, ps.title, c.from, work)
 	}
@@ -50,7 +55,7 @@ func (ps *proposals) apply(c change, left []git.FileStat) error {
 	}
 	remark, done := "I applied your proposal to my files.", "Applied "+text.Count(len(c.files)-len(left), "file")
 	if left != nil {
-		remark += " I left out its changes to: " + strings.Join(leftOut, ", ")
+		remark += " I left out its changes to: " + strings.Join(change{files: left}.paths(), ", ")
 		done += fmt.Sprintf(" and left %d", len(left))
 	}
 	ps.title = ""

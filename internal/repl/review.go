@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"ralph/internal/chat"
 	"ralph/internal/git"
 	"ralph/internal/render"
 )
@@ -135,7 +136,33 @@ func (rv *reviewer) pickFiles(ctx context.Context, ro role, c change) (again boo
 		rv.ui.say(render.Plain, "You took no file.")
 		return rv.decide(ctx, ro, c)
 	}
+	if left != nil {
+		if sound, err := rv.checkPart(ctx, c, left); err != nil || !sound {
+			return err == nil, err
+		}
+	}
 	return false, rv.proposals.apply(c, left)
+}
+
+// checkPart checks the files that the user took, without the rest, and reports whether to apply them.
+func (rv *reviewer) checkPart(ctx context.Context, c change, left []git.FileStat) (bool, error) {
+	part, err := rv.proposals.part(c, left)
+	if err != nil {
+		return false, err
+	}
+	rv.ui.say(render.Plain, "Checking just what you took.")
+	switch verdict, err := rv.turns.checkPart(ctx, part); {
+	case errors.Is(err, chat.ErrEdited):
+		rv.ui.say(render.Yellow, "The proposal has changed since it was shown.")
+		return false, nil
+	case errors.Is(err, errInterrupted):
+		rv.ui.say(render.Yellow, "The checks did not finish.")
+	case err != nil:
+		rv.ui.say(render.Yellow, "The checks could not run: %v", err)
+	case verdict.Failure == nil:
+		return true, nil
+	}
+	return rv.ui.confirm(ctx, "Apply what you took all the same?")
 }
 
 // applyWaiting is /apply. What the user has not seen is shown and asked about first.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/app"
 	"ralph/internal/chat"
 	"ralph/internal/config"
 	"ralph/internal/core"
@@ -64,11 +65,24 @@ func (t *turns) run(ctx context.Context, ro role, message string) (reply chat.Re
 }
 
 // check runs the checks on the user's files with any proposal, and says how they did.
-func (t *turns) check(ctx context.Context) (verdict chat.Checked, err error) {
+func (t *turns) check(ctx context.Context) (chat.Checked, error) {
+	return t.checkWith(ctx, t.chat.Check)
+}
+
+// checkPart is check for a commit that holds some of the proposal.
+func (t *turns) checkPart(ctx context.Context, commit string) (chat.Checked, error) {
+	return t.checkWith(ctx, func(ctx context.Context, o app.Observer) (chat.Checked, error) {
+		return t.chat.CheckPart(ctx, commit, o)
+	})
+}
+
+type checker func(context.Context, app.Observer) (chat.Checked, error)
+
+func (t *turns) checkWith(ctx context.Context, check checker) (verdict chat.Checked, err error) {
 	live := newLive(t.ui.out, t.ui.console)
 	err = t.ui.interruptibly(ctx, "running the checks", func(ctx context.Context) (err error) {
 		defer live.end()
-		verdict, err = t.chat.Check(ctx, live)
+		verdict, err = check(ctx, live)
 		return err
 	})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/work"
+	"ralph/internal/workspace"
 )
 
 // Change is what a task changed, pinned so that all that is shown of it is of one version.
@@ -22,6 +23,14 @@ func (c Change) Found() bool { return c.to != "" }
 
 // Work is the change's version as JSON has it.
 func (c Change) Work() *string { return idOrNull(c.Version) }
+
+// Files lists every file of the change, in the patch's order.
+func (c Change) Files() ([]git.FileStat, error) {
+	if !c.Found() {
+		return nil, nil
+	}
+	return c.repo.Stats(c.from, c.to)
+}
 
 // Patch writes the diff of all files, or of the given ones.
 func (c Change) Patch(w io.Writer, paths ...string) error {
@@ -62,7 +71,7 @@ func (v *View) Newest(t *work.Task) Change {
 	if t.Workspace == nil || t.ReadOnly || t.Doing() == work.StepLand {
 		return saved
 	}
-	base, tree, err := v.Pool.PeekWork(context.Background(), t.Workspace.Path)
+	base, tree, err := workspace.PeekWork(context.Background(), v.Pool, t.Workspace.Path)
 	if err != nil || tree == t.Workspace.Tree { // if it is gone, the last snapshot will do
 		return saved
 	}

@@ -31,7 +31,9 @@ type Overview struct {
 	Tokens  int64  `json:"tokens"`
 	Resume  string `json:"resume"` // the command that builds the plan
 	Actions []Verb `json:"actions"`
-	Spans   []Span `json:"spans"` // of all runs
+	// Releases are the tasks whose work would land if the mode became auto.
+	Releases []string `json:"releases"`
+	Spans    []Span   `json:"spans"` // of all runs
 }
 
 // TaskOverview is how a task stands, and what can be done about it.
@@ -66,7 +68,7 @@ func (v *View) Overview() (Overview, error) {
 		RunCost: state.Run.Usage.Cost, Slots: state.Run.Rules.MaxParallelTurns, Panes: state.Run.Rules.Panes,
 		Tokens: state.Usage.Input + state.Usage.Output, Actions: []Verb{SetMode}, Spans: t.spans(),
 	}
-	o.Resume, o.Stop = o.Status.Resume, o.Stopped
+	o.Resume, o.Stop, o.Releases = o.Status.Resume, o.Stopped, state.HeldByMode()
 	if o.Running {
 		o.Elapsed, o.Left = o.At.Sub(t.started).Seconds(), t.secondsLeft(o.At)
 	}

@@ -2,6 +2,7 @@ package status
 
 import (
 	"ralph/internal/core"
+	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -34,7 +35,7 @@ func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
 		intent core.Intent
 		useful bool
 	}{
-		{Approve, core.Approve{On: on}, waits},
+		{Approve, core.Approve{On: on}, waits && !t.Asks()}, // beside a question it would read as "yes"
 		{Reject, core.Reject{On: on}, true},
 		{SendTurn, core.Send{On: on}, true},
 		{Retry, core.Retry{On: on}, t.Failed() || t.Hold() != nil},
@@ -44,4 +45,10 @@ func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
 		}
 	}
 	return verbs
+}
+
+// DescribeRelease says how much a switch to auto lands.
+func DescribeRelease(ids []string) string {
+	return "Auto mode lands the work of " + text.Count(len(ids), "task") + ", if it passes the checks: " +
+		text.List(ids) + "."
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/git"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -92,8 +93,16 @@ func diffLines(view *status.View, task string, out *render.Stream) (lines []stri
 	patch := text.HeadWriter{Limit: scrollSize}
 	var drawn strings.Builder
 	change, err := view.Change(task)
+	var files []git.FileStat
+	if err == nil {
+		files, err = change.Files()
+	}
 	if err == nil {
 		err = change.Patch(&patch)
+	}
+	if len(files) > 1 { // one file's heading says as much
+		render.Stats(out.Through(&drawn), files)
+		drawn.WriteString("\n")
 	}
 	if err == nil {
 		version = change.Version

@@ -133,7 +133,13 @@ func (m *model) steer(key string) {
 	switch key {
 	case "m":
 		other := map[core.Mode]core.Mode{core.Auto: core.Interactive, core.Interactive: core.Auto}
-		m.act(control.Action{Verb: status.SetMode, Mode: other[m.Mode]})
+		action := control.Action{Verb: status.SetMode, Mode: other[m.Mode], Plan: m.Plan, Releases: m.Releases}
+		if len(m.Releases) == 0 {
+			m.act(action)
+			return
+		}
+		m.say(render.Yellow, status.DescribeRelease(m.Releases))
+		m.prompt.ask("Switch to auto? Type y:", action)
 	case "S":
 		m.act(control.Action{Verb: status.Stop})
 	}
@@ -164,6 +170,8 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) {
 	mentions := func(t status.TaskOverview) bool { return strings.Contains(strings.ToLower(t.ID+" "+t.Title), wanted) }
 	switch {
 	case !entered:
+	case action.Verb == status.SetMode && wanted != "y" && wanted != "yes":
+		m.say(render.Dim, "The mode stays as it is.")
 	case action.Verb != "":
 		m.act(action)
 	case m.seek(func(t status.TaskOverview) bool { return strings.ToLower(t.ID) == wanted }):

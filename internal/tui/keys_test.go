@@ -101,3 +101,10 @@ func TestTextThatIsPutAsideComesBack(t *testing.T) {
 	d.after("n r a Ctrl-J q Alt-Enter S Esc", `r reject`)
 	d.after("r", `Reject T20.*\n > a *\n > q *\n > S`)
 }
+
+func TestASwitchThatWouldLandWorkAsksFirst(t *testing.T) {
+	d := newViewer(t, 3)
+	d.Mode, d.Releases = core.Interactive, []string{"T20", "T21"}
+	d.after("m", `lands the work of 2 tasks.*T20.*T21(?s:.*)Switch to auto\?`)
+	d.after("a k e Enter", `The mode stays as it is`)
+}

@@ -25,9 +25,10 @@ type order struct {
 	Mode core.Mode `json:"mode"`
 
 	// What was on show.
-	Plan     string  `json:"plan"`
-	Work     shownID `json:"work"`
-	Question shownID `json:"question_id"`
+	Plan     string   `json:"plan"`
+	Work     shownID  `json:"work"`
+	Question shownID  `json:"question_id"`
+	Releases []string `json:"releases"`
 }
 
 // shownID tells a null, which says that the task had none, from a field that is left out.
@@ -85,7 +86,8 @@ func (s *Server) onPlan(verb status.Verb) route {
 		if err != nil {
 			return receipt{}, err
 		}
-		words, err := control.Of(view).Act(ctx, control.Action{Verb: verb, Mode: o.Mode, Plan: o.Plan})
+		asked := control.Action{Verb: verb, Mode: o.Mode, Plan: o.Plan, Releases: o.Releases}
+		words, err := control.Of(view).Act(ctx, asked)
 		if err != nil && verb == status.SetMode && o.Mode != core.Auto && o.Mode != core.Interactive {
 			err = refusal{http.StatusBadRequest, err}
 		}

@@ -2,11 +2,14 @@ package web
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"ralph/internal/control"
+	"ralph/internal/core"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -85,31 +88,45 @@ func (s *Server) diff(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var patch firstLines
-	err = change.Patch(&patch)
-	return map[string]any{
-		"plan": view.Scope.Name(), "work": change.Work(), "files": render.Files(patch.kept.String()), "cut": patch.cut,
-	}, err
+	query := r.URL.Query()
+	if shown := query.Get("work"); shown != "" && shown != change.Version {
+		return nil, fmt.Errorf("%s %w", id, core.ErrStale)
+	}
+	stats, err := change.Files()
+	if err != nil {
+		return nil, err
+	}
+	patch, paths := firstLines{lines: diffLines, bytes: diffBytes}, []string(nil)
+	if query.Has("file") {
+		at, err := strconv.Atoi(query.Get("file"))
+		if err != nil || at < 0 || at >= len(stats) {
+			return nil, notFound(fmt.Errorf("the diff has no file %q; they are numbered from 0", query.Get("file")))
+		}
+		patch, paths, stats = firstLines{lines: fileLines, bytes: fileBytes}, stats[at].Paths(), stats[at:at+1]
+	}
+	err = change.Patch(&patch, paths...)
+	files := render.Files(stats, patch.kept.String(), patch.cut)
+	return map[string]any{"plan": view.Scope.Name(), "work": change.Work(), "files": files, "cut": patch.cut}, err
 }
 
-// The most of a diff that a page is given to draw.
+// The most of a diff that a page is given to draw: at first, and of one file that it asks for.
 const (
-	diffLines = 5000
-	diffBytes = 1 << 20
+	diffLines, diffBytes = 5000, 1 << 20
+	fileLines, fileBytes = 200_000, 16 << 20
 )
 
 // firstLines keeps the start of what is written.
 type firstLines struct {
-	kept  strings.Builder
-	lines int
-	cut   bool
+	kept         strings.Builder
+	lines, bytes int // the room that is left
+	cut          bool
 }
 
 func (f *firstLines) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
-		if f.cut = f.cut || f.lines == diffLines || f.kept.Len()+len(line) > diffBytes; !f.cut {
+		if f.cut = f.cut || f.lines == 0 || len(line) > f.bytes; !f.cut {
 			f.kept.Write(line)
-			f.lines += bytes.Count(line, []byte("\n"))
+			f.lines, f.bytes = f.lines-bytes.Count(line, []byte("\n")), f.bytes-len(line)
 		}
 	}
 	return len(data), nil

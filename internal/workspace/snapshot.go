@@ -75,15 +75,15 @@ func (s *stage) omitPlanEdits() (edited bool, err error) {
 // Peek returns the base and the tree of a claimed workspace as it is now. It
 // takes no lock and changes nothing there, so an agent may be at work.
 func (p *Pool) Peek(ctx context.Context, path string) (base, tree string, err error) {
-	return p.peek(ctx, path, false)
+	return peek(ctx, p, path, false)
 }
 
-// PeekWork is Peek for the tree that a snapshot would save as work, which has no edit to the plan.
-func (p *Pool) PeekWork(ctx context.Context, path string) (base, tree string, err error) {
-	return p.peek(ctx, path, true)
+// PeekWork is Pool.Peek for the tree that a snapshot would save as work, which has no edit to the plan.
+func PeekWork(ctx context.Context, p *Pool, path string) (base, tree string, err error) {
+	return peek(ctx, p, path, true)
 }
 
-func (p *Pool) peek(ctx context.Context, path string, asWork bool) (base, tree string, err error) {
+func peek(ctx context.Context, p *Pool, path string, asWork bool) (base, tree string, err error) {
 	w, err := p.look(path)
 	if err != nil || p.Foreign(path) || w.Claim == nil || !w.IsThere() {
 		return "", "", errors.Join(err, fmt.Errorf("%s holds no work", path))

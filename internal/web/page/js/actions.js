@@ -3,13 +3,13 @@
 import { post, Refusal, taskPath } from "./api.js";
 import { closeDialog, dismissButton, form, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { capital } from "./format.js";
+import { capital, count } from "./format.js";
 import { icon } from "./icons.js";
 import { refresh, use } from "./live.js";
 import { command, pending, taskLink } from "./parts.js";
 import { seen, shown } from "./shown.js";
 import { say } from "./toast.js";
-/** @import { History, Order, Task, Verb } from "./types.js" */
+/** @import { Build, History, Order, Task, Verb } from "./types.js" */
 
 /** @param {string} path @param {Order} body @param {Task} [task] */
 export async function send(path, body, task) {
@@ -34,7 +34,7 @@ function showNewer(refusal, order, task) {
 /** @param {string} path @param {Order} body @param {Task} [task] */
 const sendAtOnce = (path, body, task) => send(path, body, task).catch((error) => say(error.message, true));
 
-/** @typedef {{button: string, about: string, label?: string, required?: boolean}} Wording */
+/** @typedef {{button: string, about: string, label?: string, required?: boolean, wary?: boolean}} Wording */
 
 /**
  * The order is fixed as the dialog opens, whatever then changes behind it.
@@ -87,8 +87,13 @@ export function actionButtons(task) {
     }, icon(verb), wordingOf(task, verb).button));
 }
 
-/** @param {string} mode */
-export const setMode = (mode) => sendAtOnce("mode", { mode });
+/** @param {Build} build @param {string} mode */
+export function setMode({ plan, releases }, mode) {
+  const order = { mode, plan, releases };
+  if (mode !== "auto" || !releases.length) return sendAtOnce("mode", order);
+  const about = `This lands the work of ${count(releases.length, "task")}, if it passes the checks: ${releases.join(", ")}.`;
+  ask("Switch to auto?", "mode", { button: "Switch to auto", about, wary: true }, order);
+}
 
 export const askToStop = () => ask("Stop the build?", "stop", { button: "Stop", about: "Running turns finish, and their work lands. Nothing new starts." });
 

@@ -33,9 +33,10 @@ const drafts = new Map();
 
 /**
  * A form with at most one text box. If send fails, the text stays and the error shows.
- * @param {{name: string, label?: string, hint?: string, required?: boolean, button: string, dismiss?: string, send: (text: string) => Promise<void>}} options
+ * A wary one leaves the focus off its button, so that a stray Enter sends nothing.
+ * @param {{name: string, label?: string, hint?: string, required?: boolean, wary?: boolean, button: string, dismiss?: string, send: (text: string) => Promise<void>}} options
  */
-export function form({ name, label, hint, required, button, dismiss, send }) {
+export function form({ name, label, hint, required, wary, button, dismiss, send }) {
   const draft = drafts.get(name) ?? { text: "", error: "", sending: false };
   drafts.set(name, draft);
   const onsubmit = async (/** @type {SubmitEvent} */ event) => {
@@ -68,5 +69,5 @@ export function form({ name, label, hint, required, button, dismiss, send }) {
     h("div.buttons", null,
       label && h("span.hint", null, h("kbd", null, "Ctrl"), " ", h("kbd", null, "Enter"), " sends"),
       dismiss && dismissButton(dismiss),
-      h("button.primary", { autofocus: !label, "aria-disabled": String(draft.sending) }, button)));
+      h("button.primary", { autofocus: !label && !wary, "aria-disabled": String(draft.sending) }, button)));
 }

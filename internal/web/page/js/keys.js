@@ -31,7 +31,7 @@ const bindings = [
   { keys: ["R"], does: "Retry, or answer a question", run: offer("retry") },
   { keys: ["x"], does: "Cancel a job", run: offer("cancel") },
   { keys: ["o"], does: "Show the command that attaches", run: onTask(showAttach) },
-  { keys: ["m"], does: "Switch the mode", run: ({ overview: { build } }) => build && setMode(build.mode === "auto" ? "interactive" : "auto") },
+  { keys: ["m"], does: "Switch the mode", run: ({ overview: { build } }) => build && setMode(build, build.mode === "auto" ? "interactive" : "auto") },
   { keys: ["S"], does: "Stop the build", run: ({ overview }) => (overview.build?.actions.includes("stop") ? askToStop() : say("There is no build to stop.", true)) },
   { keys: ["?"], does: "List these keys", run: showKeys },
 ];

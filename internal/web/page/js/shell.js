@@ -35,7 +35,7 @@ export function bar(overview, current) {
 /** @param {Build} build */
 function steering(build) {
   const mode = (/** @type {string} */ name, /** @type {string} */ label, /** @type {string} */ title) =>
-    h("button", { title, "aria-pressed": String(build.mode === name), onclick: () => setMode(name) }, label);
+    h("button", { title, "aria-pressed": String(build.mode === name), onclick: () => setMode(build, name) }, label);
   return h("div.controls", null,
     h("div.segments", { role: "group", "aria-label": "Mode" },
       mode("auto", "Auto", "The build goes on by itself"), mode("interactive", "Interactive", "Nothing starts or lands without you")),

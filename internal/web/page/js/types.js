@@ -50,6 +50,7 @@
  * @property {number} tokens
  * @property {string} resume
  * @property {string[]} actions
+ * @property {string[]} releases
  *
  * @typedef {{project: string, seq: number, build: Build | null, problem?: string, layers: string[][], jobs: Job[]}} Overview
  *
@@ -94,10 +95,10 @@
  * @property {{error?: string}} [outcome]
  *
  * @typedef {{kind: string, old?: number, new?: number, tokens: {kind?: string, text: string}[]}} DiffLine
- * @typedef {{path: string, notes: string[], added: number, removed: number, lines: DiffLine[]}} FileDiff
+ * @typedef {{path: string, notes: string[], added: number, removed: number, lines: DiffLine[], cut: boolean}} FileDiff
  * @typedef {{work: string | null, files: FileDiff[], cut: boolean}} Diff
  *
- * @typedef {{text?: string, mode?: string, plan?: string, work?: string | null, question_id?: string | null}} Order
+ * @typedef {{text?: string, mode?: string, plan?: string, work?: string | null, question_id?: string | null, releases?: string[]}} Order
  */
 
 export {};
