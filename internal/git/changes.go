@@ -137,7 +137,7 @@ func Undone(changes []Change) (undone []Change) {
 // Diff writes the patch from one tree or commit to another, for all files or
 // for the given ones. Secrets in it are masked.
 func (o *Objects) Diff(w io.Writer, from, to string, paths ...string) error {
-	args := append([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths...)
+	args := append([]string{"diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to, "--"}, paths...)
 	masked := &mask.Writer{Stream: mask.Stream{Sparing: true}, To: w.Write}
 	return cmp.Or(o.cmd.WithConfig("core.quotePath=false").Stream(masked, args...), masked.Flush())
 }

@@ -2,22 +2,16 @@ package secret
 
 import (
 	"cmp"
-	_ "embed"
 	"math"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+	gitleaks "github.com/zricethezav/gitleaks/v8/config"
 
 	"ralph/internal/text"
 )
-
-// gitleaksRules is config/gitleaks.toml of github.com/gitleaks/gitleaks v8.30.1, unchanged. Its
-// library would compile every rule, where this compiles one when its keyword is seen.
-//
-//go:embed gitleaks/gitleaks.toml
-var gitleaksRules []byte
 
 // unusedRules go by a name or a place alone, and would hold much sound work. Private keys are found apart.
 var unusedRules = []string{
@@ -49,12 +43,13 @@ type rule struct {
 	Allowlists  []allowlist
 }
 
+// rules are those of gitleaks. Its own loader would compile them all, where this compiles one when its keyword is seen.
 var rules = sync.OnceValue(func() []rule {
 	var set struct {
 		Allowlist allowlist
 		Rules     []rule
 	}
-	if err := toml.Unmarshal(gitleaksRules, &set); err != nil {
+	if err := toml.Unmarshal([]byte(gitleaks.DefaultConfig), &set); err != nil {
 		panic(err) // it is compiled in, and a test reads it
 	}
 	for i := range set.Rules {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/git"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -77,8 +78,8 @@ func (f *feed) followDiff(
 ) {
 	for pause := passingThrough; wake.Sleep(ctx, pause) == nil; {
 		began := time.Now()
-		lines := diffLines(view, task, out)
-		f.postOn(ctx, func(n *news) { n.diff = lines })
+		lines, version := diffLines(view, task, out)
+		f.postOn(ctx, func(n *news) { n.diff, n.version = lines, version })
 		due := time.Now().Add(max(time.Second, 10*time.Since(began)))
 		select {
 		case <-stale:
@@ -88,10 +89,24 @@ func (f *feed) followDiff(
 	}
 }
 
-func diffLines(view *status.View, task string, out *render.Stream) []string {
+func diffLines(view *status.View, task string, out *render.Stream) (lines []string, version string) {
 	patch := text.HeadWriter{Limit: scrollSize}
 	var drawn strings.Builder
-	_, err := view.Diff(&patch, task)
+	change, err := view.Change(task)
+	var files []git.FileStat
+	if err == nil {
+		files, err = change.Files()
+	}
+	if err == nil {
+		err = change.Patch(&patch)
+	}
+	if len(files) > 1 { // one file's heading says as much
+		render.Stats(out.Through(&drawn), files)
+		drawn.WriteString("\n")
+	}
+	if err == nil {
+		version = change.Version
+	}
 	_ = render.BriefPatch(out.Through(&drawn), string(patch.Kept)) // into memory
 	switch {
 	case err != nil:
@@ -101,5 +116,5 @@ func diffLines(view *status.View, task string, out *render.Stream) []string {
 	case len(patch.Kept) == 0:
 		drawn.WriteString(out.Paint(render.Dim, "No changes."))
 	}
-	return splitStyled(drawn.String())
+	return splitStyled(drawn.String()), version
 }
