@@ -69,6 +69,7 @@ func TestALandingSurvivesTheDeathOfTheLastOnesGit(t *testing.T) {
 func TestEachLandingHasItsOwnTimeAndTheUsersLatestAddress(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
+	p.unconfined()
 	p.agent(`git -C "$SIDE/../repo" config author.email $RALPH_TASK@example.com; began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
 
 	p.ralph(0, "build", "--no-verify")

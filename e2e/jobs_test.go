@@ -181,6 +181,9 @@ func TestAJobThatWaitsForAPersonCanBeFinished(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newJobProject(t, c.keys)
+			if strings.Contains(c.agent, "../repo") {
+				p.unconfined()
+			}
 			p.agent(c.agent)
 			p.ralph(3, "do", "Paint").says("Next: ralph")
 			p.jobsRest(c.standing)

@@ -165,6 +165,7 @@ func TestAFullDiskStopsTheRunAtNoAttempt(t *testing.T) {
 	p.agent(`echo line >>$RALPH_TASK.txt
 		if [ $RALPH_TASK = T2 ] && mkdir "$SIDE/filled"; then cat /dev/zero >"$SIDE/disk/filler"; exit 1; fi`)
 	p.env["XDG_STATE_HOME"] = p.side + "/disk/state"
+	p.unconfined()
 	if p.env.Command(p.dir, unshare, "-rm", "true").Run() != nil {
 		t.Skip("needs user and mount namespaces")
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"testing"
@@ -94,13 +95,15 @@ func TestATurnCannotBuildOrTickItsOwnRepositoryButMayBuildAnother(t *testing.T) 
 	other := newProject(t, planOf("X1: Elsewhere"))
 	p := newProject(t, planOf("T1: One").and("OTHER.md", "- [ ] O1: Other\n"))
 	p.env["BINARY"], p.env["CHECKOUT"], p.env["OTHER"] = rig.Binary(t), p.dir, other.dir
+	p.write(files{p.env["HOME"] + "/.config/ralph/config.toml": fmt.Sprintf("sandbox_paths = [%q, %q]\n", p.side, other.dir)})
+	delete(p.env, "RALPH_SANDBOX_PATHS")
 	p.agent(`try() { "$BINARY" "$@"; note $?; }
 if [ "$RALPH_TASK" = T1 ]; then
 	try build --no-verify
 	try -C "$CHECKOUT" build OTHER.md --no-verify
 	try task done T1
 	try status
-	try -C "$OTHER" build --no-verify
+	XDG_STATE_HOME=$TMPDIR RALPH_SANDBOX=false try -C "$OTHER" build --no-verify
 fi
 ` + writeOwnFile)
 

@@ -153,7 +153,7 @@ func TestTmuxNeverReadsTitlesPromptsOrPaths(t *testing.T) {
 	if err := os.Rename(p.dir, moved); err != nil {
 		t.Fatal(err)
 	}
-	p.dir, p.env["XDG_STATE_HOME"], p.env["LANG"] = moved, filepath.Join(p.side, odd), "C"
+	p.dir, p.env["XDG_STATE_HOME"], p.env["LANG"] = moved, filepath.Join(p.env["HOME"], odd), "C"
 	build := p.start("build", "--wait")
 	p.atPrompt("T1.a")
 

@@ -16,6 +16,9 @@ type Lock struct{ *os.File }
 // for flock(2).
 func Take(path string, how int) (*Lock, error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if errors.Is(err, os.ErrPermission) { // a ralph in the sandbox can still read, in turn with the others
+		f, err = os.Open(path)
+	}
 	if err != nil {
 		return nil, err
 	}
