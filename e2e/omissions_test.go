@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 )
 
@@ -33,6 +34,9 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\nbuild/\ncoverage/\n*.out\n.*\n!.gitignore\n!.ralph\n"})
 			p.sh("mkdir node_modules")
+			if strings.HasPrefix(c.told, "../") {
+				p.unconfined()
+			}
 			p.agent(`[ -e T1.txt ] && exit; ` + writeOwnFile + "; " + c.agent)
 
 			p.ralph(0, "build", "--verify", "true", "--max-attempts", "1").says("refs/ralph/")

@@ -55,7 +55,7 @@ func LearnFile(path string) {
 
 // readings returns what a value may be taken for, since loaders differ over escapes and comments.
 func readings(written string) []string {
-	if n := len(written); n >= 2 && written[0] == written[n-1] && strings.Contains(`"'`, written[:1]) {
+	if n := len(written); n >= 2 && written[0] == written[n-1] && strings.ContainsAny(written[:1], `"'`) {
 		inside := written[1 : n-1]
 		return []string{inside, strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(inside)}
 	}

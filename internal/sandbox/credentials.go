@@ -77,8 +77,9 @@ func credentials(home string, program agent.Agent) (found []string) {
 			}
 		}
 	}
-	isDevice := func(path string) bool { return isWithin(path, "/dev") } // as in KUBECONFIG=/dev/null
-	return slices.DeleteFunc(outermost(found), func(path string) bool { return isDevice(path) || isWithin(realPath(home), path) })
+	// A variable may name a device, as KUBECONFIG=/dev/null does, or a link all of home.
+	tooMuch := func(path string) bool { return isWithin(path, "/dev") || isWithin(realPath(home), path) }
+	return outermost(slices.DeleteFunc(found, tooMuch))
 }
 
 // publishing matches the variables with which a program could push, or release a package.
@@ -88,7 +89,8 @@ var publishing = text.Regexp(`(?i)^(` +
 	`CI_(JOB_TOKEN|REGISTRY_PASSWORD|DEPLOY_PASSWORD|REPOSITORY_URL)|SYSTEM_ACCESSTOKEN|` +
 	`ACTIONS_(RUNTIME|ID_TOKEN_REQUEST)_TOKEN|` +
 	`(NPM|NODE_AUTH|YARN|BUN|JSR|CARGO|PYPI|TWINE|FLIT|HATCH|POETRY|UV_PUBLISH|GEM_HOST|RUBYGEMS|NUGET|HEX|MAVEN|` +
-	`OSSRH|SONATYPE|DOCKER|DOCKERHUB|GHCR|QUAY|REGISTRY|VSCE|OVSX)_(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
+	`OSSRH|SONATYPE|DOCKER|DOCKERHUB|GHCR|QUAY|REGISTRY|VSCE|OVSX)_` +
+	`(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
 	`NODE_AUTH_TOKEN|DOCKER_AUTH_CONFIG)$`)
 
 // Removed returns the variables that a program does not inherit. They go even where nothing else can be confined.

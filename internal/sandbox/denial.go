@@ -46,7 +46,8 @@ func isDenied(box *proc.Sandbox, path, line string) bool {
 		return true
 	}
 	isSpeaker := strings.HasPrefix(line, path+": ") && strings.Count(line, ": ") > 1 // as in "/bin/sh: 1: ./x: ..."
-	return !isSpeaker && !box.MayWrite(path) && !proc.IsAlwaysWritable(path) && unix.Access(existing(path), unix.W_OK) == nil
+	return !isSpeaker && !box.MayWrite(path) && !proc.IsAlwaysWritable(path) &&
+		unix.Access(existing(path), unix.W_OK) == nil
 }
 
 // existing returns as much of a path as is there.

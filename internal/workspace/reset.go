@@ -46,7 +46,7 @@ func (w *Workspace) Reset(ctx context.Context, l Layout) error {
 		return errors.New(w.Path + " may hold unsaved work")
 	}
 	r := resetter{ctx, w, l}
-	if w.IsThere() {
+	if w.dir.IsFolder("") {
 		if err := r.run(); err == nil || errors.Is(err, git.ErrEnded) || errors.Is(err, ErrSubmodule) {
 			return err
 		}

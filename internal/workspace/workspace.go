@@ -66,8 +66,11 @@ func (w *Workspace) Obsolete() bool {
 	return w.Path != w.repo.Checkout && (w.GitDir != "" || filepath.Dir(w.Path) != w.pool.Dir)
 }
 
-// IsThere reports whether the workspace's folder exists.
-func (w *Workspace) IsThere() bool { return w.dir.IsFolder("") }
+// IsThere reports whether the workspace's folder exists. In the sandbox, deleting it leaves it empty.
+func (w *Workspace) IsThere() bool {
+	entries, err := os.ReadDir(w.Path)
+	return w.dir.IsFolder("") && (err != nil || len(entries) > 0)
+}
 
 // Remove deletes an unclaimed workspace.
 func (w *Workspace) Remove() error {

@@ -48,12 +48,13 @@ func outcomeOf(report app.Report, signals *exit.Signals) (o outcome) {
 
 func describeFailedPush(st status.Status, err error) string {
 	wayOut := "To try again: " + st.Resume
-	if errors.Is(err, publish.ErrRefused) {
+	switch {
+	case errors.Is(err, publish.ErrRefused):
 		wayOut = "To push them on a branch of their own:\n" +
 			text.Quote("git", "branch", "NAME", st.Branch) + " && " + st.Resume + " --branch NAME"
-	} else if errors.Is(err, remote.ErrUnpushed) {
+	case errors.Is(err, remote.ErrUnpushed):
 		wayOut = "Then push that branch too."
-	} else if !strings.HasPrefix(st.Resume, "ralph build") {
+	case !strings.HasPrefix(st.Resume, "ralph build"):
 		wayOut = "Push that branch yourself once the cause is mended."
 	}
 	return fmt.Sprintf("%v\nThe commits are safe on %s. %s", err, st.Branch, wayOut)
