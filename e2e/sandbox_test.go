@@ -203,3 +203,15 @@ func TestTheDefaultSaysWhatItCannotHold(t *testing.T) {
 
 	equal(t, "what the turn saw", p.notes(), "token:")
 }
+
+func TestPnpmKeepsItsStoreOutOfTheWorkspace(t *testing.T) {
+	t.Parallel()
+	p := newSandboxedProject(t, planOf("T1: One").and("package.json", "{}\n").and("pnpm-lock.yaml", "").configured("setup = []"))
+	rig.Pnpm(t, p.env)
+	delete(p.env, "npm_config_store_dir")
+	p.agent(writeOwnFile + `; note "$(pnpm store path)"`)
+
+	p.ralph(0, "build", "--no-verify")
+
+	contains(t, "the store", p.notes(), p.env["HOME"]+"/.local/share/pnpm/store")
+}

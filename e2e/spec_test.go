@@ -123,3 +123,14 @@ func TestAHugeSpecPromptGoesAsAPointer(t *testing.T) {
 	p.converse(0, "plan")
 	equal(t, "the lines in the file", p.notes(), "20000")
 }
+
+func TestASpecThatHoldsASecretIsNotPushed(t *testing.T) {
+	t.Parallel()
+	p := newSpecifier(t, writeSpec+`echo "$SHOP_API_KEY" >>specs/auth.md`)
+	p.env["SHOP_API_KEY"] = "made-up-0123456789abcdef"
+
+	screen := p.converse(0, "plan", "auth")
+
+	contains(t, "the screen", words(screen), "not pushed, as there seems to be a secret in specs/auth.md")
+	equal(t, "pushes", p.notes(), "")
+}

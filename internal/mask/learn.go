@@ -106,7 +106,7 @@ var (
 	secretEndings = strings.Fields("KEY KEYS TOKEN SECRET SECRETS PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS")
 	secretWords   = strings.Fields("AUTH AUTHORIZATION COOKIE CREDS DSN JWT PASS PAT PWD SALT WEBHOOK")
 	// A name with one of these, or that ends in one of the next, is only about a secret.
-	openWords   = strings.Fields("CACHE PUBLIC PUBLISHABLE")
+	openWords   = strings.Fields("PUBLIC PUBLISHABLE")
 	openEndings = strings.Fields("BACKEND COMMAND DIR DOMAIN ENDPOINT FILE HEADER HELPER HOST METHOD MODE NAME PATH " +
 		"PREFIX PROVIDER SOCK STORE TYPE URI URL USER USERNAME")
 )
@@ -117,6 +117,7 @@ func namesASecret(name string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
 	if len(words) == 0 || name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") || has(openWords) ||
+		strings.HasSuffix(name, "CACHE_KEY") ||
 		slices.Contains(openEndings, words[len(words)-1]) && !slices.Contains(words, "WEBHOOK") {
 		return false
 	}

@@ -62,6 +62,9 @@ func Open(dir string) (*Project, error) {
 	if logs := p.Path(LogDir); private.Path(logs) { // each checkout has its own
 		private.Tree(logs)
 	}
+	if cfg, err := p.LoadConfig(nil); err == nil { // a command that needs the config reports its fault
+		workspace.LearnSecrets(repo, cfg.Copy)
+	}
 	top, _ := os.ReadDir(repo.Checkout)
 	for _, entry := range top { // a program can read these, copied or not
 		mask.LearnFile(p.Path(entry.Name()))

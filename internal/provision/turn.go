@@ -23,7 +23,8 @@ const gettingGoing = 100 * time.Millisecond
 
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
-	return append(slices.Concat(ws.Sandbox().Removed(), ws.python.Env(dir), toolchain.UnsharedEnv),
+	removed := ws.Sandbox().Removed(a.Agent != "" && a.Kind != work.StepOpen)
+	return append(slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv),
 		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
 		"RALPH_TASK="+a.Task.ID,
 		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),

@@ -12,6 +12,8 @@ import (
 	"ralph/internal/git"
 	"ralph/internal/remote"
 	"ralph/internal/retry"
+	"ralph/internal/secret"
+	"ralph/internal/text"
 )
 
 // ErrRefused is a remote's answer that asking again would not change.
@@ -29,7 +31,11 @@ func Push(ctx context.Context, repo *git.Repo, name, branch string) error {
 	return send(ctx, out)
 }
 
-// PushFolder pushes a branch once, if all that the remote lacks came after a commit and keeps to one folder.
+// ErrSecret is PushFolder's refusal.
+var ErrSecret = errors.New("there seems to be a secret")
+
+// PushFolder pushes a branch once, if all that the remote lacks came after a commit,
+// keeps to one folder, and adds no secret.
 func PushFolder(ctx context.Context, repo *git.Repo, name, branch, after, folder string) error {
 	out, err := remote.OfBranch(repo, name, branch)
 	if err != nil {
@@ -43,15 +49,23 @@ func PushFolder(ctx context.Context, repo *git.Repo, name, branch, after, folder
 	if err != nil {
 		return err
 	}
-	outside := func(path string) bool { return !strings.HasPrefix(path, folder+"/") }
+	var secrets []string
+	outside := func(c git.Change) bool { return !strings.HasPrefix(c.Path, folder+"/") }
 	if err := out.Refuse(ctx, func(c remote.Commit) bool {
 		if !strings.Contains(recent, c.ID) {
 			return true
 		}
-		paths, err := repo.Cmd.Fields("diff-tree", "--no-commit-id", "--root", "-m", "-r", "-z", "--name-only", c.ID)
-		return err != nil || slices.ContainsFunc(paths, outside)
+		changes, err := repo.Cmd.Changes("diff-tree", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames", c.ID)
+		found, unread := secret.Among(repo, changes)
+		for _, change := range found {
+			secrets = append(secrets, change.Path)
+		}
+		return err != nil || unread != nil || slices.ContainsFunc(changes, outside)
 	}); err != nil {
 		return err
+	}
+	if secrets != nil {
+		return fmt.Errorf("%w in %s. Take it out of the commit, then push", ErrSecret, text.Files(secrets))
 	}
 	return send(ctx, out)
 }

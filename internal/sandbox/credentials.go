@@ -5,9 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
@@ -33,22 +34,33 @@ var credentialVariables = []string{
 
 // clouds says, for each variable that has an agent get its model from a cloud, which credentials it then needs.
 var clouds = map[string][]string{
-	"CLAUDE_CODE_USE_BEDROCK":   {".aws", "AWS_SHARED_CREDENTIALS_FILE"},
-	"CLAUDE_CODE_USE_FOUNDRY":   {".azure", "AZURE_CONFIG_DIR"},
+	"CLAUDE_CODE_USE_BEDROCK": {
+		".aws", "AWS_SHARED_CREDENTIALS_FILE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+	},
+	"CLAUDE_CODE_USE_FOUNDRY":   {".azure", "AZURE_CONFIG_DIR", "AZURE_CLIENT_SECRET"},
 	"CLAUDE_CODE_USE_VERTEX":    {".config/gcloud", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS"},
 	"GOOGLE_GENAI_USE_VERTEXAI": {".config/gcloud", "CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS"},
+}
+
+// agentsOwn returns the files and variables with which an agent reaches its model.
+func agentsOwn() []string {
+	own := []string{"Library/Keychains"} // on macOS, agents keep their logins there
+	home, _ := os.UserHomeDir()
+	folders, _ := agent.Agent{Format: "claude"}.State(home)
+	settings, _ := os.ReadFile(filepath.Join(folders[0], "settings.json")) // it can set variables too
+	for variable, needs := range clouds {
+		if os.Getenv(variable) != "" || gjson.GetBytes(settings, "env."+variable).Exists() {
+			own = append(own, needs...)
+		}
+	}
+	return own
 }
 
 // credentials returns those on this machine that are not a program's own, with links resolved.
 func credentials(home string, program agent.Agent) (found []string) {
 	var own []string
-	for variable, needs := range clouds {
-		if program.Name != "" && os.Getenv(variable) != "" {
-			own = append(own, needs...)
-		}
-	}
-	if program.Name != "" && runtime.GOOS == "darwin" { // agents keep their logins there
-		own = append(own, "Library/Keychains")
+	if program.Name != "" {
+		own = agentsOwn()
 	}
 	paths := agent.Logins(home)
 	for _, name := range credentialFiles {
@@ -82,7 +94,7 @@ func credentials(home string, program agent.Agent) (found []string) {
 	return outermost(slices.DeleteFunc(found, tooMuch))
 }
 
-// publishing matches the variables with which a program could push, or release a package.
+// publishing matches the variables with which a program could push, release a package or deploy.
 var publishing = text.Regexp(`(?i)^(` +
 	`SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_ASKPASS|VSCODE_GIT_\w+|` +
 	`(GH|GITHUB|GITLAB|GL|GLAB|GITEA|FORGEJO|CODEBERG|BITBUCKET|AZURE_DEVOPS|HOMEBREW)_(\w+_)?(TOKEN|PAT|PASSWORD)|` +
@@ -91,15 +103,19 @@ var publishing = text.Regexp(`(?i)^(` +
 	`(NPM|NODE_AUTH|YARN|BUN|JSR|CARGO|PYPI|TWINE|FLIT|HATCH|POETRY|UV_PUBLISH|GEM_HOST|RUBYGEMS|NUGET|HEX|MAVEN|` +
 	`OSSRH|SONATYPE|DOCKER|DOCKERHUB|GHCR|QUAY|REGISTRY|VSCE|OVSX)_` +
 	`(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
-	`NODE_AUTH_TOKEN|DOCKER_AUTH_CONFIG)$`)
+	`AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|NODE_AUTH_TOKEN|DOCKER_AUTH_CONFIG)$`)
 
 // Removed returns the variables that a program does not inherit. They go even where nothing else can be confined.
-func (r Rules) Removed() (names []string) {
+func (r Rules) Removed(forAgent bool) (names []string) {
 	if r.Config.Sandbox == config.Off {
 		return nil
 	}
+	kept := r.Config.PassEnv
+	if forAgent {
+		kept = slices.Concat(kept, agentsOwn())
+	}
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); publishing().MatchString(name) && !slices.Contains(r.Config.PassEnv, name) {
+		if name, _, _ := strings.Cut(entry, "="); publishing().MatchString(name) && !slices.Contains(kept, name) {
 			names = append(names, name)
 		}
 	}

@@ -22,14 +22,15 @@ var (
 )
 
 // Denial says what the sandbox kept a failed command from doing, and how to allow that, or returns "".
-// The kernel does not report denials, so it looks for a path that was refused although the user has access.
+// The kernel does not report denials, so it looks for a path that was refused although the user has access,
+// or for the name of a variable that was removed.
 func (r Rules) Denial(box *proc.Sandbox, output string) string {
-	if box == nil {
-		return ""
-	}
-	lines := strings.Split(output, "\n")
+	lines, removed := strings.Split(output, "\n"), r.Removed(false)
 	for _, line := range slices.Backward(lines[max(0, len(lines)-lastLines):]) {
-		if !denied().MatchString(line) {
+		if at := slices.IndexFunc(removed, func(name string) bool { return strings.Contains(line, name) }); at >= 0 {
+			return fmt.Sprintf("the sandbox removed %s. To keep it, add it to pass_env", removed[at])
+		}
+		if box == nil || !denied().MatchString(line) {
 			continue
 		}
 		for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {

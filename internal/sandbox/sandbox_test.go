@@ -82,15 +82,19 @@ func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
 		"GH_TOKEN": true, "GITHUB_TOKEN": true, "GH_ENTERPRISE_TOKEN": true, "GITEA_TOKEN": true, "SSH_AUTH_SOCK": true,
 		"NODE_AUTH_TOKEN": true, "CARGO_REGISTRY_TOKEN": true, "CARGO_REGISTRIES_OURS_TOKEN": true, "TWINE_PASSWORD": true,
 		"POETRY_PYPI_TOKEN_PYPI": true, "npm_config__authToken": true, "UV_PUBLISH_TOKEN": true, "GEM_HOST_API_KEY": true,
-		"NPM_TOKEN": false, "ANTHROPIC_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "DATABASE_URL": false,
+		"AWS_SECRET_ACCESS_KEY": true, "NPM_TOKEN": false, "ANTHROPIC_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "DATABASE_URL": false,
 		"GITHUB_SHA": false, "CARGO_HOME": false, "MAVEN_OPTS": false, "DOCKER_HOST": false,
 	} {
 		t.Setenv(name, "made-up")
-		if slices.Contains(r.Removed(), name) != want {
+		if slices.Contains(r.Removed(false), name) != want {
 			t.Errorf("%s removed: want %v", name, want)
 		}
 	}
-	if r.Config.Sandbox = config.Off; r.Removed() != nil {
+	t.Setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+	if slices.Contains(r.Removed(true), "AWS_SECRET_ACCESS_KEY") {
+		t.Error("an agent on Bedrock loses its key")
+	}
+	if r.Config.Sandbox = config.Off; r.Removed(false) != nil {
 		t.Error("variables are removed with the sandbox off")
 	}
 }
@@ -98,6 +102,7 @@ func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
 func TestADenialIsNamedWithItsWayOut(t *testing.T) {
 	r, home := newRules(t)
 	write(t, home+"/.tool/state", home+"/.ssh/id")
+	t.Setenv("NPM_TOKEN", "made-up")
 	box := boxFor(t, r, agent.Agent{})
 	for output, want := range map[string]string{
 		"sh: 1: cannot create ~/.tool/new: Permission denied":            `add "~/.tool" to sandbox_paths`,
@@ -106,6 +111,7 @@ func TestADenialIsNamedWithItsWayOut(t *testing.T) {
 		"touch: cannot touch '~/repo/f': Permission denied":              "only sandbox = false",
 		"/bin/sh: 1: ./check: Permission denied":                         "",
 		"sh: 1: ~/.cache/pool/1/check: Permission denied":                "",
+		"Failed to replace env in config: ${NPM_TOKEN}":                  "add it to pass_env",
 		"expected ~/.tool/state to exist":                                "",
 		"open ~/.tool/x: permission denied" + strings.Repeat("\nok", 40): "",
 	} {

@@ -1,11 +1,13 @@
 package toolchain
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -33,7 +35,7 @@ func Caches(home, dir string) []string {
 		"go":     {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
 		"cargo":  below(place("CARGO_HOME", ".cargo"), "registry git"),
 		"npm":    {place("npm_config_cache", ".npm")},
-		"pnpm":   below(cmp.Or(os.Getenv("PNPM_HOME"), data+"/pnpm"), "store .tools"),
+		"pnpm":   append(below(pnpmHome(home), "store .tools"), os.Getenv("npm_config_store_dir")),
 		"yarn":   {home + "/.yarn/berry"},
 		"bun":    {home + "/.bun/install/cache"},
 		"uv":     {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
@@ -47,4 +49,33 @@ func Caches(home, dir string) []string {
 		}
 	}
 	return folders
+}
+
+func pnpmHome(home string) string {
+	data := filepath.Join(home, ".local/share")
+	if runtime.GOOS == "darwin" {
+		data = filepath.Join(home, "Library")
+	}
+	return cmp.Or(os.Getenv("PNPM_HOME"), cmp.Or(os.Getenv("XDG_DATA_HOME"), data)+"/pnpm")
+}
+
+// PnpmStoreEnv names pnpm's usual store for a project in dir, unless the user has chosen one. Left to itself, pnpm
+// tries a link in the folder that holds its programs, which the sandbox denies, and then makes a store in the project.
+func PnpmStoreEnv(dir string) []string {
+	home, err := os.UserHomeDir()
+	if _, unused := os.Stat(filepath.Join(dir, "pnpm-lock.yaml")); err != nil || unused != nil {
+		return nil
+	}
+	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/pnpm"
+	chosen := os.Getenv("npm_config_store_dir")+os.Getenv("pnpm_config_store_dir") != ""
+	for _, file := range []string{
+		home + "/.npmrc", config + "/rc", config + "/config.yaml", dir + "/.npmrc", dir + "/pnpm-workspace.yaml",
+	} {
+		settings, _ := os.ReadFile(file)
+		chosen = chosen || bytes.Contains(settings, []byte("store-dir")) || bytes.Contains(settings, []byte("storeDir"))
+	}
+	if store := pnpmHome(home) + "/store"; !chosen {
+		return []string{"npm_config_store_dir=" + store, "pnpm_config_store_dir=" + store}
+	}
+	return nil
 }

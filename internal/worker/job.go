@@ -82,7 +82,7 @@ func (j *job) do(ctx context.Context) (err error) {
 	}
 	// Two leases of a job may run on one machine, and each has processes of its own.
 	id := fmt.Sprintf("%s.%d", path.Base(j.lease.ID), j.lease.Token)
-	j.action = work.Action{Step: work.Step{ID: id}, Def: work.Definition{Kind: j.order.Kind}}
+	j.action = work.Action{Step: work.Step{ID: id, Agent: j.lease.Agent}, Def: work.Definition{Kind: j.order.Kind}}
 	j.action.Task.ID, j.action.Task.Attempts = j.order.Task, j.order.Attempt
 	j.action.Task.Candidate = &work.Candidate{Onto: j.order.Base}
 	_, full := j.FreeDisk(project.DiskToGoOn)

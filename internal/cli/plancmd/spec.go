@@ -148,7 +148,7 @@ func pushSpecs(ctx context.Context, inv *command.Invocation, head string) {
 		inv.Warn("not pushed, as HEAD is detached")
 	default:
 		switch err := publish.PushFolder(ctx, inv.Project.Repo, specRemote, branch, head, planning.SpecsDir); {
-		case errors.Is(err, remote.ErrUnpushed):
+		case errors.Is(err, remote.ErrUnpushed), errors.Is(err, publish.ErrSecret):
 			inv.Warn("not pushed, as " + err.Error())
 		case err != nil:
 			inv.Warn(err.Error() + "\nThe commit is safe. To try again: " + text.Quote("git", "push", specRemote, branch))
