@@ -34,7 +34,8 @@ func (r Rules) Denial(box *proc.Sandbox, output string) string {
 			continue
 		}
 		for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {
-			if path := realPath(filepath.Clean(match[1])); isDenied(box, path, line) {
+			isSpeaker := strings.HasPrefix(line, match[1]+": ") && strings.Count(line, ": ") > 1 // as in "/bin/sh: 1: ..."
+			if path := realPath(filepath.Clean(match[1])); !isSpeaker && isDenied(box, path) {
 				return "the sandbox denied access to " + text.Line(path, 200) + ". " + r.wayOut(path)
 			}
 		}
@@ -42,12 +43,11 @@ func (r Rules) Denial(box *proc.Sandbox, output string) string {
 	return ""
 }
 
-func isDenied(box *proc.Sandbox, path, line string) bool {
+func isDenied(box *proc.Sandbox, path string) bool {
 	if slices.ContainsFunc(box.Hidden, func(hidden string) bool { return isWithin(path, hidden) }) {
 		return true
 	}
-	isSpeaker := strings.HasPrefix(line, path+": ") && strings.Count(line, ": ") > 1 // as in "/bin/sh: 1: ./x: ..."
-	return !isSpeaker && !box.MayWrite(path) && !proc.IsAlwaysWritable(path) &&
+	return !box.MayWrite(path) && !proc.IsAlwaysWritable(path) &&
 		unix.Access(existing(path), unix.W_OK) == nil
 }
 
