@@ -154,3 +154,17 @@ func TestALandingThatGitGivesUpOnLeavesTheCheckoutAsItWas(t *testing.T) {
 
 	equal(t, "the checkout", p.sh("git status --porcelain; cat a z"), "old\nold")
 }
+
+func TestStashWorksWithLargeFilesThatAreStoredElsewhere(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "git-lfs")
+	p := newProject(t, files{"PLAN.md": soloPlan})
+	p.sh(`git lfs install --local; git config lfs.storage "$HOME/large"; git lfs track '*.bin'
+		echo old >a.bin; git add -A; git commit -qm Large`)
+	p.agent(`echo new >a.bin && git stash -q && note "$(cat a.bin)" && git stash pop -q`)
+
+	p.ralph(0, "build", "--verify", "grep new a.bin", "--max-attempts", "1")
+
+	equal(t, "the file while the edit was stashed", p.notes(), "old")
+	equal(t, "what landed", p.read("a.bin"), "new\n")
+}

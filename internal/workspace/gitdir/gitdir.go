@@ -50,7 +50,21 @@ func (m *Maker) WriteTop(r Repository) error {
 	} {
 		err = cmp.Or(err, disk.CopyAll(filepath.Join(from, name), r.Dir.Join(".git/"+name)))
 	}
-	return err
+	if err != nil || m.repo.Config().Get("lfs.storage") == "" {
+		return err
+	}
+	return m.borrowLargeFiles(r.Dir)
+}
+
+// borrowLargeFiles is for a user whose Git LFS files are not in .git. LFS looks for
+// borrowed files only beside each alternate, so it gets an empty one, next to a link to theirs.
+func (m *Maker) borrowLargeFiles(dir disk.Dir) error {
+	empty, lfs := dir.Join(".git/borrowed/objects"), dir.Join(".git/borrowed/lfs")
+	alternates := filepath.Join(m.repo.Common, "objects") + "\n" + empty + "\n"
+	return errors.Join(
+		os.MkdirAll(empty, 0o777), os.Mkdir(lfs, 0o777), os.Symlink(m.repo.LargeFiles(), filepath.Join(lfs, "objects")),
+		os.WriteFile(dir.Join(".git/objects/info/alternates"), []byte(alternates), 0o666),
+	)
 }
 
 // WriteSubmodule gives a submodule one that borrows from a mirror, and can fetch from url.
