@@ -221,3 +221,6 @@ const (
 	Off  Switch = "false"
 	Auto Switch = "auto"
 )
+
+// ApprovesAll reports whether all work waits for a person.
+func (c Config) ApprovesAll() bool { return c.Approval == "always" }

@@ -52,7 +52,7 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 	case "permissions":
 		return l.Permissions == "edits" && repo.Permissions != "edits"
 	case "approval":
-		return l.Approval == "always" && repo.Approval != "always"
+		return l.ApprovesAll() && !repo.ApprovesAll()
 	case "guard":
 		return l.set[key] && l.Guard && !repo.Guard
 	case "review":

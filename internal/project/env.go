@@ -149,7 +149,7 @@ func (e *Env) Unattended() bool { return e.Branch != "" && !e.Passive() }
 
 // Gate is that of a task which has none of its own.
 func (e *Env) Gate() work.Gate {
-	if e.Config.Approval == "always" {
+	if e.Config.ApprovesAll() {
 		return work.ApprovalGate
 	}
 	return ""

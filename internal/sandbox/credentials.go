@@ -103,7 +103,7 @@ var publishing = text.Regexp(`(?i)^(` +
 	`(NPM|NODE_AUTH|YARN|BUN|JSR|CARGO|PYPI|TWINE|FLIT|HATCH|POETRY|UV_PUBLISH|GEM_HOST|RUBYGEMS|NUGET|HEX|MAVEN|` +
 	`OSSRH|SONATYPE|DOCKER|DOCKERHUB|GHCR|QUAY|REGISTRY|VSCE|OVSX)_` +
 	`(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
-	`AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|NODE_AUTH_TOKEN|DOCKER_AUTH_CONFIG)$`)
+	`AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|DOCKER_AUTH_CONFIG)$`)
 
 // Removed returns the variables that a program does not inherit. They go even where nothing else can be confined.
 func (r Rules) Removed(forAgent bool) (names []string) {

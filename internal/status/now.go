@@ -83,7 +83,7 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		}
 	}
 	file := planfile.Open(v.Project, v.Path, branch, flags)
-	file.ApproveAll = cfg.Approval == "always"
+	file.ApproveAll = cfg.ApprovesAll()
 	defs, _, readErr := file.Tasks(work.History{Tip: tip})
 	change, _ := state.Replan(defs)
 	return file, change, errors.Join(err, readErr)

@@ -94,6 +94,6 @@ func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []wor
 // Source reads a run's plan. It takes any file for one.
 func Source(env *project.Env, path string) (work.Source, error) {
 	f := Open(env.Project, path, env.Branch, env.Flags)
-	f.ApproveAll = env.Config.Approval == "always"
+	f.ApproveAll = env.Config.ApprovesAll()
 	return f, nil
 }
