@@ -79,7 +79,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	}
 	r.publisher.start(ctx)
 	if len(env.Config.Notify) > 0 && !env.Passive() { // a command by hand has its person looking on
-		h.notifier = notify.New(env, state)
+		h.notifier = notify.New(env, r.workspaces.Sandbox(), state)
 	}
 
 	err := e.Run(ctx, stop)

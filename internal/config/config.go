@@ -39,10 +39,11 @@ type Config struct {
 	MaxParallelTurns, MaxParallelChecks, MaxAttempts int
 	TurnTimeout, IdleTimeout, VerifyTimeout          time.Duration
 
-	Sandbox      Switch
-	SandboxPaths []string // absolute, or from ~
-	PassEnv      []string // variables that confined programs keep
-	Notify       []string
+	Sandbox       Switch
+	SandboxPaths  []string // absolute, or from ~
+	PassEnv       []string // variables that confined programs keep
+	Notify        []string
+	NotifyIsRepos bool // they come from the repository's file, so they are confined
 
 	Guard   bool
 	Protect []string // globs
@@ -125,6 +126,7 @@ func Load(checkout string, getenv func(string) string, flags Overrides) (Config,
 			return Config{}, fmt.Errorf("%s: %w", s.origin, err)
 		}
 	}
+	c.NotifyIsRepos = len(c.Notify) > 0 && strings.HasPrefix(originOf(all, "notify"), File+":")
 	c.MaxParallelChecks = cmp.Or(c.MaxParallelChecks, c.MaxParallelTurns)
 	if err := c.finishAgents(all); err != nil {
 		return Config{}, err

@@ -59,8 +59,6 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 		return l.set[key] && l.Review != "" && repo.Review != l.Review
 	case "workspace": // nothing is confined in a shared one
 		return (l.set[key] || l.Sandbox != Off) && l.Workspace != "shared" && repo.Workspace == "shared"
-	case "notify": // these commands run outside the sandbox
-		return l.set["sandbox"] && l.Sandbox != Off && len(beyond(repo.Notify, l.Notify)) > 0
 	case "agents.codex.path", "agents.codex.args": // with "edits", codex is left to a sandbox of its own
 		theirs, mine := repo.Agents["codex"], l.Agents["codex"]
 		changes := theirs.Path != "" && theirs.Path != mine.Path || len(beyond(theirs.Args, mine.Args)) > 0

@@ -24,7 +24,6 @@ func TestARepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		{user: "workspace = 'worktree'", repo: "workspace = 'shared'"},
 		{repo: "workspace = 'shared'"},
 		{repo: "sandbox = false"},
-		{user: "sandbox = true", repo: "notify = 'sh x'"},
 		{user: "push = false", repo: "push = true"},
 		{user: "push = false", repo: "push_work = true"},
 		{flags: Overrides{"push": false}, repo: "push_work = true"},

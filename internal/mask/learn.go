@@ -143,3 +143,21 @@ func looksRandom(value string) bool {
 		return strings.ContainsFunc(run, unicode.IsDigit) && strings.ContainsFunc(run, unicode.IsLetter)
 	})
 }
+
+var toolPassword = text.Regexp(
+	`(?im)(?:^[ \t]*|[<:])[\w.]*(?:token|_auth|password|passphrase|secret)[ \t]*[=:>][ \t]*"?([^\s<"$]+)`)
+
+// LearnToolSettings adds the passwords in the settings of package tools, which builds must be able to read.
+func LearnToolSettings(home string) {
+	var secrets []Secret
+	for _, file := range []string{".npmrc", ".yarnrc.yml", ".m2/settings.xml", ".gradle/gradle.properties"} {
+		settings, err := os.ReadFile(filepath.Join(home, file))
+		if err != nil {
+			continue // most are not there
+		}
+		for _, m := range toolPassword().FindAllSubmatch(settings, -1) {
+			secrets = append(secrets, secretsOf("REGISTRY_PASSWORD", string(m[1]), false)...)
+		}
+	}
+	Add(secrets)
+}

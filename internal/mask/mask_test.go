@@ -2,6 +2,7 @@ package mask
 
 import (
 	"encoding/base64"
+	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -87,5 +88,24 @@ func TestJSONKeepsItsIdsAndStaysValid(t *testing.T) {
 	got := string(JSON([]byte(`{"id":"n0t-a-key","text":"n0t-a-key\n0t-a-key","remarks":["a","n0t-a-key"]}`)))
 	if want := `{"id":"n0t-a-key","text":"[$A_KEY]\n0t-a-key","remarks":["a","[$A_KEY]"]}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestPasswordsInToolSettingsAreMasked(t *testing.T) {
+	home := t.TempDir()
+	for file, settings := range map[string]string{
+		".npmrc":                    "registry=https://mirror.example\n//mirror.example/:_authToken=made-up-npm-1\n",
+		".m2/settings.xml":          "<server><username>releaser</username><password>made-up-mvn-2</password></server>",
+		".gradle/gradle.properties": "org.gradle.jvmargs=-Xmx2048m\nossrhPassword = made-up-gradle-3\r\n",
+	} {
+		path := filepath.Join(home, file)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(settings), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	LearnToolSettings(home)
+	got := Output("made-up-npm-1 made-up-mvn-2 made-up-gradle-3 releaser -Xmx2048m")
+	if want := strings.Repeat("[$REGISTRY_PASSWORD] ", 3) + "releaser -Xmx2048m"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

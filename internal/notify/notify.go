@@ -9,10 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/runner"
+	"ralph/internal/sandbox"
 	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -48,6 +50,7 @@ var resultNames = map[core.Result]string{
 // Notifier runs the commands beside a run, so that a slow one holds up no work.
 type Notifier struct {
 	env       *project.Env
+	sandbox   sandbox.Rules
 	state     *core.State
 	told      map[string]core.Standing
 	paused    map[string]time.Time // by agent: the start of the last spell that was told of
@@ -58,9 +61,9 @@ type Notifier struct {
 }
 
 // New returns that of a run with this state. Call Finish afterwards.
-func New(env *project.Env, state *core.State) *Notifier {
+func New(env *project.Env, rules sandbox.Rules, state *core.State) *Notifier {
 	n := &Notifier{
-		env: env, state: state, told: map[string]core.Standing{}, paused: map[string]time.Time{},
+		env: env, sandbox: rules, state: state, told: map[string]core.Standing{}, paused: map[string]time.Time{},
 		delivered: make(chan struct{}),
 	}
 	n.ctx, n.giveUp = context.WithCancel(context.Background())
@@ -161,10 +164,18 @@ func (n *Notifier) send(note notification) {
 }
 
 func (n *Notifier) deliver(command string, note notification, input string) (problem string) {
-	result, err := runner.RunCommand(n.ctx, runner.Command{
+	run := runner.Command{
 		ID: "notify-" + rand.Text(), Dir: n.env.Repo.Checkout, Argv: []string{"sh", "-c", command}, Input: input,
 		Env: []string{"RALPH_EVENT=" + note.Event, "RALPH_MESSAGE=" + note.Message}, Timeout: notifyTimeout,
-	}, nil)
+	}
+	if n.env.Config.NotifyIsRepos {
+		box, err := n.sandbox.For(agent.Agent{}, run.Dir)
+		if err != nil {
+			return err.Error()
+		}
+		run.Sandbox, run.Env = box, append(run.Env, n.sandbox.Removed(false)...)
+	}
+	result, err := runner.RunCommand(n.ctx, run, nil)
 	switch {
 	case err != nil && n.ctx.Err() != nil:
 		return "the run is over"

@@ -80,7 +80,7 @@ func TestEachThingIsToldOnceInOrder(t *testing.T) {
 			if c.aborted {
 				abort()
 			}
-			n := notify.New(p.Env, state)
+			n := notify.New(p.Env, p.Workspaces.Sandbox(), state)
 			for _, e := range c.events {
 				state.Apply(e)
 				n.Look()
@@ -95,7 +95,7 @@ func TestEachThingIsToldOnceInOrder(t *testing.T) {
 
 func TestACommandThatFailsIsNamedAndStopsNoOther(t *testing.T) {
 	p := worktest.New(t, `notify = ['echo broken; exit 7', 'echo $RALPH_EVENT $RALPH_MESSAGE >>"$SIDE/notes"']`, nil)
-	notify.New(p.Env, running("")).Finish(t.Context(), "", nil)
+	notify.New(p.Env, p.Workspaces.Sandbox(), running("")).Finish(t.Context(), "", nil)
 	worktest.Equal(t, "its variables", p.Notes(), "run_ended PLAN.md: 0 of 1 task done")
 	worktest.Contains(t, "the notices", p.Notices(), "did not take the run_ended event: exit 7\nbroken")
 }
@@ -105,7 +105,7 @@ func TestACommandThatHangsHoldsUpNoWorkAndIsEnded(t *testing.T) {
 		t.Skip("-short leaves out this wait for a timeout of 10 seconds")
 	}
 	p := worktest.New(t, `notify = ['[ $RALPH_EVENT = run_ended ] || { `+worktest.Hold+`; }; cat >>"$SIDE/events"']`, nil)
-	n := notify.New(p.Env, running(work.ManualGate))
+	n := notify.New(p.Env, p.Workspaces.Sandbox(), running(work.ManualGate))
 
 	n.Look()
 	p.Held()
@@ -115,4 +115,13 @@ func TestACommandThatHangsHoldsUpNoWorkAndIsEnded(t *testing.T) {
 	n.Finish(t.Context(), "", nil)
 	worktest.Contains(t, "the notices", p.Notices(), "did not take the needs_person event: it was ended after 10s")
 	worktest.Equal(t, "events", told(p), "run_ended/waiting: PLAN.md: 0 of 1 task done")
+}
+
+func TestOnlyTheUsersOwnCommandsRunOutsideTheSandbox(t *testing.T) {
+	p := worktest.New(t, `notify = ['echo $GH_TOKEN $(echo >"$HOME/f" && echo wrote) . >>"$SIDE/notes"']`, nil)
+	t.Setenv("GH_TOKEN", "token")
+	notify.New(p.Env, p.Workspaces.Sandbox(), running("")).Finish(t.Context(), "", nil)
+	p.Env.Config.NotifyIsRepos = false
+	notify.New(p.Env, p.Workspaces.Sandbox(), running("")).Finish(t.Context(), "", nil)
+	worktest.Equal(t, "what the repository's and then the user's could do", p.Notes(), ". token wrote .")
 }

@@ -15,6 +15,7 @@ import (
 type Sandbox struct {
 	Writable []string `json:"writable"`         // files and folders, with links resolved
 	Hidden   []string `json:"hidden,omitempty"` // likewise, those that it may not even read
+	Npmrc    *string  `json:"npmrc,omitempty"`  // the settings that stand in for a hidden .npmrc
 }
 
 // MayWrite reports whether a path is one of Writable, or lies in one.
@@ -45,6 +46,13 @@ func (s *Sandbox) start(cmd *exec.Cmd, temp string, over <-chan struct{}) error 
 		cmd.Env = append(cmd.Env, name+"="+temp)
 	}
 	cmd.Env = append(cmd.Env, "TMPPREFIX="+filepath.Join(temp, "zsh")) // for here-documents
+	if s.Npmrc != nil {
+		file := filepath.Join(temp, "npmrc")
+		if err := os.WriteFile(file, []byte(*s.Npmrc), 0o600); err != nil {
+			return err
+		}
+		cmd.Env = append(cmd.Env, "npm_config_userconfig="+file, "NPM_CONFIG_USERCONFIG="+file)
+	}
 	// Java ignores TMPDIR. Gradle would hand the build to a daemon outside the sandbox.
 	addOption(cmd, "JAVA_TOOL_OPTIONS", `-Djava.io.tmpdir="`+temp+`"`)
 	addOption(cmd, "GRADLE_OPTS", "-Dorg.gradle.daemon=false")

@@ -65,6 +65,7 @@ func Open(dir string) (*Project, error) {
 	if cfg, err := p.LoadConfig(nil); err == nil { // a command that needs the config reports its fault
 		workspace.LearnSecrets(repo, cfg.Copy)
 	}
+	mask.LearnToolSettings(os.Getenv("HOME"))
 	top, _ := os.ReadDir(repo.Checkout)
 	for _, entry := range top { // a program can read these, copied or not
 		mask.LearnFile(p.Path(entry.Name()))

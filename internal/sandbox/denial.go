@@ -18,6 +18,7 @@ const lastLines = 30
 
 var (
 	denied       = text.Regexp(`(?i)permission denied|operation not permitted|access ?denied|EACCES|EPERM`)
+	notLoggedIn  = text.Regexp(`\b(E40[13]|ENEEDAUTH|ERR_PNPM_FETCH_40[13])\b`)
 	absolutePath = text.Regexp(`(?:^|[\s'"‘“(=` + "`" + `])(/[^\s'"’”:,()` + "`" + `]+)`)
 )
 
@@ -29,6 +30,9 @@ func (r Rules) Denial(box *proc.Sandbox, output string) string {
 	for _, line := range slices.Backward(lines[max(0, len(lines)-lastLines):]) {
 		if at := slices.IndexFunc(removed, func(name string) bool { return strings.Contains(line, name) }); at >= 0 {
 			return fmt.Sprintf("the sandbox removed %s. To keep it, add it to pass_env", removed[at])
+		}
+		if box != nil && box.Npmrc != nil && notLoggedIn().MatchString(line) {
+			return `the sandbox hid your login to npm. To allow that, add "~/.npmrc" to sandbox_paths`
 		}
 		if box == nil || !denied().MatchString(line) {
 			continue

@@ -106,6 +106,9 @@ func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbo
 	box.Hidden = slices.DeleteFunc(credentials(home, program), func(path string) bool {
 		return box.MayWrite(path) || isWithin(realPath(dir), path)
 	})
+	if path, rest := npmLogin(home); path != "" && !box.MayWrite(path) { // installs need its mirrors and scopes
+		box.Hidden, box.Npmrc = append(box.Hidden, path), &rest
+	}
 	return box, nil
 }
 

@@ -13,7 +13,7 @@ import (
 	"ralph/internal/text"
 )
 
-// MaxSize is that of the largest file that is read.
+// MaxSize is that of the largest file that is read whole.
 const MaxSize = 10 << 20
 
 // Finding says that a file was withheld, and where it stays.
@@ -42,7 +42,11 @@ func Among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err erro
 		if c.New.Absent() || slices.ContainsFunc(deleted, func(gone git.Change) bool { return gone.Old.ID == c.New.ID }) {
 			continue
 		}
-		if c.Old.Absent() && Named(c.Path) || slices.ContainsFunc(Added(c.Path, read(c.Old), read(c.New)), isNew) {
+		contents := read(c.New)
+		found, largeErr := InLarge(repo, c, sizes[c.New.ID], contents)
+		found = append(found, Added(c.Path, read(c.Old), contents)...)
+		err = cmp.Or(err, largeErr)
+		if c.Old.Absent() && Named(c.Path) || slices.ContainsFunc(found, isNew) {
 			secrets = append(secrets, c)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"ralph/e2e/rig"
 	"ralph/internal/secret"
 	"ralph/internal/worktest"
 )
@@ -40,4 +41,18 @@ func TestOnlyASecretThatWorkAddsIsWithheld(t *testing.T) {
 	worktest.Must(t, err)
 	worktest.Equal(t, "withheld", strings.Join(withheld, " "), ".env")
 	worktest.Equal(t, "what the tree lacks", p.Sh("git diff --name-only "+tree+" "+w.Commit), ".env")
+}
+
+func TestLargeFilesAndThoseInLFSAreSearched(t *testing.T) {
+	rig.Need(t, "git-lfs")
+	const token = "ghp" + "_m4deUpQ8zR2xK7vB1nT5wY9cL3hJ6fD0sG4a"
+	p := worktest.New(t, "", nil)
+	p.Sh(`git lfs install --local --skip-repo && git lfs track '*.csv' && yes | head -c 10600000 >big.txt &&
+		echo ` + token + ` >had.csv && git add -A && git commit -qm Before`)
+	p.Sh(`echo ` + token + ` | tee -a big.txt >new.csv; echo more >>had.csv; git add -A && git commit -qm After`)
+
+	_, withheld, err := secret.Withhold(p.Env, p.Sh("git rev-parse HEAD~"), p.Sh("git rev-parse HEAD^{tree}"))
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "withheld", strings.Join(withheld, " "), "big.txt new.csv")
 }

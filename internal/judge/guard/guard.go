@@ -25,8 +25,9 @@ type File struct {
 	Old, New       string
 	Size           int // of the new version
 	Added, Deleted bool
-	Link           bool // New is its target
-	Moved          bool // it is added, with the contents of a file that is deleted
+	Link           bool           // New is its target
+	Moved          bool           // it is added, with the contents of a file that is deleted
+	Secrets        []secret.Found // added to contents that are too large to be in New
 }
 
 // Rules say what is guarded.
@@ -145,7 +146,7 @@ func (r Rules) hazards(f File) []Finding {
 	case f.Added && secret.Named(f.Path):
 		return []Finding{{File: f.Path, What: secretFile}}
 	}
-	added := secret.Added(f.Path, f.Old, f.New)
+	added := append(secret.Added(f.Path, f.Old, f.New), f.Secrets...)
 	var texts []string
 	for _, s := range added {
 		texts = append(texts, s.Parts...)

@@ -11,6 +11,7 @@ import (
 	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
+	"ralph/internal/secret"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -79,8 +80,10 @@ func (j *Judge) inspect(t *work.Task) ([]Finding, error) {
 	}
 	files := func(yield func(File) bool) {
 		for _, c := range changes {
-			if !yield(File{
-				Path: c.Path, Old: read(c.Old), New: read(c.New), Size: sizes[c.New.ID],
+			contents := read(c.New)
+			secrets, largeErr := secret.InLarge(repo, c, sizes[c.New.ID], contents)
+			if err = cmp.Or(err, largeErr); !yield(File{
+				Path: c.Path, Old: read(c.Old), New: contents, Size: sizes[c.New.ID], Secrets: secrets,
 				Added: c.Old.Absent(), Deleted: c.New.Absent(), Link: c.New.IsLink(), Moved: deleted[c.New.ID],
 			}) {
 				return
