@@ -20,14 +20,10 @@ import (
 	"ralph/internal/work"
 )
 
-// Observer is told what happens in a run. Its methods must be safe to call at
-// the same time, and must not keep the state.
+// Observer is told what happens in a run, and what its agents do. Its methods must be safe to call at the same time.
 type Observer interface {
-	Event(*core.State, core.Event)
+	engine.Observer
 	Agent(task string, e agent.Event)
-	Notice(string)
-	// Waiting is called when the run comes to rest, until a person acts.
-	Waiting(*core.State)
 }
 
 // Unobserved is for a run that is followed through the journal.

@@ -25,7 +25,9 @@ type host struct {
 func (h *host) Event(state *core.State, e core.Event) {
 	if landed, ok := e.(core.Landed); ok {
 		h.landed = append(h.landed, landed.Task)
-		h.run.publisher.landed()
+		if pusher := h.run.publisher.pusher; pusher != nil {
+			pusher.Request()
+		}
 	}
 	h.Observer.Event(state, e)
 }
@@ -66,7 +68,9 @@ func (h *host) Recorded(state *core.State) {
 	if h.notifier != nil {
 		h.notifier.Look()
 	}
-	h.run.publisher.offer(state)
+	if sender := h.run.publisher.sender; sender != nil {
+		sender.Offer(state)
+	}
 	h.warm(state)
 }
 

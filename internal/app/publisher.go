@@ -107,18 +107,6 @@ func (p *publisher) start(ctx context.Context) {
 	p.pusher = publish.StartPusher(p.ctx, push, failed)
 }
 
-func (p *publisher) landed() {
-	if p.pusher != nil {
-		p.pusher.Request()
-	}
-}
-
-func (p *publisher) offer(state *core.State) {
-	if p.sender != nil {
-		p.sender.Offer(state)
-	}
-}
-
 // finish waits for the last push, and returns how it went.
 func (p *publisher) finish(state *core.State, plan *planfile.File) error {
 	if p.pusher == nil {

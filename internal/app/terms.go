@@ -59,18 +59,18 @@ func (t Terms) DescribeChecks() string {
 		return "none yet: each task's own, or else " + t.StandIn + "'s, until some are detected"
 	case len(t.Checks) == 0:
 		return "none, apart from a task's own verify lines"
-	case len(t.DetectedIn) > 0:
-		return strings.Join(t.Checks, "; ") + " (detected from " + strings.Join(t.DetectedIn, ", ") + ")"
 	}
-	return strings.Join(t.Checks, "; ")
+	return describeCommands(t.Checks, t.DetectedIn)
 }
 
 // DescribeSetup says how a workspace is prepared, or returns "".
-func (t Terms) DescribeSetup() string {
-	if len(t.SetupFrom) > 0 {
-		return strings.Join(t.Setup, "; ") + " (detected from " + strings.Join(t.SetupFrom, ", ") + ")"
+func (t Terms) DescribeSetup() string { return describeCommands(t.Setup, t.SetupFrom) }
+
+func describeCommands(commands, detectedFrom []string) string {
+	if len(detectedFrom) > 0 {
+		return strings.Join(commands, "; ") + " (detected from " + strings.Join(detectedFrom, ", ") + ")"
 	}
-	return strings.Join(t.Setup, "; ")
+	return strings.Join(commands, "; ")
 }
 
 // DescribeImports says what is done about an editable Python install, or returns "".
@@ -84,7 +84,10 @@ func (t Terms) DescribeImports() string {
 // DescribeWorkers says what the fleet's workers offer, a line for each kind of
 // them, or nothing if that is not known.
 func (t Terms) DescribeWorkers() (lines []string) {
-	if t.Workers != nil && len(t.Workers) == 0 {
+	if t.Workers == nil {
+		return nil
+	}
+	if len(t.Workers) == 0 {
 		return []string{"none yet; to add one, run this in a clone: " + fleet.Program + " worker"}
 	}
 	slots, names := 0, map[string][]string{}
@@ -106,9 +109,6 @@ func (t Terms) DescribeWorkers() (lines []string) {
 
 // unserved says what the build would wait for.
 func (t Terms) unserved() (lines []string) {
-	if t.Workers == nil {
-		return nil
-	}
 	for _, name := range slices.Compact([]string{t.Agent, t.Reviewer}) {
 		has := func(w fleet.Offer) bool { return w.Slots > 0 && slices.Contains(w.Agents, name) }
 		if name != "" && name != agent.Operator && name != agent.OperatorStdio && !slices.ContainsFunc(t.Workers, has) {

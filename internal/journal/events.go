@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"os"
 	"time"
 
 	"ralph/internal/core"
@@ -28,8 +29,9 @@ func (o *Owner) Append(events ...core.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	defer o.announce()
 	now := time.Now().UnixMilli()
+	// For those who watch the NewsFolder. Only they would miss it.
+	defer func() { _ = os.Chtimes(o.journal.runFile(o.scope, lockSuffix), time.Now(), time.Now()) }()
 	return o.journal.db.write(func(tx *sql.Tx) error {
 		insert := tx.Stmt(o.insert)
 		defer insert.Close()
@@ -129,4 +131,28 @@ func (j *Journal) Spans() ([]Span, error) {
 // Named visits those of a scope's events that have a name, in order.
 func (j *Journal) Named(scope, name string, visit func(Record)) error {
 	return j.records(visit, "scope = ? AND name = ?", scope, name)
+}
+
+// Stored is an event as the journal holds it.
+type Stored struct {
+	Seq   int64           `json:"seq"`
+	Time  time.Time       `json:"time"`
+	Scope string          `json:"-"`
+	Task  string          `json:"task,omitempty"`
+	Name  string          `json:"name"`
+	Data  json.RawMessage `json:"data"`
+}
+
+// After returns the first events of any scope that follow seq. Writers take
+// turns, so no event can later appear among those that it has returned.
+func (j *Journal) After(seq int64, most int) ([]Stored, error) {
+	return collect(j.db, func(rows *sql.Rows, e *Stored) error {
+		return rows.Scan(&e.Seq, millis{&e.Time}, &e.Scope, &e.Task, &e.Name, (*[]byte)(&e.Data))
+	}, "SELECT seq, time, scope, task, name, data FROM events WHERE seq > ? ORDER BY seq LIMIT ?", seq, most)
+}
+
+// Latest returns the number of the newest event, or 0.
+func (j *Journal) Latest() (seq int64, err error) {
+	err = j.db.QueryRow("SELECT coalesce(max(seq), 0) FROM events").Scan(&seq)
+	return seq, j.db.noting(err)
 }

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"os"
 	"time"
 
 	"ralph/internal/core"
@@ -34,7 +34,11 @@ func (j *Journal) Send(ctx context.Context, scope string, in core.Intent) error 
 	}
 	defer func() { _, _ = j.db.Exec("DELETE FROM intents WHERE id = ?", id) }()
 
-	owned := j.wake(scope)
+	if wake, err := os.OpenFile(j.runFile(scope, wakeSuffix), os.O_WRONLY, 0); err == nil {
+		_, _ = wake.Write([]byte{0}) // an owner that is just starting reads its intents anyway
+		_ = wake.Close()
+	}
+	owned := j.Owned(scope)
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		var reply sql.NullString
 		err := j.db.QueryRow("SELECT reply FROM intents WHERE id = ?", id).Scan(&reply)
@@ -64,10 +68,9 @@ type Sent struct {
 }
 
 // Intents returns the unanswered ones after the one with the given id.
-func (o *Owner) Intents(after int64) ([]Sent, error) {
-	var sent []Sent
+func (o *Owner) Intents(after int64) (sent []Sent, err error) {
 	var unknown []int64
-	err := o.journal.db.each(func(rows *sql.Rows) error {
+	err = o.journal.db.each(func(rows *sql.Rows) error {
 		var id int64
 		var name string
 		var data []byte
@@ -92,7 +95,7 @@ func (o *Owner) Intents(after int64) ([]Sent, error) {
 func (o *Owner) Answer(id int64, refusal error) error {
 	reply := ""
 	if refusal != nil {
-		reply = fmt.Sprint(refusal)
+		reply = refusal.Error()
 	}
 	_, err := o.journal.db.Exec("UPDATE intents SET reply = ? WHERE id = ?", reply, id)
 	return err

@@ -34,12 +34,13 @@ func Open(dir string) (*Journal, error) {
 	}
 	j := &Journal{dir: dir, db: &database{dir: dir}}
 	// Neither switching to WAL nor setting aside waits for others, so take turns.
-	lock, err := j.lockFile("journal.lock", syscall.LOCK_EX)
+	lock, err := flock.Take(filepath.Join(dir, "journal.lock"), syscall.LOCK_EX)
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Close()
-	damaged := j.db.flagged()
+	_, noFlag := os.Stat(filepath.Join(dir, damagedFlag))
+	damaged := noFlag == nil
 	if !damaged {
 		err = j.db.connect()
 	}
@@ -57,7 +58,3 @@ func Open(dir string) (*Journal, error) {
 
 // Close closes the journal.
 func (j *Journal) Close() error { return j.db.Close() }
-
-func (j *Journal) lockFile(name string, how int) (*flock.Lock, error) {
-	return flock.Take(filepath.Join(j.dir, name), how)
-}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"ralph/internal/flock"
 )
@@ -31,20 +30,22 @@ type Holder struct {
 
 func (h *Holder) Error() string { return fmt.Sprintf("process %d has it", h.PID) }
 
-func runFile(scope, suffix string) string {
-	return filepath.Join("runs", fmt.Sprintf("%.8x%s", sha256.Sum256([]byte(scope)), suffix))
+const lockSuffix, wakeSuffix = ".lock", ".wake"
+
+func (j *Journal) runFile(scope, suffix string) string {
+	return filepath.Join(j.NewsFolder(), fmt.Sprintf("%.8x%s", sha256.Sum256([]byte(scope)), suffix))
 }
 
 // Own takes a scope. If another process has it, the error is a *Holder.
 func (j *Journal) Own(scope string, build bool) (*Owner, error) {
-	name := runFile(scope, ".lock")
-	lock, err := j.lockFile(name, syscall.LOCK_EX|syscall.LOCK_NB)
+	name := j.runFile(scope, lockSuffix)
+	lock, err := flock.Take(name, syscall.LOCK_EX|syscall.LOCK_NB)
 	for errors.Is(err, syscall.EWOULDBLOCK) && !j.Owned(scope) { // someone was only asking
-		lock, err = j.lockFile(name, syscall.LOCK_EX|syscall.LOCK_NB)
+		lock, err = flock.Take(name, syscall.LOCK_EX|syscall.LOCK_NB)
 	}
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		holder := &Holder{} // stays empty while the owner is coming or going
-		if data, err := os.ReadFile(filepath.Join(j.dir, name)); err == nil {
+		if data, err := os.ReadFile(name); err == nil {
 			_ = json.Unmarshal(data, holder)
 		}
 		return nil, holder
@@ -74,9 +75,7 @@ func (o *Owner) begin(h Holder) error {
 }
 
 // WakeFile is written to when another process wants the owner's attention.
-func (o *Owner) WakeFile() string { return filepath.Join(o.journal.dir, runFile(o.scope, wakeSuffix)) }
-
-const wakeSuffix = ".wake"
+func (o *Owner) WakeFile() string { return o.journal.runFile(o.scope, wakeSuffix) }
 
 // Close gives the scope up.
 func (o *Owner) Close() error {
@@ -85,27 +84,13 @@ func (o *Owner) Close() error {
 
 // Owned reports whether a live process owns the scope.
 func (j *Journal) Owned(scope string) bool {
-	lock, err := os.Open(filepath.Join(j.dir, runFile(scope, ".lock")))
+	lock, err := os.Open(j.runFile(scope, lockSuffix))
 	return err == nil && flock.Held(lock, syscall.LOCK_SH)
-}
-
-// wake wakes the scope's owner, and reports whether there is one.
-func (j *Journal) wake(scope string) bool {
-	if file, err := os.OpenFile(filepath.Join(j.dir, runFile(scope, wakeSuffix)), os.O_WRONLY, 0); err == nil {
-		_, _ = file.Write([]byte{0}) // an owner that is just starting reads its intents anyway
-		_ = file.Close()
-	}
-	return j.Owned(scope)
 }
 
 // NewsFolder has a file event after each append, and when a scope is taken.
 // The database's own files will not do: they change before a commit can be read.
 func (j *Journal) NewsFolder() string { return filepath.Join(j.dir, "runs") }
-
-func (o *Owner) announce() {
-	now := time.Now()
-	_ = os.Chtimes(filepath.Join(o.journal.dir, runFile(o.scope, ".lock")), now, now) // only onlookers would miss it
-}
 
 // Released returns a channel that is closed once no live process owns the scope.
 func (j *Journal) Released(scope string) <-chan struct{} {
@@ -117,7 +102,7 @@ func (j *Journal) Released(scope string) <-chan struct{} {
 	go func() {
 		defer close(released)
 		defer j.releases.Delete(scope)
-		if lock, err := j.lockFile(runFile(scope, ".lock"), syscall.LOCK_SH); err == nil {
+		if lock, err := flock.Take(j.runFile(scope, lockSuffix), syscall.LOCK_SH); err == nil {
 			_ = lock.Close()
 		}
 	}()

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"syscall"
+
+	"ralph/internal/flock"
 )
 
 // Stage is where an undo stack entry stands.
@@ -39,19 +41,16 @@ func (j *Journal) UndoStack(checkout string) UndoStack { return UndoStack{j, che
 
 // Lock waits for the turn to read an entry, act on it and put it back.
 func (u UndoStack) Lock() (io.Closer, error) {
-	return u.journal.lockFile(runFile(u.checkout, ".ledger"), syscall.LOCK_EX)
+	return flock.Take(u.journal.runFile(u.checkout, ".ledger"), syscall.LOCK_EX)
 }
 
 // Top returns the entry that last came to a stage, or nil.
 func (u UndoStack) Top(stage Stage) (*Entry, error) {
-	e := Entry{Stage: stage}
-	err := u.journal.db.QueryRow(`SELECT name, title, before, after FROM ledger
-		WHERE checkout = ? AND stage = ? ORDER BY seq DESC LIMIT 1`, u.checkout, stage).
-		Scan(&e.Name, &e.Title, &e.Before, &e.After)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+	top, err := u.entries(stage, "ORDER BY seq DESC LIMIT 1")
+	if len(top) == 0 {
+		return nil, err
 	}
-	return &e, err
+	return &top[0], err
 }
 
 // Put moves an entry to the top of its stage.
@@ -75,9 +74,11 @@ func (u UndoStack) put(tx *sql.Tx, e Entry) error {
 
 // Applied returns the proposals that are Done, newest first.
 func (u UndoStack) Applied() ([]Entry, error) {
-	scan := func(rows *sql.Rows, e *Entry) error {
+	return u.entries(Done, "AND before != '' ORDER BY seq DESC")
+}
+
+func (u UndoStack) entries(stage Stage, clauses string) ([]Entry, error) {
+	return collect(u.journal.db, func(rows *sql.Rows, e *Entry) error {
 		return rows.Scan(&e.Name, &e.Title, &e.Stage, &e.Before, &e.After)
-	}
-	return collect(u.journal.db, scan, `SELECT name, title, stage, before, after FROM ledger
-		WHERE checkout = ? AND stage = ? AND before != '' ORDER BY seq DESC`, u.checkout, Done)
+	}, "SELECT name, title, stage, before, after FROM ledger WHERE checkout = ? AND stage = ? "+clauses, u.checkout, stage)
 }

@@ -77,6 +77,22 @@ var agentFiles = []string{
 // Copied returns the patterns of the user's uncommitted files that a turn gets.
 func (e *Env) Copied() []string { return slices.Concat(agentFiles, e.Config.Copy) }
 
+// ShowFor is Show for an action's task.
+func (e *Env) ShowFor(a work.Action) func(agent.Event) {
+	return func(event agent.Event) { e.Show(a.Task.ID, event) }
+}
+
+// Unattended reports whether the run is a build that no person waits on. Only those have a budget and a fallback.
+func (e *Env) Unattended() bool { return e.Branch != "" && !e.Passive() }
+
+// Gate is that of a task which has none of its own.
+func (e *Env) Gate() work.Gate {
+	if e.Config.ApprovesAll() {
+		return work.ApprovalGate
+	}
+	return ""
+}
+
 // Flags are a build's choices from the command line. Most are stored with the
 // run, so that commands on its tasks see the plan and the checks as it did.
 type Flags struct {
@@ -137,20 +153,4 @@ func (b Budget) Deadline(began time.Time) (at time.Time, reason string) {
 		return at, fmt.Sprintf("the time is up (--max-time %s)", b.MaxTime)
 	}
 	return b.Until, fmt.Sprintf("the time is up (--until %s)", b.Until.Format("15:04"))
-}
-
-// ShowFor is Show for an action's task.
-func (e *Env) ShowFor(a work.Action) func(agent.Event) {
-	return func(event agent.Event) { e.Show(a.Task.ID, event) }
-}
-
-// Unattended reports whether the run is a build that no person waits on. Only those have a budget and a fallback.
-func (e *Env) Unattended() bool { return e.Branch != "" && !e.Passive() }
-
-// Gate is that of a task which has none of its own.
-func (e *Env) Gate() work.Gate {
-	if e.Config.ApprovesAll() {
-		return work.ApprovalGate
-	}
-	return ""
 }

@@ -38,7 +38,7 @@ type Project struct {
 
 // Open opens the project that holds dir.
 func Open(dir string) (*Project, error) {
-	stateHome, err := StateHome()
+	stateHome, err := findStateHome()
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func Open(dir string) (*Project, error) {
 	return p, nil
 }
 
-// StateHome is the folder below which workspaces live.
-func StateHome() (string, error) {
+// findStateHome returns the folder below which workspaces live.
+func findStateHome() (string, error) {
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return dir, nil
 	}

@@ -33,7 +33,7 @@ func Clean(ctx context.Context, p *project.Project) (Cleaned, error) {
 		return cleaned, err
 	}
 	for _, s := range scopes {
-		if err := cleanScope(ctx, p, s, &cleaned); err != nil {
+		if err := unlessTaken(ctx, p, s, func(o *Owned) error { return o.clean(ctx, &cleaned) }); err != nil {
 			return cleaned, err
 		}
 	}
@@ -57,23 +57,15 @@ func RemovePool(p *project.Project) {
 	_ = os.RemoveAll(p.Pool.Dir)
 }
 
-func cleanScope(ctx context.Context, p *project.Project, s project.Scope, cleaned *Cleaned) error {
-	o, err := TakeOver(ctx, p, s, false)
-	if IsTaken(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer o.Close()
+func (o *Owned) clean(ctx context.Context, cleaned *Cleaned) error {
 	if err := o.Vacate(ctx); err != nil {
 		return err
 	}
-	p.Panes(s).CloseStray(o.State)
+	o.p.Panes(o.scope).CloseStray(o.State)
 	for _, problem := range o.SaveStrays(ctx) {
 		cleaned.Kept = append(cleaned.Kept, problem.Error())
 	}
-	return dropHistory(p, s, retention{}, cleaned)
+	return dropHistory(o.p, o.scope, retention{}, cleaned)
 }
 
 func removeWorkspace(p *project.Project, dir string, scopes []project.Scope, cleaned *Cleaned) error {

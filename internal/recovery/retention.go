@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -58,12 +59,9 @@ func Expire(p *project.Project, own project.Scope) error {
 // dropHistory removes the refs and logs of the landed tasks that keep does not cover.
 func dropHistory(p *project.Project, s project.Scope, keep retention, cleaned *Cleaned) error {
 	// Listed first, so that a ref of a task that is reopened meanwhile is not among them.
-	refs, err := p.Repo.Refs(s.Refs())
-	if err != nil {
-		return err
-	}
+	refs, refsErr := p.Repo.Refs(s.Refs())
 	state, err := p.Load(s)
-	if err != nil {
+	if err := cmp.Or(refsErr, err); err != nil {
 		return err
 	}
 	var landings []journal.Record

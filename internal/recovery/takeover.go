@@ -30,10 +30,7 @@ type Owned struct {
 // a scope that is in use gives a *journal.Holder.
 func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bool) (*Owned, error) {
 	owner, err := p.Journal.Own(string(s), build)
-	for {
-		if holder, taken := errors.AsType[*journal.Holder](err); !taken || holder.Build || !build {
-			break
-		}
+	for holder := (*journal.Holder)(nil); build && errors.As(err, &holder) && !holder.Build; {
 		if err := wake.Sleep(ctx, 20*time.Millisecond); err != nil {
 			return nil, err
 		}
@@ -47,6 +44,18 @@ func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bo
 		return nil, errors.Join(err, owner.Close())
 	}
 	return o, nil
+}
+
+// unlessTaken acts as a scope's owner. One that another process owns is left to that.
+func unlessTaken(ctx context.Context, p *project.Project, s project.Scope, do func(*Owned) error) error {
+	o, err := TakeOver(ctx, p, s, false)
+	if IsTaken(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer o.Close()
+	return do(o)
 }
 
 // IsTaken reports whether an error says that another process owns the scope.

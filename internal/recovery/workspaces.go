@@ -59,16 +59,11 @@ func (o *Owned) Collect(ctx context.Context, id string) error {
 
 // SaveStrays saves and frees the workspaces that the scope has claimed, and that the journal gives to no task.
 func (o *Owned) SaveStrays(ctx context.Context) (problems []error) {
-	inUse := map[string]bool{}
+	strays := o.p.Pool.ClaimedBy(o.scope.Refs())
 	for _, t := range o.State.Tasks {
-		if t.Workspace != nil {
-			inUse[t.Workspace.Path] = true
-		}
+		strays = slices.DeleteFunc(strays, func(path string) bool { return t.Workspace != nil && t.Workspace.Path == path })
 	}
-	for _, path := range o.p.Pool.ClaimedBy(o.scope.Refs()) {
-		if inUse[path] {
-			continue
-		}
+	for _, path := range strays {
 		w, err := o.p.Pool.Open(path)
 		if err == nil {
 			err = provision.SaveAndFree(ctx, w)
@@ -81,16 +76,11 @@ func (o *Owned) SaveStrays(ctx context.Context) (problems []error) {
 	return problems
 }
 
-// freeAll frees all of a scope's workspaces that it can. One that another process owns is left to that.
+// freeAll frees all of a scope's workspaces that it can.
 func freeAll(ctx context.Context, p *project.Project, s project.Scope) error {
-	o, err := TakeOver(ctx, p, s, false)
-	if IsTaken(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer o.Close()
-	return errors.Join(o.Vacate(ctx), errors.Join(o.SaveStrays(ctx)...))
+	return unlessTaken(ctx, p, s, func(o *Owned) error {
+		return errors.Join(o.Vacate(ctx), errors.Join(o.SaveStrays(ctx)...))
+	})
 }
 
 // Checkout restores the files that a dead run had half written, and gives back

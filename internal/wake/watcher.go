@@ -23,9 +23,7 @@ type Watcher struct {
 // NewWatcher returns one that watches nothing yet. Close it afterwards.
 func NewWatcher() *Watcher {
 	w := &Watcher{Changed: make(chan struct{}, 1), paths: map[string]bool{}, done: make(chan struct{})}
-	var err error
-	if w.events, err = fsnotify.NewWatcher(); err != nil {
-		w.events = nil
+	if w.events, _ = fsnotify.NewWatcher(); w.events == nil { // Watch then polls
 		return w
 	}
 	go func() {

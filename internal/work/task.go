@@ -1,6 +1,11 @@
 package work
 
-import "slices"
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
 
 // Task is a task and all that has become of it. Only package core changes one.
 type Task struct {
@@ -115,4 +120,38 @@ func (t *Task) Remark() string {
 func (t *Task) OmittedAs(kinds ...OmissionKind) []Omission {
 	other := func(o Omission) bool { return !slices.Contains(kinds, o.Kind) }
 	return slices.DeleteFunc(slices.Clone(t.LeftOut.Omitted), other)
+}
+
+// None is the id of a task's work, or of its question, while it has none.
+const None = "none"
+
+// Version is the id of the task's saved work.
+func (t *Task) Version() string {
+	if t.Work == nil {
+		return None
+	}
+	return t.VersionOf(t.Work.Base, cmp.Or(t.WorkTree, t.Work.Commit))
+}
+
+// VersionOf is the id that a workspace's files have as the task's work, before they are saved and after.
+func (t *Task) VersionOf(base, tree string) string { return t.idOf(base, tree) }
+
+// QuestionID is the id of the question that the task waits with.
+func (t *Task) QuestionID() string {
+	if !t.Asks() {
+		return None
+	}
+	return t.idOf(t.Hold().Reason)
+}
+
+// Asks reports whether the task waits for the answer to its agent's question.
+func (t *Task) Asks() bool { return t.Hold() != nil && t.Hold().Cause == Question }
+
+// idOf takes in the latest turn, which no other task or plan has.
+func (t *Task) idOf(parts ...string) string {
+	turn := ""
+	if t.Turn != nil {
+		turn = t.Turn.ID
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", t.ID, t.Title, turn, parts)))
 }

@@ -1,6 +1,9 @@
 package work
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Ending says how a turn ended. It never says whether the work is any good:
 // only the judges do.
@@ -43,14 +46,11 @@ type Usage struct {
 
 // Plus adds two usages. The cost stays unknown only if both are.
 func (u Usage) Plus(v Usage) Usage {
-	sum := Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: u.Cost, Estimate: u.Estimate || v.Estimate}
-	if v.Cost != nil {
-		sum.Cost = v.Cost
-		if u.Cost != nil {
-			sum.Cost = new(*u.Cost + *v.Cost)
-		}
+	cost := cmp.Or(u.Cost, v.Cost)
+	if u.Cost != nil && v.Cost != nil {
+		cost = new(*u.Cost + *v.Cost)
 	}
-	return sum
+	return Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: cost, Estimate: u.Estimate || v.Estimate}
 }
 
 // CannotStart is the outcome of a turn that never began.

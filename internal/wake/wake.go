@@ -1,7 +1,11 @@
 // Package wake tells any number of goroutines that something has changed.
 package wake
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // Signal wakes all who wait for it, and waits for none of them.
 type Signal struct {
@@ -27,4 +31,20 @@ func (s *Signal) Send() {
 		close(s.waiting)
 		s.waiting = nil
 	}
+}
+
+// Sleep waits for a time, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
+
+// Linger returns a context that ends some time after another.
+func Linger(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
+	return later, func() { stop(); cancel() }
 }
