@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -19,10 +20,7 @@ func (c *Checkout) withFiles(use func(w *worktree, tree string) error) error {
 		if err := git.CopyIndex(filepath.Join(c.repo.GitDir, "index"), index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := cmd.Run("add", "--all", "--ignore-errors"); err != nil && git.ExitCode(err) != 1 {
-			return err
-		}
-		tree, err := cmd.WriteTree(nil)
+		tree, err := cmd.AddAll()
 		if err != nil {
 			return err
 		}
@@ -45,33 +43,31 @@ func (c *Checkout) Uncommitted() (commit string, err error) {
 // If the two clash it changes nothing and returns an *Obstacle. It is safe to
 // repeat, since a change that is already there merges as none.
 func (c *Checkout) Apply(base, work string) error {
-	return c.apply(base, work, func(_, _ string, write func() error) error { return write() })
+	return c.apply(base, work, func(_ string, _ []git.Change, write func() error) error { return write() })
 }
 
-// apply calls around with the files' tree now, the tree that they are to
-// become, and the function that makes them so.
-func (c *Checkout) apply(base, work string, around func(now, merged string, write func() error) error) error {
-	turn, err := c.lock()
-	if err != nil {
-		return err
-	}
-	defer turn.Close()
-	if err := c.clearUp(c.repo.Cmd, true); err != nil {
-		return err
-	}
-	return c.withFiles(func(w *worktree, now string) error {
-		merged, err := w.mergeIntoFiles(base, work, now)
-		if err != nil {
+// apply calls around with the tree that the files are to become, how it differs
+// from them, and the function that makes them so.
+func (c *Checkout) apply(base, work string, around func(string, []git.Change, func() error) error) error {
+	return c.alone(func() error {
+		if err := c.clearUp(c.repo.Cmd, true); err != nil {
 			return err
 		}
-		return around(now, merged, func() error {
-			changes, err := c.repo.Changes(now, merged)
-			err = errors.Join(err, c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.gitDir}),
-				c.writeFiles(w.with(w.Outliving()), Landing{From: now, Files: merged}, changes))
+		return c.withFiles(func(w *worktree, now string) error {
+			merged, changes, err := w.mergeIntoFiles(base, work, now)
 			if err != nil {
-				return errors.Join(err, c.clearUp(c.repo.Cmd, false))
+				return err
 			}
-			return os.RemoveAll(string(c.progress))
+			return around(merged, changes, func() error {
+				err := c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.gitDir})
+				if err == nil {
+					err = c.writeFiles(w.with(w.Outliving()), Landing{From: now, Files: merged}, changes)
+				}
+				if err != nil {
+					return errors.Join(err, c.clearUp(c.repo.Cmd, false))
+				}
+				return os.RemoveAll(string(c.progress))
+			})
 		})
 	})
 }
@@ -79,28 +75,22 @@ func (c *Checkout) apply(base, work string, around func(now, merged string, writ
 // CanApply returns the *Obstacle that Apply would meet, or nil.
 func (c *Checkout) CanApply(base, work string) error {
 	return c.withFiles(func(w *worktree, now string) error {
-		_, err := w.mergeIntoFiles(base, work, now)
+		_, _, err := w.mergeIntoFiles(base, work, now)
 		return err
 	})
 }
 
-func (w *worktree) mergeIntoFiles(base, work, now string) (tree string, err error) {
+func (w *worktree) mergeIntoFiles(base, work, now string) (tree string, changes []git.Change, err error) {
 	merge, err := w.repo.Merge(base, work, now)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	changes, err := w.repo.Changes(now, merge.Tree)
-	if err != nil {
-		return "", err
-	}
+	changes, err = w.repo.Changes(now, merge.Tree)
 	inTheWay, leaving := merge.Conflicts, leavingIn(changes)
 	for _, change := range changes {
 		inTheWay = append(inTheWay, w.displaced(change, leaving)...)
 	}
-	if len(inTheWay) > 0 {
-		return "", w.filesObstacle(inTheWay)
-	}
-	return merge.Tree, nil
+	return merge.Tree, changes, cmp.Or(err, w.filesObstacle(inTheWay))
 }
 
 // CommitFiles commits just the given files as they are in the checkout, as the

@@ -17,24 +17,31 @@ import (
 
 // Checkout writes to the user's side of a repository, in turn with every other ralph.
 type Checkout struct {
-	repo     *git.Repo
-	progress progress
-	mover    mover
-	images   images
-	refusals sync.Map // a landing's commit → its refusal
+	repo        *git.Repo
+	progress    progress
+	mover       mover
+	images      images
+	refusals    sync.Map // a landing's commit → its refusal
+	pruningNote string   // is there while refs are being deleted
 }
 
 // New returns the writer for a repository. Close it afterwards.
 func New(repo *git.Repo) *Checkout {
-	notes := progress(filepath.Join(repo.StateDir(), "landing"))
-	return &Checkout{repo: repo, progress: notes, mover: mover{repo: repo}, images: images{repo}}
+	notes, pruning := progress(filepath.Join(repo.StateDir(), "landing")), filepath.Join(repo.StateDir(), "pruning")
+	return &Checkout{repo: repo, progress: notes, pruningNote: pruning, mover: mover{repo: repo}, images: images{repo}}
 }
 
 // Close ends the git that moves branches.
 func (c *Checkout) Close() { c.mover.close() }
 
-func (c *Checkout) lock() (*flock.Lock, error) {
-	return flock.Take(filepath.Join(c.repo.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+// alone calls write while no other ralph writes.
+func (c *Checkout) alone(write func() error) error {
+	held, err := flock.Take(filepath.Join(c.repo.StateDir(), "checkout.lock"), syscall.LOCK_EX)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
+	return write()
 }
 
 // Busy reports whether a git command is writing to the checkout.

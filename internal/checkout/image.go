@@ -102,10 +102,9 @@ const (
 )
 
 // keep takes an image and stores it as a commit, which a ref holds against gc.
-func (s images) keep(paths []string) (commit string, err error) {
-	im, err := s.capture(paths)
-	if err != nil {
-		return "", err
+func (s images) keep(paths []string) (im image, commit string, err error) {
+	if im, err = s.capture(paths); err != nil {
+		return nil, "", err
 	}
 	var manifest []byte
 	blobs := map[string]string{}
@@ -113,24 +112,15 @@ func (s images) keep(paths []string) (commit string, err error) {
 		n := im[name]
 		manifest = fmt.Appendf(manifest, manifestLine, n.exists, uint32(n.mode), n.data, name)
 		if n.isFile() {
-			blobs[n.data] = n.data
+			blobs[n.data] = "100644 blob " + n.data + "\t" + n.data + "\n"
 		}
 	}
-	if blobs[manifestName], err = s.repo.WriteBlob(manifest); err != nil {
-		return "", err
-	}
-	var listing []byte
-	for name, id := range blobs {
-		listing = fmt.Appendf(listing, "100644 blob %s\t%s\n", id, name)
-	}
-	tree, err := s.repo.Cmd.WithStdin(listing).Line("mktree")
-	if err == nil {
-		commit, err = s.repo.ScratchCommit(tree, "HEAD", "Files kept for undo")
-	}
+	listing := strings.Join(slices.Collect(maps.Values(blobs)), "")
+	commit, err = s.repo.CommitBlobs(listing, map[string][]byte{manifestName: manifest}, "HEAD", "Files kept for undo")
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
-	return commit, s.repo.SaveRefs(git.Ref{Name: imageRefs + commit, ID: commit})
+	return im, commit, s.repo.SaveRefs(git.Ref{Name: imageRefs + commit, ID: commit})
 }
 
 func (s images) read(commit string) (image, error) {

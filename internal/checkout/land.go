@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"ralph/internal/git"
 )
@@ -31,12 +34,10 @@ type Landing struct {
 // files. If the user's work is in the way it changes nothing and returns an
 // *Obstacle. After a crash at any point, calling it again finishes the job.
 func (c *Checkout) Land(ctx context.Context, l Landing) error {
-	turn, err := c.lock()
-	if err != nil {
-		return err
-	}
-	defer turn.Close()
-	cmd := c.repo.Cmd.WithContext(ctx)
+	return c.alone(func() error { return c.land(c.repo.Cmd.WithContext(ctx), l) })
+}
+
+func (c *Checkout) land(cmd git.Cmd, l Landing) error {
 	if err := c.clearUp(cmd, true); err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (c *Checkout) writeFiles(w *worktree, l Landing, changes []git.Change) erro
 	if err := c.progress.note(writingFiles); err != nil {
 		return err
 	}
-	// Where case makes no difference, git may take a file's old name for a stranger in the way of its new one.
+	// Where case makes no difference, git may take a file's old name for another file in the way of its new one.
 	leaving, from := leavingIn(changes), l.From
 	if slices.ContainsFunc(changes, func(c git.Change) bool { return c.Old.Absent() && w.isLeaving(c.Path, leaving) }) {
 		stays := func(c git.Change) bool { return !c.New.Absent() }
@@ -172,7 +173,7 @@ func (c *Checkout) refused(w *worktree, l Landing, err error, before git.Index, 
 	}
 	w.takeBack(before, changes)
 	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{w.Dir, w.gitDir}}
-	c.refusals.Store(l.To, refusal{obstacle, w.condition()})
+	c.refusals.Store(l.To, refusal{obstacle, w.shortStatus()})
 	return obstacle
 }
 
@@ -208,4 +209,61 @@ func (w *worktree) tickIndex(index git.Index, l Landing) error {
 		}
 	}
 	return w.SetEntries([]git.Change{{Path: l.Plan, New: git.Entry{Mode: staged.Mode, ID: after}}})
+}
+
+// mover keeps the git that moves a branch. That locks the HEAD of the checkout
+// that it runs in, and reads the clock once for all its entries in a reflog. So it
+// serves only landings in the same place and the same second.
+type mover struct {
+	repo *git.Repo
+
+	mu     sync.Mutex
+	batch  *git.Batch // nil before the first landing
+	dir    string
+	second int64
+}
+
+func (m *mover) in(cmd git.Cmd) *git.Batch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now().Unix()
+	if m.batch != nil && m.dir == cmd.Dir && m.second == now {
+		return m.batch
+	}
+	if m.batch != nil {
+		m.batch.Close()
+	}
+	// The end of its input ends it.
+	m.batch, m.dir, m.second = git.NewBatch(cmd.Outliving(), "update-ref", "-m", "ralph: land", "--stdin"), cmd.Dir, now
+	return m.batch
+}
+
+func (m *mover) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.batch != nil {
+		m.batch.Close()
+	}
+}
+
+// move calls between while git holds the branch's lock at l.From, and
+// then moves it. So a commit by the user comes wholly before the landing or
+// wholly after it.
+func (m *mover) move(cmd git.Cmd, l Landing, between func() error) error {
+	batch := m.in(cmd)
+	prepare := fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", git.Heads, l.Branch, l.To, l.From)
+	err := batch.AskOnce(prepare, git.Until("prepare: ok"))
+	if err == nil {
+		if err := between(); err != nil {
+			batch.Restart() // with no commit, git drops its locks and changes nothing
+			return err
+		}
+		err = batch.Tell("commit\n", git.Until("commit: ok"))
+	}
+	if err != nil {
+		if tip, err := m.repo.Tip(l.Branch); err == nil && tip != l.From {
+			return ErrMoved
+		}
+	}
+	return err
 }

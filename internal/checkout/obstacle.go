@@ -59,11 +59,11 @@ func lockTaken(file string) error {
 // refusal is an obstacle that only trying to land revealed. It stands until the
 // checkout changes, or a waiting run would try again without end.
 type refusal struct {
-	obstacle  *Obstacle
-	condition string
+	obstacle *Obstacle
+	status   string
 }
 
-func (w *worktree) condition() string {
+func (w *worktree) shortStatus() string {
 	status, _ := w.Line("status", "--porcelain")
 	return status
 }
@@ -80,7 +80,7 @@ func (c *Checkout) Obstructed(l Landing) error {
 		return err
 	}
 	stored, _ := c.refusals.Load(l.To)
-	if last, ok := stored.(refusal); ok && last.condition == holder.condition() {
+	if last, ok := stored.(refusal); ok && last.status == holder.shortStatus() {
 		return last.obstacle
 	}
 	changes, changesErr := c.repo.Changes(l.From, holder.as(l).Files)
@@ -178,10 +178,7 @@ func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix inde
 			inTheWay = append(inTheWay, loose...)
 		}
 	}
-	if len(inTheWay) > 0 {
-		return fix, w.filesObstacle(inTheWay)
-	}
-	return fix, nil
+	return fix, w.filesObstacle(inTheWay)
 }
 
 // status returns git's two-character code for each edited file, and the files that are
@@ -239,11 +236,7 @@ func (w *worktree) ignoresCase(file, other string) bool {
 
 // displaced returns what git does not track, and would destroy in making a change.
 func (w *worktree) displaced(change git.Change, all leaving) []string {
-	switch {
-	case change.New.Absent() || change.New.IsSubmodule():
-	case change.Old.Absent():
-		return w.occupants(change.Path, all)
-	case change.Old.IsSubmodule() && !w.isSpare(change):
+	if change.New.IsFile() && (change.Old.Absent() || change.Old.IsSubmodule() && !w.isSpare(change)) {
 		return w.occupants(change.Path, all)
 	}
 	return nil
@@ -297,7 +290,11 @@ func (w *worktree) holds(file string, want git.Entry) bool {
 	return id == want.ID
 }
 
-func (w *worktree) filesObstacle(files []string) *Obstacle {
+// filesObstacle returns nil if no files are in the way.
+func (w *worktree) filesObstacle(files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
 	slices.Sort(files)
 	files = slices.Compact(files)
 	folders := []string{w.gitDir}

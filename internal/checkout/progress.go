@@ -52,15 +52,10 @@ func (p progress) has(name string) bool { return git.Exists(p.file(name)) }
 
 // Recover clears the stale locks and half-written files of a write that was killed.
 func (c *Checkout) Recover() error {
-	if !c.progress.has("") && !git.Exists(c.pruningNote()) {
+	if !c.progress.has("") && !git.Exists(c.pruningNote) {
 		return nil
 	}
-	turn, err := c.lock()
-	if err != nil {
-		return err
-	}
-	defer turn.Close()
-	return errors.Join(c.endPruning(), c.clearUp(c.repo.Cmd, true))
+	return c.alone(func() error { return errors.Join(c.endPruning(), c.clearUp(c.repo.Cmd, true)) })
 }
 
 // clearUp clears whatever the last write left, and then its notes.
@@ -125,12 +120,12 @@ func (w *worktree) restoreCutFiles(g goal) error {
 	var broken, cut []git.Change
 	leaving := leavingIn(changes)
 	for _, change := range changes {
-		if change.New.Absent() || change.New.IsSubmodule() || w.isLeaving(change.Path, leaving) {
+		if !change.New.IsFile() || w.isLeaving(change.Path, leaving) {
 			continue
 		}
 		staged, found := index.Find(change.Path)
 		start, isCut, err := w.readCut(change)
-		if err == nil && len(start) > 0 {
+		if isCut && len(start) > 0 {
 			cut = append(cut, git.Change{Path: change.Path, New: git.Entry{Mode: "100644"}})
 			cut[len(cut)-1].New.ID, err = w.repo.WriteBlob(start)
 		}
@@ -170,7 +165,7 @@ func (w *worktree) putBack(changes []git.Change) (err error) {
 	return err
 }
 
-// readCut returns a file if it is just the start of one of its two versions.
+// readCut reads a file, and reports whether it is just the start of one of its two versions.
 func (w *worktree) readCut(change git.Change) (start []byte, isCut bool, err error) {
 	if info, err := os.Lstat(w.file(change.Path)); err != nil || !info.Mode().IsRegular() {
 		return nil, false, nil
@@ -191,10 +186,7 @@ func (w *worktree) readCut(change git.Change) (start []byte, isCut bool, err err
 		}
 		isCut = isCut || bytes.HasPrefix(whole, start)
 	}
-	if !isCut {
-		return nil, false, nil
-	}
-	return start, true, nil
+	return start, isCut, nil
 }
 
 // UnlockRefs clears the stale locks below a prefix, which only the caller may write to.
@@ -205,4 +197,40 @@ func (c *Checkout) UnlockRefs(prefix string) {
 		}
 		return nil
 	})
+}
+
+// To delete any ref, git locks packed-refs, which is the user's too. So a note
+// is left for as long as that takes, to tell whose a stale lock is.
+
+// lockDelay bounds how long after the note git takes its lock.
+const lockDelay = 5 * time.Second
+
+// DeleteRefs deletes refs, all or none, such that Recover can clear up after a kill.
+func (c *Checkout) DeleteRefs(refs []string) error {
+	if len(refs) == 0 {
+		return nil
+	}
+	return c.alone(func() error {
+		if err := errors.Join(c.endPruning(), os.WriteFile(c.pruningNote, nil, 0o600)); err != nil {
+			return err
+		}
+		script := "delete " + strings.Join(refs, "\ndelete ") + "\n"
+		return errors.Join(c.repo.Cmd.WithStdin([]byte(script)).Run("update-ref", "--stdin"), os.Remove(c.pruningNote))
+	})
+}
+
+func (c *Checkout) endPruning() error {
+	note, err := os.Stat(c.pruningNote)
+	if err != nil {
+		return nil
+	}
+	packed := filepath.Join(c.repo.Common, "packed-refs")
+	if lock, err := os.Stat(packed + ".lock"); err == nil {
+		if after := lock.ModTime().Sub(note.ModTime()); after >= 0 && after <= lockDelay && staysEmpty(packed+".lock") {
+			if err := errors.Join(os.RemoveAll(packed+".new"), os.RemoveAll(packed+".lock")); err != nil {
+				return err
+			}
+		}
+	}
+	return os.Remove(c.pruningNote)
 }

@@ -21,13 +21,12 @@ import (
 func (c *Checkout) ApplyReversibly(base, work string, announce func(before, tree string) error) (
 	after string, err error,
 ) {
-	err = c.apply(base, work, func(now, merged string, write func() error) error {
-		changes, err := c.repo.Changes(now, merged)
-		if err != nil || len(changes) == 0 {
-			return err
+	err = c.apply(base, work, func(merged string, changes []git.Change, write func() error) error {
+		if len(changes) == 0 {
+			return nil
 		}
 		paths := c.images.touched(changes)
-		before, err := c.images.keep(paths)
+		was, before, err := c.images.keep(paths)
 		if err == nil {
 			err = announce(before, merged)
 		}
@@ -35,20 +34,12 @@ func (c *Checkout) ApplyReversibly(base, work string, announce func(before, tree
 			return err
 		}
 		if err := write(); err != nil {
-			return errors.Join(err, c.images.rollBack(before))
+			return errors.Join(err, c.images.rewind(was))
 		}
-		after, err = c.images.keep(paths)
+		_, after, err = c.images.keep(paths)
 		return err
 	})
 	return after, err
-}
-
-func (s images) rollBack(before string) error {
-	want, err := s.read(before)
-	if err != nil {
-		return err
-	}
-	return s.rewind(want)
 }
 
 // ImageAfter returns what ApplyReversibly would have, had its process lived. It
@@ -76,37 +67,37 @@ func (c *Checkout) ImageAfter(before, tree string) (string, error) {
 	if !changed {
 		return "", nil
 	}
-	return c.images.keep(im.paths())
+	_, after, err := c.images.keep(im.paths())
+	return after, err
 }
 
 // Restore takes the files from one image to another, and leaves the index alone.
 // If any is in neither, it changes nothing and returns an *Obstacle. So it can
 // be repeated after a crash.
 func (c *Checkout) Restore(fromImage, toImage string) error {
-	turn, err := c.lock()
-	if err != nil {
-		return err
-	}
-	defer turn.Close()
-	from, fromErr := c.images.read(fromImage)
-	to, toErr := c.images.read(toImage)
+	return c.alone(func() error { return c.images.restore(fromImage, toImage) })
+}
+
+func (s images) restore(fromImage, toImage string) error {
+	from, fromErr := s.read(fromImage)
+	to, toErr := s.read(toImage)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return err
 	}
-	now, err := c.images.capture(to.paths())
+	now, err := s.capture(to.paths())
 	if err != nil {
 		return err
 	}
-	if edited := c.images.editedSince(from, to, now); len(edited) > 0 {
-		return &Obstacle{Reason: "that would overwrite later changes to " + text.Line(strings.Join(edited, ", "), 300)}
+	if edited := s.editedSince(from, to, now); len(edited) > 0 {
+		return &Obstacle{Reason: "that would overwrite later changes to " + text.List(edited)}
 	}
 	for name, is := range now {
 		if is.isDir() && to[name].isDir() && is != from[name] { // its permissions are the user's choice
 			to[name] = is
 		}
 	}
-	if err := c.images.lay(now, to); err != nil {
-		return errors.Join(err, c.images.rewind(now))
+	if err := s.lay(now, to); err != nil {
+		return errors.Join(err, s.rewind(now))
 	}
 	return nil
 }
@@ -121,10 +112,6 @@ func (s images) rewind(want image) error {
 }
 
 func (s images) editedSince(from, to, now image) (edited []string) {
-	leaving := map[string]bool{}
-	for name, n := range to {
-		leaving[name] = !n.exists
-	}
 	for _, name := range to.paths() {
 		was, is, want := from[name], now[name], to[name]
 		halfSwapped := !is.exists && was.isDir() != want.isDir()
@@ -132,17 +119,17 @@ func (s images) editedSince(from, to, now image) (edited []string) {
 		case !is.like(was) && !is.like(want) && !halfSwapped:
 			edited = append(edited, name)
 		case is.isDir() && want.exists && !want.isDir():
-			edited = append(edited, s.strangers(name, leaving)...)
+			edited = append(edited, s.staying(name, to)...)
 		}
 	}
 	return edited
 }
 
-// strangers returns what a folder holds that is not about to leave it.
-func (s images) strangers(dir string, leaving map[string]bool) (found []string) {
+// staying returns what a folder holds that is not about to leave it.
+func (s images) staying(dir string, to image) (found []string) {
 	_ = filepath.WalkDir(filepath.Join(s.repo.Checkout, dir), func(full string, _ fs.DirEntry, _ error) error {
 		name := strings.TrimPrefix(full, s.repo.Checkout+"/")
-		if name != dir && !leaving[name] && path.Base(name) != scratchName {
+		if want, listed := to[name]; name != dir && (!listed || want.exists) && path.Base(name) != scratchName {
 			found = append(found, name)
 		}
 		return nil

@@ -97,7 +97,7 @@ func openOrFound(inv *command.Invocation, yes bool) (*status.Reader, error) {
 			return nil, errors.New("ralph needs a git repository with a commit; to make that: ralph init --yes, or: git init")
 		}
 	}
-	if err := git.Found(inv.Abs("."), "First commit"); err != nil {
+	if err := git.CommitFirst(inv.Abs("."), "First commit"); err != nil {
 		return nil, err
 	}
 	return inv.Open()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ralph/internal/mask"
@@ -18,9 +19,6 @@ type Change struct {
 	Old, New Entry
 }
 
-// Undone is the change that takes this one back.
-func (c Change) Undone() Change { return Change{c.Path, c.New, c.Old} }
-
 // Removal is the change that deletes this one's file.
 func (c Change) Removal() Change {
 	return Change{c.Path, c.New, Entry{absentMode, strings.Repeat("0", len(c.New.ID))}}
@@ -29,7 +27,7 @@ func (c Change) Removal() Change {
 // Entry is a file's mode and id. Both are all zeros for an absent file.
 type Entry struct{ Mode, ID string }
 
-const absentMode, folderMode, linkMode, submoduleMode = "000000", "40000", "120000", "160000"
+const absentMode, linkMode, submoduleMode = "000000", "120000", "160000"
 
 // Submodule is the entry of a submodule at a commit.
 func Submodule(commit string) Entry { return Entry{submoduleMode, commit} }
@@ -39,6 +37,9 @@ func (e Entry) Absent() bool { return e.Mode == absentMode }
 
 // IsSubmodule reports whether the entry names a commit of another repository.
 func (e Entry) IsSubmodule() bool { return e.Mode == submoduleMode }
+
+// IsFile reports whether the entry has contents, as a link does too.
+func (e Entry) IsFile() bool { return !e.Absent() && !e.IsSubmodule() }
 
 // IsLink reports whether the entry is a symbolic link.
 func (e Entry) IsLink() bool { return e.Mode == linkMode }
@@ -129,7 +130,7 @@ func (o *Objects) Filter(base, work string, keep func(path string) bool) (commit
 // Undone returns the changes that take these back.
 func Undone(changes []Change) (undone []Change) {
 	for _, change := range changes {
-		undone = append(undone, change.Undone())
+		undone = append(undone, Change{change.Path, change.New, change.Old})
 	}
 	return undone
 }
@@ -140,4 +141,52 @@ func (o *Objects) Diff(w io.Writer, from, to string, paths ...string) error {
 	args := append([]string{"diff-tree", "-r", "-p", "-M", "--ignore-submodules=none", from, to, "--"}, paths...)
 	masked := &mask.Writer{Stream: mask.Stream{Sparing: true}, To: w.Write}
 	return cmp.Or(o.cmd.WithConfig("core.quotePath=false").Stream(masked, args...), masked.Flush())
+}
+
+// FileStat is how much one file differs between two trees.
+type FileStat struct {
+	Change
+	From           string // its old path, if it was renamed
+	Added, Removed int    // lines
+	Binary         bool
+}
+
+// Paths are the one or two paths that make up the file's change.
+func (s FileStat) Paths() []string {
+	if s.From != "" {
+		return []string{s.From, s.Path}
+	}
+	return []string{s.Path}
+}
+
+// Stats lists the files that Diff shows, in its order.
+func (o *Objects) Stats(from, to string) ([]FileStat, error) {
+	fields, err := o.cmd.Fields("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none",
+		"--raw", "--numstat", from, to)
+	if err != nil {
+		return nil, err
+	}
+	next := func() (field string) {
+		field, fields = fields[0], fields[1:]
+		return field
+	}
+	var stats []FileStat
+	for len(fields) > 0 && strings.HasPrefix(fields[0], ":") {
+		raw := strings.Fields(next()[1:])
+		stat := FileStat{Change: Change{next(), Entry{raw[0], raw[2]}, Entry{raw[1], raw[3]}}}
+		if raw[4][0] == 'R' {
+			stat.From, stat.Path = stat.Path, next()
+		}
+		stats = append(stats, stat)
+	}
+	for i := range stats {
+		stat, counts := &stats[i], strings.SplitN(next(), "\t", 3)
+		stat.Binary = counts[0] == "-"
+		stat.Added, _ = strconv.Atoi(counts[0])
+		stat.Removed, _ = strconv.Atoi(counts[1])
+		if stat.From != "" { // both paths follow
+			fields = fields[2:]
+		}
+	}
+	return stats, nil
 }

@@ -65,6 +65,26 @@ func (o *Objects) ScratchCommit(tree, parent, subject string) (string, error) {
 	return o.write(o.commits, fmt.Appendf(nil, format, tree, parentID, by, subject))
 }
 
+// CommitBlobs is ScratchCommit of a tree that has the entries of a listing, as
+// git mktree reads it, and those of the files that are not empty.
+func (o *Objects) CommitBlobs(listing string, files map[string][]byte, parent, subject string) (string, error) {
+	for name, data := range files {
+		if len(data) == 0 {
+			continue
+		}
+		id, err := o.WriteBlob(data)
+		if err != nil {
+			return "", err
+		}
+		listing += "100644 blob " + id + "\t" + name + "\n"
+	}
+	tree, err := o.cmd.WithStdin([]byte(listing)).Line("mktree")
+	if err != nil {
+		return "", err
+	}
+	return o.ScratchCommit(tree, parent, subject)
+}
+
 // Orphan makes a commit of a tree, with no history. One tree always gives the
 // same commit, so it need travel only once.
 func (o *Objects) Orphan(tree string) (string, error) {

@@ -61,13 +61,8 @@ func (r *Repo) Path(key string) string {
 
 // ExcludesFile returns the user's own ignore file, which need not exist.
 func (r *Repo) ExcludesFile() string {
-	if file := r.Path("core.excludesfile"); file != "" {
-		return file
-	}
-	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
-		return filepath.Join(config, "git", "ignore")
-	}
-	return filepath.Join(os.Getenv("HOME"), ".config", "git", "ignore")
+	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
+	return cmp.Or(r.Path("core.excludesfile"), filepath.Join(config, "git", "ignore"))
 }
 
 // LargeFiles returns the folder in which Git LFS keeps its objects.

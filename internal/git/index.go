@@ -62,6 +62,15 @@ func (c Cmd) WriteTree(changes []Change) (string, error) {
 	return c.Line("write-tree")
 }
 
+// AddAll returns the tree of all the files that are not ignored, less any that git
+// cannot add: a repository with no commit, say.
+func (c Cmd) AddAll() (tree string, err error) {
+	if err := c.Run("add", "--all", "--ignore-errors"); err != nil && ExitCode(err) != 1 {
+		return "", err
+	}
+	return c.Line("write-tree")
+}
+
 // Staged is one entry of an index.
 type Staged struct {
 	Entry

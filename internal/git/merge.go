@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -65,19 +66,16 @@ func (o *Objects) Marked(base, tree string, paths []string) ([]string, error) {
 	}
 	var marked []string
 	for _, change := range changes {
-		if change.New.Absent() || change.New.IsSubmodule() {
+		if !change.New.IsFile() {
 			continue
 		}
 		path, marker := change.Path, ownMarker
 		if slices.Contains(paths, path) {
 			marker = anyMarker
 		}
-		before, err := o.ReadFile(base, path)
-		if err != nil {
-			return nil, err
-		}
-		after, err := o.ReadFile(tree, path)
-		if err != nil {
+		before, beforeErr := o.ReadFile(base, path)
+		after, afterErr := o.ReadFile(tree, path)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			return nil, err
 		}
 		if len(marker().FindAll(after, -1)) > len(marker().FindAll(before, -1)) {

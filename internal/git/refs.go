@@ -69,15 +69,14 @@ func (r *Repo) LandedTasks(tip, plan string) (map[string]string, error) {
 }
 
 // Ref is a ref's full name, and the object that it names.
-type Ref struct{ Name, ID, Kind string }
+type Ref struct{ Name, ID string }
 
 // Refs lists the refs that match any of the patterns, by name.
 func (c Cmd) Refs(patterns ...string) (refs []Ref, err error) {
-	out, err := c.Line(append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(objecttype)"}, patterns...)...)
+	out, err := c.Line(append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
 	for line := range strings.Lines(out) {
-		if f := strings.Split(strings.TrimSuffix(line, "\n"), " "); len(f) == 3 {
-			refs = append(refs, Ref{f[0], f[1], f[2]})
-		}
+		name, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs = append(refs, Ref{name, id})
 	}
 	return refs, err
 }

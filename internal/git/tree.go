@@ -1,43 +1,31 @@
 package git
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
-	"iter"
+	"io/fs"
+	"path"
+	"slices"
 	"strings"
+	"time"
 )
 
 // treeEntry is one name in a tree object, which is a run of "MODE NAME\0" and a raw id.
 type treeEntry struct {
-	mode, name, rawID string
-	end               int // its offset in the tree
+	name string
+	id   []byte // part of the object's data
 }
 
-func (e treeEntry) id() string { return hex.EncodeToString([]byte(e.rawID)) }
-
-func treeEntries(tree object) iter.Seq[treeEntry] {
-	return func(yield func(treeEntry) bool) {
-		for rest, width := string(tree.data), len(tree.id)/2; ; rest = rest[width:] {
-			var label string
-			if label, rest, _ = strings.Cut(rest, "\x00"); label == "" || len(rest) < width {
-				return
-			}
-			mode, name, _ := strings.Cut(label, " ")
-			if !yield(treeEntry{mode, name, rest[:width], len(tree.data) - len(rest) + width}) {
-				return
-			}
+func treeEntries(tree object) (entries []treeEntry) {
+	for rest, width := tree.data, len(tree.id)/2; ; rest = rest[width:] {
+		var label []byte
+		if label, rest, _ = bytes.Cut(rest, []byte{0}); len(label) == 0 || len(rest) < width {
+			return entries
 		}
+		_, name, _ := strings.Cut(string(label), " ")
+		entries = append(entries, treeEntry{name, rest[:width]})
 	}
-}
-
-// findEntry returns an entry with no name if the tree has none by that one.
-func findEntry(tree object, name string) treeEntry {
-	for e := range treeEntries(tree) {
-		if e.name == name {
-			return e
-		}
-	}
-	return treeEntry{}
 }
 
 // ReplaceFile returns tree with new contents for a file that it already has.
@@ -48,12 +36,13 @@ func (o *Objects) ReplaceFile(tree, path string, contents []byte) (string, error
 		return "", err
 	}
 	var child string
-	e := findEntry(old, name)
+	entries := treeEntries(old)
+	at := slices.IndexFunc(entries, func(e treeEntry) bool { return e.name == name })
 	switch {
-	case e.name == "":
+	case at < 0:
 		err = fmt.Errorf("tree %s has no %s", tree, path)
 	case nested:
-		child, err = o.ReplaceFile(e.id(), below, contents)
+		child, err = o.ReplaceFile(hex.EncodeToString(entries[at].id), below, contents)
 	default:
 		child, err = o.WriteBlob(contents)
 	}
@@ -61,7 +50,7 @@ func (o *Objects) ReplaceFile(tree, path string, contents []byte) (string, error
 		return "", err
 	}
 	raw, _ := hex.DecodeString(child) // git printed it
-	copy(old.data[e.end-len(raw):], raw)
+	copy(entries[at].id, raw)
 	return o.write(o.trees, old.data)
 }
 
@@ -83,3 +72,53 @@ func (r *Repo) HasFileWith(tree string, texts []string) bool {
 	patterns := []byte(strings.Join(texts, "\n")) // as arguments, other users could read them
 	return r.Cmd.WithStdin(patterns).Run("grep", "--quiet", "--all-match", "-F", "-f", "-", tree, "--") == nil
 }
+
+// Files returns the files of a commit or tree, with no checkout.
+func (o *Objects) Files(tree string) fs.FS { return treeFS{o, tree} }
+
+type treeFS struct {
+	objects *Objects
+	tree    string
+}
+
+func (t treeFS) read(op, name string) (object, error) {
+	found, err := t.objects.lookUp("contents", t.tree+":"+strings.TrimPrefix(path.Clean("/"+name), "/"))
+	if err == nil && found.id == "" {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return found, &fs.PathError{Op: op, Path: name, Err: err}
+	}
+	return found, nil
+}
+
+func (t treeFS) Open(name string) (fs.File, error) {
+	file, err := t.read("open", name)
+	if err != nil {
+		return nil, err
+	}
+	return treeFile{bytes.NewReader(file.data), path.Base(name)}, nil
+}
+
+// ReadDir lists names alone, which is all that fs.Glob needs of a last element.
+func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
+	tree, err := t.read("readdir", name)
+	for _, e := range treeEntries(tree) {
+		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name}))
+	}
+	return entries, err
+}
+
+// treeFile is an open file, and its own fs.FileInfo.
+type treeFile struct {
+	*bytes.Reader
+	name string
+}
+
+func (f treeFile) Stat() (fs.FileInfo, error) { return f, nil }
+func (f treeFile) Close() error               { return nil }
+func (f treeFile) Name() string               { return f.name }
+func (f treeFile) Mode() fs.FileMode          { return fs.ModeIrregular }
+func (f treeFile) ModTime() time.Time         { return time.Time{} }
+func (f treeFile) IsDir() bool                { return false }
+func (f treeFile) Sys() any                   { return nil }

@@ -11,15 +11,15 @@ import (
 	"ralph/internal/work"
 )
 
-// glanceLimit is how long a remote may keep someone waiting who never asked for
+// unaskedLimit is how long a remote may keep someone waiting who never asked for
 // work to be pushed there.
-const glanceLimit = 5 * time.Second
+const unaskedLimit = 5 * time.Second
 
 // Look lists the plan's messages. Where push_work is off, a remote that is out of
 // reach is taken to have none.
 func (s *Store) Look(ctx context.Context, pushWork bool) (Listing, error) {
 	if !pushWork {
-		ctx, cancel := context.WithTimeout(ctx, glanceLimit)
+		ctx, cancel := context.WithTimeout(ctx, unaskedLimit)
 		defer cancel()
 		there, _ := s.list(ctx)
 		return there, nil

@@ -94,11 +94,10 @@ func (s *Store) has(receipt string) bool {
 
 // exchanged returns the messages of a task that this clone has pushed or fetched.
 func (s *Store) exchanged(id string) map[string]bool {
-	receipts, _ := s.p.Repo.Refs(s.scope.Refs() + id + "/parcel-*") // at worst a message stays, or is fetched twice
+	receipts, _ := s.p.Repo.Cmd.Refs(s.scope.Refs() + id + "/parcel-*") // at worst a message stays, or is fetched twice
 	commits := map[string]bool{}
 	for _, receipt := range receipts {
-		commit, _ := s.p.Repo.Resolve(receipt)
-		commits[commit] = true
+		commits[receipt.ID] = true
 	}
 	return commits
 }

@@ -17,9 +17,9 @@ import (
 	"ralph/internal/workspace"
 )
 
-// gettingGoing is how long an agent's program is given to show that it has
+// startDelay is how long an agent's program is given to show that it has
 // started, before a switch to interactive mode is confirmed.
-const gettingGoing = 100 * time.Millisecond
+const startDelay = 100 * time.Millisecond
 
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
@@ -63,7 +63,7 @@ func (ws *Workspaces) Turn(a work.Action) runner.Turn {
 	return runner.Turn{
 		ID: a.ID, Dir: w.Path, Log: env.OwnLogs().Turn(a.ID), Env: ws.Environment(a, w.Path, w.Base),
 		Request: request, Timeout: env.Config.TurnTimeout, Idle: env.Config.IdleTimeout,
-		Started: func() { time.AfterFunc(gettingGoing, func() { a.Report(work.Started{}) }) },
+		Started: func() { time.AfterFunc(startDelay, func() { a.Report(work.Started{}) }) },
 	}
 }
 

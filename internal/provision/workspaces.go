@@ -33,9 +33,9 @@ type Workspaces struct {
 	Recover func(context.Context) error
 	Timed   Timer
 
-	env      *project.Env
-	checkEnv func() []string
-	warming  *warming
+	env         *project.Env
+	checkEnv    func() []string
+	stopWarming func() // nil until Warm is called
 }
 
 // New returns a run's workspaces.
@@ -186,29 +186,27 @@ func (ws *Workspaces) Preflight() error {
 	return nil
 }
 
-type warming struct {
-	stop context.CancelFunc
-	done sync.WaitGroup
-}
-
 // Warm makes workspaces in the background, until there are so many of each role. Call it once at most.
 func (ws *Workspaces) Warm(tip string, turns, checks int) {
 	ctx, stop := context.WithCancel(context.Background())
-	ws.warming = &warming{stop: stop}
-	ws.warming.done.Go(func() {
+	var warming sync.WaitGroup
+	warming.Go(func() {
 		ws.env.Pool.Warm(ctx, workspace.ForChecks, checks, workspace.Layout{Commit: tip})
 		ws.env.Pool.Warm(ctx, workspace.ForTurns, turns, workspace.Layout{Commit: tip})
 	})
+	ws.stopWarming = func() {
+		stop()
+		warming.Wait()
+	}
 }
 
 // IsWarm reports whether Warm has been called.
-func (ws *Workspaces) IsWarm() bool { return ws.warming != nil }
+func (ws *Workspaces) IsWarm() bool { return ws.stopWarming != nil }
 
 // Finish follows the run's last step.
 func (ws *Workspaces) Finish() {
-	if ws.warming != nil {
-		ws.warming.stop()
-		ws.warming.done.Wait()
+	if ws.IsWarm() {
+		ws.stopWarming()
 	}
 	if err := ws.env.Pool.ReleaseRefs(); err != nil {
 		ws.env.Notice("old refs could not be removed: " + err.Error())

@@ -21,22 +21,8 @@ type Message struct {
 
 // Store writes a message, and returns its commit.
 func (m Message) Store(repo *git.Repo) (string, error) {
-	listing := "040000 tree " + m.Files + "\tfiles\n"
-	for name, data := range map[string][]byte{"note.json": m.Note, "log": m.Log} {
-		if len(data) == 0 {
-			continue
-		}
-		id, err := repo.WriteBlob(data)
-		if err != nil {
-			return "", err
-		}
-		listing += "100644 blob " + id + "\t" + name + "\n"
-	}
-	tree, err := repo.Cmd.WithStdin([]byte(listing)).Line("mktree")
-	if err != nil {
-		return "", err
-	}
-	return repo.ScratchCommit(tree, m.Parent, "Work sent by ralph")
+	blobs := map[string][]byte{"note.json": m.Note, "log": m.Log}
+	return repo.CommitBlobs("040000 tree "+m.Files+"\tfiles\n", blobs, m.Parent, "Work sent by ralph")
 }
 
 // StoreWith is Store with a note.

@@ -24,8 +24,8 @@ type Request struct {
 	Size      int
 }
 
-// Acquire locks a workspace that nobody has a claim on. While it waits for its
-// turn to make one, it takes any that falls vacant.
+// Acquire locks a workspace that nobody has a claim on. While it waits
+// to make one, it takes any that falls vacant.
 func (p *Pool) Acquire(ctx context.Context, want Request) (*Workspace, error) {
 	for {
 		vacancy := p.vacancy.Next()

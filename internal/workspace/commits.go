@@ -70,7 +70,16 @@ func (s *stage) keepCommits() (left []work.Omission, err error) {
 			tips = append(tips, ids[0])
 		}
 	}
-	if err := s.fetch(tips); err != nil || tips == nil {
+	if tips == nil {
+		return nil, nil
+	}
+	revs := append(slices.Clone(tips), "^"+s.base)
+	for _, id := range w.borrowed() {
+		if found, _ := w.repo.Resolve(id); found != "" {
+			revs = append(revs, "^"+id)
+		}
+	}
+	if err := s.copyObjects(theirs, revs...); err != nil {
 		return nil, err
 	}
 	var refs []git.Ref
@@ -94,43 +103,113 @@ func (s *stage) keepCommits() (left []work.Omission, err error) {
 }
 
 // untouchedFrom lists the files that a commit's branch has changed, and the work has not.
-func (s *stage) untouchedFrom(tip string) (paths []string) {
+func (s *stage) untouchedFrom(tip string) []string {
 	changes, _ := s.w.repo.Cmd.Changes("diff-tree", "-r", "-z", "--no-renames", "--merge-base", s.base, tip)
-	for _, path := range git.Paths(changes) {
-		if !slices.Contains(git.Paths(s.changes), path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+	touched := git.Paths(s.changes)
+	return git.Paths(slices.DeleteFunc(changes, func(c git.Change) bool { return slices.Contains(touched, c.Path) }))
 }
 
-// fetch copies commits into the user's repository. `git fetch` would start a
+// copyObjects copies into the user's repository. `git fetch` would start a
 // git of the agent's repository on which ralph could put no limits.
-func (s *stage) fetch(commits []string) error {
-	if len(commits) == 0 {
-		return nil
-	}
-	revs := "^" + s.base + "\n"
-	for _, id := range s.w.borrowed() {
-		if found, _ := s.w.repo.Resolve(id); found != "" {
-			revs += "^" + id + "\n"
-		}
-	}
-	for _, commit := range commits {
-		revs += commit + "\n"
-	}
-	return s.copyObjects(s.theirs(""), revs)
-}
-
-func (s *stage) copyObjects(from git.Cmd, revs string) error {
+func (s *stage) copyObjects(from git.Cmd, revs ...string) error {
 	pack, err := os.CreateTemp("", "ralph-pack-")
 	if err != nil {
 		return err
 	}
 	defer pack.Close()
 	_ = os.Remove(pack.Name())
-	if err := from.WithStdin([]byte(revs)).Stream(pack, "pack-objects", "--revs", "--quiet", "--stdout"); err != nil {
+	from = from.WithStdin([]byte(strings.Join(revs, "\n") + "\n"))
+	if err := from.Stream(pack, "pack-objects", "--revs", "--quiet", "--stdout"); err != nil {
 		return err
 	}
 	return s.cmd.WithFile(pack).Run("unpack-objects", "-q")
+}
+
+// carryForward deals with an agent that has left the base for an older commit,
+// or another branch. Its work is what it changed there, and not the difference
+// between there and the base.
+func (s *stage) carryForward() error {
+	start := s.start()
+	if start == s.base {
+		return nil
+	}
+	repo := s.w.repo
+	commit, err := repo.ScratchCommit(s.tree, start, "Work on another commit")
+	if err != nil {
+		return err
+	}
+	merge, err := repo.Merge(start, commit, s.base)
+	if err != nil {
+		return err
+	}
+	s.unmerged = append(s.unmerged, merge.Conflicts...)
+	return errors.Join(s.cmd.Run("read-tree", merge.Tree), s.write(nil))
+}
+
+// start returns the user's commit that the files were last laid out from. The
+// reflog does not say whether a reset moved them, so then the nearest counts.
+func (s *stage) start() string {
+	starts := s.possibleStarts()
+	if len(starts) == 1 {
+		return starts[0]
+	}
+	distance := map[string]int{}
+	for _, commit := range starts {
+		patch, _ := s.w.repo.Cmd.Output("diff-tree", "-p", "-U0", "--no-ext-diff", commit, s.tree)
+		distance[commit] = len(patch)
+	}
+	return slices.MinFunc(starts, func(a, b string) int { return distance[a] - distance[b] })
+}
+
+func (s *stage) possibleStarts() []string {
+	starts := []string{s.base}
+	if !s.usedRefs() {
+		return starts
+	}
+	theirs := s.theirs("")
+	moves := headMoves(theirs)
+	if s.w.Loan != nil {
+		moves = moves[min(s.w.Loan.Moves+1, len(moves)):]
+	}
+	hasBase := func(commit string) bool { return theirs.Run("merge-base", "--is-ancestor", s.base, commit) == nil }
+	madeOn, head := map[string][]string{s.base: starts}, s.base
+	startsOf := func(commit string) []string {
+		if known := madeOn[commit]; known != nil {
+			return known
+		}
+		if !s.w.repo.Has(commit) || hasBase(commit) {
+			return []string{s.base}
+		}
+		return []string{commit}
+	}
+	for _, move := range moves {
+		switch verb, _, _ := strings.Cut(move.why, ":"); {
+		case strings.HasPrefix(verb, "commit"):
+			madeOn[move.to] = starts
+		case move.to == head:
+		case verb == "reset":
+			starts = slices.Concat(starts, startsOf(move.to))
+		case verb == "checkout", strings.HasSuffix(verb, "(start)"), strings.HasSuffix(verb, "(abort)"):
+			starts = startsOf(move.to)
+		default: // a merge, a revert or a step of a rebase
+			if hasBase(move.to) {
+				starts = []string{s.base}
+			}
+			madeOn[move.to] = starts
+		}
+		head = move.to
+	}
+	return starts
+}
+
+type headMove struct{ to, why string }
+
+// headMoves returns HEAD's reflog, oldest first. With none, nothing is known.
+func headMoves(cmd git.Cmd) (moves []headMove) {
+	entries, _ := cmd.Fields("log", "--walk-reflogs", "--no-show-signature", "-z", "--format=%H %gs", "HEAD", "--")
+	for _, entry := range slices.Backward(entries) {
+		to, why, _ := strings.Cut(entry, " ")
+		moves = append(moves, headMove{to, why})
+	}
+	return moves
 }

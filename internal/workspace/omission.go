@@ -74,12 +74,9 @@ func (s *stage) storeOmission(o work.Omission) (tree string, err error) {
 		if cmd, err = s.w.ignoring(cmd, index+".exclude", nil); err != nil {
 			return err
 		}
-		if !isRepository {
-			err = cmd.WithFields(o.Paths).Run("update-index", "--add", "--remove", "-z", "--stdin")
-		} else if err = cmd.Run("add", "--all", "--ignore-errors"); git.ExitCode(err) == 1 {
-			err = nil // it has a repository with no commit inside it
-		}
-		if err == nil {
+		if isRepository {
+			tree, err = cmd.AddAll()
+		} else if err = cmd.WithFields(o.Paths).Run("update-index", "--add", "--remove", "-z", "--stdin"); err == nil {
 			tree, err = cmd.WriteTree(nil)
 		}
 		return err

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -45,14 +46,11 @@ func (r record) repository() string {
 
 func readRecord(meta string) (rec record, err error) {
 	for range 2 { // a reader with no lock may meet a save
-		var data []byte
-		if data, err = os.ReadFile(meta + recordSuffix); errors.Is(err, fs.ErrNotExist) {
+		data, readErr := os.ReadFile(meta + recordSuffix)
+		if errors.Is(readErr, fs.ErrNotExist) {
 			return record{}, nil
 		}
-		if err == nil {
-			err = json.Unmarshal(data, &rec)
-		}
-		if err == nil {
+		if err = cmp.Or(readErr, json.Unmarshal(data, &rec)); err == nil {
 			break
 		}
 	}

@@ -95,7 +95,7 @@ func (r resetter) run() error {
 	}
 	top := w.folders(r.ctx)[0]
 	if !anew {
-		defer w.pool.awaitTurn()()
+		defer w.pool.queueReset()()
 	}
 	if err := top.checkOut(tree, anew); err != nil {
 		return err
@@ -117,15 +117,15 @@ func (r resetter) run() error {
 	return w.save()
 }
 
-// resetPatience keeps a checkout that waits on a filter or the network from holding up the rest.
-const resetPatience = 5 * time.Second
+// resetWait keeps a checkout that waits on a filter or the network from holding up the rest.
+const resetWait = 5 * time.Second
 
-// awaitTurn lets only so many resets run at once. A first checkout has a queue of its own.
-func (p *Pool) awaitTurn() (done func()) {
+// queueReset lets only so many resets run at once. A first checkout has a queue of its own.
+func (p *Pool) queueReset() (done func()) {
 	select {
 	case p.resetters <- struct{}{}:
 		return func() { <-p.resetters }
-	case <-time.After(resetPatience):
+	case <-time.After(resetWait):
 		return func() {}
 	}
 }

@@ -2,11 +2,13 @@ package workspace
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"ralph/internal/flock"
@@ -85,7 +87,7 @@ func (s *Shared) Borrow(claim Claim, target string, aside []string) (*Workspace,
 			return ErrInUse
 		}
 		l := &loan{Branch: s.Branch(), Target: target, Moves: len(headMoves(s.repo.Cmd)), To: thisProcess, Aside: aside}
-		if w.Made, w.Submodules, err = s.survey(aside); err != nil {
+		if w.Made, w.Submodules, err = s.inspect(aside); err != nil {
 			return err
 		}
 		if l.Commit, err = s.repo.Resolve("HEAD"); err != nil {
@@ -152,8 +154,8 @@ func (s *Shared) switchTo(to ...string) error {
 	return s.cmd().Run(slices.Concat(checkout, to, []string{"--"})...)
 }
 
-// adopt puts all that a snapshot found in the checkout's index, so that the next forced checkout removes it.
-func (s *Shared) adopt(w *Workspace, tree string) error {
+// stageAll puts all that a snapshot found in the checkout's index, so that the next forced checkout removes it.
+func (s *Shared) stageAll(w *Workspace, tree string) error {
 	if w.Loan == nil {
 		return nil
 	}
@@ -193,4 +195,46 @@ func copyOver(from, to string) error {
 		return err
 	}
 	return os.WriteFile(to, data, 0o666)
+}
+
+// thisProcess names this run of ralph. A process id may come round again.
+var thisProcess = rand.Text()
+
+// Reclaim returns a branch's tip, once the commits that an agent made on it in
+// the lent checkout are taken off. Their files stay there as its work.
+func (s *Shared) Reclaim(branch string) (tip string, err error) {
+	err = s.Steady(func() (err error) {
+		if l := s.loan(); l != nil {
+			err = s.reclaim(l)
+		}
+		if err == nil {
+			tip, err = s.repo.Tip(branch)
+		}
+		return err
+	})
+	return tip, err
+}
+
+func (s *Shared) reclaim(l *loan) error {
+	if l.To != thisProcess { // since a crash, the commits may well be the user's
+		return nil
+	}
+	moves := headMoves(s.repo.Cmd)
+	onBranch, from, before, last := false, "", "", ""
+	for _, move := range moves[min(l.Moves, len(moves)):] {
+		switch {
+		case strings.HasPrefix(move.why, "checkout: "):
+			onBranch = strings.HasSuffix(move.why, " to "+l.Target)
+		case onBranch && from != last:
+			before, last = from, move.to
+		case onBranch:
+			last = move.to
+		}
+		from = move.to
+	}
+	if tip, err := s.repo.Tip(l.Target); err != nil || tip != last || tip == before {
+		return err
+	}
+	const why = "ralph: take off an agent's unchecked commits"
+	return s.repo.Cmd.Run("update-ref", "-m", why, git.Heads+l.Target, before, last)
 }

@@ -15,14 +15,14 @@ import (
 // Lendable refuses a checkout with uncommitted work, apart from the given files
 // and new ones in .ralph.
 func (s *Shared) Lendable(aside []string) error {
-	_, _, err := s.survey(aside)
+	_, _, err := s.inspect(aside)
 	return err
 }
 
 var fullStatus = []string{"status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"}
 
-// survey is Lendable, and returns the untracked paths that must be left alone.
-func (s *Shared) survey(aside []string) (untouchable []string, submodules []submodule, err error) {
+// inspect is Lendable, and returns the untracked paths that must be left alone.
+func (s *Shared) inspect(aside []string) (untouchable []string, submodules []submodule, err error) {
 	status, err := s.repo.Cmd.Fields(fullStatus...)
 	index, indexErr := s.repo.Cmd.ReadIndex()
 	if err := errors.Join(err, indexErr); err != nil {
@@ -89,8 +89,7 @@ func (s *Shared) refuseOverwriting(w *Workspace, tree string) error {
 	changes, err := s.repo.Changes(w.Loan.Commit, tree)
 	for _, c := range changes {
 		theirs := func(path string) bool { return git.Within(c.Path, path) || git.Within(path, c.Path+"/") }
-		replacesSubmodule := c.Old.IsSubmodule() && !c.New.IsSubmodule() && !c.New.Absent() &&
-			w.dir.Has(c.Path+"/.git")
+		replacesSubmodule := c.Old.IsSubmodule() && c.New.IsFile() && w.dir.Has(c.Path+"/.git")
 		if replacesSubmodule || c.Old.Absent() && slices.ContainsFunc(w.Made, theirs) && w.dir.Has(c.Path) {
 			return fmt.Errorf("the work would replace your file %s, which git does not track; "+
 				"move it out of the checkout", c.Path)

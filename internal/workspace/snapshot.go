@@ -25,7 +25,7 @@ func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, 
 		return Snapshot{Snapshot: work.Snapshot{Tree: known}}, nil
 	}
 	err = w.withStage(ctx, w.Claim.Base, false, func(s *stage) (err error) {
-		if err := w.pool.Shared.adopt(w, s.tree); err != nil {
+		if err := w.pool.Shared.stageAll(w, s.tree); err != nil {
 			return err
 		}
 		if snap.Omitted, err = s.keepOmissions(); err != nil {
@@ -55,21 +55,21 @@ func (s *stage) keep(tree, suffix string) (commit, ref string, err error) {
 	return s.w.repo.Keep(s.w.Claim.Owner, s.base, tree, suffix)
 }
 
-// planEdit returns the index of the change to the plan, or -1.
-func (s *stage) planEdit() int {
-	return slices.IndexFunc(s.changes, func(c git.Change) bool { return c.Path == s.w.Claim.Plan })
+// planEdit returns the change to the plan, if there is one.
+func (s *stage) planEdit() []git.Change {
+	return slices.DeleteFunc(slices.Clone(s.changes), func(c git.Change) bool { return c.Path != s.w.Claim.Plan })
 }
 
 // omitPlanEdits leaves them out of the work, but does not lose them.
 func (s *stage) omitPlanEdits() (edited bool, err error) {
-	at := s.planEdit()
-	if at < 0 {
+	edit := s.planEdit()
+	if len(edit) == 0 {
 		return false, nil
 	}
 	if _, _, err := s.keep(s.tree, "-with-plan-edits"); err != nil {
 		return true, err
 	}
-	return true, s.write([]git.Change{s.changes[at].Undone()})
+	return true, s.write(git.Undone(edit))
 }
 
 // Peek returns the base and the tree of a claimed workspace as it is now. It
@@ -90,8 +90,8 @@ func peek(ctx context.Context, p *Pool, path string, asWork bool) (base, tree st
 	}
 	err = w.withStage(ctx, w.Claim.Base, false, func(s *stage) error {
 		err := s.carryForward()
-		if at := s.planEdit(); err == nil && asWork && at >= 0 {
-			err = s.write([]git.Change{s.changes[at].Undone()})
+		if edit := s.planEdit(); err == nil && asWork && len(edit) > 0 {
+			err = s.write(git.Undone(edit))
 		}
 		tree = s.tree
 		return err

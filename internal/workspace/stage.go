@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -91,7 +90,7 @@ func (s *stage) fill(index string, trackedOnly bool) (err error) {
 	if s.cmd, err = w.ignoring(s.cmd, index+".exclude", s.never); err != nil {
 		return err
 	}
-	if err := errors.Join(s.distrust(index), s.followRenames()); err != nil {
+	if err := errors.Join(s.rereadStaged(index), s.followRenames()); err != nil {
 		return err
 	}
 	if err := s.add(trackedOnly); err != nil {
@@ -105,7 +104,7 @@ func (s *stage) fill(index string, trackedOnly bool) (err error) {
 	if err := s.write(s.submodules.moved()); err != nil {
 		return err
 	}
-	if undo := s.sortOut(untouched); len(undo) > 0 {
+	if undo := s.notWork(untouched); len(undo) > 0 {
 		return s.write(git.Undone(undo))
 	}
 	return nil
@@ -118,20 +117,20 @@ func (s *stage) write(entries []git.Change) (err error) {
 	return err
 }
 
-// distrust has git read again each file that someone else's git has staged or
+// rereadStaged has git read again each file that someone else's git has staged or
 // been told to overlook. Those objects are not in the user's repository, and may
 // have been through other filters.
-func (s *stage) distrust(index string) error {
+func (s *stage) rereadStaged(index string) error {
 	w := s.w
-	theirs, _ := os.ReadFile(index)
-	if ours, err := os.ReadFile(w.indexOf("")); err == nil && bytes.Equal(ours, theirs) {
+	sparse := git.Exists(filepath.Join(w.gitDir(), gitdir.SparsePatterns))
+	if disk.Same(index, w.indexOf("")) {
 		for _, sub := range w.Submodules {
 			if !sub.Nested {
 				laidOut := git.Staged{Entry: git.Submodule(sub.Commit), Path: sub.Path}
 				s.submodules.entries = append(s.submodules.entries, laidOut)
 			}
 		}
-		if !git.Exists(filepath.Join(w.gitDir(), gitdir.SparsePatterns)) {
+		if !sparse {
 			return nil
 		}
 	}
@@ -139,7 +138,6 @@ func (s *stage) distrust(index string) error {
 	if err != nil {
 		return err
 	}
-	sparse := git.Exists(filepath.Join(w.gitDir(), gitdir.SparsePatterns))
 	if sparse {
 		if entries, err = s.restoreSparse(entries); err != nil {
 			return err
@@ -227,8 +225,8 @@ func (s *stage) add(trackedOnly bool) error {
 	return add()
 }
 
-// sortOut returns the changes that are no work, although they are staged.
-func (s *stage) sortOut(untouched []string) (undo []git.Change) {
+// notWork returns the changes that are no work, although they are staged.
+func (s *stage) notWork(untouched []string) (undo []git.Change) {
 	for _, c := range s.changes {
 		switch {
 		case slices.Contains(untouched, c.Path), slices.Contains(s.data, c.Path):

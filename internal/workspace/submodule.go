@@ -137,11 +137,11 @@ func (from source) mirror(ctx context.Context, p *Pool, commit string) (dir stri
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return "", err
 	}
-	turn, err := flock.Take(dir+lockSuffix, syscall.LOCK_EX)
+	held, err := flock.Take(dir+lockSuffix, syscall.LOCK_EX)
 	if err != nil {
 		return "", err
 	}
-	defer turn.Close()
+	defer held.Close()
 	// As for `git submodule`, an address from the tree is not the user's own word.
 	cmd := p.repo.Cmd.WithContext(ctx).WithEnv("GIT_DIR="+dir, "GIT_PROTOCOL_FROM_USER=0")
 	has := func() bool { return cmd.Run("rev-list", "--quiet", commit, "--not", "--all") == nil }

@@ -57,8 +57,9 @@ func (m *stagedSubmodules) moved() (moved []git.Change) {
 func (m *stagedSubmodules) edited() (edited []string, err error) {
 	var undo []git.Change
 	for _, c := range m.stage.changes {
-		if c.New.IsSubmodule() && m.isUnpublished(c) {
-			edited, undo = append(edited, c.Path), append(undo, c.Undone())
+		// With no repository, the checks must fetch it.
+		if c.New.IsSubmodule() && m.headOf(c.Path) != "" && len(m.unpublished(c.Path, c.New.ID)) > 0 {
+			edited, undo = append(edited, c.Path), append(undo, c)
 		}
 	}
 	all := m.entries.Paths()
@@ -69,22 +70,18 @@ func (m *stagedSubmodules) edited() (edited []string, err error) {
 	}
 	for _, path := range all {
 		if !slices.Contains(edited, path) &&
-			(m.hasEdits(m.laidOut(path)) || m.ownCommits(path) != nil || m.isUndeclared(path)) {
+			(m.hasEdits(m.laidOut(path)) || len(m.ownCommits(path)) > 0 || m.isUndeclared(path)) {
 			edited = append(edited, path)
 		}
 	}
 	if undo != nil {
-		err = m.stage.write(undo)
+		err = m.stage.write(git.Undone(undo))
 	}
 	return edited, err
 }
 
-func (m *stagedSubmodules) isUnpublished(c git.Change) bool {
-	return m.headOf(c.Path) != "" && m.unpublished(c.Path, c.New.ID) != nil // with no repository, the checks must fetch it
-}
-
 // unpublished lists the commits in a submodule that neither its remote nor its mirror is known to have.
-func (m *stagedSubmodules) unpublished(path string, from ...string) []string {
+func (m *stagedSubmodules) unpublished(path, from string) []string {
 	known := ""
 	if sub := m.laidOut(path); sub.Commit != "" {
 		known = "^" + sub.Commit + "\n"
@@ -94,11 +91,8 @@ func (m *stagedSubmodules) unpublished(path string, from ...string) []string {
 			known += "^" + tag.ID + "\n"
 		}
 	}
-	args := slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, from, []string{"--not", "--remotes"})
-	out, _ := m.stage.theirs(path + "/").WithStdin([]byte(known)).Line(args...)
-	if out == "" {
-		return nil
-	}
+	theirs := m.stage.theirs(path + "/").WithStdin([]byte(known))
+	out, _ := theirs.Line("rev-list", "--ignore-missing", "--stdin", from, "--not", "--remotes")
 	return strings.Fields(out)
 }
 
@@ -116,7 +110,7 @@ func (m *stagedSubmodules) keepOwnCommits(path string) error {
 		theirs := m.stage.theirs(path + "/")
 		tree, err := theirs.Line("rev-parse", commit+"^{tree}")
 		if err == nil {
-			err = m.stage.copyObjects(theirs, tree+"\n")
+			err = m.stage.copyObjects(theirs, tree)
 		}
 		if err == nil {
 			_, _, err = m.stage.keep(tree, "-"+string(work.OmittedSubmodule))

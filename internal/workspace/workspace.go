@@ -3,12 +3,16 @@ package workspace
 import (
 	"cmp"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"ralph/internal/flock"
 	"ralph/internal/git"
+	"ralph/internal/mask"
 	"ralph/internal/private"
+	"ralph/internal/text"
 	"ralph/internal/workspace/disk"
 )
 
@@ -21,7 +25,7 @@ type Workspace struct {
 	repo   *git.Repo
 	pool   *Pool
 	meta   string
-	making bool // it has a turn among the pool's makers, until its first Reset
+	making bool // it holds a token of the pool's makers, until its first Reset
 	record
 }
 
@@ -100,4 +104,25 @@ func (w *Workspace) gitDir() string {
 		return w.repo.GitDir
 	}
 	return cmp.Or(w.GitDir, w.dir.Join(".git"))
+}
+
+// Outbox is the file, at the top of a workspace, through which an agent talks back.
+const Outbox = ".ralph-outbox"
+
+// outboxSize bounds what one turn can say.
+const outboxSize = 64 << 10
+
+// TakeOutbox reads and removes a workspace's outbox, and returns it masked.
+func TakeOutbox(dir string) string {
+	path := filepath.Join(dir, Outbox)
+	defer func() { _ = os.Remove(path) }()
+	// An agent could leave a link or a FIFO here.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.LimitReader(f, outboxSize))
+	said, _ := text.Decode(data)
+	return mask.Output(said)
 }

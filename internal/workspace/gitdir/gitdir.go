@@ -21,12 +21,12 @@ const SparsePatterns = "info/sparse-checkout"
 // Maker makes repositories in one pool of workspaces.
 type Maker struct {
 	repo *git.Repo
-	disk func() traits
+	disk func() git.Config
 }
 
 // NewMaker returns one for the user's repository.
 func NewMaker(repo *git.Repo, poolDir string) *Maker {
-	return &Maker{repo, sync.OnceValue(func() traits { return probeDisk(poolDir) })}
+	return &Maker{repo, sync.OnceValue(func() git.Config { return probeDisk(poolDir) })}
 }
 
 // Repository is a .git for an agent or a check, in the form that

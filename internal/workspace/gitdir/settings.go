@@ -28,7 +28,7 @@ func (m *Maker) FilesCmd(ctx context.Context, gitDir, dir string, forChecks bool
 // fileSettings replace those of the user's that describe their own checkout, or
 // would let git overlook a change. A check gets every file, as it is stored.
 func (m *Maker) fileSettings(forChecks bool) git.Config {
-	settings := slices.Concat(m.disk().settings(), m.anchoredFilters(), git.Config{
+	settings := slices.Concat(m.disk(), m.anchoredFilters(), git.Config{
 		{Key: "core.fsmonitor", Value: "false"}, {Key: "core.untrackedcache", Value: "false"},
 		{Key: "core.splitindex", Value: "false"}, {Key: "index.sparse", Value: "false"},
 		{Key: "core.ignorestat", Value: "false"}, {Key: "core.trustctime", Value: "true"},
@@ -79,34 +79,26 @@ func (m *Maker) CheckoutSettings() string {
 	return fmt.Sprintf("%.4x", digest.Sum(nil))
 }
 
-// traits are what the pool's file system can do. Git's config says that only of the user's.
-type traits struct{ modes, links, ignoresCase bool }
-
-func probeDisk(dir string) traits {
-	dir, err := os.MkdirTemp(dir, "probe-")
-	if err != nil {
-		return traits{modes: true, links: true}
+// probeDisk finds what the pool's file system can do. Git's config says that only of the user's.
+func probeDisk(dir string) git.Config {
+	modes, links, ignoresCase := true, true, false
+	if dir, err := os.MkdirTemp(dir, "probe-"); err == nil {
+		defer func() { _ = os.RemoveAll(dir) }()
+		file := filepath.Join(dir, "file")
+		_ = os.WriteFile(file, nil, 0o600)
+		before, _ := os.Stat(file)
+		_ = os.Chmod(file, 0o700)
+		after, err := os.Stat(file)
+		modes = err == nil && before.Mode() != after.Mode()
+		links = os.Symlink("file", filepath.Join(dir, "link")) == nil
+		ignoresCase = git.Exists(filepath.Join(dir, "FILE"))
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	file := filepath.Join(dir, "file")
-	_ = os.WriteFile(file, nil, 0o600)
-	before, _ := os.Stat(file)
-	_ = os.Chmod(file, 0o700)
-	after, err := os.Stat(file)
-	return traits{
-		modes:       err == nil && before.Mode() != after.Mode(),
-		links:       os.Symlink("file", filepath.Join(dir, "link")) == nil,
-		ignoresCase: git.Exists(filepath.Join(dir, "FILE")),
-	}
-}
-
-func (t traits) settings() git.Config {
 	return git.Config{
-		{Key: "core.filemode", Value: strconv.FormatBool(t.modes)},
-		{Key: "core.symlinks", Value: strconv.FormatBool(t.links)},
-		{Key: "core.ignorecase", Value: strconv.FormatBool(t.ignoresCase)},
+		{Key: "core.filemode", Value: strconv.FormatBool(modes)},
+		{Key: "core.symlinks", Value: strconv.FormatBool(links)},
+		{Key: "core.ignorecase", Value: strconv.FormatBool(ignoresCase)},
 	}
 }
 
 // IgnoresCase reports whether the pool's file system does.
-func (m *Maker) IgnoresCase() bool { return m.disk().ignoresCase }
+func (m *Maker) IgnoresCase() bool { return m.disk().Bool("core.ignorecase", false) }
