@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -39,7 +40,6 @@ work is kept either way, and the same command carries on.`,
 		Example: `  ralph build
   ralph build --dry-run
   ralph build docs/login.md --branch login --verify 'make test' -j 4`,
-		Args: command.Takes(0, 1),
 	})
 	pickMode, pickPlan := inv.WithModes(cmd, "build"), inv.WithMilestone(cmd)
 	flags := cmd.Flags()
@@ -191,4 +191,37 @@ func dryRun(inv *command.Invocation, run *app.Run) error {
 		inv.Out.Printf("%s", account)
 	}
 	return nil
+}
+
+// budgetFlags adds the caps on a build, and returns what reads them.
+func budgetFlags(flags *pflag.FlagSet) func() (project.Budget, error) {
+	var budget project.Budget
+	flags.Float64("max-cost", 0, "start no more turns once this run has cost `USD`")
+	flags.Int64Var(&budget.MaxTokens, "max-tokens", 0, "start no more turns once this run has used `N` tokens")
+	flags.DurationVar(&budget.MaxTime, "max-time", 0,
+		"start no more turns after a `DURATION` such as 8h, waiting included")
+	until := flags.String("until", "", "start no more turns after the next `HH:MM`, local time")
+
+	return func() (project.Budget, error) {
+		switch clock, err := time.Parse("15:04", *until); {
+		case flags.Changed("max-tokens") && budget.MaxTokens < 1:
+			return budget, exit.Usagef("--max-tokens must be 1 or more")
+		case flags.Changed("max-time") && budget.MaxTime <= 0:
+			return budget, exit.Usagef("--max-time must be above zero, such as 90m or 8h")
+		case err == nil:
+			budget.Until = nextTime(clock, time.Now())
+		case flags.Changed("until"):
+			return budget, exit.Usagef("--until takes a time of day such as 06:00, not %q", *until)
+		}
+		return budget, nil
+	}
+}
+
+// nextTime returns the first moment after now with that hour and minute.
+func nextTime(clock, now time.Time) time.Time {
+	at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
+	if !at.After(now) {
+		return at.AddDate(0, 0, 1)
+	}
+	return at
 }

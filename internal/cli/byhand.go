@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -166,11 +168,7 @@ commit hook, needs a new approval.`,
 }
 
 func rejectCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(&cobra.Command{
-		Use:   "reject TASK [FEEDBACK]",
-		Short: "Send a task's work back to its agent",
-		Args:  command.Takes(1, 2),
-	})
+	cmd := inv.WithJSON(&cobra.Command{Use: "reject TASK [FEEDBACK]", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
 		words := strings.TrimSpace(cmd.Flags().Arg(1) + "\n\n" + *feedback)
@@ -202,4 +200,25 @@ and reopen it in the plan. History is never rewritten.`,
 		}
 		return drive(ctx, inv, view, undo, func(t work.Task) error { return failure(t, "was not undone") })
 	})
+}
+
+// messageOf returns the words that a command has for an agent: its arguments
+// or, for a lone -, what is on stdin.
+func messageOf(args []string) (string, error) {
+	message := strings.Join(args, " ")
+	if message == "-" {
+		const most = 1 << 20
+		data, err := io.ReadAll(io.LimitReader(os.Stdin, most+1))
+		if err != nil {
+			return "", err
+		}
+		if len(data) > most {
+			return "", errors.New("the message is over 1 MB; put it in a file, and tell the agent where that is")
+		}
+		message, _ = text.Decode(data)
+	}
+	if strings.TrimSpace(message) == "" {
+		return "", exit.Usagef("the message is empty")
+	}
+	return message, nil
 }

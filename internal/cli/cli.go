@@ -18,6 +18,7 @@ import (
 	"ralph/internal/pane"
 	"ralph/internal/project"
 	"ralph/internal/render"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/version"
 )
@@ -61,7 +62,7 @@ func asksForHeadless(args []string) bool {
 
 // group makes a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: command.Takes(0, 0)}
+	cmd := &cobra.Command{Use: use, Short: short}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(commands...)
 	return cmd
@@ -104,5 +105,42 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 	section("Delegate", delegateCmd, bridgeCmd, mcpCmd)
 	section("Look", statusCmd, watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd)
 	section("Set up", demoCmd, initCmd, doctorCmd, trustCmd, cleanCmd, versionCmd)
+	checkArgs(root)
 	return root
+}
+
+// checkArgs has each command take the arguments that its usage line shows, unless it says otherwise.
+func checkArgs(cmd *cobra.Command) {
+	if most := strings.Count(cmd.Use, " "); cmd.Args == nil {
+		cmd.Args = command.Takes(most-strings.Count(cmd.Use, "["), most)
+	}
+	for _, child := range cmd.Commands() {
+		checkArgs(child)
+	}
+}
+
+type projectAction func(ctx context.Context, p *status.Reader, args []string) error
+
+// onProject makes a command that opens the project before all else.
+func onProject(inv *command.Invocation, cmd *cobra.Command, run projectAction) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p, err := inv.Open()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), p, args)
+	}
+	return cmd
+}
+
+// reply ends a command with its error or, with none, its result: as JSON, or else in words.
+func reply(inv *command.Invocation, result any, err error, inWords func()) error {
+	switch {
+	case err != nil:
+		return err
+	case inv.JSON:
+		return inv.Out.PrintJSON(result)
+	}
+	inWords()
+	return nil
 }

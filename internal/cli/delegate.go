@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,16 +16,21 @@ import (
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
 	"ralph/internal/cli/overview"
+	"ralph/internal/config"
 	"ralph/internal/delegate"
 	"ralph/internal/git"
+	"ralph/internal/mcp"
+	"ralph/internal/proc"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/version"
 )
 
 func delegateCmd(inv *command.Invocation) *cobra.Command {
-	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator")
-	cmd.AddCommand(delegateListCmd(inv), delegateAnswerCmd(inv))
+	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator",
+		delegateListCmd(inv), delegateAnswerCmd(inv))
 	cmd.Long = `With the agent "operator", or inside a coding agent with no agent set, ralph
 starts no agent. It writes each prompt to a request file and waits for you to do
 the work in the request's workspace. It then checks and lands that as usual.`
@@ -51,7 +58,6 @@ func delegateListCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "list",
 		Short: "List the open requests of all projects, and show the oldest one's prompt",
-		Args:  command.Takes(0, 0),
 	})
 	wait := cmd.Flags().Bool("wait", false, "wait until a request is open, or nothing runs that could make one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -65,28 +71,24 @@ func delegateListCmd(inv *command.Invocation) *cobra.Command {
 		} else {
 			found, err = inbox.Look()
 		}
-		switch {
-		case err != nil:
-			return err
-		case inv.JSON:
-			return inv.Out.PrintJSON(found)
-		case len(found.Requests) > 0:
-			printRequests(inv.Out, inbox.Top, found.Requests)
-		case found.Running:
-			inv.Out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
-		case found.Status == nil:
-			inv.Out.Printf("No request is open, and nothing is running that could make one.\n")
-		default:
-			inv.Out.Printf("No request is open, and nothing is running that could make one.\n\n")
-			overview.Overview{Status: *found.Status}.Print(inv.Out)
-		}
-		return nil
+		return reply(inv, found, err, func() { printRequests(inv.Out, inbox.Top, found) })
 	}
 	return cmd
 }
 
-func printRequests(out *render.Stream, top string, requests []delegate.Open) {
-	for _, r := range requests {
+func printRequests(out *render.Stream, top string, found status.Requests) {
+	if len(found.Requests) == 0 && found.Running {
+		out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
+		return
+	} else if len(found.Requests) == 0 {
+		out.Printf("No request is open, and nothing is running that could make one.\n")
+		if found.Status != nil {
+			out.Printf("\n")
+			overview.Overview{Status: *found.Status}.Print(out)
+		}
+		return
+	}
+	for _, r := range found.Requests {
 		out.Printf("%s  %s\n", out.Paint(render.Bold, r.ID), text.Line(render.Commas(r.Project, r.Agent, r.Task), 200))
 		out.Printf("  workspace  %s\n", text.Clean(r.Metadata.Workspace))
 		out.Printf("  file       %s\n", text.Clean(filepath.Join(top, r.Metadata.RequestFile)))
@@ -94,7 +96,7 @@ func printRequests(out *render.Stream, top string, requests []delegate.Open) {
 			out.Printf("  %s\n", abandoned)
 		}
 	}
-	first := requests[0]
+	first := found.Requests[0]
 	out.Printf("\n%s\n\n", out.Paint(render.Bold, "The prompt of "+text.Line(cmp.Or(first.Task, first.ID), 200)))
 	out.Printf("%s\n", text.Clean(first.Prompt))
 	out.Printf("Next: do that, then: ralph delegate answer %s --result 'What you did'\n", first.ID)
@@ -110,7 +112,6 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 {"result": ...} with any JSON, or {"error": "why"}, which costs the task an attempt.`,
 		Example: `  ralph delegate answer ID --result 'Added the login endpoint.'
   echo '{"error": "The schema is missing."}' | ralph delegate answer ID`,
-		Args:              command.Takes(1, 1),
 		ValidArgsFunction: command.CompleteFirst(func() []cobra.Completion { return completeRequests(inv) }),
 	})
 	cmd.Flags().String("file", "", "read the response object from `FILE`")
@@ -127,20 +128,14 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 			return err
 		}
 		request, err := inbox.Answer(args[0], answer)
-		switch {
-		case err != nil:
-			return err
-		case inv.JSON:
-			return inv.Out.PrintJSON(map[string]any{
-				"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited,
-			})
-		}
-		inv.Out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
-		if !request.Awaited {
-			inv.Out.Printf("%s\n", abandoned)
-		}
-		inv.Out.Printf("Next: ralph delegate list --wait\n")
-		return nil
+		answered := map[string]any{"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited}
+		return reply(inv, answered, err, func() {
+			inv.Out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
+			if !request.Awaited {
+				inv.Out.Printf("%s\n", abandoned)
+			}
+			inv.Out.Printf("Next: ralph delegate list --wait\n")
+		})
 	}
 	return cmd
 }
@@ -177,4 +172,62 @@ func completeRequests(inv *command.Invocation) (ids []cobra.Completion) {
 		}
 	}
 	return ids
+}
+
+func bridgeCmd(inv *command.Invocation) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bridge [--project ID] -- COMMAND...",
+		Short: "Run another orchestrator, and put its requests to the operator",
+		Long: `Run a command. Each INTELLIGENCE_REQUEST line that it prints becomes a request
+file, and each answer, error or timeout goes to its stdin as one
+INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
+		Example: "  ralph bridge --project shop -- python3 orchestrate.py",
+		Args:    command.Takes(1, 1<<20),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.String("project", "", "keep requests in workspaces/`ID`/ (default: this folder's name)")
+	flags.String("timeout", "", "wait this `LONG` for each answer (default 600s)")
+	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
+		inbox, err := openInbox(inv)
+		if err != nil {
+			return err
+		}
+		given := config.Overrides{}
+		for _, name := range []string{"project", "timeout"} {
+			if flags.Changed(name) {
+				given["delegation."+name], _ = flags.GetString(name)
+			}
+		}
+		cfg, err := config.Load(inbox.Top, os.Getenv, given)
+		if err != nil {
+			return err
+		}
+		folder := project.RequestFolder(inbox.Top, cfg)
+		inbox.Sweep(folder)
+
+		signals := proc.CatchEnd(syscall.SIGQUIT)
+		st, err := delegate.Bridge{
+			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: inv.Abs("."), Stdout: inv.Out, Stderr: os.Stderr,
+			Signals: signals, Notice: func(words string) { inv.Caution(words) },
+		}.Run(cmd.Context(), argv)
+		if err != nil {
+			return err
+		}
+		return exit.Silently(proc.ExitOf(st).Code)
+	}
+	return cmd
+}
+
+func mcpCmd(inv *command.Invocation) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve ralph's tools to an agent, over MCP on stdin and stdout",
+		Long: `Serve the Model Context Protocol on stdin and stdout, so that an agent can start
+a build and be its operator. "ralph init --mcp" registers this in .mcp.json.`,
+	}
+	allowApprove := cmd.Flags().Bool("allow-approve", false, "let the agent approve work that waits at a gate")
+	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, _ []string) error {
+		return mcp.Serve(ctx, p, version.String(), *allowApprove)
+	})
 }

@@ -17,7 +17,6 @@ func demoCmd(inv *command.Invocation) *cobra.Command {
 		Short: "Build a sample project with a scripted agent",
 		Long: `Make a small repository in a temporary folder, and run the real engine on it.
 The agent is a shell script, so this needs no key and costs nothing.`,
-		Args: command.Takes(0, 0),
 	}
 	inv.WithModes(cmd, "demo")
 	pickLook := withPlain(inv, cmd)

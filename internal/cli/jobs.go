@@ -5,92 +5,129 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ralph/internal/app"
 	"ralph/internal/cli/command"
+	"ralph/internal/cli/launch"
 	"ralph/internal/control"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
-func jobsCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(group("jobs", "List, show and cancel jobs", jobsShowCmd(inv), jobsCancelCmd(inv), jobsRunCmd(inv)))
-	cmd.Long = `List this checkout's jobs, oldest first. A job's id also works in logs, diff,
-approve, reject, undo, task retry and turn send.`
-	cmd.RunE = func(*cobra.Command, []string) error {
-		jobs, err := listJobs(inv)
-		switch {
-		case err != nil:
-			return err
-		case inv.JSON:
-			return inv.Out.PrintJSON(jobs)
-		case len(jobs) == 0:
-			inv.Out.Printf("There are no jobs yet. Start one with: ralph do TEXT\n")
-		}
-		render.Jobs(inv.Out, jobs)
-		return nil
-	}
-	return cmd
-}
+func doCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
+		Use:   "do TEXT",
+		Short: "Run one job with no plan, and land it as a verified commit",
+		Long: `Give one task to an agent in its own workspace, check the work, and land it as a
+commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
+		Example: `  ralph do "Add a --quiet flag"
+  ralph do --detach "Port the tests to the new fixtures"
+  ralph do --headless - <bug-report.txt`,
+		Args:              command.Takes(1, 1<<10),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	})
+	pickMode, flags := inv.WithModes(cmd, "do"), cmd.Flags()
+	command.AgentFlags(cmd)
+	flags.StringArray("verify", nil, "a shell `CMD` that the work must pass (repeatable)")
+	noVerify := flags.Bool("no-verify", false, "run none of the project's checks")
+	flags.Int("max-attempts", 0, "give up after `N` attempts (default 3)")
+	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
+	detach := flags.Bool("detach", false, "go on in the background, outliving this terminal")
 
-func listJobs(inv *command.Invocation) ([]status.JobStatus, error) {
-	p, err := inv.Open()
-	if err != nil {
-		return nil, err
-	}
-	return p.Jobs()
-}
-
-type jobAction func(ctx context.Context, p *status.Reader, id string) error
-
-// onJob makes a command whose argument is a job.
-func onJob(inv *command.Invocation, cmd *cobra.Command, run jobAction) *cobra.Command {
-	cmd.Args = command.Takes(1, 1)
-	cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion { return completeJobs(inv) })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		inv.Headless = inv.Headless || inv.JSON
+		if _, err := pickMode("do"); err != nil {
+			return err
+		}
+		if *noVerify && flags.Changed("verify") {
+			return errVerifyOrNot
+		}
+		words, err := messageOf(args)
+		if err != nil {
+			return err
+		}
 		p, err := inv.Open()
 		if err != nil {
 			return err
 		}
-		return run(cmd.Context(), p, args[0])
+		run, err := app.Job(p.Project, words, project.Flags{Config: command.Overrides(flags), NoVerify: *noVerify})
+		switch {
+		case err != nil:
+			return err
+		case !*detach && !launch.HandsOff(inv, run.Terms):
+			return launch.Job(cmd.Context(), inv, run)
+		}
+		return launch.DetachJob(inv, run)
 	}
 	return cmd
 }
 
+// jobsRunCmd is what a detached job's process runs.
+func jobsRunCmd(inv *command.Invocation) *cobra.Command {
+	cmd := &cobra.Command{Use: "run ID", Hidden: true}
+	return onJob(inv, cmd, func(ctx context.Context, p *status.Reader, args []string) error {
+		job, err := p.Job(args[0])
+		if err != nil {
+			return err
+		}
+		run, err := app.ResumeJob(job)
+		if err != nil {
+			return err
+		}
+		run.Wait = inv.Began != nil && !run.Detected()
+		return launch.Job(ctx, inv, run)
+	})
+}
+
+func jobsCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(group("jobs", "List, show and cancel jobs", jobsShowCmd(inv), jobsCancelCmd(inv), jobsRunCmd(inv)))
+	cmd.Long = `List this checkout's jobs, oldest first. A job's id also works in logs, diff,
+approve, reject, undo, task retry and turn send.`
+	return onProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) error {
+		jobs, err := p.Jobs()
+		return reply(inv, jobs, err, func() {
+			if len(jobs) == 0 {
+				inv.Out.Printf("There are no jobs yet. Start one with: ralph do TEXT\n")
+			}
+			render.Jobs(inv.Out, jobs)
+		})
+	})
+}
+
+// onJob makes a command whose argument is a job.
+func onJob(inv *command.Invocation, cmd *cobra.Command, run projectAction) *cobra.Command {
+	cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion { return completeJobs(inv) })
+	return onProject(inv, cmd, run)
+}
+
 func completeJobs(inv *command.Invocation) (ids []cobra.Completion) {
-	jobs, _ := listJobs(inv) // outside a repository there is nothing to complete
-	for _, job := range jobs {
-		ids = append(ids, cobra.CompletionWithDesc(job.ID, text.Line(job.Title, 60)))
+	if p, err := inv.Open(); err == nil {
+		jobs, _ := p.Jobs()
+		for _, job := range jobs {
+			ids = append(ids, cobra.CompletionWithDesc(job.ID, text.Line(job.Title, 60)))
+		}
 	}
 	return ids
 }
 
 func jobsShowCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "show ID", Short: "Show what a job was asked, how it stands, and its answer"})
-	return onJob(inv, cmd, func(_ context.Context, p *status.Reader, id string) error {
-		job, err := p.JobStatus(id)
-		if err != nil {
-			return err
-		} else if inv.JSON {
-			return inv.Out.PrintJSON(job)
-		}
-		render.Job(inv.Out, job)
-		return nil
+	return onJob(inv, cmd, func(_ context.Context, p *status.Reader, args []string) error {
+		job, err := p.JobStatus(args[0])
+		return reply(inv, job, err, func() { render.Job(inv.Out, job) })
 	})
 }
 
 func jobsCancelCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "cancel ID", Short: "End a job now; its work is kept"})
-	return onJob(inv, cmd, func(ctx context.Context, p *status.Reader, id string) error {
-		if err := control.CancelJob(ctx, p, id); err != nil {
+	return onJob(inv, cmd, func(ctx context.Context, p *status.Reader, args []string) error {
+		if err := control.CancelJob(ctx, p, args[0]); err != nil {
 			return err
 		}
-		job, err := p.JobStatus(id)
-		if err != nil {
-			return err
-		} else if inv.JSON {
-			return inv.Out.PrintJSON(job)
-		}
-		inv.Out.Printf("Cancelled %s. Any work is kept; to carry on: ralph task retry %[1]s\n", job.ID)
-		return nil
+		job, err := p.JobStatus(args[0])
+		return reply(inv, job, err, func() {
+			inv.Out.Printf("Cancelled %s. Any work is kept; to carry on: ralph task retry %[1]s\n", job.ID)
+		})
 	})
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/text"
 )
 
 func logsCmd(inv *command.Invocation) *cobra.Command {
@@ -78,4 +80,52 @@ func listFiles(out *render.Stream, change status.Change) error {
 		out.Printf("\n")
 	}
 	return err
+}
+
+func replayCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
+		Use:   "replay [ID]",
+		Short: "Play back a REPL conversation, a build or a job",
+		Long: `Play back the prompts, events, diffs and decisions of a REPL conversation, a
+build or a job: by default, the latest. It runs nothing. With --json, one object
+a line.`,
+	})
+	list := cmd.Flags().BoolP("list", "l", false, "list what can be replayed, the latest first")
+	brief := cmd.Flags().Bool("brief", false, "leave out the prompts that ralph wrote for the agent")
+	cmd.ValidArgsFunction = command.CompleteFirst(func() (ids []cobra.Completion) {
+		if p, err := inv.Open(); err == nil {
+			all, _ := p.Recordings()
+			for _, r := range all {
+				ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Noun()+": "+text.Line(r.Title, 60)))
+			}
+		}
+		return ids
+	})
+	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, args []string) error {
+		if *list && len(args) > 0 {
+			return exit.Usagef("--list takes no ID")
+		} else if *list {
+			all, err := p.Recordings()
+			return reply(inv, all, err, func() {
+				if len(all) == 0 {
+					inv.Out.Printf("There is nothing to replay yet.\n")
+				}
+				for _, r := range all {
+					inv.Out.Printf("%s\n", r)
+				}
+			})
+		}
+		return p.Replay(ctx, command.Optional(args), "", func(task string, entry status.LogEntry) {
+			switch {
+			case *brief && entry.Prompt != "":
+			case inv.JSON:
+				_ = inv.Out.PrintJSON(struct {
+					Task string `json:"task,omitempty"`
+					status.LogEntry
+				}{task, entry})
+			default:
+				render.LogEntry(inv.Out, task, entry)
+			}
+		})
+	})
 }

@@ -2,12 +2,17 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/control"
+	"ralph/internal/core"
+	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
@@ -18,9 +23,6 @@ type taskAction func(ctx context.Context, view *status.View, args []string) erro
 func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.Command {
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
 	inv.WithReading(cmd)
-	if cmd.Args == nil {
-		cmd.Args = command.Takes(1, 1)
-	}
 	if cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion {
 			return append(completeTasks(inv, *file), completeJobs(inv)...)
@@ -62,4 +64,31 @@ func completeTasks(inv *command.Invocation, file string) (tasks []cobra.Completi
 		}
 	}
 	return tasks
+}
+
+type decision func(ctx context.Context, view *status.View, task string, seen core.Seen) error
+
+// onSeen is onWork for a command that decides on what a person has read. If that
+// is out of date, it shows the work as it is now.
+func onSeen(inv *command.Invocation, cmd *cobra.Command, answers bool, decide decision) *cobra.Command {
+	var seen core.Seen
+	flags := cmd.Flags()
+	flags.StringVar(&seen.Work, "work", "", "refuse unless its newest work has this `ID`, which diff gives")
+	if answers {
+		flags.StringVar(&seen.Question, "question", "", "refuse unless its open question has this `ID` (question_id)")
+	}
+	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
+		if flags.Changed("work") && seen.Work == "" || flags.Changed("question") && seen.Question == "" {
+			return exit.Usagef("the ID is empty; find it with: ralph status --json")
+		}
+		err := decide(ctx, view, args[0], seen)
+		if errors.Is(err, core.ErrStale) && seen.Work != "" && !inv.JSON {
+			var patch strings.Builder
+			change, unread := view.Change(args[0])
+			if unread == nil && change.Work() != nil && change.Patch(&patch) == nil {
+				return errors.Join(err, listFiles(inv.Err, change), render.Patch(inv.Err, patch.String()))
+			}
+		}
+		return err
+	})
 }

@@ -31,7 +31,6 @@ task alone while you are there, and saves your edits when you leave.
 
 With --chat, open the agent's own screen on the task's conversation instead.
 That works with any runner.`,
-		Args: command.Takes(0, 1),
 	}
 	chat := cmd.Flags().Bool("chat", false, "open the agent's interactive screen in the task's workspace")
 	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
@@ -77,7 +76,7 @@ func sayHandedBack(inv *command.Invocation, view *status.View, id string) error 
 // turnCmd also holds the commands that a task's pane runs, which are not for people.
 func turnCmd(inv *command.Invocation) *cobra.Command {
 	hidden := func(use string, run func(arg string) error) *cobra.Command {
-		cmd := &cobra.Command{Use: use, Hidden: true, Args: command.Takes(1, 1)}
+		cmd := &cobra.Command{Use: use, Hidden: true}
 		cmd.RunE = func(_ *cobra.Command, args []string) error { return run(args[0]) }
 		return cmd
 	}

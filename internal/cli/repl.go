@@ -25,7 +25,6 @@ With piped input, each line is a message, a command or an answer, and the whole
 dialogue goes to stdout as plain text.`,
 		Example: `  ralph repl --agent codex
   printf '%s\n' 'Add a --quiet flag' y y | ralph repl`,
-		Args:              command.Takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return converse(inv, cmd) },
 	}

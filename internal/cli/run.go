@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -25,7 +26,6 @@ func runModeCmd(inv *command.Invocation) *cobra.Command {
 		Long: `Once "run mode interactive" returns, the scheduler starts no turn and lands
 nothing. Running turns finish, and their work is kept. "run mode auto" carries
 on, and first checks and lands the work at hand, the agent's or yours.`,
-		Args:              command.Takes(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp),
 	})
 	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
@@ -42,23 +42,18 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 				return err
 			}
 		}
-		current, err := view.Mode()
-		switch {
-		case err != nil:
-			return err
-		case inv.JSON:
-			return inv.Out.PrintJSON(map[string]any{"plan": view.Path, "mode": current, "running": view.Running()})
-		}
-		inv.Out.Printf("%s\n", current)
-		if held := before.HeldByMode(); wanted == core.Auto && len(held) > 0 {
-			inv.Err.Hang("", status.DescribeRelease(held))
-		}
-		if wanted == core.Interactive {
-			inv.Err.Hang("", "Nothing in "+view.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
-		} else if wanted == core.Auto && !view.Running() {
-			inv.Err.Hang("", "No build is running. Next: "+view.Resume())
-		}
-		return nil
+		current := cmp.Or(wanted, before.Mode)
+		return reply(inv, map[string]any{"plan": view.Path, "mode": current, "running": view.Running()}, nil, func() {
+			inv.Out.Printf("%s\n", current)
+			if held := before.HeldByMode(); wanted == core.Auto && len(held) > 0 {
+				inv.Err.Hang("", status.DescribeRelease(held))
+			}
+			if wanted == core.Interactive {
+				inv.Err.Hang("", "Nothing in "+view.Path+" starts or lands without you.\nTo hand it back: ralph run mode auto")
+			} else if wanted == core.Auto && !view.Running() {
+				inv.Err.Hang("", "No build is running. Next: "+view.Resume())
+			}
+		})
 	})
 }
 
@@ -68,17 +63,11 @@ func runStopCmd(inv *command.Invocation) *cobra.Command {
 		Short: "Have the build finish its running turns and exit",
 		Long: `Have the build finish its running turns, land what passes, and exit. This
 command returns as soon as the build has heard.`,
-		Args: command.Takes(0, 0),
 	})
 	return onTask(inv, cmd, func(ctx context.Context, view *status.View, _ []string) error {
 		running, err := control.Of(view).Stop(ctx)
-		switch {
-		case err != nil:
-			return err
-		case inv.JSON:
-			return inv.Out.PrintJSON(map[string]any{"plan": view.Path, "stopping": running})
-		}
-		inv.Out.Printf("%s\n", control.Of(view).DescribeStop(running))
-		return nil
+		return reply(inv, map[string]any{"plan": view.Path, "stopping": running}, err, func() {
+			inv.Out.Printf("%s\n", control.Of(view).DescribeStop(running))
+		})
 	})
 }

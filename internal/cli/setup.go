@@ -2,19 +2,24 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ralph/internal/app"
 	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
 	"ralph/internal/config"
 	"ralph/internal/control"
 	"ralph/internal/git"
 	"ralph/internal/recovery"
+	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/version"
@@ -24,13 +29,12 @@ func initCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "init",
 		Short: "Write " + config.File + " with the agent and checks that it finds",
-		Args:  command.Takes(0, 0),
 	})
 	agentName := cmd.Flags().String("agent", "", "the agent's `NAME` (default: the one installed)")
 	mcp := cmd.Flags().Bool("mcp", false, "also register ralph's MCP server in "+control.MCPFile)
 	yes := cmd.Flags().BoolP("yes", "y", false, "make the repository and its first commit, if need be, without asking")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		p, err := openOrFound(inv, *yes)
+		p, err := openOrCreate(inv, *yes)
 		if err != nil {
 			return err
 		}
@@ -74,9 +78,9 @@ func initCmd(inv *command.Invocation) *cobra.Command {
 	return cmd
 }
 
-// openOrFound opens the project, after offering to make the repository and its
+// openOrCreate opens the project, after offering to make the repository and its
 // first commit if it lacks either.
-func openOrFound(inv *command.Invocation, yes bool) (*status.Reader, error) {
+func openOrCreate(inv *command.Invocation, yes bool) (*status.Reader, error) {
 	p, err := inv.Open()
 	offer := "This is not a git repository. Make it one, and commit its files?"
 	if err == nil {
@@ -104,31 +108,21 @@ func openOrFound(inv *command.Invocation, yes bool) (*status.Reader, error) {
 }
 
 func cleanCmd(inv *command.Invocation) *cobra.Command {
-	return inv.WithJSON(&cobra.Command{
+	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "clean",
 		Short: "Remove idle workspaces, and the refs and logs of landed tasks",
 		Long: `Remove idle workspaces, and the refs and logs of tasks that have landed.
 Work that has not landed is always kept, and a running build is not disturbed.`,
-		Args: command.Takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := inv.Open()
-			if err != nil {
-				return err
-			}
-			cleaned, err := recovery.Clean(cmd.Context(), p.Project)
-			if err != nil {
-				return err
-			}
-			if inv.JSON {
-				return inv.Out.PrintJSON(cleaned)
-			}
+	})
+	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, _ []string) error {
+		cleaned, err := recovery.Clean(ctx, p.Project)
+		return reply(inv, cleaned, err, func() {
 			inv.Out.Printf("Removed %s, %s and %s.\n",
 				text.Count(cleaned.Workspaces, "workspace"), text.Count(cleaned.Refs, "ref"), text.Count(cleaned.Logs, "log"))
 			for _, kept := range cleaned.Kept {
 				inv.Out.Hang("Kept ", text.Clean(kept))
 			}
-			return nil
-		},
+		})
 	})
 }
 
@@ -136,13 +130,102 @@ func versionCmd(inv *command.Invocation) *cobra.Command {
 	return inv.WithJSON(&cobra.Command{
 		Use:   "version",
 		Short: "Print ralph's version",
-		Args:  command.Takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			if inv.JSON {
-				return inv.Out.PrintJSON(map[string]string{"version": version.String()})
-			}
-			inv.Out.Printf("ralph %s\n", version.String())
-			return nil
+			v := version.String()
+			return reply(inv, map[string]string{"version": v}, nil, func() { inv.Out.Printf("ralph %s\n", v) })
 		},
+	})
+}
+
+func doctorCmd(inv *command.Invocation) *cobra.Command {
+	return inv.WithJSON(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine and repository are ready for a build",
+		Long: `Check the machine and the repository, then run setup and the checks in a fresh
+workspace, as a build would. No agent is started.`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), inv) },
+	})
+}
+
+func runDoctor(ctx context.Context, inv *command.Invocation) (err error) {
+	var findings []app.Diagnosis
+	note := func(more ...app.Diagnosis) { // at once, since the trial may take minutes
+		if findings = append(findings, more...); !inv.JSON {
+			printFindings(inv.Out, more)
+		}
+	}
+	if p, err := inv.Open(); err != nil {
+		note(app.Diagnosis{Name: "repository", Detail: err.Error()})
+	} else {
+		ctx, stop := inv.Signals.Catch(ctx)
+		note(app.Doctor(ctx, p.Project)...)
+		if !slices.ContainsFunc(findings, barsTrial) {
+			if !inv.JSON {
+				inv.Err.Hang("...   trial     ", "running setup and the checks in a fresh workspace")
+			}
+			trial := app.Trial(ctx, p.Project, stop)
+			if inv.Signals.Code(exit.OK) != exit.OK {
+				return errors.New("the trial was interrupted")
+			}
+			note(trial)
+		}
+	}
+	if inv.JSON {
+		err = inv.Out.PrintJSON(map[string]any{"ok": healthy(findings), "findings": findings})
+	}
+	if !healthy(findings) {
+		return errors.New("not ready for a build: mend what is marked FAIL")
+	}
+	return err
+}
+
+// barsTrial is true of any fleet, whose tools are on its workers.
+func barsTrial(f app.Diagnosis) bool {
+	return f.Name == "fleet" || !f.OK && f.Name != "agent" && f.Name != "hooks" && f.Name != "push"
+}
+
+func healthy(findings []app.Diagnosis) bool {
+	return !slices.ContainsFunc(findings, func(f app.Diagnosis) bool { return !f.OK })
+}
+
+func printFindings(out *render.Stream, findings []app.Diagnosis) {
+	for _, f := range findings {
+		mark, st := "ok", render.Green
+		if !f.OK {
+			mark, st = "FAIL", render.Red
+		}
+		out.HangStyled(fmt.Sprintf("%-4s  %-9s ", mark, f.Name), st, render.Plain, text.Clean(f.Detail))
+	}
+}
+
+func trustCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
+		Use:   "trust",
+		Short: "Accept the repository's settings that loosen your own",
+		Long: `Accept the settings in ` + config.File + ` that are ignored because they would
+loosen your own. It holds for those exact values, in this checkout.
+To read them first, run: ralph doctor`,
+	})
+	revoke := cmd.Flags().Bool("revoke", false, "take back all that you have accepted in this checkout")
+	return onProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) (err error) {
+		if err := p.RefuseInTurn(); err != nil {
+			return err
+		}
+		var cfg config.Config
+		if *revoke {
+			err = config.Distrust(p.Repo.Checkout, p.Getenv)
+		} else if cfg, err = p.LoadConfig(nil); err == nil {
+			err = config.Trust(p.Repo.Checkout, p.Getenv, cfg.Ignored)
+		}
+		return reply(inv, map[string]any{"accepted": append([]config.Ignored{}, cfg.Ignored...)}, err, func() {
+			if *revoke {
+				inv.Out.Printf("Nothing is accepted in this checkout now.\n")
+			} else if len(cfg.Ignored) == 0 {
+				inv.Out.Printf("No setting is ignored, so there is nothing to accept.\n")
+			}
+			for _, s := range cfg.Ignored {
+				inv.Out.Hang("Accepted ", text.Clean(s.Setting))
+			}
+		})
 	})
 }

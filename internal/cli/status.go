@@ -6,50 +6,16 @@ import (
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/overview"
 	"ralph/internal/cli/show"
+	"ralph/internal/plan"
+	"ralph/internal/source/planfile"
 	"ralph/internal/status"
+	"ralph/internal/text"
 )
 
-func statusCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(&cobra.Command{
-		Use:   "status [PLAN]",
-		Short: "Show how each task and milestone stands",
-		Args:  command.Takes(0, 1),
-	})
-	pickPlan := inv.WithMilestone(cmd)
-	inv.WithReading(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		file, err := pickPlan(command.Optional(args))
-		if err != nil {
-			return err
-		}
-		s, err := overviewOf(inv, file)
-		if err != nil {
-			return err
-		}
-		if inv.JSON {
-			return inv.Out.PrintJSON(s)
-		}
-		inv.Caution(s.Warnings...)
-		s.Print(inv.Out)
-		return nil
-	}
-	return cmd
-}
+type planAction func(view *status.View, file string) error
 
-func overviewOf(inv *command.Invocation, file string) (overview.Overview, error) {
-	view, err := inv.View(file)
-	if err != nil {
-		return overview.Overview{}, err
-	}
-	return overview.Of(view, file == "")
-}
-
-func reportCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(&cobra.Command{
-		Use:   "report [PLAN]",
-		Short: "Sum up a build in Markdown, fit for a pull request",
-		Args:  command.Takes(0, 1),
-	})
+// onPlan makes a command whose argument is a plan. File is empty unless that or --milestone names one.
+func onPlan(inv *command.Invocation, cmd *cobra.Command, run planAction) *cobra.Command {
 	pickPlan := inv.WithMilestone(cmd)
 	inv.WithReading(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -61,20 +27,75 @@ func reportCmd(inv *command.Invocation) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		st, err := view.Status()
+		return run(view, file)
+	}
+	return cmd
+}
+
+func statusCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{Use: "status [PLAN]", Short: "Show how each task and milestone stands"})
+	return onPlan(inv, cmd, func(view *status.View, file string) error {
+		s, err := overview.Of(view, file == "")
+		return reply(inv, s, err, func() {
+			inv.Caution(s.Warnings...)
+			s.Print(inv.Out)
+		})
+	})
+}
+
+func reportCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{Use: "report [PLAN]", Short: "Sum up a build in Markdown, fit for a pull request"})
+	return onPlan(inv, cmd, func(view *status.View, _ string) (err error) {
+		var report struct {
+			status.Status
+			Title    string `json:"title"`
+			Markdown string `json:"markdown"`
+		}
+		report.Status, err = view.Status()
+		report.Title, report.Markdown = show.Report(report.Status)
+		return reply(inv, report, err, func() { inv.Out.Printf("%s", report.Markdown) })
+	})
+}
+
+func convertCmd(inv *command.Invocation) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "convert [PLAN]",
+		Short: "Print any plan as a native one",
+		Long: `Print a plan of any format as a native one, with the same tasks, marks and
+needs. There is no need to: ralph builds every format in place.`,
+		Example: "  ralph convert prd.json >PLAN.md",
+	}
+	inv.WithReading(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		native, warnings, err := converted(inv, command.Optional(args))
 		if err != nil {
 			return err
 		}
-		title, markdown := show.Report(st)
-		if inv.JSON {
-			return inv.Out.PrintJSON(struct {
-				status.Status
-				Title    string `json:"title"`
-				Markdown string `json:"markdown"`
-			}{st, title, markdown})
+		inv.Caution(warnings...)
+		if inv.Out.Terminal {
+			native = text.Clean(native)
 		}
-		inv.Out.Printf("%s", markdown)
+		inv.Out.Printf("%s", native)
 		return nil
 	}
 	return cmd
+}
+
+func converted(inv *command.Invocation, file string) (native string, warnings []string, err error) {
+	p, err := inv.Open()
+	if err != nil && file != "" { // a named file needs no repository
+		data, err := plan.ReadFile(inv.Abs(file))
+		if err != nil {
+			return "", nil, err
+		}
+		return plan.Convert(file, data, inv.Reading.Options())
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	err = inv.OnPlan(inv.Abs(file), func(file string) (err error) {
+		native, warnings, err = planfile.Convert(p.Project, file, inv.Reading)
+		return err
+	})
+	return native, warnings, err
 }

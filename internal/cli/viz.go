@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
@@ -24,7 +28,6 @@ func vizCmd(inv *command.Invocation) *cobra.Command {
 		Long: `Draw the plan's graph, layer by layer, with each task's state and what would
 unblock it. On a large plan, finished tasks fold away.`,
 		Example: "  ralph viz --watch\n  ralph viz --format dot | dot -Tsvg >plan.svg",
-		Args:    command.Takes(0, 1),
 	})
 	inv.WithReading(cmd)
 	format := cmd.Flags().String("format", "text", "the `FORMAT`: "+text.Or(vizFormats...))
@@ -52,15 +55,11 @@ unblock it. On a large plan, finished tasks fold away.`,
 		case inv.JSON && cmd.Flags().Changed("format"):
 			return exit.Usagef("--json is a format of its own; give it or --format, not both")
 		}
-		plan := &watchedPlan{inv: inv, draw: draw}
-		plan.open = func() (*status.View, error) { return inv.View(command.Optional(args)) }
-		if plan.view, plan.err = plan.open(); plan.err == nil {
-			plan.status, plan.err = plan.view.Status()
-		}
-		if plan.err != nil {
-			return plan.err
-		}
+		plan := readPlan(inv, args)
+		plan.draw = draw
 		switch {
+		case plan.err != nil:
+			return plan.err
 		case !*watch:
 			inv.Caution(plan.status.Warnings...)
 			inv.Out.Printf("%s", draw(plan.status, 0))
@@ -83,4 +82,120 @@ func graphJSON(s status.Status) string {
 		Layers [][]string `json:"layers"`
 	}{s, viz.Layers(s)})
 	return out.String()
+}
+
+// watchedPlan is the latest reading of a plan, and how to draw it.
+type watchedPlan struct {
+	inv    *command.Invocation
+	draw   func(s status.Status, height int) string
+	open   func() (*status.View, error)
+	view   *status.View
+	status status.Status
+	err    error
+}
+
+// readPlan takes the first reading of the plan that the arguments name.
+func readPlan(inv *command.Invocation, args []string) *watchedPlan {
+	plan := &watchedPlan{inv: inv, open: func() (*status.View, error) { return inv.View(command.Optional(args)) }}
+	if plan.view, plan.err = plan.open(); plan.err == nil {
+		plan.status, plan.err = plan.view.Status()
+	}
+	return plan
+}
+
+// follow calls show at once, after each new reading and on a resize. It ends on
+// a signal, when show fails, or with what quit receives.
+func (plan *watchedPlan) follow(ctx context.Context, quit <-chan error, show func(resized bool) error) error {
+	ctx, stop := plan.inv.Signals.Catch(ctx)
+	resize := make(chan os.Signal, 1)
+	signal.Notify(resize, syscall.SIGWINCH)
+	defer signal.Stop(resize)
+	views := status.Track(ctx, plan.view, plan.open)
+	for err := error(nil); err == nil; {
+		select {
+		case view := <-views:
+			if view != nil {
+				plan.status, plan.err = view.Status()
+				err = show(false)
+			}
+		case <-resize:
+			err = show(true)
+		case err := <-quit:
+			return err
+		case <-stop:
+			return exit.Silently(exit.OK) // Main gives it the signal's code
+		case <-ctx.Done():
+			return exit.Silently(exit.OK)
+		}
+	}
+	return exit.Silently(exit.Failed) // nobody is reading any more
+}
+
+// watchInLines prints each new picture below the last, and errors on stderr.
+func (plan *watchedPlan) watchInLines(ctx context.Context) error {
+	var shown, said, gap string
+	return plan.follow(ctx, nil, func(bool) (err error) {
+		if plan.err != nil {
+			if message := text.Clean(plan.err.Error()); message != said {
+				said = message
+				plan.inv.Err.Hang("ralph: ", message)
+			}
+			return nil
+		}
+		said = ""
+		if picture := plan.draw(plan.status, 0); picture != shown {
+			_, err = plan.inv.Out.WriteString(gap + picture)
+			if shown = picture; !plan.inv.JSON {
+				gap = "\n"
+			}
+		}
+		return err
+	})
+}
+
+// watchOnScreen keeps one picture on the terminal's other screen.
+func (plan *watchedPlan) watchOnScreen(ctx context.Context) error {
+	quit := make(chan error, 1)
+	// Raw mode keeps what is typed from echoing over the picture.
+	if before, err := term.MakeRaw(syscall.Stdin); err == nil {
+		defer func() { _ = term.Restore(syscall.Stdin, before) }()
+		go func() { quit <- awaitQuitKey() }()
+	}
+	plan.inv.Out.Printf("\x1b[?1049h\x1b[?25l\x1b[?7l") // the other screen, no cursor, no wrapping
+	defer plan.inv.Out.Printf("\x1b[?7h\x1b[?25h\x1b[?1049l")
+
+	shown := ""
+	return plan.follow(ctx, quit, func(resized bool) error {
+		_, height, _ := term.GetSize(int(plan.inv.Out.Fd()))
+		var picture string
+		if plan.err == nil {
+			picture = plan.draw(plan.status, height)
+		} else {
+			picture = plan.inv.Out.Folded("ralph: " + text.Line(plan.err.Error(), 0))
+		}
+		if picture == shown && !resized {
+			return nil
+		}
+		shown = picture
+		// Erasing after a line that fills the width would take its last character.
+		lines := strings.Split(strings.TrimSuffix(picture, "\n"), "\n")
+		frame := "\x1b[H\x1b[K" + strings.Join(lines, "\r\n\x1b[K")
+		if len(lines) != height {
+			frame += "\r\n\x1b[J"
+		}
+		_, err := plan.inv.Out.WriteString(frame)
+		return err
+	})
+}
+
+func awaitQuitKey() error {
+	const ctrlC = 3
+	for key := make([]byte, 1); ; {
+		switch _, err := os.Stdin.Read(key); {
+		case err != nil, key[0] == 'q':
+			return nil
+		case key[0] == ctrlC:
+			return exit.Silently(exit.Interrupted)
+		}
+	}
 }

@@ -2,7 +2,6 @@ package status
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"ralph/internal/git"
@@ -86,16 +85,4 @@ func (v *View) noteEdits(task *TaskStatus, t *work.Task) {
 	if t.Mark == work.Open && t.Step == nil && t.Workspace != nil {
 		task.Work = v.Newest(t).Work()
 	}
-}
-
-// Diff writes the patch of a task's Change, and reports whether there is one.
-func (v *View) Diff(w io.Writer, id string) (found bool, err error) {
-	c, err := v.Change(id)
-	if err != nil {
-		return false, err
-	}
-	if err := c.Patch(w); err != nil {
-		return false, fmt.Errorf("%s: %w", id, err)
-	}
-	return c.Found(), nil
 }

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -52,10 +53,7 @@ func (v *View) Evidence(ctx context.Context) (*planning.Evidence, error) {
 		}
 		e.Tasks = append(e.Tasks, task)
 		if task.Mark == plan.Done || t.Attempts > 0 {
-			e.Work = append(e.Work, planning.Work{Task: task})
-			if t.Commit != nil {
-				e.Work[len(e.Work)-1].Commit = *t.Commit
-			}
+			e.Work = append(e.Work, planning.Work{Task: task, Commit: *cmp.Or(t.Commit, new(""))})
 		}
 	}
 	e.Omitted = max(0, len(e.Work)-planning.MostTasks)
@@ -72,7 +70,11 @@ func gather(ctx context.Context, v *View, w *planning.Work) error {
 	// More is kept than a prompt has room for, so that the cut is marked there.
 	diff, log := text.HeadWriter{Limit: 4 * planning.EvidenceSize}, text.HeadWriter{Limit: 4 * planning.EvidenceSize}
 	if w.Mark == plan.Done {
-		if _, err := v.Diff(&diff, w.ID); err != nil {
+		change, err := v.Change(w.ID)
+		if err == nil {
+			err = change.Patch(&diff)
+		}
+		if err != nil {
 			fmt.Fprintf(&diff, "The diff could not be read: %v", err) // history may have been rewritten since
 		}
 	}

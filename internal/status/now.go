@@ -174,15 +174,6 @@ func (v *View) Resume() string {
 	return now.status().Resume
 }
 
-// Mode returns the plan's mode.
-func (v *View) Mode() (core.Mode, error) {
-	state, err := v.Load(v.Scope)
-	if err != nil {
-		return "", err
-	}
-	return state.Mode, nil
-}
-
 // DetectsOperator reports whether a turn that is sent by hand would go to ralph's own caller.
 func (v *View) DetectsOperator(task string) bool {
 	now, err := v.Now()

@@ -13,7 +13,9 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/project"
+	"ralph/internal/runner"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // buildKind is the kind of a recording that is one run of a plan or a loop.
@@ -22,7 +24,7 @@ const buildKind = "build"
 // Recording is something that can be replayed.
 type Recording struct {
 	ID      string    `json:"id"`
-	Kind    string    `json:"kind"` // sitting, build or job
+	Kind    string    `json:"kind"` // project.ChatKind, project.JobKind or buildKind
 	Title   string    `json:"title"`
 	Started time.Time `json:"started"`
 
@@ -31,9 +33,17 @@ type Recording struct {
 	last     int64 // says how recent it is
 }
 
+// Noun is its kind in the manual's words.
+func (r Recording) Noun() string {
+	if r.Kind == project.ChatKind {
+		return "conversation"
+	}
+	return r.Kind
+}
+
 func (r Recording) String() string {
 	started := r.Started.Local().Format("Jan 02 15:04")
-	return fmt.Sprintf("%-20s  %-7s  %s  %s", r.ID, r.Kind, started, text.Line(r.Title, 26))
+	return fmt.Sprintf("%-20s  %-12s  %s  %s", r.ID, r.Noun(), started, text.Line(r.Title, 26))
 }
 
 // Recordings lists the checkout's chats, builds and jobs, the latest first.
@@ -44,17 +54,15 @@ func (p *Reader) Recordings() ([]Recording, error) {
 		s := project.Scope(span.Scope)
 		whole := Recording{ID: s.Name(), Started: span.Began, scope: s, to: math.MaxInt64, last: span.Last}
 		var found []Recording
-		switch kind := p.KindOf(s); {
-		case kind == project.ChatKind:
-			whole.Kind = project.ChatKind
+		switch whole.Kind = p.KindOf(s); {
+		case whole.Kind == project.ChatKind:
 			err = p.Journal.Named(span.Scope, core.Name(core.Said{}), func(r journal.Record) {
 				if said := r.Event.(core.Said); said.Prompt != "" {
 					whole.Title = cmp.Or(whole.Title, project.Title(said.Text))
 				}
 			})
 			found = append(found, whole)
-		case kind == project.JobKind:
-			whole.Kind = project.JobKind
+		case whole.Kind == project.JobKind:
 			err = p.Journal.Named(span.Scope, core.Name(core.Planned{}), func(r journal.Record) {
 				for _, spec := range r.Event.(core.Planned).Specs {
 					whole.Title = spec.Title
@@ -101,7 +109,7 @@ func (p *Reader) Recording(id, except string) (Recording, error) {
 		return all[at], nil
 	}
 	if id == "" || len(all) == 0 {
-		return Recording{}, errors.New("there is nothing to replay: no earlier sitting, build or job")
+		return Recording{}, errors.New("there is nothing to replay: no earlier conversation, build or job")
 	}
 	var recent strings.Builder
 	for _, r := range all[:min(len(all), 8)] {
@@ -136,4 +144,102 @@ func (p *Reader) Replay(ctx context.Context, id, except string, show func(task s
 		pb.state.Apply(r.Event)
 	}
 	return ctx.Err()
+}
+
+// patchSize bounds one diff of a replay.
+const patchSize = 1 << 20
+
+// playback turns a recording's events into entries.
+type playback struct {
+	view *View
+	Recording
+	show   func(task string, e LogEntry)
+	state  *core.State     // before the event at hand
+	diffed map[string]bool // the tasks whose work so far has been shown
+}
+
+func (pb *playback) say(task string, at time.Time, said core.Said) {
+	pb.show(task, LogEntry{Entry: runner.Entry{Time: at}, Said: &said})
+}
+
+func (pb *playback) introduce() {
+	what := pb.ID
+	switch pb.Kind {
+	case buildKind:
+		what = "build " + pb.ID + " of " + pb.Title
+	case project.ChatKind:
+		what = "conversation " + pb.ID
+	}
+	pb.say("", pb.Started, core.Said{Text: "Replay of " + what + ", from " + pb.Started.Local().Format(time.DateTime)})
+	if v, err := pb.view.Job(pb.ID); err == nil {
+		pb.say(pb.ID, pb.Started, core.Said{Prompt: pb.ID + ":", Text: v.Asked.Text})
+	}
+}
+
+func (pb *playback) record(ctx context.Context, r journal.Record) error {
+	task := core.TaskOf(r.Event)
+	t := pb.state.Tasks[task]
+	switch e := r.Event.(type) {
+	case core.Said:
+		pb.say("", r.Time, e)
+	case core.Collected:
+		if e.Work != nil && !t.ReadOnly && (t.Work == nil || e.Tree != t.Workspace.Tree) {
+			pb.diffed[task] = pb.diff(task, r.Time, e.Work.Base, e.Work.Commit)
+		}
+	case core.Landed:
+		if !pb.diffed[task] { // a revert, or work of an earlier build
+			pb.diff(task, r.Time, e.Commit+"^", e.Commit)
+		}
+		if delete(pb.diffed, task); t.Undoing() {
+			pb.say(task, r.Time, core.Said{Text: fmt.Sprintf("%s was undone by %.7s.", task, e.Commit)})
+			return nil
+		}
+	default:
+		// A chat's dialogue has its decisions already.
+		if words := decision(r.Event, t); words != "" && pb.Kind != project.ChatKind {
+			pb.say(task, r.Time, core.Said{Text: strings.TrimSpace(words)})
+		}
+	}
+	return pb.view.Play(ctx, r, false, func(e LogEntry) { pb.show(task, e) })
+}
+
+// diff shows a change, and reports whether git still has it.
+func (pb *playback) diff(task string, at time.Time, from, to string) bool {
+	var patch strings.Builder
+	if pb.view.Repo.Diff(&patch, from, to) != nil || patch.Len() == 0 {
+		return false
+	}
+	pb.show(task, LogEntry{Entry: runner.Entry{Time: at}, Patch: text.Head(patch.String(), patchSize)})
+	return true
+}
+
+// decision tells of what a person did, or of what was left to one.
+func decision(event core.Event, t *work.Task) string {
+	switch e := event.(type) {
+	case core.SetMode:
+		return "The mode was set to " + string(e.Mode) + "."
+	case core.Stopping:
+		return "The run was stopped: " + e.Reason
+	case core.Approve:
+		return e.Task + " was approved."
+	case core.Reject:
+		return e.Task + " was rejected. " + e.Feedback
+	case core.Send:
+		return e.Task + " was sent a message: " + e.Text
+	case core.Undo:
+		return e.Task + " is to be undone."
+	case core.Redo:
+		return e.Task + " is to be redone."
+	case core.Held:
+		return e.Task + " could not land: " + e.Hold.Reason
+	case core.Retry:
+		if e.Message != "" || t.Failed() || t.Hold() != nil { // a resumed job retries itself too
+			return e.Task + " was retried. " + e.Message
+		}
+	case core.TurnEnded:
+		if e.Question != "" {
+			return e.Task + " asked: " + e.Question
+		}
+	}
+	return ""
 }

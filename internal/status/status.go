@@ -3,6 +3,9 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/project"
@@ -88,7 +91,8 @@ func CountTasks(state *core.State) (c Counts) {
 func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	status := Status{
 		Plan: s.Name(), Format: "prompt", Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(),
-		Cost: state.Usage.Cost, Counts: CountTasks(state),
+		Cost: state.Usage.Cost, Estimate: state.Usage.Estimate, Paused: Pauses(state), Counts: CountTasks(state),
+		Tasks: make([]TaskStatus, 0, len(state.Order)), Resume: resumeCommand(state),
 	}
 	if file != nil {
 		status.Branch, status.Format = file.Branch, "markdown"
@@ -96,14 +100,11 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 			status.Format, status.Warnings = file.Parsed.Format, file.Parsed.Warnings
 		}
 	}
-	status.Tasks = make([]TaskStatus, 0, len(state.Order))
 	for _, id := range state.Order {
 		if t := state.Tasks[id]; !isHidden(t) {
 			status.Tasks = append(status.Tasks, OfTask(state, t))
 		}
 	}
-	status.Resume = resumeCommand(state)
-	status.Paused, status.Estimate = Pauses(state), state.Usage.Estimate
 	if stop := state.Run.Stop; stop != nil {
 		status.Stopped = stop.Reason
 	}
@@ -154,3 +155,35 @@ func (t TaskStatus) Seen() core.Seen {
 
 // isHidden is true of the final checks, unless they have failed.
 func isHidden(t *work.Task) bool { return t.ID == work.FinalChecks && !t.Failed() }
+
+// PauseStatus says that an agent takes no turn until a time.
+type PauseStatus struct {
+	Agent  string    `json:"agent"`
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+}
+
+func (p PauseStatus) String() string { return p.Agent + " is paused until " + Clock(p.Until) }
+
+// PauseOf describes the pause of an agent that is not available.
+func PauseOf(state *core.State, agent string) PauseStatus {
+	return PauseStatus{Agent: agent, Until: state.Pauses[agent].Until, Reason: state.Pauses[agent].Reason}
+}
+
+// Pauses lists the agents that are paused now.
+func Pauses(state *core.State) (pauses []PauseStatus) {
+	for _, agent := range slices.Sorted(maps.Keys(state.Pauses)) {
+		if pause := PauseOf(state, agent); time.Now().Before(pause.Until) {
+			pauses = append(pauses, pause)
+		}
+	}
+	return pauses
+}
+
+// Clock is a local time, with its date unless that is today.
+func Clock(t time.Time) string {
+	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format("Jan 2 " + time.TimeOnly)
+}

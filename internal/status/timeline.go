@@ -115,8 +115,13 @@ func (t *timeline) close(span Span, at time.Time, ending core.Event) {
 		span.Verdict, usage = string(e.Ending), e.Usage
 	case core.VerdictGiven:
 		turn := cmp.Or(e.Verdict.Turn, &work.Outcome{Ending: work.Finished})
-		if span.Verdict, usage = string(turn.Ending), turn.Usage; turn.Ending == work.Finished {
-			span.Verdict = verdictOf(e.Verdict.Failure)
+		switch usage = turn.Usage; {
+		case turn.Ending != work.Finished:
+			span.Verdict = string(turn.Ending)
+		case e.Verdict.Failure != nil:
+			span.Verdict = string(core.Failed)
+		default:
+			span.Verdict = Passed
 		}
 	case core.StepAbandoned:
 		if e.Error != "" {
@@ -126,13 +131,6 @@ func (t *timeline) close(span Span, at time.Time, ending core.Event) {
 	span.Cost, span.Tokens = usage.Cost, usage.Input+usage.Output
 	delete(t.open, span.Task)
 	t.closed = append(t.closed[max(0, len(t.closed)+1-spansKept):], span)
-}
-
-func verdictOf(failure *work.Failure) string {
-	if failure != nil {
-		return string(core.Failed)
-	}
-	return Passed
 }
 
 // spans returns them all, by their start.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
@@ -107,4 +108,46 @@ func (inv *Invocation) Caution(warnings ...string) {
 	for _, warning := range warnings {
 		inv.Err.Hang("ralph: ", text.Clean(warning))
 	}
+}
+
+// Abs resolves a path from the command line: from the working folder or, if it
+// exists only there, from the top of the checkout. An empty one stays empty.
+func (inv *Invocation) Abs(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	abs, _ := filepath.Abs(filepath.Join(inv.Dir, path)) // fails only with no working folder, which git then reports
+	if _, err := os.Lstat(abs); err != nil && filepath.Clean(path) != "." {
+		if p, err := inv.Open(); err == nil {
+			if _, err := os.Lstat(filepath.Join(p.Repo.Checkout, path)); err == nil {
+				return filepath.Join(p.Repo.Checkout, path)
+			}
+		}
+	}
+	return abs
+}
+
+// FromTop spells a path so that it means the same from any folder of the checkout.
+func (inv *Invocation) FromTop(path string) string {
+	path = inv.Abs(path)
+	if p, err := inv.Open(); err == nil {
+		return strings.TrimPrefix(path, p.Repo.Checkout+"/")
+	}
+	return path
+}
+
+// FromHere turns a path in the checkout into one for the user to type.
+func (inv *Invocation) FromHere(file string) string {
+	if path, err := filepath.Rel(Resolved(inv.Abs(".")), filepath.Join(inv.Project.Repo.Checkout, file)); err == nil {
+		return path
+	}
+	return file
+}
+
+// Resolved follows the links in a path, if it exists.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }

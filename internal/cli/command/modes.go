@@ -41,16 +41,6 @@ var modeTable = map[string]modeRow{
 	"demo":                   {unattended: "build-auto.md"},
 }
 
-func (row modeRow) modes() (modes []Mode) {
-	if row.interactive != "" {
-		modes = append(modes, Interactive)
-	}
-	if row.unattended != "" {
-		modes = append(modes, Auto, Headless)
-	}
-	return modes
-}
-
 // Converses reports whether a row of the mode table is interactive by default.
 func Converses(row string) bool { return modeTable[row].interactive != "" }
 
@@ -74,11 +64,13 @@ func (inv *Invocation) WithModes(cmd *cobra.Command, rows ...string) func(row st
 
 	cmd.Long += "\n"
 	for _, name := range slices.Compact(rows) {
-		modes := modeTable[name].modes()
-		cmd.Long += "\nModes of " + name + ": " + string(modes[0]) + " (default)"
-		for _, m := range modes[1:] {
-			cmd.Long += ", " + string(m)
+		modes := "auto (default), headless"
+		if row := modeTable[name]; row.unattended == "" {
+			modes = "interactive (default)"
+		} else if row.interactive != "" {
+			modes = "interactive (default), auto, headless"
 		}
+		cmd.Long += "\nModes of " + name + ": " + modes
 	}
 	return func(name string) (Choice, error) {
 		const needsTerminal = "`ralph %s` is a conversation and needs a terminal"

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -114,10 +115,7 @@ func (u *unit) Set(s string) error {
 // OnPlan calls open with a plan's file. If that is empty and there are several,
 // it asks which is meant, once for the whole command.
 func (inv *Invocation) OnPlan(file string, open func(file string) error) error {
-	if file == "" {
-		file = inv.chosenPlan
-	}
-	err := open(file)
+	err := open(cmp.Or(file, inv.chosenPlan))
 	plans, several := errors.AsType[planfile.SeveralPlans](err)
 	if !several || inv.Headless || inv.JSON || !inv.AtTerminal() {
 		return err

@@ -2,9 +2,15 @@
 package exit
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"sync/atomic"
 	"syscall"
+	"time"
+
+	"ralph/internal/proc"
 )
 
 // The exit codes of the contract. Signals add 128 to their number.
@@ -50,3 +56,63 @@ type UsageError struct{ error }
 
 // Usagef formats a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Signals turns the first Ctrl-C into a request to stop, and the second, or a
+// SIGTERM or SIGHUP, into an order.
+type Signals struct {
+	code atomic.Int32
+	lent atomic.Bool
+}
+
+// Catch returns a context that ends on the order, and a channel that closes on
+// the request.
+func (s *Signals) Catch(ctx context.Context) (context.Context, <-chan struct{}) {
+	caught := proc.CatchEnd()
+	ctx, abort := context.WithCancel(ctx)
+	stop := make(chan struct{})
+	go func() {
+		defer abort()
+		for sig := range caught {
+			if sig != os.Interrupt {
+				s.code.Store(int32(Terminated))
+				return
+			}
+			if s.lent.Load() {
+				continue
+			}
+			if !s.code.CompareAndSwap(0, int32(Interrupted)) {
+				return
+			}
+			close(stop)
+		}
+	}()
+	return ctx, stop
+}
+
+// CatchAny returns a context that ends on the request too, for a command with no work to finish.
+func (s *Signals) CatchAny(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := s.Catch(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		<-stop
+		cancel()
+	}()
+	return ctx, cancel
+}
+
+// Lend says whether another program has the terminal, so that a Ctrl-C is meant for it.
+func (s *Signals) Lend(lent bool) { s.lent.Store(lent) }
+
+// LeaveSoon is for when all is saved: an order to stop then ends the process
+// even if nobody reads its last words.
+func (s *Signals) LeaveSoon(ctx context.Context) {
+	context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, func() { os.Exit(s.Code(Failed)) }) })
+}
+
+// Code is the signal's code if one came, and otherwise the given one.
+func (s *Signals) Code(otherwise int) int {
+	if code := s.code.Load(); code != 0 {
+		return int(code)
+	}
+	return otherwise
+}

@@ -15,9 +15,9 @@ import (
 	"ralph/internal/tui"
 )
 
-// curtain is a build's lines with the dashboard in front of them. Once that has
+// coveredLines drops a build's lines while the dashboard shows. Once that has
 // gone, the notices that it had are printed, and the lines go on.
-type curtain struct {
+type coveredLines struct {
 	lines io.Writer
 
 	mu        sync.Mutex
@@ -25,7 +25,7 @@ type curtain struct {
 	notices   []func()       // each prints one
 }
 
-func (c *curtain) Write(p []byte) (int, error) {
+func (c *coveredLines) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.dashboard != nil {
@@ -35,7 +35,7 @@ func (c *curtain) Write(p []byte) (int, error) {
 }
 
 // divert reports whether the dashboard has taken a notice.
-func (c *curtain) divert(words string, later func()) bool {
+func (c *coveredLines) divert(words string, later func()) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.dashboard != nil {
@@ -45,7 +45,7 @@ func (c *curtain) divert(words string, later func()) bool {
 	return c.dashboard != nil
 }
 
-func (c *curtain) lift() {
+func (c *coveredLines) uncover() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, later := range c.notices {
@@ -69,7 +69,7 @@ func showDashboard(
 			dashboard.Notice(words)
 		}
 	}
-	c := &curtain{lines: lines, dashboard: dashboard}
+	c := &coveredLines{lines: lines, dashboard: dashboard}
 	p := show.NewProgress(lines.Through(c), run.Wait)
 	p.Divert = func(task, label, words string) bool {
 		later := func() { lines.HangStyled(label, render.Dim, render.Yellow, words) }
@@ -81,7 +81,7 @@ func showDashboard(
 	run.Began = func() { close(began) }
 	var showing sync.WaitGroup
 	showing.Go(func() {
-		defer c.lift()
+		defer c.uncover()
 		select {
 		case <-began:
 		case <-ctx.Done():

@@ -40,7 +40,6 @@ func Calibrate(inv *command.Invocation) *cobra.Command {
   improve     the turn logs, for waste and for changes to prompts
   all         those three at once (the default)`,
 		Example:   "  ralph calibrate\n  ralph calibrate intention --milestone mvp --apply",
-		Args:      command.Takes(0, 1),
 		ValidArgs: choices,
 	})
 	pickMode, pickPlan := inv.WithModes(cmd, "calibrate"), inv.WithMilestone(cmd)

@@ -31,7 +31,7 @@ const specRemote = "origin"
 
 // specCmd makes cmd the conversation that ends in a specification.
 func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = command.Takes(0, 1), cobra.NoFileCompletions
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	pickMode := inv.WithModes(cmd, row)
 	command.AgentFlags(cmd)
 	noPush := cmd.Flags().Bool("no-push", false, "commit the specification, but do not push")

@@ -17,7 +17,7 @@ import (
 	"ralph/internal/work"
 )
 
-// Progress tells a run's story as it happens, a line at a time.
+// Progress prints what a run does as it happens, a line at a time.
 type Progress struct {
 	out   *render.Stream
 	waits bool
@@ -31,8 +31,8 @@ type Progress struct {
 	told    map[string]core.Standing // the last standing that was announced
 	omitted map[string]bool          // the refs that it has named
 	stop    core.StopCause
-	shaped  bool // it has said what shape the plan has
-	rested  bool // it has said how to leave
+
+	saidShape, saidHowToLeave bool
 }
 
 // NewProgress starts the clock. Waits says that the run stays when only a person can move it on.
@@ -94,7 +94,7 @@ func (p *Progress) Event(s *core.State, event core.Event) {
 		}
 	}
 	t := s.Tasks[core.TaskOf(event)]
-	p.tell(s, t, event)
+	p.printEvent(s, t, event)
 	if t != nil {
 		p.announce(s, t)
 	}
@@ -104,14 +104,14 @@ func (p *Progress) Event(s *core.State, event core.Event) {
 	}
 }
 
-// tell has a case for each event that is worth a line.
-func (p *Progress) tell(s *core.State, t *work.Task, event core.Event) {
+// printEvent has a case for each event that is worth a line.
+func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 	switch e := event.(type) {
 	case core.Began:
-		if !p.shaped && len(s.Order) > 1 && s.Run.Branch != "" {
+		if !p.saidShape && len(s.Order) > 1 && s.Run.Branch != "" {
 			p.say("", render.Plain, "%s", status.Shape(s))
 		}
-		p.shaped = true
+		p.saidShape = true
 		p.stepBegan(s, t, e)
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[t.ID], p.began)) // an earlier run may have begun it
@@ -232,8 +232,8 @@ func (p *Progress) Waiting(s *core.State) {
 		}
 	}
 	p.say("", render.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
-	if !p.rested {
-		p.rested = true
+	if !p.saidHowToLeave {
+		p.saidHowToLeave = true
 		p.say("", render.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
 	}
 }

@@ -72,9 +72,8 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 	switch {
 	case len(stuck) == 0:
 		return ""
-	case stuck[0].Next == "" || report.Stop != nil && report.Stop.Cause != core.BrokenBase:
-		return report.Status.Resume
-	case stuck[0].State == core.Failed && report.Status.Format == "prompt":
+	case stuck[0].Next == "", report.Stop != nil && report.Stop.Cause != core.BrokenBase,
+		stuck[0].State == core.Failed && report.Status.Format == "prompt":
 		return report.Status.Resume
 	case strings.HasPrefix(stuck[0].Next, "ralph task"):
 		return stuck[0].Next + " && " + report.Status.Resume
