@@ -107,6 +107,14 @@ func (f Folder) read(name string) ([]byte, error) {
 	return readMessage(file)
 }
 
+// answer returns a request's answer, and the content of its file.
+func (f Folder) answer(id string) (answer Answer, data []byte, err error) {
+	if data, err = f.read(f.responseFile(id)); err == nil {
+		answer, err = parseAnswer(data)
+	}
+	return answer, data, err
+}
+
 func (f Folder) has(name string) bool {
 	_, err := os.Lstat(f.abs(name))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -25,8 +25,6 @@ const (
 // maxMessage bounds a request or an answer that another program wrote.
 const maxMessage = 16 << 20
 
-var errTooLong = fmt.Errorf("it is over %d MB", maxMessage>>20)
-
 // Question is what an operator is asked.
 type Question struct {
 	ID        string `json:"request_id"`
@@ -98,7 +96,7 @@ func parseAnswer(data []byte) (Answer, error) {
 func readMessage(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxMessage+1))
 	if len(data) > maxMessage {
-		return nil, errTooLong
+		return nil, fmt.Errorf("it is over %d MB", maxMessage>>20)
 	}
 	decoded, _ := text.Decode(data) // some shells write UTF-16, or a byte-order mark
 	return []byte(decoded), err

@@ -23,8 +23,8 @@ func List(top string) []Open {
 	all := []Open{}
 	for _, f := range folders(top) {
 		for id := range f.files() {
-			// Remove takes the request first, so it is read last.
-			if f.answered(id) {
+			// Remove takes the request first, so it is read last. A malformed answer can still be put right.
+			if _, _, err := f.answer(id); err == nil {
 				continue
 			}
 			open := Open{Project: f.Project, Awaited: f.awaited(id)}
@@ -39,15 +39,6 @@ func List(top string) []Open {
 		return cmp.Or(cmp.Compare(a.Timestamp, b.Timestamp), cmp.Compare(a.Task, b.Task), cmp.Compare(a.ID, b.ID))
 	})
 	return all
-}
-
-// answered is false for a malformed answer, which can still be put right.
-func (f Folder) answered(id string) bool {
-	data, err := f.read(f.responseFile(id))
-	if err == nil {
-		_, err = parseAnswer(data)
-	}
-	return err == nil
 }
 
 // Respond answers an open request, and returns it. The id is only ever compared,

@@ -92,11 +92,7 @@ func (p *Pending) Await(ctx context.Context) (Answer, error) {
 	var seen []byte
 	for unchangedSince := time.Now(); ; {
 		over := ctx.Err() != nil
-		data, fault := p.folder.read(response)
-		var answer Answer
-		if fault == nil {
-			answer, fault = parseAnswer(data)
-		}
+		answer, data, fault := p.folder.answer(p.id)
 		missing := errors.Is(fault, fs.ErrNotExist)
 		if missing || !bytes.Equal(data, seen) {
 			seen, unchangedSince = data, time.Now()

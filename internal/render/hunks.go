@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"ralph/internal/git"
@@ -51,9 +50,9 @@ func Files(stats []git.FileStat, patch string, cut bool) []FileDiff {
 		file, row := &files[at], DiffLine{Kind: string(line.kind), Tokens: []Token{{Text: line.text}}}
 		switch line.kind {
 		case '@':
-			var from, to string
-			_, _ = fmt.Sscanf(line.text, "@@ -%s +%s", &from, &to) // git wrote it
-			before, after = firstLine(from), firstLine(to)
+			_, added, _ := strings.Cut(line.text, " +")
+			_, _ = fmt.Sscanf(line.text, "@@ -%d", &before) // git wrote it
+			_, _ = fmt.Sscanf(added, "%d", &after)
 		case '+':
 			row.New, after = after, after+1
 		case '-':
@@ -84,10 +83,4 @@ func notesOn(stat git.FileStat) []string {
 		notes = append(notes, "binary")
 	}
 	return notes
-}
-
-func firstLine(lines string) int {
-	first, _, _ := strings.Cut(lines, ",")
-	n, _ := strconv.Atoi(first)
-	return n
 }

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"strings"
+	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/status"
@@ -31,7 +33,7 @@ func LogEntry(out *Stream, task string, e status.LogEntry) {
 			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
 			work.StepRead: "review",
 		}[e.Step]
-		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format("2006-01-02 15:04:05"))
+		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format(time.DateTime))
 		show(Plain, e.Output)
 	case e.Output != "":
 		show(Plain, e.Output)
@@ -67,21 +69,9 @@ func AgentStyle(e agent.Event) Style {
 
 // DescribeEnding completes the words "the turn".
 func DescribeEnding(e work.Ending) string {
-	switch e {
-	case work.Finished:
-		return "ended"
-	case work.Limited:
-		return "hit a usage limit"
-	case work.Unavailable:
-		return "could not reach its model"
-	case work.OverBudget:
-		return "ran out of budget"
-	case work.LoggedOut:
-		return "was refused its login"
-	case work.Unanswered:
-		return "got no answer"
-	case work.Unstartable:
-		return "could not start"
-	}
-	return string(e)
+	return cmp.Or(map[work.Ending]string{
+		work.Finished: "ended", work.Limited: "hit a usage limit", work.Unavailable: "could not reach its model",
+		work.OverBudget: "ran out of budget", work.LoggedOut: "was refused its login",
+		work.Unanswered: "got no answer", work.Unstartable: "could not start",
+	}[e], string(e))
 }

@@ -62,20 +62,13 @@ func reveal(s string) string {
 	return b.String()
 }
 
+var lineStyles = map[byte]Style{fileStart: Bold, '@': Cyan, '+': Green, '-': Red}
+
 func (s *Stream) paintLine(line patchLine) string {
-	switch line.kind {
-	case fileStart:
-		return s.Paint(Bold, line.text)
-	case '@':
-		return s.Paint(Cyan, line.text)
-	case '+':
-		return s.highlight(line.syntax, Green, line.text)
-	case '-':
-		return s.highlight(line.syntax, Red, line.text)
-	case ' ':
-		return s.highlight(line.syntax, Plain, line.text)
+	if line.kind == '+' || line.kind == '-' || line.kind == ' ' {
+		return s.highlight(line.syntax, lineStyles[line.kind], line.text)
 	}
-	return s.Paint(Dim, line.text)
+	return s.Paint(cmp.Or(lineStyles[line.kind], Dim), line.text)
 }
 
 // Patch prints a unified diff, highlighted.

@@ -1,8 +1,11 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"ralph/internal/git"
 )
 
 func TestPatchPaintsLinesByTheirPlaceAndRevealsControls(t *testing.T) {
@@ -45,5 +48,16 @@ func TestTokens(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", c.file, got, c.want)
 		}
+	}
+}
+
+func TestEachHunkNumbersItsLinesFromItsHeading(t *testing.T) {
+	const patch = "diff --git a/a b/a\n@@ -7,2 +9 @@ a +1\n-gone\n same\n@@ -20,0 +21,1 @@\n+new\n"
+	var got [][2]int
+	for _, line := range Files([]git.FileStat{{}}, patch, false)[0].Lines {
+		got = append(got, [2]int{line.Old, line.New})
+	}
+	if want := [][2]int{{}, {7, 0}, {8, 9}, {}, {0, 21}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -21,12 +23,6 @@ type Stream struct {
 }
 
 func (s *Stream) Write(p []byte) (int, error) { return s.to.Write(p) }
-
-// Unblocking returns the stream with a backlog in front of it.
-func (s *Stream) Unblocking() (*Stream, *Backlog) {
-	b := newBacklog(s.to)
-	return s.Through(b), b
-}
 
 // Through returns a stream that draws as this one does, and writes to w.
 func (s *Stream) Through(w io.Writer) *Stream {
@@ -63,13 +59,6 @@ const (
 	Yellow Style = "33"
 	Cyan   Style = "36"
 )
-
-func (st Style) with(other Style) Style {
-	if st == Plain {
-		return other
-	}
-	return st + ";" + other
-}
 
 // Paint styles words, if the stream has colour.
 func (s *Stream) Paint(st Style, words string) string {
@@ -119,4 +108,45 @@ func (s *Stream) PrintJSON(value any) error {
 	encoder := json.NewEncoder(s)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// Folded breaks a line to the stream's width.
+func (s *Stream) Folded(line string) string { return strings.Join(Fold(line, s.Width()), "\n") }
+
+// Backlog is a writer that never blocks, so that a reader who has stopped (a
+// pager, or Ctrl-S) holds up no timeout or signal. It drops what does not fit.
+type Backlog struct {
+	pieces  chan []byte
+	dropped atomic.Int64
+	drained chan struct{}
+}
+
+// Unblocking returns the stream with a backlog in front of it.
+func (s *Stream) Unblocking() (*Stream, *Backlog) {
+	b := &Backlog{pieces: make(chan []byte, 4096), drained: make(chan struct{})}
+	go func() {
+		defer close(b.drained)
+		for piece := range b.pieces {
+			_, _ = s.Write(piece) // with the reader gone, the run goes on unseen
+			if len(b.pieces) == 0 && b.dropped.Load() > 0 {
+				s.Printf("(%d lines were not shown; `ralph logs` has them)\n", b.dropped.Swap(0))
+			}
+		}
+	}()
+	return s.Through(b), b
+}
+
+func (b *Backlog) Write(p []byte) (int, error) {
+	select {
+	case b.pieces <- slices.Clone(p):
+	default:
+		b.dropped.Add(1)
+	}
+	return len(p), nil
+}
+
+// Drain returns when all has been written.
+func (b *Backlog) Drain() {
+	close(b.pieces)
+	<-b.drained
 }

@@ -113,11 +113,8 @@ func (s *Stream) highlight(language *syntax, base Style, line string) string {
 	tokens[0].Text = line[:1] + tokens[0].Text
 	var b strings.Builder
 	for _, token := range tokens {
-		st := base
-		if token.Kind != "" {
-			st = base.with(map[string]Style{"comment": Dim, "literal": italic, "keyword": Bold}[token.Kind])
-		}
-		b.WriteString(s.Paint(st, token.Text))
+		both := base + ";" + map[string]Style{"comment": Dim, "literal": italic, "keyword": Bold}[token.Kind]
+		b.WriteString(s.Paint(Style(strings.Trim(string(both), ";")), token.Text))
 	}
 	return b.String()
 }

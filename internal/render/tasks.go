@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"ralph/internal/core"
@@ -32,16 +33,14 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 		if task.Attempts > 1 {
 			notes = append(notes, text.Count(task.Attempts, "attempt"))
 		}
-		st, reason := stateStyles[task.State], task.Reason
+		reason := task.Reason
 		if task.Blocked != nil && *task.Blocked == core.ByDependency {
-			st, reason, notes = Dim, "", append(notes, text.Line(reason, 24))
-		} else if task.Blocked != nil {
-			st = Yellow
+			reason, notes = "", append(notes, text.Line(reason, 24))
 		}
 		note := Commas(append(notes, Money(task.Cost))...)
 		room := out.Width() - max(idWidth, len(task.ID)) - stateWidth - len(note) - 8
 		row := fmt.Sprintf("  %-*s  %s  %s", idWidth, task.ID,
-			out.Paint(st, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
+			out.PaintState(task, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
 		if note != "" {
 			row += "  " + out.Paint(Dim, note)
 		}
@@ -50,4 +49,43 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(reason))
 		}
 	}
+}
+
+// PaintState paints a label in the colour of a task's state.
+func (s *Stream) PaintState(task status.TaskStatus, label string) string {
+	switch {
+	case task.Blocked == nil:
+		return s.Paint(stateStyles[task.State], label)
+	case *task.Blocked == core.ByDependency:
+		return s.Paint(Dim, label)
+	}
+	return s.Paint(Yellow, label)
+}
+
+// Jobs prints a row for each job, and what would move the newest stuck one on.
+func Jobs(out *Stream, jobs []status.JobStatus) {
+	rows, next := make([]status.TaskStatus, len(jobs)), ""
+	for i, job := range jobs {
+		if rows[i] = job.Row(); job.Next != "" {
+			next = job.Next
+		}
+	}
+	Tasks(out, rows)
+	if next != "" {
+		out.Printf("\nNext: %s\n", next)
+	}
+}
+
+// Job prints what a job was asked, its answer, and how it stands.
+func Job(out *Stream, job status.JobStatus) {
+	for _, section := range [][2]string{
+		{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer},
+	} {
+		if section[1] != "" {
+			out.Printf("%s\n", out.Paint(Bold, section[0]))
+			out.Hang("  ", text.Clean(section[1]))
+			out.Printf("\n")
+		}
+	}
+	Jobs(out, []status.JobStatus{job})
 }

@@ -40,15 +40,19 @@ func (c change) diff(repo *git.Repo, paths ...string) (string, error) {
 
 // uncommitted is what the user's files hold that their last commit does not.
 func uncommitted(p *status.Reader) (change, error) {
-	now, err := p.Checkout.Uncommitted()
-	if err != nil {
-		return change{}, err
-	}
-	last, err := p.Repo.Resolve(now + "^")
+	last, now, err := lastAndNow(p)
 	if err != nil {
 		return change{}, err
 	}
 	return changeOf(p.Repo, last, now)
+}
+
+// lastAndNow returns the user's last commit, and a commit of their files as they are.
+func lastAndNow(p *status.Reader) (last, now string, err error) {
+	if now, err = p.Checkout.Uncommitted(); err == nil {
+		last, err = p.Repo.Resolve(now + "^")
+	}
+	return last, now, err
 }
 
 func (c change) size() string { return text.Count(len(c.files), "file") }

@@ -1,12 +1,16 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"ralph/internal/control"
 	"ralph/internal/render"
 	"ralph/internal/text"
 )
@@ -29,6 +33,7 @@ type section struct {
 type registry []section
 
 func (r *repl) commands() registry {
+	undo, redo := r.proposals.undoWith(control.Undo, "Undid"), r.proposals.undoWith(control.Redo, "Redid")
 	all := registry{
 		{"Work", []command{
 			{"/fix", "[TEXT]", "mend a fault, or whatever fails the checks", r.tasks.fix, nil},
@@ -39,10 +44,10 @@ func (r *repl) commands() registry {
 		}},
 		{"Proposals", []command{
 			{"/diff", "", "show the proposal, or else your uncommitted changes", r.proposals.diff, nil},
-			{"/apply", "", "put the waiting proposal in your files", r.reviewer.applyWaiting, nil},
+			{"/apply", "", "put the waiting proposal in your files", r.proposals.applyWaiting, nil},
 			{"/discard", "", "drop the waiting proposal", r.proposals.discard, nil},
-			{"/undo", "", "take back the last applied proposal or landed job", r.proposals.undo, nil},
-			{"/redo", "", "bring back what /undo took", r.proposals.redo, nil},
+			{"/undo", "", "take back the last applied proposal or landed job", undo, nil},
+			{"/redo", "", "bring back what /undo took", redo, nil},
 		}},
 		{"How tasks run", []command{
 			{"/interactive", "", "ask before each task and each change", r.tasks.switchTo(interactive), nil},
@@ -139,4 +144,79 @@ func (r *repl) help(_ context.Context, name string) error {
 	}
 	r.ui.say(render.Dim, "\n%s", keys)
 	return nil
+}
+
+const commandsDir = ".ralph/commands"
+
+// ownCommands are the project's prompts, read each time so that a new one works at once.
+func (r *repl) ownCommands() (commands []command) {
+	dir := filepath.Join(r.project.Repo.Checkout, commandsDir)
+	entries, _ := os.ReadDir(dir) // most projects have none
+	for _, entry := range entries {
+		file := filepath.Join(dir, entry.Name())
+		name := "/" + strings.TrimSuffix(entry.Name(), filepath.Ext(file))
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !ownName().MatchString(name) {
+			continue
+		}
+		data, err := os.ReadFile(file)
+		prompt, _ := text.Decode(data)
+		err = cmp.Or(err, text.Check(filepath.Join(commandsDir, entry.Name()), prompt))
+		first, _, _ := strings.Cut(strings.TrimLeft(prompt, "# \r\n"), "\n")
+		run := func(ctx context.Context, arg string) error {
+			if err != nil {
+				return err
+			}
+			return r.tasks.start(ctx, r.role, expand(prompt, arg))
+		}
+		commands = append(commands, command{name: name, args: "[TEXT]", summary: text.Line(first, 54), run: run})
+	}
+	return commands
+}
+
+var ownName = text.Regexp(`^/[\pL\pN][\pL\pN._-]*$`)
+
+// expand puts the argument in a prompt: at its end, if it has no place for it.
+func expand(prompt, arg string) string {
+	const placeholder = "$ARGUMENTS"
+	if !strings.Contains(prompt, placeholder) {
+		prompt = strings.TrimSpace(prompt) + "\n\n" + placeholder
+	}
+	return strings.TrimSpace(strings.ReplaceAll(prompt, placeholder, arg))
+}
+
+// complete returns the word that ends the text before the cursor, and the
+// words that it could become. It runs beside the dialogue.
+func (r *repl) complete(before string) (word string, options []string) {
+	start := strings.LastIndexAny(before, " \n@`\"'(") + 1
+	word = before[start:]
+	switch c := r.commands().find(strings.TrimSpace(before[:start])); {
+	case start == 0 && isCommand(word):
+		options = r.commandNames()
+	case c != nil && c.options != nil:
+		options = c.options()
+	default:
+		options = pathsNear(r.project.Repo.Checkout, word)
+	}
+	return word, slices.DeleteFunc(options, func(option string) bool { return !strings.HasPrefix(option, word) })
+}
+
+// pathsNear lists the folder that a path is in. Paths are from the top of the
+// checkout, as the agent reads them.
+func pathsNear(checkout, path string) (paths []string) {
+	dir, name := filepath.Split(path)
+	folder := dir
+	if !filepath.IsAbs(dir) {
+		folder = filepath.Join(checkout, dir)
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		switch hidden := entry.Name()[0] == '.'; {
+		case hidden && name == "":
+		case entry.IsDir():
+			paths = append(paths, dir+entry.Name()+"/")
+		default:
+			paths = append(paths, dir+entry.Name())
+		}
+	}
+	return paths
 }

@@ -103,9 +103,8 @@ func applied(p *status.Reader) (c change, secrets []string, err error) {
 			taken[path] = true
 		}
 	}
-	now, nowErr := p.Checkout.Uncommitted()
-	last, err := p.Repo.Resolve(now + "^")
-	if err := errors.Join(nowErr, err); err != nil {
+	last, now, err := lastAndNow(p)
+	if err != nil {
 		return c, nil, err
 	}
 	changes, err := p.Repo.Changes(last, now)

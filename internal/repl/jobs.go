@@ -71,15 +71,14 @@ func (j *jobs) show(_ context.Context, id string) error {
 
 func (j *jobs) cancel(ctx context.Context, id string) error {
 	running := j.running()
-	if id == "" {
-		switch len(running) {
-		case 0:
-			return errors.New("no job is running")
-		case 1:
-			id = running[0]
-		default:
-			return fmt.Errorf("say which job to cancel: %s", text.Or(running...))
-		}
+	switch {
+	case id != "":
+	case len(running) == 0:
+		return errors.New("no job is running")
+	case len(running) > 1:
+		return fmt.Errorf("say which job to cancel: %s", text.Or(running...))
+	default:
+		id = running[0]
 	}
 	job, err := j.project.JobStatus(id)
 	if err == nil {
@@ -158,7 +157,6 @@ func (j *jobs) announce(job status.JobStatus) {
 	j.ui.out.HangStyled("", render.Plain, st, text.Clean(message))
 }
 
-// running lists the jobs that are running now.
 func (j *jobs) running() []string {
 	j.look()
 	j.mu.Lock()

@@ -18,10 +18,10 @@ import (
 	"ralph/internal/text"
 )
 
-// proposals holds the change that waits for the user, and puts it in their files or takes it out again.
+// proposals takes the user through the change that waits for them, and puts it in their files or takes it out again.
 type proposals struct {
 	base
-	title string // the first task to have a part in the change
+	turns *turns
 	seen  string // its commit, as it was last shown
 }
 
@@ -44,7 +44,7 @@ func (ps *proposals) part(c change, left []git.FileStat) (string, error) {
 func (ps *proposals) apply(c change, left []git.FileStat) error {
 	work, err := ps.part(c, left)
 	if err == nil {
-		err = control.Apply(ps.project.Project, ps.title, c.from, work)
+		err = control.Apply(ps.project.Project, ps.turns.title, c.from, work)
 	}
 	if obstacle, ok := errors.AsType[*checkout.Obstacle](err); ok {
 		return fmt.Errorf("nothing was changed, because the proposal conflicts with your files: %w.\n"+
@@ -58,11 +58,10 @@ func (ps *proposals) apply(c change, left []git.FileStat) error {
 		remark += " I left out its changes to: " + strings.Join(change{files: left}.paths(), ", ")
 		done += fmt.Sprintf(" and left %d", len(left))
 	}
-	ps.title = ""
+	ps.turns.title = ""
 	return errors.Join(ps.chat.Discard(remark), ps.ui.decided("%s, uncommitted. /undo takes it back.", done))
 }
 
-// remind says so if a proposal is waiting.
 func (ps *proposals) remind() {
 	if c, _ := ps.current(); len(c.files) > 0 {
 		ps.ui.say(render.Yellow, "A proposal for %s is waiting: /diff, /apply or /discard, or say more.", c.size())
@@ -75,19 +74,21 @@ func (ps *proposals) discard(context.Context, string) error {
 	if p, err := ps.chat.Proposal(); p == nil {
 		return cmp.Or(err, errNoProposal)
 	}
-	ps.title = ""
+	ps.turns.title = ""
 	err := ps.chat.Discard("I dropped your proposal, so my files do not have it.")
 	return errors.Join(err, ps.ui.decided("Dropped the proposal. Your files are as they were."))
 }
 
-// diff is /diff.
 func (ps *proposals) diff(context.Context, string) error {
 	c, err := ps.current()
 	if len(c.files) > 0 {
 		ps.seen = c.to
 		return cmp.Or(err, ps.ui.show("Proposal: "+c.size(), c, render.Patch))
 	}
-	if c, err = uncommitted(ps.project); err != nil {
+	if err == nil {
+		c, err = uncommitted(ps.project)
+	}
+	if err != nil {
 		return err
 	}
 	if len(c.files) == 0 {
@@ -97,36 +98,31 @@ func (ps *proposals) diff(context.Context, string) error {
 	return ps.ui.show("Your uncommitted changes: "+c.size(), c, render.Patch)
 }
 
-func (ps *proposals) undo(ctx context.Context, _ string) error {
-	return ps.travel(ctx, "Undid", control.Undo)
-}
-func (ps *proposals) redo(ctx context.Context, _ string) error {
-	return ps.travel(ctx, "Redid", control.Redo)
-}
-
 // undoer is control.Undo or control.Redo.
 type undoer func(context.Context, *status.Reader) (what string, err error)
 
-func (ps *proposals) travel(ctx context.Context, did string, move undoer) error {
-	var what string
-	err := ps.ui.interruptibly(ctx, "working", func(ctx context.Context) (err error) {
-		what, err = move(ctx, ps.project)
-		return err
-	})
-	if err != nil {
-		return err
+func (ps *proposals) undoWith(move undoer, did string) func(context.Context, string) error {
+	return func(ctx context.Context, _ string) error {
+		var what string
+		err := ps.ui.interruptibly(ctx, "working", func(ctx context.Context) (err error) {
+			what, err = move(ctx, ps.project)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if p, _ := ps.chat.Proposal(); p == nil { // the agent would think that its change is still there
+			err = ps.chat.Discard("I " + strings.ToLower(did) + " this change: " + what)
+		}
+		return errors.Join(err, ps.ui.decided("%s: %s", did, what))
 	}
-	if p, _ := ps.chat.Proposal(); p == nil { // the agent would think that its change is still there
-		err = ps.chat.Discard("I " + strings.ToLower(did) + " this change: " + what)
-	}
-	return errors.Join(err, ps.ui.decided("%s: %s", did, what))
 }
 
 // edit opens the proposal's text files in its workspace, and takes in the edits.
 func (ps *proposals) edit(c change) error {
 	p, err := ps.chat.Proposal()
-	if err != nil {
-		return err
+	if p == nil {
+		return cmp.Or(err, errNoProposal)
 	}
 	var files []string
 	for _, file := range c.files {

@@ -33,8 +33,6 @@ type base struct {
 type repl struct {
 	base
 	proposals *proposals
-	turns     *turns
-	reviewer  *reviewer
 	jobs      *jobs
 	tasks     *tasks
 
@@ -42,19 +40,13 @@ type repl struct {
 	role    role
 }
 
-func newREPL(b base) *repl {
-	r := &repl{base: b, proposals: &proposals{base: b}, jobs: &jobs{base: b}, role: roles[0]}
-	r.turns = &turns{base: b, proposals: r.proposals}
-	r.reviewer = &reviewer{b, r.proposals, r.turns}
-	r.tasks = &tasks{b, r.proposals, r.turns, r.reviewer, r.jobs, interactive}
-	r.history = loadHistory(filepath.Join(b.project.Repo.StateDir(), "history"))
-	return r
-}
-
 // Run holds the dialogue until the user leaves, the input ends or ctx does.
 func Run(ctx context.Context, p *status.Reader, c *chat.Chat, in *os.File, out *render.Stream) error {
 	u := &ui{chat: c}
-	r := newREPL(base{c, p, u})
+	b := base{c, p, u}
+	r := &repl{base: b, proposals: &proposals{base: b, turns: &turns{base: b}}, jobs: &jobs{base: b}, role: roles[0]}
+	r.tasks = &tasks{b, r.proposals, r.proposals.turns, r.jobs, interactive}
+	r.history = loadHistory(filepath.Join(p.Repo.StateDir(), "history"))
 	if out.Terminal && term.IsTerminal(int(in.Fd())) && os.Getenv("TERM") != "dumb" {
 		u.console = newTerminal(in, out, newEditor(out, r.history, r.complete))
 	} else {
@@ -65,7 +57,7 @@ func Run(ctx context.Context, p *status.Reader, c *chat.Chat, in *os.File, out *
 	r.greet()
 	r.jobs.watch()
 	err := r.converse(ctx)
-	r.takeLeave()
+	r.sayWhatIsLeft()
 	r.jobs.stop()
 	return errors.Join(err, u.console.Close())
 }
@@ -86,7 +78,7 @@ func (r *repl) converse(ctx context.Context) error {
 	for ctx.Err() == nil {
 		line, err := r.nextLine(ctx)
 		if err == nil {
-			err = r.obey(ctx, line)
+			err = r.handle(ctx, line)
 		}
 		switch {
 		case errors.Is(err, io.EOF):
@@ -118,14 +110,14 @@ func (r *repl) nextLine(ctx context.Context) (line string, err error) {
 	return line, err
 }
 
-func (r *repl) obey(ctx context.Context, line string) error {
+func (r *repl) handle(ctx context.Context, line string) error {
 	if r.history.add(line); isCommand(line) {
 		return r.dispatch(ctx, line)
 	}
 	return r.tasks.start(ctx, r.role, line)
 }
 
-func (r *repl) takeLeave() {
+func (r *repl) sayWhatIsLeft() {
 	if p, _ := r.chat.Proposal(); p != nil {
 		r.ui.say(render.Yellow, "The proposal was not applied. To get it back:")
 		r.ui.out.Printf("  git show --binary %.12s | git apply\n", p.Commit)

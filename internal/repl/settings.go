@@ -96,7 +96,7 @@ func (r *repl) status(context.Context, string) error {
 			row("Plan", fmt.Sprintf("%s, %d of %d done", s.Plan, s.Counts.Done, s.Counts.Total))
 		}
 	}
-	if spent := render.Spent(r.turns.usage); spent != "" {
+	if spent := render.Spent(r.tasks.turns.usage); spent != "" {
 		row("Spent", spent)
 	}
 	row("Sitting", r.chat.ID)

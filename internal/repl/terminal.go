@@ -31,7 +31,7 @@ type terminal struct {
 func newTerminal(in *os.File, out *render.Stream, line *editor) *terminal {
 	t := &terminal{in: in, out: out, signals: make(chan os.Signal, 1), ended: make(chan struct{})}
 	signal.Notify(t.signals, os.Interrupt) // a Ctrl-C in the pager reaches ralph too
-	t.program = tea.NewProgram(&foot{out: out, line: line, interrupts: t.signals},
+	t.program = tea.NewProgram(&footer{out: out, line: line, interrupts: t.signals},
 		tea.WithInput(in), tea.WithOutput(out.File), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	go func() {
 		defer close(t.ended)
@@ -108,7 +108,7 @@ func pager() *exec.Cmd {
 
 func (t *terminal) lend(use func(*os.File) error) error {
 	returned := make(chan error, 1)
-	t.program.Send(tea.Exec(loan(func() error { return use(t.in) }), func(err error) tea.Msg {
+	t.program.Send(tea.Exec(execFunc(func() error { return use(t.in) }), func(err error) tea.Msg {
 		returned <- err
 		return nil
 	})())
@@ -120,13 +120,13 @@ func (t *terminal) lend(use func(*os.File) error) error {
 	}
 }
 
-// loan is a tea.ExecCommand that finds the terminal's files for itself.
-type loan func() error
+// execFunc is a tea.ExecCommand that finds the terminal's files for itself.
+type execFunc func() error
 
-func (l loan) Run() error        { return l() }
-func (loan) SetStdin(io.Reader)  {}
-func (loan) SetStdout(io.Writer) {}
-func (loan) SetStderr(io.Writer) {}
+func (l execFunc) Run() error        { return l() }
+func (execFunc) SetStdin(io.Reader)  {}
+func (execFunc) SetStdout(io.Writer) {}
+func (execFunc) SetStderr(io.Writer) {}
 
 func (t *terminal) Close() error {
 	t.program.Send(leaving{})

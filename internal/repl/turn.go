@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
-	"ralph/internal/app"
+	"ralph/internal/agent"
 	"ralph/internal/chat"
 	"ralph/internal/config"
 	"ralph/internal/core"
@@ -20,8 +21,8 @@ import (
 // turns runs the agent and the checks while the user watches.
 type turns struct {
 	base
-	proposals *proposals
-	usage     work.Usage // of all turns so far
+	title string     // of the proposal: the first task to have a part in it
+	usage work.Usage // of all turns so far
 }
 
 // run runs the agent once, visibly. One that does not finish is an error.
@@ -39,14 +40,13 @@ func (t *turns) run(ctx context.Context, ro role, message string) (reply chat.Re
 		}
 		m.Diff = c.patch
 	}
-	live, began := newLive(t.ui.out, t.ui.console), time.Now()
-	err = t.ui.interruptibly(ctx, "preparing a workspace", func(ctx context.Context) (err error) {
-		defer live.end()
-		reply, err = t.chat.Say(ctx, m, live)
+	began := time.Now()
+	said, err := t.watch(ctx, "preparing a workspace", func(ctx context.Context, l *live) (err error) {
+		reply, err = t.chat.Say(ctx, m, l)
 		return err
 	})
-	if t.usage = t.usage.Plus(reply.Usage); reply.Changed && t.proposals.title == "" {
-		t.proposals.title = text.Line(message, 72)
+	if t.usage = t.usage.Plus(reply.Usage); reply.Changed && t.title == "" {
+		t.title = text.Line(message, 72)
 	}
 	switch {
 	case err != nil:
@@ -59,7 +59,7 @@ func (t *turns) run(ctx context.Context, ro role, message string) (reply chat.Re
 	case reply.Ending != work.Finished:
 		return reply, fmt.Errorf("the turn %s: %s", render.DescribeEnding(reply.Ending), reply.Error)
 	}
-	if answer := strings.TrimSpace(reply.Text); !live.endedWith(answer) {
+	if answer := strings.TrimSpace(reply.Text); !strings.HasSuffix(text.Line(said, 0), text.Line(answer, 0)) {
 		t.ui.out.Hang(margin, text.Clean(answer))
 	}
 	if reply.Question != "" {
@@ -69,25 +69,15 @@ func (t *turns) run(ctx context.Context, ro role, message string) (reply chat.Re
 	return reply, nil
 }
 
-// check runs the checks on the user's files with any proposal, and says how they did.
-func (t *turns) check(ctx context.Context) (chat.Checked, error) {
-	return t.checkWith(ctx, t.chat.Check)
-}
-
-// checkPart is check for a commit that holds some of the proposal.
-func (t *turns) checkPart(ctx context.Context, commit string) (chat.Checked, error) {
-	return t.checkWith(ctx, func(ctx context.Context, o app.Observer) (chat.Checked, error) {
-		return t.chat.CheckPart(ctx, commit, o)
-	})
-}
-
-type checker func(context.Context, app.Observer) (chat.Checked, error)
-
-func (t *turns) checkWith(ctx context.Context, check checker) (verdict chat.Checked, err error) {
-	live := newLive(t.ui.out, t.ui.console)
-	err = t.ui.interruptibly(ctx, "running the checks", func(ctx context.Context) (err error) {
-		defer live.end()
-		verdict, err = check(ctx, live)
+// check runs the checks on the user's files with any proposal, or with the commit of a part of it if one is
+// given, and says how they did.
+func (t *turns) check(ctx context.Context, part string) (verdict chat.Checked, err error) {
+	_, err = t.watch(ctx, "running the checks", func(ctx context.Context, l *live) (err error) {
+		if part == "" {
+			verdict, err = t.chat.Check(ctx, l)
+		} else {
+			verdict, err = t.chat.CheckPart(ctx, part, l)
+		}
 		return err
 	})
 	if err != nil {
@@ -105,3 +95,52 @@ func (t *turns) checkWith(ctx context.Context, check checker) (verdict chat.Chec
 	}
 	return verdict, t.chat.Record("", summary)
 }
+
+// watch shows what do observes until it returns, and returns the end of the agent's speech.
+func (t *turns) watch(ctx context.Context, label string, do func(context.Context, *live) error) (string, error) {
+	out, backlog := t.ui.out.Unblocking()
+	l := &live{out: out, console: t.ui.console}
+	err := t.ui.interruptibly(ctx, label, func(ctx context.Context) error {
+		defer backlog.Drain()
+		return do(ctx, l)
+	})
+	return l.said, err
+}
+
+// live is an app.Observer that shows a turn as it happens.
+type live struct {
+	out     *render.Stream
+	console console
+
+	mu   sync.Mutex
+	said string // the end of the agent's speech
+}
+
+const speechKept = 64 << 10
+
+func (l *live) Event(_ *core.State, event core.Event) {
+	if began, ok := event.(core.Began); ok && began.Kind == work.StepTurn {
+		l.console.busy("the agent is working")
+	}
+}
+
+func (l *live) Agent(_ string, e agent.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch words := text.Clean(render.DescribeAgentEvent(e)); {
+	case e.Kind == agent.Say:
+		l.said = text.Tail(l.said+"\n"+words, speechKept)
+		l.out.HangStyled(margin, render.Dim, render.Plain, strings.Trim(words, "\n"))
+	case words != "":
+		l.out.HangStyled(margin, render.Dim, render.AgentStyle(e), text.Line(words, l.out.Width()-len(margin)))
+	}
+}
+
+// margin sets the agent's words apart, so that they cannot pass for ralph's.
+const margin = "  "
+
+func (l *live) Notice(message string) {
+	l.out.HangStyled("", render.Plain, render.Yellow, text.Clean(message))
+}
+
+func (l *live) Waiting(*core.State) {}

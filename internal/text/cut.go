@@ -5,10 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	ellipsis = "…"
-	cutMark  = "[…]"
-)
+const cutMark = "[…]"
 
 // Line cleans s, folds it to one line and cuts it to width runes, of which the
 // last is then "…". A width of zero or less means no limit.
@@ -17,12 +14,7 @@ func Line(s string, width int) string {
 	if width <= 0 || utf8.RuneCountInString(s) <= width {
 		return s
 	}
-	end := 0
-	for range width - 1 {
-		_, size := utf8.DecodeRuneInString(s[end:])
-		end += size
-	}
-	return strings.TrimRight(s[:end], " ") + ellipsis
+	return strings.TrimRight(string([]rune(s)[:width-1]), " ") + "…"
 }
 
 // Head returns the start of s in at most maxBytes, the last line marking the

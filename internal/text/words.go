@@ -1,33 +1,26 @@
 package text
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Count returns n with its noun in the right number: "1 task", "2 tasks", "3 retries".
 func Count(n int, noun string) string {
-	return strconv.Itoa(n) + " " + plural(n, noun)
-}
-
-func plural(n int, noun string) string {
 	endsIn := func(endings ...string) bool {
-		for _, ending := range endings {
-			if strings.HasSuffix(noun, ending) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(noun, ending) })
 	}
 	switch {
 	case n == 1:
-		return noun
 	case endsIn("s", "x", "ch", "sh"):
-		return noun + "es"
+		noun += "es"
 	case endsIn("y") && !endsIn("ay", "ey", "oy", "uy"):
-		return strings.TrimSuffix(noun, "y") + "ies"
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
 	}
-	return noun + "s"
+	return strconv.Itoa(n) + " " + noun
 }
 
 // Quote joins argv into a line for a POSIX shell, quoting only the words that need it.
@@ -105,3 +98,16 @@ func distance(a, b []rune) int {
 	}
 	return prev[len(b)]
 }
+
+// Files names the first few of some files, on one line.
+func Files(files []string) string {
+	const shown = 5
+	names := List(files[:min(len(files), shown)])
+	if len(files) > shown {
+		names += " and " + Count(len(files)-shown, "more file")
+	}
+	return names
+}
+
+// List puts names on one short line.
+func List(names []string) string { return Line(strings.Join(names, ", "), 300) }

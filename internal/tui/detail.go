@@ -54,11 +54,8 @@ type detail struct {
 
 // open turns to a task, and stops following the one before.
 func (d *detail) open(task string) {
-	for _, stop := range []context.CancelFunc{d.stopLog, d.stopDiff} {
-		if stop != nil {
-			stop()
-		}
-	}
+	d.stopLog()
+	d.stopDiff()
 	d.feed.post(func(n *news) { n.log, n.checks, n.diff = scroll{}, scroll{}, nil })
 	d.task, d.stage = task, ""
 	d.log, d.diff, d.checks = pager{atEnd: true}, pager{verbatim: true}, pager{atEnd: true}
@@ -72,10 +69,8 @@ func (d *detail) open(task string) {
 
 // openTab follows the diff only while it shows.
 func (d *detail) openTab(t tab) {
-	if d.tab = t; d.stopDiff != nil {
-		d.stopDiff()
-	}
-	if t == diffTab && d.task != "" {
+	d.stopDiff()
+	if d.tab = t; t == diffTab && d.task != "" {
 		var ctx context.Context
 		ctx, d.stopDiff = context.WithCancel(d.ctx)
 		d.staleDiff = make(chan struct{}, 1)
@@ -92,9 +87,9 @@ func (d *detail) take(n news) {
 	}
 	if d.checks.extend(n.checks); n.diff != nil {
 		d.diff.replace(n.diff)
-	}
-	if n.diff != nil && n.version != "" && d.tab == diffTab {
-		d.read[d.task] = n.version
+		if n.version != "" && d.tab == diffTab {
+			d.read[d.task] = n.version
+		}
 	}
 	for _, notice := range n.notices {
 		d.unread = append(d.unread, notice)
@@ -112,13 +107,6 @@ func (d *detail) seen(task status.TaskOverview, verb status.Verb) core.Seen {
 	return seen
 }
 
-func (d *detail) noteStage(stage string) {
-	if d.stage != "" && d.stage != stage {
-		nudge(d.staleDiff)
-	}
-	d.stage = stage
-}
-
 func (d *detail) pager() *pager {
 	return [tabCount]*pager{&d.log, &d.diff, &d.checks, &d.notices}[d.tab]
 }
@@ -127,11 +115,10 @@ func (d *detail) pager() *pager {
 func (d *detail) scroll(rows int) { d.pager().atEnd = d.pager().move(rows) && d.tab != diffTab }
 
 func (d *detail) draw(width, height int, zoomed bool) []string {
-	task, chosen := d.plan.task(d.task)
+	task, chosen := d.plan.byID[d.task]
 	if !chosen {
 		return []string{d.rule("", "", width)}
 	}
-	inner := frame{width: max(1, width-2), method: d.method}
 	title := d.out.Paint(render.Bold, text.Line(task.ID+": "+task.Title, 4*width))
 	lines := []string{d.rule(title, "", width), " " + d.facts(task)}
 	style, room := render.Dim, height/3
@@ -144,8 +131,7 @@ func (d *detail) draw(width, height int, zoomed bool) []string {
 	lines = append(lines, d.paragraph(style, reason(task), width, max(1, room))...)
 
 	p := d.pager()
-	inner.height = max(0, height-len(lines)-1)
-	rows := p.window(inner)
+	rows := p.window(frame{width: max(1, width-2), height: max(0, height-len(lines)-1), method: d.method})
 	if d.tab == noticesTab {
 		d.unread = nil
 	}

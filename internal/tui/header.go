@@ -60,15 +60,14 @@ func (h *header) identity() string {
 
 // figures are the time and the money.
 func (h *header) figures() string {
-	elapsed, left := time.Duration(h.Elapsed*float64(time.Second)), ""
-	var took string
+	var took, left string
 	switch {
 	case h.working():
 		took = clock(time.Since(h.Started))
 	case h.Running:
 		took = "started " + status.Clock(h.Started)
 	case !h.Started.IsZero():
-		took = "last run " + clock(elapsed)
+		took = "last run " + clock(time.Duration(h.Elapsed*float64(time.Second)))
 	}
 	if h.Left != nil {
 		left = "about " + roughly(time.Duration(*h.Left*float64(time.Second))) + " left"
@@ -76,8 +75,7 @@ func (h *header) figures() string {
 	cost := render.Money(h.Cost)
 	if cost != "" && h.Estimate {
 		cost = "~" + cost
-	}
-	if cost == "" && h.Tokens > 0 {
+	} else if cost == "" && h.Tokens > 0 {
 		cost = render.Thousands(h.Tokens) + " tokens"
 	}
 	return h.dots(took, left, h.out.Paint(render.Bold, cost))

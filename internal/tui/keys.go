@@ -35,16 +35,16 @@ var taskKeys = []taskKey{
 		"Retry %s. Your answer or advice, if any:"},
 }
 
-// fitting words the key for a task: to retry one that has asked something is to answer it.
-func (k taskKey) fitting(task status.TaskOverview) taskKey {
+// wordedFor words the key for a task: to retry one that has asked something is to answer it.
+func (k taskKey) wordedFor(task status.TaskOverview) taskKey {
 	if k.verb == status.Retry && task.Cause != nil && *task.Cause == work.Question {
 		k.hint, k.asks = "answer", "Answer the agent of %s:"
 	}
 	return k
 }
 
-// aloof keys have nothing to do with the chosen task, and so do not pin the choice.
-var aloof = []string{"?", "m", "S", "f", "!", "esc"}
+// globalKeys have nothing to do with the chosen task, and so do not pin the choice.
+var globalKeys = []string{"?", "m", "S", "f", "!", "esc"}
 
 const everything = 1 << 30
 
@@ -71,9 +71,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.pinned = true
 		return m.attach()
 	default:
-		m.pinned = m.pinned || !slices.Contains(aloof, name)
+		m.pinned = m.pinned || !slices.Contains(globalKeys, name)
 		m.navigate(name)
-		m.steer(name)
+		m.pressAction(name)
 	}
 	return nil
 }
@@ -111,15 +111,15 @@ func (m *model) navigate(key string) {
 	case "esc", "q":
 		if !m.zoomed {
 			m.pinned, m.detail.unread = false, nil
-			m.keepUp(false)
+			m.followWork(false)
 		}
 		m.zoomed = false
 	case "f":
 		m.list.folded, m.zoomed = !m.list.folded, false
-		m.list.sift(m.detail.task)
+		m.list.filter(m.detail.task)
 	case "n":
 		otherWaits := func(t status.TaskOverview) bool { return t.Waits && t.ID != m.detail.task }
-		if !m.seek(otherWaits) && !m.seek(lively) {
+		if !m.seek(otherWaits) && !m.seek(active) {
 			m.say(render.Dim, "No task waits for you, and none is running.")
 		}
 	case "/":
@@ -129,7 +129,7 @@ func (m *model) navigate(key string) {
 	}
 }
 
-func (m *model) steer(key string) {
+func (m *model) pressAction(key string) {
 	switch key {
 	case "m":
 		other := map[core.Mode]core.Mode{core.Auto: core.Interactive, core.Interactive: core.Auto}
@@ -144,11 +144,11 @@ func (m *model) steer(key string) {
 		m.act(control.Action{Verb: status.Stop})
 	}
 	i := slices.IndexFunc(taskKeys, func(k taskKey) bool { return k.key == key })
-	task, chosen := m.task(m.detail.task)
+	task, chosen := m.byID[m.detail.task]
 	if i < 0 || !chosen {
 		return
 	}
-	k := taskKeys[i].fitting(task)
+	k := taskKeys[i].wordedFor(task)
 	switch action := (control.Action{Verb: k.verb, Task: task.ID, Plan: m.Plan, Seen: m.detail.seen(task, k.verb)}); {
 	case !slices.Contains(task.Actions, k.verb):
 		m.say(render.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
@@ -182,7 +182,7 @@ func (m *model) pressInPrompt(key tea.KeyPressMsg) {
 
 // attach enters the task's pane or, where turns have none, its agent's own screen.
 func (m *model) attach() tea.Cmd {
-	task, chosen := m.task(m.detail.task)
+	task, chosen := m.byID[m.detail.task]
 	switch {
 	case !chosen:
 		return nil
@@ -198,10 +198,11 @@ func (m *model) attach() tea.Cmd {
 	return m.end(attaching)
 }
 
-func (m *model) help() (lines []string) {
-	section := func(title string) { lines = append(lines, m.Out.Paint(render.Bold, title)) }
+func (m *model) help() []string {
+	lines := []string{m.ts.rule(m.Out.Paint(render.Bold, "Keys"), "", m.width)}
+	section := func(title string) { lines = append(lines, " "+m.Out.Paint(render.Bold, title)) }
 	entry := func(keys, does string) {
-		lines = append(lines, "  "+m.Out.Paint(render.Cyan, fmt.Sprintf("%-15s", keys))+does)
+		lines = append(lines, "   "+m.Out.Paint(render.Cyan, fmt.Sprintf("%-15s", keys))+does)
 	}
 	section("Look")
 	entry("↑ ↓  j k", "choose a task (also PgUp, PgDn, g, G)")

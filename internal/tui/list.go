@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/render"
 	"ralph/internal/status"
@@ -40,17 +41,17 @@ func (l *list) arrange(chosen string, width int) {
 		l.strokes = max(l.strokes, ansi.StringWidth(row.Left+row.Mark+row.Right))
 		l.id = min(longestID, max(l.id, ansi.StringWidth(row.Task)))
 	}
-	l.sift(chosen)
+	l.filter(chosen)
 }
 
-// sift picks the rows that show.
-func (l *list) sift(chosen string) {
+// filter picks the rows that show.
+func (l *list) filter(chosen string) {
 	if l.rows = l.graph; !l.folded {
 		return
 	}
 	l.rows = nil
 	for _, row := range l.graph {
-		if task, ok := l.plan.task(row.Task); ok && (lively(task) || task.ID == chosen) {
+		if task, ok := l.plan.byID[row.Task]; ok && (active(task) || task.ID == chosen) {
 			l.rows = append(l.rows, viz.Row{Task: row.Task})
 		}
 	}
@@ -91,7 +92,7 @@ func (l *list) hidden(arrow string, rows []viz.Row) string {
 
 func (l *list) drawRow(row viz.Row, chosen string, width int) string {
 	paint := l.out.Paint
-	task, ok := l.plan.task(row.Task)
+	task, ok := l.plan.byID[row.Task]
 	if !ok {
 		return "  " + paint(render.Dim, row.Left)
 	}
@@ -115,7 +116,7 @@ func (l *list) drawRow(row viz.Row, chosen string, width int) string {
 
 	room := width - l.method.StringWidth(line) - 1
 	title := text.Line(task.Title, 4*max(1, room))
-	if l.folded && lively(task) {
+	if l.folded && active(task) {
 		left := max(leastTitle, room*2/5)
 		return line + l.fit(l.fit(paint(titleStyle, title), left)+"  "+l.latest(task, room), room)
 	}
@@ -157,4 +158,46 @@ func where(task status.TaskOverview) string {
 		return ""
 	}
 	return "on " + text.Line(task.Worker, 40)
+}
+
+// drawNow lists what waits for a person and what each agent is doing, wherever
+// the graph is scrolled to. It returns nothing if there is nothing to list, or no room.
+func (l *list) drawNow(width, height int) []string {
+	var waiting, working []status.TaskOverview
+	for _, task := range l.plan.Tasks {
+		if busy(task) {
+			working = append(working, task)
+		} else if task.Waits {
+			waiting = append(waiting, task)
+		}
+	}
+	all := len(waiting) + len(working)
+	if all == 0 || height < 3 || l.folded {
+		return nil
+	}
+	// Neither kind may crowd the other out.
+	waiting = waiting[:min(len(waiting), max((height-1)/2, height-1-len(working)))]
+	working = working[:min(len(working), height-1-len(waiting))]
+	more := l.count(render.Dim, "and %d more", all-len(waiting)-len(working))
+	lines := []string{l.rule(l.out.Paint(render.Bold, "Now"), more, width)}
+	for _, task := range slices.Concat(waiting, working) {
+		id := l.fit(l.out.PaintState(task.TaskStatus, text.Line(task.ID, 0)), l.id)
+		lines = append(lines, l.fit("  "+id+"  "+l.latest(task, width), width-1))
+	}
+	return lines
+}
+
+// latest is what a task's agent is doing, or why the task waits: enough to fill a width.
+func (l *list) latest(task status.TaskOverview, width int) string {
+	words, _, _ := strings.Cut(reason(task), "\n")
+	style := render.Plain
+	if task.Latest != nil {
+		words, style = strings.TrimSpace(text.Clean(render.DescribeAgentEvent(*task.Latest))), render.Dim
+		if task.Latest.Kind != agent.ToolStart { // plain output comes many lines to an event
+			words = words[strings.LastIndexByte(words, '\n')+1:]
+		}
+	} else if busy(task) {
+		words, style = task.Doing, render.Dim
+	}
+	return l.out.Paint(style, text.Line(words, 4*max(1, width)))
 }

@@ -58,7 +58,7 @@ func newModel(ctx context.Context, d *Dashboard) *model {
 	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt()}
 	m.list = list{typesetter: &m.ts, plan: &m.snapshot}
 	m.detail = detail{typesetter: &m.ts, plan: &m.snapshot, ctx: ctx, feed: d.feed, notices: pager{atEnd: true}}
-	m.detail.read = map[string]string{}
+	m.detail.read, m.detail.stopLog, m.detail.stopDiff = map[string]string{}, func() {}, func() {}
 	return m
 }
 
@@ -125,28 +125,35 @@ func (m *model) adopt(r reading) {
 	if anotherPlan {
 		clear(m.detail.read)
 	}
-	m.snapshot = newSnapshot(r)
+	m.snapshot = snapshot{r, make(map[string]status.TaskOverview, len(r.Tasks))}
+	for _, task := range r.Tasks {
+		m.byID[task.ID] = task
+	}
 	m.list.arrange(m.detail.task, m.width)
-	m.keepUp(anotherPlan)
+	m.followWork(anotherPlan)
 }
 
-// keepUp moves the choice on from a task that has gone or, unless it is pinned, gone quiet.
-func (m *model) keepUp(anotherPlan bool) {
-	task, ok := m.task(m.detail.task)
-	if !ok || anotherPlan || !m.pinned && !lively(task) {
-		task = m.liveliest(task)
+// followWork moves the choice on from a task that has gone or, unless it is pinned, gone quiet.
+func (m *model) followWork(anotherPlan bool) {
+	task, ok := m.byID[m.detail.task]
+	if !ok || anotherPlan || !m.pinned && !active(task) {
+		task = m.mostActive(task)
 	}
 	if anotherPlan || task.ID != m.detail.task {
 		m.choose(task.ID)
 	}
-	m.detail.noteStage(fmt.Sprint(task.State, task.Step, task.Since))
+	stage := fmt.Sprint(task.State, task.Step, task.Since)
+	if m.detail.stage != "" && m.detail.stage != stage {
+		nudge(m.detail.staleDiff)
+	}
+	m.detail.stage = stage
 }
 
 func (m *model) say(st render.Style, words string) { m.said, m.saidStyle = words, st }
 
 func (m *model) choose(task string) {
 	m.detail.open(task)
-	m.list.sift(task)
+	m.list.filter(task)
 }
 
 // step moves the choice by so many rows, and on to the nearest that is a task's.
@@ -168,10 +175,42 @@ func (m *model) step(by int) {
 func (m *model) seek(wanted func(status.TaskOverview) bool) (found bool) {
 	at := rowOf(m.list.graph, m.detail.task) + 1
 	for _, row := range slices.Concat(m.list.graph[at:], m.list.graph[:at]) {
-		if task, ok := m.task(row.Task); ok && wanted(task) {
+		if task, ok := m.byID[row.Task]; ok && wanted(task) {
 			m.choose(task.ID)
 			return true
 		}
 	}
 	return false
 }
+
+// snapshot is the last reading of the plan that succeeded, with the error of any since.
+type snapshot struct {
+	reading
+	byID map[string]status.TaskOverview
+}
+
+// mostActive is the task most worth looking at. It is the given one if none is better.
+func (s *snapshot) mostActive(otherwise status.TaskOverview) status.TaskOverview {
+	for _, worth := range []func(status.TaskOverview) bool{
+		busy,
+		func(t status.TaskOverview) bool { return t.Waits },
+		func(t status.TaskOverview) bool { return t.ID == otherwise.ID },
+		func(t status.TaskOverview) bool { return t.State == core.Ready },
+		func(status.TaskOverview) bool { return true },
+	} {
+		if i := slices.IndexFunc(s.Tasks, worth); i >= 0 {
+			return s.Tasks[i]
+		}
+	}
+	return status.TaskOverview{}
+}
+
+func (s *snapshot) working() bool { return s.Running && slices.ContainsFunc(s.Tasks, busy) }
+
+func (s *snapshot) attachable(task status.TaskOverview) bool {
+	return s.Panes || slices.Contains(task.Actions, status.SendTurn)
+}
+
+func busy(t status.TaskOverview) bool { return t.Doing != "" }
+
+func active(t status.TaskOverview) bool { return busy(t) || t.Waits }

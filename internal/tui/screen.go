@@ -78,11 +78,7 @@ var joints = map[[2]bool]string{{}: "│", {true, false}: "┤", {false, true}: 
 func (m *model) body(height int) []string {
 	switch {
 	case m.helping:
-		lines := []string{m.ts.rule(m.Out.Paint(render.Bold, "Keys"), "", m.width)}
-		for _, line := range m.help() {
-			lines = append(lines, " "+line)
-		}
-		return lines
+		return m.help()
 	case m.zoomed:
 		return m.detail.draw(m.width, height, true)
 	case m.width < sideBySide:
@@ -138,15 +134,15 @@ func (m *model) offers() (pairs []string) {
 			pairs = append(pairs, key, hint)
 		}
 	}
-	task, chosen := m.task(m.detail.task)
+	task, chosen := m.byID[m.detail.task]
 	for _, k := range taskKeys {
-		offer(slices.Contains(task.Actions, k.verb), k.key, k.fitting(task).hint)
+		offer(slices.Contains(task.Actions, k.verb), k.key, k.wordedFor(task).hint)
 	}
 	offer(chosen && m.detail.tab != diffTab, "d", "diff")
 	offer(chosen && m.detail.tab == diffTab, "l", "log")
 	offer(chosen && !m.zoomed, "Enter", "zoom")
 	offer(m.list.folded, "f", "unfold")
-	elsewhere := slices.ContainsFunc(m.Tasks, func(t status.TaskOverview) bool { return lively(t) && t.ID != task.ID })
+	elsewhere := slices.ContainsFunc(m.Tasks, func(t status.TaskOverview) bool { return active(t) && t.ID != task.ID })
 	offer(elsewhere, "n", "next")
 	offer(elsewhere && !m.list.folded, "f", "fold")
 	offer(slices.Contains(m.Actions, status.SetMode), "m", "mode")

@@ -1,11 +1,11 @@
 package tui
 
 import (
-	"github.com/charmbracelet/x/ansi"
-
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"ralph/internal/render"
 	"ralph/internal/text"

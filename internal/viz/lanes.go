@@ -3,6 +3,8 @@ package viz
 import (
 	"slices"
 	"strings"
+
+	"ralph/internal/status"
 )
 
 // The marks of a task.
@@ -170,4 +172,65 @@ func (ls lanes) straight() strokes {
 		}
 	}
 	return line
+}
+
+// strokes is one line of the drawing.
+type strokes []rune
+
+func (s strokes) String() string { return strings.TrimRight(string(s), " ") }
+
+// joint is the sides by which lines leave a cell.
+type joint struct{ up, down, left, right bool }
+
+var joints = map[joint]rune{
+	{up: true, right: true}:                         '╰',
+	{up: true, left: true}:                          '╯',
+	{up: true, left: true, right: true}:             '┴',
+	{down: true, right: true}:                       '╭',
+	{down: true, left: true}:                        '╮',
+	{up: true, down: true, right: true}:             '├',
+	{up: true, down: true, left: true}:              '┤',
+	{up: true, down: true, left: true, right: true}: '┼',
+}
+
+// connect runs a line from one lane, which goes up or down or both, as far as
+// another. It passes behind the lanes between. Calls must go from left to right.
+func (s strokes) connect(from, to int, up, down bool) {
+	if from == to {
+		return
+	}
+	for x := 2*min(from, to) + 1; x < 2*max(from, to); x++ {
+		switch s[x] {
+		case ' ':
+			s[x] = '─'
+		case '╯': // an earlier joint that the line now passes through
+			s[x] = '┴'
+		case '┤':
+			s[x] = '┼'
+		}
+	}
+	x := 2 * from
+	s[x] = joints[joint{up, down, from > to || x > 0 && s[x-1] == '─', from < to}]
+}
+
+// Row is one line of the drawing alone, for a face that sets its own words beside it.
+type Row struct {
+	Task string // "" on a line where lanes only move over
+	// The strokes to the left of the task's mark, the mark, and those to its right.
+	Left, Mark, Right string
+}
+
+// Rows draws the graph as closely as it can be set, in at most so many lanes.
+func Rows(s status.Status, lanes int) (rows []Row) {
+	for _, s := range route(arrange(s.Tasks), max(2, lanes)) {
+		if strings.Trim(s.lead, "│ ") != "" {
+			rows = append(rows, Row{Left: s.lead})
+		}
+		for _, mark := range []rune{solid, last, hollow} {
+			if left, right, found := strings.Cut(s.row, string(mark)); found {
+				rows = append(rows, Row{s.ID, left, string(mark), right})
+			}
+		}
+	}
+	return rows
 }

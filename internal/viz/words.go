@@ -44,19 +44,18 @@ func (t table) lines(s sketch) []string {
 	room := t.width - columns(id) - t.state - 4
 
 	needs, notes := needsInWords(s), why(s.TaskStatus)
-	if left := room - columns(needs) - 3; needs != "" && left >= min(leastTitle, columns(cut(s.Title, t.width))) {
-		lines = append(lines, head+gap+cut(s.Title, left)+" ("+needs+")")
-	} else {
-		if needs != "" {
-			notes = slices.Insert(notes, 0, "("+needs+")")
-		}
-		if room >= min(leastTitle, columns(cut(s.Title, t.width))) {
-			head += gap + cut(s.Title, room)
-		} else {
-			notes = slices.Insert(notes, 0, cut(s.Title, t.width-2))
-		}
-		lines = append(lines, head)
+	if needs != "" {
+		needs = " (" + needs + ")"
 	}
+	switch least := min(leastTitle, columns(cut(s.Title, t.width))); {
+	case room-columns(needs) >= least:
+		head += gap + cut(s.Title, room-columns(needs)) + needs
+	case room >= least:
+		head, notes = head+gap+cut(s.Title, room), slices.Insert(notes, 0, needs)
+	default:
+		notes = slices.Insert(notes, 0, cut(s.Title, t.width-2), needs)
+	}
+	lines = append(lines, head)
 	for _, note := range notes {
 		for _, line := range wrap(note, t.width-2) {
 			lines = append(lines, "  "+line)

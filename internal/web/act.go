@@ -62,7 +62,7 @@ func action(do func(context.Context, *http.Request, order) (receipt, error)) rou
 		}
 		if _, big := errors.AsType[*http.MaxBytesError](err); big {
 			const tooBig = "the request is over %d KB; put long text in a file, and tell the agent where that is"
-			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(tooBig, mostBody>>10)}
+			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(tooBig, maxBody>>10)}
 		} else if !errors.Is(err, io.EOF) {
 			err = fmt.Errorf(`the body must be a JSON object with the fields of its route: %w`, err)
 			return nil, refusal{http.StatusBadRequest, err}

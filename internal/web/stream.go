@@ -29,7 +29,7 @@ func (st *stream) write(frame string) error {
 		st.begun = true
 	}
 	control := http.NewResponseController(st.w)
-	_ = control.SetWriteDeadline(time.Now().Add(patience)) // the write fails if this has
+	_ = control.SetWriteDeadline(time.Now().Add(clientTimeout)) // the write fails if this has
 	_, err := fmt.Fprint(st.w, frame)
 	return errors.Join(err, control.Flush())
 }
@@ -49,7 +49,7 @@ func (s *Server) streaming(handle func(*stream, *http.Request) error) http.Handl
 		case s.streams <- struct{}{}:
 			defer func() { <-s.streams }()
 		default:
-			fail(w, refusal{http.StatusServiceUnavailable, fmt.Errorf("%d streams are open already; close one", mostStreams)})
+			fail(w, refusal{http.StatusServiceUnavailable, fmt.Errorf("%d streams are open already; close one", maxStreams)})
 			return
 		}
 		st := &stream{w: w}

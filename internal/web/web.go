@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -14,7 +16,9 @@ import (
 	"strconv"
 	"time"
 
+	"ralph/internal/core"
 	"ralph/internal/status"
+	"ralph/internal/text"
 	"ralph/internal/wake"
 )
 
@@ -35,7 +39,7 @@ type Server struct {
 	project  *status.Reader
 	first    *status.View
 	listener net.Listener
-	lock     lock
+	guard    guard
 	changed  wake.Signal
 	streams  chan struct{} // has an element for each open one
 }
@@ -51,10 +55,10 @@ func Listen(host string, port int, source Source) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{source: source, project: view.Reader, first: view, listener: listener}
-	s.streams = make(chan struct{}, mostStreams)
-	s.lock = lock{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
-	if name, err := os.Hostname(); err == nil && s.lock.exposed {
-		s.lock.names = append(s.lock.names, name, name+".local")
+	s.streams = make(chan struct{}, maxStreams)
+	s.guard = guard{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
+	if name, err := os.Hostname(); err == nil && s.guard.exposed {
+		s.guard.names = append(s.guard.names, name, name+".local")
 	}
 	return s, nil
 }
@@ -62,7 +66,7 @@ func Listen(host string, port int, source Source) (*Server, error) {
 func (s *Server) address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
 
 // Exposed reports whether other machines may reach the server.
-func (s *Server) Exposed() bool { return s.lock.exposed }
+func (s *Server) Exposed() bool { return s.guard.exposed }
 
 // URL is the page's address, with the token.
 func (s *Server) URL() string {
@@ -70,7 +74,7 @@ func (s *Server) URL() string {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return "http://" + address.String() + "/?token=" + s.lock.token
+	return "http://" + address.String() + "/?token=" + s.guard.token
 }
 
 // Serve answers requests until ctx ends.
@@ -85,9 +89,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	}()
 
 	server := &http.Server{
-		Handler: s.lock.site(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
-		MaxHeaderBytes: mostHeader, ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: 2 * time.Minute,
+		Handler: s.guard.site(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
+		MaxHeaderBytes: maxHeader, ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
@@ -128,7 +132,55 @@ func (s *Server) routes() http.Handler {
 	}
 	files, _ := fs.Sub(page, "page") // the name is valid
 	site := http.NewServeMux()
-	site.Handle("/api/", s.lock.api(api))
+	site.Handle("/api/", s.guard.api(api))
 	site.Handle("/", http.FileServerFS(files))
 	return site
+}
+
+// refusal is an error with a status. Any other error is a conflict:
+// the request made sense, but the project is in no state for it.
+type refusal struct {
+	status int
+	error
+}
+
+func notFound(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refusal{http.StatusNotFound, err}
+}
+
+// route answers a request with JSON.
+type route func(*http.Request) (any, error)
+
+func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if value, err := answer(r); err != nil {
+		fail(w, err)
+	} else {
+		reply(w, http.StatusOK, value)
+	}
+}
+
+func noRoute(r *http.Request) (any, error) {
+	return nil, notFound(fmt.Errorf("there is no route %s %s", r.Method, r.URL.Path))
+}
+
+func fail(w http.ResponseWriter, err error) {
+	st := http.StatusConflict
+	if refused, ok := errors.AsType[refusal](err); ok {
+		st = refused.status
+	}
+	answer := map[string]any{"error": text.Clean(err.Error())}
+	if errors.Is(err, core.ErrStale) {
+		answer["stale"] = true
+	}
+	reply(w, st, answer)
+}
+
+func reply(w http.ResponseWriter, st int, value any) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(clientTimeout)) // the time so far was ralph's
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(st)
+	_ = json.NewEncoder(w).Encode(value) // only a client that has gone can fail it
 }

@@ -19,8 +19,8 @@ const (
 	typingPause = 700 * time.Millisecond // for a person in mid-sentence
 )
 
-// foot is the last rows of a terminal: what ralph is doing, and the line being typed.
-type foot struct {
+// footer is the last rows of a terminal: what ralph is doing, and the line being typed.
+type footer struct {
 	out        *render.Stream
 	line       *editor
 	interrupts chan<- os.Signal
@@ -37,7 +37,7 @@ type foot struct {
 	left    bool
 }
 
-// The messages of a foot.
+// The messages of a footer.
 type (
 	reading struct {
 		request
@@ -58,11 +58,11 @@ func after(d time.Duration, msg tea.Msg) tea.Cmd {
 	return tea.Tick(d, func(time.Time) tea.Msg { return msg })
 }
 
-func (f *foot) Init() tea.Cmd { return nil }
+func (f *footer) Init() tea.Cmd { return nil }
 
-func (f *foot) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return f, f.update(msg) }
+func (f *footer) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return f, f.update(msg) }
 
-func (f *foot) update(msg tea.Msg) tea.Cmd {
+func (f *footer) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		f.line.resize(msg.Width, msg.Height)
@@ -90,7 +90,7 @@ func (f *foot) update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (f *foot) begin(r reading) tea.Cmd {
+func (f *footer) begin(r reading) tea.Cmd {
 	f.label = ""
 	switch {
 	case r.question:
@@ -109,7 +109,7 @@ func (f *foot) begin(r reading) tea.Cmd {
 	return nil
 }
 
-func (f *foot) showQuestion() tea.Cmd {
+func (f *footer) showQuestion() tea.Cmd {
 	if wait := typingPause - time.Since(f.lastTyped); wait > 0 {
 		return after(wait, paused{})
 	}
@@ -124,13 +124,13 @@ func (f *foot) showQuestion() tea.Cmd {
 }
 
 // typed notes a key that no prompt asked for.
-func (f *foot) typed() {
+func (f *footer) typed() {
 	if f.reading == nil {
 		f.lastTyped = time.Now()
 	}
 }
 
-func (f *foot) press(key tea.KeyPressMsg) tea.Cmd {
+func (f *footer) press(key tea.KeyPressMsg) tea.Cmd {
 	switch name := key.String(); {
 	case name == "ctrl+c" && f.reading == nil:
 		f.queued = nil
@@ -155,7 +155,7 @@ func (f *foot) press(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (f *foot) answer(e entry) {
+func (f *footer) answer(e entry) {
 	if f.reading == nil {
 		f.queued = append(f.queued, e.line)
 		return
@@ -167,18 +167,18 @@ func (f *foot) answer(e entry) {
 
 const spin = 120 * time.Millisecond
 
-func (f *foot) View() tea.View {
+func (f *footer) View() tea.View {
 	if f.left {
 		return tea.NewView("")
 	}
-	st, rows := "", 0
+	doing, rows := "", 0
 	if f.label != "" {
 		elapsed, frames := time.Since(f.since), []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		spinner := frames[int(elapsed/spin)%len(frames)]
-		st = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", spinner, f.label, elapsed.Truncate(time.Second))
-		st, rows = f.out.Paint(render.Dim, ansi.Truncate(st, f.line.width, "…"))+"\n", 1
+		doing = fmt.Sprintf("%c %s, %s (Ctrl-C stops it)", spinner, f.label, elapsed.Truncate(time.Second))
+		doing, rows = f.out.Paint(render.Dim, ansi.Truncate(doing, f.line.width, "…"))+"\n", 1
 	}
-	v := tea.NewView(st + f.line.view())
+	v := tea.NewView(doing + f.line.view())
 	v.Cursor = f.line.area.Cursor()
 	v.Cursor.Y += rows
 	v.Cursor.Color = nil // the user's own

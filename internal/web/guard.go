@@ -13,10 +13,10 @@ import (
 
 // The limits on a client.
 const (
-	mostHeader  = 16 << 10
-	mostBody    = 256 << 10
-	mostStreams = 32
-	patience    = 30 * time.Second // for it to send a request, or to take a write
+	maxHeader     = 16 << 10
+	maxBody       = 256 << 10
+	maxStreams    = 32
+	clientTimeout = 30 * time.Second // for it to send a request, or to take a write
 )
 
 // policy lets the page load its own files and call its own API. Trusted Types
@@ -31,15 +31,15 @@ var (
 		`as "Authorization: Bearer TOKEN"`)
 )
 
-// lock keeps out other users of the machine, and other sites in the user's browser.
-type lock struct {
+// guard keeps out other users of the machine, and other sites in the user's browser.
+type guard struct {
 	token   string
 	exposed bool     // it listens beyond loopback
 	names   []string // that a request's Host may have
 }
 
-// site guards every request.
-func (l lock) site(next http.Handler) http.Handler {
+// site checks the host and the origin of every request.
+func (g guard) site(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
 			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
@@ -49,12 +49,12 @@ func (l lock) site(next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		switch origin := r.Header.Get("Origin"); {
-		case !l.answersTo(r.Host):
+		case !g.answersTo(r.Host):
 			fail(w, refusal{http.StatusForbidden, errHost})
 		case origin != "" && origin != "http://"+r.Host:
 			fail(w, refusal{http.StatusForbidden, errOrigin})
 		default:
-			r.Body = http.MaxBytesReader(w, r.Body, mostBody)
+			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -62,20 +62,20 @@ func (l lock) site(next http.Handler) http.Handler {
 
 // answersTo turns away a name that its owner has pointed at this machine. Any
 // port will do, since a tunnel may change it.
-func (l lock) answersTo(host string) bool {
+func (g guard) answersTo(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if address, err := netip.ParseAddr(name); err == nil {
-		return l.exposed || address.IsLoopback()
+		return g.exposed || address.IsLoopback()
 	}
-	return slices.ContainsFunc(l.names, func(known string) bool { return strings.EqualFold(known, name) })
+	return slices.ContainsFunc(g.names, func(known string) bool { return strings.EqualFold(known, name) })
 }
 
 // api demands the token. It is no cookie, which a browser would also hand to
 // every other server on this machine, whatever the port.
-func (l lock) api(next http.Handler) http.Handler {
+func (g guard) api(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(l.token)) != 1 {
+		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(g.token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			fail(w, refusal{http.StatusUnauthorized, errToken})
 			return
