@@ -16,13 +16,6 @@ func missing(what, command string) error {
 	return fmt.Errorf("%s.\nFirst run: %s", what, command)
 }
 
-func (h *Hierarchy) needVision() error {
-	if h.Vision == "" {
-		return missing("there is no vision at "+VisionFile, "ralph plan vision")
-	}
-	return nil
-}
-
 func (h *Hierarchy) needRoadmap() error {
 	if h.Roadmap != "" {
 		return nil
@@ -84,11 +77,10 @@ func (h *Hierarchy) find(k kind, name string) (*Doc, error) {
 
 func (h *Hierarchy) lacks(k kind, name string, ids []string) error {
 	what := fmt.Sprintf("there is no %s %s", k.noun, name)
-	if ids != nil {
-		return fmt.Errorf("%s.\nChoose %s, or add it with: %s",
-			what, text.Line(text.Or(ids...), 200), levelCommand(k.folder, "NAME"))
-	}
 	command := levelCommand(k.folder, "NAME")
+	if ids != nil {
+		return fmt.Errorf("%s.\nChoose %s, or add it with: %s", what, text.Line(text.Or(ids...), 200), command)
+	}
 	if len(h.Milestones) > 0 {
 		command = levelCommand(k.folder, h.Milestones[0].Name)
 	}
@@ -105,7 +97,7 @@ func (h *Hierarchy) PlanOf(milestone string) (string, error) {
 		return "", err
 	}
 	if len(m.Subtasks) == 0 && m.PlanError == nil {
-		return "", missing(fmt.Sprintf("%s has no subtasks in %s", m.Name, m.Plan()), m.gap())
+		return "", missing(fmt.Sprintf("%s has no subtasks in %s", m.Name, m.Plan()), m.missingLevel())
 	}
 	return m.Plan(), nil
 }
@@ -117,8 +109,8 @@ func (h *Hierarchy) Next() string {
 		if m.PlanError != nil || slices.ContainsFunc(m.Subtasks, isOpen) {
 			return m.Build()
 		}
-		if gap := m.gap(); gap != "" {
-			return gap
+		if command := m.missingLevel(); command != "" {
+			return command
 		}
 	}
 	switch {
@@ -132,8 +124,8 @@ func (h *Hierarchy) Next() string {
 	return "ralph plan vision"
 }
 
-// gap returns the command for the highest level that the milestone lacks, or "".
-func (m *Milestone) gap() string {
+// missingLevel returns the command for the highest level that the milestone lacks, or "".
+func (m *Milestone) missingLevel() string {
 	switch {
 	case len(m.Stories) == 0 && len(m.Subtasks) == 0:
 		return levelCommand("stories", m.Name)
@@ -166,10 +158,12 @@ func levelCommand(level, milestone string) string {
 }
 
 // listOf lists docs for a prompt, one to a line.
-func listOf(docs []*Doc) string {
+func listOf(docs []*Doc, except ...*Doc) string {
 	var lines []string
 	for _, doc := range docs {
-		lines = append(lines, fmt.Sprintf("- %s (%s)", doc, doc.Path))
+		if !slices.Contains(except, doc) {
+			lines = append(lines, fmt.Sprintf("- %s (%s)", doc, doc.Path))
+		}
 	}
 	return text.Head(strings.Join(lines, "\n"), docSize)
 }

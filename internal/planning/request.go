@@ -74,6 +74,9 @@ func (h *Hierarchy) VisionRequest() (Request, error) {
 
 // RoadmapRequest asks for the roadmap.
 func (h *Hierarchy) RoadmapRequest() (Request, error) {
+	if h.Vision == "" {
+		return Request{}, missing("there is no vision at "+VisionFile, "ralph plan vision")
+	}
 	part := oneFile("roadmap", RoadmapFile, h.Roadmap, func(c work.Prompt) {
 		quote(c, "The vision", VisionFile, h.Vision)
 		var begun []string
@@ -85,7 +88,7 @@ func (h *Hierarchy) RoadmapRequest() (Request, error) {
 		c.Add("Milestones that have stories, and so must keep their names", strings.Join(begun, "\n"))
 	})
 	next := func(h *Hierarchy) []string { return []string{h.Next()} }
-	return Request{"roadmap", "the roadmap", []Part{part}, next}, h.needVision()
+	return Request{"roadmap", "the roadmap", []Part{part}, next}, nil
 }
 
 func oneFile(level, file, current string, above func(work.Prompt)) Part {
@@ -125,8 +128,8 @@ func (h *Hierarchy) StoriesRequest(milestone string) (Request, error) {
 			m.Name, folder, storyKind.id(first)), "Each must hold the line `Milestone: "+m.Name+"`.")
 	}
 	part.faults = func(files fs.FS, changed []string) []string {
-		after, now := reread(files, m)
-		faults := after.fileFaults(storyKind, changed)
+		now := m.reread(files)
+		faults := Read(files).fileFaults(storyKind, changed)
 		if len(now.Stories) == 0 {
 			faults = append(faults,
 				fmt.Sprintf("there is no story in %s; write %[1]s/%s.md", folder, storyKind.id(first)))
@@ -150,11 +153,11 @@ func (h *Hierarchy) StoriesRequest(milestone string) (Request, error) {
 	}}, nil
 }
 
-// reread returns the hierarchy and a milestone as other files have them.
-func reread(files fs.FS, m *Milestone) (*Hierarchy, *Milestone) {
+// reread returns the milestone as other files have it.
+func (m *Milestone) reread(files fs.FS) *Milestone {
 	now := &Milestone{Name: m.Name}
 	now.read(files, m.dir)
-	return Read(files), now
+	return now
 }
 
 // fileFaults finds the changed files that are empty, or lack an id of their own.

@@ -29,8 +29,7 @@ func (h *Hierarchy) SubtasksRequest(id string) (Request, error) {
 			quote(c, "The story", task.Story.Path, task.Story.Text)
 		}
 		quote(c, "The task to split", task.Path, task.Text)
-		c.Add("The other tasks of "+m.Name+", which are not yours",
-			listOf(slices.DeleteFunc(slices.Clone(m.Tasks), func(d *Doc) bool { return d == task })))
+		c.Add("The other tasks of "+m.Name+", which are not yours", listOf(m.Tasks, task))
 	})
 	own := m.SubtasksOf(task)
 	part.Title, part.Revises = "Split "+task.String(), len(own) > 0
@@ -39,12 +38,12 @@ func (h *Hierarchy) SubtasksRequest(id string) (Request, error) {
 		if faults := planFaults(files, changed); faults != nil {
 			return faults
 		}
-		_, now := reread(files, m)
+		now := m.reread(files)
 		return append(lostFaults(m.Subtasks, own, now.Subtasks), now.strayFaults(m.Subtasks, task)...)
 	}
 	return Request{"subtasks", "the subtasks of " + task.ID, []Part{part}, func(h *Hierarchy) []string {
-		if _, now := reread(h.files, m); now.gap() != "" {
-			return []string{now.gap(), m.Build()}
+		if command := m.reread(h.files).missingLevel(); command != "" {
+			return []string{command, m.Build()}
 		}
 		return []string{m.Build()}
 	}}, err
@@ -126,7 +125,12 @@ func readPlan(files fs.FS, file string) (tasks []plan.Task, warnings []string, e
 	} else if err != nil {
 		return nil, nil, err
 	}
-	parsed, err := plan.Parse(file, data, plan.Options{})
+	return parsePlan(file, data, plan.Options{})
+}
+
+// parsePlan takes a plan with no tasks for no fault.
+func parsePlan(file string, data []byte, opts plan.Options) (tasks []plan.Task, warnings []string, err error) {
+	parsed, err := plan.Parse(file, data, opts)
 	if errors.Is(err, plan.ErrNoTasks) {
 		return nil, nil, nil
 	} else if err != nil {

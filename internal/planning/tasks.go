@@ -58,7 +58,7 @@ func (h *Hierarchy) tasksRequest(of string, m *Milestone, stories []*Doc) Reques
 		})
 	}
 	request.Next = func(h *Hierarchy) []string {
-		_, now := reread(h.files, m)
+		now := m.reread(h.files)
 		next := []string{cmp.Or(now.nextToSplit(), now.Build())}
 		if len(now.uncovered()) > 0 {
 			next = append(next, levelCommand("tasks", m.Name))
@@ -73,8 +73,7 @@ func (h *Hierarchy) briefTasks(c work.Prompt, story *Doc, first int) {
 	quote(c, "The vision", VisionFile, h.Vision)
 	quote(c, "The roadmap", RoadmapFile, h.Roadmap)
 	quote(c, "Your story", story.Path, story.Text)
-	c.Add("The other stories of "+m.Name+", which are not yours",
-		listOf(slices.DeleteFunc(slices.Clone(m.Stories), func(d *Doc) bool { return d == story })))
+	c.Add("The other stories of "+m.Name+", which are not yours", listOf(m.Stories, story))
 	c.Add("The tasks that exist already", listOf(m.Tasks))
 	c.Add(whatToWrite, fmt.Sprintf("Write the tasks of the story %s, one file for each, in %s/. "+
 		"The ids for new ones are %s to %s: take them in order, so the first is %[2]s/%[3]s.md.",
@@ -83,13 +82,12 @@ func (h *Hierarchy) briefTasks(c work.Prompt, story *Doc, first int) {
 }
 
 func (h *Hierarchy) taskFaults(files fs.FS, changed []string, story *Doc, first int) []string {
-	after, now := reread(files, story.Milestone)
-	faults := after.fileFaults(taskKind, changed)
+	now := story.Milestone.reread(files)
+	faults := Read(files).fileFaults(taskKind, changed)
 	isOurs := func(task *Doc) bool { return task.Story != nil && task.Story.ID == story.ID }
 
 	// By now the checkout also has the tasks of the stories that finished first.
-	_, checkout := reread(h.files, story.Milestone)
-	for _, task := range checkout.Tasks {
+	for _, task := range story.Milestone.reread(h.files).Tasks {
 		if slices.Contains(changed, task.Path) && task.Story != nil && !isOurs(task) &&
 			task.Text != readText(files, task.Path) {
 			faults = append(faults, fmt.Sprintf("%s is a task of %s; put it back as it was, and number yours from %s",

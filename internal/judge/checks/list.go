@@ -112,13 +112,11 @@ func (l *List) For(def work.Definition, onto string) []work.Command {
 // check at all, unless the user has asked for that. A plan may start on the
 // strength of its first task's own checks, which then stand in.
 func (l *List) RefuseUnchecked(all, open []work.Definition) error {
-	if env := l.env; len(l.Pinned) > 0 || env.Flags.NoVerify || env.Config.Verify != nil {
+	if env := l.env; len(l.Pinned) > 0 || env.Flags.NoVerify || env.Config.Verify != nil || l.StandIn.ID != "" {
 		return nil
 	}
 	first := slices.IndexFunc(all, func(t work.Definition) bool { return !t.ReadOnly && t.Mark != work.Skipped })
-	if l.StandIn.ID != "" {
-		return nil
-	} else if first >= 0 && all[first].Verify != nil {
+	if first >= 0 && all[first].Verify != nil {
 		l.StandIn = all[first].Spec
 		return nil
 	}

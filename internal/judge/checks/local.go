@@ -2,8 +2,14 @@ package checks
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
 	"sync"
+	"syscall"
 
+	"ralph/internal/flock"
 	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/provision"
@@ -44,9 +50,9 @@ func (l *Local) Run(
 		} else if failure != nil {
 			return work.CheckResult{Failed: &work.FailedCommand{Failure: *failure}}, nil
 		}
-		crowded := false
+		overlapped := false
 		for _, c := range checks {
-			if r.Failed, crowded, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || r.Failed != nil {
+			if r.Failed, overlapped, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || r.Failed != nil {
 				break
 			}
 			if retries[c.Shell] > 0 {
@@ -56,7 +62,7 @@ func (l *Local) Run(
 		switch failed := r.Failed; {
 		case failed == nil || failed.Unstartable || failed.Denied:
 			return r, err
-		case crowded:
+		case overlapped:
 			suspect = failed.Shell
 			lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
 		case retries[failed.Shell] == l.env.Config.VerifyRetries:
@@ -72,7 +78,7 @@ var portTaken = text.Regexp(`(?i)address already in use|EADDRINUSE|port \d+ is (
 
 // runOne runs a check beside others, unless it is known or suspected to need the machine to itself.
 func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Command, suspected bool) (
-	failed *work.FailedCommand, crowded bool, err error,
+	failed *work.FailedCommand, overlapped bool, err error,
 ) {
 	_, known := l.alone.Load(c.Shell)
 	slot, err := admit(ctx, l.env.Repo.StateDir(), known || suspected)
@@ -83,11 +89,11 @@ func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Comma
 	stopWatching := proc.WatchPorts(lease.Action.ID, func() { listened = true; l.servers.Store(c.Shell, true) })
 	failed, output, err := lease.Run(ctx, c, lease.Action.Task.Candidate.Onto)
 	stopWatching()
-	crowded = slot.leave()
+	overlapped = slot.leave()
 	_, serves := l.servers.Load(c.Shell)
 	switch name := text.Line(c.Shell, 200); {
 	case failed != nil || err != nil:
-	case crowded && (serves && !listened || portTaken().MatchString(output)):
+	case overlapped && (serves && !listened || portTaken().MatchString(output)):
 		failed = &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
 	case suspected:
@@ -95,5 +101,47 @@ func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Comma
 			l.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
 		}
 	}
-	return failed, crowded, err
+	return failed, overlapped, err
+}
+
+// Two checks can fail each other, as when both bind one port. So each check of
+// the repository, whichever ralph runs it, holds a lock: shared as a rule, and
+// exclusive if it must run alone.
+
+// checkSlot is a check's hold on that lock.
+type checkSlot struct {
+	lock       *flock.Lock
+	mark       string // written to the lock's file, until a later check writes its own
+	overlapped bool
+}
+
+// admit waits until a check may start.
+func admit(ctx context.Context, dir string, alone bool) (*checkSlot, error) {
+	// One that waits to be alone holds up those behind it, or it might wait for ever.
+	queue, err := flock.Await(ctx, filepath.Join(dir, "checks-queue.lock"), syscall.LOCK_EX)
+	if err != nil {
+		return nil, err
+	}
+	defer queue.Close()
+	file, how := filepath.Join(dir, "checks.lock"), syscall.LOCK_EX
+	slot := &checkSlot{mark: rand.Text()}
+	if !alone {
+		probe, err := os.Open(file)
+		slot.overlapped, how = err == nil && flock.Held(probe, syscall.LOCK_EX), syscall.LOCK_SH
+	}
+	if slot.lock, err = flock.Await(ctx, file, how); err != nil {
+		return nil, err
+	}
+	if _, err := slot.lock.WriteAt([]byte(slot.mark), 0); err != nil {
+		return nil, errors.Join(err, slot.lock.Close())
+	}
+	return slot, nil
+}
+
+// leave reports whether any other check ran at the same time.
+func (s *checkSlot) leave() (overlapped bool) {
+	defer s.lock.Close()
+	last := make([]byte, len(s.mark))
+	_, _ = s.lock.ReadAt(last, 0)
+	return s.overlapped || string(last) != s.mark
 }

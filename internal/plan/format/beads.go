@@ -30,8 +30,6 @@ type bead struct {
 	blockers []string
 }
 
-func (*beads) name() string { return "beads" }
-
 func (b *beads) read(doc *graph.Document) {
 	var all []*bead
 	byID := map[string]*bead{}
@@ -75,10 +73,9 @@ func (b *beads) read(doc *graph.Document) {
 }
 
 func readBead(issue *value.Value) *bead {
-	one := &bead{Entry: recordEntry(issue, "_type", "status", "priority", "issue_type", "dependencies",
+	one := &bead{Entry: statusEntry(issue, beadsStatuses, "_type", "priority", "issue_type", "dependencies",
 		"created_by", "owner", "assignee", "content_hash", "source_repo", "close_reason",
 		"dependency_count", "dependent_count", "comment_count")}
-	markByStatus(issue, one.Entry, beadsStatuses)
 	one.IsGroup = strings.EqualFold(issue.Get("issue_type").Str(), "epic")
 	for _, link := range issue.Get("dependencies").Records() {
 		switch id, kind := link.Get("depends_on_id").ID(), link.Get("type").Str(); {

@@ -16,7 +16,6 @@ import (
 
 // A format reads and extends one kind of plan file. It works on decoded text.
 type format interface {
-	name() string
 	// read fills in the document's entries, order and context. It reports faults to the document and carries on, so
 	// that a faulty plan can still be ticked.
 	read(doc *graph.Document)
@@ -36,8 +35,7 @@ func read(path string, data []byte, opts graph.Options) (doc *graph.Document, f 
 	if !ok {
 		return doc, nil
 	}
-	if f = detect(file); f != nil {
-		doc.Format = f.name()
+	if doc.Format, f = detect(file); f != nil {
 		f.read(doc)
 		doc.AssignIDs()
 		doc.FindTasks()
@@ -53,7 +51,7 @@ var (
 
 // detect tells the format from the content. The file's name only decides whose error to give for a file that is in
 // none.
-func detect(file *textfile.File) format {
+func detect(file *textfile.File) (name string, f format) {
 	if jsonStart().MatchString(file.Text) {
 		return detectJSON(file)
 	}
@@ -63,10 +61,10 @@ func detect(file *textfile.File) format {
 	if !slices.ContainsFunc(lines, atMargin) {
 		switch ending := strings.ToLower(path.Ext(file.Path)); {
 		case listsYAMLTasks(lines), ending == ".yaml", ending == ".yml":
-			return &ralphy{}
+			return "ralphy", &ralphy{}
 		case textfile.IsBlank(file.Text) && strings.HasPrefix(ending, ".json"):
 			file.Fault = fmt.Errorf("%s: %w: the file is empty", file.Path, graph.ErrNoTasks)
-			return nil
+			return "", nil
 		case ending == ".json", ending == ".jsonl":
 			return detectJSON(file)
 		}
@@ -74,7 +72,7 @@ func detect(file *textfile.File) format {
 	if o := outline.Parse(file, lines); o != nil {
 		return detectMarkdown(o)
 	}
-	return nil
+	return "", nil
 }
 
 func listsYAMLTasks(lines []textfile.Line) bool {
@@ -94,37 +92,37 @@ func listsYAMLTasks(lines []textfile.Line) bool {
 	return false
 }
 
-func detectJSON(file *textfile.File) format {
+func detectJSON(file *textfile.File) (name string, f format) {
 	values := value.ParseJSON(file, 0, len(file.Text), 1)
 	if values == nil {
-		return nil
+		return "", nil
 	}
 	root := values[0]
 	switch first := root.First(); {
 	case root.Has("userStories"):
-		return &prd{root, root.Get("userStories")}
+		return "prd", &prd{root, root.Get("userStories")}
 	case first.Has("passes"):
-		return &prd{stories: root}
+		return "prd", &prd{stories: root}
 	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks"),
 		root.Has("issue_type"), len(values) > 1:
-		return &beads{issues: values}
+		return "beads", &beads{issues: values}
 	case first.Has("issue_type"):
-		return &beads{issues: root.Items, list: root}
+		return "beads", &beads{issues: root.Items, list: root}
 	case root.Has("tasks") && isRalphy(root.Get("tasks")):
-		return &ralphy{root: root}
+		return "ralphy", &ralphy{root: root}
 	case root.Has("tasks"), len(tagsOf(root)) > 0:
-		return &taskmaster{root: root}
+		return Taskmaster, &taskmaster{root: root}
 	case root.Has("subtasks"):
-		return &subtasks{root, root.Get("subtasks")}
+		return "subtasks", &subtasks{root, root.Get("subtasks")}
 	case first.Has("done"):
-		return &subtasks{list: root}
+		return "subtasks", &subtasks{list: root}
 	}
 	file.Fault = fmt.Errorf("%s:%d: %w: this JSON has no userStories, tasks or subtasks, and is no export of beads",
 		file.Path, root.Line, graph.ErrNoTasks)
-	return nil
+	return "", nil
 }
 
-func detectMarkdown(o *outline.Outline) format {
+func detectMarkdown(o *outline.Outline) (name string, f format) {
 	most := func(matches func(title string) bool) bool {
 		n := 0
 		for _, it := range o.Outermost {
@@ -137,13 +135,13 @@ func detectMarkdown(o *outline.Outline) format {
 	switch {
 	case most(func(title string) bool { id, _ := graph.CutID(title); return id != "" }), hasNativeSettings(o):
 	case most(specKitTitle().MatchString):
-		return &specKit{o}
+		return "spec-kit", &specKit{o}
 	case hasTaskSections(o):
-		return &ralphex{o}
+		return "ralphex", &ralphex{o}
 	case most(func(title string) bool {
 		return kiroTitle().MatchString(title) && strings.Contains(strings.Fields(title)[0], ".")
 	}):
-		return &kiro{o}
+		return "kiro", &kiro{o}
 	}
-	return &markdown{o}
+	return graph.Native, &markdown{o}
 }

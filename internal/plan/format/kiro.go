@@ -19,8 +19,6 @@ var (
 	checkpoint = text.Regexp(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
 )
 
-func (*kiro) name() string { return "kiro" }
-
 func (k *kiro) read(doc *graph.Document) {
 	k.Take(kiroTitle().MatchString)
 	var open []*graph.Entry // the boxes that a next one could be a step of

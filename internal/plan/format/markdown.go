@@ -13,8 +13,6 @@ import (
 // markdown is the native format: each outermost box is a task.
 type markdown struct{ *outline.Outline }
 
-func (*markdown) name() string { return graph.Native }
-
 // hasNativeSettings looks for the settings that no other format would have as prose.
 func hasNativeSettings(o *outline.Outline) bool {
 	isProse := func(word string) bool { return word != "none" && !graph.IsID(word) }
@@ -88,8 +86,7 @@ func wraps(key, value, this, next string) bool {
 	if key != "verify" && key != "needs" || strings.HasSuffix(value, "`") {
 		return false
 	}
-	_, rest := textfile.CutSpace(next)
-	bullet, _ := outline.CutBullet(rest)
+	_, bullet, rest := outline.CutBullet(next)
 	return strings.HasSuffix(value, ` \`) ||
 		rest != "" && bullet == "" && textfile.IndentOf(next) > textfile.IndentOf(this)
 }

@@ -13,8 +13,6 @@ import (
 // prd is a prd.json: user stories that pass or do not.
 type prd struct{ root, stories *value.Value }
 
-func (*prd) name() string { return "prd" }
-
 func (p *prd) statesNeeds() bool {
 	return slices.ContainsFunc(p.stories.List(), func(v *value.Value) bool { return !v.Get("dependsOn").Empty() })
 }
@@ -22,8 +20,7 @@ func (p *prd) statesNeeds() bool {
 func (p *prd) read(doc *graph.Document) {
 	priorities, statesNeeds := map[*graph.Entry]float64{}, p.statesNeeds()
 	for _, story := range p.stories.Records() {
-		e := recordEntry(story, "passes", "priority", "dependsOn")
-		markByFlag(story, e, "passes")
+		e := flagEntry(story, "passes", "priority", "dependsOn")
 		e.Needs = story.Get("dependsOn").IDs()
 		if !statesNeeds {
 			priorities[e] = story.Get("priority").Number(math.Inf(1))

@@ -20,8 +20,6 @@ var (
 	commandBullet = text.Regexp("^(?:\\[.\\]\\s+)?(?:[^`]*:\\**\\s*)?`([^`]+)`[^`]*$")
 )
 
-func (*ralphex) name() string { return "ralphex" }
-
 func isTaskHeading(h outline.Heading) bool { return h.Level == 3 && taskHeading().MatchString(h.Title) }
 
 func hasTaskSections(o *outline.Outline) bool {
@@ -82,7 +80,7 @@ func (r *ralphex) entry(h outline.Heading, section outline.Span) *graph.Entry {
 // commands reads the checks: bullets with a command in backticks, and the lines of code fences.
 func (r *ralphex) commands(doc *graph.Document, section outline.Span) (commands []string) {
 	for i := section.First + 1; i < section.End; i++ {
-		bullet, rest := outline.CutBullet(strings.TrimSpace(r.Lines[i].Text))
+		_, bullet, rest := outline.CutBullet(strings.TrimSpace(r.Lines[i].Text))
 		rest = strings.TrimSpace(rest)
 		switch m := commandBullet().FindStringSubmatch(rest); {
 		case r.Places[i] == outline.InExample || rest == "":

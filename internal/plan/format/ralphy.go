@@ -17,8 +17,6 @@ type ralphy struct {
 	lastGroup float64
 }
 
-func (*ralphy) name() string { return "ralphy" }
-
 func isRalphy(tasks *value.Value) bool {
 	has := func(key string) bool {
 		return slices.ContainsFunc(tasks.Items, func(v *value.Value) bool { return v.Has(key) })
@@ -28,15 +26,14 @@ func isRalphy(tasks *value.Value) bool {
 
 func (r *ralphy) read(doc *graph.Document) {
 	if r.root == nil {
-		r.root = r.findRoot(doc)
+		r.root = findYAMLRoot(doc)
 	}
 	groups := map[*graph.Entry]float64{}
 	for _, task := range r.root.Get("tasks").Records() {
-		e := recordEntry(task, "completed", "parallel_group")
+		e := flagEntry(task, "completed", "parallel_group")
 		if id, title := graph.CutID(e.Title); e.ID == "" {
 			e.ID, e.Title = id, title
 		}
-		markByFlag(task, e, "completed")
 		if status := task.Get("completed"); task.Shared || status != nil && status.Shared && !status.Borrowed ||
 			len(task.Items) > 0 && task.Items[0].Borrowed {
 			doc.Fail(task.Line, "an alias shares this task's status, so it cannot be ticked alone: "+
@@ -60,8 +57,8 @@ func (r *ralphy) read(doc *graph.Document) {
 	doc.Context, doc.Companions = describe(r.root, "tasks"), []string{"PRD.md"}
 }
 
-// findRoot returns the YAML document with the tasks, which front matter may precede.
-func (*ralphy) findRoot(doc *graph.Document) (found *value.Value) {
+// findYAMLRoot returns the YAML document with the tasks, which front matter may precede.
+func findYAMLRoot(doc *graph.Document) (found *value.Value) {
 	for _, root := range value.ParseYAML(doc.File) {
 		switch {
 		case !root.Has("tasks"):

@@ -15,20 +15,18 @@ import (
 
 // recordEntry returns a record as a task. All but the keys that are named describe it.
 func recordEntry(v *value.Value, bookkeeping ...string) *graph.Entry {
-	e := &graph.Entry{}
+	e := &graph.Entry{Asks: new("")}
 	title := cmp.Or(v.Get("title"), v.Get("name")).Str()
 	e.ID, e.Line = v.Get("id").ID(), v.Line
 	if e.Title = text.Line(title, 0); title == "" {
 		e.Title = text.Line(v.Get("description").Str(), 72)
 	}
 	e.Body = describe(v, append(bookkeeping, "id", "title", "name")...)
-	asks := ""
 	for _, field := range v.Fields() {
 		if isAmong(field.Key.Text, askingKeys) {
-			asks += prose(field) + "\n"
+			*e.Asks += prose(field) + "\n"
 		}
 	}
-	e.Asks = &asks
 	return e
 }
 
@@ -97,8 +95,9 @@ func label(key string) string {
 	return string(out)
 }
 
-// markByFlag gives an entry the mark that its record keeps as true or false.
-func markByFlag(v *value.Value, e *graph.Entry, key string) {
+// flagEntry is recordEntry for a record that keeps its mark as true or false, under key.
+func flagEntry(v *value.Value, key string, bookkeeping ...string) *graph.Entry {
+	e := recordEntry(v, append(bookkeeping, key)...)
 	e.Written, e.NoSkip = graph.Open, true
 	if v.Get(key).Flag() {
 		e.Written = graph.Done
@@ -106,14 +105,15 @@ func markByFlag(v *value.Value, e *graph.Entry, key string) {
 	e.Write = func(m graph.Mark) []textfile.Splice {
 		return []textfile.Splice{v.Set(key, strconv.FormatBool(m == graph.Done))}
 	}
+	return e
 }
 
 // A vocabulary has a format's words for each mark. The first is the one to write.
 type vocabulary map[graph.Mark][]string
 
-// markByStatus gives an entry the mark that its record keeps as a word.
-func markByStatus(v *value.Value, e *graph.Entry, words vocabulary) {
-	status := v.Get("status").Str()
+// statusEntry is recordEntry for a record that keeps its mark as a word.
+func statusEntry(v *value.Value, words vocabulary, bookkeeping ...string) *graph.Entry {
+	e, status := recordEntry(v, append(bookkeeping, "status")...), v.Get("status").Str()
 	for mark, known := range words {
 		if isAmong(status, known) {
 			e.Written = mark
@@ -127,4 +127,5 @@ func markByStatus(v *value.Value, e *graph.Entry, words vocabulary) {
 	e.Write = func(m graph.Mark) []textfile.Splice {
 		return []textfile.Splice{v.Set("status", strconv.Quote(words[m][0]))}
 	}
+	return e
 }

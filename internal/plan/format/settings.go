@@ -36,8 +36,7 @@ func isSetting(s string) bool {
 // cutSetting splits a line such as "- Needs: T1" or "**needs:** T1". The key is in lower case, and empty if the line
 // has another shape.
 func cutSetting(s string) (key, value string) {
-	_, s = textfile.CutSpace(s)
-	_, s = outline.CutBullet(s)
+	_, _, s = outline.CutBullet(s)
 	key, value, ok := strings.Cut(s, ":")
 	key = strings.TrimSpace(key)
 	if bold, isBold := strings.CutPrefix(key, "**"); isBold {
@@ -70,7 +69,6 @@ func setNeeds(t *graph.Task, value string) error {
 }
 
 func addVerify(t *graph.Task, value string) error {
-	command := value
 	if ticks := value[:len(value)-len(strings.TrimLeft(value, "`"))]; ticks != "" {
 		// A shell would run the output of a stray `span`, so guess nothing.
 		inner, closed := strings.CutSuffix(value[len(ticks):], ticks)
@@ -78,15 +76,15 @@ func addVerify(t *graph.Task, value string) error {
 			return errors.New("put one whole command between backticks, with nothing after it " +
 				"(``double`` ones if it has its own)")
 		}
-		command = inner
+		value = inner
 		if len(inner) > 2 && inner[0] == ' ' && inner[len(inner)-1] == ' ' {
-			command = inner[1 : len(inner)-1]
+			value = inner[1 : len(inner)-1]
 		}
 	}
-	if textfile.IsBlank(command) {
+	if textfile.IsBlank(value) {
 		return errors.New("the command is empty")
 	}
-	t.Verify = append(t.Verify, command)
+	t.Verify = append(t.Verify, value)
 	return nil
 }
 

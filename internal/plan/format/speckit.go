@@ -23,8 +23,6 @@ var (
 	specKitRange = text.Regexp(`(?i)\b(T\d+(?:\.\d+)*[a-z]?)\b(?:\s*(?:-|–|\.\.|to|through)\s*T(\d+)\b)?`)
 )
 
-func (*specKit) name() string { return "spec-kit" }
-
 func (s *specKit) read(doc *graph.Document) {
 	s.Take(specKitTitle().MatchString)
 	parallel := make([]bool, len(s.Items))

@@ -9,13 +9,9 @@ import (
 // subtasks is a milestone's subtasks.json: a queue, taken in order.
 type subtasks struct{ root, list *value.Value }
 
-func (*subtasks) name() string { return "subtasks" }
-
 func (s *subtasks) read(doc *graph.Document) {
 	for _, subtask := range s.list.Records() {
-		e := recordEntry(subtask, "done", "commitHash", "sessionId")
-		markByFlag(subtask, e, "done")
-		doc.Entries = append(doc.Entries, e)
+		doc.Entries = append(doc.Entries, flagEntry(subtask, "done", "commitHash", "sessionId"))
 	}
 	doc.Waves, doc.Context = graph.InTurn(doc.Entries), describe(s.root, "subtasks", "$schema")
 }

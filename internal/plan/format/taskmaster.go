@@ -28,8 +28,6 @@ var taskmasterStatuses = vocabulary{
 	graph.Skipped: {"cancelled", "canceled", "deferred"},
 }
 
-func (*taskmaster) name() string { return Taskmaster }
-
 func tagsOf(root *value.Value) []*value.Value {
 	return slices.DeleteFunc(slices.Clone(root.Fields()), func(field *value.Value) bool { return !field.Has("tasks") })
 }
@@ -77,9 +75,8 @@ func (t *taskmaster) pickTag(doc *graph.Document) (picked *value.Value) {
 }
 
 func (t *taskmaster) readTask(doc *graph.Document, task *value.Value, parent *graph.Entry) *graph.Entry {
-	e := recordEntry(task, "status", "dependencies", "subtasks", "priority", "parentId", "parentTaskId", "complexity",
-		"recommendedSubtasks", "expansionPrompt")
-	markByStatus(task, e, taskmasterStatuses)
+	e := statusEntry(task, taskmasterStatuses, "dependencies", "subtasks", "priority", "parentId", "parentTaskId",
+		"complexity", "recommendedSubtasks", "expansionPrompt")
 	e.Needs, e.Binds = task.Get("dependencies").IDs(), true
 	if parent != nil {
 		parent.Adopt(e)

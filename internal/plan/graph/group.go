@@ -100,13 +100,11 @@ func (e *Entry) asSection() Task {
 			parts = append(parts, step.Group.heading(), step.Group.Body)
 		}
 		above = step.Group
-		if step.Mark != Open {
+		if step.Mark == Open {
+			parts = append(parts, strings.TrimSpace("Step "+step.heading()+"\n"+step.Body))
+		} else {
 			parts = append(parts, fmt.Sprintf("Step %s (%s)", step.heading(), step.Mark))
-			continue
 		}
-		parts = append(parts, strings.TrimSpace("Step "+step.heading()+"\n"+step.Body))
-	}
-	for _, step := range e.steps {
 		if step.Mark != e.Mark {
 			continue
 		}

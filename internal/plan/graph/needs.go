@@ -164,8 +164,7 @@ func (g *linker) spellOut() {
 }
 
 // idsAround lists the other tasks, those that entry i most likely needs first.
-func (g *linker) idsAround(i int) []string {
-	var ids []string
+func (g *linker) idsAround(i int) (ids []string) {
 	for _, e := range slices.Backward(g.Entries[:i]) {
 		ids = append(ids, e.ID)
 	}

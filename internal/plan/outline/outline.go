@@ -65,14 +65,13 @@ type Outline struct {
 
 // Below returns the lines from heading i up to the next that is no lower.
 func (o *Outline) Below(i int) Span {
-	end := len(o.Lines)
+	h := o.Headings[i]
 	for _, next := range o.Headings[i+1:] {
-		if next.Level <= o.Headings[i].Level {
-			end = next.Line
-			break
+		if next.Level <= h.Level {
+			return Span{h.Line, o.trimmed(next.Line)}
 		}
 	}
-	return Span{o.Headings[i].Line, o.trimmed(end)}
+	return Span{h.Line, o.trimmed(len(o.Lines))}
 }
 
 // TextOf returns the text of some lines, less any front matter.
@@ -117,8 +116,7 @@ func (b Box) plain() bool { return b.sign != "~" && b.Star == "" }
 
 // ParseBox reports whether a line is a box, and splits it.
 func ParseBox(s string) (b Box, ok bool) {
-	b.Indent, s = textfile.CutSpace(s)
-	if b.bullet, s = CutBullet(s); b.bullet == "" {
+	if b.Indent, b.bullet, s = CutBullet(s); b.bullet == "" {
 		return b, false
 	}
 	b.gap, s = textfile.CutSpace(s)
@@ -138,17 +136,15 @@ func ParseBox(s string) (b Box, ok bool) {
 	return b, b.Mark() != "" && closed && space != "" && b.Title != ""
 }
 
-// CutBullet splits off a list marker: "-", "*", "+", "1." or "1)" before a space.
-func CutBullet(s string) (bullet, rest string) {
+// CutBullet splits off the indentation, and any list marker: "-", "*", "+", "1." or "1)" before a space.
+func CutBullet(s string) (indent, bullet, rest string) {
+	indent, s = textfile.CutSpace(s)
 	rest, markers := strings.TrimLeft(s, "0123456789"), "-*+"
 	if rest != s {
 		markers = ".)"
 	}
-	if rest == "" || !strings.Contains(markers, rest[:1]) {
-		return "", s
+	if rest == "" || !strings.Contains(markers, rest[:1]) || textfile.IndentOf(rest[1:]) == 0 {
+		return indent, "", s
 	}
-	if space, _ := textfile.CutSpace(rest[1:]); space == "" {
-		return "", s
-	}
-	return s[:len(s)-len(rest)+1], rest[1:]
+	return indent, s[:len(s)-len(rest)+1], rest[1:]
 }

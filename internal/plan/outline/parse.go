@@ -123,8 +123,7 @@ func fitsParser(f *textfile.File, lines []textfile.Line) bool {
 	var indents []int                    // of the list items that are open
 	boxes := 0
 	for i, l := range lines {
-		_, rest := textfile.CutSpace(l.Text)
-		if bullet, _ := CutBullet(rest); bullet == "" {
+		if _, bullet, _ := CutBullet(l.Text); bullet == "" {
 			continue
 		}
 		indent := textfile.IndentOf(l.Text)

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -62,10 +63,7 @@ func (v *Value) Record(pairs ...any) string {
 // gap returns the white space before the last item of an array or object.
 func (v *Value) gap() string {
 	last := v.Items[len(v.Items)-1]
-	if last.Key != nil {
-		last = last.Key
-	}
-	before := v.File.Text[:last.From]
+	before := v.File.Text[:cmp.Or(last.Key, last).From]
 	return before[len(strings.TrimRight(before, jsonSpace)):]
 }
 
@@ -82,8 +80,7 @@ func (v *Value) appendJSON(item string) textfile.Splice {
 	if len(v.Items) == 0 {
 		return textfile.Insert(v.From+1, item)
 	}
-	end := v.Items[len(v.Items)-1].To
-	return textfile.Insert(end, ","+v.gap()+item)
+	return textfile.Insert(v.Items[len(v.Items)-1].To, ","+v.gap()+item)
 }
 
 // addYAMLKey adds "key: value" to a mapping, on a line of its own if it can. The parser does not say where a value

@@ -65,7 +65,7 @@ func (f *File) LandedAs(t *work.Task, commit string) bool {
 	return !t.Inherited && (then.Find(plan.Task{ID: t.ID, Title: t.Title}) != nil || !then.Has(t.ID))
 }
 
-func (f *File) look(tip string) (inputs, error) {
+func (f *File) readInputs(tip string) (inputs, error) {
 	var data []byte
 	err := f.p.Pool.Shared.Steady(func() (err error) {
 		data, err = plan.ReadFile(f.p.LivePath(f.Path))
@@ -78,13 +78,13 @@ func (f *File) look(tip string) (inputs, error) {
 	return now, err
 }
 
-// settled looks until the file holds still. An editor or a git command in
+// awaitStable reads until the file holds still. An editor or a git command in
 // mid-write would otherwise pass for a user who has deleted tasks.
-func (f *File) settled(now inputs, err error) (inputs, error) {
+func (f *File) awaitStable(now inputs, err error) (inputs, error) {
 	for range 40 {
 		time.Sleep(25 * time.Millisecond)
 		before := now
-		if now, err = f.look(now.tip); now == before && !f.p.Checkout.Busy() {
+		if now, err = f.readInputs(now.tip); now == before && !f.p.Checkout.Busy() {
 			break
 		}
 	}
@@ -93,9 +93,9 @@ func (f *File) settled(now inputs, err error) (inputs, error) {
 
 // Read brings Parsed up to date, and reports whether it changed. After an error it stays as it was.
 func (f *File) Read(tip string) (changed bool, err error) {
-	now, fileErr := f.look(tip)
+	now, fileErr := f.readInputs(tip)
 	if f.Parsed != nil && now.text != f.seen.text && now.text != string(f.data) {
-		now, fileErr = f.settled(now, fileErr)
+		now, fileErr = f.awaitStable(now, fileErr)
 	}
 	if f.Parsed != nil && now == f.seen {
 		return false, nil

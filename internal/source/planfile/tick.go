@@ -48,28 +48,28 @@ func (f *File) tick(t tick, data []byte) ([]byte, error) {
 	return ticked, err
 }
 
-// owedTick is noted on disk from just before a landing until the checkout's plan
+// pendingTick is noted on disk from just before a landing until the checkout's plan
 // has its tick. The journal knows as much, but a power cut can take its last events.
-type owedTick struct {
+type pendingTick struct {
 	Tick           tick
 	Branch, Commit string
 	Committed      bool // the commit holds the tick too
 }
 
-func (f *File) owedFile() string {
+func (f *File) pendingFile() string {
 	return filepath.Join(f.p.Repo.StateDir(), "tick-"+f.p.ScopeOf(project.PlanKind, f.Trailer()).Slug()+".json")
 }
 
 // Land calls land and, if that succeeds, ticks the file in the checkout, keeping the user's edits.
 func (f *File) Land(a work.Action, land func() error) error {
 	c := a.Task.Candidate
-	owed := owedTick{tickFor(a), c.Target, c.Commit, c.Tree != c.Files}
-	data, _ := json.Marshal(owed) // plain data
+	pending := pendingTick{tickFor(a), c.Target, c.Commit, c.Tree != c.Files}
+	data, _ := json.Marshal(pending) // plain data
 	mode := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	if !owed.Committed { // then nothing else would show that the task is done
+	if !pending.Committed { // then nothing else would show that the task is done
 		mode |= os.O_SYNC
 	}
-	file, err := os.OpenFile(f.owedFile(), mode, 0o600)
+	file, err := os.OpenFile(f.pendingFile(), mode, 0o600)
 	if err == nil {
 		_, err = file.Write(data)
 		err = errors.Join(err, file.Close())
@@ -78,26 +78,26 @@ func (f *File) Land(a work.Action, land func() error) error {
 		return err
 	}
 	err = land()
-	return errors.Join(err, f.settle(owed, err == nil))
+	return errors.Join(err, f.settle(pending, err == nil))
 }
 
-// SettleEarlier makes the tick that a dead run still owed.
+// SettleEarlier makes the tick that a dead run left pending.
 func (f *File) SettleEarlier() error {
-	var owed owedTick
-	if data, _ := os.ReadFile(f.owedFile()); json.Unmarshal(data, &owed) != nil {
+	var pending pendingTick
+	if data, _ := os.ReadFile(f.pendingFile()); json.Unmarshal(data, &pending) != nil {
 		return nil
 	}
-	return f.settle(owed, f.p.Repo.Contains(git.Heads+owed.Branch, owed.Commit))
+	return f.settle(pending, f.p.Repo.Contains(git.Heads+pending.Branch, pending.Commit))
 }
 
-func (f *File) settle(owed owedTick, landed bool) (err error) {
-	change := func(data []byte) ([]byte, error) { return f.tick(owed.Tick, data) }
+func (f *File) settle(pending pendingTick, landed bool) (err error) {
+	change := func(data []byte) ([]byte, error) { return f.tick(pending.Tick, data) }
 	if landed {
 		f.data, err = change(f.data)
 	}
 	switch {
 	case !landed || err != nil:
-	case owed.Committed && f.p.CheckedOut() != owed.Branch: // that branch has the tick; bd's database is on none
+	case pending.Committed && f.p.CheckedOut() != pending.Branch: // that branch has the tick; bd's database is on none
 		_, err = f.tracker.change(change)
 	default:
 		err = f.Change(change)
@@ -105,5 +105,5 @@ func (f *File) settle(owed owedTick, landed bool) (err error) {
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(f.owedFile())
+	return os.RemoveAll(f.pendingFile())
 }

@@ -110,8 +110,7 @@ func (e *Evidence) briefDiff(c work.Prompt, work Work) {
 	}
 	landed := "It is ticked, but no commit of it is known: look for its work in the files."
 	if work.Commit != "" {
-		landed = fmt.Sprintf("It landed as %.12s. If the diff is cut short, `git show %.12s` has the rest.",
-			work.Commit, work.Commit)
+		landed = fmt.Sprintf("It landed as %.12s. If the diff is cut short, `git show %.12[1]s` has the rest.", work.Commit)
 	}
 	c.Add(fmt.Sprintf("Finished: %s: %s", work.ID, work.Title), text.Head(asked, e.share()/2), landed,
 		prompt.Fence(text.Head(work.Diff, e.share())))
@@ -142,4 +141,48 @@ func ends(s string, size int) string {
 		return s
 	}
 	return text.Head(s, size/2) + "\n" + text.Tail(s, size/2)
+}
+
+// mostCorrections bounds what one answer can add to a plan.
+const mostCorrections = 20
+
+var (
+	correctiveHeading = text.Regexp(`(?im)^[#*\d. \t]*corrective tasks[*: \t\r]*$`)
+	nextSection       = text.Regexp(`(?m)^#{1,2}[ \t]`)
+	needsLine         = text.Regexp(`(?im)^[ \t]+(?:[-*+] )?needs:.*\n?`)
+)
+
+// Corrections returns the open boxes in an answer's "Corrective tasks" section.
+// They fix finished work, so they need nothing, and the plan gives them ids.
+func Corrections(answer string) (drafts []plan.Draft, err error) {
+	sections := correctiveHeading().Split(answer, -1)
+	if len(sections) < 2 {
+		return nil, nil
+	}
+	section := needsLine().ReplaceAllString(nextSection().Split(sections[len(sections)-1], 2)[0], "")
+	tasks, _, err := parsePlan("corrective tasks", []byte(section), plan.Options{Independent: true})
+	for _, task := range tasks {
+		if task.Mark == plan.Open && len(drafts) < mostCorrections {
+			drafts = append(drafts, plan.Draft{
+				Title: task.Title, Body: task.Body, Verify: task.Verify, Gate: task.Gate, Needs: []string{},
+			})
+		}
+	}
+	return drafts, err
+}
+
+// Fresh drops the drafts whose titles the plan, or an earlier draft, has already.
+func Fresh(drafts []plan.Draft, tasks []plan.Task) []plan.Draft {
+	key := func(title string) string {
+		return strings.TrimSpace(notInSlug().ReplaceAllString(strings.ToLower(title), " "))
+	}
+	seen := map[string]bool{}
+	for _, task := range tasks {
+		seen[key(task.Title)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(drafts), func(draft plan.Draft) bool {
+		known := seen[key(draft.Title)]
+		seen[key(draft.Title)] = true
+		return known
+	})
 }
