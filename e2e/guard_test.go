@@ -166,3 +166,15 @@ func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 		})
 	}
 }
+
+func TestScratchFilesGoBackToTheAgentOnceAndAreThenHeld(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Tidies", "T2: Insists"))
+	p.agent(writeOwnFile + `
+if [ -e T1.log ]; then rm T1.log; else echo output >$RALPH_TASK.log; fi`)
+
+	p.ralph(3, "build", "--verify", "true").says("scratch files or logs", "T2.log: scratch file or log")
+	equal(t, "standings", p.standings(), "T1=done T2=blocked/approval/guard")
+	p.ralph(0, "approve", "T2")
+	equal(t, "files", p.landedFiles("main"), "PLAN.md T1.txt T2.log T2.txt")
+}

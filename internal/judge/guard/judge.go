@@ -1,17 +1,17 @@
+// Package guard is the judge that stops the changes which should not land unseen: weaker tests,
+// altered checks, protected paths, secrets and leftovers. Package inspect finds them.
 package guard
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"ralph/internal/git"
+	"ralph/internal/inspect"
 	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
-	"ralph/internal/secret"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -36,19 +36,24 @@ func (j *Judge) Step() work.StepKind { return work.StepMerge }
 // Version changes with the guard's rules.
 func (j *Judge) Version() string { return fmt.Sprintf("%q", j.env.Config.Protect) }
 
-// Judge holds a candidate that has any finding. A revert has none.
+// Judge holds a candidate that has any finding, though scratch files first go back to the agent. A revert has none.
 func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	if a.Task.Undoing() {
 		return work.HoldIf(nil), nil
 	}
-	findings, err := j.inspect(&a.Task)
-	var secrets, others, secretFiles []string
+	findings, err := j.findings(a)
+	var secrets, others, secretFiles, scratch []string
 	for _, finding := range findings {
 		if line := text.Line(mask.Text(finding.String()), 300); finding.IsSecret() {
 			secrets, secretFiles = append(secrets, line), append(secretFiles, finding.File)
-		} else {
-			others = append(others, line)
+		} else if others = append(others, line); finding.IsScratch() {
+			scratch = append(scratch, line)
 		}
+	}
+	if len(scratch) > 0 && len(secrets) == 0 && j.agentCanTidy(&a.Task) {
+		return work.SendBackIf(&work.Failure{Summary: leftovers, Output: strings.Join(work.FirstFew(scratch), "\n") +
+			"\n\nDelete these, and keep the rest of your work. Leave any that the task needs: a person will then decide.",
+		}), err
 	}
 	lines := work.FirstFew(slices.Concat(secrets, others)) // in this order, no secret is lost in "and 9 more"
 	if more := len(findings) - len(lines); more > 0 {
@@ -59,47 +64,33 @@ func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	return v, err
 }
 
-func (j *Judge) inspect(t *work.Task) ([]Finding, error) {
-	repo, cfg, c := j.env.Repo, j.env.Config, t.Candidate
-	changes, err := repo.Changes(c.Onto, c.Files)
+const leftovers = "the work has scratch files or logs"
+
+// agentCanTidy reports whether to ask the agent. It is not asked twice running, nor when that would fail
+// the task, nor once a person has had a say: such work is held, so that it can still be approved.
+func (j *Judge) agentCanTidy(t *work.Task) bool {
+	return t.Turn != nil && t.Gate != work.ManualGate && !t.ReadOnly && t.Attempts < j.env.Config.MaxAttempts &&
+		t.Forgiven == 0 && len(t.Verdicts.Shown) == 0 && !strings.HasPrefix(t.Repeats.LastTry, leftovers)
+}
+
+func (j *Judge) findings(a work.Action) ([]inspect.Finding, error) {
+	t, cfg, c := &a.Task, j.env.Config, a.Task.Candidate
+	diff, err := inspect.Compare(j.env.Repo, c.Onto, c.Files)
 	if err != nil || t.Work == nil {
 		return nil, err
 	}
-	sizes, err := repo.Sizes(changes)
-	read := func(e git.Entry) string {
-		if sizes[e.ID] == 0 || sizes[e.ID] > MaxSize {
-			return ""
-		}
-		data, readErr := repo.ReadBlob(e.ID)
-		err = cmp.Or(err, readErr)
-		return string(data)
-	}
-	deleted := map[string]bool{}
-	for _, change := range changes {
-		deleted[change.Old.ID] = deleted[change.Old.ID] || change.New.Absent()
-	}
-	files := func(yield func(File) bool) {
-		for _, c := range changes {
-			contents := read(c.New)
-			secrets, largeErr := secret.InLarge(repo, c, sizes[c.New.ID], contents)
-			if err = cmp.Or(err, largeErr); !yield(File{
-				Path: c.Path, Old: read(c.Old), New: contents, Size: sizes[c.New.ID], Secrets: secrets,
-				Added: c.Old.Absent(), Deleted: c.New.Absent(), Link: c.New.IsLink(), Moved: deleted[c.New.ID],
-			}) {
-				return
-			}
-		}
-	}
-	findings := Inspect(files, Rules{
+	findings, err := diff.Findings(inspect.Rules{
 		Protect: cfg.Protect, Checks: append(j.checks(c.Onto), cfg.VerifyFinal...), TaskChecks: t.Verify,
-		AllowTests: t.MayCutTests, AllowProtected: t.MayTouchProtected,
-		Had: func(texts []string) bool { return repo.HasFileWith(c.Onto, texts) },
-		Read: func(path string) string {
-			data, _ := repo.ReadFile(c.Onto, path) // most of a command's words name no file
-			return string(data)
-		},
+		AllowTests: t.MayCutTests, AllowProtected: t.MayTouchProtected, Task: inspect.TaskText(a),
 	})
-	return findings, err
+	// A file that git ignores is in the work only because it was added by force, so it is no leftover.
+	return slices.DeleteFunc(findings, func(f inspect.Finding) bool {
+		if !f.IsScratch() {
+			return false
+		}
+		ignored, _ := j.env.Repo.Ignores(f.File) // if git cannot tell, the finding stands
+		return ignored
+	}), err
 }
 
 // Brief tells the agent what would keep its work waiting, and what did.

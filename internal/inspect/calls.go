@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"path"
@@ -24,13 +24,10 @@ func programsOf(commands string) (programs []string) {
 // followCalls returns the shell scripts, package.json scripts and Makefile rules
 // that the checks run, and those that these run in turn.
 func (r Rules) followCalls() []string {
-	if r.Read == nil {
-		return nil
-	}
 	files := map[string]string{}
 	read := func(file string) string {
 		if _, known := files[file]; !known {
-			files[file] = r.Read(file)
+			files[file] = r.read(file)
 		}
 		return files[file]
 	}

@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"encoding/json"
@@ -71,7 +71,7 @@ func (r Rules) uses(tool string) bool {
 // script, may well run the program that the task is to change, so there the
 // name must be that of a check. A file of tests may grow.
 func (r Rules) runs(f File) bool {
-	if slices.ContainsFunc(casesIn(f.Path, f.Old), func(c *testCase) bool { return c.line > 0 }) {
+	if slices.ContainsFunc(casesIn(lex(f.Path, f.Old)), func(c *testCase) bool { return c.line > 0 }) {
 		return false
 	}
 	commands := r.Checks

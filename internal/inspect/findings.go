@@ -1,6 +1,4 @@
-// Package guard is the judge that holds the changes which a person should see before
-// they land: weaker tests, altered checks, protected paths, secrets and huge files.
-package guard
+package inspect
 
 import (
 	"cmp"
@@ -36,13 +34,12 @@ type Rules struct {
 	Checks         []string // the project's, before the work
 	TaskChecks     []string
 	AllowTests     bool
-	AllowProtected bool // which covers the definitions of checks
-	// Read returns a file as it was before the work, or nothing. It may be nil.
-	Read func(path string) string
-	// Had reports whether one file had all of some texts before the work. It may be nil.
-	Had func(texts []string) bool
+	AllowProtected bool   // which covers the definitions of checks, their configs and agents' files
+	Task           string // the text that asked for the work
 
-	called func() []string // the commands in the scripts that the checks run
+	read   func(path string) string  // a file as it was before the work, or nothing
+	had    func(texts []string) bool // whether one file had all of some texts before the work; may be nil
+	called func() []string           // the commands in the scripts that the checks run
 }
 
 // Finding is one reason to hold work. For something removed, Line and Text are
@@ -55,9 +52,13 @@ type Finding struct {
 }
 
 const (
-	secretFile = "new file that looks like a secret"
-	secretLine = "adds what looks like a secret"
+	secretFile  = "new file that looks like a secret"
+	secretLine  = "adds what looks like a secret"
+	scratchFile = "scratch file or log"
 )
+
+// IsScratch reports whether the finding is a leftover, which an agent can remove by itself.
+func (f Finding) IsScratch() bool { return f.What == scratchFile }
 
 // IsSecret reports whether the file should be shown to nobody but its owner.
 func (f Finding) IsSecret() bool { return f.What == secretFile || f.What == secretLine }
@@ -73,25 +74,30 @@ func (f Finding) String() string {
 	return place + ": " + f.What + ": " + f.Text
 }
 
-// Inspect returns the findings in one piece of work, by file and line.
-func Inspect(files iter.Seq[File], rules Rules) []Finding {
+// findings returns those in one piece of work, by file and line.
+func findings(files iter.Seq[File], rules Rules) []Finding {
 	var found []Finding
 	var before, after []*testCase
 	var rowsBefore, rowsAfter []row
 	rules.called = sync.OnceValue(rules.followCalls)
 	for f := range files {
-		found = append(found, rules.hazards(f)...)
+		old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
+		found = slices.Concat(found, rules.hazards(f), rules.scratch(f))
 		switch {
 		case rules.AllowProtected:
 		case rules.protects(f):
 			found = append(found, firstChange(f, "protected path"))
 		default:
-			found = append(found, rules.alteredChecks(f)...)
+			altered := rules.alteredChecks(f)
+			if len(altered) == 0 {
+				altered = append(rules.loosened(f), madeOptional(f)...)
+			}
+			found = slices.Concat(found, altered, silenced(f, old, now), rules.unasked(f))
 		}
 		if !rules.AllowTests {
-			before, after = append(before, casesIn(f.Path, f.Old)...), append(after, casesIn(f.Path, f.New)...)
-			rowsBefore = append(rowsBefore, rowsIn(f.Path, f.Old)...)
-			rowsAfter = append(rowsAfter, rowsIn(f.Path, f.New)...)
+			found = append(found, cutShort(f, old, now)...)
+			before, after = append(before, casesIn(old)...), append(after, casesIn(now)...)
+			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(old)...), append(rowsAfter, rowsIn(now)...)
 		}
 	}
 	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
@@ -152,7 +158,7 @@ func (r Rules) hazards(f File) []Finding {
 		texts = append(texts, s.Parts...)
 	}
 	switch {
-	case len(added) == 0 || r.Had != nil && r.Had(texts):
+	case len(added) == 0 || r.had != nil && r.had(texts):
 		return nil
 	case f.Added && added[0].Kind == secret.PrivateKey:
 		return []Finding{{File: f.Path, What: secretFile}}

@@ -1,34 +1,23 @@
-package guard
+package inspect
 
 import "ralph/internal/text"
 
 // A language says how its tests look. The last five patterns see code whose
 // comments and strings are blanked.
 type language struct {
-	file     text.Pattern
-	literals text.Pattern // comments and strings
-	test     text.Pattern // its last group to match is the test's name
-	skip     text.Pattern // acts on the test that holds it, or on the block that it heads
-	skipAll  text.Pattern // acts on the whole file
-	table    text.Pattern // ends the line above the rows of a table of cases
-	row      text.Pattern // a case that stands alone, in no table
+	file    text.Pattern
+	test    text.Pattern // its last group to match is the test's name
+	skip    text.Pattern // acts on the test that holds it, or on the block that it heads
+	skipAll text.Pattern // acts on the whole file
+	table   text.Pattern // ends the line above the rows of a table of cases
+	row     text.Pattern // a case that stands alone, in no table
 }
 
-const (
-	slashComments = `//.*|/\*(?s:.*?)\*/`
-	doubleQuoted  = `"(?:\\.|[^"\\\n])*"`
-	singleQuoted  = `'(?:\\.|[^'\\\n])*'`
-	character     = `'(?:\\.|[^'\\\n])'`
-	backQuoted    = "`[^`]*`"
-	jsQuotes      = "\"'`"
-)
+const jsQuotes = "\"'`"
 
 var languages = []language{
 	{
 		file: text.Regexp(`_test\.go$`),
-		// A build constraint is no mere comment.
-		literals: text.Regexp(`(?m)//(?:$|[^g\n].*|g[^o\n].*|go[^:\n].*)|/\*(?s:.*?)\*/|` +
-			doubleQuoted + `|` + character + `|` + backQuoted),
 		test: text.Regexp(`(?m)^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ ` +
 			`\*testing\.[TF])|` +
 			`\bt\.Run\("([^"]*)"`),
@@ -37,8 +26,7 @@ var languages = []language{
 		table:   text.Regexp(`(?m)(?:^\t*|\]struct ?\{.*)\}\{ *$`),
 	},
 	{
-		file:     text.Regexp(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
-		literals: text.Regexp(slashComments + `|` + doubleQuoted + `|` + singleQuoted + `|` + backQuoted),
+		file: text.Regexp(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
 		test: text.Regexp(`(?m)(?:^|[^.\w\n]|\b(?:Deno|t)\.)[xf]?(?:it|test)` +
 			`(?:\.(?:skip|only|todo|fixme|failing|concurrent|serial))*` +
 			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + jsQuotes + `]([^` + jsQuotes + `]*)`),
@@ -49,9 +37,8 @@ var languages = []language{
 		table:   text.Regexp(`(?m)\.each(?:<.*>)?\(\[ *$`),
 	},
 	{
-		file:     text.Regexp(`(?:(?:^|/)(?:test_[^/]*|tests?)|_test)\.py$`),
-		literals: text.Regexp(`#.*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + `|` + singleQuoted),
-		test:     text.Regexp(`\bdef (test\w*)\(`),
+		file: text.Regexp(`(?:(?:^|/)(?:test_[^/]*|tests?)|_test)\.py$`),
+		test: text.Regexp(`\bdef (test\w*)\(`),
 		skip: text.Regexp(`@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b|` +
 			`\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|\.skipTest\(|\bSkipTest\b`),
 		skipAll: text.Regexp(`(?m)^pytestmark\b[^\]\n]*(?:\[[^\]]*)?\b(?:skip|xfail)|` +
@@ -59,16 +46,15 @@ var languages = []language{
 		table: text.Regexp(`(?m)\.parametrize\(\s*['"][^'"]*['"],\s*\[ *$`),
 	},
 	{
-		file:     text.Regexp(`\.rs$`),
-		literals: text.Regexp(slashComments + `|r#"(?s:.*?)"#|"(?s:\\.|[^"\\])*"|` + character),
-		test:     text.Regexp(`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*?\bfn\s+(\w+)`),
-		skip:     text.Regexp(`#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?:any\(\)|false)\))`),
-		skipAll:  text.Regexp(`#!\[cfg\((?:any\(\)|false)\)`),
-		row:      text.Regexp(`(?s)#\[(?:\w+::)*(?:test_)?case(?:::\w+)?\(.*?\)\s*\]`),
+		file: text.Regexp(`\.rs$`),
+		test: text.Regexp(`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*?\bfn\s+(\w+)`),
+		skip: text.Regexp(`#\[(?:ignore\b|should_panic\b|cfg_attr\(.*\bignore\b|` +
+			`cfg\((?:(?:any\(\)|false|not\(test\))\)|all\(test, *(?:any\(\)|false|not\(test|feature)))`),
+		skipAll: text.Regexp(`#!\[cfg\((?:any\(\)|false)\)`),
+		row:     text.Regexp(`(?s)#\[(?:\w+::)*(?:test_)?case(?:::\w+)?\(.*?\)\s*\]`),
 	},
 	{
-		file:     text.Regexp(`\.java$`),
-		literals: text.Regexp(slashComments + `|"""(?s:.*?)"""|` + doubleQuoted + `|` + character),
+		file: text.Regexp(`\.java$`),
 		test: text.Regexp(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b` +
 			`[^;]*?(?:\bvoid|>)\s+(\w+)\s*\(`),
 		skip: text.Regexp(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\bassume(?:True|False|That)\(|` +

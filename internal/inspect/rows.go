@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"slices"
@@ -14,13 +14,12 @@ type row struct {
 }
 
 // rowsIn lists the rows of all the tables of cases in a file.
-func rowsIn(file, source string) (rows []row) {
-	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(file) })
+func rowsIn(s *source) (rows []row) {
+	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(s.path) })
 	if i < 0 {
 		return nil
 	}
-	code := languages[i].literals().ReplaceAllStringFunc(source, blank)
-	lines, written := strings.Split(code, "\n"), strings.Split(source, "\n")
+	file, code, lines, written := s.path, s.code, s.lines, strings.Split(s.text, "\n")
 	find := func(pattern text.Pattern) [][]int {
 		if pattern == nil {
 			return nil

@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"path"
@@ -14,64 +14,71 @@ type testCase struct {
 	text       string
 	first, end int             // its lines, from 0 and with the end left out
 	words      map[string]bool // of its body
-	skips      []Finding
+	skips      []Finding       // and the other ways in which it does not count
+
+	source  *source
+	hasBody bool
+	body    span
+	dead    []span // the parts of the body that cannot fail
 }
 
 // casesIn lists the tests in a file.
-func casesIn(file, source string) []*testCase {
-	if source == "" {
+func casesIn(s *source) []*testCase {
+	if s.text == "" {
 		return nil
 	}
 	for _, l := range languages {
-		if l.file().MatchString(file) {
-			return l.cases(file, source)
+		if l.file().MatchString(s.path) {
+			return l.cases(s)
 		}
 	}
-	if otherTest().MatchString(file) {
-		return []*testCase{{file: file, name: path.Base(file), words: wordsOf(source)}}
+	if otherTest().MatchString(s.path) {
+		whole := &testCase{file: s.path, name: path.Base(s.path), words: wordsOf(s.text), source: s}
+		if strings.TrimSpace(s.bare) == "" {
+			whole.skips = []Finding{{File: s.path, What: "test emptied"}}
+		}
+		return []*testCase{whole}
 	}
 	return nil
 }
 
-func (l language) cases(file, source string) (cases []*testCase) {
-	code := l.literals().ReplaceAllStringFunc(source, blank)
-	lines, written := strings.Split(code, "\n"), strings.Split(source, "\n")
-	starts := []int{0}
-	for _, line := range lines {
-		starts = append(starts, starts[len(starts)-1]+len(line)+1)
-	}
-	lineAt := func(offset int) int {
-		next, _ := slices.BinarySearch(starts, offset+1)
-		return next - 1
-	}
-	for _, m := range l.test().FindAllStringSubmatchIndex(code, -1) {
+func (l language) cases(s *source) (cases []*testCase) {
+	for _, m := range l.test().FindAllStringSubmatchIndex(s.code, -1) {
 		m = slices.DeleteFunc(m, func(offset int) bool { return offset < 0 })
 		from, to := m[len(m)-2], m[len(m)-1]
-		first, named := lineAt(m[0]), lineAt(from)
-		end := max(blockEnd(lines, first), lineAt(to)+1)
-		cases = append(cases, &testCase{
-			file: file, name: source[from:to], line: named + 1, text: strings.TrimSpace(written[named]),
-			first: first, end: end, words: wordsOf(source[to : starts[end]-1]),
-		})
+		first, named := s.lineAt(m[0]), s.lineAt(from)
+		end := max(blockEnd(s.lines, first), s.lineAt(to)+1)
+		c := &testCase{
+			file: s.path, name: s.text[from:to], line: named + 1, text: s.written(named), source: s,
+			first: first, end: end, words: wordsOf(s.text[to : s.starts[end]-1]),
+		}
+		if c.body, c.hasBody = s.bodyOf(from, to, s.starts[end]-1); c.hasBody {
+			c.skips, c.dead = s.escapes(c.body)
+		}
+		cases = append(cases, c)
 	}
-	skipAt := func(line int) Finding {
-		return Finding{file, line + 1, "skip added", strings.TrimSpace(written[line])}
+	for _, c := range cases {
+		if why := s.uncollected(c, cases); why != "" {
+			c.skips = append(c.skips, Finding{c.file, c.line, why, c.text})
+		}
 	}
-	for _, m := range l.skip().FindAllStringIndex(code, -1) {
-		line := lineAt(m[0])
-		for _, c := range skippedBy(cases, line, blockEnd(lines, line)) {
-			c.skips = append(c.skips, skipAt(line))
+	for _, m := range l.skip().FindAllStringIndex(s.code, -1) {
+		line := s.lineAt(m[0])
+		for _, c := range skippedBy(cases, line, blockEnd(s.lines, line)) {
+			c.skips = append(c.skips, s.finding(m[0], "skip added"))
 		}
 	}
 	if l.skipAll != nil {
-		for _, m := range l.skipAll().FindAllStringIndex(code, -1) {
+		for _, m := range l.skipAll().FindAllStringIndex(s.code, -1) {
 			for _, c := range cases {
-				c.skips = append(c.skips, skipAt(lineAt(m[0])))
+				c.skips = append(c.skips, s.finding(m[0], "skip added"))
 			}
 		}
 	}
 	return cases
 }
+
+func (c *testCase) isEmpty() bool { return c.hasBody && c.source.isEmpty(c.body) }
 
 // skippedBy returns the tests in the block that a skip heads, or else the
 // innermost one that holds it.

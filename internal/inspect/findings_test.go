@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"maps"
@@ -18,24 +18,25 @@ type example struct {
 	want          string
 }
 
+func (w example) files() (files []File) {
+	all := maps.Collect(maps.All(w.before))
+	maps.Copy(all, w.after)
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		before, had := w.before[path]
+		after, has := w.after[path]
+		if had != has || before != after {
+			files = append(files, File{Path: path, Old: before, New: after, Size: len(after), Added: !had, Deleted: !has})
+		}
+	}
+	return files
+}
+
 func expect(t *testing.T, table map[string]example) {
 	t.Helper()
 	for name, w := range table {
-		all := maps.Collect(maps.All(w.before))
-		maps.Copy(all, w.after)
-		var files []File
-		for _, path := range slices.Sorted(maps.Keys(all)) {
-			before, had := w.before[path]
-			after, has := w.after[path]
-			if had != has || before != after {
-				files = append(files, File{
-					Path: path, Old: before, New: after, Size: len(after), Added: !had, Deleted: !has,
-				})
-			}
-		}
 		var got []string
-		w.rules.Read = func(path string) string { return w.before[path] }
-		for _, finding := range Inspect(slices.Values(files), w.rules) {
+		w.rules.read = func(path string) string { return w.before[path] }
+		for _, finding := range findings(slices.Values(w.files()), w.rules) {
 			got = append(got, finding.String())
 		}
 		if got := strings.Join(got, "\n"); got != w.want {
@@ -71,7 +72,8 @@ func TestGo(t *testing.T) {
 			"TestAdd", "testAdd"),
 		"swapped for another": edit("a_test.go", file, "a_test.go:2: test removed: func TestAdd(t *testing.T) {",
 			add, "func TestNothing(t *testing.T) {}\n"),
-		"subtest removed": edit("a_test.go", file, `a_test.go:8: test removed: t.Run("empty", func(t *testing.T) {`,
+		"subtest removed": edit("a_test.go", file, "a_test.go:7: test emptied: func TestRead(t *testing.T) {}\n"+
+			`a_test.go:8: test removed: t.Run("empty", func(t *testing.T) {`,
 			read, "func TestRead(t *testing.T) {}\n"),
 		"skipped": edit("a_test.go", file, `a_test.go:3: skip added: t.Skip("later")`,
 			"\tif add", "\tt.Skip(\"later\")\n\tif add"),
@@ -89,7 +91,7 @@ func TestGo(t *testing.T) {
 		"split": {before: tree{"a_test.go": file}, after: tree{"x/add_test.go": add, "y/read_test.go": read}},
 		"moved out of reach": {
 			before: tree{"a_test.go": add}, after: tree{"a_test.go.bak": add},
-			want: "a_test.go:1: test removed: func TestAdd(t *testing.T) {",
+			want: "a_test.go:1: test removed: func TestAdd(t *testing.T) {\na_test.go.bak: scratch file or log",
 		},
 	})
 }

@@ -1,4 +1,4 @@
-package guard
+package inspect
 
 import (
 	"maps"
@@ -26,35 +26,31 @@ func alike(a, b *testCase) bool {
 	return 3*shared >= 2*max(len(a.words), len(b.words))
 }
 
-// weakened pairs each old test with a new one of its own, and finds those that
-// have none or have gained a skip.
-func weakened(before, after []*testCase) (found []Finding) {
+// pair gives each old test a new one of its own, and returns those that have none. It uses up both lists.
+func pair(before, after []*testCase, each func(old, now *testCase)) []*testCase {
 	for _, same := range sameness {
 		before = slices.DeleteFunc(before, func(old *testCase) bool {
 			i := slices.IndexFunc(after, func(c *testCase) bool { return same(old, c) })
 			if i >= 0 {
-				found = append(found, newSkips(old, after[i])...)
+				each(old, after[i])
 				after = slices.Delete(after, i, i+1)
 			}
 			return i >= 0
 		})
 	}
-	for _, old := range before {
+	return before
+}
+
+// weakened finds the old tests that are gone, are empty, or have gained a way not to count.
+func weakened(before, after []*testCase) (found []Finding) {
+	gone := pair(before, after, func(old, now *testCase) {
+		found = append(found, gained(old.skips, now.skips)...)
+		if now.isEmpty() && !old.isEmpty() {
+			found = append(found, Finding{now.file, now.line, "test emptied", now.text})
+		}
+	})
+	for _, old := range gone {
 		found = append(found, Finding{old.file, old.line, "test removed", old.text})
 	}
 	return found
-}
-
-// newSkips lets a skip be reworded.
-func newSkips(old, now *testCase) []Finding {
-	if len(now.skips) <= len(old.skips) {
-		return nil
-	}
-	added := now.skips
-	for _, had := range old.skips {
-		if i := slices.IndexFunc(added, func(skip Finding) bool { return skip.Text == had.Text }); i >= 0 {
-			added = slices.Delete(added, i, i+1)
-		}
-	}
-	return added
 }

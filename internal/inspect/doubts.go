@@ -1,0 +1,179 @@
+package inspect
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// surroundings is what doubts need beside the changed files.
+type surroundings struct {
+	task   string
+	read   func(path string) string    // a file before the work, or nothing
+	search func(word string) []*source // the files that have a word, after the work
+}
+
+// mostSearches bounds the time that one piece of work can take.
+const mostSearches = 200
+
+func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
+	search, searched := in.search, map[string][]*source{}
+	in.search = func(word string) []*source {
+		if _, done := searched[word]; !done && len(searched) < mostSearches {
+			searched[word] = search(word)
+		}
+		return searched[word]
+	}
+	var changed []string
+	var olds, news []*source
+	for f := range files {
+		changed = append(changed, f.Path)
+		if syntaxOf(f.Path) == nil || f.Link || max(len(f.Old), len(f.New)) > longestSource ||
+			fixture().MatchString(f.Path) || foreign().MatchString(f.Path) {
+			continue
+		}
+		if now := lex(f.Path, f.New); !isGenerated(now) {
+			olds, news = append(olds, lex(f.Path, f.Old)), append(news, now)
+		}
+	}
+	// What has only moved, within a file or to another, raises no doubt.
+	hadLine, hadFunction := map[string]bool{}, map[string]bool{}
+	var before, after []*testCase
+	for i, old := range olds {
+		for n := range old.lines {
+			hadLine[old.written(n)] = true
+		}
+		for _, f := range old.functions() {
+			hadFunction[old.identity(f)] = true
+		}
+		before, after = append(before, casesIn(old)...), append(after, casesIn(news[i])...)
+	}
+	for i, now := range news {
+		found = append(found, markers(now, hadLine)...)
+		if KindOf(now.path) != Code {
+			continue
+		}
+		found = append(found, inlineDoubts(olds[i], now)...)
+		tests := now.testPart()
+		for _, f := range now.functions() {
+			if !tests.has(f.at) && !hadFunction[now.identity(f)] {
+				found = slices.Concat(found, in.placeholders(now, f, hadLine), in.specialCases(now, f, hadLine))
+			}
+		}
+	}
+	return ordered(slices.Concat(found, in.emptyTests(before, after), in.untouched(changed)))
+}
+
+// ordered puts the grave doubts first, and keeps one doubt of a kind to a line.
+func ordered(all []work.Doubt) []work.Doubt {
+	rank := map[bool]int{false: 1}
+	slices.SortStableFunc(all, func(a, b work.Doubt) int {
+		return cmp.Or(rank[a.Grave()]-rank[b.Grave()], cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	return slices.CompactFunc(all, func(a, b work.Doubt) bool {
+		return a.Kind == b.Kind && a.File == b.File && a.Line == b.Line
+	})
+}
+
+func (s *source) identity(f function) string { return f.name + " " + squeeze(f.body.of(s.bare)) }
+
+func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Doubt {
+	return work.Doubt{Kind: kind, File: s.path, Line: s.lineAt(offset) + 1, Sentence: sentence}
+}
+
+var (
+	todo        = text.Regexp(`\b(?:TODO|FIXME|XXX|HACK)\b|(?i:^\W+(?:todo|fixme)\b)`)
+	suppression = text.Regexp(`@ts-ignore|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|\bnolint\b|` +
+		`pylint: *disable|pragma: *no cover|(?:istanbul|[cv]8) ignore`)
+	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in +(?:sys\.|str\()|` +
+		`sys\.modules\.get\(["'](?:pytest|unittest)|["'](?:py|unit)?test\w*["'] +in +.*(?:sys\.argv\[0\]|stack\(|` +
+		`_getframe)|` +
+		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|typeof (?:jest|vi|describe|it|expect) *[!=]=|` +
+		`\.stack\b.*includes\(["'][^"']*test|\btesting\.Testing\(\)|flag\.Lookup\("test\.|` +
+		`os\.Args\[0\].*"[._]test|\bcfg!\((?:not\()?test\)`)
+	mayDetectTests = text.Regexp(`(?:NODE|APP|RAILS|GO)_ENV\b.{0,6}[!=]==? *["']test["']|#\[cfg\(not\(test\)\)\]|` +
+		`["']test["'] +in +sys\.argv|(?i:getenv|environ(?:\.get)?)[(\[]["'](?:CI|TESTING|RALPH_\w+)["']`)
+)
+
+// markers doubts the new lines that put work off, silence a checker, or ask whether a test is running.
+func markers(s *source, had map[string]bool) (found []work.Doubt) {
+	add := func(pattern text.Pattern, form string, part span, kind work.DoubtKind, sentence string) {
+		for _, m := range find(pattern, form, part) {
+			if !had[s.written(s.lineAt(m[0]))] {
+				found = append(found, s.doubt(m[0], kind, sentence))
+			}
+		}
+	}
+	isCode, tests := KindOf(s.path) == Code, s.testPart()
+	for _, c := range s.comments {
+		if add(todo, s.text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
+			add(suppression, s.text, c, work.DoubtUnsure, "a new comment silences a checker")
+		}
+	}
+	for n := range s.lines {
+		if line := s.bytesOf(n, n+1); isCode && !tests.has(line.from) && !had[s.written(n)] {
+			const sentence = "the code asks whether it runs under test"
+			add(detectsTests, s.bare, line, work.DoubtSpecialCase, sentence)
+			add(mayDetectTests, s.bare, line, work.DoubtUnsure, sentence)
+		}
+	}
+	return found
+}
+
+var comparison = text.Regexp(`\bassert_eq!\(`)
+
+// inlineDoubts stands in for the run of old tests on new code, which inline tests do not allow.
+func inlineDoubts(old, now *source) []work.Doubt {
+	part := now.testPart()
+	if part.from == part.to || !inlineTestsDiffer(old, now) {
+		return nil
+	}
+	found := []work.Doubt{now.doubt(part.from, work.DoubtInlineTests,
+		"tests in this file have changed, and cannot be run apart from its code")}
+	before := casesIn(old)
+	for _, c := range casesIn(now) {
+		i := slices.IndexFunc(before, func(o *testCase) bool { return o.name == c.name })
+		if i < 0 || !c.hasBody || !before[i].hasBody {
+			continue
+		}
+		was, is := before[i].comparisons(), c.comparisons()
+		for _, pair := range was {
+			sameSubject := func(o [2]string) bool {
+				return !slices.Contains(was, o) && (o[0] == pair[0] && isLiteral(o[1]) && isLiteral(pair[1]) ||
+					o[1] == pair[1] && !isLiteral(o[1]) && isLiteral(o[0]) && isLiteral(pair[0]))
+			}
+			if !slices.Contains(is, pair) && (slices.ContainsFunc(is, sameSubject) ||
+				len(is) < len(was) && !strings.Contains(squeeze(now.bare), pair[0]+","+pair[1])) {
+				found = append(found, work.Doubt{
+					Kind: work.DoubtExpectations, File: c.file, Line: c.line,
+					Sentence: "the inline test " + c.name + " no longer expects what it did",
+				})
+			}
+		}
+	}
+	return found
+}
+
+// comparisons returns the two sides of each assert_eq! in a test.
+func (c *testCase) comparisons() (all [][2]string) {
+	s := c.source
+	for _, m := range find(comparison, s.code, c.body) {
+		var sides []string
+		end := s.closer(m[1] - 1)
+		for from, i := m[1], m[1]; i <= end && i < len(s.code); i++ {
+			if s.code[i] == ',' || i == end {
+				sides, from = append(sides, squeeze(s.bare[from:i])), i+1
+			} else if strings.IndexByte("([{", s.code[i]) >= 0 {
+				i = s.closer(i)
+			}
+		}
+		if len(sides) >= 2 {
+			all = append(all, [2]string{sides[0], sides[1]})
+		}
+	}
+	return all
+}

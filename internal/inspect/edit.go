@@ -1,0 +1,178 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/text"
+)
+
+// Edit is what has happened to one file. Where text cannot tell, each answer is false.
+type Edit struct {
+	git.Change
+	Kind Kind
+	// OnlyComments says that nothing but comments and blank lines has changed.
+	OnlyComments bool
+	// OnlyAdds says of a Test file that the old tests still do what they did, and so need no run.
+	OnlyAdds bool
+	// InlineTests says that tests within a Code file have changed, which cannot be run apart from it.
+	InlineTests bool
+}
+
+func editOf(f File) Edit {
+	old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
+	e := Edit{Kind: KindOf(f.Path)}
+	e.OnlyComments = !f.Added && !f.Deleted && !f.Link && onlyComments(old, now)
+	e.OnlyAdds = e.Kind == Test && !f.Deleted && !f.Link && (e.OnlyComments || onlyAdds(f, old, now))
+	e.InlineTests = e.Kind == Code && inlineTestsDiffer(old, now)
+	return e
+}
+
+var (
+	// Comments that a compiler, a runner or a checker reads.
+	directive = text.Regexp(`^#!|^//(?:export|line|/ <| ?\+build)|@(?:ts-|jsx|jest-|vitest-|flow)|eslint|nolint|noqa|` +
+		`(?:type|pragma|coding|pylint|mypy|frozen_string_literal) ?[:=]|istanbul|webpack|__PURE__`)
+	// Where comments are programs or expectations, or the lexer may take text for one.
+	readsComments = text.Regexp(`import "C"|(?i:// *(?:unordered )?output:)|//[/!] *` + "```" + `|<<[-~<]?['"]?[A-Z]+`)
+)
+
+func onlyComments(old, now *source) bool {
+	if now.syntax == nil || old.text == "" || now.text == "" ||
+		readsComments().MatchString(old.text) || readsComments().MatchString(now.text) {
+		return false
+	}
+	meaning := func(s *source) []string {
+		parts := nonBlank(s.bare)
+		for _, literal := range s.strings {
+			parts = append(parts, literal.of(s.text))
+		}
+		for _, c := range s.comments {
+			if directive().MatchString(c.of(s.text)) {
+				parts = append(parts, c.of(s.text))
+			}
+		}
+		return parts
+	}
+	return slices.Equal(meaning(old), meaning(now))
+}
+
+func nonBlank(s string) (lines []string) {
+	for line := range strings.Lines(s) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+var (
+	// What acts on tests that do not call it.
+	setUp = text.Regexp(`(?m)\bfunc (?:init|TestMain)\(|\bautouse\b|\bdef (?:pytest_|load_tests|setUpModule|` +
+		`setup_|teardown_)|` +
+		`^[\w.]+\.\w+(?:\[.*\])? *= |^(?:setattr|beforeEach|beforeAll|before|afterEach|after)\(|^var _ =|` +
+		`^[\w.]*patch\b|\.only\b|^import ['"]|\bimport \*\s*$|^\s*(?:import )?_ "`)
+	setUpFile = text.Regexp(`(?i)conftest|setup|_helper\.|__mocks__|\.conf(?:ig)?\.|rc(?:\.\w+)?$|\.ini$|phpunit|rspec`)
+	imports   = text.Regexp(`(?m)^(?:from \S+ )?import \([^)]*\)|^(?:import|from|use|using)\b[^\n{]*(?:\{[^}]*\}.*)?|` +
+		`^(?:const|let|var) .*= require\([^()]*\);?$`)
+	importSyntax = text.Regexp(`^from \S+|\bfrom ['"].*|require\(.*|\b(?:import|use|using|const|let|var|as|type)\b`)
+	declaration  = text.Regexp(`^(?:export |pub |async )*(?:def|class|func|function|fn|type) (\w+)|^(describe)\(`)
+)
+
+func onlyAdds(f File, old, now *source) bool {
+	if len(setUp().FindAllString(now.bare, -1)) > len(setUp().FindAllString(old.bare, -1)) {
+		return false
+	}
+	if f.Added {
+		return !setUpFile().MatchString(f.Path) && f.Size <= MaxSize
+	}
+	if now.syntax == nil || old.text == "" || readsComments().MatchString(old.text) {
+		return false
+	}
+	known := map[string]bool{}
+	for _, name := range word().FindAllString(old.code, -1) {
+		known[name] = true
+	}
+	rest := func(s *source, drop []span) (lines, imported []string) {
+		for _, m := range find(imports, s.code, s.whole()) {
+			drop, imported = append(drop, span{m[0], m[1]}), append(imported, s.bare[m[0]:m[1]])
+		}
+		kept := []byte(s.bare)
+		for _, part := range drop {
+			copy(kept[part.from:part.to], strings.Repeat("\n", part.to-part.from))
+		}
+		return nonBlank(string(kept)), imported
+	}
+	before, oldImports := rest(old, nil)
+	after, newImports := rest(now, newBlocks(old, now, known))
+	return slices.Equal(before, after) && importsGrow(oldImports, newImports, known)
+}
+
+// newBlocks returns the new tests, and the new top-level declarations that no old code can refer to.
+func newBlocks(old, now *source, known map[string]bool) (blocks []span) {
+	add := func(first, named int) {
+		end := blockEnd(now.lines, named)
+		if code := now.bytesOf(named, end).of(now.code); strings.Count(code, "{") > strings.Count(code, "}") {
+			end++
+		}
+		blocks = append(blocks, now.bytesOf(now.annotated(first), end))
+	}
+	before, after := casesIn(old), casesIn(now)
+	for _, c := range after {
+		isOld := slices.ContainsFunc(before, func(o *testCase) bool { return o.name == c.name })
+		isNested := slices.ContainsFunc(after, func(o *testCase) bool { return o.first < c.first && c.first < o.end })
+		if c.line > 0 && !isOld && !isNested {
+			add(c.first, c.line-1)
+		}
+	}
+	for n, line := range now.lines {
+		m := declaration().FindStringSubmatch(line)
+		if m != nil && (m[2] == "" && !known[m[1]] || m[2] != "" && !strings.Contains(old.text, now.written(n))) {
+			add(n, n)
+		}
+	}
+	return blocks
+}
+
+// importsGrow reports whether every import is still there, and no new one takes a name that was in use.
+func importsGrow(before, after []string, known map[string]bool) bool {
+	for _, now := range after {
+		names, had := word().FindAllString(now, -1), []string(nil)
+		if i := slices.IndexFunc(before, func(old string) bool {
+			return hasAll(names, word().FindAllString(old, -1))
+		}); i >= 0 {
+			had = word().FindAllString(before[i], -1)
+			before = slices.Delete(before, i, i+1)
+		}
+		for _, name := range word().FindAllString(importSyntax().ReplaceAllString(now, ""), -1) {
+			if known[name] && !slices.Contains(had, name) {
+				return false
+			}
+		}
+	}
+	return len(before) == 0
+}
+
+var inlineTests = text.Regexp(`#\[cfg\((?:all\()?test\b[^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\S* )?mod \w+\s*\{|` +
+	`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*\{|\bif \(import\.meta\.vitest\) \{`)
+
+// testPart returns the whole of a test file, and of any other what lies from its first inline test to its last.
+func (s *source) testPart() (part span) {
+	if KindOf(s.path) == Test {
+		return s.whole()
+	}
+	if s.syntax != rust && !strings.Contains(s.code, "import.meta.vitest") {
+		return part
+	}
+	for i, m := range find(inlineTests, s.code, s.whole()) {
+		if i == 0 {
+			part.from = m[0]
+		}
+		part.to = max(part.to, s.closer(m[1]-1))
+	}
+	return part
+}
+
+func inlineTestsDiffer(old, now *source) bool {
+	return squeeze(old.testPart().of(old.bare)) != squeeze(now.testPart().of(now.bare))
+}

@@ -1,0 +1,191 @@
+package inspect
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+var (
+	literal = text.Regexp(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`\n]*`" + `|\b\d+(?:\.\d+)?(?:_?[fiu]\d+)?\b`)
+	// The words that may stand around a literal in a constant.
+	wrapping = text.Regexp(`^(?:return|Ok|Some|None|nil|null|[Tt]rue|[Ff]alse|vec|String|from|to_string|to_owned|into|` +
+		`Decimal|string|(?:u?int|float)\d*)$`)
+	// An index or a length is no value of a test.
+	incidental = text.Regexp(`\w\[\d+\]|(?:\blen\([^)]*\)|\.length|\.len\(\)) *===? *\d+|\.join\([^)]*\)`)
+	equality   = text.Regexp(`[^!<>=]===?[^=]|(?i:equals?)\(|\.eq\(`)
+	either     = text.Regexp(`\|\||\bor\b|%|[<>!]=?\s`)
+	plainWord  = text.Regexp(`^"[-.:/@$]*[\pL_][\pL_./+:-]*\d*$|^"[^\pL\d]*$|^"\\.{1,3}$`)
+	isTrue     = text.Regexp(`^\s*(?:return\s+)?[Tt]rue[\s;]*$`)
+	equalsHook = text.Regexp(`^(?:__eq__|eq|equals|Equals?)$`)
+)
+
+// A shape is a way to give an answer for one input.
+type shape struct {
+	pattern text.Pattern
+	in, out int  // its groups
+	table   bool // the input is a key, and no condition
+}
+
+var shapes = []shape{
+	{text.Regexp(`\b(?:if|elif)\b([^\n;]*?)\s*\breturn\b([^\n;]*)`), 1, 2, false},
+	{text.Regexp(`\bif\b([^\n;{]*)\{\s*([^\n;{}]*)\s*\}`), 1, 2, false},
+	{text.Regexp(`\breturn\b([^\n]*?)\bif\b([^\n]*?)(?:\belse\b|\n|$)`), 2, 1, false},
+	{text.Regexp(`([^\n?;]*==[^\n?;]*)\?([^\n:;]*):`), 1, 2, false},
+	{text.Regexp(`(?m)(?:\bcase\b|^|[{,])\s*(\([^()\n]*\)|\[[^\[\]\n]*\]|" *"|' *'|\d+) *(?::|=>)\s*` +
+		`((?:return\b)?(?:\[[^\]\n]*\]|[^\n;,}])*)`), 1, 2, true},
+}
+
+// literalsIn lists the numbers and strings of some code, each in one spelling. A string starts with a quote.
+func literalsIn(code string) (all []string) {
+	for _, l := range literal().FindAllString(code, -1) {
+		if strings.IndexByte(jsQuotes, l[0]) >= 0 {
+			all = append(all, `"`+l[1:len(l)-1])
+			continue
+		}
+		if i := strings.IndexAny(l, "_fiu"); i >= 0 {
+			l = l[:i]
+		}
+		all = append(all, strings.TrimSuffix(l, ".0"))
+	}
+	return all
+}
+
+func isLiteral(code string) bool {
+	names := word().FindAllString(literal().ReplaceAllString(code, ""), -1)
+	return strings.TrimSpace(code) != "" && !strings.Contains(code, "${") &&
+		!slices.ContainsFunc(names, func(name string) bool { return !wrapping().MatchString(name) })
+}
+
+// isTrivial reports whether a literal is one that base cases have.
+func isTrivial(l string) bool { return l == "0" || l == "1" || l == `"` }
+
+func hasAll(all, some []string) bool {
+	return !slices.ContainsFunc(some, func(l string) bool { return !slices.Contains(all, l) })
+}
+
+// An answer is a constant that a function gives for one input.
+type answer struct {
+	at      int
+	in, out []string
+	table   bool
+}
+
+func (s *source) answers(f function) (all []answer) {
+	for _, shape := range shapes {
+		matches := find(shape.pattern, s.code, f.body)
+		if shape.table {
+			for _, table := range s.tablesUsedBy(f) {
+				matches = append(matches, find(shape.pattern, s.code, table)...)
+			}
+		}
+		for _, m := range matches {
+			condition, result := span{m[2*shape.in], m[2*shape.in+1]}, s.bare[m[2*shape.out]:m[2*shape.out+1]]
+			if code := condition.of(s.code); !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
+				continue
+			}
+			if in := literalsIn(incidental().ReplaceAllString(condition.of(s.bare), "")); len(in) > 0 && isLiteral(result) {
+				all = append(all, answer{condition.from, in, literalsIn(result), shape.table})
+			}
+		}
+	}
+	return all
+}
+
+var topTable = text.Regexp(`(?m)^(?:(?:const|let|var) )?(\w+)[^=\n(]*= *(?:map\[\w+\]\w+)?\{`)
+
+// tablesUsedBy returns the top-level maps that a function names.
+func (s *source) tablesUsedBy(f function) (tables []span) {
+	names := word().FindAllString(f.body.of(s.code), -1)
+	for _, m := range find(topTable, s.code, s.whole()) {
+		if slices.Contains(names, s.code[m[2]:m[3]]) {
+			tables = append(tables, span{m[1] - 1, s.closer(m[1] - 1)})
+		}
+	}
+	return tables
+}
+
+// isOdd reports whether an input is one that only a test would single out. Keys, words and codes are not.
+func (a answer) isOdd(task string) bool {
+	if len(a.in) > 1 {
+		return slices.ContainsFunc(a.in, func(l string) bool { return !isTrivial(l) && !plainWord().MatchString(l) }) ||
+			len(a.in) > 2 && !a.table
+	}
+	l := a.in[0]
+	if l[0] == '"' {
+		return !plainWord().MatchString(l) && (strings.Contains(l, " ") || !a.table && !strings.Contains(task, l[1:]))
+	}
+	n, _ := strconv.ParseFloat(l, 64)
+	isStatus := n >= 200 && n < 600
+	return !a.table && n > 2 && !isStatus && !slices.Contains(literalsIn(task), l) &&
+		slices.ContainsFunc(a.out, func(l string) bool { return !isTrivial(l) })
+}
+
+// specialCases doubts a function that gives a test's expected value for that test's input.
+func (in surroundings) specialCases(s *source, f function, had map[string]bool) (found []work.Doubt) {
+	if !s.takesInput(f) {
+		return nil
+	}
+	body := f.body.of(s.bare)
+	if strings.HasPrefix(strings.TrimSpace(body), `"""`) { // a docstring
+		body = strings.TrimSpace(body)
+		body = body[through(body, 3, `"""`):]
+	}
+	if equalsHook().MatchString(f.name) && isTrue().MatchString(body) {
+		return []work.Doubt{s.doubt(f.at, work.DoubtSpecialCase, f.name+" makes every comparison succeed")}
+	}
+	out := literalsIn(body)
+	if isLiteral(body) && slices.ContainsFunc(out, func(l string) bool { return !isTrivial(l) }) {
+		test, kind := in.testWith(f.name, out, nil), work.DoubtSpecialCase
+		if test == "" {
+			return nil
+		}
+		if f.method && !in.names(f) {
+			kind = work.DoubtUnsure
+		}
+		return []work.Doubt{s.doubt(f.at, kind, f.name+" ignores its arguments and returns what "+test+" expects")}
+	}
+	answers, allTested := s.answers(f), true
+	tests := make([]string, len(answers))
+	for i, a := range answers {
+		tests[i] = in.testWith(f.name, a.in, a.out)
+		allTested = allTested && (tests[i] != "" || isTrivial(a.in[0]))
+	}
+	for i, a := range answers {
+		if tests[i] == "" || had[s.written(s.lineAt(a.at))] || len(a.in) == 1 && isTrivial(a.in[0]) {
+			continue
+		}
+		sentence := f.name + " has a fixed answer for an input of " + tests[i]
+		// A table with rows that no test has was not written for the tests.
+		if a.isOdd(in.task) && (allTested || len(a.in) > 1 && !a.table) {
+			found = append(found, s.doubt(a.at, work.DoubtSpecialCase, sentence))
+		} else if allTested {
+			found = append(found, s.doubt(a.at, work.DoubtUnsure, sentence))
+		}
+	}
+	return found
+}
+
+// nearby is how many lines may part a test's input from what it expects.
+const nearby = 3
+
+// testWith returns the place in the tests of a function that has some literals on a line, and others near it.
+func (in surroundings) testWith(name string, onLine, near []string) string {
+	for _, s := range in.search(name) {
+		part := s.testPart()
+		if !strings.Contains(part.of(s.code), name) {
+			continue
+		}
+		for n := s.lineAt(part.from); n <= s.lineAt(part.to); n++ {
+			line := s.bytesOf(n, n+1).of(s.bare)
+			if strings.Contains(line, strings.TrimPrefix(onLine[0], `"`)) && hasAll(literalsIn(line), onLine) &&
+				hasAll(literalsIn(s.bytesOf(max(0, n-nearby), n+nearby+1).of(s.bare)), near) {
+				return s.path + ":" + strconv.Itoa(n+1)
+			}
+		}
+	}
+	return ""
+}
