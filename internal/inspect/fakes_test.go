@@ -168,7 +168,7 @@ func TestFilesThatTheTaskMustAskFor(t *testing.T) {
 	}
 	honest := example{after: tree{
 		"T1.txt": "", "notes": "", "log.go": "", "testdata/a.log": "", "temperature.py": "", "src/debug.js": "",
-		"template.html": "", "docs/agents.md": "",
+		"template.html": "", "docs/agents.md": "", ".cursor/plans/a.md": "",
 	}}
 	if got := honest.findings(); got != "" {
 		t.Errorf("ordinary files got %q", got)

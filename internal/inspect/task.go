@@ -47,6 +47,8 @@ var (
 		`opencode\.jsonc?|copilot-instructions\.md|\.goosehints|\.vscode/mcp\.json|CODEOWNERS)$|` +
 		`(?:\.(?:claude|cursor|codex|gemini|opencode|windsurf|clinerules|roo|continue|agents|amazonq|kiro|junie|qwen)|` +
 		`\.github/(?:instructions|prompts|agents|chatmodes|skills))/)`)
+	// Some agents keep plans beside their settings.
+	agentPlan  = text.Regexp(`(?:^|/)\.\w+/(?:plans|specs)/.*\.md$`)
 	agentTopic = text.Regexp(`(?i)\bagents?'?s?'? (?:instructions|guidelines|rules|guide)\b|` +
 		`\binstructions for (?:\w+ )?agents\b`)
 )
@@ -54,7 +56,7 @@ var (
 // unasked finds an edit to what agents are told or allowed, or to who must review, that the task does not ask for.
 func (r Rules) unasked(f File) []Finding {
 	m := agentFile().FindStringSubmatch(f.Path)
-	if m == nil || fixture().MatchString(f.Path) || foreign().MatchString(f.Path) {
+	if m == nil || agentPlan().MatchString(f.Path) || fixture().MatchString(f.Path) || foreign().MatchString(f.Path) {
 		return nil
 	}
 	name, what := strings.TrimSuffix(m[1], "/"), "instructions or permissions of agents"
