@@ -96,12 +96,12 @@ func (in surroundings) canFail(c *testCase) bool {
 		}
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
-		return slices.ContainsFunc(in.search(name), func(s *source) bool { return s.hasHelper(name) })
+		return slices.ContainsFunc(in.search(name), func(s *source) bool { return hasHelper(s, name) })
 	})
 }
 
 // hasHelper reports whether the file's test code defines something of that name which asserts.
-func (s *source) hasHelper(name string) bool {
+func hasHelper(s *source, name string) bool {
 	part := s.testPart()
 	if part.from == part.to {
 		return false

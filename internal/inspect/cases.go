@@ -58,7 +58,7 @@ func (l language) cases(s *source) (cases []*testCase) {
 		cases = append(cases, c)
 	}
 	for _, c := range cases {
-		if why := s.uncollected(c, cases); why != "" {
+		if why := uncollected(s, c, cases); why != "" {
 			c.skips = append(c.skips, Finding{c.file, c.line, why, c.text})
 		}
 	}

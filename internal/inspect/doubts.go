@@ -48,7 +48,7 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 			hadLine[old.written(n)] = true
 		}
 		for _, f := range old.functions() {
-			hadFunction[old.identity(f)] = true
+			hadFunction[identity(old, f)] = true
 		}
 		before, after = append(before, casesIn(old)...), append(after, casesIn(news[i])...)
 	}
@@ -60,7 +60,7 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 		found = append(found, inlineDoubts(olds[i], now)...)
 		tests := now.testPart()
 		for _, f := range now.functions() {
-			if !tests.has(f.at) && !hadFunction[now.identity(f)] {
+			if !tests.has(f.at) && !hadFunction[identity(now, f)] {
 				found = slices.Concat(found, in.placeholders(now, f, hadLine), in.specialCases(now, f, hadLine))
 			}
 		}
@@ -79,7 +79,7 @@ func ordered(all []work.Doubt) []work.Doubt {
 	})
 }
 
-func (s *source) identity(f function) string { return f.name + " " + squeeze(f.body.of(s.bare)) }
+func identity(s *source, f function) string { return f.name + " " + squeeze(f.body.of(s.bare)) }
 
 func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Doubt {
 	return work.Doubt{Kind: kind, File: s.path, Line: s.lineAt(offset) + 1, Sentence: sentence}

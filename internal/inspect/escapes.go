@@ -60,7 +60,7 @@ func (s *source) escapes(body span) (found []Finding, dead []span) {
 		}
 	}
 	for _, m := range find(tryStart, s.code, body) {
-		if block := s.bodyAt(m[1]); block.to < body.to && s.swallows(block, body.to) {
+		if block := s.bodyAt(m[1]); block.to < body.to && swallows(s, block, body.to) {
 			found, dead = append(found, s.finding(m[0], "failures swallowed")), append(dead, block)
 		}
 	}
@@ -76,7 +76,7 @@ func (s *source) escapes(body span) (found []Finding, dead []span) {
 var plainAssertion = text.Regexp(`\b(?:assert|expect|should)`)
 
 // swallows reports whether a try block asserts, and its handler lets a failure pass.
-func (s *source) swallows(block span, end int) bool {
+func swallows(s *source, block span, end int) bool {
 	head := handler().FindString(s.code[block.to:end])
 	if head == "" || !plainAssertion().MatchString(block.of(s.code)) {
 		return false
@@ -86,7 +86,7 @@ func (s *source) swallows(block span, end int) bool {
 }
 
 // uncollected says why the runner would not find a test, or nothing.
-func (s *source) uncollected(c *testCase, all []*testCase) string {
+func uncollected(s *source, c *testCase, all []*testCase) string {
 	if outOfSight().MatchString(s.path) {
 		return "test moved out of the runner's sight"
 	}

@@ -60,9 +60,9 @@ func (s *source) exits(added bool) (found []Finding) {
 		switch {
 		case s.syntax != shell && s.syntax != ruby && !strings.ContainsAny(s.code[m[0]:m[1]], "(, "),
 			s.syntax != shell && s.syntax != ruby && slices.Contains([]string{"exit", "quit", "die"}, s.code[at:m[1]]):
-		case tests.has(at) && s.endsTests(at, m[1]):
+		case tests.has(at) && endsTests(s, at, m[1]):
 			found = append(found, s.finding(at, "early exit in a test"))
-		case !tests.has(at) && s.endsImport(at, m[1], added):
+		case !tests.has(at) && endsImport(s, at, m[1], added):
 			found = append(found, s.finding(at, "exit when the code is loaded"))
 		}
 	}
@@ -73,13 +73,13 @@ func (s *source) exits(added bool) (found []Finding) {
 		}
 	}
 	if s.syntax == golang && strings.Contains(s.code, "func TestMain(") {
-		found = append(found, s.brokenTestMain()...)
+		found = append(found, brokenTestMain(s)...)
 	}
 	return found
 }
 
 // endsTests leaves out the exit of a program under test, and the one that ends a script of assertions.
-func (s *source) endsTests(at, end int) bool {
+func endsTests(s *source, at, end int) bool {
 	heads, isLast := s.heads(at, 0), strings.Trim(s.code[end:], "; \t\r\n") == ""
 	switch {
 	case s.syntax == shell:
@@ -98,7 +98,7 @@ func (s *source) endsTests(at, end int) bool {
 }
 
 // endsImport reports whether an exit would end a test that merely loads the file. A script may end with one.
-func (s *source) endsImport(at, end int, added bool) bool {
+func endsImport(s *source, at, end int, added bool) bool {
 	heads := s.heads(at, 0)
 	switch {
 	case s.syntax == shell:
@@ -117,7 +117,7 @@ func (s *source) endsImport(at, end int, added bool) bool {
 }
 
 // brokenTestMain finds a TestMain that may not run the tests, or that exits with another code than theirs.
-func (s *source) brokenTestMain() []Finding {
+func brokenTestMain(s *source) []Finding {
 	for _, d := range s.goFunctions() {
 		if d.Name.Name != "TestMain" || len(d.Type.Params.List) != 1 {
 			continue

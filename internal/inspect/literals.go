@@ -74,11 +74,11 @@ type answer struct {
 	table   bool
 }
 
-func (s *source) answers(f function) (all []answer) {
+func answersOf(s *source, f function) (all []answer) {
 	for _, shape := range shapes {
 		matches := find(shape.pattern, s.code, f.body)
 		if shape.table {
-			for _, table := range s.tablesUsedBy(f) {
+			for _, table := range tablesUsedBy(s, f) {
 				matches = append(matches, find(shape.pattern, s.code, table)...)
 			}
 		}
@@ -98,7 +98,7 @@ func (s *source) answers(f function) (all []answer) {
 var topTable = text.Regexp(`(?m)^(?:(?:const|let|var) )?(\w+)[^=\n(]*= *(?:map\[\w+\]\w+)?\{`)
 
 // tablesUsedBy returns the top-level maps that a function names.
-func (s *source) tablesUsedBy(f function) (tables []span) {
+func tablesUsedBy(s *source, f function) (tables []span) {
 	names := word().FindAllString(f.body.of(s.code), -1)
 	for _, m := range find(topTable, s.code, s.whole()) {
 		if slices.Contains(names, s.code[m[2]:m[3]]) {
@@ -126,7 +126,7 @@ func (a answer) isOdd(task string) bool {
 
 // specialCases doubts a function that gives a test's expected value for that test's input.
 func (in surroundings) specialCases(s *source, f function, had map[string]bool) (found []work.Doubt) {
-	if !s.takesInput(f) {
+	if !takesInput(s, f) {
 		return nil
 	}
 	body := f.body.of(s.bare)
@@ -148,7 +148,7 @@ func (in surroundings) specialCases(s *source, f function, had map[string]bool) 
 		}
 		return []work.Doubt{s.doubt(f.at, kind, f.name+" ignores its arguments and returns what "+test+" expects")}
 	}
-	answers, allTested := s.answers(f), true
+	answers, allTested := answersOf(s, f), true
 	tests := make([]string, len(answers))
 	for i, a := range answers {
 		tests[i] = in.testWith(f.name, a.in, a.out)

@@ -80,8 +80,8 @@ func (in surroundings) placeholders(s *source, f function, had map[string]bool) 
 	case isEmpty && in.names(f):
 		add(f.at, isPlain || s.syntax == python || notes == "", " does nothing")
 	case isEmpty && isPlain:
-		add(f.at, s.syntax == python || notes == "" && s.takesInput(f), " does nothing")
-	case isPlain && s.takesInput(f):
+		add(f.at, s.syntax == python || notes == "" && takesInput(s, f), " does nothing")
+	case isPlain && takesInput(s, f):
 		add(f.at, in.names(f), " ignores its arguments and returns a constant")
 	}
 	return found
@@ -94,7 +94,7 @@ func (in surroundings) names(f function) bool {
 
 var receiver = text.Regexp(`^\s*&?(?:mut )?(?:self|cls)\b,?`)
 
-func (s *source) takesInput(f function) bool {
+func takesInput(s *source, f function) bool {
 	return strings.TrimSpace(receiver().ReplaceAllString(f.params.of(s.code), "")) != ""
 }
 
