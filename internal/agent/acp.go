@@ -102,7 +102,7 @@ func (c *acpClient) prompt() error {
 	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
 	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
 	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
-		c.conclusion = &conclusion{ending: work.Errored, cause: "it stopped early: " + string(r.StopReason)}
+		c.conclusion = stoppedEarly(string(r.StopReason))
 	}
 	return nil
 }

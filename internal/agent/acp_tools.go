@@ -16,13 +16,8 @@ func (c *acpClient) update(u gjson.Result) {
 	case "tool_call", "tool_call_update": // the two have the same fields
 		c.track(lenient[acp.ToolCallUpdate]([]byte(u.Raw)))
 	case "usage_update":
-		total := lenient[acp.Cost]([]byte(u.Get("cost").Raw)) // of the whole conversation
-		if total.Currency != "USD" {
-			return
-		}
-		c.usage.Cost = knownCost(total.Amount)
-		if spent := c.request.Spent.Cost; c.usage.Cost != nil && spent != nil && c.resumed() {
-			c.usage.Cost = new(since(total.Amount, *spent))
+		if total := lenient[acp.Cost]([]byte(u.Get("cost").Raw)); total.Currency == "USD" {
+			c.setCost(knownCost(total.Amount))
 		}
 	}
 }

@@ -97,8 +97,8 @@ func (a Agent) CanResume() bool {
 	return p != nil && p.resumes || a.Format == formatACP
 }
 
-// LoginHint says how to log in, as a sentence without its full stop.
-func (a Agent) LoginHint() string {
+// loginHint says how to log in, as a sentence without its full stop.
+func (a Agent) loginHint() string {
 	if p := a.underlying(); p != nil {
 		return p.login
 	}
@@ -156,4 +156,37 @@ func locate(name, checkout string) (string, error) {
 	default:
 		return "", fmt.Errorf("%s is not an executable file", name)
 	}
+}
+
+// The agents that are no program: whoever called ralph answers the prompts.
+const (
+	Operator      = "operator"       // through files
+	OperatorStdio = "operator-stdio" // over stdout and stdin
+)
+
+// IsOperator reports whether the agent is asked, and not started.
+func (a Agent) IsOperator() bool { return a.Format == Operator || a.Format == OperatorStdio }
+
+// Names lists every agent that needs no definition.
+func Names() []string { return append(Builtins(), Operator, OperatorStdio) }
+
+// BudgetCaveats says which of a run's caps cannot hold this agent, for want of figures.
+func (a Agent) BudgetCaveats(maxCost float64, maxTokens int64) (caveats []string) {
+	const offer = "; cap its use with --max-tokens"
+	silent := a.Format == formatText || a.IsOperator()
+	switch {
+	case maxCost == 0, a.Format == claude.name:
+	case silent:
+		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; "+
+			"nor can --max-tokens, so use --max-time or --max-iterations")
+	case a.Format == codex.name, a.Format == gemini.name:
+		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it"+offer)
+	default:
+		caveats = append(caveats,
+			a.Name+" reports a cost only if it knows the model's price, so --max-cost may not hold it"+offer)
+	}
+	if maxTokens > 0 && silent {
+		caveats = append(caveats, a.Name+" reports no tokens, so --max-tokens cannot hold it")
+	}
+	return caveats
 }

@@ -18,8 +18,14 @@ var cline = program{
 	noise:       []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
 	ready:       clineReady,
 	env:         func(Request) []string { return []string{clineLocal} },
-	unattended:  clineUnattended,
 	interactive: clineInteractive,
+	resume:      "--id",
+
+	flags:     []string{"--json"},
+	readOnly:  []string{"--plan"},
+	edits:     []string{"--auto-approve", "false"},
+	bypass:    []string{"--yolo"},
+	fromStdin: []string{"--", "Follow these instructions."}, // it reads stdin only beside an argument of several words
 }
 
 // clineLocal keeps cline from starting a daemon, or handing the turn to one
@@ -34,33 +40,13 @@ func clineReady(permissions string) error {
 	return nil
 }
 
-func clineUnattended(r Request) launch {
-	l := launch{flags: []string{"--json"}}
-	switch {
-	case r.ReadOnly:
-		l.add("--plan")
-	case r.Permissions == Edits:
-		l.add("--auto-approve", "false")
-	default:
-		l.add("--yolo")
-	}
-	l.option("--model", r.Model)
-	// cline reads stdin only beside an argument of several words.
-	l.operand("Follow these instructions.")
-	return l
-}
-
-func clineInteractive(c Conversation, scratch scratchDir) (launch, error) {
+func clineInteractive(c Conversation) launch {
 	// Left to itself, cline approves every tool.
 	l := launch{flags: []string{"-i", "--auto-approve", "false"}, env: []string{clineLocal}}
 	if c.Plan {
 		l.add("--plan")
 	}
-	l.option("--model", c.Model)
-	l.option("--id", c.Session)
-	message, err := scratch.fit(c.message())
-	l.operand(message)
-	return l, err
+	return l
 }
 
 type clineEvent struct {
@@ -82,59 +68,48 @@ type clineEvent struct {
 	}
 }
 
-type clineDecoder struct {
-	*turn
-	errorClass string // of the latest error
-}
-
 func decodeCline(t *turn) *lineWriter {
-	return jsonLines(t, (&clineDecoder{turn: t}).event)
+	var errorClass string // of the latest error
+	return jsonLines(t, func(line *clineEvent) {
+		if line.Type == "run_result" {
+			line.conclude(t, errorClass)
+		}
+		if line.Type != "agent_event" {
+			return
+		}
+		t.began = true
+		switch e := &line.Event; {
+		case e.Type == "content_end" && e.ContentType == "text":
+			t.say(e.Text)
+		case e.Type == "content_start" && e.ContentType == "tool":
+			t.startTool(e.ToolCallID, e.ToolName, gist(e.Input))
+		case e.Type == "content_end" && e.ContentType == "tool":
+			t.endTool(e.ToolCallID, messageOf(e.Error))
+		case e.Type == "usage":
+			t.usage = work.Usage{Input: e.TotalInputTokens, Output: e.TotalOutputTokens, Cost: knownCost(e.TotalCost)}
+		case e.Type == "error":
+			errorClass = e.ErrorClass
+			t.notice(messageOf(e.Error))
+		}
+	})
 }
 
-func (d *clineDecoder) event(e *clineEvent) {
-	switch e.Type {
-	case "agent_event":
-		d.began = true
-		d.progress(e)
-	case "run_result":
-		d.result(e)
-	}
-}
-
-func (d *clineDecoder) progress(outer *clineEvent) {
-	switch e := &outer.Event; {
-	case e.Type == "content_end" && e.ContentType == "text":
-		d.say(e.Text)
-	case e.Type == "content_start" && e.ContentType == "tool":
-		d.startTool(e.ToolCallID, e.ToolName, gist(e.Input))
-	case e.Type == "content_end" && e.ContentType == "tool":
-		d.endTool(e.ToolCallID, messageOf(e.Error))
-	case e.Type == "usage":
-		d.usage = work.Usage{Input: e.TotalInputTokens, Output: e.TotalOutputTokens, Cost: knownCost(e.TotalCost)}
-	case e.Type == "error":
-		d.errorClass = e.ErrorClass
-		d.notice(messageOf(e.Error))
-	}
-}
-
-func (d *clineDecoder) result(e *clineEvent) {
-	d.usage = work.Usage{Input: e.Usage.InputTokens, Output: e.Usage.OutputTokens, Cost: knownCost(e.Usage.TotalCost)}
+func (e *clineEvent) conclude(t *turn, errorClass string) {
+	t.usage = work.Usage{Input: e.Usage.InputTokens, Output: e.Usage.OutputTokens, Cost: knownCost(e.Usage.TotalCost)}
 	switch {
 	case e.FinishReason == "completed":
 		if e.Text != "" {
 			answer := strings.TrimPrefix(e.Text, "Submission recorded (verified): ")
-			d.setWords(strings.TrimPrefix(answer, "Submission recorded (unverified): "))
+			t.setWords(strings.TrimPrefix(answer, "Submission recorded (unverified): "))
 		}
-		d.finish()
+		t.finish()
 	case e.FinishReason != "error":
 		// The text is then the model's, and says nothing about the cause.
-		d.conclusion = &conclusion{
-			ending: work.Errored, cause: "it stopped early: " + cmp.Or(e.FinishReason, "no reason given"),
-		}
-	case d.errorClass == "auth":
-		d.conclusion = &conclusion{ending: work.LoggedOut, cause: e.Text}
+		t.conclusion = stoppedEarly(cmp.Or(e.FinishReason, "no reason given"))
+	case errorClass == "auth":
+		t.conclusion = &conclusion{ending: work.LoggedOut, cause: e.Text}
 	default:
-		d.conclusion = failure(0, e.Text)
+		t.conclusion = failure(0, e.Text)
 	}
 }
 

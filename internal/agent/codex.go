@@ -10,42 +10,19 @@ import (
 )
 
 var codex = program{
-	name:        "codex",
-	npm:         "@openai/codex",
-	markers:     []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
-	login:       "Run `codex login`, or set CODEX_API_KEY",
-	resumes:     true,
-	trust:       codexTrust,
-	unattended:  codexUnattended,
-	interactive: codexInteractive,
-}
+	name:    "codex",
+	npm:     "@openai/codex",
+	markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
+	login:   "Run `codex login`, or set CODEX_API_KEY",
+	resumes: true,
+	trust:   codexTrust,
+	resume:  "resume",
 
-func codexUnattended(r Request) launch {
-	l := launch{flags: []string{"exec", "--json", "--skip-git-repo-check"}, operands: []string{"-"}}
-	switch {
-	case r.ReadOnly:
-		l.add("--sandbox", "read-only")
-	case r.Permissions == Edits:
-		l.add("--sandbox", "workspace-write")
-	default:
-		l.add("--dangerously-bypass-approvals-and-sandbox")
-	}
-	l.option("--model", r.Model)
-	if r.Session != "" {
-		l.operands = []string{"resume", r.Session, "-"}
-	}
-	return l
-}
-
-func codexInteractive(c Conversation, scratch scratchDir) (launch, error) {
-	var l launch
-	l.option("--model", c.Model)
-	if c.Session != "" {
-		l.operands = []string{"resume", c.Session}
-	}
-	message, err := scratch.fit(c.message())
-	l.operand(message)
-	return l, err
+	flags:     []string{"exec", "--json", "--skip-git-repo-check"},
+	readOnly:  []string{"--sandbox", "read-only"},
+	edits:     []string{"--sandbox", "workspace-write"},
+	bypass:    []string{"--dangerously-bypass-approvals-and-sandbox"},
+	fromStdin: []string{"-"},
 }
 
 type codexEvent struct {
@@ -91,12 +68,8 @@ func decodeCodex(t *turn) *lineWriter {
 				t.conclusion.resetAt = codexReset(e.Error.Message, time.Now())
 			}
 		case "turn.completed":
-			t.usage = work.Usage{Input: e.Usage.Input, Output: e.Usage.Output}
-			if spent := t.request.Spent; t.resumed() {
-				t.usage = work.Usage{
-					Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output),
-				}
-			}
+			spent := t.spentBefore()
+			t.usage = work.Usage{Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output)}
 			t.finish()
 		}
 	})

@@ -15,6 +15,10 @@ type conclusion struct {
 	resetAt time.Time
 }
 
+func stoppedEarly(reason string) *conclusion {
+	return &conclusion{ending: work.Errored, cause: "it stopped early: " + reason}
+}
+
 // Several programs give a provider's refusal only as an error message. These
 // phrases are looked for in such messages, and never in what the model wrote.
 var (

@@ -29,3 +29,23 @@ func Environ() []string {
 		return slices.Contains(notInherited, name)
 	})
 }
+
+// Outer returns the agent that an environment comes from and the variable that
+// shows it, or two empty strings.
+func Outer(getenv func(string) string) (name, marker string) {
+	for _, p := range programs {
+		for _, marker := range p.markers {
+			if getenv(marker) != "" {
+				return p.name, marker
+			}
+		}
+	}
+	return "", ""
+}
+
+func markers() (all []string) {
+	for _, p := range programs {
+		all = append(all, p.markers...)
+	}
+	return all
+}

@@ -45,9 +45,7 @@ var gistKeys = []string{
 
 // gist picks the most telling of a tool's parameters.
 func gist(input json.RawMessage) string {
-	var params map[string]any
-	_ = json.Unmarshal(input, &params) // anything but an object has no gist
-	return gistOf(params)
+	return gistOf(lenient[map[string]any](input)) // anything but an object has no gist
 }
 
 func gistOf(value any) string {

@@ -180,7 +180,7 @@ func (x *Exchange) describe(v *conclusion) string {
 	case work.Finished:
 		return ""
 	case work.LoggedOut:
-		return fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.LoginHint())
+		return fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.loginHint())
 	case work.Limited:
 		return fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
 	case work.Unavailable:

@@ -18,42 +18,17 @@ var gemini = program{
 		"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached",
 		"[STARTUP]", "Could not find promptId", "    at ",
 	},
-	env:         geminiEnv,
+	// It refuses to work in a folder that nobody has been asked to trust.
+	env:         func(Request) []string { return []string{"GEMINI_CLI_TRUST_WORKSPACE=true"} },
 	stderr:      geminiStderr,
-	unattended:  geminiUnattended,
-	interactive: geminiInteractive,
-}
+	resume:      "--resume",
+	messageFlag: "--prompt-interactive",
 
-// geminiEnv trusts the workspace, which nobody has been asked about. gemini
-// refuses to work in it otherwise.
-func geminiEnv(Request) []string {
-	return []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}
-}
-
-func geminiUnattended(r Request) launch {
-	l := launch{flags: []string{"--output-format", "stream-json"}}
-	switch {
-	case r.ReadOnly:
-		// With nobody to ask, this denies every tool that writes. The model can
-		// leave plan mode by itself.
-		l.add("--approval-mode", "default")
-	case r.Permissions == Edits:
-		l.add("--approval-mode", "auto_edit")
-	default:
-		l.add("--approval-mode", "yolo")
-	}
-	l.option("--model", r.Model)
-	l.option("--resume", r.Session)
-	return l
-}
-
-func geminiInteractive(c Conversation, scratch scratchDir) (launch, error) {
-	var l launch
-	l.option("--model", c.Model)
-	l.option("--resume", c.Session)
-	message, err := scratch.fit(c.message())
-	l.option("--prompt-interactive", message)
-	return l, err
+	flags: []string{"--output-format", "stream-json"},
+	// With nobody to ask, this denies every tool that writes. The model can leave plan mode by itself.
+	readOnly: []string{"--approval-mode", "default"},
+	edits:    []string{"--approval-mode", "auto_edit"},
+	bypass:   []string{"--approval-mode", "yolo"},
 }
 
 type geminiEvent struct {

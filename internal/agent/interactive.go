@@ -24,9 +24,8 @@ type Conversation struct {
 // whole environment. A prompt that is too long for an argument is written to a
 // file in dir, which must last as long as the conversation.
 func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err error) {
-	scratch := scratchDir(dir)
 	if len(a.Terminal) > 0 {
-		message, err := scratch.fit(c.message())
+		message, err := c.message(dir)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -44,7 +43,7 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 		return nil, nil, fmt.Errorf("agent %s has no interactive form; "+
 			`add interactive = ["PROGRAM", "{prompt}"] under [agents.%[1]s]`, a.Name)
 	}
-	l, err := p.interactive(c, scratch)
+	l, err := p.conversation(c, dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,22 +51,42 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 	return a.argv(l), slices.Concat(Environ(), l.env), nil
 }
 
-// message joins the prompt and the opening, for agents that take only one text.
-func (c Conversation) message() string {
-	if c.Prompt == "" || c.Opening == "" {
-		return c.Prompt + c.Opening
+func (p *program) conversation(c Conversation, dir string) (l launch, err error) {
+	if p.interactive != nil {
+		l = p.interactive(c)
 	}
-	return strings.TrimRight(c.Prompt, "\n") + "\n\n" + c.Opening
+	p.choose(&l, c.Model, c.Session)
+	if p.systemFlag != "" && c.Prompt != "" && c.Session == "" { // a resumed conversation keeps its old system prompt
+		if fitsArgument(c.Prompt) {
+			l.add(p.systemFlag, c.Prompt)
+		} else {
+			path, err := savePrompt(dir, c.Prompt)
+			if err != nil {
+				return l, err
+			}
+			l.add(p.systemFlag+"-file", path)
+		}
+		c.Prompt = ""
+	}
+	message, err := c.message(dir)
+	if p.messageFlag != "" {
+		l.option(p.messageFlag, message)
+	} else if message != "" {
+		l.operands = append(l.operands, "--", message)
+	}
+	return l, err
 }
 
-type scratchDir string
-
-// fit returns the message, or a pointer to a file if an argument cannot hold it.
-func (d scratchDir) fit(message string) (string, error) {
+// message joins the prompt and the opening. If an argument cannot hold them, it points to a file in dir.
+func (c Conversation) message(dir string) (string, error) {
+	message := c.Prompt + c.Opening
+	if c.Prompt != "" && c.Opening != "" {
+		message = strings.TrimRight(c.Prompt, "\n") + "\n\n" + c.Opening
+	}
 	if fitsArgument(message) {
 		return message, nil
 	}
-	path, err := d.write(message)
+	path, err := savePrompt(dir, message)
 	return "Read all of the file " + path + " and follow the instructions in it.", err
 }
 
@@ -75,11 +94,11 @@ func fitsArgument(s string) bool {
 	return len(s) <= maxArgument && !strings.Contains(s, "\x00")
 }
 
-func (d scratchDir) write(prompt string) (path string, err error) {
-	if d != "" {
-		_ = os.MkdirAll(string(d), 0o700) // CreateTemp reports a failure
+func savePrompt(dir, prompt string) (path string, err error) {
+	if dir != "" {
+		_ = os.MkdirAll(dir, 0o700) // CreateTemp reports a failure
 	}
-	f, err := os.CreateTemp(string(d), "prompt-*.md")
+	f, err := os.CreateTemp(dir, "prompt-*.md")
 	if err == nil {
 		_ = f.Close()
 		err = os.WriteFile(f.Name(), []byte(prompt), 0o600)
@@ -88,11 +107,4 @@ func (d scratchDir) write(prompt string) (path string, err error) {
 		return "", fmt.Errorf("cannot save the prompt: %w", err)
 	}
 	return f.Name(), nil
-}
-
-// operand adds a message after the flags, unless it is empty.
-func (l *launch) operand(message string) {
-	if message != "" {
-		l.operands = append(l.operands, "--", message)
-	}
 }

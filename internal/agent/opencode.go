@@ -20,8 +20,13 @@ var opencode = program{
 	resumes:     true,
 	env:         opencodeEnv,
 	stderr:      opencodeStderr,
-	unattended:  opencodeUnattended,
 	interactive: opencodeInteractive,
+	resume:      "--session",
+	messageFlag: "--prompt",
+
+	flags:    []string{"run", "--format", "json", "--print-logs", "--log-level", "ERROR"},
+	readOnly: []string{"--agent", "plan"},
+	bypass:   []string{"--auto"},
 }
 
 // opencodeEnv takes tools away, since opencode asks about none of them. Even its
@@ -37,29 +42,11 @@ func opencodeEnv(r Request) []string {
 	}
 }
 
-func opencodeUnattended(r Request) launch {
-	l := launch{flags: []string{"run", "--format", "json", "--print-logs", "--log-level", "ERROR"}}
-	switch {
-	case r.ReadOnly:
-		l.add("--agent", "plan")
-	case r.Permissions != Edits:
-		l.add("--auto")
-	}
-	l.option("--model", r.Model)
-	l.option("--session", r.Session)
-	return l
-}
-
-func opencodeInteractive(c Conversation, scratch scratchDir) (launch, error) {
-	var l launch
+func opencodeInteractive(Conversation) (l launch) {
 	if os.Getenv("OPENCODE_PERMISSION") == "" { // left to itself, it asks about nothing
 		l.env = []string{`OPENCODE_PERMISSION={"edit":"ask","bash":"ask"}`}
 	}
-	l.option("--model", c.Model)
-	l.option("--session", c.Session)
-	message, err := scratch.fit(c.message())
-	l.option("--prompt", message)
-	return l, err
+	return l
 }
 
 type opencodeEvent struct {
@@ -102,7 +89,11 @@ func decodeOpencode(t *turn) *lineWriter {
 			t.startTool(part.CallID, part.Tool, gist(part.State.Input))
 			t.endTool(part.CallID, failureIf(part.State.Status == "error", part.State.Error))
 		case "step_finish":
-			t.usage = t.usage.Plus(part.usage())
+			n := part.Tokens
+			t.usage = t.usage.Plus(work.Usage{
+				Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning,
+				Cost: knownCost(part.Cost),
+			})
 			if part.Reason == "stop" {
 				t.finish()
 			}
@@ -132,13 +123,6 @@ func opencodeStderr(t *turn, lines []byte) {
 			t.retrying = failure(0, strings.TrimPrefix(message, "AI_APICallError: "))
 			t.notice(t.retrying.cause)
 		}
-	}
-}
-
-func (p *opencodePart) usage() work.Usage {
-	n := p.Tokens
-	return work.Usage{
-		Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning, Cost: knownCost(p.Cost),
 	}
 }
 

@@ -1,5 +1,10 @@
 package agent
 
+import (
+	"strconv"
+	"strings"
+)
+
 // The formats that belong to no built-in program.
 const (
 	formatText = "text"
@@ -12,16 +17,55 @@ type program struct {
 	npm       string // its package
 	login     string
 	loginExit int      // the exit status that means no login, if there is one
-	resumes   bool     // an unattended turn can continue a conversation
 	markers   []string // the variables that it sets for the commands that it runs
 	noise     []string // parts of the stderr lines that tell a user nothing
 
-	ready       func(permissions string) error        // optional
-	env         func(Request) []string                // optional; for unattended turns, a custom command's too
-	stderr      func(t *turn, lines []byte)           // optional; reports them, and notes the retries that only they show
-	trust       func(l *launch, checkout, dir string) // optional
-	unattended  func(Request) launch
-	interactive func(c Conversation, scratch scratchDir) (launch, error)
+	resume  string // the flag or subcommand that continues a conversation
+	resumes bool   // it does so in an unattended turn too
+
+	// An unattended turn has these flags, and those for its access.
+	flags, readOnly, edits, bypass []string
+	budgetFlag                     string   // if it can enforce one
+	fromStdin                      []string // the operands that make it read the prompt there
+
+	// In a conversation:
+	messageFlag string // takes the first message; with none, that is an operand
+	systemFlag  string // takes the instructions, or with "-file" their path; with none, they join the message
+
+	// These are optional.
+	ready       func(permissions string) error
+	env         func(Request) []string      // for unattended turns, a custom command's too
+	stderr      func(t *turn, lines []byte) // reports them, and notes the retries that only they show
+	trust       func(l *launch, checkout, dir string)
+	interactive func(Conversation) launch // what a conversation needs beside the usual flags
+}
+
+func (p *program) unattended(r Request) (l launch) {
+	l.add(p.flags...)
+	switch {
+	case r.ReadOnly:
+		l.add(p.readOnly...)
+	case r.Permissions == Edits:
+		l.add(p.edits...)
+	default:
+		l.add(p.bypass...)
+	}
+	p.choose(&l, r.Model, r.Session)
+	if p.budgetFlag != "" && r.Budget > 0 {
+		l.option(p.budgetFlag, strconv.FormatFloat(r.Budget, 'f', -1, 32))
+	}
+	l.operands = append(l.operands, p.fromStdin...)
+	return l
+}
+
+// choose names the model and the conversation to continue, unless they are empty.
+func (p *program) choose(l *launch, model, session string) {
+	l.option("--model", model)
+	if strings.HasPrefix(p.resume, "-") {
+		l.option(p.resume, session)
+	} else if session != "" {
+		l.operands = append(l.operands, p.resume, session)
+	}
 }
 
 // A launch is the part of a command that ralph supplies. The user's own args go
@@ -49,7 +93,8 @@ var programs = []*program{&claude, &cline, &codex, &gemini, &opencode}
 
 // decoders holds, for each format, what reads an agent's stdout into a turn.
 var decoders = map[string]func(*turn) *lineWriter{
-	formatText: decodeText,
+	// With no protocol, all of stdout is the answer, and the exit status is the conclusion.
+	formatText: func(t *turn) *lineWriter { return plainLines(t, Say) },
 	formatACP:  decodeACP,
 	"claude":   decodeClaude,
 	"cline":    decodeCline,
@@ -59,10 +104,9 @@ var decoders = map[string]func(*turn) *lineWriter{
 }
 
 // Builtins names the agents that need no configuration, in order of preference.
-func Builtins() []string {
-	names := make([]string, len(programs))
-	for i, p := range programs {
-		names[i] = p.name
+func Builtins() (names []string) {
+	for _, p := range programs {
+		names = append(names, p.name)
 	}
 	return names
 }

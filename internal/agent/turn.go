@@ -138,9 +138,19 @@ func (t *turn) finish() {
 	t.conclusion = &conclusion{ending: work.Finished}
 }
 
-// resumed reports whether running totals include earlier turns.
-func (t *turn) resumed() bool {
-	return t.request.Session != "" && t.session == t.request.Session
+// spentBefore is the part of a running total that earlier turns account for.
+func (t *turn) spentBefore() work.Usage {
+	if t.request.Session == "" || t.session != t.request.Session {
+		return work.Usage{}
+	}
+	return t.request.Spent
+}
+
+// setCost takes the running total of the conversation, or nil if it is not known.
+func (t *turn) setCost(total *float64) {
+	if t.usage.Cost = nil; total != nil {
+		t.usage.Cost = new(since(*total, orZero(t.spentBefore().Cost)))
+	}
 }
 
 // since takes what was spent before from a running total. A total below that

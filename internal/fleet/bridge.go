@@ -61,12 +61,11 @@ type Bridge struct {
 	Hello
 
 	process *proc.Process
-	stdin   *os.File
+	pipes   proc.Pipes
 	dead    chan struct{}
 	err     error // why, once dead is closed
 
-	mu        sync.Mutex
-	listeners map[string]chan News
+	listeners sync.Map // by job, a chan News
 }
 
 func findProgram() (string, error) {
@@ -91,21 +90,13 @@ func Connect(ctx context.Context, queue string) (*Bridge, error) {
 	if err != nil {
 		return nil, err
 	}
-	theirIn, stdin, inErr := os.Pipe()
-	stdout, theirOut, outErr := os.Pipe()
-	stderr, theirErr, errErr := os.Pipe()
-	b := &Bridge{stdin: stdin, dead: make(chan struct{}), listeners: map[string]chan News{}}
-	if err = errors.Join(inErr, outErr, errErr); err == nil {
-		b.process, err = proc.Start(proc.Spec{
-			Argv: []string{path, "bridge", "--queue=" + queue}, Env: os.Environ(),
-			Stdin: theirIn, Stdout: theirOut, Stderr: theirErr,
-		})
-	}
-	if closeErr := errors.Join(theirIn.Close(), theirOut.Close(), theirErr.Close()); err != nil {
-		return nil, errors.Join(err, closeErr, stdin.Close(), stdout.Close(), stderr.Close())
+	spec := proc.Spec{Argv: []string{path, "bridge", "--queue=" + queue}, Env: os.Environ()}
+	b := &Bridge{dead: make(chan struct{})}
+	if b.process, b.pipes, err = proc.StartPiped(spec, true); err != nil {
+		return nil, err
 	}
 	greeted := make(chan Hello, 1)
-	go b.listen(path, stdout, stderr, greeted)
+	go b.listen(path, greeted)
 
 	defer context.AfterFunc(ctx, b.process.Stop)()
 	switch hello, ok := <-greeted; {
@@ -125,15 +116,14 @@ func Connect(ctx context.Context, queue string) (*Bridge, error) {
 	return nil, err
 }
 
-func (b *Bridge) listen(path string, stdout, stderr *os.File, greeted chan<- Hello) {
+func (b *Bridge) listen(path string, greeted chan<- Hello) {
 	defer close(b.dead)
-	defer stdout.Close()
-	defer stderr.Close()
+	defer b.pipes.Close()
 	stderrTail := proc.Tail{Limit: 2 << 10}
 	var reading sync.WaitGroup
-	reading.Go(func() { _, _ = stderr.WriteTo(&stderrTail) })
+	reading.Go(func() { _, _ = b.pipes.Err.WriteTo(&stderrTail) })
 
-	lines := json.NewDecoder(stdout)
+	lines := json.NewDecoder(b.pipes.Out)
 	var hello Hello
 	err := lines.Decode(&hello)
 	if err == nil {
@@ -155,10 +145,9 @@ func (b *Bridge) listen(path string, stdout, stderr *os.File, greeted chan<- Hel
 
 // pass never waits for a listener: newer news takes the place of what it has not read.
 func (b *Bridge) pass(news News) {
-	b.mu.Lock()
-	listener := b.listeners[news.Job]
-	b.mu.Unlock()
-	if listener == nil {
+	stored, _ := b.listeners.Load(news.Job)
+	listener, followed := stored.(chan News)
+	if !followed {
 		return
 	}
 	select {
@@ -170,21 +159,15 @@ func (b *Bridge) pass(news News) {
 
 // Send asks, and does not wait. Follow reports a bridge that has died.
 func (b *Bridge) Send(op Op, job Job) {
-	_ = json.NewEncoder(b.stdin).Encode(Request{op, job}) // one write, which os.File does not interleave
+	_ = json.NewEncoder(b.pipes.In).Encode(Request{op, job}) // one write, which os.File does not interleave
 }
 
 // Follow starts a job or attaches to it, and returns its last news. When ctx ends
 // it sends the other op, Cancel or Drop, and only after Cancel goes on waiting.
 func (b *Bridge) Follow(ctx context.Context, job Job, begin, end Op, hear func(News)) (News, error) {
 	listener := make(chan News, 1)
-	b.mu.Lock()
-	b.listeners[job.ID] = listener
-	b.mu.Unlock()
-	defer func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		delete(b.listeners, job.ID)
-	}()
+	b.listeners.Store(job.ID, listener)
+	defer b.listeners.Delete(job.ID)
 
 	b.Send(begin, job)
 	for cancelled := ctx.Done(); ; {
@@ -210,7 +193,7 @@ func (b *Bridge) Follow(ctx context.Context, job Job, begin, end Op, hear func(N
 // Close ends the bridge, once it has had a moment to pass on its last requests.
 // Jobs go on without it.
 func (b *Bridge) Close() {
-	_ = b.stdin.Close()
+	_ = b.pipes.In.Close()
 	defer time.AfterFunc(3*time.Second, b.process.Stop).Stop()
 	<-b.dead
 }

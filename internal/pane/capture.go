@@ -76,15 +76,15 @@ func plainText(output string) string {
 	}
 	var lines strings.Builder
 	for _, row := range toNewRow().Split(alongRow().ReplaceAllString(output, " "), -1) {
-		if row = strings.TrimRight(rubOut(row), " "); row != "" {
+		if row = strings.TrimRight(visible(row), " "); row != "" {
 			lines.WriteString(row + "\n")
 		}
 	}
 	return lines.String()
 }
 
-// rubOut leaves out escape sequences, and what was typed and then erased.
-func rubOut(row string) string {
+// visible leaves out escape sequences, and what was typed and then erased.
+func visible(row string) string {
 	var kept []byte
 	for piece := range strings.SplitSeq(row, "\b") {
 		_, size := utf8.DecodeLastRune(kept)

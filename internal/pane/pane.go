@@ -32,7 +32,7 @@ const (
 	shimsDir    = "bin"
 	environFile = "environ" // names a FIFO, while the shell starts
 	shellFile   = "shell"   // "idle" while the shell is at its prompt
-	doorFile    = "door"    // touched when a client comes in
+	arrivalFile = "door"    // touched when a client comes in
 	visitorFile = "visitor" // locked by a command that has a person in the workspace
 )
 
@@ -86,7 +86,7 @@ func (p Pane) Open(ctx context.Context, spec Spec) error {
 		return err
 	}
 	data, _ := json.Marshal(w) // strings always marshal
-	if err := errors.Join(os.WriteFile(p.file(windowFile), data, 0o600), p.equip(w, spec)); err != nil {
+	if err := errors.Join(os.WriteFile(p.file(windowFile), data, 0o600), p.configure(w, spec)); err != nil {
 		return err
 	}
 	ready := func() bool {
@@ -99,12 +99,12 @@ func (p Pane) Open(ctx context.Context, spec Spec) error {
 	return nil
 }
 
-// equip starts the capture, and overrides what in a user's tmux.conf would get
+// configure starts the capture, and overrides what in a user's tmux.conf would get
 // in the way. Paths go in options, whose values tmux expands no further; no
 // quoting makes every path safe in a format.
-func (p Pane) equip(w window, spec Spec) error {
-	door := text.Quote(filepath.Join(filepath.Dir(p.Dir), doorFile))
-	const knock = "run-shell -b '#{@ralph-knock}'"
+func (p Pane) configure(w window, spec Spec) error {
+	arrival := text.Quote(filepath.Join(filepath.Dir(p.Dir), arrivalFile))
+	const announce = "run-shell -b '#{@ralph-announce}'"
 	_, err := tmux(w.Socket,
 		"set-option", "-p", "-t", w.Pane, "remain-on-exit", "off", ";",
 		"set-option", "-p", "-t", w.Pane, "allow-rename", "off", ";",
@@ -113,9 +113,9 @@ func (p Pane) equip(w window, spec Spec) error {
 		"pipe-pane", "-t", w.Pane, "#{@ralph-capture}", ";",
 		"set-option", "-t", w.Pane, "status-left", "[ralph] ", ";", // the session's name would be cut short
 		// The hooks only hasten the news that someone has come in; each dispatch looks for itself.
-		"set-option", "-t", w.Pane, "@ralph-knock", "echo 2>/dev/null >"+door+" || true", ";",
-		"set-hook", "-t", w.Pane, "client-session-changed", knock, ";",
-		"set-hook", "-t", w.Pane, "session-window-changed", knock)
+		"set-option", "-t", w.Pane, "@ralph-announce", "echo 2>/dev/null >"+arrival+" || true", ";",
+		"set-hook", "-t", w.Pane, "client-session-changed", announce, ";",
+		"set-hook", "-t", w.Pane, "session-window-changed", announce)
 	return err
 }
 
@@ -173,7 +173,7 @@ func (p Pane) Free() bool { return p.idle() && p.Exists() }
 // Held reports whether a person has the task: a client is on its window, its
 // shell is busy, or a command has marked a visit.
 func (p Pane) Held(c Census) bool {
-	if locked(p.file(visitorFile)) {
+	if f, err := os.Open(p.file(visitorFile)); err == nil && flock.Held(f, syscall.LOCK_EX) {
 		return true
 	}
 	exists, watched := c.lookUp(p.window())
@@ -229,12 +229,6 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 		return false, fmt.Errorf("tmux attach-session: %w", err)
 	}
 	return false, nil
-}
-
-// locked reports whether some process has a lock on the file.
-func locked(path string) bool {
-	f, err := os.Open(path)
-	return err == nil && flock.Held(f, syscall.LOCK_EX)
 }
 
 // await polls for what another process is about to do.

@@ -73,25 +73,18 @@ func alive(pid string) bool {
 // was one. It serves a turn that another ralph dispatched too. Ending ctx ends
 // the turn.
 func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
-	ended := make(chan struct{})
+	running, end := context.WithCancel(context.Background())
 	go func() {
-		defer close(ended)
+		defer end()
 		if f, err := flock.Take(p.turnFile(id), syscall.LOCK_SH); err == nil {
 			_ = f.Close()
 		}
 	}()
-	over := func() bool {
-		select {
-		case <-ended:
-			return true
-		default:
-			return false
-		}
-	}
+	over := func() bool { return running.Err() != nil }
 	await(ctx, time.Minute, func() bool { return len(p.turnLines(id)) > 1 || over() })
 	started()
 	select {
-	case <-ended:
+	case <-running.Done():
 	case <-ctx.Done():
 		// The lock is still held, so the id is still that process's.
 		await(context.Background(), time.Minute, func() bool { return len(p.turnLines(id)) > 0 || over() })
@@ -100,7 +93,7 @@ func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
 				_ = syscall.Kill(pid, syscall.SIGTERM)
 			}
 		}
-		<-ended
+		<-running.Done()
 	}
 	// Until the prompt is back, the shell would pass for one that a person is using.
 	await(context.Background(), 2*time.Second, func() bool { return p.idle() || !alive(p.window().PID) })

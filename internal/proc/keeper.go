@@ -73,9 +73,9 @@ func Main() {
 		send := func(r report) { _ = reports.Encode(r) } // nobody listens if ralph was killed
 		last := keep(files, signals, send)
 		signal.Stop(signals)
-		closeFiles(files[holdFile:])
+		closeFiles(files[holdFile:]...)
 		send(last)
-		if closeFiles(files); !last.Idle {
+		if closeFiles(files...); !last.Idle {
 			break
 		}
 	}
@@ -83,7 +83,7 @@ func Main() {
 	syscall.Exit(0)
 }
 
-func closeFiles(files []*os.File) {
+func closeFiles(files ...*os.File) {
 	for _, f := range files {
 		_ = f.Close()
 	}
@@ -117,16 +117,16 @@ func keep(files []*os.File, signals <-chan os.Signal, send func(report)) report 
 		close(cut)
 	}()
 
-	f := &processTree{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
-	go f.reap()
+	tree := &processTree{program: pid, exited: make(chan struct{}), empty: make(chan struct{})}
+	go tree.reap()
 	select {
-	case <-f.exited:
-		f.end(o.Turn)
-		return report{Exit: f.exit, Idle: adoptsOrphans && f.gone() && len(signals) == 0}
+	case <-tree.exited:
+		tree.end(o.Turn)
+		return report{Exit: tree.exit, Idle: adoptsOrphans && tree.gone() && len(signals) == 0}
 	case <-cut:
 	case <-signals:
 	}
-	f.end(o.Turn)
+	tree.end(o.Turn)
 	// Some programs exit 0 when interrupted, which must not look like success.
 	return report{Exit: killedBy(syscall.SIGINT)}
 }

@@ -57,10 +57,7 @@ func fixedListeners() (sockets []string) {
 }
 
 func hasAny(turnID string, sockets []string) bool {
-	for _, p := range processes() {
-		if !slices.Contains(environment(p.pid), mark(turnID)) {
-			continue
-		}
+	for _, p := range marked(turnID) {
 		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.pid))
 		for _, descriptor := range descriptors {
 			if target, _ := os.Readlink(descriptor); slices.Contains(sockets, target) {

@@ -88,7 +88,7 @@ func Start(spec Spec) (*Process, error) {
 		err = p.openPipesToKeeper(spec)
 	}
 	if err != nil {
-		p.closePipes()
+		closeFiles(p.orderPipe, p.reports)
 		return nil, fmt.Errorf("cannot start a keeper: %w", err)
 	}
 	o := order{Argv: spec.Argv, Env: spec.Env, Dir: dir, Turn: spec.Turn, Sandbox: spec.Sandbox}
@@ -98,6 +98,32 @@ func Start(spec Spec) (*Process, error) {
 	// This fails only if the keeper has died, which Wait reports.
 	_ = gob.NewEncoder(p.orderPipe).Encode(o)
 	return p, nil
+}
+
+// Pipes are the starter's ends of a program's stdin, stdout and stderr. Some may be nil.
+type Pipes struct{ In, Out, Err *os.File }
+
+// Close closes them all.
+func (p Pipes) Close() { closeFiles(p.In, p.Out, p.Err) }
+
+// StartPiped is Start with pipes for the program's streams. With no input, stdin is the
+// null device and stderr shares the pipe of stdout, which keeps the two in order.
+func StartPiped(spec Spec, input bool) (p *Process, ours Pipes, err error) {
+	var inErr, outErr, errErr error
+	ours.Out, spec.Stdout, outErr = os.Pipe()
+	spec.Stdin, spec.Stderr = nil, spec.Stdout
+	if input {
+		spec.Stdin, ours.In, inErr = os.Pipe()
+		ours.Err, spec.Stderr, errErr = os.Pipe()
+	}
+	defer closeFiles(spec.Stdin, spec.Stdout, spec.Stderr)
+	if err = errors.Join(inErr, outErr, errErr); err == nil {
+		p, err = Start(spec)
+	}
+	if err != nil {
+		ours.Close()
+	}
+	return p, ours, err
 }
 
 func (p *Process) openPipesToKeeper(spec Spec) (err error) {
@@ -126,7 +152,7 @@ func (p *Process) Stop() {
 // Wait returns when the program and all its descendants are dead. An error
 // means that the program could not be started.
 func (p *Process) Wait() (Exit, error) {
-	defer p.closePipes()
+	defer closeFiles(p.orderPipe, p.reports)
 	var r report
 	reports := gob.NewDecoder(p.reports)
 	unreported := reports.Decode(&r) != nil
@@ -161,9 +187,4 @@ func (p *Process) HasDetached() bool {
 		session, err := unix.Getsid(d.pid)
 		return err == nil && !d.zombie && session != keeper
 	})
-}
-
-func (p *Process) closePipes() {
-	_ = p.orderPipe.Close()
-	_ = p.reports.Close()
 }

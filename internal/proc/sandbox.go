@@ -20,8 +20,14 @@ type Sandbox struct {
 // MayWrite reports whether a path is one of Writable, or lies in one.
 func (s *Sandbox) MayWrite(path string) bool { return isInAny(path, s.Writable) }
 
+// IsWithin reports whether a path is dir, or lies in it.
+func IsWithin(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
 func isInAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return IsWithin(path, dir) })
 }
 
 var devices = []string{

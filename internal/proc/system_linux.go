@@ -29,24 +29,19 @@ func processes() []process {
 	entries, _ := os.ReadDir("/proc")
 	var table []process
 	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := readStat(pid); ok {
-				table = append(table, p)
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// It reads "pid (name) state parent ...", where the name may hold anything. Of a dead one it is empty.
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		if fields := strings.SplitN(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " ", 4); len(fields) == 4 {
+			if parent, err := strconv.Atoi(fields[2]); err == nil {
+				table = append(table, process{pid: pid, parent: parent, zombie: fields[1] == "Z"})
 			}
 		}
 	}
 	return table
-}
-
-// readStat parses "pid (name) state parent ...", where the name may hold anything.
-func readStat(pid int) (process, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := strings.SplitN(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " ", 4)
-	if err != nil || len(fields) < 4 {
-		return process{}, false
-	}
-	parent, err := strconv.Atoi(fields[2])
-	return process{pid: pid, parent: parent, zombie: fields[1] == "Z"}, err == nil
 }
 
 // environment returns what a process started with, or nil if it is not this user's.

@@ -64,6 +64,12 @@ func (e *Env) OwnLogs() Logs { return e.Logs(e.Scope) }
 // OwnAgents returns the agents as the run's config has them.
 func (e *Env) OwnAgents() Agents { return e.Agents(e.Config) }
 
+// AgentReady reports why an agent cannot take this run's turns on this machine.
+func (e *Env) AgentReady(name string) error {
+	_, err := e.OwnAgents().Ready(name)
+	return err
+}
+
 // Keep saves a tree as a task's work on base.
 func (e *Env) Keep(task, base, tree string) (commit, ref string, err error) {
 	return e.Repo.Keep(e.Scope.Refs()+task, base, tree, "")

@@ -4,6 +4,7 @@ package runner
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,14 @@ type chunk struct {
 	stderr bool
 }
 
+func (c chunk) writeTo(stdout, stderr io.Writer) {
+	if c.stderr {
+		_, _ = stderr.Write(c.data)
+	} else {
+		_, _ = stdout.Write(c.data)
+	}
+}
+
 // A child is a running program. Its output must be read to the end.
 type child struct {
 	*proc.Process
@@ -43,6 +52,9 @@ type child struct {
 func specFor(id, dir string, argv, env []string, hold *os.File) proc.Spec {
 	spec := proc.Spec{Argv: argv, Dir: dir, Turn: id, Hold: hold, Env: agent.Environ()}
 	for _, entry := range env {
+		if turn, ok := strings.CutPrefix(entry, proc.TurnVariable+"="); ok {
+			spec.Turn = turn
+		}
 		if strings.Contains(entry, "=") {
 			spec.Env = append(spec.Env, entry)
 		} else {
@@ -53,52 +65,33 @@ func specFor(id, dir string, argv, env []string, hold *os.File) proc.Spec {
 		pwd, _ := filepath.Abs(dir)
 		spec.Env = append(spec.Env, "PWD="+pwd)
 	}
-	for _, entry := range env {
-		if turn, ok := strings.CutPrefix(entry, proc.TurnVariable+"="); ok {
-			spec.Turn = turn
-		}
-	}
 	return spec
 }
 
-// startChild runs a program. With no input, stdin is the null device and stderr
-// shares the pipe of stdout, which keeps the two in order.
+// startChild runs a program. With no input, all its output counts as stdout.
 func startChild(spec proc.Spec, input <-chan []byte) (*child, error) {
 	mask.Learn(spec.Env)
-	var pipes pipeSet
-	var stdin, stderr *os.File
-	stdout := pipes.from(&spec.Stdout)
-	spec.Stderr = spec.Stdout
-	if input != nil {
-		stdin, stderr = pipes.to(&spec.Stdin), pipes.from(&spec.Stderr)
-	}
-	defer closeAll(pipes.theirs)
-
-	c := &child{output: make(chan chunk)}
-	err := pipes.err
-	if err == nil {
-		c.Process, err = proc.Start(spec)
-	}
+	process, pipes, err := proc.StartPiped(spec, input != nil)
 	if err != nil {
-		closeAll(pipes.ours)
 		return nil, err
 	}
+	c := &child{Process: process, output: make(chan chunk)}
 
 	var pumps sync.WaitGroup
 	dead := make(chan struct{})
-	pumps.Go(func() { c.read(stdout, false) })
+	pumps.Go(func() { c.read(pipes.Out, false) })
 	if input != nil {
-		pumps.Go(func() { c.read(stderr, true) })
-		pumps.Go(func() { feed(stdin, input, dead) })
+		pumps.Go(func() { c.read(pipes.Err, true) })
+		pumps.Go(func() { feed(pipes.In, input, dead) })
 	}
 	go func() {
 		c.exit, c.err = c.Wait()
 		close(dead)
-		for _, pipe := range pipes.ours {
+		for _, pipe := range []*os.File{pipes.In, pipes.Out, pipes.Err} {
 			_ = pipe.SetDeadline(time.Now().Add(drainLimit))
 		}
 		pumps.Wait()
-		closeAll(pipes.ours)
+		pipes.Close()
 		close(c.output)
 	}()
 	return c, nil
@@ -134,33 +127,5 @@ func feed(stdin *os.File, input <-chan []byte, dead <-chan struct{}) {
 		case <-dead:
 			return
 		}
-	}
-}
-
-// A pipeSet makes pipes, and remembers their ends and any error.
-type pipeSet struct {
-	ours, theirs []*os.File
-	err          error
-}
-
-// from makes a pipe that the child writes to through *end.
-func (s *pipeSet) from(end **os.File) *os.File {
-	r, w, err := os.Pipe()
-	*end = w
-	s.ours, s.theirs, s.err = append(s.ours, r), append(s.theirs, w), errors.Join(s.err, err)
-	return r
-}
-
-// to makes a pipe that the child reads from through *end.
-func (s *pipeSet) to(end **os.File) *os.File {
-	r, w, err := os.Pipe()
-	*end = r
-	s.ours, s.theirs, s.err = append(s.ours, w), append(s.theirs, r), errors.Join(s.err, err)
-	return w
-}
-
-func closeAll(files []*os.File) {
-	for _, f := range files {
-		_ = f.Close()
 	}
 }

@@ -110,7 +110,7 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 // A commandLog is one command's part of a log: a heading, the output as it was
 // printed, and the result.
 type commandLog struct {
-	*logFile
+	logFile
 	started  time.Time
 	headRoom int
 	tail     proc.Tail
@@ -144,7 +144,7 @@ func (l *commandLog) close(result string) {
 	}
 	l.raw(l.tail.Bytes())
 	l.line(fmt.Sprintf("[%s after %s]\n", result, time.Since(l.started).Round(time.Millisecond)))
-	l.logFile.close()
+	_ = l.file.Close()
 }
 
 // line writes a line of ralph's own.

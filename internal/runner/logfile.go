@@ -16,21 +16,17 @@ type logFile struct {
 	size int64
 }
 
-func openLog(path string) *logFile {
+func openLog(path string) (l logFile) {
 	if path == "" {
-		return &logFile{}
+		return l
 	}
 	dir := filepath.Dir(path)
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && os.MkdirAll(dir, 0o700) == nil {
 		// The folder is in the user's checkout, where git clean may have taken it.
 		_ = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return &logFile{}
-	}
-	l := &logFile{file: file}
-	if info, err := file.Stat(); err == nil {
+	l.file, _ = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if info, err := l.file.Stat(); err == nil {
 		l.size = info.Size()
 	}
 	return l
@@ -39,8 +35,4 @@ func openLog(path string) *logFile {
 func (l *logFile) write(data []byte) {
 	l.size += int64(len(data))
 	_, _ = l.file.Write(data)
-}
-
-func (l *logFile) close() {
-	_ = l.file.Close()
 }

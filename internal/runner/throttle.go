@@ -28,7 +28,8 @@ func newThrottle(emit func(agent.Event)) *throttle {
 	return &throttle{emit: emit, credit: eventBurst, last: time.Now()}
 }
 
-func (t *throttle) pass(now time.Time, e agent.Event) {
+func (t *throttle) pass(e agent.Event) {
+	now := time.Now()
 	t.credit = min(eventBurst, t.credit+now.Sub(t.last).Seconds()*eventRate)
 	t.last = now
 	// Once dropping, save up for a second, so that notices stay rare too.
@@ -43,9 +44,7 @@ func (t *throttle) pass(now time.Time, e agent.Event) {
 
 func (t *throttle) flush() {
 	if t.dropped > 0 {
-		t.emit(agent.Event{
-			Kind: agent.Notice, Text: "too much output: " + text.Count(t.dropped, "event") + " not shown",
-		})
+		t.emit(notice("too much output: " + text.Count(t.dropped, "event") + " not shown"))
 		t.dropped = 0
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -39,29 +38,16 @@ type Turn struct {
 // holds on to hold until then. Emit is called on the caller's goroutine and
 // should not block. Either may be nil.
 func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event)) work.Outcome {
-	started := time.Now()
-	log, live := openTurnLog(t.Log, t.Request.Prompt), newThrottle(emit)
-	r := &turnRun{Turn: t, hold: hold, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
-		now := time.Now()
-		log.event(now, e)
-		live.pass(now, e)
-	}}
-	defer r.deadline.Stop()
-
-	outcome, sessionLost := r.run(ctx)
-	if sessionLost {
-		r.emit(agent.Event{
-			Kind: agent.Notice, Text: "cannot resume conversation " + t.Request.Session + ", so starting a new one",
-		})
-		r.Request.Session, r.Request.Spent = "", work.Usage{}
-		outcome, _ = r.run(ctx)
-	}
-	if outcome.Ending == work.Errored && r.deadline.slept() { // its connections did not survive that
-		outcome.Ending, outcome.Error = work.Unavailable, "the machine slept during the turn, and then "+outcome.Error
-	}
-	live.flush()
-	log.close(outcome, time.Since(started))
-	return outcome
+	return Record(t, func(log func(agent.Event)) work.Outcome {
+		live := newThrottle(emit)
+		defer live.flush()
+		r := &turnRun{Turn: t, hold: hold, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
+			log(e)
+			live.pass(e)
+		}}
+		defer r.deadline.Stop()
+		return r.run(ctx)
+	})
 }
 
 type turnRun struct {
@@ -69,6 +55,19 @@ type turnRun struct {
 	hold     *os.File
 	emit     func(agent.Event)
 	deadline *alarm
+}
+
+func (r *turnRun) run(ctx context.Context) work.Outcome {
+	outcome, sessionLost := r.try(ctx)
+	if sessionLost {
+		r.emit(notice("cannot resume conversation " + r.Request.Session + ", so starting a new one"))
+		r.Request.Session, r.Request.Spent = "", work.Usage{}
+		outcome, _ = r.try(ctx)
+	}
+	if outcome.Ending == work.Errored && r.deadline.slept() { // its connections did not survive that
+		outcome.Ending, outcome.Error = work.Unavailable, "the machine slept during the turn, and then "+outcome.Error
+	}
+	return outcome
 }
 
 // A cutoff is ralph's reason for ending an agent that had reached no conclusion.
@@ -79,21 +78,21 @@ type cutoff struct {
 
 var interrupted = cutoff{work.Interrupted, "the turn was interrupted"}
 
-// run starts the agent's program once.
-func (r *turnRun) run(ctx context.Context) (outcome work.Outcome, sessionLost bool) {
+// try starts the agent's program once.
+func (r *turnRun) try(ctx context.Context) (outcome work.Outcome, sessionLost bool) {
 	if ctx.Err() != nil {
 		return work.Outcome{Ending: interrupted.ending, Error: interrupted.reason, Session: r.Request.Session}, false
 	}
 	x, err := r.Agent.Open(r.Request, r.Dir, r.emit)
 	if err != nil {
-		return unstartable(err), false
+		return work.CannotStart(err), false
 	}
 	defer x.Close()
 	spec := specFor(r.ID, r.Dir, x.Argv, append(x.Env, r.Env...), r.hold)
 	spec.Started, spec.Sandbox = r.Started, r.Sandbox
 	c, err := startChild(spec, x.Input)
 	if err != nil {
-		return unstartable(err), false
+		return work.CannotStart(err), false
 	}
 
 	cut := r.watch(ctx, c, x)
@@ -103,7 +102,7 @@ func (r *turnRun) run(ctx context.Context) (outcome work.Outcome, sessionLost bo
 		piece.writeTo(x.Stdout, x.Stderr) // an interrupted agent may still report its cost
 	}
 	if c.err != nil {
-		return unstartable(c.err), false
+		return work.CannotStart(c.err), false
 	}
 	outcome = x.Outcome(c.exit)
 	if cut == nil && ctx.Err() != nil && outcome.Ending == work.Errored {
@@ -146,9 +145,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			}
 			continue
 		case <-grace:
-			r.emit(agent.Event{
-				Kind: agent.Notice, Text: r.Agent.Name + " gave its result but did not exit, so it was ended",
-			})
+			r.emit(notice(r.Agent.Name + " gave its result but did not exit, so it was ended"))
 			return nil
 		case <-refused.C:
 			if _, _, stalled := x.Stalled(); !stalled {
@@ -175,16 +172,4 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 		}
 		return &cut
 	}
-}
-
-func (c chunk) writeTo(stdout, stderr io.Writer) {
-	if c.stderr {
-		_, _ = stderr.Write(c.data)
-	} else {
-		_, _ = stdout.Write(c.data)
-	}
-}
-
-func unstartable(err error) work.Outcome {
-	return work.Outcome{Ending: work.Unstartable, Error: err.Error()}
 }

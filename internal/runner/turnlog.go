@@ -2,12 +2,14 @@ package runner
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"ralph/internal/agent"
@@ -38,35 +40,29 @@ type Entry struct {
 // A turnLog writes events as they come until it is nearly full, and from then
 // on holds the latest back for the end.
 type turnLog struct {
-	*logFile
+	logFile
 	held     []Entry
 	heldSize int
 	dropped  int
 }
 
-// Record keeps the log of a turn that runs no program here. Take does the turn,
-// and logs its events.
+// Record keeps the log of a turn, wherever it runs. Take does the turn, and logs its events.
 func Record(t Turn, take func(log func(agent.Event)) work.Outcome) work.Outcome {
-	started, log := time.Now(), openTurnLog(t.Log, t.Request.Prompt)
-	outcome := take(func(e agent.Event) { log.event(time.Now(), e) })
+	started, log := time.Now(), &turnLog{logFile: openLog(t.Log)}
+	log.add(Entry{Time: started, Prompt: text.Head(text.Clean(mask.Text(t.Request.Prompt)), maxLoggedInput)})
+	outcome := take(log.event)
 	log.close(outcome, time.Since(started))
 	return outcome
 }
 
-func openTurnLog(path, prompt string) *turnLog {
-	l := &turnLog{logFile: openLog(path)}
-	l.add(Entry{Time: time.Now(), Prompt: text.Head(text.Clean(mask.Text(prompt)), maxLoggedInput)})
-	return l
-}
-
-func (l *turnLog) event(now time.Time, e agent.Event) {
-	entry := Entry{Time: now, Event: e}
+func (l *turnLog) event(e agent.Event) {
+	entry := Entry{Time: time.Now(), Event: e}
 	if l.size < turnLogHead {
 		l.add(entry)
 		return
 	}
 	if l.held == nil {
-		l.notice(now, "the log is full; the last events will follow when the turn ends")
+		l.add(Entry{Time: entry.Time, Event: notice("the log is full; the last events will follow when the turn ends")})
 	}
 	l.held = append(l.held, entry)
 	for l.heldSize += entry.size(); l.heldSize > turnLogTail; l.held = l.held[1:] {
@@ -77,18 +73,16 @@ func (l *turnLog) event(now time.Time, e agent.Event) {
 
 func (l *turnLog) close(outcome work.Outcome, took time.Duration) {
 	if l.dropped > 0 {
-		l.notice(l.held[0].Time, text.Count(l.dropped, "event")+" left out")
+		l.add(Entry{Time: l.held[0].Time, Event: notice(text.Count(l.dropped, "event") + " left out")})
 	}
 	for _, entry := range l.held {
 		l.add(entry)
 	}
 	l.add(Entry{Time: time.Now(), Outcome: &outcome, Took: took})
-	l.logFile.close()
+	_ = l.file.Close()
 }
 
-func (l *turnLog) notice(at time.Time, message string) {
-	l.add(Entry{Time: at, Event: agent.Event{Kind: agent.Notice, Text: message}})
-}
+func notice(message string) agent.Event { return agent.Event{Kind: agent.Notice, Text: message} }
 
 func (l *turnLog) add(entry Entry) {
 	entry.Event = entry.Clean()
@@ -150,4 +144,26 @@ func (r *logReader) readOn(each func(Entry)) (ended bool, err error) {
 		}
 		r.partial = r.partial[:0]
 	}
+}
+
+// LatestEvent returns the last thing that a turn's log has its agent say or start, or nil.
+func LatestEvent(path string) *agent.Event {
+	const lookBack = 32 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil
+	}
+	end := make([]byte, min(info.Size(), lookBack))
+	n, _ := file.ReadAt(end, info.Size()-int64(len(end))) // a line that is cut does not parse
+	for _, line := range slices.Backward(bytes.Split(end[:n], []byte("\n"))) {
+		if entry := (Entry{}); json.Unmarshal(line, &entry) == nil && entry.Kind != "" && entry.Kind != agent.ToolEnd {
+			return &entry.Event
+		}
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
+	"ralph/internal/proc"
 	"ralph/internal/text"
 )
 
@@ -90,7 +91,7 @@ func credentials(home string, program agent.Agent) (found []string) {
 		}
 	}
 	// A variable may name a device, as KUBECONFIG=/dev/null does, or a link all of home.
-	tooMuch := func(path string) bool { return isWithin(path, "/dev") || isWithin(realPath(home), path) }
+	tooMuch := func(path string) bool { return proc.IsWithin(path, "/dev") || proc.IsWithin(realPath(home), path) }
 	return outermost(slices.DeleteFunc(found, tooMuch))
 }
 

@@ -44,7 +44,7 @@ func (r Rules) Denial(box *proc.Sandbox, output string) string {
 }
 
 func isDenied(box *proc.Sandbox, path string) bool {
-	if slices.ContainsFunc(box.Hidden, func(hidden string) bool { return isWithin(path, hidden) }) {
+	if slices.ContainsFunc(box.Hidden, func(hidden string) bool { return proc.IsWithin(path, hidden) }) {
 		return true
 	}
 	return !box.MayWrite(path) && !proc.IsAlwaysWritable(path) &&

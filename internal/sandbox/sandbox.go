@@ -104,7 +104,7 @@ func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbo
 		box.Writable = append(box.Writable, realPath(path))
 	}
 	box.Hidden = slices.DeleteFunc(credentials(home, program), func(path string) bool {
-		return box.MayWrite(path) || isWithin(realPath(dir), path)
+		return box.MayWrite(path) || proc.IsWithin(realPath(dir), path)
 	})
 	return box, nil
 }
@@ -129,7 +129,7 @@ func (r Rules) allowedByUser(home string) (paths []string, err error) {
 // overlap returns the protected folder that holds a path or lies in it, or "".
 func (r Rules) overlap(path string) string {
 	for _, guarded := range append(slices.Clip(r.Stores), r.Checkout) {
-		if guarded = realPath(guarded); isWithin(path, guarded) || isWithin(guarded, path) {
+		if guarded = realPath(guarded); proc.IsWithin(path, guarded) || proc.IsWithin(guarded, path) {
 			return guarded
 		}
 	}
@@ -140,9 +140,9 @@ func (r Rules) overlap(path string) string {
 // cache that the user keeps in their checkout, as they do if that is their home.
 func (r Rules) unprotectedParts(path string) (parts []string) {
 	switch guarded := r.overlap(path); {
-	case guarded == "", guarded == realPath(r.Checkout) && !isWithin(guarded, path):
+	case guarded == "", guarded == realPath(r.Checkout) && !proc.IsWithin(guarded, path):
 		return []string{path}
-	case isWithin(path, guarded), path == realPath(r.Checkout):
+	case proc.IsWithin(path, guarded), path == realPath(r.Checkout):
 		return nil
 	}
 	entries, _ := os.ReadDir(path)
@@ -158,16 +158,12 @@ func (r Rules) unprotectedParts(path string) (parts []string) {
 // could replace an inner one with a link to anywhere.
 func outermost(paths []string) (kept []string) {
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if filepath.IsAbs(path) && !slices.ContainsFunc(kept, func(outer string) bool { return isWithin(path, outer) }) {
+		holds := func(outer string) bool { return proc.IsWithin(path, outer) }
+		if filepath.IsAbs(path) && !slices.ContainsFunc(kept, holds) {
 			kept = append(kept, path)
 		}
 	}
 	return kept
-}
-
-func isWithin(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // realPath resolves the links in as much of an absolute path as exists.

@@ -122,10 +122,10 @@ func (j *job) doChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return j.send(ctx, fleet.Report{CheckResult: result}, j.given.Files, j.readLog(j.OwnLogs().Command(j.action.ID)))
+	return j.send(ctx, fleet.Report{CheckResult: result}, j.given.Files, readLog(j.OwnLogs().Command(j.action.ID)))
 }
 
-func (j *job) readLog(file string) []byte {
+func readLog(file string) []byte {
 	log, _ := os.ReadFile(file) // work never fails for want of a log
 	return log
 }

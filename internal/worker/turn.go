@@ -178,7 +178,7 @@ func (t *turn) report(ctx context.Context, report fleet.Report, files string) er
 		return err
 	}
 	earlier := t.earlierLog[max(0, len(t.earlierLog)-earlierLogKept):]
-	return t.send(ctx, report, fit, slices.Concat(earlier, t.readLog(t.OwnLogs().Turn(t.action.ID))))
+	return t.send(ctx, report, fit, slices.Concat(earlier, readLog(t.OwnLogs().Turn(t.action.ID))))
 }
 
 // earlierLogKept bounds what a turn's log keeps of the leases before it.

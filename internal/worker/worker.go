@@ -27,7 +27,6 @@ type Worker struct {
 	Name   string
 	Queue  string
 	Agents []string
-	Remote string
 
 	p      *project.Project
 	cfg    config.Config
@@ -57,9 +56,7 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 	for _, warning := range cfg.Warnings() {
 		say("%s", warning)
 	}
-	k := &Worker{
-		Name: name, Remote: cfg.Fleet.Remote, p: p, cfg: cfg, size: size, say: say,
-	}
+	k := &Worker{Name: name, p: p, cfg: cfg, size: size, say: say}
 	if k.remote, k.Queue, err = temporal.RemoteOf(p.Repo, cfg); err != nil {
 		return nil, err
 	}
@@ -78,11 +75,11 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 			return nil, err
 		}
 	}
-	return k, k.mend()
+	return k, k.saveAbandoned()
 }
 
-// mend saves what an earlier worker was doing when it died.
-func (k *Worker) mend() error {
+// saveAbandoned saves what an earlier worker was doing when it died.
+func (k *Worker) saveAbandoned() error {
 	pool := k.p.Pool
 	err := pool.Recover()
 	for _, path := range pool.ClaimedBy(scope.Refs()) {

@@ -49,10 +49,7 @@ func (x *Executor) Takes(name string) bool { return x.env.OwnAgents().Is(name, x
 func (x *Executor) Outlives() bool { return x.name == agent.Operator }
 
 // Ready refuses a run that is to be sandboxed.
-func (x *Executor) Ready(name string) error {
-	_, err := x.env.OwnAgents().Ready(name)
-	return err
-}
+func (x *Executor) Ready(name string) error { return x.env.AgentReady(name) }
 
 // Run asks, and waits for the answer.
 func (x *Executor) Run(ctx context.Context, a work.Action) work.TurnResult {

@@ -27,10 +27,7 @@ func (Executor) Takes(string) bool { return true }
 func (Executor) Outlives() bool { return false }
 
 // Ready finds the agent's program.
-func (x Executor) Ready(agent string) error {
-	_, err := x.Env.OwnAgents().Ready(agent)
-	return err
-}
+func (x Executor) Ready(agent string) error { return x.Env.AgentReady(agent) }
 
 // Run starts the agent in the task's workspace.
 func (x Executor) Run(ctx context.Context, a work.Action) work.TurnResult {

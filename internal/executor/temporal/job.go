@@ -48,7 +48,7 @@ func (x *Executor) persist(ctx context.Context, transfer func() error) error {
 
 // post puts a job's order on the remote.
 func (x *Executor) post(ctx context.Context, job *fleet.Job, order fleet.Order, commit, files string) (err error) {
-	order.Seal = x.names.seal(*job)
+	order.Seal = x.seal(*job)
 	if job.Order, err = (remote.Message{Parent: commit, Files: files}).StoreWith(x.env.Repo, order); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (x *Executor) await(ctx context.Context, a work.Action, job fleet.Job, end 
 	if r.Worker = text.Line(r.Worker, 60); r.Done {
 		place(r.Worker)
 	} else if r.Error != "" {
-		why := text.Clean(strings.TrimSpace(r.Error + "\n" + r.Output.Open(x.names.seal(job))))
+		why := text.Clean(strings.TrimSpace(r.Error + "\n" + r.Output.Open(x.seal(job))))
 		r.failure = fmt.Errorf("the worker %s could not do it: %s", r.Worker, text.Head(why, 2*work.ErrorSize))
 	}
 	x.retire(ctx, a.Task.ID, job.OrderRef(), job.LeaseRef(r.Saved.Token))

@@ -36,7 +36,8 @@ type Executor struct {
 	bridge     *fleet.Bridge
 	remote     *remote.Remote
 	filter     *secret.Filter
-	names      jobNames
+	queue      string
+	secret     string // of this clone and scope; it names their jobs, and encrypts their events
 
 	// broken ends the run as a crash would: with its remote turns in flight.
 	broken atomic.Pointer[error]
@@ -91,8 +92,7 @@ func (x *Executor) Preflight(ctx context.Context) (description string, workers [
 			return "", nil, fmt.Errorf("a fleet's code travels through a remote, and %w", err)
 		}
 	}
-	queue := cmp.Or(x.env.Config.Fleet.Queue, x.remote.Project)
-	description = fmt.Sprintf("%s on Temporal at %s; code goes through %s", queue, x.bridge.Server, x.remote.Name)
+	description = fmt.Sprintf("%s on Temporal at %s; code goes through %s", x.queue, x.bridge.Server, x.remote.Name)
 	return description, x.bridge.Workers, nil
 }
 
@@ -118,12 +118,11 @@ func (x *Executor) connect(ctx context.Context) (err error) {
 	if x.bridge != nil {
 		return nil
 	}
-	var queue string
-	if x.remote, queue, err = RemoteOf(x.env.Repo, x.env.Config); err != nil {
+	if x.remote, x.queue, err = RemoteOf(x.env.Repo, x.env.Config); err != nil {
 		return err
 	}
 	x.filter = secret.NewFilter(x.env, x.remote)
-	x.bridge, err = fleet.Connect(ctx, queue)
+	x.bridge, err = fleet.Connect(ctx, x.queue)
 	return err
 }
 
@@ -143,21 +142,19 @@ func (x *Executor) Fault() error {
 	return nil
 }
 
-// jobNames are secret to one clone and scope. The secret names its jobs, and encrypts their events.
-type jobNames struct{ scope, secret string }
-
-func (n jobNames) prefix() string {
-	return fmt.Sprintf("%s-%.4x/", n.scope, sha256.Sum256([]byte(n.secret)))
+// prefix starts the ids of the scope's jobs.
+func (x *Executor) prefix() string {
+	return fmt.Sprintf("%s-%.4x/", x.env.Scope.Slug(), sha256.Sum256([]byte(x.secret)))
 }
 
 // seal is the same in a later run, which may pick the job up.
-func (n jobNames) seal(job fleet.Job) fleet.Seal {
-	seal := sha256.Sum256([]byte(n.secret + job.ID))
+func (x *Executor) seal(job fleet.Job) fleet.Seal {
+	seal := sha256.Sum256([]byte(x.secret + job.ID))
 	return seal[:]
 }
 
 func (x *Executor) job(step, agent string) fleet.Job {
-	return fleet.Job{Protocol: fleet.Protocol, ID: x.names.prefix() + step, Agent: agent, Lease: x.env.Config.Fleet.Lease}
+	return fleet.Job{Protocol: fleet.Protocol, ID: x.prefix() + step, Agent: agent, Lease: x.env.Config.Fleet.Lease}
 }
 
 // Join comes before a run's first event. With a new journal it takes a new
@@ -165,12 +162,12 @@ func (x *Executor) job(step, agent string) fleet.Job {
 func (x *Executor) Join(newJournal bool) error {
 	file := x.env.FleetSecretFile(x.env.Scope)
 	stored, _ := os.ReadFile(file)
-	x.names = jobNames{x.env.Scope.Slug(), string(stored)}
+	x.secret = string(stored)
 	if !x.Takes("") || len(stored) > 0 && !newJournal {
 		return nil
 	}
-	x.names.secret = rand.Text()
-	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(x.names.secret), 0o600))
+	x.secret = rand.Text()
+	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(x.secret), 0o600))
 }
 
 const sweepLimit = 20 * time.Second
@@ -184,12 +181,12 @@ func (x *Executor) Sweep(ctx context.Context, h work.History) {
 	inFlight := map[string]bool{}
 	for _, t := range h.Tasks {
 		if t.Doing() == work.StepTurn {
-			inFlight[x.names.prefix()+t.Step.ID] = true
+			inFlight[x.prefix()+t.Step.ID] = true
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sweepLimit)
 	defer cancel()
-	refs, err := x.remote.List(ctx, fleet.Refs+x.names.prefix())
+	refs, err := x.remote.List(ctx, fleet.Refs+x.prefix())
 	var spent []string
 	for ref := range refs {
 		job := fleet.Job{ID: path.Dir(strings.TrimPrefix(ref, fleet.Refs))}

@@ -80,7 +80,7 @@ func (x *Executor) turn(ctx context.Context, a work.Action, end fleet.Op) (outco
 				x.env.Show(a.Task.ID, e.Clean())
 			}
 		}
-		r, _ = x.await(ctx, a, job, end, func(p fleet.Progress) { show(p.Token, p.Live.Open(x.names.seal(job))) })
+		r, _ = x.await(ctx, a, job, end, func(p fleet.Progress) { show(p.Token, p.Live.Open(x.seal(job))) })
 		switch {
 		case r.Done && r.Outcome != nil:
 			show(r.Saved.Token, r.Live)

@@ -37,10 +37,7 @@ func (x Executor) Takes(string) bool { return x.Env.Runner == config.Tmux }
 func (Executor) Outlives() bool { return true }
 
 // Ready finds the agent's program.
-func (x Executor) Ready(agent string) error {
-	_, err := x.Env.OwnAgents().Ready(agent)
-	return err
-}
+func (x Executor) Ready(agent string) error { return x.Env.AgentReady(agent) }
 
 // Run has the pane's shell run the turn, or picks up one that it is running.
 func (x Executor) Run(ctx context.Context, a work.Action) work.TurnResult {

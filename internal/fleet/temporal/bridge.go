@@ -62,7 +62,10 @@ func ServeBridge(ctx context.Context, queue, identity string, in io.Reader, out 
 			go f.follow(ctx, r.Op)
 		case followed:
 			f := known.(*follower)
-			f.ask(r.Op)
+			select {
+			case f.asked <- r.Op:
+			default:
+			}
 			if r.Op == fleet.Drop {
 				dropping.Go(func() { <-f.done })
 			}
@@ -93,13 +96,6 @@ type follower struct {
 	began time.Time
 	asked chan fleet.Op
 	done  chan struct{}
-}
-
-func (f *follower) ask(op fleet.Op) {
-	select {
-	case f.asked <- op:
-	default:
-	}
 }
 
 func (f *follower) tell(news fleet.News) {

@@ -88,7 +88,7 @@ func (h *heldLease) heartbeat() error {
 	progress := h.feed.Fill(fleet.Progress{Worker: h.conn.offer.Name, Inbox: h.inbox, Token: h.lease.Token})
 	err := h.conn.client.RecordActivityHeartbeat(ctx, *h.token.Load(), progress)
 	if err == nil || errors.Is(err, context.DeadlineExceeded) {
-		h.outage.note(h.Worker, err)
+		h.noteAnswer(err)
 	}
 	return err
 }

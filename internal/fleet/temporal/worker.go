@@ -32,10 +32,11 @@ type Worker struct {
 	Do  func(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, holds func() bool) fleet.Result
 	Say func(format string, args ...any)
 
-	conn   *Conn
-	inbox  string
-	held   sync.Map // by the lease's ref
-	outage outage
+	conn  *Conn
+	inbox string
+	held  sync.Map // by the lease's ref
+	mu    sync.Mutex
+	down  bool // the server, when it was last asked
 }
 
 // Serve works until stop is closed and its jobs are done. When ctx ends, it saves
@@ -94,7 +95,7 @@ func (w *Worker) poll(ctx context.Context, queue string) (token []byte, lease fl
 		Namespace: w.conn.namespace, TaskQueue: &taskqueue.TaskQueue{Name: queue}, Identity: w.conn.offer.Name,
 	})
 	if polling.Err() == nil {
-		w.outage.note(w, err)
+		w.noteAnswer(err)
 	}
 	if err != nil {
 		_ = wake.Sleep(ctx, pollAgainAfter)
@@ -135,21 +136,16 @@ func (w *Worker) resumeLease(token []byte, lease fleet.Lease) {
 	}
 }
 
-// outage says once that the server is gone, and once that it is back.
-type outage struct {
-	mu   sync.Mutex
-	down bool
-}
-
-func (o *outage) note(w *Worker, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if err != nil && !o.down {
+// noteAnswer says once that the server is gone, and once that it is back.
+func (w *Worker) noteAnswer(err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err != nil && !w.down {
 		w.Say("Temporal does not answer; running jobs go on: %v", err)
-	} else if err == nil && o.down {
+	} else if err == nil && w.down {
 		w.Say("Temporal answers again")
 	}
-	o.down = err != nil
+	w.down = err != nil
 }
 
 // slots are shared by several queues.
