@@ -113,3 +113,9 @@ func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
 		})
 	}
 }
+
+func TestATurnHasTheConfigsTimeouts(t *testing.T) {
+	p := worktest.New(t, "turn_timeout = '7m'\nidle_timeout = '2m'", nil)
+	turn := p.Workspaces.Turn(p.Turn())
+	worktest.Equal(t, "timeouts", turn.Timeout.String()+" "+turn.Idle.String(), "7m0s 2m0s")
+}

@@ -233,3 +233,20 @@ func TestASecretIsMaskedOnceDecodedAndBeforeItIsCut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutageIsNotTheAgentsFailure(t *testing.T) {
+	for name, script := range map[string]string{
+		"error": `echo '{"type":"result","is_error":true,"api_error_status":500,"result":"Not now"}'; exit 1`,
+		"network": `echo '{"type":"assistant","error":"unknown"}'
+echo '{"type":"result","is_error":true,"result":"API Error: Unable to connect to API"}'; exit 1`,
+		"timeout": `echo '{"type":"system","subtype":"api_retry","error":"unknown","error_status":null}'; ` + hang,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			turn := scripted(t, "claude", script)
+			turn.Idle = 2 * time.Second
+			got, _ := run(t, turn)
+			wantEnding(t, got, work.Unavailable, "")
+		})
+	}
+}

@@ -116,3 +116,26 @@ func TestARefusedMessageComesWithTheWayOut(t *testing.T) {
 	worktest.Must(t, err)
 	worktest.Contains(t, "the evidence", worktest.Evidence(v), "Be conventional", "commit: SUBJECT")
 }
+
+func TestAHookThatFindsTheProjectByItsOwnPathFindsTheWork(t *testing.T) {
+	for dir, up := range map[string]string{".git/hooks": "../..", ".githooks": "..", "tools/git/hooks": "../../.."} {
+		t.Run(dir, func(t *testing.T) {
+			p := worktest.New(t, "", worktest.Files{"mine.txt": "committed\n"})
+			p.Write(worktest.Files{
+				dir + "/pre-commit":          "#!/bin/sh\nfor hook in \"$0\".d/*; do \"$hook\" || exit; done",
+				dir + "/pre-commit.d/format": "#!/bin/sh\ncd \"$(dirname \"$0\")/../" + up + "\" && sed -i s/T1/t1/ *.txt && git add -A",
+				"mine.txt":                   "T1\n",
+			})
+			p.Sh("git config core.hooksPath " + dir)
+
+			v, err := withHooks(p, nil).Judge(t.Context(), p.Judging(work.StepAmend, "echo T1 >one.txt"))
+
+			worktest.Must(t, err)
+			if v.Decision != work.Pass || v.Work == nil {
+				t.Fatalf("the verdict is %+v", v)
+			}
+			worktest.Equal(t, "the change", p.Words("git diff --name-only main "+v.Work.Commit+"; git show "+v.Work.Commit+":one.txt"), "one.txt t1")
+			worktest.Equal(t, "the user's file", p.Sh("cat mine.txt; git diff --cached"), "T1")
+		})
+	}
+}

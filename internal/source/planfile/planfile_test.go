@@ -45,3 +45,25 @@ func TestATitleIsProposedOnlyOnce(t *testing.T) {
 	}
 	worktest.Equal(t, "tasks with the title", strings.Count(p.Read("PLAN.md"), "Tidy up"), 1)
 }
+
+// A run keeps a task's state while its title and its digest stay the same.
+func TestATaskIsTheSameOnlyWhileItSaysTheSame(t *testing.T) {
+	const login = "- [ ] T1: Add login\n  Use a form.\n"
+	p := worktest.New(t, "", nil)
+	identity := func(plan string) string {
+		p.Write(worktest.Files{"PLAN.md": plan})
+		task := worktest.Follow(p, planfile.Open(p.Env.Project, "PLAN.md", "main", p.Env.Flags)).Defs[0]
+		return task.Title + " " + task.Digest
+	}
+	was := identity(login)
+	for plan, same := range map[string]bool{
+		"- [ ] T1: Add logout\n  Use a form.\n":                       false,
+		"# Admin\n" + login:                                           false,
+		"- [ ] T1: Add login\n  Use OAuth.\n":                         false,
+		"- [ ] T1: Add billing\n- [ ] T2: Add login\n  Use a form.\n": false,
+		"- [ ] T1: Add login\n  Use\n  a form.\n":                     true,
+		login + "  - verify: true\n":                                  true,
+	} {
+		worktest.Equal(t, plan, identity(plan) == was, same)
+	}
+}
