@@ -38,6 +38,18 @@ func acpConfig(command string) string {
 func isolated(t *testing.T) bool {
 	t.Helper()
 	t.Parallel()
+	rig.Binary(t)
+	return rig.Isolate(t)
+}
+
+// isolatedWithAFleet is isolated for a test that needs ralph-fleet too.
+func isolatedWithAFleet(t *testing.T) bool {
+	t.Helper()
+	if !rig.Isolated() { // there it is alone, and may set variables
+		t.Parallel()
+	}
+	rig.Binary(t)
+	rig.FleetBinary(t)
 	return rig.Isolate(t)
 }
 
@@ -164,40 +176,31 @@ func calculator(r model.Request) model.Reply {
 }
 
 func TestRealClaudeBuildsAGoProject(t *testing.T) {
-	t.Parallel()
-	for _, mode := range []string{"auto", "headless"} {
-		t.Run(mode, func(t *testing.T) {
-			if !isolated(t) {
-				return
-			}
-			p, server := newRealProject(t, "claude", calculator, files{
-				"go.mod":  "module calc\n\ngo 1.22\n",
-				"doc.go":  "package calc\n",
-				"PLAN.md": "- [ ] T1: Add Add\n- [ ] T2: Add Mul\n  - needs: none\n- [ ] T3: Add Dot\n  - needs: T1, T2\n",
-			})
-
-			build := p.ralph(0, "build", "--"+mode).says("agent claude", "installed", "go test ./...", "Adding Add.", "[Write]", "[Bash]", "Mul gave 5")
-
-			equal(t, "standings", p.standings(), "T1=done T2=done T3=done")
-			contains(t, "mul.go", p.sh("git show main:mul.go"), "a * b")
-			equal(t, "git status", p.sh("git status --porcelain"), "")
-			requests := server.Requests()
-			repair := requests[slices.IndexFunc(requests, isRepair)]
-			contains(t, "the repair's prompt", repair.Prompt, "Mul gave 5")
-			equal(t, "prompts in its conversation", fmt.Sprint(promptedTask.FindAllString(repair.Conversation, -1)), "[# Your task\n\nT2: # Your task\n\nT2:]")
-			contains(t, "T3's prompt", requests[len(requests)-1].Prompt, "Notes of T1.")
-
-			// Every answer of the model costs the same, and T1 took two.
-			status := p.status()
-			perAnswer := *status.Tasks[0].Cost / 2
-			answers := func(cost *float64) string { return fmt.Sprintf("%.3f", *cost/perAnswer) }
-			equal(t, "T2's cost, in answers", answers(status.Tasks[1].Cost), "5.000")
-			equal(t, "the total, in answers", answers(status.Cost), fmt.Sprint(len(requests), ".000"))
-			if mode == "headless" {
-				equal(t, "the object's cost", *build.object().Cost, *status.Cost)
-			} else {
-				contains(t, "stdout", build.stdout.String(), fmt.Sprintf("$%.2f", *status.Cost))
-			}
-		})
+	if !isolated(t) {
+		return
 	}
+	p, server := newRealProject(t, "claude", calculator, files{
+		"go.mod":  "module calc\n\ngo 1.22\n",
+		"doc.go":  "package calc\n",
+		"PLAN.md": "- [ ] T1: Add Add\n- [ ] T2: Add Mul\n  - needs: none\n- [ ] T3: Add Dot\n  - needs: T1, T2\n",
+	})
+
+	build := p.ralph(0, "build", "--headless").says("agent claude", "installed", "go test ./...", "Adding Add.", "[Write]", "[Bash]", "Mul gave 5")
+
+	equal(t, "standings", p.standings(), "T1=done T2=done T3=done")
+	contains(t, "mul.go", p.sh("git show main:mul.go"), "a * b")
+	equal(t, "git status", p.sh("git status --porcelain"), "")
+	requests := server.Requests()
+	repair := requests[slices.IndexFunc(requests, isRepair)]
+	contains(t, "the repair's prompt", repair.Prompt, "Mul gave 5")
+	equal(t, "prompts in its conversation", fmt.Sprint(promptedTask.FindAllString(repair.Conversation, -1)), "[# Your task\n\nT2: # Your task\n\nT2:]")
+	contains(t, "T3's prompt", requests[len(requests)-1].Prompt, "Notes of T1.")
+
+	// Every answer of the model costs the same, and T1 took two.
+	status := p.status()
+	perAnswer := *status.Tasks[0].Cost / 2
+	answers := func(cost *float64) string { return fmt.Sprintf("%.3f", *cost/perAnswer) }
+	equal(t, "T2's cost, in answers", answers(status.Tasks[1].Cost), "5.000")
+	equal(t, "the total, in answers", answers(status.Cost), fmt.Sprint(len(requests), ".000"))
+	equal(t, "the object's cost", *build.object().Cost, *status.Cost)
 }

@@ -21,7 +21,8 @@ func TestABudgetStopsNewTurnsAndLetsFinishedWorkLand(t *testing.T) {
 			p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").and(".ralph/config.toml", claudeFormat))
 			p.agent(`echo '{"type":"system","subtype":"init","apiKeySource":"none"}'; ` + writeOwnFile + claudeResult)
 
-			p.ralph(4, "build", "--no-verify", "--independent", "-j", "1", flag).says(reason, "$0.50 (estimate)")
+			build := p.ralph(4, "build", "--no-verify", "--independent", "-j", "1", flag).says(reason, "$0.50 (estimate)")
+			contains(t, "stdout", build.stdout.String(), "$0.50")
 
 			equal(t, "standings", p.standings(), "T1=done T2=done T3=ready")
 			p.ralph(0, "report").says("$0.50 (estimate)")

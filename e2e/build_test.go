@@ -120,6 +120,7 @@ func TestATurnWithNoWorkFailsAndShowsItsLastWords(t *testing.T) {
 	contains(t, "the error", result.Error, "Which database")
 	contains(t, "the second prompt", p.prompt("T1.2"), "changed nothing")
 	equal(t, "commits", p.subjects("main"), "Start")
+	p.ralph(0, "logs", "T1").says("changed nothing")
 }
 
 func TestTheAgentNeverDecidesWhatIsDone(t *testing.T) {

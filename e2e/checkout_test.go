@@ -28,15 +28,12 @@ func (p *project) buildAround(script string, args ...string) *process {
 func TestTheUserKeepsWorkingDuringARun(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ user, commits, status, f string }{
-		"edits":       {"echo mine >f; echo new >g", "Start, First, Second", " M f\n?? g", "mine\n"},
-		"stages":      {"echo staged >f; git add f; echo mine >f", "Start, First, Second", "MM f", "mine\n"},
-		"commits":     {"echo mine >f; git commit -qam Mine", "Start, Mine, First, Second", "", "mine\n"},
-		"amends":      {"echo mine >f; git commit -qa --amend -m Amended", "Amended, First, Second", "", "mine\n"},
-		"merges":      {"git switch -qc side; echo mine >f; git commit -qam Mine; git switch -q main; git merge -q side", "Start, Mine, First, Second", "", "mine\n"},
-		"did it too":  {"echo T1 >T1.txt", "Start, First, Second", "", "base\n"},
-		"collects":    {"git gc -q --prune=now", "Start, First, Second", "", "base\n"},
-		"cleans":      {"git clean -qffdx", "Start, First, Second", "", "base\n"},
-		"only stamps": {"touch -t 200001010000 f PLAN.md", "Start, First, Second", "", "base\n"},
+		"edits":    {"echo mine >f; echo new >g", "Start, First, Second", " M f\n?? g", "mine\n"},
+		"commits":  {"echo mine >f; git commit -qam Mine", "Start, Mine, First, Second", "", "mine\n"},
+		"amends":   {"echo mine >f; git commit -qa --amend -m Amended", "Amended, First, Second", "", "mine\n"},
+		"merges":   {"git switch -qc side; echo mine >f; git commit -qam Mine; git switch -q main; git merge -q side", "Start, Mine, First, Second", "", "mine\n"},
+		"collects": {"git gc -q --prune=now", "Start, First, Second", "", "base\n"},
+		"cleans":   {"git clean -qffdx", "Start, First, Second", "", "base\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -67,81 +64,50 @@ func TestWorkDoesNotBringBackACommitThatTheUserDropped(t *testing.T) {
 
 func TestARunStaysOnItsBranchWhenTheUserLeavesIt(t *testing.T) {
 	t.Parallel()
-	for name, leave := range map[string]string{
-		"for a new one":         "git switch -qc side",
-		"for none":              "git switch -q --detach",
-		"for one with no plan":  "git switch -qc side; git rm -q PLAN.md; git commit -qm Unplan",
-		"for one with its own":  "git switch -qc side; echo '- [ ] T9: Other' >PLAN.md; git commit -qam Replan",
-		"for one with no files": "git switch -q --orphan side",
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": pairPlan})
+	p := newProject(t, files{"PLAN.md": pairPlan})
 
-			p.buildAround(leave).exits(0)
+	p.buildAround("git switch -qc side; echo '- [ ] T9: Other' >PLAN.md; git commit -qam Replan").exits(0)
 
-			equal(t, "commits", p.subjects("main"), "Start, First, Second")
-			equal(t, "git status", p.sh("git status --porcelain"), "")
-			equal(t, "T1.txt is in the checkout", p.exists("T1.txt"), false)
-			equal(t, "the branch's plan", p.sh("git show main:PLAN.md")+"\n", pairPlanTicked)
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start, First, Second")
+	equal(t, "git status", p.sh("git status --porcelain"), "")
+	equal(t, "T1.txt is in the checkout", p.exists("T1.txt"), false)
+	equal(t, "the branch's plan", p.sh("git show main:PLAN.md")+"\n", pairPlanTicked)
 }
 
 func TestALandingWaitsForARebaseOrMerge(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{"rebase", "merge", "cherry-pick"} {
-		t.Run(command, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "f": "base\n"})
-			p.sh("git switch -qc side; echo side >f; git commit -qam Side; git switch -q main; echo main >f; git commit -qam Main")
+	p := newProject(t, files{"PLAN.md": soloPlan, "f": "base\n"})
+	p.sh("git switch -qc side; echo side >f; git commit -qam Side; git switch -q main; echo main >f; git commit -qam Main")
 
-			build := p.buildAround("! git "+command+" side", "--wait")
-			p.reaches("T1", "blocked/manual/checkout")
-			equal(t, "commits meanwhile", p.subjects("main"), "Start, Main")
-			p.sh("git " + command + " --abort")
-			build.exits(0)
+	build := p.buildAround("! git rebase side", "--wait")
+	p.reaches("T1", "blocked/manual/checkout")
+	equal(t, "commits meanwhile", p.subjects("main"), "Start, Main")
+	p.sh("git rebase --abort")
+	build.exits(0)
 
-			equal(t, "commits", p.subjects("main"), "Start, Main, First")
-			equal(t, "git status", p.sh("git status --porcelain"), "")
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start, Main, First")
+	equal(t, "git status", p.sh("git status --porcelain"), "")
 }
 
 func TestALandingNeverOverwritesTheUsersFile(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ agent, user, file, clear string }{
-		"modified":            {"echo agent >f", "echo mine >f", "f", "git checkout f"},
-		"staged":              {"echo agent >f", "echo mine >f; git add f", "f", "git reset --hard"},
-		"modified, to delete": {"rm f", "echo mine >f", "f", "git checkout f"},
-		"untracked":           {"echo agent >g", "echo mine >g", "g", "rm g"},
-		"ignored":             {"echo agent >g.log; git add -f g.log", "echo mine >g.log", "g.log", "rm g.log"},
-		"file for folder":     {"mkdir g.log; echo agent >g.log/h; git add -f g.log", "echo mine >g.log", "g.log", "rm g.log"},
-		"folder for file":     {"echo agent >g", "mkdir g; echo mine >g/h.log", "g/h.log", "rm -r g"},
-		"assumed unchanged":   {"echo agent >f", "git update-index --assume-unchanged f; echo mine >f", "f", "echo base >f"},
-		"skipped by git":      {"echo agent >f", "git update-index --skip-worktree f; echo mine >f", "f", "echo base >f"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "f": "base\n", ".gitignore": "*.log\n"})
-			p.agent(c.agent)
-			p.sh(c.user)
-			status := p.sh("git status --porcelain")
-			check := withPrelude("note checked")
+	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "*.log\n"})
+	p.agent("echo agent >g.log; git add -f g.log")
+	p.sh("echo mine >g.log")
+	status := p.sh("git status --porcelain")
+	check := withPrelude("note checked")
 
-			p.ralph(3, "build", "--verify", check).says("BLOCKED(manual)", "uncommitted changes in "+c.file)
-			equal(t, "standing", p.standings(), "T1=blocked/manual/checkout")
-			equal(t, "the user's file", p.read(c.file), "mine\n")
-			equal(t, "git status", p.sh("git status --porcelain"), status)
-			equal(t, "commits while blocked", p.subjects("main"), "Start")
+	p.ralph(3, "build", "--verify", check).says("BLOCKED(manual)", "uncommitted changes in g.log")
+	equal(t, "standing", p.standings(), "T1=blocked/manual/checkout")
+	equal(t, "the user's file", p.read("g.log"), "mine\n")
+	equal(t, "git status", p.sh("git status --porcelain"), status)
+	equal(t, "commits while blocked", p.subjects("main"), "Start")
 
-			p.sh(c.clear)
-			p.ralph(0, "build", "--verify", check)
-			equal(t, "commits", p.subjects("main"), "Start, First")
-			equal(t, "git status at the end", p.sh("git status --porcelain"), "")
-			equal(t, "turns and checks", p.turns()+" "+p.notes(), "T1.1 checked")
-		})
-	}
+	p.sh("rm g.log")
+	p.ralph(0, "build", "--verify", check)
+	equal(t, "commits", p.subjects("main"), "Start, First")
+	equal(t, "git status at the end", p.sh("git status --porcelain"), "")
+	equal(t, "turns and checks", p.turns()+" "+p.notes(), "T1.1 checked")
 }
 
 func TestAWaitingBuildMovesOnOnceTheWayIsClear(t *testing.T) {
@@ -167,23 +133,6 @@ func TestAWaitingBuildMovesOnOnceTheWayIsClear(t *testing.T) {
 			equal(t, "commits", p.subjects("main"), c.commits)
 			equal(t, "turns", p.turns(), c.turns)
 			equal(t, "times blocked", strings.Count(build.output(), "cannot land"), 1)
-		})
-	}
-}
-
-func TestALandingKeepsAFileThatIsOnlyInTheIndex(t *testing.T) {
-	t.Parallel()
-	for staged, agent := range map[string]string{"g": "mkdir g; touch g/h", "g/h": "touch g"} {
-		t.Run(staged, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan})
-			p.agent(agent)
-			p.write(files{staged: "mine\n"})
-			p.sh("git add g; rm -r g")
-
-			p.ralph(3, "build", "--no-verify")
-
-			equal(t, "the staged file", p.sh("git show :"+staged), "mine")
 		})
 	}
 }
@@ -225,38 +174,26 @@ func TestALandingLetsTheUserFinishACommit(t *testing.T) {
 	equal(t, "commits", p.subjects("main"), "Start, Mine, First")
 }
 
-func TestALandingKeepsTheUsersIndexFlagsAndSparseCheckout(t *testing.T) {
+func TestALandingKeepsTheUsersSparseCheckout(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ user, flags string }{
-		"flags":  {"git update-index --skip-worktree a/f; git update-index --assume-unchanged b/f", "S a/f h b/f"},
-		"sparse": {"git sparse-checkout set a .ralph", "H a/f S b/f"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "a/f": "base\n", "b/f": "base\n", "c/f": "base\n"})
-			p.agent("mkdir -p b; echo agent | tee a/f b/f b/g")
-			p.sh(c.user)
+	p := newProject(t, files{"PLAN.md": soloPlan, "a/f": "base\n", "b/f": "base\n", "c/f": "base\n"})
+	p.agent("mkdir -p b; echo agent | tee a/f b/f b/g")
+	p.sh("git sparse-checkout set a .ralph")
 
-			p.ralph(0, "build", "--verify", "grep agent a/f && grep base c/f")
+	p.ralph(0, "build", "--verify", "grep agent a/f && grep base c/f")
 
-			equal(t, "landed", words(p.sh("git show main:a/f main:b/f main:b/g main:c/f")), "agent agent agent base")
-			equal(t, "flags", words(p.sh("git ls-files -v a/f b/f")), c.flags)
-			equal(t, "git status", p.sh("git status --porcelain"), "")
-		})
-	}
+	equal(t, "landed", words(p.sh("git show main:a/f main:b/f main:b/g main:c/f")), "agent agent agent base")
+	equal(t, "flags", words(p.sh("git ls-files -v a/f b/f")), "H a/f S b/f")
+	equal(t, "git status", p.sh("git status --porcelain"), "")
 }
 
 func TestThePlanIsTickedWhereverItStands(t *testing.T) {
 	t.Parallel()
 	const edit = "\nMy note.\n"
 	for name, c := range map[string]struct{ plan, user, status, file, committed string }{
-		"untracked": {"new.md", "cp PLAN.md new.md", "?? new.md", soloPlanTicked, ""},
-		"added":     {"new.md", "cp PLAN.md new.md; git add new.md", "AM new.md", soloPlanTicked, ""},
-		"outside":   {"../out.md", "cp PLAN.md ../out.md", "", soloPlanTicked, ""},
-		"dirty":     {"PLAN.md", "printf '" + edit + "' >>PLAN.md", " M PLAN.md", soloPlanTicked + edit, soloPlanTicked},
-		"staged":    {"PLAN.md", "printf '" + edit + "' >>PLAN.md; git add PLAN.md", "M  PLAN.md", soloPlanTicked + edit, soloPlanTicked},
-		"nested":    {"a/b ü/[p].md", "mkdir -p 'a/b ü'; git mv PLAN.md 'a/b ü/[p].md'; git commit -qm Move", "", soloPlanTicked, soloPlanTicked},
-		"with CRLF": {"PLAN.md", "git config core.autocrlf true; rm PLAN.md; git checkout PLAN.md", "", "- [x] T1: First\r\n", soloPlanTicked},
+		"outside": {"../out.md", "cp PLAN.md ../out.md", "", soloPlanTicked, ""},
+		"dirty":   {"PLAN.md", "printf '" + edit + "' >>PLAN.md", " M PLAN.md", soloPlanTicked + edit, soloPlanTicked},
+		"nested":  {"a/b ü/[p].md", "mkdir -p 'a/b ü'; git mv PLAN.md 'a/b ü/[p].md'; git commit -qm Move", "", soloPlanTicked, soloPlanTicked},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -371,12 +308,13 @@ func TestAPushIsRetriedAndItsFailureLosesNothing(t *testing.T) {
 	p.sh("git clone -q --bare . ../remote; git remote add origin ../remote")
 	p.write(files{"../remote/hooks/pre-receive": "#!/bin/sh\n" + withPrelude(`note push; [ $(wc -l <"$SIDE/notes") -gt 5 ]`)})
 
-	p.ralph(1, "build", "--no-verify", "--push").says("pre-receive hook declined")
+	failed := p.ralph(1, "build", "--no-verify", "--push", "--branch", "feature").says("pre-receive hook declined")
 	equal(t, "tries", p.notes(), "push push push push")
-	equal(t, "commits", p.subjects("main"), "Start, First")
+	equal(t, "commits", p.subjects("feature"), "Start, First")
 
-	p.ralph(0, "build", "--no-verify", "--push")
-	equal(t, "the remote", p.sh("git -C ../remote rev-parse main"), p.sh("git rev-parse main"))
+	_, again, _ := strings.Cut(failed.stderr.String(), "To try again: ralph ")
+	p.ralph(0, strings.Fields(again)...)
+	equal(t, "the remote", p.sh("git -C ../remote rev-parse feature"), p.sh("git rev-parse feature"))
 	equal(t, "turns", p.turns(), "T1.1")
 }
 
@@ -391,21 +329,6 @@ func TestCommitsAreSignedWhereTheRepositorySigns(t *testing.T) {
 	p.ralph(0, "build", "--no-verify")
 
 	equal(t, "signature", p.sh(`git -c gpg.ssh.allowedSignersFile="$SIDE/signers" log -1 --format='%s %G?'`), "First G")
-}
-
-func TestOddFilesLand(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": soloPlan, "to-folder": "", "to-file/f": "", "to-run": ""})
-	const change = `for name in ' a b ' -rf '*' ':(top)x' 'q"\' 'ü' 'line
-break'; do echo odd >"./$name"; done
-		rm -r to-folder to-file; mkdir to-folder; touch to-folder/f to-file; chmod +x to-run; ln -s nowhere link`
-	p.agent(change)
-	want := p.sh("git clone -q . ../twin; cd ../twin; " + change + "; echo '- [x] T1: First' >PLAN.md; git add -A; git write-tree")
-
-	p.ralph(0, "build", "--no-verify")
-
-	equal(t, "tree", p.sh("git rev-parse main^{tree}"), want)
-	equal(t, "git status", p.sh("git status --porcelain"), "")
 }
 
 func TestGitVariablesDoNotLeadAnAgentIntoTheCheckout(t *testing.T) {

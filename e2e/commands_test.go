@@ -73,6 +73,7 @@ func TestTaskCommandsWithNoBuildRunning(t *testing.T) {
 	equal(t, "turns", p.turns(), "T3.1 T3.1")
 
 	p.ralph(2, "task", "retry", "T3").says("already done")
+	p.ralph(2, "task", "skip", "T3").says("already done")
 	p.ralph(0, "task", "retry", "T2")
 	equal(t, "standings", p.standings(), "T1=done T2=ready T3=done")
 	for _, command := range []string{"task retry", "task skip", "task done", "logs", "diff"} {
@@ -193,7 +194,8 @@ func TestTheDemoNeedsNoIdentityAndIgnoresTheUsersSettings(t *testing.T) {
 	p.write(files{
 		home + "/hooks/pre-commit":          "#!/bin/sh\nexit 1\n",
 		home + "/.gitconfig":                "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[init]\ndefaultBranch = trunk\n[core]\nautocrlf = true\nhooksPath = ~/hooks\n[merge]\nconflictStyle = diff3\n",
-		home + "/.config/ralph/config.toml": "agent = \"claude\"\npush = true\napproval = \"always\"\nmax_attempts = 1\nsetup = [\"false\"]\n",
+		home + "/.config/ralph/config.toml": "agent = \"claude\"\npush = true\napproval = \"always\"\nmax_attempts = 1\nsetup = [\"false\"]\nagnet = \"a typo\"\n",
+		home + "/.config/git/ignore":        "*.sh\n",
 	})
 	p.env["RALPH_AGENT"], p.env["RALPH_VERIFY"] = "codex", "false"
 
@@ -205,22 +207,8 @@ func TestTheDemoNeedsNoIdentityAndIgnoresTheUsersSettings(t *testing.T) {
 	if len(samples) != 1 {
 		t.Fatalf("the demo left %q", samples)
 	}
+	p.sh(`sed -i /agnet/d "$HOME/.config/ralph/config.toml"`) // other commands do read it
 	p.ralph(0, "-C", samples[0], "logs", "T2").says("landed")
-}
-
-func TestTheDemoIgnoresTheUsersExcludesAndConfig(t *testing.T) {
-	t.Parallel()
-	for name, setting := range map[string][2]string{
-		"excludes": {"/.config/git/ignore", "*.sh\n"},
-		"a typo":   {"/.config/ralph/config.toml", "agnet = \"claude\"\n"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, nil)
-			p.write(files{p.env["HOME"] + setting[0]: setting[1]})
-			p.ralph(0, "demo").says("6 of 6 tasks done")
-		})
-	}
 }
 
 func TestTheSuggestedCommandWorksFromAnyFolder(t *testing.T) {
@@ -232,11 +220,4 @@ func TestTheSuggestedCommandWorksFromAnyFolder(t *testing.T) {
 
 	_, next, _ := strings.Cut(p.ralph(0, "status").stdout.String(), "Next: ralph ")
 	p.ralph(0, strings.Fields(next)...).says("2 of 2 tasks done")
-}
-
-func TestSkippingADoneTaskIsRefused(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One"))
-	p.ralph(0, "build", "--no-verify")
-	p.ralph(2, "task", "skip", "T1").says("already done")
 }

@@ -407,8 +407,7 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 }
 
 func TestRealClaudeResumesItsConversationOnAWorker(t *testing.T) {
-	rig.FleetBinary(t)
-	if !isolated(t) {
+	if !isolatedWithAFleet(t) {
 		return
 	}
 	f := newFleet(t, rig.StartTemporal(t), planOf("T1: Greet"))

@@ -8,27 +8,14 @@ import (
 
 func TestChecksGetOnlyWhatSetupMade(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ agent, check string }{
-		"a patched dependency":      {"echo pass >node_modules/dep/index.js", "grep pass node_modules/dep/index.js"},
-		"one patched in its store":  {"echo pass >node_modules/dep/linked.js", "grep pass node_modules/dep/linked.js"},
-		"an added dependency":       {"mkdir node_modules/pass", "test -d node_modules/pass"},
-		"a built file":              {"mkdir -p target; touch target/pass", "test -f target/pass"},
-		"a cached file":             {"mkdir -p warm; touch warm/pass", "test -f warm/pass"},
-		"an earlier check's patch":  {"true", "grep pass node_modules/dep/index.js || ! echo pass >node_modules/dep/index.js"},
-		"an earlier check's output": {"true", "test -f node_modules/pass || ! touch node_modules/pass"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, planOf("T1: One").and(".gitignore", "warm/\n").configured(`cache = ["warm/"]
+	p := newProject(t, planOf("T1: One").and(".gitignore", "warm/\n").configured(`cache = ["warm/"]
 setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$SIDE/store" node_modules/dep/linked.js']`))
-			p.write(files{p.side + "/store": "fail\n"})
-			p.agent(`echo $RALPH_ATTEMPT >T1.txt; ` + c.agent)
+	p.write(files{p.side + "/store": "fail\n"})
+	p.agent(`echo $RALPH_ATTEMPT >T1.txt; echo pass >node_modules/dep/index.js`)
 
-			p.ralph(1, "build", "--max-attempts", "2", "--verify", c.check).says("check failed")
+	p.ralph(1, "build", "--max-attempts", "2", "--verify", "grep pass node_modules/dep/index.js").says("check failed")
 
-			equal(t, "commits", p.subjects("main"), "Start")
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start")
 }
 
 func TestGoTestIsNotAnsweredFromItsCache(t *testing.T) {

@@ -4,10 +4,13 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -15,11 +18,24 @@ import (
 	"time"
 
 	"ralph/e2e/rig"
+	"ralph/internal/proc"
 )
 
 func TestMain(m *testing.M) {
+	proc.Main() // the fleet's executor starts a keeper from this binary
 	rig.SkipAllIfShort()
+	oversubscribe()
 	rig.Main(m)
+}
+
+// oversubscribe runs two more tests at once than there are cores, unless -parallel
+// is given. Many wait for a lease, a timeout or a back-off, and would leave a core idle.
+func oversubscribe() {
+	given := false
+	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "test.parallel" })
+	if !given {
+		_ = flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)) // the testing package defines it
+	}
 }
 
 // patience bounds every wait. It is only ever used up by a failing test.
@@ -153,8 +169,12 @@ func words(s string) string { return strings.Join(strings.Fields(s), " ") }
 // await waits until something that another process does has happened.
 func (p *project) await(what string, happened func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// A look often starts a program, so a long wait looks less often, and leaves the cores to what it waits for.
+	pause := func(waited time.Duration) time.Duration {
+		return min(10*time.Millisecond+waited/4, 200*time.Millisecond)
+	}
+	for began := time.Now(); !happened(); time.Sleep(pause(time.Since(began))) {
+		if time.Since(began) > patience {
 			p.t.Fatalf("gave up waiting for %s", what)
 		}
 	}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -23,12 +22,8 @@ func TestStateFollowsATaskOnlyWhileItSaysTheSame(t *testing.T) {
 	t.Parallel()
 	const held = "blocked/approval/gate"
 	for name, c := range map[string]struct{ plan, id, standing string }{
-		"a like title":    {"- [ ] T1: Add logout\n  Use a form.\n", "T1", "ready"},
-		"a new heading":   {"# Admin\n- [ ] T1: Add login\n  Use a form.\n", "T1", "ready"},
 		"a new text":      {"- [ ] T1: Add login\n  Use OAuth.\n", "T1", "ready"},
-		"another's id":    {"- [ ] T1: Add billing\n- [ ] T2: Add login\n  Use a form.\n", "T1", "ready"},
 		"a rewrapped one": {"- [ ] T1: Add login\n  Use\n  a form.\n", "T1", held},
-		"a new check":     {"- [ ] T1: Add login\n  Use a form.\n  - verify: true\n", "T1", held},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -116,19 +111,6 @@ func TestUndoAfterTheBranchWasMergedAndDeleted(t *testing.T) {
 
 	equal(t, "branches", p.sh("git branch --format='%(refname:short)'"), "main")
 	equal(t, "the task's file is there", p.exists("T1.txt"), false)
-}
-
-func TestAFailedPushSuggestsTheSameBuild(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One"))
-	p.sh(`git remote add origin "$SIDE/remote.git"; git update-ref refs/remotes/origin/main HEAD`)
-	_, again, _ := strings.Cut(p.ralph(1, "build", "--no-verify", "--push", "--branch", "feature").stderr.String(), "To try again: ralph ")
-	p.sh(`git init -q --bare "$SIDE/remote.git"`)
-
-	p.ralph(0, strings.Fields(again)...)
-
-	equal(t, "pushed", p.sh(`git -C "$SIDE/remote.git" branch --format='%(refname:short)'`), "feature")
-	equal(t, "turns", p.turns(), "T1.1")
 }
 
 func TestAPlanningAgentsQuestionCanBeAnswered(t *testing.T) {

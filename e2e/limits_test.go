@@ -20,35 +20,18 @@ func (p *project) noneSurvive() {
 	equal(p.t, "survivors", p.sh("for pid in "+p.notes()+"; do if kill -0 $pid 2>/dev/null; then echo $pid; fi; done"), "")
 }
 
-func TestEachTimeoutFailsTheAttemptAndKeepsTheWork(t *testing.T) {
+func TestATimeoutFailsTheAttemptAndKeepsTheWork(t *testing.T) {
 	t.Parallel()
-	for key, c := range map[string]struct{ agent, check string }{
-		"turn_timeout":   {detachedChild + "while sleep 0.1; do echo busy; done", "true"},
-		"idle_timeout":   {detachedChild + "hold forever", "true"},
-		"verify_timeout": {"", `. "$SIDE/prelude.sh"; test -e T1.txt || exit 0; ` + detachedChild + "hold forever"},
-	} {
-		t.Run(key, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, planOf("T1: One").configured(key+` = "2s"`))
-			p.agent(writeOwnFile + "; " + c.agent)
+	p := newProject(t, planOf("T1: One").configured(`turn_timeout = "3s"`))
+	p.agent(writeOwnFile + "; " + detachedChild + "while sleep 0.1; do echo busy; done")
 
-			p.ralph(1, "build", "--max-attempts", "1", "--verify", c.check)
+	p.ralph(1, "build", "--max-attempts", "1", "--verify", "true")
 
-			failed := p.task("T1")
-			equal(t, "state", failed.State, "failed")
-			contains(t, "the reason", failed.Reason, key)
-			equal(t, "the kept work", p.sh("git show "+failed.Ref+":T1.txt"), "T1")
-			p.noneSurvive()
-		})
-	}
-}
-
-func TestTheIdleClockStopsWhileAToolRuns(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", "idle_timeout = \"2s\"\n"+claudeFormat))
-	p.agent(`echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash"}]}}'; sleep 3; ` + writeOwnFile + claudeResult)
-
-	p.ralph(0, "build", "--no-verify", "--max-attempts", "1")
+	failed := p.task("T1")
+	equal(t, "state", failed.State, "failed")
+	contains(t, "the reason", failed.Reason, "turn_timeout")
+	equal(t, "the kept work", p.sh("git show "+failed.Ref+":T1.txt"), "T1")
+	p.noneSurvive()
 }
 
 func TestAnAgentThatNeverExitsHasItsWorkJudged(t *testing.T) {

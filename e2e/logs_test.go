@@ -101,11 +101,3 @@ func TestDiffShowsRunningFailedAndLandedWork(t *testing.T) {
 	equal(t, "after it landed", diff(), running)
 	contains(t, "as JSON", p.ralph(0, "diff", "T1", "--json").stdout.String(), `+T1\n`)
 }
-
-func TestLogsShowWhyAnAttemptFailed(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One"))
-	p.agent(`echo words`)
-	p.ralph(1, "build", "--no-verify", "--max-attempts", "1")
-	p.ralph(0, "logs", "T1").says("changed nothing")
-}

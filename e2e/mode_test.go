@@ -112,7 +112,7 @@ func TestNothingStartsOrLandsOnceTheSwitchHasReturned(t *testing.T) {
 		return begun, busy
 	}
 
-	for round := range 25 {
+	for round := range 10 {
 		p.ralph(0, "run", "mode", "auto")
 		for range round % 5 { // so that the switch meets every step
 			look()

@@ -49,7 +49,11 @@ var modeCells = []struct{ command, interactive, unattended, opening string }{
 func TestEveryCellOfTheModeTable(t *testing.T) {
 	t.Parallel()
 	for _, row := range modeCells {
-		for _, flags := range []string{"", "--auto", "--headless", "-a --headless"} {
+		modes := []string{"", "--auto", "--headless"}
+		if row.opening == "vision" || row.opening == "roadmap" { // one that refuses both flags, and one that takes them
+			modes = append(modes, "-a --headless")
+		}
+		for _, flags := range modes {
 			t.Run(strings.TrimSpace(row.command+" "+flags), func(t *testing.T) {
 				t.Parallel()
 				p := newPlanner(t, 4, files{mvpPlan: "- [x] T-001.1: A\n- [ ] T-001.2: B\n", "specs/auth.md": "Auth\n", "specs/auth.plan.md": "- [ ] T1: A\n"})

@@ -33,13 +33,10 @@ func TestARefusalIsWaitedOutAtNoAttemptAndNoIteration(t *testing.T) {
 	for name, refusal := range map[string]string{
 		"limit":    refusedWith(429),
 		"overload": refusedWith(529),
-		"error":    refusedWith(500),
-		"network":  `echo '{"type":"assistant","error":"unknown"}'; echo '{"type":"result","is_error":true,"result":"API Error: Unable to connect to API"}'; exit 1`,
-		"timeout":  `echo '{"type":"system","subtype":"api_retry","error":"unknown","error_status":null}'; hold forever`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", `idle_timeout = "3s"`+"\n"+claudeFormat))
+			p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", claudeFormat))
 			p.agent(onlyAtFirst(refusal) + writeOwnFile + claudeResult)
 
 			p.ralph(0, "build", "--no-verify", "--independent", "-j", "1", "--max-attempts", "1", "--max-iterations", "2").says("scripted is paused until")

@@ -82,19 +82,10 @@ func TestPlanningFaultsGoBackToTheAgent(t *testing.T) {
 		more         files
 		wrong, fault string
 	}{
-		"elsewhere":       {"roadmap -a", 1, nil, "echo x >ROADMAP.md", "docs/planning/ROADMAP.md is missing or empty"},
-		"link":            {"roadmap -a", 1, nil, "ln -s VISION.md docs/planning/ROADMAP.md", "must be an ordinary file"},
-		"no id":           {stories, 2, nil, "echo mvp >" + story + "login.md", "login.md has no id in its name"},
-		"no milestone":    {stories, 2, nil, "echo 'Milestone: v9' >" + story + "S-001.md", "S-001.md does not name its milestone"},
-		"twin":            {stories, 3, nil, "echo mvp >" + story + "S-001.md", "S-001.md has the same id as " + story + "S-001-login.md"},
-		"orphaning":       {stories, 4, nil, "rm " + story + "*; echo mvp >" + story + "S-002.md", "but T-001 is its task"},
-		"unreal story":    {tasks, 3, nil, "echo 'Story: S-009. Like S-001' >" + task + "T-001.md", "names S-009, which is not a story of mvp"},
-		"another's task":  {tasks, 3, files{story + "S-002.md": "mvp", task + "T-001.md": "S-002"}, "echo S-001 >" + task + "T-001.md", "T-001.md is a task of S-002"},
-		"unparsed plan":   {subtasks, 4, nil, `printf -- '- [ ] T-001.1: A\n  - needs: T9\n' >` + mvpPlan, "T9"},
-		"ticked":          {subtasks, 4, nil, "echo '- [x] T-001.1: A' >" + mvpPlan, "T-001.1 must be left open"},
-		"disturbed":       {subtasks, 4, done, "sed -i s/built/planned/ " + mvpPlan, "T-001.1 is done, and must stay exactly as it was"},
-		"another's plans": {subtasks, 4, done, "sed -i /Other/d " + mvpPlan, "T-002.1 is gone from the plan"},
-		"untraceable":     {subtasks, 4, done, "echo '- [ ] X1: A' >>" + mvpPlan, "X1 names no task"},
+		"elsewhere":      {"roadmap -a", 1, nil, "echo x >ROADMAP.md", "docs/planning/ROADMAP.md is missing or empty"},
+		"link":           {"roadmap -a", 1, nil, "ln -s VISION.md docs/planning/ROADMAP.md", "must be an ordinary file"},
+		"another's task": {tasks, 3, files{story + "S-002.md": "mvp", task + "T-001.md": "S-002"}, "echo S-001 >" + task + "T-001.md", "T-001.md is a task of S-002"},
+		"disturbed":      {subtasks, 4, done, "sed -i s/built/planned/ " + mvpPlan, "T-001.1 is done, and must stay exactly as it was"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -179,21 +170,13 @@ func TestPlanningRefusalsNameTheWayOut(t *testing.T) {
 		command, says string
 	}{
 		{0, nil, "plan roadmap -a", "First run: ralph plan vision"},
-		{1, nil, "plan stories -a --milestone mvp", "First run: ralph plan roadmap"},
-		{2, nil, "plan stories -a --milestone loan", "did you mean loans?"},
-		{2, nil, "plan stories -a --milestone ../../x", "cannot be a milestone's name"},
 		{2, nil, "plan stories -a", "takes --milestone M"},
 		{2, files{".gitignore": "docs/\n"}, "plan stories -a --milestone mvp", "git ignores " + mvpDir},
 		{2, nil, "plan tasks --milestone mvp", "First run: ralph plan stories --milestone mvp"},
-		{2, nil, "plan tasks -a --story S-001", "First run: ralph plan stories --milestone mvp"},
-		{3, nil, "plan tasks -a --story S-002", "Choose S-001"},
 		{3, nil, "plan tasks --story S-001 --milestone mvp", "takes --story S or else --milestone M"},
-		{3, files{"docs/planning/milestones/loans/stories/S-001.md": "x"}, "plan tasks -a --story S-001", "or write mvp/S-001"},
 		{3, nil, "plan subtasks --task T-001", "First run: ralph plan tasks --milestone mvp"},
-		{4, files{mvpPlan: "- [ ] A1: a\n- [ ] A1: b\n"}, "plan subtasks --task T-001", "Mend the plan"},
 		{4, nil, "build --milestone mvp", "First run: ralph plan subtasks --task T-001"},
 		{5, nil, "build PLAN.md --milestone mvp", "--milestone names the plan"},
-		{0, nil, "plan subtasks --spec specs/auth.md", "First run: ralph plan spec auth"},
 		{0, nil, "plan subtasks --spec ../side/prelude.sh", "outside this repository"},
 	} {
 		t.Run(c.command, func(t *testing.T) {

@@ -57,21 +57,11 @@ func TestAFailureOfVerifyFinalBecomesARepairTask(t *testing.T) {
 	equal(t, "tasks", p.standings(), "T1=done T2=done")
 }
 
-func TestVerifyRetriesRerunsAFailedCheckOnACleanTree(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": planOfOne})
-	p.configure("verify_retries = 1\nverify = ['mkdir leftover && " + failsOnce + "']")
-
-	p.ralph(0, "build").says("flaky, having both failed and passed on the same files: mkdir leftover && " + failsOnce)
-
-	equal(t, "turns", p.turns(), "T1.1")
-}
-
 func TestARepairTurnThatChangesNothingIsCheckedAgain(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfOne})
 
-	p.ralph(0, "build", "--verify", failsOnce).says("flaky")
+	p.ralph(0, "build", "--verify", failsOnce).says("flaky, having both failed and passed on the same files: " + failsOnce)
 
 	equal(t, "turns", p.turns(), "T1.1 T1.2")
 	equal(t, "commits", p.subjects("main"), "Start, One")

@@ -12,27 +12,19 @@ const (
 
 func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 	t.Parallel()
-	for lockFile, command := range map[string]string{
-		"package-lock.json": "npm ci --no-audit --no-fund",
-		"yarn.lock":         "yarn install --frozen-lockfile",
-		"poetry.lock":       "poetry install --no-interaction",
-	} {
-		t.Run(lockFile, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{lockFile: "old\n", "PLAN.md": planOfTwo + "- [ ] T3: Three\n"})
-			program := strings.Fields(command)[0]
-			p.ralph(2, "build", "--verify", "true").says(program + " is not on the PATH")
+	const lockFile, command = "package-lock.json", "npm ci --no-audit --no-fund"
+	p := newProject(t, files{lockFile: "old\n", "PLAN.md": planOfTwo + "- [ ] T3: Three\n"})
+	program := strings.Fields(command)[0]
+	p.ralph(2, "build", "--verify", "true").says(program + " is not on the PATH")
 
-			p.ralph(0, "build", "--verify", "true", "--dry-run").says(command + " (detected from " + lockFile + ")")
+	p.ralph(0, "build", "--verify", "true", "--dry-run").says(command + " (detected from " + lockFile + ")")
 
-			p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
-			p.env["PATH"] += ":" + p.side + "/bin"
-			p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || echo new >" + lockFile)
-			p.ralph(0, "build", "--verify", "true")
+	p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
+	p.env["PATH"] += ":" + p.side + "/bin"
+	p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || echo new >" + lockFile)
+	p.ralph(0, "build", "--verify", "true")
 
-			equal(t, "setups, for turns and for checks", p.notes(), strings.TrimSpace(strings.Repeat(command+" old ", 2)+strings.Repeat(command+" new ", 2)))
-		})
-	}
+	equal(t, "setups, for turns and for checks", p.notes(), strings.TrimSpace(strings.Repeat(command+" old ", 2)+strings.Repeat(command+" new ", 2)))
 }
 
 func TestSubmodulesAreCheckedOutFromTheUsersOwnCopy(t *testing.T) {

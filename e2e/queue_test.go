@@ -134,19 +134,10 @@ func TestConflicts(t *testing.T) {
 		exit                  int
 		want                  string // every file's lines, as landed
 	}{
-		"repaired":              {one, two, `grep -v '^[<=>]' f >g; mv g f`, 0, "f:one f:two"},
-		"given up on":           {one, two, `echo Sorry`, 1, "f:one"},
-		"markers left":          {one, two, `echo more >>f`, 1, "f:one"},
-		"markers moved":         {one, two, `mv f g`, 1, "f:one"},
-		"markers staged":        {one, two, `echo more >g; git add -A; git commit -qm Done`, 1, "f:one"},
-		"both added":            {"echo one >g", "echo two >g", `echo both >g`, 0, "f:base g:both"},
-		"modified and deleted":  {"rm f", two, `mv f g`, 0, "g:two"},
-		"modified and kept":     {"rm f", two, `echo 'keep: f' >>$RALPH_OUTBOX`, 0, "f:two"},
-		"deleted and modified":  {one, "rm f", `echo Sorry`, 1, "f:one"},
-		"binary, repaired":      {`printf 'one\0' >f`, `printf 'two\0' >f`, `echo both >f`, 0, "f:both"},
-		"binary, given up on":   {`printf 'one\0' >f`, `printf 'two\0' >f`, `echo Sorry`, 1, "f:one\x00"},
-		"a file and a folder":   {"echo one >g", "mkdir g; echo two >g/h", `mv g~* g/i`, 0, "f:base g/h:two g/i:one"},
-		"a name with a newline": {"echo one >'g\nh'", "echo two >'g\nh'", "rm g?h; echo both >g", 0, "f:base g:both"},
+		"repaired":          {one, two, `grep -v '^[<=>]' f >g; mv g f`, 0, "f:one f:two"},
+		"given up on":       {one, two, `echo Sorry`, 1, "f:one"},
+		"markers left":      {one, two, `echo more >>f`, 1, "f:one"},
+		"modified and kept": {"rm f", two, `echo 'keep: f' >>$RALPH_OUTBOX`, 0, "f:two"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

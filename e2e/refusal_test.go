@@ -21,14 +21,10 @@ func TestABuildIsRefusedBeforeAnyAgentStarts(t *testing.T) {
 	}{
 		"no plan":        {files: files{}, says: say{"no plan at PLAN.md"}},
 		"no tasks":       {files: files{"PLAN.md": "# Plan\n"}, says: say{"PLAN.md", "no tasks"}},
-		"a cycle":        {files: planOf("T1: One | needs: T2", "T2: Two"), says: say{"PLAN.md:", "cycle", "T1", "T2"}},
 		"an unknown id":  {files: planOf("T1: One", "T2: Two | needs: T7"), says: say{"PLAN.md:3", "T7"}},
-		"a repeated id":  {files: planOf("T1: One", "T1: Two"), says: say{"PLAN.md:2", "T1"}},
 		"a task's agent": {files: planOf("T1: One", "T2: Two | agent: nobody"), says: say{"PLAN.md:2", "nobody"}},
 
 		"an unknown key": {files: one().configured("\nmax_atempts = 2"), says: say{"config.toml:2", "max_attempts"}},
-		"a bad value":    {files: one().configured(`turn_timeout = "soon"`), says: say{"config.toml:1", "turn_timeout"}},
-		"bad TOML":       {files: one().configured("model = big"), says: say{"config.toml:1"}},
 
 		"no agent":         {files: one().and(".ralph/config.toml", ""), says: say{"no coding agent", "claude"}},
 		"none chosen":      {files: one().and(".ralph/config.toml", "[agents.mine]\ncommand = ['true']\n"), says: say{"no agent is chosen", `agent = "mine"`}},

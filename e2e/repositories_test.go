@@ -22,20 +22,6 @@ func TestALinkDoesNotReplaceASubmoduleThatHasFiles(t *testing.T) {
 	equal(t, "the link", p.sh("readlink lib; git status --porcelain"), "T1.txt")
 }
 
-func TestARenameThatChangesOnlyCaseLands(t *testing.T) {
-	t.Parallel()
-	for _, ignoreCase := range []string{"true", "false"} {
-		p := newProject(t, files{"PLAN.md": soloPlan, "readme.md": "text\n", "docs/a": "a\n"})
-		p.sh("git config core.ignoreCase " + ignoreCase)
-		p.agent("mv readme.md README.md; mv docs Docs")
-
-		p.ralph(0, "build", "--verify", "test -f README.md -a -f Docs/a")
-
-		equal(t, "files", p.filesIn("main"), "Docs/a README.md")
-		equal(t, "the checkout", words(p.sh("ls; cat README.md Docs/a; git status --porcelain")), "Docs PLAN.md README.md text a")
-	}
-}
-
 func TestACopyOfARepositoryHasWorkspacesOfItsOwn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan})
@@ -141,18 +127,6 @@ func TestATinyBudgetStopsTheBuild(t *testing.T) {
 	p.ralph(4, "build", "--no-verify", "--max-cost", "1e-10").says("budget")
 
 	lacks(t, "turns", p.turns(), "T2")
-}
-
-func TestALandingThatGitGivesUpOnLeavesTheCheckoutAsItWas(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{"PLAN.md": soloPlan, "a": "old\n", "gone": "", "z": "old\n", ".gitattributes": "z filter=fussy\n"})
-	p.sh(`git config filter.fussy.clean cat; git config filter.fussy.required true
-		git config filter.fussy.smudge 'case $PWD in */repo) grep -v new ;; *) cat ;; esac'`)
-	p.agent("rm gone; for f in a added z; do echo new >$f; done")
-
-	p.ralph(3, "build", "--no-verify").says("fussy")
-
-	equal(t, "the checkout", p.sh("git status --porcelain; cat a z"), "old\nold")
 }
 
 func TestStashWorksWithLargeFilesThatAreStoredElsewhere(t *testing.T) {

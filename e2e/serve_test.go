@@ -13,8 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"ralph/e2e/rig"
 )
 
 // site is a running ralph serve.
@@ -151,8 +149,7 @@ func TestServeIsLocked(t *testing.T) {
 }
 
 func TestServeGoesBeyondLoopbackOnlyWithAWarning(t *testing.T) {
-	t.Parallel()
-	if !rig.Isolate(t) {
+	if !isolated(t) {
 		return
 	}
 	p := newProject(t, files{})

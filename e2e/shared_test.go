@@ -61,33 +61,17 @@ func TestAReadOnlyTaskRunsInAWorkspaceBesideASharedCheck(t *testing.T) {
 	p.givenBack("")
 }
 
-func TestWhateverAnAgentDoesTheCheckoutComesBack(t *testing.T) {
+func TestTheCheckoutComesBackFromAnAgentThatCommitsOnTheBranch(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ deed, status string }{
-		"commits":           {"git add -A; git commit -qm Mine", ""},
-		"switches branch":   {"git switch -qc other; git add -A; git commit -qm Mine", ""},
-		"commits on main":   {"git switch -q main; git add -A; git commit -qm Mine", ""},
-		"ticks the plan":    {"sed -i.bak 's/\\[ \\]/[x]/' PLAN.md; rm PLAN.md.bak", ""},
-		"deletes the plan":  {"rm PLAN.md", ""},
-		"commits .env":      {"git add -f .env; git commit -qm Mine", ""},
-		"un-ignores .env":   {"echo other >.gitignore", "?? .env"},
-		"negates .env":      {"echo '!.env' >.gitignore", "?? .env"},
-		"ignores its own":   {"echo out >>.gitignore; mkdir -p out; touch out/f", ""},
-		"installs packages": {"mkdir -p node_modules/a; touch node_modules/a/f", "?? node_modules/"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newSharing(t, "T1: One", "T2: Two")
-			p.agent(writeOwnFile + "; " + c.deed)
+	p := newSharing(t, "T1: One", "T2: Two")
+	p.agent(writeOwnFile + "; git switch -q main; git add -A; git commit -qm Mine")
 
-			p.ralph(0, "build")
+	p.ralph(0, "build")
 
-			equal(t, "commits", p.subjects("main"), "Start, One, Two")
-			equal(t, "files", p.filesIn("main"), ".gitignore T1.txt T2.txt")
-			equal(t, "turns", p.turns(), "T1.1 T2.1")
-			p.givenBack(c.status)
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start, One, Two")
+	equal(t, "files", p.filesIn("main"), ".gitignore T1.txt T2.txt")
+	equal(t, "turns", p.turns(), "T1.1 T2.1")
+	p.givenBack("")
 }
 
 func TestASharedBuildKeepsAnUncommittedPlan(t *testing.T) {

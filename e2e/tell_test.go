@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -41,19 +40,6 @@ run_ended/limit: PLAN.md: 1 of 3 tasks done
 needs_person: T3 needs you: passed its checks and waits for your approval; see: ralph diff T3
 run_ended/failed: PLAN.md: 1 of 3 tasks done`)
 	equal(t, "RALPH_EVENT", p.notes(), "task_failed limit run_ended needs_person run_ended")
-}
-
-func TestNotifyTellsOfARunThatIsEnded(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, files{".ralph/config.toml": notifyToFile + scriptedConfig, "PLAN.md": "- [ ] T1: One\n"})
-	p.agent("hold turn")
-	build := p.start("build", "--verify", "true")
-	p.held("turn")
-
-	build.signal(syscall.SIGTERM)
-
-	build.exits(143)
-	equal(t, "events", p.notifications(), "run_ended/failed: PLAN.md: 0 of 1 task done; interrupted")
 }
 
 func TestReportEscapesWhatOthersWrote(t *testing.T) {

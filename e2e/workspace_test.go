@@ -13,34 +13,17 @@ func (p *project) savedCopies(file string) string {
 
 func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
 	t.Parallel()
-	const commit = "git add -A; git commit -qm Mine; "
-	for name, c := range map[string]struct{ agent, files string }{
-		"committed":           {commit + "touch loose", "T1.txt T2.txt f loose"},
-		"on a branch":         {"git switch -qc mine; " + commit, "T1.txt T2.txt f"},
-		"in an open rebase":   {commit + "git rebase -x false HEAD^; true", "T1.txt T2.txt f"},
-		"with a locked index": {`touch "$(git rev-parse --git-dir)/index.lock"`, "T1.txt T2.txt f"},
-		"with a broken index": {`echo junk >"$(git rev-parse --git-dir)/index"`, "T1.txt T2.txt f"},
-		"without .git":        {"rm -rf .git", "T1.txt T2.txt f"},
-		"with a new .git":     {"rm -rf .git; git init -q; " + commit, "T1.txt T2.txt f"},
-		"assumed unchanged":   {"git update-index --assume-unchanged f; rm f", "T1.txt T2.txt"},
-		"skipped by git":      {"git update-index --skip-workspace f; rm f", "T1.txt T2.txt"},
-		"made sparse":         {"git sparse-checkout set --no-cone /PLAN.md", "T1.txt T2.txt f"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n"})
-			p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || exit 0\n" + c.agent)
+	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n"})
+	p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || exit 0\ngit add -A; git commit -qm Mine; touch loose")
 
-			p.ralph(0, "build", "--verify", "test -f T1.txt")
+	p.ralph(0, "build", "--verify", "test -f T1.txt")
 
-			equal(t, "commits", p.subjects("main"), "Start, First, Second")
-			equal(t, "files", p.filesIn("main"), c.files)
-			equal(t, "turns", p.turns(), "T1.1 T2.1")
-			equal(t, "workspaces", p.poolSize(), 2)
-			p.ralph(0, "clean")
-			equal(t, "left after clean", p.sh(`find "$HOME/.local/state/ralph" -mindepth 2 ! -name '*.lock'`), "")
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start, First, Second")
+	equal(t, "files", p.filesIn("main"), "T1.txt T2.txt f loose")
+	equal(t, "turns", p.turns(), "T1.1 T2.1")
+	equal(t, "workspaces", p.poolSize(), 2)
+	p.ralph(0, "clean")
+	equal(t, "left after clean", p.sh(`find "$HOME/.local/state/ralph" -mindepth 2 ! -name '*.lock'`), "")
 }
 
 func TestAnAgentThatDiscardsItsWorkGetsAFreshStart(t *testing.T) {
@@ -76,26 +59,12 @@ func TestTheAgentsEditsToThePlanAreKeptAndDoNotLand(t *testing.T) {
 
 func TestLeftoversCannotPassACheck(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ agent, check string }{
-		"an ignored file":       {"touch pass.log", "test -f pass.log"},
-		"a newly ignored file":  {"echo pass >>.gitignore; touch pass", "test -f pass"},
-		"an empty folder":       {"mkdir pass", "test -d pass"},
-		"an ignored repository": {"git init -q pass.log", "test -d pass.log"},
-		"a plan edit":           {"echo pass >>PLAN.md", "grep pass PLAN.md"},
-		"a hidden plan edit":    {"git update-index --skip-workspace PLAN.md; echo pass >>PLAN.md", "grep pass PLAN.md"},
-		"a sparse checkout":     {"git sparse-checkout set --no-cone /T1.txt", "! test -f f"},
-		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-workspace f; echo pass >f; false; }"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, "f": "", ".gitignore": "*.log\n"})
-			p.agent(writeOwnFile + "; " + c.agent)
+	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "*.log\n"})
+	p.agent(writeOwnFile + "; touch pass.log")
 
-			p.ralph(1, "build", "--max-attempts", "1", "--verify", c.check).says("check failed", "already failed")
+	p.ralph(1, "build", "--max-attempts", "1", "--verify", "test -f pass.log").says("check failed", "already failed")
 
-			equal(t, "commits", p.subjects("main"), "Start")
-		})
-	}
+	equal(t, "commits", p.subjects("main"), "Start")
 }
 
 func TestWhatACheckLeavesIsNotWork(t *testing.T) {

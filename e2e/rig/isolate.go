@@ -45,13 +45,13 @@ func Isolate(t *testing.T) bool {
 	return false
 }
 
+// Isolated reports whether this is the process in which Isolate returns true.
+func Isolated() bool { return isolated }
+
 // rerun runs t in new namespaces, and returns its output after copying it to live.
 func rerun(t *testing.T, live io.Writer) (string, error) {
 	t.Helper()
 	requireMain(t)
-	// Modules can be fetched only out here. A test that asks for the binary meets any error again.
-	_, _ = build()
-
 	self, err := os.Executable()
 	check(t, err)
 	args := []string{"-test.v", "-test.run=" + runPattern(t.Name(), flag.Lookup("test.run").Value.String())}

@@ -56,7 +56,8 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-// Binary returns the path of ralph, built once for all of a package's tests.
+// Binary returns the path of ralph, built once for all of a package's tests. A test
+// that isolates itself calls it before that too, where modules can be fetched.
 func Binary(t testing.TB) string {
 	t.Helper()
 	requireMain(t)
@@ -77,7 +78,8 @@ func buildCommand(name string) (string, error) {
 		return "", err
 	}
 	dependOnSources(tool.root())
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/"+name)
+	// With no debugging information, it links faster. Stack traces do not need that.
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/"+name)
 	cmd.Dir = tool.root()
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
