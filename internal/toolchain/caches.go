@@ -7,7 +7,9 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -24,10 +26,7 @@ func Caches(home, dir string) []string {
 		return paths
 	}
 	goPath, data := filepath.SplitList(place("GOPATH", "go"))[0], place("XDG_DATA_HOME", ".local/share")
-	javaHome := home // Java goes by the account, whatever HOME says
-	if account, err := user.Current(); err == nil {
-		javaHome = account.HomeDir
-	}
+	mavenHome, gradleHome := javaHome(home, "MAVEN_OPTS"), javaHome(home, "JAVA_OPTS", "GRADLE_OPTS")
 	const maven, gradle = "repository wrapper", "caches wrapper daemon native jdks workers notifications .tmp"
 	system, _ := os.UserCacheDir()
 	folders := []string{system, place("XDG_CACHE_HOME", ".cache")}
@@ -40,8 +39,8 @@ func Caches(home, dir string) []string {
 		"bun":    {home + "/.bun/install/cache"},
 		"uv":     {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
 		"pip":    {os.Getenv("PIP_CACHE_DIR")},
-		"mvn":    append(below(home+"/.m2", maven), below(javaHome+"/.m2", maven)...),
-		"gradle": below(cmp.Or(os.Getenv("GRADLE_USER_HOME"), javaHome+"/.gradle"), gradle),
+		"mvn":    append(below(home+"/.m2", maven), below(mavenHome+"/.m2", maven)...),
+		"gradle": below(cmp.Or(os.Getenv("GRADLE_USER_HOME"), gradleHome+"/.gradle"), gradle),
 	} {
 		_, missing := exec.LookPath(program)
 		if _, unwrapped := os.Stat(filepath.Join(dir, program+"w")); missing == nil || dir != "" && unwrapped == nil {
@@ -49,6 +48,23 @@ func Caches(home, dir string) []string {
 		}
 	}
 	return folders
+}
+
+// javaHome returns Java's user.home, for a tool whose launcher passes on the options in the given variables.
+// Unless an option sets it, Java goes by the account, whatever HOME says.
+func javaHome(home string, variables ...string) string {
+	if account, err := user.Current(); err == nil {
+		home = account.HomeDir
+	}
+	option := regexp.MustCompile(`(?:^|\s)-Duser\.home=(?:"(/[^"]*)"|'(/[^']*)'|(/\S*))`)
+	// In the order that Java reads them: the last wins.
+	variables = slices.Concat([]string{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"}, variables, []string{"_JAVA_OPTIONS"})
+	for _, variable := range variables {
+		for _, match := range option.FindAllStringSubmatch(os.Getenv(variable), -1) {
+			home = cmp.Or(match[1:]...)
+		}
+	}
+	return home
 }
 
 func pnpmHome(home string) string {
