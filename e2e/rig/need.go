@@ -26,8 +26,8 @@ var toolsDir = func() string {
 }()
 
 // Need returns a program's absolute path. Without the program it skips the test,
-// or fails it when CI is set. Agents, Node, pnpm, Python and uv come only from the
-// pinned install.
+// or fails it when CI is set. Agents, Node, npm, pnpm, Python, uv and Gradle come
+// only from the pinned install.
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := locate(program)
@@ -45,8 +45,15 @@ func locate(program string) (string, error) {
 		return pinned("agents", "node_modules/"+agent.program)
 	}
 	switch program {
-	case "node":
-		return pinned("conda", "bin/node")
+	case "node", "npm":
+		return pinned("conda", "bin/"+program)
+	case "gradle":
+		return pinned("gradle", "bin/gradle")
+	case "rustc":
+		if path, err := exec.LookPath(program); err == nil {
+			return path, nil
+		}
+		return exec.LookPath(filepath.Join(os.Getenv("HOME"), ".cargo/bin/rustc"))
 	case "pnpm":
 		return pinned("pnpm", "node_modules/.bin/pnpm")
 	case "python3", "uv":
