@@ -103,7 +103,7 @@ func TestWatchShowsWorkThatHasChangedInsteadOfApprovingIt(t *testing.T) {
 
 func TestPartOfAProposalIsCheckedByItself(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.configure(`verify = ["test -e lib || ! test -e caller"]`)
 	const propose, again = "echo x >caller; echo x >lib", "Apply what you took all the same?"
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 )
 
-func TestREPLUndoesAndRedoesAcrossSittings(t *testing.T) {
+func TestREPLUndoesAndRedoesAcrossConversations(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.sit("echo 1 >f", "y", "y", "echo 2 >>f", "y", "y")
 	contains(t, "undoing", p.sit("/undo", "/undo", "/undo"), "Undid: echo 2 >>f\n", "Undid: echo 1 >f\n", "there is nothing to undo")
 	equal(t, "changes", p.changes(), "")
@@ -20,8 +20,8 @@ func TestREPLUndoesAndRedoesAcrossSittings(t *testing.T) {
 
 func TestREPLDryRunPilesProposalsUp(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
-	s := p.openSitting()
+	p := newREPLProject(t, files{})
+	s := p.openREPL()
 	s.until("A proposal for 2 files is waiting", "/dry-run", "echo 1 >a", "y", "cp a b", "y")
 	equal(t, "changes before /apply", p.changes(), "")
 	s.until("Dropped", "/apply", "rm a", "y", "/discard")
@@ -38,7 +38,7 @@ func TestREPLRolesHaveTheirOwnPromptsAndTwoAreReadOnly(t *testing.T) {
 	} {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
-			p := newSitting(t, files{"a": ""})
+			p := newREPLProject(t, files{"a": ""})
 			p.write(files{"a": "uncommitted\n"})
 			contains(t, "the dialogue", p.sit("/mode "+role, "echo x >x", "y", "y", "/quit"), "ralph:"+role+"> echo")
 			contains(t, "the prompt", p.prompt("last"), c.heading)
@@ -49,14 +49,14 @@ func TestREPLRolesHaveTheirOwnPromptsAndTwoAreReadOnly(t *testing.T) {
 
 func TestREPLKeepsAReadOnlyTurnsWritingOutOfAProposal(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.sit("/dry-run", "echo a >a", "y", "/mode review", "echo b >b", "y", "/test", "/mode build", "echo c >c", "y", "/apply")
 	equal(t, "changes", p.changes(), "?? a ?? c")
 }
 
 func TestREPLTestOffersAFix(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.write(files{"bad": ""})
 	p.agent("rm bad")
 	got := p.sit("/test", "n", "/fix", "y", "y", "/test")
@@ -68,7 +68,7 @@ func TestREPLTestOffersAFix(t *testing.T) {
 
 func TestREPLRefactorShowsBeforeAndAfter(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"f": "a\nb\nc\n"})
+	p := newREPLProject(t, files{"f": "a\nb\nc\n"})
 	contains(t, "the dialogue", p.sit("/refactor sed -i s/b/B/ f", "y", "y"),
 		"Before the refactoring\nChecks pass", "Before:\n a\n-b\n c\nAfter:\n a\n+B\n c\n\nChecks pass")
 	contains(t, "the prompt", p.prompt("last"), "# Refactor")
@@ -77,7 +77,7 @@ func TestREPLRefactorShowsBeforeAndAfter(t *testing.T) {
 
 func TestREPLPlanAsksBetweenItsSteps(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.agent(`echo "$RALPH_ATTEMPT" >"file$RALPH_ATTEMPT"; echo "Answer $RALPH_ATTEMPT"`)
 	p.sit("/plan a cache", "y", "n", "")
 	equal(t, "turns after a refusal", p.turns(), "chat.1")
@@ -92,11 +92,11 @@ func TestREPLPlanAsksBetweenItsSteps(t *testing.T) {
 
 func TestREPLCommitsWhatItShowedAndNeverPushes(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"old": "1\n2\n"})
+	p := newREPLProject(t, files{"old": "1\n2\n"})
 	p.agent("[ $RALPH_ATTEMPT != 1 ] || mv old new; echo Rename the list")
 	p.sh(`git clone -q --bare . "$SIDE/remote"; git remote add origin "$SIDE/remote"; echo A=1 >.env; echo own >mine`)
 	p.env["RALPH_PUSH"] = "true"
-	s := p.openSitting()
+	s := p.openREPL()
 	s.until("There is nothing to commit.", "/commit")
 	s.until("Applied", "Rename it", "y", "y")
 	s.until("Nothing was committed.", "/commit", "n")
@@ -116,8 +116,8 @@ func TestREPLCommitsWhatItShowedAndNeverPushes(t *testing.T) {
 
 func TestREPLRunsJobsTogetherAndTheyOutliveIt(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
-	s := p.openSitting()
+	p := newREPLProject(t, files{})
+	s := p.openREPL()
 	s.until("Started job-3", "/background", "hold a; echo a >a", "hold b; echo b >b", "hold c")
 	p.held("a", "b", "c")
 	s.until("say which job to cancel: job-1, job-2 or job-3", "/cancel")
@@ -128,7 +128,7 @@ func TestREPLRunsJobsTogetherAndTheyOutliveIt(t *testing.T) {
 	s.exits(0).says("approvals are off", "job-1 done hold a", "job-2 running", "job-3 cancelled", "approvals are on")
 	lacks(t, "the dialogue", s.output(), startQuestion, applyQuestion)
 
-	s = p.openSitting()
+	s = p.openREPL()
 	s.until("Running   job-2", "/status")
 	p.release("b")
 	p.await("the announcement", func() bool { return strings.Contains(s.output(), "\njob-2 landed ") })
@@ -139,7 +139,7 @@ func TestREPLRunsJobsTogetherAndTheyOutliveIt(t *testing.T) {
 
 func TestREPLCommandsComeFromOneRegistry(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{".ralph/commands/twice.md": "# Say it twice\necho $ARGUMENTS $ARGUMENTS\n", ".ralph/commands/quit.md": "never"})
+	p := newREPLProject(t, files{".ralph/commands/twice.md": "# Say it twice\necho $ARGUMENTS $ARGUMENTS\n", ".ralph/commands/quit.md": "never"})
 	got := p.sit("/help", "/twice ho", "y", "/twcie", "/mode revie", "/plan", "/undo 2", "/agent nobody", "/agent", "/bin/echo a path", "y", "/diff", "/history", "/quit", "/status")
 	for _, name := range strings.Fields("background auto interactive undo redo fix refactor test commit plan dry-run apply discard mode agent diff jobs cancel status history clear help quit replay") {
 		contains(t, "the help", got, "\n  /"+name+" ")
@@ -156,9 +156,9 @@ func TestREPLChangesItsAgent(t *testing.T) {
 	contains(t, "the dialogue", p.sit("/agent other", "who?", "y"), "The agent is now other.", "  I am the other\n")
 }
 
-func TestREPLReplaysAnEarlierSitting(t *testing.T) {
+func TestREPLReplaysAnEarlierConversation(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.sit("echo new >f; echo Wrote it", "y", "y")
 	played := []string{"ralph:build> echo new >f; echo Wrote it\n", startQuestion + " y\n", "\nWrote it\n", "+new\n", applyQuestion + " y\nApplied 1 file"}
 	contains(t, "ralph replay", p.ralph(0, "replay").output(), played...)

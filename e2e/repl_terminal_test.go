@@ -36,7 +36,7 @@ func (s replScreen) start(task string) {
 
 func TestREPLOnScreenIgnoresWhatWasTypedBeforeAQuestion(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	s := p.replOnScreen()
 	s.Type("hold turn; echo x >x\ny\n")
 	s.WaitFor(`\[y/n\]\nWhat you entered earlier is not an answer`)
@@ -59,7 +59,7 @@ func TestREPLOnScreenIgnoresWhatWasTypedBeforeAQuestion(t *testing.T) {
 
 func TestREPLOnScreenCtrlCEndsTheTurnAndCtrlDLeaves(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	s := p.replOnScreen()
 	s.start("echo Thinking; hold turn")
 	s.WaitFor(`^  Thinking$`)
@@ -76,7 +76,7 @@ func TestREPLOnScreenCtrlCEndsTheTurnAndCtrlDLeaves(t *testing.T) {
 
 func TestREPLOnScreenEditsLines(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"docs/guide.md": "", ".ralph/commands/dream.md": "Dream"})
+	p := newREPLProject(t, files{"docs/guide.md": "", ".ralph/commands/dream.md": "Dream"})
 	p.sit("an old 日本語 line", "n", "/status")
 	s := p.replOnScreen()
 	press := func(want string, keys ...string) {
@@ -109,7 +109,7 @@ func TestREPLOnScreenEditsLines(t *testing.T) {
 
 func TestREPLOnScreenLendsTheTerminalToThePagerAndTheEditor(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.write(files{p.side + "/editor": "#!/bin/sh\nprintf 'New text: '; read -r line; echo \"$line\" >\"$1\"\n"})
 	p.env["PAGER"], p.env["EDITOR"] = rig.Need(t, "less"), p.side+"/editor"
 	s := p.replOnScreen()
@@ -128,7 +128,7 @@ func TestREPLOnScreenLendsTheTerminalToThePagerAndTheEditor(t *testing.T) {
 
 func TestREPLOnScreenAnnouncesAJobAboveTheLineBeingTyped(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	s := p.replOnScreen()
 	s.Type("/auto\nhold job; echo x >x\nhalf a 行")
 	s.endsWith("ralph:build> half a 行")

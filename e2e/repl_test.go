@@ -17,8 +17,8 @@ const (
 const obedient = `printf '%s\n' "$prompt" >"$SIDE/prompt.last"
 eval "$(printf '%s\n' "$prompt" | sed -n '/^# From the user, now/,/^This comes first/p; /^# Your task/,/^# [^Y]/p' | sed '1d;$d')"`
 
-// newSitting is a project with an obedient agent, whose check fails on a file named bad.
-func newSitting(t *testing.T, committed files) *project {
+// newREPLProject is a project with an obedient agent, whose check fails on a file named bad.
+func newREPLProject(t *testing.T, committed files) *project {
 	t.Helper()
 	committed[".ralph/config.toml"] = "verify = ['! ls bad 2>/dev/null']\n" + scriptedConfig
 	p := newProject(t, committed)
@@ -38,25 +38,25 @@ func (p *project) sit(lines ...string) string {
 	return turnTime.ReplaceAllString(r.stdout.String(), "")
 }
 
-// openSitting is a piped REPL that is given its lines bit by bit.
-type openSitting struct {
+// openREPL is a piped REPL that is given its lines bit by bit.
+type openREPL struct {
 	*process
 	p  *project
 	in io.WriteCloser
 }
 
-func (p *project) openSitting() openSitting {
+func (p *project) openREPL() openREPL {
 	p.t.Helper()
 	cmd := p.command("repl")
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	return openSitting{p.startCommand(cmd), p, in}
+	return openREPL{p.startCommand(cmd), p, in}
 }
 
 // until enters lines, and waits for a phrase in what follows.
-func (s openSitting) until(phrase string, lines ...string) {
+func (s openREPL) until(phrase string, lines ...string) {
 	s.t.Helper()
 	from := len(s.stdout.String())
 	for _, line := range lines {
@@ -69,7 +69,7 @@ func (p *project) changes() string { return words(p.sh("git status --porcelain")
 
 func TestREPLShowsAProposalAndAppliesItUncommitted(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"a.txt": "one\n", "staged.txt": ""})
+	p := newREPLProject(t, files{"a.txt": "one\n", "staged.txt": ""})
 	p.sh("echo two >>a.txt; echo mine >new.txt; echo x >staged.txt; git add staged.txt")
 	index := p.sh("git ls-files --stage")
 
@@ -121,7 +121,7 @@ func TestREPLApprovesOnlyOnYes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newSitting(t, files{})
+			p := newREPLProject(t, files{})
 			contains(t, "the dialogue", p.sit(append([]string{"echo x >x"}, c.answers...)...), c.says)
 			equal(t, "turns", p.turns(), c.turns)
 			equal(t, "changes", p.changes(), "")
@@ -131,7 +131,7 @@ func TestREPLApprovesOnlyOnYes(t *testing.T) {
 
 func TestREPLSaysHowToRecoverAProposal(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	_, command, _ := strings.Cut(p.sit("echo x >x", "y", "q"), "To get it back:\n")
 	p.sh("git gc -q --prune=now;" + command)
 	equal(t, "the file", p.read("x"), "x\n")
@@ -139,7 +139,7 @@ func TestREPLSaysHowToRecoverAProposal(t *testing.T) {
 
 func TestREPLAnswersAQuestionAndRemembersIt(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	got := p.sit("echo Forty-$((1+1))", "y", "echo $RALPH_KIND", "y")
 	equal(t, "answers shown", strings.Count(got, "Forty-2"), 1)
 	contains(t, "the dialogue", got, "\n  chat\n")
@@ -152,7 +152,7 @@ func TestREPLAnswersAQuestionAndRemembersIt(t *testing.T) {
 
 func TestREPLTakesFeedbackForAnotherRound(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	got := p.sit("echo x >bad", "y", "n", "exit 1", "n", "mv bad good", "y")
 	contains(t, "the dialogue", got, "Checks fail: ! ls bad 2>/dev/null (exit 1)\n  bad\n"+applyQuestion+" n\n", "ralph: the turn failed", "Feedback: mv bad good\n")
 	contains(t, "the second prompt", p.prompt("chat.2"), "# The proposal so far", "check failed: ! ls bad")
@@ -161,7 +161,7 @@ func TestREPLTakesFeedbackForAnotherRound(t *testing.T) {
 
 func TestREPLShowsEachKindOfChangeAndTakesFilesOneByOne(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"old": "1\n2\n3\n", "run": "true\n", "gone": "x\n"})
+	p := newREPLProject(t, files{"old": "1\n2\n3\n", "run": "true\n", "gone": "x\n"})
 	got := p.sit(`mv old new; chmod +x run; rm gone; printf '\0' >bin; printf 'a\033]0;b\r\n' >evil; printf '\033[2JDone\n'`, "y", "v", "y", "n", "y", "n", "y")
 	contains(t, "the dialogue", got, `
   Done
@@ -179,7 +179,7 @@ Proposal: 5 files
 
 func TestREPLEditsAProposalAndNothingEatsItsInput(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	p.write(files{p.side + "/editor": "#!/bin/sh\ncat >/dev/null; echo \"$1\" >>\"$2\"\n"})
 	contains(t, "with no editor", p.sit("echo x >x", "y", "e"), "set EDITOR")
 
@@ -192,8 +192,8 @@ func TestREPLEditsAProposalAndNothingEatsItsInput(t *testing.T) {
 
 func TestREPLMergesWithLaterEditsOrChangesNothing(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{"f": "1\n2\n3\n4\n5\n"})
-	s := p.openSitting()
+	p := newREPLProject(t, files{"f": "1\n2\n3\n4\n5\n"})
+	s := p.openREPL()
 	s.until(applyQuestion, "sed -i s/1/one/ f", "y")
 	equal(t, "changes before approval", p.changes(), "")
 	p.sh("sed -i s/5/five/ f")
@@ -212,8 +212,8 @@ func TestREPLMergesWithLaterEditsOrChangesNothing(t *testing.T) {
 
 func TestREPLSignals(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
-	s := p.openSitting()
+	p := newREPLProject(t, files{})
+	s := p.openREPL()
 	s.until(startQuestion, "echo x >part; hold turn", "y")
 	p.held("turn")
 	s.signal(syscall.SIGINT)
@@ -226,7 +226,7 @@ func TestREPLSignals(t *testing.T) {
 	s.signal(syscall.SIGTERM)
 	s.exits(143).says("The proposal was not applied.")
 
-	s = p.openSitting()
+	s = p.openREPL()
 	p.await("the prompt", func() bool { return strings.HasSuffix(s.stdout.String(), "> ") })
 	s.signal(syscall.SIGINT)
 	s.exits(130)
@@ -234,7 +234,7 @@ func TestREPLSignals(t *testing.T) {
 
 func TestREPLOutlivesAFailedTurn(t *testing.T) {
 	t.Parallel()
-	p := newSitting(t, files{})
+	p := newREPLProject(t, files{})
 	got := p.sit("exit 3", "y", `echo "question: Which one?" >"$RALPH_OUTBOX"`, "y", "; echo x >x", "y", "y")
 	contains(t, "the dialogue", got, "ralph: the turn failed: ", "The agent asks: Which one?")
 	contains(t, "the prompt", p.prompt("last"), "You asked: Which one?")
@@ -243,6 +243,6 @@ func TestREPLOutlivesAFailedTurn(t *testing.T) {
 
 func TestBareRalphNeedsATerminal(t *testing.T) {
 	t.Parallel()
-	r := newSitting(t, files{}).ralph(2).says("needs a terminal", "ralph repl")
+	r := newREPLProject(t, files{}).ralph(2).says("needs a terminal", "ralph repl")
 	equal(t, "stdout", r.stdout.String(), "")
 }

@@ -54,6 +54,6 @@ func TestAReplayHasPromptsDiffsAndDecisions(t *testing.T) {
 		ids = append(ids, strings.Join(strings.Fields(line)[:2], " "))
 	}
 	equal(t, "the list", strings.Join(ids, ", "), "job-1 job, "+second+" build, "+first+" build")
-	p.ralph(2, "replay", "nonesuch").says(`there is no sitting, build or job "nonesuch"`, "job-1", first)
+	p.ralph(2, "replay", "nonesuch").says(`there is no conversation, build or job "nonesuch"`, "job-1", first)
 	equal(t, "turns", p.turns(), "T1.1 T1.2 job-1.1")
 }

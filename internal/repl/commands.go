@@ -59,10 +59,10 @@ func (r *repl) commands() registry {
 			{"/jobs", "[ID]", "list the jobs, or show one", r.jobs.show, r.jobs.ids},
 			{"/cancel", "[ID]", "stop a job", r.jobs.cancel, r.jobs.ids},
 		}},
-		{"The sitting", []command{
+		{"The conversation", []command{
 			{"/status", "", "show how things stand", r.status, nil},
 			{"/history", "", "list what you have typed lately", r.showHistory, nil},
-			{"/replay", "[ID]", "play back an earlier sitting or build", r.replay, r.recordingIDs},
+			{"/replay", "[ID]", "play back an earlier conversation or build", r.replay, r.recordingIDs},
 			{"/clear", "", "start a new conversation", r.clear, nil},
 			{"/help", "[COMMAND]", "show this, or what one command does", r.help, r.commandNames},
 			{"/quit", "", "leave; jobs go on", quit, nil},

@@ -99,7 +99,7 @@ func (r *repl) status(context.Context, string) error {
 	if spent := render.Spent(r.tasks.turns.usage); spent != "" {
 		row("Spent", spent)
 	}
-	row("Sitting", r.chat.ID)
+	row("Chat", r.chat.ID)
 	return errors.Join(unready, err)
 }
 

@@ -115,7 +115,7 @@ func (p *Reader) Recording(id, except string) (Recording, error) {
 	for _, r := range all[:min(len(all), 8)] {
 		recent.WriteString("\n" + r.String())
 	}
-	return Recording{}, fmt.Errorf("there is no sitting, build or job %q. The latest are:%s", id, &recent)
+	return Recording{}, fmt.Errorf("there is no conversation, build or job %q. The latest are:%s", id, &recent)
 }
 
 // Replay plays back a chat, build or job: its prompts, events, diffs and
