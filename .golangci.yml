@@ -133,7 +133,7 @@ linters:
             - { pkg: ralph/internal/dialogue, desc: *provision }
 
         project:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,inspect,provision,dialogue,worktest,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,inspect,evidence,provision,dialogue,worktest,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
           deny:
             - { pkg: ralph/internal/project, desc: &project "a leaf knows of no project" }
             - { pkg: ralph/internal/secret, desc: *project }

@@ -159,6 +159,9 @@ func taskIn(prompt string) string { return promptedTask.FindStringSubmatch(promp
 
 // calculator is a model that builds a Go package, and at first gets T2 wrong.
 func calculator(r model.Request) model.Reply {
+	if strings.Contains(r.Prompt, "# How to review") {
+		return model.Say("MET 1: it does\nVERDICT: PASS")
+	}
 	if isRepair(r) {
 		return model.Steps(model.Shell("sed -i 's/a + b/a * b/' mul.go"))(r)
 	}
@@ -196,9 +199,9 @@ func TestRealClaudeBuildsAGoProject(t *testing.T) {
 	equal(t, "prompts in its conversation", fmt.Sprint(promptedTask.FindAllString(repair.Conversation, -1)), "[# Your task\n\nT2: # Your task\n\nT2:]")
 	contains(t, "T3's prompt", requests[len(requests)-1].Prompt, "Notes of T1.")
 
-	// Every answer of the model costs the same, and T1 took two.
+	// Every answer of the model costs the same, and T1 took two and its review one.
 	status := p.status()
-	perAnswer := *status.Tasks[0].Cost / 2
+	perAnswer := *status.Tasks[0].Cost / 3
 	answers := func(cost *float64) string { return fmt.Sprintf("%.3f", *cost/perAnswer) }
 	equal(t, "T2's cost, in answers", answers(status.Tasks[1].Cost), "5.000")
 	equal(t, "the total, in answers", answers(status.Cost), fmt.Sprint(len(requests), ".000"))

@@ -44,7 +44,7 @@ func TestEachTaskLandsAsOneCommitWithItsTick(t *testing.T) {
 	build.exits(0).says("2 of 2 tasks done")
 
 	equal(t, "commits", p.subjects("main"), "Start, First, Second")
-	equal(t, "the first commit", words(p.sh("git show --format='%(trailers)' --name-only main^")), "Ralph-Task: T1 Ralph-Plan: PLAN.md PLAN.md T1.txt")
+	equal(t, "the first commit", words(p.sh("git show --format='%(trailers)' --name-only main^")), "Ralph-Task: T1 Ralph-Plan: PLAN.md Ralph-Evidence: not-code PLAN.md T1.txt")
 	equal(t, "its plan", p.sh("git show main^:PLAN.md"), "# Plan\n\n- [x] T1: First\n- [ ] T2: Second")
 	equal(t, "git status", p.sh("git status --porcelain"), "")
 	equal(t, "T2's commit", p.task("T2").Commit, p.sh("git rev-parse main"))

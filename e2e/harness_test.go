@@ -315,6 +315,10 @@ type task struct {
 	ID, Title, State, Blocked, Cause, Commit, Ref, Workspace, Reason string
 	Needs                                                            []string
 	Attempts                                                         int
+	Evidence                                                         string
+	Doubts                                                           []string
+	Reviewed                                                         bool
+	ReviewCost                                                       *float64 `json:"review_cost_usd"`
 	Cost                                                             *float64 `json:"cost_usd"`
 }
 

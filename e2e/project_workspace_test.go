@@ -88,7 +88,8 @@ func TestWhatAHookRewritesIsCheckedAndLands(t *testing.T) {
 	equal(t, "turns", p.turns(), "T1.1")
 	equal(t, "the hook, twice, then the check", p.notes(), "T1.txt T1.txt formatted")
 	equal(t, "the file", p.read("T1.txt"), "formatted\n")
-	equal(t, "the message", p.sh("git log -1 --format=%B"), "One\n\nSee ticket 7.\n\nRalph-Task: T1\nRalph-Plan: PLAN.md\n")
+	equal(t, "the message", p.sh("git log -1 --format=%B"), "One\n\nSee ticket 7.\n\nChecks that passed:\n- cat T1.txt >>\"$SIDE/notes\"\n\n"+
+		"Ralph-Task: T1\nRalph-Plan: PLAN.md\nRalph-Evidence: not-code\n")
 }
 
 func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {

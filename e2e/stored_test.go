@@ -203,7 +203,7 @@ echo '{"type":"result","subtype":"success","result":"VERDICT: PASS","session_id"
 func storedConfig(t *testing.T) (file string) {
 	values := map[string]string{
 		"agent": `"stored"`, "model": `"large"`, "review": `"stored"`, "plan": `"PLAN.md"`, "branch": `"main"`, "verify": `["true"]`,
-		"setup": `["true"]`, "max_parallel_checks": "2", "delegation.project": `"stored"`, "fleet.queue": `"stored"`,
+		"commit_message": `"{title}"`, "setup": `["true"]`, "max_parallel_checks": "2", "delegation.project": `"stored"`, "fleet.queue": `"stored"`,
 	}
 	for _, key := range config.Keys() {
 		if key.Default != "" {

@@ -90,7 +90,7 @@ func (r *Run) landOnBranch() *branch.Target {
 		plan = r.plan
 	}
 	target := branch.New(r.env, plan, func() []string { return planfile.Known(r.env.Project, r.env.Config) })
-	r.parts.Target = target
+	r.parts.Target, r.dialogue.Briefers = target, append(r.dialogue.Briefers, target)
 	r.setJudges(r.judges(target)...)
 	return target
 }

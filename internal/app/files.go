@@ -99,6 +99,10 @@ func Chat(p *project.Project, id string, flags project.Flags, task work.Definiti
 // SkipBaseline is for a run with no work, in which a failed check need not be tried without it.
 func (r *Run) SkipBaseline() error {
 	tip, err := r.parts.Target.Tip()
-	r.checks.Vouch(tip, r.Checks)
+	if err != nil {
+		return err
+	}
+	tree, err := r.env.Repo.TreeOf(tip)
+	r.checks.Vouch(tree, r.Checks)
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"ralph/internal/judge/checks"
 	"ralph/internal/judge/guard"
 	"ralph/internal/judge/hooks"
+	"ralph/internal/judge/proof"
 	"ralph/internal/judge/review"
 	"ralph/internal/judge/uncommitted"
 	"ralph/internal/project"
@@ -44,11 +45,14 @@ func (r *Run) judges(target *branch.Target) []work.Judge {
 		reader = r.fleet
 	}
 	checksOf := func(def work.Definition, onto string) []string { return checks.Shells(list.For(def, onto)) }
+	prover := proof.New(env, r.checks, list.For)
+	target.Expect = prover.Expect
 	return []work.Judge{
 		hooks.New(env, ws, target.Message),
 		guard.New(env, func(onto string) []string { return checks.Shells(list.Project(onto)) }),
 		uncommitted.New(env),
 		r.checks,
+		prover,
 		review.New(env, reader, checksOf),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"slices"
 
 	"ralph/internal/agent"
@@ -47,6 +48,8 @@ type Run struct {
 	dialogue   *dialogue.Dialogue
 	stdio      *operator.Executor
 	fleet      *temporal.Executor
+
+	readers, selfReaders []string // as in core.Rules
 
 	tasks     []work.Definition // before the run, if its source is a file
 	publisher publisher
@@ -116,8 +119,27 @@ func (r *Run) setJudges(judges ...work.Judge) {
 		if briefer, ok := j.(work.Briefer); ok {
 			r.dialogue.Briefers = append(r.dialogue.Briefers, briefer)
 		}
-		if reader, ok := j.(work.AgentJudge); ok {
-			r.Reviewer = reader.Agent()
+		if j.Step() == work.StepRead {
+			r.chooseReaders()
+		}
+	}
+}
+
+// chooseReaders settles who reviews. With no reviewer named, another agent comes before the author.
+func (r *Run) chooseReaders() {
+	cfg, agents := r.env.Config, r.env.OwnAgents()
+	if r.Reviewer = cfg.Reviewer(); r.Reviewer != "" {
+		r.readers = slices.DeleteFunc(slices.Clone(r.Fallback), agents.IsOperator)
+		return
+	}
+	unable := func(name string) bool { return !agents.CanReview(name) }
+	r.selfReaders = slices.DeleteFunc(slices.Concat(agent.Builtins(), slices.Sorted(maps.Keys(cfg.Agents))), unable)
+	r.readers = slices.DeleteFunc(append(slices.Clone(cfg.Fallback), r.Agent), func(name string) bool {
+		return unable(name) || r.ready(name) != nil
+	})
+	for _, name := range slices.Backward(r.readers) {
+		if name != r.Agent || r.DoubtsReader == "" {
+			r.DoubtsReader = name
 		}
 	}
 }
@@ -129,7 +151,7 @@ func (r *Run) rules() core.Rules {
 		MaxParallelTurns: cfg.MaxParallelTurns, MaxParallelChecks: cfg.MaxParallelChecks, MaxAttempts: cfg.MaxAttempts,
 		MaxCost: cfg.MaxCost, MaxTurns: env.Flags.MaxIterations, Only: r.only, Passive: env.Passive(),
 		Panes: env.Runner == config.Tmux, Shared: env.Shared, Agent: r.Agent, Reader: r.Reviewer,
-		Fallback: r.Fallback, ReaderFallback: slices.DeleteFunc(slices.Clone(r.Fallback), env.OwnAgents().IsOperator),
+		Fallback: r.Fallback, ReaderFallback: r.readers, SelfReaders: r.selfReaders,
 	}
 	if env.Unattended() {
 		rules.MaxLimitWait, rules.MaxTokens = cfg.MaxLimitWait, env.Flags.Budget.MaxTokens

@@ -41,6 +41,8 @@ type Terms struct {
 	PushesWork  bool     `json:"push_work,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 
+	DoubtsReader string `json:"doubts_review,omitempty"` // with no Reviewer, who reads the run's agent's work
+
 	Fleet   string        `json:"fleet,omitempty"`
 	Workers []fleet.Offer `json:"workers,omitempty"`
 }

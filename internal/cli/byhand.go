@@ -155,10 +155,10 @@ commit hook, needs a new approval.`,
 				return exit.Silently(exit.Waiting)
 			case t.Failure != nil:
 				return failure(t, "did not land")
-			case t.Work == nil:
+			case t.Judged() == "":
 				return core.NothingToApprove(t.ID)
 			case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
-				return exit.With(exit.Waiting, fmt.Errorf("the guard found something in %s that you had not been shown; "+
+				return exit.With(exit.Waiting, fmt.Errorf("ralph found something in %s that you had not been shown; "+
 					"to land it all the same, approve it again", t.ID))
 			}
 			return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval; "+

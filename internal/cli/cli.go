@@ -103,7 +103,7 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 	section("Work", replCmd, plancmd.Plan, buildCmd, doCmd, jobsCmd, plancmd.Calibrate, taskCmd)
 	section("Step in", runCmd, turnCmd, attachCmd, verifyCmd, approveCmd, rejectCmd, undoCmd)
 	section("Delegate", delegateCmd, bridgeCmd, mcpCmd)
-	section("Look", statusCmd, watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd)
+	section("Look", statusCmd, watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd, auditCmd)
 	section("Set up", demoCmd, initCmd, doctorCmd, trustCmd, cleanCmd, versionCmd)
 	checkArgs(root)
 	return root

@@ -24,7 +24,7 @@ type Config struct {
 	Model         string
 	Plan          string // empty: look in the usual places
 	Branch        string
-	CommitMessage string
+	CommitMessage string // empty: as the history has them
 	Workspace     string
 	Runner        string
 	Approval      string
@@ -47,7 +47,7 @@ type Config struct {
 
 	Guard   bool
 	Protect []string // globs
-	Review  string   // an agent; empty: none
+	Review  string   // ReviewAuto, ReviewOff or an agent
 
 	Fallback     []string
 	MaxCost      float64 // 0: no cap
@@ -82,7 +82,6 @@ type Overrides map[string]any
 
 func defaults() Config {
 	return Config{
-		CommitMessage:    "{title}",
 		Workspace:        "worktree",
 		Runner:           "process",
 		Approval:         "never",
@@ -94,6 +93,7 @@ func defaults() Config {
 		VerifyTimeout:    15 * time.Minute,
 		Sandbox:          Auto,
 		Guard:            true,
+		Review:           ReviewAuto,
 		Fallback:         []string{},
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
@@ -226,3 +226,17 @@ const (
 
 // ApprovesAll reports whether all work waits for a person.
 func (c Config) ApprovesAll() bool { return c.Approval == "always" }
+
+// The values of review that name no agent.
+const (
+	ReviewAuto = "auto"
+	ReviewOff  = "off"
+)
+
+// Reviewer returns the agent that reads all work, or "".
+func (c Config) Reviewer() string {
+	if c.Review == ReviewAuto || c.Review == ReviewOff {
+		return ""
+	}
+	return c.Review
+}

@@ -50,8 +50,9 @@ var keys = []key[Config]{
 		"Where tasks land.").
 		unset("the current one"),
 	field("commit_message", filled, func(c *Config) *string { return &c.CommitMessage },
-		"The message of a landed commit. `{title}` and `{id}` are the task's; "+
-			"`{lowercase_title}` lowers the title's first letter."),
+		"The subject of a landed commit. `{title}` and `{id}` are the task's; "+
+			"`{lowercase_title}` lowers the title's first letter.").
+		unset("the title, in [your history's convention](evidence.md#the-commit)"),
 	field("max_parallel_turns", between(1, 1000), func(c *Config) *int { return &c.MaxParallelTurns },
 		"Agents at work at once (`-j`)."),
 	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks },
@@ -83,9 +84,9 @@ var keys = []key[Config]{
 		"[Hold work](guard.md) that weakens tests or checks, touches a protected path, or adds a secret or a huge file."),
 	field("protect", globs, func(c *Config) *[]string { return &c.Protect },
 		"Globs that the guard protects, beside `.ralph/**`."),
-	field("review", str, func(c *Config) *string { return &c.Review },
-		"An agent that must [pass each diff](guard.md#review).").
-		unset("none"),
+	field("review", reviewer, func(c *Config) *string { return &c.Review },
+		"Who [reads work](evidence.md#review) before it lands: with `\"auto\"` an agent reads what has doubts, "+
+			"with `\"off\"` none does, and an agent that is named reads everything."),
 	field("push", boolean, func(c *Config) *bool { return &c.Push },
 		"Push after each landing."),
 	field("push_work", boolean, func(c *Config) *bool { return &c.PushWork },

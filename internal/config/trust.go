@@ -56,7 +56,7 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 	case "guard":
 		return l.set[key] && l.Guard && !repo.Guard
 	case "review":
-		return l.set[key] && l.Review != "" && repo.Review != l.Review
+		return l.set[key] && repo.Review != l.Review && (l.Reviewer() != "" || repo.Review == ReviewOff)
 	case "workspace": // nothing is confined in a shared one
 		return (l.set[key] || l.Sandbox != Off) && l.Workspace != "shared" && repo.Workspace == "shared"
 	case "agents.codex.path", "agents.codex.args": // with "edits", codex is left to a sandbox of its own

@@ -21,6 +21,8 @@ func TestARepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		{user: "approval = 'always'", repo: "approval = 'never'"},
 		{user: "guard = true", repo: "guard = false"},
 		{user: "review = 'codex'", repo: "review = ''"},
+		{user: "review = 'codex'", repo: "review = 'auto'"},
+		{user: "review = 'auto'", repo: "review = 'off'"},
 		{user: "workspace = 'worktree'", repo: "workspace = 'shared'"},
 		{repo: "workspace = 'shared'"},
 		{repo: "sandbox = false"},
@@ -47,6 +49,8 @@ func TestARepositoryMayTightenAndChooseWhatTheUserHasNot(t *testing.T) {
 	}.expect(t, func(c *Config) {
 		c.Sandbox, c.MaxCost, c.PassEnv, c.Protect = On, 1, []string{"B"}, []string{"a", "b"}
 	})
+	layers{user: "review = 'off'", repo: "review = 'auto'"}.expect(t, func(c *Config) { c.Review = ReviewAuto })
+	layers{user: "review = 'auto'", repo: "review = 'codex'"}.expect(t, func(c *Config) { c.Review = "codex" })
 	layers{repo: "push = true\npush_work = true\nguard = false\nmax_cost_usd = 9"}.expect(t, func(c *Config) {
 		c.Push, c.PushWork, c.Guard, c.MaxCost = true, true, false, 9
 	})

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -239,4 +240,10 @@ func variables(value any) ([]string, error) {
 		}
 	}
 	return items, err
+}
+
+// reviewer takes an empty name for off.
+func reviewer(value any) (string, error) {
+	name, err := str(value)
+	return cmp.Or(name, ReviewOff), err
 }

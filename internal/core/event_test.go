@@ -43,6 +43,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		omitted = "omitted{count kind paths ref tree worker}"
 		usage   = "usage{cost_usd estimate input output}"
 		changes = "work{base commit markers}"
+		proof   = "proof{checks evidence grave lesser on pending untested}"
 	)
 	want := map[string]struct {
 		event  Event
@@ -50,7 +51,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	}{
 		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent checks fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
-			"only panes passive review_fallback reviewer shared unchecked}"},
+			"only panes passive review_fallback reviewer self_readers shared unchecked}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
@@ -65,13 +66,13 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Stumbled": {StepAbandoned{}, "error task"},
 		"Faulted":  {FailureNoted{}, failure + " task"},
 		"Opened":   {Opened{}, "desk{base conflicts path shared shown state tree} task"},
-		"TurnEnded": {TurnEnded{}, "agent ending error final kept " + omitted +
+		"TurnEnded": {TurnEnded{}, "agent already_done ending error final incomplete kept " + omitted +
 			" question reset_at session subject task text unmerged " + usage + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
 		"Released":  {Released{}, "task"},
-		"Merged":    {Merged{}, "candidate{commit " + failure + " files findings onto passed secrets target tree} task"},
+		"Merged":    {Merged{}, "candidate{commit " + failure + " files findings onto passed " + proof + " secrets target tree} task"},
 		"Verdict": {VerdictGiven{}, "agent early judged step task verdict{decision " + failure +
-			" findings message ref secrets turn{ending error reset_at session text " + usage + "} " + changes + "}"},
+			" findings message " + proof + " ref secrets turn{ending error reset_at session text " + usage + "} unread " + changes + "}"},
 		"Judged": {VerdictCounted{}, failure + " task"},
 		"Landed": {Landed{}, "commit task"},
 		"Held":   {Held{}, "hold{cause paths reason} task"},
@@ -87,7 +88,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Undo":    {Undo{}, "cascade commits task"},
 		"Redo":    {Redo{}, "subject task " + changes},
 		"Received": {Received{}, "agent attempts digest " + failure +
-			" from message over question ref remarks subject task withheld words worked " + changes},
+			" from gave_up message over question ref remarks subject task withheld words worked " + changes},
 		"Visit":    {Visit{}, "task"},
 		"Presence": {Presence{}, "task there"},
 		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage},

@@ -239,5 +239,6 @@ func (e Received) apply(s *State) {
 		Work: e.Work, Ref: e.Ref, Subject: e.Subject, LeftOut: work.LeftOut{Withheld: e.Withheld},
 	}
 	setJudging(t, e.Judging && t.hasWork())
+	holdIfGivenUp(t, e.GaveUp)
 	holdIfUnanswered(t)
 }

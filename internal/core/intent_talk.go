@@ -57,10 +57,13 @@ func (e Talked) apply(s *State) {
 	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == e.Session {
 		turn.Spent = t.Turn.Spent
 	}
+	if t.ClaimsDone() {
+		turn.AlreadyDone = t.Turn.AlreadyDone
+	}
 	t.Attempts++
 	t.Turn, t.Forgiven = &turn, t.Attempts
 	setOwed(t, "", t.Writing().Sent)
-	free(t, work.Question) // it has had the chance to be answered
+	free(t, work.Question, work.Incomplete) // it has had the chance to be answered
 	if t.Doing() != work.StepLand {
 		withdrawApproval(t)
 	}

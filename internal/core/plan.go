@@ -88,7 +88,7 @@ func succeed(t task) {
 			t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 		}
 		t.Spec, t.Progress, t.Usage, t.Successor = *next, untouched(*next), work.Usage{}, nil
-		t.Inherited, t.s.ranked = true, nil
+		t.Reviews, t.Inherited, t.s.ranked = work.Usage{}, true, nil
 	}
 }
 
@@ -117,6 +117,6 @@ func update(t task, spec work.Spec) {
 		t.Verdicts.Tested, t.Candidate = work.Passed{}, nil
 	}
 	if spec.Allowed != t.Allowed {
-		t.Verdicts.Shown, t.Candidate = nil, nil
+		t.Verdicts.Shown, t.Verdicts.Proof, t.Candidate = nil, nil, nil
 	}
 }

@@ -135,8 +135,10 @@ func (e Merged) apply(s *State) {
 	t := s.Tasks[e.Task]
 	t.Step = nil
 	if c := e.Candidate; slices.Contains(s.Queue, t.ID) {
-		c.Passed = c.Failure == nil && c.Tree == t.Verdicts.Tested.On
-		t.Candidate = &c
+		c.Passed = c.Failure == nil && c.Tree == t.Verdicts.Tested.On && !c.Proof.Owed()
+		if t.Candidate = &c; c.Proof != nil && !c.Proof.Owed() {
+			t.Verdicts.Proof = c.Proof
+		}
 	}
 }
 

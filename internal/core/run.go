@@ -17,6 +17,8 @@ type Run struct {
 	Stop  *Stopping  `json:"stop,omitempty"`
 	Ended bool       `json:"ended,omitempty"`
 
+	Reviews work.Usage `json:"reviews,omitzero"` // the part of Usage that reviewers took
+
 	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
 	Streak     Streak `json:"streak,omitzero"`
 	Window     int    `json:"window,omitempty"` // how far the queue speculates; 0: as far as it can

@@ -27,7 +27,9 @@ func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 			w.rules.Reader = "reviewer"
 		}
 		w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
-		w.rules.ReaderFallback = w.rules.Fallback
+		if w.rules.ReaderFallback = w.rules.Fallback; w.rules.Reader == "" && w.chance(60) {
+			w.rules.SelfReaders = []string{"main", "spare"}
+		}
 		w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
 		if w.chance(25) {
 			w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)
@@ -72,9 +74,9 @@ func (w *world) help(on On) {
 		w.runOut()
 	}
 	switch task := w.state.Tasks[on.Task]; w.state.Standing(task) {
-	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question}:
+	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question}, Standing{Blocked, ByManual, work.Incomplete}:
 		w.ask(Retry{On: on})
-	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, HasFindings}:
+	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, HasFindings}, Standing{Blocked, ByApproval, HasDoubts}:
 		w.ask(w.approval(on))
 	case Standing{Blocked, ByManual, Gated}:
 		w.ask(Send{on, "go"})
@@ -87,6 +89,7 @@ func TestWithNoFailureATaskCostsOneTurnAndOneCheck(t *testing.T) {
 	for seed := range seeds(500) {
 		w := newWorld(t, seed)
 		w.calm, w.rules.Reader = true, []string{"", "reviewer"}[seed%2]
+		w.rules.Agent, w.rules.SelfReaders = "main", []string{"main"} // who has no doubt to read
 		for range 1 + w.rand.IntN(12) {
 			w.addTask()
 		}

@@ -32,6 +32,7 @@ const (
 	Upstream        work.Cause = "upstream"
 	Gated           work.Cause = "gate"
 	HasFindings     work.Cause = "guard"
+	HasDoubts       work.Cause = "evidence"
 	Attended        work.Cause = "held"
 	InteractiveMode work.Cause = "interactive"
 )
@@ -74,6 +75,8 @@ func (s *State) Standing(of *work.Task) Standing {
 		return Standing{Blocked, ByManual, Attended}
 	case t.Gate == work.ManualGate && !byHand:
 		return Standing{Blocked, ByManual, Gated}
+	case t.awaitsApproval() && t.HeldForDoubts():
+		return Standing{Blocked, ByApproval, HasDoubts}
 	case t.awaitsApproval() && len(t.Verdicts.Shown) > 0:
 		return Standing{Blocked, ByApproval, HasFindings}
 	case t.awaitsApproval():

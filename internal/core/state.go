@@ -37,6 +37,8 @@ type State struct {
 	Usage  work.Usage            `json:"usage"`
 	Pauses Pauses                `json:"pauses,omitempty"`
 
+	Reviews work.Usage `json:"reviews,omitzero"` // the part of Usage that reviewers took
+
 	ranked *ranking // nil when it must be worked out again
 }
 
@@ -62,8 +64,9 @@ type Rules struct {
 	Amends         bool     `json:"hooks,omitempty"`           // there is a judge at StepAmend
 	MergeVersion   string   `json:"guard,omitempty"`           // changes when the judges at StepMerge do
 	TestVersion    string   `json:"checks,omitempty"`          // likewise, at StepTest
-	Reader         string   `json:"reviewer,omitempty"`        // the agent at StepRead, if there is one
-	ReaderFallback []string `json:"review_fallback,omitempty"` // those that can stand in for it
+	Reader         string   `json:"reviewer,omitempty"`        // the agent that reads all work, if there is one
+	ReaderFallback []string `json:"review_fallback,omitempty"` // stand in for it; with none, they read work with doubts
+	SelfReaders    []string `json:"self_readers,omitempty"`    // with no Reader, may read their own work, as a last resort
 
 	format1Rules
 }

@@ -33,7 +33,7 @@ func (t task) automatic() bool {
 }
 
 // hasWork reports whether the task has all the work that it needs to be judged.
-func (t task) hasWork() bool { return t.Work != nil || t.ReadOnly || t.MayNotChange || t.EndsLoop() }
+func (t task) hasWork() bool { return t.Judged() != "" || t.ReadOnly || t.MayNotChange || t.EndsLoop() }
 
 // saved reports whether the task's workspace holds nothing unseen.
 func (t task) saved() bool { return t.Doing() != work.StepCollect && !t.Workspace.Is(work.Unsaved) }
@@ -86,16 +86,29 @@ func (t task) wantsQueue() bool {
 	return (asked || t.upForJudgement() && !t.s.AwaitsReader(t.Task)) && t.saved() || t.undoable()
 }
 
-// wantsReading reports whether the task's work has yet to get through StepRead.
+// wantsReading reports whether the task's work has yet to get through StepRead. With no
+// Reader that takes a doubt, and a person's approval does as well as a review.
 func (t task) wantsReading() bool {
-	return t.s.Run.Rules.Reader != "" && t.Work != nil && t.Work.Commit != t.Verdicts.Read.On && t.upForJudgement()
+	read := t.Verdicts.Read.On == t.Judged()
+	switch {
+	case t.Judged() == "" || !t.upForJudgement():
+		return false
+	case t.s.Run.Rules.Reader != "":
+		return !read || t.Verdicts.Read.Unread
+	}
+	return !read && !t.approved() && len(t.Proof().Doubts()) > 0 && len(t.readers()) > 0
 }
 
 // readers lists who may read the task's work, best first. No agent stands in to pass its own.
 func (t task) readers() []string {
-	rules := t.s.Run.Rules
-	isAuthor := func(agent string) bool { return t.Turn != nil && agent == t.Turn.Agent }
-	return append([]string{rules.Reader}, slices.DeleteFunc(slices.Clone(rules.ReaderFallback), isAuthor)...)
+	rules, author := t.s.Run.Rules, cmp.Or(t.Turn, &work.Turn{Agent: t.s.OwnAgent(t.Task)}).Agent
+	others := slices.DeleteFunc(slices.Clone(rules.ReaderFallback), func(agent string) bool { return agent == author })
+	if rules.Reader != "" {
+		return append([]string{rules.Reader}, others...)
+	} else if slices.Contains(rules.SelfReaders, author) {
+		return append(others, author)
+	}
+	return others
 }
 
 func (t task) mayLand() bool {

@@ -47,8 +47,9 @@ func (e TurnEnded) apply(s *State) {
 	}
 	if e.Ending == work.Finished || e.Question != "" {
 		fileMessage(t)
-		t.Repeats.Afresh = false
+		t.Repeats.Afresh, t.GaveUp = false, ""
 	}
+	holdIfGivenUp(t, e.Incomplete)
 	if e.Ending == work.Unanswered && t.Mark == work.Open {
 		hold(t, work.Hold{Cause: work.Operator, Reason: e.Error})
 	}
@@ -61,6 +62,14 @@ func (e TurnEnded) apply(s *State) {
 		s.Run.TurnedAway++
 	}
 	countTurn(t, e.Agent, e.Outcome)
+}
+
+// holdIfGivenUp keeps the work, and starts no turn until a person has had their say.
+func holdIfGivenUp(t task, why string) {
+	if why != "" && t.Mark == work.Open {
+		t.GaveUp = why
+		hold(t, work.Hold{Cause: work.Incomplete, Reason: why})
+	}
 }
 
 func holdIfUnanswered(t task) {

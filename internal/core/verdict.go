@@ -12,7 +12,7 @@ type VerdictGiven struct {
 	On
 	Step    work.StepKind `json:"step"`
 	Agent   string        `json:"agent,omitempty"`
-	Judged  string        `json:"judged,omitempty"` // the commit of the work
+	Judged  string        `json:"judged,omitempty"` // a Task.Judged
 	Verdict work.Verdict  `json:"verdict"`
 	// Early is a failure that the step goes on to look into. Those behind it are rebuilt meanwhile.
 	Early bool `json:"early,omitempty"`
@@ -25,8 +25,10 @@ func (e VerdictGiven) apply(s *State) {
 	}
 	if v.Turn != nil {
 		countTurn(t, e.Agent, *v.Turn)
+		used := v.Turn.Usage
+		t.Reviews, s.Reviews, s.Run.Reviews = t.Reviews.Plus(used), s.Reviews.Plus(used), s.Run.Reviews.Plus(used)
 	}
-	stillWanted := t.Mark == work.Open && t.Judging() && t.Work != nil && t.Work.Commit == e.Judged
+	stillWanted := t.Mark == work.Open && t.Judging() && t.Judged() != "" && t.Judged() == e.Judged
 	switch {
 	case e.Step == work.StepRead && !stillWanted: // a person has had their say since
 		return
@@ -45,11 +47,24 @@ func (e VerdictGiven) apply(s *State) {
 		t.Asked.Check = false
 		fail(t, *v.Failure)
 	case e.Step == work.StepRead:
-		t.Verdicts.Read = work.Passed{On: e.Judged, Findings: v.Findings}
+		t.Verdicts.Read = work.Passed{On: e.Judged, Findings: v.Findings, Unread: v.Unread}
 	case c != nil: // it is provisional, until VerdictCounted or Landed
 		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
 			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
+			noteProof(t, v.Proof)
 		}
+	}
+}
+
+// noteProof has the candidate built again if its message says otherwise. That changes no file, so its pass stands.
+func noteProof(t task, p *work.Proof) {
+	if p == nil {
+		return
+	}
+	if t.Verdicts.Proof = p; p.Agrees(t.Candidate.Proof) {
+		t.Candidate.Proof = p
+	} else {
+		t.Candidate = nil
 	}
 }
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -33,14 +34,17 @@ type world struct {
 	plan     []work.Spec
 	tip      string
 	commits  map[string]commit
-	passed   map[string]bool   // trees that a check has passed
-	onBranch map[string]bool   // tasks whose work is on the branch
-	approved map[string]bool   // since their last turn
-	flagged  map[string]string // what the guard found in a candidate
-	shown    map[string]string // the finding that a task waits with
-	cleared  map[string]string // the one that a person has approved
-	reviewed map[string]bool   // work that the reviewer has passed
-	seen     map[string]string // the version that a person has approved
+	passed   map[string]bool        // trees that a check has passed
+	onBranch map[string]bool        // tasks whose work is on the branch
+	approved map[string]bool        // since their last turn
+	flagged  map[string]string      // what the guard found in a candidate
+	shown    map[string]string      // the finding that a task waits with
+	cleared  map[string]string      // the one that a person has approved
+	reviewed map[string]bool        // work that the reviewer has passed
+	seen     map[string]string      // the version that a person has approved
+	proofs   map[string]*work.Proof // what the runs show, by Task.Judged
+	doubted  map[string]string      // the work whose grave doubt a task waits with
+	excused  map[string]string      // the work whose grave doubt a person has approved
 	checks   int
 	now      time.Time
 	reviews  int
@@ -54,7 +58,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), folded: New(), steps: map[string]Began{},
 		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
-		seen: map[string]string{},
+		seen: map[string]string{}, proofs: map[string]*work.Proof{}, doubted: map[string]string{}, excused: map[string]string{},
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
 	w.rules.Unchecked = seed%4 == 3 // only a hint, so it must be safe when wrong
@@ -117,6 +121,7 @@ func (w *world) record(e Event) {
 		w.require(e.Kind != work.StepTurn || t.Turn.Session == "" || !before.Repeats.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", t.ID)
 	case TurnEnded:
 		w.require(!e.Ending.TurnedAway() || t.Attempts == before.Attempts-1, "%s paid for being turned away", t.ID)
+		w.require(e.Incomplete == "" || t.Mark != work.Open || t.Hold() != nil && !w.view(t).wantsTurn(), "%s goes on, though its agent gave up", t.ID)
 		held := t.Mark != work.Open || t.Hold() != nil && t.Hold().Cause == work.Operator
 		w.require(e.Ending != work.Unanswered || held && t.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", t.ID)
 	case VerdictGiven:
@@ -130,12 +135,15 @@ func (w *world) record(e Event) {
 	case Approve:
 		w.seen[t.ID] = e.Work
 		if before.Approval() == work.Due {
-			w.cleared[t.ID] = w.shown[t.ID]
+			w.cleared[t.ID], w.excused[t.ID] = w.shown[t.ID], w.doubted[t.ID]
 		}
 	case VerdictCounted:
 		if e.Failure == nil && !before.Undoing() {
 			w.shown[t.ID] = w.flagged[before.Candidate.Commit]
-			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID] != "", "%s lost its approval by passing", t.ID)
+			if w.doubted[t.ID] = ""; w.isGrave(&before) {
+				w.doubted[t.ID] = before.Judged()
+			}
+			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID]+w.doubted[t.ID] != "", "%s lost its approval by passing", t.ID)
 		}
 	}
 }
@@ -304,7 +312,7 @@ func (w *world) allow(b Began) {
 	case work.StepRead:
 		w.require(w.passed[t.Candidate.Tree] && !t.Undoing(), "%s is reviewed before it has passed the checks", t.ID)
 		w.require(s.Pauses.Available(b.Agent), "%s goes to a reviewer that is paused", t.ID)
-		w.require(b.Agent == w.rules.Reader || !s.Pauses.Available(w.rules.Reader) && (t.Turn == nil || b.Agent != t.Turn.Agent), "%s goes to the wrong reviewer", t.ID)
+		w.allowReader(b, t)
 		w.reviews++
 	case work.StepOpen:
 		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", t.ID)
@@ -313,13 +321,63 @@ func (w *world) allow(b Began) {
 	case work.StepLand:
 		found := w.flagged[t.Candidate.Commit]
 		w.require(found == "" || w.approved[t.ID] && found == w.cleared[t.ID], "%s would land past the guard", t.ID)
-		w.require(w.rules.Reader == "" || t.Undoing() || t.Work == nil || w.reviewed[t.Work.Commit], "%s would land unreviewed", t.ID)
+		w.require(w.rules.Reader == "" || t.Undoing() || t.Judged() == "" || w.reviewed[t.Judged()], "%s would land unreviewed", t.ID)
+		w.allowProof(t)
 		w.require(t.Approval() != work.Given || w.seen[t.ID] == "" || w.seen[t.ID] == t.Version(), "%s would land what nobody has read", t.ID)
 		w.require(w.inFlight(work.StepLand) == 0, "two landings at once")
 		w.require(w.passed[t.Candidate.Tree], "%s would land unchecked", t.ID)
 		w.require(byHand || s.Mode == Auto && t.Gate == "" && !t.Occupied, "%s would land without approval", t.ID)
 		w.require(t.Undoing() || t.Mark == work.Open && len(s.Unmet(t)) == 0 && w.view(t).hasWork(), "%s is not ready to land", t.ID)
 	}
+}
+
+// allowReader holds a review against the rules.
+func (w *world) allowReader(b Began, t *work.Task) {
+	author := cmp.Or(t.Turn, &work.Turn{Agent: w.rules.Agent}).Agent
+	if w.rules.Reader != "" {
+		w.require(b.Agent == w.rules.Reader || !w.state.Pauses.Available(w.rules.Reader) && b.Agent != author, "%s goes to the wrong reviewer", t.ID)
+		return
+	}
+	other := func(agent string) bool { return agent != author && w.state.Pauses.Available(agent) }
+	mayReadOwn := slices.Contains(w.rules.SelfReaders, author) && !slices.ContainsFunc(w.rules.ReaderFallback, other)
+	w.require(b.Agent != author || mayReadOwn, "%s is read by its author", t.ID)
+	w.require(len(w.proofs[t.Judged()].Doubts()) > 0, "%s is reviewed with no doubt", t.ID)
+}
+
+func (w *world) isGrave(t *work.Task) bool {
+	return t.Judged() != "" && len(w.proofs[t.Judged()].Grave) > 0 && !w.reviewed[t.Judged()]
+}
+
+// allowProof holds a landing against what its runs show.
+func (w *world) allowProof(t *work.Task) {
+	if t.Undoing() || t.Judged() == "" {
+		return
+	}
+	said := t.Candidate.Proof
+	w.require(said.Agrees(w.proofs[t.Judged()]) && !said.Pending, "%s would land with the wrong evidence", t.ID)
+	w.require(!w.isGrave(t) || w.approved[t.ID] && w.excused[t.ID] == t.Judged(), "%s would land unread with a grave doubt", t.ID)
+	asked := t.Verdicts.Read.On == t.Judged() || w.view(t).approved() || len(w.view(t).readers()) == 0
+	w.require(len(said.Doubts()) == 0 || asked, "%s would land with a doubt that a reviewer could have read", t.ID)
+}
+
+// expect is what a merge can tell of the proof.
+func (w *world) expect(t *work.Task) *work.Proof {
+	on := t.Judged()
+	if t.Undoing() || on == "" {
+		return nil
+	}
+	if w.proofs[on] == nil {
+		p := &work.Proof{On: on, Evidence: work.Proven}
+		if w.mishap(30) {
+			p.Evidence, p.Untested = work.Unproven, "code:1: untested"
+		} else if w.mishap(30) {
+			p.Evidence, p.Grave = work.ChangedExpectations, []string{"test:1: changed in " + on}
+		}
+		if w.proofs[on] = p; w.chance(30) { // it needs no run
+			return p
+		}
+	}
+	return cmp.Or(t.Proof(), &work.Proof{On: on, Evidence: work.Proven, Pending: true})
 }
 
 // allowAgent holds a turn against the pauses and the budget.
@@ -402,6 +460,10 @@ func (w *world) perform(b Began, cancelled bool) Event {
 			ended.Ending = work.Unanswered
 		case w.mishap(5):
 			ended.Question = "which one?"
+		case w.mishap(5):
+			ended.Incomplete = "the test seems wrong"
+		case w.mishap(30):
+			ended.AlreadyDone = "it is there"
 		}
 		if ended.Ending.TurnedAway() {
 			ended.ResetAt = w.now.Add(time.Duration(w.rand.IntN(3)) * time.Hour)
@@ -428,7 +490,7 @@ func (w *world) perform(b Began, cancelled bool) Event {
 			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
 			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}
 		}
-		w.commits[c.Commit] = commit{b.Onto, t.ID}
+		w.commits[c.Commit], c.Proof = commit{b.Onto, t.ID}, w.expect(t)
 		return Merged{b.On, c}
 	case work.StepRead:
 		return w.review(b, t)
@@ -436,10 +498,13 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		if w.mishap(20) {
 			return verdict(b, &work.Failure{Summary: "tests fail", Preexisting: w.chance(10)})
 		}
-		if t.Candidate != nil {
-			w.passed[t.Candidate.Tree] = true
+		passed := verdict(b, nil).(VerdictGiven)
+		if c := t.Candidate; c != nil {
+			if w.passed[c.Tree] = true; c.Proof.Owed() {
+				passed.Verdict.Proof = w.proofs[c.Proof.On]
+			}
 		}
-		return verdict(b, nil)
+		return passed
 	}
 	if w.tip == t.Candidate.Onto && w.mishap(5) {
 		return Held{b.On, work.Hold{Cause: work.InCheckout}}
@@ -464,7 +529,11 @@ func (w *world) review(b Began, t *work.Task) Event {
 	if turn.Ending.TurnedAway() {
 		w.record(PauseAfter(b.Agent, turn, w.now))
 	}
-	return VerdictGiven{On: b.On, Step: b.Kind, Agent: b.Agent, Judged: t.Work.Commit, Verdict: turn.AsReview()}
+	v := turn.AsReview()
+	if w.rules.Reader == "" && (turn.Ending == work.Errored || turn.Ending == work.Finished && turn.Text == "") {
+		v = work.Verdict{Decision: work.Pass, Unread: true, Turn: &turn}
+	}
+	return VerdictGiven{On: b.On, Step: b.Kind, Agent: b.Agent, Judged: t.Judged(), Verdict: v}
 }
 
 // verdict ends a judge's step with a failure, or with a pass for nil.

@@ -35,6 +35,8 @@ func TestWhatAPromptSaysOfEarlierTurns(t *testing.T) {
 		"edits to the plan were left": func(t *work.Task) { t.LeftOut.PlanEdit = true },
 		"In short: no good.":          func(t *work.Task) { t.Failure = &work.Failure{Summary: "no good"} },
 		"````\n``` wanted 2\n````":    func(t *work.Task) { t.Failure = &work.Failure{Output: "``` wanted 2"} },
+		"to be reported, not changed": func(t *work.Task) { t.Failure = &work.Failure{Summary: "no good"} },
+		"```\nThe test is wrong\n```": func(t *work.Task) { t.GaveUp = "The test is wrong" },
 		"already failed before":       func(t *work.Task) { t.Failure = &work.Failure{Preexisting: true} },
 		"said before\n\nUse Postgres": func(t *work.Task) { t.Remarks = []string{"Use Postgres"} },
 		"You asked: Which?\nThe answer: Postgres": func(t *work.Task) {
@@ -71,7 +73,7 @@ func TestPromptsStartWithWhatTasksShareAndDoNotGrowWithThePlan(t *testing.T) {
 	p := worktest.New(t, "verify = ['make test']", worktest.Files{"PLAN.md": shop, ".ralph/notes.md": "- Run make first.\n"})
 	first := promptOf(p, 0)
 	shared, _, _ := strings.Cut(first, "# Your task")
-	worktest.Contains(t, "the start of a prompt", shared, "RALPH_OUTBOX", "Prices are in cents.", "Run make first.", "make test")
+	worktest.Contains(t, "the start of a prompt", shared, "RALPH_OUTBOX", "incomplete:", "already-done:", "Prices are in cents.", "Run make first.", "make test")
 	worktest.Equal(t, "the next prompt starts alike", strings.HasPrefix(promptOf(p, 1), shared), true)
 
 	long := shop
@@ -94,6 +96,7 @@ func TestAFileOverridesTheInstructionsAndKeepsTheTask(t *testing.T) {
 // say has a turn's agent write to its outbox.
 func say(p *worktest.Project, d *dialogue.Dialogue, lines string) work.Outbox {
 	a := work.Action{Task: work.Task{Spec: work.Spec{ID: "T1"}, Workspace: &work.Workspace{Path: p.Side}}}
+	a.Def.Kind = work.BuildKind
 	p.Write(worktest.Files{p.Side + "/.ralph-outbox": lines})
 	defer func() { worktest.Equal(p.T, "what a second look finds", d.Outbox(a), work.Outbox{}) }()
 	return d.Outbox(a)
@@ -102,10 +105,12 @@ func say(p *worktest.Project, d *dialogue.Dialogue, lines string) work.Outbox {
 func TestOutbox(t *testing.T) {
 	p := worktest.New(t, "", nil)
 	for lines, want := range map[string]work.Outbox{
-		"noise\nquestion:\nother: thing\n":   {},
-		"question: Which?\n Question : Why?": {Question: "Which?\nWhy?"},
-		"commit: First\ncommit: fix: it\r\n": {Subject: "fix: it"},
-		"keep: logo.png\n":                   {Kept: true},
+		"noise\nquestion:\nother: thing\n":       {},
+		"question: Which?\n Question : Why?":     {Question: "Which?\nWhy?"},
+		"commit: First\ncommit: fix: it\r\n":     {Subject: "fix: it"},
+		"incomplete: No key\nIncomplete: No API": {Incomplete: "No key\nNo API"},
+		"already-done: See a.go\n":               {AlreadyDone: "See a.go"},
+		"keep: logo.png\n":                       {Kept: true},
 	} {
 		worktest.Equal(t, lines, say(p, &dialogue.Dialogue{Env: p.Env}, lines), want)
 	}

@@ -32,6 +32,10 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 		switch strings.ToLower(strings.TrimSpace(key)) {
 		case "question":
 			box.Question = strings.TrimSpace(box.Question + "\n" + value)
+		case "incomplete":
+			box.Incomplete = text.Head(strings.TrimSpace(box.Incomplete+"\n"+value), work.ErrorSize)
+		case "already-done":
+			box.AlreadyDone = value
 		case "keep":
 			box.Kept = true
 		case "commit":
@@ -42,7 +46,12 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 			lessons = append(lessons, text.Line(value, 500))
 		}
 	}
-	box.Final = a.Def.Round && os.Remove(filepath.Join(dir, work.CompletionFile)) == nil
+	if a.Def.Kind != work.BuildKind { // no other kind of turn is offered these
+		box.Incomplete, box.AlreadyDone = "", ""
+	}
+	if a.Def.Round { // a round's task is the whole project
+		box.Final, box.AlreadyDone = os.Remove(filepath.Join(dir, work.CompletionFile)) == nil || box.AlreadyDone != "", ""
+	}
 	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
 		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
 		if err := d.Env.Edit(project.NotesFile, add); err != nil {

@@ -51,7 +51,7 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 	if a.Def.Kind == work.ChatKind {
 		addProposal(c, t)
 	} else {
-		addEarlierTurns(c, t)
+		addEarlierTurns(c, a)
 	}
 	addConflicts(c, t)
 	c.Add("What the user has said before", text.Tail(strings.Join(t.Remarks, "\n\n"), 2*work.EvidenceSize))
@@ -70,11 +70,13 @@ func addProposal(c work.Prompt, t *work.Task) {
 	}
 	addOmissions(c, t)
 	if f := t.Failure; f != nil {
-		c.Add("What last went wrong", "In short: "+f.Summary+".", prompt.Fence(text.Tail(f.Output, work.EvidenceSize)))
+		c.Add("What last went wrong", "In short: "+f.Summary+".", prompt.Fence(text.Tail(f.Output, work.EvidenceSize)),
+			"If a test seems wrong, tell the user, and leave it as it is.")
 	}
 }
 
-func addEarlierTurns(c work.Prompt, t *work.Task) {
+func addEarlierTurns(c work.Prompt, a work.Action) {
+	t := &a.Task
 	if t.MayNotChange {
 		c.Add("A change may not be needed", "If the task turns out to need no change, make none and say why.")
 	}
@@ -91,15 +93,27 @@ func addEarlierTurns(c work.Prompt, t *work.Task) {
 		c.Add("The plan is not yours to edit",
 			"An earlier turn's edits to the plan were left out. ralph ticks the task when it lands.")
 	}
+	if t.GaveUp != "" {
+		c.Add("An earlier turn gave up", "A person has read its reason, and wants the task tried again:",
+			prompt.Fence(t.GaveUp))
+	}
 	if f := t.Failure; f != nil {
-		before := ""
+		before, advice := "", ""
 		if f.Preexisting {
 			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
 		}
+		if a.Def.Kind == work.BuildKind && !f.Conflict {
+			advice = repairAdvice
+		}
 		c.Add("Why the last attempt did not land", "In short: "+f.Summary+".", before,
-			prompt.Fence(text.Tail(f.Output, work.EvidenceSize)))
+			prompt.Fence(text.Tail(f.Output, work.EvidenceSize)), advice)
 	}
 }
+
+// repairAdvice goes with a failure, since that is when an agent is most tempted to change the test.
+const repairAdvice = "Find the cause, and mend that. A test that seems wrong is to be reported, not changed, " +
+	"unless the task itself asks for other behaviour. To report one, or if you see no honest way to finish, " +
+	"append `incomplete: WHY` to `.ralph-outbox` and stop. That is a good answer, and your work is kept."
 
 func addConflicts(c work.Prompt, t *work.Task) {
 	if t.Workspace == nil || len(t.Workspace.Conflicts) == 0 || t.Work == nil {

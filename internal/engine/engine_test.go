@@ -292,3 +292,27 @@ func TestARunWaitsForAPausedReviewer(t *testing.T) {
 	worktest.Equal(t, "it waited", time.Since(began) >= 2*time.Second, true)
 	worktest.Equal(t, "the tip", w.tip, "base+T1.1")
 }
+
+// concurrent is a judge that starts with its step, and then waits to be ended.
+type concurrent struct{ started, ended chan struct{} }
+
+func (concurrent) Step() work.StepKind         { return work.StepTest }
+func (concurrent) Concurrent(work.Action) bool { return true }
+
+func (c concurrent) Judge(ctx context.Context, _ work.Action) (work.Verdict, error) {
+	close(c.started)
+	<-ctx.Done()
+	close(c.ended)
+	return work.Verdict{}, ctx.Err()
+}
+
+func TestAConcurrentJudgeRunsBesideTheOneBeforeItAndEndsWithItsRefusal(t *testing.T) {
+	w, second := newWorld(t, "T1"), concurrent{make(chan struct{}), make(chan struct{})}
+	w.rules.MaxAttempts = 1
+	w.addJudge(work.StepTest, sendBack)
+	w.judges = append(w.judges, second)
+	w.once(work.StepTest, func(context.Context) error { <-second.started; return nil })
+	w.finish()
+	<-second.ended
+	worktest.Equal(t, "the failure", *w.task().Failure, *sendBack.Failure)
+}

@@ -89,10 +89,7 @@ func (e *Engine) perform(ctx context.Context, on core.On, a work.Action) (core.E
 		}
 		return core.Landed{On: on, Commit: a.Task.Candidate.Commit}, err
 	}
-	given := core.VerdictGiven{On: on, Step: a.Kind, Agent: a.Agent}
-	if a.Task.Work != nil {
-		given.Judged = a.Task.Work.Commit
-	}
+	given := core.VerdictGiven{On: on, Step: a.Kind, Agent: a.Agent, Judged: a.Task.Judged()}
 	var err error
 	if given.Verdict, err = e.judge(ctx, a); err == nil && given.Verdict.Turn != nil {
 		e.pauseAfter(a.Agent, *given.Verdict.Turn)
@@ -141,12 +138,26 @@ func (e *Engine) merge(ctx context.Context, a work.Action) (work.Candidate, erro
 // judge asks a step's judges in order, until one does not let the work through.
 // Each sees what those before it have amended, and their findings add up.
 func (e *Engine) judge(ctx context.Context, a work.Action) (work.Verdict, error) {
-	all := work.Verdict{Decision: work.Pass}
+	var started sync.WaitGroup
+	defer started.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var asks []func() (work.Verdict, error)
 	for _, j := range e.Judges {
 		if j.Step() != a.Kind {
 			continue
 		}
-		v, err := j.Judge(ctx, a)
+		ask := func() (work.Verdict, error) { return j.Judge(ctx, a) }
+		if c, ok := j.(work.Concurrent); ok && c.Concurrent(a) {
+			unamended := a
+			ask = sync.OnceValues(func() (work.Verdict, error) { return j.Judge(ctx, unamended) })
+			started.Go(func() { _, _ = ask() }) // its answer is taken below, if it is still wanted
+		}
+		asks = append(asks, ask)
+	}
+	all := work.Verdict{Decision: work.Pass}
+	for _, ask := range asks {
+		v, err := ask()
 		if all = all.Then(v); err != nil || v.Decision == work.SendBack || v.Decision == work.CouldNotRun {
 			return all, err
 		}

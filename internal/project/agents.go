@@ -84,3 +84,12 @@ func (a Agents) Ready(name string) (agent.Agent, error) {
 	}
 	return program, cmp.Or(err, sandbox.Require(a.cfg, sandbox.AgentObstacle(a.cfg, program)))
 }
+
+// CanReview reports whether an agent has a format of its own. A plain command
+// may do anything with a prompt, and an operator would only read its own work.
+func (a Agents) CanReview(name string) bool {
+	if own := a.cfg.Agents[name]; own.Command != nil {
+		return own.Format != "text"
+	}
+	return slices.Contains(agent.Builtins(), name)
+}

@@ -75,8 +75,20 @@ func (l Logs) Command(step string) string { return filepath.Join(string(l), step
 // Pane returns the log of all that a task's pane has shown.
 func (l Logs) Pane(task string) string { return l.Command("pane-" + task) }
 
-// BaselineSuffix ends the id under which a step tries a check without the work.
-const BaselineSuffix = "-before"
+// These end the ids under which a step runs checks on other files than the candidate's.
+const (
+	BaselineSuffix = "-before"    // without the work
+	NewTestsSuffix = "-new-tests" // its tests, on the code from before it
+	OldTestsSuffix = "-old-tests" // the tests from before it, on its code
+)
+
+// StepIDs returns all the ids under which a step may run commands.
+func StepIDs(step string) []string {
+	return []string{
+		step, step + BaselineSuffix, step + NewTestsSuffix, step + NewTestsSuffix + BaselineSuffix,
+		step + OldTestsSuffix, step + OldTestsSuffix + BaselineSuffix,
+	}
+}
 
 // MakeLogDir makes the folder for logs, which ignores itself.
 func (p *Project) MakeLogDir() error {

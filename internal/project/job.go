@@ -26,7 +26,7 @@ func Title(words string) string {
 func (p *Project) DefineJob(job journal.Job) work.Definition {
 	return work.Definition{
 		Spec: work.Spec{ID: JobID(job.Number), Title: Title(job.Text)},
-		Kind: work.BuildKind, Instructions: p.Instructions(prompt.Build),
+		Body: job.Text, Kind: work.BuildKind, Instructions: p.Instructions(prompt.Build),
 		Brief: func(c work.Prompt, _ []work.Task) {
 			prompt.AddProtocol(c)
 			c.Add("Your task", job.Text)

@@ -141,7 +141,7 @@ func (l *Lease) Run(ctx context.Context, c work.Command, base string) (*work.Fai
 	}
 	failed := &work.FailedCommand{Shell: c.Shell, Unstartable: result.Exit == 126 || result.Exit == 127}
 	failed.Summary = fmt.Sprintf("%s failed: %s (%s)", c.Role, nameOf(c), how)
-	failed.Output = text.Tail(result.Tail, work.EvidenceSize)
+	failed.Output, failed.TimedOut = text.Tail(result.Tail, work.EvidenceSize), result.TimedOut
 	if denial := ws.Sandbox().Denial(command.Sandbox, result.Tail); denial != "" && !result.TimedOut {
 		failed.Summary, failed.Denied = failed.Summary+": "+denial, true
 	}

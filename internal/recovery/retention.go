@@ -94,7 +94,10 @@ func dropHistory(p *project.Project, s project.Scope, keep retention, cleaned *C
 		folder := p.Logs(s)
 		logs := []string{folder.Pane(id), folder.Pane(id) + ".old"}
 		for _, step := range steps[id] {
-			logs = append(logs, folder.Turn(step), folder.Command(step), folder.Command(step+project.BaselineSuffix))
+			logs = append(logs, folder.Turn(step))
+			for _, id := range project.StepIDs(step) {
+				logs = append(logs, folder.Command(id))
+			}
 		}
 		for _, log := range logs {
 			if os.Remove(log) == nil {

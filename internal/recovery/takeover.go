@@ -73,8 +73,9 @@ func (o *Owned) mend() (err error) {
 	if err == nil && o.State.Live() {
 		for _, t := range o.State.Tasks {
 			if step := t.Step; step != nil && step.ID != "" && !step.Outlives {
-				proc.Sweep(step.ID) // in case its keeper was killed along with ralph
-				proc.Sweep(step.ID + project.BaselineSuffix)
+				for _, id := range project.StepIDs(step.ID) {
+					proc.Sweep(id) // in case its keeper was killed along with ralph
+				}
 			}
 		}
 		err = o.Record(core.RunEnded{})

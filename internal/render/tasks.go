@@ -27,6 +27,9 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 		if task.Commit != nil {
 			notes = append(notes, Short(*task.Commit))
 		}
+		if task.State == core.Done { // the reason of any other says what matters
+			notes = append(notes, task.DescribeEvidence())
+		}
 		if task.Worker != "" {
 			notes = append(notes, "on "+task.Worker)
 		}
@@ -47,6 +50,9 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 		out.Printf("%s\n", row)
 		if reason != "" {
 			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(reason))
+		}
+		if task.State == core.Done && task.Suspect && !task.Reviewed {
+			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(task.Doubts[0]))
 		}
 	}
 }
@@ -80,6 +86,7 @@ func Jobs(out *Stream, jobs []status.JobStatus) {
 func Job(out *Stream, job status.JobStatus) {
 	for _, section := range [][2]string{
 		{"Asked at " + job.Started.Local().Format(time.DateTime), job.Text}, {"Answer", job.Answer},
+		{"Doubts", strings.Join(job.Doubts, "\n")},
 	} {
 		if section[1] != "" {
 			out.Printf("%s\n", out.Paint(Bold, section[0]))

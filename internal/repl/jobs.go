@@ -151,6 +151,9 @@ func (j *jobs) announce(job status.JobStatus) {
 		st, ending = render.Red, "failed"
 	}
 	message := job.ID + " " + ending + ": " + text.Line(job.Title, 50)
+	if job.Commit != nil && job.Evidence != nil {
+		message += " (" + job.DescribeEvidence() + ")"
+	}
 	if job.Reason != "" && !job.Cancelled {
 		message += "\n" + text.Line(job.Reason, 200) + "\nSee: /jobs " + job.ID
 	}

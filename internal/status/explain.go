@@ -33,6 +33,11 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 		return "needs " + strings.Join(state.Unmet(t), ", "), ""
 	case work.Question:
 		return "the agent asks: " + t.Hold().Reason, retry + " -m ANSWER"
+	case work.Incomplete:
+		if reason = "the agent gave up"; t.Work != nil {
+			reason += ", and its work is kept"
+		}
+		return reason + ": " + t.Hold().Reason, retry + " -m ADVICE"
 	case work.InCheckout:
 		return "passed its checks but cannot land: " + t.Hold().Reason, resumeCommand(state)
 	case work.InSubmodule:
@@ -52,7 +57,7 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 		return t.Hold().Reason, resumeCommand(state)
 	case core.Attended:
 		return "a person is in its workspace; it goes on when they leave", ""
-	case core.Gated, core.HasFindings, core.InteractiveMode:
+	case core.Gated, core.HasFindings, core.HasDoubts, core.InteractiveMode:
 		if reason, next = explainGate(t, standing.Blocker); t.Workspace != nil && t.Workspace.Shown {
 			reason += "\n" + EditHint + t.Workspace.Path
 		}
@@ -101,6 +106,9 @@ func explainGate(t *work.Task, blocker core.Blocker) (reason, next string) {
 	switch {
 	case t.Judging() && t.Failure != nil:
 		return "its work does not pass: " + DescribeFailure(t.Failure), send
+	case t.Approval() == work.Due && t.HeldForDoubts():
+		return "passed its checks, but has doubts that no reviewer has cleared" + see + "\n" +
+			strings.Join(t.Verdicts.Shown, "\n"), approve
 	case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
 		return "passed its checks, but the guard holds it" + see + "\n" + strings.Join(t.Verdicts.Shown, "\n"), approve
 	case blocker == core.ByApproval:

@@ -239,6 +239,8 @@ func decision(event core.Event, t *work.Task) string {
 	case core.TurnEnded:
 		if e.Question != "" {
 			return e.Task + " asked: " + e.Question
+		} else if e.Incomplete != "" {
+			return e.Task + " gave up: " + e.Incomplete
 		}
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
+	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -21,6 +22,7 @@ type Status struct {
 	Mode     core.Mode     `json:"mode"`
 	Running  bool          `json:"running"`
 	Cost     *float64      `json:"cost_usd"`
+	Reviews  *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
 	Estimate bool          `json:"cost_is_estimate,omitempty"`
 	Paused   []PauseStatus `json:"paused,omitempty"`
 	Counts   Counts        `json:"counts"`
@@ -54,9 +56,30 @@ type TaskStatus struct {
 	Workspace *string       `json:"workspace"`
 	Worker    string        `json:"worker,omitempty"` // the fleet's worker that runs its turn or its checks
 	Cost      *float64      `json:"cost_usd"`
+	Reviews   *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
 	Reason    string        `json:"reason"`
 	Verify    []string      `json:"verify,omitempty"`
 	Next      string        `json:"next,omitempty"` // the command that would move it on
+
+	Evidence *work.Evidence `json:"evidence"`
+	Doubts   []string       `json:"doubts"`
+	Reviewed bool           `json:"reviewed"` // a reviewer has passed its work
+	Suspect  bool           `json:"-"`        // it has a doubt beyond that of being unproven
+}
+
+// DescribeEvidence is the task's evidence in a few words, or "" before it is judged.
+func (t TaskStatus) DescribeEvidence() string {
+	if t.Evidence == nil {
+		return ""
+	}
+	words := string(*t.Evidence)
+	if t.Suspect {
+		words += ", " + text.Count(len(t.Doubts), "doubt")
+	}
+	if t.Reviewed {
+		words += ", reviewed"
+	}
+	return words
 }
 
 // Label is the state as text shows it.
@@ -92,7 +115,7 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	status := Status{
 		Plan: s.Name(), Format: "prompt", Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(),
 		Cost: state.Usage.Cost, Estimate: state.Usage.Estimate, Paused: Pauses(state), Counts: CountTasks(state),
-		Tasks: make([]TaskStatus, 0, len(state.Order)), Resume: resumeCommand(state),
+		Tasks: make([]TaskStatus, 0, len(state.Order)), Resume: resumeCommand(state), Reviews: state.Reviews.Cost,
 	}
 	if file != nil {
 		status.Branch, status.Format = file.Branch, "markdown"
@@ -122,6 +145,10 @@ func OfTask(state *core.State, task *work.Task) TaskStatus {
 		State: standing.Status, Blocked: orNull(standing.Blocker), Cause: orNull(standing.Cause),
 		Attempts: task.Attempts, Commit: orNull(task.Commit()), Ref: orNull(task.Ref), Cost: task.Usage.Cost,
 		Work: idOrNull(task.Version()), Question: idOrNull(task.QuestionID()),
+	}
+	proof := task.Proof()
+	if t.Doubts, t.Reviewed, t.Reviews = proof.Doubts(), task.Reviewed(proof), task.Reviews.Cost; proof != nil {
+		t.Evidence, t.Suspect = &proof.Evidence, len(proof.Grave)+len(proof.Lesser) > 0
 	}
 	if task.Workspace != nil {
 		t.Workspace = &task.Workspace.Path

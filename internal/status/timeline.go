@@ -24,7 +24,7 @@ type Span struct {
 	Agent string        `json:"agent,omitempty"`
 	Start time.Time     `json:"start"`
 	End   time.Time     `json:"end,omitzero"` // zero while it goes on
-	// Verdict is how a turn ended, or else "passed", "failed" or "interrupted".
+	// Verdict is how a turn ended, or else "passed", "failed", "unreadable" or "interrupted".
 	Verdict string   `json:"verdict,omitempty"`
 	Cost    *float64 `json:"cost_usd"`
 	Tokens  int64    `json:"tokens"`
@@ -120,6 +120,8 @@ func (t *timeline) close(span Span, at time.Time, ending core.Event) {
 			span.Verdict = string(turn.Ending)
 		case e.Verdict.Failure != nil:
 			span.Verdict = string(core.Failed)
+		case e.Verdict.Unread:
+			span.Verdict = "unreadable"
 		default:
 			span.Verdict = Passed
 		}

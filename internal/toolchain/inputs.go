@@ -24,6 +24,11 @@ var manifests = strings.Fields(`package.json package-lock.json npm-shrinkwrap.js
 var manifestName = text.Regexp(
 	`(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(gemspec|csproj|prisma)$|(^|/)patches/`)
 
+// IsManifest reports whether a file says what a project depends on, or how that is installed.
+func IsManifest(file string) bool {
+	return slices.Contains(manifests, path.Base(file)) || manifestName().MatchString(file)
+}
+
 // recipes are the files that a program reads although no command names them.
 var recipes = map[string][]string{
 	"make": {"Makefile", "makefile", "GNUmakefile"}, "just": {"justfile", "Justfile"},
@@ -41,7 +46,7 @@ func SetupInputs(commands, globs, paths []string, files fs.FS) []string {
 	if len(globs) == 0 {
 		named, all := namedFiles(commands, paths, files)
 		isInput = func(file string) bool {
-			return all || named[file] || slices.Contains(manifests, path.Base(file)) || manifestName().MatchString(file)
+			return all || named[file] || IsManifest(file)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !isInput(file) })

@@ -145,11 +145,16 @@ func (d *detail) draw(width, height int, zoomed bool) []string {
 	return lines
 }
 
-// reason is why a task stands as it does, less what the tabs show.
+// reason is why a task stands as it does, with its doubts, less what the tabs show.
 func reason(task status.TaskOverview) string {
 	words := strings.Replace(task.Reason, "; see: ralph diff "+task.ID, "", 1)
 	if task.Blocked == nil {
 		words, _, _ = strings.Cut(words, "\n")
+	}
+	for _, doubt := range task.Doubts {
+		if !strings.Contains(words, doubt) {
+			words = strings.TrimSpace(words + "\n" + doubt)
+		}
 	}
 	if home, _ := os.UserHomeDir(); len(home) > 1 {
 		words = strings.ReplaceAll(words, " "+home+"/", " ~/")
@@ -171,7 +176,8 @@ func (d *detail) facts(task status.TaskOverview) string {
 		commit = render.Short(*task.Commit)
 	}
 	agent := strings.TrimSpace(text.Line(task.Agent, 40) + " " + where(task))
-	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent, render.Money(task.Cost))
+	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent,
+		render.Money(task.Cost), task.DescribeEvidence())
 }
 
 func (d *detail) tabBar() string {

@@ -30,6 +30,7 @@ type FailedCommand struct {
 	Failure
 	Unstartable bool `json:"unstartable,omitempty"`
 	Missing     bool `json:"missing,omitempty"` // the very program that it starts with
+	TimedOut    bool `json:"timed_out,omitempty"`
 }
 
 // CheckResult is what came of running some checks in order, up to the first to fail.

@@ -78,8 +78,8 @@ type (
 	}
 	// A Versioned judge has rules. When its version changes, its earlier verdicts no longer stand.
 	Versioned interface{ Version() string }
-	// An AgentJudge names the agent that it runs. Each judge at StepRead is one.
-	AgentJudge interface{ Agent() string }
+	// A Concurrent judge may start with its step. Its verdict still counts in its order.
+	Concurrent interface{ Concurrent(Action) bool }
 )
 
 // A Target is where work lands.

@@ -83,6 +83,7 @@ const (
 	InCheckout  Cause = "checkout"
 	InSubmodule Cause = "submodule"
 	Operator    Cause = "operator"
+	Incomplete  Cause = "incomplete"
 )
 
 // Active returns the phase that the task is in, or would go back to if it were open and free.

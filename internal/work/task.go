@@ -15,6 +15,7 @@ type Task struct {
 	Workspace *Workspace `json:"workspace,omitempty"`
 	Occupied  bool       `json:"occupied,omitempty"` // a person is in its workspace
 	Usage     Usage      `json:"usage,omitzero"`
+	Reviews   Usage      `json:"reviews,omitzero"` // the part of Usage that reviewers took
 
 	Successor *Spec    `json:"successor,omitempty"` // another task that has taken its id
 	Inherited bool     `json:"inherited,omitempty"` // its id was another task's before
@@ -32,6 +33,7 @@ type Progress struct {
 
 	Turn     *Turn    `json:"turn,omitempty"`     // the latest
 	Question string   `json:"question,omitempty"` // its agent's
+	GaveUp   string   `json:"gave_up,omitempty"`  // why its agent did, until a later turn has finished
 	Remarks  []string `json:"remarks,omitempty"`  // what people have told earlier turns
 
 	Work      *Work      `json:"work,omitempty"`      // nil while nothing is changed

@@ -87,6 +87,9 @@ type Outbox struct {
 	Subject  string `json:"subject,omitempty"`
 	Kept     bool   `json:"kept,omitempty"`  // conflicting files are to stay as they are
 	Final    bool   `json:"final,omitempty"` // the classic loop has no work left
+
+	Incomplete  string `json:"incomplete,omitempty"`   // why the agent gives up
+	AlreadyDone string `json:"already_done,omitempty"` // why the task needs no change
 }
 
 // Handover is what another clone needs to carry on with a task. It holds no
@@ -100,6 +103,7 @@ type Handover struct {
 	Words    string   `json:"words,omitempty"` // the agent's last
 	Subject  string   `json:"subject,omitempty"`
 	Question string   `json:"question,omitempty"`
+	GaveUp   string   `json:"gave_up,omitempty"` // why, if the task waits with that
 	Message  string   `json:"message,omitempty"`
 	Remarks  []string `json:"remarks,omitempty"`
 	Failure  *Failure `json:"failure,omitempty"`
@@ -115,5 +119,8 @@ func (t *Task) Handover() (h Handover, ok bool) {
 	if t.Turn != nil {
 		h.Agent, h.Words = t.Turn.Agent, t.Turn.Text
 	}
-	return h, t.Mark == Open && (t.Work != nil || t.Turn != nil && (h.Judging || t.Question != ""))
+	if hold := t.Hold(); hold != nil && hold.Cause == Incomplete {
+		h.GaveUp = hold.Reason
+	}
+	return h, t.Mark == Open && (t.Work != nil || t.Turn != nil && (h.Judging || t.Question != "" || h.GaveUp != ""))
 }

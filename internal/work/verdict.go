@@ -25,6 +25,9 @@ type Verdict struct {
 	Secrets  []string `json:"secrets,omitempty"`  // the files among them that no agent may see
 
 	Amendment // only at StepAmend
+
+	Proof  *Proof `json:"proof,omitempty"`  // only at StepTest
+	Unread bool   `json:"unread,omitempty"` // it is a pass only in that the reviewer gave no answer
 	// Turn is set by a judge that has run an agent, so that the cost and any limit are counted.
 	Turn *Outcome `json:"turn,omitempty"`
 }
@@ -78,6 +81,7 @@ type Verdicts struct {
 	Amended *Verdict `json:"amended,omitempty"`
 	Tested  Passed   `json:"tested,omitzero"` // the last tree to get through StepTest
 	Read    Passed   `json:"read,omitzero"`   // the last work to get through StepRead
+	Proof   *Proof   `json:"proof,omitempty"` // the last that owes no run
 
 	Shown    []string `json:"shown,omitempty"`    // the findings that the task waits with, or last did
 	Cleared  []string `json:"cleared,omitempty"`  // those that were on show when a person approved
@@ -92,6 +96,7 @@ type Verdicts struct {
 type Passed struct {
 	On       string   `json:"on"`
 	Findings []string `json:"findings,omitempty"`
+	Unread   bool     `json:"unread,omitempty"`
 }
 
 // Findings returns all that the judges hold the task's candidate for.
@@ -106,8 +111,11 @@ func (t *Task) Findings() []string {
 	if v.Tested.On == t.Candidate.Tree {
 		all = slices.Concat(all, v.Tested.Findings)
 	}
-	if t.Work != nil && v.Read.On == t.Work.Commit {
+	if v.Read.On == t.Judged() {
 		all = slices.Concat(all, v.Read.Findings)
+	}
+	if p := t.Candidate.Proof; p != nil && !t.Reviewed(p) {
+		all = slices.Concat(all, p.Grave)
 	}
 	return all
 }
@@ -144,6 +152,6 @@ func (v Verdict) Then(next Verdict) Verdict {
 	if v.Turn != nil && next.Turn != nil {
 		next.Turn.Usage = next.Turn.Usage.Plus(v.Turn.Usage)
 	}
-	v.Turn = cmp.Or(next.Turn, v.Turn)
+	v.Turn, v.Proof, v.Unread = cmp.Or(next.Turn, v.Turn), cmp.Or(next.Proof, v.Proof), v.Unread || next.Unread
 	return v
 }

@@ -52,6 +52,7 @@ type Candidate struct {
 	Tree   string `json:"tree,omitempty"`
 	Files  string `json:"files,omitempty"` // Tree before the plan was ticked
 	Target string `json:"target,omitempty"`
+	Proof  *Proof `json:"proof,omitempty"` // as its message has it
 
 	Passed   bool     `json:"passed,omitempty"` // StepTest
 	Failure  *Failure `json:"failure,omitempty"`

@@ -75,8 +75,6 @@ var judgeContract = []clause[judgeUnderTest]{
 	{"a run can plan for it", func(t *testing.T, s judgeUnderTest) {
 		step, steps := s.judge.Step(), []work.StepKind{work.StepAmend, work.StepMerge, work.StepTest, work.StepRead}
 		Equal(t, "judges are asked at its step", slices.Contains(steps, step), true)
-		reader, isAgent := s.judge.(work.AgentJudge)
-		Equal(t, "it names an agent", isAgent && reader.Agent() != "", step == work.StepRead)
 		if versioned, ok := s.judge.(work.Versioned); ok {
 			Equal(t, "its version in another run", s.New(s.p).(work.Versioned).Version(), versioned.Version())
 		}

@@ -164,6 +164,9 @@ func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 		p.say(t.ID, render.Yellow, "to be undone")
 	case core.Landed:
 		p.say(t.ID, render.Green, "%s: %s (%s)", describeLanding(s, t, e.Commit), t.Title, tally(s))
+		if task := status.OfTask(s, t); task.Evidence != nil && *task.Evidence != work.NotCode {
+			p.say(t.ID, render.Dim, "%s", strings.Join(append([]string{task.DescribeEvidence()}, task.Doubts...), "\n"))
+		}
 	}
 }
 
@@ -279,7 +282,9 @@ func (p *Progress) reviewed(task string, v work.Verdict) {
 		return
 	}
 	how, took := render.DescribeEnding(v.Turn.Ending), time.Since(p.turns[task])
-	if v.Decision == work.Pass {
+	if v.Unread {
+		how = "gave no verdict that could be read"
+	} else if v.Decision == work.Pass {
 		how = "passed"
 	}
 	p.say(task, render.Dim, "review %s: %s", how, tookAndSpent(took, v.Turn.Usage))

@@ -10,6 +10,7 @@ import (
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // reportSize keeps a report within the 65,536 characters of a pull request.
@@ -43,6 +44,7 @@ func Report(s status.Status) (title, markdown string) {
 	} else if s.Stopped != "" {
 		fmt.Fprintf(&page, "\nThe last run stopped early: %s\n", escaped(s.Stopped))
 	}
+	page.WriteString(readFirst(s.Tasks))
 	left, omitted := slices.Clone(s.Tasks), 0
 	for _, section := range reportSections {
 		heading := "\n## " + section.heading + "\n\n"
@@ -65,6 +67,43 @@ func Report(s status.Status) (title, markdown string) {
 	return title, page.String()
 }
 
+// readFirst lists the work that green checks say least about, in up to a third of the report.
+func readFirst(tasks []status.TaskStatus) string {
+	has := func(e work.Evidence) func(status.TaskStatus) bool {
+		return func(t status.TaskStatus) bool { return *t.Evidence == e }
+	}
+	left := slices.DeleteFunc(slices.Clone(tasks), func(t status.TaskStatus) bool {
+		return t.Evidence == nil || t.State == core.Skipped
+	})
+	list, omitted := "", 0
+	for _, fits := range []func(status.TaskStatus) bool{
+		has(work.ChangedExpectations), func(t status.TaskStatus) bool { return t.Suspect }, has(work.Unproven),
+	} {
+		for _, task := range left {
+			if !fits(task) {
+				continue
+			}
+			entry := listedEntry(task)
+			for _, doubt := range task.Doubts {
+				entry += "  - " + escaped(doubt) + "\n"
+			}
+			if omitted > 0 || len(list)+len(entry) > reportSize/3 {
+				omitted++
+			} else {
+				list += entry
+			}
+		}
+		left = slices.DeleteFunc(left, fits)
+	}
+	if omitted > 0 {
+		list += "- and " + text.Count(omitted, "more task") + "\n"
+	}
+	if list == "" {
+		return ""
+	}
+	return "\n## Read first\n\n" + list
+}
+
 func listedEntry(t status.TaskStatus) string {
 	var commit, attempts, needs string
 	if t.Commit != nil {
@@ -77,7 +116,7 @@ func listedEntry(t status.TaskStatus) string {
 		needs = escaped(t.Reason)
 	}
 	entry := "- **" + escaped(t.ID) + "** " + escaped(t.Title)
-	if facts := render.Commas(commit, attempts, render.Money(t.Cost), needs); facts != "" {
+	if facts := render.Commas(commit, attempts, render.Money(t.Cost), t.DescribeEvidence(), needs); facts != "" {
 		entry += " (" + facts + ")"
 	}
 	return entry + "\n"

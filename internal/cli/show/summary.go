@@ -65,7 +65,15 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 
 // Effort is the turns, time and money that a run took.
 func Effort(report app.Report) string {
-	return text.Count(report.Turns, "turn") + " in " + tookAndSpent(report.Took, report.Usage)
+	return text.Count(report.Turns, "turn") + " in " + tookAndSpent(report.Took, report.Usage) +
+		ofWhichReview(report.Reviews.Cost)
+}
+
+func ofWhichReview(cost *float64) string {
+	if cost == nil {
+		return ""
+	}
+	return ", of which " + render.Money(cost) + " for review"
 }
 
 func nextCommand(report app.Report, stuck []status.TaskStatus) string {
@@ -83,7 +91,8 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 
 // Standing is how far a plan has come, and at what cost.
 func Standing(s status.Status) string {
-	return render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate}))
+	return render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})) +
+		ofWhichReview(s.Reviews)
 }
 
 func describeCounts(c status.Counts) string {

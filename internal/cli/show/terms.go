@@ -46,6 +46,7 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	add(t.Branch != "", "checks", t.DescribeChecks())
 	add(t.Branch != "", "branch", branch)
 	add(t.Reviewer != "", "review", t.Reviewer)
+	add(t.DoubtsReader != "", "review", t.DoubtsReader+", of work with doubts")
 	add(len(t.Final) > 0, "at the end", strings.Join(t.Final, "; "))
 	add(true, "limits", text.Count(t.Parallel, "turn")+" at once, "+text.Count(t.Attempts, "attempt")+" for each task")
 	add(len(t.Budget) > 0, "budget", render.Commas(t.Budget...))

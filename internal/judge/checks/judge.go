@@ -3,7 +3,9 @@
 package checks
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -30,17 +32,15 @@ type Judge struct {
 	mu      sync.Mutex
 	failed  map[[2]string]bool // by tree and command
 	flaky   []string
-	vouched map[string][]string // by commit, the commands that it must pass
-
-	baseline sync.Mutex
-	failing  map[[2]string]bool // by commit and command, before any work
+	vouched map[string][]string // by tree, the commands that it must pass
+	answers map[string]*answer
 }
 
 // New returns a judge that runs the checks on this machine.
 func New(list *List, local *Local) *Judge {
 	return &Judge{
 		List: list, Local: local,
-		failed: map[[2]string]bool{}, vouched: map[string][]string{}, failing: map[[2]string]bool{},
+		failed: map[[2]string]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
 	}
 }
 
@@ -57,7 +57,10 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
 		checks = j.List.Project(c.Onto)
 	}
-	if j.Vouch(c.Commit, Shells(checks)); len(checks) == 0 && !trial {
+	if base, _ := j.Local.env.Repo.TreeOf(c.Onto); base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
+		j.Vouch(c.Tree, Shells(checks))
+	}
+	if len(checks) == 0 && !trial {
 		return work.SendBackIf(nil), nil
 	}
 	run, end, err := j.runner(ctx, a)
@@ -79,9 +82,8 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if check.Project && !trial {
 		a.Report(failed.Failure)
 		a.ID, a.Updates = a.ID+project.BaselineSuffix, onlyPlaces(a)
-		failed.Preexisting, err = j.failsAlready(c.Onto, check.Shell, func() (bool, error) {
-			before, err := run(a, c.Onto, []work.Command{check})
-			return before != nil, err
+		failed.Preexisting, err = j.fails(c.Onto, []work.Command{check}, func() (*work.FailedCommand, error) {
+			return run(a, c.Onto, []work.Command{check})
 		})
 	}
 	// No turn could mend this, so it stops the run and spends no attempt.
@@ -152,32 +154,47 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 // Flaky returns those checks, once the run is over.
 func (j *Judge) Flaky() []string { return j.flaky }
 
-// Vouch notes a commit that need not be tried without the work on top of it. A
+// Vouch notes a tree that need not be tried without the work on top of it. A
 // verdict on top of a candidate counts only if that lands, and so only if it passes.
-func (j *Judge) Vouch(commit string, commands []string) {
+func (j *Judge) Vouch(tree string, commands []string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.vouched[commit] = commands
+	j.vouched[tree] = commands
 }
 
-// failsAlready finds out once, however many tasks ask.
-func (j *Judge) failsAlready(commit, command string, try func() (bool, error)) (fails bool, err error) {
+func (j *Judge) isVouched(tree string, checks []work.Command) bool {
 	j.mu.Lock()
-	vouched := slices.Contains(j.vouched[commit], command)
+	defer j.mu.Unlock()
+	return !slices.ContainsFunc(checks, func(c work.Command) bool { return !slices.Contains(j.vouched[tree], c.Shell) })
+}
+
+// answer is whether a tree fails some checks. Whoever is finding out has it locked.
+type answer struct {
+	sync.Mutex
+	known, fails bool
+}
+
+// fails finds out once whether a commit fails the last of some checks, however many tasks ask.
+func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.FailedCommand, error)) (bool, error) {
+	tree, err := j.Local.env.Repo.TreeOf(commit)
+	key := fmt.Sprintf("%s %q", tree, Shells(checks))
+	if err != nil || j.isVouched(tree, checks[len(checks)-1:]) {
+		return false, err
+	}
+	j.mu.Lock()
+	found := cmp.Or(j.answers[key], &answer{})
+	j.answers[key] = found
 	j.mu.Unlock()
-	if vouched {
-		return false, nil
-	}
-	j.baseline.Lock()
-	defer j.baseline.Unlock()
-	key := [2]string{commit, command}
-	fails, known := j.failing[key]
-	if !known {
-		if fails, err = try(); err == nil {
-			j.failing[key] = fails
+	found.Lock()
+	defer found.Unlock()
+	if !found.known {
+		failed, err := try()
+		if err != nil {
+			return false, err
 		}
+		found.known, found.fails = true, failed != nil
 	}
-	return fails, err
+	return found.fails, nil
 }
 
 // Brief tells the agent what its work must pass.

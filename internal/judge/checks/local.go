@@ -41,26 +41,14 @@ func (l *Local) Run(
 ) (r work.CheckResult, err error) {
 	retries, suspect := map[string]int{}, ""
 	for {
-		if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
-			return r, err
-		}
-		failure, err := lease.Prepare(ctx, workspace.Layout{Commit: commit, Base: lease.Action.Task.Candidate.Onto})
-		if err != nil {
-			return r, err
-		} else if failure != nil {
-			return work.CheckResult{Failed: &work.FailedCommand{Failure: *failure}}, nil
-		}
-		overlapped := false
-		for _, c := range checks {
-			if r.Failed, overlapped, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || r.Failed != nil {
-				break
-			}
+		var overlapped bool
+		r.Failed, overlapped, err = l.runAll(ctx, lease, commit, checks, suspect, func(c work.Command) {
 			if retries[c.Shell] > 0 {
 				r.Flaky = append(r.Flaky, c.Shell)
 			}
-		}
+		})
 		switch failed := r.Failed; {
-		case failed == nil || failed.Unstartable || failed.Denied:
+		case failed == nil || failed.Shell == "" || failed.Unstartable || failed.Denied:
 			return r, err
 		case overlapped:
 			suspect = failed.Shell
@@ -72,6 +60,29 @@ func (l *Local) Run(
 			suspect = ""
 		}
 	}
+}
+
+// runAll lays out a commit afresh, and runs the checks up to the first to fail. The suspect runs alone.
+func (l *Local) runAll(
+	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, suspect string,
+	passed func(work.Command),
+) (failed *work.FailedCommand, overlapped bool, err error) {
+	if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
+		return nil, false, err
+	}
+	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: commit, Base: lease.Action.Task.Candidate.Onto})
+	if err != nil {
+		return nil, false, err
+	} else if failure != nil {
+		return &work.FailedCommand{Failure: *failure}, false, nil
+	}
+	for _, c := range checks {
+		if failed, overlapped, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || failed != nil {
+			break
+		}
+		passed(c)
+	}
+	return failed, overlapped, err
 }
 
 var portTaken = text.Regexp(`(?i)address already in use|EADDRINUSE|port \d+ is (already )?in use`)

@@ -16,17 +16,20 @@ import (
 	"ralph/internal/workspace"
 )
 
+// Message words the commit of an action's task. Pattern is like commit_message.
+type Message func(pattern string, a work.Action) string
+
 // Judge has the hooks that a run found at its start.
 type Judge struct {
 	Hooks git.Hooks
 
 	env        *project.Env
 	workspaces *provision.Workspaces
-	message    func(pattern string, t *work.Task) string
+	message    Message
 }
 
 // New returns nil if the repository has no commit hooks.
-func New(env *project.Env, ws *provision.Workspaces, message func(pattern string, t *work.Task) string) work.Judge {
+func New(env *project.Env, ws *provision.Workspaces, message Message) work.Judge {
 	if hooks := env.Repo.Hooks(); len(hooks) > 0 {
 		return &Judge{hooks, env, ws, message}
 	}
@@ -63,7 +66,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		}
 	}
 	if err == nil && refusal == nil {
-		amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, t))
+		amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, a))
 		if refusal != nil {
 			refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " +
 				workspace.Outbox + "."

@@ -1,6 +1,7 @@
 package hooks_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -18,7 +19,8 @@ func withHooks(p *worktest.Project, scripts worktest.Files) work.Judge {
 	for name, script := range scripts {
 		p.Write(worktest.Files{".git/hooks/" + name: "#!/bin/sh\n" + script + "\n"})
 	}
-	return hooks.New(p.Env, p.Workspaces, func(pattern string, t *work.Task) string {
+	return hooks.New(p.Env, p.Workspaces, func(pattern string, a work.Action) string {
+		t, pattern := a.Task, cmp.Or(pattern, "{title}")
 		return strings.NewReplacer("{title}", t.Title, "{lowercase_title}", strings.ToLower(t.Title)).Replace(pattern) + "\n\n" + trailer
 	})
 }

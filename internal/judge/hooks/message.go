@@ -80,14 +80,14 @@ func (j *Judge) Preflight(ctx context.Context, open []work.Definition) error {
 		return err
 	}
 	defer lease.Close()
-	message, refusal, err := j.onMessage(ctx, lease, base, j.message(j.env.Config.CommitMessage, &a.Task))
+	message, refusal, err := j.onMessage(ctx, lease, base, j.message(j.env.Config.CommitMessage, a))
 	if err != nil || refusal == nil {
 		return err
 	}
 	wayOut := "Set commit_message in " + config.File +
 		" to a pattern that it accepts; {title}, {lowercase_title} and {id} are filled in"
 	for _, pattern := range commonMessages {
-		if _, refusal, err := j.onMessage(ctx, lease, base, j.message(pattern, &a.Task)); err == nil && refusal == nil {
+		if _, refusal, err := j.onMessage(ctx, lease, base, j.message(pattern, a)); err == nil && refusal == nil {
 			wayOut = fmt.Sprintf("It accepts this, in %s:\ncommit_message = %q", config.File, pattern)
 			break
 		}

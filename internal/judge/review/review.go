@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
@@ -31,9 +32,9 @@ type Judge struct {
 	checks func(def work.Definition, onto string) []string
 }
 
-// New returns nil if no reviewer is set.
+// New returns nil if review is off.
 func New(env *project.Env, reader Reader, checks func(def work.Definition, onto string) []string) work.Judge {
-	if env.Config.Review == "" {
+	if env.Config.Review == config.ReviewOff {
 		return nil
 	}
 	return &Judge{env, reader, checks}
@@ -42,25 +43,23 @@ func New(env *project.Env, reader Reader, checks func(def work.Definition, onto 
 // Step comes after the checks, so that no review is paid for in vain.
 func (j *Judge) Step() work.StepKind { return work.StepRead }
 
-// Agent is the reviewer.
-func (j *Judge) Agent() string { return j.env.Config.Review }
-
 // Preflight leaves alone a command that can lead to no review.
 func (j *Judge) Preflight(context.Context, []work.Definition) error {
-	if _, undoes := j.env.Flags.ByHand.(core.Undo); undoes || j.env.OnlyVisits() {
+	reviewer := j.env.Config.Reviewer()
+	if _, undoes := j.env.Flags.ByHand.(core.Undo); undoes || j.env.OnlyVisits() || reviewer == "" {
 		return nil
 	}
-	if j.env.OwnAgents().IsOperator(j.Agent()) {
+	if j.env.OwnAgents().IsOperator(reviewer) {
 		return errors.New("review: the operator cannot review; name an agent program, " +
 			`or read each diff yourself with approval = "always"`)
 	}
-	if err := j.reader.Ready(j.Agent()); err != nil {
+	if err := j.reader.Ready(reviewer); err != nil {
 		return fmt.Errorf("review: %w", err)
 	}
 	return nil
 }
 
-// Judge takes the reviewer's last line for its verdict.
+// Judge has the step's agent read the work, in a conversation of its own.
 func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
 	c := a.Task.Candidate
 	if c.Files, err = j.withoutSecrets(*c); err != nil {
@@ -73,7 +72,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	a.Task.ReadOnly, a.Task.Turn = true, &work.Turn{} // the author's conversation and workspace stay the author's
 	a.Task.Workspace = &work.Workspace{Base: c.Onto, Tree: c.Files}
 	outcome, err := j.reader.Read(ctx, a)
-	return outcome.AsReview(), err
+	return verdictOf(outcome, len(criteriaOf(a.Def)), j.env.Config.Reviewer() != ""), err
 }
 
 // withoutSecrets returns the candidate's files, less those that must not reach the reviewer's provider.
@@ -88,8 +87,8 @@ func (j *Judge) withoutSecrets(c work.Candidate) (tree string, err error) {
 	return j.env.Repo.TreeOf(commit)
 }
 
-// criteria is what the work is held against: what its agent was asked.
-func criteria(a work.Action) (_ string, err error) {
+// request is what the work is held against: what its agent was asked.
+func request(a work.Action) (_ string, err error) {
 	var c prompt.Context
 	a.Def.Brief(&c, a.Needs)
 	c.Add("What the user has said since", text.Tail(strings.Join(a.Task.Remarks, "\n\n"), 2*work.EvidenceSize))
@@ -102,21 +101,37 @@ func criteria(a work.Action) (_ string, err error) {
 
 func (j *Judge) prompt(a work.Action) (string, error) {
 	candidate, diff := a.Task.Candidate, &text.HeadWriter{Limit: 2 * diffSize}
-	asked, askedErr := criteria(a)
+	asked, askedErr := request(a)
 	instructions, err := j.env.Instructions("review.md")()
 	if err := errors.Join(askedErr, err, j.env.Repo.Diff(diff, candidate.Onto, candidate.Files)); err != nil {
 		return "", err
 	}
 	var c prompt.Context
 	c.Add("What the author was asked", prompt.Fence(asked))
+	c.Add("The criteria", prompt.Fence(numbered(criteriaOf(a.Def))))
 	c.Add("The checks, which have passed", prompt.Fence(strings.Join(j.checks(a.Def, candidate.Onto), "\n")))
 	if turn := a.Task.Turn; turn != nil {
 		c.Add("What the author says of the work", prompt.Fence(text.Tail(text.Clean(turn.Text), work.EvidenceSize)))
 	}
+	if a.Task.ClaimsDone() {
+		c.Add("There is no diff", "The author changed nothing, and says that the project does all of this already. "+
+			"Pass that only if you find each criterion met in the files as they are.", prompt.Fence(a.Task.Turn.AlreadyDone))
+	}
+	c.Add("Doubts, which ralph found with no model", prompt.Fence(strings.Join(doubtsToShow(a.Task), "\n")))
 	if len(candidate.Secrets) > 0 {
 		c.Add("New files that are kept from you", "These look like secrets, so a person judges them. Do not look for them:",
 			prompt.Fence(text.List(candidate.Secrets)))
 	}
+	if len(diff.Kept) > diffSize {
+		c.Add("The diff is cut short", "Read the rest of the changed files in the folder.")
+	}
 	c.Add("The diff", prompt.Fence(text.Head(text.Clean(string(diff.Kept)), diffSize)))
 	return c.Then(instructions), nil
+}
+
+// doubtsToShow leaves out those that may quote a file which is kept from the reviewer.
+func doubtsToShow(t work.Task) []string {
+	return slices.DeleteFunc(t.Candidate.Proof.Doubts(), func(doubt string) bool {
+		return slices.ContainsFunc(t.Candidate.Secrets, func(file string) bool { return strings.Contains(doubt, file) })
+	})
 }

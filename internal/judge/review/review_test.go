@@ -53,6 +53,7 @@ func TestOnlyAnExplicitPassInTheLastLinePasses(t *testing.T) {
 		{work.Finished, "I cannot say VERDICT: PASS", work.SendBack, unclear + "\nI cannot say VERDICT: PASS"},
 		{work.Finished, "VERDICT: PASS\nOr not.", work.SendBack, unclear + "\nVERDICT: PASS\nOr not."},
 		{work.Finished, "", work.SendBack, unclear},
+		{work.Finished, "UNMET 1: no rhyme\nVERDICT: PASS", work.SendBack, "the reviewer asks for changes\nUNMET 1: no rhyme"},
 		{work.Errored, "VERDICT: PASS", work.CouldNotRun, "the reviewer failed: why\nVERDICT: PASS"},
 		{work.Limited, "VERDICT: PASS", work.CouldNotRun, ""},
 		{work.Interrupted, "VERDICT: PASS", work.CouldNotRun, ""},
@@ -71,12 +72,15 @@ func TestTheReviewerSeesTheTaskAndTheWorkButNoSecret(t *testing.T) {
 	a := p.Judging(work.StepRead, "echo roses >poem; echo KEY=hunter2 >.env")
 	a.Task.Candidate.Secrets, a.Task.Remarks = []string{".env"}, []string{"Keep it short."}
 	a.Task.Turn = &work.Turn{Outcome: work.Outcome{Text: "I wrote a poem."}}
+	a.Def.Body = "- It has four lines\n```\n- no criterion\n```\n"
+	a.Task.Candidate.Proof = &work.Proof{Grave: []string{".env:1: has hunter2"}, Untested: "poem:1: no test"}
 
 	_, err := newJudge(p).Judge(t.Context(), a)
 
 	worktest.Must(t, err)
 	prompt := p.Read(p.Side + "/prompt")
-	worktest.Contains(t, "the prompt", prompt, "It must rhyme.", "Keep it short.", "make test", "I wrote a poem.", "+roses", ".env", "# How to review")
+	worktest.Contains(t, "the prompt", prompt, "It must rhyme.", "Keep it short.", "make test", "I wrote a poem.", "+roses", ".env", "# How to review",
+		"2. It has four lines\n```", "poem:1: no test")
 	worktest.Lacks(t, "the prompt", prompt, "hunter2")
 	worktest.Equal(t, "its files", p.Notes(), "roses")
 }
@@ -85,5 +89,34 @@ func TestAReviewerThatCouldNotReviewIsRefusedBeforeAnyTurn(t *testing.T) {
 	for reviewer, why := range map[string]string{"nobody": "nobody", "operator": "the operator cannot review"} {
 		p := worktest.New(t, "review = '"+reviewer+"'", nil)
 		worktest.Fails(t, newJudge(p).(work.Preflighter).Preflight(t.Context(), nil), "review:", why)
+	}
+}
+
+func TestWithNoReviewerNamedAnUnreadableReplyIsNeitherPassNorRefusal(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	a := p.Judging(work.StepRead, "touch one")
+	a.Def.Body = "1. It rhymes"
+	for _, c := range []struct {
+		ending work.Ending
+		words  string
+		want   work.Decision
+		unread bool
+	}{
+		{work.Finished, "VERDICT: PASS", work.Pass, false},
+		{work.Finished, "```\nMET 1: one\n- **MET 2**: one:1\nVERDICT: PASS\n```", work.Pass, false},
+		{work.Finished, "MET 1: one\nVERDICT: PASS", work.Pass, true},
+		{work.Finished, "MET 1: one\nUNMET 2: it does not\nVERDICT: PASS", work.SendBack, false},
+		{work.Finished, "UNMET 2: it does not", work.SendBack, false},
+		{work.Finished, "FINDING: one:1: empty\n**Verdict:** fail", work.SendBack, false},
+		{work.Finished, "Looks fine to me.", work.Pass, true},
+		{work.Finished, "I cannot say VERDICT: PASS", work.Pass, true},
+		{work.Errored, "VERDICT: PASS", work.Pass, true},
+		{work.Limited, "VERDICT: PASS", work.CouldNotRun, false},
+	} {
+		reader := says{Ending: c.ending, Text: c.words}
+		v, err := review.New(p.Env, reader, func(work.Definition, string) []string { return nil }).Judge(t.Context(), a)
+		worktest.Must(t, err)
+		worktest.Equal(t, "the decision on "+c.words, v.Decision, c.want)
+		worktest.Equal(t, "unread, after "+c.words, v.Unread, c.unread)
 	}
 }

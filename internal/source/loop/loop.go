@@ -75,5 +75,7 @@ func brief(c work.Prompt, _ []work.Task) {
 			"memory. Do one sound step of the work in the current folder, and leave it uncommitted: ralph checks it "+
 			"and commits it. To name the commit, append the line `commit: SUBJECT` to the file `.ralph-outbox`.",
 		"When all of the work is done, and only then, create an empty file named "+work.CompletionFile+
-			" in this folder. That ends the loop.")
+			" in this folder, or append `already-done: WHY` to `.ralph-outbox`. Either ends the loop.",
+		"If you cannot go on honestly, as when a test seems wrong, append `incomplete: WHY` and stop. "+
+			"Your work is kept, and a person reads why.")
 }

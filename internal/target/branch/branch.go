@@ -8,17 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"ralph/internal/checkout"
 	"ralph/internal/journal"
 	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/target"
-	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -32,6 +28,10 @@ type Plan interface {
 
 // Target is a run's branch.
 type Target struct {
+	// Expect, if set, returns the proof that a candidate's message is to give.
+	Expect func(work.Action, work.Candidate) (*work.Proof, error)
+
+	convention func() convention
 	env        *project.Env
 	plan       Plan // nil if there is none to tick
 	otherPlans func() []string
@@ -40,7 +40,8 @@ type Target struct {
 
 // New returns the target of a run. An agent's ticks in any of the other plans are taken back.
 func New(env *project.Env, plan Plan, otherPlans func() []string) *Target {
-	return &Target{env: env, plan: plan, otherPlans: sync.OnceValue(otherPlans)}
+	learn := func() convention { return conventionOf(recentSubjects(env.Repo, env.Branch)) }
+	return &Target{env: env, plan: plan, otherPlans: sync.OnceValue(otherPlans), convention: sync.OnceValue(learn)}
 }
 
 // Tip is the branch's, less any commits that an agent has made on it in a shared checkout.
@@ -80,9 +81,15 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	if c.Tree, err = b.ticked(a, c.Files); err != nil {
 		return c, err
 	}
-	message := b.Message(env.Config.CommitMessage, t)
+	message := b.Message(env.Config.CommitMessage, a)
 	if amended := t.Verdicts.Amended; amended != nil && !t.Undoing() {
 		message = cmp.Or(amended.Message, message)
+	}
+	if b.Expect != nil && !t.Undoing() {
+		if c.Proof, err = b.Expect(a, c); err != nil {
+			return c, err
+		}
+		message = withProof(message, c.Proof)
 	}
 	c.Commit, err = env.Repo.Commit(c.Tree, message, a.Onto)
 	return c, err
@@ -125,27 +132,6 @@ func (b *Target) untickOthers(onto, files string) (string, error) {
 		}
 	}
 	return files, nil
-}
-
-// Message returns a task's commit message. Pattern is like commit_message.
-func (b *Target) Message(pattern string, t *work.Task) string {
-	title, ofPlan := text.Line(t.Title, 1000), ""
-	if b.plan != nil {
-		ofPlan = "Ralph-Plan: " + b.plan.Trailer() + "\n"
-	}
-	if t.Undoing() {
-		return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n\nRalph-Undo: %s\n%s",
-			title, cmp.Or(t.Commit(), "(none: the task was ticked by hand)"), t.ID, ofPlan)
-	}
-	first, size := utf8.DecodeRuneInString(title)
-	lowercase := string(unicode.ToLower(first)) + title[size:]
-	fill := strings.NewReplacer("{title}", title, "{lowercase_title}", lowercase, "{id}", t.ID)
-	paragraphs := []string{cmp.Or(t.Subject, fill.Replace(pattern))}
-	if t.ReadOnly && t.Turn != nil && t.Turn.Text != "" {
-		// The answer is all that the task made. Indented, it cannot pass for a trailer.
-		paragraphs = append(paragraphs, "    "+strings.ReplaceAll(strings.TrimSpace(text.Clean(t.Turn.Text)), "\n", "\n    "))
-	}
-	return strings.Join(append(paragraphs, "Ralph-Task: "+t.ID+"\n"+ofPlan), "\n\n")
 }
 
 func (b *Target) landing(a work.Action, c work.Candidate) checkout.Landing {

@@ -63,7 +63,7 @@ func TestMessage(t *testing.T) {
 			"Revert \"Étape\"\n\nThis reverts commit abc.\n\nRalph-Undo: T1\n",
 		},
 	} {
-		task := &work.Task{Spec: work.Spec{ID: "T1", Title: "Étape", ReadOnly: true}, Progress: c.progress}
-		worktest.Equal(t, name, target.Message(c.pattern, task), c.want)
+		task := work.Task{Spec: work.Spec{ID: "T1", Title: "Étape", ReadOnly: true}, Progress: c.progress}
+		worktest.Equal(t, name, target.Message(c.pattern, work.Action{Task: task}), c.want)
 	}
 }

@@ -13,6 +13,7 @@ import { say } from "./toast.js";
 const waitsFor = {
   "approval/gate": "Needs approval", "approval/guard": "Held by the guard", "manual/gate": "Manual", "manual/question": "Has a question",
   "manual/checkout": "Cannot land", "manual/operator": "No answer came", "manual/held": "Someone is in it", "mode/interactive": "Awaits your word",
+  "approval/evidence": "Has doubts", "manual/incomplete": "Gave up",
 };
 
 /**

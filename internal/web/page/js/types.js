@@ -17,6 +17,10 @@
  * @property {string | null} [question_id]
  * @property {string | null} workspace
  * @property {number | null} cost_usd
+ * @property {number | null} review_cost_usd
+ * @property {string | null} evidence
+ * @property {string[]} doubts
+ * @property {boolean} reviewed
  * @property {string} reason
  * @property {string[]} [verify]
  * @property {string} [worker]

@@ -81,7 +81,8 @@ function facts(task, job, planned) {
   const known = {
     Asked: job && job.text !== job.title && h("span.lines.reason", null, job.text), Started: job && date(job.started),
     Needs: chips(planned.filter((other) => needs.has(other.id))), "Needed by": chips(planned.filter((other) => other.needs.includes(task.id))),
-    Agent: task.agent, Worker: task.worker, Cost: money(task.cost_usd), Checks: code(task.verify?.join("\n")),
+    Evidence: task.evidence && dots(task.evidence, task.reviewed && "reviewed"), Doubts: task.doubts.length > 0 && h("span.lines.reason", null, task.doubts.join("\n")),
+    Agent: task.agent, Worker: task.worker, Cost: money(task.cost_usd), "Of that, review": money(task.review_cost_usd), Checks: code(task.verify?.join("\n")),
     Commit: code(task.commit?.slice(0, 12)), Workspace: code(task.workspace),
   };
   const rows = Object.entries(known).filter(([, value]) => value);

@@ -1,0 +1,220 @@
+// Package evidence works out what a project's own checks show of a change:
+// whether its tests need its code, and whether the old tests accept that code.
+// It chooses the runs and reads their results. A Runner makes them.
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"ralph/internal/git"
+	"ralph/internal/inspect"
+	"ralph/internal/mask"
+	"ralph/internal/text"
+	"ralph/internal/toolchain"
+	"ralph/internal/work"
+)
+
+// Task is what a change is held against.
+type Task struct {
+	Text           string // that asked for it, if any did
+	Checks         []work.Command
+	MayChangeTests bool // a person has allowed that, so it is no grave doubt
+}
+
+// Change is the difference between a commit and a tree, sorted into code and tests.
+type Change struct {
+	repo     *git.Repo
+	from, to string
+	task     Task
+	testing  []work.Command // the checks that may run tests
+	doubts   []work.Doubt   // that need no run
+
+	code, tests, altered []place // the last are the tests that may now expect something else
+
+	manifests, newTests []git.Change // to make on the old tree
+	oldTests            []git.Change // to make on the new one
+	addsTests           bool
+	rewrites            bool // an altered test was there before
+	inline              bool // some tests cannot be parted from the code
+}
+
+// place is a file with both its versions, from which a doubt gets its line.
+type place struct {
+	path     string
+	old, now git.Entry
+}
+
+var buildFile = text.Regexp(`(?i)file$|^(?:BUILD|WORKSPACE)$`)
+
+// mayRun is false of a plain file with no extension, such as VERSION, for which nobody would ask a test.
+func (p place) mayRun() bool {
+	const executable = "100755"
+	return path.Ext(p.path) != "" || p.now.Mode == executable || buildFile().MatchString(path.Base(p.path))
+}
+
+// Read sorts a change, and runs nothing.
+func Read(repo *git.Repo, from, to string, task Task) (*Change, error) {
+	c := &Change{repo: repo, from: from, to: to, task: task}
+	lints := func(check work.Command) bool { return onlyLints().MatchString(strings.TrimSpace(check.Shell)) }
+	c.testing = slices.DeleteFunc(slices.Clone(task.Checks), lints)
+	diff, err := inspect.Compare(repo, from, to)
+	if err != nil {
+		return nil, err
+	}
+	edits, editsErr := diff.Edits()
+	c.doubts, err = diff.Doubts(task.Text)
+	for _, e := range edits {
+		switch {
+		case e.OnlyComments, e.Kind == inspect.NotCode:
+		case e.Kind == inspect.Test:
+			c.addTest(e.Change, e.Change, git.Undone([]git.Change{e.Change})[0], e.OnlyAdds)
+		case e.InlineTests:
+			err = errors.Join(err, c.addInline(e.Change))
+		case toolchain.IsManifest(e.Path):
+			c.manifests = append(c.manifests, e.Change)
+		default:
+			c.code = append(c.code, place{e.Path, e.Old, e.New})
+		}
+	}
+	return c, errors.Join(editsErr, err)
+}
+
+// addTest takes the change to a file with tests, and what gives the old tree its new tests and the new tree its old.
+func (c *Change) addTest(file, forward, back git.Change, onlyAdds bool) {
+	at := place{file.Path, file.Old, file.New}
+	c.tests, c.newTests, c.oldTests = append(c.tests, at), append(c.newTests, forward), append(c.oldTests, back)
+	if c.addsTests = c.addsTests || !file.New.Absent(); !onlyAdds {
+		c.altered, c.rewrites = append(c.altered, at), c.rewrites || !file.Old.Absent()
+	}
+}
+
+// addInline takes a file of code whose own tests have changed. They count as tests only if they can be swapped.
+func (c *Change) addInline(file git.Change) error {
+	before, beforeErr := c.repo.ReadBlob(file.Old.ID)
+	after, afterErr := c.repo.ReadBlob(file.New.ID)
+	oldCode, oldTests := splitRust(string(before))
+	newCode, newTests := splitRust(string(after))
+	swaps := file.Old.IsFile() && file.New.IsFile() && oldTests != newTests && len(c.testing) > 0 &&
+		!rustTest().MatchString(oldCode+newCode)
+	if !swaps || strings.TrimSpace(oldCode) != strings.TrimSpace(newCode) {
+		c.code = append(c.code, place{file.Path, file.Old, file.New})
+	}
+	if err := errors.Join(beforeErr, afterErr); err != nil || !swaps {
+		c.inline = true
+		return err
+	}
+	forward, forwardErr := c.repo.WriteBlob([]byte(oldCode + "\n" + newTests))
+	back, backErr := c.repo.WriteBlob([]byte(newCode + "\n" + oldTests))
+	with := func(id string) git.Change {
+		return git.Change{Path: file.Path, New: git.Entry{Mode: file.New.Mode, ID: id}}
+	}
+	c.addTest(file, with(forward), with(back), oldTests == "")
+	c.doubts = slices.DeleteFunc(c.doubts, func(d work.Doubt) bool {
+		return d.Kind == work.DoubtInlineTests && d.File == file.Path
+	})
+	return errors.Join(forwardErr, backErr)
+}
+
+// owes is false of a run whose answer is known.
+func (c *Change) owes(run Run) bool {
+	if run == NewTests {
+		return len(c.testing) > 0 && c.addsTests && len(c.code) > 0
+	}
+	return len(c.testing) > 0 && len(c.altered) > 0
+}
+
+// Expected returns the proof if no run is owed, and else what the runs show of honest work.
+func (c *Change) Expected() *work.Proof {
+	var withNew result
+	if c.owes(NewTests) {
+		withNew.failed = &work.FailedCommand{}
+	}
+	p := c.proof(withNew, result{})
+	p.Pending = c.owes(NewTests) || c.owes(OldTests)
+	return p
+}
+
+func (c *Change) proof(withNew, withOld result) *work.Proof {
+	p, doubts := &work.Proof{Evidence: work.Unproven}, c.doubts
+	for _, check := range c.task.Checks {
+		p.Checks = append(p.Checks, check.Shell)
+	}
+	switch {
+	case withOld.failed != nil:
+		named := func(f place) bool { return f.isNamedIn(withOld.failed.Output) }
+		at := c.altered[max(0, slices.IndexFunc(c.altered, named))]
+		sentence := "this changes what the tests expect: " + quote(withOld.failed.Shell) + " fails with the old ones"
+		p.Evidence = work.ChangedExpectations
+		doubts = append([]work.Doubt{c.doubt(work.DoubtExpectations, at, sentence)}, doubts...)
+	case withNew.failed != nil:
+		p.Evidence = work.Proven
+	case len(c.code)+len(c.tests)+len(c.manifests) == 0:
+		p.Evidence = work.NotCode
+	case len(c.task.Checks) == 0: // every piece of code would have this doubt
+	case len(c.tests)+len(c.manifests) > 0 || slices.ContainsFunc(c.code, place.mayRun):
+		p.Untested = sentenceOf(c.whyUnproven(withNew))
+	}
+	if withOld.unsure != "" {
+		sentence := "the old tests could not be tried on the new code: " + withOld.unsure
+		doubts = append(slices.Clip(doubts), c.doubt(work.DoubtUnsure, c.altered[0], sentence))
+	}
+	for _, d := range doubts {
+		if d.Grave() && (!c.task.MayChangeTests || d.Kind != work.DoubtExpectations) {
+			p.Grave = append(p.Grave, sentenceOf(d))
+		} else {
+			p.Lesser = append(p.Lesser, sentenceOf(d))
+		}
+	}
+	p.Grave, p.Lesser = firstFew(p.Grave), firstFew(p.Lesser)
+	return p
+}
+
+func (c *Change) whyUnproven(withNew result) work.Doubt {
+	why := "no test comes with this code"
+	switch {
+	case len(c.code) == 0 && len(c.manifests) > 0:
+		m := c.manifests[0]
+		return c.doubt(work.DoubtUnproven, place{m.Path, m.Old, m.New}, "no test shows that this change is needed")
+	case len(c.code) == 0:
+		return c.doubt(work.DoubtUnproven, c.tests[0], "only tests change, so none of them needs new code")
+	case withNew.unsure != "":
+		why = "the new tests show nothing of this code: " + withNew.unsure
+	case c.owes(NewTests):
+		why = "the new tests pass without this code"
+	case c.addsTests:
+		why = "no check runs the tests of this code"
+	case c.inline:
+		why = "this code's tests are in its own files, so they cannot be tried without it"
+	}
+	return c.doubt(work.DoubtUnproven, c.code[0], why)
+}
+
+// doubt points at the first line in which a file's versions differ.
+func (c *Change) doubt(kind work.DoubtKind, at place, sentence string) work.Doubt {
+	d := work.Doubt{Kind: kind, File: at.path, Line: 1, Sentence: sentence}
+	sizes, _ := c.repo.Sizes([]git.Change{{Old: at.old, New: at.now}}) // what cannot be read has its doubt on line 1
+	before, after := sizes[at.old.ID], sizes[at.now.ID]
+	if min(before, after) > 0 && max(before, after) <= inspect.MaxSize {
+		old, _ := c.repo.ReadBlob(at.old.ID)
+		now, _ := c.repo.ReadBlob(at.now.ID)
+		for i := 0; i < min(len(old), len(now)-1) && old[i] == now[i]; i++ {
+			if old[i] == '\n' {
+				d.Line++
+			}
+		}
+	}
+	return d
+}
+
+func sentenceOf(d work.Doubt) string { return text.Line(mask.Text(d.String()), 300) }
+
+func firstFew(all []string) []string {
+	if few := work.FirstFew(all); len(few) < len(all) {
+		return append(slices.Clip(few), fmt.Sprintf("and %d more", len(all)-len(few)))
+	}
+	return all
+}

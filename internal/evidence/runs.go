@@ -1,0 +1,160 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph/internal/git"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+// Run is one of the two that a change may need.
+type Run int
+
+// The runs.
+const (
+	NewTests Run = iota // the change's tests, on the code from before it
+	OldTests            // the tests from before it, on its code
+)
+
+// A Runner runs checks for a change.
+type Runner interface {
+	// Try returns the first check to fail on a commit, or nil. Plain says whether an output shows its cause.
+	Try(ctx context.Context, run Run, commit string, checks []work.Command, plain func(output string) bool) (
+		*work.FailedCommand, error)
+	// Fails reports whether a commit fails the last of the checks. It may know that without a run.
+	Fails(ctx context.Context, run Run, commit string, checks []work.Command) (bool, error)
+}
+
+// Options say how a change's runs are made.
+type Options struct {
+	Together bool // the two may go on at once
+	// Unchecked is the change as a commit, unless it is known to pass the checks.
+	Unchecked string
+}
+
+// result is what a run has shown.
+type result struct {
+	failed *work.FailedCommand // for the sake of the tests that differ, and nothing else
+	unsure string              // if none did: why a check's failure showed nothing
+}
+
+// Settle makes the runs that are owed, and returns the proof.
+func (c *Change) Settle(ctx context.Context, r Runner, o Options) (*work.Proof, error) {
+	var withNew, withOld result
+	var newErr, oldErr error
+	newCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	tryNew := sync.OnceFunc(func() {
+		if c.owes(NewTests) && newCtx.Err() == nil {
+			withNew, newErr = c.try(newCtx, r, o, NewTests)
+		}
+	})
+	if o.Together {
+		go tryNew()
+	}
+	if c.owes(OldTests) {
+		withOld, oldErr = c.try(ctx, r, o, OldTests)
+	}
+	settled := withOld.failed != nil || oldErr != nil // whatever the other shows
+	if settled {
+		cancel()
+	}
+	if tryNew(); settled {
+		newErr = nil
+	}
+	if err := cmp.Or(ctx.Err(), oldErr, newErr); err != nil {
+		return nil, err
+	}
+	return c.proof(withNew, withOld), nil
+}
+
+// try looks for a check that fails for the sake of the tests. It goes on past one that fails for another reason.
+func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found result, err error) {
+	commit, control, err := c.commits(run)
+	for checks := slices.Clone(c.testing); err == nil; {
+		var failed *work.FailedCommand
+		if failed, err = r.Try(ctx, run, commit, checks, c.namesATest); err != nil || failed == nil {
+			break
+		}
+		at := slices.IndexFunc(checks, func(check work.Command) bool { return check.Shell == failed.Shell })
+		if at < 0 {
+			return result{unsure: "setup fails there"}, nil
+		}
+		fails := func(commit string) bool {
+			failing, failsErr := r.Fails(ctx, run, commit, checks[:at+1])
+			err = errors.Join(err, failsErr)
+			return failing
+		}
+		// If the project's check was red, and is green only with tests that were rewritten, those did it.
+		needsControl := run == NewTests || !c.rewrites || !checks[at].Project
+		switch name := quote(failed.Shell); {
+		case failed.TimedOut:
+			found.unsure = name + " times out there"
+		case failed.Denied, failed.Missing:
+			found.unsure = name + " cannot run there"
+		case lowCoverage().MatchString(failed.Output) && !failingTest().MatchString(failed.Output):
+		case o.Unchecked != "" && fails(o.Unchecked):
+			found.unsure = name + " fails on the commit itself"
+		case needsControl && fails(control):
+			if run == NewTests {
+				found.unsure = name + " fails on the old code with or without them"
+			}
+		default:
+			return result{failed: failed}, err
+		}
+		if checks = slices.Delete(checks, at, at+1); at == len(checks) { // those before it have passed
+			break
+		}
+	}
+	return found, err
+}
+
+// commits returns what a run is made on, and a control that differs from that only in the tests or only in the code.
+// The new tests get the new manifests, or a dependency that they need would pass for code.
+func (c *Change) commits(run Run) (commit, control string, err error) {
+	amended := func(tree string, changes []git.Change, subject string) (commit string) {
+		if err == nil {
+			tree, err = c.repo.Amend(tree, changes)
+		}
+		if err == nil {
+			commit, err = c.repo.ScratchCommit(tree, c.from, subject)
+		}
+		return commit
+	}
+	if control = c.from; run == OldTests {
+		commit = amended(c.to, c.oldTests, "The old tests, on the new code")
+		return commit, control, err
+	}
+	if len(c.manifests) > 0 {
+		control = amended(c.from, c.manifests, "The old code, with the new dependencies")
+	}
+	commit = amended(control, c.newTests, "The new tests, on the old code")
+	return commit, control, err
+}
+
+func (c *Change) namesATest(output string) bool {
+	return slices.ContainsFunc(c.tests, func(f place) bool { return f.isNamedIn(output) })
+}
+
+func (p place) isNamedIn(output string) bool { return strings.Contains(output, path.Base(p.path)) }
+
+var (
+	// Code without its tests, or tests without their code, may miss a floor on coverage though no test fails.
+	lowCoverage = text.Regexp(`(?i)coverage.*(threshold|not (reached|met)|fail.under|less than|below)`)
+	failingTest = text.Regexp(`(?m)\b[1-9]\d* (failed|failing|errors?)\b|^\s*(--- FAIL|FAILED|not ok)\b`)
+
+	// onlyLints matches a lone command that runs no test, and builds nothing that a later one needs.
+	onlyLints = text.Regexp(`^(?:(?:npx|uv run|poetry run|python3? -m|pnpm exec|bundle exec) +)?(?:` +
+		`go vet|gofmt|golangci-lint|staticcheck|eslint|prettier|biome|tsc --noEmit|ruff|flake8|pylint|black|isort|mypy|` +
+		`pyright|cargo (?:clippy|fmt)|rubocop|shellcheck|(?:make|just|yarn|(?:npm|pnpm|yarn|bun) run|pnpm) +` +
+		`(?:lint|typecheck|format|fmt))(?:[ :][^;&|\n]*)?$`)
+)
+
+func quote(command string) string { return "`" + text.Line(command, 80) + "`" }

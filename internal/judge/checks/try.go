@@ -1,0 +1,68 @@
+package checks
+
+import (
+	"context"
+
+	"ralph/internal/provision"
+	"ralph/internal/work"
+)
+
+// Try runs checks, up to the first to fail, on a commit that is not the candidate. They may well
+// fail there, so that is no news of the task's and says nothing of flakes. Plain says
+// whether a failure's output shows its cause; any other is confirmed with no check beside it.
+func (j *Judge) Try(
+	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
+) (failed *work.FailedCommand, err error) {
+	if tree, err := j.Local.env.Repo.TreeOf(commit); err != nil || j.isVouched(tree, checks) {
+		return nil, err
+	}
+	a.Updates = nil
+	remote := j.Remote != nil
+	if remote { // it has no file that the candidate and its base both lack
+		remote, err = j.Remote.MayCheck(ctx, a)
+	}
+	if err != nil {
+		return nil, err
+	} else if remote {
+		result, err := j.Remote.Check(ctx, a, commit, checks)
+		return result.Failed, err
+	}
+	lease, err := j.Local.workspaces.Acquire(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	defer lease.End(&err)
+	lease.Unlogged = a.Kind == "" // it is no step of a run
+	return j.Local.try(ctx, lease, commit, checks, plain)
+}
+
+func (l *Local) try(
+	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, plain func(string) bool,
+) (*work.FailedCommand, error) {
+	for retries, suspect := 0, ""; ; {
+		failed, overlapped, err := l.runAll(ctx, lease, commit, checks, suspect, func(work.Command) {})
+		if err != nil || failed == nil || failed.Shell == "" || failed.Missing || failed.Denied {
+			return failed, err
+		}
+		_, serves := l.servers.Load(failed.Shell)
+		_, clashes := l.alone.Load(failed.Shell)
+		sure := plain(failed.Output) && !portTaken().MatchString(failed.Output)
+		switch {
+		case failed.TimedOut: // a second wait would show no more
+			return failed, nil
+		case overlapped && (serves || clashes || !sure):
+			suspect = failed.Shell
+		case !sure && retries < l.env.Config.VerifyRetries:
+			retries++
+		default:
+			return failed, nil
+		}
+	}
+}
+
+// Fails reports whether a commit fails the last of some checks, for which those before it may build.
+func (j *Judge) Fails(ctx context.Context, a work.Action, commit string, checks []work.Command) (bool, error) {
+	return j.fails(commit, checks, func() (*work.FailedCommand, error) {
+		return j.Try(ctx, a, commit, checks, func(string) bool { return false })
+	})
+}
