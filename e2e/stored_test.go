@@ -204,6 +204,7 @@ func storedConfig(t *testing.T) (file string) {
 	values := map[string]string{
 		"agent": `"stored"`, "model": `"large"`, "review": `"stored"`, "plan": `"PLAN.md"`, "branch": `"main"`, "verify": `["true"]`,
 		"setup": `["true"]`, "max_parallel_checks": "2", "delegation.project": `"stored"`, "fleet.queue": `"stored"`,
+		"forge.kind": `"gitea"`, "forge.url": `"http://127.0.0.1:3000"`, "forge.repo": `"stored/stored"`,
 	}
 	for _, key := range config.Keys() {
 		if key.Default != "" {

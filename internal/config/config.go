@@ -58,6 +58,7 @@ type Config struct {
 	Agents              map[string]Agent
 	Delegation          Delegation
 	Fleet               Fleet
+	Forge               Forge
 
 	Ignored []Ignored // what the repository's file asks for in vain
 }
@@ -100,6 +101,7 @@ func defaults() Config {
 		FetchWork:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
 		Fleet:            Fleet{Remote: "origin", Lease: time.Minute, SnapshotEvery: time.Minute},
+		Forge:            Forge{Poll: 30 * time.Second, Gather: time.Minute},
 	}
 }
 
@@ -119,7 +121,9 @@ func Load(checkout string, getenv func(string) string, flags Overrides) (Config,
 		return Config{}, err
 	}
 	c, above := defaults(), slices.Concat(fromEnv(getenv), flagged)
-	repo, c.Ignored = sift(user, repo, above, accepted(checkout, getenv))
+	trusted := accepted(checkout, getenv)
+	repo, c.Ignored = sift(user, repo, above, trusted)
+	c.Forge.unaccepted = unacceptedForgeURL(user, repo, above, trusted)
 	all := slices.Concat(user, repo, above)
 	for _, s := range all {
 		if err := c.apply(s); err != nil {

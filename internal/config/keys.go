@@ -118,10 +118,24 @@ var keys = []key[Config]{
 		"How long a worker may be silent before its jobs go to others. At least `\"6s\"`."),
 	field("fleet.snapshot_every", duration, func(c *Config) *time.Duration { return &c.Fleet.SnapshotEvery },
 		"How often a worker pushes a running turn's files."),
+	field("forge.kind", forgeKind, func(c *Config) *string { return &c.Forge.Kind },
+		"`\"github\"`, or `\"gitea\"` for Gitea and Forgejo.").
+		unset("told from the remote"),
+	field("forge.url", webAddress, func(c *Config) *string { return &c.Forge.URL },
+		"The forge's web address. In the repository's file, one on another host than the remote's "+
+			"needs [`ralph trust`](config.md#what-a-repository-cannot-loosen).").
+		unset("told from the remote"),
+	field("forge.repo", forgeRepo, func(c *Config) *string { return &c.Forge.Repo },
+		"The repository there, as `OWNER/NAME`.").
+		unset("told from the remote"),
+	field("forge.poll", duration, func(c *Config) *time.Duration { return &c.Forge.Poll },
+		"How often to ask the forge for news, unless it asks for a longer wait."),
+	field("forge.gather", duration, func(c *Config) *time.Duration { return &c.Forge.Gather },
+		"How long review comments must be quiet before a turn takes them."),
 }
 
 // tables are the groups of keys.
-var tables = []string{"delegation", "fleet"}
+var tables = []string{"delegation", "fleet", "forge"}
 
 func field[T, V any](name string, decode func(any) (V, error), at func(*T) *V, about string) key[T] {
 	set := func(into *T, value any) (err error) {

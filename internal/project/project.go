@@ -19,6 +19,7 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/mask"
 	"ralph/internal/private"
+	"ralph/internal/remote"
 	"ralph/internal/workspace"
 )
 
@@ -96,7 +97,13 @@ func (p *Project) Close() error {
 
 // LoadConfig returns the project's settings, with flags on top.
 func (p *Project) LoadConfig(flags config.Overrides) (config.Config, error) {
-	return config.Load(p.Repo.Checkout, p.Getenv, flags)
+	cfg, err := config.Load(p.Repo.Checkout, p.Getenv, flags)
+	cfg.CheckForgeURL(func() string {
+		branch, _ := p.CheckedOut() // without one, the default remote counts
+		name, _ := remote.For(p.Repo, branch)
+		return remote.URL(p.Repo, name)
+	})
+	return cfg, err
 }
 
 // CheckedOut returns the checkout's branch, or "" on a detached HEAD.

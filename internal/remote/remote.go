@@ -37,6 +37,12 @@ func Named(repo *git.Repo, name string) (*Remote, bool) {
 	return &Remote{Name: name, Project: path.Base(strings.ReplaceAll(url, ":", "/")), repo: repo}, err == nil
 }
 
+// URL returns the address of a remote, which may hold a password, or "" if there is no such remote.
+func URL(repo *git.Repo, name string) string {
+	url, _ := repo.Cmd.Line("remote", "get-url", "--", name)
+	return url
+}
+
 // For returns where a branch is pushed, as git itself would choose.
 func For(repo *git.Repo, branch string) (string, error) {
 	config := repo.Config()

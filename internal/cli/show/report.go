@@ -93,14 +93,6 @@ func explainedEntry(t status.TaskStatus) string {
 	return listedEntry(t) + "  " + strings.ReplaceAll(strings.TrimSpace(block), "\n", "\n  ") + "\n"
 }
 
-var (
-	markup = text.Regexp("[\\\\`*_~\\[\\]<>&|$#]")
-	// A forge finds mentions, issues and addresses after it has read the escapes.
-	forgeLink = text.Regexp(`(?i)[@#]|\bgh-|\bwww\b|:/`)
-)
-
 // escaped is a line of someone else's text, which can then format nothing, link
 // to nothing and notify nobody.
-func escaped(s string) string {
-	return forgeLink().ReplaceAllString(markup().ReplaceAllString(text.Line(s, 300), `\$0`), "$0&#8288;") // a word joiner
-}
+func escaped(s string) string { return text.Inert(text.Line(s, 300)) }

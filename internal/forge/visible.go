@@ -1,0 +1,118 @@
+package forge
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	source "github.com/yuin/goldmark/text"
+
+	"ralph/internal/text"
+)
+
+var (
+	lineEnd = text.Regexp(`\r\n?`)
+	// Beside comments: instructions, declarations, and link definitions that serve as comments.
+	hiddenStart = text.Regexp(`(?m)<!--|<[?!]|^[ >]*\[[^\]\n]+\]:\s*(?:#|<>)(?:\s+(?:\([^)]*\)|"[^"]*"|'[^']*'))?[ \t]*$`)
+)
+
+// Visible is Markdown without the HTML comments and the invisible characters that a reader
+// of the page does not see. A comment in code is seen, and stays.
+func Visible(s string) string {
+	s = lineEnd().ReplaceAllString(s, "\n")
+	starts := hiddenStart().FindAllStringIndex(s, -1)
+	if starts == nil {
+		return strings.TrimSpace(withoutInvisible(s))
+	}
+	var kept strings.Builder
+	kinds, done := classifyBytes(s), 0
+	for _, at := range starts {
+		if at[0] < done || kinds[at[0]] == inCode {
+			continue
+		}
+		if end := hiddenEnd(s, kinds, at[0], at[1]); end > at[0] {
+			kept.WriteString(s[done:at[0]])
+			done = end
+		}
+	}
+	return strings.TrimSpace(withoutInvisible(kept.String() + s[done:]))
+}
+
+// hiddenEnd returns the end of what is hidden from start on, or start if nothing is.
+func hiddenEnd(s string, kinds []byteKind, start, afterMark int) int {
+	closing := "-->"
+	switch mark := s[start:afterMark]; {
+	case mark[0] != '<':
+		return afterMark
+	case mark != "<!--" && kinds[start] != inHTML:
+		return start
+	case mark != "<!--":
+		closing = ">"
+	}
+	for from := start + 2; ; {
+		i := strings.Index(s[from:], closing)
+		switch {
+		case i < 0 && kinds[start] == inHTML:
+			return len(s)
+		case i < 0:
+			return start
+		}
+		// Outside HTML the closing mark is escaped, and so ends nothing that began inside.
+		if from += i + len(closing); kinds[start] != inHTML || kinds[from-1] == inHTML {
+			return from
+		}
+	}
+}
+
+type byteKind byte
+
+const (
+	inCode byteKind = iota + 1
+	inHTML
+)
+
+// classifyBytes says which bytes of some Markdown are code, and which are HTML.
+func classifyBytes(s string) []byteKind {
+	kinds := make([]byteKind, len(s))
+	mark := func(kind byteKind, segments ...source.Segment) {
+		for _, segment := range segments {
+			for i := max(segment.Start, 0); i < min(segment.Stop, len(s)); i++ {
+				kinds[i] = kind
+			}
+		}
+	}
+	all := func(segments *source.Segments) []source.Segment { return segments.Sliced(0, segments.Len()) }
+	page := goldmark.DefaultParser().Parse(source.NewReader([]byte(s)))
+	_ = ast.Walk(page, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // it never fails
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			mark(inCode, all(n.Lines())...)
+		case *ast.HTMLBlock:
+			mark(inHTML, all(n.Lines())...)
+			mark(inHTML, n.ClosureLine)
+		case *ast.RawHTML:
+			mark(inHTML, all(n.Segments)...)
+		case *ast.Text: // in a table, a bar ends a code span
+			if n.Parent().Kind() == ast.KindCodeSpan && !strings.Contains(s[n.Segment.Start:n.Segment.Stop], "|") &&
+				n.Parent().ChildCount() == 1 {
+				mark(inCode, n.Segment)
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return kinds
+}
+
+func withoutInvisible(s string) string {
+	return text.Clean(strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector,
+			unicode.Other_Default_Ignorable_Code_Point) {
+			return -1
+		}
+		return r
+	}, s))
+}
