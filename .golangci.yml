@@ -109,9 +109,10 @@ linters:
           deny:
             - { pkg: ralph/internal/notify, desc: &notify "it is beside the loop, above the parts" }
             - { pkg: ralph/internal/handover, desc: *notify }
+            - { pkg: ralph/internal/pulls, desc: *notify }
 
         status:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,app,notify,handover}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,app,notify,handover,pulls}/**"]
           deny:
             - { pkg: ralph/internal/status, desc: &status "it is beside the loop, above the parts" }
             - { pkg: ralph/internal/recovery, desc: *status }
@@ -133,7 +134,7 @@ linters:
             - { pkg: ralph/internal/dialogue, desc: *provision }
 
         project:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,inspect,evidence,provision,dialogue,worktest,notify,handover,status,recovery,publish,source,executor,judge,target}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,worker,app,talk,secret,inspect,evidence,provision,dialogue,worktest,notify,handover,pulls,status,recovery,publish,source,executor,judge,target}/**"]
           deny:
             - { pkg: ralph/internal/project, desc: &project "a leaf knows of no project" }
             - { pkg: ralph/internal/secret, desc: *project }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,10 +20,10 @@ import (
 func Build(p *project.Project, file string, flags project.Flags) (*Run, error) {
 	path, notFound := planfile.Find(p, file)
 	if flags.PullRequest && notFound == nil {
-		if flags.Config["branch"] == p.CheckedOut() {
-			return nil, fmt.Errorf("--pr needs a branch other than %s, which is checked out; leave out --branch", p.CheckedOut())
+		var err error
+		if flags, err = forPullRequest(p, path, flags); err != nil {
+			return nil, err
 		}
-		flags = forPullRequest(p, path, flags)
 	}
 	r, err := newBuild(p, flags)
 	if err := cmp.Or(err, notFound); err != nil {
@@ -35,16 +34,6 @@ func Build(p *project.Project, file string, flags project.Flags) (*Run, error) {
 	}
 	r.landOnBranch()
 	return r, r.refuseUnchecked()
-}
-
-// forPullRequest returns the flags of a build that pushes a branch of the plan's
-// own. They are stored with the run, so a later approval lands there too.
-func forPullRequest(p *project.Project, path string, flags project.Flags) project.Flags {
-	if _, named := flags.Config["branch"]; !named {
-		name := project.SafeName(strings.TrimSuffix(path, filepath.Ext(path)) + "-" + flags.Tag)
-		flags = flags.With("branch", "ralph/"+cmp.Or(name, p.ScopeOf(project.PlanKind, path).Slug()))
-	}
-	return flags.With("push", true)
 }
 
 // newBuild prepares a run that lands checked commits on a branch.
@@ -108,6 +97,11 @@ func (r *Run) readSource(path string) (err error) {
 		return err
 	}
 	r.setSource(path, source)
+	if r.env.Flags.PullRequest {
+		if err := r.forge.addTasks(r); err != nil {
+			return err
+		}
+	}
 	tasks, _, err := source.Tasks(work.History{Tip: tip})
 	r.tasks = append([]work.Definition{}, tasks...)
 	if plan, ok := source.(*planfile.File); ok && err == nil {
@@ -121,7 +115,7 @@ func (r *Run) usePlan(file *planfile.File) error {
 	env, flags := r.env, r.env.Flags
 	r.plan, env.Plan, r.dialogue.Propose = file, file.Path, file.Propose
 	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
-		r.parts.Source, r.Final = &final.Source{Source: file, Commands: slow, Propose: file.Propose}, slow
+		r.parts.Source, r.Final = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}, slow
 	}
 	r.Warnings = append(r.Warnings, file.Parsed.Warnings...)
 	if advice := file.Parsed.Advice; advice != "" && flags.By == "" && !env.Passive() {

@@ -12,7 +12,6 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/notify"
 	"ralph/internal/project"
-	"ralph/internal/publish"
 	"ralph/internal/recovery"
 	"ralph/internal/status"
 	"ralph/internal/target/files"
@@ -39,16 +38,15 @@ func (unobserved) Waiting(*core.State)           {}
 // Report is how a run ended.
 type Report struct {
 	core.Run
-	Result      core.Result
-	Took        time.Duration
-	Status      status.Status
-	Landed      []string             // in this run, in order
-	Last        map[string]work.Turn // each task's last turn
-	Flaky       []string             // checks that both failed and passed on one tree
-	Changed     []string             // the files that were applied to the checkout
-	Suggested   []string             // tasks from the outbox, where there is no plan to add them to
-	Push        error                // or the failure to open a pull request
-	PullRequest string               // its address
+	Result    core.Result
+	Took      time.Duration
+	Status    status.Status
+	Landed    []string             // in this run, in order
+	Last      map[string]work.Turn // each task's last turn
+	Flaky     []string             // checks that both failed and passed on one tree
+	Changed   []string             // the files that were applied to the checkout
+	Suggested []string             // tasks from the outbox, where there is no plan to add them to
+	Push      error                // or the failure to open or follow a pull request
 }
 
 // savingLimit is how long a snapshot or a landing may go on once the run is to end at once.
@@ -74,6 +72,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		return Report{}, err
 	}
 	r.publisher.start(ctx)
+	r.forge.start(ctx, h, e)
 	if len(env.Config.Notify) > 0 && !env.Passive() { // a command by hand has its person looking on
 		h.notifier = notify.New(env, r.workspaces.Sandbox(), state)
 	}
@@ -81,18 +80,15 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	err := e.Run(ctx, stop)
 
 	r.workspaces.Finish()
-	pushErr := r.publisher.finish(state, r.plan)
+	pushErr := r.publisher.finish(state, r.plan, r.forge.finish(ctx, state))
 	if err == nil {
 		err = h.end(ctx, e)
 	}
 	report := h.report(state)
 	report.Took, report.Push = time.Since(began), pushErr
-	if env.Flags.PullRequest && err == nil && pushErr == nil {
-		title, body := r.DescribePullRequest(report.Status)
-		report.PullRequest, report.Push = publish.PullRequest{Env: env}.Offer(ctx, r.Remote, title, body)
-	}
+	err = cmp.Or(err, r.forge.complete(&report, env))
 	if h.notifier != nil {
-		h.notifier.Finish(ctx, report.PullRequest, cmp.Or(err, report.Push))
+		h.notifier.Finish(ctx, report.Status.PullRequest, cmp.Or(err, report.Push))
 	}
 	return report, err
 }
@@ -114,9 +110,13 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 		At: time.Now().Round(0),
 	})
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`
-		if retry := (core.Retry{On: core.On{Task: id}}); r.plan == nil && !env.Passive() && state.Refusal(retry) == nil {
+		retry := core.Retry{On: core.On{Task: id}}
+		if r.plan == nil && !env.Flags.PullRequest && !env.Passive() && state.Refusal(retry) == nil {
 			e.Record(retry)
 		}
+	}
+	if r.forge.ofIssue && state.Mode != core.Auto { // the build of issues has the say, and starts none unless in auto
+		e.Record(core.SetMode{Mode: core.Auto})
 	}
 	if r.plan != nil && len(state.Queue) == 0 { // or else the landing is picked up
 		if err := r.plan.SettleEarlier(); err != nil {

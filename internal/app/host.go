@@ -71,6 +71,9 @@ func (h *host) Recorded(state *core.State) {
 	if sender := h.run.publisher.sender; sender != nil {
 		sender.Offer(state)
 	}
+	if follower := h.run.forge.follower; follower != nil {
+		follower.Offer(state)
+	}
 	h.warm(state)
 }
 

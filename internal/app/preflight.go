@@ -13,7 +13,6 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
-	"ralph/internal/publish"
 	"ralph/internal/recovery"
 	"ralph/internal/work"
 )
@@ -35,6 +34,9 @@ func (r *Run) Start(ctx context.Context) (err error) {
 	if err != nil || r.Branch == "" {
 		return err
 	}
+	if env.Flags.PullRequest {
+		return r.forge.begin(ctx, len(r.openTasks()) > 0)
+	}
 	tip, err := env.Repo.Tip(r.Branch)
 	if err == nil && tip == "" {
 		err = env.Repo.CreateBranch(r.Branch, "HEAD")
@@ -53,6 +55,9 @@ func (r *Run) preflight(ctx context.Context) error {
 		_, err = env.FreeDisk(project.DiskToStart)
 	}
 	if err == nil {
+		err = r.forge.connect(ctx, r)
+	}
+	if err == nil {
 		err = r.publisher.preflight(ctx, r.plan != nil, len(r.openTasks()) > 0)
 		r.Remote, r.PushesWork = r.publisher.remote, r.publisher.pushesWork
 	}
@@ -67,9 +72,6 @@ func (r *Run) preflight(ctx context.Context) error {
 		if j, ok := j.(work.Preflighter); ok && err == nil {
 			err = j.Preflight(ctx, r.openTasks())
 		}
-	}
-	if err == nil && env.Flags.PullRequest {
-		err = publish.PullRequest{Env: env}.Preflight(ctx)
 	}
 	return err
 }

@@ -36,6 +36,9 @@ type publisher struct {
 	cancel context.CancelFunc
 }
 
+// leavesBranch reports whether the branch is pushed by the follower of its pull request, which others push to as well.
+func (p *publisher) leavesBranch() bool { return p.env.Flags.PullRequest && !p.env.Passive() }
+
 func (p *publisher) preflight(ctx context.Context, hasPlan, hasOpenTasks bool) (err error) {
 	env, cfg := p.env, p.env.Config
 	if (cfg.Push || cfg.PushWork) && env.Branch != "" && !env.Trial {
@@ -43,7 +46,8 @@ func (p *publisher) preflight(ctx context.Context, hasPlan, hasOpenTasks bool) (
 			return err
 		}
 		// Each push looks again, which is enough where no turn is at stake. In a lent checkout, a commit may be an agent's.
-		if _, sends := env.Flags.ByHand.(core.Send); (!env.Passive() || sends && cfg.PushWork) && !env.Lent() {
+		_, sends := env.Flags.ByHand.(core.Send)
+		if (!env.Passive() || sends && cfg.PushWork) && !env.Lent() && !p.leavesBranch() {
 			if err := remote.Preflight(ctx, env.Repo, p.remote, env.Branch); err != nil {
 				return err
 			}
@@ -92,6 +96,9 @@ func (p *publisher) start(ctx context.Context) {
 		p.ctx, p.cancel = wake.Linger(ctx, pushGrace)
 		p.sender = handover.StartSender(p.ctx, env, p.store)
 	}
+	if p.leavesBranch() {
+		return
+	}
 	push := func(ctx context.Context) error {
 		err := publish.Push(ctx, env.Repo, p.remote, env.Branch)
 		p.heldBack.Store(errors.Is(err, remote.ErrUnpushed))
@@ -107,19 +114,22 @@ func (p *publisher) start(ctx context.Context) {
 	p.pusher = publish.StartPusher(p.ctx, push, failed)
 }
 
-// finish waits for the last push, and returns how it went.
-func (p *publisher) finish(state *core.State, plan *planfile.File) error {
-	if p.pusher == nil {
-		return nil
+// finish waits for the last push, and returns how it went. Followed is how the follower's did.
+func (p *publisher) finish(state *core.State, plan *planfile.File, followed error) error {
+	if p.remote == "" {
+		return followed
 	}
 	defer p.cancel()
-	// This makes good an earlier run's failure, or follows the user's own push.
-	if !p.env.Passive() && !p.pusher.Asked || p.heldBack.Load() {
-		p.pusher.Request()
+	err, pushed := followed, true
+	if p.pusher != nil {
+		// This makes good an earlier run's failure, or follows the user's own push.
+		if !p.env.Passive() && !p.pusher.Asked || p.heldBack.Load() {
+			p.pusher.Request()
+		}
+		err, pushed = p.pusher.Finish(), p.pusher.Asked
 	}
-	err := p.pusher.Finish()
 	if p.sender == nil {
 		return err
 	}
-	return errors.Join(err, p.sender.Finish(p.ctx, state, plan.Trailer(), err == nil && p.pusher.Asked))
+	return errors.Join(err, p.sender.Finish(p.ctx, state, plan.Trailer(), err == nil && pushed))
 }

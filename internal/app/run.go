@@ -34,8 +34,10 @@ type Run struct {
 	Wait bool
 	// Began, if set, is called once the journal shows the run.
 	Began func()
-	// DescribePullRequest words the one that the flags ask for.
-	DescribePullRequest func(status.Status) (title, body string)
+	// Account words how tasks stand, for a pull request.
+	Account func(status.Status) string
+	// Tell, if set, is told what Start is waiting for.
+	Tell func(string)
 
 	env   *project.Env
 	parts engine.Parts
@@ -53,6 +55,7 @@ type Run struct {
 
 	tasks     []work.Definition // before the run, if its source is a file
 	publisher publisher
+	forge     forgeRun
 	owned     *recovery.Owned
 }
 

@@ -38,6 +38,7 @@ type Terms struct {
 	Budget      []string `json:"budget,omitempty"`
 	Fallback    []string `json:"fallback,omitempty"`
 	Remote      string   `json:"push_to,omitempty"`
+	PullRequest string   `json:"pull_request,omitempty"` // where it is opened
 	PushesWork  bool     `json:"push_work,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,6 +40,7 @@ The first Ctrl-C lets running turns finish; the second ends them at once. The
 work is kept either way, and the same command carries on.`,
 		Example: `  ralph build
   ralph build --dry-run
+  ralph build --issues ralph --follow
   ralph build docs/login.md --branch login --verify 'make test' -j 4`,
 	})
 	pickMode, pickPlan := inv.WithModes(cmd, "build"), inv.WithMilestone(cmd)
@@ -92,7 +94,10 @@ func (opts *buildOptions) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&opts.pushWork, "push-work", false,
 		"as --push, and push work that has not landed, for another clone to carry on")
 	flags.BoolVar(&opts.PullRequest, "pr", false,
-		"build on the branch ralph/PLAN, push it, and open a pull request with gh")
+		"build on the branch ralph/PLAN, from the remote's base, and open a pull request")
+	flags.StringVar(&opts.Label, "issues", "", "with no plan, make a pull request for each open issue with this `LABEL`")
+	flags.BoolVar(&opts.Follow, "follow", false,
+		"with --pr or --issues, stay to mend red CI, answer reviews and merge the base")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "show the order, the checks and the first prompt; start nothing")
 	flags.BoolVar(&opts.wait, "wait", false, "wait, rather than exit 3, when only a person can move things on")
 	flags.StringVar(&opts.prompt, "prompt", "", "with no plan, give the prompt in `FILE` to a fresh agent again and again")
@@ -105,7 +110,18 @@ func (opts *buildOptions) addFlags(flags *pflag.FlagSet) {
 func (opts *buildOptions) check(flags *pflag.FlagSet, args []string) error {
 	loops := flags.Changed("prompt")
 	aboutPlan := len(args) > 0 || opts.Only != "" || opts.Independent || opts.Reading != project.Reading{}
-	switch {
+	switch issues := flags.Changed("issues"); {
+	case issues && strings.TrimSpace(opts.Label) == "":
+		return exit.Usagef("--issues takes a label, as in: ralph build --issues ralph")
+	case issues && (aboutPlan || loops || opts.pushWork || flags.Changed("branch") || flags.Changed("milestone")):
+		return exit.Usagef("--issues runs no plan and gives each issue its own branch, so it goes with no PLAN, " +
+			"--milestone, --prompt, --only, --independent, --by, --tag, --branch or --push-work")
+	case issues && opts.dryRun:
+		return exit.Usagef("--dry-run reads no forge, so it does not go with --issues")
+	case opts.Follow && !issues && !opts.PullRequest:
+		return exit.Usagef("--follow needs --pr or --issues LABEL")
+	case opts.Follow && opts.Only != "":
+		return exit.Usagef("--follow adds tasks of its own, so it does not go with --only")
 	case opts.NoVerify && flags.Changed("verify"):
 		return errVerifyOrNot
 	case loops && (opts.prompt == "" || aboutPlan):
@@ -152,6 +168,8 @@ func runBuild(ctx context.Context, inv *command.Invocation, file string, opts bu
 	prepare := app.Build
 	if opts.prompt != "" {
 		prepare, file = app.Loop, inv.Abs(opts.prompt)
+	} else if opts.Label != "" {
+		prepare, file = app.Issues, opts.Label
 	}
 	var run *app.Run
 	err = inv.OnPlan(file, func(chosen string) (err error) {
@@ -170,7 +188,7 @@ func runBuild(ctx context.Context, inv *command.Invocation, file string, opts bu
 	if opts.detach && inv.Began == nil {
 		return launch.DetachBuild(inv, run.Terms)
 	}
-	run.Wait, run.DescribePullRequest = opts.wait, show.Report
+	run.Wait, run.Account = opts.wait, show.Account
 	return launch.Build(ctx, inv, run, opts.look)
 }
 

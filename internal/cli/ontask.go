@@ -12,6 +12,7 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/control"
 	"ralph/internal/core"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -33,7 +34,8 @@ func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.
 		if err != nil {
 			return err
 		}
-		if rivals := view.Rivals(); *file == "" && !view.IsJob() && len(rivals) > 0 {
+		named := *file != "" || view.IsJob() || view.Kind() == project.IssueKind
+		if rivals := view.Rivals(); !named && len(rivals) > 0 {
 			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))
 		}
 		return run(cmd.Context(), view, args)

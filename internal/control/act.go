@@ -32,6 +32,7 @@ const longestTurnText = 100 << 10
 // What it sets going is another process's work, and outlives this one.
 func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	on := core.On{Task: a.Task}
+	c.View = c.For(a.Task)
 	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Stop {
 		return "", fmt.Errorf("the action %q names no task", a.Verb)
 	}
@@ -84,7 +85,7 @@ func (c Control) setGoing(ctx context.Context, intent core.Intent, command strin
 // CommandLine returns the arguments with which ralph runs a command on this view.
 func (c Control) CommandLine(command string, args ...string) []string {
 	line := append([]string{"-C", c.Repo.Checkout}, strings.Fields(command)...)
-	if !c.IsJob() && c.Kind() != project.FilesKind {
+	if !c.IsJob() && !c.OfForge() && c.Kind() != project.FilesKind {
 		line = append(line, "--plan", c.Path)
 	}
 	if tag := c.Scope.Tag(); tag != "" {

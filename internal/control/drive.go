@@ -130,7 +130,9 @@ func (c Control) Undoing(id string, cascade bool) (core.Undo, error) {
 		return undo, err
 	}
 	file := state.File
-	if file == nil {
+	if c.OfForge() {
+		return undo, fmt.Errorf("%s is for an issue; close its pull request, or revert its commit with git", id)
+	} else if file == nil {
 		return undo, fmt.Errorf("%s is a round of a loop, not a task; revert its commit with git", id)
 	}
 	if _, err := state.Find(id); err != nil {

@@ -46,6 +46,9 @@ func (c Control) edit(ctx context.Context, change func(*planfile.File) error) er
 		return err
 	case c.IsJob():
 		return fmt.Errorf("%s is a job, which is in no plan; to give it up: ralph jobs cancel %[1]s", c.Path)
+	case c.OfForge():
+		return fmt.Errorf("%s comes from the forge, where a label starts and stops its work; "+
+			"for a plan, name one with --plan FILE", c.Path)
 	case c.Kind() != project.PlanKind:
 		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", c.Path)
 	}

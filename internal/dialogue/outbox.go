@@ -59,13 +59,14 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 		}
 	}
 	for _, title := range tasks[:min(len(tasks), mostOfAKind)] {
-		d.suggest(a.Task.ID, title)
+		d.suggest(a, title)
 	}
 	return box
 }
 
-func (d *Dialogue) suggest(by, title string) {
-	if d.Propose == nil {
+func (d *Dialogue) suggest(a work.Action, title string) {
+	by := a.Task.ID
+	if d.Propose == nil || a.Def.Remote { // no task of a plan can need one that is not in it
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.suggested = append(d.suggested, title)

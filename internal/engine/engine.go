@@ -57,6 +57,8 @@ type Engine struct {
 	Parts
 	// Wait keeps the run alive while only a person can move it on.
 	Wait bool
+	// Stay, if set, is asked when the run would end. If it says yes, a Wake must follow.
+	Stay func() bool
 	// Deadline, if set, is when the run stops, for TimeUp's reason.
 	Deadline time.Time
 	TimeUp   string
@@ -90,6 +92,9 @@ func New(parts Parts, owner *journal.Owner, state *core.State) *Engine {
 
 // Close stops watching for changes.
 func (e *Engine) Close() { e.watcher.Close() }
+
+// Wake has the loop look again. Any goroutine may call it.
+func (e *Engine) Wake() { e.watcher.Wake() }
 
 // Record applies an event. Flush stores it.
 func (e *Engine) Record(event core.Event) {

@@ -32,13 +32,15 @@ func (e *Engine) Run(ctx context.Context, stop <-chan struct{}) error {
 			continue
 		}
 		_, paused := e.state.AwaitedAgent()
-		if idle = idle && !paused; idle && (!e.Wait || !e.state.AwaitsPerson()) {
+		idle = idle && !paused
+		awaits := idle && e.Wait && e.state.AwaitsPerson()
+		if idle && !awaits && (e.Stay == nil || !e.Stay()) {
 			return nil
 		}
-		if idle && !resting {
+		if awaits && !resting {
 			e.Observer.Waiting(e.state)
 		}
-		resting, changed = idle, false
+		resting, changed = awaits, false
 		changes := e.watcher.Changed
 		if e.landing() { // it changes the checkout itself, a score of times
 			changes = nil

@@ -32,6 +32,8 @@ type Forge interface {
 	// can miss one, so ask Issue before acting on an absence.
 	Issues(ctx context.Context, label string) ([]Issue, error)
 	Issue(ctx context.Context, number int) (Issue, error)
+	// Changed returns, by number, when each issue and pull request last changed, if that was at or after a time.
+	Changed(ctx context.Context, since time.Time) (map[int]time.Time, error)
 	// Labelling fails with ErrNotFound if the issue does not have the label.
 	Labelling(ctx context.Context, number int, label string) (Labelling, error)
 

@@ -37,10 +37,12 @@ func (r *Repo) Identity() (string, error) {
 func (r *Repo) signs() bool { return r.Config().Bool("commit.gpgsign", false) }
 
 // Commit makes a commit as the user, signed if the repository signs. It moves no ref.
-func (r *Repo) Commit(tree, message, parent string) (string, error) {
+func (r *Repo) Commit(tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", tree}
-	if parent != "" {
-		args = append(args, "-p", parent)
+	for _, parent := range parents {
+		if parent != "" {
+			args = append(args, "-p", parent)
+		}
 	}
 	if r.signs() { // commit-tree does not read commit.gpgSign
 		args = append(args, "-S")

@@ -29,7 +29,12 @@ func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 	if err != nil {
 		return Merge{}, err
 	}
-	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", "--name-only", ours, work)
+	return o.Join(ours, work)
+}
+
+// Join merges two commits, as git merge would.
+func (o *Objects) Join(ours, theirs string) (Merge, error) {
+	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", "--name-only", ours, theirs)
 	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {
 		return Merge{}, err
 	}
@@ -46,7 +51,7 @@ func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 			merge.Messages += field
 		}
 	}
-	merge.Messages = strings.NewReplacer(ours, "the branch", work, "this task").Replace(merge.Messages)
+	merge.Messages = strings.NewReplacer(ours, "the branch", theirs, "this task").Replace(merge.Messages)
 	if len(merge.Conflicts) == 0 { // a split folder rename conflicts in no one file
 		merge.Conflicts = []string{"a renamed folder"}
 	}

@@ -109,7 +109,10 @@ type Flags struct {
 	Command string `json:"command,omitempty"` // as typed, to suggest again
 	Home    string `json:"home,omitempty"`    // the branch that was checked out
 
-	PullRequest   bool        `json:"-"`
+	PullRequest bool `json:"pull_request,omitempty"` // as that of each issue is too
+
+	Follow        bool        `json:"-"`
+	Label         string      `json:"-"` // of the issues to build
 	Only          string      `json:"-"`
 	MaxIterations int         `json:"-"`
 	Budget        Budget      `json:"-"`

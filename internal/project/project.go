@@ -31,6 +31,7 @@ type Project struct {
 	Checkout *checkout.Checkout
 	Journal  *journal.Journal
 	Pool     *workspace.Pool
+	Pulls    Pulls
 	// Getenv is where settings from the environment, and the user's own file, are found.
 	Getenv func(string) string
 	// Inside is the workspace that it was opened from, if any.
@@ -55,6 +56,7 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	p.Histories, p.Trees = Histories{repo, p.Journal}, Trees{repo}
+	p.Pulls = Pulls{filepath.Join(repo.StateDir(), "pulls"), p.Histories}
 	p.Pool = workspace.NewPool(repo, p.Checkout, stateHome)
 	if wasOpen { // an older ralph made it, so this is needed only once
 		private.Tree(repo.StateDir())

@@ -25,6 +25,8 @@ const (
 	PlanKind     = "plan"
 	LoopKind     = "loop"
 	JobKind      = "job"
+	IssuesKind   = "issues" // a build of the issues with a label, which starts a run for each
+	IssueKind    = "issue"
 	FilesKind    = "errand"   // work on the user's files as they are, such as a planning turn
 	ChatKind     = "sitting"  // the REPL's conversation
 	PresenceKind = "presence" // is owned for as long as that lasts, and has no events
@@ -55,7 +57,7 @@ func (h Histories) KindOf(s Scope) string {
 
 // IsBuild reports whether a scope is one that `ralph build` runs in this checkout.
 func (h Histories) IsBuild(s Scope) bool {
-	return !slices.Contains([]string{"", JobKind, FilesKind, ChatKind}, h.KindOf(s))
+	return !slices.Contains([]string{"", JobKind, IssueKind, FilesKind, ChatKind}, h.KindOf(s))
 }
 
 // Scopes lists those of all the repository's checkouts, the last to be built first.

@@ -21,9 +21,15 @@ import (
 // started, before a switch to interactive mode is confirmed.
 const startDelay = 100 * time.Millisecond
 
+// forgeTokens are kept from a run that strangers' text can reach, whatever the sandbox and pass_env allow.
+var forgeTokens = []string{"GITEA_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	removed := ws.Sandbox().Removed(a.Agent != "" && a.Kind != work.StepOpen)
+	if ws.env.Flags.PullRequest {
+		removed = append(removed, forgeTokens...)
+	}
 	return append(slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv),
 		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
 		"RALPH_TASK="+a.Task.ID,

@@ -66,8 +66,10 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 	}
 	opened = work.Workspace{Path: w.Path, Base: a.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts, Shared: a.Shared}
 	layout := workspace.Layout{Commit: a.Onto}
-	if newest != nil {
+	if newest != nil || a.Def.Merges != "" {
 		layout.Tree = merge.Tree
+	}
+	if newest != nil {
 		opened.Conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merge.Conflicts, newest.Markers))))
 	}
 	failure, err := lease.Prepare(ctx, layout)
@@ -76,7 +78,7 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 			err = w.Restore(ctx, ignored.Tree)
 		}
 	}
-	if err == nil && failure != nil && newest == nil { // if its own work broke the setup, its agent must mend that
+	if err == nil && failure != nil && layout.Tree == "" { // if its own work broke the setup, its agent must mend that
 		err = fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
 	}
 	if err == nil {

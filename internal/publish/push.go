@@ -1,4 +1,4 @@
-// Package publish pushes a run's branch, and opens its pull request. Nothing here happens unless the user asks.
+// Package publish pushes a run's branch. Nothing here happens unless the user asks.
 package publish
 
 import (
@@ -22,10 +22,15 @@ var ErrRefused = errors.New("refuses pushes to")
 // Push pushes a branch once, unless that would publish commits of the user's.
 func Push(ctx context.Context, repo *git.Repo, name, branch string) error {
 	out, err := remote.OfBranch(repo, name, branch)
-	if err == nil {
-		err = out.RefuseUsersCommits(ctx)
-	}
 	if err != nil {
+		return err
+	}
+	return PushCommit(ctx, out)
+}
+
+// PushCommit is Push for a branch as it was at a commit.
+func PushCommit(ctx context.Context, out remote.Outgoing) error {
+	if err := out.RefuseUsersCommits(ctx); err != nil {
 		return err
 	}
 	return send(ctx, out)

@@ -115,7 +115,8 @@ func (o Outgoing) lacking(known []string, private func(Commit) bool) (commits []
 		excluded = append(excluded, "^"+id+"\n"...)
 	}
 	records, err := o.Repo.Cmd.WithStdin(excluded).Fields("log", "-z", "--no-show-signature", "--topo-order",
-		"--format=%H%n%B", o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*", "--")
+		"--format=%H%n%B", o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*",
+		"--glob="+Published(o.Remote)+"*", "--")
 	for _, record := range records {
 		if id, message, _ := strings.Cut(record, "\n"); private(Commit{id, message}) {
 			commits = append(commits, Commit{id, message})

@@ -18,7 +18,7 @@ var stateStyles = map[core.Status]Style{
 
 // Tasks prints a row for each task and, below one that is stuck, why.
 func Tasks(out *Stream, tasks []status.TaskStatus) {
-	idWidth, stateWidth := 0, 0
+	idWidth, stateWidth, linked := 0, 0, ""
 	for _, task := range tasks {
 		idWidth, stateWidth = min(24, max(idWidth, utf8.RuneCountInString(task.ID))), max(stateWidth, len(task.Label()))
 	}
@@ -50,6 +50,10 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 		out.Printf("%s\n", row)
 		if reason != "" {
 			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(reason))
+		}
+		if links := strings.Join(task.Links(), " "); links != "" && links != linked { // once for each issue
+			linked = links
+			out.Printf("%*s%s\n", idWidth+4, "", out.Paint(Dim, text.Line(links, 0)))
 		}
 		if task.State == core.Done && task.Suspect && !task.Reviewed {
 			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(task.Doubts[0]))

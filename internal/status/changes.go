@@ -21,7 +21,7 @@ const (
 // first reading, so that nothing falls in between. It is closed when ctx ends.
 func (v *View) Changes(ctx context.Context) <-chan struct{} {
 	folders := []string{
-		v.Journal.NewsFolder(), v.Repo.GitDir,
+		v.Journal.NewsFolder(), v.Repo.GitDir, v.Pulls.Dir,
 		filepath.Dir(v.Project.Path(v.Path)), filepath.Dir(v.Project.Path(config.File)),
 	}
 	w, changes := wake.NewWatcher(), make(chan struct{}, 1)
@@ -108,7 +108,8 @@ func (p *Reader) Feed(seq int64, visit func(News) error) (int64, error) {
 			return seq, err
 		}
 		for _, e := range events {
-			if s := project.Scope(e.Scope); p.IsBuild(s) || p.KindOf(s) == project.JobKind {
+			s := project.Scope(e.Scope)
+			if p.IsBuild(s) || p.KindOf(s) == project.JobKind || p.KindOf(s) == project.IssueKind {
 				if err := visit(News{e, s.Name()}); err != nil {
 					return seq, err
 				}

@@ -19,6 +19,7 @@ type Now struct {
 	File *planfile.File // nil if there is no plan
 
 	view  *View
+	pull  project.Pull
 	fault error // in the file, which a running build does without
 }
 
@@ -43,6 +44,7 @@ func (v *View) overlay(state *core.State, owned bool) (*Now, error) {
 	}
 	file, change, err := v.Replan(state)
 	now := &Now{State: state, File: file, view: v}
+	now.pull, _ = pullOf(v, state) // Replan has met any fault
 	switch {
 	// A build goes on with the plan it had when the file is broken or switched away.
 	case state.Live() && file != nil && file.Home != project.FlagsOf(state).Home:
@@ -68,8 +70,14 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		change, _ := state.Replan([]work.Definition{v.DefineJob(*v.Asked)})
 		return nil, change, nil
 	}
-	if v.Kind() != project.PlanKind {
-		return nil, core.Planned{}, nil
+	pull, err := pullOf(v, state)
+	fromForge := v.DefinePull(pull, state.History())
+	if v.Kind() == project.IssueKind && err == nil {
+		change, _ := state.Replan(fromForge)
+		return nil, change, nil
+	}
+	if v.Kind() != project.PlanKind || err != nil {
+		return nil, core.Planned{}, err
 	}
 	flags := v.Flags(state)
 	cfg, err := v.LoadConfig(flags.Config)
@@ -85,7 +93,7 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 	file := planfile.Open(v.Project, v.Path, branch, flags)
 	file.ApproveAll = cfg.ApprovesAll()
 	defs, _, readErr := file.Tasks(work.History{Tip: tip})
-	change, _ := state.Replan(defs)
+	change, _ := state.Replan(slices.Concat(defs, fromForge))
 	return file, change, errors.Join(err, readErr)
 }
 
@@ -99,7 +107,7 @@ func (n *Now) Find(id string) (*work.Task, error) {
 
 // Find is Now, and then its Find.
 func (v *View) Find(id string) (*Now, *work.Task, error) {
-	now, err := v.Now()
+	now, err := v.For(id).Now()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,7 +116,7 @@ func (v *View) Find(id string) (*Now, *work.Task, error) {
 }
 
 func (n *Now) status() Status {
-	if n.Run.ID == "" && CountTasks(n.State).Done > 0 { // a fresh clone: only git knows the commits
+	if n.Run.ID == "" && n.File != nil && CountTasks(n.State).Done > 0 { // a fresh clone: only git knows the commits
 		landed, _ := n.File.Landed()
 		for id, commit := range landed {
 			if t := n.Tasks[id]; t != nil && t.Mark == work.Done {
@@ -117,10 +125,13 @@ func (n *Now) status() Status {
 		}
 	}
 	s := Of(n.State, n.view.Scope, n.File)
+	if s.Link(n.pull); n.view.OfForge() {
+		s.Format, s.Branch = project.IssuesKind, n.pull.Branch
+	}
 	if n.fault != nil {
 		s.Warnings = append([]string{n.fault.Error() + "; the build carries on as it was"}, s.Warnings...)
 	}
-	if n.Run.ID == "" {
+	if n.Run.ID == "" && !n.view.OfForge() {
 		s.Resume = firstBuild(n.view)
 	}
 	return s
@@ -151,7 +162,12 @@ func (v *View) Status() (Status, error) {
 	for i, task := range s.Tasks {
 		v.noteEdits(&s.Tasks[i], now.Tasks[task.ID])
 	}
-	return s, nil
+	err = v.eachIssue(func(issue *View) error {
+		more, err := issue.Status()
+		s.add(more)
+		return err
+	})
+	return s, err
 }
 
 // Task says how one task stands.

@@ -83,7 +83,12 @@ func (v *View) Overview() (Overview, error) {
 			o.Tasks[i].Latest = runner.LatestEvent(v.Project.Logs(v.Scope).Turn(span.ID))
 		}
 	}
-	return o, nil
+	err = v.eachIssue(func(issue *View) error {
+		more, err := issue.Overview()
+		o.add(more)
+		return err
+	})
+	return o, err
 }
 
 func (t *timeline) task(status TaskStatus) TaskOverview {

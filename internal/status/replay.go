@@ -69,7 +69,7 @@ func (p *Reader) Recordings() ([]Recording, error) {
 				}
 			})
 			found = append(found, whole)
-		case p.IsBuild(s):
+		case p.IsBuild(s), whole.Kind == project.IssueKind:
 			found, err = p.buildsIn(whole)
 		}
 		if err != nil {

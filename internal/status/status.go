@@ -28,8 +28,11 @@ type Status struct {
 	Counts   Counts        `json:"counts"`
 	Tasks    []TaskStatus  `json:"tasks"`
 	Warnings []string      `json:"warnings,omitempty"`
-	Resume   string        `json:"-"` // the command that builds this plan as the last build did
-	Stopped  string        `json:"-"` // why the last build ended early, if it did
+
+	PullRequest string `json:"pull_request,omitempty"` // its address
+
+	Resume  string `json:"-"` // the command that builds this plan as the last build did
+	Stopped string `json:"-"` // why the last build ended early, if it did
 }
 
 // Counts are numbers of tasks.
@@ -60,6 +63,9 @@ type TaskStatus struct {
 	Reason    string        `json:"reason"`
 	Verify    []string      `json:"verify,omitempty"`
 	Next      string        `json:"next,omitempty"` // the command that would move it on
+
+	Issue       string `json:"issue,omitempty"`        // the address of the one that it is for
+	PullRequest string `json:"pull_request,omitempty"` // likewise
 
 	Evidence *work.Evidence `json:"evidence"`
 	Doubts   []string       `json:"doubts"`

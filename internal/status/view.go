@@ -67,7 +67,7 @@ func (p *Reader) Plan(file string) (*View, error) {
 
 func (p *Reader) hasFile(s project.Scope) bool {
 	_, err := os.Stat(p.Path(s.Name()))
-	return err == nil
+	return err == nil || p.KindOf(s) == project.IssuesKind
 }
 
 // Holding returns the view that has a task. Unless a plan is named, that may be
@@ -86,7 +86,12 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 	v, err := p.Plan("")
 	if err == nil {
 		if _, unknown := v.Task(task); unknown == nil {
-			return v, nil
+			return v.For(task), nil
+		}
+	}
+	if issue := p.Of(p.Pulls.OfIssue(project.IssueOf(task))); project.IssueOf(task) != 0 {
+		if _, unknown := issue.Task(task); unknown == nil {
+			return issue, nil
 		}
 	}
 	if noJob != nil {

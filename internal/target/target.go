@@ -5,13 +5,18 @@ import (
 	"errors"
 
 	"ralph/internal/checkout"
-	"ralph/internal/project"
+	"ralph/internal/git"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
+// Trees is a project, or a run's Env.
+type Trees interface {
+	Rebase(def work.Definition, w *work.Work, onto string) (git.Merge, error)
+}
+
 // Merge puts work on an action's Onto. It returns the files, or else a candidate that says why it cannot.
-func Merge(p *project.Project, a work.Action, w *work.Work) (files string, refused work.Candidate, err error) {
+func Merge(p Trees, a work.Action, w *work.Work) (files string, refused work.Candidate, err error) {
 	refuse := func(summary string, paths []string, output string) (string, work.Candidate, error) {
 		output = text.Tail(output, work.EvidenceSize)
 		failure := work.Failure{Summary: summary + text.List(paths), Output: output, Conflict: true}

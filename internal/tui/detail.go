@@ -62,7 +62,7 @@ func (d *detail) open(task string) {
 	var ctx context.Context
 	ctx, d.stopLog = context.WithCancel(d.ctx)
 	if task != "" {
-		go d.feed.followLog(ctx, d.plan.view, task, d.out)
+		go d.feed.followLog(ctx, d.plan.view.For(task), task, d.out)
 	}
 	d.openTab(d.tab)
 }
@@ -74,7 +74,7 @@ func (d *detail) openTab(t tab) {
 		var ctx context.Context
 		ctx, d.stopDiff = context.WithCancel(d.ctx)
 		d.staleDiff = make(chan struct{}, 1)
-		go d.feed.followDiff(ctx, d.plan.view, d.task, d.out, d.staleDiff)
+		go d.feed.followDiff(ctx, d.plan.view.For(d.task), d.task, d.out, d.staleDiff)
 	}
 }
 
@@ -121,6 +121,9 @@ func (d *detail) draw(width, height int, zoomed bool) []string {
 	}
 	title := d.out.Paint(render.Bold, text.Line(task.ID+": "+task.Title, 4*width))
 	lines := []string{d.rule(title, "", width), " " + d.facts(task)}
+	if links := task.Links(); len(links) > 0 {
+		lines = append(lines, d.paragraph(render.Dim, strings.Join(links, " "), width, 2)...)
+	}
 	style, room := render.Dim, height/3
 	if task.Waits {
 		style = render.Plain

@@ -40,6 +40,9 @@ func (h *header) banners(takesCtrlC bool) (lines []string) {
 	case !h.Running && unfinished:
 		banner(render.Dim, "No build is running. Next: "+h.Resume)
 	}
+	if h.PullRequest != "" {
+		banner(render.Dim, "Pull request: "+h.PullRequest)
+	}
 	for _, pause := range h.Paused {
 		banner(render.Yellow, text.Line(pause.String()+": "+pause.Reason, h.width-3))
 	}

@@ -61,6 +61,7 @@ func (s *Server) viewOf(r *http.Request) (view *status.View, id string, err erro
 		view, err = s.source.View()
 	}
 	if err == nil {
+		view = view.For(id)
 		_, _, err = view.Find(id)
 	}
 	return view, id, notFound(err)

@@ -73,6 +73,10 @@ type Definition struct {
 	Faults func(files fs.FS, changed []string) []string
 	// Round makes it a round of the classic loop.
 	Round bool
+	// Remote says that it came from a forge: it is in no plan, and if it may make no change, that needs no commit.
+	Remote bool
+	// Merges, if set, is a commit that it merges into the branch.
+	Merges string
 }
 
 // The values of Definition.Kind that change a prompt or a turn.

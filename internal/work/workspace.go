@@ -1,5 +1,7 @@
 package work
 
+import "cmp"
+
 // Workspace is the folder that a task has to itself.
 type Workspace struct {
 	Path      string   `json:"path"`
@@ -52,13 +54,17 @@ type Candidate struct {
 	Tree   string `json:"tree,omitempty"`
 	Files  string `json:"files,omitempty"` // Tree before the plan was ticked
 	Target string `json:"target,omitempty"`
-	Proof  *Proof `json:"proof,omitempty"` // as its message has it
+	Before string `json:"before,omitempty"` // of a merge: what git makes of it, conflicts included
+	Proof  *Proof `json:"proof,omitempty"`  // as its message has it
 
 	Passed   bool     `json:"passed,omitempty"` // StepTest
 	Failure  *Failure `json:"failure,omitempty"`
 	Findings []string `json:"findings,omitempty"` // of the judges at StepMerge
 	Secrets  []string `json:"secrets,omitempty"`
 }
+
+// From returns the commit from which Files differ by just what the task has done.
+func (c Candidate) From() string { return cmp.Or(c.Before, c.Onto) }
 
 // Omission is something that was written in a workspace and cannot land. It is kept under a ref of its own.
 type Omission struct {

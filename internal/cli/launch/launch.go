@@ -63,9 +63,7 @@ func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title s
 	}
 	ctx, stop := inv.Signals.Catch(ctx)
 	defer run.Close()
-	if err := run.Start(ctx); err != nil && ctx.Err() != nil { // whatever failed was only cut short
-		return app.Report{}, errors.New("interrupted before any work began")
-	} else if err != nil {
+	if err := start(ctx, stop, inv, run); err != nil {
 		return app.Report{}, err
 	}
 	out := inv.Progress()
@@ -85,4 +83,25 @@ func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title s
 		return report, exit.With(exit.Failed, err)
 	}
 	return report, nil
+}
+
+// start ends at the first Ctrl-C once the run has had to tell of an outage, which could last.
+func start(ctx context.Context, stop <-chan struct{}, inv *command.Invocation, run *app.Run) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	run.Tell = func(words string) {
+		inv.Caution(words)
+		go func() {
+			select {
+			case <-stop:
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
+	}
+	err := run.Start(ctx)
+	if err != nil && ctx.Err() != nil { // whatever failed was only cut short
+		return errors.New("interrupted before any work began")
+	}
+	return err
 }

@@ -61,6 +61,9 @@ func describeFailedPush(st status.Status, err error) string {
 	case !strings.HasPrefix(st.Resume, "ralph build"):
 		wayOut = "Push that branch yourself once the cause is mended."
 	}
+	if st.Branch == "" { // each issue has its own
+		return fmt.Sprintf("%v\nAll work is kept. To try again: %s", err, st.Resume)
+	}
 	return fmt.Sprintf("%v\nThe commits are safe on %s. %s", err, st.Branch, wayOut)
 }
 

@@ -72,6 +72,9 @@ func printStatus(out *render.Stream, s status.Status) {
 		title += " on " + s.Branch
 	}
 	out.HangStyled("", render.Plain, render.Bold, text.Clean(title)+": "+standing)
+	if s.PullRequest != "" {
+		out.Printf("Pull request: %s\n", text.Line(s.PullRequest, 0))
+	}
 	for _, pause := range s.Paused {
 		out.HangStyled("", render.Plain, render.Yellow, text.Line(pause.String()+": "+pause.Reason, 300))
 	}

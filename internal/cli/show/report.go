@@ -37,8 +37,16 @@ func inState(state core.Status) func(status.TaskStatus) bool {
 // Report returns a plan's standing in Markdown, and a plain title for it.
 func Report(s status.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
+	return title, "# " + escaped(title) + "\n\n" + Account(s)
+}
+
+// Account is a report below its title.
+func Account(s status.Status) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s.\n", escaped(title), Standing(s))
+	page.WriteString(Standing(s) + ".\n")
+	if s.PullRequest != "" {
+		page.WriteString("\nIt is in " + link("a pull request", s.PullRequest) + ".\n")
+	}
 	if s.Running {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {
@@ -64,7 +72,7 @@ func Report(s status.Status) (title, markdown string) {
 	if omitted > 0 {
 		fmt.Fprintf(&page, "\nThere is no room for %s; `ralph status` lists all.\n", text.Count(omitted, "more task"))
 	}
-	return title, page.String()
+	return page.String()
 }
 
 // readFirst lists the work that green checks say least about, in up to a third of the report.
@@ -116,7 +124,9 @@ func listedEntry(t status.TaskStatus) string {
 		needs = escaped(t.Reason)
 	}
 	entry := "- **" + escaped(t.ID) + "** " + escaped(t.Title)
-	if facts := render.Commas(commit, attempts, render.Money(t.Cost), t.DescribeEvidence(), needs); facts != "" {
+	facts := render.Commas(commit, attempts, render.Money(t.Cost), t.DescribeEvidence(), needs,
+		link("issue", t.Issue), link("pull request", t.PullRequest))
+	if facts != "" {
 		entry += " (" + facts + ")"
 	}
 	return entry + "\n"
@@ -135,3 +145,13 @@ func explainedEntry(t status.TaskStatus) string {
 // escaped is a line of someone else's text, which can then format nothing, link
 // to nothing and notify nobody.
 func escaped(s string) string { return text.Inert(text.Line(s, 300)) }
+
+var webAddress = text.Regexp(`^https?://[^\s<>()\\]+$`)
+
+// link is "" for anything but a web address.
+func link(words, address string) string {
+	if !webAddress().MatchString(address) {
+		return ""
+	}
+	return "[" + words + "](" + address + ")"
+}

@@ -34,7 +34,7 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 	for _, list := range []struct {
 		title string
 		tasks []status.TaskStatus
-	}{{"Landed on " + st.Branch, landed}, {"Not done", stuck}} {
+	}{{strings.TrimSuffix("Landed on "+st.Branch, " on "), landed}, {"Not done", stuck}} {
 		if len(list.tasks) > 0 {
 			out.Printf("\n%s\n", out.Paint(render.Bold, list.title))
 			render.Tasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
@@ -52,8 +52,8 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 		summary += "\nThese checks are flaky, having both failed and passed on the same files: " +
 			text.Clean(strings.Join(report.Flaky, "; "))
 	}
-	if report.PullRequest != "" {
-		summary += "\nPull request: " + report.PullRequest
+	if st.PullRequest != "" {
+		summary += "\nPull request: " + st.PullRequest
 	}
 	out.Printf("\n")
 	out.Hang("", summary)

@@ -45,6 +45,7 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	add(imports != "", "python", imports)
 	add(t.Branch != "", "checks", t.DescribeChecks())
 	add(t.Branch != "", "branch", branch)
+	add(t.PullRequest != "", "pull request", t.PullRequest)
 	add(t.Reviewer != "", "review", t.Reviewer)
 	add(t.DoubtsReader != "", "review", t.DoubtsReader+", of work with doubts")
 	add(len(t.Final) > 0, "at the end", strings.Join(t.Final, "; "))

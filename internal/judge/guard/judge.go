@@ -75,8 +75,8 @@ func (j *Judge) agentCanTidy(t *work.Task) bool {
 
 func (j *Judge) findings(a work.Action) ([]inspect.Finding, error) {
 	t, cfg, c := &a.Task, j.env.Config, a.Task.Candidate
-	diff, err := inspect.Compare(j.env.Repo, c.Onto, c.Files)
-	if err != nil || t.Work == nil {
+	diff, err := inspect.Compare(j.env.Repo, c.From(), c.Files)
+	if err != nil || t.Work == nil && c.Before == "" {
 		return nil, err
 	}
 	findings, err := diff.Findings(inspect.Rules{

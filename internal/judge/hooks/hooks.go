@@ -42,7 +42,7 @@ func (j *Judge) Step() work.StepKind { return work.StepAmend }
 // Judge runs pre-commit, and then the hooks for the message.
 func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
 	t := &a.Task
-	if t.MakesNoCommit() {
+	if t.MakesNoCommit() || a.Def.Merges != "" && t.Work == nil { // git runs no pre-commit for a clean merge
 		return work.Verdict{Decision: work.Pass}, nil
 	}
 	merge, err := j.env.Rebase(a.Def, t.Work, a.Onto)

@@ -103,7 +103,7 @@ func (j *Judge) prompt(a work.Action) (string, error) {
 	candidate, diff := a.Task.Candidate, &text.HeadWriter{Limit: 2 * diffSize}
 	asked, askedErr := request(a)
 	instructions, err := j.env.Instructions("review.md")()
-	if err := errors.Join(askedErr, err, j.env.Repo.Diff(diff, candidate.Onto, candidate.Files)); err != nil {
+	if err := errors.Join(askedErr, err, j.env.Repo.Diff(diff, candidate.From(), candidate.Files)); err != nil {
 		return "", err
 	}
 	var c prompt.Context

@@ -26,7 +26,7 @@ func (Judge) Step() work.StepKind { return work.StepMerge }
 
 // Judge has a finding for each such file.
 func (j Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
-	changes, err := j.env.Repo.Changes(a.Task.Candidate.Onto, a.Task.Candidate.Files)
+	changes, err := j.env.Repo.Changes(a.Task.Candidate.From(), a.Task.Candidate.Files)
 	if err != nil || a.Task.Undoing() {
 		return work.HoldIf(nil), err
 	}

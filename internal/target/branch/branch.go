@@ -64,13 +64,15 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 		if changes, err = env.Revert(env.Plan, t.Commit()); err != nil {
 			return c, err
 		}
+	} else if a.Def.Merges != "" {
+		return b.mergeCandidate(a)
 	}
-	files, refused, err := target.Merge(env.Project, a, changes)
+	files, refused, err := target.Merge(env, a, changes)
 	if files == "" {
 		return refused, err
 	}
 	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}
-	if t.MakesNoCommit() && !t.Undoing() {
+	if (t.MakesNoCommit() || a.Def.Remote && t.MayNotChange && t.Work == nil) && !t.Undoing() {
 		return c, nil
 	}
 	if !a.Def.Round { // a loop's prompt may well keep a checklist of its own
@@ -81,10 +83,7 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	if c.Tree, err = b.ticked(a, c.Files); err != nil {
 		return c, err
 	}
-	message := b.Message(env.Config.CommitMessage, a)
-	if amended := t.Verdicts.Amended; amended != nil && !t.Undoing() {
-		message = cmp.Or(amended.Message, message)
-	}
+	message := b.finalMessage(a)
 	if b.Expect != nil && !t.Undoing() {
 		if c.Proof, err = b.Expect(a, c); err != nil {
 			return c, err
@@ -95,9 +94,18 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	return c, err
 }
 
+// finalMessage is the message as the hooks have left it.
+func (b *Target) finalMessage(a work.Action) string {
+	message := b.Message(b.env.Config.CommitMessage, a)
+	if amended := a.Task.Verdicts.Amended; amended != nil && !a.Task.Undoing() {
+		return cmp.Or(amended.Message, message)
+	}
+	return message
+}
+
 func (b *Target) ticked(a work.Action, tree string) (string, error) {
 	data, err := b.env.Committed(b.env.Plan, tree)
-	if err != nil || data == nil {
+	if err != nil || data == nil || a.Def.Remote {
 		return tree, err
 	}
 	ticked, err := b.plan.Tick(a, data)
@@ -136,7 +144,7 @@ func (b *Target) untickOthers(onto, files string) (string, error) {
 
 func (b *Target) landing(a work.Action, c work.Candidate) checkout.Landing {
 	l := checkout.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
-	if b.plan != nil && !filepath.IsAbs(b.env.Plan) {
+	if b.plan != nil && !filepath.IsAbs(b.env.Plan) && !a.Def.Remote {
 		l.Plan, l.Tick = b.env.Plan, func(data []byte) ([]byte, error) { return b.plan.Tick(a, data) }
 	}
 	return l
@@ -154,7 +162,7 @@ func (b *Target) Deliver(ctx context.Context, a work.Action) error {
 		}
 		return target.Refusal(err)
 	}
-	if b.plan == nil {
+	if b.plan == nil || a.Def.Remote {
 		return land()
 	}
 	return b.plan.Land(a, land)

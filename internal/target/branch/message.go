@@ -27,6 +27,9 @@ const (
 func (b *Target) Message(pattern string, a work.Action) string {
 	t := &a.Task
 	title, ofPlan := text.Line(t.Title, 1000), ""
+	if a.Def.Remote {
+		title = harmless(title)
+	}
 	if b.plan != nil {
 		ofPlan = "Ralph-Plan: " + b.plan.Trailer() + "\n"
 	}
@@ -37,6 +40,8 @@ func (b *Target) Message(pattern string, a work.Action) string {
 	subject := harmless(t.Subject)
 	switch {
 	case subject != "":
+	case a.Def.Merges != "":
+		subject = title
 	case pattern == "":
 		subject = b.convention().subject(title, func() []string { return b.changedBy(t.Work) })
 	default:

@@ -103,3 +103,7 @@ export function paged(name, items, draw) {
   const shown = 50 * (pages[name] ??= 1), onclick = () => (pages[name]++, redraw());
   return [...items.slice(0, shown).map((item) => draw(item)), items.length > shown && h("button.quiet.more", { key: "", onclick }, `Show more (${items.length - shown} left)`)];
 }
+
+/** A link to a forge, unless it is no web address. @param {string | undefined} address @param {string} [words] */
+export const forgeLink = (address, words) =>
+  !!address && /^https?:\/\//.test(address) && h("a", { href: address, target: "_blank", rel: "noreferrer" }, words ?? "#" + address.split("/").at(-1));

@@ -23,6 +23,8 @@
  * @property {boolean} reviewed
  * @property {string} reason
  * @property {string[]} [verify]
+ * @property {string} [issue]
+ * @property {string} [pull_request]
  * @property {string} [worker]
  * @property {string} [doing]
  * @property {string} [since]
@@ -36,6 +38,7 @@
  * @typedef {object} Build
  * @property {string} plan
  * @property {string} branch
+ * @property {string} [pull_request]
  * @property {"auto" | "interactive"} mode
  * @property {boolean} running
  * @property {number | null} cost_usd
@@ -73,6 +76,7 @@
  * @property {string} id
  * @property {string} plan
  * @property {string} branch
+ * @property {string} [pull_request]
  * @property {string} started
  * @property {number} elapsed_seconds
  * @property {boolean} running

@@ -2,7 +2,7 @@ import { h, memo } from "../dom.js";
 import { between, count, date, dots, duration, money, roughly, tokens } from "../format.js";
 import { redraw } from "../frame.js";
 import { icon } from "../icons.js";
-import { activity, badge, busy, command, empty, figure, heading, note, paged, standing, taskLink } from "../parts.js";
+import { activity, badge, busy, command, empty, figure, forgeLink, heading, note, paged, standing, taskLink } from "../parts.js";
 import { focusCard, graph } from "./graph.js";
 /** @import { Shape } from "../dom.js" */
 /** @import { Build, Overview, Task } from "../types.js" */
@@ -21,6 +21,7 @@ export function plan(overview) {
   return [
     heading(build.plan, [
       build.branch && h("span.branch", null, icon("branch"), build.branch),
+      forgeLink(build.pull_request, "Pull request"),
       badge(!build.running ? { tone: "ready", label: "No build is running" } : { tone: working.length ? "running" : "waits", label: build.stop ? "Stopping" : working.length ? "Building" : "Waiting" }),
     ], finder(build.tasks)),
     notes(build),

@@ -6,7 +6,7 @@ import { h } from "../dom.js";
 import { count, date, dots, money } from "../format.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
-import { activity, badge, busy, empty, heading, note, pending, reason, standing, taskLink } from "../parts.js";
+import { activity, badge, busy, empty, forgeLink, heading, note, pending, reason, standing, taskLink } from "../parts.js";
 import { tabs } from "../route.js";
 import { diff } from "./diff.js";
 import { checks, log, prompt } from "./log.js";
@@ -80,6 +80,7 @@ function facts(task, job, planned) {
   /** @type {Record<string, Child>} */
   const known = {
     Asked: job && job.text !== job.title && h("span.lines.reason", null, job.text), Started: job && date(job.started),
+    Issue: forgeLink(task.issue), "Pull request": forgeLink(task.pull_request),
     Needs: chips(planned.filter((other) => needs.has(other.id))), "Needed by": chips(planned.filter((other) => other.needs.includes(task.id))),
     Evidence: task.evidence && dots(task.evidence, task.reviewed && "reviewed"), Doubts: task.doubts.length > 0 && h("span.lines.reason", null, task.doubts.join("\n")),
     Agent: task.agent, Worker: task.worker, Cost: money(task.cost_usd), "Of that, review": money(task.review_cost_usd), Checks: code(task.verify?.join("\n")),

@@ -1,0 +1,63 @@
+package project
+
+import (
+	"errors"
+	"slices"
+
+	"ralph/internal/git"
+	"ralph/internal/plan"
+	"ralph/internal/work"
+)
+
+// Rebase is that of Trees, except that a task which merges a commit starts from what git makes of that.
+// As in any work, the plan stays as it is.
+func (e *Env) Rebase(def work.Definition, w *work.Work, onto string) (git.Merge, error) {
+	if def.Merges == "" || w != nil {
+		return e.Trees.Rebase(def, w, onto)
+	}
+	merge, err := e.Join(onto, def.Merges)
+	if err == nil {
+		merge.Tree, err = e.TakePlan(onto, merge.Tree)
+	}
+	return merge, err
+}
+
+// Join merges another commit into one of the branch. No agent may edit the
+// plan, so where that conflicts, it is the other's with the branch's ticks.
+func (e *Env) Join(ours, theirs string) (git.Merge, error) {
+	merge, err := e.Repo.Join(ours, theirs)
+	if err != nil || !slices.Contains(merge.Conflicts, e.Plan) {
+		return merge, err
+	}
+	merge.Conflicts = slices.DeleteFunc(merge.Conflicts, func(path string) bool { return path == e.Plan })
+	own, ownErr := e.Committed(e.Plan, ours)
+	data, err := e.Committed(e.Plan, theirs)
+	if err := errors.Join(ownErr, err); err != nil || own == nil || data == nil {
+		return merge, err
+	}
+	options := e.Flags.Options()
+	options.Independent = true
+	parsed, err := plan.Parse(e.Plan, own, options)
+	if err != nil {
+		return merge, err
+	}
+	for _, task := range parsed.Tasks {
+		if task.Mark != plan.Open && err == nil {
+			data, err = plan.Tick(e.Plan, data, options, task, task.Mark)
+		}
+	}
+	if err == nil {
+		merge.Tree, err = e.Repo.ReplaceFile(merge.Tree, e.Plan, data)
+	}
+	return merge, err
+}
+
+// TakePlan returns a tree with the plan as another has it, even if that is not at all.
+func (e *Env) TakePlan(from, tree string) (string, error) {
+	changes, err := e.Repo.Changes(tree, from)
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return c.Path != e.Plan })
+	if err != nil || len(changes) == 0 {
+		return tree, err
+	}
+	return e.Repo.Amend(tree, changes)
+}

@@ -1,0 +1,175 @@
+package pulls
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/checkout"
+	"ralph/internal/git"
+	"ralph/internal/project"
+	"ralph/internal/publish"
+	"ralph/internal/remote"
+	"ralph/internal/work"
+)
+
+func (r *Request) fetch(ctx context.Context) (err error) {
+	s, p := r.site, r.pull
+	if r.base, err = s.fetch(ctx, s.base, p.Base, "base"); err != nil {
+		return err
+	} else if r.base == "" {
+		return final(fmt.Errorf("%s has no branch %s to start from; push it there first", s.repo.Name, p.Base))
+	}
+	if r.theirs, err = s.fetch(ctx, s.push, p.Branch, "head"); err != nil {
+		return err
+	}
+	r.tip, err = s.env.Repo.Tip(p.Branch)
+	return err
+}
+
+// reserve makes the branch on the remote before any turn, as not every rule against that can be asked about.
+func (r *Request) reserve(ctx context.Context) error {
+	if r.theirs != "" || r.pull.Pushed != "" {
+		return nil
+	}
+	return r.pushTo(ctx, cmp.Or(r.tip, r.base))
+}
+
+func (l *look) reserveForIssue(ctx context.Context) error {
+	if l.pull.Issue.Number == 0 {
+		return nil
+	}
+	return l.reserve(ctx)
+}
+
+func (r *Request) pushTo(ctx context.Context, commit string) error {
+	s, p := r.site, &r.pull
+	err := publish.PushCommit(ctx, remote.Outgoing{Repo: s.env.Repo, Remote: s.push.Name, Commit: commit, Branch: p.Branch})
+	if err == nil {
+		p.Pushed, r.theirs = commit, commit
+	}
+	return err
+}
+
+// align moves the branch to where the remote has it, or to the base, wherever that drops no commit of a task's
+// that was never pushed. So a person may add to the branch there, or rewrite it.
+func (r *Request) align(ctx context.Context) error {
+	s, p, to := r.site, &r.pull, r.theirs
+	if to == "" || p.Number == 0 && s.contains(r.base, to) {
+		to = r.base
+	}
+	switch repo := s.env.Repo; {
+	case r.tip == to:
+	case r.tip == "":
+		s.env.Checkout.UnlockRefs(git.Heads + p.Branch)
+		if err := repo.CreateBranch(p.Branch, to); err != nil {
+			return err
+		}
+		r.tip = to
+	case r.tip == p.Pushed && to == r.theirs, s.contains(to, r.tip), s.contains(r.base, r.tip):
+		err := s.env.Checkout.Land(ctx, checkout.Landing{Branch: p.Branch, From: r.tip, To: to, Files: to})
+		if errors.Is(err, checkout.ErrMoved) { // a task has landed, so there will be another look
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s cannot be brought up to date: %w", p.Branch, err)
+		}
+		r.tip = to
+	}
+	if r.tip == r.theirs {
+		p.Pushed = r.tip
+	}
+	return nil
+}
+
+// push never forces. Where both sides have new commits, it adds the task that merges them.
+func (l *look) push(ctx context.Context) error {
+	s, p := l.site, &l.pull
+	switch {
+	case l.tip == p.Pushed, s.contains(l.base, l.tip):
+		return nil
+	case l.theirs != "" && !s.contains(l.tip, l.theirs):
+		if l.merge(s.push.Name+"/"+p.Branch, l.theirs); l.last || s.env.Flags.Only != "" {
+			return final(fmt.Errorf("%s is not pushed, as it has yet to be merged with the new commits on %s",
+				p.Branch, s.push.Name))
+		}
+		return nil
+	}
+	if err := l.pushTo(ctx, l.tip); err != nil {
+		return err
+	}
+	return l.save()
+}
+
+// merge adds a task that merges a commit, unless one for the same branch is open.
+func (l *look) merge(branch, commit string) {
+	title := "Merge " + branch + " into " + l.pull.Branch
+	if !slices.ContainsFunc(l.pull.Tasks, func(t project.PullTask) bool { return t.Title == title && l.isOpen(t) }) {
+		l.add(project.PullTask{Cause: project.FromMerge, Title: title, Commit: commit}, commit[:7])
+	}
+}
+
+// seekWork adds one task at most, and only when all else has come to rest. So a
+// review waits for the base that it was written against, and CI for both.
+func (l *look) seekWork(ctx context.Context) error {
+	flags := l.site.env.Flags
+	l.dropNeedless()
+	if l.last || flags.Only != "" || l.tip != l.theirs {
+		return nil
+	}
+	follows := flags.Follow && l.pull.Number != 0 && l.settled(l.state)
+	if !l.looked || follows {
+		if err := l.mergeBase(ctx); err != nil {
+			return err
+		}
+	}
+	for _, seek := range []func(context.Context) error{l.gather, l.readCI} {
+		if follows && l.settled(l.state) {
+			if err := seek(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// dropNeedless closes the tasks that wait for a person who has since done them by hand.
+func (l *look) dropNeedless() {
+	for i, t := range l.pull.Tasks {
+		if l.isOpen(t) && rests(l.state, l.state.Tasks[t.ID]) &&
+			(t.Cause == project.FromMerge && l.site.contains(l.tip, t.Commit) || t.Cause == project.FromCI && t.Commit != l.tip) {
+			l.pull.Tasks[i].Mark = work.Skipped
+		}
+	}
+}
+
+// mergeBase passes over a base that CI has found to be broken, where the branch is not.
+func (l *look) mergeBase(ctx context.Context) error {
+	if l.site.contains(l.tip, l.base) {
+		return nil
+	}
+	if broken, err := l.baseWouldBreak(ctx); err != nil || broken {
+		l.soon = true
+		return err
+	}
+	l.merge(l.pull.Base, l.base)
+	return nil
+}
+
+// ownCommit is one that the pull request offers.
+type ownCommit struct {
+	git.Logged
+	task string // empty for a person's
+}
+
+func (r *Request) commits() (all []ownCommit, err error) {
+	logged, err := r.site.env.Repo.Log(r.base + ".." + r.tip)
+	for _, c := range logged {
+		_, task, _ := strings.Cut("\n"+c.Body, "\nRalph-Task: ")
+		task, _, _ = strings.Cut(task, "\n")
+		all = append(all, ownCommit{c, task})
+	}
+	return all, err
+}

@@ -1,0 +1,149 @@
+package pulls
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/forge"
+	"ralph/internal/project"
+	"ralph/internal/prompt"
+	"ralph/internal/text"
+	"ralph/internal/work"
+)
+
+const (
+	mostFixes = 2 // in a row, before a person is asked
+	mostLogs  = 4 // in one prompt
+)
+
+func stateOf(results []forge.Result, job string) forge.State {
+	if at := slices.IndexFunc(results, func(r forge.Result) bool { return r.Name == job }); at >= 0 {
+		return results[at].State
+	}
+	return ""
+}
+
+func inShort(results []forge.Result) (all string) {
+	for _, r := range results {
+		all += fmt.Sprintln(r.Name, r.State)
+	}
+	return all
+}
+
+// baseWouldBreak reports whether the base fails a job that the branch passes.
+func (l *look) baseWouldBreak(ctx context.Context) (bool, error) {
+	if !l.site.env.Flags.Follow {
+		return false, nil
+	}
+	onBase, err := l.site.forge.Results(ctx, l.base)
+	if err != nil || forge.Overall(onBase) != forge.Failed {
+		return false, err
+	}
+	results, err := l.site.forge.Results(ctx, l.tip)
+	return slices.ContainsFunc(onBase, func(r forge.Result) bool {
+		return r.State == forge.Failed && stateOf(results, r.Name) == forge.Passed
+	}), err
+}
+
+// readCI goes only by the results for the commit that the branch is at.
+func (l *look) readCI(ctx context.Context) error {
+	p := &l.pull
+	results, err := l.site.forge.Results(ctx, l.tip)
+	if err != nil {
+		return err
+	}
+	l.ci = inShort(results)
+	failed, err := l.ownFailures(ctx, results)
+	if err != nil {
+		return err
+	}
+	// The jobs that are first to report say nothing of those that were red.
+	mended := !slices.ContainsFunc(p.Failing, func(job string) bool { return stateOf(results, job) != forge.Passed })
+	if len(failed) == 0 && mended {
+		p.Fixes, p.Failing = 0, nil
+	}
+	last := -1
+	for i, t := range p.Tasks {
+		if t.Cause == project.FromCI {
+			if last = i; len(failed) == 0 && mended && l.isOpen(t) { // it passed when it was run again
+				p.Tasks[i].Mark = work.Skipped
+			}
+		}
+	}
+	switch {
+	case len(failed) == 0, last >= 0 && p.Tasks[last].Commit == l.tip && p.Tasks[last].Mark == "":
+		return nil
+	case p.Fixes >= mostFixes && last >= 0:
+		return l.giveUpOnCI(ctx, p.Tasks[last].ID, failed)
+	}
+	return l.addFix(ctx, failed)
+}
+
+// ownFailures leaves out the jobs that fail on the base too, or may be about to.
+func (l *look) ownFailures(ctx context.Context, results []forge.Result) ([]forge.Result, error) {
+	failed := slices.DeleteFunc(slices.Clone(results), func(r forge.Result) bool { return r.State != forge.Failed })
+	if len(failed) == 0 {
+		return nil, nil
+	}
+	forked, err := l.site.env.Repo.Cmd.Line("merge-base", l.base, l.tip)
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range slices.Compact([]string{l.base, forked}) {
+		onBase, err := l.site.forge.Results(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		failed = slices.DeleteFunc(failed, func(r forge.Result) bool {
+			state := stateOf(onBase, r.Name)
+			l.soon = l.soon || state == forge.Pending
+			return state == forge.Failed || state == forge.Pending
+		})
+	}
+	return failed, nil
+}
+
+func namesOf(results []forge.Result) (names []string) {
+	for _, r := range results {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+func (l *look) addFix(ctx context.Context, failed []forge.Result) error {
+	var logs []string
+	for _, job := range failed[:min(len(failed), mostLogs)] {
+		log, err := l.site.forge.Log(ctx, job)
+		if err != nil {
+			return err
+		}
+		logs = append(logs, prompt.Fence("Job: "+text.Line(job.Name, 200)+"\n"+text.Tail(log, work.EvidenceSize)))
+	}
+	p, names := &l.pull, namesOf(failed)
+	p.Fixes, p.Failing = p.Fixes+1, slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Failing, names))))
+	l.add(project.PullTask{
+		Cause: project.FromCI, Title: text.Line("Make CI pass: "+text.List(names), 72),
+		Logs: strings.Join(logs, "\n\n"), Commit: l.tip,
+	}, l.tip[:7])
+	return nil
+}
+
+func (l *look) giveUpOnCI(ctx context.Context, lastFix string, failed []forge.Result) error {
+	key := "help-after-" + lastFix
+	if l.pull.Posted[key] != "" {
+		return nil
+	}
+	l.site.Tell(fmt.Sprintf("CI still fails after %d fixes, so it needs a person: %s", mostFixes, l.pull.URL))
+	return l.callPerson(ctx, key, fmt.Sprintf("CI still fails after %d fixes, so ralph makes no more and needs a "+
+		"person: %s.\n\nPush a fix, or say in a comment what to do.", mostFixes, forge.Inert(text.List(namesOf(failed)), 1000)))
+}
+
+// callPerson comments on the pull request, unless the token is one that may only open it.
+func (l *look) callPerson(ctx context.Context, key, body string) error {
+	if !l.site.orders || l.pull.Number == 0 {
+		return nil
+	}
+	return l.comment(ctx, l.pull.Number, key, body)
+}

@@ -1,0 +1,153 @@
+package pulls
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"ralph/internal/forge"
+	"ralph/internal/project"
+)
+
+// ciReads bounds the pull requests whose CI one poll asks about. A result moves no time of change.
+const ciReads = 3
+
+// poll finds out which issues have news. However many there are, it costs the pages of their
+// list, one list of what else has changed, the base's tip, and a few results of CI.
+func (d *Issues) poll(ctx context.Context) error {
+	listed, err := d.site.forge.Issues(ctx, d.label)
+	if err != nil {
+		return err
+	}
+	if d.claims.listed = nil; !d.claims.renewed.IsZero() {
+		if err := d.claims.renew(ctx); err != nil {
+			return err
+		}
+	}
+	now := map[int]forge.Issue{}
+	for _, one := range listed {
+		if now[one.Number] = one; d.issues[one.Number] == nil {
+			if err := d.meet(one); err != nil {
+				return err
+			}
+		}
+	}
+	for number, i := range d.issues {
+		one := now[number]
+		if !one.Updated.Equal(i.listed.Updated) || !slices.Equal(one.Blockers, i.listed.Blockers) {
+			i.note()
+		}
+		if i.listed = one; i.running == nil {
+			i.news = i.news || i.soon || !i.again.IsZero() && time.Now().After(i.again)
+		} else if err := d.stopIfUnwanted(ctx, number, i); err != nil {
+			return err
+		}
+	}
+	if err := d.pollJournal(); err != nil || !d.site.env.Flags.Follow {
+		return err
+	}
+	return d.pollPulls(ctx)
+}
+
+// meet adds an issue, with whatever an earlier build has kept of it.
+func (d *Issues) meet(one forge.Issue) error {
+	r, err := d.site.Open(d.site.env.Pulls.OfIssue(one.Number))
+	if err != nil {
+		return err
+	}
+	known := &r.pull.Issue
+	if known.Number == 0 {
+		*known = project.Issue{Number: one.Number, URL: one.URL, Title: project.Title(one.Title), Label: d.label}
+	}
+	if project.IssuesName(known.Label) != project.IssuesName(d.label) {
+		if known.Gone == "" && d.site.env.Owned(d.site.env.ScopeOf(project.IssuesKind, project.IssuesName(known.Label))) {
+			return nil // it has two labels, and the other's build has it
+		}
+		known.Label, known.Seen = d.label, time.Time{}
+	}
+	known.Elsewhere = false
+	d.issues[one.Number] = &issue{Request: r, news: true, changed: time.Now()}
+	return nil
+}
+
+func (d *Issues) stopIfUnwanted(ctx context.Context, number int, i *issue) (err error) {
+	why := ""
+	if i.listed.Number == 0 && i.Pull().Issue.Gone == "" {
+		why, err = i.whyGone(ctx)
+	}
+	if why != "" || d.claims.heldByOther(number) {
+		i.running.cancel()
+	}
+	return err
+}
+
+// pollJournal finds what people have done to tasks by hand.
+func (d *Issues) pollJournal() error {
+	latest, err := d.site.env.Journal.Latest()
+	if err != nil || latest == d.journalSeen {
+		return err
+	}
+	for _, i := range d.issues {
+		if i.running != nil || i.gist == "" {
+			continue
+		}
+		state, _, err := i.load()
+		if err != nil {
+			return err
+		}
+		i.news = i.news || gistOf(state) != i.gist
+	}
+	d.journalSeen = latest
+	return nil
+}
+
+func (d *Issues) pollPulls(ctx context.Context) error {
+	open := slices.DeleteFunc(slices.Collect(maps.Values(d.issues)), func(i *issue) bool {
+		return i.running != nil || i.pull.Number == 0 || i.pull.Ended != "" || i.pull.Issue.Halt() != ""
+	})
+	if len(open) == 0 {
+		return nil
+	}
+	changed, err := d.site.forge.Changed(ctx, d.since)
+	if err != nil {
+		return err
+	}
+	bases := map[string]string{}
+	for _, i := range open {
+		if _, known := bases[i.pull.Base]; !known {
+			if bases[i.pull.Base], err = d.site.base.Tip(ctx, i.pull.Base); err != nil {
+				return err
+			}
+		}
+		if at, ok := changed[i.pull.Number]; ok && !at.Equal(i.pullSeen) {
+			i.pullSeen = at
+			i.note()
+		}
+		i.news = i.news || bases[i.pull.Base] != i.base
+	}
+	for _, at := range changed { // it moves only with the forge's times, so that an idle poll repeats its request
+		if at.After(d.since) {
+			d.since = at
+		}
+	}
+	return d.pollCI(ctx, slices.DeleteFunc(open, func(i *issue) bool { return i.news || i.tip != i.theirs }))
+}
+
+// pollCI asks more often about a pull request that changed more lately.
+func (d *Issues) pollCI(ctx context.Context, quiet []*issue) error {
+	now := time.Now()
+	overdue := func(i *issue) float64 { return float64(now.Sub(i.ciRead)) / float64(now.Sub(i.changed)+1) }
+	slices.SortFunc(quiet, func(a, b *issue) int { return cmp.Compare(overdue(b), overdue(a)) })
+	for _, i := range quiet[:min(len(quiet), ciReads)] {
+		results, err := d.site.forge.Results(ctx, i.tip)
+		if err != nil {
+			return err
+		}
+		if i.ciRead = now; inShort(results) != i.ci {
+			i.ci, i.news, i.changed = inShort(results), true, now
+		}
+	}
+	return nil
+}

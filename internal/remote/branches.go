@@ -1,0 +1,43 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ralph/internal/git"
+	"ralph/internal/text"
+)
+
+// Tip returns the commit that a branch is at there, or "" if there is no such branch.
+func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
+	refs, err := r.List(ctx, git.Heads+branch)
+	return refs[git.Heads+branch], err
+}
+
+// Published starts the refs of commits that came from a forge, and so are nobody's to keep from one of its remotes.
+func Published(name string) string { return fmt.Sprintf("refs/ralph/fetched/%x/", name) }
+
+// Swap points one of ralph's own refs at a commit, but only if it is still at another. An empty one means no ref.
+func (r *Remote) Swap(ctx context.Context, ref, from, to string) error {
+	return push(ctx, r.repo, r.Name, append([]string{"--force-with-lease=" + ref + ":" + from}, ownRefFlags...),
+		to+":"+ref)
+}
+
+// TryPush fails if git may not push there at all. It sends nothing.
+func (r *Remote) TryPush(ctx context.Context) error {
+	return push(ctx, r.repo, r.Name, append([]string{"--dry-run", "--no-verify"}, ownRefFlags...), "HEAD:refs/ralph/try")
+}
+
+var (
+	unreachable = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
+		`timed out|is unreachable|no route to host|empty reply|hung up|early EOF|took over|(error:|HTTP) (5\d\d|429)`)
+	loggedOut = text.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied|error: 401`)
+)
+
+// IsOutage reports whether a transfer failed for want of the network or the server.
+func IsOutage(err error) bool {
+	said := err.Error()
+	return unreachable().MatchString(said) && !loggedOut().MatchString(said) && !IsRefusal(said) &&
+		!errors.Is(err, ErrHook)
+}

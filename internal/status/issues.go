@@ -1,0 +1,92 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ralph/internal/core"
+	"ralph/internal/project"
+	"ralph/internal/work"
+)
+
+// A build of issues has no task of its own. Each issue has a scope, and the build's view shows them together.
+
+// For returns the view that can show and steer one of the tasks that this one lists.
+func (v *View) For(task string) *View {
+	if number := project.IssueOf(task); number != 0 && v.Kind() == project.IssuesKind {
+		return v.Of(v.Pulls.OfIssue(number))
+	}
+	return v
+}
+
+// OfForge reports whether the view is that of issues, or of one, and so has no file.
+func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind || v.Kind() == project.IssueKind }
+
+// shownFor is how long an issue stays in sight once it has been closed, or has lost its label.
+const shownFor = 14 * 24 * time.Hour
+
+// eachIssue visits nothing unless the view is that of a build of issues.
+func (v *View) eachIssue(visit func(*View) error) error {
+	if v.Kind() != project.IssuesKind {
+		return nil
+	}
+	pulls, err := v.Pulls.Under(v.Scope)
+	for _, pull := range pulls {
+		if left := pull.Issue.Left; err == nil && (left.IsZero() || time.Since(left) < shownFor) {
+			err = visit(v.Of(v.Pulls.OfIssue(pull.Issue.Number)))
+		}
+	}
+	return err
+}
+
+// pullOf returns the zero Pull unless the scope's last run had to do with one.
+func pullOf(v *View, state *core.State) (project.Pull, error) {
+	if v.Kind() != project.IssueKind && !project.FlagsOf(state).PullRequest {
+		return project.Pull{}, nil
+	}
+	return v.Pulls.Load(v.Scope)
+}
+
+// Link adds to a status what is known of its pull request, and of the issue behind that.
+func (s *Status) Link(pull project.Pull) {
+	s.PullRequest = pull.URL
+	issue := pull.Issue
+	if issue.Number == 0 {
+		return
+	}
+	for i := range s.Tasks {
+		t := &s.Tasks[i]
+		switch t.Issue, t.PullRequest = issue.URL, pull.URL; {
+		case t.State == core.Skipped && pull.Ended != "":
+			t.Reason = "its pull request was " + pull.Ended
+		case t.State == core.Skipped:
+			t.Reason = issue.Halt()
+		case t.State == core.Ready && pull.Branch == "" && issue.Blockers != "":
+			t.State, t.Blocked, t.Cause = core.Blocked, new(core.ByDependency), new(core.Upstream)
+			t.Reason = "needs " + issue.Blockers
+		}
+	}
+}
+
+// Links are the task's addresses on a forge.
+func (t TaskStatus) Links() []string {
+	return slices.DeleteFunc([]string{t.Issue, t.PullRequest}, func(link string) bool { return link == "" })
+}
+
+func (s *Status) add(issue Status) {
+	sum := func(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usage{Cost: b}).Cost }
+	s.Cost, s.Reviews, s.Estimate = sum(s.Cost, issue.Cost), sum(s.Reviews, issue.Reviews), s.Estimate || issue.Estimate
+	a, b := s.Counts, issue.Counts
+	s.Counts = Counts{a.Total + b.Total, a.Done + b.Done, a.Skipped + b.Skipped, a.Failed + b.Failed}
+	s.Tasks = append(s.Tasks, issue.Tasks...)
+	if len(s.Paused) == 0 {
+		s.Paused = issue.Paused
+	}
+}
+
+func (o *Overview) add(issue Overview) {
+	o.Status.add(issue.Status)
+	o.Tasks, o.Spans, o.Tokens = append(o.Tasks, issue.Tasks...), append(o.Spans, issue.Spans...), o.Tokens+issue.Tokens
+	o.Panes, o.Left = cmp.Or(o.Panes, issue.Panes), nil
+}
