@@ -26,8 +26,8 @@ var toolsDir = func() string {
 }()
 
 // Need returns a program's absolute path. Without the program it skips the test,
-// or fails it when CI is set. Agents, Node, npm, pnpm, Python, uv and Gradle come
-// only from the pinned install.
+// or fails it when CI is set. Agents, Node, npm, pnpm, Python, uv, Gradle, Gitea and gh
+// come only from the pinned install.
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := locate(program)
@@ -58,6 +58,8 @@ func locate(program string) (string, error) {
 		return pinned("pnpm", "node_modules/.bin/pnpm")
 	case "python3", "uv":
 		return pinned("python", "bin/"+program)
+	case "gitea", "gh":
+		return pinned("forge", "bin/"+program)
 	case "temporal":
 		return pinned("temporal", "bin/temporal")
 	}

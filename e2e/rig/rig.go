@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -43,7 +44,7 @@ func Main(m *testing.M) {
 	case stageBody:
 		isolated, scratch = true, os.Getenv(scratchVar)
 		_ = os.Unsetenv(stageVar)
-		os.Exit(m.Run())
+		os.Exit(run(m))
 	}
 
 	var err error
@@ -51,9 +52,28 @@ func Main(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "rig:", err)
 		os.Exit(1)
 	}
+	AtExit(func() { _ = os.RemoveAll(scratch) })
+	os.Exit(run(m))
+}
+
+var atExit struct {
+	sync.Mutex
+	steps []func()
+}
+
+// AtExit is t.Cleanup for what all the tests of a process share.
+func AtExit(step func()) {
+	atExit.Lock()
+	defer atExit.Unlock()
+	atExit.steps = append(atExit.steps, step)
+}
+
+func run(m *testing.M) int {
 	code := m.Run()
-	_ = os.RemoveAll(scratch)
-	os.Exit(code)
+	for _, step := range slices.Backward(atExit.steps) {
+		step()
+	}
+	return code
 }
 
 // Binary returns the path of ralph, built once for all of a package's tests. A test

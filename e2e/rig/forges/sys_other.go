@@ -1,0 +1,7 @@
+//go:build !linux
+
+package forges
+
+import "syscall"
+
+func unprivileged() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
