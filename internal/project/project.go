@@ -99,8 +99,7 @@ func (p *Project) Close() error {
 func (p *Project) LoadConfig(flags config.Overrides) (config.Config, error) {
 	cfg, err := config.Load(p.Repo.Checkout, p.Getenv, flags)
 	cfg.CheckForgeURL(func() string {
-		branch, _ := p.CheckedOut() // without one, the default remote counts
-		name, _ := remote.For(p.Repo, branch)
+		name, _ := remote.For(p.Repo, p.CheckedOut())
 		return remote.URL(p.Repo, name)
 	})
 	return cfg, err
