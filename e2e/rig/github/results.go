@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,9 +39,8 @@ func (s *Server) RunJob(repo, commit, name, state, log string) {
 	if state == "pending" {
 		run["status"], run["conclusion"] = "in_progress", nil
 	}
-	for line := range strings.Lines(log) {
-		s.logs[id] += now().Format("2006-01-02T15:04:05.0000000Z ") + line
-	}
+	stamp := now().Format("2006-01-02T15:04:05.0000000Z ")
+	s.logs[id] = stamp + strings.Join(slices.Collect(strings.Lines(log)), stamp)
 	s.repos[repo].checks[commit] = latest(s.repos[repo].checks[commit], "name", run)
 }
 
