@@ -31,7 +31,7 @@ func findGh(o Options, wayOut string) (gh, error) {
 		if program, err := exec.LookPath(filepath.Join(dir, "gh")); err == nil && filepath.IsAbs(dir) {
 			return gh{program, slices.Concat(o.Environ, []string{
 				"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "GH_DEBUG=", "DEBUG=",
-				"NO_COLOR=1", "CLICOLOR_FORCE=",
+				"NO_COLOR=1", "CLICOLOR_FORCE=", "GH_TELEMETRY=false",
 			}), wayOut}, nil
 		}
 	}

@@ -96,7 +96,8 @@ func (g gitea) addEditors(ctx context.Context, number int, all []Comment) error 
 }
 
 func (g gitea) createComment(ctx context.Context, number int, body string) (Comment, error) {
-	c, err := value(g.sdk(ctx).CreateIssueComment(g.owner, g.name, int64(number), sdk.CreateIssueCommentOption{Body: body}))
+	options := sdk.CreateIssueCommentOption{Body: body}
+	c, err := value(g.sdk(ctx).CreateIssueComment(g.owner, g.name, int64(number), options))
 	return giteaComment(c), err
 }
 

@@ -191,7 +191,7 @@ type githubCheckRun struct {
 
 func (c githubCheckRun) result() Result {
 	summary := Visible(c.Output.Title + "\n\n" + c.Output.Summary + "\n\n" + c.Output.Text)
-	r := Result{Name: withoutInvisible(c.Name), State: stateOf(cmp.Or(c.Conclusion, c.Status)), URL: c.URL, Summary: summary}
+	r := statusResult(c.Name, cmp.Or(c.Conclusion, c.Status), c.URL, summary)
 	if c.App.Slug == "github-actions" {
 		r.job = c.ID
 	}

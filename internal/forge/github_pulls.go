@@ -34,7 +34,8 @@ func (p githubPull) pullRequest() PullRequest {
 }
 
 func (g github) pullRequests(ctx context.Context, head Head, _ string) ([]PullRequest, error) {
-	all, err := list[githubPull](ctx, g.connection, g.at("/pulls"), "state=all&head="+url.QueryEscape(head.qualified()), "")
+	query := "state=all&head=" + url.QueryEscape(head.qualified())
+	all, err := list[githubPull](ctx, g.connection, g.at("/pulls"), query, "")
 	return convert(all, githubPull.pullRequest), err
 }
 
@@ -49,7 +50,9 @@ func lacksDrafts(err error) bool {
 }
 
 func (g github) createPullRequest(ctx context.Context, p Proposal) (PullRequest, error) {
-	fields := map[string]any{"head": p.Head.qualified(), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft}
+	fields := map[string]any{
+		"head": p.Head.qualified(), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft,
+	}
 	pull, err := call[githubPull](ctx, g.connection, http.MethodPost, g.at("/pulls"), fields)
 	if p.Draft && lacksDrafts(err) {
 		fields["title"], fields["draft"] = draftPrefix+p.Title, false

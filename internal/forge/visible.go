@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,18 +13,23 @@ import (
 )
 
 var (
-	lineEnd = text.Regexp(`\r\n?`)
-	// Beside comments: instructions, declarations, and link definitions that serve as comments.
-	hiddenStart = text.Regexp(`(?m)<!--|<[?!]|^[ >]*\[[^\]\n]+\]:\s*(?:#|<>)(?:\s+(?:\([^)]*\)|"[^"]*"|'[^']*'))?[ \t]*$`)
+	lineEnd        = text.Regexp(`\r\n?`)
+	htmlStart      = text.Regexp(`<!--|<[?!]`) // beside comments: instructions and declarations
+	linkDefinition = text.Regexp(`(?m)\[[^\]\n]+\]:\s*\S+(?:\s+(?:\([^)]*\)|"[^"]*"|'[^']*'))?[ \t]*$`)
 )
 
-// Visible is Markdown without the HTML comments and the invisible characters that a reader
-// of the page does not see. A comment in code is seen, and stays.
+// Visible is Markdown without the HTML comments, the unused link definitions and the invisible
+// characters that a reader of the page does not see. A comment in code is seen, and stays.
 func Visible(s string) string {
-	s = lineEnd().ReplaceAllString(s, "\n")
-	starts := hiddenStart().FindAllStringIndex(s, -1)
+	s = cutHidden(lineEnd().ReplaceAllString(s, "\n"), htmlStart(), htmlEnd)
+	return strings.TrimSpace(withoutInvisible(cutHidden(s, linkDefinition(), definitionEnd)))
+}
+
+// cutHidden asks of each match where what it hides ends, which is at its start if it hides nothing.
+func cutHidden(s string, mark *regexp.Regexp, endOf func(s string, kinds []byteKind, start, afterMark int) int) string {
+	starts := mark.FindAllStringIndex(s, -1)
 	if starts == nil {
-		return strings.TrimSpace(withoutInvisible(s))
+		return s
 	}
 	var kept strings.Builder
 	kinds, done := classifyBytes(s), 0
@@ -31,20 +37,25 @@ func Visible(s string) string {
 		if at[0] < done || kinds[at[0]] == inCode {
 			continue
 		}
-		if end := hiddenEnd(s, kinds, at[0], at[1]); end > at[0] {
+		if end := endOf(s, kinds, at[0], at[1]); end > at[0] {
 			kept.WriteString(s[done:at[0]])
 			done = end
 		}
 	}
-	return strings.TrimSpace(withoutInvisible(kept.String() + s[done:]))
+	return kept.String() + s[done:]
 }
 
-// hiddenEnd returns the end of what is hidden from start on, or start if nothing is.
-func hiddenEnd(s string, kinds []byteKind, start, afterMark int) int {
+func definitionEnd(s string, kinds []byteKind, start, end int) int {
+	label := s[start : start+strings.IndexByte(s[start:], ']')+1]
+	if kinds[start] != 0 || strings.Count(s, label) > strings.Count(s, label+":") {
+		return start
+	}
+	return end
+}
+
+func htmlEnd(s string, kinds []byteKind, start, afterMark int) int {
 	closing := "-->"
 	switch mark := s[start:afterMark]; {
-	case mark[0] != '<':
-		return afterMark
 	case mark != "<!--" && kinds[start] != inHTML:
 		return start
 	case mark != "<!--":
@@ -70,9 +81,10 @@ type byteKind byte
 const (
 	inCode byteKind = iota + 1
 	inHTML
+	inProse
 )
 
-// classifyBytes says which bytes of some Markdown are code, and which are HTML.
+// classifyBytes says which bytes of some Markdown are code, HTML or prose. A link definition is none of them.
 func classifyBytes(s string) []byteKind {
 	kinds := make([]byteKind, len(s))
 	mark := func(kind byteKind, segments ...source.Segment) {
@@ -89,6 +101,8 @@ func classifyBytes(s string) []byteKind {
 			return ast.WalkContinue, nil
 		}
 		switch n := node.(type) {
+		case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
+			mark(inProse, all(n.Lines())...)
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
 			mark(inCode, all(n.Lines())...)
 		case *ast.HTMLBlock:
