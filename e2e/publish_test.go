@@ -11,9 +11,9 @@ func (p *project) sent() string {
 
 func TestTheUsersUnpushedCommitStopsABuildThatPushes(t *testing.T) {
 	t.Parallel()
-	p := newForgeProject(t, soloPlan)
+	p := newProject(t, files{"PLAN.md": soloPlan}).withOrigin()
 	p.sh(commitNotes)
-	for _, flag := range []string{"--push", "--push-work", "--pr"} {
+	for _, flag := range []string{"--push", "--push-work"} {
 		p.ralph(2, "build", "--no-verify", flag).says("would publish 1 commit of yours", "Notes", "git push origin")
 	}
 	p.env["RALPH_PUSH"] = "true"

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"ralph/e2e/rig/forges"
 )
 
 // Every planted value has this in it, so that a part of one is found too.
@@ -36,7 +38,8 @@ func (p *project) storesNoSecret() {
 
 func TestAPlantedSecretIsInNoStoredOrSentByte(t *testing.T) {
 	t.Parallel()
-	p := newForgeProject(t, planOf("T1: Lands", "T2: Asks", "T3: Fails")["PLAN.md"])
+	tm := newTeam(t, forges.Start(t, forges.Gitea), planOf("T1: Lands", "T2: Asks", "T3: Fails"))
+	p := tm.project
 	p.plant()
 	p.env["RALPH_MAX_ATTEMPTS"], p.env["RALPH_VERIFY"] = "2", leak+"; ! test -e T3.txt"
 	p.write(files{".git/hooks/commit-msg": "#!/bin/sh\n" + leak + "\nprintf '\\nSigned with %s\\n' $SHOP_API_KEY >>\"$1\"\n"})
@@ -57,10 +60,10 @@ esac; ` + writeOwnFile)
 	sent["MCP"] = p.connectMCP().call("status", nil)
 	sent["the terminal view"] = p.dashboard("watch").WaitFor(`T3 +(?i:failed)`)
 	sent["the REPL"] = p.sit("Try it", "y", "n", "")
-	sent["the remote"] = p.sh(`git -C "$SIDE/remote" cat-file --batch-all-objects --batch`)
+	sent["the remote"] = p.sh(`git clone -q --mirror ` + tm.Remote + ` "$SIDE/remote" && git -C "$SIDE/remote" cat-file --batch-all-objects --batch`)
 	sent["git"] = p.sh(`git log --format=%B ralph/PLAN`)
 	sent["the next prompt"], sent["the notes"] = p.prompt("T3.2"), p.read(".ralph/notes.md")
-	sent["notifications"], sent["the pull request"] = p.read(p.side+"/events"), p.read(p.side+"/body")
+	sent["notifications"], sent["the pull request"] = p.read(p.side+"/events"), tm.pull("ralph/PLAN").Body
 
 	for what, bytes := range sent {
 		lacks(t, what, bytes, planted+planted[:3])
