@@ -12,7 +12,6 @@ import (
 	"ralph/internal/engine"
 	"ralph/internal/project"
 	"ralph/internal/pulls"
-	"ralph/internal/remote"
 	"ralph/internal/source/followup"
 	"ralph/internal/work"
 )
@@ -87,10 +86,6 @@ func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 		return fmt.Errorf("--pr would build on %s, which is checked out; switch to its base first", branch)
 	}
 	r.Branch, env.Branch, r.plan.Branch = branch, branch, branch
-	name, _ := remote.For(env.Repo, branch) // Connect has found it
-	if err := (remote.Outgoing{Repo: env.Repo, Remote: name, Commit: start, Branch: branch}).RefuseUsersCommits(ctx); err != nil {
-		return err
-	}
 	tasks, _, err := r.plan.Tasks(work.History{Tip: start}) // another branch has other ticks
 	if r.tasks = slices.Clone(tasks); err != nil || !env.Flags.Follow {
 		return cmp.Or(err, r.refuseUnchecked())

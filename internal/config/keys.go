@@ -127,7 +127,7 @@ var keys = []key[Config]{
 			"needs [`ralph trust`](config.md#what-a-repository-cannot-loosen).").
 		unset("told from the remote"),
 	field("forge.repo", forgeRepo, func(c *Config) *string { return &c.Forge.Repo },
-		"The repository there, as `OWNER/NAME`.").
+		"The repository that takes pull requests, as `OWNER/NAME`.").
 		unset("told from the remote"),
 	field("forge.poll", duration, func(c *Config) *time.Duration { return &c.Forge.Poll },
 		"How often to ask the forge for news, unless it asks for a longer wait."),

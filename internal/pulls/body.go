@@ -36,8 +36,10 @@ func (l *look) propose(ctx context.Context) error {
 	if l.adopt(commits); !l.knowsItsTasks() {
 		return nil
 	}
-	title, body := l.title(commits), l.body(commits)
-	proposal := forge.Proposal{Key: l.key(), Head: l.head(p.Branch), Base: p.Base, Title: title, Body: body, Draft: l.isDraft()}
+	proposal := forge.Proposal{
+		Key: l.key(), Head: l.head(p.Branch), Base: p.Base,
+		Title: l.title(commits), Body: l.body(commits), Draft: l.isDraft(),
+	}
 	return l.post("pull-request", fmt.Sprint(proposal), func() error {
 		byPerson := p.Title != "" && l.theirTitle != p.Title
 		if byPerson {
@@ -148,7 +150,8 @@ func (l *look) status(commits []ownCommit) status.Status {
 	for _, task := range all.Tasks {
 		t := l.state.Tasks[task.ID]
 		here := slices.ContainsFunc(commits, func(c ownCommit) bool { return c.task == task.ID })
-		if l.followsUp(task.ID) && t.Turn == nil && !rests(l.state, t) || t.Mark == work.Done && !here && !l.followsUp(task.ID) {
+		followsUp := l.followsUp(task.ID)
+		if followsUp && t.Turn == nil && !rests(l.state, t) || !followsUp && t.Mark == work.Done && !here {
 			continue
 		}
 		own.Tasks, cost, reviews = append(own.Tasks, task), cost.Plus(t.Usage), reviews.Plus(t.Reviews)

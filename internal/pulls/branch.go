@@ -45,11 +45,17 @@ func (l *look) reserveForIssue(ctx context.Context) error {
 	return l.reserve(ctx)
 }
 
+func (r *Request) outgoing(commit string) remote.Outgoing {
+	return remote.Outgoing{
+		Repo: r.site.env.Repo, Remote: r.site.push.Name, Commit: commit, Branch: r.pull.Branch,
+		Known: []string{r.base, cmp.Or(r.theirs, r.base)},
+	}
+}
+
 func (r *Request) pushTo(ctx context.Context, commit string) error {
-	s, p := r.site, &r.pull
-	err := publish.PushCommit(ctx, remote.Outgoing{Repo: s.env.Repo, Remote: s.push.Name, Commit: commit, Branch: p.Branch})
+	err := publish.PushCommit(ctx, r.outgoing(commit))
 	if err == nil {
-		p.Pushed, r.theirs = commit, commit
+		r.pull.Pushed, r.theirs = commit, commit
 	}
 	return err
 }
@@ -111,8 +117,8 @@ func (l *look) merge(branch, commit string) {
 	}
 }
 
-// seekWork adds one task at most, and only when all else has come to rest. So a
-// review waits for the base that it was written against, and CI for both.
+// seekWork adds one task at most, and only when all else has come to rest: the base
+// first, then a review, and then CI, whose result either would make stale.
 func (l *look) seekWork(ctx context.Context) error {
 	flags := l.site.env.Flags
 	l.dropNeedless()
@@ -138,8 +144,11 @@ func (l *look) seekWork(ctx context.Context) error {
 // dropNeedless closes the tasks that wait for a person who has since done them by hand.
 func (l *look) dropNeedless() {
 	for i, t := range l.pull.Tasks {
-		if l.isOpen(t) && rests(l.state, l.state.Tasks[t.ID]) &&
-			(t.Cause == project.FromMerge && l.site.contains(l.tip, t.Commit) || t.Cause == project.FromCI && t.Commit != l.tip) {
+		if !l.isOpen(t) || !rests(l.state, l.state.Tasks[t.ID]) {
+			continue
+		}
+		merged := t.Cause == project.FromMerge && l.site.contains(l.tip, t.Commit)
+		if merged || t.Cause == project.FromCI && t.Commit != l.tip {
 			l.pull.Tasks[i].Mark = work.Skipped
 		}
 	}

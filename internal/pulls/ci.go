@@ -136,8 +136,9 @@ func (l *look) giveUpOnCI(ctx context.Context, lastFix string, failed []forge.Re
 		return nil
 	}
 	l.site.Tell(fmt.Sprintf("CI still fails after %d fixes, so it needs a person: %s", mostFixes, l.pull.URL))
+	jobs := forge.Inert(text.List(namesOf(failed)), 1000)
 	return l.callPerson(ctx, key, fmt.Sprintf("CI still fails after %d fixes, so ralph makes no more and needs a "+
-		"person: %s.\n\nPush a fix, or say in a comment what to do.", mostFixes, forge.Inert(text.List(namesOf(failed)), 1000)))
+		"person: %s.\n\nPush a fix, or say in a comment what to do.", mostFixes, jobs))
 }
 
 // callPerson comments on the pull request, unless the token is one that may only open it.

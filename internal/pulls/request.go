@@ -82,7 +82,10 @@ func (r *Request) Choose(ctx context.Context, stem string) (branch, start string
 		if err := r.choose(ctx, stem); err != nil {
 			return err
 		}
-		return r.fetch(ctx)
+		if err := r.fetch(ctx); err != nil || r.tip == "" {
+			return err
+		}
+		return r.outgoing(r.tip).RefuseUsersCommits(ctx)
 	})
 	return r.pull.Branch, cmp.Or(r.tip, r.theirs, r.base), err
 }

@@ -164,7 +164,8 @@ func (l *look) answerReview(ctx context.Context, t *project.PullTask, known *wor
 	if commit := known.Commit(); commit == "" {
 		task := status.OfTask(l.state, known)
 		task.Next, words, byComment = "", "", nil
-		outcome = "ralph could not do this, and pushed nothing for it. Another comment starts another try.\n\n" + explained(task)
+		outcome = "ralph could not do this, and pushed nothing for it. Another comment starts another try.\n\n" +
+			explained(task)
 	} else if raw, err := l.site.env.Repo.ReadBlob(commit); err != nil {
 		return err
 	} else if strings.Contains(string(raw), "\nRalph-Task: "+t.ID+"\n") {

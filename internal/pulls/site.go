@@ -52,10 +52,10 @@ func Connect(ctx context.Context, env *project.Env, tell func(string)) (*Site, e
 	s := &Site{Tell: tell, env: env, fetched: map[string]bool{}}
 	s.push, _ = remote.Named(env.Repo, name)
 	address := cmp.Or(remote.URL(env.Repo, name), name)
-	if s.forge, err = forge.Open(ctx, forge.Options{Config: env.Config.Forge, Remote: address, Environ: os.Environ()}); err != nil {
+	named, err := forge.Open(ctx, forge.Options{Config: env.Config.Forge, Remote: address, Environ: os.Environ()})
+	if err != nil {
 		return nil, err
 	}
-	named := s.forge
 	return s, forge.Persist(ctx, forge.SystemClock{}, s.tellOutage, func() error {
 		if err := s.locate(ctx, named, address); err != nil {
 			return err
@@ -105,7 +105,7 @@ func (s *Site) locate(ctx context.Context, named forge.Forge, address string) (e
 			"git remote add fork URL && git config remote.pushDefault fork", own.Name)
 	}
 	if s.Warnings = nil; own.NoWorkflows && strings.HasPrefix(address, "http") {
-		s.Warnings = []string{"the token cannot push changes to .github/workflows; to allow that: gh auth refresh -s workflow"}
+		s.Warnings = []string{"the token cannot push to .github/workflows; to allow that: gh auth refresh -s workflow"}
 	}
 	return nil
 }
