@@ -112,6 +112,70 @@ func TestOnlyWorkWithDoubtsIsReviewed(t *testing.T) {
 	}
 }
 
+func TestAFallbackThatCannotLogInLeavesTheReviewToTheAuthor(t *testing.T) {
+	t.Parallel()
+	p := newShop(t, withSpare, planOf("T1: Mean", "T2: More")["PLAN.md"])
+	p.agent(`if [ $RALPH_KIND = review ]; then note "$([ -n "$spare" ] && echo spare || echo own)"; else echo $RALPH_TASK >>shop.c; fi
+if [ -n "$spare" ]; then ` + refusedWith(401) + `; else echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'; fi`)
+
+	p.ralph(0, "build", "--verify", "true")
+
+	equal(t, "the readers", words(p.notes()), "spare own own")
+	equal(t, "reviewed", p.task("T1").Reviewed && p.task("T2").Reviewed, true)
+}
+
+func TestEveryFaceShowsEvidenceAndDoubts(t *testing.T) {
+	t.Parallel()
+	const doubt = "tests/sum.txt:1: this changes what the tests expect"
+	p := newShop(t, scriptedConfig, planOf("T1: Max")["PLAN.md"])
+	p.agent(alterSum)
+	contains(t, "the build's object", p.ralph(3, "build", "--headless").stdout.String(), "changed-expectations", doubt)
+	p.ralph(0, "status").says("BLOCKED(approval)", doubt)
+
+	p.ralph(0, "approve", "T1")
+
+	p.ralph(0, "status").says("changed-expectations, 1 doubt", doubt)
+	contains(t, "MCP's status", p.connectMCP().call("status", nil), `"evidence":"changed-expectations"`, doubt)
+	term := p.dashboard("watch")
+	term.WaitFor(`changed-expectations, 1 doubt(?s:.*)` + doubt)
+	term.Press("q")
+	term.Wait()
+	b := p.browse(p.serve().page)
+	b.Click(card("T1"), "changed-expectations")
+	b.WaitFor("dl", doubt)
+
+	p.agent("echo min | tee shop.c >tests/sum.txt")
+	p.ralph(3, "do", "Min")
+	contains(t, "the REPL", words(p.sit("/jobs job-1")), "Doubts "+doubt)
+}
+
+func TestGivingUpKeepsTheWorkForTheNextTurn(t *testing.T) {
+	t.Parallel()
+	p := newShop(t, scriptedConfig, planOf("T1: Mean")["PLAN.md"])
+	p.agent(`if [ $RALPH_ATTEMPT = 1 ]; then ` + testMean + `echo 'incomplete: no data' >"$RALPH_OUTBOX"; else ` + addMean + `fi`)
+	p.ralph(3, "build").says("the agent gave up, and its work is kept: no data", "ralph task retry T1")
+	p.ralph(3, "build")
+
+	p.ralph(0, "task", "retry", "T1", "-m", "Use the sample")
+	p.ralph(0, "build")
+
+	equal(t, "turns and evidence", p.turns()+" "+p.evidenceTrailers(), "T1.1 T1.2 proven")
+	contains(t, "the second prompt", p.prompt("T1.2"), "An earlier turn gave up", "no data", "Use the sample")
+}
+
+func TestAPlanningTurnCanGiveUp(t *testing.T) {
+	t.Parallel()
+	p := newPlanner(t, 1)
+	p.agent(`echo 'incomplete: the vision names no user' >"$RALPH_OUTBOX"`)
+
+	p.ralph(3, "plan", "roadmap", "-a").says("the agent gave up: the vision names no user")
+
+	equal(t, "turns", p.turns(), "roadmap.1")
+	contains(t, "the prompt", p.prompt("roadmap.1"), "incomplete: WHY", "already-done: WHY")
+	p.agent(`echo 'already-done: it is there' >"$RALPH_OUTBOX"`)
+	p.ralph(1, "plan", "roadmap", "-a").says("ROADMAP.md is missing or empty")
+}
+
 func TestASubjectIsInTheRepositorysConvention(t *testing.T) {
 	t.Parallel()
 	p := newShop(t, scriptedConfig, planOf("T1: Add the mean")["PLAN.md"])

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"slices"
 
 	"ralph/internal/agent"
@@ -120,26 +119,7 @@ func (r *Run) setJudges(judges ...work.Judge) {
 			r.dialogue.Briefers = append(r.dialogue.Briefers, briefer)
 		}
 		if j.Step() == work.StepRead {
-			r.chooseReaders()
-		}
-	}
-}
-
-// chooseReaders settles who reviews. With no reviewer named, another agent comes before the author.
-func (r *Run) chooseReaders() {
-	cfg, agents := r.env.Config, r.env.OwnAgents()
-	if r.Reviewer = cfg.Reviewer(); r.Reviewer != "" {
-		r.readers = slices.DeleteFunc(slices.Clone(r.Fallback), agents.IsOperator)
-		return
-	}
-	unable := func(name string) bool { return !agents.CanReview(name) }
-	r.selfReaders = slices.DeleteFunc(slices.Concat(agent.Builtins(), slices.Sorted(maps.Keys(cfg.Agents))), unable)
-	r.readers = slices.DeleteFunc(append(slices.Clone(cfg.Fallback), r.Agent), func(name string) bool {
-		return unable(name) || r.ready(name) != nil
-	})
-	for _, name := range slices.Backward(r.readers) {
-		if name != r.Agent || r.DoubtsReader == "" {
-			r.DoubtsReader = name
+			chooseReaders(r)
 		}
 	}
 }

@@ -81,7 +81,8 @@ var keys = []key[Config]{
 	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions },
 		"Or `\"edits\"`: an unattended agent may edit files, and do nothing that needs asking."),
 	field("guard", boolean, func(c *Config) *bool { return &c.Guard },
-		"[Hold work](guard.md) that weakens tests or checks, touches a protected path, or adds a secret or a huge file."),
+		"[Hold work](guard.md) that weakens tests, checks or linters, touches a protected path or agents' "+
+			"instructions, or adds a secret, a scratch file or a huge file."),
 	field("protect", globs, func(c *Config) *[]string { return &c.Protect },
 		"Globs that the guard protects, beside `.ralph/**`."),
 	field("review", reviewer, func(c *Config) *string { return &c.Review },

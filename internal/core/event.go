@@ -54,9 +54,6 @@ func Name(e Event) string { return storedNames[reflect.TypeOf(e)] }
 
 // Decode rebuilds a stored event from its name and JSON.
 func Decode(name string, data []byte) (Event, error) {
-	if upgrade, old := format1Events[name]; old {
-		return upgrade(data)
-	}
 	if stored[name] == nil {
 		return nil, fmt.Errorf("unknown event %q", name)
 	}

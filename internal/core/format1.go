@@ -1,7 +1,6 @@
 package core
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,39 +9,6 @@ import (
 )
 
 // What format 1 stored is read by the rules that it was written under. Nothing here may change.
-
-// format1Events has an event for each judge, where there is now one for all.
-var format1Events = map[string]func([]byte) (Event, error){
-	"Hooked": func(data []byte) (Event, error) {
-		var e struct {
-			On
-			work.Amendment
-			Refusal *work.Failure
-		}
-		err := json.Unmarshal(data, &e)
-		v := work.SendBackIf(e.Refusal)
-		v.Amendment = e.Amendment
-		return VerdictGiven{On: e.On, Step: work.StepAmend, Verdict: v}, err
-	},
-	"Checked": func(data []byte) (Event, error) {
-		var e struct {
-			On
-			Failure *work.Failure
-			Early   bool
-		}
-		err := json.Unmarshal(data, &e)
-		return VerdictGiven{On: e.On, Step: work.StepTest, Verdict: work.SendBackIf(e.Failure), Early: e.Early}, err
-	},
-	"Reviewed": func(data []byte) (Event, error) {
-		var e struct {
-			On
-			work.Outcome
-			Agent, Work string
-		}
-		err := json.Unmarshal(data, &e)
-		return VerdictGiven{On: e.On, Step: work.StepRead, Agent: e.Agent, Judged: e.Work, Verdict: e.AsReview()}, err
-	},
-}
 
 // Format 1 names no executor. It follows from these.
 type (

@@ -18,6 +18,8 @@ type Run struct {
 	Ended bool       `json:"ended,omitempty"`
 
 	Reviews work.Usage `json:"reviews,omitzero"` // the part of Usage that reviewers took
+	// Unable are the agents that could not start a review which another may give.
+	Unable []string `json:"unable,omitempty"`
 
 	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
 	Streak     Streak `json:"streak,omitzero"`

@@ -99,10 +99,14 @@ func (t task) wantsReading() bool {
 	return !read && !t.approved() && len(t.Proof().Doubts()) > 0 && len(t.readers()) > 0
 }
 
+func (t task) author() string { return cmp.Or(t.Turn, &work.Turn{Agent: t.s.OwnAgent(t.Task)}).Agent }
+
 // readers lists who may read the task's work, best first. No agent stands in to pass its own.
 func (t task) readers() []string {
-	rules, author := t.s.Run.Rules, cmp.Or(t.Turn, &work.Turn{Agent: t.s.OwnAgent(t.Task)}).Agent
-	others := slices.DeleteFunc(slices.Clone(rules.ReaderFallback), func(agent string) bool { return agent == author })
+	rules, author := t.s.Run.Rules, t.author()
+	others := slices.DeleteFunc(slices.Clone(rules.ReaderFallback), func(agent string) bool {
+		return agent == author || slices.Contains(t.s.Run.Unable, agent)
+	})
 	if rules.Reader != "" {
 		return append([]string{rules.Reader}, others...)
 	} else if slices.Contains(rules.SelfReaders, author) {

@@ -24,9 +24,7 @@ func (e VerdictGiven) apply(s *State) {
 		t.Step = nil
 	}
 	if v.Turn != nil {
-		countTurn(t, e.Agent, *v.Turn)
-		used := v.Turn.Usage
-		t.Reviews, s.Reviews, s.Run.Reviews = t.Reviews.Plus(used), s.Reviews.Plus(used), s.Run.Reviews.Plus(used)
+		countReview(t, e.Agent, *v.Turn)
 	}
 	stillWanted := t.Mark == work.Open && t.Judging() && t.Judged() != "" && t.Judged() == e.Judged
 	switch {
@@ -54,6 +52,17 @@ func (e VerdictGiven) apply(s *State) {
 			noteProof(t, v.Proof)
 		}
 	}
+}
+
+// countReview is countTurn for a reviewer. One that ralph chose, and that is not the
+// author, is passed over if it cannot start: a fallback's stale login must not end the run.
+func countReview(t task, agent string, o work.Outcome) {
+	s := t.s
+	if s.Run.Rules.Reader == "" && agent != t.author() && (o.Ending == work.LoggedOut || o.Ending == work.Unstartable) {
+		s.Run.Unable, o = append(slices.Clone(s.Run.Unable), agent), work.Outcome{Usage: o.Usage}
+	}
+	countTurn(t, agent, o)
+	t.Reviews, s.Reviews, s.Run.Reviews = t.Reviews.Plus(o.Usage), s.Reviews.Plus(o.Usage), s.Run.Reviews.Plus(o.Usage)
 }
 
 // noteProof has the candidate built again if its message says otherwise. That changes no file, so its pass stands.

@@ -338,7 +338,9 @@ func (w *world) allowReader(b Began, t *work.Task) {
 		w.require(b.Agent == w.rules.Reader || !w.state.Pauses.Available(w.rules.Reader) && b.Agent != author, "%s goes to the wrong reviewer", t.ID)
 		return
 	}
-	other := func(agent string) bool { return agent != author && w.state.Pauses.Available(agent) }
+	other := func(agent string) bool {
+		return agent != author && w.state.Pauses.Available(agent) && !slices.Contains(w.state.Run.Unable, agent)
+	}
 	mayReadOwn := slices.Contains(w.rules.SelfReaders, author) && !slices.ContainsFunc(w.rules.ReaderFallback, other)
 	w.require(b.Agent != author || mayReadOwn, "%s is read by its author", t.ID)
 	w.require(len(w.proofs[t.Judged()].Doubts()) > 0, "%s is reviewed with no doubt", t.ID)

@@ -46,7 +46,7 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 			lessons = append(lessons, text.Line(value, 500))
 		}
 	}
-	if a.Def.Kind != work.BuildKind { // no other kind of turn is offered these
+	if a.Def.Kind != work.BuildKind && a.Def.Kind != work.PlanKind { // any other kind of turn says so in its answer
 		box.Incomplete, box.AlreadyDone = "", ""
 	}
 	if a.Def.Round { // a round's task is the whole project

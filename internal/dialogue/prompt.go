@@ -45,6 +45,11 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 		c.Add("This task is read-only",
 			"Change no files: nothing that you write is kept. Your last message is the result, so make it complete.")
 	}
+	if a.Def.Kind == work.PlanKind { // a build's source says this with the rest of its outbox
+		c.Add("If there is nothing sound to write", "Do not make something up. Append one of these lines to the file "+
+			"`.ralph-outbox` in this folder, and stop: `incomplete: WHY` if this cannot be done honestly, "+
+			"or `already-done: WHY` if the files do all of it already. A person reads why.")
+	}
 	for _, b := range d.Briefers {
 		b.Brief(c, a)
 	}

@@ -45,6 +45,8 @@ func (r *runner) Fails(_ context.Context, _ evidence.Run, commit string, checks 
 func wants(shell, files string) *work.FailedCommand {
 	if odd, ok := map[string]work.FailedCommand{
 		"red": {}, "slow": {TimedOut: true}, "denied": {Failure: work.Failure{Denied: true}},
+		"blames": {Failure: work.Failure{Output: "ERROR tests/b - ImportError"}},
+		"lists":  {Failure: work.Failure{Output: "tests/b ..\nFAILED tests/a::one\nFAILED tests/ab::two"}},
 		"covers": {Failure: work.Failure{Output: "3 passed\nRequired test coverage of 90% not reached"}},
 	}[shell]; ok {
 		return &odd
@@ -81,6 +83,8 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 		"that, allowed":             {script: alter, allowed: true, want: work.ChangedExpectations, runs: "old", doubt: "this changes what"},
 		"a red test made to agree":  {before: "echo wants z >tests/a", script: "echo wants a >tests/a", want: work.ChangedExpectations, runs: "old", doubt: "this changes", grave: true},
 		"a red base":                {before: "echo wants b >>tests/a", script: addCode + addTest, want: work.Unproven, runs: "new control", doubt: "with or without them"},
+		"a project's first test":    {script: addCode + addTest, checks: "blames", want: work.Proven, runs: "new"},
+		"a red base that names it":  {script: addCode + addTest, checks: "lists", want: work.Unproven, runs: "new control", doubt: "with or without them"},
 		"a new dependency":          {script: "echo more >>a.c; echo has b >>requirements.txt; " + addTest, want: work.Unproven, runs: "new", doubt: "pass without"},
 		"no checks":                 {script: alter, checks: "-", want: work.Unproven},
 		"only a linter":             {script: addCode + addTest, checks: "eslint", want: work.Unproven, doubt: "no check runs the tests"},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -93,7 +94,10 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 			return failing
 		}
 		// If the project's check was red, and is green only with tests that were rewritten, those did it.
-		needsControl := run == NewTests || !c.rewrites || !checks[at].Project
+		needsControl := !c.rewrites || !checks[at].Project
+		if run == NewTests { // a project's first test has no control that passes: most runners fail with no tests
+			needsControl = !slices.ContainsFunc(c.tests, func(f place) bool { return f.isNewAndFailsIn(failed.Output) })
+		}
 		switch name := quote(failed.Shell); {
 		case failed.TimedOut:
 			found.unsure = name + " times out there"
@@ -144,6 +148,17 @@ func (c *Change) namesATest(output string) bool {
 }
 
 func (p place) isNamedIn(output string) bool { return strings.Contains(output, path.Base(p.path)) }
+
+// isNewAndFailsIn reports whether the old code lacks the file, and a line of the output blames it.
+func (p place) isNewAndFailsIn(output string) bool {
+	if !p.old.Absent() || !p.isNamedIn(output) {
+		return false
+	}
+	name := `(?:.*[^\w.\n-])?` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(p.path), "?"))
+	const byRunner = `^\W*(?:FAIL|FAILED|ERROR|not ok|File|test at|location:) `
+	const byCompiler = `:\d+:\d+: (?:error|undefined)`
+	return regexp.MustCompile(`(?m)` + byRunner + name + `\b|^` + name + byCompiler).MatchString(output)
+}
 
 var (
 	// Code without its tests, or tests without their code, may miss a floor on coverage though no test fails.

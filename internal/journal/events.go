@@ -97,7 +97,7 @@ func (j *Journal) records(visit func(Record), where string, args ...any) error {
 		if err != nil {
 			return err
 		}
-		if r.Event, err = core.Decode(name, data); err != nil {
+		if r.Event, err = decode(name, data); err != nil {
 			return fmt.Errorf("journal event %d: %w; was it written by a newer ralph?", r.Seq, err)
 		}
 		visit(r)

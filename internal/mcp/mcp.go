@@ -32,7 +32,8 @@ func Serve(ctx context.Context, p *status.Reader, version string, allowApprove b
 	s := &server{project: p}
 	self := &sdk.Implementation{Name: "ralph", Version: version}
 	tools := sdk.NewServer(self, &sdk.ServerOptions{Instructions: instructions})
-	add(tools, reads("status", "Show how each task of the plan stands, and why it is stuck if it is."), s.status)
+	add(tools, reads("status", "Show how each task of the plan stands, why it is stuck if it is, "+
+		"and the evidence and doubts about its work."), s.status)
 	add(tools, acts("start_build", "Start building the plan in the background, or carry on with it. "+
 		"Then call next_request."), s.startBuild)
 	add(tools, reads("next_request", "Wait for a prompt that ralph wants you to carry out, and take it. "+
@@ -44,7 +45,7 @@ func Serve(ctx context.Context, p *status.Reader, version string, allowApprove b
 		"or on (auto)."), s.setMode)
 	add(tools, acts("add_task", "Append a task to the plan. A running build picks it up."), s.addTask)
 	if allowApprove {
-		add(tools, acts("approve", "Check the work of a task that waits at a gate, and land it."), s.approve)
+		add(tools, acts("approve", "Check the work of a task that waits for approval, and land it."), s.approve)
 	}
 	return tools.Run(ctx, &sdk.StdioTransport{})
 }

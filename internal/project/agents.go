@@ -85,11 +85,14 @@ func (a Agents) Ready(name string) (agent.Agent, error) {
 	return program, cmp.Or(err, sandbox.Require(a.cfg, sandbox.AgentObstacle(a.cfg, program)))
 }
 
+// IsPlain reports whether an agent is a command with no format, whose answer is all that it prints.
+func (a Agents) IsPlain(name string) bool {
+	own := a.cfg.Agents[name]
+	return own.Command != nil && own.Format == "text"
+}
+
 // CanReview reports whether an agent has a format of its own. A plain command
 // may do anything with a prompt, and an operator would only read its own work.
 func (a Agents) CanReview(name string) bool {
-	if own := a.cfg.Agents[name]; own.Command != nil {
-		return own.Format != "text"
-	}
-	return slices.Contains(agent.Builtins(), name)
+	return !a.IsPlain(name) && (a.cfg.Agents[name].Command != nil || slices.Contains(agent.Builtins(), name))
 }

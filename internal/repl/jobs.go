@@ -152,7 +152,9 @@ func (j *jobs) announce(job status.JobStatus) {
 	}
 	message := job.ID + " " + ending + ": " + text.Line(job.Title, 50)
 	if job.Commit != nil && job.Evidence != nil {
-		message += " (" + job.DescribeEvidence() + ")"
+		if message += " (" + job.DescribeEvidence() + ")"; job.Suspect && !job.Reviewed {
+			message += "\n" + job.Doubts[0] + "\nSee: /jobs " + job.ID
+		}
 	}
 	if job.Reason != "" && !job.Cancelled {
 		message += "\n" + text.Line(job.Reason, 200) + "\nSee: /jobs " + job.ID

@@ -79,6 +79,7 @@ type Definition struct {
 const (
 	BuildKind  = "build"
 	ChatKind   = "chat"
+	PlanKind   = "plan"
 	ReviewKind = "review"
 )
 

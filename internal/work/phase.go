@@ -150,3 +150,41 @@ func (p *Progress) Commit() string {
 	}
 	return ""
 }
+
+// FlatPhase is a Phase for JSON, which has no way to say which type an interface holds.
+type FlatPhase struct {
+	Writing
+	Judging *Judging `json:"judging,omitempty"`
+	Hold    *Hold    `json:"hold,omitempty"`
+	Failed  bool     `json:"failed,omitempty"`
+	Commit  string   `json:"commit,omitempty"`
+	Undoing bool     `json:"undoing,omitempty"`
+}
+
+// FlatPhase returns the task's phase in that form.
+func (p *Progress) FlatPhase() FlatPhase {
+	flat := FlatPhase{Writing: p.Writing(), Hold: p.Hold(), Failed: p.Failed(), Commit: p.Commit(), Undoing: p.Undoing()}
+	if p.Judging() {
+		flat.Judging = &Judging{Approval: p.Approval()}
+	}
+	return flat
+}
+
+// Phase returns the one that it stands for.
+func (p FlatPhase) Phase() Phase {
+	var active Active = p.Writing
+	if p.Judging != nil {
+		active = *p.Judging
+	}
+	switch {
+	case p.Undoing:
+		return Undoing{Commit: p.Commit, Then: active}
+	case p.Commit != "":
+		return Landed{Commit: p.Commit}
+	case p.Failed:
+		return Failed{Hold: p.Hold, Then: active}
+	case p.Hold != nil:
+		return Held{Hold: *p.Hold, Then: active}
+	}
+	return active
+}

@@ -17,6 +17,7 @@ import (
 	"ralph/internal/prompt"
 	"ralph/internal/render"
 	"ralph/internal/talk"
+	"ralph/internal/work"
 )
 
 // levelRun is one run of a level of the hierarchy.
@@ -68,7 +69,7 @@ func (l levelRun) runUnattended(ctx context.Context) error {
 	var tasks []app.FileTask
 	for _, part := range l.request.Parts {
 		tasks = append(tasks, app.FileTask{
-			ID: part.ID, Title: part.Title, Kind: "plan", Prompt: l.prompt,
+			ID: part.ID, Title: part.Title, Kind: work.PlanKind, Prompt: l.prompt,
 			Brief: part.Brief, MayNotChange: part.Revises, Keeps: part.Keeps, Faults: part.Faults,
 		})
 	}

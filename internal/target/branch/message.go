@@ -21,6 +21,7 @@ import (
 const (
 	lineWidth   = 72
 	accountSize = 2000
+	curtSize    = 60 // an account as short as "Done." gives no reason
 )
 
 // Message returns the commit message of an action's task, but for its proof. Pattern is like commit_message.
@@ -42,7 +43,7 @@ func (b *Target) Message(pattern string, a work.Action) string {
 	default:
 		subject = strings.NewReplacer("{title}", title, "{lowercase_title}", lowerFirst(title), "{id}", t.ID).Replace(pattern)
 	}
-	paragraphs := []string{subject, account(a), "Ralph-Task: " + t.ID + "\n" + ofPlan}
+	paragraphs := []string{subject, b.account(a), "Ralph-Task: " + t.ID + "\n" + ofPlan}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n")
 }
 
@@ -65,21 +66,24 @@ func (b *Target) Brief(c work.Prompt, a work.Action) {
 	}
 }
 
-// account says what the work changes and why: in its agent's words or, with none, in the task's.
-func account(a work.Action) string {
+// account says what the work changes and why: in its agent's words, and in the task's if those say too little.
+func (b *Target) account(a work.Action) string {
 	t := &a.Task
 	turn := cmp.Or(t.Turn, &work.Turn{})
 	words := strings.TrimSpace(text.Clean(turn.Text))
 	if turn.Workspace != "" { // that folder means nothing to a reader
 		words = strings.ReplaceAll(words, turn.Workspace+"/", "")
 	}
+	asked := strings.TrimPrefix(strings.TrimSpace(text.Clean(a.Def.Body)), t.Title) // a job's starts with its title
 	switch {
 	case t.ReadOnly && words != "": // the answer is all that the task made
 		return "    " + strings.ReplaceAll(harmless(words), "\n", "\n    ")
 	case t.ClaimsDone():
 		words = "No change was needed, says the agent: " + turn.AlreadyDone
-	case words == "":
-		words = strings.TrimPrefix(strings.TrimSpace(text.Clean(a.Def.Body)), t.Title) // a job's starts with its title
+	case len(words) > accountSize && b.env.OwnAgents().IsPlain(turn.Agent): // that is its log
+		words = asked
+	case len(words) < curtSize:
+		words = asked + "\n\n" + words
 	}
 	return prose(text.Head(strings.TrimSpace(mask.Output(words)), accountSize), "")
 }

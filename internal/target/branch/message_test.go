@@ -70,3 +70,15 @@ Ralph-Evidence: unproven
 Change-Id: 7
 `)
 }
+
+func TestTheTaskGivesTheReasonWhereItsAgentDoesNot(t *testing.T) {
+	const why, told = "Members cannot sign in.", "Adds a login form, so that members can sign in with their password."
+	target := New(worktest.New(t, "", nil).Env, nil, nil)
+	for said, want := range map[string]string{
+		"": why, "Done.": why + "\n\nDone.", told: told, strings.Repeat("Thinking.\n", 300): why,
+	} {
+		a := work.Action{Task: work.Task{Spec: work.Spec{Title: "One"}}, Def: work.Definition{Body: why}}
+		a.Task.Turn = &work.Turn{Agent: "scripted", Outcome: work.Outcome{Text: said}}
+		worktest.Equal(t, "the body", target.account(a), want)
+	}
+}

@@ -57,7 +57,7 @@ function card({ task }, style) {
     onpointerenter: point(task.id), onpointerleave: point(""), onclick: point(""), onfocus: focus(task.id), onblur: focus(""),
   },
     h("span.name", null, h("span.id", null, task.id), " ", task.title),
-    h("span.state", null, icon(tone), h("span.cut", null, dots(label, activity(task))), h("span.cost", null, money(task.cost_usd))));
+    h("span.state", null, icon(tone), h("span.cut", null, dots(label, activity(task), task.state === "done" && task.evidence)), h("span.cost", null, money(task.cost_usd))));
 }
 
 /** @param {KeyboardEvent} event @param {Layout} layout */
