@@ -259,6 +259,6 @@ sed -i s/sum/max/ shop.c tests/*; c Max; echo KEY=1 >.env; git add -f .env; c Le
 	interrupted.signal(syscall.SIGINT)
 	interrupted.exits(130)
 	equal(t, "the checkout, and turns", p.sh(look)+p.turns(), before)
-	p.sh(`git clone -q --depth 1 "file://$PWD" "$SIDE/shallow"`)
-	p.ralph(2, "-C", p.side+"/shallow", "audit", "HEAD").says("git fetch --unshallow")
+	p.sh(`git clone -q --depth 1 "file://$PWD" ../shallow`)
+	p.ralph(2, "-C", "../shallow", "audit", "HEAD").says("git fetch --unshallow")
 }

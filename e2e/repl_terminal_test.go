@@ -133,7 +133,7 @@ func TestREPLOnScreenAnnouncesAJobAboveTheLineBeingTyped(t *testing.T) {
 	s.Type("/auto\nhold job; echo x >x\nhalf a 行")
 	s.endsWith("ralph:build> half a 行")
 	p.release("job")
-	s.WaitFor(`^job-1 landed \w{7}: hold job; echo x >x\nralph:build> half a 行\s*\z`)
+	s.WaitFor(`^job-1 landed \w{7}: hold job; echo x >x \(unproven\)\nralph:build> half a 行\s*\z`)
 	s.Type(" more")
 	s.endsWith("\nralph:build> half a 行 more")
 }
