@@ -62,7 +62,7 @@ func TestAJobLandsAsOneCheckedCommit(t *testing.T) {
 	done := p.startCommand(cmd).exits(0).object()
 
 	equal(t, "the object", fmt.Sprintln(done.OK, done.Session, strings.TrimSpace(done.Result), done.Tasks[0].State), "true job-1 All done. done\n")
-	equal(t, "the commit", p.sh("git log -1 --format=%B"), "Greet\n\nAll done.\n\nChecks that passed:\n- ! test -e bad\n\nRalph-Task: job-1\nRalph-Evidence: unproven\n")
+	equal(t, "the commit", p.sh("git log -1 --format=%B"), "Greet\n\nSay $(hi) and 100%s.\n\nAll done.\n\nChecks that passed:\n- ! test -e bad\n\nRalph-Task: job-1\nRalph-Evidence: unproven\n")
 	equal(t, "turns", p.turns(), "job-1.1 job-1.2")
 	equal(t, "the checkout", p.sh("git status --porcelain; cat greeting"), "hi")
 	contains(t, "the prompt", p.prompt("job-1.1"), "Greet\n\nSay $(hi) and 100%s.")

@@ -62,7 +62,7 @@ func TestReportEscapesWhatOthersWrote(t *testing.T) {
 
 ## Done
 
-- **T1** Fix \#&#8288;1 for @&#8288;ann \<b\> at http:/&#8288;/x (`+p.task("T1").Commit[:7]+`)
+- **T1** Fix \#&#8288;1 for @&#8288;ann \<b\> at http:/&#8288;/x (`+p.task("T1").Commit[:7]+`, not-code)
 
 ## Skipped
 

@@ -60,7 +60,7 @@ func TestCargoBuildsInTheSandbox(t *testing.T) {
 	})
 	p.sh(`git add -A; git commit -qm Depend; cd "$SIDE/half"; git init -q; git add -A; git commit -qm Start`)
 
-	p.buildsConfined("src/lib.rs", `#[test] fn answers() { println!("the answer is {}", 2 * half::HALF) }`,
+	p.buildsConfined("src/lib.rs", `#[test] fn answers() { println!("the answer is {}", 2 * half::HALF); assert_eq!(half::HALF, 21) }`,
 		"cargo test --lib -- --nocapture", ".cargo/git/checkouts/half-*")
 }
 
