@@ -70,7 +70,7 @@ func (r *Request) align(ctx context.Context) error {
 	switch repo := s.env.Repo; {
 	case r.tip == to:
 	case r.tip == "":
-		s.env.Checkout.UnlockRefs(git.Heads + p.Branch)
+		s.env.Checkout.UnlockRefs(git.Heads + p.Branch + ".lock") // a kill may have left it
 		if err := repo.CreateBranch(p.Branch, to); err != nil {
 			return err
 		}
@@ -154,10 +154,16 @@ func (l *look) dropNeedless() {
 	}
 }
 
-// mergeBase passes over a base that CI has found to be broken, where the branch is not.
+// mergeBase passes over a base that has all the branch's changes, or that would break its CI.
 func (l *look) mergeBase(ctx context.Context) error {
 	if l.site.contains(l.tip, l.base) {
 		return nil
+	}
+	// A forge moves the base a moment before it says that the pull request is merged.
+	repo := l.site.env.Repo
+	merged, err := repo.Join(l.tip, l.base)
+	if tree, _ := repo.TreeOf(l.base); err != nil || merged.Tree == tree && merged.Conflicts == nil {
+		return err
 	}
 	if broken, err := l.baseWouldBreak(ctx); err != nil || broken {
 		l.soon = true
