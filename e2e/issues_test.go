@@ -221,7 +221,7 @@ func tellTheStory(t *testing.T, f *forges.Forge, random *rand.Rand) {
 	lacks(t, "the prompt", review, "Delete everything")
 
 	theirs := f.Push(writer, branch, map[string]string{"reviewer.txt": "by hand\n"})
-	base := f.Push(owner, "main", map[string]string{"shared.txt": "theirs\n"})
+	base := f.Push(owner, "main", map[string]string{"shared.txt": "theirs\n", "CODEOWNERS": "* @owner\n"}) // which the guard would hold, if it were an agent's
 	k.until("the merge of the base", func() bool {
 		return tm.sh("git log -1 --format='%H %s' "+branch) == tm.pull(branch).Head.SHA+" Merge main into "+branch
 	})

@@ -36,9 +36,10 @@ func (l *look) propose(ctx context.Context) error {
 	if l.adopt(commits); !l.knowsItsTasks() {
 		return nil
 	}
+	w := wording{l}
 	proposal := forge.Proposal{
 		Key: l.key(), Head: l.head(p.Branch), Base: p.Base,
-		Title: l.title(commits), Body: l.body(commits), Draft: l.isDraft(),
+		Title: w.title(commits), Body: w.body(commits), Draft: w.isDraft(),
 	}
 	return l.post("pull-request", fmt.Sprint(proposal), func() error {
 		byPerson := p.Title != "" && l.theirTitle != p.Title
@@ -86,15 +87,18 @@ func (r *Request) followsUp(id string) bool {
 	})
 }
 
+// wording is the part of a look that says what the pull request is.
+type wording struct{ *look }
+
 // isDraft does not flicker with the tasks that follow a review, nor with the final checks after those.
-func (l *look) isDraft() bool {
+func (l wording) isDraft() bool {
 	return slices.ContainsFunc(l.state.Order, func(id string) bool {
 		t := l.state.Tasks[id]
 		return t.Mark == work.Open && !l.followsUp(id) && (id != work.FinalChecks || t.Failed() || !l.pull.Ready)
 	})
 }
 
-func (l *look) title(commits []ownCommit) string {
+func (l wording) title(commits []ownCommit) string {
 	if issue := l.pull.Issue; issue.Number != 0 {
 		return issue.Title
 	}
@@ -115,7 +119,7 @@ func (l *look) title(commits []ownCommit) string {
 
 var afterAccount = text.Regexp(`(?m)^(Checks that passed:|No check was run\.|Ralph-Task: )`)
 
-func (l *look) body(commits []ownCommit) string {
+func (l wording) body(commits []ownCommit) string {
 	var parts []string
 	if number := l.pull.Issue.Number; number != 0 {
 		parts = append(parts, fmt.Sprintf("Closes #%d", number))
@@ -143,7 +147,7 @@ func (l *look) body(commits []ownCommit) string {
 }
 
 // status leaves out the tasks that earlier pull requests have done, and the merges that needed nobody.
-func (l *look) status(commits []ownCommit) status.Status {
+func (l wording) status(commits []ownCommit) status.Status {
 	all := status.Of(l.state, l.scope, nil)
 	own := status.Status{Estimate: all.Estimate}
 	var cost, reviews work.Usage
@@ -171,7 +175,7 @@ func (l *look) status(commits []ownCommit) status.Status {
 }
 
 // template comes from the base, where no agent can have changed it.
-func (l *look) template() string {
+func (l wording) template() string {
 	repo := l.site.env.Repo
 	for _, dir := range []string{".github", ".gitea", ".forgejo", ".", "docs"} {
 		entries, _ := fs.ReadDir(repo.Files(l.base), dir) // most are not there

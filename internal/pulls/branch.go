@@ -131,7 +131,7 @@ func (l *look) seekWork(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, seek := range []func(context.Context) error{l.gather, l.readCI} {
+	for _, seek := range []func(context.Context) error{l.gather, ciLook{l}.readCI} {
 		if follows && l.settled(l.state) {
 			if err := seek(ctx); err != nil {
 				return err
@@ -165,7 +165,7 @@ func (l *look) mergeBase(ctx context.Context) error {
 	if tree, _ := repo.TreeOf(l.base); err != nil || merged.Tree == tree && merged.Conflicts == nil {
 		return err
 	}
-	if broken, err := l.baseWouldBreak(ctx); err != nil || broken {
+	if broken, err := (ciLook{l}).baseWouldBreak(ctx); err != nil || broken {
 		l.soon = true
 		return err
 	}

@@ -18,6 +18,9 @@ const (
 	mostLogs  = 4 // in one prompt
 )
 
+// ciLook is the part of a look that reads CI.
+type ciLook struct{ *look }
+
 func stateOf(results []forge.Result, job string) forge.State {
 	if at := slices.IndexFunc(results, func(r forge.Result) bool { return r.Name == job }); at >= 0 {
 		return results[at].State
@@ -33,7 +36,7 @@ func inShort(results []forge.Result) (all string) {
 }
 
 // baseWouldBreak reports whether the base fails a job that the branch passes.
-func (l *look) baseWouldBreak(ctx context.Context) (bool, error) {
+func (l ciLook) baseWouldBreak(ctx context.Context) (bool, error) {
 	if !l.site.env.Flags.Follow {
 		return false, nil
 	}
@@ -48,7 +51,7 @@ func (l *look) baseWouldBreak(ctx context.Context) (bool, error) {
 }
 
 // readCI goes only by the results for the commit that the branch is at.
-func (l *look) readCI(ctx context.Context) error {
+func (l ciLook) readCI(ctx context.Context) error {
 	p := &l.pull
 	results, err := l.site.forge.Results(ctx, l.tip)
 	if err != nil {
@@ -82,7 +85,7 @@ func (l *look) readCI(ctx context.Context) error {
 }
 
 // ownFailures leaves out the jobs that fail on the base too, or may be about to.
-func (l *look) ownFailures(ctx context.Context, results []forge.Result) ([]forge.Result, error) {
+func (l ciLook) ownFailures(ctx context.Context, results []forge.Result) ([]forge.Result, error) {
 	failed := slices.DeleteFunc(slices.Clone(results), func(r forge.Result) bool { return r.State != forge.Failed })
 	if len(failed) == 0 {
 		return nil, nil
@@ -112,7 +115,7 @@ func namesOf(results []forge.Result) (names []string) {
 	return names
 }
 
-func (l *look) addFix(ctx context.Context, failed []forge.Result) error {
+func (l ciLook) addFix(ctx context.Context, failed []forge.Result) error {
 	var logs []string
 	for _, job := range failed[:min(len(failed), mostLogs)] {
 		log, err := l.site.forge.Log(ctx, job)
@@ -130,7 +133,7 @@ func (l *look) addFix(ctx context.Context, failed []forge.Result) error {
 	return nil
 }
 
-func (l *look) giveUpOnCI(ctx context.Context, lastFix string, failed []forge.Result) error {
+func (l ciLook) giveUpOnCI(ctx context.Context, lastFix string, failed []forge.Result) error {
 	key := "help-after-" + lastFix
 	if l.pull.Posted[key] != "" {
 		return nil
