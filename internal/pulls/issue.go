@@ -48,19 +48,24 @@ func (i *issue) isFree() bool {
 	return p.Branch == "" && p.Issue.Halt() == "" && p.Issue.Blockers == "" && len(p.Tasks) > 0 && i.problem == nil
 }
 
-// read takes in the label and the text, if the issue has changed. An order stands only if
-// the label is a writer's, and nobody else has changed the text since.
-func (i *issue) read(ctx context.Context, force bool) error {
-	s, known := i.site, &i.pull.Issue
+// list takes in what the list says, which is enough to show the issue and never to work on it.
+func (i *issue) list() {
 	var blockers []string
 	for _, b := range i.listed.Blockers {
 		blockers = append(blockers, fmt.Sprint(b.Repo, "#", b.Number))
 	}
-	if known.Blockers = strings.Join(blockers, ", "); !force && known.Gone == "" && known.Seen.Equal(i.listed.Updated) {
-		return nil
+	if i.pull.Issue.Blockers = strings.Join(blockers, ", "); len(i.pull.Tasks) == 0 {
+		i.addIssueTask()
 	}
+}
+
+// read takes in the label and the text. An order stands only if the label is a
+// writer's, and nobody else has changed the text since.
+func (i *issue) read(ctx context.Context) error {
+	s, known := i.site, &i.pull.Issue
 	l, err := s.forge.Labelling(ctx, i.number(), known.Label)
-	if errors.Is(err, forge.ErrNotFound) || err == nil && !l.Issue.Open { // the list was older
+	if errors.Is(err, forge.ErrNotFound) || err == nil && !l.Issue.Open { // the list may be older
+		known.Refused = "the forge does not say who labelled it"
 		return i.leave(ctx)
 	} else if err != nil {
 		return err
@@ -76,9 +81,6 @@ func (i *issue) read(ctx context.Context, force bool) error {
 	}
 	if refused != "" && refused != known.Refused {
 		s.Tell(fmt.Sprintf("#%d is not taken, as %s: %s", i.number(), refused, known.URL))
-	}
-	if len(i.pull.Tasks) == 0 { // so that it shows
-		i.addIssueTask()
 	}
 	known.Refused, known.Gone, known.Left, known.Seen = refused, "", time.Time{}, i.listed.Updated
 	return nil

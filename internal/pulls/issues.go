@@ -31,6 +31,7 @@ type Issues struct {
 	since       time.Time // of the latest change that has been seen, by the forge's clock
 	journalSeen int64
 	running     int
+	earlyReads  int // that this poll has left
 	err         error
 
 	ended       chan *issue
@@ -211,7 +212,13 @@ func (d *Issues) visit(ctx context.Context, i *issue, mayTake bool) (err error) 
 	if i.listed.Number == 0 && known.Gone == "" {
 		err = i.leave(ctx)
 	} else if i.listed.Number != 0 {
-		err = i.read(ctx, second || mayTake && i.isFree())
+		i.list()
+		changed := known.Gone != "" || !known.Seen.Equal(i.listed.Updated)
+		waits := i.pull.Branch == "" && known.Halt() == "" // it is read when it is taken, so this is only sooner
+		if second || mayTake && i.isFree() || changed && (!waits || d.earlyReads > 0) {
+			d.earlyReads--
+			err = i.read(ctx)
+		}
 	}
 	if err != nil || !known.Left.IsZero() {
 		return err

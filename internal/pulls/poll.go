@@ -14,6 +14,9 @@ import (
 // ciReads bounds the pull requests whose CI one poll asks about. A result moves no time of change.
 const ciReads = 3
 
+// earlyReads bounds the issues whose text one poll freezes before their turn, so that a backlog costs only its list.
+const earlyReads = 5
+
 // poll finds out which issues have news. However many there are, it costs the pages of their
 // list, one list of what else has changed, the base's tip, and a few results of CI.
 func (d *Issues) poll(ctx context.Context) error {
@@ -26,6 +29,7 @@ func (d *Issues) poll(ctx context.Context) error {
 			return err
 		}
 	}
+	d.earlyReads = earlyReads
 	now := map[int]forge.Issue{}
 	for _, one := range listed {
 		if now[one.Number] = one; d.issues[one.Number] == nil {
