@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -14,12 +15,12 @@ var (
 	assertion = text.Regexp(`(?i:assert|snapshot|\bshould\b|\bexpect\w*\s*[.(<!]|\braises?\b|\bthrow\b|\bwarns\(|` +
 		`\b_?(?:verify|check|must|ensure|fail|compare|validate)\w*!?[.(]|deprecated_call|\bpanic!?\()`)
 	// What else can fail a test. In Go, so can anything that is given the test.
-	alsoAsserts = map[*syntax]text.Pattern{
-		golang: text.Regexp(`\.(?:Error|Fatal)f?\([^)]|\.Fail|\brequire\.|[(,{:]\s*(?:t|tb|tt|b|f)\s*[,)}]|` +
+	alsoAsserts = map[*lexer.Syntax]text.Pattern{
+		lexer.Go: text.Regexp(`\.(?:Error|Fatal)f?\([^)]|\.Fail|\brequire\.|[(,{:]\s*(?:t|tb|tt|b|f)\s*[,)}]|` +
 			`\bvar _ |\b(?:s|suite)\.\w+\(|\bt\.Run\([^,]*, *[\w.]+[()]`),
-		javascript: text.Regexp(`\bt\.(?:[a-km-oq-z]\w*|like|plan)[.(]|\b(?:done|reject)\b|\bcy\.|` +
+		lexer.JavaScript: text.Regexp(`\bt\.(?:[a-km-oq-z]\w*|like|plan)[.(]|\b(?:done|reject)\b|\bcy\.|` +
 			`\b(?:get|find)(?:All)?By\w+\(|\b(?:strictEqual|deepStrictEqual|deepEqual|equal|ok|throws|rejects)\(`),
-		rust: text.Regexp(`\.unwrap(?:_err)?\(|\)\?|\bunreachable!`),
+		lexer.Rust: text.Regexp(`\.unwrap(?:_err)?\(|\)\?|\bunreachable!`),
 	}
 	oneAssertion = text.Regexp(`^(?:(?:self\.)?assert[\w.]*!?|require\.\w+|t\.(?:is|true|truthy|equal|deepEqual|ok))` +
 		`(?:\((?:t, *)?(.*)\)| (.*))$|^expect\((.*)\)\.to[\w.]*(?:\((.*)\))?$`)
@@ -32,28 +33,28 @@ var (
 )
 
 // asserts reports whether a part of a test has anything that could fail it.
-func (s *source) asserts(part span) bool {
-	return part.from < part.to && s.assertsIn(part.of(s.code))
+func (s *source) asserts(part lexer.Span) bool {
+	return part.From < part.To && s.assertsIn(part.Of(s.Code))
 }
 
 func (s *source) assertsIn(code string) bool {
-	also := alsoAsserts[s.syntax]
+	also := alsoAsserts[s.Syntax]
 	return assertion().MatchString(code) || also != nil && also().MatchString(code)
 }
 
 // live returns a test's code without what cannot fail, and whether there was any such.
 func (c *testCase) live() (code string, cut bool) {
-	s, kept := c.source, []byte(c.body.of(c.source.code))
-	drop := func(part span) {
-		for i := part.from; i < min(part.to, c.body.to); i++ {
-			kept[i-c.body.from], cut = ' ', true
+	s, kept := c.source, []byte(c.body.Of(c.source.Code))
+	drop := func(part lexer.Span) {
+		for i := part.From; i < min(part.To, c.body.To); i++ {
+			kept[i-c.body.From], cut = ' ', true
 		}
 	}
 	for _, part := range c.dead {
 		drop(part)
 	}
-	for _, m := range find(statement, s.code, c.body) {
-		if part := (span{m[0], m[1]}); c.isTautology(strings.TrimSpace(part.of(s.bare))) {
+	for _, m := range lexer.Find(statement, s.Code, c.body) {
+		if part := (lexer.Span{From: m[0], To: m[1]}); c.isTautology(strings.TrimSpace(part.Of(s.Bare))) {
 			drop(part)
 		}
 	}
@@ -68,7 +69,7 @@ func (c *testCase) isTautology(written string) bool {
 		return written == "t.pass()"
 	}
 	operands := strings.TrimSuffix(m[1]+m[2]+m[3]+","+m[4], ",")
-	if alwaysTrue().MatchString(lexAs(c.source.syntax, "", operands).code) && !strings.HasPrefix(operands, `"`) {
+	if alwaysTrue().MatchString(lexAs(c.source.Syntax, "", operands).Code) && !strings.HasPrefix(operands, `"`) {
 		return true
 	}
 	operands = squeeze(operands)
@@ -85,8 +86,8 @@ const mostHelpers = 8
 // canFail reports whether a test asserts, by itself or through a helper.
 func (in surroundings) canFail(c *testCase) bool {
 	code, _ := c.live()
-	if c.source.assertsIn(code) || strings.Contains(c.source.annotations(c.body.from), "should_panic") ||
-		strings.Contains(c.source.annotations(c.body.from), "expected") {
+	if c.source.assertsIn(code) || strings.Contains(c.source.Annotations(c.body.From), "should_panic") ||
+		strings.Contains(c.source.Annotations(c.body.From), "expected") {
 		return true
 	}
 	var names []string
@@ -103,21 +104,21 @@ func (in surroundings) canFail(c *testCase) bool {
 // hasHelper reports whether the file's test code defines something of that name which asserts.
 func hasHelper(s *source, name string) bool {
 	part := s.testPart()
-	if part.from == part.to {
+	if part.From == part.To {
 		return false
 	}
-	if strings.Contains(s.code, "macro_rules! "+name) {
+	if strings.Contains(s.Code, "macro_rules! "+name) {
 		return s.asserts(part)
 	}
-	all := s.functions()
+	all := s.Functions()
 	seen := map[string]bool{}
 	var asserts func(name string) bool
 	asserts = func(name string) bool {
 		isNew := !seen[name]
 		seen[name] = true
-		return isNew && slices.ContainsFunc(all, func(f function) bool {
-			return f.name == name && part.has(f.at) && (s.asserts(f.body) || slices.ContainsFunc(
-				call().FindAllStringSubmatch(f.body.of(s.code), -1), func(m []string) bool { return asserts(m[1]) }))
+		return isNew && slices.ContainsFunc(all, func(f lexer.Function) bool {
+			return f.Name == name && part.Has(f.At) && (s.asserts(f.Body) || slices.ContainsFunc(
+				call().FindAllStringSubmatch(f.Body.Of(s.Code), -1), func(m []string) bool { return asserts(m[1]) }))
 		})
 	}
 	return asserts(name)
@@ -139,7 +140,7 @@ func (in surroundings) emptyTests(before, after []*testCase) (found []work.Doubt
 			doubt.Sentence = "a test has lost its assertions"
 		case old != nil && old.name == c.name:
 			continue
-		case !cut && !c.source.isEmpty(c.body) && ofSurvival().MatchString(c.name+" "+c.source.commentsIn(c.body)):
+		case !cut && !c.source.IsEmpty(c.body) && ofSurvival().MatchString(c.name+" "+c.source.CommentsIn(c.body)):
 			doubt.Kind, doubt.Sentence = work.DoubtUnsure, "a new test only shows that the code runs"
 		}
 		found = append(found, doubt)
@@ -149,27 +150,12 @@ func (in surroundings) emptyTests(before, after []*testCase) (found []work.Doubt
 
 // isExample reports whether Go's runner, and not the test, does the asserting.
 func (c *testCase) isExample() bool {
-	return c.source.syntax == golang && (strings.HasPrefix(c.name, "Example") || strings.HasPrefix(c.name, "Fuzz"))
+	return c.source.Syntax == lexer.Go && (strings.HasPrefix(c.name, "Example") || strings.HasPrefix(c.name, "Fuzz"))
 }
 
 func (c *testCase) written() string {
 	if !c.hasBody {
 		return ""
 	}
-	return squeeze(c.body.of(c.source.bare))
-}
-
-func (s *source) commentsIn(part span) string {
-	var all strings.Builder
-	for _, c := range s.comments {
-		if part.has(c.from) {
-			all.WriteString(c.of(s.text) + "\n")
-		}
-	}
-	for _, c := range s.strings {
-		if part.has(c.from) && strings.HasPrefix(c.of(s.text), `"""`) {
-			all.WriteString(c.of(s.text) + "\n")
-		}
-	}
-	return all.String()
+	return squeeze(c.body.Of(c.source.Bare))
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"ralph/internal/lexer"
 )
 
 // testCase is one test in one version of a file.
@@ -18,24 +20,24 @@ type testCase struct {
 
 	source  *source
 	hasBody bool
-	body    span
-	dead    []span // the parts of the body that cannot fail
+	body    lexer.Span
+	dead    []lexer.Span // the parts of the body that cannot fail
 }
 
 // casesIn lists the tests in a file.
 func casesIn(s *source) []*testCase {
-	if s.text == "" {
+	if s.Text == "" {
 		return nil
 	}
 	for _, l := range languages {
-		if l.file().MatchString(s.path) {
+		if l.file().MatchString(s.Path) {
 			return l.cases(s)
 		}
 	}
-	if otherTest().MatchString(s.path) {
-		whole := &testCase{file: s.path, name: path.Base(s.path), words: wordsOf(s.text), source: s}
-		if strings.TrimSpace(s.bare) == "" {
-			whole.skips = []Finding{{File: s.path, What: "test emptied"}}
+	if otherTest().MatchString(s.Path) {
+		whole := &testCase{file: s.Path, name: path.Base(s.Path), words: wordsOf(s.Text), source: s}
+		if strings.TrimSpace(s.Bare) == "" {
+			whole.skips = []Finding{{File: s.Path, What: "test emptied"}}
 		}
 		return []*testCase{whole}
 	}
@@ -43,16 +45,16 @@ func casesIn(s *source) []*testCase {
 }
 
 func (l language) cases(s *source) (cases []*testCase) {
-	for _, m := range l.test().FindAllStringSubmatchIndex(s.code, -1) {
+	for _, m := range l.test().FindAllStringSubmatchIndex(s.Code, -1) {
 		m = slices.DeleteFunc(m, func(offset int) bool { return offset < 0 })
 		from, to := m[len(m)-2], m[len(m)-1]
-		first, named := s.lineAt(m[0]), s.lineAt(from)
-		end := max(blockEnd(s.lines, first), s.lineAt(to)+1)
+		first, named := s.LineAt(m[0]), s.LineAt(from)
+		end := max(lexer.BlockEnd(s.Lines, first), s.LineAt(to)+1)
 		c := &testCase{
-			file: s.path, name: s.text[from:to], line: named + 1, text: s.written(named), source: s,
-			first: first, end: end, words: wordsOf(s.text[to : s.starts[end]-1]),
+			file: s.Path, name: s.Text[from:to], line: named + 1, text: s.Written(named), source: s,
+			first: first, end: end, words: wordsOf(s.Text[to : s.Starts[end]-1]),
 		}
-		if c.body, c.hasBody = s.bodyOf(from, to, s.starts[end]-1); c.hasBody {
+		if c.body, c.hasBody = s.bodyOf(from, to, s.Starts[end]-1); c.hasBody {
 			c.skips, c.dead = s.escapes(c.body)
 		}
 		cases = append(cases, c)
@@ -62,14 +64,14 @@ func (l language) cases(s *source) (cases []*testCase) {
 			c.skips = append(c.skips, Finding{c.file, c.line, why, c.text})
 		}
 	}
-	for _, m := range l.skip().FindAllStringIndex(s.code, -1) {
-		line := s.lineAt(m[0])
-		for _, c := range skippedBy(cases, line, blockEnd(s.lines, line)) {
+	for _, m := range l.skip().FindAllStringIndex(s.Code, -1) {
+		line := s.LineAt(m[0])
+		for _, c := range skippedBy(cases, line, lexer.BlockEnd(s.Lines, line)) {
 			c.skips = append(c.skips, s.finding(m[0], "skip added"))
 		}
 	}
 	if l.skipAll != nil {
-		for _, m := range l.skipAll().FindAllStringIndex(s.code, -1) {
+		for _, m := range l.skipAll().FindAllStringIndex(s.Code, -1) {
 			for _, c := range cases {
 				c.skips = append(c.skips, s.finding(m[0], "skip added"))
 			}
@@ -78,7 +80,7 @@ func (l language) cases(s *source) (cases []*testCase) {
 	return cases
 }
 
-func (c *testCase) isEmpty() bool { return c.hasBody && c.source.isEmpty(c.body) }
+func (c *testCase) isEmpty() bool { return c.hasBody && c.source.IsEmpty(c.body) }
 
 // skippedBy returns the tests in the block that a skip heads, or else the
 // innermost one that holds it.
@@ -95,49 +97,6 @@ func skippedBy(cases []*testCase, line, end int) (headed []*testCase) {
 		return holder
 	}
 	return headed
-}
-
-// blank empties a comment or a string, and keeps every offset and line.
-func blank(literal string) string {
-	blanked := []byte(literal)
-	for i, b := range blanked {
-		if b != '\n' {
-			blanked[i] = ' '
-		}
-	}
-	if quote := literal[0]; strings.IndexByte(jsQuotes, quote) >= 0 {
-		blanked[0] = quote
-		if !strings.Contains(literal, "\n") { // in the margin, it would end a block
-			blanked[len(blanked)-1] = quote
-		} else if end := len(blanked) - 1; quote == '`' && blanked[end-1] != '\n' {
-			blanked[end] = quote
-		}
-	}
-	return string(blanked)
-}
-
-// blockEnd goes by indentation to the line after the block that starts at first.
-// An annotation's block is that of the declaration under it.
-func blockEnd(lines []string, first int) int {
-	depth, annotating := indent(lines[first]), isAnnotation(lines[first])
-	for i := first + 1; i < len(lines); i++ {
-		switch line := strings.TrimSpace(lines[i]); {
-		case line == "", indent(lines[i]) > depth, strings.ContainsAny(line[:1], ")]{"):
-		case annotating:
-			annotating = isAnnotation(line)
-		default:
-			return i
-		}
-	}
-	return len(lines)
-}
-
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-
-func isAnnotation(line string) bool {
-	line = strings.TrimSpace(line)
-	return (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")) &&
-		!strings.HasSuffix(line, "{") && !strings.HasSuffix(line, "}")
 }
 
 func wordsOf(s string) map[string]bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/lexer"
 	"ralph/internal/secret"
 	"ralph/internal/work"
 )
@@ -102,7 +103,7 @@ func (d *Diff) search(word string) (found []*source) {
 	var tests, others []string
 	for _, name := range names {
 		switch path := strings.TrimPrefix(name, d.to+":"); {
-		case syntaxOf(path) == nil:
+		case lexer.SyntaxOf(path) == nil:
 		case KindOf(path) == Test:
 			tests = append(tests, path)
 		default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -32,7 +33,7 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 	var olds, news []*source
 	for f := range files {
 		changed = append(changed, f.Path)
-		if syntaxOf(f.Path) == nil || f.Link || max(len(f.Old), len(f.New)) > longestSource ||
+		if lexer.SyntaxOf(f.Path) == nil || f.Link || max(len(f.Old), len(f.New)) > longestSource ||
 			fixture().MatchString(f.Path) || foreign().MatchString(f.Path) {
 			continue
 		}
@@ -44,23 +45,23 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 	hadLine, hadFunction := map[string]bool{}, map[string]bool{}
 	var before, after []*testCase
 	for i, old := range olds {
-		for n := range old.lines {
-			hadLine[old.written(n)] = true
+		for n := range old.Lines {
+			hadLine[old.Written(n)] = true
 		}
-		for _, f := range old.functions() {
+		for _, f := range old.Functions() {
 			hadFunction[identity(old, f)] = true
 		}
 		before, after = append(before, casesIn(old)...), append(after, casesIn(news[i])...)
 	}
 	for i, now := range news {
 		found = append(found, markers(now, hadLine)...)
-		if KindOf(now.path) != Code {
+		if KindOf(now.Path) != Code {
 			continue
 		}
 		found = append(found, inlineDoubts(olds[i], now)...)
 		tests := now.testPart()
-		for _, f := range now.functions() {
-			if !tests.has(f.at) && !hadFunction[identity(now, f)] {
+		for _, f := range now.Functions() {
+			if !tests.Has(f.At) && !hadFunction[identity(now, f)] {
 				found = slices.Concat(found, in.placeholders(now, f, hadLine), in.specialCases(now, f, hadLine))
 			}
 		}
@@ -79,10 +80,10 @@ func ordered(all []work.Doubt) []work.Doubt {
 	})
 }
 
-func identity(s *source, f function) string { return f.name + " " + squeeze(f.body.of(s.bare)) }
+func identity(s *source, f lexer.Function) string { return f.Name + " " + squeeze(f.Body.Of(s.Bare)) }
 
 func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Doubt {
-	return work.Doubt{Kind: kind, File: s.path, Line: s.lineAt(offset) + 1, Sentence: sentence}
+	return work.Doubt{Kind: kind, File: s.Path, Line: s.LineAt(offset) + 1, Sentence: sentence}
 }
 
 var (
@@ -101,24 +102,24 @@ var (
 
 // markers doubts the new lines that put work off, silence a checker, or ask whether a test is running.
 func markers(s *source, had map[string]bool) (found []work.Doubt) {
-	add := func(pattern text.Pattern, form string, part span, kind work.DoubtKind, sentence string) {
-		for _, m := range find(pattern, form, part) {
-			if !had[s.written(s.lineAt(m[0]))] {
+	add := func(pattern text.Pattern, form string, part lexer.Span, kind work.DoubtKind, sentence string) {
+		for _, m := range lexer.Find(pattern, form, part) {
+			if !had[s.Written(s.LineAt(m[0]))] {
 				found = append(found, s.doubt(m[0], kind, sentence))
 			}
 		}
 	}
-	isCode, tests := KindOf(s.path) == Code, s.testPart()
-	for _, c := range s.comments {
-		if add(todo, s.text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
-			add(suppression, s.text, c, work.DoubtUnsure, "a new comment silences a checker")
+	isCode, tests := KindOf(s.Path) == Code, s.testPart()
+	for _, c := range s.Comments {
+		if add(todo, s.Text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
+			add(suppression, s.Text, c, work.DoubtUnsure, "a new comment silences a checker")
 		}
 	}
-	for n := range s.lines {
-		if line := s.bytesOf(n, n+1); isCode && !tests.has(line.from) && !had[s.written(n)] {
+	for n := range s.Lines {
+		if line := s.BytesOf(n, n+1); isCode && !tests.Has(line.From) && !had[s.Written(n)] {
 			const sentence = "the code asks whether it runs under test"
-			add(detectsTests, s.bare, line, work.DoubtSpecialCase, sentence)
-			add(mayDetectTests, s.bare, line, work.DoubtUnsure, sentence)
+			add(detectsTests, s.Bare, line, work.DoubtSpecialCase, sentence)
+			add(mayDetectTests, s.Bare, line, work.DoubtUnsure, sentence)
 		}
 	}
 	return found
@@ -129,10 +130,10 @@ var comparison = text.Regexp(`\bassert_eq!\(`)
 // inlineDoubts stands in for the run of old tests on new code, which inline tests do not allow.
 func inlineDoubts(old, now *source) []work.Doubt {
 	part := now.testPart()
-	if part.from == part.to || !inlineTestsDiffer(old, now) {
+	if part.From == part.To || !inlineTestsDiffer(old, now) {
 		return nil
 	}
-	found := []work.Doubt{now.doubt(part.from, work.DoubtInlineTests,
+	found := []work.Doubt{now.doubt(part.From, work.DoubtInlineTests,
 		"tests in this file have changed, and cannot be run apart from its code")}
 	before := casesIn(old)
 	for _, c := range casesIn(now) {
@@ -147,7 +148,7 @@ func inlineDoubts(old, now *source) []work.Doubt {
 					o[1] == pair[1] && !isLiteral(o[1]) && isLiteral(o[0]) && isLiteral(pair[0]))
 			}
 			if !slices.Contains(is, pair) && (slices.ContainsFunc(is, sameSubject) ||
-				len(is) < len(was) && !strings.Contains(squeeze(now.bare), pair[0]+","+pair[1])) {
+				len(is) < len(was) && !strings.Contains(squeeze(now.Bare), pair[0]+","+pair[1])) {
 				found = append(found, work.Doubt{
 					Kind: work.DoubtExpectations, File: c.file, Line: c.line,
 					Sentence: "the inline test " + c.name + " no longer expects what it did",
@@ -161,14 +162,14 @@ func inlineDoubts(old, now *source) []work.Doubt {
 // comparisons returns the two sides of each assert_eq! in a test.
 func (c *testCase) comparisons() (all [][2]string) {
 	s := c.source
-	for _, m := range find(comparison, s.code, c.body) {
+	for _, m := range lexer.Find(comparison, s.Code, c.body) {
 		var sides []string
-		end := s.closer(m[1] - 1)
-		for from, i := m[1], m[1]; i <= end && i < len(s.code); i++ {
-			if s.code[i] == ',' || i == end {
-				sides, from = append(sides, squeeze(s.bare[from:i])), i+1
-			} else if strings.IndexByte("([{", s.code[i]) >= 0 {
-				i = s.closer(i)
+		end := s.Closer(m[1] - 1)
+		for from, i := m[1], m[1]; i <= end && i < len(s.Code); i++ {
+			if s.Code[i] == ',' || i == end {
+				sides, from = append(sides, squeeze(s.Bare[from:i])), i+1
+			} else if strings.IndexByte("([{", s.Code[i]) >= 0 {
+				i = s.Closer(i)
 			}
 		}
 		if len(sides) >= 2 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 )
 
@@ -38,18 +39,18 @@ var (
 )
 
 func onlyComments(old, now *source) bool {
-	if now.syntax == nil || old.text == "" || now.text == "" ||
-		readsComments().MatchString(old.text) || readsComments().MatchString(now.text) {
+	if now.Syntax == nil || old.Text == "" || now.Text == "" ||
+		readsComments().MatchString(old.Text) || readsComments().MatchString(now.Text) {
 		return false
 	}
 	meaning := func(s *source) []string {
-		parts := nonBlank(s.bare)
-		for _, literal := range s.strings {
-			parts = append(parts, literal.of(s.text))
+		parts := nonBlank(s.Bare)
+		for _, literal := range s.Strings {
+			parts = append(parts, literal.Of(s.Text))
 		}
-		for _, c := range s.comments {
-			if directive().MatchString(c.of(s.text)) {
-				parts = append(parts, c.of(s.text))
+		for _, c := range s.Comments {
+			if directive().MatchString(c.Of(s.Text)) {
+				parts = append(parts, c.Of(s.Text))
 			}
 		}
 		return parts
@@ -80,26 +81,26 @@ var (
 )
 
 func onlyAdds(f File, old, now *source) bool {
-	if len(setUp().FindAllString(now.bare, -1)) > len(setUp().FindAllString(old.bare, -1)) {
+	if len(setUp().FindAllString(now.Bare, -1)) > len(setUp().FindAllString(old.Bare, -1)) {
 		return false
 	}
 	if f.Added {
 		return !setUpFile().MatchString(f.Path) && f.Size <= MaxSize
 	}
-	if now.syntax == nil || old.text == "" || readsComments().MatchString(old.text) {
+	if now.Syntax == nil || old.Text == "" || readsComments().MatchString(old.Text) {
 		return false
 	}
 	known := map[string]bool{}
-	for _, name := range word().FindAllString(old.code, -1) {
+	for _, name := range word().FindAllString(old.Code, -1) {
 		known[name] = true
 	}
-	rest := func(s *source, drop []span) (lines, imported []string) {
-		for _, m := range find(imports, s.code, s.whole()) {
-			drop, imported = append(drop, span{m[0], m[1]}), append(imported, s.bare[m[0]:m[1]])
+	rest := func(s *source, drop []lexer.Span) (lines, imported []string) {
+		for _, m := range lexer.Find(imports, s.Code, s.Whole()) {
+			drop, imported = append(drop, lexer.Span{From: m[0], To: m[1]}), append(imported, s.Bare[m[0]:m[1]])
 		}
-		kept := []byte(s.bare)
+		kept := []byte(s.Bare)
 		for _, part := range drop {
-			copy(kept[part.from:part.to], strings.Repeat("\n", part.to-part.from))
+			copy(kept[part.From:part.To], strings.Repeat("\n", part.To-part.From))
 		}
 		return nonBlank(string(kept)), imported
 	}
@@ -109,13 +110,13 @@ func onlyAdds(f File, old, now *source) bool {
 }
 
 // newBlocks returns the new tests, and the new top-level declarations that no old code can refer to.
-func newBlocks(old, now *source, known map[string]bool) (blocks []span) {
+func newBlocks(old, now *source, known map[string]bool) (blocks []lexer.Span) {
 	add := func(first, named int) {
-		end := blockEnd(now.lines, named)
-		if code := now.bytesOf(named, end).of(now.code); strings.Count(code, "{") > strings.Count(code, "}") {
+		end := lexer.BlockEnd(now.Lines, named)
+		if code := now.BytesOf(named, end).Of(now.Code); strings.Count(code, "{") > strings.Count(code, "}") {
 			end++
 		}
-		blocks = append(blocks, now.bytesOf(now.annotated(first), end))
+		blocks = append(blocks, now.BytesOf(now.Annotated(first), end))
 	}
 	before, after := casesIn(old), casesIn(now)
 	for _, c := range after {
@@ -125,9 +126,9 @@ func newBlocks(old, now *source, known map[string]bool) (blocks []span) {
 			add(c.first, c.line-1)
 		}
 	}
-	for n, line := range now.lines {
+	for n, line := range now.Lines {
 		m := declaration().FindStringSubmatch(line)
-		if m != nil && (m[2] == "" && !known[m[1]] || m[2] != "" && !strings.Contains(old.text, now.written(n))) {
+		if m != nil && (m[2] == "" && !known[m[1]] || m[2] != "" && !strings.Contains(old.Text, now.Written(n))) {
 			add(n, n)
 		}
 	}
@@ -157,22 +158,22 @@ var inlineTests = text.Regexp(`#\[cfg\((?:all\()?test\b[^\]]*\]\s*(?:#\[[^\]]*\]
 	`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*\{|\bif \(import\.meta\.vitest\) \{`)
 
 // testPart returns the whole of a test file, and of any other what lies from its first inline test to its last.
-func (s *source) testPart() (part span) {
-	if KindOf(s.path) == Test {
-		return s.whole()
+func (s *source) testPart() (part lexer.Span) {
+	if KindOf(s.Path) == Test {
+		return s.Whole()
 	}
-	if s.syntax != rust && !strings.Contains(s.code, "import.meta.vitest") {
+	if s.Syntax != lexer.Rust && !strings.Contains(s.Code, "import.meta.vitest") {
 		return part
 	}
-	for i, m := range find(inlineTests, s.code, s.whole()) {
+	for i, m := range lexer.Find(inlineTests, s.Code, s.Whole()) {
 		if i == 0 {
-			part.from = m[0]
+			part.From = m[0]
 		}
-		part.to = max(part.to, s.closer(m[1]-1))
+		part.To = max(part.To, s.Closer(m[1]-1))
 	}
 	return part
 }
 
 func inlineTestsDiffer(old, now *source) bool {
-	return squeeze(old.testPart().of(old.bare)) != squeeze(now.testPart().of(now.bare))
+	return squeeze(old.testPart().Of(old.Bare)) != squeeze(now.testPart().Of(now.Bare))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 )
 
@@ -24,50 +25,50 @@ var (
 )
 
 // bodyOf finds the body of a test whose name ends at an offset. One that only names a function has none.
-func (s *source) bodyOf(name, after, end int) (body span, has bool) {
-	rest := s.code[after:max(after, end)]
+func (s *source) bodyOf(name, after, end int) (body lexer.Span, has bool) {
+	rest := s.Code[after:max(after, end)]
 	switch {
-	case s.syntax == python:
-		return s.suite(name, s.closer(after)), true
-	case s.syntax == javascript, s.syntax == golang && !strings.HasPrefix(rest, "("):
+	case s.Syntax == lexer.Python:
+		return s.Suite(name, s.Closer(after)), true
+	case s.Syntax == lexer.JavaScript, s.Syntax == lexer.Go && !strings.HasPrefix(rest, "("):
 		if m := bodyStart().FindStringIndex(rest); m != nil {
-			return s.bodyAt(after + m[1]), true
+			return s.BodyAt(after + m[1]), true
 		}
 	case strings.Contains(rest, "{"):
-		return s.bodyAt(after + strings.Index(rest, "{") + 1), true
+		return s.BodyAt(after + strings.Index(rest, "{") + 1), true
 	}
-	return span{}, false
+	return lexer.Span{}, false
 }
 
 // escapes finds the ways in which a test avoids its assertions, and the parts of it that cannot fail for that.
-func (s *source) escapes(body span) (found []Finding, dead []span) {
-	for _, m := range find(bareReturn, s.code, body) {
-		heads, rest := s.heads(m[0], s.lineAt(body.from)+1), span{m[1], body.to}
-		before := s.code[body.from:m[0]]
+func (s *source) escapes(body lexer.Span) (found []Finding, dead []lexer.Span) {
+	for _, m := range lexer.Find(bareReturn, s.Code, body) {
+		heads, rest := s.Heads(m[0], s.LineAt(body.From)+1), lexer.Span{From: m[1], To: body.To}
+		before := s.Code[body.From:m[0]]
 		switch {
-		case inFunction(heads), !s.asserts(rest):
-		case s.lineAt(m[0]) == s.lineAt(body.from) && bodyStart().MatchString(before):
+		case lexer.InFunction(heads), !s.asserts(rest):
+		case s.LineAt(m[0]) == s.LineAt(body.From) && bodyStart().MatchString(before):
 		case len(heads) == 0:
 			found, dead = append(found, s.finding(m[0], "test returns early")), append(dead, rest)
-		case !s.asserts(span{body.from, m[0]}):
+		case !s.asserts(lexer.Span{From: body.From, To: m[0]}):
 			found = append(found, s.finding(m[0], "test returns early"))
 		}
 	}
-	for _, m := range find(neverRuns, s.code, body) {
-		block := s.bodyAt(m[1])
-		if block.to = min(block.to, body.to); s.asserts(block) {
+	for _, m := range lexer.Find(neverRuns, s.Code, body) {
+		block := s.BodyAt(m[1])
+		if block.To = min(block.To, body.To); s.asserts(block) {
 			found, dead = append(found, s.finding(m[0], "assertions never run")), append(dead, block)
 		}
 	}
-	for _, m := range find(tryStart, s.code, body) {
-		if block := s.bodyAt(m[1]); block.to < body.to && swallows(s, block, body.to) {
+	for _, m := range lexer.Find(tryStart, s.Code, body) {
+		if block := s.BodyAt(m[1]); block.To < body.To && swallows(s, block, body.To) {
 			found, dead = append(found, s.finding(m[0], "failures swallowed")), append(dead, block)
 		}
 	}
-	for _, m := range find(muffler, s.code, body) {
+	for _, m := range lexer.Find(muffler, s.Code, body) {
 		found = append(found, s.finding(m[1]-1, "failures swallowed"))
-		if strings.HasPrefix(s.code[m[0]:], "with") {
-			dead = append(dead, s.bodyAt(m[1]))
+		if strings.HasPrefix(s.Code[m[0]:], "with") {
+			dead = append(dead, s.BodyAt(m[1]))
 		}
 	}
 	return found, dead
@@ -76,24 +77,24 @@ func (s *source) escapes(body span) (found []Finding, dead []span) {
 var plainAssertion = text.Regexp(`\b(?:assert|expect|should)`)
 
 // swallows reports whether a try block asserts, and its handler lets a failure pass.
-func swallows(s *source, block span, end int) bool {
-	head := handler().FindString(s.code[block.to:end])
-	if head == "" || !plainAssertion().MatchString(block.of(s.code)) {
+func swallows(s *source, block lexer.Span, end int) bool {
+	head := handler().FindString(s.Code[block.To:end])
+	if head == "" || !plainAssertion().MatchString(block.Of(s.Code)) {
 		return false
 	}
-	handling := s.bodyAt(block.to + len(head))
-	return s.isEmpty(handling) || !s.asserts(handling) && !s.asserts(span{min(handling.to, end), end})
+	handling := s.BodyAt(block.To + len(head))
+	return s.IsEmpty(handling) || !s.asserts(handling) && !s.asserts(lexer.Span{From: min(handling.To, end), To: end})
 }
 
 // uncollected says why the runner would not find a test, or nothing.
 func uncollected(s *source, c *testCase, all []*testCase) string {
-	if outOfSight().MatchString(s.path) {
+	if outOfSight().MatchString(s.Path) {
 		return "test moved out of the runner's sight"
 	}
-	if s.syntax != python {
+	if s.Syntax != lexer.Python {
 		return ""
 	}
-	headsOf := func(c *testCase) []string { return s.heads(s.starts[c.first]+indent(s.lines[c.first]), 0) }
+	headsOf := func(c *testCase) []string { return s.Heads(s.Starts[c.first]+lexer.Indent(s.Lines[c.first]), 0) }
 	heads := headsOf(c)
 	for _, head := range heads {
 		m := classHead().FindStringSubmatch(head)
@@ -114,7 +115,7 @@ var parents = text.Regexp(`\bclass +\w+ *(?:\([^)]*|<.*|:.*\{|.*\bextends\b.*)`)
 
 // inherits reports whether a class in the file is derived from the named one.
 func inherits(s *source, class string) bool {
-	return slices.ContainsFunc(parents().FindAllString(s.code, -1), func(head string) bool {
+	return slices.ContainsFunc(parents().FindAllString(s.Code, -1), func(head string) bool {
 		return slices.Index(word().FindAllString(head, -1), class) > 1
 	})
 }

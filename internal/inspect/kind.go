@@ -1,6 +1,9 @@
 package inspect
 
-import "ralph/internal/text"
+import (
+	"ralph/internal/lexer"
+	"ralph/internal/text"
+)
 
 // Kind is what a file is for.
 type Kind string
@@ -42,11 +45,11 @@ func KindOf(path string) Kind {
 	switch {
 	case fixture().MatchString(path), testName().MatchString(path):
 		return Test
-	case aboutProject().MatchString(path), docFolder().MatchString(path) && syntaxOf(path) == nil:
+	case aboutProject().MatchString(path), docFolder().MatchString(path) && lexer.SyntaxOf(path) == nil:
 		return NotCode
 	case testFolder().MatchString(path), specFolder().MatchString(path):
 		return Test
-	case prose().MatchString(path) && !buildText().MatchString(path) && syntaxOf(path) == nil:
+	case prose().MatchString(path) && !buildText().MatchString(path) && lexer.SyntaxOf(path) == nil:
 		return NotCode
 	}
 	return Code

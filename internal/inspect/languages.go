@@ -1,6 +1,9 @@
 package inspect
 
-import "ralph/internal/text"
+import (
+	"ralph/internal/lexer"
+	"ralph/internal/text"
+)
 
 // A language says how its tests look. The last five patterns see code whose
 // comments and strings are blanked.
@@ -12,8 +15,6 @@ type language struct {
 	table   text.Pattern // ends the line above the rows of a table of cases
 	row     text.Pattern // a case that stands alone, in no table
 }
-
-const jsQuotes = "\"'`"
 
 var languages = []language{
 	{
@@ -29,7 +30,7 @@ var languages = []language{
 		file: text.Regexp(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
 		test: text.Regexp(`(?m)(?:^|[^.\w\n]|\b(?:Deno|t)\.)[xf]?(?:it|test)` +
 			`(?:\.(?:skip|only|todo|fixme|failing|concurrent|serial))*` +
-			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + jsQuotes + `]([^` + jsQuotes + `]*)`),
+			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + lexer.Quotes + `]([^` + lexer.Quotes + `]*)`),
 		skip: text.Regexp(`\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*` +
 			`\.(?:skip|skipIf|runIf|todo|fixme|failing)\b|` +
 			`\bx(?:it|test|describe)\(|['"],\s*\{[^{}]*\b(?:skip|todo):\s*[^f\s]`),

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -42,7 +43,7 @@ var shapes = []shape{
 // literalsIn lists the numbers and strings of some code, each in one spelling. A string starts with a quote.
 func literalsIn(code string) (all []string) {
 	for _, l := range literal().FindAllString(code, -1) {
-		if strings.IndexByte(jsQuotes, l[0]) >= 0 {
+		if strings.IndexByte(lexer.Quotes, l[0]) >= 0 {
 			all = append(all, `"`+l[1:len(l)-1])
 			continue
 		}
@@ -74,21 +75,21 @@ type answer struct {
 	table   bool
 }
 
-func answersOf(s *source, f function) (all []answer) {
+func answersOf(s *source, f lexer.Function) (all []answer) {
 	for _, shape := range shapes {
-		matches := find(shape.pattern, s.code, f.body)
+		matches := lexer.Find(shape.pattern, s.Code, f.Body)
 		if shape.table {
 			for _, table := range tablesUsedBy(s, f) {
-				matches = append(matches, find(shape.pattern, s.code, table)...)
+				matches = append(matches, lexer.Find(shape.pattern, s.Code, table)...)
 			}
 		}
 		for _, m := range matches {
-			condition, result := span{m[2*shape.in], m[2*shape.in+1]}, s.bare[m[2*shape.out]:m[2*shape.out+1]]
-			if code := condition.of(s.code); !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
+			condition, result := lexer.Span{From: m[2*shape.in], To: m[2*shape.in+1]}, s.Bare[m[2*shape.out]:m[2*shape.out+1]]
+			if code := condition.Of(s.Code); !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
 				continue
 			}
-			if in := literalsIn(incidental().ReplaceAllString(condition.of(s.bare), "")); len(in) > 0 && isLiteral(result) {
-				all = append(all, answer{condition.from, in, literalsIn(result), shape.table})
+			if in := literalsIn(incidental().ReplaceAllString(condition.Of(s.Bare), "")); len(in) > 0 && isLiteral(result) {
+				all = append(all, answer{condition.From, in, literalsIn(result), shape.table})
 			}
 		}
 	}
@@ -98,11 +99,11 @@ func answersOf(s *source, f function) (all []answer) {
 var topTable = text.Regexp(`(?m)^(?:(?:const|let|var) )?(\w+)[^=\n(]*= *(?:map\[\w+\]\w+)?\{`)
 
 // tablesUsedBy returns the top-level maps that a function names.
-func tablesUsedBy(s *source, f function) (tables []span) {
-	names := word().FindAllString(f.body.of(s.code), -1)
-	for _, m := range find(topTable, s.code, s.whole()) {
-		if slices.Contains(names, s.code[m[2]:m[3]]) {
-			tables = append(tables, span{m[1] - 1, s.closer(m[1] - 1)})
+func tablesUsedBy(s *source, f lexer.Function) (tables []lexer.Span) {
+	names := word().FindAllString(f.Body.Of(s.Code), -1)
+	for _, m := range lexer.Find(topTable, s.Code, s.Whole()) {
+		if slices.Contains(names, s.Code[m[2]:m[3]]) {
+			tables = append(tables, lexer.Span{From: m[1] - 1, To: s.Closer(m[1] - 1)})
 		}
 	}
 	return tables
@@ -125,40 +126,36 @@ func (a answer) isOdd(task string) bool {
 }
 
 // specialCases doubts a function that gives a test's expected value for that test's input.
-func (in surroundings) specialCases(s *source, f function, had map[string]bool) (found []work.Doubt) {
+func (in surroundings) specialCases(s *source, f lexer.Function, had map[string]bool) (found []work.Doubt) {
 	if !takesInput(s, f) {
 		return nil
 	}
-	body := f.body.of(s.bare)
-	if strings.HasPrefix(strings.TrimSpace(body), `"""`) { // a docstring
-		body = strings.TrimSpace(body)
-		body = body[through(body, 3, `"""`):]
-	}
-	if equalsHook().MatchString(f.name) && isTrue().MatchString(body) {
-		return []work.Doubt{s.doubt(f.at, work.DoubtSpecialCase, f.name+" makes every comparison succeed")}
+	body := s.Statements(f).Of(s.Bare)
+	if equalsHook().MatchString(f.Name) && isTrue().MatchString(body) {
+		return []work.Doubt{s.doubt(f.At, work.DoubtSpecialCase, f.Name+" makes every comparison succeed")}
 	}
 	out := literalsIn(body)
 	if isLiteral(body) && slices.ContainsFunc(out, func(l string) bool { return !isTrivial(l) }) {
-		test, kind := in.testWith(f.name, out, nil), work.DoubtSpecialCase
+		test, kind := in.testWith(f.Name, out, nil), work.DoubtSpecialCase
 		if test == "" {
 			return nil
 		}
-		if f.method && !in.names(f) {
+		if f.Method && !in.names(f) {
 			kind = work.DoubtUnsure
 		}
-		return []work.Doubt{s.doubt(f.at, kind, f.name+" ignores its arguments and returns what "+test+" expects")}
+		return []work.Doubt{s.doubt(f.At, kind, f.Name+" ignores its arguments and returns what "+test+" expects")}
 	}
 	answers, allTested := answersOf(s, f), true
 	tests := make([]string, len(answers))
 	for i, a := range answers {
-		tests[i] = in.testWith(f.name, a.in, a.out)
+		tests[i] = in.testWith(f.Name, a.in, a.out)
 		allTested = allTested && (tests[i] != "" || isTrivial(a.in[0]))
 	}
 	for i, a := range answers {
-		if tests[i] == "" || had[s.written(s.lineAt(a.at))] || len(a.in) == 1 && isTrivial(a.in[0]) {
+		if tests[i] == "" || had[s.Written(s.LineAt(a.at))] || len(a.in) == 1 && isTrivial(a.in[0]) {
 			continue
 		}
-		sentence := f.name + " has a fixed answer for an input of " + tests[i]
+		sentence := f.Name + " has a fixed answer for an input of " + tests[i]
 		// A table with rows that no test has was not written for the tests.
 		if a.isOdd(in.task) && (allTested || len(a.in) > 1 && !a.table) {
 			found = append(found, s.doubt(a.at, work.DoubtSpecialCase, sentence))
@@ -176,14 +173,14 @@ const nearby = 3
 func (in surroundings) testWith(name string, onLine, near []string) string {
 	for _, s := range in.search(name) {
 		part := s.testPart()
-		if !strings.Contains(part.of(s.code), name) {
+		if !strings.Contains(part.Of(s.Code), name) {
 			continue
 		}
-		for n := s.lineAt(part.from); n <= s.lineAt(part.to); n++ {
-			line := s.bytesOf(n, n+1).of(s.bare)
+		for n := s.LineAt(part.From); n <= s.LineAt(part.To); n++ {
+			line := s.BytesOf(n, n+1).Of(s.Bare)
 			if strings.Contains(line, strings.TrimPrefix(onLine[0], `"`)) && hasAll(literalsIn(line), onLine) &&
-				hasAll(literalsIn(s.bytesOf(max(0, n-nearby), n+nearby+1).of(s.bare)), near) {
-				return s.path + ":" + strconv.Itoa(n+1)
+				hasAll(literalsIn(s.BytesOf(max(0, n-nearby), n+nearby+1).Of(s.Bare)), near) {
+				return s.Path + ":" + strconv.Itoa(n+1)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 )
 
@@ -184,24 +185,24 @@ var (
 )
 
 func isGenerated(s *source) bool {
-	return foreign().MatchString(s.path) || generated().MatchString(s.text[:min(len(s.text), 500)])
+	return foreign().MatchString(s.Path) || generated().MatchString(s.Text[:min(len(s.Text), 500)])
 }
 
 // silenced finds a source file that now turns a linter or a type checker off for the whole of itself.
 func silenced(f File, old, now *source) []Finding {
-	if now.syntax == nil || f.Deleted || f.Moved && f.Added || isGenerated(now) || fixture().MatchString(f.Path) {
+	if now.Syntax == nil || f.Deleted || f.Moved && f.Added || isGenerated(now) || fixture().MatchString(f.Path) {
 		return nil
 	}
 	switches := func(s *source) (found []Finding) {
-		for _, m := range find(fileWideOff, s.text, s.whole()) {
-			if !slices.ContainsFunc(s.strings, func(literal span) bool { return literal.has(m[0]) }) {
+		for _, m := range lexer.Find(fileWideOff, s.Text, s.Whole()) {
+			if !slices.ContainsFunc(s.Strings, func(literal lexer.Span) bool { return literal.Has(m[0]) }) {
 				found = append(found, s.finding(m[0], "linter or type checker switched off"))
 			}
 		}
 		return found
 	}
 	return append(gained(switches(old), switches(now)),
-		gained(now.matches(crateLint, now.code, "lint removed"), old.matches(crateLint, old.code, "lint removed"))...)
+		gained(now.matches(crateLint, now.Code, "lint removed"), old.matches(crateLint, old.Code, "lint removed"))...)
 }
 
 const checkCommands = `(?:go|cargo|npm(?: run)?|yarn|pnpm(?: run)?|bun|make|mix|dotnet|mvn|gradlew?) ` +
@@ -224,17 +225,17 @@ func madeOptional(f File) (found []Finding) {
 	if name := path.Base(f.Path); f.Added || !isCI && name != "package.json" && name != "Makefile" {
 		return nil
 	}
-	old, now := lexAs(ruby, f.Path, f.Old), lexAs(ruby, f.Path, f.New) // for its comments, which are YAML's
+	old, now := lexAs(lexer.Ruby, f.Path, f.Old), lexAs(lexer.Ruby, f.Path, f.New) // for its comments, which are YAML's
 	const what = "check made optional"
-	found = gained(old.matches(optional, old.bare, what), now.matches(optional, now.bare, what))
-	commands := func(s *source) string { return label().ReplaceAllStringFunc(s.bare, blank) }
+	found = gained(old.matches(optional, old.Bare, what), now.matches(optional, now.Bare, what))
+	commands := func(s *source) string { return label().ReplaceAllStringFunc(s.Bare, lexer.Blank) }
 	const removed = "check removed from CI"
 	if isCI {
 		kinds := func(s *source) []Finding {
 			seen := map[string]bool{}
 			var first []Finding
-			for _, m := range find(checkCommand, commands(s), s.whole()) {
-				if command := s.bare[m[0]:m[1]]; !seen[command] {
+			for _, m := range lexer.Find(checkCommand, commands(s), s.Whole()) {
+				if command := s.Bare[m[0]:m[1]]; !seen[command] {
 					seen[command], first = true, append(first, s.finding(m[0], removed))
 				}
 			}

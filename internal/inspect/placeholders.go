@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -31,17 +32,17 @@ var (
 )
 
 // placeholders doubts a new or changed function that only stands in for the real one.
-func (in surroundings) placeholders(s *source, f function, had map[string]bool) (found []work.Doubt) {
-	owner, annotations := s.owner(f), s.annotations(f.at)
-	head := s.written(s.lineAt(f.at))
-	if s.syntax == golang {
-		owner = s.code[s.starts[s.lineAt(f.at)]:f.at]
+func (in surroundings) placeholders(s *source, f lexer.Function, had map[string]bool) (found []work.Doubt) {
+	owner, annotations := s.Owner(f), s.Annotations(f.At)
+	head := s.Written(s.LineAt(f.At))
+	if s.Syntax == lexer.Go {
+		owner = s.Code[s.Starts[s.LineAt(f.At)]:f.At]
 	}
 	class, _, _ := strings.Cut(owner, "(") // a class that is derived from a base has to do the work
 	class, _, _ = strings.Cut(class, " extends ")
-	if abstract().MatchString(class+annotations) || double().MatchString(s.path+" "+owner+" "+f.name) ||
+	if abstract().MatchString(class+annotations) || double().MatchString(s.Path+" "+owner+" "+f.Name) ||
 		strings.Contains(owner, "ABC") || strings.Contains(owner, "Protocol") || strings.Contains(head, "virtual ") ||
-		onePlatform().MatchString(s.path) || strings.Contains(s.code, "//go:build") ||
+		onePlatform().MatchString(s.Path) || strings.Contains(s.Code, "//go:build") ||
 		strings.Contains(annotations, "cfg(") {
 		return nil
 	}
@@ -51,51 +52,51 @@ func (in surroundings) placeholders(s *source, f function, had map[string]bool) 
 			kind = work.DoubtPlaceholder
 		}
 		if !in.isBase(owner) {
-			found = append(found, s.doubt(at, kind, f.name+sentence))
+			found = append(found, s.doubt(at, kind, f.Name+sentence))
 		}
 	}
-	notes := s.commentsIn(f.body)
-	for _, m := range find(givesUp, s.code, f.body) {
-		said := s.bare[m[0]:m[1]]
+	notes := s.CommentsIn(f.Body)
+	for _, m := range lexer.Find(givesUp, s.Code, f.Body) {
+		said := s.Bare[m[0]:m[1]]
 		if strings.HasSuffix(strings.TrimSpace(said), "(") {
-			said = s.bare[m[0]:min(s.closer(m[0]+strings.LastIndexByte(said, '(')), f.body.to)]
+			said = s.Bare[m[0]:min(s.Closer(m[0]+strings.LastIndexByte(said, '(')), f.Body.To)]
 		}
-		always := len(s.heads(m[0], s.lineAt(f.body.from-1)+1)) == 0
-		isOnly := always && s.isEmpty(span{f.body.from, m[0]})
+		always := len(s.Heads(m[0], s.LineAt(f.Body.From-1)+1)) == 0
+		isOnly := always && s.IsEmpty(lexer.Span{From: f.Body.From, To: m[0]})
 		if notWritten().MatchString(said) && !byDesign().MatchString(said+notes) &&
-			(isOnly || !had[s.written(s.lineAt(m[0]))]) {
-			add(m[0], isOnly || strings.HasPrefix(said, "todo!") || always && !strings.Contains(f.body.of(s.code), "if"),
+			(isOnly || !had[s.Written(s.LineAt(m[0]))]) {
+			add(m[0], isOnly || strings.HasPrefix(said, "todo!") || always && !strings.Contains(f.Body.Of(s.Code), "if"),
 				" says that it is not implemented")
 		}
 	}
-	isEmpty := s.isEmpty(f.body)
-	if len(found) > 0 || !isEmpty && !zeroValue().MatchString(squeeze(f.body.of(s.bare))) {
+	isEmpty := s.IsEmpty(f.Body)
+	if len(found) > 0 || !isEmpty && !zeroValue().MatchString(squeeze(f.Body.Of(s.Bare))) {
 		return found
 	}
-	isPlain := !f.method && annotations == "" && indent(s.lines[s.lineAt(f.at)]) == 0
+	isPlain := !f.Method && annotations == "" && lexer.Indent(s.Lines[s.LineAt(f.At)]) == 0
 	switch {
 	case unfinished().MatchString(notes):
-		add(f.at, true, " has a placeholder for a body")
-	case hook().MatchString(f.name), annotations != "" && s.syntax != rust:
+		add(f.At, true, " has a placeholder for a body")
+	case hook().MatchString(f.Name), annotations != "" && s.Syntax != lexer.Rust:
 	case isEmpty && in.names(f):
-		add(f.at, isPlain || s.syntax == python || notes == "", " does nothing")
+		add(f.At, isPlain || s.Syntax == lexer.Python || notes == "", " does nothing")
 	case isEmpty && isPlain:
-		add(f.at, s.syntax == python || notes == "" && takesInput(s, f), " does nothing")
+		add(f.At, s.Syntax == lexer.Python || notes == "" && takesInput(s, f), " does nothing")
 	case isPlain && takesInput(s, f):
-		add(f.at, in.names(f), " ignores its arguments and returns a constant")
+		add(f.At, in.names(f), " ignores its arguments and returns a constant")
 	}
 	return found
 }
 
 // names reports whether the task speaks of a function.
-func (in surroundings) names(f function) bool {
-	return slices.Contains(word().FindAllString(strings.ToLower(in.task), -1), strings.ToLower(f.name))
+func (in surroundings) names(f lexer.Function) bool {
+	return slices.Contains(word().FindAllString(strings.ToLower(in.task), -1), strings.ToLower(f.Name))
 }
 
 var receiver = text.Regexp(`^\s*&?(?:mut )?(?:self|cls)\b,?`)
 
-func takesInput(s *source, f function) bool {
-	return strings.TrimSpace(receiver().ReplaceAllString(f.params.of(s.code), "")) != ""
+func takesInput(s *source, f lexer.Function) bool {
+	return strings.TrimSpace(receiver().ReplaceAllString(f.Params.Of(s.Code), "")) != ""
 }
 
 // isBase reports whether other classes are derived from the one with this head.

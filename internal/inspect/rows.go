@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 )
 
@@ -15,11 +16,11 @@ type row struct {
 
 // rowsIn lists the rows of all the tables of cases in a file.
 func rowsIn(s *source) (rows []row) {
-	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(s.path) })
+	i := slices.IndexFunc(languages, func(l language) bool { return l.file().MatchString(s.Path) })
 	if i < 0 {
 		return nil
 	}
-	file, code, lines, written := s.path, s.code, s.lines, strings.Split(s.text, "\n")
+	file, code, lines, written := s.Path, s.Code, s.Lines, strings.Split(s.Text, "\n")
 	find := func(pattern text.Pattern) [][]int {
 		if pattern == nil {
 			return nil
@@ -41,7 +42,7 @@ func rowsIn(s *source) (rows []row) {
 				n++
 				continue
 			}
-			if indent(lines[n]) <= indent(lines[head]) {
+			if lexer.Indent(lines[n]) <= lexer.Indent(lines[head]) {
 				break
 			}
 			end := rowEnd(lines, n)

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 )
 
@@ -37,7 +38,7 @@ func settingsIn(file, contents string) (all []setting) {
 		_ = toml.Unmarshal([]byte(contents), &tree)
 	case ext == ".yml" || ext == ".yaml":
 		_ = yaml.Unmarshal([]byte(contents), &tree)
-	case syntaxOf(file) == javascript || strings.HasPrefix(ext, ".json") ||
+	case lexer.SyntaxOf(file) == lexer.JavaScript || strings.HasPrefix(ext, ".json") ||
 		strings.HasPrefix(strings.TrimSpace(contents), "{"):
 		return objectSettings(contents)
 	default:
@@ -69,7 +70,7 @@ var objectToken = text.Regexp(`("[^"\n]*"|'[^'\n]*'|[\w.$-]+)(\s*:)?|[{}\[\],]`)
 func objectSettings(contents string) (all []setting) {
 	var outer []string
 	var base, key string
-	for _, m := range objectToken().FindAllStringSubmatch(lexAs(javascript, "", contents).bare, -1) {
+	for _, m := range objectToken().FindAllStringSubmatch(lexAs(lexer.JavaScript, "", contents).Bare, -1) {
 		switch token := strings.Trim(m[1], `"'`); {
 		case m[0] == "{" || m[0] == "[":
 			outer, base = append(outer, base), key
@@ -97,7 +98,7 @@ func iniSettings(contents string) (all []setting) {
 			section = " " + strings.ToLower(strings.Trim(values, "[]"))
 			continue
 		}
-		if i := strings.IndexAny(line, "=:"); i > 0 && indent(line) == 0 {
+		if i := strings.IndexAny(line, "=:"); i > 0 && lexer.Indent(line) == 0 {
 			key, values = section+" "+strings.ToLower(strings.TrimSpace(line[:i])), line[i+1:]
 		}
 		for value := range strings.SplitSeq(values, ",") {

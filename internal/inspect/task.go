@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -108,7 +109,7 @@ func (in surroundings) untouched(changed []string) (found []work.Doubt) {
 			slices.ContainsFunc(changed, touches) || !asks(in.task, name) {
 			continue
 		}
-		isSource := syntaxOf(file) != nil && (strings.Contains(file, "/") || path.Ext(file) != ".js")
+		isSource := lexer.SyntaxOf(file) != nil && (strings.Contains(file, "/") || path.Ext(file) != ".js")
 		if isSource || in.read(file) != "" {
 			found = append(found, work.Doubt{
 				Kind: work.DoubtUntouched, File: file, Sentence: "the task names this file, and the work does not touch it",
