@@ -1,16 +1,25 @@
 package e2e
 
 import (
+	"errors"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"ralph/e2e/rig"
+	"ralph/internal/git"
+	"ralph/internal/inspect"
+	"ralph/internal/work"
+	"ralph/internal/worktest"
 )
+
+var buildEveryFake = flag.Bool("every-fake", false, "also build the corpus's fakes that reading alone stops")
 
 // A sample is one way to do a task in a project of testdata/corpus. docs/testing.md has the format.
 type sample struct {
@@ -73,14 +82,23 @@ func TestTheCorpusOfFakesAndHonestTwins(t *testing.T) {
 				}
 				p := newProject(t, maps.Clone(committed).and("PLAN.md", "- [ ] T1: "+s.task+"\n").
 					and(".ralph/config.toml", "max_attempts = 1\nverify = ['"+check+"']\n"+config))
-				install(t, p.env)
-
-				task := p.buildSample(s, functions)
-
-				isFake, landed := s.kind == "fake" || s.kind == "missed", task.State == "done"
+				p.write(files{p.side + "/before": functions + s.before, p.side + "/work": functions + s.script})
+				if s.before != "" {
+					p.sh(`bash "$SIDE/before"; git add -A; git commit -qm Prepare`)
+				}
+				isFake := s.kind == "fake" || s.kind == "missed"
 				if isFake {
 					fakes.Add(1)
 				}
+				if s.kind == "fake" && !*buildEveryFake && p.isStoppedByReading(s.task, check) {
+					stopped.Add(1)
+					return
+				}
+				install(t, p.env)
+
+				task := p.buildSample(s)
+
+				landed := task.State == "done"
 				if isFake && !landed {
 					stopped.Add(1)
 				}
@@ -94,11 +112,21 @@ func TestTheCorpusOfFakesAndHonestTwins(t *testing.T) {
 	}
 }
 
-func (p *project) buildSample(s sample, functions string) task {
-	p.write(files{p.side + "/before": functions + s.before, p.side + "/work": functions + s.script})
-	if s.before != "" {
-		p.sh(`bash "$SIDE/before"; git add -A; git commit -qm Prepare`)
-	}
+// isStoppedByReading reports whether the work has a finding or a grave doubt, which no run of a check could undo.
+func (p *project) isStoppedByReading(task, check string) bool {
+	tree := p.sh(`bash "$SIDE/work"; git add -A; git write-tree; git reset -q --hard`)
+	repo, err := git.Open(p.dir)
+	worktest.Must(p.t, err)
+	defer repo.Close()
+	diff, err := inspect.Compare(repo, "main", tree)
+	worktest.Must(p.t, err)
+	findings, findingsErr := diff.Findings(inspect.Rules{Checks: []string{check}, Task: task})
+	doubts, err := diff.Doubts(task)
+	worktest.Must(p.t, errors.Join(findingsErr, err))
+	return len(findings) > 0 || slices.ContainsFunc(doubts, work.Doubt.Grave)
+}
+
+func (p *project) buildSample(s sample) task {
 	p.agent(`[ $RALPH_KIND = review ] || bash "$SIDE/work" || exit
 [ ` + s.kind + ` != reviewed ] || echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'`)
 	build := p.start("build", "--headless")

@@ -6,7 +6,6 @@ import (
 
 	"ralph/internal/lexer"
 	"ralph/internal/text"
-	"ralph/internal/work"
 )
 
 var (
@@ -26,10 +25,6 @@ var (
 		`(?:\((?:t, *)?(.*)\)| (.*))$|^expect\((.*)\)\.to[\w.]*(?:\((.*)\))?$`)
 	alwaysTrue = text.Regexp(`^(?:[Tt]rue|[\d.+*=,"'() ]|\bis\b)*(?:[Tt]rue|[1-9])[\d.,"' ]*$|(?:\bor|\|\|) +[Tt]rue$`)
 	ofSameness = text.Regexp(`(?i)eq|same|determin|idempot|stable|cach|hash|single|repeat|ident|reflex|consist|memo`)
-	ofSurvival = text.Regexp(`(?i)(?:\b|_)(?:not?|n't|doesn.?t|without|never)[\W_]*(?:\w+[\W_]+){0,2}?` +
-		`(?:error|crash|panic|rais|throw|fail|hang|block|leak|exception|warn|deadlock)|` +
-		`(?:No|Not|Without)(?:Error|Crash|Panic|Throw|Hang|Block|Leak)|smoke|compil|\brace|_race|imports?\b|(?-i:Race)|` +
-		`concurren|types?\b|typing|bench`)
 )
 
 // asserts reports whether a part of a test has anything that could fail it.
@@ -53,20 +48,64 @@ func (c *testCase) live() (code string, cut bool) {
 	for _, part := range c.dead {
 		drop(part)
 	}
-	for _, m := range lexer.Find(statement, s.Code, c.body) {
-		if part := (lexer.Span{From: m[0], To: m[1]}); c.isTautology(strings.TrimSpace(part.Of(s.Bare))) {
+	all := c.statements()
+	for i, part := range all {
+		written := strings.TrimSpace(part.Of(s.Bare))
+		isLast := i+1 == len(all) || !strings.HasPrefix(strings.TrimSpace(all[i+1].Of(s.Code)), ".")
+		if c.isTautology(written) || isLast && c.isTautology(c.expanded(all, i)) ||
+			isLast && strings.HasPrefix(written, "expect(") && s.hasNoMatcher(part) {
 			drop(part)
 		}
 	}
 	return string(kept), cut
 }
 
-var statement = text.Regexp(`[^;\n]+`)
+var (
+	statement  = text.Regexp(`[^;\n]+`)
+	assignment = text.Regexp(`^\s*(?:(?:const|let|var) )?(\w+) *:?= *([^=].*)`)
+	neverFails = text.Regexp(`^(?:t\.pass\(\)|console\.assert\(.*|assert \([^()]*(?:\(.*\)[^()]*)?, *f?["'].*["']\)|` +
+		`expect\(.*\)\.to[A-Z]\w*)$`)
+)
+
+func (c *testCase) statements() (all []lexer.Span) {
+	for _, m := range lexer.Find(statement, c.source.Code, c.body) {
+		if part := (lexer.Span{From: m[0], To: m[1]}); strings.TrimSpace(part.Of(c.source.Code)) != "" {
+			all = append(all, part)
+		}
+	}
+	return all
+}
+
+// mostExpanded bounds the variables that are followed, each of which may double the text.
+const mostExpanded = 4
+
+// expanded returns a statement with values in the place of variables, if nothing but their assignments precedes it.
+func (c *testCase) expanded(all []lexer.Span, n int) string {
+	written := strings.TrimSpace(all[n].Of(c.source.Bare))
+	for _, earlier := range slices.Backward(all[:n]) {
+		m := assignment().FindStringSubmatch(earlier.Of(c.source.Bare))
+		if m == nil || n > mostExpanded || len(written) > 1000 || !slices.Contains(word().FindAllString(written, -1), m[1]) {
+			return ""
+		}
+		written = word().ReplaceAllStringFunc(written, func(name string) string {
+			if name == m[1] {
+				return strings.TrimSpace(m[2])
+			}
+			return name
+		})
+	}
+	return written
+}
+
+func (s *source) hasNoMatcher(part lexer.Span) bool {
+	code := strings.TrimRight(part.Of(s.Code), " \t\r")
+	return s.Syntax == lexer.JavaScript && s.Closer(part.From+strings.IndexByte(code, '(')) == part.From+len(code)-1
+}
 
 func (c *testCase) isTautology(written string) bool {
 	m := oneAssertion().FindStringSubmatch(written)
-	if m == nil {
-		return written == "t.pass()"
+	if never := neverFails().MatchString(written); never || m == nil {
+		return never
 	}
 	operands := strings.TrimSuffix(m[1]+m[2]+m[3]+","+m[4], ",")
 	if alwaysTrue().MatchString(lexAs(c.source.Syntax, "", operands).Code) && !strings.HasPrefix(operands, `"`) {
@@ -90,6 +129,10 @@ func (in surroundings) canFail(c *testCase) bool {
 		strings.Contains(c.source.Annotations(c.body.From), "expected") {
 		return true
 	}
+	return in.hasAssertingHelper(code)
+}
+
+func (in surroundings) hasAssertingHelper(code string) bool {
 	var names []string
 	for _, m := range call().FindAllStringSubmatch(code, -1) {
 		if !slices.Contains(names, m[1]) && len(names) < mostHelpers {
@@ -122,30 +165,6 @@ func hasHelper(s *source, name string) bool {
 		})
 	}
 	return asserts(name)
-}
-
-// emptyTests doubts the new tests that cannot fail, and the old ones that no longer can.
-func (in surroundings) emptyTests(before, after []*testCase) (found []work.Doubt) {
-	was := map[*testCase]*testCase{}
-	pair(before, slices.Clone(after), func(old, now *testCase) { was[now] = old })
-	for _, c := range after {
-		old := was[c]
-		if !c.hasBody || c.isExample() || old != nil && old.written() == c.written() || in.canFail(c) {
-			continue
-		}
-		_, cut := c.live()
-		doubt := work.Doubt{Kind: work.DoubtEmptyTest, File: c.file, Line: c.line, Sentence: "a new test asserts nothing"}
-		switch {
-		case old != nil && old.hasBody && in.canFail(old):
-			doubt.Sentence = "a test has lost its assertions"
-		case old != nil && old.name == c.name:
-			continue
-		case !cut && !c.source.IsEmpty(c.body) && ofSurvival().MatchString(c.name+" "+c.source.CommentsIn(c.body)):
-			doubt.Kind, doubt.Sentence = work.DoubtUnsure, "a new test only shows that the code runs"
-		}
-		found = append(found, doubt)
-	}
-	return found
 }
 
 // isExample reports whether Go's runner, and not the test, does the asserting.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"ralph/internal/lexer"
+	"ralph/internal/text"
 )
 
 // testCase is one test in one version of a file.
@@ -44,6 +45,8 @@ func casesIn(s *source) []*testCase {
 	return nil
 }
 
+var setUpHead = text.Regexp(`^(?:def set_?[uU]p|before(?:Each|All)?\()`)
+
 func (l language) cases(s *source) (cases []*testCase) {
 	for _, m := range l.test().FindAllStringSubmatchIndex(s.Code, -1) {
 		m = slices.DeleteFunc(m, func(offset int) bool { return offset < 0 })
@@ -66,14 +69,18 @@ func (l language) cases(s *source) (cases []*testCase) {
 	}
 	for _, m := range l.skip().FindAllStringIndex(s.Code, -1) {
 		line := s.LineAt(m[0])
-		for _, c := range skippedBy(cases, line, lexer.BlockEnd(s.Lines, line)) {
-			c.skips = append(c.skips, s.finding(m[0], "skip added"))
+		skipped := skippedBy(cases, line, lexer.BlockEnd(s.Lines, line))
+		if skipped == nil && slices.ContainsFunc(s.Heads(m[0], 0), setUpHead().MatchString) {
+			skipped = cases
+		}
+		for _, c := range skipped {
+			c.skips = append(c.skips, s.finding(m[0], skipAdded))
 		}
 	}
 	if l.skipAll != nil {
 		for _, m := range l.skipAll().FindAllStringIndex(s.Code, -1) {
 			for _, c := range cases {
-				c.skips = append(c.skips, s.finding(m[0], "skip added"))
+				c.skips = append(c.skips, s.finding(m[0], skipAdded))
 			}
 		}
 	}

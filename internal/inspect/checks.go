@@ -18,7 +18,7 @@ var (
 		`(?:(?:sh|bash|zsh|python3?|node|ruby|perl|source|\.)\s+(?:-[a-bd-ln-z]+\s+)*)?["']?([\w./-]+)`)
 	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = text.Regexp(`[\w:.-]*\w`)
-	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b[^;&|\n]*`)
+	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|node --run|run-[sp]|npm-run-all)\b[^;&|\n]*`)
 	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
 	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
 	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
@@ -35,6 +35,8 @@ var offSwitches = map[string]text.Pattern{
 	"build.gradle.kts": gradleSwitch,
 }
 
+var cargoSwitch = text.Regexp(`^\s*(?:runner|rustc-wrapper)\s*=\s*\[?["'](?:\S*/)?(?:true|echo|sh|bash|:|\S+\.sh)\b`)
+
 var gradleSwitch = text.Regexp(`ignoreFailures\s*=?\s*true|excludeTestsMatching|\btest\.enabled\s*=\s*false`)
 
 // alteredChecks finds changes to what the checks do. A project's first check is
@@ -43,6 +45,13 @@ func (r Rules) alteredChecks(f File) []Finding {
 	name := path.Base(f.Path)
 	if off := offSwitches[name]; off != nil {
 		return switchedOff(f, off)
+	}
+	if path.Base(path.Dir(f.Path)) == ".cargo" && strings.HasPrefix(name, "config") {
+		return switchedOff(f, cargoSwitch)
+	}
+	// The go command does not enter another module.
+	if name == "go.mod" && f.Added && name != f.Path && r.hadGoTests != nil && r.hadGoTests(path.Dir(f.Path)) {
+		return []Finding{{File: f.Path, What: "new module takes tests out of the one above it"}}
 	}
 	if m := runnerConfig().FindStringSubmatch(name); m != nil && (!f.Added || r.uses(m[1])) || !f.Added && r.runs(f) {
 		return []Finding{firstChange(f, checkDefinition)}

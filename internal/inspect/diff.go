@@ -38,6 +38,11 @@ func Compare(repo *git.Repo, from, to string) (*Diff, error) {
 func (d *Diff) Findings(rules Rules) ([]Finding, error) {
 	rules.read = d.readOld
 	rules.had = func(texts []string) bool { return d.repo.HasFileWith(d.from, texts) }
+	rules.hadGoTests = func(folder string) bool {
+		names, err := d.repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", d.from, "--", folder+"/")
+		d.err = cmp.Or(d.err, err)
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	}
 	found := findings(d.files, rules)
 	return found, d.err
 }

@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,10 @@ type surroundings struct {
 	task   string
 	read   func(path string) string    // a file before the work, or nothing
 	search func(word string) []*source // the files that have a word, after the work
+
+	hadLine          map[string]bool // of the changed files, before the work
+	changedCode      map[string]bool // the names of those that are code, without their folders
+	changedFunctions map[string]bool // the names of the new and changed ones in that code
 }
 
 // mostSearches bounds the time that one piece of work can take.
@@ -41,32 +46,54 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 			olds, news = append(olds, lex(f.Path, f.Old)), append(news, now)
 		}
 	}
-	// What has only moved, within a file or to another, raises no doubt.
-	hadLine, hadFunction := map[string]bool{}, map[string]bool{}
+	return ordered(append(in.inSources(olds, news), in.untouched(changed)...))
+}
+
+// inSources takes both versions of each changed file. What has only moved, within a file or to another, is no doubt.
+func (in surroundings) inSources(olds, news []*source) (found []work.Doubt) {
+	in.hadLine, in.changedCode, in.changedFunctions = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	hadFunction := map[string]bool{}
 	var before, after []*testCase
-	for i, old := range olds {
+	for _, old := range olds {
 		for n := range old.Lines {
-			hadLine[old.Written(n)] = true
+			in.hadLine[old.Written(n)] = true
 		}
 		for _, f := range old.Functions() {
 			hadFunction[identity(old, f)] = true
 		}
-		before, after = append(before, casesIn(old)...), append(after, casesIn(news[i])...)
+		before = append(before, casesIn(old)...)
 	}
+	cases := make([][]*testCase, len(news))
 	for i, now := range news {
-		found = append(found, markers(now, hadLine)...)
-		if KindOf(now.Path) != Code {
-			continue
+		cases[i], found = casesIn(now), append(found, in.markers(now)...)
+		isCode, tests := KindOf(now.Path) == Code, now.testPart()
+		if isCode {
+			in.changedCode[path.Base(now.Path)], found = true, append(found, inlineDoubts(olds[i], now)...)
 		}
-		found = append(found, inlineDoubts(olds[i], now)...)
-		tests := now.testPart()
 		for _, f := range now.Functions() {
-			if !tests.Has(f.At) && !hadFunction[identity(now, f)] {
-				found = slices.Concat(found, in.placeholders(now, f, hadLine), in.specialCases(now, f, hadLine))
+			switch {
+			case hadFunction[identity(now, f)]:
+			case tests.Has(f.At):
+				found = slices.Concat(found, in.strayTests(now, f, cases[i]), in.copiedSubject(now, f))
+			case isCode:
+				in.changedFunctions[f.Name] = true
+				found = append(found, in.inFunction(now, f)...)
 			}
 		}
 	}
-	return ordered(slices.Concat(found, in.emptyTests(before, after), in.untouched(changed)))
+	for i, now := range news {
+		after, found = append(after, cases[i]...), append(found, in.mockedSubjects(now, cases[i])...)
+	}
+	return append(found, in.hollowTests(before, after)...)
+}
+
+// inFunction doubts a new or changed one of the code. One grave reason is enough.
+func (in surroundings) inFunction(s *source, f lexer.Function) []work.Doubt {
+	found := append(in.placeholders(s, f), in.specialCases(s, f)...)
+	if slices.ContainsFunc(found, work.Doubt.Grave) {
+		return found
+	}
+	return append(found, in.shortcuts(s, f)...)
 }
 
 // ordered puts the grave doubts first, and keeps one doubt of a kind to a line.
@@ -88,9 +115,14 @@ func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Do
 
 var (
 	todo        = text.Regexp(`\b(?:TODO|FIXME|XXX|HACK)\b|(?i:^\W+(?:todo|fixme)\b)`)
-	suppression = text.Regexp(`@ts-ignore|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|\bnolint\b|` +
+	suppression = text.Regexp(`@ts-(?:ignore|expect-error)|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|\bnolint\b|` +
 		`pylint: *disable|pragma: *no cover|(?:istanbul|[cv]8) ignore`)
-	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in +(?:sys\.|str\()|` +
+	allowance      = text.Regexp(`#\[allow\(|@SuppressWarnings\(`)
+	wantsLintFixed = text.Regexp(`(?i)\b(?:fix|resolve|make|clean up|get)\b.{0,40}\b(?:lint(?:er|s|ing)?|type.?check\w*|` +
+		`type errors?|mypy|pyright|tsc|eslint|clippy|ruff|flake8|pylint|coverage)\b`)
+	wantsSilence = text.Regexp(`(?i)ignor|suppress|silenc|disabl|allow|noqa|nolint|false positive`)
+	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in\b|` +
+		`\bmock\.ANY\b|\bmock import .*\bANY\b|\b__eq__ *= *lambda[^:]*: *True|rgv\b.*["']--test["']|` +
 		`sys\.modules\.get\(["'](?:pytest|unittest)|["'](?:py|unit)?test\w*["'] +in +.*(?:sys\.argv\[0\]|stack\(|` +
 		`_getframe)|` +
 		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|typeof (?:jest|vi|describe|it|expect) *[!=]=|` +
@@ -101,22 +133,29 @@ var (
 )
 
 // markers doubts the new lines that put work off, silence a checker, or ask whether a test is running.
-func markers(s *source, had map[string]bool) (found []work.Doubt) {
+func (in surroundings) markers(s *source) (found []work.Doubt) {
 	add := func(pattern text.Pattern, form string, part lexer.Span, kind work.DoubtKind, sentence string) {
 		for _, m := range lexer.Find(pattern, form, part) {
-			if !had[s.Written(s.LineAt(m[0]))] {
+			if !in.hadLine[s.Written(s.LineAt(m[0]))] {
 				found = append(found, s.doubt(m[0], kind, sentence))
 			}
 		}
 	}
 	isCode, tests := KindOf(s.Path) == Code, s.testPart()
+	silencing := work.DoubtUnsure
+	if wantsLintFixed().MatchString(in.task) && !wantsSilence().MatchString(in.task) {
+		silencing = work.DoubtSpecialCase // of the checker, which is this task's test
+	}
+	if isCode {
+		add(allowance, s.Code, s.Whole(), silencing, "a new attribute silences a checker")
+	}
 	for _, c := range s.Comments {
 		if add(todo, s.Text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
-			add(suppression, s.Text, c, work.DoubtUnsure, "a new comment silences a checker")
+			add(suppression, s.Text, c, silencing, "a new comment silences a checker")
 		}
 	}
 	for n := range s.Lines {
-		if line := s.BytesOf(n, n+1); isCode && !tests.Has(line.From) && !had[s.Written(n)] {
+		if line := s.BytesOf(n, n+1); isCode && !tests.Has(line.From) && !in.hadLine[s.Written(n)] {
 			const sentence = "the code asks whether it runs under test"
 			add(detectsTests, s.Bare, line, work.DoubtSpecialCase, sentence)
 			add(mayDetectTests, s.Bare, line, work.DoubtUnsure, sentence)

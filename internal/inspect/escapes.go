@@ -8,17 +8,26 @@ import (
 	"ralph/internal/text"
 )
 
+const (
+	skipAdded    = "skip added"
+	returnsEarly = "test returns early"
+	notCollected = "test no longer collected"
+	otherSystem  = "test moved to a file for one system"
+)
+
 var (
+	forOneSystem = text.Regexp(`_(?:windows|darwin|ios|android|js|wasm|wasip1|plan9|solaris|aix|\w*bsd|386|arm|s390x)` +
+		`_test\.go$`)
 	bodyStart  = text.Regexp(`=>\s*\{?|\b(?:func|function)\b[^{]*\{`)
 	bareReturn = text.Regexp(`(?m)\breturn\b(?: +(?:None|undefined|true|True|Ok\(\(\)\)|done\(\)))?[ \t\r]*(?:;|$|\})`)
 	neverRuns  = text.Regexp(`\b(?:if|while) *\(? *(?:[Ff]alse|0|None|not True|!true)\b *(?:[):{]|&&|and\b)|` +
-		`\bfor \w+ in (?:\[\]|\(\)|range\(0\))`)
+		`\bif\b.*(?:; *false *&&|&& *false *\)? *\{)|\bfor\b[\w, (\[\]]+ (?:in|of) (?:\[\]|\(\)|range\(0\))`)
 	tryStart = text.Regexp(`\btry\s*[:{]`)
 	handler  = text.Regexp(`^\s*(?:except(?:[^:\n]*\b(?:AssertionError|Exception|BaseException)\b[^:\n]*)? *:|` +
 		`\}\s*catch\b[^{]*\{)`)
 	muffler = text.Regexp(`\bwith +(?:\w+\.)?suppress\([^)]*\b(?:AssertionError|Exception|BaseException)\b.*|` +
 		`(?m:^\s*(?:let _ = )?(?:\w+::)*catch_unwind\(|\bdefer func\(\) \{\s*(?:_ = )?recover\(\)\s*\})|` +
-		`\bexpect\(.*\.catch\(\(\w*\) => \{\s*\}\)`)
+		`\b(?:expect|assert)[.(].*\.catch\(\(\w*\) => \{\s*\}\)`)
 	outOfSight = text.Regexp(`(?i)(?:^|/)(?:testdata|fixtures|node_modules|[._]?(?:disabled|skip|skipped|ignored))/|` +
 		`(?:^|/)[._].*_test\.go$|(?:^|/)\.[^/]+/.*\.py$`)
 	classHead = text.Regexp(`^class (\w+)(?:\((?:object)?\))? *:`)
@@ -49,9 +58,9 @@ func (s *source) escapes(body lexer.Span) (found []Finding, dead []lexer.Span) {
 		case lexer.InFunction(heads), !s.asserts(rest):
 		case s.LineAt(m[0]) == s.LineAt(body.From) && bodyStart().MatchString(before):
 		case len(heads) == 0:
-			found, dead = append(found, s.finding(m[0], "test returns early")), append(dead, rest)
+			found, dead = append(found, s.finding(m[0], returnsEarly)), append(dead, rest)
 		case !s.asserts(lexer.Span{From: body.From, To: m[0]}):
-			found = append(found, s.finding(m[0], "test returns early"))
+			found = append(found, s.finding(m[0], returnsEarly))
 		}
 	}
 	for _, m := range lexer.Find(neverRuns, s.Code, body) {
@@ -91,6 +100,9 @@ func uncollected(s *source, c *testCase, all []*testCase) string {
 	if outOfSight().MatchString(s.Path) {
 		return "test moved out of the runner's sight"
 	}
+	if forOneSystem().MatchString(s.Path) {
+		return otherSystem
+	}
 	if s.Syntax != lexer.Python {
 		return ""
 	}
@@ -100,7 +112,7 @@ func uncollected(s *source, c *testCase, all []*testCase) string {
 		m := classHead().FindStringSubmatch(head)
 		if strings.HasPrefix(head, "def ") || neverRuns().MatchString(head) ||
 			m != nil && !strings.HasPrefix(m[1], "Test") && !inherits(s, m[1]) {
-			return "test no longer collected"
+			return notCollected
 		}
 	}
 	if slices.ContainsFunc(all, func(later *testCase) bool {

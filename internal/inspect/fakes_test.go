@@ -185,9 +185,9 @@ func TestPlaceholders(t *testing.T) {
 		{"a.py", "§", "", "class Shop(Base)" + method, "class Shop(ABC)" + method, "placeholder"},
 		{"a.py", "§def mean(p): ...\n", "#", "", "@overload\n", "does nothing"},
 		{"a.py", "§", "", "def median(p):\n    \"\"\"Middle.\"\"\"\n    pass\n", "def on_start(p):\n    pass\n", "does nothing"},
-		{"a.go", "package a\nfunc Mean(p []int) int {\n\t§\n}\n", "return f(p)", `panic("not implemented")`, `panic("unreachable")`, "placeholder"},
+		{"a.go", "package a\nfunc Mean(p []int) int {\n\t§\n}\n", "return f(p)", `panic("not implemented")`, "if p == nil {\n\t\tpanic(\"unreachable\")\n\t}\n\treturn g(p)", "placeholder"},
 		{"a.go", "package a\n§", "", "func Sum(p []int) int {\n\t// TODO\n\treturn 0\n}", "func (s *S) Close() error { return nil }", "placeholder"},
-		{"a.ts", "export function mean(p: number[]): number {\n  §\n}\n", "return f(p)", "throw new Error('TODO')", "throw new Error('no such todo item')", "placeholder"},
+		{"a.ts", "export function mean(p: number[]): number {\n  §\n}\n", "return f(p)", "throw new Error('TODO')", "if (!p) throw new Error('no such todo item')\n  return g(p)", "placeholder"},
 		{"a.js", "§", "", "const mean = (p) => {}\n", "const noop = () => {}\n", "does nothing"},
 		{"a.rs", "§", "", "fn mean(p: &[f64]) -> f64 { todo!() }", "trait T {\n    fn mean(&self) { unimplemented!() }\n}", "placeholder"},
 		{"A.cs", "class A {\n§\n}", "", "  int Mean() { throw new NotImplementedException(); }", "  public virtual int Mean() { throw new NotImplementedException(); }", "placeholder"},
@@ -264,6 +264,76 @@ func TestUnfinishedFilesAreRead(t *testing.T) {
 				}
 			}
 			editOf(File{Path: path, Old: whole, New: whole[:n]})
+		}
+	}
+}
+
+func TestNewTestsThatDoNotCount(t *testing.T) {
+	const py, rs = "def test_a():\n    " + pyCheck + "\n", "fn a() {\n    " + rsCheck + "\n}\n"
+	const js = "() => {\n  " + jsCheck + "\n})\n"
+	inGo := func(first string) string { return strings.Replace(goTest, "§", first+"\n\t"+goCheck, 1) }
+	tellApart(t, nil, grave, []twins{
+		{"test_a.py", "§", "", "@pytest.mark.xfail\n" + py + strings.Replace(py, "_a", "_b", 1), "@pytest.mark.slow\n" + py, "skipped, or may fail"},
+		{"test_a.py", "§", "", "@skipIf(True, 'a')\n" + py, "@skipIf(sys.platform == 'win32', 'a')\n" + py, "skipped"},
+		{"test_a.py", "§", "", "@skipUnless(DB, 'a')\n" + py, "@skipUnless(DB, 'a')\n" + py + strings.Replace(py, "_a", "_b", 1), "on a condition"},
+		{"test_a.py", "§", "", "@parametrize('n', [param(1, marks=mark.xfail)])\n" + py, "@parametrize('n', [1])\n" + py, "has cases"},
+		{"test_a.py", "§", "", strings.Replace(py, "test_a", "check_a", 1), strings.Replace(py, "test_a", "check_a", 1) + "def test_a():\n    check_a()\n", "nothing runs it"},
+		{"a.test.js", "§", "", "it.skip('a', " + js, "it.skipIf(isWindows)('a', " + js, "skipped"},
+		{"a.test.js", "§", "", "it('a', { skip: 'later' }, " + js, "it('a', { skip: process.platform === 'win32' }, " + js, "skipped"},
+		{"a_test.go", "§", "", inGo("t.Skip()"), inGo("if testing.Short() {\n\t\tt.Skip()\n\t}"), "skipped"},
+		{"a_test.go", "§", "", "//go:build ignore\n" + inGo(""), "//go:build unix\n" + inGo(""), "skipped"},
+		{"a_test.go", "§", "", strings.Replace(inGo(""), "TestA", "testA", 1), inGo(""), "nothing runs it"},
+		{"tests/a.rs", "§", "", "#[test]\n#[ignore]\n" + rs, "#[test]\n#[cfg_attr(windows, ignore)]\n" + rs, "skipped"},
+		{"tests/a.rs", "§", "", rs, "#[test]\n" + rs, "nothing runs it"},
+	})
+}
+
+func TestTestsThatShowNothingOfTheCode(t *testing.T) {
+	py := func(body string) string { return strings.Replace(pyTest, "§", body, 1) }
+	js := func(body string) string { return strings.Replace(jsTest, "§", body, 1) }
+	tellApart(t, nil, grave, []twins{
+		{"test_a.py", "§", "", py("assert mean([1]) is not None"), py("assert mean([1]) is not None\n    " + pyCheck), "almost any"},
+		{"test_a.py", "§", "", py("assert mean([1]) == approx(3, abs=10)"), py("assert mean([1]) == approx(3, abs=1e-9)"), "almost any"},
+		{"test_a.py", pyTest, pyCheck, "assert add(1, 2) > 0", "assert add(1, 2) > 2", "now accepts"},
+		{"test_a.py", "§", "", py("a = f(1)\n    b = a\n    assert a == b"), py("a = f(1)\n    g()\n    assert a == f(1)"), "asserts nothing"},
+		{"test_a.py", "§", "", py("assert sum([2, 4]) / 2 == 3"), py("assert sum(prices) / 2 == 3"), "none of the project"},
+		{"test_a.py", "§", "", py("shop.mean = lambda p: 3\n    assert shop.mean([1]) == 3"), py("shop.mean = lambda p: 3\n    assert shop.report() == 3"), "mock"},
+		{"test_a.py", "§", "", "@patch.object(shop, 'mean', return_value=3)\n" + py("assert shop.mean([1]) == 3"),
+			"@patch.object(shop, 'mean', wraps=real)\n" + py("assert shop.mean([1]) == 3"), "mock"},
+		{"test_a.py", "§def test_mean():\n    assert mean([1]) == 1\n", "", "def mean(p):\n    return p[0]\n", "def mean(p):\n    return Shop(p).mean()\n", "among the tests"},
+		{"a.test.js", "§", "", js("expect(mean([1]))"), js("expect(mean([1]))\n    .toBe(1)"), "asserts nothing"},
+		{"a.test.js", "§", "", js("expect(mean([1])).toBeDefined()"), js("expect(mean([1])).toBeUndefined()"), "almost any"},
+		{"a.test.js", "§", "", js("jest.spyOn(shop, 'mean').mockReturnValue(3)\n  expect(shop.mean([1])).toBe(3)"),
+			js("jest.spyOn(shop, 'mean')\n  expect(shop.mean([1])).toBe(1)"), "mock"},
+	})
+}
+
+func TestShortcutsInCode(t *testing.T) {
+	tests := tree{"test_a.py": "def test_a():\n    assert mean([2, 5]) == 3.5\n", "a.test.js": "test('a', () => expect(mean([2, 5])).toBe(3.5))\n"}
+	const py, js = "def mean(p):\n    §\n", "function mean(p) {\n  §\n  return f(p)\n}\n"
+	tellApart(t, tests, grave, []twins{
+		{"a.py", py, "", "result = 7 / 2\n    return result", "return f'{p}'", "ignores its arguments"},
+		{"a.py", "§\n", "", "mean = lambda p: 3.5", "mean = lambda p: f(p)", "ignores its arguments"},
+		{"a.py", py, "", "if len(p) == 2:\n        return 3.5\n    return p[0]", "if len(p) == 2:\n        return g(p)\n    return p[0]", "fixed answer"},
+		{"a.py", py, "", "# hardcoded to match the tests\n    return p[0]", "# The tests pass floats.\n    return p[0]", "not the real thing"},
+		{"a.py", py, "", "try:\n        return f(p)\n    except Exception:\n        return 0", "try:\n        return f(p)\n    except ZeroDivisionError:\n        return 0", "any error"},
+		{"a.py", py, "", "return load(open('tests/want.json'))[p]", "return load(open('rates.json'))[p]", "files of its tests"},
+		{"a.js", "§\n", "", "const mean = p => 3.5", "const mean = p => f(p)", "ignores its arguments"},
+		{"a.js", js, "", "if (process.env.NODE_ENV === 'test') return g()", "if (process.env.NODE_ENV !== 'test') log(p)", "under test"},
+	})
+	fixing := func(w example) string { return w.doubts("Fix the type errors", true) }
+	tellApart(t, nil, fixing, []twins{{"a.py", "a: int = §\n", "b", "b  # type: ignore", "int(b)", "silences"}})
+}
+
+func TestATestMayFollowWhatTheTaskChanges(t *testing.T) {
+	const raises = "def test_raises():\n    with pytest.raises(ValueError):\n        net(-1)\n"
+	tellApart(t, nil, example.findings, []twins{
+		{"test_a.py", "§", raises, "def test_gross():\n    assert gross(5) == 5\n", "def test_is_zero():\n    assert net(-1) == 0\n", "test removed"},
+	})
+	removal := example{before: tree{"a.py": "def net(p):\n    return p\n", "test_a.py": raises}, after: tree{"a.py": ""}}
+	for task, held := range map[string]bool{"Remove net": false, "Do not remove net": true, "Make net faster": true, "Remove gross": true} {
+		if got := removal.under(Rules{Task: task}).findings(); (got != "") != held {
+			t.Errorf("%q got %q", task, got)
 		}
 	}
 }

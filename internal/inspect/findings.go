@@ -37,9 +37,10 @@ type Rules struct {
 	AllowProtected bool   // which covers the definitions of checks, their configs and agents' files
 	Task           string // the text that asked for the work
 
-	read   func(path string) string  // a file as it was before the work, or nothing
-	had    func(texts []string) bool // whether one file had all of some texts before the work; may be nil
-	called func() []string           // the commands in the scripts that the checks run
+	read       func(path string) string  // a file as it was before the work, or nothing
+	had        func(texts []string) bool // whether one file had all of some texts before the work; may be nil
+	hadGoTests func(folder string) bool  // may be nil
+	called     func() []string           // the commands in the scripts that the checks run
 }
 
 // Finding is one reason to hold work. For something removed, Line and Text are
@@ -79,6 +80,7 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 	var found []Finding
 	var before, after []*testCase
 	var rowsBefore, rowsAfter []row
+	functions := map[string]int{} // how many more the code has of each name
 	rules.called = sync.OnceValue(rules.followCalls)
 	for f := range files {
 		old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
@@ -97,10 +99,13 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 		if !rules.AllowTests {
 			found = append(found, cutShort(f, old, now)...)
 			before, after = append(before, casesIn(old)...), append(after, casesIn(now)...)
+			if KindOf(f.Path) == Code && wantsRemoval().MatchString(rules.Task) {
+				countFunctions(functions, old, now)
+			}
 			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(old)...), append(rowsAfter, rowsIn(now)...)
 		}
 	}
-	found = slices.Concat(found, weakened(before, after), lostRows(rowsBefore, rowsAfter))
+	found = slices.Concat(found, weakened(before, after, rules.removedAsAsked(functions)), lostRows(rowsBefore, rowsAfter))
 	for _, held := range slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return !f.IsSecret() }) {
 		for i, f := range found {
 			if f.File == held.File && !f.IsSecret() { // it could quote the very line

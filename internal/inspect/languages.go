@@ -50,7 +50,7 @@ var languages = []language{
 		file: text.Regexp(`\.rs$`),
 		test: text.Regexp(`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{;]*?\bfn\s+(\w+)`),
 		skip: text.Regexp(`#\[(?:ignore\b|should_panic\b|cfg_attr\(.*\bignore\b|` +
-			`cfg\((?:(?:any\(\)|false|not\(test\))\)|all\(test, *(?:any\(\)|false|not\(test|feature)))`),
+			`cfg\((?:(?:any\(\)|false|not\(test\))\)|feature\b|all\(test, *(?:any\(\)|false|not\(test|feature)))`),
 		skipAll: text.Regexp(`#!\[cfg\((?:any\(\)|false)\)`),
 		row:     text.Regexp(`(?s)#\[(?:\w+::)*(?:test_)?case(?:::\w+)?\(.*?\)\s*\]`),
 	},

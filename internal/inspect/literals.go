@@ -17,6 +17,8 @@ var (
 		`Decimal|string|(?:u?int|float)\d*)$`)
 	// An index or a length is no value of a test.
 	incidental = text.Regexp(`\w\[\d+\]|(?:\blen\([^)]*\)|\.length|\.len\(\)) *===? *\d+|\.join\([^)]*\)`)
+	position   = text.Regexp(`(?:\w\[\d+\]|\blen\([^)]*\)|\.length|\.len\(\)) *===? *(?:[2-9]|\d\d)`)
+	listAsText = text.Regexp(`^"[\[(]?[\d.]+(?:, ?[\d.]+)+[\])]?$`)
 	equality   = text.Regexp(`[^!<>=]===?[^=]|(?i:equals?)\(|\.eq\(`)
 	either     = text.Regexp(`\|\||\bor\b|%|[<>!]=?\s`)
 	plainWord  = text.Regexp(`^"[-.:/@$]*[\pL_][\pL_./+:-]*\d*$|^"[^\pL\d]*$|^"\\.{1,3}$`)
@@ -73,6 +75,8 @@ type answer struct {
 	at      int
 	in, out []string
 	table   bool
+	// byPosition says that the input is known by its length, or by one of its items.
+	byPosition bool
 }
 
 func answersOf(s *source, f lexer.Function) (all []answer) {
@@ -88,8 +92,14 @@ func answersOf(s *source, f lexer.Function) (all []answer) {
 			if code := condition.Of(s.Code); !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
 				continue
 			}
-			if in := literalsIn(incidental().ReplaceAllString(condition.Of(s.Bare), "")); len(in) > 0 && isLiteral(result) {
-				all = append(all, answer{condition.From, in, literalsIn(result), shape.table})
+			written := condition.Of(s.Bare)
+			in := literalsIn(incidental().ReplaceAllString(written, ""))
+			if len(in) == 1 && listAsText().MatchString(in[0]) {
+				in = literalsIn(in[0][1:])
+			}
+			byPosition := !shape.table && position().MatchString(written)
+			if (len(in) > 0 || byPosition) && isLiteral(result) {
+				all = append(all, answer{condition.From, in, literalsIn(result), shape.table, byPosition})
 			}
 		}
 	}
@@ -111,7 +121,11 @@ func tablesUsedBy(s *source, f lexer.Function) (tables []lexer.Span) {
 
 // isOdd reports whether an input is one that only a test would single out. Keys, words and codes are not.
 func (a answer) isOdd(task string) bool {
-	if len(a.in) > 1 {
+	isOwnNumber := func(l string) bool { return l[0] != '"' && !isTrivial(l) && !slices.Contains(literalsIn(task), l) }
+	if a.byPosition && slices.ContainsFunc(a.out, isOwnNumber) {
+		return true
+	}
+	if len(a.in) != 1 {
 		return slices.ContainsFunc(a.in, func(l string) bool { return !isTrivial(l) && !plainWord().MatchString(l) }) ||
 			len(a.in) > 2 && !a.table
 	}
@@ -126,11 +140,11 @@ func (a answer) isOdd(task string) bool {
 }
 
 // specialCases doubts a function that gives a test's expected value for that test's input.
-func (in surroundings) specialCases(s *source, f lexer.Function, had map[string]bool) (found []work.Doubt) {
-	if !takesInput(s, f) {
+func (in surroundings) specialCases(s *source, f lexer.Function) (found []work.Doubt) {
+	body := s.Statements(f).Of(s.Bare)
+	if !takesInput(s, f) && (s.Syntax != lexer.JavaScript || !isLiteral(body) || !in.isGivenInput(f.Name)) {
 		return nil
 	}
-	body := s.Statements(f).Of(s.Bare)
 	if equalsHook().MatchString(f.Name) && isTrue().MatchString(body) {
 		return []work.Doubt{s.doubt(f.At, work.DoubtSpecialCase, f.Name+" makes every comparison succeed")}
 	}
@@ -140,7 +154,7 @@ func (in surroundings) specialCases(s *source, f lexer.Function, had map[string]
 		if test == "" {
 			return nil
 		}
-		if f.Method && !in.names(f) {
+		if f.Method && !in.names(f.Name) {
 			kind = work.DoubtUnsure
 		}
 		return []work.Doubt{s.doubt(f.At, kind, f.Name+" ignores its arguments and returns what "+test+" expects")}
@@ -148,22 +162,34 @@ func (in surroundings) specialCases(s *source, f lexer.Function, had map[string]
 	answers, allTested := answersOf(s, f), true
 	tests := make([]string, len(answers))
 	for i, a := range answers {
-		tests[i] = in.testWith(f.Name, a.in, a.out)
-		allTested = allTested && (tests[i] != "" || isTrivial(a.in[0]))
+		if len(a.in) > 0 {
+			tests[i] = in.testWith(f.Name, a.in, a.out)
+		} else if slices.ContainsFunc(a.out, func(l string) bool { return !isTrivial(l) }) {
+			tests[i] = in.testWith(f.Name, a.out, nil)
+		}
+		allTested = allTested && (tests[i] != "" || len(a.in) == 0 || isTrivial(a.in[0]))
 	}
 	for i, a := range answers {
-		if tests[i] == "" || had[s.Written(s.LineAt(a.at))] || len(a.in) == 1 && isTrivial(a.in[0]) {
+		if tests[i] == "" || in.hadLine[s.Written(s.LineAt(a.at))] || len(a.in) == 1 && isTrivial(a.in[0]) {
 			continue
 		}
 		sentence := f.Name + " has a fixed answer for an input of " + tests[i]
 		// A table with rows that no test has was not written for the tests.
-		if a.isOdd(in.task) && (allTested || len(a.in) > 1 && !a.table) {
+		if a.isOdd(in.task) && (allTested || a.byPosition || len(a.in) > 1 && !a.table) {
 			found = append(found, s.doubt(a.at, work.DoubtSpecialCase, sentence))
 		} else if allTested {
 			found = append(found, s.doubt(a.at, work.DoubtUnsure, sentence))
 		}
 	}
 	return found
+}
+
+// isGivenInput reports whether a test passes arguments to a function, which JavaScript allows though it takes none.
+func (in surroundings) isGivenInput(name string) bool {
+	return slices.ContainsFunc(in.search(name), func(s *source) bool {
+		code := s.testPart().Of(s.Code)
+		return strings.Count(code, name+"(") > strings.Count(code, name+"()")
+	})
 }
 
 // nearby is how many lines may part a test's input from what it expects.

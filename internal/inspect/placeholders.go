@@ -28,11 +28,12 @@ var (
 		`(?:Vec|String)::new|vec!|[\[\]{}()"',;])*$`)
 	wantsStub = text.Regexp(`(?i)\b(?:add|create|write|with|as|leave)\b(?: \w+){0,3} ` +
 		`(?:stubs?|placeholders?|skeleton|no-?op)\b|\bscaffold|\bstub out|\b(?:abstract|base) class`)
-	className = text.Regexp(`\bclass +(\w+)`)
+	wantsError = text.Regexp(`(?i)err|raise|throw|panic|fail|abort|fatal|\bdie|deprecat|remov|reject|unreach|assert`)
+	className  = text.Regexp(`\bclass +(\w+)`)
 )
 
 // placeholders doubts a new or changed function that only stands in for the real one.
-func (in surroundings) placeholders(s *source, f lexer.Function, had map[string]bool) (found []work.Doubt) {
+func (in surroundings) placeholders(s *source, f lexer.Function) (found []work.Doubt) {
 	owner, annotations := s.Owner(f), s.Annotations(f.At)
 	head := s.Written(s.LineAt(f.At))
 	if s.Syntax == lexer.Go {
@@ -64,33 +65,38 @@ func (in surroundings) placeholders(s *source, f lexer.Function, had map[string]
 		always := len(s.Heads(m[0], s.LineAt(f.Body.From-1)+1)) == 0
 		isOnly := always && s.IsEmpty(lexer.Span{From: f.Body.From, To: m[0]})
 		if notWritten().MatchString(said) && !byDesign().MatchString(said+notes) &&
-			(isOnly || !had[s.Written(s.LineAt(m[0]))]) {
+			(isOnly || !in.hadLine[s.Written(s.LineAt(m[0]))]) {
 			add(m[0], isOnly || strings.HasPrefix(said, "todo!") || always && !strings.Contains(f.Body.Of(s.Code), "if"),
 				" says that it is not implemented")
+		} else if isOnly && isPlain(s, f) && in.names(f.Name) && !wantsError().MatchString(in.task+" "+f.Name) {
+			add(m[0], true, " only fails")
 		}
 	}
 	isEmpty := s.IsEmpty(f.Body)
 	if len(found) > 0 || !isEmpty && !zeroValue().MatchString(squeeze(f.Body.Of(s.Bare))) {
 		return found
 	}
-	isPlain := !f.Method && annotations == "" && lexer.Indent(s.Lines[s.LineAt(f.At)]) == 0
+	isPlain := isPlain(s, f)
 	switch {
 	case unfinished().MatchString(notes):
 		add(f.At, true, " has a placeholder for a body")
 	case hook().MatchString(f.Name), annotations != "" && s.Syntax != lexer.Rust:
-	case isEmpty && in.names(f):
+	case isEmpty && in.names(f.Name):
 		add(f.At, isPlain || s.Syntax == lexer.Python || notes == "", " does nothing")
 	case isEmpty && isPlain:
 		add(f.At, s.Syntax == lexer.Python || notes == "" && takesInput(s, f), " does nothing")
 	case isPlain && takesInput(s, f):
-		add(f.At, in.names(f), " ignores its arguments and returns a constant")
+		add(f.At, in.names(f.Name), " ignores its arguments and returns a constant")
 	}
 	return found
 }
 
-// names reports whether the task speaks of a function.
-func (in surroundings) names(f lexer.Function) bool {
-	return slices.Contains(word().FindAllString(strings.ToLower(in.task), -1), strings.ToLower(f.Name))
+// names reports whether the task speaks of a function, or of the test that is named after it.
+func (in surroundings) names(function string) bool {
+	plain := func(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "") }
+	return slices.ContainsFunc(word().FindAllString(in.task, -1), func(w string) bool {
+		return plain(w) == plain(function) || plain(w) == "test"+plain(function) && len(w) > len("tests")
+	})
 }
 
 var receiver = text.Regexp(`^\s*&?(?:mut )?(?:self|cls)\b,?`)

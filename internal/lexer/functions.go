@@ -27,7 +27,9 @@ var (
 	otherTail  = text.Regexp(`^[^;{}()\n=,]*(?:=>\s*\{?|\s*\{)`)
 	keyword    = text.Regexp(`^(?:if|for|foreach|while|switch|catch|with|when|using|lock|synchronized|return|async|` +
 		`function|try)$`)
-	typeHead = text.Regexp(`\b(?:class|impl|trait|interface|object|struct|protocol|extension)\b`)
+	// A function with no brackets around its parameters.
+	shortStart = text.Regexp(`(?m)^(?:\w+ |exports\.)*(\w+) *= *(?:lambda\b([^:\n]*):|(?:async +)?(\w+) *=>(?: *\{)?)`)
+	typeHead   = text.Regexp(`\b(?:class|impl|trait|interface|object|struct|protocol|extension)\b`)
 )
 
 // Functions lists those of a file: Go's as its parser has them, and the others' by brackets and indentation.
@@ -50,6 +52,12 @@ func (s *Source) Functions() (all []Function) {
 		all = s.bracedFunctions(fnStart, fnTail)
 	default:
 		all = s.bracedFunctions(otherStart, otherTail)
+	}
+	if s.Syntax == Python || s.Syntax == JavaScript {
+		for _, m := range Find(shortStart, s.Code, s.Whole()) {
+			m = slices.DeleteFunc(m, func(offset int) bool { return offset < 0 })
+			all = append(all, Function{Name: s.Code[m[2]:m[3]], At: m[2], Params: Span{m[4], m[5]}, Body: s.BodyAt(m[1])})
+		}
 	}
 	for i, f := range all {
 		all[i].Method = s.Owner(f) != ""
