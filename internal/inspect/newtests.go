@@ -227,7 +227,11 @@ func (in surroundings) strayTests(s *source, f lexer.Function, cases []*testCase
 	}
 	uses := 0
 	for _, other := range in.search(f.Name) {
-		uses += strings.Count(other.Bare, f.Name)
+		for _, name := range word().FindAllString(other.Bare, -1) {
+			if name == f.Name {
+				uses++
+			}
+		}
 	}
 	if uses != 1 {
 		return nil
