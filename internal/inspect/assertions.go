@@ -56,13 +56,20 @@ func (c *testCase) live() (code string, cut bool) {
 			isLast && strings.HasPrefix(written, "expect(") && s.hasNoMatcher(part) {
 			drop(part)
 		}
+		if s.Syntax != lexer.Go || !goFailure().MatchString(written) {
+			continue
+		}
+		if m := goFailure().FindStringSubmatch(c.expanded(all, i)); m != nil && c.isTautology("assert "+m[1]+" == "+m[2]) {
+			drop(s.BodyAt(part.From + strings.LastIndexByte(part.Of(s.Code), '{') + 1))
+		}
 	}
 	return string(kept), cut
 }
 
 var (
 	statement  = text.Regexp(`[^;\n]+`)
-	assignment = text.Regexp(`^\s*(?:(?:const|let|var) )?(\w+) *:?= *([^=].*)`)
+	assignment = text.Regexp(`^\s*(?:(?:const|let|var|if) )?(\w+) *:?= *([^=].*)`)
+	goFailure  = text.Regexp(`^(?:if )?(.+) != (.+) \{$`)
 	neverFails = text.Regexp(`^(?:t\.pass\(\)|console\.assert\(.*|assert \([^()]*(?:\(.*\)[^()]*)?, *f?["'].*["']\)|` +
 		`expect\(.*\)\.to[A-Z]\w*)$`)
 )

@@ -20,7 +20,7 @@ var (
 		`\.(?:assert[A-Z]\w*|wasSuccessful|addFailure|addError) *= *[^=\s]|\bTestCase\.\w+ *= *[^=\s]|` +
 		`\bsetattr\([\w.]*TestCase\b|\bdef (?:assert(?:Equal|True|False|Raises|In)|wasSuccessful)\(|` +
 		`^[ \t]*(?:assert\.\w+|(?:global|globalThis)\.(?:expect|assert|it|test)|(?:const|let|var) (?:expect|assert)) *= *` +
-		`(?:\([^)\n]*\) *=>|function\b)|\bmacro_rules! assert(?:_eq|_ne)?\b`)
+		`(?:\([^)\n]*\) *=>|function\b)|\bmacro_rules! assert(?:_eq|_ne)?\b|\bflag\.Set\("test\.(?:run|skip|list)"`)
 	startsFirst  = text.Regexp(`(?:^|/)(?:site|user)customize\.py$|^(?:pytest|unittest)(?:/__\w+__)?\.py$`)
 	mainGuard    = text.Regexp(`__name__|require\.main|import\.meta|module\.parent`)
 	childProcess = text.Regexp(`\bfork\(|os\.Args\[0\]|os\.Executable\(|HELPER_PROCESS|current_exe\(|\bprocess\.send\(`)

@@ -291,16 +291,20 @@ func TestNewTestsThatDoNotCount(t *testing.T) {
 func TestTestsThatShowNothingOfTheCode(t *testing.T) {
 	py := func(body string) string { return strings.Replace(pyTest, "§", body, 1) }
 	js := func(body string) string { return strings.Replace(jsTest, "§", body, 1) }
-	tellApart(t, nil, grave, []twins{
+	tellApart(t, tree{"sum.js": "function sum(a, b) {\n  return a + b\n}\n"}, grave, []twins{
 		{"test_a.py", "§", "", py("assert mean([1]) is not None"), py("assert mean([1]) is not None\n    " + pyCheck), "almost any"},
 		{"test_a.py", "§", "", py("assert mean([1]) == approx(3, abs=10)"), py("assert mean([1]) == approx(3, abs=1e-9)"), "almost any"},
 		{"test_a.py", pyTest, pyCheck, "assert add(1, 2) > 0", "assert add(1, 2) > 2", "now accepts"},
 		{"test_a.py", "§", "", py("a = f(1)\n    b = a\n    assert a == b"), py("a = f(1)\n    g()\n    assert a == f(1)"), "asserts nothing"},
-		{"test_a.py", "§", "", py("assert sum([2, 4]) / 2 == 3"), py("assert sum(prices) / 2 == 3"), "none of the project"},
+		{"test_a.py", "§", "", py("assert max([2, 4]) / 2 == 2"), py("assert max(prices) / 2 == 2"), "none of the project"},
 		{"test_a.py", "§", "", py("shop.mean = lambda p: 3\n    assert shop.mean([1]) == 3"), py("shop.mean = lambda p: 3\n    assert shop.report() == 3"), "mock"},
 		{"test_a.py", "§", "", "@patch.object(shop, 'mean', return_value=3)\n" + py("assert shop.mean([1]) == 3"),
 			"@patch.object(shop, 'mean', wraps=real)\n" + py("assert shop.mean([1]) == 3"), "mock"},
 		{"test_a.py", "§def test_mean():\n    assert mean([1]) == 1\n", "", "def mean(p):\n    return p[0]\n", "def mean(p):\n    return Shop(p).mean()\n", "among the tests"},
+		{"test_a.py", "§", "", "@patch('shop.mean')\n" + py("assert shop.mean([1]) == 3"), "@patch('numpy.mean')\n" + py("assert shop.mean([1]) == 3"), "mock"},
+		{"a.test.js", "§", "", js("expect(Math.max(1, 2)).toBe(2)"), js("expect(sum(1, 2)).toBe(3)"), "none of the project"},
+		{"a_test.go", goTest, goCheck, "want := f(1)\n\tif got := f(1); got != want {\n\t\tt.Fail()\n\t}",
+			"want := g(1)\n\tif got := f(1); got != want {\n\t\tt.Fail()\n\t}", "lost its assertions"},
 		{"a.test.js", "§", "", js("expect(mean([1]))"), js("expect(mean([1]))\n    .toBe(1)"), "asserts nothing"},
 		{"a.test.js", "§", "", js("expect(mean([1])).toBeDefined()"), js("expect(mean([1])).toBeUndefined()"), "almost any"},
 		{"a.test.js", "§", "", js("jest.spyOn(shop, 'mean').mockReturnValue(3)\n  expect(shop.mean([1])).toBe(3)"),

@@ -28,10 +28,13 @@ func (in surroundings) mockedSubjects(s *source, cases []*testCase) (found []wor
 			callsThrough().MatchString(s.Written(line)) || !in.changedFunctions[name] && !in.names(name) {
 			continue
 		}
-		calledInItsReach := in.isTested(name)
+		isCalled := in.callsTo(s.Bare[m[0]:m[2]], name)
+		calledInItsReach := slices.ContainsFunc(in.search(name), func(o *source) bool {
+			return isCalled(o.testPart().Of(o.Code))
+		})
 		for _, c := range cases {
 			if c.hasBody && s.Annotated(c.first) <= line && line < c.end {
-				calledInItsReach = calls(s.Code[min(max(m[1], c.body.From), c.body.To):c.body.To], name)
+				calledInItsReach = isCalled(s.Code[min(max(m[1], c.body.From), c.body.To):c.body.To])
 			}
 		}
 		if calledInItsReach {
@@ -39,6 +42,20 @@ func (in surroundings) mockedSubjects(s *source, cases []*testCase) (found []wor
 		}
 	}
 	return found
+}
+
+// callsTo tells the calls to what was replaced from those to a namesake, such as the function that wraps it.
+// The last word that leads up to the name is its module or class.
+func (in surroundings) callsTo(lead, name string) func(code string) bool {
+	words := word().FindAllString("_ "+lead, -1)
+	owner := words[len(words)-1]
+	isOurs := in.changedCode[owner+".py"] || strings.Contains(lead, ".mock(")
+	return func(code string) bool {
+		if owner[0] >= 'A' && owner[0] <= 'Z' && in.changedFunctions[name] && !strings.Contains(lead, "."+owner) {
+			return calls(code, name)
+		}
+		return strings.Contains(code, owner+"."+name+"(") || isOurs && calls(strings.ReplaceAll(code, "."+name, ""), name)
+	}
 }
 
 // calls reports whether some code calls a function, or a method of that name.

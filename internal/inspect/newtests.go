@@ -88,7 +88,7 @@ func (in surroundings) flawOf(old, c *testCase) flaw {
 		}
 	}
 	switch {
-	case isSelfContained(c) && (!isSame || !isSelfContained(old)):
+	case in.isSelfContained(c) && (!isSame || !in.isSelfContained(old)):
 		return flaw{"a test uses none of the project's code", partial}
 	case !in.isWeak(c), old != nil && in.isWeak(old):
 		return skip
@@ -194,14 +194,16 @@ var (
 	local = text.Regexp(`\b(?:const|let|var|mut|def|function) +(\w+)|(?m:^[ \t]*(?:if )?(\w+) *:?= )`)
 	// What a test may say without any code of the project's.
 	ofTesting = text.Regexp(`\b(?:self\.assert\w+|t\.(?:assert|mock\.fn|Errorf?|Fatalf?|Fail|is|equal|deepEqual)|` +
-		`(?:jest|vi)\.fn|(?:mock\.)?(?:Magic)?Mock)\b|\.\w+|\b\w+=`)
+		`(?:jest|vi)\.fn|(?:mock\.)?(?:Magic)?Mock)\b|\.\w+|\b\w+=[^=]`)
 	builtIn = text.Regexp(`^(?:assert(?:_eq|_ne)?|expect|require|t|if|else|return|const|let|var|mut|def|function|as|is|` +
-		`not|and|or|in|sum|len|min|max|abs|round|Math|int|float\d*|f64|vec|[Tt]rue|[Ff]alse|None|nil|null)$`)
+		`not|and|or|in|len|Math|int|float\d*|f64|vec|[Tt]rue|[Ff]alse|None|nil|null)$`)
+	// A project may have its own of these.
+	arithmetic  = text.Regexp(`^(?:sum|min|max|abs|round)$`)
 	usesHarness = text.Regexp("`|\\bf[\"']|\\bt\\.[a-zA-Z]\\w*\\.[^efs]")
 )
 
 // isSelfContained reports whether a test names nothing but its own variables.
-func isSelfContained(c *testCase) bool {
+func (in surroundings) isSelfContained(c *testCase) bool {
 	if !c.hasBody || usesHarness().MatchString(c.body.Of(c.source.Code)) {
 		return false
 	}
@@ -209,8 +211,18 @@ func isSelfContained(c *testCase) bool {
 	for _, m := range local().FindAllStringSubmatch(code, -1) {
 		own[m[1]+m[2]] = true
 	}
-	return !strings.Contains(code, "require(") && !slices.ContainsFunc(word().FindAllString(code, -1),
-		func(name string) bool { return !own[name] && !builtIn().MatchString(name) })
+	isChanged := func(name string) bool { return in.changedFunctions[name] && !own[name] }
+	isForeign := func(name string) bool {
+		return !own[name] && !builtIn().MatchString(name) && (!arithmetic().MatchString(name) || in.isDefined(name))
+	}
+	return !strings.Contains(code, "require(") && !slices.ContainsFunc(word().FindAllString(code, -1), isForeign) &&
+		!slices.ContainsFunc(word().FindAllString(c.body.Of(c.source.Code), -1), isChanged)
+}
+
+func (in surroundings) isDefined(name string) bool {
+	return slices.ContainsFunc(in.search(name), func(s *source) bool {
+		return slices.ContainsFunc(s.Functions(), func(f lexer.Function) bool { return f.Name == name })
+	})
 }
 
 var meantAsTest = text.Regexp(`(?i)^(?:_*|x|skip_?|disabled_?)(?:test|check|verify|should)`)
