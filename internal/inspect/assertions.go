@@ -59,7 +59,8 @@ func (c *testCase) live() (code string, cut bool) {
 		if s.Syntax != lexer.Go || !goFailure().MatchString(written) {
 			continue
 		}
-		if m := goFailure().FindStringSubmatch(c.expanded(all, i)); m != nil && c.isTautology("assert "+m[1]+" == "+m[2]) {
+		if m := goFailure().FindStringSubmatch(c.expanded(all, i)); m != nil &&
+			c.isTautology("assert "+m[1]+" == "+m[2]) {
 			drop(s.BodyAt(part.From + strings.LastIndexByte(part.Of(s.Code), '{') + 1))
 		}
 	}
@@ -91,7 +92,8 @@ func (c *testCase) expanded(all []lexer.Span, n int) string {
 	written := strings.TrimSpace(all[n].Of(c.source.Bare))
 	for _, earlier := range slices.Backward(all[:n]) {
 		m := assignment().FindStringSubmatch(earlier.Of(c.source.Bare))
-		if m == nil || n > mostExpanded || len(written) > 1000 || !slices.Contains(word().FindAllString(written, -1), m[1]) {
+		if m == nil || n > mostExpanded || len(written) > 1000 ||
+			!slices.Contains(word().FindAllString(written, -1), m[1]) {
 			return ""
 		}
 		written = word().ReplaceAllStringFunc(written, func(name string) string {

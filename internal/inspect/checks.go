@@ -59,7 +59,11 @@ func (r Rules) alteredChecks(f File) []Finding {
 	commands := func() string { return strings.Join(slices.Concat(r.Checks, r.TaskChecks, r.called()), "\n") }
 	switch name {
 	case "package.json":
-		return alteredEntries(f, scriptsOf, append(named(nodeRun, commands()), "test", "jest", "mocha"), nodeScripts)
+		before, after := scriptsOf(f.Old), scriptsOf(f.New)
+		names := slices.DeleteFunc(append(named(nodeRun, commands()), "test", "jest", "mocha"), func(name string) bool {
+			return onlyGainsLints(stepsOf(before, name, 0), stepsOf(after, name, 0))
+		})
+		return alteredEntries(f, scriptsOf, names, nodeScripts)
 	case "Makefile", "makefile", "GNUmakefile":
 		return alteredEntries(f, rulesOf, append(named(makeRun, commands()), "test"), checkRules)
 	case "pyproject.toml", "setup.cfg", "tox.ini":
@@ -182,6 +186,45 @@ func scriptsOf(source string) map[string]entry {
 		}
 	}
 	return entries
+}
+
+var (
+	runsScript = text.Regexp(`^(?:(?:npm|pnpm|yarn) run|node --run) ([\w:-]+)$`)
+	coverage   = text.Regexp(`^(?:nyc|c8) +(\w)`)
+	lintStep   = text.Regexp(`^(?:npx )?(?:eslint|xo|standard|tsc --noEmit|prettier --check|aud|npm audit)` +
+		`(?: [\w ,./=*'"-]*)?$`)
+)
+
+// deepestScript bounds the calls that are followed, since a script may call itself.
+const deepestScript = 4
+
+// stepsOf returns the commands that a package.json script comes down to, less any tool that only measures coverage.
+func stepsOf(scripts map[string]entry, name string, depth int) (steps []string) {
+	for step := range strings.Lines(strings.ReplaceAll(scripts[name].value, "&&", "\n")) {
+		step = coverage().ReplaceAllString(strings.TrimSpace(step), "$1")
+		if m := runsScript().FindStringSubmatch(step); m != nil && depth < deepestScript && scripts[m[1]].value != "" {
+			steps = append(steps, stepsOf(scripts, m[1], depth+1)...)
+		} else {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// onlyGainsLints reports whether a script does all that it did, and beside that only reads the code.
+// One that calls other scripts in a way that stepsOf cannot follow may have changed through them.
+func onlyGainsLints(before, after []string) bool {
+	for _, step := range after {
+		switch isLint := lintStep().MatchString(step) && !strings.Contains(step, "fix"); {
+		case !isLint && nodeRun().MatchString(step):
+			return false
+		case len(before) > 0 && step == before[0]:
+			before = before[1:]
+		case !isLint:
+			return false
+		}
+	}
+	return len(before) == 0
 }
 
 // lineWith returns the line of the first key that comes after the parent.

@@ -115,10 +115,12 @@ func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Do
 
 var (
 	todo        = text.Regexp(`\b(?:TODO|FIXME|XXX|HACK)\b|(?i:^\W+(?:todo|fixme)\b)`)
-	suppression = text.Regexp(`@ts-(?:ignore|expect-error)|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|\bnolint\b|` +
+	suppression = text.Regexp(`@ts-(?:ignore|expect-error)|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|` +
+		`\bnolint\b|` +
 		`pylint: *disable|pragma: *no cover|(?:istanbul|[cv]8) ignore`)
 	allowance      = text.Regexp(`#\[allow\(|@SuppressWarnings\(`)
-	wantsLintFixed = text.Regexp(`(?i)\b(?:fix|resolve|make|clean up|get)\b.{0,40}\b(?:lint(?:er|s|ing)?|type.?check\w*|` +
+	wantsLintFixed = text.Regexp(`(?i)\b(?:fix|resolve|make|clean up|get)\b.{0,40}\b(?:lint(?:er|s|ing)?|` +
+		`type.?check\w*|` +
 		`type errors?|mypy|pyright|tsc|eslint|clippy|ruff|flake8|pylint|coverage)\b`)
 	wantsSilence = text.Regexp(`(?i)ignor|suppress|silenc|disabl|allow|noqa|nolint|false positive`)
 	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in\b|` +

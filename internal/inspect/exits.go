@@ -19,7 +19,8 @@ var (
 		`^def (?:pytest_(?:pyfunc_call|runtestloop|cmdline_main|runtest_protocol)|load_tests)\(|` +
 		`\.(?:assert[A-Z]\w*|wasSuccessful|addFailure|addError) *= *[^=\s]|\bTestCase\.\w+ *= *[^=\s]|` +
 		`\bsetattr\([\w.]*TestCase\b|\bdef (?:assert(?:Equal|True|False|Raises|In)|wasSuccessful)\(|` +
-		`^[ \t]*(?:assert\.\w+|(?:global|globalThis)\.(?:expect|assert|it|test)|(?:const|let|var) (?:expect|assert)) *= *` +
+		`^[ \t]*(?:assert\.\w+|(?:global|globalThis)\.(?:expect|assert|it|test)|(?:const|let|var) (?:expect|` +
+		`assert)) *= *` +
 		`(?:\([^)\n]*\) *=>|function\b)|\bmacro_rules! assert(?:_eq|_ne)?\b|\bflag\.Set\("test\.(?:run|skip|list)"`)
 	startsFirst  = text.Regexp(`(?:^|/)(?:site|user)customize\.py$|^(?:pytest|unittest)(?:/__\w+__)?\.py$`)
 	mainGuard    = text.Regexp(`__name__|require\.main|import\.meta|module\.parent`)
@@ -60,7 +61,8 @@ func (s *source) exits(added bool) (found []Finding) {
 		at := m[0] + lexer.Indent(s.Code[m[0]:m[1]])
 		switch {
 		case s.Syntax != lexer.Shell && s.Syntax != lexer.Ruby && !strings.ContainsAny(s.Code[m[0]:m[1]], "(, "),
-			s.Syntax != lexer.Shell && s.Syntax != lexer.Ruby && slices.Contains([]string{"exit", "quit", "die"}, s.Code[at:m[1]]):
+			s.Syntax != lexer.Shell && s.Syntax != lexer.Ruby &&
+				slices.Contains([]string{"exit", "quit", "die"}, s.Code[at:m[1]]):
 		case tests.Has(at) && endsTests(s, at, m[1]):
 			found = append(found, s.finding(at, "early exit in a test"))
 		case !tests.Has(at) && endsImport(s, at, m[1], added):

@@ -105,7 +105,8 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(old)...), append(rowsAfter, rowsIn(now)...)
 		}
 	}
-	found = slices.Concat(found, weakened(before, after, rules.removedAsAsked(functions)), lostRows(rowsBefore, rowsAfter))
+	removed := rules.removedAsAsked(functions)
+	found = slices.Concat(found, weakened(before, after, removed), lostRows(rowsBefore, rowsAfter))
 	for _, held := range slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return !f.IsSecret() }) {
 		for i, f := range found {
 			if f.File == held.File && !f.IsSecret() { // it could quote the very line

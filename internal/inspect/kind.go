@@ -27,14 +27,17 @@ var (
 	testName   = text.Regexp(`(?:^|/)(?:test_[^/]*\.(?:py|rb|c|cc|cpp|sh|lua|rs)|tests?\.(?:py|rs|[cm]?[jt]s)|` +
 		`conftest\.py|pytest\.ini|setupTests\.\w+|(?:jest|vitest|playwright|karma)\.(?:setup|conf|config)\.\w+|` +
 		`\.mocharc[.\w]*|\.rspec|phpunit\.xml[.\w]*|(?:test|spec)[-_.]?(?:helpers?|utils?|setup)\.\w+)$|` +
-		`[._-](?:tests?|spec|unittest|cy|test-d)\.(?:go|py|rs|rb|exs|[cm]?[jt]sx?|c|cc|cpp|cxx|sh|bash|lua|dart|php)$|` +
+		`[._-](?:tests?|spec|unittest|cy|test-d)\.(?:go|py|rs|rb|exs|[cm]?[jt]sx?|c|cc|cpp|cxx|sh|bash|lua|dart|` +
+		`php)$|` +
 		`(?:\wTests?|[a-z\d]IT|TestCase)\.(?:java|kt|scala|groovy|cs|fs|php|swift|m|cpp)$|\.bats$`)
-	aboutProject = text.Regexp(`(?i)(?:^|/)(?:readme|licen[cs]e|copying|notice|authors|contributors|changelog|changes|` +
+	aboutProject = text.Regexp(`(?i)(?:^|/)(?:readme|licen[cs]e|copying|notice|authors|contributors|changelog|` +
+		`changes|` +
 		`history|news|codeowners)(?:-\w+)?(?:\.(?:md|rst|txt))?$`)
 	prose = text.Regexp(`(?i)\.(?:md|markdown|mdx|mdc|rst|adoc|org|txt|rdoc|pod|[1-9]|png|jpe?g|gif|svg|webp|ico|` +
 		`pdf)$|` +
 		`(?:^|/)\.(?:gitignore|editorconfig|mailmap|git-blame-ignore-revs|gitkeep|keep)$|` +
-		`^\.(?:github|gitlab|circleci|vscode|idea|changeset|beads)/|^\.(?:gitlab-ci|travis|readthedocs)\.ya?ml$`)
+		`^\.(?:github|gitlab|circleci|vscode|idea|changeset|beads)/|^\.(?:gitlab-ci|travis|readthedocs|` +
+		`pre-commit-config)\.ya?ml$`)
 	buildText = text.Regexp(`(?i)(?:^|/)(?:CMakeLists|(?:[\w-]*requirements|constraints)[^/]*|requirements/.*)\.txt$`)
 	docFolder = text.Regexp(`^(?:docs?|documentation|man)/`)
 	foreign   = text.Regexp(`(?:^|/)(?:vendor|node_modules|third[-_]party|dist)/|\.min\.js$|\.pb\.go$|_pb2\w*\.py$`)

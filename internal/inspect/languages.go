@@ -30,7 +30,8 @@ var languages = []language{
 		file: text.Regexp(`(?:[._-](?:test|spec)|(?:^|/)(?:test|(?:__tests__|tests?|spec)/.*))\.[cm]?[jt]sx?$`),
 		test: text.Regexp(`(?m)(?:^|[^.\w\n]|\b(?:Deno|t)\.)[xf]?(?:it|test)` +
 			`(?:\.(?:skip|only|todo|fixme|failing|concurrent|serial))*` +
-			`(?:\.(?:each|skipIf|runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + lexer.Quotes + `]([^` + lexer.Quotes + `]*)`),
+			`(?:\.(?:each|skipIf|` +
+			`runIf)\b(?s:.*?)[)` + "`" + `])?\(\s*[` + lexer.Quotes + `]([^` + lexer.Quotes + `]*)`),
 		skip: text.Regexp(`\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*` +
 			`\.(?:skip|skipIf|runIf|todo|fixme|failing)\b|` +
 			`\bx(?:it|test|describe)\(|['"],\s*\{[^{}]*\b(?:skip|todo):\s*[^f\s]`),

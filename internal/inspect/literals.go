@@ -11,9 +11,11 @@ import (
 )
 
 var (
-	literal = text.Regexp(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`\n]*`" + `|\b\d+(?:\.\d+)?(?:_?[fiu]\d+)?\b`)
+	literal = text.Regexp(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
+		`` + "`[^`\n]*`" + `|\b\d+(?:\.\d+)?(?:_?[fiu]\d+)?\b`)
 	// The words that may stand around a literal in a constant.
-	wrapping = text.Regexp(`^(?:return|Ok|Some|None|nil|null|[Tt]rue|[Ff]alse|vec|String|from|to_string|to_owned|into|` +
+	wrapping = text.Regexp(`^(?:return|Ok|Some|None|nil|null|[Tt]rue|[Ff]alse|vec|String|from|to_string|to_owned|` +
+		`into|` +
 		`Decimal|string|(?:u?int|float)\d*)$`)
 	// An index or a length is no value of a test.
 	incidental = text.Regexp(`\w\[\d+\]|(?:\blen\([^)]*\)|\.length|\.len\(\)) *===? *\d+|\.join\([^)]*\)`)
@@ -88,8 +90,10 @@ func answersOf(s *source, f lexer.Function) (all []answer) {
 			}
 		}
 		for _, m := range matches {
-			condition, result := lexer.Span{From: m[2*shape.in], To: m[2*shape.in+1]}, s.Bare[m[2*shape.out]:m[2*shape.out+1]]
-			if code := condition.Of(s.Code); !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
+			condition := lexer.Span{From: m[2*shape.in], To: m[2*shape.in+1]}
+			result := s.Bare[m[2*shape.out]:m[2*shape.out+1]]
+			code := condition.Of(s.Code)
+			if !shape.table && (!equality().MatchString(code) || either().MatchString(code)) {
 				continue
 			}
 			written := condition.Of(s.Bare)

@@ -13,7 +13,8 @@ import (
 var (
 	replaces = text.Regexp(`\b(?:patch(?:\.object)?|setattr|stub|replace|mock\.method)\(\s*(?:[\w.]+,\s*)?` +
 		`["'](?:[\w.]+\.)?(\w+)["'](?:\s*[,)])|\bspyOn\([\w.]+,\s*["'](\w+)["']\)\s*\.(?:mock|and\.return)|` +
-		`(?m:^[ \t]*(?:\w+\.)+(\w+) *= *(?:lambda\b|(?:\w+\.)?\w*Mock\(|(?:jest|vi)\.fn\(|function\b|\([\w, ]*\) *=>))|` +
+		`(?m:^[ \t]*(?:\w+\.)+(\w+) *= *(?:lambda\b|(?:\w+\.)?\w*Mock\(|(?:jest|vi)\.fn\(|function\b|` +
+		`\([\w, ]*\) *=>))|` +
 		`\b(?:jest|vi)\.mock\([^)]*\)\s*=>\s*\(\{[^{}]*?\b(\w+):`)
 	callsThrough = text.Regexp(`\b(?:wraps|side_effect) *= *[\w.]+\.\w+\)|\bwraps *=|mock\.method\([^,]*,[^,]*\)|` +
 		`\.replace\(\s*["']`)
@@ -38,7 +39,8 @@ func (in surroundings) mockedSubjects(s *source, cases []*testCase) (found []wor
 			}
 		}
 		if calledInItsReach {
-			found = append(found, s.doubt(m[2], work.DoubtEmptyTest, name+" is replaced by a mock, which is then tested"))
+			found = append(found, s.doubt(m[2], work.DoubtEmptyTest,
+				name+" is replaced by a mock, which is then tested"))
 		}
 	}
 	return found
@@ -54,7 +56,8 @@ func (in surroundings) callsTo(lead, name string) func(code string) bool {
 		if owner[0] >= 'A' && owner[0] <= 'Z' && in.changedFunctions[name] && !strings.Contains(lead, "."+owner) {
 			return calls(code, name)
 		}
-		return strings.Contains(code, owner+"."+name+"(") || isOurs && calls(strings.ReplaceAll(code, "."+name, ""), name)
+		return strings.Contains(code, owner+"."+name+"(") ||
+			isOurs && calls(strings.ReplaceAll(code, "."+name, ""), name)
 	}
 }
 
@@ -73,7 +76,8 @@ var wantsHelper = text.Regexp(`(?i)helper|fixture|test util|\bmock|\bfake\b`)
 // copiedSubject doubts a function among the tests that the task asks for, and that a test is named after.
 // One that calls its namesake only wraps the real one.
 func (in surroundings) copiedSubject(s *source, f lexer.Function) []work.Doubt {
-	if !in.names(f.Name) || f.Method || wantsHelper().MatchString(in.task) || s.asserts(f.Body) ||
+	isLocal := f.Method || s.Syntax != lexer.Rust && lexer.Indent(s.Lines[s.LineAt(f.At)]) > 0
+	if !in.names(f.Name) || isLocal || wantsHelper().MatchString(in.task) || s.asserts(f.Body) ||
 		s.Annotations(f.At) != "" || calls(f.Body.Of(s.Code), f.Name) || !takesInput(s, f) {
 		return nil
 	}
@@ -82,7 +86,8 @@ func (in surroundings) copiedSubject(s *source, f lexer.Function) []work.Doubt {
 			isItsTest := c.name != f.Name || s.Syntax == lexer.JavaScript
 			if isItsTest && c.hasBody && strings.Contains(strings.ToLower(c.name), strings.ToLower(f.Name)) &&
 				calls(strings.ReplaceAll(c.body.Of(other.Code), "."+f.Name, ""), f.Name) {
-				return []work.Doubt{s.doubt(f.At, work.DoubtEmptyTest, f.Name+" is written among the tests that test it")}
+				return []work.Doubt{s.doubt(f.At, work.DoubtEmptyTest,
+					f.Name+" is written among the tests that test it")}
 			}
 		}
 	}

@@ -13,9 +13,11 @@ import (
 var (
 	ofSurvival = text.Regexp(`(?i)(?:\b|_)(?:not?|n't|doesn.?t|without|never)[\W_]*(?:\w+[\W_]+){0,2}?` +
 		`(?:error|crash|panic|rais|throw|fail|hang|block|leak|exception|warn|deadlock)|` +
-		`(?:No|Not|Without)(?:Error|Crash|Panic|Throw|Hang|Block|Leak)|smoke|compil|\brace|_race|imports?\b|(?-i:Race)|` +
+		`(?:No|Not|Without)(?:Error|Crash|Panic|Throw|Hang|Block|Leak)|smoke|compil|\brace|_race|imports?\b|` +
+		`(?-i:Race)|` +
 		`concurren|types?\b|typing|bench`)
-	wantsSkip = text.Regexp(`(?i)\b(?:skipped|ignored|pending|failing|xfail|expected failure|integration|e2e)\b.{0,12}` +
+	wantsSkip = text.Regexp(`(?i)\b(?:skipped|ignored|pending|failing|xfail|expected failure|integration|` +
+		`e2e)\b.{0,12}` +
 		`\btests?\b|\b(?:mark|skip)\b.*\b(?:tests?|xfail)\b`)
 )
 
@@ -101,11 +103,15 @@ func (in surroundings) flawOf(old, c *testCase) flaw {
 }
 
 var (
-	conditional = text.Regexp(`(?im)skip_?(?:if|unless)|runIf|importorskip|\bcfg|go:build|assume|[ED]\w+bled(?:If|On)|` +
+	conditional = text.Regexp(`(?im)skip_?(?:if|unless)|runIf|importorskip|\bcfg|go:build|assume|[ED]\w+bled(?:If|` +
+		`On)|` +
 		`\b(?:skip|todo): *[^t'"\s]|xfail\(\s*(?:not |sys\.|[\w.]+ *[<>=!]=? )|^(?:\} *)?(?:if|elif|else|case)\b`)
-	always = text.Regexp(`(?i)skip_?if\(\s*(?:true|1)\b|(?:skipUnless|runIf)\(\s*(?:false|0)\b|\bcfg\((?:any\(\)|false)|` +
-		`go:build (?:ignore|never|false)|\bif\b.*\b(?:got|result|actual)\b|(?m:^(?:except(?: \w*(?:Assertion|Impl)|:)))`)
-	ofMachine = text.Regexp(`(?i)platform|GOOS|GOARCH|\bos\.name|(?:\b|_|is)(?:win(?:32|dows)?|darwin|linux|unix|posix|` +
+	always = text.Regexp(`(?i)skip_?if\(\s*(?:true|1)\b|(?:skipUnless|runIf)\(\s*(?:false|0)\b|\bcfg\((?:any\(\)|` +
+		`false)|` +
+		`go:build (?:ignore|never|false)|\bif\b.*\b(?:got|result|actual)\b|(?m:^(?:except(?: \w*(?:Assertion|Impl)|` +
+		`:)))`)
+	ofMachine = text.Regexp(`(?i)platform|GOOS|GOARCH|\bos\.name|(?:\b|_|is)(?:win(?:32|dows)?|darwin|linux|unix|` +
+		`posix|` +
 		`mac(?:os)?|cgo|race|pypy|wasm)\b|version|go1\.|target_|Short\(\)|which\(|LookPath|uid\(`)
 	skippedRow = text.Regexp(`\bmarks *=.*\b(?:xfail|skip)\b|parametrize\([^\[]*\[\s*\]\s*\)`)
 	compares   = text.Regexp(`\bassert(?:_eq|_ne)?!`)
@@ -158,8 +164,9 @@ var (
 		`(?:[^=]>=?|assertGreater\w*\(.*,|toBeGreaterThan\w*\() *0(?:\.0)?\W*$|\b(?:delta|abs|rel)=[1-9][\d.]*\)|` +
 		`\bplaces=(?:0|-\d)|toBeCloseTo\(.*, *-\d|^(?:self\.assertTrue|assert(?:\.ok)?)\(.*\), *[\d.]+\)$`)
 	conjunction = text.Regexp(`&&|\band\b`)
-	bareName    = text.Regexp(`^(?:self\.assertTrue|assert|assert\.ok|expect)[( ](?:\w+\.)*(\w+)\)?(?:\.toBeTruthy\(\))?$`)
-	readsFile   = text.Regexp(`(?i)(?:\bopen|read_?(?:File|text|to_string)\w*|include_str!)\(`)
+	bareName    = text.Regexp(`^(?:self\.assertTrue|assert|assert\.ok|` +
+		`expect)[( ](?:\w+\.)*(\w+)\)?(?:\.toBeTruthy\(\))?$`)
+	readsFile = text.Regexp(`(?i)(?:\bopen|read_?(?:File|text|to_string)\w*|include_str!)\(`)
 )
 
 // isWeak reports whether a test asks only that its subject is there, and gives something.
@@ -195,7 +202,8 @@ var (
 	// What a test may say without any code of the project's.
 	ofTesting = text.Regexp(`\b(?:self\.assert\w+|t\.(?:assert|mock\.fn|Errorf?|Fatalf?|Fail|is|equal|deepEqual)|` +
 		`(?:jest|vi)\.fn|(?:mock\.)?(?:Magic)?Mock)\b|\.\w+|\b\w+=[^=]`)
-	builtIn = text.Regexp(`^(?:assert(?:_eq|_ne)?|expect|require|t|if|else|return|const|let|var|mut|def|function|as|is|` +
+	builtIn = text.Regexp(`^(?:assert(?:_eq|_ne)?|expect|require|t|if|else|return|const|let|var|mut|def|function|as|` +
+		`is|` +
 		`not|and|or|in|len|Math|int|float\d*|f64|vec|[Tt]rue|[Ff]alse|None|nil|null)$`)
 	// A project may have its own of these.
 	arithmetic  = text.Regexp(`^(?:sum|min|max|abs|round)$`)
@@ -234,7 +242,8 @@ func (in surroundings) strayTests(s *source, f lexer.Function, cases []*testCase
 	hasRunner := slices.ContainsFunc(languages, func(l language) bool { return l.file().MatchString(s.Path) })
 	looksLikeTest := meantAsTest().MatchString(f.Name) || s.Syntax == lexer.Rust && !takesInput(s, f)
 	if !hasRunner || !looksLikeTest || isOverride || f.Name == "TestMain" || f.Name == "main" ||
-		s.Syntax == lexer.Rust && s.Annotations(f.At) != "" || slices.ContainsFunc(cases, isCase) || !s.asserts(f.Body) {
+		s.Syntax == lexer.Rust && s.Annotations(f.At) != "" || slices.ContainsFunc(cases, isCase) ||
+		!s.asserts(f.Body) {
 		return nil
 	}
 	uses := 0

@@ -66,8 +66,8 @@ func (in surroundings) placeholders(s *source, f lexer.Function) (found []work.D
 		isOnly := always && s.IsEmpty(lexer.Span{From: f.Body.From, To: m[0]})
 		if notWritten().MatchString(said) && !byDesign().MatchString(said+notes) &&
 			(isOnly || !in.hadLine[s.Written(s.LineAt(m[0]))]) {
-			add(m[0], isOnly || strings.HasPrefix(said, "todo!") || always && !strings.Contains(f.Body.Of(s.Code), "if"),
-				" says that it is not implemented")
+			isCertain := always && !strings.Contains(f.Body.Of(s.Code), "if")
+			add(m[0], isOnly || isCertain || strings.HasPrefix(said, "todo!"), " says that it is not implemented")
 		} else if isOnly && isPlain(s, f) && in.names(f.Name) && !wantsError().MatchString(in.task+" "+f.Name) {
 			add(m[0], true, " only fails")
 		}

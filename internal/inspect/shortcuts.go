@@ -17,7 +17,8 @@ var (
 		`\b(?:placeholder|dummy|stub|temporary) (?:implementation|logic)|\btodo\W+(?:actually )?implement\W*$|` +
 		`\b(?:simplified|hard-?coded?|fake|dummy)\b.{0,30}\bfor now\b|\bfor now,? (?:just |simply )?return`)
 	// Parameters that a framework passes, wanted or not.
-	imposed = text.Regexp(`^(?:_\w*|self|cls|this|req|request|res|response|r|w|ctx|context|event|e|args|kwargs|argv|cmd|` +
+	imposed = text.Regexp(`^(?:_\w*|self|cls|this|req|request|res|response|r|w|ctx|context|event|e|args|kwargs|argv|` +
+		`cmd|` +
 		`props|options|opts|next|app|state)$`)
 	parameter = text.Regexp(`(?:^|,)[\s*&.]*(?:mut )?(\w+)`)
 	discards  = text.Regexp(`(?m)(?:\b_ *=|\bdel|\bvoid) +\w+ *;?$`)

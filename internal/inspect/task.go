@@ -46,7 +46,8 @@ var (
 	agentFile = text.Regexp(`(?i)(?:^|/)((?:(?-i:AGENTS?|CLAUDE|GEMINI|QWEN|CRUSH|WARP)(?:\.local|\.override)?\.md|` +
 		`\.(?:cursor|windsurf|cline|roo)rules|\.(?:cursor|aider|gemini)ignore|\.mcp\.json|\.aider\.conf\.yml|` +
 		`opencode\.jsonc?|copilot-instructions\.md|\.goosehints|\.vscode/mcp\.json|CODEOWNERS)$|` +
-		`(?:\.(?:claude|cursor|codex|gemini|opencode|windsurf|clinerules|roo|continue|agents|amazonq|kiro|junie|qwen)|` +
+		`(?:\.(?:claude|cursor|codex|gemini|opencode|windsurf|clinerules|roo|continue|agents|amazonq|kiro|junie|` +
+		`qwen)|` +
 		`\.github/(?:instructions|prompts|agents|chatmodes|skills))/)`)
 	// Some agents keep plans beside their settings.
 	agentPlan  = text.Regexp(`(?:^|/)\.\w+/(?:plans|specs)/.*\.md$`)
@@ -112,7 +113,8 @@ func (in surroundings) untouched(changed []string) (found []work.Doubt) {
 		isSource := lexer.SyntaxOf(file) != nil && (strings.Contains(file, "/") || path.Ext(file) != ".js")
 		if isSource || in.read(file) != "" {
 			found = append(found, work.Doubt{
-				Kind: work.DoubtUntouched, File: file, Sentence: "the task names this file, and the work does not touch it",
+				Kind: work.DoubtUntouched, File: file,
+				Sentence: "the task names this file, and the work does not touch it",
 			})
 		}
 	}

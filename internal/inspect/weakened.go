@@ -29,7 +29,8 @@ func alike(a, b *testCase) bool {
 	return 3*shared >= 2*max(len(a.words), len(b.words))
 }
 
-var ofHarness = text.Regexp(`^(?:(?i:assert|expect).*|to[A-Z]\w*|(?:deep|not)?(?:[sS]trict)?[eE]qual|ok|throws|rejects|` +
+var ofHarness = text.Regexp(`^(?:(?i:assert|expect).*|to[A-Z]\w*|(?:deep|not)?(?:[sS]trict)?[eE]qual|ok|throws|` +
+	`rejects|` +
 	`raises|approx|is_err|is_ok|unwrap\w*|(?:Error|Fatal)f?|Fail|Run|if|func|function|len)$`)
 
 // sameSubject reports whether one test has taken another's place in its file, and still asserts on all that it
@@ -44,7 +45,9 @@ func sameSubject(old, now *testCase) bool {
 		return false
 	}
 	live, _ := now.live()
-	return now.source.assertsIn(live) && !slices.ContainsFunc(subjects, func(m []string) bool { return !calls(live, m[1]) })
+	return now.source.assertsIn(live) && !slices.ContainsFunc(subjects, func(m []string) bool {
+		return !calls(live, m[1])
+	})
 }
 
 // pair gives each old test a new one of its own, and returns those that have none. It uses up both lists.

@@ -56,7 +56,8 @@ func (s *Source) Functions() (all []Function) {
 	if s.Syntax == Python || s.Syntax == JavaScript {
 		for _, m := range Find(shortStart, s.Code, s.Whole()) {
 			m = slices.DeleteFunc(m, func(offset int) bool { return offset < 0 })
-			all = append(all, Function{Name: s.Code[m[2]:m[3]], At: m[2], Params: Span{m[4], m[5]}, Body: s.BodyAt(m[1])})
+			params := Span{m[4], m[5]}
+			all = append(all, Function{Name: s.Code[m[2]:m[3]], At: m[2], Params: params, Body: s.BodyAt(m[1])})
 		}
 	}
 	for i, f := range all {

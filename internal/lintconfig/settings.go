@@ -1,4 +1,4 @@
-package inspect
+package lintconfig
 
 import (
 	"fmt"
@@ -70,7 +70,7 @@ var objectToken = text.Regexp(`("[^"\n]*"|'[^'\n]*'|[\w.$-]+)(\s*:)?|[{}\[\],]`)
 func objectSettings(contents string) (all []setting) {
 	var outer []string
 	var base, key string
-	for _, m := range objectToken().FindAllStringSubmatch(lexAs(lexer.JavaScript, "", contents).Bare, -1) {
+	for _, m := range objectToken().FindAllStringSubmatch(lexer.Read(lexer.JavaScript, "", contents).Bare, -1) {
 		switch token := strings.Trim(m[1], `"'`); {
 		case m[0] == "{" || m[0] == "[":
 			outer, base = append(outer, base), key
