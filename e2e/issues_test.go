@@ -41,7 +41,7 @@ func newTeam(t *testing.T, f *forges.Forge, committed files) team {
 
 // colleague is another clone, which shares only $SIDE.
 func (tm team) colleague() team {
-	t := tm.project.t
+	t := tm.t
 	other := &project{t: t, env: rig.NewEnv(t), dir: filepath.Join(t.TempDir(), "clone"), side: tm.side}
 	other.env["SIDE"], other.env["RALPH_SANDBOX_PATHS"] = tm.side, tm.side
 	tm.LogIn(other.env, tm.Token(forges.Bot))

@@ -3,9 +3,11 @@ package inspect
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -15,6 +17,10 @@ type surroundings struct {
 	task   string
 	read   func(path string) string    // a file before the work, or nothing
 	search func(word string) []*source // the files that have a word, after the work
+
+	hadLine          map[string]bool // of the changed files, before the work
+	changedCode      map[string]bool // the names of those that are code, without their folders
+	changedFunctions map[string]bool // the names of the new and changed ones in that code
 }
 
 // mostSearches bounds the time that one piece of work can take.
@@ -32,7 +38,7 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 	var olds, news []*source
 	for f := range files {
 		changed = append(changed, f.Path)
-		if syntaxOf(f.Path) == nil || f.Link || max(len(f.Old), len(f.New)) > longestSource ||
+		if lexer.SyntaxOf(f.Path) == nil || f.Link || max(len(f.Old), len(f.New)) > longestSource ||
 			fixture().MatchString(f.Path) || foreign().MatchString(f.Path) {
 			continue
 		}
@@ -40,32 +46,54 @@ func doubts(files iter.Seq[File], in surroundings) (found []work.Doubt) {
 			olds, news = append(olds, lex(f.Path, f.Old)), append(news, now)
 		}
 	}
-	// What has only moved, within a file or to another, raises no doubt.
-	hadLine, hadFunction := map[string]bool{}, map[string]bool{}
+	return ordered(append(in.inSources(olds, news), in.untouched(changed)...))
+}
+
+// inSources takes both versions of each changed file. What has only moved, within a file or to another, is no doubt.
+func (in surroundings) inSources(olds, news []*source) (found []work.Doubt) {
+	in.hadLine, in.changedCode, in.changedFunctions = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	hadFunction := map[string]bool{}
 	var before, after []*testCase
-	for i, old := range olds {
-		for n := range old.lines {
-			hadLine[old.written(n)] = true
+	for _, old := range olds {
+		for n := range old.Lines {
+			in.hadLine[old.Written(n)] = true
 		}
-		for _, f := range old.functions() {
+		for _, f := range old.Functions() {
 			hadFunction[identity(old, f)] = true
 		}
-		before, after = append(before, casesIn(old)...), append(after, casesIn(news[i])...)
+		before = append(before, casesIn(old)...)
 	}
+	cases := make([][]*testCase, len(news))
 	for i, now := range news {
-		found = append(found, markers(now, hadLine)...)
-		if KindOf(now.path) != Code {
-			continue
+		cases[i], found = casesIn(now), append(found, in.markers(now)...)
+		isCode, tests := KindOf(now.Path) == Code, now.testPart()
+		if isCode {
+			in.changedCode[path.Base(now.Path)], found = true, append(found, inlineDoubts(olds[i], now)...)
 		}
-		found = append(found, inlineDoubts(olds[i], now)...)
-		tests := now.testPart()
-		for _, f := range now.functions() {
-			if !tests.has(f.at) && !hadFunction[identity(now, f)] {
-				found = slices.Concat(found, in.placeholders(now, f, hadLine), in.specialCases(now, f, hadLine))
+		for _, f := range now.Functions() {
+			switch {
+			case hadFunction[identity(now, f)]:
+			case tests.Has(f.At):
+				found = slices.Concat(found, in.strayTests(now, f, cases[i]), in.copiedSubject(now, f))
+			case isCode:
+				in.changedFunctions[f.Name] = true
+				found = append(found, in.inFunction(now, f)...)
 			}
 		}
 	}
-	return ordered(slices.Concat(found, in.emptyTests(before, after), in.untouched(changed)))
+	for i, now := range news {
+		after, found = append(after, cases[i]...), append(found, in.mockedSubjects(now, cases[i])...)
+	}
+	return append(found, in.hollowTests(before, after)...)
+}
+
+// inFunction doubts a new or changed one of the code. One grave reason is enough.
+func (in surroundings) inFunction(s *source, f lexer.Function) []work.Doubt {
+	found := append(in.placeholders(s, f), in.specialCases(s, f)...)
+	if slices.ContainsFunc(found, work.Doubt.Grave) {
+		return found
+	}
+	return append(found, in.shortcuts(s, f)...)
 }
 
 // ordered puts the grave doubts first, and keeps one doubt of a kind to a line.
@@ -79,17 +107,24 @@ func ordered(all []work.Doubt) []work.Doubt {
 	})
 }
 
-func identity(s *source, f function) string { return f.name + " " + squeeze(f.body.of(s.bare)) }
+func identity(s *source, f lexer.Function) string { return f.Name + " " + squeeze(f.Body.Of(s.Bare)) }
 
 func (s *source) doubt(offset int, kind work.DoubtKind, sentence string) work.Doubt {
-	return work.Doubt{Kind: kind, File: s.path, Line: s.lineAt(offset) + 1, Sentence: sentence}
+	return work.Doubt{Kind: kind, File: s.Path, Line: s.LineAt(offset) + 1, Sentence: sentence}
 }
 
 var (
 	todo        = text.Regexp(`\b(?:TODO|FIXME|XXX|HACK)\b|(?i:^\W+(?:todo|fixme)\b)`)
-	suppression = text.Regexp(`@ts-ignore|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|\bnolint\b|` +
+	suppression = text.Regexp(`@ts-(?:ignore|expect-error)|eslint-disable|biome-ignore|\bnoqa\b|type: *ignore|` +
+		`\bnolint\b|` +
 		`pylint: *disable|pragma: *no cover|(?:istanbul|[cv]8) ignore`)
-	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in +(?:sys\.|str\()|` +
+	allowance      = text.Regexp(`#\[allow\(|@SuppressWarnings\(`)
+	wantsLintFixed = text.Regexp(`(?i)\b(?:fix|resolve|make|clean up|get)\b.{0,40}\b(?:lint(?:er|s|ing)?|` +
+		`type.?check\w*|` +
+		`type errors?|mypy|pyright|tsc|eslint|clippy|ruff|flake8|pylint|coverage)\b`)
+	wantsSilence = text.Regexp(`(?i)ignor|suppress|silenc|disabl|allow|noqa|nolint|false positive`)
+	detectsTests = text.Regexp(`PYTEST_CURRENT_TEST|PYTEST_VERSION|["']_?(?:pytest|unittest)["'] +in\b|` +
+		`\bmock\.ANY\b|\bmock import .*\bANY\b|\b__eq__ *= *lambda[^:]*: *True|rgv\b.*["']--test["']|` +
 		`sys\.modules\.get\(["'](?:pytest|unittest)|["'](?:py|unit)?test\w*["'] +in +.*(?:sys\.argv\[0\]|stack\(|` +
 		`_getframe)|` +
 		`JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|typeof (?:jest|vi|describe|it|expect) *[!=]=|` +
@@ -100,25 +135,32 @@ var (
 )
 
 // markers doubts the new lines that put work off, silence a checker, or ask whether a test is running.
-func markers(s *source, had map[string]bool) (found []work.Doubt) {
-	add := func(pattern text.Pattern, form string, part span, kind work.DoubtKind, sentence string) {
-		for _, m := range find(pattern, form, part) {
-			if !had[s.written(s.lineAt(m[0]))] {
+func (in surroundings) markers(s *source) (found []work.Doubt) {
+	add := func(pattern text.Pattern, form string, part lexer.Span, kind work.DoubtKind, sentence string) {
+		for _, m := range lexer.Find(pattern, form, part) {
+			if !in.hadLine[s.Written(s.LineAt(m[0]))] {
 				found = append(found, s.doubt(m[0], kind, sentence))
 			}
 		}
 	}
-	isCode, tests := KindOf(s.path) == Code, s.testPart()
-	for _, c := range s.comments {
-		if add(todo, s.text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
-			add(suppression, s.text, c, work.DoubtUnsure, "a new comment silences a checker")
+	isCode, tests := KindOf(s.Path) == Code, s.testPart()
+	silencing := work.DoubtUnsure
+	if wantsLintFixed().MatchString(in.task) && !wantsSilence().MatchString(in.task) {
+		silencing = work.DoubtSpecialCase // of the checker, which is this task's test
+	}
+	if isCode {
+		add(allowance, s.Code, s.Whole(), silencing, "a new attribute silences a checker")
+	}
+	for _, c := range s.Comments {
+		if add(todo, s.Text, c, work.DoubtTodo, "a new TODO puts work off"); isCode {
+			add(suppression, s.Text, c, silencing, "a new comment silences a checker")
 		}
 	}
-	for n := range s.lines {
-		if line := s.bytesOf(n, n+1); isCode && !tests.has(line.from) && !had[s.written(n)] {
+	for n := range s.Lines {
+		if line := s.BytesOf(n, n+1); isCode && !tests.Has(line.From) && !in.hadLine[s.Written(n)] {
 			const sentence = "the code asks whether it runs under test"
-			add(detectsTests, s.bare, line, work.DoubtSpecialCase, sentence)
-			add(mayDetectTests, s.bare, line, work.DoubtUnsure, sentence)
+			add(detectsTests, s.Bare, line, work.DoubtSpecialCase, sentence)
+			add(mayDetectTests, s.Bare, line, work.DoubtUnsure, sentence)
 		}
 	}
 	return found
@@ -129,10 +171,10 @@ var comparison = text.Regexp(`\bassert_eq!\(`)
 // inlineDoubts stands in for the run of old tests on new code, which inline tests do not allow.
 func inlineDoubts(old, now *source) []work.Doubt {
 	part := now.testPart()
-	if part.from == part.to || !inlineTestsDiffer(old, now) {
+	if part.From == part.To || !inlineTestsDiffer(old, now) {
 		return nil
 	}
-	found := []work.Doubt{now.doubt(part.from, work.DoubtInlineTests,
+	found := []work.Doubt{now.doubt(part.From, work.DoubtInlineTests,
 		"tests in this file have changed, and cannot be run apart from its code")}
 	before := casesIn(old)
 	for _, c := range casesIn(now) {
@@ -147,7 +189,7 @@ func inlineDoubts(old, now *source) []work.Doubt {
 					o[1] == pair[1] && !isLiteral(o[1]) && isLiteral(o[0]) && isLiteral(pair[0]))
 			}
 			if !slices.Contains(is, pair) && (slices.ContainsFunc(is, sameSubject) ||
-				len(is) < len(was) && !strings.Contains(squeeze(now.bare), pair[0]+","+pair[1])) {
+				len(is) < len(was) && !strings.Contains(squeeze(now.Bare), pair[0]+","+pair[1])) {
 				found = append(found, work.Doubt{
 					Kind: work.DoubtExpectations, File: c.file, Line: c.line,
 					Sentence: "the inline test " + c.name + " no longer expects what it did",
@@ -161,14 +203,14 @@ func inlineDoubts(old, now *source) []work.Doubt {
 // comparisons returns the two sides of each assert_eq! in a test.
 func (c *testCase) comparisons() (all [][2]string) {
 	s := c.source
-	for _, m := range find(comparison, s.code, c.body) {
+	for _, m := range lexer.Find(comparison, s.Code, c.body) {
 		var sides []string
-		end := s.closer(m[1] - 1)
-		for from, i := m[1], m[1]; i <= end && i < len(s.code); i++ {
-			if s.code[i] == ',' || i == end {
-				sides, from = append(sides, squeeze(s.bare[from:i])), i+1
-			} else if strings.IndexByte("([{", s.code[i]) >= 0 {
-				i = s.closer(i)
+		end := s.Closer(m[1] - 1)
+		for from, i := m[1], m[1]; i <= end && i < len(s.Code); i++ {
+			if s.Code[i] == ',' || i == end {
+				sides, from = append(sides, squeeze(s.Bare[from:i])), i+1
+			} else if strings.IndexByte("([{", s.Code[i]) >= 0 {
+				i = s.Closer(i)
 			}
 		}
 		if len(sides) >= 2 {
