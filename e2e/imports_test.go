@@ -9,8 +9,8 @@ import (
 )
 
 // Libraries link net and net/http: the MCP SDK does, for transports that ralph
-// does not use. Of our packages, only the dashboard's server can reach them.
-func TestRalphLinksNoModelSDKAndOnlyTheDashboardOpensASocket(t *testing.T) {
+// does not use. Of our packages, only the dashboard's server and the forge's client can reach them.
+func TestRalphLinksNoModelSDKAndOnlyTheDashboardAndTheForgeUseANetwork(t *testing.T) {
 	t.Parallel()
 	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps", "-f", `{{.ImportPath}}:{{range .Imports}} {{.}}{{end}} `, "./cmd/ralph")
 	contains(t, "the packages", packages, "\nralph/internal/engine: ", "\nralph/internal/mcp: ")
@@ -25,5 +25,5 @@ func TestRalphLinksNoModelSDKAndOnlyTheDashboardOpensASocket(t *testing.T) {
 	}
 	equal(t, "model SDKs", matching(`\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`), "")
 	equal(t, "Temporal and gRPC", matching(`(go\.temporal\.io|google\.golang\.org/grpc)\S*`), "")
-	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/web")
+	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/forge ralph/internal/web")
 }
