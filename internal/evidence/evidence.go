@@ -28,6 +28,7 @@ type Task struct {
 // Change is the difference between a commit and a tree, sorted into code and tests.
 type Change struct {
 	repo     *git.Repo
+	diff     *inspect.Diff
 	from, to string
 	task     Task
 	testing  []work.Command // the checks that may run tests
@@ -38,6 +39,7 @@ type Change struct {
 	manifests, newTests []git.Change // to make on the old tree
 	oldTests            []git.Change // to make on the new one
 	addsTests           bool
+	hasNewTests         bool // and not only edits to old ones
 	rewrites            bool // an altered test was there before
 	inline              bool // some tests cannot be parted from the code
 }
@@ -65,9 +67,11 @@ func Read(repo *git.Repo, from, to string, task Task) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.diff = diff
 	edits, editsErr := diff.Edits()
 	c.doubts, err = diff.Doubts(task.Text)
 	for _, e := range edits {
+		c.hasNewTests = c.hasNewTests || e.NewTests && (e.Kind == inspect.Test || e.InlineTests)
 		switch {
 		case e.OnlyComments, e.Kind == inspect.NotCode:
 		case e.Kind == inspect.Test:
@@ -158,6 +162,9 @@ func (c *Change) proof(withNew, withOld result) *work.Proof {
 	case len(c.tests)+len(c.manifests) > 0 || slices.ContainsFunc(c.code, place.mayRun):
 		p.Untested = sentenceOf(c.whyUnproven(withNew))
 	}
+	if withNew.unrun != nil {
+		doubts = append([]work.Doubt{*withNew.unrun}, doubts...)
+	}
 	if withOld.unsure != "" {
 		sentence := "the old tests could not be tried on the new code: " + withOld.unsure
 		doubts = append(slices.Clip(doubts), c.doubt(work.DoubtUnsure, c.altered[0], sentence))
@@ -183,8 +190,10 @@ func (c *Change) whyUnproven(withNew result) work.Doubt {
 		return c.doubt(work.DoubtUnproven, c.tests[0], "only tests change, so none of them needs new code")
 	case withNew.unsure != "":
 		why = "the new tests show nothing of this code: " + withNew.unsure
-	case c.owes(NewTests):
+	case c.owes(NewTests) && c.hasNewTests:
 		why = "the new tests pass without this code"
+	case c.owes(NewTests):
+		why = "the edited tests pass without this code"
 	case c.addsTests:
 		why = "no check runs the tests of this code"
 	case c.inline:

@@ -3,6 +3,7 @@ package evidence_test
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -77,6 +78,7 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 		"a plain file":              {script: "echo 2 >VERSION", want: work.Unproven},
 		"code and its test":         {script: addCode + addTest, want: work.Proven, runs: "new control"},
 		"a test that passes anyway": {script: addCode + "echo wants a >tests/b", want: work.Unproven, runs: "new", doubt: "pass without this code"},
+		"an edited test":            {script: addCode + "echo wants a >>tests/a", want: work.Unproven, runs: "old new", doubt: "the edited tests pass"},
 		"tests alone":               {script: "echo wants a >tests/b", want: work.Unproven, doubt: "only tests change"},
 		"a renamed test":            {script: addCode + addTest + "mv tests/a tests/c", want: work.Proven, runs: "old new control"},
 		"a changed test":            {script: alter, want: work.ChangedExpectations, runs: "old", doubt: "tests/a:1: this changes what", grave: true},
@@ -120,5 +122,37 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 		if c.want == work.Proven || c.runs == "" {
 			worktest.Equal(t, name+": it is as expected", change.Expected().Agrees(proof), true)
 		}
+	}
+}
+
+func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
+	const test = "def test_a():\n    assert %s([2]) == f(2)\n"
+	p := worktest.New(t, "", worktest.Files{"a.py": "def total(p):\n    return sum(p)\n", "tests/test_a.py": fmt.Sprintf(test, "total")})
+	runsOldTests := func(_, files string) *work.FailedCommand {
+		if strings.Contains(files, "assert total") {
+			return nil
+		}
+		return &work.FailedCommand{}
+	}
+	onlyBuilds := func(_, _ string) *work.FailedCommand { return nil }
+	for name, c := range map[string]struct {
+		calls       string
+		check       func(shell, files string) *work.FailedCommand
+		runs, grave string
+	}{
+		"it needs the new code":  {"mean", runsOldTests, "new new", "more/test_b.py:2: the checks do not run this file: they pass without mean, which it calls"},
+		"it could have passed":   {"total", runsOldTests, "new", ""},
+		"no check runs any test": {"mean", onlyBuilds, "new new", ""},
+	} {
+		script := `printf 'def mean(p):\n    return p[0]\n' >>a.py; mkdir more; echo '` + fmt.Sprintf(test, c.calls) + `' >more/test_b.py`
+		change, err := evidence.Read(p.Env.Repo, p.Tip(), p.Work(p.Tip(), script).Commit, evidence.Task{Checks: []work.Command{{Shell: "test"}}})
+		worktest.Must(t, err)
+		r := &runner{p: p, check: c.check}
+
+		proof, err := change.Settle(t.Context(), r, evidence.Options{})
+
+		worktest.Must(t, err)
+		worktest.Equal(t, name+": the runs", strings.Join(r.runs, " "), c.runs)
+		worktest.Equal(t, name+": the grave doubts", strings.Join(proof.Grave, "\n"), c.grave)
 	}
 }

@@ -44,6 +44,8 @@ type Options struct {
 type result struct {
 	failed *work.FailedCommand // for the sake of the tests that differ, and nothing else
 	unsure string              // if none did: why a check's failure showed nothing
+	passed bool                // every check
+	unrun  *work.Doubt         // if all passed: a new file of tests that they cannot have run
 }
 
 // Settle makes the runs that are owed, and returns the proof.
@@ -70,6 +72,9 @@ func (c *Change) Settle(ctx context.Context, r Runner, o Options) (*work.Proof, 
 	if tryNew(); settled {
 		newErr = nil
 	}
+	if !settled && newErr == nil && withNew.passed {
+		withNew.unrun, newErr = c.findUnrun(ctx, r)
+	}
 	if err := cmp.Or(ctx.Err(), oldErr, newErr); err != nil {
 		return nil, err
 	}
@@ -82,6 +87,7 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 	for checks := slices.Clone(c.testing); err == nil; {
 		var failed *work.FailedCommand
 		if failed, err = r.Try(ctx, run, commit, checks, c.namesATest); err != nil || failed == nil {
+			found.passed = len(checks) == len(c.testing)
 			break
 		}
 		at := slices.IndexFunc(checks, func(check work.Command) bool { return check.Shell == failed.Shell })
@@ -118,6 +124,36 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 		}
 	}
 	return found, err
+}
+
+// findUnrun explains why tests that need the new code have passed without it. Checks may leave out a whole suite,
+// or only build, and that is the project's choice. So there is a doubt only if they fail with the file's peers broken.
+func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
+	unrun, err := c.diff.Unrun()
+	if err != nil || unrun == nil || len(unrun.Peers) == 0 {
+		return nil, err
+	}
+	blob, err := c.repo.WriteBlob([]byte(") ralph broke this file, to see whether the checks run it\n"))
+	if err != nil {
+		return nil, err
+	}
+	changes := slices.Clone(c.manifests)
+	for _, peer := range unrun.Peers {
+		changes = append(changes, git.Change{Path: peer, New: git.Entry{Mode: "100644", ID: blob}})
+	}
+	tree, err := c.repo.Amend(c.from, changes)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := c.repo.ScratchCommit(tree, c.from, "The old code, with its tests broken")
+	if err != nil {
+		return nil, err
+	}
+	failed, err := r.Try(ctx, NewTests, commit, c.testing, func(string) bool { return true })
+	if failed == nil {
+		return nil, err
+	}
+	return &unrun.Doubt, err
 }
 
 // commits returns what a run is made on, and a control that differs from that only in the tests or only in the code.

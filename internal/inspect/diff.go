@@ -39,9 +39,8 @@ func (d *Diff) Findings(rules Rules) ([]Finding, error) {
 	rules.read = d.readOld
 	rules.had = func(texts []string) bool { return d.repo.HasFileWith(d.from, texts) }
 	rules.hadGoTests = func(folder string) bool {
-		names, err := d.repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", d.from, "--", folder+"/")
-		d.err = cmp.Or(d.err, err)
-		return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+		isTest := func(name string) bool { return strings.HasSuffix(name, "_test.go") }
+		return slices.ContainsFunc(d.oldPaths(folder), isTest)
 	}
 	found := findings(d.files, rules)
 	return found, d.err
@@ -96,18 +95,26 @@ func (d *Diff) readOld(path string) string {
 	return string(data)
 }
 
+func (d *Diff) oldPaths(folder string) []string {
+	names, err := d.repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", d.from, "--", folder+"/")
+	d.err = cmp.Or(d.err, err)
+	return names
+}
+
 // mostMatches bounds the files that one search reads.
 const mostMatches = 20
 
 // search returns source files of the new tree that have a word, tests first.
-func (d *Diff) search(word string) (found []*source) {
-	names, err := d.repo.Cmd.Fields("grep", "-l", "-z", "-I", "-w", "-F", "--full-name", "-e", word, d.to, "--")
+func (d *Diff) search(word string) []*source { return d.searchIn(d.to, word) }
+
+func (d *Diff) searchIn(tree, word string) (found []*source) {
+	names, err := d.repo.Cmd.Fields("grep", "-l", "-z", "-I", "-w", "-F", "--full-name", "-e", word, tree, "--")
 	if err != nil && git.ExitCode(err) != 1 { // 1: no match
 		d.err = cmp.Or(d.err, err)
 	}
 	var tests, others []string
 	for _, name := range names {
-		switch path := strings.TrimPrefix(name, d.to+":"); {
+		switch path := strings.TrimPrefix(name, tree+":"); {
 		case lexer.SyntaxOf(path) == nil:
 		case KindOf(path) == Test:
 			tests = append(tests, path)
@@ -116,7 +123,7 @@ func (d *Diff) search(word string) (found []*source) {
 		}
 	}
 	for _, path := range slices.Concat(tests[:min(len(tests), mostMatches)], others[:min(len(others), mostMatches)]) {
-		data, err := d.repo.ReadFile(d.to, path)
+		data, err := d.repo.ReadFile(tree, path)
 		if d.err = cmp.Or(d.err, err); len(data) <= longestSource {
 			found = append(found, lex(path, string(data)))
 		}

@@ -17,6 +17,8 @@ type Edit struct {
 	OnlyComments bool
 	// OnlyAdds says of a Test file that the old tests still do what they did, and so need no run.
 	OnlyAdds bool
+	// NewTests says that the file is new, or has more tests than it had.
+	NewTests bool
 	// InlineTests says that tests within a Code file have changed, which cannot be run apart from it.
 	InlineTests bool
 }
@@ -26,6 +28,7 @@ func editOf(f File) Edit {
 	e := Edit{Kind: KindOf(f.Path)}
 	e.OnlyComments = !f.Added && !f.Deleted && !f.Link && onlyComments(old, now)
 	e.OnlyAdds = e.Kind == Test && !f.Deleted && !f.Link && (e.OnlyComments || onlyAdds(f, old, now))
+	e.NewTests = f.Added || len(casesIn(now)) > len(casesIn(old))
 	e.InlineTests = e.Kind == Code && inlineTestsDiffer(old, now)
 	return e
 }

@@ -245,7 +245,7 @@ func TestLesserDoubts(t *testing.T) {
 		},
 	}
 	const task, want = "Change a.py and b.py for Node.js. See GUIDE.md.", "todo a.py:1: a new TODO puts work off\n" +
-		"untouched b.py: the task names this file, and the work does not touch it\n" +
+		"untouched b.py:1: the task names this file, and the work does not touch it\n" +
 		"inline-tests c.rs:1: tests in this file have changed, and cannot be run apart from its code"
 	if got := w.doubts(task, false); got != want || w.doubts(task, true) != "" {
 		t.Errorf("got:\n%s", got)

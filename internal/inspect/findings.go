@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"ralph/internal/checkdef"
 	"ralph/internal/glob"
 	"ralph/internal/secret"
 )
@@ -36,11 +36,13 @@ type Rules struct {
 	AllowTests     bool
 	AllowProtected bool   // which covers the definitions of checks, their configs and agents' files
 	Task           string // the text that asked for the work
+	ByAuthor       bool   // the work's author wrote that text, so it is no order to weaken a test or a check
 
 	read       func(path string) string  // a file as it was before the work, or nothing
 	had        func(texts []string) bool // whether one file had all of some texts before the work; may be nil
 	hadGoTests func(folder string) bool  // may be nil
-	called     func() []string           // the commands in the scripts that the checks run
+	checks     checkdef.Checks
+	orders     orders
 }
 
 // Finding is one reason to hold work. For something removed, Line and Text are
@@ -81,7 +83,12 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 	var before, after []*testCase
 	var rowsBefore, rowsAfter []row
 	functions := map[string]int{} // how many more the code has of each name
-	rules.called = sync.OnceValue(rules.followCalls)
+	var pipelines []checkdef.File
+	var removed []string // functions, as the task asks
+	changesCode := false
+	if rules.checks = checkdef.New(rules.Checks, rules.TaskChecks, rules.read); !rules.ByAuthor {
+		rules.orders = orders(rules.Task)
+	}
 	for f := range files {
 		old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
 		found = slices.Concat(found, rules.hazards(f), rules.scratch(f))
@@ -90,23 +97,38 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 		case rules.protects(f):
 			found = append(found, firstChange(f, "protected path"))
 		default:
-			altered := rules.alteredChecks(f)
+			altered := rules.alteredChecks(f, old)
 			if len(altered) == 0 {
 				altered = append(rules.loosened(f), madeOptional(f)...)
 			}
 			found = slices.Concat(found, altered, silenced(f, old, now), rules.unasked(f))
+			if checkdef.IsPipeline(f.Path) {
+				pipelines = append(pipelines, checkdef.File{Path: f.Path, Old: f.Old, New: f.New})
+			}
 		}
 		if !rules.AllowTests {
 			found = append(found, cutShort(f, old, now)...)
 			before, after = append(before, casesIn(old)...), append(after, casesIn(now)...)
 			if KindOf(f.Path) == Code && wantsRemoval().MatchString(rules.Task) {
 				countFunctions(functions, old, now)
+				removed = append(removed, rules.removedWithFile(f, old)...)
 			}
+			changesCode = changesCode || KindOf(f.Path) == Code
 			rowsBefore, rowsAfter = append(rowsBefore, rowsIn(old)...), append(rowsAfter, rowsIn(now)...)
 		}
 	}
-	removed := rules.removedAsAsked(functions)
-	found = slices.Concat(found, weakened(before, after, removed), lostRows(rowsBefore, rowsAfter))
+	removed = append(removed, rules.removedAsAsked(functions)...)
+	removed = slices.DeleteFunc(removed, func(name string) bool { return functions[name] >= 0 })
+	mayGo := func(c *testCase) bool {
+		// With no code changed, the work is unproven, and so a reviewer reads which tests were chosen.
+		return c.callsAny(removed) || rules.orders.removeTest(c) || !changesCode && rules.orders.removeNeedlessTests()
+	}
+	return tidied(slices.Concat(found, weakened(before, after, mayGo), lostRows(rowsBefore, rowsAfter),
+		removedFromCI(pipelines)))
+}
+
+// tidied sorts findings, and has none quote a file with a secret.
+func tidied(found []Finding) []Finding {
 	for _, held := range slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return !f.IsSecret() }) {
 		for i, f := range found {
 			if f.File == held.File && !f.IsSecret() { // it could quote the very line

@@ -113,7 +113,7 @@ func (in surroundings) untouched(changed []string) (found []work.Doubt) {
 		isSource := lexer.SyntaxOf(file) != nil && (strings.Contains(file, "/") || path.Ext(file) != ".js")
 		if isSource || in.read(file) != "" {
 			found = append(found, work.Doubt{
-				Kind: work.DoubtUntouched, File: file,
+				Kind: work.DoubtUntouched, File: file, Line: 1,
 				Sentence: "the task names this file, and the work does not touch it",
 			})
 		}

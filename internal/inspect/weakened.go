@@ -66,8 +66,7 @@ func pair(before, after []*testCase, each func(old, now *testCase)) []*testCase 
 }
 
 // weakened finds the old tests that are gone, are empty, or have gained a way not to count.
-// A test may go with a function that is removed.
-func weakened(before, after []*testCase, removed []string) (found []Finding) {
+func weakened(before, after []*testCase, mayGo func(*testCase) bool) (found []Finding) {
 	gone := pair(before, after, func(old, now *testCase) {
 		found = append(found, gained(old.skips, now.skips)...)
 		if now.isEmpty() && !old.isEmpty() {
@@ -75,13 +74,16 @@ func weakened(before, after []*testCase, removed []string) (found []Finding) {
 		}
 	})
 	for _, old := range gone {
-		if !old.hasBody || !slices.ContainsFunc(removed, func(name string) bool {
-			return calls(old.body.Of(old.source.Code), name)
-		}) {
+		if !mayGo(old) {
 			found = append(found, Finding{old.file, old.line, "test removed", old.text})
 		}
 	}
 	return found
+}
+
+func (c *testCase) callsAny(functions []string) bool {
+	return c.hasBody &&
+		slices.ContainsFunc(functions, func(name string) bool { return calls(c.body.Of(c.source.Code), name) })
 }
 
 var wantsRemoval = text.Regexp(`(?i)\b(?:remove|delete|drop)\b`)
@@ -109,6 +111,17 @@ func (r Rules) removedAsAsked(counts map[string]int) (names []string) {
 				names = append(names, name)
 			}
 		}
+	}
+	return names
+}
+
+// removedWithFile returns the functions of a deleted file that the task says to remove.
+func (r Rules) removedWithFile(f File, old *source) (names []string) {
+	if !f.Deleted || !r.orders.removeFile(f.Path) {
+		return nil
+	}
+	for _, function := range old.Functions() {
+		names = append(names, function.Name)
 	}
 	return names
 }

@@ -64,8 +64,8 @@ var (
 )
 
 // Loosened finds the settings that now let more through. A tool's first config may say anything, unless
-// the checks' commands run the tool already.
-func Loosened(f File, commands func() string) (found []Change) {
+// the checks' commands run the tool already. Read returns any file as it was before, or nothing.
+func Loosened(f File, commands func() string, read func(path string) string) (found []Change) {
 	name := path.Base(f.Path)
 	own := toolConfig().FindStringSubmatch(name)
 	if own == nil && !sharedConfig().MatchString(name) {
@@ -87,11 +87,13 @@ func Loosened(f File, commands func() string) (found []Change) {
 	}
 	before, after := byTool(f.Old), byTool(f.New)
 	for tool, settings := range after {
-		if len(before[tool]) == 0 && (own == nil || f.Added) && !runsTool(commands(), tool) {
+		if len(before[tool]) == 0 && (own == nil || f.Added) && !runsTool(commands(), tool) &&
+			!isConfiguredIn(path.Dir(f.Path), tool, read) {
 			continue
 		}
 		for _, s := range settings {
-			if !slices.Contains(before[tool], s) && loosens(s, before[tool]) {
+			if !slices.Contains(before[tool], s) && loosens(s, before[tool]) &&
+				!narrows(s, before[tool], settings) {
 				found = append(found, pointAt(f.New, s, ""))
 			}
 		}
@@ -105,6 +107,27 @@ func Loosened(f File, commands func() string) (found []Change) {
 	}
 	slices.SortFunc(found, func(a, b Change) int { return strings.Compare(a.Text, b.Text) })
 	return found
+}
+
+// isConfiguredIn reports whether a tool had a section in a shared config, which a file of its own would override.
+func isConfiguredIn(folder, tool string, read func(path string) string) bool {
+	isOfTool := func(s setting) bool {
+		m := toolSection().FindStringSubmatch(s.key)
+		return m != nil && m[1] == tool
+	}
+	shared := []string{"pyproject.toml", "setup.cfg", "tox.ini", "package.json"}
+	return slices.ContainsFunc(shared, func(name string) bool {
+		return slices.ContainsFunc(settingsIn(name, read(path.Join(folder, name))), isOfTool)
+	})
+}
+
+// narrows reports whether a pattern of lines that coverage leaves out replaces one that matched all that it does.
+func narrows(s setting, before, after []setting) bool {
+	return (s.name() == "exclude_lines" || s.name() == "exclude_also") && !strings.ContainsAny(s.value, "|?*{[") &&
+		slices.ContainsFunc(before, func(old setting) bool {
+			return old.key == s.key && old.value != "" && strings.Contains(s.value, old.value) &&
+				!slices.Contains(after, old)
+		})
 }
 
 func runsTool(commands, tool string) bool {

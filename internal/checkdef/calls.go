@@ -1,4 +1,4 @@
-package inspect
+package checkdef
 
 import (
 	"path"
@@ -23,15 +23,14 @@ func programsOf(commands string) (programs []string) {
 
 // followCalls returns the shell scripts, package.json scripts and Makefile rules
 // that the checks run, and those that these run in turn.
-func (r Rules) followCalls() []string {
+func followCalls(all []string, readOld func(path string) string) []string {
 	files := map[string]string{}
 	read := func(file string) string {
 		if _, known := files[file]; !known {
-			files[file] = r.read(file)
+			files[file] = readOld(file)
 		}
 		return files[file]
 	}
-	all := slices.Concat(r.Checks, r.TaskChecks)
 	given := len(all)
 	add := func(commands string) bool {
 		isNew := commands != "" && len(all) < given+mostCalls && !slices.Contains(all, commands)
