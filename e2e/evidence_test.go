@@ -252,6 +252,9 @@ sed -i s/sum/max/ shop.c tests/*; c Max; echo KEY=1 >.env; git add -f .env; c Le
 	lacks(t, "the verdicts", audit(0, "side..main~4"), "Merge", "Guide")
 	equal(t, "an empty range", audit(0, "main..main"), "")
 	p.ralph(0, "audit", "main~2..main~1").says("no checks are set", "unproven Max", "1 commit: 1 unproven.")
+	p.env["RALPH_SETUP"] = "echo installed"
+	p.ralph(1, "audit", "main~2..main~1", "--verify", "sh check.sh").says("Setting up a workspace: echo installed")
+	delete(p.env, "RALPH_SETUP")
 	p.ralph(2, "audit", "nowhere..main").says("is no range of commits")
 
 	interrupted := p.start("audit", "main", "--verify", `. "$SIDE/prelude.sh"; hold check`)

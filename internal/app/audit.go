@@ -70,6 +70,16 @@ func NewAudit(p *project.Project, revisions string, flags project.Flags) (*Audit
 // Size is the number of its commits, merges included.
 func (a *Audit) Size() int { return len(a.commits) }
 
+// OnSetup has each setup command announced as it starts, since an install can take minutes.
+func (a *Audit) OnSetup(say func(command string)) {
+	var one sync.Mutex
+	a.run.workspaces.OnSetup = func(command string) {
+		one.Lock()
+		defer one.Unlock()
+		say(command)
+	}
+}
+
 // Run judges several commits at once, and shows each in order. It leaves out a merge that has no change of its own.
 func (a *Audit) Run(ctx context.Context, show func(Audited)) error {
 	defer a.run.workspaces.Finish()
@@ -113,8 +123,8 @@ func (a *Audit) judge(ctx context.Context, c git.Logged) (*Audited, error) {
 	if changes, err := repo.Changes(from, c.ID); err != nil || len(changes) == 0 && len(c.Parents) > 1 {
 		return nil, err
 	}
-	var task evidence.Task
-	if !conflicts { // no check could pass on the markers
+	task := evidence.Task{Text: c.Subject} // a body names many files that it does not ask to change
+	if !conflicts {                        // no check could pass on the markers
 		task.Checks = r.checks.List.Project(from)
 	}
 	change, err := evidence.Read(repo, from, c.ID, task)
@@ -140,7 +150,8 @@ func (a *Audit) findings(from string, c git.Logged) ([]string, error) {
 	}
 	findings, err := diff.Findings(inspect.Rules{
 		Protect: env.Config.Protect, Checks: slices.Concat(a.Checks, env.Config.VerifyFinal),
-		Task: c.Subject + "\n" + c.Body, AllowProtected: len(c.Parents) == 0, // a first commit has nothing to alter
+		Task: c.Subject + "\n" + c.Body, ByAuthor: true,
+		AllowProtected: len(c.Parents) == 0, // a first commit has nothing to alter
 	})
 	for _, finding := range findings {
 		lines = append(lines, text.Line(mask.Text(finding.String()), 300))

@@ -42,6 +42,7 @@ It exits 1 if any commit changes what tests expect, or has a finding of the guar
 			inv.Err.Hang("", text.Clean(fmt.Sprintf("Judging %s with: %s",
 				text.Count(audit.Size(), "commit"), strings.Join(audit.Checks, "; "))))
 		}
+		audit.OnSetup(func(setup string) { inv.Err.Hang("", text.Clean("Setting up a workspace: "+setup)) })
 		commits, failed := []app.Audited{}, false
 		err = audit.Run(ctx, func(c app.Audited) {
 			if commits, failed = append(commits, c), failed || c.Fails(); !inv.JSON {

@@ -27,7 +27,15 @@ var files embed.FS
 var protocol string
 
 // AddProtocol adds it to a prompt.
-func AddProtocol(p work.Prompt) { p.AddCommon("How ralph works", protocol) }
+func AddProtocol(p work.Prompt) { p.AddCommon(protocolHeading, protocol) }
+
+const protocolHeading = "How ralph works"
+
+// DropProtocol takes it out again, for a reader to whom it does not apply.
+func (c *Context) DropProtocol() {
+	isProtocol := func(section string) bool { return strings.HasPrefix(section, "# "+protocolHeading+"\n") }
+	c.common = slices.DeleteFunc(c.common, isProtocol)
+}
 
 // Build is the file of instructions for a task of a plan, or a job.
 const Build = "build-auto.md"

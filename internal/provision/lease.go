@@ -90,6 +90,9 @@ func (l *Lease) setUp(ctx context.Context, layout workspace.Layout, setup Setup)
 	var failed *work.FailedCommand
 	err := l.SetUp(ctx, layout, func() (err error) {
 		for _, command := range setup.Commands {
+			if l.ws.OnSetup != nil {
+				l.ws.OnSetup(command)
+			}
 			failed, _, err = l.Run(ctx, work.Command{Shell: command, Role: work.SetupRole}, layout.Base)
 			if err != nil || failed != nil {
 				return cmp.Or(err, errors.New("setup failed"))

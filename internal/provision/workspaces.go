@@ -29,6 +29,8 @@ type Workspaces struct {
 	Size int
 	// FilesOnly, if set, picks the workspaces in which nothing will run, and so which need no setup.
 	FilesOnly func(work.Action) bool
+	// OnSetup, if set, hears of each setup command as it starts.
+	OnSetup func(command string)
 	// Recover gives back a checkout that a dead run had borrowed.
 	Recover func(context.Context) error
 	Timed   Timer

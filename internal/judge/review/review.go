@@ -91,6 +91,7 @@ func (j *Judge) withoutSecrets(c work.Candidate) (tree string, err error) {
 func request(a work.Action) (_ string, err error) {
 	var c prompt.Context
 	a.Def.Brief(&c, a.Needs)
+	c.DropProtocol()
 	c.Add("What the user has said since", text.Tail(strings.Join(a.Task.Remarks, "\n\n"), 2*work.EvidenceSize))
 	instructions := ""
 	if a.Def.Round { // they are the only task that it has

@@ -6,6 +6,7 @@ import (
 
 	"ralph/internal/executor/process"
 	"ralph/internal/judge/review"
+	prompts "ralph/internal/prompt"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
@@ -73,6 +74,8 @@ func TestTheReviewerSeesTheTaskAndTheWorkButNoSecret(t *testing.T) {
 	a.Task.Candidate.Secrets, a.Task.Remarks = []string{".env"}, []string{"Keep it short."}
 	a.Task.Turn = &work.Turn{Outcome: work.Outcome{Text: "I wrote a poem."}}
 	a.Def.Body = "- It has four lines\n```\n- no criterion\n```\n"
+	brief := a.Def.Brief
+	a.Def.Brief = func(c work.Prompt, needs []work.Task) { prompts.AddProtocol(c); brief(c, needs) }
 	a.Task.Candidate.Proof = &work.Proof{Grave: []string{".env:1: has hunter2"}, Untested: "poem:1: no test"}
 
 	_, err := newJudge(p).Judge(t.Context(), a)
@@ -81,7 +84,7 @@ func TestTheReviewerSeesTheTaskAndTheWorkButNoSecret(t *testing.T) {
 	prompt := p.Read(p.Side + "/prompt")
 	worktest.Contains(t, "the prompt", prompt, "It must rhyme.", "Keep it short.", "make test", "I wrote a poem.", "+roses", ".env", "# How to review",
 		"2. It has four lines\n```", "poem:1: no test")
-	worktest.Lacks(t, "the prompt", prompt, "hunter2")
+	worktest.Lacks(t, "the prompt", prompt, "hunter2", "RALPH_OUTBOX")
 	worktest.Equal(t, "its files", p.Notes(), "roses")
 }
 
