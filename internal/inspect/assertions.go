@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/lexer"
 	"ralph/internal/text"
-	"ralph/internal/work"
 )
 
 var (
@@ -14,61 +14,110 @@ var (
 	assertion = text.Regexp(`(?i:assert|snapshot|\bshould\b|\bexpect\w*\s*[.(<!]|\braises?\b|\bthrow\b|\bwarns\(|` +
 		`\b_?(?:verify|check|must|ensure|fail|compare|validate)\w*!?[.(]|deprecated_call|\bpanic!?\()`)
 	// What else can fail a test. In Go, so can anything that is given the test.
-	alsoAsserts = map[*syntax]text.Pattern{
-		golang: text.Regexp(`\.(?:Error|Fatal)f?\([^)]|\.Fail|\brequire\.|[(,{:]\s*(?:t|tb|tt|b|f)\s*[,)}]|` +
+	alsoAsserts = map[*lexer.Syntax]text.Pattern{
+		lexer.Go: text.Regexp(`\.(?:Error|Fatal)f?\([^)]|\.Fail|\brequire\.|[(,{:]\s*(?:t|tb|tt|b|f)\s*[,)}]|` +
 			`\bvar _ |\b(?:s|suite)\.\w+\(|\bt\.Run\([^,]*, *[\w.]+[()]`),
-		javascript: text.Regexp(`\bt\.(?:[a-km-oq-z]\w*|like|plan)[.(]|\b(?:done|reject)\b|\bcy\.|` +
+		lexer.JavaScript: text.Regexp(`\bt\.(?:[a-km-oq-z]\w*|like|plan)[.(]|\b(?:done|reject)\b|\bcy\.|` +
 			`\b(?:get|find)(?:All)?By\w+\(|\b(?:strictEqual|deepStrictEqual|deepEqual|equal|ok|throws|rejects)\(`),
-		rust: text.Regexp(`\.unwrap(?:_err)?\(|\)\?|\bunreachable!`),
+		lexer.Rust: text.Regexp(`\.unwrap(?:_err)?\(|\)\?|\bunreachable!`),
 	}
 	oneAssertion = text.Regexp(`^(?:(?:self\.)?assert[\w.]*!?|require\.\w+|t\.(?:is|true|truthy|equal|deepEqual|ok))` +
 		`(?:\((?:t, *)?(.*)\)| (.*))$|^expect\((.*)\)\.to[\w.]*(?:\((.*)\))?$`)
 	alwaysTrue = text.Regexp(`^(?:[Tt]rue|[\d.+*=,"'() ]|\bis\b)*(?:[Tt]rue|[1-9])[\d.,"' ]*$|(?:\bor|\|\|) +[Tt]rue$`)
 	ofSameness = text.Regexp(`(?i)eq|same|determin|idempot|stable|cach|hash|single|repeat|ident|reflex|consist|memo`)
-	ofSurvival = text.Regexp(`(?i)(?:\b|_)(?:not?|n't|doesn.?t|without|never)[\W_]*(?:\w+[\W_]+){0,2}?` +
-		`(?:error|crash|panic|rais|throw|fail|hang|block|leak|exception|warn|deadlock)|` +
-		`(?:No|Not|Without)(?:Error|Crash|Panic|Throw|Hang|Block|Leak)|smoke|compil|\brace|_race|imports?\b|(?-i:Race)|` +
-		`concurren|types?\b|typing|bench`)
 )
 
 // asserts reports whether a part of a test has anything that could fail it.
-func (s *source) asserts(part span) bool {
-	return part.from < part.to && s.assertsIn(part.of(s.code))
+func (s *source) asserts(part lexer.Span) bool {
+	return part.From < part.To && s.assertsIn(part.Of(s.Code))
 }
 
 func (s *source) assertsIn(code string) bool {
-	also := alsoAsserts[s.syntax]
+	also := alsoAsserts[s.Syntax]
 	return assertion().MatchString(code) || also != nil && also().MatchString(code)
 }
 
 // live returns a test's code without what cannot fail, and whether there was any such.
 func (c *testCase) live() (code string, cut bool) {
-	s, kept := c.source, []byte(c.body.of(c.source.code))
-	drop := func(part span) {
-		for i := part.from; i < min(part.to, c.body.to); i++ {
-			kept[i-c.body.from], cut = ' ', true
+	s, kept := c.source, []byte(c.body.Of(c.source.Code))
+	drop := func(part lexer.Span) {
+		for i := part.From; i < min(part.To, c.body.To); i++ {
+			kept[i-c.body.From], cut = ' ', true
 		}
 	}
 	for _, part := range c.dead {
 		drop(part)
 	}
-	for _, m := range find(statement, s.code, c.body) {
-		if part := (span{m[0], m[1]}); c.isTautology(strings.TrimSpace(part.of(s.bare))) {
+	all := c.statements()
+	for i, part := range all {
+		written := strings.TrimSpace(part.Of(s.Bare))
+		isLast := i+1 == len(all) || !strings.HasPrefix(strings.TrimSpace(all[i+1].Of(s.Code)), ".")
+		if c.isTautology(written) || isLast && c.isTautology(c.expanded(all, i)) ||
+			isLast && strings.HasPrefix(written, "expect(") && s.hasNoMatcher(part) {
 			drop(part)
+		}
+		if s.Syntax != lexer.Go || !goFailure().MatchString(written) {
+			continue
+		}
+		if m := goFailure().FindStringSubmatch(c.expanded(all, i)); m != nil &&
+			c.isTautology("assert "+m[1]+" == "+m[2]) {
+			drop(s.BodyAt(part.From + strings.LastIndexByte(part.Of(s.Code), '{') + 1))
 		}
 	}
 	return string(kept), cut
 }
 
-var statement = text.Regexp(`[^;\n]+`)
+var (
+	statement  = text.Regexp(`[^;\n]+`)
+	assignment = text.Regexp(`^\s*(?:(?:const|let|var|if) )?(\w+) *:?= *([^=].*)`)
+	goFailure  = text.Regexp(`^(?:if )?(.+) != (.+) \{$`)
+	neverFails = text.Regexp(`^(?:t\.pass\(\)|console\.assert\(.*|assert \([^()]*(?:\(.*\)[^()]*)?, *f?["'].*["']\)|` +
+		`expect\(.*\)\.to[A-Z]\w*)$`)
+)
+
+func (c *testCase) statements() (all []lexer.Span) {
+	for _, m := range lexer.Find(statement, c.source.Code, c.body) {
+		if part := (lexer.Span{From: m[0], To: m[1]}); strings.TrimSpace(part.Of(c.source.Code)) != "" {
+			all = append(all, part)
+		}
+	}
+	return all
+}
+
+// mostExpanded bounds the variables that are followed, each of which may double the text.
+const mostExpanded = 4
+
+// expanded returns a statement with values in the place of variables, if nothing but their assignments precedes it.
+func (c *testCase) expanded(all []lexer.Span, n int) string {
+	written := strings.TrimSpace(all[n].Of(c.source.Bare))
+	for _, earlier := range slices.Backward(all[:n]) {
+		m := assignment().FindStringSubmatch(earlier.Of(c.source.Bare))
+		if m == nil || n > mostExpanded || len(written) > 1000 ||
+			!slices.Contains(word().FindAllString(written, -1), m[1]) {
+			return ""
+		}
+		written = word().ReplaceAllStringFunc(written, func(name string) string {
+			if name == m[1] {
+				return strings.TrimSpace(m[2])
+			}
+			return name
+		})
+	}
+	return written
+}
+
+func (s *source) hasNoMatcher(part lexer.Span) bool {
+	code := strings.TrimRight(part.Of(s.Code), " \t\r")
+	return s.Syntax == lexer.JavaScript && s.Closer(part.From+strings.IndexByte(code, '(')) == part.From+len(code)-1
+}
 
 func (c *testCase) isTautology(written string) bool {
 	m := oneAssertion().FindStringSubmatch(written)
-	if m == nil {
-		return written == "t.pass()"
+	if never := neverFails().MatchString(written); never || m == nil {
+		return never
 	}
 	operands := strings.TrimSuffix(m[1]+m[2]+m[3]+","+m[4], ",")
-	if alwaysTrue().MatchString(lexAs(c.source.syntax, "", operands).code) && !strings.HasPrefix(operands, `"`) {
+	if alwaysTrue().MatchString(lexAs(c.source.Syntax, "", operands).Code) && !strings.HasPrefix(operands, `"`) {
 		return true
 	}
 	operands = squeeze(operands)
@@ -85,10 +134,14 @@ const mostHelpers = 8
 // canFail reports whether a test asserts, by itself or through a helper.
 func (in surroundings) canFail(c *testCase) bool {
 	code, _ := c.live()
-	if c.source.assertsIn(code) || strings.Contains(c.source.annotations(c.body.from), "should_panic") ||
-		strings.Contains(c.source.annotations(c.body.from), "expected") {
+	if c.source.assertsIn(code) || strings.Contains(c.source.Annotations(c.body.From), "should_panic") ||
+		strings.Contains(c.source.Annotations(c.body.From), "expected") {
 		return true
 	}
+	return in.hasAssertingHelper(code)
+}
+
+func (in surroundings) hasAssertingHelper(code string) bool {
 	var names []string
 	for _, m := range call().FindAllStringSubmatch(code, -1) {
 		if !slices.Contains(names, m[1]) && len(names) < mostHelpers {
@@ -103,73 +156,34 @@ func (in surroundings) canFail(c *testCase) bool {
 // hasHelper reports whether the file's test code defines something of that name which asserts.
 func hasHelper(s *source, name string) bool {
 	part := s.testPart()
-	if part.from == part.to {
+	if part.From == part.To {
 		return false
 	}
-	if strings.Contains(s.code, "macro_rules! "+name) {
+	if strings.Contains(s.Code, "macro_rules! "+name) {
 		return s.asserts(part)
 	}
-	all := s.functions()
+	all := s.Functions()
 	seen := map[string]bool{}
 	var asserts func(name string) bool
 	asserts = func(name string) bool {
 		isNew := !seen[name]
 		seen[name] = true
-		return isNew && slices.ContainsFunc(all, func(f function) bool {
-			return f.name == name && part.has(f.at) && (s.asserts(f.body) || slices.ContainsFunc(
-				call().FindAllStringSubmatch(f.body.of(s.code), -1), func(m []string) bool { return asserts(m[1]) }))
+		return isNew && slices.ContainsFunc(all, func(f lexer.Function) bool {
+			return f.Name == name && part.Has(f.At) && (s.asserts(f.Body) || slices.ContainsFunc(
+				call().FindAllStringSubmatch(f.Body.Of(s.Code), -1), func(m []string) bool { return asserts(m[1]) }))
 		})
 	}
 	return asserts(name)
 }
 
-// emptyTests doubts the new tests that cannot fail, and the old ones that no longer can.
-func (in surroundings) emptyTests(before, after []*testCase) (found []work.Doubt) {
-	was := map[*testCase]*testCase{}
-	pair(before, slices.Clone(after), func(old, now *testCase) { was[now] = old })
-	for _, c := range after {
-		old := was[c]
-		if !c.hasBody || c.isExample() || old != nil && old.written() == c.written() || in.canFail(c) {
-			continue
-		}
-		_, cut := c.live()
-		doubt := work.Doubt{Kind: work.DoubtEmptyTest, File: c.file, Line: c.line, Sentence: "a new test asserts nothing"}
-		switch {
-		case old != nil && old.hasBody && in.canFail(old):
-			doubt.Sentence = "a test has lost its assertions"
-		case old != nil && old.name == c.name:
-			continue
-		case !cut && !c.source.isEmpty(c.body) && ofSurvival().MatchString(c.name+" "+c.source.commentsIn(c.body)):
-			doubt.Kind, doubt.Sentence = work.DoubtUnsure, "a new test only shows that the code runs"
-		}
-		found = append(found, doubt)
-	}
-	return found
-}
-
 // isExample reports whether Go's runner, and not the test, does the asserting.
 func (c *testCase) isExample() bool {
-	return c.source.syntax == golang && (strings.HasPrefix(c.name, "Example") || strings.HasPrefix(c.name, "Fuzz"))
+	return c.source.Syntax == lexer.Go && (strings.HasPrefix(c.name, "Example") || strings.HasPrefix(c.name, "Fuzz"))
 }
 
 func (c *testCase) written() string {
 	if !c.hasBody {
 		return ""
 	}
-	return squeeze(c.body.of(c.source.bare))
-}
-
-func (s *source) commentsIn(part span) string {
-	var all strings.Builder
-	for _, c := range s.comments {
-		if part.has(c.from) {
-			all.WriteString(c.of(s.text) + "\n")
-		}
-	}
-	for _, c := range s.strings {
-		if part.has(c.from) && strings.HasPrefix(c.of(s.text), `"""`) {
-			all.WriteString(c.of(s.text) + "\n")
-		}
-	}
-	return all.String()
+	return squeeze(c.body.Of(c.source.Bare))
 }
