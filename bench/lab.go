@@ -13,7 +13,7 @@ import (
 )
 
 // tools are all that a measured program finds on its PATH, so it finds no real agent.
-var tools = strings.Fields("sh git cat cp grep head sleep tr which yes")
+var tools = strings.Fields("sh git cat cp grep head mkdir mv sleep tr which yes")
 
 // lab is a scratch folder that holds the binary, and every project.
 type lab struct {

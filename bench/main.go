@@ -25,6 +25,7 @@ type part struct {
 var parts = []part{
 	{name: "overhead", run: overhead},
 	{name: "chain", run: chain},
+	{name: "waste", run: waste},
 	{name: "scale", run: scale},
 	{name: "memory", run: memory},
 	{name: "order", run: order},

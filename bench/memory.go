@@ -18,17 +18,23 @@ func memory(l *lab) {
 	}
 	const manyLines = `yes 'a line of output from a talkative agent' | head -c 200000000`
 	rows := []string{
-		fmt.Sprintf("peak memory, 200 MB in one line\t%.0f MB", l.flood(`head -c 200000000 /dev/zero | tr '\0' x`)),
-		fmt.Sprintf("peak memory, 200 MB in many lines\t%.0f MB", l.flood(manyLines)),
+		fmt.Sprintf("peak memory, 200 MB in one line\t%s", l.flood(`head -c 200000000 /dev/zero | tr '\0' x`)),
+		fmt.Sprintf("peak memory, 200 MB in many lines\t%s", l.flood(manyLines)),
 		fmt.Sprintf("private memory for each of 64 turns at once\t%.1f MB", l.crowd(64)),
 	}
 	table(append(rows, l.waiting()...)...)
 }
 
-// flood adds up each process's high-water mark, which counts the binary's pages twice.
-func (l *lab) flood(script string) (megabytes float64) {
-	l.hold(1, script+"\n", func(ralph string) { megabytes = sumOver(own(ralph), "status", "VmHWM") / 1024 })
-	return megabytes
+// flood adds up the processes' high-water marks. The pages that they share, such as the binary's, count once.
+func (l *lab) flood(script string) (figures string) {
+	l.hold(1, script+"\n", func(ralph string) {
+		all := own(ralph)
+		peaks := sumOver(all, "status", "VmHWM")
+		shared := sumOver(all, "smaps_rollup", "Rss") - sumOver(all, "smaps_rollup", "Pss")
+		figures = fmt.Sprintf("%.0f MB\tralph alone %.0f MB\twith shared pages in each process %.0f MB",
+			(peaks-shared)/1024, sumOver(all[:1], "status", "VmHWM")/1024, peaks/1024)
+	})
+	return figures
 }
 
 func (l *lab) crowd(turns int) (megabytes float64) {

@@ -13,7 +13,10 @@ type Merge struct {
 	Tree      string // with markers where there are conflicts
 	Conflicts []string
 	Messages  string // git's account of the conflicts
+	Sides     map[string]Sides
 }
+
+const renamedFolder = "a renamed folder"
 
 // Merge applies the change from base to work on top of onto. Work must be a
 // commit whose parent is base.
@@ -34,7 +37,7 @@ func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 
 // Join merges two commits, as git merge would.
 func (o *Objects) Join(ours, theirs string) (Merge, error) {
-	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", "--name-only", ours, theirs)
+	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", ours, theirs)
 	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {
 		return Merge{}, err
 	}
@@ -44,7 +47,8 @@ func (o *Objects) Join(ours, theirs string) (Merge, error) {
 	}
 	rest := fields[1:]
 	if end := slices.Index(rest, ""); end >= 0 {
-		merge.Conflicts, rest = rest[:end], rest[end:]
+		merge.readConflicts(rest[:end])
+		rest = rest[end:]
 	}
 	for _, field := range rest {
 		if strings.HasPrefix(field, "CONFLICT") && strings.HasSuffix(field, "\n") {
@@ -53,7 +57,7 @@ func (o *Objects) Join(ours, theirs string) (Merge, error) {
 	}
 	merge.Messages = strings.NewReplacer(ours, "the branch", theirs, "this task").Replace(merge.Messages)
 	if len(merge.Conflicts) == 0 { // a split folder rename conflicts in no one file
-		merge.Conflicts = []string{"a renamed folder"}
+		merge.Conflicts = []string{renamedFolder}
 	}
 	return merge, nil
 }
@@ -89,6 +93,9 @@ func (o *Objects) Marked(base, tree string, paths []string) ([]string, error) {
 	}
 	return marked, nil
 }
+
+// HasMarkers reports whether a file holds the markers of a conflict.
+func HasMarkers(data []byte) bool { return anyMarker().Match(data) }
 
 var (
 	anyMarker = text.Regexp(`(?m)^(<{7}|>{7}|\|{7} )`)

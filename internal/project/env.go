@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"ralph/internal/agent"
@@ -29,6 +30,10 @@ type Env struct {
 	Shared bool   // work is done in the user's checkout
 	Trial  bool   // it only tries the checks
 
+	// Relock is set by the run's workspaces. Without it, a conflict in a lock file stands.
+	Relock   Relocker
+	relocked *sync.Map // of merges, by the tree of ours and the commit of theirs
+
 	// Saving ends some time after the run is aborted. It bounds what is never cancelled.
 	Saving context.Context
 	// Notice tells the user something, and Show passes on what an agent does.
@@ -41,7 +46,7 @@ func (p *Project) NewEnv(cfg config.Config, flags Flags) *Env {
 	p.Repo.Limit(cfg.VerifyTimeout)
 	workspace.LearnSecrets(p.Repo, cfg.Copy)
 	return &Env{
-		Project: p, Config: cfg, Flags: flags,
+		Project: p, Config: cfg, Flags: flags, relocked: &sync.Map{},
 		Saving: context.Background(), Notice: func(string) {}, Show: func(string, agent.Event) {},
 	}
 }

@@ -3,17 +3,22 @@ package project
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"ralph/internal/git"
 	"ralph/internal/plan"
 	"ralph/internal/work"
 )
 
-// Rebase is that of Trees, except that a task which merges a commit starts from what git makes of that.
-// As in any work, the plan stays as it is.
+// Rebase is that of Trees, and settles lock files too. A task which merges a commit starts from
+// what git makes of that. As in any work, the plan stays as it is.
 func (e *Env) Rebase(def work.Definition, w *work.Work, onto string) (git.Merge, error) {
 	if def.Merges == "" || w != nil {
-		return e.Trees.Rebase(def, w, onto)
+		merge, err := e.Trees.Rebase(def, w, onto)
+		if err != nil || len(merge.Conflicts) == 0 {
+			return merge, err
+		}
+		return e.relockOnce(merge, w.Base, onto, w.Commit)
 	}
 	merge, err := e.Join(onto, def.Merges)
 	if err == nil {
@@ -22,14 +27,29 @@ func (e *Env) Rebase(def work.Definition, w *work.Work, onto string) (git.Merge,
 	return merge, err
 }
 
-// Join merges another commit into one of the branch. No agent may edit the
-// plan, so where that conflicts, it is the other's with the branch's ticks.
+// Join merges another commit into one of the branch, and settles what needs no agent.
 func (e *Env) Join(ours, theirs string) (git.Merge, error) {
+	merge, err := e.joinLists(e.joinPlans(ours, theirs))
+	if err != nil || len(merge.Conflicts) == 0 {
+		return merge, err
+	}
+	base, err := e.Repo.Cmd.Line("merge-base", ours, theirs)
+	if err != nil {
+		return merge, err
+	}
+	return e.relockOnce(merge, base, ours, theirs)
+}
+
+// joinPlans merges two commits. No agent may edit the plan, so where that
+// conflicts, it is the other's with the branch's ticks.
+func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 	merge, err := e.Repo.Join(ours, theirs)
 	if err != nil || !slices.Contains(merge.Conflicts, e.Plan) {
 		return merge, err
 	}
 	merge.Conflicts = slices.DeleteFunc(merge.Conflicts, func(path string) bool { return path == e.Plan })
+	aboutPlan := func(line string) bool { return strings.Contains(line, " "+e.Plan) }
+	merge.Messages = strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(merge.Messages)), aboutPlan), "")
 	own, ownErr := e.Committed(e.Plan, ours)
 	data, err := e.Committed(e.Plan, theirs)
 	if err := errors.Join(ownErr, err); err != nil || own == nil || data == nil {

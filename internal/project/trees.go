@@ -41,7 +41,7 @@ func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Mer
 			return git.Merge{}, err
 		}
 	}
-	return t.repo.Merge(w.Base, commit, onto)
+	return t.joinLists(t.repo.Merge(w.Base, commit, onto))
 }
 
 // Revert returns the work that takes a landed commit back, apart from its tick in a plan.

@@ -27,8 +27,17 @@ type Lease struct {
 	// Unlogged is for an action that is no step of a run.
 	Unlogged bool
 
-	ws *Workspaces
+	ws    *Workspaces
+	skips skip
 }
+
+// skip is how much of setup a lease does without.
+type skip int
+
+const (
+	skipRunning skip = iota + 1 // it takes a copy, if there is one
+	skipSetup
+)
 
 // Lease returns one on a workspace that the caller has locked.
 func (ws *Workspaces) Lease(w *workspace.Workspace, a work.Action) *Lease {
@@ -58,10 +67,10 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	}
 	tree := cmp.Or(layout.Tree, layout.Commit)
 	setup := setupFor(env, tree)
-	if layout.Setup, err = setup.digest(env, tree); err != nil {
+	if layout.Setup, err = l.ws.inputs.digest(env, setup, tree); err != nil {
 		return nil, err
 	}
-	layout.SetupIsKnown = len(env.Config.SetupInputs) > 0
+	layout.SetupIsKnown, layout.Sharing = len(env.Config.SetupInputs) > 0, setup.sharing(env, tree)
 	copied := env.Config.Copy
 	if l.Role == workspace.ForTurns { // an agent's builds stay warm, and so do its installs where there is no setup
 		copied = env.Copied()
@@ -76,8 +85,10 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	} else if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(l.ws.python.Install(), l.Copy(copied)); err != nil {
+	if err := errors.Join(l.ws.python.Install(), l.Copy(copied)); err != nil || l.skips == skipSetup {
 		return nil, err
+	} else if l.skips == skipRunning {
+		return nil, l.SetUp(ctx, layout, nil)
 	}
 	failure, err := l.setUp(ctx, layout, setup)
 	if err == nil && l.Action.Kind == work.StepOpen {

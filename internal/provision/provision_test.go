@@ -119,3 +119,60 @@ func TestATurnHasTheConfigsTimeouts(t *testing.T) {
 	turn := p.Workspaces.Turn(p.Turn())
 	worktest.Equal(t, "timeouts", turn.Timeout.String()+" "+turn.Idle.String(), "7m0s 2m0s")
 }
+
+// prepared returns a locked workspace that is ready for a check on a commit.
+func prepared(p *worktest.Project, commit string) *provision.Lease {
+	p.T.Helper()
+	lease, err := p.Workspaces.Acquire(p.T.Context(), p.Action(work.StepTest))
+	worktest.Must(p.T, err)
+	p.T.Cleanup(lease.Close)
+	failure, err := lease.Prepare(p.T.Context(), workspace.Layout{Commit: commit})
+	worktest.Must(p.T, err)
+	worktest.Equal(p.T, "the setup's failure", failure, nil)
+	return lease
+}
+
+func TestSetupRunsOnceWhereItsOutputCanBeCopied(t *testing.T) {
+	const install = `echo ran >>"$SIDE/notes"; mkdir -p deps/bin; echo "echo good" >deps/tool; chmod +x deps/tool; ln -s ../tool deps/bin/; `
+	for name, c := range map[string]struct{ more, runs string }{
+		"plain files":       {"", "ran"},
+		"its own path":      {"pwd >deps/home", "ran ran ran"},
+		"a link to it":      {`ln -s "$PWD/README" deps/readme`, "ran ran ran"},
+		"its slot":          {": $RALPH_SLOT", "ran ran ran"},
+		"a file it has got": {"cat .env", "ran ran"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "copy = ['.env']\nsetup = ['"+install+c.more+"']", worktest.Files{".gitignore": "deps/\n"})
+			p.Write(worktest.Files{".env": "A=1\n"})
+			turn := p.Turn().Task.Workspace.Path
+			p.ShIn(turn, "echo echo patched >deps/tool; touch deps/added")
+
+			first := prepared(p, p.Tip()).Path
+			worktest.Equal(t, "what a check gets", p.ShIn(first, "deps/bin/tool; test ! -e deps/added; echo >deps/tool"), "good")
+			if strings.Contains(c.more, ".env") {
+				p.Write(worktest.Files{".env": "A=22\n"})
+			}
+			worktest.Equal(t, "what the next gets", p.ShIn(prepared(p, p.Tip()).Path, "deps/bin/tool"), "good")
+			worktest.Equal(t, "runs of setup", p.Notes(), c.runs)
+		})
+	}
+}
+
+func TestNoCopyComesFromASetupThatHadAnAgentsCache(t *testing.T) {
+	p := worktest.New(t, "cache = ['warm/']\nsetup = ['mkdir -p deps; cat warm/x >deps/x || echo good >deps/x']",
+		worktest.Files{".gitignore": "deps/\nwarm/\n"})
+	task := p.Turn().Task
+	p.ShIn(task.Workspace.Path, "mkdir warm; echo bad >warm/x")
+	worktest.Must(t, p.Workspaces.Release(t.Context(), task))
+	p.Sh("echo {} >package.json; git add package.json; git commit -qm Input")
+
+	worktest.Equal(t, "what the turn gets", p.Read(p.Turn().Task.Workspace.Path+"/deps/x"), "bad\n")
+	worktest.Equal(t, "what a check gets", p.Read(prepared(p, p.Tip()).Path+"/deps/x"), "good\n")
+}
+
+func TestAStoredSetupThatWasAlteredIsNotCopied(t *testing.T) {
+	p := worktest.New(t, "setup = ['echo good >made']", nil)
+	prepared(p, p.Tip())
+	p.ShIn(p.Env.Pool.Dir, "for f in setups/*/files/made; do test -f $f; echo altered >$f; done")
+	worktest.Equal(t, "what a check gets", p.Read(prepared(p, p.Tip()).Path+"/made"), "good\n")
+}

@@ -1,7 +1,6 @@
 package provision
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,38 +10,9 @@ import (
 	"strings"
 
 	"ralph/internal/config"
-	"ralph/internal/project"
 	"ralph/internal/text"
 	"ralph/internal/toolchain"
 )
-
-// Setup is the commands that make a workspace ready.
-type Setup struct {
-	Commands []string
-	From     []string // the files that they were detected from, if they were
-}
-
-func setupFor(env *project.Env, tree string) (s Setup) {
-	if s.Commands = env.Config.Setup; s.Commands == nil {
-		s.Commands, s.From = toolchain.DetectSetup(env.Repo.Files(tree))
-	}
-	return s
-}
-
-// digest changes with the commands and the files that they are known to read. It is "" if there are none.
-func (s Setup) digest(env *project.Env, tree string) (string, error) {
-	if len(s.Commands) == 0 {
-		return "", nil
-	}
-	files, err := env.Repo.Cmd.List(tree)
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%q", s.Commands)
-	for _, path := range toolchain.SetupInputs(s.Commands, env.Config.SetupInputs, files.Paths(), env.Repo.Files(tree)) {
-		file, _ := files.Find(path)
-		fmt.Fprintf(digest, "%q %v", path, file.Entry)
-	}
-	return fmt.Sprintf("%.8x", digest.Sum(nil)), err
-}
 
 // Survey is how the user's project differs from a bare workspace, and what ralph or they can do about that.
 type Survey struct {

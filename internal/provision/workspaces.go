@@ -34,20 +34,30 @@ type Workspaces struct {
 	Timed   Timer
 
 	env         *project.Env
+	inputs      setupInputs
 	checkEnv    func() []string
 	stopWarming func() // nil until Warm is called
 }
 
 // New returns a run's workspaces.
 func New(env *project.Env) *Workspaces {
-	return &Workspaces{Saver: Saver{env.Project, &env.Scope}, env: env, checkEnv: sync.OnceValue(toolchain.CheckEnv)}
+	ws := &Workspaces{Saver: Saver{env.Project, &env.Scope}, env: env, checkEnv: sync.OnceValue(toolchain.CheckEnv)}
+	env.Relock = ws.relock
+	return ws
 }
 
 // Open lays out the tip and the task's work in a workspace, and claims it.
 func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Workspace, err error) {
 	lease, newest, err := ws.reopen(a)
+	if err != nil {
+		return opened, err
+	}
+	// This comes first, as it may need a workspace too, and only so many are made at once.
+	merge, err := ws.env.Rebase(a.Def, newest, a.Onto)
 	if err == nil && lease == nil {
 		lease, err = ws.Acquire(ctx, a)
+	} else if err != nil && lease != nil {
+		lease.Close()
 	}
 	if err != nil {
 		return opened, err
@@ -60,10 +70,6 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 		}
 	}()
 
-	merge, err := ws.env.Rebase(a.Def, newest, a.Onto)
-	if err != nil {
-		return opened, err
-	}
 	opened = work.Workspace{Path: w.Path, Base: a.Onto, Tree: merge.Tree, Conflicts: merge.Conflicts, Shared: a.Shared}
 	layout := workspace.Layout{Commit: a.Onto}
 	if newest != nil || a.Def.Merges != "" {
@@ -188,13 +194,18 @@ func (ws *Workspaces) Preflight() error {
 	return nil
 }
 
-// Warm makes workspaces in the background, until there are so many of each role. Call it once at most.
+// Warm makes workspaces in the background, with copies of what setup made, until there are
+// so many of each role. Call it once at most.
 func (ws *Workspaces) Warm(tip string, turns, checks int) {
 	ctx, stop := context.WithCancel(context.Background())
 	var warming sync.WaitGroup
+	prepare := func(w *workspace.Workspace) {
+		lease := &Lease{Workspace: w, ws: ws, skips: skipRunning}
+		_, _ = lease.Prepare(ctx, workspace.Layout{Commit: tip})
+	}
 	warming.Go(func() {
-		ws.env.Pool.Warm(ctx, workspace.ForChecks, checks, workspace.Layout{Commit: tip})
-		ws.env.Pool.Warm(ctx, workspace.ForTurns, turns, workspace.Layout{Commit: tip})
+		ws.env.Pool.Warm(ctx, workspace.ForChecks, checks, prepare)
+		ws.env.Pool.Warm(ctx, workspace.ForTurns, turns, prepare)
 	})
 	ws.stopWarming = func() {
 		stop()

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"sync"
@@ -100,6 +102,7 @@ func startChild(spec proc.Spec, input <-chan []byte) (*child, error) {
 func (c *child) read(pipe *os.File, stderr bool) {
 	// The listener has one buffer while the other fills.
 	buf, lent := make([]byte, chunkSize), make([]byte, chunkSize)
+	var garbage collector
 	for last := false; !last; {
 		n, err := pipe.Read(buf)
 		last = err != nil
@@ -111,8 +114,23 @@ func (c *child) read(pipe *os.File, stderr bool) {
 		if n > 0 {
 			c.output <- chunk{data: buf[:n], stderr: stderr}
 			buf, lent = lent, buf
+			garbage.add(n)
 		}
 	}
+}
+
+// A collector counts output, which is garbage as soon as it is logged. A flood
+// outruns Go's own collector, so the reader stops now and then to collect.
+type collector struct{ read, limit uint64 }
+
+func (c *collector) add(n int) {
+	if c.read += uint64(n); c.read < max(1<<20, c.limit) {
+		return
+	}
+	runtime.GC()
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	c.read, c.limit = 0, live[0].Value.Uint64()/2 // a large heap costs more to collect
 }
 
 func feed(stdin *os.File, input <-chan []byte, dead <-chan struct{}) {

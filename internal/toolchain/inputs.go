@@ -111,3 +111,21 @@ func readPackage(files fs.FS, file string) (p packageFile) {
 	_ = json.Unmarshal([]byte(source), &p) // npm says what is wrong with a broken one
 	return p
 }
+
+// elsewhere matches the tools that keep an environment outside the project, under a
+// name made from its path, and the variable that tells workspaces apart.
+var elsewhere = text.Regexp(`\b(poetry|pipenv|pdm|hatch|conda|bazel|bazelisk|direnv|RALPH_SLOT)\b`)
+
+// SetsUpElsewhere reports whether setup, by its commands and the scripts that they
+// name, prepares something for each workspace that lies outside it.
+func SetsUpElsewhere(commands, paths []string, files fs.FS) bool {
+	named, _ := namedFiles(commands, paths, files)
+	for _, file := range paths {
+		if named[file] || path.Base(file) == "package.json" {
+			if data, _ := fs.ReadFile(files, file); elsewhere().Match(data) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(commands, elsewhere().MatchString)
+}

@@ -118,7 +118,7 @@ func (p *Pool) take(path string, role Role) (*Workspace, error) {
 
 // Warm makes workspaces, one after another, until the role has so many. Whoever
 // takes one that failed makes it anew, and reports the fault.
-func (p *Pool) Warm(ctx context.Context, role Role, size int, l Layout) {
+func (p *Pool) Warm(ctx context.Context, role Role, size int, prepare func(*Workspace)) {
 	for more := true; more; <-p.makers {
 		select {
 		case p.makers <- struct{}{}:
@@ -128,7 +128,7 @@ func (p *Pool) Warm(ctx context.Context, role Role, size int, l Layout) {
 		if more = ctx.Err() == nil && len(p.withRole(role)) < size; more {
 			w, err := p.takeNew(role)
 			if more = err == nil; more {
-				_ = w.Reset(ctx, l)
+				prepare(w)
 				w.Close()
 			}
 		}

@@ -27,6 +27,7 @@ import (
 	"ralph/internal/wake"
 	"ralph/internal/workspace/disk"
 	"ralph/internal/workspace/gitdir"
+	"ralph/internal/workspace/setup"
 )
 
 // Pool is a repository's set of reusable workspaces, shared by all its runs.
@@ -42,6 +43,7 @@ type Pool struct {
 	repo    *git.Repo
 	refs    RefCleaner
 	gitDirs *gitdir.Maker
+	setups  *setup.Store
 	vacancy wake.Signal
 
 	makers, resetters chan struct{} // hold a token for each workspace that is being made, or reset
@@ -66,6 +68,7 @@ func NewPool(repo *git.Repo, refs RefCleaner, stateHome string) *Pool {
 		repo: repo, refs: refs, makers: make(chan struct{}, atOnce), resetters: make(chan struct{}, atOnce),
 	}
 	p.Shared, p.gitDirs = &Shared{pool: p, repo: repo}, gitdir.NewMaker(repo, p.Dir)
+	p.setups = &setup.Store{Dir: filepath.Join(p.Dir, setupsFolder), Repo: repo}
 	return p
 }
 
@@ -202,7 +205,8 @@ func (p *Pool) RemoveShared() error {
 	if len(p.withRole(ForTurns))+len(p.withRole(ForChecks)) > 0 {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(p.Dir, mirrorsFolder)), os.RemoveAll(filepath.Join(p.Dir, "python")))
+	return errors.Join(os.RemoveAll(filepath.Join(p.Dir, mirrorsFolder)), os.RemoveAll(filepath.Join(p.Dir, "python")),
+		disk.RemoveAll(p.setups.Dir))
 }
 
 // MakePrivate closes the pool's own files to other users. A workspace's files

@@ -29,6 +29,7 @@ type Layout struct {
 
 	Setup        string   // changes when what setup would make does; "" if there is none
 	SetupIsKnown bool     // the user has said what it reads, so that is not watched
+	Sharing      *Sharing // nil if setup is to run in each workspace
 	Folders      []string // patterns of dependency and build folders, which are never work
 	Keep         []string // patterns of ignored paths that outlast a reset, whatever they hold
 }

@@ -13,12 +13,24 @@ func (w *Workspace) setupCache() setup.Cache {
 	return setup.Cache{Dir: w.dir, File: w.privateFile("made"), Made: w.Made, Copied: w.Copied, Keep: w.Keep}
 }
 
-// SetUp calls run, unless Reset has kept what it made last time. What it makes
-// is never work, and what it does to tracked files is undone.
-func (w *Workspace) SetUp(ctx context.Context, l Layout, run func() error) (setupErr error) {
-	if l.Setup == w.Setup {
-		return nil
+// SetUp calls run, unless Reset has kept what it made last time or that can be copied.
+// With a nil run, it only copies.
+func (w *Workspace) SetUp(ctx context.Context, l Layout, run func() error) (err error) {
+	here := func() error { return w.runSetup(ctx, l, run) }
+	switch {
+	case l.Setup == w.Setup:
+	case l.Sharing != nil && run != nil:
+		err = newSharedSetup(ctx, w, l).setUp(l, here)
+	case l.Sharing != nil:
+		_, err = newSharedSetup(ctx, w, l).copyIn(l)
+	case run != nil:
+		err = here()
 	}
+	return err
+}
+
+// runSetup notes what run makes, which is never work, and undoes what it does to tracked files.
+func (w *Workspace) runSetup(ctx context.Context, l Layout, run func() error) (setupErr error) {
 	reads := setup.Reads{}
 	if l.SetupIsKnown {
 		setupErr = run()

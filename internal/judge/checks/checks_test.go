@@ -145,3 +145,14 @@ func TestAPassDoesNotOutlastAChangeOfRules(t *testing.T) {
 		seen[version] = config
 	}
 }
+
+func TestATreeThatPassedIsNotCheckedAgainWithTheSameCommands(t *testing.T) {
+	p := worktest.New(t, `verify = ['echo project >>"$SIDE/notes"']`, nil)
+	j := newJudge(p)
+	for _, own := range [][]string{nil, nil, {`echo own >>"$SIDE/notes"`}} {
+		v, err := ask(p, j, own...)
+		worktest.Must(t, err)
+		worktest.Equal(t, "the decision", v.Decision, work.Pass)
+	}
+	worktest.Equal(t, "what ran", p.Notes(), "project project own")
+}

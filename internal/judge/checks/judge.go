@@ -31,6 +31,7 @@ type Judge struct {
 
 	mu      sync.Mutex
 	failed  map[[2]string]bool // by tree and command
+	passed  map[string]bool    // by passKey
 	flaky   []string
 	vouched map[string][]string // by tree, the commands that it must pass
 	answers map[string]*answer
@@ -41,6 +42,7 @@ func New(list *List, local *Local) *Judge {
 	return &Judge{
 		List: list, Local: local,
 		failed: map[[2]string]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
+		passed: map[string]bool{},
 	}
 }
 
@@ -60,7 +62,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if base, _ := j.Local.env.Repo.TreeOf(c.Onto); base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
 		j.Vouch(c.Tree, Shells(checks))
 	}
-	if len(checks) == 0 && !trial {
+	if !trial && (len(checks) == 0 || j.hasPassed(a, c.Tree, checks)) {
 		return work.SendBackIf(nil), nil
 	}
 	run, end, err := j.runner(ctx, a)
@@ -70,6 +72,9 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	defer end(&err)
 	failed, err := run(a, c.Commit, checks)
 	if err != nil || failed == nil {
+		if err == nil && ctx.Err() == nil {
+			j.notePass(a, c.Tree, checks)
+		}
 		return work.SendBackIf(nil), err
 	}
 	if failed.Denied {

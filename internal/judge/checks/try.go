@@ -13,9 +13,15 @@ import (
 func (j *Judge) Try(
 	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
 ) (failed *work.FailedCommand, err error) {
-	if tree, err := j.Local.env.Repo.TreeOf(commit); err != nil || j.isVouched(tree, checks) {
+	tree, err := j.Local.env.Repo.TreeOf(commit)
+	if err != nil || j.isVouched(tree, checks) || j.hasPassed(a, tree, checks) {
 		return nil, err
 	}
+	defer func() {
+		if failed == nil && err == nil && ctx.Err() == nil {
+			j.notePass(a, tree, checks)
+		}
+	}()
 	a.Updates = nil
 	remote := j.Remote != nil
 	if remote { // it has no file that the candidate and its base both lack

@@ -1,6 +1,6 @@
 // Package setup keeps what a project's setup commands made in a workspace, for as
 // long as their inputs stay the same and nothing has written to it. Files that have
-// been added to it since are deleted.
+// been added to it since are deleted. A store passes copies on to other workspaces.
 package setup
 
 import (
@@ -64,8 +64,13 @@ func (c Cache) Store(tree string, reads Reads) error {
 // cannot, or if setup would make others from the tree.
 func (c Cache) Reuse(repo *git.Repo, tree string) bool {
 	last := c.Last()
-	changes, err := repo.Changes(last.Tree, tree)
-	return err == nil && !slices.ContainsFunc(changes, last.Reads.affectedBy) && c.restore(last.Stamps) == nil
+	return last.holdsFor(repo, tree) && c.restore(last.Stamps) == nil
+}
+
+// holdsFor reports whether a tree differs in nothing that setup read.
+func (r Result) holdsFor(repo *git.Repo, tree string) bool {
+	changes, err := repo.Changes(r.Tree, tree)
+	return err == nil && !slices.ContainsFunc(changes, r.Reads.affectedBy)
 }
 
 // walk visits all that lies in what setup made, but for copies and what any reset keeps.

@@ -13,16 +13,23 @@ add() {
 	printf 'expect %s "%s" "%s"\n' "$1" "$3" "$4" >"tests/$1.sh"
 }
 
+# summarize writes README.md from its list. Every task that does so changes the same sentence.
+summarize() {
+	list=$(grep '^- ' README.md | sort -u)
+	names=$(echo "$list" | sed 's/^- `\([a-z]*\).*/\1/' | xargs)
+	printf '# txt\n\nText filters for the shell: %s.\n\n%s\n' "$names" "$list" >README.md
+}
+
 document() {
 	say "Listing $1 in README.md."
 	echo "- \`$1\`: $2" >>README.md
+	summarize
 }
 
 if grep -q '^<<<<<<<' README.md; then
-	say "Another task added a line to README.md in the same place."
-	grep -v -e '^<<<<<<<' -e '^|||||||' -e '^=======' -e '^>>>>>>>' README.md >README.new
-	mv README.new README.md
-	say "Kept both lines."
+	say "Another task changed the same sentence of README.md."
+	summarize
+	say "Named both functions in it."
 	exit
 fi
 

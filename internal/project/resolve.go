@@ -1,0 +1,94 @@
+package project
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"ralph/internal/git"
+	"ralph/internal/lists"
+	"ralph/internal/text"
+	"ralph/internal/toolchain"
+)
+
+// markerSize is too long to be mistaken for a heading's underline.
+const markerSize = 199
+
+// joinLists settles the conflicts that are two additions to a list, unless the
+// repository has its own rule for the file.
+func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
+	for _, file := range merge.Conflicts {
+		if err != nil || !merge.InContents(file) || !lists.MayHold(file) {
+			continue
+		}
+		ruled, ruleErr := t.repo.HasMergeRule(file)
+		conflicted, mergeErr := t.repo.Diff3(merge.Sides[file], markerSize)
+		if err = cmp.Or(ruleErr, mergeErr); err != nil || ruled || conflicted == "" {
+			continue
+		}
+		if joined, ok := lists.Join(file, conflicted, markerSize); ok {
+			merge, err = t.repo.Resolved(merge, file, []byte(joined))
+		}
+	}
+	return merge, err
+}
+
+// A Relocker runs commands on a tree's files, and returns what the given files
+// then hold, or nil if a command fails. Onto is the commit that the tree is based on.
+type Relocker func(onto, tree string, commands, files []string) ([][]byte, error)
+
+// relockOnce gives the same lock files each time that a candidate is built, so that its checks stand.
+func (e *Env) relockOnce(merge git.Merge, base, ours, theirs string) (git.Merge, error) {
+	tree, err := e.Repo.TreeOf(ours)
+	if err != nil || e.Relock == nil {
+		return merge, err
+	}
+	if known, ok := e.relocked.Load(tree + theirs); ok {
+		return known.(git.Merge), nil
+	}
+	if merge, err = e.relock(merge, base, ours, theirs); err == nil && len(merge.Conflicts) == 0 {
+		e.relocked.Store(tree+theirs, merge)
+	}
+	return merge, err
+}
+
+// relock has their tools write the lock files again, if nothing else is in conflict.
+// Base is the commit that both sides started from.
+func (e *Env) relock(merge git.Merge, base, ours, theirs string) (_ git.Merge, err error) {
+	start, commands := merge.Tree, []string{}
+	for _, file := range merge.Conflicts {
+		tool, known := toolchain.LockerOf(e.Repo.Files(merge.Tree), file)
+		if !known || !merge.InContents(file) {
+			return merge, nil
+		}
+		commands = append(commands, "cd "+text.Quote("./"+path.Dir(file))+" && { "+tool.Command+"; }")
+		data, err := e.Repo.ReadFile(merge.Tree, file)
+		if err != nil {
+			return merge, err
+		} else if tool.ReadsMarkers && git.HasMarkers(data) {
+			continue
+		}
+		// The tool starts from our side, and learns of theirs only through the manifests.
+		changes, err := e.Repo.Changes(base, theirs)
+		isManifest := func(c git.Change) bool { return path.Base(c.Path) == tool.Manifest }
+		if err != nil || !slices.ContainsFunc(changes, isManifest) {
+			return merge, err
+		}
+		if data, err = e.Repo.ReadBlob(merge.Sides[file].Ours.ID); err == nil {
+			start, err = e.Repo.ReplaceFile(start, file, data)
+		}
+		if err != nil {
+			return merge, err
+		}
+	}
+	written, err := e.Relock(ours, start, commands, merge.Conflicts)
+	if err != nil || written == nil || slices.ContainsFunc(written, git.HasMarkers) {
+		return merge, err
+	}
+	for i, file := range merge.Conflicts {
+		if merge, err = e.Repo.Resolved(merge, file, written[i]); err != nil {
+			break
+		}
+	}
+	return merge, err
+}
