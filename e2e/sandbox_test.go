@@ -52,7 +52,7 @@ func TestSandboxConfinesTurnsChecksSetupAndHooks(t *testing.T) {
 	p.ralph(0, "build", "--verify", "./try check").says("sandbox writes go only")
 
 	// The first commit-msg is the trial of the message. Setup runs again at the tick, since its script names the plan.
-	want := strings.ReplaceAll("setup* commit-msg* setup* turn* pre-commit* commit-msg* setup* check*", "*", ",workspace,temp,cache,null")
+	want := strings.ReplaceAll("setup* commit-msg* turn* pre-commit* commit-msg* setup* check*", "*", ",workspace,temp,cache,null")
 	equal(t, "writes", p.notes(), want)
 	equal(t, "what landed", words(p.sh("git log -1 --format=%s; cat T1.txt")), "Uno formatted")
 	equal(t, "leftovers", p.sh(`git status --porcelain --ignored -- . ':!.ralph'; ls -A "$TMPDIR"`), "")

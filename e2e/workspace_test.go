@@ -92,7 +92,7 @@ cache = ["warm/"]
 
 	p.ralph(0, "build", "--verify", "grep secret .env && grep secret deps/env && test -f generated && grep base f")
 
-	equal(t, "notes", p.notes(), "setup T1: conf/a.local setup T2: conf/a.local warm setup")
+	equal(t, "notes", p.notes(), "setup T1: conf/a.local T2: conf/a.local warm setup")
 	equal(t, "files", p.filesIn("main"), ".gitignore T1.txt T2.txt f go.sum")
 	equal(t, "saved secrets", p.savedCopies(".env"), "")
 }

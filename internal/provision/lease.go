@@ -82,7 +82,7 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	}
 	if err := l.Reset(ctx, layout); errors.Is(err, workspace.ErrSubmodule) {
 		return &work.Failure{Summary: workspace.ErrSubmodule.Error(), Output: err.Error()}, nil
-	} else if err != nil {
+	} else if err != nil || l.skips == skipRunning && layout.Sharing == nil {
 		return nil, err
 	}
 	if err := errors.Join(l.ws.python.Install(), l.Copy(copied)); err != nil || l.skips == skipSetup {

@@ -2,6 +2,7 @@ package provision_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -65,12 +66,13 @@ func TestALockFileIsWrittenAgainByItsTool(t *testing.T) {
 }
 
 func TestNpmMergesItsLockFile(t *testing.T) {
-	rig.Need(t, "npm")
+	tools := filepath.Dir(rig.Need(t, "npm"))
 	const manifest = "{\n\"dependencies\": {\n},\n\"name\": \"app\",\n\"version\": \"1.0.0\",\n\"devDependencies\": {\n}\n}\n"
 	p := worktest.New(t, "setup = []", worktest.Files{
 		"package.json": manifest, "package-lock.json": "{}\n",
 		"a/package.json": `{"name":"a","version":"1.0.0"}`, "b/package.json": `{"name":"b","version":"1.0.0"}`,
 	})
+	t.Setenv("PATH", os.Getenv("PATH")+":"+tools)
 	t.Setenv("npm_config_offline", "true")
 	add := func(line, name string) string {
 		return `awk '{ print } NR == ` + line + ` { print "\"` + name + `\": \"file:` + name + `\"" }' package.json >x; mv x package.json
