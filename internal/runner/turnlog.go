@@ -67,6 +67,7 @@ func (l *turnLog) event(e agent.Event) {
 	l.held = append(l.held, entry)
 	for l.heldSize += entry.size(); l.heldSize > turnLogTail; l.held = l.held[1:] {
 		l.heldSize -= l.held[0].size()
+		l.held[0] = Entry{} // or the array would keep its text
 		l.dropped++
 	}
 }
