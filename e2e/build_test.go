@@ -96,7 +96,7 @@ func TestAFailedTaskBlocksOnlyItsDependents(t *testing.T) {
 	p := newProject(t, planOf("T1: Doomed | verify: echo no good; false", "T2: After", "T3: Later", "T4: Apart | needs: none"))
 	p.agent(writeOwnFile + `; echo "All tests pass."`)
 
-	p.ralph(1, "build", "--verify", "true", "--max-attempts", "2").says("no good", "ralph task retry T1")
+	p.ralph(1, "build", "--verify", "true", "--max-attempts", "2").says("no good", "Needs you: T1 Next: ralph review")
 
 	equal(t, "standings", p.standings(), "T1=failed T2=blocked/dependency/upstream T3=blocked/dependency/upstream T4=done")
 	equal(t, "commits", p.subjects("main"), "Start, Apart")

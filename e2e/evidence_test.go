@@ -153,7 +153,7 @@ func TestGivingUpKeepsTheWorkForTheNextTurn(t *testing.T) {
 	t.Parallel()
 	p := newShop(t, scriptedConfig, planOf("T1: Mean")["PLAN.md"])
 	p.agent(`if [ $RALPH_ATTEMPT = 1 ]; then ` + testMean + `echo 'incomplete: no data' >"$RALPH_OUTBOX"; else ` + addMean + `fi`)
-	p.ralph(3, "build").says("the agent gave up, and its work is kept: no data", "ralph task retry T1")
+	p.ralph(3, "build").says("the agent gave up, and its work is kept: no data", "ralph tell T1 ADVICE")
 	p.ralph(3, "build")
 
 	p.ralph(0, "task", "retry", "T1", "-m", "Use the sample")

@@ -83,7 +83,7 @@ func TestAnAgentOperatesABuildOverMCP(t *testing.T) {
 	t.Parallel()
 	p := newDelegating(t, ownFileCheck, "- [ ] T1: One\n")
 	c := p.connectMCP()
-	equal(t, "the tools", c.tools(), "add_task answer_request diff next_request set_mode start_build status")
+	equal(t, "the tools", c.tools(), "add_task answer_request diff next_request set_mode start_build status tell")
 	equal(t, "the new task", decoded[task](t, c.call("add_task", toolArgs{"title": "Two", "needs": []string{}})).ID, "T2")
 	equal(t, "running before the build", c.next().Running, false)
 

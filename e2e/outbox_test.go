@@ -10,7 +10,7 @@ func TestAQuestionKeepsTheWorkAndSpendsNoAttempt(t *testing.T) {
 *) echo first >work; echo "question: Which database?" >>"$RALPH_OUTBOX";;
 esac`)
 
-	p.ralph(3, "build").says("Which database?", "ralph task retry T1 -m")
+	p.ralph(3, "build").says("Which database?", "ralph tell T1 ANSWER")
 	p.ralph(3, "build")
 
 	asking := p.task("T1")

@@ -57,7 +57,7 @@ func TestReportEscapesWhatOthersWrote(t *testing.T) {
 - **T2** Ask
   ''''
   the agent asks: ''' or <i>?
-  Next: ralph task retry T2 -m ANSWER
+  Next: ralph tell T2 ANSWER
   ''''
 
 ## Done

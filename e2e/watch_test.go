@@ -112,7 +112,7 @@ func TestWhatWatchSetsGoingNeedsNoBuildAndOutlivesIt(t *testing.T) {
 	term.Press("n")
 	term.WaitFor(`the agent asks: Which database\?(?s:.*)R answer`)
 	term.Type("RPostgres\r")
-	term.WaitFor(`T2 will be tried again. Next: ralph build`)
+	term.WaitFor(`T2 will be tried again. No build is running`)
 
 	build := p.start("build")
 	p.held("killed")

@@ -22,6 +22,8 @@ import (
 type buildOptions struct {
 	project.Flags
 	dryRun, wait, detach, pushWork bool
+	goal                           string
+	yes                            bool
 	prompt                         string // a file: run the classic loop, and no plan
 	look                           launch.Look
 }
@@ -30,15 +32,18 @@ func buildCmd(inv *command.Invocation) *cobra.Command {
 	var opts buildOptions
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "build [PLAN]",
-		Short: "Work through a plan, landing one verified commit for each task",
+		Short: "Build a goal or a plan, one verified commit for each task",
 		Long: `Work through a plan. Each ready task goes to a fresh agent in its own workspace.
 ralph runs the checks itself, and lands the work only if they pass.
+
+With --goal, an agent first writes the plan, and you are asked before it is built.
 
 On a terminal it shows the dashboard of "ralph watch"; --plain gives lines.
 
 The first Ctrl-C lets running turns finish; the second ends them at once. The
 work is kept either way, and the same command carries on.`,
-		Example: `  ralph build
+		Example: `  ralph build --goal "Add a login page"
+  ralph build
   ralph build --dry-run
   ralph build --issues ralph --follow
   ralph build docs/login.md --branch login --verify 'make test' -j 4`,
@@ -76,12 +81,17 @@ work is kept either way, and the same command carries on.`,
 		if err != nil {
 			return err
 		}
+		if flags.Changed("goal") {
+			return buildGoal(cmd.Context(), inv, file, opts)
+		}
 		return runBuild(cmd.Context(), inv, file, opts)
 	}
 	return cmd
 }
 
 func (opts *buildOptions) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&opts.goal, "goal", "", "have an agent write a plan for `TEXT` first; - reads stdin")
+	flags.BoolVarP(&opts.yes, "yes", "y", false, "with --goal, build the plan without asking")
 	flags.StringArray("verify", nil, "a check that all work must pass: a shell `CMD` (repeatable)")
 	flags.BoolVar(&opts.NoVerify, "no-verify", false, "run none of the project's checks; a task's own still apply")
 	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
@@ -111,6 +121,11 @@ func (opts *buildOptions) check(flags *pflag.FlagSet, args []string) error {
 	loops := flags.Changed("prompt")
 	aboutPlan := len(args) > 0 || opts.Only != "" || opts.Independent || opts.Reading != project.Reading{}
 	switch issues := flags.Changed("issues"); {
+	case opts.yes && !flags.Changed("goal"):
+		return exit.Usagef("--yes agrees to the plan of a goal, so it needs --goal TEXT")
+	case flags.Changed("goal") && (issues || loops || opts.dryRun || opts.Tag != "" || flags.Changed("milestone")):
+		return exit.Usagef("--goal writes a new plan, so it goes with no --issues, --prompt, --milestone, --tag or " +
+			"--dry-run; without --yes, you see the plan before it is built")
 	case issues && strings.TrimSpace(opts.Label) == "":
 		return exit.Usagef("--issues takes a label, as in: ralph build --issues ralph")
 	case issues && (aboutPlan || loops || opts.pushWork || flags.Changed("branch") || flags.Changed("milestone")):

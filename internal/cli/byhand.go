@@ -147,23 +147,27 @@ Approval never skips the checks. Work that then changes, by a turn, an edit or a
 commit hook, needs a new approval.`,
 	})
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
-		return drive(ctx, inv, view, core.Approve{On: core.On{Task: task}, Seen: seen}, func(t work.Task) error {
-			switch {
-			case t.Mark != work.Open:
-				return nil
-			case t.Hold() != nil:
-				return exit.Silently(exit.Waiting)
-			case t.Failure != nil:
-				return failure(t, "did not land")
-			case t.Judged() == "":
-				return core.NothingToApprove(t.ID)
-			case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
-				return exit.With(exit.Waiting, fmt.Errorf("ralph found something in %s that you had not been shown; "+
-					"to land it all the same, approve it again", t.ID))
-			}
-			return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval; "+
-				"see: ralph diff %[1]s", t.ID))
-		})
+		return approve(ctx, inv, view, task, seen)
+	})
+}
+
+func approve(ctx context.Context, inv *command.Invocation, view *status.View, task string, seen core.Seen) error {
+	return drive(ctx, inv, view, core.Approve{On: core.On{Task: task}, Seen: seen}, func(t work.Task) error {
+		switch {
+		case t.Mark != work.Open:
+			return nil
+		case t.Hold() != nil:
+			return exit.Silently(exit.Waiting)
+		case t.Failure != nil:
+			return failure(t, "did not land")
+		case t.Judged() == "":
+			return core.NothingToApprove(t.ID)
+		case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
+			return exit.With(exit.Waiting, fmt.Errorf("ralph found something in %s that you had not been shown; "+
+				"to land it all the same, approve it again", t.ID))
+		}
+		return exit.With(exit.Waiting, fmt.Errorf("%s changed before it could land, so it needs a new approval; "+
+			"see: ralph diff %[1]s", t.ID))
 	})
 }
 

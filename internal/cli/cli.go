@@ -29,7 +29,7 @@ func Main(args []string) int {
 		debug.SetGCPercent(200)
 	}
 	pane.Unshim()
-	inv := &command.Invocation{Out: render.NewStream(os.Stdout), Err: render.NewStream(os.Stderr)}
+	inv := &command.Invocation{Args: args, Out: render.NewStream(os.Stdout), Err: render.NewStream(os.Stderr)}
 	inv.Began = project.BecomeDetached()
 	root := rootCmd(inv)
 	root.SetArgs(args)
@@ -74,10 +74,11 @@ func Commands() *cobra.Command { return rootCmd(new(command.Invocation)) }
 func rootCmd(inv *command.Invocation) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
-	root.Example = `  ralph            talk to the agent, and approve each change
-  ralph demo       watch a sample build; needs no agent
-  ralph init       set up this repository
-  ralph build      work through PLAN.md`
+	root.Example = `  ralph build --goal "Add a login page"   plan it, then build it
+  ralph status                            what happened, and what needs you
+  ralph review                            decide on all that waits
+  ralph tell T2 "Use bcrypt"              answer, correct or steer a task
+  ralph demo                              watch a sample build; needs no agent`
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !inv.AtTerminal() {
 			return exit.Usagef("with no command, ralph is a conversation and needs a terminal.\n" +
@@ -100,10 +101,11 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	section("Work", replCmd, plancmd.Plan, buildCmd, doCmd, jobsCmd, plancmd.Calibrate, taskCmd)
-	section("Step in", runCmd, turnCmd, attachCmd, verifyCmd, approveCmd, rejectCmd, undoCmd)
+	section("Every day", buildCmd, statusCmd, reviewCmd, tellCmd)
+	section("Other ways to work", replCmd, plancmd.Plan, doCmd, jobsCmd, plancmd.Calibrate)
+	section("One step by hand", approveCmd, rejectCmd, taskCmd, turnCmd, verifyCmd, attachCmd, undoCmd, runCmd)
 	section("Delegate", delegateCmd, bridgeCmd, mcpCmd)
-	section("Look", statusCmd, watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd, auditCmd)
+	section("Look", watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd, auditCmd)
 	section("Set up", demoCmd, initCmd, doctorCmd, trustCmd, cleanCmd, versionCmd)
 	checkArgs(root)
 	return root

@@ -84,7 +84,7 @@ func printRequests(out *render.Stream, top string, found status.Requests) {
 		out.Printf("No request is open, and nothing is running that could make one.\n")
 		if found.Status != nil {
 			out.Printf("\n")
-			overview.Overview{Status: *found.Status}.Print(out)
+			overview.Overview{Status: *found.Status, ForOperator: true}.Print(out)
 		}
 		return
 	}

@@ -69,7 +69,7 @@ func initCmd(inv *command.Invocation) *cobra.Command {
 		}
 		printFindings(inv.Out, findings)
 		if healthy(findings) {
-			inv.Out.Printf("\nNext: ralph task add \"What to do\", then: ralph build\n")
+			inv.Out.Printf("\nNext: %s\n", status.GoalCommand)
 		} else {
 			inv.Out.Printf("\nNext: mend what is marked FAIL, then: ralph doctor\n")
 		}

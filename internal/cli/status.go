@@ -33,7 +33,7 @@ func onPlan(inv *command.Invocation, cmd *cobra.Command, run planAction) *cobra.
 }
 
 func statusCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(&cobra.Command{Use: "status [PLAN]", Short: "Show how each task and milestone stands"})
+	cmd := inv.WithJSON(&cobra.Command{Use: "status [PLAN]", Short: "Show what happened, and what needs you"})
 	return onPlan(inv, cmd, func(view *status.View, file string) error {
 		s, err := overview.Of(view, file == "")
 		return reply(inv, s, err, func() {

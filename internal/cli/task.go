@@ -49,6 +49,9 @@ func taskAddCmd(inv *command.Invocation) *cobra.Command {
 			return err
 		}
 		view = view.As(project.Reading{By: project.ByTask}) // by section, the new task is only a step
+		if !inv.JSON && !view.Running() {
+			defer inv.Err.Hang("", "No build is running, so it waits. Next: "+view.Resume())
+		}
 		return acknowledge(inv, view, id, "Added "+id+" to "+view.Path+".")
 	})
 }

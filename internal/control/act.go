@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/project"
 	"ralph/internal/status"
+	"ralph/internal/work"
 )
 
 // Action is something that a person asks for.
@@ -24,9 +24,6 @@ type Action struct {
 	core.Seen
 	Releases []string `json:"releases,omitzero"` // likewise, unless nil: the tasks that a switch to auto lets land
 }
-
-// longestTurnText is what fits in one argument of a command.
-const longestTurnText = 100 << 10
 
 // Act returns once an action is accepted, with words that confirm it, or refused.
 // What it sets going is another process's work, and outlives this one.
@@ -52,15 +49,11 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 		err := c.setGoing(ctx, core.Approve{On: on, Seen: a.Seen}, "approve --work "+a.Work, a.Task)
 		return a.Task + " is approved, and lands if it passes its checks.", err
 	case status.SendTurn:
-		switch text := strings.ReplaceAll(a.Text, "\x00", ""); {
-		case strings.TrimSpace(text) == "" || text == "-":
-			return "", errors.New("the message is empty")
-		case len(text) > longestTurnText:
-			return "", errors.New("the message is over 100 KB; put it in a file, and tell the agent where that is")
-		default:
-			err := c.setGoing(ctx, core.Send{On: on, Text: text}, "turn send", a.Task, text)
-			return a.Task + " gets a turn with your message.", err
+		text, err := checkMessage(a.Text)
+		if err == nil {
+			err = c.setGoing(ctx, core.Send{On: on, Text: text}, "turn send", a.Task, text)
 		}
+		return a.Task + " gets a turn with your message.", err
 	case status.Reject:
 		err := c.Tell(ctx, core.Reject{On: on, Seen: a.Seen, Feedback: a.Text})
 		return c.sentBack(a.Task, "goes back to its agent.", err)
@@ -125,21 +118,27 @@ func (c Control) DescribeStop(running bool) string {
 	return "No build of " + c.Path + " is running."
 }
 
+// NoBuild starts the words that say that what was asked waits for a build.
+const NoBuild = " No build is running"
+
 // sentBack confirms that a task is due another turn, and says what will start it.
 func (c Control) sentBack(id, words string, refusal error) (string, error) {
 	if refusal != nil {
 		return "", refusal
 	}
-	task, err := c.Task(id)
-	switch {
-	case err != nil:
+	now, t, err := c.Find(id)
+	if err != nil {
 		return "", err
+	}
+	switch task := status.OfTask(now.State, t); {
 	case task.Blocked != nil && task.Next != "":
 		words += " It is " + task.Label() + ". Next: " + task.Next
 	case c.IsJob():
 		words += " Watch it: ralph logs " + id + " -f"
 	case !c.Running():
-		words += " Next: " + c.Resume()
+		words += NoBuild + ", so it waits. Next: " + c.Resume()
+	case t.Mark == work.Open && !t.Occupied && !now.Schedules(t) && c.Kind() != project.IssueKind:
+		words += " What is running now will not start it, so it waits. Next: " + c.Resume()
 	}
 	return id + " " + words, nil
 }

@@ -37,7 +37,7 @@ func (c Control) Tell(ctx context.Context, intent core.Intent) error {
 		return err
 	}
 	switch intent.(type) {
-	case core.Retry, core.Reject:
+	case core.Retry, core.Reject, core.Note:
 		return c.carryOn()
 	}
 	return nil

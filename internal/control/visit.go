@@ -57,6 +57,17 @@ func (c Control) handBack(ctx context.Context, id string) error {
 	return err
 }
 
+// Visit lends a person the task's workspace for as long as use takes, and then saves their edits.
+func (c Control) Visit(ctx context.Context, id string, use func(dir string) error) error {
+	t, release, err := c.reserve(ctx, id)
+	if err != nil {
+		return err
+	}
+	err = use(t.Workspace.Path)
+	release()
+	return errors.Join(err, c.handBack(ctx, id))
+}
+
 // Attach puts the terminal on a task's pane: with no id, that of a running task.
 // It returns the task's id once the person has left, or "" if it has only
 // switched their tmux client there.

@@ -38,7 +38,7 @@ var stored = map[string]Event{
 	"Reread": Reread{}, "SetMode": SetMode{}, "Retry": Retry{}, "Send": Send{}, "Verify": Verify{},
 	"Approve": Approve{}, "Reject": Reject{}, "Undo": Undo{}, "Redo": Redo{}, "Received": Received{},
 	"Visit": Visit{}, "Presence": Presence{}, "Talked": Talked{}, "Discard": Discard{}, "Forget": Forget{}, "Said": Said{},
-	"Choose": Choose{},
+	"Choose": Choose{}, "Note": Note{},
 }
 
 var storedNames = func() map[reflect.Type]string {

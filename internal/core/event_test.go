@@ -93,6 +93,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage},
 		"Discard":  {Discard{}, "remark task"},
 		"Choose":   {Choose{}, "task " + changes},
+		"Note":     {Note{}, "over question task text work"},
 		"Forget":   {Forget{}, "task"},
 		"Said":     {Said{}, "prompt text"},
 	}

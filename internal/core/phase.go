@@ -47,16 +47,20 @@ func sendBack(t task, message string) {
 }
 
 // remarksKept bounds how many of a person's messages later turns are told of.
-const remarksKept = 10
+const remarksKept = 100
 
 // fileMessage keeps a message that an agent has had. Later turns may be other
 // conversations, and must not ask again.
 func fileMessage(t task) {
 	if remark := t.Remark(); remark != "" {
-		t.Remarks = append(slices.Clone(t.Remarks[max(0, len(t.Remarks)-remarksKept+1):]), remark)
+		keepRemark(t, remark)
 	}
 	setOwed(t, "", t.Writing().Sent)
 	t.Question = ""
+}
+
+func keepRemark(t task, remark string) {
+	t.Remarks = append(slices.Clone(t.Remarks[max(0, len(t.Remarks)-remarksKept+1):]), remark)
 }
 
 // setStill says what keeps a task from its active phase, if anything does.

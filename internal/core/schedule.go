@@ -153,7 +153,7 @@ func (s *State) Unwanted() (ids []string) {
 	for t := range s.ranking().all(active) {
 		switch t.Doing() {
 		case work.StepOpen, work.StepTurn, work.StepAmend, work.StepRead:
-			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) {
+			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) || t.Unheard != "" && s.Steerable(t.Task) {
 				ids = append(ids, t.ID)
 			}
 		case work.StepTest:

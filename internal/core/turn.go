@@ -8,6 +8,7 @@ import (
 )
 
 func beginTurn(t task) {
+	passOnUnheard(t)
 	t.s.Run.Turns++
 	t.Attempts++
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}

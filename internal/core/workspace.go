@@ -79,6 +79,7 @@ func (e Collected) apply(s *State) {
 // concludeTurn decides what follows a turn, now that its work is known.
 func concludeTurn(t task, changed bool) {
 	switch turn, conflicts := t.Turn, t.Workspace.Conflicts; {
+	case passOnUnheard(t):
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
 		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})

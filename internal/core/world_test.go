@@ -578,7 +578,7 @@ func (w *world) interfere() {
 	on := On{w.plan[w.rand.IntN(len(w.plan))].ID}
 	intents := []Intent{
 		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{On: on, Message: "so"}, Send{on, "go"}, Verify{on}, w.approval(on),
-		Reject{On: on}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
+		Reject{On: on}, Note{On: on, Text: "mind"}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
 	}
 	switch luck := w.rand.IntN(100); {
 	case luck < 15:

@@ -44,6 +44,8 @@ func Serve(ctx context.Context, p *status.Reader, version string, allowApprove b
 	add(tools, acts("set_mode", "Switch the scheduler off (interactive: nothing starts or lands by itself) "+
 		"or on (auto)."), s.setMode)
 	add(tools, acts("add_task", "Append a task to the plan. A running build picks it up."), s.addTask)
+	add(tools, acts("tell", "Give a task words, whatever its state: an answer, feedback, a hint, a note or a "+
+		"follow-up. The result says which it was, and whether it waits for start_build."), s.tell)
 	if allowApprove {
 		add(tools, acts("approve", "Check the work of a task that waits for approval, and land it."), s.approve)
 	}

@@ -78,15 +78,9 @@ type modeInput struct {
 }
 
 func (s *server) setMode(ctx context.Context, in modeInput) (any, error) {
-	if in.Mode != core.Interactive && in.Mode != core.Auto {
-		return nil, fmt.Errorf("there is no mode %q; it is interactive or auto", in.Mode)
-	}
 	view, err := s.project.Plan(s.file(in.onPlan))
 	if err == nil {
-		_, err = view.Status() // a mistyped plan must not seem to be switched
-	}
-	if err == nil {
-		err = control.Of(view).Tell(ctx, core.SetMode{Mode: in.Mode})
+		_, err = control.Of(view).Act(ctx, control.Action{Verb: status.SetMode, Mode: in.Mode})
 	}
 	if err != nil {
 		return nil, err
@@ -140,4 +134,28 @@ func (s *server) approve(ctx context.Context, in approvalInput) (any, error) {
 		return nil, fmt.Errorf("%s did not land: %s", in.Task, driven.Task.Reason)
 	}
 	return driven.Task, driven.Push
+}
+
+type tellInput struct {
+	onTask
+	Text     string `json:"text"`
+	Work     string `json:"work,omitempty" jsonschema:"the work that diff or status gave; any other version is refused"`
+	Question string `json:"question_id,omitempty" jsonschema:"the question that status gave; any other is refused"`
+}
+
+func (s *server) tell(ctx context.Context, in tellInput) (any, error) {
+	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
+	if err != nil {
+		return nil, err
+	}
+	task, err := view.Task(in.Task)
+	if err != nil {
+		return nil, err
+	}
+	seen := core.Seen{Work: in.Work, Question: in.Question}
+	held := task.Blocked != nil && *task.Blocked == core.ByApproval
+	if read, ok := s.read.Load(readKey{string(view.Scope), in.Task}); ok && held && in.Work == "" {
+		seen.Work = read.(string)
+	}
+	return control.Say(ctx, view, control.Action{Task: in.Task, Text: in.Text, Seen: seen})
 }

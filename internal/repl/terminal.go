@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"ralph/internal/render"
+	"ralph/internal/talk"
 )
 
 // terminal is a console with a line editor at its foot. All else scrolls by
@@ -99,7 +100,7 @@ func pager() *exec.Cmd {
 		}
 		setting = "less -R"
 	}
-	cmd := userProgram(setting)
+	cmd := talk.UserProgram(setting)
 	if os.Getenv("LESS") == "" {
 		cmd.Env = append(os.Environ(), "LESS=-FRXK -Ps?e(END):Space for more., q to go on")
 	}

@@ -1,18 +1,17 @@
 package repl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"ralph/internal/chat"
 	"ralph/internal/render"
+	"ralph/internal/talk"
 	"ralph/internal/text"
 )
 
@@ -142,18 +141,10 @@ func (u *ui) show(title string, c change, draw func(*render.Stream, string) erro
 // edit runs the user's editor on files, in a folder.
 func (u *ui) edit(dir string, files ...string) error {
 	return u.console.lend(func(keyboard *os.File) error {
-		setting := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-		if setting == "" && keyboard == nil {
+		if talk.Editor() == "" && keyboard == nil {
 			return errors.New("there is no terminal to edit in; set EDITOR to a program that needs none")
 		}
-		cmd := userProgram(cmp.Or(setting, "vi"), files...)
-		if cmd.Dir = dir; keyboard != nil {
-			cmd.Stdin = keyboard
-		}
-		if err := cmd.Run(); err != nil {
-			return fmt.Errorf("the editor (%s) failed: %w", cmp.Or(setting, "vi"), err)
-		}
-		return nil
+		return talk.Edit(keyboard, dir, files...)
 	})
 }
 
@@ -173,11 +164,4 @@ func (u *ui) editText(checkout, name, words string) (string, error) {
 	}
 	edited, err := os.ReadFile(file)
 	return string(edited), err
-}
-
-// userProgram prepares a setting such as $EDITOR, which may hold arguments.
-func userProgram(setting string, args ...string) *exec.Cmd {
-	cmd := exec.Command("sh", append([]string{"-c", setting + ` "$@"`, setting}, args...)...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	return cmd
 }

@@ -27,17 +27,17 @@ func resumeCommand(state *core.State) string {
 
 // explain says why a task stands as it does, and what to type to move it on.
 func explain(state *core.State, t *work.Task, standing core.Standing) (reason, next string) {
-	retry := RetryCommand(t.ID)
+	retry, tell := RetryCommand(t.ID), "ralph tell "+t.ID
 	switch standing.Cause {
 	case core.Upstream:
 		return "needs " + strings.Join(state.Unmet(t), ", "), ""
 	case work.Question:
-		return "the agent asks: " + t.Hold().Reason, retry + " -m ANSWER"
+		return "the agent asks: " + t.Hold().Reason, tell + " ANSWER"
 	case work.Incomplete:
 		if reason = "the agent gave up"; t.Work != nil {
 			reason += ", and its work is kept"
 		}
-		return reason + ": " + t.Hold().Reason, retry + " -m ADVICE"
+		return reason + ": " + t.Hold().Reason, tell + " ADVICE"
 	case work.InCheckout:
 		return "passed its checks but cannot land: " + t.Hold().Reason, resumeCommand(state)
 	case work.InSubmodule:
@@ -74,7 +74,7 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	case t.Failure == nil:
 		return "its attempts are used up", retry
 	case t.Failed():
-		return DescribeFailure(t.Failure), retry
+		return DescribeFailure(t.Failure), tell + " HINT"
 	}
 	return "last attempt: " + DescribeFailure(t.Failure), ""
 }
@@ -120,7 +120,7 @@ func explainGate(t *work.Task, blocker core.Blocker) (reason, next string) {
 	case t.Failure != nil:
 		return "last attempt: " + DescribeFailure(t.Failure), send
 	case blocker == core.ByMode:
-		return "nothing starts by itself in interactive mode", "ralph run mode auto"
+		return "nothing starts by itself in interactive mode", autoCommand
 	}
 	return "waits for you to start it", send
 }

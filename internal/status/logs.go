@@ -55,6 +55,7 @@ func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEn
 		}
 		for _, r := range records {
 			seq = r.Seq
+			showTold(r, show)
 			if err := v.Play(ctx, r, follow, show); err != nil {
 				return err
 			}
@@ -68,6 +69,26 @@ func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEn
 		if err := wake.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
+	}
+}
+
+// showTold shows the words that an event has from a person, if any.
+func showTold(r journal.Record, show func(LogEntry)) {
+	var words string
+	switch e := r.Event.(type) {
+	case core.Note:
+		words = e.Text
+	case core.Send:
+		words = e.Text
+	case core.Retry:
+		words = e.Message
+	case core.Reject:
+		words = e.Feedback
+	}
+	if words != "" {
+		entry := Notice(core.TaskOf(r.Event) + " was told: " + words)
+		entry.Time = r.Time
+		show(entry)
 	}
 }
 
@@ -140,6 +161,7 @@ func (v *View) Tail(ctx context.Context, id string, show func(LogEntry)) error {
 		}
 		for _, r := range records {
 			var err error
+			showTold(r, show)
 			if e, ok := r.Event.(core.Began); ok && e.ID != "" && e.Kind != work.StepTurn && e.Kind != work.StepRead {
 				err = tailCommand(ctx, v, r, e, show)
 			} else {

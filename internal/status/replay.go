@@ -226,6 +226,8 @@ func decision(event core.Event, t *work.Task) string {
 		return e.Task + " was rejected. " + e.Feedback
 	case core.Send:
 		return e.Task + " was sent a message: " + e.Text
+	case core.Note:
+		return e.Task + " was told: " + e.Text
 	case core.Undo:
 		return e.Task + " is to be undone."
 	case core.Redo:

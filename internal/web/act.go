@@ -44,8 +44,9 @@ func (id *shownID) UnmarshalJSON(data []byte) error {
 
 // receipt says that an order was accepted.
 type receipt struct {
-	ID      string `json:"id,omitempty"` // of the task or job
-	Message string `json:"message"`
+	ID      string         `json:"id,omitempty"` // of the task or job
+	Message string         `json:"message"`
+	Effect  control.Effect `json:"effect,omitempty"` // of tell
 }
 
 // action reads an order, and sees it through even if the client leaves.
@@ -95,25 +96,33 @@ func (s *Server) onPlan(verb status.Verb) route {
 	})
 }
 
+// tell is the action that every task takes.
+const tell status.Verb = "tell"
+
 func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt, error) {
 	verb := status.Verb(r.PathValue("action"))
-	if !slices.Contains([]status.Verb{status.Approve, status.Reject, status.SendTurn, status.Retry}, verb) {
-		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use approve, reject, turn or retry", verb))
+	if !slices.Contains([]status.Verb{status.Approve, status.Reject, status.SendTurn, status.Retry, tell}, verb) {
+		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use tell, approve, reject, turn or retry", verb))
 	}
 	view, id, err := s.viewOf(r)
 	if view != nil { // another plan may well lack the task
 		err = cmp.Or(control.Of(view).ConfirmPlan(o.Plan), err)
 	}
-	if err == nil && verb == status.SendTurn {
+	if err == nil && (verb == status.SendTurn || verb == tell) {
 		err = o.needsText()
 	}
 	if err != nil {
 		return receipt{}, err
 	}
-	words, err := control.Of(view).Act(ctx, control.Action{
+	asked := control.Action{
 		Verb: verb, Task: id, Text: o.Text, Seen: core.Seen{Work: string(o.Work), Question: string(o.Question)},
-	})
-	return receipt{id, words}, err
+	}
+	if verb == tell {
+		told, err := control.Say(ctx, view, asked)
+		return receipt{told.ID, told.Message, told.Effect}, err
+	}
+	words, err := control.Of(view).Act(ctx, asked)
+	return receipt{ID: id, Message: words}, err
 }
 
 func (s *Server) startJob(_ context.Context, _ *http.Request, o order) (receipt, error) {
@@ -121,7 +130,7 @@ func (s *Server) startJob(_ context.Context, _ *http.Request, o order) (receipt,
 		return receipt{}, err
 	}
 	id, err := app.StartJob(s.project.Project, o.Text, nil)
-	return receipt{id, id + " has started."}, err
+	return receipt{ID: id, Message: id + " has started."}, err
 }
 
 func (s *Server) cancelJob(ctx context.Context, r *http.Request, _ order) (receipt, error) {
@@ -129,5 +138,6 @@ func (s *Server) cancelJob(ctx context.Context, r *http.Request, _ order) (recei
 	if err != nil {
 		return receipt{}, notFound(err)
 	}
-	return receipt{job.ID, job.ID + " is cancelled. Any work is kept."}, control.CancelJob(ctx, s.project, job.ID)
+	words := job.ID + " is cancelled. Any work is kept."
+	return receipt{ID: job.ID, Message: words}, control.CancelJob(ctx, s.project, job.ID)
 }

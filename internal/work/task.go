@@ -35,6 +35,7 @@ type Progress struct {
 	Question string   `json:"question,omitempty"` // its agent's
 	GaveUp   string   `json:"gave_up,omitempty"`  // why its agent did, until a later turn has finished
 	Remarks  []string `json:"remarks,omitempty"`  // what people have told earlier turns
+	Unheard  string   `json:"unheard,omitempty"`  // what they have said since the latest began
 
 	Work      *Work      `json:"work,omitempty"`      // nil while nothing is changed
 	WorkTree  string     `json:"work_tree,omitempty"` // the work's, if it came from the workspace

@@ -112,7 +112,7 @@ func CompleteFirst(values func() []cobra.Completion) cobra.CompletionFunc {
 	}
 }
 
-var notRepeated = []string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory"}
+var notRepeated = []string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory", "goal", "yes"}
 
 // SameCommand is a command line to suggest again: less its mode and what applied
 // to this run alone, and right from any folder of the checkout.

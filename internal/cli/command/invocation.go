@@ -24,7 +24,8 @@ type Invocation struct {
 	Signals  exit.Signals
 	Project  *status.Reader // nil until Open
 
-	Dir      string // -C
+	Args     []string // the command line, to run again in the background
+	Dir      string   // -C
 	JSON     bool
 	Headless bool
 	Reading  project.Reading // --by and --tag

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -99,6 +100,9 @@ func (s *Signals) CatchAny(ctx context.Context) (context.Context, context.Cancel
 	}()
 	return ctx, cancel
 }
+
+// Release ends every Catch, for a command that goes on after a run.
+func (s *Signals) Release() { signal.Reset(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }
 
 // Lend says whether another program has the terminal, so that a Ctrl-C is meant for it.
 func (s *Signals) Lend(lent bool) { s.lent.Store(lent) }

@@ -16,7 +16,7 @@ import (
 
 // DetachBuild runs the same build again, in the background.
 func DetachBuild(inv *command.Invocation, terms app.Terms) error {
-	build, err := inv.Project.Detach(os.Args[1:]...)
+	build, err := inv.Project.Detach(inv.Args...)
 	if err != nil {
 		return failedToDetach(err)
 	}
@@ -91,7 +91,7 @@ func meetOperator(inv *command.Invocation, run *app.Run, title string) (err erro
 		inv.Stdio = true
 		run.UseStdio(delegate.NewStdio(os.Stdin, inv.Out, inv.Warn))
 	case HandsOff(inv, run.Terms):
-		return HandOff(inv, title, os.Args[1:]...)
+		return HandOff(inv, title, inv.Args...)
 	case run.Detected() && !run.Wait:
 		// Planning commits its files, and calibration adds its tasks, after the run.
 		inv.Attendance, err = run.Attend()

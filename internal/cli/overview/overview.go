@@ -22,14 +22,21 @@ import (
 type Overview struct {
 	status.Status
 	Hierarchy *hierarchyStatus `json:"hierarchy,omitempty"`
+	// ForOperator suggests commands that need no terminal.
+	ForOperator bool `json:"-"`
+
+	jobs []status.TaskStatus // that need a person
 }
 
 // Of reads a plan's status and, if asked, the hierarchy's. With a hierarchy, the plan need not exist yet.
 func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 	if withHierarchy {
 		s.Hierarchy = statusOfHierarchy(view.Reader)
+		if s.jobs, err = view.WaitingJobs(); err != nil {
+			return s, err
+		}
 	}
-	if s.Status, err = view.Status(); err == nil || s.Hierarchy == nil {
+	if s.Status, err = view.Status(); err == nil || s.Hierarchy == nil && s.jobs == nil {
 		return s, err
 	}
 	if _, missing := fs.Stat(os.DirFS(view.Repo.Checkout), view.Path); !errors.Is(missing, fs.ErrNotExist) {
@@ -41,7 +48,12 @@ func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 
 // Print draws the overview, and says what to type next.
 func (s Overview) Print(out *render.Stream) {
-	next := nextForPlan(s.Status)
+	next := s.Next()
+	if s.ForOperator {
+		next = s.NextStep()
+	} else if s.jobs != nil {
+		next = status.ReviewCommand
+	}
 	if s.Hierarchy != nil {
 		printHierarchy(out, s.Hierarchy)
 		if next == "" && !s.Running {
@@ -54,8 +66,18 @@ func (s Overview) Print(out *render.Stream) {
 	if s.Plan != "" {
 		printStatus(out, s.Status)
 	}
+	render.Tasks(out, s.jobs)
+	if next == "" && out.Terminal && s.Running {
+		next = "ralph watch"
+	} else if next == "" && out.Terminal && s.PullRequest == "" {
+		next = status.GoalCommand
+	}
 	if next != "" {
-		out.Printf("\nNext: %s\n", text.Clean(next))
+		out.Printf("\n")
+		if waiting := status.DescribeWaiting(append(s.Waiting(), s.jobs...)); waiting != "" {
+			out.Hang("", waiting)
+		}
+		out.Printf("Next: %s\n", text.Clean(next))
 	}
 }
 
@@ -75,23 +97,14 @@ func printStatus(out *render.Stream, s status.Status) {
 	if s.PullRequest != "" {
 		out.Printf("Pull request: %s\n", text.Line(s.PullRequest, 0))
 	}
+	if s.Stopped != "" && !s.Running && s.Counts.Done+s.Counts.Skipped < s.Counts.Total {
+		out.Hang("", "The last build stopped: "+text.Line(s.Stopped, 300))
+	}
 	for _, pause := range s.Paused {
 		out.HangStyled("", render.Plain, render.Yellow, text.Line(pause.String()+": "+pause.Reason, 300))
 	}
 	out.Printf("\n")
 	render.Tasks(out, s.Tasks)
-}
-
-func nextForPlan(s status.Status) string {
-	ready := slices.IndexFunc(s.Tasks, func(t status.TaskStatus) bool { return t.State == core.Ready })
-	stuck := slices.IndexFunc(s.Tasks, func(t status.TaskStatus) bool { return t.Next != "" })
-	switch {
-	case ready >= 0 && !s.Running:
-		return s.Resume
-	case stuck >= 0:
-		return s.Tasks[stuck].Next
-	}
-	return ""
 }
 
 // hierarchyStatus is how the planning hierarchy stands.

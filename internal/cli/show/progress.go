@@ -155,6 +155,8 @@ func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 		p.say(t.ID, render.Yellow, "carries on from the work on %s", e.From)
 	case core.Send:
 		p.say(t.ID, render.Yellow, "sent a turn by hand")
+	case core.Note:
+		p.say(t.ID, render.Yellow, "told: %s", text.Line(e.Text, 200))
 	case core.Approve:
 		p.say(t.ID, render.Yellow, "approved")
 	case core.Reject:

@@ -57,8 +57,13 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 	}
 	out.Printf("\n")
 	out.Hang("", summary)
+	if waiting := status.DescribeWaiting(st.Waiting()); waiting != "" {
+		out.Hang("", waiting)
+	}
 	if next := nextCommand(report, stuck); next != "" {
 		out.Hang("Next: ", next)
+	} else if out.Terminal && st.PullRequest == "" {
+		out.Hang("Next: ", status.GoalCommand)
 	}
 	return summary, stuck
 }
@@ -83,8 +88,8 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 	case stuck[0].Next == "", report.Stop != nil && report.Stop.Cause != core.BrokenBase,
 		stuck[0].State == core.Failed && report.Status.Format == "prompt":
 		return report.Status.Resume
-	case strings.HasPrefix(stuck[0].Next, "ralph task"):
-		return stuck[0].Next + " && " + report.Status.Resume
+	case report.Status.Next() == status.ReviewCommand:
+		return status.ReviewCommand
 	}
 	return stuck[0].Next
 }

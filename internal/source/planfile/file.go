@@ -116,7 +116,8 @@ func (f *File) Read(tip string) (changed bool, err error) {
 		data = onBranch
 	case errors.Is(fileErr, fs.ErrNotExist):
 		return false, fmt.Errorf("%w at %s.\n"+
-			`Write one with lines like "- [ ] T1: Add login", or run: ralph task add "Add login"`, ErrNoPlan, f.Path)
+			`Write one with lines like "- [ ] T1: Add login", or run: ralph task add "Add login"`+"\n"+
+			`To have an agent write it: ralph build --goal "Add login"`, ErrNoPlan, f.Path)
 	case fileErr != nil:
 		return false, fileErr
 	}

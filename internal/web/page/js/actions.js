@@ -54,6 +54,7 @@ const wordings = {
   reject: { button: "Reject", about: "The work goes back to its agent.", label: "Feedback" },
   turn: { button: "Send a turn", about: "Its agent gets one turn now, whatever the mode.", label: "Message", required: true },
   retry: { button: "Retry", about: "It gets a new set of attempts.", label: "Advice, if any" },
+  tell: { button: "Tell", about: "Your words answer, correct or steer it, or follow it up if it is done.", label: "Message", required: true },
   cancel: { button: "Cancel job", about: "It ends now. Its work is kept, and a retry carries on from there." },
 };
 
@@ -80,7 +81,9 @@ function approve(task, click) {
 export function actionButtons(task) {
   const unstarted = task.blocked === "manual" && task.cause === "gate" && !task.ref;
   const likeliest = task.cause === "question" || task.state === "failed" ? "retry" : unstarted ? "turn" : task.needs_person && task.actions[0];
-  return task.actions.toSorted((a, b) => +(b === likeliest) - +(a === likeliest)).map((verb) =>
+  /** @type {Verb[]} */
+  const verbs = [...task.actions, "tell"];
+  return verbs.toSorted((a, b) => +(b === likeliest) - +(a === likeliest)).map((verb) =>
     h("button", {
       key: verb, class: verb === likeliest && "primary",
       onclick: (/** @type {MouseEvent} */ click) => (verb === "approve" ? approve(task, click) : askAbout(task, verb)),

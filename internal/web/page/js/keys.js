@@ -29,6 +29,7 @@ const bindings = [
   { keys: ["r"], does: "Reject, with feedback", run: offer("reject") },
   { keys: ["t"], does: "Send a turn", run: offer("turn") },
   { keys: ["R"], does: "Retry, or answer a question", run: offer("retry") },
+  { keys: ["T"], does: "Tell it something, whatever its state", run: onTask((task) => askAbout(task, "tell")) },
   { keys: ["x"], does: "Cancel a job", run: offer("cancel") },
   { keys: ["o"], does: "Show the command that attaches", run: onTask(showAttach) },
   { keys: ["m"], does: "Switch the mode", run: ({ overview: { build } }) => build && setMode(build, build.mode === "auto" ? "interactive" : "auto") },

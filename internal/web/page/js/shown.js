@@ -18,7 +18,7 @@ export function showPlan(plan) {
 }
 
 /** @param {Task} task @param {Verb} verb @returns {Order} */
-export function seen({ id, work, question_id = null }, verb) {
+export function seen({ id, work, question_id = null, needs_person }, verb) {
   const read = shown.diffs.has(id) ? shown.diffs.get(id) : work;
-  return { plan: shown.plan, question_id, work: verb === "approve" || verb === "reject" ? read : undefined };
+  return { plan: shown.plan, question_id, work: verb === "approve" || verb === "reject" || (verb === "tell" && needs_person) ? read : undefined };
 }

@@ -1,7 +1,7 @@
 // What the API returns. docs/serve.md describes it.
 
 /**
- * @typedef {"approve" | "reject" | "turn" | "retry" | "cancel"} Verb
+ * @typedef {"approve" | "reject" | "turn" | "retry" | "cancel" | "tell"} Verb
  *
  * @typedef {object} Task
  * @property {string} id

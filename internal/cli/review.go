@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/render"
+	"ralph/internal/source/planfile"
+	"ralph/internal/status"
+	"ralph/internal/text"
+)
+
+func reviewCmd(inv *command.Invocation) *cobra.Command {
+	cmd := inv.WithJSON(&cobra.Command{
+		Use:   "review [PLAN]",
+		Short: "Go through all that waits for you, one key for each",
+		Long: `Go through the tasks and jobs that wait for you. Each shows why, its evidence,
+and its diff or question, and takes one key: approve, tell, retry, edit, take
+over or skip. Then ralph offers to carry on with the build. With no terminal, it
+lists them.`,
+	})
+	return onPlan(inv, cmd, func(view *status.View, file string) error {
+		r := review{inv: inv, view: view, bare: file == ""}
+		plan, waiting, err := r.look()
+		if err != nil || inv.JSON || !inv.AtTerminal() {
+			result := map[string]any{"plan": plan.Plan, "tasks": waiting}
+			return reply(inv, result, err, func() { r.list(plan, waiting) })
+		}
+		return r.goThrough(cmd.Context())
+	})
+}
+
+// review is one pass over what waits for a person.
+type review struct {
+	inv  *command.Invocation
+	view *status.View
+	bare bool // no plan was named, so jobs count too
+}
+
+func (r review) look() (plan status.Status, waiting []status.TaskStatus, err error) {
+	if plan, err = r.view.Status(); r.bare && errors.Is(err, planfile.ErrNoPlan) {
+		err = nil
+	}
+	waiting = append([]status.TaskStatus{}, plan.Waiting()...)
+	if err != nil || !r.bare {
+		return plan, waiting, err
+	}
+	jobs, err := r.view.WaitingJobs()
+	return plan, append(waiting, jobs...), err
+}
+
+func (r review) list(plan status.Status, waiting []status.TaskStatus) {
+	out := r.inv.Out
+	for _, task := range waiting {
+		showWhy(out, task)
+		out.Printf("Next: %s\n\n", text.Clean(task.Next))
+	}
+	if len(waiting) == 0 {
+		out.Printf("Nothing waits for you.\n")
+		if next := plan.Next(); next != "" {
+			r.inv.SayNext(next)
+		}
+	}
+}
+
+// goThrough looks afresh after each decision, since a running build may add to what waits.
+func (r review) goThrough(ctx context.Context) error {
+	for seen := map[string]bool{}; ; {
+		plan, waiting, err := r.look()
+		if err != nil {
+			return err
+		}
+		left := slices.DeleteFunc(slices.Clone(waiting), func(t status.TaskStatus) bool { return seen[t.ID] })
+		if len(left) == 0 {
+			return r.conclude(plan, waiting)
+		}
+		item := reviewItem{inv: r.inv, view: r.view, id: left[0].ID, number: len(seen) + 1, of: len(seen) + len(left)}
+		if !slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == item.id }) {
+			if item.view, err = r.view.Job(item.id); err != nil {
+				return err
+			}
+		}
+		item.view, seen[item.id] = item.view.For(item.id), true
+		if quit, err := item.decide(ctx); err != nil {
+			return err
+		} else if quit {
+			if plan, _, err = r.look(); err == nil && plan.Next() != "" {
+				r.inv.SayNext(plan.Next())
+			}
+			return err
+		}
+	}
+}
+
+// conclude offers to carry on with the build.
+func (r review) conclude(plan status.Status, waiting []status.TaskStatus) error {
+	out := r.inv.Out
+	out.Printf("\n")
+	out.Hang("", cmp.Or(status.DescribeWaiting(waiting), "Nothing waits for you."))
+	switch {
+	case plan.Running:
+		out.Printf("The build is running.\n")
+	case plan.Buildable():
+		question := out.Folded(text.Clean(plan.Resume)) + "\n" + out.Paint(render.Bold, "Carry on with the build?")
+		if r.inv.Key(question+" [y]es  [n]o", "yn") == 'y' {
+			return r.become(plan.Resume)
+		}
+		r.inv.SayNext(plan.Resume)
+	case len(waiting) == 0:
+		r.inv.SayNext(cmp.Or(plan.Next(), status.GoalCommand))
+	}
+	return nil
+}
+
+// become replaces this process with a command line of ralph's, as if the person had typed it.
+func (r review) become(line string) error {
+	self, err := os.Executable()
+	if err := errors.Join(err, os.Chdir(r.view.Repo.Checkout)); err != nil {
+		return err
+	}
+	r.inv.Close()
+	argv := []string{"sh", "-c", `exec "$0"` + strings.TrimPrefix(line, "ralph"), self}
+	return exit.With(exit.Failed, syscall.Exec("/bin/sh", argv, os.Environ()))
+}

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"ralph/internal/cli/command"
+	"ralph/internal/cli/exit"
+	"ralph/internal/control"
+	"ralph/internal/core"
+	"ralph/internal/render"
+	"ralph/internal/status"
+	"ralph/internal/talk"
+	"ralph/internal/text"
+)
+
+// reviewItem is one task in a review.
+type reviewItem struct {
+	inv        *command.Invocation
+	view       *status.View
+	id         string
+	number, of int
+}
+
+// decide shows the task until the person has dealt with it. Each decision is bound to what was on show.
+func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
+	for {
+		task, err := it.view.Task(it.id)
+		if err != nil || task.State == core.Done {
+			return false, err
+		}
+		change, err := it.view.Change(it.id)
+		if err != nil {
+			return false, err
+		}
+		seen, patch := task.Seen(), new(strings.Builder)
+		if err := change.Patch(patch); err != nil {
+			return false, err
+		}
+		seen.Work = change.Version
+		if err := it.show(task, change, patch.String()); err != nil {
+			return false, err
+		}
+		dealt := false
+		switch key := it.inv.Key(it.offer(task, change)); key {
+		case command.Quit, 's':
+			return key == command.Quit, nil
+		case 'a':
+			err = approve(ctx, it.inv, it.view, it.id, seen)
+			it.inv.Signals.Release()
+			dealt = true
+		case 'r':
+			dealt, err = true, act(ctx, it.inv, it.view, control.Action{Verb: status.Retry, Task: it.id, Seen: seen})
+		case 't':
+			dealt, err = it.tell(ctx, seen)
+		case 'd':
+			err = it.page(patch.String())
+		case 'e':
+			err = control.Of(it.view).Visit(ctx, it.id, func(dir string) error { return editChange(dir, change) })
+		case 'o':
+			err = control.Of(it.view).Visit(ctx, it.id, it.takeOver)
+		}
+		switch {
+		case it.inv.Signals.Code(exit.OK) != exit.OK:
+			return true, exit.Silently(exit.Failed) // the signal's own code replaces this one
+		case err == nil && dealt:
+			return false, nil
+		case err != nil && err.Error() != "":
+			it.inv.Caution(err.Error())
+		}
+	}
+}
+
+// offer words the keys that apply.
+func (it reviewItem) offer(task status.TaskStatus, change status.Change) (question, keys string) {
+	asks, held := task.Question != nil, task.Blocked != nil && *task.Blocked == core.ByApproval
+	var labels []string
+	for _, choice := range []struct {
+		label   string
+		applies bool
+	}{
+		{"[a]pprove", (change.Found() || held) && !asks}, // beside a question it would read as "yes"
+		{"[t]ell", true}, {"[r]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
+		{"[e]dit", true}, {"take [o]ver", true}, {"[s]kip", true}, {"[q]uit", true},
+	} {
+		if choice.applies {
+			labels, keys = append(labels, choice.label), keys+string(choice.label[strings.Index(choice.label, "[")+1])
+		}
+	}
+	return "\n" + it.inv.Out.Paint(render.Bold, it.inv.Out.Folded(it.id+": "+strings.Join(labels, " "))), keys
+}
+
+// showWhy says what a task waits for, and what is known of its work.
+func showWhy(out *render.Stream, task status.TaskStatus) {
+	out.HangStyled("", render.Plain, render.Bold, task.ID+": "+text.Line(task.Title, 0))
+	out.Hang("  State     ", render.Commas(task.Label(), text.Count(task.Attempts, "attempt"), render.Money(task.Cost)))
+	if reason, _, _ := strings.Cut(task.Reason, "\n"+status.EditHint); reason != "" {
+		out.Hang("  Why       ", text.Clean(reason))
+	}
+	if evidence := task.DescribeEvidence(); evidence != "" {
+		told := func(doubt string) bool { return strings.Contains(task.Reason, doubt) }
+		lines := append([]string{evidence}, slices.DeleteFunc(slices.Clone(task.Doubts), told)...)
+		out.Hang("  Evidence  ", text.Clean(strings.Join(lines, "\n")))
+	}
+}
+
+// show gives the diff as much of the screen as the reason leaves.
+func (it reviewItem) show(task status.TaskStatus, change status.Change, patch string) error {
+	out := it.inv.Out
+	var head, diff strings.Builder
+	above := out.Through(&head)
+	above.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
+	showWhy(above, task)
+	if change.Found() {
+		above.Printf("\n")
+	}
+	if err := errors.Join(listFiles(above, change), render.BriefPatch(out.Through(&diff), patch)); err != nil {
+		return err
+	}
+	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
+	lines := slices.Collect(strings.Lines(diff.String()))
+	room := min(len(lines), max(6, rows-strings.Count(head.String(), "\n")-3))
+	out.Printf("%s%s", head.String(), strings.Join(lines[:room], ""))
+	if more := len(lines) - room; more > 0 {
+		out.Printf("%s\n", out.Paint(render.Yellow, "… and "+text.Count(more, "more line")+"; d shows them all"))
+	}
+	return nil
+}
+
+func (it reviewItem) tell(ctx context.Context, seen core.Seen) (dealt bool, err error) {
+	words := it.inv.Line("Tell " + it.id + "> ")
+	if words == "" {
+		return false, nil
+	}
+	told, err := control.Say(ctx, it.view, control.Action{Task: it.id, Text: words, Seen: seen})
+	if err == nil {
+		said, _, _ := strings.Cut(told.Message, control.NoBuild) // the review's end offers one
+		it.inv.Out.Hang("", text.Clean(said))
+	}
+	return true, err
+}
+
+// page shows a whole patch, in the user's pager if they have one.
+func (it reviewItem) page(patch string) error {
+	var painted strings.Builder
+	if err := render.Patch(it.inv.Out.Through(&painted), patch); err != nil {
+		return err
+	}
+	pager := os.Getenv("PAGER")
+	if _, err := exec.LookPath("less"); pager == "" && err != nil {
+		it.inv.Out.Printf("%s", painted.String())
+		it.inv.Key("Press Enter to go on.", "\r")
+		return nil
+	}
+	cmd := talk.UserProgram(cmp.Or(pager, "less"))
+	cmd.Stdin, cmd.Env = strings.NewReader(painted.String()), append([]string{"LESS=R"}, os.Environ()...)
+	return command.Lend(cmd.Run)
+}
+
+// editChange opens the changed files or, with none, the workspace.
+func editChange(dir string, change status.Change) error {
+	stats, err := change.Files()
+	if err != nil {
+		return err
+	}
+	var files []string
+	for _, stat := range stats {
+		// A link could lead the editor to any file at all.
+		if info, err := os.Lstat(filepath.Join(dir, stat.Path)); err == nil && info.Mode().IsRegular() {
+			files = append(files, "./"+stat.Path)
+		}
+	}
+	if files == nil {
+		files = []string{"."}
+	}
+	return command.Lend(func() error { return talk.Edit(os.Stdin, dir, files...) })
+}
+
+func (it reviewItem) takeOver(dir string) error {
+	it.inv.Out.Hang("", "This shell is in the workspace of "+it.id+". Exit it to hand the task back, with your edits.")
+	shell := exec.Command(cmp.Or(os.Getenv("SHELL"), "sh"))
+	shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
+	err := command.Lend(shell.Run)
+	if _, exited := errors.AsType[*exec.ExitError](err); exited { // the code of whatever they ran last
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+
+	"ralph/internal/work"
+)
+
+// Note has words for a task that does not wait for a person. None of its work lands before a turn has had them.
+type Note struct {
+	On
+	Seen
+	Text string `json:"text"`
+}
+
+func (e Note) refusal(s *State) error {
+	switch t := s.Tasks[e.Task]; {
+	case t.Mark != work.Open, t.Doing() == work.StepLand:
+		return needIdle(s, e.Task)
+	case !t.MidTurn() && (t.Failed() || t.Hold() != nil):
+		return fmt.Errorf("%s has just come to wait for you; see: ralph review", e.Task)
+	}
+	return nil
+}
+
+func (e Note) apply(s *State) {
+	if t := s.task(e.Task); t.MidTurn() {
+		t.Unheard, t.Forgiven = strings.TrimSpace(t.Unheard+"\n\n"+e.Text), max(0, t.Attempts-1)
+	} else {
+		t.Forgiven = t.Attempts
+		sendBack(t, e.Text)
+	}
+}
+
+// passOnUnheard gives the next turn what was said during the last, and reports whether there was anything.
+func passOnUnheard(t task) bool {
+	words, waiting := t.Unheard, t.Writing()
+	switch t.Unheard = ""; {
+	case words == "":
+		return false
+	case t.Question != "" && waiting.Message == "": // they came before the question, so they do not answer it
+		keepRemark(t, words)
+	default:
+		setOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
+	}
+	return true
+}
+
+// Steerable reports whether a note would end the task's turn, since another can take its place at once.
+// A turn in a pane, with the operator or on a worker is left to finish.
+func (s *State) Steerable(t *work.Task) bool {
+	return t.Doing() == work.StepTurn && !t.Step.Outlives && s.Schedules(t) && !s.Run.outOfTurns()
+}
+
+// Schedules reports whether a live run would give the task a turn with no word from a person.
+func (s *State) Schedules(t *work.Task) bool {
+	return s.Live() && s.Run.Stop == nil && !s.Run.Rules.Passive && task{t, s}.automatic()
+}
