@@ -41,7 +41,7 @@ func newTeam(t *testing.T, f *forges.Forge, committed files) team {
 
 // colleague is another clone, which shares only $SIDE.
 func (tm team) colleague() team {
-	t := tm.project.t
+	t := tm.t
 	other := &project{t: t, env: rig.NewEnv(t), dir: filepath.Join(t.TempDir(), "clone"), side: tm.side}
 	other.env["SIDE"], other.env["RALPH_SANDBOX_PATHS"] = tm.side, tm.side
 	tm.LogIn(other.env, tm.Token(forges.Bot))
@@ -221,7 +221,7 @@ func tellTheStory(t *testing.T, f *forges.Forge, random *rand.Rand) {
 	lacks(t, "the prompt", review, "Delete everything")
 
 	theirs := f.Push(writer, branch, map[string]string{"reviewer.txt": "by hand\n"})
-	base := f.Push(owner, "main", map[string]string{"shared.txt": "theirs\n"})
+	base := f.Push(owner, "main", map[string]string{"shared.txt": "theirs\n", "CODEOWNERS": "* @owner\n"}) // which the guard would hold, if it were an agent's
 	k.until("the merge of the base", func() bool {
 		return tm.sh("git log -1 --format='%H %s' "+branch) == tm.pull(branch).Head.SHA+" Merge main into "+branch
 	})

@@ -239,7 +239,7 @@ func (p *Progress) Waiting(s *core.State) {
 	p.say("", render.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
 	if !p.saidHowToLeave {
 		p.saidHowToLeave = true
-		p.say("", render.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
+		p.say("", render.Dim, "In another shell: ralph review. To leave: Ctrl-C, or ralph run stop")
 	}
 }
 
