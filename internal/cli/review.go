@@ -110,11 +110,10 @@ func (r review) conclude(plan status.Status, waiting []status.TaskStatus) error 
 	case plan.Running:
 		out.Printf("The build is running.\n")
 	case plan.Buildable():
-		question := out.Folded(text.Clean(plan.Resume)) + "\n" + out.Paint(render.Bold, "Carry on with the build?")
-		if r.inv.Key(question+" [y]es  [n]o", "yn") == 'y' {
+		r.inv.SayNext(plan.Resume)
+		if r.inv.Key(out.Paint(render.Bold, "Carry on with the build?")+" [y]es  [n]o", "yn") == 'y' {
 			return r.become(plan.Resume)
 		}
-		r.inv.SayNext(plan.Resume)
 	case len(waiting) == 0:
 		r.inv.SayNext(cmp.Or(plan.Next(), status.GoalCommand))
 	}

@@ -108,7 +108,7 @@ func showWhy(out *render.Stream, task status.TaskStatus) {
 	}
 	out.Hang("  State     ", render.Commas(task.Label(), attempts, render.Money(task.Cost)))
 	if reason, _, _ := strings.Cut(task.Reason, "\n"+status.EditHint); reason != "" {
-		out.Hang("  Why       ", text.Clean(reason))
+		out.Hang("  Why       ", text.Clean(strings.Replace(reason, "; see: ralph diff "+task.ID, "", 1)))
 	}
 	if evidence := task.DescribeEvidence(); evidence != "" {
 		told := func(doubt string) bool { return strings.Contains(task.Reason, doubt) }

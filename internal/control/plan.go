@@ -71,7 +71,15 @@ func (c Control) Retry(ctx context.Context, retry core.Retry) error {
 	case c.IsJob():
 		err = markJob(ctx, c, work.Open)
 	default:
-		err = c.Mark(ctx, id, plan.Open)
+		if retry.Message != "" { // first, since a running build starts the task as soon as it is open
+			if err := c.Tell(ctx, core.Note{On: retry.On, Seen: retry.Seen, Text: retry.Message}); err != nil {
+				return err
+			}
+		}
+		if err = c.Mark(ctx, id, plan.Open); c.Running() {
+			return err
+		}
+		retry.Message = ""
 	}
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ type Note struct {
 
 func (e Note) refusal(s *State) error {
 	switch t := s.Tasks[e.Task]; {
+	case t.Mark == work.Skipped: // it is about to be reopened
 	case t.Mark != work.Open, t.Doing() == work.StepLand:
 		return needIdle(s, e.Task)
 	case !t.MidTurn() && (t.Failed() || t.Hold() != nil):
@@ -26,7 +27,7 @@ func (e Note) refusal(s *State) error {
 
 func (e Note) apply(s *State) {
 	if t := s.task(e.Task); t.MidTurn() {
-		t.Unheard, t.Forgiven = strings.TrimSpace(t.Unheard+"\n\n"+e.Text), max(0, t.Attempts-1)
+		t.Unheard = strings.TrimSpace(t.Unheard + "\n\n" + e.Text)
 	} else {
 		t.Forgiven = t.Attempts
 		sendBack(t, e.Text)
@@ -44,6 +45,7 @@ func passOnUnheard(t task) bool {
 	default:
 		setOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
 	}
+	t.Forgiven = t.Attempts
 	return true
 }
 

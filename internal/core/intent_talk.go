@@ -65,7 +65,9 @@ func (e Talked) apply(s *State) {
 	setOwed(t, "", t.Writing().Sent)
 	free(t, work.Question, work.Incomplete) // it has had the chance to be answered
 	if t.Doing() != work.StepLand {
-		withdrawApproval(t)
+		if withdrawApproval(t); t.ClaimsDone() { // a claim is known by its turn, so this one is yet to be judged
+			t.Candidate = nil
+		}
 	}
 }
 

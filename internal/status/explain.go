@@ -132,6 +132,7 @@ func DescribeFailure(f *work.Failure) string {
 		summary += "; it already failed before this task"
 	}
 	lines := strings.Split(strings.TrimSpace(text.Tail(text.Clean(f.Output), 1200)), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Trim(line, "-=_ \t") == "" })
 	return strings.TrimSpace(text.Clean(summary) + "\n" + strings.Join(lines[max(0, len(lines)-8):], "\n"))
 }
 

@@ -85,11 +85,12 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 	switch {
 	case len(stuck) == 0:
 		return ""
+	case report.Status.Next() == status.ReviewCommand && report.Status.Format != "prompt" &&
+		(report.Stop == nil || report.Stop.Cause == core.BrokenBase || !report.Status.Buildable()):
+		return status.ReviewCommand
 	case stuck[0].Next == "", report.Stop != nil && report.Stop.Cause != core.BrokenBase,
 		stuck[0].State == core.Failed && report.Status.Format == "prompt":
 		return report.Status.Resume
-	case report.Status.Next() == status.ReviewCommand:
-		return status.ReviewCommand
 	}
 	return stuck[0].Next
 }
