@@ -57,8 +57,13 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 	}
 	out.Printf("\n")
 	out.Hang("", summary)
+	if waiting := status.DescribeWaiting(st.Waiting()); waiting != "" {
+		out.Hang("", waiting)
+	}
 	if next := nextCommand(report, stuck); next != "" {
 		out.Hang("Next: ", next)
+	} else if out.Terminal && st.PullRequest == "" {
+		out.Hang("Next: ", status.GoalCommand)
 	}
 	return summary, stuck
 }
@@ -80,11 +85,12 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 	switch {
 	case len(stuck) == 0:
 		return ""
+	case report.Status.Next() == status.ReviewCommand && report.Status.Format != "prompt" &&
+		(report.Stop == nil || report.Stop.Cause == core.BrokenBase || !report.Status.Buildable()):
+		return status.ReviewCommand
 	case stuck[0].Next == "", report.Stop != nil && report.Stop.Cause != core.BrokenBase,
 		stuck[0].State == core.Failed && report.Status.Format == "prompt":
 		return report.Status.Resume
-	case strings.HasPrefix(stuck[0].Next, "ralph task"):
-		return stuck[0].Next + " && " + report.Status.Resume
 	}
 	return stuck[0].Next
 }
