@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"ralph/e2e/rig"
 	"ralph/e2e/rig/forges"
@@ -239,6 +240,7 @@ func tellTheStory(t *testing.T, f *forges.Forge, random *rand.Rand) {
 	equal(t, "turns after an outsider's comments", tm.turns(), turns)
 	equal(t, "pull requests, posts on the issue and replies", fmt.Sprint(len(f.PullRequests()), len(tm.posts(issue)), len(tm.posts(pr.Number))), "1 1 2")
 	equal(t, "branches", tm.branchesThere(), "main "+branch)
+	lacks(t, "what is kept of fetches", tm.sh("git for-each-ref refs/ralph/fetched"), "/head-")
 	equal(t, "commits", strings.ReplaceAll(tm.sh("git log --reverse --first-parent --format=%s "+branch), "\n", ", "),
 		"Start, A commit by owner, Greet people, Make CI pass: unit, Address 2 review comments, A commit by writer, Merge main into "+branch)
 	equal(t, "the files", words(tm.sh(fmt.Sprintf("git show %s:greeting.txt %[1]s:shared.txt %[1]s:reviewer.txt", tm.there("main")))), "hello, world ours theirs by hand")
@@ -369,6 +371,37 @@ func TestRemovingTheLabelStopsTheWorkAndKeepsIt(t *testing.T) {
 	build.exits(130).says("waiting for the forge")
 	tm.ralph(0, "build", "--issues", "ralph")
 	equal(t, "pull requests", len(tm.PullRequests()), 1)
+}
+
+func TestClosingAnIssueStopsItsTurnAndOnlyAWriterResumesIt(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, forges.Start(t, forges.Gitea), nil)
+	tm.agent(`echo half >>work.txt; hold turn`)
+	issue := tm.OpenIssue(outsider, "Long", "")
+	blocked := tm.OpenIssue(outsider, "Later", fmt.Sprint("Blocked by #", tm.OpenIssue(writer, "Never", "")))
+	tm.Label(writer, blocked, "ralph")
+	tm.Label(writer, issue, "ralph")
+	tm.start("build", "--issues", "ralph", "--follow")
+	tm.held("turn")
+
+	tm.Close(writer, issue)
+	tm.await("the stop", tm.hasSaid(issue, "the issue was closed"))
+	equal(t, "the kept work", tm.sh("git show "+tm.task("issue-1").Ref+":work.txt"), "half")
+	equal(t, "branches, with nothing landed", tm.branchesThere(), "main")
+
+	tm.release("turn")
+	tm.Edit(outsider, issue, "state", "open")
+	tm.Edit(outsider, blocked, "body", "Blocked by nothing.")
+	tm.await("the refusal of the reopening", tm.hasSaid(issue, "has reopened it"))
+	tm.await("the refusal of the edit", tm.hasSaid(blocked, "has edited it"))
+	equal(t, "turns", tm.turns(), "issue-1.1")
+
+	tm.Inject("/api/", 1, forges.RateLimit(time.Second))
+	tm.Inject("git-receive-pack", 2, forges.Outage)
+	tm.Close(writer, issue)
+	tm.Edit(writer, issue, "state", "open")
+	tm.await("the pull request", tm.hasSaid(issue, "has opened a pull request"))
+	equal(t, "the work, and its attempts", fmt.Sprint(words(tm.sh("git show ralph/issue-1:work.txt")), tm.task("issue-1").Attempts), "half half1")
 }
 
 func TestIssuesShareTheBudget(t *testing.T) {

@@ -51,6 +51,8 @@ func TestFollowMendsRedCITwiceAndThenAsks(t *testing.T) {
 	tm := newTeam(t, forges.Start(t, forges.Gitea), planOf("T1: One"))
 	tm.agent(`case $RALPH_TASK.$prompt in
 review-*"Why this name"*) echo 'Reply 1: It is the id.' ;;
+review-*"The answer: Blue"*) echo 'Reply 1: Blue already.' ;;
+review-*"Paint it"*) echo 'question: Which colour?' >"$RALPH_OUTBOX" ;;
 review-*) echo 'incomplete: That would break the tests.' >"$RALPH_OUTBOX" ;;
 *) ` + writeOwnFile + ` ;;
 esac`)
@@ -77,6 +79,20 @@ esac`)
 	tm.Comment(writer, pr.Number, "Drop it all.")
 	tm.await("a reason", tm.hasSaid(pr.Number, "That would break the tests."))
 	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "5 3"+head)
+
+	tm.Comment(writer, pr.Number, "Paint it.")
+	tm.await("the question", tm.hasSaid(pr.Number, "Which colour?"))
+	tm.Comment(outsider, pr.Number, "Red")
+	tm.Comment(writer, pr.Number, "Blue")
+	tm.await("the reply", tm.hasSaid(pr.Number, "Blue already."))
+
+	_, git := tm.Clone(writer)
+	git("checkout", branch)
+	git("commit", "--amend", "--message", "Reworded")
+	git("push", "--force")
+	rewritten := git("rev-parse", "HEAD")
+	tm.await("ralph to take the rewritten branch", func() bool { return tm.sh("git rev-parse "+branch) == rewritten })
+	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "7 5"+rewritten)
 
 	tm.Merge(pr.Number)
 	build.exits(0).says("the pull request was merged")

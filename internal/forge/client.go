@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"ralph/internal/mask"
-	"ralph/internal/text"
 )
 
 // A service is what differs between forges. It passes text through as it is.
@@ -111,19 +108,6 @@ func (c *client) CanWrite(ctx context.Context, user string) (bool, error) {
 		return false, nil
 	}
 	return can, err
-}
-
-const logSize = 16 << 10
-
-var logTime = text.Regexp(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
-
-func (c *client) Log(ctx context.Context, r Result) (string, error) {
-	log, err := c.log(ctx, r)
-	if err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrAccess) && !errors.Is(err, ErrRefused) {
-		return "", err
-	}
-	log = logTime().ReplaceAllString(text.Tail(cmp.Or(log, r.Summary), 8*logSize), "")
-	return text.Tail(strings.TrimSpace(mask.Output(withoutInvisible(log))), logSize), nil
 }
 
 func (c *client) startWriting(ctx context.Context) (done func(), err error) {

@@ -3,6 +3,7 @@ package forge_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,13 +98,21 @@ func TestGiteasTokenFollowsNoRedirectOrLinkElsewhere(t *testing.T) {
 	s, elsewhere := newScene(t, forges.Start(t, forges.Gitea)), forges.Start(t, forges.Gitea)
 	s.people.Inject("", 1, answer(302, "", "Location", elsewhere.URL+"/api/v1/user"))
 	s.fails(errorOf(s.ralph.Me(s.ctx)), forge.ErrRefused, "has moved")
-	here := s.people.URL
+	here, otherHost := s.people.URL, strings.Replace(elsewhere.URL, "127.0.0.1", "localhost", 1)
 	s.same("requests for logs", len(s.requestsOf(func() {
-		for _, link := range []string{elsewhere.URL + "/attachments/1", here + "/owner/other/raw/a", here + "/attachments/../owner/other"} {
+		for _, link := range []string{otherHost + "/attachments/1", here + "/owner/other/raw/a", here + "/attachments/../owner/other"} {
 			s.same(link, must(s.ralph.Log(s.ctx, forge.Result{URL: link, Summary: "summary"}))(s), "summary")
 		}
 	})), 0)
 	s.same("requests elsewhere", len(elsewhere.Requests()), 0)
+
+	onItsHost := forge.Result{URL: elsewhere.URL + "/job/1", Summary: "summary"}
+	elsewhere.Inject("", 1, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		fmt.Fprint(w, "FAIL", r.Header.Get("Authorization"))
+	})
+	s.same("the log of a CI server on the forge's host", must(s.ralph.Log(s.ctx, onItsHost))(s), "FAIL")
+	elsewhere.Inject("", 1, answer(200, "<html>Log in</html>"))
+	s.same("a page in its place", must(s.ralph.Log(s.ctx, onItsHost))(s), "summary")
 }
 
 func TestAPrivateGiteaRepositoryHidesNoEdit(t *testing.T) {

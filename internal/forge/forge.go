@@ -55,7 +55,7 @@ type Forge interface {
 
 	// Results returns the latest result of each CI job for a commit.
 	Results(ctx context.Context, commit string) ([]Result, error)
-	// Log returns the end of a job's log, or its summary where the forge has no log for us.
+	// Log returns the end of a job's log, or its summary where neither the forge nor its host has one for us.
 	Log(ctx context.Context, r Result) (string, error)
 }
 
@@ -103,6 +103,8 @@ type Labelling struct {
 	By    string
 	At    time.Time
 	Edits []Edit // of the title or the text, since then. An edit of the text in the same second counts.
+	// Reopened is the last reopening since then, if any.
+	Reopened *Edit
 }
 
 // Edit is a change to an issue's title or text.

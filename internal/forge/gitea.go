@@ -184,15 +184,6 @@ func (g gitea) Results(ctx context.Context, commit string) (all []Result, err er
 	return all, err
 }
 
-// absolute completes a link of Actions, which has no host.
-func (g gitea) absolute(link string) string {
-	web, _ := url.Parse(g.web + "/") // Open has parsed it
-	if to, err := web.Parse(link); err == nil && link != "" {
-		return to.String()
-	}
-	return ""
-}
-
 var actionsJob = text.Regexp(`/actions/runs/\d+/jobs/\d+$`)
 
 // log follows a status's link only to an attachment or into this repository, since the token can read others.
@@ -215,14 +206,6 @@ func (g gitea) log(ctx context.Context, r Result) (string, error) {
 		return g.plainText(ctx, r.URL)
 	}
 	return "", nil
-}
-
-func (g gitea) plainText(ctx context.Context, address string) (string, error) {
-	r, err := g.send(ctx, http.MethodGet, address, nil)
-	if !strings.HasPrefix(r.header.Get("Content-Type"), "text/plain") {
-		return "", err
-	}
-	return string(r.body), err
 }
 
 // jobLog looks for a job by its page, whose numbers are not those of the API.

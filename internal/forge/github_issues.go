@@ -74,8 +74,8 @@ func (g github) events(ctx context.Context, number int) (events []event, err err
 		Created time.Time `json:"created_at"`
 	}](ctx, g.connection, g.at("/issues/%d/events", number), "", "")
 	for _, e := range all {
-		if e.Event == "labeled" || e.Event == "renamed" {
-			events = append(events, event{e.Label.Name, Edit{By: e.Actor.Login, At: e.Created}})
+		if e.Event == "labeled" || e.Event == "renamed" || e.Event == "reopened" {
+			events = append(events, event{e.Label.Name, e.Event == "reopened", Edit{By: e.Actor.Login, At: e.Created}})
 		}
 	}
 	return events, err

@@ -53,9 +53,10 @@ func (c *client) readIssue(ctx context.Context, number int) (Issue, error) {
 	return issue.visible(), err
 }
 
-// An event is the adding of a label, or else a change of title.
+// An event is the adding of a label, a reopening, or else a change of title.
 type event struct {
-	label string
+	label   string
+	reopens bool
 	Edit
 }
 
@@ -68,10 +69,13 @@ func (c *client) Labelling(ctx context.Context, number int, label string) (l Lab
 		return l, err
 	}
 	for _, e := range events {
-		if e.label == "" {
+		switch {
+		case e.reopens:
+			l.Reopened = &e.Edit
+		case e.label == "":
 			l.Edits = append(l.Edits, e.Edit)
-		} else if strings.EqualFold(e.label, label) {
-			l.By, l.At, l.Edits = e.By, e.At, nil
+		case strings.EqualFold(e.label, label):
+			l.By, l.At, l.Edits, l.Reopened = e.By, e.At, nil, nil
 		}
 	}
 	if l.At.IsZero() || !l.Issue.Has(label) {

@@ -97,6 +97,9 @@ func (i Issue) Halt() string {
 	return cmp.Or(i.Gone, i.Refused)
 }
 
+// LongGone reports whether the issue was closed, or lost its label, too long ago to be shown.
+func (i Issue) LongGone() bool { return !i.Left.IsZero() && time.Since(i.Left) > 14*24*time.Hour }
+
 const issuePrefix, labelPrefix = "issue-", "issues labelled "
 
 // IssueID names an issue's scope and its first task, and starts the ids of its others.
@@ -153,6 +156,15 @@ func (p Pulls) Save(s Scope, pull Pull) error {
 		return err
 	}
 	return os.Rename(draft.Name(), p.file(s))
+}
+
+// Prune deletes those of issues that are long gone and were never begun. A begun one's names its kept work.
+func (p Pulls) Prune(pulls []Pull) {
+	for _, pull := range pulls {
+		if pull.Issue.LongGone() && pull.Branch == "" {
+			_ = os.Remove(p.file(p.OfIssue(pull.Issue.Number))) // one that stays does no harm
+		}
+	}
 }
 
 // OfIssue returns an issue's scope.

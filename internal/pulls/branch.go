@@ -16,33 +16,54 @@ import (
 	"ralph/internal/work"
 )
 
-func (r *Request) fetch(ctx context.Context) (err error) {
+func (r *Request) fetch(ctx context.Context) error {
 	s, p := r.site, r.pull
-	if r.base, err = s.fetch(ctx, s.base, p.Base, "base"); err != nil {
+	heads, err := s.push.List(ctx, git.Heads)
+	bases := heads
+	if err == nil && s.base != s.push {
+		bases, err = s.base.List(ctx, git.Heads+p.Base)
+	}
+	if err == nil {
+		r.tip, err = s.env.Repo.Tip(p.Branch)
+	}
+	if err != nil {
 		return err
-	} else if r.base == "" {
+	}
+	base, theirs := bases[git.Heads+p.Base], heads[git.Heads+p.Branch]
+	if base == "" {
 		return final(fmt.Errorf("%s has no branch %s to start from; push it there first", s.repo.Name, p.Base))
 	}
-	if r.theirs, err = s.fetch(ctx, s.push, p.Branch, "head"); err != nil {
+	if err := s.fetch(ctx, s.base, "base", p.Base, base, r.tip); err != nil {
 		return err
 	}
-	r.tip, err = s.env.Repo.Tip(p.Branch)
+	if err := s.fetch(ctx, s.push, "head", p.Branch, theirs, r.tip); err != nil {
+		return err
+	}
+	r.base, r.theirs = base, theirs
+	return nil
+}
+
+// tryBranch finds out before any turn whether the branch can be made, as the forge does not tell of every rule.
+// Only where some rule covers it does that take a push, which leaves the branch there.
+func (r *Request) tryBranch(ctx context.Context) error {
+	if r.theirs != "" || r.pull.Pushed != "" || r.tried == r.pull.Branch {
+		return nil
+	}
+	err := r.site.push.TryBranch(ctx, r.pull.Branch)
+	if err != nil && !remote.IsOutage(err) {
+		err = r.pushTo(ctx, cmp.Or(r.tip, r.base))
+	}
+	if err == nil {
+		r.tried = r.pull.Branch
+	}
 	return err
 }
 
-// reserve makes the branch on the remote before any turn, as not every rule against that can be asked about.
-func (r *Request) reserve(ctx context.Context) error {
-	if r.theirs != "" || r.pull.Pushed != "" {
-		return nil
-	}
-	return r.pushTo(ctx, cmp.Or(r.tip, r.base))
-}
-
-func (l *look) reserveForIssue(ctx context.Context) error {
+func (l *look) tryIssuesBranch(ctx context.Context) error {
 	if l.pull.Issue.Number == 0 {
 		return nil
 	}
-	return l.reserve(ctx)
+	return l.tryBranch(ctx)
 }
 
 func (r *Request) outgoing(commit string) remote.Outgoing {
@@ -179,12 +200,20 @@ type ownCommit struct {
 	task string // empty for a person's
 }
 
-func (r *Request) commits() (all []ownCommit, err error) {
-	logged, err := r.site.env.Repo.Log(r.base + ".." + r.tip)
+func (r *Request) commits() ([]ownCommit, error) {
+	span := r.base + ".." + r.tip
+	if span == r.span {
+		return r.logged, nil
+	}
+	logged, err := r.site.env.Repo.Log(span)
+	if err != nil {
+		return nil, err
+	}
+	r.span, r.logged = span, nil
 	for _, c := range logged {
 		_, task, _ := strings.Cut("\n"+c.Body, "\nRalph-Task: ")
 		task, _, _ = strings.Cut(task, "\n")
-		all = append(all, ownCommit{c, task})
+		r.logged = append(r.logged, ownCommit{c, task})
 	}
-	return all, err
+	return r.logged, nil
 }

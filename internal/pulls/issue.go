@@ -60,7 +60,7 @@ func (i *issue) list() {
 }
 
 // read takes in the label and the text. An order stands only if the label is a
-// writer's, and nobody else has changed the text since.
+// writer's, and nobody else has changed the text or reopened the issue since.
 func (i *issue) read(ctx context.Context) error {
 	s, known := i.site, &i.pull.Issue
 	l, err := s.forge.Labelling(ctx, i.number(), known.Label)
@@ -70,11 +70,14 @@ func (i *issue) read(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	refused := ""
-	if !l.At.Equal(known.Labelled) {
-		if refused, err = refusal(ctx, s.writers(), l); err == nil && refused == "" {
-			err = i.freeze(ctx, l)
-		}
+	// Edits cannot reach frozen text. But until work begins, the present text names the blockers.
+	frozen := l.At.Equal(known.Labelled)
+	if frozen && (i.pull.Branch != "" || text.Head(l.Issue.Body, issueSize) == known.Body) {
+		l.Edits = nil
+	}
+	refused, err := refusal(ctx, s.writers(), l, frozen)
+	if err == nil && refused == "" && !frozen {
+		err = i.freeze(ctx, l)
 	}
 	if err != nil {
 		return err
@@ -88,9 +91,16 @@ func (i *issue) read(ctx context.Context) error {
 
 const notAWriter = "it was labelled by someone with no write access"
 
-func refusal(ctx context.Context, w writers, l forge.Labelling) (string, error) {
-	if can, err := w.has(ctx, l.By); err != nil || !can {
-		return notAWriter, err
+func refusal(ctx context.Context, w writers, l forge.Labelling, labelChecked bool) (string, error) {
+	if !labelChecked {
+		if can, err := w.has(ctx, l.By); err != nil || !can {
+			return notAWriter, err
+		}
+	}
+	if l.Reopened != nil { // Gitea lets an author undo a writer's closing
+		if can, err := w.has(ctx, l.Reopened.By); err != nil || !can {
+			return "someone with no write access has reopened it since it was labelled", err
+		}
 	}
 	for _, edit := range l.Edits {
 		switch can, err := w.has(ctx, edit.By); {

@@ -116,6 +116,7 @@ func (d *Issues) Finish(context.Context, *core.State) error {
 func (d *Issues) follow(ctx, polling context.Context) error {
 	s := d.site
 	kept, err := s.env.Pulls.Under(s.env.Scope)
+	s.env.Pulls.Prune(kept)
 	for _, pull := range kept {
 		if pull.Issue.Left.IsZero() {
 			err = errors.Join(err, d.meet(forge.Issue{Number: pull.Issue.Number}))

@@ -34,6 +34,10 @@ type Request struct {
 	soon              bool   // something is awaited that no change on the forge will tell of
 	looked            bool   // there has been a look, in this process
 	gathering         gathering
+
+	tried  string // the branch that the remote is known to accept
+	span   string // of the commits in logged, which saves an idle poll from starting git
+	logged []ownCommit
 }
 
 // Open returns a scope's.
@@ -154,7 +158,9 @@ func (r *Request) moveOn(next project.Pull) {
 	next.Issue = last.Issue
 	if r.pull = next; last.Branch == "" {
 		r.pull.Tasks = last.Tasks
-	} else if next.Issue.Number != 0 {
+		return
+	}
+	if r.site.forget(last.Branch); next.Issue.Number != 0 {
 		r.addIssueTask()
 	}
 }
@@ -172,7 +178,7 @@ func (r *Request) take(pr forge.PullRequest) {
 // Begin makes the branch that Choose has chosen, or brings it up to date. The scope must be this process's.
 func (r *Request) Begin(ctx context.Context, hasWork bool) error {
 	if hasWork {
-		if err := r.site.patiently(ctx, func() error { return r.reserve(ctx) }); err != nil {
+		if err := r.site.patiently(ctx, func() error { return r.tryBranch(ctx) }); err != nil {
 			return err
 		}
 	}
@@ -203,11 +209,12 @@ func (l *look) run(ctx context.Context) (err error) {
 			return err
 		}
 		if l.take(pr); l.pull.Ended != "" {
+			l.site.forget(p.Branch)
 			l.site.Tell("the pull request was " + l.pull.Ended + ": " + p.URL)
 		}
 	}
 	steps := []func(context.Context) error{
-		l.fetch, l.reserveForIssue, l.align, l.push, l.propose, l.retryIfLabelled, l.ask, l.reply, l.seekWork,
+		l.fetch, l.tryIssuesBranch, l.align, l.push, l.propose, l.retryIfLabelled, l.ask, l.reply, l.seekWork,
 	}
 	for _, step := range steps {
 		if l.pull.Ended != "" || l.pull.Issue.Halt() != "" {

@@ -59,6 +59,7 @@ func (l *look) gather(ctx context.Context) error {
 		l.soon = l.soon || len(orders) > 0
 		return nil
 	}
+	g.content = "" // the next comments get their own wait, even if they say the same
 	_, number, _ := strings.Cut(ids[0], "-")
 	l.add(project.PullTask{
 		Cause: project.FromReview, Title: "Address " + text.Count(len(ids), "review comment"),

@@ -39,8 +39,8 @@ type Site struct {
 	orders     bool // the forge says who has write access
 
 	fetching  sync.Mutex
-	fetched   map[string]bool // commits, with all their history
-	ancestors sync.Map        // two commits → whether the first has the second
+	fetched   map[string]string // by the ref that keeps it, a commit with all its history
+	ancestors sync.Map          // two commits → whether the first has the second
 }
 
 // Connect finds the forge behind the remote, and fails if the token or git could not do what the flags ask.
@@ -49,18 +49,22 @@ func Connect(ctx context.Context, env *project.Env, tell func(string)) (*Site, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{Tell: tell, env: env, fetched: map[string]bool{}}
+	s := &Site{Tell: tell, env: env, fetched: map[string]string{}}
 	s.push, _ = remote.Named(env.Repo, name)
 	address := cmp.Or(remote.URL(env.Repo, name), name)
 	named, err := forge.Open(ctx, forge.Options{Config: env.Config.Forge, Remote: address, Environ: os.Environ()})
 	if err != nil {
 		return nil, err
 	}
-	return s, forge.Persist(ctx, forge.SystemClock{}, s.tellOutage, func() error {
+	return s, s.patiently(ctx, func() error {
 		if err := s.locate(ctx, named, address); err != nil {
+			return final(err)
+		}
+		err := s.check(ctx)
+		if errors.Is(err, forge.ErrNotFound) { // Gitea may have yet to take in the first push
 			return err
 		}
-		return s.check(ctx)
+		return final(err)
 	})
 }
 
@@ -138,7 +142,10 @@ func (s *Site) check(ctx context.Context) error {
 	if s.orders = uses.Orders; err != nil {
 		return err
 	}
-	if err := s.patiently(ctx, func() error { return final(s.push.TryPush(ctx)) }); err != nil {
+	if err := s.push.TryPush(ctx); err != nil {
+		if remote.IsOutage(err) {
+			return err
+		}
 		return fmt.Errorf("git cannot push to %s, for which it needs a key or a credential helper: %w", s.push.Name, err)
 	}
 	return nil
@@ -186,23 +193,39 @@ func (s *Site) patiently(ctx context.Context, try func() error) error {
 	}
 }
 
-// fetch returns the commit that a remote's branch is at, or "", and brings it into this clone.
+// keeper names the ref that keeps what was fetched of a base or of a head.
+func (s *Site) keeper(role, branch string) string {
+	return remote.Published(s.push.Name) + role + "-" + project.SafeName(branch)
+}
+
+// fetch brings the tip of a remote's branch into this clone, unless it is the commit that is known to be here.
 // The user's tracking branches stay as they are.
-func (s *Site) fetch(ctx context.Context, from *remote.Remote, branch, role string) (string, error) {
-	tip, err := from.Tip(ctx, branch)
+func (s *Site) fetch(ctx context.Context, from *remote.Remote, role, branch, tip, here string) error {
+	ref := s.keeper(role, branch)
 	s.fetching.Lock()
 	defer s.fetching.Unlock()
-	if err != nil || tip == "" || s.fetched[tip] {
-		return tip, err
+	if tip == "" || s.fetched[ref] == tip {
+		return nil
 	}
-	if err := from.Fetch(ctx, git.Heads+branch); err != nil {
-		return "", err
-	} else if !s.env.Repo.Has(tip) {
-		return "", fmt.Errorf("%s was rewritten while it was being fetched", branch)
+	if tip != here {
+		if err := from.Fetch(ctx, git.Heads+branch); err != nil {
+			return err
+		} else if !s.env.Repo.Has(tip) {
+			return fmt.Errorf("%s was rewritten while it was being fetched", branch)
+		}
 	}
-	s.fetched[tip] = true
-	from.Remember(fmt.Sprintf("%s%s-%s", remote.Published(s.push.Name), role, project.SafeName(branch)), tip)
-	return tip, nil
+	s.fetched[ref] = tip
+	from.Remember(ref, tip)
+	return nil
+}
+
+// forget drops what was fetched of a branch whose pull request is over. ralph's own work stays on the local branch.
+func (s *Site) forget(branch string) {
+	ref := s.keeper("head", branch)
+	s.fetching.Lock()
+	defer s.fetching.Unlock()
+	delete(s.fetched, ref)
+	_, _ = s.env.Repo.Cmd.Line("update-ref", "-d", ref) // one that stays does no harm
 }
 
 // contains saves a poll from starting git for what cannot change.

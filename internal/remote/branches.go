@@ -29,6 +29,12 @@ func (r *Remote) TryPush(ctx context.Context) error {
 	return push(ctx, r.repo, r.Name, append([]string{"--dry-run", "--no-verify"}, ownRefFlags...), "HEAD:refs/ralph/try")
 }
 
+// TryBranch fails if any rule covers a branch that is yet to be made, even one that allows
+// pushes. It deletes the branch on condition that there is none, so it changes nothing.
+func (r *Remote) TryBranch(ctx context.Context, branch string) error {
+	return r.Swap(ctx, git.Heads+branch, "", "")
+}
+
 var (
 	unreachable = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
 		`timed out|is unreachable|no route to host|empty reply|hung up|early EOF|took over|(error:|HTTP) (5\d\d|429)`)

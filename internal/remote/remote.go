@@ -70,7 +70,11 @@ func (r *Remote) Fetch(ctx context.Context, ref string) error {
 
 // List returns the commits of the refs below a prefix, by their full names.
 func (r *Remote) List(ctx context.Context, prefix string) (map[string]string, error) {
-	out, err := transfer(ctx, r.repo, "ls-remote", "--refs", "--", r.Name, prefix+"*")
+	only := "--refs"
+	if strings.HasPrefix(prefix, git.Heads) { // or the server sends every ref, and a forge has one for each pull request
+		only = "--heads"
+	}
+	out, err := transfer(ctx, r.repo, "ls-remote", only, "--", r.Name, prefix+"*")
 	refs := map[string]string{}
 	for line := range strings.Lines(out) {
 		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); strings.HasPrefix(ref, prefix) {

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/project"
@@ -23,9 +22,6 @@ func (v *View) For(task string) *View {
 // OfForge reports whether the view is that of issues, or of one, and so has no file.
 func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind || v.Kind() == project.IssueKind }
 
-// shownFor is how long an issue stays in sight once it has been closed, or has lost its label.
-const shownFor = 14 * 24 * time.Hour
-
 // eachIssue visits nothing unless the view is that of a build of issues.
 func (v *View) eachIssue(visit func(*View) error) error {
 	if v.Kind() != project.IssuesKind {
@@ -33,7 +29,7 @@ func (v *View) eachIssue(visit func(*View) error) error {
 	}
 	pulls, err := v.Pulls.Under(v.Scope)
 	for _, pull := range pulls {
-		if left := pull.Issue.Left; err == nil && (left.IsZero() || time.Since(left) < shownFor) {
+		if err == nil && !pull.Issue.LongGone() {
 			err = visit(v.Of(v.Pulls.OfIssue(pull.Issue.Number)))
 		}
 	}

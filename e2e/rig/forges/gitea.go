@@ -78,6 +78,8 @@ func sharedGitea(t testing.TB) *gitea {
 		rig.AtExit(func() { _ = os.RemoveAll(shared.dir) })
 		shared.program, shared.web = program, "http://"+address
 		shared.env = rig.Env{"HOME": shared.dir, "TMPDIR": shared.dir, "PATH": filepath.Dir(git) + ":/usr/bin:/bin"}
+		// Each push starts the program again as git's hooks, which then need collect no garbage.
+		shared.env["GOGC"], shared.env["GOMEMLIMIT"] = "off", "400MiB"
 		if shared.err = shared.start(); shared.err == nil {
 			shared.err = shared.addUsers()
 		}
