@@ -104,7 +104,7 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		tm := newTeam(t, f, planOf("T1: One"))
 		fork := team{tm.project, f.Fork()}
 		tm.ralph(2, "build", "--pr").says("may not push to " + f.Repo)
-		tm.sh("git remote set-url origin " + fork.Remote)
+		tm.sh("git remote set-url origin " + strings.Replace(fork.Remote, "//", "//bot:"+f.Token(forges.Bot)+"@", 1))
 		f.Push(owner, "main", map[string]string{"fresh.txt": "newer than the fork\n"})
 
 		build := tm.start("build", "--pr", "--follow")
@@ -114,7 +114,8 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		tm.await("the fix", tm.movesOn("ralph/PLAN", pr.Head.SHA))
 		f.Merge(pr.Number)
 
-		build.exits(0).says("from " + fork.Repo)
+		build.exits(0).says("from "+fork.Repo, "the password in the remote's URL")
+		lacks(t, "the output", build.output(), f.Token(forges.Bot))
 		equal(t, "the fork's branch", tm.subjects(fork.there("ralph/PLAN")), "Start, A commit by owner, One, Make CI pass: unit")
 		equal(t, "the parent's branches", tm.branchesThere(), "main")
 	})

@@ -87,6 +87,9 @@ func Start(t testing.TB, kind string) *Forge {
 	}
 	f.Remote = f.URL + "/" + f.Repo + ".git"
 	check(t, request(http.MethodPost, f.api+"/user/repos", "token "+f.tokens[Owner], object{"name": name}, nil))
+	if kind == Gitea { // this hook guards only refs/pull, and is a third of what a push costs
+		check(t, os.Remove(filepath.Join(shared.dir, "data/gitea-repositories", f.Repo+".git", "hooks/update")))
+	}
 	for _, user := range []string{Writer, Bot} {
 		f.Call(Owner, "PUT /collaborators/"+user, object{"permission": f.either("write", "push")}, nil)
 	}
