@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,6 +46,16 @@ func (c Config) Bool(key string, unset bool) bool {
 		return unset
 	}
 	return !slices.Contains([]string{"false", "no", "off", "0", ""}, strings.ToLower(c.Get(key)))
+}
+
+// HasLogin reports whether a setting holds a credential for a remote: in its URL, or in a header as CI jobs have.
+func (c Config) HasLogin() bool {
+	return slices.ContainsFunc(c, func(s Setting) bool {
+		section, _, name := s.Split()
+		address, err := url.Parse(s.Value)
+		return section == "http" && name == "extraheader" ||
+			section == "remote" && err == nil && strings.HasPrefix(address.Scheme, "http") && address.User != nil
+	})
 }
 
 // Path reads a key that names a file, and makes it absolute. It returns "" if the key is unset.

@@ -46,9 +46,13 @@ func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 // Sandbox returns the run's rules for confining programs.
 func (ws *Workspaces) Sandbox() sandbox.Rules {
 	env := ws.env
-	return sandbox.Rules{
+	rules := sandbox.Rules{
 		Config: env.Config, Shared: env.Shared, Checkout: env.Repo.Checkout, Stores: []string{env.Repo.Common, env.Pool.Dir},
 	}
+	if env.Repo.Config().HasLogin() { // FETCH_HEAD and the reflogs leave it out
+		rules.Logins = []string{filepath.Join(env.Repo.Common, "config")}
+	}
+	return rules
 }
 
 // Turn describes an action's turn in its task's workspace, for any executor.

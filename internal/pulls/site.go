@@ -19,7 +19,6 @@ import (
 	"ralph/internal/publish"
 	"ralph/internal/remote"
 	"ralph/internal/status"
-	"ralph/internal/text"
 	"ralph/internal/wake"
 )
 
@@ -112,13 +111,8 @@ func (s *Site) locate(ctx context.Context, named forge.Forge, address string) (e
 	if s.Warnings = nil; own.NoWorkflows && strings.HasPrefix(address, "http") {
 		s.Warnings = []string{"the token cannot push to .github/workflows; to allow that: gh auth refresh -s workflow"}
 	}
-	if hasPassword().MatchString(address) {
-		s.Warnings = append(s.Warnings, "an agent can read the password in the remote's URL; use a credential helper")
-	}
 	return nil
 }
-
-var hasPassword = text.Regexp(`^https?://[^/]*:[^/]+@`)
 
 func (s *Site) repoAt(address string) string {
 	at, _ := config.Forge{}.Locate(address) // it gives the name even where it finds no forge

@@ -23,6 +23,7 @@ type Rules struct {
 	Shared   bool // work is done in the user's checkout
 	Checkout string
 	Stores   []string // the user's .git, and the pool of workspaces
+	Logins   []string // the repository's files that hold a credential
 }
 
 // Obstacle returns why nothing in the run can be confined, or nil.
@@ -103,7 +104,7 @@ func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbo
 	for _, path := range own {
 		box.Writable = append(box.Writable, realPath(path))
 	}
-	box.Hidden = slices.DeleteFunc(credentials(home, program), func(path string) bool {
+	box.Hidden = slices.DeleteFunc(append(credentials(home, program), r.Logins...), func(path string) bool {
 		return box.MayWrite(path) || proc.IsWithin(realPath(dir), path)
 	})
 	if path, rest := npmLogin(home); path != "" && !box.MayWrite(path) { // installs need its mirrors and scopes
