@@ -57,14 +57,14 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{work,core}/*.go", "!$test"]
+          files: ["**/internal/{work,core,schedule}/*.go", "!$test"]
           list-mode: strict
-          allow: [ralph/internal/work, bytes, cmp, context, crypto/sha256, encoding/json, errors, fmt, io/fs, iter, maps, reflect, regexp, slices, strings, time, unicode]
+          allow: [ralph/internal/work, ralph/internal/core, bytes, cmp, context, crypto/sha256, encoding/json, errors, fmt, io/fs, iter, maps, math, reflect, regexp, slices, strings, time, unicode]
 
         loop:
           files: ["**/internal/engine/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, ralph/internal/work, ralph/internal/core, ralph/internal/journal, ralph/internal/wake]
+          allow: [$gostd, ralph/internal/work, ralph/internal/core, ralph/internal/schedule, ralph/internal/journal, ralph/internal/wake]
 
         # Implementations do not import each other.
         siblings:
@@ -103,6 +103,11 @@ linters:
           files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app}/**"]
           deny:
             - { pkg: ralph/internal/engine, desc: "only app starts the engine" }
+
+        schedule:
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{engine,status}/**"]
+          deny:
+            - { pkg: ralph/internal/schedule, desc: "only the engine decides; status may look ahead" }
 
         notify:
           files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,app}/**"]

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -55,12 +56,9 @@ type claudeEvent struct {
 
 	KeySource   string `json:"apiKeySource"`
 	Attempt     int
-	MaxRetries  int `json:"max_retries"`
-	RetryStatus int `json:"error_status"`
-	RateLimit   struct {
-		Status   string
-		ResetsAt int64
-	} `json:"rate_limit_info"`
+	MaxRetries  int         `json:"max_retries"`
+	RetryStatus int         `json:"error_status"`
+	RateLimit   claudeLimit `json:"rate_limit_info"`
 
 	IsError bool `json:"is_error"` // true with the subtype "success" for an API error
 	Status  int  `json:"api_error_status"`
@@ -72,6 +70,33 @@ type claudeEvent struct {
 		Tool  string          `json:"tool_name"`
 		Input json.RawMessage `json:"tool_input"`
 	} `json:"permission_denials"`
+}
+
+// claudeLimit is about the window of its Type. On a subscription it has the use of each.
+type claudeLimit struct {
+	claudeWindow
+	Status  string
+	Type    string                  `json:"rateLimitType"`
+	Windows map[string]claudeWindow `json:"unifiedWindows"`
+}
+
+type claudeWindow struct {
+	Utilization *float64 // 1 is all of it
+	ResetsAt    int64
+}
+
+// note updates a window with what the event says of it, if anything.
+func (l claudeLimit) note(name string, into *work.Window) {
+	w := l.Windows[name]
+	if cmp.Or(l.Type, "five_hour") == name {
+		w = claudeWindow{cmp.Or(w.Utilization, l.Utilization), cmp.Or(w.ResetsAt, l.ResetsAt)}
+	}
+	if w.Utilization == nil {
+		return
+	}
+	if *into = (work.Window{Used: math.Round(*w.Utilization*1e4) / 100}); w.ResetsAt > 0 {
+		into.ResetAt = time.Unix(w.ResetsAt, 0)
+	}
 }
 
 type claudeBlock struct {
@@ -113,6 +138,8 @@ func (d *claudeDecoder) event(e *claudeEvent) {
 	case "system":
 		d.system(e)
 	case "rate_limit_event":
+		e.RateLimit.note("five_hour", &d.windows.FiveHour)
+		e.RateLimit.note("seven_day", &d.windows.SevenDay)
 		d.resetAt = time.Time{}
 		if e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0 {
 			d.resetAt = time.Unix(e.RateLimit.ResetsAt, 0)

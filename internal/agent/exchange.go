@@ -170,6 +170,7 @@ func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 		Session: text.Line(t.session, maxGist),
 		Usage:   t.usage,
 		ResetAt: v.resetAt,
+		Windows: t.windows,
 	}
 }
 

@@ -32,6 +32,7 @@ type turn struct {
 
 	session string
 	usage   work.Usage
+	windows work.Windows
 	words   proc.Tail         // the latest message
 	stream  *lineWriter       // of a message that is arriving in pieces, or nil
 	tools   map[string]string // the names of the running tools, by call id

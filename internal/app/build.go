@@ -50,8 +50,24 @@ func newBuild(p *project.Project, flags project.Flags) (*Run, error) {
 	}
 	if r.env.Unattended() {
 		r.Fallback, r.Budget = r.env.Config.Fallback, describeBudget(r.env)
+		r.chooseEffort()
 	}
 	return r, r.chooseChecks()
+}
+
+// chooseEffort settles what a task gets beyond its first agent.
+func (r *Run) chooseEffort() {
+	cfg := r.env.Config
+	for _, author := range cfg.Escalate {
+		r.Escalate = append(r.Escalate, work.ParseAuthor(author))
+	}
+	if r.Reserve = cfg.Reserve; cfg.BestOf > 1 {
+		r.BestOf = cfg.BestOf
+	}
+	if len(cfg.Escalate) >= cfg.MaxAttempts && cfg.BestOf == 1 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("escalate never reaches %s, as max_attempts is %d; raise that to %d",
+			cfg.Escalate[len(cfg.Escalate)-1], cfg.MaxAttempts, len(cfg.Escalate)+1))
+	}
 }
 
 func (r *Run) chooseBranch() error {
@@ -114,6 +130,7 @@ func (r *Run) readSource(path string) (err error) {
 func (r *Run) usePlan(file *planfile.File) error {
 	env, flags := r.env, r.env.Flags
 	r.plan, env.Plan, r.dialogue.Propose = file, file.Path, file.Propose
+	r.dialogue.Split = file.Split
 	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
 		r.parts.Source, r.Final = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}, slow
 	}

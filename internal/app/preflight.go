@@ -127,6 +127,12 @@ func (r *Run) preflightAgents() error {
 		}
 		used[name] = true
 	}
+	for _, author := range r.Escalate {
+		if err := r.ready(author.Agent); err != nil {
+			return fmt.Errorf("escalate: %w", err)
+		}
+		used[author.Agent] = true
+	}
 	used[r.Agent], used[r.Reviewer] = true, true
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		if program, err := env.OwnAgents().Find(name); err == nil && !env.Passive() {

@@ -95,7 +95,8 @@ func runWith(p *project.Project, cfg config.Config, flags project.Flags) *Run {
 func (r *Run) isForWorker(a work.Action) bool {
 	here := func(agent string) bool { return work.ExecutorFor(r.parts.Executors, agent) != work.Executor(r.fleet) }
 	return a.Kind == work.StepOpen && !a.Task.Asked.Visit && !here(cmp.Or(a.Def.Agent, r.Agent)) &&
-		!slices.ContainsFunc(r.Fallback, here)
+		!slices.ContainsFunc(r.Fallback, here) &&
+		!slices.ContainsFunc(r.Escalate, func(a work.Author) bool { return here(a.Agent) })
 }
 
 func (r *Run) chooseChecks() (err error) {
@@ -135,6 +136,7 @@ func (r *Run) rules() core.Rules {
 		MaxCost: cfg.MaxCost, MaxTurns: env.Flags.MaxIterations, Only: r.only, Passive: env.Passive(),
 		Panes: env.Runner == config.Tmux, Shared: env.Shared, Agent: r.Agent, Reader: r.Reviewer,
 		Fallback: r.Fallback, ReaderFallback: r.readers, SelfReaders: r.selfReaders,
+		Model: cfg.Model, Escalate: r.Escalate, BestOf: r.BestOf, Reserve: r.Reserve,
 	}
 	if env.Unattended() {
 		rules.MaxLimitWait, rules.MaxTokens = cfg.MaxLimitWait, env.Flags.Budget.MaxTokens
@@ -172,6 +174,7 @@ func (r *Run) Scope() project.Scope { return r.env.Scope }
 // NeedsStdio reports whether some turn would be put to operator-stdio.
 func (r *Run) NeedsStdio() bool {
 	return r.stdio.Takes(r.Agent) ||
+		slices.ContainsFunc(r.Escalate, func(a work.Author) bool { return r.stdio.Takes(a.Agent) }) ||
 		slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return r.stdio.Takes(t.Agent) })
 }
 

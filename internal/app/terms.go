@@ -13,34 +13,38 @@ import (
 	"ralph/internal/sandbox"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // Terms are what a run tells the user before it starts.
 type Terms struct {
-	Plan        string   `json:"plan"` // or whatever else the run is of
-	Branch      string   `json:"branch"`
-	Agent       string   `json:"agent"`
-	AgentChosen bool     `json:"-"` // by ralph, since none was set
-	Model       string   `json:"model,omitempty"`
-	Reviewer    string   `json:"review,omitempty"`
-	Permissions string   `json:"permissions"`
-	Sandbox     bool     `json:"sandbox,omitempty"`
-	Unconfined  string   `json:"unconfined,omitempty"` // what the sandbox cannot hold here, and why
-	Checks      []string `json:"checks"`
-	DetectedIn  []string `json:"detected_in,omitempty"`
-	StandIn     string   `json:"-"` // the task whose checks stand in until the project has some
-	Setup       []string `json:"setup,omitempty"`
-	SetupFrom   []string `json:"-"`
-	Imports     []string `json:"-"` // the folders that PYTHONPATH names in each workspace
-	Final       []string `json:"verify_final,omitempty"`
-	Parallel    int      `json:"max_parallel_turns"`
-	Attempts    int      `json:"max_attempts"`
-	Budget      []string `json:"budget,omitempty"`
-	Fallback    []string `json:"fallback,omitempty"`
-	Remote      string   `json:"push_to,omitempty"`
-	PullRequest string   `json:"pull_request,omitempty"` // where it is opened
-	PushesWork  bool     `json:"push_work,omitempty"`
-	Warnings    []string `json:"warnings,omitempty"`
+	Plan        string        `json:"plan"` // or whatever else the run is of
+	Branch      string        `json:"branch"`
+	Agent       string        `json:"agent"`
+	AgentChosen bool          `json:"-"` // by ralph, since none was set
+	Model       string        `json:"model,omitempty"`
+	Reviewer    string        `json:"review,omitempty"`
+	Permissions string        `json:"permissions"`
+	Sandbox     bool          `json:"sandbox,omitempty"`
+	Unconfined  string        `json:"unconfined,omitempty"` // what the sandbox cannot hold here, and why
+	Checks      []string      `json:"checks"`
+	DetectedIn  []string      `json:"detected_in,omitempty"`
+	StandIn     string        `json:"-"` // the task whose checks stand in until the project has some
+	Setup       []string      `json:"setup,omitempty"`
+	SetupFrom   []string      `json:"-"`
+	Imports     []string      `json:"-"` // the folders that PYTHONPATH names in each workspace
+	Final       []string      `json:"verify_final,omitempty"`
+	Parallel    int           `json:"max_parallel_turns"`
+	Attempts    int           `json:"max_attempts"`
+	Budget      []string      `json:"budget,omitempty"`
+	Fallback    []string      `json:"fallback,omitempty"`
+	Escalate    []work.Author `json:"escalate,omitempty"`
+	BestOf      int           `json:"best_of,omitempty"` // 0 for one try
+	Reserve     int           `json:"reserve,omitempty"`
+	Remote      string        `json:"push_to,omitempty"`
+	PullRequest string        `json:"pull_request,omitempty"` // where it is opened
+	PushesWork  bool          `json:"push_work,omitempty"`
+	Warnings    []string      `json:"warnings,omitempty"`
 
 	DoubtsReader string `json:"doubts_review,omitempty"` // with no Reviewer, who reads the run's agent's work
 

@@ -86,6 +86,7 @@ func (opts *buildOptions) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&opts.NoVerify, "no-verify", false, "run none of the project's checks; a task's own still apply")
 	flags.IntP("jobs", "j", 0, "run up to `N` turns at once (default 3)")
 	flags.Int("max-attempts", 0, "give up on a task after `N` attempts (default 3)")
+	flags.Int("best-of", 0, "make `N` tries at each task, and land the best (default 1)")
 	flags.IntVar(&opts.MaxIterations, "max-iterations", 0, "stop after `N` turns in all (default with --prompt: 20)")
 	flags.String("branch", "", "land on the branch `NAME`, made from HEAD if new")
 	flags.StringVar(&opts.Only, "only", "", "run just this `TASK`")

@@ -12,6 +12,7 @@ import (
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 func logsCmd(inv *command.Invocation) *cobra.Command {
@@ -42,7 +43,8 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "diff TASK",
 		Short: "Show what a task changed",
-		Long:  "Show a task's landed commit as a patch or, until it lands, its newest work.",
+		Long: "Show a task's landed commit as a patch or, until it lands, its newest work.\n" +
+			"TASK may be one of the tries that status lists, such as T1+2.",
 	})
 	return onWork(inv, cmd, true, func(_ context.Context, view *status.View, args []string) error {
 		var patch strings.Builder
@@ -64,6 +66,7 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 			return inv.Out.PrintJSON(map[string]any{
 				"task": args[0], "plan": view.Scope.Name(), "work": change.Work(), "diff": patch.String(),
 			})
+		case (work.Spec{ID: args[0]}).IsTry() && change.Found(): // it cannot be approved
 		case change.Work() != nil:
 			defer inv.Err.Printf("ralph: this is version %s, for --work\n", change.Version)
 		case !change.Found():

@@ -50,9 +50,14 @@ func reportCmd(inv *command.Invocation) *cobra.Command {
 			status.Status
 			Title    string `json:"title"`
 			Markdown string `json:"markdown"`
+
+			Agents []status.AuthorRecord `json:"agents"`
 		}
-		report.Status, err = view.Status()
+		if report.Status, err = view.Status(); err == nil {
+			report.Agents, err = view.Authors()
+		}
 		report.Title, report.Markdown = show.Report(report.Status)
+		report.Markdown += show.Authors(report.Agents)
 		return reply(inv, report, err, func() { inv.Out.Printf("%s", report.Markdown) })
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // An Agent is a table under [agents]: a program of the user's own, with
@@ -39,6 +40,18 @@ func isAgentName(name string) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r)
 	}
 	return name != "" && name[0] != '.' && name[0] != '-' && !strings.ContainsFunc(name, unfit)
+}
+
+func authors(value any) ([]string, error) {
+	items, err := list(value)
+	for _, item := range items {
+		a := work.ParseAuthor(item)
+		if !isAgentName(a.Agent) || a.String() != item || strings.HasPrefix(a.Model, "-") ||
+			strings.ContainsFunc(a.Model, unicode.IsSpace) {
+			return nil, fmt.Errorf(`has %s: write each as AGENT or AGENT:MODEL, as in "claude:opus"`, show(item))
+		}
+	}
+	return items, err
 }
 
 // arguments refuses one string with spaces, which no shell is there to split.

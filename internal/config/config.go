@@ -50,6 +50,9 @@ type Config struct {
 	Review  string   // ReviewAuto, ReviewOff or an agent
 
 	Fallback     []string
+	Escalate     []string // each is AGENT or AGENT:MODEL
+	BestOf       int
+	Reserve      int     // percent
 	MaxCost      float64 // 0: no cap
 	MaxLimitWait time.Duration
 
@@ -96,6 +99,8 @@ func defaults() Config {
 		Guard:            true,
 		Review:           ReviewAuto,
 		Fallback:         []string{},
+		Escalate:         []string{},
+		BestOf:           1,
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
 		FetchWork:        true,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // A key is a setting's name, and how its value is checked and stored in a T.
@@ -62,6 +63,12 @@ var keys = []key[Config]{
 		"Attempts before a task fails."),
 	field("fallback", list, func(c *Config) *[]string { return &c.Fallback },
 		"Agents that [stand in](limits.md) for one that is paused or stuck, best first."),
+	field("escalate", authors, func(c *Config) *[]string { return &c.Escalate },
+		"Who takes [the attempts after the first](hard-tasks.md#escalate), each as `AGENT` or `AGENT:MODEL`."),
+	field("best_of", between(1, work.MostTries), func(c *Config) *int { return &c.BestOf },
+		"[Tries](hard-tasks.md#best-of-n) at each task's first attempt, of which one lands (`--best-of`). Up to 16."),
+	field("reserve", between(0, 99), func(c *Config) *int { return &c.Reserve },
+		"The percentage of a subscription's window to [leave unused](limits.md#reserve)."),
 	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait },
 		"The longest wait for a paused agent."),
 	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost },

@@ -49,6 +49,10 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 		return len(beyond(repo.PassEnv, l.PassEnv)) > 0
 	case "max_cost_usd":
 		return l.MaxCost > 0 && (repo.MaxCost == 0 || repo.MaxCost > l.MaxCost)
+	case "reserve":
+		return repo.Reserve < l.Reserve
+	case "best_of":
+		return l.set[key] && repo.BestOf > l.BestOf
 	case "permissions":
 		return l.Permissions == "edits" && repo.Permissions != "edits"
 	case "approval":

@@ -29,15 +29,16 @@ func (r *Run) costLeft() float64 {
 	return left
 }
 
-func (r *Run) turnsTaken() int { return r.Turns - r.TurnedAway }
+// TurnsTaken are those that count towards MaxTurns.
+func (r *Run) TurnsTaken() int { return r.Turns - r.TurnedAway }
 
-func (r *Run) outOfTurns() bool { return r.Rules.MaxTurns > 0 && r.turnsTaken() >= r.Rules.MaxTurns }
+func (r *Run) outOfTurns() bool { return r.Rules.MaxTurns > 0 && r.TurnsTaken() >= r.Rules.MaxTurns }
 
 // unshared returns the dollars that are neither spent nor held. Each agent at
 // work holds a share of what is left, so that together they keep to the cap.
 func unshared(s *State) float64 {
 	left := s.Run.costLeft()
-	for t := range s.ranking().all(active) {
+	for t := range s.Ranking().all(active) {
 		if t.spending() {
 			left -= t.Step.Budget
 		}
@@ -45,13 +46,13 @@ func unshared(s *State) float64 {
 	return left
 }
 
-// hasShare reports whether the cap has anything for one more agent.
-func hasShare(s *State) bool { return s.Run.Rules.MaxCost == 0 || unshared(s) > s.Run.roundingError() }
+// HasShare reports whether the cap has anything for one more agent.
+func HasShare(s *State) bool { return s.Run.Rules.MaxCost == 0 || unshared(s) > s.Run.roundingError() }
 
 // shareFor splits what is unshared evenly between the task and those that could
 // start beside it. It is 0 if the run has no cap.
-func shareFor(t task) float64 {
-	rules := t.s.Run.Rules
+func shareFor(t Task) float64 {
+	rules := t.State.Run.Rules
 	if rules.MaxCost == 0 {
 		return 0
 	}
@@ -59,12 +60,12 @@ func shareFor(t task) float64 {
 	if rules.Reader != "" {
 		slots += rules.MaxParallelChecks
 	}
-	for _, other := range t.s.ranking().tasks {
+	for _, other := range t.State.Ranking().tasks {
 		if other.spending() {
 			slots--
-		} else if other != t && other.movable() && other.automatic() && !other.awaitsApproval() {
+		} else if other != t && other.movable() && other.automatic() && !other.awaitsApproval() && !other.Tries.Running {
 			takers++
 		}
 	}
-	return unshared(t.s) / float64(max(1, min(slots, takers)))
+	return unshared(t.State) / float64(max(1, min(slots, takers)))
 }

@@ -42,40 +42,45 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		omitted = "omitted{count kind paths ref tree worker}"
 		usage   = "usage{cost_usd estimate input output}"
 		changes = "work{base commit markers}"
+		windows = "windows{five_hour{reset_at used} seven_day{reset_at used}}"
 		proof   = "proof{checks evidence grave lesser on pending untested}"
 	)
 	want := map[string]struct {
 		event  Event
 		fields string
 	}{
-		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent checks fallback fleet guard hooks " +
+		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
-			"only panes passive review_fallback reviewer self_readers shared unchecked}"},
+			"model only panes passive reserve review_fallback reviewer self_readers shared unchecked}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
-		"Planned": {Planned{}, "exact order specs{agent checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected needs read_only title verify}"},
+		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
+			"may_touch_protected model needs read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
-		"Paused":  {Paused{}, "agent at ending reason reset_at"},
+		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},
 
-		"Began":    {Began{}, "agent budget delegated executor id onto outlives placed{worker} shared step task"},
+		"Began":    {Began{}, "agent budget delegated executor id model onto outlives placed{worker} shared step task"},
 		"Placed":   {Placed{}, "task worker"},
 		"Stumbled": {StepAbandoned{}, "error task"},
 		"Faulted":  {FailureNoted{}, failure + " task"},
 		"Opened":   {Opened{}, "desk{base conflicts path shared shown state tree} task"},
 		"TurnEnded": {TurnEnded{}, "agent already_done ending error final incomplete kept " + omitted +
-			" question reset_at session subject task text unmerged " + usage + " withheld"},
+			" parts question reset_at session subject task text unmerged " + usage + " " + windows + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
 		"Released":  {Released{}, "task"},
-		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " secrets target tree} task"},
+		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " secrets size target tree} task"},
 		"Verdict": {VerdictGiven{}, "agent early judged step task verdict{decision " + failure +
-			" findings message " + proof + " ref secrets turn{ending error reset_at session text " + usage + "} unread " + changes + "}"},
+			" findings message " + proof + " ref secrets turn{ending error reset_at session text " + usage + " " + windows + "} unread " + changes + "}"},
 		"Judged": {VerdictCounted{}, failure + " task"},
 		"Landed": {Landed{}, "commit task"},
 		"Held":   {Held{}, "hold{cause paths reason} task"},
 		"Freed":  {Freed{}, "task"},
+
+		"TriesBegan": {TriesBegan{}, "authors{agent model} task"},
+		"Picked":     {Picked{}, "ranked task"},
+		"Joined":     {Joined{}, "task"},
 
 		"Reread":  {Reread{}, ""},
 		"SetMode": {SetMode{}, "mode"},
@@ -90,7 +95,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 			" from gave_up message over question ref remarks subject task withheld words worked " + changes},
 		"Visit":    {Visit{}, "task"},
 		"Presence": {Presence{}, "task there"},
-		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage},
+		"Talked":   {Talked{}, "agent ending error id reset_at session task text " + usage + " " + windows},
 		"Discard":  {Discard{}, "remark task"},
 		"Choose":   {Choose{}, "task " + changes},
 		"Forget":   {Forget{}, "task"},

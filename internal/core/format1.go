@@ -33,7 +33,7 @@ func (e format1Began) executor(r Rules) (name string, outlives bool) {
 }
 
 // wasTakenForSame is how format 1 told tasks apart: most of the shorter title's words are in the other.
-func wasTakenForSame(t task, spec work.Spec) bool {
+func wasTakenForSame(t Task, spec work.Spec) bool {
 	a, b := titleWords(t.Title), titleWords(spec.Title)
 	if len(a) > len(b) {
 		a, b = b, a

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ralph/internal/work"
@@ -18,6 +19,9 @@ func (s *State) Refusal(in Intent) error {
 	id := TaskOf(in)
 	if t := s.Tasks[id]; id != "" && (t == nil || t.Mark == work.Removed && t.Successor == nil) {
 		return fmt.Errorf("%s is not in the plan", id)
+	}
+	if _, presence := in.(Presence); id != "" && s.Tasks[id].IsTry() && !presence {
+		return fmt.Errorf("%s is a try, which can only be read; act on %s", id, s.Tasks[id].OwnID())
 	}
 	if err := in.refusal(s); err != nil {
 		return err
@@ -37,6 +41,8 @@ func needIdle(s *State, id string) error {
 		return fmt.Errorf("%s is landing; if no build is running, finish that with: ralph build", id)
 	case t.Doing() == work.StepTurn, t.Writing().Sent:
 		return fmt.Errorf("%s has a turn running; follow it with: ralph logs %[1]s -f", id)
+	case slices.ContainsFunc(s.Task(id).OpenTries(), func(try Task) bool { return try.Doing() == work.StepTurn }):
+		return fmt.Errorf("%s has tries running; see them with: ralph status", id)
 	}
 	return nil
 }
@@ -77,7 +83,7 @@ func (SetMode) refusal(*State) error { return nil }
 func (e SetMode) apply(s *State) {
 	if s.Mode == Interactive && e.Mode == Auto {
 		for id := range s.Tasks {
-			lookAgain(s.task(id)) // take the work at hand, whoever made it
+			lookAgain(s.Task(id)) // take the work at hand, whoever made it
 		}
 	}
 	s.Mode = e.Mode
@@ -93,7 +99,7 @@ type Retry struct {
 func (e Retry) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Retry) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	if t.Failed() {
 		t.Attempts = 0
 	}
@@ -118,7 +124,7 @@ func (e Send) refusal(s *State) error {
 }
 
 func (e Send) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	stepIn(t)
 	sendBack(t, e.Text)
 	setOwed(t, e.Text, true)
@@ -131,7 +137,7 @@ type Verify struct{ On }
 func (e Verify) refusal(s *State) error { return needWorkable(s, e.Task) }
 
 func (e Verify) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Asked.Check, t.Verdicts.Tested, t.Candidate = true, work.Passed{}, nil
 	lookAgain(t)
 }
@@ -143,7 +149,7 @@ type Approve struct {
 }
 
 func (e Approve) refusal(s *State) error {
-	switch t := s.task(e.Task); {
+	switch t := s.Task(e.Task); {
 	case t.Doing() == work.StepLand && !t.Undoing(): // a crash cut the landing short
 		return nil
 	case t.Workspace == nil && !t.hasWork() && needWorkable(s, e.Task) == nil:
@@ -159,7 +165,7 @@ func NothingToApprove(id string) error {
 }
 
 func (e Approve) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Verdicts.Approved = e.Work
 	if stepIn(t); t.Doing() == work.StepLand {
 		setApproval(t, work.Given)
@@ -179,7 +185,7 @@ func (e Approve) apply(s *State) {
 
 // settleApproval binds a person's approval to the work, once that has been collected.
 // It follows every event, so an approval lapses whatever changes the work.
-func settleApproval(t task) {
+func settleApproval(t Task) {
 	if t.Asked.Approval && t.saved() {
 		if t.Asked.Approval = false; t.hasWork() {
 			t.Enter(work.Judging{Approval: work.Given})
@@ -206,7 +212,7 @@ func (e Reject) refusal(s *State) error {
 }
 
 func (e Reject) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	stepIn(t)
 	sendBack(t, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
 }
@@ -221,7 +227,7 @@ type Received struct {
 }
 
 func (e Received) refusal(s *State) error {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	inCheckout := t.Workspace != nil && t.Workspace.Shared
 	if t.Step != nil || t.MidTurn() || t.Occupied || t.approved() || t.Ref != e.Over || inCheckout {
 		return fmt.Errorf("%s is being worked on here", e.Task)
@@ -230,7 +236,8 @@ func (e Received) refusal(s *State) error {
 }
 
 func (e Received) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
+	endTries(t)
 	t.Workspace = nil // it shows the old work; the next run frees it as a stray
 	t.Progress = work.Progress{
 		Phase: work.Writing{Message: e.Message}, Attempts: e.Attempts, Forgiven: e.Attempts, Failure: e.Failure,

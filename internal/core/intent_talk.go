@@ -29,7 +29,7 @@ type Presence struct {
 func (Presence) refusal(*State) error { return nil }
 
 func (e Presence) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	if t.Occupied = e.There; !e.There {
 		t.Asked.Visit = false
 		lookAgain(t)
@@ -52,7 +52,7 @@ func (e Talked) refusal(s *State) error {
 }
 
 func (e Talked) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	turn := work.Turn{ID: e.ID, Workspace: t.Workspace.Path, Agent: e.Agent, Outcome: e.Outcome}
 	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == e.Session {
 		turn.Spent = t.Turn.Spent
@@ -79,7 +79,7 @@ type Discard struct {
 func (e Discard) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Discard) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Work, t.Failure, t.Question = nil, nil, ""
 	t.Enter(work.Writing{Message: e.Remark})
 	fileMessage(t)
@@ -95,7 +95,7 @@ type Choose struct {
 func (e Choose) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Choose) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Work, t.WorkTree, t.Failure, t.Candidate, t.Verdicts.Amended = &e.Work, "", nil, nil, nil
 	withdrawApproval(t)
 }
@@ -106,7 +106,7 @@ type Forget struct{ On }
 func (e Forget) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Forget) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	setOwed(t, "", false)
 	if t.Remarks, t.Question = nil, ""; t.Turn != nil {
 		t.Turn.Session, t.Turn.Text = "", ""

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,12 +23,14 @@ type Pause struct {
 	Since   time.Time     `json:"since"`
 	Until   time.Time     `json:"until,omitzero"` // zero while the agent has another try
 	BackOff time.Duration `json:"back_off"`
+	Used    float64       `json:"used,omitempty"` // as in Paused
 }
 
 // Available reports whether the agent may be started.
 func (p Pauses) Available(agent string) bool { return p[agent].Until.IsZero() }
 
-func (p Pauses) firstAvailable(agents []string) string {
+// FirstAvailable returns the first of some agents that may be started. There must be one.
+func (p Pauses) FirstAvailable(agents []string) string {
 	return agents[slices.IndexFunc(agents, p.Available)]
 }
 
@@ -43,6 +44,8 @@ type Paused struct {
 	Reason  string      `json:"reason"`
 	At      time.Time   `json:"at"`
 	ResetAt time.Time   `json:"reset_at,omitzero"` // if the provider named one
+	// Used is set if ralph pauses the agent for the reserve: the percentage of its window that is gone.
+	Used float64 `json:"used,omitempty"`
 }
 
 // PauseAfter is the event that follows an outcome that was TurnedAway.
@@ -59,7 +62,7 @@ func (e Paused) apply(s *State) {
 		p.BackOff = min(max(2*p.BackOff, firstBackOff), longestBackOff)
 	}
 	p.Ending, p.Reason, p.Until = e.Ending, e.Reason, latest(p.Until, e.ResetAt, e.At.Add(p.BackOff))
-	if s.Pauses == nil {
+	if p.Used = e.Used; s.Pauses == nil {
 		s.Pauses = Pauses{}
 	}
 	s.Pauses[e.Agent] = p
@@ -72,18 +75,22 @@ func (e Paused) apply(s *State) {
 	}
 }
 
+// Reserves reports whether an agent that has used this percentage of a window must leave the rest.
+func (r Rules) Reserves(used float64) bool { return r.Reserve > 0 && used >= float64(100-r.Reserve) }
+
 // Advice is for a person whose run does not wait.
 func (e Paused) Advice() string {
 	switch {
 	case e.ResetAt.After(e.At):
-		return "The limit resets at " + clock(e.ResetAt) + ". Try again then, or use another agent."
+		return "The limit resets at " + Clock(e.ResetAt) + ". Try again then, or use another agent."
 	case e.Ending == work.Limited:
 		return "It names no reset time. Try again later, or use another agent."
 	}
 	return "Try again when the network or the provider is back."
 }
 
-func clock(t time.Time) string { return t.Local().Format("Jan 2 15:04:05") }
+// Clock is the time at which a pause ends, as messages give it.
+func Clock(t time.Time) string { return t.Local().Format("Jan 2 15:04:05") }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
@@ -102,12 +109,12 @@ func (e Resumed) apply(s *State) {
 // PausedOn returns the agent whose return the task waits for, if it waits for one.
 func (s *State) PausedOn(of *work.Task) (agent string, waits bool) {
 	var agents []string // of which it needs one to go on
-	switch t := (task{of, s}); {
+	switch t := (Task{of, s}); {
 	case len(s.Pauses) == 0 || t.Step != nil:
 	case t.affordsTurn():
-		agents = t.agents()
+		agents = t.Agents()
 	case s.AwaitsReader(of) && s.Run.Stop == nil:
-		agents = t.readers()
+		agents = t.Readers()
 	}
 	if len(agents) == 0 || slices.ContainsFunc(agents, s.Pauses.Available) {
 		return "", false
@@ -120,21 +127,10 @@ func (s *State) AwaitedAgent() (agent string, waits bool) {
 	if len(s.Pauses) == 0 {
 		return "", false
 	}
-	for _, t := range s.ranking().byPriority() {
+	for _, t := range s.Ranking().tasks {
 		if next, ok := s.PausedOn(t.Task); ok && (!waits || s.Pauses.byReturn(next, agent) < 0) {
 			agent, waits = next, true
 		}
 	}
 	return agent, waits
-}
-
-// giveUpWaiting stops a run that could only wait, and for longer than it may.
-func giveUpWaiting(s *State) Event {
-	agent, waits := s.AwaitedAgent()
-	p := s.Pauses[agent]
-	if !waits || s.Busy() || p.Until.Sub(latest(p.Since, s.Run.At)) <= s.Run.Rules.MaxLimitWait {
-		return nil
-	}
-	const format = "%s is paused until %s, a longer wait than max_limit_wait allows: %s"
-	return Stopping{AtLimit, fmt.Sprintf(format, agent, clock(p.Until), p.Reason)}
 }

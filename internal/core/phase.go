@@ -9,7 +9,7 @@ import (
 // These are the ways from one of a task's phases to another.
 
 // setJudging makes the work due a verdict, or a turn. A task that is so already stays as it is.
-func setJudging(t task, judging bool) {
+func setJudging(t Task, judging bool) {
 	switch {
 	case judging == t.Judging():
 	case judging:
@@ -19,26 +19,26 @@ func setJudging(t task, judging bool) {
 	}
 }
 
-func setApproval(t task, approval work.Approval) {
+func setApproval(t Task, approval work.Approval) {
 	if t.Judging() {
 		t.Enter(work.Judging{Approval: approval})
 	}
 }
 
-func withdrawApproval(t task) {
+func withdrawApproval(t Task) {
 	setApproval(t, "")
 	t.Asked.Approval = false
 }
 
 // setOwed changes what is owed to the task's next turn, if it is due one.
-func setOwed(t task, message string, sent bool) {
+func setOwed(t Task, message string, sent bool) {
 	if !t.Judging() {
 		t.Enter(work.Writing{Message: message, Sent: sent})
 	}
 }
 
 // sendBack makes the task due a turn, with a message for the agent.
-func sendBack(t task, message string) {
+func sendBack(t Task, message string) {
 	if waiting := t.Writing().Message; waiting != "" && waiting != message { // no turn has had that one yet
 		fileMessage(t)
 	}
@@ -51,7 +51,7 @@ const remarksKept = 10
 
 // fileMessage keeps a message that an agent has had. Later turns may be other
 // conversations, and must not ask again.
-func fileMessage(t task) {
+func fileMessage(t Task) {
 	if remark := t.Remark(); remark != "" {
 		t.Remarks = append(slices.Clone(t.Remarks[max(0, len(t.Remarks)-remarksKept+1):]), remark)
 	}
@@ -60,7 +60,7 @@ func fileMessage(t task) {
 }
 
 // setStill says what keeps a task from its active phase, if anything does.
-func setStill(t task, failed bool, h *work.Hold) {
+func setStill(t Task, failed bool, h *work.Hold) {
 	switch {
 	case t.Commit() != "" || t.Undoing():
 	case failed:
@@ -72,58 +72,60 @@ func setStill(t task, failed bool, h *work.Hold) {
 	}
 }
 
-func hold(t task, h work.Hold) { setStill(t, t.Failed(), &h) }
+func hold(t Task, h work.Hold) { setStill(t, t.Failed(), &h) }
 
 // free lifts a hold of any of the causes or, with none, of any cause.
-func free(t task, causes ...work.Cause) {
+func free(t Task, causes ...work.Cause) {
 	if h := t.Hold(); h != nil && (causes == nil || slices.Contains(causes, h.Cause)) {
 		setStill(t, t.Failed(), nil)
 	}
 }
 
-func giveUp(t task, why work.Failure) {
+func giveUp(t Task, why work.Failure) {
 	t.Failure = &why
 	setStill(t, true, t.Hold())
 }
 
 // revive takes up again a task that was given up on.
-func revive(t task) { setStill(t, false, t.Hold()) }
+func revive(t Task) { setStill(t, false, t.Hold()) }
 
 // fail records a failed attempt.
-func fail(t task, f work.Failure) {
+func fail(t Task, f work.Failure) {
 	t.Failure, t.Candidate = &f, nil
 	// Another turn cannot mend what a read-only task does not change.
 	final := t.ReadOnly && t.Judging()
 	setApproval(t, "")
 	setJudging(t, final)
 	noteRepeat(t, f)
+	noteTried(t, f)
 	if revive(t); !final && (t.Gate == work.ManualGate || !t.outOfAttempts()) {
 		return
 	}
-	if giveUp(t, f); f.Preexisting {
-		t.s.Run.stop(Stopping{BrokenBase, "the checks already failed before " + t.ID + ", so no more tasks were started"})
+	if giveUp(t, f); f.Preexisting && !t.IsTry() {
+		t.State.Run.stop(Stopping{BrokenBase, "the checks already failed before " + t.ID + ", so no more tasks were started"})
 	} else {
-		t.s.Run.noteFailed(t.ID, f)
+		t.State.Run.noteFailed(t, f)
 	}
 }
 
 // stepIn is what every word from a person does: it lifts what was waiting for
 // one, and the attempts so far no longer count against the task.
-func stepIn(t task) {
+func stepIn(t Task) {
 	revive(t)
 	free(t)
 	t.Forgiven, t.Asked.ByName, t.Repeats.LastTry, t.Repeats.Afresh = t.Attempts, true, "", false
 }
 
 // lookAgain notes that the task's workspace may have changed.
-func lookAgain(t task) {
+func lookAgain(t Task) {
 	if t.Workspace != nil {
 		t.Workspace.State = work.Unsaved
 	}
 }
 
 // closeOut drops what was owed to a task that is no longer open.
-func closeOut(t task) {
+func closeOut(t Task) {
+	endTries(t)
 	free(t)
 	setOwed(t, "", false)
 	setApproval(t, "")

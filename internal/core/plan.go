@@ -57,11 +57,16 @@ func (e Planned) apply(s *State) {
 }
 
 func (e Planned) respecify(s *State, spec work.Spec) {
-	switch t := s.task(spec.ID); {
+	switch t := s.Task(spec.ID); {
 	case t.Task == nil:
 		s.Tasks[spec.ID] = &work.Task{Spec: spec, Progress: untouched(spec)}
 	case t.Successor == nil && (e.Exact && isSame(t, spec) || !e.Exact && wasTakenForSame(t, spec)):
 		update(t, spec)
+		t.Split.Unseen = t.Split.Unseen && !t.NeedsItsParts()
+		for _, try := range t.OpenTries() {
+			update(try, t.TrySpec(try.ID, work.Author{Agent: try.Agent, Model: try.Model}))
+		}
+		settleTries(t)
 	default:
 		// People rewrite a plan for the next feature and start again from T1. The
 		// new T1 must inherit nothing, so the old one is closed as if it had been removed.
@@ -75,25 +80,25 @@ func (e Planned) respecify(s *State, spec work.Spec) {
 
 // isSame reports whether spec says what the task does. No likeness is enough:
 // "version 1" and "version 2" are nearer than a typo and its correction.
-func isSame(t task, spec work.Spec) bool {
+func isSame(t Task, spec work.Spec) bool {
 	unknown := t.Digest == ""                                // format 1 kept only the title
 	settled := t.Mark == work.Done && spec.Mark == work.Done // trackers add to a task as they close it
 	return t.Title == spec.Title && (t.Digest == spec.Digest || unknown || settled)
 }
 
 // succeed puts a successor in the task's place, once its steps have ended and its workspace is saved.
-func succeed(t task) {
+func succeed(t Task) {
 	if next := t.Successor; next != nil && t.Step == nil && t.Workspace == nil {
 		if t.Ref != "" {
 			t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 		}
 		t.Spec, t.Progress, t.Usage, t.Successor = *next, untouched(*next), work.Usage{}, nil
-		t.Reviews, t.Inherited, t.s.ranked = work.Usage{}, true, nil
+		t.Reviews, t.Inherited, t.State.ranked = work.Usage{}, true, nil
 	}
 }
 
 // update follows a change to a task's mark or settings.
-func update(t task, spec work.Spec) {
+func update(t Task, spec work.Spec) {
 	defer func() { t.Spec = spec }()
 	if spec.Mark != work.Open && t.Mark == work.Open {
 		closeOut(t)

@@ -9,14 +9,14 @@ import (
 	"ralph/internal/work"
 )
 
-// ranking sorts the tasks by priority and by whether a decision could concern
+// Ranking sorts the tasks by priority and by whether a decision could concern
 // them, so that a decision costs the same in a plan of any size. It is derived
 // from the state, and made again after an event that may touch many tasks.
-type ranking struct {
-	tasks      []task // the source's by priority, then those that have left it
+type Ranking struct {
+	tasks      []Task // the source's by priority, then tries and those that have left it
 	planned    int
 	rank       map[string]int
-	dependents map[string][]task
+	dependents map[string][]Task
 	kinds      []byte // by rank
 }
 
@@ -27,20 +27,21 @@ const (
 	active              // it has a step, a workspace, work, or a person's attention
 )
 
-func kindOf(t task) byte {
+func kindOf(t Task) byte {
 	switch {
-	case t.Step != nil, t.Workspace != nil, t.Occupied, t.Undoing(), t.Asked.Visit:
+	case t.Step != nil, t.Workspace != nil, t.Occupied, t.Undoing(), t.Asked.Visit, t.IsTry() && t.Mark == work.Open:
 		return active
 	case t.Mark != work.Open, !t.Asked.Check && !t.needsMet():
 		return dormant
 	case t.Turn == nil && t.Active() == work.Writing{} && t.Asked == work.Asked{} && t.Hold() == nil &&
-		t.Gate != work.ManualGate:
+		t.Gate != work.ManualGate && !t.Tries.Running:
 		return fresh
 	}
 	return active
 }
 
-func (s *State) ranking() *ranking {
+// Ranking returns that of the state as it is now.
+func (s *State) Ranking() *Ranking {
 	if s.ranked == nil {
 		s.ranked = rank(s)
 	}
@@ -49,11 +50,11 @@ func (s *State) ranking() *ranking {
 
 // rank orders tasks by the length of the chain that waits on each, since the
 // longest chain bounds the whole run. Ties keep the source's order.
-func rank(s *State) *ranking {
-	r := &ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]task{}}
+func rank(s *State) *Ranking {
+	r := &Ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]Task{}}
 	waiting := map[string]int{} // dependents whose own chain is not yet known
 	for _, id := range s.Order {
-		t := s.task(id)
+		t := s.Task(id)
 		r.tasks, r.rank[id] = append(r.tasks, t), 0
 		for _, need := range t.Needs {
 			r.dependents[need] = append(r.dependents[need], t)
@@ -70,14 +71,14 @@ func rank(s *State) *ranking {
 			}
 		}
 	}
-	slices.SortStableFunc(r.tasks, func(a, b task) int { return chain[b.ID] - chain[a.ID] })
+	slices.SortStableFunc(r.tasks, func(a, b Task) int { return chain[b.ID] - chain[a.ID] })
 
 	for id := range s.Tasks {
 		if _, planned := r.rank[id]; !planned {
-			r.tasks = append(r.tasks, s.task(id))
+			r.tasks = append(r.tasks, s.Task(id))
 		}
 	}
-	slices.SortFunc(r.tasks[r.planned:], func(a, b task) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(r.tasks[r.planned:], func(a, b Task) int { return strings.Compare(a.ID, b.ID) })
 	for i, t := range r.tasks {
 		r.rank[t.ID], r.kinds = i, append(r.kinds, kindOf(t))
 	}
@@ -85,7 +86,7 @@ func rank(s *State) *ranking {
 }
 
 // update follows an event that changed one task, and so may have freed its dependents.
-func (r *ranking) update(t task, wasMet bool) {
+func (r *Ranking) update(t Task, wasMet bool) {
 	if r == nil {
 		return
 	}
@@ -98,8 +99,8 @@ func (r *ranking) update(t task, wasMet bool) {
 }
 
 // all yields the tasks of a kind, by priority.
-func (r *ranking) all(kind byte) iter.Seq[task] {
-	return func(yield func(task) bool) {
+func (r *Ranking) all(kind byte) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
 		for at := 0; ; at++ {
 			skip := bytes.IndexByte(r.kinds[at:], kind)
 			if at += skip; skip < 0 || !yield(r.tasks[at]) {
@@ -109,14 +110,23 @@ func (r *ranking) all(kind byte) iter.Seq[task] {
 	}
 }
 
+// Active yields the tasks that have been begun, and that a decision could concern.
+func (r *Ranking) Active() iter.Seq[Task] { return r.all(active) }
+
+// Fresh yields those that could only be given their first turn.
+func (r *Ranking) Fresh() iter.Seq[Task] { return r.all(fresh) }
+
+// Before reports whether one task has priority over another.
+func (r *Ranking) Before(a, b Task) bool { return r.rank[a.ID] < r.rank[b.ID] }
+
 // byPriority returns the source's tasks. Needs always come before their dependents.
-func (r *ranking) byPriority() []task { return r.tasks[:r.planned] }
+func (r *Ranking) byPriority() []Task { return r.tasks[:r.planned] }
 
 // Active yields, by priority, every task that has a step in flight, a workspace,
 // work that may yet land, or a person's attention.
 func (s *State) Active() iter.Seq[*work.Task] {
 	return func(yield func(*work.Task) bool) {
-		s.ranking().all(active)(func(t task) bool { return yield(t.Task) })
+		s.Ranking().all(active)(func(t Task) bool { return yield(t.Task) })
 	}
 }
 
@@ -124,7 +134,7 @@ func (s *State) Active() iter.Seq[*work.Task] {
 // take them. Each wave needs only those before it.
 func (s *State) Waves() (waves [][]*work.Task) {
 	wave := map[string]int{}
-	for _, t := range s.ranking().byPriority() {
+	for _, t := range s.Ranking().byPriority() {
 		if t.Mark != work.Open || !s.Selected(t.Task) {
 			continue
 		}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
@@ -44,8 +45,12 @@ func (e RunStarted) apply(s *State) {
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
 	}
+	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool { // the reserve may have been lowered
+		return p.Used > 0 && !e.Rules.Passive && !e.Rules.Reserves(p.Used)
+	})
 	for id := range s.Tasks {
-		t := s.task(id)
+		t := s.Task(id)
+		t.Split.Unseen = false // a run reads its source before it decides anything
 		lookAgain(t)
 		settleApproval(t)
 		succeed(t)

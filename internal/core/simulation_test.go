@@ -21,49 +21,52 @@ func seeds(full int) uint64 {
 // has been abused, a willing person can still get every task done exactly once.
 func TestRandomRunsKeepTheRulesAndCanBeFinished(t *testing.T) {
 	for seed := range seeds(2000) {
-		w := newWorld(t, seed)
-		w.rules.Panes, w.rules.Shared, w.rules.Amends = w.chance(25), w.chance(25), w.chance(40)
-		if w.chance(40) {
-			w.rules.Reader = "reviewer"
-		}
-		w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
-		if w.rules.ReaderFallback = w.rules.Fallback; w.rules.Reader == "" && w.chance(60) {
-			w.rules.SelfReaders = []string{"main", "spare"}
-		}
-		w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
-		if w.chance(25) {
-			w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)
-		}
-		for range 1 + w.rand.IntN(8) {
-			w.addTask()
-		}
-		w.start()
-		for range 120 {
-			if len(w.steps) == 0 || w.chance(15) {
-				w.interfere()
-			} else {
-				w.finishStep()
-			}
-		}
+		newWorld(t, seed).abuseAndFinish()
+	}
+}
 
-		w.calm, w.rules.MaxCost, w.rules.MaxTokens = true, 0, 0
-		w.passTime(3 * time.Hour)
-		for round := 0; round == 0 || w.state.Result() != Complete; round++ {
-			w.require(round < 3*len(w.plan)+3, "the plan cannot be finished")
-			w.start()
-			w.runOut()
-			w.ask(SetMode{Auto})
-			for _, spec := range w.plan {
-				w.runOut()
-				w.help(On{spec.ID})
-			}
-			w.runOut()
+func (w *world) abuseAndFinish() {
+	w.rules.Panes, w.rules.Shared, w.rules.Amends = w.chance(25), w.chance(25), w.chance(40)
+	if w.chance(40) {
+		w.rules.Reader = "reviewer"
+	}
+	w.rules.Agent, w.rules.Fallback = "main", []string{"spare", "last"}[:w.rand.IntN(3)]
+	if w.rules.ReaderFallback = w.rules.Fallback; w.rules.Reader == "" && w.chance(60) {
+		w.rules.SelfReaders = []string{"main", "spare"}
+	}
+	w.rules.MaxLimitWait = time.Duration(w.rand.IntN(3)) * time.Hour
+	if w.chance(25) {
+		w.rules.MaxCost, w.rules.MaxTokens = float64(w.rand.IntN(6)), w.rand.Int64N(6)
+	}
+	for range 1 + w.rand.IntN(8) {
+		w.addTask()
+	}
+	w.start()
+	for range 120 {
+		if len(w.steps) == 0 || w.chance(15) {
+			w.interfere()
+		} else {
+			w.finishStep()
 		}
+	}
+
+	w.calm, w.rules.MaxCost, w.rules.MaxTokens = true, 0, 0
+	w.passTime(3 * time.Hour)
+	for round := 0; round == 0 || w.state.Result() != Complete; round++ {
+		w.require(round < 3*len(w.plan)+3, "the plan cannot be finished")
+		w.start()
+		w.runOut()
+		w.ask(SetMode{Auto})
 		for _, spec := range w.plan {
-			task := w.state.Tasks[spec.ID]
-			w.require(w.onBranch[spec.ID] == (spec.Mark == work.Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
-			w.require(task.Workspace == nil, "%s leaks a workspace", spec.ID)
+			w.runOut()
+			w.help(On{spec.ID})
 		}
+		w.runOut()
+	}
+	for _, spec := range w.plan {
+		task := w.state.Tasks[spec.ID]
+		w.require(w.onBranch[spec.ID] == (spec.Mark == work.Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
+		w.require(task.Workspace == nil, "%s leaks a workspace", spec.ID)
 	}
 }
 

@@ -52,8 +52,11 @@ func (st Standing) Rests() bool { return st.Status == Failed || st.NeedsPerson()
 
 // Standing says where a task stands.
 func (s *State) Standing(of *work.Task) Standing {
-	t := task{of, s}
+	t := Task{of, s}
 	byHand := t.Writing().Sent || t.approved()
+	if standing, ok := standingOfTries(t); ok {
+		return standing
+	}
 	switch step := t.Doing(); {
 	case t.Successor != nil && t.Successor.Mark == work.Open:
 		return Standing{Status: Ready}
@@ -61,9 +64,9 @@ func (s *State) Standing(of *work.Task) Standing {
 		return Standing{Status: Status(t.Successor.Mark)}
 	case t.Mark != work.Open:
 		return Standing{Status: Status(t.Mark)}
-	case step == work.StepTurn, step == work.StepOpen && t.wantsTurn(), s.Live() && t.MidTurn():
+	case step == work.StepTurn, step == work.StepOpen && t.WantsTurn(), s.Live() && t.MidTurn():
 		return Standing{Status: Running}
-	case step == work.StepLand, s.Live() && t.wantsQueue():
+	case step == work.StepLand, s.Live() && t.WantsQueue():
 		return Standing{Status: Verifying}
 	case t.Failed():
 		return Standing{Status: Failed}
@@ -89,7 +92,7 @@ func (s *State) Standing(of *work.Task) Standing {
 
 // Owed reports whether something that a person asked of the task is yet to come to its end.
 func (s *State) Owed(of *work.Task) bool {
-	t := task{of, s}
+	t := Task{of, s}
 	visit := t.Asked.Visit && (t.Workspace == nil || !t.Workspace.Shown || t.Step != nil)
 	return t.Writing().Sent || t.Asked.Check || t.Asked.Approval || visit || t.Undoing() || !t.saved() ||
 		t.Approval() == work.Given && t.upForJudgement() || t.Doing() == work.StepTurn || t.Doing() == work.StepLand
@@ -99,8 +102,8 @@ func (s *State) Owed(of *work.Task) bool {
 func (s *State) HeldByMode() []string {
 	ids := []string{}
 	for _, id := range s.Order {
-		t := s.task(id)
-		atHand := t.Judging() || t.Work != nil || t.Workspace != nil
+		t := s.Task(id)
+		atHand := t.Judging() || t.Work != nil || t.Workspace != nil || t.Tries.Running
 		if s.Mode == Interactive && atHand && t.movable() && t.Gate == "" && !t.needsApproval() && !t.approved() {
 			ids = append(ids, id)
 		}
@@ -122,12 +125,12 @@ const (
 // Result says how the run stands once nothing more can move.
 func (s *State) Result() Result {
 	result := Complete
-	for _, t := range s.ranking().byPriority() {
+	for _, t := range s.Ranking().byPriority() {
 		switch {
 		case t.Successor != nil && t.Successor.Mark == work.Open: // a person is still in the old one's workspace
 			result = max(result, Waiting)
 		case t.Mark != work.Open || !s.Selected(t.Task):
-		case s.Run.outOfTurns() && t.wantsTurn():
+		case s.Run.outOfTurns() && (t.WantsTurn() || t.Tries.Running):
 			result = max(result, OverLimit)
 		case t.Failed():
 			result = max(result, Unsuccessful)
@@ -151,7 +154,7 @@ func (s *State) AwaitsPerson() bool {
 	if s.Run.Stop != nil || s.Result() == OverLimit {
 		return false
 	}
-	for _, t := range s.ranking().byPriority() {
+	for _, t := range s.Ranking().byPriority() {
 		if s.Selected(t.Task) && s.Standing(t.Task).NeedsPerson() {
 			return true
 		}

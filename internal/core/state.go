@@ -1,6 +1,6 @@
-// Package core decides what a run does next. It has no I/O, clock or
-// randomness: State is a fold of events, and Next returns the events that the
-// state calls for. The engine records each one before it acts on it.
+// Package core says what a run's events mean. It has no I/O, clock or
+// randomness: State is a fold of events, and package schedule returns those
+// that the state calls for. The engine records each one before it acts on it.
 //
 // Every task moves through one cycle of steps, which package work describes:
 //
@@ -39,7 +39,7 @@ type State struct {
 
 	Reviews work.Usage `json:"reviews,omitzero"` // the part of Usage that reviewers took
 
-	ranked *ranking // nil when it must be worked out again
+	ranked *Ranking // nil when it must be worked out again
 }
 
 // Rules are the limits and choices that a run is pinned to.
@@ -60,6 +60,11 @@ type Rules struct {
 
 	Agent    string   `json:"agent,omitempty"`    // of tasks that name none
 	Fallback []string `json:"fallback,omitempty"` // stand in for an agent that is paused or stuck
+
+	Model    string        `json:"model,omitempty"`    // of Agent
+	Escalate []work.Author `json:"escalate,omitempty"` // take the attempts after the first
+	BestOf   int           `json:"best_of,omitempty"`  // tries at a task that names no number
+	Reserve  int           `json:"reserve,omitempty"`  // the percentage of an agent's window to leave
 
 	Amends         bool     `json:"hooks,omitempty"`           // there is a judge at StepAmend
 	MergeVersion   string   `json:"guard,omitempty"`           // changes when the judges at StepMerge do
@@ -87,7 +92,7 @@ func (s *State) Clone() *State {
 
 // Apply folds one event into the state.
 func (s *State) Apply(e Event) {
-	t := s.task(TaskOf(e))
+	t := s.Task(TaskOf(e))
 	wasMet := t.Task != nil && t.met()
 	if !touchesOneTask(e, t.Task) {
 		s.ranked = nil
@@ -95,6 +100,7 @@ func (s *State) Apply(e Event) {
 	}
 	e.apply(s)
 	if t.Task != nil {
+		settleTries(t)
 		settleApproval(t)
 		succeed(t)
 		s.ranked.update(t, wasMet)

@@ -10,7 +10,7 @@ type Began struct {
 }
 
 func (e Began) apply(s *State) {
-	t, step := s.task(e.Task), e.Step
+	t, step := s.Task(e.Task), e.Step
 	if step.Kind == work.StepTurn || step.Kind == work.StepRead {
 		step.Budget = shareFor(t)
 	}
@@ -70,7 +70,7 @@ type StepAbandoned struct {
 }
 
 func (e StepAbandoned) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	kind := t.Doing()
 	t.Step, t.Candidate = nil, nil
 	if kind == work.StepOpen || kind == work.StepCollect || kind == work.StepRelease {

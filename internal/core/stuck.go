@@ -10,7 +10,7 @@ import (
 
 // noteRepeat compares a failed attempt with the one before. Each turn starts from
 // the work so far, so one that ends with the same diff leaves the same Work.
-func noteRepeat(t task, f work.Failure) {
+func noteRepeat(t Task, f work.Failure) {
 	if t.Turn == nil {
 		return
 	}
@@ -38,15 +38,15 @@ type Streak struct {
 var noise = regexp.MustCompile(`\d+\.\d+|\d+ ?m?s\b|\d+/`)
 
 // noteFailed stops a run in which the trouble seems to be none of the tasks' own.
-func (r *Run) noteFailed(id string, f work.Failure) {
-	if f.Conflict { // tasks that meet in one file do fail alike, and it says nothing of the rest
+func (r *Run) noteFailed(t Task, f work.Failure) {
+	if f.Conflict || t.IsTry() { // tries, and tasks that meet in one file, do fail alike: it says nothing of the rest
 		return
 	}
 	if failure := f.Summary + noise.ReplaceAllString(f.Output, ""); failure != r.Streak.Failure {
 		r.Streak = Streak{Failure: failure}
 	}
-	if !slices.Contains(r.Streak.Tasks, id) {
-		r.Streak.Tasks = append(r.Streak.Tasks, id)
+	if !slices.Contains(r.Streak.Tasks, t.ID) {
+		r.Streak.Tasks = append(r.Streak.Tasks, t.ID)
 	}
 	if len(r.Streak.Tasks) >= alikeToStop {
 		r.stop(Stopping{Stuck, fmt.Sprintf("%d tasks in a row failed alike: %s", alikeToStop, f.Summary)})

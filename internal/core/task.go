@@ -7,105 +7,109 @@ import (
 	"ralph/internal/work"
 )
 
-// task is a task in its state. Its methods say what it wants and what it may do, and change nothing.
-type task struct {
+// Task is a task in its state. Its methods say what it wants and what it may do, and change nothing.
+type Task struct {
 	*work.Task
-	s *State
+	State *State
 }
 
-func (s *State) task(id string) task { return task{s.Tasks[id], s} }
+// Task returns the one with that id.
+func (s *State) Task(id string) Task { return Task{s.Tasks[id], s} }
 
 // met reports whether those who need the task can go ahead.
-func (t task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Successor == nil }
+func (t Task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Successor == nil }
 
-func (t task) needsMet() bool {
-	return !slices.ContainsFunc(t.Needs, func(need string) bool { return !t.s.task(need).met() })
+func (t Task) needsMet() bool {
+	unmet := func(need string) bool { return !t.State.Task(need).met() }
+	return !t.Split.Unseen && !slices.ContainsFunc(t.Needs, unmet)
 }
 
 // movable reports whether nothing but a gate or the mode is in the task's way.
-func (t task) movable() bool {
+func (t Task) movable() bool {
 	return t.Mark == work.Open && !t.Failed() && t.Hold() == nil && t.needsMet()
 }
 
 // automatic reports whether the task moves with no word from a person.
-func (t task) automatic() bool {
-	return t.s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied && t.s.Selected(t.Task)
+func (t Task) automatic() bool {
+	return t.State.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied && t.State.Selected(t.Task)
 }
 
 // hasWork reports whether the task has all the work that it needs to be judged.
-func (t task) hasWork() bool { return t.Judged() != "" || t.ReadOnly || t.MayNotChange || t.EndsLoop() }
+func (t Task) hasWork() bool { return t.Judged() != "" || t.ReadOnly || t.MayNotChange || t.EndsLoop() }
 
 // saved reports whether the task's workspace holds nothing unseen.
-func (t task) saved() bool { return t.Doing() != work.StepCollect && !t.Workspace.Is(work.Unsaved) }
+func (t Task) saved() bool { return t.Doing() != work.StepCollect && !t.Workspace.Is(work.Unsaved) }
 
-func (t task) approved() bool { return t.Asked.Approval || t.Approval() == work.Given }
+func (t Task) approved() bool { return t.Asked.Approval || t.Approval() == work.Given }
 
-func (t task) needsApproval() bool { return t.Gate == work.ApprovalGate || len(t.Verdicts.Shown) > 0 }
+// needsApproval is true of a try too: once it has passed, it waits to be picked.
+func (t Task) needsApproval() bool {
+	return t.Gate == work.ApprovalGate || len(t.Verdicts.Shown) > 0 || t.IsTry()
+}
 
-func (t task) awaitsApproval() bool { return t.needsApproval() && t.Approval() == work.Due }
+func (t Task) awaitsApproval() bool { return t.needsApproval() && t.Approval() == work.Due }
 
-func (t task) outOfAttempts() bool { return t.Attempts-t.Forgiven >= t.s.Run.Rules.MaxAttempts }
+func (t Task) outOfAttempts() bool {
+	return t.Attempts-t.Forgiven >= t.State.Run.Rules.MaxAttempts || t.IsTry() && t.Attempts > 0
+}
 
 // spending reports whether an agent is at work for the task.
-func (t task) spending() bool { return t.Doing() == work.StepTurn || t.Doing() == work.StepRead }
+func (t Task) spending() bool { return t.Doing() == work.StepTurn || t.Doing() == work.StepRead }
 
-func (t task) writesInCheckout() bool { return t.s.Run.Rules.Shared && !t.ReadOnly }
+// WritesInCheckout reports whether its turns take place in the user's checkout.
+func (t Task) WritesInCheckout() bool { return t.State.Run.Rules.Shared && !t.ReadOnly }
 
-func (t task) wantsTurn() bool {
-	scheduled := t.automatic() && !t.s.Run.Rules.Passive && !t.Judging() && !t.Asked.Check && !t.approved()
-	return (t.Writing().Sent || scheduled) && t.movable()
+// WantsTurn reports whether the task is due a turn, and nothing of its own stands in the way.
+func (t Task) WantsTurn() bool {
+	scheduled := t.automatic() && !t.State.Run.Rules.Passive && !t.Judging() && !t.Asked.Check && !t.approved()
+	return (t.Writing().Sent || scheduled && !t.Tries.Running) && t.movable()
 }
 
 // affordsTurn reports whether the task wants a turn and the run can afford one.
-func (t task) affordsTurn() bool {
-	stop := t.s.Run.Stop
-	return t.wantsTurn() && !t.s.Run.outOfTurns() && (stop == nil || stop.Cause == BrokenBase && t.Attempts > 0)
+func (t Task) affordsTurn() bool {
+	stop := t.State.Run.Stop
+	return t.WantsTurn() && !t.State.Run.outOfTurns() && (stop == nil || stop.Cause == BrokenBase && t.Attempts > 0)
 }
 
-// mayStart reports whether the task can have a turn now.
-func (t task) mayStart() bool {
-	return t.affordsTurn() && (len(t.s.Pauses) == 0 || slices.ContainsFunc(t.agents(), t.s.Pauses.Available))
-}
-
-// agents lists who may take the task's next turn, best first. Those that got stuck on it come last.
-func (t task) agents() []string {
-	agents, stuck := append([]string{t.s.OwnAgent(t.Task)}, t.s.Run.Rules.Fallback...), t.Repeats.Agents
-	slices.SortStableFunc(agents, func(a, b string) int { return slices.Index(stuck, a) - slices.Index(stuck, b) })
-	return agents
+// MayStart reports whether the task can have a turn now.
+func (t Task) MayStart() bool {
+	return t.affordsTurn() && (len(t.State.Pauses) == 0 || slices.ContainsFunc(t.Agents(), t.State.Pauses.Available))
 }
 
 // upForJudgement reports whether a verdict on the task's work would count.
-func (t task) upForJudgement() bool {
+func (t Task) upForJudgement() bool {
 	return t.Judging() && t.movable() &&
-		(t.Approval() == work.Given && t.s.Selected(t.Task) || t.automatic() && !t.awaitsApproval())
+		(t.Approval() == work.Given && t.State.Selected(t.Task) || t.automatic() && !t.awaitsApproval())
 }
 
-// wantsQueue reports whether the task belongs in the landing queue.
-func (t task) wantsQueue() bool {
+// WantsQueue reports whether the task belongs in the landing queue.
+func (t Task) WantsQueue() bool {
 	asked := t.Asked.Check && t.Mark == work.Open
-	return (asked || t.upForJudgement() && !t.s.AwaitsReader(t.Task)) && t.saved() || t.undoable()
+	return (asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task)) && t.saved() || t.undoable()
 }
 
-// wantsReading reports whether the task's work has yet to get through StepRead. With no
+// WantsReading reports whether the task's work has yet to get through StepRead. With no
 // Reader that takes a doubt, and a person's approval does as well as a review.
-func (t task) wantsReading() bool {
+func (t Task) WantsReading() bool {
 	read := t.Verdicts.Read.On == t.Judged()
 	switch {
 	case t.Judged() == "" || !t.upForJudgement():
 		return false
-	case t.s.Run.Rules.Reader != "":
+	case t.State.Run.Rules.Reader != "":
 		return !read || t.Verdicts.Read.Unread
 	}
-	return !read && !t.approved() && len(t.Proof().Doubts()) > 0 && len(t.readers()) > 0
+	return !read && !t.approved() && len(t.Proof().Doubts()) > 0 && len(t.Readers()) > 0
 }
 
-func (t task) author() string { return cmp.Or(t.Turn, &work.Turn{Agent: t.s.OwnAgent(t.Task)}).Agent }
+func (t Task) author() string {
+	return cmp.Or(t.Turn, &work.Turn{Agent: t.State.OwnAgent(t.Task)}).Agent
+}
 
-// readers lists who may read the task's work, best first. No agent stands in to pass its own.
-func (t task) readers() []string {
-	rules, author := t.s.Run.Rules, t.author()
+// Readers lists who may read the task's work, best first. No agent stands in to pass its own.
+func (t Task) Readers() []string {
+	rules, author := t.State.Run.Rules, t.author()
 	others := slices.DeleteFunc(slices.Clone(rules.ReaderFallback), func(agent string) bool {
-		return agent == author || slices.Contains(t.s.Run.Unable, agent)
+		return agent == author || slices.Contains(t.State.Run.Unable, agent)
 	})
 	if rules.Reader != "" {
 		return append([]string{rules.Reader}, others...)
@@ -115,47 +119,51 @@ func (t task) readers() []string {
 	return others
 }
 
-func (t task) mayLand() bool {
+// MayLand reports whether the task's candidate needs only its judges' pass. A try's never lands.
+func (t Task) MayLand() bool {
 	needsNobody := t.Gate == "" && len(t.Findings()) == 0
-	return t.Undoing() || t.upForJudgement() && !t.s.AwaitsReader(t.Task) &&
-		(needsNobody || t.Approval() == work.Given && cleared(t))
+	return t.Undoing() || !t.IsTry() && t.upForJudgement() && !t.State.AwaitsReader(t.Task) &&
+		(needsNobody || t.Approval() == work.Given && t.FindingsCleared())
 }
 
 // undoable reports whether it is the task's turn to be reverted.
-func (t task) undoable() bool {
-	undoing := func(id string) bool { return t.s.Tasks[id].Undoing() }
-	return t.Undoing() && !slices.ContainsFunc(t.s.DoneDependents(t.ID), undoing)
+func (t Task) undoable() bool {
+	undoing := func(id string) bool { return t.State.Tasks[id].Undoing() }
+	return t.Undoing() && !slices.ContainsFunc(t.State.DoneDependents(t.ID), undoing)
 }
 
-// wantsWorkspace reports whether the task waits for a person who may want to see or edit its files.
-func (t task) wantsWorkspace() bool {
+// WantsWorkspace reports whether the task waits for a person who may want to see or edit its files.
+func (t Task) WantsWorkspace() bool {
 	switch hold := t.Hold(); {
 	case t.Asked.Visit:
 		return true
-	case t.Mark != work.Open || !t.s.Selected(t.Task) || t.Failed() || !t.needsMet():
+	case t.Mark != work.Open || t.IsTry() || !t.State.Selected(t.Task) || t.Failed() || !t.needsMet():
 		return false
 	case hold != nil: // a late operator may still be writing there
 		return hold.Cause == work.Question || hold.Cause == work.Operator
 	}
 	return t.Gate == work.ManualGate || t.awaitsApproval() ||
-		t.s.Mode == Interactive && (t.Turn != nil || t.Writing().Sent)
+		t.State.Mode == Interactive && (t.Turn != nil || t.Writing().Sent)
 }
 
 // Selected reports whether the run was asked to see to the task.
 func (s *State) Selected(t *work.Task) bool {
 	r := s.Run.Rules
+	if t.IsTry() {
+		return !r.Passive && s.Selected(s.Tasks[t.OwnID()])
+	}
 	return t.Asked.ByName || !r.Passive && (r.Only == "" || r.Only == t.ID)
 }
-
-// OwnAgent returns the agent that the task has unless a fallback stands in.
-func (s *State) OwnAgent(t *work.Task) string { return cmp.Or(t.Agent, s.Run.Rules.Agent) }
 
 // Unmet returns the tasks that it needs and that are still open.
 func (s *State) Unmet(t *work.Task) (unmet []string) {
 	for _, need := range t.Needs {
-		if !s.task(need).met() {
+		if !s.Task(need).met() {
 			unmet = append(unmet, need)
 		}
+	}
+	if unmet == nil && t.Split.Unseen {
+		return t.Split.Parts
 	}
 	return unmet
 }
@@ -163,10 +171,10 @@ func (s *State) Unmet(t *work.Task) (unmet []string) {
 // AwaitsReader reports whether tested work needs a StepRead that cannot start.
 // It waits outside the queue, so that it holds up no other.
 func (s *State) AwaitsReader(of *work.Task) bool {
-	t, stop := task{of, s}, s.Run.Stop
-	if !t.wantsReading() || t.Verdicts.Tested.On == "" || t.Doing() == work.StepRead {
+	t, stop := Task{of, s}, s.Run.Stop
+	if !t.WantsReading() || t.Verdicts.Tested.On == "" || t.Doing() == work.StepRead {
 		return false
 	}
-	return !slices.ContainsFunc(t.readers(), s.Pauses.Available) ||
+	return !slices.ContainsFunc(t.Readers(), s.Pauses.Available) ||
 		stop != nil && (stop.Cause == AtLimit || stop.Cause == Fault)
 }

@@ -7,12 +7,16 @@ import (
 	"ralph/internal/work"
 )
 
-func beginTurn(t task) {
-	t.s.Run.Turns++
+func beginTurn(t Task) {
+	t.State.Run.Turns++
 	t.Attempts++
+	t.Split.Due = false
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}
+	next.Model = t.Step.Model
+	escalates := t.Turn != nil && t.Turn.Model != next.Model && len(t.State.Run.Rules.Escalate) > 0
 	// A conversation is full of absolute paths, so it can only go on in the workspace where it began.
-	if last := t.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent && !t.Repeats.Afresh {
+	if last := t.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent &&
+		!t.Repeats.Afresh && !escalates {
 		next.Session, next.Spent = last.Session, last.Spent
 	}
 	t.Turn, t.Workspace.State, t.Verdicts.Amended = next, work.Saved, nil
@@ -27,7 +31,7 @@ type TurnEnded struct {
 }
 
 func (e TurnEnded) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Step, t.Subject = nil, cmp.Or(e.Subject, t.Subject)
 	t.LeftOut.Withheld = slices.Concat(t.LeftOut.Withheld, e.Withheld)
 	if lookAgain(t); t.Workspace != nil {
@@ -65,23 +69,26 @@ func (e TurnEnded) apply(s *State) {
 }
 
 // holdIfGivenUp keeps the work, and starts no turn until a person has had their say.
-func holdIfGivenUp(t task, why string) {
+func holdIfGivenUp(t Task, why string) {
 	if why != "" && t.Mark == work.Open {
 		t.GaveUp = why
 		hold(t, work.Hold{Cause: work.Incomplete, Reason: why})
 	}
 }
 
-func holdIfUnanswered(t task) {
+func holdIfUnanswered(t Task) {
 	if t.Question != "" && t.Writing().Message == "" && t.Mark == work.Open {
 		hold(t, work.Hold{Cause: work.Question, Reason: t.Question})
 	}
 }
 
 // countTurn does what the end of any agent's turn means for the whole run.
-func countTurn(t task, agent string, o work.Outcome) {
-	s := t.s
+func countTurn(t Task, agent string, o work.Outcome) {
+	s := t.State
 	t.Usage, s.Usage, s.Run.Usage = t.Usage.Plus(o.Usage), s.Usage.Plus(o.Usage), s.Run.Usage.Plus(o.Usage)
+	if own := s.Tasks[t.OwnID()]; t.IsTry() {
+		own.Usage = own.Usage.Plus(o.Usage)
+	}
 	switch o.Ending {
 	case work.Finished, work.Errored:
 		if s.Pauses.Available(agent) { // or a turn beside this one has been turned away since

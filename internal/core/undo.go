@@ -20,7 +20,7 @@ type Undo struct {
 // DoneDependents returns the done tasks that need the given one, however indirectly, in the plan's order.
 func (s *State) DoneDependents(id string) []string {
 	affected := map[string]bool{id: true}
-	for _, t := range s.ranking().byPriority() { // needs come before their dependents
+	for _, t := range s.Ranking().byPriority() { // needs come before their dependents
 		if slices.ContainsFunc(t.Needs, func(need string) bool { return affected[need] }) {
 			affected[t.ID] = true
 		}
@@ -54,7 +54,7 @@ func (e Undo) apply(s *State) {
 }
 
 // keepDone ends the undoing of a task, if there is one, with nothing reverted.
-func keepDone(t task) {
+func keepDone(t Task) {
 	switch commit := t.Commit(); {
 	case !t.Undoing():
 	case commit != "" && t.Mark != work.Open:
@@ -65,10 +65,10 @@ func keepDone(t task) {
 }
 
 // dropUndo gives up on reverting a task, and on all that waited for that.
-func dropUndo(t task, why work.Failure) {
-	for id, other := range t.s.Tasks {
-		if other.Undoing() && slices.Contains(t.s.DoneDependents(id), t.ID) {
-			keepDone(t.s.task(id))
+func dropUndo(t Task, why work.Failure) {
+	for id, other := range t.State.Tasks {
+		if other.Undoing() && slices.Contains(t.State.DoneDependents(id), t.ID) {
+			keepDone(t.State.Task(id))
 			other.Failure = &work.Failure{Summary: t.ID + " needs it, and could not be undone first: " + why.Summary}
 		}
 	}

@@ -2,7 +2,6 @@ package core
 
 import (
 	"slices"
-	"strings"
 
 	"ralph/internal/work"
 )
@@ -19,7 +18,7 @@ type VerdictGiven struct {
 }
 
 func (e VerdictGiven) apply(s *State) {
-	t, v := s.task(e.Task), e.Verdict
+	t, v := s.Task(e.Task), e.Verdict
 	if !e.Early {
 		t.Step = nil
 	}
@@ -56,17 +55,20 @@ func (e VerdictGiven) apply(s *State) {
 
 // countReview is countTurn for a reviewer. One that ralph chose, and that is not the
 // author, is passed over if it cannot start: a fallback's stale login must not end the run.
-func countReview(t task, agent string, o work.Outcome) {
-	s := t.s
+func countReview(t Task, agent string, o work.Outcome) {
+	s := t.State
 	if s.Run.Rules.Reader == "" && agent != t.author() && (o.Ending == work.LoggedOut || o.Ending == work.Unstartable) {
 		s.Run.Unable, o = append(slices.Clone(s.Run.Unable), agent), work.Outcome{Usage: o.Usage}
 	}
 	countTurn(t, agent, o)
 	t.Reviews, s.Reviews, s.Run.Reviews = t.Reviews.Plus(o.Usage), s.Reviews.Plus(o.Usage), s.Run.Reviews.Plus(o.Usage)
+	if own := s.Tasks[t.OwnID()]; t.IsTry() {
+		own.Reviews = own.Reviews.Plus(o.Usage)
+	}
 }
 
 // noteProof has the candidate built again if its message says otherwise. That changes no file, so its pass stands.
-func noteProof(t task, p *work.Proof) {
+func noteProof(t Task, p *work.Proof) {
 	if p == nil {
 		return
 	}
@@ -78,12 +80,12 @@ func noteProof(t task, p *work.Proof) {
 }
 
 // countBreakdown gives up on a task whose judge keeps failing to run, which no turn could mend.
-func countBreakdown(t task, step work.StepKind, why *work.Failure) {
+func countBreakdown(t Task, step work.StepKind, why *work.Failure) {
 	if why == nil {
 		return
 	}
 	v := &t.Verdicts
-	if v.Breakdowns, v.BrokeAt = v.Breakdowns+1, step; v.Breakdowns < t.s.Run.Rules.MaxAttempts {
+	if v.Breakdowns, v.BrokeAt = v.Breakdowns+1, step; v.Breakdowns < t.State.Run.Rules.MaxAttempts {
 		return
 	}
 	if v.Breakdowns = 0; t.Undoing() {
@@ -93,7 +95,7 @@ func countBreakdown(t task, step work.StepKind, why *work.Failure) {
 	giveUp(t, *why)
 	withdrawApproval(t)
 	t.Asked.Check = t.Asked.Check && step == work.StepRead // or the judge would be asked for ever
-	t.s.Run.noteFailed(t.ID, *why)
+	t.State.Run.noteFailed(t, *why)
 }
 
 // VerdictCounted makes the verdict count on a candidate that is at the head of
@@ -104,7 +106,7 @@ type VerdictCounted struct {
 }
 
 func (e VerdictCounted) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	if t.Undoing() {
 		dropUndo(t, *e.Failure)
 		return
@@ -116,39 +118,14 @@ func (e VerdictCounted) apply(s *State) {
 	}
 	switch {
 	case e.Failure != nil && counts:
-		if t.Candidate != nil && t.Candidate.Commit != "" { // a conflict wastes no test
+		if t.Candidate != nil && t.Candidate.Commit != "" && !t.IsTry() { // a conflict or a try wastes no test
 			s.Run.narrowWindow()
 		}
 		fail(t, *e.Failure)
 	case e.Failure == nil:
-		if t.Verdicts.Shown = t.Findings(); t.Judging() && t.needsApproval() && (!t.approved() || !cleared(t)) {
+		if t.Verdicts.Shown = t.Findings(); t.Judging() && t.needsApproval() && (!t.approved() || !t.FindingsCleared()) {
 			t.Asked.Approval = false
 			setApproval(t, work.Due)
 		}
 	}
-}
-
-// cleared reports whether the approval covers all the findings on the candidate.
-func cleared(t task) bool {
-	if t.Work != nil && t.Work.Commit == t.Verdicts.Redone {
-		return true
-	}
-	covered := slices.Clone(t.Verdicts.Cleared)
-	for _, finding := range t.Findings() {
-		i := slices.IndexFunc(covered, func(seen string) bool { return onAnyLine(seen) == onAnyLine(finding) })
-		if i < 0 {
-			return false
-		}
-		covered = slices.Delete(covered, i, i+1)
-	}
-	return true
-}
-
-// onAnyLine drops a finding's line number, which moves with the branch.
-func onAnyLine(finding string) string {
-	place, what, _ := strings.Cut(finding, ": ")
-	if file, numbered := strings.CutSuffix(strings.TrimRight(place, "0123456789"), ":"); numbered {
-		return file + ": " + what
-	}
-	return finding
 }

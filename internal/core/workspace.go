@@ -15,9 +15,9 @@ type Opened struct {
 }
 
 func (e Opened) apply(s *State) {
-	t, w := s.task(e.Task), e.Workspace
+	t, w := s.Task(e.Task), e.Workspace
 	w.Shown = t.Workspace != nil && t.Workspace.Shown
-	if t.wantsTurn() && w.Shared == t.writesInCheckout() {
+	if t.WantsTurn() && w.Shared == t.WritesInCheckout() {
 		w.State = work.Ready
 	}
 	t.Step, t.Workspace = nil, &w
@@ -26,8 +26,8 @@ func (e Opened) apply(s *State) {
 
 // showIfWanted keeps a workspace for as long as a person may be in it. The
 // user's checkout is never kept, since all other writers need it.
-func showIfWanted(t task) {
-	t.Workspace.Shown = !t.Workspace.Shared && (t.Workspace.Shown || t.s.Run.Rules.Panes || t.wantsWorkspace())
+func showIfWanted(t Task) {
+	t.Workspace.Shown = !t.Workspace.Shared && (t.Workspace.Shown || t.State.Run.Rules.Panes || t.WantsWorkspace())
 }
 
 // Released ends StepRelease.
@@ -46,7 +46,7 @@ type Collected struct {
 }
 
 func (e Collected) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	changed := e.Tree != t.Workspace.Tree || t.KeepsConflicts() && !e.Lost
 	t.Workspace.Tree, t.Ref, t.LeftOut.PlanEdit = e.Tree, cmp.Or(e.Ref, t.Ref), e.PlanEdit
 	if changed && !t.ReadOnly {
@@ -77,8 +77,10 @@ func (e Collected) apply(s *State) {
 }
 
 // concludeTurn decides what follows a turn, now that its work is known.
-func concludeTurn(t task, changed bool) {
+func concludeTurn(t Task, changed bool) {
 	switch turn, conflicts := t.Turn, t.Workspace.Conflicts; {
+	case t.Mark == work.Open && len(turn.Parts) > 0:
+		split(t)
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
 		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
@@ -100,7 +102,7 @@ func concludeTurn(t task, changed bool) {
 }
 
 // noteOmitted takes in a snapshot's omissions, and reports whether a submodule has edits that were not known.
-func noteOmitted(t task, found []work.Omission) (newInSubmodule bool) {
+func noteOmitted(t Task, found []work.Omission) (newInSubmodule bool) {
 	if t.MidTurn() {
 		found = slices.Concat(found, t.Turn.Omitted)
 	}
@@ -116,7 +118,7 @@ func noteOmitted(t task, found []work.Omission) (newInSubmodule bool) {
 }
 
 // holdForSubmodule keeps a task from being ticked while part of its work belongs to another repository.
-func holdForSubmodule(t task) {
+func holdForSubmodule(t Task) {
 	var paths []string
 	for _, o := range t.OmittedAs(work.OmittedSubmodule) {
 		paths = append(paths, o.Paths...)
@@ -128,7 +130,7 @@ func holdForSubmodule(t task) {
 
 // owesTelling reports whether the agent may think that it has delivered files
 // which would not land. It gets one turn, at no attempt, to put that right.
-func owesTelling(t task) bool {
-	return !t.LeftOut.Told && t.Gate != work.ManualGate && t.s.Mode == Auto &&
+func owesTelling(t Task) bool {
+	return !t.LeftOut.Told && t.Gate != work.ManualGate && t.State.Mode == Auto &&
 		len(t.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedBranch)) > 0
 }

@@ -48,7 +48,8 @@ type world struct {
 	checks   int
 	now      time.Time
 	reviews  int
-	calm     bool // nothing goes wrong and nobody interferes
+	hard     *hardness // nil unless there are tries and splits
+	calm     bool      // nothing goes wrong and nobody interferes
 }
 
 type commit struct{ parent, task string }
@@ -101,7 +102,7 @@ func (w *world) spec(id string) *work.Spec {
 	return &w.plan[slices.IndexFunc(w.plan, func(s work.Spec) bool { return s.ID == id })]
 }
 
-func (w *world) view(t *work.Task) task { return task{t, w.state} }
+func (w *world) view(t *work.Task) Task { return Task{t, w.state} }
 
 func (w *world) record(e Event) {
 	t, before := w.state.Tasks[TaskOf(e)], work.Task{}
@@ -109,6 +110,7 @@ func (w *world) record(e Event) {
 		before = t.Clone()
 	}
 	w.journal = append(w.journal, e)
+	w.hard.before(w, e)
 	w.state.Apply(e)
 	switch e := e.(type) {
 	case Send, Reject:
@@ -121,7 +123,7 @@ func (w *world) record(e Event) {
 		w.require(e.Kind != work.StepTurn || t.Turn.Session == "" || !before.Repeats.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", t.ID)
 	case TurnEnded:
 		w.require(!e.Ending.TurnedAway() || t.Attempts == before.Attempts-1, "%s paid for being turned away", t.ID)
-		w.require(e.Incomplete == "" || t.Mark != work.Open || t.Hold() != nil && !w.view(t).wantsTurn(), "%s goes on, though its agent gave up", t.ID)
+		w.require(e.Incomplete == "" || t.Mark != work.Open || t.Hold() != nil && !w.view(t).WantsTurn(), "%s goes on, though its agent gave up", t.ID)
 		held := t.Mark != work.Open || t.Hold() != nil && t.Hold().Cause == work.Operator
 		w.require(e.Ending != work.Unanswered || held && t.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", t.ID)
 	case VerdictGiven:
@@ -264,12 +266,12 @@ func (w *world) executor() (name string, outlives bool) {
 // oweNothing requires that a run at rest keeps no person's command waiting.
 func (w *world) oweNothing() {
 	s := w.state
-	ranking := s.ranking()
+	ranking := s.Ranking()
 	for rank, t := range ranking.tasks {
 		kind := ranking.kinds[rank]
 		current := kind == kindOf(t) && t.Task == s.Tasks[t.ID] && len(ranking.kinds) == len(s.Tasks)
 		w.require(current, "the ranking is out of date on %s", t.ID)
-		seen := kind == active || !t.wantsQueue() && !t.wantsWorkspace() && (kind == fresh || !t.wantsTurn())
+		seen := kind == active || !t.WantsQueue() && !t.WantsWorkspace() && (kind == fresh || !t.WantsTurn())
 		w.require(seen, "the ranking overlooks %s", t.ID)
 	}
 	if len(w.steps) > 0 || w.state.Run.Stop != nil {
@@ -296,7 +298,7 @@ func (w *world) allow(b Began) {
 	byHand := t.Writing().Sent || t.Undoing() || w.approved[t.ID]
 	switch b.Kind {
 	case work.StepTurn:
-		w.require(t.Title == w.spec(t.ID).Title || w.inFlight(work.StepLand) > 0, "%s is a task that has left the plan", t.ID)
+		w.require(t.Title == w.spec(t.OwnID()).Title || w.inFlight(work.StepLand) > 0, "%s is a task that has left the plan", t.ID)
 		w.require(w.inFlight(work.StepTurn) < w.rules.MaxParallelTurns, "too many turns")
 		w.require(t.Mark == work.Open && len(s.Unmet(t)) == 0, "%s is not ready for a turn", t.ID)
 		w.require(t.Writing().Sent || s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied, "%s started against the person's will", t.ID)
@@ -358,7 +360,7 @@ func (w *world) allowProof(t *work.Task) {
 	said := t.Candidate.Proof
 	w.require(said.Agrees(w.proofs[t.Judged()]) && !said.Pending, "%s would land with the wrong evidence", t.ID)
 	w.require(!w.isGrave(t) || w.approved[t.ID] && w.excused[t.ID] == t.Judged(), "%s would land unread with a grave doubt", t.ID)
-	asked := t.Verdicts.Read.On == t.Judged() || w.view(t).approved() || len(w.view(t).readers()) == 0
+	asked := t.Verdicts.Read.On == t.Judged() || w.view(t).approved() || len(w.view(t).Readers()) == 0
 	w.require(len(said.Doubts()) == 0 || asked, "%s would land with a doubt that a reviewer could have read", t.ID)
 }
 
@@ -387,7 +389,7 @@ func (w *world) allowAgent(b Began, t *work.Task) {
 	s, own := w.state, w.state.OwnAgent(t)
 	w.require(s.Pauses.Available(b.Agent), "%s goes to %s, which is paused", t.ID, b.Agent)
 	w.require(b.Agent == own || !s.Pauses.Available(own) || t.Repeats.Agents != nil, "%s goes to a fallback for no reason", t.ID)
-	if t.Repeats.Afresh && b.Agent == t.Repeats.Agents[len(t.Repeats.Agents)-1] {
+	if t.Repeats.Afresh && t.Attempts > len(w.rules.Escalate) && b.Agent == t.Repeats.Agents[len(t.Repeats.Agents)-1] {
 		other := func(agent string) bool { return agent != b.Agent && s.Pauses.Available(agent) }
 		w.require(!slices.ContainsFunc(w.rules.Fallback, other), "%s stays with the agent that is stuck on it", t.ID)
 	}
@@ -456,6 +458,8 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		ended := TurnEnded{On: b.On, Agent: b.Agent}
 		ended.Outcome = work.Outcome{Ending: work.Finished, Session: b.ID, Usage: work.Usage{Output: 1, Cost: new(1.0)}}
 		switch {
+		case w.hard != nil && w.mishap(8):
+			ended.Parts = w.split(t)
 		case w.mishap(15):
 			ended.Ending = []work.Ending{work.Errored, work.Errored, work.Errored, work.Limited, work.Unavailable, work.LoggedOut, work.OverBudget}[w.rand.IntN(7)]
 		case b.Executor == "operator" && w.mishap(20):
@@ -487,12 +491,12 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		if w.mishap(10) || !t.Undoing() && t.Verdicts.Amended != nil && t.Verdicts.Amended.Failure != nil {
 			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict"}}}
 		}
-		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.ID, t.Work, t.Undoing())}
+		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.OwnID(), t.Work, t.Undoing())}
 		if !t.Undoing() && w.mishap(15) {
 			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
 			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}
 		}
-		w.commits[c.Commit], c.Proof = commit{b.Onto, t.ID}, w.expect(t)
+		w.commits[c.Commit], c.Proof, c.Size = commit{b.Onto, t.ID}, w.expect(t), len(w.journal)%7
 		return Merged{b.On, c}
 	case work.StepRead:
 		return w.review(b, t)
@@ -547,7 +551,7 @@ func (w *world) snapshot(t *work.Task, changed bool) Collected {
 	if !changed {
 		return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: t.Workspace.Tree}}
 	}
-	return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: w.fresh("tree"), Work: &work.Work{Base: t.Workspace.Base, Commit: w.fresh("work")}}}
+	return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: w.fresh("tree"), Work: &work.Work{Base: t.Workspace.Base, Commit: w.fresh("work")}, Ref: fmt.Sprint("ref", len(w.journal))}}
 }
 
 // ask passes on a person's intent, as the engine would: never during a landing.

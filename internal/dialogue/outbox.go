@@ -1,6 +1,8 @@
 package dialogue
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +25,7 @@ const (
 // notes and its tasks to the source. It returns the rest.
 func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 	dir := a.Task.Workspace.Path
-	var tasks, lessons []string
+	var tasks, lessons, parts []string
 	for line := range strings.Lines(workspace.TakeOutbox(dir)) {
 		key, value, _ := strings.Cut(line, ":")
 		if value = text.Line(value, 2000); value == "" {
@@ -42,6 +44,8 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 			box.Subject = text.Line(value, 200)
 		case "task":
 			tasks = append(tasks, text.Line(value, 200))
+		case "split":
+			parts = append(parts, text.Line(value, 200))
 		case "lesson":
 			lessons = append(lessons, text.Line(value, 500))
 		}
@@ -51,6 +55,9 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 	}
 	if a.Def.Round { // a round's task is the whole project
 		box.Final, box.AlreadyDone = os.Remove(filepath.Join(dir, work.CompletionFile)) == nil || box.AlreadyDone != "", ""
+	}
+	if len(parts) > 0 && a.Def.Kind == work.BuildKind && !a.Def.Round && box.Question+box.Incomplete == "" {
+		box.Parts, box.Question = d.split(a, parts)
 	}
 	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
 		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
@@ -62,6 +69,25 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 		d.suggest(a, title)
 	}
 	return box
+}
+
+// split has the source take a task's parts. If it cannot, that is a question for a person.
+func (d *Dialogue) split(a work.Action, titles []string) (ids []string, question string) {
+	if len(titles) == 1 {
+		d.Env.Notice(a.Task.ID + " is not split, as its agent names only one part: " + titles[0])
+		return nil, ""
+	}
+	err := errors.New("it is in no plan")
+	if d.Split != nil && !a.Def.Remote {
+		ids, err = d.Split(a.Task.Spec, titles)
+	}
+	if err != nil {
+		const format = "This task is too big, but ralph cannot split it: %v. " +
+			"Shall I do it whole, or will you make these tasks of it?\n- %s"
+		return nil, text.Head(fmt.Sprintf(format, err, strings.Join(titles, "\n- ")), 2*work.ErrorSize)
+	}
+	d.Env.Notice(a.Task.OwnID() + " is split into " + strings.Join(ids, ", ") + ", and is checked once they have landed")
+	return ids, ""
 }
 
 func (d *Dialogue) suggest(a work.Action, title string) {

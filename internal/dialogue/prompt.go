@@ -3,6 +3,7 @@ package dialogue
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type Dialogue struct {
 	OwnPython bool
 	// Propose, if set, adds a task to the source and returns its id, or "" if it has one like it.
 	Propose func(plan.Draft) (id string, err error)
+	// Split, if set, puts tasks in the source ahead of one that is too big, and returns their ids.
+	Split func(whole work.Spec, titles []string) (ids []string, err error)
 
 	mu        sync.Mutex
 	suggested []string
@@ -102,6 +105,7 @@ func addEarlierTurns(c work.Prompt, a work.Action) {
 		c.Add("An earlier turn gave up", "A person has read its reason, and wants the task tried again:",
 			prompt.Fence(t.GaveUp))
 	}
+	addTried(c, a)
 	if f := t.Failure; f != nil {
 		before, advice := "", ""
 		if f.Preexisting {
@@ -113,6 +117,22 @@ func addEarlierTurns(c work.Prompt, a work.Action) {
 		c.Add("Why the last attempt did not land", "In short: "+f.Summary+".", before,
 			prompt.Fence(text.Tail(f.Output, work.EvidenceSize)), advice)
 	}
+}
+
+// addTried is for an agent or a model that takes a task over, and so remembers none of its attempts.
+func addTried(c work.Prompt, a work.Action) {
+	own, tried := work.Author{Agent: a.Agent, Model: a.Model}, a.Task.Tried
+	if !slices.ContainsFunc(tried, func(t work.Tried) bool { return t.Author != own }) {
+		return
+	}
+	paragraphs := []string{"These attempts failed, oldest first. Learn from them, and keep only what is sound of their work."}
+	for i, t := range tried {
+		paragraphs = append(paragraphs, "## By "+t.String(), prompt.Fence(text.Clean(t.Words)), "It failed: "+t.Failure.Summary+".")
+		if i < len(tried)-1 || a.Task.Failure == nil { // the last one's output follows in full
+			paragraphs = append(paragraphs, prompt.Fence(text.Clean(t.Failure.Output)))
+		}
+	}
+	c.Add("What has been tried", paragraphs...)
 }
 
 // repairAdvice goes with a failure, since that is when an agent is most tempted to change the test.

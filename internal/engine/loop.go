@@ -10,6 +10,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/schedule"
 	"ralph/internal/work"
 )
 
@@ -80,7 +81,7 @@ func (e *Engine) advance(changed bool) (decided bool, err error) {
 	refusals := e.take(sent)
 
 	due := e.leftInFlight()
-	for event := e.state.Next(); event != nil; event = e.state.Next() {
+	for event := schedule.Next(e.state); event != nil; event = schedule.Next(e.state) {
 		began, begins := event.(core.Began)
 		if begins && began.Kind == work.StepTurn {
 			executor := work.ExecutorFor(e.Executors, began.Agent)
@@ -100,7 +101,7 @@ func (e *Engine) advance(changed bool) (decided bool, err error) {
 		e.launch(a)
 	}
 	e.Host.Recorded(e.state)
-	for _, id := range e.state.Unwanted() {
+	for _, id := range schedule.Unwanted(e.state) {
 		if cancel := e.inFlight[id]; cancel != nil {
 			cancel()
 		}
@@ -143,6 +144,9 @@ func (e *Engine) receive(r report) {
 	}
 	if _, held := r.event.(core.Held); held {
 		e.held[id] = *e.state.Tasks[id].Candidate
+	}
+	if pause, due := schedule.Reserve(e.state.Run.Rules, r.event, time.Now()); due {
+		e.Record(pause)
 	}
 	e.Record(r.event)
 }

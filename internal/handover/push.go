@@ -47,7 +47,7 @@ func (s *Sender) Offer(state *core.State) {
 	for id, t := range state.Tasks {
 		switch h, ok := t.Handover(); {
 		case t.Mark == work.Done: // its work stays due, since the branch's push may fail
-		case !t.Touched():
+		case !t.Touched() || t.IsTry(): // the task takes over the work that is worth pushing
 			delete(s.due, id)
 		case !t.MidTurn():
 			if receipt := s.receipt(id, h); receipt != s.receipts[id] {

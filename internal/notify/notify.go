@@ -96,6 +96,9 @@ func (n *Notifier) Look() {
 		if pause.Ending == work.Limited && pause.Until.After(time.Now()) && !pause.Since.Equal(n.paused[name]) {
 			n.paused[name] = pause.Since
 			message := name + " is at its usage limit until " + pause.Until.Local().Format("Jan 2 15:04")
+			if pause.Used > 0 {
+				message = pause.Reason + ", so it is paused until " + pause.Until.Local().Format("Jan 2 15:04")
+			}
 			n.send(notification{Event: "paused", Agent: name, Until: pause.Until.UTC(), Message: message})
 		}
 	}

@@ -51,22 +51,19 @@ func TestAFailedSetupIsAnErrorUnlessTheTasksOwnWorkMayHaveBrokenIt(t *testing.T)
 	worktest.Must(t, err)
 }
 
-func TestWhoseModelAndConversationATurnGets(t *testing.T) {
+func TestWhoseConversationATurnGets(t *testing.T) {
 	p := worktest.New(t, "model = 'run'", nil)
 	for name, c := range map[string]struct {
-		agent, ownAgent, ownModel string
-		round                     bool
-		want                      string
+		agent string
+		round bool
+		want  string
 	}{
-		"the run's agent":                {agent: worktest.Agent, want: "run/earlier"},
-		"with the task's model":          {agent: worktest.Agent, ownModel: "own", want: "own/earlier"},
-		"the task's agent":               {agent: "other", ownAgent: "other", want: "/"},
-		"a stand-in":                     {agent: "other", ownModel: "own", want: "/"},
-		"the run's agent, as a stand-in": {agent: worktest.Agent, ownAgent: "other", ownModel: "own", want: "run/earlier"},
-		"a round of the loop":            {agent: worktest.Agent, round: true, want: "run/"},
+		"the same agent":      {agent: worktest.Agent, want: "chosen/earlier"},
+		"another":             {agent: "other", want: "chosen/"},
+		"a round of the loop": {agent: worktest.Agent, round: true, want: "chosen/"},
 	} {
 		a := p.Action(work.StepTurn)
-		a.Agent, a.Def.Agent, a.Def.Model, a.Def.Round = c.agent, c.ownAgent, c.ownModel, c.round
+		a.Agent, a.Model, a.Def.Round = c.agent, "chosen", c.round
 		a.Task.Workspace, a.Task.Turn = &work.Workspace{}, &work.Turn{Agent: worktest.Agent, Outcome: work.Outcome{Session: "earlier"}}
 		request := p.Workspaces.Turn(a).Request
 		worktest.Equal(t, name, request.Model+"/"+request.Session, c.want)

@@ -32,7 +32,8 @@ func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	}
 	return append(slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv),
 		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
-		"RALPH_TASK="+a.Task.ID,
+		"RALPH_TASK="+a.Task.OwnID(),
+		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),
 		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),
 		"RALPH_TURN="+a.ID,
 		"RALPH_BASE="+base,
@@ -55,13 +56,7 @@ func (ws *Workspaces) Sandbox() sandbox.Rules {
 func (ws *Workspaces) Turn(a work.Action) runner.Turn {
 	env, w := ws.env, a.Task.Workspace
 	request := agent.Request{
-		Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget,
-	}
-	if a.Agent == cmp.Or(a.Def.Agent, env.Agent) { // a stand-in has other models
-		request.Model = a.Def.Model
-	}
-	if a.Agent == env.Agent { // the run's model may mean nothing to another agent
-		request.Model = cmp.Or(request.Model, env.Config.Model)
+		Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget, Model: a.Model,
 	}
 	if last := a.Task.Turn; last != nil && last.Agent == a.Agent && !a.Def.Round {
 		request.Session, request.Spent = last.Session, last.Spent

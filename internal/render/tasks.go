@@ -58,7 +58,32 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 		if task.State == core.Done && task.Suspect && !task.Reviewed {
 			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(task.Doubts[0]))
 		}
+		for _, try := range task.Tries {
+			out.Hang(strings.Repeat(" ", idWidth+4)+try.ID+"  ", describeTry(try))
+		}
 	}
+}
+
+// describeTry gives what a try is ranked by.
+func describeTry(try status.TryStatus) string {
+	var facts []string
+	add := func(applies bool, fact string) {
+		if applies {
+			facts = append(facts, fact)
+		}
+	}
+	add(true, string(try.State))
+	add(try.Picked, "picked")
+	add(true, try.String())
+	if try.Evidence != nil {
+		add(true, string(*try.Evidence))
+		add(len(try.Findings) > 0, text.Count(len(try.Findings), "finding"))
+		add(len(try.Doubts) > 0, text.Count(len(try.Doubts), "doubt"))
+		add(try.Reviewed, "reviewed")
+	}
+	add(try.Lines > 0, text.Count(try.Lines, "line"))
+	reason, _, _ := strings.Cut(try.Reason, "\n")
+	return text.Line(Commas(append(facts, Money(try.Cost), reason)...), 200)
 }
 
 // PaintState paints a label in the colour of a task's state.

@@ -7,6 +7,7 @@ import (
 
 	"ralph/internal/delegate"
 	"ralph/internal/project"
+	"ralph/internal/schedule"
 	"ralph/internal/wake"
 )
 
@@ -74,7 +75,7 @@ func (in Inbox) couldAsk() (bool, error) {
 			continue
 		}
 		state, err := in.Project.Load(s)
-		if err != nil || !state.Live() || state.Busy() || !state.AwaitsPerson() || state.Next() != nil {
+		if err != nil || !state.Live() || state.Busy() || !state.AwaitsPerson() || schedule.Next(state) != nil {
 			return true, err
 		}
 	}

@@ -86,6 +86,9 @@ func (v *View) Play(ctx context.Context, r journal.Record, follow bool, show fun
 		words := e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it."
 		entry.Event = Notice(words).Event
 		show(entry)
+	case core.TriesBegan, core.Picked, core.Joined:
+		entry.Event = Notice(core.TaskOf(e) + ": " + DescribeEffort(e)).Event
+		show(entry)
 	case core.Landed:
 		entry.Commit = e.Commit
 		show(entry)

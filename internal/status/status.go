@@ -67,6 +67,9 @@ type TaskStatus struct {
 	Issue       string `json:"issue,omitempty"`        // the address of the one that it is for
 	PullRequest string `json:"pull_request,omitempty"` // likewise
 
+	Tries []TryStatus `json:"tries,omitempty"`
+	Parts []string    `json:"parts,omitempty"` // that it was split into
+
 	Evidence *work.Evidence `json:"evidence"`
 	Doubts   []string       `json:"doubts"`
 	Reviewed bool           `json:"reviewed"` // a reviewer has passed its work
@@ -162,7 +165,9 @@ func OfTask(state *core.State, task *work.Task) TaskStatus {
 	if task.Step != nil && task.Step.Placed != nil {
 		t.Worker = task.Step.Placed.Worker
 	}
-	t.Reason, t.Next = explain(state, task, standing)
+	if t.Tries, t.Parts = triesOf(state, task), task.Split.Parts; !task.IsTry() { // no command acts on a try
+		t.Reason, t.Next = explain(state, task, standing)
+	}
 	return t
 }
 

@@ -38,6 +38,8 @@ type Spec struct {
 	MayNotChange bool     `json:"may_not_change,omitempty"`
 	Checkpoint   bool     `json:"checkpoint,omitempty"` // it gets a turn only if the checks fail without one
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
+	Model        string   `json:"model,omitempty"`      // likewise
+	BestOf       int      `json:"best_of,omitempty"`    // 0: the run's
 	Allowed
 }
 
@@ -51,6 +53,7 @@ type Allowed struct {
 func (a Spec) Equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate &&
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
+		a.Model == b.Model && a.BestOf == b.BestOf &&
 		a.Checkpoint == b.Checkpoint && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
@@ -61,7 +64,6 @@ type Definition struct {
 	Twin          bool   // another task of its source says the same
 	Where         string // its file and line, for messages
 	Kind          string // RALPH_KIND
-	Model         string // empty: the run's
 
 	// Brief adds the task itself to its prompt.
 	Brief func(p Prompt, needs []Task)

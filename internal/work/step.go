@@ -28,6 +28,7 @@ type Step struct {
 	ID     string   `json:"id,omitempty"`     // marks its processes and its log, if it has any
 	Onto   string   `json:"onto,omitempty"`   // the commit to open or merge on
 	Agent  string   `json:"agent,omitempty"`  // who takes a turn, or reads the work
+	Model  string   `json:"model,omitempty"`  // empty: that agent's default
 	Shared bool     `json:"shared,omitempty"` // it takes place in the user's checkout
 
 	Executor string `json:"executor,omitempty"` // of a turn

@@ -19,7 +19,7 @@ type Task struct {
 
 	Successor *Spec    `json:"successor,omitempty"` // another task that has taken its id
 	Inherited bool     `json:"inherited,omitempty"` // its id was another task's before
-	Abandoned []string `json:"abandoned,omitempty"` // the refs of those tasks' unlanded work
+	Abandoned []string `json:"abandoned,omitempty"` // the refs of those tasks' unlanded work, and of any before a split
 }
 
 // Progress is what a task forgets when it is reopened after landing.
@@ -30,6 +30,11 @@ type Progress struct {
 	Forgiven int      `json:"forgiven,omitempty"` // attempts made before a person last stepped in
 	Failure  *Failure `json:"failure,omitempty"`  // the latest, until it is put right
 	Repeats  Repeats  `json:"repeats,omitzero"`
+	Tried    []Tried  `json:"tried,omitempty"` // the latest attempts that failed
+
+	Tries Tries    `json:"tries,omitzero"`
+	Ended TryState `json:"ended,omitempty"` // of a try that has been closed
+	Split Split    `json:"split,omitzero"`
 
 	Turn     *Turn    `json:"turn,omitempty"`     // the latest
 	Question string   `json:"question,omitempty"` // its agent's
@@ -59,6 +64,21 @@ type Repeats struct {
 	Afresh  bool     `json:"afresh,omitempty"`   // that has happened twice, so the conversation is over
 	Agents  []string `json:"agents,omitempty"`   // that it has happened to, the latest last
 }
+
+// Split is what a task knows of the parts that its agent has split it into.
+type Split struct {
+	Parts  []string `json:"parts,omitempty"`
+	Unseen bool     `json:"unseen,omitempty"` // the source has not been read since
+	Due    bool     `json:"due,omitempty"`    // the task has had no turn or verdict since
+}
+
+// NeedsItsParts reports whether the source has put the task behind its parts.
+func (t *Task) NeedsItsParts() bool {
+	return slices.ContainsFunc(t.Split.Parts, func(part string) bool { return slices.Contains(t.Needs, part) })
+}
+
+// DoneByParts reports whether the task was split, and has had no turn since.
+func (t *Task) DoneByParts() bool { return t.ClaimsDone() && len(t.Turn.Parts) > 0 }
 
 // LeftOut is what was written in a task's workspace, and is not in its work.
 type LeftOut struct {

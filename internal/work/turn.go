@@ -33,6 +33,19 @@ type Outcome struct {
 	Session string    `json:"session,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"` // of this turn alone
 	ResetAt time.Time `json:"reset_at,omitzero"`
+	Windows Windows   `json:"windows,omitzero"`
+}
+
+// Windows are the spans over which a subscription limits its use, as far as an agent reports them.
+type Windows struct {
+	FiveHour Window `json:"five_hour,omitzero"`
+	SevenDay Window `json:"seven_day,omitzero"`
+}
+
+// Window is one of them.
+type Window struct {
+	Used    float64   `json:"used"` // percent
+	ResetAt time.Time `json:"reset_at,omitzero"`
 }
 
 // Usage is what turns consumed.
@@ -64,6 +77,7 @@ type Turn struct {
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
 	Agent     string `json:"agent,omitempty"`
+	Model     string `json:"model,omitempty"`
 	Executor  string `json:"executor,omitempty"`
 	Outcome
 	Outbox
@@ -90,6 +104,8 @@ type Outbox struct {
 
 	Incomplete  string `json:"incomplete,omitempty"`   // why the agent gives up
 	AlreadyDone string `json:"already_done,omitempty"` // why the task needs no change
+
+	Parts []string `json:"parts,omitempty"` // the tasks that it has been split into, which are in the source
 }
 
 // Handover is what another clone needs to carry on with a task. It holds no

@@ -82,6 +82,7 @@ type Verdicts struct {
 	Tested  Passed   `json:"tested,omitzero"` // the last tree to get through StepTest
 	Read    Passed   `json:"read,omitzero"`   // the last work to get through StepRead
 	Proof   *Proof   `json:"proof,omitempty"` // the last that owes no run
+	Size    int      `json:"size,omitempty"`  // that of its last candidate
 
 	Shown    []string `json:"shown,omitempty"`    // the findings that the task waits with, or last did
 	Cleared  []string `json:"cleared,omitempty"`  // those that were on show when a person approved
@@ -154,4 +155,29 @@ func (v Verdict) Then(next Verdict) Verdict {
 	}
 	v.Turn, v.Proof, v.Unread = cmp.Or(next.Turn, v.Turn), cmp.Or(next.Proof, v.Proof), v.Unread || next.Unread
 	return v
+}
+
+// FindingsCleared reports whether the approval covers all the findings on the candidate.
+func (t *Task) FindingsCleared() bool {
+	if t.Work != nil && t.Work.Commit == t.Verdicts.Redone {
+		return true
+	}
+	covered := slices.Clone(t.Verdicts.Cleared)
+	for _, finding := range t.Findings() {
+		i := slices.IndexFunc(covered, func(seen string) bool { return onAnyLine(seen) == onAnyLine(finding) })
+		if i < 0 {
+			return false
+		}
+		covered = slices.Delete(covered, i, i+1)
+	}
+	return true
+}
+
+// onAnyLine drops a finding's line number, which moves with the branch.
+func onAnyLine(finding string) string {
+	place, what, _ := strings.Cut(finding, ": ")
+	if file, numbered := strings.CutSuffix(strings.TrimRight(place, "0123456789"), ":"); numbered {
+		return file + ": " + what
+	}
+	return finding
 }

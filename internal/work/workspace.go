@@ -56,6 +56,7 @@ type Candidate struct {
 	Target string `json:"target,omitempty"`
 	Before string `json:"before,omitempty"` // of a merge: what git makes of it, conflicts included
 	Proof  *Proof `json:"proof,omitempty"`  // as its message has it
+	Size   int    `json:"size,omitempty"`   // of a try: the lines that it adds and removes
 
 	Passed   bool     `json:"passed,omitempty"` // StepTest
 	Failure  *Failure `json:"failure,omitempty"`

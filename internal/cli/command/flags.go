@@ -43,7 +43,7 @@ func Complete(cmd *cobra.Command, flag string, values func(args []string) []cobr
 var configFlags = map[string]string{
 	"agent": "agent", "model": "model", "verify": "verify", "jobs": "max_parallel_turns",
 	"max-cost": "max_cost_usd", "max-attempts": "max_attempts", "branch": "branch", "runner": "runner",
-	"push": "push", "push-work": "push_work",
+	"push": "push", "push-work": "push_work", "best-of": "best_of",
 }
 
 // Overrides returns the config keys that the given flags set.

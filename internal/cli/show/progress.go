@@ -4,6 +4,7 @@ package show
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -88,14 +89,15 @@ func (p *Progress) Agent(task string, e agent.Event) {
 func (p *Progress) Event(s *core.State, event core.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idWidth == 0 || core.TaskOf(event) == "" {
+	p.idWidth = min(16, max(p.idWidth, len(core.TaskOf(event))))
+	if core.TaskOf(event) == "" || !p.saidShape {
 		for _, id := range s.Order {
 			p.idWidth = min(16, max(p.idWidth, len(id)))
 		}
 	}
 	t := s.Tasks[core.TaskOf(event)]
 	p.printEvent(s, t, event)
-	if t != nil {
+	if t != nil && !t.IsTry() {
 		p.announce(s, t)
 	}
 	if stop := s.Run.Stop; stop != nil && stop.Cause != p.stop {
@@ -116,6 +118,8 @@ func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 	case core.TurnEnded:
 		took := time.Since(cmp.Or(p.turns[t.ID], p.began)) // an earlier run may have begun it
 		p.say(t.ID, render.Dim, "turn %s: %s", render.DescribeEnding(e.Ending), tookAndSpent(took, e.Usage))
+	case core.TriesBegan, core.Picked, core.Joined:
+		p.say(t.ID, render.Bold, "%s", status.DescribeEffort(e))
 	case core.Placed:
 		if e.Worker != "" && t.Doing() == work.StepTurn {
 			p.say(t.ID, render.Dim, "on %s", e.Worker)
@@ -183,8 +187,11 @@ func (p *Progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 		if t.Repeats.Afresh {
 			p.note(t.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
 		}
-		if own := s.OwnAgent(t); t.Turn.Agent != own {
-			p.note(t.ID, "%s stands in for %s", t.Turn.Agent, own)
+		switch own, by := s.OwnAgent(t), t.Turn.Author(); {
+		case by.Agent != own:
+			p.note(t.ID, "%s stands in for %s", by.Agent, own)
+		case t.Attempts > 1 && slices.ContainsFunc(t.Tried, func(earlier work.Tried) bool { return earlier.Author != by }):
+			p.note(t.ID, "escalated to %s", by)
 		}
 	case work.StepTest:
 		delete(p.told, t.ID)

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,6 +39,21 @@ func inState(state core.Status) func(status.TaskStatus) bool {
 func Report(s status.Status) (title, markdown string) {
 	title = text.Line("Build "+s.Plan, 200)
 	return title, "# " + escaped(title) + "\n\n" + Account(s)
+}
+
+// Authors is the table that ends a report. It is "" before any turn.
+func Authors(records []status.AuthorRecord) string {
+	if len(records) == 0 {
+		return ""
+	}
+	cell := func(s string) string { return cmp.Or(strings.ReplaceAll(escaped(s), "|", "¦"), "default") }
+	table := "\n## By agent and model\n\n" +
+		"| Agent | Model | Tasks | Landed | At first try | Cost | For each landed |\n|---|---|--:|--:|--:|--:|--:|\n"
+	for _, r := range work.FirstFew(records) {
+		table += fmt.Sprintf("| %s | %s | %d | %d | %d | %s | %s |\n", cell(r.Agent), cell(r.Model), r.Tasks, r.Landed,
+			r.FirstTry, cmp.Or(render.Money(r.Cost), "-"), cmp.Or(render.Money(r.CostPerLanded), "-"))
+	}
+	return table
 }
 
 // Account is a report below its title.

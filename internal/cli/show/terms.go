@@ -52,6 +52,13 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	add(true, "limits", text.Count(t.Parallel, "turn")+" at once, "+text.Count(t.Attempts, "attempt")+" for each task")
 	add(len(t.Budget) > 0, "budget", render.Commas(t.Budget...))
 	add(len(t.Fallback) > 0, "fallback", render.Commas(t.Fallback...))
+	var later []string
+	for _, author := range t.Escalate {
+		later = append(later, author.String())
+	}
+	add(len(later) > 0, "escalate", strings.Join(later, ", then "))
+	add(t.BestOf > 0, "best of", fmt.Sprintf("%d tries at each task", t.BestOf))
+	add(t.Reserve > 0, "reserve", fmt.Sprintf("%d%% of a subscription's window, if the agent reports its use", t.Reserve))
 	return Banner(out, title, rows)
 }
 

@@ -57,7 +57,7 @@ func (x *Executor) Run(ctx context.Context, a work.Action) work.TurnResult {
 		return work.TurnResult{Outcome: work.CannotStart(err)}
 	}
 	env, turn, timeout := x.env, x.workspaces.Turn(a), x.env.Config.Delegation.Timeout
-	q := delegate.Question{ID: env.Scope.RequestID(a.ID), Agent: a.Def.Kind, Task: a.Task.ID, Workspace: turn.Dir}
+	q := delegate.Question{ID: env.Scope.RequestID(a.ID), Agent: a.Def.Kind, Task: a.Task.OwnID(), Workspace: turn.Dir}
 	if !a.Resumed {
 		q.Prompt = withPlace(q, timeout, a.Prompt)
 	}

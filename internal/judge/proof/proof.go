@@ -48,7 +48,9 @@ func (j *Judge) Expect(a work.Action, c work.Candidate) (*work.Proof, error) {
 		return nil, err
 	}
 	p := change.Expected()
-	if p.On = t.Judged(); t.ClaimsDone() {
+	if p.On = t.Judged(); t.DoneByParts() {
+		p.Evidence, p.Untested = work.Unproven, "it was split, and only its checks show that the parts make the whole"
+	} else if t.ClaimsDone() {
 		p.Evidence, p.Untested = work.Unproven, "no file is changed, and only its agent says that none need be"
 	}
 	return p, nil

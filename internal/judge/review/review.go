@@ -68,7 +68,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Prompt, err = j.prompt(a); err != nil {
 		return v, err
 	}
-	a.Def.Kind, a.Def.Agent, a.Def.Model = work.ReviewKind, "", ""
+	a.Def.Kind = work.ReviewKind
 	a.Task.ReadOnly, a.Task.Turn = true, &work.Turn{} // the author's conversation and workspace stay the author's
 	a.Task.Workspace = &work.Workspace{Base: c.Onto, Tree: c.Files}
 	outcome, err := j.reader.Read(ctx, a)

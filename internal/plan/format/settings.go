@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,17 +14,19 @@ import (
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // settings apply the "key: value" lines under a task.
 var settings = map[string]func(t *graph.Task, value string) error{
-	"needs":  setNeeds,
-	"verify": addVerify,
-	"gate":   setGate,
-	"access": setAccess,
-	"allow":  setAllow,
-	"agent":  func(t *graph.Task, value string) error { return setName(&t.Agent, value) },
-	"model":  func(t *graph.Task, value string) error { return setName(&t.Model, value) },
+	"needs":   setNeeds,
+	"verify":  addVerify,
+	"gate":    setGate,
+	"access":  setAccess,
+	"allow":   setAllow,
+	"best-of": setBestOf,
+	"agent":   func(t *graph.Task, value string) error { return setName(&t.Agent, value) },
+	"model":   func(t *graph.Task, value string) error { return setName(&t.Model, value) },
 }
 
 var settingKeys = slices.Sorted(maps.Keys(settings))
@@ -44,7 +47,8 @@ func cutSetting(s string) (key, value string) {
 			value = strings.TrimPrefix(value, "**")
 		}
 	}
-	if !ok || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) }) {
+	word := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(key), "-of"), "_of") // best_of gets a hint
+	if !ok || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		return "", ""
 	}
 	return strings.ToLower(key), strings.TrimSpace(value)
@@ -115,6 +119,15 @@ func setAllow(t *graph.Task, value string) error {
 	return nil
 }
 
+func setBestOf(t *graph.Task, value string) error {
+	n, err := strconv.Atoi(strings.Trim(value, "`"))
+	if err != nil || n < 1 || n > work.MostTries {
+		return fmt.Errorf("%q is not a number of tries: write one from 1 to %d", textfile.Shown(value), work.MostTries)
+	}
+	t.BestOf = n
+	return nil
+}
+
 func setName(field *string, value string) error {
 	names := textfile.Words(value)
 	switch {
@@ -155,5 +168,6 @@ func settingLines(t graph.Task) (lines []string) {
 	add(t.Allow.Protected, "allow: protected")
 	add(t.Agent != "", "agent: "+t.Agent)
 	add(t.Model != "", "model: "+t.Model)
+	add(t.BestOf != 0, "best-of: "+strconv.Itoa(t.BestOf))
 	return lines
 }

@@ -117,6 +117,7 @@ func (e *Entry) asSection() Task {
 			t.Gate = cmp.Or(step.Gate, t.Gate)
 		}
 		t.Agent, t.Model = cmp.Or(t.Agent, step.Agent), cmp.Or(t.Model, step.Model)
+		t.BestOf = max(t.BestOf, step.BestOf)
 		t.ReadOnly, t.Checkpoint = t.ReadOnly && step.ReadOnly, t.Checkpoint && step.Checkpoint
 		t.Allow.NoChange = t.Allow.NoChange && step.Allow.NoChange
 		t.Allow.Tests, t.Allow.Protected = t.Allow.Tests || step.Allow.Tests, t.Allow.Protected || step.Allow.Protected

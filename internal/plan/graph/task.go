@@ -44,6 +44,7 @@ type Task struct {
 	Allow    struct{ NoChange, Tests, Protected bool }
 	Agent    string
 	Model    string
+	BestOf   int // 0: as configured
 
 	// Checkpoint says that it only asks to confirm that the checks pass.
 	Checkpoint bool

@@ -23,6 +23,11 @@ func (o *Outline) Render(title, body string, settings []string) []string {
 		style = o.Items[len(o.Items)-1].Box
 		style.bullet = o.nextBullet()
 	}
+	return o.RenderLike(style, title, body, settings)
+}
+
+// RenderLike writes an open box in the style of another.
+func (o *Outline) RenderLike(style Box, title, body string, settings []string) []string {
 	indent, bullet := style.Indent+o.childIndent(style), style.bullet
 	if len(bullet) > 1 {
 		bullet = "-"

@@ -171,3 +171,12 @@ func (f *File) Propose(draft plan.Draft) (id string, err error) {
 	})
 	return id, err
 }
+
+// Split puts parts ahead of a task, and returns their ids.
+func (f *File) Split(whole work.Spec, titles []string) (ids []string, err error) {
+	err = f.Change(func(data []byte) (out []byte, err error) {
+		out, ids, err = plan.Split(f.Path, data, f.Options, plan.Task{ID: whole.OwnID(), Digest: whole.Digest}, titles)
+		return out, err
+	})
+	return ids, err
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph/internal/plan"
@@ -45,10 +46,11 @@ func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
 		Spec: work.Spec{
 			ID: t.ID, Title: t.Title, Digest: t.Digest, Mark: work.Mark(t.Mark), Needs: t.Needs, Verify: t.Verify,
 			Gate: work.Gate(t.Gate), ReadOnly: t.ReadOnly, MayNotChange: t.Allow.NoChange, Checkpoint: t.Checkpoint,
-			Agent: t.Agent, Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
+			Agent: t.Agent, Model: t.Model, BestOf: t.BestOf,
+			Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
 		},
 		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(f.Path, ":", t.Line),
-		Kind: work.BuildKind, Model: t.Model, Instructions: f.p.Instructions(prompt.Build),
+		Kind: work.BuildKind, Instructions: f.p.Instructions(prompt.Build),
 		Brief: func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) },
 	}
 	if f.ApproveAll {
@@ -75,6 +77,7 @@ func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []wor
 		}
 	}
 	c.Add("What your task is one step of", t.Background())
+	f.briefOnParts(c, parsed, t)
 
 	var notes []string
 	for _, need := range needs {
@@ -89,6 +92,28 @@ func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []wor
 	}
 	c.Add("Notes from the tasks that this one builds on", text.Tail(strings.Join(notes, "\n\n"), allNotes))
 	c.Add("Your task", t.ID+": "+t.Title, t.Body)
+}
+
+// briefOnParts says what a task is a part of, what its own parts were, or that it may have some.
+func (f *File) briefOnParts(c work.Prompt, parsed *plan.Plan, t *plan.Task) {
+	listParts := func(whole *plan.Task) (list string) {
+		for _, part := range parsed.Parts(whole) {
+			list += fmt.Sprintf("- %s: %s (%s)\n", part.ID, part.Title, part.Mark)
+		}
+		return list
+	}
+	for _, whole := range slices.Backward(parsed.Wholes(t)) {
+		c.Add("Your task is a part of "+whole.ID, whole.Title, text.Head(whole.Body, contextSize),
+			"Do only your own part. The whole is checked once all of these have landed:", listParts(whole))
+	}
+	if parts := listParts(t); parts != "" {
+		c.Add("Your task was split into parts", parts, "Do whatever they have left undone.")
+	}
+	if parsed.Format == plan.Native && !f.Options.BySection && parsed.Unsplittable(t) == nil {
+		c.Add("If the task is too big for one turn", fmt.Sprintf("Change nothing, append 2 to %d lines `split: TITLE` "+
+			"to `.ralph-outbox`, and stop. Each becomes a task, in that order, and must pass the checks by itself.",
+			plan.MostParts))
+	}
 }
 
 // Source reads a run's plan. It takes any file for one.

@@ -25,7 +25,7 @@ type tickMade struct {
 }
 
 func tickFor(a work.Action) tick {
-	t := tick{a.Task.ID, a.Def.Heading, a.Task.Title, a.Def.Body, a.Task.Digest, a.Def.Twin, plan.Done}
+	t := tick{a.Task.OwnID(), a.Def.Heading, a.Task.Title, a.Def.Body, a.Task.Digest, a.Def.Twin, plan.Done}
 	if a.Task.Undoing() {
 		t.Mark = plan.Open
 	}

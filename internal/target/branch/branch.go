@@ -83,6 +83,11 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	if c.Tree, err = b.ticked(a, c.Files); err != nil {
 		return c, err
 	}
+	if t.IsTry() {
+		if c.Size, err = b.linesChanged(c); err != nil {
+			return c, err
+		}
+	}
 	message := b.finalMessage(a)
 	if b.Expect != nil && !t.Undoing() {
 		if c.Proof, err = b.Expect(a, c); err != nil {
@@ -92,6 +97,14 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	}
 	c.Commit, err = env.Repo.Commit(c.Tree, message, a.Onto)
 	return c, err
+}
+
+func (b *Target) linesChanged(c work.Candidate) (lines int, err error) {
+	files, err := b.env.Repo.Stats(c.Onto, c.Files)
+	for _, file := range files {
+		lines += max(1, file.Added+file.Removed) // a binary file has none
+	}
+	return lines, err
 }
 
 // finalMessage is the message as the hooks have left it.

@@ -46,9 +46,10 @@ func (b *Target) Message(pattern string, a work.Action) string {
 	case pattern == "":
 		subject = b.convention().subject(title, func() []string { return b.changedBy(t.Work) })
 	default:
-		subject = strings.NewReplacer("{title}", title, "{lowercase_title}", lowerFirst(title), "{id}", t.ID).Replace(pattern)
+		subject = strings.NewReplacer("{title}", title, "{lowercase_title}", lowerFirst(title), "{id}", t.OwnID()).
+			Replace(pattern)
 	}
-	paragraphs := []string{subject, b.account(a), "Ralph-Task: " + t.ID + "\n" + ofPlan}
+	paragraphs := []string{subject, b.account(a), "Ralph-Task: " + t.OwnID() + "\n" + ofPlan}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n")
 }
 
@@ -83,6 +84,8 @@ func (b *Target) account(a work.Action) string {
 	switch {
 	case t.ReadOnly && words != "": // the answer is all that the task made
 		return "    " + strings.ReplaceAll(harmless(words), "\n", "\n    ")
+	case t.DoneByParts():
+		words = "It was split, and " + turn.AlreadyDone + "."
 	case t.ClaimsDone():
 		words = "No change was needed, says the agent: " + turn.AlreadyDone
 	case len(words) > accountSize && b.env.OwnAgents().IsPlain(turn.Agent): // that is its log

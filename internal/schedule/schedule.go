@@ -1,18 +1,25 @@
-package core
+// Package schedule decides what a run does next. Like core, it has no I/O, clock
+// or randomness. Each decision is an event in the journal, so its choices can
+// change between versions, and old journals still mean what they did.
+package schedule
 
 import (
 	"fmt"
 	"slices"
 
+	"ralph/internal/core"
 	"ralph/internal/work"
 )
 
 // Next returns the next decision, or nil if there is none until a step reports
 // back. Apply it before asking again.
-func (s *State) Next() Event {
+func Next(s *core.State) core.Event {
 	busy, tidy := survey(s)
 	if tidy != nil || s.Run.Aborted() {
 		return tidy
+	}
+	if e := conclude(s); e != nil {
+		return e
 	}
 	if e := (queue{s}).next(busy); e != nil {
 		return e
@@ -23,10 +30,23 @@ func (s *State) Next() Event {
 	return giveUpWaiting(s)
 }
 
+// conclude finds a task whose tries or parts have come to their end.
+func conclude(s *core.State) core.Event {
+	for t := range s.Ranking().Active() {
+		if t.MayJoin() {
+			return core.Joined{On: core.On{Task: t.ID}}
+		}
+		if ranked := pick(t); ranked != nil {
+			return core.Picked{On: core.On{Task: t.ID}, Ranked: ranked}
+		}
+	}
+	return nil
+}
+
 // begin is the decision to take a step that runs processes, and so has an id.
-func begin(t task, step work.Step) Event {
-	step.ID = fmt.Sprintf("%s-%03d-%s", t.s.Run.ID, t.s.Run.Logs+1, t.ID)
-	return Began{On: On{t.ID}, Step: step}
+func begin(t core.Task, step work.Step) core.Event {
+	step.ID = fmt.Sprintf("%s-%03d-%s", t.State.Run.ID, t.State.Run.Logs+1, t.ID)
+	return core.Began{On: core.On{Task: t.ID}, Step: step}
 }
 
 // load counts the steps in flight.
@@ -40,24 +60,26 @@ type load struct {
 }
 
 // hasRoom keeps the pool to one workspace for each turn and check that may run.
-func (l load) hasRoom(r Rules) bool { return l.workspaces < r.MaxParallelTurns+r.MaxParallelChecks }
+func (l load) hasRoom(r core.Rules) bool {
+	return l.workspaces < r.MaxParallelTurns+r.MaxParallelChecks
+}
 
 // hasRoomToOpen is stricter if nothing is checked: a turn's workspace then falls vacant sooner
 // than another could be made. It waits to hear of a conflict too, since that is repaired there.
-func (l load) hasRoomToOpen(r Rules) bool {
+func (l load) hasRoomToOpen(r core.Rules) bool {
 	verdictDue := l.merging || l.failing && (l.landing || l.checks > 0)
 	return l.hasRoom(r) && (!r.Unchecked || !verdictDue && l.turns+l.vacating < r.MaxParallelTurns)
 }
 
 // survey counts what is in flight, and finds any workspace to save or give back.
 // That comes before all else, and even when the run is aborted.
-func survey(s *State) (busy load, tidy Event) {
-	for t := range s.ranking().all(active) {
+func survey(s *core.State) (busy load, tidy core.Event) {
+	for t := range s.Ranking().Active() {
 		busy.checkout = busy.checkout || t.Step != nil && t.Step.Shared || t.Workspace != nil && t.Workspace.Shared
 		busy.failing = busy.failing || t.Candidate != nil && t.Candidate.Failure != nil
 		switch t.Doing() {
 		case work.StepOpen, work.StepTurn:
-			if busy.turns++; t.Doing() == work.StepOpen && t.wantsTurn() {
+			if busy.turns++; t.Doing() == work.StepOpen && t.WantsTurn() {
 				busy.promised++
 			}
 			busy.workspaces++
@@ -77,20 +99,20 @@ func survey(s *State) (busy load, tidy Event) {
 				busy.workspaces++
 			}
 			if kind := workspaceStep(t); kind != "" && tidy == nil {
-				tidy = Began{On: On{t.ID}, Step: work.Step{Kind: kind}}
+				tidy = core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: kind}}
 			}
 		}
 	}
 	return busy, tidy
 }
 
-func workspaceStep(t task) work.StepKind {
+func workspaceStep(t core.Task) work.StepKind {
 	switch w := t.Workspace; {
 	case w == nil:
 	case w.Is(work.Unsaved):
 		return work.StepCollect
 	case t.Occupied && t.Mark != work.Open && !w.Shared: // it goes when the person does
-	case t.Mark != work.Open, !w.Shown && (!w.Is(work.Ready) || !t.mayStart()):
+	case t.Mark != work.Open, !w.Shown && (!w.Is(work.Ready) || !t.MayStart()):
 		return work.StepRelease
 	}
 	return ""
@@ -98,59 +120,63 @@ func workspaceStep(t task) work.StepKind {
 
 // nextTurn starts a turn, or opens a workspace for one or for a person. Tasks
 // that were begun go first, so that work is finished before more is started.
-func nextTurn(s *State, busy load) Event {
-	rules, ranking := s.Run.Rules, s.ranking()
-	slotFree := busy.turns < rules.MaxParallelTurns && hasShare(s)
-	var best *task
-	for t := range ranking.all(active) {
+func nextTurn(s *core.State, busy load) core.Event {
+	rules, ranking := s.Run.Rules, s.Ranking()
+	slotFree := busy.turns < rules.MaxParallelTurns && core.HasShare(s)
+	var best *core.Task
+	for t := range ranking.Active() {
 		switch {
 		case t.Step != nil:
-		case !t.mayStart():
+		case !t.MayStart():
 			// People do not queue behind agents, but they do take turns with each other.
-			wanted := t.Workspace == nil && t.wantsWorkspace() && !t.wantsQueue()
+			wanted := t.Workspace == nil && t.WantsWorkspace() && !t.WantsQueue()
 			if wanted && s.Run.Stop == nil && busy.turns <= rules.MaxParallelTurns {
 				return begin(t, work.Step{Kind: work.StepOpen, Onto: s.Tip})
 			}
 		case !slotFree:
 		case t.Workspace.Is(work.Ready):
-			return begin(t, work.Step{Kind: work.StepTurn, Agent: s.Pauses.firstAvailable(t.agents())})
-		case t.writesInCheckout() && busy.checkout:
+			by := t.NextAuthor()
+			return begin(t, work.Step{Kind: work.StepTurn, Agent: by.Agent, Model: by.Model})
+		case t.WritesInCheckout() && busy.checkout:
 		case best == nil || urgency(t) > urgency(*best):
 			best = new(t)
 		}
 	}
-	allPromised := rules.MaxTurns > 0 && s.Run.turnsTaken()+busy.promised >= rules.MaxTurns
+	allPromised := rules.MaxTurns > 0 && s.Run.TurnsTaken()+busy.promised >= rules.MaxTurns
 	if !slotFree || allPromised || !busy.hasRoomToOpen(rules) {
 		return nil
 	}
-	for t := range ranking.all(fresh) {
-		if best != nil && (urgency(*best) > 0 || ranking.rank[best.ID] < ranking.rank[t.ID]) {
+	for t := range ranking.Fresh() {
+		if best != nil && (urgency(*best) > 0 || ranking.Before(*best, t)) {
 			break
 		}
-		if t.mayStart() && (!t.writesInCheckout() || !busy.checkout) {
+		if t.MayStart() && (!t.WritesInCheckout() || !busy.checkout) {
 			best = new(t)
 		}
 	}
 	if best == nil {
 		return nil
 	}
-	return begin(*best, work.Step{Kind: work.StepOpen, Onto: s.Tip, Shared: best.writesInCheckout()})
+	if authors := authorsOfTries(*best); len(authors) > 1 {
+		return core.TriesBegan{On: core.On{Task: best.ID}, Authors: authors}
+	}
+	return begin(*best, work.Step{Kind: work.StepOpen, Onto: s.Tip, Shared: best.WritesInCheckout()})
 }
 
-func urgency(t task) int {
+func urgency(t core.Task) int {
 	switch {
 	case t.Writing().Sent:
 		return 2
-	case t.Turn != nil:
+	case t.Turn != nil, t.IsTry():
 		return 1
 	}
 	return 0
 }
 
 // Unwanted returns the tasks whose step in flight should be cancelled.
-func (s *State) Unwanted() (ids []string) {
+func Unwanted(s *core.State) (ids []string) {
 	sound, _ := queue{s}.sound()
-	for t := range s.ranking().all(active) {
+	for t := range s.Ranking().Active() {
 		switch t.Doing() {
 		case work.StepOpen, work.StepTurn, work.StepAmend, work.StepRead:
 			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) {
@@ -166,7 +192,7 @@ func (s *State) Unwanted() (ids []string) {
 }
 
 // withdrawn reports whether the task's turn waits for a worker, and may no longer start when one comes.
-func withdrawn(t task) bool {
-	stopping := t.s.Run.Stop != nil && t.s.Run.Stop.Cause != BrokenBase
-	return t.Doing() == work.StepTurn && t.Step.Unplaced() && (stopping || t.s.Mode == Interactive && !t.Writing().Sent)
+func withdrawn(t core.Task) bool {
+	stopping := t.State.Run.Stop != nil && t.State.Run.Stop.Cause != core.BrokenBase
+	return t.Doing() == work.StepTurn && t.Step.Unplaced() && (stopping || t.State.Mode == core.Interactive && !t.Writing().Sent)
 }

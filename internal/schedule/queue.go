@@ -1,0 +1,100 @@
+package schedule
+
+import (
+	"ralph/internal/core"
+	"ralph/internal/work"
+)
+
+// queue is the landing queue, which is speculative. Each candidate is built on
+// the nearest one ahead that may yet land, and is tested at the same time as it.
+// A candidate counts, for or against its task, only when it was built on the tip.
+//
+// A failure wastes every test behind it. So, like TCP's, the queue's window
+// halves at each failure and grows by one at each landing.
+type queue struct{ s *core.State }
+
+// sound returns the head of the queue whose candidates are built on the right
+// commit, and the commit that the next one must be built on.
+func (q queue) sound() (sound []string, onto string) {
+	onto = q.s.Tip
+	for i, id := range q.s.Queue {
+		t := q.s.Task(id)
+		if t.Candidate == nil || t.Candidate.Onto != onto {
+			return q.s.Queue[:i], onto
+		}
+		if expectedToLand(t) {
+			onto = t.Candidate.Commit
+		}
+	}
+	return q.s.Queue, onto
+}
+
+func expectedToLand(t core.Task) bool {
+	return t.Doing() == work.StepLand || t.Candidate.Failure == nil && t.MayLand()
+}
+
+// windowIsFull reports whether one more candidate would rest on too many verdicts that are not yet in.
+func (q queue) windowIsFull(sound []string) bool {
+	unproven := 0
+	for _, id := range sound {
+		if t := q.s.Task(id); expectedToLand(t) && (unproven > 0 || !t.Candidate.Passed) {
+			unproven++
+		}
+	}
+	return q.s.Run.Window > 0 && unproven >= q.s.Run.Window
+}
+
+// next decides the queue's next move, if it has one.
+func (q queue) next(busy load) core.Event {
+	s, rules := q.s, q.s.Run.Rules
+	sound, onto := q.sound()
+	mayTest := busy.checks < rules.MaxParallelChecks && busy.hasRoom(rules)
+	for _, id := range sound {
+		t := s.Task(id)
+		switch c := t.Candidate; {
+		case t.Step != nil:
+		case !c.Passed && c.Failure == nil:
+			if mayTest && !busy.checkout {
+				return begin(t, work.Step{Kind: work.StepTest, Shared: rules.Shared})
+			}
+		case c.Passed && t.WantsReading() && !s.AwaitsReader(t.Task):
+			if mayTest && core.HasShare(s) {
+				by := rules.Author(s.Pauses.FirstAvailable(t.Readers()), "")
+				return begin(t, work.Step{Kind: work.StepRead, Agent: by.Agent, Model: by.Model})
+			}
+		case c.Onto != s.Tip || busy.landing:
+		case c.Passed && t.MayLand():
+			if !busy.checkout {
+				return core.Began{On: core.On{Task: id}, Step: work.Step{Kind: work.StepLand, Shared: rules.Shared}}
+			}
+		default:
+			return core.VerdictCounted{On: core.On{Task: id}, Failure: c.Failure}
+		}
+	}
+	// A candidate that cannot be tested now would only go stale.
+	if !mayTest || busy.merging || q.windowIsFull(sound) {
+		return nil
+	}
+	if len(sound) < len(s.Queue) {
+		return towardsCandidate(s.Task(s.Queue[len(sound)]), onto, busy)
+	}
+	for t := range s.Ranking().Active() {
+		if t.Step == nil && t.Candidate == nil && t.WantsQueue() {
+			return towardsCandidate(t, onto, busy)
+		}
+	}
+	return nil
+}
+
+// towardsCandidate has work amended before it joins the queue, since what a
+// formatter rewrites must be in the tree that is tested.
+func towardsCandidate(t core.Task, onto string, busy load) core.Event {
+	switch rules := t.State.Run.Rules; {
+	case t.Step != nil:
+	case !rules.Amends || t.Verdicts.Amended != nil || t.Undoing():
+		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto}}
+	case !busy.checkout:
+		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.State.Tip, Shared: rules.Shared})
+	}
+	return nil
+}
