@@ -178,3 +178,17 @@ func TestTheReserveIsLeftForThePerson(t *testing.T) {
 		p.ralph(0, "build", "--no-verify")
 	})
 }
+
+func TestWordsForATaskReachAllItsTries(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One | best-of: 2"))
+	p.agent(`case $prompt in *"Use tabs"*) note $RALPH_TRY;; *) hold $RALPH_TRY;; esac; ` + writeOwnFile)
+	build := p.start("build", "--no-verify")
+	p.held("1", "2")
+
+	p.ralph(0, "tell", "T1", "Use tabs").says("each of its tries")
+
+	build.exits(0)
+	equal(t, "the tries that heard", inOrder(p.notes()), "1 2")
+	equal(t, "commits", p.subjects("main"), "Start, One")
+}

@@ -50,13 +50,13 @@ func newBuild(p *project.Project, flags project.Flags) (*Run, error) {
 	}
 	if r.env.Unattended() {
 		r.Fallback, r.Budget = r.env.Config.Fallback, describeBudget(r.env)
-		r.chooseEffort()
+		chooseEffort(r)
 	}
 	return r, r.chooseChecks()
 }
 
 // chooseEffort settles what a task gets beyond its first agent.
-func (r *Run) chooseEffort() {
+func chooseEffort(r *Run) {
 	cfg := r.env.Config
 	for _, author := range cfg.Escalate {
 		r.Escalate = append(r.Escalate, work.ParseAuthor(author))

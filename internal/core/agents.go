@@ -12,6 +12,9 @@ import (
 func ladder(t Task) []work.Author {
 	rules := t.State.Run.Rules
 	first := rules.Author(cmp.Or(t.Agent, rules.Agent), t.Model)
+	if t.IsTry() {
+		return []work.Author{first}
+	}
 	var later []work.Author
 	for _, a := range rules.Escalate {
 		later = append(later, rules.Author(a.Agent, a.Model))

@@ -106,12 +106,12 @@ func (h *hardness) allowAuthor(w *world, t *work.Task, got work.Author) {
 	ladder := append([]work.Author{{Agent: "main", Model: "small"}}, w.rules.Escalate...)
 	want := ladder[min(t.Attempts, len(ladder)-1)]
 	if t.IsTry() {
-		w.require(t.Attempts == 0, "%s gets a second attempt", t.ID)
+		w.require(t.Attempts == t.Forgiven, "%s gets a second attempt unasked", t.ID)
 		want = work.Author{Agent: t.Agent, Model: t.Model}
 	} else if got != ladder[0] && got == want {
 		h.escalated++
 	}
-	excused := !w.state.Pauses.Available(want.Agent) || t.Repeats.Agents != nil && t.Attempts >= len(ladder) || t.Repeats.Agents != nil && t.Attempts == 0
+	excused := !w.state.Pauses.Available(want.Agent) || t.Repeats.Agents != nil && t.Attempts >= len(ladder) || t.Repeats.Agents != nil && (t.Attempts == 0 || t.IsTry())
 	w.require(got == want || excused, "%s goes to %s after %d attempts, not to %s", t.ID, got, t.Attempts, want)
 	w.require(!t.Split.Unseen, "%s has a turn before the run has seen its parts", t.ID)
 }

@@ -8,6 +8,7 @@ import (
 )
 
 func beginTurn(t Task) {
+	passOnUnheard(t)
 	t.State.Run.Turns++
 	t.Attempts++
 	t.Split.Due = false

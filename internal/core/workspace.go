@@ -80,7 +80,9 @@ func (e Collected) apply(s *State) {
 func concludeTurn(t Task, changed bool) {
 	switch turn, conflicts := t.Turn, t.Workspace.Conflicts; {
 	case t.Mark == work.Open && len(turn.Parts) > 0:
+		passOnUnheard(t)
 		split(t)
+	case passOnUnheard(t):
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
 		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})

@@ -179,7 +179,7 @@ func Unwanted(s *core.State) (ids []string) {
 	for t := range s.Ranking().Active() {
 		switch t.Doing() {
 		case work.StepOpen, work.StepTurn, work.StepAmend, work.StepRead:
-			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) {
+			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) || t.Unheard != "" && s.Steerable(t.Task) {
 				ids = append(ids, t.ID)
 			}
 		case work.StepTest:

@@ -21,7 +21,7 @@ type AuthorRecord struct {
 }
 
 // Authors returns the record of each agent and model, in the order of their first turns.
-func (v *View) Authors() ([]AuthorRecord, error) {
+func Authors(v *View) ([]AuthorRecord, error) {
 	all := authorRecords{}
 	err := cmp.Or(all.count(v), v.eachIssue(all.count))
 	for i, r := range all {
