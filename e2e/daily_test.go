@@ -53,7 +53,7 @@ func TestTellInEveryState(t *testing.T) {
 }
 
 func tellInEveryState(t *testing.T, teller func(*project) func(task, text string) string, running bool) {
-	f := planOf("T1: Asks", "T2: Held | gate: approval", "T3: Fails", "T5: Waits | needs: T9", "T6: Lands",
+	f := planOf("T1: Asks", "T2: Held | gate: approval", "T3: Fails", "T5: Waits | needs: T9", "T6: Lands | needs: none",
 		"T8: Gives up", "T9: By hand | gate: manual").configured("max_attempts = 1\nverify = ['true']")
 	p := newProject(t, f.and("PLAN.md", f["PLAN.md"]+"- [-] T7: Skipped\n"))
 	p.agent(untilTold)
@@ -179,7 +179,7 @@ func TestReviewInATerminal(t *testing.T) {
 			term.Press("y")
 			p.reaches("T1", "done")
 			p.reaches("T3", "done")
-			term.WaitFor(`Next: ralph tell T8 ADVICE`)
+			term.WaitFor(`waiting for you on T8\n.*ralph review`)
 		})
 	}
 }

@@ -102,7 +102,11 @@ func (it reviewItem) offer(task status.TaskStatus, change status.Change) (questi
 // showWhy says what a task waits for, and what is known of its work.
 func showWhy(out *render.Stream, task status.TaskStatus) {
 	out.HangStyled("", render.Plain, render.Bold, task.ID+": "+text.Line(task.Title, 0))
-	out.Hang("  State     ", render.Commas(task.Label(), text.Count(task.Attempts, "attempt"), render.Money(task.Cost)))
+	attempts := ""
+	if task.Attempts > 0 {
+		attempts = text.Count(task.Attempts, "attempt")
+	}
+	out.Hang("  State     ", render.Commas(task.Label(), attempts, render.Money(task.Cost)))
 	if reason, _, _ := strings.Cut(task.Reason, "\n"+status.EditHint); reason != "" {
 		out.Hang("  Why       ", text.Clean(reason))
 	}
