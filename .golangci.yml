@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{work,core,schedule}/*.go", "!$test"]
+          files: ["**/internal/{work,core,core/phase,schedule}/*.go", "!$test"]
           list-mode: strict
           allow: [ralph/internal/work, ralph/internal/core, bytes, cmp, context, crypto/sha256, encoding/json, errors, fmt, io/fs, iter, maps, math, reflect, regexp, slices, strings, time, unicode]
 
@@ -103,6 +103,11 @@ linters:
           files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{app}/**"]
           deny:
             - { pkg: ralph/internal/engine, desc: "only app starts the engine" }
+
+        phase:
+          files: [$all, "!**/internal/core/**"]
+          deny:
+            - { pkg: ralph/internal/core/phase, desc: "only an event changes a task" }
 
         schedule:
           files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{engine,status}/**"]

@@ -192,3 +192,15 @@ func TestWordsForATaskReachAllItsTries(t *testing.T) {
 	equal(t, "the tries that heard", inOrder(p.notes()), "1 2")
 	equal(t, "commits", p.subjects("main"), "Start, One")
 }
+
+func TestAJobAndALoopsRoundGetTriesToo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PROMPT.md": "Go on."}.configured("best_of = 2\nverify = ['true']"))
+	p.agent(`note $RALPH_TRY; ` + writeOwnFile)
+
+	p.ralph(0, "do", "Add a file")
+	p.ralph(4, "build", "--prompt", "PROMPT.md", "--max-iterations", "2")
+
+	equal(t, "tries", inOrder(p.notes()), "1 1 2 2")
+	equal(t, "commits", p.sh("git rev-list --count main"), "3")
+}

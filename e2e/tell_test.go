@@ -71,6 +71,12 @@ func TestReportEscapesWhatOthersWrote(t *testing.T) {
 ## Still to do
 
 - **T3** Later (needs T2)
+
+## By agent and model
+
+| Agent | Model | Tasks | Landed | At first try | Cost | For each landed |
+|---|---|--:|--:|--:|--:|--:|
+| scripted | default | 2 | 1 | 1 | - | - |
 `, "'", "`")
 	equal(t, "the report", p.ralph(0, "report").stdout.String(), want)
 	var object struct{ Title, Markdown, Branch string }

@@ -64,10 +64,3 @@ func (t Task) NextAuthor() work.Author {
 	}
 	return due
 }
-
-// noteTried keeps a failed attempt for whoever takes the task over.
-func noteTried(t Task, f work.Failure) {
-	if t.Turn != nil && t.Attempts > 0 {
-		t.Tried = work.WithTried(t.Tried, t.Turn, f)
-	}
-}

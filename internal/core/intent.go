@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -83,7 +84,7 @@ func (SetMode) refusal(*State) error { return nil }
 func (e SetMode) apply(s *State) {
 	if s.Mode == Interactive && e.Mode == Auto {
 		for id := range s.Tasks {
-			lookAgain(s.Task(id)) // take the work at hand, whoever made it
+			phase.LookAgain(s.Tasks[id]) // take the work at hand, whoever made it
 		}
 	}
 	s.Mode = e.Mode
@@ -104,10 +105,10 @@ func (e Retry) apply(s *State) {
 		t.Attempts = 0
 	}
 	if e.Message != "" {
-		sendBack(t, e.Message)
+		phase.SendBack(t.Task, e.Message)
 	}
-	stepIn(t)
-	lookAgain(t)
+	phase.StepIn(t.Task)
+	phase.LookAgain(t.Task)
 }
 
 // Send asks for one turn now, whatever the mode or the task's gate.
@@ -125,9 +126,9 @@ func (e Send) refusal(s *State) error {
 
 func (e Send) apply(s *State) {
 	t := s.Task(e.Task)
-	stepIn(t)
-	sendBack(t, e.Text)
-	setOwed(t, e.Text, true)
+	phase.StepIn(t.Task)
+	phase.SendBack(t.Task, e.Text)
+	phase.SetOwed(t.Task, e.Text, true)
 	Resumed{s.OwnAgent(t.Task)}.apply(s) // the person may know that the limit is lifted
 }
 
@@ -139,7 +140,7 @@ func (e Verify) refusal(s *State) error { return needWorkable(s, e.Task) }
 func (e Verify) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Asked.Check, t.Verdicts.Tested, t.Candidate = true, work.Passed{}, nil
-	lookAgain(t)
+	phase.LookAgain(t.Task)
 }
 
 // Approve lets the work that was seen land, if it passes the checks.
@@ -167,8 +168,8 @@ func NothingToApprove(id string) error {
 func (e Approve) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Verdicts.Approved = e.Work
-	if stepIn(t); t.Doing() == work.StepLand {
-		setApproval(t, work.Given)
+	if phase.StepIn(t.Task); t.Doing() == work.StepLand {
+		phase.SetApproval(t.Task, work.Given)
 		return
 	}
 	// It covers the findings that are on show, which they are while it is due.
@@ -177,10 +178,10 @@ func (e Approve) apply(s *State) {
 	} else if !t.approved() {
 		t.Verdicts.Cleared = nil
 	}
-	setApproval(t, "")
-	setOwed(t, "", false)
+	phase.SetApproval(t.Task, "")
+	phase.SetOwed(t.Task, "", false)
 	t.Asked.Approval, t.Failure, t.Verdicts.Tested, t.Candidate = true, nil, work.Passed{}, nil
-	lookAgain(t)
+	phase.LookAgain(t.Task)
 }
 
 // settleApproval binds a person's approval to the work, once that has been collected.
@@ -193,7 +194,7 @@ func settleApproval(t Task) {
 	}
 	approved := t.Verdicts.Approved
 	if t.Approval() == work.Given && approved != "" && approved != t.Version() && t.Doing() != work.StepLand {
-		setApproval(t, "")
+		phase.SetApproval(t.Task, "")
 	}
 }
 
@@ -213,8 +214,8 @@ func (e Reject) refusal(s *State) error {
 
 func (e Reject) apply(s *State) {
 	t := s.Task(e.Task)
-	stepIn(t)
-	sendBack(t, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
+	phase.StepIn(t.Task)
+	phase.SendBack(t.Task, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
 }
 
 // Received puts another clone's work in the place of the task's, with a new set of attempts.
@@ -245,7 +246,7 @@ func (e Received) apply(s *State) {
 		Question: e.Question, Remarks: e.Remarks,
 		Work: e.Work, Ref: e.Ref, Subject: e.Subject, LeftOut: work.LeftOut{Withheld: e.Withheld},
 	}
-	setJudging(t, e.Judging && t.hasWork())
-	holdIfGivenUp(t, e.GaveUp)
-	holdIfUnanswered(t)
+	phase.SetJudging(t.Task, e.Judging && t.hasWork())
+	phase.HoldIfGivenUp(t.Task, e.GaveUp)
+	phase.HoldIfUnanswered(t.Task)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -27,7 +28,7 @@ func (e Note) refusal(s *State) error {
 func (e Note) apply(s *State) {
 	switch t := s.Task(e.Task); {
 	case t.Tries.Running:
-		keepRemark(t, e.Text)
+		phase.KeepRemark(t.Task, e.Text)
 		for _, try := range t.OpenTries() {
 			if try.Hold() == nil || try.MidTurn() { // it would pass for an answer
 				Note{On: On{try.ID}, Text: e.Text}.apply(s)
@@ -37,22 +38,8 @@ func (e Note) apply(s *State) {
 		t.Unheard, t.Forgiven = strings.TrimSpace(t.Unheard+"\n\n"+e.Text), max(0, t.Attempts-1)
 	default:
 		t.Forgiven = t.Attempts
-		sendBack(t, e.Text)
+		phase.SendBack(t.Task, e.Text)
 	}
-}
-
-// passOnUnheard gives the next turn what was said during the last, and reports whether there was anything.
-func passOnUnheard(t Task) bool {
-	words, waiting := t.Unheard, t.Writing()
-	switch t.Unheard = ""; {
-	case words == "":
-		return false
-	case t.Question != "" && waiting.Message == "": // they came before the question, so they do not answer it
-		keepRemark(t, words)
-	default:
-		setOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
-	}
-	return true
 }
 
 // Steerable reports whether a note would end the task's turn, since another can take its place at once.

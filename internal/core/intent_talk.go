@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -32,7 +33,7 @@ func (e Presence) apply(s *State) {
 	t := s.Task(e.Task)
 	if t.Occupied = e.There; !e.There {
 		t.Asked.Visit = false
-		lookAgain(t)
+		phase.LookAgain(t.Task)
 	}
 }
 
@@ -62,10 +63,10 @@ func (e Talked) apply(s *State) {
 	}
 	t.Attempts++
 	t.Turn, t.Forgiven = &turn, t.Attempts
-	setOwed(t, "", t.Writing().Sent)
-	free(t, work.Question, work.Incomplete) // it has had the chance to be answered
+	phase.SetOwed(t.Task, "", t.Writing().Sent)
+	phase.Free(t.Task, work.Question, work.Incomplete) // it has had the chance to be answered
 	if t.Doing() != work.StepLand {
-		withdrawApproval(t)
+		phase.WithdrawApproval(t.Task)
 	}
 }
 
@@ -82,7 +83,7 @@ func (e Discard) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Work, t.Failure, t.Question = nil, nil, ""
 	t.Enter(work.Writing{Message: e.Remark})
-	fileMessage(t)
+	phase.FileMessage(t.Task)
 }
 
 // Choose puts other work in the place of a task's, and leaves its workspace as
@@ -97,7 +98,7 @@ func (e Choose) refusal(s *State) error { return needIdle(s, e.Task) }
 func (e Choose) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Work, t.WorkTree, t.Failure, t.Candidate, t.Verdicts.Amended = &e.Work, "", nil, nil, nil
-	withdrawApproval(t)
+	phase.WithdrawApproval(t.Task)
 }
 
 // Forget makes a task's next turn the start of a new conversation.
@@ -107,7 +108,7 @@ func (e Forget) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Forget) apply(s *State) {
 	t := s.Task(e.Task)
-	setOwed(t, "", false)
+	phase.SetOwed(t.Task, "", false)
 	if t.Remarks, t.Question = nil, ""; t.Turn != nil {
 		t.Turn.Session, t.Turn.Text = "", ""
 	}

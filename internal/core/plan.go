@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -59,7 +60,7 @@ func (e Planned) apply(s *State) {
 func (e Planned) respecify(s *State, spec work.Spec) {
 	switch t := s.Task(spec.ID); {
 	case t.Task == nil:
-		s.Tasks[spec.ID] = &work.Task{Spec: spec, Progress: untouched(spec)}
+		s.Tasks[spec.ID] = &work.Task{Spec: spec, Progress: phase.Untouched(spec)}
 	case t.Successor == nil && (e.Exact && isSame(t, spec) || !e.Exact && wasTakenForSame(t, spec)):
 		update(t, spec)
 		t.Split.Unseen = t.Split.Unseen && !t.NeedsItsParts()
@@ -92,7 +93,7 @@ func succeed(t Task) {
 		if t.Ref != "" {
 			t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 		}
-		t.Spec, t.Progress, t.Usage, t.Successor = *next, untouched(*next), work.Usage{}, nil
+		t.Spec, t.Progress, t.Usage, t.Successor = *next, phase.Untouched(*next), work.Usage{}, nil
 		t.Reviews, t.Inherited, t.State.ranked = work.Usage{}, true, nil
 	}
 }
@@ -107,16 +108,16 @@ func update(t Task, spec work.Spec) {
 	case t.Doing() == work.StepLand: // the plan may show either side of it
 		return
 	case spec.Mark == work.Open && (t.Commit() != "" || t.Undoing()):
-		t.Progress = untouched(spec)
+		t.Progress = phase.Untouched(spec)
 	case spec.Mark == work.Open && t.Mark != work.Open: // a person wants it after all
-		revive(t)
+		phase.Revive(t.Task)
 		t.Forgiven = t.Attempts
-		setJudging(t, t.Judging() || spec.Checkpoint && t.Turn == nil)
+		phase.SetJudging(t.Task, t.Judging() || spec.Checkpoint && t.Turn == nil)
 	case spec.Mark != work.Done:
-		keepDone(t)
+		phase.KeepDone(t.Task)
 	}
 	if spec.Checkpoint != t.Checkpoint && t.Turn == nil && t.Work == nil {
-		setJudging(t, spec.Checkpoint && spec.Mark == work.Open)
+		phase.SetJudging(t.Task, spec.Checkpoint && spec.Mark == work.Open)
 	}
 	if !slices.Equal(spec.Verify, t.Verify) {
 		t.Verdicts.Tested, t.Candidate = work.Passed{}, nil

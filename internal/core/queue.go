@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -64,7 +65,7 @@ func (e Landed) apply(s *State) {
 	s.Tip, s.Run.Streak, t.Step = e.Commit, Streak{}, nil
 	if s.Run.widenWindow(); t.Undoing() {
 		t.Mark = work.Open
-		t.Progress = untouched(t.Spec)
+		t.Progress = phase.Untouched(t.Spec)
 		return
 	}
 	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}
@@ -83,11 +84,11 @@ func (e Held) apply(s *State) {
 	if t.Step, t.Asked.Check = nil, false; t.Undoing() {
 		dropUndo(t, work.Failure{Summary: e.Hold.Reason})
 	} else {
-		hold(t, e.Hold)
+		phase.Hold(t.Task, e.Hold)
 	}
 }
 
 // Freed lifts a task's hold.
 type Freed struct{ On }
 
-func (e Freed) apply(s *State) { free(s.Task(e.Task)) }
+func (e Freed) apply(s *State) { phase.Free(s.Tasks[e.Task]) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -51,12 +52,12 @@ func (e RunStarted) apply(s *State) {
 	for id := range s.Tasks {
 		t := s.Task(id)
 		t.Split.Unseen = false // a run reads its source before it decides anything
-		lookAgain(t)
+		phase.LookAgain(t.Task)
 		settleApproval(t)
 		succeed(t)
 		t.Asked = work.Asked{Approval: t.Asked.Approval}
-		if setOwed(t, t.Writing().Message, false); t.Doing() != work.StepLand {
-			keepDone(t)
+		if phase.SetOwed(t.Task, t.Writing().Message, false); t.Doing() != work.StepLand {
+			phase.KeepDone(t.Task)
 		}
 		if e.Rules.MergeVersion != last.MergeVersion {
 			t.Verdicts.Shown = nil
@@ -64,12 +65,12 @@ func (e RunStarted) apply(s *State) {
 		if e.Rules.TestVersion != last.TestVersion {
 			t.Verdicts.Tested = work.Passed{}
 		}
-		if free(t, work.InCheckout); !e.Rules.Passive {
-			free(t, work.Operator)
+		if phase.Free(t.Task, work.InCheckout); !e.Rules.Passive {
+			phase.Free(t.Task, work.Operator)
 		}
 		// What failed with attempts to spare was not the agent's doing.
 		if t.Failed() && (t.Judging() || !t.outOfAttempts()) {
-			revive(t)
+			phase.Revive(t.Task)
 		}
 	}
 }

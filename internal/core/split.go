@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -15,8 +16,8 @@ func split(by Task) {
 	if t.Work != nil && t.Ref != "" {
 		t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 	}
-	withdrawApproval(t)
-	setJudging(t, false)
+	phase.WithdrawApproval(t.Task)
+	phase.SetJudging(t.Task, false)
 	turn.AlreadyDone = ""
 	t.Progress = work.Progress{
 		Phase: t.Phase, Asked: t.Asked, Turn: &turn, Question: t.Question, Remarks: t.Remarks, Ref: t.Ref, Tries: t.Tries,
@@ -40,5 +41,5 @@ func (e Joined) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Split.Due, t.Turn.Text = false, ""
 	t.Turn.AlreadyDone = "its parts have landed: " + strings.Join(t.Split.Parts, ", ")
-	setJudging(t, true)
+	phase.SetJudging(t.Task, true)
 }

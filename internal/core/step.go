@@ -1,6 +1,9 @@
 package core
 
-import "ralph/internal/work"
+import (
+	"ralph/internal/core/phase"
+	"ralph/internal/work"
+)
 
 // Began is the decision to take a step. The engine names a turn's executor.
 type Began struct {
@@ -86,9 +89,9 @@ func (e StepAbandoned) apply(s *State) {
 		dropUndo(t, work.Failure{Summary: e.Error})
 		return
 	}
-	giveUp(t, work.Failure{Summary: e.Error})
-	withdrawApproval(t)
-	setOwed(t, t.Writing().Message, false)
+	phase.GiveUp(t.Task, work.Failure{Summary: e.Error})
+	phase.WithdrawApproval(t.Task)
+	phase.SetOwed(t.Task, t.Writing().Message, false)
 	t.Asked.Check, t.Asked.Visit = false, false
 	if kind != work.StepCollect { // that is one workspace's trouble; the others' would recur
 		s.Run.stop(Stopping{Fault, t.ID + ": " + e.Error})

@@ -8,23 +8,6 @@ import (
 	"ralph/internal/work"
 )
 
-// noteRepeat compares a failed attempt with the one before. Each turn starts from
-// the work so far, so one that ends with the same diff leaves the same Work.
-func noteRepeat(t Task, f work.Failure) {
-	if t.Turn == nil {
-		return
-	}
-	try, r := f.Summary, &t.Repeats
-	if t.Work != nil {
-		try += " in " + t.Work.Commit
-	}
-	if r.Afresh = try == r.LastTry; r.Afresh {
-		r.Agents = slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
-		r.Agents = append(r.Agents, t.Turn.Agent)
-	}
-	r.LastTry = try
-}
-
 // alikeToStop is how many tasks in a row must fail alike for the run to stop.
 const alikeToStop = 3
 

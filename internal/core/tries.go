@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -17,7 +18,7 @@ type TriesBegan struct {
 
 func (e TriesBegan) apply(s *State) {
 	t, n := s.Task(e.Task), 1
-	fileMessage(t)
+	phase.FileMessage(t.Task)
 	t.Tries, s.ranked = work.Tries{Running: true}, nil
 	for _, author := range e.Authors {
 		for s.Tasks[work.TryID(t.ID, n)] != nil { // a task that was undone has had tries before
@@ -57,7 +58,7 @@ func (e Picked) apply(s *State) {
 	t.Progress = best.Progress
 	t.Asked, t.Remarks, t.Verdicts.Shown, t.Repeats = own.Asked, own.Remarks, nil, work.Repeats{}
 	t.Tries = work.Tries{IDs: e.Ranked, Picked: best.ID}
-	setApproval(t, "")
+	phase.SetApproval(t.Task, "")
 	if best.Failed() && !best.Judging() && best.Attempts > 0 && best.Failure != nil {
 		t.Tried = nil
 		for _, id := range e.Ranked[1:] {
@@ -66,8 +67,8 @@ func (e Picked) apply(s *State) {
 		fail(t, *best.Failure)
 	}
 	if message != "" { // it came too late for the tries
-		stepIn(t)
-		sendBack(t, message)
+		phase.StepIn(t.Task)
+		phase.SendBack(t.Task, message)
 	}
 }
 

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
 func beginTurn(t Task) {
-	passOnUnheard(t)
+	phase.PassOnUnheard(t.Task)
 	t.State.Run.Turns++
 	t.Attempts++
 	t.Split.Due = false
@@ -35,7 +36,7 @@ func (e TurnEnded) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Step, t.Subject = nil, cmp.Or(e.Subject, t.Subject)
 	t.LeftOut.Withheld = slices.Concat(t.LeftOut.Withheld, e.Withheld)
-	if lookAgain(t); t.Workspace != nil {
+	if phase.LookAgain(t.Task); t.Workspace != nil {
 		t.Workspace.Conflicts = slices.Concat(t.Workspace.Conflicts, e.Unmerged)
 	}
 
@@ -51,36 +52,22 @@ func (e TurnEnded) apply(s *State) {
 		t.Attempts--
 	}
 	if e.Ending == work.Finished || e.Question != "" {
-		fileMessage(t)
+		phase.FileMessage(t.Task)
 		t.Repeats.Afresh, t.GaveUp = false, ""
 	}
-	holdIfGivenUp(t, e.Incomplete)
+	phase.HoldIfGivenUp(t.Task, e.Incomplete)
 	if e.Ending == work.Unanswered && t.Mark == work.Open {
-		hold(t, work.Hold{Cause: work.Operator, Reason: e.Error})
+		phase.Hold(t.Task, work.Hold{Cause: work.Operator, Reason: e.Error})
 	}
 	if e.Question != "" && t.Mark == work.Open {
 		t.Question = e.Question
-		holdIfUnanswered(t)
+		phase.HoldIfUnanswered(t.Task)
 	}
-	setOwed(t, t.Writing().Message, false)
+	phase.SetOwed(t.Task, t.Writing().Message, false)
 	if e.Ending.TurnedAway() {
 		s.Run.TurnedAway++
 	}
 	countTurn(t, e.Agent, e.Outcome)
-}
-
-// holdIfGivenUp keeps the work, and starts no turn until a person has had their say.
-func holdIfGivenUp(t Task, why string) {
-	if why != "" && t.Mark == work.Open {
-		t.GaveUp = why
-		hold(t, work.Hold{Cause: work.Incomplete, Reason: why})
-	}
-}
-
-func holdIfUnanswered(t Task) {
-	if t.Question != "" && t.Writing().Message == "" && t.Mark == work.Open {
-		hold(t, work.Hold{Cause: work.Question, Reason: t.Question})
-	}
 }
 
 // countTurn does what the end of any agent's turn means for the whole run.

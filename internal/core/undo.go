@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -53,26 +54,15 @@ func (e Undo) apply(s *State) {
 	}
 }
 
-// keepDone ends the undoing of a task, if there is one, with nothing reverted.
-func keepDone(t Task) {
-	switch commit := t.Commit(); {
-	case !t.Undoing():
-	case commit != "" && t.Mark != work.Open:
-		t.Phase = work.Landed{Commit: commit}
-	default:
-		t.Phase = t.Active()
-	}
-}
-
 // dropUndo gives up on reverting a task, and on all that waited for that.
 func dropUndo(t Task, why work.Failure) {
 	for id, other := range t.State.Tasks {
 		if other.Undoing() && slices.Contains(t.State.DoneDependents(id), t.ID) {
-			keepDone(t.State.Task(id))
+			phase.KeepDone(t.State.Tasks[id])
 			other.Failure = &work.Failure{Summary: t.ID + " needs it, and could not be undone first: " + why.Summary}
 		}
 	}
-	keepDone(t)
+	phase.KeepDone(t.Task)
 	t.Failure = &why
 }
 

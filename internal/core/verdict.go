@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -48,7 +49,7 @@ func (e VerdictGiven) apply(s *State) {
 	case c != nil: // it is provisional, until VerdictCounted or Landed
 		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
 			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
-			noteProof(t, v.Proof)
+			phase.NoteProof(t.Task, v.Proof)
 		}
 	}
 }
@@ -67,18 +68,6 @@ func countReview(t Task, agent string, o work.Outcome) {
 	}
 }
 
-// noteProof has the candidate built again if its message says otherwise. That changes no file, so its pass stands.
-func noteProof(t Task, p *work.Proof) {
-	if p == nil {
-		return
-	}
-	if t.Verdicts.Proof = p; p.Agrees(t.Candidate.Proof) {
-		t.Candidate.Proof = p
-	} else {
-		t.Candidate = nil
-	}
-}
-
 // countBreakdown gives up on a task whose judge keeps failing to run, which no turn could mend.
 func countBreakdown(t Task, step work.StepKind, why *work.Failure) {
 	if why == nil {
@@ -92,8 +81,8 @@ func countBreakdown(t Task, step work.StepKind, why *work.Failure) {
 		dropUndo(t, *why)
 		return
 	}
-	giveUp(t, *why)
-	withdrawApproval(t)
+	phase.GiveUp(t.Task, *why)
+	phase.WithdrawApproval(t.Task)
 	t.Asked.Check = t.Asked.Check && step == work.StepRead // or the judge would be asked for ever
 	t.State.Run.noteFailed(t, *why)
 }
@@ -125,7 +114,7 @@ func (e VerdictCounted) apply(s *State) {
 	case e.Failure == nil:
 		if t.Verdicts.Shown = t.Findings(); t.Judging() && t.needsApproval() && (!t.approved() || !t.FindingsCleared()) {
 			t.Asked.Approval = false
-			setApproval(t, work.Due)
+			phase.SetApproval(t.Task, work.Due)
 		}
 	}
 }

@@ -2,9 +2,9 @@ package core
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -51,10 +51,10 @@ func (e Collected) apply(s *State) {
 	t.Workspace.Tree, t.Ref, t.LeftOut.PlanEdit = e.Tree, cmp.Or(e.Ref, t.Ref), e.PlanEdit
 	if changed && !t.ReadOnly {
 		t.Work, t.WorkTree, t.Candidate, t.Verdicts.Amended = e.Work, e.Tree, nil, nil
-		setApproval(t, "")
-		setJudging(t, t.Judging() && t.hasWork())
+		phase.SetApproval(t.Task, "")
+		phase.SetJudging(t.Task, t.Judging() && t.hasWork())
 	}
-	newInSubmodule := noteOmitted(t, e.Omitted)
+	newInSubmodule := phase.NoteOmitted(t.Task, e.Omitted)
 	if t.Doing() != work.StepCollect {
 		return
 	}
@@ -64,10 +64,10 @@ func (e Collected) apply(s *State) {
 		concludeTurn(t, changed)
 	case t.Mark != work.Open:
 	case newInSubmodule:
-		holdForSubmodule(t)
+		phase.HoldForSubmodule(t.Task)
 	case changed && t.Work != nil && t.Writing() == work.Writing{}: // a person's edits stand in for a turn
-		revive(t)
-		setJudging(t, true)
+		phase.Revive(t.Task)
+		phase.SetJudging(t.Task, true)
 		t.Failure = nil
 	}
 	showIfWanted(t)
@@ -80,15 +80,15 @@ func (e Collected) apply(s *State) {
 func concludeTurn(t Task, changed bool) {
 	switch turn, conflicts := t.Turn, t.Workspace.Conflicts; {
 	case t.Mark == work.Open && len(turn.Parts) > 0:
-		passOnUnheard(t)
+		phase.PassOnUnheard(t.Task)
 		split(t)
-	case passOnUnheard(t):
+	case phase.PassOnUnheard(t.Task):
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
 		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != work.Finished:
 	case len(t.OmittedAs(work.OmittedSubmodule)) > 0:
-		holdForSubmodule(t)
+		phase.HoldForSubmodule(t.Task)
 	case owesTelling(t):
 		t.LeftOut.Told = true
 		t.Attempts--
@@ -98,36 +98,9 @@ func concludeTurn(t Task, changed bool) {
 	case !t.hasWork():
 		fail(t, work.Failure{Summary: "the agent changed nothing", Output: turn.Text})
 	default:
-		setJudging(t, t.Writing().Message == "")
+		phase.SetJudging(t.Task, t.Writing().Message == "")
 		t.Failure = nil
 	}
-}
-
-// noteOmitted takes in a snapshot's omissions, and reports whether a submodule has edits that were not known.
-func noteOmitted(t Task, found []work.Omission) (newInSubmodule bool) {
-	if t.MidTurn() {
-		found = slices.Concat(found, t.Turn.Omitted)
-	}
-	// A workspace that was laid out again lacks them, and the agent is yet to hear of them.
-	if t.ReadOnly || len(found) == 0 && !t.MidTurn() {
-		return false
-	}
-	known := t.LeftOut.Omitted
-	t.LeftOut.Omitted = found
-	return slices.ContainsFunc(t.OmittedAs(work.OmittedSubmodule), func(o work.Omission) bool {
-		return !slices.ContainsFunc(known, func(other work.Omission) bool { return other.Ref == o.Ref })
-	})
-}
-
-// holdForSubmodule keeps a task from being ticked while part of its work belongs to another repository.
-func holdForSubmodule(t Task) {
-	var paths []string
-	for _, o := range t.OmittedAs(work.OmittedSubmodule) {
-		paths = append(paths, o.Paths...)
-	}
-	withdrawApproval(t)
-	setJudging(t, false)
-	hold(t, work.Hold{Cause: work.InSubmodule, Reason: strings.Join(paths, ", ")})
 }
 
 // owesTelling reports whether the agent may think that it has delivered files

@@ -98,7 +98,9 @@ func say(p *worktest.Project, d *dialogue.Dialogue, lines string) work.Outbox {
 	a := work.Action{Task: work.Task{Spec: work.Spec{ID: "T1"}, Workspace: &work.Workspace{Path: p.Side}}}
 	a.Def.Kind = work.BuildKind
 	p.Write(worktest.Files{p.Side + "/.ralph-outbox": lines})
-	defer func() { worktest.Equal(p.T, "what a second look finds", d.Outbox(a), work.Outbox{}) }()
+	defer func() {
+		worktest.Equal(p.T, "what a second look finds", fmt.Sprint(d.Outbox(a)), fmt.Sprint(work.Outbox{}))
+	}()
 	return d.Outbox(a)
 }
 
@@ -110,9 +112,11 @@ func TestOutbox(t *testing.T) {
 		"commit: First\ncommit: fix: it\r\n":     {Subject: "fix: it"},
 		"incomplete: No key\nIncomplete: No API": {Incomplete: "No key\nNo API"},
 		"already-done: See a.go\n":               {AlreadyDone: "See a.go"},
+		"split: Only one\n":                      {},
+		"question: How?\nsplit: A\nsplit: B":     {Question: "How?"},
 		"keep: logo.png\n":                       {Kept: true},
 	} {
-		worktest.Equal(t, lines, say(p, &dialogue.Dialogue{Env: p.Env}, lines), want)
+		worktest.Equal(t, lines, fmt.Sprintf("%#v", say(p, &dialogue.Dialogue{Env: p.Env}, lines)), fmt.Sprintf("%#v", want))
 	}
 }
 

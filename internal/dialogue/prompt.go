@@ -125,9 +125,10 @@ func addTried(c work.Prompt, a work.Action) {
 	if !slices.ContainsFunc(tried, func(t work.Tried) bool { return t.Author != own }) {
 		return
 	}
-	paragraphs := []string{"These attempts failed, oldest first. Learn from them, and keep only what is sound of their work."}
+	paragraphs := []string{"These attempts failed, oldest first. Keep only what is sound of their work."}
 	for i, t := range tried {
-		paragraphs = append(paragraphs, "## By "+t.String(), prompt.Fence(text.Clean(t.Words)), "It failed: "+t.Failure.Summary+".")
+		paragraphs = append(paragraphs, "## By "+t.String(), prompt.Fence(text.Clean(t.Words)),
+			"It failed: "+t.Failure.Summary+".")
 		if i < len(tried)-1 || a.Task.Failure == nil { // the last one's output follows in full
 			paragraphs = append(paragraphs, prompt.Fence(text.Clean(t.Failure.Output)))
 		}

@@ -194,5 +194,6 @@ func Unwanted(s *core.State) (ids []string) {
 // withdrawn reports whether the task's turn waits for a worker, and may no longer start when one comes.
 func withdrawn(t core.Task) bool {
 	stopping := t.State.Run.Stop != nil && t.State.Run.Stop.Cause != core.BrokenBase
-	return t.Doing() == work.StepTurn && t.Step.Unplaced() && (stopping || t.State.Mode == core.Interactive && !t.Writing().Sent)
+	return t.Doing() == work.StepTurn && t.Step.Unplaced() &&
+		(stopping || t.State.Mode == core.Interactive && !t.Writing().Sent)
 }

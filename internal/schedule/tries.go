@@ -8,7 +8,7 @@ import (
 	"ralph/internal/work"
 )
 
-// authorsOfTries returns who should each try a task that is about to have its first turn. All that are listed take turns.
+// authorsOfTries returns who should each try a task that is about to have its first turn.
 func authorsOfTries(t core.Task) (authors []work.Author) {
 	rules := t.State.Run.Rules
 	begun := t.Turn != nil || t.Work != nil || t.Workspace != nil || t.Tries.IDs != nil

@@ -22,13 +22,14 @@ func Split(path string, data []byte, opts graph.Options, id string, titles []str
 	case doc.Fault != nil:
 		return nil, nil, doc.Fault
 	case !native:
-		return nil, nil, fmt.Errorf("a %s plan has no place for a task's parts (ralph convert makes one that has)", doc.Format)
+		return nil, nil, fmt.Errorf("a %s plan has no place for parts (see ralph convert)", doc.Format)
 	case opts.BySection || at < 0:
 		return nil, nil, errors.New("the plan is built by section")
 	}
 	whole, item := doc.Tasks[at], md.Items[at]
 	part := graph.Task{
-		Needs: whole.Needs, Gate: whole.Gate, Allow: whole.Allow, Agent: whole.Agent, Model: whole.Model, BestOf: whole.BestOf,
+		Needs: whole.Needs, Gate: whole.Gate, Allow: whole.Allow,
+		Agent: whole.Agent, Model: whole.Model, BestOf: whole.BestOf,
 	}
 	var ids, lines []string
 	for n := 1; len(ids) < len(titles); n++ {
