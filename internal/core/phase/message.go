@@ -52,5 +52,6 @@ func PassOnUnheard(t *work.Task) bool {
 	default:
 		SetOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
 	}
+	t.Forgiven = t.Attempts // that turn is owed, even after the last attempt
 	return true
 }
