@@ -59,7 +59,10 @@ func (e Talked) apply(s *State) {
 		turn.Spent = t.Turn.Spent
 	}
 	if t.ClaimsDone() {
-		turn.AlreadyDone = t.Turn.AlreadyDone
+		turn.AlreadyDone, turn.Parts = t.Turn.AlreadyDone, t.Turn.Parts
+		if t.Doing() != work.StepLand {
+			t.Candidate = nil // its proof is of the last turn's claim
+		}
 	}
 	t.Attempts++
 	t.Turn, t.Forgiven = &turn, t.Attempts

@@ -349,6 +349,7 @@ func (w *world) allowReader(b Began, t *work.Task) {
 }
 
 func (w *world) isGrave(t *work.Task) bool {
+	w.require(t.Judged() == "" || w.proofs[t.Judged()] != nil, "%s has a candidate that was built for other work", t.ID)
 	return t.Judged() != "" && len(w.proofs[t.Judged()].Grave) > 0 && !w.reviewed[t.Judged()]
 }
 
