@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/schedule"
 	"ralph/internal/work"
 )
 
@@ -59,7 +60,7 @@ func (s *simulation) run(plan []work.Spec, slots int) {
 func (s *simulation) decide() {
 	for {
 		var e core.Event
-		s.deciding += timed(func() { e = s.state.Next() })
+		s.deciding += timed(func() { e = schedule.Next(s.state) })
 		if e == nil {
 			return
 		}
