@@ -17,6 +17,7 @@ type Note struct {
 
 func (e Note) refusal(s *State) error {
 	switch t := s.Tasks[e.Task]; {
+	case t.Mark == work.Skipped: // it is about to be reopened
 	case t.Mark != work.Open, t.Doing() == work.StepLand:
 		return needIdle(s, e.Task)
 	case !t.MidTurn() && (t.Failed() || t.Hold() != nil):
@@ -35,7 +36,7 @@ func (e Note) apply(s *State) {
 			}
 		}
 	case t.MidTurn():
-		t.Unheard, t.Forgiven = strings.TrimSpace(t.Unheard+"\n\n"+e.Text), max(0, t.Attempts-1)
+		t.Unheard = strings.TrimSpace(t.Unheard + "\n\n" + e.Text)
 	default:
 		t.Forgiven = t.Attempts
 		phase.SendBack(t.Task, e.Text)
