@@ -75,7 +75,7 @@ func TestOfSeveralTriesTheBestLandsAfterAKillAndTheOthersAreKept(t *testing.T) {
 func TestTriesKeepToTheSlotsAndTheBudget(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One | best-of: 4", "T2: Two").and(".ralph/config.toml", "review = 'off'\n"+claudeFormat))
-	p.agent(writeOwnFile + claudeResult)
+	p.agent(`echo $RALPH_TRY >T1.txt` + claudeResult)
 
 	r := p.ralph(4, "build", "--verify", "echo >>$SIDE/checks", "-j", "1", "--max-cost", "0.5")
 
