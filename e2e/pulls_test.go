@@ -51,6 +51,8 @@ func TestFollowMendsRedCITwiceAndThenAsks(t *testing.T) {
 	tm := newTeam(t, forges.Start(t, forges.Gitea), planOf("T1: One"))
 	tm.agent(`case $RALPH_TASK.$prompt in
 review-*"Why this name"*) echo 'Reply 1: It is the id.' ;;
+review-*"The answer: Blue"*) echo 'Reply 1: Blue already.' ;;
+review-*"Paint it"*) echo 'question: Which colour?' >"$RALPH_OUTBOX" ;;
 review-*) echo 'incomplete: That would break the tests.' >"$RALPH_OUTBOX" ;;
 *) ` + writeOwnFile + ` ;;
 esac`)
@@ -78,6 +80,20 @@ esac`)
 	tm.await("a reason", tm.hasSaid(pr.Number, "That would break the tests."))
 	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "5 3"+head)
 
+	tm.Comment(writer, pr.Number, "Paint it.")
+	tm.await("the question", tm.hasSaid(pr.Number, "Which colour?"))
+	tm.Comment(outsider, pr.Number, "Red")
+	tm.Comment(writer, pr.Number, "Blue")
+	tm.await("the reply", tm.hasSaid(pr.Number, "Blue already."))
+
+	_, git := tm.Clone(writer)
+	git("checkout", branch)
+	git("commit", "--amend", "--message", "Reworded")
+	git("push", "--force")
+	rewritten := git("rev-parse", "HEAD")
+	tm.await("ralph to take the rewritten branch", func() bool { return tm.sh("git rev-parse "+branch) == rewritten })
+	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "7 5"+rewritten)
+
 	tm.Merge(pr.Number)
 	build.exits(0).says("the pull request was merged")
 }
@@ -88,7 +104,7 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		tm := newTeam(t, f, planOf("T1: One"))
 		fork := team{tm.project, f.Fork()}
 		tm.ralph(2, "build", "--pr").says("may not push to " + f.Repo)
-		tm.sh("git remote set-url origin " + fork.Remote)
+		tm.sh("git remote set-url origin " + strings.Replace(fork.Remote, "//", "//bot:"+f.Token(forges.Bot)+"@", 1))
 		f.Push(owner, "main", map[string]string{"fresh.txt": "newer than the fork\n"})
 
 		build := tm.start("build", "--pr", "--follow")
@@ -98,7 +114,8 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		tm.await("the fix", tm.movesOn("ralph/PLAN", pr.Head.SHA))
 		f.Merge(pr.Number)
 
-		build.exits(0).says("from " + fork.Repo)
+		build.exits(0).says("from "+fork.Repo, "the password in the remote's URL")
+		lacks(t, "the output", build.output(), f.Token(forges.Bot))
 		equal(t, "the fork's branch", tm.subjects(fork.there("ralph/PLAN")), "Start, A commit by owner, One, Make CI pass: unit")
 		equal(t, "the parent's branches", tm.branchesThere(), "main")
 	})
