@@ -26,6 +26,8 @@ var parts = []part{
 	{name: "overhead", run: overhead},
 	{name: "chain", run: chain},
 	{name: "waste", run: waste},
+	{name: "early", run: early},
+	{name: "growth", run: growth},
 	{name: "scale", run: scale},
 	{name: "memory", run: memory},
 	{name: "order", run: order},

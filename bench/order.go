@@ -19,7 +19,7 @@ func order(*lab) {
 			var ranked, listed []float64
 			for seed := range uint64(graphs) {
 				g := randomGraph(rand.New(rand.NewPCG(seed, 0)), 60, longest)
-				s := simulation{length: func(task string) float64 { return g.length[task] }}
+				s := simulation{early: true, length: func(task string) float64 { return g.length[task] }}
 				s.run(g.plan, slots)
 				ranked, listed = append(ranked, s.now/g.bound(slots)), append(listed, g.inPlanOrder(slots)/g.bound(slots))
 			}

@@ -17,6 +17,7 @@ type simulation struct {
 	length  func(task string) float64
 	fails   func(*work.Task) bool
 	observe func(core.Event)
+	early   bool
 
 	now       float64
 	inFlight  []step
@@ -38,7 +39,7 @@ func (s *simulation) record(e core.Event) {
 
 func (s *simulation) run(plan []work.Spec, slots int) {
 	s.state = core.New()
-	rules := core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100}
+	rules := core.Rules{MaxParallelTurns: slots, MaxParallelChecks: slots, MaxAttempts: 100, StartEarly: s.early}
 	s.record(core.RunStarted{ID: "run", Branch: "main", Rules: rules})
 	defs := make([]work.Definition, len(plan))
 	for i, spec := range plan {

@@ -216,9 +216,9 @@ func TestAnUntrackedPlanAndNotesSurviveAConflict(t *testing.T) {
 	const plan, notes = "# Plan \r\n\r\n- [ ] T1: First", "- \xff odd  \r\nbytes"
 	p.write(files{"PLAN.md": plan, ".ralph/notes.md": notes})
 
-	p.buildAround("echo mine >T1.txt; git add T1.txt; git commit -qm Mine", "--max-attempts", "1").exits(1).says("conflict")
+	p.buildAround("echo mine >T1.txt; git add T1.txt; git commit -qm Mine", "--max-attempts", "1").exits(0).says("conflict")
 
-	equal(t, "the plan", p.read("PLAN.md"), plan)
+	equal(t, "the plan", p.read("PLAN.md"), strings.Replace(plan, "[ ]", "[x]", 1))
 	equal(t, "the notes", p.read(".ralph/notes.md"), notes)
 	equal(t, "git status", p.sh("git status --porcelain"), "?? .ralph/notes.md\n?? PLAN.md")
 }

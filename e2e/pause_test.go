@@ -122,7 +122,7 @@ func TestTimeAsleepUsesUpNoTimeout(t *testing.T) {
 func TestConflictsAreNotFailingAlike(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(5), "f": "base\n"})
-	p.agent(`hold $RALPH_TASK; echo $RALPH_TASK >f`)
+	p.agent(`hold $RALPH_TASK; grep -q "^<<<" f || echo $RALPH_TASK >f`)
 	build := p.start("build", "--no-verify", "-j", "5", "--max-attempts", "1")
 	p.held("T1", "T2", "T3", "T4", "T5")
 	p.release("T1", "T2", "T3", "T4", "T5")

@@ -71,7 +71,7 @@ func TestWithNoChecksEachSlotHasOneWorkspaceAndAConflictIsRepairedThere(t *testi
 	p.release("T3", "T4")
 	build.exits(0)
 
-	equal(t, "turns", strings.Join(strings.Fields(p.turns())[2:], " "), "T3.1 T2.2 T4.1")
+	equal(t, "turns", strings.Join(strings.Fields(p.turns())[2:], " "), "T3.1 T2.1 T4.1")
 	equal(t, "T2's folders", words(p.sh(`uniq "$SIDE/folders.T2" | wc -l`)), "1")
 	equal(t, "workspaces", p.poolSize(), 2)
 }

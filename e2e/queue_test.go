@@ -142,9 +142,9 @@ func TestConflicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{"PLAN.md": unorderedPlan(2), "f": "base\n"})
-			p.agent(fmt.Sprintf("case $RALPH_TASK.$RALPH_ATTEMPT in T1.1) hold T1; %s;; T2.1) hold T2; %s;; *) %s;; esac", c.first, c.second, c.repair))
+			p.agent(fmt.Sprintf("case $RALPH_TASK.$prompt in *'Conflicts to resolve'*) %s;; T1.*) hold T1; %s;; *) hold T2; %s;; esac", c.repair, c.first, c.second))
 
-			build := p.start("build", "--no-verify", "--max-attempts", "2")
+			build := p.start("build", "--no-verify", "--max-attempts", "1")
 			p.held("T1", "T2")
 			p.release("T1")
 			p.await("T1 to land", func() bool { return strings.Contains(p.read("PLAN.md"), "[x] T1") })
@@ -152,8 +152,8 @@ func TestConflicts(t *testing.T) {
 			build.exits(c.exit)
 
 			equal(t, "landed", words(p.sh("git grep -a '' main -- 'f*' 'g*' | cut -c6-")), c.want)
-			equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T2.2")
-			contains(t, "the repair's prompt", p.prompt("T2.2"), "Conflicts to resolve")
+			equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T2.1")
+			contains(t, "the repair's prompt", p.prompt("T2.1"), "Conflicts to resolve")
 			equal(t, "git status", p.sh("git status --porcelain"), "")
 		})
 	}

@@ -52,6 +52,7 @@ type Config struct {
 	Fallback     []string
 	Escalate     []string // each is AGENT or AGENT:MODEL
 	BestOf       int
+	StartEarly   bool
 	Reserve      int     // percent
 	MaxCost      float64 // 0: no cap
 	MaxLimitWait time.Duration
@@ -101,6 +102,7 @@ func defaults() Config {
 		Fallback:         []string{},
 		Escalate:         []string{},
 		BestOf:           1,
+		StartEarly:       true,
 		MaxLimitWait:     6 * time.Hour,
 		PushSpecs:        true,
 		FetchWork:        true,

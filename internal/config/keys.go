@@ -59,6 +59,8 @@ var keys = []key[Config]{
 	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks },
 		"Tasks being checked at once.").
 		unset("`max_parallel_turns`"),
+	field("start_early", boolean, func(c *Config) *bool { return &c.StartEarly },
+		"A task may [start on work that is still being checked](build.md#starting-early)."),
 	field("max_attempts", between(1, 1000), func(c *Config) *int { return &c.MaxAttempts },
 		"Attempts before a task fails."),
 	field("fallback", list, func(c *Config) *[]string { return &c.Fallback },

@@ -38,12 +38,12 @@ func fieldsOf(t reflect.Type) (fields []string) {
 // Users' journals hold these names. Add to them, and change none.
 func TestStoredNamesNeverChange(t *testing.T) {
 	const (
-		failure = "failure{conflict denied output preexisting summary}"
+		failure = "failure{carried conflict denied output preexisting race summary}"
 		omitted = "omitted{count kind paths ref tree worker}"
 		usage   = "usage{cost_usd estimate input output}"
-		changes = "work{base commit markers}"
+		changes = "work{base carried commit markers paths}"
 		windows = "windows{five_hour{reset_at used} seven_day{reset_at used}}"
-		proof   = "proof{checks evidence grave lesser on pending untested}"
+		proof   = "proof{checks evidence grave lesser on owes_old_tests pending untested}"
 	)
 	want := map[string]struct {
 		event  Event
@@ -51,12 +51,12 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	}{
 		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
-			"model only panes passive reserve review_fallback reviewer self_readers shared unchecked}"},
+			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
 		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected model needs read_only title verify}"},
+			"may_touch_protected model names needs read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},

@@ -9,7 +9,14 @@ import (
 
 // fail records a failed attempt.
 func fail(t Task, f work.Failure) {
-	t.Failure, t.Candidate = &f, nil
+	if t.Candidate != nil && t.Candidate.Commit != "" && !t.IsTry() {
+		t.State.Run.backOff()
+	}
+	if t.Failure, t.Candidate = &f, nil; excuse(t, &f) {
+		phase.SetJudging(t.Task, false)
+		phase.Revive(t.Task)
+		return
+	}
 	// Another turn cannot mend what a read-only task does not change.
 	final := t.ReadOnly && t.Judging()
 	phase.SetApproval(t.Task, "")

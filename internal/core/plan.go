@@ -94,7 +94,7 @@ func succeed(t Task) {
 			t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 		}
 		t.Spec, t.Progress, t.Usage, t.Successor = *next, phase.Untouched(*next), work.Usage{}, nil
-		t.Reviews, t.Inherited, t.State.ranked = work.Usage{}, true, nil
+		t.Reviews, t.Wasted, t.Inherited, t.State.ranked = work.Usage{}, 0, true, nil
 	}
 }
 

@@ -17,15 +17,16 @@ func (q queue) add(t Task) {
 	}
 }
 
+// prune goes on until none leaves, since one that does takes along those that stand on it.
 func (q queue) prune() {
-	q.s.Queue = slices.DeleteFunc(q.s.Queue, func(id string) bool {
+	leaves := func(id string) bool {
 		t := q.s.Task(id)
-		leaves := t.Doing() != work.StepLand && !t.WantsQueue()
-		if leaves {
-			t.Candidate = nil
-		}
-		return leaves
-	})
+		return t.Doing() != work.StepLand && !t.WantsQueue()
+	}
+	for at := slices.IndexFunc(q.s.Queue, leaves); at >= 0; at = slices.IndexFunc(q.s.Queue, leaves) {
+		q.s.Tasks[q.s.Queue[at]].Candidate = nil
+		q.s.Queue = slices.Delete(q.s.Queue, at, at+1)
+	}
 }
 
 func (r *Run) narrowWindow() { r.Window = max(1, cmp.Or(r.Window, r.Rules.MaxParallelChecks)/2) }
@@ -63,6 +64,7 @@ type Landed struct {
 func (e Landed) apply(s *State) {
 	t := s.Task(e.Task)
 	s.Tip, s.Run.Streak, t.Step = e.Commit, Streak{}, nil
+	s.Run.Backoff = max(0, s.Run.Backoff-1)
 	if s.Run.widenWindow(); t.Undoing() {
 		t.Mark = work.Open
 		t.Progress = phase.Untouched(t.Spec)

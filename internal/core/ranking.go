@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ func kindOf(t Task) byte {
 	switch {
 	case t.Step != nil, t.Workspace != nil, t.Occupied, t.Undoing(), t.Asked.Visit, t.IsTry() && t.Mark == work.Open:
 		return active
+	case t.Mark == work.Open && t.Early.Began():
+		return active
 	case t.Mark != work.Open, !t.Asked.Check && !t.needsMet():
 		return dormant
 	case t.Turn == nil && t.Active() == work.Writing{} && t.Asked == work.Asked{} && t.Hold() == nil &&
@@ -48,7 +51,7 @@ func (s *State) Ranking() *Ranking {
 	return s.ranked
 }
 
-// rank orders tasks by the length of the chain that waits on each, since the
+// rank orders tasks by the length of the chain of open tasks that waits on each, since the
 // longest chain bounds the whole run. Ties keep the source's order.
 func rank(s *State) *Ranking {
 	r := &Ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]Task{}}
@@ -61,17 +64,23 @@ func rank(s *State) *Ranking {
 			waiting[need]++
 		}
 	}
-	chain := map[string]int{}
+	open, chain := map[string]int{}, map[string]int{} // the second has closed tasks too, to keep needs first
 	known := slices.DeleteFunc(slices.Clone(s.Order), func(id string) bool { return waiting[id] > 0 })
 	for i := 0; i < len(known); i++ {
-		for _, need := range s.Tasks[known[i]].Needs {
-			chain[need] = max(chain[need], chain[known[i]]+1)
+		t, own := s.Tasks[known[i]], 0
+		if t.Mark == work.Open {
+			own = 1
+		}
+		for _, need := range t.Needs {
+			open[need], chain[need] = max(open[need], open[t.ID]+own), max(chain[need], chain[t.ID]+1)
 			if waiting[need]--; waiting[need] == 0 {
 				known = append(known, need)
 			}
 		}
 	}
-	slices.SortStableFunc(r.tasks, func(a, b Task) int { return chain[b.ID] - chain[a.ID] })
+	slices.SortStableFunc(r.tasks, func(a, b Task) int {
+		return cmp.Or(open[b.ID]-open[a.ID], chain[b.ID]-chain[a.ID])
+	})
 
 	for id := range s.Tasks {
 		if _, planned := r.rank[id]; !planned {
@@ -115,6 +124,9 @@ func (r *Ranking) Active() iter.Seq[Task] { return r.all(active) }
 
 // Fresh yields those that could only be given their first turn.
 func (r *Ranking) Fresh() iter.Seq[Task] { return r.all(fresh) }
+
+// Dependents returns the tasks that need one.
+func (r *Ranking) Dependents(id string) []Task { return r.dependents[id] }
 
 // Before reports whether one task has priority over another.
 func (r *Ranking) Before(a, b Task) bool { return r.rank[a.ID] < r.rank[b.ID] }

@@ -25,7 +25,8 @@ type Run struct {
 
 	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
 	Streak     Streak `json:"streak,omitzero"`
-	Window     int    `json:"window,omitempty"` // how far the queue speculates; 0: as far as it can
+	Window     int    `json:"window,omitempty"`  // how far the queue speculates; 0: as far as it can
+	Backoff    int    `json:"backoff,omitempty"` // how much less deep than it could a turn may start early
 }
 
 // RunStarted opens a run. It also closes the last one, which may have died.

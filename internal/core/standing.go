@@ -66,7 +66,7 @@ func (s *State) Standing(of *work.Task) Standing {
 		return Standing{Status: Status(t.Mark)}
 	case step == work.StepTurn, step == work.StepOpen && t.WantsTurn(), s.Live() && t.MidTurn():
 		return Standing{Status: Running}
-	case step == work.StepLand, s.Live() && t.WantsQueue():
+	case step == work.StepLand, s.Live() && (t.WantsQueue() || yields(t) && t.upForJudgement()):
 		return Standing{Status: Verifying}
 	case t.Failed():
 		return Standing{Status: Failed}

@@ -37,6 +37,9 @@ type State struct {
 	Usage  work.Usage            `json:"usage"`
 	Pauses Pauses                `json:"pauses,omitempty"`
 
+	Early  []string `json:"early,omitempty"`  // the tasks whose Early has Began
+	Leader string   `json:"leader,omitempty"` // a task that has lost a race, and lands next
+
 	Reviews work.Usage `json:"reviews,omitzero"` // the part of Usage that reviewers took
 
 	ranked *Ranking // nil when it must be worked out again
@@ -57,6 +60,8 @@ type Rules struct {
 	Panes     bool   `json:"panes,omitempty"`     // people can enter any workspace, so each stays with its task
 	Shared    bool   `json:"shared,omitempty"`    // writers and judges take turns at the user's checkout
 	Unchecked bool   `json:"unchecked,omitempty"` // no step after a turn is expected to need a workspace
+
+	StartEarly bool `json:"start_early,omitempty"` // a task may start on the candidates of those that it needs
 
 	Agent    string   `json:"agent,omitempty"`    // of tasks that name none
 	Fallback []string `json:"fallback,omitempty"` // stand in for an agent that is paused or stuck
@@ -83,6 +88,7 @@ func New() *State { return &State{Mode: Auto, Tasks: map[string]*work.Task{}} }
 func (s *State) Clone() *State {
 	c := *s
 	c.Order, c.Queue, c.Pauses, c.ranked = slices.Clone(s.Order), slices.Clone(s.Queue), maps.Clone(s.Pauses), nil
+	c.Early = slices.Clone(s.Early)
 	c.Tasks = make(map[string]*work.Task, len(s.Tasks))
 	for id, t := range s.Tasks {
 		c.Tasks[id] = new(t.Clone())
@@ -106,6 +112,9 @@ func (s *State) Apply(e Event) {
 		s.ranked.update(t, wasMet)
 	}
 	s.Run.keepBudget()
+	settleLead(s)
+	queue{s}.prune()
+	settleEarly(s)
 	queue{s}.prune()
 }
 

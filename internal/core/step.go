@@ -21,6 +21,10 @@ func (e Began) apply(s *State) {
 		s.Run.Logs++
 	}
 	switch step.Kind {
+	case work.StepOpen:
+		if beginEarly(t, step.Onto); t.Races > 0 && s.Leader == "" && t.WantsTurn() {
+			s.Leader = t.ID
+		}
 	case work.StepTurn:
 		if step.Executor == "" {
 			step.Executor, step.Outlives = e.executor(s.Run.Rules)

@@ -26,7 +26,7 @@ func (t Task) needsMet() bool {
 
 // movable reports whether nothing but a gate or the mode is in the task's way.
 func (t Task) movable() bool {
-	return t.Mark == work.Open && !t.Failed() && t.Hold() == nil && t.needsMet()
+	return t.Mark == work.Open && !t.Failed() && t.Hold() == nil && (t.needsMet() || standsOnQueue(t))
 }
 
 // automatic reports whether the task moves with no word from a person.
@@ -62,7 +62,8 @@ func (t Task) WritesInCheckout() bool { return t.State.Run.Rules.Shared && !t.Re
 // WantsTurn reports whether the task is due a turn, and nothing of its own stands in the way.
 func (t Task) WantsTurn() bool {
 	scheduled := t.automatic() && !t.State.Run.Rules.Passive && !t.Judging() && !t.Asked.Check && !t.approved()
-	return (t.Writing().Sent || scheduled && !t.Tries.Running) && t.movable()
+	return (t.Writing().Sent || scheduled && !t.Tries.Running) && t.movable() &&
+		(t.Turn == nil || t.needsMet()) // only a first turn starts early
 }
 
 // affordsTurn reports whether the task wants a turn and the run can afford one.
@@ -85,7 +86,7 @@ func (t Task) upForJudgement() bool {
 // WantsQueue reports whether the task belongs in the landing queue.
 func (t Task) WantsQueue() bool {
 	asked := t.Asked.Check && t.Mark == work.Open
-	return (asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task)) && t.saved() || t.undoable()
+	return (asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !yields(t)) && t.saved() || t.undoable()
 }
 
 // WantsReading reports whether the task's work has yet to get through StepRead. With no

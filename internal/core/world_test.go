@@ -48,8 +48,9 @@ type world struct {
 	checks   int
 	now      time.Time
 	reviews  int
-	hard     *hardness // nil unless there are tries and splits
-	calm     bool      // nothing goes wrong and nobody interferes
+	hard     *hardness  // nil unless there are tries and splits
+	early    *earliness // nil unless tasks start early
+	calm     bool       // nothing goes wrong and nobody interferes
 }
 
 type commit struct{ parent, task string }
@@ -88,7 +89,7 @@ func (w *world) require(ok bool, format string, args ...any) {
 func (w *world) addTask() {
 	spec := work.Spec{ID: fmt.Sprint("T", len(w.plan)+1), Mark: work.Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8)}
 	for _, earlier := range w.plan {
-		if w.chance(20) {
+		if w.chance(20) || w.early != nil && w.chance(30) {
 			spec.Needs = append(spec.Needs, earlier.ID)
 		}
 	}
@@ -111,7 +112,9 @@ func (w *world) record(e Event) {
 	}
 	w.journal = append(w.journal, e)
 	w.hard.before(w, e)
+	check := w.early.before(w, e)
 	w.state.Apply(e)
+	check()
 	switch e := e.(type) {
 	case Send, Reject:
 		kept := func(remark string) bool { return strings.Contains(remark, before.Writing().Message) }
@@ -300,7 +303,7 @@ func (w *world) allow(b Began) {
 	case work.StepTurn:
 		w.require(t.Title == w.spec(t.OwnID()).Title || w.inFlight(work.StepLand) > 0, "%s is a task that has left the plan", t.ID)
 		w.require(w.inFlight(work.StepTurn) < w.rules.MaxParallelTurns, "too many turns")
-		w.require(t.Mark == work.Open && len(s.Unmet(t)) == 0, "%s is not ready for a turn", t.ID)
+		w.require(t.Mark == work.Open && (len(s.Unmet(t)) == 0 || w.rules.StartEarly && t.Turn == nil), "%s is not ready for a turn", t.ID)
 		w.require(t.Writing().Sent || s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied, "%s started against the person's will", t.ID)
 		w.require(t.Writing().Sent || t.Attempts-t.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", t.ID)
 		w.require(t.Workspace.Shared == (w.rules.Shared && !t.ReadOnly), "%s is in the wrong kind of workspace", t.ID)
@@ -317,7 +320,7 @@ func (w *world) allow(b Began) {
 		w.allowReader(b, t)
 		w.reviews++
 	case work.StepOpen:
-		w.require(b.Onto == s.Tip, "%s would start from work that has not landed", t.ID)
+		w.require(b.Onto == s.Tip || w.rules.StartEarly && s.Unmet(t) != nil, "%s would start from work that has not landed", t.ID)
 	case work.StepRelease:
 		w.require(!t.Workspace.Is(work.Unsaved), "%s's workspace is given up unsaved", t.ID)
 	case work.StepLand:
@@ -490,9 +493,9 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return verdict(b, nil)
 	case work.StepMerge:
 		if w.mishap(10) || !t.Undoing() && t.Verdicts.Amended != nil && t.Verdicts.Amended.Failure != nil {
-			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict"}}}
+			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict", Race: w.early != nil && t.Work != nil && t.Work.Base != b.Onto}}}
 		}
-		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.OwnID(), t.Work, t.Undoing())}
+		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.OwnID(), cmp.Or(t.Work, &work.Work{}).Commit, t.Undoing())}
 		if !t.Undoing() && w.mishap(15) {
 			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
 			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}

@@ -111,6 +111,9 @@ func addEarlierTurns(c work.Prompt, a work.Action) {
 		if f.Preexisting {
 			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
 		}
+		if f.Carried {
+			before = strings.TrimSpace(before + " " + carriedAdvice)
+		}
 		if a.Def.Kind == work.BuildKind && !f.Conflict {
 			advice = repairAdvice
 		}
@@ -135,6 +138,10 @@ func addTried(c work.Prompt, a work.Action) {
 	}
 	c.Add("What has been tried", paragraphs...)
 }
+
+// carriedAdvice keeps an agent from putting back what was refused, which a conflict shows on its own side.
+const carriedAdvice = "This task began on another task's work, which was then sent back. HEAD has what landed " +
+	"instead. Fit this task's own changes to that, and keep no line or file of the other task's that HEAD lacks."
 
 // repairAdvice goes with a failure, since that is when an agent is most tempted to change the test.
 const repairAdvice = "Find the cause, and mend that. A test that seems wrong is to be reported, not changed, " +

@@ -138,7 +138,7 @@ func (c *Change) Expected() *work.Proof {
 		withNew.failed = &work.FailedCommand{}
 	}
 	p := c.proof(withNew, result{})
-	p.Pending = c.owes(NewTests) || c.owes(OldTests)
+	p.Pending, p.OwesOldTests = c.owes(NewTests) || c.owes(OldTests), c.owes(OldTests)
 	return p
 }
 

@@ -57,6 +57,7 @@ func (q queue) next(busy load) core.Event {
 			if mayTest && !busy.checkout {
 				return begin(t, work.Step{Kind: work.StepTest, Shared: rules.Shared})
 			}
+		case s.Unmet(t.Task) != nil && !t.Undoing() && !t.Asked.Check: // no review is paid for, and nothing counts, yet
 		case c.Passed && t.WantsReading() && !s.AwaitsReader(t.Task):
 			if mayTest && core.HasShare(s) {
 				by := rules.Author(s.Pauses.FirstAvailable(t.Readers()), "")
@@ -93,6 +94,8 @@ func towardsCandidate(t core.Task, onto string, busy load) core.Event {
 	case t.Step != nil:
 	case !rules.Amends || t.Verdicts.Amended != nil || t.Undoing():
 		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto}}
+	case t.State.Unmet(t.Task) != nil && t.Work != nil && !rules.Shared: // the tip lacks what it needs
+		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Work.Base})
 	case !busy.checkout:
 		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.State.Tip, Shared: rules.Shared})
 	}

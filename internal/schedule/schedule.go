@@ -123,7 +123,7 @@ func workspaceStep(t core.Task) work.StepKind {
 func nextTurn(s *core.State, busy load) core.Event {
 	rules, ranking := s.Run.Rules, s.Ranking()
 	slotFree := busy.turns < rules.MaxParallelTurns && core.HasShare(s)
-	var best *core.Task
+	var begun []core.Task
 	for t := range ranking.Active() {
 		switch {
 		case t.Step != nil:
@@ -138,39 +138,26 @@ func nextTurn(s *core.State, busy load) core.Event {
 			by := t.NextAuthor()
 			return begin(t, work.Step{Kind: work.StepTurn, Agent: by.Agent, Model: by.Model})
 		case t.WritesInCheckout() && busy.checkout:
-		case best == nil || urgency(t) > urgency(*best):
-			best = new(t)
+		case urgency(t) == lostRace && s.Leader != "": // it would lose again
+		default:
+			begun = append(begun, t)
 		}
 	}
 	allPromised := rules.MaxTurns > 0 && s.Run.TurnsTaken()+busy.promised >= rules.MaxTurns
 	if !slotFree || allPromised || !busy.hasRoomToOpen(rules) {
 		return nil
 	}
-	for t := range ranking.Fresh() {
-		if best != nil && (urgency(*best) > 0 || ranking.Before(*best, t)) {
-			break
-		}
-		if t.MayStart() && (!t.WritesInCheckout() || !busy.checkout) {
-			best = new(t)
-		}
-	}
-	if best == nil {
+	best := choose(s, begun, busy)
+	switch t := best.Task; {
+	case t.Task == nil, outrankedSoon(t):
+		return nil
+	case t.Races > 0 && busy.landing: // it would start from a tip that is about to move
 		return nil
 	}
-	if authors := authorsOfTries(*best); len(authors) > 1 {
+	if authors := authorsOfTries(best.Task); len(authors) > 1 {
 		return core.TriesBegan{On: core.On{Task: best.ID}, Authors: authors}
 	}
-	return begin(*best, work.Step{Kind: work.StepOpen, Onto: s.Tip, Shared: best.WritesInCheckout()})
-}
-
-func urgency(t core.Task) int {
-	switch {
-	case t.Writing().Sent:
-		return 2
-	case t.Turn != nil, t.IsTry():
-		return 1
-	}
-	return 0
+	return begin(best.Task, work.Step{Kind: work.StepOpen, Onto: best.onto, Shared: best.WritesInCheckout()})
 }
 
 // Unwanted returns the tasks whose step in flight should be cancelled.

@@ -28,6 +28,7 @@ type Status struct {
 	Counts   Counts        `json:"counts"`
 	Tasks    []TaskStatus  `json:"tasks"`
 	Warnings []string      `json:"warnings,omitempty"`
+	Wasted   int           `json:"wasted_turns,omitempty"` // by starting early
 
 	PullRequest string `json:"pull_request,omitempty"` // its address
 
@@ -135,6 +136,7 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	for _, id := range state.Order {
 		if t := state.Tasks[id]; !isHidden(t) {
 			status.Tasks = append(status.Tasks, OfTask(state, t))
+			status.Wasted += state.WastedTurns(t)
 		}
 	}
 	if stop := state.Run.Stop; stop != nil {

@@ -29,7 +29,9 @@ func Merge(p Trees, a work.Action, w *work.Work) (files string, refused work.Can
 	if err != nil {
 		return "", refused, err
 	} else if len(merge.Conflicts) > 0 {
-		return refuse("conflict with newer work in ", merge.Conflicts, merge.Messages)
+		files, refused, err = refuse("conflict with newer work in ", merge.Conflicts, merge.Messages)
+		refused.Failure.Race = w != nil
+		return files, refused, err
 	}
 	return merge.Tree, refused, nil
 }

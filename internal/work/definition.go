@@ -40,6 +40,7 @@ type Spec struct {
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
 	Model        string   `json:"model,omitempty"`      // likewise
 	BestOf       int      `json:"best_of,omitempty"`    // 0: the run's
+	Names        []string `json:"names,omitempty"`      // the files that its text names
 	Allowed
 }
 
@@ -53,7 +54,7 @@ type Allowed struct {
 func (a Spec) Equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate &&
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
-		a.Model == b.Model && a.BestOf == b.BestOf &&
+		a.Model == b.Model && a.BestOf == b.BestOf && slices.Equal(a.Names, b.Names) &&
 		a.Checkpoint == b.Checkpoint && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 

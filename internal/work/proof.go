@@ -20,6 +20,8 @@ type Proof struct {
 	Checks   []string `json:"checks,omitempty"`
 	// Pending means that runs are owed, and that the rest is what they most likely show.
 	Pending bool `json:"pending,omitempty"`
+	// OwesOldTests means that one of those runs could raise a grave doubt, as the work edits what tests expect.
+	OwesOldTests bool `json:"owes_old_tests,omitempty"`
 
 	Grave    []string `json:"grave,omitempty"`    // doubts with which work lands only once it has been read
 	Lesser   []string `json:"lesser,omitempty"`   // those with which it may land unread

@@ -17,6 +17,8 @@ type Task struct {
 	Usage     Usage      `json:"usage,omitzero"`
 	Reviews   Usage      `json:"reviews,omitzero"` // the part of Usage that reviewers took
 
+	Wasted int `json:"wasted,omitempty"` // early turns that had to be made again
+
 	Successor *Spec    `json:"successor,omitempty"` // another task that has taken its id
 	Inherited bool     `json:"inherited,omitempty"` // its id was another task's before
 	Abandoned []string `json:"abandoned,omitempty"` // the refs of those tasks' unlanded work, and of any before a split
@@ -31,6 +33,9 @@ type Progress struct {
 	Failure  *Failure `json:"failure,omitempty"`  // the latest, until it is put right
 	Repeats  Repeats  `json:"repeats,omitzero"`
 	Tried    []Tried  `json:"tried,omitempty"` // the latest attempts that failed
+
+	Early Early `json:"early,omitzero"`
+	Races int   `json:"races,omitempty"` // how often its work has conflicted with what landed meanwhile
 
 	Tries Tries    `json:"tries,omitzero"`
 	Ended TryState `json:"ended,omitempty"` // of a try that has been closed
@@ -64,6 +69,29 @@ type Repeats struct {
 	LastTry string   `json:"last_try,omitempty"` // the work that last failed, and how
 	Afresh  bool     `json:"afresh,omitempty"`   // that has happened twice, so the conversation is over
 	Agents  []string `json:"agents,omitempty"`   // that it has happened to, the latest last
+}
+
+// Early is what a task knows of the unlanded work that its latest turn began on.
+type Early struct {
+	On       []Basis `json:"on,omitempty"`        // what may yet land as it was
+	SentBack string  `json:"sent_back,omitempty"` // a task whose work will not
+}
+
+// Basis is one task's work, as a Task.Judged.
+type Basis struct {
+	Task   string `json:"task"`
+	Judged string `json:"judged,omitempty"`
+}
+
+// Began reports whether the turn began on any work that has not landed as it was.
+func (e Early) Began() bool { return len(e.On) > 0 || e.SentBack != "" }
+
+// KnownFiles returns those that the task names, and those that its work changes.
+func (t *Task) KnownFiles() []string {
+	if t.ReadOnly || t.Work == nil && len(t.Names) == 0 {
+		return nil
+	}
+	return slices.Concat(t.Names, cmp.Or(t.Work, &Work{}).Paths)
 }
 
 // Split is what a task knows of the parts that its agent has split it into.

@@ -64,6 +64,8 @@ type Failure struct {
 	Output      string `json:"output,omitempty"`
 	Preexisting bool   `json:"preexisting,omitempty"` // it fails without the work too
 	Conflict    bool   `json:"conflict,omitempty"`    // the work clashes with newer work
+	Race        bool   `json:"race,omitempty"`        // it did so as it was merged, and not since an agent left it so
+	Carried     bool   `json:"carried,omitempty"`     // it was begun on work that was then sent back
 	Denied      bool   `json:"denied,omitempty"`      // the sandbox is the cause, and not the work
 }
 

@@ -44,6 +44,9 @@ type Work struct {
 	Base    string   `json:"base"`
 	Commit  string   `json:"commit"`
 	Markers []string `json:"markers,omitempty"` // files that still hold conflict markers
+	Paths   []string `json:"paths,omitempty"`   // the first of the files that it changes
+	// Carried means that Base holds work which was sent back, and of which no merge may bring a line along.
+	Carried bool `json:"carried,omitempty"`
 }
 
 // Candidate is the commit that would land: the work, merged onto what is

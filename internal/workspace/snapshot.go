@@ -43,7 +43,7 @@ func (w *Workspace) Snapshot(ctx context.Context, known string) (snap Snapshot, 
 			return err
 		}
 		if snap.Tree, snap.Unmerged = s.tree, s.unmerged; s.tree != known && len(s.changes) > 0 {
-			snap.Work = &work.Work{Base: s.base}
+			snap.Work = &work.Work{Base: s.base, Paths: work.FirstFew(git.Paths(s.changes))}
 			snap.Work.Commit, snap.Ref, err = s.keep(s.tree, "")
 		}
 		return err

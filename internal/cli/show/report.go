@@ -68,6 +68,9 @@ func Account(s status.Status) string {
 	} else if s.Stopped != "" {
 		fmt.Fprintf(&page, "\nThe last run stopped early: %s\n", escaped(s.Stopped))
 	}
+	if s.Wasted > 0 {
+		fmt.Fprintf(&page, "\nStarting early wasted %s, on work that was then sent back.\n", text.Count(s.Wasted, "turn"))
+	}
 	page.WriteString(readFirst(s.Tasks))
 	left, omitted := slices.Clone(s.Tasks), 0
 	for _, section := range reportSections {

@@ -61,3 +61,9 @@ func KeepDone(t *work.Task) {
 		t.Phase = t.Active()
 	}
 }
+
+// Refund takes back the task's latest attempt.
+func Refund(t *work.Task) {
+	t.Attempts = max(0, t.Attempts-1)
+	t.Forgiven = min(t.Forgiven, t.Attempts)
+}

@@ -46,7 +46,7 @@ func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
 		Spec: work.Spec{
 			ID: t.ID, Title: t.Title, Digest: t.Digest, Mark: work.Mark(t.Mark), Needs: t.Needs, Verify: t.Verify,
 			Gate: work.Gate(t.Gate), ReadOnly: t.ReadOnly, MayNotChange: t.Allow.NoChange, Checkpoint: t.Checkpoint,
-			Agent: t.Agent, Model: t.Model, BestOf: t.BestOf,
+			Agent: t.Agent, Model: t.Model, BestOf: t.BestOf, Names: namedFiles(t.Title + "\n" + t.Body),
 			Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
 		},
 		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(f.Path, ":", t.Line),
@@ -81,11 +81,15 @@ func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []wor
 
 	var notes []string
 	for _, need := range needs {
-		note, size := fmt.Sprintf("## %s: %s (%s)", need.ID, need.Title, need.Mark), noteSize
+		standing := string(need.Mark)
+		if need.Candidate != nil {
+			standing = "its work is in this folder, and is still being checked"
+		}
+		note, size := fmt.Sprintf("## %s: %s (%s)", need.ID, need.Title, standing), noteSize
 		if need.ReadOnly { // its answer is its whole point
 			size = prompt.AnswerSize
 		}
-		if need.Commit() != "" && need.Turn != nil {
+		if (need.Commit() != "" || need.Candidate != nil) && need.Turn != nil {
 			note += "\n\n" + text.Head(text.Clean(need.Turn.Text), size)
 		}
 		notes = append(notes, strings.TrimSpace(note))

@@ -1,0 +1,58 @@
+package core
+
+import (
+	"slices"
+
+	"ralph/internal/core/phase"
+	"ralph/internal/work"
+)
+
+// A task whose work conflicts with what has landed meanwhile has lost a race. From the start of its next
+// turn it is the leader: no other work joins the queue ahead of it, except at a person's word.
+
+// freeRaces bounds what a task may lose at no attempt. After the first, only a person or another program can beat it.
+const freeRaces = 3
+
+// excuse gives back the attempt of a failure that is not the agent's doing, and reports whether it was one.
+func excuse(t Task, f *work.Failure) bool {
+	if t.IsTry() || t.ReadOnly {
+		return false
+	}
+	if f.Race {
+		t.Races++
+	}
+	switch {
+	case t.Early.SentBack != "":
+		f.Carried = true
+		waste(t)
+	case f.Race && t.Races <= freeRaces:
+		phase.Refund(t.Task)
+	default:
+		return false
+	}
+	return true
+}
+
+// settleLead ends the lead of a task that has landed, is sent back, or waits for anything but ralph.
+func settleLead(s *State) {
+	if s.Leader == "" {
+		return
+	}
+	t := s.Task(s.Leader)
+	moves := t.Step != nil || !t.saved() || t.Workspace.Is(work.Ready) && t.MayStart() || t.WantsQueue()
+	if !moves || t.Races == 0 || !t.movable() || !t.automatic() {
+		s.Leader = ""
+	}
+}
+
+// yields reports whether the task's work must keep out of the queue, since it would not be built on the leader's.
+func yields(t Task) bool {
+	s := t.State
+	if s.Leader == "" || s.Leader == t.ID || t.IsTry() || t.approved() {
+		return false
+	}
+	leader := s.Task(s.Leader)
+	lead, own := slices.Index(s.Queue, leader.ID), slices.Index(s.Queue, t.ID)
+	return lead < 0 || 0 <= own && own < lead ||
+		leader.Candidate != nil && (leader.Candidate.Failure != nil || !leader.MayLand())
+}

@@ -1,0 +1,100 @@
+package schedule
+
+import (
+	"slices"
+
+	"ralph/internal/core"
+	"ralph/internal/work"
+)
+
+// start is a task that could have a turn, and the commit that it would start from.
+type start struct {
+	core.Task
+	onto string
+}
+
+// lookAhead bounds the search for a task that collides with none, or a decision's cost would grow with the plan.
+const lookAhead = 100
+
+// choose returns the start that goes next, given the tasks that were begun and may go on. It has no task if none does.
+func choose(s *core.State, begun []core.Task, busy load) start {
+	var best start
+	var bestCollides bool
+	taken := filesAtWork(s)
+	consider := func(next start) (collides bool) {
+		collides = next.collides(taken)
+		if best.Task.Task == nil || next.beats(collides, best, bestCollides) {
+			best, bestCollides = next, collides
+		}
+		return collides
+	}
+	for _, t := range begun {
+		consider(start{t, s.Tip})
+	}
+	for _, early := range earlyStarts(s) {
+		consider(early)
+	}
+	seen := 0
+	for t := range s.Ranking().Fresh() {
+		if !t.MayStart() || t.WritesInCheckout() && busy.checkout {
+			continue
+		}
+		if seen++; !consider(start{t, s.Tip}) || seen == lookAhead {
+			break
+		}
+	}
+	return best
+}
+
+// beats puts first what cannot wait, then what collides with nothing, then what was begun, then the longest path.
+func (a start) beats(aCollides bool, b start, bCollides bool) bool {
+	switch ua, ub := urgency(a.Task), urgency(b.Task); {
+	case aCollides != bCollides && max(ua, ub) < lostRace:
+		return bCollides
+	case ua != ub:
+		return ua > ub
+	}
+	return a.State.Ranking().Before(a.Task, b.Task)
+}
+
+// The urgencies, from the least.
+const (
+	untouched = iota
+	underWay
+	lostRace
+	sent
+)
+
+func urgency(t core.Task) int {
+	switch {
+	case t.Writing().Sent:
+		return sent
+	case t.Races > 0:
+		return lostRace
+	case t.Turn != nil, t.IsTry():
+		return underWay
+	}
+	return untouched
+}
+
+// filesAtWork has, for each file, the tasks on their way to landing that name it or have changed it.
+func filesAtWork(s *core.State) map[string][]core.Task {
+	taken := map[string][]core.Task{}
+	for t := range s.Ranking().Active() {
+		queues := t.Judging() && t.Hold() == nil && !t.Failed() && t.Approval() != work.Due
+		if queues || t.Step != nil || t.Workspace.Is(work.Ready) {
+			for _, file := range t.KnownFiles() {
+				taken[file] = append(taken[file], t)
+			}
+		}
+	}
+	return taken
+}
+
+// collides reports whether the task shares a file with work that its turn would not start from.
+func (a start) collides(taken map[string][]core.Task) bool {
+	rival := func(t core.Task) bool {
+		return t.OwnID() != a.OwnID() && (a.onto == a.State.Tip || t.Candidate == nil)
+	}
+	return slices.ContainsFunc(a.KnownFiles(), func(file string) bool { return slices.ContainsFunc(taken[file], rival) })
+}
