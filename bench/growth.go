@@ -18,7 +18,7 @@ func growth(l *lab) {
 			var samples []time.Duration
 			for range 3 * l.rounds {
 				var d time.Duration
-				d, held[i] = costOf(graphOf(shape, size))
+				d, held[i] = costOf(graphOf(shape, size), 2000/size)
 				samples = append(samples, d)
 			}
 			took[i] = median(samples)
@@ -45,11 +45,14 @@ func graphOf(shape string, size int) graph {
 }
 
 // costOf returns the CPU time of a simulated build, and the memory that its state holds at the end.
-func costOf(g graph) (took time.Duration, held uint64) {
+// A small one is repeated, or it would end before the collector had run.
+func costOf(g graph, repeats int) (took time.Duration, held uint64) {
 	s := simulation{early: true, length: func(task string) float64 { return g.length[task] }}
 	before, began := liveHeap(), cpuTime()
-	s.run(g.plan, 4)
-	took, held = cpuTime()-began, liveHeap()-before
+	for range repeats {
+		s.run(g.plan, 4)
+	}
+	took, held = (cpuTime()-began)/time.Duration(repeats), liveHeap()-before
 	runtime.KeepAlive(&s)
 	runtime.KeepAlive(g)
 	return took, held
@@ -66,4 +69,25 @@ func cpuTime() time.Duration {
 	var usage syscall.Rusage
 	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// large is growth for the real program, with its gits and agents, on a chain whose repository does not grow.
+func large(l *lab) {
+	rows := []string{"a chain of instant tasks\ttime\tCPU\tthe largest process"}
+	var took, cpu [2]time.Duration
+	var peak [2]int64
+	for i, size := range []int{200, 2000} {
+		p := l.project(10, planOf(numbered(size)), `echo "$RALPH_TASK" >all.work`+"\n")
+		build := p.build("--no-verify")
+		took[i] = timed(func() { output(build) })
+		if commits := p.git("rev-list", "--count", "main", "--", "all.work"); commits != fmt.Sprint(size) {
+			panic("the work of " + commits + " tasks is on the branch")
+		}
+		ended := build.ProcessState
+		cpu[i], peak[i] = ended.UserTime()+ended.SystemTime(), ended.SysUsage().(*syscall.Rusage).Maxrss
+		rows = append(rows, fmt.Sprintf("%d\t%.1f s\t%.1f s\t%d MB", size, took[i].Seconds(), cpu[i].Seconds(), peak[i]>>10))
+		p.remove()
+	}
+	memory := fmt.Sprintf("%.2f×", float64(peak[1])/float64(peak[0]))
+	table(append(rows, row("ratio", ratio(took[1], took[0]), ratio(cpu[1], cpu[0]), memory))...)
 }

@@ -33,6 +33,7 @@ var parts = []part{
 	{name: "order", run: order},
 	{name: "speculation", run: speculation},
 	{name: "prompts", run: prompts},
+	{name: "large", run: large, onRequest: true},
 	{name: "fleet", run: fleet, onRequest: true},
 }
 

@@ -104,8 +104,10 @@ func TestAFailedTaskBlocksOnlyItsDependents(t *testing.T) {
 	contains(t, "the reason", p.task("T1").Reason, "no good")
 	p.ralph(0, "status").says("BLOCKED(dependency)")
 
+	turns := p.turns()
 	p.ralph(1, "build", "--verify", "true", "--max-attempts", "2")
-	equal(t, "turns, after a second build", inOrder(p.turns()), "T1.1 T1.2 T4.1")
+	equal(t, "turns, after a second build", p.turns(), turns)
+	equal(t, "T1's attempts", p.task("T1").Attempts, 2)
 }
 
 func TestATurnWithNoWorkFailsAndShowsItsLastWords(t *testing.T) {

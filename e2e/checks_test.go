@@ -57,7 +57,7 @@ func TestATaskMayMendACheckThatAlreadyFailed(t *testing.T) {
 
 	p.ralph(0, "build", "--verify", "test -e mended").says("already failed before")
 
-	equal(t, "turns", p.turns(), "T1.1 T1.2 T2.1")
+	equal(t, "turns", inOrder(p.turns()), "T1.1 T1.2 T2.1")
 }
 
 func TestNoTaskStartsOnceOneHasFailedOnABrokenBase(t *testing.T) {

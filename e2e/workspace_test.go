@@ -15,6 +15,7 @@ func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n"})
 	p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || exit 0\ngit add -A; git commit -qm Mine; touch loose")
+	p.env["RALPH_START_EARLY"] = "false" // so that one workspace serves both turns
 
 	p.ralph(0, "build", "--verify", "test -f T1.txt")
 
@@ -76,7 +77,7 @@ func TestWhatACheckLeavesIsNotWork(t *testing.T) {
 
 	equal(t, "files", p.filesIn("main"), "T1.txt T2.txt f")
 	equal(t, "f", p.read("f"), "base\n")
-	equal(t, "turns", p.turns(), "T1.1 T1.2 T2.1")
+	equal(t, "turns", inOrder(p.turns()), "T1.1 T1.2 T2.1")
 }
 
 func TestSetupCopyAndCache(t *testing.T) {
@@ -85,6 +86,7 @@ func TestSetupCopyAndCache(t *testing.T) {
 setup = ['. "$SIDE/prelude.sh"; note setup; mkdir -p deps; cp .env deps/env; touch generated; echo changed >f']
 copy = [".env", "conf/*.local"]
 cache = ["warm/"]
+start_early = false # so that one workspace serves both turns
 ` + scriptedConfig})
 	p.write(files{".env": "secret\n", "conf/a.local": ""})
 	p.agent(`note $RALPH_TASK: $(ls -d conf/* cold warm); mkdir -p cold warm; touch cold/x warm/x; git add -f .env; ` +

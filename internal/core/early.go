@@ -32,6 +32,9 @@ func Dependable(t Task) bool {
 		return false
 	}
 	p := c.Proof
+	if t.ClaimsDone() && !t.Reviewed(p) { // only its agent's word stands for it
+		return false
+	}
 	return p == nil || len(p.Grave)+len(p.Lesser) == 0 && !p.OwesOldTests &&
 		(p.Untested == "" || t.Reviewed(p) || len(t.Readers()) == 0)
 }
