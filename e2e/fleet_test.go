@@ -19,6 +19,7 @@ func TestAFleet(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *rig.Temporal){
 		"builds":        fleetBuildsAPlan,
 		"keeps-secrets": fleetKeepsSecrets,
+		"starts-early":  fleetStartsEarly,
 		"is-steered":    fleetIsSteered,
 		"loses-workers": fleetLosesWorkers,
 		"fences":        fleetFencesALateResult,
@@ -87,6 +88,21 @@ esac`)
 	f.hears(follow, "turn ended after")
 	equal(t, "refs left on the remote", f.remoteRefs(), "")
 	equal(t, "the remote's branch", f.sh(`git -C "$REMOTE" log --format=%s main`), "Start")
+}
+
+func fleetStartsEarly(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, files{"PLAN.md": pairPlan})
+	f.agent(`[ $RALPH_TASK = T1 ] || note "$(cat T1.txt)"; ` + writeOwnFile)
+	f.hire("ann", "--slots", "2")
+
+	build := f.start("build", "--verify", withPrelude("hold $RALPH_TASK"))
+	f.held("T1", "T2")
+	equal(t, "what T2's worker was given", f.notes(), "T1")
+	equal(t, "commits meanwhile", f.subjects("main"), "Start")
+	f.release("T1", "T2")
+	build.exits(0)
+
+	equal(t, "commits", f.subjects("main"), "Start, First, Second")
 }
 
 func fleetKeepsSecrets(t *testing.T, server *rig.Temporal) {

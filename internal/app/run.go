@@ -151,8 +151,8 @@ func (r *Run) rules() core.Rules {
 	rules.MergeVersion, rules.TestVersion = versions[work.StepMerge], versions[work.StepTest]
 	rules.Unchecked = r.plan != nil && len(r.Checks) == 0 && !r.checks.List.Detects() && !rules.Amends &&
 		rules.Reader == "" && !slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return len(t.Verify) > 0 })
-	// With turns rationed, an early one could take the place of a repair.
-	rules.StartEarly = cfg.StartEarly && r.plan != nil && !rules.Unchecked && rules.MaxTurns == 0
+	// Where turns are rationed, or an operator takes them one by one, an early one would get ahead of a repair.
+	rules.StartEarly = cfg.StartEarly && r.plan != nil && !rules.Unchecked && rules.MaxTurns == 0 && !r.Delegates()
 	return rules
 }
 
