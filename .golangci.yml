@@ -149,8 +149,13 @@ linters:
             - { pkg: ralph/internal/project, desc: &project "a leaf knows of no project" }
             - { pkg: ralph/internal/secret, desc: *project }
 
+        apiagent:
+          files: [$all, "!**/cmd/ralph-agent/**", "!**/internal/apiagent/**"]
+          deny:
+            - { pkg: ralph/internal/apiagent, desc: "ralph runs ralph-agent as a program" }
+
         models:
-          files: [$all]
+          files: [$all, "!**/internal/apiagent/llm/{anthropic,openai}/*.go"]
           deny:
             - { pkg: github.com/anthropics/, desc: &model "ralph calls no model: the agent programs do" }
             - { pkg: github.com/openai/, desc: *model }

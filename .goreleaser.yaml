@@ -23,6 +23,10 @@ builds:
     id: ralph-fleet
     binary: ralph-fleet
     main: ./cmd/ralph-fleet
+  - <<: *program
+    id: ralph-agent
+    binary: ralph-agent
+    main: ./cmd/ralph-agent
 
 archives:
   - formats: [tar.gz]

@@ -24,6 +24,7 @@ func TestRalphLinksNoModelSDKAndOnlyTheDashboardAndTheForgeUseANetwork(t *testin
 		return strings.Join(names, " ")
 	}
 	equal(t, "model SDKs", matching(`\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`), "")
+	equal(t, "ralph-agent's packages", matching(`ralph/internal/apiagent\S*`), "")
 	equal(t, "Temporal and gRPC", matching(`(go\.temporal\.io|google\.golang\.org/grpc)\S*`), "")
 	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/forge ralph/internal/web")
 }

@@ -30,6 +30,9 @@ var agents = map[string]struct {
 // Isolate. One env can hold several agents.
 func Agent(t testing.TB, env Env, name string, server *model.Server, trusted ...string) string {
 	t.Helper()
+	if name == "api" {
+		return APIAgent(t, env, "ANTHROPIC", server)
+	}
 	agent, known := agents[name]
 	if !known {
 		t.Fatalf("there is no pinned agent named %q", name)

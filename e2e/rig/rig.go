@@ -99,7 +99,7 @@ func buildCommand(name string) (string, error) {
 	}
 	dependOnSources(tool.root())
 	// With no debugging information, it links faster. Stack traces do not need that.
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/"+name)
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/"+filepath.Base(name))
 	cmd.Dir = tool.root()
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {

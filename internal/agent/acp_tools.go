@@ -16,6 +16,10 @@ func (c *acpClient) update(u gjson.Result) {
 	case "tool_call", "tool_call_update": // the two have the same fields
 		c.track(lenient[acp.ToolCallUpdate]([]byte(u.Raw)))
 	case "usage_update":
+		if used := u.Get("_meta.usage"); used.Exists() { // ralph-agent's, which also covers a turn that fails or is killed
+			c.usage.Output = used.Get("outputTokens").Int()
+			c.usage.Input = used.Get("totalTokens").Int() - c.usage.Output
+		}
 		if total := lenient[acp.Cost]([]byte(u.Get("cost").Raw)); total.Currency == "USD" {
 			c.setCost(knownCost(total.Amount))
 		}

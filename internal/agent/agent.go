@@ -57,9 +57,16 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 		a.Format = name
 	case p == nil:
 		return Agent{}, unknownAgent(name, defs)
+	case p == &api && def.Path == "":
+		a.Format, a.Args = name, def.Args
+		if a.Path, err = locateAPI(); err != nil {
+			return Agent{}, err
+		}
 	default:
 		a.Format, a.Args = name, def.Args
-		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil {
+		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil && p.npm == "" {
+			return Agent{}, fmt.Errorf("agent %s: %w; check path under [agents.%s]", name, err, name)
+		} else if err != nil {
 			return Agent{}, fmt.Errorf("agent %s: %w.\n"+
 				"Install it with `npm install -g %s`, or set path under [agents.%s]", name, err, p.npm, name)
 		}
@@ -75,7 +82,7 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 // Installed returns the first built-in agent that is present, or "".
 func Installed(defs map[string]config.Agent, checkout string) string {
 	for _, name := range Builtins() {
-		if _, err := Resolve(name, defs, checkout); err == nil {
+		if _, err := Resolve(name, defs, checkout); err == nil && (name != API || mayChooseAPI()) {
 			return name
 		}
 	}
@@ -179,7 +186,7 @@ func (a Agent) BudgetCaveats(maxCost float64, maxTokens int64) (caveats []string
 	case silent:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; "+
 			"nor can --max-tokens, so use --max-time or --max-iterations")
-	case a.Format == codex.name, a.Format == gemini.name:
+	case a.Format == codex.name, a.Format == gemini.name, a.Format == API:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it"+offer)
 	default:
 		caveats = append(caveats,

@@ -62,7 +62,7 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 	}
 	t := &turn{request: r, dir: dir, emit: emit, input: make(chan []byte, maxOpenTools), tools: map[string]string{}}
 	t.setWords("")
-	if a.Format != formatACP {
+	if a.Format != formatACP && a.Format != API {
 		t.input <- []byte(r.Prompt)
 		close(t.input)
 	}

@@ -89,13 +89,14 @@ func (l *launch) add(flags ...string) {
 }
 
 // programs are in order of preference.
-var programs = []*program{&claude, &cline, &codex, &gemini, &opencode}
+var programs = []*program{&claude, &cline, &codex, &gemini, &opencode, &api}
 
 // decoders holds, for each format, what reads an agent's stdout into a turn.
 var decoders = map[string]func(*turn) *lineWriter{
 	// With no protocol, all of stdout is the answer, and the exit status is the conclusion.
 	formatText: func(t *turn) *lineWriter { return plainLines(t, Say) },
 	formatACP:  decodeACP,
+	API:        decodeACP,
 	"claude":   decodeClaude,
 	"cline":    decodeCline,
 	"codex":    decodeCodex,

@@ -18,6 +18,8 @@ func (a Agent) State(home string) (folders, files []string) {
 	switch p.name {
 	case "claude":
 		return []string{place("CLAUDE_CONFIG_DIR", ".claude")}, []string{filepath.Join(home, ".claude.json")}
+	case API:
+		return []string{place("XDG_STATE_HOME", ".local/state") + "/" + apiProgram}, nil
 	case "cline":
 		return []string{place("CLINE_DIR", ".cline")}, nil
 	case "codex":

@@ -110,6 +110,8 @@ func describeAgent(r *Run) string {
 	env, cfg, why := r.env, r.env.Config, "as configured"
 	if r.AgentChosen && r.Delegates() {
 		why = "since none is set and ralph runs inside " + env.OuterAgent()
+	} else if r.AgentChosen && r.Agent == agent.API {
+		why = "since none is set, " + agent.WhyAPI
 	} else if r.AgentChosen {
 		why = "the one installed, since none is set and no agent is running ralph"
 	}

@@ -19,7 +19,7 @@ type Agent struct {
 	Path, Format               string
 }
 
-var builtIn = []string{"claude", "cline", "codex", "gemini", "opencode", "operator", "operator-stdio"}
+var builtIn = []string{"api", "claude", "cline", "codex", "gemini", "opencode", "operator", "operator-stdio"}
 
 var agentKeys = []key[Agent]{
 	field("command", program, func(a *Agent) *[]string { return &a.Command },

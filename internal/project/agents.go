@@ -71,9 +71,10 @@ func (a Agents) Find(name string) (agent.Agent, error) {
 		}
 	}
 	return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Install %s\n"+
-		"(for claude: npm install -g @anthropic-ai/claude-code), define your own\n"+
+		"(for claude: npm install -g @anthropic-ai/claude-code), set ANTHROPIC_API_KEY\n"+
+		"or OPENAI_API_KEY for ralph-agent, which comes with ralph, define your own\n"+
 		"under [agents] in %s, or answer the prompts yourself with --agent operator",
-		text.Or(agent.Builtins()...), config.File)
+		text.Or(slices.DeleteFunc(agent.Builtins(), func(name string) bool { return name == agent.API })...), config.File)
 }
 
 // Ready returns an agent that can take unattended turns on this machine.

@@ -45,6 +45,9 @@ func withEach(t *testing.T, script model.Script, test func(*testing.T, trial), e
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if name == agent.API {
+				rig.AgentBinary(t)
+			}
 			if rig.Isolate(t) {
 				test(t, newTrial(t, name, script))
 			}

@@ -88,7 +88,7 @@ func nearLevel(name string, levels []string) string {
 func holdConversation(inv *command.Invocation, t *talk.Talk, title, target, level, instructions string) error {
 	who := t.Agent
 	if t.AgentChosen {
-		who += show.AgentChosen
+		who += show.AgentChosen(who)
 	}
 	rows := [][2]string{{"agent", who}, {"writes", target}, {"to finish", "leave the agent once that is saved"}}
 	inv.Out.Printf("%s", show.Banner(inv.Out, title, rows))

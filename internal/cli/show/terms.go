@@ -63,7 +63,12 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 }
 
 // AgentChosen follows the name of an agent that ralph picked.
-const AgentChosen = " (none is set, and this one is installed)"
+func AgentChosen(name string) string {
+	if name == agent.API {
+		return " (" + agent.WhyAPI + ")"
+	}
+	return " (none is set, and this one is installed)"
+}
 
 func describeAgent(t app.Terms) string {
 	who := t.Agent
@@ -73,7 +78,7 @@ func describeAgent(t app.Terms) string {
 	case t.Detected():
 		who += " (none is set, and an agent is running ralph)"
 	case t.AgentChosen:
-		who += AgentChosen
+		who += AgentChosen(who)
 	}
 	if t.Model != "" {
 		who += ", model " + t.Model
