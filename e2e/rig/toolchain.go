@@ -50,7 +50,7 @@ func Cargo(t testing.TB, env Env) {
 		"[source.crates-io]\nreplace-with = 'empty'\n[source.empty]\ndirectory = '"+tempDir(t)+"'\n")
 }
 
-// Gradle gives the user the pinned gradle and the machine's JDK. Pass it --offline.
+// Gradle gives the user the pinned gradle and the machine's JDK. No repository can be reached.
 func Gradle(t testing.TB, env Env) {
 	t.Helper()
 	java(t, env)
@@ -69,15 +69,14 @@ const (
 )
 
 // Maven gives the user the machine's mvn and JDK, with Debian's repository in place of every other.
-// It has two plugins, whose versions are ${maven-compiler-plugin.version} and ${exec-maven-plugin.version}.
+// It has the plugins that `mvn test` needs, with versions such as ${maven-compiler-plugin.version}.
 func Maven(t testing.TB, env Env) {
 	t.Helper()
 	java(t, env)
 	provide(t, env, "mvn")
 	var versions strings.Builder
-	for _, plugin := range []string{
-		"org/apache/maven/plugins/maven-compiler-plugin", "org/codehaus/mojo/exec-maven-plugin",
-	} {
+	for _, name := range []string{"resources", "compiler", "surefire"} {
+		plugin := "org/apache/maven/plugins/maven-" + name + "-plugin"
 		// A version with no jar only redirects to the one that is installed.
 		found, _ := filepath.Glob(filepath.Join(debianMavenRepository, plugin, "[0-9]*", "*.jar"))
 		if len(found) == 0 {
@@ -88,6 +87,12 @@ func Maven(t testing.TB, env Env) {
 	}
 	writeFile(t, filepath.Join(env["HOME"], ".m2", "settings.xml"),
 		fmt.Sprintf(mavenSettings, debianMavenRepository, &versions))
+}
+
+// Ruby gives the user the machine's ruby and bundler, and the gems rake and minitest.
+func Ruby(t testing.TB, env Env) {
+	t.Helper()
+	provide(t, env, "ruby", "bundle", "rake")
 }
 
 // java gives the user a JDK that starts quickly, and takes HOME for the home folder instead of the account's.

@@ -69,11 +69,15 @@ func (t Terms) DescribeChecks() string {
 // DescribeSetup says how a workspace is prepared, or returns "".
 func (t Terms) DescribeSetup() string { return describeCommands(t.Setup, t.SetupFrom) }
 
-func describeCommands(commands, detectedFrom []string) string {
-	if len(detectedFrom) > 0 {
-		return strings.Join(commands, "; ") + " (detected from " + strings.Join(detectedFrom, ", ") + ")"
+// describeCommands names a file after the last of the commands in a row that were detected from it.
+func describeCommands(commands, from []string) string {
+	described := slices.Clone(commands)
+	for i := range min(len(commands), len(from)) {
+		if i+1 == len(from) || from[i+1] != from[i] {
+			described[i] += " (detected from " + from[i] + ")"
+		}
 	}
-	return strings.Join(commands, "; ")
+	return strings.Join(described, "; ")
 }
 
 // DescribeImports says what is done about an editable Python install, or returns "".

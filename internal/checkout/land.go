@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ralph/internal/git"
+	"ralph/internal/text"
 )
 
 // ErrMoved means that the branch is no longer where the landing starts from, or
@@ -86,6 +87,8 @@ func (c *Checkout) updateWorktree(w *worktree, l Landing) error {
 	return os.Remove(c.progress.file(writingFiles))
 }
 
+var notUpToDate = text.Regexp(`(?m)' not uptodate\. Cannot merge\.$`)
+
 func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 	changes, err := c.repo.Changes(l.From, l.Files)
 	if err != nil {
@@ -100,7 +103,7 @@ func (c *Checkout) updateFiles(w *worktree, l Landing) error {
 		switch err := c.writeFiles(w, l, changes); {
 		case err == nil:
 			return w.tickIndex(index, l)
-		case !strings.Contains(err.Error(), "not uptodate"): // which git finds before it writes anything
+		case !git.Says(err, notUpToDate): // which git finds before it writes anything
 			return c.refused(w, l, err, index, changes)
 		}
 		if err := os.Remove(c.progress.file(writingFiles)); err != nil {

@@ -1,5 +1,4 @@
-// Package config reads ralph's settings from files, the environment and flags,
-// and detects a project's checks.
+// Package config reads ralph's settings from files, the environment and flags.
 package config
 
 import (

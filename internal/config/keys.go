@@ -39,7 +39,7 @@ var keys = []key[Config]{
 		"Reruns of a failed check before the agent hears of it, up to 100."),
 	field("setup", commands, func(c *Config) *[]string { return &c.Setup },
 		"Shell commands that prepare a workspace. `[]` means none.").
-		unset("[detected](projects.md#setup) from the lock file"),
+		unset("[detected](projects.md#setup)"),
 	field("setup_inputs", globs, func(c *Config) *[]string { return &c.SetupInputs },
 		"Globs of what `setup` reads. It runs again only when they change. `[]` means [the usual ones](projects.md#setup)."),
 	field("copy", paths, func(c *Config) *[]string { return &c.Copy },

@@ -14,7 +14,7 @@ const starter = `# Settings for ralph. A flag or a RALPH_<KEY> variable wins ove
 # Shell commands that must pass before a task lands. Unset, they are detected.
 %s
 
-# setup = ["make deps"]    # prepares a workspace; unset, the lock file decides
+# setup = ["make deps"]    # prepares a workspace; unset, it is detected
 # copy = [".env"]          # uncommitted files that a workspace needs
 # max_parallel_turns = 3
 # max_attempts = 3

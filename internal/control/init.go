@@ -74,6 +74,6 @@ func Init(p *project.Project, agentName string, forOperator bool) (written bool,
 	} else if !forOperator && p.OuterAgent() == "" {
 		agentName = p.Agents(cfg).ChooseProgram()
 	}
-	checks, _ := config.DetectChecks(os.DirFS(p.Repo.Checkout))
+	checks := p.DetectChecks().Commands
 	return true, p.Edit(config.File, func([]byte) ([]byte, error) { return config.Starter(agentName, checks), nil })
 }

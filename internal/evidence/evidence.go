@@ -59,7 +59,7 @@ func (p place) mayRun() bool {
 // Read sorts a change, and runs nothing.
 func Read(repo *git.Repo, from, to string, task Task) (*Change, error) {
 	c := &Change{repo: repo, from: from, to: to, task: task}
-	lints := func(check work.Command) bool { return onlyLints().MatchString(strings.TrimSpace(check.Shell)) }
+	lints := func(check work.Command) bool { return toolchain.OnlyLints(check.Shell) }
 	c.testing = slices.DeleteFunc(slices.Clone(task.Checks), lints)
 	diff, err := inspect.Compare(repo, from, to)
 	if err != nil {

@@ -164,12 +164,6 @@ var (
 	// Code without its tests, or tests without their code, may miss a floor on coverage though no test fails.
 	lowCoverage = text.Regexp(`(?i)coverage.*(threshold|not (reached|met)|fail.under|less than|below)`)
 	failingTest = text.Regexp(`(?m)\b[1-9]\d* (failed|failing|errors?)\b|^\s*(--- FAIL|FAILED|not ok)\b`)
-
-	// onlyLints matches a lone command that runs no test, and builds nothing that a later one needs.
-	onlyLints = text.Regexp(`^(?:(?:npx|uv run|poetry run|python3? -m|pnpm exec|bundle exec) +)?(?:` +
-		`go vet|gofmt|golangci-lint|staticcheck|eslint|prettier|biome|tsc --noEmit|ruff|flake8|pylint|black|isort|mypy|` +
-		`pyright|cargo (?:clippy|fmt)|rubocop|shellcheck|(?:make|just|yarn|(?:npm|pnpm|yarn|bun) run|pnpm) +` +
-		`(?:lint|typecheck|format|fmt))(?:[ :][^;&|\n]*)?$`)
 )
 
 func quote(command string) string { return "`" + text.Line(command, 80) + "`" }

@@ -19,6 +19,7 @@ import (
 
 	"ralph/internal/mask"
 	"ralph/internal/retry"
+	"ralph/internal/text"
 )
 
 // Cmd is a way to run git: a folder, an environment and settings. It runs no
@@ -235,16 +236,18 @@ func ExitCode(err error) int {
 	return -1
 }
 
-// Contended reports whether another git was in the way, and soon may not be.
-func Contended(err error) bool {
+// Says reports whether a command failed with certain words, for a failure that git has no code or porcelain for.
+// The pattern should hold an end of git's line, or a path in the message could pass for them.
+func Says(err error, words text.Pattern) bool {
 	failed, ok := errors.AsType[*Error](err)
-	if !ok {
-		return false
-	}
-	says := func(words string) bool { return strings.Contains(failed.Stderr, words) }
-	halfAddedWorktree := says("/commondir") || says("bad object worktrees/")
-	return halfAddedWorktree || says(".lock': File exists")
+	return ok && words().MatchString(failed.Stderr)
 }
+
+// contended matches a lock that is taken, or a worktree that is half added.
+var contended = text.Regexp(`(?m)\.lock': File exists\.?$|worktrees/[^/\n]+/commondir\b|bad object worktrees/`)
+
+// Contended reports whether another git was in the way, and soon may not be.
+func Contended(err error) bool { return Says(err, contended) }
 
 // Patiently retries for about two seconds while another git is in the way.
 func Patiently(try func() error) error {

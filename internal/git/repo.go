@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"ralph/internal/text"
 )
 
 // ErrNoRepository means that a folder is not in a git checkout.
@@ -28,6 +30,8 @@ type Repo struct {
 	refs, durableRefs *Batch
 }
 
+var noRepository = text.Regexp(`(?m)^fatal: not a git repository`)
+
 // Open finds the repository that holds dir.
 func Open(dir string) (*Repo, error) {
 	cmd := newCmd(dir)
@@ -36,7 +40,7 @@ func Open(dir string) (*Repo, error) {
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("git is not on the PATH; install git 2.38 or later")
-	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+	case Says(err, noRepository):
 		return nil, fmt.Errorf("%s is %w; run ralph in your project, or make one with: git init", dir, ErrNoRepository)
 	case err != nil:
 		return nil, err

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
@@ -13,8 +14,8 @@ import (
 
 // treeEntry is one name in a tree object, which is a run of "MODE NAME\0" and a raw id.
 type treeEntry struct {
-	name string
-	id   []byte // part of the object's data
+	mode, name string
+	id         []byte // part of the object's data
 }
 
 func treeEntries(tree object) (entries []treeEntry) {
@@ -23,8 +24,8 @@ func treeEntries(tree object) (entries []treeEntry) {
 		if label, rest, _ = bytes.Cut(rest, []byte{0}); len(label) == 0 || len(rest) < width {
 			return entries
 		}
-		_, name, _ := strings.Cut(string(label), " ")
-		entries = append(entries, treeEntry{name, rest[:width]})
+		mode, name, _ := strings.Cut(string(label), " ")
+		entries = append(entries, treeEntry{mode, name, rest[:width]})
 	}
 }
 
@@ -97,14 +98,18 @@ func (t treeFS) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return treeFile{bytes.NewReader(file.data), path.Base(name)}, nil
+	return treeFile{bytes.NewReader(file.data), path.Base(name), fs.ModeIrregular}, nil
 }
 
-// ReadDir lists names alone, which is all that fs.Glob needs of a last element.
+// fileModes leaves out links and submodules, which are neither files nor folders here.
+var fileModes = map[string]fs.FileMode{"40000": fs.ModeDir | 0o755, "100755": 0o755, "100644": 0o644}
+
+// ReadDir lists names and modes, with no sizes.
 func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
 	tree, err := t.read("readdir", name)
 	for _, e := range treeEntries(tree) {
-		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name}))
+		mode := cmp.Or(fileModes[e.mode], fs.ModeIrregular)
+		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name, mode}))
 	}
 	return entries, err
 }
@@ -113,12 +118,13 @@ func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
 type treeFile struct {
 	*bytes.Reader
 	name string
+	mode fs.FileMode
 }
 
 func (f treeFile) Stat() (fs.FileInfo, error) { return f, nil }
 func (f treeFile) Close() error               { return nil }
 func (f treeFile) Name() string               { return f.name }
-func (f treeFile) Mode() fs.FileMode          { return fs.ModeIrregular }
+func (f treeFile) Mode() fs.FileMode          { return f.mode }
 func (f treeFile) ModTime() time.Time         { return time.Time{} }
-func (f treeFile) IsDir() bool                { return false }
+func (f treeFile) IsDir() bool                { return f.mode.IsDir() }
 func (f treeFile) Sys() any                   { return nil }

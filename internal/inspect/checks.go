@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 )
 
 const checkDefinition = "definition of a check"
@@ -20,6 +21,7 @@ var (
 	identifier = text.Regexp(`[\w:.-]*\w`)
 	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|node --run|run-[sp]|npm-run-all)\b[^;&|\n]*`)
 	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
+	otherRun   = text.Regexp(`\b(?:just|task|composer)\b[^;&|\n]*`)
 	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
 	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
 )
@@ -71,6 +73,17 @@ func (r Rules) alteredChecks(f File) []Finding {
 		after := strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
 		if before != after && (before != "" || r.uses("pytest")) {
 			return []Finding{changeIn(f, before, after)}
+		}
+	default:
+		parse := func(source string) map[string]entry {
+			entries := map[string]entry{}
+			for name, script := range toolchain.Scripts(f.Path, source) {
+				entries[name] = entry{script, script}
+			}
+			return entries
+		}
+		if len(parse(f.Old)) > 0 {
+			return alteredEntries(f, parse, append(named(otherRun, commands()), "test"), checkRules)
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/runner"
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
 )
@@ -47,7 +48,7 @@ func (l *Lease) End(err *error) {
 func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.Failure, err error) {
 	env := l.ws.env
 	layout.Branch, layout.Base = cmp.Or(env.Branch, env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
-	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/"}, env.Config.Cache
+	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/", toolchain.CMakeFolder + "/"}, env.Config.Cache
 	for _, manifest := range []string{"Cargo.toml", "pom.xml"} {
 		if found, _ := env.Repo.Resolve(layout.Base + ":" + manifest); found != "" {
 			layout.Folders = append(layout.Folders, "/target/")

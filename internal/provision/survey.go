@@ -108,7 +108,7 @@ var plainProgram = text.Regexp(`^[\w.+-]+(\s|$)`)
 
 // missingProgram returns the program that a command starts with, if it is a bare name that the shell would not find.
 func missingProgram(command string, env []string) string {
-	program := strings.TrimSpace(plainProgram().FindString(command))
+	program := strings.TrimSpace(plainProgram().FindString(toolchain.WithoutFolder(command)))
 	if program == "" {
 		return ""
 	}

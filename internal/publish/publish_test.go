@@ -30,6 +30,27 @@ func TestPushTellsARefusalFromABadMoment(t *testing.T) {
 	worktest.Equal(t, "the remote", p.Sh("git -C ../remote rev-parse main"), p.Tip())
 }
 
+func TestNamesAndHookOutputAreNotTheRemotesAnswer(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
+	land(p, "T1")
+	p.Write(worktest.Files{
+		"../remote/hooks/pre-receive": "#!/bin/sh\nread old new ref; echo Try $ref later; false",
+		".git/hooks/pre-push":         "#!/bin/sh\necho ok: guests are not allowed, and a request timed out",
+	})
+	for _, to := range []string{"origin", "../it is protected, timed out"} {
+		for _, branch := range []string{"protected", "fix/protected-routes", "GH006", "prohibited"} {
+			err := remote.PushBranch(t.Context(), p.Env.Repo, to, branch, p.Tip())
+			if err == nil || remote.IsRefusal(err) || remote.IsOutage(err) || errors.Is(err, remote.ErrHook) {
+				t.Errorf("%s on %s: %v", branch, to, err)
+			}
+		}
+	}
+	p.Sh("rm ../remote/hooks/pre-receive; git -C ../remote config core.bare false; git -C ../remote symbolic-ref HEAD refs/heads/main")
+	err := remote.PushBranch(t.Context(), p.Env.Repo, "origin", "main", p.Tip())
+	worktest.Equal(t, "a branch that is checked out there is refused", remote.IsRefusal(err), true)
+}
+
 func TestPusherTriesAgainOnlyWhereThatMayHelp(t *testing.T) {
 	down := errors.New("down")
 	for name, c := range map[string]struct {

@@ -79,7 +79,7 @@ func send(ctx context.Context, out remote.Outgoing) error {
 	switch err := remote.PushBranch(ctx, out.Repo, out.Remote, out.Branch, out.Commit); {
 	case err == nil:
 		return nil
-	case !errors.Is(err, remote.ErrHook) && remote.IsRefusal(err.Error()):
+	case remote.IsRefusal(err):
 		return fmt.Errorf("%s %w %s: %w", out.Remote, ErrRefused, out.Branch, err)
 	default:
 		return fmt.Errorf("pushing %s to %s failed: %w", out.Branch, out.Remote, err)

@@ -2,11 +2,9 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"ralph/internal/git"
-	"ralph/internal/text"
 )
 
 // Tip returns the commit that a branch is at there, or "" if there is no such branch.
@@ -27,17 +25,4 @@ func (r *Remote) Swap(ctx context.Context, ref, from, to string) error {
 // TryPush fails if git may not push there at all. It sends nothing.
 func (r *Remote) TryPush(ctx context.Context) error {
 	return push(ctx, r.repo, r.Name, append([]string{"--dry-run", "--no-verify"}, ownRefFlags...), "HEAD:refs/ralph/try")
-}
-
-var (
-	unreachable = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
-		`timed out|is unreachable|no route to host|empty reply|hung up|early EOF|took over|(error:|HTTP) (5\d\d|429)`)
-	loggedOut = text.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied|error: 401`)
-)
-
-// IsOutage reports whether a transfer failed for want of the network or the server.
-func IsOutage(err error) bool {
-	said := err.Error()
-	return unreachable().MatchString(said) && !loggedOut().MatchString(said) && !IsRefusal(said) &&
-		!errors.Is(err, ErrHook)
 }

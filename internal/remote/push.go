@@ -71,25 +71,22 @@ func usesLFS(repo *git.Repo) bool {
 	return len(stored) > 0 && config.Get("filter.lfs.clean")+config.Get("filter.lfs.process") != ""
 }
 
-// fromRemote matches git's words for a push that got past the hook, or never reached it.
-var fromRemote = text.Regexp(`(?m)^( ! +\[|fatal: |remote: |error: (src refspec|unable to delete))`)
-
 // push is ralph's only `git push`. It runs as the user's own would, hooks
 // included, and under a keeper, since a hook can hang.
 func push(ctx context.Context, repo *git.Repo, name string, flags []string, specs ...string) error {
 	result, err := runner.RunCommand(ctx, runner.Command{
 		ID: "push-" + rand.Text(), Dir: repo.Checkout, Timeout: transferLimit,
-		Argv: slices.Concat([]string{"git", "push", "--no-follow-tags"}, flags, []string{"--", name}, specs),
+		Argv: slices.Concat([]string{"git", "push", "--porcelain", "--no-follow-tags"}, flags, []string{"--", name}, specs),
 		Env:  []string{"GIT_TERMINAL_PROMPT=0", "LANGUAGE=en"}, // its words are read
 	}, nil)
-	switch said := text.Tail(strings.TrimSpace(result.Tail), 1500); {
+	switch said := strings.TrimSpace(strings.Replace(result.Tail+"\n", "\nDone\n", "\n", 1)); {
 	case err != nil || result.OK():
 		return err
 	case result.TimedOut:
 		return fmt.Errorf("git push took over %s", transferLimit)
-	case strings.Contains(said, "failed to push some refs") && !fromRemote().MatchString(result.Tail):
-		return fmt.Errorf("%w:\n%s", ErrHook, said)
+	case stoppedByHook(result.Exit, said):
+		return fmt.Errorf("%w:\n%s", ErrHook, text.Tail(said, 1500))
 	default:
-		return fmt.Errorf("git push said:\n%s", said)
+		return &pushError{said}
 	}
 }

@@ -3,8 +3,8 @@ package toolchain
 import (
 	"bytes"
 	"cmp"
+	"io/fs"
 	"os"
-	"os/exec"
 	"os/user"
 	"path/filepath"
 	"regexp"
@@ -31,23 +31,48 @@ func Caches(home, dir string) []string {
 	system, _ := os.UserCacheDir()
 	folders := []string{system, place("XDG_CACHE_HOME", ".cache")}
 	for program, own := range map[string][]string{
-		"go":     {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
-		"cargo":  below(place("CARGO_HOME", ".cargo"), "registry git"),
-		"npm":    {place("npm_config_cache", ".npm")},
-		"pnpm":   append(below(pnpmHome(home), "store .tools"), os.Getenv("npm_config_store_dir")),
-		"yarn":   {home + "/.yarn/berry"},
-		"bun":    {home + "/.bun/install/cache"},
-		"uv":     {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
-		"pip":    {os.Getenv("PIP_CACHE_DIR")},
-		"mvn":    append(below(home+"/.m2", maven), below(mavenHome+"/.m2", maven)...),
-		"gradle": below(cmp.Or(os.Getenv("GRADLE_USER_HOME"), gradleHome+"/.gradle"), gradle),
+		"go":       {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
+		"cargo":    below(place("CARGO_HOME", ".cargo"), "registry git"),
+		"npm":      {place("npm_config_cache", ".npm")},
+		"pnpm":     append(below(pnpmHome(home), "store .tools"), os.Getenv("npm_config_store_dir")),
+		"yarn":     {home + "/.yarn/berry"},
+		"bun":      {home + "/.bun/install/cache"},
+		"uv":       {os.Getenv("UV_CACHE_DIR"), data + "/uv/python"},
+		"pip":      {os.Getenv("PIP_CACHE_DIR")},
+		"mvn":      append(below(home+"/.m2", maven), below(mavenHome+"/.m2", maven)...),
+		"gradle":   below(cmp.Or(os.Getenv("GRADLE_USER_HOME"), gradleHome+"/.gradle"), gradle),
+		"deno":     {os.Getenv("DENO_DIR")},
+		"bundle":   {place("BUNDLE_USER_CACHE", ".bundle/cache"), data + "/gem/specs", os.Getenv("GEM_SPEC_CACHE")},
+		"composer": {os.Getenv("COMPOSER_CACHE_DIR"), existing(place("COMPOSER_HOME", ".composer"), "cache")},
+		"mix":      {place("HEX_HOME", ".hex")}, // Hex replaces its index, which lies at the top
+		// The runtime keeps its named locks in /tmp, whatever TMPDIR says.
+		"dotnet": {place("NUGET_PACKAGES", ".nuget/packages"), data + "/NuGet", "/tmp/.dotnet"},
 	} {
-		_, missing := exec.LookPath(program)
-		if _, unwrapped := os.Stat(filepath.Join(dir, program+"w")); missing == nil || dir != "" && unwrapped == nil {
+		if isInstalled(program) || (program == "mvn" || program == "gradle") && anyProjectHas(dir, program+"w") {
 			folders = append(folders, own...)
 		}
 	}
 	return folders
+}
+
+// existing returns a path in a folder, or "" if there is no such folder: making one would change where its tool looks.
+func existing(folder, name string) string {
+	if _, err := os.Stat(folder); err != nil {
+		return ""
+	}
+	return filepath.Join(folder, name)
+}
+
+// anyProjectHas reports whether a file is at the top of dir, or in a subfolder that may hold a project.
+func anyProjectHas(dir, name string) bool {
+	files := os.DirFS(dir)
+	hasIt := func(folder string) bool { return has(files, folder+"/"+name) }
+	return dir != "" && (has(files, name) || slices.ContainsFunc(newTree(files).subfolders(), hasIt))
+}
+
+func has(files fs.FS, name string) bool {
+	_, err := fs.Stat(files, name)
+	return err == nil
 }
 
 // javaHome returns Java's user.home, for a tool whose launcher passes on the options in the given variables.
@@ -79,7 +104,7 @@ func pnpmHome(home string) string {
 // tries a link in the folder that holds its programs, which the sandbox denies, and then makes a store in the project.
 func PnpmStoreEnv(dir string) []string {
 	home, err := os.UserHomeDir()
-	if _, unused := os.Stat(filepath.Join(dir, "pnpm-lock.yaml")); err != nil || unused != nil {
+	if err != nil || !anyProjectHas(dir, "pnpm-lock.yaml") {
 		return nil
 	}
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/pnpm"

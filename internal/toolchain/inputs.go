@@ -101,8 +101,7 @@ func packageScripts(packages []string, files fs.FS) map[string][]string {
 }
 
 type packageFile struct {
-	Scripts                       map[string]string
-	Dependencies, DevDependencies map[string]any
+	Scripts map[string]string
 }
 
 func readPackage(files fs.FS, file string) (p packageFile) {

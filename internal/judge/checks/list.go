@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"ralph/internal/config"
 	"ralph/internal/project"
+	"ralph/internal/toolchain"
 	"ralph/internal/work"
 )
 
@@ -35,12 +37,13 @@ func Choose(env *project.Env) (*List, error) {
 		return l, nil
 	}
 	if commands == nil {
-		commands, l.DetectedIn = config.DetectChecks(os.DirFS(env.Repo.Checkout))
+		found := env.DetectChecks()
+		commands, l.DetectedIn, l.Warnings = found.Commands, found.From, found.LeftOut
 	}
 	l.Pinned = with(nil, commands, true)
 	const file = work.ValidateScript
 	if info, err := os.Stat(env.Path(file)); err == nil && info.Mode()&0o111 == 0 {
-		l.Warnings = []string{file + " is not executable, so it is not a check; to make it one: chmod +x " + file}
+		l.Warnings = append(l.Warnings, file+" is not executable, so it is not a check; to make it one: chmod +x "+file)
 	} else if err == nil {
 		script, err := os.ReadFile(env.Path(file))
 		l.Pinned = append(l.Pinned, work.Command{Shell: file, Script: script, Role: work.CheckRole, Project: true})
@@ -92,8 +95,8 @@ func (l *List) Project(onto string) []work.Command {
 	if !l.Detects() || onto == "" {
 		return l.Pinned
 	}
-	detected, _ := config.DetectChecks(l.env.Repo.Files(onto))
-	return with(l.Pinned, detected, true)
+	files := l.env.Repo.Files(onto)
+	return with(l.Pinned, toolchain.DetectChecks(files, files).Commands, true)
 }
 
 // For returns a task's checks, for its work on top of a commit.
@@ -122,7 +125,7 @@ func (l *List) RefuseUnchecked(all, open []work.Definition) error {
 	}
 	unchecked := func(t work.Definition) bool { return len(t.Verify) == 0 && !t.ReadOnly }
 	if len(all) == 0 || slices.ContainsFunc(open, unchecked) {
-		return ErrNone
+		return fmt.Errorf("%w%s", ErrNone, strings.Join(append([]string{""}, l.Warnings...), "\n"))
 	}
 	return nil
 }
