@@ -26,3 +26,9 @@ func (r *Remote) Swap(ctx context.Context, ref, from, to string) error {
 func (r *Remote) TryPush(ctx context.Context) error {
 	return push(ctx, r.repo, r.Name, append([]string{"--dry-run", "--no-verify"}, ownRefFlags...), "HEAD:refs/ralph/try")
 }
+
+// TryBranch fails if any rule covers a branch that is yet to be made, even one that allows
+// pushes. It deletes the branch on condition that there is none, so it changes nothing.
+func (r *Remote) TryBranch(ctx context.Context, branch string) error {
+	return r.Swap(ctx, git.Heads+branch, "", "")
+}

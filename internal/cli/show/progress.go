@@ -155,6 +155,8 @@ func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 		p.say(t.ID, render.Yellow, "carries on from the work on %s", e.From)
 	case core.Send:
 		p.say(t.ID, render.Yellow, "sent a turn by hand")
+	case core.Note:
+		p.say(t.ID, render.Yellow, "told: %s", text.Line(e.Text, 200))
 	case core.Approve:
 		p.say(t.ID, render.Yellow, "approved")
 	case core.Reject:
@@ -237,7 +239,7 @@ func (p *Progress) Waiting(s *core.State) {
 	p.say("", render.Yellow, "waiting for you on %s", text.Line(strings.Join(waiting, ", "), 100))
 	if !p.saidHowToLeave {
 		p.saidHowToLeave = true
-		p.say("", render.Dim, "Answer from another shell. To leave: Ctrl-C, or ralph run stop")
+		p.say("", render.Dim, "In another shell: ralph review. To leave: Ctrl-C, or ralph run stop")
 	}
 }
 
