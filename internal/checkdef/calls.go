@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 )
 
 // mostCalls bounds the scripts that are followed.
@@ -18,10 +19,17 @@ func programsOf(commands string) (programs []string) {
 	for _, m := range executed().FindAllStringSubmatch(commands, -1) {
 		programs = append(programs, path.Clean(m[1]))
 	}
+	for line := range strings.Lines(commands) {
+		if dir, rest := toolchain.SplitFolder(line); dir != "." {
+			for _, program := range programsOf(rest) {
+				programs = append(programs, path.Join(dir, program))
+			}
+		}
+	}
 	return programs
 }
 
-// followCalls returns the shell scripts, package.json scripts and Makefile rules
+// followCalls returns the shell scripts, package scripts and runners' targets
 // that the checks run, and those that these run in turn.
 func followCalls(all []string, readOld func(path string) string) []string {
 	files := map[string]string{}
@@ -32,7 +40,10 @@ func followCalls(all []string, readOld func(path string) string) []string {
 		return files[file]
 	}
 	given := len(all)
-	add := func(commands string) bool {
+	add := func(dir, commands string) bool {
+		if commands != "" { // each line keeps its folder
+			commands = toolchain.InFolder(dir, strings.ReplaceAll(commands, "\n", "\n"+toolchain.InFolder(dir, "")))
+		}
 		isNew := commands != "" && len(all) < given+mostCalls && !slices.Contains(all, commands)
 		if isNew {
 			all = append(all, commands)
@@ -40,17 +51,27 @@ func followCalls(all []string, readOld func(path string) string) []string {
 		return isNew
 	}
 	for i := 0; i < len(all); i++ {
+		dir, _ := toolchain.SplitFolder(all[i])
 		for _, file := range programsOf(all[i]) {
 			if strings.HasSuffix(file, ".sh") || strings.Contains(file, "/") && shellScript().MatchString(read(file)) {
-				add(read(file))
+				add(dir, read(file))
 			}
 		}
 		for _, name := range nodeScripts(all[i]) {
-			add(scriptsOf(read("package.json"))[name].value)
+			add(dir, scriptsOf(read(path.Join(dir, "package.json")))[name].value)
 		}
 		for names := named(makeRun, all[i]); len(names) > 0; names = names[1:] {
-			if rule := rulesOf(read("Makefile"))[names[0]].value; add(rule) {
+			if rule := rulesOf(read(path.Join(dir, "Makefile")))[names[0]].value; add(dir, rule) {
 				names = append(names, checkRules(rule)...)
+			}
+		}
+		for _, call := range otherRun().FindAllString(all[i], -1) {
+			words := identifier().FindAllString(call, -1)
+			for _, file := range toolchain.ScriptFiles(words[0]) {
+				scripts := toolchain.Scripts(file, read(path.Join(dir, file)))
+				for _, name := range words[1:] {
+					add(dir, scripts[name])
+				}
 			}
 		}
 	}

@@ -52,7 +52,7 @@ var (
 	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = text.Regexp(`[\w:.-]*\w`)
 	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|node --run|run-[sp]|npm-run-all)\b[^;&|\n]*`)
-	otherRun   = text.Regexp(`\b(?:just|task|composer)\b[^;&|\n]*`)
+	otherRun   = text.Regexp(`\b(?:just|task|composer|deno task)\b[^;&|\n]*`)
 	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
 	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
 	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)

@@ -192,6 +192,7 @@ func TestPlaceholders(t *testing.T) {
 		{"a.go", "package a\nfunc Mean(p []int) int {\n\t§\n}\n", "return f(p)", `panic("not implemented")`, "if p == nil {\n\t\tpanic(\"unreachable\")\n\t}\n\treturn g(p)", "placeholder"},
 		{"a.go", "package a\n§", "", "func Sum(p []int) int {\n\t// TODO\n\treturn 0\n}", "func (s *S) Close() error { return nil }", "placeholder"},
 		{"a.ts", "export function mean(p: number[]): number {\n  §\n}\n", "return f(p)", "throw new Error('TODO')", "if (!p) throw new Error('no such todo item')\n  return g(p)", "placeholder"},
+		{"a.rb", "§", "", "def mean(p)\nend\n", "def mean(p) = p.sum / p.size\n", "does nothing"},
 		{"a.js", "§", "", "const mean = (p) => {}\n", "const noop = () => {}\n", "does nothing"},
 		{"a.rs", "§", "", "fn mean(p: &[f64]) -> f64 { todo!() }", "trait T {\n    fn mean(&self) { unimplemented!() }\n}", "placeholder"},
 		{"A.cs", "class A {\n§\n}", "", "  int Mean() { throw new NotImplementedException(); }", "  public virtual int Mean() { throw new NotImplementedException(); }", "placeholder"},

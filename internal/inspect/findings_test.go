@@ -258,12 +258,14 @@ func TestScriptsThatChecksCall(t *testing.T) {
 		"Makefile":     "check: unit-test\nunit-test:\n\t@./verify.sh\n",
 		"bin/lint":     "#!/usr/bin/env bash\n. lib/checks.sh", "lib/checks.sh": "a", "tools/test.sh": "a",
 		"verify.sh": "a", "app.sh": "a", "old/test-all.sh": "a",
+		"api/justfile": "test: unit\nunit:\n  ./unit-test.sh\n", "api/unit-test.sh": "a",
 	}
 	table := map[string]example{}
 	for path, held := range map[string]bool{
 		"lib/checks.sh": true, "tools/test.sh": true, "verify.sh": true, "app.sh": false, "old/test-all.sh": false,
+		"api/unit-test.sh": true,
 	} {
-		w := example{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh"}}}
+		w := example{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh", "cd ./api && just test"}}}
 		if w.after[path] = "exit"; held {
 			w.want = path + ":1: definition of a check changed: exit"
 		}

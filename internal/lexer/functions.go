@@ -29,6 +29,8 @@ var (
 		`function|try)$`)
 	// A function with no brackets around its parameters.
 	shortStart = text.Regexp(`(?m)^(?:\w+ |exports\.)*(\w+) *= *(?:lambda\b([^:\n]*):|(?:async +)?(\w+) *=>(?: *\{)?)`)
+	// What follows the parameters in Ruby's `def half(n) = n / 2`.
+	endlessDef = text.Regexp(`^(?:\) *| +)=`)
 	typeHead   = text.Regexp(`\b(?:class|impl|trait|interface|object|struct|protocol|extension)\b`)
 )
 
@@ -98,7 +100,11 @@ func (s *Source) indentedFunctions() (all []Function) {
 		if m[4] >= 0 {
 			params.To = s.Closer(m[4])
 		}
-		all = append(all, Function{Name: s.Code[m[2]:m[3]], At: m[2], Params: params, Body: s.Suite(m[2], params.To)})
+		body := s.Suite(m[2], params.To)
+		if equals := endlessDef().FindString(s.Code[params.To:]); equals != "" {
+			body.From = min(params.To+len(equals), body.To)
+		}
+		all = append(all, Function{Name: s.Code[m[2]:m[3]], At: m[2], Params: params, Body: body})
 	}
 	return all
 }

@@ -78,7 +78,8 @@ var plainProgram = text.Regexp(`^[\w.+-]+(\s|$)`)
 
 // missingProgram returns the program that a command starts with, if it is a bare name that the shell would not find.
 func missingProgram(command string, env []string) string {
-	program := strings.TrimSpace(plainProgram().FindString(toolchain.WithoutFolder(command)))
+	_, command = toolchain.SplitFolder(command)
+	program := strings.TrimSpace(plainProgram().FindString(command))
 	if program == "" {
 		return ""
 	}

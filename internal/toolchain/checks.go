@@ -35,5 +35,6 @@ var onlyLints = text.Regexp(`^(?:(?:npx|uv run|poetry run|python3? -m|pnpm exec|
 
 // OnlyLints reports whether a check is a lone command that runs no test, and builds nothing that a later one needs.
 func OnlyLints(check string) bool {
-	return onlyLints().MatchString(WithoutFolder(strings.TrimSpace(check)))
+	_, check = SplitFolder(strings.TrimSpace(check))
+	return onlyLints().MatchString(check)
 }

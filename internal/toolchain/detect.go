@@ -65,18 +65,24 @@ type command struct {
 	steps          []string // of the project's own script, if it runs one
 }
 
-// String starts the folder with "./", or cd would look along CDPATH.
-func (c command) String() string {
-	if c.dir == "." {
-		return c.run
-	}
-	return "cd " + text.Quote("./"+c.dir) + " && " + c.run
-}
+func (c command) String() string { return InFolder(c.dir, c.run) }
 
 var changeOfFolder = text.Regexp(`^cd (?:'[^']*'|\\.|[^\s'\\;&|$` + "`" + `])+ && `)
 
-// WithoutFolder returns what a command runs once it has changed folder.
-func WithoutFolder(command string) string { return changeOfFolder().ReplaceAllString(command, "") }
+// SplitFolder returns the folder that a command starts by changing to, or ".", and what it runs there.
+func SplitFolder(command string) (dir, rest string) {
+	change := changeOfFolder().FindString(command)
+	quoted := strings.TrimSuffix(strings.TrimPrefix(change, "cd "), " && ")
+	return path.Clean(strings.NewReplacer(`\'`, "'", "'", "", `"`, "").Replace(quoted)), command[len(change):]
+}
+
+// InFolder starts the folder with "./", or cd would look along CDPATH.
+func InFolder(dir, command string) string {
+	if dir == "." {
+		return command
+	}
+	return "cd " + text.Quote("./"+dir) + " && " + command
+}
 
 func (c command) isUsable() bool  { return c.why == "" || c.bearable && c.kind == test }
 func (c command) isRunners() bool { return c.tool.programs == "" }

@@ -12,6 +12,13 @@ import (
 	"ralph/internal/text"
 )
 
+// ScriptFiles returns the names of the files in which a program looks for its scripts.
+func ScriptFiles(program string) []string {
+	return strings.Fields(map[string]string{
+		"just": justfiles, "task": taskfiles, "composer": "composer.json", "deno": denoFiles,
+	}[program])
+}
+
 // Scripts returns the commands that a file defines, by name: its scripts, tasks, recipes or targets.
 // What one depends on is written as a call.
 func Scripts(file, source string) map[string]string {
