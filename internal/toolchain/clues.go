@@ -59,7 +59,7 @@ var (
 	notProjects = text.Regexp(`(?i)^([._-].*|node_modules|vendor|third[-_]?party|extern(al)?|deps|venv|` +
 		`build(Src|-logic)?|dist|out|target|te?mp|(example|sample|demo|template|fixture|doc|script|tool|test|spec)s?|` +
 		`playground|testdata|documentation|website|bench(es|marks?)?|fuzz|e2e|.*[-_]e2e|contrib|hack|archived?|` +
-		`android|ios|deploy(ments?)?|infra(structure)?|terraform|charts?|helm|docker)$`)
+		`support|android|ios|deploy(ments?)?|infra(structure)?|terraform|charts?|helm|docker)$`)
 	// groups hold one project in each of their folders.
 	groups = strings.Fields("apps packages services libs modules projects crates components src")
 )

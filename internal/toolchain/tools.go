@@ -204,6 +204,7 @@ var tools = []tool{
 			{kind: types, run: "{run}", when: holds("mypy.ini .mypy.ini pyproject.toml setup.cfg",
 				`(?m)^\[(tool\.)?mypy\].*(\n+[^\[\n].*)*\n+(files|packages|modules) *=`)},
 			{kind: types, run: "{run} src", when: given(file("src/*.py src/*/*.py"))},
+			{kind: types, run: "{run} app", when: given(file("app/__init__.py"))},
 			{kind: types, run: "{run} ."},
 		},
 	},
