@@ -8,23 +8,6 @@ import (
 	"ralph/internal/work"
 )
 
-// noteRepeat compares a failed attempt with the one before. Each turn starts from
-// the work so far, so one that ends with the same diff leaves the same Work.
-func noteRepeat(t task, f work.Failure) {
-	if t.Turn == nil {
-		return
-	}
-	try, r := f.Summary, &t.Repeats
-	if t.Work != nil {
-		try += " in " + t.Work.Commit
-	}
-	if r.Afresh = try == r.LastTry; r.Afresh {
-		r.Agents = slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
-		r.Agents = append(r.Agents, t.Turn.Agent)
-	}
-	r.LastTry = try
-}
-
 // alikeToStop is how many tasks in a row must fail alike for the run to stop.
 const alikeToStop = 3
 
@@ -38,15 +21,15 @@ type Streak struct {
 var noise = regexp.MustCompile(`\d+\.\d+|\d+ ?m?s\b|\d+/`)
 
 // noteFailed stops a run in which the trouble seems to be none of the tasks' own.
-func (r *Run) noteFailed(id string, f work.Failure) {
-	if f.Conflict { // tasks that meet in one file do fail alike, and it says nothing of the rest
+func (r *Run) noteFailed(t Task, f work.Failure) {
+	if f.Conflict || t.IsTry() { // tries, and tasks that meet in one file, do fail alike: it says nothing of the rest
 		return
 	}
 	if failure := f.Summary + noise.ReplaceAllString(f.Output, ""); failure != r.Streak.Failure {
 		r.Streak = Streak{Failure: failure}
 	}
-	if !slices.Contains(r.Streak.Tasks, id) {
-		r.Streak.Tasks = append(r.Streak.Tasks, id)
+	if !slices.Contains(r.Streak.Tasks, t.ID) {
+		r.Streak.Tasks = append(r.Streak.Tasks, t.ID)
 	}
 	if len(r.Streak.Tasks) >= alikeToStop {
 		r.stop(Stopping{Stuck, fmt.Sprintf("%d tasks in a row failed alike: %s", alikeToStop, f.Summary)})
