@@ -35,7 +35,7 @@ func TestNamesAndHookOutputAreNotTheRemotesAnswer(t *testing.T) {
 	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
 	land(p, "T1")
 	p.Write(worktest.Files{
-		"../remote/hooks/pre-receive": "#!/bin/sh\nread old new ref; echo Try $ref later; false",
+		"../remote/hooks/pre-receive": "#!/bin/sh\nread old new ref; echo Try $ref or ${ref#refs/heads/} later; false",
 		".git/hooks/pre-push":         "#!/bin/sh\necho ok: guests are not allowed, and a request timed out",
 	})
 	for _, to := range []string{"origin", "../it is protected, timed out"} {

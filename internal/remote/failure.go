@@ -28,7 +28,9 @@ var (
 	refusal = text.Regexp(`(?im)^remote: (error: )?GH0(06|13)\b|(^|\s)protected (branch|ref|tag)|` +
 		`\b(is|are) (protected|prohibited)(\W?$|\W?\s)|prohibited by |rule violation|not (allowed|permitted)|` +
 		`permission to .* denied|error: 403|deny updating|branch is currently checked out`)
-	unreachable = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
+	// saysProtected matches the word alone, which may also be a branch's whole name.
+	saysProtected = text.Regexp(`(?im)^remote:.*\sprotected[.,:!]*(\s|$)`)
+	unreachable   = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
 		`timed out|is unreachable|no route to host|empty reply|hung up|early EOF|took over|(error:|HTTP) (5\d\d|429)`)
 	loggedOut = text.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied|error: 401`)
 	noSuchRef = text.Regexp(`(?m)^fatal: couldn't find remote ref `)
@@ -61,7 +63,8 @@ func reasons(err error) string {
 
 // IsRefusal reports whether a transfer got an answer from the remote that asking again would not change.
 func IsRefusal(err error) bool {
-	return !errors.Is(err, ErrHook) && refusal().MatchString(reasons(err))
+	said, isTheName := reasons(err), strings.Contains(strings.ToLower(err.Error()), ":refs/heads/protected\t")
+	return !errors.Is(err, ErrHook) && (refusal().MatchString(said) || saysProtected().MatchString(said) && !isTheName)
 }
 
 // IsOutage reports whether a transfer failed for want of the network or the server.
