@@ -109,7 +109,8 @@ func (c Checks) Altered(f File, maySwap func(old, now string) bool) []Change {
 		})
 		return alteredEntries(f, scriptsOf, names, nodeScripts)
 	case "Makefile", "makefile", "GNUmakefile":
-		return alteredEntries(f, rulesOf, append(named(makeRun, c.Commands()), "test"), checkRules)
+		names := append(named(makeRun, c.Commands()), "test")
+		return append(alteredEntries(f, rulesOf, names, checkRules), c.displacedBy(f, rulesOf)...)
 	case "pyproject.toml", "setup.cfg", "tox.ini":
 		before := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n")
 		after := strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
@@ -124,11 +125,28 @@ func (c Checks) Altered(f File, maySwap func(old, now string) bool) []Change {
 			}
 			return entries
 		}
-		if len(parse(f.Old)) > 0 {
-			return alteredEntries(f, parse, append(named(otherRun, c.Commands()), "test"), checkRules)
-		}
+		names := append(named(otherRun, c.Commands()), "test")
+		return append(alteredEntries(f, parse, names, checkRules), c.displacedBy(f, parse)...)
 	}
 	return nil
+}
+
+// displacedBy finds a new test target that runs none of the checks' tools. The next run would detect it in their place.
+func (c Checks) displacedBy(f File, parse func(string) map[string]entry) []Change {
+	_, had := parse(f.Old)["test"]
+	target, has := parse(f.New)["test"]
+	if had || !has || len(c.project) == 0 || strings.Count(f.Path, "/") > 1 {
+		return nil
+	}
+	words := identifier().FindAllString(strings.ToLower(f.New), -1)
+	for _, word := range identifier().FindAllString(c.Commands(), -1) {
+		if len(word) > 1 && !slices.Contains([]string{"test", "run", "cd"}, word) && slices.Contains(words, word) {
+			return nil
+		}
+	}
+	change := changeIn(f, "", target.text)
+	change.What = "new test target would replace the checks, and runs none of them"
+	return []Change{change}
 }
 
 func (c Checks) uses(tool string) bool {

@@ -19,7 +19,7 @@ type language struct {
 var languages = []language{
 	{
 		file: text.Regexp(`_test\.go$`),
-		test: text.Regexp(`(?m)^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ ` +
+		test: text.Regexp(`(?m)(?:^|; )func (?:\([^)]*\) )?((?:Test|Fuzz|Example)(?:[^a-z(]\w*)?)\((?:\)|\w+ ` +
 			`\*testing\.[TF])|` +
 			`\bt\.Run\("([^"]*)"`),
 		skip:    text.Regexp(`\b(?:t|tb|f|T\(\))\.Skip(?:f|Now)?\(`),
