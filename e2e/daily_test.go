@@ -227,3 +227,58 @@ func TestAGoalIsBuiltAsItsPlanWasEdited(t *testing.T) {
 	equal(t, "the exit code", term.Wait(), 0)
 	equal(t, "commits", p.subjects("main"), "Start, Edited PLAN.md")
 }
+
+func TestAGoalThatIsNotBuiltShowsInStatusAndReview(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [x] T1: Old\n"})
+	p.agent(`case $RALPH_KIND$prompt in
+plan*Blue*) printf -- '- [ ] T1: New\n  - verify: test -f T1.txt\n' >"$RALPH_PLAN" ;;
+plan*) echo 'question: Which colour?' >>"$RALPH_OUTBOX" ;;
+*) ` + writeOwnFile + ` ;;
+esac`)
+	p.ralph(3, "build", "--goal", "Paint").says("1 turn in", "s. Next: ralph tell goal ANSWER")
+	p.ralph(0, "status").says("Your last goal has no plan yet", "Which colour?", "Needs you: goal Next: ralph review")
+
+	term := rig.StartTerminal(t, p.command("review"), 80, 24)
+	term.Timeout = patience
+	term.WaitFor(`^goal: \[t\]ell \[s\]kip`)
+	term.Press("t")
+	term.WaitFor(`^Tell goal>`)
+	term.Type("Blue\n")
+	term.WaitFor(`Carry on with the build\?`)
+	term.Press("y")
+	term.WaitFor(`Build it\?`)
+	term.Press("n")
+	equal(t, "the exit code", term.Wait(), 0)
+
+	p.ralph(0, "status").says("is not built yet", "Next: ralph build plans/paint.md")
+	p.ralph(0, "build", "plans/paint.md")
+	lacks(t, "the status", p.ralph(0, "status").output(), "goal")
+}
+
+func TestAGoalsPlanningAndBuildShareOneBudget(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "- [x] T1: Old\n", ".ralph/config.toml": claudeFormat})
+	p.agent(`if [ $RALPH_KIND = plan ]; then printf -- '- [ ] T1: One\n- [ ] T2: Two\n' >PLAN.md; else ` +
+		writeOwnFile + "; fi\n" + claudeResult)
+	p.ralph(4, "build", "--goal", "Count", "--yes", "--verify", "true", "--max-cost", "0.5").says("spent $0.50")
+	equal(t, "turns", p.turns(), "goal.1 T1.1")
+	equal(t, "the first plan", p.read("PLAN.md"), "- [x] T1: Old\n")
+
+	p.ralph(4, "build", "--goal", "Again", "--yes", "--verify", "true", "--max-cost", "0.25").says("spent $0.25")
+	equal(t, "turns with all spent on planning", p.turns(), "goal.1 T1.1 goal.1")
+}
+
+func TestToldWordsOutliveASplitAndAnUndo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Big", "T2: Small"))
+	p.agent(`if [ $RALPH_TASK = T1 ]; then ` + splitInTwo + `; exit; fi
+case $prompt in *Purple*) note $RALPH_TASK ;; esac
+` + writeOwnFile)
+	p.ralph(0, "tell", "T1", "Purple")
+	p.ralph(0, "tell", "T2", "Purple")
+	p.ralph(0, "build", "--verify", "true")
+	p.ralph(0, "undo", "T2")
+	p.ralph(0, "build", "--verify", "true")
+	equal(t, "the turns that were told", p.notes(), "T1.1 T1.2 T2 T2")
+}

@@ -107,7 +107,7 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 	}
 	e.Record(core.RunStarted{
 		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: rules, Flags: flags,
-		At: time.Now().Round(0),
+		At: time.Now().Round(0), Spent: env.Flags.Budget.Spent,
 	})
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`
 		retry := core.Retry{On: core.On{Task: id}}

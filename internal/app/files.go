@@ -28,6 +28,8 @@ type FileTask struct {
 	ReadOnly bool
 	// MayNotChange lets it end with no change, if it has no Faults.
 	MayNotChange bool
+	// Writes is as in work.Definition.
+	Writes string
 	// Keeps says which of the changed files reach the checkout.
 	Keeps func(path string) bool
 	// Faults go back to the agent. It sees the files merged with those of the tasks that finished before.
@@ -55,7 +57,7 @@ func OnFiles(p *project.Project, name string, flags project.Flags, tasks ...File
 		}
 		defs = append(defs, work.Definition{
 			Spec: work.Spec{ID: t.ID, Title: t.Title, Mark: work.Open, ReadOnly: t.ReadOnly, MayNotChange: t.MayNotChange},
-			Kind: t.Kind, Instructions: p.Instructions(t.Prompt), Keeps: t.Keeps, Faults: t.Faults,
+			Kind: t.Kind, Instructions: p.Instructions(t.Prompt), Keeps: t.Keeps, Faults: t.Faults, Writes: t.Writes,
 			Brief: func(c work.Prompt, _ []work.Task) { t.Brief(c) },
 		})
 	}

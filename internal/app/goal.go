@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"ralph/internal/config"
 	"ralph/internal/planning"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -29,8 +31,6 @@ type Goal struct {
 
 const (
 	longestGoal = 64 << 10
-	// goalTitle and the plan's path are the planning task's title, by which the journal remembers that path.
-	goalTitle = "Write "
 	// goalPlans is the folder for a goal's plan when the project has one already.
 	goalPlans = "plans"
 )
@@ -51,7 +51,7 @@ func FindGoal(p *project.Project, words, file string) (*Goal, error) {
 		return nil, err
 	}
 	for _, t := range state.Tasks {
-		earlier := strings.TrimPrefix(t.Title, goalTitle)
+		earlier := strings.TrimPrefix(t.Title, status.GoalTitle)
 		if g.Plan != "" && g.Plan != earlier {
 			continue
 		}
@@ -72,7 +72,9 @@ func FindGoal(p *project.Project, words, file string) (*Goal, error) {
 }
 
 // name is that of the planning's scope. The same words carry on with the same planning.
-func (g *Goal) name() string { return fmt.Sprintf("goal-%.6x", sha256.Sum256([]byte(g.Text))) }
+func (g *Goal) name() string {
+	return fmt.Sprintf("%s%.6x", status.GoalPrefix, sha256.Sum256([]byte(g.Text)))
+}
 
 func (g *Goal) exists(file string) bool {
 	_, err := os.Lstat(g.p.Path(file))
@@ -127,7 +129,22 @@ func (g *Goal) Planning(flags project.Flags) (*Run, error) {
 	}
 	part := planning.GoalPart(g.Text, g.Plan, len(build.Checks) == 0 && !flags.NoVerify)
 	return OnFiles(g.p, g.name(), own, FileTask{
-		ID: part.ID, Title: goalTitle + g.Plan, Kind: work.PlanKind, Prompt: "goal.md",
-		Brief: part.Brief, Keeps: part.Keeps, Faults: part.Faults,
+		ID: part.ID, Title: status.GoalTitle + g.Plan, Kind: work.PlanKind, Prompt: "goal.md",
+		Brief: part.Brief, Keeps: part.Keeps, Faults: part.Faults, Writes: g.Plan,
 	})
+}
+
+// Spent is what the planning used in its last run, unless a build has begun since.
+func (g *Goal) Spent() (work.Usage, error) {
+	scope := g.p.ScopeOf(project.FilesKind, g.name())
+	scopes, err := g.p.Scopes()
+	at := slices.IndexFunc(scopes, func(s project.Scope) bool { return s == scope || g.p.IsBuild(s) })
+	if at < 0 || scopes[at] != scope {
+		return work.Usage{}, err
+	}
+	state, err := g.p.Load(scope)
+	if err != nil {
+		return work.Usage{}, err
+	}
+	return state.Run.Usage, nil
 }

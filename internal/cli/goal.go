@@ -53,6 +53,11 @@ func buildGoal(ctx context.Context, inv *command.Invocation, file string, opts b
 			return err
 		}
 	}
+	if !goal.Planned || inv.Began != nil { // in the background, it is the build of a command that has just planned
+		if opts.Budget.Spent, err = goal.Spent(); err != nil {
+			return err
+		}
+	}
 	addArgs(inv, "--yes")
 	return runBuild(ctx, inv, p.Path(goal.Plan), opts)
 }

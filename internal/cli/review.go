@@ -43,7 +43,7 @@ lists them.`,
 type review struct {
 	inv  *command.Invocation
 	view *status.View
-	bare bool // no plan was named, so jobs count too
+	bare bool // no plan was named, so jobs and the last goal count too
 }
 
 func (r review) look() (plan status.Status, waiting []status.TaskStatus, err error) {
@@ -55,7 +55,18 @@ func (r review) look() (plan status.Status, waiting []status.TaskStatus, err err
 		return plan, waiting, err
 	}
 	jobs, err := r.view.WaitingJobs()
-	return plan, append(waiting, jobs...), err
+	goal, goalErr := r.view.OpenGoal()
+	return plan, slices.Concat(waiting, jobs, goal.Waiting()), cmp.Or(err, goalErr)
+}
+
+// resume returns the command that carries on with the last goal or else the plan, or "" if neither can go on.
+func (r review) resume(plan status.Status) string {
+	if goal, _ := r.view.OpenGoal(); r.bare && goal.Resumable() { // look has met any error
+		return goal.Resume
+	} else if plan.Buildable() {
+		return plan.Resume
+	}
+	return ""
 }
 
 func (r review) list(plan status.Status, waiting []status.TaskStatus) {
@@ -66,7 +77,7 @@ func (r review) list(plan status.Status, waiting []status.TaskStatus) {
 	}
 	if len(waiting) == 0 {
 		out.Printf("Nothing waits for you.\n")
-		if next := plan.Next(); next != "" {
+		if next := cmp.Or(r.resume(plan), plan.Next()); next != "" {
 			r.inv.SayNext(next)
 		}
 	}
@@ -85,7 +96,7 @@ func (r review) goThrough(ctx context.Context) error {
 		}
 		item := reviewItem{inv: r.inv, view: r.view, id: left[0].ID, number: len(seen) + 1, of: len(seen) + len(left)}
 		if !slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == item.id }) {
-			if item.view, err = r.view.Job(item.id); err != nil {
+			if item.view, err = r.view.Holding("", item.id); err != nil {
 				return err
 			}
 		}
@@ -106,13 +117,13 @@ func (r review) conclude(plan status.Status, waiting []status.TaskStatus) error 
 	out := r.inv.Out
 	out.Printf("\n")
 	out.Hang("", cmp.Or(status.DescribeWaiting(waiting), "Nothing waits for you."))
-	switch {
+	switch resume := r.resume(plan); {
 	case plan.Running:
 		out.Printf("The build is running.\n")
-	case plan.Buildable():
-		r.inv.SayNext(plan.Resume)
+	case resume != "":
+		r.inv.SayNext(resume)
 		if r.inv.Key(out.Paint(render.Bold, "Carry on with the build?")+" [y]es  [n]o", "yn") == 'y' {
-			return r.become(plan.Resume)
+			return r.become(resume)
 		}
 	case len(waiting) == 0:
 		r.inv.SayNext(cmp.Or(plan.Next(), status.GoalCommand))

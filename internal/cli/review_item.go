@@ -17,6 +17,7 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/control"
 	"ralph/internal/core"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/talk"
@@ -83,14 +84,15 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 // offer words the keys that apply.
 func (it reviewItem) offer(task status.TaskStatus, change status.Change) (question, keys string) {
 	asks, held := task.Question != nil, task.Blocked != nil && *task.Blocked == core.ByApproval
+	byHand := it.view.Kind() != project.FilesKind // only its own command takes a planning task further
 	var labels []string
 	for _, choice := range []struct {
 		label   string
 		applies bool
 	}{
-		{"[a]pprove", (change.Found() || held) && !asks}, // beside a question it would read as "yes"
+		{"[a]pprove", (change.Found() || held) && !asks && byHand}, // beside a question it would read as "yes"
 		{"[t]ell", true}, {"[r]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
-		{"[e]dit", true}, {"take [o]ver", true}, {"[s]kip", true}, {"[q]uit", true},
+		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"[s]kip", true}, {"[q]uit", true},
 	} {
 		if choice.applies {
 			labels, keys = append(labels, choice.label), keys+string(choice.label[strings.Index(choice.label, "[")+1])

@@ -51,7 +51,8 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	}{
 		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
-			"model only panes passive reserve review_fallback reviewer self_readers shared unchecked}"},
+			"model only panes passive reserve review_fallback reviewer self_readers shared unchecked} " +
+			"spent{cost_usd estimate input output}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},

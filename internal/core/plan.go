@@ -108,7 +108,7 @@ func update(t Task, spec work.Spec) {
 	case t.Doing() == work.StepLand: // the plan may show either side of it
 		return
 	case spec.Mark == work.Open && (t.Commit() != "" || t.Undoing()):
-		t.Progress = phase.Untouched(spec)
+		phase.Reopen(t.Task, spec)
 	case spec.Mark == work.Open && t.Mark != work.Open: // a person wants it after all
 		phase.Revive(t.Task)
 		t.Forgiven = t.Attempts

@@ -65,7 +65,7 @@ func (e Landed) apply(s *State) {
 	s.Tip, s.Run.Streak, t.Step = e.Commit, Streak{}, nil
 	if s.Run.widenWindow(); t.Undoing() {
 		t.Mark = work.Open
-		t.Progress = phase.Untouched(t.Spec)
+		phase.Reopen(t.Task, t.Spec)
 		return
 	}
 	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}

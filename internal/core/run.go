@@ -37,12 +37,14 @@ type RunStarted struct {
 	Rules      Rules           `json:"rules"`
 	Flags      json.RawMessage `json:"flags,omitempty"` // for commands that carry on by hand
 	At         time.Time       `json:"at,omitzero"`
+	Spent      work.Usage      `json:"spent,omitzero"` // before it, out of its budget
 }
 
 func (e RunStarted) apply(s *State) {
 	RunEnded{}.apply(s)
 	last := s.Run.Rules
-	s.Run = Run{RunStarted: e}
+	s.Run = Run{RunStarted: e, Usage: e.Spent}
+	s.Run.keepBudget()
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
 	}

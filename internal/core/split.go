@@ -43,3 +43,16 @@ func (e Joined) apply(s *State) {
 	t.Turn.AlreadyDone = "its parts have landed: " + strings.Join(t.Split.Parts, ", ")
 	phase.SetJudging(t.Task, true)
 }
+
+// remarksOnWholes returns what people have told the tasks that this one is a part of, since it does their work.
+func remarksOnWholes(s *State, id string) []string {
+	whole := s.Tasks[id[:max(0, strings.LastIndexByte(id, '.'))]]
+	if whole == nil || !slices.Contains(whole.Split.Parts, id) {
+		return nil
+	}
+	remarks := append(remarksOnWholes(s, whole.ID), whole.Remarks...)
+	if waiting := whole.Remark(); waiting != "" {
+		remarks = append(remarks, waiting)
+	}
+	return remarks
+}

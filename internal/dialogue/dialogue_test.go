@@ -39,6 +39,7 @@ func TestWhatAPromptSaysOfEarlierTurns(t *testing.T) {
 		"```\nThe test is wrong\n```": func(t *work.Task) { t.GaveUp = "The test is wrong" },
 		"already failed before":       func(t *work.Task) { t.Failure = &work.Failure{Preexisting: true} },
 		"said before\n\nUse Postgres": func(t *work.Task) { t.Remarks = []string{"Use Postgres"} },
+		"said before\n\nOldest":       func(t *work.Task) { t.Remarks = []string{"Oldest", strings.Repeat("long ", 9000)} },
 		"You asked: Which?\nThe answer: Postgres": func(t *work.Task) {
 			t.Question, t.Phase = "Which?", work.Writing{Message: "Postgres"}
 		},
@@ -147,4 +148,23 @@ func TestNotesAreCappedAndKeepTheUsersText(t *testing.T) {
 	worktest.Lacks(t, "the notes", notes, "- 0 ")
 	worktest.Equal(t, "copies of the newest lesson", strings.Count(notes, "- 29 "), 1)
 	worktest.Equal(t, "they are within 8 KB", len(notes) <= 8<<10, true)
+}
+
+func TestAPlanInTheUsualPlaceIsMovedToItsOwn(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Sh(`echo '- [ ] T1: Mine' >PLAN.md; git add PLAN.md; git commit -qm Plan`)
+	for script, want := range map[string]string{
+		"echo new >PLAN.md":                     "- [ ] T1: Mine new",
+		"echo '- [ ] T2: More' >>PLAN.md":       "- [ ] T1: Mine - [ ] T2: More none",
+		"echo x >PLAN.md; echo own >plans/a.md": "x own",
+		"true":                                  "- [ ] T1: Mine none",
+	} {
+		a, dir := p.Action(work.StepTurn), t.TempDir()
+		a.Def.Kind, a.Def.Writes, a.Task.Workspace = work.PlanKind, "plans/a.md", &work.Workspace{Path: dir, Base: a.Tip}
+		p.ShIn(dir, "mkdir plans; echo '- [ ] T1: Mine' >PLAN.md; echo 'already-done: see a.go' >.ralph-outbox; "+script)
+		box := (&dialogue.Dialogue{Env: p.Env}).Outbox(a)
+		files := p.ShIn(dir, "cat PLAN.md; cat plans/a.md 2>/dev/null || echo none")
+		worktest.Equal(t, script, strings.Join(strings.Fields(files), " "), want)
+		worktest.Equal(t, "a person is asked after "+script, box.Incomplete != "", strings.HasSuffix(want, "none"))
+	}
 }

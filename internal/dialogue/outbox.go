@@ -53,6 +53,9 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 	if a.Def.Kind != work.BuildKind && a.Def.Kind != work.PlanKind { // any other kind of turn says so in its answer
 		box.Incomplete, box.AlreadyDone = "", ""
 	}
+	if a.Def.Writes != "" && !d.findPlan(a) && box.AlreadyDone != "" { // only a person can agree that none is needed
+		box.Incomplete, box.AlreadyDone = "there is nothing to plan: "+box.AlreadyDone, ""
+	}
 	if a.Def.Round { // a round's task is the whole project
 		box.Final, box.AlreadyDone = os.Remove(filepath.Join(dir, work.CompletionFile)) == nil || box.AlreadyDone != "", ""
 	}

@@ -62,7 +62,11 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 		addEarlierTurns(c, a)
 	}
 	addConflicts(c, t)
-	c.Add("What the user has said before", text.Tail(strings.Join(t.Remarks, "\n\n"), 2*work.EvidenceSize))
+	said := strings.Join(t.Remarks, "\n\n")
+	if a.Def.Kind == work.ChatKind { // a conversation moves on, while each word to a task still holds
+		said = text.Tail(said, 2*work.EvidenceSize)
+	}
+	c.Add("What the user has said before", said)
 	if remark := t.Remark(); remark != "" {
 		c.Add("From the user, now", remark,
 			"This comes first, even where it differs from the task or from the instructions below.")

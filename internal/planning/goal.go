@@ -23,7 +23,8 @@ func GoalPart(goal, file string, ownChecks bool) Part {
 			case err != nil:
 				return []string{err.Error()}
 			case len(tasks) == 0:
-				return append(faults, file+" is missing or has no tasks; each is a line like: - [ ] T1: Title")
+				return append(faults, file+" is missing or has no tasks, and no other file counts; "+
+					"each task is a line like: - [ ] T1: Title")
 			}
 			for _, task := range tasks {
 				if ownChecks && len(task.Verify) == 0 && !task.ReadOnly {

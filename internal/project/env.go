@@ -159,6 +159,7 @@ type Budget struct {
 	MaxTokens int64
 	MaxTime   time.Duration
 	Until     time.Time
+	Spent     work.Usage // by the same command before the run, on planning its goal
 }
 
 // Deadline returns when a run's time is up, if ever, and what to say then.

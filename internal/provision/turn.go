@@ -30,7 +30,11 @@ func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	if ws.env.Flags.PullRequest {
 		removed = append(removed, forgeTokens...)
 	}
-	return append(slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv),
+	env := slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv)
+	if a.Def.Writes != "" {
+		env = append(env, "RALPH_PLAN="+a.Def.Writes)
+	}
+	return append(env,
 		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
 		"RALPH_TASK="+a.Task.OwnID(),
 		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -90,6 +91,7 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 		err = fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
 	}
 	if err == nil {
+		makeFolderFor(w.Path, a.Def.Writes)
 		err = w.SetClaim(ws.claim(a, a.Onto))
 	}
 	if err == nil && ws.env.Runner == config.Tmux {
@@ -230,5 +232,16 @@ func (ws *Workspaces) Finish() {
 		if err := strayInstall(ws.findPython()); err != nil {
 			ws.env.Notice(err.Error())
 		}
+	}
+}
+
+// makeFolderFor lets an agent write a new file without more ado. If that fails, the agent can make the folder.
+func makeFolderFor(dir, file string) {
+	if file == "" {
+		return
+	}
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		_ = root.MkdirAll(filepath.Dir(file), 0o777)
 	}
 }

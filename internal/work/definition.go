@@ -73,6 +73,8 @@ type Definition struct {
 	Keeps func(path string) bool
 	// Faults, if set, returns what is wrong with a candidate's files.
 	Faults func(files fs.FS, changed []string) []string
+	// Writes, if set, is the new plan that is its whole work: RALPH_PLAN.
+	Writes string
 	// Round makes it a round of the classic loop.
 	Round bool
 	// Remote says that it came from a forge: it is in no plan, and if it may make no change, that needs no commit.

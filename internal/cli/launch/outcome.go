@@ -116,7 +116,9 @@ func ConcludeOnFiles(inv *command.Invocation, report app.Report, result string, 
 	if len(stuck) > 0 {
 		out.Printf("\n%s\n", out.Paint(render.Bold, "Not done"))
 		render.Tasks(out, stuck)
-		next = []string{report.Status.Resume}
+		if next = []string{report.Status.Resume}; stuck[0].Question != nil { // it would only ask again
+			next[0] = stuck[0].Next
+		}
 	}
 	out.Printf("\n%s.", show.Effort(report))
 	inv.SayNext(next...)

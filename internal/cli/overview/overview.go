@@ -22,6 +22,7 @@ import (
 type Overview struct {
 	status.Status
 	Hierarchy *hierarchyStatus `json:"hierarchy,omitempty"`
+	Goal      *status.Goal     `json:"goal,omitempty"`
 	// ForOperator suggests commands that need no terminal.
 	ForOperator bool `json:"-"`
 
@@ -35,8 +36,11 @@ func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 		if s.jobs, err = view.WaitingJobs(); err != nil {
 			return s, err
 		}
+		if s.Goal, err = view.OpenGoal(); err != nil {
+			return s, err
+		}
 	}
-	if s.Status, err = view.Status(); err == nil || s.Hierarchy == nil && s.jobs == nil {
+	if s.Status, err = view.Status(); err == nil || s.Hierarchy == nil && s.jobs == nil && s.Goal == nil {
 		return s, err
 	}
 	if _, missing := fs.Stat(os.DirFS(view.Repo.Checkout), view.Path); !errors.Is(missing, fs.ErrNotExist) {
@@ -51,8 +55,10 @@ func (s Overview) Print(out *render.Stream) {
 	next := s.Next()
 	if s.ForOperator {
 		next = s.NextStep()
-	} else if s.jobs != nil {
+	} else if s.jobs != nil || s.Goal.Waiting() != nil {
 		next = status.ReviewCommand
+	} else if s.Goal.Resumable() && next != status.ReviewCommand {
+		next = s.Goal.Resume
 	}
 	if s.Hierarchy != nil {
 		printHierarchy(out, s.Hierarchy)
@@ -67,18 +73,34 @@ func (s Overview) Print(out *render.Stream) {
 		printStatus(out, s.Status)
 	}
 	render.Tasks(out, s.jobs)
+	s.printGoal(out)
 	if next == "" && out.Terminal && s.Running {
 		next = "ralph watch"
-	} else if next == "" && out.Terminal && s.PullRequest == "" {
+	} else if next == "" && out.Terminal && s.PullRequest == "" && s.Goal == nil {
 		next = status.GoalCommand
 	}
 	if next != "" {
 		out.Printf("\n")
-		if waiting := status.DescribeWaiting(append(s.Waiting(), s.jobs...)); waiting != "" {
+		if waiting := status.DescribeWaiting(slices.Concat(s.Waiting(), s.jobs, s.Goal.Waiting())); waiting != "" {
 			out.Hang("", waiting)
 		}
 		out.Printf("Next: %s\n", text.Clean(next))
 	}
+}
+
+func (s Overview) printGoal(out *render.Stream) {
+	if s.Goal == nil || s.Goal.Written() && s.Goal.Plan == s.Plan {
+		return
+	}
+	if s.Plan != "" || s.jobs != nil || s.Hierarchy != nil {
+		out.Printf("\n")
+	}
+	if s.Goal.Written() {
+		out.Hang("", "The plan of your last goal is in "+text.Clean(s.Goal.Plan)+", and is not built yet.")
+		return
+	}
+	out.Printf("Your last goal has no plan yet.\n\n")
+	render.Tasks(out, []status.TaskStatus{s.Goal.Task})
 }
 
 func printStatus(out *render.Stream, s status.Status) {

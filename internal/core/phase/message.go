@@ -55,3 +55,10 @@ func PassOnUnheard(t *work.Task) bool {
 	t.Forgiven = t.Attempts // that turn is owed, even after the last attempt
 	return true
 }
+
+// Reopen starts a landed task again. What people have told it still holds.
+func Reopen(t *work.Task, spec work.Spec) {
+	remarks := t.Remarks
+	t.Progress = Untouched(spec)
+	t.Remarks = remarks
+}

@@ -92,7 +92,7 @@ func request(a work.Action) (_ string, err error) {
 	var c prompt.Context
 	a.Def.Brief(&c, a.Needs)
 	c.DropProtocol()
-	c.Add("What the user has said since", text.Tail(strings.Join(a.Task.Remarks, "\n\n"), 2*work.EvidenceSize))
+	c.Add("What the user has said since", strings.Join(a.Task.Remarks, "\n\n"))
 	instructions := ""
 	if a.Def.Round { // they are the only task that it has
 		instructions, err = a.Def.Instructions()
