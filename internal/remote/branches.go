@@ -2,11 +2,9 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"ralph/internal/git"
-	"ralph/internal/text"
 )
 
 // Tip returns the commit that a branch is at there, or "" if there is no such branch.
@@ -33,17 +31,4 @@ func (r *Remote) TryPush(ctx context.Context) error {
 // pushes. It deletes the branch on condition that there is none, so it changes nothing.
 func (r *Remote) TryBranch(ctx context.Context, branch string) error {
 	return r.Swap(ctx, git.Heads+branch, "", "")
-}
-
-var (
-	unreachable = text.Regexp(`(?i)could not resolve|failed to connect|connection (refused|reset|closed|timed)|` +
-		`timed out|is unreachable|no route to host|empty reply|hung up|early EOF|took over|(error:|HTTP) (5\d\d|429)`)
-	loggedOut = text.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied|error: 401`)
-)
-
-// IsOutage reports whether a transfer failed for want of the network or the server.
-func IsOutage(err error) bool {
-	said := err.Error()
-	return unreachable().MatchString(said) && !loggedOut().MatchString(said) && !IsRefusal(said) &&
-		!errors.Is(err, ErrHook)
 }
