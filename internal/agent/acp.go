@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"ralph/internal/work"
 
@@ -130,6 +131,9 @@ func acpFailure(e *acp.RequestError) *conclusion {
 	v := failure(status, strings.TrimSuffix(e.Message+": "+details, ": "))
 	if e.Code == acp.NewAuthRequired(nil).Code {
 		v.ending = work.LoggedOut
+	}
+	if seconds := gjson.GetBytes(e.Data, "retryAfter").Int(); seconds > 0 {
+		v.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
 	}
 	return v
 }

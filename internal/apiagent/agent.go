@@ -140,8 +140,9 @@ func (a *agent) SetSessionMode(ctx context.Context, r acp.SetSessionModeRequest)
 func (a *agent) SetSessionConfigOption(_ context.Context, r acp.SetSessionConfigOptionRequest) (
 	response acp.SetSessionConfigOptionResponse, err error) {
 	set := r.ValueId
-	if set == nil || !(set.ConfigId == "model" && set.Value != "" ||
-		set.ConfigId == "mode" && slices.Contains(Modes, string(set.Value))) {
+	valid := set != nil && (set.ConfigId == "model" && set.Value != "" ||
+		set.ConfigId == "mode" && slices.Contains(Modes, string(set.Value)))
+	if !valid {
 		return response, acp.NewInvalidParams(map[string]any{"options": []string{"model", "mode"}, "modes": Modes})
 	}
 	s, err := a.find(set.SessionId)

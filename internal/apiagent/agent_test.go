@@ -146,6 +146,7 @@ func TestFailuresSayWhatTheProviderDid(t *testing.T) {
 		{llm.Error{Status: 429, RetryAfter: time.Hour}, 0, `"retryAfter":3600`},
 		{llm.Error{Status: 429, Code: "insufficient_quota"}, 0, `"code":"insufficient_quota"`},
 		{llm.Error{Status: 404, Type: "not_found_error"}, 0, `"type":"not_found_error"`},
+		{llm.Error{Status: 429, Type: "slow", Final: true}, 0, "HTTP 429 slow: "},
 		{llm.Error{Status: 529}, maxRetries, `"code":-32603`},
 	} {
 		b := newBench(t, Bypass).open()

@@ -33,7 +33,7 @@ func (t *turn) failure(err error) error {
 		answer = acp.NewAuthRequired(data)
 	}
 	if answer.Message = t.Mask(e.Error()); e.Status == http.StatusNotFound {
-		answer.Message += " (the model asked for was " + t.setting("model") + "; name another with --model)"
+		answer.Message += " (check the API's address, and that it has the model " + t.setting("model") + ")"
 	}
 	return answer
 }

@@ -154,7 +154,7 @@ func TestRealAgentAtItsLimit(t *testing.T) {
 		}
 		got := r.run(t)
 		wantEnding(t, got, work.Limited, "")
-		if r.Agent.Name == "codex" && got.ResetAt.Sub(reset).Abs() > time.Minute {
+		if (r.Agent.Name == "codex" || r.Agent.Name == agent.API) && got.ResetAt.Sub(reset).Abs() > time.Minute {
 			t.Errorf("the limit resets at %v, want %v", got.ResetAt, reset)
 		}
 	}, "cline", "opencode-acp") // these retry for a minute or more, and show nothing of it
@@ -181,6 +181,9 @@ func TestRealAgentInterruptedInATool(t *testing.T) {
 		}()
 		got := RunTurn(ctx, r.Turn, nil, nil)
 		wantEnding(t, got, work.Interrupted, "")
+		if r.Agent.Name == agent.API && got.Usage.Input != model.InputTokens {
+			t.Errorf("the turn used %+v", got.Usage)
+		}
 		if r.Agent.CanResume() && got.Session == "" {
 			t.Error("the session was not kept")
 		}

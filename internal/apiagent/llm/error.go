@@ -20,13 +20,14 @@ type Error struct {
 	Status              int // of HTTP, or 0 if the connection failed
 	Type, Code, Message string
 	RetryAfter          time.Duration
+	Final               bool // the provider said not to try again
 }
 
 func (e *Error) Error() string {
 	if e.Status == 0 {
 		return "connection error: " + e.Message
 	}
-	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
+	return strings.TrimSpace(fmt.Sprint("HTTP ", e.Status, " ", cmp.Or(e.Code, e.Type))) + ": " + e.Message
 }
 
 // Unfinished is the error of a stream that stopped in the middle of a message.
@@ -62,6 +63,7 @@ func Intercept(r *http.Request, next func(*http.Request) (*http.Response, error)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
 	e := ParseError(response.StatusCode, string(body))
+	e.Final = response.Header.Get("X-Should-Retry") == "false"
 	after := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(after, 64); err == nil && seconds > 0 {
 		e.RetryAfter = time.Duration(min(seconds, 1e8) * float64(time.Second))
@@ -73,7 +75,7 @@ func Intercept(r *http.Request, next func(*http.Request) (*http.Response, error)
 
 // Transient reports whether the same request may work a little later.
 func (e *Error) Transient() bool {
-	if e.Code == "insufficient_quota" || e.Type == "insufficient_quota" { // a 429 that means no credit
+	if e.Final || e.Code == "insufficient_quota" || e.Type == "insufficient_quota" { // that 429 means no credit
 		return false
 	}
 	return slices.Contains([]int{0, 408, 409, 429}, e.Status) || e.Status >= 500 && e.Status != 501

@@ -143,16 +143,18 @@ func TestEveryFailureIsAnErrorWithItsFields(t *testing.T) {
 					return
 				}
 				w.Header().Set("Retry-After", "7")
+				w.Header().Set("X-Should-Retry", "false")
 				http.Error(w, c.body, c.status)
 			})
 			_, err := api.connect().Stream(t.Context(), request(), func(string) {})
 			got, ok := errors.AsType[*llm.Error](err)
 			if !ok {
 				t.Fatalf("%s, %s: %v", name, c.body, err)
-			} else if c.status == http.StatusOK {
+			}
+			if c.status == http.StatusOK {
 				got.Type, got.Code = "", ""
 			} else {
-				c.want.RetryAfter = 7 * time.Second
+				c.want.RetryAfter, c.want.Final = 7*time.Second, true
 			}
 			if *got != c.want || len(requests) != 1 {
 				t.Errorf("%s, %s: %+v after %d requests", name, c.body, *got, len(requests))

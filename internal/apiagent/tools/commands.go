@@ -39,7 +39,7 @@ var shellTool = define("bash", acp.ToolKindExecute,
 		}}
 	},
 	parameter{"command", "string", "The command.", true},
-	parameter{"timeout", "number", fmt.Sprintf("Seconds: %d unless set, %d at most.", usualTimeout, longestTimeout), false})
+	parameter{"timeout", "number", fmt.Sprintf("Seconds: usually %d, at most %d.", usualTimeout, longestTimeout), false})
 
 var searchTool = define("search", acp.ToolKindSearch,
 	"Find the lines that match a pattern, or with no pattern list files. What git ignores is left out.",
