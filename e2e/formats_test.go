@@ -37,6 +37,12 @@ func TestEveryFormatIsFoundAndBuiltInPlace(t *testing.T) {
 		{"ralphy.yaml", ".ralphy/tasks.yaml", "add-the-list.1 add-the-form.1 add-search.1",
 			[]string{"false", "true", "form\n    parallel_group: 1\n", "form\n    parallel_group: 1\n    completed: true\n"}, []string{"Rank by title."}},
 		{"beads.jsonl", ".beads/issues.jsonl", "rc-2.1 rc-web.1.1 rc-3.1", []string{`"open"`, `"closed"`, `"in_progress"`, `"closed"`}, nil},
+		{"sections.md", "docs/superpowers/plans/basket.md", "2.1 3.1",
+			[]string{"[ ]", "[x]", "Not Started", "Complete", "total", "total ✅"}, []string{"Round it once."}},
+		{"cursor.md", ".cursor/plans/basket.plan.md", "t2.1 t3.1", []string{"in_progress", "completed", "pending", "completed"}, nil},
+		{"gsd.md", ".planning/phases/01/01-01-PLAN.md", "1.1 2.1", []string{`"auto"`, `"auto" status="done"`}, []string{"01-01-SUMMARY.md"}},
+		{"features.json", "feature_list.json", "2.1", []string{"false", "true"}, []string{"Press remove"}},
+		{"openspec.md", "openspec/changes/basket/tasks.md", "1.2.1 2.1.1", []string{"[ ]", "[x]"}, []string{"One table."}},
 		{"subtasks.json", "docs/planning/milestones/one/subtasks.json", "SUB-002.1 SUB-003.1", []string{"false", "true", `form"}`, `form", "done": true}`}, nil},
 	} {
 		t.Run(c.sample, func(t *testing.T) {
@@ -83,7 +89,7 @@ func TestBySectionTicksEveryCopyAndIsUndone(t *testing.T) {
 	equal(t, "committed", p.sh("git show HEAD:"+path)+"\n", strings.Replace(ticked, "[x] T003", "[ ] T003", 1))
 	equal(t, "tasks, asked for by task", p.status("--by", "task").Counts.Total, 3)
 	p.ralph(0, "task", "add", "Ship", "--json").says(`"id":`, `"T004"`)
-	p.ralph(2, "build", "--by", "phase").says("use task or section")
+	p.ralph(2, "build", "--by", "phase").says("use task, section, heading or box")
 }
 
 func TestTagsAreSeparatePlans(t *testing.T) {
@@ -225,4 +231,31 @@ func TestBeadsAreReadAndClosedThroughBd(t *testing.T) {
 	equal(t, "turns", p.turns(), "rc-web.1.1 rc-3.1")
 	equal(t, "calls of bd", p.notes(), "update rc-9 --status=deferred; close rc-web.1 --force; close rc-web --force; close rc-3 --force; "+
 		"update rc-3 --status=open; create --id=rc-10 --title=More --description= --deps=rc-3;")
+}
+
+func TestFolderOfTasksIsBuiltByPriorityAndUndone(t *testing.T) {
+	t.Parallel()
+	const first, second = "backlog/tasks/task-2 - Remove.md", "backlog/tasks/task-3 - Pay.md"
+	source := planSample(t, "backlog.md")
+	urgent := strings.NewReplacer("task-2", "task-3", "Remove items", "Pay\npriority: high").Replace(source)
+	p := newProject(t, files{first: source, second: urgent})
+	p.sh("echo Staged. >>'" + first + "' && git add backlog")
+
+	p.ralph(0, "build", "backlog", "--no-verify", "-j", "1").says("backlog format, 2 tasks: 2 open, 0 done", "task-3: Pay")
+
+	ticked := strings.NewReplacer("To Do", "Done", "[ ]", "[x]").Replace(source)
+	equal(t, "turns", p.turns(), "task-3.1 task-2.1")
+	equal(t, "committed", p.sh("git show 'HEAD:"+first+"'")+"\n", ticked)
+	equal(t, "staged", p.sh("git show ':"+first+"'"), ticked+"Staged.")
+	equal(t, "in place", p.read(first), ticked+"Staged.\n")
+	p.ralph(0, "undo", "task-3")
+	equal(t, "after the undo", p.read(second), urgent)
+}
+
+func TestCurrentTagIsTheDefault(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{taskmasterFile: planSample(t, "taskmaster.json"), ".taskmaster/state.json": `{"currentTag": "mobile"}`})
+	p.ralph(0, "build", "--no-verify")
+	equal(t, "commits", p.subjects("main"), "Start, Shrink the header")
+	equal(t, "master's tasks", p.status("--tag", "master").Counts.Total, 6)
 }

@@ -19,6 +19,7 @@ import (
 // Build prepares a run of a plan, and changes nothing. File is absolute, or empty for the project's plan.
 func Build(p *project.Project, file string, flags project.Flags) (*Run, error) {
 	path, notFound := planfile.Find(p, file)
+	flags.Tag = cmp.Or(flags.Tag, p.CurrentTag(path))
 	if flags.PullRequest && notFound == nil {
 		var err error
 		if flags, err = forPullRequest(p, path, flags); err != nil {
@@ -117,7 +118,7 @@ func (r *Run) usePlan(file *planfile.File) error {
 	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
 		r.parts.Source, r.Final = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}, slow
 	}
-	r.Warnings = append(r.Warnings, file.Parsed.Warnings...)
+	r.Warnings, r.Reading = append(r.Warnings, file.Parsed.Warnings...), file.Parsed.Summary()
 	if advice := file.Parsed.Advice; advice != "" && flags.By == "" && !env.Passive() {
 		r.Warnings = append(r.Warnings, advice)
 	}

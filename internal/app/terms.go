@@ -18,6 +18,7 @@ import (
 // Terms are what a run tells the user before it starts.
 type Terms struct {
 	Plan        string   `json:"plan"` // or whatever else the run is of
+	Reading     []string `json:"-"`    // the plan's format and counts, and then its first tasks
 	Branch      string   `json:"branch"`
 	Agent       string   `json:"agent"`
 	AgentChosen bool     `json:"-"` // by ralph, since none was set

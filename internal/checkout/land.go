@@ -187,16 +187,26 @@ func (w *worktree) as(l Landing) Landing {
 }
 
 func (w *worktree) tickIndex(index git.Index, l Landing) error {
-	staged, found := index.Find(l.Plan)
+	if l.Plan == "" {
+		return nil
+	}
+	changes, err := w.repo.Changes(l.From, l.To)
+	for _, c := range changes {
+		if err == nil && git.AtOrBelow(c.Path, l.Plan) && !c.New.Absent() {
+			err = w.tickStaged(index, l, c)
+		}
+	}
+	return err
+}
+
+// tickStaged follows the landing's change to one file of the plan.
+func (w *worktree) tickStaged(index git.Index, l Landing, c git.Change) error {
+	staged, found := index.Find(c.Path)
 	if !found || staged.Unmerged {
 		return nil
 	}
-	before, errBefore := w.repo.Resolve(l.From + ":" + l.Plan)
-	after, errAfter := w.repo.Resolve(l.To + ":" + l.Plan)
-	if err := errors.Join(errBefore, errAfter); err != nil || before == after {
-		return err
-	}
-	if staged.ID != before {
+	after := c.New.ID
+	if staged.ID != c.Old.ID {
 		contents, err := w.repo.ReadBlob(staged.ID)
 		if err != nil {
 			return err
@@ -208,7 +218,7 @@ func (w *worktree) tickIndex(index git.Index, l Landing) error {
 			return err
 		}
 	}
-	return w.SetEntries([]git.Change{{Path: l.Plan, New: git.Entry{Mode: staged.Mode, ID: after}}})
+	return w.SetEntries([]git.Change{{Path: c.Path, New: git.Entry{Mode: staged.Mode, ID: after}}})
 }
 
 // mover keeps the git that moves a branch. That locks the HEAD of the checkout

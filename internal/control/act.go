@@ -81,7 +81,7 @@ func (c Control) CommandLine(command string, args ...string) []string {
 	if !c.IsJob() && !c.OfForge() && c.Kind() != project.FilesKind {
 		line = append(line, "--plan", c.Path)
 	}
-	if tag := c.Scope.Tag(); tag != "" {
+	if tag := c.TagOf(c.Scope); tag != "" {
 		line = append(line, "--tag", tag)
 	}
 	return append(append(line, "--"), args...)

@@ -55,7 +55,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
 		"Planned": {Planned{}, "exact order specs{agent checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected needs read_only title verify}"},
+			"may_touch_protected needs priority read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at"},
 		"Resumed": {Resumed{}, "agent"},

@@ -2,7 +2,9 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,11 +15,12 @@ import (
 // them, so that a decision costs the same in a plan of any size. It is derived
 // from the state, and made again after an event that may touch many tasks.
 type ranking struct {
-	tasks      []task // the source's by priority, then those that have left it
-	planned    int
-	rank       map[string]int
-	dependents map[string][]task
-	kinds      []byte // by rank
+	tasks       []task // the source's by priority, then those that have left it
+	planned     int
+	rank        map[string]int
+	dependents  map[string][]task
+	kinds       []byte // by rank
+	prioritized bool   // then the order depends on which tasks are open
 }
 
 // The kinds of task.
@@ -47,8 +50,8 @@ func (s *State) ranking() *ranking {
 	return s.ranked
 }
 
-// rank orders tasks by the length of the chain that waits on each, since the
-// longest chain bounds the whole run. Ties keep the source's order.
+// rank orders tasks by the priority that their source gives them, and then by the length of the chain that waits on
+// each, since the longest chain bounds the whole run. Ties keep the source's order.
 func rank(s *State) *ranking {
 	r := &ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]task{}}
 	waiting := map[string]int{} // dependents whose own chain is not yet known
@@ -70,7 +73,11 @@ func rank(s *State) *ranking {
 			}
 		}
 	}
-	slices.SortStableFunc(r.tasks, func(a, b task) int { return chain[b.ID] - chain[a.ID] })
+	priority := priorities(s, known)
+	r.prioritized = priority != nil
+	slices.SortStableFunc(r.tasks, func(a, b task) int {
+		return cmp.Or(cmp.Compare(priority[b.ID], priority[a.ID]), chain[b.ID]-chain[a.ID])
+	})
 
 	for id := range s.Tasks {
 		if _, planned := r.rank[id]; !planned {
@@ -84,13 +91,34 @@ func rank(s *State) *ranking {
 	return r
 }
 
+// priorities gives no task a higher one than an open task that it needs, so that needs still come first. The ids have
+// dependents first. It returns nil if no task has a priority.
+func priorities(s *State, ids []string) map[string]int {
+	if !slices.ContainsFunc(ids, func(id string) bool { return s.Tasks[id].Priority != 0 }) {
+		return nil
+	}
+	priority := make(map[string]int, len(ids))
+	for _, id := range slices.Backward(ids) {
+		t := s.task(id)
+		if priority[id] = t.Priority; t.met() {
+			priority[id] = math.MaxInt
+		}
+		for _, need := range t.Needs {
+			priority[id] = min(priority[id], priority[need])
+		}
+	}
+	return priority
+}
+
 // update follows an event that changed one task, and so may have freed its dependents.
 func (r *ranking) update(t task, wasMet bool) {
 	if r == nil {
 		return
 	}
 	r.kinds[r.rank[t.ID]] = kindOf(t)
-	if t.met() != wasMet {
+	if t.met() != wasMet && r.prioritized {
+		t.s.ranked = nil
+	} else if t.met() != wasMet {
 		for _, dependent := range r.dependents[t.ID] {
 			r.kinds[r.rank[dependent.ID]] = kindOf(dependent)
 		}

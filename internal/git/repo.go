@@ -107,6 +107,9 @@ func Within(path, other string) bool {
 	return path == other || strings.HasSuffix(other, "/") && strings.HasPrefix(path, other)
 }
 
+// AtOrBelow reports whether a path is another, or is in the folder of that name.
+func AtOrBelow(path, other string) bool { return path == other || strings.HasPrefix(path, other+"/") }
+
 // CommitFirst makes dir a repository, if it is none, and commits what is in it, less
 // dependency folders and .env files, as the user.
 func CommitFirst(dir, message string) error {

@@ -76,6 +76,12 @@ func (r *Repo) HasFileWith(tree string, texts []string) bool {
 // Files returns the files of a commit or tree, with no checkout.
 func (o *Objects) Files(tree string) fs.FS { return treeFS{o, tree} }
 
+// IsFolder reports whether a path is a folder in a commit or tree.
+func (o *Objects) IsFolder(tree, path string) bool {
+	found, err := o.lookUp("info", tree+":"+path)
+	return err == nil && found.kind == "tree"
+}
+
 type treeFS struct {
 	objects *Objects
 	tree    string

@@ -19,7 +19,7 @@ func Convert(file string, data []byte, opts Options) (native string, warnings []
 	if err != nil {
 		return "", nil, err
 	}
-	if p.Format == Native && opts == (Options{}) {
+	if p.Format == Native && !opts.Independent && !opts.BySection && opts.Unit == "" {
 		return doc.Text, p.Warnings, nil
 	}
 	var out strings.Builder

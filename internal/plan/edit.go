@@ -21,6 +21,9 @@ const (
 
 // ReadFile reads a plan, but only as much of an oversized one as Parse needs to refuse it.
 func ReadFile(file string) ([]byte, error) {
+	if isFolder(file) {
+		return ReadFolder(os.DirFS(file), ".")
+	}
 	f, err := os.Open(file)
 	if err != nil {
 		return nil, err
@@ -48,7 +51,7 @@ func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error
 		if err != nil || bytes.Equal(before, after) {
 			return err
 		}
-		replaced, err := replace(file, before, after)
+		replaced, err := replaceAll(file, before, after)
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w", file, err)
 		}
@@ -60,11 +63,25 @@ func Edit(file, lockFile string, change func(data []byte) ([]byte, error)) error
 }
 
 func readIfPresent(file string) ([]byte, error) {
+	if isFolder(file) {
+		return ReadFile(file)
+	}
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return data, err
+}
+
+// replaceAll is replace for each of a plan's files that has changed.
+func replaceAll(file string, before, after []byte) (bool, error) {
+	old := Files(file, before)
+	for name, data := range Changed(file, before, after) {
+		if replaced, err := replace(name, old[name], data); !replaced || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // replace writes after in place of the file, if that still holds before.

@@ -35,6 +35,8 @@ const (
 	Skipped     = graph.Skipped
 	Native      = graph.Native          // ralph's own format
 	DefaultTag  = format.DefaultTag     // the list of a task-master file that is read by default
+	ByBox       = graph.ByBox           // each box of a Markdown file is a task
+	ByHeading   = graph.ByHeading       // each heading is
 	BeadsExport = ".beads/issues.jsonl" // where bd keeps a copy of its issues
 )
 
@@ -51,6 +53,9 @@ var Places = []string{
 	"specs/*/tasks.md", ".kiro/specs/*/tasks.md", "docs/plans/*.md",
 	".taskmaster/tasks/tasks.json", "tasks/tasks.json",
 	"tasks.yaml", ".ralphy/tasks.yaml", BeadsExport, "docs/planning/milestones/*/subtasks.json",
+	"docs/superpowers/plans/*.md", ".cursor/plans/*.plan.md", ".planning/phases/*/*-PLAN.md", "backlog/tasks",
+	".backlog/tasks", "_bmad-output/implementation-artifacts/sprint-status.yaml", "docs/sprint-artifacts/sprint-status.yaml",
+	"docs/sprint-status.yaml", "feature_list.json", "openspec/changes/*/tasks.md",
 }
 
 // A Plan has at least one task, unique ids, no unknown need and no cycle.
@@ -61,8 +66,9 @@ type Plan struct {
 	Tasks    []Task
 	Warnings []string // each starts with the path
 	Advice   string   // why to build it by section, if that would be better
+	Unmarked bool     // it has only headings, so it may as well be a specification
 
-	// Companions are documents that go with the plan if they exist, relative to its folder.
+	// Companions are documents that go with the plan if they exist, as globs relative to its folder.
 	Companions []string
 }
 
@@ -75,6 +81,8 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	switch {
 	case doc.Fault != nil:
 		return nil, doc.Fault
+	case doc.Doubt != nil:
+		return nil, doc.Doubt
 	case doc.Opts.Tag != "" && doc.Format != format.Taskmaster:
 		return nil, fmt.Errorf("%s: only a task-master plan has tags, and this is a %s plan: leave out --tag",
 			doc.Path, doc.Format)
@@ -85,7 +93,7 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Path: doc.Path, Format: doc.Format, Context: doc.Context, Companions: doc.Companions}
-	p.Tasks, p.Advice = doc.List(), doc.Advice()
+	p.Tasks, p.Advice, p.Unmarked = doc.List(), doc.Advice(), doc.Unmarked
 	if doc.Opts.BySection && !slices.ContainsFunc(doc.Tasks, func(e *graph.Entry) bool { return e.IsGroup }) {
 		doc.Warn(doc.Tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}
@@ -96,12 +104,29 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 func noTasks(doc *graph.Document) error {
 	err := fmt.Errorf("%s: %w", doc.Path, ErrNoTasks)
 	if doc.Native() {
-		err = fmt.Errorf(`%w: write each as a line like "- [ ] T1: Add login"`, err)
+		err = fmt.Errorf(`%w: write each as a line like "- [ ] T1: Add login", or pass --by heading`, err)
 	}
 	if report := doc.Report(); len(report) > 0 {
 		err = fmt.Errorf("%w\n%s", err, report[0])
 	}
 	return err
+}
+
+// Summary says how the plan was read: its format and counts, and then its first open tasks, each on a line.
+func (p *Plan) Summary() []string {
+	const shown = 3
+	lines, marks := []string{""}, map[Mark]int{}
+	for _, t := range p.Tasks {
+		if marks[t.Mark]++; t.Mark == Open && marks[Open] <= shown {
+			lines = append(lines, text.Line(t.ID+": "+t.Title, 100))
+		}
+	}
+	lines[0] = fmt.Sprintf("%s format, %s: %d open, %d done", p.Format, text.Count(len(p.Tasks), "task"),
+		marks[Open], marks[Done])
+	if marks[Skipped] > 0 {
+		lines[0] += fmt.Sprintf(", %d skipped", marks[Skipped])
+	}
+	return lines
 }
 
 // Find returns the task with this id, in any case, or an ErrNoTask that suggests the nearest id.

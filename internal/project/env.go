@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -143,6 +146,9 @@ const (
 	BySection = "section"
 )
 
+// Units lists them, and those that say how to read Markdown.
+var Units = []string{ByTask, BySection, plan.ByHeading, plan.ByBox}
+
 // Reading says what a plan's tasks are. An empty field leaves that as the last build had it.
 type Reading struct {
 	By  string `json:"by,omitempty"`
@@ -151,8 +157,36 @@ type Reading struct {
 
 // Options are the plan package's name for the same.
 func (r Reading) Options() plan.Options {
-	return plan.Options{BySection: r.By == BySection, Tag: r.Tag}
+	opts := plan.Options{BySection: r.By == BySection, Tag: r.Tag}
+	if r.By == plan.ByBox || r.By == plan.ByHeading {
+		opts.Unit = r.By
+	}
+	return opts
 }
+
+// PlanOptions adds what a plan's tool keeps elsewhere.
+func (p *Project) PlanOptions(path string, r Reading) plan.Options {
+	opts := r.Options()
+	if strings.HasPrefix(filepath.Ext(path), ".json") {
+		config := p.Repo.Config()
+		opts.Now, opts.User = time.Now(), strings.Join([]string{
+			os.Getenv("BEADS_ACTOR"), os.Getenv("BD_ACTOR"), config.Get("user.name"), config.Get("user.email"),
+			os.Getenv("USER"),
+		}, "\n")
+	}
+	return plan.Surround(p.Path(path), opts)
+}
+
+// TagOf returns the tag that names a scope's plan, which may be none unless task-master has switched to another.
+func (p *Project) TagOf(s Scope) string {
+	if s.Tag() == "" && plan.CurrentTag(p.Path(s.Name())) != "" {
+		return plan.DefaultTag
+	}
+	return s.Tag()
+}
+
+// CurrentTag returns the tag that a plan is read with when none is asked for.
+func (p *Project) CurrentTag(path string) string { return plan.CurrentTag(p.Path(path)) }
 
 // Budget is what one run may use, beside max_cost_usd. Zero is no limit.
 type Budget struct {

@@ -2,8 +2,10 @@ package project
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ralph/internal/git"
 	"ralph/internal/plan"
@@ -43,6 +45,12 @@ func (p *Project) PlanPath(file string) string {
 		}
 	}
 	return file
+}
+
+// PlanFiles lists the files of a plan: itself, unless it is a folder.
+func (p *Project) PlanFiles(path string) []string {
+	data, _ := plan.ReadFile(p.LivePath(path)) // one that is missing is taken for a file
+	return slices.Sorted(maps.Keys(plan.Files(path, data)))
 }
 
 // Edit changes a file in the checkout, in turn with every other ralph.

@@ -44,10 +44,11 @@ func (e *Env) Join(ours, theirs string) (git.Merge, error) {
 // conflicts, it is the other's with the branch's ticks.
 func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 	merge, err := e.Repo.Join(ours, theirs)
-	if err != nil || !slices.Contains(merge.Conflicts, e.Plan) {
+	inPlan := func(path string) bool { return git.AtOrBelow(path, e.Plan) }
+	if err != nil || !slices.ContainsFunc(merge.Conflicts, inPlan) {
 		return merge, err
 	}
-	merge.Conflicts = slices.DeleteFunc(merge.Conflicts, func(path string) bool { return path == e.Plan })
+	merge.Conflicts = slices.DeleteFunc(merge.Conflicts, inPlan)
 	aboutPlan := func(line string) bool { return strings.Contains(line, " "+e.Plan) }
 	merge.Messages = strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(merge.Messages)), aboutPlan), "")
 	own, ownErr := e.Committed(e.Plan, ours)
@@ -55,7 +56,7 @@ func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 	if err := errors.Join(ownErr, err); err != nil || own == nil || data == nil {
 		return merge, err
 	}
-	options := e.Flags.Options()
+	options := e.PlanOptions(e.Plan, e.Flags.Reading)
 	options.Independent = true
 	parsed, err := plan.Parse(e.Plan, own, options)
 	if err != nil {
@@ -66,8 +67,9 @@ func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 			data, err = plan.Tick(e.Plan, data, options, task, task.Mark)
 		}
 	}
-	if err == nil {
-		merge.Tree, err = e.Repo.ReplaceFile(merge.Tree, e.Plan, data)
+	merged, mergedErr := e.Committed(e.Plan, merge.Tree)
+	if err = errors.Join(err, mergedErr); err == nil {
+		merge.Tree, err = e.WithPlan(e.Plan, merge.Tree, merged, data)
 	}
 	return merge, err
 }
@@ -75,7 +77,7 @@ func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 // TakePlan returns a tree with the plan as another has it, even if that is not at all.
 func (e *Env) TakePlan(from, tree string) (string, error) {
 	changes, err := e.Repo.Changes(tree, from)
-	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return c.Path != e.Plan })
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return !git.AtOrBelow(c.Path, e.Plan) })
 	if err != nil || len(changes) == 0 {
 		return tree, err
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"ralph/internal/git"
+	"ralph/internal/plan"
 	"ralph/internal/work"
 )
 
@@ -16,7 +17,20 @@ func (t Trees) Committed(planPath, tree string) ([]byte, error) {
 	if planPath == "" || filepath.IsAbs(planPath) || tree == "" {
 		return nil, nil
 	}
+	if filepath.Ext(planPath) != ".md" && t.repo.IsFolder(tree, planPath) {
+		return plan.ReadFolder(t.repo.Files(tree), planPath)
+	}
 	return t.repo.ReadFile(tree, planPath)
+}
+
+// WithPlan returns a tree whose plan, which was before, is after.
+func (t Trees) WithPlan(planPath, tree string, before, after []byte) (_ string, err error) {
+	for file, data := range plan.Changed(planPath, before, after) {
+		if tree, err = t.repo.ReplaceFile(tree, file, data); err != nil {
+			return "", err
+		}
+	}
+	return tree, nil
 }
 
 // WithPlanOf returns tree with a plan as another commit has it, where both have one.
@@ -26,7 +40,7 @@ func (t Trees) WithPlanOf(planPath, commit, tree string) (string, error) {
 	if err := errors.Join(wantedErr, haveErr); err != nil || wanted == nil || have == nil {
 		return tree, err
 	}
-	return t.repo.ReplaceFile(tree, planPath, wanted)
+	return t.WithPlan(planPath, tree, have, wanted)
 }
 
 // Rebase puts a task's work, if it has any, on another commit.

@@ -146,7 +146,7 @@ func firstBuild(v *View) string {
 	if v.by != "" {
 		argv = append(argv, "--by", v.by)
 	}
-	if tag := v.Scope.Tag(); tag != "" {
+	if tag := v.TagOf(v.Scope); tag != "" {
 		argv = append(argv, "--tag", tag)
 	}
 	return text.Quote(argv...)

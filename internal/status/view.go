@@ -62,7 +62,7 @@ func (p *Reader) Plan(file string) (*View, error) {
 			found = cmp.Or(found, s)
 		}
 	}
-	return p.Of(cmp.Or(found, p.ScopeOf(project.PlanKind, path))), nil
+	return p.Of(cmp.Or(found, p.ScopeOf(project.PlanKind, project.WithTag(path, p.CurrentTag(path))))), nil
 }
 
 func (p *Reader) hasFile(s project.Scope) bool {
@@ -141,7 +141,7 @@ func (v *View) Rivals() (plans []string) {
 // Flags returns those of the last build, as far as the view does not say otherwise.
 func (v *View) Flags(state *core.State) project.Flags {
 	flags := project.FlagsOf(state)
-	if flags.Tag = v.Scope.Tag(); !state.Live() {
+	if flags.Tag = v.TagOf(v.Scope); !state.Live() {
 		flags.By = cmp.Or(v.by, flags.By)
 	}
 	return flags

@@ -38,6 +38,7 @@ type Spec struct {
 	MayNotChange bool     `json:"may_not_change,omitempty"`
 	Checkpoint   bool     `json:"checkpoint,omitempty"` // it gets a turn only if the checks fail without one
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
+	Priority     int      `json:"priority,omitempty"`   // of tasks that are ready, the highest starts first
 	Allowed
 }
 
@@ -51,7 +52,8 @@ type Allowed struct {
 func (a Spec) Equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate &&
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
-		a.Checkpoint == b.Checkpoint && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
+		a.Checkpoint == b.Checkpoint && a.Priority == b.Priority &&
+		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
 // Definition is a task as its source has it.

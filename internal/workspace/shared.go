@@ -58,9 +58,10 @@ func (s *Shared) Branch() string {
 
 func (s *Shared) asidePath(name string) string { return filepath.Join(s.meta()+".files", name) }
 
-// Path returns where a file of the checkout is to be read and written now.
+// Path returns where a file or a plan's folder in the checkout is to be read and written now.
 func (s *Shared) Path(name string) string {
-	if l := s.loan(); l != nil && slices.Contains(l.Aside, name) {
+	holds := func(aside string) bool { return git.AtOrBelow(aside, name) }
+	if l := s.loan(); l != nil && slices.ContainsFunc(l.Aside, holds) {
 		return s.asidePath(name)
 	}
 	return filepath.Join(s.repo.Checkout, name)

@@ -57,7 +57,8 @@ func (s *stage) keep(tree, suffix string) (commit, ref string, err error) {
 
 // planEdit returns the change to the plan, if there is one.
 func (s *stage) planEdit() []git.Change {
-	return slices.DeleteFunc(slices.Clone(s.changes), func(c git.Change) bool { return c.Path != s.w.Claim.Plan })
+	elsewhere := func(c git.Change) bool { return !git.AtOrBelow(c.Path, s.w.Claim.Plan) }
+	return slices.DeleteFunc(slices.Clone(s.changes), elsewhere)
 }
 
 // omitPlanEdits leaves them out of the work, but does not lose them.

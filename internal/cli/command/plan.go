@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -92,9 +93,10 @@ func (inv *Invocation) WithMilestone(cmd *cobra.Command) func(file string) (stri
 
 // WithReading gives a command the flags that say what a plan's tasks are.
 func (inv *Invocation) WithReading(cmd *cobra.Command) {
-	cmd.Flags().Var((*unit)(&inv.Reading.By), "by", "the `UNIT` of work: task, or section for a whole phase or parent")
+	cmd.Flags().Var((*unit)(&inv.Reading.By), "by",
+		"the `UNIT` of work: task, section for a whole phase or parent, or in Markdown each heading or box")
 	cmd.Flags().StringVar(&inv.Reading.Tag, "tag", "", "use the list with this `TAG` in a task-master plan")
-	Choices(cmd, "by", project.ByTask, project.BySection)
+	Choices(cmd, "by", project.Units...)
 	Choices(cmd, "tag")
 }
 
@@ -105,8 +107,8 @@ func (u *unit) String() string { return string(*u) }
 func (u *unit) Type() string   { return "string" }
 
 func (u *unit) Set(s string) error {
-	if s != project.ByTask && s != project.BySection {
-		return errors.New("use " + text.Or(project.ByTask, project.BySection))
+	if !slices.Contains(project.Units, s) {
+		return errors.New("use " + text.Or(project.Units...))
 	}
 	*u = unit(s)
 	return nil

@@ -33,6 +33,9 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	}
 	setup, imports := t.DescribeSetup(), t.DescribeImports()
 
+	for i, line := range t.Reading {
+		add(true, map[int]string{0: "plan", 1: "first"}[i], line)
+	}
 	add(true, "agent", describeAgent(t))
 	add(!t.Delegates(), "permissions", permissions[t.Permissions]) // an operator has its own
 	add(t.Fleet != "", "fleet", t.Fleet)

@@ -3,7 +3,9 @@ package format
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/textfile"
@@ -17,7 +19,8 @@ type beads struct {
 }
 
 var beadsStatuses = vocabulary{
-	graph.Open:    {"open", "in_progress", "blocked", "hooked"},
+	graph.Open:    {"open", "in_progress", "hooked"},
+	held:          {"blocked"},
 	graph.Done:    {"closed"},
 	graph.Skipped: {"deferred", "pinned"},
 }
@@ -41,8 +44,13 @@ func (b *beads) read(doc *graph.Document) {
 			doc.Omit(issue.Line, "entry", "it is no issue")
 		case strings.EqualFold(issue.Get("status").Str(), "tombstone"):
 			doc.Omit(issue.Line, "issue", "it is deleted")
+		case isAmong(issue.Get("issue_type").Str(), beadsRecords), issue.Get("is_template").Flag():
+			doc.Omit(issue.Line, "issue", "it is a template, or a record that beads keeps for itself")
 		default:
 			one := readBead(issue)
+			if why := notReady(issue, doc.Opts); why != "" {
+				hold(doc.File, one.Entry, why)
+			}
 			all, byID[one.ID] = append(all, one), cmp.Or(byID[one.ID], one)
 			doc.Entries = append(doc.Entries, one.Entry)
 		}
@@ -72,11 +80,34 @@ func (b *beads) read(doc *graph.Document) {
 	doc.OmitParents("epic")
 }
 
+// beadsRecords are the types of issue that are no work and block none.
+var beadsRecords = []string{"message", "agent", "role", "rig", "event"}
+
+// notReady says why bd would not hand the user an open issue, its blockers aside.
+func notReady(issue *value.Value, opts graph.Options) string {
+	kind, assignee, until := issue.Get("issue_type").Str(), issue.Get("assignee").Str(), issue.Get("defer_until").Str()
+	isUser := func(name string) bool { return strings.EqualFold(name, assignee) }
+	switch at, err := time.Parse(time.RFC3339, until); {
+	case isAmong(kind, []string{"gate", "merge-request", "molecule"}):
+		return "it is a " + textfile.Shown(kind)
+	case until != "" && (err != nil || at.After(opts.Now)):
+		return "it is deferred until " + textfile.Shown(until)
+	case issue.Get("pinned").Flag(), issue.Get("ephemeral").Flag():
+		return "it is pinned or ephemeral"
+	case assignee != "" && !strings.EqualFold(kind, "epic") && !slices.ContainsFunc(strings.Split(opts.User, "\n"), isUser):
+		return textfile.Shown(assignee) + " has claimed it"
+	}
+	return ""
+}
+
 func readBead(issue *value.Value) *bead {
 	one := &bead{Entry: statusEntry(issue, beadsStatuses, "_type", "priority", "issue_type", "dependencies",
 		"created_by", "owner", "assignee", "content_hash", "source_repo", "close_reason",
 		"dependency_count", "dependent_count", "comment_count")}
 	one.IsGroup = strings.EqualFold(issue.Get("issue_type").Str(), "epic")
+	if n, err := strconv.Atoi(issue.Get("priority").Str()); err == nil {
+		one.Priority = 2 - n // P0 is the most urgent, and P2 is usual
+	}
 	for _, link := range issue.Get("dependencies").Records() {
 		switch id, kind := link.Get("depends_on_id").ID(), link.Get("type").Str(); {
 		case value.SameKey(kind, "blocks"), kind == "":

@@ -30,12 +30,16 @@ func Read(path string, data []byte, opts graph.Options) *graph.Document {
 }
 
 func read(path string, data []byte, opts graph.Options) (doc *graph.Document, f format) {
-	file, ok := textfile.Decode(path, data)
-	doc = &graph.Document{File: file, Opts: opts}
-	if !ok {
-		return doc, nil
+	doc = &graph.Document{Opts: opts}
+	if parts, isFolder := textfile.SplitFolder(data); isFolder && len(data) <= textfile.MaxBytes {
+		doc.File, doc.Format, f = &textfile.File{Path: path, Text: string(data)}, "backlog", &backlog{parts: parts}
+	} else {
+		var ok bool
+		if doc.File, ok = textfile.Decode(path, data); ok {
+			doc.Format, f = detect(doc)
+		}
 	}
-	if doc.Format, f = detect(file); f != nil {
+	if f != nil {
 		f.read(doc)
 		doc.AssignIDs()
 		doc.FindTasks()
@@ -51,15 +55,24 @@ var (
 
 // detect tells the format from the content. The file's name only decides whose error to give for a file that is in
 // none.
-func detect(file *textfile.File) (name string, f format) {
+func detect(doc *graph.Document) (name string, f format) {
+	file := doc.File
 	if jsonStart().MatchString(file.Text) {
 		return detectJSON(file)
 	}
 	lines := textfile.SplitLines(file.Text)
+	if len(lines) > textfile.MaxLines {
+		file.Fail(lines[textfile.MaxLines].Number, "the plan has over 2,000,000 lines, which is the limit: split it")
+		return "", nil
+	}
 	// No YAML plan has a box at the margin.
 	atMargin := func(l textfile.Line) bool { b, ok := outline.ParseBox(l.Text); return ok && b.Indent == "" }
 	if !slices.ContainsFunc(lines, atMargin) {
 		switch ending := strings.ToLower(path.Ext(file.Path)); {
+		case ending != ".md" && slices.ContainsFunc(lines, func(l textfile.Line) bool {
+			return strings.Contains(l.Text, "_") && sprintStatus().MatchString(l.Text)
+		}):
+			return "bmad", bmadSprint{}
 		case listsYAMLTasks(lines), ending == ".yaml", ending == ".yml":
 			return "ralphy", &ralphy{}
 		case textfile.IsBlank(file.Text) && strings.HasPrefix(ending, ".json"):
@@ -70,7 +83,7 @@ func detect(file *textfile.File) (name string, f format) {
 		}
 	}
 	if o := outline.Parse(file, lines); o != nil {
-		return detectMarkdown(o)
+		return detectMarkdown(doc, o)
 	}
 	return "", nil
 }
@@ -101,6 +114,11 @@ func detectJSON(file *textfile.File) (name string, f format) {
 	switch first := root.First(); {
 	case root.Has("userStories"):
 		return "prd", &prd{root, root.Get("userStories")}
+	case first.Has("passes") && !first.Has("acceptanceCriteria") && (first.Has("steps") || !first.Has("title")),
+		(first.Has("passes") || first.Has("status")) && strings.Contains(strings.ToLower(path.Base(file.Path)), "feature"):
+		return "features", &features{list: root}
+	case featureList(root) != nil && !root.Has("subtasks"):
+		return "features", &features{root, featureList(root)}
 	case first.Has("passes"):
 		return "prd", &prd{stories: root}
 	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks"),
@@ -108,6 +126,8 @@ func detectJSON(file *textfile.File) (name string, f format) {
 		return "beads", &beads{issues: values}
 	case first.Has("issue_type"):
 		return "beads", &beads{issues: root.Items, list: root}
+	case root.Get("tasks").First().Has("done") && !root.Get("tasks").First().Has("status"):
+		return "subtasks", &subtasks{root, root.Get("tasks")}
 	case root.Has("tasks") && isRalphy(root.Get("tasks")):
 		return "ralphy", &ralphy{root: root}
 	case root.Has("tasks"), len(tagsOf(root)) > 0:
@@ -120,28 +140,4 @@ func detectJSON(file *textfile.File) (name string, f format) {
 	file.Fault = fmt.Errorf("%s:%d: %w: this JSON has no userStories, tasks or subtasks, and is no export of beads",
 		file.Path, root.Line, graph.ErrNoTasks)
 	return "", nil
-}
-
-func detectMarkdown(o *outline.Outline) (name string, f format) {
-	most := func(matches func(title string) bool) bool {
-		n := 0
-		for _, it := range o.Outermost {
-			if matches(it.Title) {
-				n++
-			}
-		}
-		return 2*n > len(o.Outermost)
-	}
-	switch {
-	case most(func(title string) bool { id, _ := graph.CutID(title); return id != "" }), hasNativeSettings(o):
-	case most(specKitTitle().MatchString):
-		return "spec-kit", &specKit{o}
-	case hasTaskSections(o):
-		return "ralphex", &ralphex{o}
-	case most(func(title string) bool {
-		return kiroTitle().MatchString(title) && strings.Contains(strings.Fields(title)[0], ".")
-	}):
-		return "kiro", &kiro{o}
-	}
-	return graph.Native, &markdown{o}
 }

@@ -19,6 +19,19 @@ var (
 	checkpoint = text.Regexp(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
 )
 
+func saysKiro(doc *graph.Document) bool {
+	return strings.Contains(doc.Path, ".kiro/") || strings.Contains(doc.Text, "_Requirements:")
+}
+
+// isKiro takes numbers in bold for a person's own, unless the file shows otherwise.
+func isKiro(doc *graph.Document, work []outline.Item) bool {
+	mayBeBold := saysKiro(doc)
+	return most(work, func(title string) bool {
+		return (mayBeBold || title[0] != '*') && kiroTitle().MatchString(title) &&
+			strings.Contains(strings.Fields(title)[0], ".")
+	})
+}
+
 func (k *kiro) read(doc *graph.Document) {
 	k.Take(kiroTitle().MatchString)
 	var open []*graph.Entry // the boxes that a next one could be a step of
@@ -54,7 +67,7 @@ func (k *kiro) entry(doc *graph.Document, it outline.Item) *graph.Entry {
 	if strings.HasPrefix(it.Title, "**") {
 		title = strings.TrimSuffix(title, "**")
 	}
-	e.ID, e.Title, e.Line = it.Title[at[2]:at[3]], text.Line(title, 0), it.First+1
+	e.ID, e.Title, e.Line = it.Title[at[2]:at[3]], text.Line(title, 0), k.Number(it.First)
 	e.Body, e.Checkpoint = boxBody(doc, k.Outline, it), checkpoint().MatchString(e.Title)
 	switch {
 	case it.Mark() == graph.Done:
@@ -125,7 +138,7 @@ func (k *kiro) readWaves(doc *graph.Document) map[string]int {
 			continue
 		}
 		from, to := k.Lines[fence.First].Start, k.Lines[fence.End-1].End()
-		for _, root := range value.ParseJSON(doc.File, from, to, fence.First+1) {
+		for _, root := range value.ParseJSON(doc.File, from, to, k.Number(fence.First)) {
 			for i, wave := range root.Get("waves").List() {
 				ids := wave
 				if wave.Kind == value.Object {

@@ -31,6 +31,7 @@ func hasNativeSettings(o *outline.Outline) bool {
 }
 
 func (md *markdown) read(doc *graph.Document) {
+	md.Items = slices.DeleteFunc(md.Items, md.IsAside)
 	for i, it := range md.Items {
 		e := md.BoxEntry(it)
 		e.ID, e.Title = graph.CutID(text.Line(it.Title, 0))
@@ -41,7 +42,7 @@ func (md *markdown) read(doc *graph.Document) {
 		doc.Entries = append(doc.Entries, e)
 		if next := it.End; next < len(md.Lines) && isSetting(md.Lines[next].Text) {
 			key, _ := cutSetting(md.Lines[next].Text)
-			doc.Warn(next+1, "%s: has no effect here: indent it under its task", key)
+			doc.Warn(md.Number(next), "%s: has no effect here: indent it under its task", key)
 		}
 	}
 	md.GroupByHeading(doc)
@@ -52,30 +53,31 @@ func (md *markdown) read(doc *graph.Document) {
 func (md *markdown) readSetting(doc *graph.Document, e *graph.Entry, i, end int) bool {
 	key, value := cutSetting(md.Lines[i].Text)
 	set, known := settings[key]
+	line := md.Number(i)
 	switch place := md.Places[i]; {
 	case key == "":
 		return false
 	case !known:
 		if near := text.Suggest(key, settingKeys); near != "" && place == outline.InProse {
-			doc.Warn(i+1, "%s: is not a setting, so it is part of the description%s", key, near)
+			doc.Warn(line, "%s: is not a setting, so it is part of the description%s", key, near)
 		}
 		return false
 	case place != outline.InProse:
 		if place != outline.InExample && place != outline.InQuote {
-			doc.Warn(i+1, "%s: has no effect here: "+
+			doc.Warn(line, "%s: has no effect here: "+
 				"make it a bullet directly under its task, outside any code or HTML", key)
 		}
 		return false
 	}
 	if key == "needs" && e.NeedsLine == 0 {
-		e.NeedsLine = i + 1
+		e.NeedsLine = line
 	}
 	if value == "" {
-		doc.Fail(i+1, "%s: has no value: put one on the same line", key)
+		doc.Fail(line, "%s: has no value: put one on the same line", key)
 	} else if i+1 < end && wraps(key, value, md.Lines[i].Text, md.Lines[i+1].Text) {
-		doc.Fail(i+1, "%s: runs on to the next line: keep it on one line, or repeat the key", key)
+		doc.Fail(line, "%s: runs on to the next line: keep it on one line, or repeat the key", key)
 	} else if err := set(&e.Task, value); err != nil {
-		doc.Fail(i+1, "%s: %v", key, err)
+		doc.Fail(line, "%s: %v", key, err)
 	}
 	return true
 }
@@ -96,7 +98,8 @@ func boxBody(doc *graph.Document, o *outline.Outline, it outline.Item) string {
 	return o.Body(it, func(i int) bool {
 		key, value := cutSetting(o.Lines[i].Text)
 		if key == "verify" && strings.HasPrefix(value, "`") && o.Places[i] == outline.InProse {
-			doc.Warn(i+1, "verify: is only description in a %s plan: pass the command with --verify", doc.Format)
+			doc.Warn(o.Number(i), "verify: is only description in a %s plan: pass the command with --verify",
+				doc.Format)
 		}
 		return true
 	})

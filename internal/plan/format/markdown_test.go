@@ -281,7 +281,14 @@ func FuzzPlan(f *testing.F) {
 		}
 		before.Tasks[n-1].Mark = plan.Skipped
 		out, err := plan.SetMark("PLAN.md", data, plan.Options{}, before.Tasks[n-1].ID, plan.Skipped)
-		if err != nil || !reflect.DeepEqual(mustParse(t, string(out)), before) {
+		if before.Format != plan.Native {
+			return // fuzzFormat has the others
+		}
+		after := mustParse(t, string(out))
+		for i := range min(n, len(after.Tasks)) { // a need may now pass through the task
+			after.Tasks[i].Needs = before.Tasks[i].Needs
+		}
+		if err != nil || !reflect.DeepEqual(after, before) {
 			t.Fatalf("ticking %q gave %q, %v", data, out, err)
 		}
 	})

@@ -22,13 +22,28 @@ var (
 
 func isTaskHeading(h outline.Heading) bool { return h.Level == 3 && taskHeading().MatchString(h.Title) }
 
-func hasTaskSections(o *outline.Outline) bool {
+func isValidationHeading(h outline.Heading) bool {
+	return h.Level == 2 && strings.EqualFold(strings.TrimSuffix(h.Title, ":"), "Validation Commands")
+}
+
+var numberedStep = text.Regexp(`(?i)^\**step \d`)
+
+// isRalphex tells it from other plans of sections, whose boxes are numbered steps or criteria, or are missing.
+func isRalphex(o *outline.Outline) bool {
+	with, without, plain := 0, 0, true
 	for i, h := range o.Headings {
-		if isTaskHeading(h) && len(outline.StartingIn(o.Boxes, o.Below(i))) > 0 {
-			return true
+		if !isTaskHeading(h) {
+			continue
 		}
+		boxes := outline.StartingIn(o.Boxes, o.Below(i))
+		if len(boxes) == 0 {
+			without++
+			continue
+		}
+		with++
+		plain = plain && !o.IsAside(boxes[0]) && !numberedStep().MatchString(boxes[0].Title)
 	}
-	return false
+	return with > 0 && (plain && with >= without || slices.ContainsFunc(o.Headings, isValidationHeading))
 }
 
 func (r *ralphex) read(doc *graph.Document) {
@@ -36,7 +51,7 @@ func (r *ralphex) read(doc *graph.Document) {
 	r.Items = nil
 	for i, h := range r.Headings {
 		switch {
-		case h.Level == 2 && strings.EqualFold(strings.TrimSuffix(h.Title, ":"), "Validation Commands"):
+		case isValidationHeading(h):
 			section := r.Below(i)
 			if i+1 < len(r.Headings) {
 				section.End = min(section.End, r.Headings[i+1].Line)
@@ -44,7 +59,7 @@ func (r *ralphex) read(doc *graph.Document) {
 			checks = append(checks, r.commands(doc, section)...)
 		case !isTaskHeading(h):
 		case len(outline.StartingIn(r.Boxes, r.Below(i))) == 0:
-			doc.Omit(h.Line+1, "section", "it has no box to tick")
+			doc.Omit(r.Number(h.Line), "section", "it has no box to tick; to take it too, pass --by heading")
 		default:
 			r.Items = append(r.Items, outline.Item{Span: r.Below(i)})
 			doc.Entries = append(doc.Entries, r.entry(h, r.Below(i)))
@@ -58,22 +73,10 @@ func (r *ralphex) read(doc *graph.Document) {
 }
 
 func (r *ralphex) entry(h outline.Heading, section outline.Span) *graph.Entry {
-	boxes := outline.StartingIn(r.Boxes, section)
 	m := taskHeading().FindStringSubmatch(h.Title)
-	e := &graph.Entry{Written: graph.Done, NoSkip: true}
-	e.ID, e.Title, e.Line = m[1], cmp.Or(m[2], h.Title), h.Line+1
+	e := r.BoxesEntry(outline.StartingIn(r.Boxes, section))
+	e.ID, e.Title, e.Line = m[1], cmp.Or(m[2], h.Title), r.Number(h.Line)
 	e.Body = r.TextOf(outline.Span{First: section.First + 1, End: section.End})
-	if slices.ContainsFunc(boxes, func(it outline.Item) bool { return it.Mark() != graph.Done }) {
-		e.Written = graph.Open
-	}
-	e.Write = func(m graph.Mark) (splices []textfile.Splice) {
-		for _, it := range boxes {
-			if it.Mark() != m {
-				splices = append(splices, r.SetMark(it, m))
-			}
-		}
-		return splices
-	}
 	return e
 }
 
@@ -87,7 +90,7 @@ func (r *ralphex) commands(doc *graph.Document, section outline.Span) (commands 
 		case m != nil && !textfile.IsBlank(m[1]):
 			commands = append(commands, m[1])
 		case bullet != "" || r.Places[i] != outline.InProse:
-			doc.Warn(i+1, "this is not run as a check: write it as a bullet with one command in backticks")
+			doc.Warn(r.Number(i), "this is not run as a check: write it as a bullet with one command in backticks")
 		}
 	}
 	for _, fence := range outline.StartingIn(r.Fences, section) {

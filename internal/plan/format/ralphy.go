@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,8 +12,7 @@ import (
 
 // ralphy is a YAML list of tasks in parallel groups. JSON of that shape is read too.
 type ralphy struct {
-	root      *value.Value
-	lastGroup float64
+	root *value.Value
 }
 
 func isRalphy(tasks *value.Value) bool {
@@ -28,25 +26,22 @@ func (r *ralphy) read(doc *graph.Document) {
 	if r.root == nil {
 		r.root = findYAMLRoot(doc)
 	}
-	groups := map[*graph.Entry]float64{}
+	groups, waveOf := map[*graph.Entry]float64{}, map[float64]int{}
 	for _, task := range r.root.Get("tasks").Records() {
 		e := flagEntry(task, "completed", "parallel_group")
 		if id, title := graph.CutID(e.Title); e.ID == "" {
 			e.ID, e.Title = id, title
 		}
-		if status := task.Get("completed"); task.Shared || status != nil && status.Shared && !status.Borrowed ||
-			len(task.Items) > 0 && task.Items[0].Borrowed {
-			doc.Fail(task.Line, "an alias shares this task's status, so it cannot be ticked alone: "+
-				"write the task out in full")
-			e.Write = nil
+		// As in ralphy, a group runs where its first task stands, and a task in none runs alone.
+		n := task.Get("parallel_group").Number(0)
+		if _, seen := waveOf[n]; !seen || n <= 0 {
+			waveOf[n], doc.Waves = len(doc.Waves), append(doc.Waves, nil)
 		}
-		groups[e] = task.Get("parallel_group").Number(0)
-		r.lastGroup = max(r.lastGroup, groups[e])
+		groups[e], doc.Waves[waveOf[n]] = n, append(doc.Waves[waveOf[n]], e)
 		doc.Entries = append(doc.Entries, e)
 	}
-	doc.Waves = graph.WavesBy(doc.Entries, func(a, b *graph.Entry) int { return cmp.Compare(groups[a], groups[b]) })
 	for _, wave := range doc.Waves {
-		if n := groups[wave[0]]; n != 0 && doc.Opts.BySection {
+		if n := groups[wave[0]]; n > 0 && doc.Opts.BySection {
 			section := &graph.Entry{Task: graph.Task{Title: fmt.Sprint("Group ", n), Line: wave[0].Line}}
 			for _, e := range wave {
 				section.Adopt(e)
@@ -71,9 +66,9 @@ func findYAMLRoot(doc *graph.Document) (found *value.Value) {
 	return found
 }
 
-// add gives the task a group of its own, after all others.
+// add gives the task no group, so it runs after all others.
 func (r *ralphy) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
-	pairs := []any{"title", d.ID + ": " + d.Title, "completed", false, "parallel_group", r.lastGroup + 1}
+	pairs := []any{"title", d.ID + ": " + d.Title, "completed", false}
 	if d.Body != "" {
 		pairs = append(pairs, "description", d.Body)
 	}

@@ -81,8 +81,8 @@ var samples = []struct {
 			"plan:16: the tag mobile, with 1 task, is not taken: build it with --tag mobile",
 			"plan:13: 4 needs 9, which is not in the plan, so it does not wait for that"}},
 	{"ralphex", "1:done 2<1 3<2", "",
-		[]string{`plan:5: this box is not taken as a task: in a ralphex plan, ` +
-			`only the sections headed "### Task N:" are work`}},
+		[]string{`plan:5: this box is not taken as a task: it is in a list of criteria or checks; ` +
+			`to take every box, pass --by box`}},
 	{"ralphy", "add-the-model:done add-the-list<add-the-model add-the-form<add-the-model " +
 		"add-search<add-the-list,add-the-form",
 		"add-the-model:done group-1<add-the-model group-2<group-1", nil},
@@ -90,6 +90,14 @@ var samples = []struct {
 		"plan:5: this issue is not taken as a task: it is deleted",
 		"plan:3: this epic is not taken as a task: it groups other tasks, and is done with the last of them"}},
 	{"subtasks", "SUB-001:done SUB-002<SUB-001 SUB-003<SUB-002", "", nil},
+	{"sections", "1:done 2<1 3<2", "", nil},
+	{"cursor", "t1:done t2<t1 t3<t2", "", nil},
+	{"gsd", "1 2<1", "", nil},
+	{"backlog", "task-2", "", nil},
+	{"bmad", "1-1:done 1-2<1-1 2-1<1-2", "epic-1 epic-2<epic-1",
+		[]string{`plan:8: "Pay" is not ready, so ralph does not start it: its status is backlog`}},
+	{"features", "1:done 2<1", "", nil},
+	{"openspec", "1.1:done 1.2<1.1 2.1<1.2", "1 2<1", nil},
 }
 
 func TestEveryFormatReadsHoweverItIsSaved(t *testing.T) {
@@ -159,7 +167,7 @@ func TestOrderAndOddities(t *testing.T) {
 			"taskmaster", "1 2.5<1", `the status "odd" is not known`},
 		{
 			"front matter and merges", "---\nname: x\n---\nbase: &b {parallel_group: 2}\ntasks:\n" +
-				"- {<<: *b, title: a}\n- title: 'T2: b'", "ralphy", "a<T2 T2", "",
+				"- {<<: *b, title: a}\n- title: 'T2: b'", "ralphy", "a T2<a", "",
 		},
 		{"as bd lists them", `[{"id": "a", "title": "a", "issue_type": "bug"}]`, "beads", "a", ""},
 		{

@@ -97,6 +97,9 @@ func label(key string) string {
 
 // flagEntry is recordEntry for a record that keeps its mark as true or false, under key.
 func flagEntry(v *value.Value, key string, bookkeeping ...string) *graph.Entry {
+	if !v.Has(key) && v.Has("status") { // people adapt these formats, and a finished task must not run again
+		return statusEntry(v, commonStatuses, bookkeeping...)
+	}
 	e := recordEntry(v, append(bookkeeping, key)...)
 	e.Written, e.NoSkip = graph.Open, true
 	if v.Get(key).Flag() {
@@ -105,27 +108,85 @@ func flagEntry(v *value.Value, key string, bookkeeping ...string) *graph.Entry {
 	e.Write = func(m graph.Mark) []textfile.Splice {
 		return []textfile.Splice{v.Set(key, strconv.FormatBool(m == graph.Done))}
 	}
+	refuseShared(e, v, v.Get(key))
 	return e
 }
 
 // A vocabulary has a format's words for each mark. The first is the one to write.
 type vocabulary map[graph.Mark][]string
 
-// statusEntry is recordEntry for a record that keeps its mark as a word.
-func statusEntry(v *value.Value, words vocabulary, bookkeeping ...string) *graph.Entry {
-	e, status := recordEntry(v, append(bookkeeping, "status")...), v.Get("status").Str()
-	for mark, known := range words {
-		if isAmong(status, known) {
-			e.Written = mark
+// held stands in a vocabulary for an open task that its tool would not start. It gets a manual gate.
+const held graph.Mark = "held"
+
+var commonStatuses = vocabulary{
+	graph.Open:    {"pending", "todo", "open", "in-progress", "not-started", "failing", "planned", "ready", "active"},
+	graph.Done:    {"done", "completed", "complete", "passing", "passed", "pass", "implemented", "verified", "closed"},
+	graph.Skipped: {"cancelled", "canceled", "skipped", "deferred"},
+	held:          {"blocked", "review"},
+}
+
+func (words vocabulary) markOf(status string) graph.Mark {
+	for _, mark := range []graph.Mark{graph.Done, graph.Open, graph.Skipped, held} {
+		if isAmong(status, words[mark]) {
+			return mark
 		}
 	}
-	if e.Written == "" && status != "" {
-		v.File.Warn(v.Get("status").Line, "the status %q is not known, so the task counts as open",
-			textfile.Shown(status))
+	return ""
+}
+
+// statusEntry is recordEntry for a record that keeps its mark as a word.
+func statusEntry(v *value.Value, words vocabulary, bookkeeping ...string) *graph.Entry {
+	e := recordEntry(v, append(bookkeeping, "status")...)
+	readStatus(e, v, v.Get("status"), words)
+	return e
+}
+
+// readStatus gives an entry the mark in a field of an object. With no field, it is open, and a tick adds one.
+func readStatus(e *graph.Entry, v, field *value.Value, words vocabulary) {
+	status := field.Str()
+	switch e.Written = words.markOf(status); {
+	case e.Written == held:
+		e.Written = graph.Open
+		hold(v.File, e, "its status is "+textfile.Shown(status))
+	case e.Written == "" && status != "":
+		v.File.Warn(field.Line, "the status %q is not known, so the task counts as open", textfile.Shown(status))
 	}
 	e.Written = cmp.Or(e.Written, graph.Open)
 	e.Write = func(m graph.Mark) []textfile.Splice {
-		return []textfile.Splice{v.Set("status", strconv.Quote(words[m][0]))}
+		return []textfile.Splice{v.SetField(field, "status", v.Quoted(words[m][0], field))}
 	}
-	return e
+	refuseShared(e, v, field)
+}
+
+// hold keeps the scheduler from starting an open task, and says why.
+func hold(file *textfile.File, e *graph.Entry, why string) {
+	if e.Written == graph.Open && e.Gate == "" {
+		e.Gate = "manual"
+		file.Warn(e.Line, "%s is not ready, so ralph does not start it: %s", strconv.Quote(textfile.Shown(e.Title)), why)
+	}
+}
+
+func refuseShared(e *graph.Entry, v, field *value.Value) {
+	if !v.Replaceable(field) {
+		v.File.Fail(e.Line, "an alias shares this task's status, or that takes several lines, "+
+			"so it cannot be ticked alone: write the task out in full")
+		e.Write = nil
+	}
+}
+
+// priorityOf reads a priority that is a word. Medium is zero.
+func priorityOf(v *value.Value) int {
+	return map[string]int{"critical": 2, "high": 1, "low": -1}[strings.ToLower(v.Get("priority").Str())]
+}
+
+// inFileOrder makes each task follow the one above, unless one says that it needs a later one.
+func inFileOrder(doc *graph.Document) {
+	below := map[string]bool{}
+	for _, e := range slices.Backward(doc.Entries) {
+		if slices.ContainsFunc(e.Needs, func(id string) bool { return below[graph.FoldID(id)] }) {
+			return
+		}
+		below[graph.FoldID(e.ID)] = true
+	}
+	doc.Waves = graph.InTurn(doc.Entries)
 }

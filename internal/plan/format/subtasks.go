@@ -13,7 +13,7 @@ func (s *subtasks) read(doc *graph.Document) {
 	for _, subtask := range s.list.Records() {
 		doc.Entries = append(doc.Entries, flagEntry(subtask, "done", "commitHash", "sessionId"))
 	}
-	doc.Waves, doc.Context = graph.InTurn(doc.Entries), describe(s.root, "subtasks", "$schema")
+	doc.Waves, doc.Context = graph.InTurn(doc.Entries), describe(s.root, "subtasks", "tasks", "$schema")
 }
 
 func (s *subtasks) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {

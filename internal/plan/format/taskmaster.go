@@ -23,7 +23,8 @@ const Taskmaster = "taskmaster"
 type taskmaster struct{ root, list *value.Value }
 
 var taskmasterStatuses = vocabulary{
-	graph.Open:    {"pending", "in-progress", "review", "blocked", "todo"},
+	graph.Open:    {"pending", "in-progress", "todo"},
+	held:          {"review", "blocked"},
 	graph.Done:    {"done", "completed"},
 	graph.Skipped: {"cancelled", "canceled", "deferred"},
 }
@@ -77,7 +78,10 @@ func (t *taskmaster) pickTag(doc *graph.Document) (picked *value.Value) {
 func (t *taskmaster) readTask(doc *graph.Document, task *value.Value, parent *graph.Entry) *graph.Entry {
 	e := statusEntry(task, taskmasterStatuses, "dependencies", "subtasks", "priority", "parentId", "parentTaskId",
 		"complexity", "recommendedSubtasks", "expansionPrompt")
-	e.Needs, e.Binds = task.Get("dependencies").IDs(), true
+	e.Needs, e.Binds = cmp.Or(task.Get("dependencies"), task.Get("dependsOn")).IDs(), true
+	if e.Priority = priorityOf(task); parent != nil && task.Get("priority").Empty() {
+		e.Priority = parent.Priority
+	}
 	if parent != nil {
 		parent.Adopt(e)
 		if e.ID != "" && parent.ID != "" && !strings.HasPrefix(e.ID, parent.ID+".") {

@@ -59,6 +59,14 @@ func TestWriteBack(t *testing.T) {
 			`{"id": 4, "title": "Shrink the header", "status": "cancelled"}`,
 		},
 		{"subtasks", "SUB-003", plan.Done, plan.Options{}, `{"id": "SUB-003", "title": "Add the form", "done": true}`},
+		{"sections", "2", plan.Done, plan.Options{}, "**Status**: Complete|- [x] **Step 1: Write a test**"},
+		{"sections", "3", plan.Done, plan.Options{}, "## Task 3: Show the total ✅"},
+		{"cursor", "t2", plan.Done, plan.Options{}, "status: completed"},
+		{"cursor", "t3", plan.Skipped, plan.Options{}, `status: "cancelled"`},
+		{"gsd", "2", plan.Done, plan.Options{}, `<task type="auto" status="done">`},
+		{"backlog", "task-2", plan.Done, plan.Options{}, "status: Done|- [x] #1 It asks first"},
+		{"bmad", "1-2", plan.Done, plan.Options{}, "epic-1: done|1-2-remove-items: done # next"},
+		{"openspec", "1.2", plan.Done, plan.Options{}, "- [x] 1.2 Remove items|- [x] Ask first"},
 		{"ralphy", "add-search", plan.Done, plan.Options{}, "completed: true # not yet"},
 		{"ralphy", "add-the-form", plan.Done, plan.Options{}, "completed: true"},
 		{
@@ -103,12 +111,15 @@ func TestAddToEveryFormat(t *testing.T) {
 	added := map[string]string{
 		"markdown": "T5<T4", "prd": "US-004<US-002", "spec-kit": "T006<T005", "kiro": "4<3.2", "taskmaster": "5<4",
 		"ralphex": "4<3", "ralphy": "T1<add-search", "beads": "rc-4", "subtasks": "SUB-004<SUB-003",
+		"sections": "4<3", "cursor": "t4<t3", "gsd": "3<2", "features": "3<2", "openspec": "3<2.1",
 	}
 	d := plan.Draft{Title: `Say "hi": <b> #1`, Body: "- [ ] 9. no\n- [ ] T099 no\n### Task 9: no\n```"}
 	for _, c := range samples {
 		for how, save := range savings {
 			out, _, err := plan.Add("plan", []byte(save(fixture(t, c.format))), plan.Options{}, d)
-			if err != nil {
+			if added[c.format] == "" && err != nil && strings.Contains(err.Error(), "create") {
+				continue // its own tool must
+			} else if err != nil {
 				t.Fatalf("%s, %s: %v", c.format, how, err)
 			}
 			p := parse(t, string(out), plan.Options{})
@@ -169,6 +180,18 @@ var (
 		},
 		"kiro": {[]string{"", "---\nk: v\n---\n"}, []string{"- [§ #. @", "- [§ #.1 @\n  - [ ] nested\n"}, "\n", "\n",
 			map[plan.Mark]string{plan.Open: " ]", plan.Done: "x]"}},
+		"sections": {[]string{"", "# 🗺\n"}, []string{"### Task #: @\n- [§] Step 1\n\t- [§] b", "### [§] Task #: @\nText"},
+			"\n", "\n", map[plan.Mark]string{plan.Open: " ", plan.Done: "x"}},
+		"cursor": {[]string{"---\ntodos:\n"}, []string{"- content: '@'\n  status: §", "- {Status: '§', id: a#, content: b}"},
+			"\n", "\n---\n- [ ] no\n",
+			map[plan.Mark]string{plan.Open: "pending", plan.Done: "completed", plan.Skipped: "cancelled"}},
+		"gsd": {[]string{"", "<tasks>\n"}, []string{`<task status="§"><name>@</name></task>`}, "\n", "\n",
+			map[plan.Mark]string{plan.Open: "pending", plan.Done: "done", plan.Skipped: "cancelled"}},
+		"features": {[]string{"["}, []string{`{"description": "@", "steps": [], "passes": §}`}, ",\n", "]", flags},
+		"bmad": {[]string{"development_status:\n"}, []string{"  1-#-a: § # comment", `  1-#-b: "§"`}, "\n", "\n",
+			map[plan.Mark]string{plan.Open: "ready-for-dev", plan.Done: "done", plan.Skipped: "deferred"}},
+		"openspec": {[]string{"## 1. a\n"}, []string{"- [§] 1.# @", "* [§] 1.# @\n\t- [§] b"}, "\n", "\n",
+			map[plan.Mark]string{plan.Open: " ", plan.Done: "x"}},
 		"ralphex": {[]string{"", "- [ ] outside\n"}, []string{"### Task #: @\n- [§] a",
 			"### Iteration #: @\n\n- [§] a\n  - [§] b\n```\n- [ ] no\n```"}, "\n", "\n",
 			map[plan.Mark]string{plan.Open: " ", plan.Done: "x"}},

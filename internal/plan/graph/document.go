@@ -17,8 +17,10 @@ const (
 // A Document is a plan as written, before its graph is checked.
 type Document struct {
 	*textfile.File
-	Opts   Options
-	Format string // empty if the file cannot be read at all
+	Opts     Options
+	Format   string // empty if the file cannot be read at all
+	Doubt    error  // why the user must say how to read it
+	Unmarked bool   // its tasks are headings, and it has no box at all
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before
@@ -68,9 +70,9 @@ func (doc *Document) FindTasks() {
 		}
 		e.Checkpoint = e.Checkpoint || !doc.Native() && e.Body == "" && confirmsTests().MatchString(e.Title)
 		e.Allow.NoChange = e.Allow.NoChange || e.Checkpoint
-		e.Mark, e.steps = e.Written, []*Entry{e}
+		e.Mark, e.steps = cmp.Or(e.Written, Open), []*Entry{e}
 		for p := e.Group; p != nil; p = p.Group {
-			p.steps = append(p.steps, e)
+			p.steps, e.Gate = append(p.steps, e), cmp.Or(e.Gate, p.Gate)
 			if e.Mark == Open && (p.Written == Skipped || p.Written == Done && p.Binds) {
 				e.Mark = p.Written
 			}

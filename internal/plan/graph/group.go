@@ -116,6 +116,7 @@ func (e *Entry) asSection() Task {
 		if t.Gate != "manual" {
 			t.Gate = cmp.Or(step.Gate, t.Gate)
 		}
+		t.Documents = append(t.Documents, step.Documents...)
 		t.Agent, t.Model = cmp.Or(t.Agent, step.Agent), cmp.Or(t.Model, step.Model)
 		t.ReadOnly, t.Checkpoint = t.ReadOnly && step.ReadOnly, t.Checkpoint && step.Checkpoint
 		t.Allow.NoChange = t.Allow.NoChange && step.Allow.NoChange

@@ -28,6 +28,10 @@ func (doc *Document) Link() error {
 	if !doc.Opts.Independent {
 		g.followWaves()
 	}
+	implied := make([]int, len(g.edges)) // how many of each task's edges come from the waves
+	for i, edges := range g.edges {
+		implied[i] = len(edges)
+	}
 	named := make(map[string]*Entry, len(doc.Entries))
 	for _, e := range doc.Entries {
 		if !e.IsGroup || !e.derived {
@@ -58,9 +62,60 @@ func (doc *Document) Link() error {
 			return doc.TooManyNeeds(line)
 		}
 	}
+	err := g.breakCycles()
+	if err == nil {
+		err = g.passThrough(implied)
+	}
 	g.spellOut()
-	if cycle := findCycle(g.edges); cycle != nil {
-		return g.cycleError(cycle)
+	return err
+}
+
+// breakCycles refuses a cycle, unless it runs through a closed task, which other tools let be.
+func (g *linker) breakCycles() error {
+	const mostCycles = 1000 // each takes a search of the whole graph
+	for n := 0; ; n++ {
+		cycle := findCycle(g.edges)
+		if cycle == nil {
+			return nil
+		}
+		at := slices.IndexFunc(cycle, func(i int) bool { return !isOpen(g.Tasks[i]) })
+		if at < 0 || g.Native() || n == mostCycles {
+			return g.cycleError(cycle)
+		}
+		from, to := cycle[at], cycle[(at+1)%len(cycle)]
+		g.edges[from] = slices.DeleteFunc(g.edges[from], func(i int) bool { return i == to })
+	}
+}
+
+// passThrough makes each open task need the open ones that it reaches through closed ones, which hold nothing up. It
+// passes over each task's first so many edges, for which followWaves has done the same.
+func (g *linker) passThrough(implied []int) error {
+	behind, known := make([][]int, len(g.Tasks)), make([]bool, len(g.Tasks))
+	var reach func(i int) []int
+	reach = func(i int) []int {
+		if known[i] || g.size > MaxNeeds {
+			return behind[i]
+		}
+		var found []int
+		for _, j := range g.edges[i][min(implied[i], len(g.edges[i])):] {
+			if !isOpen(g.Tasks[j]) {
+				found = append(found, reach(j)...)
+			} else if !isOpen(g.Tasks[i]) {
+				found = append(found, j)
+			}
+		}
+		slices.Sort(found)
+		behind[i], known[i] = slices.Clone(slices.Compact(found)), true
+		g.size += len(behind[i])
+		return behind[i]
+	}
+	for i, e := range g.Tasks {
+		if !isOpen(e) {
+			continue
+		}
+		if g.edges[i] = append(g.edges[i], reach(i)...); g.size > MaxNeeds {
+			return g.TooManyNeeds(e.Line)
+		}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"ralph/internal/plan/textfile"
 	"ralph/internal/text"
@@ -16,6 +17,9 @@ var ErrNoTasks = errors.New("the plan has no tasks")
 
 // Native is the name of ralph's own format.
 const Native = "markdown"
+
+// Whole is the title of a group that only lends its mark to all of a plan's tasks.
+const Whole = "The whole plan"
 
 // A Mark is what the plan says of a task's progress.
 type Mark string
@@ -35,7 +39,9 @@ type Task struct {
 	Heading  string // the nearest above it. "Write the tests" means nothing without it
 	Digest   string // of its heading, title and description, whatever their spacing and ticks
 	Twin     bool   // another task of the plan has that digest too
+	File     string // only in a plan of several
 	Line     int
+	Priority int // of tasks that are ready, the highest starts first
 	Mark     Mark
 	Needs    []string // with the implicit "follows the one above" filled in
 	Verify   []string
@@ -45,6 +51,8 @@ type Task struct {
 	Agent    string
 	Model    string
 
+	// Documents go with this task as Companions go with a plan. One that starts with "/" is named from the top.
+	Documents []string
 	// Checkpoint says that it only asks to confirm that the checks pass.
 	Checkpoint bool
 	// Parent is the phase, parent or epic that it is a step of, which is no task itself.
@@ -68,7 +76,24 @@ type Options struct {
 	BySection bool
 	// Tag picks one of the lists in a task-master file.
 	Tag string
+	// Unit says what the tasks of a Markdown file are. If it is empty, the file must show that.
+	Unit string
+
+	// Summarized says that a GSD plan has its summary beside it.
+	Summarized bool
+	// Statuses are the columns of a Backlog.md project, one on each line.
+	Statuses string
+	// User has the names that beads may know the user by, one on each line.
+	User string
+	// Now is when the plan is read, for issues that are deferred until some time.
+	Now time.Time
 }
+
+// The values of Unit.
+const (
+	ByBox     = "box"
+	ByHeading = "heading"
+)
 
 var anyBox = strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "[-]", "[ ]")
 
@@ -84,7 +109,7 @@ func Extends(body, earlier string) bool {
 // renumber the one that they have.
 func (e *Entry) digest() string {
 	sum := sha256.New()
-	if e.Group != nil && e.Heading == "" {
+	if e.Group != nil && e.Heading == "" && e.Group.Title != Whole {
 		fmt.Fprintln(sum, e.Group.Title)
 	}
 	fmt.Fprintln(sum, e.Heading)

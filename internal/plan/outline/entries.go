@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"ralph/internal/plan/graph"
@@ -27,8 +28,28 @@ func (o *Outline) Take(matches func(title string) bool) {
 // BoxEntry returns an entry that has the mark of a box, and ticks it.
 func (o *Outline) BoxEntry(it Item) *graph.Entry {
 	e := &graph.Entry{Written: it.Mark()}
-	e.Line = it.First + 1
+	e.Line = o.Number(it.First)
 	e.Write = func(m graph.Mark) []textfile.Splice { return []textfile.Splice{o.SetMark(it, m)} }
+	return e
+}
+
+// BoxesEntry returns an entry that is done when it has boxes and all are ticked, and that ticks them together.
+func (o *Outline) BoxesEntry(boxes []Item) *graph.Entry {
+	e := &graph.Entry{Written: graph.Open, NoSkip: true}
+	if len(boxes) > 0 {
+		e.Line = o.Number(boxes[0].First)
+		if !slices.ContainsFunc(boxes, func(it Item) bool { return it.Mark() != graph.Done }) {
+			e.Written = graph.Done
+		}
+	}
+	e.Write = func(m graph.Mark) (splices []textfile.Splice) {
+		for _, it := range boxes {
+			if it.Mark() != m {
+				splices = append(splices, o.SetMark(it, m))
+			}
+		}
+		return splices
+	}
 	return e
 }
 
@@ -73,7 +94,8 @@ func (o *Outline) GroupByHeading(doc *graph.Document) {
 				continue
 			}
 			if i == 0 || h != owners[i-1] {
-				section = &graph.Entry{Task: graph.Task{Title: cmp.Or(h.Title, "Untitled section"), Line: h.Line + 1}}
+				section = &graph.Entry{}
+				section.Title, section.Line = cmp.Or(h.Title, "Untitled section"), o.Number(h.Line)
 				doc.Entries = append(doc.Entries, section)
 			}
 			section.Adopt(tasks[i])
@@ -88,7 +110,7 @@ func (o *Outline) HeadingsAbove(entries []*graph.Entry, level int) []*Heading {
 	var owner *Heading
 	next := 0
 	for i, e := range entries {
-		for ; next < len(o.Headings) && o.Headings[next].Line < e.Line; next++ {
+		for ; next < len(o.Headings) && o.Number(o.Headings[next].Line) <= e.Line; next++ {
 			if o.Headings[next].Level <= level {
 				owner = &o.Headings[next]
 			}
@@ -119,7 +141,7 @@ func (o *Outline) ReadRest(doc *graph.Document, rule string) {
 		for i := first; i < end; i++ {
 			s := o.Lines[i].Text
 			if o.Places[i] != InExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(s) {
-				doc.Omit(i+1, "box", cmp.Or(strayReasons[o.Places[i]], rule))
+				doc.Omit(o.Number(i), "box", cmp.Or(strayReasons[o.Places[i]], o.aside[i], rule))
 			}
 		}
 	}

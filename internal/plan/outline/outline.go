@@ -60,8 +60,12 @@ type Outline struct {
 	Headings  []Heading
 	Fences    []Span // the lines inside each closed one
 
-	starts []int // of each line, in the text that the parser saw
+	starts []int          // of each line, in the text that the parser saw
+	aside  map[int]string // why the box on a line is no work
 }
+
+// Number returns which line of the file Lines[i] is.
+func (o *Outline) Number(i int) int { return o.Lines[i].Number }
 
 // Below returns the lines from heading i up to the next that is no lower.
 func (o *Outline) Below(i int) Span {

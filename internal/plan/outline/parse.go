@@ -122,7 +122,7 @@ func fitsParser(f *textfile.File, lines []textfile.Line) bool {
 	const maxBoxes = 10 * graph.MaxTasks // nested ones too
 	var indents []int                    // of the list items that are open
 	boxes := 0
-	for i, l := range lines {
+	for _, l := range lines {
 		if _, bullet, _ := CutBullet(l.Text); bullet == "" {
 			continue
 		}
@@ -131,12 +131,12 @@ func fitsParser(f *textfile.File, lines []textfile.Line) bool {
 			indents = indents[:len(indents)-1]
 		}
 		if indents = append(indents, indent); len(indents) > textfile.MaxDepth {
-			f.TooDeep(i + 1)
+			f.TooDeep(l.Number)
 			return false
 		}
 		if _, ok := ParseBox(l.Text); ok {
 			if boxes++; boxes > maxBoxes {
-				f.Fail(i+1, "the plan has over 1,000,000 boxes, and the limit is 100,000 tasks: split it")
+				f.Fail(l.Number, "the plan has over 1,000,000 boxes, and the limit is 100,000 tasks: split it")
 				return false
 			}
 		}

@@ -15,6 +15,7 @@ import (
 const (
 	MaxBytes = 50 << 20
 	MaxDepth = 100
+	MaxLines = 2_000_000
 )
 
 // A File is the decoded text of a plan, with what is wrong with it.
@@ -98,6 +99,7 @@ func (f *File) Warn(line int, format string, args ...any) {
 // An omission counts the boxes or entries that are no tasks for one reason.
 type omission struct {
 	line, count  int
+	path         string
 	noun, reason string
 }
 
@@ -109,7 +111,19 @@ func (f *File) Omit(line int, noun, reason string) {
 			return
 		}
 	}
-	f.omissions = append(f.omissions, &omission{line, 1, noun, reason})
+	f.omissions = append(f.omissions, &omission{line, 1, f.Path, noun, reason})
+}
+
+// Include takes on what is wrong with one of a folder's files.
+func (f *File) Include(part *File) {
+	f.Fault, f.warnings = cmp.Or(f.Fault, part.Fault), append(f.warnings, part.warnings...)
+	for _, o := range part.omissions {
+		if i := slices.IndexFunc(f.omissions, func(own *omission) bool { return own.reason == o.reason }); i >= 0 {
+			f.omissions[i].count += o.count
+		} else {
+			f.omissions = append(f.omissions, o)
+		}
+	}
 }
 
 // Report returns every omission, and as many warnings as a person would read.
@@ -120,7 +134,7 @@ func (f *File) Report() (lines []string) {
 		if o.count > 1 {
 			what += " (and " + text.Count(o.count-1, "other") + " like it)"
 		}
-		lines = append(lines, f.Errorf(o.line, "this %s is not taken as a task: %s", what, o.reason).Error())
+		lines = append(lines, fmt.Sprintf("%s:%d: this %s is not taken as a task: %s", o.path, o.line, what, o.reason))
 	}
 	if hidden := len(f.warnings) - maxWarnings; hidden > 1 {
 		return slices.Concat(lines, f.warnings[:maxWarnings],

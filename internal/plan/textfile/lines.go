@@ -11,20 +11,39 @@ const TabStop = 4
 
 // A Line is a piece of the decoded text, ended by LF, CRLF, CR or nothing.
 type Line struct {
-	Start int
-	Text  string
-	EOL   string
+	Number int // from 1
+	Start  int
+	Text   string
+	EOL    string
 }
 
 // End returns where the next line starts.
 func (l Line) End() int { return l.Start + len(l.Text) + len(l.EOL) }
 
-// SplitLines splits s at any kind of line end.
+// Replace returns the change that puts s in place of Text[from:to].
+func (l Line) Replace(from, to int, s string) Splice { return Splice{l.Start + from, l.Start + to, s} }
+
+// SplitLines splits s at any kind of line end. It leaves out the rest of a long run of blank lines, which would cost
+// memory and say nothing, and stops just past MaxLines.
 func SplitLines(s string) []Line {
-	lines := make([]Line, 0, strings.Count(s, "\n")+1)
-	for start := 0; start < len(s); start = lines[len(lines)-1].End() {
-		lines = append(lines, lineAt(s, start))
+	const longestGap = 8
+	each := func(take func(Line)) {
+		for l, gap, kept := (Line{}), 0, 0; l.End() < len(s) && kept <= MaxLines; {
+			number := l.Number + 1
+			l = lineAt(s, l.End())
+			if l.Number, gap = number, gap+1; !IsBlank(l.Text) {
+				gap = 0
+			}
+			if gap <= longestGap {
+				take(l)
+				kept++
+			}
+		}
 	}
+	n := 0
+	each(func(Line) { n++ })
+	lines := make([]Line, 0, n)
+	each(func(l Line) { lines = append(lines, l) })
 	return lines
 }
 
@@ -32,11 +51,11 @@ func lineAt(s string, start int) Line {
 	s = s[start:]
 	switch i := strings.IndexAny(s, "\r\n"); {
 	case i < 0:
-		return Line{start, s, ""}
+		return Line{0, start, s, ""}
 	case strings.HasPrefix(s[i:], "\r\n"):
-		return Line{start, s[:i], "\r\n"}
+		return Line{0, start, s[:i], "\r\n"}
 	default:
-		return Line{start, s[:i], s[i : i+1]}
+		return Line{0, start, s[:i], s[i : i+1]}
 	}
 }
 

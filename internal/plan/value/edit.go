@@ -9,11 +9,15 @@ import (
 	"strings"
 
 	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
 )
 
 // Set returns the change that gives an object's key a literal, adding the key if need be.
-func (v *Value) Set(key, literal string) textfile.Splice {
-	switch field := v.Get(key); {
+func (v *Value) Set(key, literal string) textfile.Splice { return v.SetField(v.Get(key), key, literal) }
+
+// SetField is Set for a field that has been looked up.
+func (v *Value) SetField(field *Value, key, literal string) textfile.Splice {
+	switch {
 	case field != nil && !field.Borrowed && field.From == field.To: // YAML's "key:" and nothing
 		return textfile.Splice{From: field.From, To: field.To, With: " " + literal}
 	case field != nil && !field.Borrowed:
@@ -22,6 +26,36 @@ func (v *Value) Set(key, literal string) textfile.Splice {
 		return v.addYAMLKey(key + ": " + literal)
 	}
 	return v.appendJSON(strconv.Quote(key) + v.colon() + literal)
+}
+
+// Quoted spells a word as a value of this object: in the quotes of the one that it replaces, and in YAML with none if
+// it can.
+func (v *Value) Quoted(word string, old *Value) string {
+	quote := byte(0)
+	if old != nil && old.From < old.To {
+		quote = v.File.Text[old.From]
+	}
+	switch {
+	case quote == '\'':
+		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+	case quote != '"' && v.To == 0 && plainWord().MatchString(word):
+		return word
+	}
+	return literal(word)
+}
+
+var plainWord = text.Regexp(`^\pL[\pL\pN _-]*$`)
+
+// Replaceable reports whether a field of this object can be set, or added, with no effect on any other.
+func (v *Value) Replaceable(field *Value) bool {
+	switch {
+	case v.Shared, len(v.Items) > 0 && v.Items[0].Borrowed:
+		return false
+	case field == nil, field.Borrowed, v.To != 0:
+		return true
+	}
+	source := v.File.Text[field.From:field.To]
+	return !field.Shared && (strings.HasPrefix(source, "*") || strings.Contains(source, field.Text))
 }
 
 // AppendRecord adds an object of keys and values, given in turn, to a JSON array or to a YAML list that is laid out by

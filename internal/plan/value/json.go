@@ -52,7 +52,10 @@ func (r *jsonReader) explain(to int) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		rest = rest[:min(len(rest), int(syntax.Offset))]
 	}
-	line := r.line + max(len(textfile.SplitLines(rest))-1, 0)
+	line := r.line
+	if lines := textfile.SplitLines(rest); len(lines) > 0 {
+		line += lines[len(lines)-1].Number - 1
+	}
 	if strings.Contains(err.Error(), "exceeded max depth") {
 		r.file.TooDeep(line)
 	}

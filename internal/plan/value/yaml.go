@@ -19,6 +19,7 @@ type yamlReader struct {
 	file             *textfile.File
 	at, line, column int // a cursor, which only moves on
 	anchors          map[*yaml.Node]measured
+	verbatim         map[int]string // by line, the values that the parser was not shown
 }
 
 // A measured value has the size and depth that it would expand to.
@@ -30,9 +31,39 @@ type measured struct {
 var yamlFault = text.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 // ParseYAML reads each document in the text. After a fault it returns nil.
-func ParseYAML(f *textfile.File) (roots []*Value) {
-	r := &yamlReader{file: f, line: 1, column: 1, anchors: map[*yaml.Node]measured{}}
-	decoder := yaml.NewDecoder(strings.NewReader(f.Text))
+func ParseYAML(f *textfile.File) (roots []*Value) { return parseYAML(f, f.Text, nil) }
+
+// looseValue matches text that YAML would want in quotes, and that the tools with front matter take as it is.
+var looseValue = text.Regexp("^(\\s*(?:- +)?[\\w-]+: +|\\s*- +)(@.*|\\[@.*)$|" +
+	"^(\\s*(?:- +)?[\\w-]+: +)([`*].*|[^\\s\"'\\[{|>].*:(?: .*)?)$")
+
+// ParseFrontMatter reads the YAML that the text starts with. After a fault it returns nil.
+func ParseFrontMatter(f *textfile.File, source string) *Value {
+	verbatim := map[int]string{}
+	if yaml.Unmarshal([]byte(source), new(yaml.Node)) != nil {
+		var mended strings.Builder
+		done := 0
+		for _, l := range textfile.SplitLines(source) {
+			if m := looseValue().FindStringSubmatch(l.Text); m != nil {
+				verbatim[l.Number] = m[2] + m[4]
+				mended.WriteString(source[done:l.Start] + m[1] + m[3] + standIn)
+				done = l.Start + len(l.Text)
+			}
+		}
+		source = mended.String() + source[done:]
+	}
+	if roots := parseYAML(f, source, verbatim); len(roots) > 0 {
+		return roots[0]
+	}
+	return nil
+}
+
+const standIn = "(verbatim)"
+
+// parseYAML reads a source that has its values where the file has them.
+func parseYAML(f *textfile.File, source string, verbatim map[int]string) (roots []*Value) {
+	r := &yamlReader{file: f, line: 1, column: 1, anchors: map[*yaml.Node]measured{}, verbatim: verbatim}
+	decoder := yaml.NewDecoder(strings.NewReader(source))
 	for {
 		var node yaml.Node
 		err := decoder.Decode(&node)
@@ -94,13 +125,18 @@ func (r *yamlReader) value(node *yaml.Node, depth int) measured {
 		if node.Tag != "!!null" {
 			v.Kind, v.Text = Scalar, node.Value
 		}
+		if v.Text == standIn {
+			v.Text = cmp.Or(r.verbatim[node.Line], v.Text)
+		}
 	default:
 		if depth <= textfile.MaxDepth && !r.items(&m, node, depth) {
 			return measured{}
 		}
 		m.depth++
 	}
-	if v.Kind <= Scalar {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && v.Text != "" && strings.HasPrefix(r.file.Text[v.From:], v.Text) {
+		v.To = v.From + len(v.Text)
+	} else if v.Kind <= Scalar {
 		v.To = v.From + len(yamlWord().FindString(r.file.Text[v.From:min(len(r.file.Text), v.From+64)]))
 	}
 	switch {

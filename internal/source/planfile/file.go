@@ -44,7 +44,7 @@ type inputs struct{ text, checkedOut, tip string }
 
 // Open returns a plan that is yet to be read.
 func Open(p *project.Project, path, branch string, flags project.Flags) *File {
-	f := &File{Path: path, Branch: branch, Home: p.CheckedOut(), Options: flags.Options(), p: p}
+	f := &File{Path: path, Branch: branch, Home: p.CheckedOut(), Options: p.PlanOptions(path, flags.Reading), p: p}
 	f.Options.Independent, f.tracker = flags.Independent, trackerOf(p, path)
 	return f
 }

@@ -46,11 +46,13 @@ func (plans SeveralPlans) Error() string {
 // or else of the only one in the usual places.
 func Find(p *project.Project, file string) (string, error) {
 	if file != "" {
-		return p.PlanPath(file), nil
+		return p.PlanPath(plan.Inside(p.Path(file))), nil
 	}
 	cfg, err := p.LoadConfig(nil)
-	if err != nil || cfg.Plan != "" {
+	if err != nil {
 		return p.PlanPath(cfg.Plan), err
+	} else if cfg.Plan != "" {
+		return Find(p, cfg.Plan)
 	}
 	switch plans := choices(p); len(plans) {
 	case 0:
@@ -68,6 +70,7 @@ func choices(p *project.Project) (found SeveralPlans) {
 	if len(paths) == 1 && paths[0] == Default { // the answer whatever it holds
 		return nil
 	}
+	var unmarked SeveralPlans // as a specification with phases is, so any other plan comes first
 	for _, path := range paths {
 		f := Open(p, path, p.CheckedOut(), project.Flags{Independent: true})
 		switch _, err := f.Read(""); {
@@ -82,8 +85,15 @@ func choices(p *project.Project) (found SeveralPlans) {
 				}
 			}
 			progress := fmt.Sprintf("%s, %d of %d done", f.Parsed.Format, done, len(f.Parsed.Tasks))
-			found = append(found, Choice{path, progress})
+			if f.Parsed.Unmarked && path != Default {
+				unmarked = append(unmarked, Choice{path, progress})
+			} else {
+				found = append(found, Choice{path, progress})
+			}
 		}
+	}
+	if found == nil {
+		return unmarked
 	}
 	return found
 }
@@ -96,7 +106,8 @@ func usualPlans(p *project.Project) (paths []string) {
 		}
 		for _, name := range names {
 			info, err := os.Stat(p.Path(name))
-			if path := p.PlanPath(name); (err != nil || info.Mode().IsRegular()) && !slices.Contains(paths, path) {
+			isPlan := err != nil || info.Mode().IsRegular() || info.IsDir() && filepath.Base(place) == "tasks"
+			if path := p.PlanPath(name); isPlan && !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
 		}

@@ -3,8 +3,11 @@ package planfile
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph/internal/plan"
@@ -26,7 +29,13 @@ const (
 func (f *File) Kind() string { return project.PlanKind }
 
 // Watched has the plan's folder, and the one that shows a change of branch.
-func (f *File) Watched() []string { return []string{filepath.Dir(f.p.Path(f.Path)), f.p.Repo.GitDir} }
+func (f *File) Watched() []string {
+	folder := f.p.Path(f.Path)
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
+	return []string{folder, f.p.Repo.GitDir}
+}
 
 // Tasks reads the plan.
 func (f *File) Tasks(h work.History) ([]work.Definition, bool, error) {
@@ -45,9 +54,10 @@ func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
 		Spec: work.Spec{
 			ID: t.ID, Title: t.Title, Digest: t.Digest, Mark: work.Mark(t.Mark), Needs: t.Needs, Verify: t.Verify,
 			Gate: work.Gate(t.Gate), ReadOnly: t.ReadOnly, MayNotChange: t.Allow.NoChange, Checkpoint: t.Checkpoint,
-			Agent: t.Agent, Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
+			Priority: t.Priority,
+			Agent:    t.Agent, Allowed: work.Allowed{MayCutTests: t.Allow.Tests, MayTouchProtected: t.Allow.Protected},
 		},
-		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(f.Path, ":", t.Line),
+		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(cmp.Or(t.File, f.Path), ":", t.Line),
 		Kind: work.BuildKind, Model: t.Model, Instructions: f.p.Instructions(prompt.Build),
 		Brief: func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) },
 	}
@@ -62,17 +72,45 @@ func SourcesOf(p *project.Project, path string) planning.Sources {
 	return planning.SourcesOf(os.DirFS(filepath.Dir(p.Path(path))), path)
 }
 
+// documents yields the path and the text of each file that matches, once.
+func (f *File) documents(globs []string) iter.Seq2[string, string] {
+	const most = 20
+	return func(yield func(path, document string) bool) {
+		var paths []string
+		for _, glob := range globs {
+			dir := filepath.Dir(f.Path)
+			if fromTop, ok := strings.CutPrefix(glob, "/"); ok {
+				dir, glob = ".", fromTop
+			}
+			names := []string{glob}
+			if strings.Contains(glob, "*") {
+				names, _ = fs.Glob(os.DirFS(f.p.Path(dir)), glob) // a bad pattern matches nothing
+			}
+			for _, name := range names {
+				path := filepath.Join(dir, name)
+				data, _ := plan.ReadFile(f.p.Path(path)) // most are optional
+				if len(data) == 0 || slices.Contains(paths, path) {
+					continue
+				}
+				document, _ := text.Decode(data)
+				paths = append(paths, path)
+				if len(paths) > most || !yield(path, prompt.Fence(text.Head(text.Clean(document), contextSize))) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (f *File) brief(c work.Prompt, parsed *plan.Plan, t *plan.Task, needs []work.Task) {
 	prompt.AddProtocol(c)
 	c.AddCommon("Context, from the plan "+parsed.Path, text.Head(parsed.Context, contextSize))
 	SourcesOf(f.p, parsed.Path).Brief(c, *t)
-	for _, name := range parsed.Companions {
-		path := filepath.Join(filepath.Dir(parsed.Path), name)
-		if data, _ := plan.ReadFile(f.p.Path(path)); len(data) > 0 { // most are optional
-			document, _ := text.Decode(data)
-			document = prompt.Fence(text.Head(text.Clean(document), contextSize))
-			c.AddCommon("A document that goes with the plan ("+path+")", document)
-		}
+	for path, document := range f.documents(parsed.Companions) {
+		c.AddCommon("A document that goes with the plan ("+path+")", document)
+	}
+	for path, document := range f.documents(t.Documents) {
+		c.Add("A document that goes with your task ("+path+")", document)
 	}
 	c.Add("What your task is one step of", t.Background())
 

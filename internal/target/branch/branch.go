@@ -112,7 +112,7 @@ func (b *Target) ticked(a work.Action, tree string) (string, error) {
 	if err != nil || bytes.Equal(ticked, data) {
 		return tree, err
 	}
-	return b.env.Repo.ReplaceFile(tree, b.env.Plan, ticked)
+	return b.env.WithPlan(b.env.Plan, tree, data, ticked)
 }
 
 // untickOthers takes back the ticks that an agent made in the project's other
@@ -124,8 +124,9 @@ func (b *Target) untickOthers(onto, files string) (string, error) {
 		if now, _ := repo.Resolve(files + ":" + path); now == was || now == "" || was == "" || path == b.env.Plan {
 			continue
 		}
-		before, beforeErr := repo.ReadFile(onto, path)
-		data, err := repo.ReadFile(files, path)
+		before, beforeErr := b.env.Committed(path, onto)
+		edited, err := b.env.Committed(path, files)
+		data := edited
 		marks := plan.Marks(path, before, plan.Options{})
 		for id, mark := range plan.Marks(path, data, plan.Options{}) {
 			if err == nil && mark != plan.Open && marks[id] == plan.Open {
@@ -135,7 +136,7 @@ func (b *Target) untickOthers(onto, files string) (string, error) {
 		if err := errors.Join(beforeErr, err); err != nil {
 			return "", err
 		}
-		if files, err = repo.ReplaceFile(files, path, data); err != nil {
+		if files, err = b.env.WithPlan(path, files, edited, data); err != nil {
 			return "", err
 		}
 	}

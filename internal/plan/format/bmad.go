@@ -1,0 +1,168 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
+	"ralph/internal/text"
+)
+
+// bmadSprint is the BMAD method's sprint-status.yaml: the status of each epic, and after it that of its stories.
+type bmadSprint struct{}
+
+var (
+	sprintStatus = text.Regexp(`(?i)^["']?development_status["']?\s*:`)
+	sprintEpic   = text.Regexp(`(?i)^epic-[\w.]+$`)
+	sprintStory  = text.Regexp(`(?i)^(?:story-)?([a-z]*\d+[a-z]?(?:[-.]\d+[a-z]?)+)(?:-(.*))?$`)
+	// A story in review has been written, and the next one builds on it.
+	bmadStatuses = vocabulary{
+		graph.Open:    {"ready-for-dev", "in-progress", "approved", "ready"},
+		graph.Done:    {"done", "review", "ready for review", "ready for done", "in-review", "completed", "complete"},
+		graph.Skipped: {"deferred", "cancelled", "canceled", "skipped", "superseded", "removed", "optional"},
+		held:          {"backlog", "drafted", "draft", "blocked"},
+	}
+	epicStatuses = vocabulary{
+		graph.Open: {"in-progress", "backlog", "contexted"}, graph.Done: bmadStatuses[graph.Done],
+		graph.Skipped: bmadStatuses[graph.Skipped],
+	}
+)
+
+func (bmadSprint) read(doc *graph.Document) {
+	var root *value.Value
+	for _, v := range value.ParseYAML(doc.File) {
+		if v.Has("development_status") {
+			root = v
+		}
+	}
+	var epic *graph.Entry
+	var ready []*graph.Entry
+	statuses := root.Get("development_status")
+	for _, field := range statuses.Fields() {
+		key := field.Key.Text
+		if strings.HasSuffix(strings.ToLower(key), "retrospective") {
+			continue
+		}
+		e := &graph.Entry{Task: graph.Task{ID: key, Title: strings.ReplaceAll(key, "-", " "), Line: field.Line}}
+		if sprintEpic().MatchString(key) {
+			epic, e.IsGroup = e, true
+			readStatus(e, statuses, field, epicStatuses)
+			continue
+		}
+		if m := sprintStory().FindStringSubmatch(key); m != nil && m[2] != "" {
+			e.ID, e.Title = m[1], label(strings.ReplaceAll(m[2], "-", " "))
+		}
+		readStatus(e, statuses, field, bmadStatuses)
+		e.Documents = storyFiles(root, key)
+		e.Body, e.Asks = "Implement the story "+text.Line(key, 0)+", and meet its acceptance criteria. "+
+			"In its file, tick what you have done and set its status to review.", new("")
+		if epic != nil {
+			if n := len(doc.Entries); n == 0 || doc.Entries[n-1].Group != epic {
+				doc.Entries = append(doc.Entries, epic)
+			}
+			epic.Adopt(e)
+		}
+		if n := len(ready); e.Gate == "" {
+			ready = append(ready, e)
+		} else if n > 0 && !doc.Opts.Independent {
+			e.After = ready[n-1 : n : n]
+		}
+		doc.Entries = append(doc.Entries, e)
+	}
+	doc.Waves = graph.InTurn(ready)
+	doc.Companions = []string{"../planning-artifacts/epics.md", "../epics.md"}
+}
+
+// storyFiles returns where a story's file may be.
+func storyFiles(root *value.Value, key string) (files []string) {
+	name := key + ".md"
+	if strings.ContainsAny(key, `/\*?[`) {
+		return nil
+	}
+	files = []string{name, "stories/" + name}
+	if dir := strings.TrimPrefix(root.Get("story_location").Str(), "{project-root}/"); filepath.IsLocal(dir) {
+		files = append(files, "/"+path.Join(dir, name))
+	}
+	return files
+}
+
+func (bmadSprint) add(*graph.Document, Draft) ([]textfile.Splice, error) {
+	return nil, errors.New("a story needs a file of its own: write it with BMAD's create-story")
+}
+
+// bmadStory is one story's file. Its tasks are the outermost boxes under "Tasks / Subtasks".
+type bmadStory struct{ *outline.Outline }
+
+var (
+	storyHeading = text.Regexp(`(?i)^tasks\s*(/|&|and)\s*sub-?tasks:?$`)
+	storyTask    = text.Regexp(`(?i)^task\s+(\w[\w.]*?)\s*[:.–—-]\s+`)
+)
+
+// storyTasks returns which heading has a story's tasks, or -1.
+func storyTasks(o *outline.Outline) int {
+	i := slices.IndexFunc(o.Headings, func(h outline.Heading) bool { return storyHeading().MatchString(h.Title) })
+	if i < 0 || len(outline.StartingIn(o.Outermost, o.Below(i))) == 0 {
+		return -1
+	}
+	return i
+}
+
+func (s *bmadStory) read(doc *graph.Document) {
+	tasks := s.Below(storyTasks(s.Outline))
+	story := s.story(tasks.First)
+	s.Items = outline.StartingIn(s.Outermost, tasks)
+	for i, it := range s.Items {
+		e := s.BoxesEntry(outline.StartingIn(s.Boxes, it.Span))
+		e.ID, e.Title = strconv.Itoa(i+1), text.Line(strings.ReplaceAll(it.Title, "**", ""), 0)
+		if m := storyTask().FindStringSubmatch(e.Title); m != nil {
+			e.ID, e.Title = m[1], e.Title[len(m[0]):]
+		}
+		e.Body = boxBody(doc, s.Outline, it)
+		doc.Entries = append(doc.Entries, e)
+	}
+	doc.Waves = graph.InTurn(doc.Entries)
+	for _, e := range doc.Entries {
+		story.Adopt(e)
+	}
+	doc.Entries = append(doc.Entries, story)
+	s.ReadRest(doc, `in a story, only the boxes under "Tasks / Subtasks" are work`)
+}
+
+// story returns the group of all the tasks. Its mark is the status above them, after a colon or under a heading.
+func (s *bmadStory) story(end int) *graph.Entry {
+	e := &graph.Entry{Task: graph.Task{Title: cmp.Or(s.Headings[0].Title, "Story"), Line: 1}, Binds: true}
+	underHeading := false
+	for _, l := range s.Lines[:end] {
+		line := strings.TrimLeft(l.Text, "# ")
+		from, to := len(l.Text)-len(line), len(strings.TrimRight(l.Text, " \t"))
+		if at := statusLine().FindStringSubmatchIndex(line); at != nil {
+			from, to = from+at[2], from+at[3]
+		} else if !underHeading || textfile.IsBlank(line) || l.Text[0] == '#' {
+			underHeading = underHeading && textfile.IsBlank(line) || strings.EqualFold(strings.TrimSpace(line), "status")
+			continue
+		}
+		said := strings.Trim(l.Text[from:to], "*_`✅ ")
+		if e.Written = graph.Open; bmadStatuses.markOf(said) == graph.Done {
+			e.Written = graph.Done
+		}
+		words := map[graph.Mark]string{graph.Open: "in-progress", graph.Done: "review"}
+		if said != strings.ToLower(said) { // as the method's older versions spell them
+			words = map[graph.Mark]string{graph.Open: "InProgress", graph.Done: "Ready for Review"}
+		}
+		e.Write = func(m graph.Mark) []textfile.Splice { return []textfile.Splice{l.Replace(from, to, words[m])} }
+		break
+	}
+	return e
+}
+
+func (s *bmadStory) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	return addBox(s.Outline, "Task "+d.ID+": "+d.Title, d.Body), inOrderOnly(doc, d)
+}

@@ -1,0 +1,146 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
+)
+
+// most reports whether over half of the boxes have such a title.
+func most(boxes []outline.Item, matches func(title string) bool) bool {
+	n := 0
+	for _, it := range boxes {
+		if matches(it.Title) {
+			n++
+		}
+	}
+	return 2*n > len(boxes)
+}
+
+func hasID(title string) bool { id, _ := graph.CutID(title); return id != "" }
+
+// detectMarkdown tries the formats that announce themselves, and then weighs the boxes against the headings.
+func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f format) {
+	switch front := o.FrontMatter(doc.File); {
+	case cursorTodos().MatchString(front):
+		return "cursor", &cursor{Outline: o}
+	case isBacklogTask(front):
+		return "backlog", &backlog{}
+	}
+	if start := firstGSDTask(doc, o); start >= 0 {
+		return "gsd", &gsd{from: start}
+	}
+	work, unit := o.Outermost, doc.Opts.Unit
+	isNative := hasNativeSettings(o)
+	if unit == "" && !isNative || unit == graph.ByHeading {
+		work = o.SetAside()
+	}
+	switch {
+	case unit == graph.ByHeading:
+		return "sections", &sections{o, o.AnySections()}
+	case isNative:
+		return graph.Native, &markdown{o}
+	case inOpenSpecChange().MatchString(doc.Path) && len(o.Boxes) > 0:
+		return "openspec", &openSpec{o}
+	case most(work, hasID) && storyTasks(o) < 0:
+		return graph.Native, &markdown{o}
+	case o.IsTemplate() && unit == "":
+		doc.Doubt = doc.Errorf(o.Number(o.Headings[0].Line), "this looks like a template, since its title is %q: "+
+			"fill it in, or build it as it is with --by box or --by heading", textfile.Shown(o.Headings[0].Title))
+	}
+	if storyTasks(o) >= 0 {
+		return "bmad", &bmadStory{o}
+	}
+	if most(work, specKitTitle().MatchString) {
+		return "spec-kit", &specKit{o}
+	}
+	if unit != graph.ByBox {
+		if isRalphex(o) {
+			return "ralphex", &ralphex{o}
+		}
+		if found := o.TaskSections(); headingsAreTasks(doc, o, found, work) {
+			return "sections", &sections{o, found}
+		}
+	}
+	switch {
+	case isOpenSpec(doc, o, work):
+		return "openspec", &openSpec{o}
+	case isKiro(doc, work):
+		return "kiro", &kiro{o}
+	}
+	return graph.Native, &markdown{o}
+}
+
+// tracksProgress matches the heading of boxes that stand for the work which other sections describe.
+var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|(implementation|execution) (checklist|order))\b`)
+
+// headingsAreTasks chooses between the sections found and the boxes of work. Where the other reading is possible too,
+// it says so, and where neither is likelier, it leaves the document in doubt.
+func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.Section, work []outline.Item) bool {
+	var inside, withWork, withBoxes, sure, stories int
+	for _, s := range found {
+		n := len(outline.StartingIn(work, s.Span))
+		inside, withWork = inside+n, withWork+min(n, 1)
+		withBoxes += min(len(outline.StartingIn(o.Boxes, s.Span)), 1)
+		if s.Kind >= outline.Story {
+			sure++
+		}
+		if s.Kind == outline.Story {
+			stories++
+		}
+	}
+	outside := len(work) - inside
+	switch {
+	case len(found) == 0 && len(work) == 0 && len(o.Outermost) > 0:
+		doc.Doubt = cmp.Or(doc.Doubt, doc.Errorf(o.Number(o.Outermost[0].First), "every box here is a criterion, "+
+			"a check or left from a template, and no heading names a task: "+
+			"pass --by box to take each box as a task, or --by heading for each heading"))
+		return false
+	case len(found) == 0:
+		return false
+	case len(work) == 0 && (withBoxes > 0 || stories < len(found)):
+		return true
+	case inside >= outside && withBoxes > 0 && (2*sure > len(found) || 2*withWork < withBoxes):
+		return true
+	case inside > 0:
+		for _, s := range found {
+			if len(outline.StartingIn(work, s.Span)) == 0 && !outline.DoneSign().MatchString(o.Lines[s.First].Text) &&
+				s.End > s.First+1 {
+				doc.Omit(o.Number(s.First), "section", "it has no box of work; to take the headings, pass --by heading")
+			}
+		}
+		return false
+	}
+	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
+		text.Count(len(found), "heading"), textfile.Shown(found[0].Title), countBoxes(cmp.Or(len(work), len(o.Outermost))))
+	if len(work) > 0 && withBoxes == 0 && listsProgress(o, work) {
+		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
+	} else if doc.Doubt == nil && len(work) > 0 {
+		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
+	}
+	return false
+}
+
+func countBoxes(n int) string {
+	if n == 1 {
+		return "1 box"
+	}
+	return fmt.Sprint(n, " boxes")
+}
+
+var namesStep = text.Regexp(`(?i)^\W*((task|step|phase|stage|milestone) ?\w|T?\d)`)
+
+func listsProgress(o *outline.Outline, work []outline.Item) bool {
+	after := slices.IndexFunc(o.Headings, func(h outline.Heading) bool { return h.Line > work[0].First })
+	if after < 0 {
+		after = len(o.Headings)
+	}
+	return most(work, namesStep().MatchString) ||
+		after > 0 && tracksProgress().MatchString(strings.ToLower(o.Headings[after-1].Title))
+}
