@@ -88,7 +88,7 @@ func converted(inv *command.Invocation, file string) (native string, warnings []
 		if err != nil {
 			return "", nil, err
 		}
-		return plan.Convert(file, data, plan.Surround(file, inv.Reading.Options()))
+		return plan.Convert(file, data, plan.Surround(inv.Abs(file), inv.Reading.Options()))
 	}
 	if err != nil {
 		return "", nil, err

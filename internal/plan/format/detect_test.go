@@ -34,6 +34,7 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"# Tasks: [FEATURE NAME]\n- [ ] T001 a", "", "", "looks like a template"},
 		{"# P\n## 1. Overview\n## 2. Goals", "", "", "has no tasks"},
 		{"- [ ] **1.1** a\n- [-] **1.2** b", "", "markdown 1-1-a", ""},
+		{"## Success Criteria\nText\n### Task 1: a\n- [ ] b", "", "ralphex 1", ""},
 		{story, "", "bmad 1:done 2<1", "criteria"},
 		{"- [ ] T1: a\n- [x] T2: b\n- [-] T3: c\n- [ ] T4: d", "", "markdown T1 T2:done<T1 T3:skipped<T2 T4<T3,T1", ""},
 		{"tasks:\n- {title: a, parallel_group: 2}\n- title: b\n- title: c\n- {title: d, parallel_group: 2}", "",

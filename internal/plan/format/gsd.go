@@ -112,7 +112,12 @@ func gsdEntry(l textfile.Line, from, to int, inner string) *graph.Entry {
 	if m := gsdNumber().FindStringSubmatch(e.Title); m != nil {
 		e.ID, e.Title = m[1], e.Title[len(m[0]):]
 	}
-	e.Line, e.Body = l.Number, textfile.JoinLines(strings.Split(inner, "\n"))
+	lines := strings.Split(textfile.JoinLines(strings.Split(inner, "\n")), "\n")
+	indent := textfile.IndentOf(lines[0])
+	for i, s := range lines {
+		lines[i] = textfile.Dedent(s, indent)
+	}
+	e.Line, e.Body = l.Number, textfile.JoinLines(lines)
 	e.Asks = new(e.Body)
 	if gsdPerson().MatchString(attributes) {
 		e.Gate, e.Allow.NoChange, e.Title = "manual", true, cmp.Or(e.Title, "Checkpoint")

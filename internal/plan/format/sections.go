@@ -96,9 +96,12 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 		said = status.Text[at[2]:at[3]]
 		e.Asks = new(strings.Replace(e.Body, strings.TrimRight(status.Text, " \t"), "", 1))
 	}
-	box := outline.HeadingBox().FindStringSubmatchIndex(heading.Text)
+	sign := 0 // where the heading's own box has it
+	if box := outline.HeadingBox().FindStringIndex(heading.Text); box != nil {
+		sign = box[0] + strings.IndexByte(heading.Text[box[0]:], '[') + 1
+	}
 	switch {
-	case signedDone(heading.Text), box != nil && heading.Text[box[2]] != ' ',
+	case signedDone(heading.Text), sign > 0 && heading.Text[sign] != ' ',
 		saysDone().MatchString(said) && !saysPartly().MatchString(said):
 		e.Written = graph.Done
 	case saysSkip().MatchString(said):
@@ -111,12 +114,12 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 			word := map[graph.Mark]string{graph.Open: "Not Started", graph.Done: "Complete"}[m]
 			splices = append(splices, status.Replace(at[2], at[3], word))
 		}
-		if box != nil {
-			title = title[:box[2]] + outline.Signs[m] + title[box[3]:]
+		if sign > 0 {
+			title = title[:sign] + outline.Signs[m] + title[sign+1:]
 		}
 		if m == graph.Open {
 			title = outline.Unsigned(title)
-		} else if len(boxes) == 0 && at == nil && box == nil {
+		} else if len(boxes) == 0 && at == nil && sign == 0 {
 			title = strings.TrimRight(title, " \t") + doneSuffix
 		}
 		return append(splices, heading.Replace(0, len(heading.Text), title))

@@ -73,7 +73,7 @@ func TestLongCycle(t *testing.T) {
 
 func TestWideWavesStayLinear(t *testing.T) {
 	const width = 2000
-	source := "tasks:\n" + strings.Repeat("- title: a\n", width) +
+	source := "tasks:\n" + strings.Repeat("- {title: a, parallel_group: 2}\n", width) +
 		strings.Repeat("- {title: b, parallel_group: 1}\n", width)
 	tasks := mustParse(t, source).Tasks
 	if first, last := tasks[width], tasks[2*width-1]; len(first.Needs) != width ||

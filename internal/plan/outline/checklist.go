@@ -14,7 +14,8 @@ var (
 		`success (metrics|indicators)|quality gates?|sign-?off|open (questions|decisions)|non-goals|` +
 		`(review|reviewer|verification|validation|qa|quality|testing|test|pr|merge|acceptance|completion|compliance)` +
 		` checklists?)$|^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
-		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|^manual (testing|tests|checks)( steps)?$|` +
+		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|` +
+		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +
 		`^((acceptance|success|exit) criteria|definition of done|out of scope|not in scope|test plan$|questions$|` +
 		`prerequisites$|constitution check|execution status|crit[eèé]ri?[eo]s d)|验收标准|验证清单|完成标准|完了条件|受け入れ`)
 	decoration  = text.Regexp(`^[^\pL]+|\s*[(（][^)）]*[)）]|[^\pL\pN]+$|\*`)
@@ -55,7 +56,8 @@ func (o *Outline) SetAside() (work []Item) {
 			for len(above) > 0 && max(above[len(above)-1], -above[len(above)-1]) >= h.Level {
 				above = above[:len(above)-1]
 			}
-			if n := len(above); n > 0 && above[n-1] < 0 || isChecklistName(h.Title) && !o.isTitle(next) {
+			inChecklist := len(above) > 0 && above[len(above)-1] < 0 && parseSection(h.Title).Kind != Task
+			if inChecklist || isChecklistName(h.Title) && !o.isTitle(next) {
 				h.Level = -h.Level
 			}
 			above, end, labelled = append(above, h.Level), h.Line+1, false

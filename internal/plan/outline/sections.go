@@ -62,7 +62,7 @@ var (
 		`[(\[](?i:[✅✔✓ ]*(?:done|completed?|finished|implemented|shipped|merged|已完成|完成|完了))(?:[ ,:][^)\]]*)?[)\]]|` +
 		`\b(?:DONE|COMPLETED?)\**\s*$)|\s+[-–—]\s+\**(?i:done|completed?)\**\s*$|~~`)
 	// HeadingBox matches a box in a heading.
-	HeadingBox = text.Regexp(`\[([ xX])\]\s*`)
+	HeadingBox = text.Regexp(`(?:^[#\s*]*|:\s*)\[[ xX]\]|\s\[[ xX]\]\s*$`)
 )
 
 // Unsigned returns a heading without the signs that it is done.
@@ -77,7 +77,7 @@ func parseSection(heading string) Section {
 	if DoneSign().MatchString(heading) {
 		heading = Unsigned(heading)
 	}
-	heading = strings.TrimSpace(strings.ReplaceAll(HeadingBox().ReplaceAllString(heading, ""), "**", ""))
+	heading = strings.TrimSpace(strings.ReplaceAll(HeadingBox().ReplaceAllString(heading, " "), "**", ""))
 	s := leadingSigns().ReplaceAllString(heading, "")
 	if m := worded().FindStringSubmatch(s); m != nil {
 		word, id := strings.ToLower(m[1]), m[2]+m[3]
@@ -102,10 +102,10 @@ func (o *Outline) sectionTree() *Section {
 	root := &Section{Span: Span{0, len(o.Lines)}}
 	parent, skipTo := root, 0
 	for i, h := range o.Headings {
-		if h.Line < skipTo || o.isTitle(i) {
+		s := parseSection(h.Title)
+		if h.Line < skipTo && s.Kind != Task || o.isTitle(i) { // tasks often follow a higher heading that is not theirs
 			continue
 		}
-		s := parseSection(h.Title)
 		s.Span, s.Level = o.Below(i), h.Level
 		if s.Kind <= Numbered && (isChecklistName(h.Title) || background().MatchString(bare(h.Title))) {
 			skipTo = s.End
