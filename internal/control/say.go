@@ -77,7 +77,7 @@ func effectOn(state *core.State, t *work.Task) Effect {
 	switch standing := state.Standing(t); {
 	case standing.Status == core.Done:
 		return FollowedUp
-	case t.MidTurn() && t.Mark == work.Open:
+	case t.MidTurn() && t.Mark == work.Open, t.Tries.Running && standing.Status == core.Running:
 		return Steered
 	case t.Asks():
 		return Answered
@@ -123,7 +123,9 @@ func carryOut(ctx context.Context, c Control, state *core.State, t *work.Task, a
 	case effect == Rejected:
 		err = c.Tell(ctx, core.Reject{On: on, Seen: seen, Feedback: a.Text})
 	default:
-		if state.Steerable(t) {
+		if effect == Steered && t.Tries.Running {
+			words = "is steered: each of its tries goes on with your words."
+		} else if state.Steerable(t) {
 			words = "is steered: its turn stops, and goes on from its work so far with your words."
 		}
 		err = c.Tell(ctx, core.Note{On: on, Seen: seen, Text: a.Text})

@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -29,10 +30,10 @@ type Presence struct {
 func (Presence) refusal(*State) error { return nil }
 
 func (e Presence) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	if t.Occupied = e.There; !e.There {
 		t.Asked.Visit = false
-		lookAgain(t)
+		phase.LookAgain(t.Task)
 	}
 }
 
@@ -52,22 +53,23 @@ func (e Talked) refusal(s *State) error {
 }
 
 func (e Talked) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	turn := work.Turn{ID: e.ID, Workspace: t.Workspace.Path, Agent: e.Agent, Outcome: e.Outcome}
 	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == e.Session {
 		turn.Spent = t.Turn.Spent
 	}
 	if t.ClaimsDone() {
-		turn.AlreadyDone = t.Turn.AlreadyDone
+		turn.AlreadyDone, turn.Parts = t.Turn.AlreadyDone, t.Turn.Parts
+		if t.Doing() != work.StepLand {
+			t.Candidate = nil // its proof is of the last turn's claim
+		}
 	}
 	t.Attempts++
 	t.Turn, t.Forgiven = &turn, t.Attempts
-	setOwed(t, "", t.Writing().Sent)
-	free(t, work.Question, work.Incomplete) // it has had the chance to be answered
+	phase.SetOwed(t.Task, "", t.Writing().Sent)
+	phase.Free(t.Task, work.Question, work.Incomplete) // it has had the chance to be answered
 	if t.Doing() != work.StepLand {
-		if withdrawApproval(t); t.ClaimsDone() { // a claim is known by its turn, so this one is yet to be judged
-			t.Candidate = nil
-		}
+		phase.WithdrawApproval(t.Task)
 	}
 }
 
@@ -81,10 +83,10 @@ type Discard struct {
 func (e Discard) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Discard) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Work, t.Failure, t.Question = nil, nil, ""
 	t.Enter(work.Writing{Message: e.Remark})
-	fileMessage(t)
+	phase.FileMessage(t.Task)
 }
 
 // Choose puts other work in the place of a task's, and leaves its workspace as
@@ -97,9 +99,9 @@ type Choose struct {
 func (e Choose) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Choose) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Work, t.WorkTree, t.Failure, t.Candidate, t.Verdicts.Amended = &e.Work, "", nil, nil, nil
-	withdrawApproval(t)
+	phase.WithdrawApproval(t.Task)
 }
 
 // Forget makes a task's next turn the start of a new conversation.
@@ -108,8 +110,8 @@ type Forget struct{ On }
 func (e Forget) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Forget) apply(s *State) {
-	t := s.task(e.Task)
-	setOwed(t, "", false)
+	t := s.Task(e.Task)
+	phase.SetOwed(t.Task, "", false)
 	if t.Remarks, t.Question = nil, ""; t.Turn != nil {
 		t.Turn.Session, t.Turn.Text = "", ""
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -20,7 +21,7 @@ type Undo struct {
 // DoneDependents returns the done tasks that need the given one, however indirectly, in the plan's order.
 func (s *State) DoneDependents(id string) []string {
 	affected := map[string]bool{id: true}
-	for _, t := range s.ranking().byPriority() { // needs come before their dependents
+	for _, t := range s.Ranking().byPriority() { // needs come before their dependents
 		if slices.ContainsFunc(t.Needs, func(need string) bool { return affected[need] }) {
 			affected[t.ID] = true
 		}
@@ -53,26 +54,15 @@ func (e Undo) apply(s *State) {
 	}
 }
 
-// keepDone ends the undoing of a task, if there is one, with nothing reverted.
-func keepDone(t task) {
-	switch commit := t.Commit(); {
-	case !t.Undoing():
-	case commit != "" && t.Mark != work.Open:
-		t.Phase = work.Landed{Commit: commit}
-	default:
-		t.Phase = t.Active()
-	}
-}
-
 // dropUndo gives up on reverting a task, and on all that waited for that.
-func dropUndo(t task, why work.Failure) {
-	for id, other := range t.s.Tasks {
-		if other.Undoing() && slices.Contains(t.s.DoneDependents(id), t.ID) {
-			keepDone(t.s.task(id))
+func dropUndo(t Task, why work.Failure) {
+	for id, other := range t.State.Tasks {
+		if other.Undoing() && slices.Contains(t.State.DoneDependents(id), t.ID) {
+			phase.KeepDone(t.State.Tasks[id])
 			other.Failure = &work.Failure{Summary: t.ID + " needs it, and could not be undone first: " + why.Summary}
 		}
 	}
-	keepDone(t)
+	phase.KeepDone(t.Task)
 	t.Failure = &why
 }
 

@@ -50,6 +50,7 @@ type Task struct {
 	Allow    struct{ NoChange, Tests, Protected bool }
 	Agent    string
 	Model    string
+	BestOf   int // 0: as configured
 
 	// Documents go with this task as Companions go with a plan. One that starts with "/" is named from the top.
 	Documents []string
