@@ -118,7 +118,7 @@ func (r *Ranking) update(t Task, wasMet bool) {
 	}
 	r.kinds[r.rank[t.ID]] = kindOf(t)
 	if t.met() != wasMet && r.prioritized {
-		t.s.ranked = nil
+		t.State.ranked = nil
 	} else if t.met() != wasMet {
 		for _, dependent := range r.dependents[t.ID] {
 			r.kinds[r.rank[dependent.ID]] = kindOf(dependent)

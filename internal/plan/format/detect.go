@@ -83,11 +83,14 @@ var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|(implem
 // headingsAreTasks chooses between the sections found and the boxes of work. Where the other reading is possible too,
 // it says so, and where neither is likelier, it leaves the document in doubt.
 func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.Section, work []outline.Item) bool {
-	var inside, withWork, withBoxes, sure, stories int
+	var inside, withWork, withBoxes, signed, sure, stories int
 	for _, s := range found {
 		n := len(outline.StartingIn(work, s.Span))
 		inside, withWork = inside+n, withWork+min(n, 1)
 		withBoxes += min(len(outline.StartingIn(o.Boxes, s.Span)), 1)
+		if n == 0 && (s.End == s.First+1 || signedDone(o.Lines[s.First].Text)) {
+			signed++
+		}
 		if s.Kind >= outline.Story {
 			sure++
 		}
@@ -108,7 +111,7 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		return true
 	case inside >= outside && withBoxes > 0 && (2*sure > len(found) || 2*withWork < withBoxes):
 		return true
-	case inside > 0:
+	case inside > 0 && 3*withWork >= len(found)-signed && !repeatsHeadings(found, work):
 		for _, s := range found {
 			if len(outline.StartingIn(work, s.Span)) == 0 && !outline.DoneSign().MatchString(o.Lines[s.First].Text) &&
 				s.End > s.First+1 {
@@ -125,6 +128,15 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
 	}
 	return false
+}
+
+// repeatsHeadings reports whether boxes above the sections stand for them, so that the work is listed twice.
+func repeatsHeadings(found []*outline.Section, work []outline.Item) bool {
+	first := found[0]
+	name := strings.ToLower(first.Word + " " + first.ID + ":")
+	return slices.ContainsFunc(outline.StartingIn(work, outline.Span{End: first.First}), func(it outline.Item) bool {
+		return strings.HasPrefix(strings.ToLower(strings.TrimLeft(it.Title, "*")), name)
+	})
 }
 
 func countBoxes(n int) string {

@@ -35,6 +35,8 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"# P\n## 1. Overview\n## 2. Goals", "", "", "has no tasks"},
 		{"- [ ] **1.1** a\n- [-] **1.2** b", "", "markdown 1-1-a", ""},
 		{"## Success Criteria\nText\n### Task 1: a\n- [ ] b", "", "ralphex 1", ""},
+		{"- [ ] Phase 1: a\n## Phase 1: a\n- [ ] b\n## Phase 2: c\n- [ ] d", "", "", "two ways"},
+		{"| 1 | Done |\n## Step 1: a\n## Step 2: b", "", "sections 1 2<1", "this table says"},
 		{story, "", "bmad 1:done 2<1", "criteria"},
 		{"- [ ] T1: a\n- [x] T2: b\n- [-] T3: c\n- [ ] T4: d", "", "markdown T1 T2:done<T1 T3:skipped<T2 T4<T3,T1", ""},
 		{"tasks:\n- {title: a, parallel_group: 2}\n- title: b\n- title: c\n- {title: d, parallel_group: 2}", "",

@@ -54,7 +54,24 @@ func (s *sections) read(doc *graph.Document) {
 		doc.Entries = append(doc.Entries, e)
 	}
 	doc.Waves = graph.InTurn(tasks)
+	s.warnOfTable(doc, tasks)
 	s.ReadRest(doc, "here each task is a heading, and this is under none of them; to take the boxes, pass --by box")
+}
+
+var doneRow = text.Regexp(`(?i)^\|\W*((phase|task|step|stage|milestone) )?\d.*\|[\s*]*(✅|(done|completed?)[\s*]*\|)`)
+
+// warnOfTable points out progress that is kept where no task's mark is.
+func (s *sections) warnOfTable(doc *graph.Document, tasks []*graph.Entry) {
+	if slices.ContainsFunc(tasks, func(e *graph.Entry) bool { return e.Written == graph.Done }) {
+		return
+	}
+	for i, l := range s.Lines {
+		if strings.HasPrefix(l.Text, "|") && s.Places[i] == outline.InProse && doneRow().MatchString(l.Text) {
+			doc.Warn(l.Number, "this table says that work is done, but ralph reads only the sections: "+
+				"mark each that is with ralph task done")
+			return
+		}
+	}
 }
 
 func fullTitle(s *outline.Section) string {

@@ -53,7 +53,7 @@ var (
 	aboutSection = text.Regexp(`(?i)^(summary|notes|results?|status|deliverables|checklist|\w* ?criteria|verification)$`)
 	leadingSigns = text.Regexp(`^[^\pL\pN]+`)
 	background   = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
-		`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b`)
+		`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
 	listsWork = text.Regexp(`(?i)^((detailed|proposed|planned|required|implementation|execution|action) )*` +
 		`(implementation|steps|tasks|changes|plan|order|to-?dos?|work items|task (list|breakdown))$`)
 
