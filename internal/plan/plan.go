@@ -54,8 +54,8 @@ var Places = []string{
 	".taskmaster/tasks/tasks.json", "tasks/tasks.json",
 	"tasks.yaml", ".ralphy/tasks.yaml", BeadsExport, "docs/planning/milestones/*/subtasks.json",
 	"docs/superpowers/plans/*.md", ".cursor/plans/*.plan.md", ".planning/phases/*/*-PLAN.md", "backlog/tasks",
-	".backlog/tasks", "_bmad-output/implementation-artifacts/sprint-status.yaml", "docs/sprint-artifacts/sprint-status.yaml",
-	"docs/sprint-status.yaml", "feature_list.json", "openspec/changes/*/tasks.md",
+	".backlog/tasks", "_bmad-output/implementation-artifacts/sprint-status.yaml", "docs/sprint-status.yaml",
+	"docs/sprint-artifacts/sprint-status.yaml", "feature_list.json", "openspec/changes/*/tasks.md",
 }
 
 // A Plan has at least one task, unique ids, no unknown need and no cycle.

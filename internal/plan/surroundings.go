@@ -16,7 +16,8 @@ func Inside(file string) string {
 	if !isFolder(file) {
 		return file
 	}
-	for _, name := range []string{"tasks.md", "tasks/tasks.json", "tasks.json", "sprint-status.yaml", "issues.jsonl", "tasks"} {
+	names := []string{"tasks.md", "tasks/tasks.json", "tasks.json", "sprint-status.yaml", "issues.jsonl", "tasks"}
+	for _, name := range names {
 		if _, err := os.Stat(filepath.Join(file, name)); err == nil {
 			return filepath.Join(file, name)
 		}

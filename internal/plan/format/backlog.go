@@ -93,7 +93,8 @@ func (b *backlog) read(doc *graph.Document) {
 			}
 		}
 		// A parent has criteria of its own, so it is a task, which comes after its subtasks.
-		if parent := byNumber[numberOf(c.parent)]; parent != nil && c.parent != "" && !slices.Contains(c.Needs, parent.ID) {
+		parent := byNumber[numberOf(c.parent)]
+		if parent != nil && c.parent != "" && !slices.Contains(c.Needs, parent.ID) {
 			parent.After = append(parent.After, c.Entry)
 		}
 		if c.Written != graph.Open { // what it needed may have been archived

@@ -94,7 +94,8 @@ func notReady(issue *value.Value, opts graph.Options) string {
 		return "it is deferred until " + textfile.Shown(until)
 	case issue.Get("pinned").Flag(), issue.Get("ephemeral").Flag():
 		return "it is pinned or ephemeral"
-	case assignee != "" && !strings.EqualFold(kind, "epic") && !slices.ContainsFunc(strings.Split(opts.User, "\n"), isUser):
+	case assignee != "" && !strings.EqualFold(kind, "epic") &&
+		!slices.ContainsFunc(strings.Split(opts.User, "\n"), isUser):
 		return textfile.Shown(assignee) + " has claimed it"
 	}
 	return ""

@@ -48,7 +48,7 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		return graph.Native, &markdown{o}
 	case inOpenSpecChange().MatchString(doc.Path) && len(o.Boxes) > 0:
 		return "openspec", &openSpec{o}
-	case most(work, hasID) && storyTasks(o) < 0:
+	case most(work, hasID) && storyTasks(o) < 0 && (hasID(work[0].Title) || !repeatsHeadings(o.TaskSections(), work)):
 		return graph.Native, &markdown{o}
 	case o.IsTemplate() && unit == "":
 		doc.Doubt = doc.Errorf(o.Number(o.Headings[0].Line), "this looks like a template, since its title is %q: "+
@@ -77,13 +77,17 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	return graph.Native, &markdown{o}
 }
 
+// vagueWord matches what a specification or a schedule calls its sections, as well as a plan.
+var vagueWord = text.Regexp(`(?i)^(story|feature|item|wave|batch|sprint|week|day|part)$`)
+
 // tracksProgress matches the heading of boxes that stand for the work which other sections describe.
-var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|(implementation|execution) (checklist|order))\b`)
+var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|` +
+	`(implementation|execution) (checklist|order))\b`)
 
 // headingsAreTasks chooses between the sections found and the boxes of work. Where the other reading is possible too,
 // it says so, and where neither is likelier, it leaves the document in doubt.
 func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.Section, work []outline.Item) bool {
-	var inside, withWork, withBoxes, signed, sure, stories int
+	var inside, withWork, withBoxes, signed, sure, vague int
 	for _, s := range found {
 		n := len(outline.StartingIn(work, s.Span))
 		inside, withWork = inside+n, withWork+min(n, 1)
@@ -94,8 +98,8 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		if s.Kind >= outline.Story {
 			sure++
 		}
-		if s.Kind == outline.Story {
-			stories++
+		if vagueWord().MatchString(s.Word) {
+			vague++
 		}
 	}
 	outside := len(work) - inside
@@ -106,8 +110,9 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 			"pass --by box to take each box as a task, or --by heading for each heading"))
 		return false
 	case len(found) == 0:
+		doubtLoneList(doc, o, work)
 		return false
-	case len(work) == 0 && (withBoxes > 0 || stories < len(found)):
+	case len(work) == 0 && (withBoxes > 0 || vague < len(found)):
 		return true
 	case inside >= outside && withBoxes > 0 && (2*sure > len(found) || 2*withWork < withBoxes):
 		return true
@@ -121,7 +126,8 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		return false
 	}
 	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
-		text.Count(len(found), "heading"), textfile.Shown(found[0].Title), countBoxes(cmp.Or(len(work), len(o.Outermost))))
+		text.Count(len(found), "heading"), textfile.Shown(found[0].Title),
+		countBoxes(cmp.Or(len(work), len(o.Outermost))))
 	if len(work) > 0 && withBoxes == 0 && listsProgress(o, work) {
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
 	} else if doc.Doubt == nil && len(work) > 0 {
@@ -132,11 +138,39 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 
 // repeatsHeadings reports whether boxes above the sections stand for them, so that the work is listed twice.
 func repeatsHeadings(found []*outline.Section, work []outline.Item) bool {
+	if len(found) == 0 {
+		return false
+	}
 	first := found[0]
 	name := strings.ToLower(first.Word + " " + first.ID + ":")
 	return slices.ContainsFunc(outline.StartingIn(work, outline.Span{End: first.First}), func(it outline.Item) bool {
 		return strings.HasPrefix(strings.ToLower(strings.TrimLeft(it.Title, "*")), name)
 	})
+}
+
+var namesWork = text.Regexp(`(?i)to.?do|task|progress|step|plan|milestone|implement|work|roadmap|backlog|next|action|` +
+	`feature|phase|^\W*checklist|[^\x00-\x{24f}\pS\pP\pM]`)
+
+// doubtLoneList doubts a long document whose only boxes are under one heading, which does not say that they are work.
+func doubtLoneList(doc *graph.Document, o *outline.Outline, work []outline.Item) {
+	const manyHeadings = 12
+	if len(o.Headings) < manyHeadings || len(work) == 0 || doc.Doubt != nil {
+		return
+	}
+	if h := headingAbove(o, work[0]); h != nil && h == headingAbove(o, work[len(work)-1]) &&
+		!namesWork().MatchString(h.Title) {
+		doc.Doubt = doc.Errorf(o.Number(h.Line), "the only boxes are under %q, which may be a checklist and not the "+
+			"work: pass --by box to take them as tasks, or --by heading for the headings", textfile.Shown(h.Title))
+	}
+}
+
+func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {
+	for i := range slices.Backward(o.Headings) {
+		if o.Headings[i].Line < it.First {
+			return &o.Headings[i]
+		}
+	}
+	return nil
 }
 
 func countBoxes(n int) string {
@@ -149,10 +183,6 @@ func countBoxes(n int) string {
 var namesStep = text.Regexp(`(?i)^\W*((task|step|phase|stage|milestone) ?\w|T?\d)`)
 
 func listsProgress(o *outline.Outline, work []outline.Item) bool {
-	after := slices.IndexFunc(o.Headings, func(h outline.Heading) bool { return h.Line > work[0].First })
-	if after < 0 {
-		after = len(o.Headings)
-	}
-	return most(work, namesStep().MatchString) ||
-		after > 0 && tracksProgress().MatchString(strings.ToLower(o.Headings[after-1].Title))
+	h := headingAbove(o, work[0])
+	return most(work, namesStep().MatchString) || h != nil && tracksProgress().MatchString(h.Title)
 }

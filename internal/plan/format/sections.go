@@ -20,7 +20,8 @@ type sections struct {
 
 var (
 	statusLine = text.Regexp(`(?i)^[\s>*_-]*(?:status|状态)[*_]*\s*[:：][*_]*[ \t]*(\S.*?)\s*$`)
-	saysDone   = text.Regexp(`(?i)^[^\pL]*([✅✔✓]|(x\]|done|completed?|finished|implemented|shipped|merged)($|[^\pL|/])|已?完成)`)
+	saysDone   = text.Regexp(`(?i)^[^\pL]*([✅✔✓]|(x\]|done|completed?|finished|implemented|shipped|merged)` +
+		`($|[^\pL|/])|已?完成)`)
 	saysPartly = text.Regexp(`(?i)\b(partial|partly|mostly|not (yet )?(done|complete)|in progress)|\|`)
 	saysSkip   = text.Regexp(`(?i)^[^\pL]*(skipped|cancell?ed|deferred|dropped|won.?t (do|fix))`)
 )

@@ -12,7 +12,8 @@ var (
 	// checklistName matches a heading or label whose boxes say how work is judged, or that it is not to be done.
 	checklistName = text.Regexp(`(?i)^(\S+ ){0,4}(criteria|definition of (done|ready)|done when|dod|` +
 		`success (metrics|indicators)|quality gates?|sign-?off|open (questions|decisions)|non-goals|` +
-		`(review|reviewer|verification|validation|qa|quality|testing|test|pr|merge|acceptance|completion|compliance)` +
+		`(review|reviewer|verification|validation|qa|quality|testing|test|pr|merge|acceptance|completion|compliance|` +
+		`accessibility|pre-\w+)` +
 		` checklists?)$|^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
 		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|` +
 		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +
@@ -93,7 +94,8 @@ func (o *Outline) SetAside() (work []Item) {
 // IsAside reports whether SetAside found a box to be no work.
 func (o *Outline) IsAside(it Item) bool { return o.aside[it.First] != "" }
 
-var blankTitle = text.Regexp(`(?i)[\[{<](feature|(feature|project|plan|task|story|epic)[ _-]?(name|title))[\]}>]($|[^(])`)
+var blankTitle = text.Regexp(`(?i)[\[{<](feature|(feature|project|plan|task|story|epic)[ _-]?(name|title))` +
+	`[\]}>]($|[^(])`)
 
 // IsTemplate reports whether the file's title is still a placeholder.
 func (o *Outline) IsTemplate() bool {

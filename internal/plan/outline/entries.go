@@ -140,7 +140,7 @@ func (o *Outline) ReadRest(doc *graph.Document, rule string) {
 		pieces = append(pieces, o.TextOf(Span{first, end}))
 		for i := first; i < end; i++ {
 			s := o.Lines[i].Text
-			if o.Places[i] != InExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(s) {
+			if o.Places[i] != InExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(text.Clean(s)) {
 				doc.Omit(o.Number(i), "box", cmp.Or(strayReasons[o.Places[i]], o.aside[i], rule))
 			}
 		}

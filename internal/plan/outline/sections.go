@@ -43,7 +43,8 @@ var sectionWords = map[Kind]string{
 }
 
 var (
-	worded = text.Regexp(`^(?i:user )?(\pL+?)(?:[\s#-]*(\d+(?:[.-]\d+)*[a-zA-Z]?)|\s+([A-Z]{1,4}(?:[.-]?\d+)+|[A-Z]|[IVX]+))` +
+	worded = text.Regexp(`^(?i:user )?(\pL+?)(?:[\s#-]*(\d+(?:[.-]\d+)*[a-zA-Z]?)|` +
+		`\s+([A-Z]{1,4}(?:[.-]?\d+)+|[A-Z]|[IVX]+))` +
 		`(?:$|[\s:：.)\]–—-]+(.*))`)
 	ticket = text.Regexp(`^(T\d+(?:\.\d+)*|[A-Z]{2,8}-\d+(?:\.\d+)*)[\s:：.)\]–—-]+(.*)`)
 	// These number what is asked or decided, and not what is to be done.
@@ -126,10 +127,22 @@ func (o *Outline) sectionTree() *Section {
 // TaskSections returns the sections that could each be a task. SetAside comes first.
 func (o *Outline) TaskSections() []*Section {
 	root := o.sectionTree()
-	if found := root.named(root); len(found) > 1 || root.holds == Task {
+	if found := oneSeries(root.named(root)); len(found) > 1 || root.holds == Task {
 		return found
 	}
 	return o.listed(root)
+}
+
+// oneSeries keeps the phases that are called as the first is. Sprints after phases only schedule the same work.
+func oneSeries(found []*Section) []*Section {
+	word := ""
+	return slices.DeleteFunc(found, func(s *Section) bool {
+		if s.Kind != Phase {
+			return false
+		}
+		word = cmp.Or(word, s.Word)
+		return !strings.EqualFold(s.Word, word) && s.Parent.Kind != Phase
+	})
 }
 
 // AnySections is TaskSections, or else the highest headings that divide the file.

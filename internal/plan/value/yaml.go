@@ -134,7 +134,8 @@ func (r *yamlReader) value(node *yaml.Node, depth int) measured {
 		}
 		m.depth++
 	}
-	if node.Kind == yaml.ScalarNode && node.Style == 0 && v.Text != "" && strings.HasPrefix(r.file.Text[v.From:], v.Text) {
+	isPlain := node.Kind == yaml.ScalarNode && node.Style == 0 && v.Text != ""
+	if isPlain && strings.HasPrefix(r.file.Text[v.From:], v.Text) {
 		v.To = v.From + len(v.Text)
 	} else if v.Kind <= Scalar {
 		v.To = v.From + len(yamlWord().FindString(r.file.Text[v.From:min(len(r.file.Text), v.From+64)]))
