@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 )
 
 // Definition is what a Change, or a finding about a whole file, calls such a thing.
@@ -51,6 +52,7 @@ var (
 	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = text.Regexp(`[\w:.-]*\w`)
 	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|node --run|run-[sp]|npm-run-all)\b[^;&|\n]*`)
+	otherRun   = text.Regexp(`\b(?:just|task|composer|deno task)\b[^;&|\n]*`)
 	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
 	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
 	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
@@ -113,6 +115,17 @@ func (c Checks) Altered(f File, maySwap func(old, now string) bool) []Change {
 		after := strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
 		if before != after && (before != "" || c.uses("pytest")) {
 			return []Change{changeIn(f, before, after)}
+		}
+	default: // a justfile, a Taskfile, or the manifest of Composer or Deno
+		parse := func(source string) map[string]entry {
+			entries := map[string]entry{}
+			for name, script := range toolchain.Scripts(f.Path, source) {
+				entries[name] = entry{script, script}
+			}
+			return entries
+		}
+		if len(parse(f.Old)) > 0 {
+			return alteredEntries(f, parse, append(named(otherRun, c.Commands()), "test"), checkRules)
 		}
 	}
 	return nil
