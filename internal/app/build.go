@@ -19,7 +19,7 @@ import (
 // Build prepares a run of a plan, and changes nothing. File is absolute, or empty for the project's plan.
 func Build(p *project.Project, file string, flags project.Flags) (*Run, error) {
 	path, notFound := planfile.Find(p, file)
-	flags.Tag = cmp.Or(flags.Tag, p.CurrentTag(path))
+	flags.Tag = cmp.Or(flags.Tag, project.CurrentTag(p, path))
 	if flags.PullRequest && notFound == nil {
 		var err error
 		if flags, err = forPullRequest(p, path, flags); err != nil {

@@ -186,7 +186,7 @@ func (p *Project) TagOf(s Scope) string {
 }
 
 // CurrentTag returns the tag that a plan is read with when none is asked for.
-func (p *Project) CurrentTag(path string) string { return plan.CurrentTag(p.Path(path)) }
+func CurrentTag(p *Project, path string) string { return plan.CurrentTag(p.Path(path)) }
 
 // Budget is what one run may use, beside max_cost_usd. Zero is no limit.
 type Budget struct {

@@ -48,7 +48,7 @@ func (p *Project) PlanPath(file string) string {
 }
 
 // PlanFiles lists the files of a plan: itself, unless it is a folder.
-func (p *Project) PlanFiles(path string) []string {
+func PlanFiles(p *Project, path string) []string {
 	data, _ := plan.ReadFile(p.LivePath(path)) // one that is missing is taken for a file
 	return slices.Sorted(maps.Keys(plan.Files(path, data)))
 }

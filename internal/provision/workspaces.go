@@ -155,7 +155,7 @@ func (ws *Workspaces) Acquire(ctx context.Context, a work.Action) (*Lease, error
 // ownFiles are the files in the checkout that a run keeps writing to.
 func (ws *Workspaces) ownFiles() []string {
 	if path := ws.env.Plan; path != "" && !filepath.IsAbs(path) {
-		return append([]string{project.NotesFile}, ws.env.PlanFiles(path)...)
+		return append([]string{project.NotesFile}, project.PlanFiles(ws.env.Project, path)...)
 	}
 	return []string{project.NotesFile}
 }

@@ -62,7 +62,8 @@ func (p *Reader) Plan(file string) (*View, error) {
 			found = cmp.Or(found, s)
 		}
 	}
-	return p.Of(cmp.Or(found, p.ScopeOf(project.PlanKind, project.WithTag(path, p.CurrentTag(path))))), nil
+	name := project.WithTag(path, project.CurrentTag(p.Project, path))
+	return p.Of(cmp.Or(found, p.ScopeOf(project.PlanKind, name))), nil
 }
 
 func (p *Reader) hasFile(s project.Scope) bool {
