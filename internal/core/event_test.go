@@ -57,7 +57,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
 		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected model needs read_only title verify}"},
+			"may_touch_protected model needs priority read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},
