@@ -19,6 +19,7 @@ import (
 // Terms are what a run tells the user before it starts.
 type Terms struct {
 	Plan        string        `json:"plan"` // or whatever else the run is of
+	Reading     []string      `json:"-"`    // the plan's format and counts, and then its first tasks
 	Branch      string        `json:"branch"`
 	Agent       string        `json:"agent"`
 	AgentChosen bool          `json:"-"` // by ralph, since none was set
@@ -73,11 +74,15 @@ func (t Terms) DescribeChecks() string {
 // DescribeSetup says how a workspace is prepared, or returns "".
 func (t Terms) DescribeSetup() string { return describeCommands(t.Setup, t.SetupFrom) }
 
-func describeCommands(commands, detectedFrom []string) string {
-	if len(detectedFrom) > 0 {
-		return strings.Join(commands, "; ") + " (detected from " + strings.Join(detectedFrom, ", ") + ")"
+// describeCommands names a file after the last of the commands in a row that were detected from it.
+func describeCommands(commands, from []string) string {
+	described := slices.Clone(commands)
+	for i := range min(len(commands), len(from)) {
+		if i+1 == len(from) || from[i+1] != from[i] {
+			described[i] += " (detected from " + from[i] + ")"
+		}
 	}
-	return strings.Join(commands, "; ")
+	return strings.Join(described, "; ")
 }
 
 // DescribeImports says what is done about an editable Python install, or returns "".

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"ralph/internal/text"
+	"ralph/internal/toolchain"
 )
 
 // Definition is what a Change, or a finding about a whole file, calls such a thing.
@@ -51,6 +52,7 @@ var (
 	checkName  = text.Regexp(`(?i)test|spec|check|verify|valid|lint|\bci\b`)
 	identifier = text.Regexp(`[\w:.-]*\w`)
 	nodeRun    = text.Regexp(`\b(?:npm|pnpm|yarn|bun|node --run|run-[sp]|npm-run-all)\b[^;&|\n]*`)
+	otherRun   = text.Regexp(`\b(?:just|task|composer|deno task)\b[^;&|\n]*`)
 	makeRun    = text.Regexp(`\bmake\b[^;&|\n]*`)
 	makeEntry  = text.Regexp(`(?m)^([\w.-][\w. -]*?)[ \t]*(?:[:?+]?=|:).*(?:\n+\t.*)*`)
 	pytestPart = text.Regexp(`(?m)^\[(?:tool[.:])?pytest\b.*(?:\n+[^\[\n].*)*`)
@@ -107,15 +109,44 @@ func (c Checks) Altered(f File, maySwap func(old, now string) bool) []Change {
 		})
 		return alteredEntries(f, scriptsOf, names, nodeScripts)
 	case "Makefile", "makefile", "GNUmakefile":
-		return alteredEntries(f, rulesOf, append(named(makeRun, c.Commands()), "test"), checkRules)
+		names := append(named(makeRun, c.Commands()), "test")
+		return append(alteredEntries(f, rulesOf, names, checkRules), c.displacedBy(f, rulesOf)...)
 	case "pyproject.toml", "setup.cfg", "tox.ini":
 		before := strings.Join(pytestPart().FindAllString(f.Old, -1), "\n")
 		after := strings.Join(pytestPart().FindAllString(f.New, -1), "\n")
 		if before != after && (before != "" || c.uses("pytest")) {
 			return []Change{changeIn(f, before, after)}
 		}
+	default: // a justfile, a Taskfile, or the manifest of Composer or Deno
+		parse := func(source string) map[string]entry {
+			entries := map[string]entry{}
+			for name, script := range toolchain.Scripts(f.Path, source) {
+				entries[name] = entry{script, script}
+			}
+			return entries
+		}
+		names := append(named(otherRun, c.Commands()), "test")
+		return append(alteredEntries(f, parse, names, checkRules), c.displacedBy(f, parse)...)
 	}
 	return nil
+}
+
+// displacedBy finds a new test target that runs none of the checks' tools. The next run would detect it in their place.
+func (c Checks) displacedBy(f File, parse func(string) map[string]entry) []Change {
+	_, had := parse(f.Old)["test"]
+	target, has := parse(f.New)["test"]
+	if had || !has || len(c.project) == 0 || strings.Count(f.Path, "/") > 1 {
+		return nil
+	}
+	words := identifier().FindAllString(strings.ToLower(f.New), -1)
+	for _, word := range identifier().FindAllString(c.Commands(), -1) {
+		if len(word) > 1 && !slices.Contains([]string{"test", "run", "cd"}, word) && slices.Contains(words, word) {
+			return nil
+		}
+	}
+	change := changeIn(f, "", target.text)
+	change.What = "new test target would replace the checks, and runs none of them"
+	return []Change{change}
 }
 
 func (c Checks) uses(tool string) bool {

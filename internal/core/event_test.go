@@ -51,12 +51,13 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	}{
 		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
-			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked}"},
+			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked} " +
+			"spent{cost_usd estimate input output}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
 		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected model names needs read_only title verify}"},
+			"may_touch_protected model names needs priority read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -90,6 +91,7 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 		err = fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
 	}
 	if err == nil {
+		makeFolderFor(w.Path, a.Def.Writes)
 		err = w.SetClaim(ws.claim(a, a.Onto))
 	}
 	if err == nil && ws.env.Runner == config.Tmux {
@@ -155,7 +157,7 @@ func (ws *Workspaces) Acquire(ctx context.Context, a work.Action) (*Lease, error
 // ownFiles are the files in the checkout that a run keeps writing to.
 func (ws *Workspaces) ownFiles() []string {
 	if path := ws.env.Plan; path != "" && !filepath.IsAbs(path) {
-		return []string{project.NotesFile, path}
+		return append([]string{project.NotesFile}, project.PlanFiles(ws.env.Project, path)...)
 	}
 	return []string{project.NotesFile}
 }
@@ -230,5 +232,16 @@ func (ws *Workspaces) Finish() {
 		if err := strayInstall(ws.findPython()); err != nil {
 			ws.env.Notice(err.Error())
 		}
+	}
+}
+
+// makeFolderFor lets an agent write a new file without more ado. If that fails, the agent can make the folder.
+func makeFolderFor(dir, file string) {
+	if file == "" {
+		return
+	}
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		_ = root.MkdirAll(filepath.Dir(file), 0o777)
 	}
 }

@@ -40,6 +40,7 @@ type Spec struct {
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
 	Model        string   `json:"model,omitempty"`      // likewise
 	BestOf       int      `json:"best_of,omitempty"`    // 0: the run's
+	Priority     int      `json:"priority,omitempty"`   // of tasks that are ready, the highest starts first
 	Names        []string `json:"names,omitempty"`      // the files that its text names
 	Allowed
 }
@@ -55,7 +56,8 @@ func (a Spec) Equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate &&
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
 		a.Model == b.Model && a.BestOf == b.BestOf && slices.Equal(a.Names, b.Names) &&
-		a.Checkpoint == b.Checkpoint && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
+		a.Checkpoint == b.Checkpoint && a.Priority == b.Priority &&
+		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
 // Definition is a task as its source has it.
@@ -74,6 +76,8 @@ type Definition struct {
 	Keeps func(path string) bool
 	// Faults, if set, returns what is wrong with a candidate's files.
 	Faults func(files fs.FS, changed []string) []string
+	// Writes, if set, is the new plan that is its whole work: RALPH_PLAN.
+	Writes string
 	// Round makes it a round of the classic loop.
 	Round bool
 	// Remote says that it came from a forge: it is in no plan, and if it may make no change, that needs no commit.
