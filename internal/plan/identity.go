@@ -43,7 +43,10 @@ func (v Version) Find(task Task) *Task {
 // Tick returns data with the task's mark changed, or as it is if it lacks that task. A task that only adds to another's
 // description covers that one too.
 func Tick(path string, data []byte, opts Options, task Task, m Mark) ([]byte, error) {
-	v := ReadVersion(path, data, opts)
+	return ReadVersion(path, data, opts).tick(data, task, m)
+}
+
+func (v Version) tick(data []byte, task Task, m Mark) ([]byte, error) {
 	same := v.Find(task)
 	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title {
 		// Reopening the wrong task skips nothing.

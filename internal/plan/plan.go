@@ -1,5 +1,5 @@
-// Package plan reads a file of tasks and writes progress back into it. Everything but ReadFile and Edit is a pure
-// function on bytes.
+// Package plan reads a file of tasks and writes progress back into it. Everything but ReadFile, Edit and Reader
+// is a pure function on bytes.
 //
 // The packages below it are its own. A reader in format turns a textfile into a document, leniently, through outline or
 // value. Then graph gives the tasks their ids and needs, in the same way for all formats.
@@ -89,6 +89,9 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	case len(doc.Tasks) == 0:
 		return nil, noTasks(doc)
 	}
+	// What follows depends on the marks, and a Reader uses the document again with others.
+	doc = new(*doc)
+	doc.File = new(*doc.File)
 	if err := doc.Link(); err != nil {
 		return nil, err
 	}

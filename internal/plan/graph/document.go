@@ -46,6 +46,8 @@ type Entry struct {
 	Binds   bool // once it is done, so are its open steps
 
 	derived bool     // the id comes from the title
+	stated  []string // its Needs as written, since Link replaces them
+	sum     string   // its digest, once it is known
 	steps   []*Entry // all below it that are no groups, or else itself
 }
 
@@ -58,7 +60,7 @@ var confirmsTests = text.Regexp(`(?i)^(ensure|verify|confirm|check|make sure)( t
 // FindTasks works out each entry's mark, and which entries are the tasks.
 func (doc *Document) FindTasks() {
 	for _, e := range doc.Entries {
-		if e.Group != nil && !doc.Native() {
+		if e.stated = e.Needs; e.Group != nil && !doc.Native() {
 			e.Parent = &e.Group.Task
 		}
 		if e.IsGroup {
@@ -98,7 +100,10 @@ func (doc *Document) List() []Task {
 		if tasks[i] = e.Task; e.IsGroup {
 			tasks[i] = e.asSection()
 		}
-		tasks[i].Digest = e.digest()
+		if e.sum == "" {
+			e.sum = e.digest()
+		}
+		tasks[i].Digest = e.sum
 		count[tasks[i].Digest]++
 	}
 	for i := range tasks {

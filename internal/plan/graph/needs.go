@@ -46,7 +46,7 @@ func (doc *Document) Link() error {
 		for _, need := range e.After {
 			g.need(e, need, line)
 		}
-		for _, id := range e.Needs {
+		for _, id := range e.stated {
 			switch need := cmp.Or(named[FoldID(id)], named[g.replacementID(id)]); {
 			case need != nil:
 				g.need(e, need, line)

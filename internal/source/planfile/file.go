@@ -34,6 +34,7 @@ type File struct {
 	tracker *tracker // nil unless bd keeps the plan
 	data    []byte   // the last text to parse, with ralph's own ticks
 	seen    inputs
+	reader  plan.Reader
 	defs    []work.Definition // of Parsed; nil until they are asked for
 
 	lastTick atomic.Pointer[tickMade] // a landing makes the same one in several copies of the plan
@@ -121,7 +122,7 @@ func (f *File) Read(tip string) (changed bool, err error) {
 	case fileErr != nil:
 		return false, fileErr
 	}
-	parsed, err := plan.Parse(f.Path, data, f.Options)
+	parsed, err := f.reader.Parse(f.Path, data, f.Options)
 	if err != nil {
 		return false, err
 	}

@@ -41,7 +41,7 @@ func (f *File) tick(t tick, data []byte) ([]byte, error) {
 		return []byte(last.after), nil
 	}
 	task := plan.Task{ID: t.ID, Heading: t.Heading, Title: t.Title, Body: t.Body, Digest: t.Digest, Twin: t.Twin}
-	ticked, err := plan.Tick(f.Path, data, f.Options, task, t.Mark)
+	ticked, err := f.reader.Tick(f.Path, data, f.Options, task, t.Mark)
 	if err == nil {
 		f.lastTick.Store(&tickMade{t, string(data), string(ticked)})
 	}
