@@ -32,7 +32,10 @@ func TestEarlyWorkIsCarriedOverToItsRepairedDependency(t *testing.T) {
 		"it no longer passes":    {"", "cp T1.txt T2.txt", writeOwnFile, "T1.1 T2.1 T1.2 T2.1", "start"},
 		"it found nothing to do": {"", "[ -e stray.txt ] && echo 'already-done: so' >>$RALPH_OUTBOX || " + writeOwnFile, "exit 1", "T1.1 T2.1 T1.2 T2.1", "start"},
 		"a union would keep the dependency's line": {
-			"log merge=union", writeOwnFile + "; echo own >>log", `grep -q '^<<<' log && printf 'start\nown\n' >log`, "T1.1 T2.1 T1.2 T2.1", "start own",
+			"log merge=union", writeOwnFile + "; echo own >>log", "exit 1", "T1.1 T2.1 T1.2", "start own",
+		},
+		"its repair keeps both sides": {
+			"", writeOwnFile + "; echo own >>log", `grep -v '^[<=>]' log >x; mv x log`, "T1.1 T2.1 T1.2 T2.1", "start own",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -96,4 +99,18 @@ func TestEachTaskLosesOneRaceAtMostAndNoAttempt(t *testing.T) {
 	build.exits(0)
 
 	equal(t, "turns", len(strings.Fields(p.turns())), 7)
+}
+
+func TestATaskStartsOnTheCandidateThatItWouldConflictWith(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add to f.txt", "T2: Add more to f.txt | needs: none").and("f.txt", "base\n"))
+	p.agent(`echo $RALPH_TASK >>f.txt`)
+	build := p.start("build", "--verify", firstCheckWaits, "-j", "1", "--max-attempts", "1")
+	p.held("check")
+	p.await("T2's turn", func() bool { return p.turns() == "T1.1 T2.1" })
+	p.release("check")
+	build.exits(0)
+
+	equal(t, "turns", p.turns(), "T1.1 T2.1")
+	equal(t, "the file", words(p.read("f.txt")), "base T1 T2")
 }

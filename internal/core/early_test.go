@@ -9,7 +9,7 @@ import (
 )
 
 // earliness holds early starts and races against their rules, and counts what the seeds reach.
-type earliness struct{ started, deep, landedCarried, excused, killed, undone, approved, races, led int }
+type earliness struct{ started, deep, landedCarried, excused, killed, undone, approved, races, led, onRival int }
 
 func TestEarlyStartsKeepTheRulesThroughFailuresUndoApprovalsAndKills(t *testing.T) {
 	seen := &earliness{}
@@ -22,7 +22,7 @@ func TestEarlyStartsKeepTheRulesThroughFailuresUndoApprovalsAndKills(t *testing.
 		w.require(len(w.state.Early) == 0 || slices.ContainsFunc(w.plan, func(s work.Spec) bool { return s.Mark != work.Done }), "a done task is still early")
 	}
 	h := *seen
-	if t.Logf("%+v", h); !testing.Short() && min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led) == 0 {
+	if t.Logf("%+v", h); !testing.Short() && min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led, h.onRival) == 0 {
 		t.Errorf("the seeds miss a case: %+v", h)
 	}
 }
@@ -77,6 +77,8 @@ func (h *earliness) allow(w *world, t *work.Task, b Began) {
 		under := w.unlanded(b.Onto)
 		if h.started++; slices.ContainsFunc(unmet, func(id string) bool { return s.Unmet(s.Tasks[id]) != nil }) {
 			h.deep++
+		} else if unmet == nil {
+			h.onRival++
 		}
 		for _, id := range unmet {
 			w.require(slices.Contains(under, id), "%s starts without %s", t.ID, id)

@@ -96,6 +96,9 @@ func (w *world) addTask() {
 	if w.mishap(15) {
 		spec.Gate = []work.Gate{work.ManualGate, work.ApprovalGate}[w.rand.IntN(2)]
 	}
+	if w.early != nil && len(w.plan)%3 < 2 {
+		spec.Names = []string{"shared.go"}
+	}
 	w.plan = append(w.plan, spec)
 }
 
@@ -320,7 +323,7 @@ func (w *world) allow(b Began) {
 		w.allowReader(b, t)
 		w.reviews++
 	case work.StepOpen:
-		w.require(b.Onto == s.Tip || w.rules.StartEarly && s.Unmet(t) != nil, "%s would start from work that has not landed", t.ID)
+		w.require(b.Onto == s.Tip || w.rules.StartEarly && (s.Unmet(t) != nil || t.Names != nil), "%s would start from work that has not landed", t.ID)
 	case work.StepRelease:
 		w.require(!t.Workspace.Is(work.Unsaved), "%s's workspace is given up unsaved", t.ID)
 	case work.StepLand:

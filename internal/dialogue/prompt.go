@@ -143,9 +143,10 @@ func addTried(c work.Prompt, a work.Action) {
 	c.Add("What has been tried", paragraphs...)
 }
 
-// carriedAdvice keeps an agent from putting back what was refused, which a conflict shows on its own side.
+// carriedAdvice explains the gaps in the task's side of a conflict, and keeps an agent from filling them.
 const carriedAdvice = "This task began on another task's work, which was then sent back. HEAD has what landed " +
-	"instead. Fit this task's own changes to that, and keep no line or file of the other task's that HEAD lacks."
+	"instead, and the refused lines and files have been taken out of this task's side of any conflict. " +
+	"Fit this task's own changes to HEAD, and put back nothing of the other task's that HEAD lacks."
 
 // repairAdvice goes with a failure, since that is when an agent is most tempted to change the test.
 const repairAdvice = "Find the cause, and mend that. A test that seems wrong is to be reported, not changed, " +

@@ -46,17 +46,67 @@ func (o *Objects) Resolved(m Merge, path string, contents []byte) (_ Merge, err 
 	return m, err
 }
 
-// HasMergeRule reports whether the repository's attributes say how a file is merged.
-func (o *Objects) HasMergeRule(path string) (bool, error) {
+// MergeRule returns the repository's merge attribute for a file, or "" if it has none.
+func (o *Objects) MergeRule(path string) (string, error) {
 	fields, err := o.cmd.Fields("check-attr", "-z", "merge", "--", path)
-	return len(fields) == 3 && fields[2] != "unspecified", err
+	if len(fields) != 3 || fields[2] == "unspecified" {
+		return "", err
+	}
+	return fields[2], err
 }
 
-// Diff3 merges a text file's sides, and shows the base within each conflict. It returns "" for a binary file.
-func (o *Objects) Diff3(s Sides, markerSize int) (string, error) {
+// Conflicted is the lines of a merged text file.
+type Conflicted struct {
+	Start []string // before the first conflict
+	Hunks []Hunk
+}
+
+// Hunk is one conflict, and the lines from there to the next.
+type Hunk struct{ Ours, Base, Theirs, After []string }
+
+// Render returns the file's lines, with what settle makes of each conflict.
+func (c *Conflicted) Render(settle func(Hunk) []string) []string {
+	lines := slices.Clone(c.Start)
+	for _, h := range c.Hunks {
+		lines = append(append(lines, settle(h)...), h.After...)
+	}
+	return lines
+}
+
+// markerSize is too long to be mistaken for a heading's underline.
+const markerSize = 199
+
+func readDiff3(merged string) *Conflicted {
+	lines := slices.Collect(strings.Lines(merged))
+	upTo := func(sign string) (before []string, found bool) {
+		marker := strings.Repeat(sign, markerSize)
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, marker) })
+		if before = lines; at >= 0 {
+			before, lines = lines[:at], lines[at+1:]
+		}
+		return before, at >= 0
+	}
+	start, more := upTo("<")
+	c := &Conflicted{Start: start}
+	for more {
+		var h Hunk
+		var whole bool
+		h.Ours, _ = upTo("|")
+		h.Base, _ = upTo("=")
+		if h.Theirs, whole = upTo(">"); !whole {
+			return nil
+		}
+		h.After, more = upTo("<")
+		c.Hunks = append(c.Hunks, h)
+	}
+	return c
+}
+
+// Diff3 merges a text file's sides with no driver. It returns nil for a binary file.
+func (o *Objects) Diff3(s Sides) (*Conflicted, error) {
 	dir, err := os.MkdirTemp("", "ralph-merge-")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	args := []string{"merge-file", "--stdout", "--diff3", "--marker-size=" + strconv.Itoa(markerSize)}
@@ -66,19 +116,19 @@ func (o *Objects) Diff3(s Sides, markerSize int) (string, error) {
 			data, err = o.ReadBlob(side.ID)
 		}
 		if err != nil || bytes.IndexByte(data, 0) >= 0 {
-			return "", err
+			return nil, err
 		}
 		if len(data) > 0 && data[len(data)-1] != '\n' { // or adding after the last line would count as editing it
 			data = append(data, '\n')
 		}
 		args = append(args, filepath.Join(dir, strconv.Itoa(i)))
 		if err := os.WriteFile(args[len(args)-1], data, 0o600); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	merged, err := o.cmd.Output(args...)
 	if conflicts := ExitCode(err); 0 < conflicts && conflicts < 128 {
 		err = nil
 	}
-	return string(merged), err
+	return readDiff3(string(merged)), err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/git"
 	"ralph/internal/text"
 )
 
@@ -30,43 +31,28 @@ func MayHold(file string) bool {
 		ignoreFile().MatchString(name) || requirements().MatchString(name)
 }
 
-// Join resolves a file's conflicts, which are in git's diff3 style with markers of the given size.
-// It reports false unless each is two additions to a list.
-func Join(file, conflicted string, markerSize int) (string, bool) {
-	name, lines := path.Base(file), slices.Collect(strings.Lines(conflicted))
-	if !MayHold(file) || strings.HasPrefix(conflicted, "#!") {
+// Join resolves a file's conflicts. It reports false unless each is two additions to a list.
+func Join(file string, c *git.Conflicted) (string, bool) {
+	name, joined := path.Base(file), slices.Clone(c.Start)
+	if !MayHold(file) || len(joined) > 0 && strings.HasPrefix(joined[0], "#!") {
 		return "", false
 	}
-	upTo := func(marker string) (before []string, found bool) {
-		marker = strings.Repeat(marker, markerSize)
-		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, marker) })
-		if before = lines; at >= 0 {
-			before, lines = lines[:at], lines[at+1:]
-		}
-		return before, at >= 0
-	}
-	var joined []string
-	for {
-		plain, more := upTo("<")
-		if joined = append(joined, plain...); !more {
-			return strings.Join(joined, ""), true
-		}
-		ours, _ := upTo("|")
-		base, _ := upTo("=")
-		theirs, whole := upTo(">")
-		if !whole || len(base) > 0 || inCode(joined) || !areEntries(name, ours, theirs) {
+	for _, h := range c.Hunks {
+		ours, theirs := h.Ours, h.Theirs
+		if len(h.Base) > 0 || inCode(joined) || !areEntries(name, ours, theirs) {
 			return "", false
 		}
 		atTop := len(joined) == 0 || isBlank(joined[len(joined)-1]) || isHeading(joined[len(joined)-1])
-		if atTop && len(lines) > 0 && !isBlank(lines[0]) { // as if they had come one after the other
+		if atTop && len(h.After) > 0 && !isBlank(h.After[0]) { // as if they had come one after the other
 			ours, theirs = theirs, ours
 		}
 		both, ok := combine(ours, theirs, changelog().MatchString(name))
 		if !ok {
 			return "", false
 		}
-		joined = append(joined, both...)
+		joined = append(append(joined, both...), h.After...)
 	}
+	return strings.Join(joined, ""), true
 }
 
 func isBlank(line string) bool   { return strings.TrimSpace(line) == "" }

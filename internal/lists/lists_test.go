@@ -1,6 +1,12 @@
 package lists
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"ralph/internal/git"
+)
 
 func TestOnlyAdditionsToAListAreJoined(t *testing.T) {
 	const refused = "refused"
@@ -21,7 +27,9 @@ func TestOnlyAdditionsToAListAreJoined(t *testing.T) {
 		"two packages":         {"requirements.txt", "old\n", "a==1\n", "", "b\n", "", "old\na==1\nb\n"},
 		"two versions":         {"requirements.txt", "old\n", "a==1\n", "", "A==2\n", "", refused},
 	} {
-		got, ok := Join(c.file, c.before+"<<< o\n"+c.ours+"||| b\n"+c.base+"===\n"+c.theirs+">>> t\n"+c.after, 3)
+		lines := func(s string) []string { return slices.Collect(strings.Lines(s)) }
+		hunk := git.Hunk{Ours: lines(c.ours), Base: lines(c.base), Theirs: lines(c.theirs), After: lines(c.after)}
+		got, ok := Join(c.file, &git.Conflicted{Start: lines(c.before), Hunks: []git.Hunk{hunk}})
 		if !ok {
 			got = refused
 		}

@@ -18,7 +18,7 @@ func (e *Env) Rebase(def work.Definition, w *work.Work, onto string) (git.Merge,
 		if err != nil || len(merge.Conflicts) == 0 {
 			return merge, err
 		}
-		return e.relockOnce(merge, w.Base, onto, w.Commit)
+		return e.relockOnce(merge, onto, *w)
 	}
 	merge, err := e.Join(onto, def.Merges)
 	if err == nil {
@@ -37,7 +37,7 @@ func (e *Env) Join(ours, theirs string) (git.Merge, error) {
 	if err != nil {
 		return merge, err
 	}
-	return e.relockOnce(merge, base, ours, theirs)
+	return e.relockOnce(merge, ours, work.Work{Base: base, Commit: theirs})
 }
 
 // joinPlans merges two commits. No agent may edit the plan, so where that

@@ -9,10 +9,8 @@ import (
 	"ralph/internal/lists"
 	"ralph/internal/text"
 	"ralph/internal/toolchain"
+	"ralph/internal/work"
 )
-
-// markerSize is too long to be mistaken for a heading's underline.
-const markerSize = 199
 
 // joinLists settles the conflicts that are two additions to a list, unless the
 // repository has its own rule for the file.
@@ -21,12 +19,12 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 		if err != nil || !merge.InContents(file) || !lists.MayHold(file) {
 			continue
 		}
-		ruled, ruleErr := t.repo.HasMergeRule(file)
-		conflicted, mergeErr := t.repo.Diff3(merge.Sides[file], markerSize)
-		if err = cmp.Or(ruleErr, mergeErr); err != nil || ruled || conflicted == "" {
+		rule, ruleErr := t.repo.MergeRule(file)
+		conflicted, mergeErr := t.repo.Diff3(merge.Sides[file])
+		if err = cmp.Or(ruleErr, mergeErr); err != nil || rule != "" || conflicted == nil {
 			continue
 		}
-		if joined, ok := lists.Join(file, conflicted, markerSize); ok {
+		if joined, ok := lists.Join(file, conflicted); ok {
 			merge, err = t.repo.Resolved(merge, file, []byte(joined))
 		}
 	}
@@ -38,23 +36,22 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 type Relocker func(onto, tree string, commands, files []string) ([][]byte, error)
 
 // relockOnce gives the same lock files each time that a candidate is built, so that its checks stand.
-func (e *Env) relockOnce(merge git.Merge, base, ours, theirs string) (git.Merge, error) {
+func (e *Env) relockOnce(merge git.Merge, ours string, theirs work.Work) (git.Merge, error) {
 	tree, err := e.Repo.TreeOf(ours)
 	if err != nil || e.Relock == nil {
 		return merge, err
 	}
-	if known, ok := e.relocked.Load(tree + theirs); ok {
+	if known, ok := e.relocked.Load(tree + theirs.Commit); ok {
 		return known.(git.Merge), nil
 	}
-	if merge, err = e.relock(merge, base, ours, theirs); err == nil && len(merge.Conflicts) == 0 {
-		e.relocked.Store(tree+theirs, merge)
+	if merge, err = e.relock(merge, ours, theirs); err == nil && len(merge.Conflicts) == 0 {
+		e.relocked.Store(tree+theirs.Commit, merge)
 	}
 	return merge, err
 }
 
 // relock has their tools write the lock files again, if nothing else is in conflict.
-// Base is the commit that both sides started from.
-func (e *Env) relock(merge git.Merge, base, ours, theirs string) (_ git.Merge, err error) {
+func (e *Env) relock(merge git.Merge, ours string, theirs work.Work) (_ git.Merge, err error) {
 	start, commands := merge.Tree, []string{}
 	for _, file := range merge.Conflicts {
 		tool, known := toolchain.LockerOf(e.Repo.Files(merge.Tree), file)
@@ -65,11 +62,11 @@ func (e *Env) relock(merge git.Merge, base, ours, theirs string) (_ git.Merge, e
 		data, err := e.Repo.ReadFile(merge.Tree, file)
 		if err != nil {
 			return merge, err
-		} else if tool.ReadsMarkers && git.HasMarkers(data) {
+		} else if tool.ReadsMarkers && git.HasMarkers(data) && !theirs.Carried { // that side is no longer whole
 			continue
 		}
 		// The tool starts from our side, and learns of theirs only through the manifests.
-		changes, err := e.Repo.Changes(base, theirs)
+		changes, err := e.Repo.Changes(theirs.Base, theirs.Commit)
 		isManifest := func(c git.Change) bool { return path.Base(c.Path) == tool.Manifest }
 		if err != nil || !slices.ContainsFunc(changes, isManifest) {
 			return merge, err

@@ -3,8 +3,6 @@ package project
 import (
 	"errors"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"ralph/internal/git"
 	"ralph/internal/plan"
@@ -59,41 +57,9 @@ func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Mer
 	}
 	merge, err := t.joinLists(t.repo.Merge(w.Base, commit, onto))
 	if err == nil && w.Carried {
-		return t.withoutDrivers(merge, w.Base, commit, onto)
+		return t.withoutBase(merge, w.Base, commit, onto)
 	}
 	return merge, err
-}
-
-// withoutDrivers brings back the conflicts that a merge driver has settled. One such as union takes
-// the work's whole side of a conflict, and with it the lines of its base that were sent back.
-func (t Trees) withoutDrivers(merge git.Merge, base, own, onto string) (git.Merge, error) {
-	const usualMarkers = 7
-	theirs, theirsErr := t.repo.Changes(base, own)
-	ours, err := t.repo.Changes(base, onto)
-	if err := errors.Join(theirsErr, err); err != nil {
-		return merge, err
-	}
-	landed := map[string]git.Entry{}
-	for _, c := range ours {
-		landed[c.Path] = c.New
-	}
-	for _, c := range theirs {
-		sides := git.Sides{Base: c.Old, Ours: landed[c.Path], Theirs: c.New}
-		areFiles := strings.HasPrefix(sides.Ours.Mode, "100") && strings.HasPrefix(sides.Theirs.Mode, "100")
-		if !areFiles || !strings.HasPrefix(sides.Base.Mode, "100") || slices.Contains(merge.Conflicts, c.Path) {
-			continue
-		}
-		ruled, ruleErr := t.repo.HasMergeRule(c.Path)
-		plain, err := t.repo.Diff3(sides, usualMarkers)
-		if err = errors.Join(ruleErr, err); err == nil && ruled && git.HasMarkers([]byte(plain)) {
-			merge.Conflicts = append(merge.Conflicts, c.Path)
-			merge.Tree, err = t.repo.ReplaceFile(merge.Tree, c.Path, []byte(plain))
-		}
-		if err != nil {
-			return merge, err
-		}
-	}
-	return merge, nil
 }
 
 // Revert returns the work that takes a landed commit back, apart from its tick in a plan.

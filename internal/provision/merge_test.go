@@ -85,3 +85,75 @@ func TestNpmMergesItsLockFile(t *testing.T) {
 	worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " ")+p.Notices(), "")
 	worktest.Contains(t, "the lock file", p.Read(w.Path+"/package-lock.json"), `"node_modules/a"`, `"node_modules/b"`)
 }
+
+func TestCarriedWorkBringsNothingOfWhatWasSentBack(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{
+		"CHANGELOG.md": "- old\n", "NEWS": "old\n", "code.py": "old\n", "union": "old\n", "reworded": "old\n",
+		"last": "old\n", "first": "old\n", ".gitattributes": "union merge=union\nreworded merge=union\nlast merge=last\nfirst merge=first\n",
+	})
+	p.Sh("git config merge.last.driver 'cp %B %A'; git config merge.first.driver true")
+	const each = "for f in NEWS code.py union last first "
+	refused := p.Work(p.Tip(), each+`reworded added; do echo bad >>$f; done; printf -- '- bad\n- old\n' >CHANGELOG.md
+		echo 'bad too' >moved; printf 'bad\0' >binary`)
+	own := p.Work(refused.Commit, each+`added binary; do echo own >>$f; done; printf -- '- own\n- bad\n- old\n' >CHANGELOG.md
+		mv moved renamed; printf 'old\nworse\n' >reworded`)
+	own.Carried = true
+	p.Sh(each + `reworded; do echo good >>$f; done; printf -- '- good\n- old\n' >CHANGELOG.md; git commit -qam Repaired`)
+	a := p.Action(work.StepOpen)
+	a.Task.Work = own
+
+	w, err := p.Workspaces.Open(t.Context(), a)
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " "), "added binary code.py last renamed reworded")
+	worktest.Equal(t, "files with a refused line", p.ShIn(w.Path, "grep -l bad * || true"), "")
+	for file, want := range map[string]string{
+		"CHANGELOG.md": "- own - good - old", "NEWS": "old good own", "union": "old good own", "first": "old good",
+		"code.py": "old < good = own >", "last": "old < good = own >", "added": "< = own >", "reworded": "old < good = worse >",
+	} {
+		worktest.Equal(t, file, p.ShIn(w.Path, `sed 's/^\([<=>]\).*/\1/' `+file+" | xargs"), want)
+	}
+}
+
+func TestOtherToolsWriteTheirLockFiles(t *testing.T) {
+	// Each adds the package in the folder $n, at line $at of the manifest, and leaves a lock file that conflicts.
+	const insert = `insert() { awk -v s="$2" "{ print } NR == $at { print s }" $1 >x; mv x $1; }; `
+	for lock, c := range map[string]struct {
+		provide   func(testing.TB, rig.Env)
+		files     worktest.Files
+		add, want string
+	}{
+		"pnpm-lock.yaml": {rig.Pnpm, worktest.Files{
+			"package.json":   "{\n\"dependencies\": {\n},\n\"name\": \"app\",\n\"private\": true,\n\"devDependencies\": {\n}\n}\n",
+			"a/package.json": `{"name":"a","version":"1.0.0"}`, "b/package.json": `{"name":"b","version":"1.0.0"}`,
+		}, `insert package.json '"'$n'": "file:'$n'"'; pnpm install --lockfile-only --no-frozen-lockfile >&2`, "file:a file:b"},
+		"Cargo.lock": {rig.Cargo, worktest.Files{
+			"Cargo.toml": "\n[dependencies]\n[package]\nname = 'app'\nversion = '1.0.0'\n[dev-dependencies]\n", "src/lib.rs": "",
+			"a/Cargo.toml": "[package]\nname = 'a'\nversion = '1.0.0'\n", "a/src/lib.rs": "",
+			"b/Cargo.toml": "[package]\nname = 'b'\nversion = '1.0.0'\n", "b/src/lib.rs": "",
+		}, `insert Cargo.toml "$n.path = '$n'"; cargo generate-lockfile`, `"a" "b"`},
+		"go.sum": {func(testing.TB, rig.Env) {}, worktest.Files{
+			"go.mod": "module app\n\n\ngo 1.21\n\n\n", "app.go": "package app\n",
+		}, `insert go.mod "// $n"; echo "example.com/$n v1.0.0/go.mod h1:$n=" >go.sum`, ""},
+	} {
+		t.Run(lock, func(t *testing.T) {
+			env := rig.NewEnv(t)
+			c.provide(t, env)
+			c.files[lock] = ""
+			p := worktest.New(t, "setup = []", c.files)
+			for name, value := range env {
+				if name == "PATH" || strings.HasPrefix(name, "npm_") {
+					t.Setenv(name, value)
+				}
+			}
+			add := insert + "export PATH='" + env["PATH"] + "' npm_config_offline=true npm_config_update_notifier=false; " + c.add
+
+			w := reopen(p, "n=a at=2; "+add, "n=b at=6; "+add)
+
+			worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " ")+p.Notices(), "")
+			written := p.Read(w.Path + "/" + lock)
+			worktest.Contains(t, "the lock file", written, strings.Fields(c.want)...)
+			worktest.Equal(t, "it has markers or unused sums", strings.Contains(written, "<<<") || strings.Contains(written, "h1:"), false)
+		})
+	}
+}

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"slices"
-
 	"ralph/internal/core"
 	"ralph/internal/work"
 )
@@ -22,7 +20,7 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 	var bestCollides bool
 	taken := filesAtWork(s)
 	consider := func(next start) (collides bool) {
-		collides = next.collides(taken)
+		collides = len(next.rivals(taken)) > 0
 		if best.Task.Task == nil || next.beats(collides, best, bestCollides) {
 			best, bestCollides = next, collides
 		}
@@ -91,10 +89,14 @@ func filesAtWork(s *core.State) map[string][]core.Task {
 	return taken
 }
 
-// collides reports whether the task shares a file with work that its turn would not start from.
-func (a start) collides(taken map[string][]core.Task) bool {
-	rival := func(t core.Task) bool {
-		return t.OwnID() != a.OwnID() && (a.onto == a.State.Tip || t.Candidate == nil)
+// rivals returns the tasks that share a file with this one, and whose work its turn would not start from.
+func (a start) rivals(taken map[string][]core.Task) (rivals []core.Task) {
+	for _, file := range a.KnownFiles() {
+		for _, t := range taken[file] {
+			if t.OwnID() != a.OwnID() && (a.onto == a.State.Tip || t.Candidate == nil) {
+				rivals = append(rivals, t)
+			}
+		}
 	}
-	return slices.ContainsFunc(a.KnownFiles(), func(file string) bool { return slices.ContainsFunc(taken[file], rival) })
+	return rivals
 }

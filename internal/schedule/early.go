@@ -50,22 +50,55 @@ func outrankedSoon(t core.Task) bool {
 	if s.Run.EarlyDepth() == 0 || urgency(t) > 0 {
 		return false
 	}
-	imminent := func(id string) bool {
-		need := s.Task(id)
-		step := need.Doing()
-		return core.Dependable(need) ||
-			need.Gate == "" && (step == work.StepCollect || step == work.StepRelease || step == work.StepMerge)
-	}
 	for under := range s.Ranking().Active() {
-		if under.Candidate != nil || !imminent(under.ID) {
+		if under.Candidate != nil || !imminent(under) {
 			continue
 		}
 		for _, next := range s.Ranking().Dependents(under.ID) {
 			if s.Ranking().Before(next, t) && next.Turn == nil &&
-				!slices.ContainsFunc(s.Unmet(next.Task), func(id string) bool { return !imminent(id) }) {
+				!slices.ContainsFunc(s.Unmet(next.Task), func(id string) bool { return !imminent(s.Task(id)) }) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// afterRivals moves a first turn onto the candidates of the tasks that it collides with, where it cannot conflict
+// with them. It reports false while one of those is moments from its candidate.
+func afterRivals(next start) (_ start, ready bool) {
+	t, s := next.Task, next.State
+	limit := s.Run.EarlyDepth()
+	if limit == 0 || next.onto != s.Tip || urgency(t) > untouched || t.Work != nil || t.Workspace != nil ||
+		t.ReadOnly || len(authorsOfTries(t)) > 1 {
+		return next, true
+	}
+	rivals := next.rivals(filesAtWork(s))
+	if len(rivals) == 0 || slices.ContainsFunc(rivals, func(r core.Task) bool { return !imminent(r) }) {
+		return next, true
+	}
+	if slices.ContainsFunc(rivals, func(r core.Task) bool { return r.Candidate == nil }) {
+		return next, false
+	}
+	sound, _ := queue{s}.sound()
+	for _, id := range sound {
+		under := s.Task(id)
+		if !expectedToLand(under) {
+			continue
+		}
+		if limit--; limit < 0 || !core.Dependable(under) {
+			break
+		}
+		if rivals = slices.DeleteFunc(rivals, func(r core.Task) bool { return r.ID == id }); len(rivals) == 0 {
+			return start{t, under.Candidate.Commit}, true
+		}
+	}
+	return next, true
+}
+
+// imminent reports whether a task has a candidate to build on, or is moments from one.
+func imminent(t core.Task) bool {
+	step := t.Doing()
+	return core.Dependable(t) ||
+		t.Gate == "" && (step == work.StepCollect || step == work.StepRelease || step == work.StepMerge)
 }

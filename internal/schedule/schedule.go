@@ -154,6 +154,10 @@ func nextTurn(s *core.State, busy load) core.Event {
 	case t.Races > 0 && busy.landing: // it would start from a tip that is about to move
 		return nil
 	}
+	best, ready := afterRivals(best)
+	if !ready {
+		return nil
+	}
 	if authors := authorsOfTries(best.Task); len(authors) > 1 {
 		return core.TriesBegan{On: core.On{Task: best.ID}, Authors: authors}
 	}
