@@ -20,6 +20,9 @@ var agents = map[string]struct {
 	"claude":   {".bin/claude", agentSetup.claude},
 	"cline":    {"cline/bin/cline", agentSetup.cline}, // the launcher, which a global install runs
 	"codex":    {".bin/codex", agentSetup.codex},
+	"copilot":  {".bin/copilot", agentSetup.copilot},
+	"pi":       {".bin/pi", agentSetup.pi},
+	"qwen":     {".bin/qwen", agentSetup.qwen},
 	"gemini":   {".bin/gemini", agentSetup.gemini},
 	"opencode": {".bin/opencode", agentSetup.opencode},
 }
@@ -109,6 +112,37 @@ func (s agentSetup) opencode() {
 	s.writeJSON(".config/opencode/opencode.json", object{
 		"model":    "anthropic/claude-sonnet-4-5",
 		"provider": object{"anthropic": object{"options": object{"baseURL": s.url + "/v1", "apiKey": Key}}},
+	})
+}
+
+func (s agentSetup) copilot() {
+	s.env["COPILOT_OFFLINE"] = "true"
+	s.env["COPILOT_PROVIDER_BASE_URL"] = s.url + "/v1"
+	s.env["COPILOT_PROVIDER_API_KEY"] = Key
+	s.env["COPILOT_MODEL"] = "scripted"
+	s.writeJSON(".copilot/config.json", object{"trustedFolders": s.trusted})
+}
+
+func (s agentSetup) pi() {
+	s.env["PI_OFFLINE"] = "1"
+	s.env["ANTHROPIC_API_KEY"] = Key
+	s.writeJSON(".pi/agent/models.json", object{"providers": object{"anthropic": object{"baseUrl": s.url}}})
+	s.writeJSON(".pi/agent/settings.json", object{"retry": object{"baseDelayMs": 1}})
+	folders := object{}
+	for _, dir := range s.trusted {
+		folders[dir] = true
+	}
+	s.writeJSON(".pi/agent/trust.json", folders)
+}
+
+func (s agentSetup) qwen() {
+	s.env["OPENAI_BASE_URL"] = s.url + "/v1"
+	s.env["OPENAI_API_KEY"] = Key
+	s.env["OPENAI_MODEL"] = "scripted"
+	s.writeJSON(".qwen/settings.json", object{
+		"general":  object{"enableAutoUpdate": false},
+		"privacy":  object{"usageStatisticsEnabled": false},
+		"security": object{"auth": object{"selectedType": "openai"}},
 	})
 }
 

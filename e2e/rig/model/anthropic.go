@@ -82,12 +82,20 @@ func (x *anthropic) answer(w http.ResponseWriter, a answer) {
 	writeEvent(w, object{"type": "message_stop"})
 }
 
-func (*anthropic) fail(w http.ResponseWriter, f failure) {
+func (x *anthropic) fail(w http.ResponseWriter, f failure) {
+	kind, message := f.kind(), f.message()
+	switch f.cause {
+	case noCredit:
+		f.status, kind = http.StatusBadRequest, "invalid_request_error"
+		message = "Your credit balance is too low to access the Anthropic API."
+	case noModel:
+		kind, message = "not_found_error", "model: "+x.Model
+	}
 	if f.isUsageLimit() {
 		const prefix = "Anthropic-Ratelimit-Unified-"
 		w.Header().Set(prefix+"Status", "rejected")
 		w.Header().Set(prefix+"Reset", strconv.FormatInt(f.reset.Unix(), 10))
 		w.Header().Set(prefix+"Representative-Claim", "five_hour")
 	}
-	writeJSON(w, f.status, object{"type": "error", "error": object{"type": f.kind(), "message": f.message()}})
+	writeJSON(w, f.status, object{"type": "error", "error": object{"type": kind, "message": message}})
 }

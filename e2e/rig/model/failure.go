@@ -6,8 +6,18 @@ import (
 	"time"
 )
 
+// A cause is a refusal that each provider has its own words for.
+type cause int
+
+const (
+	busy cause = iota + 1
+	noCredit
+	noModel
+)
+
 type failure struct {
 	status int
+	cause  cause
 	reset  time.Time // set for a usage limit
 }
 
@@ -17,6 +27,8 @@ func (f failure) message() string {
 	switch {
 	case f.isUsageLimit():
 		return "You have reached your usage limit."
+	case f.cause == busy:
+		return "Rate limit reached for requests."
 	case f.status == http.StatusUnauthorized:
 		return "Invalid API key."
 	default:
@@ -37,7 +49,12 @@ func (f failure) kind() string {
 }
 
 func (f failure) setRetryAfter(h http.Header) {
-	if f.status == http.StatusTooManyRequests {
+	switch {
+	case f.cause == busy:
+		h.Set("Retry-After", "0")
+		h.Set("Retry-After-Ms", "1")
+		h.Set("X-Should-Retry", "false")
+	case f.cause == 0 && f.status == http.StatusTooManyRequests:
 		wait := max(time.Until(f.reset).Round(time.Second), time.Second)
 		h.Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
 	}

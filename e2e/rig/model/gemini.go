@@ -71,7 +71,7 @@ func (x *gemini) answer(w http.ResponseWriter, a answer) {
 	}
 }
 
-func (*gemini) fail(w http.ResponseWriter, f failure) {
+func (x *gemini) fail(w http.ResponseWriter, f failure) {
 	detail := object{"code": f.status, "message": f.message(), "status": "INTERNAL"}
 	switch f.status {
 	case http.StatusUnauthorized:
@@ -79,8 +79,15 @@ func (*gemini) fail(w http.ResponseWriter, f failure) {
 	case http.StatusTooManyRequests:
 		detail["status"] = "RESOURCE_EXHAUSTED"
 	}
-	if f.isUsageLimit() {
-		// gemini tells a daily quota from a passing one by its id.
+	switch f.cause {
+	case noCredit:
+		detail["message"] = "Your prepayment credits are depleted."
+	case noModel:
+		detail["status"] = "NOT_FOUND"
+		detail["message"] = "models/" + x.request().Model + " is not found for API version v1beta."
+	}
+	if f.isUsageLimit() || f.cause == busy {
+		// gemini tells a daily quota from a passing one by its id, and retries any other for minutes.
 		detail["details"] = []object{{
 			"@type":      "type.googleapis.com/google.rpc.QuotaFailure",
 			"violations": []object{{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}},

@@ -9,8 +9,18 @@ import (
 // openAI holds what OpenAI's two APIs share.
 type openAI struct{ Model string }
 
-func (openAI) fail(w http.ResponseWriter, f failure) {
+func (x openAI) fail(w http.ResponseWriter, f failure) {
 	detail := object{"type": f.kind(), "message": f.message()}
+	switch f.cause {
+	case busy:
+		detail["code"] = "rate_limit_exceeded"
+	case noCredit:
+		detail["type"], detail["code"] = "insufficient_quota", "insufficient_quota"
+		detail["message"] = "You exceeded your current quota, please check your plan and billing details."
+	case noModel:
+		detail["type"], detail["code"] = "invalid_request_error", "model_not_found"
+		detail["message"] = "The model `" + x.Model + "` does not exist or you do not have access to it."
+	}
 	if f.isUsageLimit() {
 		detail["type"], detail["plan_type"], detail["resets_at"] = "usage_limit_reached", "plus", f.reset.Unix()
 	}

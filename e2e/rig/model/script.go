@@ -54,6 +54,21 @@ func UsageLimit(reset time.Time) Reply {
 	return Reply{failure: &failure{status: http.StatusTooManyRequests, reset: reset}}
 }
 
+// RateLimit turns a request away for now, and asks each client to wait as little as it will.
+func RateLimit() Reply {
+	return Reply{failure: &failure{status: http.StatusTooManyRequests, cause: busy}}
+}
+
+// NoCredit reports that the account has no money left, with each provider's own status.
+func NoCredit() Reply {
+	return Reply{failure: &failure{status: http.StatusTooManyRequests, cause: noCredit}}
+}
+
+// UnknownModel reports that the provider has no model of the name that was asked for.
+func UnknownModel() Reply {
+	return Reply{failure: &failure{status: http.StatusNotFound, cause: noModel}}
+}
+
 // Saying puts words before a tool call.
 func (r Reply) Saying(text string) Reply {
 	r.text = text

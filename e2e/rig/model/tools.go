@@ -31,11 +31,12 @@ func writeCalls(path, content string) []call {
 	lines := "+" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
 	patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n%s\n*** End Patch", path, lines)
 	return []call{
-		{"Write", object{"file_path": path, "content": content}},      // claude
-		{"editor", object{"path": path, "new_text": content}},         // cline
-		{"apply_patch", object{"input": patch}},                       // codex
-		{"write_file", object{"file_path": path, "content": content}}, // gemini
-		{"write", object{"filePath": path, "content": content}},       // opencode
+		{"Write", object{"file_path": path, "content": content}},              // claude
+		{"editor", object{"path": path, "new_text": content}},                 // cline
+		{"apply_patch", object{"input": patch}},                               // codex
+		{"write_file", object{"file_path": path, "content": content}},         // gemini
+		{"write", object{"filePath": path, "path": path, "content": content}}, // opencode, pi
+		{"create", object{"path": path, "file_text": content}},                // copilot
 
 		// With a model that it does not know, codex takes patches through its shell tool.
 		{"exec_command", object{"cmd": "apply_patch <<'END_OF_PATCH'\n" + patch + "\nEND_OF_PATCH"}},
