@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -26,27 +27,20 @@ func (e Note) refusal(s *State) error {
 }
 
 func (e Note) apply(s *State) {
-	if t := s.task(e.Task); t.MidTurn() {
+	switch t := s.Task(e.Task); {
+	case t.Tries.Running:
+		phase.KeepRemark(t.Task, e.Text)
+		for _, try := range t.OpenTries() {
+			if try.Hold() == nil || try.MidTurn() { // it would pass for an answer
+				Note{On: On{try.ID}, Text: e.Text}.apply(s)
+			}
+		}
+	case t.MidTurn():
 		t.Unheard = strings.TrimSpace(t.Unheard + "\n\n" + e.Text)
-	} else {
-		t.Forgiven = t.Attempts
-		sendBack(t, e.Text)
-	}
-}
-
-// passOnUnheard gives the next turn what was said during the last, and reports whether there was anything.
-func passOnUnheard(t task) bool {
-	words, waiting := t.Unheard, t.Writing()
-	switch t.Unheard = ""; {
-	case words == "":
-		return false
-	case t.Question != "" && waiting.Message == "": // they came before the question, so they do not answer it
-		keepRemark(t, words)
 	default:
-		setOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
+		t.Forgiven = t.Attempts
+		phase.SendBack(t.Task, e.Text)
 	}
-	t.Forgiven = t.Attempts
-	return true
 }
 
 // Steerable reports whether a note would end the task's turn, since another can take its place at once.
@@ -57,5 +51,5 @@ func (s *State) Steerable(t *work.Task) bool {
 
 // Schedules reports whether a live run would give the task a turn with no word from a person.
 func (s *State) Schedules(t *work.Task) bool {
-	return s.Live() && s.Run.Stop == nil && !s.Run.Rules.Passive && task{t, s}.automatic()
+	return s.Live() && s.Run.Stop == nil && !s.Run.Rules.Passive && Task{t, s}.automatic()
 }

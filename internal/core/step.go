@@ -1,6 +1,9 @@
 package core
 
-import "ralph/internal/work"
+import (
+	"ralph/internal/core/phase"
+	"ralph/internal/work"
+)
 
 // Began is the decision to take a step. The engine names a turn's executor.
 type Began struct {
@@ -10,7 +13,7 @@ type Began struct {
 }
 
 func (e Began) apply(s *State) {
-	t, step := s.task(e.Task), e.Step
+	t, step := s.Task(e.Task), e.Step
 	if step.Kind == work.StepTurn || step.Kind == work.StepRead {
 		step.Budget = shareFor(t)
 	}
@@ -70,7 +73,7 @@ type StepAbandoned struct {
 }
 
 func (e StepAbandoned) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	kind := t.Doing()
 	t.Step, t.Candidate = nil, nil
 	if kind == work.StepOpen || kind == work.StepCollect || kind == work.StepRelease {
@@ -86,9 +89,9 @@ func (e StepAbandoned) apply(s *State) {
 		dropUndo(t, work.Failure{Summary: e.Error})
 		return
 	}
-	giveUp(t, work.Failure{Summary: e.Error})
-	withdrawApproval(t)
-	setOwed(t, t.Writing().Message, false)
+	phase.GiveUp(t.Task, work.Failure{Summary: e.Error})
+	phase.WithdrawApproval(t.Task)
+	phase.SetOwed(t.Task, t.Writing().Message, false)
 	t.Asked.Check, t.Asked.Visit = false, false
 	if kind != work.StepCollect { // that is one workspace's trouble; the others' would recur
 		s.Run.stop(Stopping{Fault, t.ID + ": " + e.Error})

@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"slices"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
-func beginTurn(t task) {
-	passOnUnheard(t)
-	t.s.Run.Turns++
+func beginTurn(t Task) {
+	phase.PassOnUnheard(t.Task)
+	t.State.Run.Turns++
 	t.Attempts++
+	t.Split.Due = false
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}
+	next.Model = t.Step.Model
+	escalates := t.Turn != nil && t.Turn.Model != next.Model && len(t.State.Run.Rules.Escalate) > 0
 	// A conversation is full of absolute paths, so it can only go on in the workspace where it began.
-	if last := t.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent && !t.Repeats.Afresh {
+	if last := t.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent &&
+		!t.Repeats.Afresh && !escalates {
 		next.Session, next.Spent = last.Session, last.Spent
 	}
 	t.Turn, t.Workspace.State, t.Verdicts.Amended = next, work.Saved, nil
@@ -28,10 +33,10 @@ type TurnEnded struct {
 }
 
 func (e TurnEnded) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	t.Step, t.Subject = nil, cmp.Or(e.Subject, t.Subject)
 	t.LeftOut.Withheld = slices.Concat(t.LeftOut.Withheld, e.Withheld)
-	if lookAgain(t); t.Workspace != nil {
+	if phase.LookAgain(t.Task); t.Workspace != nil {
 		t.Workspace.Conflicts = slices.Concat(t.Workspace.Conflicts, e.Unmerged)
 	}
 
@@ -47,42 +52,31 @@ func (e TurnEnded) apply(s *State) {
 		t.Attempts--
 	}
 	if e.Ending == work.Finished || e.Question != "" {
-		fileMessage(t)
+		phase.FileMessage(t.Task)
 		t.Repeats.Afresh, t.GaveUp = false, ""
 	}
-	holdIfGivenUp(t, e.Incomplete)
+	phase.HoldIfGivenUp(t.Task, e.Incomplete)
 	if e.Ending == work.Unanswered && t.Mark == work.Open {
-		hold(t, work.Hold{Cause: work.Operator, Reason: e.Error})
+		phase.Hold(t.Task, work.Hold{Cause: work.Operator, Reason: e.Error})
 	}
 	if e.Question != "" && t.Mark == work.Open {
 		t.Question = e.Question
-		holdIfUnanswered(t)
+		phase.HoldIfUnanswered(t.Task)
 	}
-	setOwed(t, t.Writing().Message, false)
+	phase.SetOwed(t.Task, t.Writing().Message, false)
 	if e.Ending.TurnedAway() {
 		s.Run.TurnedAway++
 	}
 	countTurn(t, e.Agent, e.Outcome)
 }
 
-// holdIfGivenUp keeps the work, and starts no turn until a person has had their say.
-func holdIfGivenUp(t task, why string) {
-	if why != "" && t.Mark == work.Open {
-		t.GaveUp = why
-		hold(t, work.Hold{Cause: work.Incomplete, Reason: why})
-	}
-}
-
-func holdIfUnanswered(t task) {
-	if t.Question != "" && t.Writing().Message == "" && t.Mark == work.Open {
-		hold(t, work.Hold{Cause: work.Question, Reason: t.Question})
-	}
-}
-
 // countTurn does what the end of any agent's turn means for the whole run.
-func countTurn(t task, agent string, o work.Outcome) {
-	s := t.s
+func countTurn(t Task, agent string, o work.Outcome) {
+	s := t.State
 	t.Usage, s.Usage, s.Run.Usage = t.Usage.Plus(o.Usage), s.Usage.Plus(o.Usage), s.Run.Usage.Plus(o.Usage)
+	if own := s.Tasks[t.OwnID()]; t.IsTry() {
+		own.Usage = own.Usage.Plus(o.Usage)
+	}
 	switch o.Ending {
 	case work.Finished, work.Errored:
 		if s.Pauses.Available(agent) { // or a turn beside this one has been turned away since

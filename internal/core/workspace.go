@@ -2,9 +2,9 @@ package core
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
 
@@ -15,9 +15,9 @@ type Opened struct {
 }
 
 func (e Opened) apply(s *State) {
-	t, w := s.task(e.Task), e.Workspace
+	t, w := s.Task(e.Task), e.Workspace
 	w.Shown = t.Workspace != nil && t.Workspace.Shown
-	if t.wantsTurn() && w.Shared == t.writesInCheckout() {
+	if t.WantsTurn() && w.Shared == t.WritesInCheckout() {
 		w.State = work.Ready
 	}
 	t.Step, t.Workspace = nil, &w
@@ -26,8 +26,8 @@ func (e Opened) apply(s *State) {
 
 // showIfWanted keeps a workspace for as long as a person may be in it. The
 // user's checkout is never kept, since all other writers need it.
-func showIfWanted(t task) {
-	t.Workspace.Shown = !t.Workspace.Shared && (t.Workspace.Shown || t.s.Run.Rules.Panes || t.wantsWorkspace())
+func showIfWanted(t Task) {
+	t.Workspace.Shown = !t.Workspace.Shared && (t.Workspace.Shown || t.State.Run.Rules.Panes || t.WantsWorkspace())
 }
 
 // Released ends StepRelease.
@@ -46,15 +46,15 @@ type Collected struct {
 }
 
 func (e Collected) apply(s *State) {
-	t := s.task(e.Task)
+	t := s.Task(e.Task)
 	changed := e.Tree != t.Workspace.Tree || t.KeepsConflicts() && !e.Lost
 	t.Workspace.Tree, t.Ref, t.LeftOut.PlanEdit = e.Tree, cmp.Or(e.Ref, t.Ref), e.PlanEdit
 	if changed && !t.ReadOnly {
 		t.Work, t.WorkTree, t.Candidate, t.Verdicts.Amended = e.Work, e.Tree, nil, nil
-		setApproval(t, "")
-		setJudging(t, t.Judging() && t.hasWork())
+		phase.SetApproval(t.Task, "")
+		phase.SetJudging(t.Task, t.Judging() && t.hasWork())
 	}
-	newInSubmodule := noteOmitted(t, e.Omitted)
+	newInSubmodule := phase.NoteOmitted(t.Task, e.Omitted)
 	if t.Doing() != work.StepCollect {
 		return
 	}
@@ -64,10 +64,10 @@ func (e Collected) apply(s *State) {
 		concludeTurn(t, changed)
 	case t.Mark != work.Open:
 	case newInSubmodule:
-		holdForSubmodule(t)
+		phase.HoldForSubmodule(t.Task)
 	case changed && t.Work != nil && t.Writing() == work.Writing{}: // a person's edits stand in for a turn
-		revive(t)
-		setJudging(t, true)
+		phase.Revive(t.Task)
+		phase.SetJudging(t.Task, true)
 		t.Failure = nil
 	}
 	showIfWanted(t)
@@ -77,15 +77,18 @@ func (e Collected) apply(s *State) {
 }
 
 // concludeTurn decides what follows a turn, now that its work is known.
-func concludeTurn(t task, changed bool) {
+func concludeTurn(t Task, changed bool) {
 	switch turn, conflicts := t.Turn, t.Workspace.Conflicts; {
-	case passOnUnheard(t):
+	case t.Mark == work.Open && len(turn.Parts) > 0:
+		phase.PassOnUnheard(t.Task)
+		split(t)
+	case phase.PassOnUnheard(t.Task):
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
 		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != work.Finished:
 	case len(t.OmittedAs(work.OmittedSubmodule)) > 0:
-		holdForSubmodule(t)
+		phase.HoldForSubmodule(t.Task)
 	case owesTelling(t):
 		t.LeftOut.Told = true
 		t.Attempts--
@@ -95,41 +98,14 @@ func concludeTurn(t task, changed bool) {
 	case !t.hasWork():
 		fail(t, work.Failure{Summary: "the agent changed nothing", Output: turn.Text})
 	default:
-		setJudging(t, t.Writing().Message == "")
+		phase.SetJudging(t.Task, t.Writing().Message == "")
 		t.Failure = nil
 	}
 }
 
-// noteOmitted takes in a snapshot's omissions, and reports whether a submodule has edits that were not known.
-func noteOmitted(t task, found []work.Omission) (newInSubmodule bool) {
-	if t.MidTurn() {
-		found = slices.Concat(found, t.Turn.Omitted)
-	}
-	// A workspace that was laid out again lacks them, and the agent is yet to hear of them.
-	if t.ReadOnly || len(found) == 0 && !t.MidTurn() {
-		return false
-	}
-	known := t.LeftOut.Omitted
-	t.LeftOut.Omitted = found
-	return slices.ContainsFunc(t.OmittedAs(work.OmittedSubmodule), func(o work.Omission) bool {
-		return !slices.ContainsFunc(known, func(other work.Omission) bool { return other.Ref == o.Ref })
-	})
-}
-
-// holdForSubmodule keeps a task from being ticked while part of its work belongs to another repository.
-func holdForSubmodule(t task) {
-	var paths []string
-	for _, o := range t.OmittedAs(work.OmittedSubmodule) {
-		paths = append(paths, o.Paths...)
-	}
-	withdrawApproval(t)
-	setJudging(t, false)
-	hold(t, work.Hold{Cause: work.InSubmodule, Reason: strings.Join(paths, ", ")})
-}
-
 // owesTelling reports whether the agent may think that it has delivered files
 // which would not land. It gets one turn, at no attempt, to put that right.
-func owesTelling(t task) bool {
-	return !t.LeftOut.Told && t.Gate != work.ManualGate && t.s.Mode == Auto &&
+func owesTelling(t Task) bool {
+	return !t.LeftOut.Told && t.Gate != work.ManualGate && t.State.Mode == Auto &&
 		len(t.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedBranch)) > 0
 }
