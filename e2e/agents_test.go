@@ -2,11 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
-	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,30 +12,16 @@ import (
 	"ralph/e2e/rig/model"
 )
 
-// realAgents are the pinned programs, each with its own way to log in.
-var realAgents = map[string]struct {
-	program, config, login string
-	resumes                bool
-}{
-	"claude":   {program: "claude", login: "/login", resumes: true},
-	"cline":    {program: "cline", login: "cline auth"},
-	"codex":    {program: "codex", login: "codex login", resumes: true},
-	"gemini":   {program: "gemini", login: "GEMINI_API_KEY", resumes: true},
-	"opencode": {program: "opencode", login: "opencode auth login", resumes: true},
-	// Over ACP, gemini finds a conversation that has only just ended some of the time.
-	"gemini-acp":   {program: "gemini", login: "GEMINI_API_KEY", config: acpConfig(`"gemini", "--acp"`)},
-	"opencode-acp": {program: "opencode", login: "opencode auth login", config: acpConfig(`"opencode", "acp"`), resumes: true},
-}
-
-func acpConfig(command string) string {
-	return "agent = \"acp\"\n[agents.acp]\nformat = \"acp\"\ncommand = [" + command + "]\n"
-}
+// agentSlots bounds the isolated tests that run at once. Their agents keep a core busy, where other tests mostly wait.
+var agentSlots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // isolated is rig.Isolate for a slow, parallel test.
 func isolated(t *testing.T) bool {
 	t.Helper()
 	t.Parallel()
 	rig.Binary(t)
+	agentSlots <- struct{}{}
+	defer func() { <-agentSlots }()
 	return rig.Isolate(t)
 }
 
@@ -56,100 +39,48 @@ func isolatedWithAFleet(t *testing.T) bool {
 // newRealProject installs one agent, which the config names only if it must.
 func newRealProject(t *testing.T, name string, script model.Script, committed files) (*project, *model.Server) {
 	t.Helper()
-	committed[".ralph/config.toml"] = realAgents[name].config
+	committed[".ralph/config.toml"] = ""
+	if command := realAgents[name].acp; command != "" {
+		committed[".ralph/config.toml"] = "agent = \"acp\"\n[agents.acp]\nformat = \"acp\"\ncommand = [" + command + "]\n"
+	}
 	p, server := newProject(t, committed), model.Start(t, script)
-	rig.Agent(t, p.env, realAgents[name].program, server, p.dir)
+	rig.Agent(t, p.env, strings.TrimSuffix(name, "-acp"), server, p.dir)
 	return p, server
 }
 
 func isRepair(r model.Request) bool { return strings.Contains(r.Prompt, "did not land") }
 
-func TestRealAgentLandsATaskAfterARepair(t *testing.T) {
+func TestRealAgentsStayInTheWorkspaceAndCountTheirSubagents(t *testing.T) {
 	t.Parallel()
-	script := func(r model.Request) model.Reply {
-		if isRepair(r) {
-			return model.Steps(model.Shell("echo hello >hello.txt"))(r)
-		}
-		return model.Steps(model.Write("hello.txt", "hullo\n").Saying("Writing it."))(r)
-	}
-	for name, agent := range realAgents {
-		if name == "claude" { // it has a whole project below
-			continue
-		}
+	for name, c := range map[string]struct{ subagent, worktree string }{
+		"claude": {"Agent", "EnterWorktree"}, "opencode": {"task", ""},
+	} {
 		t.Run(name, func(t *testing.T) {
 			if !isolated(t) {
 				return
 			}
-			p, server := newRealProject(t, name, script, files{"PLAN.md": "- [ ] T1: Greet\n"})
-
-			build := p.ralph(0, "build", "--verify", "grep hello hello.txt").says("Writing it.", "echo hello >hello.txt", "tokens in")
-
-			if agent.config == "" {
-				build.says("agent "+name, "installed")
-			}
-			equal(t, "what landed", words(p.sh("git show --format=%s --name-only main; git show main:hello.txt")), "Greet PLAN.md hello.txt hello")
-			equal(t, "attempts", p.task("T1").Attempts, 2)
-			requests := server.Requests()
-			if name != "gemini-acp" {
-				equal(t, "resumed", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet") == 2, agent.resumes)
-			}
-
-			// The two turns did as much as each other, so the second must not count the first.
-			var used []string
-			for _, entry := range p.logEntries("T1") {
-				if o := entry.Outcome; o != nil && o.Usage.Input >= model.InputTokens {
-					used = append(used, fmt.Sprintf("%d tokens, $%.6f", o.Usage.Input, o.Usage.Cost))
+			// claude's sub-agent runs in the background, and here outlasts the first result by more than ralph's 3 s.
+			slowly := map[string]string{"claude": "sleep 4; "}[name]
+			kind := map[string]string{"claude": "general-purpose", "opencode": "general"}[name]
+			p, server := newRealProject(t, name, func(r model.Request) model.Reply {
+				switch {
+				case strings.Contains(r.Prompt, "T1: One"):
+					args := map[string]any{"description": "Help", "prompt": "Make the file.", "subagent_type": kind}
+					return model.Steps(model.Call(c.subagent, args))(r)
+				case strings.HasPrefix(r.Prompt, "Make the file."):
+					return model.Steps(model.Shell(slowly + "touch made"))(r)
 				}
-			}
-			if len(used) != 2 || used[0] != used[1] {
-				t.Errorf("the turns used %q", used)
-			}
+				return model.Say("It is made.")
+			}, planOf("T1: One"))
+			p.env["RALPH_REVIEW"] = "off"
+
+			p.ralph(0, "build", "--max-attempts", "1", "--verify", "test -f made")
+
+			requests, entries := server.Requests(), p.logEntries("T1")
+			turn := entries[slices.IndexFunc(entries, func(e logEntry) bool { return e.Outcome != nil })]
+			equal(t, "tokens in", turn.Outcome.Usage.Input, len(requests)*model.InputTokens)
+			equal(t, "it can leave", slices.Contains(requests[0].Tools, c.worktree), false)
 		})
-	}
-}
-
-func TestRealAgentThatIsLoggedOutStopsTheRun(t *testing.T) {
-	t.Parallel()
-	for name, agent := range realAgents {
-		t.Run(name, func(t *testing.T) {
-			if !isolated(t) {
-				return
-			}
-			p, server := newRealProject(t, name, model.Steps(model.Fail(http.StatusUnauthorized)), files{"PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n"})
-			build := func(situation string) {
-				result := p.ralph(1, "build", "--headless", "--no-verify", "--independent", "-j", "1").object()
-				contains(t, situation, result.Error, agent.login)
-				equal(t, situation, p.standings(), "T1=ready T2=ready")
-				equal(t, "attempts", result.Tasks[0].Attempts, 0)
-				equal(t, "T2's log entries", len(p.logEntries("T2")), 0)
-			}
-
-			build("with a bad key")
-			if n := len(server.Requests()); n > 3 {
-				t.Errorf("the agent was left to try %d times", n)
-			}
-			p.forgetKey()
-			build("with no key")
-		})
-	}
-}
-
-// forgetKey takes the API key out of the environment and the agent's settings.
-func (p *project) forgetKey() {
-	p.t.Helper()
-	for name, value := range p.env {
-		if value == rig.Key {
-			delete(p.env, name)
-		}
-	}
-	err := filepath.WalkDir(p.env["HOME"], func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) != ".json" {
-			return err
-		}
-		return os.WriteFile(path, []byte(strings.ReplaceAll(p.read(path), rig.Key, "")), 0o600)
-	})
-	if err != nil {
-		p.t.Fatal(err)
 	}
 }
 

@@ -57,6 +57,21 @@ func TestAUsageLimitSpendsNoAttempt(t *testing.T) {
 	equal(t, "turns", p.turns(), "T1.1")
 }
 
+func TestWithNoCreditARunFallsBackOrStops(t *testing.T) {
+	t.Parallel()
+	const spare = "[agents.spare]\nformat = \"claude\"\ncommand = [\"sh\", \"-c\", \"SPARE=1; . $SIDE/agent.sh\"]\n"
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", "fallback = [\"spare\"]\n"+claudeFormat+spare))
+	const broke = `echo '{"type":"result","is_error":true,"api_error_status":402,"result":"Pay first"}'; exit 1`
+	p.agent(`note "asked$SPARE"; [ -e "$SIDE/paid$SPARE" ] || { ` + broke + `; }; ` + writeOwnFile + claudeResult)
+
+	p.ralph(1, "build", "--no-verify").says("has no credit: Pay first", "Add credit")
+	p.write(files{p.side + "/paid1": ""})
+	p.ralph(0, "build", "--no-verify")
+
+	equal(t, "who was asked", p.notes(), "asked asked1 asked asked1")
+	equal(t, "attempts", p.task("T1").Attempts, 1)
+}
+
 func TestAHugeLineTakesBoundedMemoryAndDisk(t *testing.T) {
 	t.Parallel()
 	const flood = `head -c 200000000 /dev/zero | tr '\0' x`

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"ralph/e2e/rig"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -151,4 +153,23 @@ func TestInitRegistersTheMCPServerAndKeepsTheRest(t *testing.T) {
 		p.ralph(code, "init", "--mcp").says("left as it is")
 		equal(t, "the file", p.read(".mcp.json"), before)
 	}
+}
+
+func TestATurnGetsNoToolsFromRalphsOwnServer(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One"))
+	p.unconfined()
+	p.env["RALPH"] = rig.Binary(t)
+	p.write(files{p.side + "/ask": `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/list"}
+`})
+	// Like codex, it passes on few of its variables. The server's input stays open until it has answered.
+	p.agent(writeOwnFile + `; mkfifo "$SIDE/answered"
+cat "$SIDE/ask" "$SIDE/answered" | env -i HOME="$HOME" PATH="$PATH" "$RALPH" mcp |
+	{ head -n 2 >"$SIDE/answers"; : >"$SIDE/answered"; }`)
+
+	p.ralph(0, "build", "--no-verify")
+
+	contains(t, "the answers", p.read(p.side+"/answers"), `"tools":[]`)
 }

@@ -61,6 +61,25 @@ git add -A`)
 	equal(t, "the user's files", p.read("AGENTS.md")+p.read("CLAUDE.md"), "edited\nclaude\n")
 }
 
+func TestTheAgentsLocalSettingsComeAlongAndDoNotLandEvenIfEdited(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": planOfOne, ".gitignore": ".claude/\n.mcp.json\n"})
+	p.write(files{
+		".claude/settings.json": "claude\n", ".claude/skills/a/SKILL.md": "skill\n", ".mcp.json": "mcp\n",
+		".codex/config.toml": "codex\n", ".pi/settings.json": "pi\n", ".claude/worktrees/mine/big": "",
+	})
+	p.agent(`note $(cat .claude/settings.json .claude/skills/a/SKILL.md .mcp.json .codex/config.toml .pi/settings.json) $(ls .claude)
+if [ $RALPH_ATTEMPT = 1 ]; then echo >early.txt; else rm early.txt; ` + writeOwnFile + `; fi
+echo more >>.claude/settings.json; echo more >>.codex/config.toml; git add -Af`)
+
+	p.ralph(0, "build", "--verify", "test -e T1.txt && ! test -e .mcp.json", "--max-attempts", "2")
+
+	const seen = "claude skill mcp codex pi settings.json skills"
+	equal(t, "what the turns saw", p.notes(), seen+" "+seen)
+	equal(t, "what landed", words(p.sh("git show --format= --name-only main")), "PLAN.md T1.txt")
+	equal(t, "the user's files", p.read(".claude/settings.json")+p.read(".codex/config.toml"), "claude\ncodex\n")
+}
+
 func TestAnIgnoredEnvFileIsNamedOnceWithTheLineThatBringsIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfTwo, ".gitignore": ".env*\n", "api/main.go": ""})

@@ -114,7 +114,7 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		tm.await("the fix", tm.movesOn("ralph/PLAN", pr.Head.SHA))
 		f.Merge(pr.Number)
 
-		build.exits(0).says("from "+fork.Repo)
+		build.exits(0).says("from " + fork.Repo)
 		lacks(t, "the output", build.output(), f.Token(forges.Bot))
 		equal(t, "the fork's branch", tm.subjects(fork.there("ralph/PLAN")), "Start, A commit by owner, One, Make CI pass: unit")
 		equal(t, "the parent's branches", tm.branchesThere(), "main")

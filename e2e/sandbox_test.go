@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"ralph/e2e/rig"
-	"ralph/e2e/rig/model"
 	"ralph/internal/proc"
 )
 
@@ -119,27 +118,6 @@ func TestSandboxHoldsAPanesTurnButNotAnAgentStartedByHand(t *testing.T) {
 	p.agent("")
 	p.env["RALPH_SANDBOX"] = "true"
 	p.ralph(0, "turn", "hand", "--", "T1", "scripted").says("scripted runs outside the sandbox")
-}
-
-func TestRealClaudeWorksInTheSandbox(t *testing.T) {
-	needSandbox(t)
-	if !isolated(t) {
-		return
-	}
-	script := func(r model.Request) model.Reply {
-		if isRepair(r) {
-			return model.Steps(model.Shell(`echo >"$HOME/stray" || echo hello >hello.txt`))(r)
-		}
-		return model.Steps(model.Write("hello.txt", "hullo\n"))(r)
-	}
-	p, server := newRealProject(t, "claude", script, files{"PLAN.md": "- [ ] T1: Greet\n"})
-
-	p.ralph(0, "build", "--verify", "grep hello hello.txt", "--max-attempts", "2")
-
-	equal(t, "what landed", words(p.sh("git show --format=%s --name-only main")), "Greet PLAN.md hello.txt")
-	equal(t, "a write outside", p.exists(p.env["HOME"]+"/stray"), false)
-	requests := server.Requests()
-	equal(t, "prompts in the resumed conversation", strings.Count(requests[len(requests)-1].Conversation, "T1: Greet"), 2)
 }
 
 func TestTurnsAndChecksGetNoCredentials(t *testing.T) {

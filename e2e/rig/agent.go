@@ -143,6 +143,9 @@ func (s agentSetup) qwen() {
 		"general":  object{"enableAutoUpdate": false},
 		"privacy":  object{"usageStatisticsEnabled": false},
 		"security": object{"auth": object{"selectedType": "openai"}},
+		// It would wait a minute between tries, and ask the model what to remember after each turn.
+		"model":  object{"generationConfig": object{"maxRetries": 1, "retryInitialDelayMs": 1, "retryMaxDelayMs": 1}},
+		"memory": object{"enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false},
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
 
 	"github.com/coder/acp-go-sdk"
@@ -37,8 +38,11 @@ func (c *acpClient) converse() {
 	if err == nil {
 		err = c.prompt()
 	}
-	if refusal, ok := errors.AsType[*acp.RequestError](err); ok && !c.disconnected {
-		c.conclusion = acpFailure(refusal)
+	if answer, ok := errors.AsType[*acp.RequestError](err); ok && !c.disconnected {
+		c.conclusion = acpFailure(answer)
+		if c.began && !c.prompted && c.conclusion.ending == work.Errored { // it would not take the model
+			c.conclusion.ending = work.UnknownModel
+		}
 	}
 	c.endMessage()
 }
@@ -79,6 +83,10 @@ func (c *acpClient) chooseModel(options []acp.SessionConfigOption) error {
 		}
 	}
 	_, err := acpCall[any](c.conn, method, params)
+	if answer, ok := errors.AsType[*acp.RequestError](err); ok && answer.Code == acp.NewMethodNotFound("").Code {
+		c.notice("this agent offers no choice of model, so it uses its own and not " + c.request.Model)
+		return nil
+	}
 	return err
 }
 
@@ -88,6 +96,14 @@ type acpPromptResponse struct {
 	StopReason acp.StopReason
 	Usage      acp.Usage
 	Meta       acp.Meta `json:"_meta"`
+}
+
+// acpStops explains the stop reasons. ralph sends no cancel, so each is the turn's own failure.
+var acpStops = map[acp.StopReason]string{
+	acp.StopReasonMaxTokens:       "its answer reached the limit on tokens (max_tokens)",
+	acp.StopReasonMaxTurnRequests: "it reached its limit on requests in a turn (max_turn_requests)",
+	acp.StopReasonRefusal:         "the model declined to go on (refusal)",
+	acp.StopReasonCancelled:       "it cancelled the turn itself",
 }
 
 func (c *acpClient) prompt() error {
@@ -102,7 +118,7 @@ func (c *acpClient) prompt() error {
 	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
 	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
 	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
-		c.conclusion = stoppedEarly(string(r.StopReason))
+		c.conclusion = stoppedEarly(cmp.Or(acpStops[r.StopReason], string(r.StopReason), "no reason given"))
 	}
 	return nil
 }
@@ -122,13 +138,14 @@ func (c *acpClient) handle(_ context.Context, method string, params json.RawMess
 
 func acpFailure(e *acp.RequestError) *conclusion {
 	// Some agents pass on the HTTP status, but say 500 for any error that has none.
-	status := e.Code
-	if status < 0 || status == serverError {
-		status = 0
+	status, data := e.Code, gjson.ParseBytes(e.Data)
+	if status < 0 || status == refusal.ServerError {
+		status = int(data.Get("status").Int())
 	}
-	details := cmp.Or(gjson.GetBytes(e.Data, "details").Str, gjson.GetBytes(e.Data, "error").Str)
-	v := failure(status, strings.TrimSuffix(e.Message+": "+details, ": "))
-	if e.Code == acp.NewAuthRequired(nil).Code {
+	details := cmp.Or(data.Get("details").Str, data.Get("error").Str, data.Get("message").Str, data.Str)
+	message := strings.TrimPrefix(strings.TrimSuffix(e.Message+": "+details, ": "), "Internal error: ")
+	v := failureOfClass(data.Get("errorKind").Str, status, message)
+	if e.Code == acp.NewAuthRequired(nil).Code && v.ending == work.Errored {
 		v.ending = work.LoggedOut
 	}
 	return v

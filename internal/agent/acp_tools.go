@@ -44,22 +44,27 @@ func (c *acpClient) track(call acp.ToolCallUpdate) {
 	}
 }
 
-// decide answers a request for permission. It never picks an "always" option,
-// which the agent might save in the user's settings.
+// decide answers a request for permission. An agent might save an "always" in the
+// user's settings, so that is picked only where all is allowed, and there is no "once".
 func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	c.endMessage()
-	call, want := r.ToolCall, acp.PermissionOptionKindAllowOnce
+	call, kinds := r.ToolCall, []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce}
 	if c.allows(call) {
 		call.Status = acp.PatchSet(acp.ToolCallStatusInProgress)
 		c.track(call)
+		if !c.request.ReadOnly && c.request.Permissions != Edits {
+			kinds = append(kinds, acp.PermissionOptionKindAllowAlways)
+		}
 	} else {
-		want = acp.PermissionOptionKindRejectOnce
+		kinds[0] = acp.PermissionOptionKindRejectOnce
 		c.notice("permission denied: " + cmp.Or(orZero(call.Title.Ptr()), string(c.kindOf(call))))
 		c.endTool(string(call.ToolCallId), "denied")
 	}
-	for _, option := range r.Options {
-		if option.Kind == want {
-			return acp.NewRequestPermissionOutcomeSelected(option.OptionId)
+	for _, kind := range kinds {
+		for _, option := range r.Options {
+			if option.Kind == kind {
+				return acp.NewRequestPermissionOutcomeSelected(option.OptionId)
+			}
 		}
 	}
 	return acp.NewRequestPermissionOutcomeCancelled()

@@ -16,6 +16,7 @@ import (
 
 	"ralph/internal/config"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 // The values of Request.Permissions.
@@ -97,6 +98,18 @@ func (a Agent) CanResume() bool {
 	return p != nil && p.resumes || a.Format == formatACP
 }
 
+// Continue fits a request to what the agent can do with a conversation that last ran in another folder.
+func (a Agent) Continue(r Request, dir string) Request {
+	if p := a.builtin(); r.MovedFrom != "" && r.Session != "" && p != nil && p.anywhere {
+		r.Prompt += fmt.Sprintf("\n\nYour work has moved from %s to %s, where you are now. The old folder is "+
+			"no longer yours: use none of the paths in it that this conversation has.\n", r.MovedFrom, dir)
+	} else if r.MovedFrom != "" {
+		r.Session, r.Spent = "", work.Usage{}
+	}
+	r.MovedFrom = ""
+	return r
+}
+
 // loginHint says how to log in, as a sentence without its full stop.
 func (a Agent) loginHint() string {
 	if p := a.underlying(); p != nil {
@@ -174,12 +187,12 @@ func Names() []string { return append(Builtins(), Operator, OperatorStdio) }
 func (a Agent) BudgetCaveats(maxCost float64, maxTokens int64) (caveats []string) {
 	const offer = "; cap its use with --max-tokens"
 	silent := a.Format == formatText || a.IsOperator()
-	switch {
-	case maxCost == 0, a.Format == claude.name:
+	switch p := programFor(a.Format); {
+	case maxCost == 0, p != nil && p.cost == costAlways:
 	case silent:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it; "+
 			"nor can --max-tokens, so use --max-time or --max-iterations")
-	case a.Format == codex.name, a.Format == gemini.name:
+	case p != nil && p.cost == costNever:
 		caveats = append(caveats, a.Name+" reports no cost, so --max-cost cannot hold it"+offer)
 	default:
 		caveats = append(caveats,

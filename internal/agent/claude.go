@@ -7,19 +7,31 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
+
+	"github.com/tidwall/gjson"
 )
 
 var claude = program{
-	name:       "claude",
-	npm:        "@anthropic-ai/claude-code",
-	markers:    []string{"CLAUDECODE", "CLAUDE_CODE_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"},
-	login:      "Run `claude` and enter /login, or set ANTHROPIC_API_KEY",
-	noise:      []string{"this workspace has not been trusted"},
-	resumes:    true,
+	name:     "claude",
+	npm:      "@anthropic-ai/claude-code",
+	markers:  []string{"CLAUDECODE", "CLAUDE_CODE_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"},
+	login:    "Run `claude` and enter /login, or set ANTHROPIC_API_KEY",
+	noise:    []string{"this workspace has not been trusted"},
+	resumes:  true,
+	anywhere: true,
+	cost:     costAlways,
+	stay:     []string{"--disallowedTools=EnterWorktree"},
+	state: func(home string) (folders, files []string) {
+		return []string{place(home, "CLAUDE_CONFIG_DIR", ".claude")}, []string{filepath.Join(home, ".claude.json")}
+	},
+	settings: within(".claude", "settings.json", "settings.local.json", "CLAUDE.md", "agents", "commands", "hooks",
+		"output-styles", "rules", "skills"),
 	ready:      func(permissions string) error { return claudeReady(permissions, os.Getuid()) },
 	trust:      claudeTrust,
 	resume:     "--resume",
@@ -41,18 +53,22 @@ func claudeReady(permissions string, uid int) error {
 		`Run ralph as another user, set permissions = "edits", or set IS_SANDBOX=1 if this machine is disposable`)
 }
 
-const claudeAuthError = "authentication_failed"
-
 type claudeEvent struct {
 	Type, Subtype string
 	Session       string `json:"session_id"`
 	Parent        string `json:"parent_tool_use_id"` // set in a subagent's messages
-	Error         string // a class, such as claudeAuthError
+	Error         string // a class, such as billing_error
 	Message       struct {
 		ID      string
 		Content []claudeBlock
 		Usage   claudeUsage
 	}
+
+	Task       string `json:"task_id"`
+	Background *bool  `json:"is_backgrounded"`
+	Tasks      []struct {
+		ID string `json:"task_id"`
+	} // all that are in the background
 
 	KeySource   string `json:"apiKeySource"`
 	Attempt     int
@@ -60,12 +76,15 @@ type claudeEvent struct {
 	RetryStatus int         `json:"error_status"`
 	RateLimit   claudeLimit `json:"rate_limit_info"`
 
-	IsError bool `json:"is_error"` // true with the subtype "success" for an API error
-	Status  int  `json:"api_error_status"`
-	Result  string
-	Errors  []string
-	Cost    *float64 `json:"total_cost_usd"` // of the whole conversation
-	Usage   claudeUsage
+	IsError    bool `json:"is_error"` // true with the subtype "success" for an API error
+	Status     int  `json:"api_error_status"`
+	Result     string
+	Errors     []string
+	Cost       *float64            `json:"total_cost_usd"` // of the whole conversation
+	Usage      claudeUsage         // of this round, less its sub-agents
+	ModelUsage map[string]struct { // of the whole conversation, with them
+		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64
+	}
 	Denials []struct {
 		Tool  string          `json:"tool_name"`
 		Input json.RawMessage `json:"tool_input"`
@@ -120,16 +139,18 @@ func (u claudeUsage) tokens() work.Usage {
 
 type claudeDecoder struct {
 	*turn
-	subscribed  bool       // no API key pays for the turn
-	renewsLogin bool       // the credential is a token that claude can refresh
-	apiError    string     // the class of the last message, if it stood for an error
-	resetAt     time.Time  // of a limit that was hit
-	messageID   string     // each block of a message repeats its usage
-	settled     work.Usage // the tokens that result events have reported
+	subscribed  bool              // no API key pays for the turn
+	renewsLogin bool              // the credential is a token that claude can refresh
+	apiError    string            // the class of the last message, if it stood for an error
+	resetAt     time.Time         // of a limit that was hit
+	messageIDs  map[string]string // the latest, by sub-agent: each block of a message repeats its usage
+	background  map[string]bool   // the tasks that run there
+	rounds      work.Usage        // the tokens of the rounds that have had a result
 }
 
 func decodeClaude(t *turn) *lineWriter {
-	return jsonLines(t, (&claudeDecoder{turn: t}).event)
+	d := &claudeDecoder{turn: t, messageIDs: map[string]string{}, background: map[string]bool{}}
+	return jsonLines(t, d.event)
 }
 
 func (d *claudeDecoder) event(e *claudeEvent) {
@@ -159,39 +180,58 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	switch e.Subtype {
 	case "init":
 		// A second init opens a further round, as when a background task ends.
-		d.began, d.conclusion = true, nil
+		d.began, d.conclusion, d.goesOn = true, nil, len(d.background) > 0
 		d.subscribed = e.KeySource == "none"
 		d.renewsLogin = d.subscribed || e.KeySource == "apiKeyHelper"
+	case "task_started":
+		if e.Background == nil || *e.Background {
+			d.background[e.Task], d.goesOn = true, true
+		}
+	case "task_notification":
+		delete(d.background, e.Task)
+	case "background_tasks_changed":
+		clear(d.background)
+		for _, task := range e.Tasks {
+			d.background[task.ID], d.goesOn = true, true
+		}
 	case "api_retry":
 		cause := e.Error
 		if e.RetryStatus != 0 {
 			cause = fmt.Sprintf("%s (HTTP %d)", e.Error, e.RetryStatus)
 		}
-		refused := e.RetryStatus == unauthorized || e.Error == claudeAuthError
-		if refused && (e.Attempt > 1 || !d.renewsLogin) {
-			d.conclusion = &conclusion{ending: work.LoggedOut, cause: cause}
+		v := failureOfClass(e.Error, e.RetryStatus, cause)
+		if v.ending == work.LoggedOut && (e.Attempt > 1 || !d.renewsLogin) {
+			d.conclusion = v
 			return
 		}
-		if d.retrying = failure(e.RetryStatus, cause); e.RetryStatus == 0 { // no answer came at all
-			d.retrying = &conclusion{ending: work.Unavailable, cause: "its requests get no answer"}
+		if e.RetryStatus == 0 && v.ending == work.Errored { // no answer came at all
+			v = &conclusion{ending: work.Unavailable, cause: "its requests get no answer"}
 		}
+		d.retry(v)
 		d.notice(fmt.Sprintf("%s: retry %d of %d", cause, e.Attempt, e.MaxRetries))
 	}
 }
 
 func (d *claudeDecoder) assistant(e *claudeEvent) {
-	d.began, d.apiError = true, e.Error
-	if e.Error == "" {
-		d.conclusion, d.retrying = nil, nil
+	if d.began = true; e.Parent == "" {
+		d.apiError = e.Error
 	}
-	if e.Message.ID != d.messageID {
-		// An estimate, for a turn that is cut off before its result.
-		d.messageID, d.usage = e.Message.ID, d.usage.Plus(e.Message.Usage.tokens())
+	if e.Error == "" {
+		if d.retrying = nil; e.Parent == "" || !d.goesOn {
+			d.conclusion = nil
+		}
+	}
+	if e.Message.ID != d.messageIDs[e.Parent] {
+		// An estimate, for a turn that is cut off before its result. The next result's cost covers it.
+		tokens := e.Message.Usage.tokens()
+		d.messageIDs[e.Parent] = e.Message.ID
+		d.usage.Input, d.usage.Output = d.usage.Input+tokens.Input, d.usage.Output+tokens.Output
 	}
 	for _, block := range e.Message.Content {
 		switch {
 		case block.Type == "tool_use":
 			d.startTool(block.ID, block.Name, gist(block.Input))
+			d.goesOn = d.goesOn || gjson.GetBytes(block.Input, "run_in_background").Bool()
 		case e.Error != "":
 			d.notice(block.Text)
 		case e.Parent == "":
@@ -202,9 +242,15 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 
 func (d *claudeDecoder) result(e *claudeEvent) {
 	if tokens := e.Usage.tokens(); tokens != (work.Usage{}) {
-		d.settled = d.settled.Plus(tokens)
-		d.usage = d.settled
+		d.rounds = d.rounds.Plus(tokens)
+		d.usage = d.rounds
 	}
+	var total work.Usage
+	for _, model := range e.ModelUsage {
+		total.Input += model.InputTokens + model.CacheReadInputTokens + model.CacheCreationInputTokens
+		total.Output += model.OutputTokens
+	}
+	d.setTokens(total)
 	d.setCost(e.Cost)
 	d.usage.Estimate = d.subscribed
 	for _, denial := range e.Denials {
@@ -220,13 +266,14 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 	}
 	d.conclusion = &conclusion{ending: work.Errored, cause: cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)}
 	switch {
-	case e.Status == unauthorized || d.apiError == claudeAuthError:
-		d.conclusion.ending = work.LoggedOut
-	case e.Status == tooManyRequests || d.apiError == "rate_limit" || e.Status == 0 && !d.resetAt.IsZero():
-		d.conclusion.ending, d.conclusion.resetAt = work.Limited, d.resetAt
 	case e.Subtype == "error_max_budget_usd" && d.request.Budget > 0:
 		d.conclusion.ending = work.OverBudget
-	case (e.Status != 0 || d.apiError != "") && failure(e.Status, e.Result).ending == work.Unavailable:
-		d.conclusion.ending = work.Unavailable
+	case e.Status == 0 && !d.resetAt.IsZero():
+		d.conclusion.ending = work.Limited
+	case e.Status != 0 || d.apiError != "": // or the text may be the model's
+		d.conclusion.ending = refusal.Ending(d.apiError, e.Status, e.Result)
+	}
+	if d.conclusion.ending == work.Limited {
+		d.conclusion.resetAt = d.resetAt
 	}
 }

@@ -11,11 +11,16 @@ import (
 
 // cline cannot resume an unattended turn: --id forces its terminal interface.
 var cline = program{
-	name:        "cline",
-	npm:         "cline",
-	markers:     []string{"CLINE_WRAPPER_PATH"},
-	login:       "Run `cline auth`",
-	noise:       []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
+	name:    "cline",
+	npm:     "cline",
+	markers: []string{"CLINE_WRAPPER_PATH"},
+	login:   "Run `cline auth`",
+	noise:   []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
+	state: func(home string) (folders, files []string) {
+		return []string{place(home, "CLINE_DIR", ".cline")}, nil
+	},
+	settings:    append(within(".cline", "agents", "hooks", "plugins", "rules", "skills"), ".clineignore"),
+	cost:        costIfPriced,
 	ready:       clineReady,
 	env:         func(Request) []string { return []string{clineLocal} },
 	interactive: clineInteractive,
@@ -61,11 +66,13 @@ type clineEvent struct {
 		TotalInputTokens, TotalOutputTokens int64
 		TotalCost                           float64
 	}
-	FinishReason, Text string
-	Usage              struct {
-		InputTokens, OutputTokens int64
-		TotalCost                 float64
-	}
+	FinishReason, Text    string
+	Usage, AggregateUsage clineUsage // the second has its sub-agents' too
+}
+
+type clineUsage struct {
+	InputTokens, OutputTokens int64
+	TotalCost                 float64
 }
 
 func decodeCline(t *turn) *lineWriter {
@@ -95,7 +102,9 @@ func decodeCline(t *turn) *lineWriter {
 }
 
 func (e *clineEvent) conclude(t *turn, errorClass string) {
-	t.usage = work.Usage{Input: e.Usage.InputTokens, Output: e.Usage.OutputTokens, Cost: knownCost(e.Usage.TotalCost)}
+	if u := cmp.Or(e.AggregateUsage, e.Usage); u != (clineUsage{}) {
+		t.usage = work.Usage{Input: u.InputTokens, Output: u.OutputTokens, Cost: knownCost(u.TotalCost)}
+	}
 	switch {
 	case e.FinishReason == "completed":
 		if e.Text != "" {
@@ -106,10 +115,8 @@ func (e *clineEvent) conclude(t *turn, errorClass string) {
 	case e.FinishReason != "error":
 		// The text is then the model's, and says nothing about the cause.
 		t.conclusion = stoppedEarly(cmp.Or(e.FinishReason, "no reason given"))
-	case errorClass == "auth":
-		t.conclusion = &conclusion{ending: work.LoggedOut, cause: e.Text}
 	default:
-		t.conclusion = failure(0, e.Text)
+		t.conclusion = failureOfClass(errorClass, 0, e.Text)
 	}
 }
 

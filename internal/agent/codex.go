@@ -3,20 +3,25 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
+	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
 
 var codex = program{
-	name:    "codex",
-	npm:     "@openai/codex",
-	markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
-	login:   "Run `codex login`, or set CODEX_API_KEY",
-	resumes: true,
-	trust:   codexTrust,
-	resume:  "resume",
+	name:     "codex",
+	npm:      "@openai/codex",
+	markers:  []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI"},
+	login:    "Run `codex login`, or set CODEX_API_KEY",
+	state:    func(home string) (folders, files []string) { return []string{codexHome(home)}, nil },
+	settings: within(".codex", "config.toml", "hooks.json", "agents", "hooks", "rules", "skills"),
+	resumes:  true,
+	anywhere: true,
+	trust:    codexTrust,
+	resume:   "resume",
 
 	flags:     []string{"exec", "--json", "--skip-git-repo-check"},
 	readOnly:  []string{"--sandbox", "read-only"},
@@ -24,6 +29,8 @@ var codex = program{
 	bypass:    []string{"--dangerously-bypass-approvals-and-sandbox"},
 	fromStdin: []string{"-"},
 }
+
+func codexHome(home string) string { return place(home, "CODEX_HOME", ".codex") }
 
 type codexEvent struct {
 	Type    string
@@ -46,6 +53,11 @@ type codexItem struct {
 }
 
 func decodeCodex(t *turn) *lineWriter {
+	t.account = func() { // its events have no tokens for a sub-agent, or for a turn that fails
+		if used := records.Codex(codexHome(os.Getenv("HOME")), t.session, t.started); used.Input > 0 {
+			t.usage = used
+		}
+	}
 	return jsonLines(t, func(e *codexEvent) {
 		switch e.Type {
 		case "thread.started":
@@ -57,8 +69,8 @@ func decodeCodex(t *turn) *lineWriter {
 			t.retrying = nil
 			e.Item.complete(t)
 		case "error":
-			// Not the end of the turn, but retrying a refused login is no use.
-			if t.retrying = failure(0, e.Message); t.retrying.ending == work.LoggedOut {
+			// Not the end of the turn, but some refusals are no use to retry.
+			if t.retrying = failure(0, e.Message); t.retrying.hopeless() {
 				t.conclusion = t.retrying
 			}
 			t.notice(e.Message)
@@ -68,8 +80,7 @@ func decodeCodex(t *turn) *lineWriter {
 				t.conclusion.resetAt = codexReset(e.Error.Message, time.Now())
 			}
 		case "turn.completed":
-			spent := t.spentBefore()
-			t.usage = work.Usage{Input: since(e.Usage.Input, spent.Input), Output: since(e.Usage.Output, spent.Output)}
+			t.setTokens(work.Usage{Input: e.Usage.Input, Output: e.Usage.Output})
 			t.finish()
 		}
 	})

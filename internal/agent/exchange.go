@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph/internal/mask"
 	"ralph/internal/proc"
@@ -18,6 +19,7 @@ type Request struct {
 	Prompt      string     `json:"prompt"`
 	Model       string     `json:"model,omitempty"`
 	Session     string     `json:"session,omitempty"`     // resume exactly this conversation
+	MovedFrom   string     `json:"moved_from,omitempty"`  // the folder where it last ran, if another; see Continue
 	Permissions string     `json:"permissions,omitempty"` // Bypass or Edits
 	ReadOnly    bool       `json:"read_only,omitempty"`
 	Spent       work.Usage `json:"spent,omitzero"`       // by that conversation, for agents that report running totals
@@ -29,10 +31,11 @@ type Phase int
 
 // The phases of a turn.
 const (
-	Thinking     Phase = iota
-	UsingTool          // silence is to be expected
-	Concluded          // the agent gave its terminal event, and should exit soon
-	LoginRefused       // its login was refused, and it would only retry
+	Thinking  Phase = iota
+	UsingTool       // silence is to be expected
+	Concluded       // the agent gave its terminal event, and should exit soon
+	Waiting         // it gave a result, and goes on when its work in the background ends
+	Refused         // it has no login, credit or model, and would only retry
 )
 
 // Exchange is ralph's side of one unattended turn. The caller starts Argv, feeds
@@ -61,6 +64,7 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 		r.Session = ""
 	}
 	t := &turn{request: r, dir: dir, emit: emit, input: make(chan []byte, maxOpenTools), tools: map[string]string{}}
+	t.started = time.Now().Truncate(time.Millisecond) // as agents record it
 	t.setWords("")
 	if a.Format != formatACP {
 		t.input <- []byte(r.Prompt)
@@ -77,6 +81,9 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 		x.Argv, x.Env = a.Command, customEnv(r)
 	} else {
 		l := a.withTrust(p.unattended(r), dir)
+		if p.prepare != nil {
+			p.prepare(t, &l)
+		}
 		x.Argv, x.Env = a.argv(l), l.env
 	}
 	if p = a.underlying(); p != nil {
@@ -118,12 +125,14 @@ func customEnv(r Request) []string {
 // Phase says how far the turn has come.
 func (x *Exchange) Phase() Phase {
 	switch t := x.turn; {
-	case t.conclusion != nil && t.conclusion.ending == work.LoggedOut:
-		return LoginRefused
-	case t.conclusion != nil:
+	case t.conclusion.hopeless():
+		return Refused
+	case t.conclusion != nil && (!t.goesOn || t.conclusion.ending != work.Finished):
 		return Concluded
 	case len(t.tools) > 0:
 		return UsingTool
+	case t.conclusion != nil:
+		return Waiting
 	default:
 		return Thinking
 	}
@@ -155,6 +164,9 @@ func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 	x.out.flush()
 	t.endMessage()
 	x.err.flush()
+	if t.account != nil && t.session != "" {
+		t.account()
+	}
 
 	v := cmp.Or(x.settled, t.conclusion)
 	if v == nil {
@@ -182,6 +194,11 @@ func (x *Exchange) describe(v *conclusion) string {
 		return ""
 	case work.LoggedOut:
 		return fmt.Sprintf("%s is not logged in: %s\n%s.", x.agent.Name, text.Line(cause, maxGist), x.agent.loginHint())
+	case work.NoCredit:
+		return fmt.Sprintf("%s has no credit: %s", x.agent.Name, cause)
+	case work.UnknownModel:
+		return fmt.Sprintf("%s has no such model: %s\nName one that it has, with model in the config or the plan, "+
+			"or with --model.", x.agent.Name, text.Line(cause, 2*maxGist))
 	case work.Limited:
 		return fmt.Sprintf("%s is at its usage limit: %s", x.agent.Name, cause)
 	case work.Unavailable:
@@ -202,7 +219,7 @@ func (x *Exchange) concludeFromExit(exit proc.Exit) *conclusion {
 		return &conclusion{ending: work.Finished}
 	case p != nil && p.loginExit != 0 && exit.Code == p.loginExit:
 		return &conclusion{ending: work.LoggedOut, cause: cause}
-	case !plain && !x.turn.began && failure(0, stderr).ending == work.LoggedOut:
+	case !plain && !x.turn.began && failure(0, stderr).hopeless():
 		// No model has run yet, so these are the program's own words.
 		return failure(0, stderr)
 	case !plain:

@@ -3,7 +3,9 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 
+	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
 
@@ -13,7 +15,10 @@ var gemini = program{
 	markers:   []string{"GEMINI_CLI"},
 	login:     "Run `gemini` and enter /auth, or set GEMINI_API_KEY",
 	loginExit: 41,
-	resumes:   true,
+	state:     func(home string) (folders, files []string) { return []string{geminiHome(home)}, nil },
+	settings: append(within(".gemini", "settings.json", "agents", "commands", "hooks", "policies", "skills"),
+		".geminiignore"),
+	resumes: true,
 	noise: []string{
 		"YOLO mode is enabled", "Warning: 256-color", "Warning: True color", "Ripgrep is not", "Loaded cached",
 		"[STARTUP]", "Could not find promptId", "    at ",
@@ -30,6 +35,8 @@ var gemini = program{
 	edits:    []string{"--approval-mode", "auto_edit"},
 	bypass:   []string{"--approval-mode", "yolo"},
 }
+
+func geminiHome(home string) string { return place(home, "GEMINI_CLI_HOME", "") + "/.gemini" }
 
 type geminiEvent struct {
 	Type, Role, Content string
@@ -50,13 +57,18 @@ func geminiStderr(t *turn, lines []byte) {
 	for line := range bytes.Lines(lines) {
 		_, cause, retries := bytes.Cut(line, []byte("Retrying with backoff... "))
 		if retries && bytes.HasPrefix(line, []byte("Attempt ")) {
-			t.retrying = failure(0, string(cause))
+			t.retry(failure(0, string(cause)))
 		}
 	}
 	t.reportLines(Notice, lines)
 }
 
 func decodeGemini(t *turn) *lineWriter {
+	t.account = func() {
+		if t.usage.Input == 0 { // it was ended before its result
+			t.usage = records.Gemini(geminiHome(os.Getenv("HOME")), t.session, t.started)
+		}
+	}
 	return jsonLines(t, func(e *geminiEvent) {
 		switch e.Type {
 		case "init":

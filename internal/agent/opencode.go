@@ -9,14 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
 
 var opencode = program{
-	name:        "opencode",
-	npm:         "opencode-ai",
-	markers:     []string{"OPENCODE"},
-	login:       "Run `opencode auth login`, or set your provider's API key",
+	name:    "opencode",
+	npm:     "opencode-ai",
+	markers: []string{"OPENCODE"},
+	login:   "Run `opencode auth login`, or set your provider's API key",
+	state:   opencodeState,
+	settings: append(within(".opencode", "opencode.json", "opencode.jsonc", "agent", "agents", "command", "commands",
+		"plugin", "plugins", "skill", "skills", "tool", "tools"), "opencode.json", "opencode.jsonc"),
+	cost:        costIfPriced,
 	resumes:     true,
 	env:         opencodeEnv,
 	stderr:      opencodeStderr,
@@ -27,6 +32,18 @@ var opencode = program{
 	flags:    []string{"run", "--format", "json", "--print-logs", "--log-level", "ERROR"},
 	readOnly: []string{"--agent", "plan"},
 	bypass:   []string{"--auto"},
+}
+
+func opencodeData(home string) string {
+	return place(home, "XDG_DATA_HOME", ".local/share") + "/opencode"
+}
+
+func opencodeState(home string) (folders, files []string) {
+	return []string{
+		opencodeData(home),
+		place(home, "XDG_STATE_HOME", ".local/state") + "/opencode",
+		place(home, "XDG_CONFIG_HOME", ".config") + "/opencode",
+	}, nil
 }
 
 // opencodeEnv takes tools away, since opencode asks about none of them. Even its
@@ -78,6 +95,9 @@ type opencodePart struct {
 // decodeOpencode has no result event to go by. The turn is over when a step ends
 // without calling a tool, unless another step follows.
 func decodeOpencode(t *turn) *lineWriter {
+	t.account = func() {
+		t.usage = t.usage.Plus(records.OpencodeSubagents(opencodeData(os.Getenv("HOME")), t.session, t.started))
+	}
 	return jsonLines(t, func(e *opencodeEvent) {
 		t.session = cmp.Or(e.SessionID, t.session)
 		switch part := &e.Part; e.Type {
@@ -99,7 +119,9 @@ func decodeOpencode(t *turn) *lineWriter {
 			}
 		case "error":
 			t.began = t.began || e.Error.Data.StatusCode != 0
-			t.conclusion = e.failure()
+			if !t.conclusion.hopeless() { // or its log has said more
+				t.conclusion = e.failure()
+			}
 		}
 	})
 }
@@ -115,12 +137,16 @@ func opencodeStderr(t *turn, lines []byte) {
 		fields, quoted, _ := strings.Cut(line, " error.error=")
 		quoted, _ = strconv.QuotedPrefix(quoted)
 		message, err := strconv.Unquote(quoted)
+		_, model, unknown := strings.Cut(fields, ` error="ProviderModelNotFoundError: `)
 		switch {
 		case !strings.HasPrefix(line, "timestamp="):
 			t.notice(line)
+		case strings.Contains(fields, " message=failed ") && unknown:
+			model, _, _ = strings.Cut(model, `"`)
+			t.conclusion = &conclusion{ending: work.UnknownModel, cause: model}
 		case err == nil && strings.Contains(fields, `message="stream error"`) &&
 			strings.Contains(fields, " small=false"): // not for a title
-			t.retrying = failure(0, strings.TrimPrefix(message, "AI_APICallError: "))
+			t.retry(failure(0, strings.TrimPrefix(message, "AI_APICallError: ")))
 			t.notice(t.retrying.cause)
 		}
 	}
@@ -128,10 +154,7 @@ func opencodeStderr(t *turn, lines []byte) {
 
 func (e *opencodeEvent) failure() *conclusion {
 	data := e.Error.Data
-	v := failure(data.StatusCode, cmp.Or(data.Message, e.Error.Name))
-	if e.Error.Name == "ProviderAuthError" {
-		v.ending = work.LoggedOut
-	}
+	v := failureOfClass(e.Error.Name, data.StatusCode, cmp.Or(data.Message, e.Error.Name))
 	if seconds, err := strconv.Atoi(data.ResponseHeaders["retry-after"]); err == nil && v.ending == work.Limited {
 		v.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
 	}

@@ -11,6 +11,15 @@ const (
 	formatACP  = "acp"
 )
 
+// A costReport says when a program reports what a turn cost.
+type costReport int
+
+const (
+	costNever    costReport = iota
+	costIfPriced            // if it knows the model's price
+	costAlways
+)
+
 // A program is what ralph knows about a built-in agent.
 type program struct {
 	name      string
@@ -19,9 +28,16 @@ type program struct {
 	loginExit int      // the exit status that means no login, if there is one
 	markers   []string // the variables that it sets for the commands that it runs
 	noise     []string // parts of the stderr lines that tell a user nothing
+	noEquals  bool     // it takes a flag's value only as the next argument
+	cost      costReport
 
-	resume  string // the flag or subcommand that continues a conversation
-	resumes bool   // it does so in an unattended turn too
+	state    func(home string) (folders, files []string) // where it keeps logins and conversations
+	settings []string                                    // what it reads in a project, beside its instructions
+	stay     []string                                    // the flags that keep it from moving to a worktree of its own
+
+	resume   string // the flag or subcommand that continues a conversation
+	resumes  bool   // it does so in an unattended turn too
+	anywhere bool   // and in another folder than the one where the conversation began
 
 	// An unattended turn has these flags, and those for its access.
 	flags, readOnly, edits, bypass []string
@@ -36,12 +52,14 @@ type program struct {
 	ready       func(permissions string) error
 	env         func(Request) []string      // for unattended turns, a custom command's too
 	stderr      func(t *turn, lines []byte) // reports them, and notes the retries that only they show
+	prepare     func(t *turn, l *launch)    // adds the flags that its decoder counts on
 	trust       func(l *launch, checkout, dir string)
 	interactive func(Conversation) launch // what a conversation needs beside the usual flags
 }
 
 func (p *program) unattended(r Request) (l launch) {
 	l.add(p.flags...)
+	l.add(p.stay...)
 	switch {
 	case r.ReadOnly:
 		l.add(p.readOnly...)
@@ -60,6 +78,7 @@ func (p *program) unattended(r Request) (l launch) {
 
 // choose names the model and the conversation to continue, unless they are empty.
 func (p *program) choose(l *launch, model, session string) {
+	l.noEquals = p.noEquals
 	l.option("--model", model)
 	if strings.HasPrefix(p.resume, "-") {
 		l.option(p.resume, session)
@@ -74,13 +93,18 @@ type launch struct {
 	flags    []string
 	operands []string
 	env      []string
+	noEquals bool
 }
 
 // option adds a flag unless its value is empty. The = form keeps a value that
 // starts with a dash from being read as a flag.
 func (l *launch) option(name, value string) {
-	if value != "" {
-		l.flags = append(l.flags, name+"="+value)
+	switch {
+	case value == "":
+	case l.noEquals:
+		l.add(name, value)
+	default:
+		l.add(name + "=" + value)
 	}
 }
 
@@ -89,7 +113,7 @@ func (l *launch) add(flags ...string) {
 }
 
 // programs are in order of preference.
-var programs = []*program{&claude, &cline, &codex, &gemini, &opencode}
+var programs = []*program{&claude, &cline, &codex, &gemini, &opencode, &copilot, &pi, &qwen}
 
 // decoders holds, for each format, what reads an agent's stdout into a turn.
 var decoders = map[string]func(*turn) *lineWriter{
@@ -101,6 +125,9 @@ var decoders = map[string]func(*turn) *lineWriter{
 	"codex":    decodeCodex,
 	"gemini":   decodeGemini,
 	"opencode": decodeOpencode,
+	"copilot":  decodeCopilot,
+	"pi":       decodePi,
+	"qwen":     decodeQwen,
 }
 
 // Builtins names the agents that need no configuration, in order of preference.

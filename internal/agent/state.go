@@ -10,27 +10,32 @@ import (
 // State returns the folders and files in which the agent keeps its logins and
 // conversations. Those of a program that ralph does not know are the user's to name.
 func (a Agent) State(home string) (folders, files []string) {
-	p := a.underlying()
-	if p == nil {
-		return nil, nil
+	if p := a.underlying(); p != nil {
+		return p.state(home)
 	}
-	place := func(variable, usual string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, usual)) }
-	switch p.name {
-	case "claude":
-		return []string{place("CLAUDE_CONFIG_DIR", ".claude")}, []string{filepath.Join(home, ".claude.json")}
-	case "cline":
-		return []string{place("CLINE_DIR", ".cline")}, nil
-	case "codex":
-		return []string{place("CODEX_HOME", ".codex")}, nil
-	case "gemini":
-		return []string{place("GEMINI_CLI_HOME", "") + "/.gemini"}, nil
-	default:
-		return []string{
-			place("XDG_DATA_HOME", ".local/share") + "/opencode",
-			place("XDG_STATE_HOME", ".local/state") + "/opencode",
-			place("XDG_CONFIG_HOME", ".config") + "/opencode",
-		}, nil
+	return nil, nil
+}
+
+// place returns the folder that a variable names, or else the usual one in home.
+func place(home, variable, usual string) string {
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
+}
+
+// Settings returns the paths in a project at which the built-in agents look for
+// settings, commands and skills. Their folders hold logs and worktrees too, so none is named whole.
+func Settings() []string {
+	paths := []string{".mcp.json", ".agents/skills"} // several read these
+	for _, p := range programs {
+		paths = append(paths, p.settings...)
 	}
+	return paths
+}
+
+func within(folder string, names ...string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, folder+"/"+name)
+	}
+	return paths
 }
 
 // SandboxesItself reports whether the agent keeps to Edits and ReadOnly with a

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph/internal/mask"
 	"ralph/internal/proc"
@@ -26,11 +27,14 @@ type turn struct {
 	noise   []string
 	input   chan []byte // for the agent's stdin
 	close   func()      // frees what the decoder holds, or nil
+	account func()      // completes the usage from the agent's own records once it has exited, or nil
+	started time.Time
 
 	// Output is masked once it is decoded, which undoes escapes and joins pieces, and before it is cut.
 	said, noticed mask.Stream
 
 	session string
+	named   string // the session's id, where ralph gives it one
 	usage   work.Usage
 	windows work.Windows
 	words   proc.Tail         // the latest message
@@ -40,6 +44,7 @@ type turn struct {
 	began      bool        // the agent got as far as opening a conversation
 	conclusion *conclusion // from the terminal event
 	retrying   *conclusion // what the agent is trying again after, until its model answers
+	goesOn     bool        // work in the background will wake the agent, whatever result it has given
 }
 
 // say records a whole message.
@@ -139,6 +144,20 @@ func (t *turn) finish() {
 	t.conclusion = &conclusion{ending: work.Finished}
 }
 
+// retry notes a refusal after which the agent tries again. With no credit that is no use.
+func (t *turn) retry(v *conclusion) {
+	if t.retrying = v; v.ending == work.NoCredit {
+		t.conclusion = v
+	}
+}
+
+// setTokens takes the running totals of the conversation. What the turn's own events added up to is the least it used.
+func (t *turn) setTokens(total work.Usage) {
+	before := t.spentBefore()
+	t.usage.Input = max(t.usage.Input, since(total.Input, before.Input))
+	t.usage.Output = max(t.usage.Output, since(total.Output, before.Output))
+}
+
 // spentBefore is the part of a running total that earlier turns account for.
 func (t *turn) spentBefore() work.Usage {
 	if t.request.Session == "" || t.session != t.request.Session {
@@ -150,7 +169,7 @@ func (t *turn) spentBefore() work.Usage {
 // setCost takes the running total of the conversation, or nil if it is not known.
 func (t *turn) setCost(total *float64) {
 	if t.usage.Cost = nil; total != nil {
-		t.usage.Cost = new(since(*total, orZero(t.spentBefore().Cost)))
+		t.usage.Cost = knownCost(since(*total, orZero(t.spentBefore().Cost)))
 	}
 }
 

@@ -19,16 +19,19 @@ type Agent struct {
 	Path, Format               string
 }
 
-var builtIn = []string{"claude", "cline", "codex", "gemini", "opencode", "operator", "operator-stdio"}
+var builtIn = []string{
+	"claude", "cline", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "operator", "operator-stdio",
+}
 
 var agentKeys = []key[Agent]{
 	field("command", program, func(a *Agent) *[]string { return &a.Command },
 		"Your own agent's program and its arguments, with no shell. The prompt comes on stdin."),
 	field("interactive", program, func(a *Agent) *[]string { return &a.Interactive },
 		"Its command for a session with a person. `{prompt}` stands for the prompt."),
-	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "acp"),
+	field("format", oneOf("text", "claude", "cline", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "acp"),
 		func(a *Agent) *string { return &a.Format },
-		"How to read its output: `text` (the default), `claude`, `cline`, `codex`, `gemini`, `opencode` or `acp`."),
+		"How to read its output: `text` (the default), `claude`, `cline`, `codex`, `gemini`, `opencode`, "+
+			"`copilot`, `pi`, `qwen` or `acp`."),
 	field("path", filled, func(a *Agent) *string { return &a.Path },
 		"A built-in agent's program."),
 	field("args", arguments, func(a *Agent) *[]string { return &a.Args },

@@ -175,7 +175,8 @@ func (c Control) Chat(ctx context.Context, id string) error {
 // the task's workspace.
 func sessionOf(t *work.Task, agentName string) string {
 	last := t.Turn
-	if last != nil && last.Agent == agentName && last.Workspace == t.Workspace.Path && last.Executor != config.Temporal {
+	if last != nil && last.Agent == agentName && last.Workspace == t.Workspace.Path && last.MovedFrom == "" &&
+		last.Executor != config.Temporal {
 		return last.Session
 	}
 	return ""

@@ -40,7 +40,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	const (
 		failure = "failure{conflict denied output preexisting summary}"
 		omitted = "omitted{count kind paths ref tree worker}"
-		usage   = "usage{cost_usd estimate input output}"
+		usage   = "usage{cost_usd estimate input output partial}"
 		changes = "work{base commit markers}"
 		windows = "windows{five_hour{reset_at used} seven_day{reset_at used}}"
 		proof   = "proof{checks evidence grave lesser on pending untested}"

@@ -61,14 +61,17 @@ func (e Paused) apply(s *State) {
 	if p.Until.IsZero() { // turns that ran side by side were one try
 		p.BackOff = min(max(2*p.BackOff, firstBackOff), longestBackOff)
 	}
+	if e.Ending == work.NoCredit { // that does not pass by itself
+		p.BackOff = longestBackOff
+	}
 	p.Ending, p.Reason, p.Until = e.Ending, e.Reason, latest(p.Until, e.ResetAt, e.At.Add(p.BackOff))
 	if p.Used = e.Used; s.Pauses == nil {
 		s.Pauses = Pauses{}
 	}
 	s.Pauses[e.Agent] = p
-	if rules := s.Run.Rules; rules.MaxLimitWait == 0 && len(rules.Fallback) == 0 {
+	if rules := s.Run.Rules; len(rules.Fallback) == 0 && (rules.MaxLimitWait == 0 || e.Ending == work.NoCredit) {
 		cause := AtLimit
-		if e.Ending == work.Unavailable {
+		if e.Ending != work.Limited {
 			cause = Fault
 		}
 		s.Run.stop(Stopping{cause, e.Reason + "\n" + e.Advice()})
@@ -83,6 +86,8 @@ func (e Paused) Advice() string {
 	switch {
 	case e.ResetAt.After(e.At):
 		return "The limit resets at " + Clock(e.ResetAt) + ". Try again then, or use another agent."
+	case e.Ending == work.NoCredit:
+		return "Add credit to its account, or use another agent."
 	case e.Ending == work.Limited:
 		return "It names no reset time. Try again later, or use another agent."
 	}
@@ -108,7 +113,15 @@ func (e Resumed) apply(s *State) {
 
 // PausedOn returns the agent whose return the task waits for, if it waits for one.
 func (s *State) PausedOn(of *work.Task) (agent string, waits bool) {
-	var agents []string // of which it needs one to go on
+	agents := s.pausedFor(of)
+	if agents == nil {
+		return "", false
+	}
+	return slices.MinFunc(agents, s.Pauses.byReturn), true
+}
+
+// pausedFor returns the agents of which the task needs one to go on, if all are paused.
+func (s *State) pausedFor(of *work.Task) (agents []string) {
 	switch t := (Task{of, s}); {
 	case len(s.Pauses) == 0 || t.Step != nil:
 	case t.affordsTurn():
@@ -117,9 +130,17 @@ func (s *State) PausedOn(of *work.Task) (agent string, waits bool) {
 		agents = t.Readers()
 	}
 	if len(agents) == 0 || slices.ContainsFunc(agents, s.Pauses.Available) {
-		return "", false
+		return nil
 	}
-	return slices.MinFunc(agents, s.Pauses.byReturn), true
+	return agents
+}
+
+// AwaitsOnlyCredit reports whether every agent that work waits for has none.
+func (s *State) AwaitsOnlyCredit() bool {
+	returns := func(agent string) bool { return s.Pauses[agent].Ending != work.NoCredit }
+	return !slices.ContainsFunc(s.Ranking().tasks, func(t Task) bool {
+		return slices.ContainsFunc(s.pausedFor(t.Task), returns)
+	})
 }
 
 // AwaitedAgent returns the first to return of the agents that work waits for.

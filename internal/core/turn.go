@@ -16,10 +16,11 @@ func beginTurn(t Task) {
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}
 	next.Model = t.Step.Model
 	escalates := t.Turn != nil && t.Turn.Model != next.Model && len(t.State.Run.Rules.Escalate) > 0
-	// A conversation is full of absolute paths, so it can only go on in the workspace where it began.
-	if last := t.Turn; last != nil && last.Workspace == next.Workspace && last.Agent == next.Agent &&
-		!t.Repeats.Afresh && !escalates {
+	if last := t.Turn; last != nil && last.Agent == next.Agent && !t.Repeats.Afresh && !escalates {
 		next.Session, next.Spent = last.Session, last.Spent
+		if from := cmp.Or(last.MovedFrom, last.Workspace); from != next.Workspace && next.Session != "" {
+			next.MovedFrom = from // only some agents can follow
+		}
 	}
 	t.Turn, t.Workspace.State, t.Verdicts.Amended = next, work.Saved, nil
 }
@@ -45,7 +46,7 @@ func (e TurnEnded) apply(s *State) {
 		turn.Spent = work.Usage{}
 	}
 	turn.Agent, turn.Outcome, turn.Outbox, turn.Spent = e.Agent, e.Outcome, e.Outbox, turn.Spent.Plus(e.Usage)
-	turn.Omitted, turn.Uncollected = e.Omitted, true
+	turn.Omitted, turn.Uncollected, turn.MovedFrom = e.Omitted, true, ""
 	t.Turn = &turn
 
 	if e.Question != "" || e.Ending != work.Finished && e.Ending != work.Errored {
@@ -87,7 +88,8 @@ func countTurn(t Task, agent string, o work.Outcome) {
 		if cost := o.Usage.Cost; cost == nil || *cost == 0 {
 			s.Run.stop(Stopping{AtLimit, o.Error})
 		}
-	case work.LoggedOut, work.Unstartable:
+	}
+	if o.Ending.NeedsSetup() {
 		s.Run.stop(Stopping{Fault, o.Error})
 	}
 }

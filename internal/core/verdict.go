@@ -58,7 +58,7 @@ func (e VerdictGiven) apply(s *State) {
 // author, is passed over if it cannot start: a fallback's stale login must not end the run.
 func countReview(t Task, agent string, o work.Outcome) {
 	s := t.State
-	if s.Run.Rules.Reader == "" && agent != t.author() && (o.Ending == work.LoggedOut || o.Ending == work.Unstartable) {
+	if s.Run.Rules.Reader == "" && agent != t.author() && o.Ending.NeedsSetup() {
 		s.Run.Unable, o = append(slices.Clone(s.Run.Unable), agent), work.Outcome{Usage: o.Usage}
 	}
 	countTurn(t, agent, o)

@@ -47,7 +47,7 @@ var (
 		`\.(?:cursor|windsurf|cline|roo)rules|\.(?:cursor|aider|gemini)ignore|\.mcp\.json|\.aider\.conf\.yml|` +
 		`opencode\.jsonc?|copilot-instructions\.md|\.goosehints|\.vscode/mcp\.json|CODEOWNERS)$|` +
 		`(?:\.(?:claude|cursor|codex|gemini|opencode|windsurf|clinerules|roo|continue|agents|amazonq|kiro|junie|` +
-		`qwen)|` +
+		`qwen|pi|cline)|` +
 		`\.github/(?:instructions|prompts|agents|chatmodes|skills))/)`)
 	// Some agents keep plans beside their settings.
 	agentPlan  = text.Regexp(`(?:^|/)\.\w+/(?:plans|specs)/.*\.md$`)

@@ -31,6 +31,9 @@ type readKey struct{ scope, task string }
 func Serve(ctx context.Context, p *status.Reader, version string, allowApprove bool) error {
 	s := &server{project: p}
 	self := &sdk.Implementation{Name: "ralph", Version: version}
+	if p.BelowTurn() { // the agent has loaded the user's servers, and must not steer its own run
+		return sdk.NewServer(self, nil).Run(ctx, &sdk.StdioTransport{})
+	}
 	tools := sdk.NewServer(self, &sdk.ServerOptions{Instructions: instructions})
 	add(tools, reads("status", "Show how each task of the plan stands, why it is stuck if it is, "+
 		"and the evidence and doubts about its work."), s.status)

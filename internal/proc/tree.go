@@ -45,6 +45,23 @@ func marked(turnID string) []process {
 	})
 }
 
+// AncestorHas reports whether a process above this one was started with a
+// variable, given as NAME=VALUE. A program may keep its own from its children.
+func AncestorHas(entry string) bool {
+	parents := map[int]int{}
+	for _, p := range processes() {
+		parents[p.pid] = p.parent
+	}
+	for pid := os.Getppid(); pid > 0; {
+		if slices.Contains(environment(pid), entry) {
+			return true
+		}
+		child := pid
+		pid, parents[child] = parents[child], 0 // the table is not read atomically, so it may hold a cycle
+	}
+	return false
+}
+
 // descendants lists the processes below root, parents first.
 func descendants(root int) []process {
 	children := map[int][]process{}

@@ -80,13 +80,16 @@ func (e *Env) Keep(task, base, tree string) (commit, ref string, err error) {
 	return e.Repo.Keep(e.Scope.Refs()+task, base, tree, "")
 }
 
-// agentFiles are the agents' own instructions and settings, which people often keep out of git.
+// agentFiles are the agents' own instructions, which people often keep out of git.
 var agentFiles = []string{
-	"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/settings.local.json", ".clinerules",
+	"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md", ".clinerules",
 }
 
-// Copied returns the patterns of the user's uncommitted files that a turn gets.
+// Copied returns the patterns of the user's uncommitted files that a turn gets, beside the agents' settings.
 func (e *Env) Copied() []string { return slices.Concat(agentFiles, e.Config.Copy) }
+
+// Private returns the patterns of all the uncommitted files that a turn gets.
+func (e *Env) Private() []string { return slices.Concat(e.Copied(), agent.Settings()) }
 
 // ShowFor is Show for an action's task.
 func (e *Env) ShowFor(a work.Action) func(agent.Event) {

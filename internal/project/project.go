@@ -19,6 +19,7 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/mask"
 	"ralph/internal/private"
+	"ralph/internal/proc"
 	"ralph/internal/remote"
 	"ralph/internal/workspace"
 )
@@ -123,6 +124,12 @@ func (p *Project) RefuseInTurn() error {
 	}
 	return fmt.Errorf("this is inside a turn of this repository (task %s), from where ralph will not start or steer "+
 		"a build.\nTo ask a question or add a task, write to $RALPH_OUTBOX", os.Getenv("RALPH_TASK"))
+}
+
+// BelowTurn reports whether a turn of this repository has started this process,
+// even with an environment of the agent's choosing, as codex gives an MCP server.
+func (p *Project) BelowTurn() bool {
+	return p.RefuseInTurn() != nil || proc.AncestorHas(RepoVariable+"="+p.Repo.Common)
 }
 
 // NeedCommit refuses a repository that has none.

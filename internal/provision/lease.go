@@ -71,9 +71,9 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 		return nil, err
 	}
 	layout.SetupIsKnown, layout.Sharing = len(env.Config.SetupInputs) > 0, setup.sharing(env, tree)
-	copied := env.Config.Copy
+	copied, settings := env.Config.Copy, []string(nil)
 	if l.Role == workspace.ForTurns { // an agent's builds stay warm, and so do its installs where there is no setup
-		copied = env.Copied()
+		copied, settings = env.Copied(), agent.Settings()
 		for _, folder := range layout.Folders {
 			if folder == "/target/" || len(setup.Commands) == 0 {
 				layout.Keep = append(slices.Clip(layout.Keep), folder)
@@ -85,14 +85,15 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	} else if err != nil || l.skips == skipRunning && layout.Sharing == nil {
 		return nil, err
 	}
-	if err := errors.Join(l.ws.python.Install(), l.Copy(copied)); err != nil || l.skips == skipSetup {
+	err = errors.Join(l.ws.python.Install(), l.Copy(copied), l.CopySettings(settings))
+	if err != nil || l.skips == skipSetup {
 		return nil, err
 	} else if l.skips == skipRunning {
 		return nil, l.SetUp(ctx, layout, nil)
 	}
 	failure, err := l.setUp(ctx, layout, setup)
 	if err == nil && l.Action.Kind == work.StepOpen {
-		err = l.Overlay(copied)
+		err = l.Overlay(env.Private())
 	}
 	return failure, err
 }

@@ -63,7 +63,7 @@ func (ws *Workspaces) Turn(a work.Action) runner.Turn {
 		Prompt: a.Prompt, Permissions: env.Config.Permissions, ReadOnly: a.Task.ReadOnly, Budget: a.Budget, Model: a.Model,
 	}
 	if last := a.Task.Turn; last != nil && last.Agent == a.Agent && !a.Def.Round {
-		request.Session, request.Spent = last.Session, last.Spent
+		request.Session, request.Spent, request.MovedFrom = last.Session, last.Spent, last.MovedFrom
 	}
 	return runner.Turn{
 		ID: a.ID, Dir: w.Path, Log: env.OwnLogs().Turn(a.ID), Env: ws.Environment(a, w.Path, w.Base),
@@ -77,6 +77,7 @@ func (ws *Workspaces) Here(turn runner.Turn, agentName string) (_ runner.Turn, e
 	if turn.Agent, err = ws.env.OwnAgents().Ready(agentName); err != nil {
 		return turn, err
 	}
+	turn.Request = turn.Agent.Continue(turn.Request, turn.Dir)
 	own := []string{turn.Dir}
 	if turn.Request.ReadOnly && turn.Agent.SandboxesItself() && ws.Sandbox().Confines(turn.Agent) { // ours stands in
 		turn.Request.ReadOnly, own = false, nil

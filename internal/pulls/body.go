@@ -149,7 +149,7 @@ func (l wording) body(commits []ownCommit) string {
 // status leaves out the tasks that earlier pull requests have done, and the merges that needed nobody.
 func (l wording) status(commits []ownCommit) status.Status {
 	all := status.Of(l.state, l.scope, nil)
-	own := status.Status{Estimate: all.Estimate}
+	own := status.Status{Estimate: all.Estimate, Partial: all.Partial}
 	var cost, reviews work.Usage
 	for _, task := range all.Tasks {
 		t := l.state.Tasks[task.ID]

@@ -17,12 +17,16 @@ func Money(cost *float64) string {
 	return fmt.Sprintf("$%.2f", *cost)
 }
 
-// Cost is Money, marked if it is a list price that a subscription does not charge.
+// Cost is Money, marked if it is a list price that a subscription does not charge, or only part of the whole.
 func Cost(u work.Usage) string {
-	if u.Cost != nil && u.Estimate {
-		return Money(u.Cost) + " (estimate)"
+	cost := Money(u.Cost)
+	if cost != "" && u.Partial {
+		cost = "at least " + cost
 	}
-	return Money(u.Cost)
+	if cost != "" && u.Estimate {
+		cost += " (estimate)"
+	}
+	return cost
 }
 
 // Spent lists the tokens and cost, as far as they are known.

@@ -73,5 +73,6 @@ func DescribeEnding(e work.Ending) string {
 		work.Finished: "ended", work.Limited: "hit a usage limit", work.Unavailable: "could not reach its model",
 		work.OverBudget: "ran out of budget", work.LoggedOut: "was refused its login",
 		work.Unanswered: "got no answer", work.Unstartable: "could not start",
+		work.NoCredit: "had no credit", work.UnknownModel: "found no such model",
 	}[e], string(e))
 }

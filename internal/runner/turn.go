@@ -136,7 +136,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			piece.writeTo(x.Stdout, x.Stderr)
 			idle.restart()
 			switch phase := x.Phase(); {
-			case phase == agent.LoginRefused:
+			case phase == agent.Refused:
 				return nil
 			case phase != agent.Concluded:
 				grace = nil
@@ -152,6 +152,10 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				continue
 			}
 		case <-idle.C:
+			if x.Phase() == agent.Waiting { // for a server, say, which would never end
+				r.emit(notice(r.Agent.Name + " gave its result, and what it left running was silent, so it was ended"))
+				return nil
+			}
 			if x.Phase() != agent.Thinking || x.HidesTools() && c.HasDetached() {
 				idle.restart()
 				continue

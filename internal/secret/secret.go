@@ -61,7 +61,7 @@ func Withhold(env *project.Env, from, tree string) (_ string, paths []string, er
 		return "", nil, err
 	}
 	secrets, err := Among(env.Repo, changes)
-	private, privateErr := env.Pool.Uncommitted(env.Copied(), changes)
+	private, privateErr := env.Pool.Uncommitted(env.Private(), changes)
 	if err := errors.Join(err, privateErr); err != nil {
 		return "", nil, err
 	}

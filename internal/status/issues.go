@@ -73,6 +73,7 @@ func (t TaskStatus) Links() []string {
 func (s *Status) add(issue Status) {
 	sum := func(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usage{Cost: b}).Cost }
 	s.Cost, s.Reviews, s.Estimate = sum(s.Cost, issue.Cost), sum(s.Reviews, issue.Reviews), s.Estimate || issue.Estimate
+	s.Partial = s.Partial || issue.Partial
 	a, b := s.Counts, issue.Counts
 	s.Counts = Counts{a.Total + b.Total, a.Done + b.Done, a.Skipped + b.Skipped, a.Failed + b.Failed}
 	s.Tasks = append(s.Tasks, issue.Tasks...)

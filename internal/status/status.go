@@ -24,6 +24,7 @@ type Status struct {
 	Cost     *float64      `json:"cost_usd"`
 	Reviews  *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
 	Estimate bool          `json:"cost_is_estimate,omitempty"`
+	Partial  bool          `json:"cost_is_partial,omitempty"`
 	Paused   []PauseStatus `json:"paused,omitempty"`
 	Counts   Counts        `json:"counts"`
 	Tasks    []TaskStatus  `json:"tasks"`
@@ -124,7 +125,8 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	status := Status{
 		Plan: s.Name(), Format: "prompt", Branch: state.Run.Branch, Mode: state.Mode, Running: state.Live(),
 		Cost: state.Usage.Cost, Estimate: state.Usage.Estimate, Paused: Pauses(state), Counts: CountTasks(state),
-		Tasks: make([]TaskStatus, 0, len(state.Order)), Resume: resumeCommand(state), Reviews: state.Reviews.Cost,
+		Partial: state.Usage.Partial,
+		Tasks:   make([]TaskStatus, 0, len(state.Order)), Resume: resumeCommand(state), Reviews: state.Reviews.Cost,
 	}
 	if file != nil {
 		status.Branch, status.Format = file.Branch, "markdown"

@@ -81,6 +81,9 @@ func (h *header) figures() string {
 	} else if cost == "" && h.Tokens > 0 {
 		cost = render.Thousands(h.Tokens) + " tokens"
 	}
+	if h.Partial {
+		cost += "+"
+	}
 	return h.dots(took, left, h.out.Paint(render.Bold, cost))
 }
 

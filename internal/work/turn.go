@@ -20,10 +20,16 @@ const (
 	Unanswered  Ending = "unanswered"  // the operator gave no answer in time
 	Unavailable Ending = "unavailable" // the provider was overloaded or out of reach
 	OverBudget  Ending = "over_budget" // the agent spent what the run had left
+
+	NoCredit     Ending = "no_credit"     // the account cannot pay
+	UnknownModel Ending = "unknown_model" // the agent or its provider has no model of that name
 )
 
 // TurnedAway reports whether the provider may serve the same turn later.
-func (e Ending) TurnedAway() bool { return e == Limited || e == Unavailable }
+func (e Ending) TurnedAway() bool { return e == Limited || e == Unavailable || e == NoCredit }
+
+// NeedsSetup reports whether no such turn can run until a person has changed something.
+func (e Ending) NeedsSetup() bool { return e == LoggedOut || e == Unstartable || e == UnknownModel }
 
 // Outcome is the one durable result of a turn.
 type Outcome struct {
@@ -55,6 +61,8 @@ type Usage struct {
 	Cost   *float64 `json:"cost_usd,omitempty"` // nil when no agent reported one
 	// Estimate says that some of the cost is a list price, which a subscription does not charge.
 	Estimate bool `json:"estimate,omitempty"`
+	// Partial says that some of the tokens had no cost reported, so the whole is more than Cost.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Plus adds two usages. The cost stays unknown only if both are.
@@ -63,8 +71,13 @@ func (u Usage) Plus(v Usage) Usage {
 	if u.Cost != nil && v.Cost != nil {
 		cost = new(*u.Cost + *v.Cost)
 	}
-	return Usage{Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: cost, Estimate: u.Estimate || v.Estimate}
+	return Usage{
+		Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: cost, Estimate: u.Estimate || v.Estimate,
+		Partial: cost != nil && (u.hasUnpriced() || v.hasUnpriced()),
+	}
 }
+
+func (u Usage) hasUnpriced() bool { return u.Partial || u.Cost == nil && u.Input+u.Output > 0 }
 
 // CannotStart is the outcome of a turn that never began.
 func CannotStart(err error) Outcome { return Outcome{Ending: Unstartable, Error: err.Error()} }
@@ -83,6 +96,7 @@ type Turn struct {
 	Outbox
 	Omitted     []Omission `json:"omitted,omitempty"`     // by the worker that had it
 	Spent       Usage      `json:"spent,omitzero"`        // by the whole conversation
+	MovedFrom   string     `json:"moved_from,omitempty"`  // the conversation's last workspace, if it is yet to run here
 	Uncollected bool       `json:"uncollected,omitempty"` // it has ended, and its workspace is yet to be saved
 }
 

@@ -37,14 +37,14 @@ func (j *job) doTurn(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	w, resumes, err := k.workspaceFor(ctx, j.order.Request.Session)
+	w, lastIn, err := k.workspaceFor(ctx, j.order.Request.Session)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
 	t := &turn{job: j, w: w, earlier: report, earlierLog: from.Log}
 
-	outcome, err := t.run(ctx, from.Files, resumes)
+	outcome, err := t.run(ctx, from.Files, lastIn)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,8 @@ type turn struct {
 	kept       bool // a secret is under the claim's refs
 }
 
-func (t *turn) run(ctx context.Context, files string, resumes bool) (work.Outcome, error) {
+// run takes the workspace in which the turn's conversation last ran, or "" if that was not on this worker.
+func (t *turn) run(ctx context.Context, files, lastIn string) (work.Outcome, error) {
 	base := t.given.Parent
 	failure, err := t.workspaces.Lease(t.w, t.action).Prepare(ctx, workspace.Layout{Commit: base, Tree: files})
 	if err != nil {
@@ -78,8 +79,10 @@ func (t *turn) run(ctx context.Context, files string, resumes bool) (work.Outcom
 		ID: t.action.ID, Dir: t.w.Path, Log: t.OwnLogs().Turn(t.action.ID), Request: t.order.Request,
 		Env: t.workspaces.Environment(t.action, t.w.Path, base), Timeout: t.Config.TurnTimeout, Idle: t.Config.IdleTimeout,
 	}
-	if !resumes {
+	if turn.Request.MovedFrom = ""; lastIn == "" {
 		turn.Request.Session, turn.Request.Spent = "", work.Usage{}
+	} else if lastIn != t.w.Path {
+		turn.Request.MovedFrom = lastIn
 	}
 	t.feed.SealWith(t.order.Seal)
 	if t.lease.From.Commit != "" {

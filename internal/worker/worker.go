@@ -116,7 +116,7 @@ func (k *Worker) remember(c conversation) {
 
 // workspaceFor takes the workspace of a conversation if it can, and says whether it
 // did. It spares those of the latest conversations, whose repairs may yet come.
-func (k *Worker) workspaceFor(ctx context.Context, session string) (_ *workspace.Workspace, resumes bool, err error) {
+func (k *Worker) workspaceFor(ctx context.Context, session string) (_ *workspace.Workspace, lastIn string, err error) {
 	preferred, spare := "", []string(nil)
 	k.mu.Lock()
 	for i, c := range k.conversations {
@@ -130,5 +130,5 @@ func (k *Worker) workspaceFor(ctx context.Context, session string) (_ *workspace
 	k.mu.Unlock()
 	want := workspace.Request{Role: workspace.ForTurns, Preferred: preferred, Spare: spare, Size: k.size}
 	w, err := k.p.Pool.Acquire(ctx, want)
-	return w, err == nil && w.Path == preferred, err
+	return w, preferred, err
 }

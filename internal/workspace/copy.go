@@ -18,7 +18,8 @@ import (
 type copies struct {
 	Copied   []string          `json:"copied,omitempty"`   // not in the tree
 	Overlaid []string          `json:"overlaid,omitempty"` // in it, and with the user's edits
-	Stamps   map[string]string `json:"stamps,omitempty"`   // of both, when they were made
+	Local    []string          `json:"local,omitempty"`    // likewise not in it, and no work even if edited
+	Stamps   map[string]string `json:"stamps,omitempty"`   // of all, when they were made
 }
 
 // eachUncommitted visits the files in the user's checkout that the patterns
@@ -58,6 +59,22 @@ func LearnSecrets(repo *git.Repo, patterns []string) {
 // Copy brings in the files from the user's checkout that the workspace lacks.
 func (w *Workspace) Copy(patterns []string) error {
 	return w.bringIn(patterns, &w.Copied, func(path string) bool { return !w.dir.Has(path) })
+}
+
+// CopySettings is Copy for untracked files that never land, since an agent's program writes to them by itself.
+func (w *Workspace) CopySettings(patterns []string) error {
+	return w.bringIn(patterns, &w.Local, func(path string) bool {
+		if w.dir.Has(path) {
+			return false
+		}
+		for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
+			if w.dir.Has(dir) && !w.dir.IsFolder(dir) { // through a link, git would find it by another name
+				return false
+			}
+		}
+		committed, _ := w.repo.Resolve("HEAD:" + path) // then the task's work has deleted it
+		return committed == ""
+	})
 }
 
 // Overlay brings in the user's edits to tracked files, where the workspace has the version that they edited.
@@ -101,7 +118,7 @@ func (w *Workspace) bringIn(patterns []string, list *[]string, wanted func(path 
 // editedCopies splits the copies by whether they have been written to. Deleting an untracked one is no work.
 func (s *stage) editedCopies() (edited, untouched []string) {
 	w := s.w
-	for _, path := range slices.Concat(w.Copied, w.Overlaid) {
+	for _, path := range slices.Concat(w.Copied, w.Overlaid, w.Local) {
 		switch info, err := os.Lstat(w.dir.Join(path)); {
 		case err != nil:
 		case disk.Stamp(info) == w.Stamps[path] || info.IsDir(),

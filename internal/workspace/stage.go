@@ -35,7 +35,7 @@ type stage struct {
 	submodules stagedSubmodules
 	nested     []string // repositories that are no submodules
 	links      []string // into the user's checkout or a workspace
-	data       []string // binary copies that have been written to
+	data       []string // binary copies and settings that have been written to
 }
 
 // withStage calls use with the workspace's files staged. With trackedOnly it adds no new file.
@@ -81,7 +81,8 @@ func (s *stage) fill(index string, trackedOnly bool) (err error) {
 	w := s.w
 	edited, untouched := s.editedCopies()
 	for _, path := range edited {
-		if disk.IsBinary(w.dir.Join(path)) { // a database, say, which the tests have written to
+		// A binary one is a database, say, which the tests have written to.
+		if slices.Contains(w.Local, path) || disk.IsBinary(w.dir.Join(path)) {
 			s.data = append(s.data, path)
 		}
 	}

@@ -50,11 +50,11 @@ func (f failure) kind() string {
 
 func (f failure) setRetryAfter(h http.Header) {
 	switch {
-	case f.cause == busy:
+	case f.cause == busy, f.cause == noCredit:
 		h.Set("Retry-After", "0")
 		h.Set("Retry-After-Ms", "1")
 		h.Set("X-Should-Retry", "false")
-	case f.cause == 0 && f.status == http.StatusTooManyRequests:
+	case f.status == http.StatusTooManyRequests:
 		wait := max(time.Until(f.reset).Round(time.Second), time.Second)
 		h.Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
 	}

@@ -97,7 +97,8 @@ func nextCommand(report app.Report, stuck []status.TaskStatus) string {
 
 // Standing is how far a plan has come, and at what cost.
 func Standing(s status.Status) string {
-	return render.Commas(describeCounts(s.Counts), render.Cost(work.Usage{Cost: s.Cost, Estimate: s.Estimate})) +
+	cost := work.Usage{Cost: s.Cost, Estimate: s.Estimate, Partial: s.Partial}
+	return render.Commas(describeCounts(s.Counts), render.Cost(cost)) +
 		ofWhichReview(s.Reviews)
 }
 

@@ -84,7 +84,7 @@ func (x *Executor) turn(ctx context.Context, a work.Action, end fleet.Op) (outco
 		switch {
 		case r.Done && r.Outcome != nil:
 			show(r.Saved.Token, r.Live)
-			if outcome = *r.Outcome; outcome.Ending == work.LoggedOut || outcome.Ending == work.Unstartable {
+			if outcome = *r.Outcome; outcome.Ending.NeedsSetup() || outcome.Ending == work.NoCredit {
 				outcome.Error = "on the worker " + r.Worker + ": " + outcome.Error
 			}
 			return outcome

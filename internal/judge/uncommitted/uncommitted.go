@@ -31,7 +31,7 @@ func (j Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 		return work.HoldIf(nil), err
 	}
 	var findings []string
-	changes, err = j.env.Pool.Uncommitted(j.env.Copied(), changes)
+	changes, err = j.env.Pool.Uncommitted(j.env.Private(), changes)
 	for _, c := range work.FirstFew(changes) {
 		findings = append(findings, text.Line(c.Path, 200)+": edit of your uncommitted file, all of which would be committed")
 	}
