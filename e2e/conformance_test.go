@@ -78,6 +78,7 @@ var realAgents = map[string]realAgent{
 		npm: "@qwen-code/qwen-code", login: "/auth", resumes: inPlace, cost: never,
 		conversations: ".qwen/projects",
 	},
+	"api": {login: "ANTHROPIC_API_KEY", resumes: inPlace, cost: never, conversations: ".local/state/ralph-agent/*"},
 
 	// Over ACP, gemini finds a conversation that has only just ended some of the time.
 	"gemini-acp": {acp: `"gemini", "--acp"`, login: "GEMINI_API_KEY", cost: never},
@@ -93,7 +94,9 @@ func TestRealAgentsConform(t *testing.T) {
 	t.Parallel()
 	for name, a := range realAgents {
 		t.Run(name, func(t *testing.T) {
-			needSandbox(t)
+			if needSandbox(t); name == agent.API {
+				rig.AgentBinary(t)
+			}
 			if !isolated(t) {
 				return
 			}
@@ -302,8 +305,9 @@ func (c *conformance) badLogin() {
 		c.t.Errorf("the agent was left to try %d times", n)
 	}
 
-	if c.acp == "" {
-		c.forgetKey()
+	if c.forgetKey(); c.name == agent.API { // ralph knows its variables, and starts no turn
+		c.build(2, script, "--agent", c.name).says("has no key", c.login)
+	} else if c.acp == "" {
 		c.build(1, script).says("is not logged in", c.login)
 		c.refused("T2", "logged_out")
 	}

@@ -58,9 +58,16 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 		a.Format = name
 	case p == nil:
 		return Agent{}, unknownAgent(name, defs)
+	case p == &api && def.Path == "":
+		a.Format, a.Args = name, def.Args
+		if a.Path, err = locateAPI(); err != nil {
+			return Agent{}, err
+		}
 	default:
 		a.Format, a.Args = name, def.Args
-		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil {
+		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil && p.npm == "" {
+			return Agent{}, fmt.Errorf("agent %s: %w; check path under [agents.%s]", name, err, name)
+		} else if err != nil {
 			return Agent{}, fmt.Errorf("agent %s: %w.\n"+
 				"Install it with `npm install -g %s`, or set path under [agents.%s]", name, err, p.npm, name)
 		}
@@ -76,7 +83,7 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 // Installed returns the first built-in agent that is present, or "".
 func Installed(defs map[string]config.Agent, checkout string) string {
 	for _, name := range Builtins() {
-		if _, err := Resolve(name, defs, checkout); err == nil {
+		if _, err := Resolve(name, defs, checkout); err == nil && (name != API || mayChooseAPI()) {
 			return name
 		}
 	}

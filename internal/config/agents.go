@@ -20,7 +20,7 @@ type Agent struct {
 }
 
 var builtIn = []string{
-	"claude", "cline", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "operator", "operator-stdio",
+	"api", "claude", "cline", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "operator", "operator-stdio",
 }
 
 var agentKeys = []key[Agent]{
