@@ -92,10 +92,14 @@ func TestACPPermissions(t *testing.T) {
 
 func TestACPEndings(t *testing.T) {
 	for answer, want := range map[string]work.Ending{
-		`"result":{"stopReason":"refusal"}`:        work.Errored,
-		`"error":{"code":-32000}`:                  work.LoggedOut,
-		`"error":{"code":429}`:                     work.Limited,
-		`"error":{"code":-32603,"data":"strange"}`: work.Errored,
+		`"result":{"stopReason":"refusal"}`:                         work.Errored,
+		`"error":{"code":-32000}`:                                   work.LoggedOut,
+		`"error":{"code":402}`:                                      work.NoCredit,
+		`"error":{"code":-32603,"data":{"errorKind":"rate_limit"}}`: work.Limited,
+		`"error":{"code":-32603,"data":{"status":529}}`:             work.Unavailable,
+		`"result":{"stopReason":"max_tokens"}`:                      work.Errored,
+		`"error":{"code":429}`:                                      work.Limited,
+		`"error":{"code":-32603,"data":"strange"}`:                  work.Errored,
 	} {
 		x := converse(t, Request{}, acpOpening+`< {"id":3,`+answer+`}`)
 		if got := x.Outcome(proc.Exit{}).Ending; got != want {
@@ -154,5 +158,26 @@ func TestACPChoosesAModelByItsOptionAndReadsGeminisUsage(t *testing.T) {
 		`{"token_count":{"input_tokens":10,"output_tokens":3}}}}}`)
 	if got, want := summary(x.Outcome(proc.Exit{})), `finished "" session=s in=10 out=3`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestACPSetsAModelOnlyWhereThatIsOffered(t *testing.T) {
+	opening := strings.Replace(acpOpening, "session/prompt", "session/set_model", 1)
+	x := converse(t, Request{Model: "m"}, opening+`< {"id":3,"error":{"code":-32601}}
+		> "session/prompt"`)
+	if !strings.Contains(strings.Join(x.events, "|"), "no choice of model") {
+		t.Errorf("got %q", x.events)
+	}
+	x = converse(t, Request{Model: "m"}, opening+`< {"id":3,"error":{"code":-32602,"message":"Invalid params"}}`)
+	if got := x.Outcome(proc.Exit{}).Ending; got != work.UnknownModel {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACPAllowsAlwaysOnlyWhereAllIsAllowed(t *testing.T) {
+	for permissions, want := range map[string]string{Bypass: `"optionId":"ever"`, Edits: `"cancelled"`} {
+		converse(t, Request{Permissions: permissions}, acpOpening+`< {"id":0,"method":"session/request_permission",`+
+			`"params":{"toolCall":{"kind":"edit"},"options":[{"kind":"allow_always","optionId":"ever"}]}}
+			> `+want)
 	}
 }

@@ -163,6 +163,26 @@ func TestAgentThatNeverExitsHasFinished(t *testing.T) {
 	wantEnding(t, got, work.Finished, "")
 }
 
+func TestATurnLastsWhileItsBackgroundWorkDoes(t *testing.T) {
+	defer func(d time.Duration) { exitGrace = d }(exitGrace)
+	exitGrace = time.Millisecond
+	const started = claudeInit + `echo '{"type":"system","subtype":"task_started","task_id":"b"}'; ` + claudeResult
+	got, _ := run(t, scripted(t, "claude", started+`sleep 0.2; echo '{"type":"result","result":"all of it"}'`))
+	if wantEnding(t, got, work.Finished, ""); got.Text != "all of it" {
+		t.Errorf("its last words are %q", got.Text)
+	}
+
+	silent := scripted(t, "claude", started+hang)
+	silent.Idle = time.Second
+	got, _ = run(t, silent)
+	wantEnding(t, got, work.Finished, "")
+
+	busy := scripted(t, "claude", started+hang)
+	busy.Timeout = time.Second
+	got, _ = run(t, busy)
+	wantEnding(t, got, work.Errored, "turn_timeout")
+}
+
 func TestTimeouts(t *testing.T) {
 	for name, c := range map[string]struct{ format, script, key string }{
 		"silent":    {"text", hang, "1s (idle_timeout)"},

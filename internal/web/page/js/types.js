@@ -43,6 +43,7 @@
  * @property {boolean} running
  * @property {number | null} cost_usd
  * @property {boolean} [cost_is_estimate]
+ * @property {boolean} [cost_is_partial]
  * @property {{agent: string, until: string, reason: string}[]} [paused]
  * @property {string[]} [warnings]
  * @property {Counts} counts

@@ -31,7 +31,7 @@ export function plan(overview) {
         figure("At work", working.length, build.running && count(build.max_parallel_turns, "turn") + " at most"),
         figure(build.running ? "Elapsed" : "Last run", build.run ? duration(build.elapsed_seconds + (build.running ? between(build.at) : 0)) : "–",
           !!build.left_seconds && `about ${roughly(build.left_seconds)} left`),
-        figure("Cost", build.cost_usd === null ? "–" : (build.cost_is_estimate ? "~" : "") + money(build.cost_usd), tokens(build.tokens))),
+        figure("Cost", build.cost_usd === null ? "–" : (build.cost_is_estimate ? "~" : "") + money(build.cost_usd) + (build.cost_is_partial ? "+" : ""), tokens(build.tokens))),
       h("div.progress", { "aria-hidden": "true" }, Object.entries(groups).map(([tone, n]) => n > 0 && h("span", { "data-tone": tone, style: { "flex-grow": n } })))),
     h("div.split", null,
       found
