@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
@@ -147,6 +148,9 @@ func acpFailure(e *acp.RequestError) *conclusion {
 	v := failureOfClass(data.Get("errorKind").Str, status, message)
 	if e.Code == acp.NewAuthRequired(nil).Code && v.ending == work.Errored {
 		v.ending = work.LoggedOut
+	}
+	if seconds := gjson.GetBytes(e.Data, "retryAfter").Int(); seconds > 0 {
+		v.resetAt = time.Now().Add(time.Duration(seconds) * time.Second)
 	}
 	return v
 }

@@ -40,6 +40,7 @@ type Spec struct {
 	Agent        string   `json:"agent,omitempty"`      // empty: the run's
 	Model        string   `json:"model,omitempty"`      // likewise
 	BestOf       int      `json:"best_of,omitempty"`    // 0: the run's
+	Priority     int      `json:"priority,omitempty"`   // of tasks that are ready, the highest starts first
 	Allowed
 }
 
@@ -54,7 +55,8 @@ func (a Spec) Equal(b Spec) bool {
 	return a.ID == b.ID && a.Title == b.Title && a.Digest == b.Digest && a.Mark == b.Mark && a.Gate == b.Gate &&
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
 		a.Model == b.Model && a.BestOf == b.BestOf &&
-		a.Checkpoint == b.Checkpoint && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
+		a.Checkpoint == b.Checkpoint && a.Priority == b.Priority &&
+		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
 // Definition is a task as its source has it.
