@@ -145,7 +145,7 @@ func acpFailure(e *acp.RequestError) *conclusion {
 	}
 	details := cmp.Or(data.Get("details").Str, data.Get("error").Str, data.Get("message").Str, data.Str)
 	message := strings.TrimPrefix(strings.TrimSuffix(e.Message+": "+details, ": "), "Internal error: ")
-	v := failureOfClass(data.Get("errorKind").Str, status, message)
+	v := failureOfClass(cmp.Or(data.Get("errorKind").Str, data.Get("code").Str), status, message)
 	if e.Code == acp.NewAuthRequired(nil).Code && v.ending == work.Errored {
 		v.ending = work.LoggedOut
 	}

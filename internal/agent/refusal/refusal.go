@@ -26,7 +26,7 @@ const (
 var classes = map[string]work.Ending{
 	"auth": work.LoggedOut, "authentication": work.LoggedOut, "authentication_failed": work.LoggedOut,
 	"authorization": work.LoggedOut, "oauth_org_not_allowed": work.LoggedOut, "ProviderAuthError": work.LoggedOut,
-	"billing_error": work.NoCredit, "quota": work.NoCredit,
+	"billing_error": work.NoCredit, "quota": work.NoCredit, "insufficient_quota": work.NoCredit,
 	"model_not_found": work.UnknownModel,
 	"rate_limit":      work.Limited,
 	"overloaded":      work.Unavailable,
