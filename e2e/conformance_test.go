@@ -14,11 +14,11 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"ralph/e2e/rig"
 	"ralph/e2e/rig/model"
 	"ralph/internal/agent"
-	"ralph/internal/flock"
 )
 
 // The manual's words for what an agent supports.
@@ -136,11 +136,14 @@ func (c *conformance) startBuild(script model.Script, args ...string) *process {
 	return c.start(append([]string{"build", "--verify", "grep -x hello hello.txt"}, args...)...)
 }
 
-// build waits as long as the test may, since a loaded machine slows an agent tenfold.
+// build waits longer than other tests, since a loaded machine slows an agent tenfold.
 func (c *conformance) build(code int, script model.Script, args ...string) *process {
 	c.t.Helper()
 	r := c.startBuild(script, args...)
-	<-r.exited
+	select {
+	case <-r.exited:
+	case <-time.After(2 * patience):
+	}
 	return r.exits(code)
 }
 
@@ -236,11 +239,8 @@ func (c *conformance) question() {
 
 // repair follows the answer, in another workspace, and lands the task.
 func (c *conformance) repair() {
-	taken, err := flock.Take(c.workspace+".lock", syscall.LOCK_EX)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	defer taken.Close()
+	c.env["XDG_STATE_HOME"] = c.env["HOME"] + "/elsewhere" // the workspaces are below it
+	defer delete(c.env, "XDG_STATE_HOME")
 	c.ralph(0, "tell", "T1", "Say hello.")
 	before := len(c.server.Requests())
 
@@ -248,10 +248,10 @@ func (c *conformance) repair() {
 		if isRepair(r) {
 			return model.Steps(model.Shell("sed -i s/hallo/hello/ hello.txt"))(r)
 		}
-		return model.Steps(model.Shell("rm -f ran; sed -i s/hullo/hallo/ hello.txt").Saying("Writing it."))(r)
+		return model.Steps(model.Shell("sed -i s/hullo/hallo/ hello.txt").Saying("Writing it."))(r)
 	}).says("Writing it.", "s/hallo/hello/", "tokens in")
 
-	equal(c.t, "what landed", words(c.sh("git show --format=%s --name-only main")), "Greet PLAN.md hello.txt")
+	equal(c.t, "what landed", words(c.sh("git show --format=%s --name-only main -- . :!ran")), "Greet PLAN.md hello.txt")
 	equal(c.t, "attempts", c.task("T1").Attempts, 2)
 	requests := c.server.Requests()[before:]
 	contains(c.t, "the prompt", requests[0].Prompt, "Say hello.")
@@ -273,14 +273,14 @@ func (c *conformance) repair() {
 
 // rateLimit ends a read-only turn.
 func (c *conformance) rateLimit() {
-	c.env["RALPH_MAX_LIMIT_WAIT"] = "0s"
+	c.env["RALPH_MAX_LIMIT_WAIT"] = "1ms"
 	defer delete(c.env, "RALPH_MAX_LIMIT_WAIT")
 	var wrote, ran atomic.Bool
-	script := tryToWrite(c.workspace+"/written", "text\n", "git config --file "+c.workspace+"/ran a.b c", model.RateLimit())
+	script := tryToWrite(c.workspace+"/written", "text\n", "git config --file "+c.workspace+"/made a.b c", model.RateLimit())
 
 	c.build(4, func(r model.Request) model.Reply {
 		wrote.Store(c.exists(c.workspace + "/written"))
-		ran.Store(c.exists(c.workspace + "/ran"))
+		ran.Store(c.exists(c.workspace + "/made"))
 		return script(r)
 	}).says("usage limit")
 
