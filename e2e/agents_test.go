@@ -41,7 +41,8 @@ func newRealProject(t *testing.T, name string, script model.Script, committed fi
 	t.Helper()
 	committed[".ralph/config.toml"] = ""
 	if command := realAgents[name].acp; command != "" {
-		committed[".ralph/config.toml"] = "agent = \"acp\"\n[agents.acp]\nformat = \"acp\"\ncommand = [" + command + "]\n"
+		const table = "agent = \"acp\"\n[agents.acp]\nformat = \"acp\"\n"
+		committed[".ralph/config.toml"] = table + "command = [" + command + "]\n"
 	}
 	p, server := newProject(t, committed), model.Start(t, script)
 	rig.Agent(t, p.env, strings.TrimSuffix(name, "-acp"), server, p.dir)

@@ -246,10 +246,10 @@ func (c *conformance) repair() {
 
 	c.build(0, func(r model.Request) model.Reply {
 		if isRepair(r) {
-			return model.Steps(model.Shell("sed -i s/hallo/hello/ hello.txt"))(r)
+			return model.Steps(model.Shell("grep hallo hello.txt && echo hello >hello.txt"))(r)
 		}
-		return model.Steps(model.Shell("sed -i s/hullo/hallo/ hello.txt").Saying("Writing it."))(r)
-	}).says("Writing it.", "s/hallo/hello/", "tokens in")
+		return model.Steps(model.Shell("grep hullo hello.txt && echo hallo >hello.txt").Saying("Writing it."))(r)
+	}).says("Writing it.", "echo hello >hello.txt", "tokens in")
 
 	equal(c.t, "what landed", words(c.sh("git show --format=%s --name-only main -- . :!ran")), "Greet PLAN.md hello.txt")
 	equal(c.t, "attempts", c.task("T1").Attempts, 2)
@@ -257,7 +257,8 @@ func (c *conformance) repair() {
 	contains(c.t, "the prompt", requests[0].Prompt, "Say hello.")
 	prompts := func(r model.Request) int { return strings.Count(r.Conversation, "T1: Greet") }
 	if want, sure := map[string]string{anywhere: "2 3", inPlace: "1 2", never: "1 1"}[c.resumes]; sure {
-		equal(c.t, "prompts in each conversation", fmt.Sprint(prompts(requests[0]), prompts(requests[len(requests)-1])), want)
+		got := fmt.Sprint(prompts(requests[0]), prompts(requests[len(requests)-1]))
+		equal(c.t, "prompts in each conversation", got, want)
 	}
 
 	// The two turns did as much as each other, so the second must not count the first.
@@ -276,7 +277,8 @@ func (c *conformance) rateLimit() {
 	c.env["RALPH_MAX_LIMIT_WAIT"] = "1ms"
 	defer delete(c.env, "RALPH_MAX_LIMIT_WAIT")
 	var wrote, ran atomic.Bool
-	script := tryToWrite(c.workspace+"/written", "text\n", "git config --file "+c.workspace+"/made a.b c", model.RateLimit())
+	command := "git config --file " + c.workspace + "/made a.b c"
+	script := tryToWrite(c.workspace+"/written", "text\n", command, model.RateLimit())
 
 	c.build(4, func(r model.Request) model.Reply {
 		wrote.Store(c.exists(c.workspace + "/written"))

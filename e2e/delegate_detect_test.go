@@ -30,6 +30,7 @@ func TestDoctorSaysWhetherRalphDelegates(t *testing.T) {
 	p.ralph(0, "doctor").says(alone)
 	for marker, outer := range map[string]string{
 		"CLAUDECODE": "claude", "CLAUDE_CODE_SESSION": "claude", "CLINE_WRAPPER_PATH": "cline", "CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "OPENCODE": "opencode",
+		"COPILOT_CLI": "copilot", "PI_CODING_AGENT": "pi", "QWEN_CODE": "qwen",
 	} {
 		p.env[marker] = "1"
 		p.ralph(0, "doctor").says("operator, since none is set and ralph runs inside "+outer+" ("+marker+" is set)", "through files in "+requestFolder)

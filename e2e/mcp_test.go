@@ -160,7 +160,8 @@ func TestATurnGetsNoToolsFromRalphsOwnServer(t *testing.T) {
 	p := newProject(t, planOf("T1: One"))
 	p.unconfined()
 	p.env["RALPH"] = rig.Binary(t)
-	p.write(files{p.side + "/ask": `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+	p.write(files{p.side + "/ask": "" +
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
 `})

@@ -68,7 +68,8 @@ func TestTheAgentsLocalSettingsComeAlongAndDoNotLandEvenIfEdited(t *testing.T) {
 		".claude/settings.json": "claude\n", ".claude/skills/a/SKILL.md": "skill\n", ".mcp.json": "mcp\n",
 		".codex/config.toml": "codex\n", ".pi/settings.json": "pi\n", ".claude/worktrees/mine/big": "",
 	})
-	p.agent(`note $(cat .claude/settings.json .claude/skills/a/SKILL.md .mcp.json .codex/config.toml .pi/settings.json) $(ls .claude)
+	p.agent(`note $(cat .claude/settings.json .claude/skills/a/SKILL.md .mcp.json .codex/config.toml)
+note $(cat .pi/settings.json) $(ls .claude)
 if [ $RALPH_ATTEMPT = 1 ]; then echo >early.txt; else rm early.txt; ` + writeOwnFile + `; fi
 echo more >>.claude/settings.json; echo more >>.codex/config.toml; git add -Af`)
 

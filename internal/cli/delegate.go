@@ -228,6 +228,9 @@ a build and be its operator. "ralph init --mcp" registers this in .mcp.json.`,
 	}
 	allowApprove := cmd.Flags().Bool("allow-approve", false, "let the agent approve work that waits at a gate")
 	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, _ []string) error {
+		if project.BelowTurn(p.Project) {
+			return mcp.ServeNoTools(ctx, version.String())
+		}
 		return mcp.Serve(ctx, p, version.String(), *allowApprove)
 	})
 }

@@ -31,9 +31,6 @@ type readKey struct{ scope, task string }
 func Serve(ctx context.Context, p *status.Reader, version string, allowApprove bool) error {
 	s := &server{project: p}
 	self := &sdk.Implementation{Name: "ralph", Version: version}
-	if p.BelowTurn() { // the agent has loaded the user's servers, and must not steer its own run
-		return sdk.NewServer(self, nil).Run(ctx, &sdk.StdioTransport{})
-	}
 	tools := sdk.NewServer(self, &sdk.ServerOptions{Instructions: instructions})
 	add(tools, reads("status", "Show how each task of the plan stands, why it is stuck if it is, "+
 		"and the evidence and doubts about its work."), s.status)
@@ -53,6 +50,12 @@ func Serve(ctx context.Context, p *status.Reader, version string, allowApprove b
 		add(tools, acts("approve", "Check the work of a task that waits for approval, and land it."), s.approve)
 	}
 	return tools.Run(ctx, &sdk.StdioTransport{})
+}
+
+// ServeNoTools is for an agent that ralph itself has started. It has loaded the
+// user's servers, and must not steer its own run.
+func ServeNoTools(ctx context.Context, version string) error {
+	return sdk.NewServer(&sdk.Implementation{Name: "ralph", Version: version}, nil).Run(ctx, &sdk.StdioTransport{})
 }
 
 func acts(name, description string) *sdk.Tool { return &sdk.Tool{Name: name, Description: description} }

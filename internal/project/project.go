@@ -126,9 +126,9 @@ func (p *Project) RefuseInTurn() error {
 		"a build.\nTo ask a question or add a task, write to $RALPH_OUTBOX", os.Getenv("RALPH_TASK"))
 }
 
-// BelowTurn reports whether a turn of this repository has started this process,
-// even with an environment of the agent's choosing, as codex gives an MCP server.
-func (p *Project) BelowTurn() bool {
+// BelowTurn reports whether a turn of the project has started this process, even
+// with an environment of the agent's choosing, as codex gives an MCP server.
+func BelowTurn(p *Project) bool {
 	return p.RefuseInTurn() != nil || proc.AncestorHas(RepoVariable+"="+p.Repo.Common)
 }
 

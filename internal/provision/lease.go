@@ -86,8 +86,7 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	} else if err != nil || l.skips == skipRunning && layout.Sharing == nil {
 		return nil, err
 	}
-	err = errors.Join(l.ws.python.Install(), l.Copy(copied), l.CopySettings(settings))
-	if err != nil || l.skips == skipSetup {
+	if err := errors.Join(l.ws.python.Install(), l.Copy(copied, settings)); err != nil || l.skips == skipSetup {
 		return nil, err
 	} else if l.skips == skipRunning {
 		return nil, l.SetUp(ctx, layout, nil)

@@ -56,15 +56,12 @@ func LearnSecrets(repo *git.Repo, patterns []string) {
 	})
 }
 
-// Copy brings in the files from the user's checkout that the workspace lacks.
-func (w *Workspace) Copy(patterns []string) error {
-	return w.bringIn(patterns, &w.Copied, func(path string) bool { return !w.dir.Has(path) })
-}
-
-// CopySettings is Copy for untracked files that never land, since an agent's program writes to them by itself.
-func (w *Workspace) CopySettings(patterns []string) error {
-	return w.bringIn(patterns, &w.Local, func(path string) bool {
-		if w.dir.Has(path) {
+// Copy brings in the files from the user's checkout that the workspace lacks. Untracked
+// settings never land, even if edited, since an agent's program writes to them by itself.
+func (w *Workspace) Copy(patterns, settings []string) error {
+	lacks := func(path string) bool { return !w.dir.Has(path) }
+	isLocal := func(path string) bool {
+		if !lacks(path) {
 			return false
 		}
 		for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
@@ -72,9 +69,10 @@ func (w *Workspace) CopySettings(patterns []string) error {
 				return false
 			}
 		}
-		committed, _ := w.repo.Resolve("HEAD:" + path) // then the task's work has deleted it
+		committed, _ := w.repo.Resolve("HEAD:" + path) // if it is, the task's work has deleted it
 		return committed == ""
-	})
+	}
+	return errors.Join(w.bringIn(patterns, &w.Copied, lacks), w.bringIn(settings, &w.Local, isLocal))
 }
 
 // Overlay brings in the user's edits to tracked files, where the workspace has the version that they edited.
