@@ -26,11 +26,14 @@ var parts = []part{
 	{name: "overhead", run: overhead},
 	{name: "chain", run: chain},
 	{name: "waste", run: waste},
+	{name: "early", run: early},
+	{name: "growth", run: growth},
 	{name: "scale", run: scale},
 	{name: "memory", run: memory},
 	{name: "order", run: order},
 	{name: "speculation", run: speculation},
 	{name: "prompts", run: prompts},
+	{name: "large", run: large, onRequest: true},
 	{name: "fleet", run: fleet, onRequest: true},
 }
 
