@@ -31,6 +31,7 @@ type bead struct {
 	parentID string
 	above    *bead
 	blockers []string
+	deferred bool
 }
 
 func (b *beads) read(doc *graph.Document) {
@@ -77,7 +78,28 @@ func (b *beads) read(doc *graph.Document) {
 			return
 		}
 	}
+	holdBehindDeferred(doc, all, byID)
 	doc.OmitParents("epic")
+}
+
+// holdBehindDeferred holds what a deferred issue blocks. That one is skipped, but bd lets only a closed one unblock.
+func holdBehindDeferred(doc *graph.Document, all []*bead, byID map[string]*bead) {
+	putOff := map[*graph.Entry]bool{}
+	for _, one := range all {
+		putOff[one.Entry] = one.deferred ||
+			one.Written == graph.Open && slices.ContainsFunc(one.ancestors(), func(up *bead) bool { return up.deferred })
+	}
+	for _, one := range all {
+		blockers := slices.Clone(one.After)
+		for _, id := range one.blockers {
+			if blocker := byID[id]; blocker != nil {
+				blockers = append(blockers, blocker.Entry)
+			}
+		}
+		if i := slices.IndexFunc(blockers, func(e *graph.Entry) bool { return putOff[e] }); i >= 0 {
+			hold(doc.File, one.Entry, "it needs "+textfile.Shown(blockers[i].ID)+", which is deferred")
+		}
+	}
 }
 
 // beadsRecords are the types of issue that are no work and block none.
@@ -105,6 +127,7 @@ func readBead(issue *value.Value) *bead {
 	one := &bead{Entry: statusEntry(issue, beadsStatuses, "_type", "priority", "issue_type", "dependencies",
 		"created_by", "owner", "assignee", "content_hash", "source_repo", "close_reason",
 		"dependency_count", "dependent_count", "comment_count")}
+	one.deferred = strings.EqualFold(issue.Get("status").Str(), "deferred")
 	one.IsGroup = strings.EqualFold(issue.Get("issue_type").Str(), "epic")
 	if n, err := strconv.Atoi(issue.Get("priority").Str()); err == nil {
 		one.Priority = 2 - n // P0 is the most urgent, and P2 is usual

@@ -23,12 +23,13 @@ var (
 	sprintStatus = text.Regexp(`(?i)^["']?development_status["']?\s*:`)
 	sprintEpic   = text.Regexp(`(?i)^epic-[\w.]+$`)
 	sprintStory  = text.Regexp(`(?i)^(?:story-)?([a-z]*\d+[a-z]?(?:[-.]\d+[a-z]?)+)(?:-(.*))?$`)
-	// A story in review has been written, and the next one builds on it.
+	// A story in review has been written, but is not done until someone says so.
+	inReview     = []string{"review", "ready for review", "ready for done", "in-review"}
 	bmadStatuses = vocabulary{
-		graph.Open:    {"ready-for-dev", "in-progress", "approved", "ready"},
-		graph.Done:    {"done", "review", "ready for review", "ready for done", "in-review", "completed", "complete"},
+		graph.Open:    {"ready-for-dev", "in-progress", "drafted", "approved", "ready"},
+		graph.Done:    {"done", "completed", "complete"},
 		graph.Skipped: {"deferred", "cancelled", "canceled", "skipped", "superseded", "removed", "optional"},
-		held:          {"backlog", "drafted", "draft", "blocked"},
+		held:          append([]string{"backlog", "draft", "blocked"}, inReview...),
 	}
 	epicStatuses = vocabulary{
 		graph.Open: {"in-progress", "backlog", "contexted"}, graph.Done: bmadStatuses[graph.Done],
@@ -98,7 +99,8 @@ func (bmadSprint) add(*graph.Document, Draft) ([]textfile.Splice, error) {
 	return nil, errors.New("a story needs a file of its own: write it with BMAD's create-story")
 }
 
-// bmadStory is one story's file. Its tasks are the outermost boxes under "Tasks / Subtasks".
+// bmadStory is one story's file. Its tasks are the task headings under "Tasks / Subtasks", and the outermost boxes
+// there that are under none.
 type bmadStory struct{ *outline.Outline }
 
 var (
@@ -118,14 +120,14 @@ func storyTasks(o *outline.Outline) int {
 func (s *bmadStory) read(doc *graph.Document) {
 	tasks := s.Below(storyTasks(s.Outline))
 	story := s.story(tasks.First)
-	s.Items = outline.StartingIn(s.Outermost, tasks)
+	s.Items = s.tasksIn(tasks)
 	for i, it := range s.Items {
 		e := s.BoxesEntry(outline.StartingIn(s.Boxes, it.Span))
 		e.ID, e.Title = strconv.Itoa(i+1), text.Line(strings.ReplaceAll(it.Title, "**", ""), 0)
 		if m := storyTask().FindStringSubmatch(e.Title); m != nil {
 			e.ID, e.Title = m[1], e.Title[len(m[0]):]
 		}
-		e.Body = boxBody(doc, s.Outline, it)
+		e.Line, e.Body = s.Number(it.First), boxBody(doc, s.Outline, it)
 		doc.Entries = append(doc.Entries, e)
 	}
 	doc.Waves = graph.InTurn(doc.Entries)
@@ -136,9 +138,24 @@ func (s *bmadStory) read(doc *graph.Document) {
 	s.ReadRest(doc, `in a story, only the boxes under "Tasks / Subtasks" are work`)
 }
 
+// tasksIn returns a task heading as an item too, if it has a box to tick.
+func (s *bmadStory) tasksIn(tasks outline.Span) (items []outline.Item) {
+	from := tasks.First
+	for i, h := range s.Headings {
+		if h.Line < from || h.Line >= tasks.End || !storyTask().MatchString(h.Title) {
+			continue
+		}
+		if below := s.Below(i); len(outline.StartingIn(s.Boxes, below)) > 0 {
+			items = append(items, outline.StartingIn(s.Outermost, outline.Span{First: from, End: h.Line})...)
+			items, from = append(items, outline.Item{Box: outline.Box{Title: h.Title}, Span: below}), below.End
+		}
+	}
+	return append(items, outline.StartingIn(s.Outermost, outline.Span{First: from, End: tasks.End})...)
+}
+
 // story returns the group of all the tasks. Its mark is the status above them, after a colon or under a heading.
 func (s *bmadStory) story(end int) *graph.Entry {
-	e := &graph.Entry{Task: graph.Task{Title: cmp.Or(s.Headings[0].Title, "Story"), Line: 1}, Binds: true}
+	e := &graph.Entry{Task: graph.Task{Title: cmp.Or(s.Headings[0].Title, "Story"), Line: 1}}
 	underHeading := false
 	for _, l := range s.Lines[:end] {
 		line := strings.TrimLeft(l.Text, "# ")
@@ -150,7 +167,8 @@ func (s *bmadStory) story(end int) *graph.Entry {
 			continue
 		}
 		said := strings.Trim(l.Text[from:to], "*_`✅ ")
-		if e.Written = graph.Open; bmadStatuses.markOf(said) == graph.Done {
+		e.Binds = bmadStatuses.markOf(said) == graph.Done // a review may have added tasks
+		if e.Written = graph.Open; e.Binds || isAmong(said, inReview) {
 			e.Written = graph.Done
 		}
 		words := map[graph.Mark]string{graph.Open: "in-progress", graph.Done: "review"}
@@ -164,5 +182,8 @@ func (s *bmadStory) story(end int) *graph.Entry {
 }
 
 func (s *bmadStory) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+	if s.Items[len(s.Items)-1].Mark() == "" {
+		return nil, errors.New("its tasks are headings: write the task by hand")
+	}
 	return addBox(s.Outline, "Task "+d.ID+": "+d.Title, d.Body), inOrderOnly(doc, d)
 }

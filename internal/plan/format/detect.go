@@ -54,6 +54,10 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		doc.Doubt = doc.Errorf(o.Number(o.Headings[0].Line), "this looks like a template, since its title is %q: "+
 			"fill it in, or build it as it is with --by box or --by heading", textfile.Shown(o.Headings[0].Title))
 	}
+	if len(o.Disputed) > 0 && doc.Doubt == nil {
+		doc.Doubt = doc.Errorf(o.Number(o.Disputed[0].First), "this box says that a section is done, but boxes in that "+
+			"section are open: make them agree, or pass --by box for every box, or --by heading for the headings")
+	}
 	if storyTasks(o) >= 0 {
 		return "bmad", &bmadStory{o}
 	}
@@ -64,7 +68,11 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		if isRalphex(o) {
 			return "ralphex", &ralphex{o}
 		}
-		if found := o.TaskSections(); headingsAreTasks(doc, o, found, work) {
+		found := o.TaskSections()
+		if len(found) == 0 && len(work) == 0 {
+			found = outline.NumberedSteps(o)
+		}
+		if headingsAreTasks(doc, o, found, work) {
 			return "sections", &sections{o, found}
 		}
 	}
@@ -105,12 +113,11 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 	outside := len(work) - inside
 	switch {
 	case len(found) == 0 && len(work) == 0 && len(o.Outermost) > 0:
-		doc.Doubt = cmp.Or(doc.Doubt, doc.Errorf(o.Number(o.Outermost[0].First), "every box here is a criterion, "+
+		doc.Doubt = cmp.Or(doc.Doubt, doc.Errorf(o.Number(o.Outermost[0].First), "every box here may be a criterion, "+
 			"a check or left from a template, and no heading names a task: "+
 			"pass --by box to take each box as a task, or --by heading for each heading"))
 		return false
 	case len(found) == 0:
-		doubtLoneList(doc, o, work)
 		return false
 	case len(work) == 0 && (withBoxes > 0 || vague < len(found)):
 		return true
@@ -146,22 +153,6 @@ func repeatsHeadings(found []*outline.Section, work []outline.Item) bool {
 	return slices.ContainsFunc(outline.StartingIn(work, outline.Span{End: first.First}), func(it outline.Item) bool {
 		return strings.HasPrefix(strings.ToLower(strings.TrimLeft(it.Title, "*")), name)
 	})
-}
-
-var namesWork = text.Regexp(`(?i)to.?do|task|progress|step|plan|milestone|implement|work|roadmap|backlog|next|action|` +
-	`feature|phase|^\W*checklist|[^\x00-\x{24f}\pS\pP\pM]`)
-
-// doubtLoneList doubts a long document whose only boxes are under one heading, which does not say that they are work.
-func doubtLoneList(doc *graph.Document, o *outline.Outline, work []outline.Item) {
-	const manyHeadings = 12
-	if len(o.Headings) < manyHeadings || len(work) == 0 || doc.Doubt != nil {
-		return
-	}
-	if h := headingAbove(o, work[0]); h != nil && h == headingAbove(o, work[len(work)-1]) &&
-		!namesWork().MatchString(h.Title) {
-		doc.Doubt = doc.Errorf(o.Number(h.Line), "the only boxes are under %q, which may be a checklist and not the "+
-			"work: pass --by box to take them as tasks, or --by heading for the headings", textfile.Shown(h.Title))
-	}
 }
 
 func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {

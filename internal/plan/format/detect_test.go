@@ -15,6 +15,7 @@ const story = "# Story 1.2: Basket\n\nStatus: ready-for-dev\n\n## Acceptance Cri
 
 func TestWhatTheTasksAre(t *testing.T) {
 	const twoWays = "## Phase 1: a\nText\n## Phase 2: b\nText\n## Later\n- [ ] c\n"
+	long := strings.Repeat("## Design\n", 12)
 	for _, c := range []struct{ source, unit, want, warning string }{
 		{"## Work\n- [ ] a\n## Review checklist\n- [ ] b\n- [ ] T2: c", "", "markdown a T2<a", ":4: this box is not"},
 		{"- [ ] a\n- [ ] [Describe the task]", "", "markdown a", "left from a template"},
@@ -30,16 +31,38 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{twoWays, "", "", "two ways: as 2 headings, from \"a\", with --by heading; or as 1 box with --by box"},
 		{twoWays, plan.ByBox, "markdown c", ""},
 		{twoWays, plan.ByHeading, "sections phase-1 phase-2<phase-1", "under none of them"},
-		{"# P\n## Acceptance criteria\n- [ ] a", "", "", "every box here is a criterion"},
+		{"# P\n## Acceptance criteria\n- [ ] a", "", "", "every box here may be a criterion"},
 		{"# Tasks: [FEATURE NAME]\n- [ ] T001 a", "", "", "looks like a template"},
 		{"# P\n## 1. Overview\n## 2. Goals", "", "", "has no tasks"},
 		{"- [ ] **1.1** a\n- [-] **1.2** b", "", "markdown 1-1-a", ""},
 		{"## Success Criteria\nText\n### Task 1: a\n- [ ] b", "", "ralphex 1", ""},
-		{"- [ ] Phase 1: a\n## Phase 1: a\n- [ ] b\n## Phase 2: c\n- [ ] d", "", "", "two ways"},
+		{"- [ ] Phase 1: a\n## Phase 1: a\n- [ ] b\n## Phase 2: c\n- [ ] d", "", "markdown b d<b", ":1: this box is not"},
+		{"## Phase 1\n- [ ] a\n## Phase 2\n- [ ] Finish phase 1\n## Next\n- [ ] Begin phase 2", "",
+			"markdown a finish-phase-1<a", ":6: this box is not taken as a task: it stands for a section"},
+		{"## Requirements\n- [ ] a\n## Tasks\n- [ ] b", "", "markdown b", "nothing says that its list is work"},
+		{"- [x] Phase 1: a\n## Phase 1: a\n- [ ] b", "", "", "make them agree"},
+		{"## Requirements\n- [ ] a", "", "markdown a", ""},
+		{"## Colours\n- [ ] a\n## Release checklist\n- [ ] b", "", "markdown a b<a", ""},
+		{long + "## Colours\n- [ ] a\n## Forms\n- [ ] Add b\n## Roadmap\n### Pages\n- [ ] c", "",
+			"markdown add-b c<add-b", "nothing says"},
+		{long + "## Colours\n- [ ] a", plan.ByBox, "markdown a", ""},
+		{long + "## Phase 1\n## Phase 2\n## Launch checklist\n- [ ] Add a", "", "sections phase-1 phase-2<phase-1",
+			"nothing says"},
+		{"## Model\n**Status:** Complete\n- [ ] a", "", "markdown a", "says that it is done"},
+		{"# P\n## Steps\n1. **a** ✅\n2. b\n   more\n## Notes\n1. c", "", "sections 1:done 2<1", ""},
+		{"# P\n## Steps\n1. a\n\nOr:\n\n1. b", "", "", "has no tasks"},
+		{"## Feature 1: a\n## Phase 1\n## Phase 2", "", "sections phase-1 phase-2<phase-1", ":1: this section is not"},
+		{"## Task 1: a\n\x1b[1m## Task 2: b\x1b[0m", "", "sections 1 2<1", ""},
+		{"# S\n## Tasks / Subtasks\n### Task 1: a\n- [x] b\n- [x] c\n### Task 2: d\n- [ ] e\n### Later\n- [ ] f", "",
+			"bmad 1:done 2<1 3<2", ""},
+		{strings.Replace(story, "ready-for-dev", "review", 1), "", "bmad 1:done 2<1", "criteria"},
+		{"development_status:\n  1-1-a: review\n  1-2-b: drafted", "", "bmad 1-1 1-2", "its status is review"},
+		{`[{"id": "a", "description": "a", "priority": 2, "passes": false},
+			{"id": "b", "description": "b", "priority": 1, "passes": false}]`, "", "features a<b b", ""},
 		{"| 1 | Done |\n## Step 1: a\n## Step 2: b", "", "sections 1 2<1", "this table says"},
 		{"## Phase 1: a\n## Phase 2: b\n## Order\n### Sprint 1\n### Sprint 2", "", "sections phase-1 phase-2<phase-1", ""},
 		{"## Wave 1\n## Wave 2", "", "", "has no tasks"},
-		{strings.Repeat("## Design\n", 12) + "## Colours\n- [ ] a", "", "", "the only boxes are under"},
+		{long + "## Colours\n- [ ] a", "", "", "every box here may be"},
 		{story, "", "bmad 1:done 2<1", "criteria"},
 		{"- [ ] T1: a\n- [x] T2: b\n- [-] T3: c\n- [ ] T4: d", "", "markdown T1 T2:done<T1 T3:skipped<T2 T4<T3,T1", ""},
 		{"tasks:\n- {title: a, parallel_group: 2}\n- title: b\n- title: c\n- {title: d, parallel_group: 2}", "",
@@ -70,6 +93,8 @@ func TestWhatIsNotReady(t *testing.T) {
 		`"issue_type": "gate"`: "manual", `"status": "blocked"`: "manual", `"assignee": "other"`: "manual",
 		`"defer_until": "2031-01-01T00:00:00Z"`: "manual", `"defer_until": "2029-01-01T00:00:00Z"`: "",
 		`"assignee": "me"`: "",
+		`"dependencies": [{"depends_on_id": "b"}]}` + "\n" + `{"id": "b", "title": "b", "status": "deferred"`: "manual",
+		`"dependencies": [{"depends_on_id": "b"}]}` + "\n" + `{"id": "b", "title": "b", "status": "closed"`:   "",
 	} {
 		if got := parse(t, `{"id": "a", "title": "a", `+fields+`}`, opts).Tasks[0].Gate; got != want {
 			t.Errorf("%s gives the gate %q", fields, got)
@@ -126,7 +151,7 @@ func TestBlankLinesCostLittleMemory(t *testing.T) {
 }
 
 func FuzzSections(f *testing.F) {
-	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n")
+	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n", "# P\n## Steps\n1. a\n2. b ✅\n")
 }
 
 func FuzzCursor(f *testing.F) { fuzzFormat(f, "cursor") }

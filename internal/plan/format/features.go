@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/textfile"
@@ -26,14 +27,21 @@ func featureList(root *value.Value) *value.Value {
 }
 
 func (f *features) read(doc *graph.Document) {
+	ranks := map[*graph.Entry]int{}
 	for _, feature := range f.list.Records() {
 		e := flagEntry(feature, "passes", "priority", "dependencies", "dependsOn")
 		e.Title = cmp.Or(e.Title, text.Line(feature.Get("feature").Str(), 72))
 		e.Needs = cmp.Or(feature.Get("dependsOn"), feature.Get("dependencies")).IDs()
 		*e.Asks += prose(cmp.Or(feature.Get("steps"), &value.Value{}))
+		if n, err := strconv.Atoi(feature.Get("priority").Str()); err == nil && len(e.Needs) == 0 {
+			ranks[e] = n
+		}
 		doc.Entries = append(doc.Entries, e)
 	}
-	inFileOrder(doc)
+	if inFileOrder(doc); len(ranks) == len(doc.Entries) {
+		doc.Waves = graph.InTurn(slices.SortedStableFunc(slices.Values(doc.Entries),
+			func(a, b *graph.Entry) int { return cmp.Compare(ranks[a], ranks[b]) }))
+	}
 	if f.root != nil {
 		doc.Context = describe(f.root, f.list.Key.Text)
 		for _, other := range f.root.Fields() {

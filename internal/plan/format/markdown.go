@@ -45,6 +45,7 @@ func (md *markdown) read(doc *graph.Document) {
 			doc.Warn(md.Number(next), "%s: has no effect here: indent it under its task", key)
 		}
 	}
+	warnOfClaims(doc, md.Outline, doc.Entries)
 	md.GroupByHeading(doc)
 	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
 }

@@ -55,24 +55,12 @@ func (s *sections) read(doc *graph.Document) {
 		doc.Entries = append(doc.Entries, e)
 	}
 	doc.Waves = graph.InTurn(tasks)
-	s.warnOfTable(doc, tasks)
+	for _, h := range outline.Rivals(s.Outline, s.found) {
+		doc.Omit(s.Number(h.Line), "section", "other headings are the tasks; if it is work too, name it as they are")
+	}
+	warnOfTable(doc, s.Outline, tasks)
+	warnOfClaims(doc, s.Outline, tasks)
 	s.ReadRest(doc, "here each task is a heading, and this is under none of them; to take the boxes, pass --by box")
-}
-
-var doneRow = text.Regexp(`(?i)^\|\W*((phase|task|step|stage|milestone) )?\d.*\|[\s*]*(✅|(done|completed?)[\s*]*\|)`)
-
-// warnOfTable points out progress that is kept where no task's mark is.
-func (s *sections) warnOfTable(doc *graph.Document, tasks []*graph.Entry) {
-	if slices.ContainsFunc(tasks, func(e *graph.Entry) bool { return e.Written == graph.Done }) {
-		return
-	}
-	for i, l := range s.Lines {
-		if strings.HasPrefix(l.Text, "|") && s.Places[i] == outline.InProse && doneRow().MatchString(l.Text) {
-			doc.Warn(l.Number, "this table says that work is done, but ralph reads only the sections: "+
-				"mark each that is with ralph task done")
-			return
-		}
-	}
 }
 
 func fullTitle(s *outline.Section) string {
@@ -108,7 +96,7 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 	e.ID, e.Title, e.Line = section.ID, text.Line(section.Title, 0), heading.Number
 	body := outline.Span{First: section.First + 1, End: section.End}
 	e.Body = s.TextOf(body)
-	status, at := s.findStatus(body)
+	status, at := findStatus(s.Outline, body)
 	said := ""
 	if at != nil {
 		said = status.Text[at[2]:at[3]]
@@ -119,8 +107,7 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 		sign = box[0] + strings.IndexByte(heading.Text[box[0]:], '[') + 1
 	}
 	switch {
-	case signedDone(heading.Text), sign > 0 && heading.Text[sign] != ' ',
-		saysDone().MatchString(said) && !saysPartly().MatchString(said):
+	case signedDone(heading.Text), sign > 0 && heading.Text[sign] != ' ', meansDone(said):
 		e.Written = graph.Done
 	case saysSkip().MatchString(said):
 		e.Written = graph.Skipped
@@ -146,22 +133,26 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 }
 
 // findStatus returns a section's own line such as "**Status**: Not Started", and where its parts are.
-func (s *sections) findStatus(body outline.Span) (textfile.Line, []int) {
-	for i := body.First; i < body.End && !strings.HasPrefix(s.Lines[i].Text, "#"); i++ {
-		if place := s.Places[i]; place != outline.InProse && place != outline.InQuote {
+func findStatus(o *outline.Outline, body outline.Span) (textfile.Line, []int) {
+	for i := body.First; i < body.End && !strings.HasPrefix(o.Lines[i].Text, "#"); i++ {
+		if place := o.Places[i]; place != outline.InProse && place != outline.InQuote {
 			continue
 		}
-		if at := statusLine().FindStringSubmatchIndex(s.Lines[i].Text); at != nil {
-			return s.Lines[i], at
+		if at := statusLine().FindStringSubmatchIndex(o.Lines[i].Text); at != nil {
+			return o.Lines[i], at
 		}
 	}
 	return textfile.Line{}, nil
 }
 
+func meansDone(status string) bool {
+	return saysDone().MatchString(status) && !saysPartly().MatchString(status)
+}
+
 func (s *sections) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
 	isPhase := func(section *outline.Section) bool { return section.Kind == outline.Phase }
 	if len(s.found) == 0 || slices.ContainsFunc(s.found, isPhase) || s.found[len(s.found)-1].Kind == outline.Plain {
-		return nil, errors.New("its tasks are phases or plain headings: write the task by hand")
+		return nil, errors.New("its tasks are phases, plain headings or a numbered list: write the task by hand")
 	}
 	last := s.found[len(s.found)-1]
 	name := strings.TrimSpace(last.Word + " " + d.ID)

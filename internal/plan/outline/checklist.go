@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"ralph/internal/plan/graph"
@@ -45,50 +46,71 @@ func (o *Outline) isTitle(i int) bool {
 	return i == 0 && o.Headings[0].Level == 1 && o.Below(0).End == o.trimmed(len(o.Lines))
 }
 
-// SetAside finds the outermost boxes that are no work: criteria, checklists and what is left of a template. It returns
-// the others. A box with a task's id is always work.
+// SetAside finds the outermost boxes that are no work: criteria, what is left of a template, lists with no sign that
+// they are work, and boxes that repeat a section. It returns the others. A box with a task's id is no criterion.
 func (o *Outline) SetAside() (work []Item) {
 	o.aside = map[int]string{}
-	var above []int // for each heading that is open, its level, or minus that if it starts a checklist
-	next, end, labelled := 0, 0, false
+	lists := setAsideCriteria(o)
+	setAsideUnproven(o, lists)
+	setAsideRepeats(o, lists)
+	return slices.DeleteFunc(slices.Clone(o.Outermost), o.IsAside)
+}
+
+// A scope is a heading that a box is under.
+type scope struct {
+	level       int
+	names       []string // its title and those above it, nearest first
+	isChecklist bool
+}
+
+// enter returns the scopes that are open after heading i.
+func enter(o *Outline, open []scope, i int) []scope {
+	h := o.Headings[i]
+	for open[len(open)-1].level >= h.Level {
+		open = open[:len(open)-1]
+	}
+	up, s := open[len(open)-1], scope{level: h.Level}
+	if !o.isTitle(i) {
+		s.names = append([]string{h.Title}, up.names...)
+		s.isChecklist = up.isChecklist && parseSection(h.Title).Kind != Task || isChecklistName(h.Title)
+	}
+	return append(open, s)
+}
+
+// setAsideCriteria finds the boxes that say that they are no work, and returns the others.
+func setAsideCriteria(o *Outline) (lists []list) {
+	open := []scope{{}}
+	next, end, name, labelled, isNew := 0, 0, "", false, true
 	for _, it := range o.Outermost {
 		for ; next < len(o.Headings) && o.Headings[next].Line < it.First; next++ {
-			h := o.Headings[next]
-			for len(above) > 0 && max(above[len(above)-1], -above[len(above)-1]) >= h.Level {
-				above = above[:len(above)-1]
-			}
-			inChecklist := len(above) > 0 && above[len(above)-1] < 0 && parseSection(h.Title).Kind != Task
-			if inChecklist || isChecklistName(h.Title) && !o.isTitle(next) {
-				h.Level = -h.Level
-			}
-			above, end, labelled = append(above, h.Level), h.Line+1, false
+			open, end = enter(o, open, next), o.Headings[next].Line+1
+			name, labelled, isNew = "", false, true
 		}
 		if i := o.trimmed(it.First) - 1; i >= end {
 			_, bullet, rest := CutBullet(o.Lines[i].Text)
 			if rest = strings.TrimSpace(rest); label().MatchString(rest) {
-				labelled = isChecklistName(rest)
+				name, labelled, isNew = rest, isChecklistName(rest), true
 			} else if bullet == "" {
-				labelled = false
+				name, labelled, isNew = "", false, isNew || name != ""
 			}
 		}
 		end = it.End
-		reason := ""
+		in := open[len(open)-1]
 		switch id, _ := graph.CutID(it.Title); {
 		case id != "" && !criterionID().MatchString(id):
-		case labelled, len(above) > 0 && above[len(above)-1] < 0:
-			reason = "it is in a list of criteria or checks; to take every box, pass --by box"
+		case labelled, in.isChecklist:
+			putAside(o, it, isCriterion)
+			continue
 		case strings.ContainsAny(it.Title[:1], "[{<.tT\xe2") && placeholder().MatchString(it.Title):
-			reason = "it is left from a template; to take every box, pass --by box"
-		}
-		if reason == "" {
-			work = append(work, it)
+			putAside(o, it, isLeftover)
 			continue
 		}
-		for _, box := range StartingIn(o.Boxes, it.Span) {
-			o.aside[box.First] = reason
+		if isNew {
+			lists, isNew = append(lists, list{names: append([]string{name}, in.names...)}), false
 		}
+		lists[len(lists)-1].items = append(lists[len(lists)-1].items, it)
 	}
-	return work
+	return lists
 }
 
 // IsAside reports whether SetAside found a box to be no work.

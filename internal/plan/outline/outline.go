@@ -57,11 +57,13 @@ type Outline struct {
 
 	Boxes     []Item // at any depth
 	Outermost []Item // those of Boxes that are in no other
+	Disputed  []Item // those that SetAside found ticked for a section whose own boxes are open
 	Headings  []Heading
 	Fences    []Span // the lines inside each closed one
 
-	starts []int          // of each line, in the text that the parser saw
-	aside  map[int]string // why the box on a line is no work
+	numbered []Span         // the items of numbered lists that are in no other
+	starts   []int          // of each line, in the text that the parser saw
+	aside    map[int]string // why the box on a line is no work
 }
 
 // Number returns which line of the file Lines[i] is.

@@ -63,7 +63,7 @@ func (o *Outline) walk(parent ast.Node, end, depth int) {
 			}
 			if h, ok := node.(*ast.Heading); ok && parent.Kind() == ast.KindDocument {
 				o.Headings = append(o.Headings,
-					Heading{first, h.Level, text.Line(strings.Trim(o.Lines[first].Text, "#* \t"), 0)})
+					Heading{first, h.Level, text.Line(strings.Trim(text.Clean(o.Lines[first].Text), "#* \t"), 0)})
 			}
 		}
 	}
@@ -77,6 +77,9 @@ func (o *Outline) walkItem(node ast.Node, first, end, depth int) {
 		if n := len(o.Outermost); n == 0 || o.Outermost[n-1].End <= first {
 			o.Outermost = append(o.Outermost, it)
 		}
+	}
+	if l, ok := node.Parent().(*ast.List); ok && l.IsOrdered() && l.Parent().Kind() == ast.KindDocument {
+		o.numbered = append(o.numbered, it.Span)
 	}
 	if depth != outsideTasks {
 		depth++
@@ -150,6 +153,10 @@ const maxPrefix = 200
 
 // forParser rewrites a line so that the parser finds the structure that was meant.
 func forParser(s string) string {
+	// A heading that was copied from a terminal may have its colour codes.
+	if strings.HasPrefix(s, "\x1b") && strings.HasPrefix(text.Clean(s), "#") {
+		s = text.Clean(s)
+	}
 	s = textfile.PlainSpaces(s)
 	// CommonMark would not let "2. [ ]" follow a paragraph, nor nest text indented by two under it, and people write
 	// both. Under a wider number than these, aligned text would turn into code.

@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ralph/internal/text"
@@ -39,7 +40,8 @@ var sectionWords = map[Kind]string{
 	Task:  "task iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
 	Step:  "step commit pr 步骤 ステップ paso passo étape schritt шаг",
 	Story: "story feature issue fix bug item",
-	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic 阶段 フェーズ fase etapa этап фаза",
+	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic session " +
+		"阶段 フェーズ fase etapa этап фаза",
 }
 
 var (
@@ -133,6 +135,47 @@ func (o *Outline) TaskSections() []*Section {
 	return o.listed(root)
 }
 
+var listsSteps = text.Regexp(`(?i)^((implementation|migration|execution|development|detailed|proposed) )?` +
+	`(steps|tasks|procedure)$|^(implementation|execution|build) (order|plan|sequence)$`)
+
+// NumberedSteps returns the items of a file's one numbered list that its heading calls the steps.
+func NumberedSteps(o *Outline) (found []*Section) {
+	for i, h := range o.Headings {
+		if o.isTitle(i) || !listsSteps().MatchString(bare(h.Title)) {
+			continue
+		}
+		below := o.Below(i)
+		if found != nil || i+1 < len(o.Headings) && o.Headings[i+1].Line < below.End {
+			return nil
+		}
+		for n, item := range StartingIn(o.numbered, below) {
+			_, number, rest := CutBullet(o.Lines[item.First].Text)
+			s := &Section{Span: item, ID: strconv.Itoa(n + 1), Parent: &Section{}}
+			s.Title = strings.TrimSpace(HeadingBox().ReplaceAllString(Unsigned(rest), " "))
+			s.Title = strings.TrimRight(strings.ReplaceAll(s.Title, "**", ""), ": ")
+			if strings.TrimRight(number, ".)") != s.ID || s.Title == "" { // a second list, which may be anything
+				return nil
+			}
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// Rivals returns the headings that are named as work too, but neither hold nor are in any of the sections found.
+func Rivals(o *Outline, found []*Section) (rivals []Heading) {
+	for i, h := range o.Headings {
+		above := StartingIn(found, Span{0, h.Line + 1})
+		if n := len(above); n > 0 && h.Line < above[n-1].End || o.isTitle(i) {
+			continue
+		}
+		if parseSection(h.Title).Kind >= Story && len(StartingIn(found, o.Below(i))) == 0 {
+			rivals = append(rivals, h)
+		}
+	}
+	return rivals
+}
+
 // oneSeries keeps the phases that are called as the first is. Sprints after phases only schedule the same work.
 func oneSeries(found []*Section) []*Section {
 	word := ""
@@ -182,7 +225,8 @@ func (s *Section) named(file *Section) (found []*Section) {
 func (o *Outline) listed(s *Section) (found []*Section) {
 	var withNumber, withCriteria []*Section
 	for _, c := range s.children {
-		hasCriteria := slices.ContainsFunc(StartingIn(o.Outermost, c.Span), o.IsAside)
+		hasCriteria := slices.ContainsFunc(StartingIn(o.Outermost, c.Span),
+			func(it Item) bool { return o.aside[it.First] == isCriterion })
 		if c.Kind == Numbered {
 			withNumber = append(withNumber, c)
 		}
