@@ -73,6 +73,7 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 			found = outline.NumberedSteps(o)
 		}
 		if headingsAreTasks(doc, o, found, work) {
+			doubtTwins(doc, o, found)
 			return "sections", &sections{o, found}
 		}
 	}
@@ -153,6 +154,19 @@ func repeatsHeadings(found []*outline.Section, work []outline.Item) bool {
 	return slices.ContainsFunc(outline.StartingIn(work, outline.Span{End: first.First}), func(it outline.Item) bool {
 		return strings.HasPrefix(strings.ToLower(strings.TrimLeft(it.Title, "*")), name)
 	})
+}
+
+// doubtTwins doubts headings that name a task a second time, as a report of progress does.
+func doubtTwins(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	lines := map[[3]string]int{}
+	for _, s := range found {
+		key := [3]string{s.Parent.ID, s.ID, s.Title}
+		if first := lines[key]; first > 0 && s.ID != "" && doc.Doubt == nil {
+			doc.Doubt = doc.Errorf(o.Number(s.First), "this heading repeats the task on line %d, so the work may be "+
+				"listed twice: remove or rename one, or pass --by heading to build both", first)
+		}
+		lines[key] = o.Number(s.First)
+	}
 }
 
 func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {

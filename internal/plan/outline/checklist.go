@@ -17,6 +17,7 @@ var (
 		`accessibility|pre-\w+)` +
 		` checklists?)$|^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
 		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|` +
+		`^(before|after|when|once) .*\b(verify|ensure|confirm|check)( that)?$|` +
 		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +
 		`^((acceptance|success|exit) criteria|definition of done|out of scope|not in scope|test plan$|questions$|` +
 		`prerequisites$|constitution check|execution status|crit[eèé]ri?[eo]s d)|验收标准|验证清单|完成标准|完了条件|受け入れ`)

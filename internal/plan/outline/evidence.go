@@ -24,9 +24,9 @@ type list struct {
 }
 
 var (
-	namesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan|milestone|implement|\bwork\b|roadmap|backlog|next|` +
-		`\baction|feature|phase|priorit|sprint|\bweek|complete|done|remaining|pending|\bbugs?\b|\bfix|issues|` +
-		`improvement|enhancement|deliverable|future|\bmvp\b|\b[vpm]\d|^checklist$|[^\x00-\x{24f}\pS\pP\pM]`)
+	namesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan(s|ned)?\b|milestone|implement|\bwork\b|roadmap|` +
+		`backlog|next|\baction|feature|phase|priorit|sprint|\bweek|complete|done|remaining|pending|\bbugs?\b|\bfix|` +
+		`issues|improvement|enhancement|deliverable|future|\bmvp\b|\b[vpm]\d|^checklist$|[^\x00-\x{24f}\pS\pP\pM]`)
 	titlesWork = text.Regexp(`(?i)to.?do|\btasks\b|roadmap|backlog`)
 	// describes matches a list that says what the result must be like, whatever it is under.
 	describes = text.Regexp(`(?i)\b(requirements|metrics|kpis|constraints|assumptions|risks|considerations)$`)

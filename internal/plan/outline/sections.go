@@ -63,7 +63,8 @@ var (
 	// DoneSign matches what people put in a heading to say that it is done.
 	DoneSign = text.Regexp(`\s*(?:[-–—:|]\s*)?(?:[✅✔✓☑]\x{FE0F}?(?:\s*(?i:done|completed?)\s*$)?|` +
 		`[(\[](?i:[✅✔✓ ]*(?:done|completed?|finished|implemented|shipped|merged|已完成|完成|完了))(?:[ ,:][^)\]]*)?[)\]]|` +
-		`\b(?:DONE|COMPLETED?)\**\s*$)|\s+[-–—]\s+\**(?i:done|completed?)\**\s*$|~~`)
+		`\b(?:DONE|COMPLETED?)\**\s*$)|\s+[-–—]\s+\**` +
+		`(?i:done|completed?|faite?|terminée?|hecho|completad[oa]|conclu[ií]d[oa]|erledigt)\**\s*$|~~`)
 	// HeadingBox matches a box in a heading.
 	HeadingBox = text.Regexp(`(?:^[#\s*]*|:\s*)\[[ xX]\]|\s\[[ xX]\]\s*$`)
 )
