@@ -74,6 +74,7 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		}
 		if headingsAreTasks(doc, o, found, work) {
 			doubtTwins(doc, o, found)
+			doubtBuried(doc, o, found)
 			return "sections", &sections{o, found}
 		}
 	}
@@ -136,7 +137,7 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
 		text.Count(len(found), "heading"), textfile.Shown(found[0].Title),
 		countBoxes(cmp.Or(len(work), len(o.Outermost))))
-	if len(work) > 0 && withBoxes == 0 && listsProgress(o, work) {
+	if len(work) > 0 && withBoxes == 0 && (listsProgress(o, work) || headingsWith(o, work) > len(found)) {
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
 	} else if doc.Doubt == nil && len(work) > 0 {
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
@@ -169,6 +170,18 @@ func doubtTwins(doc *graph.Document, o *outline.Outline, found []*outline.Sectio
 	}
 }
 
+// doubtBuried doubts phases that all belong to one point of a numbered many, whose others would be left out.
+func doubtBuried(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	const deep = 3
+	up := found[0].Parent
+	if doc.Doubt == nil && up == found[len(found)-1].Parent && up.Kind == outline.Numbered && up.Level >= deep &&
+		!outline.NamesWork().MatchString(up.Title) {
+		doc.Doubt = doc.Errorf(o.Number(up.First), "the only headings that name tasks are under %q, which is one of "+
+			"several points: pass --by heading to build just those, or call each point a task, as in \"Task 1: Add login\"",
+			textfile.Shown(up.Title))
+	}
+}
+
 func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {
 	for i := range slices.Backward(o.Headings) {
 		if o.Headings[i].Line < it.First {
@@ -176,6 +189,15 @@ func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {
 		}
 	}
 	return nil
+}
+
+// headingsWith counts the headings that have some of the boxes directly under them.
+func headingsWith(o *outline.Outline, boxes []outline.Item) (n int) {
+	end := len(o.Lines)
+	for _, h := range slices.Backward(o.Headings) {
+		n, end = n+min(len(outline.StartingIn(boxes, outline.Span{First: h.Line, End: end})), 1), h.Line
+	}
+	return n
 }
 
 func countBoxes(n int) string {

@@ -46,6 +46,7 @@ func (md *markdown) read(doc *graph.Document) {
 		}
 	}
 	warnOfClaims(doc, md.Outline, doc.Entries)
+	warnOfUnboxed(doc, md.Outline)
 	md.GroupByHeading(doc)
 	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
 }

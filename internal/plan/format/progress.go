@@ -7,6 +7,7 @@ import (
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
 	"ralph/internal/text"
 )
 
@@ -47,6 +48,21 @@ func warnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry)
 			doc.Warn(o.Number(h.Line), "this section says that it is done, but its task on line %d is open and will "+
 				"be built: mark each that is done with ralph task done", open[at].Line)
 			return
+		}
+	}
+}
+
+var namesOpenWork = text.Regexp(`(?i)^[^\pL]*(next|remaining|to.?dos?|upcoming|planned|pending|tasks|backlog)\b`)
+
+// warnOfUnboxed points out a list of work that has no boxes, in a plan whose tasks are boxes.
+func warnOfUnboxed(doc *graph.Document, o *outline.Outline) {
+	isItem := func(l textfile.Line) bool { _, bullet, _ := outline.CutBullet(l.Text); return bullet != "" }
+	for i, h := range o.Headings {
+		if len(o.Items) == 0 || !namesOpenWork().MatchString(h.Title) {
+			continue
+		}
+		if s := o.Below(i); len(outline.StartingIn(o.Boxes, s)) == 0 && slices.ContainsFunc(o.Lines[s.First:s.End], isItem) {
+			doc.Omit(o.Number(h.Line), "section", `its list has no boxes; write each task as "- [ ] Add login"`)
 		}
 	}
 }

@@ -20,7 +20,7 @@ var (
 		`^(before|after|when|once) .*\b(verify|ensure|confirm|check)( that)?$|` +
 		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +
 		`^((acceptance|success|exit) criteria|definition of done|out of scope|not in scope|test plan$|questions$|` +
-		`prerequisites$|constitution check|execution status|crit[eèé]ri?[eo]s d)|验收标准|验证清单|完成标准|完了条件|受け入れ`)
+		`prerequisites$|constitution check|execution status|crit[eèé]ri?[eo]s d)|验收标准|成功标准|验证清单|完成标准|完了条件|受け入れ`)
 	decoration  = text.Regexp(`^[^\pL]+|\s*[(（][^)）]*[)）]|[^\pL\pN]+$|\*`)
 	label       = text.Regexp(`^(\*\*[^*]+\*\*|__[^_]+__|.*[:：][*_]*)$`)
 	criterionID = text.Regexp(`(?i)^(ac|sc|chk|dod)-?\d`)

@@ -24,9 +24,12 @@ type list struct {
 }
 
 var (
-	namesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan(s|ned)?\b|milestone|implement|\bwork\b|roadmap|` +
+	// NamesWork matches a heading or label that says that what is under it is work.
+	NamesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan(s|ned)?\b|milestone|implement|\bwork\b|roadmap|` +
 		`backlog|next|\baction|feature|phase|priorit|sprint|\bweek|complete|done|remaining|pending|\bbugs?\b|\bfix|` +
-		`issues|improvement|enhancement|deliverable|future|\bmvp\b|\b[vpm]\d|^checklist$|[^\x00-\x{24f}\pS\pP\pM]`)
+		`issues|improvement|enhancement|deliverable|future|\bmvp\b|\b[vpm]\d|^checklist$|` +
+		`任[务務]|待[办辦]|[阶階]段|步[骤驟]|[计計][划劃畫画]|[实實実][现現施装]|功能|路[线線]|里程碑|完成|[优優]先|タスク|手順|作業|` +
+		`[执執]行|작업|단계|구현|계획|задач|этап|шаг|план|tarea|tarefa|tâche|aufgabe|pendi?ente`)
 	titlesWork = text.Regexp(`(?i)to.?do|\btasks\b|roadmap|backlog`)
 	// describes matches a list that says what the result must be like, whatever it is under.
 	describes = text.Regexp(`(?i)\b(requirements|metrics|kpis|constraints|assumptions|risks|considerations)$`)
@@ -68,7 +71,7 @@ func (l list) isWork(inDocument bool) bool {
 			return true
 		case describes().MatchString(s):
 			return l.most(numberedBox().MatchString) || !inDocument && l.most(startsWithVerb)
-		case namesWork().MatchString(s):
+		case NamesWork().MatchString(s):
 			return true
 		case inDocument && judges().MatchString(s):
 			return l.most(numberedBox().MatchString)

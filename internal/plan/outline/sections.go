@@ -37,7 +37,7 @@ type Section struct {
 }
 
 var sectionWords = map[Kind]string{
-	Task:  "task iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
+	Task:  "task tasks iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
 	Step:  "step commit pr 步骤 ステップ paso passo étape schritt шаг",
 	Story: "story feature issue fix bug item",
 	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic session " +
@@ -48,7 +48,8 @@ var (
 	worded = text.Regexp(`^(?i:user )?(\pL+?)(?:[\s#-]*(\d+(?:[.-]\d+)*[a-zA-Z]?)|` +
 		`\s+([A-Z]{1,4}(?:[.-]?\d+)+|[A-Z]|[IVX]+))` +
 		`(?:$|[\s:：.)\]–—-]+(.*))`)
-	ticket = text.Regexp(`^(T\d+(?:\.\d+)*|[A-Z]{2,8}-\d+(?:\.\d+)*)[\s:：.)\]–—-]+(.*)`)
+	milestone = text.Regexp(`^M(\d+)\s*[:：–—-]\s*(.+)`)
+	ticket    = text.Regexp(`^(T\d+(?:\.\d+)*|[A-Z]{2,8}-\d+(?:\.\d+)*)[\s:：.)\]–—-]+(.*)`)
 	// These number what is asked or decided, and not what is to be done.
 	noTicket = text.Regexp(`^(N?FR|REQ|ADR|AC|SC|TC|UC|DEC|RISK|RFC|UTF|SHA|ISO|CVE|GPT)-`)
 	numbered = text.Regexp(`^(\d{1,3}(?:\.\d+)*)[.):]?\s+(.*)`)
@@ -91,6 +92,9 @@ func parseSection(heading string) Section {
 				return Section{Kind: kind, Word: m[1], ID: id, Title: cmp.Or(m[4], s)}
 			}
 		}
+	}
+	if m := milestone().FindStringSubmatch(s); m != nil {
+		return Section{Kind: Phase, Word: "Milestone", ID: m[1], Title: m[2]}
 	}
 	if m := ticket().FindStringSubmatch(s); m != nil && !noTicket().MatchString(s) {
 		return Section{Kind: Task, ID: m[1], Title: m[2]}
@@ -163,14 +167,18 @@ func NumberedSteps(o *Outline) (found []*Section) {
 	return found
 }
 
-// Rivals returns the headings that are named as work too, but neither hold nor are in any of the sections found.
+// Rivals returns the headings that are named as work too or stand between two tasks, but neither hold nor are in any of
+// the sections found.
 func Rivals(o *Outline, found []*Section) (rivals []Heading) {
 	for i, h := range o.Headings {
 		above := StartingIn(found, Span{0, h.Line + 1})
-		if n := len(above); n > 0 && h.Line < above[n-1].End || o.isTitle(i) {
+		n := len(above)
+		if n > 0 && h.Line < above[n-1].End || o.isTitle(i) {
 			continue
 		}
-		if parseSection(h.Title).Kind >= Story && len(StartingIn(found, o.Below(i))) == 0 {
+		between := n > 0 && n < len(found) && found[n-1].Parent == found[n].Parent && h.Level == found[n].Level &&
+			!isChecklistName(h.Title)
+		if (between || parseSection(h.Title).Kind >= Story) && len(StartingIn(found, o.Below(i))) == 0 {
 			rivals = append(rivals, h)
 		}
 	}
@@ -208,6 +216,8 @@ func (s *Section) named(file *Section) (found []*Section) {
 	amongPhases := slices.ContainsFunc(s.children, func(c *Section) bool { return c.Kind == Phase && c.holds > Phase })
 	for _, c := range s.children {
 		switch {
+		case c.holds == Task && strings.EqualFold(c.Word, "tasks"): // "Tasks 1-3" above each of them
+			found = append(found, c.named(file)...)
 		case c.Kind == Task, c.Kind == Step && c.holds < Task && (surest == Step || s.Kind == Phase):
 			found = append(found, c)
 		case c.Kind == Story && c.holds < Step && (s.Kind == Phase || surest == Story && !file.phases):
