@@ -39,7 +39,7 @@ var (
 
 func (bmadSprint) read(doc *graph.Document) {
 	var root *value.Value
-	for _, v := range value.ParseYAML(doc.File) {
+	for _, v := range value.ParseYAMLWithPaths(doc.File) {
 		if v.Has("development_status") {
 			root = v
 		}

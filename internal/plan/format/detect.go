@@ -133,6 +133,8 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 			}
 		}
 		return false
+	case inside > 0 && outside == 0: // each box is a step of a section, and most sections have none
+		return true
 	}
 	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
 		text.Count(len(found), "heading"), textfile.Shown(found[0].Title),

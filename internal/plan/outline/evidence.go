@@ -14,6 +14,7 @@ const (
 	isCriterion = "it is in a list of criteria or checks" + everyBox
 	isLeftover  = "it is left from a template" + everyBox
 	isUnproven  = "nothing says that its list is work, as a heading such as Tasks would" + everyBox
+	isUnplanned = "it is in an overview of sections, and its own has no boxes yet" + everyBox
 	isRepeat    = "it stands for a section that has boxes of its own" + everyBox
 )
 
@@ -127,9 +128,13 @@ func setAsideRepeats(o *Outline, lists []list) {
 		if len(hasWork) == 0 || slices.ContainsFunc(l.names, sectionName().MatchString) {
 			continue
 		}
+		isOverview := l.most(func(title string) bool { return hasWork[nameOf(title)] })
 		for _, it := range l.items {
 			name := nameOf(it.Title)
 			if !hasWork[name] {
+				if isOverview && name != "" { // as a task it would run before the sections that come before it
+					putAside(o, it, isUnplanned)
+				}
 				continue
 			}
 			putAside(o, it, isRepeat)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,23 +41,35 @@ var looseValue = text.Regexp("^(\\s*(?:- +)?[\\w-]+: +|\\s*- +)(@.*|\\[@.*)$|" +
 
 // ParseFrontMatter reads the YAML that the text starts with. After a fault it returns nil.
 func ParseFrontMatter(f *textfile.File, source string) *Value {
+	if roots := parseLoosely(f, source, looseValue()); len(roots) > 0 {
+		return roots[0]
+	}
+	return nil
+}
+
+var variablePath = text.Regexp(`^([\w-]+: +)(\{[\w-]+\}/.*)$`)
+
+// ParseYAMLWithPaths is ParseYAML for a file that may have a value such as {project-root}/docs with no quotes.
+func ParseYAMLWithPaths(f *textfile.File) []*Value { return parseLoosely(f, f.Text, variablePath()) }
+
+// parseLoosely takes some values as they are if the source is no YAML. The groups of loose are a key and its value, or
+// several such pairs.
+func parseLoosely(f *textfile.File, source string, loose *regexp.Regexp) []*Value {
 	verbatim := map[int]string{}
 	if yaml.Unmarshal([]byte(source), new(yaml.Node)) != nil {
 		var mended strings.Builder
 		done := 0
 		for _, l := range textfile.SplitLines(source) {
-			if m := looseValue().FindStringSubmatch(l.Text); m != nil {
-				verbatim[l.Number] = m[2] + m[4]
-				mended.WriteString(source[done:l.Start] + m[1] + m[3] + standIn)
+			if m := loose.FindStringSubmatch(l.Text); m != nil {
+				m = slices.DeleteFunc(m[1:], func(s string) bool { return s == "" })
+				verbatim[l.Number] = m[1]
+				mended.WriteString(source[done:l.Start] + m[0] + standIn)
 				done = l.Start + len(l.Text)
 			}
 		}
 		source = mended.String() + source[done:]
 	}
-	if roots := parseYAML(f, source, verbatim); len(roots) > 0 {
-		return roots[0]
-	}
-	return nil
+	return parseYAML(f, source, verbatim)
 }
 
 const standIn = "(verbatim)"
