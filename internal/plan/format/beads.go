@@ -86,8 +86,8 @@ func (b *beads) read(doc *graph.Document) {
 func holdBehindDeferred(doc *graph.Document, all []*bead, byID map[string]*bead) {
 	putOff := map[*graph.Entry]bool{}
 	for _, one := range all {
-		putOff[one.Entry] = one.deferred ||
-			one.Written == graph.Open && slices.ContainsFunc(one.ancestors(), func(up *bead) bool { return up.deferred })
+		putOff[one.Entry] = one.deferred || one.Written == graph.Open &&
+			slices.ContainsFunc(one.ancestors(), func(up *bead) bool { return up.deferred })
 	}
 	for _, one := range all {
 		blockers := slices.Clone(one.After)

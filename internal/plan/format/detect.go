@@ -55,8 +55,8 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 			"fill it in, or build it as it is with --by box or --by heading", textfile.Shown(o.Headings[0].Title))
 	}
 	if len(o.Disputed) > 0 && doc.Doubt == nil {
-		doc.Doubt = doc.Errorf(o.Number(o.Disputed[0].First), "this box says that a section is done, but boxes in that "+
-			"section are open: make them agree, or pass --by box for every box, or --by heading for the headings")
+		doc.Doubt = doc.Errorf(o.Number(o.Disputed[0].First), "this box says that a section is done, but its own "+
+			"boxes are open: make them agree, or pass --by box for every box, or --by heading for the headings")
 	}
 	if storyTasks(o) >= 0 {
 		return "bmad", &bmadStory{o}
@@ -179,7 +179,7 @@ func doubtBuried(doc *graph.Document, o *outline.Outline, found []*outline.Secti
 	if doc.Doubt == nil && up == found[len(found)-1].Parent && up.Kind == outline.Numbered && up.Level >= deep &&
 		!outline.NamesWork().MatchString(up.Title) {
 		doc.Doubt = doc.Errorf(o.Number(up.First), "the only headings that name tasks are under %q, which is one of "+
-			"several points: pass --by heading to build just those, or call each point a task, as in \"Task 1: Add login\"",
+			"several points: pass --by heading to build just those, or head each point like \"Task 1: Add login\"",
 			textfile.Shown(up.Title))
 	}
 }

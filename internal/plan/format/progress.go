@@ -61,7 +61,8 @@ func warnOfUnboxed(doc *graph.Document, o *outline.Outline) {
 		if len(o.Items) == 0 || !namesOpenWork().MatchString(h.Title) {
 			continue
 		}
-		if s := o.Below(i); len(outline.StartingIn(o.Boxes, s)) == 0 && slices.ContainsFunc(o.Lines[s.First:s.End], isItem) {
+		s := o.Below(i)
+		if len(outline.StartingIn(o.Boxes, s)) == 0 && slices.ContainsFunc(o.Lines[s.First:s.End], isItem) {
 			doc.Omit(o.Number(h.Line), "section", `its list has no boxes; write each task as "- [ ] Add login"`)
 		}
 	}

@@ -120,7 +120,8 @@ func setAsideRepeats(o *Outline, lists []list) {
 		for _, name := range l.names {
 			if name = nameOf(name); name != "" && !o.IsAside(l.items[0]) {
 				hasWork[name] = true
-				isOpen[name] = isOpen[name] || slices.ContainsFunc(l.items, func(it Item) bool { return it.Mark() == graph.Open })
+				isOpen[name] = isOpen[name] ||
+					slices.ContainsFunc(l.items, func(it Item) bool { return it.Mark() == graph.Open })
 			}
 		}
 	}

@@ -54,7 +54,8 @@ var (
 	noTicket = text.Regexp(`^(N?FR|REQ|ADR|AC|SC|TC|UC|DEC|RISK|RFC|UTF|SHA|ISO|CVE|GPT)-`)
 	numbered = text.Regexp(`^(\d{1,3}(?:\.\d+)*)[.):]?\s+(.*)`)
 	// "Phase 1 summary" is about a phase, and is none.
-	aboutSection = text.Regexp(`(?i)^(summary|notes|results?|status|deliverables|checklist|\w* ?criteria|verification)$`)
+	aboutSection = text.Regexp(`(?i)^(summary|notes|results?|status|deliverables|checklist|` +
+		`\w* ?criteria|verification)$`)
 	leadingSigns = text.Regexp(`^[^\pL\pN]+`)
 	background   = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
 		`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
