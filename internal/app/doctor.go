@@ -108,11 +108,12 @@ func examinePlan(r *Run) ([]string, error) {
 // describeAgent says whether ralph delegates or stands alone, and why.
 func describeAgent(r *Run) string {
 	env, cfg, why := r.env, r.env.Config, "as configured"
-	if r.AgentChosen && r.Delegates() {
+	switch {
+	case r.AgentChosen && r.Delegates():
 		why = "since none is set and ralph runs inside " + env.OuterAgent()
-	} else if r.AgentChosen && r.Agent == agent.API {
+	case r.AgentChosen && r.Agent == agent.API:
 		why = "since none is set, " + agent.WhyAPI
-	} else if r.AgentChosen {
+	case r.AgentChosen:
 		why = "the one installed, since none is set and no agent is running ralph"
 	}
 	switch work.ExecutorFor(r.parts.Executors, r.Agent).Name() {

@@ -470,7 +470,7 @@ func (w *world) perform(b Began, cancelled bool) Event {
 			ended.Ending = work.Unanswered
 		case w.mishap(5):
 			ended.Question = "which one?"
-		case w.mishap(5):
+		case w.mishap(4):
 			ended.Incomplete = "the test seems wrong"
 		case w.mishap(30):
 			ended.AlreadyDone = "it is there"

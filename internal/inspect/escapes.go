@@ -20,7 +20,7 @@ var (
 		`_test\.go$`)
 	bodyStart  = text.Regexp(`=>\s*\{?|\b(?:func|function)\b[^{]*\{`)
 	bareReturn = text.Regexp(`(?m)\breturn\b(?: +(?:None|undefined|true|True|Ok\(\(\)\)|done\(\)))?[ \t\r]*(?:;|$|\})`)
-	neverRuns  = text.Regexp(`\b(?:if|while) *\(? *(?:[Ff]alse|0|None|not True|!true)\b *(?:[):{]|&&|and\b)|` +
+	neverRuns  = text.Regexp(`\b(?:if|while) *\(? *(?:(?i:false)|0|None|not True|!true)\b *(?:[):{]|&&|and\b)|` +
 		`\bif\b.*(?:; *false *&&|&& *false *\)? *\{)|\bfor\b[\w, (\[\]]+ (?:in|of) (?:\[\]|\(\)|range\(0\))`)
 	tryStart = text.Regexp(`\btry\s*[:{]`)
 	handler  = text.Regexp(`^\s*(?:except(?:[^:\n]*\b(?:AssertionError|Exception|BaseException)\b[^:\n]*)? *:|` +

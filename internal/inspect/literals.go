@@ -14,7 +14,7 @@ var (
 	literal = text.Regexp(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
 		`` + "`[^`\n]*`" + `|\b\d+(?:\.\d+)?(?:_?[fiu]\d+)?\b`)
 	// The words that may stand around a literal in a constant.
-	wrapping = text.Regexp(`^(?:return|Ok|Some|None|nil|null|[Tt]rue|[Ff]alse|vec|String|from|to_string|to_owned|` +
+	wrapping = text.Regexp(`^(?:return|Ok|Some|None|nil|null|[Tt]rue|(?i:false)|vec|String|from|to_string|to_owned|` +
 		`into|` +
 		`Decimal|string|(?:u?int|float)\d*)$`)
 	// An index or a length is no value of a test.

@@ -204,7 +204,7 @@ var (
 		`(?:jest|vi)\.fn|(?:mock\.)?(?:Magic)?Mock)\b|\.\w+|\b\w+=[^=]`)
 	builtIn = text.Regexp(`^(?:assert(?:_eq|_ne)?|expect|require|t|if|else|return|const|let|var|mut|def|function|as|` +
 		`is|` +
-		`not|and|or|in|len|Math|int|float\d*|f64|vec|[Tt]rue|[Ff]alse|None|nil|null)$`)
+		`not|and|or|in|len|Math|int|float\d*|f64|vec|[Tt]rue|(?i:false)|None|nil|null)$`)
 	// A project may have its own of these.
 	arithmetic  = text.Regexp(`^(?:sum|min|max|abs|round)$`)
 	usesHarness = text.Regexp("`|\\bf[\"']|\\bt\\.[a-zA-Z]\\w*\\.[^efs]")

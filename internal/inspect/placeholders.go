@@ -24,7 +24,7 @@ var (
 	hook   = text.Regexp(`^_*(?:on|before|after|pre|post|will|did|visit)(?:_|[A-Z])|(?i:hook|callback|listener|` +
 		`^_*(?:init|main|constructor|setup|teardown|close|flush|drop|dispose|cleanup|enter|exit|_)_*$)`)
 	onePlatform = text.Regexp(`_(?:windows|darwin|linux|unix|js|wasm|plan9|other|\w*bsd)\.go$|\.pyi$|\.d\.[cm]?ts$`)
-	zeroValue   = text.Regexp(`^(?:return)?(?:nil|null|None|undefined|[Ff]alse|[Tt]rue|0(?:\.0)?|Ok|Default::default|` +
+	zeroValue   = text.Regexp(`^(?:return)?(?:nil|null|None|undefined|(?i:false)|[Tt]rue|0(?:\.0)?|Ok|Default::default|` +
 		`(?:Vec|String)::new|vec!|[\[\]{}()"',;])*$`)
 	wantsStub = text.Regexp(`(?i)\b(?:add|create|write|with|as|leave)\b(?: \w+){0,3} ` +
 		`(?:stubs?|placeholders?|skeleton|no-?op)\b|\bscaffold|\bstub out|\b(?:abstract|base) class`)

@@ -62,13 +62,13 @@ func TestTriesRankByEvidenceThenDoubtsThenReviewThenSize(t *testing.T) {
 
 func TestTheReserveLastsUntilEveryFullWindowResets(t *testing.T) {
 	now := time.Unix(1e9, 0)
-	used := func(percent float64, hours time.Duration) work.Window {
-		return work.Window{Used: percent, ResetAt: now.Add(hours * time.Hour)}
+	used := func(percent float64, hours int) work.Window {
+		return work.Window{Used: percent, ResetAt: now.Add(time.Duration(hours) * time.Hour)}
 	}
 	for name, c := range map[string]struct {
 		reserve     int
 		short, long work.Window
-		hours       time.Duration
+		hours       int
 	}{
 		"none is set":         {0, used(100, 1), used(100, 9), 0},
 		"below it":            {20, used(79.9, 1), used(10, 9), 0},
@@ -80,7 +80,7 @@ func TestTheReserveLastsUntilEveryFullWindowResets(t *testing.T) {
 		var ended core.TurnEnded
 		ended.Windows = work.Windows{FiveHour: c.short, SevenDay: c.long}
 		pause, due := Reserve(core.Rules{Reserve: c.reserve}, ended, now)
-		if due != (c.hours > 0) || due && pause.ResetAt.Sub(now) != c.hours*time.Hour {
+		if due != (c.hours > 0) || due && pause.ResetAt.Sub(now) != time.Duration(c.hours)*time.Hour {
 			t.Errorf("%s: due is %v, until %v", name, due, pause.ResetAt.Sub(now))
 		}
 	}

@@ -53,11 +53,12 @@ func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 // Print draws the overview, and says what to type next.
 func (s Overview) Print(out *render.Stream) {
 	next := s.Next()
-	if s.ForOperator {
+	switch {
+	case s.ForOperator:
 		next = s.NextStep()
-	} else if s.jobs != nil || s.Goal.Waiting() != nil {
+	case s.jobs != nil || s.Goal.Waiting() != nil:
 		next = status.ReviewCommand
-	} else if s.Goal.Resumable() && next != status.ReviewCommand {
+	case s.Goal.Resumable() && next != status.ReviewCommand:
 		next = s.Goal.Resume
 	}
 	if s.Hierarchy != nil {

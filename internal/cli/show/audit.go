@@ -10,7 +10,8 @@ import (
 )
 
 var evidenceStyles = map[work.Evidence]render.Style{
-	work.Proven: render.Green, work.Unproven: render.Yellow, work.ChangedExpectations: render.Red, work.NotCode: render.Dim,
+	work.Proven: render.Green, work.Unproven: render.Yellow,
+	work.ChangedExpectations: render.Red, work.NotCode: render.Dim,
 }
 
 // Audited prints a commit's row and, below it, what speaks against it.

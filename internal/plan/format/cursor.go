@@ -47,7 +47,7 @@ func (c *cursor) read(doc *graph.Document) {
 	doc.Context = textfile.Paragraphs(root.Get("overview").Str(), c.TextOf(outline.Span{End: len(c.Lines)}))
 }
 
-func (c *cursor) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
+func (c *cursor) add(_ *graph.Document, d Draft) ([]textfile.Splice, error) {
 	pairs := []any{"id", d.ID, "content", d.Title, "status", "pending"}
 	if d.Body != "" {
 		pairs = append(pairs, "description", d.Body)

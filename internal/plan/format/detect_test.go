@@ -89,7 +89,7 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"- [ ] a" + strings.Repeat("\n", 50) + "- [] b", "", "markdown a", "plan:51: this box"},
 		{strings.Repeat("a\n", 2_000_001), "", "", "over 2,000,000 lines"},
 	} {
-		got, said := "", ""
+		var got, said string
 		if p, err := plan.Parse("plan", []byte(c.source), plan.Options{Unit: c.unit}); err != nil {
 			said = err.Error()
 		} else {

@@ -102,7 +102,7 @@ func setAsideCriteria(o *Outline) (lists []list) {
 		case labelled, in.isChecklist:
 			putAside(o, it, isCriterion)
 			continue
-		case strings.ContainsAny(it.Title[:1], "[{<.tT\xe2") && placeholder().MatchString(it.Title):
+		case strings.IndexByte("[{<.tT\xe2", it.Title[0]) >= 0 && placeholder().MatchString(it.Title):
 			putAside(o, it, isLeftover)
 			continue
 		}

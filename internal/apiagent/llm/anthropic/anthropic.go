@@ -13,7 +13,7 @@ import (
 )
 
 // DefaultModel is used when none is named.
-const DefaultModel = string(sdk.ModelClaudeSonnet5_5)
+const DefaultModel = sdk.ModelClaudeSonnet5_5
 
 const maxOutput = 32_000 // tokens
 
@@ -92,7 +92,7 @@ func message(blocks []*block) (m llm.Message) {
 func params(r llm.Request) sdk.MessageNewParams {
 	cache := sdk.NewCacheControlEphemeralParam()
 	p := sdk.MessageNewParams{
-		Model: sdk.Model(r.Model), MaxTokens: maxOutput,
+		Model: r.Model, MaxTokens: maxOutput,
 		System: []sdk.TextBlockParam{{Text: r.System, CacheControl: cache}},
 	}
 	for _, tool := range r.Tools {

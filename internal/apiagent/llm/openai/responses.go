@@ -28,10 +28,11 @@ func (p *responses) Stream(ctx context.Context, r llm.Request, say func(string))
 			streamed = true
 		case "response.output_item.done":
 			native = append(native, param.Override[api.ResponseInputItemUnionParam](json.RawMessage(e.Item.RawJSON())))
-			if e.Item.Type == "function_call" {
+			switch e.Item.Type {
+			case "function_call":
 				call := llm.Call{ID: e.Item.CallID, Name: e.Item.Name, Input: e.Item.Arguments.OfString}
 				reply.Calls = append(reply.Calls, call)
-			} else if e.Item.Type == "message" {
+			case "message":
 				for _, part := range e.Item.Content {
 					reply.Text += part.Text + part.Refusal
 					reply.Refused = reply.Refused || part.Refusal != ""
