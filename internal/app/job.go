@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"ralph/internal/config"
@@ -39,10 +40,30 @@ func Job(p *project.Project, words string, flags project.Flags) (*Run, error) {
 	r.Warnings = warnings
 	asked := journal.Job{Text: words}
 	if asked.Flags, err = json.Marshal(flags.With("branch", r.Branch)); err == nil {
-		asked.Number, err = p.Journal.AddJob(p.Name(), words, asked.Flags)
+		asked.Number, err = p.Journal.AddJob(p.Name(), words, asked.Flags, takenByPlan(p))
 	}
 	r.setJob(asked)
 	return r, err
+}
+
+// takenByPlan returns the highest N for which the plan has a task job-N, so that a new job is named otherwise.
+func takenByPlan(p *project.Project) (highest int64) {
+	view, err := (&status.Reader{Project: p}).Plan("")
+	if err != nil { // a job needs no plan
+		return 0
+	}
+	now, err := view.Now()
+	if err != nil {
+		return 0
+	}
+	for id := range now.Tasks {
+		if digits, ok := strings.CutPrefix(id, project.JobPrefix); ok {
+			if n, err := strconv.ParseInt(digits, 10, 32); err == nil {
+				highest = max(highest, n)
+			}
+		}
+	}
+	return highest
 }
 
 // StartJob starts a job in a process of its own, which outlives this one, and returns once it has begun.

@@ -34,6 +34,9 @@ func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.
 		if err != nil {
 			return err
 		}
+		if view.IsJob() {
+			args[0] = view.Path
+		}
 		named := *file != "" || view.IsJob() || view.Kind() == project.IssueKind
 		if rivals := view.Rivals(); !named && len(rivals) > 0 {
 			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))

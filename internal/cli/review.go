@@ -13,6 +13,7 @@ import (
 
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/source/planfile"
 	"ralph/internal/status"
@@ -90,17 +91,26 @@ func (r review) goThrough(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		left := slices.DeleteFunc(slices.Clone(waiting), func(t status.TaskStatus) bool { return seen[t.ID] })
+		var left []string
+		for i, task := range waiting {
+			if i >= len(plan.Waiting()) {
+				task.ID = project.OnlyJob(task.ID)
+			}
+			if !seen[task.ID] {
+				left = append(left, task.ID)
+			}
+		}
 		if len(left) == 0 {
 			return r.conclude(plan, waiting)
 		}
-		item := reviewItem{inv: r.inv, view: r.view, id: left[0].ID, number: len(seen) + 1, of: len(seen) + len(left)}
-		if !slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == item.id }) {
-			if item.view, err = r.view.Holding("", item.id); err != nil {
+		item := reviewItem{inv: r.inv, view: r.view, id: project.TaskID(left[0])}
+		item.number, item.of = len(seen)+1, len(seen)+len(left)
+		if !slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == left[0] }) {
+			if item.view, err = r.view.Holding("", left[0]); err != nil {
 				return err
 			}
 		}
-		item.view, seen[item.id] = item.view.For(item.id), true
+		item.view, seen[left[0]] = item.view.For(item.id), true
 		if quit, err := item.decide(ctx); err != nil {
 			return err
 		} else if quit {

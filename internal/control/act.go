@@ -84,7 +84,10 @@ func (c Control) CommandLine(command string, args ...string) []string {
 	if tag := c.Scope.Tag(); tag != "" {
 		line = append(line, "--tag", tag)
 	}
-	return append(append(line, "--"), args...)
+	if line = append(append(line, "--"), args...); c.IsJob() && len(args) > 0 {
+		line[len(line)-len(args)] = project.OnlyJob(args[0])
+	}
+	return line
 }
 
 func (c Control) switchMode(ctx context.Context, mode core.Mode, agreed []string) (string, error) {

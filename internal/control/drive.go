@@ -226,7 +226,13 @@ func (f *follower) take(ctx context.Context, r journal.Record) error {
 	if judged, ok := r.Event.(core.VerdictCounted); ok && judged.Failure == nil {
 		f.show(task, status.Notice(task+" passes its checks."))
 	}
-	return f.Play(ctx, r, true, func(e status.LogEntry) { f.show(task, e) })
+	player := status.Player{View: f.View, Follow: true, Show: func(e status.LogEntry) {
+		// The command itself says what was asked, and how the task then stands.
+		if e.Moment == nil || e.Failure != nil || e.Commit != "" || e.Moment.Kind == status.Aside {
+			f.show(task, e)
+		}
+	}}
+	return player.Play(ctx, r)
 }
 
 // explainSilence says, once, why there is nothing to show.

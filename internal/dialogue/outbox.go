@@ -26,14 +26,10 @@ const (
 func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 	dir := a.Task.Workspace.Path
 	var tasks, lessons, parts []string
-	for line := range strings.Lines(workspace.TakeOutbox(dir)) {
-		key, value, _ := strings.Cut(line, ":")
-		if value = text.Line(value, 2000); value == "" {
-			continue
-		}
-		switch strings.ToLower(strings.TrimSpace(key)) {
+	for _, said := range statements(workspace.TakeOutbox(dir)) {
+		switch value := said.value; said.key {
 		case "question":
-			box.Question = strings.TrimSpace(box.Question + "\n" + value)
+			box.Question = text.Head(strings.TrimSpace(box.Question+"\n"+value), work.EvidenceSize)
 		case "incomplete":
 			box.Incomplete = text.Head(strings.TrimSpace(box.Incomplete+"\n"+value), work.ErrorSize)
 		case "already-done":
@@ -72,6 +68,33 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 		d.suggest(a, title)
 	}
 	return box
+}
+
+type statement struct{ key, value string }
+
+var outboxKeys = []string{"question", "incomplete", "already-done", "keep", "commit", "task", "split", "lesson"}
+
+// statements reads an outbox. A question, or a reason to give up, goes on in the lines below it,
+// up to the next that starts with a key and is not indented under it.
+func statements(outbox string) (all []statement) {
+	open, margin := "", 0
+	for line := range strings.Lines(outbox) {
+		key, value, colon := strings.Cut(line, ":")
+		key = strings.ToLower(strings.TrimSpace(key))
+		indent := len(strings.ReplaceAll(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t", "  "))
+		switch keyed := colon && slices.Contains(outboxKeys, key); {
+		case open != "" && (!keyed || indent >= margin+2):
+			key, value = open, line
+		case key == "question" && keyed, key == "incomplete" && keyed:
+			open, margin = key, indent
+		default:
+			open = ""
+		}
+		if value = text.Line(value, 2000); value != "" {
+			all = append(all, statement{key, value})
+		}
+	}
+	return all
 }
 
 // split has the source take a task's parts. If it cannot, that is a question for a person.

@@ -16,10 +16,11 @@ type Job struct {
 	Added  time.Time
 }
 
-// AddJob stores a checkout's job, and returns a number that no other job has had.
-func (j *Journal) AddJob(checkout, text string, flags json.RawMessage) (number int64, err error) {
-	err = j.db.QueryRow("INSERT INTO jobs (checkout, text, flags, time) VALUES (?, ?, ?, ?) RETURNING number",
-		checkout, mask.Text(text), []byte(flags), time.Now().UnixMilli()).Scan(&number)
+// AddJob stores a checkout's job, and returns a number that no other job has had, and that is over above.
+func (j *Journal) AddJob(checkout, text string, flags json.RawMessage, above int64) (number int64, err error) {
+	err = j.db.QueryRow(`INSERT INTO jobs (number, checkout, text, flags, time)
+		SELECT max(?, coalesce(max(number), 0)) + 1, ?, ?, ?, ? FROM jobs RETURNING number`,
+		above, checkout, mask.Text(text), []byte(flags), time.Now().UnixMilli()).Scan(&number)
 	return number, err
 }
 

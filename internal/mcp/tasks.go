@@ -10,6 +10,7 @@ import (
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/work"
@@ -33,6 +34,7 @@ type diffInput struct {
 
 func (s *server) diff(_ context.Context, in diffInput) (any, error) {
 	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
+	in.Task = project.TaskID(in.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +119,7 @@ type approvalInput struct {
 
 func (s *server) approve(ctx context.Context, in approvalInput) (any, error) {
 	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
+	in.Task = project.TaskID(in.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +148,7 @@ type tellInput struct {
 
 func (s *server) tell(ctx context.Context, in tellInput) (any, error) {
 	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
+	in.Task = project.TaskID(in.Task)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,22 @@ const JobPrefix = "job-"
 // JobID returns the id of a job's one task, which names its scope too.
 func JobID(number int64) string { return fmt.Sprint(JobPrefix, number) }
 
+// JobMark starts the name of a job that cannot be taken for a task's, since no id has a colon.
+const JobMark = "job:"
+
+// OnlyJob returns that name for a job's id, and any other id as it is.
+func OnlyJob(id string) string { return swapPrefix(id, JobPrefix, JobMark) }
+
+// TaskID undoes OnlyJob.
+func TaskID(name string) string { return swapPrefix(name, JobMark, JobPrefix) }
+
+func swapPrefix(s, old, with string) string {
+	if rest, ok := strings.CutPrefix(s, old); ok {
+		return with + rest
+	}
+	return s
+}
+
 // Title makes a commit's subject of a request.
 func Title(words string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(text.Clean(words)), "\n")

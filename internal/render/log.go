@@ -33,7 +33,7 @@ func LogEntry(out *Stream, task string, e status.LogEntry) {
 			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
 			work.StepRead: "review",
 		}[e.Step]
-		show(Bold, "── "+task+": "+name+" at "+e.Time.Local().Format(time.DateTime))
+		show(Bold, "── "+task+": "+Commas(name+" at "+e.Time.Local().Format(time.DateTime), e.By))
 		show(Plain, e.Output)
 	case e.Output != "":
 		show(Plain, e.Output)
@@ -48,6 +48,30 @@ func LogEntry(out *Stream, task string, e status.LogEntry) {
 		show(Green, "── "+task+": landed as "+Short(e.Commit))
 	default:
 		show(AgentStyle(e.Event), DescribeAgentEvent(e.Event))
+	}
+}
+
+var momentStyles = map[status.MomentKind]Style{
+	status.TheAsk: Bold, status.TurnTaken: Bold, status.ChecksPassed: Green, status.Landing: Green,
+	status.SentBack: Red, status.GaveUp: Red, status.Aside: Dim, status.ReviewerSaid: Cyan, status.ProofShown: Green,
+}
+
+// Moment prints one thing in a task's story. Of a long output it prints the end.
+func Moment(out *Stream, m status.Moment) {
+	style := cmp.Or(momentStyles[m.Kind], Yellow)
+	if len(m.Findings) > 0 {
+		style = Yellow
+	}
+	out.Printf("%s\n", out.Paint(style, Commas(text.Line(m.Summary, 0), Money(m.Cost))))
+	below := func(st Style, words string) {
+		for line := range strings.Lines(strings.TrimSpace(text.Clean(words))) {
+			out.Printf("  %s\n", out.Paint(st, strings.TrimSuffix(line, "\n")))
+		}
+	}
+	below(Plain, m.Words)
+	below(Dim, text.Tail(m.Output, 2000))
+	for _, f := range m.Findings {
+		below(Plain, f.Text)
 	}
 }
 

@@ -106,6 +106,8 @@ func gistOf(e LogEntry) string {
 		return "[" + e.Tool + "] " + text.Line(e.Text, 200) + "\n"
 	case e.Kind == agent.ToolEnd && e.Text != "":
 		return "[failed] " + text.Line(e.Text, 200) + "\n"
+	case e.Said != nil && e.Said.Prompt == "":
+		return text.Line(e.Said.Text, 400) + "\n"
 	case e.Text != "":
 		return text.Line(e.Text, 400) + "\n"
 	}

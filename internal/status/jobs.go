@@ -127,7 +127,7 @@ func (p *Reader) Job(id string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	number := strings.TrimPrefix(id, project.JobPrefix)
+	number := strings.TrimPrefix(project.TaskID(id), project.JobPrefix)
 	at := slices.IndexFunc(marks, func(m journal.JobMark) bool { return fmt.Sprint(m.Number) == number })
 	if at < 0 {
 		return nil, fmt.Errorf("there is no job %q; list them with: ralph jobs", id)

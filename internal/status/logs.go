@@ -19,13 +19,14 @@ import (
 	"ralph/internal/work"
 )
 
-// LogEntry is one piece of a task's history: a step's heading, a line of a
-// turn's log, a command's output or a verdict. A replay also has diffs, and
-// lines of dialogue and decisions as Said.
+// LogEntry is one piece of a task's history: a step's heading, a line of a turn's log, a command's
+// output, or a moment of its story. A replay also has diffs and lines of dialogue.
 type LogEntry struct {
 	ID   string        `json:"id,omitempty"`
 	Step work.StepKind `json:"step,omitempty"`
+	By   string        `json:"by,omitempty"` // the agent of a turn or a review
 	runner.Entry
+	Moment  *Moment       `json:"moment,omitempty"`
 	Output  string        `json:"output,omitempty"`
 	Failure *work.Failure `json:"failure,omitempty"`
 	Commit  string        `json:"commit,omitempty"`
@@ -42,6 +43,7 @@ func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Ev
 // Logs plays a task's turns and checks, oldest first. With follow it goes on
 // for as long as a running build may move the task.
 func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
+	player := Player{View: v, Show: show, Follow: follow, asks: true}
 	for seq := int64(0); ; {
 		state, t, err := v.Find(id)
 		if err != nil {
@@ -55,8 +57,7 @@ func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEn
 		}
 		for _, r := range records {
 			seq = r.Seq
-			showTold(r, show)
-			if err := v.Play(ctx, r, follow, show); err != nil {
+			if err := player.Play(ctx, r); err != nil {
 				return err
 			}
 		}
@@ -72,66 +73,82 @@ func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEn
 	}
 }
 
-// showTold shows the words that an event has from a person, if any.
-func showTold(r journal.Record, show func(LogEntry)) {
-	var words string
-	switch e := r.Event.(type) {
-	case core.Note:
-		words = e.Text
-	case core.Send:
-		words = e.Text
-	case core.Retry:
-		words = e.Message
-	case core.Reject:
-		words = e.Feedback
-	}
-	if words != "" {
-		entry := Notice(core.TaskOf(r.Event) + " was told: " + words)
-		entry.Time = r.Time
-		show(entry)
-	}
+// Player shows a task's events, with the log of each step that one begins.
+type Player struct {
+	View   *View
+	Show   func(LogEntry)
+	Follow bool // a step that goes on
+
+	narrator
+	asks  bool // the ask is yet to be shown
+	tails bool // a command's output is shown as it comes
 }
 
-// Play shows one event, with the log of any step that it begins.
-func (v *View) Play(ctx context.Context, r journal.Record, follow bool, show func(LogEntry)) error {
-	entry, logs := LogEntry{Entry: runner.Entry{Time: r.Time}}, v.Project.Logs(v.Scope)
-	switch e := r.Event.(type) {
-	case core.FailureNoted:
-		entry.Failure = &e.Failure
-		show(entry)
-	case core.Talked:
-		entry.ID, entry.Step = e.ID, work.StepTurn
-		show(entry)
-		show(Notice(strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)))
-	case core.Received:
-		words := e.Task + "'s work was fetched from " + e.From + ". Its logs are in the clone that pushed it."
-		entry.Event = Notice(words).Event
-		show(entry)
-	case core.TriesBegan, core.Picked, core.Joined:
-		entry.Event = Notice(core.TaskOf(e) + ": " + DescribeEffort(e)).Event
-		show(entry)
-	case core.Landed:
-		entry.Commit = e.Commit
-		show(entry)
-	case core.Began:
-		entry.ID, entry.Step = e.ID, e.Kind
-		going := func() bool { return follow && v.stepGoesOn(e.Task, r.Seq) }
-		if e.Kind == work.StepTurn || e.Kind == work.StepRead {
-			show(entry)
-			showLine := func(line runner.Entry) { show(LogEntry{ID: e.ID, Entry: line}) }
-			if err := runner.ReadLog(ctx, logs.Turn(e.ID), going, showLine); !errors.Is(err, os.ErrNotExist) {
-				return err
-			}
-		} else if e.ID != "" {
-			for going() && wake.Sleep(ctx, 50*time.Millisecond) == nil { //nolint:revive // the condition does the waiting
-			}
-			if output, err := os.ReadFile(logs.Command(e.ID)); err == nil {
-				entry.Output = string(output)
-				show(entry)
-			}
+// Play shows the next event.
+func (p *Player) Play(ctx context.Context, r journal.Record) error {
+	if p.asks {
+		if now, t, err := p.View.Find(core.TaskOf(r.Event)); err == nil { // a broken plan leaves the rest to read
+			p.Show(now.ask(t).entry(r))
 		}
+		p.asks = false
+	}
+	if e, ok := r.Event.(core.Talked); ok {
+		p.Show(LogEntry{ID: e.ID, Step: work.StepTurn, By: e.Agent, Entry: runner.Entry{Time: r.Time}})
+		p.Show(Notice(strings.TrimSpace("A person talked with " + e.Agent + " by hand. " + e.Error)))
+	}
+	for _, m := range p.take(r) {
+		p.Show(m.entry(r))
+	}
+	if e, ok := r.Event.(core.Began); ok && e.ID != "" {
+		return p.step(ctx, r, e)
 	}
 	return nil
+}
+
+func (p *Player) step(ctx context.Context, r journal.Record, e core.Began) error {
+	entry := LogEntry{ID: e.ID, Step: e.Kind, By: e.Agent, Entry: runner.Entry{Time: r.Time}}
+	logs := p.View.Project.Logs(p.View.Scope)
+	going := func() bool { return p.Follow && p.View.stepGoesOn(e.Task, r.Seq) }
+	if e.Kind == work.StepTurn || e.Kind == work.StepRead {
+		p.Show(entry)
+		showLine := func(line runner.Entry) { p.Show(LogEntry{ID: e.ID, Entry: line}) }
+		if err := runner.ReadLog(ctx, logs.Turn(e.ID), going, showLine); !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+		return nil
+	} else if p.tails {
+		return tailCommand(ctx, p.View, r, e, p.Show)
+	}
+	for going() && wake.Sleep(ctx, 50*time.Millisecond) == nil { //nolint:revive // the condition does the waiting
+	}
+	if output, err := os.ReadFile(logs.Command(e.ID)); err == nil {
+		entry.Output = string(output)
+		p.Show(entry)
+	}
+	return nil
+}
+
+// entry is the moment of an event, with as much of it in words as the logs around it do not say.
+func (m Moment) entry(r journal.Record) LogEntry {
+	entry := LogEntry{Moment: &m}
+	switch m.Kind {
+	case TurnTaken:
+	case TheAsk:
+		entry.Said = &core.Said{Prompt: m.Summary, Text: strings.TrimRight("\n"+m.Words, "\n")}
+	case SentBack:
+		entry.Failure = new(r.Event.(core.FailureNoted).Failure)
+	case Landing:
+		entry.Commit = m.Commit
+	case GuardSaid, ChecksPassed, ProofShown, ReviewerSaid, Aside:
+		entry.Event = Notice(m.Summary).Event
+		for _, f := range m.Findings {
+			entry.Text += "\n  " + f.Text
+		}
+	default:
+		entry.Said = &core.Said{Text: strings.TrimSpace(m.Summary + " " + m.Words)}
+	}
+	entry.Time = r.Time
+	return entry
 }
 
 // Notice is ralph's own words as a log entry.
@@ -157,19 +174,14 @@ func (v *View) Tail(ctx context.Context, id string, show func(LogEntry)) error {
 	w := wake.NewWatcher()
 	defer w.Close()
 	w.Watch(v.Journal.NewsFolder())
+	player := Player{View: v, Show: show, Follow: true, asks: true, tails: true}
 	for seq := int64(0); ; {
 		records, err := v.history(id, seq)
 		if err != nil {
 			return err
 		}
 		for _, r := range records {
-			var err error
-			showTold(r, show)
-			if e, ok := r.Event.(core.Began); ok && e.ID != "" && e.Kind != work.StepTurn && e.Kind != work.StepRead {
-				err = tailCommand(ctx, v, r, e, show)
-			} else {
-				err = v.Play(ctx, r, true, show)
-			}
+			err := player.Play(ctx, r)
 			if seq = r.Seq; err != nil || ctx.Err() != nil {
 				return cmp.Or(err, ctx.Err())
 			}

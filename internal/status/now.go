@@ -20,6 +20,7 @@ type Now struct {
 
 	view  *View
 	pull  project.Pull
+	died  bool  // its run did, and no command has recorded that yet
 	fault error // in the file, which a running build does without
 }
 
@@ -36,14 +37,15 @@ func (v *View) Now() (*Now, error) {
 // overlay adds to the journal's state what only the world outside it shows.
 // Owned is what Running said before the journal was read.
 func (v *View) overlay(state *core.State, owned bool) (*Now, error) {
-	if state.Live() && !owned && !v.Running() {
+	died := state.Live() && !owned && !v.Running()
+	if died {
 		state.Apply(core.RunEnded{})
 	}
 	if v.IsCopied(state) {
 		state.Apply(core.Disowned{})
 	}
 	file, change, err := v.Replan(state)
-	now := &Now{State: state, File: file, view: v}
+	now := &Now{State: state, File: file, view: v, died: died}
 	now.pull, _ = pullOf(v, state) // Replan has met any fault
 	switch {
 	// A build goes on with the plan it had when the file is broken or switched away.

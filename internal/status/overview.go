@@ -24,6 +24,7 @@ type Overview struct {
 	RunCost *float64  `json:"run_cost_usd"`
 	Slots   int       `json:"max_parallel_turns"`
 	Stop    string    `json:"stop,omitempty"` // why it winds down, or ended early
+	Died    bool      `json:"died,omitempty"` // its process went without ending it
 	Panes   bool      `json:"panes"`          // its turns run where a person can attach
 	// Left is an estimate, in which people answer at once. It is nil until a turn
 	// has finished, and when no build is running.
@@ -48,6 +49,11 @@ type TaskOverview struct {
 	Latest  *agent.Event `json:"latest,omitempty"` // of a turn or review that goes on
 	Waits   bool         `json:"needs_person"`     // blocked or failed, and nothing but a person will move it
 	Actions []Verb       `json:"actions"`
+
+	// AwaitsBuild is set if it has been begun or sent back, and no build runs that would go on with it.
+	AwaitsBuild bool      `json:"awaits_build,omitempty"`
+	Failure     string    `json:"failure,omitempty"`  // the latest in a line, until it is put right
+	Findings    []Finding `json:"findings,omitempty"` // that it is held for
 }
 
 // Overview says how the plan stands. It reads only those events that are new
@@ -69,7 +75,7 @@ func (v *View) Overview() (Overview, error) {
 		RunCost: state.Run.Usage.Cost, Slots: state.Run.Rules.MaxParallelTurns, Panes: state.Run.Rules.Panes,
 		Tokens: state.Usage.Input + state.Usage.Output, Actions: []Verb{SetMode}, Spans: t.spans(),
 	}
-	o.Resume, o.Stop, o.Releases = o.Status.Resume, o.Stopped, state.HeldByMode()
+	o.Resume, o.Stop, o.Releases, o.Died = o.Status.Resume, o.Stopped, state.HeldByMode(), state.died
 	if o.Running {
 		o.Elapsed, o.Left = o.At.Sub(t.started).Seconds(), t.secondsLeft(o.At)
 	}
@@ -100,6 +106,14 @@ func (t *timeline) task(status TaskStatus) TaskOverview {
 	task.Actions = actionsOn(t.state, record, task.Waits)
 	if span, ok := t.open[record.ID]; ok {
 		task.Since = span.Start
+	}
+	task.AwaitsBuild = !t.state.Live() && standing.Status == core.Ready &&
+		(record.Turn != nil || record.Failure != nil || record.Writing().Message != "")
+	if record.Failure != nil {
+		task.Failure = record.Failure.Summary
+	}
+	if record.Approval() == work.Due {
+		task.Findings = findingsOf(record.Verdicts.Shown)
 	}
 	if record.Turn != nil {
 		task.Agent = record.Turn.Agent

@@ -15,7 +15,6 @@ import (
 	"ralph/internal/project"
 	"ralph/internal/runner"
 	"ralph/internal/text"
-	"ralph/internal/work"
 )
 
 // buildKind is the kind of a recording that is one run of a plan or a loop.
@@ -130,16 +129,17 @@ func (p *Reader) Replay(ctx context.Context, id, except string, show func(task s
 	if err != nil {
 		return err
 	}
-	pb := &playback{view: p.Of(rec.scope), Recording: rec, show: show, state: core.New(), diffed: map[string]bool{}}
+	pb := &playback{view: p.Of(rec.scope), Recording: rec, show: show, state: core.New()}
+	pb.diffed, pb.players = map[string]bool{}, map[string]*Player{}
 	pb.introduce()
 	for _, r := range records {
 		if r.Seq >= rec.to || ctx.Err() != nil {
 			break
 		}
-		if r.Seq >= rec.from {
-			if err := pb.record(ctx, r); err != nil {
-				return err
-			}
+		if r.Seq < rec.from {
+			pb.player(core.TaskOf(r.Event)).take(r)
+		} else if err := pb.record(ctx, r); err != nil {
+			return err
 		}
 		pb.state.Apply(r.Event)
 	}
@@ -153,14 +153,28 @@ const patchSize = 1 << 20
 type playback struct {
 	view *View
 	Recording
-	show   func(task string, e LogEntry)
-	state  *core.State     // before the event at hand
-	diffed map[string]bool // the tasks whose work so far has been shown
+	show    func(task string, e LogEntry)
+	state   *core.State     // before the event at hand
+	diffed  map[string]bool // the tasks whose work so far has been shown
+	players map[string]*Player
 }
 
-func (pb *playback) say(task string, at time.Time, said core.Said) {
-	pb.show(task, LogEntry{Entry: runner.Entry{Time: at}, Said: &said})
+func (pb *playback) player(task string) *Player {
+	if pb.players[task] == nil {
+		pb.players[task] = &Player{View: pb.view, Show: func(e LogEntry) {
+			if e.Said == nil || pb.Kind != project.ChatKind { // a chat's dialogue has its decisions already
+				pb.show(task, e)
+			}
+		}}
+	}
+	return pb.players[task]
 }
+
+func saidAt(at time.Time, said core.Said) LogEntry {
+	return LogEntry{Entry: runner.Entry{Time: at}, Said: &said}
+}
+
+func (pb *playback) say(task string, at time.Time, said core.Said) { pb.show(task, saidAt(at, said)) }
 
 func (pb *playback) introduce() {
 	what := pb.ID
@@ -190,17 +204,14 @@ func (pb *playback) record(ctx context.Context, r journal.Record) error {
 		if !pb.diffed[task] { // a revert, or work of an earlier build
 			pb.diff(task, r.Time, e.Commit+"^", e.Commit)
 		}
-		if delete(pb.diffed, task); t.Undoing() {
-			pb.say(task, r.Time, core.Said{Text: fmt.Sprintf("%s was undone by %.7s.", task, e.Commit)})
-			return nil
-		}
-	default:
-		// A chat's dialogue has its decisions already.
-		if words := decision(r.Event, t); words != "" && pb.Kind != project.ChatKind {
-			pb.say(task, r.Time, core.Said{Text: strings.TrimSpace(words)})
-		}
+		delete(pb.diffed, task)
+		pb.player(task).landed = t.Undoing()
+	case core.SetMode:
+		pb.player("").Show(saidAt(r.Time, core.Said{Text: "The mode was set to " + string(e.Mode) + "."}))
+	case core.Stopping:
+		pb.player("").Show(saidAt(r.Time, core.Said{Text: "The run was stopped: " + e.Reason}))
 	}
-	return pb.view.Play(ctx, r, false, func(e LogEntry) { pb.show(task, e) })
+	return pb.player(task).Play(ctx, r)
 }
 
 // diff shows a change, and reports whether git still has it.
@@ -211,39 +222,4 @@ func (pb *playback) diff(task string, at time.Time, from, to string) bool {
 	}
 	pb.show(task, LogEntry{Entry: runner.Entry{Time: at}, Patch: text.Head(patch.String(), patchSize)})
 	return true
-}
-
-// decision tells of what a person did, or of what was left to one.
-func decision(event core.Event, t *work.Task) string {
-	switch e := event.(type) {
-	case core.SetMode:
-		return "The mode was set to " + string(e.Mode) + "."
-	case core.Stopping:
-		return "The run was stopped: " + e.Reason
-	case core.Approve:
-		return e.Task + " was approved."
-	case core.Reject:
-		return e.Task + " was rejected. " + e.Feedback
-	case core.Send:
-		return e.Task + " was sent a message: " + e.Text
-	case core.Note:
-		return e.Task + " was told: " + e.Text
-	case core.Undo:
-		return e.Task + " is to be undone."
-	case core.Redo:
-		return e.Task + " is to be redone."
-	case core.Held:
-		return e.Task + " could not land: " + e.Hold.Reason
-	case core.Retry:
-		if e.Message != "" || t.Failed() || t.Hold() != nil { // a resumed job retries itself too
-			return e.Task + " was retried. " + e.Message
-		}
-	case core.TurnEnded:
-		if e.Question != "" {
-			return e.Task + " asked: " + e.Question
-		} else if e.Incomplete != "" {
-			return e.Task + " gave up: " + e.Incomplete
-		}
-	}
-	return ""
 }

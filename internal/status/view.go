@@ -4,6 +4,7 @@ package status
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
+	"ralph/internal/text"
 )
 
 // Reader reads one project, and remembers enough to read only what is new the next time.
@@ -76,18 +78,25 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 	if file != "" || task == "" {
 		return p.Plan(file)
 	}
+	if strings.HasPrefix(task, project.JobMark) {
+		return p.Job(task)
+	}
+	var job *View
 	var noJob error
 	if strings.HasPrefix(task, project.JobPrefix) {
-		var job *View
-		if job, noJob = p.Job(task); noJob == nil {
-			return job, nil
-		}
+		job, noJob = p.Job(task)
 	}
 	v, err := p.Plan("")
 	if err == nil {
-		if _, unknown := v.Task(task); unknown == nil {
+		if _, _, unknown := v.Find(task); unknown == nil && job != nil {
+			return nil, fmt.Errorf("%s is both a task and a job. For the task, add: --plan %s\nFor the job, write: %s",
+				task, text.Quote(v.Path), project.OnlyJob(task))
+		} else if unknown == nil {
 			return v.For(task), nil
 		}
+	}
+	if job != nil {
+		return job, noJob
 	}
 	if issue := p.Of(p.Pulls.OfIssue(project.IssueOf(task))); project.IssueOf(task) != 0 {
 		if _, unknown := issue.Task(task); unknown == nil {

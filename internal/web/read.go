@@ -10,6 +10,7 @@ import (
 
 	"ralph/internal/control"
 	"ralph/internal/core"
+	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -55,14 +56,13 @@ func (s *Server) run(r *http.Request) (any, error) {
 // viewOf returns the view of the request's task or job. An id goes no further
 // unless the plan or the journal has it, so none becomes a path or an option.
 func (s *Server) viewOf(r *http.Request) (view *status.View, id string, err error) {
-	if id = r.PathValue("id"); strings.HasPrefix(id, "job-") {
-		view, err = s.project.Holding("", id)
-	} else {
-		view, err = s.source.View()
+	name := r.PathValue("id")
+	if view, err = s.source.View(); err == nil {
+		view = view.For(name)
+		_, _, err = view.Find(name)
 	}
-	if err == nil {
-		view = view.For(id)
-		_, _, err = view.Find(id)
+	if id = project.TaskID(name); err != nil && strings.HasPrefix(id, project.JobPrefix) {
+		view, err = s.project.Job(id)
 	}
 	return view, id, notFound(err)
 }
@@ -72,12 +72,12 @@ func (s *Server) task(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := view.Attempts(id)
+	story, err := view.Story(id)
 	command := func(name string) string {
 		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
 	attach, chat := command("attach"), command("attach --chat")
-	return map[string]any{"id": id, "attempts": attempts, "attach": attach, "chat": chat}, err
+	return map[string]any{"id": id, "story": story.Moments, "attempts": story.Attempts, "attach": attach, "chat": chat}, err
 }
 
 func (s *Server) diff(r *http.Request) (any, error) {

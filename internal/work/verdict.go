@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -71,7 +72,28 @@ type Failure struct {
 const (
 	EvidenceSize = 8 << 10
 	FindingsKept = 20
+	mostShown    = 200 // of the findings that a person decides on
 )
+
+const moreFindings = "and %d more"
+
+// Bounded returns as many findings as a person is shown, and then the number of the rest.
+func Bounded(findings []string) []string {
+	if len(findings) <= mostShown {
+		return findings
+	}
+	return append(findings[:mostShown:mostShown], fmt.Sprintf(moreFindings, len(findings)-mostShown))
+}
+
+// CountFindings counts those that were cut from a list too.
+func CountFindings(findings []string) (n int) {
+	for _, finding := range findings {
+		stands := 1
+		_, _ = fmt.Sscanf(finding, moreFindings, &stands) // any other line is one finding
+		n += stands
+	}
+	return n
+}
 
 // FirstFew returns as much of a list as is kept.
 func FirstFew[T any](all []T) []T { return all[:min(len(all), FindingsKept)] }

@@ -55,10 +55,7 @@ func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 			"\n\nDelete these, and keep the rest of your work. Leave any that the task needs: a person will then decide.",
 		}), err
 	}
-	lines := work.FirstFew(slices.Concat(secrets, others)) // in this order, no secret is lost in "and 9 more"
-	if more := len(findings) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
+	lines := work.Bounded(slices.Concat(secrets, others)) // in this order, no secret is lost in "and 9 more"
 	v := work.HoldIf(slices.Concat(lines, a.Task.LeftOut.Withheld))
 	v.Secrets = secretFiles
 	return v, err
@@ -103,5 +100,6 @@ func (j *Judge) Brief(c work.Prompt, a work.Action) {
 			"Work that touches one of these waits for a person, so do that only if the task needs it:",
 			prompt.Fence(strings.Join(protect, "\n")))
 	}
-	c.Add("Why earlier work was held for a person", prompt.Fence(strings.Join(a.Task.Verdicts.Shown, "\n")))
+	held := text.Head(strings.Join(a.Task.Verdicts.Shown, "\n"), work.EvidenceSize)
+	c.Add("Why earlier work was held for a person", prompt.Fence(held))
 }

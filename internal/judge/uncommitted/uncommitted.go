@@ -32,8 +32,8 @@ func (j Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	}
 	var findings []string
 	changes, err = j.env.Pool.Uncommitted(j.env.Copied(), changes)
-	for _, c := range work.FirstFew(changes) {
+	for _, c := range changes {
 		findings = append(findings, text.Line(c.Path, 200)+": edit of your uncommitted file, all of which would be committed")
 	}
-	return work.HoldIf(findings), err
+	return work.HoldIf(work.Bounded(findings)), err
 }
