@@ -33,6 +33,9 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	}
 	setup, imports := t.DescribeSetup(), t.DescribeImports()
 
+	for i, line := range t.Reading {
+		add(true, map[int]string{0: "plan", 1: "first"}[i], line)
+	}
 	add(true, "agent", describeAgent(t))
 	add(!t.Delegates(), "permissions", permissions[t.Permissions]) // an operator has its own
 	add(t.Fleet != "", "fleet", t.Fleet)
@@ -63,7 +66,12 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 }
 
 // AgentChosen follows the name of an agent that ralph picked.
-const AgentChosen = " (none is set, and this one is installed)"
+func AgentChosen(name string) string {
+	if name == agent.API {
+		return " (" + agent.WhyAPI + ")"
+	}
+	return " (none is set, and this one is installed)"
+}
 
 func describeAgent(t app.Terms) string {
 	who := t.Agent
@@ -73,7 +81,7 @@ func describeAgent(t app.Terms) string {
 	case t.Detected():
 		who += " (none is set, and an agent is running ralph)"
 	case t.AgentChosen:
-		who += AgentChosen
+		who += AgentChosen(who)
 	}
 	if t.Model != "" {
 		who += ", model " + t.Model
