@@ -200,6 +200,7 @@ func TestTheDemoNeedsNoIdentityAndIgnoresTheUsersSettings(t *testing.T) {
 	p.env["RALPH_AGENT"], p.env["RALPH_VERIFY"] = "codex", "false"
 
 	demo := p.ralph(0, "demo", "--headless").says("scripted agent", "check failed", "conflict with")
+	inSequence(t, "its end", words(demo.stderr.String()), "## Done", "What ralph caught", "T4: Make trim", "tests/trim.sh:1: this changes what the tests expect", "reviewer trim now drops", "2 attempts, and the work is proven")
 
 	equal(t, "tasks done", demo.object().Counts.Done, 6)
 	equal(t, "the user's own commits", p.subjects("main"), "Start")

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func inOrder(t *testing.T, what, got string, phrases ...string) {
+func inSequence(t *testing.T, what, got string, phrases ...string) {
 	t.Helper()
 	for i, phrase := range phrases {
 		phrases[i] = regexp.QuoteMeta(phrase)
@@ -36,7 +36,7 @@ func TestALogTellsATasksWholeStoryInOrder(t *testing.T) {
 	p.ralph(0, "reject", "T1", "One is enough")
 	p.ralph(0, "build")
 
-	inOrder(t, "the log", p.ralph(0, "logs", "T1").output(), "T1: Store users", "Keep them for a year.",
+	inSequence(t, "the log", p.ralph(0, "logs", "T1").output(), "T1: Store users", "Keep them for a year.",
 		"turn at", "scripted", "asked: Which database?\n1. MySQL\n2. Postgres: slower", "answered: Take the second",
 		"30 findings", "passed its checks", "rejected. One is enough", "passed its checks", "evidence", "landed as")
 	var kinds []string

@@ -16,11 +16,7 @@ func init() { pictures = append(pictures, pictureOfWatch) }
 func pictureOfWatch(p *project, browser *rig.Browser) {
 	term := rig.StartTerminal(p.t, p.command("watch"), 80, 24)
 	take := func(name, theme string, columns, rows int64) {
-		page := p.side + "/" + name + ".html"
-		p.write(files{page: terminalPage + `<body style="` + theme + `">` + screenAsHTML(term.StyledScreen())})
-		browser.Resize(columns*9+48, rows*20+40, 2)
-		browser.Open("file://" + page)
-		savePicture(p.t, browser, name)
+		pictureOfScreen(p, browser, term.StyledScreen(), name, theme, columns, rows)
 	}
 	term.WaitFor("waiting for you")
 	term.Type("/T6\rf")
@@ -32,6 +28,14 @@ func pictureOfWatch(p *project, browser *rig.Browser) {
 	term.WaitFor(`┬─ T8: (?s:.*)package limit`)
 	take("watch", darkTheme, 160, 27)
 	term.Press("q")
+}
+
+func pictureOfScreen(p *project, browser *rig.Browser, screen, name, theme string, columns, rows int64) {
+	page := p.side + "/" + name + ".html"
+	p.write(files{page: terminalPage + `<body style="` + theme + `">` + screenAsHTML(screen)})
+	browser.Resize(columns*9+48, rows*20+40, 2)
+	browser.Open("file://" + page)
+	savePicture(p.t, browser, name)
 }
 
 const (

@@ -35,7 +35,7 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo tested']`))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "version $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
 	term := p.dashboard("watch")
-	term.WaitFor(`No build is running. Next: ralph build(?s:.*)● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) +Add logout +needs T1`)
+	term.WaitFor(`No build is running. Press B to run: ralph build(?s:.*)● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) +Add logout +needs T1`)
 
 	build := p.start("build", "--wait")
 	lacks(t, "the screen with nothing measured", term.WaitFor(`T1 +running \d:\d\d(?s:.*)thinking about T1`), " left")
@@ -112,13 +112,41 @@ func TestWhatWatchSetsGoingNeedsNoBuildAndOutlivesIt(t *testing.T) {
 	term.Press("n")
 	term.WaitFor(`the agent asks: Which database\?(?s:.*)R answer`)
 	term.Type("RPostgres\r")
-	term.WaitFor(`T2 will be tried again. No build is running`)
+	term.WaitFor(`1 waiting for a build(?s:.*)T2 will be tried again. No build is running, so it waits. Next: press B`)
 
 	build := p.start("build")
 	p.held("killed")
 	term.WaitFor(`T2 +running`)
 	build.signal(syscall.SIGKILL)
-	term.WaitFor(`No build is running(?s:.*)T2 +ready`)
+	term.WaitFor(`No build is running: the last one died(?s:.*)T2 +ready`)
+
+	p.release("killed")
+	term.Press("B")
+	term.WaitFor(`2 of 2 done`)
+	term.Press("s", "Enter", "g")
+	term.WaitFor(`T2 asked:\n +Which database\?\n T2 was answered:\n +Postgres(?s:.*)T2 landed as`)
+	p.buildEnds()
+}
+
+func TestWatchKeepsAFailedApprovalInViewAndADraftOverARestart(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One | gate: approval").configured(`verify = ['test ! -e "$SIDE/broken"']`))
+	p.ralph(3, "build")
+	p.write(files{p.side + "/broken": ""})
+	term := p.dashboard("watch")
+	term.WaitFor(`a approve`)
+	term.Type("rHalf a thought")
+	term.WaitFor(`> Half a thought`)
+	p.signalDashboard(syscall.SIGKILL)
+
+	term = p.dashboard("watch")
+	term.WaitFor(`a approve`)
+	term.Press("r")
+	term.WaitFor(`> Half a thought`)
+	term.Press("Escape")
+	term.WaitFor(`a approve`)
+	term.Press("a")
+	term.WaitFor(`1 waiting for a build(?s:.*)T1 was approved, but did not land: .*broken`)
 }
 
 func TestABuildOnATerminalShowsTheDashboardAndLeavesItsSummary(t *testing.T) {

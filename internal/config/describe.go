@@ -12,12 +12,13 @@ type Key struct {
 	Default string // as TOML; empty where IfUnset says what happens instead
 	IfUnset string
 	About   string
+	Zero    any // has the type of its value
 }
 
 // Keys describes all the keys but those under [agents].
 func Keys() (all []Key) {
 	for _, k := range keys {
-		described := Key{Name: k.name, IfUnset: k.ifUnset, About: k.about}
+		described := Key{Name: k.name, IfUnset: k.ifUnset, About: k.about, Zero: k.get(&Config{})}
 		if k.ifUnset == "" {
 			described.Default = literal(k.get(new(defaults())))
 		}
@@ -29,7 +30,7 @@ func Keys() (all []Key) {
 // AgentKeys describes the keys of a table under [agents], which have no defaults.
 func AgentKeys() (all []Key) {
 	for _, k := range agentKeys {
-		all = append(all, Key{Name: k.name, About: k.about})
+		all = append(all, Key{Name: k.name, About: k.about, Zero: k.get(&Agent{})})
 	}
 	return all
 }

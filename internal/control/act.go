@@ -30,7 +30,7 @@ type Action struct {
 func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	on := core.On{Task: a.Task}
 	c.View = c.For(a.Task)
-	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Stop {
+	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Start && a.Verb != status.Stop {
 		return "", fmt.Errorf("the action %q names no task", a.Verb)
 	}
 	if err = c.ConfirmPlan(a.Plan); err == nil && a.Task != "" {
@@ -42,6 +42,8 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	switch a.Verb {
 	case status.SetMode:
 		return c.switchMode(ctx, a.Mode, a.Releases)
+	case status.Start:
+		return startBuild(c)
 	case status.Stop:
 		running, err := c.Stop(ctx)
 		return c.DescribeStop(running), err

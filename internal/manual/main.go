@@ -1,7 +1,7 @@
 // Command manual writes what is generated from the commands and the config. It
 // is a program of its own so that ralph links none of it. From the repository's top:
 //
-//	go run ./internal/manual        # docs/reference.md
+//	go run ./internal/manual        # docs/reference.md and docs/config.schema.json
 //	go run ./internal/manual DIR    # DIR/man and DIR/completions
 package main
 
@@ -23,11 +23,14 @@ import (
 
 const referenceFile = "docs/reference.md"
 
+// top leads to the repository's.
+var top = "./"
+
 func main() {
 	var err error
 	switch args := os.Args[1:]; {
 	case len(args) == 0:
-		err = os.WriteFile(referenceFile, []byte(reference(programs())), 0o644)
+		err = errors.Join(write(referenceFile, reference(programs())), write(schemaFile, configSchema()))
 	case len(args) == 1 && !strings.HasPrefix(args[0], "-"):
 		err = writeForPackages(args[0])
 	default:

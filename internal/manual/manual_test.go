@@ -13,7 +13,7 @@ import (
 	"ralph/e2e/rig"
 )
 
-const top = "../../"
+func init() { top = "../../" }
 
 func TestTheReferenceIsUpToDate(t *testing.T) {
 	committed, err := os.ReadFile(top + referenceFile)

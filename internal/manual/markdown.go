@@ -13,11 +13,11 @@ import (
 
 const preface = `# Reference
 
-Every command, flag and [config key](#config-keys). This page is generated from
-the code: to change it, edit the command or ` + "`internal/config/keys.go`, and run\n`go run ./internal/manual`" + `.
+Every command, flag, [config key](#config-keys) and [JSON field](#json). This page is
+generated from the code: to change it, edit the command or ` + "`internal/config/keys.go`, and run\n`go run ./internal/manual`" + `.
 
 Each command takes ` + "`--help`, and each of ralph's takes `-C DIR`" + `. [Building](build.md)
-has the exit codes and the JSON.
+has the exit codes.
 `
 
 func reference(programs []*cobra.Command) string {
@@ -38,6 +38,8 @@ func reference(programs []*cobra.Command) string {
 	}
 
 	page.WriteString("\n## Config keys\n\n[Configuration](config.md) says where these are set, and which place wins.\n")
+	page.WriteString("\nFor an editor there is [a JSON Schema](config.schema.json). It takes keys and choices in lower " +
+		"case only, and checks each value alone: `ralph doctor` also checks that they fit together.\n")
 	var keys, agentKeys [][]string
 	for _, k := range config.Keys() {
 		keys = append(keys, []string{code(k.Name), cmp.Or(k.IfUnset, code(k.Default)), k.About})
@@ -49,6 +51,7 @@ func reference(programs []*cobra.Command) string {
 		agentKeys = append(agentKeys, []string{code(k.Name), k.About})
 	}
 	table(&page, []string{"Key", "Meaning"}, agentKeys)
+	describeJSON(&page)
 	return page.String()
 }
 

@@ -127,5 +127,10 @@ func (p *Project) FleetSecretFile(s Scope) string {
 	return filepath.Join(p.Repo.StateDir(), "fleet", s.Slug())
 }
 
+// DraftsDir holds what a person has typed for a scope's tasks, and not sent.
+func (h Histories) DraftsDir(s Scope) string {
+	return filepath.Join(h.repo.StateDir(), "drafts", s.Slug())
+}
+
 // NewID returns a name for a run or a chat. They sort by time.
 func NewID() string { return fmt.Sprintf("%s-%.4s", time.Now().Format("20060102-150405"), rand.Text()) }

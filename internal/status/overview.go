@@ -140,9 +140,10 @@ func doing(t *work.Task, standing core.Standing) string {
 // Verb is a kind of action that a face can offer.
 type Verb string
 
-// The verbs. The first two are for the run, the last for a job, and the others for any task.
+// The verbs. The first three are for the run, the last for a job, and the others for any task.
 const (
 	SetMode  Verb = "mode"
+	Start    Verb = "start"
 	Stop     Verb = "stop"
 	Approve  Verb = "approve"
 	Reject   Verb = "reject"

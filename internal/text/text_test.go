@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -100,4 +101,11 @@ func FuzzCleanAndCut(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestUnquoteUndoesQuote(t *testing.T) {
+	argv := []string{"ralph", "", "a b", "it's", "'", `\'`, "x\ny", "$(z) ''"}
+	if got := Unquote(Quote(argv...)); !slices.Equal(got, argv) {
+		t.Errorf("got %q, want %q", got, argv)
+	}
 }

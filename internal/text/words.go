@@ -36,6 +36,19 @@ func Quote(argv ...string) string {
 	return strings.Join(words, " ")
 }
 
+// Unquote returns the arguments of a line that Quote has made.
+func Unquote(line string) (argv []string) {
+	for _, word := range quotedWord().FindAllString(line, -1) {
+		if inner, quoted := strings.CutPrefix(word, "'"); quoted {
+			word = strings.ReplaceAll(strings.TrimSuffix(inner, "'"), `'\''`, "'")
+		}
+		argv = append(argv, word)
+	}
+	return argv
+}
+
+var quotedWord = Regexp(`(?:'[^']*'|\\'|[^ '])+`)
+
 func special(r rune) bool {
 	alphanumeric := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
 	return !alphanumeric && !strings.ContainsRune("@%+=:,./_-", r)

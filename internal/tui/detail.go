@@ -11,6 +11,7 @@ import (
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 type tab int
@@ -19,6 +20,7 @@ const (
 	logTab tab = iota
 	diffTab
 	checksTab
+	storyTab
 	noticesTab
 	tabCount
 )
@@ -29,6 +31,7 @@ var tabs = [tabCount]tabName{
 	{"l", "Log", "No turn yet."},
 	{"d", "Diff", "Reading…"},
 	{"c", "Checks", "No check has run."},
+	{"s", "Story", "Nothing has happened yet."},
 	{"!", "Notices", "No notices."},
 }
 
@@ -43,10 +46,10 @@ type detail struct {
 	unread  []notice
 	read    map[string]string // by task: the version that its diff last showed
 
-	task              string
-	tab               tab
-	log, diff, checks pager
-	stage             string // changes when the task moves on
+	task                     string
+	tab                      tab
+	log, diff, checks, story pager
+	stage                    string // changes when the task moves on
 
 	stopLog, stopDiff context.CancelFunc
 	staleDiff         chan struct{}
@@ -56,9 +59,9 @@ type detail struct {
 func (d *detail) open(task string) {
 	d.stopLog()
 	d.stopDiff()
-	d.feed.post(func(n *news) { n.log, n.checks, n.diff = scroll{}, scroll{}, nil })
+	d.feed.post(func(n *news) { n.log, n.checks, n.story, n.diff = scroll{}, scroll{}, scroll{}, nil })
 	d.task, d.stage = task, ""
-	d.log, d.diff, d.checks = pager{atEnd: true}, pager{verbatim: true}, pager{atEnd: true}
+	d.log, d.diff, d.checks, d.story = pager{atEnd: true}, pager{verbatim: true}, pager{atEnd: true}, pager{atEnd: true}
 	var ctx context.Context
 	ctx, d.stopLog = context.WithCancel(d.ctx)
 	if task != "" {
@@ -82,7 +85,7 @@ func (d *detail) take(n news) {
 	if d.log.extend(n.log); len(n.log.lines) > 0 {
 		nudge(d.staleDiff)
 	}
-	if n.newChecks {
+	if d.story.extend(n.story); n.newChecks {
 		d.checks = pager{atEnd: true}
 	}
 	if d.checks.extend(n.checks); n.diff != nil {
@@ -108,7 +111,7 @@ func (d *detail) seen(task status.TaskOverview, verb status.Verb) core.Seen {
 }
 
 func (d *detail) pager() *pager {
-	return [tabCount]*pager{&d.log, &d.diff, &d.checks, &d.notices}[d.tab]
+	return [tabCount]*pager{&d.log, &d.diff, &d.checks, &d.story, &d.notices}[d.tab]
 }
 
 // scroll moves the open tab. All but a diff follow new lines while they are at their end.
@@ -125,13 +128,13 @@ func (d *detail) draw(width, height int, zoomed bool) []string {
 		lines = append(lines, d.paragraph(render.Dim, strings.Join(links, " "), width, 2)...)
 	}
 	style, room := render.Dim, height/3
-	if task.Waits {
+	if waits(task) {
 		style = render.Plain
 	}
 	if zoomed {
 		room *= 2
 	}
-	lines = append(lines, d.paragraph(style, reason(task), width, max(1, room))...)
+	lines = append(lines, d.counted(style, reason(task), width, max(1, room))...)
 
 	p := d.pager()
 	rows := p.window(frame{width: max(1, width-2), height: max(0, height-len(lines)-1), method: d.method})
@@ -146,6 +149,20 @@ func (d *detail) draw(width, height int, zoomed bool) []string {
 		lines = append(lines, " "+row)
 	}
 	return lines
+}
+
+// counted is a paragraph that says how many of its lines did not fit, so that a list never looks shorter than it is.
+func (d *detail) counted(st render.Style, words string, width, most int) (rows []string) {
+	lines := strings.Split(words, "\n")
+	for i, line := range lines {
+		more := d.paragraph(st, line, width, max(1, most-min(1, len(lines)-1)))
+		if last := i == len(lines)-1; i > 0 && (len(rows)+len(more) > most || !last && len(rows)+len(more) == most) {
+			rest := "and " + text.Count(len(lines)-i, "more line") + ": press s"
+			return append(rows, " "+d.out.Paint(render.Yellow, rest))
+		}
+		rows = append(rows, more...)
+	}
+	return rows
 }
 
 // reason is why a task stands as it does, with its doubts, less what the tabs show.
@@ -178,9 +195,17 @@ func (d *detail) facts(task status.TaskOverview) string {
 	if task.Commit != nil {
 		commit = render.Short(*task.Commit)
 	}
+	findings := ""
+	if len(task.Findings) > 0 {
+		texts := make([]string, len(task.Findings))
+		for i, f := range task.Findings {
+			texts[i] = f.Text
+		}
+		findings = text.Count(work.CountFindings(texts), "finding")
+	}
 	agent := strings.TrimSpace(text.Line(task.Agent, 40) + " " + where(task))
 	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent,
-		render.Money(task.Cost), task.DescribeEvidence())
+		render.Money(task.Cost), task.DescribeEvidence(), findings)
 }
 
 func (d *detail) tabBar() string {

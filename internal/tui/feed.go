@@ -35,10 +35,10 @@ type news struct {
 	replies []reply
 
 	// Of the chosen task.
-	log, checks scroll
-	newChecks   bool // checks is the start of another run of them
-	diff        []string
-	version     string // of the work in diff, unless that could not be read
+	log, checks, story scroll
+	newChecks          bool // checks is the start of another run of them
+	diff               []string
+	version            string // of the work in diff, unless that could not be read
 }
 
 type reading struct {
@@ -54,6 +54,7 @@ type notice struct {
 
 type reply struct {
 	control.Action
+	asked time.Time
 	words string
 	err   error
 }
@@ -102,8 +103,9 @@ func (f *feed) act(view *status.View, action control.Action) {
 	go func() {
 		defer close(over)
 		<-before
+		asked := time.Now()
 		words, err := control.Of(view).Act(f.acting, action)
-		f.post(func(n *news) { n.replies = append(n.replies, reply{action, words, err}) })
+		f.post(func(n *news) { n.replies = append(n.replies, reply{action, asked, words, err}) })
 	}()
 }
 
@@ -155,10 +157,13 @@ func (f *feed) followLog(ctx context.Context, view *status.View, task string, ou
 			checks = e.ID
 		}
 		e.Output = text.Tail(e.Output, scrollSize)
-		var drawn strings.Builder
-		render.LogEntry(out.Through(&drawn), task, e)
+		var drawn, told strings.Builder
+		if render.LogEntry(out.Through(&drawn), task, e); e.Moment != nil {
+			render.Moment(out.Through(&told), *e.Moment)
+		}
 		lines := splitStyled(drawn.String())
 		f.postOn(ctx, func(n *news) {
+			n.story.add(splitStyled(told.String()))
 			if n.log.add(lines); begins {
 				n.checks, n.newChecks = scroll{}, true
 			}

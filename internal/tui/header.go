@@ -30,15 +30,21 @@ func (h *header) banners(takesCtrlC bool) (lines []string) {
 	if h.err != nil {
 		banner(render.Red, h.err.Error())
 	}
+	start := ""
+	if h.Buildable() {
+		start = " Press B to run: " + h.Resume
+	}
 	switch unfinished := h.Counts.Done+h.Counts.Skipped < h.Counts.Total; {
 	case h.Running && h.Stop == "interrupted" && takesCtrlC:
 		banner(render.Yellow, "Letting running turns finish. Ctrl-C again ends them at once.")
 	case h.Running && h.Stop != "":
 		banner(render.Yellow, "Winding down: "+h.Stop)
+	case h.Died:
+		banner(render.Red, "No build is running: the last one died. Its work is kept."+start)
 	case !h.Running && unfinished && h.Stop != "":
-		banner(render.Dim, "The last build stopped: "+text.Line(h.Stop, h.width/2)+". Next: "+h.Resume)
+		banner(render.Dim, "The last build stopped: "+text.Line(h.Stop, h.width/2)+"."+start)
 	case !h.Running && unfinished:
-		banner(render.Dim, "No build is running. Next: "+h.Resume)
+		banner(render.Dim, "No build is running."+start)
 	}
 	if h.PullRequest != "" {
 		banner(render.Dim, "Pull request: "+h.PullRequest)
@@ -85,18 +91,20 @@ func (h *header) figures() string {
 }
 
 func (h *header) progress() string {
-	var running, waiting int
+	var running, waiting, unbuilt int
 	for _, task := range h.Tasks {
 		if task.State == core.Running || task.State == core.Verifying {
 			running++
 		} else if task.Waits && task.State != core.Failed {
 			waiting++
+		} else if task.AwaitsBuild {
+			unbuilt++
 		}
 	}
 	c := h.Counts
 	words := h.dots(fmt.Sprintf("%d of %d done", c.Done, c.Total), h.count(render.Dim, "%d skipped", c.Skipped),
 		h.count(render.Cyan, "%d running", running), h.count(render.Yellow, "%d waiting for you", waiting),
-		h.count(render.Red, "%d failed", c.Failed))
+		h.count(render.Yellow, "%d waiting for a build", unbuilt), h.count(render.Red, "%d failed", c.Failed))
 
 	width := min(h.width/3, h.width-h.method.StringWidth(words)-4)
 	if width < 5 || c.Total == 0 {

@@ -44,7 +44,7 @@ func (k taskKey) wordedFor(task status.TaskOverview) taskKey {
 }
 
 // globalKeys have nothing to do with the chosen task, and so do not pin the choice.
-var globalKeys = []string{"?", "m", "S", "f", "!", "esc"}
+var globalKeys = []string{"?", "m", "B", "S", "f", "!", "esc"}
 
 const everything = 1 << 30
 
@@ -118,7 +118,7 @@ func (m *model) navigate(key string) {
 		m.list.folded, m.zoomed = !m.list.folded, false
 		m.list.filter(m.detail.task)
 	case "n":
-		otherWaits := func(t status.TaskOverview) bool { return t.Waits && t.ID != m.detail.task }
+		otherWaits := func(t status.TaskOverview) bool { return waits(t) && t.ID != m.detail.task }
 		if !m.seek(otherWaits) && !m.seek(active) {
 			m.say(render.Dim, "No task waits for you, and none is running.")
 		}
@@ -140,6 +140,8 @@ func (m *model) pressAction(key string) {
 		}
 		m.say(render.Yellow, status.DescribeRelease(m.Releases))
 		m.prompt.ask("Switch to auto? Type y:", action)
+	case "B":
+		m.act(control.Action{Verb: status.Start, Plan: m.Plan})
 	case "S":
 		m.act(control.Action{Verb: status.Stop})
 	}
@@ -208,7 +210,7 @@ func (m *model) help() []string {
 	entry("↑ ↓  j k", "choose a task (also PgUp, PgDn, g, G)")
 	entry("n  /", "go to the next task that needs you; find a task")
 	entry("f", "fold the graph to the tasks that run or wait")
-	entry("l d c !  Tab", "its log, diff or checks; the run's notices")
+	entry("l d c s !  Tab", "its log, diff, checks or story; the run's notices")
 	entry("J K  Space b", "scroll that by a line; by a page")
 	entry("Enter", "give it the whole screen, and the arrows")
 	entry("Esc", "go back; then let the choice follow the work again")
@@ -219,7 +221,7 @@ func (m *model) help() []string {
 	entry("o", "attach: open its tmux pane, or talk with its agent")
 	section("The build")
 	entry("m", "switch the mode between auto and interactive")
-	entry("S", "stop: finish the running turns and exit")
+	entry("B  S", "start it; stop: finish the running turns and exit")
 	if m.Interrupt != nil {
 		entry("Ctrl-C", "the same; a second one ends the turns at once")
 		entry("q", "leave this view, and go on in plain lines")

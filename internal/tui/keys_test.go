@@ -108,3 +108,5 @@ func TestASwitchThatWouldLandWorkAsksFirst(t *testing.T) {
 	d.after("m", `lands the work of 2 tasks.*T20.*T21(?s:.*)Switch to auto\?`)
 	d.after("a k e Enter", `The mode stays as it is`)
 }
+
+var enter = tea.KeyPressMsg{Code: tea.KeyEnter}

@@ -167,7 +167,7 @@ func (l *list) drawNow(width, height int) []string {
 	for _, task := range l.plan.Tasks {
 		if busy(task) {
 			working = append(working, task)
-		} else if task.Waits {
+		} else if waits(task) {
 			waiting = append(waiting, task)
 		}
 	}
@@ -191,7 +191,9 @@ func (l *list) drawNow(width, height int) []string {
 func (l *list) latest(task status.TaskOverview, width int) string {
 	words, _, _ := strings.Cut(reason(task), "\n")
 	style := render.Plain
-	if task.Latest != nil {
+	if task.AwaitsBuild {
+		words = strings.TrimSuffix("waits for a build; "+words, "; ")
+	} else if task.Latest != nil {
 		words, style = strings.TrimSpace(text.Clean(render.DescribeAgentEvent(*task.Latest))), render.Dim
 		if task.Latest.Kind != agent.ToolStart { // plain output comes many lines to an event
 			words = words[strings.LastIndexByte(words, '\n')+1:]

@@ -31,6 +31,7 @@ type model struct {
 	said      string // about the last key
 	saidStyle render.Style
 	ticking   bool
+	approved  map[string]time.Time // by task, until it has landed or failed
 
 	exit       exit
 	attachment []string // ralph's arguments, if exit is attaching
@@ -55,7 +56,7 @@ type (
 )
 
 func newModel(ctx context.Context, d *Dashboard) *model {
-	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt()}
+	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt(), approved: map[string]time.Time{}}
 	m.list = list{typesetter: &m.ts, plan: &m.snapshot}
 	m.detail = detail{typesetter: &m.ts, plan: &m.snapshot, ctx: ctx, feed: d.feed, notices: pager{atEnd: true}}
 	m.detail.read, m.detail.stopLog, m.detail.stopDiff = map[string]string{}, func() {}, func() {}
@@ -98,9 +99,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) takeNews(n news) {
 	m.detail.take(n)
 	for _, r := range n.replies {
-		if m.say(render.Green, r.words); r.err != nil {
-			m.say(render.Red, r.err.Error())
-			m.prompt.keep(r.Action)
+		if m.say(render.Green, inKeys(r.words, m.detail.task, m.Resume)); r.err != nil {
+			m.say(render.Red, inKeys(r.err.Error(), m.detail.task, m.Resume))
+		}
+		if r.err != nil && r.Text != "" {
+			m.prompt.drafts.put(r.Task, r.Text)
+		} else if r.err == nil && r.Verb == status.Approve {
+			m.approved[r.Task] = r.asked
 		}
 		if errors.Is(r.err, core.ErrStale) && r.Work != "" && r.Task == m.detail.task {
 			m.detail.openTab(diffTab)
@@ -113,6 +118,19 @@ func (m *model) takeNews(n news) {
 	default:
 		m.adopt(*r)
 	}
+	m.followApprovals()
+}
+
+// followApprovals takes back the good news of an approval whose work has failed since.
+func (m *model) followApprovals() {
+	for id, asked := range m.approved {
+		if task := m.byID[id]; task.Failure != "" && task.Since.After(asked) {
+			m.say(render.Red, id+" was approved, but did not land: "+task.Failure)
+			delete(m.approved, id)
+		} else if task.State == core.Done {
+			delete(m.approved, id)
+		}
+	}
 }
 
 func (m *model) adopt(r reading) {
@@ -124,6 +142,8 @@ func (m *model) adopt(r reading) {
 	anotherPlan := r.view != m.view
 	if anotherPlan {
 		clear(m.detail.read)
+		clear(m.approved)
+		m.prompt.drafts = newDrafts(r.view.DraftsDir(r.view.Scope))
 	}
 	m.snapshot = snapshot{r, make(map[string]status.TaskOverview, len(r.Tasks))}
 	for _, task := range r.Tasks {
@@ -193,7 +213,7 @@ type snapshot struct {
 func (s *snapshot) mostActive(otherwise status.TaskOverview) status.TaskOverview {
 	for _, worth := range []func(status.TaskOverview) bool{
 		busy,
-		func(t status.TaskOverview) bool { return t.Waits },
+		waits,
 		func(t status.TaskOverview) bool { return t.ID == otherwise.ID },
 		func(t status.TaskOverview) bool { return t.State == core.Ready },
 		func(status.TaskOverview) bool { return true },
@@ -213,4 +233,7 @@ func (s *snapshot) attachable(task status.TaskOverview) bool {
 
 func busy(t status.TaskOverview) bool { return t.Doing != "" }
 
-func active(t status.TaskOverview) bool { return busy(t) || t.Waits }
+// waits is true of a task that needs a person, if only to start a build.
+func waits(t status.TaskOverview) bool { return t.Waits || t.AwaitsBuild }
+
+func active(t status.TaskOverview) bool { return busy(t) || waits(t) }

@@ -15,11 +15,11 @@ type prompt struct {
 	question string
 	action   control.Action
 	area     textarea.Model
-	drafts   map[string]string // by task: what was typed, and then put aside or refused
+	drafts   drafts
 }
 
 func newPrompt() prompt {
-	p := prompt{area: textarea.New(), drafts: map[string]string{}}
+	p := prompt{area: textarea.New(), drafts: newDrafts("")}
 	p.area.ShowLineNumbers, p.area.DynamicHeight, p.area.Prompt = false, true, "> "
 	p.area.MaxWidth, p.area.MaxHeight, p.area.MaxContentHeight = 0, 4, 1<<20
 	p.area.KeyMap.Paste.Unbind() // it would run a clipboard program
@@ -33,20 +33,14 @@ func (p *prompt) open() bool { return p.question != "" }
 
 func (p *prompt) ask(question string, action control.Action) {
 	p.question, p.action = question, action
-	p.area.SetValue(p.drafts[action.Task])
-	delete(p.drafts, action.Task)
-}
-
-func (p *prompt) keep(action control.Action) {
-	if action.Task != "" && action.Text != "" {
-		p.drafts[action.Task] = action.Text
-	}
+	p.area.SetValue(p.drafts.get(action.Task))
 }
 
 func (p *prompt) paste(pasted string) {
 	if p.open() {
 		lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(pasted)
 		p.area, _ = p.area.Update(tea.PasteMsg{Content: text.Clean(lines)})
+		p.drafts.put(p.action.Task, p.area.Value())
 	}
 }
 
@@ -57,14 +51,15 @@ func (p *prompt) press(key tea.KeyPressMsg) (action control.Action, entered bool
 	switch key.String() {
 	case "enter":
 		p.question = ""
+		p.drafts.put(action.Task, "")
 		return action, true
 	case "esc", "ctrl+c":
 		p.question = ""
-		p.keep(action)
 	case "alt+enter", "shift+enter", "ctrl+j":
 		p.paste("\n")
 	default:
 		p.area, _ = p.area.Update(key)
+		p.drafts.put(action.Task, p.area.Value())
 	}
 	return action, false
 }

@@ -138,8 +138,10 @@ func (m *model) offers() (pairs []string) {
 	for _, k := range taskKeys {
 		offer(slices.Contains(task.Actions, k.verb), k.key, k.wordedFor(task).hint)
 	}
+	offer(m.Buildable(), "B", "build")
 	offer(chosen && m.detail.tab != diffTab, "d", "diff")
 	offer(chosen && m.detail.tab == diffTab, "l", "log")
+	offer(chosen && m.detail.tab != storyTab, "s", "story")
 	offer(chosen && !m.zoomed, "Enter", "zoom")
 	offer(m.list.folded, "f", "unfold")
 	elsewhere := slices.ContainsFunc(m.Tasks, func(t status.TaskOverview) bool { return active(t) && t.ID != task.ID })

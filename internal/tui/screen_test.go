@@ -54,6 +54,7 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		view := &status.View{}
 		m := newModel(ended, New(Options{Out: &render.Stream{Colour: rapid.Bool().Draw(t, "colour")}}))
+		m.view = view
 		post := func(n news) {
 			m.feed.post(func(held *news) { *held = n })
 			m.Update(fresh{})
@@ -65,7 +66,7 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 				m.Update(tea.WindowSizeMsg{Width: rapid.SampledFrom([]int{1, 7, 40, 80, 139, 140, 250}).Draw(t, "width"), Height: rapid.IntRange(1, 50).Draw(t, "height")})
 			},
 			"press": func(t *rapid.T) {
-				key := rapid.SampledFrom([]rune("jkgGJKbldcf!n?/r\t\x1b\r")).Draw(t, "key")
+				key := rapid.SampledFrom([]rune("jkgGJKbldcsf!n?/r\t\x1b\r")).Draw(t, "key")
 				if key != tea.KeyEnter || !m.prompt.open() || m.prompt.action.Verb == "" {
 					m.Update(tea.KeyPressMsg{Code: key})
 				}
