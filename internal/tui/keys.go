@@ -221,11 +221,12 @@ func (m *model) help() []string {
 	entry("o", "attach: open its tmux pane, or talk with its agent")
 	section("The build")
 	entry("m", "switch the mode between auto and interactive")
-	entry("B  S", "start it; stop: finish the running turns and exit")
+	entry("S", "stop: finish the running turns and exit")
 	if m.Interrupt != nil {
 		entry("Ctrl-C", "the same; a second one ends the turns at once")
 		entry("q", "leave this view, and go on in plain lines")
 	} else {
+		entry("B", "start one, in the background, if none is running")
 		entry("q  Ctrl-C", "leave; the build goes on")
 	}
 	return lines
