@@ -51,10 +51,10 @@ func reportCmd(inv *command.Invocation) *cobra.Command {
 			Title    string `json:"title"`
 			Markdown string `json:"markdown"`
 
-			Agents []status.AuthorRecord `json:"agents"`
+			Agents []show.AuthorRecord `json:"agents"`
 		}
 		if report.Status, err = view.Status(); err == nil {
-			report.Agents, err = status.Authors(view)
+			report.Agents, err = show.AuthorRecords(view)
 		}
 		report.Title, report.Markdown = show.Report(report.Status)
 		report.Markdown += show.Authors(report.Agents)

@@ -16,6 +16,7 @@ import (
 	"ralph/internal/app"
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/overview"
+	"ralph/internal/cli/show"
 	"ralph/internal/config"
 	"ralph/internal/control"
 	"ralph/internal/recovery"
@@ -31,7 +32,7 @@ var outputs = []struct {
 		"%s, as does any command with `--headless`", []any{command.Answer{}}},
 	{"build --dry-run", "%s", []any{app.Preview{}}},
 	{"status", "%s", []any{overview.Overview{}}},
-	{"report", "%s, with `title`, `markdown` and `agents`: %s", []any{status.Status{}, []status.AuthorRecord{}}},
+	{"report", "%s, with `title`, `markdown` and `agents`: %s", []any{status.Status{}, []show.AuthorRecord{}}},
 	{"review", "`plan`, and `tasks`: %s", []any{[]status.TaskStatus{}}},
 	{"approve, reject, verify, undo, turn send, task add, task done, task skip, task retry", "%s",
 		[]any{status.TaskStatus{}}},
@@ -61,7 +62,8 @@ type jsonTypes struct {
 }
 
 func describeJSON(page *strings.Builder) {
-	page.WriteString("\n## JSON\n\nWhat each command prints with `--json`. A field with `?` is left out when it is empty.\n")
+	page.WriteString("\n## JSON\n\nWhat each command prints with `--json`. " +
+		"A field with `?` is left out when it is empty.\n")
 	types := jsonTypes{comments: map[string]string{}}
 	var rows [][]string
 	for _, o := range outputs {

@@ -14,7 +14,8 @@ import (
 const preface = `# Reference
 
 Every command, flag, [config key](#config-keys) and [JSON field](#json). This page is
-generated from the code: to change it, edit the command or ` + "`internal/config/keys.go`, and run\n`go run ./internal/manual`" + `.
+generated from the code: to change it,
+edit the command or ` + "`internal/config/keys.go`, and run\n`go run ./internal/manual`" + `.
 
 Each command takes ` + "`--help`, and each of ralph's takes `-C DIR`" + `. [Building](build.md)
 has the exit codes.

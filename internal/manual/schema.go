@@ -41,11 +41,12 @@ const agentName = `[^\x00-/:-@\[-^\x60{-\x7f][^\x00-,/:-@\[-^\x60{-\x7f]*`
 var (
 	anyString = schema{"type": "string"}
 	filled    = matching(`\S`)
-	duration  = matching(`^\+?((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$`).with(schema{"not": schema{"pattern": `^[^1-9]*$`}})
-	folder    = unless(`^(\.\.?|\.[gG][iI][tT])$|[/\\\x00-\x1f\x7f]`).with(schema{"maxLength": 255})
-	globs     = listOf(unless(`^/?\.?/?$|^//|^/?!|^/?\.\.(/|$)|\[[^\]]*$`))
-	paths     = listOf(unless(`^$|^/|^\./?$|^(\./)*(\.\.|~|\.[gG][iI][tT])(/|$)`))
-	program   = schema{"anyOf": []schema{
+	duration  = matching(`^\+?((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+$`).
+			with(schema{"not": schema{"pattern": `^[^1-9]*$`}})
+	folder  = unless(`^(\.\.?|\.[gG][iI][tT])$|[/\\\x00-\x1f\x7f]`).with(schema{"maxLength": 255})
+	globs   = listOf(unless(`^/?\.?/?$|^//|^/?!|^/?\.\.(/|$)|\[[^\]]*$`))
+	paths   = listOf(unless(`^$|^/|^\./?$|^(\./)*(\.\.|~|\.[gG][iI][tT])(/|$)`))
+	program = schema{"anyOf": []schema{
 		{"type": "array", "minItems": 1, "items": anyString, "prefixItems": []schema{anyString.with(schema{"minLength": 1})}},
 		unless(`\S\s+\S|^$`),
 	}}

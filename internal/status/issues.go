@@ -22,8 +22,8 @@ func (v *View) For(task string) *View {
 // OfForge reports whether the view is that of issues, or of one, and so has no file.
 func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind || v.Kind() == project.IssueKind }
 
-// eachIssue visits nothing unless the view is that of a build of issues.
-func (v *View) eachIssue(visit func(*View) error) error {
+// EachIssue visits nothing unless the view is that of a build of issues.
+func (v *View) EachIssue(visit func(*View) error) error {
 	if v.Kind() != project.IssuesKind {
 		return nil
 	}

@@ -164,7 +164,7 @@ func (v *View) Status() (Status, error) {
 	for i, task := range s.Tasks {
 		v.noteEdits(&s.Tasks[i], now.Tasks[task.ID])
 	}
-	err = v.eachIssue(func(issue *View) error {
+	err = v.EachIssue(func(issue *View) error {
 		more, err := issue.Status()
 		s.add(more)
 		return err

@@ -89,7 +89,7 @@ func (v *View) Overview() (Overview, error) {
 			o.Tasks[i].Latest = runner.LatestEvent(v.Project.Logs(v.Scope).Turn(span.ID))
 		}
 	}
-	err = v.eachIssue(func(issue *View) error {
+	err = v.EachIssue(func(issue *View) error {
 		more, err := issue.Overview()
 		o.add(more)
 		return err

@@ -77,7 +77,9 @@ func (s *Server) task(r *http.Request) (any, error) {
 		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
 	attach, chat := command("attach"), command("attach --chat")
-	return map[string]any{"id": id, "story": story.Moments, "attempts": story.Attempts, "attach": attach, "chat": chat}, err
+	return map[string]any{
+		"id": id, "story": story.Moments, "attempts": story.Attempts, "attach": attach, "chat": chat,
+	}, err
 }
 
 func (s *Server) diff(r *http.Request) (any, error) {

@@ -82,7 +82,7 @@ type calibration struct {
 }
 
 func (c calibration) run(ctx context.Context) error {
-	evidence, err := c.view.Evidence(ctx)
+	evidence, err := evidenceOf(ctx, c.view)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func Report(s status.Status) (title, markdown string) {
 }
 
 // Authors is the table that ends a report. It is "" before any turn.
-func Authors(records []status.AuthorRecord) string {
+func Authors(records []AuthorRecord) string {
 	if len(records) == 0 {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package status
+package plancmd
 
 import (
 	"cmp"
@@ -15,25 +15,30 @@ import (
 	"ralph/internal/planning"
 	"ralph/internal/prompt"
 	"ralph/internal/source/planfile"
+	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
-// Evidence gathers the plan's work so far, for a calibration to judge.
-func (v *View) Evidence(ctx context.Context) (*planning.Evidence, error) {
+// evidenceOf gathers the plan's work so far, for a calibration to judge.
+func evidenceOf(ctx context.Context, v *status.View) (*planning.Evidence, error) {
 	now, err := v.Now()
 	if err != nil {
 		return nil, err
 	}
-	status, file := now.status(), now.File
+	st, err := v.Status()
+	if err != nil {
+		return nil, err
+	}
+	file := now.File
 	e := &planning.Evidence{
 		Files: os.DirFS(v.Repo.Checkout), Plan: v.Path, Loop: file == nil, Sources: planfile.SourcesOf(v.Project, v.Path),
 	}
 	if e.BuildPrompt, err = v.Instructions(prompt.Build)(); err != nil {
 		return nil, err
 	}
-	if status.Branch != v.CheckedOut() {
-		e.Elsewhere = status.Branch
+	if st.Branch != v.CheckedOut() {
+		e.Elsewhere = st.Branch
 	}
 	written := &plan.Plan{}
 	if e.Loop {
@@ -44,7 +49,7 @@ func (v *View) Evidence(ctx context.Context) (*planning.Evidence, error) {
 	}
 	e.Context = written.Context
 
-	for _, t := range status.Tasks {
+	for _, t := range st.Tasks {
 		task := plan.Task{ID: t.ID, Title: t.Title, Mark: plan.Open}
 		if i := slices.IndexFunc(written.Tasks, func(w plan.Task) bool { return w.ID == t.ID }); i >= 0 {
 			task = written.Tasks[i]
@@ -66,7 +71,7 @@ func (v *View) Evidence(ctx context.Context) (*planning.Evidence, error) {
 	return e, nil
 }
 
-func gather(ctx context.Context, v *View, w *planning.Work) error {
+func gather(ctx context.Context, v *status.View, w *planning.Work) error {
 	// More is kept than a prompt has room for, so that the cut is marked there.
 	diff, log := text.HeadWriter{Limit: 4 * planning.EvidenceSize}, text.HeadWriter{Limit: 4 * planning.EvidenceSize}
 	if w.Mark == plan.Done {
@@ -78,20 +83,20 @@ func gather(ctx context.Context, v *View, w *planning.Work) error {
 			fmt.Fprintf(&diff, "The diff could not be read: %v", err) // history may have been rewritten since
 		}
 	}
-	err := v.Logs(ctx, w.ID, false, func(entry LogEntry) { fmt.Fprint(&log, gistOf(entry)) })
+	err := v.Logs(ctx, w.ID, false, func(entry status.LogEntry) { fmt.Fprint(&log, gistOf(entry)) })
 	w.Diff, w.Log = text.Clean(string(diff.Kept)), text.Clean(string(log.Kept))
 	return err
 }
 
 // gistOf is a log's entry in a line or a few, or "" if it says nothing of waste.
-func gistOf(e LogEntry) string {
+func gistOf(e status.LogEntry) string {
 	switch {
 	case e.Step == work.StepTurn:
 		return "== turn " + e.ID + "\n"
 	case e.Step == work.StepRead:
 		return "== review " + e.ID + "\n"
 	case e.Failure != nil:
-		return "== did not land: " + DescribeFailure(e.Failure) + "\n"
+		return "== did not land: " + status.DescribeFailure(e.Failure) + "\n"
 	case e.Commit != "":
 		return "== landed\n"
 	case e.Outcome != nil:

@@ -1,4 +1,4 @@
-package status
+package show
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/status"
 	"ralph/internal/work"
 )
 
@@ -20,10 +21,10 @@ type AuthorRecord struct {
 	CostPerLanded *float64 `json:"cost_per_landed_usd"`
 }
 
-// Authors returns the record of each agent and model, in the order of their first turns.
-func Authors(v *View) ([]AuthorRecord, error) {
+// AuthorRecords returns the record of each agent and model, in the order of their first turns.
+func AuthorRecords(v *status.View) ([]AuthorRecord, error) {
 	all := authorRecords{}
-	err := cmp.Or(all.count(v), v.eachIssue(all.count))
+	err := cmp.Or(all.count(v), v.EachIssue(all.count))
 	for i, r := range all {
 		if r.Cost != nil && r.Landed > 0 {
 			all[i].CostPerLanded = new(*r.Cost / float64(r.Landed))
@@ -42,7 +43,7 @@ func (all *authorRecords) of(author work.Author) *AuthorRecord {
 	return &(*all)[at]
 }
 
-func (all *authorRecords) count(v *View) error {
+func (all *authorRecords) count(v *status.View) error {
 	state, workedOn := core.New(), map[[3]string]bool{}
 	return v.Journal.Since(string(v.Scope), 0, func(r journal.Record) {
 		state.Apply(r.Event)
