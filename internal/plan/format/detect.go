@@ -54,6 +54,10 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		doc.Doubt = doc.Errorf(o.Number(o.Headings[0].Line), "this looks like a template, since its title is %q: "+
 			"fill it in, or build it as it is with --by box or --by heading", textfile.Shown(o.Headings[0].Title))
 	}
+	if len(o.Disputed) > 0 && doc.Doubt == nil {
+		doc.Doubt = doc.Errorf(o.Number(o.Disputed[0].First), "this box says that a section is done, but its own "+
+			"boxes are open: make them agree, or pass --by box for every box, or --by heading for the headings")
+	}
 	if storyTasks(o) >= 0 {
 		return "bmad", &bmadStory{o}
 	}
@@ -64,7 +68,13 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		if isRalphex(o) {
 			return "ralphex", &ralphex{o}
 		}
-		if found := o.TaskSections(); headingsAreTasks(doc, o, found, work) {
+		found := o.TaskSections()
+		if len(found) == 0 && len(work) == 0 {
+			found = outline.NumberedSteps(o)
+		}
+		if headingsAreTasks(doc, o, found, work) {
+			doubtTwins(doc, o, found)
+			doubtBuried(doc, o, found)
 			return "sections", &sections{o, found}
 		}
 	}
@@ -105,12 +115,11 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 	outside := len(work) - inside
 	switch {
 	case len(found) == 0 && len(work) == 0 && len(o.Outermost) > 0:
-		doc.Doubt = cmp.Or(doc.Doubt, doc.Errorf(o.Number(o.Outermost[0].First), "every box here is a criterion, "+
+		doc.Doubt = cmp.Or(doc.Doubt, doc.Errorf(o.Number(o.Outermost[0].First), "every box here may be a criterion, "+
 			"a check or left from a template, and no heading names a task: "+
 			"pass --by box to take each box as a task, or --by heading for each heading"))
 		return false
 	case len(found) == 0:
-		doubtLoneList(doc, o, work)
 		return false
 	case len(work) == 0 && (withBoxes > 0 || vague < len(found)):
 		return true
@@ -124,11 +133,13 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 			}
 		}
 		return false
+	case inside > 0 && outside == 0: // each box is a step of a section, and most sections have none
+		return true
 	}
 	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
 		text.Count(len(found), "heading"), textfile.Shown(found[0].Title),
 		countBoxes(cmp.Or(len(work), len(o.Outermost))))
-	if len(work) > 0 && withBoxes == 0 && listsProgress(o, work) {
+	if len(work) > 0 && withBoxes == 0 && (listsProgress(o, work) || headingsWith(o, work) > len(found)) {
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
 	} else if doc.Doubt == nil && len(work) > 0 {
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
@@ -148,19 +159,28 @@ func repeatsHeadings(found []*outline.Section, work []outline.Item) bool {
 	})
 }
 
-var namesWork = text.Regexp(`(?i)to.?do|task|progress|step|plan|milestone|implement|work|roadmap|backlog|next|action|` +
-	`feature|phase|^\W*checklist|[^\x00-\x{24f}\pS\pP\pM]`)
-
-// doubtLoneList doubts a long document whose only boxes are under one heading, which does not say that they are work.
-func doubtLoneList(doc *graph.Document, o *outline.Outline, work []outline.Item) {
-	const manyHeadings = 12
-	if len(o.Headings) < manyHeadings || len(work) == 0 || doc.Doubt != nil {
-		return
+// doubtTwins doubts headings that name a task a second time, as a report of progress does.
+func doubtTwins(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	lines := map[[3]string]int{}
+	for _, s := range found {
+		key := [3]string{s.Parent.ID, s.ID, s.Title}
+		if first := lines[key]; first > 0 && s.ID != "" && doc.Doubt == nil {
+			doc.Doubt = doc.Errorf(o.Number(s.First), "this heading repeats the task on line %d, so the work may be "+
+				"listed twice: remove or rename one, or pass --by heading to build both", first)
+		}
+		lines[key] = o.Number(s.First)
 	}
-	if h := headingAbove(o, work[0]); h != nil && h == headingAbove(o, work[len(work)-1]) &&
-		!namesWork().MatchString(h.Title) {
-		doc.Doubt = doc.Errorf(o.Number(h.Line), "the only boxes are under %q, which may be a checklist and not the "+
-			"work: pass --by box to take them as tasks, or --by heading for the headings", textfile.Shown(h.Title))
+}
+
+// doubtBuried doubts phases that all belong to one point of a numbered many, whose others would be left out.
+func doubtBuried(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	const deep = 3
+	up := found[0].Parent
+	if doc.Doubt == nil && up == found[len(found)-1].Parent && up.Kind == outline.Numbered && up.Level >= deep &&
+		!outline.NamesWork().MatchString(up.Title) {
+		doc.Doubt = doc.Errorf(o.Number(up.First), "the only headings that name tasks are under %q, which is one of "+
+			"several points: pass --by heading to build just those, or head each point like \"Task 1: Add login\"",
+			textfile.Shown(up.Title))
 	}
 }
 
@@ -171,6 +191,15 @@ func headingAbove(o *outline.Outline, it outline.Item) *outline.Heading {
 		}
 	}
 	return nil
+}
+
+// headingsWith counts the headings that have some of the boxes directly under them.
+func headingsWith(o *outline.Outline, boxes []outline.Item) (n int) {
+	end := len(o.Lines)
+	for _, h := range slices.Backward(o.Headings) {
+		n, end = n+min(len(outline.StartingIn(boxes, outline.Span{First: h.Line, End: end})), 1), h.Line
+	}
+	return n
 }
 
 func countBoxes(n int) string {
