@@ -52,6 +52,12 @@ func Serve(ctx context.Context, p *status.Reader, version string, allowApprove b
 	return tools.Run(ctx, &sdk.StdioTransport{})
 }
 
+// ServeNoTools is for an agent that ralph itself has started. It has loaded the
+// user's servers, and must not steer its own run.
+func ServeNoTools(ctx context.Context, version string) error {
+	return sdk.NewServer(&sdk.Implementation{Name: "ralph", Version: version}, nil).Run(ctx, &sdk.StdioTransport{})
+}
+
 func acts(name, description string) *sdk.Tool { return &sdk.Tool{Name: name, Description: description} }
 
 func reads(name, description string) *sdk.Tool {

@@ -22,8 +22,8 @@ func (v *View) For(task string) *View {
 // OfForge reports whether the view is that of issues, or of one, and so has no file.
 func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind || v.Kind() == project.IssueKind }
 
-// eachIssue visits nothing unless the view is that of a build of issues.
-func (v *View) eachIssue(visit func(*View) error) error {
+// EachIssue visits nothing unless the view is that of a build of issues.
+func (v *View) EachIssue(visit func(*View) error) error {
 	if v.Kind() != project.IssuesKind {
 		return nil
 	}
@@ -73,6 +73,7 @@ func (t TaskStatus) Links() []string {
 func (s *Status) add(issue Status) {
 	sum := func(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usage{Cost: b}).Cost }
 	s.Cost, s.Reviews, s.Estimate = sum(s.Cost, issue.Cost), sum(s.Reviews, issue.Reviews), s.Estimate || issue.Estimate
+	s.Partial = s.Partial || issue.Partial
 	a, b := s.Counts, issue.Counts
 	s.Counts = Counts{a.Total + b.Total, a.Done + b.Done, a.Skipped + b.Skipped, a.Failed + b.Failed}
 	s.Tasks = append(s.Tasks, issue.Tasks...)
