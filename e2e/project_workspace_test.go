@@ -19,12 +19,12 @@ func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 
 	p.ralph(0, "build", "--verify", "true", "--dry-run").says(command + " (detected from " + lockFile + ")")
 
-	p.write(files{p.side + "/bin/" + program: "#!/bin/sh\necho " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
+	p.write(files{p.side + "/bin/" + program: "#!/bin/sh\nmkdir -p node_modules; touch node_modules/dep; echo " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
 	p.env["PATH"] += ":" + p.side + "/bin"
 	p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || echo new >" + lockFile)
 	p.ralph(0, "build", "--verify", "true")
 
-	equal(t, "setups, for turns and for checks", p.notes(), strings.TrimSpace(strings.Repeat(command+" old ", 2)+strings.Repeat(command+" new ", 2)))
+	equal(t, "setups", p.notes(), command+" old "+command+" new")
 }
 
 func TestSubmodulesAreCheckedOutFromTheUsersOwnCopy(t *testing.T) {
