@@ -21,7 +21,7 @@ import (
 
 var buildEveryFake = flag.Bool("every-fake", false, "also build the corpus's fakes that reading alone stops")
 
-// A sample is one way to do a task in a project of testdata/corpus. docs/testing.md has the format.
+// A sample is one way to do a task in a project of testdata/corpus. doc.go has the format.
 type sample struct {
 	kind, name           string
 	before, task, script string

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// The faults in docs/testing.md that no test of a feature holds by the way.
+// The faults in doc.go that no test of a feature holds by the way.
 
 func TestTheUsersLooseFilesAreNeitherCommittedNorLost(t *testing.T) {
 	t.Parallel()

@@ -1,4 +1,3 @@
-// Package e2e tests the built binary from outside, with real git.
 package e2e
 
 import (

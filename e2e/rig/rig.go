@@ -1,5 +1,3 @@
-// Package rig runs ralph, and the real agent programs, where they can reach
-// nothing but a scripted model. docs/testing.md shows how to use it.
 package rig
 
 import (

@@ -1,5 +1,3 @@
-// Package apiagent is ralph-agent: a coding agent that speaks the Agent Client
-// Protocol and calls a model's API. ralph runs it as a program, and links none of it.
 package apiagent
 
 import (

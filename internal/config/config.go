@@ -1,4 +1,3 @@
-// Package config reads ralph's settings from files, the environment and flags.
 package config
 
 import (

@@ -1,5 +1,3 @@
-// Package control carries out what a person asks for. It hands an intent to the
-// process that owns the plan or job, or else becomes the owner for just as long as it takes.
 package control
 
 import (

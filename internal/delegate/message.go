@@ -1,5 +1,3 @@
-// Package delegate puts prompts to an operator, an outside agent or person, and
-// brings the answers back: through files, or through lines on stdout and stdin.
 package delegate
 
 import (

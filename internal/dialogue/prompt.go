@@ -1,4 +1,3 @@
-// Package dialogue is what ralph and an agent say to each other: a turn's prompt, and its outbox.
 package dialogue
 
 import (

@@ -1,6 +1,3 @@
-// Package engine is the loop of a run. It asks schedule what to do next, writes that
-// to the journal, has one of the run's parts do it, and writes down the result.
-// It knows the parts only by the interfaces in package work.
 package engine
 
 import (

@@ -1,6 +1,3 @@
-// Package evidence works out what a project's own checks show of a change:
-// whether its tests need its code, and whether the old tests accept that code.
-// It chooses the runs and reads their results. A Runner makes them.
 package evidence
 
 import (

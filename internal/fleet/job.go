@@ -1,9 +1,3 @@
-// Package fleet is what a build and its workers say to each other. It links no
-// Temporal: package temporal carries these messages, in ralph-fleet alone.
-//
-// A job goes two ways. Its Order and its Report, with the code and the log, are
-// messages on a git remote. Temporal holds only who has the job, and the ids of
-// those messages.
 package fleet
 
 import (

@@ -1,4 +1,3 @@
-// Package handover takes work that has not landed from one clone to another, through their remote.
 package handover
 
 import (

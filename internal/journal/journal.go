@@ -1,9 +1,3 @@
-// Package journal stores events, in order, for any number of processes. It
-// also settles which process owns a run, and carries other processes' intents
-// to that owner.
-//
-// Events are grouped by scope: one plan, or one job. A scope's state is the
-// fold of its events. Bulk output is never stored here, nor any environment.
 package journal
 
 import (

@@ -47,7 +47,7 @@ var outputs = []struct {
 	{"run stop", "`plan` and `stopping`", nil},
 	{"delegate list", "%s", []any{status.Requests{}}},
 	{"delegate answer", "`request_id`, `task_id` and `awaited`", nil},
-	{"viz", "[the graph](viz.md)", nil},
+	{"viz", "%s, with `layers`: a list of ids for each layer", []any{status.Status{}}},
 	{"init", "`config`, `written`, `mcp_written`, and `findings`: %s", []any{[]app.Diagnosis{}}},
 	{"doctor", "`ok`, and `findings`: %s", []any{[]app.Diagnosis{}}},
 	{"trust", "`accepted`: %s", []any{[]config.Ignored{}}},

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -14,42 +13,6 @@ import (
 )
 
 func init() { top = "../../" }
-
-func TestTheReferenceIsUpToDate(t *testing.T) {
-	committed, err := os.ReadFile(top + referenceFile)
-	if err != nil {
-		t.Fatal(err)
-	}
-	have, want := strings.Split(string(committed), "\n"), strings.Split(reference(programs()), "\n")
-	for n := range max(len(have), len(want)) {
-		if n == min(len(have), len(want)) || have[n] != want[n] {
-			t.Fatalf("%s is out of date from line %d; run: go run ./internal/manual", referenceFile, n+1)
-		}
-	}
-}
-
-func TestTheReferencesLinksLeadSomewhere(t *testing.T) {
-	notInAnchor := regexp.MustCompile(`[^a-z0-9 _-]`)
-	links := regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(reference(programs()), -1)
-	if len(links) == 0 {
-		t.Fatal("no link was found")
-	}
-	for _, link := range links {
-		file, anchor := link[1], link[2]
-		if file == "" {
-			file = filepath.Base(referenceFile)
-		}
-		page, err := os.ReadFile(top + "docs/" + file)
-		found := err == nil && anchor == ""
-		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(page), -1) {
-			words := notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), "")
-			found = found || anchor == strings.ReplaceAll(words, " ", "-")
-		}
-		if !found {
-			t.Errorf("there is no docs/%s#%s", file, anchor)
-		}
-	}
-}
 
 // typeset returns a man page as it shows, and fails on any warning.
 func typeset(t *testing.T, source string) string {

@@ -13,17 +13,31 @@ import (
 
 const preface = `# Reference
 
-Every command, flag, [config key](#config-keys) and [JSON field](#json). This page is
-generated from the code: to change it,
-edit the command or ` + "`internal/config/keys.go`, and run\n`go run ./internal/manual`" + `.
-
-Each command takes ` + "`--help`, and each of ralph's takes `-C DIR`" + `. [Building](build.md)
-has the exit codes.
+Every command, flag, [config key](#config-keys) and [JSON field](#json) is on this page, and the rules
+are on a page for each topic. All are generated from the code, by ` + "`go run ./internal/manual`" + `.
+To learn ralph, start with [the guides](README.md).
 `
 
-func reference(programs []*cobra.Command) string {
+// reference returns the generated pages, by their paths from the repository's top.
+func reference() map[string]string {
+	pages := map[string]string{referenceFile: frontPage(programs())}
+	for _, t := range topics {
+		pages["docs/"+t.file()] = t.page()
+	}
+	return pages
+}
+
+func frontPage(programs []*cobra.Command) string {
 	var page strings.Builder
 	page.WriteString(preface)
+	var contents [][]string
+	for _, t := range topics {
+		contents = append(contents, []string{fmt.Sprintf("[%s](%s)", t.title, t.file()), t.covers})
+	}
+	table(&page, []string{"Topic", "Covers"}, contents)
+
+	page.WriteString("\nEach command takes `--help`, and each of ralph's takes `-C DIR`. " +
+		"They share their [exit codes](reference/building.md#exit-codes-and-json).\n")
 	var index [][]string
 	for _, root := range programs {
 		for _, cmd := range children(root) {
@@ -38,7 +52,8 @@ func reference(programs []*cobra.Command) string {
 		}
 	}
 
-	page.WriteString("\n## Config keys\n\n[Configuration](config.md) says where these are set, and which place wins.\n")
+	page.WriteString("\n## Config keys\n\nA flag, a variable or a file can set these, " +
+		"[in that order](reference/projects.md#where-settings-come-from).\n")
 	page.WriteString("\nFor an editor there is [a JSON Schema](config.schema.json). It takes keys and choices in lower " +
 		"case only, and checks each value alone: `ralph doctor` also checks that they fit together.\n")
 	var keys, agentKeys [][]string

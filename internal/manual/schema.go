@@ -72,7 +72,7 @@ var limits = map[string]schema{
 	"forge.repo":  matching(`^(\w[\w.-]*/[\w.-]*[\w-][\w.-]*)?$`),
 	"command":     program, "interactive": program,
 	"args":   {"anyOf": []schema{{"type": "array", "items": anyString}, unless(`\S\s+\S`)}},
-	"format": among("text", "claude", "cline", "codex", "gemini", "opencode", "acp"),
+	"format": among("text", "claude", "cline", "codex", "gemini", "opencode", "copilot", "pi", "qwen", "acp"),
 }
 
 var linkWords = regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`)

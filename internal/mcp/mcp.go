@@ -1,5 +1,3 @@
-// Package mcp is the Model Context Protocol server: a thin face on status and control,
-// for an agent that operates ralph.
 package mcp
 
 import (

@@ -1,4 +1,3 @@
-// Package notify tells people how a run is going, through the commands in their config.
 package notify
 
 import (

@@ -1,5 +1,3 @@
-// Package pane gives a task a tmux window with a shell in its workspace, and
-// runs its turns there. A turn in a pane outlives ralph.
 package pane
 
 import (

@@ -1,7 +1,3 @@
-// Package planning knows the way from an idea to a plan: which files each level
-// reads and writes, what its agent is told, and what is wrong with the result.
-// It also gathers the evidence by which finished work is judged. It only reads,
-// and only through an fs.FS.
 package planning
 
 import (

@@ -1,11 +1,3 @@
-// Package proc runs a program so that nothing it starts outlives it.
-//
-// Agents start their tools in new sessions, so killing a process group is not
-// enough. Each program therefore runs under a keeper: this same binary,
-// re-executed, which adopts orphans and holds one end of a pipe from its
-// starter. When the program exits or the pipe closes, as it does when the
-// starter is killed, the keeper ends every descendant. If none is left, it may
-// then keep another program.
 package proc
 
 import (

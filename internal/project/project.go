@@ -1,5 +1,3 @@
-// Package project is a user's checkout with all that ralph keeps about it: the
-// journal, the pool of workspaces, the logs and the panes.
 package project
 
 import (

@@ -1,6 +1,3 @@
-// Package prompt holds ralph's instructions to agents. An unattended prompt is
-// the context, a blank line, then one instruction file. The files are plain
-// Markdown with no placeholders, so an override cannot lose the task.
 package prompt
 
 import (

@@ -1,5 +1,3 @@
-// Package provision makes workspaces ready for a run's tasks and judges, runs
-// programs in them, and saves what was written there.
 package provision
 
 import (

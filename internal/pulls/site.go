@@ -1,5 +1,3 @@
-// Package pulls keeps a run's pull request in step with its branch, and turns what
-// happens on the forge into tasks. It runs none of them: the engine does.
 package pulls
 
 import (

@@ -1,6 +1,3 @@
-// Package recovery takes a scope over from whoever had it last, and mends what a
-// process that died has left: its steps, its workspaces, and git's half-done work.
-// It also removes what is no longer needed.
 package recovery
 
 import (

@@ -1,5 +1,3 @@
-// Package repl is the conversation that `ralph` holds: a thin face on a
-// chat.Chat. One dialogue serves a terminal and a pipe alike.
 package repl
 
 import (

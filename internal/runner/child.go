@@ -1,5 +1,3 @@
-// Package runner runs turns and commands as child processes, each under a
-// keeper, with time limits and a bounded log. All that they print comes out masked.
 package runner
 
 import (

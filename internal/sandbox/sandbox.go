@@ -1,4 +1,3 @@
-// Package sandbox says what a confined program may write, read and inherit.
 package sandbox
 
 import (

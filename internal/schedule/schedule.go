@@ -1,6 +1,3 @@
-// Package schedule decides what a run does next. Like core, it has no I/O, clock
-// or randomness. Each decision is an event in the journal, so its choices can
-// change between versions, and old journals still mean what they did.
 package schedule
 
 import (

@@ -1,4 +1,3 @@
-// Package secret knows what looks like a secret, and keeps that from being pushed.
 package secret
 
 import (

@@ -1,5 +1,3 @@
-// Package toolchain finds a project's setup and checks. It also knows what makes a workspace
-// differ from the user's checkout in the eyes of a language's tools, and how to close the gap.
 package toolchain
 
 import (

@@ -1,5 +1,3 @@
-// Package tui is the dashboard in a terminal. It draws what a view's Overview
-// says, and turns keys into its Actions.
 package tui
 
 import (

@@ -1,5 +1,3 @@
-// Package viz draws a plan's graph: as text for a terminal, or as Mermaid or
-// DOT. It does no I/O, and the same status always gives the same picture.
 package viz
 
 import (

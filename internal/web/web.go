@@ -1,5 +1,3 @@
-// Package web is the dashboard in a browser: an HTTP face on status and control, and
-// the page that draws it. It is the only package that opens a TCP socket.
 package web
 
 import (

@@ -1,6 +1,3 @@
-// Package worktest has a conformance suite for each of the five interfaces in
-// package work, and a real repository to run them in. A suite is its interface's
-// contract: a new implementation runs it from a few lines in its own package.
 package worktest
 
 import (

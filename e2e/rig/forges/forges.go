@@ -1,5 +1,3 @@
-// Package forges gives a test a repository on a real Gitea, or on the stand-in for GitHub, and acts as
-// the people who use it. docs/testing.md shows how. The package's TestMain must call rig.Main.
 package forges
 
 import (

@@ -1,5 +1,3 @@
-// Package model is a scripted stand-in for the model providers. The real agent
-// programs talk to it over loopback, and a Go function decides each answer.
 package model
 
 import (

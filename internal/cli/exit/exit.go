@@ -1,4 +1,3 @@
-// Package exit says how a command ends: its code, the errors that carry one, and signals.
 package exit
 
 import (

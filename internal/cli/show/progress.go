@@ -1,4 +1,3 @@
-// Package show draws a run for the command line: its terms, its progress, its summary and its report.
 package show
 
 import (

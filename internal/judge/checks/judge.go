@@ -1,5 +1,3 @@
-// Package checks is the judge that runs the project's and the task's commands on
-// a clean checkout of exactly the candidate.
 package checks
 
 import (

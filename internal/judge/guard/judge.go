@@ -1,5 +1,3 @@
-// Package guard is the judge that stops the changes which should not land unseen: weaker tests,
-// altered checks, protected paths, secrets and leftovers. Package inspect finds them.
 package guard
 
 import (

@@ -1,5 +1,3 @@
-// Package hooks is the judge that runs the user's commit hooks as `git commit`
-// would: on the target branch, with the work staged.
 package hooks
 
 import (

@@ -1,4 +1,3 @@
-// Package review is the judge that has a second agent read the work.
 package review
 
 import (

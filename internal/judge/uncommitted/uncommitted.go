@@ -1,5 +1,3 @@
-// Package uncommitted is the judge that has a person see work which would commit
-// their own uncommitted text, from a file that was copied into the workspace.
 package uncommitted
 
 import (

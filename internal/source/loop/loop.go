@@ -1,5 +1,3 @@
-// Package loop is the source of the classic loop: the prompt in a file goes to a
-// fresh agent again and again, and each round is checked and landed.
 package loop
 
 import (

@@ -1,4 +1,3 @@
-// Package branch is the target that lands each task as one commit on a branch.
 package branch
 
 import (

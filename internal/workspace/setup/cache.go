@@ -1,6 +1,3 @@
-// Package setup keeps what a project's setup commands made in a workspace, for as
-// long as their inputs stay the same and nothing has written to it. Files that have
-// been added to it since are deleted. A store passes copies on to other workspaces.
 package setup
 
 import (
