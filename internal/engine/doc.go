@@ -40,6 +40,8 @@
 //     each claim.
 //   - A keeper with no descendant left waits 250 ms for another program. | Starting the binary for
 //     each step.
+//   - `plan.Reader` follows the ticks in a native plan, and reads it again only after another
+//     change. | Parsing the plan twice for each landing.
 //   - `text.Regexp` compiles a pattern on first use. | Start-up time. Watch it with
 //     `GODEBUG=inittrace=1 ralph version`.
 //

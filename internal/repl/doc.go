@@ -51,7 +51,7 @@
 //
 // # Commands
 //
-// The table below is that of `/help`. Beyond what it says:
+// `/help` prints the table at the end of this section. Some commands have more to them:
 //
 //   - `/fix` with no text is `/test`, which checks your files and any proposal.
 //   - `/refactor` runs the checks before and after. `/plan` takes feedback at each step.
@@ -61,7 +61,8 @@
 //   - `/apply` first shows a proposal that you have not seen, and asks.
 //   - `/undo` and `/redo` work to any depth, across conversations, whole or not at all. They never
 //     overwrite a later edit.
-//   - `/discard` also drops the pile of a `/dry-run`, and `/interactive` also ends one.
+//   - `/dry-run` piles each proposal on the last, until `/apply` or `/discard`. `/interactive` also
+//     ends it.
 //   - `/agent` holds for this conversation.
 //
 // A file in `.ralph/commands/` is a command too. With `explain.md` holding

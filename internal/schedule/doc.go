@@ -5,12 +5,15 @@
 // # Starting early
 //
 // A task has its first turn as soon as the work that it needs is merged and being checked, on top
-// of that work. It lands only after that work has. `start_early = false` turns this off.
+// of that work. It lands only after that work has. A task that shares a file with such work starts
+// on top of it too, to save a conflict. `start_early = false` turns this off.
 //
 // If the work under it is sent back, the task keeps its own changes, and only those. They are
-// merged onto the repaired work and checked again. It gets another turn, at no attempt, only if
-// they then conflict or fail, or if it had changed nothing. `report` counts those turns as wasted,
-// with any that stand on a task that has failed; so does `wasted_turns` in `status --json`.
+// merged onto the repaired work and checked again. Where they conflict, the refused lines and files
+// are left out of its side, so neither its agent nor a merge driver brings them along. What it
+// copied or reworded counts as its own. It gets another turn, at no attempt, only if they then
+// conflict or fail, or if it had changed nothing. `report` counts those turns as wasted, with any
+// that stand on a task that has failed; so does `wasted_turns` in `status --json`.
 //
 //   - Bound | Rule
 //   - Depth | A turn stands on at most three unlanded tasks in a row. Each failed check or review

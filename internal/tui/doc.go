@@ -85,6 +85,8 @@
 // light and dark themes, and means the same with `NO_COLOR`. Escape sequences and control
 // characters in an agent's output are dropped. In a diff they are spelt out, as `^[` or `<U+202E>`.
 //
+// ![80×24 on a light terminal, with the graph folded](../images/watch-small.png)
+//
 // A tab holds at most 512 KB: the end of a log, or the start of a diff. `ralph logs` and
 // `ralph diff` have the rest.
 package tui

@@ -7,7 +7,7 @@
 //     did not write it. With none, its own agent reads it in a new conversation. A `text` command
 //     or an operator is never asked.
 //   - an agent's name | It reads all work. It can be any agent but an operator.
-//   - `"off"` | Nobody reads. Doubts still hold work, as in the table above.
+//   - `"off"` | Nobody reads. [Doubts](#doubts) still hold work.
 //
 // Once work has passed the checks, the reviewer gets the task, its criteria, the author's last
 // words, the doubts, the diff (up to 96 KB) and `review.md`, which a file in `.ralph/prompts/`

@@ -1,4 +1,4 @@
-// What the API returns. docs/serve.md describes it.
+// What the API returns. internal/web/doc.go describes it.
 
 /**
  * @typedef {"approve" | "reject" | "turn" | "retry" | "cancel" | "tell"} Verb
