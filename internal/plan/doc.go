@@ -1,5 +1,5 @@
-// Package plan reads a file of tasks and writes progress back into it. Everything but ReadFile and Edit is a pure
-// function on bytes.
+// Package plan reads a file of tasks and writes progress back into it. Everything but ReadFile, Edit and Reader
+// is a pure function on bytes.
 //
 // The packages below it are its own. A reader in format turns a textfile into a document, leniently, through outline or
 // value. Then graph gives the tasks their ids and needs, in the same way for all formats.
