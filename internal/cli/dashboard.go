@@ -69,7 +69,8 @@ last build. The address holds a token: whoever has it can start agents as you.`,
 	return onPlan(inv, cmd, func(_ *status.View, file string) error {
 		inv.JSON = true // it has asked which plan is meant; no request may ask again
 		server, err := web.Listen(*host, int(*port), web.Source{
-			View: func() (*status.View, error) { return inv.View(file) },
+			Named: file != "",
+			View:  func() (*status.View, error) { return inv.View(file) },
 			Status: func() (any, error) {
 				view, err := inv.View(file)
 				if err != nil {

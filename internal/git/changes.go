@@ -160,9 +160,9 @@ func (s FileStat) Paths() []string {
 }
 
 // Stats lists the files that Diff shows, in its order.
-func (o *Objects) Stats(from, to string) ([]FileStat, error) {
-	fields, err := o.cmd.Fields("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none",
-		"--raw", "--numstat", from, to)
+func (o *Objects) Stats(from, to string, paths ...string) ([]FileStat, error) {
+	args := []string{"diff-tree", "-r", "-z", "-M", "--ignore-submodules=none", "--raw", "--numstat", from, to, "--"}
+	fields, err := o.cmd.Fields(append(args, paths...)...)
 	if err != nil {
 		return nil, err
 	}

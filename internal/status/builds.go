@@ -25,6 +25,8 @@ type BuildSummary struct {
 	Landed  int       `json:"landed"`
 	Counts  Counts    `json:"counts"` // of the plan, at its end
 	Cost    *float64  `json:"cost_usd"`
+	Tokens  int64     `json:"tokens"`
+	Outcome string    `json:"outcome"` // running, crashed, finished, failed, stopped or unfinished
 
 	runs []string // its own, and then those by hand
 	last time.Time
@@ -45,7 +47,7 @@ func (t *timeline) tally(r journal.Record) {
 	case core.RunStarted:
 		b.runs, b.last, b.Running = append(slices.Clone(b.runs), e.ID), r.Time, true
 	case core.RunEnded:
-		b.Running = false
+		b.Running, b.Counts = false, CountTasks(t.state)
 		for task := range t.open { // a run that ends by itself sees its steps out
 			b.Crashed = b.Crashed || t.state.Tasks[task].Step == nil
 		}
@@ -55,6 +57,8 @@ func (t *timeline) tally(r journal.Record) {
 		}
 	case core.TurnEnded:
 		spent = e.Usage
+	case core.Talked:
+		spent = e.Usage
 	case core.VerdictGiven:
 		spent = cmp.Or(e.Verdict.Turn, &work.Outcome{}).Usage
 	case core.Landed:
@@ -62,7 +66,7 @@ func (t *timeline) tally(r journal.Record) {
 			b.Landed++
 		}
 	}
-	b.Cost = work.Usage{Cost: b.Cost}.Plus(spent).Cost
+	b.Cost, b.Tokens = work.Usage{Cost: b.Cost}.Plus(spent).Cost, b.Tokens+spent.Input+spent.Output
 	if !b.Running {
 		return
 	}
@@ -70,9 +74,32 @@ func (t *timeline) tally(r journal.Record) {
 	if stop := t.state.Run.Stop; stop != nil && len(b.runs) == 1 {
 		b.Stop = stop.Reason
 	}
-	switch r.Event.(type) {
-	case core.RunStarted, core.Planned, core.Landed, core.FailureNoted, core.StepAbandoned:
-		b.Counts = CountTasks(t.state)
+}
+
+// settle completes the builds, once the state says whether the last is alive.
+func (t *timeline) settle(plan string) {
+	for i := range t.builds {
+		b := &t.builds[i]
+		if b.Plan = plan; b.Running && i == len(t.builds)-1 {
+			b.Counts = CountTasks(t.state)
+		}
+		if b.Running && (i < len(t.builds)-1 || !t.state.Live()) {
+			b.Running, b.Crashed = false, true
+		}
+		switch c := b.Counts; {
+		case b.Running:
+			b.Outcome, b.Elapsed = "running", b.Elapsed+time.Since(b.last).Seconds()
+		case b.Crashed:
+			b.Outcome = "crashed"
+		case c.Done+c.Skipped == c.Total:
+			b.Outcome = "finished"
+		case c.Failed > 0:
+			b.Outcome = "failed"
+		case b.Stop != "":
+			b.Outcome = "stopped"
+		default:
+			b.Outcome = "unfinished"
+		}
 	}
 }
 
@@ -93,14 +120,7 @@ func (p *Reader) eachBuilt(visit func(timeline)) error {
 			t.state.Apply(core.RunEnded{})
 			t.closeCutShort()
 		}
-		for i := range t.builds {
-			build := &t.builds[i]
-			if build.Plan = v.Path; build.Running && (i < len(t.builds)-1 || !t.state.Live()) {
-				build.Running, build.Crashed = false, true
-			} else if build.Running {
-				build.Elapsed += time.Since(build.last).Seconds()
-			}
-		}
+		t.settle(v.Path)
 		visit(t)
 	}
 	return err

@@ -2,7 +2,9 @@ package status
 
 import (
 	"context"
+	"errors"
 	"io"
+	"slices"
 
 	"ralph/internal/git"
 	"ralph/internal/work"
@@ -15,6 +17,30 @@ type Change struct {
 
 	repo     *git.Repo
 	from, to string
+	only     []string // the paths that count, or none for all
+}
+
+// Trees are the two ends of a change.
+type Trees struct{ From, To string }
+
+// Trees are the same for as long as the change's files are.
+func (c Change) Trees() (t Trees) {
+	if c.Found() {
+		t.From = c.from
+		t.To, _ = c.repo.TreeOf(c.to) // Files meets any fault
+	}
+	return t
+}
+
+// Since returns how the change differs from an earlier version, in the files that either touches.
+func (c Change) Since(earlier Trees) (Change, error) {
+	now, nowErr := c.Files()
+	then, err := c.repo.Stats(earlier.From, earlier.To)
+	c.from = earlier.To
+	for _, stat := range slices.Concat(now, then) {
+		c.only = append(c.only, stat.Paths()...)
+	}
+	return c, errors.Join(nowErr, err)
 }
 
 // Found reports whether the task has changed anything.
@@ -28,13 +54,16 @@ func (c Change) Files() ([]git.FileStat, error) {
 	if !c.Found() {
 		return nil, nil
 	}
-	return c.repo.Stats(c.from, c.to)
+	return c.repo.Stats(c.from, c.to, c.only...)
 }
 
 // Patch writes the diff of all files, or of the given ones.
 func (c Change) Patch(w io.Writer, paths ...string) error {
 	if !c.Found() {
 		return nil
+	}
+	if len(paths) == 0 {
+		paths = c.only
 	}
 	return c.repo.Diff(w, c.from, c.to, paths...)
 }
@@ -53,7 +82,7 @@ func (v *View) Change(id string) (c Change, err error) {
 	if commit == "" {
 		return v.Newest(t), nil
 	}
-	c = Change{work.None, v.Repo, commit + "^", commit + "^{tree}"}
+	c = Change{Version: work.None, repo: v.Repo, from: commit + "^", to: commit + "^{tree}"}
 	if now.File != nil { // the tick is ralph's doing, not the task's
 		c.to, err = v.WithPlanOf(v.Path, c.from, c.to)
 	}
@@ -77,7 +106,7 @@ func (v *View) Newest(t *work.Task) Change {
 	if untouched, _ := v.Repo.TreeOf(base); tree == untouched {
 		return Change{Version: work.None}
 	}
-	return Change{t.VersionOf(base, tree), v.Repo, base, tree}
+	return Change{Version: t.VersionOf(base, tree), repo: v.Repo, from: base, to: tree}
 }
 
 // noteEdits gives a waiting task the version that a person's edits have made of its work.

@@ -23,6 +23,7 @@ type Goal struct {
 	Task    TaskStatus `json:"task"` // that writes the plan
 	Running bool       `json:"running"`
 	Resume  string     `json:"resume"` // the command that carries on
+	View    *View      `json:"-"`      // of that task
 }
 
 // Written reports whether only building is left.
@@ -48,11 +49,12 @@ func (p *Reader) OpenGoal() (*Goal, error) {
 	if at < 0 || p.IsBuild(scopes[at]) {
 		return nil, err
 	}
-	planning, err := p.Of(scopes[at]).Status()
+	view := p.Of(scopes[at])
+	planning, err := view.Status()
 	if err != nil || len(planning.Tasks) == 0 {
 		return nil, err
 	}
-	g := &Goal{Task: planning.Tasks[0], Running: planning.Running, Resume: planning.Resume}
+	g := &Goal{Task: planning.Tasks[0], Running: planning.Running, Resume: planning.Resume, View: view}
 	if g.Plan = strings.TrimPrefix(g.Task.Title, GoalTitle); !g.Written() {
 		return g, nil
 	}

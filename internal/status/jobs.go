@@ -164,7 +164,7 @@ func (p *Reader) JobOverviews() ([]JobOverview, error) {
 				return nil, err
 			}
 		}
-		task.TaskStatus = job.Row()
+		task.TaskStatus, task.Rank = job.Row(), job.Risk()
 		all[i] = JobOverview{task, job.Text, job.Started, job.Answer}
 	}
 	return all, err

@@ -30,6 +30,9 @@ type Overview struct {
 	// has finished, and when no build is running.
 	Left *float64 `json:"left_seconds"`
 
+	// LastBuild is as Builds has it.
+	LastBuild *BuildSummary `json:"last_build,omitempty"`
+
 	Tokens  int64  `json:"tokens"`
 	Resume  string `json:"resume"` // the command that builds the plan
 	Actions []Verb `json:"actions"`
@@ -54,6 +57,7 @@ type TaskOverview struct {
 	AwaitsBuild bool      `json:"awaits_build,omitempty"`
 	Failure     string    `json:"failure,omitempty"`  // the latest in a line, until it is put right
 	Findings    []Finding `json:"findings,omitempty"` // that it is held for
+	Rank        int       `json:"risk,omitempty"`     // its Risk
 }
 
 // Overview says how the plan stands. It reads only those events that are new
@@ -82,6 +86,12 @@ func (v *View) Overview() (Overview, error) {
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
+	if o.Buildable() {
+		o.Actions = append(o.Actions, Start)
+	}
+	if t.settle(v.Path); len(t.builds) > 0 {
+		o.LastBuild = &t.builds[len(t.builds)-1]
+	}
 	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))
 	for i, status := range o.Status.Tasks {
 		o.Tasks[i] = t.task(status)
@@ -101,13 +111,13 @@ func (t *timeline) task(status TaskStatus) TaskOverview {
 	record := t.state.Tasks[status.ID]
 	standing := t.state.Standing(record)
 	task := TaskOverview{TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing)}
-	task.Since = t.touched[record.ID]
+	task.Since, task.Rank = t.touched[record.ID], status.Risk()
 	task.Waits = standing.Rests()
 	task.Actions = actionsOn(t.state, record, task.Waits)
 	if span, ok := t.open[record.ID]; ok {
 		task.Since = span.Start
 	}
-	task.AwaitsBuild = !t.state.Live() && standing.Status == core.Ready &&
+	task.AwaitsBuild = (!t.state.Live() || t.state.Run.Rules.Passive) && standing.Status == core.Ready &&
 		(record.Turn != nil || record.Failure != nil || record.Writing().Message != "")
 	if record.Failure != nil {
 		task.Failure = record.Failure.Summary

@@ -91,6 +91,19 @@ func (t TaskStatus) DescribeEvidence() string {
 	return words
 }
 
+// Risk says how little green checks say about the task's work, from 0 to 3. The highest is to be read first.
+func (t TaskStatus) Risk() int {
+	switch evidence := *cmp.Or(t.Evidence, new(work.NotCode)); {
+	case evidence == work.ChangedExpectations:
+		return 3
+	case t.Suspect:
+		return 2
+	case evidence == work.Unproven:
+		return 1
+	}
+	return 0
+}
+
 // Label is the state as text shows it.
 func (t TaskStatus) Label() string {
 	if t.Blocked != nil {

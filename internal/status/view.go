@@ -17,6 +17,9 @@ import (
 	"ralph/internal/text"
 )
 
+// ErrNoPlan is the error of a view whose file is missing.
+var ErrNoPlan = planfile.ErrNoPlan
+
 // Reader reads one project, and remembers enough to read only what is new the next time.
 type Reader struct {
 	*project.Project

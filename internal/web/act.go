@@ -21,14 +21,24 @@ import (
 
 // order is the body of any POST.
 type order struct {
-	Text string    `json:"text"`
-	Mode core.Mode `json:"mode"`
+	Text    string    `json:"text"`
+	Mode    core.Mode `json:"mode"`
+	Commits []string  `json:"commits"`
 
 	// What was on show.
 	Plan     string   `json:"plan"`
 	Work     shownID  `json:"work"`
 	Question shownID  `json:"question_id"`
 	Releases []string `json:"releases"`
+	Command  string   `json:"command"`
+}
+
+// confirmCommand refuses to start anything but what was on show, since another build's flags may push or spend.
+func (o order) confirmCommand(command string) error {
+	if o.Command == "" || o.Command == command {
+		return nil
+	}
+	return fmt.Errorf("the command %w", core.ErrStale)
 }
 
 // shownID tells a null, which says that the task had none, from a field that is left out.
@@ -84,6 +94,9 @@ func (o order) needsText() error {
 func (s *Server) onPlan(verb status.Verb) route {
 	return action(func(ctx context.Context, _ *http.Request, o order) (receipt, error) {
 		view, err := s.source.View()
+		if err == nil && verb == status.Start {
+			err = o.confirmCommand(view.Resume())
+		}
 		if err != nil {
 			return receipt{}, err
 		}

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -31,6 +32,8 @@ type Source struct {
 	View func() (*status.View, error)
 	// Status returns what `status --json` prints.
 	Status func() (any, error)
+	// Named says that View keeps to one plan, and so would never show a goal's.
+	Named bool
 }
 
 // Server is a dashboard that listens.
@@ -41,6 +44,8 @@ type Server struct {
 	listener net.Listener
 	guard    guard
 	changed  wake.Signal
+	pulse    pulse
+	marks    markFile
 	streams  chan struct{} // has an element for each open one
 }
 
@@ -55,6 +60,7 @@ func Listen(host string, port int, source Source) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{source: source, project: view.Reader, first: view, listener: listener}
+	s.marks.path = filepath.Join(view.Repo.StateDir(), "read.json")
 	s.streams = make(chan struct{}, maxStreams)
 	s.guard = guard{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
 	if name, err := os.Hostname(); err == nil && s.guard.exposed {
@@ -84,6 +90,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	views := status.Track(ctx, s.first, s.source.View)
 	go func() {
 		for range views {
+			s.pulse.changes.Add(1)
 			s.changed.Send()
 		}
 	}()
@@ -112,21 +119,30 @@ func (s *Server) Serve(ctx context.Context) error {
 func (s *Server) routes() http.Handler {
 	api := http.NewServeMux()
 	for pattern, handler := range map[string]http.Handler{
-		"/api/":                         route(noRoute),
-		"GET /api/status":               route(func(*http.Request) (any, error) { return s.source.Status() }),
-		"GET /api/overview":             route(s.overview),
-		"GET /api/events":               s.streaming(s.events),
-		"GET /api/runs":                 route(func(*http.Request) (any, error) { return s.project.Builds() }),
-		"GET /api/runs/{id}":            route(s.run),
-		"GET /api/tasks/{id}":           route(s.task),
-		"GET /api/tasks/{id}/diff":      route(s.diff),
-		"GET /api/tasks/{id}/log":       s.streaming(s.log),
-		"GET /api/jobs":                 route(func(*http.Request) (any, error) { return s.project.Jobs() }),
-		"POST /api/mode":                s.onPlan(status.SetMode),
-		"POST /api/stop":                s.onPlan(status.Stop),
-		"POST /api/tasks/{id}/{action}": action(s.onTask),
-		"POST /api/jobs":                action(s.startJob),
-		"POST /api/jobs/{id}/cancel":    action(s.cancelJob),
+		"/api/":                                   route(noRoute),
+		"GET /api/status":                         plainly(s.source.Status),
+		"GET /api/overview":                       route(s.overview),
+		"GET /api/events":                         s.streaming(s.events),
+		"GET /api/runs":                           plainly(s.project.Builds),
+		"GET /api/runs/{id}":                      route(s.run),
+		"GET /api/tasks/{id}":                     route(s.task),
+		"GET /api/tasks/{id}/diff":                route(s.diff),
+		"GET /api/tasks/{id}/log":                 s.streaming(s.log),
+		"GET /api/tasks/{id}/steps/{step}":        route(s.step),
+		"GET /api/tasks/{id}/steps/{step}/prompt": route(s.prompt),
+		"GET /api/pulse":                          route(s.beat),
+		"GET /api/goal":                           route(s.goalPlan),
+		"GET /api/jobs":                           plainly(s.project.Jobs),
+		"POST /api/mode":                          s.onPlan(status.SetMode),
+		"POST /api/build":                         s.onPlan(status.Start),
+		"POST /api/goal":                          action(s.planGoal),
+		"POST /api/goal/build":                    action(s.buildGoal),
+		"POST /api/read":                          action(s.markCommits),
+		"POST /api/tasks/{id}/read":               action(s.markWork),
+		"POST /api/stop":                          s.onPlan(status.Stop),
+		"POST /api/tasks/{id}/{action}":           action(s.onTask),
+		"POST /api/jobs":                          action(s.startJob),
+		"POST /api/jobs/{id}/cancel":              action(s.cancelJob),
 	} {
 		api.Handle(pattern, handler)
 	}
@@ -160,6 +176,11 @@ func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else {
 		reply(w, http.StatusOK, value)
 	}
+}
+
+// plainly makes a route of a function that needs no request.
+func plainly[T any](answer func() (T, error)) route {
+	return func(*http.Request) (any, error) { return answer() }
 }
 
 func noRoute(r *http.Request) (any, error) {

@@ -93,31 +93,21 @@ func Account(s status.Status) string {
 
 // readFirst lists the work that green checks say least about, in up to a third of the report.
 func readFirst(tasks []status.TaskStatus) string {
-	has := func(e work.Evidence) func(status.TaskStatus) bool {
-		return func(t status.TaskStatus) bool { return *t.Evidence == e }
-	}
-	left := slices.DeleteFunc(slices.Clone(tasks), func(t status.TaskStatus) bool {
-		return t.Evidence == nil || t.State == core.Skipped
+	risky := slices.DeleteFunc(slices.Clone(tasks), func(t status.TaskStatus) bool {
+		return t.Risk() == 0 || t.State == core.Skipped
 	})
+	slices.SortStableFunc(risky, func(a, b status.TaskStatus) int { return b.Risk() - a.Risk() })
 	list, omitted := "", 0
-	for _, fits := range []func(status.TaskStatus) bool{
-		has(work.ChangedExpectations), func(t status.TaskStatus) bool { return t.Suspect }, has(work.Unproven),
-	} {
-		for _, task := range left {
-			if !fits(task) {
-				continue
-			}
-			entry := listedEntry(task)
-			for _, doubt := range task.Doubts {
-				entry += "  - " + escaped(doubt) + "\n"
-			}
-			if omitted > 0 || len(list)+len(entry) > reportSize/3 {
-				omitted++
-			} else {
-				list += entry
-			}
+	for _, task := range risky {
+		entry := listedEntry(task)
+		for _, doubt := range task.Doubts {
+			entry += "  - " + escaped(doubt) + "\n"
 		}
-		left = slices.DeleteFunc(left, fits)
+		if omitted > 0 || len(list)+len(entry) > reportSize/3 {
+			omitted++
+		} else {
+			list += entry
+		}
 	}
 	if omitted > 0 {
 		list += "- and " + text.Count(omitted, "more task") + "\n"

@@ -29,7 +29,10 @@ const nothing = { tag: "#text", props: {}, children: [], text: "" };
  * @returns {Shape[]}
  */
 const shapes = (children) =>
-  children.flat(3).map((child) => (!child && child !== 0 ? nothing : typeof child === "object" ? child : { ...nothing, text: String(child) }));
+  children.flat(3).map((child) => {
+    if (!child && child !== 0) return nothing;
+    return typeof child === "object" ? child : { ...nothing, text: String(child) };
+  });
 
 // Terminal escapes, control characters, and marks that reorder the text around them.
 const unprintable = /\x1b\[[0-?]*[ -/]*[@-~]|[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
@@ -42,7 +45,9 @@ export function render(root, ...children) {
   const focused = document.activeElement;
   patchChildren(root, shapes(children));
   // An element that is moved loses the focus.
-  if (focused instanceof HTMLElement && focused.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement && focused.isConnected && document.activeElement === document.body) {
+    focused.focus({ preventScroll: true });
+  }
 }
 
 /** @param {Element} parent @param {Shape[]} children */
@@ -92,12 +97,17 @@ function patch(node, shape) {
     const before = was?.props[name], value = shape.props[name];
     if (before === value || name === "key" || name === "mounted") continue;
     if (name.startsWith("on")) Reflect.set(node, name, value);
-    else if (name === "style") for (const key in { ...before, ...value }) node.style.setProperty(key, value?.[key] ?? null);
+    else if (name === "style") restyle(node, before, value);
     else if (value === false || value === null || value === undefined) node.removeAttribute(name);
     else node.setAttribute(name, value === true ? "" : value);
   }
   patchChildren(node, shape.children);
   if (!was) shape.props.mounted?.(node);
+}
+
+/** @param {HTMLElement | SVGElement} node @param {Record<string, any>} [before] @param {Record<string, any>} [after] */
+function restyle(node, before, after) {
+  for (const key in { ...before, ...after }) node.style.setProperty(key, after?.[key] ?? null);
 }
 
 /**

@@ -12,15 +12,23 @@ export function duration(seconds) {
 export const took = (seconds) => (seconds < 10 ? seconds.toFixed(1) + "s" : duration(seconds));
 
 /** An estimate, no more exact than it deserves. @param {number} seconds */
-export const roughly = (seconds) => (seconds < 55 ? `${Math.ceil(seconds / 5) * 5}s` : seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${(seconds / 3600).toFixed(1)}h`);
+export function roughly(seconds) {
+  if (seconds < 55) return `${Math.ceil(seconds / 5) * 5}s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)}m` : `${(seconds / 3600).toFixed(1)}h`;
+}
 
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @param {number} n */
-export const tokens = (n) => (n ? (n >= 1e6 ? (n / 1e6).toFixed(1) + "M" : n >= 1e3 ? (n / 1e3).toFixed(1) + "k" : n) + " tokens" : "");
+export const tokens = (n) =>
+  n ? (n >= 1e6 ? (n / 1e6).toFixed(1) + "M" : n >= 1e3 ? (n / 1e3).toFixed(1) + "k" : n) + " tokens" : "";
 
-const dayAndTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(2)} MB`);
+
+const dayAndTime =
+  new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 /** @param {string} time */
 export const date = (time) => dayAndTime.format(new Date(time));
@@ -46,5 +54,6 @@ export const between = (start, end) => ((end ? Date.parse(end) : now()) - Date.p
 /** @param {string} time */
 export function ago(time) {
   const minutes = Math.floor(between(time) / 60);
-  return minutes < 1 ? "just now" : minutes < 60 ? `${minutes}m ago` : minutes < 2880 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+  if (minutes < 60) return minutes < 1 ? "just now" : `${minutes}m ago`;
+  return minutes < 2880 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
 }

@@ -32,5 +32,8 @@ export const drawNow = () => draw();
  */
 export function rowsInView(selector, rowHeight) {
   const top = document.querySelector(selector)?.getBoundingClientRect().top ?? -scrollY;
-  return { first: Math.max(0, Math.floor((-top - innerHeight / 2) / rowHeight)), last: Math.ceil((-top + innerHeight * 1.5) / rowHeight) };
+  return {
+    first: Math.max(0, Math.floor((-top - innerHeight / 2) / rowHeight)),
+    last: Math.ceil((-top + innerHeight * 1.5) / rowHeight),
+  };
 }

@@ -1,82 +1,107 @@
 // Single keys, the same as in the terminal view where it has them.
 
-import { askAbout, askToStop, setMode, showAttach } from "./actions.js";
+import { askAbout, showAttach } from "./actions.js";
+import { askForGoal, askToStart, askToStop, setMode } from "./build.js";
 import { dismissButton, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { drawNow } from "./frame.js";
-import { standing, taskLink, waiting } from "./parts.js";
-import { route, sections, tabs } from "./route.js";
+import { choice } from "./parts.js";
+import { openPath, sections, taskLink } from "./route.js";
+import { recall, remember } from "./storage.js";
+import { listsOf, nextAfter, reviewLink, standing } from "./tasks.js";
 import { say } from "./toast.js";
 /** @import { Overview, Task, Verb } from "./types.js" */
 
 /** @typedef {{overview: Overview, task?: Task, key: string}} Context */
 
-/** @param {(task: Task) => void} act */
-const onTask = (act) => (/** @type {Context} */ { task }) => (task ? act(task) : say("Choose a task first.", true));
+/** @param {(task: Task, key: string) => void} act */
+const onTask = (act) => (/** @type {Context} */ { task, key }) =>
+  task ? act(task, key) : say({ words: "Choose a task first.", bad: true });
 
 /** A key always asks first, since it may have been meant for another window. @param {Verb} verb */
-const offer = (verb) =>
-  onTask((task) => (task.actions.includes(verb) ? askAbout(task, verb) : say(`${task.id} offers no ${verb} now (${standing(task).label.toLowerCase()}).`, true)));
+const offer = (verb) => onTask((task) => {
+  if (task.actions.includes(verb)) askAbout(task, verb);
+  else say({ words: `${task.id} offers no ${verb} now (${standing(task).label.toLowerCase()}).`, bad: true });
+});
+
+/** @type {Record<string, string>} */
+const parts = { s: "story", d: "diff", l: "log", c: "checks", p: "prompt" };
 
 /** @type {{keys: string[], shown?: string, does: string, run: (context: Context) => void}[]} */
 const bindings = [
-  { keys: ["1", "2", "3", "4", "5"], shown: "1–5", does: "Plan, timeline, inbox, jobs, runs", run: ({ key }) => (location.hash = sections[+key - 1].link) },
+  { keys: [..."12345"], shown: "1–5", does: "Inbox, plan, timeline, jobs, runs", run: openView },
+  { keys: ["n"], does: "Open the next task to review", run: openNext },
   { keys: ["/"], does: "Find a task", run: find },
   { keys: ["j", "k"], does: "Next or previous in a list", run: ({ key }) => step(key === "j" ? 1 : -1) },
-  { keys: ["n"], does: "Open the next task that waits for you", run: nextWaiting },
-  { keys: Object.keys(tabs).map((tab) => tab[0]), does: "Its log, diff, checks or prompt", run: openTab },
+  {
+    keys: Object.keys(parts), does: "Its story, diff, log, checks or prompt",
+    run: onTask((task, key) => (location.hash = taskLink(task, parts[key]))),
+  },
   { keys: ["a"], does: "Approve", run: offer("approve") },
   { keys: ["r"], does: "Reject, with feedback", run: offer("reject") },
   { keys: ["t"], does: "Send a turn", run: offer("turn") },
   { keys: ["R"], does: "Retry, or answer a question", run: offer("retry") },
-  { keys: ["T"], does: "Tell it something, whatever its state", run: onTask((task) => askAbout(task, "tell")) },
+  { keys: ["T"], does: "Tell it something, with your comments", run: onTask((task) => askAbout(task, "tell")) },
   { keys: ["x"], does: "Cancel a job", run: offer("cancel") },
   { keys: ["o"], does: "Show the command that attaches", run: onTask(showAttach) },
-  { keys: ["m"], does: "Switch the mode", run: ({ overview: { build } }) => build && setMode(build, build.mode === "auto" ? "interactive" : "auto") },
-  { keys: ["S"], does: "Stop the build", run: ({ overview }) => (overview.build?.actions.includes("stop") ? askToStop() : say("There is no build to stop.", true)) },
+  { keys: ["g"], does: "Type a goal", run: askForGoal },
+  { keys: ["b"], does: "Start or resume the build", run: askToStart },
+  { keys: ["S"], does: "Stop the build", run: askToStop },
+  { keys: ["m"], does: "Switch the mode", run: switchMode },
   { keys: ["?"], does: "List these keys", run: showKeys },
 ];
 
 export function showKeys() {
   openDialog("Keys", () => [
-    h("p.about", null, "An action is for the task that is open or has the focus. Arrows move about the graph."),
-    h("dl.keys", null, bindings.map(({ keys, shown, does }) => [h("dt", null, (shown ? [shown] : keys).map((key) => h("kbd", null, key))), h("dd", null, does)])),
-    h("div.buttons", null, dismissButton("Close")),
+    h("p.about", null, "An action is for the task that is open or has the focus. ",
+      "Arrows move about the graph, and along a diff's lines, where Enter comments."),
+    h("dl.keys", null, bindings.map(({ keys, shown, does }) =>
+      [h("dt", null, (shown ? [shown] : keys).map((key) => h("kbd", null, key))), h("dd", null, does)])),
+    h("div.buttons", null, // speech input sets single keys off by accident
+      choice("Single keys", ["On", "Off"], recall("keys") || "On", (state) => remember("keys", state)),
+      dismissButton("Close")),
   ]);
 }
 
+/** @param {Context} context */
+function openView({ key }) {
+  location.hash = "#/" + sections[+key - 1].view;
+}
+
+/** @param {Context} context */
+function switchMode({ overview: { build } }) {
+  if (build) setMode(build, build.mode === "auto" ? "interactive" : "auto");
+}
+
 function find() {
-  location.hash = "#/";
+  location.hash = "#/plan";
   drawNow();
   document.querySelector("input")?.focus();
 }
 
-/** @param {Context} context */
-function openTab(context) {
-  const [view, , , attempt] = route(), tab = Object.keys(tabs).find((tab) => tab[0] === context.key) ?? "";
-  onTask(({ id }) => (location.hash = taskLink(id, tab, view === "tasks" && +attempt ? attempt : "")))(context);
-}
-
 /** @param {number} by */
 function step(by) {
-  const items = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-stop]"))];
+  const stops = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-stop]"));
+  const items = [...stops].filter((item) => item.checkVisibility());
   const at = items.findIndex((item) => item === document.activeElement);
   (at < 0 ? items.find((item) => item.getBoundingClientRect().top > 0) : items[at + by])?.focus();
 }
 
 /** @param {Context} context */
-function nextWaiting({ overview, task }) {
-  const all = waiting(overview), next = all[(all.findIndex((other) => other === task) + 1) % all.length];
-  if (next) location.hash = taskLink(next.id);
-  else say("Nothing waits for you.");
+function openNext({ overview, task }) {
+  const next = nextAfter(overview, task);
+  if (next) location.hash = reviewLink(next);
+  else say({ words: "Nothing else waits for you." });
 }
 
 /** @param {KeyboardEvent} event @param {Overview} overview */
 export function pressKey(event, overview) {
-  const binding = bindings.find(({ keys }) => keys.includes(event.key)), target = /** @type {HTMLElement} */ (event.target);
-  if (target.matches("input[type=search], textarea") && event.key === "Escape" && !target.closest("dialog")) target.blur();
-  if (!binding || event.ctrlKey || event.metaKey || event.altKey || target.matches("input[type=search], textarea") || document.querySelector("dialog[open]")) return;
+  const target = /** @type {HTMLElement} */ (event.target), typing = target.matches("input, textarea");
+  if (document.querySelector("dialog[open]")) return;
+  if (typing && event.key === "Escape" && !target.closest(".remark")) target.blur();
+  const binding = bindings.find(({ keys }) => keys.includes(event.key));
+  if (!binding || typing || event.ctrlKey || event.metaKey || event.altKey || recall("keys") === "Off") return;
   event.preventDefault();
-  const [view, open] = route(), id = target.closest("[data-task]")?.getAttribute("data-task") ?? (view === "tasks" && open);
-  binding.run({ overview, key: event.key, task: [...(overview.build?.tasks ?? []), ...overview.jobs].find((task) => task.id === id) });
+  const path = target.closest("[data-path]")?.getAttribute("data-path") ?? openPath();
+  binding.run({ overview, key: event.key, task: listsOf(overview).byPath.get(path ?? "") });
 }

@@ -5,7 +5,8 @@
 
 /**
  * @typedef {{task: Task, row: number, column: number}} Place
- * @typedef {{from: Place, to: Place, via: number}} Edge  via is the column that it runs down, or a half for the gap between two
+ * @typedef {{from: Place, to: Place, via: number}} Edge
+ *   via is the column that it runs down, or a half for the gap between two
  * @typedef {{rows: (Place | undefined)[][], columns: number, places: Map<string, Place>, edges: Edge[]}} Layout
  */
 
@@ -28,14 +29,19 @@ export function layOut(tasks, layers, fit) {
     for (let start = 0; start < members.length; start += columns) {
       const wishes = members.slice(start, start + columns).map((task, i) => {
         const above = needed(task);
-        return { task, column: above.length ? above.reduce((sum, place) => sum + place.column, 0) / above.length : i };
+        const column = above.length ? above.reduce((sum, place) => sum + place.column, 0) / above.length : i;
+        return { task, column };
       });
       const row = Array(columns).fill(undefined);
-      for (const { task, column } of spread(wishes, columns)) layout.places.set(task.id, (row[column] = { task, column, row: layout.rows.length }));
+      for (const { task, column } of spread(wishes, columns)) {
+        layout.places.set(task.id, (row[column] = { task, column, row: layout.rows.length }));
+      }
       layout.rows.push(row);
     }
   }
-  for (const to of layout.places.values()) for (const from of needed(to.task)) layout.edges.push({ from, to, via: wayDown(layout, from, to) });
+  for (const to of layout.places.values()) {
+    for (const from of needed(to.task)) layout.edges.push({ from, to, via: wayDown(layout, from, to) });
+  }
   return layout;
 }
 

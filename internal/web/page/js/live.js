@@ -1,17 +1,25 @@
-// Keeps fresh whatever the views last asked for. An event only says that it is
-// time to ask again: the page never works out a state for itself.
+// Keeps fresh whatever the views last asked for. The page never works out a state for itself.
 
-import { follow, Refusal, request } from "./api.js";
+import { Refusal, request } from "./api.js";
 import { redraw } from "./frame.js";
 
-/** @typedef {{data?: any, error?: Refusal, raw?: string, version?: string, wanted: boolean, busy: boolean, stale: boolean}} Resource */
+/**
+ * @typedef {object} Resource
+ * @property {any} [data]
+ * @property {Refusal} [error]
+ * @property {string} [raw]
+ * @property {string} [version]
+ * @property {boolean} wanted by the last drawing
+ * @property {boolean} busy
+ * @property {boolean} stale
+ */
 
 /** @type {Map<string, Resource>} */
 const resources = new Map();
 
 /**
  * Returns a route's latest answer, while drawing. With a version, it is fetched
- * again when that changes, and not at each event.
+ * again when that changes, and not at each change in the project.
  * @param {string} path
  * @param {string} [version]
  * @returns {{data?: any, error?: Refusal}}
@@ -45,7 +53,7 @@ async function load(path, resource) {
     resource.stale = false;
     const began = performance.now();
     try {
-      const raw = await (await request(path)).text();
+      const raw = await request(path, { signal: AbortSignal.timeout(60_000) });
       if (raw !== resource.raw) Object.assign(resource, { raw, data: JSON.parse(raw) });
       resource.error = undefined;
     } catch (error) {
@@ -58,26 +66,21 @@ async function load(path, resource) {
   resource.busy = false;
 }
 
-export const feed = { lost: false };
+export const connection = { lost: false };
 
-/** @type {AbortController | undefined} */
-let following;
+let pulse = "";
 
 /**
- * Follows the journal while the tab shows. A browser gives all of a server's
- * tabs six connections between them, so a hidden one holds none.
- * @param {number} after
+ * Asks, again and again, whether anything has changed. A stream would hold one of
+ * the six connections that a browser gives all of a server's windows between them.
  */
-export function followJournal(after) {
-  if (document.hidden) {
-    following?.abort();
-    following = undefined;
-  } else if (!following) {
-    following = new AbortController();
-    const connection = (/** @type {boolean} */ lost) => () => {
-      feed.lost = lost;
-      refresh();
-    };
-    follow("events", following.signal, { after, opened: connection(false), lost: connection(true), event: refresh });
+export async function followChanges() {
+  const before = pulse;
+  pulse = await request("pulse", { signal: AbortSignal.timeout(4000) }).catch((error) => (error.status ? "no" : ""));
+  connection.lost = !pulse;
+  if (pulse !== before) {
+    redraw();
+    refresh();
   }
+  setTimeout(followChanges, document.hidden || pulse === "no" ? 2000 : 400);
 }

@@ -3,12 +3,12 @@ import { h, render } from "./dom.js";
 import { setClock } from "./format.js";
 import { drawNow, drawWith, redraw } from "./frame.js";
 import { pressKey } from "./keys.js";
-import { feed, followJournal, refresh, sweep, use } from "./live.js";
-import { busy, command, empty, note, pending, waiting } from "./parts.js";
-import { route } from "./route.js";
-import { bar } from "./shell.js";
-import { showPlan } from "./shown.js";
-import { sweepLog } from "./tail.js";
+import { connection, followChanges, refresh, sweep, use } from "./live.js";
+import { command, empty, pending } from "./parts.js";
+import { openPath, route } from "./route.js";
+import { bar, trouble } from "./shell.js";
+import { show, shown } from "./shown.js";
+import { listsOf } from "./tasks.js";
 import { toast } from "./toast.js";
 import { inbox } from "./views/inbox.js";
 import { jobs } from "./views/jobs.js";
@@ -19,72 +19,70 @@ import { timeline } from "./views/timeline.js";
 /** @import { Refusal } from "./api.js" */
 /** @import { Overview } from "./types.js" */
 
-/** @type {Overview | undefined} */
-let latest;
-
 /** @param {Overview} overview @param {string[]} address */
 function view(overview, [name, id, ...rest]) {
+  if (openPath()) return taskPage(overview, id, rest);
   switch (name) {
+    case "plan": return plan(overview);
     case "timeline": return timeline(overview);
-    case "inbox": return inbox(overview);
     case "jobs": return jobs(overview);
     case "runs": return id ? timeline(overview, id) : runs();
-    case "tasks": return taskPage(overview, id, rest);
-    default: return plan(overview);
+    default: return inbox(overview);
   }
 }
 
+const place = () => route().slice(0, 2).join("/");
+
 /** @param {Overview} overview @param {Refusal} [error] */
 function page(overview, error) {
-  const address = route(), [name, id] = address;
-  const section = name !== "tasks" ? name : overview.jobs.some((job) => job.id === id) ? "jobs" : "";
-  const trouble = error?.status ? error.message : (error || feed.lost) && "The connection to ralph is lost, so this may be out of date. Trying again…";
+  const address = route(), waiting = listsOf(overview).waiting.length;
+  document.title = `${waiting ? `(${waiting}) ` : ""}${overview.project} · ralph`;
+  if (overview.build) setClock(overview.build.at);
   return [
-    bar(overview, section),
-    h("div.trouble", { role: "alert" }, trouble && note("failed", trouble)),
-    h("main", { key: `${name}/${id}`, tabindex: -1 }, view(overview, address)),
+    bar(overview, address[0]), trouble(overview, error),
+    h("main", { key: place(), tabindex: -1, class: connection.lost && "lost" }, view(overview, address)),
   ];
 }
 
 const locked = () =>
-  h("main", null, empty("waits", "This page needs its token",
-    h("p", null, "Open the whole address that this command printed. Each start makes a new one."), command("ralph serve")));
+  empty("waits", "This page needs its token",
+    h("p", null, "Open the whole address that this command printed. Each start makes a new one."),
+    command("ralph serve"));
 
+await followChanges();
 drawWith(() => {
-  const { data, error } = use("overview");
-  latest = error?.status === 401 ? undefined : data;
-  if (latest) {
-    showPlan(latest.build?.plan);
-    const count = waiting(latest).length;
-    document.title = `${count ? `(${count}) ` : ""}${latest.project} · ralph`;
-    if (latest.build) setClock(latest.build.at);
-    followJournal(latest.seq);
-  }
-  render(document.body, latest ? page(latest, error) : error?.status === 401 ? locked() : h("main", null, pending({ error })), toast(), dialog());
+  const { data, error } = use("overview"), refused = error?.status === 401;
+  show(refused ? undefined : data);
+  const body = shown.overview ? page(shown.overview, error) : h("main", null, refused ? locked() : pending({ error }));
+  render(document.body, body, toast(), dialog());
   sweep();
-  sweepLog(latest?.build?.plan);
 });
 
-let place = route().slice(0, 2).join("/");
+let lastPlace = place(), goingBack = true;
 
 addEventListener("hashchange", () => {
-  const before = place;
-  place = route().slice(0, 2).join("/");
+  const moved = lastPlace !== place();
+  lastPlace = place();
   drawNow();
-  if (place !== before && !document.activeElement?.matches("input")) document.querySelector("main")?.focus({ preventScroll: true });
+  // A link or a key starts at the top, while going back returns to where the person was.
+  if (moved && !goingBack) scrollTo(0, 0);
+  if (moved && !document.activeElement?.matches("input")) {
+    document.querySelector("main")?.focus({ preventScroll: true });
+  }
+  history.replaceState("visited", "");
 });
-// A link starts at the top, while going back returns to where the person was.
-addEventListener("click", (event) => {
-  const link = /** @type {Element} */ (event.target).closest("a");
-  if (link && !event.ctrlKey && !event.metaKey && !link.closest(".tabs, .attempts")) setTimeout(scrollTo, 0, 0, 0);
-});
-addEventListener("keydown", (event) => latest && pressKey(event, latest));
-addEventListener("scroll", redraw, { passive: true });
-addEventListener("resize", redraw);
+addEventListener("popstate", ({ state }) => (goingBack = state === "visited"));
+history.replaceState("visited", "");
+
+addEventListener("keydown", (event) => shown.overview && pressKey(event, shown.overview));
+for (const event of ["scroll", "resize", "storage"]) addEventListener(event, redraw, { passive: true });
 document.addEventListener("visibilitychange", () => {
   drawNow();
   refresh();
 });
 
-setInterval(() => (latest?.build?.running || latest?.jobs.some(busy)) && !document.hidden && redraw(), 1000); // for the clocks
-setInterval(refresh, 15_000); // for a hidden tab, and for a job that was killed
+setInterval(() => { // for clocks and live logs
+  const { overview } = shown, moving = overview && (overview.build?.running || listsOf(overview).working.length);
+  if (moving && !document.hidden && !connection.lost) redraw();
+}, 1000);
+setInterval(refresh, 15_000); // for a change that no watcher saw

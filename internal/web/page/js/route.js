@@ -1,22 +1,32 @@
 /** @import { Icon } from "./icons.js" */
+/** @import { Named } from "./types.js" */
 
-/** @type {{view: string, link: string, name: string, picture: Icon}[]} */
+/** @type {{view: string, name: string, picture: Icon}[]} */
 export const sections = [
-  { view: "", link: "#/", name: "Plan", picture: "graph" },
-  { view: "timeline", link: "#/timeline", name: "Timeline", picture: "timeline" },
-  { view: "inbox", link: "#/inbox", name: "Inbox", picture: "inbox" },
-  { view: "jobs", link: "#/jobs", name: "Jobs", picture: "jobs" },
-  { view: "runs", link: "#/runs", name: "Runs", picture: "runs" },
+  { view: "inbox", name: "Inbox", picture: "inbox" },
+  { view: "plan", name: "Plan", picture: "graph" },
+  { view: "timeline", name: "Timeline", picture: "timeline" },
+  { view: "jobs", name: "Jobs", picture: "jobs" },
+  { view: "runs", name: "Runs", picture: "runs" },
 ];
-
-/** Of a task's page. Each has its first letter as a key. */
-export const tabs = { log: "Log", diff: "Diff", checks: "Checks", prompt: "Prompt" };
 
 /** The parts of the address after its "#/", such as ["tasks", "T1", "diff"]. */
 export function route() {
   try {
-    return location.hash.slice(2).split("/").map(decodeURIComponent);
+    return (location.hash.slice(2) || "inbox").split("/").map(decodeURIComponent);
   } catch {
-    return [""]; // a stray percent sign
+    return ["inbox"]; // a stray percent sign
   }
+}
+
+/** Where a task is, in the API and in the page. @param {Named} task */
+export const taskPath = ({ id, name }) => "tasks/" + encodeURIComponent(name ?? id);
+
+/** @param {Named} task @param {string[]} parts what to open on its page */
+export const taskLink = (task, ...parts) => ["#", taskPath(task), ...parts.map(encodeURIComponent)].join("/");
+
+/** The path of the task whose page is open, if one is. */
+export function openPath() {
+  const [view, id] = route();
+  return view === "tasks" && id ? taskPath({ id }) : undefined;
 }

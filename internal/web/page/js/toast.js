@@ -2,23 +2,27 @@ import { h } from "./dom.js";
 import { redraw } from "./frame.js";
 import { icon } from "./icons.js";
 
-/** @type {{words: string, bad: boolean} | undefined} */
+/** @typedef {{words: string, bad?: boolean, offer?: {label: string, take: () => void}}} News */
+
+/** @type {News | undefined} */
 let shown;
 
-function dismiss() {
+export function dismiss() {
   shown = undefined;
   redraw();
 }
 
-/** Says what came of an action. Bad news stays until it is dismissed. @param {string} words */
-export function say(words, bad = false) {
-  const mine = (shown = { words, bad });
-  if (!bad) setTimeout(() => shown === mine && dismiss(), 6000);
+/** Says what came of an action. Bad news and offers stay until they are dismissed. @param {News} news */
+export function say(news) {
+  shown = news;
+  if (!news.bad && !news.offer) setTimeout(() => shown === news && dismiss(), 6000);
   redraw();
 }
 
-export const toast = () =>
-  h("div.toasts", { role: "status" },
-    shown && h("div.toast", { "data-tone": shown.bad ? "failed" : "done" },
-      icon(shown.bad ? "failed" : "done"), h("p.lines", null, shown.words),
+export function toast() {
+  const tone = shown?.bad ? "failed" : "done";
+  return h("div.toasts", { role: "status" },
+    shown && h("div.toast", { "data-tone": tone }, icon(tone), h("p.lines", null, shown.words),
+      shown.offer && h("button.primary", { onclick: shown.offer.take }, shown.offer.label),
       h("button.quiet.square", { "aria-label": "Dismiss", onclick: dismiss }, icon("cancel"))));
+}

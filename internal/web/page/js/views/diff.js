@@ -1,69 +1,85 @@
-import { taskPath } from "../api.js";
-import { h, memo } from "../dom.js";
-import { redraw } from "../frame.js";
+// A task's change: its files, with doubts and comments at their lines.
+
+import { askAbout } from "../actions.js";
+import { commentsOn, writtenOn } from "../comments.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
-import { busy, command, empty, note, pending } from "../parts.js";
+import { choice, empty, findings, note, pending } from "../parts.js";
+import { markShown } from "../reading.js";
+import { taskPath } from "../route.js";
 import { shown } from "../shown.js";
-/** @import { Diff, DiffLine, FileDiff, Task } from "../types.js" */
+import { busy } from "../tasks.js";
+import { changedLines, file } from "./file.js";
+import { commentBox, holds, remarksOn } from "./remarks.js";
+/** @import { Diff, FileDiff, Task } from "../types.js" */
+
+const [all, since] = ["All changes", "Since you last read"];
+
+/** The task whose diff shows only what is new. */
+let narrowed = "";
+
+/** @param {Task} task @param {string} query @returns {{data?: Diff, error?: Error}} */
+function useDiff(task, query = "") {
+  // Files in a workspace change with no event, and git must read them all to find out.
+  const period = busy(task) ? 4000 : task.workspace ? 15_000 : Infinity;
+  const version = [task.work, task.commit, task.state, shown.refusals, Math.floor(Date.now() / period)];
+  return use(`${taskPath(task)}/diff${query}`, version.join());
+}
 
 /** @param {Task} task */
 export function diff(task) {
-  // Files in a workspace change with no event, and git must read them all to find out.
-  const period = busy(task) ? 4000 : task.workspace ? 15_000 : Infinity;
-  /** @type {{data?: Diff, error?: Error}} */
-  const resource = use(taskPath(task.id) + "/diff", JSON.stringify([task, shown.refusals, Math.floor(Date.now() / period)])), { data, error } = resource;
+  const path = taskPath(task), whole = useDiff(task), narrow = narrowed === path && !!whole.data?.read_before;
+  const resource = narrow ? useDiff(task, "?since") : whole, { data, error } = resource;
   if (!data || error) return pending(resource);
-  shown.diffs.set(task.id, data.work);
-  if (!data.files.length) return empty("branch", "No changes");
-  const path = (/** @type {number} */ i) => `${taskPath(task.id)}/diff?file=${i}&work=${data.work ?? "none"}`;
+  shown.diffs.set(path, data.work);
+  markShown(task, data);
+  const doubts = [...new Set([...task.doubts, ...(task.findings ?? []).map(({ text }) => text)])];
+  const comments = commentsOn(task);
+  const unplaced = comments.filter((comment) => !data.files.some((one) => holds(one, comment)));
+  const general = doubts.filter((doubt) => !data.files.some((one) => names(doubt, one)));
+  const route = `${path}/diff?work=${data.work ?? "none"}${narrow ? "&since" : ""}&file=`;
+  const choose = (/** @type {string} */ part) => (narrowed = part === since ? path : "");
   return [
-    data.cut && note("waits", "Every file is listed. The text of some loads when you ask for it."),
-    data.files.length > 1 && paths(data),
-    data.files.map((each, i) => (each.cut ? partial(task, each, path(i)) : file(each))),
+    h("div.diff-bar", null,
+      h("span.dim", null, count(data.files.length, "file"), task.commit && ", as landed"), changedLines(data.files),
+      whole.data?.read_before && h("div.end", null, choice("Changes", [all, since], narrow ? since : all, choose))),
+    data.cut && note("ready", "Every file is listed. The text of some loads when you ask for it."),
+    !task.findings && !narrow && findings(general, "doubt"),
+    unplaced.length > 0 && h("section.panel", null, h("h2", null, "Your comments on lines that are not shown"),
+      unplaced.map((comment) => commentBox(task, comment, true))),
+    !data.files.length
+      ? empty("branch", narrow ? "Nothing has changed since you read it" : "No changes")
+      : h("div.diff", { key: narrow }, fileList(data.files, doubts),
+        h("div.files", null, data.files.map((one, i) =>
+          file(one, route + i, remarksOn(task, doubts.filter((doubt) => names(doubt, one)), comments))))),
+    unsent(task),
   ];
 }
 
-const paths = memo((/** @type {Diff} */ { files }) =>
-  h("ul.paths", { "aria-label": "Changed files" }, files.map(({ path, notes }) => h("li", null, h("code", null, path), " ", h("span.dim", null, notes.join(" · "))))));
+/** @param {string} doubt @param {FileDiff} one */
+const names = (doubt, one) => doubt.startsWith(one.path + ":");
 
-/** The routes of the files that were asked for in full. @type {Set<string>} */
-const wanted = new Set();
-
-/** @param {Task} task @param {FileDiff} start @param {string} route */
-function partial(task, start, route) {
-  if (!wanted.has(route)) {
+/** @param {FileDiff[]} files @param {string[]} doubts */
+function fileList(files, doubts) {
+  const entry = (/** @type {FileDiff} */ one, /** @type {number} */ i) => {
+    const raised = doubts.filter((doubt) => names(doubt, one)).length;
     const onclick = () => {
-      wanted.add(route);
-      redraw();
+      const section = document.querySelectorAll(".file")[i];
+      section.scrollIntoView();
+      section.querySelector("summary")?.focus({ preventScroll: true });
     };
-    return frame(start, h("p.rest", null, h("button", { onclick }, start.lines.length ? "Load the rest" : "Load this file")));
-  }
-  /** @type {{data?: Diff, error?: Error}} */
-  const resource = use(route, route), whole = resource.data?.files[0];
-  if (!whole) return frame(start, pending(resource));
-  return frame(whole, whole.cut && note("waits", "This file is too long for a page. For all of it: ", command("ralph diff " + task.id)));
+    return h("li", { key: one.path }, h("button.quiet", { onclick },
+      h("span.grow", null, h("code", null, one.path), " ", h("small", null, one.notes.join(" · "))),
+      raised > 0 && h("span.count.of-inbox", null, raised, h("span.unseen", null, " doubts")), changedLines([one])));
+  };
+  return h("nav.paths.panel", { "aria-label": "Changed files" }, h("ul", null, files.map(entry)));
 }
 
-const file = memo((/** @type {FileDiff} */ whole) => frame(whole));
-
-/** @param {FileDiff} one @param {import("../dom.js").Child} [foot] */
-const frame = (one, foot) =>
-  h("details.file", { key: one.path, open: true },
-    h("summary", { "data-stop": true }, icon("chevron"), h("code", null, one.path), h("span.dim.cut", null, one.notes.join(" · ")),
-      h("span.end", null, h("ins", null, "+" + one.added), " ", h("del", null, "−" + one.removed))),
-    blocks(one), foot);
-
-// The browser lays out only the blocks of lines that are near the screen.
-const block = 100;
-
-const blocks = memo((/** @type {FileDiff} */ { lines }) =>
-  Array.from({ length: Math.ceil(lines.length / block) }, (_, i) => {
-    const some = lines.slice(i * block, (i + 1) * block);
-    return h("div.block", { style: { "--lines": some.length } }, some.map(line));
-  }));
-
-/** Numbers and signs are drawn by the style sheet, so a copy holds just the code. @param {DiffLine} line */
-const line = (line) =>
-  h("div.line", { "data-kind": line.kind, "data-old": line.old, "data-new": line.new },
-    h(line.kind === "+" ? "ins" : line.kind === "-" ? "del" : "span", null, line.tokens.map(({ kind, text }) => (kind ? h("span", { class: kind }, text) : text))));
+/** @param {Task} task */
+function unsent(task) {
+  const written = writtenOn(task).length;
+  return written > 0 && h("div.unsent", null, h("strong", null, count(written, "comment")),
+    h("button.primary", { onclick: () => askAbout(task, "tell") }, icon("tell"), "Send to the agent"));
+}

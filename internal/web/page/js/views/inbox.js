@@ -1,23 +1,73 @@
+// The first view: what needs a person, what is at work, and what has landed, riskiest first.
+
 import { actionButtons } from "../actions.js";
+import { askForGoal, startButton } from "../build.js";
 import { h } from "../dom.js";
 import { ago, count, dots, money } from "../format.js";
-import { badge, empty, heading, paged, reason, standing, taskLink, waiting } from "../parts.js";
+import { icon } from "../icons.js";
+import { badge, evidence, paged, reason, titled } from "../parts.js";
+import { markRead } from "../reading.js";
+import { taskPath } from "../route.js";
+import { about, listsOf, reviewLink, standing } from "../tasks.js";
+import { firstGoal, openGoal } from "./goal.js";
+import { taskRow } from "./row.js";
+import { summary } from "./summary.js";
+/** @import { Child } from "../dom.js" */
 /** @import { Overview, Task } from "../types.js" */
 
 /** @param {Overview} overview */
 export function inbox(overview) {
-  const tasks = waiting(overview);
-  if (!tasks.length) return empty("inbox", "Nothing waits for you", h("p", null, "Approvals, questions and failures come here."));
-  return [heading("Inbox", [h("span.branch", null, count(tasks.length, "task") + " that only you can move")]), h("section.panel", null, paged("inbox", tasks, item))];
+  const { build, goal, takes_goal } = overview, { waiting, working, unread, read } = listsOf(overview);
+  const planned = build && (build.tasks.length > 0 || build.running);
+  const controls = h("div.actions", null,
+    takes_goal && h("button", { onclick: askForGoal }, icon("add"), "New goal"),
+    goal?.plan !== build?.plan && startButton(build));
+  return h("div.column", null,
+    h("div.column", null, planned ? summary(build, controls) : firstGoal(overview)),
+    goal && openGoal(goal),
+    waiting.length > 0
+      ? group("Needs you", waiting.length, false, paged("waiting", waiting, item))
+      : planned && !goal && h("p.clear", { "data-tone": "done" }, icon("done"), "Nothing waits for you."),
+    working.length > 0 && group("At work", working.length, false, paged("working", working, taskRow)),
+    unread.length + read.length > 0 && group("Landed", unread.length,
+      unread.length > 0 && [
+        h("span.dim", null, "unread, riskiest first"),
+        h("button.quiet.end", { onclick: () => markRead(unread) }, "Mark all as read"),
+      ],
+      [
+        paged("unread", unread, landedRow),
+        read.length > 0 && h("details.read", { key: "read" },
+          h("summary", { "data-stop": true }, icon("chevron"), `${read.length} that you have read`),
+          paged("read", read, landedRow)),
+      ].flat()));
 }
+
+/** @param {string} title @param {number} size @param {Child} beside @param {Child} body */
+const group = (title, size, beside, body) =>
+  h("section.group", { key: title, "aria-label": title },
+    h("header", null, h("h2", null, title), size > 0 && h("span.count", null, size), beside),
+    h("div.panel", null, body));
 
 /** @param {Task} task */
 function item(task) {
-  const [tab, look] = task.blocked === "approval" ? ["diff", "Read the diff"] : ["log", "Read the log"];
-  return h("article.item", { key: task.id, "data-task": task.id },
+  const id = "title-" + taskPath(task), look = task.blocked === "approval" ? "Read the diff" : "Read its story";
+  const spent = dots(task.attempts && count(task.attempts, "attempt"), money(task.cost_usd));
+  return h("article.item", { ...about(task), "aria-labelledby": id },
     h("header", null,
-      h("h2", null, h("a", { href: taskLink(task.id, tab), "data-stop": true }, h("span.id", null, task.id), " ", task.title)), badge(standing(task)),
-      h("span.dim.end", null, dots(task.attempts && count(task.attempts, "attempt"), money(task.cost_usd), task.since && ago(task.since)))),
-    reason(task),
-    h("div.actions", null, actionButtons(task), task.agent && h("a.button.quiet", { href: taskLink(task.id, tab) }, look)));
+      h("h3", { id }, h("a", { href: reviewLink(task), "data-stop": true }, titled(task))),
+      badge(standing(task)), task.blocked === "approval" && evidence(task),
+      h("span.dim.end", null, dots(spent, task.since && ago(task.since)))),
+    task.reason && reason(task, 4),
+    h("div.actions", null, actionButtons(task, true), h("a.button.quiet", { href: reviewLink(task) }, look)));
+}
+
+/** @param {Task} task */
+function landedRow(task) {
+  const [doubt, ...more] = task.doubts;
+  const attempts = task.attempts > 1 && count(task.attempts, "attempt");
+  const detail = dots(attempts, doubt, more.length && `and ${more.length} more`);
+  return h("a.row.landed", { ...about(task), href: reviewLink(task), "data-stop": true },
+    h("span.grow", null, h("span.cut", null, titled(task)), h("small.cut", null, detail)),
+    h("span.chips", null, task.risk === 2 && badge({ tone: "waits", label: "Has doubts" }), evidence(task)),
+    h("span.number.wide-only", null, money(task.cost_usd)));
 }

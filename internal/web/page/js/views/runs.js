@@ -2,43 +2,32 @@ import { h } from "../dom.js";
 import { count, date, dots, duration, money } from "../format.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
-import { command, empty, heading, paged, pending } from "../parts.js";
-/** @import { Icon } from "../icons.js" */
+import { empty, heading, paged, pending } from "../parts.js";
+import { outcomeOf } from "../tasks.js";
 /** @import { Run } from "../types.js" */
-
-/**
- * @param {Run} run
- * @returns {{tone: Icon, label: string}}
- */
-export function outcome({ running, crashed, stop, counts }) {
-  if (running) return { tone: "running", label: "Running" };
-  if (crashed) return { tone: "failed", label: "Crashed" };
-  if (counts.done + (counts.skipped ?? 0) === counts.total) return { tone: "done", label: "Finished" };
-  if (counts.failed) return { tone: "failed", label: `${counts.failed} failed` };
-  return { tone: "skipped", label: stop ? "Stopped" : "Left work" };
-}
 
 export function runs() {
   /** @type {{data?: Run[], error?: Error}} */
   const resource = use("runs"), all = resource.data;
   if (!all) return pending(resource);
-  if (!all.length) return empty("runs", "Nothing has run yet", h("p", null, "Each build is kept here, with its timeline."), command("ralph build"));
-  return [
+  if (!all.length) return empty("runs", "Nothing has run yet", h("p", null, "Each build is kept here."));
+  return h("div.column", null,
     heading("Runs", [h("span.branch", null, count(all.length, "build"))]),
     h("section.panel", null,
       h("div.row.titles", { "aria-hidden": "true" }, h("span.grow", null, "Build"),
-        ["Landed", "Turns"].map((name) => h("span.number.wide-only", null, name)), h("span.number", null, "Time"), h("span.number", null, "Cost")),
-      paged("runs", all, row)),
-  ];
+        ["Landed", "Turns"].map((name) => h("span.number.wide-only", null, name)),
+        ["Time", "Cost"].map((name) => h("span.number", null, name))),
+      paged("runs", all, row)));
 }
 
 /** @param {Run} run */
 function row(run) {
-  const { tone, label } = outcome(run);
-  return h("a.row", { key: run.id, href: "#/runs/" + encodeURIComponent(run.id), "data-tone": tone, "data-stop": true }, icon(tone),
+  const { tone, label } = outcomeOf(run), href = "#/runs/" + encodeURIComponent(run.id);
+  return h("a.row", { key: run.id, href, "data-tone": tone, "data-stop": true }, icon(tone),
     h("span.grow", null,
       h("span.cut", null, h("strong", null, run.plan), " ", h("span.dim", null, dots(date(run.started), run.branch))),
       h("small.cut", null, dots(label, `${run.counts.done} of ${run.counts.total} done`, run.stop))),
-    h("span.number.wide-only", null, run.landed), h("span.number.wide-only", null, run.turns),
+    h("span.number.wide-only", null, run.landed, h("span.unseen", null, " landed")),
+    h("span.number.wide-only", null, run.turns, h("span.unseen", null, " turns")),
     h("span.number", null, duration(run.elapsed_seconds)), h("span.number", null, money(run.cost_usd) || "–"));
 }

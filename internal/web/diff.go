@@ -1,0 +1,76 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"ralph/internal/core"
+	"ralph/internal/render"
+)
+
+func (s *Server) diff(r *http.Request) (any, error) {
+	view, id, err := s.viewOf(r)
+	if err != nil {
+		return nil, err
+	}
+	change, err := view.Change(id)
+	if err != nil {
+		return nil, err
+	}
+	query := r.URL.Query()
+	if shown := query.Get("work"); shown != "" && shown != change.Version {
+		return nil, fmt.Errorf("%s %w", id, core.ErrStale)
+	}
+	earlier, readBefore := s.readBefore(view, id, change)
+	if query.Has("since") && !readBefore {
+		return nil, notFound(errors.New("no earlier version of this work has been read"))
+	} else if query.Has("since") {
+		if change, err = change.Since(earlier); err != nil {
+			return nil, err
+		}
+	}
+	stats, err := change.Files()
+	if err != nil {
+		return nil, err
+	}
+	patch, paths := firstLines{lines: diffLines, bytes: diffBytes}, []string(nil)
+	if query.Has("file") {
+		at, err := strconv.Atoi(query.Get("file"))
+		if err != nil || at < 0 || at >= len(stats) {
+			return nil, notFound(fmt.Errorf("the diff has no file %q; they are numbered from 0", query.Get("file")))
+		}
+		patch, paths, stats = firstLines{lines: fileLines, bytes: fileBytes}, stats[at].Paths(), stats[at:at+1]
+	}
+	err = change.Patch(&patch, paths...)
+	files := render.Files(stats, patch.kept.String(), patch.cut)
+	return map[string]any{
+		"plan": view.Scope.Name(), "work": change.Work(), "files": files, "cut": patch.cut, "read_before": readBefore,
+	}, err
+}
+
+// The most of a diff that a page is given to draw: at first, and of one file that it asks for.
+const (
+	diffLines, diffBytes = 5000, 1 << 20
+	fileLines, fileBytes = 200_000, 16 << 20
+)
+
+// firstLines keeps the start of what is written.
+type firstLines struct {
+	kept         strings.Builder
+	lines, bytes int // the room that is left
+	cut          bool
+}
+
+func (f *firstLines) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		if f.cut = f.cut || f.lines == 0 || len(line) > f.bytes; !f.cut {
+			f.kept.Write(line)
+			f.lines, f.bytes = f.lines-bytes.Count(line, []byte("\n")), f.bytes-len(line)
+		}
+	}
+	return len(data), nil
+}
