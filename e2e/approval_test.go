@@ -131,8 +131,7 @@ func TestADiffListsEveryPathAndLoadsTheRest(t *testing.T) {
 	equal(t, "the parts are the whole", first.Diff+rest.Diff == p.ralph(0, "diff", "T1").stdout.String(), true)
 
 	b := p.browse(p.serve().page)
-	b.Click(card("T1"), "")
-	b.Click(".tabs a", "Diff")
+	b.Click(".item a", "Read the diff")
 	contains(t, "the page's list", b.WaitFor(".paths", "z new"), "file → link", "100644 → 100755")
 	contains(t, "the file that became a link", b.WaitFor(".file", "elsewhere"), "text")
 	b.Eval(`[...document.querySelectorAll(".rest button")].at(-1).click() ?? true`)
@@ -149,7 +148,6 @@ func TestThePageLandsNothingByAStrayKeyOrADoubleClick(t *testing.T) {
 	}
 	s := p.serve()
 	b := p.browse(s.page)
-	b.Click("nav a", "Inbox")
 	lacks(t, "the question's buttons", b.WaitFor(`[data-task="T3"] .actions`, "Answer"), "Approve")
 
 	b.Type("m")

@@ -141,8 +141,9 @@ func TestEveryFaceShowsEvidenceAndDoubts(t *testing.T) {
 	term.Press("q")
 	term.Wait()
 	b := p.browse(p.serve().page)
-	b.Click(card("T1"), "changed-expectations")
-	b.WaitFor("dl", doubt)
+	b.Click(".landed", "Changed expectations")
+	b.Click(".tabs a", "Story")
+	b.WaitFor(".outcome", doubt)
 
 	p.agent("echo min | tee shop.c >tests/sum.txt")
 	p.ralph(3, "do", "Min")

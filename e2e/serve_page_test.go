@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -39,7 +40,8 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	p := newProject(t, planOf("T1: Add login | gate: approval", "T2: Add logout", "T3: Document both").
 		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo "$((1+1)) passed"']`))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "const version = $RALPH_ATTEMPT" >"$RALPH_TASK.go"`)
-	b := p.browse(p.serve().page)
+	page := p.serve().page
+	b := p.browse(page + "#/plan")
 	b.WaitFor(card("T1"), "Ready")
 	b.WaitFor(card("T2"), "Blocked")
 	lacks(t, "the address bar", b.Eval("location.href"), "token")
@@ -47,13 +49,24 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	build := p.start("build", "--wait")
 	b.Click(card("T1"), "Working")
 	b.WaitFor(".entry", "thinking about T1")
-	b.Click(".tabs a", "Prompt")
+	var windows []*rig.Browser // more than the browser has connections
+	for range 6 {
+		window := b.NewWindow()
+		window.Open(page + "#/tasks/T1")
+		window.WaitFor(".entry", "thinking about T1")
+		windows = append(windows, window)
+	}
+	b.Click(".log button", "Prompt")
 	equal(t, "the prompt", strings.TrimSpace(b.WaitFor(".prompt", "Add login")), strings.TrimSpace(p.prompt("T1.1")))
 	p.release("T1")
-	b.Click(".tabs a", "Checks")
 	lacks(t, "the checks in mid-run", b.WaitFor(".log", "testing T1"), "2 passed")
 	p.release("check")
 	b.WaitFor(".log", "2 passed")
+	for _, window := range windows {
+		equal(t, "the window shows", window.Eval("document.visibilityState"), `"visible"`)
+		window.WaitFor(".heading .badge", "Needs approval")
+		window.Open("about:blank")
+	}
 
 	b.Until(`document.title == "(1) repo · ralph"`, nil)
 	b.Click("nav a", "Inbox")
@@ -64,14 +77,15 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	submit(b, "Use bcrypt; a, m and S are text here")
 	b.WaitFor(".line ins", "const version = 2")
 	contains(t, "the second prompt", p.prompt("T1.2"), "Use bcrypt; a, m and S are text here")
-	b.WaitFor(".attempts", "Attempt 2")
+	b.Click(".tabs a", "Story")
+	b.WaitFor(".story", "Attempt 2")
 	p.reaches("T1", "blocked/approval/gate")
 
 	b.Click("button", "Interactive")
 	b.WaitFor(`[aria-pressed="true"]`, "Interactive")
 	equal(t, "the mode", p.status().Mode, "interactive")
 	b.Click("button", "Approve")
-	b.WaitFor(".attempts", "Landed as")
+	b.WaitFor(".story", "Landed as")
 	equal(t, "what landed", p.sh("git show main:T1.go"), "const version = 2")
 	b.Click("nav a", "Plan")
 	b.WaitFor(card("T2"), "Awaits your word")
@@ -89,13 +103,13 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	b.Click("nav a", "Runs")
 	b.Click("a.row", "Stopped · 2 of 3 done")
 	b.Click(`[data-task="T1"] .step.turn`, "")
-	b.WaitFor(".tabs", "Attempt 1 of 2")
+	b.WaitFor(`.log [aria-expanded="true"]:focus`, "Attempt 1")
 
 	// The page follows a new build to its plan, which has a T1 of its own.
 	p.write(files{"OTHER.md": "- [ ] T1: Another\n"})
 	p.agent(`echo "elsewhere"; ` + writeOwnFile)
 	p.ralph(0, "build", "OTHER.md")
-	b.WaitFor(".entry", "elsewhere")
+	lacks(t, "the story", b.WaitFor(".story", "elsewhere"), "bcrypt")
 	b.Click("nav a", "Plan")
 	b.WaitFor(card("T1"), "Done")
 	p.write(files{"OTHER.md": p.read("OTHER.md") + "- [ ] T2: Typed in an editor\n"})
@@ -111,7 +125,7 @@ func TestAPlanThatBreaksInMidBuildIsReportedElsewhere(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf(manualTask).configured(noBadFile))
 	p.waitingBuild()
-	b, sound := p.browse(p.serve().page), p.read("PLAN.md")
+	b, sound := p.browse(p.serve().page+"#/plan"), p.read("PLAN.md")
 	b.WaitFor(card("T1"), "Manual")
 
 	p.write(files{"PLAN.md": sound + "- [ ] T2: Typo\n  - needs: T9\n"})
@@ -127,15 +141,15 @@ func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
 	p := newProject(t, planOf(manualTask).configured(noBadFile))
 	p.waitingBuild()
 	b := p.browse(p.serve().page)
-	b.Click(card("T1"), "Manual")
+	b.Click(".item a", "One")
 	b.WaitFor(".note", "You can edit its files")
 	equal(t, "the first action", b.WaitFor(".actions .primary", ""), "Send a turn")
 	b.Click("button", "Approve")
-	b.WaitFor(".toast", "no work to approve")
+	equal(t, "the advice", b.WaitFor(".toast p", "no work to approve"), "T1 has no work to approve. Use Send a turn to have the agent work on it.")
 
 	p.write(files{p.task("T1").Workspace + "/mine.txt": "by hand\n"})
 	b.Click("button", "Approve")
-	b.WaitFor(".toast", "T1 has changed since it was shown")
+	lacks(t, "the refusal", b.WaitFor(".toast", "T1 has changed since it was shown"), "ralph")
 	b.WaitFor(".line ins", "by hand")
 	equal(t, "commits before the edit was shown", p.subjects("main"), "Start")
 	b.Click("button", "Approve")
@@ -143,19 +157,15 @@ func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
 	equal(t, "what landed", p.sh("git show main:mine.txt"), "by hand")
 }
 
-func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
+func TestThePageRecoversFromALostConnectionAnOldLinkAndADeadBuild(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; ` + writeOwnFile)
 	s := p.serve()
 	var down atomic.Bool
-	var resumedFrom atomic.Value
 	relay := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.host})
 	relay.ErrorLog = log.New(io.Discard, "", 0)
 	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/api/events" {
-			resumedFrom.Store(r.Header.Get("Last-Event-ID"))
-		}
 		if down.Load() {
 			panic(http.ErrAbortHandler)
 		}
@@ -164,12 +174,9 @@ func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
 	t.Cleanup(tunnel.Close)
 
 	b := p.browse(tunnel.URL + "/?token=" + s.token)
-	p.await("the page to follow the journal", func() bool { return resumedFrom.Load() == "0" })
-	p.start("build")
-	b.Click(card("T1"), "Working")
+	build := p.start("build")
+	b.Click(`.row[data-task="T1"]`, "Working")
 	b.WaitFor(".entry", "thinking about T1")
-	before := s.eventsUntil(s.follow("/api/events"), `"turn"`)
-	last, _, _ := strings.Cut(before[len(before)-1], " ")
 
 	down.Store(true)
 	tunnel.CloseClientConnections()
@@ -177,17 +184,34 @@ func TestThePageCatchesUpAfterALostConnection(t *testing.T) {
 	p.release("T1")
 	p.held("T2")
 	down.Store(false)
-	b.WaitFor(".attempts", "Landed as")
+	b.WaitFor(".story", "Landed as")
 	b.Until(`!document.querySelector(".trouble").textContent`, nil)
-	equal(t, "Last-Event-ID", resumedFrom.Load(), any(last))
-	equal(t, "copies of the log", strings.Count(b.WaitFor(".following", "! test -e bad"), "thinking about T1"), 1)
+	equal(t, "copies of the log", strings.Count(b.WaitFor(".following", "thinking"), "thinking about T1"), 1)
 
-	b.Open(tunnel.URL) // the token is remembered
+	old := b.NewWindow()
+	old.Open(tunnel.URL + "/?token=STALE")
+	lacks(t, "the page with a wrong token", old.WaitFor("body", "This page needs its token"), "Three")
+	b.Open(tunnel.URL) // the token that works is still the one that is remembered
 	p.release("T2")
-	b.WaitFor(card("T3"), "Working")
-	b.Open(tunnel.URL + "/?token=STALE")
-	lacks(t, "the page with a wrong token", b.WaitFor("body", "This page needs its token"), "Three")
+	b.WaitFor(`.row[data-task="T3"]`, "Working")
+
+	build.signal(syscall.SIGKILL)
+	b.WaitFor(".trouble", "The build's process died")
+	b.Click("nav a", "Runs")
+	b.WaitFor("a.row", "Crashed · 2 of 3 done")
+	p.release("T3")
+	b.Click(".trouble button", "Resume the build")
+	b.Click("dialog button", "Resume the build")
+	b.WaitFor("a.row", "Finished · 3 of 3 done")
+	b.Until(`!document.querySelector(".trouble").textContent`, nil)
+	p.buildEnds()
 }
+
+// smallTargets lists the controls under 44 pixels either way. A diff's lines are as high as their code.
+const smallTargets = `[...document.querySelectorAll("a[href], button, summary, input, textarea")].filter(e => {
+	const {width, height} = e.getBoundingClientRect();
+	return e.checkVisibility() && !e.matches(".skip, p a") && (width < 44 || height < (e.matches(".gutter") ? 24 : 44));
+}).map(e => e.outerHTML.slice(0, 80))`
 
 func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	t.Parallel()
@@ -202,7 +226,7 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 		*) echo "question: $(head -1 "$SIDE/hostile")" >>"$RALPH_OUTBOX" ;;
 	esac`)
 	p.start("build", "--wait")
-	b := p.browse(p.serve().page)
+	b := p.browse(p.serve().page + "#/plan")
 	b.Resize(360, 740, 1)
 	shows := func(selector string) {
 		t.Helper()
@@ -210,16 +234,17 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 		equal(t, "elements from the text in "+selector, b.Eval(`document.querySelectorAll("body script, body img:not(.brand img)").length`), "0")
 		equal(t, "the page's width with "+selector, b.Eval(`document.documentElement.scrollWidth <= innerWidth`), "true")
 		lacks(t, selector, b.WaitFor("main", ""), "\x1b", "\x00", "\u202e")
+		equal(t, "targets too small for a thumb with "+selector, b.Eval(smallTargets), "[]")
+		equal(t, "controls with no name with "+selector, fmt.Sprint(b.Unnamed()), "[]")
 	}
 	p.reaches("T1", "blocked/approval/gate")
 	b.WaitFor(card("T1"), "Needs approval")
 	shows(card("T1"))
 	b.Click(card("T1"), "")
-	shows(".entry")
+	shows(".said")
 	lacks(t, "the reason", b.WaitFor(".reason", "waits for your approval"), "ralph diff")
-	contains(t, "the buttons", b.Eval(`document.querySelector(".actions").innerText`), "Attach")
-	for tab, selector := range map[string]string{"Checks": ".log pre", "Prompt": ".prompt"} {
-		b.Click(".tabs a", tab)
+	for key, selector := range map[string]string{"l": ".entry", "c": ".following pre", "p": ".prompt"} {
+		b.Type(key)
 		shows(selector)
 	}
 	b.Click(".tabs a", "Diff")
@@ -248,16 +273,16 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
 }
 
-func TestAThousandTasksByKeyboardAlone(t *testing.T) {
+func TestThreeThousandTasksAndAHugeLogByKeyboardAlone(t *testing.T) {
 	t.Parallel()
 	tasks := []string{"T1: First | gate: manual"}
-	for n := 2; n <= 1000; n++ {
+	for n := 2; n <= 3000; n++ {
 		tasks = append(tasks, fmt.Sprintf("T%d: Part %d | needs: T%d", n, n, max(1, n-3)))
 	}
 	p := newProject(t, planOf(tasks...).configured(noBadFile))
-	b := p.browse(p.serve().page)
+	b := p.browse(p.serve().page + "#/plan")
 	focusIsOn := func(id string) { t.Helper(); b.WaitFor(card(id)+":focus", "") }
-	b.WaitFor(".figure", "0 of 1000")
+	b.WaitFor(".figure", "0 of 3000")
 	b.Type("j")
 	focusIsOn("T1")
 	b.Type(kb.ArrowDown)
@@ -265,7 +290,7 @@ func TestAThousandTasksByKeyboardAlone(t *testing.T) {
 	b.Type(kb.ArrowRight + kb.ArrowRight)
 	focusIsOn("T4")
 	b.Type(kb.End)
-	focusIsOn("T1000")
+	focusIsOn("T3000")
 	equal(t, "only what is near the screen is drawn", b.Eval(`document.querySelectorAll(".card").length < 100`), "true")
 	b.Type(kb.Tab + kb.Enter) // the list of what waits has a way back
 	focusIsOn("T1")
@@ -285,10 +310,20 @@ func TestAThousandTasksByKeyboardAlone(t *testing.T) {
 	b.Type("tBegin" + kb.Tab + kb.Tab + kb.Enter)
 	b.WaitFor(".reason", "Its work waits for your approval")
 	contains(t, "the prompt", p.prompt("T1.1"), "\nBegin")
+	p.buildEnds()
+	p.sh(`log=$(ls .ralph/logs/*/*.jsonl); line='{"time":"2026-01-01T00:00:00Z","kind":"say","text":"%s"}\n'
+		yes "$(printf "$line" "$(printf %0200d 0)")" | head -400000 >>$log; printf "$line" "the last words" >>$log`)
+	b.Type("l")
+	b.WaitFor(".entry", "the last words")
+	contains(t, "the log's size", b.WaitFor(".paging", "Earlier"), " of 102.")
+	equal(t, "only the log's end is drawn", b.Eval(`document.querySelectorAll(".entry").length < 500`), "true")
+	b.Type(kb.Tab + kb.Tab + kb.Tab + kb.Enter)
+	b.WaitFor(".paging", "Later")
+	lacks(t, "the earlier part", b.WaitFor(".following", "000"), "the last words")
 	b.Type("d")
 	b.WaitFor(".line ins", "T1")
 	b.Type("a" + kb.Enter)
-	b.WaitFor(".attempts", "Landed as")
+	b.WaitFor(".heading .badge", "Done")
 	p.buildEnds()
 	b.Type("m")
 	b.WaitFor(`[aria-pressed="true"]`, "Interactive")

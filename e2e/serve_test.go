@@ -117,6 +117,7 @@ func TestServeIsLocked(t *testing.T) {
 	const order = `{"text": "Do it", "mode": "interactive"}`
 	for _, request := range []string{
 		"GET /api/status", "GET /api/overview", "GET /api/events", "GET /api/runs", "GET /api/jobs", "GET /api/tasks/T1", "GET /api/tasks/T1/log", "GET /api/tasks/T1/diff",
+		"GET /api/pulse", "GET /api/goal", "GET /api/tasks/T1/steps/1", "POST /api/build", "POST /api/goal", "POST /api/goal/build", "POST /api/read",
 		"POST /api/mode", "POST /api/stop", "POST /api/jobs", "POST /api/jobs/job-1/cancel", "POST /api/tasks/T1/turn", "POST /api/tasks/T1/approve",
 	} {
 		s.ask(401, request, order, "Authorization: ")
@@ -174,6 +175,11 @@ func TestTheAPISteersWithNoBuildAndSaysWhyItRefuses(t *testing.T) {
 		{404, "GET /api/tasks/..%2F..%2Fx/log", "", "../../x"},
 		{404, "POST /api/tasks/T1/explode", "", "use approve, reject, turn or retry"},
 		{404, "POST /api/jobs/job-7/cancel", "", "job-7"},
+		{404, "GET /api/tasks/T1/steps/..%2Fx", "", "has no step"},
+		{404, "GET /api/tasks/T1/diff?since", "", "no earlier version"},
+		{404, "POST /api/goal/build", "", "no goal waits"},
+		{409, "POST /api/build", `{"command": "ralph build --push"}`, "has changed since it was shown"},
+		{400, "POST /api/goal", ``, "is empty"},
 		{404, "GET /api/runs/none", "", "there is no run"},
 		{404, "GET /api/nothing", "", "there is no route GET /api/nothing"},
 		{404, "GET /api/tasks/T1/approve", "", "there is no route GET"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -16,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// Browser is a tab of a headless Chromium that a test can read, click and type at.
+// Browser is a window of a headless Chromium that a test can read, click and type at.
 type Browser struct {
 	// Timeout bounds each wait.
 	Timeout time.Duration
@@ -28,27 +29,62 @@ type Browser struct {
 	console []string
 }
 
-// StartBrowser starts Chromium with an empty profile and a made-up user's
-// environment. It can look up no name but localhost, and ends with the test.
-func StartBrowser(t testing.TB) *Browser {
+var chromium struct {
+	sync.Mutex
+	first context.Context // the tab that keeps it alive
+}
+
+// sharedChromium starts one browser for all the tests of a process, in a made-up user's
+// environment. It can look up no name but localhost, and those in .local, which are loopback too.
+func sharedChromium(t testing.TB) context.Context {
 	t.Helper()
-	env := NewEnv(t)
+	requireMain(t)
+	program := Need(t, "chromium")
+	chromium.Lock()
+	defer chromium.Unlock()
+	if chromium.first != nil {
+		return chromium.first
+	}
+	home, err := os.MkdirTemp("", "rig")
+	check(t, err)
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(Need(t, "chromium")), chromedp.UserDataDir(tempDir(t)), chromedp.StartTimeout(2*time.Minute),
-		chromedp.NoInheritEnv, chromedp.Env(env.List()...), chromedp.DisableGPU,
+		chromedp.ExecPath(program), chromedp.UserDataDir(filepath.Join(home, "profile")),
+		chromedp.StartTimeout(2*time.Minute), chromedp.DisableGPU,
+		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH=/usr/bin:/bin", "LANG=C.UTF-8"),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP *.local 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("font-render-hinting", "none"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
 	)
 	process, kill := chromedp.NewExecAllocator(context.Background(), options...)
-	tab, _ := chromedp.NewContext(process)
-	t.Cleanup(func() {
-		_ = chromedp.Cancel(tab)
+	first, _ := chromedp.NewContext(process)
+	AtExit(func() {
+		_ = chromedp.Cancel(first)
 		kill()
+		_ = os.RemoveAll(home)
 	})
+	check(t, chromedp.Do(first))
+	chromium.first = first
+	return first
+}
+
+// StartBrowser opens a window that shares no storage or connection with another test's, and ends with the test.
+func StartBrowser(t testing.TB) *Browser {
+	t.Helper()
+	return openWindow(t, sharedChromium(t), chromedp.WithNewBrowserContext())
+}
+
+// NewWindow opens another window of the same user's.
+func (b *Browser) NewWindow() *Browser { b.t.Helper(); return openWindow(b.t, b.tab) }
+
+func openWindow(t testing.TB, parent context.Context, options ...chromedp.ContextOption) *Browser {
+	t.Helper()
+	tab, closeTab := chromedp.NewContext(parent, append(options, chromedp.WithNewWindow(true))...)
+	t.Cleanup(closeTab)
 	b := &Browser{Timeout: 90 * time.Second, t: t, tab: tab}
 	check(t, chromedp.Do(tab))
+	_, err := chromedp.Call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	check(t, err)
 	messages := chromedp.Console(tab)
 	go func() {
 		for message, err := range messages {
@@ -62,6 +98,34 @@ func StartBrowser(t testing.TB) *Browser {
 	}()
 	b.Resize(1280, 800, 1)
 	return b
+}
+
+// Unnamed returns the roles of the controls that a screen reader could not name.
+func (b *Browser) Unnamed() (roles []string) {
+	b.t.Helper()
+	var tree struct {
+		Nodes []struct {
+			Ignored    bool
+			Role, Name struct{ Value any }
+		}
+	}
+	var raw json.RawMessage
+	check(b.t, chromedp.FromContext(b.tab).Target.Call(b.tab, "Accessibility.getFullAXTree", struct{}{}, &raw))
+	check(b.t, json.Unmarshal(raw, &tree))
+	controls := 0
+	for _, node := range tree.Nodes {
+		role := fmt.Sprint(node.Role.Value)
+		if node.Ignored || !slices.Contains([]string{"button", "link", "textbox", "searchbox", "dialog", "image"}, role) {
+			continue
+		}
+		if controls++; node.Name.Value == nil || node.Name.Value == "" {
+			roles = append(roles, role)
+		}
+	}
+	if controls == 0 {
+		b.t.Fatal("a screen reader finds no control at all")
+	}
+	return roles
 }
 
 // Open loads a page.

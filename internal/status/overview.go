@@ -86,9 +86,6 @@ func (v *View) Overview() (Overview, error) {
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
-	if o.Buildable() {
-		o.Actions = append(o.Actions, Start)
-	}
 	if t.settle(v.Path); len(t.builds) > 0 {
 		o.LastBuild = &t.builds[len(t.builds)-1]
 	}
@@ -104,6 +101,9 @@ func (v *View) Overview() (Overview, error) {
 		o.add(more)
 		return err
 	})
+	if o.Buildable() {
+		o.Actions = append(o.Actions, Start)
+	}
 	return o, err
 }
 

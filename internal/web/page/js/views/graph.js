@@ -67,7 +67,8 @@ function card({ task }, style) {
   return h("a.card", {
     ...about(task), href: taskLink(task), style, "data-tone": tone, "data-stop": true,
     title: dots(`${task.id}: ${task.title}`, task.needs.length > 0 && "needs " + task.needs.slice(0, 12).join(", ")),
-    onpointerenter: point(task.id), onpointerleave: point(""), onclick: point(""), onfocus: focus(task.id), onblur: focus(""),
+    onpointerenter: point(task.id), onpointerleave: point(""), onclick: point(""),
+    onfocus: focus(task.id), onblur: focus(""),
   },
     h("span.name", null, titled(task)),
     h("span.state", null, icon(tone),
