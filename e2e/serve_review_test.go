@@ -41,17 +41,18 @@ func TestThePageClearsANightWithNoBuildRunning(t *testing.T) {
 	b.WaitFor("dialog", "b) Something bigger")
 	submit(b, "Postgres")
 	lacks(t, "the receipt", b.WaitFor(".toast", "Resume the build"), "ralph")
+	b.WaitFor(item("T1"), "Waits for a build")
+	b.Click(".toast button.square", "")
 	b.Click(item("T3")+" button", "Retry")
 	submit(b, "Remove it")
+	b.WaitFor(item("T3"), "Waits for a build")
 	b.Click(item("T2")+" button", "Reject")
 	b.Type("Use tabs")
 	b.Reload()
 	b.Click(item("T2")+" button", "RejectDraft")
 	equal(t, "the draft", b.Eval(`document.querySelector("textarea").value`), `"Use tabs"`)
 	b.Type(kb.Enter, chromedp.ModifierCtrl)
-	for _, id := range []string{"T1", "T2", "T3"} {
-		lacks(t, id, b.WaitFor(item(id), "Waits for a build"), "Draft")
-	}
+	b.WaitFor(item("T2"), "Waits for a build")
 
 	p.write(files{p.side + "/broken": ""})
 	b.Click(item("T4")+" button", "Approve")

@@ -7,15 +7,17 @@ import "ralph/e2e/rig"
 func init() { pictures = append(pictures, picturesOfServe) }
 
 func picturesOfServe(p *project, browser *rig.Browser) {
-	browser.Resize(1280, 718, 1.5)
+	browser.Resize(1200, 900, 1.5)
 	browser.Prefer("light")
 	browser.Open(p.serve().page)
-	browser.WaitFor(".card", "Needs approval")
-	browser.Eval("new Promise(requestAnimationFrame)") // the graph is drawn again once it knows its width
+	browser.WaitFor(".item", "Needs approval")
 	savePicture(p.t, browser, "serve")
 
+	browser.Resize(1200, 700, 1.5)
 	browser.Prefer("dark")
-	browser.Type("2")
-	browser.WaitFor(".legend", "Failed")
-	savePicture(p.t, browser, "serve-timeline")
+	browser.Type("n")
+	browser.Click(`.file:last-child .gutter[data-new="3"]`, "")
+	browser.Type("Add a test that spends a burst, and one that waits for the refill.")
+	browser.WaitFor(".unsent", "1 comment")
+	savePicture(p.t, browser, "serve-diff")
 }

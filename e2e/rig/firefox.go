@@ -59,8 +59,6 @@ func StartFirefox(t testing.TB) *Firefox {
 	return f
 }
 
-type object = map[string]any
-
 func (f *Firefox) call(method string, params object, result any) {
 	f.t.Helper()
 	f.sent++

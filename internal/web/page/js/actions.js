@@ -81,16 +81,18 @@ function likeliestOn(task) {
   return task.needs_person ? task.actions[0] : undefined;
 }
 
-/** A task's actions, the likeliest first. In brief, it leaves out Send a turn where that is not it. */
+/** A task's actions, the likeliest first. In brief, it leaves out those that come to much the same as another. */
 export function actionButtons(/** @type {Task} */ task, brief = false) {
   const likeliest = likeliestOn(task);
   /** @type {Verb[]} */
-  const verbs = [...task.actions.filter((verb) => !brief || verb !== "turn" || verb === likeliest), "tell"];
+  const all = [...task.actions, "tell"], spare = likeliest === "start" ? task.actions : ["turn", "tell"];
+  const verbs = all.filter((verb) => !brief || verb === likeliest || !spare.includes(verb));
   const button = (/** @type {Verb} */ verb) =>
     h("button", {
       key: verb, class: verb === likeliest && "primary",
       onclick: (/** @type {MouseEvent} */ click) => (verb === "approve" ? approve(task, click) : askAbout(task, verb)),
-    }, icon(verb), wordingOf(task, verb).button, draftOf(pathOf(task, verb)) && h("span.count", null, "Draft"));
+    }, icon(verb === "retry" && task.cause === "question" ? "turn" : verb),
+    wordingOf(task, verb).button, draftOf(pathOf(task, verb)) && h("span.count", null, "Draft"));
   return [
     likeliest === "start" && startButton(shown.overview?.build),
     ...verbs.sort((a, b) => +(b === likeliest) - +(a === likeliest)).map(button),

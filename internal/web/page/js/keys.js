@@ -45,7 +45,7 @@ const bindings = [
   { keys: ["x"], does: "Cancel a job", run: offer("cancel") },
   { keys: ["o"], does: "Show the command that attaches", run: onTask(showAttach) },
   { keys: ["g"], does: "Type a goal", run: askForGoal },
-  { keys: ["b"], does: "Start or resume the build", run: askToStart },
+  { keys: ["B"], does: "Start or resume the build", run: askToStart },
   { keys: ["S"], does: "Stop the build", run: askToStop },
   { keys: ["m"], does: "Switch the mode", run: switchMode },
   { keys: ["?"], does: "List these keys", run: showKeys },
@@ -58,6 +58,7 @@ export function showKeys() {
     h("dl.keys", null, bindings.map(({ keys, shown, does }) =>
       [h("dt", null, (shown ? [shown] : keys).map((key) => h("kbd", null, key))), h("dd", null, does)])),
     h("div.buttons", null, // speech input sets single keys off by accident
+      h("span.dim", null, "Single keys"),
       choice("Single keys", ["On", "Off"], recall("keys") || "On", (state) => remember("keys", state)),
       dismissButton("Close")),
   ]);

@@ -34,14 +34,17 @@ export function findings(/** @type {string[]} */ all, /** @type {string} */ noun
 }
 
 /** Why a task stands as it does, with at most so many findings. @param {Task} task */
-export function reason({ id, reason, cause, findings: held = [] }, most = Infinity) {
+export function reason({ id, reason, blocked, cause, findings: held = [] }, most = Infinity) {
   const found = held.map(({ text }) => text);
-  const spoken = cause === "question" || cause === "incomplete";
-  const [first, ...lines] = reason.split("\n"), rest = lines.filter((line) => !found.includes(line)).join("\n");
+  const spoken = cause === "question" || cause === "incomplete", byHand = blocked === "manual";
+  const [first, ...lines] = reason.split("\n"), editHint = "You can edit its files in ";
+  // Where its files are is among its details, and matters first only to a task that is done by hand.
+  const beside = (/** @type {string} */ line) => found.includes(line) || (line.startsWith(editHint) && !byHand);
+  const rest = lines.filter((line) => spoken || !beside(line)).join("\n");
   return h("div.reason", null,
     h("p", null, capital(spoken ? first : forPage(first.replace("; see: ralph diff " + id, "")).words)),
     findings(found, cause === "evidence" ? "doubt" : "finding", most),
-    rest && h(spoken || rest.startsWith("You can edit") ? "p.lines" : "pre.output", null, rest));
+    rest && h(spoken || rest.startsWith(editHint) ? "p.lines" : "pre.output", null, rest));
 }
 
 /** A command to be typed in a terminal. @param {string} line */

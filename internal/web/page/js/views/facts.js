@@ -39,7 +39,7 @@ export function details(task, planned) {
     Issue: forgeLink(task.issue, "Issue"),
     Needs: chips(planned.filter((other) => needs.has(other.id))),
     "Needed by": chips(planned.filter((other) => other.needs.includes(task.id))),
-    Agent: task.agent, Worker: task.worker, Attempts: String(task.attempts),
+    Agent: task.agent, Worker: task.worker,
     Checks: code(task.verify?.join("\n")), Workspace: code(task.workspace),
   });
 }

@@ -47,7 +47,8 @@ export function taskPage(overview, name, [part = "story", stepID]) {
   };
   return [
     heading(titled(task), [badge({ ...state, label: dots(state.label, activity(task)) }), evidence(task)].flat(),
-      next && h("a.button.quiet", { href: reviewLink(next) }, `Next: ${next.id}`, icon("chevron"))),
+      next && h("a.button.quiet.next", { href: reviewLink(next) },
+        "Next", h("span.wide-only", null, next.id), icon("chevron"))),
     h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task))),
     h("div.toolbar", null,
       h("nav.tabs", { "aria-label": "Of this task" }, Object.entries(tabs).map(([each, label]) =>

@@ -14,7 +14,8 @@ import { about, outcomeOf, stepNames, verdictOf } from "../tasks.js";
  * @typedef {{id: string, bars: Bar[], cost: number | null}} Lane
  */
 
-const rowHeight = () => (innerWidth < 760 ? 44 : 36);
+/** A thumb needs higher rows, and cannot hit a bar. */
+const narrow = () => innerWidth < 760;
 
 let order = "Start";
 
@@ -49,7 +50,7 @@ export function timeline({ build }, id = build?.run) {
 /** @param {RunRecord} run @param {boolean} linked to the pages of its tasks */
 function chart(run, linked) {
   const { bars, lanes, drawn } = arranged(run), at = now(), scale = scaleOf(bars, at);
-  const height = rowHeight(), { first, last } = rowsInView(".lanes", height);
+  const height = narrow() ? 44 : 36, { first, last } = rowsInView(".lanes", height);
   const weight = (/** @type {Lane} */ { bars, cost }) => (order === "Time" ? seconds(bars) : (cost ?? 0));
   const sorted = order === "Start" ? lanes : lanes.toSorted((a, b) => weight(b) - weight(a));
   const dearest = lanes.reduce((most, lane) => Math.max(most, lane.cost ?? 0), 0);
@@ -58,7 +59,7 @@ function chart(run, linked) {
     h("div.lane", { ...(linked && about({ id })), key: id, style: { top: (first + i) * height + "px" } },
       h("a.cut", { href: linked && taskLink({ id }), title: run.titles[id], "data-stop": true },
         h("span.id", null, id), " ", h("span.wide-only", null, run.titles[id])),
-      h("div.track", null, bars.map((bar) => drawBar(bar, linked && taskLink({ id }, "step", bar.id),
+      h("div.track", null, bars.map((bar) => drawBar(bar, linked && !narrow() && taskLink({ id }, "step", bar.id),
         scale.place(bar.from), scale.place(Math.min(bar.to, at))))),
       h("span.number.wide-only", null, duration(seconds(bars))),
       h("span.number.spent", null,
@@ -110,7 +111,7 @@ function scaleOf(bars, at) {
   const long = gaps.filter((gap) => gap.idle > Math.max(10_000, worked / 10));
   const since = (/** @type {number} */ time) =>
     long.reduce((sum, gap) => sum - (time > gap.from ? gap.idle : 0), time - start);
-  const whole = Math.max(1000, since(end)), most = innerWidth < 760 ? 3 : 7;
+  const whole = Math.max(1000, since(end)), most = narrow() ? 3 : 7;
   const round = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].find((s) => whole / s <= most * 1000);
   const step = 1000 * (round ?? Math.ceil(whole / most / 3.6e6) * 3600);
   const place = (/** @type {number} */ time) => (100 * since(time)) / whole;
@@ -135,7 +136,8 @@ function drawBar(bar, href, left, right) {
   const title = dots(`${bar.task}: ${stepNames[bar.step]}`, label, took(between(bar.start, bar.end)),
     bar.agent, money(bar.cost_usd), tokens(bar.tokens));
   return h("a.step", {
-    key: bar.id, href, title, "aria-label": title, tabindex: -1, // the task's page lists them too
+    key: bar.id, href, title, "aria-label": title, role: !href && "img",
+    tabindex: href && -1, // the task's story has them too
     class: `${bar.step} ${kindOf(bar)}${bar.end ? "" : " going"}`,
     style: { left: left + "%", width: Math.max(0, right - left) + "%" },
   }, h("span", null, money(bar.cost_usd)));
