@@ -42,7 +42,7 @@ func Report(s status.Status) (title, markdown string) {
 }
 
 // Authors is the table that ends a report. It is "" before any turn.
-func Authors(records []status.AuthorRecord) string {
+func Authors(records []AuthorRecord) string {
 	if len(records) == 0 {
 		return ""
 	}
@@ -67,6 +67,9 @@ func Account(s status.Status) string {
 		page.WriteString("\nThe build is still running.\n")
 	} else if s.Stopped != "" {
 		fmt.Fprintf(&page, "\nThe last run stopped early: %s\n", escaped(s.Stopped))
+	}
+	if s.Wasted > 0 {
+		fmt.Fprintf(&page, "\nStarting early wasted %s, on work that was then sent back.\n", text.Count(s.Wasted, "turn"))
 	}
 	page.WriteString(readFirst(s.Tasks))
 	left, omitted := slices.Clone(s.Tasks), 0
