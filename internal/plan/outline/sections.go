@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ralph/internal/text"
@@ -36,22 +37,25 @@ type Section struct {
 }
 
 var sectionWords = map[Kind]string{
-	Task:  "task iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
+	Task:  "task tasks iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
 	Step:  "step commit pr 步骤 ステップ paso passo étape schritt шаг",
 	Story: "story feature issue fix bug item",
-	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic 阶段 フェーズ fase etapa этап фаза",
+	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic session " +
+		"阶段 フェーズ fase etapa этап фаза",
 }
 
 var (
 	worded = text.Regexp(`^(?i:user )?(\pL+?)(?:[\s#-]*(\d+(?:[.-]\d+)*[a-zA-Z]?)|` +
 		`\s+([A-Z]{1,4}(?:[.-]?\d+)+|[A-Z]|[IVX]+))` +
 		`(?:$|[\s:：.)\]–—-]+(.*))`)
-	ticket = text.Regexp(`^(T\d+(?:\.\d+)*|[A-Z]{2,8}-\d+(?:\.\d+)*)[\s:：.)\]–—-]+(.*)`)
+	milestone = text.Regexp(`^M(\d+)\s*[:：–—-]\s*(.+)`)
+	ticket    = text.Regexp(`^(T\d+(?:\.\d+)*|[A-Z]{2,8}-\d+(?:\.\d+)*)[\s:：.)\]–—-]+(.*)`)
 	// These number what is asked or decided, and not what is to be done.
 	noTicket = text.Regexp(`^(N?FR|REQ|ADR|AC|SC|TC|UC|DEC|RISK|RFC|UTF|SHA|ISO|CVE|GPT)-`)
 	numbered = text.Regexp(`^(\d{1,3}(?:\.\d+)*)[.):]?\s+(.*)`)
 	// "Phase 1 summary" is about a phase, and is none.
-	aboutSection = text.Regexp(`(?i)^(summary|notes|results?|status|deliverables|checklist|\w* ?criteria|verification)$`)
+	aboutSection = text.Regexp(`(?i)^(summary|notes|results?|status|deliverables|checklist|` +
+		`\w* ?criteria|verification)$`)
 	leadingSigns = text.Regexp(`^[^\pL\pN]+`)
 	background   = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
 		`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
@@ -61,7 +65,8 @@ var (
 	// DoneSign matches what people put in a heading to say that it is done.
 	DoneSign = text.Regexp(`\s*(?:[-–—:|]\s*)?(?:[✅✔✓☑]\x{FE0F}?(?:\s*(?i:done|completed?)\s*$)?|` +
 		`[(\[](?i:[✅✔✓ ]*(?:done|completed?|finished|implemented|shipped|merged|已完成|完成|完了))(?:[ ,:][^)\]]*)?[)\]]|` +
-		`\b(?:DONE|COMPLETED?)\**\s*$)|\s+[-–—]\s+\**(?i:done|completed?)\**\s*$|~~`)
+		`\b(?:DONE|COMPLETED?)\**\s*$)|\s+[-–—]\s+\**` +
+		`(?i:done|completed?|faite?|terminée?|hecho|completad[oa]|conclu[ií]d[oa]|erledigt)\**\s*$|~~`)
 	// HeadingBox matches a box in a heading.
 	HeadingBox = text.Regexp(`(?:^[#\s*]*|:\s*)\[[ xX]\]|\s\[[ xX]\]\s*$`)
 )
@@ -88,6 +93,9 @@ func parseSection(heading string) Section {
 				return Section{Kind: kind, Word: m[1], ID: id, Title: cmp.Or(m[4], s)}
 			}
 		}
+	}
+	if m := milestone().FindStringSubmatch(s); m != nil {
+		return Section{Kind: Phase, Word: "Milestone", ID: m[1], Title: m[2]}
 	}
 	if m := ticket().FindStringSubmatch(s); m != nil && !noTicket().MatchString(s) {
 		return Section{Kind: Task, ID: m[1], Title: m[2]}
@@ -133,6 +141,51 @@ func (o *Outline) TaskSections() []*Section {
 	return o.listed(root)
 }
 
+var listsSteps = text.Regexp(`(?i)^((implementation|migration|execution|development|detailed|proposed) )?` +
+	`(steps|tasks|procedure)$|^(implementation|execution|build) (order|plan|sequence)$`)
+
+// NumberedSteps returns the items of a file's one numbered list that its heading calls the steps.
+func NumberedSteps(o *Outline) (found []*Section) {
+	for i, h := range o.Headings {
+		if o.isTitle(i) || !listsSteps().MatchString(bare(h.Title)) {
+			continue
+		}
+		below := o.Below(i)
+		if found != nil || i+1 < len(o.Headings) && o.Headings[i+1].Line < below.End {
+			return nil
+		}
+		for n, item := range StartingIn(o.numbered, below) {
+			_, number, rest := CutBullet(o.Lines[item.First].Text)
+			s := &Section{Span: item, ID: strconv.Itoa(n + 1), Parent: &Section{}}
+			s.Title = strings.TrimSpace(HeadingBox().ReplaceAllString(Unsigned(rest), " "))
+			s.Title = strings.TrimRight(strings.ReplaceAll(s.Title, "**", ""), ": ")
+			if strings.TrimRight(number, ".)") != s.ID || s.Title == "" { // a second list, which may be anything
+				return nil
+			}
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// Rivals returns the headings that are named as work too or stand between two tasks, but neither hold nor are in any of
+// the sections found.
+func Rivals(o *Outline, found []*Section) (rivals []Heading) {
+	for i, h := range o.Headings {
+		above := StartingIn(found, Span{0, h.Line + 1})
+		n := len(above)
+		if n > 0 && h.Line < above[n-1].End || o.isTitle(i) {
+			continue
+		}
+		between := n > 0 && n < len(found) && found[n-1].Parent == found[n].Parent && h.Level == found[n].Level &&
+			!isChecklistName(h.Title)
+		if (between || parseSection(h.Title).Kind >= Story) && len(StartingIn(found, o.Below(i))) == 0 {
+			rivals = append(rivals, h)
+		}
+	}
+	return rivals
+}
+
 // oneSeries keeps the phases that are called as the first is. Sprints after phases only schedule the same work.
 func oneSeries(found []*Section) []*Section {
 	word := ""
@@ -164,6 +217,8 @@ func (s *Section) named(file *Section) (found []*Section) {
 	amongPhases := slices.ContainsFunc(s.children, func(c *Section) bool { return c.Kind == Phase && c.holds > Phase })
 	for _, c := range s.children {
 		switch {
+		case c.holds == Task && strings.EqualFold(c.Word, "tasks"): // "Tasks 1-3" above each of them
+			found = append(found, c.named(file)...)
 		case c.Kind == Task, c.Kind == Step && c.holds < Task && (surest == Step || s.Kind == Phase):
 			found = append(found, c)
 		case c.Kind == Story && c.holds < Step && (s.Kind == Phase || surest == Story && !file.phases):
@@ -182,7 +237,8 @@ func (s *Section) named(file *Section) (found []*Section) {
 func (o *Outline) listed(s *Section) (found []*Section) {
 	var withNumber, withCriteria []*Section
 	for _, c := range s.children {
-		hasCriteria := slices.ContainsFunc(StartingIn(o.Outermost, c.Span), o.IsAside)
+		hasCriteria := slices.ContainsFunc(StartingIn(o.Outermost, c.Span),
+			func(it Item) bool { return o.aside[it.First] == isCriterion })
 		if c.Kind == Numbered {
 			withNumber = append(withNumber, c)
 		}
