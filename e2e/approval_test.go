@@ -162,7 +162,7 @@ func TestThePageLandsNothingByAStrayKeyOrADoubleClick(t *testing.T) {
 	p.buildEnds()
 	equal(t, "T2", p.task("T2").standing(), "blocked/mode/interactive")
 
-	b.Until(`!document.querySelector('[data-task="T1"]')`, nil)
+	b.Until(`!document.querySelector('.item[data-task="T1"]')`, nil)
 	b.Type("m")
 	b.Click("dialog button", "Switch to auto")
 	b.WaitFor(`[aria-pressed="true"]`, "Auto")

@@ -63,7 +63,7 @@ func TestThePageClearsANightWithNoBuildRunning(t *testing.T) {
 
 	contains(t, "the findings in brief", b.WaitFor(item("T5"), "30 findings"), "and 26 more")
 	b.Click(item("T5")+" a", "Held")
-	contains(t, "the findings", b.WaitFor(".notes", "30 findings"), "and 10 more")
+	equal(t, "the findings", strings.Count(b.WaitFor(".notes", "30 findings"), "protected path added"), 30)
 	equal(t, "findings out of sight", b.Eval(`[...document.querySelectorAll(".notes *")].some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`), "false")
 
 	b.Click("nav a", "Inbox")

@@ -54,6 +54,11 @@ func locate(program string) (string, error) {
 			return path, nil
 		}
 		return exec.LookPath(filepath.Join(os.Getenv("HOME"), ".cargo/bin/rustc"))
+	case "chromium", "firefox-esr": // an isolated test's PATH has neither
+		if path, err := exec.LookPath(program); err == nil {
+			return path, nil
+		}
+		return exec.LookPath(filepath.Join("/usr/bin", program))
 	case "pnpm":
 		return pinned("pnpm", "node_modules/.bin/pnpm")
 	case "python3", "uv":

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"ralph/internal/core"
 	"ralph/internal/status"
 )
 
@@ -88,7 +87,7 @@ func (s *Server) markWork(_ context.Context, r *http.Request, o order) (receipt,
 	if err != nil {
 		return receipt{}, err
 	} else if string(o.Work) != change.Version {
-		return receipt{}, fmt.Errorf("%s %w", id, core.ErrStale)
+		return receipt{ID: id, Message: "It has changed since, and stays unread."}, nil
 	}
 	name, trees := markOf(view, id), change.Trees()
 	return receipt{ID: id, Message: "It is marked as read."}, s.marks.change(func(m *marks) {

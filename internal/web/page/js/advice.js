@@ -3,7 +3,7 @@
 /** What stands for each command. It is empty where the page shows that already. @type {Record<string, string>} */
 const controls = {
   build: "", logs: "", diff: "", "task done": "",
-  approve: "Approve lands it.",
+  approve: "Approve lands its work.",
   tell: "Use Tell to say how it should go on.",
   "turn send": "Use Send a turn to have the agent work on it.",
   "task retry": "Use Retry to go on with it.",
@@ -24,7 +24,8 @@ const settings = [
   [/--(agent|branch) (\w+)/, `$1 = "$2" in ${config}`],
 ];
 
-const advice = /(^|[.;] )((?:[^.;]|[.;]\S)*): ralph (.*)$/;
+/** A line's last clause, if that ends in a command. */
+const advice = /(^|[.;] |, or )((?:(?!, or )[^.;]|[.;]\S)*): ralph (.*)$/;
 
 /** @param {string} line */
 function reword(line) {

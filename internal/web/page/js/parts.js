@@ -41,8 +41,11 @@ export function reason({ id, reason, blocked, cause, findings: held = [] }, most
   // Where its files are is among its details, and matters first only to a task that is done by hand.
   const beside = (/** @type {string} */ line) => found.includes(line) || (line.startsWith(editHint) && !byHand);
   const rest = lines.filter((line) => spoken || !beside(line)).join("\n");
+  // Other reasons quote an agent or a check, whose words stay as they are.
+  const advises = cause === "checkout" || cause === "submodule" || cause === "operator";
+  const sentence = spoken ? first : first.replace("; see: ralph diff " + id, "");
   return h("div.reason", null,
-    h("p", null, capital(spoken ? first : forPage(first.replace("; see: ralph diff " + id, "")).words)),
+    h("p", null, capital(advises ? forPage(sentence).words : sentence)),
     findings(found, cause === "evidence" ? "doubt" : "finding", most),
     rest && h(spoken || rest.startsWith(editHint) ? "p.lines" : "pre.output", null, rest));
 }
