@@ -63,7 +63,9 @@ func TestThePageClearsANightWithNoBuildRunning(t *testing.T) {
 
 	contains(t, "the findings in brief", b.WaitFor(item("T5"), "30 findings"), "and 26 more")
 	b.Click(item("T5")+" a", "Held")
-	equal(t, "the findings", strings.Count(b.WaitFor(".notes", "30 findings"), "protected path added"), 30)
+	b.Until(`document.querySelectorAll(".doubt").length >= 30`, nil)
+	b.Click(".tabs a", "Story")
+	equal(t, "the findings", strings.Count(b.WaitFor(".notes", "kept/9"), "protected path added"), 30)
 	equal(t, "findings out of sight", b.Eval(`[...document.querySelectorAll(".notes *")].some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`), "false")
 
 	b.Click("nav a", "Inbox")
@@ -255,9 +257,12 @@ func TestThePageWorksInFirefox(t *testing.T) {
 	f.Type("d")
 	f.WaitFor(".line .keyword", "const")
 	equal(t, "a nested rule's colour", f.Eval(`getComputedStyle(document.querySelector(".keyword")).color`), `"rgb(122, 69, 199)"`)
-	f.Type("a" + enter)
-	build.exits(0)
+	f.Type("a")
+	f.WaitFor("dialog", "Its work lands")
+	equal(t, "what has the focus", f.Eval("document.activeElement.textContent"), `"Approve"`)
+	f.Type(enter)
 	f.WaitFor(".heading .badge", "Done")
+	build.exits(0)
 	f.Type("2")
 	f.WaitFor(card("T1"), "Done")
 }

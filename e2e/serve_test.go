@@ -173,7 +173,7 @@ func TestTheAPISteersWithNoBuildAndSaysWhyItRefuses(t *testing.T) {
 		{404, "POST /api/tasks/T9/approve", "", "T9"},
 		{404, "GET /api/tasks/--output=x/diff", "", "--output=x"},
 		{404, "GET /api/tasks/..%2F..%2Fx/log", "", "../../x"},
-		{404, "POST /api/tasks/T1/explode", "", "use approve, reject, turn or retry"},
+		{404, "POST /api/tasks/T1/explode", "", "use tell, approve, reject, turn or retry"},
 		{404, "POST /api/jobs/job-7/cancel", "", "job-7"},
 		{404, "GET /api/tasks/T1/steps/..%2Fx", "", "has no step"},
 		{404, "GET /api/tasks/T1/diff?since", "", "no earlier version"},

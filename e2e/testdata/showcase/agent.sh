@@ -19,7 +19,7 @@ package() { # name, what it does, seconds
 
 echo '{"type":"system","subtype":"init","session_id":"'"$RALPH_TURN"'"}'
 tool Read go.mod
-[ "$RALPH_KIND" != review ] || { finish 03 "VERDICT: PASS"; exit; }
+[ "$RALPH_KIND" != review ] || { finish 10 "VERDICT: PASS"; exit; }
 case $RALPH_TASK.$RALPH_ATTEMPT in
 T1.*) package link "defines a short link" 1; finish 14 "Link holds a code, a target and the time it was made." ;;
 T2.*) package code "makes short codes" 6; finish 27 "Codes are seven base-58 characters." ;;

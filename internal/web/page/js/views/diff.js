@@ -46,7 +46,7 @@ export function diff(task) {
       h("span.dim", null, count(data.files.length, "file"), task.commit && ", as landed"), changedLines(data.files),
       whole.data?.read_before && h("div.end", null, choice("Changes", [all, since], narrow ? since : all, choose))),
     data.cut && note("ready", "Every file is listed. The text of some loads when you ask for it."),
-    !task.findings && !narrow && findings(general, "doubt"),
+    !narrow && findings(general, task.cause === "guard" ? "other finding" : "doubt"),
     unplaced.length > 0 && h("section.panel", null, h("h2", null, "Your comments on lines that are not shown"),
       unplaced.map((comment) => commentBox(task, comment, true))),
     !data.files.length

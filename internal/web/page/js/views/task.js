@@ -38,6 +38,7 @@ export function taskPage(overview, name, [part = "story", stepID]) {
   }
   const tabs = { story: "Story", diff: "Diff", ...(task.tries && { tries: `Tries (${task.tries.length})` }) };
   const tab = Object.hasOwn(tabs, part) ? part : "story", state = standing(task), next = nextAfter(overview, task);
+  const most = tab === "diff" ? 4 : Infinity; // a diff has the findings at their lines
   const body = () => {
     if (tab !== "story") return tab === "diff" ? diff(task) : tries(task, task.tries ?? []);
     return h("div.split", null,
@@ -49,7 +50,7 @@ export function taskPage(overview, name, [part = "story", stepID]) {
     heading(titled(task), [badge({ ...state, label: dots(state.label, activity(task)) }), evidence(task)].flat(),
       next && h("a.button.quiet.next", { href: reviewLink(next) },
         "Next", h("span.wide-only", null, next.id), icon("chevron"))),
-    h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task))),
+    h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task, most))),
     h("div.toolbar", null,
       h("nav.tabs", { "aria-label": "Of this task" }, Object.entries(tabs).map(([each, label]) =>
         h("a", { href: taskLink(task, each), "aria-current": each === tab && "page" }, label))),
