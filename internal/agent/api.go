@@ -25,6 +25,9 @@ var api = program{
 	name:    API,
 	login:   apiLogin,
 	markers: []string{"INSIDE_RALPH_AGENT"},
+	state: func(home string) (folders, files []string) {
+		return []string{place(home, "XDG_STATE_HOME", ".local/state") + "/" + apiProgram}, nil
+	},
 	resumes: true,
 	ready: func(string) error {
 		if !hasAPIKey() && os.Getenv("OPENAI_BASE_URL") == "" {

@@ -40,7 +40,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 	const (
 		failure = "failure{carried conflict denied output preexisting race summary}"
 		omitted = "omitted{count kind paths ref tree worker}"
-		usage   = "usage{cost_usd estimate input output}"
+		usage   = "usage{cost_usd estimate input output partial}"
 		changes = "work{base carried commit markers paths}"
 		windows = "windows{five_hour{reset_at used} seven_day{reset_at used}}"
 		proof   = "proof{checks evidence grave lesser on owes_old_tests pending untested}"
@@ -52,7 +52,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
 			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked} " +
-			"spent{cost_usd estimate input output}"},
+			"spent{cost_usd estimate input output partial}"},
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},

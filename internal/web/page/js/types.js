@@ -72,6 +72,7 @@
  * @property {boolean} [died]
  * @property {number | null} cost_usd
  * @property {boolean} [cost_is_estimate]
+ * @property {boolean} [cost_is_partial]
  * @property {{agent: string, until: string, reason: string}[]} [paused]
  * @property {string[]} [warnings]
  * @property {Counts} counts

@@ -12,7 +12,8 @@ import { busy, outcomeOf, standing } from "../tasks.js";
 export function summary(build, controls) {
   const { counts, running, last_build: last, left_seconds: left } = build, { tones, working } = tally(build);
   const elapsed = last && duration(last.elapsed_seconds + (last.running ? between(build.at) : 0));
-  const cost = build.cost_usd === null ? "–" : (build.cost_is_estimate ? "~" : "") + money(build.cost_usd);
+  const cost = build.cost_usd === null ? "–"
+    : (build.cost_is_estimate ? "~" : "") + money(build.cost_usd) + (build.cost_is_partial ? "+" : "");
   return [
     heading(build.plan, [
       build.branch && h("span.branch", null, icon("branch"), build.branch),
