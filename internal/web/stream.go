@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"ralph/internal/journal"
+	"ralph/internal/project"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
@@ -59,6 +61,35 @@ func (s *Server) streaming(handle func(*stream, *http.Request) error) http.Handl
 	})
 }
 
+// feedBatch bounds how long the journal is read at a time, and what a reader holds.
+const feedBatch = 200
+
+// news is an event of one of the checkout's plans, loops or jobs.
+type news struct {
+	journal.Stored
+	Plan string `json:"plan"` // or the job's id
+}
+
+// feed visits the news after seq, in order, and returns the number to go on from.
+// The journal is not open while visit runs, so that may take as long as it likes.
+func feed(p *status.Reader, seq int64, visit func(news) error) (int64, error) {
+	for {
+		events, err := p.Journal.After(seq, feedBatch)
+		if err != nil || len(events) == 0 {
+			return seq, err
+		}
+		for _, e := range events {
+			s := project.Scope(e.Scope)
+			if p.IsBuild(s) || p.KindOf(s) == project.JobKind || p.KindOf(s) == project.IssueKind {
+				if err := visit(news{e, s.Name()}); err != nil {
+					return seq, err
+				}
+			}
+			seq = e.Seq
+		}
+	}
+}
+
 // events sends the journal from after Last-Event-ID, and then as it grows.
 func (s *Server) events(st *stream, r *http.Request) error {
 	seq, err := s.lastEvent(r)
@@ -67,9 +98,9 @@ func (s *Server) events(st *stream, r *http.Request) error {
 	}
 	for woken := false; err == nil; {
 		changed, sent := s.changed.Next(), false
-		seq, err = s.project.Feed(seq, func(news status.News) error {
+		seq, err = feed(s.project, seq, func(n news) error {
 			sent = true
-			return st.send(fmt.Sprintf("id: %d\n", news.Seq), news)
+			return st.send(fmt.Sprintf("id: %d\n", n.Seq), n)
 		})
 		if err == nil && woken && !sent { // the plan's file, say, or a build's death
 			err = st.send("event: changed\n", struct{}{})
