@@ -77,7 +77,7 @@ esac`)
 	build.exits(0).says("on Temporal at " + server.Address)
 
 	b.WaitFor(".story", "Landed as")
-	b.Click(".log button", "Checks")
+	b.Type("c")
 	b.WaitFor(".following pre", "check on ")
 	b.Click(".tabs a", "Diff")
 	b.WaitFor(".line ins", on)

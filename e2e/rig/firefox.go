@@ -80,15 +80,30 @@ func (f *Firefox) Open(url string) {
 	f.call("browsingContext.navigate", object{"context": f.tab, "url": url, "wait": "complete"}, &struct{}{})
 }
 
-// Type presses a key for each character. WebDriver's codes name the others.
+// Type presses a key for each character.
 func (f *Firefox) Type(keys string) {
 	f.t.Helper()
 	var presses []object
 	for _, key := range keys {
 		presses = append(presses, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
 	}
-	keyboard := object{"type": "key", "id": "keyboard", "actions": presses}
-	f.call("input.performActions", object{"context": f.tab, "actions": []object{keyboard}}, &struct{}{})
+	f.perform("key", presses...)
+}
+
+// Click is as a Browser's, for an element that is on the screen.
+func (f *Firefox) Click(selector, text string) {
+	f.t.Helper()
+	f.WaitFor(selector, text)
+	var box struct{ X, Y, Width, Height float64 }
+	check(f.t, json.Unmarshal([]byte(f.Eval(element(selector, text)+".getBoundingClientRect()")), &box))
+	f.perform("pointer", object{"type": "pointerMove", "x": int(box.X + box.Width/2), "y": int(box.Y + box.Height/2)},
+		object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0})
+}
+
+func (f *Firefox) perform(device string, actions ...object) {
+	f.t.Helper()
+	source := object{"type": device, "id": device, "actions": actions}
+	f.call("input.performActions", object{"context": f.tab, "actions": []object{source}}, &struct{}{})
 }
 
 // WaitFor is as a Browser's.
