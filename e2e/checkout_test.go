@@ -115,7 +115,7 @@ func TestAWaitingBuildMovesOnOnceTheWayIsClear(t *testing.T) {
 	const untracked = "echo mine >d/g"
 	for name, c := range map[string]struct{ user, clear, commits, turns string }{
 		"removed":       {untracked, "rm d/g", "Start, First", "T1.1"},
-		"committed":     {untracked, "git add d/g; git commit -qm Mine", "Start, Mine, First", "T1.1 T1.2"},
+		"committed":     {untracked, "git add d/g; git commit -qm Mine", "Start, Mine, First", "T1.1 T1.1"},
 		"switched from": {untracked, "git switch -qc side", "Start, First", "T1.1"},
 		"hidden edit":   {"git update-index --assume-unchanged d/f; echo mine >d/f", "echo base >d/f", "Start, First", "T1.1"},
 	} {

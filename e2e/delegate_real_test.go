@@ -100,5 +100,5 @@ func TestRealClaudeOperatesABuildThroughMCP(t *testing.T) {
 		return model.Call("mcp__ralph__next_request", toolArgs{})
 	}, func(p *project) { p.ralph(0, "init", "--mcp") })
 	offered := slices.DeleteFunc(requests[len(requests)-1].Tools, func(tool string) bool { return !strings.HasPrefix(tool, "mcp__ralph__") })
-	equal(t, "the tools that claude loaded", len(offered), 7)
+	equal(t, "the tools that claude loaded", len(offered), 8)
 }

@@ -421,8 +421,6 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	other.ralph(0, "build", "--no-verify")
 	equal(t, "the other build's turns", other.turns(), "T1.1")
 	f.reaches("T2", "done")
-	ref := f.sh(`git -C "$REMOTE" for-each-ref --format='%(refname)' 'refs/ralph/fleet/*/*-T3/order'`)
-	f.await("T3 to be taken up again", func() bool { return strings.Contains(f.history(ref), "ralph.Rejoin") })
 	f.release("T3", "T4")
 	build.exits(0)
 

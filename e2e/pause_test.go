@@ -78,7 +78,7 @@ func TestAFallbackStandsInWithItsOwnModel(t *testing.T) {
 
 func TestAFallbackStandsInForAPausedReviewerButNotOnItsOwnWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").and(".ralph/config.toml", `review = "scripted"`+"\n"+withSpare))
+	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").and(".ralph/config.toml", "review = \"scripted\"\nstart_early = false\n"+withSpare))
 	p.agent(`note $RALPH_TASK:$RALPH_ACCESS:$spare; if [ $RALPH_ACCESS = read ]; then [ "$spare" ] || { ` + limitedUntil(time.Now().Add(24*time.Hour)) + "; }\n" +
 		`echo '{"type":"result","result":"VERDICT: PASS"}'; exit; fi` + "\n" + writeOwnFile + claudeResult)
 

@@ -161,7 +161,7 @@ func TestABuildOnATerminalShowsTheDashboardAndLeavesItsSummary(t *testing.T) {
 
 	equal(t, "exit code", term.Wait(), 143)
 	left := term.Scrollback()
-	contains(t, "the scrollback", words(left), "Building PLAN.md agent scripted", "T1 added T2 to the plan", "Landed on main T1 done One", "1 of 2 tasks done", "restored")
+	contains(t, "the scrollback", words(left), "Building PLAN.md", "agent scripted", "T1 added T2 to the plan", "Landed on main T1 done One", "1 of 2 tasks done", "restored")
 	lacks(t, "the scrollback", left, "chatter", "? keys")
 }
 

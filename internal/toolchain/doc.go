@@ -73,9 +73,8 @@
 // `sitecustomize` module, and leaves your environment as it is. A `.venv` or `venv` in the checkout
 // goes on the `PATH`, so write `python -m pytest`, not `.venv/bin/python -m pytest`.
 //
-// An agent can install into your environment, though it is told not to; ralph says so if that
-// repoints the install. And `python -I` or `-E` ignores `PYTHONPATH`, and so imports from your
-// checkout. A virtualenv for each workspace has neither limit:
+// The sandbox stops an agent from installing into your environment. `python -I` or `-E` ignores
+// `PYTHONPATH`, and so imports from your checkout. A virtualenv for each workspace has neither limit:
 //
 //	setup = ["python3 -m venv .venv && .venv/bin/pip install -e . pytest"]
 //	verify = [".venv/bin/python -m pytest"]
