@@ -71,13 +71,13 @@ func sharedChromium(t testing.TB) context.Context {
 // StartBrowser opens a window that shares no storage or connection with another test's, and ends with the test.
 func StartBrowser(t testing.TB) *Browser {
 	t.Helper()
-	return openWindow(t, sharedChromium(t), chromedp.WithNewBrowserContext())
+	return openWindow(sharedChromium(t), t, chromedp.WithNewBrowserContext())
 }
 
 // NewWindow opens another window of the same user's.
-func (b *Browser) NewWindow() *Browser { b.t.Helper(); return openWindow(b.t, b.tab) }
+func (b *Browser) NewWindow() *Browser { b.t.Helper(); return openWindow(b.tab, b.t) }
 
-func openWindow(t testing.TB, parent context.Context, options ...chromedp.ContextOption) *Browser {
+func openWindow(parent context.Context, t testing.TB, options ...chromedp.ContextOption) *Browser {
 	t.Helper()
 	tab, closeTab := chromedp.NewContext(parent, append(options, chromedp.WithNewWindow(true))...)
 	t.Cleanup(closeTab)

@@ -50,7 +50,8 @@ func (e RunStarted) apply(s *State) {
 		s.Pauses = nil
 	}
 	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool { return p.Ending == work.NoCredit }) // it may have some now
-	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool {                                     // the reserve may have been lowered
+	// The reserve may have been lowered.
+	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool {
 		return p.Used > 0 && !e.Rules.Passive && !e.Rules.Reserves(p.Used)
 	})
 	for id := range s.Tasks {

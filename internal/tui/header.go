@@ -96,11 +96,12 @@ func (h *header) figures() string {
 func (h *header) progress() string {
 	var running, waiting, unbuilt int
 	for _, task := range h.Tasks {
-		if task.State == core.Running || task.State == core.Verifying {
+		switch {
+		case task.State == core.Running || task.State == core.Verifying:
 			running++
-		} else if task.Waits && task.State != core.Failed {
+		case task.Waits && task.State != core.Failed:
 			waiting++
-		} else if task.AwaitsBuild {
+		case task.AwaitsBuild:
 			unbuilt++
 		}
 	}

@@ -191,14 +191,15 @@ func (l *list) drawNow(width, height int) []string {
 func (l *list) latest(task status.TaskOverview, width int) string {
 	words, _, _ := strings.Cut(reason(task), "\n")
 	style := render.Plain
-	if task.AwaitsBuild {
+	switch {
+	case task.AwaitsBuild:
 		words = strings.TrimSuffix("waits for a build; "+words, "; ")
-	} else if task.Latest != nil {
+	case task.Latest != nil:
 		words, style = strings.TrimSpace(text.Clean(render.DescribeAgentEvent(*task.Latest))), render.Dim
 		if task.Latest.Kind != agent.ToolStart { // plain output comes many lines to an event
 			words = words[strings.LastIndexByte(words, '\n')+1:]
 		}
-	} else if busy(task) {
+	case busy(task):
 		words, style = task.Doing, render.Dim
 	}
 	return l.out.Paint(style, text.Line(words, 4*max(1, width)))
