@@ -22,12 +22,12 @@ const acpSetModel = "session/set_model"
 type acpClient struct {
 	*turn
 	*acpConn
-	prompted bool                            // earlier updates are a replay of the conversation's history
-	kinds    map[acp.ToolCallId]acp.ToolKind // of the running tools
+	prompted bool                       // earlier updates are a replay of the conversation's history
+	calls    map[acp.ToolCallId]acpTool // that have not ended
 }
 
 func decodeACP(t *turn) *lineWriter {
-	c := &acpClient{turn: t, kinds: map[acp.ToolCallId]acp.ToolKind{}}
+	c := &acpClient{turn: t, calls: map[acp.ToolCallId]acpTool{}}
 	c.acpConn = newACPConn(t.input, c.handle)
 	t.close = c.disconnect
 	c.start(c.converse)
@@ -60,30 +60,32 @@ func (c *acpClient) openSession() error {
 		c.session = c.request.Session
 		method, params = acp.AgentMethodSessionLoad, acp.LoadSessionRequest{Cwd: c.dir, SessionId: c.sessionID()}
 	}
-	session, err := acpCall[acp.NewSessionResponse](c.conn, method, params) // a load's answer only lacks the id
+	session, err := acpCall[json.RawMessage](c.conn, method, params)
 	if err != nil {
 		return err
 	}
-	c.began, c.session = true, cmp.Or(string(session.SessionId), c.session)
-	return c.chooseModel(session.ConfigOptions)
+	c.began, c.session = true, cmp.Or(gjson.GetBytes(session, "sessionId").Str, c.session) // a load's answer has none
+	return c.chooseModel(gjson.ParseBytes(session))
 }
 
 func (c *acpClient) sessionID() acp.SessionId { return acp.SessionId(c.session) }
 
-func (c *acpClient) chooseModel(options []acp.SessionConfigOption) error {
-	if c.request.Model == "" {
-		return nil
+// chooseModel uses the way that the session offers, if any.
+func (c *acpClient) chooseModel(session gjson.Result) (err error) {
+	option := cmp.Or(session.Get(`configOptions.#(category=="model").id`).Str,
+		session.Get(`configOptions.#(id=="model").id`).Str) // an option need not have a category
+	switch {
+	case c.request.Model == "":
+	case option != "":
+		_, err = acpCall[any](c.conn, acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
+			SessionId: c.sessionID(), ConfigId: acp.SessionConfigId(option),
+			Value: acp.SessionConfigValueId(c.request.Model),
+		})
+	case session.Get("models").IsObject():
+		_, err = acpCall[any](c.conn, acpSetModel, map[string]string{"sessionId": c.session, "modelId": c.request.Model})
+	default:
+		err = acp.NewMethodNotFound(acpSetModel)
 	}
-	method, params := acpSetModel, any(map[string]string{"sessionId": c.session, "modelId": c.request.Model})
-	for _, option := range options {
-		if s := option.Select; s != nil && orZero(s.Category) == acp.SessionConfigOptionCategoryModel {
-			method, params = acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
-				SessionId: c.sessionID(), ConfigId: s.Id, Value: acp.SessionConfigValueId(c.request.Model),
-			}
-			break
-		}
-	}
-	_, err := acpCall[any](c.conn, method, params)
 	if answer, ok := errors.AsType[*acp.RequestError](err); ok && answer.Code == acp.NewMethodNotFound("").Code {
 		c.notice("this agent offers no choice of model, so it uses its own and not " + c.request.Model)
 		return nil
@@ -145,7 +147,7 @@ func acpFailure(e *acp.RequestError) *conclusion {
 	}
 	details := cmp.Or(data.Get("details").Str, data.Get("error").Str, data.Get("message").Str, data.Str)
 	message := strings.TrimPrefix(strings.TrimSuffix(e.Message+": "+details, ": "), "Internal error: ")
-	v := failureOfClass(cmp.Or(data.Get("errorKind").Str, data.Get("code").Str), status, message)
+	v := failureOfClass(cmp.Or(data.Get("errorKind").Str, data.Get("code").Str, data.Get("type").Str), status, message)
 	if e.Code == acp.NewAuthRequired(nil).Code && v.ending == work.Errored {
 		v.ending = work.LoggedOut
 	}

@@ -39,7 +39,7 @@ func TestACPResumesWithoutReplayingHistory(t *testing.T) {
 		< {"id":1,"result":{"agentCapabilities":{"loadSession":true}}}
 		> "session/load","params":{"cwd":"/work","mcpServers":[],"sessionId":"s"}
 		~ {"sessionUpdate":"agent_message_chunk","content":{"text":"Old"}}
-		< {"id":2,"result":null}
+		< {"id":2,"result":{"models":{"availableModels":[]}}}
 		> "modelId":"m"
 		< {"id":3,"result":{}}
 		> "text":"Go"
@@ -92,14 +92,16 @@ func TestACPPermissions(t *testing.T) {
 
 func TestACPEndings(t *testing.T) {
 	for answer, want := range map[string]work.Ending{
-		`"result":{"stopReason":"refusal"}`:                         work.Errored,
-		`"error":{"code":-32000}`:                                   work.LoggedOut,
-		`"error":{"code":402}`:                                      work.NoCredit,
-		`"error":{"code":-32603,"data":{"errorKind":"rate_limit"}}`: work.Limited,
-		`"error":{"code":-32603,"data":{"status":529}}`:             work.Unavailable,
-		`"result":{"stopReason":"max_tokens"}`:                      work.Errored,
-		`"error":{"code":429}`:                                      work.Limited,
-		`"error":{"code":-32603,"data":"strange"}`:                  work.Errored,
+		`"result":{"stopReason":"refusal"}`:                             work.Errored,
+		`"error":{"code":-32000}`:                                       work.LoggedOut,
+		`"error":{"code":402}`:                                          work.NoCredit,
+		`"error":{"code":-32603,"data":{"errorKind":"rate_limit"}}`:     work.Limited,
+		`"error":{"code":-32603,"data":{"status":529}}`:                 work.Unavailable,
+		`"result":{"stopReason":"max_tokens"}`:                          work.Errored,
+		`"error":{"code":-32603,"data":{"type":"overloaded_error"}}`:    work.Unavailable,
+		`"error":{"code":-32000,"data":{"code":"rate_limit_exceeded"}}`: work.Limited,
+		`"error":{"code":429}`:                                          work.Limited,
+		`"error":{"code":-32603,"data":"strange"}`:                      work.Errored,
 	} {
 		x := converse(t, Request{}, acpOpening+`< {"id":3,`+answer+`}`)
 		if got := x.Outcome(proc.Exit{}).Ending; got != want {
@@ -162,7 +164,16 @@ func TestACPChoosesAModelByItsOptionAndReadsGeminisUsage(t *testing.T) {
 }
 
 func TestACPSetsAModelOnlyWhereThatIsOffered(t *testing.T) {
-	opening := strings.Replace(acpOpening, "session/prompt", "session/set_model", 1)
+	for _, session := range []string{`{"sessionId":"s"}`, `null`} {
+		x := converse(t, Request{Model: "m"}, strings.Replace(acpOpening, `{"sessionId":"s"}`, session, 1))
+		if !strings.Contains(strings.Join(x.events, "|"), "no choice of model") {
+			t.Errorf("got %q", x.events)
+		}
+	}
+	converse(t, Request{Model: "m"}, strings.NewReplacer("session/prompt", "session/set_config_option",
+		`"s"}`, `"s","configOptions":[{"type":"select","id":"model"}]}`).Replace(acpOpening))
+
+	opening := strings.NewReplacer("session/prompt", "session/set_model", `"s"}`, `"s","models":{}}`).Replace(acpOpening)
 	x := converse(t, Request{Model: "m"}, opening+`< {"id":3,"error":{"code":-32601}}
 		> "session/prompt"`)
 	if !strings.Contains(strings.Join(x.events, "|"), "no choice of model") {
@@ -179,5 +190,20 @@ func TestACPAllowsAlwaysOnlyWhereAllIsAllowed(t *testing.T) {
 		converse(t, Request{Permissions: permissions}, acpOpening+`< {"id":0,"method":"session/request_permission",`+
 			`"params":{"toolCall":{"kind":"edit"},"options":[{"kind":"allow_always","optionId":"ever"}]}}
 			> `+want)
+	}
+}
+
+func TestACPKeepsWhatEarlierMessagesSaidOfACall(t *testing.T) {
+	x := converse(t, Request{Permissions: Edits}, acpOpening+`
+		~ {"sessionUpdate":"tool_call","toolCallId":"1","kind":"read","title":"Look","status":"pending"}
+		~ {"sessionUpdate":"tool_call_update","toolCallId":"1","status":"completed"}
+		~ {"sessionUpdate":"tool_call","toolCallId":"2","kind":"edit","title":"Edit","locations":[{"path":"/etc/a"}]}
+		< {"id":0,"method":"session/request_permission","params":{"toolCall":{"toolCallId":"2"},`+
+		`"options":[{"kind":"allow_once","optionId":"yes"},{"kind":"reject_once","optionId":"no"}]}}
+		> "optionId":"no"
+		~ {"sessionUpdate":"tool_call_update","toolCallId":"2","status":"failed"}`)
+	want := "tool_start read Look|tool_end read|tool_start edit Edit|notice permission denied: Edit|tool_end edit denied"
+	if got := strings.Join(x.events, "|"); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

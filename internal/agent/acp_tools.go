@@ -26,24 +26,40 @@ func (c *acpClient) update(u gjson.Result) {
 	}
 }
 
-func (c *acpClient) kindOf(call acp.ToolCallUpdate) acp.ToolKind {
-	return cmp.Or(orZero(call.Kind.Ptr()), c.kinds[call.ToolCallId])
+// An acpTool is what is known of a tool call. Each message about one has only the fields that changed.
+type acpTool struct {
+	kind          acp.ToolKind
+	title, gist   string
+	outside       bool // it names a file that is not in the workspace
+	known, denied bool
+}
+
+func (c *acpClient) learn(call acp.ToolCallUpdate) acpTool {
+	tool, known := c.calls[call.ToolCallId]
+	tool.known, tool.kind = known, cmp.Or(orZero(call.Kind.Ptr()), tool.kind)
+	tool.title = cmp.Or(orZero(call.Title.Ptr()), tool.title)
+	tool.gist = cmp.Or(gist(orZero(call.RawInput.Ptr())), tool.gist)
+	tool.outside = tool.outside || !c.staysInside(call)
+	c.remember(call.ToolCallId, tool)
+	return tool
+}
+
+func (c *acpClient) remember(id acp.ToolCallId, tool acpTool) {
+	if id != "" && (tool.known || len(c.calls) < maxOpenTools) {
+		c.calls[id] = tool
+	}
 }
 
 // track follows a tool call. A pending one is not shown yet, since its input
 // may still be on its way.
 func (c *acpClient) track(call acp.ToolCallUpdate) {
-	id, kind, status := string(call.ToolCallId), c.kindOf(call), orZero(call.Status.Ptr())
-	_, known := c.kinds[call.ToolCallId]
-	if len(c.kinds) < maxOpenTools {
-		c.kinds[call.ToolCallId] = kind
-	}
-	summary := gist(orZero(call.RawInput.Ptr()))
-	if _, running := c.tools[id]; !running && (summary != "" || status != acp.ToolCallStatusPending || known) {
-		c.startTool(id, cmp.Or(string(kind), "tool"), cmp.Or(summary, orZero(call.Title.Ptr())))
+	id, tool, status := string(call.ToolCallId), c.learn(call), orZero(call.Status.Ptr())
+	_, running := c.tools[id]
+	if !running && !tool.denied && (tool.gist != "" || status != acp.ToolCallStatusPending || tool.known) {
+		c.startTool(id, cmp.Or(string(tool.kind), "tool"), cmp.Or(tool.gist, tool.title))
 	}
 	if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
-		delete(c.kinds, call.ToolCallId)
+		delete(c.calls, call.ToolCallId)
 		c.endTool(id, failureIf(status == acp.ToolCallStatusFailed, ""))
 	}
 }
@@ -53,7 +69,9 @@ func (c *acpClient) track(call acp.ToolCallUpdate) {
 func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	c.endMessage()
 	call, kinds := r.ToolCall, []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce}
-	if c.allows(call) {
+	tool := c.learn(call)
+	tool.denied = !c.allows(tool)
+	if c.remember(call.ToolCallId, tool); !tool.denied {
 		call.Status = acp.PatchSet(acp.ToolCallStatusInProgress)
 		c.track(call)
 		if !c.request.ReadOnly && c.request.Permissions != Edits {
@@ -61,7 +79,7 @@ func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermission
 		}
 	} else {
 		kinds[0] = acp.PermissionOptionKindRejectOnce
-		c.notice("permission denied: " + cmp.Or(orZero(call.Title.Ptr()), string(c.kindOf(call))))
+		c.notice("permission denied: " + cmp.Or(tool.title, string(tool.kind)))
 		c.endTool(string(call.ToolCallId), "denied")
 	}
 	for _, kind := range kinds {
@@ -74,15 +92,15 @@ func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermission
 	return acp.NewRequestPermissionOutcomeCancelled()
 }
 
-func (c *acpClient) allows(call acp.ToolCallUpdate) bool {
-	isOneOf := func(kinds ...acp.ToolKind) bool { return slices.Contains(kinds, c.kindOf(call)) }
+func (c *acpClient) allows(tool acpTool) bool {
+	isOneOf := func(kinds ...acp.ToolKind) bool { return slices.Contains(kinds, tool.kind) }
 	switch {
 	case isOneOf(acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindThink):
 		return true
 	case c.request.ReadOnly:
 		return false
 	case c.request.Permissions == Edits:
-		return isOneOf(acp.ToolKindEdit, acp.ToolKindDelete, acp.ToolKindMove) && c.staysInside(call)
+		return isOneOf(acp.ToolKindEdit, acp.ToolKindDelete, acp.ToolKindMove) && !tool.outside
 	default:
 		return true
 	}

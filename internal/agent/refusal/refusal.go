@@ -26,10 +26,11 @@ const (
 var classes = map[string]work.Ending{
 	"auth": work.LoggedOut, "authentication": work.LoggedOut, "authentication_failed": work.LoggedOut,
 	"authorization": work.LoggedOut, "oauth_org_not_allowed": work.LoggedOut, "ProviderAuthError": work.LoggedOut,
+	"authentication_error": work.LoggedOut, "invalid_api_key": work.LoggedOut,
 	"billing_error": work.NoCredit, "quota": work.NoCredit, "insufficient_quota": work.NoCredit,
 	"model_not_found": work.UnknownModel,
-	"rate_limit":      work.Limited,
-	"overloaded":      work.Unavailable,
+	"rate_limit":      work.Limited, "rate_limit_error": work.Limited, "rate_limit_exceeded": work.Limited,
+	"overloaded": work.Unavailable, "overloaded_error": work.Unavailable,
 }
 
 // Several programs pass on only a provider's message, in which these phrases are looked for.
