@@ -78,12 +78,13 @@ func run() error {
 		return fmt.Errorf("cannot hide the keys from commands: %w", err)
 	}
 	home, _ := os.UserHomeDir()
-	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local/state"))
+	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local/state")), "ralph-agent")
 	if !filepath.IsAbs(state) {
-		return errors.New("there is no place for conversations; set HOME or XDG_STATE_HOME to an absolute path")
+		fmt.Fprintln(os.Stderr, "ralph-agent: conversations are not saved; set HOME or XDG_STATE_HOME to an absolute path")
+		state = ""
 	}
 	o := apiagent.Options{
-		Mode: *mode, Context: *window, State: filepath.Join(state, "ralph-agent"),
+		Mode: *mode, Context: *window, State: state,
 		Mask: secrets.Mask, Log: os.Stderr, After: time.After,
 	}
 	o.Provider, o.Model = connect(secrets)

@@ -33,7 +33,7 @@ type Options struct {
 	Provider    func(model string) llm.Provider
 	Model, Mode string
 	Context     int    // the model's window, in tokens
-	State       string // the folder of saved conversations
+	State       string // the folder of saved conversations, or empty to save none
 	Mask        func(string) string
 	Log         io.Writer
 	After       func(time.Duration) <-chan time.Time
@@ -76,7 +76,7 @@ func (a *agent) Initialize(context.Context, acp.InitializeRequest) (acp.Initiali
 		ProtocolVersion: acp.ProtocolVersionNumber,
 		AgentInfo:       &acp.Implementation{Name: "ralph-agent", Version: version.String()},
 		AgentCapabilities: acp.AgentCapabilities{
-			LoadSession: true, PromptCapabilities: acp.PromptCapabilities{EmbeddedContext: true},
+			LoadSession: a.State != "", PromptCapabilities: acp.PromptCapabilities{EmbeddedContext: true},
 		},
 	}, nil
 }

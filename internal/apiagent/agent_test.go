@@ -313,3 +313,13 @@ func TestTheKeysAndTheModelChooseTheAPI(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoPlaceForConversationsItWorksAndSavesNone(t *testing.T) {
+	b := newBench(t, Bypass)
+	t.Chdir(b.dir)
+	b.o.State, b.steps = "", []step{calls("write_file", `{"file_path":"f","content":"x"}`)}
+	b.must(Converse(t.Context(), b.o, b.dir, "", "Go.", strings.NewReader(""), io.Discard))
+	if left, _ := filepath.Glob("*"); !slices.Equal(left, []string{"f"}) {
+		t.Errorf("the folder has %v", left)
+	}
+}

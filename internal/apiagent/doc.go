@@ -67,7 +67,7 @@
 //   - When the context is three quarters full, the oldest tool output is removed. Messages stay, so
 //     a conversation can still outgrow the window, and then the turn fails.
 //   - Conversations are saved in `ralph-agent` under `$XDG_STATE_HOME` or `~/.local/state`, and
-//     removed after 30 days unused.
+//     removed after 30 days unused. With neither that variable nor `HOME`, none is saved.
 //
 // # In an editor
 //

@@ -70,6 +70,9 @@ type saved struct {
 
 // save replaces the file in one step, so that a kill leaves a conversation that opens. Work goes on without it.
 func (s *session) save() {
+	if s.State == "" {
+		return
+	}
 	path := filepath.Join(s.State, string(s.id)+".json")
 	draft := fmt.Sprint(path, ".", os.Getpid())
 	data, err := json.Marshal(saved{s.messages})
@@ -87,8 +90,8 @@ var (
 )
 
 func load(state string, id acp.SessionId) ([]llm.Message, error) {
-	if !sessionID().MatchString(string(id)) {
-		return nil, fmt.Errorf("%q is not the id of a conversation", id)
+	if state == "" || !sessionID().MatchString(string(id)) {
+		return nil, fmt.Errorf("%q is not the id of a saved conversation", id)
 	}
 	var file saved
 	data, err := os.ReadFile(filepath.Join(state, string(id)+".json"))

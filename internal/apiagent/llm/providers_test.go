@@ -162,3 +162,17 @@ func TestEveryFailureIsAnErrorWithItsFields(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockMayComeWholeInItsStart(t *testing.T) {
+	serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		send(w, `{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"Hi"}}`,
+			`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"c","name":"t","input":{"a":1}}}`,
+			`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`)
+	})
+	said := ""
+	reply, err := anthropic.New().Stream(t.Context(), request(), func(s string) { said += s })
+	got := fmt.Sprintln(said, reply.Text, reply.Calls, err)
+	if want := "Hi Hi [{c t {\"a\":1}  false}] <nil>\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

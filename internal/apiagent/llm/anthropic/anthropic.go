@@ -2,6 +2,7 @@
 package anthropic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -43,6 +44,7 @@ func (p *provider) Stream(ctx context.Context, r llm.Request, say func(string)) 
 			u.CacheRead, u.CacheWrite = used.CacheReadInputTokens, used.CacheCreationInputTokens
 		case "content_block_start":
 			blocks = append(blocks, &block{start: e.ContentBlock})
+			say(e.ContentBlock.Text)
 		case "content_block_delta":
 			if e.Index >= 0 && e.Index < int64(len(blocks)) {
 				blocks[e.Index].body.WriteString(e.Delta.Text + e.Delta.PartialJSON + e.Delta.Thinking)
@@ -71,12 +73,13 @@ func (p *provider) Stream(ctx context.Context, r llm.Request, say func(string)) 
 func message(blocks []*block) (m llm.Message) {
 	var native []sdk.ContentBlockParamUnion
 	for _, b := range blocks {
-		switch body := b.body.String(); {
+		switch body := b.start.Text + b.body.String(); {
 		case b.start.Type == "text" && strings.TrimSpace(body) != "":
 			m.Text += body
 			native = append(native, sdk.NewTextBlock(body))
 		case b.start.Type == "tool_use":
-			call := llm.Call{ID: b.start.ID, Name: b.start.Name, Input: body}
+			// A server that copies the API may put the whole input in the block's start.
+			call := llm.Call{ID: b.start.ID, Name: b.start.Name, Input: cmp.Or(body, b.start.JSON.Input.Raw())}
 			m.Calls = append(m.Calls, call)
 			native = append(native, sdk.NewToolUseBlock(call.ID, call.Object(), call.Name))
 		case b.start.Type == "thinking" && b.signature.Len() > 0:
