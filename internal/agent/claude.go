@@ -25,6 +25,7 @@ var claude = program{
 	noise:    []string{"this workspace has not been trusted"},
 	resumes:  true,
 	anywhere: true,
+	wakes:    true,
 	cost:     costAlways,
 	stay:     []string{"--disallowedTools=EnterWorktree"},
 	state: func(home string) (folders, files []string) {
@@ -76,8 +77,9 @@ type claudeEvent struct {
 	RetryStatus int         `json:"error_status"`
 	RateLimit   claudeLimit `json:"rate_limit_info"`
 
-	IsError    bool `json:"is_error"` // true with the subtype "success" for an API error
-	Status     int  `json:"api_error_status"`
+	IsError    bool   `json:"is_error"` // true with the subtype "success" for an API error
+	Status     int    `json:"api_error_status"`
+	Reason     string `json:"terminal_reason"`
 	Result     string
 	Errors     []string
 	Cost       *float64            `json:"total_cost_usd"` // of the whole conversation
@@ -146,6 +148,7 @@ type claudeDecoder struct {
 	messageIDs  map[string]string // the latest, by sub-agent: each block of a message repeats its usage
 	background  map[string]bool   // the tasks that run there
 	rounds      work.Usage        // the tokens of the rounds that have had a result
+	subagents   work.Usage        // those that its sub-agents' messages showed
 }
 
 func decodeClaude(t *turn) *lineWriter {
@@ -226,6 +229,9 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 		tokens := e.Message.Usage.tokens()
 		d.messageIDs[e.Parent] = e.Message.ID
 		d.usage.Input, d.usage.Output = d.usage.Input+tokens.Input, d.usage.Output+tokens.Output
+		if e.Parent != "" {
+			d.subagents = d.subagents.Plus(tokens)
+		}
 	}
 	for _, block := range e.Message.Content {
 		switch {
@@ -243,7 +249,9 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 func (d *claudeDecoder) result(e *claudeEvent) {
 	if tokens := e.Usage.tokens(); tokens != (work.Usage{}) {
 		d.rounds = d.rounds.Plus(tokens)
-		d.usage = d.rounds
+		if d.usage = d.rounds; len(e.ModelUsage) == 0 {
+			d.usage = d.usage.Plus(d.subagents)
+		}
 	}
 	var total work.Usage
 	for _, model := range e.ModelUsage {
@@ -270,7 +278,7 @@ func (d *claudeDecoder) result(e *claudeEvent) {
 		d.conclusion.ending = work.OverBudget
 	case e.Status == 0 && !d.resetAt.IsZero():
 		d.conclusion.ending = work.Limited
-	case e.Status != 0 || d.apiError != "": // or the text may be the model's
+	case e.Status != 0 || d.apiError != "" || e.Reason == "api_error": // or the text may be the model's
 		d.conclusion.ending = refusal.Ending(d.apiError, e.Status, e.Result)
 	}
 	if d.conclusion.ending == work.Limited {

@@ -152,6 +152,12 @@ func (x *Exchange) HidesTools() bool {
 	return x.agent.Format == opencode.name
 }
 
+// MayGoOn reports whether the agent has reported success, and yet could be woken by work that its events did not show.
+func (x *Exchange) MayGoOn() bool {
+	p, v := x.agent.underlying(), x.turn.conclusion
+	return p != nil && p.wakes && v != nil && v.ending == work.Finished
+}
+
 // Settle makes the agent's conclusion final, if it has given one. Call it before
 // interrupting the agent, which may answer that with an error of its own.
 func (x *Exchange) Settle() {

@@ -29,6 +29,7 @@ type program struct {
 	markers   []string // the variables that it sets for the commands that it runs
 	noise     []string // parts of the stderr lines that tell a user nothing
 	noEquals  bool     // it takes a flag's value only as the next argument
+	wakes     bool     // work in the background can make it go on after a result
 	cost      costReport
 
 	state    func(home string) (folders, files []string) // where it keeps logins and conversations

@@ -127,3 +127,13 @@ func TestOnlySomeAgentsContinueInAnotherFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestClaudesResultNeedsNoOptionalField(t *testing.T) {
+	x := open(t, builtIn("claude"), Request{})
+	x.print(`{"type":"assistant","parent_tool_use_id":"t","message":{"id":"m","usage":{"input_tokens":5}}}
+{"type":"result","usage":{"input_tokens":2},"is_error":true,"terminal_reason":"api_error","result":"Out of credits"}
+`)
+	if o := x.Outcome(proc.Exit{}); o.Ending != work.NoCredit || o.Usage.Input != 7 || o.Usage.Cost != nil {
+		t.Errorf("got %s", summary(o))
+	}
+}

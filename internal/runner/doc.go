@@ -84,7 +84,8 @@
 //   - `turn_timeout` (30m) passes | The turn fails.
 //   - no output for `idle_timeout` (10m) | The turn fails. The clock stops while one of the agent's
 //     tools runs.
-//   - the agent is still running 3 s after its last result | It is ended, and the result stands.
+//   - the agent is still running 3 s after its last result, or claude 10 s after a success | It is
+//     ended, and the result stands.
 //   - claude gives a result while a command or sub-agent runs in the background | The turn goes on.
 //     If claude is then silent for `idle_timeout`, it is ended, and the result stands.
 //   - the provider refuses the login, or has no such model | The run stops with the cause and the

@@ -12,8 +12,8 @@ import (
 	"ralph/internal/work"
 )
 
-// exitGrace is how long an agent may live on after its terminal event.
-var exitGrace = 3 * time.Second
+// exitGrace is how long an agent may live on after its terminal event, and wakeGrace how long one that may go on.
+var exitGrace, wakeGrace = 3 * time.Second, 10 * time.Second
 
 // longestRefusal is how long an agent is left to retry a provider that turns it
 // away. Some would do so for hours, unseen and with no fallback.
@@ -140,6 +140,8 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				return nil
 			case phase != agent.Concluded:
 				grace = nil
+			case grace == nil && x.MayGoOn():
+				grace = time.After(wakeGrace)
 			case grace == nil:
 				grace = time.After(exitGrace)
 			}

@@ -157,15 +157,26 @@ func TestCancelKeepsSessionAndUsage(t *testing.T) {
 }
 
 func TestAgentThatNeverExitsHasFinished(t *testing.T) {
-	defer func(d time.Duration) { exitGrace = d }(exitGrace)
-	exitGrace = 50 * time.Millisecond
+	defer func(d time.Duration) { wakeGrace = d }(wakeGrace)
+	wakeGrace = 50 * time.Millisecond
 	got, _ := run(t, scripted(t, "claude", `bye() { `+claudeError+` exit 1; }; trap bye INT; `+claudeResult+hang))
 	wantEnding(t, got, work.Finished, "")
 }
 
-func TestATurnLastsWhileItsBackgroundWorkDoes(t *testing.T) {
+func TestOnlyClaudeIsGivenTimeToGoOnUnannounced(t *testing.T) {
 	defer func(d time.Duration) { exitGrace = d }(exitGrace)
 	exitGrace = time.Millisecond
+	got, _ := run(t, scripted(t, "claude", claudeResult+`sleep 0.2; echo '{"type":"result","result":"all of it"}'`))
+	if wantEnding(t, got, work.Finished, ""); got.Text != "all of it" {
+		t.Errorf("its last words are %q", got.Text)
+	}
+	got, _ = run(t, scripted(t, "codex", `echo '{"type":"turn.completed"}'; `+hang))
+	wantEnding(t, got, work.Finished, "")
+}
+
+func TestATurnLastsWhileItsBackgroundWorkDoes(t *testing.T) {
+	defer func(d time.Duration) { wakeGrace = d }(wakeGrace)
+	wakeGrace = time.Millisecond
 	const started = claudeInit + `echo '{"type":"system","subtype":"task_started","task_id":"b"}'; ` + claudeResult
 	got, _ := run(t, scripted(t, "claude", started+`sleep 0.2; echo '{"type":"result","result":"all of it"}'`))
 	if wantEnding(t, got, work.Finished, ""); got.Text != "all of it" {
