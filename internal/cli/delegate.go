@@ -24,6 +24,7 @@ import (
 	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/status/inbox"
 	"ralph/internal/text"
 	"ralph/internal/version"
 )
@@ -41,14 +42,14 @@ the work in the request's workspace. It then checks and lands that as usual.`
 }
 
 // openInbox needs no repository, since a bridge needs none.
-func openInbox(inv *command.Invocation) (status.Inbox, error) {
+func openInbox(inv *command.Invocation) (inbox.Inbox, error) {
 	p, err := inv.Open()
 	if errors.Is(err, git.ErrNoRepository) {
-		return status.Inbox{Top: inv.Abs(".")}, nil
+		return inbox.Inbox{Top: inv.Abs(".")}, nil
 	} else if err != nil {
-		return status.Inbox{}, err
+		return inbox.Inbox{}, err
 	}
-	return p.Inbox(), nil
+	return inbox.Of(p), nil
 }
 
 // startingTime lets `ralph build & ralph delegate list --wait` find the build.
@@ -61,22 +62,22 @@ func delegateListCmd(inv *command.Invocation) *cobra.Command {
 	})
 	wait := cmd.Flags().Bool("wait", false, "wait until a request is open, or nothing runs that could make one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		inbox, err := openInbox(inv)
+		box, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
-		var found status.Requests
+		var found inbox.Requests
 		if *wait {
-			found, err = inbox.Wait(cmd.Context(), startingTime)
+			found, err = box.Wait(cmd.Context(), startingTime)
 		} else {
-			found, err = inbox.Look()
+			found, err = box.Look()
 		}
-		return reply(inv, found, err, func() { printRequests(inv.Out, inbox.Top, found) })
+		return reply(inv, found, err, func() { printRequests(inv.Out, box.Top, found) })
 	}
 	return cmd
 }
 
-func printRequests(out *render.Stream, top string, found status.Requests) {
+func printRequests(out *render.Stream, top string, found inbox.Requests) {
 	if len(found.Requests) == 0 && found.Running {
 		out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
 		return
@@ -119,7 +120,7 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 	cmd.Flags().String("error", "", "give up, with this `TEXT` as the reason")
 	cmd.MarkFlagsMutuallyExclusive("file", "result", "error")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inbox, err := openInbox(inv)
+		box, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
@@ -127,7 +128,7 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		request, err := inbox.Answer(args[0], answer)
+		request, err := box.Answer(args[0], answer)
 		answered := map[string]any{"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited}
 		return reply(inv, answered, err, func() {
 			inv.Out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
@@ -166,8 +167,8 @@ func answerOf(inv *command.Invocation, cmd *cobra.Command) (answer delegate.Answ
 }
 
 func completeRequests(inv *command.Invocation) (ids []cobra.Completion) {
-	if inbox, err := openInbox(inv); err == nil {
-		for _, request := range delegate.List(inbox.Top) {
+	if box, err := openInbox(inv); err == nil {
+		for _, request := range delegate.List(box.Top) {
 			ids = append(ids, cobra.CompletionWithDesc(request.ID, text.Line(request.Task, 60)))
 		}
 	}
@@ -189,7 +190,7 @@ INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 	flags.String("project", "", "keep requests in workspaces/`ID`/ (default: this folder's name)")
 	flags.String("timeout", "", "wait this `LONG` for each answer (default 600s)")
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
-		inbox, err := openInbox(inv)
+		box, err := openInbox(inv)
 		if err != nil {
 			return err
 		}
@@ -199,12 +200,12 @@ INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
 				given["delegation."+name], _ = flags.GetString(name)
 			}
 		}
-		cfg, err := config.Load(inbox.Top, os.Getenv, given)
+		cfg, err := config.Load(box.Top, os.Getenv, given)
 		if err != nil {
 			return err
 		}
-		folder := project.RequestFolder(inbox.Top, cfg)
-		inbox.Sweep(folder)
+		folder := project.RequestFolder(box.Top, cfg)
+		box.Sweep(folder)
 
 		signals := proc.CatchEnd(syscall.SIGQUIT)
 		st, err := delegate.Bridge{

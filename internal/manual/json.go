@@ -21,6 +21,7 @@ import (
 	"ralph/internal/control"
 	"ralph/internal/recovery"
 	"ralph/internal/status"
+	"ralph/internal/status/inbox"
 )
 
 // outputs are what commands print with --json. A %s in the words is the type of the next value.
@@ -45,7 +46,7 @@ var outputs = []struct {
 	{"jobs show, jobs cancel", "%s", []any{status.JobStatus{}}},
 	{"run mode", "`plan`, `mode` and `running`", nil},
 	{"run stop", "`plan` and `stopping`", nil},
-	{"delegate list", "%s", []any{status.Requests{}}},
+	{"delegate list", "%s", []any{inbox.Requests{}}},
 	{"delegate answer", "`request_id`, `task_id` and `awaited`", nil},
 	{"viz", "%s, with `layers`: a list of ids for each layer", []any{status.Status{}}},
 	{"init", "`config`, `written`, `mcp_written`, and `findings`: %s", []any{[]app.Diagnosis{}}},

@@ -9,6 +9,7 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/delegate"
 	"ralph/internal/status"
+	"ralph/internal/status/inbox"
 )
 
 type buildInput struct {
@@ -63,23 +64,23 @@ func (s *server) nextRequest(ctx context.Context, in nextInput) (any, error) {
 	seconds := min(*cmp.Or(in.Wait, new(defaultWait)), time.Hour.Seconds())
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
 	defer cancel()
-	inbox, err := s.project.Inbox().Wait(ctx, 0)
+	box, err := inbox.Of(s.project).Wait(ctx, 0)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(inbox.Requests) == 0 && inbox.Running:
+	case len(box.Requests) == 0 && box.Running:
 		return taken{Running: true, Next: "Nothing yet. Call next_request again."}, nil
-	case len(inbox.Requests) == 0:
-		return taken{Status: inbox.Status, Next: "Nothing is running that could ask. " +
+	case len(box.Requests) == 0:
+		return taken{Status: box.Status, Next: "Nothing is running that could ask. " +
 			"If tasks are ready or timed out, call start_build; otherwise tell the user how things stand."}, nil
 	}
-	open, again := s.take(inbox.Requests)
+	open, again := s.take(box.Requests)
 	open.Workspace = open.Metadata.Workspace
 	next := "Do what the prompt asks in the workspace, then call answer_request."
 	if again {
 		next = "Every open request has been taken, and this is the oldest again. " + next
 	}
-	return taken{Request: &open.Question, Others: len(inbox.Requests) - 1, Running: inbox.Running, Next: next}, nil
+	return taken{Request: &open.Question, Others: len(box.Requests) - 1, Running: box.Running, Next: next}, nil
 }
 
 // take prefers a request that it has not handed out, so that several can be
@@ -106,7 +107,7 @@ func (s *server) answerRequest(_ context.Context, in answerInput) (any, error) {
 	} else if in.Error == "" {
 		answer = delegate.Said(*in.Result)
 	}
-	request, err := s.project.Inbox().Answer(in.ID, answer)
+	request, err := inbox.Of(s.project).Answer(in.ID, answer)
 	s.taken.Delete(request.ID)
 	next := "Call next_request."
 	if !request.Awaited {

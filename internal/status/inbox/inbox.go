@@ -1,4 +1,5 @@
-package status
+// Package inbox shows the operator the open requests of delegation, and takes the answers.
+package inbox
 
 import (
 	"context"
@@ -8,17 +9,18 @@ import (
 	"ralph/internal/delegate"
 	"ralph/internal/project"
 	"ralph/internal/schedule"
+	"ralph/internal/status"
 	"ralph/internal/wake"
 )
 
 // Inbox is the operator's side of delegation in one folder.
 type Inbox struct {
 	Top     string
-	Project *Reader // nil outside a repository, where only a bridge can ask
+	Project *status.Reader // nil outside a repository, where only a bridge can ask
 }
 
-// Inbox returns that of the project's checkout.
-func (p *Reader) Inbox() Inbox { return Inbox{p.Repo.Checkout, p} }
+// Of returns that of a project's checkout.
+func Of(p *status.Reader) Inbox { return Inbox{p.Repo.Checkout, p} }
 
 // Sweep removes stale files.
 func (in Inbox) Sweep(folder delegate.Folder) {
@@ -35,7 +37,7 @@ type Requests struct {
 	// Running says that more requests may come with no word from a person.
 	Running bool `json:"running"`
 	// Status is that of the latest run, when there is no request and none will come.
-	Status *Status `json:"status,omitempty"`
+	Status *status.Status `json:"status,omitempty"`
 }
 
 // Look says how things stand now.
@@ -44,7 +46,7 @@ func (in Inbox) Look() (r Requests, err error) {
 	r.Running, err = in.couldAsk()
 	r.Requests = delegate.List(in.Top)
 	if err == nil && len(r.Requests) == 0 && !r.Running && in.Project != nil {
-		r.Status, err = in.Project.latestStatus()
+		r.Status, err = latestStatus(in.Project)
 	}
 	return r, err
 }
@@ -69,7 +71,7 @@ func (in Inbox) couldAsk() (bool, error) {
 	if attended := delegate.Attended(in.Top); attended || in.Project == nil {
 		return attended, nil
 	}
-	scopes, err := in.Project.ownScopes()
+	scopes, err := ownScopes(in.Project)
 	for _, s := range scopes {
 		if !in.Project.Owned(s) {
 			continue
@@ -83,8 +85,8 @@ func (in Inbox) couldAsk() (bool, error) {
 }
 
 // latestStatus returns nil before the first run.
-func (p *Reader) latestStatus() (*Status, error) {
-	scopes, err := p.ownScopes()
+func latestStatus(p *status.Reader) (*status.Status, error) {
+	scopes, err := ownScopes(p)
 	if len(scopes) == 0 {
 		return nil, err
 	}
@@ -93,13 +95,13 @@ func (p *Reader) latestStatus() (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := Of(now.State, v.Scope, now.File)
-	for i, task := range status.Tasks {
+	latest := status.Of(now.State, v.Scope, now.File)
+	for i, task := range latest.Tasks {
 		if task.Next != "" && v.Kind() == project.FilesKind { // no command can name such a task
-			status.Tasks[i].Next = status.Resume
+			latest.Tasks[i].Next = latest.Resume
 		}
 	}
-	return &status, nil
+	return &latest, nil
 }
 
 // Answer answers an open request, and returns it.
@@ -113,7 +115,7 @@ func (in Inbox) Answer(id string, answer delegate.Answer) (delegate.Open, error)
 }
 
 // ownScopes lists this checkout's runs of unattended work, the latest first.
-func (p *Reader) ownScopes() ([]project.Scope, error) {
+func ownScopes(p *status.Reader) ([]project.Scope, error) {
 	all, err := p.Scopes()
 	other := func(s project.Scope) bool { return p.KindOf(s) == "" || p.KindOf(s) == project.ChatKind }
 	return slices.DeleteFunc(all, other), err
