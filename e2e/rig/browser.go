@@ -161,18 +161,34 @@ func (b *Browser) Type(keys string, held ...chromedp.Modifier) {
 	act(b, chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...), raw))
 }
 
-// Click waits for an element that matches a selector and shows some text, and
-// clicks its middle with the mouse.
+// aim returns the middle of an element, and keeps the next click from any other.
+const aim = `(e => {
+	if (!e || e.disabled) return null;
+	e.scrollIntoView({block: "nearest", inline: "nearest"});
+	const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
+	if (!e.contains(document.elementFromPoint(...at))) return null;
+	const watch = event => {
+		window.rigMissed = !e.contains(event.target);
+		if (window.rigMissed) event.preventDefault(), event.stopImmediatePropagation();
+	};
+	removeEventListener("click", window.rigWatch, true);
+	addEventListener("click", window.rigWatch = watch, {capture: true, once: true});
+	window.rigMissed = true;
+	return at;
+})`
+
+// Click waits for an element that matches a selector and shows some text, and clicks its middle
+// with the mouse. A live page may move the element from under the pointer, and then it aims again.
 func (b *Browser) Click(selector, text string) {
 	b.t.Helper()
-	var at [2]float64
-	b.Until(`(e => {
-		if (!e || e.disabled) return null;
-		e.scrollIntoView({block: "nearest", inline: "nearest"});
-		const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.contains(document.elementFromPoint(...at)) ? at : null;
-	})(`+element(selector, text)+`)`, &at)
-	act(b, chromedp.MouseClickXY(at[0], at[1]))
+	for range 10 {
+		var at [2]float64
+		b.Until(aim+"("+element(selector, text)+")", &at)
+		if act(b, chromedp.MouseClickXY(at[0], at[1])); b.Eval("window.rigMissed") != "true" {
+			return
+		}
+	}
+	b.t.Fatalf("ten clicks missed %s with %q", selector, text)
 }
 
 // WaitFor waits for an element that matches a selector and shows some text, and
