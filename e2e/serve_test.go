@@ -118,6 +118,7 @@ func TestServeIsLocked(t *testing.T) {
 	for _, request := range []string{
 		"GET /api/status", "GET /api/overview", "GET /api/events", "GET /api/runs", "GET /api/jobs", "GET /api/tasks/T1", "GET /api/tasks/T1/log", "GET /api/tasks/T1/diff",
 		"GET /api/pulse", "GET /api/goal", "GET /api/tasks/T1/steps/1", "POST /api/build", "POST /api/goal", "POST /api/goal/build", "POST /api/read",
+		"GET /api/runs/1", "GET /api/tasks/T1/steps/1/prompt", "POST /api/tasks/T1/read", "POST /api/tasks/T1/tell",
 		"POST /api/mode", "POST /api/stop", "POST /api/jobs", "POST /api/jobs/job-1/cancel", "POST /api/tasks/T1/turn", "POST /api/tasks/T1/approve",
 	} {
 		s.ask(401, request, order, "Authorization: ")
@@ -207,6 +208,33 @@ func TestTheAPISteersWithNoBuildAndSaysWhyItRefuses(t *testing.T) {
 	contains(t, "a new job", s.ask(200, "POST /api/jobs", `{"text": "-h"}`), `"id":"job-1"`)
 	p.await("the job to land", func() bool { return p.subjects("main") == "Start, By hand, -h" })
 	p.await("the job to end", func() bool { return strings.Contains(s.ask(200, "GET /api/jobs", ""), `"running":false`) })
+}
+
+func TestTheAPIKeepsAJobApartFromAPlansTaskOfItsName(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").configured(noBadFile))
+	p.agent(`echo "question: Which?" >>"$RALPH_OUTBOX"`)
+	p.ralph(3, "do", "A job")
+	p.write(planOf("job-1: Planned"))
+	s := p.serve()
+	contains(t, "the overview", s.ask(200, "GET /api/overview", ""), `"title":"Planned"`, `"name":"job:1"`)
+	contains(t, "a note", s.ask(200, "POST /api/tasks/job-1/tell", `{"text": "For the task"}`), `"effect":"noted"`)
+	lacks(t, "the job", s.ask(200, "GET /api/tasks/job:1", ""), "Planned", "For the task")
+	contains(t, "the job", s.ask(200, "GET /api/tasks/job:1", ""), "A job", "Which?")
+	s.ask(200, "POST /api/jobs/job-1/cancel", "")
+	task := s.ask(200, "GET /api/tasks/job-1", "")
+	contains(t, "the plan's task", task, "Planned", "For the task", `"state":"ready"`)
+	lacks(t, "the plan's task", task, "A job", "Which?")
+}
+
+func TestAPlanThatCannotBeReadStartsNoOtherPlansBuild(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").configured(noBadFile))
+	p.write(files{"OTHER.md": "- [ ] T1: Another\n"})
+	s := p.serve("OTHER.md")
+	p.write(files{"OTHER.md": "- [ ] T1: Another\n  - needs: T9\n"})
+	contains(t, "the refusal", s.ask(409, "POST /api/build", ""), "T1 needs T9")
+	equal(t, "the builds", s.ask(200, "GET /api/runs", ""), "[]\n")
 }
 
 func TestEventsResumeWithNoGapEvenFromAnotherServer(t *testing.T) {
