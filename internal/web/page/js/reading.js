@@ -18,8 +18,9 @@ const marked = new WeakSet();
 
 /** Work that an agent is still writing does not count. @param {Task} task @param {Diff} diff */
 export function markShown(task, diff) {
-  if (marked.has(diff) || busy(task) || document.hidden) return;
+  // A landed diff may come before the overview has its commit.
+  if (marked.has(diff) || busy(task) || document.hidden || !(diff.work || task.commit)) return;
   marked.add(diff);
   if (diff.work) post(taskPath(task) + "/read", { work: diff.work }).catch(ignore);
-  else if (task.commit) markRead([task]);
+  else markRead([task]);
 }
