@@ -66,7 +66,7 @@ func (t *timeline) tally(r journal.Record) {
 			b.Landed++
 		}
 	}
-	b.Cost, b.Tokens = work.Usage{Cost: b.Cost}.Plus(spent).Cost, b.Tokens+spent.Input+spent.Output
+	b.Cost, b.Tokens = sumCosts(b.Cost, spent.Cost), b.Tokens+spent.Input+spent.Output
 	if !b.Running {
 		return
 	}
@@ -76,16 +76,20 @@ func (t *timeline) tally(r journal.Record) {
 	}
 }
 
-// settle completes the builds, once the state says whether the last is alive.
-func (t *timeline) settle(plan string) {
+// settle completes a view's builds, once the state says whether the last is alive.
+func (t *timeline) settle(v *View) error {
 	for i := range t.builds {
 		b := &t.builds[i]
-		if b.Plan = plan; b.Running && i == len(t.builds)-1 {
+		if b.Plan = v.Path; b.Running && i == len(t.builds)-1 {
 			b.Counts = CountTasks(t.state)
 		}
 		if b.Running && (i < len(t.builds)-1 || !t.state.Live()) {
 			b.Running, b.Crashed = false, true
 		}
+	}
+	err := t.addIssues(v)
+	for i := range t.builds {
+		b := &t.builds[i]
 		switch c := b.Counts; {
 		case b.Running:
 			b.Outcome, b.Elapsed = "running", b.Elapsed+time.Since(b.last).Seconds()
@@ -101,26 +105,35 @@ func (t *timeline) settle(plan string) {
 			b.Outcome = "unfinished"
 		}
 	}
+	return err
+}
+
+// settled returns a view's timeline, with its builds complete.
+func settled(v *View) (timeline, error) {
+	owned := v.Running()
+	t, err := v.timeline()
+	if err != nil {
+		return t, err
+	}
+	if t.state.Live() && !owned && !v.Running() {
+		t.state.Apply(core.RunEnded{})
+		t.closeCutShort()
+	}
+	err = t.settle(v)
+	return t, err
 }
 
 // eachBuilt visits the timeline of every plan and loop that has been built here.
 func (p *Reader) eachBuilt(visit func(timeline)) error {
 	scopes, err := p.Scopes()
 	for _, s := range scopes {
-		v := p.Of(s)
 		if !p.IsBuild(s) {
 			continue
 		}
-		owned := v.Running()
-		t, err := v.timeline()
+		t, err := settled(p.Of(s))
 		if err != nil {
 			return err
 		}
-		if t.state.Live() && !owned && !v.Running() {
-			t.state.Apply(core.RunEnded{})
-			t.closeCutShort()
-		}
-		t.settle(v.Path)
 		visit(t)
 	}
 	return err
@@ -139,19 +152,61 @@ type BuildRecord struct {
 	BuildSummary
 	Spans  []Span            `json:"spans"`
 	Titles map[string]string `json:"titles"` // by task
+
+	At       time.Time        `json:"at"` // when the spans were summed
+	InTurns  Spent            `json:"in_turns"`
+	InChecks Spent            `json:"in_checks"` // and in reviews and commit hooks
+	ByTask   map[string]Spent `json:"by_task"`
+}
+
+// Spent is the sum of some spans.
+type Spent struct {
+	Spans   int      `json:"spans"`
+	Failed  int      `json:"failed"`
+	Going   int      `json:"going"` // have yet to end
+	Seconds float64  `json:"seconds"`
+	Cost    *float64 `json:"cost_usd"`
+}
+
+func (s Spent) plus(span Span, now time.Time) Spent {
+	if s.Spans++; span.End.IsZero() {
+		s.Going, span.End = s.Going+1, now
+	} else if span.Verdict == string(core.Failed) {
+		s.Failed++
+	}
+	s.Seconds, s.Cost = s.Seconds+max(0, span.End.Sub(span.Start).Seconds()), sumCosts(s.Cost, span.Cost)
+	return s
+}
+
+// sumCosts is nil only if neither is known.
+func sumCosts(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usage{Cost: b}).Cost }
+
+// record gathers and sums the spans of one of its builds.
+func (t *timeline) record(b BuildSummary, now time.Time) BuildRecord {
+	r := BuildRecord{BuildSummary: b, Spans: []Span{}, Titles: map[string]string{}, At: now, ByTask: map[string]Spent{}}
+	for _, part := range append([]timeline{*t}, t.issues...) {
+		for _, span := range part.spans() {
+			if !slices.Contains(b.runs, span.Run) {
+				continue
+			}
+			r.Spans, r.Titles[span.Task] = append(r.Spans, span), part.state.Tasks[span.Task].Title
+			if r.ByTask[span.Task] = r.ByTask[span.Task].plus(span, now); span.Step == work.StepTurn {
+				r.InTurns = r.InTurns.plus(span, now)
+			} else {
+				r.InChecks = r.InChecks.plus(span, now)
+			}
+		}
+	}
+	slices.SortStableFunc(r.Spans, func(a, b Span) int { return a.Start.Compare(b.Start) })
+	return r
 }
 
 // BuildRecord returns the build that a run was part of.
 func (p *Reader) BuildRecord(run string) (record BuildRecord, err error) {
 	err = p.eachBuilt(func(t timeline) {
 		at := slices.IndexFunc(t.builds, func(b BuildSummary) bool { return slices.Contains(b.runs, run) })
-		if at < 0 {
-			return
-		}
-		record = BuildRecord{BuildSummary: t.builds[at], Titles: map[string]string{}}
-		record.Spans = slices.DeleteFunc(t.spans(), func(s Span) bool { return !slices.Contains(record.runs, s.Run) })
-		for _, span := range record.Spans {
-			record.Titles[span.Task] = t.state.Tasks[span.Task].Title
+		if at >= 0 {
+			record = t.record(t.builds[at], time.Now())
 		}
 	})
 	if err == nil && record.ID == "" {

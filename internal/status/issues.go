@@ -6,7 +6,6 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/project"
-	"ralph/internal/work"
 )
 
 // A build of issues has no task of its own. Each issue has a scope, and the build's view shows them together.
@@ -71,12 +70,9 @@ func (t TaskStatus) Links() []string {
 }
 
 func (s *Status) add(issue Status) {
-	sum := func(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usage{Cost: b}).Cost }
-	s.Cost, s.Reviews, s.Estimate = sum(s.Cost, issue.Cost), sum(s.Reviews, issue.Reviews), s.Estimate || issue.Estimate
-	s.Partial = s.Partial || issue.Partial
-	a, b := s.Counts, issue.Counts
-	s.Counts = Counts{a.Total + b.Total, a.Done + b.Done, a.Skipped + b.Skipped, a.Failed + b.Failed}
-	s.Tasks = append(s.Tasks, issue.Tasks...)
+	s.Cost, s.Reviews = sumCosts(s.Cost, issue.Cost), sumCosts(s.Reviews, issue.Reviews)
+	s.Estimate, s.Partial = s.Estimate || issue.Estimate, s.Partial || issue.Partial
+	s.Counts, s.Tasks = s.Counts.plus(issue.Counts), append(s.Tasks, issue.Tasks...)
 	if len(s.Paused) == 0 {
 		s.Paused = issue.Paused
 	}
@@ -86,4 +82,41 @@ func (o *Overview) add(issue Overview) {
 	o.Status.add(issue.Status)
 	o.Tasks, o.Spans, o.Tokens = append(o.Tasks, issue.Tasks...), append(o.Spans, issue.Spans...), o.Tokens+issue.Tokens
 	o.Panes, o.Left = cmp.Or(o.Panes, issue.Panes), nil
+}
+
+func (c Counts) plus(d Counts) Counts {
+	return Counts{c.Total + d.Total, c.Done + d.Done, c.Skipped + d.Skipped, c.Failed + d.Failed}
+}
+
+// addIssues takes in every issue of a build of issues, even one that is long gone, which a past build worked on.
+func (t *timeline) addIssues(v *View) error {
+	if v.Kind() != project.IssuesKind {
+		return nil
+	}
+	pulls, err := v.Pulls.Under(v.Scope)
+	for _, pull := range pulls {
+		issue, err := settled(v.Of(v.Pulls.OfIssue(pull.Issue.Number)))
+		if err != nil {
+			return err
+		}
+		t.addIssue(issue)
+	}
+	return err
+}
+
+// addIssue counts each of an issue's runs towards the last build that began before it.
+func (t *timeline) addIssue(issue timeline) {
+	t.issues = append(t.issues, issue)
+	for i := range t.builds {
+		b, counts := &t.builds[i], Counts{}
+		for _, run := range issue.builds {
+			if run.Started.Before(b.Started) || i+1 < len(t.builds) && !run.Started.Before(t.builds[i+1].Started) {
+				continue
+			}
+			b.runs, counts = slices.Concat(b.runs, run.runs), run.Counts
+			b.Turns, b.Landed = b.Turns+run.Turns, b.Landed+run.Landed
+			b.Cost, b.Tokens = sumCosts(b.Cost, run.Cost), b.Tokens+run.Tokens
+		}
+		b.Counts = b.Counts.plus(counts)
+	}
 }

@@ -86,7 +86,9 @@ func (v *View) Overview() (Overview, error) {
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
-	if t.settle(v.Path); len(t.builds) > 0 {
+	if err := t.settle(v); err != nil {
+		return Overview{}, err
+	} else if len(t.builds) > 0 {
 		o.LastBuild = &t.builds[len(t.builds)-1]
 	}
 	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))

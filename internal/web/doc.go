@@ -86,7 +86,8 @@
 //   - `GET /api/tasks/ID/steps/STEP` | – | The last 64 KB of a step's log, or with `?before=FROM`
 //     the part before. `/prompt` has its prompt.
 //   - `GET /api/tasks/ID/log` | – | Its log from the start, and then live, as a stream.
-//   - `GET /api/runs`, `/api/runs/ID` | – | The builds, latest first; one build with its `spans`.
+//   - `GET /api/runs`, `/api/runs/ID` | – | The builds, latest first; one build with its `spans`,
+//     and their sums `in_turns`, `in_checks` and `by_task`.
 //   - `GET /api/jobs` | – | The jobs, oldest first.
 //   - `POST /api/mode` | `mode`; `releases`, optional | Sets `auto` or `interactive`. With the
 //     overview's `releases`, it is refused if `auto` would land any other task's work.

@@ -125,7 +125,9 @@
  * @property {number | null} cost_usd
  * @property {number} tokens
  *
- * @typedef {Run & {spans: Span[], titles: Record<string, string>}} RunRecord
+ * @typedef {{spans: number, failed: number, going: number, seconds: number, cost_usd: number | null}} Spent
+ * @typedef {{at: string, in_turns: Spent, in_checks: Spent, by_task: Record<string, Spent>}} Sums
+ * @typedef {Run & Sums & {spans: Span[], titles: Record<string, string>}} RunRecord
  *
  * @typedef {object} Moment
  * @property {string} kind

@@ -7,11 +7,11 @@ import { use } from "../live.js";
 import { badge, choice, empty, figure, heading, pending } from "../parts.js";
 import { taskLink } from "../route.js";
 import { about, outcomeOf, stepNames, verdictOf } from "../tasks.js";
-/** @import { Overview, RunRecord, Span } from "../types.js" */
+/** @import { Overview, RunRecord, Span, Spent } from "../types.js" */
 
 /**
  * @typedef {Span & {from: number, to: number}} Bar  in milliseconds; to is Infinity while it goes on
- * @typedef {{id: string, bars: Bar[], cost: number | null}} Lane
+ * @typedef {{id: string, bars: Bar[], spent: Spent}} Lane
  */
 
 /** A thumb needs higher rows, and cannot hit a bar. */
@@ -19,8 +19,8 @@ const narrow = () => innerWidth < 760;
 
 let order = "Start";
 
-/** @param {Bar[]} bars */
-const seconds = (bars) => bars.reduce((sum, bar) => sum + Math.max(0, Math.min(bar.to, now()) - bar.from), 0) / 1000;
+/** The sum is status's, and runs on between two answers. @param {RunRecord} run @param {Spent} spent */
+const secondsOf = (run, { seconds, going }) => seconds + (going && going * between(run.at));
 
 /** @param {Overview} overview @param {string | undefined} id of a run */
 export function timeline({ build }, id = build?.run) {
@@ -28,19 +28,17 @@ export function timeline({ build }, id = build?.run) {
   /** @type {{data?: RunRecord, error?: Error}} */
   const resource = use("runs/" + encodeURIComponent(id)), run = resource.data;
   if (!run) return pending(resource);
-  const { bars } = arranged(run), elapsed = Math.max(run.elapsed_seconds, run.running ? between(run.started) : 0);
-  const spent = (/** @type {string} */ name, /** @type {string} */ noun, /** @type {Bar[]} */ some) => {
-    const failed = some.filter((bar) => bar.verdict === "failed").length;
-    return figure(name, duration(seconds(some)), dots(count(some.length, noun), failed && `${failed} failed`));
-  };
+  const { bars } = arranged(run), elapsed = run.elapsed_seconds + (run.running ? between(run.at) : 0);
+  const spent = (/** @type {string} */ name, /** @type {string} */ noun, /** @type {Spent} */ sum) =>
+    figure(name, duration(secondsOf(run, sum)), dots(count(sum.spans, noun), sum.failed && `${sum.failed} failed`));
   return [
     heading("Timeline", [h("span.branch", null, dots(run.plan, date(run.started))), badge(outcomeOf(run))],
       h("div.controls", null, h("span.hint", null, "Sort by"),
         choice("Sort by", ["Start", "Time", "Cost"], order, (chosen) => (order = chosen)))),
     h("section.summary", null, h("dl.figures", null,
       figure("Elapsed", duration(elapsed), count(run.landed, "task") + " landed"),
-      spent("In turns", "turn", bars.filter((bar) => bar.step === "turn")),
-      spent("In checks and reviews", "run", bars.filter((bar) => bar.step !== "turn")),
+      spent("In turns", "turn", run.in_turns),
+      spent("In checks and reviews", "run", run.in_checks),
       figure("Cost", money(run.cost_usd) || "–", tokens(run.tokens)))),
     // Another plan's task may have the id of one of this plan's.
     bars.length ? chart(run, run.plan === build?.plan) : empty("timeline", "This run has had no turn or check"),
@@ -51,19 +49,20 @@ export function timeline({ build }, id = build?.run) {
 function chart(run, linked) {
   const { bars, lanes, drawn } = arranged(run), at = now(), scale = scaleOf(bars, at);
   const height = narrow() ? 44 : 36, { first, last } = rowsInView(".lanes", height);
-  const weight = (/** @type {Lane} */ { bars, cost }) => (order === "Time" ? seconds(bars) : (cost ?? 0));
+  const weight = (/** @type {Lane} */ { spent }) => (order === "Time" ? secondsOf(run, spent) : (spent.cost_usd ?? 0));
   const sorted = order === "Start" ? lanes : lanes.toSorted((a, b) => weight(b) - weight(a));
-  const dearest = lanes.reduce((most, lane) => Math.max(most, lane.cost ?? 0), 0);
+  const dearest = lanes.reduce((most, lane) => Math.max(most, lane.spent.cost_usd ?? 0), 0);
   const left = (/** @type {number} */ place) => ({ left: place + "%" });
-  const lane = (/** @type {Lane} */ { id, bars, cost }, /** @type {number} */ i) =>
+  const lane = (/** @type {Lane} */ { id, bars, spent }, /** @type {number} */ i) =>
     h("div.lane", { ...(linked && about({ id })), key: id, style: { top: (first + i) * height + "px" } },
       h("a.cut", { href: linked && taskLink({ id }), title: run.titles[id], "data-stop": true },
         h("span.id", null, id), " ", h("span.wide-only", null, run.titles[id])),
       h("div.track", null, bars.map((bar) => drawBar(bar, linked && !narrow() && taskLink({ id }, "step", bar.id),
         scale.place(bar.from), scale.place(Math.min(bar.to, at))))),
-      h("span.number.wide-only", null, duration(seconds(bars))),
+      h("span.number.wide-only", null, duration(secondsOf(run, spent))),
       h("span.number.spent", null,
-        h("i.wide-only", { style: { "--share": dearest && (cost ?? 0) / dearest } }), money(cost) || "–"));
+        h("i.wide-only", { style: { "--share": dearest && (spent.cost_usd ?? 0) / dearest } }),
+        money(spent.cost_usd) || "–"));
   return h("section.panel.chart", null,
     h("div.lane.axis", null, h("span", null, "Task"),
       h("div.track", null, scale.ticks.map(({ place, label }) => h("span", { style: left(place) }, label))),
@@ -86,10 +85,9 @@ const arranged = memo((/** @type {RunRecord} */ run) => {
   /** @type {Map<string, Lane>} */
   const lanes = new Map();
   for (const bar of bars) {
-    const lane = lanes.get(bar.task) ?? { id: bar.task, bars: [], cost: null };
+    const lane = lanes.get(bar.task) ?? { id: bar.task, bars: [], spent: run.by_task[bar.task] };
     lanes.set(bar.task, lane);
     lane.bars.push(bar);
-    if (bar.cost_usd !== null) lane.cost = (lane.cost ?? 0) + bar.cost_usd;
   }
   return { bars, lanes: [...lanes.values()], drawn: new Set(bars.map(kindOf)) };
 });
