@@ -70,7 +70,14 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		}
 		found := o.TaskSections()
 		if len(found) == 0 && len(work) == 0 {
-			found = outline.NumberedSteps(o)
+			if found = outline.NumberedOrders(o); found == nil {
+				found = outline.NumberedSteps(o)
+			}
+		}
+		if len(o.Boxes) == 0 && !slices.ContainsFunc(found, isHeading) {
+			if list := findBullets(doc, o); list != nil && (found == nil || len(list.found) > len(found)) {
+				return "sections", list
+			}
 		}
 		if headingsAreTasks(doc, o, found, work) {
 			doubtTwins(doc, o, found)
@@ -87,8 +94,16 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	return graph.Native, &markdown{o}
 }
 
+func isHeading(s *outline.Section) bool { return s.Level > 0 }
+
 // vagueWord matches what a specification or a schedule calls its sections, as well as a plan.
 var vagueWord = text.Regexp(`(?i)^(story|feature|item|wave|batch|sprint|week|day|part)$`)
+
+// isOfWork reports whether the file's title settles that a section with a vague word is work. A wave or a batch still
+// holds many tasks.
+func isOfWork(o *outline.Outline, s *outline.Section) bool {
+	return outline.IsTitledPlan(o) && !slices.Contains([]string{"wave", "batch"}, strings.ToLower(s.Word))
+}
 
 // tracksProgress matches the heading of boxes that stand for the work which other sections describe.
 var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|` +
@@ -121,7 +136,7 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		return false
 	case len(found) == 0:
 		return false
-	case len(work) == 0 && (withBoxes > 0 || vague < len(found)):
+	case len(work) == 0 && (withBoxes > 0 || vague < len(found) || isOfWork(o, found[0])):
 		return true
 	case inside >= outside && withBoxes > 0 && (2*sure > len(found) || 2*withWork < withBoxes):
 		return true
@@ -143,6 +158,9 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
 	} else if doc.Doubt == nil && len(work) > 0 {
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
+	} else if len(o.Boxes) == 0 {
+		doc.Warn(o.Number(found[0].First), "these %s may be tasks, or parts of a specification or a schedule",
+			text.Count(len(found), "heading"))
 	}
 	return false
 }

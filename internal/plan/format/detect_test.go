@@ -77,6 +77,25 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"| 1 | Done |\n## Step 1: a\n## Step 2: b", "", "sections 1 2<1", "this table says"},
 		{"## Phase 1: a\n## Phase 2: b\n## Order\n### Sprint 1\n### Sprint 2", "", "sections phase-1 phase-2<phase-1", ""},
 		{"## Wave 1\n## Wave 2", "", "", "has no tasks"},
+		{"# Plan\n## Wave 1\n## Wave 2", "", "", "these 2 headings may be tasks"},
+		{"# Plan\n## Day 1: a\n## Day 2: b", "", "sections day-1 day-2<day-1", ""},
+		{"# Plan\n## Goal\n## 1. Add a ✅\n## 2. Remove b", "", "sections 1:done 2<1", ""},
+		{"# Plan\n## Fixes\n### 1. a\n### 2. b", "", "sections 1 2<1", ""},
+		{"# Plan\n## Fixes\n### 1. a\n### 2. b\n## Ideas\n### 3. c", "", "", "has no tasks"},
+		{"# Guide\n## 1. Install a\n## 2. Configure b", "", "", "has no tasks"},
+		{"# Plan\n1. a\n2. b" + strings.Repeat("\n\nText", 5) + "\n\nStatus: done", "", "sections 1 2<1", "it is done"},
+		{"# P\n## Plan\n1. a\n2. b", "", "sections 1 2<1", ""},
+		{"# Plan\n- Keep it small", "", "", "has no tasks"},
+		{"## A\n[x] - a\n[ ] - b\n[] c\n-[ ] d", "", "markdown a:done b<a c<b d<c", ""},
+		{"- [ ] a\n\n[ ] b", "", "markdown a", ":3: this box is not"},
+		{"- [] a\n- [] b", "", "", "has no tasks"},
+		{"# TODO\n- a\n  - detail\n- ~~b~~\n- ✅ c\n- d (done)", "", "sections a b:done<a c:done<b d:done<c", ""},
+		{"# TODO\n## Pages\n- a\n## Done\n- b\n## Notes\n- c", "", "sections a", ":5: this bullet (and 1 other"},
+		{"# TODO\n- a\nDone:\n- b", "", "sections a", ":4: this bullet is not"},
+		{"# TODO\n- Show ✓ when saved", "", "sections show", "is taken as open"},
+		{"# TODO\n## Log in\nBy mail.\n- a\n- b", "", "", "details of their headings: pass --by heading"},
+		{"# TODO\n- Pages\n  - a\n- Forms\n  - b", "", "", "topics, with the tasks under them: put [ ]"},
+		{"# TODO\n- [?] a\n- b", "", "", "has no tasks"},
 		{long + "## Colours\n- [ ] a", "", "", "every box here may be"},
 		{story, "", "bmad 1:done 2<1", "criteria"},
 		{"- [ ] T1: a\n- [x] T2: b\n- [-] T3: c\n- [ ] T4: d", "", "markdown T1 T2:done<T1 T3:skipped<T2 T4<T3,T1", ""},
@@ -98,6 +117,27 @@ func TestWhatTheTasksAre(t *testing.T) {
 		if got != c.want && !strings.HasPrefix(got, c.want+"-") || !strings.Contains(said, c.warning) ||
 			c.warning == "" && said != "" {
 			t.Errorf("%.200q: got %q, and %q", c.source, got, said)
+		}
+	}
+}
+
+func TestListsWithNoUsualBoxesAreTickedAndExtended(t *testing.T) {
+	for _, c := range []struct{ source, ticked, added string }{
+		{"* a  \n  more\n* b\n", "* a ✅  \n  more\n* b\n", "* T1: c\n  ```\n  d\n  ```\n"},
+		{"[ ] - a\n[ ] - b\n", "[x] - a\n[ ] - b\n", "[ ] T1: c\n  d\n"},
+	} {
+		for how, save := range savings {
+			ticked, err := plan.SetMark("TODO.md", []byte(save(c.source)), plan.Options{}, "a", plan.Done)
+			must(t, err)
+			reopened, err := plan.SetMark("TODO.md", ticked, plan.Options{}, "a", plan.Open)
+			must(t, err)
+			if string(ticked) != save(c.ticked) || string(reopened) != save(c.source) {
+				t.Errorf("%s: got %q, and then %q", how, ticked, reopened)
+			}
+		}
+		added, _, err := plan.Add("TODO.md", []byte(c.source), plan.Options{}, plan.Draft{Title: "c", Body: "d"})
+		if err != nil || string(added) != c.source+c.added {
+			t.Errorf("adding to %q gave %q, %v", c.source, added, err)
 		}
 	}
 }
@@ -166,7 +206,8 @@ func TestBlankLinesCostLittleMemory(t *testing.T) {
 }
 
 func FuzzSections(f *testing.F) {
-	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n", "# P\n## Steps\n1. a\n2. b ✅\n")
+	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n", "# P\n## Steps\n1. a\n2. b ✅\n",
+		"# TODO\n- a\n- ~~b~~\n- c (done)\n", "[x] - a\n[] b\n")
 }
 
 func FuzzCursor(f *testing.F) { fuzzFormat(f, "cursor") }

@@ -42,6 +42,8 @@ func warnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry)
 		intro := outline.Span{First: h.Line + 1, End: min(below.End, h.Line+near)}
 		if boxes := outline.StartingIn(o.Boxes, intro); len(boxes) > 0 {
 			intro.End = boxes[0].First
+		} else if len(o.Headings) == 1 && len(o.Boxes) == 0 { // a short note may end with its status
+			intro.End = below.End
 		}
 		if status, parts := findStatus(o, intro); signedDone(h.Title) ||
 			parts != nil && meansDone(status.Text[parts[2]:parts[3]]) {

@@ -29,7 +29,7 @@ func (o *Outline) Render(title, body string, settings []string) []string {
 // RenderLike writes an open box in the style of another.
 func (o *Outline) RenderLike(style Box, title, body string, settings []string) []string {
 	indent, bullet := style.Indent+o.childIndent(style), style.bullet
-	if len(bullet) > 1 {
+	if len(bullet) != 1 {
 		bullet = "-"
 	}
 	lines := []string{style.Indent + style.bullet + style.gap + "[ ] " + title}
@@ -49,7 +49,7 @@ func (o *Outline) RenderLike(style Box, title, body string, settings []string) [
 func (o *Outline) nextBullet() string {
 	last := len(o.Items) - 1
 	bullet := o.Items[last].bullet
-	n, err := strconv.Atoi(bullet[:len(bullet)-1])
+	n, err := strconv.Atoi(strings.TrimRight(bullet, ".)"))
 	if err != nil || last > 0 && o.Items[last-1].bullet == bullet {
 		return bullet
 	}
@@ -59,7 +59,7 @@ func (o *Outline) nextBullet() string {
 // childIndent returns what the plan indents a task's text by: a tab or four spaces if it does so anywhere, and else the
 // width of the bullet.
 func (o *Outline) childIndent(style Box) string {
-	width := len(textfile.PlainSpaces(style.bullet + style.gap))
+	width := max(len(textfile.PlainSpaces(style.bullet+style.gap)), len("- "))
 	for _, it := range slices.Backward(o.Items) {
 		if it.End == it.First+1 || width > textfile.TabStop {
 			continue

@@ -8,6 +8,7 @@ import (
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
 )
 
 // A Place is the kind of Markdown block that a line is in.
@@ -61,9 +62,12 @@ type Outline struct {
 	Headings  []Heading
 	Fences    []Span // the lines inside each closed one
 
-	numbered []Span         // the items of numbered lists that are in no other
-	starts   []int          // of each line, in the text that the parser saw
-	aside    map[int]string // why the box on a line is no work
+	listItems []Span         // the items of lists that are in no other
+	numbered  []Span         // those of them that have a number
+	starts    []int          // of each line, in the text that the parser saw
+	aside     map[int]string // why the box on a line is no work
+
+	parseBox func(line string) (Box, bool)
 }
 
 // Number returns which line of the file Lines[i] is.
@@ -111,7 +115,7 @@ type Box struct {
 // Signs has the sign to write for each mark.
 var Signs = map[graph.Mark]string{graph.Open: " ", graph.Done: "x", graph.Skipped: "-"}
 
-var signMarks = map[string]graph.Mark{" ": graph.Open, "\u00a0": graph.Open, "~": graph.Open,
+var signMarks = map[string]graph.Mark{" ": graph.Open, "\u00a0": graph.Open, "~": graph.Open, "": graph.Open,
 	"x": graph.Done, "X": graph.Done, "-": graph.Skipped}
 
 // Mark returns what the sign says.
@@ -140,6 +144,20 @@ func ParseBox(s string) (b Box, ok bool) {
 	space, s := textfile.CutSpace(s[len(b.Star):])
 	b.Title = strings.TrimSpace(s)
 	return b, b.Mark() != "" && closed && space != "" && b.Title != ""
+}
+
+var looseBox = text.Regexp(`^([-*+]?|\d+[.)])\[([ xX-]?)\][ \t]+(?:[-–—:][ \t]+)?(\S.*)`)
+
+// parseLooseBox is ParseBox for "[x] - Add login", "[] Add login" and "-[ ] Add login". It leaves out "- [] Add login",
+// which a tick would make well-formed, and so the file's only box.
+func parseLooseBox(s string) (b Box, ok bool) {
+	if b.Indent, s = textfile.CutSpace(s); !strings.Contains(s, "]") {
+		return b, false
+	}
+	if m := looseBox().FindStringSubmatch(s); m != nil {
+		b.bullet, b.sign, b.Title = m[1], m[2], strings.TrimSpace(m[3])
+	}
+	return b, b.Title != ""
 }
 
 // CutBullet splits off the indentation, and any list marker: "-", "*", "+", "1." or "1)" before a space.

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"strings"
 
@@ -16,10 +17,15 @@ import (
 
 // Parse returns the outline of the lines of a file, or nil after a fault.
 func Parse(f *textfile.File, lines []textfile.Line) *Outline {
-	if !fitsParser(f, lines) {
+	// Beside a well-formed box, any other may be a slip or an example. Without one, it is how the file writes them.
+	parseBox := parseLooseBox
+	if slices.ContainsFunc(lines, func(l textfile.Line) bool { _, ok := ParseBox(l.Text); return ok }) {
+		parseBox = ParseBox
+	}
+	if !fitsParser(f, lines, parseBox) {
 		return nil
 	}
-	o := &Outline{Lines: lines, Places: make([]Place, len(lines)), starts: make([]int, len(lines))}
+	o := &Outline{Lines: lines, Places: make([]Place, len(lines)), starts: make([]int, len(lines)), parseBox: parseBox}
 	front := frontMatter(o.Lines)
 	source := make([]byte, 0, len(lines))
 	for i, l := range o.Lines {
@@ -27,7 +33,7 @@ func Parse(f *textfile.File, lines []textfile.Line) *Outline {
 		if i < front {
 			o.Places[i] = InFrontMatter
 		} else {
-			source = append(source, forParser(l.Text)...)
+			source = append(source, forParser(l.Text, parseBox)...)
 		}
 		source = append(source, '\n')
 	}
@@ -70,7 +76,7 @@ func (o *Outline) walk(parent ast.Node, end, depth int) {
 }
 
 func (o *Outline) walkItem(node ast.Node, first, end, depth int) {
-	b, isBox := ParseBox(o.Lines[first].Text)
+	b, isBox := o.parseBox(o.Lines[first].Text)
 	it := Item{b, Span{first, o.trimmed(end)}}
 	if isBox {
 		o.Boxes = append(o.Boxes, it)
@@ -78,8 +84,10 @@ func (o *Outline) walkItem(node ast.Node, first, end, depth int) {
 			o.Outermost = append(o.Outermost, it)
 		}
 	}
-	if l, ok := node.Parent().(*ast.List); ok && l.IsOrdered() && l.Parent().Kind() == ast.KindDocument {
-		o.numbered = append(o.numbered, it.Span)
+	if l, ok := node.Parent().(*ast.List); ok && l.Parent().Kind() == ast.KindDocument {
+		if o.listItems = append(o.listItems, it.Span); l.IsOrdered() {
+			o.numbered = append(o.numbered, it.Span)
+		}
 	}
 	if depth != outsideTasks {
 		depth++
@@ -121,12 +129,13 @@ func (o *Outline) lineOf(node ast.Node) int {
 }
 
 // fitsParser refuses Markdown that is past the limits before time is spent on parsing it.
-func fitsParser(f *textfile.File, lines []textfile.Line) bool {
+func fitsParser(f *textfile.File, lines []textfile.Line, parseBox func(string) (Box, bool)) bool {
 	const maxBoxes = 10 * graph.MaxTasks // nested ones too
 	var indents []int                    // of the list items that are open
 	boxes := 0
 	for _, l := range lines {
-		if _, bullet, _ := CutBullet(l.Text); bullet == "" {
+		_, isBox := parseBox(l.Text)
+		if _, bullet, _ := CutBullet(l.Text); bullet == "" && !isBox {
 			continue
 		}
 		indent := textfile.IndentOf(l.Text)
@@ -137,7 +146,7 @@ func fitsParser(f *textfile.File, lines []textfile.Line) bool {
 			f.TooDeep(l.Number)
 			return false
 		}
-		if _, ok := ParseBox(l.Text); ok {
+		if isBox {
 			if boxes++; boxes > maxBoxes {
 				f.Fail(l.Number, "the plan has over 1,000,000 boxes, and the limit is 100,000 tasks: split it")
 				return false
@@ -152,7 +161,7 @@ func fitsParser(f *textfile.File, lines []textfile.Line) bool {
 const maxPrefix = 200
 
 // forParser rewrites a line so that the parser finds the structure that was meant.
-func forParser(s string) string {
+func forParser(s string, parseBox func(string) (Box, bool)) string {
 	// A heading that was copied from a terminal may have its colour codes.
 	if strings.HasPrefix(s, "\x1b") && strings.HasPrefix(text.Clean(s), "#") {
 		s = text.Clean(s)
@@ -160,7 +169,7 @@ func forParser(s string) string {
 	s = textfile.PlainSpaces(s)
 	// CommonMark would not let "2. [ ]" follow a paragraph, nor nest text indented by two under it, and people write
 	// both. Under a wider number than these, aligned text would turn into code.
-	if b, ok := ParseBox(s); ok && len(b.bullet) <= len("100.") {
+	if b, ok := parseBox(s); ok && len(b.bullet) <= len("100.") {
 		s = b.Indent + "- [ ] " + b.Title
 	}
 	// After an empty item and a blank line, goldmark closes the lists around it too.

@@ -144,10 +144,23 @@ func (o *Outline) TaskSections() []*Section {
 var listsSteps = text.Regexp(`(?i)^((implementation|migration|execution|development|detailed|proposed) )?` +
 	`(steps|tasks|procedure)$|^(implementation|execution|build) (order|plan|sequence)$`)
 
+// listsPlan matches a heading that calls its list the steps only at the top of a file.
+var listsPlan = text.Regexp(`(?i)^((the|action|work|execution) )?plan$|^(phases|milestones|work items|action items)$|` +
+	`\b(implementation|build) order$|\border of (work|implementation|development)$`)
+
+// namesSteps reports whether heading i calls its numbered list the steps. A title does so if there is no other heading.
+func namesSteps(o *Outline, i int) bool {
+	if o.isTitle(i) {
+		return len(o.Headings) == 1 && IsTitledPlan(o)
+	}
+	h := o.Headings[i]
+	return listsSteps().MatchString(bare(h.Title)) || h.Level <= 2 && listsPlan().MatchString(bare(h.Title))
+}
+
 // NumberedSteps returns the items of a file's one numbered list that its heading calls the steps.
 func NumberedSteps(o *Outline) (found []*Section) {
-	for i, h := range o.Headings {
-		if o.isTitle(i) || !listsSteps().MatchString(bare(h.Title)) {
+	for i := range o.Headings {
+		if !namesSteps(o, i) {
 			continue
 		}
 		below := o.Below(i)
