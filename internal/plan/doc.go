@@ -23,7 +23,8 @@
 //	  - gate: approval
 //
 // `[ ]` is open, `[x]` or `[X]` is done, and `[-]` is skipped. The bullet may be `-`, `*`, `+` or a
-// number. The title is the rest of the box's line.
+// number. The title is the rest of the box's line. In a file with no such box, `[ ] Title`,
+// `[x] - Title` and `-[ ] Title` are boxes too.
 //
 // # Settings
 //
@@ -127,9 +128,8 @@
 //     `priority` | `closed` | `deferred`, `pinned`
 //   - `subtasks` | a `subtasks` entry | file order | `"done": true` | –
 //   - `sections` | a heading such as `Task 2`, `Step 2` or `US-002`, or a `Phase 2` that has only
-//     prose or criteria; failing those, an item of the one numbered list under `Steps` or
-//     `Implementation order` | file order | all its boxes ticked, `Status: Complete`, or `✅` in the
-//     heading | –
+//     prose or criteria; failing those, [a numbered heading or a list item](#plans-with-no-boxes)
+//     | file order | all its boxes ticked, `Status: Complete`, or `✅` in the heading or item | –
 //   - `cursor` | a `todos` entry in the front matter | file order, and `dependencies` |
 //     `completed` | `cancelled`
 //   - `gsd` | a `<task>` element | file order | `status="done"` | `status="cancelled"`
@@ -163,16 +163,36 @@
 //   - headings that name tasks, and a list such as `To-dos` or `Progress`, or boxes under more
 //     headings than those | the boxes are taken, with a warning that gives both readings
 //   - headings that name tasks, and other boxes elsewhere | exit 2, with both readings
+//   - phases beside a longer series of other headings, such as `Lot 1` to `Lot 6` | exit 2, with
+//     both readings
 //   - only criteria, a title such as `[FEATURE NAME]`, or a task's heading written twice | exit 2
 //
 // A long document is one where most headings, and at least eight, have no box, and whose title does
 // not say `TODO`, `Tasks`, `Roadmap` or `Backlog`. The signs of work are ids or numbers, a heading
 // or label such as `Tasks`, `Phase 2` or `High priority`, and titles that start with a verb such as
-// `Add`. Plain bullets are never tasks.
+// `Add`. Beside boxes, plain bullets are never tasks.
 //
 // `--by box` takes every outermost box, and `--by heading` takes the headings. These rules know
 // English names and a few others, so look at the first tasks of a plan in another language. See
 // [how often they are right](../figures.md#reading-public-plans).
+//
+// # Plans with no boxes
+//
+// If a file has no box of work and no heading such as `Task 2` or `Phase 2`, ralph looks for these.
+// It ticks each with `✅` at the end of its first line.
+//
+//   - Where | One task is
+//   - the title says `Plan`, `Roadmap`, `TODO` or `Tasks` | a heading such as `Day 2` or `Feature 2`;
+//     or a numbered heading, if most start with a verb or they are under one such as `Fixes`
+//   - under `Steps`, `Plan` or `Implementation order`, or such a title with no other heading | an
+//     item of the one numbered list
+//   - a file named `TODO.md` or `tasks.md`; or under a first heading `TODO` or `Tasks`, or any such
+//     of a file with fewer than eight | an outermost bullet, with all under it as its description
+//
+// A bullet is done if it is struck out, or starts or ends with a sign such as `✅`, `DONE` or
+// `(done)`. Bullets under a heading or label such as `Done` or `Notes` are left out, with a warning.
+// ralph refuses a list whose bullets may be details of their headings, or topics with the tasks
+// under them. Put `[ ]` after the bullet of each task, or pass `--by heading`.
 //
 // # Tasks that are not ready
 //
@@ -195,9 +215,9 @@
 // `doctor` first try the plan of the current or last build.
 //
 // A folder stands for the plan in it, as in `ralph build backlog`. A file with no tasks is passed
-// over, and so is one with only headings if there is another plan. If several are left, ralph lists
-// them with their progress and asks which. With no terminal, or with `--headless` or `--json`, it
-// exits 2.
+// over, and so is one with no boxes, only headings or bullets, if there is another plan. If several
+// are left, ralph lists them with their progress and asks which. With no terminal, or with
+// `--headless` or `--json`, it exits 2.
 //
 // # What the agent is told
 //

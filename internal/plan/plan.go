@@ -61,7 +61,7 @@ type Plan struct {
 	Tasks    []Task
 	Warnings []string // each starts with the path
 	Advice   string   // why to build it by section, if that would be better
-	Unmarked bool     // it has only headings, so it may as well be a specification
+	Unmarked bool     // it has only headings or bullets, so it may as well be a specification
 
 	// Companions are documents that go with the plan if they exist, as globs relative to its folder.
 	Companions []string

@@ -82,6 +82,7 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		if headingsAreTasks(doc, o, found, work) {
 			doubtTwins(doc, o, found)
 			doubtBuried(doc, o, found)
+			doubtOutnumbered(doc, o, found)
 			return "sections", &sections{o, found}
 		}
 	}
@@ -199,6 +200,17 @@ func doubtBuried(doc *graph.Document, o *outline.Outline, found []*outline.Secti
 		doc.Doubt = doc.Errorf(o.Number(up.First), "the only headings that name tasks are under %q, which is one of "+
 			"several points: pass --by heading to build just those, or head each point like \"Task 1: Add login\"",
 			textfile.Shown(up.Title))
+	}
+}
+
+// doubtOutnumbered doubts phases beside a longer series of headings, which may be the work that they only schedule.
+func doubtOutnumbered(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	others := outline.UnknownSeries(o, found)
+	if doc.Doubt == nil && found[0].Kind == outline.Phase && len(others) > len(found) {
+		doc.Doubt = doc.Errorf(o.Number(others[0].Line), "this can be read in two ways: as %s, from %q, with --by "+
+			"heading; or as the %d from %q, if you head each like \"Task 1: Add login\"",
+			text.Count(len(found), "heading"), textfile.Shown(fullTitle(found[0])), len(others),
+			textfile.Shown(others[0].Title))
 	}
 }
 

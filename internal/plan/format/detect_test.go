@@ -95,6 +95,9 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"# TODO\n- Show ✓ when saved", "", "sections show", "is taken as open"},
 		{"# TODO\n## Log in\nBy mail.\n- a\n- b", "", "", "details of their headings: pass --by heading"},
 		{"# TODO\n- Pages\n  - a\n- Forms\n  - b", "", "", "topics, with the tasks under them: put [ ]"},
+		{"# TODO\n- a\n- b\n- Forms:\n  - c", "", "", "topics, with the tasks under them"},
+		{"## Lot 1\n## Lot 2\n## Lot 3\n## Later\n### Phase 2\n### Phase 3", "", "", "or as the 3 from \"Lot 1\""},
+		{"## WP0: a\n## WP1: b\n## Dates\n### Milestone A", "", "sections 0 1<0", ""},
 		{"# TODO\n- [?] a\n- b", "", "", "has no tasks"},
 		{long + "## Colours\n- [ ] a", "", "", "every box here may be"},
 		{story, "", "bmad 1:done 2<1", "criteria"},
@@ -207,7 +210,8 @@ func TestBlankLinesCostLittleMemory(t *testing.T) {
 
 func FuzzSections(f *testing.F) {
 	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n", "# P\n## Steps\n1. a\n2. b ✅\n",
-		"# TODO\n- a\n- ~~b~~\n- c (done)\n", "[x] - a\n[] b\n")
+		"# TODO\n- a\n- ~~b~~\n- c (done)\n", "[x] - a\n[] b\n", "# TODO\n*",
+		"# Plan\n## 1. Add a\n## 2. Fix b ✅\n", "## Task 1#")
 }
 
 func FuzzCursor(f *testing.F) { fuzzFormat(f, "cursor") }

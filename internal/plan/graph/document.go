@@ -20,7 +20,7 @@ type Document struct {
 	Opts     Options
 	Format   string // empty if the file cannot be read at all
 	Doubt    error  // why the user must say how to read it
-	Unmarked bool   // its tasks are headings, and it has no box at all
+	Unmarked bool   // its tasks are headings or bullets, and it has no box at all
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before

@@ -3,6 +3,7 @@ package outline
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"ralph/internal/plan/textfile"
 	"ralph/internal/text"
@@ -26,8 +27,9 @@ var (
 		`background|conventions|rules|(current |project )?(state|status)|what works)\b|` +
 		`已完成|完了|완료|erledigt|^hecho|^fait$|terminé|conclu[ií]d|completad|готово|сделано`)
 	// A sign counts only at either end, since a sentence may mention one.
-	signFirst = text.Regexp(`^(?:[✅✔✓☑]\x{FE0F}?|\**(?:[(\[](?i:` + doneWords + `)[)\]]|(?i:done|fixed):|DONE\b)[*:]*)\s*`)
-	signLast  = text.Regexp(`\s*(?:[✅✔✓☑]\x{FE0F}?|\**[(\[](?i:` + doneWords + `)[)\]]\**|` +
+	signFirst = text.Regexp(`^(?:[✅✔✓☑]\x{FE0F}?|\**(?:[(\[](?i:` + doneWords + `)[)\]]|` +
+		`(?i:done|fixed):|DONE\b)[*:]*)\s*`)
+	signLast = text.Regexp(`\s*(?:[✅✔✓☑]\x{FE0F}?|\**[(\[](?i:` + doneWords + `)[)\]]\**|` +
 		`\s[-–—:=>]+\s+\**(?i:` + doneWords + `)[.!*]*|\**\bDONE[.!*]*)$`)
 	struck = text.Regexp(`^~~(.+?)~~`)
 )
@@ -80,12 +82,13 @@ func Bullets(o *Outline, isNamed bool) (found []Bullet, otherwise string) {
 		if i := o.trimmed(item.First) - 1; i >= 0 && isParagraph(o, i) {
 			isLabelled = isNoJob(o.Lines[i].Text)
 		}
-		_, _, rest := CutBullet(o.Lines[item.First].Text)
+		_, bullet, rest := CutBullet(o.Lines[item.First].Text)
 		if boxLike().MatchString(rest) {
 			return nil, ""
 		}
 		b := Bullet{Span: item, Aside: isLabelled || slices.ContainsFunc(open[len(open)-1].names, isNoJob)}
-		if b.Title, b.Done = cutSign(rest); text.Line(b.Title, 0) != "" && !contentsLink().MatchString(b.Title) {
+		b.Title, b.Done = cutSign(rest)
+		if bullet != "" && strings.ContainsFunc(b.Title, unicode.IsLetter) && !contentsLink().MatchString(b.Title) {
 			found = append(found, b)
 		}
 	}
@@ -93,7 +96,7 @@ func Bullets(o *Outline, isNamed bool) (found []Bullet, otherwise string) {
 	case len(found) == 0:
 	case headingsDescribe(o, in):
 		otherwise = "details of their headings: pass --by heading for that, or"
-	case mostlyTopics(o, found):
+	case hasTopics(o, found):
 		otherwise = "topics, with the tasks under them:"
 	}
 	return found, otherwise
@@ -133,8 +136,8 @@ func headingsDescribe(o *Outline, in Span) bool {
 	return described > 0 && 2*described >= lowest
 }
 
-// mostlyTopics reports whether most bullets are a few words above a list.
-func mostlyTopics(o *Outline, bullets []Bullet) bool {
+// hasTopics reports whether half of the bullets are a few words above a list, or any such ends in a colon.
+func hasTopics(o *Outline, bullets []Bullet) bool {
 	const few = 4
 	topics := 0
 	for _, b := range bullets {
@@ -143,10 +146,12 @@ func mostlyTopics(o *Outline, bullets []Bullet) bool {
 			return bullet != ""
 		})
 		if hasList && len(strings.Fields(b.Title)) <= few && !startsWithVerb(b.Title) {
-			topics++
+			if topics++; strings.HasSuffix(strings.TrimRight(b.Title, "*_"), ":") {
+				return true
+			}
 		}
 	}
-	return 2*topics > len(bullets)
+	return 2*topics >= len(bullets)
 }
 
 var (

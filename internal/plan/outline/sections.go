@@ -38,7 +38,7 @@ type Section struct {
 
 var sectionWords = map[Kind]string{
 	Task:  "task tasks iteration ticket 任务 タスク tarea tarefa tâche aufgabe задача",
-	Step:  "step commit pr 步骤 ステップ paso passo étape schritt шаг",
+	Step:  "step commit pr wp 步骤 ステップ paso passo étape schritt stap steg krok шаг",
 	Story: "story feature issue fix bug item",
 	Phase: "phase stage milestone sprint week day part wave batch chunk slice epic session " +
 		"阶段 フェーズ fase etapa этап фаза",
@@ -81,7 +81,7 @@ func Unsigned(s string) string {
 
 func parseSection(heading string) Section {
 	if DoneSign().MatchString(heading) {
-		heading = Unsigned(heading)
+		heading = strings.TrimRight(Unsigned(heading), "# \t") // a tick goes after any closing hashes
 	}
 	heading = strings.TrimSpace(strings.ReplaceAll(HeadingBox().ReplaceAllString(heading, " "), "**", ""))
 	s := leadingSigns().ReplaceAllString(heading, "")
@@ -197,6 +197,29 @@ func Rivals(o *Outline, found []*Section) (rivals []Heading) {
 		}
 	}
 	return rivals
+}
+
+// numbersNoWork matches the words with which plans number other things than work.
+var numbersNoWork = text.Regexp(`(?i)^(option|approach|alternative|example|scenario|case|test|table|figure|appendix|` +
+	`version|v|question|q|risk|decision|adr|n?fr|req|requirement|rule|principle|problem|layer|level|tier|p)$`)
+
+// UnknownSeries returns the longest series of headings outside the sections found that share a word and a number, such
+// as "Lot 1" and "Lot 2", where the word is none that is known.
+func UnknownSeries(o *Outline, found []*Section) (longest []Heading) {
+	series := map[string][]Heading{}
+	for _, h := range o.Headings {
+		m := worded().FindStringSubmatch(leadingSigns().ReplaceAllString(h.Title, ""))
+		above := StartingIn(found, Span{0, h.Line + 1})
+		if m == nil || m[2] == "" || numbersNoWork().MatchString(m[1]) || parseSection(h.Title).Kind != Plain ||
+			len(above) > 0 && h.Line < above[len(above)-1].End {
+			continue
+		}
+		word := strings.ToLower(m[1])
+		if series[word] = append(series[word], h); len(series[word]) > len(longest) {
+			longest = series[word]
+		}
+	}
+	return longest
 }
 
 // oneSeries keeps the phases that are called as the first is. Sprints after phases only schedule the same work.
