@@ -70,11 +70,19 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		}
 		found := o.TaskSections()
 		if len(found) == 0 && len(work) == 0 {
-			found = outline.NumberedSteps(o)
+			if found = outline.NumberedOrders(o); found == nil {
+				found = outline.NumberedSteps(o)
+			}
+		}
+		if len(o.Boxes) == 0 && !slices.ContainsFunc(found, isHeading) {
+			if list := findBullets(doc, o); list != nil && (found == nil || len(list.found) > len(found)) {
+				return "sections", list
+			}
 		}
 		if headingsAreTasks(doc, o, found, work) {
 			doubtTwins(doc, o, found)
 			doubtBuried(doc, o, found)
+			doubtOutnumbered(doc, o, found)
 			return "sections", &sections{o, found}
 		}
 	}
@@ -87,8 +95,16 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	return graph.Native, &markdown{o}
 }
 
+func isHeading(s *outline.Section) bool { return s.Level > 0 }
+
 // vagueWord matches what a specification or a schedule calls its sections, as well as a plan.
 var vagueWord = text.Regexp(`(?i)^(story|feature|item|wave|batch|sprint|week|day|part)$`)
+
+// isOfWork reports whether the file's title settles that a section with a vague word is work. A wave or a batch still
+// holds many tasks.
+func isOfWork(o *outline.Outline, s *outline.Section) bool {
+	return outline.IsTitledPlan(o) && !slices.Contains([]string{"wave", "batch"}, strings.ToLower(s.Word))
+}
 
 // tracksProgress matches the heading of boxes that stand for the work which other sections describe.
 var tracksProgress = text.Regexp(`(?i)\b(to-?dos?|tasks?|progress|status|` +
@@ -121,7 +137,7 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		return false
 	case len(found) == 0:
 		return false
-	case len(work) == 0 && (withBoxes > 0 || vague < len(found)):
+	case len(work) == 0 && (withBoxes > 0 || vague < len(found) || isOfWork(o, found[0])):
 		return true
 	case inside >= outside && withBoxes > 0 && (2*sure > len(found) || 2*withWork < withBoxes):
 		return true
@@ -143,6 +159,9 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
 	} else if doc.Doubt == nil && len(work) > 0 {
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
+	} else if len(o.Boxes) == 0 {
+		doc.Warn(o.Number(found[0].First), "these %s may be tasks, or parts of a specification or a schedule",
+			text.Count(len(found), "heading"))
 	}
 	return false
 }
@@ -181,6 +200,17 @@ func doubtBuried(doc *graph.Document, o *outline.Outline, found []*outline.Secti
 		doc.Doubt = doc.Errorf(o.Number(up.First), "the only headings that name tasks are under %q, which is one of "+
 			"several points: pass --by heading to build just those, or head each point like \"Task 1: Add login\"",
 			textfile.Shown(up.Title))
+	}
+}
+
+// doubtOutnumbered doubts phases beside a longer series of headings, which may be the work that they only schedule.
+func doubtOutnumbered(doc *graph.Document, o *outline.Outline, found []*outline.Section) {
+	others := outline.UnknownSeries(o, found)
+	if doc.Doubt == nil && found[0].Kind == outline.Phase && len(others) > len(found) {
+		doc.Doubt = doc.Errorf(o.Number(others[0].Line), "this can be read in two ways: as %s, from %q, with --by "+
+			"heading; or as the %d from %q, if you head each like \"Task 1: Add login\"",
+			text.Count(len(found), "heading"), textfile.Shown(fullTitle(found[0])), len(others),
+			textfile.Shown(others[0].Title))
 	}
 }
 
