@@ -156,6 +156,7 @@ func TestHalfDoneWorkIsSavedAfterAKill(t *testing.T) {
 			build := p.start("build", "--no-verify")
 			p.held("turn")
 			build.killed()
+			p.ralph(0, "status").says("The last build died", "to carry on: ralph build")
 			p.sh(`for lock in "$HOME"/.local/state/ralph/*/ralph-*.lock; do flock "$lock" true; done; ` + c.mishap)
 			p.agent("rm -f draft; " + writeOwnFile)
 

@@ -26,7 +26,7 @@ func TestDoctorSaysWhetherRalphDelegates(t *testing.T) {
 	p := newInsideAgent(t, "- [ ] T1: One\n")
 	delete(p.env, "CLAUDECODE")
 	p.env["ANTHROPIC_API_KEY"], p.env["RALPH_VERIFY"] = "made-up", "true"
-	const alone = "the one installed, since none is set and no agent is running ralph ralph stands alone"
+	const alone = "the one installed, since none is set and no agent is running ralph ralph starts it"
 	p.ralph(0, "doctor").says(alone)
 	for marker, outer := range map[string]string{
 		"CLAUDECODE": "claude", "CLAUDE_CODE_SESSION": "claude", "CLINE_WRAPPER_PATH": "cline", "CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "OPENCODE": "opencode",
@@ -37,7 +37,7 @@ func TestDoctorSaysWhetherRalphDelegates(t *testing.T) {
 		delete(p.env, marker)
 	}
 	p.env["CLAUDECODE"], p.env["RALPH_AGENT"] = "1", "claude"
-	p.ralph(0, "doctor").says("as configured ralph stands alone")
+	p.ralph(0, "doctor").says("as configured ralph starts it")
 	p.env["RALPH_AGENT"], p.env["RALPH_TURN"] = "", "some-turn"
 	p.ralph(0, "doctor").says(alone)
 	p.sh("rm $PATH/claude")

@@ -105,7 +105,7 @@ func examinePlan(r *Run) ([]string, error) {
 	return lines, err
 }
 
-// describeAgent says whether ralph delegates or stands alone, and why.
+// describeAgent says whether ralph delegates or starts the agent itself, and why.
 func describeAgent(r *Run) string {
 	env, cfg, why := r.env, r.env.Config, "as configured"
 	switch {
@@ -126,6 +126,6 @@ func describeAgent(r *Run) string {
 		return fmt.Sprintf("%s, %s\nthe fleet's workers start it; permissions: %s", r.Agent, why, cfg.Permissions)
 	}
 	a, _ := env.OwnAgents().Find(r.Agent) // an error is shown in place of all this
-	return fmt.Sprintf("%s (%s), %s\nralph stands alone and starts it; permissions: %s",
+	return fmt.Sprintf("%s (%s), %s\nralph starts it for each turn; permissions: %s",
 		a.Name, a.Path+text.Quote(a.Command...), why, cfg.Permissions)
 }

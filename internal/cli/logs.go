@@ -68,7 +68,7 @@ func diffCmd(inv *command.Invocation) *cobra.Command {
 			})
 		case (work.Spec{ID: args[0]}).IsTry() && change.Found(): // it cannot be approved
 		case change.Work() != nil:
-			defer inv.Err.Printf("ralph: this is version %s, for --work\n", change.Version)
+			defer inv.Err.Printf("ralph: this is version %s; pin an approval to it with --work\n", change.Version)
 		case !change.Found():
 			inv.Err.Printf("ralph: %s has changed nothing yet\n", args[0])
 		}

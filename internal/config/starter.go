@@ -19,7 +19,7 @@ const starter = `# Settings for ralph. A flag or a RALPH_<KEY> variable wins ove
 # max_parallel_turns = 3
 # max_attempts = 3
 # turn_timeout = "30m"
-# permissions = "bypass"   # or "edits": edit files, and nothing that needs asking
+# permissions = "bypass"   # or "edits": only edits, and what needs no asking
 `
 
 // Starter returns the config file that a project begins with. An empty agent

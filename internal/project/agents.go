@@ -70,10 +70,11 @@ func (a Agents) Find(name string) (agent.Agent, error) {
 				"or put agent = %[1]q at the top of %s", own, config.File)
 		}
 	}
-	return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Install %s\n"+
-		"(for claude: npm install -g @anthropic-ai/claude-code), set ANTHROPIC_API_KEY\n"+
-		"or OPENAI_API_KEY for ralph-agent, which comes with ralph, define your own\n"+
-		"under [agents] in %s, or answer the prompts yourself with --agent operator",
+	return agent.Agent{}, fmt.Errorf("no coding agent is on the PATH. Do one of these:\n"+
+		"- install one of these agents:\n  %s\n  (for claude: npm install -g @anthropic-ai/claude-code)\n"+
+		"- set ANTHROPIC_API_KEY or OPENAI_API_KEY, for ralph-agent\n"+
+		"- define your own under [agents] in %s\n"+
+		"- answer the prompts yourself, with --agent operator",
 		text.Or(slices.DeleteFunc(agent.Builtins(), func(name string) bool { return name == agent.API })...), config.File)
 }
 

@@ -127,6 +127,7 @@ func (n *Now) status() Status {
 		}
 	}
 	s := Of(n.State, n.view.Scope, n.File)
+	s.Crashed = n.died
 	if s.Link(n.pull); n.view.OfForge() {
 		s.Format, s.Branch = project.IssuesKind, n.pull.Branch
 	}

@@ -35,6 +35,7 @@ type Status struct {
 
 	Resume  string `json:"-"` // the command that builds this plan as the last build did
 	Stopped string `json:"-"` // why the last build ended early, if it did
+	Crashed bool   `json:"-"` // its process died, and no command has recorded that yet
 }
 
 // Counts are numbers of tasks.

@@ -73,6 +73,9 @@ func (s Overview) Print(out *render.Stream) {
 	if s.Plan != "" {
 		printStatus(out, s.Status)
 	}
+	if len(s.Tasks) > 0 && len(s.jobs) > 0 { // their columns differ
+		out.Printf("\n")
+	}
 	render.Tasks(out, s.jobs)
 	s.printGoal(out)
 	if next == "" && out.Terminal && s.Running {
@@ -120,7 +123,10 @@ func printStatus(out *render.Stream, s status.Status) {
 	if s.PullRequest != "" {
 		out.Printf("Pull request: %s\n", text.Line(s.PullRequest, 0))
 	}
-	if s.Stopped != "" && !s.Running && s.Counts.Done+s.Counts.Skipped < s.Counts.Total {
+	switch unfinished := !s.Running && s.Counts.Done+s.Counts.Skipped < s.Counts.Total; {
+	case unfinished && s.Crashed:
+		out.Hang("", "The last build died. Its work is kept; to carry on: "+text.Clean(s.Resume))
+	case unfinished && s.Stopped != "":
 		out.Hang("", "The last build stopped: "+text.Line(s.Stopped, 300))
 	}
 	for _, pause := range s.Paused {

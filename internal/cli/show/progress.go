@@ -186,7 +186,7 @@ func (p *Progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 			p.say(t.ID, render.Bold, "started: %s", t.Title)
 		}
 		if unmet := s.Unmet(t); unmet != nil {
-			p.note(t.ID, "on top of work that is still being checked: %s", strings.Join(unmet, ", "))
+			p.say(t.ID, render.Dim, "on top of work that is still being checked: %s", strings.Join(unmet, ", "))
 		}
 		if t.Repeats.Afresh {
 			p.note(t.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")
