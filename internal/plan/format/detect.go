@@ -155,11 +155,12 @@ func headingsAreTasks(doc *graph.Document, o *outline.Outline, found []*outline.
 	both := fmt.Sprintf("this can be read in two ways: as %s, from %q, with --by heading; or as %s with --by box",
 		text.Count(len(found), "heading"), textfile.Shown(found[0].Title),
 		countBoxes(cmp.Or(len(work), len(o.Outermost))))
-	if len(work) > 0 && withBoxes == 0 && (listsProgress(o, work) || headingsWith(o, work) > len(found)) {
+	switch {
+	case len(work) > 0 && withBoxes == 0 && (listsProgress(o, work) || headingsWith(o, work) > len(found)):
 		doc.Warn(o.Number(found[0].First), "%s. The boxes are taken", both)
-	} else if doc.Doubt == nil && len(work) > 0 {
+	case doc.Doubt == nil && len(work) > 0:
 		doc.Doubt = doc.Errorf(o.Number(found[0].First), "%s", both)
-	} else if len(o.Boxes) == 0 {
+	case len(o.Boxes) == 0:
 		doc.Warn(o.Number(found[0].First), "these %s may be tasks, or parts of a specification or a schedule",
 			text.Count(len(found), "heading"))
 	}
