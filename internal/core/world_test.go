@@ -137,7 +137,8 @@ func (w *world) record(e Event) {
 			break
 		}
 		objected := e.Verdict.Decision == work.SendBack
-		unpaid := t.Attempts == before.Attempts && (objected || t.Judging() == before.Judging())
+		excused := objected && before.Early.SentBack != "" && t.Attempts == before.Attempts-1 // its base was repaired
+		unpaid := excused || t.Attempts == before.Attempts && (objected || t.Judging() == before.Judging())
 		w.require(unpaid, "%s paid for a review that gave no verdict", t.ID)
 		w.reviewed[e.Judged] = w.reviewed[e.Judged] || e.Verdict.Turn.Ending == work.Finished && e.Verdict.Turn.Text == passes
 	case Approve:

@@ -68,8 +68,13 @@ func (s *Shared) Path(name string) string {
 }
 
 // Steady calls use while the answers of Path cannot change.
-func (s *Shared) Steady(use func() error) error {
-	held, err := flock.Take(s.meta()+".files.lock", syscall.LOCK_EX)
+func (s *Shared) Steady(use func() error) error { return s.locked(".files.lock", use) }
+
+// Landing calls land while no run borrows the checkout, which looks dirty between a landing and its tick.
+func (s *Shared) Landing(land func() error) error { return s.locked(".landing.lock", land) }
+
+func (s *Shared) locked(suffix string, use func() error) error {
+	held, err := flock.Take(s.meta()+suffix, syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}
@@ -83,7 +88,7 @@ func (s *Shared) Borrow(claim Claim, target string, aside []string) (*Workspace,
 	if err != nil {
 		return nil, err
 	}
-	err = s.Steady(func() (err error) {
+	borrow := func() (err error) {
 		if w.Claim != nil {
 			return ErrInUse
 		}
@@ -103,8 +108,8 @@ func (s *Shared) Borrow(claim Claim, target string, aside []string) (*Workspace,
 			return err
 		}
 		return w.SetClaim(&claim)
-	})
-	if err != nil {
+	}
+	if err := s.Landing(func() error { return s.Steady(borrow) }); err != nil {
 		w.Close()
 		return nil, err
 	}

@@ -15,8 +15,10 @@ import (
 // Lendable refuses a checkout with uncommitted work, apart from the given files
 // and new ones in .ralph.
 func (s *Shared) Lendable(aside []string) error {
-	_, _, err := s.inspect(aside)
-	return err
+	return s.Landing(func() error {
+		_, _, err := s.inspect(aside)
+		return err
+	})
 }
 
 var fullStatus = []string{"status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"}

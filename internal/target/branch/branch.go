@@ -178,7 +178,7 @@ func (b *Target) Deliver(ctx context.Context, a work.Action) error {
 	if b.plan == nil || a.Def.Remote {
 		return land()
 	}
-	return b.plan.Land(a, land)
+	return b.env.Pool.Shared.Landing(func() error { return b.plan.Land(a, land) })
 }
 
 // landedBefore reports whether a run that died got as far as moving the branch.
