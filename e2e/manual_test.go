@@ -12,8 +12,8 @@ import (
 
 // notRun says why a command that the manual shows is left out here.
 var notRun = map[string]string{
-	"go test ./...":        "it is what runs this test",
-	"go install ./cmd/...": "it would link all three programs again; .ci/release runs it",
+	"go test -timeout 22m ./...": "it is what runs this test",
+	"go install ./cmd/...":       "it would link all three programs again; .ci/release runs it",
 }
 
 // manualAgent plans a goal, and does the tutorial's tasks.
