@@ -90,6 +90,7 @@ type copilotEvent struct {
 
 func decodeCopilot(t *turn) *lineWriter {
 	var failed *conclusion // an error that no answer has followed
+	t.countsAtExit = true
 	t.account = func() { t.setTokens(records.Copilot(copilotUsageFile(t.session))) }
 	return jsonLines(t, func(e *copilotEvent) {
 		switch data := &e.Data; {

@@ -122,6 +122,9 @@ func customEnv(r Request) []string {
 	return env
 }
 
+// CountsAtExit reports whether the agent records its tokens only as it exits, which a signal would cut short.
+func (x *Exchange) CountsAtExit() bool { return x.turn.countsAtExit }
+
 // Phase says how far the turn has come.
 func (x *Exchange) Phase() Phase {
 	switch t := x.turn; {

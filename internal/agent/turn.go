@@ -30,6 +30,8 @@ type turn struct {
 	account func()      // completes the usage from the agent's own records once it has exited, or nil
 	started time.Time
 
+	countsAtExit bool // it writes those records only as it exits
+
 	// Output is masked once it is decoded, which undoes escapes and joins pieces, and before it is cut.
 	said, noticed mask.Stream
 

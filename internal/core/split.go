@@ -47,7 +47,13 @@ func (e Joined) apply(s *State) {
 // remarksOnWholes returns what people have told the tasks that this one is a part of, since it does their work.
 func remarksOnWholes(s *State, id string) []string {
 	whole := s.Tasks[id[:max(0, strings.LastIndexByte(id, '.'))]]
-	if whole == nil || !slices.Contains(whole.Split.Parts, id) {
+	if whole == nil {
+		return nil
+	}
+	// Parts are in the source, and can start, before the turn that made them has ended and been collected.
+	splitting := whole.Step != nil && whole.Step.Kind == work.StepTurn ||
+		whole.Turn != nil && slices.Contains(whole.Turn.Parts, id)
+	if !splitting && !slices.Contains(whole.Split.Parts, id) {
 		return nil
 	}
 	remarks := append(remarksOnWholes(s, whole.ID), whole.Remarks...)

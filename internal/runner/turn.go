@@ -122,7 +122,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 	idle, refused := newAlarm(r.Idle), newAlarm(longestRefusal)
 	defer idle.Stop()
 	defer refused.Stop()
-	var grace <-chan time.Time
+	var grace, giveUp <-chan time.Time
 	for {
 		var cut cutoff
 		select {
@@ -136,8 +136,10 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			piece.writeTo(x.Stdout, x.Stderr)
 			idle.restart()
 			switch phase := x.Phase(); {
-			case phase == agent.Refused:
+			case phase == agent.Refused && !x.CountsAtExit():
 				return nil
+			case phase == agent.Refused:
+				giveUp = cmp.Or(giveUp, time.After(exitGrace))
 			case phase != agent.Concluded:
 				grace = nil
 			case grace == nil && x.MayGoOn():
@@ -146,6 +148,8 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				grace = time.After(exitGrace)
 			}
 			continue
+		case <-giveUp:
+			return nil
 		case <-grace:
 			r.emit(notice(r.Agent.Name + " gave its result but did not exit, so it was ended"))
 			return nil
