@@ -106,7 +106,7 @@ func TestCarriedWorkBringsNothingOfWhatWasSentBack(t *testing.T) {
 
 	worktest.Must(t, err)
 	worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " "), "added binary code.py last renamed reworded")
-	worktest.Equal(t, "files with a refused line", p.ShIn(w.Path, "grep -l bad * || true"), "")
+	worktest.Equal(t, "files with a refused line", p.ShIn(w.Path, "grep -lw bad * || true"), "") // a marker's hash can spell it
 	for file, want := range map[string]string{
 		"CHANGELOG.md": "- own - good - old", "NEWS": "old good own", "union": "old good own", "first": "old good",
 		"code.py": "old < good = own >", "last": "old < good = own >", "added": "< = own >", "reworded": "old < good = worse >",
