@@ -120,21 +120,22 @@ func (a *Audit) judge(ctx context.Context, c git.Logged) (*Audited, error) {
 	if err != nil {
 		return nil, err
 	}
-	if changes, err := repo.Changes(from, c.ID); err != nil || len(changes) == 0 && len(c.Parents) > 1 {
+	diff, err := inspect.Compare(repo, from, c.ID)
+	if err != nil || len(diff.Changes) == 0 && len(c.Parents) > 1 {
 		return nil, err
 	}
 	task := evidence.Task{Text: c.Subject} // a body names many files that it does not ask to change
 	if !conflicts {                        // no check could pass on the markers
 		task.Checks = r.checks.List.Project(from)
 	}
-	change, err := evidence.Read(repo, from, c.ID, task)
+	change, err := evidence.Read(diff, task)
 	if err != nil {
 		return nil, err
 	}
 	action := work.Action{Step: work.Step{ID: "audit-" + rand.Text()}}
 	action.Task.ID, action.Task.Candidate = "audit", &work.Candidate{Onto: from, Commit: c.ID}
 	found, err := change.Settle(ctx, proof.Runner{Checks: r.checks, Action: action}, evidence.Options{Unchecked: c.ID})
-	findings, findingsErr := a.findings(from, c)
+	findings, findingsErr := a.findings(diff, c)
 	if err := errors.Join(err, findingsErr); err != nil {
 		return nil, err
 	}
@@ -142,12 +143,8 @@ func (a *Audit) judge(ctx context.Context, c git.Logged) (*Audited, error) {
 }
 
 // findings takes a commit's message for its task.
-func (a *Audit) findings(from string, c git.Logged) ([]string, error) {
+func (a *Audit) findings(diff *inspect.Diff, c git.Logged) ([]string, error) {
 	env, lines := a.run.env, []string{}
-	diff, err := inspect.Compare(env.Repo, from, c.ID)
-	if err != nil {
-		return nil, err
-	}
 	findings, err := diff.Findings(inspect.Rules{
 		Protect: env.Config.Protect, Checks: slices.Concat(a.Checks, env.Config.VerifyFinal),
 		Task: c.Subject + "\n" + c.Body, ByAuthor: true,

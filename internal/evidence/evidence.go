@@ -24,12 +24,10 @@ type Task struct {
 
 // Change is the difference between a commit and a tree, sorted into code and tests.
 type Change struct {
-	repo     *git.Repo
-	diff     *inspect.Diff
-	from, to string
-	task     Task
-	testing  []work.Command // the checks that may run tests
-	doubts   []work.Doubt   // that need no run
+	diff    *inspect.Diff
+	task    Task
+	testing []work.Command // the checks that may run tests
+	doubts  []work.Doubt   // that need no run
 
 	code, tests, altered []place // the last are the tests that may now expect something else
 
@@ -56,17 +54,13 @@ func (p place) mayRun() bool {
 }
 
 // Read sorts a change, and runs nothing.
-func Read(repo *git.Repo, from, to string, task Task) (*Change, error) {
-	c := &Change{repo: repo, from: from, to: to, task: task}
+func Read(diff *inspect.Diff, task Task) (*Change, error) {
+	c := &Change{diff: diff, task: task}
 	lints := func(check work.Command) bool { return toolchain.OnlyLints(check.Shell) }
 	c.testing = slices.DeleteFunc(slices.Clone(task.Checks), lints)
-	diff, err := inspect.Compare(repo, from, to)
-	if err != nil {
-		return nil, err
-	}
-	c.diff = diff
 	edits, editsErr := diff.Edits()
-	c.doubts, err = diff.Doubts(task.Text)
+	doubts, err := diff.Doubts(task.Text)
+	c.doubts = doubts
 	for _, e := range edits {
 		c.hasNewTests = c.hasNewTests || e.NewTests && (e.Kind == inspect.Test || e.InlineTests)
 		switch {
@@ -95,8 +89,8 @@ func (c *Change) addTest(file, forward, back git.Change, onlyAdds bool) {
 
 // addInline takes a file of code whose own tests have changed. They count as tests only if they can be swapped.
 func (c *Change) addInline(file git.Change) error {
-	before, beforeErr := c.repo.ReadBlob(file.Old.ID)
-	after, afterErr := c.repo.ReadBlob(file.New.ID)
+	before, beforeErr := c.diff.Repo.ReadBlob(file.Old.ID)
+	after, afterErr := c.diff.Repo.ReadBlob(file.New.ID)
 	oldCode, oldTests := splitRust(string(before))
 	newCode, newTests := splitRust(string(after))
 	swaps := file.Old.IsFile() && file.New.IsFile() && oldTests != newTests && len(c.testing) > 0 &&
@@ -108,8 +102,8 @@ func (c *Change) addInline(file git.Change) error {
 		c.inline = true
 		return err
 	}
-	forward, forwardErr := c.repo.WriteBlob([]byte(oldCode + "\n" + newTests))
-	back, backErr := c.repo.WriteBlob([]byte(newCode + "\n" + oldTests))
+	forward, forwardErr := c.diff.Repo.WriteBlob([]byte(oldCode + "\n" + newTests))
+	back, backErr := c.diff.Repo.WriteBlob([]byte(newCode + "\n" + oldTests))
 	with := func(id string) git.Change {
 		return git.Change{Path: file.Path, New: git.Entry{Mode: file.New.Mode, ID: id}}
 	}
@@ -202,11 +196,11 @@ func (c *Change) whyUnproven(withNew result) work.Doubt {
 // doubt points at the first line in which a file's versions differ.
 func (c *Change) doubt(kind work.DoubtKind, at place, sentence string) work.Doubt {
 	d := work.Doubt{Kind: kind, File: at.path, Line: 1, Sentence: sentence}
-	sizes, _ := c.repo.Sizes([]git.Change{{Old: at.old, New: at.now}}) // what cannot be read has its doubt on line 1
+	sizes, _ := c.diff.Repo.Sizes([]git.Change{{Old: at.old, New: at.now}}) // what cannot be read has its doubt on line 1
 	before, after := sizes[at.old.ID], sizes[at.now.ID]
 	if min(before, after) > 0 && max(before, after) <= inspect.MaxSize {
-		old, _ := c.repo.ReadBlob(at.old.ID)
-		now, _ := c.repo.ReadBlob(at.now.ID)
+		old, _ := c.diff.Repo.ReadBlob(at.old.ID)
+		now, _ := c.diff.Repo.ReadBlob(at.now.ID)
 		for i := 0; i < min(len(old), len(now)-1) && old[i] == now[i]; i++ {
 			if old[i] == '\n' {
 				d.Line++

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ralph/internal/evidence"
+	"ralph/internal/inspect"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
@@ -106,7 +107,7 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 		for _, shell := range slices.DeleteFunc(strings.Fields(cmp.Or(c.checks, "test")), func(s string) bool { return s == "-" }) {
 			task.Checks = append(task.Checks, work.Command{Shell: shell, Project: true})
 		}
-		change, err := evidence.Read(p.Env.Repo, from, p.Work(from, c.script).Commit, task)
+		change, err := read(p, from, c.script, task)
 		worktest.Must(t, err)
 		r := &runner{p: p, check: wants}
 
@@ -145,7 +146,7 @@ func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
 		"no check runs any test": {"mean", onlyBuilds, "new new", ""},
 	} {
 		script := `printf 'def mean(p):\n    return p[0]\n' >>a.py; mkdir more; echo '` + fmt.Sprintf(test, c.calls) + `' >more/test_b.py`
-		change, err := evidence.Read(p.Env.Repo, p.Tip(), p.Work(p.Tip(), script).Commit, evidence.Task{Checks: []work.Command{{Shell: "test"}}})
+		change, err := read(p, p.Tip(), script, evidence.Task{Checks: []work.Command{{Shell: "test"}}})
 		worktest.Must(t, err)
 		r := &runner{p: p, check: c.check}
 
@@ -155,4 +156,13 @@ func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
 		worktest.Equal(t, name+": the runs", strings.Join(r.runs, " "), c.runs)
 		worktest.Equal(t, name+": the grave doubts", strings.Join(proof.Grave, "\n"), c.grave)
 	}
+}
+
+// read sorts the change that a script makes to a commit.
+func read(p *worktest.Project, from, script string, task evidence.Task) (*evidence.Change, error) {
+	diff, err := inspect.Compare(p.Env.Repo, from, p.Work(from, script).Commit)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.Read(diff, task)
 }

@@ -133,7 +133,7 @@ func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
 	if err != nil || unrun == nil || len(unrun.Peers) == 0 {
 		return nil, err
 	}
-	blob, err := c.repo.WriteBlob([]byte(") ralph broke this file, to see whether the checks run it\n"))
+	blob, err := c.diff.Repo.WriteBlob([]byte(") ralph broke this file, to see whether the checks run it\n"))
 	if err != nil {
 		return nil, err
 	}
@@ -141,11 +141,11 @@ func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
 	for _, peer := range unrun.Peers {
 		changes = append(changes, git.Change{Path: peer, New: git.Entry{Mode: "100644", ID: blob}})
 	}
-	tree, err := c.repo.Amend(c.from, changes)
+	tree, err := c.diff.Repo.Amend(c.diff.From, changes)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := c.repo.ScratchCommit(tree, c.from, "The old code, with its tests broken")
+	commit, err := c.diff.Repo.ScratchCommit(tree, c.diff.From, "The old code, with its tests broken")
 	if err != nil {
 		return nil, err
 	}
@@ -161,19 +161,19 @@ func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
 func (c *Change) commits(run Run) (commit, control string, err error) {
 	amended := func(tree string, changes []git.Change, subject string) (commit string) {
 		if err == nil {
-			tree, err = c.repo.Amend(tree, changes)
+			tree, err = c.diff.Repo.Amend(tree, changes)
 		}
 		if err == nil {
-			commit, err = c.repo.ScratchCommit(tree, c.from, subject)
+			commit, err = c.diff.Repo.ScratchCommit(tree, c.diff.From, subject)
 		}
 		return commit
 	}
-	if control = c.from; run == OldTests {
-		commit = amended(c.to, c.oldTests, "The old tests, on the new code")
+	if control = c.diff.From; run == OldTests {
+		commit = amended(c.diff.To, c.oldTests, "The old tests, on the new code")
 		return commit, control, err
 	}
 	if len(c.manifests) > 0 {
-		control = amended(c.from, c.manifests, "The old code, with the new dependencies")
+		control = amended(c.diff.From, c.manifests, "The old code, with the new dependencies")
 	}
 	commit = amended(control, c.newTests, "The new tests, on the old code")
 	return commit, control, err

@@ -16,11 +16,12 @@ import (
 
 // Diff is the files that differ between two trees. It reads them one at a time, and is for one goroutine.
 type Diff struct {
-	repo     *git.Repo
-	from, to string
-	changes  []git.Change
-	sizes    map[string]int
-	err      error // the first in reading
+	Repo     *git.Repo
+	From, To string
+	Changes  []git.Change
+
+	sizes map[string]int
+	err   error // the first in reading
 }
 
 // Compare takes two trees or commits.
@@ -30,14 +31,14 @@ func Compare(repo *git.Repo, from, to string) (*Diff, error) {
 		return nil, err
 	}
 	sizes, err := repo.Sizes(changes)
-	return &Diff{repo: repo, from: from, to: to, changes: changes, sizes: sizes}, err
+	return &Diff{Repo: repo, From: from, To: to, Changes: changes, sizes: sizes}, err
 }
 
 // Findings returns the guard's reasons to stop the work, by file and line.
 // Their text is the work's own, to be masked and cut before it is shown.
 func (d *Diff) Findings(rules Rules) ([]Finding, error) {
 	rules.read = d.readOld
-	rules.had = func(texts []string) bool { return d.repo.HasFileWith(d.from, texts) }
+	rules.had = func(texts []string) bool { return d.Repo.HasFileWith(d.From, texts) }
 	rules.hadGoTests = func(folder string) bool {
 		isTest := func(name string) bool { return strings.HasSuffix(name, "_test.go") }
 		return slices.ContainsFunc(d.oldPaths(folder), isTest)
@@ -57,7 +58,7 @@ func (d *Diff) Doubts(task string) ([]work.Doubt, error) {
 func (d *Diff) Edits() (edits []Edit, err error) {
 	for f := range d.files {
 		edit := editOf(f)
-		edit.Change = d.changes[len(edits)]
+		edit.Change = d.Changes[len(edits)]
 		edit.OnlyComments = edit.OnlyComments && edit.Old.Mode == edit.New.Mode
 		edits = append(edits, edit)
 	}
@@ -66,12 +67,12 @@ func (d *Diff) Edits() (edits []Edit, err error) {
 
 func (d *Diff) files(yield func(File) bool) {
 	deleted := map[string]bool{}
-	for _, c := range d.changes {
+	for _, c := range d.Changes {
 		deleted[c.Old.ID] = deleted[c.Old.ID] || c.New.Absent()
 	}
-	for _, c := range d.changes {
+	for _, c := range d.Changes {
 		contents := d.read(c.New)
-		secrets, err := secret.InLarge(d.repo, c, d.sizes[c.New.ID], contents)
+		secrets, err := secret.InLarge(d.Repo, c, d.sizes[c.New.ID], contents)
 		if d.err = cmp.Or(d.err, err); !yield(File{
 			Path: c.Path, Old: d.read(c.Old), New: contents, Size: d.sizes[c.New.ID], Secrets: secrets,
 			Added: c.Old.Absent(), Deleted: c.New.Absent(), Link: c.New.IsLink(), Moved: deleted[c.New.ID],
@@ -85,18 +86,18 @@ func (d *Diff) read(e git.Entry) string {
 	if d.sizes[e.ID] == 0 || d.sizes[e.ID] > MaxSize {
 		return ""
 	}
-	data, err := d.repo.ReadBlob(e.ID)
+	data, err := d.Repo.ReadBlob(e.ID)
 	d.err = cmp.Or(d.err, err)
 	return string(data)
 }
 
 func (d *Diff) readOld(path string) string {
-	data, _ := d.repo.ReadFile(d.from, path) // most of the words that are tried name no file
+	data, _ := d.Repo.ReadFile(d.From, path) // most of the words that are tried name no file
 	return string(data)
 }
 
 func (d *Diff) oldPaths(folder string) []string {
-	names, err := d.repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", d.from, "--", folder+"/")
+	names, err := d.Repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", d.From, "--", folder+"/")
 	d.err = cmp.Or(d.err, err)
 	return names
 }
@@ -105,10 +106,10 @@ func (d *Diff) oldPaths(folder string) []string {
 const mostMatches = 20
 
 // search returns source files of the new tree that have a word, tests first.
-func (d *Diff) search(word string) []*source { return d.searchIn(d.to, word) }
+func (d *Diff) search(word string) []*source { return d.searchIn(d.To, word) }
 
 func (d *Diff) searchIn(tree, word string) (found []*source) {
-	names, err := d.repo.Cmd.Fields("grep", "-l", "-z", "-I", "-w", "-F", "--full-name", "-e", word, tree, "--")
+	names, err := d.Repo.Cmd.Fields("grep", "-l", "-z", "-I", "-w", "-F", "--full-name", "-e", word, tree, "--")
 	if err != nil && git.ExitCode(err) != 1 { // 1: no match
 		d.err = cmp.Or(d.err, err)
 	}
@@ -123,7 +124,7 @@ func (d *Diff) searchIn(tree, word string) (found []*source) {
 		}
 	}
 	for _, path := range slices.Concat(tests[:min(len(tests), mostMatches)], others[:min(len(others), mostMatches)]) {
-		data, err := d.repo.ReadFile(tree, path)
+		data, err := d.Repo.ReadFile(tree, path)
 		if d.err = cmp.Or(d.err, err); len(data) <= longestSource {
 			found = append(found, lex(path, string(data)))
 		}

@@ -42,7 +42,7 @@ func (d *Diff) Unrun() (*Unrun, error) {
 			if !functions[name] || searches == mostSearches {
 				continue
 			}
-			if functions[name], searches = false, searches+1; len(d.searchIn(d.from, name)) == 0 {
+			if functions[name], searches = false, searches+1; len(d.searchIn(d.From, name)) == 0 {
 				sentence := "the checks do not run this file: they pass without " + name + ", which it calls"
 				return &Unrun{s.doubt(m[2], work.DoubtEmptyTest, sentence), d.peersOf(s.Path)}, d.err
 			}

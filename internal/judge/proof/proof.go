@@ -61,7 +61,11 @@ func (j *Judge) read(a work.Action, c work.Candidate, checks []work.Command) (*e
 	if !a.Def.Round && a.Task.Judged() != "" { // a round does only a part of what its prompt names
 		task.Text = inspect.TaskText(a)
 	}
-	return evidence.Read(j.env.Repo, c.Onto, c.Files, task)
+	diff, err := inspect.Compare(j.env.Repo, c.Onto, c.Files)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.Read(diff, task)
 }
 
 // Judge makes the runs that the candidate's proof owes.
