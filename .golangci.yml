@@ -122,7 +122,7 @@ linters:
             - { pkg: ralph/internal/pulls, desc: *notify }
 
         status:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,app,notify,handover,pulls,status/inbox}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,chat,app,notify,handover,pulls,status/inbox,status/replay}/**"]
           deny:
             - { pkg: ralph/internal/status, desc: &status "it is beside the loop, above the parts" }
             - { pkg: ralph/internal/recovery, desc: *status }

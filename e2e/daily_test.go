@@ -161,13 +161,13 @@ func TestReviewInATerminal(t *testing.T) {
 			term.Press("a")
 			contains(t, "the refusal", words(asked(`^\+unseen\s+T2: \[a\]pprove`)), "has changed since it was shown")
 			term.Press("a")
-			asked(`^T3: \[t\]ell \[r\]etry`)
+			asked(`^T3: \[t\]ell \[R\]etry`)
 			equal(t, "the approved work", p.read("T2.txt"), "unseen\n")
 			term.Press("o")
 			term.WaitFor(`This shell is in the workspace of T3`)
 			term.Type("echo mine >T3.txt; exit\n")
 			asked(`^\+mine\s+T3: \[a\]pprove`)
-			term.Press("s")
+			term.Press("n")
 			asked(`^T8: `)
 			term.Press("s")
 			term.WaitFor(`Carry on with the build\?`)
@@ -232,7 +232,7 @@ func TestAGoalThatIsNotBuiltShowsInStatusAndReview(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [x] T1: Old\n"})
 	p.agent(`case $RALPH_KIND$prompt in
-plan*Blue*) printf -- '- [ ] T1: New\n  - verify: test -f T1.txt\n' >"$RALPH_PLAN" ;;
+plan*Blue*) printf -- '- [ ] T1: New\n  - It is there.\n  - verify: test -f T1.txt\n' >"$RALPH_PLAN" ;;
 plan*) echo 'question: Which colour?' >>"$RALPH_OUTBOX" ;;
 *) ` + writeOwnFile + ` ;;
 esac`)
@@ -241,7 +241,7 @@ esac`)
 
 	term := rig.StartTerminal(t, p.command("review"), 80, 24)
 	term.Timeout = patience
-	term.WaitFor(`^goal: \[t\]ell \[s\]kip`)
+	term.WaitFor(`^goal: \[t\]ell skip to \[n\]ext`)
 	term.Press("t")
 	term.WaitFor(`^Tell goal>`)
 	term.Type("Blue\n")
@@ -281,4 +281,67 @@ case $prompt in *Purple*) note $RALPH_TASK ;; esac
 	p.ralph(0, "undo", "T2")
 	p.ralph(0, "build", "--verify", "true")
 	equal(t, "the turns that were told", p.notes(), "T1.1 T1.2 T2 T2")
+}
+
+func TestWordsOutliveARewordingAndTooManyAreRefused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Add login"))
+	p.agent(`case $prompt in *Green*) ` + writeOwnFile + `;; *) echo 'question: Which?' >>"$RALPH_OUTBOX";; esac`)
+	p.ralph(0, "tell", "T1", "Purple")
+	p.ralph(3, "build", "--no-verify")
+
+	p.write(planOf("T1: Add a login page"))
+	p.ralph(0, "tell", "T1", "Green").says("has your note")
+	p.ralph(0, "tell", "T1", strings.Repeat("a", 100<<10))
+	p.ralph(0, "tell", "T1", strings.Repeat("b", 100<<10))
+	p.ralph(2, "tell", "T1", strings.Repeat("c", 100<<10)).says("T1 was not told", "the limit is 256 KB")
+	p.ralph(0, "build", "--no-verify")
+
+	contains(t, "the prompt", p.prompt("T1.1"), "Add a login page", "Purple", "has been reworded", "Green", "aaaa", "bbbb")
+	lacks(t, "the prompt", p.prompt("T1.1"), "cccc")
+}
+
+const plansOnlyATitle = `if [ $RALPH_KIND = plan ]; then echo '- [ ] T1: One' >"$RALPH_PLAN"; else ` + writeOwnFile + "; fi"
+
+func TestMissingCriteriaAreSentBackOnceAndAMissingCheckNeverPasses(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	p.agent(plansOnlyATitle)
+
+	p.ralph(0, "build", "--goal", "Count", "--yes", "--verify", "true").says("PLAN.md:1: T1 has no criteria", "1 of 1 task done")
+	equal(t, "turns", p.turns(), "goal.1 goal.2 T1.1")
+	contains(t, "the second prompt", p.prompt("goal.2"), "T1 has no criteria")
+
+	p.ralph(0, "build", "--goal", "Once", "--verify", "true", "--max-attempts", "1").says("T1 has no criteria", "nothing was built")
+	p.ralph(1, "build", "--goal", "Unchecked").says("T1 has no way to check it")
+	equal(t, "the unchecked plan is there", p.exists("plans/unchecked.md"), false)
+}
+
+func TestTimeLimitsAGoalsPlanning(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	p.agent(plansOnlyATitle)
+
+	p.ralph(4, "build", "--goal", "Count", "--yes", "--verify", "true", "--max-time", "1ns").says("the time is up")
+
+	equal(t, "the plan is there", p.exists("PLAN.md"), false)
+}
+
+func TestReviewOffersNoApprovalOfAConflict(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One | gate: approval").configured("max_attempts = 1\nverify = ['true']"))
+	p.agent(`echo agent >>same.txt`)
+	p.ralph(3, "build")
+	p.sh("echo user >same.txt; git add same.txt; git commit -qm Mine")
+	p.ralph(0, "tell", "T1", "Go on")
+	p.ralph(1, "build").says("conflict markers are left")
+	p.env["EDITOR"] = `sed -i /^[\<=\>\|]/d`
+
+	term := rig.StartTerminal(t, p.command("review"), 80, 24)
+	term.Timeout = patience
+	term.WaitFor(`Conflict +it cannot be approved(?s:.*)^T1: \[t\]ell.*\[q\]uit *\z`)
+	term.Press("e")
+	term.WaitFor(`^T1: \[a\]pprove.*\[q\]uit *\z`)
+	term.Press("a")
+	p.reaches("T1", "done")
 }

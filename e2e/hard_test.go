@@ -139,7 +139,7 @@ func TestASplitThatCannotBeMadeIsAQuestion(t *testing.T) {
 	for reason, c := range map[string]struct{ file, plan, agent, id string }{
 		"at most 2 deep":  {"PLAN.md", "- [ ] T1: Big\n  - best-of: 1\n", splitInTwo, "T1.1.1"},
 		"at most 8 parts": {"PLAN.md", "- [ ] T1: Big\n", `seq 9 | sed 's/^/split: Part /' >>"$RALPH_OUTBOX"`, "T1"},
-		"has no place":    {"prd.json", `{"userStories":[{"id":"US-1","title":"Big","passes":false}]}`, splitInTwo, "US-1"},
+		"has no place":    {"docs/sprint-status.yaml", "development_status:\n  1-1-big: ready-for-dev\n", splitInTwo, "1-1"},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			t.Parallel()
@@ -151,6 +151,18 @@ func TestASplitThatCannotBeMadeIsAQuestion(t *testing.T) {
 			equal(t, "its standing", p.task(c.id).standing(), "blocked/manual/question")
 		})
 	}
+}
+
+func TestAStoryOfAnotherToolsPlanIsSplit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"prd.json": `{"userStories":[{"id":"T1","title":"Big","passes":false},{"id":"T2","title":"After","passes":false}]}`})
+	p.agent(onlyAtFirst(splitInTwo+"; exit") + writeOwnFile)
+
+	p.ralph(0, "build", "--no-verify").says("T1 is split into T1.1, T1.2")
+
+	equal(t, "commits", p.subjects("main"), "Start, Front, Back, Big, After")
+	equal(t, "stories that pass", strings.Count(p.sh("git show main:prd.json"), `"passes":true`), 4)
+	contains(t, "the first prompt", p.prompt("T1.1"), "`split: TITLE`")
 }
 
 func TestTheReserveIsLeftForThePerson(t *testing.T) {
@@ -168,6 +180,18 @@ func TestTheReserveIsLeftForThePerson(t *testing.T) {
 		p := start(t, withSpare)
 		p.ralph(0, "build", "--no-verify").says(said, "spare stands in")
 		equal(t, "turns", p.notes(), "T1: T2:1")
+	})
+	t.Run("by any later run, after a kill in mid-turn", func(t *testing.T) {
+		p := start(t, claudeFormat)
+		p.agent(agent + "hold turn")
+		build := p.start("build", "--no-verify")
+		p.awaitOutput(build, "is paused until")
+		p.await("the journal", func() bool { return strings.Contains(p.ralph(0, "status").output(), "is paused") })
+		build.signal(syscall.SIGKILL)
+		build.exits(-1)
+
+		p.ralph(4, "do", "A job", "--no-verify").says(said)
+		equal(t, "turns", p.notes(), "T1:")
 	})
 	t.Run("by waiting, until it is lowered", func(t *testing.T) {
 		p := start(t, claudeFormat)

@@ -155,6 +155,9 @@ func (x *Exchange) HidesTools() bool {
 	return x.agent.Format == opencode.name
 }
 
+// Windows returns what the agent has said so far of its subscription's use.
+func (x *Exchange) Windows() work.Windows { return x.turn.windows }
+
 // MayGoOn reports whether the agent has reported success, and yet could be woken by work that its events did not show.
 func (x *Exchange) MayGoOn() bool {
 	p, v := x.agent.underlying(), x.turn.conclusion

@@ -131,7 +131,7 @@ func (r *Run) readSource(path string) (err error) {
 func (r *Run) usePlan(file *planfile.File) error {
 	env, flags := r.env, r.env.Flags
 	r.plan, env.Plan, r.dialogue.Propose = file, file.Path, file.Propose
-	r.dialogue.Split = file.Split
+	r.dialogue.Splitter = file
 	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
 		r.parts.Source, r.Final = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}, slow
 	}

@@ -65,9 +65,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	e := engine.New(r.parts, r.owned.Owner, state)
 	defer e.Close()
 	e.Wait, e.Saving = r.Wait, saving
-	if env.Unattended() {
-		e.Deadline, e.TimeUp = env.Flags.Budget.Deadline(began)
-	}
+	e.Deadline, e.TimeUp = env.Flags.Budget.Deadline(began)
 	if err := h.begin(ctx, e); err != nil {
 		return Report{}, err
 	}
@@ -109,6 +107,9 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: rules, Flags: flags,
 		At: time.Now().Round(0), Spent: env.Flags.Budget.Spent,
 	})
+	if err := e.RecallWindows(env.Journal, h.mayCall); err != nil {
+		return err
+	}
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`
 		retry := core.Retry{On: core.On{Task: id}}
 		if r.plan == nil && !env.Flags.PullRequest && !env.Passive() && state.Refusal(retry) == nil {

@@ -34,6 +34,8 @@ type FileTask struct {
 	Keeps func(path string) bool
 	// Faults go back to the agent. It sees the files merged with those of the tasks that finished before.
 	Faults func(files fs.FS, changed []string) []string
+	// Lacks is as in work.Definition.
+	Lacks func(files fs.FS) []string
 }
 
 // ReadOnly is Terms.Permissions for a run in which no turn may write.
@@ -58,7 +60,7 @@ func OnFiles(p *project.Project, name string, flags project.Flags, tasks ...File
 		defs = append(defs, work.Definition{
 			Spec: work.Spec{ID: t.ID, Title: t.Title, Mark: work.Open, ReadOnly: t.ReadOnly, MayNotChange: t.MayNotChange},
 			Kind: t.Kind, Instructions: p.Instructions(t.Prompt), Keeps: t.Keeps, Faults: t.Faults, Writes: t.Writes,
-			Brief: func(c work.Prompt, _ []work.Task) { t.Brief(c) },
+			Brief: func(c work.Prompt, _ []work.Task) { t.Brief(c) }, Lacks: t.Lacks,
 		})
 	}
 	if !slices.ContainsFunc(tasks, func(t FileTask) bool { return !t.ReadOnly }) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"ralph/internal/config"
+	"ralph/internal/core"
+	"ralph/internal/journal"
 	"ralph/internal/planning"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
@@ -121,30 +123,43 @@ func (g *Goal) Planning(flags project.Flags) (*Run, error) {
 	if err := RefuseIgnored(g.p, g.Plan); err != nil {
 		return nil, err
 	}
-	own := project.Flags{Config: config.Overrides{}, Command: flags.Command}
+	own := project.Flags{Config: config.Overrides{}, Command: flags.Command, Budget: flags.Budget}
 	for _, key := range []string{"agent", "model", "max_cost_usd", "max_attempts"} {
 		if value, given := flags.Config[key]; given {
 			own.Config[key] = value
 		}
 	}
 	part := planning.GoalPart(g.Text, g.Plan, len(build.Checks) == 0 && !flags.NoVerify)
-	return OnFiles(g.p, g.name(), own, FileTask{
+	r, err := OnFiles(g.p, g.name(), own, FileTask{
 		ID: part.ID, Title: status.GoalTitle + g.Plan, Kind: work.PlanKind, Prompt: "goal.md",
 		Brief: part.Brief, Keeps: part.Keeps, Faults: part.Faults, Writes: g.Plan,
+		Lacks: func(files fs.FS) []string { return planning.MissingCriteria(files, g.Plan) },
 	})
+	if err == nil {
+		r.Budget = describeBudget(r.env)
+	}
+	return r, err
 }
 
-// Spent is what the planning used in its last run, unless a build has begun since.
-func (g *Goal) Spent() (work.Usage, error) {
+// Remarks returns what the plan lacks, though it can be built.
+func (g *Goal) Remarks() []string {
+	return planning.MissingCriteria(os.DirFS(g.p.Repo.Checkout), g.Plan)
+}
+
+// Charge takes what the planning used in its last run out of a budget, unless a build has begun since.
+func (g *Goal) Charge(budget *project.Budget) error {
 	scope := g.p.ScopeOf(project.FilesKind, g.name())
 	scopes, err := g.p.Scopes()
 	at := slices.IndexFunc(scopes, func(s project.Scope) bool { return s == scope || g.p.IsBuild(s) })
 	if at < 0 || scopes[at] != scope {
-		return work.Usage{}, err
+		return err
 	}
 	state, err := g.p.Load(scope)
 	if err != nil {
-		return work.Usage{}, err
+		return err
 	}
-	return state.Run.Usage, nil
+	budget.Spent = state.Run.Usage
+	return g.p.Journal.Named(string(scope), core.Name(core.RunEnded{}), func(ended journal.Record) {
+		budget.Took = max(0, ended.Time.Sub(state.Run.At))
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"ralph/internal/config"
@@ -62,6 +63,14 @@ func (h *host) Refusal(intent core.Intent) error {
 		}
 	}
 	return nil
+}
+
+// mayCall reports whether the run could give an agent a turn or a review.
+func (h *host) mayCall(agent string) bool {
+	r := h.run
+	return slices.Contains(slices.Concat([]string{r.Agent, r.Reviewer}, r.Fallback, r.readers), agent) ||
+		slices.ContainsFunc(r.Escalate, func(a work.Author) bool { return a.Agent == agent }) ||
+		slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return t.Agent == agent })
 }
 
 func (h *host) Recorded(state *core.State) {

@@ -137,9 +137,10 @@ func (r *Run) rules() core.Rules {
 		Panes: env.Runner == config.Tmux, Shared: env.Shared, Agent: r.Agent, Reader: r.Reviewer,
 		Fallback: r.Fallback, ReaderFallback: r.readers, SelfReaders: r.selfReaders,
 		Model: cfg.Model, Escalate: r.Escalate, BestOf: r.BestOf, Reserve: r.Reserve,
+		MaxTokens: env.Flags.Budget.MaxTokens,
 	}
 	if env.Unattended() {
-		rules.MaxLimitWait, rules.MaxTokens = cfg.MaxLimitWait, env.Flags.Budget.MaxTokens
+		rules.MaxLimitWait = cfg.MaxLimitWait
 	}
 	versions := map[work.StepKind]string{}
 	for _, j := range r.parts.Judges {

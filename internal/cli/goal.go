@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"time"
 
 	"ralph/internal/app"
 	"ralph/internal/cli/command"
@@ -54,9 +55,12 @@ func buildGoal(ctx context.Context, inv *command.Invocation, file string, opts b
 		}
 	}
 	if !goal.Planned || inv.Began != nil { // in the background, it is the build of a command that has just planned
-		if opts.Budget.Spent, err = goal.Spent(); err != nil {
+		if err := goal.Charge(&opts.Budget); err != nil {
 			return err
 		}
+	}
+	if until := opts.Budget.Until; !until.IsZero() && !time.Now().Before(until) {
+		opts.detach = false // in the background, that time of day would be tomorrow's
 	}
 	addArgs(inv, "--yes")
 	return runBuild(ctx, inv, p.Path(goal.Plan), opts)
@@ -98,7 +102,7 @@ func agreeOnPlan(inv *command.Invocation, goal *app.Goal, opts buildOptions) (bo
 		content, _ := text.Decode(data)
 		out.Printf("\n")
 		out.Hang("  ", text.Clean(content))
-		if opts.yes {
+		if inv.Caution(goal.Remarks()...); opts.yes {
 			return true, nil
 		} else if inv.Headless || !inv.AtTerminal() {
 			break

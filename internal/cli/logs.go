@@ -11,6 +11,7 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/status/replay"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -97,7 +98,7 @@ a line.`,
 	brief := cmd.Flags().Bool("brief", false, "leave out the prompts that ralph wrote for the agent")
 	cmd.ValidArgsFunction = command.CompleteFirst(func() (ids []cobra.Completion) {
 		if p, err := inv.Open(); err == nil {
-			all, _ := p.Recordings()
+			all, _ := replay.List(p)
 			for _, r := range all {
 				ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Noun()+": "+text.Line(r.Title, 60)))
 			}
@@ -108,7 +109,7 @@ a line.`,
 		if *list && len(args) > 0 {
 			return exit.Usagef("--list takes no ID")
 		} else if *list {
-			all, err := p.Recordings()
+			all, err := replay.List(p)
 			return reply(inv, all, err, func() {
 				if len(all) == 0 {
 					inv.Out.Printf("There is nothing to replay yet.\n")
@@ -118,7 +119,11 @@ a line.`,
 				}
 			})
 		}
-		return p.Replay(ctx, command.Optional(args), "", func(task string, entry status.LogEntry) {
+		recording, err := replay.Find(p, command.Optional(args), "")
+		if err != nil {
+			return err
+		}
+		return replay.Play(ctx, p, recording, func(task string, entry status.LogEntry) {
 			switch {
 			case *brief && entry.Prompt != "":
 			case inv.JSON:

@@ -24,6 +24,9 @@ import (
 	"ralph/internal/text"
 )
 
+// addsMarker finds a conflict that a person's edits have left. ralph's merges label each side with its commit.
+var addsMarker = text.Regexp(`(?m)^\+(<{7,}|>{7,}) [0-9a-f]{40}`)
+
 // reviewItem is one task in a review.
 type reviewItem struct {
 	inv        *command.Invocation
@@ -47,19 +50,19 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 		if err := change.Patch(patch); err != nil {
 			return false, err
 		}
-		seen.Work = change.Version
+		seen.Work, change.Conflicts = change.Version, change.Conflicts || addsMarker().MatchString(patch.String())
 		if err := it.show(task, change, patch.String()); err != nil {
 			return false, err
 		}
 		dealt := false
 		switch key := it.inv.Key(it.offer(task, change)); key {
-		case command.Quit, 's':
+		case command.Quit, 'n', 's':
 			return key == command.Quit, nil
 		case 'a':
 			err = approve(ctx, it.inv, it.view, it.id, seen)
 			it.inv.Signals.Release()
 			dealt = true
-		case 'r':
+		case 'R':
 			dealt, err = true, act(ctx, it.inv, it.view, control.Action{Verb: status.Retry, Task: it.id, Seen: seen})
 		case 't':
 			dealt, err = it.tell(ctx, seen)
@@ -81,18 +84,20 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 	}
 }
 
-// offer words the keys that apply.
+// offer words the keys that apply. Each means what it does in the dashboards.
 func (it reviewItem) offer(task status.TaskStatus, change status.Change) (question, keys string) {
+	// Beside a question, an approval would read as "yes".
 	asks, held := task.Question != nil, task.Blocked != nil && *task.Blocked == core.ByApproval
 	byHand := it.view.Kind() != project.FilesKind // only its own command takes a planning task further
+	keys = "s"                                    // skips too, unannounced, since in the dashboards it opens the story
 	var labels []string
 	for _, choice := range []struct {
 		label   string
 		applies bool
 	}{
-		{"[a]pprove", (change.Found() || held) && !asks && byHand}, // beside a question it would read as "yes"
-		{"[t]ell", true}, {"[r]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
-		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"[s]kip", true}, {"[q]uit", true},
+		{"[a]pprove", (change.Found() || held) && !asks && !change.Conflicts && byHand},
+		{"[t]ell", true}, {"[R]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
+		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"skip to [n]ext", true}, {"[q]uit", true},
 	} {
 		if choice.applies {
 			labels, keys = append(labels, choice.label), keys+string(choice.label[strings.Index(choice.label, "[")+1])
@@ -126,6 +131,9 @@ func (it reviewItem) show(task status.TaskStatus, change status.Change, patch st
 	above := out.Through(&head)
 	above.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
 	showWhy(above, task)
+	if change.Conflicts {
+		above.Hang("  Conflict  ", "it cannot be approved until you or its agent have resolved that")
+	}
 	if change.Found() {
 		above.Printf("\n")
 	}

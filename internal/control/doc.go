@@ -20,9 +20,10 @@
 //
 // ralph says which it did. With no build running, a job or a manual task starts in the background;
 // for any other, ralph says that it waits for `ralph build`. The words are in `logs` and `replay`.
-// Each later prompt of the task has its last 100 messages in full, after an `undo` too, and so do
-// its reviews and its [parts](scheduling.md#split). A task that you reword in the plan [starts
-// afresh](plans.md#editing-a-task), without them. A follow-up has the words as its description. A
+// Each later prompt of the task has all of them in full: after a retry, an escalation, an `undo` or
+// a [rewording](plans.md#editing-a-task), and in its tries, reviews and
+// [parts](scheduling.md#split). One message may be 100 KB. Once a task has had 256 KB in all, ralph
+// refuses more and exits 2. A follow-up has the words as its description. A
 // landed task of an issue takes none: comment on its pull request.
 //
 // `--work ID` and `--question ID` refuse if the task [has changed](#what-an-approval-covers).
@@ -35,13 +36,16 @@
 // question.
 //
 //   - Key | Does
-//   - `a` | Approves the version on show, which lands if it passes the checks.
+//   - `a` | Approves the version on show, which lands if it passes the checks. It is not offered
+//     beside a question, or while the work has a conflict.
 //   - `t` | Tells it something. An empty line goes back.
-//   - `r` | Retries a failure with no hint.
+//   - `R` | Retries a failure with no hint.
 //   - `d` | Shows the whole diff, in `$PAGER`.
 //   - `e` | Opens its changed files in `$VISUAL` or `$EDITOR`, then shows the new diff.
 //   - `o` | Takes over: a shell in its workspace. Your edits become its work when you exit.
-//   - `s`, `q` | Leaves it for later; quits.
+//   - `n`, `q` | Skips to the next, as `s` does; quits.
+//
+// The keys on offer mean the same in [the dashboards](dashboards.md#keys-of-the-terminal-view).
 //
 // At the end it offers to carry on with the build, with the last build's flags. With no terminal it
 // lists them, each with its command, and `--json` prints `plan` and `tasks`.

@@ -77,6 +77,8 @@ func effectOn(state *core.State, t *work.Task) Effect {
 	switch standing := state.Standing(t); {
 	case standing.Status == core.Done:
 		return FollowedUp
+	case t.Successor != nil: // all else that the task has is of its old text
+		return Noted
 	case t.MidTurn() && t.Mark == work.Open, t.Tries.Running && standing.Status == core.Running:
 		return Steered
 	case t.Asks():

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"ralph/internal/core"
@@ -48,12 +49,39 @@ func (c Control) admit(intent core.Intent) error {
 		return err
 	}
 	state, t, err := c.Find(id)
-	if _, approves := intent.(core.Approve); err != nil || !approves || !holdsNothing(c.Project, t) {
+	if err != nil {
 		return err
+	}
+	if _, approves := intent.(core.Approve); !approves || !holdsNothing(c.Project, t) {
+		return refuseExcess(c, t, intent)
 	}
 	// With a workspace, the core would accept it, lift any failure, and only then find out.
 	t.Workspace = nil
 	return state.Refusal(intent)
+}
+
+// mostTold bounds all that a task is told, since each of its prompts has that in full.
+const mostTold = 256 << 10
+
+// refuseExcess refuses new words rather than drop old ones. A conversation does move on, so it has no such limit.
+func refuseExcess(c Control, t *work.Task, intent core.Intent) error {
+	var words string
+	switch e := intent.(type) {
+	case core.Note:
+		words = e.Text
+	case core.Send:
+		words = e.Text
+	case core.Retry:
+		words = e.Message
+	case core.Reject:
+		words = e.Feedback
+	}
+	told := len(strings.Join(t.Remarks, ""))
+	if words == "" || told+len(words) <= mostTold || c.Kind() == project.ChatKind {
+		return nil
+	}
+	return fmt.Errorf("%s was not told: its prompts repeat the %d KB that it has had, and the limit is %d KB.\n"+
+		"Say less, or commit the words in a file and name that", t.ID, told>>10, mostTold>>10)
 }
 
 // holdsNothing reports whether a task has a workspace, and no work there or

@@ -28,13 +28,13 @@ func TaskOf(e Event) string {
 // fields are a file format: add to them, and change none. Go's names are free.
 var stored = map[string]Event{
 	"RunStarted": RunStarted{}, "RunEnded": RunEnded{}, "Stopping": Stopping{}, "Disowned": Disowned{},
-	"Planned": Planned{}, "Moved": Moved{}, "Paused": Paused{}, "Resumed": Resumed{},
+	"Planned": Planned{}, "Moved": Moved{}, "Paused": Paused{}, "Resumed": Resumed{}, "Measured": Measured{},
 
 	"Began": Began{}, "Placed": Placed{}, "Stumbled": StepAbandoned{}, "Faulted": FailureNoted{},
 	"Opened": Opened{}, "TurnEnded": TurnEnded{}, "Collected": Collected{}, "Released": Released{},
 	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{},
 	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{},
-	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{},
+	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{}, "SplitRefused": SplitRefused{},
 
 	"Reread": Reread{}, "SetMode": SetMode{}, "Retry": Retry{}, "Send": Send{}, "Verify": Verify{},
 	"Approve": Approve{}, "Reject": Reject{}, "Undo": Undo{}, "Redo": Redo{}, "Received": Received{},

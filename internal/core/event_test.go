@@ -56,11 +56,14 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
-		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
+		"Planned": {Planned{}, "exact formerly order specs{agent best_of checkpoint described digest gate id mark may_cut_tests may_not_change " +
 			"may_touch_protected model names needs priority read_only title verify}"},
 		"Moved":   {Moved{}, "tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},
+
+		"Measured":     {Measured{}, "agent " + windows},
+		"SplitRefused": {SplitRefused{}, "question task"},
 
 		"Began":    {Began{}, "agent budget delegated executor id model onto outlives placed{worker} shared step task"},
 		"Placed":   {Placed{}, "task worker"},
@@ -68,7 +71,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Faulted":  {FailureNoted{}, failure + " task"},
 		"Opened":   {Opened{}, "desk{base conflicts path shared shown state tree} task"},
 		"TurnEnded": {TurnEnded{}, "agent already_done ending error final incomplete kept " + omitted +
-			" parts question reset_at session subject task text unmerged " + usage + " " + windows + " withheld"},
+			" parts question reset_at session subject task text titles unmerged " + usage + " " + windows + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
 		"Released":  {Released{}, "task"},
 		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " secrets size target tree} task"},

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +9,7 @@ import (
 )
 
 // hardness holds escalation, tries and splits against their rules, and counts what the seeds reach.
-type hardness struct{ escalated, picked, pickedFailure, triesKilled, splitsKilled, joined int }
+type hardness struct{ escalated, picked, pickedFailure, triesKilled, splitsKilled, splitsRefused, joined int }
 
 // The world's own rules hold too: no task lands twice or unchecked, and no turn starts past a cap.
 func TestHardTasksKeepTheRulesThroughKills(t *testing.T) {
@@ -25,7 +24,7 @@ func TestHardTasksKeepTheRulesThroughKills(t *testing.T) {
 		}
 		w.requireTriesKeptTheirWork()
 	}
-	if t.Logf("%+v", *seen); min(seen.escalated, seen.picked, seen.pickedFailure, seen.triesKilled, seen.splitsKilled, seen.joined) == 0 {
+	if t.Logf("%+v", *seen); min(seen.escalated, seen.picked, seen.pickedFailure, seen.triesKilled, seen.splitsKilled, seen.splitsRefused, seen.joined) == 0 {
 		t.Errorf("the seeds miss a case: %+v", *seen)
 	}
 }
@@ -39,21 +38,37 @@ func (w *world) requireTriesKeptTheirWork() {
 	}
 }
 
-// split edits the plan as a source would, before the journal hears of it.
-func (w *world) split(t *work.Task) (parts []string) {
+// splittable returns the place in the plan of a task that could take parts, or -1.
+func (w *world) splittable(t *work.Task) int {
 	at := slices.IndexFunc(w.plan, func(s work.Spec) bool { return s.ID == t.OwnID() })
 	whole := w.plan[at]
 	again := slices.ContainsFunc(w.plan, func(s work.Spec) bool { return s.ID == whole.ID+".1" })
 	if again || whole.Mark != work.Open || whole.Title != t.Title || whole.ReadOnly || strings.Count(whole.ID, ".") > 1 {
-		return nil
+		return -1
 	}
-	for n := range 2 {
-		part := work.Spec{ID: fmt.Sprint(whole.ID, ".", n+1), Mark: work.Open, Needs: w.plan[at].Needs, Gate: whole.Gate}
-		w.plan[at].Needs, parts = []string{part.ID}, append(parts, part.ID)
-		w.plan = slices.Insert(w.plan, at, part)
-		at++
+	return at
+}
+
+// writeParts edits the plan as the engine would, once the journal has a split.
+func (w *world) writeParts() {
+	for _, id := range w.state.Order {
+		t := w.state.Tasks[id]
+		if t.Split.Unseen == nil || t.Mark != work.Open {
+			continue
+		}
+		at := w.splittable(t)
+		if at < 0 || w.mishap(10) {
+			w.hard.splitsRefused++
+			w.record(SplitRefused{On{id}, "whole?"})
+			continue
+		}
+		for n, part := range t.Split.Parts {
+			spec := work.Spec{ID: part, Mark: work.Open, Needs: w.plan[at+n].Needs, Gate: t.Gate}
+			w.plan[at+n].Needs = []string{part}
+			w.plan = slices.Insert(w.plan, at+n, spec)
+		}
+		w.look()
 	}
-	return parts
 }
 
 // before is given each event, with the state that it is about to change.
@@ -67,7 +82,7 @@ func (h *hardness) before(w *world, event Event) {
 		for _, t := range s.Tasks {
 			if t.IsTry() && t.Step != nil {
 				h.triesKilled++
-			} else if t.Split.Due {
+			} else if t.Split.Unseen != nil {
 				h.splitsKilled++
 			}
 		}
@@ -113,5 +128,5 @@ func (h *hardness) allowAuthor(w *world, t *work.Task, got work.Author) {
 	}
 	excused := !w.state.Pauses.Available(want.Agent) || t.Repeats.Agents != nil && t.Attempts >= len(ladder) || t.Repeats.Agents != nil && (t.Attempts == 0 || t.IsTry())
 	w.require(got == want || excused, "%s goes to %s after %d attempts, not to %s", t.ID, got, t.Attempts, want)
-	w.require(!t.Split.Unseen, "%s has a turn before the run has seen its parts", t.ID)
+	w.require(t.Split.Unseen == nil, "%s has a turn before the run has seen its parts", t.ID)
 }

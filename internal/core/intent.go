@@ -105,7 +105,7 @@ func (e Retry) apply(s *State) {
 		t.Attempts = 0
 	}
 	if e.Message != "" {
-		phase.SendBack(t.Task, e.Message)
+		phase.Tell(t.Task, e.Message)
 	}
 	phase.StepIn(t.Task)
 	phase.LookAgain(t.Task)
@@ -127,7 +127,7 @@ func (e Send) refusal(s *State) error {
 func (e Send) apply(s *State) {
 	t := s.Task(e.Task)
 	phase.StepIn(t.Task)
-	phase.SendBack(t.Task, e.Text)
+	phase.Tell(t.Task, e.Text)
 	phase.SetOwed(t.Task, e.Text, true)
 	Resumed{s.OwnAgent(t.Task)}.apply(s) // the person may know that the limit is lifted
 }
@@ -215,7 +215,7 @@ func (e Reject) refusal(s *State) error {
 func (e Reject) apply(s *State) {
 	t := s.Task(e.Task)
 	phase.StepIn(t.Task)
-	phase.SendBack(t.Task, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
+	phase.Tell(t.Task, strings.TrimSpace("I reviewed this work, and it cannot land as it is.\n\n"+e.Feedback))
 }
 
 // Received puts another clone's work in the place of the task's, with a new set of attempts.
@@ -239,13 +239,7 @@ func (e Received) refusal(s *State) error {
 func (e Received) apply(s *State) {
 	t := s.Task(e.Task)
 	endTries(t)
-	t.Workspace = nil // it shows the old work; the next run frees it as a stray
-	t.Progress = work.Progress{
-		Phase: work.Writing{Message: e.Message}, Attempts: e.Attempts, Forgiven: e.Attempts, Failure: e.Failure,
-		Turn:     &work.Turn{Agent: e.Agent, Outcome: work.Outcome{Ending: work.Finished, Text: e.Words}},
-		Question: e.Question, Remarks: e.Remarks,
-		Work: e.Work, Ref: e.Ref, Subject: e.Subject, LeftOut: work.LeftOut{Withheld: e.Withheld},
-	}
+	phase.Receive(t.Task, e.Handover, e.Ref)
 	phase.SetJudging(t.Task, e.Judging && t.hasWork())
 	phase.HoldIfGivenUp(t.Task, e.GaveUp)
 	phase.HoldIfUnanswered(t.Task)

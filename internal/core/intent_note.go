@@ -17,7 +17,7 @@ type Note struct {
 
 func (e Note) refusal(s *State) error {
 	switch t := s.Tasks[e.Task]; {
-	case t.Mark == work.Skipped: // it is about to be reopened
+	case t.Mark == work.Skipped, t.Successor != nil: // it is about to be reopened, or replaced
 	case t.Mark != work.Open, t.Doing() == work.StepLand:
 		return needIdle(s, e.Task)
 	case !t.MidTurn() && (t.Failed() || t.Hold() != nil):
@@ -28,6 +28,8 @@ func (e Note) refusal(s *State) error {
 
 func (e Note) apply(s *State) {
 	switch t := s.Task(e.Task); {
+	case t.Successor != nil:
+		phase.KeepRemark(t.Task, e.Text)
 	case t.Tries.Running:
 		phase.KeepRemark(t.Task, e.Text)
 		for _, try := range t.OpenTries() {
@@ -36,10 +38,11 @@ func (e Note) apply(s *State) {
 			}
 		}
 	case t.MidTurn():
+		phase.KeepRemark(t.Task, e.Text)
 		t.Unheard = strings.TrimSpace(t.Unheard + "\n\n" + e.Text)
 	default:
 		t.Forgiven = t.Attempts
-		phase.SendBack(t.Task, e.Text)
+		phase.Tell(t.Task, e.Text)
 	}
 }
 

@@ -53,24 +53,8 @@ func (e Talked) refusal(s *State) error {
 }
 
 func (e Talked) apply(s *State) {
-	t := s.Task(e.Task)
-	turn := work.Turn{ID: e.ID, Workspace: t.Workspace.Path, Agent: e.Agent, Outcome: e.Outcome}
-	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == e.Session {
-		turn.Spent = t.Turn.Spent
-	}
-	if t.ClaimsDone() {
-		turn.AlreadyDone, turn.Parts = t.Turn.AlreadyDone, t.Turn.Parts
-		if t.Doing() != work.StepLand {
-			t.Candidate = nil // its proof is of the last turn's claim
-		}
-	}
-	t.Attempts++
-	t.Turn, t.Forgiven = &turn, t.Attempts
-	phase.SetOwed(t.Task, "", t.Writing().Sent)
-	phase.Free(t.Task, work.Question, work.Incomplete) // it has had the chance to be answered
-	if t.Doing() != work.StepLand {
-		phase.WithdrawApproval(t.Task)
-	}
+	t := s.Tasks[e.Task]
+	phase.NoteTalk(t, work.Turn{ID: e.ID, Workspace: t.Workspace.Path, Agent: e.Agent, Outcome: e.Outcome})
 }
 
 // Discard forgets a task's work, which a person has taken or turned down. The
@@ -85,8 +69,8 @@ func (e Discard) refusal(s *State) error { return needIdle(s, e.Task) }
 func (e Discard) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Work, t.Failure, t.Question = nil, nil, ""
-	t.Enter(work.Writing{Message: e.Remark})
-	phase.FileMessage(t.Task)
+	t.Enter(work.Writing{})
+	phase.KeepRemark(t.Task, e.Remark)
 }
 
 // Choose puts other work in the place of a task's, and leaves its workspace as

@@ -78,6 +78,14 @@ func (e Paused) apply(s *State) {
 	}
 }
 
+// Measured changes nothing. It keeps what an agent says of its windows in the course of a turn, for any later run.
+type Measured struct {
+	Agent   string       `json:"agent"`
+	Windows work.Windows `json:"windows"`
+}
+
+func (Measured) apply(*State) {}
+
 // Reserves reports whether an agent that has used this percentage of a window must leave the rest.
 func (r Rules) Reserves(used float64) bool { return r.Reserve > 0 && used >= float64(100-r.Reserve) }
 

@@ -14,6 +14,8 @@ type Planned struct {
 	Order []string    `json:"order,omitempty"` // nil: as before
 	// Exact makes a task that says anything else another task. Only format 1 lacks it.
 	Exact bool `json:"exact,omitempty"`
+	// Formerly has the old id of each task that is reworded or renumbered. It keeps only what it was told.
+	Formerly map[string]string `json:"formerly,omitempty"`
 }
 
 // Replan returns the event that brings the state in line with a source, if one is needed.
@@ -28,18 +30,28 @@ func (s *State) Replan(defs []work.Definition) (Planned, bool) {
 			}
 		}
 		if order[i] = spec.ID; t == nil || !t.Equal(spec) {
+			spec.Described = work.DigestOfBody(def.Body)
 			change.Specs = append(change.Specs, spec)
 		}
 	}
 	if !slices.Equal(order, s.Order) {
 		change.Order = order
 	}
+	change.Formerly = s.History().Formerly(defs, change.Specs)
 	return change, change.Specs != nil || change.Order != nil
 }
 
 func (e Planned) apply(s *State) {
+	told := map[string][]string{}
 	for _, spec := range e.Specs {
-		e.respecify(s, spec)
+		if was := s.Tasks[e.Formerly[spec.ID]]; was != nil {
+			told[spec.ID] = phase.RemarksFor(was, spec)
+		}
+	}
+	for _, spec := range e.Specs {
+		if e.respecify(s, spec); told[spec.ID] != nil {
+			s.Tasks[spec.ID].Remarks = told[spec.ID]
+		}
 	}
 	if e.Order == nil {
 		return
@@ -62,8 +74,9 @@ func (e Planned) respecify(s *State, spec work.Spec) {
 	case t.Task == nil:
 		s.Tasks[spec.ID] = &work.Task{Spec: spec, Progress: phase.Untouched(spec)}
 	case t.Successor == nil && (e.Exact && isSame(t, spec) || !e.Exact && wasTakenForSame(t, spec)):
-		update(t, spec)
-		t.Split.Unseen = t.Split.Unseen && !t.NeedsItsParts()
+		if update(t, spec); t.NeedsItsParts() {
+			t.Split.Unseen = nil
+		}
 		for _, try := range t.OpenTries() {
 			update(try, t.TrySpec(try.ID, work.Author{Agent: try.Agent, Model: try.Model}))
 		}
@@ -73,6 +86,9 @@ func (e Planned) respecify(s *State, spec work.Spec) {
 		// new T1 must inherit nothing, so the old one is closed as if it had been removed.
 		if t.Mark == work.Open {
 			closeOut(t)
+		}
+		if t.Successor == nil || !t.Successor.Says(spec) {
+			t.Remarks = nil
 		}
 		t.Mark, t.Successor = work.Removed, &spec
 		succeed(t)
@@ -108,7 +124,7 @@ func update(t Task, spec work.Spec) {
 	case t.Doing() == work.StepLand: // the plan may show either side of it
 		return
 	case spec.Mark == work.Open && (t.Commit() != "" || t.Undoing()):
-		phase.Reopen(t.Task, spec)
+		t.Progress = phase.Untouched(spec)
 	case spec.Mark == work.Open && t.Mark != work.Open: // a person wants it after all
 		phase.Revive(t.Task)
 		t.Forgiven = t.Attempts

@@ -67,7 +67,7 @@ func (e Landed) apply(s *State) {
 	s.Run.Backoff = max(0, s.Run.Backoff-1)
 	if s.Run.widenWindow(); t.Undoing() {
 		t.Mark = work.Open
-		phase.Reopen(t.Task, t.Spec)
+		t.Progress = phase.Untouched(t.Spec)
 		return
 	}
 	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}

@@ -34,7 +34,7 @@ func kindOf(t Task) byte {
 	switch {
 	case t.Step != nil, t.Workspace != nil, t.Occupied, t.Undoing(), t.Asked.Visit, t.IsTry() && t.Mark == work.Open:
 		return active
-	case t.Mark == work.Open && t.Early.Began():
+	case t.Mark == work.Open && (t.Early.Began() || t.Split.Unseen != nil):
 		return active
 	case t.Mark != work.Open, !t.Asked.Check && !t.needsMet():
 		return dormant

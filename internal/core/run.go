@@ -49,14 +49,11 @@ func (e RunStarted) apply(s *State) {
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
 	}
-	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool { return p.Ending == work.NoCredit }) // it may have some now
-	// The reserve may have been lowered.
-	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool {
-		return p.Used > 0 && !e.Rules.Passive && !e.Rules.Reserves(p.Used)
+	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool { // it may have credit now, or a lower reserve
+		return p.Ending == work.NoCredit || p.Used > 0 && !e.Rules.Passive && !e.Rules.Reserves(p.Used)
 	})
 	for id := range s.Tasks {
 		t := s.Task(id)
-		t.Split.Unseen = false // a run reads its source before it decides anything
 		phase.LookAgain(t.Task)
 		settleApproval(t)
 		succeed(t)

@@ -20,6 +20,9 @@ type Seen struct {
 
 // Against returns ErrStale if the task, whose newest work has that version, is not as it was seen.
 func (seen Seen) Against(t *work.Task, version string) error {
+	if t.Successor != nil { // that is the task on show, and it has no work yet
+		version = work.None
+	}
 	otherQuestion := seen.Question != "" && seen.Question != t.QuestionID()
 	switch {
 	case !otherQuestion && (seen.Work == "" || seen.Work == version || seen.Over == version):

@@ -8,22 +8,24 @@ import (
 	"ralph/internal/work"
 )
 
-// split follows a turn that has put parts in the source, ahead of its task. They are tasks like any other.
-// The task starts anew behind them, so its checks and criteria come last. What it had written stays under its ref.
+// split follows a turn that has named parts. The engine writes them into the source once the journal has this, and
+// there they are tasks like any other. The task starts anew behind them, so its checks and criteria come last.
 func split(by Task) {
-	t, turn := by.State.Task(by.OwnID()), *by.Turn
+	t := by.State.Task(by.OwnID())
 	endTries(t)
-	if t.Work != nil && t.Ref != "" {
-		t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
-	}
-	phase.WithdrawApproval(t.Task)
-	phase.SetJudging(t.Task, false)
-	turn.AlreadyDone = ""
-	t.Progress = work.Progress{
-		Phase: t.Phase, Asked: t.Asked, Turn: &turn, Question: t.Question, Remarks: t.Remarks, Ref: t.Ref, Tries: t.Tries,
-		Split: work.Split{Parts: turn.Parts, Due: true},
-	}
-	t.Split.Unseen = !t.NeedsItsParts()
+	phase.Split(t.Task, *by.Turn)
+}
+
+// SplitRefused says that the source would not take a task's parts after all, which leaves a question for a person.
+type SplitRefused struct {
+	On
+	Question string `json:"question"`
+}
+
+func (e SplitRefused) apply(s *State) {
+	t := s.Tasks[e.Task]
+	t.Split, t.Turn.Parts, t.Question = work.Split{}, nil, e.Question
+	phase.HoldIfUnanswered(t)
 }
 
 // MayJoin reports whether all of a task's parts are done, so that it needs a verdict and no turn.
@@ -44,21 +46,12 @@ func (e Joined) apply(s *State) {
 	phase.SetJudging(t.Task, true)
 }
 
-// remarksOnWholes returns what people have told the tasks that this one is a part of, since it does their work.
-func remarksOnWholes(s *State, id string) []string {
-	whole := s.Tasks[id[:max(0, strings.LastIndexByte(id, '.'))]]
-	if whole == nil {
-		return nil
+// remarksOn returns what people have told a task, after what they have told those that it is a part of.
+// As in the plan, T4.1 is a part of a T4 that comes after it.
+func remarksOn(s *State, id string) []string {
+	whole := id[:max(0, strings.LastIndexByte(id, '.'))]
+	if s.Tasks[whole] == nil || slices.Index(s.Order, whole) < slices.Index(s.Order, id) {
+		return s.Tasks[id].Remarks
 	}
-	// Parts are in the source, and can start, before the turn that made them has ended and been collected.
-	splitting := whole.Step != nil && whole.Step.Kind == work.StepTurn ||
-		whole.Turn != nil && slices.Contains(whole.Turn.Parts, id)
-	if !splitting && !slices.Contains(whole.Split.Parts, id) {
-		return nil
-	}
-	remarks := append(remarksOnWholes(s, whole.ID), whole.Remarks...)
-	if waiting := whole.Remark(); waiting != "" {
-		remarks = append(remarks, waiting)
-	}
-	return remarks
+	return slices.Concat(remarksOn(s, whole), s.Tasks[id].Remarks)
 }

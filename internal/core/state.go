@@ -121,7 +121,7 @@ func (s *State) Apply(e Event) {
 // touchesOneTask reports whether an event leaves all tasks but its own alone.
 func touchesOneTask(e Event, t *work.Task) bool {
 	switch e.(type) {
-	case Moved, Paused, Resumed:
+	case Moved, Paused, Resumed, Measured:
 		return true
 	case Undo:
 		return false

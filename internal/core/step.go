@@ -109,7 +109,7 @@ func (s *State) ActionOn(id string, def work.Definition) work.Action {
 	if t.Step != nil {
 		a.Step = *t.Step
 	}
-	a.Task.Remarks = append(remarksOnWholes(s, t.OwnID()), a.Task.Remarks...)
+	a.Task.Remarks = remarksOn(s, t.OwnID())
 	for _, need := range t.Needs {
 		a.Needs = append(a.Needs, s.Tasks[need].Clone())
 	}

@@ -21,7 +21,7 @@ func (t Task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Succe
 
 func (t Task) needsMet() bool {
 	unmet := func(need string) bool { return !t.State.Task(need).met() }
-	return !t.Split.Unseen && !slices.ContainsFunc(t.Needs, unmet)
+	return t.Split.Unseen == nil && !slices.ContainsFunc(t.Needs, unmet)
 }
 
 // movable reports whether nothing but a gate or the mode is in the task's way.
@@ -163,7 +163,7 @@ func (s *State) Unmet(t *work.Task) (unmet []string) {
 			unmet = append(unmet, need)
 		}
 	}
-	if unmet == nil && t.Split.Unseen {
+	if unmet == nil && t.Split.Unseen != nil {
 		return t.Split.Parts
 	}
 	return unmet

@@ -18,14 +18,14 @@ type TriesBegan struct {
 
 func (e TriesBegan) apply(s *State) {
 	t, n := s.Task(e.Task), 1
-	phase.FileMessage(t.Task)
+	phase.ClearMessage(t.Task)
 	t.Tries, s.ranked = work.Tries{Running: true}, nil
 	for _, author := range e.Authors {
 		for s.Tasks[work.TryID(t.ID, n)] != nil { // a task that was undone has had tries before
 			n++
 		}
 		try := &work.Task{Spec: t.TrySpec(work.TryID(t.ID, n), author)}
-		try.Phase, try.Remarks = work.Writing{}, t.Remarks
+		try.Phase = work.Writing{}
 		s.Tasks[try.ID], t.Tries.IDs = try, append(t.Tries.IDs, try.ID)
 	}
 }
@@ -56,7 +56,7 @@ func (e Picked) apply(s *State) {
 	endTries(t)
 	own, message := t.Progress, t.Writing().Message
 	t.Progress = best.Progress
-	t.Asked, t.Remarks, t.Verdicts.Shown, t.Repeats = own.Asked, own.Remarks, nil, work.Repeats{}
+	t.Asked, t.Verdicts.Shown, t.Repeats = own.Asked, nil, work.Repeats{}
 	t.Tries = work.Tries{IDs: e.Ranked, Picked: best.ID}
 	phase.SetApproval(t.Task, "")
 	if best.Failed() && !best.Judging() && best.Attempts > 0 && best.Failure != nil {

@@ -45,6 +45,7 @@ type world struct {
 	proofs   map[string]*work.Proof // what the runs show, by Task.Judged
 	doubted  map[string]string      // the work whose grave doubt a task waits with
 	excused  map[string]string      // the work whose grave doubt a person has approved
+	told     map[string][]string    // all that people have said to a task
 	checks   int
 	now      time.Time
 	reviews  int
@@ -64,7 +65,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	}
 	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
 	w.rules.Unchecked = seed%4 == 3 // only a hint, so it must be safe when wrong
-	w.now = time.Unix(1e9, 0).UTC()
+	w.now, w.told = time.Unix(1e9, 0).UTC(), map[string][]string{}
 	return w
 }
 
@@ -119,10 +120,18 @@ func (w *world) record(e Event) {
 	w.state.Apply(e)
 	check()
 	switch e := e.(type) {
-	case Send, Reject:
-		kept := func(remark string) bool { return strings.Contains(remark, before.Writing().Message) }
-		w.require(kept(t.Writing().Message) || slices.ContainsFunc(t.Remarks, kept), "%s lost the message %q", t.ID, before.Writing().Message)
+	case Send:
+		w.told[t.ID] = append(w.told[t.ID], e.Text)
+	case Note:
+		w.told[t.ID] = append(w.told[t.ID], e.Text)
+	case Retry:
+		w.told[t.ID] = append(w.told[t.ID], e.Message)
+	case Reject:
+		w.told[t.ID] = append(w.told[t.ID], e.Feedback)
 	case Began:
+		if e.Kind == work.StepTurn {
+			w.requireTold(t)
+		}
 		if w.rules.MaxCost > 0 && w.view(t).spending() {
 			w.require(t.Step.Budget > 0 && unshared(w.state) > -w.state.Run.roundingError(), "%s has $%f, which leaves $%f", t.ID, t.Step.Budget, unshared(w.state))
 		}
@@ -153,6 +162,18 @@ func (w *world) record(e Event) {
 				w.doubted[t.ID] = before.Judged()
 			}
 			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID]+w.doubted[t.ID] != "", "%s lost its approval by passing", t.ID)
+		}
+	}
+}
+
+// requireTold holds a turn to all that was ever said to its task, and to those that it is a part of.
+func (w *world) requireTold(t *work.Task) {
+	task := w.state.ActionOn(t.ID, work.Definition{}).Task
+	prompt := strings.Join(task.EarlierRemarks(), "\n") + task.Remark()
+	for id, all := range w.told {
+		for _, words := range all {
+			concerns := id == t.OwnID() || strings.HasPrefix(t.ID, id+".")
+			w.require(!concerns || strings.Contains(prompt, words), "%s is not told %q", t.ID, words)
 		}
 	}
 }
@@ -241,6 +262,7 @@ func (w *world) look() {
 func (w *world) decide() {
 	if w.inFlight(work.StepLand) == 0 {
 		w.look()
+		w.writeParts()
 	}
 	for n := 0; ; n++ {
 		w.require(n < 1000, "the core never stops deciding")
@@ -442,7 +464,10 @@ func (w *world) finishStep() {
 
 func (w *world) finish(id string, result Event) {
 	delete(w.steps, id)
-	w.record(result)
+	if w.record(result); w.state.Tasks[id].Split.Unseen != nil && w.mishap(20) {
+		w.start() // the split is recorded, and not yet written
+		return
+	}
 	w.decide()
 }
 
@@ -466,8 +491,8 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		ended := TurnEnded{On: b.On, Agent: b.Agent}
 		ended.Outcome = work.Outcome{Ending: work.Finished, Session: b.ID, Usage: work.Usage{Output: 1, Cost: new(1.0)}}
 		switch {
-		case w.hard != nil && w.mishap(8):
-			ended.Parts = w.split(t)
+		case w.hard != nil && w.mishap(8) && w.splittable(t) >= 0:
+			ended.Parts, ended.Titles = []string{t.OwnID() + ".1", t.OwnID() + ".2"}, []string{"A", "B"}
 		case w.mishap(15):
 			ended.Ending = []work.Ending{work.Errored, work.Errored, work.Errored, work.Limited, work.Unavailable, work.LoggedOut, work.OverBudget}[w.rand.IntN(7)]
 		case b.Executor == "operator" && w.mishap(20):
@@ -588,9 +613,10 @@ func (w *world) approval(on On) Approve {
 // interfere is the user, or the machine, doing something at a bad moment.
 func (w *world) interfere() {
 	on := On{w.plan[w.rand.IntN(len(w.plan))].ID}
+	words := fmt.Sprint("words ", len(w.journal), ".")
 	intents := []Intent{
-		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{On: on, Message: "so"}, Send{on, "go"}, Verify{on}, w.approval(on),
-		Reject{On: on}, Note{On: on, Text: "mind"}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
+		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{On: on, Message: words}, Send{on, words}, Verify{on}, w.approval(on),
+		Reject{On: on, Feedback: words}, Note{On: on, Text: words}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
 	}
 	switch luck := w.rand.IntN(100); {
 	case luck < 15:
@@ -600,7 +626,9 @@ func (w *world) interfere() {
 		user := w.fresh("user")
 		w.commits[user], w.tip = commit{parent: w.tip}, user
 	case luck < 27 && w.spec(on.Task).Mark == work.Open && w.steps[on.Task].Kind != work.StepLand:
-		w.spec(on.Task).Title = w.fresh("another")
+		if w.spec(on.Task).Title = w.fresh("another"); len(w.plan) == 1 {
+			delete(w.told, on.Task) // nothing is left to tell it from a new plan's task
+		}
 	case luck < 30:
 		w.addTask()
 	case luck < 35 && !w.onBranch[on.Task] && w.steps[on.Task].Kind != work.StepLand:

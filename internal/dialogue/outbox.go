@@ -1,8 +1,6 @@
 package dialogue
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,7 +54,9 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 		box.Final, box.AlreadyDone = os.Remove(filepath.Join(dir, work.CompletionFile)) == nil || box.AlreadyDone != "", ""
 	}
 	if len(parts) > 0 && a.Def.Kind == work.BuildKind && !a.Def.Round && box.Question+box.Incomplete == "" {
-		box.Parts, box.Question = d.split(a, parts)
+		if box.Parts, box.Question = d.nameParts(a, parts); box.Parts != nil {
+			box.Titles = parts
+		}
 	}
 	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
 		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
@@ -95,25 +95,6 @@ func statements(outbox string) (all []statement) {
 		}
 	}
 	return all
-}
-
-// split has the source take a task's parts. If it cannot, that is a question for a person.
-func (d *Dialogue) split(a work.Action, titles []string) (ids []string, question string) {
-	if len(titles) == 1 {
-		d.Env.Notice(a.Task.ID + " is not split, as its agent names only one part: " + titles[0])
-		return nil, ""
-	}
-	err := errors.New("it is in no plan")
-	if d.Split != nil && !a.Def.Remote {
-		ids, err = d.Split(a.Task.Spec, titles)
-	}
-	if err != nil {
-		const format = "This task is too big, but ralph cannot split it: %v. " +
-			"Shall I do it whole, or will you make these tasks of it?\n- %s"
-		return nil, text.Head(fmt.Sprintf(format, err, strings.Join(titles, "\n- ")), 2*work.ErrorSize)
-	}
-	d.Env.Notice(a.Task.OwnID() + " is split into " + strings.Join(ids, ", ") + ", and is checked once they have landed")
-	return ids, ""
 }
 
 func (d *Dialogue) suggest(a work.Action, title string) {

@@ -22,8 +22,8 @@ type Dialogue struct {
 	OwnPython bool
 	// Propose, if set, adds a task to the source and returns its id, or "" if it has one like it.
 	Propose func(plan.Draft) (id string, err error)
-	// Split, if set, puts tasks in the source ahead of one that is too big, and returns their ids.
-	Split func(whole work.Spec, titles []string) (ids []string, err error)
+	// Splitter is nil unless the source can take the parts of a task that is too big.
+	Splitter Splitter
 
 	mu        sync.Mutex
 	suggested []string
@@ -61,7 +61,7 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 		addEarlierTurns(c, a)
 	}
 	addConflicts(c, t)
-	said := strings.Join(t.Remarks, "\n\n")
+	said := strings.Join(t.EarlierRemarks(), "\n\n")
 	if a.Def.Kind == work.ChatKind { // a conversation moves on, while each word to a task still holds
 		said = text.Tail(said, 2*work.EvidenceSize)
 	}

@@ -20,7 +20,8 @@
 //
 // A *try* (`core/tries.go`) is a task with one attempt that stops where it would land. Its own task
 // then takes over the best one's work, so only one can land. The *parts* of a split task
-// (`core/split.go`) are tasks of the plan, which it needs.
+// (`core/split.go`) are tasks of the plan, which it needs. The loop writes them there once the
+// journal has the split.
 //
 // The loop is fast because of these mechanisms, here and in the packages below it:
 //

@@ -27,6 +27,8 @@ type Parts struct {
 type Dialogue interface {
 	Prompt(work.Action) (string, error)
 	Outbox(work.Action) work.Outbox
+	// Split writes the parts that a task's agent has named into the source, or returns a question for a person.
+	Split(work.Task) (question string)
 }
 
 // Host is the machine that a run is on. Only the loop calls it.
@@ -70,6 +72,7 @@ type Engine struct {
 	defs      map[string]work.Definition
 	lastFault string                    // of the source
 	held      map[string]work.Candidate // what each task that the target holds up would have landed
+	written   map[string]bool           // the turns whose parts this run has given to the source
 	watcher   *wake.Watcher
 	intents   intents
 
@@ -82,7 +85,8 @@ type Engine struct {
 func New(parts Parts, owner *journal.Owner, state *core.State) *Engine {
 	return &Engine{
 		Parts: parts, Saving: context.Background(), owner: owner, state: state,
-		held: map[string]work.Candidate{}, watcher: wake.NewWatcher(), intents: intents{waiting: true},
+		held: map[string]work.Candidate{}, written: map[string]bool{},
+		watcher: wake.NewWatcher(), intents: intents{waiting: true},
 		inFlight: map[string]context.CancelFunc{}, reports: make(chan report),
 	}
 }

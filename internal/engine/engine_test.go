@@ -316,3 +316,20 @@ func TestAConcurrentJudgeRunsBesideTheOneBeforeItAndEndsWithItsRefusal(t *testin
 	<-second.ended
 	worktest.Equal(t, "the failure", *w.task().Failure, *sendBack.Failure)
 }
+
+func TestTheJournalHasASplitBeforeTheSourceDoes(t *testing.T) {
+	w := newWorld(t, "T1")
+	w.outbox = work.Outbox{Parts: []string{"T1.1", "T1.2"}, Titles: []string{"A", "B"}}
+	var stored []string
+	w.split = func() string { // as if the run had died first
+		stored = append(stored, w.task().Split.Unseen...)
+		return ""
+	}
+	w.finish()
+	worktest.Equal(t, "what the journal had", strings.Join(stored, " "), "A B")
+
+	w.split = func() string { return "Whole?" }
+	w.finish()
+	worktest.Equal(t, "the question, once the next run has tried", w.task().Hold().Reason, "Whole?")
+	worktest.Equal(t, "turns", len(w.turns), 1)
+}

@@ -40,6 +40,27 @@ func (e *Engine) Look() {
 	}
 }
 
+// writeParts has the source take the parts of tasks that are split. The journal has each split first, so no part
+// starts before it, and the next run makes a write that a crash has cut off.
+func (e *Engine) writeParts() error {
+	var due []work.Task
+	for t := range e.state.Active() {
+		if t.Split.Unseen != nil && t.Mark == work.Open && !e.written[t.Turn.ID] {
+			due, e.written[t.Turn.ID] = append(due, t.Clone()), true
+		}
+	}
+	for _, t := range due {
+		if err := e.Flush(); err != nil {
+			return err
+		}
+		if question := e.Dialogue.Split(t); question != "" {
+			e.Record(core.SplitRefused{On: core.On{Task: t.ID}, Question: question})
+		}
+		e.Look()
+	}
+	return nil
+}
+
 // lookAtHolds frees the tasks that the target no longer holds up.
 func (e *Engine) lookAtHolds(changed bool) {
 	for id, candidate := range e.held {

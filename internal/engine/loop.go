@@ -75,6 +75,9 @@ func (e *Engine) advance(changed bool) (decided bool, err error) {
 			return false, err
 		}
 		e.Look()
+		if err := e.writeParts(); err != nil {
+			return false, err
+		}
 		e.lookAtHolds(changed)
 	}
 	e.lookForPeople()
@@ -145,9 +148,7 @@ func (e *Engine) receive(r report) {
 	if _, held := r.event.(core.Held); held {
 		e.held[id] = *e.state.Tasks[id].Candidate
 	}
-	if pause, due := schedule.Reserve(e.state.Run.Rules, r.event, time.Now()); due {
-		e.Record(pause)
-	}
+	e.keepReserve(schedule.Heard(r.event))
 	e.Record(r.event)
 }
 

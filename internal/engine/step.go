@@ -44,6 +44,8 @@ func (e *Engine) launch(a work.Action) {
 			started()
 		case work.Placed:
 			e.reports <- report{event: core.Placed{On: on, Placed: u}}
+		case work.Windows:
+			e.reports <- report{event: core.Measured{Agent: a.Agent, Windows: u}}
 		case work.Snapshot:
 			e.reports <- report{event: core.Collected{On: on, Snapshot: u}}
 		case work.Failure:

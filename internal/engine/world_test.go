@@ -39,6 +39,7 @@ type world struct {
 	// waiting, if set, keeps the run alive for a person, and is that person.
 	waiting func()
 	outbox  work.Outbox // of the next turn
+	split   func() (question string)
 
 	mu         sync.Mutex
 	steps      []string
@@ -194,6 +195,8 @@ func (w *world) Outbox(work.Action) (box work.Outbox) {
 	w.locked(func() { box, w.outbox = w.outbox, box })
 	return box
 }
+
+func (w *world) Split(work.Task) (question string) { return w.split() }
 
 // The target.
 

@@ -13,7 +13,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 15
+const snapshotVersion = 16
 
 // Record is a stored event.
 type Record struct {
@@ -131,6 +131,12 @@ func (j *Journal) Spans() ([]Span, error) {
 // Named visits those of a scope's events that have a name, in order.
 func (j *Journal) Named(scope, name string, visit func(Record)) error {
 	return j.records(visit, "scope = ? AND name = ?", scope, name)
+}
+
+// WindowsSince visits, in order, the events of any scope in which an agent has reported its use since a time.
+func (j *Journal) WindowsSince(since time.Time, visit func(Record)) error {
+	return j.records(visit, `time >= ? AND name IN ('Measured', 'TurnEnded', 'Verdict') AND instr(data, '"windows":')`,
+		since.UnixMilli())
 }
 
 // Stored is an event as the journal holds it.

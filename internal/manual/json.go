@@ -22,6 +22,7 @@ import (
 	"ralph/internal/recovery"
 	"ralph/internal/status"
 	"ralph/internal/status/inbox"
+	"ralph/internal/status/replay"
 )
 
 // outputs are what commands print with --json. A %s in the words is the type of the next value.
@@ -39,7 +40,7 @@ var outputs = []struct {
 		[]any{status.TaskStatus{}}},
 	{"tell", "%s", []any{control.Told{}}},
 	{"logs", "%s, one a line", []any{status.LogEntry{}}},
-	{"replay", "%s with its `task`, one a line; with `--list`, %s", []any{status.LogEntry{}, []status.Recording{}}},
+	{"replay", "%s with its `task`, one a line; with `--list`, %s", []any{status.LogEntry{}, []replay.Recording{}}},
 	{"diff", "`task`, `plan`, `work` and `diff`", nil},
 	{"audit", "`checks`, and `commits`: %s", []any{[]app.Audited{}}},
 	{"jobs", "%s", []any{[]status.JobStatus{}}},

@@ -67,13 +67,18 @@
 // # Editing a task
 //
 // ralph knows a task by its title, its description and the nearest heading above it, so a new task
-// under an old id inherits nothing.
+// under an old id inherits no work.
 //
 //   - You change | Then
 //   - its title, description or heading, even by a letter | It starts afresh, with no attempts,
 //     approval or work. The old work stays under `refs/ralph/`.
 //   - its settings, or the spacing or ticks in its description | It keeps its state.
 //   - its id | If it is open, it starts afresh. If it is done, it stays so.
+//
+// What you have [told](steering.md#tell-a-task-something) a task follows it to a new id, and through
+// a rewording. It counts as reworded if it keeps its title or its description. So it does if most
+// of its title stays, or any other task of the plan does, unless it was done and is now open.
+// Anything else is a new plan's task, and hears none of the old words.
 //
 // A task that is ticked in your file stays done. With `--branch`, the tick is only on that branch,
 // so a finished task runs again if you edit its text. Tick it in your file to prevent that.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"ralph/internal/plan/format"
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/parts"
 )
 
 // The limits on splitting, which an agent could otherwise do for ever.
@@ -15,34 +17,41 @@ const (
 	DeepestPart = 2
 )
 
+func (p *Plan) indexOf(id string) int {
+	return slices.IndexFunc(p.Tasks, func(t Task) bool { return t.ID == id })
+}
+
 // Wholes returns the task that this one is a part of, then the one that that is a part of, and so on.
 func (p *Plan) Wholes(part *Task) (wholes []*Task) {
-	for {
-		dot := strings.LastIndexByte(part.ID, '.')
-		if dot < 0 {
-			return wholes
+	for id := part.ID; strings.Contains(id, "."); {
+		at := p.indexOf(id[:strings.LastIndexByte(id, '.')])
+		if at < p.indexOf(id) {
+			break
 		}
-		whole, err := p.Find(part.ID[:dot])
-		if err != nil || whole.Line < part.Line {
-			return wholes
-		}
-		wholes, part = append(wholes, whole), whole
+		wholes, id = append(wholes, &p.Tasks[at]), p.Tasks[at].ID
 	}
+	return wholes
 }
 
 // Parts returns those that a task has been split into.
-func (p *Plan) Parts(whole *Task) (parts []Task) {
-	for _, t := range p.Tasks {
-		if n, ok := strings.CutPrefix(t.ID, whole.ID+"."); ok && !strings.Contains(n, ".") && t.Line < whole.Line {
-			parts = append(parts, t)
+func (p *Plan) Parts(whole *Task) (found []Task) {
+	for _, t := range p.Tasks[:p.indexOf(whole.ID)] {
+		if graph.IsPart(t.ID, whole.ID) {
+			found = append(found, t)
 		}
 	}
-	return parts
+	return found
 }
 
-// Unsplittable returns why a task may not be split, whatever the plan's format, or nil.
+// Unsplittable returns why a task may not be split, or nil.
 func (p *Plan) Unsplittable(t *Task) error {
 	switch {
+	case p.bySection:
+		return errors.New("the plan is built by section")
+	case !p.takesParts:
+		return fmt.Errorf("this %s plan has no place for parts (see ralph convert)", p.Format)
+	case p.Format == format.Taskmaster && strings.Contains(t.ID, "."):
+		return errors.New("task-master has no place for the parts of a subtask")
 	case t.ReadOnly:
 		return errors.New("it is read-only")
 	case len(p.Wholes(t)) >= DeepestPart:
@@ -59,8 +68,8 @@ func Split(path string, data []byte, opts Options, whole Task, titles []string) 
 	if err != nil {
 		return nil, nil, err
 	}
-	at := slices.IndexFunc(p.Tasks, func(t Task) bool { return t.ID == whole.ID && t.Digest == whole.Digest })
-	if at < 0 || p.Tasks[at].Mark != Open {
+	at := p.indexOf(whole.ID)
+	if at < 0 || p.Tasks[at].Digest != whole.Digest || p.Tasks[at].Mark != Open {
 		return nil, nil, errors.New("it has changed in the plan")
 	}
 	if len(titles) > MostParts {
@@ -69,5 +78,5 @@ func Split(path string, data []byte, opts Options, whole Task, titles []string) 
 	if err := p.Unsplittable(&p.Tasks[at]); err != nil {
 		return nil, nil, err
 	}
-	return format.Split(path, data, opts, whole.ID, titles)
+	return parts.Write(path, data, opts, whole.ID, titles)
 }

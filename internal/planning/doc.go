@@ -6,10 +6,18 @@
 // # Build a goal
 //
 // An agent reads the repository and writes a [plan](plans.md#the-native-format); a small goal
-// becomes one task. ralph sends back a plan that has a fault or a tick, or a task with no `verify`
-// in a project that has no checks. It then shows the plan, and builds it on `y`, or after `e` has
-// opened it in your editor. `--yes` does not ask. With no terminal and no `--yes`, it stops after
-// writing, and exits 0. `--goal -` reads stdin.
+// becomes one task. ralph checks the plan, shows it, and builds it on `y`, or after `e` has opened
+// it in your editor. `--yes` does not ask. With no terminal and no `--yes`, it stops after writing,
+// and exits 0. `--goal -` reads stdin.
+//
+//   - The plan has | Then
+//   - no task, a cycle, an unknown need, a tick or another fault | It is sent back, and never passes.
+//   - a task with no `verify`, in a project that has no checks | the same
+//   - a task with no criteria, that is, no text under its title | It is sent back if that was the
+//     first attempt, another is left, and it took under a third of `--max-cost`. Otherwise the plan
+//     is shown with a warning.
+//
+// Where the plan goes depends on the project:
 //
 //   - The project has | The plan goes to
 //   - no plan | `PLAN.md`, or the `.md` file that `plan` names in the config
@@ -18,8 +26,9 @@
 //
 // The same goal again carries on with its plan, after a kill too. To plan afresh, delete the file.
 // The prompt is `goal.md`. Of the build's flags, planning takes `--agent`, `--model`,
-// `--max-attempts` and `--max-cost`. What it spends counts towards the `--max-cost` and
-// `--max-tokens` of the build that the same command starts, and is in that build's `cost_usd`.
+// `--max-attempts` and [the budgets](scheduling.md#budgets). Its cost, tokens and time count
+// towards those of the build that the same command starts, and its cost is in that build's
+// `cost_usd`. The time that you take to read the plan does not count towards `--max-time`.
 //
 // The agent has the plan's path in its prompt and in `$RALPH_PLAN`. If it writes a new plan to
 // `PLAN.md` instead, ralph moves that to the path, and your own `PLAN.md` stays as it is. If it

@@ -37,6 +37,18 @@ func GoalPart(goal, file string, ownChecks bool) Part {
 	}
 }
 
+// MissingCriteria names the tasks of a plan that are only a title. What a description is worth is for people to judge.
+func MissingCriteria(files fs.FS, file string) (remarks []string) {
+	tasks, _, _ := readPlan(files, file) // a plan that cannot be read has a fault of its own
+	for _, task := range tasks {
+		if task.Body == "" && task.Mark == plan.Open {
+			remarks = append(remarks, fmt.Sprintf("%s:%d: %s has no criteria; list what must hold under its title",
+				file, task.Line, task.ID))
+		}
+	}
+	return remarks
+}
+
 // ShareATask reports whether two versions of a file are of one plan, however that has been edited.
 // One that cannot be read counts as the same, so that its fault is reported.
 func ShareATask(file string, then, now []byte) bool {

@@ -99,7 +99,7 @@ func (e *Env) ShowFor(a work.Action) func(agent.Event) {
 	return func(event agent.Event) { e.Show(a.Task.ID, event) }
 }
 
-// Unattended reports whether the run is a build that no person waits on. Only those have a budget and a fallback.
+// Unattended reports whether the run is a build that no person waits on. Only those wait or fall back.
 func (e *Env) Unattended() bool { return e.Branch != "" && !e.Passive() }
 
 // Gate is that of a task which has none of its own.
@@ -196,12 +196,15 @@ type Budget struct {
 	MaxTokens int64
 	MaxTime   time.Duration
 	Until     time.Time
-	Spent     work.Usage // by the same command before the run, on planning its goal
+
+	// By the same command before the run, on planning its goal.
+	Spent work.Usage
+	Took  time.Duration
 }
 
 // Deadline returns when a run's time is up, if ever, and what to say then.
 func (b Budget) Deadline(began time.Time) (at time.Time, reason string) {
-	if at = began.Add(b.MaxTime); b.MaxTime > 0 && (b.Until.IsZero() || at.Before(b.Until)) {
+	if at = began.Add(b.MaxTime - b.Took); b.MaxTime > 0 && (b.Until.IsZero() || at.Before(b.Until)) {
 		return at, fmt.Sprintf("the time is up (--max-time %s)", b.MaxTime)
 	}
 	return b.Until, fmt.Sprintf("the time is up (--until %s)", b.Until.Format("15:04"))

@@ -72,7 +72,8 @@ func (ws *Workspaces) Turn(a work.Action) runner.Turn {
 	return runner.Turn{
 		ID: a.ID, Dir: w.Path, Log: env.OwnLogs().Turn(a.ID), Env: ws.Environment(a, w.Path, w.Base),
 		Request: request, Timeout: env.Config.TurnTimeout, Idle: env.Config.IdleTimeout,
-		Started: func() { time.AfterFunc(startDelay, func() { a.Report(work.Started{}) }) },
+		Started:  func() { time.AfterFunc(startDelay, func() { a.Report(work.Started{}) }) },
+		Measured: func(w work.Windows) { a.Report(w) },
 	}
 }
 

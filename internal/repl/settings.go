@@ -13,6 +13,7 @@ import (
 	"ralph/internal/app"
 	"ralph/internal/render"
 	"ralph/internal/status"
+	"ralph/internal/status/replay"
 	"ralph/internal/text"
 )
 
@@ -114,12 +115,12 @@ func (r *repl) showHistory(context.Context, string) error {
 }
 
 func (r *repl) replay(ctx context.Context, id string) error {
-	recording, err := r.project.Recording(id, r.chat.ID)
+	recording, err := replay.Find(r.project, id, r.chat.ID)
 	if err != nil {
 		return err
 	}
 	return r.ui.page(func(out *render.Stream) error {
-		return r.project.Replay(ctx, recording.ID, "", func(task string, e status.LogEntry) {
+		return replay.Play(ctx, r.project, recording, func(task string, e status.LogEntry) {
 			if e.Prompt == "" || recording.Kind != "sitting" { // there, what the user typed says it in short
 				render.LogEntry(out, task, e)
 			}
@@ -128,7 +129,7 @@ func (r *repl) replay(ctx context.Context, id string) error {
 }
 
 func (r *repl) recordingIDs() (ids []string) {
-	all, _ := r.project.Recordings()
+	all, _ := replay.List(r.project)
 	for _, recording := range all {
 		ids = append(ids, recording.ID)
 	}

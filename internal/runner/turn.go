@@ -31,7 +31,8 @@ type Turn struct {
 	Idle    time.Duration `json:"idle,omitempty"`    // likewise
 	Sandbox *proc.Sandbox `json:"sandbox,omitempty"`
 
-	Started func() `json:"-"` // if set, called whenever the agent's program has started
+	Started  func()             `json:"-"` // if set, called whenever the agent's program has started
+	Measured func(work.Windows) `json:"-"` // likewise, whenever it reports another use of its windows
 }
 
 // RunTurn runs the turn, and returns when all its processes are dead. The keeper
@@ -133,7 +134,10 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 			if _, _, stalled := x.Stalled(); !stalled {
 				refused.restart()
 			}
-			piece.writeTo(x.Stdout, x.Stderr)
+			known := x.Windows()
+			if piece.writeTo(x.Stdout, x.Stderr); x.Windows() != known && r.Measured != nil {
+				r.Measured(x.Windows())
+			}
 			idle.restart()
 			switch phase := x.Phase(); {
 			case phase == agent.Refused && !x.CountsAtExit():

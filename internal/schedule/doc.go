@@ -70,13 +70,18 @@
 //
 // # Reserve
 //
-// `reserve = 20` leaves a fifth of a subscription's window for your own day. When a turn or a
-// review ends with 80% or more of the 5-hour or the 7-day window used, its agent is paused until
-// that window resets, as at a usage limit. ralph says so, and waits or moves to the `fallback`. A
-// build with a lower `reserve` lifts the pause.
+// `reserve = 20` leaves a fifth of a subscription's window for your own day. Once an agent reports
+// 80% or more of its 5-hour or 7-day window used, it is paused until that window resets, as at a
+// usage limit. ralph says so, and waits or moves to the `fallback`. A build with a lower `reserve`
+// lifts the pause.
 //
-// Only claude reports its use, and only in the course of a turn. So a run's first turns start
-// unasked, and running turns can overshoot.
+// The journal keeps each report, so a later build or job of the repository starts paused too,
+// whichever run heard it. Planning, the REPL and turns that you send are your own day, and are not
+// held back.
+//
+// Only claude reports its use, and only in the course of a turn; from a pane or a worker, ralph
+// hears it when the turn ends. Running turns finish, so they can overshoot, and use elsewhere shows
+// only in the next turn.
 //
 // # Budgets
 //
@@ -182,7 +187,18 @@
 // is one, reads the files against its criteria. It gets a turn only if that fails, or if you skip a
 // part. Tasks that need it wait until then.
 //
-// A part can be split once more, and a task only once. Beyond those limits, and in a job, a plan of
-// [another format](plans.md#formats) or a build `--by section`, the agent's list comes to you as a
-// question.
+// Other tools' plans take the parts in their own spelling, and no existing line is reworded. In
+// those, ralph reads tasks such as `T4.1` and `T4.2` that stand right above `T4` as its parts, with
+// `--independent` too.
+//
+//   - [Format](plans.md#formats) | A part is
+//   - `spec-kit`, `kiro`, `openspec`, a `bmad` story | a box above the task's
+//   - `ralphex`, `sections`, `gsd` | a heading, an item or a `<task>` above it
+//   - `prd`, `features`, `subtasks`, `ralphy`, `cursor` | an entry above it
+//   - `taskmaster` | a subtask with `"ralphPart": true`, which keeps its parent a task to be checked
+//
+// A part can be split once more, and a task only once. Beyond those limits, the agent's list comes
+// to you as a question. So it does in a job, an issue, a build `--by section`, a `beads` or
+// `backlog` plan, a `sprint-status.yaml`, for a subtask of task-master's, and wherever the plan
+// would not read back with the parts in it.
 package schedule

@@ -23,31 +23,36 @@ func giveUpWaiting(s *core.State) core.Event {
 	return core.Stopping{Cause: core.AtLimit, Reason: fmt.Sprintf(format, agent, core.Clock(p.Until), p.Reason)}
 }
 
-// Reserve returns the pause that goes before the end of a turn or a review, if its agent has reached the reserve.
-func Reserve(rules core.Rules, ended core.Event, now time.Time) (pause core.Paused, due bool) {
-	var o work.Outcome
-	switch e := ended.(type) {
+// Heard returns what an event says of an agent's windows, which may be nothing.
+func Heard(event core.Event) (heard core.Measured) {
+	switch e := event.(type) {
+	case core.Measured:
+		return e
 	case core.TurnEnded:
-		pause.Agent, o = e.Agent, e.Outcome
+		return core.Measured{Agent: e.Agent, Windows: e.Windows}
 	case core.VerdictGiven:
 		if e.Verdict.Turn != nil {
-			pause.Agent, o = e.Agent, *e.Verdict.Turn
+			return core.Measured{Agent: e.Agent, Windows: e.Verdict.Turn.Windows}
 		}
 	}
-	pause.Ending, pause.At, pause.ResetAt = work.Limited, now.Round(0), now
+	return heard
+}
+
+// Reserve returns the pause of an agent that has reached the reserve, unless it is paused for as long already.
+func Reserve(s *core.State, heard core.Measured, now time.Time) (pause core.Paused, due bool) {
+	rules, paused := s.Run.Rules, s.Pauses[heard.Agent]
+	pause = core.Paused{Agent: heard.Agent, Ending: work.Limited, At: now.Round(0), ResetAt: now}
+	windows := work.Windows{}.Then(heard.Windows, pause.At)
 	for _, w := range []struct {
 		work.Window
-		name   string
-		length time.Duration
-	}{{o.Windows.FiveHour, "5-hour", 5 * time.Hour}, {o.Windows.SevenDay, "7-day", 7 * 24 * time.Hour}} {
-		if w.ResetAt.IsZero() { // it resets within its own length
-			w.ResetAt = pause.At.Add(w.length)
-		}
+		name string
+	}{{windows.FiveHour, "5-hour"}, {windows.SevenDay, "7-day"}} {
 		if rules.Reserves(w.Used) && w.ResetAt.After(pause.ResetAt) {
 			const format = "%s has used %.0f%% of its %s window, and reserve leaves %d%% for you"
 			pause.Reason = fmt.Sprintf(format, pause.Agent, math.Floor(w.Used), w.name, rules.Reserve)
 			pause.ResetAt, pause.Used = w.ResetAt, w.Used
 		}
 	}
-	return pause, pause.Used > 0 && !o.Ending.TurnedAway()
+	return pause, pause.Used > 0 && pause.ResetAt.After(paused.Until) &&
+		(paused.Until.IsZero() || paused.Used != pause.Used) // a window that names no reset seems to move
 }

@@ -79,9 +79,15 @@ func TestTheReserveLastsUntilEveryFullWindowResets(t *testing.T) {
 	} {
 		var ended core.TurnEnded
 		ended.Windows = work.Windows{FiveHour: c.short, SevenDay: c.long}
-		pause, due := Reserve(core.Rules{Reserve: c.reserve}, ended, now)
+		pause, due := Reserve(s, Heard(ended), now)
 		if due != (c.hours > 0) || due && pause.ResetAt.Sub(now) != time.Duration(c.hours)*time.Hour {
 			t.Errorf("%s: due is %v, until %v", name, due, pause.ResetAt.Sub(now))
+		}
+		if due {
+			s.Apply(pause)
+			if _, again := Reserve(s, Heard(ended), now.Add(time.Minute)); again {
+				t.Errorf("%s: the same report pauses it twice", name)
+			}
 		}
 	}
 }

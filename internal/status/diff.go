@@ -13,7 +13,8 @@ import (
 
 // Change is what a task changed, pinned so that all that is shown of it is of one version.
 type Change struct {
-	Version string // work.None if it has landed, or there is none
+	Version   string // work.None if it has landed, or there is none
+	Conflicts bool   // it is the saved work, and that could not land
 
 	repo     *git.Repo
 	from, to string
@@ -92,7 +93,7 @@ func (v *View) Change(id string) (c Change, err error) {
 // Newest returns the work that an approval would land now. That is the workspace's
 // files only if they have been edited: a hook rewrites the saved work, and not them.
 func (v *View) Newest(t *work.Task) Change {
-	saved := Change{Version: t.Version(), repo: v.Repo}
+	saved := Change{Version: t.Version(), Conflicts: t.Conflicts(), repo: v.Repo}
 	if t.Work != nil {
 		saved.from, saved.to = t.Work.Base, t.Work.Commit+"^{tree}"
 	}

@@ -105,6 +105,12 @@ func (p *Player) Play(ctx context.Context, r journal.Record) error {
 	return nil
 }
 
+// Skip takes in an event and shows nothing of it.
+func (p *Player) Skip(r journal.Record) { p.take(r) }
+
+// SetLanded says whether the task's work is on the branch, so that its next landing is told as an undoing.
+func (p *Player) SetLanded(landed bool) { p.landed = landed }
+
 func (p *Player) step(ctx context.Context, r journal.Record, e core.Began) error {
 	entry := LogEntry{ID: e.ID, Step: e.Kind, By: e.Agent, Entry: runner.Entry{Time: r.Time}}
 	logs := p.View.Project.Logs(p.View.Scope)

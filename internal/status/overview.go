@@ -179,7 +179,8 @@ func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
 		intent core.Intent
 		useful bool
 	}{
-		{Approve, core.Approve{On: on}, waits && !t.Asks()}, // beside a question it would read as "yes"
+		// Beside a question it would read as "yes". In a workspace, a person may have resolved a conflict.
+		{Approve, core.Approve{On: on}, waits && !t.Asks() && (!t.Conflicts() || t.Workspace != nil)},
 		{Reject, core.Reject{On: on}, true},
 		{SendTurn, core.Send{On: on}, true},
 		{Retry, core.Retry{On: on}, t.Failed() || t.Hold() != nil},

@@ -43,6 +43,9 @@ type Spec struct {
 	Priority     int      `json:"priority,omitempty"`   // of tasks that are ready, the highest starts first
 	Names        []string `json:"names,omitempty"`      // the files that its text names
 	Allowed
+
+	// Described is a digest of its description alone. It is worked out only as the spec is stored.
+	Described string `json:"described,omitempty"`
 }
 
 // Allowed is what a task may do without being held for a person.
@@ -76,6 +79,8 @@ type Definition struct {
 	Keeps func(path string) bool
 	// Faults, if set, returns what is wrong with a candidate's files.
 	Faults func(files fs.FS, changed []string) []string
+	// Lacks, if set, returns what the files could do without. That is sent back only once.
+	Lacks func(files fs.FS) []string
 	// Writes, if set, is the new plan that is its whole work: RALPH_PLAN.
 	Writes string
 	// Round makes it a round of the classic loop.

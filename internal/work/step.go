@@ -59,8 +59,8 @@ func (a Action) Report(u Update) {
 	}
 }
 
-// Update is a Started, a Placed, a Failure that is yet to be confirmed, or the
-// Snapshot of a workspace that is about to be laid out again.
+// Update is a Started, a Placed, an agent's Windows, a Failure that is yet to be confirmed,
+// or the Snapshot of a workspace that is about to be laid out again.
 type Update interface{ update() }
 
 // Started says that a turn is under way, or never will be.
@@ -73,6 +73,7 @@ type Placed struct {
 
 func (Started) update()  {}
 func (Placed) update()   {}
+func (Windows) update()  {}
 func (Failure) update()  {}
 func (Snapshot) update() {}
 

@@ -17,7 +17,8 @@ type Task struct {
 	Usage     Usage      `json:"usage,omitzero"`
 	Reviews   Usage      `json:"reviews,omitzero"` // the part of Usage that reviewers took
 
-	Wasted int `json:"wasted,omitempty"` // early turns that had to be made again
+	Wasted  int      `json:"wasted,omitempty"`  // early turns that had to be made again
+	Remarks []string `json:"remarks,omitempty"` // all that people have told it, oldest first
 
 	Successor *Spec    `json:"successor,omitempty"` // another task that has taken its id
 	Inherited bool     `json:"inherited,omitempty"` // its id was another task's before
@@ -41,11 +42,10 @@ type Progress struct {
 	Ended TryState `json:"ended,omitempty"` // of a try that has been closed
 	Split Split    `json:"split,omitzero"`
 
-	Turn     *Turn    `json:"turn,omitempty"`     // the latest
-	Question string   `json:"question,omitempty"` // its agent's
-	GaveUp   string   `json:"gave_up,omitempty"`  // why its agent did, until a later turn has finished
-	Remarks  []string `json:"remarks,omitempty"`  // what people have told earlier turns
-	Unheard  string   `json:"unheard,omitempty"`  // what they have said since the latest began
+	Turn     *Turn  `json:"turn,omitempty"`     // the latest
+	Question string `json:"question,omitempty"` // its agent's
+	GaveUp   string `json:"gave_up,omitempty"`  // why its agent did, until a later turn has finished
+	Unheard  string `json:"unheard,omitempty"`  // what people have said since the latest began
 
 	Work      *Work      `json:"work,omitempty"`      // nil while nothing is changed
 	WorkTree  string     `json:"work_tree,omitempty"` // the work's, if it came from the workspace
@@ -97,7 +97,7 @@ func (t *Task) KnownFiles() []string {
 // Split is what a task knows of the parts that its agent has split it into.
 type Split struct {
 	Parts  []string `json:"parts,omitempty"`
-	Unseen bool     `json:"unseen,omitempty"` // the source has not been read since
+	Unseen []string `json:"unseen,omitempty"` // their titles, until the source shows them
 	Due    bool     `json:"due,omitempty"`    // the task has had no turn or verdict since
 }
 
@@ -142,6 +142,11 @@ func (t *Task) Doing() StepKind {
 // MidTurn reports whether a turn is running, or its work is yet to be collected.
 func (t *Task) MidTurn() bool { return t.Doing() == StepTurn || t.Turn != nil && t.Turn.Uncollected }
 
+// Conflicts reports whether the task's work cannot land until a conflict in it is resolved.
+func (t *Task) Conflicts() bool {
+	return t.Work != nil && (len(t.Work.Markers) > 0 || t.Failure != nil && t.Failure.Conflict)
+}
+
 // Touched reports whether an open task has been worked on, even if nothing is left of that.
 func (t *Task) Touched() bool {
 	return t.Mark == Open && (t.Turn != nil || t.Work != nil || t.Ref != "")
@@ -156,15 +161,6 @@ func (t *Task) MakesNoCommit() bool { return t.Work == nil && (t.EndsLoop() || t
 // KeepsConflicts reports whether the workspace is work even as it was laid out.
 func (t *Task) KeepsConflicts() bool {
 	return t.Turn != nil && t.Turn.Uncollected && t.Turn.Kept && len(t.Workspace.Conflicts) > 0
-}
-
-// Remark is the message that waits for the next turn, with the question that it answers.
-func (t *Task) Remark() string {
-	message := t.Writing().Message
-	if message == "" || t.Question == "" {
-		return message
-	}
-	return "You asked: " + t.Question + "\nThe answer: " + message
 }
 
 // OmittedAs returns the task's omissions of some kinds.

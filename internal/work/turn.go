@@ -54,6 +54,20 @@ type Window struct {
 	ResetAt time.Time `json:"reset_at,omitzero"`
 }
 
+// LongestWindow is the length of SevenDay.
+const LongestWindow = 7 * 24 * time.Hour
+
+// Then returns the windows as a later report leaves them. One that names no reset does so within its own length.
+func (w Windows) Then(report Windows, at time.Time) Windows {
+	then := func(known, heard Window, length time.Duration) Window {
+		if heard.ResetAt.IsZero() && heard.Used > 0 {
+			heard.ResetAt = at.Add(length)
+		}
+		return cmp.Or(heard, known)
+	}
+	return Windows{then(w.FiveHour, report.FiveHour, 5*time.Hour), then(w.SevenDay, report.SevenDay, LongestWindow)}
+}
+
 // Usage is what turns consumed.
 type Usage struct {
 	Input  int64    `json:"input,omitempty"` // cached tokens included
@@ -119,7 +133,8 @@ type Outbox struct {
 	Incomplete  string `json:"incomplete,omitempty"`   // why the agent gives up
 	AlreadyDone string `json:"already_done,omitempty"` // why the task needs no change
 
-	Parts []string `json:"parts,omitempty"` // the tasks that it has been split into, which are in the source
+	Parts  []string `json:"parts,omitempty"`  // the ids of the tasks that it is to be split into
+	Titles []string `json:"titles,omitempty"` // of those
 }
 
 // Handover is what another clone needs to carry on with a task. It holds no

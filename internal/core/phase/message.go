@@ -7,8 +7,8 @@ import (
 	"ralph/internal/work"
 )
 
-// remarksKept bounds how many of a person's messages later turns are told of.
-const remarksKept = 100
+// A person's words join the task's Remarks as they are said, so no change of phase can lose them.
+// The message in its phase only says which of them the next turn is to put first.
 
 // SetOwed changes what is owed to the task's next turn, if it is due one.
 func SetOwed(t *work.Task, message string, sent bool) {
@@ -17,48 +17,70 @@ func SetOwed(t *work.Task, message string, sent bool) {
 	}
 }
 
+// Tell is SendBack with words that a person has just said.
+func Tell(t *work.Task, words string) {
+	SendBack(t, words)
+	KeepRemark(t, t.Remark())
+}
+
 // SendBack makes the task due a turn, with a message for the agent.
 func SendBack(t *work.Task, message string) {
-	if waiting := t.Writing().Message; waiting != "" && waiting != message { // no turn has had that one yet
-		FileMessage(t)
+	if waiting := t.Writing().Message; waiting != "" && waiting != message { // that one was the answer
+		t.Question = ""
 	}
 	t.Enter(work.Writing{Message: message, Sent: t.Writing().Sent})
 	t.Asked.Check, t.Asked.Approval = false, false
 }
 
-// FileMessage keeps a message that an agent has had. Later turns may be other
-// conversations, and must not ask again.
-func FileMessage(t *work.Task) {
-	if remark := t.Remark(); remark != "" {
-		KeepRemark(t, remark)
-	}
+// ClearMessage follows a turn that has had the message.
+func ClearMessage(t *work.Task) {
 	SetOwed(t, "", t.Writing().Sent)
 	t.Question = ""
 }
 
-// KeepRemark adds to what later turns are told.
+// KeepRemark adds to what every later turn is told, unless it only repeats the last.
 func KeepRemark(t *work.Task, remark string) {
-	t.Remarks = append(slices.Clone(t.Remarks[max(0, len(t.Remarks)-remarksKept+1):]), remark)
+	if n := len(t.Remarks); remark != "" && (n == 0 || t.Remarks[n-1] != remark) {
+		t.Remarks = append(slices.Clip(t.Remarks), remark)
+	}
 }
 
 // PassOnUnheard gives the next turn what was said during the last, and reports whether there was anything.
 func PassOnUnheard(t *work.Task) bool {
 	words, waiting := t.Unheard, t.Writing()
-	switch t.Unheard = ""; {
-	case words == "":
+	if t.Unheard = ""; words == "" {
 		return false
-	case t.Question != "" && waiting.Message == "": // they came before the question, so they do not answer it
-		KeepRemark(t, words)
-	default:
+	}
+	if t.Question == "" || waiting.Message != "" { // words that came before a question do not answer it
 		SetOwed(t, strings.TrimSpace(waiting.Message+"\n\n"+words), waiting.Sent)
 	}
 	t.Forgiven = t.Attempts // that turn is owed, even after the last attempt
 	return true
 }
 
-// Reopen starts a landed task again. What people have told it still holds.
-func Reopen(t *work.Task, spec work.Spec) {
-	remarks := t.Remarks
-	t.Progress = Untouched(spec)
-	t.Remarks = remarks
+// rewordedSince lets an agent weigh words that were said of an earlier text.
+const rewordedSince = "(The task has been reworded since the words above. They hold, unless it now says otherwise.)"
+
+// RemarksFor returns what a task has been told, as the task that the source has made of it is to hear that.
+func RemarksFor(was *work.Task, now work.Spec) []string {
+	heir := work.Task{Remarks: was.Remarks}
+	if !was.Listed().Says(now) {
+		KeepRemark(&heir, rewordedSince)
+	}
+	return heir.Remarks
+}
+
+// Receive puts another clone's progress in the place of the task's. What either was told holds.
+func Receive(t *work.Task, h work.Handover, ref string) {
+	t.Workspace = nil // it shows the old work; the next run frees it as a stray
+	t.Progress = work.Progress{
+		Phase: work.Writing{Message: h.Message}, Attempts: h.Attempts, Forgiven: h.Attempts, Failure: h.Failure,
+		Turn:     &work.Turn{Agent: h.Agent, Outcome: work.Outcome{Ending: work.Finished, Text: h.Words}},
+		Question: h.Question, Work: h.Work, Ref: ref, Subject: h.Subject, LeftOut: work.LeftOut{Withheld: h.Withheld},
+	}
+	onlyHere := slices.DeleteFunc(slices.Clone(t.Remarks), func(r string) bool { return slices.Contains(h.Remarks, r) })
+	t.Remarks = slices.Concat(h.Remarks, onlyHere)
+	if !slices.Contains(t.Remarks, t.Remark()) {
+		KeepRemark(t, t.Remark())
+	}
 }

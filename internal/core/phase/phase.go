@@ -2,7 +2,11 @@
 // changes to a task that need nothing of its run. Only core makes them, as it applies an event.
 package phase
 
-import "ralph/internal/work"
+import (
+	"slices"
+
+	"ralph/internal/work"
+)
 
 // Untouched is the progress that a task starts with. A checkpoint's work is to change nothing.
 func Untouched(spec work.Spec) work.Progress {
@@ -66,4 +70,21 @@ func KeepDone(t *work.Task) {
 func Refund(t *work.Task) {
 	t.Attempts = max(0, t.Attempts-1)
 	t.Forgiven = min(t.Forgiven, t.Attempts)
+}
+
+// Split has a task start anew behind the parts that a turn has named. What it had written stays under its ref.
+func Split(t *work.Task, turn work.Turn) {
+	if t.Work != nil && t.Ref != "" {
+		t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
+	}
+	WithdrawApproval(t)
+	SetJudging(t, false)
+	turn.AlreadyDone = ""
+	t.Progress = work.Progress{
+		Phase: t.Phase, Asked: t.Asked, Turn: &turn, Question: t.Question, Ref: t.Ref, Tries: t.Tries,
+		Split: work.Split{Parts: turn.Parts, Unseen: turn.Titles, Due: true},
+	}
+	if t.NeedsItsParts() {
+		t.Split.Unseen = nil
+	}
 }

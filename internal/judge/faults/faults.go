@@ -40,11 +40,24 @@ func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err er
 	if err != nil || failure != nil {
 		return work.SendBackIf(failure), err
 	}
-	if faults := a.Def.Faults(os.DirFS(lease.Path), git.Paths(changes)); len(faults) > 0 {
+	files := os.DirFS(lease.Path)
+	faults := a.Def.Faults(files, git.Paths(changes))
+	if a.Def.Lacks != nil && j.mayAskForMore(a.Task) {
+		faults = append(faults, a.Def.Lacks(files)...)
+	}
+	if len(faults) > 0 {
 		failure = &work.Failure{
 			Summary: "the files have " + text.Count(len(faults), "fault"),
 			Output:  text.Head(strings.Join(faults, "\n"), work.EvidenceSize),
 		}
 	}
 	return work.SendBackIf(failure), nil
+}
+
+// mayAskForMore reports whether files that would do can be sent back: that must cost neither the last attempt, nor the
+// money that is left for what they plan.
+func (j Judge) mayAskForMore(t work.Task) bool {
+	cfg, cost := j.Env.Config, t.Usage.Cost
+	affords := cfg.MaxCost == 0 || cost == nil || *cost < cfg.MaxCost/3
+	return len(t.Tried) == 0 && t.Attempts-t.Forgiven < cfg.MaxAttempts && affords
 }

@@ -121,11 +121,15 @@ func (s *bmadStory) read(doc *graph.Document) {
 	tasks := s.Below(storyTasks(s.Outline))
 	story := s.story(tasks.First)
 	s.Items = s.tasksIn(tasks)
-	for i, it := range s.Items {
+	n := 1
+	for _, it := range s.Items {
 		e := s.BoxesEntry(outline.StartingIn(s.Boxes, it.Span))
-		e.ID, e.Title = strconv.Itoa(i+1), text.Line(strings.ReplaceAll(it.Title, "**", ""), 0)
+		e.ID, e.Title = strconv.Itoa(n), text.Line(strings.ReplaceAll(it.Title, "**", ""), 0)
 		if m := storyTask().FindStringSubmatch(e.Title); m != nil {
 			e.ID, e.Title = m[1], e.Title[len(m[0]):]
+		}
+		if !strings.HasPrefix(e.ID, strconv.Itoa(n)+".") { // a part takes no number from its task
+			n++
 		}
 		e.Line, e.Body = s.Number(it.First), boxBody(doc, s.Outline, it)
 		doc.Entries = append(doc.Entries, e)

@@ -42,6 +42,7 @@ func read(path string, data []byte, opts graph.Options) (doc *graph.Document, f 
 	if f != nil {
 		f.read(doc)
 		doc.AssignIDs()
+		readParts(doc, f)
 		doc.FindTasks()
 	}
 	return doc, f

@@ -15,7 +15,7 @@ import (
 
 // recordEntry returns a record as a task. All but the keys that are named describe it.
 func recordEntry(v *value.Value, bookkeeping ...string) *graph.Entry {
-	e := &graph.Entry{Asks: new("")}
+	e := &graph.Entry{Asks: new(""), Record: v}
 	title := cmp.Or(v.Get("title"), v.Get("name")).Str()
 	e.ID, e.Line = v.Get("id").ID(), v.Line
 	if e.Title = text.Line(title, 0); title == "" {

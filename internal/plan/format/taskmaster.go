@@ -77,24 +77,31 @@ func (t *taskmaster) pickTag(doc *graph.Document) (picked *value.Value) {
 
 func (t *taskmaster) readTask(doc *graph.Document, task *value.Value, parent *graph.Entry) *graph.Entry {
 	e := statusEntry(task, taskmasterStatuses, "dependencies", "subtasks", "priority", "parentId", "parentTaskId",
-		"complexity", "recommendedSubtasks", "expansionPrompt")
+		"complexity", "recommendedSubtasks", "expansionPrompt", PartKey)
 	e.Needs, e.Binds = cmp.Or(task.Get("dependencies"), task.Get("dependsOn")).IDs(), true
 	if e.Priority = priorityOf(task); parent != nil && task.Get("priority").Empty() {
 		e.Priority = parent.Priority
 	}
 	if parent != nil {
-		parent.Adopt(e)
+		if !isSplit(parent.Record) {
+			parent.Adopt(e)
+		}
 		if e.ID != "" && parent.ID != "" && !strings.HasPrefix(e.ID, parent.ID+".") {
 			e.ID = parent.ID + "." + e.ID
 		}
 	}
-	doc.Entries = append(doc.Entries, e)
+	if !isSplit(task) {
+		doc.Entries = append(doc.Entries, e)
+	}
 
 	var subtasks []*graph.Entry
 	siblings := map[string]*graph.Entry{}
 	for _, subtask := range task.Get("subtasks").Records() {
 		sub := t.readTask(doc, subtask, e)
 		subtasks, siblings[sub.ID] = append(subtasks, sub), cmp.Or(siblings[sub.ID], sub)
+	}
+	if isSplit(task) {
+		doc.Entries = append(doc.Entries, e)
 	}
 	// A bare number is a sibling if there is one, and else a task.
 	for _, sub := range subtasks {

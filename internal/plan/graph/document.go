@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/value"
 	"ralph/internal/text"
 )
 
@@ -21,6 +22,8 @@ type Document struct {
 	Format   string // empty if the file cannot be read at all
 	Doubt    error  // why the user must say how to read it
 	Unmarked bool   // its tasks are headings or bullets, and it has no box at all
+
+	TakesParts bool // its format has a place for the parts of a task that is split
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before
@@ -40,6 +43,8 @@ type Entry struct {
 	Written Mark                         // its own mark, whatever its parent or its steps say
 	Write   func(Mark) []textfile.Splice // nil if it has no mark of its own
 	NoSkip  bool                         // Write has no way to say Skipped
+
+	Record *value.Value // in a plan of JSON or YAML
 
 	Group   *Entry // the group that it is in, if any
 	IsGroup bool

@@ -174,11 +174,33 @@ func (f *File) Propose(draft plan.Draft) (id string, err error) {
 	return id, err
 }
 
-// Split puts parts ahead of a task, and returns their ids.
-func (f *File) Split(whole work.Spec, titles []string) (ids []string, err error) {
-	err = f.Change(func(data []byte) (out []byte, err error) {
-		out, ids, err = plan.Split(f.Path, data, f.Options, plan.Task{ID: whole.OwnID(), Digest: whole.Digest}, titles)
-		return out, err
+// NameParts returns the ids that a task's parts would have, or why the plan cannot take them.
+func (f *File) NameParts(whole work.Spec, titles []string) (ids []string, err error) {
+	err = f.p.Pool.Shared.Steady(func() error {
+		data, err := plan.ReadFile(f.p.LivePath(f.Path))
+		if err == nil {
+			_, ids, err = f.split(data, whole, titles)
+		}
+		return err
 	})
 	return ids, err
+}
+
+// Split puts those parts ahead of the task, unless it has them already.
+func (f *File) Split(whole work.Spec, ids, titles []string) error {
+	return f.Change(func(data []byte) ([]byte, error) {
+		needsThem := func(t plan.Task) bool { return t.ID == whole.ID && slices.Contains(t.Needs, ids[len(ids)-1]) }
+		if now, err := plan.Parse(f.Path, data, f.Options); err == nil && slices.ContainsFunc(now.Tasks, needsThem) {
+			return data, nil
+		}
+		out, given, err := f.split(data, whole, titles)
+		if err == nil && !slices.Equal(given, ids) {
+			return nil, errors.New("the plan has changed")
+		}
+		return out, err
+	})
+}
+
+func (f *File) split(data []byte, whole work.Spec, titles []string) (out []byte, ids []string, err error) {
+	return plan.Split(f.Path, data, f.Options, plan.Task{ID: whole.OwnID(), Digest: whole.Digest}, titles)
 }

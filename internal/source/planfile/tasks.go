@@ -150,7 +150,7 @@ func (f *File) briefOnParts(c work.Prompt, parsed *plan.Plan, t *plan.Task) {
 	if parts := listParts(t); parts != "" {
 		c.Add("Your task was split into parts", parts, "Do whatever they have left undone.")
 	}
-	if parsed.Format == plan.Native && !f.Options.BySection && parsed.Unsplittable(t) == nil {
+	if parsed.Unsplittable(t) == nil {
 		c.Add("If the task is too big for one turn", fmt.Sprintf("Change nothing, append 2 to %d lines `split: TITLE` "+
 			"to `.ralph-outbox`, and stop. Each becomes a task, in that order, and must pass the checks by itself.",
 			plan.MostParts))

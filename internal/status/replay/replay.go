@@ -1,4 +1,5 @@
-package status
+// Package replay lists the conversations, builds and jobs of a checkout, and plays one back from the journal.
+package replay
 
 import (
 	"cmp"
@@ -14,6 +15,7 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/project"
 	"ralph/internal/runner"
+	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
@@ -45,8 +47,8 @@ func (r Recording) String() string {
 	return fmt.Sprintf("%-20s  %-12s  %s  %s", r.ID, r.Noun(), started, text.Line(r.Title, 26))
 }
 
-// Recordings lists the checkout's chats, builds and jobs, the latest first.
-func (p *Reader) Recordings() ([]Recording, error) {
+// List returns the checkout's chats, builds and jobs, the latest first.
+func List(p *status.Reader) ([]Recording, error) {
 	spans, err := p.Journal.Spans()
 	all := []Recording{}
 	for _, span := range spans {
@@ -69,7 +71,7 @@ func (p *Reader) Recordings() ([]Recording, error) {
 			})
 			found = append(found, whole)
 		case p.IsBuild(s), whole.Kind == project.IssueKind:
-			found, err = p.buildsIn(whole)
+			found, err = buildsIn(p, whole)
 		}
 		if err != nil {
 			return nil, err
@@ -82,7 +84,7 @@ func (p *Reader) Recordings() ([]Recording, error) {
 
 // buildsIn cuts a plan's history into builds. What was done by hand goes with
 // the build before it.
-func (p *Reader) buildsIn(whole Recording) (builds []Recording, err error) {
+func buildsIn(p *status.Reader, whole Recording) (builds []Recording, err error) {
 	whole.Kind, whole.Title = buildKind, whole.ID
 	err = p.Journal.Named(string(whole.scope), core.Name(core.RunStarted{}), func(r journal.Record) {
 		started, build := r.Event.(core.RunStarted), whole
@@ -97,9 +99,9 @@ func (p *Reader) buildsIn(whole Recording) (builds []Recording, err error) {
 	return builds, err
 }
 
-// Recording finds one by its id: with none, the latest other than except.
-func (p *Reader) Recording(id, except string) (Recording, error) {
-	all, err := p.Recordings()
+// Find returns one by its id: with none, the latest other than except.
+func Find(p *status.Reader, id, except string) (Recording, error) {
+	all, err := List(p)
 	if err != nil {
 		return Recording{}, err
 	}
@@ -117,27 +119,22 @@ func (p *Reader) Recording(id, except string) (Recording, error) {
 	return Recording{}, fmt.Errorf("there is no conversation, build or job %q. The latest are:%s", id, &recent)
 }
 
-// Replay plays back a chat, build or job: its prompts, events, diffs and
-// decisions. With no id it plays the latest other than except.
-func (p *Reader) Replay(ctx context.Context, id, except string, show func(task string, e LogEntry)) error {
-	rec, err := p.Recording(id, except)
-	if err != nil {
-		return err
-	}
+// Play shows a recording's prompts, events, diffs and decisions.
+func Play(ctx context.Context, p *status.Reader, rec Recording, show func(task string, e status.LogEntry)) error {
 	var records []journal.Record
-	err = p.Journal.Since(string(rec.scope), 0, func(r journal.Record) { records = append(records, r) })
+	err := p.Journal.Since(string(rec.scope), 0, func(r journal.Record) { records = append(records, r) })
 	if err != nil {
 		return err
 	}
 	pb := &playback{view: p.Of(rec.scope), Recording: rec, show: show, state: core.New()}
-	pb.diffed, pb.players = map[string]bool{}, map[string]*Player{}
+	pb.diffed, pb.players = map[string]bool{}, map[string]*status.Player{}
 	pb.introduce()
 	for _, r := range records {
 		if r.Seq >= rec.to || ctx.Err() != nil {
 			break
 		}
 		if r.Seq < rec.from {
-			pb.player(core.TaskOf(r.Event)).take(r)
+			pb.player(core.TaskOf(r.Event)).Skip(r)
 		} else if err := pb.record(ctx, r); err != nil {
 			return err
 		}
@@ -151,17 +148,17 @@ const patchSize = 1 << 20
 
 // playback turns a recording's events into entries.
 type playback struct {
-	view *View
+	view *status.View
 	Recording
-	show    func(task string, e LogEntry)
+	show    func(task string, e status.LogEntry)
 	state   *core.State     // before the event at hand
 	diffed  map[string]bool // the tasks whose work so far has been shown
-	players map[string]*Player
+	players map[string]*status.Player
 }
 
-func (pb *playback) player(task string) *Player {
+func (pb *playback) player(task string) *status.Player {
 	if pb.players[task] == nil {
-		pb.players[task] = &Player{View: pb.view, Show: func(e LogEntry) {
+		pb.players[task] = &status.Player{View: pb.view, Show: func(e status.LogEntry) {
 			if e.Said == nil || pb.Kind != project.ChatKind { // a chat's dialogue has its decisions already
 				pb.show(task, e)
 			}
@@ -170,8 +167,8 @@ func (pb *playback) player(task string) *Player {
 	return pb.players[task]
 }
 
-func saidAt(at time.Time, said core.Said) LogEntry {
-	return LogEntry{Entry: runner.Entry{Time: at}, Said: &said}
+func saidAt(at time.Time, said core.Said) status.LogEntry {
+	return status.LogEntry{Entry: runner.Entry{Time: at}, Said: &said}
 }
 
 func (pb *playback) say(task string, at time.Time, said core.Said) { pb.show(task, saidAt(at, said)) }
@@ -205,7 +202,7 @@ func (pb *playback) record(ctx context.Context, r journal.Record) error {
 			pb.diff(task, r.Time, e.Commit+"^", e.Commit)
 		}
 		delete(pb.diffed, task)
-		pb.player(task).landed = t.Undoing()
+		pb.player(task).SetLanded(t.Undoing())
 	case core.SetMode:
 		pb.player("").Show(saidAt(r.Time, core.Said{Text: "The mode was set to " + string(e.Mode) + "."}))
 	case core.Stopping:
@@ -220,6 +217,6 @@ func (pb *playback) diff(task string, at time.Time, from, to string) bool {
 	if pb.view.Repo.Diff(&patch, from, to) != nil || patch.Len() == 0 {
 		return false
 	}
-	pb.show(task, LogEntry{Entry: runner.Entry{Time: at}, Patch: text.Head(patch.String(), patchSize)})
+	pb.show(task, status.LogEntry{Entry: runner.Entry{Time: at}, Patch: text.Head(patch.String(), patchSize)})
 	return true
 }
