@@ -140,7 +140,7 @@ func TestReviewInATerminal(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, planOf("T1: Asks", "T2: Held | gate: approval", "T3: Fails", "T8: Gives up").
 				configured("max_attempts = 1\nverify = ['true']"))
-			p.agent(untilTold)
+			p.agent(`[ $RALPH_TASK != T3 ] || seq -f 'a long line of output, %0110g' 9; ` + untilTold)
 			p.write(files{p.side + "/editor": "#!/bin/sh\necho edited >>\"$1\"\n"})
 			p.env["EDITOR"] = p.side + "/editor"
 			p.ralph(1, "build", "--independent", "--plain")
@@ -161,7 +161,7 @@ func TestReviewInATerminal(t *testing.T) {
 			term.Press("a")
 			contains(t, "the refusal", words(asked(`^\+unseen\s+T2: \[a\]pprove`)), "has changed since it was shown")
 			term.Press("a")
-			asked(`^T3: \[t\]ell \[R\]etry`)
+			contains(t, "the screen of a long failure", asked(`^T3: \[t\]ell \[R\]etry`), "3 of 4", "T3: Fails", "0009")
 			equal(t, "the approved work", p.read("T2.txt"), "unseen\n")
 			term.Press("o")
 			term.WaitFor(`This shell is in the workspace of T3`)

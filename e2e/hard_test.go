@@ -161,7 +161,7 @@ func TestAStoryOfAnotherToolsPlanIsSplit(t *testing.T) {
 	p.ralph(0, "build", "--no-verify").says("T1 is split into T1.1, T1.2")
 
 	equal(t, "commits", p.subjects("main"), "Start, Front, Back, Big, After")
-	equal(t, "stories that pass", strings.Count(p.sh("git show main:prd.json"), `"passes":true`), 4)
+	equal(t, "stories that pass", strings.Count(p.read("prd.json"), `"passes":true`), 4)
 	contains(t, "the first prompt", p.prompt("T1.1"), "`split: TITLE`")
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -126,28 +127,50 @@ func showWhy(out *render.Stream, task status.TaskStatus) {
 
 // show gives the diff as much of the screen as the reason leaves.
 func (it reviewItem) show(task status.TaskStatus, change status.Change, patch string) error {
+	const leastDiff, belowDiff = 3, 3
 	out := it.inv.Out
-	var head, diff strings.Builder
-	above := out.Through(&head)
-	above.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
-	showWhy(above, task)
-	if change.Conflicts {
-		above.Hang("  Conflict  ", "it cannot be approved until you or its agent have resolved that")
+	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
+	head, err := it.head(task, change)
+	// A failure's output gives way, from its start, or it would push the task's name off the screen.
+	for task.State == core.Failed && strings.Count(task.Reason, "\n") > 2 && height(out, head)+leastDiff+belowDiff > rows {
+		task.Reason = strings.Join(slices.Delete(strings.Split(task.Reason, "\n"), 1, 2), "\n")
+		head, err = it.head(task, change)
 	}
-	if change.Found() {
-		above.Printf("\n")
-	}
-	if err := errors.Join(listFiles(above, change), render.BriefPatch(out.Through(&diff), patch)); err != nil {
+	var diff strings.Builder
+	if err := errors.Join(err, render.BriefPatch(out.Through(&diff), patch)); err != nil {
 		return err
 	}
-	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
 	lines := slices.Collect(strings.Lines(diff.String()))
-	room := min(len(lines), max(6, rows-strings.Count(head.String(), "\n")-3))
-	out.Printf("%s%s", head.String(), strings.Join(lines[:room], ""))
+	room := min(len(lines), max(leastDiff, rows-height(out, head)-belowDiff))
+	out.Printf("%s%s", head, strings.Join(lines[:room], ""))
 	if more := len(lines) - room; more > 0 {
 		out.Printf("%s\n", out.Paint(render.Yellow, "… and "+text.Count(more, "more line")+"; d shows them all"))
 	}
 	return nil
+}
+
+// head is all that comes above the diff.
+func (it reviewItem) head(task status.TaskStatus, change status.Change) (string, error) {
+	var head strings.Builder
+	out := it.inv.Out.Through(&head)
+	out.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
+	showWhy(out, task)
+	if change.Conflicts {
+		out.Hang("  Conflict  ", "it cannot be approved until you or its agent have resolved that")
+	}
+	if change.Found() {
+		out.Printf("\n")
+	}
+	err := listFiles(out, change)
+	return head.String(), err
+}
+
+// height counts the rows that some lines take, since the terminal wraps a path that is too long to fold.
+func height(out *render.Stream, lines string) (rows int) {
+	for line := range strings.Lines(text.Clean(lines)) {
+		rows += 1 + max(0, utf8.RuneCountInString(line)-2)/out.Width()
+	}
+	return rows
 }
 
 func (it reviewItem) tell(ctx context.Context, seen core.Seen) (dealt bool, err error) {

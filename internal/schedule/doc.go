@@ -169,7 +169,7 @@
 //
 // An agent that finds a task too big writes two to eight lines `split: TITLE` to its
 // [outbox](agents.md#the-outbox). That costs no attempt. ralph writes the parts into the plan in
-// your checkout, where the task stood:
+// your checkout, uncommitted, where the task stood:
 //
 //	## Orders
 //	- [ ] T4.1: Add the table

@@ -79,6 +79,8 @@ func TestTheReserveLastsUntilEveryFullWindowResets(t *testing.T) {
 	} {
 		var ended core.TurnEnded
 		ended.Windows = work.Windows{FiveHour: c.short, SevenDay: c.long}
+		s := core.New()
+		s.Run.Rules.Reserve = c.reserve
 		pause, due := Reserve(s, Heard(ended), now)
 		if due != (c.hours > 0) || due && pause.ResetAt.Sub(now) != time.Duration(c.hours)*time.Hour {
 			t.Errorf("%s: due is %v, until %v", name, due, pause.ResetAt.Sub(now))

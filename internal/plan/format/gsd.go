@@ -53,7 +53,7 @@ func firstGSDTask(doc *graph.Document, o *outline.Outline) int {
 
 func (g *gsd) read(doc *graph.Document) {
 	var context []string
-	marked := false
+	marked, n := false, 1
 	for _, l := range textfile.SplitLines(doc.Text) {
 		tag := gsdOpening().FindStringSubmatchIndex(l.Text)
 		if l.Start < max(g.from, g.end) || tag == nil {
@@ -70,7 +70,9 @@ func (g *gsd) read(doc *graph.Document) {
 			doc.Fail(l.Number, "this task is not closed before the next: end it with </task>")
 		}
 		e := gsdEntry(l, tag[2], tag[3], inner)
-		e.ID = cmp.Or(e.ID, strconv.Itoa(len(doc.Entries)+1))
+		if e.ID = cmp.Or(e.ID, strconv.Itoa(n)); !strings.HasPrefix(e.ID, strconv.Itoa(n)+".") { // a part takes no number
+			n++
+		}
 		marked = marked || gsdStatus().MatchString(l.Text[tag[2]:tag[3]])
 		context, g.end = append(context, doc.Text[g.end:l.Start]), start+closing[1]
 		doc.Entries = append(doc.Entries, e)

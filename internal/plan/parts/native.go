@@ -18,17 +18,24 @@ func (s split) nativeWays() (ways []way) {
 		return nil
 	}
 	w, item := s.whole, o.Items[at]
-	part := graph.Task{Needs: w.Needs, Gate: w.Gate, Allow: w.Allow, Agent: w.Agent, Model: w.Model, BestOf: w.BestOf}
-	var lines []string
-	for i, id := range s.ids {
-		lines = append(lines, o.RenderLike(item.Box, id+": "+s.titles[i], "", format.SettingLines(part))...)
-		part.Needs = []string{id}
+	part := graph.Task{Gate: w.Gate, Allow: w.Allow, Agent: w.Agent, Model: w.Model, BestOf: w.BestOf}
+	write := func(statesNeeds bool) textfile.Splice {
+		var lines []string
+		for i, id := range s.ids {
+			if part.Needs = nil; statesNeeds && i > 0 {
+				part.Needs = s.ids[i-1 : i]
+			} else if statesNeeds {
+				part.Needs = w.Needs
+			}
+			lines = append(lines, o.RenderLike(item.Box, id+": "+s.titles[i], "", format.SettingLines(part))...)
+		}
+		return textfile.Insert(o.Lines[item.First].Start, strings.Join(lines, s.EOL())+s.EOL())
 	}
-	parts := textfile.Insert(o.Lines[item.First].Start, strings.Join(lines, s.EOL())+s.EOL())
-	for _, needs := range waysToNeed(o, item, part.Needs[0], s.EOL()) {
-		ways = append(ways, append(needs, parts))
+	for _, needs := range waysToNeed(o, item, s.ids[len(s.ids)-1], s.EOL()) {
+		ways = append(ways, append(needs, write(true)))
 	}
-	return ways
+	// In a plain checklist, the first line of needs would make tasks of its criteria. There the order has to do.
+	return append(ways, way{write(false)})
 }
 
 // waysToNeed returns the changes that could give a task another need, and leave its description as it is.

@@ -21,7 +21,7 @@ var plans = map[string]struct{ format, path, id, text string }{
 	"sections": {"sections", "plan.md", "2", "# Plan\n\n## Step 1: First\nDo.\n\n«## Step 2.1: A\n\n## Step 2.2: B\n\n»## Step 2: Big\nDo.\n"},
 	"bullets":  {"sections", "TODO.md", "add-much", "- Add one\n«- add-much.1: A\n- add-much.2: B\n»- Add much\n"},
 	"gsd": {"gsd", "01-PLAN.md", "1", "<tasks>\n«<task type=\"auto\">\n  <name>Task 1.1: A</name>\n  <action>A</action>\n</task>\n\n" +
-		"<task type=\"auto\">\n  <name>Task 1.2: B</name>\n  <action>B</action>\n</task>\n\n»<task>\n<name>Task 1: Big</name>\n</task>\n</tasks>\n"},
+		"<task type=\"auto\">\n  <name>Task 1.2: B</name>\n  <action>B</action>\n</task>\n\n»<task>\n<name>Big</name>\n</task>\n</tasks>\n"},
 	"prd": {"prd", "prd.json", "US-1", `{"userStories": [
   «{"id": "US-1.1", "title": "A", "description": "A part of US-1.", "acceptanceCriteria": [], "priority": 2, "passes": false},
   {"id": "US-1.2", "title": "B", "description": "A part of US-1.", "acceptanceCriteria": [], "priority": 2, "passes": false},
@@ -154,6 +154,18 @@ func TestAPartOfAnotherToolsPlanIsSplitOnceMore(t *testing.T) {
 	const want = "parts go at most 2 deep T001< T002.1.1<T001 T002.1.2<T002.1.1 T002.1<T002.1.2,T001 T002.2<T002.1 T002<T002.2,T001"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAPlainChecklistsCriteriaStayNoTasks(t *testing.T) {
+	const text = "## Tasks\n«- [ ] big.1: A\n- [ ] big.2: B\n»- [ ] Big\n- [ ] Next\n- [ ] Last\n\n## Acceptance criteria\n- [ ] It works\n"
+	p, err := plan.Parse("TODO.md", []byte(without(text)), plan.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _, err := plan.Split("TODO.md", []byte(without(text)), plan.Options{}, p.Tasks[0], []string{"A", "B"})
+	if want := strings.NewReplacer("«", "", "»", "").Replace(text); string(got) != want {
+		t.Errorf("%v: got\n%s\nwant\n%s", err, got, want)
 	}
 }
 
