@@ -140,7 +140,7 @@ func TestReviewInATerminal(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, planOf("T1: Asks", "T2: Held | gate: approval", "T3: Fails", "T8: Gives up").
 				configured("max_attempts = 1\nverify = ['true']"))
-			p.agent(`[ $RALPH_TASK != T3 ] || seq -f 'a long line of output, %0110g' 9; ` + untilTold)
+			p.agent(`[ $RALPH_TASK != T3 ] || seq -f "$(printf 'many words %.0s' $(seq 11))%04g" 9; ` + untilTold)
 			p.write(files{p.side + "/editor": "#!/bin/sh\necho edited >>\"$1\"\n"})
 			p.env["EDITOR"] = p.side + "/editor"
 			p.ralph(1, "build", "--independent", "--plain")

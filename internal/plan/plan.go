@@ -66,7 +66,7 @@ type Plan struct {
 	// Companions are documents that go with the plan if they exist, as globs relative to its folder.
 	Companions []string
 
-	takesParts, bySection bool
+	noParts, bySection bool
 }
 
 // Parse reads and checks a plan. The path only names it, in errors and in the result.
@@ -94,7 +94,7 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	}
 	p := &Plan{Path: doc.Path, Format: doc.Format, Context: doc.Context, Companions: doc.Companions}
 	p.Tasks, p.Advice, p.Unmarked = doc.List(), doc.Advice(), doc.Unmarked
-	p.takesParts, p.bySection = doc.TakesParts, doc.Opts.BySection
+	p.noParts, p.bySection = doc.NoParts, doc.Opts.BySection
 	if doc.Opts.BySection && !slices.ContainsFunc(doc.Tasks, func(e *graph.Entry) bool { return e.IsGroup }) {
 		doc.Warn(doc.Tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}

@@ -48,7 +48,7 @@ func (p *Plan) Unsplittable(t *Task) error {
 	switch {
 	case p.bySection:
 		return errors.New("the plan is built by section")
-	case !p.takesParts:
+	case p.noParts:
 		return fmt.Errorf("this %s plan has no place for parts (see ralph convert)", p.Format)
 	case p.Format == format.Taskmaster && strings.Contains(t.ID, "."):
 		return errors.New("task-master has no place for the parts of a subtask")

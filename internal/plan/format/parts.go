@@ -12,10 +12,9 @@ const PartKey = "ralphPart"
 func readParts(doc *graph.Document, f format) {
 	switch f.(type) {
 	case *beads, *backlog, bmadSprint: // a new task there takes a tracker's id, or a file of its own
+		doc.NoParts = true
 	case *markdown:
-		doc.TakesParts = true
 	default:
-		doc.TakesParts = true
 		doc.FollowParts()
 	}
 }

@@ -22,8 +22,7 @@ type Document struct {
 	Format   string // empty if the file cannot be read at all
 	Doubt    error  // why the user must say how to read it
 	Unmarked bool   // its tasks are headings or bullets, and it has no box at all
-
-	TakesParts bool // its format has a place for the parts of a task that is split
+	NoParts  bool   // its format has no place for the parts of a task that is split
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before
