@@ -24,7 +24,7 @@ func greeter(r model.Request) model.Reply {
 	switch {
 	case isReview(r):
 		read := model.Call("read_file", map[string]any{"file_path": "hello.txt"})
-		return model.Steps(read, model.Say("MET 1: it does\nVERDICT: PASS"))(r)
+		return model.Steps(read, model.Say("MET 1: it does\nMET 2: it says so\nVERDICT: PASS"))(r)
 	case isRepair(r):
 		edit := map[string]any{"file_path": "hello.txt", "old_string": "hullo", "new_string": "hello"}
 		return model.Steps(model.Call("edit_file", edit), model.Shell("git status --short"))(r)
