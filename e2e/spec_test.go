@@ -8,12 +8,13 @@ import (
 
 const writeSpec = "mkdir -p specs; echo Auth >specs/auth.md; "
 
-// newSpecifier makes a project with an origin, and notes each push.
+// newSpecifier makes a project that pushes specifications to an origin, and notes each push.
 func newSpecifier(t *testing.T, script string) *project {
 	t.Helper()
 	p := newProject(t, files{".ralph/config.toml": plannerConfig, "specs/old.md": "Old\n", "specs/gone.md": "Gone\n"})
 	p.sh(`git init -q --bare "$SIDE/origin" && git remote add origin "$SIDE/origin" && git push -q origin main`)
 	p.write(files{".git/hooks/pre-push": "#!/bin/sh\necho push >>\"$SIDE/notes\"\n"})
+	p.env["RALPH_PUSH_SPECS"] = "true"
 	p.talker(script)
 	return p
 }
@@ -50,7 +51,6 @@ func TestSpecCommitAndPushRules(t *testing.T) {
 		"no change":     {script: "touch specs/old.md", says: "No changes detected in specs/", commits: "Start"},
 		"ignored":       {before: "echo specs >.gitignore", script: writeSpec, says: "git ignores specs/auth.md", commits: "Start"},
 		"no-push":       {args: []string{"auth", "--no-push"}, script: writeSpec, commits: added},
-		"push_specs":    {before: "sed -i '1i push_specs = false' .ralph/config.toml", script: writeSpec, commits: added},
 		"no remote":     {before: "git remote remove origin", script: writeSpec, says: "warning: not pushed", commits: added},
 		"detached":      {before: "git switch -q --detach", script: writeSpec, says: "HEAD is detached", commits: added},
 		"failed push":   {before: "echo 'exit 1' >>.git/hooks/pre-push", script: writeSpec, says: "warning: pushing main to origin failed", commits: added, pushes: "push"},
@@ -124,13 +124,44 @@ func TestAHugeSpecPromptGoesAsAPointer(t *testing.T) {
 	equal(t, "the lines in the file", p.notes(), "20000")
 }
 
-func TestASpecThatHoldsASecretIsNotPushed(t *testing.T) {
+func TestASpecIsPushedOnlyAtTheUsersWord(t *testing.T) {
 	t.Parallel()
-	p := newSpecifier(t, writeSpec+`echo "$SHOP_API_KEY" >>specs/auth.md`)
-	p.env["SHOP_API_KEY"] = "made-up-0123456789abcdef"
+	for name, c := range map[string]struct{ flag, before, pushes string }{
+		"by default":          {},
+		"with the flag":       {flag: "--push", pushes: "push"},
+		"at the repository's": {before: "sed -i '1i push_specs = true' .ralph/config.toml"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newSpecifier(t, writeSpec)
+			delete(p.env, "RALPH_PUSH_SPECS")
+			p.sh(c.before)
+			p.converse(0, strings.Fields("plan auth "+c.flag)...)
+			equal(t, "commits", p.subjects("HEAD"), "Start, ralph plan: Add auth specification")
+			equal(t, "pushes", p.notes(), c.pushes)
+		})
+	}
+}
 
-	screen := p.converse(0, "plan", "auth")
+func TestASpecThatHoldsASecretIsNeitherCommittedNorPushed(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		then, says, commits string
+		code                int
+	}{
+		"left loose":          {"", "could not be committed:", "Start", 1},
+		"committed by itself": {"git add specs; git commit -qm Mine", "not pushed, as", "Start, Mine", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newSpecifier(t, writeSpec+`echo "$SHOP_API_KEY" >>specs/auth.md; `+c.then)
+			p.env["SHOP_API_KEY"] = "made-up-0123456789abcdef"
 
-	contains(t, "the screen", words(screen), "not pushed, as there seems to be a secret in specs/auth.md")
-	equal(t, "pushes", p.notes(), "")
+			screen := p.converse(c.code, "plan", "auth")
+
+			contains(t, "the screen", words(screen), c.says+" there seems to be a secret in specs/auth.md")
+			equal(t, "commits", p.subjects("HEAD"), c.commits)
+			equal(t, "pushes", p.notes(), "")
+		})
+	}
 }

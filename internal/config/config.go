@@ -102,7 +102,6 @@ func defaults() Config {
 		BestOf:           1,
 		StartEarly:       true,
 		MaxLimitWait:     6 * time.Hour,
-		PushSpecs:        true,
 		FetchWork:        true,
 		Delegation:       Delegation{Timeout: 600 * time.Second},
 		Fleet:            Fleet{Remote: "origin", Lease: time.Minute, SnapshotEvery: time.Minute},

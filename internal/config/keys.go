@@ -112,7 +112,7 @@ var keys = []key[Config]{
 	field("fetch_work", boolean, func(c *Config) *bool { return &c.FetchWork },
 		"Ask the remote for such work before starting on a task."),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs },
-		"Push a specification once it is committed."),
+		"Push a specification once it is committed (`plan --push`)."),
 	field("sandbox", autoOrBoolean, func(c *Config) *Switch { return &c.Sandbox },
 		"[Confine](sandbox.md) agents, checks, setup and hooks: `\"auto\"` wherever that can be done, "+
 			"`true` or else refuse to run, `false` never."),

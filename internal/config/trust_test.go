@@ -31,7 +31,7 @@ func TestARepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		{flags: Overrides{"push": false}, repo: "push_work = true"},
 		{user: "push_work = false", repo: "runner = 'temporal'"},
 		{user: "fleet.remote = 'near'", repo: "fleet.remote = 'origin'"},
-		{user: "push_specs = false", repo: "push_specs = true"},
+		{repo: "push_specs = true"},
 		{user: "fetch_work = false", repo: "fetch_work = true"},
 	} {
 		got, err := l.load(t)

@@ -6,10 +6,10 @@
 // # Build a goal
 //
 // An agent reads the repository and writes a [plan](plans.md#the-native-format); a small goal
-// becomes one task. ralph sends back a plan that has a fault or a tick, or a task with no `verify`
-// in a project that has no checks. It then shows the plan, and builds it on `y`, or after `e` has
-// opened it in your editor. `--yes` does not ask. With no terminal and no `--yes`, it stops after
-// writing, and exits 0. `--goal -` reads stdin.
+// becomes one task. ralph sends back a plan that has a fault, a tick or a secret, or a task with no
+// `verify` in a project that has no checks. It then shows the plan, and builds it on `y`, or after
+// `e` has opened it in your editor. `--yes` does not ask. With no terminal and no `--yes`, it stops
+// after writing, and exits 0. `--goal -` reads stdin.
 //
 //   - The project has | The plan goes to
 //   - no plan | `PLAN.md`, or the `.md` file that `plan` names in the config
@@ -45,7 +45,7 @@
 //   - `calibrate [KIND]` | auto | headless | `calibrate-KIND.md`
 //
 // **Interactive** hands your terminal to the agent, in your checkout, with its usual permission
-// questions and no timeout or log. cline and opencode, which usually ask none, are told to ask
+// questions and no timeout or log. cline, opencode and pi, which usually ask none, are made to ask
 // before they edit or run a command. Leave the agent to finish. If it fails, ralph exits 1. cline
 // starts in plan mode, where it cannot write, so it asks you to switch to act mode to save.
 //
@@ -80,10 +80,10 @@
 //
 // Afterwards, also after Ctrl-C or the agent's failure, ralph commits the files in `specs/` that
 // changed during the conversation, and nothing else. The subject is
-// `ralph plan: Add NAME specification`, or `ralph plan: Update specifications`. It then pushes the
-// current branch to `origin` once, unless you give `--no-push` or set `push_specs = false`. It does
-// not push if `origin` lacks a commit from before the conversation, or one that changes files
-// outside `specs/`. That, a failed push or a missing remote is only a warning.
+// `ralph plan: Add NAME specification`, or `ralph plan: Update specifications`. With `--push` or
+// `push_specs = true`, it then pushes the current branch to `origin` once; `--no-push` overrides
+// the key. It does not push if `origin` lacks a commit from before the conversation, or one that
+// changes files outside `specs/`. That, a failed push or a missing remote is only a warning.
 //
 // `plan subtasks --spec` takes a path or a name, and writes the plan beside the specification.
 // Every task of `NAME.plan.md` gets `NAME.md` in its prompt.
@@ -141,10 +141,11 @@
 //   - a file that is missing, empty or a link, or an id that is absent or taken
 //   - a story that does not name its milestone, or a task that does not name its story
 //   - a change to another story's task, or the removal of a story that has tasks
+//   - a file that gains [a secret](sandbox.md#secrets-in-the-work)
 //   - a plan that does not parse, or a new subtask that names no task
 //   - a change to a done or skipped subtask, a tick, or the loss of another task's subtask
 //
-// After a conversation, the same faults are warnings.
+// After a conversation, those faults are warnings, and a secret stops the commit.
 //
 // If you edit the same lines meanwhile, ralph leaves your file alone and exits 3. After that, a
 // failure or an interruption, the same command carries on from the agent's work.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"ralph/internal/app"
@@ -12,11 +13,15 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/cli/launch"
 	"ralph/internal/cli/show"
+	"ralph/internal/git"
 	"ralph/internal/planning"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
+	"ralph/internal/publish"
 	"ralph/internal/render"
+	"ralph/internal/secret"
 	"ralph/internal/talk"
+	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -104,10 +109,29 @@ func (l levelRun) deliver(changed []string) (err error) {
 	return err
 }
 
-func commitFiles(inv *command.Invocation, subject string, files []string) (string, error) {
-	commit, err := inv.Project.Checkout.CommitFiles(subject, files)
+func commitFiles(inv *command.Invocation, subject string, files []string) (commit string, err error) {
+	err = refuseSecrets(inv.Project.Repo, files)
+	if err == nil {
+		commit, err = inv.Project.Checkout.CommitFiles(subject, files)
+	}
 	if err != nil {
 		return "", exit.With(exit.Failed, fmt.Errorf("the files are saved, but could not be committed: %w", err))
 	}
 	return commit, nil
+}
+
+// refuseSecrets stands in for the guard, which does not see these commits. A later push would take them along.
+func refuseSecrets(repo *git.Repo, files []string) error {
+	var found []string
+	for _, file := range files {
+		old, _ := repo.ReadFile("HEAD", file) // either may be absent
+		now, _ := os.ReadFile(filepath.Join(repo.Checkout, file))
+		if len(secret.Added(file, string(old), string(now))) > 0 {
+			found = append(found, file)
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return fmt.Errorf("%w in %s. Take it out, then commit", publish.ErrSecret, text.Files(found))
 }

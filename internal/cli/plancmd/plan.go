@@ -17,7 +17,7 @@ import (
 )
 
 const specHelp = `Talk a feature through with your agent, which writes specs/NAME.md. ralph then
-commits it and pushes the branch.`
+commits it. With --push, it pushes the branch too.`
 
 // Plan is `ralph plan`, with a command for each level.
 func Plan(inv *command.Invocation) *cobra.Command {

@@ -34,7 +34,9 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	pickMode := inv.WithModes(cmd, row)
 	command.AgentFlags(cmd)
-	noPush := cmd.Flags().Bool("no-push", false, "commit the specification, but do not push")
+	push := cmd.Flags().Bool("push", false, "push the branch once the specification is committed")
+	noPush := cmd.Flags().Bool("no-push", false, "do not push, even if push_specs is set")
+	cmd.MarkFlagsMutuallyExclusive("push", "no-push")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name := text.Line(command.Optional(args), 0)
 		if level := nearLevel(name, command.Names(cmd)); level != "" {
@@ -53,7 +55,11 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
-		conversation, err := talk.New(p.Project, command.Overrides(cmd.Flags()), "")
+		overrides := command.Overrides(cmd.Flags())
+		if cmd.Flags().Changed("push") || *noPush {
+			overrides["push_specs"] = *push
+		}
+		conversation, err := talk.New(p.Project, overrides, "")
 		if err != nil {
 			return err
 		}
@@ -66,7 +72,7 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 
 		changed := watch()
 		committed, err := commitSpecs(inv, name, head, changed)
-		if committed && conversation.Config.PushSpecs && !*noPush {
+		if committed && conversation.Config.PushSpecs {
 			pushSpecs(cmd.Context(), inv, head)
 		}
 		inv.SayNext(afterSpec(inv, changed, inv.SameCommand(cmd, args)))
