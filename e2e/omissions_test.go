@@ -36,6 +36,24 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 	}
 }
 
+func TestALargeIgnoredFileOutlastsItsTasksLandingForATime(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "*.csv\n"})
+	p.agent(writeOwnFile + "; yes | head -c 11000000 >big.csv; echo mine >>PLAN.md")
+	const sets = `"$HOME"/.local/state/ralph/*/kept/*/T1/*`
+	size := func() string { return words(p.sh("cat " + sets + "/big.csv 2>/dev/null | wc -c")) }
+
+	p.ralph(0, "build", "--verify", "true").says("big.csv", "/kept/")
+	p.ralph(0, "logs", "T1").says("big.csv", "/kept/")
+	p.ralph(0, "clean")
+	equal(t, "what is kept", size(), "11000000")
+	contains(t, "the edit to the plan", p.keptAs("with-plan-edits"), "PLAN.md")
+
+	p.sh("touch -t 200001010000 " + sets)
+	p.ralph(0, "clean")
+	equal(t, "what is kept once it is old", size(), "0")
+}
+
 func TestIgnoredSourceLandsOnceTheAgentAddsIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\n"})

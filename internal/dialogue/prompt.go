@@ -168,6 +168,7 @@ func addConflicts(c work.Prompt, t *work.Task) {
 var omissionAdvice = map[work.OmissionKind]string{
 	work.OmittedIgnored: "Git ignores these new files, so they would not land. If they are source, " +
 		"change the ignore rule or `git add -f` them. If they are build output, leave them.",
+	work.OmittedSurplus: "Git ignores these files, so they would not land. They have been taken out.",
 	work.OmittedLink: "These links pointed into the user's checkout or a workspace, where nobody else could " +
 		"follow them. They have been taken out. Do without them.",
 	work.OmittedNested: "This folder was a git repository or worktree of its own, and has been taken out. " +
@@ -182,7 +183,9 @@ func addOmissions(c work.Prompt, t *work.Task) {
 	var paragraphs []string
 	for _, o := range t.LeftOut.Omitted {
 		if advice := omissionAdvice[o.Kind]; advice != "" {
-			if o.Tree != "" && o.Kind != work.OmittedIgnored {
+			if o.Kind == work.OmittedSurplus {
+				advice += " If you need any, copy it from " + o.Ref + "."
+			} else if o.Tree != "" && o.Kind != work.OmittedIgnored {
 				advice += " Git has what was there as the tree " + o.Tree + "."
 			}
 			paragraphs = append(paragraphs, advice, prompt.Fence(strings.Join(o.Paths, "\n")))

@@ -31,6 +31,9 @@
 // out an older commit or another branch, ralph takes what it changed there and merges that onto the
 // task's base.
 //
+// When ralph lays out, saves or merges files, your filters and merge drivers start in your
+// checkout, so they run your version of a script and never the agent's.
+//
 // [The sandbox](../sandbox.md) keeps an agent from the rest, such as your global git config.
 //
 // # Turns and checks
@@ -77,11 +80,15 @@
 //   - `-with-plan-edits` | the work with the agent's edits to the plan | –
 //
 // In auto mode the agent is told once, in an extra turn that costs no attempt. After that, the rest
-// of the work goes to the checks. The first five kinds outlast the task's landing and `clean`.
+// of the work goes to the checks. All but `-as-committed` outlast the task's landing and `clean`.
 //
-// Ignored build output is not kept. That covers folders such as `dist`, `node_modules` and hidden
-// ones, compiled programs, logs, `cache` paths and any file over 10 MB. At most 2,000 ignored files
-// are kept from a turn.
+// Some ignored files are kept outside git: those over 10 MB, binary ones with no extension, those
+// past the first 2,000, and those in a folder that is hidden or ignores itself. They go to
+// `kept/PLAN/TASK/` beside the workspaces, [for a time](#retention). The run, `ralph logs` and the
+// task's next prompt name the folder.
+//
+// Only ignored build output is not kept: folders such as `dist`, `node_modules` and `.cache`,
+// compiled programs, logs, backup and temporary files, and `cache` paths.
 //
 // # Submodules
 //

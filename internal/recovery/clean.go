@@ -42,7 +42,7 @@ func Clean(ctx context.Context, p *project.Project) (Cleaned, error) {
 			cleaned.Kept = append(cleaned.Kept, fmt.Sprintf("%s: %v", dir, err))
 		}
 	}
-	return cleaned, errors.Join(p.Pool.ReleaseRefs(), p.Pool.RemoveShared())
+	return cleaned, errors.Join(expireSurplus(p, scopes), p.Pool.ReleaseRefs(), p.Pool.RemoveShared())
 }
 
 // RemovePool leaves no trace of a throwaway project outside its own folder,

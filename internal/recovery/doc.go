@@ -77,10 +77,12 @@
 //
 //   - What | Is kept
 //   - refs and logs of a task that has not landed | always
-//   - refs of [what could not land](#what-cannot-land), and of the last work of a task whose text
-//     was changed | always
-//   - other refs and logs of a landed task | for 14 days, and for the newest 200 of a plan. `diff`
+//   - refs of [what could not land](#what-cannot-land), of tries, and of the last work of a task whose
+//     text was changed | always
+//   - a landed task's earlier attempts, and its logs | for 14 days, and for the newest 200 of a plan. `diff`
 //     still shows its commit afterwards.
+//   - ignored files in `kept/` | while their task is open; after that, until they are 14 days old or
+//     newer ones fill 10 GB. `clean` removes them no sooner.
 //   - a workspace with unsaved work, or that waits for a person | always
 //   - an idle workspace | for 14 days after its last use
 //   - the output of a detached run | for 14 days; `clean` leaves it

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph/internal/core"
@@ -14,6 +15,7 @@ import (
 	"ralph/internal/project"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
+	"ralph/internal/workspace/surplus"
 )
 
 // retention says which landed tasks keep their refs and logs: the newest of a
@@ -51,6 +53,30 @@ func Expire(p *project.Project, own project.Scope) error {
 		file := filepath.Join(p.Path(project.LogDir), log.Name())
 		if path.Ext(file) == ".log" && afterARun.outlived(file) {
 			err = errors.Join(err, os.RemoveAll(file))
+		}
+	}
+	return errors.Join(err, expireSurplus(p, scopes))
+}
+
+// surplusRoom is how many bytes of ignored files are kept outside git, before those of closed tasks go early.
+const surplusRoom = 10 << 30
+
+// expireSurplus removes only what the journal shows to be a closed task's.
+func expireSurplus(p *project.Project, scopes []project.Scope) (err error) {
+	sets := surplus.In(p.Pool.Dir).Beyond(afterARun.age, surplusRoom)
+	for _, s := range scopes {
+		inScope := func(set surplus.Set) bool { return strings.HasPrefix(set.Owner, s.Refs()) }
+		if !slices.ContainsFunc(sets, inScope) {
+			continue
+		}
+		state, loadErr := p.Load(s)
+		if loadErr != nil {
+			return errors.Join(err, loadErr)
+		}
+		for _, set := range sets {
+			if t := state.Tasks[path.Base(set.Owner)]; inScope(set) && t != nil && state.Tasks[t.OwnID()].Mark != work.Open {
+				err = errors.Join(err, set.Remove())
+			}
 		}
 	}
 	return err

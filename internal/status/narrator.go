@@ -26,9 +26,10 @@ type narrator struct {
 }
 
 func (n *narrator) take(r journal.Record) (moments []Moment) {
-	id := core.TaskOf(r.Event)
+	_, collected := r.Event.(core.Collected)
 	for _, m := range slices.Concat(n.ofAgent(r.Event), n.ofJudges(r.Event), n.ofPerson(r.Event)) {
-		if m.Kind == GuardSaid || m.Kind == ChecksPassed || m.Kind == ProofShown {
+		id := core.TaskOf(r.Event)
+		if m.Kind == GuardSaid || m.Kind == ChecksPassed || m.Kind == ProofShown || collected {
 			gist := fmt.Sprint(m.Summary, m.Findings)
 			if slices.Contains(n.told, gist) {
 				continue
@@ -66,6 +67,12 @@ func (n *narrator) ofAgent(event core.Event) (moments []Moment) {
 			moments = append(moments, Moment{Kind: Question, Summary: "asked:", Words: e.Question})
 		} else if e.Incomplete != "" {
 			moments = append(moments, Moment{Kind: GaveUp, Summary: "gave up:", Words: e.Incomplete})
+		}
+	case core.Collected:
+		for _, o := range e.Omitted {
+			if o.Kind == work.OmittedSurplus { // no ref would lead a person to these
+				moments = append(moments, Moment{Kind: Aside, Summary: DescribeOmission(o)})
+			}
 		}
 	case core.Received:
 		n.question, n.stuck = e.Question, true

@@ -70,12 +70,13 @@ type Candidate struct {
 // From returns the commit from which Files differ by just what the task has done.
 func (c Candidate) From() string { return cmp.Or(c.Before, c.Onto) }
 
-// Omission is something that was written in a workspace and cannot land. It is kept under a ref of its own.
+// Omission is something that was written in a workspace and cannot land. It is kept under a ref of its own,
+// or as OmittedSurplus in a folder.
 type Omission struct {
 	Kind   OmissionKind `json:"kind"`
 	Paths  []string     `json:"paths"` // the first of them
 	Count  int          `json:"count"`
-	Ref    string       `json:"ref"`
+	Ref    string       `json:"ref"`              // or that folder
 	Tree   string       `json:"tree,omitempty"`   // has just those files; a repository's are at its top
 	Worker string       `json:"worker,omitempty"` // in whose clone the ref is, if not in this one
 }
@@ -87,6 +88,7 @@ type OmissionKind string
 const (
 	OmittedIgnored   OmissionKind = "ignored"   // new files that an ignore rule hides, and that are not build output
 	OmittedLocal     OmissionKind = "local"     // such files that are plainly meant to be ignored, such as settings
+	OmittedSurplus   OmissionKind = "surplus"   // such files that are too large or too many for git, or may be a tool's
 	OmittedLink      OmissionKind = "link"      // links into the user's checkout or a workspace
 	OmittedNested    OmissionKind = "nested"    // a repository or a worktree
 	OmittedBranch    OmissionKind = "branch"    // commits on a branch that the agent has left

@@ -13,10 +13,13 @@ import (
 	"ralph/internal/work"
 	"ralph/internal/workspace/gitdir"
 	"ralph/internal/workspace/output"
+	"ralph/internal/workspace/surplus"
 )
 
 // stashed is kept as long as an omission is, and is no news to the agent.
 const stashed work.OmissionKind = "stash"
+
+const withPlanEdits = "-with-plan-edits"
 
 // IsOmission reports whether a ref holds one.
 func IsOmission(ref string) bool {
@@ -24,11 +27,12 @@ func IsOmission(ref string) bool {
 		work.OmittedIgnored, work.OmittedLocal, work.OmittedLink, work.OmittedNested,
 		work.OmittedSubmodule, work.OmittedBranch, stashed,
 	}
-	return slices.Contains(kinds, work.OmissionKind(ref[strings.LastIndexByte(ref, '-')+1:]))
+	return strings.HasSuffix(ref, withPlanEdits) ||
+		slices.Contains(kinds, work.OmissionKind(ref[strings.LastIndexByte(ref, '-')+1:]))
 }
 
 func (s *stage) keepOmissions() (all []work.Omission, err error) {
-	ignored, local, err := s.ignoredFiles()
+	ignored, local, rest, err := s.ignoredFiles()
 	edited, editErr := s.submodules.edited()
 	if err := errors.Join(err, editErr); err != nil {
 		return nil, err
@@ -62,7 +66,11 @@ func (s *stage) keepOmissions() (all []work.Omission, err error) {
 			return nil, err
 		}
 	}
-	return all, nil
+	if len(rest) == 0 || s.w.Loan != nil { // the checkout's ignored files stay where they are
+		return all, nil
+	}
+	folder, err := surplus.In(s.w.pool.Dir).Keep(s.w.Claim.Owner, s.w.dir, rest)
+	return append(all, work.Omission{Kind: work.OmittedSurplus, Paths: rest, Ref: folder}), err
 }
 
 func (s *stage) storeOmission(o work.Omission) (tree string, err error) {
@@ -98,23 +106,26 @@ func (w *Workspace) Restore(ctx context.Context, tree string) error {
 	})
 }
 
-// ignoredKept bounds how many ignored files are taken for source. More is some tool's output.
+// ignoredKept bounds how many ignored files git is given.
 const ignoredKept = 2000
 
-// ignoredFiles returns the new files that an ignore rule hides, less build output.
-func (s *stage) ignoredFiles() (source, local []string, err error) {
+// ignoredFiles returns the new files that an ignore rule hides, less build output. The rest are not for git.
+func (s *stage) ignoredFiles() (source, local, rest []string, err error) {
 	tops, err := listIgnored(s.cmd)
 	twins := output.NewTwins(s.w.dir, s.cmd)
+	var doubtful []string
 	for _, top := range tops {
 		_ = filepath.WalkDir(s.w.dir.Join(top), func(full string, d fs.DirEntry, err error) error {
 			path := full[len(s.w.Path)+1:]
 			switch {
 			case err != nil:
-			case len(source)+len(local) >= ignoredKept:
-				return fs.SkipAll
 			case d.IsDir() && (s.isNever(path+"/") && !s.isInMade(path+"/") || s.rules.IsOutputFolder(path)):
 				return fs.SkipDir
+			case d.IsDir() && s.rules.MayBeTools(path):
+				doubtful = append(doubtful, path+"/")
 			case !d.Type().IsRegular() || s.isNever(path) && !s.isAgentsOwn(path) || s.rules.IsOutput(path):
+			case len(source)+len(local) >= ignoredKept || withinAny(path, doubtful) || s.rules.IsData(path):
+				rest = append(rest, path)
 			case output.IsLocal(path) || twins.IsGenerated(path):
 				local = append(local, path)
 			default:
@@ -123,7 +134,7 @@ func (s *stage) ignoredFiles() (source, local []string, err error) {
 			return nil
 		})
 	}
-	return source, local, err
+	return source, local, rest, err
 }
 
 // linksHome reports whether a link leaves the tree for the user's repository or

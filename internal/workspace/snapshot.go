@@ -67,7 +67,7 @@ func (s *stage) omitPlanEdits() (edited bool, err error) {
 	if len(edit) == 0 {
 		return false, nil
 	}
-	if _, _, err := s.keep(s.tree, "-with-plan-edits"); err != nil {
+	if _, _, err := s.keep(s.tree, withPlanEdits); err != nil {
 		return true, err
 	}
 	return true, s.write(git.Undone(edit))

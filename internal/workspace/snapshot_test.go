@@ -102,6 +102,14 @@ func TestAFilterInTheCheckoutIsFoundFromAWorkspace(t *testing.T) {
 	worktest.Equal(t, "the file", p.Sh("git cat-file blob "+workOf(p, "echo ONE >one")+":one"), "one")
 }
 
+func TestAFilterNeverRunsAnAgentsCode(t *testing.T) {
+	const filter = "#!/bin/sh\ntr A-Z a-z"
+	p := worktest.New(t, "", worktest.Files{".gitattributes": "one filter=lower\n", "tools/lower": filter})
+	p.Sh("git config filter.lower.clean 'cd tools && ./lower'")
+	w := workOf(p, "echo ONE >one; echo 'echo theirs' >>tools/lower")
+	worktest.Equal(t, "the file", p.Sh("git cat-file blob "+w+":one"), "one")
+}
+
 // keptAs lists the files under the refs of one kind of omission.
 func keptAs(p *worktest.Project, kind work.OmissionKind) string {
 	return p.Words(`for ref in $(git for-each-ref --format='%(refname)' refs/ralph | grep -e '-` + string(kind) + `$' || true)
@@ -148,6 +156,31 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 	}
 }
 
+func TestIgnoredFilesThatAreNotForGitAreKeptInAFolder(t *testing.T) {
+	for name, c := range map[string]struct{ agent, kept string }{
+		"large":            {"yes | head -c 11000000 >data/big.csv; echo small >data/small.csv", "./data/big.csv"},
+		"many":             {"for i in $(seq 1000 3001); do echo x >data/$i.csv; done", "./data/3000.csv ./data/3001.csv"},
+		"in hidden folder": {"mkdir .notes .cache; echo mine >.notes/a.md; echo built >.cache/b", "./.notes/a.md"},
+		"ignoring itself":  {"echo '*' >data/.gitignore; echo mine >data/a.md", "./data/.gitignore ./data/a.md"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", worktest.Files{".gitignore": "data/\n.notes/\n.cache/\n"})
+			a := p.Action(work.StepTurn)
+
+			a.Task, _ = p.Wrote("T1", nil, "mkdir data; touch one; "+c.agent)
+
+			surplus := a.Task.OmittedAs(work.OmittedSurplus)
+			worktest.Equal(t, "omissions", len(surplus), 1)
+			prompt, err := (&dialogue.Dialogue{Env: p.Env}).Prompt(a)
+			worktest.Must(t, err)
+			worktest.Contains(t, "the next prompt", prompt, surplus[0].Ref)
+			p.Sh("touch -t 200001010000 '" + surplus[0].Ref + "'")
+			clean(p)
+			worktest.Equal(t, "kept", p.Words("cd '"+surplus[0].Ref+"'; find . -type f -size +0 | sort"), c.kept)
+		})
+	}
+}
+
 func TestSourceIsWorkAmongWhatIsUsuallyBuilt(t *testing.T) {
 	p := worktest.New(t, "setup = ['mkdir -p build; echo made >build/made; echo made >go.sum']",
 		worktest.Files{".gitignore": "build/\n", "test/node_modules/a.js": ""})
@@ -162,7 +195,7 @@ func TestBuildOutputIsNeitherKeptNorMentioned(t *testing.T) {
 for f in lib/a.js dist/b.js a.o run.log .cache/c node_modules/x/i.js __pycache__/m.pyc; do echo built >$f; done`)
 
 	worktest.Equal(t, "files", p.FilesIn(task.Work.Commit), ".gitignore inside one src/a.ts")
-	worktest.Equal(t, "omissions", len(task.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested)), 0)
+	worktest.Equal(t, "omissions", len(task.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedSurplus)), 0)
 	worktest.Equal(t, "kept as source", keptAs(p, work.OmittedIgnored), "")
 }
 

@@ -260,7 +260,7 @@ func (s *stage) isMeant(file string) bool {
 		tracked, _ := s.w.repo.Resolve(s.base + ":" + (before + "/node_modules")[1:])
 		return tracked != ""
 	}
-	return s.isAgentsOwn(file) && !s.rules.IsOutput(file)
+	return s.isAgentsOwn(file) && !s.rules.IsOutput(file) && !s.rules.IsData(file)
 }
 
 func (s *stage) isInMade(path string) bool {
