@@ -19,7 +19,7 @@ import (
 // of a repository that ralph trusts.
 func (m *Maker) FilesCmd(ctx context.Context, gitDir, dir string, forChecks bool) git.Cmd {
 	cmd := m.repo.Cmd.WithContext(ctx).In(dir).WithEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)
-	for _, s := range m.fileSettings(forChecks) {
+	for _, s := range slices.Concat(m.fileSettings(forChecks), m.filtersInCheckout()) {
 		cmd = cmd.WithConfig(s.Key + "=" + s.Value)
 	}
 	return cmd.WithConfig("checkout.workers=0", "lfs.remote.searchall=true")
@@ -59,6 +59,26 @@ func (m *Maker) anchoredFilters() (filters git.Config) {
 		if anchored := strings.Join(words, " "); anchored != s.Value {
 			filters = append(filters, git.Setting{Key: s.Key, Value: anchored})
 		}
+	}
+	return filters
+}
+
+// filtersInCheckout has the user's filters start in their checkout. They run outside the sandbox, and
+// from a workspace one such as `python -m tools.strip` would run what an agent has written.
+// Git LFS runs nothing of the project's, and wants to start in its work tree.
+func (m *Maker) filtersInCheckout() (filters git.Config) {
+	for _, s := range m.repo.Config() {
+		section, _, key := s.Split()
+		if section != "filter" || !slices.Contains([]string{"clean", "smudge", "process"}, key) {
+			continue
+		}
+		if checkout := m.repo.Checkout; s.Value != "" && !strings.HasPrefix(s.Value, "git-lfs ") {
+			if key != "process" { // git expands %f in the others
+				checkout = strings.ReplaceAll(checkout, "%", "%%")
+			}
+			s.Value = text.Quote("cd", checkout) + " || exit; " + s.Value
+		}
+		filters = append(filters, s)
 	}
 	return filters
 }
