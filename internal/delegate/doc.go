@@ -93,6 +93,14 @@
 //   - ralph is killed | The request stands. The same command picks it up, with any answer that came
 //     meanwhile. Files that belong to no turn are removed.
 //
+// The folder and its files are yours alone. For an operator who is another user, give the folder to
+// a group that you share, and build with `workspace = "shared"`, since other workspaces are
+// private:
+//
+//	mkdir -p workspaces/shop/.delegation
+//	chgrp agents workspaces/shop/.delegation
+//	chmod 2770 workspaces/shop/.delegation   # requests are then 0640
+//
 // # Stdio
 //
 // With `agent = "operator-stdio"`, each request is a line on stdout and each answer a line on

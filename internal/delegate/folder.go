@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"ralph/internal/mask"
+	"ralph/internal/private"
 	"ralph/internal/text"
 )
 
@@ -65,15 +66,29 @@ func (f Folder) create() error {
 	}
 	defer top.Close()
 	ignore := filepath.Join(f.Dir(), ".gitignore")
-	if err = top.MkdirAll(f.Dir(), 0o777); err == nil {
+	if err = top.MkdirAll(filepath.Dir(f.Dir()), 0o777); err == nil {
+		err = top.MkdirAll(f.Dir(), 0o700)
+	}
+	if err == nil {
+		if !f.isShared() {
+			private.Tree(f.abs(f.Dir()))
+		}
 		if data, _ := top.ReadFile(ignore); len(data) == 0 {
-			err = top.WriteFile(ignore, []byte("*\n"), 0o666)
+			err = top.WriteFile(ignore, []byte("*\n"), 0o600)
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot make the folder %s for requests: %w; move what is in its way", f.Dir(), err)
 	}
 	return nil
+}
+
+// isShared reports whether the user has opened the folder to a group, for an operator who is another user.
+// It goes by the setgid bit, which no umask gives.
+func (f Folder) isShared() bool {
+	const shared = fs.ModeSetgid | 0o070
+	info, err := os.Stat(f.abs(f.Dir()))
+	return err == nil && info.Mode()&shared == shared
 }
 
 // publish makes a file appear whole, and returns it locked.
@@ -84,7 +99,9 @@ func (f Folder) publish(name string, data []byte) (*os.File, error) {
 	}
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX) // where there are no locks, every file counts as held
 	if _, err = file.Write(mask.JSON(data)); err == nil {
-		_ = file.Chmod(0o644) // the operator may be another user, in a container
+		if f.isShared() {
+			_ = file.Chmod(0o640) // some file systems have no modes
+		}
 		err = os.Rename(file.Name(), f.abs(name))
 	}
 	if err != nil {

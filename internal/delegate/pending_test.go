@@ -1,6 +1,8 @@
 package delegate
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -67,5 +69,29 @@ func TestReadAnswer(t *testing.T) {
 		if _, err := ReadAnswer(strings.NewReader(data)); err == nil {
 			t.Errorf("%.40q was taken for an answer", data)
 		}
+	}
+}
+
+func TestRequestsArePrivateUnlessTheFolderIsGivenToAGroup(t *testing.T) {
+	for before, want := range map[os.FileMode]string{
+		0: "700 600", 0o755: "700 600", 0o775: "700 600", os.ModeSetgid | 0o770: "770 640",
+	} {
+		f := Folder{t.TempDir(), "shop"}
+		dir := f.abs(f.Dir())
+		if before != 0 {
+			if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, before)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		p, err := f.Post(Question{ID: "1"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		folder, _ := os.Stat(dir)
+		request, _ := os.Stat(f.abs(f.requestFile("1")))
+		if got := fmt.Sprintf("%o %o", folder.Mode().Perm(), request.Mode().Perm()); got != want {
+			t.Errorf("in a folder that was %v: got %s, want %s", before, got, want)
+		}
+		p.Remove()
 	}
 }
