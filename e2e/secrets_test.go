@@ -78,6 +78,32 @@ esac; ` + writeOwnFile)
 	p.storesNoSecret()
 }
 
+func TestASecretInAGoalAJobOrAPlanGoesNoFurther(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{}).withOrigin()
+	p.plant()
+	key := p.env["SHOP_API_KEY"]
+	p.env["RALPH_VERIFY"], p.env["RALPH_PUSH"] = "true", "true"
+	p.agent(`case $RALPH_KIND.$RALPH_ATTEMPT in
+plan.1) echo "- [ ] T1: Use $SHOP_API_KEY" >"$RALPH_PLAN" ;;
+plan.2) echo '- [ ] T1: Use the key' >"$RALPH_PLAN" ;;
+*) ` + writeOwnFile + `; esac`)
+
+	var sent string
+	for _, args := range [][]string{
+		{"build", "--goal", "Pay with " + key, "--yes"}, {"tell", "T1", "Refund with " + key}, {"build"},
+		{"do", "Ship with " + key}, {"jobs"}, {"status"}, {"report"}, {"review"}, {"replay"},
+	} {
+		sent += p.ralph(0, args...).output()
+	}
+	p.sit("Try "+key, "y", "n", "") // which echoes its input
+
+	equal(t, "commits", p.subjects("origin/main"), "Start, Use the key, Refund with [$SHOP_API_KEY], Ship with [$SHOP_API_KEY]")
+	contains(t, "the planner's second prompt", p.prompt("goal.2"), "PLAN.md has what looks like a secret")
+	lacks(t, "the output", sent, planted+planted[:3])
+	p.storesNoSecret()
+}
+
 func TestAPanesLogAndAnOperatorsAnswerAreMasked(t *testing.T) {
 	t.Parallel()
 	p := newPaneProject(t, planOf("T1: One"))

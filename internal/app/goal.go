@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ralph/internal/config"
+	"ralph/internal/mask"
 	"ralph/internal/planning"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
@@ -37,7 +38,7 @@ const (
 
 // FindGoal says where a goal's plan is or will be, and changes nothing. File is absolute, or empty to have one chosen.
 func FindGoal(p *project.Project, words, file string) (*Goal, error) {
-	g := &Goal{Text: strings.TrimSpace(text.Clean(words)), p: p}
+	g := &Goal{Text: strings.TrimSpace(text.Clean(mask.Text(words))), p: p}
 	switch {
 	case g.Text == "":
 		return nil, errors.New("the goal is empty; say what you want built")

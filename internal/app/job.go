@@ -11,6 +11,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/mask"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
 	"ralph/internal/recovery"
@@ -22,7 +23,7 @@ import (
 // Job prepares the run of a new job: one task with no plan, checked and landed
 // like any other. The run's Plan is the job's id.
 func Job(p *project.Project, words string, flags project.Flags) (*Run, error) {
-	if words = strings.TrimSpace(words); project.Title(words) == "" {
+	if words = strings.TrimSpace(mask.Text(words)); project.Title(words) == "" {
 		return nil, errors.New("the job is empty; say what the agent should do")
 	}
 	r, err := newJob(p, flags)

@@ -8,6 +8,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/handover"
+	"ralph/internal/mask"
 	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/source/planfile"
@@ -16,6 +17,7 @@ import (
 
 // Add appends a task to the plan, making the file if need be, and returns its id.
 func (c Control) Add(ctx context.Context, draft plan.Draft) (id string, err error) {
+	draft.Title, draft.Body = mask.Text(draft.Title), mask.Text(draft.Body) // a plan gets committed
 	err = c.edit(ctx, func(file *planfile.File) (err error) {
 		id, err = file.Add(draft)
 		return err

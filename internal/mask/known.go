@@ -66,21 +66,29 @@ func Add(secrets []Secret) {
 type table struct {
 	forms    []string
 	replacer *strings.Replacer
+	words    []string          // the forms of short secrets
+	names    map[string]string // what stands for each form or word
 }
 
 func newTable(secrets []Secret) (t table) {
-	names := map[string]string{}
+	t.names = map[string]string{}
 	for _, s := range secrets {
+		list := &t.forms
+		if len(s.Value) < shortest {
+			list = &t.words
+		}
 		for _, form := range formsOf(s.Value) {
-			if names[form] == "" {
-				names[form], t.forms = "[$"+s.Name+"]", append(t.forms, form)
+			if t.names[form] == "" {
+				t.names[form], *list = "[$"+s.Name+"]", append(*list, form)
 			}
 		}
 	}
-	slices.SortStableFunc(t.forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may start another
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) } // one may start another
+	slices.SortStableFunc(t.forms, longestFirst)
+	slices.SortStableFunc(t.words, longestFirst)
 	var pairs []string
 	for _, form := range t.forms {
-		pairs = append(pairs, form, names[form])
+		pairs = append(pairs, form, t.names[form])
 	}
 	t.replacer = strings.NewReplacer(pairs...)
 	return t
@@ -100,29 +108,40 @@ func formsOf(value string) []string {
 	return forms
 }
 
-func (t *table) occursIn(s string) bool {
-	return slices.ContainsFunc(t.forms, func(form string) bool { return strings.Contains(s, form) })
+// mayOccurIn is many times faster than replacing.
+func (t *table) mayOccurIn(s string) bool {
+	has := func(form string) bool { return strings.Contains(s, form) }
+	return slices.ContainsFunc(t.forms, has) || slices.ContainsFunc(t.words, has)
 }
 
-func (t *table) replace(s string) string {
-	if !t.occursIn(s) { // which is many times faster to find out
+// replace masks s, which follows the text before.
+func (t *table) replace(before, s string) string {
+	if !t.mayOccurIn(s) {
 		return s
 	}
-	return t.replacer.Replace(s)
+	s = t.replacer.Replace(s)
+	for _, word := range t.words {
+		s = replaceWord(before, s, word, t.names[word])
+	}
+	return s
 }
 
 // safeCut returns the last place in an unfinished text that no value spans, whatever follows.
 func (t *table) safeCut(s string) int {
 	cut := len(s)
-	for before := -1; before != cut && len(s)-cut < mostHeld; {
-		before = cut
-		for _, form := range t.forms {
-			for i := max(0, cut-len(form)+1); i < cut; i++ {
+	keepWhole := func(forms []string, following int) {
+		for _, form := range forms {
+			for i := max(0, cut-len(form)-following+1); i < cut; i++ {
 				if strings.HasPrefix(form, s[i:min(len(s), i+len(form))]) {
 					cut = i
 				}
 			}
 		}
+	}
+	for before := -1; before != cut && len(s)-cut < mostHeld; {
+		before = cut
+		keepWhole(t.forms, 0)
+		keepWhole(t.words, margin)
 	}
 	return cut
 }

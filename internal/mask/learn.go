@@ -63,7 +63,7 @@ func readings(written string) []string {
 	return []string{strings.TrimSpace(value)}
 }
 
-// shortest keeps a value such as "true" from being taken for a secret.
+// shortest is the length from which a value is masked wherever it occurs.
 const shortest = 8
 
 var (
@@ -76,7 +76,10 @@ var (
 // secretsOf returns those in one variable. In a .env file, its name need not say that it is one.
 func secretsOf(name, value string, inFile bool) (secrets []Secret) {
 	add := func(value string, sure bool) {
-		if value = strings.TrimSpace(value); len(value) >= shortest && !slices.Contains(commonWords, value) {
+		switch value = strings.TrimSpace(value); {
+		case len(value) < shortest && sure && isShortSecret(value):
+			secrets = append(secrets, Secret{name, value, !isLetters(value)})
+		case len(value) >= shortest && !slices.Contains(commonWords, value):
 			secrets = append(secrets, Secret{name, value, sure && !isWord(value)})
 		}
 	}
@@ -87,7 +90,7 @@ func secretsOf(name, value string, inFile bool) (secrets []Secret) {
 			add(decoded, true)
 		}
 	}
-	named := len(value) >= shortest && namesASecret(name)
+	named := len(value) >= shortestWord && namesASecret(name) && (len(value) >= shortest || plainName().MatchString(name))
 	if !named && (!inFile || localURL().MatchString(value)) || isPath(value) {
 		return secrets
 	}

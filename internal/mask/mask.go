@@ -27,7 +27,7 @@ var (
 
 // JSON is Text for the fields that hold prose. Ids, paths and commands must stay usable, so it leaves those.
 func JSON(data []byte) []byte {
-	if s := string(data); !current().sure.occursIn(s) && !strings.Contains(s, keyMark) {
+	if s := string(data); !current().sure.mayOccurIn(s) && !strings.Contains(s, keyMark) {
 		return data
 	}
 	return proseField().ReplaceAllFunc(data, func(field []byte) []byte {
@@ -59,7 +59,8 @@ type Stream struct {
 	Sparing bool // it masks as Text does
 
 	held    string
-	keyLeft int // of a private key that has begun
+	passed  string // the end of what Next has let through
+	keyLeft int    // of a private key that has begun
 }
 
 func (s *Stream) table() *table {
@@ -72,11 +73,12 @@ func (s *Stream) table() *table {
 // Mask takes a piece that ends where no value can be split, such as a line.
 func (s *Stream) Mask(piece string) string {
 	values := s.table()
-	piece = values.replace(piece)
+	piece = values.replace(s.passed, piece)
 	// Colour within a value hides it only until the text is cleaned.
-	if len(values.forms) > 0 && strings.Contains(piece, "\x1b") {
-		if plain := text.Clean(piece); values.occursIn(plain) {
-			piece = values.replace(plain)
+	if len(values.names) > 0 && strings.Contains(piece, "\x1b") {
+		plain := text.Clean(piece)
+		if masked := values.replace(s.passed, plain); masked != plain {
+			piece = masked
 		}
 	}
 	if s.keyLeft == 0 && !strings.Contains(piece, keyMark) {
@@ -112,15 +114,17 @@ func (s *Stream) Next(piece []byte) []byte {
 	if rest := all[line:]; len(rest) > mostHeld || !inKey && !strings.ContainsAny(rest, "\x1b-") {
 		cut = line + s.table().safeCut(rest)
 	}
-	s.held = all[cut:]
-	return []byte(s.Mask(all[:cut]))
+	masked := s.Mask(all[:cut])
+	passed := s.passed + all[max(0, cut-margin):cut]
+	s.held, s.passed = all[cut:], passed[max(0, len(passed)-margin):]
+	return []byte(masked)
 }
 
 // End returns what Next has held back.
 func (s *Stream) End() []byte {
-	rest := s.held
-	s.held = ""
-	return []byte(s.Mask(rest))
+	rest := s.Mask(s.held)
+	s.held, s.passed = "", ""
+	return []byte(rest)
 }
 
 // A Writer is a Stream in front of a function, such as another writer's Write.

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -107,5 +108,35 @@ func TestPasswordsInToolSettingsAreMasked(t *testing.T) {
 	got := Output("made-up-npm-1 made-up-mvn-2 made-up-gradle-3 releaser -Xmx2048m")
 	if want := strings.Repeat("[$REGISTRY_PASSWORD] ", 3) + "releaser -Xmx2048m"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestShortSecretsAreMaskedAsWholeWords(t *testing.T) {
+	knowOnly("DB_PASSWORD=hunter2", "MAIL_PASS=shop", "CACHE_URL=redis://:p@5!@host", "A_TOKEN=true", "B_SECRET=123456",
+		"C_PASSWORD=Admin", "D_TOKEN=x1", "SORT_KEY=name", "TOKEN_TTL=30days", "E_SECRET=${X}")
+	const ordinary = "hunter22 ahunter2 shops workshop shop/a.go src/shop shop.py my-shop true 123456 Admin x1 name 30days ${X}"
+	for printed, want := range map[string]string{
+		"hunter2":                        "[$DB_PASSWORD]",
+		"me/hunter2@db hunter2,hunter2.": "me/[$DB_PASSWORD]@db [$DB_PASSWORD],[$DB_PASSWORD].",
+		`"a\nhunter2" p%3Dhunter2`:       `"a\n[$DB_PASSWORD]" p%3D[$DB_PASSWORD]`,
+		"is \x1b[31mhunter2\x1b[0m":      "is [$DB_PASSWORD]",
+		"\x1b[31mhunter22":               "\x1b[31mhunter22",
+		"pass=shop. Or shop":             "pass=[$MAIL_PASS]. Or [$MAIL_PASS]",
+		"p@5! p%405%21":                  "[$CACHE_URL] [$CACHE_URL]",
+		ordinary:                         ordinary,
+	} {
+		for size := 1; size <= len(printed); size++ {
+			var s Stream
+			var got []byte
+			for piece := range slices.Chunk([]byte(printed), size) {
+				got = append(got, s.Next(piece)...)
+			}
+			if got = append(got, s.End()...); string(got) != want {
+				t.Fatalf("%q, in pieces of %d, became %q, want %q", printed, size, got, want)
+			}
+		}
+	}
+	if got := Text("the shop has hunter2"); got != "the shop has [$DB_PASSWORD]" {
+		t.Errorf("as text: %q", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ralph/internal/journal"
+	"ralph/internal/mask"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -34,7 +35,7 @@ func swapPrefix(s, old, with string) string {
 
 // Title makes a commit's subject of a request.
 func Title(words string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(text.Clean(words)), "\n")
+	first, _, _ := strings.Cut(strings.TrimSpace(text.Clean(mask.Text(words))), "\n")
 	return text.Line(first, 72)
 }
 

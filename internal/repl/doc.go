@@ -47,7 +47,8 @@
 // ask the agent to resolve it, and it is given both sides.
 //
 // A diff that is taller than the screen goes to `$PAGER`, or `less`. Control characters in it are
-// spelled out, as `^[` or `<U+202E>`. It is cut at 8 MB.
+// spelled out, as `^[` or `<U+202E>`. Every path is listed first. Past 8 MB the diff ends with the
+// git command that shows the rest, and `v` shows each file by itself.
 //
 // # Commands
 //

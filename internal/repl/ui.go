@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ralph/internal/chat"
+	"ralph/internal/mask"
 	"ralph/internal/render"
 	"ralph/internal/talk"
 	"ralph/internal/text"
@@ -25,7 +26,7 @@ type ui struct {
 
 func (u *ui) read(ctx context.Context, req request) (string, error) {
 	line, err := u.console.read(ctx, req)
-	if line = strings.TrimSpace(line); err == nil && (line != "" || req.question) {
+	if line = strings.TrimSpace(mask.Text(line)); err == nil && (line != "" || req.question) {
 		err = u.chat.Record(req.prompt, line)
 	}
 	return line, err

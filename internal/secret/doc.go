@@ -11,8 +11,12 @@
 //     passwords
 //   - Anywhere | The body of a private key
 //
-// Not taken for secrets: values under 8 characters, paths, `localhost` addresses, stock words such
-// as `postgres` and `development`, and variables such as `TOKEN_URL` or `PUBLIC_KEY`.
+// A value of 4 to 7 characters is masked where it is a whole word, if it is the password in a URL
+// or its name ends in a word such as `PASSWORD`, `SECRET`, `TOKEN` or `API_KEY`. One of letters
+// alone stays in paths and file names.
+//
+// Not taken for secrets: shorter values, numbers under 8 digits, paths, `localhost` addresses,
+// stock words such as `postgres` and `admin`, and variables such as `TOKEN_URL` or `PUBLIC_KEY`.
 //
 // The output of agents, checks, setup and hooks is masked as it arrives, as are the outbox, an
 // operator's answer and a pane's log. So the logs, the journal, the next prompt, the report,
@@ -20,9 +24,9 @@
 // split across writes or streamed events, broken by colour codes, or escaped as JSON, a URL or
 // base64.
 //
-// Diffs, and your own words to a task, are masked too, but keep the `.env` values that look like
-// settings, such as `eu-west-1`. To give an agent a key, name its variable. To see a secret that
-// work has added, read the task's `ref` with git.
+// Diffs, and your own words in a goal, a job, the REPL or a message to a task, are masked too, but
+// keep the `.env` values that look like settings, such as `eu-west-1`. To give an agent a key, name
+// its variable. To see a secret that work has added, read the task's `ref` with git.
 //
 // # Secrets in the work
 //
@@ -41,15 +45,15 @@
 // Held work stays under `refs/ralph/` in your clone.
 // [`--push-work`](building.md#carrying-on-elsewhere) and [a fleet](../fleet.md) send it without the
 // changes to that file, even with the guard off. Once you approve it, it lands and is pushed like
-// any commit. The REPL's `/commit` leaves such a file out.
+// any commit. The REPL's `/commit` leaves such a file out, and `ralph plan` does not commit while a
+// planning file has one.
 //
 // # Stored files
 //
 // The journal, locks and logs are 0600, in 0700 folders: `.git/ralph`, `.ralph/logs` and the state
-// folder of the workspaces. Those of an older ralph are closed by the first command that opens the
-// project; what they hold is not rewritten.
+// folder of the workspaces. So are [requests to an operator](delegation.md#the-files). Those of an
+// older ralph are closed by the first command that opens the project; what they hold is not
+// rewritten.
 //
-// A workspace's files keep their usual modes, behind the state folder. A [request to an
-// operator](delegation.md#the-operator) is 0644 until it is answered, since the operator may be
-// another user.
+// A workspace's files keep their usual modes, behind the state folder.
 package secret

@@ -43,7 +43,7 @@ func Added(path, old, contents string) []Found {
 	}
 	found := privateKeys(contents)
 	for _, s := range mask.Known() {
-		if at := strings.Index(contents, s.Value); s.Sure && at >= 0 {
+		if at := s.Index(contents); s.Sure && at >= 0 {
 			found = append(found, Found{"the value of " + s.Name, lineAt(contents, at), strings.Split(s.Value, "\n")})
 		}
 	}

@@ -25,7 +25,7 @@ func TestEveryRuleCompilesAndCanBeReached(t *testing.T) {
 }
 
 func TestAdded(t *testing.T) {
-	mask.Learn([]string{"SHOP_KEY=made-up-7f3a9c", "DB_PASSWORD=database"})
+	mask.Learn([]string{"SHOP_KEY=made-up-7f3a9c", "DB_PASSWORD=database", "MAIL_PASS=q7x9z"})
 	const header, token = "-----BEGIN RSA PRIVATE" + " KEY-----", "ghp" + "_m4deUpQ8zR2xK7vB1nT5wY9cL3hJ6fD0sG4a"
 	a, b := strings.Repeat("madeUpA", 9), strings.Repeat("madeUpB", 9)
 	for name, c := range map[string]struct{ old, now, want string }{
@@ -36,6 +36,7 @@ func TestAdded(t *testing.T) {
 		"second secret":   {token, token + "\nmade-up-7f3a9c", "2 the value of SHOP_KEY"},
 		"old key":         {header + "\n" + a, "more\n  " + header + "\n  " + a, ""},
 		"old token":       {"t = " + token, "renamed = " + token, ""},
+		"short value":     {"", "id = 'aq7x9z'\npass = 'q7x9z'", "2 the value of MAIL_PASS"},
 		"a plain word":    {"", "import database", ""},
 		"a sample":        {"", "id = AKIAIOSFODNN7" + "EXAMPLE", ""},
 		"code about keys": {"", "api_key = settings.lookup_key_2\nsplit(\"" + header + "\",\n someLongIdentifierName)", ""},

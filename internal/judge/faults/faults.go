@@ -10,6 +10,7 @@ import (
 	"ralph/internal/git"
 	"ralph/internal/project"
 	"ralph/internal/provision"
+	"ralph/internal/secret"
 	"ralph/internal/text"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
@@ -24,7 +25,7 @@ type Judge struct {
 // Step is that of the checks, since it needs a workspace.
 func (Judge) Step() work.StepKind { return work.StepTest }
 
-// Judge sends back a candidate that has any fault.
+// Judge sends back a candidate that has any fault, or adds a secret.
 func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
 	c := a.Task.Candidate
 	changes, err := j.Env.Repo.Changes(c.Onto, c.Commit)
@@ -40,11 +41,16 @@ func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err er
 	if err != nil || failure != nil {
 		return work.SendBackIf(failure), err
 	}
-	if faults := a.Def.Faults(os.DirFS(lease.Path), git.Paths(changes)); len(faults) > 0 {
+	faults := a.Def.Faults(os.DirFS(lease.Path), git.Paths(changes))
+	secrets, err := secret.Among(j.Env.Repo, changes) // these files go on to prompts, reports and commits
+	for _, change := range secrets {
+		faults = append(faults, change.Path+" has what looks like a secret; take it out, and name its variable instead")
+	}
+	if len(faults) > 0 {
 		failure = &work.Failure{
 			Summary: "the files have " + text.Count(len(faults), "fault"),
 			Output:  text.Head(strings.Join(faults, "\n"), work.EvidenceSize),
 		}
 	}
-	return work.SendBackIf(failure), nil
+	return work.SendBackIf(failure), err
 }

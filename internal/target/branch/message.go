@@ -27,7 +27,7 @@ const (
 // Message returns the commit message of an action's task, but for its proof. Pattern is like commit_message.
 func (b *Target) Message(pattern string, a work.Action) string {
 	t := &a.Task
-	title, ofPlan := text.Line(t.Title, 1000), ""
+	title, ofPlan := text.Line(mask.Text(t.Title), 1000), ""
 	if a.Def.Remote {
 		title = harmless(title)
 	}
