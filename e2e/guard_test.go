@@ -107,17 +107,18 @@ esac`)
 	p.ralph(0, "logs", "T1").says("T1: review at", "Good.")
 }
 
-func TestAReviewerIsNotShownASecret(t *testing.T) {
+func TestAReviewerComesAfterAPersonAndIsNotShownASecret(t *testing.T) {
 	t.Parallel()
 	p := reviewedProject(t, "", "text", "- [ ] T1: Greet\n", `cat T1.txt .env >"$SIDE/seen"; echo 'VERDICT: PASS'`)
 	p.agent(writeOwnFile + "; echo KEY=hunter2 >.env")
 
 	p.ralph(3, "build")
+	equal(t, "a review before the approval", p.exists(p.side+"/seen"), false)
+	p.ralph(0, "approve", "T1")
 
 	equal(t, "the reviewer's files", p.read(p.side+"/seen"), "T1\n")
 	contains(t, "its prompt", p.prompt("review"), "+T1", ".env")
 	lacks(t, "its prompt", p.prompt("review"), "hunter2")
-	p.ralph(0, "approve", "T1")
 	equal(t, "what landed", p.sh("git show main:.env"), "KEY=hunter2")
 }
 

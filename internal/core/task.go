@@ -90,11 +90,14 @@ func (t Task) WantsQueue() bool {
 }
 
 // WantsReading reports whether the task's work has yet to get through StepRead. With no
-// Reader that takes a doubt, and a person's approval does as well as a review.
+// Reader that takes a doubt, and a person's approval does as well as a review. Work that adds a secret
+// goes to a person first, since a reviewer may be another provider's model.
 func (t Task) WantsReading() bool {
 	read := t.Verdicts.Read.On == t.Judged()
 	switch {
 	case t.Judged() == "" || !t.upForJudgement():
+		return false
+	case t.Candidate != nil && len(t.Candidate.Secrets) > 0 && (t.Approval() != work.Given || !t.FindingsCleared()):
 		return false
 	case t.State.Run.Rules.Reader != "":
 		return !read || t.Verdicts.Read.Unread

@@ -42,6 +42,7 @@
 // With `"auto"`, your approval does as well as a review. It does not overrule a named reviewer. A
 // run that has reached a budget starts no review, and leaves that work for the next.
 //
-// A file that the guard holds as a secret is left out of the reviewer's diff and workspace. It is
-// still in git, where a reviewer that went looking could read it.
+// Work that the guard holds for [a secret](sandbox.md#secrets-in-the-work) goes to no reviewer
+// until you have approved it. A named reviewer then reads it, with that file left out of its diff
+// and workspace.
 package review
