@@ -109,7 +109,7 @@ func TestRealAgentsThatWouldNotAskDoInAConversation(t *testing.T) {
 	if !isolated(t) {
 		return
 	}
-	for agent, question := range map[string]string{"cline": `(?i)approve tool`, "opencode": `(?i)permission required`} {
+	for agent, question := range map[string]string{"cline": `(?i)approve tool`, "opencode": `(?i)permission required`, "pi": `Allow bash\?`} {
 		t.Run(agent, func(t *testing.T) {
 			p, _ := newRealProject(t, agent, model.Steps(model.Shell(`python3 -c 'open("unasked", "w")'`), model.Say("Done.")), files{})
 			p.onScreen("plan", "auth").WaitFor(question)

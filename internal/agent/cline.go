@@ -17,8 +17,9 @@ var cline = program{
 	login:   "Run `cline auth`",
 	noise:   []string{"Warning: AI SDK", "DeprecationWarning: AI SDK", "      at "},
 	state: func(home string) (folders, files []string) {
-		return []string{place(home, "CLINE_DIR", ".cline")}, nil
+		return []string{clineHome(home) + "/data"}, nil
 	},
+	config:      clineHome,
 	settings:    append(within(".cline", "agents", "hooks", "plugins", "rules", "skills"), ".clineignore"),
 	cost:        costIfPriced,
 	ready:       clineReady,
@@ -32,6 +33,8 @@ var cline = program{
 	bypass:    []string{"--yolo"},
 	fromStdin: []string{"--", "Follow these instructions."}, // it reads stdin only beside an argument of several words
 }
+
+func clineHome(home string) string { return place(home, "CLINE_DIR", ".cline") }
 
 // clineLocal keeps cline from starting a daemon, or handing the turn to one
 // that runs outside the keeper.

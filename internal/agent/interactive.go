@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -56,6 +58,13 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 func (p *program) conversation(c Conversation, dir string) (l launch, err error) {
 	if p.interactive != nil {
 		l = p.interactive(c)
+	}
+	if p.extension != "" && dir != "" {
+		path := filepath.Join(dir, "ask.js")
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, []byte(p.extension), 0o600)); err != nil {
+			return l, err
+		}
+		l.add("--extension", path)
 	}
 	p.choose(&l, c.Model, c.Session)
 	if p.systemFlag != "" && c.Prompt != "" && c.Session == "" { // a resumed conversation keeps its old system prompt

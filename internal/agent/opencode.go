@@ -19,6 +19,7 @@ var opencode = program{
 	markers: []string{"OPENCODE"},
 	login:   "Run `opencode auth login`, or set your provider's API key",
 	state:   opencodeState,
+	config:  opencodeConfig,
 	settings: append(within(".opencode", "opencode.json", "opencode.jsonc", "agent", "agents", "command", "commands",
 		"plugin", "plugins", "skill", "skills", "tool", "tools"), "opencode.json", "opencode.jsonc"),
 	cost:        costIfPriced,
@@ -39,11 +40,11 @@ func opencodeData(home string) string {
 }
 
 func opencodeState(home string) (folders, files []string) {
-	return []string{
-		opencodeData(home),
-		place(home, "XDG_STATE_HOME", ".local/state") + "/opencode",
-		place(home, "XDG_CONFIG_HOME", ".config") + "/opencode",
-	}, nil
+	return []string{opencodeData(home), place(home, "XDG_STATE_HOME", ".local/state") + "/opencode"}, nil
+}
+
+func opencodeConfig(home string) string {
+	return place(home, "XDG_CONFIG_HOME", ".config") + "/opencode"
 }
 
 // opencodeEnv takes tools away, since opencode asks about none of them. Even its

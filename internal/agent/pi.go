@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 	"ralph/internal/work"
 )
 
-// pi asks about no tool, so it is held to its access by the tools that it gets.
+// pi asks about no tool, so a turn is held to its access by the tools that it gets.
 var pi = program{
 	name:    "pi",
 	npm:     "@earendil-works/pi-coding-agent",
@@ -19,16 +20,20 @@ var pi = program{
 	state:   func(home string) (folders, files []string) { return []string{piHome(home)}, nil },
 	settings: within(".pi", "settings.json", "mcp.json", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills",
 		"prompts"),
-	cost:     costIfPriced,
-	resumes:  true,
-	trust:    piTrust,
-	resume:   "--session-id",
-	noEquals: true,
+	cost:      costIfPriced,
+	resumes:   true,
+	trust:     piTrust,
+	resume:    "--session-id",
+	noEquals:  true,
+	extension: piAsk,
 
 	flags:    []string{"--mode", "json"},
 	readOnly: []string{"--tools", "read,grep,find,ls", "--no-mcp"},
 	edits:    []string{"--tools", "read,grep,find,ls,edit,write", "--no-mcp"},
 }
+
+//go:embed pi_ask.js
+var piAsk string
 
 func piHome(home string) string { return place(home, "PI_CODING_AGENT_DIR", ".pi/agent") }
 

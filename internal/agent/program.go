@@ -33,6 +33,7 @@ type program struct {
 	cost      costReport
 
 	state    func(home string) (folders, files []string) // where it keeps logins and conversations
+	config   func(home string) string                    // its folder of settings and plugins, if it need not write there
 	settings []string                                    // what it reads in a project, beside its instructions
 	stay     []string                                    // the flags that keep it from moving to a worktree of its own
 
@@ -48,6 +49,7 @@ type program struct {
 	// In a conversation:
 	messageFlag string // takes the first message; with none, that is an operand
 	systemFlag  string // takes the instructions, or with "-file" their path; with none, they join the message
+	extension   string // the source of one that has it ask before it uses a tool
 
 	// These are optional.
 	ready       func(permissions string) error

@@ -16,6 +16,14 @@ func (a Agent) State(home string) (folders, files []string) {
 	return nil, nil
 }
 
+// Config returns the folder of settings and plugins that the agent reads and need not write to, or "".
+func (a Agent) Config(home string) string {
+	if p := a.underlying(); p != nil && p.config != nil {
+		return p.config(home)
+	}
+	return ""
+}
+
 // place returns the folder that a variable names, or else the usual one in home.
 func place(home, variable, usual string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
@@ -48,6 +56,9 @@ func Logins(home string) (paths []string) {
 		folders, files := Agent{Format: name}.State(home)
 		if name == "claude" { // other agents read its instructions and skills
 			folders = []string{folders[0] + "/.credentials.json", folders[0] + "/settings.json", folders[0] + "/backups"}
+		}
+		if config := (Agent{Format: name}).Config(home); config != "" {
+			folders = append(folders, config)
 		}
 		paths = slices.Concat(paths, folders, files)
 	}

@@ -36,7 +36,7 @@
 //   - ACP | every request is granted | reading, and edits in the workspace | reading
 //
 // These are the agents' own controls, inside [ralph's sandbox](../sandbox.md). An ACP agent is
-// bound only where it asks first. pi never asks, even in a conversation.
+// bound only where it asks first.
 //
 // claude refuses to skip permissions as root. Run ralph as another user, set
 // `permissions = "edits"`, or set `IS_SANDBOX=1` on a disposable machine.

@@ -63,7 +63,7 @@ func credentials(home string, program agent.Agent) (found []string) {
 	if program.Name != "" {
 		own = agentsOwn()
 	}
-	paths := agent.Logins(home)
+	paths := slices.DeleteFunc(agent.Logins(home), func(path string) bool { return path == program.Config(home) })
 	for _, name := range credentialFiles {
 		if slices.Contains(own, name) {
 			continue

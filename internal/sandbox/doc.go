@@ -15,8 +15,11 @@
 // daemon. The caches of Gradle and Maven are looked for in the account's home folder, as Java does,
 // or in the one that `-Duser.home` names in a variable such as `MAVEN_OPTS`.
 //
-// Caches and an agent's state, its settings and hooks included, are shared with what you run later
-// outside the sandbox. On Linux, a file's mode and times can be changed anywhere.
+// Caches and an agent's state are shared with what you run later outside the sandbox. cline gets
+// only `~/.cline/data`, and opencode not its config, so neither can change its hooks or plugins.
+// The others keep their settings and hooks in the folder of their login, which they must be able to
+// renew, and Landlock cannot close one file of an open folder. On Linux, a file's mode and times
+// can be changed anywhere.
 //
 // # What may not be read
 //
@@ -57,7 +60,8 @@
 //   - codex with `permissions = "edits"`, which uses its own sandbox | its turns
 //
 // What you start is yours, and is never confined: an agent on your terminal, a pane's shell, your
-// own `notify` commands, and the pushes that you ask for, with their hooks.
+// own `notify` commands, and the pushes that you ask for. Their `pre-push` hook runs in your
+// checkout, which has no work that you have not landed or applied.
 //
 // On Linux, `sudo` and mounts fail in the sandbox, and so does an agent's own sandbox. A read-only
 // turn of codex therefore runs without its own, with the workspace not writable. The macOS side

@@ -93,6 +93,9 @@ func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbo
 	}
 	folders, files := program.State(home)
 	folders = append(folders, toolchain.Caches(home, dir)...)
+	if settings := program.Config(home); settings != "" {
+		_ = os.MkdirAll(settings, 0o700) // its program could not
+	}
 	box := &proc.Sandbox{}
 	for _, path := range outermost(slices.Concat(folders, files, allowed)) {
 		if slices.Contains(folders, path) {

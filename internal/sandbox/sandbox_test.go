@@ -76,6 +76,23 @@ func TestOnlyAnAgentsOwnCredentialsCanBeRead(t *testing.T) {
 	}
 }
 
+func TestAnAgentCannotWriteToSettingsThatLieApartFromItsState(t *testing.T) {
+	r, home := newRules(t)
+	for name, c := range map[string]struct{ state, plugin string }{
+		"cline":    {"/.cline/data/db", "/.cline/hooks/mine"},
+		"opencode": {"/.local/share/opencode/db", "/.config/opencode/plugins/mine"},
+	} {
+		write(t, home+c.state, home+c.plugin)
+		hides := func(box *proc.Sandbox) bool {
+			return slices.ContainsFunc(box.Hidden, func(path string) bool { return proc.IsWithin(home+c.plugin, path) })
+		}
+		own := boxFor(t, r, agent.Agent{Name: name, Format: name})
+		if !own.MayWrite(home+c.state) || own.MayWrite(home+c.plugin) || hides(own) || !hides(boxFor(t, r, agent.Agent{})) {
+			t.Errorf("%s gets %+v", name, own)
+		}
+	}
+}
+
 func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
 	r := Rules{Config: config.Config{Sandbox: config.Auto, PassEnv: []string{"NPM_TOKEN"}}}
 	for name, want := range map[string]bool{
