@@ -42,15 +42,15 @@
 //   - Your `pre-push` hook runs on each push of work. In the commit that it is given, the project's
 //     files are under `files/`.
 //   - After SIGTERM or a second Ctrl-C, ralph takes up to 20 seconds to push what the running turns
-//     had written. `kill -9` loses those turns, but not the earlier ones.
+//     had written. After `kill -9` that stays in this clone, where the next build carries on from it.
 //   - If two clones push work for one task, both are kept, and the later one is fetched. Once the
 //     task has landed, a run with `--push-work` deletes them.
 //   - With `--push-work`, a remote that cannot be read exits 2, and work that cannot be fetched
 //     exits 1, both before any turn. A failed push exits 1. Without the flag, a remote that fails,
 //     or takes over 5 seconds to list its refs, counts as having no work.
-//   - **Whoever can push to `refs/ralph/work/` can offer code that your checks run and your build
-//     lands.** Branch protection does not cover those refs. `fetch_work = false` stops ralph from
-//     asking for them.
+//   - Only people with write access to the remote can offer work, though branch protection does not
+//     cover `refs/ralph/work/`. It is judged like any agent's, in the sandbox, and lands if it passes.
+//     `fetch_work = false` stops ralph from asking for it.
 //
 // The remote is the one that the branch is pushed to. This is tested with bare repositories, never
 // a forge.
