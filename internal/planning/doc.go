@@ -11,7 +11,7 @@
 // and exits 0. `--goal -` reads stdin.
 //
 //   - The plan has | Then
-//   - no task, a cycle, an unknown need, a tick or another fault | It is sent back, and never passes.
+//   - no task, a cycle, an unknown need, a tick, a secret or another fault | It is sent back, and never passes.
 //   - a task with no `verify`, in a project that has no checks | the same
 //   - a task with no criteria, that is, no text under its title | It is sent back if that was the
 //     first attempt, another is left, and it took under a third of `--max-cost`. Otherwise the plan
@@ -54,7 +54,7 @@
 //   - `calibrate [KIND]` | auto | headless | `calibrate-KIND.md`
 //
 // **Interactive** hands your terminal to the agent, in your checkout, with its usual permission
-// questions and no timeout or log. cline and opencode, which usually ask none, are told to ask
+// questions and no timeout or log. cline, opencode and pi, which usually ask none, are made to ask
 // before they edit or run a command. Leave the agent to finish. If it fails, ralph exits 1. cline
 // starts in plan mode, where it cannot write, so it asks you to switch to act mode to save.
 //
@@ -89,10 +89,10 @@
 //
 // Afterwards, also after Ctrl-C or the agent's failure, ralph commits the files in `specs/` that
 // changed during the conversation, and nothing else. The subject is
-// `ralph plan: Add NAME specification`, or `ralph plan: Update specifications`. It then pushes the
-// current branch to `origin` once, unless you give `--no-push` or set `push_specs = false`. It does
-// not push if `origin` lacks a commit from before the conversation, or one that changes files
-// outside `specs/`. That, a failed push or a missing remote is only a warning.
+// `ralph plan: Add NAME specification`, or `ralph plan: Update specifications`. With `--push` or
+// `push_specs = true`, it then pushes the current branch to `origin` once; `--no-push` overrides
+// the key. It does not push if `origin` lacks a commit from before the conversation, or one that
+// changes files outside `specs/`. That, a failed push or a missing remote is only a warning.
 //
 // `plan subtasks --spec` takes a path or a name, and writes the plan beside the specification.
 // Every task of `NAME.plan.md` gets `NAME.md` in its prompt.
@@ -150,10 +150,11 @@
 //   - a file that is missing, empty or a link, or an id that is absent or taken
 //   - a story that does not name its milestone, or a task that does not name its story
 //   - a change to another story's task, or the removal of a story that has tasks
+//   - a file that gains [a secret](sandbox.md#secrets-in-the-work)
 //   - a plan that does not parse, or a new subtask that names no task
 //   - a change to a done or skipped subtask, a tick, or the loss of another task's subtask
 //
-// After a conversation, the same faults are warnings.
+// After a conversation, those faults are warnings, and a secret stops the commit.
 //
 // If you edit the same lines meanwhile, ralph leaves your file alone and exits 3. After that, a
 // failure or an interruption, the same command carries on from the agent's work.
