@@ -91,9 +91,9 @@ func (o order) needsText() error {
 	return nil
 }
 
-func (s *Server) onPlan(verb status.Verb) route {
+func (a api) onPlan(verb status.Verb) route {
 	return action(func(ctx context.Context, _ *http.Request, o order) (receipt, error) {
-		view, err := s.source.View()
+		view, err := a.source.View()
 		if err == nil && verb == status.Start {
 			err = o.confirmCommand(view.Resume())
 		}
@@ -112,12 +112,13 @@ func (s *Server) onPlan(verb status.Verb) route {
 // tell is the action that every task takes.
 const tell status.Verb = "tell"
 
-func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt, error) {
+func (a api) onTask(ctx context.Context, r *http.Request, o order) (receipt, error) {
 	verb := status.Verb(r.PathValue("action"))
 	if !slices.Contains([]status.Verb{status.Approve, status.Reject, status.SendTurn, status.Retry, tell}, verb) {
 		return receipt{}, notFound(fmt.Errorf("a task has no action %q; use tell, approve, reject, turn or retry", verb))
 	}
-	view, id, err := s.viewOf(r)
+	t, err := a.task(r)
+	view, id := t.view, t.id
 	if view != nil { // another plan may well lack the task
 		err = cmp.Or(control.Of(view).ConfirmPlan(o.Plan), err)
 	}
@@ -138,19 +139,19 @@ func (s *Server) onTask(ctx context.Context, r *http.Request, o order) (receipt,
 	return receipt{ID: id, Message: words}, err
 }
 
-func (s *Server) startJob(_ context.Context, _ *http.Request, o order) (receipt, error) {
+func (a api) startJob(_ context.Context, _ *http.Request, o order) (receipt, error) {
 	if err := o.needsText(); err != nil {
 		return receipt{}, err
 	}
-	id, err := app.StartJob(s.project.Project, o.Text, nil)
+	id, err := app.StartJob(a.project.Project, o.Text, nil)
 	return receipt{ID: id, Message: id + " has started."}, err
 }
 
-func (s *Server) cancelJob(ctx context.Context, r *http.Request, _ order) (receipt, error) {
-	job, err := s.project.JobStatus(r.PathValue("id"))
+func (a api) cancelJob(ctx context.Context, r *http.Request, _ order) (receipt, error) {
+	job, err := a.project.JobStatus(r.PathValue("id"))
 	if err != nil {
 		return receipt{}, notFound(err)
 	}
 	words := job.ID + " is cancelled. Any work is kept."
-	return receipt{ID: job.ID, Message: words}, control.CancelJob(ctx, s.project, job.ID)
+	return receipt{ID: job.ID, Message: words}, control.CancelJob(ctx, a.project, job.ID)
 }

@@ -12,20 +12,16 @@ import (
 	"ralph/internal/render"
 )
 
-func (s *Server) diff(r *http.Request) (any, error) {
-	view, id, err := s.viewOf(r)
-	if err != nil {
-		return nil, err
-	}
-	change, err := view.Change(id)
+func (t task) diff(r *http.Request) (any, error) {
+	change, err := t.view.Change(t.id)
 	if err != nil {
 		return nil, err
 	}
 	query := r.URL.Query()
 	if shown := query.Get("work"); shown != "" && shown != change.Version {
-		return nil, fmt.Errorf("%s %w", id, core.ErrStale)
+		return nil, fmt.Errorf("%s %w", t.id, core.ErrStale)
 	}
-	earlier, readBefore := s.readBefore(view, id, change)
+	earlier, readBefore := t.readBefore(change)
 	if query.Has("since") && !readBefore {
 		return nil, notFound(errors.New("no earlier version of this work has been read"))
 	} else if query.Has("since") {
@@ -48,7 +44,8 @@ func (s *Server) diff(r *http.Request) (any, error) {
 	err = change.Patch(&patch, paths...)
 	files := render.Files(stats, patch.kept.String(), patch.cut)
 	return map[string]any{
-		"plan": view.Scope.Name(), "work": change.Work(), "files": files, "cut": patch.cut, "read_before": readBefore,
+		"plan": t.view.Scope.Name(), "work": change.Work(), "files": files, "cut": patch.cut,
+		"read_before": readBefore,
 	}, err
 }
 

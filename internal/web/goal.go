@@ -25,11 +25,11 @@ type goalOverview struct {
 	Task named `json:"task"`
 }
 
-func (s *Server) openGoal() (*goalOverview, error) {
-	if s.source.Named {
+func (a api) openGoal() (*goalOverview, error) {
+	if a.source.Named {
 		return nil, nil
 	}
-	goal, err := s.project.OpenGoal()
+	goal, err := a.project.OpenGoal()
 	if goal == nil {
 		return nil, err
 	}
@@ -47,32 +47,32 @@ type writtenPlan struct {
 	Work string `json:"work"` // the id of this version
 }
 
-func (s *Server) planOf(goal *status.Goal) (writtenPlan, error) {
-	data, err := os.ReadFile(s.project.Path(goal.Plan))
+func (a api) planOf(goal *status.Goal) (writtenPlan, error) {
+	data, err := os.ReadFile(a.project.Path(goal.Plan))
 	content, _ := text.Decode(data) // the build will refuse any other encoding
 	return writtenPlan{goal.Plan, text.Clean(content), fmt.Sprintf("%.8x", sha256.Sum256(data))}, err
 }
 
-func (s *Server) goalPlan(*http.Request) (any, error) {
-	goal, err := s.openGoal()
+func (a api) goalPlan() (any, error) {
+	goal, err := a.openGoal()
 	if goal == nil || !goal.Written() {
 		return nil, notFound(errors.Join(errNoGoal, err))
 	}
-	return s.planOf(goal.Goal)
+	return a.planOf(goal.Goal)
 }
 
-func (s *Server) planGoal(_ context.Context, _ *http.Request, o order) (receipt, error) {
+func (a api) planGoal(_ context.Context, _ *http.Request, o order) (receipt, error) {
 	if err := o.needsText(); err != nil {
 		return receipt{}, err
-	} else if s.source.Named {
+	} else if a.source.Named {
 		return receipt{}, errors.New("this page shows one plan, so it takes no goal; serve the project with no PLAN")
 	}
-	words, err := control.PlanGoal(s.project, o.Text)
+	words, err := control.PlanGoal(a.project, o.Text)
 	return receipt{Message: words}, err
 }
 
-func (s *Server) buildGoal(_ context.Context, _ *http.Request, o order) (receipt, error) {
-	goal, err := s.openGoal()
+func (a api) buildGoal(_ context.Context, _ *http.Request, o order) (receipt, error) {
+	goal, err := a.openGoal()
 	if goal == nil {
 		return receipt{}, notFound(errors.Join(errNoGoal, err))
 	}
@@ -80,10 +80,10 @@ func (s *Server) buildGoal(_ context.Context, _ *http.Request, o order) (receipt
 		return receipt{}, err
 	}
 	if o.Work != "" {
-		if written, err := s.planOf(goal.Goal); err != nil || written.Work != string(o.Work) {
+		if written, err := a.planOf(goal.Goal); err != nil || written.Work != string(o.Work) {
 			return receipt{}, fmt.Errorf("%s %w; read it again", goal.Plan, core.ErrStale)
 		}
 	}
-	words, err := control.ResumeGoal(s.project, goal.Goal)
+	words, err := control.ResumeGoal(a.project, goal.Goal)
 	return receipt{Message: words}, err
 }

@@ -51,11 +51,11 @@ func (f *markFile) change(edit func(*marks)) error {
 	return os.Rename(draft, f.path)
 }
 
-func markOf(view *status.View, id string) string { return string(view.Scope) + " " + id }
+func (t task) markName() string { return string(t.view.Scope) + " " + t.id }
 
 // readBefore returns the last version of a task's work that was read, other than the one that it has now.
-func (s *Server) readBefore(view *status.View, id string, change status.Change) (status.Trees, bool) {
-	read := s.marks.load().Work[markOf(view, id)]
+func (t task) readBefore(change status.Change) (status.Trees, bool) {
+	read := t.marks.load().Work[t.markName()]
 	last := read[1]
 	if last == change.Trees() {
 		last = read[0]
@@ -63,12 +63,12 @@ func (s *Server) readBefore(view *status.View, id string, change status.Change) 
 	if last.To == "" || !change.Found() {
 		return last, false
 	}
-	_, collected := view.Repo.TreeOf(last.To) // no ref holds it
+	_, collected := t.view.Repo.TreeOf(last.To) // no ref holds it
 	return last, collected == nil
 }
 
-func (s *Server) markCommits(_ context.Context, _ *http.Request, o order) (receipt, error) {
-	return receipt{Message: "They are marked as read."}, s.marks.change(func(m *marks) {
+func (a api) markCommits(_ context.Context, _ *http.Request, o order) (receipt, error) {
+	return receipt{Message: "They are marked as read."}, a.marks.change(func(m *marks) {
 		for _, commit := range o.Commits {
 			if len(commit) <= 64 && !slices.Contains(m.Commits, commit) {
 				m.Commits = append(m.Commits, commit)
@@ -78,19 +78,19 @@ func (s *Server) markCommits(_ context.Context, _ *http.Request, o order) (recei
 	})
 }
 
-func (s *Server) markWork(_ context.Context, r *http.Request, o order) (receipt, error) {
-	view, id, err := s.viewOf(r)
+func (a api) markWork(_ context.Context, r *http.Request, o order) (receipt, error) {
+	t, err := a.task(r)
 	if err != nil {
 		return receipt{}, err
 	}
-	change, err := view.Change(id)
+	change, err := t.view.Change(t.id)
 	if err != nil {
 		return receipt{}, err
 	} else if string(o.Work) != change.Version {
-		return receipt{ID: id, Message: "It has changed since, and stays unread."}, nil
+		return receipt{ID: t.id, Message: "It has changed since, and stays unread."}, nil
 	}
-	name, trees := markOf(view, id), change.Trees()
-	return receipt{ID: id, Message: "It is marked as read."}, s.marks.change(func(m *marks) {
+	name, trees := t.markName(), change.Trees()
+	return receipt{ID: t.id, Message: "It is marked as read."}, a.marks.change(func(m *marks) {
 		if last := m.Work[name][1]; last != trees {
 			m.Work[name] = [2]status.Trees{last, trees}
 		}

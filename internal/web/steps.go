@@ -32,13 +32,10 @@ type logPart struct {
 	Earlier bool           `json:"earlier"` // there is more before From
 }
 
-// openLog opens the log of the request's step, or returns nil if there is none yet. The ids go no further
-// unless the journal has them.
-func (s *Server) openLog(r *http.Request) (log *os.File, ofAgent bool, err error) {
-	view, id, err := s.viewOf(r)
-	if err != nil {
-		return nil, false, err
-	}
+// openLog opens the log of the request's step, or returns nil if there is none yet. The step's id goes no
+// further unless the journal has it.
+func (t task) openLog(r *http.Request) (log *os.File, ofAgent bool, err error) {
+	view, id := t.view, t.id
 	step, path, logs := r.PathValue("step"), "", view.Project.Logs(view.Scope)
 	err = view.Journal.History(string(view.Scope), id, 0, func(record journal.Record) {
 		switch e := record.Event.(type) {
@@ -75,8 +72,8 @@ func promptOf(log io.Reader) (prompt string, length int64) {
 	return first.Prompt, int64(len(line))
 }
 
-func (s *Server) prompt(r *http.Request) (any, error) {
-	log, ofAgent, err := s.openLog(r)
+func (t task) prompt(r *http.Request) (any, error) {
+	log, ofAgent, err := t.openLog(r)
 	answer := map[string]string{"prompt": ""}
 	if log == nil {
 		return answer, err
@@ -89,9 +86,9 @@ func (s *Server) prompt(r *http.Request) (any, error) {
 }
 
 // step returns the end of a step's log, or the part before an offset. It reads no more than that.
-func (s *Server) step(r *http.Request) (any, error) {
+func (t task) step(r *http.Request) (any, error) {
 	part := logPart{Entries: []runner.Entry{}}
-	log, ofAgent, err := s.openLog(r)
+	log, ofAgent, err := t.openLog(r)
 	if log == nil {
 		return part, err
 	}

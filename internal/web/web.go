@@ -18,7 +18,6 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/status"
 	"ralph/internal/text"
-	"ralph/internal/wake"
 )
 
 //go:embed page
@@ -36,15 +35,18 @@ type Source struct {
 
 // Server is a dashboard that listens.
 type Server struct {
-	source   Source
-	project  *status.Reader
 	first    *status.View
 	listener net.Listener
 	guard    guard
-	changed  wake.Signal
-	pulse    pulse
-	marks    markFile
-	streams  chan struct{} // has an element for each open one
+	api      api
+	changes  *changes
+}
+
+// api answers for the project as a whole, and finds the task that a route names.
+type api struct {
+	source  Source
+	project *status.Reader
+	marks   *markFile
 }
 
 // Listen takes a port, or any free one for 0.
@@ -57,9 +59,8 @@ func Listen(host string, port int, source Source) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{source: source, project: view.Reader, first: view, listener: listener}
-	s.marks.path = filepath.Join(view.Repo.StateDir(), "read.json")
-	s.streams = make(chan struct{}, maxStreams)
+	s := &Server{first: view, listener: listener, changes: &changes{project: view.Reader}}
+	s.api = api{source, view.Reader, &markFile{path: filepath.Join(view.Repo.StateDir(), "read.json")}}
 	s.guard = guard{token: rand.Text(), exposed: !s.address().IP.IsLoopback(), names: []string{"localhost", host}}
 	if name, err := os.Hostname(); err == nil && s.guard.exposed {
 		s.guard.names = append(s.guard.names, name, name+".local")
@@ -85,13 +86,7 @@ func (s *Server) URL() string {
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	views := status.Track(ctx, s.first, s.source.View)
-	go func() {
-		for range views {
-			s.pulse.changes.Add(1)
-			s.changed.Send()
-		}
-	}()
+	go s.changes.follow(status.Track(ctx, s.first, s.api.source.View))
 
 	server := &http.Server{
 		Handler: s.guard.site(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
@@ -115,38 +110,38 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) routes() http.Handler {
-	api := http.NewServeMux()
+	mux, a, open := http.NewServeMux(), s.api, make(streams, maxStreams)
 	for pattern, handler := range map[string]http.Handler{
 		"/api/":                                   route(noRoute),
-		"GET /api/status":                         plainly(s.source.Status),
-		"GET /api/overview":                       route(s.overview),
-		"GET /api/events":                         s.streaming(s.events),
-		"GET /api/runs":                           plainly(s.project.Builds),
-		"GET /api/runs/{id}":                      route(s.run),
-		"GET /api/tasks/{id}":                     route(s.task),
-		"GET /api/tasks/{id}/diff":                route(s.diff),
-		"GET /api/tasks/{id}/log":                 s.streaming(s.log),
-		"GET /api/tasks/{id}/steps/{step}":        route(s.step),
-		"GET /api/tasks/{id}/steps/{step}/prompt": route(s.prompt),
-		"GET /api/pulse":                          route(s.beat),
-		"GET /api/goal":                           route(s.goalPlan),
-		"GET /api/jobs":                           plainly(s.project.Jobs),
-		"POST /api/mode":                          s.onPlan(status.SetMode),
-		"POST /api/build":                         s.onPlan(status.Start),
-		"POST /api/goal":                          action(s.planGoal),
-		"POST /api/goal/build":                    action(s.buildGoal),
-		"POST /api/read":                          action(s.markCommits),
-		"POST /api/tasks/{id}/read":               action(s.markWork),
-		"POST /api/stop":                          s.onPlan(status.Stop),
-		"POST /api/tasks/{id}/{action}":           action(s.onTask),
-		"POST /api/jobs":                          action(s.startJob),
-		"POST /api/jobs/{id}/cancel":              action(s.cancelJob),
+		"GET /api/status":                         plainly(a.source.Status),
+		"GET /api/overview":                       plainly(a.overview),
+		"GET /api/events":                         open.serve(s.changes.events),
+		"GET /api/runs":                           plainly(a.project.Builds),
+		"GET /api/runs/{id}":                      route(a.run),
+		"GET /api/tasks/{id}":                     a.ofTask(task.history),
+		"GET /api/tasks/{id}/diff":                a.ofTask(task.diff),
+		"GET /api/tasks/{id}/log":                 open.serve(a.log),
+		"GET /api/tasks/{id}/steps/{step}":        a.ofTask(task.step),
+		"GET /api/tasks/{id}/steps/{step}/prompt": a.ofTask(task.prompt),
+		"GET /api/pulse":                          plainly(s.changes.pulse),
+		"GET /api/goal":                           plainly(a.goalPlan),
+		"GET /api/jobs":                           plainly(a.project.Jobs),
+		"POST /api/mode":                          a.onPlan(status.SetMode),
+		"POST /api/build":                         a.onPlan(status.Start),
+		"POST /api/goal":                          action(a.planGoal),
+		"POST /api/goal/build":                    action(a.buildGoal),
+		"POST /api/read":                          action(a.markCommits),
+		"POST /api/tasks/{id}/read":               action(a.markWork),
+		"POST /api/stop":                          a.onPlan(status.Stop),
+		"POST /api/tasks/{id}/{action}":           action(a.onTask),
+		"POST /api/jobs":                          action(a.startJob),
+		"POST /api/jobs/{id}/cancel":              action(a.cancelJob),
 	} {
-		api.Handle(pattern, handler)
+		mux.Handle(pattern, handler)
 	}
 	files, _ := fs.Sub(page, "page") // the name is valid
 	site := http.NewServeMux()
-	site.Handle("/api/", s.guard.api(api))
+	site.Handle("/api/", s.guard.api(mux))
 	site.Handle("/", http.FileServerFS(files))
 	return site
 }
