@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -173,7 +172,7 @@ func (c *Change) proof(withNew, withOld result) *work.Proof {
 			p.Lesser = append(p.Lesser, sentenceOf(d))
 		}
 	}
-	p.Grave, p.Lesser = firstFew(p.Grave), firstFew(p.Lesser)
+	p.Grave, p.Lesser = work.Bounded(p.Grave), work.Bounded(p.Lesser)
 	return p
 }
 
@@ -217,10 +216,3 @@ func (c *Change) doubt(kind work.DoubtKind, at place, sentence string) work.Doub
 }
 
 func sentenceOf(d work.Doubt) string { return text.Line(mask.Text(d.String()), 300) }
-
-func firstFew(all []string) []string {
-	if few := work.FirstFew(all); len(few) < len(all) {
-		return append(slices.Clip(few), fmt.Sprintf("and %d more", len(all)-len(few)))
-	}
-	return all
-}

@@ -9,6 +9,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/status"
 	"ralph/internal/text"
+	"ralph/internal/work"
 )
 
 var stateStyles = map[core.Status]Style{
@@ -78,7 +79,7 @@ func describeTry(try status.TryStatus) string {
 	if try.Evidence != nil {
 		add(true, string(*try.Evidence))
 		add(len(try.Findings) > 0, text.Count(len(try.Findings), "finding"))
-		add(len(try.Doubts) > 0, text.Count(len(try.Doubts), "doubt"))
+		add(len(try.Doubts) > 0, text.Count(work.CountFindings(try.Doubts), "doubt"))
 		add(try.Reviewed, "reviewed")
 	}
 	add(try.Lines > 0, text.Count(try.Lines, "line"))

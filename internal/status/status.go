@@ -86,7 +86,7 @@ func (t TaskStatus) DescribeEvidence() string {
 	}
 	words := string(*t.Evidence)
 	if t.Suspect {
-		words += ", " + text.Count(len(t.Doubts), "doubt")
+		words += ", " + text.Count(work.CountFindings(t.Doubts), "doubt")
 	}
 	if t.Reviewed {
 		words += ", reviewed"

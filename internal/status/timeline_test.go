@@ -120,3 +120,10 @@ func TestABuildsRecordSumsTheRunsOfItsIssues(t *testing.T) {
 		}
 	}
 }
+
+func TestDoubtsThatWereCutFromAListAreCounted(t *testing.T) {
+	task := TaskStatus{Evidence: new(work.Unproven), Suspect: true, Doubts: work.Bounded(make([]string, 250))}
+	if got := task.DescribeEvidence(); got != "unproven, 250 doubts" {
+		t.Errorf("got %q", got)
+	}
+}

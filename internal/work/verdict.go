@@ -74,7 +74,7 @@ type Failure struct {
 const (
 	EvidenceSize = 8 << 10
 	FindingsKept = 20
-	mostShown    = 200 // of the findings that a person decides on
+	mostShown    = 200 // of the findings or doubts that a person decides on
 )
 
 const moreFindings = "and %d more"
