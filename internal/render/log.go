@@ -62,7 +62,11 @@ func Moment(out *Stream, m status.Moment) {
 	if len(m.Findings) > 0 {
 		style = Yellow
 	}
-	out.Printf("%s\n", out.Paint(style, Commas(text.Line(m.Summary, 0), Money(m.Cost))))
+	summary := text.Line(m.Summary, 0)
+	if cost := Money(m.Cost); cost != "" {
+		summary = Commas(strings.TrimSuffix(summary, "."), cost)
+	}
+	out.Printf("%s\n", out.Paint(style, summary))
 	below := func(st Style, words string) {
 		for line := range strings.Lines(strings.TrimSpace(text.Clean(words))) {
 			out.Printf("  %s\n", out.Paint(st, strings.TrimSuffix(line, "\n")))

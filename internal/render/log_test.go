@@ -21,3 +21,11 @@ func TestALogHasAHeadingForAStepAndTheWordsOfAnAgent(t *testing.T) {
 		}
 	}
 }
+
+func TestAMomentsCostFollowsItsSentenceWithNoFullStop(t *testing.T) {
+	var got strings.Builder
+	Moment((&Stream{}).Through(&got), status.Moment{Summary: "T1 was reviewed.", Cost: new(0.1)})
+	if want := "T1 was reviewed, $0.10\n"; got.String() != want {
+		t.Errorf("got %q, want %q", &got, want)
+	}
+}

@@ -186,6 +186,8 @@ func (d *detail) facts(task status.TaskOverview) string {
 	doing, attempt, commit := task.Doing, "", ""
 	if task.Waits && !task.Since.IsZero() {
 		doing = "since " + status.Clock(task.Since)
+	} else if task.AwaitsBuild {
+		doing = "waits for a build"
 	}
 	if task.Attempts > 0 && task.State != core.Done {
 		attempt = fmt.Sprint("attempt ", task.Attempts)
@@ -204,8 +206,9 @@ func (d *detail) facts(task status.TaskOverview) string {
 		findings = text.Count(work.CountFindings(texts), "finding")
 	}
 	agent := strings.TrimSpace(text.Line(task.Agent, 40) + " " + where(task))
-	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), doing, commit, attempt, agent,
-		render.Money(task.Cost), task.DescribeEvidence(), findings)
+	// A narrow screen cuts the end off, so what a decision rests on comes first.
+	return d.dots(d.out.PaintState(task.TaskStatus, task.Label()), findings, task.DescribeEvidence(), doing, commit,
+		attempt, agent, render.Money(task.Cost))
 }
 
 func (d *detail) tabBar() string {

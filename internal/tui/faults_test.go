@@ -30,7 +30,7 @@ func TestAnApprovalThatFailsSaysSoAndStaysInView(t *testing.T) {
 	task = status.TaskOverview{Failure: "make failed", AwaitsBuild: true, Since: time.Now().Add(time.Hour)}
 	task.State = core.Ready
 	d.only(task)
-	d.after("", `1 waiting for a build(?s:.*)T1 was approved, but did not land: make failed(?s:.*)B build`)
+	d.after("", `1 waiting for a build(?s:.*)Work +waits for a build(?s:.*)T1 was approved, but did not land: make failed(?s:.*)B build`)
 }
 
 func TestFindingsThatDoNotFitAreCounted(t *testing.T) {
@@ -74,4 +74,11 @@ func TestADraftOutlivesTheViewUntilItIsSent(t *testing.T) {
 
 	d.takeNews(news{replies: []reply{{Action: action, err: errors.New("refused")}}})
 	open().after("n r", `> abc`)
+}
+
+func TestTheLastRunIsTheLastBuildAndNotAnApprovalSince(t *testing.T) {
+	d := newViewer(t, 3)
+	o := status.Overview{Started: time.Now(), Elapsed: 1, LastBuild: &status.BuildSummary{Elapsed: 3725}}
+	d.takeNews(news{reading: &reading{d.view, o, nil}})
+	d.after("", `last run 1:02:05`)
 }

@@ -75,8 +75,8 @@ func (h *header) figures() string {
 		took = clock(time.Since(h.Started))
 	case h.Running:
 		took = "started " + status.Clock(h.Started)
-	case !h.Started.IsZero():
-		took = "last run " + clock(time.Duration(h.Elapsed*float64(time.Second)))
+	case h.LastBuild != nil: // the last run may be only an approval by hand
+		took = "last run " + clock(time.Duration(h.LastBuild.Elapsed*float64(time.Second)).Round(time.Second))
 	}
 	if h.Left != nil {
 		left = "about " + roughly(time.Duration(*h.Left*float64(time.Second))) + " left"

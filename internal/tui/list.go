@@ -141,6 +141,9 @@ func rowNote(task status.TaskOverview) (full, brief string) {
 		}
 		return needs, first
 	}
+	if task.AwaitsBuild {
+		return render.Commas("waits for a build", render.Money(task.Cost)), "waits for a build"
+	}
 	attempts, cost := "", render.Money(task.Cost)
 	if task.Attempts > 1 {
 		attempts = text.Count(task.Attempts, "attempt")
