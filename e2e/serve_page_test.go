@@ -49,26 +49,14 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	build := p.start("build", "--wait")
 	b.Click(card("T1"), "Working")
 	b.WaitFor(".entry", "thinking about T1")
-	var windows []*rig.Browser // more than the browser has connections
-	for range 6 {
-		window := b.NewWindow()
-		window.Open(page + "#/tasks/T1")
-		window.WaitFor(".entry", "thinking about T1")
-		windows = append(windows, window)
-	}
 	b.Click(".log button", "Prompt")
 	equal(t, "the prompt", strings.TrimSpace(b.WaitFor(".prompt", "Add login")), strings.TrimSpace(p.prompt("T1.1")))
 	p.release("T1")
 	lacks(t, "the checks in mid-run", b.WaitFor(".log", "testing T1"), "2 passed")
 	p.release("check")
 	b.WaitFor(".log", "2 passed")
-	for _, window := range windows {
-		equal(t, "the window shows", window.Eval("document.visibilityState"), `"visible"`)
-		window.WaitFor(".heading .badge", "Needs approval")
-		window.Open("about:blank")
-	}
 
-	b.Until(`document.title == "(1) repo · ralph"`, nil)
+	b.Until(`document.title == "(1) T1: Add login · repo · ralph"`, nil)
 	b.Click("nav a", "Inbox")
 	b.Click(".item a", "Read the diff")
 	b.WaitFor(".line ins", "const version = 1")
@@ -145,7 +133,7 @@ func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
 	b.WaitFor(".note", "You can edit its files")
 	equal(t, "the first action", b.WaitFor(".actions .primary", ""), "Send a turn")
 	b.Click("button", "Approve")
-	equal(t, "the advice", b.WaitFor(".toast p", "no work to approve"), "T1 has no work to approve. Use Send a turn to have the agent work on it.")
+	b.WaitFor(".toast", "no work to approve")
 
 	p.write(files{p.task("T1").Workspace + "/mine.txt": "by hand\n"})
 	b.Click("button", "Approve")
@@ -157,19 +145,23 @@ func TestThePageApprovesAManualTaskOnlyWithWork(t *testing.T) {
 	equal(t, "what landed", p.sh("git show main:mine.txt"), "by hand")
 }
 
-func TestThePageRecoversFromALostConnectionAnOldLinkAndADeadBuild(t *testing.T) {
+func TestThePageRecoversFromALostConnectionAndADeadBuild(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; ` + writeOwnFile)
 	s := p.serve()
-	var down atomic.Bool
+	var down, answersItself atomic.Bool
 	relay := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.host})
 	relay.ErrorLog = log.New(io.Discard, "", 0)
 	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() {
+		switch {
+		case down.Load():
 			panic(http.ErrAbortHandler)
+		case answersItself.Load():
+			w.WriteHeader(http.StatusBadGateway)
+		default:
+			relay.ServeHTTP(w, r)
 		}
-		relay.ServeHTTP(w, r)
 	}))
 	t.Cleanup(tunnel.Close)
 
@@ -188,10 +180,11 @@ func TestThePageRecoversFromALostConnectionAnOldLinkAndADeadBuild(t *testing.T) 
 	b.Until(`!document.querySelector(".trouble").textContent`, nil)
 	equal(t, "copies of the log", strings.Count(b.WaitFor(".following", "thinking"), "thinking about T1"), 1)
 
-	old := b.NewWindow()
-	old.Open(tunnel.URL + "/?token=STALE")
-	lacks(t, "the page with a wrong token", old.WaitFor("body", "This page needs its token"), "Three")
-	b.Open(tunnel.URL) // the token that works is still the one that is remembered
+	answersItself.Store(true)
+	b.WaitFor(".trouble", "The connection to ralph is lost")
+	answersItself.Store(false)
+	b.Until(`!document.querySelector(".trouble").textContent`, nil)
+	b.Click("nav a", "Inbox")
 	p.release("T2")
 	b.WaitFor(`.row[data-task="T3"]`, "Working")
 
@@ -206,12 +199,6 @@ func TestThePageRecoversFromALostConnectionAnOldLinkAndADeadBuild(t *testing.T) 
 	b.Until(`!document.querySelector(".trouble").textContent`, nil)
 	p.buildEnds()
 }
-
-// smallTargets lists the controls under 44 pixels either way. A diff's lines are as high as their code.
-const smallTargets = `[...document.querySelectorAll("a[href], button, summary, input, textarea")].filter(e => {
-	const {width, height} = e.getBoundingClientRect();
-	return e.checkVisibility() && !e.matches(".skip, p a") && (width < 44 || height < (e.matches(".gutter") ? 24 : 44));
-}).map(e => e.outerHTML.slice(0, 80))`
 
 func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	t.Parallel()

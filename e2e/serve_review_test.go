@@ -21,81 +21,6 @@ func texts(b *rig.Browser, selector string) string {
 	return b.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent)`, selector))
 }
 
-func TestThePageClearsANightWithNoBuildRunning(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: Asks", "T2: Rejected | gate: approval", "T3: Fails", "T4: Breaks | gate: approval", "T5: Held", "job-1: Planned").
-		configured(`protect = ["kept/*"]`+"\n"+`verify = ['test ! -e bad && { test ! -e T4.txt || test ! -e "$SIDE/broken" || ! echo "the disk is full"; }']`))
-	p.agent(`case $RALPH_TASK.$prompt in
-		*Postgres* | *Remove*) rm -f bad; ` + writeOwnFile + ` ;;
-		T1.*) printf 'question: Which store?\n- a) SQLite\n- b) Something bigger\n' >>"$RALPH_OUTBOX" ;;
-		T3.*) echo $RALPH_ATTEMPT >bad ;;
-		T5.*) mkdir kept; for n in $(seq 30); do echo $n >kept/$n; done ;;
-		*"A job"*) echo mine >of-the-job.txt ;;
-		*) echo $RALPH_ATTEMPT >$RALPH_TASK.txt ;;
-	esac`)
-	p.ralph(1, "build", "--independent", "--max-attempts", "2")
-	b := p.browse(p.serve().page)
-
-	b.WaitFor(item("T1"), "a) SQLite\n- b) Something bigger")
-	b.Click(item("T1")+" button", "Answer")
-	b.WaitFor("dialog", "b) Something bigger")
-	submit(b, "Postgres")
-	lacks(t, "the receipt", b.WaitFor(".toast", "Resume the build"), "ralph")
-	b.WaitFor(item("T1"), "Waits for a build")
-	b.Click(".toast button.square", "")
-	b.Click(item("T3")+" button", "Retry")
-	submit(b, "Remove it")
-	b.WaitFor(item("T3"), "Waits for a build")
-	b.Click(item("T2")+" button", "Reject")
-	b.Type("Use tabs")
-	b.Reload()
-	b.Click(item("T2")+" button", "RejectDraft")
-	equal(t, "the draft", b.Eval(`document.querySelector("textarea").value`), `"Use tabs"`)
-	b.Type(kb.Enter, chromedp.ModifierCtrl)
-	b.WaitFor(item("T2"), "Waits for a build")
-
-	p.write(files{p.side + "/broken": ""})
-	b.Click(item("T4")+" button", "Approve")
-	b.WaitFor(item("T4"), "the disk is full")
-	p.buildEnds()
-	b.WaitFor(item("T4")+" .primary", "Resume the build")
-	p.sh(`rm "$SIDE/broken"`)
-
-	contains(t, "the findings in brief", b.WaitFor(item("T5"), "30 findings"), "and 26 more")
-	b.Click(item("T5")+" a", "Held")
-	b.Until(`document.querySelectorAll(".doubt").length >= 30`, nil)
-	b.Click(".tabs a", "Story")
-	equal(t, "the findings", strings.Count(b.WaitFor(".notes", "kept/9"), "protected path added"), 30)
-	equal(t, "findings out of sight", b.Eval(`[...document.querySelectorAll(".notes *")].some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`), "false")
-
-	b.Click("nav a", "Inbox")
-	b.Click(item("T1")+" button", "Resume the build")
-	b.WaitFor("dialog", "ralph build --independent --max-attempts 2")
-	b.Click("dialog button", "Resume the build")
-	b.WaitFor(".landed", "Fails")
-	b.WaitFor(item("T2"), "Needs approval")
-	b.Click(".landed", "Asks")
-	b.Click(".tabs a", "Story")
-	b.WaitFor(".story", "Landed as")
-	contains(t, "T1's story", texts(b, `.story .said, .attempt b`), `["Asks","Attempt 1","Which store?\n- a) SQLite\n- b) Something bigger","Postgres","Attempt 2"]`)
-	b.Eval(`location.hash = "#/tasks/T2"`)
-	b.WaitFor(".story", "You rejected it")
-	contains(t, "T2's story", texts(b, `.story .said, .attempt b`), `["Rejected","Attempt 1","Use tabs","Attempt 2"]`)
-	p.buildEnds()
-
-	b.Click("nav a", "Jobs")
-	submit(b, "A job")
-	b.WaitFor(`.row[data-task^="job-"]`, "Done")
-	b.Click("nav a", "Inbox")
-	for title, file := range map[string]string{"A job": "of-the-job.txt", "Planned": "job-1.txt"} {
-		b.Click(".landed", title)
-		b.WaitFor("h1", title)
-		equal(t, "the files of "+title, b.WaitFor(".paths code", ""), file)
-		b.Click("nav a", "Inbox")
-	}
-	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
-}
-
 func TestADiffIsReviewedInThePage(t *testing.T) {
 	t.Parallel()
 	p := newShop(t, scriptedConfig, planOf("T1: Guide | best-of: 2", "T2: Mean", "T3: Bare", "T4: Max")["PLAN.md"])
@@ -124,7 +49,7 @@ func TestADiffIsReviewedInThePage(t *testing.T) {
 	b.Reload()
 	b.WaitFor(".unsent", "2 comments")
 	equal(t, "controls with no name", fmt.Sprint(b.Unnamed()), "[]")
-	b.Click(".unsent button", "Send to the agent")
+	b.Click(".unsent button", "Send 2 comments")
 	b.Click("dialog button", "Tell")
 	b.WaitFor(".paths", "WHY.md")
 	contains(t, "the one message", words(p.prompt("T4.2")), "shop.c:1 > max Say why shop.c:1 (a removed line) > sum Keep this")

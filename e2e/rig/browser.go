@@ -54,7 +54,8 @@ func sharedChromium(t testing.TB) context.Context {
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP *.local 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("font-render-hinting", "none"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
+		chromedp.Flag("force-prefers-reduced-motion", true), // with no GPU, a spinner keeps a core busy
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),      // it will not start as root otherwise
 	)
 	process, kill := chromedp.NewExecAllocator(context.Background(), options...)
 	first, _ := chromedp.NewContext(process)

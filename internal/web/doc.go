@@ -8,8 +8,8 @@
 // processes, so they go on when the dashboard ends.
 //
 //   - View | Shows
-//   - Inbox | What needs you, what is at work, and what has landed unread, [riskiest
-//     first](evidence.md#evidence). The tab's title counts what waits.
+//   - Inbox | What needs you, what waits for a build, what is at work, and what has landed unread,
+//     [riskiest first](evidence.md#evidence). The tab's title counts what waits.
 //   - Plan | The graph, progress, time left and cost. On a fleet, a running task names its worker.
 //   - Timeline | A bar for each turn, check and review, sorted by start, time or cost.
 //   - Jobs | A box that starts a [job](steering.md#jobs), and the jobs so far.
@@ -21,13 +21,14 @@
 // or [tell](steering.md#tell-a-task-something) it. A decision is for [the version on
 // show](steering.md#what-an-approval-covers).
 //
-// A diff has doubts and the guard's findings at their lines. Click a line's number to comment; your
-// comments go to the agent as one message. When the work changes, "Since you last read" shows the
-// difference. What you have read is kept in `.git/ralph/read.json`. Unsent words are kept in the
-// browser, for that port.
+// A diff has doubts and the guard's findings at their lines. Click a line's number to comment; on a
+// phone, press Comment first, which makes each line big enough to tap. Your comments go to the agent
+// as one message. When the work changes, "Since you last read" shows the difference. What you have
+// read is kept in `.git/ralph/read.json`. Unsent words are kept in the browser, for that port.
 //
 // With no build running, a task that you send back stays in the inbox, with a button that resumes
-// the build. It runs the last build's command, which it shows first. "New goal" has an agent [write
+// the build. So does one whose checks fail after you approve it, and the page says so. The button
+// runs the last build's command, which it shows first. "New goal" has an agent [write
 // a plan](planning.md#build-a-goal), which you read before it is built. The page says when a build
 // has died or the connection is lost, and catches up by itself.
 //

@@ -14,7 +14,7 @@ import { taskPath } from "./route.js";
 import { seen, shown } from "./shown.js";
 import { awaitsBuild } from "./tasks.js";
 /** @import { Wording } from "./form.js" */
-/** @import { History, Task, Verb } from "./types.js" */
+/** @import { Answer, History, Task, Verb } from "./types.js" */
 
 /** @type {Record<Verb, Wording & {about: string}>} */
 const wordings = {
@@ -46,7 +46,7 @@ export function askAbout(task, verb) {
   const written = writtenOn(task), comments = wording.label ? written : [], listed = asMessage(comments);
   const fate = `Your ${count(written.length, "comment")} will ${listed ? "go too:" : "not be sent."}`;
   const about = [
-    h("p.lines.about", null, wording.about),
+    h("p.lines.about.lead", null, wording.about),
     written.length > 0 && h("p.about", null, fate),
     listed && h("pre.output", null, listed),
   ];
@@ -75,22 +75,28 @@ function approve(task, click) {
 function likeliestOn(task) {
   if (awaitsBuild(task) || (task.next && task.next === shown.overview?.build?.resume)) return "start";
   if (task.needs_person && !task.actions.length) return "tell";
+  if (task.state === "failed" && task.next === "ralph approve " + task.id) return "approve";
   if (task.cause === "question" || task.state === "failed") return "retry";
   if (task.cause === "incomplete") return "tell";
   if (task.blocked === "manual" && task.cause === "gate" && !task.ref) return "turn";
   return task.needs_person ? task.actions[0] : undefined;
 }
 
-/** A task's actions, the likeliest first. In brief, it leaves out those that come to much the same as another. */
-export function actionButtons(/** @type {Task} */ task, brief = false) {
-  const likeliest = likeliestOn(task);
+/** What a list leaves to the task's own page, unless it is the likeliest. @param {Task} task @returns {Verb[]} */
+function spareOn(task) {
+  if (likeliestOn(task) === "start") return task.actions;
+  return task.state === "failed" ? ["turn", "tell", "approve", "reject"] : ["turn", "tell"];
+}
+
+/** A task's actions, the likeliest first. @param {Task} task */
+export function actionButtons(task, inList = false) {
+  const likeliest = likeliestOn(task), spare = inList ? spareOn(task) : [];
   /** @type {Verb[]} */
-  const all = [...task.actions, "tell"], spare = likeliest === "start" ? task.actions : ["turn", "tell"];
-  const verbs = all.filter((verb) => !brief || verb === likeliest || !spare.includes(verb));
+  const all = [...task.actions, "tell"], verbs = all.filter((verb) => verb === likeliest || !spare.includes(verb));
   const button = (/** @type {Verb} */ verb) =>
     h("button", {
       key: verb, class: verb === likeliest && "primary",
-      onclick: (/** @type {MouseEvent} */ click) => (verb === "approve" ? approve(task, click) : askAbout(task, verb)),
+      onclick: (click) => (verb === "approve" ? approve(task, click) : askAbout(task, verb)),
     }, icon(verb === "retry" && task.cause === "question" ? "turn" : verb),
     wordingOf(task, verb).button, draftOf(pathOf(task, verb)) && h("span.count", null, "Draft"));
   return [
@@ -102,7 +108,7 @@ export function actionButtons(/** @type {Task} */ task, brief = false) {
 /** A page has no terminal, so it shows what to type in one. @param {Task} task */
 export function showAttach(task) {
   openDialog("Attach to " + task.id, () => {
-    /** @type {{data?: History, error?: Error}} */
+    /** @type {Answer<History>} */
     const history = use(taskPath(task) + "?attach", "");
     return [
       history.data

@@ -27,7 +27,8 @@ export async function request(path, init) {
     return response.text().catch(silence);
   }
   const body = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, body.error ?? response.statusText, body.stale);
+  if (!body.error) return silence(); // a proxy has answered in ralph's place
+  throw new Refusal(response.status, body.error, body.stale);
 }
 
 /** @param {string} path @param {Order} body @returns {Promise<Receipt>} */

@@ -14,7 +14,7 @@ import { say } from "./toast.js";
 const about = (words) => h("p.about", null, words);
 
 /** @param {Build} build */
-export const startLabel = (build) => (build.last_build ? "Resume the build" : "Start the build");
+const startLabel = (build) => (build.last_build ? "Resume the build" : "Start the build");
 
 /**
  * The command is on show, since an earlier build's flags may push or spend.

@@ -21,10 +21,11 @@ export function closeDialog() {
 
 export const dialog = () =>
   current && h("dialog", {
-    key: current.title, "aria-labelledby": "dialog-title",
+    key: current.title, "aria-labelledby": "dialog-title", "aria-describedby": "dialog-about",
     mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
-    onclose: (/** @type {Event} */ event) => /** @type {Element} */ (event.target).isConnected && closeDialog(),
+    onclose: (event) => /** @type {Element} */ (event.target).isConnected && closeDialog(),
   }, h("h2", { id: "dialog-title" }, current.title), current.body());
 
 /** @param {string} label */
-export const dismissButton = (label) => h("button", { type: "button", onclick: closeDialog }, label);
+export const dismissButton = (label, autofocus = false) =>
+  h("button", { type: "button", autofocus, onclick: closeDialog }, label);

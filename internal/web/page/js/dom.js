@@ -5,13 +5,15 @@
  * @typedef {{tag: string, props: Record<string, any>, children: Shape[], text?: string}} Shape
  * @typedef {Shape | string | number | false | null | undefined} Leaf
  * @typedef {Leaf | (Leaf | (Leaf | Leaf[])[])[]} Child
+ * @typedef {{[Name in keyof HTMLElementEventMap as `on${Name}`]?: (event: HTMLElementEventMap[Name]) => void}} On
+ * @typedef {On & Record<string, any>} Props
  */
 
 /**
  * Describes an element. The selector is a tag with any classes. Props are
  * attributes, but for key, style (an object), on… (a listener) and mounted.
  * @param {string} selector
- * @param {Record<string, any> | null} [props]
+ * @param {Props | null} [props]
  * @param {Child[]} children
  * @returns {Shape}
  */
@@ -42,12 +44,16 @@ const drawn = new WeakMap();
 
 /** @param {Element} root @param {Child[]} children */
 export function render(root, ...children) {
-  const focused = document.activeElement;
-  patchChildren(root, shapes(children));
-  // An element that is moved loses the focus.
-  if (focused instanceof HTMLElement && focused.isConnected && document.activeElement === document.body) {
-    focused.focus({ preventScroll: true });
+  const around = [];
+  for (let at = document.activeElement; at instanceof HTMLElement && at !== root; at = at.parentElement) {
+    around.push(at);
   }
+  patchChildren(root, shapes(children));
+  // An element that moves or goes loses the focus, and a person with no mouse would lose their place.
+  const heir = document.activeElement === root && around.find((element) => element.isConnected);
+  if (!heir) return;
+  if (heir.tabIndex < 0) heir.tabIndex = -1;
+  heir.focus({ preventScroll: true });
 }
 
 /** @param {Element} parent @param {Shape[]} children */

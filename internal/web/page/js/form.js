@@ -6,12 +6,13 @@ import { h } from "./dom.js";
 import { redraw } from "./frame.js";
 import { storedAs } from "./shown.js";
 import { recall, remember } from "./storage.js";
+/** @import { Props } from "./dom.js" */
 
 /** @param {string} name of a form */
 export const draftOf = (name) => recall(storedAs(name));
 
 /**
- * @param {Record<string, any>} props
+ * @param {Props} props
  * @param {string} text at first
  * @param {(text: string) => void} typed
  * @param {(box: HTMLTextAreaElement) => void} [done] is called for Ctrl-Enter
@@ -21,8 +22,8 @@ export function textBox(props, text, typed, done = (box) => box.form?.requestSub
   return h("textarea", {
     ...props, name: "text",
     mounted: (/** @type {HTMLTextAreaElement} */ box) => (box.value = text),
-    oninput: (/** @type {InputEvent} */ event) => typed(boxOf(event).value),
-    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+    oninput: (event) => typed(boxOf(event).value),
+    onkeydown: (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) done(boxOf(event));
     },
   });

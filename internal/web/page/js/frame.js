@@ -24,6 +24,9 @@ export function redraw() {
 /** Draws at once, for a caller who needs the elements. */
 export const drawNow = () => draw();
 
+/** Where a pointer needs large targets. The style sheets have the same query. */
+export const byThumb = () => matchMedia("(width < 760px), (pointer: coarse)").matches;
+
 /**
  * Says which of an element's rows are on or near the screen. A long list draws only those.
  * @param {string} selector

@@ -33,7 +33,6 @@ const paths = {
   tell: "M2 3h12v8h-6.5l-3 2.75v-2.75h-2.5zM5 7h6",
   retry: "M13.25 8a5.25 5.25 0 1 1-1.75-3.9M12 1.5v3h-3",
   cancel: "M4 4l8 8m0-8l-8 8",
-  attach: "M1.75 3h12.5v10h-12.5zM4.5 6.25l2 1.75l-2 1.75M8.5 10h3",
   copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
   chevron: "M6 4l4 4l-4 4",
 };

@@ -60,7 +60,7 @@ export function showKeys() {
     h("div.buttons", null, // speech input sets single keys off by accident
       h("span.dim", null, "Single keys"),
       choice("Single keys", ["On", "Off"], recall("keys") || "On", (state) => remember("keys", state)),
-      dismissButton("Close")),
+      dismissButton("Close", true)),
   ]);
 }
 
@@ -84,8 +84,11 @@ function find() {
 function step(by) {
   const stops = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-stop]"));
   const items = [...stops].filter((item) => item.checkVisibility());
-  const at = items.findIndex((item) => item === document.activeElement);
-  (at < 0 ? items.find((item) => item.getBoundingClientRect().top > 0) : items[at + by])?.focus();
+  const from = document.activeElement ?? document.body, at = items.findIndex((item) => item === from);
+  // From anywhere else, it is the first one after the focus that has not been scrolled past.
+  const ahead = items.findIndex((item) =>
+    from.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING && item.getBoundingClientRect().top > 0);
+  (at >= 0 ? items[at + by] : by > 0 ? items[ahead] : items.at(ahead < 0 ? -1 : Math.max(0, ahead - 1)))?.focus();
 }
 
 /** @param {Context} context */

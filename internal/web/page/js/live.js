@@ -2,6 +2,7 @@
 
 import { Refusal, request } from "./api.js";
 import { redraw } from "./frame.js";
+/** @import { Answer } from "./types.js" */
 
 /**
  * @typedef {object} Resource
@@ -20,9 +21,10 @@ const resources = new Map();
 /**
  * Returns a route's latest answer, while drawing. With a version, it is fetched
  * again when that changes, and not at each change in the project.
+ * @template T
  * @param {string} path
  * @param {string} [version]
- * @returns {{data?: any, error?: Refusal}}
+ * @returns {Answer<T>}
  */
 export function use(path, version) {
   const known = resources.get(path), resource = known ?? { wanted: true, busy: false, stale: false };

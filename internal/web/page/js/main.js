@@ -4,8 +4,9 @@ import { setClock } from "./format.js";
 import { drawNow, drawWith, redraw } from "./frame.js";
 import { pressKey } from "./keys.js";
 import { connection, followChanges, refresh, sweep, use } from "./live.js";
+import { followApprovals } from "./orders.js";
 import { command, empty, pending } from "./parts.js";
-import { openPath, route } from "./route.js";
+import { openPath, route, sections } from "./route.js";
 import { bar, trouble } from "./shell.js";
 import { show, shown } from "./shown.js";
 import { listsOf } from "./tasks.js";
@@ -17,7 +18,7 @@ import { runs } from "./views/runs.js";
 import { taskPage } from "./views/task.js";
 import { timeline } from "./views/timeline.js";
 /** @import { Refusal } from "./api.js" */
-/** @import { Overview } from "./types.js" */
+/** @import { Answer, Overview } from "./types.js" */
 
 /** @param {Overview} overview @param {string[]} address */
 function view(overview, [name, id, ...rest]) {
@@ -31,16 +32,25 @@ function view(overview, [name, id, ...rest]) {
   }
 }
 
+/** What a screen reader says on arrival, and the browser's history shows. @param {Overview} overview */
+function nameOf(overview, /** @type {string[]} */ [view, id]) {
+  const path = openPath(), task = listsOf(overview).byPath.get(path ?? "");
+  if (path) return task ? `${task.id}: ${task.title}` : id;
+  return (sections.find((section) => section.view === view) ?? sections[0]).name;
+}
+
 const place = () => route().slice(0, 2).join("/");
 
 /** @param {Overview} overview @param {Refusal} [error] */
 function page(overview, error) {
-  const address = route(), waiting = listsOf(overview).waiting.length;
-  document.title = `${waiting ? `(${waiting}) ` : ""}${overview.project} · ralph`;
+  const address = route(), waiting = listsOf(overview).waiting.length, name = nameOf(overview, address);
+  document.title = `${waiting ? `(${waiting}) ` : ""}${name} · ${overview.project} · ralph`;
   if (overview.build) setClock(overview.build.at);
+  followApprovals(overview);
   return [
     bar(overview, address[0]), trouble(overview, error),
-    h("main", { key: place(), tabindex: -1, class: connection.lost && "lost" }, view(overview, address)),
+    h("main", { key: place(), tabindex: -1, "aria-label": name, class: connection.lost && "lost" },
+      view(overview, address)),
   ];
 }
 
@@ -51,6 +61,7 @@ const locked = () =>
 
 await followChanges();
 drawWith(() => {
+  /** @type {Answer<Overview>} */
   const { data, error } = use("overview"), refused = error?.status === 401;
   show(refused ? undefined : data);
   const body = shown.overview ? page(shown.overview, error) : h("main", null, refused ? locked() : pending({ error }));

@@ -2,27 +2,44 @@
 
 import { forPage } from "./advice.js";
 import { post, Refusal } from "./api.js";
-import { askToStart, startLabel } from "./build.js";
+import { startButton } from "./build.js";
 import { closeDialog, openDialog } from "./dialog.js";
+import { h } from "./dom.js";
 import { form } from "./form.js";
 import { refresh } from "./live.js";
-import { taskLink } from "./route.js";
+import { taskLink, taskPath } from "./route.js";
 import { shown } from "./shown.js";
+import { listsOf } from "./tasks.js";
 import { dismiss, say } from "./toast.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Wording } from "./form.js" */
-/** @import { Order, Task } from "./types.js" */
+/** @import { Order, Overview, Task } from "./types.js" */
 
 /** @param {string} message @param {boolean} bad */
 function report(message, bad) {
-  const { words, needsBuild } = forPage(message), build = shown.overview?.build;
-  say({ words, bad, offer: needsBuild && build ? { label: startLabel(build), take: askToStart } : undefined });
+  const { words, needsBuild } = forPage(message);
+  say({ words, bad, offer: needsBuild ? offerToBuild : undefined });
+}
+
+const offerToBuild = () => startButton(shown.overview?.build);
+
+/** The tasks that were approved here and have yet to land, as they were then. @type {Map<string, Task>} */
+const approved = new Map();
+
+/** Takes back the good news of an approval whose work has failed since. @param {Overview} overview */
+export function followApprovals(overview) {
+  for (const [path, before] of approved) {
+    const task = listsOf(overview).byPath.get(path), failed = task?.failure && task.since !== before.since;
+    if (failed) say({ words: `${task.id} was approved, but did not land: ${task.failure}`, bad: true });
+    if (failed || !task || task.state === "done") approved.delete(path);
+  }
 }
 
 /** @param {string} path @param {Order} order @param {Task} [task] */
 export async function send(path, order, task) {
   try {
     report((await post(path, order)).message, false);
+    if (task && path.endsWith("/approve")) approved.set(taskPath(task), task);
   } catch (error) {
     if (error instanceof Refusal && error.stale) showNewer(error, order, task);
     throw error;
@@ -55,5 +72,6 @@ export function ask(title, about, wording, submit) {
     await submit(text);
     closeDialog();
   };
-  openDialog(title, () => [about, form(wording.name, { ...wording, dismiss: "Not now" }, sent)].flat());
+  openDialog(title, () =>
+    [h("div", { id: "dialog-about" }, about), form(wording.name, { ...wording, dismiss: "Not now" }, sent)]);
 }

@@ -2,14 +2,13 @@
 
 import { forPage } from "./advice.js";
 import { h } from "./dom.js";
-import { capital, count } from "./format.js";
 import { redraw } from "./frame.js";
 import { icon } from "./icons.js";
 import { evidenceOf } from "./tasks.js";
 import { say } from "./toast.js";
 /** @import { Child, Shape } from "./dom.js" */
 /** @import { Icon } from "./icons.js" */
-/** @import { State, Task } from "./types.js" */
+/** @import { State } from "./types.js" */
 
 /** @param {State} state */
 export const badge = ({ tone, label }) => h("span.badge", { "data-tone": tone }, icon(tone), label);
@@ -21,33 +20,6 @@ export const titled = ({ id, title }) => [h("span.id", null, id), " ", title];
 export function evidence(work) {
   const state = evidenceOf(work);
   return [state && badge(state), work.reviewed && badge({ tone: "done", label: "Reviewed" })];
-}
-
-/** Doubts or findings, under their count. ralph ends a long list with "and 10 more". */
-export function findings(/** @type {string[]} */ all, /** @type {string} */ noun, most = Infinity) {
-  const unlisted = (/** @type {string} */ line) => /^and (\d+) more$/.exec(line)?.[1];
-  const total = all.reduce((sum, line) => sum + Number(unlisted(line) ?? 1), 0);
-  const listed = all.filter((line) => !unlisted(line)).slice(0, most);
-  return total > 0 && h("div.findings", null, h("strong", null, count(total, noun)),
-    h("ul", null, listed.map((line) => h("li", null, line)),
-      total > listed.length && h("li.dim", null, `and ${total - listed.length} more`)));
-}
-
-/** Why a task stands as it does, with at most so many findings. @param {Task} task */
-export function reason({ id, reason, blocked, cause, findings: held = [] }, most = Infinity) {
-  const found = held.map(({ text }) => text);
-  const spoken = cause === "question" || cause === "incomplete", byHand = blocked === "manual";
-  const [first, ...lines] = reason.split("\n"), editHint = "You can edit its files in ";
-  // Where its files are is among its details, and matters first only to a task that is done by hand.
-  const beside = (/** @type {string} */ line) => found.includes(line) || (line.startsWith(editHint) && !byHand);
-  const rest = lines.filter((line) => spoken || !beside(line)).join("\n");
-  // Other reasons quote an agent or a check, whose words stay as they are.
-  const advises = cause === "checkout" || cause === "submodule" || cause === "operator";
-  const sentence = spoken ? first : first.replace("; see: ralph diff " + id, "");
-  return h("div.reason", null,
-    h("p", null, capital(advises ? forPage(sentence).words : sentence)),
-    findings(found, cause === "evidence" ? "doubt" : "finding", most),
-    rest && h(spoken || rest.startsWith(editHint) ? "p.lines" : "pre.output", null, rest));
 }
 
 /** A command to be typed in a terminal. @param {string} line */

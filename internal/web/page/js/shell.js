@@ -1,5 +1,6 @@
 // What is around every view: the bar, and word of a lost connection or a dead build.
 
+import { forPage } from "./advice.js";
 import { askToStop, setMode, startButton } from "./build.js";
 import { h } from "./dom.js";
 import { capital, count } from "./format.js";
@@ -46,14 +47,13 @@ export function bar(overview, current) {
 const steering = (build) =>
   h("div.controls", null,
     choice("Mode", ["Auto", "Interactive"], capital(build.mode), (mode) => setMode(build, mode.toLowerCase())),
-    build.actions.includes("stop") &&
-      h("button.stop", { "aria-label": "Stop", onclick: askToStop }, icon("stop"), h("span.wide-only", null, "Stop")));
+    build.actions.includes("stop") && h("button.stop", { onclick: askToStop }, icon("stop"), "Stop"));
 
 /** @param {Overview} overview @param {Refusal} [error] */
 export function trouble({ build }, error) {
   const words = () => {
     if (connection.lost) return "The connection to ralph is lost, so this may be out of date. Trying again…";
-    if (error?.status) return error.message;
+    if (error?.status) return forPage(error.message).words;
     return build?.died && [h("span", null, "The build's process died. All its work is kept."), startButton(build)];
   };
   const shown = words();

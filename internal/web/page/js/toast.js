@@ -1,8 +1,9 @@
 import { h } from "./dom.js";
 import { redraw } from "./frame.js";
 import { icon } from "./icons.js";
+/** @import { Child } from "./dom.js" */
 
-/** @typedef {{words: string, bad?: boolean, offer?: {label: string, take: () => void}}} News */
+/** @typedef {{words: string, bad?: boolean, offer?: () => Child}} News */
 
 /** @type {News | undefined} */
 let shown;
@@ -23,6 +24,6 @@ export function toast() {
   const tone = shown?.bad ? "failed" : "done";
   return h("div.toasts", { role: "status" },
     shown && h("div.toast", { "data-tone": tone }, icon(tone), h("p.lines", null, shown.words),
-      shown.offer && h("button.primary", { onclick: shown.offer.take }, shown.offer.label),
+      shown.offer?.(),
       h("button.quiet.square", { "aria-label": "Dismiss", onclick: dismiss }, icon("cancel"))));
 }

@@ -1,6 +1,13 @@
 // What the API returns. internal/web/doc.go describes it.
 
+/** @import { Refusal } from "./api.js" */
 /** @import { Icon } from "./icons.js" */
+
+/**
+ * The last answer of a route, and the error of any request since.
+ * @template T
+ * @typedef {{data?: T, error?: Refusal}} Answer
+ */
 
 /**
  * @typedef {"approve" | "reject" | "turn" | "retry" | "cancel" | "tell"} Verb
@@ -30,6 +37,7 @@
  * @property {boolean} reviewed
  * @property {number} [risk]
  * @property {string} reason
+ * @property {string} [failure]
  * @property {string} [next]
  * @property {string[]} [verify]
  * @property {Try[]} [tries]

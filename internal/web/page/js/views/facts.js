@@ -3,7 +3,8 @@
 import { h } from "../dom.js";
 import { count, dots, money } from "../format.js";
 import { icon } from "../icons.js";
-import { evidence, facts, findings, forgeLink } from "../parts.js";
+import { evidence, facts, forgeLink } from "../parts.js";
+import { findings } from "../reason.js";
 import { taskLink } from "../route.js";
 import { standing } from "../tasks.js";
 /** @import { Build, Task } from "../types.js" */
@@ -24,7 +25,7 @@ export function outcome(task, build) {
   const review = task.review_cost_usd !== null && `${money(task.review_cost_usd)} of it for review`;
   const known = {
     Evidence: task.evidence && h("span.chips", null, evidence(task), h("span.dim", null, meanings[task.evidence])),
-    Doubts: findings(task.doubts, "doubt"),
+    Doubts: findings(task.doubts, "doubt", 10),
     Cost: dots(money(task.cost_usd), review),
     Commit: code(task.commit?.slice(0, 12)),
     "Pull request": forgeLink(task.pull_request ?? (task.name ? undefined : build?.pull_request), "Pull request"),

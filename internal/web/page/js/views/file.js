@@ -1,12 +1,12 @@
 // One file of a diff.
 
 import { h, memo } from "../dom.js";
-import { redraw } from "../frame.js";
+import { byThumb, redraw } from "../frame.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
 import { note, pending } from "../parts.js";
 /** @import { Shape } from "../dom.js" */
-/** @import { Diff, DiffLine, FileDiff } from "../types.js" */
+/** @import { Answer, Diff, DiffLine, FileDiff } from "../types.js" */
 
 /**
  * What is drawn among a file's lines.
@@ -27,7 +27,7 @@ const wanted = new Set();
 /** @param {FileDiff} start @param {string} route to all of it @param {Remarks} remarks */
 export function file(start, route, remarks) {
   const asked = start.cut && wanted.has(route);
-  /** @type {{data?: Diff, error?: Error}} */
+  /** @type {Answer<Diff>} */
   const rest = asked ? use(route, route) : {}, one = rest.data?.files[0] ?? start, placed = remarks.placed(one);
   const foot = () => {
     if (rest.data) return note("waits", "This file is too long for a page, which shows its first 200,000 lines.");
@@ -35,7 +35,9 @@ export function file(start, route, remarks) {
     return asked ? pending(rest) : h("p.rest", null, h("button", { onclick }, label));
   };
   const onclick = (/** @type {MouseEvent} */ event) => {
-    const at = /** @type {Element} */ (event.target).closest(".gutter")?.getAttribute("value");
+    const target = /** @type {Element} */ (event.target);
+    const gutter = byThumb() ? target.closest(".line")?.querySelector(".gutter") : target.closest(".gutter");
+    const at = gutter?.getAttribute("value");
     if (at) remarks.comment?.(one, one.lines[+at]);
   };
   return h("details.file", { key: one.path, open: true, onclick, onkeydown: moveByLine },

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { use } from "../live.js";
 import { heading, note, pending } from "../parts.js";
 import { taskLink } from "../route.js";
-/** @import { Goal, Overview, PlanText } from "../types.js" */
+/** @import { Answer, Goal, Overview, PlanText } from "../types.js" */
 
 /** For a project with nothing to build. @param {Overview} overview */
 export const firstGoal = ({ problem, no_plan, takes_goal, goal }) => [
@@ -29,7 +29,7 @@ export function openGoal({ task, plan, running, resume }) {
 
 /** @param {string} command */
 function writtenPlan(command) {
-  /** @type {{data?: PlanText, error?: Error}} */
+  /** @type {Answer<PlanText>} */
   const resource = use("goal"), written = resource.data;
   if (!written) return pending(resource);
   const onclick = () => askToRun("Build this plan", "goal/build", { command, work: written.work });

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { layOut } from "../layout.js";
 import { titled } from "../parts.js";
 import { taskLink } from "../route.js";
-import { about, activity, standing } from "../tasks.js";
+import { about, activity, evidenceOf, standing } from "../tasks.js";
 /** @import { Layout, Place } from "../layout.js" */
 /** @import { Overview } from "../types.js" */
 
@@ -72,7 +72,7 @@ function card({ task }, style) {
   },
     h("span.name", null, titled(task)),
     h("span.state", null, icon(tone),
-      h("span.cut", null, dots(label, activity(task), task.state === "done" && task.evidence)),
+      h("span.cut", null, dots(label, activity(task), task.state === "done" && evidenceOf(task)?.label)),
       h("span.cost", null, money(task.cost_usd))));
 }
 

@@ -5,6 +5,7 @@ import { ago, dots, money } from "../format.js";
 import { icon } from "../icons.js";
 import { send } from "../orders.js";
 import { heading, paged, titled } from "../parts.js";
+import { gist } from "../reason.js";
 import { taskLink } from "../route.js";
 import { about, activity, standing } from "../tasks.js";
 /** @import { Job, Overview } from "../types.js" */
@@ -22,11 +23,11 @@ export const jobs = ({ jobs }) =>
 
 /** @param {Job} job */
 function row(job) {
-  const { tone, label } = standing(job), why = job.reason.replace("; see: ralph diff " + job.id, "");
+  const { tone, label } = standing(job);
   return h("div.row", { ...about(job), "data-tone": tone }, icon(tone),
     h("a.grow", { href: taskLink(job), "data-stop": true },
       h("span.cut", null, titled(job)),
-      h("small.cut", null, dots(label, activity(job), why || (job.state === "done" && job.answer)))),
+      h("small.cut", null, dots(label, activity(job), gist(job) || (job.state === "done" && job.answer)))),
     job.actions.includes("cancel") && h("button", { onclick: () => askAbout(job, "cancel") }, "Cancel"),
     h("span.number.wide-only", null, ago(job.started)), h("span.number.wide-only", null, money(job.cost_usd) || "–"));
 }

@@ -6,7 +6,7 @@ import { redraw } from "../frame.js";
 import { use } from "../live.js";
 import { pending } from "../parts.js";
 import { taskPath } from "../route.js";
-/** @import { Entry, LogPart, Span, Task } from "../types.js" */
+/** @import { Answer, Entry, LogPart, Span, Task } from "../types.js" */
 
 /** For each step, the ends of the parts that were turned back to. @type {Map<string, number[]>} */
 const turnedBack = new Map();
@@ -17,7 +17,7 @@ const routeOf = (task, step) => `${taskPath(task)}/steps/${encodeURIComponent(st
 /** @param {Task} task @param {Span} step */
 export function log(task, step) {
   const ends = turnedBack.get(step.id) ?? [], end = ends.at(-1), live = !step.end && !end;
-  /** @type {{data?: LogPart, error?: Error}} */
+  /** @type {Answer<LogPart>} */
   const resource = use(routeOf(task, step) + (end ? "?before=" + end : ""), live ? String(Date.now() >> 9) : "");
   const part = resource.data;
   if (!part) return pending(resource);
@@ -33,7 +33,7 @@ export function log(task, step) {
 
 /** @param {Task} task @param {Span} step */
 export function prompt(task, step) {
-  /** @type {{data?: {prompt: string}, error?: Error}} */
+  /** @type {Answer<{prompt: string}>} */
   const resource = use(routeOf(task, step) + "/prompt", step.end ?? ""), words = resource.data?.prompt;
   if (words === undefined) return pending(resource);
   return h("pre.prompt", { tabindex: 0, role: "region", "aria-label": "Prompt" }, words || "Its log has no prompt.");

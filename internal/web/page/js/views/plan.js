@@ -21,7 +21,7 @@ export function plan(overview) {
   const { waiting, working } = listsOf(overview), own = (/** @type {Task} */ task) => !task.name;
   const found = query.trim() ? matches(build.tasks) : undefined, far = !found && build.tasks.length > 20;
   return [
-    summary(build, h("div.actions", null, finder(build.tasks), startButton(build))),
+    summary(build, h("div.actions", null, finder(build.tasks), !build.died && startButton(build))),
     h("div.split", null,
       found
         ? h("section.panel.found", { key: "found" },

@@ -4,7 +4,7 @@ import { dropComments, keepComment, placeOf } from "../comments.js";
 import { h } from "../dom.js";
 import { textBox } from "../form.js";
 import { capital } from "../format.js";
-import { drawNow, redraw } from "../frame.js";
+import { byThumb, drawNow, redraw } from "../frame.js";
 import { icon } from "../icons.js";
 /** @import { Comment } from "../comments.js" */
 /** @import { Shape } from "../dom.js" */
@@ -26,12 +26,12 @@ const lineOf = (file, comment) =>
 export const holds = (file, comment) => !!lineOf(file, comment) || (file.cut && file.path === comment.path);
 
 /**
- * @param {Task | undefined} task takes the comments; with none, the file is only read
  * @param {string[]} doubts about the file, each as "path:line: words" or "path: words"
+ * @param {Task} [task] takes the comments; with none, the file is only read
  * @param {Comment[]} comments
  * @returns {Remarks}
  */
-export function remarksOn(task, doubts, comments) {
+export function remarksOn(doubts, task, comments = []) {
   const placed = (/** @type {FileDiff} */ file) => {
     /** @type {Map<DiffLine | undefined, Shape[]>} */
     const all = new Map();
@@ -49,13 +49,35 @@ export function remarksOn(task, doubts, comments) {
     }
     return all;
   };
-  return { placed, comment: task && ((file, line) => startComment(task, blankAt(file, line), comments)) };
+  if (!task || !linesTakeComments()) return { placed };
+  return { placed, comment: (file, line) => startComment(task, blankAt(file, line), comments) };
+}
+
+// Lines that a thumb can hit are too far apart to read, so they are that high only while one is being picked.
+let picking = false;
+
+const linesTakeComments = () => picking || !byThumb();
+
+/** @param {boolean} on @param {Element} [kept] stays where it is on the screen */
+function pick(on, kept) {
+  const top = kept?.getBoundingClientRect().top ?? 0;
+  picking = on;
+  drawNow();
+  if (kept) scrollBy(0, kept.getBoundingClientRect().top - top);
+}
+
+addEventListener("hashchange", () => (picking = false));
+
+export function pickButton() {
+  const onclick = () => pick(!picking, [...document.querySelectorAll(".line")].find((line) =>
+    line.checkVisibility({ contentVisibilityAuto: true }) && line.getBoundingClientRect().top > innerHeight / 3));
+  return byThumb() && h("button", { onclick }, icon(picking ? "cancel" : "add"), picking ? "Tap a line" : "Comment");
 }
 
 /** @param {Task} task @param {Comment} blank @param {Comment[]} comments */
 function startComment(task, blank, comments) {
   if (!comments.some((other) => placeOf(other) === placeOf(blank))) keepComment(task, blank);
-  drawNow();
+  pick(false);
   [...document.querySelectorAll("textarea")].find((box) => box.dataset.place === placeOf(blank))?.focus();
 }
 

@@ -4,10 +4,10 @@ import { icon } from "../icons.js";
 import { use } from "../live.js";
 import { empty, heading, paged, pending } from "../parts.js";
 import { outcomeOf } from "../tasks.js";
-/** @import { Run } from "../types.js" */
+/** @import { Answer, Run } from "../types.js" */
 
 export function runs() {
-  /** @type {{data?: Run[], error?: Error}} */
+  /** @type {Answer<Run[]>} */
   const resource = use("runs"), all = resource.data;
   if (!all) return pending(resource);
   if (!all.length) return empty("runs", "Nothing has run yet", h("p", null, "Each build is kept here."));
@@ -25,7 +25,7 @@ function row(run) {
   const { tone, label } = outcomeOf(run), href = "#/runs/" + encodeURIComponent(run.id);
   return h("a.row", { key: run.id, href, "data-tone": tone, "data-stop": true }, icon(tone),
     h("span.grow", null,
-      h("span.cut", null, h("strong", null, run.plan), " ", h("span.dim", null, dots(date(run.started), run.branch))),
+      h("span.chips", null, h("strong", null, run.plan), h("span.dim", null, dots(date(run.started), run.branch))),
       h("small.cut", null, dots(label, `${run.counts.done} of ${run.counts.total} done`, run.stop))),
     h("span.number.wide-only", null, run.landed, h("span.unseen", null, " landed")),
     h("span.number.wide-only", null, run.turns, h("span.unseen", null, " turns")),

@@ -4,7 +4,8 @@ import { h, memo } from "../dom.js";
 import { between, capital, date, dots, duration, money, tokens, took } from "../format.js";
 import { redraw } from "../frame.js";
 import { icon } from "../icons.js";
-import { choice, evidence, findings } from "../parts.js";
+import { choice, evidence } from "../parts.js";
+import { findings, textsOf } from "../reason.js";
 import { stepNames, verdictOf } from "../tasks.js";
 import { log, prompt } from "./log.js";
 /** @import { Icon } from "../icons.js" */
@@ -47,7 +48,9 @@ export function reveal({ attempts }, part, id) {
 /** @param {Task} task @param {Span} span @param {number} attempt that it begins, or 0 */
 function step(task, span, attempt) {
   if (!span.end && !showing.has(span.id)) showing.set(span.id, "Log");
-  const { tone, label } = verdictOf(span), seconds = between(span.start, span.end), part = showing.get(span.id);
+  const verdict = verdictOf(span), seconds = between(span.start, span.end), part = showing.get(span.id);
+  // A turn that has ended has proved nothing, so it gets no tick.
+  const tone = attempt && verdict.tone === "done" ? "start" : verdict.tone;
   const show = (/** @type {string} */ what) => void showing.set(span.id, what);
   const onclick = () => (show(part ? "" : "Log"), redraw());
   const timed = span.end ? seconds > 0 && took(seconds) : duration(seconds);
@@ -56,7 +59,7 @@ function step(task, span, attempt) {
       h(attempt ? "h2" : "h3", null,
         h("button.quiet", { id: "step-" + span.id, "aria-expanded": String(!!part), "data-stop": true, onclick },
           h("b", null, attempt ? `Attempt ${attempt}` : stepNames[span.step]), " ",
-          h("span.cut", null, dots(label, span.agent)), icon("chevron"),
+          h("span.cut", null, dots(verdict.label, span.agent)), icon("chevron"),
           h("span.end", null, h("span.wide-only", null, span.tokens > 0 && tokens(span.tokens) + " · "),
             dots(money(span.cost_usd), timed)))),
       part && h("div.opened", null,
@@ -73,17 +76,17 @@ const kinds = /** @type {Record<string, [Icon, string?]>} */ ({
 });
 
 /** @param {Task} task @param {Moment} moment */
-function drawMoment(task, { kind, time, summary, words, output, evidence: shown = null, findings: found = [] }) {
+function drawMoment(task, { kind, time, summary, words, output, evidence: shown = null, findings: found }) {
   const [tone, title] = kinds[kind] ?? ["skipped"], said = kind === "ask" ? words || task.title : words;
-  const sentence = capital(summary.slice(task.id.length).replace(/^:? (was )?/, "").replace(/[.:]$/, ""));
+  const sentence = capital(summary.slice(task.id.length).replace(/^:? (was |did not pass: )?|[.:]$/g, ""));
   return h("li.moment", { "data-kind": kind, "data-tone": tone }, icon(tone),
     h("div", null,
       h("header", null, h(kind === "ask" ? "h2" : "h3", null, title ?? sentence),
         evidence({ evidence: shown, reviewed: false }), time && h("time.dim.end.wide-only", null, date(time))),
       said && h("p.lines.said", null, said),
       output && h(kind === "failure" ? "pre.output" : "p.lines.said", null,
-        lastLines(output, kind === "review" ? 60 : 14)),
-      findings(found.map(({ text }) => text), kind === "evidence" ? "doubt" : "finding")));
+        lastLines(output, kind === "failure" ? 14 : 60)),
+      findings(textsOf(found), kind === "evidence" ? "doubt" : "finding")));
 }
 
 /** The step above has the rest, in its log. @param {string} output @param {number} most */

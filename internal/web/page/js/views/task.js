@@ -5,15 +5,15 @@ import { h } from "../dom.js";
 import { dots } from "../format.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
-import { badge, empty, evidence, heading, note, pending, reason, titled } from "../parts.js";
+import { badge, empty, evidence, heading, note, pending, titled } from "../parts.js";
+import { reason } from "../reason.js";
 import { taskLink, taskPath } from "../route.js";
 import { activity, busy, listsOf, nextAfter, reviewLink, standing } from "../tasks.js";
 import { diff } from "./diff.js";
 import { details, outcome } from "./facts.js";
 import { reveal, story } from "./story.js";
 import { tries } from "./tries.js";
-/** @import { Refusal } from "../api.js" */
-/** @import { History, Overview, Task } from "../types.js" */
+/** @import { Answer, History, Overview, Task } from "../types.js" */
 
 /** The address whose step has been opened. */
 let revealed = "";
@@ -28,7 +28,7 @@ export function taskPage(overview, name, [part = "story", stepID]) {
   const { build } = overview, path = taskPath({ id: name });
   const listed = listsOf(overview).byPath.get(path) ?? overview.jobs.find((job) => job.id === name);
   // Asked for when the task has moved, and not at each event of a thousand others.
-  /** @type {{data?: History, error?: Refusal}} */
+  /** @type {Answer<History>} */
   const history = use(path, listed && JSON.stringify([build?.plan, build?.running, { ...listed, latest: null }]));
   const task = listed ?? history.data?.task; // a try is in no list
   if (!task || (!listed && history.error)) return history.error?.status === 404 ? missing(name) : pending(history);
@@ -38,7 +38,6 @@ export function taskPage(overview, name, [part = "story", stepID]) {
   }
   const tabs = { story: "Story", diff: "Diff", ...(task.tries && { tries: `Tries (${task.tries.length})` }) };
   const tab = Object.hasOwn(tabs, part) ? part : "story", state = standing(task), next = nextAfter(overview, task);
-  const most = tab === "diff" ? 4 : Infinity; // a diff has the findings at their lines
   const body = () => {
     if (tab !== "story") return tab === "diff" ? diff(task) : tries(task, task.tries ?? []);
     return h("div.split", null,
@@ -50,7 +49,7 @@ export function taskPage(overview, name, [part = "story", stepID]) {
     heading(titled(task), [badge({ ...state, label: dots(state.label, activity(task)) }), evidence(task)].flat(),
       next && h("a.button.quiet.next", { href: reviewLink(next) },
         "Next", h("span.wide-only", null, next.id), icon("chevron"))),
-    h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task, most))),
+    h("div.notes", null, task.reason && !busy(task) && note(state.tone, reason(task))),
     h("div.toolbar", null,
       h("nav.tabs", { "aria-label": "Of this task" }, Object.entries(tabs).map(([each, label]) =>
         h("a", { href: taskLink(task, each), "aria-current": each === tab && "page" }, label))),

@@ -7,7 +7,7 @@ import { use } from "../live.js";
 import { badge, choice, empty, figure, heading, pending } from "../parts.js";
 import { taskLink } from "../route.js";
 import { about, outcomeOf, stepNames, verdictOf } from "../tasks.js";
-/** @import { Overview, RunRecord, Span, Spent } from "../types.js" */
+/** @import { Answer, Overview, RunRecord, Span, Spent } from "../types.js" */
 
 /**
  * @typedef {Span & {from: number, to: number}} Bar  in milliseconds; to is Infinity while it goes on
@@ -25,7 +25,7 @@ const secondsOf = (run, { seconds, going }) => seconds + (going && going * betwe
 /** @param {Overview} overview @param {string | undefined} id of a run */
 export function timeline({ build }, id = build?.run) {
   if (!id) return empty("timeline", "Nothing has run yet", h("p", null, "Each turn and check gets a bar here."));
-  /** @type {{data?: RunRecord, error?: Error}} */
+  /** @type {Answer<RunRecord>} */
   const resource = use("runs/" + encodeURIComponent(id)), run = resource.data;
   if (!run) return pending(resource);
   const { bars } = arranged(run), elapsed = run.elapsed_seconds + (run.running ? between(run.at) : 0);
@@ -38,7 +38,7 @@ export function timeline({ build }, id = build?.run) {
     h("section.summary", null, h("dl.figures", null,
       figure("Elapsed", duration(elapsed), count(run.landed, "task") + " landed"),
       spent("In turns", "turn", run.in_turns),
-      spent("In checks and reviews", "run", run.in_checks),
+      spent("In checks and reviews", "step", run.in_checks),
       figure("Cost", money(run.cost_usd) || "–", tokens(run.tokens)))),
     // Another plan's task may have the id of one of this plan's.
     bars.length ? chart(run, run.plan === build?.plan) : empty("timeline", "This run has had no turn or check"),

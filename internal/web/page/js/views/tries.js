@@ -3,12 +3,13 @@
 import { h } from "../dom.js";
 import { capital, count, dots, money } from "../format.js";
 import { use } from "../live.js";
-import { badge, evidence, findings, pending } from "../parts.js";
+import { badge, evidence, pending } from "../parts.js";
+import { findings, foundIn } from "../reason.js";
 import { taskLink, taskPath } from "../route.js";
 import { file } from "./file.js";
 import { remarksOn } from "./remarks.js";
 /** @import { Icon } from "../icons.js" */
-/** @import { Diff, Task, Try } from "../types.js" */
+/** @import { Answer, Diff, Task, Try } from "../types.js" */
 
 /** @type {Record<string, Icon>} */
 const tones = { passed: "done", failed: "failed", running: "running" };
@@ -17,14 +18,14 @@ const tones = { passed: "done", failed: "failed", running: "running" };
 export function tries(task, all) {
   const columns = all.map((one) => {
     const named = { id: (task.name ?? task.id) + one.id.slice(task.id.length) }, route = taskPath(named) + "/diff";
-    /** @type {{data?: Diff, error?: Error}} */
+    /** @type {Answer<Diff>} */
     const diff = use(route, JSON.stringify(one));
     return { one, named, route, diff, doubts: [...new Set([...one.doubts, ...one.findings])] };
   });
   const paths = new Set(columns.flatMap(({ diff }) => diff.data?.files.map(({ path }) => path) ?? []));
   const cell = (/** @type {typeof columns[0]} */ { one, route, diff, doubts }, /** @type {string} */ path) => {
     const files = diff.data?.files ?? [], at = files.findIndex((each) => each.path === path);
-    const remarks = remarksOn(undefined, doubts.filter((doubt) => doubt.startsWith(path + ":")), []);
+    const remarks = remarksOn(foundIn(doubts, { path }));
     return h("div", { key: `${one.id} ${path}`, role: "group", "aria-label": one.id },
       at < 0 ? h("p.untouched", null, `${path} is unchanged`) : file(files[at], `${route}?file=${at}`, remarks));
   };
@@ -35,6 +36,7 @@ export function tries(task, all) {
       h("div.chips", null, one.picked && badge({ tone: "approve", label: "Picked" }),
         badge({ tone: tones[one.state] ?? "skipped", label: capital(one.state) }), evidence(one)),
       h("p.dim", null, dots(one.lines && count(one.lines, "line"), money(one.cost_usd))),
-      one.reason && h("pre.output", null, one.reason), findings(doubts, "doubt"), !diff.data && pending(diff))),
+      one.reason && h("pre.output", null, one.reason),
+      findings(doubts, "doubt", 4), !diff.data && pending(diff))),
     [...paths].sort().map((path) => columns.map((column) => cell(column, path))));
 }
