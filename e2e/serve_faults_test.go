@@ -104,8 +104,9 @@ func TestAStaleLinkLocksOutOnlyItself(t *testing.T) {
 
 func TestThirtyFindingsAndThirtyDoubtsAreCountedAndAllShown(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: Held").configured(`protect = ["kept/*"]`+"\n"+`review = "off"`+"\n"+noBadFile))
-	p.agent(`mkdir kept; for n in $(seq 30); do echo "# TODO: part $n" >kept/$n.py; done`)
+	p := newProject(t, planOf("T1: Held").configured(`protect = ["kept/*"]`+"\n"+noBadFile))
+	p.agent(`[ "$RALPH_KIND" != review ] || { echo "VERDICT: PASS"; exit; }
+		mkdir kept; for n in $(seq 30); do echo "# TODO: part $n" >kept/$n.py; done`)
 	p.ralph(3, "build")
 	b := p.browse(p.serve().page + "#/tasks/T1")
 	const clipped = `[...document.querySelectorAll(".notes *")].some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`

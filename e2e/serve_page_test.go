@@ -150,7 +150,8 @@ func TestThePageRecoversFromALostConnectionAndADeadBuild(t *testing.T) {
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(noBadFile))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; ` + writeOwnFile)
 	s := p.serve()
-	var down, answersItself atomic.Bool
+	var down, answersItself, hangs atomic.Bool
+	var hanging, relayed atomic.Int32
 	relay := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.host})
 	relay.ErrorLog = log.New(io.Discard, "", 0)
 	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -159,7 +160,12 @@ func TestThePageRecoversFromALostConnectionAndADeadBuild(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		case answersItself.Load():
 			w.WriteHeader(http.StatusBadGateway)
+		case hangs.Load():
+			hanging.Add(1)
+			<-r.Context().Done()
+			hanging.Add(-1)
 		default:
+			relayed.Add(1)
 			relay.ServeHTTP(w, r)
 		}
 	}))
@@ -184,6 +190,15 @@ func TestThePageRecoversFromALostConnectionAndADeadBuild(t *testing.T) {
 	b.WaitFor(".trouble", "The connection to ralph is lost")
 	answersItself.Store(false)
 	b.Until(`!document.querySelector(".trouble").textContent`, nil)
+
+	hangs.Store(true)
+	b.Eval(`document.dispatchEvent(new Event("visibilitychange"))`) // which asks for the overview
+	b.WaitFor(".trouble", "The connection to ralph is lost")
+	relayed.Store(0)
+	hangs.Store(false)
+	p.await("the page to go on asking", func() bool { return relayed.Load() >= 8 })
+	equal(t, "requests that it still waits for", hanging.Load(), 0)
+
 	b.Click("nav a", "Inbox")
 	p.release("T2")
 	b.WaitFor(`.row[data-task="T3"]`, "Working")

@@ -49,6 +49,8 @@
 //   - unproven code, a new TODO, a file that the task names and the work does not touch | lands,
 //     with the doubt in its commit and `reviewed: false`
 //
+// A task lists up to 200 doubts that would hold it and 200 others, and counts the rest.
+//
 // Work that waits is `BLOCKED(approval)` with the cause `evidence`. `approve` lands it, and
 // `reject` sends it back with the doubts. What [the guard](#the-guard) holds waits for you whatever
 // a reviewer says.

@@ -28,8 +28,8 @@
 //
 // With no build running, a task that you send back stays in the inbox, with a button that resumes
 // the build. So does one whose checks fail after you approve it, and the page says so. The button
-// runs the last build's command, which it shows first. "New goal" has an agent [write
-// a plan](planning.md#build-a-goal), which you read before it is built. The page says when a build
+// runs the last build's command, which it shows first. "New goal" has an agent [write a
+// plan](planning.md#build-a-goal), which you read before it is built. The page says when a build
 // has died or the connection is lost, and catches up by itself.
 //
 // # Keys of the page

@@ -64,6 +64,8 @@ export function goalForm(dismiss) {
 
 export const goalAbout = "An agent reads the repository and writes a plan. Nothing is built until you have read it.";
 
+export const goalButton = () => h("button", { onclick: askForGoal }, icon("add"), "New goal");
+
 export function askForGoal() {
   if (shown.overview?.takes_goal) openDialog("New goal", () => [about(goalAbout), goalForm("Not now")]);
 }

@@ -46,6 +46,9 @@ export function refresh() {
   for (const [path, resource] of resources) if (resource.version === undefined || resource.error) load(path, resource);
 }
 
+/** Ends the requests that a lost connection has left hanging, which would keep old answers on show. */
+let underWay = new AbortController();
+
 /** @param {string} path @param {Resource} resource */
 async function load(path, resource) {
   resource.stale = true;
@@ -53,12 +56,16 @@ async function load(path, resource) {
   resource.busy = true;
   while (resource.stale && resources.get(path) === resource) {
     resource.stale = false;
-    const began = performance.now();
+    const began = performance.now(), { signal } = underWay;
     try {
-      const raw = await request(path, { signal: AbortSignal.timeout(60_000) });
+      const raw = await request(path, { signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]) });
       if (raw !== resource.raw) Object.assign(resource, { raw, data: JSON.parse(raw) });
       resource.error = undefined;
     } catch (error) {
+      if (signal.aborted) {
+        resource.stale = true;
+        continue;
+      }
       resource.error = error instanceof Refusal ? error : new Refusal(0, "ralph's answer was cut off.");
     }
     redraw();
@@ -79,6 +86,10 @@ let pulse = "";
 export async function followChanges() {
   const before = pulse;
   pulse = await request("pulse", { signal: AbortSignal.timeout(4000) }).catch((error) => (error.status ? "no" : ""));
+  if (connection.lost && pulse) {
+    underWay.abort();
+    underWay = new AbortController();
+  }
   connection.lost = !pulse;
   if (pulse !== before) {
     redraw();

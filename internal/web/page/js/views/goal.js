@@ -1,7 +1,7 @@
 // A goal, from its words to a plan that is read and built.
 
 import { forPage } from "../advice.js";
-import { askToRun, goalAbout, goalForm } from "../build.js";
+import { askToRun, goalAbout, goalButton, goalForm } from "../build.js";
 import { h, memo } from "../dom.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
@@ -11,7 +11,8 @@ import { taskLink } from "../route.js";
 
 /** For a project with nothing to build. @param {Overview} overview */
 export const firstGoal = ({ problem, no_plan, takes_goal, goal }) => [
-  heading(problem && !no_plan ? "The plan cannot be read" : goal ? "Your goal" : "Nothing is planned yet", []),
+  heading(problem && !no_plan ? "The plan cannot be read" : goal ? "Your goal" : "Nothing is planned yet", [],
+    goal && !goal.running && goalButton()),
   problem && !no_plan && note("failed", h("p.lines", null, forPage(problem).words)),
   takes_goal && !goal && h("section.panel.compose", null, goalForm(),
     h("p.dim", null, goalAbout, " For one small change, start a ", h("a", { href: "#/jobs" }, "job"), ".")),

@@ -1,7 +1,7 @@
 // The first view: what needs a person, what is at work, and what has landed, riskiest first.
 
 import { actionButtons } from "../actions.js";
-import { askForGoal, startButton } from "../build.js";
+import { goalButton, startButton } from "../build.js";
 import { h } from "../dom.js";
 import { ago, count, dots, money } from "../format.js";
 import { icon } from "../icons.js";
@@ -22,9 +22,7 @@ export function inbox(overview) {
   const planned = build && (build.tasks.length > 0 || build.running);
   const unbuilt = waiting.filter(awaitsBuild), undecided = waiting.filter((task) => !awaitsBuild(task));
   const startsElsewhere = build?.died || unbuilt.length > 0 || goal?.plan === build?.plan;
-  const controls = h("div.actions", null,
-    takes_goal && h("button", { onclick: askForGoal }, icon("add"), "New goal"),
-    !startsElsewhere && startButton(build));
+  const controls = h("div.actions", null, takes_goal && goalButton(), !startsElsewhere && startButton(build));
   return h("div.column", null,
     h("div.column", null, planned ? summary(build, controls) : firstGoal(overview)),
     goal && openGoal(goal),
