@@ -74,7 +74,8 @@ func (t *timeline) secondsLeft(now time.Time) *float64 {
 // left is what remains of a task's share. A step that overruns is never thought to be all but over.
 func (t *timeline) left(task *work.Task, mean pace, now time.Time) pace {
 	span, busy := t.open[task.ID]
-	rest := func(whole float64) float64 { return max(whole-now.Sub(span.Start).Seconds(), whole/5) }
+	gone := now.Sub(span.Start).Seconds()
+	rest := func(whole float64) float64 { return max(whole-gone, max(whole, gone)/5) }
 	switch {
 	case busy && span.Step == work.StepTurn:
 		return pace{rest(mean.turns), mean.checks}

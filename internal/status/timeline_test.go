@@ -59,7 +59,8 @@ func TestTheTimelineAndItsEstimate(t *testing.T) {
 	left(70, "140") // a chain of two, at 60 + 10 each
 	turn(70, "T2")
 	left(100, "110")
-	left(900, "92") // a fifth of a turn that overruns
+	left(125, "92")  // at least a fifth of a turn
+	left(900, "246") // and of one that overruns, a fifth of its time so far
 	plan("", "T1", "", "", "", "", "")
 	left(100, "175") // (30 + 5 × 60) over two slots, and the last check
 
