@@ -79,6 +79,8 @@ export const listsOf = memo((/** @type {Overview} */ { build, jobs, goal, read }
   return {
     byPath: new Map(all.map((task) => [taskPath(task), task])),
     waiting: all.filter((task) => task.needs_person || awaitsBuild(task)),
+    undecided: all.filter((task) => task.needs_person),
+    unbuilt: all.filter(awaitsBuild),
     working: all.filter(busy),
     unread: landed.filter((task) => !known.has(task.commit ?? "")),
     read: landed.filter((task) => known.has(task.commit ?? "")),
@@ -87,8 +89,8 @@ export const listsOf = memo((/** @type {Overview} */ { build, jobs, goal, read }
 
 /** What to look at after a task: all that waits, and then what has landed unread. */
 export function nextAfter(/** @type {Overview} */ overview, /** @type {Task | undefined} */ task) {
-  const { waiting, unread } = listsOf(overview);
-  const queue = [...waiting.filter((other) => other.needs_person), ...unread], at = task ? queue.indexOf(task) : -1;
+  const { undecided, unread } = listsOf(overview);
+  const queue = [...undecided, ...unread], at = task ? queue.indexOf(task) : -1;
   // Landed work leaves the queue as it is read, and must not lead back to what was put off.
   const next = (task?.commit && at < 0 ? unread[0] : queue[at + 1]) ?? queue[0];
   return next === task ? undefined : next;

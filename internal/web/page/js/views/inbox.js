@@ -18,9 +18,9 @@ import { summary } from "./summary.js";
 
 /** @param {Overview} overview */
 export function inbox(overview) {
-  const { build, goal, takes_goal } = overview, { waiting, working, unread, read } = listsOf(overview);
+  const { build, goal, takes_goal } = overview;
+  const { waiting, undecided, unbuilt, working, unread, read } = listsOf(overview);
   const planned = build && (build.tasks.length > 0 || build.running);
-  const unbuilt = waiting.filter(awaitsBuild), undecided = waiting.filter((task) => !awaitsBuild(task));
   const startsElsewhere = build?.died || unbuilt.length > 0 || goal?.plan === build?.plan;
   const controls = h("div.actions", null, takes_goal && goalButton(), !startsElsewhere && startButton(build));
   return h("div.column", null,

@@ -18,7 +18,7 @@ let query = "";
 export function plan(overview) {
   const { build, goal } = overview;
   if (!build?.tasks.length) return h("div.column", null, firstGoal(overview), goal && openGoal(goal));
-  const { waiting, working } = listsOf(overview), own = (/** @type {Task} */ task) => !task.name;
+  const { undecided, working } = listsOf(overview), own = (/** @type {Task} */ task) => !task.name;
   const found = query.trim() ? matches(build.tasks) : undefined, far = !found && build.tasks.length > 20;
   return [
     summary(build, h("div.actions", null, finder(build.tasks), !build.died && startButton(build))),
@@ -28,7 +28,7 @@ export function plan(overview) {
           h("h2", { role: "status" }, count(found.length, "task") + " found"), paged("found", found, taskRow))
         : h("section.canvas", { key: "graph", "aria-label": "The graph" }, graph(overview)),
       h("aside", { key: "now" },
-        shortList("Needs you", waiting.filter(own), far, "Nothing waits for you."),
+        shortList("Needs you", undecided.filter(own), far, "No task needs a decision."),
         shortList("At work", working.filter(own), far, "No task is running."))),
   ];
 }
