@@ -30,7 +30,8 @@ func TestAnApprovalThatFailsSaysSoAndStaysInView(t *testing.T) {
 	task = status.TaskOverview{Failure: "make failed", AwaitsBuild: true, Since: time.Now().Add(time.Hour)}
 	task.State = core.Ready
 	d.only(task)
-	d.after("", `1 waiting for a build(?s:.*)Work +waits for a build(?s:.*)T1 was approved, but did not land: make failed(?s:.*)B build`)
+	d.after("", `1 waiting for a build(?s:.*)T1 was approved, but did not land: make failed(?s:.*)B build`)
+	d.after("", `Work +waits for a build`)
 }
 
 func TestFindingsThatDoNotFitAreCounted(t *testing.T) {

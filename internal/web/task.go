@@ -65,7 +65,7 @@ type history struct {
 }
 
 func (t task) history(r *http.Request) (_ any, err error) {
-	view, id := t.view, t.id
+	view, id, logs := t.view, t.id, t.view.Project.Logs(t.view.Scope)
 	command := func(name string) string {
 		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
@@ -79,7 +79,7 @@ func (t task) history(r *http.Request) (_ any, err error) {
 	h.Story, err = view.Story(id)
 	for _, attempt := range h.Attempts {
 		for _, step := range attempt.Steps {
-			if log, _ := os.Stat(view.Project.Logs(view.Scope).Command(step.ID)); step.Step == work.StepOpen && log != nil {
+			if log, _ := os.Stat(logs.Command(step.ID)); step.Step == work.StepOpen && log != nil {
 				h.Setups = append(h.Setups, step.ID)
 			}
 		}
