@@ -24,12 +24,12 @@ func greeter(r model.Request) model.Reply {
 	switch {
 	case isReview(r):
 		read := model.Call("read_file", map[string]any{"file_path": "hello.txt"})
-		return model.Steps(read, model.Say("MET 1: it does\nMET 2: it says so\nVERDICT: PASS"))(r)
+		return model.Steps(read, model.Say("MET 1: it does\nVERDICT: PASS"))(r)
 	case isRepair(r):
 		edit := map[string]any{"file_path": "hello.txt", "old_string": "hullo", "new_string": "hello"}
 		return model.Steps(model.Call("edit_file", edit), model.Shell("git status --short"))(r)
 	case strings.Contains(r.Prompt, "# Plan the goal"):
-		return model.Steps(model.Write("PLAN.md", "- [ ] T1: Greet\n  - hello.txt says hello.\n  - verify: `git grep hello hello.txt`\n"))(r)
+		return model.Steps(model.Write("PLAN.md", "- [ ] T1: Greet\n  - verify: `git grep hello hello.txt`\n"))(r)
 	}
 	return model.Steps(model.Write("hello.txt", "hullo\n").Saying("Writing it."))(r)
 }

@@ -13,9 +13,9 @@
 //   - The plan has | Then
 //   - no task, a cycle, an unknown need, a tick, a secret or another fault | It is sent back, and never passes.
 //   - a task with no `verify`, in a project that has no checks | the same
-//   - a task with no criteria, that is, no text under its title | It is sent back if that was the
-//     first attempt, another is left, and it took under a third of `--max-cost`. Otherwise the plan
-//     is shown with a warning.
+//   - a task with no criteria: no text and no `verify` under its title | It is sent back if that was
+//     the first attempt, another is left, and it took under a third of `--max-cost`. Otherwise the
+//     plan is shown with a warning.
 //
 // Where the plan goes depends on the project:
 //

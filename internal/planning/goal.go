@@ -37,11 +37,11 @@ func GoalPart(goal, file string, ownChecks bool) Part {
 	}
 }
 
-// MissingCriteria names the tasks of a plan that are only a title. What a description is worth is for people to judge.
+// MissingCriteria names the tasks of a plan that say nothing of what must hold, in words or by a check of their own.
 func MissingCriteria(files fs.FS, file string) (remarks []string) {
 	tasks, _, _ := readPlan(files, file) // a plan that cannot be read has a fault of its own
 	for _, task := range tasks {
-		if task.Body == "" && task.Mark == plan.Open {
+		if task.Body == "" && len(task.Verify) == 0 && task.Mark == plan.Open {
 			remarks = append(remarks, fmt.Sprintf("%s:%d: %s has no criteria; list what must hold under its title",
 				file, task.Line, task.ID))
 		}
