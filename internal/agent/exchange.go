@@ -115,9 +115,9 @@ func customEnv(r Request) []string {
 	if r.ReadOnly {
 		access = "read"
 	}
-	env := []string{"RALPH_ACCESS=" + access}
+	env := []string{"RALPH_ACCESS=" + access} // read or write; custom agents only
 	if r.Model != "" {
-		env = append(env, "RALPH_MODEL="+r.Model)
+		env = append(env, "RALPH_MODEL="+r.Model) // the model, if one is set; custom agents only
 	}
 	return env
 }

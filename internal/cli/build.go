@@ -38,7 +38,9 @@ ralph runs the checks itself, and lands the work only if they pass.
 
 With --goal, an agent first writes the plan, and you are asked before it is built.
 
-On a terminal it shows the dashboard of "ralph watch"; --plain gives lines.
+On a terminal it shows the dashboard of "ralph watch"; --plain, a pipe or
+TERM=dumb gives lines. When only a person can move things on, it waits on a
+terminal, and otherwise exits 3.
 
 The first Ctrl-C lets running turns finish; the second ends them at once. The
 work is kept either way, and the same command carries on.`,

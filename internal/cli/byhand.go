@@ -144,7 +144,10 @@ func approveCmd(inv *command.Invocation) *cobra.Command {
 		Short: "Land a task's work, if it passes the checks",
 		Long: `Land a task's newest work or, with --work, only the version that you have read.
 Approval never skips the checks. Work that then changes, by a turn, an edit or a
-commit hook, needs a new approval.`,
+commit hook, needs a new approval.
+
+It exits 1 if the checks or a review fail. It exits 3 if your checkout is in the
+way, the work changes, or the guard has findings that were not yet on show.`,
 	})
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
 		return approve(ctx, inv, view, task, seen)

@@ -21,7 +21,11 @@ func watchCmd(inv *command.Invocation) *cobra.Command {
 		Short: "Watch and steer a build in the terminal",
 		Long: `Show the current or last build: its graph, progress and cost, and a task's log,
 diff and checks. Single keys approve, reject, send a turn, attach, retry, switch
-the mode and stop; ? lists them. Leaving with q does nothing to the build.`,
+the mode and stop; ? lists them. Leaving with q does nothing to the build.
+
+In a message, Ctrl-J or Alt-Enter starts a new line. Ctrl-L draws the screen
+again, and NO_COLOR turns colour off. A cost with ~ is an estimate. A tab holds
+512 KB; logs and diff have the rest.`,
 	}
 	inv.WithReading(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

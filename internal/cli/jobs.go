@@ -20,7 +20,10 @@ func doCmd(inv *command.Invocation) *cobra.Command {
 		Use:   "do TEXT",
 		Short: "Run one job with no plan, and land it as a verified commit",
 		Long: `Give one task to an agent in its own workspace, check the work, and land it as a
-commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
+commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.
+
+A job starts from the branch's last commit, so it does not see uncommitted work.
+Its id is job-N, and the first line of TEXT gives the commit's subject.`,
 		Example: `  ralph do "Add a --quiet flag"
   ralph do --detach "Port the tests to the new fixtures"
   ralph do --headless - <bug-report.txt`,
@@ -82,8 +85,11 @@ func jobsRunCmd(inv *command.Invocation) *cobra.Command {
 
 func jobsCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(group("jobs", "List, show and cancel jobs", jobsShowCmd(inv), jobsCancelCmd(inv), jobsRunCmd(inv)))
-	cmd.Long = `List this checkout's jobs, oldest first. A job's id also works in logs, diff,
-approve, reject, undo, task retry and turn send.`
+	cmd.Long = `List this checkout's jobs, oldest first. A job's id also works in tell, logs,
+diff, verify, approve, reject, undo, attach, task retry and turn send. If a plan
+has a task job-N too, write job:N for the job.
+
+"task retry" carries on with one that is failed, interrupted or cancelled.`
 	return onProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) error {
 		jobs, err := p.Jobs()
 		return reply(inv, jobs, err, func() {

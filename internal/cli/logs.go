@@ -92,7 +92,7 @@ func replayCmd(inv *command.Invocation) *cobra.Command {
 		Short: "Play back a REPL conversation, a build or a job",
 		Long: `Play back the prompts, events, diffs and decisions of a REPL conversation, a
 build or a job: by default, the latest. It runs nothing. With --json, one object
-a line.`,
+a line. After "ralph clean", landed work has only its diffs and decisions.`,
 	})
 	list := cmd.Flags().BoolP("list", "l", false, "list what can be replayed, the latest first")
 	brief := cmd.Flags().Bool("brief", false, "leave out the prompts that ralph wrote for the agent")

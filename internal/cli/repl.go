@@ -22,7 +22,8 @@ func replCmd(inv *command.Invocation) *cobra.Command {
 This is what ` + "`ralph`" + ` alone does in a terminal. Type /help there for the commands.
 
 With piped input, each line is a message, a command or an answer, and the whole
-dialogue goes to stdout as plain text.`,
+dialogue goes to stdout as plain text. It exits 0 whatever became of the tasks;
+for an exit code that judges the work, use "ralph do".`,
 		Example: `  ralph repl --agent codex
   printf '%s\n' 'Add a --quiet flag' y y | ralph repl`,
 		ValidArgsFunction: cobra.NoFileCompletions,

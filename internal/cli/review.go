@@ -25,9 +25,18 @@ func reviewCmd(inv *command.Invocation) *cobra.Command {
 		Use:   "review [PLAN]",
 		Short: "Go through all that waits for you, one key for each",
 		Long: `Go through the tasks and jobs that wait for you. Each shows why, its evidence,
-and its diff or question, and takes one key: approve, tell, retry, edit, take
-over or skip. Then ralph offers to carry on with the build. With no terminal, it
-lists them.`,
+and its diff or question, and takes one key:
+
+  a  approve the version on show
+  t  tell it something
+  R  retry a failure
+  d  show the whole diff, in $PAGER
+  e  edit its changed files, in $VISUAL or $EDITOR
+  o  take over, with a shell in its workspace
+  n  skip to the next
+  q  quit
+
+Then ralph offers to carry on with the build. With no terminal, it lists them.`,
 	})
 	return onPlan(inv, cmd, func(view *status.View, file string) error {
 		r := review{inv: inv, view: view, bare: file == ""}

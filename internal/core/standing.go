@@ -21,20 +21,20 @@ type Blocker string
 
 // The blockers, in the order in which they apply.
 const (
-	ByDependency Blocker = "dependency"
-	ByManual     Blocker = "manual"
-	ByApproval   Blocker = "approval"
-	ByMode       Blocker = "mode"
+	ByDependency Blocker = "dependency" // another task
+	ByManual     Blocker = "manual"     // something that only a person can do
+	ByApproval   Blocker = "approval"   // a decision on its work: approve or reject
+	ByMode       Blocker = "mode"       // the run's mode
 )
 
 // The causes for which a task is blocked, beside those of a hold.
 const (
-	Upstream        work.Cause = "upstream"
-	Gated           work.Cause = "gate"
-	HasFindings     work.Cause = "guard"
-	HasDoubts       work.Cause = "evidence"
-	Attended        work.Cause = "held"
-	InteractiveMode work.Cause = "interactive"
+	Upstream        work.Cause = "upstream"    // it needs a task that is neither done nor skipped
+	Gated           work.Cause = "gate"        // it has a gate, or approval is "always"
+	HasFindings     work.Cause = "guard"       // the guard has a finding, or the work edits an uncommitted file
+	HasDoubts       work.Cause = "evidence"    // it has a doubt that no reviewer has cleared
+	Attended        work.Cause = "held"        // a person is in its pane or chat
+	InteractiveMode work.Cause = "interactive" // nothing moves by itself until `run mode auto`
 )
 
 // Standing is where a task stands. Blocker and Cause are set when it is Blocked.

@@ -27,19 +27,19 @@ const (
 
 // A notification is what a notify command reads. Its JSON is part of the contract.
 type notification struct {
-	Event       string             `json:"event"`
-	Message     string             `json:"message"`
+	Event       string             `json:"event"`   // needs_person, task_failed, paused, limit or run_ended
+	Message     string             `json:"message"` // one line
 	Time        time.Time          `json:"time"`
 	Run         string             `json:"run"`
 	Plan        string             `json:"plan"`
 	Branch      string             `json:"branch"`
-	Counts      status.Counts      `json:"counts"`
-	Cost        *float64           `json:"cost_usd"`
-	Task        *status.TaskStatus `json:"task,omitempty"`
-	Agent       string             `json:"agent,omitempty"`
-	Until       time.Time          `json:"until,omitzero"`
-	Result      string             `json:"result,omitempty"`
-	PullRequest string             `json:"pull_request,omitempty"`
+	Counts      status.Counts      `json:"counts"`                 // as in status
+	Cost        *float64           `json:"cost_usd"`               // the run's
+	Task        *status.TaskStatus `json:"task,omitempty"`         // as in status, for needs_person and task_failed
+	Agent       string             `json:"agent,omitempty"`        // for paused
+	Until       time.Time          `json:"until,omitzero"`         // for paused
+	Result      string             `json:"result,omitempty"`       // for run_ended: done, waiting, failed or limit
+	PullRequest string             `json:"pull_request,omitempty"` // for run_ended
 }
 
 var resultNames = map[core.Result]string{

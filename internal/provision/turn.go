@@ -32,19 +32,19 @@ func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	}
 	env := slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv)
 	if a.Def.Writes != "" {
-		env = append(env, "RALPH_PLAN="+a.Def.Writes)
+		env = append(env, "RALPH_PLAN="+a.Def.Writes) // in the planning of a goal, the file to write
 	}
 	return append(env,
-		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
-		"RALPH_TASK="+a.Task.OwnID(),
-		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),
-		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),
-		"RALPH_TURN="+a.ID,
-		"RALPH_BASE="+base,
-		"RALPH_SLOT="+strconv.Itoa(ws.env.Pool.Slot(dir)),
-		"RALPH_KIND="+a.Def.Kind,
-		"RALPH_OUTBOX="+filepath.Join(dir, workspace.Outbox),
-		project.RepoVariable+"="+ws.env.Repo.Common,
+		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir,             // with its .git gone, git would look further up
+		"RALPH_TASK="+a.Task.OwnID(),                           // the task's id
+		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),           // which of the task's tries it is, from 1
+		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)), // the attempt, from 1
+		"RALPH_TURN="+a.ID,                                     // an id that no other turn has
+		"RALPH_BASE="+base,                                     // the commit that the work builds on
+		"RALPH_SLOT="+strconv.Itoa(ws.env.Pool.Slot(dir)),      // a small number that no other running task has
+		"RALPH_KIND="+a.Def.Kind,                               // build, review, plan, calibrate or chat
+		"RALPH_OUTBOX="+filepath.Join(dir, workspace.Outbox),   // the file in which an agent talks back
+		project.RepoVariable+"="+ws.env.Repo.Common,            // the repository's git directory
 	)
 }
 

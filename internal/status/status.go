@@ -22,9 +22,9 @@ type Status struct {
 	Mode     core.Mode     `json:"mode"`
 	Running  bool          `json:"running"`
 	Cost     *float64      `json:"cost_usd"`
-	Reviews  *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
-	Estimate bool          `json:"cost_is_estimate,omitempty"`
-	Partial  bool          `json:"cost_is_partial,omitempty"`
+	Reviews  *float64      `json:"review_cost_usd"`            // the part of Cost that reviewers took // the part of the cost that reviewers took
+	Estimate bool          `json:"cost_is_estimate,omitempty"` // a list price, on a subscription
+	Partial  bool          `json:"cost_is_partial,omitempty"`  // some turns reported no cost
 	Paused   []PauseStatus `json:"paused,omitempty"`
 	Counts   Counts        `json:"counts"`
 	Tasks    []TaskStatus  `json:"tasks"`
@@ -55,14 +55,14 @@ type TaskStatus struct {
 	Cause     *work.Cause   `json:"cause"`
 	Needs     []string      `json:"needs"`
 	Attempts  int           `json:"attempts"`
-	Commit    *string       `json:"commit"`
-	Ref       *string       `json:"ref"`
-	Work      *string       `json:"work"` // the id of its newest unlanded work
+	Commit    *string       `json:"commit"` // once it has landed
+	Ref       *string       `json:"ref"`    // holds its newest unlanded work
+	Work      *string       `json:"work"`   // the id of its newest unlanded work
 	Question  *string       `json:"question_id,omitempty"`
-	Workspace *string       `json:"workspace"`
+	Workspace *string       `json:"workspace"`        // its folder, while it has one to itself
 	Worker    string        `json:"worker,omitempty"` // the fleet's worker that runs its turn or its checks
 	Cost      *float64      `json:"cost_usd"`
-	Reviews   *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
+	Reviews   *float64      `json:"review_cost_usd"` // the part of the cost that reviewers took
 	Reason    string        `json:"reason"`
 	Verify    []string      `json:"verify,omitempty"`
 	Next      string        `json:"next,omitempty"` // the command that would move it on

@@ -112,30 +112,56 @@ func (s *Server) Serve(ctx context.Context) error {
 func (s *Server) routes() http.Handler {
 	mux, a, open := http.NewServeMux(), s.api, make(streams, maxStreams)
 	for pattern, handler := range map[string]http.Handler{
-		"/api/":                                   route(noRoute),
-		"GET /api/status":                         plainly(a.source.Status),
-		"GET /api/overview":                       plainly(a.overview),
-		"GET /api/events":                         open.serve(s.changes.events),
-		"GET /api/runs":                           plainly(a.project.Builds),
-		"GET /api/runs/{id}":                      route(a.run),
-		"GET /api/tasks/{id}":                     a.ofTask(task.history),
-		"GET /api/tasks/{id}/diff":                a.ofTask(task.diff),
-		"GET /api/tasks/{id}/log":                 open.serve(a.log),
-		"GET /api/tasks/{id}/steps/{step}":        a.ofTask(task.step),
+		"/api/": route(noRoute),
+		// What `status --json` prints, or 409 where that fails.
+		"GET /api/status": plainly(a.source.Status),
+		// `build` (the status, with times and each task's `actions`), `layers`, `jobs`, `goal`, and `seq`,
+		// the event to follow on from.
+		"GET /api/overview": plainly(a.overview),
+		// The journal, as a stream.
+		"GET /api/events": open.serve(s.changes.events),
+		// The builds, latest first.
+		"GET /api/runs": plainly(a.project.Builds),
+		// One build with its `spans`, and their sums `in_turns`, `in_checks` and `by_task`.
+		"GET /api/runs/{id}": route(a.run),
+		// Its `story` and `attempts`. A job's id works as a task's.
+		"GET /api/tasks/{id}": a.ofTask(task.history),
+		// `plan`, `work` and `files`. A long file has `cut`, and `?file=N&work=ID` gives more of the Nth,
+		// from 0. With `read_before`, `?since` gives what is new.
+		"GET /api/tasks/{id}/diff": a.ofTask(task.diff),
+		// Its log from the start, and then live, as a stream.
+		"GET /api/tasks/{id}/log": open.serve(a.log),
+		// The end of a step's log, or with `?before=FROM` the part before.
+		"GET /api/tasks/{id}/steps/{step}": a.ofTask(task.step),
+		// That step's prompt.
 		"GET /api/tasks/{id}/steps/{step}/prompt": a.ofTask(task.prompt),
-		"GET /api/pulse":                          plainly(s.changes.pulse),
-		"GET /api/goal":                           plainly(a.goalPlan),
-		"GET /api/jobs":                           plainly(a.project.Jobs),
-		"POST /api/mode":                          a.onPlan(status.SetMode),
-		"POST /api/build":                         a.onPlan(status.Start),
-		"POST /api/goal":                          action(a.planGoal),
-		"POST /api/goal/build":                    action(a.buildGoal),
-		"POST /api/read":                          action(a.markCommits),
-		"POST /api/tasks/{id}/read":               action(a.markWork),
-		"POST /api/stop":                          a.onPlan(status.Stop),
-		"POST /api/tasks/{id}/{action}":           action(a.onTask),
-		"POST /api/jobs":                          action(a.startJob),
-		"POST /api/jobs/{id}/cancel":              action(a.cancelJob),
+		// A value that differs once anything has changed.
+		"GET /api/pulse": plainly(s.changes.pulse),
+		// The `text` and `work` of the goal's plan.
+		"GET /api/goal": plainly(a.goalPlan),
+		// The jobs, oldest first.
+		"GET /api/jobs": plainly(a.project.Jobs),
+		// Sets the `mode`. With the overview's `releases`, it refuses to land any other task's work.
+		"POST /api/mode": a.onPlan(status.SetMode),
+		// Runs the overview's `resume`, unless a `command` is given and differs.
+		"POST /api/build": a.onPlan(status.Start),
+		// Has a plan written for the `text`.
+		"POST /api/goal": action(a.planGoal),
+		// Builds that plan, or goes on with the planning. It takes `work` and `command`.
+		"POST /api/goal/build": action(a.buildGoal),
+		// Marks the `commits` as read.
+		"POST /api/read": action(a.markCommits),
+		// Marks the `work` as read.
+		"POST /api/tasks/{id}/read": action(a.markWork),
+		// As `run stop`.
+		"POST /api/stop": a.onPlan(status.Stop),
+		// `/approve`, `/reject`, `/retry`, `/tell` or `/turn`, as the commands. The last two need a `text`,
+		// which reject and retry may have.
+		"POST /api/tasks/{id}/{action}": action(a.onTask),
+		// Starts a job for the `text`, as `do --detach`.
+		"POST /api/jobs": action(a.startJob),
+		// As `jobs cancel`.
+		"POST /api/jobs/{id}/cancel": action(a.cancelJob),
 	} {
 		mux.Handle(pattern, handler)
 	}

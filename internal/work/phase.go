@@ -79,11 +79,11 @@ type Cause string
 
 // The causes of a Hold.
 const (
-	Question    Cause = "question"
-	InCheckout  Cause = "checkout"
-	InSubmodule Cause = "submodule"
-	Operator    Cause = "operator"
-	Incomplete  Cause = "incomplete"
+	Question    Cause = "question"   // its agent asked something; answer with `tell`
+	InCheckout  Cause = "checkout"   // an uncommitted file, or a lock of git's, is in its landing's way
+	InSubmodule Cause = "submodule"  // it edited one; commit there and `task retry`, or `approve` the rest
+	Operator    Cause = "operator"   // no answer came in time; the next build or `task retry` asks again
+	Incomplete  Cause = "incomplete" // its agent gave up; `tell` it how to go on
 )
 
 // Active returns the phase that the task is in, or would go back to if it were open and free.

@@ -10,7 +10,7 @@ const (
 	Proven              Evidence = "proven"               // its tests fail without its code
 	Unproven            Evidence = "unproven"             // they pass without it, or there are none
 	ChangedExpectations Evidence = "changed-expectations" // the tests from before it fail on its code
-	NotCode             Evidence = "not-code"
+	NotCode             Evidence = "not-code"             // it changes only docs, comments and the like
 )
 
 // Proof is the evidence for a task's work, with the doubts about it. It holds for that work on any base.

@@ -87,10 +87,10 @@ type OmissionKind string
 // The kinds of omission.
 const (
 	OmittedIgnored   OmissionKind = "ignored"   // new files that an ignore rule hides, and that are not build output
-	OmittedLocal     OmissionKind = "local"     // such files that are plainly meant to be ignored, such as settings
-	OmittedSurplus   OmissionKind = "surplus"   // such files that are too large or too many for git, or may be a tool's
+	OmittedLocal     OmissionKind = "local"     // ignored files that are plainly meant to be, such as settings
+	OmittedSurplus   OmissionKind = "surplus"   // ignored files for kept/: too large or many for git, or a tool's
 	OmittedLink      OmissionKind = "link"      // links into the user's checkout or a workspace
 	OmittedNested    OmissionKind = "nested"    // a repository or a worktree
 	OmittedBranch    OmissionKind = "branch"    // commits on a branch that the agent has left
-	OmittedSubmodule OmissionKind = "submodule" // edits or unpublished commits in one
+	OmittedSubmodule OmissionKind = "submodule" // edits or unpublished commits in a submodule
 )

@@ -19,6 +19,7 @@ import (
 // stashed is kept as long as an omission is, and is no news to the agent.
 const stashed work.OmissionKind = "stash"
 
+// withPlanEdits ends the ref of the work as it was with the agent's edits to the plan.
 const withPlanEdits = "-with-plan-edits"
 
 // IsOmission reports whether a ref holds one.

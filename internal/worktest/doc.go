@@ -1,9 +1,6 @@
-// Package worktest has a conformance suite for each of the five interfaces in
-// package work, and a real repository to run them in. A suite is its interface's
-// contract: a new implementation runs it from a few lines in its own package.
-//
-// Each interface in `internal/work` has one conformance suite in `internal/worktest`, which lists
-// its contract. An implementation runs it from its own package:
+// Package worktest has a conformance suite for each of the five interfaces in package work, and a
+// real repository to run them in. A suite is its interface's contract, and an implementation runs
+// it from its own package:
 //
 //	func TestMain(m *testing.M) { worktest.Main(m) }
 //
@@ -15,10 +12,8 @@
 //		}.Test(t)
 //	}
 //
-// `worktest.Main` lets the test binary act as a keeper, and fails the package if a goroutine
-// outlives its tests. `worktest.New` replaces the process's environment with a made-up user's, so a
-// test that calls it cannot be parallel. The Temporal executor needs a server and `ralph-fleet`, so
-// it runs its suite from `e2e/fleet_conformance_test.go`.
-//
-// `Project.Wrote` stands for a turn.
+// [Main] lets the test binary act as a keeper, and fails the package if a goroutine outlives its
+// tests. [New] replaces the process's environment with a made-up user's, so a test that calls it
+// cannot be parallel. [Project.Wrote] stands for a turn. The Temporal executor needs a server and
+// ralph-fleet, so it runs its suite from e2e/fleet_conformance_test.go.
 package worktest

@@ -15,14 +15,14 @@ import (
 
 // The exit codes of the contract. Signals add 128 to their number.
 const (
-	OK      = 0
-	Failed  = 1
-	Usage   = 2
-	Waiting = 3
-	Limit   = 4
+	OK      = 0 // Everything asked for is done.
+	Failed  = 1 // A task, a check, the agent or a push failed.
+	Usage   = 2 // Bad usage, config or plan, or the machine is not ready. No agent was started.
+	Waiting = 3 // Work is left that waits for a person.
+	Limit   = 4 // A budget, --max-iterations or max_limit_wait was reached with work left.
 
-	Interrupted = 128 + int(syscall.SIGINT)
-	Terminated  = 128 + int(syscall.SIGTERM)
+	Interrupted = 128 + int(syscall.SIGINT)  // Ended by SIGINT.
+	Terminated  = 128 + int(syscall.SIGTERM) // Ended by SIGTERM or SIGHUP.
 )
 
 type exitError struct {

@@ -38,7 +38,14 @@ func Calibrate(inv *command.Invocation) *cobra.Command {
   intention   the diffs against their tasks and stories
   technical   the diffs against the project's standards
   improve     the turn logs, for waste and for changes to prompts
-  all         those three at once (the default)`,
+  all         those three at once (the default)
+
+The standards are AGENTS.md, CLAUDE.md, CONTRIBUTING.md and the like. It covers
+the last 40 tasks, and saves its report as .ralph/logs/calibration-ID.md.
+Findings do not change the exit code.
+
+--apply runs the agents again, and they may not say the same. To take exactly
+the tasks that you have read, copy their boxes from the report into the plan.`,
 		Example:   "  ralph calibrate\n  ralph calibrate intention --milestone mvp --apply",
 		ValidArgs: choices,
 	})

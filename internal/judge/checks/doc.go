@@ -1,49 +1,23 @@
-// Package checks is the judge that runs the project's and the task's commands on
-// a clean checkout of exactly the candidate.
+// Package checks is the judge that runs the project's and the task's commands on a clean checkout
+// of exactly the candidate.
 //
-// # Checks
+// The project's checks are pinned when the build starts, and .ralph/validate.sh comes from the
+// user's checkout, so an agent's version is never run. Detection only ever adds checks. GOFLAGS
+// gets -count=1, so that go test reuses no result.
 //
-//   - Check | From
-//   - the project's | `--verify CMD`, or `verify` in the
-//     [config](projects.md#where-settings-come-from), or else
-//     [detected](projects.md#detected-checks)
-//   - `.ralph/validate.sh` | your checkout, if it is executable; the agent's version is never run
-//   - the task's own | its `verify:` lines
+// When a project's check fails, it is tried once without the work, to tell the agent whether the
+// fault is older. A task's own check is expected to fail beforehand, so it is not tried.
 //
-// They run in that order, through `sh -c`, until one fails. The project's are pinned when the build
-// starts, though [detection may add to them](projects.md#a-new-project). With no check for some
-// task, and none on the first to stand in, the build exits 2. `--no-verify` drops the first two
-// rows. A slow suite belongs in [`verify_final`](#slow-and-flaky-checks).
+// A check that fails while another is running is tried again alone, at no attempt. If it then
+// passes, as when both wanted one port, it runs alone for the rest of the run. A clash with an
+// agent's own process, such as a dev server, is not detected.
 //
-// A check gets the commit's files, your `copy` files and what [`setup`](projects.md#setup) made,
-// but nothing that a turn built or installed. It runs with `CI=true`, and with `-count=1` in
-// `GOFLAGS`, so `go test` reuses no result. Within a run, a tree that has passed a list of checks
-// is not checked with it again, unless you ask.
+// A tree is checked once with each list of checks, and a pass outlasts the run unless verify or
+// setup has changed. It is checked again:
 //
-// When a project's check fails, ralph finds out once whether it fails without the work too, and
-// tells you and the agent. If it does and the task runs out of attempts, no more tasks start. A
-// task's own check is expected to fail beforehand, so it is not tried.
-//
-// # Slow and flaky checks
-//
-//	verify = ["./test-changed.sh $RALPH_BASE"]   # RALPH_BASE: the commit under the work
-//	verify_final = ["make e2e"]
-//	verify_retries = 1
-//
-// `verify_final` runs once no task is open, and not again until the branch moves. If it fails,
-// ralph adds a repair task to the plan, with the output, and that task must pass it. `--only` and
-// `--no-verify` leave it out.
-//
-// `verify_retries` reruns the checks on a clean copy of the same tree before the agent hears of a
-// failure. A repair turn that changes nothing is checked again too. The summary names each check
-// that both failed and passed on the same files.
-//
-// A check that fails while another is running is tried again alone, at no attempt. So is one that
-// passes while another has its port. If it then passes, as when both wanted one port, it runs alone
-// for the rest of the run. A clash with an agent's own process, such as a dev server, is not
-// detected: choose ports by [`RALPH_SLOT`](agents.md#environment).
-//
-// A check whose program is not on the `PATH` stops the build before any turn. One that exits 126 or
-// 127 stops it then, with the work kept, if it is a hook, is in `verify_final`, or fails without
-// the work too.
+//   - when a person asks, or to show a flake, or if its check was cut short;
+//   - in a later run if it failed, since the machine may have changed;
+//   - with a longer list, since one check may build what the next needs;
+//   - for another task, if the command names a RALPH_ variable;
+//   - in a shared checkout, which holds more than the tree.
 package checks

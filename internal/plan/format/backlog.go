@@ -16,6 +16,7 @@ import (
 )
 
 // backlog is Backlog.md's folder of tasks, or one file of it.
+// They go by dependencies, subtasks first, then priority. The statuses come from config.yml.
 type backlog struct {
 	parts []textfile.Part // nil for one file
 	words vocabulary

@@ -13,6 +13,8 @@ import (
 )
 
 // beads is an export of the beads tracker: one issue on each line.
+// Each that is no epic is a task. They go by what blocks them, then priority. One that is deferred until
+// later, or assigned to someone else, waits for a person.
 type beads struct {
 	issues []*value.Value
 	list   *value.Value // nil unless they are in an array, as from bd list --json

@@ -17,6 +17,7 @@ import (
 )
 
 // bmadSprint is the BMAD method's sprint-status.yaml: the status of each epic, and after it that of its stories.
+// A story that lands goes straight to done, where BMAD would review it first.
 type bmadSprint struct{}
 
 var (

@@ -12,6 +12,8 @@ import (
 )
 
 // kiro is Kiro's tasks.md: numbered boxes, of which 2.1 is a step of 2.
+// Those with none under them are the tasks, in the file's order or that of the fenced JSON waves.
+// "[ ]*" is skipped, and [-] is open.
 type kiro struct{ *outline.Outline }
 
 var (

@@ -11,6 +11,8 @@ import (
 )
 
 // prd is a prd.json: user stories that pass or do not.
+// Its userStories go by dependsOn if any has that, and else in a chain by priority, low first. A tick
+// sets passes. branchName is not used.
 type prd struct{ root, stories *value.Value }
 
 func (p *prd) statesNeeds() bool {

@@ -12,6 +12,7 @@ import (
 )
 
 // ralphex is a plan of "### Task N:" sections, each done when all its boxes are.
+// "### Iteration N:" counts too. Those under "## Validation Commands" are every task's own checks.
 type ralphex struct{ *outline.Outline }
 
 var (

@@ -11,6 +11,7 @@ import (
 )
 
 // ralphy is a YAML list of tasks in parallel groups. JSON of that shape is read too.
+// The tasks of a parallel_group run together, and all else in the file's order. A tick sets completed.
 type ralphy struct {
 	root *value.Value
 }

@@ -13,6 +13,8 @@ import (
 )
 
 // specKit is spec-kit's tasks.md: boxes such as "T012 [P] [US1] Add the model", in phases.
+// They go in the file's order, but adjacent [P] tasks run together, and "(depends on T012)" is a need.
+// An id may be T001, T001.1 or T001a.
 type specKit struct{ *outline.Outline }
 
 var (

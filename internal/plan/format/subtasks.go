@@ -7,6 +7,7 @@ import (
 )
 
 // subtasks is a milestone's subtasks.json: a queue, taken in order.
+// A tick sets done.
 type subtasks struct{ root, list *value.Value }
 
 func (s *subtasks) read(doc *graph.Document) {

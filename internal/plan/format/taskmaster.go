@@ -20,6 +20,8 @@ const DefaultTag = "master"
 const Taskmaster = "taskmaster"
 
 // taskmaster is task-master's tasks.json: one list of tasks, or one for each tag.
+// A subtask, or a task with none, is one task. They go by dependencies, then priority. The tag is the
+// current one, or else master, and each has its own state.
 type taskmaster struct{ root, list *value.Value }
 
 var taskmasterStatuses = vocabulary{

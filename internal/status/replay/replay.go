@@ -25,7 +25,7 @@ const buildKind = "build"
 // Recording is something that can be replayed.
 type Recording struct {
 	ID      string    `json:"id"`
-	Kind    string    `json:"kind"` // project.ChatKind, project.JobKind or buildKind
+	Kind    string    `json:"kind"` // a conversation, a job or a build
 	Title   string    `json:"title"`
 	Started time.Time `json:"started"`
 
