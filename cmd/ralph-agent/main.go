@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
-	"time"
 
 	"ralph/internal/apiagent"
 	"ralph/internal/apiagent/keys"
@@ -37,15 +37,6 @@ var (
 	identify = flag.Bool("version", false, "print the version")
 )
 
-var apis = map[string]struct {
-	connect func() llm.Provider
-	model   string
-}{
-	apiagent.Anthropic: {anthropic.New, anthropic.DefaultModel},
-	apiagent.Chat:      {openai.NewChat, openai.DefaultModel},
-	apiagent.Responses: {openai.NewResponses, openai.DefaultModel},
-}
-
 // The signal that ends this program with its keeper belongs to the first thread, so keys.Take must run there.
 func init() { runtime.LockOSThread() }
 
@@ -66,7 +57,7 @@ func run() error {
 		return nil
 	case flag.NArg() > 0:
 		return fmt.Errorf("%q is not a flag; see ralph-agent --help", flag.Arg(0))
-	case *api != "" && apis[*api].connect == nil:
+	case !slices.Contains([]string{"", "anthropic", openai.Chat, openai.Responses}, *api):
 		return errors.New("--api must be anthropic, chat or responses")
 	case !slices.Contains(apiagent.Modes, *mode):
 		return errors.New("--mode must be " + text.Or(apiagent.Modes...))
@@ -83,11 +74,8 @@ func run() error {
 		fmt.Fprintln(os.Stderr, "ralph-agent: conversations are not saved; set HOME or XDG_STATE_HOME to an absolute path")
 		state = ""
 	}
-	o := apiagent.Options{
-		Mode: *mode, Context: *window, State: state,
-		Mask: secrets.Mask, Log: os.Stderr, After: time.After,
-	}
-	o.Provider, o.Model = connect(secrets)
+	o := apiagent.Options{Mode: *mode, Context: *window, State: state, Mask: secrets.Mask, Log: os.Stderr}
+	secrets.Lend(func() { o.Model, o.Provider = connect(*api, *model) })
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -101,21 +89,22 @@ func run() error {
 	return nil
 }
 
-// connect returns what picks the provider for a model, and the model to start with.
-func connect(secrets keys.Keys) (func(string) llm.Provider, string) {
-	if os.Getenv("OPENAI_BASE_URL") == "" {
-		_ = os.Unsetenv("OPENAI_BASE_URL") // the SDK would take an empty one for an address
+// connect returns the model to start with, and what picks the provider for a model: nil if there is no key.
+func connect(api, model string) (string, func(string) llm.Provider) {
+	var claude, other llm.Provider
+	if api == "" || api == "anthropic" {
+		claude = anthropic.New()
 	}
-	getenv := func(name string) string { return cmp.Or(secrets[name], os.Getenv(name)) }
-	choose := func(model string) string { return cmp.Or(*api, cmp.Or(apiagent.APIs(getenv, model)...)) }
-	providers := map[string]llm.Provider{}
-	secrets.Lend(func() {
-		for _, name := range apiagent.APIs(getenv, "") {
-			if *api != "" && (name == apiagent.Anthropic) == (*api == apiagent.Anthropic) {
-				name = *api // OpenAI's two share a key
-			}
-			providers[name] = apis[name].connect()
+	if api != "anthropic" {
+		other = openai.New(api)
+	}
+	if claude != nil {
+		model = cmp.Or(model, anthropic.DefaultModel)
+	}
+	return cmp.Or(model, openai.DefaultModel), func(model string) llm.Provider {
+		if strings.HasPrefix(model, "claude") {
+			return cmp.Or(claude, other)
 		}
-	})
-	return func(model string) llm.Provider { return providers[choose(model)] }, cmp.Or(*model, apis[choose("")].model)
+		return cmp.Or(other, claude)
+	}
 }

@@ -1,14 +1,13 @@
 package apiagent
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -24,6 +23,9 @@ const (
 	ReadOnly = "read-only" // as Ask, with no tool that could change anything
 )
 
+// resourceNotFound is ACP's error code, for which the SDK has no name.
+const resourceNotFound = -32002
+
 // Modes lists them.
 var Modes = []string{Ask, Edits, Bypass, ReadOnly}
 
@@ -36,7 +38,6 @@ type Options struct {
 	State       string // the folder of saved conversations, or empty to save none
 	Mask        func(string) string
 	Log         io.Writer
-	After       func(time.Duration) <-chan time.Time
 }
 
 // A client is what a session needs of the other side.
@@ -82,8 +83,7 @@ func (a *agent) Initialize(context.Context, acp.InitializeRequest) (acp.Initiali
 }
 
 func (a *agent) NewSession(ctx context.Context, r acp.NewSessionRequest) (acp.NewSessionResponse, error) {
-	forgetOld(a.State)
-	s, err := a.open(ctx, acp.SessionId(rand.Text()), r.Cwd, r.McpServers, nil)
+	s, err := a.open(ctx, "", r.Cwd, r.McpServers)
 	if err != nil {
 		return acp.NewSessionResponse{}, err
 	}
@@ -92,18 +92,10 @@ func (a *agent) NewSession(ctx context.Context, r acp.NewSessionRequest) (acp.Ne
 
 // LoadSession continues a conversation, in any folder.
 func (a *agent) LoadSession(ctx context.Context, r acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
-	if old, err := a.find(r.SessionId); err == nil {
-		old.close()
-	}
-	messages, err := load(a.State, r.SessionId)
-	if err != nil {
-		return acp.LoadSessionResponse{}, acp.NewRequestError(resourceNotFound, err.Error(), nil)
-	}
-	s, err := a.open(ctx, r.SessionId, r.Cwd, r.McpServers, messages)
+	s, err := a.open(ctx, cmp.Or(r.SessionId, "none"), r.Cwd, r.McpServers)
 	if err != nil {
 		return acp.LoadSessionResponse{}, err
 	}
-	s.replay(ctx)
 	return acp.LoadSessionResponse{Modes: s.modes(), ConfigOptions: s.options()}, nil
 }
 
@@ -127,28 +119,29 @@ func (a *agent) Prompt(ctx context.Context, r acp.PromptRequest) (acp.PromptResp
 // Cancel has nothing to do: the SDK ends the prompt's context.
 func (a *agent) Cancel(context.Context, acp.CancelNotification) error { return nil }
 
-func (a *agent) SetSessionMode(ctx context.Context, r acp.SetSessionModeRequest) (acp.SetSessionModeResponse, error) {
-	_, err := a.SetSessionConfigOption(ctx, acp.SetSessionConfigOptionRequest{ValueId: &acp.SetSessionConfigOptionValueId{
-		SessionId: r.SessionId, ConfigId: "mode", Value: acp.SessionConfigValueId(r.ModeId),
-	}})
+func (a *agent) SetSessionMode(_ context.Context, r acp.SetSessionModeRequest) (acp.SetSessionModeResponse, error) {
+	_, err := a.set(r.SessionId, "mode", string(r.ModeId))
 	return acp.SetSessionModeResponse{}, err
 }
 
-// SetSessionConfigOption takes any model, since only the provider knows which exist.
 func (a *agent) SetSessionConfigOption(_ context.Context, r acp.SetSessionConfigOptionRequest) (
-	response acp.SetSessionConfigOptionResponse, err error) {
-	set := r.ValueId
-	valid := set != nil && (set.ConfigId == "model" && set.Value != "" ||
-		set.ConfigId == "mode" && slices.Contains(Modes, string(set.Value)))
-	if !valid {
-		return response, acp.NewInvalidParams(map[string]any{"options": []string{"model", "mode"}, "modes": Modes})
+	acp.SetSessionConfigOptionResponse, error) {
+	v := cmp.Or(r.ValueId, &acp.SetSessionConfigOptionValueId{})
+	options, err := a.set(v.SessionId, string(v.ConfigId), string(v.Value))
+	return acp.SetSessionConfigOptionResponse{ConfigOptions: options}, err
+}
+
+// set takes any model, since only the provider knows which exist.
+func (a *agent) set(id acp.SessionId, name, value string) ([]acp.SessionConfigOption, error) {
+	if valid := name == "model" && value != "" || name == "mode" && slices.Contains(Modes, value); !valid {
+		return nil, acp.NewInvalidParams(map[string]any{"options": []string{"model", "mode"}, "modes": Modes})
 	}
-	s, err := a.find(set.SessionId)
+	s, err := a.find(id)
 	if err != nil {
-		return response, err
+		return nil, err
 	}
-	s.settings.Store(string(set.ConfigId), string(set.Value))
-	return acp.SetSessionConfigOptionResponse{ConfigOptions: s.options()}, nil
+	s.settings.Store(name, value)
+	return s.options(), nil
 }
 
 // The SDK's interface has these too, but Initialize does not offer them.

@@ -292,28 +292,6 @@ func TestATerminalAsksBeforeEachChange(t *testing.T) {
 	}
 }
 
-func TestTheKeysAndTheModelChooseTheAPI(t *testing.T) {
-	for _, c := range [][3]string{
-		{"", "", ""},
-		{"ANTHROPIC_AUTH_TOKEN=k", "other", Anthropic},
-		{"OPENAI_API_KEY=k", "", Responses},
-		{"OPENAI_API_KEY=k OPENAI_BASE_URL=https://eu.api.openai.com/v1", "", Responses},
-		{"OPENAI_BASE_URL=http://localhost:11434/v1", "", Chat},
-		{"ANTHROPIC_API_KEY=k OPENAI_API_KEY=k", "", Anthropic},
-		{"ANTHROPIC_API_KEY=k OPENAI_API_KEY=k", "claude-x", Anthropic},
-		{"ANTHROPIC_API_KEY=k OPENAI_API_KEY=k", "gpt-x", Responses},
-	} {
-		env := map[string]string{}
-		for _, entry := range strings.Fields(c[0]) {
-			name, value, _ := strings.Cut(entry, "=")
-			env[name] = value
-		}
-		if got := append(APIs(func(name string) string { return env[name] }, c[1]), ""); got[0] != c[2] {
-			t.Errorf("%q: got %q", c, got)
-		}
-	}
-}
-
 func TestWithNoPlaceForConversationsItWorksAndSavesNone(t *testing.T) {
 	b := newBench(t, Bypass)
 	t.Chdir(b.dir)

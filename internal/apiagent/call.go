@@ -41,11 +41,7 @@ func (s *session) call(ctx context.Context, call *llm.Call, cutOff bool) {
 		output = strings.TrimSpace("Error: " + err.Error() + "\n" + output)
 	}
 	call.Result = strings.ToValidUTF8(s.Mask(cmp.Or(output, "There was no output.")), "\uFFFD")
-	shown := action.Preview
-	if shown == nil || call.Failed {
-		shown = contentOf(*call)
-	}
-	s.tell(ctx, acp.UpdateToolCall(id, acp.WithUpdateStatus(statusOf(*call)), acp.WithUpdateContent(shown)))
+	s.showResult(ctx, *call, action.Preview != nil)
 }
 
 func (s *session) prepare(call llm.Call, cutOff bool) (tool tools.Tool, action tools.Action, err error) {
@@ -93,13 +89,14 @@ func (s *session) askPermission(ctx context.Context, call acp.ToolCallUpdate) er
 	return nil
 }
 
-func statusOf(call llm.Call) acp.ToolCallStatus {
+// showResult ends a call for the client. A change that worked keeps the preview that it began with.
+func (s *session) showResult(ctx context.Context, call llm.Call, previewed bool) {
+	u := acp.UpdateToolCall(acp.ToolCallId(call.ID), acp.WithUpdateStatus(acp.ToolCallStatusCompleted))
 	if call.Failed {
-		return acp.ToolCallStatusFailed
+		u.ToolCallUpdate.Status = acp.PatchSet(acp.ToolCallStatusFailed)
 	}
-	return acp.ToolCallStatusCompleted
-}
-
-func contentOf(call llm.Call) []acp.ToolCallContent {
-	return []acp.ToolCallContent{acp.ToolContent(acp.TextBlock(call.Result))}
+	if call.Failed || !previewed {
+		u.ToolCallUpdate.Content = acp.PatchSet([]acp.ToolCallContent{acp.ToolContent(acp.TextBlock(call.Result))})
+	}
+	s.tell(ctx, u)
 }

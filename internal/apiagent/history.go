@@ -1,11 +1,14 @@
 package apiagent
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -37,10 +40,10 @@ func (s *session) size() int {
 // reports whether it did. It goes down to half, since each trim spoils the cache.
 // What anyone said stays, and so does output that the model has yet to see.
 func (s *session) trim() (trimmed bool) {
-	if s.size() < s.Context*3/4 {
+	if s.size() < s.window*3/4 {
 		return false
 	}
-	excess := (s.size() - s.Context/2) * bytesPerToken
+	excess := (s.size() - s.window/2) * bytesPerToken
 	cut := func(field *string, note string) {
 		if excess > 0 && len(*field) > 500 {
 			excess, *field, trimmed = excess-len(*field)+len(note), note, true
@@ -64,10 +67,6 @@ func (s *session) dropReasoning() {
 	}
 }
 
-type saved struct {
-	Messages []llm.Message `json:"messages"`
-}
-
 // save replaces the file in one step, so that a kill leaves a conversation that opens. Work goes on without it.
 func (s *session) save() {
 	if s.State == "" {
@@ -75,7 +74,7 @@ func (s *session) save() {
 	}
 	path := filepath.Join(s.State, string(s.id)+".json")
 	draft := fmt.Sprint(path, ".", os.Getpid())
-	data, err := json.Marshal(saved{s.messages})
+	data, err := json.Marshal(map[string]any{"messages": s.messages})
 	if err = errors.Join(err, os.MkdirAll(s.State, 0o700), os.WriteFile(draft, data, 0o600)); err == nil {
 		err = os.Rename(draft, path)
 	}
@@ -84,32 +83,37 @@ func (s *session) save() {
 	}
 }
 
-var (
-	sessionID = text.Regexp(`^[A-Z2-7]{26,}$`)
-	savedName = text.Regexp(`^[A-Z2-7]{26,}\.json`)
-)
+var sessionID = text.Regexp(`^[A-Z2-7]{26,}$`)
 
-func load(state string, id acp.SessionId) ([]llm.Message, error) {
-	if state == "" || !sessionID().MatchString(string(id)) {
-		return nil, fmt.Errorf("%q is not the id of a saved conversation", id)
+// load reads the saved conversation, and shows it to the client.
+func (s *session) load(ctx context.Context) error {
+	if s.State == "" || !sessionID().MatchString(string(s.id)) {
+		return fmt.Errorf("%q is not the id of one", s.id)
 	}
-	var file saved
-	data, err := os.ReadFile(filepath.Join(state, string(id)+".json"))
-	if err == nil {
-		err = json.Unmarshal(data, &file)
+	data, err := os.ReadFile(filepath.Join(s.State, string(s.id)+".json"))
+	if err := cmp.Or(err, json.Unmarshal(data, &struct{ Messages *[]llm.Message }{&s.messages})); err != nil {
+		return err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot load the conversation: %w", err)
+	for _, m := range s.messages {
+		if m.User {
+			s.tell(ctx, acp.UpdateUserMessageText(m.Text))
+		} else if m.Text != "" {
+			s.tell(ctx, acp.UpdateAgentMessageText(m.Text))
+		}
+		for _, call := range m.Calls {
+			s.tell(ctx, acp.StartToolCall(acp.ToolCallId(call.ID), call.Name, acp.WithStartRawInput(call.Object())))
+			s.showResult(ctx, call, false)
+		}
 	}
-	return file.Messages, nil
+	return nil
 }
 
 // forgetOld removes the conversations that nobody has continued for a long time.
 func forgetOld(state string) {
 	entries, _ := os.ReadDir(state)
 	for _, entry := range entries {
-		info, err := entry.Info()
-		if err == nil && time.Since(info.ModTime()) > keptFor && savedName().MatchString(entry.Name()) {
+		id, _, _ := strings.Cut(entry.Name(), ".json")
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keptFor && sessionID().MatchString(id) {
 			_ = os.Remove(filepath.Join(state, entry.Name()))
 		}
 	}

@@ -72,10 +72,10 @@ func newBench(t *testing.T, mode string) *bench {
 	b.o = Options{
 		Provider: func(string) llm.Provider { return b }, Model: "first", Mode: mode, Context: 100_000, State: t.TempDir(),
 		Mask: keys.Keys{"KEY": testKey}.Mask, Log: t.Output(),
-		After: func(wait time.Duration) <-chan time.Time {
-			b.waits = append(b.waits, wait)
-			return time.After(0)
-		},
+	}
+	after = func(wait time.Duration) <-chan time.Time {
+		b.waits = append(b.waits, wait)
+		return time.After(0)
 	}
 	return b
 }

@@ -2,6 +2,7 @@ package apiagent
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -18,8 +19,7 @@ import (
 
 // A session is one conversation.
 type session struct {
-	Options
-	client      client
+	*agent
 	id          acp.SessionId
 	dir, system string
 	tools       []tools.Tool
@@ -30,19 +30,30 @@ type session struct {
 
 	busy     sync.Mutex // held by a prompt; it guards the rest
 	messages []llm.Message
-	signedBy string // the model and mode for which the messages' reasoning holds
+	window   int       // the model's, in tokens, which a refusal can show to be smaller
+	used     llm.Usage // by the latest prompt
+	signedBy string    // the model and mode for which the messages' reasoning holds
 }
 
-func (a *agent) open(ctx context.Context, id acp.SessionId, dir string, servers []acp.McpServer,
-	messages []llm.Message) (*session, error) {
+// open starts a session in dir, and replays the saved conversation id unless that is empty.
+func (a *agent) open(ctx context.Context, id acp.SessionId, dir string, servers []acp.McpServer) (*session, error) {
 	if a.Provider(a.Model) == nil {
-		return nil, noKey()
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return nil, acp.NewRequestError(acp.NewAuthRequired(nil).Code, "Authentication required: "+
+			"set ANTHROPIC_API_KEY or OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key", nil)
+	} else if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
 		return nil, acp.NewInvalidParams(map[string]any{"error": "cwd must be the absolute path of a folder: " + dir})
 	}
-	s := &session{Options: a.Options, id: id, dir: tools.Resolve(dir, ""), tools: tools.Builtin(), messages: messages}
-	s.system = a.Mask(systemPrompt(s.dir, messages != nil))
+	if old, err := a.find(id); err == nil {
+		old.close()
+	}
+	s := &session{agent: a, id: id, dir: tools.Resolve(dir, ""), tools: tools.Builtin(), window: a.Context}
+	if id == "" {
+		s.id = acp.SessionId(rand.Text())
+		forgetOld(a.State)
+	} else if err := s.load(ctx); err != nil {
+		return nil, acp.NewRequestError(resourceNotFound, "cannot load the conversation: "+err.Error(), nil)
+	}
+	s.system = a.Mask(systemPrompt(s.dir, id != ""))
 	s.life, s.end = context.WithCancel(context.Background())
 	s.settings.Store("mode", a.Mode)
 	s.settings.Store("model", a.Model)
@@ -60,7 +71,7 @@ func (a *agent) open(ctx context.Context, id acp.SessionId, dir string, servers 
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s.client, a.sessions[id] = a.client, s
+	a.sessions[s.id] = s
 	return s, nil
 }
 
@@ -105,19 +116,4 @@ func (s *session) options() []acp.SessionConfigOption {
 // tell sends an update, even of a prompt that is cancelled. A client that has gone ends the prompt by itself.
 func (s *session) tell(ctx context.Context, u acp.SessionUpdate) {
 	_ = s.client.SessionUpdate(context.WithoutCancel(ctx), acp.SessionNotification{SessionId: s.id, Update: u})
-}
-
-// replay shows the client a conversation that was loaded.
-func (s *session) replay(ctx context.Context) {
-	for _, m := range s.messages {
-		if m.User {
-			s.tell(ctx, acp.UpdateUserMessageText(m.Text))
-		} else if m.Text != "" {
-			s.tell(ctx, acp.UpdateAgentMessageText(m.Text))
-		}
-		for _, call := range m.Calls {
-			s.tell(ctx, acp.StartToolCall(acp.ToolCallId(call.ID), call.Name, acp.WithStartRawInput(call.Object()),
-				acp.WithStartStatus(statusOf(call)), acp.WithStartContent(contentOf(call))))
-		}
-	}
 }

@@ -33,13 +33,7 @@ func Converse(ctx context.Context, o Options, dir, id, message string, in io.Rea
 		}
 	}()
 	a := &agent{Options: o, client: t, sessions: map[acp.SessionId]*session{}}
-	var opened acp.NewSessionResponse
-	var err error
-	if opened.SessionId = acp.SessionId(id); id == "" {
-		opened, err = a.NewSession(ctx, acp.NewSessionRequest{Cwd: dir})
-	} else {
-		_, err = a.LoadSession(ctx, acp.LoadSessionRequest{Cwd: dir, SessionId: opened.SessionId})
-	}
+	s, err := a.open(ctx, acp.SessionId(id), dir, nil)
 	if err != nil {
 		return plain(err)
 	}
@@ -49,7 +43,7 @@ func Converse(ctx context.Context, o Options, dir, id, message string, in io.Rea
 			continue
 		}
 		answering, stop := signal.NotifyContext(ctx, os.Interrupt)
-		answer, err := a.sessions[opened.SessionId].prompt(answering, message)
+		answer, err := s.prompt(answering, message)
 		if stop(); err != nil {
 			fmt.Fprint(out, "\n", text.Clean(plain(err).Error()))
 		} else if answer.StopReason != acp.StopReasonEndTurn {

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	mathrand "math/rand/v2"
+	"net/http"
 	"strings"
 	"time"
 
@@ -23,11 +25,8 @@ const (
 	longestWait = time.Minute // a longer one is the client's to decide on
 )
 
-// A turn answers one prompt.
-type turn struct {
-	*session
-	used llm.Usage
-}
+// after is time.After, but for tests.
+var after = time.After
 
 func (s *session) prompt(ctx context.Context, prompt string) (acp.PromptResponse, error) {
 	if strings.TrimSpace(prompt) == "" {
@@ -40,32 +39,30 @@ func (s *session) prompt(ctx context.Context, prompt string) (acp.PromptResponse
 	defer s.busy.Unlock()
 	defer s.save()
 
-	t := &turn{session: s}
-	s.messages = append(s.messages, llm.Message{User: true, Text: prompt})
-	reason, err := t.run(ctx)
+	s.messages, s.used = append(s.messages, llm.Message{User: true, Text: prompt}), llm.Usage{}
+	reason, refusal := s.run(ctx)
 	if ctx.Err() != nil { // the protocol wants this in place of any error that cancelling caused
-		reason, err = acp.StopReasonCancelled, nil
+		reason = acp.StopReasonCancelled
+	} else if refusal != nil {
+		return acp.PromptResponse{}, s.failure(refusal)
 	}
-	if err != nil {
-		return acp.PromptResponse{}, t.failure(err)
-	}
-	return acp.PromptResponse{StopReason: reason, Usage: t.usage()}, nil
+	return acp.PromptResponse{StopReason: reason, Usage: s.usage()}, nil
 }
 
-func (t *turn) run(ctx context.Context) (acp.StopReason, error) {
+func (s *session) run(ctx context.Context) (acp.StopReason, *llm.Error) {
 	for range maxRequests {
-		t.save()
-		reply, err := t.ask(ctx)
+		s.save()
+		reply, err := s.ask(ctx)
 		switch {
 		case err != nil:
 			return "", err
 		case reply.Refused: // the protocol has a refused prompt left out of the next
-			for last := (llm.Message{}); !last.User; t.messages = t.messages[:len(t.messages)-1] {
-				last = t.messages[len(t.messages)-1]
+			for last := (llm.Message{}); !last.User; s.messages = s.messages[:len(s.messages)-1] {
+				last = s.messages[len(s.messages)-1]
 			}
 			return acp.StopReasonRefusal, nil
 		case reply.Text != "" || reply.Calls != nil: // the APIs refuse an empty message
-			t.messages = append(t.messages, reply.Message)
+			s.messages = append(s.messages, reply.Message)
 		}
 		if reply.Calls == nil && reply.CutOff {
 			return acp.StopReasonMaxTokens, nil
@@ -78,84 +75,93 @@ func (t *turn) run(ctx context.Context) (acp.StopReason, error) {
 			call.Result, call.Failed = "Interrupted: this call may have run in part, or not at all.", true
 		}
 		for i := 0; i < len(reply.Calls) && ctx.Err() == nil; i++ {
-			t.save()
-			t.call(ctx, &reply.Calls[i], reply.CutOff && i == len(reply.Calls)-1)
+			s.save()
+			s.call(ctx, &reply.Calls[i], reply.CutOff && i == len(reply.Calls)-1)
 		}
 	}
 	return acp.StopReasonMaxTurnRequests, nil
 }
 
 // ask gets the model's next message. The retries are here, since the SDKs' own miss a stream that breaks.
-func (t *turn) ask(ctx context.Context) (llm.Reply, error) {
-	for retries := 0; ctx.Err() == nil; {
-		t.trim()
-		reply, err := t.request(ctx)
-		if err == nil || ctx.Err() != nil {
-			return reply, err
+func (s *session) ask(ctx context.Context) (llm.Reply, *llm.Error) {
+	for retries := 0; ctx.Err() == nil; retries++ {
+		s.trim()
+		reply, err := s.request(ctx)
+		if err == nil {
+			return reply, nil
 		}
-		e := asError(err)
-		if e.TooLong() {
-			if t.Context = min(t.Context, t.size()*3/4); t.trim() {
+		e := &llm.Error{Message: err.Error()} // unless the provider gave one
+		if _ = errors.As(err, &e); e.TooLong() {
+			if s.window = min(s.window, s.size()*3/4); s.trim() {
 				continue
 			}
 		}
-		if !e.Transient() || retries == maxRetries || e.RetryAfter > longestWait {
+		if ctx.Err() != nil || !e.Transient() || retries >= maxRetries || e.RetryAfter > longestWait {
 			return reply, e
 		}
 		wait := cmp.Or(e.RetryAfter, firstWait<<retries+mathrand.N(firstWait))
-		fmt.Fprintf(t.Log, "%s; trying again in %s\n", t.Mask(e.Error()), wait.Round(100*time.Millisecond))
+		fmt.Fprintf(s.Log, "%s; trying again in %s\n", s.Mask(e.Error()), wait.Round(100*time.Millisecond))
 		select {
-		case <-t.After(wait):
+		case <-after(wait):
 		case <-ctx.Done():
 		}
-		retries++
 	}
-	return llm.Reply{}, ctx.Err()
+	return llm.Reply{}, &llm.Error{Message: "cancelled"}
 }
 
-func (t *turn) request(ctx context.Context) (llm.Reply, error) {
-	r := llm.Request{Model: t.setting("model"), System: t.system, Session: string(t.id), Messages: t.messages}
-	readOnly := t.setting("mode") == ReadOnly
-	for _, tool := range t.tools {
+func (s *session) request(ctx context.Context) (llm.Reply, error) {
+	r := llm.Request{Model: s.setting("model"), System: s.system, Session: string(s.id), Messages: s.messages}
+	readOnly := s.setting("mode") == ReadOnly
+	for _, tool := range s.tools {
 		if !readOnly || tool.Reads() {
 			r.Tools = append(r.Tools, tool.Tool)
 		}
 	}
-	if signer := fmt.Sprint(r.Model, readOnly); signer != t.signedBy {
-		t.signedBy = signer
-		t.dropReasoning()
+	if signer := fmt.Sprint(r.Model, readOnly); signer != s.signedBy {
+		s.signedBy = signer
+		s.dropReasoning()
 	}
 	spoke := false
-	reply, err := t.Provider(r.Model).Stream(ctx, r, func(words string) {
+	reply, err := s.Provider(r.Model).Stream(ctx, r, func(words string) {
 		if words != "" {
 			spoke = true
-			t.tell(ctx, acp.UpdateAgentMessageText(words))
+			s.tell(ctx, acp.UpdateAgentMessageText(words))
 		}
 	})
 	if spoke && err != nil && ctx.Err() == nil { // a chunk cannot be taken back
-		t.tell(ctx, acp.UpdateAgentMessageText("\n[this answer broke off]\n"))
+		s.tell(ctx, acp.UpdateAgentMessageText("\n[this answer broke off]\n"))
 	}
-	if t.used.Add(reply.Usage); reply.Usage.Total() > 0 {
+	if s.used.Add(reply.Usage); reply.Usage.Total() > 0 {
 		// No API says what a request cost, so none is given. The tokens are for a client that gets no last answer.
-		used, _ := json.Marshal(t.usage())
-		t.tell(ctx, acp.SessionUpdate{UsageUpdate: &acp.SessionUsageUpdate{
-			Used: reply.Usage.Total(), Size: int64(t.Context), Meta: acp.Meta{"usage": used},
+		used, _ := json.Marshal(s.usage())
+		s.tell(ctx, acp.SessionUpdate{UsageUpdate: &acp.SessionUsageUpdate{
+			Used: reply.Usage.Total(), Size: int64(s.window), Meta: acp.Meta{"usage": used},
 		}})
 	}
 	return reply, err
 }
 
-func (t *turn) usage() *acp.Usage {
-	u := t.used
+func (s *session) usage() *acp.Usage {
+	u := s.used
 	return &acp.Usage{
 		InputTokens: u.Input, OutputTokens: u.Output, TotalTokens: u.Total(),
 		CachedReadTokens: &u.CacheRead, CachedWriteTokens: &u.CacheWrite,
 	}
 }
 
-func asError(err error) *llm.Error {
-	if e, ok := errors.AsType[*llm.Error](err); ok {
-		return e
+// failure has data by which a client can tell a limit from a lack of credit or an unknown model.
+func (s *session) failure(e *llm.Error) error {
+	data := struct {
+		*llm.Error
+		RetryAfter float64    `json:"retryAfter,omitempty"`
+		Usage      *acp.Usage `json:"usage"`
+	}{e, math.Ceil(e.RetryAfter.Seconds()), s.usage()}
+	answer := acp.NewInternalError(data)
+	if e.Status == http.StatusUnauthorized {
+		answer = acp.NewAuthRequired(data)
 	}
-	return &llm.Error{Message: err.Error()}
+	if answer.Message = s.Mask(e.Error()); e.Status == http.StatusNotFound {
+		answer.Message += " (check the API's address, and that it has the model " + s.setting("model") + ")"
+	}
+	return answer
 }

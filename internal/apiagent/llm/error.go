@@ -17,10 +17,12 @@ import (
 
 // An Error is a provider's refusal, or the lack of an answer.
 type Error struct {
-	Status              int // of HTTP, or 0 if the connection failed
-	Type, Code, Message string
-	RetryAfter          time.Duration
-	Final               bool // the provider said not to try again
+	Status     int           `json:"status,omitempty"` // of HTTP, or 0 if the connection failed
+	Type       string        `json:"type,omitempty"`
+	Code       string        `json:"code,omitempty"`
+	Message    string        `json:"-"` // it may hold the key
+	RetryAfter time.Duration `json:"-"`
+	Final      bool          `json:"-"` // the provider said not to try again
 }
 
 func (e *Error) Error() string {
@@ -30,8 +32,13 @@ func (e *Error) Error() string {
 	return strings.TrimSpace(fmt.Sprint("HTTP ", e.Status, " ", cmp.Or(e.Code, e.Type))) + ": " + e.Message
 }
 
-// Unfinished is the error of a stream that stopped in the middle of a message.
-func Unfinished() error { return &Error{Message: "the answer ended before it was complete"} }
+// ErrorUnless returns the error of a stream that stopped before its message was finished.
+func ErrorUnless(finished bool) error {
+	if finished {
+		return nil
+	}
+	return &Error{Message: "the answer ended before it was complete"}
+}
 
 // streamStatuses are those that an error stands for when it comes in a stream, after a 200.
 var streamStatuses = map[string]int{

@@ -41,7 +41,7 @@ var apis = map[string]struct {
 		"messages.1.content.0.signature": "signed", "messages.1.content.2.input": "{}",
 		"messages.2.content.0.is_error": "true", "tools.0.input_schema": `{"type":"object"}`,
 	}},
-	"chat": {openai.NewChat, []string{
+	"chat": {func() llm.Provider { return openai.New(openai.Chat) }, []string{
 		`{"choices":[{"delta":{"content":"Hi "}}]}`,
 		`{"choices":[{"delta":{"content":"there"}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"tool","arguments":"{\"a\""}}]}}]}`,
@@ -51,7 +51,7 @@ var apis = map[string]struct {
 		"stream_options.include_usage": "true", "messages.2.tool_calls.0.function.arguments": "{}",
 		"messages.3.tool_call_id": "c", "tools.0.function.parameters.type": "object",
 	}},
-	"responses": {openai.NewResponses, []string{
+	"responses": {func() llm.Provider { return openai.New(openai.Responses) }, []string{
 		`{"type":"response.output_text.delta","delta":"Hi "}`,
 		`{"type":"response.output_text.delta","delta":"there"}`,
 		`{"type":"response.output_item.done","item":{"type":"message","content":[{"type":"output_text","text":"Hi there"}]}}`,

@@ -88,21 +88,17 @@ func run(ctx context.Context, dir string, seconds float64, argv ...string) (stri
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(seconds*float64(time.Second)),
 		fmt.Errorf("stopped at its timeout of %g seconds", seconds))
 	defer cancel()
-	r, w, err := os.Pipe()
+	env := append(os.Environ(), "PWD="+dir, "INSIDE_RALPH_AGENT=1", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
+	p, pipes, err := proc.StartPiped(proc.Spec{Argv: argv, Env: env, Dir: dir}, false)
 	if err != nil {
 		return "", proc.Exit{}, err
 	}
-	defer r.Close()
-	env := append(os.Environ(), "PWD="+dir, "INSIDE_RALPH_AGENT=1", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
-	p, err := proc.Start(proc.Spec{Argv: argv, Env: env, Dir: dir, Stdout: w, Stderr: w})
-	if _ = w.Close(); err != nil {
-		return "", proc.Exit{}, err
-	}
+	defer pipes.Close()
 	output := make(chan string)
-	go func() { output <- bounded(r) }()
+	go func() { output <- bounded(pipes.Out) }()
 	defer context.AfterFunc(ctx, p.Stop)()
 	exit, err := p.Wait()
-	_ = r.SetReadDeadline(time.Now().Add(time.Second)) // a service that it called may hold the pipe
+	_ = pipes.Out.SetReadDeadline(time.Now().Add(time.Second)) // a service that it called may hold the pipe
 	return <-output, exit, cmp.Or(context.Cause(ctx), err)
 }
 

@@ -1,13 +1,13 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -53,15 +53,14 @@ func Connect(ctx context.Context, dir string, server acp.McpServerStdio) ([]Tool
 func resultText(result *mcp.CallToolResult, err error) (string, error) {
 	if err != nil {
 		return "", err
-	}
-	var parts []string
-	for _, content := range result.Content {
-		if part, ok := content.(*mcp.TextContent); ok {
-			parts = append(parts, part.Text)
-		}
-	}
-	if result.IsError {
+	} else if result.IsError {
 		err = errors.New("the tool failed")
 	}
-	return bounded(strings.NewReader(strings.Join(parts, "\n"))), err
+	var all bytes.Buffer
+	for _, content := range result.Content {
+		if part, ok := content.(*mcp.TextContent); ok {
+			all.WriteString(part.Text + "\n")
+		}
+	}
+	return bounded(&all), err
 }

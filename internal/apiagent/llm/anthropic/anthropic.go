@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -18,78 +19,51 @@ const DefaultModel = sdk.ModelClaudeSonnet5_5
 
 const maxOutput = 32_000 // tokens
 
-type provider struct{ client sdk.Client }
+type provider struct{ sdk.Client }
 
-// New reads the key and the address from the SDK's variables.
+// New reads the key and the address from the SDK's variables. With no key it returns nil.
 func New() llm.Provider {
+	if os.Getenv("ANTHROPIC_API_KEY")+os.Getenv("ANTHROPIC_AUTH_TOKEN") == "" {
+		return nil
+	}
 	return &provider{sdk.NewClient(option.WithMaxRetries(0), option.WithMiddleware(llm.Intercept))}
 }
 
-// A block is a part of a message as it arrives.
-type block struct {
-	start           sdk.ContentBlockStartEventContentBlockUnion
-	body, signature strings.Builder
-}
-
 func (p *provider) Stream(ctx context.Context, r llm.Request, say func(string)) (reply llm.Reply, err error) {
-	stream := p.client.Messages.NewStreaming(ctx, params(r))
+	stream := p.Messages.NewStreaming(ctx, params(r))
 	defer stream.Close()
-	var blocks []*block
-	var stop sdk.StopReason
-	for u := &reply.Usage; stream.Next(); {
-		switch e := stream.Current(); e.Type {
-		case "message_start":
-			used := e.Message.Usage
-			u.Input, u.Output = used.InputTokens, used.OutputTokens
-			u.CacheRead, u.CacheWrite = used.CacheReadInputTokens, used.CacheCreationInputTokens
-		case "content_block_start":
-			blocks = append(blocks, &block{start: e.ContentBlock})
-			say(e.ContentBlock.Text)
-		case "content_block_delta":
-			if e.Index >= 0 && e.Index < int64(len(blocks)) {
-				blocks[e.Index].body.WriteString(e.Delta.Text + e.Delta.PartialJSON + e.Delta.Thinking)
-				blocks[e.Index].signature.WriteString(e.Delta.Signature)
-				say(e.Delta.Text)
-			}
-		case "message_delta": // its counts are running totals, and may be left out
-			stop = e.Delta.StopReason
-			u.Input, u.Output = max(u.Input, e.Usage.InputTokens), max(u.Output, e.Usage.OutputTokens)
-			u.CacheRead = max(u.CacheRead, e.Usage.CacheReadInputTokens)
-			u.CacheWrite = max(u.CacheWrite, e.Usage.CacheCreationInputTokens)
-		}
+	var m sdk.Message
+	inputs := map[int]string{} // the SDK would replace a malformed one with {}, and the call would run
+	for err == nil && stream.Next() {
+		e := stream.Current()
+		inputs[int(e.Index)] += e.Delta.PartialJSON
+		say(e.ContentBlock.Text + e.Delta.Text)
+		err = m.Accumulate(e)
+	}
+	reply.Usage = llm.Usage{
+		Input: m.Usage.InputTokens, Output: m.Usage.OutputTokens,
+		CacheRead: m.Usage.CacheReadInputTokens, CacheWrite: m.Usage.CacheCreationInputTokens,
 	}
 	if refusal, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
 		return reply, llm.ParseError(0, refusal.RawJSON())
-	} else if stream.Err() != nil {
-		return reply, stream.Err()
-	} else if stop == "" {
-		return reply, llm.Unfinished()
 	}
-	reply.Message, reply.Refused = message(blocks), stop == sdk.StopReasonRefusal
-	reply.CutOff = stop == sdk.StopReasonMaxTokens || stop == sdk.StopReasonModelContextWindowExceeded
-	return reply, nil
-}
-
-func message(blocks []*block) (m llm.Message) {
 	var native []sdk.ContentBlockParamUnion
-	for _, b := range blocks {
-		switch body := b.start.Text + b.body.String(); {
-		case b.start.Type == "text" && strings.TrimSpace(body) != "":
-			m.Text += body
-			native = append(native, sdk.NewTextBlock(body))
-		case b.start.Type == "tool_use":
-			// A server that copies the API may put the whole input in the block's start.
-			call := llm.Call{ID: b.start.ID, Name: b.start.Name, Input: cmp.Or(body, b.start.JSON.Input.Raw())}
-			m.Calls = append(m.Calls, call)
-			native = append(native, sdk.NewToolUseBlock(call.ID, call.Object(), call.Name))
-		case b.start.Type == "thinking" && b.signature.Len() > 0:
-			native = append(native, sdk.NewThinkingBlock(b.signature.String(), body))
-		case b.start.Type == "redacted_thinking":
-			native = append(native, sdk.NewRedactedThinkingBlock(b.start.Data))
+	for i, b := range m.Content {
+		switch {
+		case b.Type == "text" && strings.TrimSpace(b.Text) != "":
+			reply.Text, native = reply.Text+b.Text, append(native, sdk.NewTextBlock(b.Text))
+		case b.Type == "tool_use":
+			call := llm.Call{ID: b.ID, Name: b.Name, Input: cmp.Or(inputs[i], string(b.Input))}
+			reply.Calls, native = append(reply.Calls, call), append(native, sdk.NewToolUseBlock(b.ID, call.Object(), b.Name))
+		case b.Type == "thinking" && b.Signature != "":
+			native = append(native, sdk.NewThinkingBlock(b.Signature, b.Thinking))
+		case b.Type == "redacted_thinking":
+			native = append(native, sdk.NewRedactedThinkingBlock(b.Data))
 		}
 	}
-	m.Native = native
-	return m
+	reply.Native, reply.Refused = native, m.StopReason == sdk.StopReasonRefusal
+	reply.CutOff = m.StopReason == sdk.StopReasonMaxTokens || m.StopReason == sdk.StopReasonModelContextWindowExceeded
+	return reply, cmp.Or(err, stream.Err(), llm.ErrorUnless(m.StopReason != ""))
 }
 
 func params(r llm.Request) sdk.MessageNewParams {

@@ -3,8 +3,12 @@
 package openai
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/url"
+	"os"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -16,18 +20,33 @@ import (
 // DefaultModel is used when none is named.
 const DefaultModel = sdk.ChatModelGPT6_2Sol
 
-func newClient() sdk.Client {
-	return sdk.NewClient(option.WithMaxRetries(0), option.WithMiddleware(llm.Intercept))
+// The APIs.
+const Chat, Responses = "chat", "responses"
+
+// New reads the key and the address from the SDK's variables, and returns nil if it has neither.
+// Unless an API is named, OpenAI's own address gets Responses, and any other Chat.
+func New(api string) llm.Provider {
+	base := os.Getenv("OPENAI_BASE_URL")
+	address, err := url.Parse(base)
+	own := base == "" || err == nil && strings.HasSuffix("."+address.Hostname(), ".api.openai.com")
+	if own && os.Getenv("OPENAI_API_KEY") == "" {
+		return nil
+	} else if base == "" {
+		_ = os.Unsetenv("OPENAI_BASE_URL") // the SDK would take an empty one for an address
+	}
+	client := sdk.NewClient(option.WithMaxRetries(0), option.WithMiddleware(llm.Intercept))
+	if api == Responses || api == "" && own {
+		return &responses{client}
+	}
+	return &chat{client}
 }
 
 // streamError says why a stream gave no whole message, or returns nil.
 func streamError(err error, finished bool) error {
 	if refusal, ok := errors.AsType[*ssestream.StreamError](err); ok {
 		return llm.ParseError(0, string(refusal.Event.Data))
-	} else if err == nil && !finished {
-		return llm.Unfinished()
 	}
-	return err
+	return cmp.Or(err, llm.ErrorUnless(finished))
 }
 
 // usage takes the cached tokens out of the input, in which OpenAI counts them.
@@ -36,9 +55,6 @@ func usage(input, output, read, written int64) llm.Usage {
 }
 
 type chat struct{ client sdk.Client }
-
-// NewChat reads the key and the address from the SDK's variables.
-func NewChat() llm.Provider { return &chat{newClient()} }
 
 func (p *chat) Stream(ctx context.Context, r llm.Request, say func(string)) (reply llm.Reply, err error) {
 	stream := p.client.Chat.Completions.NewStreaming(ctx, chatParams(r))
@@ -55,9 +71,7 @@ func (p *chat) Stream(ctx context.Context, r llm.Request, say func(string)) (rep
 			say(words)
 			reply.Text += words
 			reply.Refused = reply.Refused || choice.Delta.Refusal != "" || choice.FinishReason == "content_filter"
-			if choice.FinishReason != "" {
-				finish = choice.FinishReason
-			}
+			finish = cmp.Or(choice.FinishReason, finish)
 			for _, part := range choice.Delta.ToolCalls {
 				// Some servers give every call the index 0.
 				at, open := places[part.Index]

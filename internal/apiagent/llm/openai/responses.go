@@ -13,9 +13,6 @@ import (
 
 type responses struct{ client sdk.Client }
 
-// NewResponses reads the key and the address from the SDK's variables.
-func NewResponses() llm.Provider { return &responses{newClient()} }
-
 func (p *responses) Stream(ctx context.Context, r llm.Request, say func(string)) (reply llm.Reply, err error) {
 	stream := p.client.Responses.NewStreaming(ctx, responseParams(r))
 	defer stream.Close()
