@@ -38,6 +38,7 @@ type realAgent struct {
 	model         string // a name that the program passes on, if not anyModel
 	acp           string // the command, if it is a custom one that speaks ACP
 	unpriced      bool   // it has no price for the scripted model
+	slowToGiveUp  bool   // it takes too long to start, or to stop retrying, for a step that its recorded stream covers
 	noEditsMode   bool
 	shellInEdits  bool // in a sandbox of its own
 	shellInRead   bool
@@ -52,7 +53,7 @@ var realAgents = map[string]realAgent{
 	},
 	"cline": {
 		npm: "cline", login: "cline auth", resumes: never, cost: ifPriced,
-		unpriced: true, noEditsMode: true, shellInRead: true,
+		slowToGiveUp: true, unpriced: true, noEditsMode: true, shellInRead: true,
 	},
 	"codex": {
 		npm: "@openai/codex", login: "codex login", resumes: anywhere, cost: never,
@@ -60,11 +61,11 @@ var realAgents = map[string]realAgent{
 	},
 	"gemini": {
 		npm: "@google/gemini-cli", login: "GEMINI_API_KEY", resumes: inPlace, cost: never,
-		conversations: ".gemini/tmp/*/chats",
+		conversations: ".gemini/tmp/*/chats", slowToGiveUp: true,
 	},
 	"opencode": {
 		npm: "opencode-ai", login: "opencode auth login", resumes: inPlace, cost: ifPriced,
-		conversations: ".local/share/opencode/opencode.db*", model: "anthropic/" + anyModel,
+		conversations: ".local/share/opencode/opencode.db*", model: "anthropic/" + anyModel, slowToGiveUp: true,
 	},
 	"copilot": {
 		npm: "@github/copilot", login: "copilot login", resumes: inPlace, cost: never,
@@ -76,7 +77,7 @@ var realAgents = map[string]realAgent{
 	},
 	"qwen": {
 		npm: "@qwen-code/qwen-code", login: "/auth", resumes: inPlace, cost: never,
-		conversations: ".qwen/projects",
+		conversations: ".qwen/projects", slowToGiveUp: true,
 	},
 	"api": {login: "ANTHROPIC_API_KEY", resumes: inPlace, cost: never, conversations: ".local/state/ralph-agent/*"},
 
@@ -101,7 +102,9 @@ func TestRealAgentsConform(t *testing.T) {
 				return
 			}
 			c := newConformance(t, name, a)
-			steps := []func(){c.kill, c.noCredit, c.question, c.repair, c.rateLimit, c.unknownModel, c.badLogin}
+			steps := []func(){
+				c.kill, c.noCredit, c.question, c.repair, c.rateLimit, c.unknownModel, c.noCapacity, c.badLogin,
+			}
 			if a.acp != "" { // the program has been through the rest
 				steps = []func(){c.kill, c.question, c.repair, c.unknownModel, c.badLogin}
 			}
@@ -192,9 +195,13 @@ func (c *conformance) kill() {
 	c.workspace = strings.TrimSpace(c.read(c.side + "/first"))
 }
 
+// noCredit ends a turn that continues the killed one's conversation.
 func (c *conformance) noCredit() {
+	before := len(c.server.Requests())
 	c.build(1, model.Steps(model.Shell("true"), model.NoCredit())).says("has no credit", "Add credit")
 
+	prompts := strings.Count(c.server.Requests()[before].Conversation, "T1: Greet")
+	equal(c.t, "it resumed", prompts == 2, c.resumes != never)
 	if used := c.refused("T1", "no_credit").Outcome.Usage; used.Input < model.InputTokens {
 		c.t.Errorf("the failed turn counts %d tokens", used.Input)
 	}
@@ -289,6 +296,18 @@ func (c *conformance) rateLimit() {
 	c.refused("T2", "limited")
 	equal(c.t, "a read-only turn edited", wrote.Load(), false)
 	equal(c.t, "its command wrote", ran.Load(), c.shellInRead)
+}
+
+func (c *conformance) noCapacity() {
+	if c.slowToGiveUp {
+		return
+	}
+	c.env["RALPH_MAX_LIMIT_WAIT"] = "1ms"
+	defer delete(c.env, "RALPH_MAX_LIMIT_WAIT")
+
+	c.build(4, model.Steps(model.NoCapacity())).says("cannot reach its model")
+
+	c.refused("T2", "unavailable")
 }
 
 func (c *conformance) unknownModel() {

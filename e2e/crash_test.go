@@ -191,3 +191,18 @@ func TestALandingIsNotRepeatedWhateverFollowsTheKill(t *testing.T) {
 		})
 	}
 }
+
+func TestATurnThatIsKilledStillCounts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
+	p.agent(claudeResult + `echo '{"type":"system","subtype":"init"}'; hold forever`)
+	killed := p.start("build", "--no-verify")
+	p.await("its cost", func() bool { return p.sh("grep -ls cost_usd .ralph/logs/*/* || true") != "" })
+	killed.signal(syscall.SIGKILL)
+	<-killed.exited
+	p.agent(writeOwnFile + claudeResult)
+
+	p.ralph(0, "build", "--no-verify")
+
+	p.ralph(0, "status").says("at least $0.50")
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/acpconn"
 	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
 
@@ -21,17 +22,17 @@ const acpSetModel = "session/set_model"
 // An acpClient takes an agent through one prompt of the Agent Client Protocol.
 type acpClient struct {
 	*turn
-	*acpConn
+	conn     *acpconn.Conn
 	prompted bool                       // earlier updates are a replay of the conversation's history
 	calls    map[acp.ToolCallId]acpTool // that have not ended
 }
 
 func decodeACP(t *turn) *lineWriter {
 	c := &acpClient{turn: t, calls: map[acp.ToolCallId]acpTool{}}
-	c.acpConn = newACPConn(t.input, c.handle)
-	t.close = c.disconnect
-	c.start(c.converse)
-	return jsonLines(t, c.receive)
+	c.conn = acpconn.New(t.input, c.handle)
+	t.close = c.conn.Disconnect
+	c.conn.Start(c.converse)
+	return jsonLines(t, c.conn.Receive)
 }
 
 func (c *acpClient) converse() {
@@ -39,7 +40,7 @@ func (c *acpClient) converse() {
 	if err == nil {
 		err = c.prompt()
 	}
-	if answer, ok := errors.AsType[*acp.RequestError](err); ok && !c.disconnected {
+	if answer, ok := errors.AsType[*acp.RequestError](err); ok && !c.conn.Disconnected {
 		c.conclusion = acpFailure(answer)
 		if c.began && !c.prompted && c.conclusion.ending == work.Errored { // it would not take the model
 			c.conclusion.ending = work.UnknownModel
@@ -50,7 +51,7 @@ func (c *acpClient) converse() {
 
 func (c *acpClient) openSession() error {
 	// With no capabilities on offer, the agent uses its own file and shell tools.
-	hello, err := acpCall[acp.InitializeResponse](c.conn, acp.AgentMethodInitialize,
+	hello, err := acpconn.Call[acp.InitializeResponse](c.conn, acp.AgentMethodInitialize,
 		acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
 	if err != nil {
 		return err
@@ -60,7 +61,7 @@ func (c *acpClient) openSession() error {
 		c.session = c.request.Session
 		method, params = acp.AgentMethodSessionLoad, acp.LoadSessionRequest{Cwd: c.dir, SessionId: c.sessionID()}
 	}
-	session, err := acpCall[json.RawMessage](c.conn, method, params)
+	session, err := acpconn.Call[json.RawMessage](c.conn, method, params)
 	if err != nil {
 		return err
 	}
@@ -77,12 +78,13 @@ func (c *acpClient) chooseModel(session gjson.Result) (err error) {
 	switch {
 	case c.request.Model == "":
 	case option != "":
-		_, err = acpCall[any](c.conn, acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
+		_, err = acpconn.Call[any](c.conn, acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
 			SessionId: c.sessionID(), ConfigId: acp.SessionConfigId(option),
 			Value: acp.SessionConfigValueId(c.request.Model),
 		})
 	case session.Get("models").IsObject():
-		_, err = acpCall[any](c.conn, acpSetModel, map[string]string{"sessionId": c.session, "modelId": c.request.Model})
+		choice := map[string]string{"sessionId": c.session, "modelId": c.request.Model}
+		_, err = acpconn.Call[any](c.conn, acpSetModel, choice)
 	default:
 		err = acp.NewMethodNotFound(acpSetModel)
 	}
@@ -111,7 +113,7 @@ var acpStops = map[acp.StopReason]string{
 
 func (c *acpClient) prompt() error {
 	c.prompted = true
-	r, err := acpCall[acpPromptResponse](c.conn, acp.AgentMethodSessionPrompt,
+	r, err := acpconn.Call[acpPromptResponse](c.conn, acp.AgentMethodSessionPrompt,
 		acp.PromptRequest{SessionId: c.sessionID(), Prompt: []acp.ContentBlock{acp.TextBlock(c.request.Prompt)}})
 	if err != nil {
 		return err

@@ -110,7 +110,7 @@ func TestArgsGoBeforeOperands(t *testing.T) {
 }
 
 func TestCustomCommandRunsAsItStands(t *testing.T) {
-	a := Agent{Format: "claude", Command: []string{"mine", "-q"}}
+	a := Agent{Format: "codex", Command: []string{"mine", "-q"}}
 	x := open(t, a, Request{Model: "m", Session: "s", ReadOnly: true})
 	if got := strings.Join(append(x.Env, x.Argv...), " "); got != "RALPH_ACCESS=read RALPH_MODEL=m mine -q" ||
 		x.LostSession() {

@@ -25,7 +25,8 @@ var claude = program{
 	noise:    []string{"this workspace has not been trusted"},
 	resumes:  true,
 	anywhere: true,
-	wakes:    true,
+	grace:    10 * time.Second, // older versions go on unannounced
+	env:      claudeEnv,
 	cost:     costAlways,
 	stay:     []string{"--disallowedTools=EnterWorktree"},
 	state: func(home string) (folders, files []string) {
@@ -44,6 +45,13 @@ var claude = program{
 	readOnly: strings.Fields("--permission-mode dontAsk --tools Read,Grep,Glob,Bash --allowedTools Read,Grep,Glob"),
 	edits:    []string{"--permission-mode", "acceptEdits"},
 	bypass:   []string{"--dangerously-skip-permissions"},
+}
+
+// claudeEnv has claude say when it has nothing left to wait for. It also leaves the limit to
+// turn_timeout: by itself, claude stops its sub-agents ten minutes after its own last words.
+func claudeEnv(Request) []string {
+	const ceiling = "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS"
+	return []string{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", ceiling + "=" + cmp.Or(os.Getenv(ceiling), "0")}
 }
 
 func claudeReady(permissions string, uid int) error {
@@ -65,11 +73,12 @@ type claudeEvent struct {
 		Usage   claudeUsage
 	}
 
-	Task       string `json:"task_id"`
-	Background *bool  `json:"is_backgrounded"`
-	Tasks      []struct {
-		ID string `json:"task_id"`
-	} // all that are in the background
+	Task       string        `json:"task_id"`
+	TaskType   string        `json:"task_type"`
+	Background *bool         `json:"is_backgrounded"`
+	Tasks      []claudeEvent // all that are in the background
+	State      string
+	WokenBy    string `json:"wakeup_source"`
 
 	KeySource   string `json:"apiKeySource"`
 	Attempt     int
@@ -146,13 +155,15 @@ type claudeDecoder struct {
 	apiError    string            // the class of the last message, if it stood for an error
 	resetAt     time.Time         // of a limit that was hit
 	messageIDs  map[string]string // the latest, by sub-agent: each block of a message repeats its usage
-	background  map[string]bool   // the tasks that run there
+	background  map[string]string // the types of the tasks that run there
+	running     bool              // it has said so, and will say when it is idle
+	wakesUp     bool              // it has set itself a time to go on
 	rounds      work.Usage        // the tokens of the rounds that have had a result
 	subagents   work.Usage        // those that its sub-agents' messages showed
 }
 
 func decodeClaude(t *turn) *lineWriter {
-	d := &claudeDecoder{turn: t, messageIDs: map[string]string{}, background: map[string]bool{}}
+	d := &claudeDecoder{turn: t, messageIDs: map[string]string{}, background: map[string]string{}}
 	return jsonLines(t, d.event)
 }
 
@@ -176,6 +187,12 @@ func (d *claudeDecoder) event(e *claudeEvent) {
 		}
 	case "result":
 		d.result(e)
+	case "command_lifecycle":
+		d.wakesUp = d.wakesUp && e.WokenBy == ""
+	}
+	d.waits = d.wakesUp
+	for _, kind := range d.background {
+		d.waits = d.waits || kind != "local_bash" && kind != ""
 	}
 }
 
@@ -183,19 +200,25 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	switch e.Subtype {
 	case "init":
 		// A second init opens a further round, as when a background task ends.
-		d.began, d.conclusion, d.goesOn = true, nil, len(d.background) > 0
+		d.began, d.conclusion, d.goesOn = true, nil, d.running || d.wakesUp || len(d.background) > 0
 		d.subscribed = e.KeySource == "none"
 		d.renewsLogin = d.subscribed || e.KeySource == "apiKeyHelper"
+	case "session_state_changed":
+		d.running = e.State != "idle"
+		if d.goesOn = d.running; !d.running {
+			d.wakesUp = false
+			clear(d.background)
+		}
 	case "task_started":
 		if e.Background == nil || *e.Background {
-			d.background[e.Task], d.goesOn = true, true
+			d.background[e.Task], d.goesOn = e.TaskType, true
 		}
 	case "task_notification":
 		delete(d.background, e.Task)
 	case "background_tasks_changed":
 		clear(d.background)
 		for _, task := range e.Tasks {
-			d.background[task.ID], d.goesOn = true, true
+			d.background[task.Task], d.goesOn = task.TaskType, true
 		}
 	case "api_retry":
 		cause := e.Error
@@ -237,7 +260,10 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 		switch {
 		case block.Type == "tool_use":
 			d.startTool(block.ID, block.Name, gist(block.Input))
-			d.goesOn = d.goesOn || gjson.GetBytes(block.Input, "run_in_background").Bool()
+			if block.Name == "ScheduleWakeup" {
+				d.wakesUp = !gjson.GetBytes(block.Input, "stop").Bool()
+			}
+			d.goesOn = d.goesOn || d.wakesUp || gjson.GetBytes(block.Input, "run_in_background").Bool()
 		case e.Error != "":
 			d.notice(block.Text)
 		case e.Parent == "":

@@ -63,11 +63,11 @@ type clineEvent struct {
 		Error                   any // a string for a tool, an object for the run
 		ErrorClass              string
 
-		TotalInputTokens, TotalOutputTokens int64
-		TotalCost                           float64
+		InputTokens, OutputTokens int64 // of one answer, which may be a sub-agent's
+		Cost                      float64
 	}
 	FinishReason, Text    string
-	Usage, AggregateUsage clineUsage // the second has its sub-agents' too
+	Usage, AggregateUsage clineUsage // the second has its teammates' too, and neither its sub-agents'
 }
 
 type clineUsage struct {
@@ -93,7 +93,7 @@ func decodeCline(t *turn) *lineWriter {
 		case e.Type == "content_end" && e.ContentType == "tool":
 			t.endTool(e.ToolCallID, messageOf(e.Error))
 		case e.Type == "usage":
-			t.usage = work.Usage{Input: e.TotalInputTokens, Output: e.TotalOutputTokens, Cost: knownCost(e.TotalCost)}
+			t.usage = t.usage.Plus(work.Usage{Input: e.InputTokens, Output: e.OutputTokens, Cost: knownCost(e.Cost)})
 		case e.Type == "error":
 			errorClass = e.ErrorClass
 			t.notice(messageOf(e.Error))
@@ -102,9 +102,9 @@ func decodeCline(t *turn) *lineWriter {
 }
 
 func (e *clineEvent) conclude(t *turn, errorClass string) {
-	if u := cmp.Or(e.AggregateUsage, e.Usage); u != (clineUsage{}) {
-		t.usage = work.Usage{Input: u.InputTokens, Output: u.OutputTokens, Cost: knownCost(u.TotalCost)}
-	}
+	u := cmp.Or(e.AggregateUsage, e.Usage)
+	t.countAtLeast(work.Usage{Input: u.InputTokens, Output: u.OutputTokens})
+	t.usage.Cost = knownCost(max(orZero(t.usage.Cost), u.TotalCost))
 	switch {
 	case e.FinishReason == "completed":
 		if e.Text != "" {

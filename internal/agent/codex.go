@@ -21,6 +21,7 @@ var codex = program{
 	resumes:  true,
 	anywhere: true,
 	trust:    codexTrust,
+	account:  codexAccount,
 	resume:   "resume",
 
 	flags:     []string{"exec", "--json", "--skip-git-repo-check"},
@@ -52,12 +53,12 @@ type codexItem struct {
 	ExitCode             int `json:"exit_code"`
 }
 
+// codexAccount is for sub-agents and failed turns, whose tokens are in no event.
+func codexAccount(t *turn) {
+	t.countAtLeast(records.Codex(codexHome(os.Getenv("HOME")), t.session, t.started))
+}
+
 func decodeCodex(t *turn) *lineWriter {
-	t.account = func() { // its events have no tokens for a sub-agent, or for a turn that fails
-		if used := records.Codex(codexHome(os.Getenv("HOME")), t.session, t.started); used.Input > 0 {
-			t.usage = used
-		}
-	}
 	return jsonLines(t, func(e *codexEvent) {
 		switch e.Type {
 		case "thread.started":

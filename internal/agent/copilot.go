@@ -26,11 +26,14 @@ var copilot = program{
 	},
 	settings: within(".github", "copilot-instructions.md", "copilot", "instructions", "agents", "skills", "hooks",
 		"mcp.json"),
-	resumes:     true,
-	trust:       copilotTrust,
-	prepare:     copilotPrepare,
-	resume:      "--resume",
-	messageFlag: "--interactive",
+	resumes:      true,
+	trust:        copilotTrust,
+	prepare:      copilotPrepare,
+	account:      func(t *turn) { t.setTokens(records.Copilot(copilotUsageFile(t.session))) },
+	countsAtExit: true,
+	hidesTools:   true, // it holds its result back while a command runs in the background
+	resume:       "--resume",
+	messageFlag:  "--interactive",
 
 	// Its built-in server for GitHub would let a turn publish with the user's login.
 	flags:    []string{"--output-format", "json", "--no-ask-user", "--disable-builtin-mcps"},
@@ -90,8 +93,6 @@ type copilotEvent struct {
 
 func decodeCopilot(t *turn) *lineWriter {
 	var failed *conclusion // an error that no answer has followed
-	t.countsAtExit = true
-	t.account = func() { t.setTokens(records.Copilot(copilotUsageFile(t.session))) }
 	return jsonLines(t, func(e *copilotEvent) {
 		switch data := &e.Data; {
 		case e.Type == "tool.execution_start":

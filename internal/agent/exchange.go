@@ -26,18 +26,6 @@ type Request struct {
 	Budget      float64    `json:"budget_usd,omitempty"` // for agents that can enforce one; 0 is none
 }
 
-// Phase is how far a turn has come, as far as the agent's output shows.
-type Phase int
-
-// The phases of a turn.
-const (
-	Thinking  Phase = iota
-	UsingTool       // silence is to be expected
-	Concluded       // the agent gave its terminal event, and should exit soon
-	Waiting         // it gave a result, and goes on when its work in the background ends
-	Refused         // it has no login, credit or model, and would only retry
-)
-
 // Exchange is ralph's side of one unattended turn. The caller starts Argv, feeds
 // it Input, copies its output to Stdout and Stderr, asks for the Outcome and then
 // calls Close. Apart from Input, it is for one goroutine.
@@ -48,6 +36,7 @@ type Exchange struct {
 	Stdout, Stderr io.Writer
 
 	agent      Agent
+	format     *program // whose events these are; empty for text and ACP
 	turn       *turn
 	out, err   *lineWriter
 	stderrTail proc.Tail
@@ -72,6 +61,7 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 	}
 
 	x := &Exchange{Input: t.input, agent: a, turn: t, out: decoder(t), err: plainLines(t, Notice)}
+	x.format = cmp.Or(programFor(a.Format), &program{})
 	x.stderrTail.Limit = 2 * maxError
 	x.Stdout, x.Stderr = x.out, io.MultiWriter(x.err, &x.stderrTail)
 	if a.Format == formatText {
@@ -122,45 +112,6 @@ func customEnv(r Request) []string {
 	return env
 }
 
-// CountsAtExit reports whether the agent records its tokens only as it exits, which a signal would cut short.
-func (x *Exchange) CountsAtExit() bool { return x.turn.countsAtExit }
-
-// Phase says how far the turn has come.
-func (x *Exchange) Phase() Phase {
-	switch t := x.turn; {
-	case t.conclusion.hopeless():
-		return Refused
-	case t.conclusion != nil && (!t.goesOn || t.conclusion.ending != work.Finished):
-		return Concluded
-	case len(t.tools) > 0:
-		return UsingTool
-	case t.conclusion != nil:
-		return Waiting
-	default:
-		return Thinking
-	}
-}
-
-// Stalled reports whether the provider is turning the agent away, and if so how
-// the turn ends when it is cut short.
-func (x *Exchange) Stalled() (ending work.Ending, reason string, stalled bool) {
-	if v := x.turn.retrying; v != nil && v.ending.TurnedAway() {
-		return v.ending, x.describe(v), true
-	}
-	return "", "", false
-}
-
-// HidesTools reports whether the agent names a tool only after it has run.
-func (x *Exchange) HidesTools() bool {
-	return x.agent.Format == opencode.name
-}
-
-// MayGoOn reports whether the agent has reported success, and yet could be woken by work that its events did not show.
-func (x *Exchange) MayGoOn() bool {
-	p, v := x.agent.underlying(), x.turn.conclusion
-	return p != nil && p.wakes && v != nil && v.ending == work.Finished
-}
-
 // Settle makes the agent's conclusion final, if it has given one. Call it before
 // interrupting the agent, which may answer that with an error of its own.
 func (x *Exchange) Settle() {
@@ -173,9 +124,7 @@ func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 	x.out.flush()
 	t.endMessage()
 	x.err.flush()
-	if t.account != nil && t.session != "" {
-		t.account()
-	}
+	x.format.complete(t)
 
 	v := cmp.Or(x.settled, t.conclusion)
 	if v == nil {

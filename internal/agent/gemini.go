@@ -26,6 +26,8 @@ var gemini = program{
 	// It refuses to work in a folder that nobody has been asked to trust.
 	env:         func(Request) []string { return []string{"GEMINI_CLI_TRUST_WORKSPACE=true"} },
 	stderr:      geminiStderr,
+	account:     geminiAccount,
+	hooksAtExit: true,
 	resume:      "--resume",
 	messageFlag: "--prompt-interactive",
 
@@ -63,12 +65,13 @@ func geminiStderr(t *turn, lines []byte) {
 	t.reportLines(Notice, lines)
 }
 
-func decodeGemini(t *turn) *lineWriter {
-	t.account = func() {
-		if t.usage.Input == 0 { // it was ended before its result
-			t.usage = records.Gemini(geminiHome(os.Getenv("HOME")), t.session, t.started)
-		}
+func geminiAccount(t *turn) {
+	if t.usage.Input == 0 { // it was ended before its result
+		t.usage = records.Gemini(geminiHome(os.Getenv("HOME")), t.session, t.started)
 	}
+}
+
+func decodeGemini(t *turn) *lineWriter {
 	return jsonLines(t, func(e *geminiEvent) {
 		switch e.Type {
 		case "init":

@@ -25,6 +25,9 @@ var opencode = program{
 	resumes:     true,
 	env:         opencodeEnv,
 	stderr:      opencodeStderr,
+	account:     opencodeAccount,
+	hidesTools:  true,        // it names one only after it has run
+	grace:       time.Minute, // a further step shows only once the model begins to answer
 	interactive: opencodeInteractive,
 	resume:      "--session",
 	messageFlag: "--prompt",
@@ -92,12 +95,14 @@ type opencodePart struct {
 	}
 }
 
+func opencodeAccount(t *turn) {
+	t.usage = t.usage.Plus(records.OpencodeSubagents(opencodeData(os.Getenv("HOME")), t.session, t.started))
+}
+
 // decodeOpencode has no result event to go by. The turn is over when a step ends
 // without calling a tool, unless another step follows.
 func decodeOpencode(t *turn) *lineWriter {
-	t.account = func() {
-		t.usage = t.usage.Plus(records.OpencodeSubagents(opencodeData(os.Getenv("HOME")), t.session, t.started))
-	}
+	var calledTool bool // in this step
 	return jsonLines(t, func(e *opencodeEvent) {
 		t.session = cmp.Or(e.SessionID, t.session)
 		switch part := &e.Part; e.Type {
@@ -106,6 +111,7 @@ func decodeOpencode(t *turn) *lineWriter {
 		case "text":
 			t.say(part.Text)
 		case "tool_use":
+			calledTool = true
 			t.startTool(part.CallID, part.Tool, gist(part.State.Input))
 			t.endTool(part.CallID, failureIf(part.State.Status == "error", part.State.Error))
 		case "step_finish":
@@ -114,9 +120,10 @@ func decodeOpencode(t *turn) *lineWriter {
 				Input: n.Input + n.Cache.Read + n.Cache.Write, Output: n.Output + n.Reasoning,
 				Cost: knownCost(part.Cost),
 			})
-			if part.Reason == "stop" {
+			if part.Reason == "stop" && !calledTool { // some providers say so after a call too
 				t.finish()
 			}
+			calledTool = false
 		case "error":
 			t.began = t.began || e.Error.Data.StatusCode != 0
 			if !t.conclusion.hopeless() { // or its log has said more

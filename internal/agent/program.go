@@ -3,6 +3,7 @@ package agent
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The formats that belong to no built-in program.
@@ -29,8 +30,12 @@ type program struct {
 	markers   []string // the variables that it sets for the commands that it runs
 	noise     []string // parts of the stderr lines that tell a user nothing
 	noEquals  bool     // it takes a flag's value only as the next argument
-	wakes     bool     // work in the background can make it go on after a result
 	cost      costReport
+
+	grace        time.Duration // how long it may show no sign of work after a success, if not usualGrace
+	hidesTools   bool          // it can wait for a command that its events do not show to be running
+	hooksAtExit  bool          // it runs hooks after its result, in its own session
+	countsAtExit bool          // it writes the records for account only as it exits
 
 	state    func(home string) (folders, files []string) // where it keeps logins and conversations
 	settings []string                                    // what it reads in a project, beside its instructions
@@ -54,6 +59,7 @@ type program struct {
 	env         func(Request) []string      // for unattended turns, a custom command's too
 	stderr      func(t *turn, lines []byte) // reports them, and notes the retries that only they show
 	prepare     func(t *turn, l *launch)    // adds the flags that its decoder counts on
+	account     func(t *turn)               // completes the usage from its own records, once it has exited
 	trust       func(l *launch, checkout, dir string)
 	interactive func(Conversation) launch // what a conversation needs beside the usual flags
 }

@@ -3,22 +3,23 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"os"
 
+	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
 
 var qwen = program{
-	name:    "qwen",
-	npm:     "@qwen-code/qwen-code",
-	markers: []string{"QWEN_CODE", "QWEN_CODE_SESSION_ID"},
-	login:   "Run `qwen` and enter /auth, or set OPENAI_API_KEY",
-	state: func(home string) (folders, files []string) {
-		return []string{place(home, "QWEN_HOME", ".qwen")}, nil
-	},
+	name:        "qwen",
+	npm:         "@qwen-code/qwen-code",
+	markers:     []string{"QWEN_CODE", "QWEN_CODE_SESSION_ID"},
+	login:       "Run `qwen` and enter /auth, or set OPENAI_API_KEY",
+	state:       func(home string) (folders, files []string) { return []string{qwenHome(home)}, nil },
 	settings:    within(".qwen", "settings.json", "QWEN.local.md", "agents", "commands", "skills", "rules"),
 	noise:       []string{"Ripgrep not available", "Warning: running headless with --yolo", "    at "},
 	resumes:     true,
 	stderr:      qwenStderr,
+	account:     qwenAccount,
 	resume:      "--resume",
 	messageFlag: "--prompt-interactive",
 	stay:        []string{"--exclude-tools=enter_worktree"},
@@ -29,6 +30,13 @@ var qwen = program{
 	bypass:   []string{"--approval-mode", "yolo"},
 }
 
+func qwenHome(home string) string { return place(home, "QWEN_HOME", ".qwen") }
+
+// qwenAccount is for a turn that was ended before its result: no other event has a background sub-agent's tokens.
+func qwenAccount(t *turn) {
+	t.countAtLeast(records.Qwen(qwenHome(os.Getenv("HOME")), t.session, t.started))
+}
+
 // A qwenEvent has the shape of claude's, but other errors, and its input tokens include the cached ones.
 type qwenEvent struct {
 	Type, Subtype string
@@ -37,6 +45,9 @@ type qwenEvent struct {
 	Message       struct {
 		Content []claudeBlock
 		Usage   claudeUsage
+	}
+	Data struct {
+		Task string `json:"task_id"`
 	}
 	IsError bool `json:"is_error"`
 	Result  string
@@ -55,10 +66,16 @@ func qwenStderr(t *turn, lines []byte) {
 }
 
 func decodeQwen(t *turn) *lineWriter {
+	tasks := map[string]bool{} // in the background, of which it prints nothing until they end
 	return jsonLines(t, func(e *qwenEvent) {
 		switch {
 		case e.Type == "system" && e.Subtype == "init":
 			t.began, t.session = true, e.Session
+		case e.Subtype == "task_started":
+			tasks[e.Data.Task], t.waits = true, true
+		case e.Subtype == "task_notification":
+			delete(tasks, e.Data.Task)
+			t.waits = len(tasks) > 0
 		case e.Type == "assistant":
 			t.retrying = nil
 			t.usage = t.usage.Plus(work.Usage{Input: e.Message.Usage.Input, Output: e.Message.Usage.Output})
@@ -74,6 +91,7 @@ func decodeQwen(t *turn) *lineWriter {
 				t.endTool(block.ToolID, failureIf(block.IsError, block.Content))
 			}
 		case e.Type == "result" && e.Parent == "":
+			t.waits = false
 			t.setTokens(work.Usage{Input: e.Usage.Input, Output: e.Usage.Output})
 			if t.finish(); e.IsError {
 				t.conclusion = failure(0, cmp.Or(e.Error.Message, e.Subtype))

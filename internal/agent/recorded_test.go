@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,12 @@ func TestRecordedEndings(t *testing.T) {
 		"pi/success": "finished 3000 $0.015", "pi/login": "logged_out 0", "pi/limit": "limited 1000 $0.005",
 		"pi/credit": "no_credit 0", "pi/model": "unknown_model 0",
 		"qwen/success": "finished 3000", "qwen/login": "logged_out 0", "qwen/model": "unknown_model 0",
+		"claude/wakeup": "finished 4000 $0.020", "claude/monitor": "finished 3000 $0.015",
+		"cline/subagent": "finished 4000", "qwen/subagent": "finished 5000", "opencode/stop": "finished 3000 $0.011",
+		"claude/capacity": "unavailable 1000 $0.005", "cline/capacity": "unavailable 1000",
+		"codex/capacity": "unavailable 0", "opencode/capacity": "unavailable 1000 $0.004",
+		"copilot/capacity": "unavailable 0", "pi/capacity": "unavailable 1000 $0.005",
+		"qwen/capacity": "unavailable 1000",
 	} {
 		x := replay(t, name, Request{})
 		o := x.Outcome(proc.Exit{})
@@ -58,7 +65,7 @@ func TestRecordedEndings(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %s (%s), want %s", name, got, o.Error, want)
 		}
-		if hopeless := o.Ending != work.Finished && o.Ending != work.Limited; hopeless != (x.Phase() == Refused) {
+		if hopeless := o.Ending.NeedsSetup() || o.Ending == work.NoCredit; hopeless != (x.Phase() == Refused) {
 			t.Errorf("%s: the phase is %d", name, x.Phase())
 		}
 	}
@@ -91,23 +98,38 @@ func TestRecordedRetryAndLostConversation(t *testing.T) {
 	if ending, _, _ := replay(t, "qwen/limit", Request{}).Stalled(); ending != work.Limited {
 		t.Errorf("qwen is stalled with %q", ending)
 	}
+	if ending, _, _ := replay(t, "gemini/capacity", Request{}).Stalled(); ending != work.Unavailable {
+		t.Errorf("gemini is stalled with %q", ending)
+	}
 	if x := replay(t, "copilot/lost", Request{Session: "s"}); x.Outcome(proc.Exit{Code: 1}).Ending != work.Errored ||
 		!x.LostSession() {
 		t.Error("copilot's conversation was not taken for lost")
 	}
 }
 
-func TestClaudeIsNotDoneWhileItsBackgroundWorkRuns(t *testing.T) {
-	stdout, _ := recorded(t, "claude/background")
-	x := open(t, builtIn("claude"), Request{})
-	var phases []Phase
-	for line := range strings.Lines(stdout) {
-		x.print(line)
-		phases = append(phases, x.Phase())
-	}
-	want := []Phase{Thinking, UsingTool, Thinking, Waiting, Thinking, Concluded}
-	if phases = slices.Compact(phases); !slices.Equal(phases, want) {
-		t.Errorf("got %v, want %v", phases, want)
+func TestAnAgentHasNotConcludedWhileItWillGoOn(t *testing.T) {
+	// A star marks a wait that no process shows.
+	for name, want := range map[string]string{
+		"claude/background": "thinking tool thinking waiting thinking concluded",
+		"claude/monitor":    "thinking tool thinking waiting thinking waiting concluded",
+		"claude/wakeup":     "thinking tool thinking* waiting* waiting thinking tool thinking waiting concluded",
+		"qwen/subagent":     "thinking tool thinking* thinking concluded",
+		"opencode/stop":     "thinking concluded",
+	} {
+		stdout, _ := recorded(t, name)
+		x := open(t, builtIn(path.Dir(name)), Request{})
+		var phases []string
+		for line := range strings.Lines(stdout) {
+			x.print(line)
+			phase := []string{"thinking", "tool", "concluded", "waiting"}[x.Phase()]
+			if x.Waits() && x.Phase() != UsingTool {
+				phase += "*"
+			}
+			phases = append(phases, phase)
+		}
+		if got := strings.Join(slices.Compact(phases), " "); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
 	}
 }
 

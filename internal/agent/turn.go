@@ -27,10 +27,7 @@ type turn struct {
 	noise   []string
 	input   chan []byte // for the agent's stdin
 	close   func()      // frees what the decoder holds, or nil
-	account func()      // completes the usage from the agent's own records once it has exited, or nil
 	started time.Time
-
-	countsAtExit bool // it writes those records only as it exits
 
 	// Output is masked once it is decoded, which undoes escapes and joins pieces, and before it is cut.
 	said, noticed mask.Stream
@@ -47,6 +44,7 @@ type turn struct {
 	conclusion *conclusion // from the terminal event
 	retrying   *conclusion // what the agent is trying again after, until its model answers
 	goesOn     bool        // work in the background will wake the agent, whatever result it has given
+	waits      bool        // some of that has no process: a sub-agent, or a time to wake up
 }
 
 // say records a whole message.
@@ -143,7 +141,7 @@ func (t *turn) reportLines(kind Kind, lines []byte) {
 
 // finish records a terminal event that reports success.
 func (t *turn) finish() {
-	t.conclusion = &conclusion{ending: work.Finished}
+	t.conclusion, t.retrying = &conclusion{ending: work.Finished}, nil
 }
 
 // retry notes a refusal after which the agent tries again. With no credit that is no use.
@@ -156,8 +154,12 @@ func (t *turn) retry(v *conclusion) {
 // setTokens takes the running totals of the conversation. What the turn's own events added up to is the least it used.
 func (t *turn) setTokens(total work.Usage) {
 	before := t.spentBefore()
-	t.usage.Input = max(t.usage.Input, since(total.Input, before.Input))
-	t.usage.Output = max(t.usage.Output, since(total.Output, before.Output))
+	t.countAtLeast(work.Usage{Input: since(total.Input, before.Input), Output: since(total.Output, before.Output)})
+}
+
+// countAtLeast takes a second account of the turn's tokens. Each may miss some.
+func (t *turn) countAtLeast(used work.Usage) {
+	t.usage.Input, t.usage.Output = max(t.usage.Input, used.Input), max(t.usage.Output, used.Output)
 }
 
 // spentBefore is the part of a running total that earlier turns account for.

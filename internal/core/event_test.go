@@ -53,7 +53,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
 			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked} " +
 			"spent{cost_usd estimate input output partial}"},
-		"RunEnded": {RunEnded{}, ""},
+		"RunEnded": {RunEnded{}, "cut{session task " + usage + "}"},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
 		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +

@@ -83,22 +83,50 @@ func (e RunStarted) apply(s *State) {
 // RunEnded closes a run. Steps still in flight died with it, except a landing,
 // which may have taken effect, and a turn that outlives it: the next run picks
 // those up.
-type RunEnded struct{}
+type RunEnded struct {
+	Cut []CutTurn `json:"cut,omitempty"`
+}
 
-func (RunEnded) apply(s *State) {
+// CutTurn is what its log shows of a turn or a review that died with its run.
+type CutTurn struct {
+	On
+	Session string     `json:"session,omitempty"`
+	Usage   work.Usage `json:"usage,omitzero"`
+}
+
+func (e RunEnded) apply(s *State) {
 	s.Run.Ended = true
+	for _, cut := range e.Cut {
+		if t := s.Tasks[cut.Task]; t != nil && t.Step.LosesAgent() {
+			cut.count(s)
+		}
+	}
 	for id, t := range s.Tasks {
+		if t.Step.LosesAgent() { // no log has been read, so its cost is unknown
+			CutTurn{On: On{id}, Usage: work.Usage{Partial: true}}.count(s)
+		}
 		switch kind := t.Doing(); {
-		case kind == work.StepLand, kind == work.StepTurn && t.Step.Outlives:
+		case kind == work.StepLand, kind == work.StepTurn:
 			continue
-		case kind == work.StepTurn:
-			interrupted(id, "").apply(s)
 		case kind == work.StepOpen, kind == work.StepRelease:
 			t.Workspace = nil // half made or half gone; its work was collected first
 		}
 		t.Step, t.Candidate = nil, nil
 	}
 	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool { return s.Tasks[id].Doing() != work.StepLand })
+}
+
+func (c CutTurn) count(s *State) {
+	t, e := s.Task(c.Task), interrupted(c.Task, "")
+	if e.Usage = c.Usage; t.Doing() == work.StepRead {
+		countReview(t, t.Step.Agent, e.Outcome)
+		t.Step = nil
+		return
+	}
+	if c.Session != "" {
+		e.Agent, e.Session = t.Turn.Agent, c.Session
+	}
+	e.apply(s)
 }
 
 func interrupted(id, agent string) TurnEnded {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -171,12 +172,27 @@ func (p *Process) Wait() (Exit, error) {
 	return r.Exit, nil
 }
 
-// HasDetached reports whether a descendant runs in a session of its own, which
-// is how agents run their shell tools.
-func (p *Process) HasDetached() bool {
+// Activity is what a program and its descendants are doing. It leaves out a
+// daemon that has lost its parent, since nobody can be waiting for that to end.
+type Activity struct {
+	Detached bool          // one is in a session of its own, which is how agents run commands
+	Newest   time.Time     // when the youngest started
+	CPU      time.Duration // used so far; always 0 on macOS
+}
+
+// Activity looks at the program's processes.
+func (p *Process) Activity() (a Activity) {
 	keeper := p.keeper.cmd.Process.Pid
-	return slices.ContainsFunc(descendants(keeper), func(d process) bool {
+	counted := map[int]bool{}
+	for _, d := range descendants(keeper) {
 		session, err := unix.Getsid(d.pid)
-		return err == nil && !d.zombie && session != keeper
-	})
+		if err != nil || d.zombie || session != keeper && !counted[d.parent] {
+			continue
+		}
+		counted[d.pid], a.Detached, a.CPU = true, a.Detached || session != keeper, a.CPU+d.cpu
+		if d.started.After(a.Newest) {
+			a.Newest = d.started
+		}
+	}
+	return a
 }

@@ -158,8 +158,8 @@ func TestDescendantsEndWithTheProgram(t *testing.T) {
 	defer stdin.Close()
 	p, out := start(t, Spec{Argv: script(`daemon & (unset RALPH_TURN; daemon &); read _; exit 3`), Stdin: stdin})
 	pids := []int{out.pid(), out.pid()}
-	if !p.HasDetached() {
-		t.Error("HasDetached() missed the daemons")
+	if !p.Activity().Detached {
+		t.Error("the daemon that still has its parent was missed")
 	}
 	must(t, release.Close())
 	wantExit(t, p, "exit 3")
@@ -182,8 +182,8 @@ func TestDescendantsThatKeepForkingEnd(t *testing.T) {
 func TestStopInterruptsFirst(t *testing.T) {
 	p, out := start(t, Spec{Argv: script(`trap 'echo saved; exit 0' INT; echo $$; while :; do sleep 0.1; done`)})
 	out.pid()
-	if p.HasDetached() {
-		t.Error("HasDetached() is true with no session of its own")
+	if p.Activity().Detached {
+		t.Error("it is detached with no session of its own")
 	}
 	p.Stop()
 	wantExit(t, p, "killed by SIGINT")

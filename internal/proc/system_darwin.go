@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,6 +42,7 @@ func processes() []process {
 		row := &rows[i]
 		table[i] = process{
 			pid: int(row.Proc.P_pid), parent: int(row.Eproc.Ppid), zombie: row.Proc.P_stat == zombieState,
+			started: time.Unix(row.Proc.P_starttime.Unix()),
 		}
 	}
 	return table

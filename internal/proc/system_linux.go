@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,8 +26,14 @@ func programAttr() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// tick is the unit of times in /proc, on every architecture that Go supports.
+const tick = 10 * time.Millisecond
+
 func processes() []process {
 	entries, _ := os.ReadDir("/proc")
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime)
+	boot := time.Now().Add(-time.Duration(uptime.Nano()))
 	var table []process
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
@@ -35,10 +42,16 @@ func processes() []process {
 		}
 		// It reads "pid (name) state parent ...", where the name may hold anything. Of a dead one it is empty.
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if fields := strings.SplitN(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " ", 4); len(fields) == 4 {
-			if parent, err := strconv.Atoi(fields[2]); err == nil {
-				table = append(table, process{pid: pid, parent: parent, zombie: fields[1] == "Z"})
-			}
+		fields := strings.SplitN(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " ", 22)
+		field := func(number int) int { // as proc(5) counts them
+			n, _ := strconv.Atoi(fields[number-2])
+			return n
+		}
+		if len(fields) == 22 {
+			table = append(table, process{
+				pid: pid, parent: field(4), zombie: fields[1] == "Z", started: boot.Add(time.Duration(field(22)) * tick),
+				cpu: time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
+			})
 		}
 	}
 	return table

@@ -18,6 +18,8 @@ const sweepLimit = 5 * time.Second
 type process struct {
 	pid, parent int
 	zombie      bool
+	started     time.Time
+	cpu         time.Duration // with that of the children that it has reaped
 }
 
 // Sweep kills every process of this user whose environment has exactly

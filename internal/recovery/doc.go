@@ -11,7 +11,7 @@
 //     Then `begin`, in `app/execute.go`, makes any tick that is owed, and saves workspaces that the
 //     journal missed.
 //  3. `RunEnded` (`core/run.go`) forgets the steps in flight, which `Next` then decides on again. A
-//     turn that was cut short costs no attempt.
+//     turn that was cut short costs no attempt; the event has its conversation and usage, from its log.
 //  4. Two kinds of step stay, and `leftInFlight` resumes them: a turn that lives on, and a landing,
 //     which is safe to repeat.
 //  5. A workspace's *claim*, in a record beside it, is cleared only after a snapshot, so no work is

@@ -3,13 +3,16 @@ package recovery
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/journal"
 	"ralph/internal/proc"
 	"ralph/internal/project"
+	"ralph/internal/runner"
 	"ralph/internal/wake"
 )
 
@@ -68,20 +71,32 @@ func (o *Owned) mend() (err error) {
 		err = errors.Join(err, o.Record(core.Disowned{}))
 	}
 	if err == nil && o.State.Live() {
-		for _, t := range o.State.Tasks {
-			if step := t.Step; step != nil && step.ID != "" && !step.Outlives {
-				for _, id := range project.StepIDs(step.ID) {
-					proc.Sweep(id) // in case its keeper was killed along with ralph
-				}
-			}
-		}
-		err = o.Record(core.RunEnded{})
+		err = o.Record(o.endSteps())
 	}
 	if err != nil {
 		return err
 	}
 	p.Checkout.UnlockRefs(o.scope.Refs())
 	return errors.Join(p.Pool.Recover(), p.Checkout.Recover())
+}
+
+// endSteps kills what is left of a dead run's steps, and reads what its agents had used.
+func (o *Owned) endSteps() (ended core.RunEnded) {
+	for _, task := range slices.Sorted(maps.Keys(o.State.Tasks)) {
+		step := o.State.Tasks[task].Step
+		if step == nil || step.ID == "" || step.Outlives {
+			continue
+		}
+		for _, id := range project.StepIDs(step.ID) {
+			proc.Sweep(id) // in case its keeper was killed along with ralph
+		}
+		if step.LosesAgent() {
+			cut := core.CutTurn{On: core.On{Task: task}}
+			cut.Session, cut.Usage = runner.Recover(o.p.Logs(o.scope).Turn(step.ID))
+			ended.Cut = append(ended.Cut, cut)
+		}
+	}
+	return ended
 }
 
 // Record applies events, and stores them.

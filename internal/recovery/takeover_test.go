@@ -2,6 +2,8 @@ package recovery_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"ralph/internal/core"
@@ -37,6 +39,9 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 			core.RunStarted{ID: "dead"}, planned, core.Opened{On: on, Workspace: *a.Task.Workspace}, core.Began{On: on, Step: a.Step},
 		))
 		worktest.Must(t, dead.Close())
+		log := p.Env.OwnLogs().Turn(a.ID)
+		worktest.Must(t, os.MkdirAll(filepath.Dir(log), 0o700))
+		worktest.Must(t, os.WriteFile(log, []byte(`{"progress":{"session":"s","usage":{"input":7}}}`+"\n"), 0o600))
 
 		next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
 
@@ -44,6 +49,9 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 		task := next.State.Tasks["T1"]
 		worktest.Equal(t, "the run is live", next.State.Live(), false)
 		worktest.Equal(t, "the task", fmt.Sprintf("doing %q after %d attempts", task.Doing(), task.Attempts), want)
+		if total := next.State.Usage.Plus(work.Usage{Cost: new(1.0)}); !outlives {
+			worktest.Equal(t, "what it left", fmt.Sprint(task.Turn.Session, total.Input, total.Partial), "s7 true")
+		}
 		worktest.Must(t, next.Close())
 	}
 }

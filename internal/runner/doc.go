@@ -82,26 +82,48 @@
 //
 //   - Event | Result
 //   - `turn_timeout` (30m) passes | The turn fails.
-//   - no output for `idle_timeout` (10m) | The turn fails. The clock stops while one of the agent's
-//     tools runs.
-//   - the agent is still running 3 s after its last result, or claude 10 s after a success | It is
-//     ended, and the result stands.
-//   - claude gives a result while a command or sub-agent runs in the background | The turn goes on.
-//     If claude is then silent for `idle_timeout`, it is ended, and the result stands.
+//   - no output for `idle_timeout` (10m) | The turn fails. The clock stops while the agent waits
+//     for a tool, a command in the background, a sub-agent or a time that it set to wake up.
+//   - the agent reports success, and does not exit | The turn [goes on while it has
+//     work](#after-a-result). Then it is ended, and its work is judged. So it is at either timeout,
+//     unless it has started a tool since.
+//   - the agent reports a failure, and does not exit | It is ended after 3 s.
 //   - the provider refuses the login, or has no such model | The run stops with the cause and the
 //     way out, at no attempt.
 //   - the account has no credit | A [fallback](scheduling.md#usage-limits) takes over, or the run
 //     stops, at no attempt.
-//   - a usage or rate limit outlasts the agent's retries | The agent is
-//     [paused](scheduling.md#usage-limits). The reset time is known for codex, for a claude
-//     subscription, and for opencode if the provider gave one.
+//   - a usage limit, a rate limit or a lack of capacity outlasts the agent's retries, or 3 minutes |
+//     The agent is [paused](scheduling.md#usage-limits), at no attempt. The reset time is known for
+//     codex, for a claude subscription, and for opencode if the provider gave one.
+//   - ralph is killed | The next build resumes the conversation, at no attempt. It counts what the
+//     turn's log and the agent's records show, and gives the cost as "at least".
 //
-// opencode names a tool only after it has run, so its idle clock stops while it has a descendant in
-// a separate session, where its shell commands run. A `text` agent has no tools that ralph can see:
-// any byte on stdout or stderr restarts the clock, and one that prints only at the end needs an
-// `idle_timeout` as long as its turns.
+// A `text` agent has no tools that ralph can see: any byte on stdout or stderr restarts the clock,
+// and one that prints only at the end needs an `idle_timeout` as long as its turns.
 //
 // Each log in `.ralph/logs/` holds up to about 8 MB, and of more output keeps the start and the
 // end. A turn's log has one JSON object a line: the prompt, the events, then the outcome with its
-// time, tokens and cost.
+// time, tokens and cost. Lines with `progress` note the conversation's id and the usage so far.
+//
+// # After a result
+//
+// An agent that has reported success is ended once it has shown none of these signs for 3 s. claude
+// gets 10 s, and opencode a minute, since it prints nothing while it waits for its model.
+//
+//   - Sign | Covers | Holds until
+//   - claude names a sub-agent or another task with no process, or has set a time to wake up |
+//     background sub-agents, `ScheduleWakeup` | `turn_timeout`
+//   - a descendant runs in a session of its own, and is no orphan | background commands, monitors,
+//     claude's hooks | `turn_timeout`
+//   - claude has not yet said that it is idle | a queued message, and the gaps between the above |
+//     `idle_timeout`
+//   - gemini has a process that started after its result | its `SessionEnd` hooks | `idle_timeout`
+//   - its processes use over a tenth of a core (not on macOS) | any other work | `idle_timeout`
+//
+// ralph cannot tell a server from a slow, silent command. One that claude leaves in the background
+// holds the turn until claude stops it or `turn_timeout` passes.
+//
+// By itself claude stops its sub-agents after waiting 10 minutes for them. ralph lifts that limit,
+// unless you set `CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS`. claude does not wait for an `async` hook, a
+// job from `CronCreate` or a command started with `&`, so those end with the turn.
 package runner

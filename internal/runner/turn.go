@@ -12,9 +12,6 @@ import (
 	"ralph/internal/work"
 )
 
-// exitGrace is how long an agent may live on after its terminal event, and wakeGrace how long one that may go on.
-var exitGrace, wakeGrace = 3 * time.Second, 10 * time.Second
-
 // longestRefusal is how long an agent is left to retry a provider that turns it
 // away. Some would do so for hours, unseen and with no fallback.
 var longestRefusal = 3 * time.Minute
@@ -38,11 +35,11 @@ type Turn struct {
 // holds on to hold until then. Emit is called on the caller's goroutine and
 // should not block. Either may be nil.
 func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event)) work.Outcome {
-	return Record(t, func(log func(agent.Event)) work.Outcome {
+	return record(t, func(log *turnLog) work.Outcome {
 		live := newThrottle(emit)
 		defer live.flush()
-		r := &turnRun{Turn: t, hold: hold, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
-			log(e)
+		r := &turnRun{Turn: t, hold: hold, log: log, deadline: newAlarm(t.Timeout), emit: func(e agent.Event) {
+			log.event(e)
 			live.pass(e)
 		}}
 		defer r.deadline.Stop()
@@ -53,6 +50,7 @@ func RunTurn(ctx context.Context, t Turn, hold *os.File, emit func(agent.Event))
 type turnRun struct {
 	Turn
 	hold     *os.File
+	log      *turnLog
 	emit     func(agent.Event)
 	deadline *alarm
 }
@@ -95,6 +93,7 @@ func (r *turnRun) try(ctx context.Context) (outcome work.Outcome, sessionLost bo
 		return work.CannotStart(err), false
 	}
 
+	r.log.progress(x.Progress())
 	cut := r.watch(ctx, c, x)
 	x.Settle()
 	c.Stop()
@@ -122,9 +121,9 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 	idle, refused := newAlarm(r.Idle), newAlarm(longestRefusal)
 	defer idle.Stop()
 	defer refused.Stop()
-	var grace, giveUp <-chan time.Time
+	var exit grace
+	var giveUp <-chan time.Time
 	for {
-		var cut cutoff
 		select {
 		case piece, open := <-c.output:
 			if !open {
@@ -134,52 +133,62 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				refused.restart()
 			}
 			piece.writeTo(x.Stdout, x.Stderr)
+			r.log.progress(x.Progress())
 			idle.restart()
 			switch phase := x.Phase(); {
 			case phase == agent.Refused && !x.CountsAtExit():
 				return nil
 			case phase == agent.Refused:
-				giveUp = cmp.Or(giveUp, time.After(exitGrace))
-			case phase != agent.Concluded:
-				grace = nil
-			case grace == nil && x.MayGoOn():
-				grace = time.After(wakeGrace)
-			case grace == nil:
-				grace = time.After(exitGrace)
+				giveUp = cmp.Or(giveUp, time.After(x.Grace()))
+			case phase != agent.Concluded && phase != agent.Waiting:
+				exit = grace{}
+			case exit.C == nil:
+				exit = newGrace()
 			}
-			continue
 		case <-giveUp:
 			return nil
-		case <-grace:
-			r.emit(notice(r.Agent.Name + " gave its result but did not exit, so it was ended"))
-			return nil
+		case <-exit.C:
+			if exit.over(x, c.Activity()) {
+				r.emit(notice(r.Agent.Name + " gave its result but did not exit, so it was ended"))
+				return nil
+			} else if exit.waited == x.Grace() {
+				r.emit(notice(r.Agent.Name + " gave its result, and the turn goes on while it has work running"))
+			}
 		case <-refused.C:
-			if _, _, stalled := x.Stalled(); !stalled {
-				continue
+			if ending, reason, stalled := x.Stalled(); stalled {
+				return r.timeOut(x, cutoff{ending, reason})
 			}
 		case <-idle.C:
-			if x.Phase() == agent.Waiting { // for a server, say, which would never end
-				r.emit(notice(r.Agent.Name + " gave its result, and what it left running was silent, so it was ended"))
+			if !x.Waits() && (!x.MayWaitForCommands() || !c.Activity().Detached) {
+				return r.timeOut(x, r.timeout("no output for %s (idle_timeout)", r.Idle))
+			}
+			idle.restart()
+		case <-r.deadline.C:
+			return r.timeOut(x, r.timeout("still working after %s (turn_timeout)", r.Timeout))
+		case <-ctx.Done():
+			if x.Phase() == agent.Concluded {
 				return nil
 			}
-			if x.Phase() != agent.Thinking || x.HidesTools() && c.HasDetached() {
-				idle.restart()
-				continue
-			}
-			why := fmt.Sprintf("%s timed out: no output for %s (idle_timeout)", r.Agent.Name, short(r.Idle))
-			cut = cutoff{work.Errored, why}
-		case <-r.deadline.C:
-			why := fmt.Sprintf("%s timed out: still working after %s (turn_timeout)", r.Agent.Name, short(r.Timeout))
-			cut = cutoff{work.Errored, why}
-		case <-ctx.Done():
-			cut = interrupted
+			return &interrupted
 		}
-		if x.Phase() == agent.Concluded {
-			return nil
-		}
-		if ending, reason, stalled := x.Stalled(); stalled && cut != interrupted {
-			cut = cutoff{ending, reason}
-		}
-		return &cut
 	}
+}
+
+func (r *turnRun) timeout(format string, after time.Duration) cutoff {
+	return cutoff{work.Errored, r.Agent.Name + " timed out: " + fmt.Sprintf(format, short(after))}
+}
+
+// timeOut says how a turn ends that has run out of time.
+func (r *turnRun) timeOut(x *agent.Exchange, cut cutoff) *cutoff {
+	ending, reason, stalled := x.Stalled()
+	switch phase := x.Phase(); {
+	case phase == agent.Refused, phase == agent.Concluded && !x.Succeeded():
+		return nil
+	case stalled:
+		return &cutoff{ending, reason}
+	case phase == agent.Concluded, phase == agent.Waiting: // for a server, say, which would never end
+		r.emit(notice(cut.reason + "; it had given its result, which stands"))
+		return nil
+	}
+	return &cut
 }

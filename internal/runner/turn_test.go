@@ -156,42 +156,111 @@ func TestCancelKeepsSessionAndUsage(t *testing.T) {
 	}
 }
 
-func TestAgentThatNeverExitsHasFinished(t *testing.T) {
-	defer func(d time.Duration) { wakeGrace = d }(wakeGrace)
-	wakeGrace = 50 * time.Millisecond
-	got, _ := run(t, scripted(t, "claude", `bye() { `+claudeError+` exit 1; }; trap bye INT; `+claudeResult+hang))
-	wantEnding(t, got, work.Finished, "")
+// hurry makes grace periods a hundred times shorter.
+func hurry(t *testing.T) {
+	t.Helper()
+	glanceEvery = glance / 100
+	t.Cleanup(func() { glanceEvery = glance })
 }
 
-func TestOnlyClaudeIsGivenTimeToGoOnUnannounced(t *testing.T) {
-	defer func(d time.Duration) { exitGrace = d }(exitGrace)
-	exitGrace = time.Millisecond
-	got, _ := run(t, scripted(t, "claude", claudeResult+`sleep 0.2; echo '{"type":"result","result":"all of it"}'`))
-	if wantEnding(t, got, work.Finished, ""); got.Text != "all of it" {
-		t.Errorf("its last words are %q", got.Text)
+const detached = `perl -MPOSIX -e 'setsid; exec @ARGV' `
+
+func TestAnAgentThatHangsAfterItsResultHasFinished(t *testing.T) {
+	hurry(t)
+	for name, c := range map[string]struct{ format, script string }{
+		"claude":           {"claude", `bye() { ` + claudeError + ` exit 1; }; trap bye INT; ` + claudeResult + hang},
+		"it says so":       {"claude", claudeState("running") + claudeResult + claudeState("idle") + hang},
+		"beside a daemon":  {"claude", `(` + detached + `sleep 600 &); ` + claudeResult + hang},
+		"with an MCP tool": {"codex", `sleep 600 & echo '{"type":"turn.completed"}'; wait`},
+	} {
+		got, events := run(t, scripted(t, c.format, c.script))
+		if wantEnding(t, got, work.Finished, ""); !strings.Contains(fmt.Sprint(events), "did not exit") {
+			t.Errorf("%s: %v", name, events)
+		}
 	}
-	got, _ = run(t, scripted(t, "codex", `echo '{"type":"turn.completed"}'; `+hang))
-	wantEnding(t, got, work.Finished, "")
 }
 
-func TestATurnLastsWhileItsBackgroundWorkDoes(t *testing.T) {
-	defer func(d time.Duration) { wakeGrace = d }(wakeGrace)
-	wakeGrace = time.Millisecond
-	const started = claudeInit + `echo '{"type":"system","subtype":"task_started","task_id":"b"}'; ` + claudeResult
-	got, _ := run(t, scripted(t, "claude", started+`sleep 0.2; echo '{"type":"result","result":"all of it"}'`))
-	if wantEnding(t, got, work.Finished, ""); got.Text != "all of it" {
-		t.Errorf("its last words are %q", got.Text)
+func claudeState(state string) string {
+	return `echo '{"type":"system","subtype":"session_state_changed","state":"` + state + `"}'; `
+}
+
+func TestAnAgentIsNotEndedWhileItOrItsWorkGoesOn(t *testing.T) {
+	hurry(t)
+	const (
+		task   = `echo '{"type":"system","subtype":"task_started","task_id":"b","task_type":"local_agent"}'; `
+		wakeUp = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"w",` +
+			`"name":"ScheduleWakeup"}]}}'
+echo '{"type":"user","message":{"content":[{"tool_use_id":"w"}]}}'; `
+		rest    = `sleep 1.5; `
+		command = `mkfifo up; ` + detached + `sh -c ': >up; ` + rest + `' & : <up; `
+	)
+	for name, c := range map[string]struct {
+		format, script string
+		idle           time.Duration
+	}{
+		"an unannounced command": {"claude", command + claudeResult + `wait; `, time.Second},
+		"a sub-agent":            {"claude", task + claudeResult + rest, time.Second},
+		"a time to wake up":      {"claude", wakeUp + claudeResult + rest, time.Second},
+		"it says so":             {"claude", claudeState("running") + claudeResult + rest, 0},
+		"a hook at exit":         {"gemini", `echo '{"type":"result","status":"success"}'; ` + rest, 0},
+		"no result yet":          {"copilot", detached + rest + `echo '{"type":"result"}'; `, time.Second},
+		"qwen's sub-agent": {
+			"qwen", `echo '{"subtype":"task_started"}'; ` + rest + `echo '{"type":"result"}'; `, time.Second,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			turn := scripted(t, c.format, c.script+"touch rest")
+			turn.Idle = c.idle
+			got, events := run(t, turn)
+			wantEnding(t, got, work.Finished, "")
+			if _, err := os.Stat(turn.Dir + "/rest"); err != nil {
+				t.Errorf("it was ended early: %v", events)
+			}
+		})
 	}
+}
 
-	silent := scripted(t, "claude", started+hang)
-	silent.Idle = time.Second
-	got, _ = run(t, silent)
-	wantEnding(t, got, work.Finished, "")
+func TestAGraceLastsWhileTheAgentComputes(t *testing.T) {
+	x, err := agent.Agent{Format: "codex", Command: []string{"any"}}.Open(agent.Request{}, "", nil)
+	must(t, err)
+	fmt.Fprintln(x.Stdout, `{"type":"turn.completed"}`)
+	g, used := newGrace(), proc.Activity{}
+	for range 100 {
+		if used.CPU += glance / 5; g.over(x, used) {
+			t.Fatal("it was ended at work")
+		}
+	}
+	for range 5 {
+		used.CPU += glance / 50
+		g.over(x, used)
+	}
+	if !g.over(x, used) {
+		t.Error("it was left to idle")
+	}
+}
 
-	busy := scripted(t, "claude", started+hang)
-	busy.Timeout = time.Second
-	got, _ = run(t, busy)
-	wantEnding(t, got, work.Errored, "turn_timeout")
+func TestAResultStandsWhenWhatFollowsItNeverEnds(t *testing.T) {
+	const started = claudeInit + `echo '{"type":"system","subtype":"task_started","task_id":"b"}'; `
+	const server = detached + `sleep 600 & `
+	for name, c := range map[string]struct {
+		script, key string
+		ending      work.Ending
+	}{
+		"nothing runs":      {started + claudeResult + hang, "idle_timeout", work.Finished},
+		"a server":          {server + started + claudeResult + `wait`, "turn_timeout", work.Finished},
+		"it is still at it": {started + claudeResult + claudeTool + hang, "turn_timeout", work.Errored},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			turn := scripted(t, "claude", c.script)
+			turn.Idle, turn.Timeout = time.Second, 2*time.Second
+			got, events := run(t, turn)
+			if wantEnding(t, got, c.ending, ""); !strings.Contains(fmt.Sprint(got.Error, events), c.key) {
+				t.Errorf("got %q after %v", got.Error, events)
+			}
+		})
+	}
 }
 
 func TestTimeouts(t *testing.T) {

@@ -28,13 +28,15 @@ const (
 )
 
 // Entry is one line of a turn's log: first the prompt, then events, and last
-// the outcome with the time that the turn took.
+// the outcome with the time that the turn took. Lines with Progress are not for showing.
 type Entry struct {
 	Time time.Time `json:"time"`
 	agent.Event
 	Prompt  string        `json:"prompt,omitempty"`
 	Outcome *work.Outcome `json:"outcome,omitempty"`
 	Took    time.Duration `json:"took_ns,omitempty"`
+
+	Progress *agent.Progress `json:"progress,omitempty"`
 }
 
 // A turnLog writes events as they come until it is nearly full, and from then
@@ -44,13 +46,18 @@ type turnLog struct {
 	held     []Entry
 	heldSize int
 	dropped  int
+	noted    agent.Progress
 }
 
 // Record keeps the log of a turn, wherever it runs. Take does the turn, and logs its events.
 func Record(t Turn, take func(log func(agent.Event)) work.Outcome) work.Outcome {
+	return record(t, func(log *turnLog) work.Outcome { return take(log.event) })
+}
+
+func record(t Turn, take func(*turnLog) work.Outcome) work.Outcome {
 	started, log := time.Now(), &turnLog{logFile: openLog(t.Log)}
 	log.add(Entry{Time: started, Prompt: text.Head(text.Clean(mask.Text(t.Request.Prompt)), maxLoggedInput)})
-	outcome := take(log.event)
+	outcome := take(log)
 	log.close(outcome, time.Since(started))
 	return outcome
 }
@@ -70,6 +77,32 @@ func (l *turnLog) event(e agent.Event) {
 		l.held[0] = Entry{} // or the array would keep its text
 		l.dropped++
 	}
+}
+
+// progress notes a change in the conversation's id or the usage, for Recover.
+func (l *turnLog) progress(p agent.Progress) {
+	if (p.Session != l.noted.Session || p.Usage != l.noted.Usage) && l.size < maxLog-turnLogTail {
+		l.noted = p
+		l.add(Entry{Time: time.Now(), Progress: &p})
+	}
+}
+
+// Recover returns the conversation and the usage of a step that died with ralph, as far as its log shows them.
+func Recover(path string) (session string, used work.Usage) {
+	var latest agent.Progress
+	ended := false
+	r := &logReader{path: path}
+	defer func() { _ = r.file.Close() }()
+	_, _ = r.readOn(func(e Entry) { // with no log, nothing is known
+		if ended = e.Outcome != nil; ended {
+			session, used, latest = e.Outcome.Session, used.Plus(e.Outcome.Usage), agent.Progress{}
+		} else if e.Progress != nil {
+			session, latest = e.Progress.Session, *e.Progress
+		}
+	})
+	used = used.Plus(latest.Used())
+	used.Partial = used.Partial || !ended // a request may have been under way
+	return session, used
 }
 
 func (l *turnLog) close(outcome work.Outcome, took time.Duration) {
@@ -105,7 +138,11 @@ func ReadLog(ctx context.Context, path string, follow func() bool, each func(Ent
 	for {
 		// Asking first means that what the turn wrote last is still read.
 		live := follow != nil && follow()
-		ended, err := r.readOn(each)
+		ended, err := r.readOn(func(e Entry) {
+			if e.Progress == nil {
+				each(e)
+			}
+		})
 		if ended || !live || err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -1,11 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"ralph/internal/agent"
@@ -78,5 +81,24 @@ func TestMissingLog(t *testing.T) {
 	cancel()
 	if err := ReadLog(ctx, path, func() bool { return true }, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("following: %v", err)
+	}
+}
+
+func TestALogThatWasCutShortHasTheConversationAndTheLeastUsed(t *testing.T) {
+	turn := scripted(t, "claude", claudeInit+claudeSay+claudeResult)
+	run(t, turn)
+	recovered := func() string {
+		session, used := Recover(turn.Log)
+		return fmt.Sprint(session, " ", used.Input, " ", *cmp.Or(used.Cost, new(-1.0)), " ", used.Partial)
+	}
+	whole, err := os.ReadFile(turn.Log)
+	must(t, err)
+	got := []string{recovered()}
+	for _, size := range []int{len(whole) - 9, 0} {
+		must(t, os.Truncate(turn.Log, int64(size)))
+		got = append(got, recovered())
+	}
+	if want := []string{"s1 7 0.5 false", "s1 7 0.5 true", " 0 -1 true"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

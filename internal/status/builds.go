@@ -48,6 +48,9 @@ func (t *timeline) tally(r journal.Record) {
 		b.runs, b.last, b.Running = append(slices.Clone(b.runs), e.ID), r.Time, true
 	case core.RunEnded:
 		b.Running, b.Counts = false, CountTasks(t.state)
+		for _, cut := range e.Cut {
+			spent = spent.Plus(cut.Usage)
+		}
 		for task := range t.open { // a run that ends by itself sees its steps out
 			b.Crashed = b.Crashed || t.state.Tasks[task].Step == nil
 		}

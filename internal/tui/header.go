@@ -87,7 +87,7 @@ func (h *header) figures() string {
 	} else if cost == "" && h.Tokens > 0 {
 		cost = render.Thousands(h.Tokens) + " tokens"
 	}
-	if h.Partial {
+	if h.Partial && cost != "" {
 		cost += "+"
 	}
 	return h.dots(took, left, h.out.Paint(render.Bold, cost))

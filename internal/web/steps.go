@@ -116,7 +116,7 @@ func (s *Server) step(r *http.Request) (any, error) {
 		return part, err
 	}
 	for line := range bytes.Lines(lines) {
-		if entry := (runner.Entry{}); json.Unmarshal(line, &entry) == nil {
+		if entry := (runner.Entry{}); json.Unmarshal(line, &entry) == nil && entry.Progress == nil {
 			part.Entries = append(part.Entries, entry)
 		}
 	}

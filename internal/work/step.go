@@ -38,6 +38,11 @@ type Step struct {
 	Placed *Placed `json:"placed,omitempty"` // nil unless it needs another machine
 }
 
+// LosesAgent reports whether the death of its run would end an agent's work in the step, which may be nil.
+func (s *Step) LosesAgent() bool {
+	return s != nil && (s.Kind == StepTurn && !s.Outlives || s.Kind == StepRead && s.Agent != "")
+}
+
 // Action is a step to be done, with copies of all that it needs, so that it can run beside the loop.
 type Action struct {
 	Step

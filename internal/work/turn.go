@@ -61,7 +61,7 @@ type Usage struct {
 	Cost   *float64 `json:"cost_usd,omitempty"` // nil when no agent reported one
 	// Estimate says that some of the cost is a list price, which a subscription does not charge.
 	Estimate bool `json:"estimate,omitempty"`
-	// Partial says that some of the tokens had no cost reported, so the whole is more than Cost.
+	// Partial says that some of the use had no cost reported, so the whole is more than Cost.
 	Partial bool `json:"partial,omitempty"`
 }
 
@@ -73,11 +73,11 @@ func (u Usage) Plus(v Usage) Usage {
 	}
 	return Usage{
 		Input: u.Input + v.Input, Output: u.Output + v.Output, Cost: cost, Estimate: u.Estimate || v.Estimate,
-		Partial: cost != nil && (u.hasUnpriced() || v.hasUnpriced()),
+		Partial: u.Partial || v.Partial || cost != nil && (u.hasUnpriced() || v.hasUnpriced()),
 	}
 }
 
-func (u Usage) hasUnpriced() bool { return u.Partial || u.Cost == nil && u.Input+u.Output > 0 }
+func (u Usage) hasUnpriced() bool { return u.Cost == nil && u.Input+u.Output > 0 }
 
 // CannotStart is the outcome of a turn that never began.
 func CannotStart(err error) Outcome { return Outcome{Ending: Unstartable, Error: err.Error()} }

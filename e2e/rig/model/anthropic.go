@@ -90,6 +90,8 @@ func (x *anthropic) fail(w http.ResponseWriter, f failure) {
 		message = "Your credit balance is too low to access the Anthropic API."
 	case noModel:
 		kind, message = "not_found_error", "model: "+x.Model
+	case noCapacity:
+		f.status, kind, message = 529, "overloaded_error", "Overloaded"
 	}
 	if f.isUsageLimit() {
 		const prefix = "Anthropic-Ratelimit-Unified-"

@@ -13,6 +13,7 @@ const (
 	busy cause = iota + 1
 	noCredit
 	noModel
+	noCapacity
 )
 
 type failure struct {
@@ -50,7 +51,7 @@ func (f failure) kind() string {
 
 func (f failure) setRetryAfter(h http.Header) {
 	switch {
-	case f.cause == busy, f.cause == noCredit:
+	case f.cause == busy, f.cause == noCredit, f.cause == noCapacity:
 		h.Set("Retry-After", "0")
 		h.Set("Retry-After-Ms", "1")
 		h.Set("X-Should-Retry", "false")

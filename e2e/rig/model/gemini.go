@@ -85,6 +85,8 @@ func (x *gemini) fail(w http.ResponseWriter, f failure) {
 	case noModel:
 		detail["status"] = "NOT_FOUND"
 		detail["message"] = "models/" + x.request().Model + " is not found for API version v1beta."
+	case noCapacity:
+		detail["status"], detail["message"] = "UNAVAILABLE", "The model is overloaded. Please try again later."
 	}
 	if f.isUsageLimit() || f.cause == busy {
 		// gemini tells a daily quota from a passing one by its id, and retries any other for minutes.

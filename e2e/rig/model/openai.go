@@ -20,6 +20,9 @@ func (x openAI) fail(w http.ResponseWriter, f failure) {
 	case noModel:
 		detail["type"], detail["code"] = "invalid_request_error", "model_not_found"
 		detail["message"] = "The model `" + x.Model + "` does not exist or you do not have access to it."
+	case noCapacity:
+		detail["type"], detail["code"] = "service_unavailable_error", "server_is_overloaded"
+		detail["message"] = "Our servers are currently overloaded. Please try again later."
 	}
 	if f.isUsageLimit() {
 		detail["type"], detail["plan_type"], detail["resets_at"] = "usage_limit_reached", "plus", f.reset.Unix()

@@ -62,6 +62,11 @@ func NoCredit() Reply {
 	return Reply{failure: &failure{status: http.StatusTooManyRequests, cause: noCredit}}
 }
 
+// NoCapacity reports that the provider is overloaded, with each one's own status, and asks for no wait.
+func NoCapacity() Reply {
+	return Reply{failure: &failure{status: http.StatusServiceUnavailable, cause: noCapacity}}
+}
+
 // UnknownModel reports that the provider has no model of the name that was asked for.
 func UnknownModel() Reply {
 	return Reply{failure: &failure{status: http.StatusNotFound, cause: noModel}}

@@ -1,4 +1,5 @@
-package agent
+// Package acpconn connects the SDK of the Agent Client Protocol to a caller that reads the agent's output itself.
+package acpconn
 
 import (
 	"context"
@@ -10,22 +11,23 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// An acpConn gives the SDK one message at a time, and waits for what it sends
+// A Conn gives the SDK one message at a time, and waits for what it sends
 // back. Left to read a pipe, the SDK would hang up on a line of 10 MB or a burst
 // of 1,024 updates, and its goroutines would share the turn with the caller's.
-type acpConn struct {
-	conn         *acp.Connection
-	handler      acp.MethodHandler
-	toSDK        *io.PipeWriter
-	fromSDK      chan []byte // closed when the conversation is over
-	stdin        chan<- []byte
-	openCall     json.RawMessage // its id
-	over         bool
-	disconnected bool
+type Conn struct {
+	conn     *acp.Connection
+	handler  acp.MethodHandler
+	toSDK    *io.PipeWriter
+	fromSDK  chan []byte // closed when the conversation is over
+	stdin    chan<- []byte
+	openCall json.RawMessage // its id
+	over     bool
+
+	Disconnected bool // so the open call's error is not the agent's
 }
 
-// An acpMessage is a JSON-RPC request, notification or response.
-type acpMessage struct {
+// A Message is a JSON-RPC request, notification or response.
+type Message struct {
 	ID     *json.RawMessage  `json:"id"`
 	Method string            `json:"method,omitempty"`
 	Params json.RawMessage   `json:"params,omitempty"`
@@ -33,16 +35,17 @@ type acpMessage struct {
 	Error  *acp.RequestError `json:"error,omitempty"`
 }
 
-func newACPConn(stdin chan<- []byte, handler acp.MethodHandler) *acpConn {
+// New makes a connection that writes to the agent's stdin, and answers it with handler.
+func New(stdin chan<- []byte, handler acp.MethodHandler) *Conn {
 	r, w := io.Pipe()
-	c := &acpConn{handler: handler, toSDK: w, fromSDK: make(chan []byte), stdin: stdin}
+	c := &Conn{handler: handler, toSDK: w, fromSDK: make(chan []byte), stdin: stdin}
 	c.conn = acp.NewConnection(handler, c, r)
 	c.conn.SetLogger(slog.New(slog.DiscardHandler))
 	return c
 }
 
-// start runs a conversation, which must have one call open at a time, up to its first call.
-func (c *acpConn) start(converse func()) {
+// Start runs a conversation, which must have one call open at a time, up to its first call.
+func (c *Conn) Start(converse func()) {
 	go func() {
 		defer close(c.fromSDK)
 		converse()
@@ -50,17 +53,19 @@ func (c *acpConn) start(converse func()) {
 	c.sendNext()
 }
 
-func acpCall[T any](conn *acp.Connection, method string, params any) (T, error) {
-	return acp.SendRequest[T](conn, context.Background(), method, params)
+// Call asks the agent, from within the conversation.
+func Call[T any](c *Conn, method string, params any) (T, error) {
+	return acp.SendRequest[T](c.conn, context.Background(), method, params)
 }
 
 // Write takes one message from the SDK.
-func (c *acpConn) Write(line []byte) (int, error) {
+func (c *Conn) Write(line []byte) (int, error) {
 	c.fromSDK <- append([]byte(nil), line...)
 	return len(line), nil
 }
 
-func (c *acpConn) receive(m *acpMessage) {
+// Receive takes one message from the agent.
+func (c *Conn) Receive(m *Message) {
 	switch {
 	case m.ID == nil && m.Method != "":
 		_, _ = c.handler(context.Background(), m.Method, m.Params) // a notification has no answer
@@ -78,7 +83,7 @@ func (c *acpConn) receive(m *acpMessage) {
 }
 
 // sendNext passes on the SDK's next message. After the last it closes stdin, which tells the agent to exit.
-func (c *acpConn) sendNext() {
+func (c *Conn) sendNext() {
 	line, open := <-c.fromSDK
 	if c.over = !open; c.over {
 		close(c.stdin)
@@ -93,9 +98,9 @@ func (c *acpConn) sendNext() {
 	}
 }
 
-// disconnect fails the open call, and ends the SDK's goroutines.
-func (c *acpConn) disconnect() {
-	c.disconnected = true
+// Disconnect fails the open call, and ends the SDK's goroutines.
+func (c *Conn) Disconnect() {
+	c.Disconnected = true
 	_ = c.toSDK.Close()
 	for !c.over {
 		c.sendNext()

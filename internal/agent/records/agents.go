@@ -47,17 +47,32 @@ func Codex(home, thread string, since time.Time) (used work.Usage) {
 	return used
 }
 
-// Gemini adds up the answers that a session has had since a time.
+// Gemini adds up the answers that a session and its sub-agents have had since a time.
 func Gemini(home, session string, since time.Time) (used work.Usage) {
 	seen := map[string]bool{} // a message is written again with its tools' results
 	own := "tmp/*/chats/session-*-" + session[:min(len(session), 8)] + ".jsonl"
-	for _, path := range writtenSince(since, home, own) {
+	subagents := "tmp/*/chats/" + session + "/*.jsonl"
+	for _, path := range append(writtenSince(since, home, own), writtenSince(since, home, subagents)...) {
 		for line := range lines(path) {
 			id, tokens := line.Get("id").Str, line.Get("tokens")
 			if tokens.IsObject() && !seen[id] && !line.Get("timestamp").Time().Before(since) {
 				seen[id] = true
 				used.Input += tokens.Get("input").Int()
 				used.Output += tokens.Get("output").Int() + tokens.Get("thoughts").Int()
+			}
+		}
+	}
+	return used
+}
+
+// Qwen adds up the answers that a session and its sub-agents have had since a time.
+func Qwen(home, session string, since time.Time) (used work.Usage) {
+	for _, path := range writtenSince(since, home, "projects/*/chats/"+session+".jsonl") {
+		for line := range lines(path) {
+			event := line.Get("systemPayload.uiEvent")
+			if event.Get(`event\.name`).Str == "qwen-code.api_response" && !line.Get("timestamp").Time().Before(since) {
+				used.Input += event.Get("input_token_count").Int()
+				used.Output += event.Get("output_token_count").Int()
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,5 +37,30 @@ func TestCodexCountsATurnAndItsSubagentsOnce(t *testing.T) {
 	}
 	if got := Codex(home, "root", time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)); got.Input != 1110 {
 		t.Errorf("got %d tokens", got.Input)
+	}
+}
+
+func TestGeminiAndQwenCountTheirSubagents(t *testing.T) {
+	home := t.TempDir()
+	const (
+		gemini = `{"id":%q,"timestamp":"2002-01-01T00:00:00Z","tokens":{"input":%d}}` + "\n"
+		qwen   = `{"timestamp":"%d-01-01T00:00:00Z","systemPayload":{"uiEvent":` +
+			`{"event.name":"qwen-code.api_response","input_token_count":%d}}}` + "\n"
+	)
+	for name, content := range map[string]string{
+		"tmp/p/chats/session-1-s.jsonl": fmt.Sprintf(gemini+gemini, "a", 1, "a", 1),
+		"tmp/p/chats/s/sub.jsonl":       fmt.Sprintf(gemini, "b", 10),
+		"tmp/p/chats/other/sub.jsonl":   fmt.Sprintf(gemini, "c", 100),
+		"projects/p/chats/s.jsonl":      fmt.Sprintf(qwen+qwen+qwen, 2000, 100, 2002, 1, 2002, 10),
+	} {
+		path := filepath.Join(home, name)
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	since := time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
+	if g, q := Gemini(home, "s", since), Qwen(home, "s", since); g.Input != 11 || q.Input != 11 {
+		t.Errorf("got %d and %d tokens", g.Input, q.Input)
 	}
 }
