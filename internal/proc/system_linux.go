@@ -49,8 +49,9 @@ func processes() []process {
 		}
 		if len(fields) == 22 {
 			table = append(table, process{
-				pid: pid, parent: field(4), zombie: fields[1] == "Z", started: boot.Add(time.Duration(field(22)) * tick),
-				cpu: time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
+				pid: pid, parent: field(4), zombie: fields[1] == "Z",
+				started: boot.Add(time.Duration(field(22)) * tick),
+				cpu:     time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
 			})
 		}
 	}

@@ -55,3 +55,22 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 		worktest.Must(t, next.Close())
 	}
 }
+
+func TestADeadRunsReviewCounts(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	dead, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+	worktest.Must(t, err)
+	planned, _ := dead.State.Replan([]work.Definition{p.Turn().Def})
+	review := core.Began{On: core.On{Task: "T1"}, Step: work.Step{Kind: work.StepRead, ID: "r", Agent: "any"}}
+	worktest.Must(t, dead.Record(core.RunStarted{ID: "dead"}, planned, review))
+	worktest.Must(t, dead.Close())
+	log := p.Env.OwnLogs().Turn("r")
+	worktest.Must(t, os.MkdirAll(filepath.Dir(log), 0o700))
+	worktest.Must(t, os.WriteFile(log, []byte(`{"progress":{"usage":{"input":7}}}`+"\n"), 0o600))
+
+	next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+
+	worktest.Must(t, err)
+	defer next.Close()
+	worktest.Equal(t, "the reviews", next.State.Reviews, work.Usage{Input: 7, Partial: true})
+}
