@@ -2,6 +2,8 @@ package recovery_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"ralph/internal/core"
@@ -37,6 +39,9 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 			core.RunStarted{ID: "dead"}, planned, core.Opened{On: on, Workspace: *a.Task.Workspace}, core.Began{On: on, Step: a.Step},
 		))
 		worktest.Must(t, dead.Close())
+		log := p.Env.OwnLogs().Turn(a.ID)
+		worktest.Must(t, os.MkdirAll(filepath.Dir(log), 0o700))
+		worktest.Must(t, os.WriteFile(log, []byte(`{"progress":{"session":"s","usage":{"input":7}}}`+"\n"), 0o600))
 
 		next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
 
@@ -44,6 +49,28 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 		task := next.State.Tasks["T1"]
 		worktest.Equal(t, "the run is live", next.State.Live(), false)
 		worktest.Equal(t, "the task", fmt.Sprintf("doing %q after %d attempts", task.Doing(), task.Attempts), want)
+		if total := next.State.Usage.Plus(work.Usage{Cost: new(1.0)}); !outlives {
+			worktest.Equal(t, "what it left", fmt.Sprint(task.Turn.Session, total.Input, total.Partial), "s7 true")
+		}
 		worktest.Must(t, next.Close())
 	}
+}
+
+func TestADeadRunsReviewCounts(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	dead, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+	worktest.Must(t, err)
+	planned, _ := dead.State.Replan([]work.Definition{p.Turn().Def})
+	review := core.Began{On: core.On{Task: "T1"}, Step: work.Step{Kind: work.StepRead, ID: "r", Agent: "any"}}
+	worktest.Must(t, dead.Record(core.RunStarted{ID: "dead"}, planned, review))
+	worktest.Must(t, dead.Close())
+	log := p.Env.OwnLogs().Turn("r")
+	worktest.Must(t, os.MkdirAll(filepath.Dir(log), 0o700))
+	worktest.Must(t, os.WriteFile(log, []byte(`{"progress":{"usage":{"input":7}}}`+"\n"), 0o600))
+
+	next, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
+
+	worktest.Must(t, err)
+	defer next.Close()
+	worktest.Equal(t, "the reviews", next.State.Reviews, work.Usage{Input: 7, Partial: true})
 }
