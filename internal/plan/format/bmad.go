@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -160,7 +161,7 @@ func (s *bmadStory) story(end int) *graph.Entry {
 	for _, l := range s.Lines[:end] {
 		line := strings.TrimLeft(l.Text, "# ")
 		from, to := len(l.Text)-len(line), len(strings.TrimRight(l.Text, " \t"))
-		if at := statusLine().FindStringSubmatchIndex(line); at != nil {
+		if at := freeform.StatusLine().FindStringSubmatchIndex(line); at != nil {
 			from, to = from+at[2], from+at[3]
 		} else if !underHeading || textfile.IsBlank(line) || l.Text[0] == '#' {
 			underHeading = underHeading && textfile.IsBlank(line) || strings.EqualFold(strings.TrimSpace(line), "status")

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -46,7 +47,7 @@ func (b *bullets) read(doc *graph.Document) {
 		if item.Done {
 			e.Written = graph.Done
 		} else if outline.DoneSign().MatchString(item.Title) {
-			doc.Warn(line.Number, "this task is taken as open: if it is done, end its line with%s", doneSuffix)
+			doc.Warn(line.Number, "this task is taken as open: if it is done, end its line with%s", freeform.DoneSuffix)
 		}
 		e.Write = func(m graph.Mark) []textfile.Splice {
 			_, _, rest := outline.CutBullet(line.Text)
@@ -55,12 +56,12 @@ func (b *bullets) read(doc *graph.Document) {
 			if m == graph.Open {
 				return []textfile.Splice{line.Replace(from, end, item.Title)}
 			}
-			return []textfile.Splice{line.Replace(end, end, doneSuffix)}
+			return []textfile.Splice{line.Replace(end, end, freeform.DoneSuffix)}
 		}
 		b.Items, doc.Entries = append(b.Items, it), append(doc.Entries, e)
 	}
 	doc.Waves = graph.InTurn(doc.Entries)
-	warnOfClaims(doc, b.Outline, doc.Entries)
+	freeform.WarnOfClaims(doc, b.Outline, doc.Entries)
 	b.GroupByHeading(doc)
 	b.ReadRest(doc, "here each task is a plain bullet")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -26,7 +27,7 @@ func saysKiro(doc *graph.Document) bool {
 // isKiro takes numbers in bold for a person's own, unless the file shows otherwise.
 func isKiro(doc *graph.Document, work []outline.Item) bool {
 	mayBeBold := saysKiro(doc)
-	return most(work, func(title string) bool {
+	return freeform.Most(work, func(title string) bool {
 		return (mayBeBold || title[0] != '*') && kiroTitle().MatchString(title) &&
 			strings.Contains(strings.Fields(title)[0], ".")
 	})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -45,8 +46,8 @@ func (md *markdown) read(doc *graph.Document) {
 			doc.Warn(md.Number(next), "%s: has no effect here: indent it under its task", key)
 		}
 	}
-	warnOfClaims(doc, md.Outline, doc.Entries)
-	warnOfUnboxed(doc, md.Outline)
+	freeform.WarnOfClaims(doc, md.Outline, doc.Entries)
+	freeform.WarnOfUnboxed(doc, md.Outline)
 	md.GroupByHeading(doc)
 	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
 }

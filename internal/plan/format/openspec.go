@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -24,7 +25,7 @@ var (
 func isOpenSpec(doc *graph.Document, o *outline.Outline, work []outline.Item) bool {
 	return !saysKiro(doc) &&
 		slices.ContainsFunc(o.Headings, func(h outline.Heading) bool { return openSpecHeading().MatchString(h.Title) }) &&
-		most(work, func(title string) bool { return openSpecNumber().MatchString(title) })
+		freeform.Most(work, func(title string) bool { return openSpecNumber().MatchString(title) })
 }
 
 func (s *openSpec) read(doc *graph.Document) {

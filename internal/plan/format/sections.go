@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -17,16 +18,6 @@ type sections struct {
 	*outline.Outline
 	found []*outline.Section
 }
-
-var (
-	statusLine = text.Regexp(`(?i)^[\s>*_-]*(?:status|状态)[*_]*\s*[:：][*_]*[ \t]*(\S.*?)\s*$`)
-	saysDone   = text.Regexp(`(?i)^[^\pL]*([✅✔✓]|(x\]|done|completed?|finished|implemented|shipped|merged)` +
-		`($|[^\pL|/])|已?完成)`)
-	saysPartly = text.Regexp(`(?i)\b(partial|partly|mostly|not (yet )?(done|complete)|in progress)|\|`)
-	saysSkip   = text.Regexp(`(?i)^[^\pL]*(skipped|cancell?ed|deferred|dropped|won.?t (do|fix))`)
-)
-
-const doneSuffix = " ✅"
 
 func (s *sections) read(doc *graph.Document) {
 	s.Items = nil
@@ -40,7 +31,7 @@ func (s *sections) read(doc *graph.Document) {
 	for _, section := range s.found {
 		e, parent := s.entry(section), section.Parent
 		if section.Kind == outline.Phase {
-			e.ID, e.Title = strings.ToLower(section.Word)+"-"+e.ID, fullTitle(section)
+			e.ID, e.Title = strings.ToLower(section.Word)+"-"+e.ID, freeform.FullTitle(section)
 		} else if uses[e.ID] > 1 && e.ID != "" && parent.ID != "" {
 			e.ID = parent.ID + "." + e.ID
 		}
@@ -58,29 +49,16 @@ func (s *sections) read(doc *graph.Document) {
 	for _, h := range outline.Rivals(s.Outline, s.found) {
 		doc.Omit(s.Number(h.Line), "section", "other headings are the tasks; if it is work too, name it as they are")
 	}
-	warnOfTable(doc, s.Outline, tasks)
-	warnOfClaims(doc, s.Outline, tasks)
+	freeform.WarnOfTable(doc, s.Outline, tasks)
+	freeform.WarnOfClaims(doc, s.Outline, tasks)
 	s.ReadRest(doc, "here each task is a heading, and this is under none of them; to take the boxes, pass --by box")
-}
-
-func fullTitle(s *outline.Section) string {
-	if name := s.Word + " " + s.ID; s.Word != "" && !strings.HasPrefix(s.Title, s.Word) {
-		return name + ": " + s.Title
-	}
-	return s.Title
-}
-
-// signedDone reports whether a heading says that its section is done.
-func signedDone(heading string) bool {
-	return strings.HasSuffix(strings.TrimSpace(heading), doneSuffix) ||
-		outline.DoneSign().MatchString(heading) && !saysPartly().MatchString(heading)
 }
 
 // group returns a phase of tasks. It has a mark of its own only if its heading says that all of them are done.
 func (s *sections) group(section *outline.Section) *graph.Entry {
 	e, heading := &graph.Entry{Binds: true}, s.Lines[section.First]
-	e.Title, e.Line = fullTitle(section), heading.Number
-	if signedDone(heading.Text) {
+	e.Title, e.Line = freeform.FullTitle(section), heading.Number
+	if freeform.SignedDone(heading.Text) {
 		e.Written = graph.Done
 		e.Write = func(graph.Mark) []textfile.Splice {
 			return []textfile.Splice{heading.Replace(0, len(heading.Text), outline.Unsigned(heading.Text))}
@@ -96,7 +74,7 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 	e.ID, e.Title, e.Line = section.ID, text.Line(section.Title, 0), heading.Number
 	body := outline.Span{First: section.First + 1, End: section.End}
 	e.Body = s.TextOf(body)
-	status, at := findStatus(s.Outline, body)
+	status, at := freeform.FindStatus(s.Outline, body)
 	said := ""
 	if at != nil {
 		said = status.Text[at[2]:at[3]]
@@ -107,9 +85,9 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 		sign = box[0] + strings.IndexByte(heading.Text[box[0]:], '[') + 1
 	}
 	switch {
-	case signedDone(heading.Text), sign > 0 && heading.Text[sign] != ' ', meansDone(said):
+	case freeform.SignedDone(heading.Text), sign > 0 && heading.Text[sign] != ' ', freeform.MeansDone(said):
 		e.Written = graph.Done
-	case saysSkip().MatchString(said):
+	case freeform.SaysSkip().MatchString(said):
 		e.Written = graph.Skipped
 	}
 	tickBoxes := e.Write
@@ -125,28 +103,11 @@ func (s *sections) entry(section *outline.Section) *graph.Entry {
 		if m == graph.Open {
 			title = outline.Unsigned(title)
 		} else if len(boxes) == 0 && at == nil && sign == 0 {
-			title = strings.TrimRight(title, " \t") + doneSuffix
+			title = strings.TrimRight(title, " \t") + freeform.DoneSuffix
 		}
 		return append(splices, heading.Replace(0, len(heading.Text), title))
 	}
 	return e
-}
-
-// findStatus returns a section's own line such as "**Status**: Not Started", and where its parts are.
-func findStatus(o *outline.Outline, body outline.Span) (textfile.Line, []int) {
-	for i := body.First; i < body.End && !strings.HasPrefix(o.Lines[i].Text, "#"); i++ {
-		if place := o.Places[i]; place != outline.InProse && place != outline.InQuote {
-			continue
-		}
-		if at := statusLine().FindStringSubmatchIndex(o.Lines[i].Text); at != nil {
-			return o.Lines[i], at
-		}
-	}
-	return textfile.Line{}, nil
-}
-
-func meansDone(status string) bool {
-	return saysDone().MatchString(status) && !saysPartly().MatchString(status)
 }
 
 func (s *sections) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {

@@ -1,4 +1,4 @@
-package format
+package freeform
 
 import (
 	"slices"
@@ -13,8 +13,8 @@ import (
 
 var doneRow = text.Regexp(`(?i)^\|\W*((phase|task|step|stage|milestone) )?\d.*\|[\s*]*(✅|(done|completed?)[\s*]*\|)`)
 
-// warnOfTable points out progress that is kept where no task's mark is.
-func warnOfTable(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry) {
+// WarnOfTable points out progress that is kept where no task's mark is.
+func WarnOfTable(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry) {
 	if slices.ContainsFunc(tasks, func(e *graph.Entry) bool { return e.Written == graph.Done }) {
 		return
 	}
@@ -27,8 +27,8 @@ func warnOfTable(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry) 
 	}
 }
 
-// warnOfClaims points out the first heading or status line that says "done" above a task that is open.
-func warnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry) {
+// WarnOfClaims points out the first heading or status line that says "done" above a task that is open.
+func WarnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry) {
 	const near = 8 // lines from a heading to its status
 	open := slices.DeleteFunc(slices.Clone(tasks), func(e *graph.Entry) bool {
 		return e.Written != graph.Open || e.Group != nil && e.Group.Written == graph.Done
@@ -45,8 +45,8 @@ func warnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry)
 		} else if len(o.Headings) == 1 && len(o.Boxes) == 0 { // a short note may end with its status
 			intro.End = below.End
 		}
-		if status, parts := findStatus(o, intro); signedDone(h.Title) ||
-			parts != nil && meansDone(status.Text[parts[2]:parts[3]]) {
+		if status, parts := FindStatus(o, intro); SignedDone(h.Title) ||
+			parts != nil && MeansDone(status.Text[parts[2]:parts[3]]) {
 			doc.Warn(o.Number(h.Line), "this section says that it is done, but its task on line %d is open and will "+
 				"be built: mark each that is done with ralph task done", open[at].Line)
 			return
@@ -56,8 +56,8 @@ func warnOfClaims(doc *graph.Document, o *outline.Outline, tasks []*graph.Entry)
 
 var namesOpenWork = text.Regexp(`(?i)^[^\pL]*(next|remaining|to.?dos?|upcoming|planned|pending|tasks|backlog)\b`)
 
-// warnOfUnboxed points out a list of work that has no boxes, in a plan whose tasks are boxes.
-func warnOfUnboxed(doc *graph.Document, o *outline.Outline) {
+// WarnOfUnboxed points out a list of work that has no boxes, in a plan whose tasks are boxes.
+func WarnOfUnboxed(doc *graph.Document, o *outline.Outline) {
 	isItem := func(l textfile.Line) bool { _, bullet, _ := outline.CutBullet(l.Text); return bullet != "" }
 	for i, h := range o.Headings {
 		if len(o.Items) == 0 || !namesOpenWork().MatchString(h.Title) {
