@@ -2,7 +2,8 @@
 // is a pure function on bytes.
 //
 // The packages below it are its own. A reader in format turns a textfile into a document, leniently, through outline or
-// value. Then graph gives the tasks their ids and needs, in the same way for all formats.
+// value, and freeform where Markdown follows no tool's rules. Then graph gives the tasks their ids and needs, in the
+// same way for all formats.
 //
 // # The native format
 //
@@ -29,7 +30,8 @@
 // # Settings
 //
 // A setting is one line directly under its task. The bullet is optional, and case does not matter
-// in keys.
+// in keys. In a plan with no ids, a line such as `Verify: The page loads`, with a capital in its key
+// and a sentence or no usable value after it, is description, with a warning.
 //
 //   - Setting | Meaning
 //   - `needs: A, B` | The task waits for these. The default is the task above it, or nothing with
@@ -127,9 +129,8 @@
 //   - `beads` | an issue that is no epic | `blocks`; a blocked parent blocks its children; then
 //     `priority` | `closed` | `deferred`, `pinned`
 //   - `subtasks` | a `subtasks` entry | file order | `"done": true` | –
-//   - `sections` | a heading such as `Task 2`, `Step 2` or `US-002`, or a `Phase 2` that has only
-//     prose or criteria; failing those, [a numbered heading or a list item](#plans-with-no-boxes)
-//     | file order | all its boxes ticked, `Status: Complete`, or `✅` in the heading or item | –
+//   - `sections` | a heading such as `Task 2` or `Phase 2`, or [an item, a row or a
+//     line](#plans-with-no-boxes) | file order | all its boxes ticked, `Status: Complete`, or `✅` | –
 //   - `cursor` | a `todos` entry in the front matter | file order, and `dependencies` |
 //     `completed` | `cancelled`
 //   - `gsd` | a `<task>` element | file order | `status="done"` | `status="cancelled"`
@@ -137,8 +138,9 @@
 //     `status: Done`, with its boxes ticked | –
 //   - `bmad` | a story in `sprint-status.yaml`, or a `Task 2:` heading or outermost box under a
 //     story's `Tasks / Subtasks` | file order | `done`; `[x]` | `deferred`
-//   - `features` | an entry with `passes` | file order and `dependencies`; with no dependencies, by
-//     `priority`, low first, if each has a number | `"passes": true` | –
+//   - `features` | an entry with `passes` or `status`, in a list, by key or under categories | file
+//     order and `dependencies`; with no dependencies, by `priority`, low first, if each has a number
+//     | `"passes": true` | –
 //   - `openspec` | an outermost box | file order | it and all under it `[x]` | –
 //
 // Where there are two words, ralph writes the first. `--independent` drops the order that a file
@@ -158,14 +160,10 @@
 //     or `Metrics` beside other work | no tasks, with a warning
 //   - a box such as `Phase 2` in an overview, where that phase has boxes | no task, with a warning;
 //     exit 2 if it is ticked and they are not
-//   - a heading or status line that says done above an open task; a list of `Next steps` with no
-//     boxes; a task heading that is left out | a warning
-//   - headings that name tasks, and a list such as `To-dos` or `Progress`, or boxes under more
-//     headings than those | the boxes are taken, with a warning that gives both readings
-//   - headings that name tasks, and other boxes elsewhere | exit 2, with both readings
-//   - phases beside a longer series of other headings, such as `Lot 1` to `Lot 6` | exit 2, with
-//     both readings
-//   - only criteria, a title such as `[FEATURE NAME]`, or a task's heading written twice | exit 2
+//   - a heading or status line that says done above an open box | a warning
+//   - headings that name tasks, and other boxes elsewhere | a warning with both readings, if one is
+//     much likelier; otherwise exit 2, with both
+//   - only criteria, or a title such as `[FEATURE NAME]` | exit 2
 //
 // A long document is one where most headings, and at least eight, have no box, and whose title does
 // not say `TODO`, `Tasks`, `Roadmap` or `Backlog`. The signs of work are ids or numbers, a heading
@@ -178,21 +176,30 @@
 //
 // # Plans with no boxes
 //
-// If a file has no box of work and no heading such as `Task 2` or `Phase 2`, ralph looks for these.
-// It ticks each with `✅` at the end of its first line.
+// A heading or label says what is under it: steps (`Tasks`, `Changes`), open work (`TODO`, `Next`,
+// `High priority`), finished work (`Done`), or background (`Notes`, `Architecture`). ralph takes
+// the first of these that the file has:
 //
-//   - Where | One task is
-//   - the title says `Plan`, `Roadmap`, `TODO` or `Tasks` | a heading such as `Day 2` or `Feature 2`;
-//     or a numbered heading, if most start with a verb or they are under one such as `Fixes`
-//   - under `Steps`, `Plan` or `Implementation order`, or such a title with no other heading | an
-//     item of the one numbered list
-//   - a file named `TODO.md` or `tasks.md`; or under a first heading `TODO` or `Tasks`, or any such
-//     of a file with fewer than eight | an outermost bullet, with all under it as its description
+//   - Reading | One task is
+//   - named headings | `Task 2`, `Step 2`, `US-002`, `[ ] Title`, or a `Phase 2` with none of those
+//   - other headings | one of a numbered run of steps, or of several that each have a status, steps
+//     or criteria
+//   - steps | an item of a numbered list, or a row of a table, under `Steps` or `Implementation
+//     order`
+//   - lists | an item or row that is listed as open or done, or has a sign such as `✅` or `⬜`; a
+//     heading there with text of its own
 //
-// A bullet is done if it is struck out, or starts or ends with a sign such as `✅`, `DONE` or
-// `(done)`. Bullets under a heading or label such as `Done` or `Notes` are left out, with a warning.
-// ralph refuses a list whose bullets may be details of their headings, or topics with the tasks
-// under them. Put `[ ]` after the bullet of each task, or pass `--by heading`.
+// All but the first need a name or title that says `Plan`, `Roadmap` or `TODO`, or else a heading
+// such as `Steps`. In a `TODO.md`, everything is work unless its heading says otherwise, and with no
+// bullets, each line is a task.
+//
+// A task is done if it is struck out, has a sign such as `✅`, `DONE` or `(done)`, or a status that
+// says so. With no mark of its own, it is done under a heading that is, or with a warning, where a
+// table or list of progress says so. ralph ticks a task's status, boxes or sign, or else ends its
+// first line with `✅`. A `⬜` there keeps it open.
+//
+// Whatever is left is named in a warning, as work or as background, unless its heading says that it
+// is background or done. Beside boxes, a few lists that do not look like work go unmentioned.
 //
 // # Tasks that are not ready
 //
@@ -282,7 +289,8 @@
 //   - `ralphy` | A title such as `1.2: Add login` gives the id. A task whose status is shared
 //     through an alias is refused.
 //   - `beads` | An epic is closed with its last child. See below for `bd`.
-//   - `sections` | A section with no box and no status line is ticked with `✅` after its heading.
+//   - `sections` | Lists of finished work come first. Where some phases have boxes, the others are
+//     ticked with `✔`.
 //   - `gsd` | GSD marks no task, so the attribute is ralph's own, and GSD's parsers ignore it. A
 //     plan with no such mark is done if its `SUMMARY.md` exists. The last turn is asked to write
 //     that.
@@ -309,7 +317,7 @@
 //   - `task done`, `undo` | all | –
 //   - `task skip` | those with a mark for it above | refused; use `task done`
 //   - `task add` | all but `backlog`, a `bmad` sprint or story whose tasks are headings, and
-//     `sections` that are phases or a numbered list | refused
+//     `sections` that are phases, plain headings, rows, lines or a numbered list | refused
 //   - `task add --needs` | `markdown`, `spec-kit`, `taskmaster`, `beads`, `cursor`, and `prd` with
 //     `dependsOn` | refused; the task goes last
 //   - `task add --verify`, `--gate` | `markdown` | refused, and so is a task that an agent

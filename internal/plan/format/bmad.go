@@ -133,7 +133,9 @@ func (s *bmadStory) read(doc *graph.Document) {
 	}
 	doc.Waves = graph.InTurn(doc.Entries)
 	for _, e := range doc.Entries {
-		story.Adopt(e)
+		if story.Adopt(e); story.Binds && e.Written == graph.Open {
+			doc.Warn(e.Line, "this task has an open box, but counts as done, since its story is")
+		}
 	}
 	doc.Entries = append(doc.Entries, story)
 	s.ReadRest(doc, `in a story, only the boxes under "Tasks / Subtasks" are work`)

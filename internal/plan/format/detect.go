@@ -1,8 +1,6 @@
 package format
 
 import (
-	"slices"
-
 	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
@@ -22,28 +20,26 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	if start := firstGSDTask(doc, o); start >= 0 {
 		return "gsd", &gsd{from: start}
 	}
-	work, unit := o.Outermost, doc.Opts.Unit
+	file, unit := freeform.New(doc, o), doc.Opts.Unit
 	isNative := hasNativeSettings(o)
 	if unit == "" && !isNative || unit == graph.ByHeading {
-		work = o.SetAside()
+		file.SetAside()
 	}
+	work := file.Work
 	switch {
 	case unit == graph.ByHeading:
-		return "sections", &sections{o, o.AnySections()}
+		return "sections", &sections{file, file.Headed()}
 	case isNative:
-		return graph.Native, &markdown{o}
+		return graph.Native, &markdown{file, true}
 	case inOpenSpecChange().MatchString(doc.Path) && len(o.Boxes) > 0:
 		return "openspec", &openSpec{o}
-	case freeform.Most(work, hasID) && storyTasks(o) < 0 && (hasID(work[0].Title) || !freeform.RepeatsHeadings(o.TaskSections(), work)):
-		return graph.Native, &markdown{o}
-	case o.IsTemplate() && unit == "":
+	case freeform.Most(work, hasID) && storyTasks(o) < 0 && (hasID(work[0].Title) || !file.RepeatsHeadings()):
+		return graph.Native, &markdown{file, true}
+	case file.IsTemplate() && unit == "":
 		doc.Doubt = doc.Errorf(o.Number(o.Headings[0].Line), "this looks like a template, since its title is %q: "+
 			"fill it in, or build it as it is with --by box or --by heading", textfile.Shown(o.Headings[0].Title))
 	}
-	if len(o.Disputed) > 0 && doc.Doubt == nil {
-		doc.Doubt = doc.Errorf(o.Number(o.Disputed[0].First), "this box says that a section is done, but its own "+
-			"boxes are open: make them agree, or pass --by box for every box, or --by heading for the headings")
-	}
+	file.DoubtDisputes()
 	if storyTasks(o) >= 0 {
 		return "bmad", &bmadStory{o}
 	}
@@ -54,22 +50,8 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 		if isRalphex(o) {
 			return "ralphex", &ralphex{o}
 		}
-		found := o.TaskSections()
-		if len(found) == 0 && len(work) == 0 {
-			if found = outline.NumberedOrders(o); found == nil {
-				found = outline.NumberedSteps(o)
-			}
-		}
-		if len(o.Boxes) == 0 && !slices.ContainsFunc(found, isHeading) {
-			if list := findBullets(doc, o); list != nil && (found == nil || len(list.found) > len(found)) {
-				return "sections", list
-			}
-		}
-		if freeform.HeadingsAreTasks(doc, o, found, work) {
-			freeform.DoubtTwins(doc, o, found)
-			freeform.DoubtBuried(doc, o, found)
-			freeform.DoubtOutnumbered(doc, o, found)
-			return "sections", &sections{o, found}
+		if tasks := file.Tasks(); tasks != nil {
+			return "sections", &sections{file, tasks}
 		}
 	}
 	switch {
@@ -78,7 +60,5 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	case isKiro(doc, work):
 		return "kiro", &kiro{o}
 	}
-	return graph.Native, &markdown{o}
+	return graph.Native, &markdown{file, unit == graph.ByBox}
 }
-
-func isHeading(s *outline.Section) bool { return s.Level > 0 }

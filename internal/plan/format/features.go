@@ -2,8 +2,10 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/textfile"
@@ -11,26 +13,70 @@ import (
 	"ralph/internal/text"
 )
 
-// features is a feature_list.json: what the product must do, each with steps to try, and whether that passes.
-type features struct{ root, list *value.Value }
+// features is a feature_list.json: what the product must do, each with steps to try, and whether that passes. People
+// keep the entries in a list, by number, or under categories.
+type features struct {
+	root    *value.Value
+	records []*value.Value
+	holders []*value.Value // the lists and objects that they are in
+}
 
-// featureList returns the list of features in an object, whatever it is called.
-func featureList(root *value.Value) *value.Value {
-	at := slices.IndexFunc(root.Fields(), func(list *value.Value) bool {
-		first := list.First()
-		return first.Has("passes") || value.SameKey(list.Key.Text, "features") && first.Has("status")
-	})
-	if at < 0 {
+// findFeatures returns nil if a file has no entries. An entry has "passes". Under a key such as "features", or in a
+// file that is named for them, a status will do, and in such a file, a title under such a key.
+func findFeatures(root *value.Value, file string) *features {
+	f := &features{root: root}
+	isNamed := strings.Contains(file, "feature") || strings.Contains(file, "prd")
+	var visit func(v *value.Value, isKnown bool)
+	visit = func(v *value.Value, isKnown bool) {
+		isListed := v.Key != nil && (isAmong(v.Key.Text, []string{"features", "stories"}) ||
+			isNamed && isAmong(v.Key.Text, []string{"tasks", "userStories", "items"})) || v == root && isNamed &&
+			v.Kind == value.Array
+		isKnown = isKnown || isListed
+		isEntry := func(item *value.Value) bool {
+			flag := item.Get(flagOf(item, "passes"))
+			return (flag == nil || flag.Kind <= value.Scalar) && featureTitle(item) != "" &&
+				(item.Has("passes") || isKnown && (flag != nil || item.Has("status")) || isListed && isNamed)
+		}
+		isList := v.Kind == value.Array && slices.ContainsFunc(v.Items, isEntry)
+		for _, item := range v.Items {
+			if item.Key != nil && isAmong(item.Key.Text, detailKeys) {
+				continue
+			}
+			before := len(f.records)
+			if visit(item, isKnown); len(f.records) == before && item.Kind == value.Object && (isList ||
+				isEntry(item)) {
+				f.records, f.holders = append(f.records, item), append(f.holders, v)
+			}
+		}
+	}
+	if visit(root, strings.Contains(file, "feature")); f.records == nil {
 		return nil
 	}
-	return root.Items[at]
+	return f
+}
+
+// detailKeys hold what describes an entry or the project, even where that has a status of its own.
+var detailKeys = strings.Fields("steps acceptanceCriteria acceptance criteria verification evidence checks history " +
+	"metadata meta project summary schema template")
+
+// featureTitle returns the first text that says what an entry is.
+func featureTitle(v *value.Value) string {
+	for _, key := range strings.Fields("title name description feature task story behavior summary desc") {
+		if field := v.Get(key); field != nil && field.Kind == value.Scalar && field.Str() != "" {
+			return field.Str()
+		}
+	}
+	return ""
 }
 
 func (f *features) read(doc *graph.Document) {
 	ranks := map[*graph.Entry]int{}
-	for _, feature := range f.list.Records() {
+	for _, feature := range f.records {
 		e := flagEntry(feature, "passes", "priority", "dependencies", "dependsOn")
-		e.Title = cmp.Or(e.Title, text.Line(feature.Get("feature").Str(), 72))
+		e.Title = cmp.Or(e.Title, text.Line(featureTitle(feature), 72))
+		if feature.Key != nil && graph.IsID(feature.Key.Text) {
+			e.ID = cmp.Or(e.ID, feature.Key.Text)
+		}
 		e.Needs = cmp.Or(feature.Get("dependsOn"), feature.Get("dependencies")).IDs()
 		*e.Asks += prose(cmp.Or(feature.Get("steps"), &value.Value{}))
 		if n, err := strconv.Atoi(feature.Get("priority").Str()); err == nil && len(e.Needs) == 0 {
@@ -42,18 +88,30 @@ func (f *features) read(doc *graph.Document) {
 		doc.Waves = graph.InTurn(slices.SortedStableFunc(slices.Values(doc.Entries),
 			func(a, b *graph.Entry) int { return cmp.Compare(ranks[a], ranks[b]) }))
 	}
-	if f.root != nil {
-		doc.Context = describe(f.root, f.list.Key.Text)
-		for _, other := range f.root.Fields() {
-			if other != f.list && other.First().Has("passes") {
-				doc.Fail(other.Line, "this is a second list of features: join it to the one on line %d", f.list.Line)
-			}
+	if !slices.ContainsFunc(f.records, func(v *value.Value) bool {
+		return v.Has(flagOf(v, "passes")) ||
+			v.Has("status")
+	}) {
+		doc.Warn(f.records[0].Line, `no entry has "passes" or "status", so all count as open`)
+	}
+	var lists []string
+	for _, field := range f.root.Fields() {
+		i, _ := slices.BinarySearchFunc(f.records, field.From, func(v *value.Value, at int) int { return v.From - at })
+		if i < len(f.records) && f.records[i].From < field.To {
+			lists = append(lists, field.Key.Text)
 		}
+	}
+	if len(lists) < len(f.root.Fields()) {
+		doc.Context = describe(f.root, lists...)
 	}
 	doc.Companions = []string{"app_spec.txt"}
 }
 
 func (f *features) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
-	return f.list.AppendRecord("id", f.list.IDLike(d.ID), "title", d.Title, "description", cmp.Or(d.Body, d.Title),
+	list := f.holders[len(f.holders)-1]
+	if list.Kind != value.Array {
+		return nil, errors.New("its entries are not in a list: write the task by hand")
+	}
+	return list.AppendRecord("id", list.IDLike(d.ID), "title", d.Title, "description", cmp.Or(d.Body, d.Title),
 		"steps", []string{}, "passes", false), inOrderOnly(doc, d)
 }

@@ -105,22 +105,33 @@ func listsYAMLTasks(lines []textfile.Line) bool {
 	return false
 }
 
+// isOtherTools reports whether JSON has the tasks of task-master or ralphy, or the issues of beads.
+func isOtherTools(root *value.Value) bool {
+	return (root.Has("tasks") && !root.Get("tasks").First().Has("passes") || len(tagsOf(root)) > 0 ||
+		root.First().Has("issue_type")) && !root.Has("features")
+}
+
 func detectJSON(file *textfile.File) (name string, f format) {
 	values := value.ParseJSON(file, 0, len(file.Text), 1)
 	if values == nil {
 		return "", nil
 	}
 	root := values[0]
-	switch first := root.First(); {
+	name = strings.ToLower(path.Base(file.Path))
+	first, isFeatures := root.First(), strings.Contains(name, "feature")
+	switch {
 	case root.Has("userStories"):
 		return "prd", &prd{root, root.Get("userStories")}
-	case first.Has("passes") && !first.Has("acceptanceCriteria") && (first.Has("steps") || !first.Has("title")),
-		(first.Has("passes") || first.Has("status")) && strings.Contains(strings.ToLower(path.Base(file.Path)), "feature"):
-		return "features", &features{list: root}
-	case featureList(root) != nil && !root.Has("subtasks"):
-		return "features", &features{root, featureList(root)}
-	case first.Has("passes"):
+	case first.Has("passes") && !isFeatures && (first.Has("acceptanceCriteria") || first.Has("title") &&
+		!first.Has("steps")):
 		return "prd", &prd{stories: root}
+	}
+	if len(values) == 1 && !root.Has("subtasks") && !root.Has("issue_type") && (isFeatures || !isOtherTools(root)) {
+		if list := findFeatures(root, name); list != nil {
+			return "features", list
+		}
+	}
+	switch {
 	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks"),
 		root.Has("issue_type"), len(values) > 1:
 		return "beads", &beads{issues: values}

@@ -12,7 +12,10 @@ import (
 )
 
 // markdown is the native format: each outermost box is a task.
-type markdown struct{ *outline.Outline }
+type markdown struct {
+	*freeform.File
+	isWritten bool // its ids or settings, or the user, say that its boxes are the tasks
+}
 
 // hasNativeSettings looks for the settings that no other format would have as prose.
 func hasNativeSettings(o *outline.Outline) bool {
@@ -46,8 +49,7 @@ func (md *markdown) read(doc *graph.Document) {
 			doc.Warn(md.Number(next), "%s: has no effect here: indent it under its task", key)
 		}
 	}
-	freeform.WarnOfClaims(doc, md.Outline, doc.Entries)
-	freeform.WarnOfUnboxed(doc, md.Outline)
+	md.Account(doc.Entries, md.isWritten)
 	md.GroupByHeading(doc)
 	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
 }
@@ -64,6 +66,10 @@ func (md *markdown) readSetting(doc *graph.Document, e *graph.Entry, i, end int)
 		if near := text.Suggest(key, settingKeys); near != "" && place == outline.InProse {
 			doc.Warn(line, "%s: is not a setting, so it is part of the description%s", key, near)
 		}
+		return false
+	case !md.isWritten && place == outline.InProse && isSentence(md.Lines[i].Text, key, value):
+		doc.Warn(line, "%s: reads as a sentence here, so it is part of the description; "+
+			"for a setting, write the key in lower case", key)
 		return false
 	case place != outline.InProse:
 		if place != outline.InExample && place != outline.InQuote {
@@ -83,6 +89,14 @@ func (md *markdown) readSetting(doc *graph.Document, e *graph.Entry, i, end int)
 		doc.Fail(line, "%s: %v", key, err)
 	}
 	return true
+}
+
+var opensSentence = text.Regexp(`^(\p{Lu}\p{Ll}+|the|that|all|an?|no) `)
+
+// isSentence reports whether a line such as "**Verify:** The page loads" is prose that only starts like a setting.
+func isSentence(line, key, value string) bool {
+	return !strings.Contains(line, key) &&
+		(value == "" || opensSentence().MatchString(value) || settings[key](&graph.Task{}, value) != nil)
 }
 
 // wraps reports whether a setting seems to go on in the next line. Taking only its first line would silently run half

@@ -95,11 +95,27 @@ func label(key string) string {
 	return string(out)
 }
 
+// otherFlags are the keys that people use in place of a format's own.
+var otherFlags = strings.Fields("passes passed passing implemented completed complete done finished isCompleted isDone")
+
+// flagOf returns the key under which a record says true or false, which is the usual one unless it has only another.
+func flagOf(v *value.Value, usual string) string {
+	i := slices.IndexFunc(otherFlags, func(key string) bool {
+		flag := v.Get(key)
+		return flag != nil && (strings.EqualFold(flag.Text, "true") || strings.EqualFold(flag.Text, "false"))
+	})
+	if i < 0 || v.Has(usual) || v.Has("status") {
+		return usual
+	}
+	return otherFlags[i]
+}
+
 // flagEntry is recordEntry for a record that keeps its mark as true or false, under key.
 func flagEntry(v *value.Value, key string, bookkeeping ...string) *graph.Entry {
 	if !v.Has(key) && v.Has("status") { // people adapt these formats, and a finished task must not run again
 		return statusEntry(v, commonStatuses, bookkeeping...)
 	}
+	key = flagOf(v, key)
 	e := recordEntry(v, append(bookkeeping, key)...)
 	e.Written, e.NoSkip = graph.Open, true
 	if v.Get(key).Flag() {
@@ -119,10 +135,14 @@ type vocabulary map[graph.Mark][]string
 const held graph.Mark = "held"
 
 var commonStatuses = vocabulary{
-	graph.Open:    {"pending", "todo", "open", "in-progress", "not-started", "failing", "planned", "ready", "active"},
-	graph.Done:    {"done", "completed", "complete", "passing", "passed", "pass", "implemented", "verified", "closed"},
-	graph.Skipped: {"cancelled", "canceled", "skipped", "deferred"},
-	held:          {"blocked", "review"},
+	graph.Open: strings.Fields("pending todo open in-progress not-started failing failed fail planned ready active " +
+		"backlog " +
+		"doing partial spec-ready"),
+	graph.Done: strings.Fields("done completed complete passing passed passes pass implemented verified closed " +
+		"shipped " +
+		"finished merged"),
+	graph.Skipped: strings.Fields("cancelled canceled skipped deferred superseded dropped removed wontfix"),
+	held:          strings.Fields("blocked review in-review ready-for-review ready-for-qa"),
 }
 
 func (words vocabulary) markOf(status string) graph.Mark {

@@ -19,7 +19,7 @@ func (o *Outline) Take(matches func(title string) bool) {
 			continue
 		}
 		if n := len(o.Items); n > 0 {
-			o.Items[n-1].End = min(o.Items[n-1].End, o.trimmed(it.First))
+			o.Items[n-1].End = min(o.Items[n-1].End, o.Trimmed(it.First))
 		}
 		o.Items = append(o.Items, it)
 	}

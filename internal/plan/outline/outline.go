@@ -31,8 +31,11 @@ type Span struct{ First, End int }
 
 func (s Span) start() int { return s.First }
 
+// A Starter is a span, a heading, or anything that embeds one.
+type Starter interface{ start() int }
+
 // StartingIn returns those of a sorted list of items or fences whose first line is in s.
-func StartingIn[T interface{ start() int }](list []T, s Span) []T {
+func StartingIn[T Starter](list []T, s Span) []T {
 	find := func(line int) int { return sort.Search(len(list), func(i int) bool { return list[i].start() >= line }) }
 	return list[find(s.First):find(s.End)]
 }
@@ -49,6 +52,8 @@ type Heading struct {
 	Title       string
 }
 
+func (h Heading) start() int { return h.Line }
+
 // An Outline is the block structure of a Markdown file, by line. The parser only tells where things are: all text is
 // then taken from the source.
 type Outline struct {
@@ -58,14 +63,12 @@ type Outline struct {
 
 	Boxes     []Item // at any depth
 	Outermost []Item // those of Boxes that are in no other
-	Disputed  []Item // those that SetAside found ticked for a section whose own boxes are open
+	Bullets   []Span // the list items that have no box and are under none, at any depth
 	Headings  []Heading
 	Fences    []Span // the lines inside each closed one
 
-	listItems []Span         // the items of lists that are in no other
-	numbered  []Span         // those of them that have a number
-	starts    []int          // of each line, in the text that the parser saw
-	aside     map[int]string // why the box on a line is no work
+	starts []int          // of each line, in the text that the parser saw
+	aside  map[int]string // why the box on a line is no work
 
 	parseBox func(line string) (Box, bool)
 }
@@ -78,10 +81,10 @@ func (o *Outline) Below(i int) Span {
 	h := o.Headings[i]
 	for _, next := range o.Headings[i+1:] {
 		if next.Level <= h.Level {
-			return Span{h.Line, o.trimmed(next.Line)}
+			return Span{h.Line, o.Trimmed(next.Line)}
 		}
 	}
-	return Span{h.Line, o.trimmed(len(o.Lines))}
+	return Span{h.Line, o.Trimmed(len(o.Lines))}
 }
 
 // TextOf returns the text of some lines, less any front matter.
@@ -95,12 +98,37 @@ func (o *Outline) TextOf(s Span) string {
 	return textfile.JoinLines(lines)
 }
 
-// trimmed moves the end of a span back over blank lines.
-func (o *Outline) trimmed(end int) int {
+// Trimmed moves the end of a span back over blank lines.
+func (o *Outline) Trimmed(end int) int {
 	for end > 0 && textfile.IsBlank(o.Lines[end-1].Text) {
 		end--
 	}
 	return end
+}
+
+// PutAside records why a box is no work, and so those under it.
+func (o *Outline) PutAside(it Item, reason string) {
+	for _, box := range StartingIn(o.Boxes, it.Span) {
+		o.aside[box.First] = reason
+	}
+}
+
+// WhyAside returns why a box is no work, if it is none.
+func (o *Outline) WhyAside(it Item) string { return o.aside[it.First] }
+
+// IsAside reports whether a box is no work.
+func (o *Outline) IsAside(it Item) bool { return o.WhyAside(it) != "" }
+
+// FrontMatter returns the text from the start of the file to the end of its front matter, less the closing rule.
+func (o *Outline) FrontMatter(f *textfile.File) string {
+	n := 0
+	for n < len(o.Places) && o.Places[n] == InFrontMatter {
+		n++
+	}
+	if n == 0 {
+		return ""
+	}
+	return f.Text[:o.Lines[n-1].Start]
 }
 
 // A Box is a line such as "- [x] T1: Add login".

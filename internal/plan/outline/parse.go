@@ -26,6 +26,7 @@ func Parse(f *textfile.File, lines []textfile.Line) *Outline {
 		return nil
 	}
 	o := &Outline{Lines: lines, Places: make([]Place, len(lines)), starts: make([]int, len(lines)), parseBox: parseBox}
+	o.aside = map[int]string{}
 	front := frontMatter(o.Lines)
 	source := make([]byte, 0, len(lines))
 	for i, l := range o.Lines {
@@ -77,17 +78,14 @@ func (o *Outline) walk(parent ast.Node, end, depth int) {
 
 func (o *Outline) walkItem(node ast.Node, first, end, depth int) {
 	b, isBox := o.parseBox(o.Lines[first].Text)
-	it := Item{b, Span{first, o.trimmed(end)}}
+	it := Item{b, Span{first, o.Trimmed(end)}}
 	if isBox {
 		o.Boxes = append(o.Boxes, it)
 		if n := len(o.Outermost); n == 0 || o.Outermost[n-1].End <= first {
 			o.Outermost = append(o.Outermost, it)
 		}
-	}
-	if l, ok := node.Parent().(*ast.List); ok && l.Parent().Kind() == ast.KindDocument {
-		if o.listItems = append(o.listItems, it.Span); l.IsOrdered() {
-			o.numbered = append(o.numbered, it.Span)
-		}
+	} else if depth == outsideTasks {
+		o.Bullets = append(o.Bullets, it.Span)
 	}
 	if depth != outsideTasks {
 		depth++

@@ -1,10 +1,11 @@
-package outline
+package freeform
 
 import (
 	"slices"
 	"strings"
 
 	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
 	"ralph/internal/text"
 )
 
@@ -20,13 +21,13 @@ const (
 
 // A list is the boxes under one heading or label that are not known to be criteria.
 type list struct {
-	items []Item
+	items []outline.Item
 	names []string // its label and the headings above it, nearest first, without the file's title
 }
 
 var (
-	// NamesWork matches a heading or label that says that what is under it is work.
-	NamesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan(s|ned)?\b|milestone|implement|\bwork\b|roadmap|` +
+	// namesWork matches a heading or label that says that what is under it is work.
+	namesWork = text.Regexp(`(?i)to.?do|task|progress|step|\bplan(s|ned)?\b|milestone|implement|\bwork\b|roadmap|` +
 		`backlog|next|\baction|feature|phase|priorit|sprint|\bweek|complete|done|remaining|pending|\bbugs?\b|\bfix|` +
 		`issues|improvement|enhancement|deliverable|future|\bmvp\b|\b[vpm]\d|^checklist$|` +
 		`任[务務]|待[办辦]|[阶階]段|步[骤驟]|[计計][划劃畫画]|[实實実][现現施装]|功能|路[线線]|里程碑|完成|[优優]先|タスク|手順|作業|` +
@@ -37,78 +38,61 @@ var (
 	// judges matches one that may be work in a checklist, but is not in a long document.
 	judges = text.Regexp(`(?i)\b(checklists?|checks|goals|objectives|targets|outcomes|decisions|guidelines|practices|` +
 		`standards|principles|dependencies|strategy|scenarios|cases)$`)
-	verbs = strings.Fields("add build change configure convert create define delete deploy design document drop " +
-		"enable extend extract fix generate implement improve install integrate make migrate move port refactor " +
-		"remove rename replace rewrite set setup split support update upgrade use wire write")
 	numberedBox = text.Regexp(`^[*\[]*(T\d|\d+\.)`)
 	sectionName = text.Regexp(`(?i)^[^\pL]*(?:(?:complete|finish|(begin|start|continue)) )?` +
 		`((?:phase|stage|milestone|priority|sprint|step|task) \d+)\b`)
 )
 
-func (l list) most(matches func(title string) bool) bool {
-	n := 0
-	for _, it := range l.items {
-		if matches(it.Title) {
-			n++
-		}
-	}
-	return 2*n > len(l.items)
-}
-
-func startsWithVerb(title string) bool {
-	word, _, _ := strings.Cut(strings.TrimLeft(title, "*_"), " ")
-	return slices.Contains(verbs, strings.ToLower(word))
-}
-
 // isWork looks for a sign that a list is work. In a checklist its boxes are enough. In a long document, which has boxes
 // for many reasons, it takes ids, a heading that says so, or titles that are orders.
 func (l list) isWork(inDocument bool) bool {
-	if slices.ContainsFunc(l.items, func(it Item) bool { id, _ := graph.CutID(it.Title); return id != "" }) {
+	if slices.ContainsFunc(l.items, func(it outline.Item) bool { id, _ := graph.CutID(it.Title); return id != "" }) {
 		return true
 	}
 	for _, name := range l.names {
 		switch s := bare(name); {
-		case parseSection(name).Kind > Numbered:
+		case kindOfHeading(name) > numbered:
 			return true
 		case describes().MatchString(s):
-			return l.most(numberedBox().MatchString) || !inDocument && l.most(startsWithVerb)
-		case NamesWork().MatchString(s):
+			return Most(l.items, numberedBox().MatchString) || !inDocument && Most(l.items, startsWithVerb)
+		case namesWork().MatchString(s):
 			return true
 		case inDocument && judges().MatchString(s):
-			return l.most(numberedBox().MatchString)
+			return Most(l.items, numberedBox().MatchString)
 		}
 	}
-	return !inDocument || l.most(numberedBox().MatchString) || l.most(startsWithVerb)
+	return !inDocument || Most(l.items, numberedBox().MatchString) || Most(l.items, startsWithVerb)
 }
 
 // isDocument reports whether a file is mostly sections with no box.
-func isDocument(o *Outline) bool {
+func (f *File) isDocument() bool {
 	const many = 8
 	without := 0
-	for i := range o.Headings {
-		if len(StartingIn(o.Boxes, o.Below(i))) == 0 {
+	for i := range f.Headings {
+		if len(outline.StartingIn(f.Boxes, f.Below(i))) == 0 {
 			without++
 		}
 	}
-	return without >= many && 2*without > len(o.Headings) && !titlesWork().MatchString(o.Headings[0].Title)
+	return without >= many && 2*without > len(f.Headings) && f.purpose < aRoadmap &&
+		!titlesWork().MatchString(f.Headings[0].Title)
 }
 
 // setAsideUnproven keeps the lists that show that they are work, unless they are all that a short file has.
-func setAsideUnproven(o *Outline, lists []list) {
-	inDocument := isDocument(o)
+func (f *File) setAsideUnproven(lists []list) {
+	inDocument := f.isDocument()
 	unproven := slices.DeleteFunc(slices.Clone(lists), func(l list) bool { return l.isWork(inDocument) })
 	if len(unproven) == len(lists) && !inDocument {
 		return
 	}
 	for _, l := range unproven {
 		for _, it := range l.items {
-			putAside(o, it, isUnproven)
+			f.PutAside(it, isUnproven)
 		}
 	}
 }
 
 // setAsideRepeats finds boxes such as "Begin phase 2" in an overview, which would have the work done twice.
-func setAsideRepeats(o *Outline, lists []list) {
+func (f *File) setAsideRepeats(lists []list) {
 	nameOf := func(s string) string {
 		if m := sectionName().FindStringSubmatch(s); m != nil {
 			return strings.ToLower(m[2])
@@ -118,10 +102,10 @@ func setAsideRepeats(o *Outline, lists []list) {
 	hasWork, isOpen := map[string]bool{}, map[string]bool{}
 	for _, l := range lists {
 		for _, name := range l.names {
-			if name = nameOf(name); name != "" && !o.IsAside(l.items[0]) {
+			if name = nameOf(name); name != "" && !f.IsAside(l.items[0]) {
 				hasWork[name] = true
 				isOpen[name] = isOpen[name] ||
-					slices.ContainsFunc(l.items, func(it Item) bool { return it.Mark() == graph.Open })
+					slices.ContainsFunc(l.items, func(it outline.Item) bool { return it.Mark() == graph.Open })
 			}
 		}
 	}
@@ -129,25 +113,19 @@ func setAsideRepeats(o *Outline, lists []list) {
 		if len(hasWork) == 0 || slices.ContainsFunc(l.names, sectionName().MatchString) {
 			continue
 		}
-		isOverview := l.most(func(title string) bool { return hasWork[nameOf(title)] })
+		isOverview := Most(l.items, func(title string) bool { return hasWork[nameOf(title)] })
 		for _, it := range l.items {
 			name := nameOf(it.Title)
 			if !hasWork[name] {
 				if isOverview && name != "" { // as a task it would run before the sections that come before it
-					putAside(o, it, isUnplanned)
+					f.PutAside(it, isUnplanned)
 				}
 				continue
 			}
-			putAside(o, it, isRepeat)
+			f.PutAside(it, isRepeat)
 			if it.Mark() == graph.Done && isOpen[name] && sectionName().FindStringSubmatch(it.Title)[1] == "" {
-				o.Disputed = append(o.Disputed, it)
+				f.disputed = append(f.disputed, it)
 			}
 		}
-	}
-}
-
-func putAside(o *Outline, it Item, reason string) {
-	for _, box := range StartingIn(o.Boxes, it.Span) {
-		o.aside[box.First] = reason
 	}
 }

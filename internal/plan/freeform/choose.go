@@ -1,0 +1,339 @@
+package freeform
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph/internal/plan/outline"
+)
+
+// Tasks returns the tasks of a file, or nil if they are its boxes or it has none.
+func (f *File) Tasks() []*Task {
+	if len(f.Work) > 0 {
+		return f.weighBoxes()
+	}
+	f.tree()
+	readings := []func() []*Task{f.byName, f.byNumber, f.byLayout, f.bySteps}
+	switch f.purpose {
+	case aTodoList, aRoadmap:
+		readings = []func() []*Task{f.byName, f.byLines, f.byLists, f.bySteps}
+	case aPlan:
+		readings = append(readings, f.byChapter, f.byLists, f.byAnyNumber, f.byTopic)
+	default:
+		readings = append(readings, f.byTodoHeading)
+	}
+	for _, reading := range readings {
+		if tasks := reading(); len(tasks) > 0 {
+			return tasks
+		}
+	}
+	if len(f.Outermost) > 0 && f.doc.Doubt == nil {
+		f.doc.Doubt = f.doc.Errorf(f.Number(f.Outermost[0].First), "every box here may be a criterion, "+
+			"a check or left from a template, and no heading names a task: "+
+			"pass --by box to take each box as a task, or --by heading for each heading")
+	}
+	return nil
+}
+
+// Headed returns the headings that are most likely tasks, or else the highest that divide the file.
+func (f *File) Headed() []*Task {
+	if found := f.likelyHeadings(); len(found) > 0 {
+		return f.asTasks(found)
+	}
+	shown := func(s *section) []*section { return only(s.children, func(c *section) bool { return !c.hidden }) }
+	found := shown(f.root)
+	for len(found) == 1 && len(shown(found[0])) > 1 {
+		found = shown(found[0])
+	}
+	return f.asTasks(found)
+}
+
+// likelyHeadings returns the sections that may be the tasks even beside boxes.
+func (f *File) likelyHeadings() []*section {
+	if found := f.namedSections(); found != nil {
+		return found
+	}
+	if found := f.series(func(parent *section, _ []*section) bool { return parent.own == steps }); found != nil {
+		return found
+	}
+	return f.alike(f.root, f.hasCriteria)
+}
+
+// byName takes headings such as "Task 2" or "Phase 2", and in a list of things to do, all that is listed beside them.
+func (f *File) byName() []*Task {
+	found := f.namedSections()
+	isVague := func(s *section) bool {
+		return vagueWord().MatchString(s.word) && len(outline.StartingIn(f.Boxes, s.Span)) == 0 &&
+			(f.purpose == anyDocument || strings.EqualFold(s.word, "part") &&
+				!titlesPlan().MatchString(f.Headings[0].Title))
+	}
+	isLater := func(s *section) bool { return s.parent.role == wish || s.parent.role == descriptive }
+	switch {
+	case found == nil, len(f.Headings) > 0 && count(found, isVague) == len(found):
+		return nil
+	case count(found, isLater) == len(found) && f.purpose == aPlan && len(f.bySteps()) > 0:
+		return nil
+	case f.purpose >= aRoadmap && most(found, f.tracksItems):
+		return f.byLists()
+	case f.purpose == aPlan && most(found, f.tracksItems):
+		var tasks []*Task
+		for _, s := range found {
+			items := f.collect(s, picker{block: f.isListed, section: f.isOnBoard})
+			if items == nil {
+				items = f.asTasks([]*section{s})
+			}
+			tasks = append(tasks, items...)
+		}
+		return tasks
+	}
+	if other := f.scheduled(found); other != nil {
+		found = other
+	} else if table := f.fullerTable(found); table != nil {
+		return table
+	}
+	if f.purpose != aTodoList || weight(found) > len(f.Lines)/2 && found[0].kind > phase {
+		return f.asTasks(found)
+	}
+	return f.collect(f.root, picker{whole: found, block: f.isListed, section: f.isOnBoard})
+}
+
+// tracksItems reports whether a phase keeps its progress in its items, as others do in boxes.
+func (f *File) tracksItems(s *section) bool {
+	all, signed := 0, 0
+	for _, in := range f.within(s) {
+		for _, b := range in.blocks {
+			if all += len(b.items); b.signed && b.isWork() {
+				signed += len(b.items)
+			}
+		}
+	}
+	return s.kind == phase && 2*signed > all
+}
+
+// fullerTable returns the rows of a table of phases, if only a few of them have a section.
+func (f *File) fullerTable(found []*section) []*Task {
+	for _, s := range f.sections {
+		for _, b := range s.blocks {
+			if b.isTable && b.signed && len(b.items) > 2*len(found) && found[0].word != "" &&
+				strings.EqualFold(b.items[0].word, found[0].word) {
+				return b.items
+			}
+		}
+	}
+	return nil
+}
+
+func (f *File) byNumber() []*Task { return f.asTasks(f.numberedWork()) }
+
+func (f *File) byLayout() []*Task { return f.asTasks(f.alike(f.root, f.isLaidOut)) }
+
+// bySteps takes the numbered lists under headings such as "Steps", or else the longest that gives the order of work.
+func (f *File) bySteps() (tasks []*Task) {
+	var longest *block
+	open := 0
+	for _, s := range f.sections {
+		for _, b := range s.blocks {
+			if b.role == pending {
+				open += len(b.items)
+			}
+			switch isOwn := (s.own == b.role || b.label != "") && !f.isPartOfOne(s); {
+			case b.isData || f.purpose == anyDocument && (!b.numbered || s.own != b.role || b.isTable):
+			case b.numbered && (b.role == steps && isOwn || s == f.root && len(f.sections) == 1 && b.role == unknown &&
+				f.purpose >= aPlan):
+				tasks = append(tasks, b.items...)
+			case b.role == schedule && len(b.items) > 1 && (longest == nil || b.outranks(longest)):
+				longest = b
+			}
+		}
+	}
+	if longest != nil && (tasks == nil && (open <= 2*len(longest.items) || f.purpose != aPlan) ||
+		longest.signed && len(longest.items) >= len(tasks)) {
+		tasks = longest.items
+	}
+	if len(tasks) > 0 && tasks[0].block == tasks[len(tasks)-1].block && !tasks[0].block.isTable &&
+		tasks[0].block.numbered {
+		for i, t := range tasks {
+			t.number = strconv.Itoa(i + 1)
+		}
+	}
+	return tasks
+}
+
+// isPartOfOne reports whether steps in a section are those of one point among several in a plan.
+func (f *File) isPartOfOne(s *section) bool {
+	for ; s != f.root && f.purpose == aPlan; s = s.parent {
+		if s.kind > numbered || s.own == unknown && len(s.parent.children) > 1 && s.parent.role != steps {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *block) outranks(other *block) bool {
+	if b.signed != other.signed {
+		return b.signed
+	}
+	return len(b.items) > len(other.items)
+}
+
+// byChapter takes the numbered headings at the top of a plan.
+func (f *File) byChapter() []*Task {
+	return f.asTasks(f.series(func(parent *section, _ []*section) bool { return parent == f.root }))
+}
+
+// byAnyNumber takes numbered headings that nothing calls work, or background either.
+func (f *File) byAnyNumber() []*Task {
+	found := f.series(func(parent *section, _ []*section) bool {
+		return parent.role == unknown || parent.role == topic
+	})
+	if found != nil {
+		f.warnOfGuess(found[0].First, "the numbered headings are")
+	}
+	return f.asTasks(found)
+}
+
+// byLists takes all that is listed as open or done. In a plan, wishes count only beside such work.
+func (f *File) byLists() []*Task {
+	tasks := f.collect(f.root, picker{block: f.isListed, section: f.isOnBoard})
+	isSure := func(t *Task) bool { return t.scope().role != wish && t.scope().role != topic }
+	if f.purpose == aPlan && !slices.ContainsFunc(tasks, isSure) {
+		return nil
+	}
+	return tasks
+}
+
+// isListed reports whether a block's items are work, wherever it stands.
+func (f *File) isListed(b *block) bool {
+	switch {
+	case b.role == aside, b.role == descriptive, b.isData && b.role != finished && f.purpose != aTodoList:
+		return false
+	case b.role == schedule:
+		return f.purpose >= aRoadmap && b.signed
+	case b.role == topic:
+		return b.signed || b.givesOrders()
+	}
+	return b.isWork() || b.signed || b.role == unknown && len(b.items) > 1 && b.givesOrders()
+}
+
+func (f *File) isOnBoard(s *section) bool { return s.role >= steps || s.role == wish }
+
+// byTopic takes the features or bugs of a plan that lists nothing else.
+func (f *File) byTopic() []*Task {
+	tasks := f.collect(f.root, picker{
+		block:   func(b *block) bool { return b.role == topic && !b.isData },
+		section: func(s *section) bool { return s.role == topic },
+	})
+	if tasks != nil {
+		f.warnOfGuess(tasks[0].First, "the features or bugs are")
+	}
+	return tasks
+}
+
+// byTodoHeading takes what is under a heading such as "TODO" in a short file.
+func (f *File) byTodoHeading() []*Task {
+	const long = 8
+	found := f.outermost(f.root, func(s *section) bool {
+		return todoTitle().MatchString(strings.ToLower(bare(s.title)))
+	})
+	if len(found) != 1 || len(f.sections) > long {
+		return nil
+	}
+	return f.collect(found[0], picker{block: f.isListed, section: f.isOnBoard})
+}
+
+// byLines takes each line of a list of things to do that has no bullets.
+func (f *File) byLines() (tasks []*Task) {
+	withLines := 0
+	for _, s := range f.sections {
+		if !s.isWork() || f.purpose != aTodoList {
+			continue
+		}
+		if s != f.root && (s.kind > plain || s.details || givesOrder(s)) ||
+			slices.ContainsFunc(s.blocks, func(b *block) bool { return !b.isLines }) {
+			return nil
+		}
+		tasks, withLines = append(tasks, f.plainLines(s)...), withLines+min(len(s.prose), 1)
+	}
+	// Under headings, sentences describe them.
+	isJotting := func(t *Task) bool { return t.block.isLines || f.isJotting(t.First) }
+	if withLines == 0 || len(tasks) < 2*withLines || len(f.sections) > 1 && !most(tasks, isJotting) {
+		return nil
+	}
+	f.warnOfGuess(tasks[0].First, "each line is")
+	return tasks
+}
+
+func (f *File) warnOfGuess(line int, what string) {
+	f.doc.Warn(f.Number(line),
+		`nothing marks the tasks, so %s taken; to choose others, write each as "- [ ] Add login"`,
+		what)
+}
+
+// A picker says which parts of a file to take.
+type picker struct {
+	whole   []*section          // sections that are tasks in any case
+	block   func(*block) bool   // whether its items are
+	section func(*section) bool // whether the headings under it may be
+}
+
+// collect returns the tasks in a section, in the order of the file.
+func (f *File) collect(s *section, p picker) (tasks []*Task) {
+	for _, b := range s.blocks {
+		if p.block(b) {
+			tasks = append(tasks, b.items...)
+		}
+	}
+	peers := only(s.children, func(c *section) bool { return p.section(c) && f.mayBeTask(c) })
+	lists := count(peers, func(c *section) bool { return len(c.blocks) > 0 })
+	areTasks := most(only(peers, func(c *section) bool { return lists == 0 || !c.isEmpty() }), f.describesOne)
+	for _, c := range s.children {
+		isPeer := len(outline.StartingIn(peers, outline.Span{First: c.First, End: c.First + 1})) > 0
+		switch whole := outline.StartingIn(p.whole, c.Span); {
+		case len(whole) > 0 && whole[0] == c,
+			len(whole) == 0 && isPeer && (areTasks || len(c.blocks) == 0 && (!c.isEmpty() || givesOrder(c))):
+			tasks = append(tasks, f.asTasks([]*section{c})...)
+		default:
+			tasks = append(tasks, f.collect(c, p)...)
+		}
+	}
+	return tasks
+}
+
+func (s *section) isEmpty() bool {
+	return s.lines() <= 1 || len(s.blocks)+len(s.prose)+len(s.children) == 0 && !s.details
+}
+
+// mayBeTask reports whether a section could be one task, and is no group of them or of their kind.
+func (f *File) mayBeTask(s *section) bool {
+	const short = 3 // words
+	isPart := func(c *section) bool {
+		return c.kind == plain && (c.own == aside || c.own == descriptive || c.own == steps)
+	}
+	switch {
+	case len(s.children) > 0 && !most(s.children, isPart) && !givesOrder(s), s.kind == phase && f.tracksItems(s):
+		return false
+	case s.kind > plain:
+		return s.own != pending && s.own != finished || len(s.blocks) == 0 || f.describesOne(s)
+	}
+	words := len(strings.Fields(bare(s.title)))
+	return !s.own.isWork() || s.own == topic && (words >= short || f.status(s.Span) != nil) ||
+		s.own != finished && words > short && len(s.blocks) == 0
+}
+
+// describesOne reports whether a section's lists are details of it, and no tasks of their own.
+func (f *File) describesOne(s *section) bool {
+	if slices.ContainsFunc(s.blocks, func(b *block) bool { return b.signed && b.label == "" }) {
+		return false
+	}
+	return len(s.blocks) == 0 || len(s.children) > 0 || s.details || givesOrder(s) || len(s.prose) > 1 ||
+		len(s.prose) == 1 && !slices.ContainsFunc(s.blocks, (*block).givesOrders)
+}
+
+// DoubtDisputes doubts a file in which a box says that a section is done, and the section's own boxes do not.
+func (f *File) DoubtDisputes() {
+	if len(f.disputed) > 0 && f.doc.Doubt == nil {
+		f.doc.Doubt = f.doc.Errorf(f.Number(f.disputed[0].First), "this box says that a section is done, but its own "+
+			"boxes are open: make them agree, or pass --by box for every box, or --by heading for the headings")
+	}
+}

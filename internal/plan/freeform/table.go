@@ -1,0 +1,131 @@
+package freeform
+
+import (
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
+)
+
+var (
+	tableRule    = text.Regexp(`^\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?\s*$`)
+	statusColumn = text.Regexp(`(?i)^(status|state|done\??|completed?|progress|estado|statut|статус|状态|状態|[✅✔✓☑])$`)
+	idColumn     = text.Regexp(`(?i)^(#|№|no\.?|id|(task|ticket) ?(id|#)|ref)$`)
+	// titleColumns are the names of a column that says what a row is, best first.
+	titleColumns = []text.Pattern{
+		text.Regexp(`(?i)^(task|item|work( item)?|to.?do|action|feature|bug|issue|story|tarea|tarefa|задача|任务|功能)s?$`),
+		text.Regexp(`(?i)^(name|title|step|phase|stage|milestone|fase)$`),
+		text.Regexp(`(?i)^(description|what|summary|goal|scope|focus|theme|deliverables?|change)$`),
+	}
+	minorColumn = text.Regexp(`(?i)^(priority|pri|weeks?|days?|dates?|duration|time|effort|size|owner|order)$`)
+	onlyID      = text.Regexp(`^\pL{0,9}[ -]?\d[\w.–-]*$|^[A-Z]$`)
+)
+
+func (f *File) isTableAt(i int) bool {
+	return i+1 < len(f.Lines) && strings.Contains(f.Lines[i].Text, "|") && tableRule().MatchString(f.Lines[i+1].Text)
+}
+
+// cells splits a row at each bar that is not escaped.
+func cells(l textfile.Line) (row []field) {
+	from := 0
+	for i := range len(l.Text) + 1 {
+		if i < len(l.Text) && (l.Text[i] != '|' || i > 0 && l.Text[i-1] == '\\') {
+			continue
+		}
+		if from > 0 && i < len(l.Text) || !textfile.IsBlank(l.Text[from:i]) {
+			row = append(row, trimmedField(l, from, i))
+		}
+		from = i + 1
+	}
+	return row
+}
+
+func plainCell(c field) string { return strings.Trim(signed{text: c.String()}.unsigned(), "*_` ") }
+
+// columns say where a table has what. One that it lacks is -1.
+type columns struct {
+	names             []string
+	id, title, status int
+	isNamed           bool // the title's column is called one of tasks
+}
+
+func findColumns(header, first []field) columns {
+	var c columns
+	for _, cell := range header {
+		c.names = append(c.names, strings.Trim(cell.String(), "*_` "))
+	}
+	c.status, c.id = slices.IndexFunc(c.names, statusColumn().MatchString), -1
+	if len(first) > 1 && (idColumn().MatchString(c.names[0]) ||
+		kindOf(c.names[0]) != plain && onlyID().MatchString(plainCell(first[0]))) {
+		c.id = 0
+	}
+	find := func(matches func(name string) bool) int {
+		for i, name := range c.names {
+			if i != c.id && i != c.status && matches(name) {
+				return i
+			}
+		}
+		return -1
+	}
+	for rank, names := range titleColumns {
+		if c.title = find(names().MatchString); c.title >= 0 && (rank == 0 || c.title <= c.id+1 || c.id == 0) {
+			c.isNamed = rank == 0
+			return c
+		}
+	}
+	c.title = max(c.id, find(func(name string) bool { return !minorColumn().MatchString(name) }))
+	return c
+}
+
+// readTable returns the rows of the table whose header is on a line, and where it ends.
+func (f *File) readTable(header int, b *block) (rows []*Task, end int) {
+	var c columns
+	for end = header + 2; end < len(f.Lines) && strings.Contains(f.Lines[end].Text, "|") &&
+		f.Places[end] == outline.InProse &&
+		!strings.HasPrefix(f.Lines[end].Text, "#"); end++ {
+		row := cells(f.Lines[end])
+		if names := cells(f.Lines[header]); c.names == nil && len(names) > 0 {
+			c = findColumns(names, row)
+		}
+		if c.names == nil || c.title < 0 || max(c.title, c.status) >= len(row) {
+			continue
+		}
+		t := f.newTask(outline.Span{First: end, End: end + 1}, row[c.title])
+		if c.describe(t, row); hasLetter(t.word+t.title) && !strings.EqualFold(plainCell(row[0]), "total") {
+			rows = append(rows, t)
+		}
+	}
+	ofSteps := len(c.names) > 0 && slices.Contains([]kind{phase, step}, kindOf(c.names[0]))
+	b.isTable, b.numbered = true, ofSteps || c.id >= 0
+	b.signed = most(rows, func(t *Task) bool {
+		return t.status != nil && (t.status.String() == "" || t.ownMark() != "")
+	})
+	if b.isData = !ofSteps && !c.isNamed && !b.signed; ofSteps && !b.isWork() && b.role != aside {
+		b.role = schedule
+	}
+	return rows, end
+}
+
+// describe gives a row's task its id, status and other cells.
+func (c columns) describe(t *Task, row []field) {
+	var lines []string
+	for i, cell := range row[:min(len(row), len(c.names))] {
+		switch s := cell.String(); {
+		case i == c.status:
+			t.status = &row[i]
+		case i == c.id && plainCell(cell) != "":
+			if t.id = plainCell(cell); parseName(t.id).word != "" && parseName(t.id).kind > numbered {
+				t.word, t.id = parseName(t.id).word, parseName(t.id).id
+			} else if kindOf(c.names[0]) != plain {
+				t.word = c.names[0]
+			}
+			t.done = signed{text: s}.mark() == graph.Done
+		case i != c.title && s != "":
+			lines = append(lines, strings.TrimPrefix(c.names[i]+": "+s, ": "))
+		}
+	}
+	t.cells = new(strings.Join(lines, "\n"))
+}

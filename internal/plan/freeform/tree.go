@@ -1,0 +1,158 @@
+package freeform
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ralph/internal/plan/graph"
+	"ralph/internal/plan/outline"
+	"ralph/internal/plan/textfile"
+	"ralph/internal/text"
+)
+
+// A section is a heading and all below it. The root is the whole file, with its title.
+type section struct {
+	outline.Span
+	name
+	scope
+	heading  field
+	level    int
+	own      role // what its own heading says
+	parent   *section
+	children []*section
+
+	hidden bool // it is in a checklist or the like, where only a heading such as "Task 2" is still work
+	holds  kind // the surest kind below it
+	phases bool // whether a phase is below it
+
+	body // what comes before its children
+}
+
+func (s *section) signed() signed { return signed{s.heading.String(), true} }
+
+// hides matches the sections that speak of phases and steps which are not the plan's.
+var hides = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
+	`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
+
+// tree returns the root.
+func (f *File) tree() *section {
+	if f.root != nil {
+		return f.root
+	}
+	f.root = &section{Span: outline.Span{End: len(f.Lines)}}
+	if f.purpose >= aRoadmap {
+		f.root.role = pending
+	}
+	f.sections = []*section{f.root}
+	parent := f.root
+	for _, h := range f.headings() {
+		for parent.level >= h.Level {
+			parent.End, parent = f.Trimmed(h.Line), parent.parent
+		}
+		parent = f.addSection(parent, h)
+	}
+	for i, s := range f.sections {
+		own := outline.Span{First: s.First + min(i, 1), End: s.End}
+		if len(s.children) > 0 {
+			own.End = s.children[0].First
+		}
+		s.body = f.readBody(s, own)
+	}
+	return f.root
+}
+
+var (
+	boldLine   = text.Regexp(`^(?:\S{1,2} )?\*\*[^*]+\*\*[^.]{0,40}$`)
+	headingAt  = text.Regexp(`^(?:\s*#+\s)?(.*?)(?:\s#+)?\s*$`)
+	labelLevel = 7
+)
+
+// headings returns all but the title. Where no heading or box names work, lines such as "**Step 2: Add login**" count.
+func (f *File) headings() []outline.Heading {
+	all := f.Headings
+	if len(all) > 0 && f.isTitle(0) {
+		all = all[1:]
+	}
+	isNamed := func(s string) bool { return parseName(signed{s, true}.unsigned()).kind > numbered }
+	if len(f.Work) > 0 || slices.ContainsFunc(all, func(h outline.Heading) bool { return isNamed(h.Title) }) {
+		return all
+	}
+	var labels []outline.Heading
+	for i, l := range f.Lines {
+		if s := l.Text; f.Places[i] == outline.InProse && f.isMargin(i) && len(s) < 200 && isNamed(s) &&
+			(strings.Contains(s, "**") && boldLine().MatchString(signed{s, true}.unsigned()) || f.isBeforeList(i)) {
+			labels = append(labels, outline.Heading{Line: i, Level: labelLevel})
+		}
+	}
+	if len(labels) < 2 {
+		return all
+	}
+	byLine := func(a, b outline.Heading) int { return a.Line - b.Line }
+	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(slices.Concat(all, labels)), byLine),
+		func(a, b outline.Heading) bool { return a.Line == b.Line })
+}
+
+// isMargin reports whether a line is text at the margin that is no heading or list item.
+func (f *File) isMargin(i int) bool {
+	s := f.Lines[i].Text
+	indent, bullet, _ := outline.CutBullet(s)
+	return !textfile.IsBlank(s) && indent == "" && bullet == "" && !strings.ContainsAny(s[:1], "#|<>")
+}
+
+func (f *File) addSection(parent *section, h outline.Heading) *section {
+	l := f.Lines[h.Line]
+	at := headingAt().FindStringSubmatchIndex(l.Text)
+	s := &section{Span: outline.Span{First: h.Line, End: f.Trimmed(len(f.Lines))}, level: h.Level, parent: parent}
+	s.heading = trimmedField(l, at[2], at[3])
+	written := signed{s.heading.String(), true}
+	if strings.Contains(written.text, "\x1b") { // copied from a terminal
+		written.text = strings.Trim(text.Clean(written.text), "# ")
+	}
+	title := cmp.Or(strings.Trim(written.unsigned(), "#*- "), written.text)
+	s.name = parseName(title)
+	if s.own = steps; s.kind <= numbered {
+		s.own = roleOf(s.title)
+		s.hidden = parent.hidden || isChecklistName(title) || hides().MatchString(bare(title))
+	} else {
+		s.hidden = parent.hidden && s.kind != task
+	}
+	// Before "To do", a tick is only an ornament.
+	isOrnament := s.kind == plain && (s.own == pending || s.own == steps) && written.slot() != nil
+	s.scope = f.enter(parent.scope, s.own, written.mark() == graph.Done && !isOrnament)
+	if written.mark() == graph.Open && s.own != finished {
+		s.done = false
+	}
+	parent.children, f.sections = append(parent.children, s), append(f.sections, s)
+	for up := parent; up != nil && !s.hidden; up = up.parent {
+		up.holds, up.phases = max(up.holds, s.kind), up.phases || s.kind == phase
+	}
+	return s
+}
+
+// within returns a section and all that are below it.
+func (f *File) within(s *section) []*section {
+	if s == f.root {
+		return f.sections
+	}
+	return outline.StartingIn(f.sections[1:], s.Span)
+}
+
+// status returns a section's or item's own line such as "**Status**: Not Started".
+func (f *File) status(in outline.Span) *field {
+	for i := in.First + 1; i < in.End; i++ {
+		l := f.Lines[i]
+		if place := f.Places[i]; place != outline.InProse && place != outline.InQuote {
+			continue
+		}
+		if strings.ContainsAny(l.Text, ":：") {
+			if at := StatusLine().FindStringSubmatchIndex(l.Text); at != nil {
+				return &field{l, at[2], at[3]}
+			}
+		}
+		if strings.HasPrefix(l.Text, "#") {
+			break
+		}
+	}
+	return nil
+}
