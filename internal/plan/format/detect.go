@@ -46,6 +46,9 @@ func detectMarkdown(doc *graph.Document, o *outline.Outline) (name string, f for
 	if freeform.Most(work, specKitTitle().MatchString) {
 		return "spec-kit", &specKit{o}
 	}
+	if saysKiro(doc) && len(work) == 0 && isKiro(doc, o.Outermost) { // whatever their heading calls them
+		return "kiro", &kiro{o}
+	}
 	if unit != graph.ByBox {
 		if isRalphex(o) {
 			return "ralphex", &ralphex{o}

@@ -90,7 +90,8 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"- [ ] a\n\n[ ] b", "", "markdown a", ":3: this box is not"},
 		{"- [] a\n- [] b", "", "", "has no tasks"},
 		{"# TODO\n- a\n  detail\n- ~~b~~\n- ✅ c\n- d (done)", "", "sections a b:done<a c:done<b d:done<c", ""},
-		{"# TODO\n## Pages\n- a\n## Done\n- b\n## Notes\n- c", "", "sections b:done a<b", `background, not as tasks: "Notes"`},
+		{"# TODO\n## Pages\n- a\n## Done\n- b\n## Notes\n- c", "", "sections b:done a<b",
+			`background, not as tasks: "Notes"`},
 		{"# TODO\n- a\nDone:\n- b", "", "sections b:done a<b", ""},
 		{"# TODO\n- Show ✓ when saved", "", "sections show", "is taken as open"},
 		{"# TODO\n## Log in\nBy mail.\n- a\n- b", "", "sections log-in", ""},
@@ -110,6 +111,7 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{"- [ ] a" + strings.Repeat("\n", 50) + "- [] b", "", "markdown a", "plan:51: this box"},
 		{`{"1": {"title": "a", "passes": true}, "2": {"title": "b", "passes": false}}`, "", "features 1:done 2<1", ""},
 		{`{"userStories": [{"title": "a", "complete": true}]}`, "", "prd a:done", ""},
+		{"## Verification\n- [ ] 1. a\n  - _Requirements: 2_", "", "kiro 1", ""},
 		{`{"groups": [{"name": "g", "features": [{"name": "a", "status": "shipped"}]},
 			{"name": "h", "features": [{"name": "b", "status": "backlog"}]}]}`, "", "features a:done b<a", ""},
 		{"- [ ] a\n  - **Verify:** The page loads\n  - Verify:\n    - b", "", "markdown a", "reads as a sentence"},
@@ -215,7 +217,7 @@ func TestBlankLinesCostLittleMemory(t *testing.T) {
 
 func FuzzSections(f *testing.F) {
 	fuzzFormat(f, "sections", "## Phase 1 ✅\n### Step 1: a\n### [ ] Step 2: b\n", "# P\n## Steps\n1. a\n2. b ✅\n",
-		"# TODO\n- a\n- ~~b~~\n- c (done)\n", "[x] - a\n[] b\n", "# TODO\n*",
+		"# TODO\n- a\n- ~~b~~\n- c (done)\n", "[x] - a\n[] b\n", "# TODO\n*", "# TODO\n#",
 		"# Plan\n## 1. Add a\n## 2. Fix b ✅\n", "## Task 1#",
 		"# Plan\n| Step | Task | Status |\n|-|-|-|\n| 1 | a | ✅ |\n| 2 | b | |\n", "# TODO\na\nTODO: b\n",
 		"# TODO\n- ⬜ a\n- [?] b\n- c:\n  - d\n## Done\n- e\n")

@@ -13,6 +13,9 @@ import (
 	"ralph/internal/text"
 )
 
+// An auditor compares the tasks with the rest of the file.
+type auditor struct{ *layout }
+
 // Account names what a plan of boxes leaves out, and what says that its open tasks are done. One with ids was written
 // to be built, so only a list that calls itself open work is worth a word.
 func (f *File) Account(tasks []*graph.Entry, hasIDs bool) {
@@ -36,7 +39,7 @@ type leftover struct {
 }
 
 // account names every section, list and table outside the outline's items, unless it is known to be background or done.
-func (f *File) account(hasIDs bool) {
+func (f auditor) account(hasIDs bool) {
 	var left leftovers
 	f.covered = map[string]bool{}
 	for _, s := range f.sections {
@@ -74,12 +77,12 @@ func (f *File) account(hasIDs bool) {
 	}
 }
 
-func (f *File) isTaken(line int) bool {
+func (f auditor) isTaken(line int) bool {
 	return holder(f.Items, line, func(it outline.Item) int { return it.End }) >= 0
 }
 
 // isLeftOut reports whether a section that has no task calls itself open work.
-func (f *File) isLeftOut(s *section, hasIDs bool) bool {
+func (f auditor) isLeftOut(s *section, hasIDs bool) bool {
 	switch {
 	case len(outline.StartingIn(f.Boxes, s.Span)) > 0 && s.kind <= numbered: // ReadRest says why
 		return false
@@ -95,16 +98,16 @@ func (f *File) isLeftOut(s *section, hasIDs bool) bool {
 }
 
 // restates reports whether a name is that of a section with tasks.
-func (f *File) restates(n name) bool { return n.word != "" && f.covered[n.key()] }
+func (f auditor) restates(n name) bool { return n.word != "" && f.covered[n.key()] }
 
 // isBetweenTasks reports whether the headings on both sides of a section are tasks.
-func (f *File) isBetweenTasks(s *section) bool {
+func (f auditor) isBetweenTasks(s *section) bool {
 	peers := s.parent.children
 	i := len(outline.StartingIn(peers, outline.Span{End: s.First}))
 	return i > 0 && i+1 < len(peers) && f.isTaken(peers[i-1].First) && f.isTaken(peers[i+1].First)
 }
 
-func (f *File) accountForBody(s *section, left *leftovers) {
+func (f auditor) accountForBody(s *section, left *leftovers) {
 	add := func(to *[]leftover, line int, label string) {
 		name := cmp.Or(s.full(), label)
 		if n := len(*to); n == 0 || f.sectionAt((*to)[n-1].line) != s {
@@ -149,7 +152,7 @@ func (f *File) accountForBody(s *section, left *leftovers) {
 }
 
 // list names the first few parts, and gives the lines of some more.
-func (f *File) list(parts []leftover) string {
+func (f auditor) list(parts []leftover) string {
 	const named, most = 3, 12
 	var all []string
 	for i, p := range parts[:min(len(parts), most)] {
@@ -165,7 +168,7 @@ func (f *File) list(parts []leftover) string {
 	return strings.Join(all, ", ")
 }
 
-func (f *File) wayOut() string {
+func (f auditor) wayOut() string {
 	switch {
 	case len(f.Items) == 0:
 		return `write each task as "- [ ] Add login"`

@@ -65,7 +65,7 @@ func (l list) isWork(inDocument bool) bool {
 }
 
 // isDocument reports whether a file is mostly sections with no box.
-func (f *File) isDocument() bool {
+func (f sorter) isDocument() bool {
 	const many = 8
 	without := 0
 	for i := range f.Headings {
@@ -78,7 +78,7 @@ func (f *File) isDocument() bool {
 }
 
 // setAsideUnproven keeps the lists that show that they are work, unless they are all that a short file has.
-func (f *File) setAsideUnproven(lists []list) {
+func (f sorter) setAsideUnproven(lists []list) {
 	inDocument := f.isDocument()
 	unproven := slices.DeleteFunc(slices.Clone(lists), func(l list) bool { return l.isWork(inDocument) })
 	if len(unproven) == len(lists) && !inDocument {
@@ -92,7 +92,7 @@ func (f *File) setAsideUnproven(lists []list) {
 }
 
 // setAsideRepeats finds boxes such as "Begin phase 2" in an overview, which would have the work done twice.
-func (f *File) setAsideRepeats(lists []list) {
+func (f sorter) setAsideRepeats(lists []list) {
 	nameOf := func(s string) string {
 		if m := sectionName().FindStringSubmatch(s); m != nil {
 			return strings.ToLower(m[2])

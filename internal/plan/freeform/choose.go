@@ -8,6 +8,9 @@ import (
 	"ralph/internal/plan/outline"
 )
 
+// A chooser has the readings of a file with no boxes of work. Each returns nil if it does not apply.
+type chooser struct{ finder }
+
 // Tasks returns the tasks of a file, or nil if they are its boxes or it has none.
 func (f *File) Tasks() []*Task {
 	if len(f.Work) > 0 {
@@ -49,19 +52,8 @@ func (f *File) Headed() []*Task {
 	return f.asTasks(found)
 }
 
-// likelyHeadings returns the sections that may be the tasks even beside boxes.
-func (f *File) likelyHeadings() []*section {
-	if found := f.namedSections(); found != nil {
-		return found
-	}
-	if found := f.series(func(parent *section, _ []*section) bool { return parent.own == steps }); found != nil {
-		return found
-	}
-	return f.alike(f.root, f.hasCriteria)
-}
-
 // byName takes headings such as "Task 2" or "Phase 2", and in a list of things to do, all that is listed beside them.
-func (f *File) byName() []*Task {
+func (f chooser) byName() []*Task {
 	found := f.namedSections()
 	isVague := func(s *section) bool {
 		return vagueWord().MatchString(s.word) && len(outline.StartingIn(f.Boxes, s.Span)) == 0 &&
@@ -99,7 +91,7 @@ func (f *File) byName() []*Task {
 }
 
 // tracksItems reports whether a phase keeps its progress in its items, as others do in boxes.
-func (f *File) tracksItems(s *section) bool {
+func (f chooser) tracksItems(s *section) bool {
 	all, signed := 0, 0
 	for _, in := range f.within(s) {
 		for _, b := range in.blocks {
@@ -112,7 +104,7 @@ func (f *File) tracksItems(s *section) bool {
 }
 
 // fullerTable returns the rows of a table of phases, if only a few of them have a section.
-func (f *File) fullerTable(found []*section) []*Task {
+func (f chooser) fullerTable(found []*section) []*Task {
 	for _, s := range f.sections {
 		for _, b := range s.blocks {
 			if b.isTable && b.signed && len(b.items) > 2*len(found) && found[0].word != "" &&
@@ -124,12 +116,12 @@ func (f *File) fullerTable(found []*section) []*Task {
 	return nil
 }
 
-func (f *File) byNumber() []*Task { return f.asTasks(f.numberedWork()) }
+func (f chooser) byNumber() []*Task { return f.asTasks(f.numberedWork()) }
 
-func (f *File) byLayout() []*Task { return f.asTasks(f.alike(f.root, f.isLaidOut)) }
+func (f chooser) byLayout() []*Task { return f.asTasks(f.alike(f.root, f.isLaidOut)) }
 
 // bySteps takes the numbered lists under headings such as "Steps", or else the longest that gives the order of work.
-func (f *File) bySteps() (tasks []*Task) {
+func (f chooser) bySteps() (tasks []*Task) {
 	var longest *block
 	open := 0
 	for _, s := range f.sections {
@@ -161,7 +153,7 @@ func (f *File) bySteps() (tasks []*Task) {
 }
 
 // isPartOfOne reports whether steps in a section are those of one point among several in a plan.
-func (f *File) isPartOfOne(s *section) bool {
+func (f chooser) isPartOfOne(s *section) bool {
 	for ; s != f.root && f.purpose == aPlan; s = s.parent {
 		if s.kind > numbered || s.own == unknown && len(s.parent.children) > 1 && s.parent.role != steps {
 			return true
@@ -178,12 +170,12 @@ func (b *block) outranks(other *block) bool {
 }
 
 // byChapter takes the numbered headings at the top of a plan.
-func (f *File) byChapter() []*Task {
+func (f chooser) byChapter() []*Task {
 	return f.asTasks(f.series(func(parent *section, _ []*section) bool { return parent == f.root }))
 }
 
 // byAnyNumber takes numbered headings that nothing calls work, or background either.
-func (f *File) byAnyNumber() []*Task {
+func (f chooser) byAnyNumber() []*Task {
 	found := f.series(func(parent *section, _ []*section) bool {
 		return parent.role == unknown || parent.role == topic
 	})
@@ -194,7 +186,7 @@ func (f *File) byAnyNumber() []*Task {
 }
 
 // byLists takes all that is listed as open or done. In a plan, wishes count only beside such work.
-func (f *File) byLists() []*Task {
+func (f chooser) byLists() []*Task {
 	tasks := f.collect(f.root, picker{block: f.isListed, section: f.isOnBoard})
 	isSure := func(t *Task) bool { return t.scope().role != wish && t.scope().role != topic }
 	if f.purpose == aPlan && !slices.ContainsFunc(tasks, isSure) {
@@ -204,7 +196,7 @@ func (f *File) byLists() []*Task {
 }
 
 // isListed reports whether a block's items are work, wherever it stands.
-func (f *File) isListed(b *block) bool {
+func (f chooser) isListed(b *block) bool {
 	switch {
 	case b.role == aside, b.role == descriptive, b.isData && b.role != finished && f.purpose != aTodoList:
 		return false
@@ -216,10 +208,10 @@ func (f *File) isListed(b *block) bool {
 	return b.isWork() || b.signed || b.role == unknown && len(b.items) > 1 && b.givesOrders()
 }
 
-func (f *File) isOnBoard(s *section) bool { return s.role >= steps || s.role == wish }
+func (f chooser) isOnBoard(s *section) bool { return s.role >= steps || s.role == wish }
 
 // byTopic takes the features or bugs of a plan that lists nothing else.
-func (f *File) byTopic() []*Task {
+func (f chooser) byTopic() []*Task {
 	tasks := f.collect(f.root, picker{
 		block:   func(b *block) bool { return b.role == topic && !b.isData },
 		section: func(s *section) bool { return s.role == topic },
@@ -231,7 +223,7 @@ func (f *File) byTopic() []*Task {
 }
 
 // byTodoHeading takes what is under a heading such as "TODO" in a short file.
-func (f *File) byTodoHeading() []*Task {
+func (f chooser) byTodoHeading() []*Task {
 	const long = 8
 	found := f.outermost(f.root, func(s *section) bool {
 		return todoTitle().MatchString(strings.ToLower(bare(s.title)))
@@ -243,7 +235,7 @@ func (f *File) byTodoHeading() []*Task {
 }
 
 // byLines takes each line of a list of things to do that has no bullets.
-func (f *File) byLines() (tasks []*Task) {
+func (f chooser) byLines() (tasks []*Task) {
 	withLines := 0
 	for _, s := range f.sections {
 		if !s.isWork() || f.purpose != aTodoList {
@@ -264,7 +256,7 @@ func (f *File) byLines() (tasks []*Task) {
 	return tasks
 }
 
-func (f *File) warnOfGuess(line int, what string) {
+func (f chooser) warnOfGuess(line int, what string) {
 	f.doc.Warn(f.Number(line),
 		`nothing marks the tasks, so %s taken; to choose others, write each as "- [ ] Add login"`,
 		what)
@@ -278,7 +270,7 @@ type picker struct {
 }
 
 // collect returns the tasks in a section, in the order of the file.
-func (f *File) collect(s *section, p picker) (tasks []*Task) {
+func (f chooser) collect(s *section, p picker) (tasks []*Task) {
 	for _, b := range s.blocks {
 		if p.block(b) {
 			tasks = append(tasks, b.items...)
@@ -305,13 +297,14 @@ func (s *section) isEmpty() bool {
 }
 
 // mayBeTask reports whether a section could be one task, and is no group of them or of their kind.
-func (f *File) mayBeTask(s *section) bool {
+func (f chooser) mayBeTask(s *section) bool {
 	const short = 3 // words
 	isPart := func(c *section) bool {
 		return c.kind == plain && (c.own == aside || c.own == descriptive || c.own == steps)
 	}
 	switch {
-	case len(s.children) > 0 && !most(s.children, isPart) && !givesOrder(s), s.kind == phase && f.tracksItems(s):
+	case !hasLetter(s.title), len(s.children) > 0 && !most(s.children, isPart) && !givesOrder(s),
+		s.kind == phase && f.tracksItems(s):
 		return false
 	case s.kind > plain:
 		return s.own != pending && s.own != finished || len(s.blocks) == 0 || f.describesOne(s)
@@ -322,7 +315,7 @@ func (f *File) mayBeTask(s *section) bool {
 }
 
 // describesOne reports whether a section's lists are details of it, and no tasks of their own.
-func (f *File) describesOne(s *section) bool {
+func (f chooser) describesOne(s *section) bool {
 	if slices.ContainsFunc(s.blocks, func(b *block) bool { return b.signed && b.label == "" }) {
 		return false
 	}

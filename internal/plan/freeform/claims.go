@@ -20,7 +20,7 @@ func holder[T outline.Starter](spans []T, line int, end func(T) int) int {
 }
 
 // claims returns the line that says of a phase or step that it is done, by its key, where that is in no task.
-func (f *File) claims(tasks []*Task) map[string]int {
+func (f auditor) claims(tasks []*Task) map[string]int {
 	lines := map[string]int{}
 	claim := func(n name, line int) {
 		if n.id != "" && lines[n.key()] == 0 && holder(tasks, line, func(t *Task) int { return t.End }) < 0 {
@@ -55,12 +55,12 @@ func (f *File) claims(tasks []*Task) map[string]int {
 }
 
 // applyClaims takes a task for done where another part of the file says so, and points out each part that does.
-func (f *File) applyClaims(tasks []*Task) {
+func (f auditor) applyClaims(tasks []*Task) {
 	claims, uses := f.claims(tasks), map[string]int{}
 	for _, t := range tasks {
 		uses[t.key()]++
 	}
-	whole, taken, first := f.wholeClaim(), 0, 0
+	whole, taken, first := f.wholeClaim(tasks), 0, 0
 	for _, t := range tasks {
 		line := whole
 		if t.done = t.done || t.block != nil && t.block.done; t.done || t.scope().role == wish {
@@ -88,7 +88,7 @@ func (f *File) applyClaims(tasks []*Task) {
 var opensDone = text.Regexp(`(?i)^[\s*_✅]*(done|completed?|finished|implemented|shipped)[*_]*\s*($|[.!(✅—]|\d)`)
 
 // claimFor returns the line that says that a section or its phase is done, or 0.
-func (f *File) claimFor(t *Task, claims map[string]int, isUnique bool) int {
+func (f auditor) claimFor(t *Task, claims map[string]int, isUnique bool) int {
 	if line := claims[t.key()]; line > 0 && isUnique && t.id != "" {
 		return line
 	}
@@ -119,27 +119,26 @@ func (f *File) claimFor(t *Task, claims map[string]int, isUnique bool) int {
 
 var endsStatus = text.Regexp(`(?i)^[^\pL]*(done|completed?|finished|implemented|shipped|merged)[^\pL]*($|\(|on \d)`)
 
-// wholeClaim returns the line under the title that says that the whole plan is done, or 0.
-func (f *File) wholeClaim() int {
-	const near = 12 // lines
-	intro := outline.Span{End: min(near, len(f.Lines))}
+// wholeClaim returns the line above all sections and tasks that says that the whole plan is done, or 0.
+func (f auditor) wholeClaim(tasks []*Task) int {
+	if len(tasks) == 0 {
+		return 0
+	}
+	intro := outline.Span{End: tasks[0].First}
 	if len(f.Headings) > 0 && f.isTitle(0) {
-		intro.First, intro.End = f.Headings[0].Line, min(f.Headings[0].Line+near, len(f.Lines))
+		intro.First = f.Headings[0].Line
 	}
-	for _, b := range f.root.blocks {
-		if len(f.sections) == 1 {
-			intro.End = min(intro.End, b.line)
-		}
+	if len(f.sections) > 1 {
+		intro.End = min(intro.End, f.sections[1].First)
 	}
-	if status := f.status(intro); status != nil && endsStatus().MatchString(status.String()) &&
-		(len(f.sections) == 1 || status.line.Number < f.Number(f.sections[1].First)) {
+	if status := f.status(intro); status != nil && endsStatus().MatchString(status.String()) {
 		return status.line.Number
 	}
 	return 0
 }
 
 // warnOfClaims points out the first heading or status line that says "done" above a task that is open.
-func (f *File) warnOfClaims(tasks []*graph.Entry) {
+func (f auditor) warnOfClaims(tasks []*graph.Entry) {
 	const near = 8 // lines from a heading to its status
 	open := only(tasks, func(e *graph.Entry) bool { return e.Written == graph.Open })
 	for i, h := range f.Headings {
@@ -167,7 +166,7 @@ var proseClaim = text.Regexp(`(?i)\b(phase|step|task|stage|milestone)s? (\d+)(?:
 	`[^.|]{0,30}?(?:\b(?:(?:is|are) (?:now )?(?:done|completed?|finished)|done|completed?)\b|✅)`)
 
 // warnOfProse points out a sentence under the title or a heading such as "Status" that calls an open section done.
-func (f *File) warnOfProse(open []*Task) {
+func (f auditor) warnOfProse(open []*Task) {
 	isOpen := map[string]bool{}
 	for _, t := range open {
 		if isOpen[t.key()] = true; t.section != nil {

@@ -40,6 +40,9 @@ func isChecklistName(s string) bool {
 	return checklistName().MatchString(bare(s))
 }
 
+// A sorter tells the boxes that are work from the others.
+type sorter struct{ *layout }
+
 // SetAside finds the outermost boxes that are no work: criteria, what is left of a template, lists with no sign that
 // they are work, and boxes that repeat a section. A box with a task's id is no criterion.
 func (f *File) SetAside() {
@@ -57,7 +60,7 @@ type heading struct {
 }
 
 // openHeading returns the headings that are open after heading i.
-func (f *File) openHeading(open []heading, i int) []heading {
+func (f sorter) openHeading(open []heading, i int) []heading {
 	h := f.Headings[i]
 	for open[len(open)-1].level >= h.Level {
 		open = open[:len(open)-1]
@@ -71,7 +74,7 @@ func (f *File) openHeading(open []heading, i int) []heading {
 }
 
 // setAsideCriteria finds the boxes that say that they are no work, and returns the others.
-func (f *File) setAsideCriteria() (lists []list) {
+func (f sorter) setAsideCriteria() (lists []list) {
 	open := []heading{{}}
 	next, end, name, labelled, isNew := 0, 0, "", false, true
 	for _, it := range f.Outermost {

@@ -28,6 +28,14 @@ const (
 
 // A File is a Markdown file that may be a plan.
 type File struct {
+	*layout
+	sorter
+	chooser
+	auditor
+}
+
+// A layout is a file's structure, and what is known of it so far.
+type layout struct {
 	*outline.Outline
 	Work []outline.Item // the outermost boxes that are not set aside
 
@@ -42,13 +50,13 @@ type File struct {
 
 // New returns a file in which every outermost box is work.
 func New(doc *graph.Document, o *outline.Outline) *File {
-	f := &File{Outline: o, Work: o.Outermost, doc: doc, tick: doneSign}
+	f := &layout{Outline: o, Work: o.Outermost, doc: doc, tick: doneSign}
 	title := ""
 	if len(o.Headings) > 0 {
 		title = o.Headings[0].Title
 	}
 	f.purpose = purposeOf(strings.ToLower(doc.Path), strings.ToLower(bare(title)))
-	return f
+	return &File{f, sorter{f}, chooser{finder{f}}, auditor{f}}
 }
 
 var (
@@ -71,7 +79,7 @@ func purposeOf(file, title string) purpose {
 }
 
 // isTitle reports whether heading i names the whole file.
-func (f *File) isTitle(i int) bool {
+func (f *layout) isTitle(i int) bool {
 	if i > 0 || f.Headings[0].Level != 1 || f.Below(0).End != f.Trimmed(len(f.Lines)) {
 		return false
 	}

@@ -56,6 +56,10 @@ var shapes = []struct{ name, source, titles, warning string }{
 	{"TODO.md", "buy a domain\n\nTODO: tests for\n- a\nTODO: dark mode", "buy a domain|tests for|dark mode",
 		"each line is taken"},
 	{"TODO.md", "- [] a\n- **b** ✅ — c\n- [DONE] d\n\n-- DONE\n\nPages:\n- e", "+e|a|+b — c|+d", ""},
+	{"TODO.md", "- a\nStatus: Open\n- b", "a|b", ""},
+	{"TODO.md", "- Form\n  - name\n  - date\n- Pages\n  - Add a", "Form|Pages: Add a", ""},
+	{"PLAN.md", "# Shop\n| ID | 상태 |\n|-|-|\n| AB-1 | done |\n| AB-2 | pending |\n## AB-1: a\n## AB-2: b", "+a|b",
+		":4: going by"},
 	{"TODO.md", "# Shop\n\n\t- a\n\t\t- b\n\t- c", "a|c", ""},
 	{"TODO.md", "## Phase 1: a\n- b\n## Phase 2: c\n- d\n## Bugs\n- e", "Phase 1: a|Phase 2: c|e", ""},
 }
@@ -89,7 +93,7 @@ func TestTicksKeepTheReading(t *testing.T) {
 				want[i].Mark = mark
 				before, after := strings.Split(source, "\n"), strings.Split(string(out), "\n")
 				for n, line := range after {
-					if line != before[n] && n+1 != task.Line && !strings.Contains(task.Body, "] a") {
+					if line != before[n] && n+1 != task.Line && (n < task.Line || n > task.Line+strings.Count(task.Body, "\n")) {
 						t.Errorf("marking %s in %q changed line %d", task.ID, source, n+1)
 					}
 				}

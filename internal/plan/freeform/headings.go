@@ -9,6 +9,9 @@ import (
 	"ralph/internal/text"
 )
 
+// A finder finds the headings that could be tasks, and weighs them against any boxes.
+type finder struct{ *layout }
+
 func (s *section) lines() int { return s.End - s.First }
 
 func weight(found []*section) (lines int) {
@@ -18,8 +21,19 @@ func weight(found []*section) (lines int) {
 	return lines
 }
 
+// likelyHeadings returns the sections that may be the tasks even beside boxes.
+func (f finder) likelyHeadings() []*section {
+	if found := f.namedSections(); found != nil {
+		return found
+	}
+	if found := f.series(func(parent *section, _ []*section) bool { return parent.own == steps }); found != nil {
+		return found
+	}
+	return f.alike(f.root, f.hasCriteria)
+}
+
 // namedSections returns the sections whose headings call them work, or each have a box.
-func (f *File) namedSections() []*section {
+func (f finder) namedSections() []*section {
 	root := f.tree()
 	found := withoutRepeats(oneSeries(root.named(root)))
 	boxed := f.outermost(root, func(s *section) bool {
@@ -43,7 +57,7 @@ func (f *File) namedSections() []*section {
 }
 
 // outermost returns the sections below one that match, and are in no other that does.
-func (f *File) outermost(s *section, matches func(*section) bool) (found []*section) {
+func (f finder) outermost(s *section, matches func(*section) bool) (found []*section) {
 	for _, c := range s.children {
 		if matches(c) {
 			found = append(found, c)
@@ -123,7 +137,7 @@ func sameTitle(a, b name) bool {
 }
 
 // isBackground reports whether a section's own heading says that it is no task.
-func (f *File) isBackground(s *section) bool {
+func (f finder) isBackground(s *section) bool {
 	return s.role == aside || s.own == state || s.own == schedule || s.own == descriptive && f.purpose != aTodoList
 }
 
@@ -131,7 +145,7 @@ func (f *File) isBackground(s *section) bool {
 var checksWork = text.Regexp(`(?i)^(final )?(verif|validat)`)
 
 // series returns the runs of numbered headings that accept takes for work, if they are several in all.
-func (f *File) series(accept func(parent *section, run []*section) bool) (found []*section) {
+func (f finder) series(accept func(parent *section, run []*section) bool) (found []*section) {
 	var visit func(s *section)
 	visit = func(s *section) {
 		run := only(s.children, func(c *section) bool { return c.kind == numbered })
@@ -155,7 +169,7 @@ func (f *File) series(accept func(parent *section, run []*section) bool) (found 
 }
 
 // areChapters reports whether numbered headings only divide a document, which has an overview or steps among them.
-func (f *File) areChapters(run []*section) bool {
+func (f finder) areChapters(run []*section) bool {
 	isChapter := func(s *section) bool {
 		return f.isBackground(s) && len(strings.Fields(bare(s.title))) <= 3
 	}
@@ -169,7 +183,7 @@ func (f *File) areChapters(run []*section) bool {
 func givesOrder(s *section) bool { return isOrder(s.title) }
 
 // numberedWork returns the numbered headings that stand under one such as "Steps", or that give orders in a plan.
-func (f *File) numberedWork() []*section {
+func (f finder) numberedWork() []*section {
 	return f.series(func(parent *section, run []*section) bool {
 		return parent.own == steps || f.purpose >= aPlan && (most(run, givesOrder) ||
 			parent != f.root && parent.role >= schedule && parent.own != unknown ||
@@ -178,7 +192,7 @@ func (f *File) numberedWork() []*section {
 }
 
 // alike returns the headings of which most, among those beside them, are laid out as a task is.
-func (f *File) alike(s *section, isTask func(*section) bool) (below []*section) {
+func (f finder) alike(s *section, isTask func(*section) bool) (below []*section) {
 	peers := only(s.children, func(c *section) bool { return !c.hidden && !f.isBackground(c) })
 	for _, c := range peers {
 		below = append(below, f.alike(c, isTask)...)
@@ -194,13 +208,13 @@ func (f *File) alike(s *section, isTask func(*section) bool) (below []*section) 
 	return found
 }
 
-func (f *File) hasCriteria(s *section) bool {
+func (f finder) hasCriteria(s *section) bool {
 	return slices.ContainsFunc(outline.StartingIn(f.Outermost, s.Span),
 		func(it outline.Item) bool { return f.WhyAside(it) == isCriterion })
 }
 
 // isLaidOut reports whether a section has criteria, or in a plan, an order for a title, a status or steps.
-func (f *File) isLaidOut(s *section) bool {
+func (f finder) isLaidOut(s *section) bool {
 	hasSteps := func(b *block) bool { return b.label != "" && b.role == steps }
 	return f.hasCriteria(s) || f.purpose == aPlan && (givesOrder(s) || f.status(s.Span) != nil ||
 		slices.ContainsFunc(s.blocks, hasSteps) ||
@@ -211,7 +225,7 @@ func (f *File) isLaidOut(s *section) bool {
 var vagueWord = text.Regexp(`(?i)^(story|feature|item|wave|batch|sprint|week|day|part)$`)
 
 // scheduled returns the work that some phases only put in order, or are details of, if the file has such.
-func (f *File) scheduled(phases []*section) []*section {
+func (f finder) scheduled(phases []*section) []*section {
 	up := phases[0].parent
 	if slices.ContainsFunc(phases, func(s *section) bool { return s.kind != phase || s.parent != up }) {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
@@ -48,7 +49,7 @@ var (
 func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
 
 // readBody finds the blocks in some lines of a section.
-func (f *File) readBody(s *section, lines outline.Span) (b body) {
+func (f *layout) readBody(s *section, lines outline.Span) (b body) {
 	above, next := s.scope, &block{scope: s.scope} // next is the block that an item here would join
 	add := func(line int, items ...*Task) {
 		if len(next.items) == 0 && len(items) > 0 {
@@ -66,6 +67,7 @@ func (f *File) readBody(s *section, lines outline.Span) (b body) {
 			end, next.numbered = item.End, next.numbered || len(next.items) == 0 && isNumberedItem(line)
 			add(i, f.item(item)...)
 		case f.Places[i] != outline.InProse, !hasLetter(line), len(outline.StartingIn(f.Headings, here)) > 0:
+		case isStatus(line): // it changes with a tick, so it is no label
 		case f.isTableAt(i):
 			next = &block{scope: next.scope, label: next.label}
 			var rows []*Task
@@ -88,7 +90,7 @@ func (f *File) readBody(s *section, lines outline.Span) (b body) {
 }
 
 // readLine takes a line as a label or as prose, and returns the block that an item below it would join.
-func (f *File) readLine(i int, s *section, b *body, above *scope, next *block) *block {
+func (f *layout) readLine(i int, s *section, b *body, above *scope, next *block) *block {
 	const short = 3 // words
 	line := strings.TrimSpace(f.Lines[i].Text)
 	written := signed{line, true}
@@ -98,6 +100,8 @@ func (f *File) readLine(i int, s *section, b *body, above *scope, next *block) *
 	if isLabel || isShort {
 		own = roleOf(title)
 	}
+	const paragraph = 80 // bytes
+	b.details = b.details || len(title) > paragraph
 	switch {
 	case isLabel:
 		if own == pending {
@@ -135,7 +139,7 @@ func isNumberedItem(line string) bool {
 	return len(bullet) > 1
 }
 
-func (f *File) isBeforeList(i int) bool {
+func (f *layout) isBeforeList(i int) bool {
 	for i++; i < len(f.Lines) && textfile.IsBlank(f.Lines[i].Text); {
 		i++
 	}
@@ -147,12 +151,12 @@ func (f *File) isBeforeList(i int) bool {
 }
 
 // itemAt returns the list item with no box that starts on a line, if there is one.
-func (f *File) itemAt(i int) (item outline.Span) {
+func (f *layout) itemAt(i int) (item outline.Span) {
 	line := f.Lines[i].Text
 	if found := outline.StartingIn(f.Bullets, outline.Span{First: i, End: i + 1}); len(found) > 0 {
 		item = found[0]
 		for n := i + 1; n < item.End; n++ { // Markdown lets a label at the margin run on into the item above
-			if s := f.Lines[n].Text; f.isMargin(n) && f.Places[n] == outline.InProse &&
+			if s := f.Lines[n].Text; f.isMargin(n) && f.Places[n] == outline.InProse && !isStatus(s) &&
 				(label().MatchString(s) || todoLine().MatchString(s) || roleOf(s) == finished && f.isBeforeList(n)) {
 				item.End = f.Trimmed(n)
 			}
@@ -170,7 +174,7 @@ func (f *File) itemAt(i int) (item outline.Span) {
 }
 
 // item returns a list item as a task, or else the items under it if it is only their topic.
-func (f *File) item(span outline.Span) (tasks []*Task) {
+func (f *layout) item(span outline.Span) (tasks []*Task) {
 	const short = 3 // words
 	l := f.Lines[span.First]
 	_, bullet, rest := outline.CutBullet(l.Text)
@@ -192,7 +196,12 @@ func (f *File) item(span outline.Span) (tasks []*Task) {
 			tasks, end = append(tasks, f.item(inner[0])...), inner[0].End
 		}
 	}
-	if len(tasks) == 0 {
+	// A few words each, with no colon above them, are the parts of one thing.
+	const sentence = 16 // letters
+	isWork := func(t *Task) bool {
+		return utf8.RuneCountInString(t.title) >= sentence || startsWithVerb(t.title) || t.signed().slot() != nil
+	}
+	if len(tasks) == 0 || !label().MatchString(t.signed().unsigned()) && !most(tasks, isWork) {
 		return []*Task{t}
 	}
 	for _, under := range tasks {
@@ -203,7 +212,7 @@ func (f *File) item(span outline.Span) (tasks []*Task) {
 }
 
 // lineTask returns a line of text as a task, with what is indented or listed under it.
-func (f *File) lineTask(i, end int) *Task {
+func (f *layout) lineTask(i, end int) *Task {
 	l, span := f.Lines[i], outline.Span{First: i, End: i + 1}
 	for ; span.End < end; span.End++ {
 		s := f.Lines[span.End].Text
@@ -223,16 +232,16 @@ func (f *File) lineTask(i, end int) *Task {
 }
 
 // isJotting reports whether a line of prose is a short note, and no part of a sentence.
-func (f *File) isJotting(i int) bool {
+func (f *layout) isJotting(i int) bool {
 	const longest = 70
 	s := signed{text: strings.TrimSpace(f.Lines[i].Text)}.unsigned()
 	return f.isMargin(i) && len(s) < longest && !strings.HasSuffix(s, ".") && !strings.HasSuffix(s, ":")
 }
 
 // plainLines returns the lines of a list of things to do that has no bullets.
-func (f *File) plainLines(s *section) (tasks []*Task) {
+func (f *layout) plainLines(s *section) (tasks []*Task) {
 	for _, i := range s.prose {
-		if label().MatchString(strings.TrimSpace(f.Lines[i].Text)) {
+		if label().MatchString(signed{text: strings.TrimSpace(f.Lines[i].Text)}.unsigned()) {
 			continue
 		}
 		if n := len(tasks); n == 0 || tasks[n-1].End <= i {

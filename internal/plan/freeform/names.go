@@ -70,8 +70,8 @@ var (
 		`version|v|question|q|risk|decision|d|adr|n?fr|req|requirement|rule|principle|problem|layer|level|tier|p|` +
 		`priority|flow|journey|pattern|section|chapter|checkpoint)$`)
 	// "Phase 1 summary" is about a phase, and is none.
-	aboutSection = text.Regexp(`(?i)^(summary|(\w+ )?notes|success:?|results?|status|deliverables|checklist|` +
-		`\w* ?criteria|verification|` +
+	aboutSection = text.Regexp(`(?i)^(summary|(\w+ )?notes|success:?|goals?|overview|目标|results?|status|` +
+		`deliverables|checklist|\w* ?criteria|verification|` +
 		`success metrics|completion checklist)$`)
 	leadingSigns = text.Regexp(`^[^\pL\pN]+`)
 	separator    = text.Regexp(`^[\s:：·|–—-]+`)

@@ -78,11 +78,19 @@ var roleNames = []struct {
 		`arqu?itec?tura|objetivos?|estru[ct]+ura|ri(sc|esg)os|decis(iones|ões))\b|架构|技术|目标|结构|风险`)},
 }
 
+// glossed matches a name in another script with its English after it.
+var glossed = text.Regexp(`^[^(]*[^\P{L}\p{Latin}][^(]*\(([A-Z][a-z]+[A-Za-z &]*)\)$`)
+
 // roleOf returns the role of a heading or label that has no signs of progress.
 func roleOf(title string) role {
 	const longest = 7 // words: more are a sentence, or the name of one task
 	if isChecklistName(title) {
 		return aside
+	}
+	if m := glossed().FindStringSubmatch(title); m != nil {
+		if r := roleOf(m[1]); r != unknown {
+			return r
+		}
 	}
 	s := strings.ToLower(bare(title))
 	if head, _, _ := strings.Cut(strings.ReplaceAll(s, " — ", ": "), ": "); head != s {
@@ -108,7 +116,7 @@ type scope struct {
 }
 
 // enter returns the scope under a heading or label that is in another.
-func (f *File) enter(up scope, own role, signedDone bool) scope {
+func (f *layout) enter(up scope, own role, signedDone bool) scope {
 	switch {
 	case up.role == aside && own != pending, own == descriptive && f.purpose == aTodoList,
 		own == topic && (up.role == descriptive || up.isWork()):

@@ -155,6 +155,10 @@ var (
 	saysSkip = text.Regexp(`(?i)^[^\pL]*(skipped|cancell?ed|deferred|dropped|won.?t (do|fix))`)
 )
 
+func isStatus(line string) bool {
+	return strings.ContainsAny(line, ":：") && StatusLine().MatchString(line)
+}
+
 // statusMark returns what a status says, if anything.
 func statusMark(status string) graph.Mark {
 	first, _, _ := strings.Cut(strings.NewReplacer("—", "(", " - ", "(", ";", "(", ". ", "(").Replace(status), "(")

@@ -24,7 +24,7 @@ var (
 	onlyID      = text.Regexp(`^\pL{0,9}[ -]?\d[\w.–-]*$|^[A-Z]$`)
 )
 
-func (f *File) isTableAt(i int) bool {
+func (f *layout) isTableAt(i int) bool {
 	return i+1 < len(f.Lines) && strings.Contains(f.Lines[i].Text, "|") && tableRule().MatchString(f.Lines[i+1].Text)
 }
 
@@ -52,13 +52,34 @@ type columns struct {
 	isNamed           bool // the title's column is called one of tasks
 }
 
-func findColumns(header, first []field) columns {
-	var c columns
+// statusByContent returns the first column whose cells are mostly words such as "done", whatever it is called.
+func statusByContent(rows [][]field) int {
+	const short = 20 // bytes
+	for i := range rows[0] {
+		if most(rows, func(row []field) bool {
+			return i < len(row) && len(row[i].String()) <= short && statusWord().MatchString(row[i].String())
+		}) {
+			return i
+		}
+	}
+	return -1
+}
+
+var statusWord = text.Regexp(`(?i)^[^\pL]*(done|completed?|pending|to.?do|planned|in.progress|not.started|已完成)[^\pL]*$`)
+
+func findColumns(header []field, rows [][]field) columns {
+	c := columns{title: -1, status: -1, id: -1}
+	if len(header) == 0 || len(rows) == 0 {
+		return c
+	}
+	first := rows[0]
 	for _, cell := range header {
 		c.names = append(c.names, strings.Trim(cell.String(), "*_` "))
 	}
-	c.status, c.id = slices.IndexFunc(c.names, statusColumn().MatchString), -1
-	if len(first) > 1 && (idColumn().MatchString(c.names[0]) ||
+	if c.status = slices.IndexFunc(c.names, statusColumn().MatchString); c.status < 0 {
+		c.status = statusByContent(rows)
+	}
+	if len(first) > 1 && c.status != 0 && (idColumn().MatchString(c.names[0]) ||
 		kindOf(c.names[0]) != plain && onlyID().MatchString(plainCell(first[0]))) {
 		c.id = 0
 	}
@@ -81,19 +102,20 @@ func findColumns(header, first []field) columns {
 }
 
 // readTable returns the rows of the table whose header is on a line, and where it ends.
-func (f *File) readTable(header int, b *block) (rows []*Task, end int) {
-	var c columns
-	for end = header + 2; end < len(f.Lines) && strings.Contains(f.Lines[end].Text, "|") &&
-		f.Places[end] == outline.InProse &&
-		!strings.HasPrefix(f.Lines[end].Text, "#"); end++ {
-		row := cells(f.Lines[end])
-		if names := cells(f.Lines[header]); c.names == nil && len(names) > 0 {
-			c = findColumns(names, row)
+func (f *layout) readTable(header int, b *block) (rows []*Task, end int) {
+	var all [][]field
+	for end = header + 2; end < len(f.Lines) && f.Places[end] == outline.InProse; end++ {
+		if s := f.Lines[end].Text; !strings.Contains(s, "|") || s[0] == '#' {
+			break
 		}
-		if c.names == nil || c.title < 0 || max(c.title, c.status) >= len(row) {
+		all = append(all, cells(f.Lines[end]))
+	}
+	c := findColumns(cells(f.Lines[header]), all)
+	for i, row := range all {
+		if c.title < 0 || max(c.title, c.status) >= len(row) {
 			continue
 		}
-		t := f.newTask(outline.Span{First: end, End: end + 1}, row[c.title])
+		t := f.newTask(outline.Span{First: header + 2 + i, End: header + 3 + i}, row[c.title])
 		if c.describe(t, row); hasLetter(t.word+t.title) && !strings.EqualFold(plainCell(row[0]), "total") {
 			rows = append(rows, t)
 		}

@@ -26,13 +26,13 @@ type Task struct {
 	cells   *string  // the rest of its row
 }
 
-func (f *File) newTask(span outline.Span, name field) *Task {
+func (f *layout) newTask(span outline.Span, name field) *Task {
 	t := &Task{Span: span, text: name, status: f.status(span)}
 	t.title = strings.Trim(strings.ReplaceAll(t.signed().unsigned(), "**", ""), ": ")
 	return t
 }
 
-func (f *File) asTasks(found []*section) (tasks []*Task) {
+func (f *layout) asTasks(found []*section) (tasks []*Task) {
 	for _, s := range found {
 		t := &Task{Span: s.Span, name: s.name, text: s.heading, status: f.status(s.Span), section: s}
 		t.done, tasks = s.parent.done, append(tasks, t)

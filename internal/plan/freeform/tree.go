@@ -36,7 +36,7 @@ var hides = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|roll
 	`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
 
 // tree returns the root.
-func (f *File) tree() *section {
+func (f *layout) tree() *section {
 	if f.root != nil {
 		return f.root
 	}
@@ -64,12 +64,12 @@ func (f *File) tree() *section {
 
 var (
 	boldLine   = text.Regexp(`^(?:\S{1,2} )?\*\*[^*]+\*\*[^.]{0,40}$`)
-	headingAt  = text.Regexp(`^(?:\s*#+\s)?(.*?)(?:\s#+)?\s*$`)
+	headingAt  = text.Regexp(`^(?:\s*#+(?:\s|$))?(.*?)(?:\s#+)?\s*$`)
 	labelLevel = 7
 )
 
 // headings returns all but the title. Where no heading or box names work, lines such as "**Step 2: Add login**" count.
-func (f *File) headings() []outline.Heading {
+func (f *layout) headings() []outline.Heading {
 	all := f.Headings
 	if len(all) > 0 && f.isTitle(0) {
 		all = all[1:]
@@ -94,13 +94,13 @@ func (f *File) headings() []outline.Heading {
 }
 
 // isMargin reports whether a line is text at the margin that is no heading or list item.
-func (f *File) isMargin(i int) bool {
+func (f *layout) isMargin(i int) bool {
 	s := f.Lines[i].Text
 	indent, bullet, _ := outline.CutBullet(s)
 	return !textfile.IsBlank(s) && indent == "" && bullet == "" && !strings.ContainsAny(s[:1], "#|<>")
 }
 
-func (f *File) addSection(parent *section, h outline.Heading) *section {
+func (f *layout) addSection(parent *section, h outline.Heading) *section {
 	l := f.Lines[h.Line]
 	at := headingAt().FindStringSubmatchIndex(l.Text)
 	s := &section{Span: outline.Span{First: h.Line, End: f.Trimmed(len(f.Lines))}, level: h.Level, parent: parent}
@@ -131,7 +131,7 @@ func (f *File) addSection(parent *section, h outline.Heading) *section {
 }
 
 // within returns a section and all that are below it.
-func (f *File) within(s *section) []*section {
+func (f *layout) within(s *section) []*section {
 	if s == f.root {
 		return f.sections
 	}
@@ -139,16 +139,15 @@ func (f *File) within(s *section) []*section {
 }
 
 // status returns a section's or item's own line such as "**Status**: Not Started".
-func (f *File) status(in outline.Span) *field {
+func (f *layout) status(in outline.Span) *field {
 	for i := in.First + 1; i < in.End; i++ {
 		l := f.Lines[i]
 		if place := f.Places[i]; place != outline.InProse && place != outline.InQuote {
 			continue
 		}
-		if strings.ContainsAny(l.Text, ":：") {
-			if at := StatusLine().FindStringSubmatchIndex(l.Text); at != nil {
-				return &field{l, at[2], at[3]}
-			}
+		if isStatus(l.Text) {
+			at := StatusLine().FindStringSubmatchIndex(l.Text)
+			return &field{l, at[2], at[3]}
 		}
 		if strings.HasPrefix(l.Text, "#") {
 			break

@@ -19,7 +19,7 @@ type tally struct {
 	settled             int // sections that have no box because they are empty or done
 }
 
-func (f *File) tally(found []*section) (t tally) {
+func (f finder) tally(found []*section) (t tally) {
 	for _, s := range found {
 		n := len(outline.StartingIn(f.Work, s.Span))
 		t.inside, t.withWork = t.inside+n, t.withWork+min(n, 1)
@@ -37,7 +37,7 @@ func (f *File) tally(found []*section) (t tally) {
 }
 
 // weighBoxes returns the sections if they are the tasks rather than the boxes.
-func (f *File) weighBoxes() []*Task {
+func (f finder) weighBoxes() []*Task {
 	found := f.likelyHeadings()
 	t := f.tally(found)
 	areSure, repeats := 2*t.sure > len(found), f.repeats(found)
@@ -60,7 +60,7 @@ func (f *File) weighBoxes() []*Task {
 
 // breakTie reports whether sections win over boxes that stand apart from them. It says that both readings are possible,
 // and leaves the document in doubt if neither is much likelier.
-func (f *File) breakTie(found []*section, t tally) (headingsWin bool) {
+func (f finder) breakTie(found []*section, t tally) (headingsWin bool) {
 	const clear = 5 // lines of sections for each box
 	boxes := "1 box"
 	if len(f.Work) > 1 {
@@ -95,7 +95,7 @@ func (f *File) breakTie(found []*section, t tally) (headingsWin bool) {
 // RepeatsHeadings reports whether boxes above the sections stand for them, so that the work is listed twice.
 func (f *File) RepeatsHeadings() bool { return f.repeats(f.likelyHeadings()) }
 
-func (f *File) repeats(found []*section) bool {
+func (f finder) repeats(found []*section) bool {
 	if len(found) == 0 {
 		return false
 	}
@@ -107,12 +107,12 @@ func (f *File) repeats(found []*section) bool {
 }
 
 // sectionAt returns the innermost section that holds a line.
-func (f *File) sectionAt(line int) *section {
+func (f *layout) sectionAt(line int) *section {
 	return f.sections[len(outline.StartingIn(f.sections[1:], outline.Span{End: line + 1}))]
 }
 
 // headingsWithWork counts the headings that have boxes of work directly under them.
-func (f *File) headingsWithWork() int {
+func (f finder) headingsWithWork() int {
 	seen := map[*section]bool{}
 	for _, it := range f.Work {
 		seen[f.sectionAt(it.First)] = true
@@ -127,7 +127,7 @@ var (
 		`order))\b`)
 )
 
-func (f *File) listsProgress() bool {
+func (f finder) listsProgress() bool {
 	above := outline.StartingIn(f.Headings, outline.Span{End: f.Work[0].First})
 	return Most(f.Work, namesStep().MatchString) ||
 		len(above) > 0 && tracksProgress().MatchString(above[len(above)-1].Title)
