@@ -35,7 +35,7 @@ func cells(l textfile.Line) (row []field) {
 		if i < len(l.Text) && (l.Text[i] != '|' || i > 0 && l.Text[i-1] == '\\') {
 			continue
 		}
-		if from > 0 && i < len(l.Text) || !textfile.IsBlank(l.Text[from:i]) {
+		if from > 0 && i < len(l.Text) || !textfile.IsBlank(text.Clean(l.Text[from:i])) {
 			row = append(row, trimmedField(l, from, i))
 		}
 		from = i + 1
