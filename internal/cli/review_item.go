@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -23,6 +24,9 @@ import (
 	"ralph/internal/talk"
 	"ralph/internal/text"
 )
+
+// addsMarker finds a conflict that a person's edits have left. ralph's merges label each side with its commit.
+var addsMarker = text.Regexp(`(?m)^\+(<{7,}|>{7,}) [0-9a-f]{40}`)
 
 // reviewItem is one task in a review.
 type reviewItem struct {
@@ -47,19 +51,19 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 		if err := change.Patch(patch); err != nil {
 			return false, err
 		}
-		seen.Work = change.Version
+		seen.Work, change.Conflicts = change.Version, change.Conflicts || addsMarker().MatchString(patch.String())
 		if err := it.show(task, change, patch.String()); err != nil {
 			return false, err
 		}
 		dealt := false
 		switch key := it.inv.Key(it.offer(task, change)); key {
-		case command.Quit, 's':
+		case command.Quit, 'n', 's':
 			return key == command.Quit, nil
 		case 'a':
 			err = approve(ctx, it.inv, it.view, it.id, seen)
 			it.inv.Signals.Release()
 			dealt = true
-		case 'r':
+		case 'R':
 			dealt, err = true, act(ctx, it.inv, it.view, control.Action{Verb: status.Retry, Task: it.id, Seen: seen})
 		case 't':
 			dealt, err = it.tell(ctx, seen)
@@ -81,18 +85,20 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 	}
 }
 
-// offer words the keys that apply.
+// offer words the keys that apply. Each means what it does in the dashboards.
 func (it reviewItem) offer(task status.TaskStatus, change status.Change) (question, keys string) {
+	// Beside a question, an approval would read as "yes".
 	asks, held := task.Question != nil, task.Blocked != nil && *task.Blocked == core.ByApproval
 	byHand := it.view.Kind() != project.FilesKind // only its own command takes a planning task further
+	keys = "s"                                    // skips too, unannounced, since in the dashboards it opens the story
 	var labels []string
 	for _, choice := range []struct {
 		label   string
 		applies bool
 	}{
-		{"[a]pprove", (change.Found() || held) && !asks && byHand}, // beside a question it would read as "yes"
-		{"[t]ell", true}, {"[r]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
-		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"[s]kip", true}, {"[q]uit", true},
+		{"[a]pprove", (change.Found() || held) && !asks && !change.Conflicts && byHand},
+		{"[t]ell", true}, {"[R]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
+		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"skip to [n]ext", true}, {"[q]uit", true},
 	} {
 		if choice.applies {
 			labels, keys = append(labels, choice.label), keys+string(choice.label[strings.Index(choice.label, "[")+1])
@@ -121,25 +127,50 @@ func showWhy(out *render.Stream, task status.TaskStatus) {
 
 // show gives the diff as much of the screen as the reason leaves.
 func (it reviewItem) show(task status.TaskStatus, change status.Change, patch string) error {
+	const leastDiff, belowDiff = 3, 3
 	out := it.inv.Out
-	var head, diff strings.Builder
-	above := out.Through(&head)
-	above.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
-	showWhy(above, task)
-	if change.Found() {
-		above.Printf("\n")
+	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
+	head, err := it.head(task, change)
+	// A failure's output gives way, from its start, or it would push the task's name off the screen.
+	for task.State == core.Failed && strings.Count(task.Reason, "\n") > 2 && height(out, head)+leastDiff+belowDiff > rows {
+		task.Reason = strings.Join(slices.Delete(strings.Split(task.Reason, "\n"), 1, 2), "\n")
+		head, err = it.head(task, change)
 	}
-	if err := errors.Join(listFiles(above, change), render.BriefPatch(out.Through(&diff), patch)); err != nil {
+	var diff strings.Builder
+	if err := errors.Join(err, render.BriefPatch(out.Through(&diff), patch)); err != nil {
 		return err
 	}
-	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
 	lines := slices.Collect(strings.Lines(diff.String()))
-	room := min(len(lines), max(6, rows-strings.Count(head.String(), "\n")-3))
-	out.Printf("%s%s", head.String(), strings.Join(lines[:room], ""))
+	room := min(len(lines), max(leastDiff, rows-height(out, head)-belowDiff))
+	out.Printf("%s%s", head, strings.Join(lines[:room], ""))
 	if more := len(lines) - room; more > 0 {
 		out.Printf("%s\n", out.Paint(render.Yellow, "… and "+text.Count(more, "more line")+"; d shows them all"))
 	}
 	return nil
+}
+
+// head is all that comes above the diff.
+func (it reviewItem) head(task status.TaskStatus, change status.Change) (string, error) {
+	var head strings.Builder
+	out := it.inv.Out.Through(&head)
+	out.Printf("\n%s\n", out.Paint(render.Dim, fmt.Sprintf("── %d of %d", it.number, it.of)))
+	showWhy(out, task)
+	if change.Conflicts {
+		out.Hang("  Conflict  ", "it cannot be approved until you or its agent have resolved that")
+	}
+	if change.Found() {
+		out.Printf("\n")
+	}
+	err := listFiles(out, change)
+	return head.String(), err
+}
+
+// height counts the rows that some lines take, since the terminal wraps a path that is too long to fold.
+func height(out *render.Stream, lines string) (rows int) {
+	for line := range strings.Lines(text.Clean(lines)) {
+		rows += 1 + max(0, utf8.RuneCountInString(line)-2)/out.Width()
+	}
+	return rows
 }
 
 func (it reviewItem) tell(ctx context.Context, seen core.Seen) (dealt bool, err error) {

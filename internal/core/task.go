@@ -21,7 +21,7 @@ func (t Task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Succe
 
 func (t Task) needsMet() bool {
 	unmet := func(need string) bool { return !t.State.Task(need).met() }
-	return !t.Split.Unseen && !slices.ContainsFunc(t.Needs, unmet)
+	return t.Split.Unseen == nil && !slices.ContainsFunc(t.Needs, unmet)
 }
 
 // movable reports whether nothing but a gate or the mode is in the task's way.
@@ -90,11 +90,14 @@ func (t Task) WantsQueue() bool {
 }
 
 // WantsReading reports whether the task's work has yet to get through StepRead. With no
-// Reader that takes a doubt, and a person's approval does as well as a review.
+// Reader that takes a doubt, and a person's approval does as well as a review. Work that adds a secret
+// goes to a person first, since a reviewer may be another provider's model.
 func (t Task) WantsReading() bool {
 	read := t.Verdicts.Read.On == t.Judged()
 	switch {
 	case t.Judged() == "" || !t.upForJudgement():
+		return false
+	case t.Candidate != nil && len(t.Candidate.Secrets) > 0 && (t.Approval() != work.Given || !t.FindingsCleared()):
 		return false
 	case t.State.Run.Rules.Reader != "":
 		return !read || t.Verdicts.Read.Unread
@@ -163,7 +166,7 @@ func (s *State) Unmet(t *work.Task) (unmet []string) {
 			unmet = append(unmet, need)
 		}
 	}
-	if unmet == nil && t.Split.Unseen {
+	if unmet == nil && t.Split.Unseen != nil {
 		return t.Split.Parts
 	}
 	return unmet

@@ -22,8 +22,8 @@ type Dialogue struct {
 	OwnPython bool
 	// Propose, if set, adds a task to the source and returns its id, or "" if it has one like it.
 	Propose func(plan.Draft) (id string, err error)
-	// Split, if set, puts tasks in the source ahead of one that is too big, and returns their ids.
-	Split func(whole work.Spec, titles []string) (ids []string, err error)
+	// Splitter is nil unless the source can take the parts of a task that is too big.
+	Splitter Splitter
 
 	mu        sync.Mutex
 	suggested []string
@@ -61,7 +61,7 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 		addEarlierTurns(c, a)
 	}
 	addConflicts(c, t)
-	said := strings.Join(t.Remarks, "\n\n")
+	said := strings.Join(t.EarlierRemarks(), "\n\n")
 	if a.Def.Kind == work.ChatKind { // a conversation moves on, while each word to a task still holds
 		said = text.Tail(said, 2*work.EvidenceSize)
 	}
@@ -168,6 +168,7 @@ func addConflicts(c work.Prompt, t *work.Task) {
 var omissionAdvice = map[work.OmissionKind]string{
 	work.OmittedIgnored: "Git ignores these new files, so they would not land. If they are source, " +
 		"change the ignore rule or `git add -f` them. If they are build output, leave them.",
+	work.OmittedSurplus: "Git ignores these files, so they would not land. They have been taken out.",
 	work.OmittedLink: "These links pointed into the user's checkout or a workspace, where nobody else could " +
 		"follow them. They have been taken out. Do without them.",
 	work.OmittedNested: "This folder was a git repository or worktree of its own, and has been taken out. " +
@@ -182,7 +183,9 @@ func addOmissions(c work.Prompt, t *work.Task) {
 	var paragraphs []string
 	for _, o := range t.LeftOut.Omitted {
 		if advice := omissionAdvice[o.Kind]; advice != "" {
-			if o.Tree != "" && o.Kind != work.OmittedIgnored {
+			if o.Kind == work.OmittedSurplus {
+				advice += " If you need any, copy it from " + o.Ref + "."
+			} else if o.Tree != "" && o.Kind != work.OmittedIgnored {
 				advice += " Git has what was there as the tree " + o.Tree + "."
 			}
 			paragraphs = append(paragraphs, advice, prompt.Fence(strings.Join(o.Paths, "\n")))

@@ -14,7 +14,7 @@ import { say } from "./toast.js";
 const about = (words) => h("p.about", null, words);
 
 /** @param {Build} build */
-export const startLabel = (build) => (build.last_build ? "Resume the build" : "Start the build");
+const startLabel = (build) => (build.last_build ? "Resume the build" : "Start the build");
 
 /**
  * The command is on show, since an earlier build's flags may push or spend.
@@ -63,6 +63,8 @@ export function goalForm(dismiss) {
 }
 
 export const goalAbout = "An agent reads the repository and writes a plan. Nothing is built until you have read it.";
+
+export const goalButton = () => h("button", { onclick: askForGoal }, icon("add"), "New goal");
 
 export function askForGoal() {
   if (shown.overview?.takes_goal) openDialog("New goal", () => [about(goalAbout), goalForm("Not now")]);

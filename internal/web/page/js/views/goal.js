@@ -1,17 +1,18 @@
 // A goal, from its words to a plan that is read and built.
 
 import { forPage } from "../advice.js";
-import { askToRun, goalAbout, goalForm } from "../build.js";
+import { askToRun, goalAbout, goalButton, goalForm } from "../build.js";
 import { h, memo } from "../dom.js";
 import { icon } from "../icons.js";
 import { use } from "../live.js";
 import { heading, note, pending } from "../parts.js";
 import { taskLink } from "../route.js";
-/** @import { Goal, Overview, PlanText } from "../types.js" */
+/** @import { Answer, Goal, Overview, PlanText } from "../types.js" */
 
 /** For a project with nothing to build. @param {Overview} overview */
 export const firstGoal = ({ problem, no_plan, takes_goal, goal }) => [
-  heading(problem && !no_plan ? "The plan cannot be read" : goal ? "Your goal" : "Nothing is planned yet", []),
+  heading(problem && !no_plan ? "The plan cannot be read" : goal ? "Your goal" : "Nothing is planned yet", [],
+    goal && !goal.running && goalButton()),
   problem && !no_plan && note("failed", h("p.lines", null, forPage(problem).words)),
   takes_goal && !goal && h("section.panel.compose", null, goalForm(),
     h("p.dim", null, goalAbout, " For one small change, start a ", h("a", { href: "#/jobs" }, "job"), ".")),
@@ -29,7 +30,7 @@ export function openGoal({ task, plan, running, resume }) {
 
 /** @param {string} command */
 function writtenPlan(command) {
-  /** @type {{data?: PlanText, error?: Error}} */
+  /** @type {Answer<PlanText>} */
   const resource = use("goal"), written = resource.data;
   if (!written) return pending(resource);
   const onclick = () => askToRun("Build this plan", "goal/build", { command, work: written.work });
