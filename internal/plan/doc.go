@@ -31,7 +31,7 @@
 //
 // A setting is one line directly under its task. The bullet is optional, and case does not matter
 // in keys. In a plan with no ids, a line such as `Verify: The page loads`, with a capital in its key
-// and a sentence or no usable value after it, is description, with a warning.
+// and a sentence or nothing after it, is description, with a warning.
 //
 //   - Setting | Meaning
 //   - `needs: A, B` | The task waits for these. The default is the task above it, or nothing with

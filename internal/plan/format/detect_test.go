@@ -112,6 +112,7 @@ func TestWhatTheTasksAre(t *testing.T) {
 		{`{"1": {"title": "a", "passes": true}, "2": {"title": "b", "passes": false}}`, "", "features 1:done 2<1", ""},
 		{`{"userStories": [{"title": "a", "complete": true}]}`, "", "prd a:done", ""},
 		{"## Verification\n- [ ] 1. a\n  - _Requirements: 2_", "", "kiro 1", ""},
+		{"- [ ] a\n  - Gate: mnual", "", "", "did you mean manual"},
 		{`{"groups": [{"name": "g", "features": [{"name": "a", "status": "shipped"}]},
 			{"name": "h", "features": [{"name": "b", "status": "backlog"}]}]}`, "", "features a:done b<a", ""},
 		{"- [ ] a\n  - **Verify:** The page loads\n  - Verify:\n    - b", "", "markdown a", "reads as a sentence"},

@@ -95,8 +95,9 @@ var opensSentence = text.Regexp(`^(\p{Lu}\p{Ll}+|the|that|all|an?|no) `)
 
 // isSentence reports whether a line such as "**Verify:** The page loads" is prose that only starts like a setting.
 func isSentence(line, key, value string) bool {
-	return !strings.Contains(line, key) &&
-		(value == "" || opensSentence().MatchString(value) || settings[key](&graph.Task{}, value) != nil)
+	// One word that is no usable value is more likely a slip.
+	isUnusable := strings.Contains(value, " ") && settings[key](&graph.Task{}, value) != nil
+	return !strings.Contains(line, key) && (value == "" || opensSentence().MatchString(value) || isUnusable)
 }
 
 // wraps reports whether a setting seems to go on in the next line. Taking only its first line would silently run half

@@ -2,6 +2,7 @@ package format
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"ralph/internal/plan/freeform"
@@ -29,7 +30,7 @@ func (s *sections) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) 
 	if indent == "" { // a heading
 		gap = []string{""}
 	}
-	lines := append(gap, first)
+	lines := append(slices.Clone(gap), first)
 	if d.Body != "" { // fenced, its boxes and headings stay text
 		lines = append(lines, gap...)
 		for line := range strings.SplitSeq(outline.Fenced(d.Body), "\n") {

@@ -153,17 +153,17 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 
 // list names the first few parts, and gives the lines of some more.
 func (f auditor) list(parts []leftover) string {
-	const named, most = 3, 12
+	const named, shown = 3, 12
 	var all []string
-	for i, p := range parts[:min(len(parts), most)] {
+	for i, p := range parts[:min(len(parts), shown)] {
 		s := "line " + strconv.Itoa(f.Number(p.line))
 		if i < named && p.name != "" {
 			s = fmt.Sprintf("%q (%s)", text.Line(textfile.Shown(p.name), 40), s)
 		}
 		all = append(all, s)
 	}
-	if len(parts) > most {
-		all = append(all, fmt.Sprintf("and %d more", len(parts)-most))
+	if len(parts) > shown {
+		all = append(all, fmt.Sprintf("and %d more", len(parts)-shown))
 	}
 	return strings.Join(all, ", ")
 }

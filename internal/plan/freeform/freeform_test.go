@@ -57,7 +57,7 @@ var shapes = []struct{ name, source, titles, warning string }{
 		"each line is taken"},
 	{"TODO.md", "- [] a\n- **b** ✅ — c\n- [DONE] d\n\n-- DONE\n\nPages:\n- e", "+e|a|+b — c|+d", ""},
 	{"TODO.md", "- a\nStatus: Open\n- b", "a|b", ""},
-	{"TODO.md", "| Task | Status |\n|-|-|\n\x1b[1m| a | Done |\x1b[0m", "+a", ""},
+	{"TODO.md", "| Task | Status |\n|-|-|\n\x1b[1m| ab | Done |\x1b[0m", "+ab", ""},
 	{"TODO.md", "- Form\n  - name\n  - date\n- Pages\n  - Add a", "Form|Pages: Add a", ""},
 	{"PLAN.md", "# Shop\n| ID | 상태 |\n|-|-|\n| AB-1 | done |\n| AB-2 | pending |\n## AB-1: a\n## AB-2: b", "+a|b",
 		":4: going by"},

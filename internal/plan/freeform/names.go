@@ -82,8 +82,8 @@ func parseName(full string) name {
 	full = strings.TrimSpace(strings.ReplaceAll(full, "**", ""))
 	s := leadingSigns().ReplaceAllString(full, "")
 	word, id, title := "", "", ""
-	if m := worded().FindStringSubmatch(s); m != nil && !(aboutSection().MatchString(m[4]) &&
-		strings.HasSuffix(s, m[2]+m[3]+" "+m[4])) {
+	if m := worded().FindStringSubmatch(s); m != nil &&
+		(!aboutSection().MatchString(m[4]) || !strings.HasSuffix(s, m[2]+m[3]+" "+m[4])) {
 		word, id, title = m[1], m[2]+m[3], separator().ReplaceAllString(m[4], "")
 		if k := kindOf(word); k != plain {
 			return name{k, word, id, cmp.Or(title, s)}

@@ -61,7 +61,7 @@ func (f finder) weighBoxes() []*Task {
 // breakTie reports whether sections win over boxes that stand apart from them. It says that both readings are possible,
 // and leaves the document in doubt if neither is much likelier.
 func (f finder) breakTie(found []*section, t tally) (headingsWin bool) {
-	const clear = 5 // lines of sections for each box
+	const enough = 5 // lines of sections for each box
 	boxes := "1 box"
 	if len(f.Work) > 1 {
 		boxes = fmt.Sprint(len(f.Work), " boxes")
@@ -72,7 +72,7 @@ func (f finder) breakTie(found []*section, t tally) (headingsWin bool) {
 	under := func(matches func(s *section) bool) bool {
 		return most(f.Work, func(it outline.Item) bool { return matches(f.sectionAt(it.First)) })
 	}
-	outweigh, areSure := weight(found) >= clear*len(f.Work), 2*t.sure > len(found)
+	outweigh, areSure := weight(found) >= enough*len(f.Work), 2*t.sure > len(found)
 	switch {
 	case areSure && 2*t.withBoxes > len(found) && !f.repeats(found),
 		outweigh && under(func(s *section) bool { return s.role == finished || s.role == wish }):
