@@ -59,7 +59,6 @@ nfpms:
       - { src: .manual/completions/zsh/*, dst: /usr/share/zsh/vendor-completions/ }
       - { src: .manual/completions/fish/*, dst: /usr/share/fish/vendor_completions.d/ }
       - { src: docs/*.md, dst: /usr/share/doc/ralph/docs/ }
-      - { src: docs/reference/*.md, dst: /usr/share/doc/ralph/docs/reference/ }
       - { src: README.md, dst: /usr/share/doc/ralph/README.md }
       - { src: LICENSE, dst: /usr/share/doc/ralph/copyright }
 

@@ -33,7 +33,7 @@ var agentKeys = []key[Agent]{
 		"How to read its output: `text` (the default), `claude`, `cline`, `codex`, `gemini`, `opencode`, "+
 			"`copilot`, `pi`, `qwen` or `acp`."),
 	field("path", filled, func(a *Agent) *string { return &a.Path },
-		"A built-in agent's program."),
+		"A built-in agent's program: a name on `PATH`, or a path from your checkout."),
 	field("args", arguments, func(a *Agent) *[]string { return &a.Args },
 		"More arguments for a built-in agent."),
 }

@@ -23,29 +23,29 @@ type key[T any] struct {
 // keys drive the files, the environment, the flags, the suggestions and the manual.
 var keys = []key[Config]{
 	field("agent", str, func(c *Config) *string { return &c.Agent },
-		"A built-in agent, [`operator` or `operator-stdio`](reference/delegation.md#the-operator), or "+
+		"A built-in agent, [`operator` or `operator-stdio`](delegation.md), or "+
 			"a name under `[agents]`.").
 		unset("ralph picks"),
 	field("model", str, func(c *Config) *string { return &c.Model },
 		"Passed to the agent.").
 		unset("the agent's"),
 	field("plan", filled, func(c *Config) *string { return &c.Plan },
-		"The [plan](reference/plans.md#the-native-format) to use when none is named.").
-		unset("[found](reference/plans.md#finding-the-plan) in the usual places, or else `\"PLAN.md\"`"),
+		"The [plan](plans.md) to use when none is named.").
+		unset("[found](reference.md#plan-formats) in the usual places, or else `\"PLAN.md\"`"),
 	field("verify", commands, func(c *Config) *[]string { return &c.Verify },
 		"Shell commands that must pass before a task lands. `[]` means none.").
-		unset("[detected](reference/projects.md#detected-checks)"),
+		unset("[detected](reference.md#detected-checks-and-setup)"),
 	field("verify_final", commands, func(c *Config) *[]string { return &c.VerifyFinal },
-		"[Slow checks](reference/building.md#slow-and-flaky-checks), run when the plan is done. A "+
+		"Slow checks, run when the plan is done. A "+
 			"failure becomes a repair task."),
 	field("verify_retries", between(0, 100), func(c *Config) *int { return &c.VerifyRetries },
 		"Reruns of a failed check before the agent hears of it, up to 100."),
 	field("setup", commands, func(c *Config) *[]string { return &c.Setup },
 		"Shell commands that prepare a workspace. `[]` means none.").
-		unset("[detected](reference/projects.md#setup)"),
+		unset("[detected](reference.md#detected-checks-and-setup)"),
 	field("setup_inputs", globs, func(c *Config) *[]string { return &c.SetupInputs },
 		"Globs of what `setup` reads. It runs again only when they change. `[]` means [the usual "+
-			"ones](reference/projects.md#setup)."),
+			"ones](projects.md#setup)."),
 	field("copy", paths, func(c *Config) *[]string { return &c.Copy },
 		"Uncommitted files to copy into each workspace, such as `.env`. They never land unasked."),
 	field("cache", paths, func(c *Config) *[]string { return &c.Cache },
@@ -56,59 +56,62 @@ var keys = []key[Config]{
 	field("commit_message", filled, func(c *Config) *string { return &c.CommitMessage },
 		"The subject of a landed commit. `{title}` and `{id}` are the task's; "+
 			"`{lowercase_title}` lowers the title's first letter.").
-		unset("the title, in [your history's convention](reference/building.md#the-commit)"),
+		unset("the title, in [your history's convention](landing.md#the-commit)"),
 	field("max_parallel_turns", between(1, 1000), func(c *Config) *int { return &c.MaxParallelTurns },
 		"Agents at work at once (`-j`)."),
 	field("max_parallel_checks", between(1, 1000), func(c *Config) *int { return &c.MaxParallelChecks },
 		"Tasks being checked at once.").
 		unset("`max_parallel_turns`"),
 	field("start_early", boolean, func(c *Config) *bool { return &c.StartEarly },
-		"A task may [start on work that is still being checked](reference/scheduling.md#starting-early)."),
+		"A task may start on work that is still being checked. If that is sent back, the task may need "+
+			"another turn, which `report` counts as wasted."),
 	field("max_attempts", between(1, 1000), func(c *Config) *int { return &c.MaxAttempts },
 		"Attempts before a task fails."),
 	field("fallback", list, func(c *Config) *[]string { return &c.Fallback },
-		"Agents that [stand in](reference/scheduling.md#usage-limits) for one that is paused or stuck, best first."),
+		"Agents that [stand in](overnight.md#while-you-sleep) for one that is paused or stuck, best first."),
 	field("escalate", authors, func(c *Config) *[]string { return &c.Escalate },
-		"Who takes [the attempts after the first](reference/scheduling.md#escalate), each as `AGENT` "+
+		"Who takes [the attempts after the first](agents.md#more-than-one), each as `AGENT` "+
 			"or `AGENT:MODEL`."),
 	field("best_of", between(1, work.MostTries), func(c *Config) *int { return &c.BestOf },
-		"[Tries](reference/scheduling.md#best-of-n) at each task's first attempt, of which one lands "+
+		"[Tries](agents.md#more-than-one) at each task's first attempt, of which one lands "+
 			"(`--best-of`). Up to 16."),
 	field("reserve", between(0, 99), func(c *Config) *int { return &c.Reserve },
-		"The percentage of a subscription's window to [leave unused](reference/scheduling.md#reserve)."),
+		"The percentage of a subscription's window to [leave unused](overnight.md#set-a-budget). "+
+			"Only claude reports its use, and running turns can overshoot."),
 	field("max_limit_wait", duration, func(c *Config) *time.Duration { return &c.MaxLimitWait },
 		"The longest wait for a paused agent."),
 	field("max_cost_usd", dollars, func(c *Config) *float64 { return &c.MaxCost },
-		"The [cap](reference/scheduling.md#budgets) on a run's cost (`--max-cost`). `0` means none."),
+		"The [cap](overnight.md#set-a-budget) on a run's cost (`--max-cost`). `0` means none."),
 	field("turn_timeout", duration, func(c *Config) *time.Duration { return &c.TurnTimeout },
 		"Limit on one turn."),
 	field("idle_timeout", duration, func(c *Config) *time.Duration { return &c.IdleTimeout },
-		"Limit on an agent's silence."),
+		"Limit on an agent's silence, while it waits for no tool."),
 	field("verify_timeout", duration, func(c *Config) *time.Duration { return &c.VerifyTimeout },
 		"Limit on a check, a setup command, a hook or a git filter."),
 	field("workspace", oneOf("worktree", "shared"), func(c *Config) *string { return &c.Workspace },
-		"Or `\"shared\"`, to work in [your own checkout](reference/workspaces.md#the-shared-workspace)."),
+		"Or `\"shared\"`, to work in [your own checkout](projects.md#in-your-own-checkout)."),
 	field("runner", oneOf("process", "tmux", "temporal"), func(c *Config) *string { return &c.Runner },
-		"Or `\"tmux\"`, for a [pane](reference/steering.md#tmux) that you can enter, or "+
+		"Or `\"tmux\"`, for a [pane](taking-over.md#work-by-hand) that you can enter, or "+
 			"`\"temporal\"`, for a [fleet](fleet.md)."),
 	field("approval", oneOf("never", "always"), func(c *Config) *string { return &c.Approval },
 		"Or `\"always\"`, which gives every task `gate: approval`."),
 	field("permissions", oneOf("bypass", "edits"), func(c *Config) *string { return &c.Permissions },
 		"Or `\"edits\"`: an unattended agent may edit files, and do nothing that needs asking."),
 	field("guard", boolean, func(c *Config) *bool { return &c.Guard },
-		"[Hold work](reference/evidence.md#the-guard) that weakens tests, checks or linters, touches "+
+		"[Hold work](guard.md#the-guard) that weakens tests, checks or linters, touches "+
 			"a protected path or agents' "+
 			"instructions, or adds a secret, a scratch file or a huge file."),
 	field("protect", globs, func(c *Config) *[]string { return &c.Protect },
-		"Globs that the guard protects, beside `.ralph/**`."),
+		"Globs that the guard protects, beside `.ralph/**` and those of your own config. They read as in "+
+			"`.gitignore`, with no leading `!`."),
 	field("review", reviewer, func(c *Config) *string { return &c.Review },
-		"Who [reads work](reference/evidence.md#review) before it lands: with `\"auto\"` an agent "+
+		"Who [reads work](guard.md#doubts) before it lands: with `\"auto\"` an agent "+
 			"reads what has doubts, "+
 			"with `\"off\"` none does, and an agent that is named reads everything."),
 	field("push", boolean, func(c *Config) *bool { return &c.Push },
 		"Push after each landing."),
 	field("push_work", boolean, func(c *Config) *bool { return &c.PushWork },
-		"As `push`, and push [work that has not landed](reference/building.md#carrying-on-elsewhere) too."),
+		"As `push`, and push [work that has not landed](overnight.md#carry-on-elsewhere) too."),
 	field("fetch_work", boolean, func(c *Config) *bool { return &c.FetchWork },
 		"Ask the remote for such work before starting on a task."),
 	field("push_specs", boolean, func(c *Config) *bool { return &c.PushSpecs },
@@ -119,12 +122,12 @@ var keys = []key[Config]{
 	field("sandbox_paths", places, func(c *Config) *[]string { return &c.SandboxPaths },
 		"More files and folders that they may read and write. Each starts with `/` or `~/`."),
 	field("pass_env", variables, func(c *Config) *[]string { return &c.PassEnv },
-		"Variables that they keep, although those [could publish](reference/sandbox.md#variables)."),
+		"Variables that they keep, although those [could publish](reference.md#the-sandbox)."),
 	field("notify", commands, func(c *Config) *[]string { return &c.Notify },
-		"Shell commands that [are told](reference/building.md#notifications) "+
+		"Shell commands that [are told](overnight.md#be-told) "+
 			"when you are needed, a task fails, a limit is hit or the run ends."),
 	field("delegation.project", folderName, func(c *Config) *string { return &c.Delegation.Project },
-		"The folder under `workspaces/` for [requests to an operator](reference/delegation.md#the-operator).").
+		"The folder under `workspaces/` for [requests to an operator](delegation.md).").
 		unset("the checkout's folder name"),
 	field("delegation.timeout", duration, func(c *Config) *time.Duration { return &c.Delegation.Timeout },
 		"Limit on an operator's answer."),
@@ -142,7 +145,7 @@ var keys = []key[Config]{
 		unset("told from the remote"),
 	field("forge.url", webAddress, func(c *Config) *string { return &c.Forge.URL },
 		"The forge's web address. In the repository's file, one on another host than the remote's "+
-			"needs [`ralph trust`](reference/projects.md#what-a-repository-cannot-loosen).").
+			"needs [`ralph trust`](reference.md#ralph-trust).").
 		unset("told from the remote"),
 	field("forge.repo", forgeRepo, func(c *Config) *string { return &c.Forge.Repo },
 		"The repository that takes pull requests, as `OWNER/NAME`.").

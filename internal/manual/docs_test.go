@@ -1,7 +1,6 @@
 package main
 
 import (
-	"go/ast"
 	"io/fs"
 	"maps"
 	"os"
@@ -38,23 +37,20 @@ func pages(t *testing.T) map[string]string {
 }
 
 func TestTheReferenceIsUpToDate(t *testing.T) {
-	committed := pages(t)
-	for file, want := range reference() {
-		if committed[file] != want {
-			t.Errorf("%s is out of date; run: go run ./internal/manual", file)
-		}
+	if pages(t)[referenceFile] != reference(programs()) {
+		t.Errorf("%s is out of date; run: go run ./internal/manual", referenceFile)
 	}
 }
 
 func TestTheManualIsShort(t *testing.T) {
-	generated, words := reference(), 0
+	words := 0
 	for file, page := range pages(t) {
-		if generated[file] == "" && file != "CHANGELOG.md" {
+		if file != referenceFile && file != "CHANGELOG.md" {
 			words += len(strings.Fields(page))
 		}
 	}
 	if t.Log(words, "words"); words > mostWords {
-		t.Errorf("the manual may have %d words; move a rule to its package's doc.go", mostWords)
+		t.Errorf("the manual may have %d words; leave out what help or a message already says", mostWords)
 	}
 }
 
@@ -95,52 +91,33 @@ func TestEveryLinkLeadsSomewhereAndEveryPageIsLinked(t *testing.T) {
 	}
 }
 
-func TestEveryListingHasItsSection(t *testing.T) {
-	for key := range listings {
-		pkg, heading, _ := strings.Cut(key, ": ")
-		if !strings.Contains(parse(pkg+"/doc.go").Doc.Text(), "\n# "+heading+"\n") {
-			t.Errorf("internal/%s/doc.go has no heading %q", pkg, heading)
-		}
+// The listings are read from the source, so a table that changes its shape could leave one empty or short.
+func TestEveryListingFindsItsTable(t *testing.T) {
+	wanted := map[string][]string{
+		"Exit codes":                {"| 3 | Work is left", "| 143 |"},
+		"Notifications":             {"| `event` | needs_person", "| `pull_request`? |"},
+		"Variables":                 {"| `RALPH_TASK` | the task's id", "`RALPH_REPO`", "`RALPH_MODEL`"},
+		"Keys":                      {"| `a` | approve", "| `B` | in `watch`", "| `s`, `d`, `l`, `c`, `p` |", "| `?` |"},
+		"REPL commands":             {"| `/fix [TEXT]` |", "| `v` |", "| `triage` |"},
+		"HTTP routes":               {"| `GET /api/tasks/ID/diff` | `plan`", "`Landed`"},
+		"MCP tools":                 {"| `approve` |", "`wait_seconds`?"},
+		"Plan formats":              {"| `markdown` |", "| `spec-kit` |", "Waits for you: `review`", "`app_spec.txt`"},
+		"Detected checks and setup": {"| `go.mod` |", "`make test`", "`uv sync --frozen` with `uv.lock`"},
+		"Built-in agents":           {"| `claude` | `--dangerously-skip-permissions` |", "`CODEX_CI`", "`GEMINI.md`"},
+		"The sandbox":               {"`cargo`", "`.ssh`", "`KUBECONFIG`", "GIT_ASKPASS"},
+		"Work that cannot land":     {"| `nested` |"},
+		"Prompts":                   {"`build-auto.md`"},
 	}
-}
-
-func TestTheReferenceNamesEveryRouteToolAndTaskKey(t *testing.T) {
-	generated := reference()
-	for _, c := range []struct {
-		source, topic string
-		name          func(ast.Node) string
-	}{
-		{"web/web.go", "dashboards", func(node ast.Node) string {
-			if entry, ok := node.(*ast.KeyValueExpr); ok && !strings.Contains(constant(entry.Key), "{action}") {
-				_, route, _ := strings.Cut(constant(entry.Key), " /api/")
-				route = strings.NewReplacer("{id}", "ID", "{step}/prompt", "STEP", "{step}", "STEP").Replace(route)
-				return strings.TrimPrefix("/api/"+route+"`", "/api/`")
-			}
-			return ""
-		}},
-		{"mcp/mcp.go", "delegation", func(node ast.Node) string {
-			if call, ok := node.(*ast.CallExpr); ok && len(call.Args) == 2 && constant(call.Args[0]) != "" {
-				return "| " + code(constant(call.Args[0])) + " |"
-			}
-			return ""
-		}},
-		{"tui/keys.go", "dashboards", func(node ast.Node) string {
-			if row, ok := node.(*ast.CompositeLit); ok && row.Type == nil && len(row.Elts) == 6 {
-				return "| " + code(constant(row.Elts[0])) + " |"
-			}
-			return ""
-		}},
-	} {
-		found := 0
-		for node := range ast.Preorder(parse(c.source)) {
-			if name := c.name(node); name != "" {
-				if found++; !strings.Contains(generated["docs/reference/"+c.topic+".md"], name) {
-					t.Errorf("%s has %s, and its doc.go does not", c.source, name)
-				}
-			}
+	for _, l := range listings {
+		var section strings.Builder
+		l.write(&section)
+		if wanted[l.title] == nil || strings.Contains(section.String(), "| `` |") {
+			t.Errorf("%s is not tested, or has a row with no name:\n%s", l.title, &section)
 		}
-		if found == 0 {
-			t.Errorf("found no names in %s", c.source)
+		for _, part := range wanted[l.title] {
+			if !strings.Contains(section.String(), part) {
+				t.Errorf("%s lacks %s", l.title, part)
+			}
 		}
 	}
 }

@@ -3,10 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -23,6 +19,7 @@ import (
 	"ralph/internal/status"
 	"ralph/internal/status/inbox"
 	"ralph/internal/status/replay"
+	"ralph/internal/work"
 )
 
 // outputs are what commands print with --json. A %s in the words is the type of the next value.
@@ -57,16 +54,13 @@ var outputs = []struct {
 	{"version", "`version`", nil},
 }
 
-// jsonTypes are the objects that the outputs have named so far.
-type jsonTypes struct {
-	named    []reflect.Type
-	comments map[string]string // by package, type and field
-}
+// jsonTypes are the objects, and the strings with fixed values, that the outputs have named so far.
+type jsonTypes struct{ named []reflect.Type }
 
 func describeJSON(page *strings.Builder) {
 	page.WriteString("\n## JSON\n\nWhat each command prints with `--json`. " +
 		"A field with `?` is left out when it is empty.\n")
-	types := jsonTypes{comments: map[string]string{}}
+	var types jsonTypes
 	var rows [][]string
 	for _, o := range outputs {
 		var names []any
@@ -78,8 +72,36 @@ func describeJSON(page *strings.Builder) {
 	table(page, []string{"Command", "Prints"}, rows)
 	for i := 0; i < len(types.named); i++ { // its fields may name more
 		fmt.Fprintf(page, "\n### %s\n", types.named[i])
-		table(page, []string{"Field", "Type", "Notes"}, types.fields(types.named[i]))
+		if t := types.named[i]; t.Kind() == reflect.Struct {
+			table(page, []string{"Field", "Type", "Notes"}, types.fields(t))
+		} else {
+			describeValues(page, valuesOf(t))
+		}
 	}
+}
+
+// valuesOf returns the constants of a string type. Package core adds to some of those of package work.
+func valuesOf(t reflect.Type) [][]string {
+	if t.PkgPath() == "" {
+		return nil
+	}
+	values := load(t.PkgPath()).constants(t.Name())
+	if t == reflect.TypeFor[work.Cause]() {
+		values = append(values, load("core").constants(t.Name())...)
+	}
+	return values
+}
+
+func describeValues(page *strings.Builder, values [][]string) {
+	var names []string
+	for _, value := range values {
+		if value[1] != "" {
+			table(page, []string{"Value", "Notes"}, values)
+			return
+		}
+		names = append(names, value[0])
+	}
+	say(page, "One of %s.", strings.Join(names, ", "))
 }
 
 func (j *jsonTypes) name(t reflect.Type) string {
@@ -92,7 +114,7 @@ func (j *jsonTypes) name(t reflect.Type) string {
 		return "list of " + j.name(t.Elem())
 	case kind == reflect.Map:
 		return "object of " + j.name(t.Elem())
-	case kind == reflect.Struct:
+	case kind == reflect.Struct, kind == reflect.String && valuesOf(t) != nil:
 		if !slices.Contains(j.named, t) {
 			j.named = append(j.named, t)
 		}
@@ -110,7 +132,12 @@ func (j *jsonTypes) name(t reflect.Type) string {
 var nilWord = regexp.MustCompile(`\bnil\b`)
 
 func (j *jsonTypes) fields(t reflect.Type) (rows [][]string) {
-	j.readComments(t.PkgPath())
+	s, notes := load(t.PkgPath()), map[string]string{}
+	for _, f := range s.fields(t.Name()) {
+		for _, name := range f.Names {
+			notes[name.Name] = s.comment(f)
+		}
+	}
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct {
@@ -129,33 +156,7 @@ func (j *jsonTypes) fields(t reflect.Type) (rows [][]string) {
 		} else if f.Type.Kind() == reflect.Pointer {
 			kind += " or null"
 		}
-		note := strings.Join(strings.Fields(j.comments[t.PkgPath()+"."+t.Name()+"."+f.Name]), " ")
-		rows = append(rows, []string{name, kind, prose(nilWord.ReplaceAllString(note, "null"))})
+		rows = append(rows, []string{name, kind, prose(nilWord.ReplaceAllString(notes[f.Name], "null"))})
 	}
 	return rows
-}
-
-// readComments takes the comments on the fields of a package's types from its source.
-func (j *jsonTypes) readComments(pkg string) {
-	if _, read := j.comments[pkg]; read {
-		return
-	}
-	j.comments[pkg] = ""
-	files, _ := filepath.Glob(filepath.Join(top, strings.TrimPrefix(pkg, "ralph/"), "*.go"))
-	for _, file := range files {
-		source, _ := parser.ParseFile(token.NewFileSet(), file, nil, parser.ParseComments) // it has compiled
-		for node := range ast.Preorder(source) {
-			spec, ok := node.(*ast.TypeSpec)
-			if !ok {
-				continue
-			}
-			if object, ok := spec.Type.(*ast.StructType); ok {
-				for _, f := range object.Fields.List {
-					for _, name := range f.Names {
-						j.comments[pkg+"."+spec.Name.Name+"."+name.Name] = f.Doc.Text() + f.Comment.Text()
-					}
-				}
-			}
-		}
-	}
 }

@@ -1,7 +1,7 @@
-// Command manual writes what is generated from the commands, the config and packages' doc
-// comments. It is a program of its own so that ralph links none of it. From the repository's top:
+// Command manual writes what is generated from the commands, the config and the code's own
+// tables. It is a program of its own so that ralph links none of it. From the repository's top:
 //
-//	go run ./internal/manual        # docs/reference.md, docs/reference/ and docs/config.schema.json
+//	go run ./internal/manual        # docs/reference.md and docs/config.schema.json
 //	go run ./internal/manual DIR    # DIR/man and DIR/completions
 package main
 
@@ -30,10 +30,7 @@ func main() {
 	var err error
 	switch args := os.Args[1:]; {
 	case len(args) == 0:
-		err = write(schemaFile, configSchema())
-		for file, page := range reference() {
-			err = errors.Join(err, write(file, page))
-		}
+		err = errors.Join(write(schemaFile, configSchema()), write(referenceFile, reference(programs())))
 	case len(args) == 1 && !strings.HasPrefix(args[0], "-"):
 		err = writeForPackages(args[0])
 	default:

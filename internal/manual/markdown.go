@@ -13,31 +13,17 @@ import (
 
 const preface = `# Reference
 
-Every command, flag, [config key](#config-keys) and [JSON field](#json) is on this page, and the rules
-are on a page for each topic. All are generated from the code, by ` + "`go run ./internal/manual`" + `.
-To learn ralph, start with [the guides](README.md).
+Generated from the code, by ` + "`go run ./internal/manual`" + `. To learn ralph, start with [the manual](README.md).
 `
 
-// reference returns the generated pages, by their paths from the repository's top.
-func reference() map[string]string {
-	pages := map[string]string{referenceFile: frontPage(programs())}
-	for _, t := range topics {
-		pages["docs/"+t.file()] = t.page()
-	}
-	return pages
-}
-
-func frontPage(programs []*cobra.Command) string {
+func reference(programs []*cobra.Command) string {
 	var page strings.Builder
-	page.WriteString(preface)
-	var contents [][]string
-	for _, t := range topics {
-		contents = append(contents, []string{fmt.Sprintf("[%s](%s)", t.title, t.file()), t.covers})
+	page.WriteString(preface + "\n- [Commands](#ralph)\n- [Config keys](#config-keys)\n- [JSON](#json)\n")
+	for _, l := range listings {
+		fmt.Fprintf(&page, "- [%s](#%s)\n", l.title, strings.ToLower(strings.ReplaceAll(l.title, " ", "-")))
 	}
-	table(&page, []string{"Topic", "Covers"}, contents)
 
-	page.WriteString("\nEach command takes `--help`, and each of ralph's takes `-C DIR`. " +
-		"They share their [exit codes](reference/building.md#exit-codes-and-json).\n")
+	page.WriteString("\nEach command takes `--help`, and each of ralph's takes `-C DIR`.\n")
 	var index [][]string
 	for _, root := range programs {
 		for _, cmd := range children(root) {
@@ -53,7 +39,7 @@ func frontPage(programs []*cobra.Command) string {
 	}
 
 	page.WriteString("\n## Config keys\n\nA flag, a variable or a file can set these, " +
-		"[in that order](reference/projects.md#where-settings-come-from).\n")
+		"[in that order](projects.md#where-settings-come-from).\n")
 	page.WriteString("\nFor an editor there is [a JSON Schema](config.schema.json). It takes keys and choices in lower " +
 		"case only, and checks each value alone: `ralph doctor` also checks that they fit together.\n")
 	var keys, agentKeys [][]string
@@ -68,6 +54,10 @@ func frontPage(programs []*cobra.Command) string {
 	}
 	table(&page, []string{"Key", "Meaning"}, agentKeys)
 	describeJSON(&page)
+	for _, l := range listings {
+		say(&page, "## %s", l.title)
+		l.write(&page)
+	}
 	return page.String()
 }
 

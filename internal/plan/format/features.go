@@ -15,6 +15,7 @@ import (
 
 // features is a feature_list.json: what the product must do, each with steps to try, and whether that passes. People
 // keep the entries in a list, by number, or under categories.
+// They go in the file's order and by dependencies, or with none, by priority.
 type features struct {
 	root    *value.Value
 	records []*value.Value

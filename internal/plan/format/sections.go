@@ -12,6 +12,7 @@ import (
 )
 
 // sections is a plan whose tasks are headings, plain items of lists, or rows of tables.
+// They go in the file's order. A tick changes a task's status, boxes or sign, or else adds ✅.
 type sections struct {
 	*freeform.File
 	tasks []*freeform.Task

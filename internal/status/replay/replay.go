@@ -25,7 +25,7 @@ const buildKind = "build"
 // Recording is something that can be replayed.
 type Recording struct {
 	ID      string    `json:"id"`
-	Kind    string    `json:"kind"` // a conversation, a job or a build
+	Kind    string    `json:"kind"` // build, job, or sitting for a conversation
 	Title   string    `json:"title"`
 	Started time.Time `json:"started"`
 
