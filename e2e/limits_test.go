@@ -37,7 +37,7 @@ func TestATimeoutFailsTheAttemptAndKeepsTheWork(t *testing.T) {
 func TestAnAgentThatNeverExitsHasItsWorkJudged(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
-	p.agent("(" + detachedChild + "); " + writeOwnFile + claudeResult + "hold forever") // a daemon is not waited for
+	p.agent(detachedChild + writeOwnFile + claudeResult + "hold forever")
 
 	p.ralph(0, "build", "--verify", "test -e T1.txt", "--max-attempts", "1")
 

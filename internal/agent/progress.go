@@ -58,9 +58,7 @@ func (x *Exchange) Succeeded() bool {
 func (x *Exchange) Waits() bool { return x.Phase() == UsingTool || x.turn.waits }
 
 // MayWaitForCommands reports whether the agent could be waiting for a command that Waits does not know of.
-func (x *Exchange) MayWaitForCommands() bool {
-	return x.format.hidesTools || x.turn.goesOn || x.Succeeded()
-}
+func (x *Exchange) MayWaitForCommands() bool { return x.format.hidesTools || x.turn.goesOn }
 
 // Windows returns what the agent has said so far of its subscription's use.
 func (x *Exchange) Windows() work.Windows { return x.turn.windows }

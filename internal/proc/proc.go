@@ -175,8 +175,8 @@ func (p *Process) Wait() (Exit, error) {
 // Activity is what a program and its descendants are doing. It leaves out a
 // daemon that has lost its parent, since nobody can be waiting for that to end.
 type Activity struct {
-	Detached bool          // one is in a session of its own, which is how agents run commands
 	Newest   time.Time     // when the youngest started
+	Detached time.Time     // likewise, of those in a session of their own, which is how agents run commands
 	CPU      time.Duration // used so far; always 0 on macOS
 }
 
@@ -189,9 +189,12 @@ func (p *Process) Activity() (a Activity) {
 		if err != nil || d.zombie || session != keeper && !counted[d.parent] {
 			continue
 		}
-		counted[d.pid], a.Detached, a.CPU = true, a.Detached || session != keeper, a.CPU+d.cpu
+		counted[d.pid], a.CPU = true, a.CPU+d.cpu
 		if d.started.After(a.Newest) {
 			a.Newest = d.started
+		}
+		if session != keeper && d.started.After(a.Detached) {
+			a.Detached = d.started
 		}
 	}
 	return a

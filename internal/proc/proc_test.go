@@ -158,7 +158,7 @@ func TestDescendantsEndWithTheProgram(t *testing.T) {
 	defer stdin.Close()
 	p, out := start(t, Spec{Argv: script(`daemon & (unset RALPH_TURN; daemon &); read _; exit 3`), Stdin: stdin})
 	pids := []int{out.pid(), out.pid()}
-	if !p.Activity().Detached {
+	if p.Activity().Detached.IsZero() {
 		t.Error("the daemon that still has its parent was missed")
 	}
 	must(t, release.Close())
@@ -182,7 +182,7 @@ func TestDescendantsThatKeepForkingEnd(t *testing.T) {
 func TestStopInterruptsFirst(t *testing.T) {
 	p, out := start(t, Spec{Argv: script(`trap 'echo saved; exit 0' INT; echo $$; while :; do sleep 0.1; done`)})
 	out.pid()
-	if p.Activity().Detached {
+	if !p.Activity().Detached.IsZero() {
 		t.Error("it is detached with no session of its own")
 	}
 	p.Stop()

@@ -113,8 +113,9 @@
 //   - Sign | Covers | Holds until
 //   - claude names a sub-agent or another task with no process, or has set a time to wake up |
 //     background sub-agents, `ScheduleWakeup` | `turn_timeout`
-//   - a descendant runs in a session of its own, and is no orphan | background commands, monitors,
-//     claude's hooks | `turn_timeout`
+//   - claude has named a command, and one runs in a session of its own | background commands,
+//     monitors | `turn_timeout`
+//   - such a process started after the result | claude's `SessionEnd` hooks | `idle_timeout`
 //   - claude has not yet said that it is idle | a queued message, and the gaps between the above |
 //     `idle_timeout`
 //   - gemini has a process that started after its result | its `SessionEnd` hooks | `idle_timeout`

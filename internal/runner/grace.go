@@ -28,11 +28,12 @@ func newGrace() grace { return grace{C: time.After(glanceEvery), began: time.Now
 // One that failed gets no more than that: a server that it left would only delay the fallback.
 func (g *grace) over(x *agent.Exchange, now proc.Activity) bool {
 	const readLate = 2 * time.Second // a hook may start before ralph has read the result
-	hook := x.HooksAtExit() && now.Newest.After(g.began.Add(-readLate))
+	// An older process that the agent has not announced is a server, such as an MCP tool, and would never end.
+	hook := now.Detached.After(g.began) || x.HooksAtExit() && now.Newest.After(g.began.Add(-readLate))
 	computes := now.CPU-g.cpu > glance/10 // an idle claude uses a hundredth of a core
 	_, _, retries := x.Stalled()
 	g.waited, g.quiet = g.waited+glance, g.quiet+glance
-	if x.Succeeded() && (x.Phase() == agent.Waiting || now.Detached || hook || computes || retries) {
+	if x.Succeeded() && (x.Phase() == agent.Waiting || hook || computes || retries) {
 		g.quiet = 0
 	}
 	g.C, g.cpu = time.After(glanceEvery), now.CPU

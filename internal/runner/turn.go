@@ -163,7 +163,7 @@ func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutof
 				return r.timeOut(x, cutoff{ending, reason})
 			}
 		case <-idle.C:
-			if !x.Waits() && (!x.MayWaitForCommands() || !c.Activity().Detached) {
+			if !x.Waits() && (!x.MayWaitForCommands() || c.Activity().Detached.IsZero()) {
 				return r.timeOut(x, r.timeout("no output for %s (idle_timeout)", r.Idle))
 			}
 			idle.restart()

@@ -171,6 +171,7 @@ func TestAnAgentThatHangsAfterItsResultHasFinished(t *testing.T) {
 		"claude":           {"claude", `bye() { ` + claudeError + ` exit 1; }; trap bye INT; ` + claudeResult + hang},
 		"it says so":       {"claude", claudeState("running") + claudeResult + claudeState("idle") + hang},
 		"beside a daemon":  {"claude", `(` + detached + `sleep 600 &); ` + claudeResult + hang},
+		"beside a server":  {"claude", detached + `sleep 600 & ` + claudeResult + `wait`},
 		"with an MCP tool": {"codex", `sleep 600 & echo '{"type":"turn.completed"}'; wait`},
 	} {
 		got, events := run(t, scripted(t, c.format, c.script))
@@ -188,6 +189,7 @@ func TestAnAgentIsNotEndedWhileItOrItsWorkGoesOn(t *testing.T) {
 	hurry(t)
 	const (
 		task   = `echo '{"type":"system","subtype":"task_started","task_id":"b","task_type":"local_agent"}'; `
+		shell  = `echo '{"type":"system","subtype":"task_started","task_id":"b","task_type":"local_bash"}'; `
 		wakeUp = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"w",` +
 			`"name":"ScheduleWakeup"}]}}'
 echo '{"type":"user","message":{"content":[{"tool_use_id":"w"}]}}'; `
@@ -198,12 +200,12 @@ echo '{"type":"user","message":{"content":[{"tool_use_id":"w"}]}}'; `
 		format, script string
 		idle           time.Duration
 	}{
-		"an unannounced command": {"claude", command + claudeResult + `wait; `, time.Second},
-		"a sub-agent":            {"claude", task + claudeResult + rest, time.Second},
-		"a time to wake up":      {"claude", wakeUp + claudeResult + rest, time.Second},
-		"it says so":             {"claude", claudeState("running") + claudeResult + rest, 0},
-		"a hook at exit":         {"gemini", `echo '{"type":"result","status":"success"}'; ` + rest, 0},
-		"no result yet":          {"copilot", detached + rest + `echo '{"type":"result"}'; `, time.Second},
+		"a silent command":  {"claude", command + shell + claudeResult + `wait; `, time.Second},
+		"a sub-agent":       {"claude", task + claudeResult + rest, time.Second},
+		"a time to wake up": {"claude", wakeUp + claudeResult + rest, time.Second},
+		"it says so":        {"claude", claudeState("running") + claudeResult + rest, 0},
+		"a hook at exit":    {"gemini", `echo '{"type":"result","status":"success"}'; ` + rest, 0},
+		"no result yet":     {"copilot", detached + rest + `echo '{"type":"result"}'; `, time.Second},
 		"qwen's sub-agent": {
 			"qwen", `echo '{"subtype":"task_started"}'; ` + rest + `echo '{"type":"result"}'; `, time.Second,
 		},
@@ -237,6 +239,21 @@ func TestAGraceLastsWhileTheAgentComputes(t *testing.T) {
 	}
 	if !g.over(x, used) {
 		t.Error("it was left to idle")
+	}
+}
+
+func TestAGraceLastsWhileAHookRuns(t *testing.T) {
+	x, err := agent.Agent{Format: "claude", Command: []string{"any"}}.Open(agent.Request{}, "", nil)
+	must(t, err)
+	fmt.Fprintln(x.Stdout, `{"type":"result","subtype":"success"}`)
+	for started, want := range map[time.Duration]bool{time.Second: false, -time.Second: true} {
+		g, over := newGrace(), false
+		for range 100 {
+			over = g.over(x, proc.Activity{Detached: g.began.Add(started)})
+		}
+		if over != want {
+			t.Errorf("with a process that started %s after the result, over is %t", started, over)
+		}
 	}
 }
 
