@@ -23,10 +23,13 @@ var notInherited = append([]string{
 
 // Environ returns the part of this process's environment that agents and checks
 // inherit.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+func Environ() []string { return Without(os.Environ(), notInherited) }
+
+// Without returns an environment, less some variables.
+func Without(env, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(notInherited, name)
+		return slices.Contains(names, name)
 	})
 }
 

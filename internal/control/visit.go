@@ -98,7 +98,8 @@ func (c Control) readyPane(ctx context.Context, state *status.Now, id string) (r
 	if _, err := state.Find(id); err != nil {
 		return nil, err
 	}
-	cfg, err := c.LoadConfig(project.FlagsOf(state.State).Config)
+	flags := project.FlagsOf(state.State)
+	cfg, err := c.LoadConfig(flags.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (c Control) readyPane(ctx context.Context, state *status.Now, id string) (r
 		}
 		return nil, err
 	}
-	if err := c.Panes(c.Scope).Open(ctx, cfg, id, t.Workspace.Path); err != nil {
+	if err := c.Panes(c.Scope).Open(ctx, cfg, flags, id, t.Workspace.Path); err != nil {
 		release()
 		return nil, err
 	}
@@ -164,7 +165,7 @@ func (c Control) Chat(ctx context.Context, id string) error {
 		conversation.Prompt, err = r.Prompt(now.State, def)
 	}
 	if err == nil {
-		with.Dir, with.Env = t.Workspace.Path, chatEnvironment(c.Project, &t)
+		with.Dir, with.Env, with.Removed = t.Workspace.Path, chatEnvironment(c.Project, &t), c.Flags(now.State).Withheld()
 		err = c.recordTalk(ctx, id, with.Agent, conversation.Session, with.Hold(conversation))
 	}
 	release()
@@ -192,7 +193,8 @@ func (c Control) Hand(ctx context.Context, id, name string, args []string) error
 	if t.Workspace == nil || t.Mark != work.Open {
 		return fmt.Errorf("%s is finished, so no work done here would land", id)
 	}
-	cfg, err := c.LoadConfig(project.FlagsOf(state.State).Config)
+	flags := project.FlagsOf(state.State)
+	cfg, err := c.LoadConfig(flags.Config)
 	if err != nil {
 		return err
 	}
@@ -211,7 +213,7 @@ func (c Control) Hand(ctx context.Context, id, name string, args []string) error
 		return err
 	}
 	sandbox.WarnUnconfined(cfg, name)
-	env := append(agent.Environ(), chatEnvironment(c.Project, t)...)
+	env := append(agent.Without(agent.Environ(), flags.Withheld()), chatEnvironment(c.Project, t)...)
 	ended := talk.OnTerminal(name, slices.Concat(argv, args), env, dir)
 	// Its own id is not known, so the task keeps the conversation that it had.
 	return c.recordTalk(ctx, id, name, sessionOf(t, name), ended)

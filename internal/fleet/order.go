@@ -30,6 +30,7 @@ type Settings struct {
 	Copy          []string      `json:"copy,omitempty"`
 	Cache         []string      `json:"cache,omitempty"`
 	Sandbox       bool          `json:"sandbox,omitempty"`
+	PullRequest   bool          `json:"pull_request,omitempty"` // the forge's token is withheld on the worker too
 	VerifyRetries int           `json:"verify_retries,omitempty"`
 	TurnTimeout   time.Duration `json:"turn_timeout"`
 	IdleTimeout   time.Duration `json:"idle_timeout"`

@@ -54,6 +54,7 @@ type Spec struct {
 	Workspace     string
 	Log           string   // gets all that the pane shows
 	Env           []string // for the shell, beside ralph's own
+	Removed       []string // variables that neither the shell nor a new server gets
 	Ralph         string   // the program
 	// Shims maps a name, such as an agent's, to the command that it stands for in
 	// the pane. One of them must be ralph.
@@ -132,7 +133,8 @@ func (p Pane) newWindow(spec Spec) (window, error) {
 	// session, which may be just now.
 	for range 5 {
 		if out, err = tmux("", slices.Concat([]string{"new-window", "-t", "=" + spec.Session + ":"}, tail)...); err != nil {
-			out, err = tmux("", slices.Concat([]string{"new-session", "-s", spec.Session, "-x", "160", "-y", "50"}, tail,
+			session := []string{"new-session", "-s", spec.Session, "-x", "160", "-y", "50"}
+			out, err = tmuxWithout(spec.Removed, "", slices.Concat(session, tail,
 				[]string{";", "set-option", "-t", "=" + spec.Session + ":", "destroy-unattached", "off"})...)
 		}
 		if fields := strings.SplitN(out, " ", 3); err == nil && len(fields) == 3 {

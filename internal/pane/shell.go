@@ -52,7 +52,7 @@ type shell struct {
 // ago with another.
 func (p Pane) shellFor(spec Spec) shell {
 	own := []string{Variable + "=" + p.Dir, "PWD=" + spec.Workspace, "PATH=" + p.file(shimsDir) + ":" + os.Getenv("PATH")}
-	return shell{spec.Workspace, EnvironOf(slices.Concat(agent.Environ(), spec.Env, own))}
+	return shell{spec.Workspace, EnvironOf(slices.Concat(agent.Without(agent.Environ(), spec.Removed), spec.Env, own))}
 }
 
 // terminalVariables describe the terminal, so a shell keeps those of its pane.

@@ -32,11 +32,13 @@ func Available() error {
 }
 
 // tmux runs commands on a server: the user's own, if socket is empty.
-func tmux(socket string, args ...string) (string, error) {
+func tmux(socket string, args ...string) (string, error) { return tmuxWithout(nil, socket, args...) }
+
+func tmuxWithout(variables []string, socket string, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := tmuxCommand(socket, append([]string{"-u"}, args...)...) // or, in the C locale, it prints _ for much of a path
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr, cmd.Env = &syscall.SysProcAttr{Setsid: true}, agent.Without(cmd.Env, variables)
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return "", fmt.Errorf("tmux %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 	}

@@ -16,6 +16,7 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/core"
 	"ralph/internal/plan"
+	"ralph/internal/sandbox"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
 )
@@ -120,7 +121,7 @@ type Flags struct {
 	Command string `json:"command,omitempty"` // as typed, to suggest again
 	Home    string `json:"home,omitempty"`    // the branch that was checked out
 
-	PullRequest bool `json:"pull_request,omitempty"` // as that of each issue is too
+	PullRequest bool `json:"pull_request,omitempty"` // as a build of issues is too
 
 	Follow        bool        `json:"-"`
 	Label         string      `json:"-"` // of the issues to build
@@ -135,6 +136,9 @@ func FlagsOf(state *core.State) (flags Flags) {
 	_ = json.Unmarshal(state.Run.Flags, &flags) // none before the first run
 	return flags
 }
+
+// Withheld returns the variables that even a person's shell or chat in a task's workspace does not get.
+func (f Flags) Withheld() []string { return sandbox.Attended(f.PullRequest).Removed(true) }
 
 // With returns the flags with one more setting.
 func (f Flags) With(key string, value any) Flags {

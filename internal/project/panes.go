@@ -42,7 +42,7 @@ func (ps Panes) tasks() (ids []string) {
 }
 
 // Open gives a task its window.
-func (ps Panes) Open(ctx context.Context, cfg config.Config, task, workspace string) error {
+func (ps Panes) Open(ctx context.Context, cfg config.Config, flags Flags, task, workspace string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -52,9 +52,14 @@ func (ps Panes) Open(ctx context.Context, cfg config.Config, task, workspace str
 		Session: "ralph-" + unsafeInName().ReplaceAllString(filepath.Base(p.Pool.Dir), "-") + "-" + ps.scope.Slug(),
 		Name:    task, Workspace: workspace, Log: p.Logs(ps.scope).Pane(task),
 		Ralph: self, Shims: map[string][]string{"ralph": {self}},
-		Env: []string{"RALPH_TASK=" + task, "RALPH_SLOT=" + strconv.Itoa(p.Pool.Slot(workspace))},
+		Env:     []string{"RALPH_TASK=" + task, "RALPH_SLOT=" + strconv.Itoa(p.Pool.Slot(workspace))},
+		Removed: flags.Withheld(),
 	}
-	byHand := []string{self, "-C", p.Repo.Checkout, "turn", "hand", "--plan", p.Path(ps.scope.Name()), "--", task}
+	byHand := []string{self, "-C", p.Repo.Checkout, "turn", "hand"}
+	if p.KindOf(ps.scope) != IssuesKind {
+		byHand = append(byHand, "--plan", p.Path(ps.scope.Name()))
+	}
+	byHand = append(byHand, "--", task)
 	for _, name := range slices.AppendSeq(agent.Builtins(), maps.Keys(cfg.Agents)) {
 		spec.Shims[filepath.Base(name)] = append(slices.Clip(byHand), filepath.Base(name))
 	}

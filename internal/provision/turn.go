@@ -21,15 +21,9 @@ import (
 // started, before a switch to interactive mode is confirmed.
 const startDelay = 100 * time.Millisecond
 
-// forgeTokens are kept from a run that strangers' text can reach, whatever the sandbox and pass_env allow.
-var forgeTokens = []string{"GITEA_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
-
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	removed := ws.Sandbox().Removed(a.Agent != "" && a.Kind != work.StepOpen)
-	if ws.env.Flags.PullRequest {
-		removed = append(removed, forgeTokens...)
-	}
 	env := slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv)
 	if a.Def.Writes != "" {
 		env = append(env, "RALPH_PLAN="+a.Def.Writes)
@@ -53,6 +47,7 @@ func (ws *Workspaces) Sandbox() sandbox.Rules {
 	env := ws.env
 	rules := sandbox.Rules{
 		Config: env.Config, Shared: env.Shared, Checkout: env.Repo.Checkout, Stores: []string{env.Repo.Common, env.Pool.Dir},
+		Forge: env.Flags.PullRequest,
 	}
 	if env.Repo.Config().HasLogin() { // FETCH_HEAD and the reflogs leave it out
 		rules.Logins = []string{filepath.Join(env.Repo.Common, "config")}

@@ -93,7 +93,7 @@ func (ws *Workspaces) Open(ctx context.Context, a work.Action) (opened work.Work
 		err = w.SetClaim(ws.claim(a, a.Onto))
 	}
 	if err == nil && ws.env.Runner == config.Tmux {
-		err = ws.env.Panes(ws.env.Scope).Open(ctx, ws.env.Config, a.Task.ID, w.Path)
+		err = ws.env.Panes(ws.env.Scope).Open(ctx, ws.env.Config, ws.env.Flags, a.Task.ID, w.Path)
 	}
 	return opened, err
 }

@@ -106,19 +106,29 @@ var publishing = text.Regexp(`(?i)^(` +
 	`(.*[_:])?(TOKEN(_\w+)?|PAT|PASSWORD|API_KEY|_?AUTH(TOKEN)?)|` +
 	`AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|DOCKER_AUTH_CONFIG)$`)
 
+// forgeToken matches those of them with which ralph itself reaches a forge.
+var forgeToken = text.Regexp(`^(GITEA|(GH|GITHUB)(_ENTERPRISE)?)_TOKEN$`)
+
 // Removed returns the variables that a program does not inherit. They go even where nothing else can be confined.
 func (r Rules) Removed(forAgent bool) (names []string) {
-	if r.Config.Sandbox == config.Off {
-		return nil
-	}
 	kept := r.Config.PassEnv
 	if forAgent {
 		kept = slices.Concat(kept, agentsOwn())
 	}
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); publishing().MatchString(name) && !slices.Contains(kept, name) {
+		name, _, _ := strings.Cut(entry, "=")
+		if r.neverPasses(name) ||
+			r.Config.Sandbox != config.Off && publishing().MatchString(name) && !slices.Contains(kept, name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// neverPasses reports whether a variable is removed whatever the settings say.
+func (r Rules) neverPasses(name string) bool { return r.Forge && forgeToken().MatchString(name) }
+
+// Attended returns the rules for what a person runs in a task's workspace, which is as with no sandbox.
+func Attended(forge bool) Rules {
+	return Rules{Config: config.Config{Sandbox: config.Off}, Forge: forge}
 }

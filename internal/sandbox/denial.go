@@ -29,6 +29,9 @@ func (r Rules) Denial(box *proc.Sandbox, output string) string {
 	lines, removed := strings.Split(output, "\n"), r.Removed(false)
 	for _, line := range slices.Backward(lines[max(0, len(lines)-lastLines):]) {
 		if at := slices.IndexFunc(removed, func(name string) bool { return strings.Contains(line, name) }); at >= 0 {
+			if r.neverPasses(removed[at]) {
+				return fmt.Sprintf("a run with a pull request never passes on %s. Use a token of another name", removed[at])
+			}
 			return fmt.Sprintf("the sandbox removed %s. To keep it, add it to pass_env", removed[at])
 		}
 		if box != nil && box.Npmrc != nil && notLoggedIn().MatchString(line) {

@@ -20,6 +20,7 @@ import (
 type Rules struct {
 	Config   config.Config
 	Shared   bool // work is done in the user's checkout
+	Forge    bool // the run has pull requests, so text from a forge reaches its agents
 	Checkout string
 	Stores   []string // the user's .git, and the pool of workspaces
 	Logins   []string // the repository's files that hold a credential

@@ -97,6 +97,15 @@ func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
 	if r.Config.Sandbox = config.Off; r.Removed(false) != nil {
 		t.Error("variables are removed with the sandbox off")
 	}
+	tokens := []string{"GH_ENTERPRISE_TOKEN", "GH_TOKEN", "GITEA_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITHUB_TOKEN"}
+	t.Setenv("GITHUB_ENTERPRISE_TOKEN", "made-up")
+	if got := slices.Sorted(slices.Values(Attended(true).Removed(true))); !slices.Equal(got, tokens) {
+		t.Errorf("a run with a pull request removes %v with the sandbox off", got)
+	}
+	r = Rules{Config: config.Config{Sandbox: config.Auto, PassEnv: tokens}, Forge: true}
+	if denial := r.Denial(nil, "GH_TOKEN is not set"); !strings.Contains(denial, "never passes on GH_TOKEN") {
+		t.Errorf("with pass_env, the denial is %q", denial)
+	}
 }
 
 func TestADenialIsNamedWithItsWayOut(t *testing.T) {

@@ -28,6 +28,7 @@ type Talk struct {
 	Config      config.Config
 	Dir         string
 	Env         []string
+	Removed     []string // variables
 
 	program agent.Agent
 }
@@ -75,7 +76,7 @@ func (t *Talk) Hold(c agent.Conversation) error {
 		return err
 	}
 	sandbox.WarnUnconfined(t.Config, t.Agent)
-	return OnTerminal(t.Agent, argv, append(env, t.Env...), t.Dir)
+	return OnTerminal(t.Agent, argv, append(agent.Without(env, t.Removed), t.Env...), t.Dir)
 }
 
 // timeToLeave is how long an agent may take to exit once ralph is told to end.

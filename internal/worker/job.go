@@ -75,7 +75,7 @@ func (j *job) do(ctx context.Context) (err error) {
 		cfg.Sandbox = config.On
 	}
 	cfg.SetupInputs, cfg.VerifyRetries = want.SetupInputs, want.VerifyRetries
-	j.Env = k.p.NewEnv(cfg, project.Flags{Home: j.order.Branch})
+	j.Env = k.p.NewEnv(cfg, project.Flags{Home: j.order.Branch, PullRequest: want.PullRequest})
 	j.Scope, j.workspaces = scope, provision.New(j.Env)
 	for i := range j.order.Checks {
 		j.order.Checks[i].Role = work.CheckRole

@@ -35,7 +35,7 @@ func (x *Executor) order(a work.Action, base string) fleet.Order {
 		Task: a.Task.ID, Kind: a.Def.Kind, Attempt: a.Task.Attempts, Base: base, Branch: x.env.Branch,
 		Settings: fleet.Settings{
 			Setup: cfg.Setup, SetupInputs: cfg.SetupInputs, Copy: cfg.Copy, Cache: cfg.Cache,
-			Sandbox:       cfg.Sandbox == config.On,
+			Sandbox: cfg.Sandbox == config.On, PullRequest: x.env.Flags.PullRequest,
 			VerifyRetries: cfg.VerifyRetries, TurnTimeout: cfg.TurnTimeout, IdleTimeout: cfg.IdleTimeout,
 			VerifyTimeout: cfg.VerifyTimeout, SnapshotEvery: cfg.Fleet.SnapshotEvery,
 		},
