@@ -23,11 +23,16 @@ func ByHand(v *status.View, intent core.Intent) (r *Run, err error) {
 	}
 	flags := v.Flags(state)
 	flags.ByHand = intent
-	if tip, _ := v.Repo.Tip(state.Run.Branch); tip != "" {
+	if v.OfForge() {
+		branch, err := branchOfIssue(v.Project, flags, intent)
+		if err != nil {
+			return nil, err
+		}
+		flags = forForge(flags, branch)
+	} else if tip, _ := v.Repo.Tip(state.Run.Branch); tip != "" {
 		flags = flags.With("branch", state.Run.Branch)
-	} else if flags.PullRequest || v.OfForge() {
-		return nil, fmt.Errorf("its pull request has no branch here, so run this first: %s",
-			cmp.Or(flags.Command, "ralph build --issues LABEL"))
+	} else if flags.PullRequest {
+		return nil, fmt.Errorf("its pull request has no branch here, so run this first: %s", flags.Command)
 	} else if state.Run.Branch != "" { // it has been merged and deleted, most likely
 		flags = flags.With("branch", v.CheckedOut())
 	}
@@ -36,8 +41,8 @@ func ByHand(v *status.View, intent core.Intent) (r *Run, err error) {
 		err = fmt.Errorf("%s is no task of a plan; to carry on with it, run: %s", core.TaskOf(intent), flags.Command)
 	case project.JobKind:
 		r, err = resumeJob(v, flags)
-	case project.IssueKind:
-		r, err = newIssue(v.Project, v.Path, flags, nil)
+	case project.IssuesKind:
+		r, err = newIssues(v.Project, v.Path, flags)
 	case project.LoopKind:
 		r, err = Loop(v.Project, file, flags)
 	default:

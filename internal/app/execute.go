@@ -72,10 +72,10 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 		return Report{}, err
 	}
 	r.publisher.start(ctx)
-	r.forge.start(ctx, h, e)
 	if len(env.Config.Notify) > 0 && !env.Passive() { // a command by hand has its person looking on
 		h.notifier = notify.New(env, r.workspaces.Sandbox(), state)
 	}
+	r.forge.start(ctx, h, e)
 
 	err := e.Run(ctx, stop)
 
@@ -86,7 +86,7 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	}
 	report := h.report(state)
 	report.Took, report.Push = time.Since(began), pushErr
-	err = cmp.Or(err, r.forge.complete(&report, env))
+	r.forge.link(&report.Status)
 	if h.notifier != nil {
 		h.notifier.Finish(ctx, report.Status.PullRequest, cmp.Or(err, report.Push))
 	}
@@ -114,9 +114,6 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 		if r.plan == nil && !env.Flags.PullRequest && !env.Passive() && state.Refusal(retry) == nil {
 			e.Record(retry)
 		}
-	}
-	if r.forge.ofIssue && state.Mode != core.Auto { // the build of issues has the say, and starts none unless in auto
-		e.Record(core.SetMode{Mode: core.Auto})
 	}
 	if r.plan != nil && len(state.Queue) == 0 { // or else the landing is picked up
 		if err := r.plan.SettleEarlier(); err != nil {

@@ -13,6 +13,8 @@ import (
 	"ralph/internal/project"
 	"ralph/internal/pulls"
 	"ralph/internal/source/followup"
+	"ralph/internal/status"
+	"ralph/internal/target/branches"
 	"ralph/internal/work"
 )
 
@@ -22,7 +24,6 @@ type forgeRun struct {
 	request  *pulls.Request // nil for a build of issues
 	issues   *pulls.Issues  // nil for any other
 	follower pulls.Follower
-	ofIssue  bool // a build of issues has started the run
 }
 
 // forForge returns the flags of any run with a pull request, which stays out of the user's checkout.
@@ -60,7 +61,7 @@ func (f *forgeRun) addTasks(r *Run) error {
 // connect finds what the forge would refuse, and settles a plan's branch.
 func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	env, tell := r.env, r.Tell
-	if !env.Flags.PullRequest || env.Passive() || f.ofIssue {
+	if !env.Flags.PullRequest || env.Passive() {
 		return nil
 	}
 	if tell == nil {
@@ -71,9 +72,10 @@ func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	}
 	f.site.Account, r.PullRequest, r.Warnings = r.Account, f.site.Describe(), append(r.Warnings, f.site.Warnings...)
 	if env.Flags.Label != "" {
-		f.issues = f.site.Issues()
-		f.follower = f.issues
-		return nil
+		if f.issues, err = f.site.Issues(); err == nil {
+			f.follower, r.parts.Target.(*branches.Target).Maker = f.issues, f.issues
+		}
+		return err
 	}
 	if f.request, err = f.site.Open(env.Scope); err != nil {
 		return err
@@ -93,9 +95,9 @@ func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	return r.checks.List.RefuseUnchecked(r.tasks, []work.Definition{{}}) // a fix has no checks of its own
 }
 
-// begin makes a plan's branch. That of an issue is there before its run.
+// begin makes a plan's branch. That of an issue is made when its turn comes.
 func (f *forgeRun) begin(ctx context.Context, hasWork bool) error {
-	if f.request == nil || f.ofIssue {
+	if f.request == nil {
 		return nil
 	}
 	return f.request.Begin(ctx, hasWork)
@@ -109,7 +111,7 @@ func (f *forgeRun) start(ctx context.Context, h *host, e *engine.Engine) {
 		f.site.Tell = h.Notice
 	}
 	if f.issues != nil {
-		f.issues.Build = issueBuilder(h)
+		f.issues.Rests = h.issueRests
 	}
 	e.Stay = func() bool { return f.follower.Stays(h.run.owned.State) }
 	f.follower.Start(ctx, e.Wake)
@@ -122,13 +124,12 @@ func (f *forgeRun) finish(ctx context.Context, state *core.State) error {
 	return f.follower.Finish(ctx, state)
 }
 
-// complete adds to a report what the run's own journal lacks.
-func (f *forgeRun) complete(report *Report, env *project.Env) error {
+// link adds to a status what the run's own journal lacks.
+func (f *forgeRun) link(s *status.Status) {
 	if f.request != nil {
-		report.Status.Link(f.request.Pull())
+		s.Link(f.request.Pull())
+	} else if f.issues != nil {
+		s.Format, s.Branch = project.IssuesKind, ""
+		s.Link(f.issues.Pulls()...)
 	}
-	if f.issues == nil {
-		return nil
-	}
-	return sumUpIssues(report, env, f.issues.Spent)
 }

@@ -49,8 +49,14 @@ func (h *host) Presence(state *core.State) (events []core.Event, watch []string)
 	return panes.Presence(state), watch
 }
 
-// Refusal is for a passive run, which was only made sure to have checks for the task that it was started for.
+// Refusal is mostly for a passive run, which was only made sure to have checks for the task that it was started for.
 func (h *host) Refusal(intent core.Intent) error {
+	env := h.run.env
+	if _, sends := intent.(core.Send); env.KindOf(env.Scope) == project.IssuesKind && (env.Passive() || !sends) {
+		if _, err := branchOfIssue(env.Project, env.Flags, intent); err != nil {
+			return err
+		}
+	}
 	switch intent.(type) {
 	case core.Send, core.Verify, core.Approve:
 		if state := h.run.owned.State; h.run.env.Passive() {
@@ -80,13 +86,13 @@ func (h *host) Recorded(state *core.State) {
 // warm makes the workspaces that checks will need, and those of the turns that
 // start while the last ones' work is checked. It acts when every slot has an agent at work.
 func (h *host) warm(state *core.State) {
-	ws, rules, turns := h.run.workspaces, state.Run.Rules, 0
+	ws, rules, turns, tip := h.run.workspaces, state.Run.Rules, 0, ""
 	if ws.IsWarm() || rules.Shared || rules.Unchecked {
 		return
 	}
 	for t := range state.Active() {
 		if t.Doing() == work.StepTurn {
-			turns++
+			turns, tip = turns+1, state.Task(t.ID).Tip()
 		}
 	}
 	if turns < rules.MaxParallelTurns {
@@ -99,7 +105,7 @@ func (h *host) warm(state *core.State) {
 	if h.run.env.Runner == config.Temporal {
 		checks = 0
 	}
-	ws.Warm(state.Tip, tasks, checks)
+	ws.Warm(tip, tasks, checks)
 }
 
 // stayAwake holds off idle sleep on macOS, until release is called or ralph dies.

@@ -3,90 +3,69 @@ package app
 import (
 	"cmp"
 	"context"
-	"slices"
-	"sync"
+	"fmt"
 
 	"ralph/internal/core"
 	"ralph/internal/project"
-	"ralph/internal/pulls"
-	"ralph/internal/source/fixed"
-	"ralph/internal/status"
+	"ralph/internal/recovery"
+	"ralph/internal/source/issues"
+	"ralph/internal/target/branches"
 	"ralph/internal/work"
 )
 
-// Issues prepares a build of the issues with a label. It has no task of its own, but
-// is checked, shown, stopped and timed as any run is, and starts a run for each issue.
+// Issues prepares a build of the issues with a label.
 func Issues(p *project.Project, label string, flags project.Flags) (*Run, error) {
 	flags.Label = label
-	r, err := newBuild(p, forForge(flags, "ralph/issue-N").With("push_work", false))
-	if err != nil {
-		return nil, err
-	}
-	r.setSource(project.IssuesName(label), fixed.New(project.IssuesKind))
-	r.parts.Target = noBranch{r.landOnBranch()}
-	return r, r.refuseUnchecked()
+	return newIssues(p, project.IssuesName(label), forForge(flags, "ralph/issue-N").With("push_work", false))
 }
 
-// noBranch is the target of a run on which nothing lands.
-type noBranch struct{ work.Target }
-
-func (noBranch) Tip() (string, error) { return "", nil }
-
-// newIssue prepares the run of one issue's tasks. Request is nil for one by hand.
-func newIssue(p *project.Project, id string, flags project.Flags, request *pulls.Request) (*Run, error) {
+// newIssues goes by what was kept of the issues, until the run has connected to the forge. One by hand never does.
+func newIssues(p *project.Project, name string, flags project.Flags) (*Run, error) {
 	r, err := newBuild(p, flags)
 	if err != nil {
 		return nil, err
 	}
-	if request != nil {
-		r.forge = forgeRun{request: request, follower: request.Follower(false), ofIssue: true}
-	}
-	r.setSource(id, fixed.New(project.IssueKind))
-	r.landOnBranch()
-	return r, cmp.Or(r.forge.addTasks(r), r.refuseUnchecked())
+	kept, err := p.Pulls.Under(p.ScopeOf(project.IssuesKind, name))
+	r.setSource(name, &issues.Source{Project: p, Pulls: func() []project.Pull {
+		if r.forge.issues != nil {
+			return r.forge.issues.Pulls()
+		}
+		return kept
+	}})
+	r.parts.Target = &branches.Target{Target: r.landOnBranch(), Repo: p.Repo, Maker: keptBranches{}}
+	return r, cmp.Or(err, r.refuseUnchecked())
 }
 
-// issueBuilder returns what runs an issue on the terms of its build, and in view of the same observer.
-func issueBuilder(h *host) func(context.Context, <-chan struct{}, *pulls.Request, pulls.Share) (core.Run, error) {
-	var landing sync.Mutex
-	build := h.run
-	return func(ctx context.Context, stop <-chan struct{}, request *pulls.Request, share pulls.Share) (core.Run, error) {
-		pull := request.Pull()
-		flags := build.env.Flags.With("branch", pull.Branch).With("max_parallel_turns", 1)
-		if flags.Budget, flags.MaxIterations = (project.Budget{MaxTokens: share.Tokens}), share.Turns; share.Cost > 0 {
-			flags = flags.With("max_cost_usd", share.Cost)
-		}
-		r, err := newIssue(build.env.Project, project.IssueID(pull.Issue.Number), flags, request)
-		if err != nil {
-			return core.Run{}, err
-		}
-		defer r.Close()
-		r.env.Flags.Config = build.env.Flags.With("branch", pull.Branch).Config // a share is no limit for a later run
-		r.UseStdio(build.stdio.Stdio)
-		if err := r.Start(ctx); err != nil {
-			return core.Run{}, err
-		}
-		report, err := r.Execute(ctx, stop, h.Observer)
-		landing.Lock()
-		defer landing.Unlock()
-		h.landed = append(h.landed, report.Landed...)
-		return report.Run, cmp.Or(err, report.Push)
-	}
+// keptBranches are those that are here already.
+type keptBranches struct{}
+
+func (keptBranches) IsReady(string) bool { return true }
+
+func (keptBranches) Take(_ context.Context, task string) error {
+	return fmt.Errorf("%s has no branch here, so run this first: ralph build --issues LABEL", task)
 }
 
-// sumUpIssues makes a build's report that of all its issues.
-func sumUpIssues(report *Report, env *project.Env, spent core.Run) (err error) {
-	report.Turns, report.Usage, report.Reviews = spent.Turns, spent.Usage, spent.Reviews
-	report.Status, err = (&status.Reader{Project: env.Project}).Of(env.Scope).Status()
-	isOpen := func(t status.TaskStatus) bool { return t.State != core.Done && t.State != core.Skipped }
-	switch stop := cmp.Or(report.Stop, &core.Stopping{}); {
-	case !slices.ContainsFunc(report.Status.Tasks, isOpen):
-	case stop.Cause == core.AtLimit:
-		report.Result = core.OverLimit
-	case report.Status.Counts.Failed > 0, stop.Cause == core.Fault, stop.Cause == core.Aborted:
-		report.Result = core.Unsuccessful
-	default:
-		report.Result = core.Waiting
+// branchOfIssue returns the branch of an intent's task. It refuses one that needs a branch which only a build can make.
+func branchOfIssue(p *project.Project, flags project.Flags, intent core.Intent) (string, error) {
+	number := project.IssueOf(work.Spec{ID: core.TaskOf(intent)}.OwnID())
+	pull, err := p.Pulls.Load(p.Pulls.OfIssue(number))
+	switch intent.(type) {
+	case core.Send, core.Verify, core.Approve, core.Visit:
+		if tip, _ := p.Repo.Tip(pull.Branch); err == nil && (tip == "" || pull.Ended != "") {
+			err = fmt.Errorf("%s has no branch to work on until a build takes it up: %s",
+				core.TaskOf(intent), cmp.Or(flags.Command, "ralph build --issues LABEL"))
+		}
 	}
-	return err
+	return cmp.Or(pull.Branch, project.IssueBranch(number)), err
+}
+
+// issueRests does for an issue what the end of a run does, since a build that follows issues may never end.
+func (h *host) issueRests(state *core.State, pull project.Pull, failure error) {
+	env := h.run.env
+	if h.notifier != nil {
+		h.notifier.IssueRests(state, pull, failure)
+	}
+	if err := cmp.Or(env.Pool.ReleaseRefs(), recovery.Expire(env.Project, env.Scope)); err != nil {
+		env.Notice("old logs and refs could not be removed: " + err.Error())
+	}
 }

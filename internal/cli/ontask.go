@@ -12,7 +12,6 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/control"
 	"ralph/internal/core"
-	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -37,7 +36,7 @@ func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.
 		if view.IsJob() {
 			args[0] = view.Path
 		}
-		named := *file != "" || view.IsJob() || view.Kind() == project.IssueKind
+		named := *file != "" || view.IsJob() || view.OfForge()
 		if rivals := view.Rivals(); !named && len(rivals) > 0 {
 			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))
 		}

@@ -110,7 +110,7 @@ func (r review) goThrough(ctx context.Context) error {
 				return err
 			}
 		}
-		item.view, seen[left[0]] = item.view.For(item.id), true
+		seen[left[0]] = true
 		if quit, err := item.decide(ctx); err != nil {
 			return err
 		} else if quit {

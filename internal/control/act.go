@@ -29,7 +29,6 @@ type Action struct {
 // What it sets going is another process's work, and outlives this one.
 func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	on := core.On{Task: a.Task}
-	c.View = c.For(a.Task)
 	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Start && a.Verb != status.Stop {
 		return "", fmt.Errorf("the action %q names no task", a.Verb)
 	}
@@ -142,7 +141,7 @@ func (c Control) sentBack(id, words string, refusal error) (string, error) {
 		words += " Watch it: ralph logs " + id + " -f"
 	case !c.Running():
 		words += NoBuild + ", so it waits. Next: " + c.Resume()
-	case t.Mark == work.Open && !t.Occupied && !now.Schedules(t) && c.Kind() != project.IssueKind:
+	case t.Mark == work.Open && !t.Occupied && !now.Schedules(t):
 		words += " What is running now will not start it, so it waits. Next: " + c.Resume()
 	}
 	return id + " " + words, nil

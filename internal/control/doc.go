@@ -22,8 +22,8 @@
 // for any other, ralph says that it waits for `ralph build`. The words are in `logs` and `replay`.
 // Each later prompt of the task has its last 100 messages in full, after an `undo` too, and so do
 // its reviews and its [parts](scheduling.md#split). A task that you reword in the plan [starts
-// afresh](plans.md#editing-a-task), without them. A follow-up has the words as its description. A
-// landed task of an issue takes none: comment on its pull request.
+// afresh](plans.md#editing-a-task), without them. A follow-up has the words as its description.
+// That of an issue's task lands on the same pull request or, once that is merged, on a new one.
 //
 // `--work ID` and `--question ID` refuse if the task [has changed](#what-an-approval-covers).
 // `--json` prints `id`, `effect` and `message`, as do `POST /api/tasks/ID/tell` and the MCP tool

@@ -39,7 +39,7 @@ type Told struct {
 
 // Say is `ralph tell`: it gives a task a person's words in the way that its state calls for. The verb is not read.
 func Say(ctx context.Context, v *status.View, a Action) (Told, error) {
-	c := Of(v.For(a.Task))
+	c := Of(v)
 	var err error
 	if a.Text, err = checkMessage(a.Text); err != nil {
 		return Told{}, err
@@ -143,7 +143,7 @@ func followUp(ctx context.Context, c Control, t *work.Task, words string) (told 
 	told.Effect = FollowedUp
 	switch body := words + "\n\n" + about; {
 	case c.OfForge():
-		return told, fmt.Errorf("%s has landed; to ask for more, comment on its pull request", t.ID)
+		return followUpIssue(c, t, words, body)
 	case c.IsJob():
 		state, err := c.Load(c.Scope)
 		if err == nil {

@@ -108,7 +108,7 @@ func (c Control) recordAlone(ctx context.Context, intent core.Intent) error {
 
 // ConfirmPlan refuses what was decided on the showing of another plan. An empty name binds nothing.
 func (c Control) ConfirmPlan(shown string) error {
-	if shown == "" || c.IsJob() || c.Kind() == project.IssueKind || shown == c.Scope.Name() {
+	if shown == "" || c.IsJob() || shown == c.Scope.Name() {
 		return nil
 	}
 	return fmt.Errorf("the plan %w: it is now %s, not %s", core.ErrStale, c.Scope.Name(), shown)

@@ -72,7 +72,7 @@ func beginEarly(t Task, onto string) {
 		t.Early = work.Early{}
 	}
 	for _, id := range slices.Backward(s.Queue) {
-		if under := s.Tasks[id]; onto != s.Tip && under.Candidate != nil && under.Candidate.Commit == onto {
+		if under := s.Tasks[id]; onto != t.Tip() && under.Candidate != nil && under.Candidate.Commit == onto {
 			t.Early.On, onto = append(t.Early.On, work.Basis{Task: id, Judged: under.Judged()}), under.Candidate.Onto
 		}
 	}

@@ -34,7 +34,7 @@ var stored = map[string]Event{
 	"Opened": Opened{}, "TurnEnded": TurnEnded{}, "Collected": Collected{}, "Released": Released{},
 	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{},
 	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{},
-	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{},
+	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{}, "Branched": Branched{},
 
 	"Reread": Reread{}, "SetMode": SetMode{}, "Retry": Retry{}, "Send": Send{}, "Verify": Verify{},
 	"Approve": Approve{}, "Reject": Reject{}, "Undo": Undo{}, "Redo": Redo{}, "Received": Received{},

@@ -56,9 +56,9 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"RunEnded": {RunEnded{}, ""},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
-		"Planned": {Planned{}, "exact order specs{agent best_of checkpoint digest gate id mark may_cut_tests may_not_change " +
-			"may_touch_protected model names needs priority read_only title verify}"},
-		"Moved":   {Moved{}, "tip"},
+		"Planned": {Planned{}, "earlier exact order specs{agent ahead best_of branch checkpoint digest gate id mark may_cut_tests may_not_change " +
+			"may_touch_protected model names needs priority read_only title verify waits}"},
+		"Moved":   {Moved{}, "branch tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
 		"Resumed": {Resumed{}, "agent"},
 
@@ -82,6 +82,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"TriesBegan": {TriesBegan{}, "authors{agent model} task"},
 		"Picked":     {Picked{}, "ranked task"},
 		"Joined":     {Joined{}, "task"},
+		"Branched":   {Branched{}, "task"},
 
 		"Reread":  {Reread{}, ""},
 		"SetMode": {SetMode{}, "mode"},

@@ -53,7 +53,9 @@ func needWorkable(s *State, id string) error {
 	if err := needIdle(s, id); err != nil {
 		return err
 	}
-	if unmet := s.Unmet(s.Tasks[id]); unmet != nil {
+	if waits := s.Tasks[id].Waits; waits != "" {
+		return fmt.Errorf("%s cannot start yet: %s", id, waits)
+	} else if unmet := s.Unmet(s.Tasks[id]); unmet != nil {
 		return fmt.Errorf("%s needs %s first; finish or skip that", id, strings.Join(unmet, ", "))
 	}
 	return needGoing(s)

@@ -26,7 +26,7 @@ func fail(t Task, f work.Failure) {
 	if phase.Revive(t.Task); !final && (t.Gate == work.ManualGate || !t.outOfAttempts()) {
 		return
 	}
-	if phase.GiveUp(t.Task, f); f.Preexisting && !t.IsTry() {
+	if phase.GiveUp(t.Task, f); f.Preexisting && !t.IsTry() && !t.Ahead {
 		t.State.Run.stop(Stopping{BrokenBase, "the checks already failed before " + t.ID + ", so no more tasks were started"})
 	} else {
 		t.State.Run.noteFailed(t, f)

@@ -14,14 +14,19 @@ type Planned struct {
 	Order []string    `json:"order,omitempty"` // nil: as before
 	// Exact makes a task that says anything else another task. Only format 1 lacks it.
 	Exact bool `json:"exact,omitempty"`
+	// Earlier has those of the new tasks that were begun in another scope.
+	Earlier map[string]*work.Record `json:"earlier,omitempty"`
 }
 
 // Replan returns the event that brings the state in line with a source, if one is needed.
 func (s *State) Replan(defs []work.Definition) (Planned, bool) {
-	change := Planned{Exact: true}
+	change := Planned{Exact: true, Earlier: map[string]*work.Record{}}
 	order := make([]string, len(defs))
 	for i, def := range defs {
 		spec, t := def.Spec, s.Tasks[def.ID]
+		if t == nil && def.Earlier != nil {
+			change.Earlier[def.ID] = def.Earlier
+		}
 		if spec.Mark == "" {
 			if spec.Mark = work.Open; t != nil && t.Mark != work.Removed {
 				spec.Mark = t.Mark
@@ -39,6 +44,10 @@ func (s *State) Replan(defs []work.Definition) (Planned, bool) {
 
 func (e Planned) apply(s *State) {
 	for _, spec := range e.Specs {
+		if record := e.Earlier[spec.ID]; record != nil {
+			t := record.Restore()
+			s.Tasks[t.ID], s.Usage, s.Reviews = t, s.Usage.Plus(t.Usage), s.Reviews.Plus(t.Reviews)
+		}
 		e.respecify(s, spec)
 	}
 	if e.Order == nil {

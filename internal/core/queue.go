@@ -63,8 +63,8 @@ type Landed struct {
 
 func (e Landed) apply(s *State) {
 	t := s.Task(e.Task)
-	s.Tip, s.Run.Streak, t.Step = e.Commit, Streak{}, nil
-	s.Run.Backoff = max(0, s.Run.Backoff-1)
+	Moved{e.Commit, t.Branch}.apply(s)
+	s.Run.Streak, s.Run.Backoff, t.Step = Streak{}, max(0, s.Run.Backoff-1), nil
 	if s.Run.widenWindow(); t.Undoing() {
 		t.Mark = work.Open
 		phase.Reopen(t.Task, t.Spec)

@@ -48,7 +48,7 @@ func settleLead(s *State) {
 // yields reports whether the task's work must keep out of the queue, since it would not be built on the leader's.
 func yields(t Task) bool {
 	s := t.State
-	if s.Leader == "" || s.Leader == t.ID || t.IsTry() || t.approved() {
+	if s.Leader == "" || s.Leader == t.ID || s.Tasks[s.Leader].Branch != t.Branch || t.IsTry() || t.approved() {
 		return false
 	}
 	leader := s.Task(s.Leader)

@@ -160,7 +160,14 @@ func (r *Run) Aborted() bool { return r.Stop != nil && r.Stop.Cause == Aborted }
 
 // Moved says that someone else moved the target.
 type Moved struct {
-	Tip string `json:"tip"`
+	Tip    string `json:"tip"`
+	Branch string `json:"branch,omitempty"` // a task's own
 }
 
-func (e Moved) apply(s *State) { s.Tip = e.Tip }
+func (e Moved) apply(s *State) {
+	if e.Branch == "" {
+		s.Tip = e.Tip
+	} else {
+		s.Tips[e.Branch] = e.Tip
+	}
+}

@@ -36,6 +36,7 @@ type State struct {
 	Queue  []string              `json:"queue"` // the landing queue, head first
 	Usage  work.Usage            `json:"usage"`
 	Pauses Pauses                `json:"pauses,omitempty"`
+	Tips   map[string]string     `json:"tips,omitempty"` // of the branches that tasks name
 
 	Early  []string `json:"early,omitempty"`  // the tasks whose Early has Began
 	Leader string   `json:"leader,omitempty"` // a task that has lost a race, and lands next
@@ -82,13 +83,15 @@ type Rules struct {
 }
 
 // New returns the state before any event.
-func New() *State { return &State{Mode: Auto, Tasks: map[string]*work.Task{}} }
+func New() *State {
+	return &State{Mode: Auto, Tasks: map[string]*work.Task{}, Tips: map[string]string{}}
+}
 
 // Clone returns a copy that can take events of its own.
 func (s *State) Clone() *State {
 	c := *s
 	c.Order, c.Queue, c.Pauses, c.ranked = slices.Clone(s.Order), slices.Clone(s.Queue), maps.Clone(s.Pauses), nil
-	c.Early = slices.Clone(s.Early)
+	c.Early, c.Tips = slices.Clone(s.Early), maps.Clone(s.Tips)
 	c.Tasks = make(map[string]*work.Task, len(s.Tasks))
 	for id, t := range s.Tasks {
 		c.Tasks[id] = new(t.Clone())

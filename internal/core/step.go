@@ -48,6 +48,11 @@ func EndsStep(e Event) bool {
 	return false
 }
 
+// Branched ends StepBranch. The target and the source say what came of it.
+type Branched struct{ On }
+
+func (e Branched) apply(s *State) { s.Tasks[e.Task].Step = nil }
+
 // Placed says, in the course of a step, where it is.
 type Placed struct {
 	On
@@ -105,7 +110,7 @@ func (e StepAbandoned) apply(s *State) {
 // ActionOn returns a task's step in flight, if it has one, with copies of the task and of those that it needs.
 func (s *State) ActionOn(id string, def work.Definition) work.Action {
 	t := s.Tasks[id]
-	a := work.Action{Task: t.Clone(), Def: def, Tip: s.Tip}
+	a := work.Action{Task: t.Clone(), Def: def, Tip: s.Task(id).Tip()}
 	if t.Step != nil {
 		a.Step = *t.Step
 	}

@@ -16,12 +16,15 @@ type Task struct {
 // Task returns the one with that id.
 func (s *State) Task(id string) Task { return Task{s.Tasks[id], s} }
 
+// Tip is the commit that the task would land on. It is "" while a branch of its own is not ready.
+func (t Task) Tip() string { return cmp.Or(t.State.Tips[t.Branch], t.State.Tip) }
+
 // met reports whether those who need the task can go ahead.
 func (t Task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Successor == nil }
 
 func (t Task) needsMet() bool {
 	unmet := func(need string) bool { return !t.State.Task(need).met() }
-	return !t.Split.Unseen && !slices.ContainsFunc(t.Needs, unmet)
+	return t.Waits == "" && !t.Split.Unseen && !slices.ContainsFunc(t.Needs, unmet)
 }
 
 // movable reports whether nothing but a gate or the mode is in the task's way.

@@ -227,7 +227,7 @@ func (w *world) inFlight(step work.StepKind) (n int) {
 
 func (w *world) look() {
 	if w.tip != w.state.Tip {
-		w.record(Moved{w.tip})
+		w.record(Moved{Tip: w.tip})
 	}
 	defs := make([]work.Definition, len(w.plan))
 	for i, spec := range w.plan {

@@ -7,6 +7,10 @@
 // those ahead of it, so checks overlap, and a failure counts only once all that is ahead has
 // landed.
 //
+// Where tasks name branches of their own (`work.Branches`), as issues do, each branch has its own
+// tip and queue. Such a task's first step, `branch`, takes a turn's slot and has the target make
+// the branch. So an issue is claimed only when the schedule has room for it.
+//
 // A first turn may start *early*, on the candidates of the tasks that it needs (`core/early.go`,
 // `schedule/early.go`). Work is a base and a commit, and only their difference is ever merged, so
 // it brings nothing of that base along. The task is in the queue only while its needs are ahead of

@@ -12,15 +12,36 @@ import (
 // Look records what the user has done to the target and the source.
 func (e *Engine) Look() {
 	tip, err := e.Target.Tip()
-	if err != nil {
-		if !e.state.Run.Aborted() {
-			e.Record(core.Stopping{Cause: core.Aborted, Reason: err.Error()})
+	if err == nil {
+		if tip != e.state.Tip {
+			e.Record(core.Moved{Tip: tip})
 		}
-		return
+		e.lookAtSource()
+		err = e.lookAtBranches()
 	}
-	if tip != e.state.Tip {
-		e.Record(core.Moved{Tip: tip})
+	if err != nil && !e.state.Run.Aborted() {
+		e.Record(core.Stopping{Cause: core.Aborted, Reason: err.Error()})
 	}
+}
+
+func (e *Engine) lookAtBranches() error {
+	branches, ok := e.Target.(work.Branches)
+	if !ok {
+		return nil
+	}
+	for _, id := range e.state.Order {
+		if t := e.state.Task(id); t.Mark == work.Open {
+			if tip, err := branches.TipOf(t.Branch); err != nil {
+				return err
+			} else if tip != t.Tip() {
+				e.Record(core.Moved{Tip: tip, Branch: t.Branch})
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) lookAtSource() {
 	defs, changed, err := e.Source.Tasks(e.state.History())
 	if err != nil && err.Error() != e.lastFault {
 		e.lastFault = err.Error()

@@ -67,6 +67,8 @@ func (e *Engine) launch(a work.Action) {
 // perform does a step, and returns the event that ends it.
 func (e *Engine) perform(ctx context.Context, on core.On, a work.Action) (core.Event, error) {
 	switch a.Kind {
+	case work.StepBranch:
+		return core.Branched{On: on}, e.Target.(work.Branches).Prepare(ctx, a)
 	case work.StepOpen:
 		workspace, err := e.Workspaces.Open(ctx, a)
 		return core.Opened{On: on, Workspace: workspace}, err

@@ -1,11 +1,13 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"ralph/internal/agent"
@@ -54,6 +56,7 @@ type Notifier struct {
 	told      map[string]core.Standing
 	paused    map[string]time.Time // by agent: the start of the last spell that was told of
 	limited   bool
+	sending   sync.Mutex
 	delivered chan struct{} // closed once all that was sent so far has been
 	ctx       context.Context
 	giveUp    context.CancelFunc
@@ -88,7 +91,9 @@ func (n *Notifier) Look() {
 		n.told[id] = standing
 		// A person who took over has no need to be called.
 		if standing.Rests() && standing.Cause != core.Attended && standing.Cause != core.InteractiveMode {
-			n.send(aboutTask(status.OfTask(state, t)))
+			note := aboutTask(status.OfTask(state, t))
+			note.Branch = t.Branch
+			n.send(note)
 		}
 	}
 	for name, pause := range state.Pauses {
@@ -124,20 +129,10 @@ func (n *Notifier) limit(reason string) {
 
 // Finish tells how the run ended, and waits a while for the commands.
 func (n *Notifier) Finish(ctx context.Context, pullRequest string, failure error) {
-	run, result, counts := n.state.Run, n.state.Result(), status.CountTasks(n.state)
-	if result == core.OverLimit {
-		n.limit("stopped after " + text.Count(run.Turns, "turn") + ", the limit of --max-iterations")
+	if n.state.Result() == core.OverLimit {
+		n.limit("stopped after " + text.Count(n.state.Run.Turns, "turn") + ", the limit of --max-iterations")
 	}
-	end := notification{
-		Event: "run_ended", Result: resultNames[result], PullRequest: pullRequest,
-		Message: fmt.Sprintf("%s: %d of %s done", n.env.Scope.Name(), counts.Done, text.Count(counts.Total, "task")),
-	}
-	if failure != nil {
-		end.Result, end.Message = resultNames[max(result, core.Unsuccessful)], end.Message+"; "+failure.Error()
-	} else if run.Stop != nil {
-		end.Message += "; " + run.Stop.Reason
-	}
-	n.send(end)
+	n.send(aboutEnd(n.state, n.env.Scope.Name(), pullRequest, failure))
 
 	defer n.giveUp()
 	defer time.AfterFunc(lastCall, n.giveUp).Stop()
@@ -145,11 +140,37 @@ func (n *Notifier) Finish(ctx context.Context, pullRequest string, failure error
 	<-n.delivered
 }
 
-// send delivers a notification after those before it, and returns at once.
-func (n *Notifier) send(note notification) {
+// IssueRests tells of an issue that has come to rest, as of a run of its own. The state has only the issue's tasks.
+// Any goroutine may call it.
+func (n *Notifier) IssueRests(state *core.State, pull project.Pull, failure error) {
+	end := aboutEnd(state, project.IssueID(pull.Issue.Number), pull.URL, failure)
+	end.Branch = pull.Branch
+	n.sendAbout(state, end)
+}
+
+func aboutEnd(state *core.State, plan, pullRequest string, failure error) notification {
+	result, counts := state.Result(), status.CountTasks(state)
+	end := notification{
+		Event: "run_ended", Result: resultNames[result], Plan: plan, PullRequest: pullRequest,
+		Message: fmt.Sprintf("%s: %d of %s done", plan, counts.Done, text.Count(counts.Total, "task")),
+	}
+	if failure != nil {
+		end.Result, end.Message = resultNames[max(result, core.Unsuccessful)], end.Message+"; "+failure.Error()
+	} else if stop := state.Run.Stop; stop != nil {
+		end.Message += "; " + stop.Reason
+	}
+	return end
+}
+
+func (n *Notifier) send(note notification) { n.sendAbout(n.state, note) }
+
+// sendAbout delivers a notification after those before it, and returns at once.
+func (n *Notifier) sendAbout(state *core.State, note notification) {
+	n.sending.Lock()
+	defer n.sending.Unlock()
 	note.Message, note.Time = text.Line(mask.Text(note.Message), 500), time.Now().UTC().Truncate(time.Second)
-	note.Run, note.Plan, note.Branch = n.state.Run.ID, n.env.Scope.Name(), n.env.Branch
-	note.Counts, note.Cost = status.CountTasks(n.state), n.state.Run.Usage.Cost
+	note.Plan, note.Branch = cmp.Or(note.Plan, n.env.Scope.Name()), cmp.Or(note.Branch, n.env.Branch)
+	note.Run, note.Counts, note.Cost = state.Run.ID, status.CountTasks(state), state.Run.Usage.Cost
 	line, _ := json.Marshal(note) // it is plain data
 	earlier, delivered := n.delivered, make(chan struct{})
 	n.delivered = delivered

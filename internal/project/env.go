@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -66,6 +67,9 @@ func (e *Env) OnlyVisits() bool {
 	}
 	return false
 }
+
+// BranchOf returns the branch that an action's task lands on.
+func (e *Env) BranchOf(a work.Action) string { return cmp.Or(a.Task.Branch, e.Branch) }
 
 // OwnLogs returns the run's logs.
 func (e *Env) OwnLogs() Logs { return e.Logs(e.Scope) }

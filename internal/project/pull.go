@@ -67,7 +67,11 @@ const (
 	FromCI     PullCause = "ci"
 	FromReview PullCause = "review"
 	FromMerge  PullCause = "merge"
+	FromPerson PullCause = "followup" // by `ralph tell`
 )
+
+// IsAsked reports whether the task is what a pull request is for, and not what came of it.
+func (c PullCause) IsAsked() bool { return c == FromIssue || c == FromPerson }
 
 // Issue is one that a pull request is for, with its text as it was labelled.
 type Issue struct {
@@ -80,13 +84,19 @@ type Issue struct {
 	Labelled time.Time `json:"labelled,omitzero"` // by a person with write access
 	Seen     time.Time `json:"seen,omitzero"`     // its time of change, when that was last looked into
 	Versions int       `json:"versions,omitempty"`
-	Retry    bool      `json:"retry,omitempty"` // a new label has asked for that
+	Retry    bool      `json:"retry,omitempty"`  // a new label has asked for that
+	Former   string    `json:"former,omitempty"` // the label whose build had it before
+
+	Told int `json:"told,omitempty"` // how many follow-ups have been made tasks
+	// AfterMerge is Told, as it was when follow-ups began a new pull request. That one needs no label.
+	AfterMerge int `json:"after_merge,omitempty"`
 
 	Blockers  string    `json:"blockers,omitempty"`
 	Refused   string    `json:"refused,omitempty"` // why its label gives no order
 	Gone      string    `json:"gone,omitempty"`    // why it is no longer listed
 	Left      time.Time `json:"left,omitzero"`     // when all that follows from Gone was done
 	Elsewhere bool      `json:"elsewhere,omitempty"`
+	Trouble   string    `json:"trouble,omitempty"` // why its branch could not be made ready
 }
 
 // Halt says why no work is done on the issue, or returns "".
@@ -102,7 +112,7 @@ func (i Issue) LongGone() bool { return !i.Left.IsZero() && time.Since(i.Left) >
 
 const issuePrefix, labelPrefix = "issue-", "issues labelled "
 
-// IssueID names an issue's scope and its first task, and starts the ids of its others.
+// IssueID names an issue's first task, and starts the ids of its others.
 func IssueID(number int) string { return fmt.Sprint(issuePrefix, number) }
 
 // IssueOf returns the number of the issue that a task's id would belong to, or 0.
@@ -138,6 +148,7 @@ func (p Pulls) Load(s Scope) (pull Pull, err error) {
 	if err != nil {
 		return pull, fmt.Errorf("%s cannot be read: %w\nDelete it, and ralph finds the pull request again", p.file(s), err)
 	}
+	p.AddFollowUps(&pull)
 	return pull, nil
 }
 
@@ -167,7 +178,7 @@ func (p Pulls) Prune(pulls []Pull) {
 	}
 }
 
-// OfIssue returns an issue's scope.
+// OfIssue returns the scope under which an issue's is kept.
 func (p Pulls) OfIssue(number int) Scope { return p.histories.ScopeOf(IssueKind, IssueID(number)) }
 
 // Under returns those of the issues that a build of issues has seen, oldest first.
@@ -200,7 +211,7 @@ func (p *Project) DefinePull(pull Pull, h work.History) (defs []work.Definition)
 		}
 		if known := h.Tasks[t.ID]; known != nil && known.Commit() != "" {
 			def.Mark = work.Done
-		} else if def.Mark == work.Open && (pull.Ended != "" || pull.Issue.Halt() != "") {
+		} else if def.Mark == work.Open && pull.Drops(t) {
 			def.Mark = work.Skipped
 		}
 		if def.MayNotChange = t.Cause == FromReview || t.Cause == FromMerge; t.Cause == FromMerge {
@@ -209,6 +220,14 @@ func (p *Project) DefinePull(pull Pull, h work.History) (defs []work.Definition)
 		defs = append(defs, def)
 	}
 	return defs
+}
+
+// Drops reports whether a task is no longer wanted. A follow-up outlasts a merge, and the closing of the issue by it.
+func (p Pull) Drops(t PullTask) bool {
+	if t.Cause == FromPerson && p.Ended == "merged" {
+		return p.Issue.Elsewhere
+	}
+	return p.Ended != "" || p.Issue.Halt() != ""
 }
 
 // ReplyMark starts a line of an agent's last message that is for one comment of a review.

@@ -25,8 +25,8 @@ const (
 	PlanKind     = "plan"
 	LoopKind     = "loop"
 	JobKind      = "job"
-	IssuesKind   = "issues" // a build of the issues with a label, which starts a run for each
-	IssueKind    = "issue"
+	IssuesKind   = "issues"   // a build of the issues with a label
+	IssueKind    = "issue"    // names an issue's Pull. Earlier versions ran its tasks there too.
 	FilesKind    = "errand"   // work on the user's files as they are, such as a planning turn
 	ChatKind     = "sitting"  // the REPL's conversation
 	PresenceKind = "presence" // is owned for as long as that lasts, and has no events

@@ -56,7 +56,7 @@ func (l *Lease) End(err *error) {
 // failure of the tree, not an error.
 func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.Failure, err error) {
 	env := l.ws.env
-	layout.Branch, layout.Base = cmp.Or(env.Branch, env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
+	layout.Branch, layout.Base = cmp.Or(env.BranchOf(l.Action), env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
 	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/", toolchain.CMakeFolder + "/"}, env.Config.Cache
 	for _, manifest := range []string{"Cargo.toml", "pom.xml"} {
 		if found, _ := env.Repo.Resolve(layout.Base + ":" + manifest); found != "" {

@@ -69,11 +69,11 @@ func (l *look) knowsItsTasks() bool {
 	})
 }
 
-// adopt takes an issue for done if its commit came with the branch, from a ralph that had it before.
+// adopt takes an issue's task for done if its commit came with the branch, from a build that had it before.
 func (l *look) adopt(commits []ownCommit) {
 	for i, t := range l.pull.Tasks {
 		known := l.state.Tasks[t.ID]
-		if t.Cause == project.FromIssue && t.Mark == "" && known != nil && known.Turn == nil && known.Step == nil &&
+		if t.Cause.IsAsked() && t.Mark == "" && known != nil && known.Commit() == "" &&
 			slices.ContainsFunc(commits, func(c ownCommit) bool { return c.task == t.ID }) {
 			l.pull.Tasks[i].Mark = work.Done
 		}
@@ -83,7 +83,7 @@ func (l *look) adopt(commits []ownCommit) {
 // followsUp reports whether a task came from the pull request itself, and so is not what it is for.
 func (r *Request) followsUp(id string) bool {
 	return slices.ContainsFunc(r.pull.Tasks, func(t project.PullTask) bool {
-		return t.ID == id && t.Cause != project.FromIssue
+		return t.ID == id && !t.Cause.IsAsked()
 	})
 }
 
@@ -99,7 +99,7 @@ func (l wording) isDraft() bool {
 }
 
 func (l wording) title(commits []ownCommit) string {
-	if issue := l.pull.Issue; issue.Number != 0 {
+	if issue := l.pull.Issue; issue.Number != 0 && issue.AfterMerge == 0 {
 		return issue.Title
 	}
 	var subjects []string
@@ -121,8 +121,10 @@ var afterAccount = text.Regexp(`(?m)^(Checks that passed:|No check was run\.|Ral
 
 func (l wording) body(commits []ownCommit) string {
 	var parts []string
-	if number := l.pull.Issue.Number; number != 0 {
-		parts = append(parts, fmt.Sprintf("Closes #%d", number))
+	if issue := l.pull.Issue; issue.AfterMerge != 0 {
+		parts = append(parts, fmt.Sprintf("Follows up #%d", issue.Number))
+	} else if issue.Number != 0 {
+		parts = append(parts, fmt.Sprintf("Closes #%d", issue.Number))
 	}
 	changes, omitted := "", 0
 	for _, c := range commits {
@@ -199,7 +201,7 @@ func (l *look) showProgress(ctx context.Context) error {
 	again := "remove the label " + forge.Inert(issue.Label, 100) + " and add it again"
 	var own *work.Task
 	for _, t := range p.Tasks {
-		if t.Cause == project.FromIssue {
+		if t.Cause.IsAsked() {
 			own = l.state.Tasks[t.ID]
 		}
 	}

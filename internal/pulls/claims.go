@@ -34,27 +34,27 @@ type claims struct {
 	renewed time.Time
 }
 
-// identify makes the commit of this clone and label, which is the same after a restart.
-func (c *claims) identify() error {
+// commitOf makes the commit of this clone and a label, which is the same after a restart.
+func (c *claims) commitOf(label string) (string, error) {
 	env := c.site.env
-	file := filepath.Join(env.Pulls.Dir, "name-"+env.Scope.Slug())
+	file := filepath.Join(env.Pulls.Dir, "name-"+env.ScopeOf(project.IssuesKind, project.IssuesName(label)).Slug())
 	name, _ := os.ReadFile(file) // there is none before the first run
 	if len(name) == 0 {
 		name = []byte(rand.Text())
 		if err := cmp.Or(os.MkdirAll(env.Pulls.Dir, 0o700), os.WriteFile(file, name, 0o600)); err != nil {
-			return err
+			return "", err
 		}
 	}
 	// A copy of the clone has the file too, but another path.
 	blob, err := env.Repo.WriteBlob(fmt.Appendf(nil, "%x\n", sha256.Sum256(append(name, env.Repo.Common...))))
 	if err != nil {
-		return err
+		return "", err
 	}
 	tree, err := env.Repo.Cmd.WithStdin([]byte("100644 blob " + blob + "\tname\n")).Line("mktree")
-	if err == nil {
-		c.own, err = env.Repo.Orphan(tree)
+	if err != nil {
+		return "", err
 	}
-	return err
+	return env.Repo.Orphan(tree)
 }
 
 func (c *claims) list(ctx context.Context) error {
@@ -83,9 +83,11 @@ func (c *claims) renew(ctx context.Context) error {
 		return nil
 	}
 	c.listed = nil
-	if err := c.identify(); err != nil { // git may have pruned the commit
+	own, err := c.commitOf(c.site.env.Flags.Label) // git may have pruned it
+	if err != nil {
 		return err
 	}
+	c.own = own
 	sign := fmt.Sprintf("%s%d-%.12s", aliveRefs, now.Unix(), c.own)
 	if err := c.site.push.Put(ctx, sign, c.own); err != nil {
 		return err
@@ -115,8 +117,18 @@ func (c *claims) heldByOther(issue int) bool {
 	return false
 }
 
+// wasOurs reports whether an issue's claim is that of this clone's build of the label that it had before.
+func (c *claims) wasOurs(issue project.Issue) bool {
+	if issue.Former == "" {
+		return false
+	}
+	former, err := c.commitOf(issue.Former)
+	return err == nil && former == c.listed[claimRefs+project.IssueID(issue.Number)]
+}
+
 // take reports whether an issue is this ralph's from now on.
-func (c *claims) take(ctx context.Context, issue int) (bool, error) {
+func (c *claims) take(ctx context.Context, known project.Issue) (bool, error) {
+	issue := known.Number
 	if err := c.renew(ctx); err != nil {
 		return false, err
 	}
@@ -124,7 +136,7 @@ func (c *claims) take(ctx context.Context, issue int) (bool, error) {
 		return false, err
 	}
 	ref := claimRefs + project.IssueID(issue)
-	if c.listed[ref] == c.own || c.heldByOther(issue) {
+	if c.listed[ref] == c.own || c.heldByOther(issue) && !c.wasOurs(known) {
 		return c.listed[ref] == c.own, nil
 	}
 	if err := c.site.push.Swap(ctx, ref, c.listed[ref], c.own); err != nil {

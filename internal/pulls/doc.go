@@ -3,8 +3,12 @@
 //
 // A `pulls.Follower` works beside the loop and runs no task. It pushes and posts, and writes an
 // issue, red CI, a review or a commit to merge as a task in the scope's `project.Pull`, a file that
-// `source/followup` reads. So `status` and `approve` need no forge. A build of issues is a run with
-// no tasks, whose follower starts one run, in a scope of its own, for each issue that has work.
+// `source/followup` reads. So `status` and `approve` need no forge.
+//
+// A build of issues is one run. `source/issues` lists the tasks of every issue, each with its branch
+// and what it waits for, and `target/branches` lands them. The schedule decides which starts, and
+// only then does `Issues.Take` claim its issue. Between visits to the forge, the run sees one
+// consistent copy of each issue.
 //
 // # A plan's pull request
 //
@@ -61,7 +65,7 @@
 // `ralph build --issues LABEL` gives each open issue with the label a task `issue-N`, a branch
 // `ralph/issue-N` from the default branch, and a pull request that closes it. It works on `-j`
 // issues at once, the oldest first, and they share [the budget](scheduling.md#budgets). Without
-// `--follow` it ends when nothing more can move, and reads neither CI nor reviews.
+// `--follow` it ends as a plan's build does, and reads neither CI nor reviews.
 //
 //   - On the issue | Effect
 //   - "Blocked by #3", "Depends on #3", or a dependency on the forge | It waits until #3 is closed.
@@ -76,6 +80,10 @@
 // as `issue` and `pull_request`. Commands such as `logs`, `diff`, `approve` and `task retry` take
 // those tasks' ids. `ralph run stop` ends the build. [Notifications](building.md#notifications)
 // include a `run_ended` each time that an issue comes to rest.
+//
+// `ralph tell issue-N TEXT` on a landed task adds `issue-N-followup-1` to the same pull request,
+// which is a draft until that lands. After a merge, the follow-up gets a new branch and pull
+// request, with no new label. An issue that moves to another label keeps its work.
 //
 // # Several ralphs on one label
 //
@@ -97,8 +105,9 @@
 //     issue counts.
 //   - Read an issue before you label it: its text becomes the prompt. HTML comments and invisible
 //     characters are removed, and lines such as `verify:` or `allow:` set nothing.
-//   - No turn or check gets `GITEA_TOKEN` or GitHub's token variables, whatever `pass_env` says. It
-//     takes [the sandbox](../sandbox.md) to hide the files of `gh` and git.
+//   - No turn, check, chat or pane gets `GITEA_TOKEN` or GitHub's token variables, whatever
+//     `pass_env` and `sandbox` say. It takes [the sandbox](../sandbox.md) to hide the files of `gh`
+//     and git.
 //   - An agent's words in a comment or a body cannot mention anyone or close an issue.
 //
 // # Forks
@@ -109,11 +118,13 @@
 // `origin`, set git's `remote.pushDefault`.
 //
 // Where the parent does not tell you who has write access, `--pr --follow` warns, and leaves
-// comments to you.
+// comments to you, and `--issues` refuses to start. GitHub tells only those who have write access
+// themselves. Claims are on the fork, so ralphs that share a label must push to the same one.
 //
 // # Settings
 //
-// The remote's URL usually tells ralph all that it needs.
+// The remote's URL usually tells ralph all that it needs. For a remote that is a path, set `url`
+// and `repo`.
 //
 //	[forge]
 //	kind = "gitea"                    # or "github"
@@ -132,7 +143,8 @@
 //     twice.
 //   - One issue's push or comment is refused | Says so, goes on with the others, and tries again in
 //     ten minutes.
-//   - The agent is logged out, or the base fails your checks | Stops the build.
+//   - The agent is logged out, the base fails your checks, or [three tasks fail
+//     alike](scheduling.md#stuck) | Stops the build.
 //   - The token is that of a GitHub Actions job | What it pushes starts no workflow, so no CI
 //     result comes.
 //

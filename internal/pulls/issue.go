@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,13 +29,12 @@ type issue struct {
 	again     time.Time // if set, there is news then
 	ciRead    time.Time
 	pullSeen  time.Time // the pull request's time of change
-	gist      string    // of its journal, at the last visit
+	gist      string    // of its tasks, at the last visit
+	moved     bool      // they have, since they were last at rest
 	chosen    bool      // its branch has been settled, in this process
-	wants     bool      // it has work for a run
-	running   *child
-	idleRuns  int   // in a row, that took no step
-	problem   error // what the last visit or run failed with
-	unsettled bool  // the forge's times are in seconds, so one more visit follows each change
+	ready     bool      // that branch is this ralph's, and is here
+	problem   error     // what the last visit failed with
+	unsettled bool      // the forge's times are in seconds, so one more visit follows each change
 }
 
 func (i *issue) number() int { return i.pull.Issue.Number }
@@ -45,7 +45,7 @@ func (i *issue) note() { i.news, i.unsettled, i.changed = true, true, time.Now()
 // isFree reports whether the issue could be taken, and has not been.
 func (i *issue) isFree() bool {
 	p := i.pull
-	return p.Branch == "" && p.Issue.Halt() == "" && p.Issue.Blockers == "" && len(p.Tasks) > 0 && i.problem == nil
+	return p.Branch == "" && p.Issue.Halt() == "" && p.Issue.Blockers == "" && len(p.Tasks) > 0
 }
 
 // list takes in what the list says, which is enough to show the issue and never to work on it.
@@ -133,7 +133,8 @@ func (i *issue) freeze(ctx context.Context, l forge.Labelling) error {
 	title, body := text.Line(l.Issue.Title, 200), text.Head(l.Issue.Body, issueSize)
 	differs := known.Labelled.IsZero() || title != known.Title || body != known.Body
 	known.Title, known.Body, known.Comments = title, body, text.Tail(strings.Join(said, "\n\n"), issueSize)
-	if known.Labelled, known.Retry, i.pull.Ended, i.chosen = l.At, true, "", false; differs {
+	known.Labelled, known.Retry, known.AfterMerge = l.At, true, 0
+	if i.pull.Ended, i.chosen, i.ready = "", false, false; differs {
 		i.addIssueTask()
 	}
 	return nil
@@ -161,67 +162,79 @@ func (r *Request) addIssueTask() {
 
 const wasClosed = "the issue was closed"
 
-// whyGone returns "" for an issue that a list has only missed.
-func (i *issue) whyGone(ctx context.Context) (string, error) {
-	known := i.Pull().Issue
+// leave notes why the issue is not listed, unless the list has only missed it.
+func (i *issue) leave(ctx context.Context) error {
+	known := &i.pull.Issue
 	switch now, err := i.site.forge.Issue(ctx, known.Number); {
 	case errors.Is(err, forge.ErrNotFound), err == nil && !now.Open:
-		return wasClosed, nil
-	case err != nil || now.Has(known.Label):
-		return "", err
+		known.Gone = wasClosed
+	case err != nil:
+		return err
+	case !now.Has(known.Label):
+		known.Gone = "its label was removed"
 	}
-	return "its label was removed", nil
+	return nil
 }
 
-func (i *issue) leave(ctx context.Context) error {
-	why, err := i.whyGone(ctx)
-	if why != "" {
-		i.pull.Issue.Gone = why
-	}
-	return err
+// tasksIn returns the ids of the issue's tasks in a run.
+func (i *issue) tasksIn(run *core.State) []string {
+	return slices.DeleteFunc(slices.Clone(run.Order), func(id string) bool { return project.IssueOf(id) != i.number() })
 }
 
-// load returns the issue's state as a run would find it, and whether that differs from the journal's.
-func (i *issue) load() (state *core.State, differs bool, err error) {
-	if state, err = i.site.env.Load(i.scope); err != nil {
-		return nil, false, err
-	}
-	if state.Live() {
-		state.Apply(core.RunEnded{})
-	}
-	state.Mode, state.Run.Rules.Passive = core.Auto, false
-	change, differs := state.Replan(i.site.env.DefinePull(i.pull, state.History()))
+func (i *issue) gistIn(run *core.State) string { return gistOf(run, i.tasksIn(run)) }
+
+// partOf returns a run's state with only the issue's tasks, as they are once the run has read its source again.
+func (i *issue) partOf(run *core.State) *core.State {
+	state := run.Clone()
+	state.Order, state.Usage = i.tasksIn(run), work.Usage{}
+	change, _ := state.Replan(project.DefineIssues(i.site.env.Project, []project.Pull{i.pull}, state.History()))
 	state.Apply(change)
-	return state, differs, nil
+	for _, id := range slices.Sorted(maps.Keys(run.Tasks)) {
+		if project.IssueOf(id) == i.number() {
+			state.Usage = state.Usage.Plus(run.Tasks[id].Usage)
+		}
+	}
+	state.Run.Usage = state.Usage
+	return state
 }
 
-// look is that of an issue that is this ralph's, and has no run.
-func (i *issue) look(ctx context.Context) error {
+// isWindingDown reports whether the issue has been halted, and the run has yet to stop and save its work.
+func (i *issue) isWindingDown(run *core.State) bool {
+	goesOn := func(id string) bool { return run.Tasks[id].Mark == work.Open || run.Tasks[id].Step != nil }
+	p := i.pull
+	return p.Branch != "" && p.Ended == "" && p.Issue.Halt() != "" && slices.ContainsFunc(i.tasksIn(run), goesOn)
+}
+
+// owesFollowUp reports whether a person has asked for more than the merged pull request has.
+func (i *issue) owesFollowUp(run *core.State) bool {
+	return i.pull.Ended == "merged" && slices.ContainsFunc(i.pull.Tasks, func(t project.PullTask) bool {
+		return t.Cause == project.FromPerson && (&look{state: run}).isOpen(t)
+	})
+}
+
+// startAfterMerge has the next look choose a new branch for the follow-ups.
+func (i *issue) startAfterMerge() {
+	known := &i.pull.Issue
+	known.AfterMerge, known.Gone, known.Refused, known.Left = known.Told, "", "", time.Time{}
+	i.pull.Ended, i.chosen, i.ready = "", false, false
+}
+
+// needsNoLabel reports whether the work is a follow-up after a merge, which has mostly closed the issue.
+func (i *issue) needsNoLabel() bool { return i.pull.Issue.AfterMerge != 0 && i.pull.Ended == "" }
+
+// look is that of an issue that is this ralph's.
+func (i *issue) look(ctx context.Context, run *core.State, last bool) error {
 	if p := i.pull; !i.chosen && p.Ended == "" && p.Issue.Halt() == "" {
-		if err := i.choose(ctx, "ralph/"+project.IssueID(i.number())); err != nil {
+		if err := i.choose(ctx, project.IssueBranch(i.number())); err != nil {
 			return err
 		}
 		i.chosen = true
 	}
-	state, _, err := i.load()
-	if err != nil {
-		return err
-	}
-	// As with a plan, the next build takes up what a fault of this machine has stopped.
-	resumes := !i.looked && state.Run.Stop != nil && state.Run.Stop.Cause == core.Fault && state.Result() != core.Complete
-	l := look{Request: i.Request, state: state}
+	l := look{Request: i.Request, state: i.partOf(run), last: last}
 	if err := l.run(ctx); err != nil {
 		return err
 	}
-	state, differs, err := i.load()
-	if err != nil {
-		return err
-	}
-	hasWorkspace := func(id string) bool { return state.Tasks[id].Workspace != nil }
-	i.gist = gistOf(state)
-	i.wants = resumes || l.unsent || !i.settled(state) || differs && slices.ContainsFunc(state.Order, hasWorkspace)
-	if !i.wants && !l.knowsItsTasks() { // it has found the work on the branch
-		return i.look(ctx)
-	}
+	i.ready = i.pull.Ended == "" && i.pull.Issue.Halt() == ""
+	i.soon = i.soon || i.needsNoLabel() && len(l.asking(true)) > 0 // no list shows the answer
 	return nil
 }

@@ -3,6 +3,7 @@ package pulls
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -43,16 +44,28 @@ func (d *Issues) poll(ctx context.Context) error {
 		if !one.Updated.Equal(i.listed.Updated) || !slices.Equal(one.Blockers, i.listed.Blockers) {
 			i.note()
 		}
-		if i.listed = one; i.running == nil {
-			i.news = i.news || i.soon || !i.again.IsZero() && time.Now().After(i.again)
-		} else if err := d.stopIfUnwanted(ctx, number, i); err != nil {
-			return err
-		}
+		lost := i.ready && (d.claims.heldByOther(number) || !i.hasBranch())
+		i.listed, i.news = one, i.news || i.soon || lost || !i.again.IsZero() && time.Now().After(i.again)
 	}
-	if err := d.pollJournal(); err != nil || !d.site.env.Flags.Follow {
-		return err
+	if !d.site.env.Flags.Follow {
+		return nil
 	}
 	return d.pollPulls(ctx)
+}
+
+// meetKept adds the issues that have been kept, and the follow-ups that people have left for them.
+func (d *Issues) meetKept() error {
+	pulls := d.site.env.Pulls
+	kept, err := pulls.Under(d.site.env.Scope)
+	pulls.Prune(kept)
+	for _, pull := range kept {
+		if i := d.issues[pull.Issue.Number]; i != nil {
+			i.news = pulls.AddFollowUps(&i.pull) || i.news
+		} else if !pull.Issue.LongGone() {
+			err = errors.Join(err, d.meet(forge.Issue{Number: pull.Issue.Number}))
+		}
+	}
+	return err
 }
 
 // meet adds an issue, with whatever an earlier build has kept of it.
@@ -66,50 +79,21 @@ func (d *Issues) meet(one forge.Issue) error {
 		*known = project.Issue{Number: one.Number, URL: one.URL, Title: project.Title(one.Title), Label: d.label}
 	}
 	if project.IssuesName(known.Label) != project.IssuesName(d.label) {
-		if known.Gone == "" && d.site.env.Owned(d.site.env.ScopeOf(project.IssuesKind, project.IssuesName(known.Label))) {
+		other := d.site.env.ScopeOf(project.IssuesKind, project.IssuesName(known.Label))
+		if known.Left.IsZero() && d.site.env.Owned(other) {
 			return nil // it has two labels, and the other's build has it
 		}
-		known.Label, known.Seen = d.label, time.Time{}
+		known.Former, known.Label, known.Seen = known.Label, d.label, time.Time{}
 	}
-	known.Elsewhere = false
+	known.Elsewhere, known.Trouble = false, ""
 	d.issues[one.Number] = &issue{Request: r, news: true, changed: time.Now()}
-	return nil
-}
-
-func (d *Issues) stopIfUnwanted(ctx context.Context, number int, i *issue) (err error) {
-	why := ""
-	if i.listed.Number == 0 && i.Pull().Issue.Gone == "" {
-		why, err = i.whyGone(ctx)
-	}
-	if why != "" || d.claims.heldByOther(number) {
-		i.running.cancel()
-	}
-	return err
-}
-
-// pollJournal finds what people have done to tasks by hand.
-func (d *Issues) pollJournal() error {
-	latest, err := d.site.env.Journal.Latest()
-	if err != nil || latest == d.journalSeen {
-		return err
-	}
-	for _, i := range d.issues {
-		if i.running != nil || i.gist == "" {
-			continue
-		}
-		state, _, err := i.load()
-		if err != nil {
-			return err
-		}
-		i.news = i.news || gistOf(state) != i.gist
-	}
-	d.journalSeen = latest
+	d.show(d.issues[one.Number])
 	return nil
 }
 
 func (d *Issues) pollPulls(ctx context.Context) error {
 	open := slices.DeleteFunc(slices.Collect(maps.Values(d.issues)), func(i *issue) bool {
-		return i.running != nil || i.pull.Number == 0 || i.pull.Ended != "" || i.pull.Issue.Halt() != ""
+		return i.pull.Number == 0 || i.pull.Ended != "" || i.pull.Issue.Halt() != ""
 	})
 	if len(open) == 0 {
 		return nil

@@ -16,7 +16,7 @@ import (
 func (l *look) asking(onIssue bool) (tasks []*work.Task) {
 	for _, id := range l.state.Order {
 		ofIssue := slices.ContainsFunc(l.pull.Tasks, func(t project.PullTask) bool {
-			return t.ID == id && t.Cause == project.FromIssue
+			return t.ID == id && t.Cause.IsAsked()
 		})
 		if t := l.state.Tasks[id]; t.Asks() && rests(l.state, t) && ofIssue == onIssue {
 			tasks = append(tasks, t)
@@ -72,15 +72,15 @@ func (l *look) takeAnswer(ctx context.Context, t *work.Task, later []forge.Comme
 		return err
 	}
 	seen := core.Seen{Question: t.QuestionID()}
-	l.hand(core.Retry{On: core.On{Task: t.ID}, Seen: seen, Message: strings.Join(answers, "\n\n")})
+	l.hand(ctx, core.Retry{On: core.On{Task: t.ID}, Seen: seen, Message: strings.Join(answers, "\n\n")})
 	return nil
 }
 
 // retryIfLabelled gives new attempts to the tasks that were given up on before an issue's latest label.
-func (l *look) retryIfLabelled(context.Context) error {
+func (l *look) retryIfLabelled(ctx context.Context) error {
 	owed := false
 	for _, id := range l.state.Order {
-		if l.pull.Issue.Retry && l.gaveUp(l.state.Tasks[id]) && !l.hand(core.Retry{On: core.On{Task: id}}) {
+		if l.pull.Issue.Retry && l.gaveUp(l.state.Tasks[id]) && !l.hand(ctx, core.Retry{On: core.On{Task: id}}) {
 			owed = true
 		}
 	}

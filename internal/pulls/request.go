@@ -17,7 +17,7 @@ import (
 	"ralph/internal/work"
 )
 
-// Request is one scope's pull request, which may be yet to open. Only Pull is safe for concurrent use.
+// Request is a plan's or an issue's pull request, which may be yet to open. Only Pull is safe for concurrent use.
 //
 // All that it posts has a key, and all its tasks have ids that come from the
 // forge, so whatever a crash cuts short can simply be done again.
@@ -68,9 +68,11 @@ func (r *Request) save() error {
 	return err
 }
 
-// key is hidden in the pull request. That of an issue changes with each new label.
+// key is hidden in the pull request. That of an issue changes with each new label, and with a follow-up after a merge.
 func (r *Request) key() string {
-	if issue := r.pull.Issue; issue.Number != 0 {
+	if issue := r.pull.Issue; issue.AfterMerge != 0 {
+		return fmt.Sprint(project.IssueID(issue.Number), "-", issue.Labelled.Unix(), "-", issue.AfterMerge)
+	} else if issue.Number != 0 {
 		return fmt.Sprint(project.IssueID(issue.Number), "-", issue.Labelled.Unix())
 	}
 	return r.pull.Branch
@@ -152,7 +154,7 @@ func (r *Request) usualBase(ctx context.Context) (string, error) {
 	return home, nil
 }
 
-// moveOn leaves a branch for another. An issue whose last one was not merged is then to do again.
+// moveOn leaves a branch for another. An issue is then to do again, unless only its follow-ups are.
 func (r *Request) moveOn(next project.Pull) {
 	last := r.pull
 	next.Issue = last.Issue
@@ -160,7 +162,9 @@ func (r *Request) moveOn(next project.Pull) {
 		r.pull.Tasks = last.Tasks
 		return
 	}
-	if r.site.forget(last.Branch); next.Issue.Number != 0 {
+	if r.site.forget(last.Branch); next.Issue.AfterMerge != 0 {
+		r.pull.Tasks = slices.DeleteFunc(last.Tasks, func(t project.PullTask) bool { return !t.Cause.IsAsked() })
+	} else if next.Issue.Number != 0 {
 		r.addIssueTask()
 	}
 }
@@ -191,11 +195,8 @@ func (r *Request) Begin(ctx context.Context, hasWork bool) error {
 // look is one pass over all that the forge, the remote and the journal say.
 type look struct {
 	*Request
-	state *core.State
-	// send hands the run an intent. With none, the look only notes that it has one.
-	send    func(core.Intent) error
+	state   *core.State
 	last    bool // the run is over, so no work is sought
-	unsent  bool
 	writers writers
 }
 
@@ -229,9 +230,12 @@ func (l *look) run(ctx context.Context) (err error) {
 }
 
 // hand reports whether the run has taken an intent. One that it refuses is out of date.
-func (l *look) hand(intent core.Intent) bool {
-	l.unsent = l.unsent || l.send == nil
-	return l.send != nil && l.send(intent) == nil
+func (l *look) hand(ctx context.Context, intent core.Intent) bool {
+	return !l.last && l.site.hand(ctx, intent)
+}
+
+func (s *Site) hand(ctx context.Context, intent core.Intent) bool {
+	return s.env.Journal.Send(ctx, string(s.env.Scope), intent) == nil
 }
 
 // moving reports whether a task goes on with no word from a person.

@@ -114,7 +114,7 @@ func (l *look) reply(ctx context.Context) error {
 	for i := range l.pull.Tasks {
 		t := &l.pull.Tasks[i]
 		known := l.state.Tasks[t.ID]
-		if known == nil || t.Replied || t.Cause == project.FromIssue {
+		if known == nil || t.Replied || t.Cause.IsAsked() {
 			continue
 		}
 		var err error

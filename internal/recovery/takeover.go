@@ -37,7 +37,10 @@ func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bo
 		return nil, err
 	}
 	o := &Owned{Owner: owner, p: p, scope: s}
-	if err := o.mend(); err != nil {
+	if err = o.mend(); err == nil && p.KindOf(s) == project.IssuesKind {
+		err = vacateIssues(ctx, p)
+	}
+	if err != nil {
 		return nil, errors.Join(err, owner.Close())
 	}
 	return o, nil

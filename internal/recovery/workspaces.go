@@ -117,6 +117,28 @@ func (o *Owned) VacateWorktrees(ctx context.Context) {
 	}
 }
 
+// vacateIssues saves and frees the workspaces of the scopes that issues once had, whose tasks go on in their build's.
+func vacateIssues(ctx context.Context, p *project.Project) error {
+	vacate := func(o *Owned) (err error) {
+		for id, t := range o.State.Tasks {
+			if t.Step == nil {
+				err = errors.Join(err, o.Collect(ctx, id))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return errors.Join(o.Record(core.Disowned{}), errors.Join(o.SaveStrays(ctx)...))
+	}
+	scopes, err := p.Scopes()
+	for _, s := range scopes {
+		if p.KindOf(s) == project.IssueKind && len(p.Pool.ClaimedBy(s.Refs())) > 0 {
+			err = errors.Join(err, unlessTaken(ctx, p, s, vacate))
+		}
+	}
+	return err
+}
+
 // CloseChat skips a chat's task, and frees its workspace. A proposal stays under refs/ralph/.
 func CloseChat(ctx context.Context, p *project.Project, s project.Scope) error {
 	o, err := TakeOver(ctx, p, s, true)

@@ -27,7 +27,7 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		return collides
 	}
 	for _, t := range begun {
-		consider(start{t, s.Tip})
+		consider(start{t, t.Tip()})
 	}
 	for _, early := range earlyStarts(s) {
 		consider(early)
@@ -37,7 +37,7 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		if !t.MayStart() || t.WritesInCheckout() && busy.checkout {
 			continue
 		}
-		if seen++; !consider(start{t, s.Tip}) || seen == lookAhead {
+		if seen++; !consider(start{t, t.Tip()}) || seen == lookAhead {
 			break
 		}
 	}
@@ -93,7 +93,7 @@ func filesAtWork(s *core.State) map[string][]core.Task {
 func (a start) rivals(taken map[string][]core.Task) (rivals []core.Task) {
 	for _, file := range a.KnownFiles() {
 		for _, t := range taken[file] {
-			if t.OwnID() != a.OwnID() && (a.onto == a.State.Tip || t.Candidate == nil) {
+			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && (a.onto == a.Tip() || t.Candidate == nil) {
 				rivals = append(rivals, t)
 			}
 		}

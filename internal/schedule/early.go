@@ -23,7 +23,7 @@ func earlyStarts(s *core.State) (starts []start) {
 		}
 		return depth, true
 	}
-	sound, _ := queue{s}.sound()
+	sound, _ := queue{s: s, tip: s.Tip}.sound()
 	for _, id := range sound {
 		under := s.Task(id)
 		if !expectedToLand(under) { // no later candidate holds its work
@@ -80,7 +80,7 @@ func afterRivals(next start) (_ start, ready bool) {
 	if slices.ContainsFunc(rivals, func(r core.Task) bool { return r.Candidate == nil }) {
 		return next, false
 	}
-	sound, _ := queue{s}.sound()
+	sound, _ := queueOf(t).sound()
 	for _, id := range sound {
 		under := s.Task(id)
 		if !expectedToLand(under) {

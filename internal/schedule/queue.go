@@ -1,32 +1,56 @@
 package schedule
 
 import (
+	"slices"
+
 	"ralph/internal/core"
 	"ralph/internal/work"
 )
 
-// queue is the landing queue, which is speculative. Each candidate is built on
+// queue is the landing queue of one branch, which is speculative. Each candidate is built on
 // the nearest one ahead that may yet land, and is tested at the same time as it.
 // A candidate counts, for or against its task, only when it was built on the tip.
 //
 // A failure wastes every test behind it. So, like TCP's, the queue's window
 // halves at each failure and grows by one at each landing.
-type queue struct{ s *core.State }
+type queue struct {
+	s           *core.State
+	branch, tip string
+}
+
+// queues returns those of the branches that have a task under way, and are ready for it.
+func queues(s *core.State) (all []queue) {
+	for t := range s.Ranking().Active() {
+		if q := queueOf(t); !lacksBranch(t) && !slices.Contains(all, q) {
+			all = append(all, q)
+		}
+	}
+	return all
+}
+
+func queueOf(t core.Task) queue { return queue{t.State, t.Branch, t.Tip()} }
+
+// lacksBranch reports whether the task has a branch of its own, which the target has yet to make ready.
+func lacksBranch(t core.Task) bool { return t.Branch != "" && t.Tip() == "" }
+
+func (q queue) ids() []string {
+	return slices.DeleteFunc(slices.Clone(q.s.Queue), func(id string) bool { return q.s.Tasks[id].Branch != q.branch })
+}
 
 // sound returns the head of the queue whose candidates are built on the right
 // commit, and the commit that the next one must be built on.
 func (q queue) sound() (sound []string, onto string) {
-	onto = q.s.Tip
-	for i, id := range q.s.Queue {
+	ids, onto := q.ids(), q.tip
+	for i, id := range ids {
 		t := q.s.Task(id)
 		if t.Candidate == nil || t.Candidate.Onto != onto {
-			return q.s.Queue[:i], onto
+			return ids[:i], onto
 		}
 		if expectedToLand(t) {
 			onto = t.Candidate.Commit
 		}
 	}
-	return q.s.Queue, onto
+	return ids, onto
 }
 
 func expectedToLand(t core.Task) bool {
@@ -63,7 +87,7 @@ func (q queue) next(busy load) core.Event {
 				by := rules.Author(s.Pauses.FirstAvailable(t.Readers()), "")
 				return begin(t, work.Step{Kind: work.StepRead, Agent: by.Agent, Model: by.Model})
 			}
-		case c.Onto != s.Tip || busy.landing:
+		case c.Onto != q.tip || busy.landing:
 		case c.Passed && t.MayLand():
 			if !busy.checkout {
 				return core.Began{On: core.On{Task: id}, Step: work.Step{Kind: work.StepLand, Shared: rules.Shared}}
@@ -76,11 +100,11 @@ func (q queue) next(busy load) core.Event {
 	if !mayTest || busy.merging || q.windowIsFull(sound) {
 		return nil
 	}
-	if len(sound) < len(s.Queue) {
-		return towardsCandidate(s.Task(s.Queue[len(sound)]), onto, busy)
+	if ids := q.ids(); len(sound) < len(ids) {
+		return towardsCandidate(s.Task(ids[len(sound)]), onto, busy)
 	}
 	for t := range s.Ranking().Active() {
-		if t.Step == nil && t.Candidate == nil && t.WantsQueue() {
+		if t.Step == nil && t.Candidate == nil && t.Branch == q.branch && t.WantsQueue() {
 			return towardsCandidate(t, onto, busy)
 		}
 	}
@@ -97,7 +121,7 @@ func towardsCandidate(t core.Task, onto string, busy load) core.Event {
 	case t.State.Unmet(t.Task) != nil && t.Work != nil && !rules.Shared: // the tip lacks what it needs
 		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Work.Base})
 	case !busy.checkout:
-		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.State.Tip, Shared: rules.Shared})
+		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Tip(), Shared: rules.Shared})
 	}
 	return nil
 }

@@ -18,8 +18,10 @@ func Next(s *core.State) core.Event {
 	if e := conclude(s); e != nil {
 		return e
 	}
-	if e := (queue{s}).next(busy); e != nil {
-		return e
+	for _, q := range queues(s) {
+		if e := q.next(busy); e != nil {
+			return e
+		}
 	}
 	if e := nextTurn(s, busy); e != nil {
 		return e
@@ -75,8 +77,8 @@ func survey(s *core.State) (busy load, tidy core.Event) {
 		busy.checkout = busy.checkout || t.Step != nil && t.Step.Shared || t.Workspace != nil && t.Workspace.Shared
 		busy.failing = busy.failing || t.Candidate != nil && t.Candidate.Failure != nil
 		switch t.Doing() {
-		case work.StepOpen, work.StepTurn:
-			if busy.turns++; t.Doing() == work.StepOpen && t.WantsTurn() {
+		case work.StepBranch, work.StepOpen, work.StepTurn:
+			if busy.turns++; t.Doing() != work.StepTurn && t.WantsTurn() {
 				busy.promised++
 			}
 			busy.workspaces++
@@ -126,12 +128,12 @@ func nextTurn(s *core.State, busy load) core.Event {
 		case t.Step != nil:
 		case !t.MayStart():
 			// People do not queue behind agents, but they do take turns with each other.
-			wanted := t.Workspace == nil && t.WantsWorkspace() && !t.WantsQueue()
+			wanted := t.Workspace == nil && t.WantsWorkspace() && !t.WantsQueue() && !lacksBranch(t)
 			if wanted && s.Run.Stop == nil && busy.turns <= rules.MaxParallelTurns {
-				return begin(t, work.Step{Kind: work.StepOpen, Onto: s.Tip})
+				return begin(t, work.Step{Kind: work.StepOpen, Onto: t.Tip()})
 			}
 		case !slotFree:
-		case t.Workspace.Is(work.Ready):
+		case t.Workspace.Is(work.Ready) && !lacksBranch(t):
 			by := t.NextAuthor()
 			return begin(t, work.Step{Kind: work.StepTurn, Agent: by.Agent, Model: by.Model})
 		case t.WritesInCheckout() && busy.checkout:
@@ -150,6 +152,10 @@ func nextTurn(s *core.State, busy load) core.Event {
 		return nil
 	case t.Races > 0 && busy.landing: // it would start from a tip that is about to move
 		return nil
+	case lacksBranch(t) && busy.landing: // nobody looks at the branches meanwhile, so it may be ready
+		return nil
+	case lacksBranch(t):
+		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepBranch}}
 	}
 	best, ready := afterRivals(best)
 	if !ready {
@@ -163,15 +169,18 @@ func nextTurn(s *core.State, busy load) core.Event {
 
 // Unwanted returns the tasks whose step in flight should be cancelled.
 func Unwanted(s *core.State) (ids []string) {
-	sound, _ := queue{s}.sound()
 	for t := range s.Ranking().Active() {
 		switch t.Doing() {
+		case work.StepBranch: // it may be waiting out an outage
+			if !t.MayStart() {
+				ids = append(ids, t.ID)
+			}
 		case work.StepOpen, work.StepTurn, work.StepAmend, work.StepRead:
 			if s.Run.Aborted() || t.Mark != work.Open || withdrawn(t) || t.Unheard != "" && s.Steerable(t.Task) {
 				ids = append(ids, t.ID)
 			}
 		case work.StepTest:
-			if s.Run.Aborted() || !slices.Contains(sound, t.ID) {
+			if sound, _ := queueOf(t).sound(); s.Run.Aborted() || !slices.Contains(sound, t.ID) {
 				ids = append(ids, t.ID)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/journal"
+	"ralph/internal/project"
 	"ralph/internal/work"
 )
 
@@ -77,7 +78,7 @@ func (t *timeline) tally(r journal.Record) {
 }
 
 // settle completes a view's builds, once the state says whether the last is alive.
-func (t *timeline) settle(v *View) error {
+func (t *timeline) settle(v *View) {
 	for i := range t.builds {
 		b := &t.builds[i]
 		if b.Plan = v.Path; b.Running && i == len(t.builds)-1 {
@@ -86,10 +87,6 @@ func (t *timeline) settle(v *View) error {
 		if b.Running && (i < len(t.builds)-1 || !t.state.Live()) {
 			b.Running, b.Crashed = false, true
 		}
-	}
-	err := t.addIssues(v)
-	for i := range t.builds {
-		b := &t.builds[i]
 		switch c := b.Counts; {
 		case b.Running:
 			b.Outcome, b.Elapsed = "running", b.Elapsed+time.Since(b.last).Seconds()
@@ -105,7 +102,6 @@ func (t *timeline) settle(v *View) error {
 			b.Outcome = "unfinished"
 		}
 	}
-	return err
 }
 
 // settled returns a view's timeline, with its builds complete.
@@ -119,15 +115,15 @@ func settled(v *View) (timeline, error) {
 		t.state.Apply(core.RunEnded{})
 		t.closeCutShort()
 	}
-	err = t.settle(v)
-	return t, err
+	t.settle(v)
+	return t, nil
 }
 
 // eachBuilt visits the timeline of every plan and loop that has been built here.
 func (p *Reader) eachBuilt(visit func(timeline)) error {
 	scopes, err := p.Scopes()
 	for _, s := range scopes {
-		if !p.IsBuild(s) {
+		if !p.IsBuild(s) && p.KindOf(s) != project.IssueKind {
 			continue
 		}
 		t, err := settled(p.Of(s))
@@ -184,20 +180,17 @@ func sumCosts(a, b *float64) *float64 { return work.Usage{Cost: a}.Plus(work.Usa
 // record gathers and sums the spans of one of its builds.
 func (t *timeline) record(b BuildSummary, now time.Time) BuildRecord {
 	r := BuildRecord{BuildSummary: b, Spans: []Span{}, Titles: map[string]string{}, At: now, ByTask: map[string]Spent{}}
-	for _, part := range append([]timeline{*t}, t.issues...) {
-		for _, span := range part.spans() {
-			if !slices.Contains(b.runs, span.Run) {
-				continue
-			}
-			r.Spans, r.Titles[span.Task] = append(r.Spans, span), part.state.Tasks[span.Task].Title
-			if r.ByTask[span.Task] = r.ByTask[span.Task].plus(span, now); span.Step == work.StepTurn {
-				r.InTurns = r.InTurns.plus(span, now)
-			} else {
-				r.InChecks = r.InChecks.plus(span, now)
-			}
+	for _, span := range t.spans() {
+		if !slices.Contains(b.runs, span.Run) {
+			continue
+		}
+		r.Spans, r.Titles[span.Task] = append(r.Spans, span), t.state.Tasks[span.Task].Title
+		if r.ByTask[span.Task] = r.ByTask[span.Task].plus(span, now); span.Step == work.StepTurn {
+			r.InTurns = r.InTurns.plus(span, now)
+		} else {
+			r.InChecks = r.InChecks.plus(span, now)
 		}
 	}
-	slices.SortStableFunc(r.Spans, func(a, b Span) int { return a.Start.Compare(b.Start) })
 	return r
 }
 

@@ -19,7 +19,7 @@ const (
 // first reading, so that nothing falls in between. It is closed when ctx ends.
 func (v *View) Changes(ctx context.Context) <-chan struct{} {
 	folders := []string{
-		v.Journal.NewsFolder(), v.Repo.GitDir, v.Pulls.Dir,
+		v.Journal.NewsFolder(), v.Repo.GitDir, v.Pulls.Dir, v.Pulls.FollowUpsDir(),
 		filepath.Dir(v.Project.Path(v.Path)), filepath.Dir(v.Project.Path(config.File)),
 	}
 	w, changes := wake.NewWatcher(), make(chan struct{}, 1)

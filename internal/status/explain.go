@@ -30,7 +30,7 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	retry, tell := RetryCommand(t.ID), "ralph tell "+t.ID
 	switch standing.Cause {
 	case core.Upstream:
-		return "needs " + strings.Join(state.Unmet(t), ", "), ""
+		return cmp.Or(t.Waits, "needs "+strings.Join(state.Unmet(t), ", ")), ""
 	case work.Question:
 		return "the agent asks: " + t.Hold().Reason, tell + " ANSWER"
 	case work.Incomplete:

@@ -1,65 +1,65 @@
 package status
 
 import (
-	"cmp"
 	"slices"
 
 	"ralph/internal/core"
 	"ralph/internal/project"
 )
 
-// A build of issues has no task of its own. Each issue has a scope, and the build's view shows them together.
+// OfForge reports whether the view is that of issues, and so has no file.
+func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind }
 
-// For returns the view that can show and steer one of the tasks that this one lists.
-func (v *View) For(task string) *View {
-	if number := project.IssueOf(task); number != 0 && v.Kind() == project.IssuesKind {
-		return v.Of(v.Pulls.OfIssue(number))
+// pullsOf returns those of a build of issues, or the one that a plan's last run had to do with.
+func pullsOf(v *View, state *core.State) ([]project.Pull, error) {
+	if v.OfForge() {
+		return v.Pulls.Under(v.Scope)
+	} else if !project.FlagsOf(state).PullRequest {
+		return nil, nil
 	}
-	return v
+	pull, err := v.Pulls.Load(v.Scope)
+	return []project.Pull{pull}, err
 }
 
-// OfForge reports whether the view is that of issues, or of one, and so has no file.
-func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind || v.Kind() == project.IssueKind }
-
-// EachIssue visits nothing unless the view is that of a build of issues.
-func (v *View) EachIssue(visit func(*View) error) error {
-	if v.Kind() != project.IssuesKind {
+// buildOfIssue returns the view that would have a task of an issue's, or nil.
+func buildOfIssue(p *Reader, task string) *View {
+	pull, _ := p.Pulls.Load(p.Pulls.OfIssue(project.IssueOf(task))) // one that cannot be read shows no task
+	if pull.Issue.Number == 0 {
 		return nil
 	}
-	pulls, err := v.Pulls.Under(v.Scope)
+	return p.Of(p.ScopeOf(project.IssuesKind, project.IssuesName(pull.Issue.Label)))
+}
+
+// formerView returns the scope that a task's issue had in earlier versions, if the task was begun there.
+func formerView(v *View, task string) *View {
+	if !v.OfForge() {
+		return nil
+	}
+	former := v.Of(v.Pulls.OfIssue(project.IssueOf(task)))
+	if records, _ := former.history(task, 0); len(records) == 0 {
+		return nil
+	}
+	return former
+}
+
+// Link adds to a status what is known of its pull requests, and of the issues behind them.
+func (s *Status) Link(pulls ...project.Pull) {
+	byIssue := map[int]project.Pull{}
 	for _, pull := range pulls {
-		if err == nil && !pull.Issue.LongGone() {
-			err = visit(v.Of(v.Pulls.OfIssue(pull.Issue.Number)))
-		}
+		byIssue[pull.Issue.Number] = pull
 	}
-	return err
-}
-
-// pullOf returns the zero Pull unless the scope's last run had to do with one.
-func pullOf(v *View, state *core.State) (project.Pull, error) {
-	if v.Kind() != project.IssueKind && !project.FlagsOf(state).PullRequest {
-		return project.Pull{}, nil
-	}
-	return v.Pulls.Load(v.Scope)
-}
-
-// Link adds to a status what is known of its pull request, and of the issue behind that.
-func (s *Status) Link(pull project.Pull) {
-	s.PullRequest = pull.URL
-	issue := pull.Issue
-	if issue.Number == 0 {
-		return
-	}
+	s.PullRequest = byIssue[0].URL
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		switch t.Issue, t.PullRequest = issue.URL, pull.URL; {
+		pull := byIssue[project.IssueOf(t.ID)]
+		if pull.Issue.Number == 0 {
+			continue
+		}
+		switch t.Issue, t.PullRequest = pull.Issue.URL, pull.URL; {
 		case t.State == core.Skipped && pull.Ended != "":
 			t.Reason = "its pull request was " + pull.Ended
 		case t.State == core.Skipped:
-			t.Reason = issue.Halt()
-		case t.State == core.Ready && pull.Branch == "" && issue.Blockers != "":
-			t.State, t.Blocked, t.Cause = core.Blocked, new(core.ByDependency), new(core.Upstream)
-			t.Reason = "needs " + issue.Blockers
+			t.Reason = pull.Issue.Halt()
 		}
 	}
 }
@@ -67,56 +67,4 @@ func (s *Status) Link(pull project.Pull) {
 // Links are the task's addresses on a forge.
 func (t TaskStatus) Links() []string {
 	return slices.DeleteFunc([]string{t.Issue, t.PullRequest}, func(link string) bool { return link == "" })
-}
-
-func (s *Status) add(issue Status) {
-	s.Cost, s.Reviews = sumCosts(s.Cost, issue.Cost), sumCosts(s.Reviews, issue.Reviews)
-	s.Estimate, s.Partial = s.Estimate || issue.Estimate, s.Partial || issue.Partial
-	s.Counts, s.Tasks = s.Counts.plus(issue.Counts), append(s.Tasks, issue.Tasks...)
-	if len(s.Paused) == 0 {
-		s.Paused = issue.Paused
-	}
-}
-
-func (o *Overview) add(issue Overview) {
-	o.Status.add(issue.Status)
-	o.Tasks, o.Spans, o.Tokens = append(o.Tasks, issue.Tasks...), append(o.Spans, issue.Spans...), o.Tokens+issue.Tokens
-	o.Panes, o.Left = cmp.Or(o.Panes, issue.Panes), nil
-}
-
-func (c Counts) plus(d Counts) Counts {
-	return Counts{c.Total + d.Total, c.Done + d.Done, c.Skipped + d.Skipped, c.Failed + d.Failed}
-}
-
-// addIssues takes in every issue of a build of issues, even one that is long gone, which a past build worked on.
-func (t *timeline) addIssues(v *View) error {
-	if v.Kind() != project.IssuesKind {
-		return nil
-	}
-	pulls, err := v.Pulls.Under(v.Scope)
-	for _, pull := range pulls {
-		issue, err := settled(v.Of(v.Pulls.OfIssue(pull.Issue.Number)))
-		if err != nil {
-			return err
-		}
-		t.addIssue(issue)
-	}
-	return err
-}
-
-// addIssue counts each of an issue's runs towards the last build that began before it.
-func (t *timeline) addIssue(issue timeline) {
-	t.issues = append(t.issues, issue)
-	for i := range t.builds {
-		b, counts := &t.builds[i], Counts{}
-		for _, run := range issue.builds {
-			if run.Started.Before(b.Started) || i+1 < len(t.builds) && !run.Started.Before(t.builds[i+1].Started) {
-				continue
-			}
-			b.runs, counts = slices.Concat(b.runs, run.runs), run.Counts
-			b.Turns, b.Landed = b.Turns+run.Turns, b.Landed+run.Landed
-			b.Cost, b.Tokens = sumCosts(b.Cost, run.Cost), b.Tokens+run.Tokens
-		}
-		b.Counts = b.Counts.plus(counts)
-	}
 }

@@ -44,6 +44,11 @@ func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Ev
 // for as long as a running build may move the task.
 func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
 	player := Player{View: v, Show: show, Follow: follow, asks: true}
+	if former := formerView(v, id); former != nil {
+		if err := former.Logs(ctx, id, false, show); err != nil {
+			return err
+		}
+	}
 	for seq := int64(0); ; {
 		state, t, err := v.Find(id)
 		if err != nil {

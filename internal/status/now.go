@@ -19,7 +19,7 @@ type Now struct {
 	File *planfile.File // nil if there is no plan
 
 	view  *View
-	pull  project.Pull
+	pulls []project.Pull
 	died  bool  // its run did, and no command has recorded that yet
 	fault error // in the file, which a running build does without
 }
@@ -46,7 +46,7 @@ func (v *View) overlay(state *core.State, owned bool) (*Now, error) {
 	}
 	file, change, err := v.Replan(state)
 	now := &Now{State: state, File: file, view: v, died: died}
-	now.pull, _ = pullOf(v, state) // Replan has met any fault
+	now.pulls, _ = pullsOf(v, state) // Replan has met any fault
 	switch {
 	// A build goes on with the plan it had when the file is broken or switched away.
 	case state.Live() && file != nil && file.Home != project.FlagsOf(state).Home:
@@ -72,10 +72,9 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		change, _ := state.Replan([]work.Definition{v.DefineJob(*v.Asked)})
 		return nil, change, nil
 	}
-	pull, err := pullOf(v, state)
-	fromForge := v.DefinePull(pull, state.History())
-	if v.Kind() == project.IssueKind && err == nil {
-		change, _ := state.Replan(fromForge)
+	pulls, err := pullsOf(v, state)
+	if v.OfForge() && err == nil {
+		change, _ := state.Replan(project.DefineIssues(v.Project, pulls, state.History()))
 		return nil, change, nil
 	}
 	if v.Kind() != project.PlanKind || err != nil {
@@ -95,7 +94,10 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 	file := planfile.Open(v.Project, v.Path, branch, flags)
 	file.ApproveAll = cfg.ApprovesAll()
 	defs, _, readErr := file.Tasks(work.History{Tip: tip})
-	change, _ := state.Replan(slices.Concat(defs, fromForge))
+	for _, pull := range pulls {
+		defs = slices.Concat(defs, v.DefinePull(pull, state.History()))
+	}
+	change, _ := state.Replan(defs)
 	return file, change, errors.Join(err, readErr)
 }
 
@@ -109,7 +111,7 @@ func (n *Now) Find(id string) (*work.Task, error) {
 
 // Find is Now, and then its Find.
 func (v *View) Find(id string) (*Now, *work.Task, error) {
-	now, err := v.For(id).Now()
+	now, err := v.Now()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,8 +130,8 @@ func (n *Now) status() Status {
 	}
 	s := Of(n.State, n.view.Scope, n.File)
 	s.Crashed = n.died
-	if s.Link(n.pull); n.view.OfForge() {
-		s.Format, s.Branch = project.IssuesKind, n.pull.Branch
+	if s.Link(n.pulls...); n.view.OfForge() {
+		s.Format, s.Branch = project.IssuesKind, ""
 	}
 	if n.fault != nil {
 		s.Warnings = append([]string{n.fault.Error() + "; the build carries on as it was"}, s.Warnings...)
@@ -165,12 +167,7 @@ func (v *View) Status() (Status, error) {
 	for i, task := range s.Tasks {
 		v.noteEdits(&s.Tasks[i], now.Tasks[task.ID])
 	}
-	err = v.EachIssue(func(issue *View) error {
-		more, err := issue.Status()
-		s.add(more)
-		return err
-	})
-	return s, err
+	return s, nil
 }
 
 // Task says how one task stands.

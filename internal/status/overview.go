@@ -86,9 +86,7 @@ func (v *View) Overview() (Overview, error) {
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
-	if err := t.settle(v); err != nil {
-		return Overview{}, err
-	} else if len(t.builds) > 0 {
+	if t.settle(v); len(t.builds) > 0 {
 		o.LastBuild = &t.builds[len(t.builds)-1]
 	}
 	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))
@@ -98,15 +96,10 @@ func (v *View) Overview() (Overview, error) {
 			o.Tasks[i].Latest = runner.LatestEvent(v.Project.Logs(v.Scope).Turn(span.ID))
 		}
 	}
-	err = v.EachIssue(func(issue *View) error {
-		more, err := issue.Overview()
-		o.add(more)
-		return err
-	})
 	if o.Buildable() {
 		o.Actions = append(o.Actions, Start)
 	}
-	return o, err
+	return o, nil
 }
 
 func (t *timeline) task(status TaskStatus) TaskOverview {
@@ -136,7 +129,7 @@ func (t *timeline) task(status TaskStatus) TaskOverview {
 var stepWords = map[work.StepKind]string{
 	work.StepOpen: "preparing", work.StepTurn: "working", work.StepCollect: "saving", work.StepRelease: "saving",
 	work.StepAmend: "commit hooks", work.StepMerge: "merging", work.StepTest: "checking", work.StepRead: "in review",
-	work.StepLand: "landing",
+	work.StepLand: "landing", work.StepBranch: "preparing",
 }
 
 func doing(t *work.Task, standing core.Standing) string {
@@ -171,7 +164,7 @@ func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
 	switch {
 	case t.Mark == work.Skipped:
 		return append(verbs, Retry)
-	case t.Mark != work.Open || state.Unmet(t) != nil:
+	case t.Mark != work.Open || state.Unmet(t) != nil || t.Waits != "":
 		return verbs
 	}
 	for _, offer := range []struct {

@@ -85,7 +85,6 @@ func findingsOf(sentences []string) (all []Finding) {
 
 // Story tells a task's story. Logs and Tail have the same moments, among the output of its steps.
 func (v *View) Story(id string) (Story, error) {
-	v = v.For(id)
 	now, t, err := v.Find(id)
 	if err != nil {
 		return Story{}, err
@@ -149,7 +148,10 @@ func (s *Story) latest() *Attempt {
 // ask is what a task is for, as its source has it now.
 func (n *Now) ask(t *work.Task) Moment {
 	m := Moment{Kind: TheAsk, Summary: t.ID + ": " + t.Title}
-	defs := n.view.DefinePull(n.pull, n.History())
+	var defs []work.Definition
+	for _, pull := range n.pulls {
+		defs = append(defs, n.view.DefinePull(pull, n.History())...)
+	}
 	if n.view.IsJob() && n.view.Asked.Text != t.Title {
 		m.Words = n.view.Asked.Text
 	} else if n.File != nil && n.File.Parsed != nil {

@@ -43,7 +43,6 @@ type timeline struct {
 	open    map[string]Span      // by task
 	closed  []Span
 	builds  []BuildSummary
-	issues  []timeline // of a build of issues, once it is settled
 }
 
 func newTimeline() timeline {

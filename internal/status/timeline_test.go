@@ -75,33 +75,30 @@ func TestTheTimelineAndItsEstimate(t *testing.T) {
 	}
 }
 
-func TestABuildsRecordSumsTheRunsOfItsIssues(t *testing.T) {
+func TestABuildsRecordSumsItsSpansAndThoseByHandAfterIt(t *testing.T) {
 	at := func(second int) time.Time { return time.Unix(int64(1000+second), 0) }
 	happen := func(line *timeline, second int, events ...core.Event) {
 		for _, e := range events {
 			line.take(journal.Record{Seq: line.seq + 1, Time: at(second), Event: e})
 		}
 	}
-	build, issue, on := newTimeline(), newTimeline(), core.On{Task: "issue-1"}
-	turn := func(second int, run string) {
-		happen(&issue, second, core.RunStarted{ID: run, Rules: core.Rules{MaxAttempts: 3}})
+	build, on := newTimeline(), core.On{Task: "T1"}
+	turn := func(second int, run string, byHand bool) {
+		happen(&build, second, core.RunStarted{ID: run, Rules: core.Rules{MaxAttempts: 3, Passive: byHand}})
 		spec := work.Spec{ID: on.Task, Title: "Greet", Mark: work.Open}
-		change, _ := issue.state.Replan([]work.Definition{{Spec: spec}})
-		happen(&issue, second, change, core.Opened{On: on})
-		happen(&issue, second, core.Began{On: on, Step: work.Step{Kind: work.StepTurn, ID: run}})
+		change, _ := build.state.Replan([]work.Definition{{Spec: spec}})
+		happen(&build, second, change, core.Opened{On: on})
+		happen(&build, second, core.Began{On: on, Step: work.Step{Kind: work.StepTurn, ID: run}})
 	}
 	ended := core.TurnEnded{On: on}
 	ended.Outcome = work.Outcome{Ending: work.Finished, Usage: work.Usage{Cost: new(0.25)}}
 
-	happen(&build, 0, core.RunStarted{ID: "first"})
-	turn(1, "a")
-	happen(&issue, 11, ended, core.RunEnded{})
-	turn(20, "b")
-	happen(&issue, 25, ended, core.Began{On: on, Step: work.Step{Kind: work.StepTest, ID: "check"}})
-	happen(&issue, 27, core.StepAbandoned{On: on, Error: "no room"}, core.RunEnded{})
-	happen(&build, 30, core.RunEnded{}, core.RunStarted{ID: "second"})
-	turn(40, "c")
-	build.addIssue(issue)
+	turn(1, "a", false)
+	happen(&build, 11, ended, core.RunEnded{})
+	turn(20, "b", true)
+	happen(&build, 25, ended, core.Began{On: on, Step: work.Step{Kind: work.StepTest, ID: "check"}})
+	happen(&build, 27, core.StepAbandoned{On: on, Error: "no room"}, core.RunEnded{})
+	turn(40, "c", false)
 
 	sum := func(s Spent) string {
 		return fmt.Sprintf("%d spans, %d failed, %d going, %v s", s.Spans, s.Failed, s.Going, s.Seconds)
@@ -112,7 +109,7 @@ func TestABuildsRecordSumsTheRunsOfItsIssues(t *testing.T) {
 		{"checks", sum(first.InChecks), "1 spans, 1 failed, 0 going, 2 s"},
 		{"the task", sum(first.ByTask[on.Task]), "3 spans, 1 failed, 0 going, 17 s"},
 		{"costs", fmt.Sprint(*first.ByTask[on.Task].Cost, *first.Cost, second.Cost), "0.5 0.5 <nil>"},
-		{"the summary", fmt.Sprint(first.Turns, first.Counts.Total, first.Titles), "2 1 map[issue-1:Greet]"},
+		{"the summary", fmt.Sprint(first.Turns, first.Counts.Total, first.Titles), "2 1 map[T1:Greet]"},
 		{"the next build's turns", sum(second.InTurns), "1 spans, 0 failed, 1 going, 7 s"},
 	} {
 		if c.got != c.want {

@@ -96,15 +96,15 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 			return nil, fmt.Errorf("%s is both a task and a job. For the task, add: --plan %s\nFor the job, write: %s",
 				task, text.Quote(v.Path), project.OnlyJob(task))
 		} else if unknown == nil {
-			return v.For(task), nil
+			return v, nil
 		}
 	}
 	if job != nil {
 		return job, noJob
 	}
-	if issue := p.Of(p.Pulls.OfIssue(project.IssueOf(task))); project.IssueOf(task) != 0 {
-		if _, unknown := issue.Task(task); unknown == nil {
-			return issue, nil
+	if issues := buildOfIssue(p, task); issues != nil {
+		if _, unknown := issues.Task(task); unknown == nil {
+			return issues, nil
 		}
 	}
 	if noJob != nil {

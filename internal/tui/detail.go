@@ -65,7 +65,7 @@ func (d *detail) open(task string) {
 	var ctx context.Context
 	ctx, d.stopLog = context.WithCancel(d.ctx)
 	if task != "" {
-		go d.feed.followLog(ctx, d.plan.view.For(task), task, d.out)
+		go d.feed.followLog(ctx, d.plan.view, task, d.out)
 	}
 	d.openTab(d.tab)
 }
@@ -77,7 +77,7 @@ func (d *detail) openTab(t tab) {
 		var ctx context.Context
 		ctx, d.stopDiff = context.WithCancel(d.ctx)
 		d.staleDiff = make(chan struct{}, 1)
-		go d.feed.followDiff(ctx, d.plan.view.For(d.task), d.task, d.out, d.staleDiff)
+		go d.feed.followDiff(ctx, d.plan.view, d.task, d.out, d.staleDiff)
 	}
 }
 

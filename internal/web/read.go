@@ -84,7 +84,6 @@ func (s *Server) viewOf(r *http.Request) (view *status.View, id string, err erro
 		return goal.View, goal.Task.ID, nil
 	}
 	if view, err = s.source.View(); err == nil {
-		view = view.For(name)
 		_, _, err = view.Find(name)
 	}
 	if id = project.TaskID(name); err != nil && strings.HasPrefix(id, project.JobPrefix) {

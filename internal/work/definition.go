@@ -43,6 +43,10 @@ type Spec struct {
 	Priority     int      `json:"priority,omitempty"`   // of tasks that are ready, the highest starts first
 	Names        []string `json:"names,omitempty"`      // the files that its text names
 	Allowed
+
+	Branch string `json:"branch,omitempty"` // that it lands on, in a run whose Target has Branches
+	Ahead  bool   `json:"ahead,omitempty"`  // that branch has work which the others lack
+	Waits  string `json:"waits,omitempty"`  // why it cannot start, if that is not a task that it needs
 }
 
 // Allowed is what a task may do without being held for a person.
@@ -57,6 +61,7 @@ func (a Spec) Equal(b Spec) bool {
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
 		a.Model == b.Model && a.BestOf == b.BestOf && slices.Equal(a.Names, b.Names) &&
 		a.Checkpoint == b.Checkpoint && a.Priority == b.Priority &&
+		a.Branch == b.Branch && a.Ahead == b.Ahead && a.Waits == b.Waits &&
 		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
@@ -84,6 +89,8 @@ type Definition struct {
 	Remote bool
 	// Merges, if set, is a commit that it merges into the branch.
 	Merges string
+	// Earlier, if set, is what became of it in another scope. It goes on from there.
+	Earlier *Record
 }
 
 // The values of Definition.Kind that change a prompt or a turn.

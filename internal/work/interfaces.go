@@ -95,6 +95,14 @@ type Target interface {
 	Obstructed(Candidate) bool
 }
 
+// Branches is a Target on which each task lands on the branch that it names.
+type Branches interface {
+	// TipOf returns "" while a branch is not ready for work. Only the loop calls it.
+	TipOf(branch string) (string, error)
+	// Prepare makes a task's branch ready. If it cannot, the source then has the task closed, or says why it waits.
+	Prepare(context.Context, Action) error
+}
+
 // ErrMoved means that the target's tip is no longer the one that a candidate was built on.
 var ErrMoved = errors.New("the target has moved")
 

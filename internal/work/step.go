@@ -5,6 +5,7 @@ type StepKind string
 
 // The kinds of step, with the names under which they are stored and shown.
 const (
+	StepBranch  StepKind = "branch"  // have the target make the task's own branch, if it has one
 	StepOpen    StepKind = "open"    // lay out the tip and the task's work in a workspace
 	StepTurn    StepKind = "turn"    // run the agent there
 	StepCollect StepKind = "collect" // save the workspace

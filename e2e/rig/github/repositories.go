@@ -156,3 +156,6 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 		backend.ServeHTTP(w, r)
 	}
 }
+
+// Dir returns a repository's git directory.
+func (s *Server) Dir(repo string) string { return filepath.Join(s.dir, repo+".git") }

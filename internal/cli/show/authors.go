@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"slices"
 
 	"ralph/internal/core"
@@ -24,7 +23,7 @@ type AuthorRecord struct {
 // AuthorRecords returns the record of each agent and model, in the order of their first turns.
 func AuthorRecords(v *status.View) ([]AuthorRecord, error) {
 	all := authorRecords{}
-	err := cmp.Or(all.count(v), v.EachIssue(all.count))
+	err := all.count(v)
 	for i, r := range all {
 		if r.Cost != nil && r.Landed > 0 {
 			all[i].CostPerLanded = new(*r.Cost / float64(r.Landed))

@@ -109,7 +109,7 @@ func (p *Progress) Event(s *core.State, event core.Event) {
 func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 	switch e := event.(type) {
 	case core.Began:
-		if !p.saidShape && len(s.Order) > 1 && s.Run.Branch != "" {
+		if !p.saidShape && len(s.Order) > 1 && s.Run.Branch != "" && t.Branch == "" {
 			p.say("", render.Plain, "%s", status.Shape(s))
 		}
 		p.saidShape = true

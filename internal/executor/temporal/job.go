@@ -32,7 +32,7 @@ type jobResult struct {
 func (x *Executor) order(a work.Action, base string) fleet.Order {
 	cfg := x.env.Config
 	return fleet.Order{
-		Task: a.Task.ID, Kind: a.Def.Kind, Attempt: a.Task.Attempts, Base: base, Branch: x.env.Branch,
+		Task: a.Task.ID, Kind: a.Def.Kind, Attempt: a.Task.Attempts, Base: base, Branch: x.env.BranchOf(a),
 		Settings: fleet.Settings{
 			Setup: cfg.Setup, SetupInputs: cfg.SetupInputs, Copy: cfg.Copy, Cache: cfg.Cache,
 			Sandbox: cfg.Sandbox == config.On, PullRequest: x.env.Flags.PullRequest,
@@ -159,7 +159,7 @@ func (x *Executor) MayCheck(ctx context.Context, a work.Action) (bool, error) {
 		return false, err
 	}
 	c := a.Task.Candidate
-	if err := x.refuseUsersCommits(ctx, c.Commit); errors.Is(err, remote.ErrUnpushed) {
+	if err := x.refuseUsersCommits(ctx, a, c.Commit); errors.Is(err, remote.ErrUnpushed) {
 		x.env.Notice(a.Task.ID + " is checked on this machine, since " + x.remote.Name + " lacks commits of yours")
 		return false, nil
 	} else if err != nil {

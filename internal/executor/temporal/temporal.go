@@ -97,8 +97,8 @@ func (x *Executor) Preflight(ctx context.Context) (description string, workers [
 }
 
 // refuseUsersCommits keeps a job from taking along what the user has committed since the run began.
-func (x *Executor) refuseUsersCommits(ctx context.Context, commit string) error {
-	out := remote.Outgoing{Repo: x.env.Repo, Remote: x.remote.Name, Commit: commit, Branch: x.env.Branch}
+func (x *Executor) refuseUsersCommits(ctx context.Context, a work.Action, commit string) error {
+	out := remote.Outgoing{Repo: x.env.Repo, Remote: x.remote.Name, Commit: commit, Branch: x.env.BranchOf(a)}
 	return out.RefuseUsersCommits(ctx)
 }
 

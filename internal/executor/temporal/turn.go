@@ -101,7 +101,7 @@ func (x *Executor) turn(ctx context.Context, a work.Action, end fleet.Op) (outco
 }
 
 func (x *Executor) postTurn(ctx context.Context, a work.Action, job *fleet.Job, request agent.Request) error {
-	if err := x.refuseUsersCommits(ctx, a.Task.Workspace.Base); err != nil {
+	if err := x.refuseUsersCommits(ctx, a, a.Task.Workspace.Base); err != nil {
 		return err
 	}
 	safe, err := x.filter.Strip(a.Task.Workspace.Base, a.Task.Workspace.Tree)

@@ -127,7 +127,8 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 func (j *Judge) blameBranch(
 	ctx context.Context, lease *provision.Lease, staged workspace.Layout, refusal *work.Failure,
 ) error {
-	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, j.env.Branch) {
+	branch := j.env.BranchOf(lease.Action)
+	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, branch) {
 		return nil
 	}
 	for _, staged.OnBranch = range []bool{false, true} {
@@ -141,5 +142,5 @@ func (j *Judge) blameBranch(
 	}
 	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\n"+
 		"To land on another branch: ralph build --branch NAME",
-		j.env.Branch, text.Tail(strings.TrimSpace(refusal.Output), 1000))
+		branch, text.Tail(strings.TrimSpace(refusal.Output), 1000))
 }

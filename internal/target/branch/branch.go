@@ -30,17 +30,23 @@ type Target struct {
 	// Expect, if set, returns the proof that a candidate's message is to give.
 	Expect func(work.Action, work.Candidate) (*work.Proof, error)
 
-	convention func() convention
-	env        *project.Env
-	plan       Plan // nil if there is none to tick
-	otherPlans func() []string
-	seen       string // the tip, when last looked at
+	conventions sync.Map // by branch
+	env         *project.Env
+	plan        Plan // nil if there is none to tick
+	otherPlans  func() []string
+	seen        string // the tip, when last looked at
 }
 
 // New returns the target of a run. An agent's ticks in any of the other plans are taken back.
 func New(env *project.Env, plan Plan, otherPlans func() []string) *Target {
-	learn := func() convention { return conventionOf(recentSubjects(env.Repo, env.Branch)) }
-	return &Target{env: env, plan: plan, otherPlans: sync.OnceValue(otherPlans), convention: sync.OnceValue(learn)}
+	return &Target{env: env, plan: plan, otherPlans: sync.OnceValue(otherPlans)}
+}
+
+func (b *Target) convention(a work.Action) convention {
+	branch := b.env.BranchOf(a)
+	learn := func() convention { return conventionOf(recentSubjects(b.env.Repo, branch)) }
+	once, _ := b.conventions.LoadOrStore(branch, sync.OnceValue(learn))
+	return once.(func() convention)()
 }
 
 // Tip is the branch's, less any commits that an agent has made on it in a shared checkout.
@@ -70,7 +76,7 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 	if files == "" {
 		return refused, err
 	}
-	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}
+	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.BranchOf(a)}
 	if (t.MakesNoCommit() || a.Def.Remote && t.MayNotChange && t.Work == nil) && !t.Undoing() {
 		return c, nil
 	}
@@ -167,7 +173,7 @@ func (b *Target) landing(a work.Action, c work.Candidate) checkout.Landing {
 func (b *Target) Deliver(ctx context.Context, a work.Action) error {
 	land := func() error {
 		err := checkout.ErrMoved
-		if c := *a.Task.Candidate; c.Target == b.env.Branch {
+		if c := *a.Task.Candidate; c.Target == b.env.BranchOf(a) {
 			err = b.env.Checkout.Land(ctx, b.landing(a, c))
 		}
 		if err != nil && b.landedBefore(&a.Task) {

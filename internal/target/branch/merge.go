@@ -23,7 +23,7 @@ func (b *Target) mergeCandidate(a work.Action) (c work.Candidate, err error) {
 	if err != nil {
 		return c, err
 	}
-	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}
+	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.BranchOf(a)}
 	if t.Work == nil && env.Repo.Contains(a.Onto, theirs) {
 		return c, nil
 	}

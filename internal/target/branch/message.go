@@ -44,7 +44,7 @@ func (b *Target) Message(pattern string, a work.Action) string {
 	case a.Def.Merges != "":
 		subject = title
 	case pattern == "":
-		subject = b.convention().subject(title, func() []string { return b.changedBy(t.Work) })
+		subject = b.convention(a).subject(title, func() []string { return b.changedBy(t.Work) })
 	default:
 		subject = strings.NewReplacer("{title}", title, "{lowercase_title}", lowerFirst(title), "{id}", t.OwnID()).
 			Replace(pattern)
@@ -66,7 +66,7 @@ func (b *Target) Brief(c work.Prompt, a work.Action) {
 	if b.env.Config.CommitMessage != "" || a.Task.ReadOnly {
 		return
 	}
-	if style := b.convention(); style.prefix != noPrefix {
+	if style := b.convention(a); style.prefix != noPrefix {
 		c.AddCommon("The commit's subject", "This project words them as below. Name yours in the same way, by "+
 			"appending `commit: SUBJECT` to `.ralph-outbox`.", prompt.Fence(strings.Join(style.examples, "\n")))
 	}
