@@ -59,7 +59,8 @@ func TestTheTimelineAndItsEstimate(t *testing.T) {
 	left(70, "140") // a chain of two, at 60 + 10 each
 	turn(70, "T2")
 	left(100, "110")
-	left(900, "92") // a fifth of a turn that overruns
+	left(125, "92")  // at least a fifth of a turn
+	left(900, "246") // and of one that overruns, a fifth of its time so far
 	plan("", "T1", "", "", "", "", "")
 	left(100, "175") // (30 + 5 × 60) over two slots, and the last check
 
@@ -115,5 +116,12 @@ func TestABuildsRecordSumsItsSpansAndThoseByHandAfterIt(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("%s: got %s, want %s", c.what, c.got, c.want)
 		}
+	}
+}
+
+func TestDoubtsThatWereCutFromAListAreCounted(t *testing.T) {
+	task := TaskStatus{Evidence: new(work.Unproven), Suspect: true, Doubts: work.Bounded(make([]string, 250))}
+	if got := task.DescribeEvidence(); got != "unproven, 250 doubts" {
+		t.Errorf("got %q", got)
 	}
 }

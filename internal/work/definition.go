@@ -47,6 +47,9 @@ type Spec struct {
 	Branch string `json:"branch,omitempty"` // that it lands on, in a run whose Target has Branches
 	Ahead  bool   `json:"ahead,omitempty"`  // that branch has work which the others lack
 	Waits  string `json:"waits,omitempty"`  // why it cannot start, if that is not a task that it needs
+
+	// Described is a digest of its description alone. It is worked out only as the spec is stored.
+	Described string `json:"described,omitempty"`
 }
 
 // Allowed is what a task may do without being held for a person.
@@ -81,6 +84,8 @@ type Definition struct {
 	Keeps func(path string) bool
 	// Faults, if set, returns what is wrong with a candidate's files.
 	Faults func(files fs.FS, changed []string) []string
+	// Lacks, if set, returns what the files could do without. That is sent back only once.
+	Lacks func(files fs.FS) []string
 	// Writes, if set, is the new plan that is its whole work: RALPH_PLAN.
 	Writes string
 	// Round makes it a round of the classic loop.
