@@ -8,7 +8,8 @@ type Record struct {
 
 // RecordOf leaves out what stays with the task's own scope: its step, its workspace and its tries.
 func RecordOf(t *Task) *Record {
-	kept := Task{Spec: t.Spec, Progress: t.Progress, Usage: t.Usage, Reviews: t.Reviews, Abandoned: t.Abandoned}
+	kept := t.Clone()
+	kept.Step, kept.Workspace, kept.Occupied, kept.Successor = nil, nil, false, nil
 	kept.Candidate, kept.Tries, kept.Asked = nil, Tries{}, Asked{}
 	return &Record{kept, t.FlatPhase()}
 }

@@ -38,7 +38,7 @@ func TestTasksGoOnFromTheScopeThatTheirIssueOnceHad(t *testing.T) {
 		core.Planned{Order: []string{landed.Task, asks.Task}, Specs: []work.Spec{
 			{ID: landed.Task, Title: "Do it", Mark: work.Open}, {ID: asks.Task, Title: "Do it", Mark: work.Open},
 		}},
-		core.Landed{On: landed, Commit: "abc"}, core.Opened{On: asks},
+		core.Landed{On: landed, Commit: "abc"}, core.Note{On: asks, Text: "Be brief"}, core.Opened{On: asks},
 		core.Began{On: asks, Step: work.Step{Kind: work.StepTurn, ID: "turn", Executor: "process"}}, asked,
 		core.Collected{On: asks, Snapshot: work.Snapshot{Ref: "refs/kept", Tree: "tree", Work: &work.Work{Commit: "def"}}},
 	))
@@ -59,6 +59,7 @@ func TestTasksGoOnFromTheScopeThatTheirIssueOnceHad(t *testing.T) {
 	worktest.Must(t, err)
 	first, second := state.Tasks[landed.Task], state.Tasks[asks.Task]
 	worktest.Equal(t, "the landed task", fmt.Sprint(first.Mark, " ", first.Commit()), "done abc")
+	worktest.Equal(t, "what the other was told", fmt.Sprint(second.Remarks), "[Be brief]")
 	worktest.Equal(t, "the other", fmt.Sprint(second.Asks(), second.QuestionID(), second.Ref, second.Workspace, *state.Usage.Cost),
 		fmt.Sprint(true, question, "refs/kept", nil, 2))
 }
