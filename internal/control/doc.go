@@ -23,8 +23,8 @@
 // Each later prompt of the task has all of them in full: after a retry, an escalation, an `undo` or
 // a [rewording](plans.md#editing-a-task), and in its tries, reviews and
 // [parts](scheduling.md#split). One message may be 100 KB. Once a task has had 256 KB in all, ralph
-// refuses more and exits 2. A follow-up has the words as its description. A
-// landed task of an issue takes none: comment on its pull request.
+// refuses more and exits 2. A follow-up has the words as its description. That of an issue's task
+// lands on the same pull request or, once that is merged, on a new one.
 //
 // `--work ID` and `--question ID` refuse if the task [has changed](#what-an-approval-covers).
 // `--json` prints `id`, `effect` and `message`, as do `POST /api/tasks/ID/tell` and the MCP tool

@@ -32,7 +32,6 @@ func (a api) task(r *http.Request) (t task, err error) {
 	}
 	t = task{id: project.TaskID(name), marks: a.marks}
 	if t.view, err = a.source.View(); err == nil {
-		t.view = t.view.For(name)
 		_, _, err = t.view.Find(name)
 	}
 	if err != nil && strings.HasPrefix(t.id, project.JobPrefix) {

@@ -44,6 +44,10 @@ type Spec struct {
 	Names        []string `json:"names,omitempty"`      // the files that its text names
 	Allowed
 
+	Branch string `json:"branch,omitempty"` // that it lands on, in a run whose Target has Branches
+	Ahead  bool   `json:"ahead,omitempty"`  // that branch has work which the others lack
+	Waits  string `json:"waits,omitempty"`  // why it cannot start, if that is not a task that it needs
+
 	// Described is a digest of its description alone. It is worked out only as the spec is stored.
 	Described string `json:"described,omitempty"`
 }
@@ -60,6 +64,7 @@ func (a Spec) Equal(b Spec) bool {
 		a.Agent == b.Agent && a.ReadOnly == b.ReadOnly && a.MayNotChange == b.MayNotChange && a.Allowed == b.Allowed &&
 		a.Model == b.Model && a.BestOf == b.BestOf && slices.Equal(a.Names, b.Names) &&
 		a.Checkpoint == b.Checkpoint && a.Priority == b.Priority &&
+		a.Branch == b.Branch && a.Ahead == b.Ahead && a.Waits == b.Waits &&
 		slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Verify, b.Verify)
 }
 
@@ -89,6 +94,8 @@ type Definition struct {
 	Remote bool
 	// Merges, if set, is a commit that it merges into the branch.
 	Merges string
+	// Earlier, if set, is what became of it in another scope. It goes on from there.
+	Earlier *Record
 }
 
 // The values of Definition.Kind that change a prompt or a turn.
