@@ -2,6 +2,10 @@
 // known duration, so all time above the ideal is ralph's.
 //
 //	go run ./bench [-rounds N] [-ralph FILE] [PART...]
+//
+// For the part overhead, plain git is reset, clean, add, commit, merge-tree, commit-tree and
+// merge --ff-only, in four worktrees that it reuses. Unless -peer=false, that part also measures
+// ralphy-cli, from npm, with --parallel --fast. A run in which a task fails to land gives no figure.
 package main
 
 import (

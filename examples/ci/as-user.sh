@@ -1,6 +1,8 @@
 #!/bin/sh
 # Runs a command as a user other than root, for jobs in a container. As root, it
 # gives the current folder to `nobody`, so run it only in a throwaway clone.
+# The command gets a new HOME, so install ralph and the agent outside root's home,
+# and keep credentials in the environment or the clone's git config.
 #
 #   as-user.sh COMMAND [ARGUMENT...]
 set -eu

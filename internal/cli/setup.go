@@ -207,12 +207,13 @@ loosen your own. It holds for those exact values, in this checkout.
 To read them first, run: ralph doctor
 
 Those are a weaker sandbox, more sandbox_paths or pass_env, a shared workspace,
-pushing that you have not turned on, a forge.url on another host than the
-remote's, and codex's path or args where it would run outside the sandbox.
+push_specs, a forge.url on another host than the remote's, and codex's path or
+args where it would run outside the sandbox.
 
-Once you have set them yourself, they also include looser values of
-max_cost_usd, reserve, best_of, permissions (or an agent's args), approval,
-guard, review, fetch_work and fleet.remote.`,
+Once you have set them yourself, so are looser values of max_cost_usd, reserve,
+best_of, permissions (or an agent's args), approval, guard, review, fetch_work,
+fleet.remote, push and push_work. Setting either of the last two to false also
+keeps the repository from choosing a fleet.`,
 	})
 	revoke := cmd.Flags().Bool("revoke", false, "take back all that you have accepted in this checkout")
 	return onProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) (err error) {
