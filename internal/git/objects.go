@@ -16,6 +16,7 @@ type Objects struct {
 	cmd            Cmd
 	dir            string
 	reader, differ *Batch
+	listings       sync.Map // the last of each folder, by its path
 
 	writing               sync.Mutex
 	blobs, trees, commits *Batch

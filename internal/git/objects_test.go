@@ -1,8 +1,11 @@
 package git
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 )
 
@@ -29,6 +32,36 @@ func TestAnObjectIsStoredAgainOnceItsPackIsGone(t *testing.T) {
 		}
 		if id, err := repo.WriteBlob([]byte("data\n")); err != nil || git("git cat-file -e "+id) != nil {
 			t.Errorf("after %q, the blob %s is not stored: %v", before, id, err)
+		}
+	}
+}
+
+func TestEachCommitHasItsOwnFoldersInTheOrderOfTheirNames(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	cmd := exec.Command("sh", "-ec", `git init -q; mkdir -p a/b a/same; touch a/b/old a/b.txt a/same/f; git add -A; git write-tree
+git mv a/b/old a/b/new; git write-tree`)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	repo, openErr := Open(dir)
+	if err := errors.Join(err, openErr); err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+
+	for i, name := range []string{"old", "new", "old"} {
+		files, found := repo.Files(strings.Fields(string(out))[i%2]), ""
+		for _, folder := range []string{"a", "a/b", "a/same"} {
+			entries, _ := fs.ReadDir(files, folder)
+			for _, entry := range entries {
+				found += " " + entry.Name()
+			}
+		}
+		if want := " b b.txt same " + name + " f"; found != want {
+			t.Errorf("got%s, want%s", found, want)
+		}
+		if _, err := fs.ReadDir(files, "a/missing/x"); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a missing folder gives %v", err)
 		}
 	}
 }

@@ -2,14 +2,10 @@ package git
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/hex"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
 // treeEntry is one name in a tree object, which is a run of "MODE NAME\0" and a raw id.
@@ -74,63 +70,8 @@ func (r *Repo) HasFileWith(tree string, texts []string) bool {
 	return r.Cmd.WithStdin(patterns).Run("grep", "--quiet", "--all-match", "-F", "-f", "-", tree, "--") == nil
 }
 
-// Files returns the files of a commit or tree, with no checkout.
-func (o *Objects) Files(tree string) fs.FS { return treeFS{o, tree} }
-
 // IsFolder reports whether a path is a folder in a commit or tree.
 func (o *Objects) IsFolder(tree, path string) bool {
 	found, err := o.lookUp("info", tree+":"+path)
 	return err == nil && found.kind == "tree"
 }
-
-type treeFS struct {
-	objects *Objects
-	tree    string
-}
-
-func (t treeFS) read(op, name string) (object, error) {
-	found, err := t.objects.lookUp("contents", t.tree+":"+strings.TrimPrefix(path.Clean("/"+name), "/"))
-	if err == nil && found.id == "" {
-		err = fs.ErrNotExist
-	}
-	if err != nil {
-		return found, &fs.PathError{Op: op, Path: name, Err: err}
-	}
-	return found, nil
-}
-
-func (t treeFS) Open(name string) (fs.File, error) {
-	file, err := t.read("open", name)
-	if err != nil {
-		return nil, err
-	}
-	return treeFile{bytes.NewReader(file.data), path.Base(name), fs.ModeIrregular}, nil
-}
-
-// fileModes leaves out links and submodules, which are neither files nor folders here.
-var fileModes = map[string]fs.FileMode{"40000": fs.ModeDir | 0o755, "100755": 0o755, "100644": 0o644}
-
-// ReadDir lists names and modes, with no sizes.
-func (t treeFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
-	tree, err := t.read("readdir", name)
-	for _, e := range treeEntries(tree) {
-		mode := cmp.Or(fileModes[e.mode], fs.ModeIrregular)
-		entries = append(entries, fs.FileInfoToDirEntry(treeFile{bytes.NewReader(nil), e.name, mode}))
-	}
-	return entries, err
-}
-
-// treeFile is an open file, and its own fs.FileInfo.
-type treeFile struct {
-	*bytes.Reader
-	name string
-	mode fs.FileMode
-}
-
-func (f treeFile) Stat() (fs.FileInfo, error) { return f, nil }
-func (f treeFile) Close() error               { return nil }
-func (f treeFile) Name() string               { return f.name }
-func (f treeFile) Mode() fs.FileMode          { return f.mode }
-func (f treeFile) ModTime() time.Time         { return time.Time{} }
-func (f treeFile) IsDir() bool                { return f.mode.IsDir() }
-func (f treeFile) Sys() any                   { return nil }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Caches returns the folders where the tools of this machine, and those that the project in dir
@@ -30,6 +31,7 @@ func Caches(home, dir string) []string {
 	const maven, gradle = "repository wrapper", "caches wrapper daemon native jdks workers notifications .tmp"
 	system, _ := os.UserCacheDir()
 	folders := []string{system, place("XDG_CACHE_HOME", ".cache")}
+	anyProjectHas := projectsIn(dir)
 	for program, own := range map[string][]string{
 		"go":       {goPath + "/pkg", os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")},
 		"cargo":    below(place("CARGO_HOME", ".cargo"), "registry git"),
@@ -48,7 +50,7 @@ func Caches(home, dir string) []string {
 		// The runtime keeps its named locks in /tmp, whatever TMPDIR says.
 		"dotnet": {place("NUGET_PACKAGES", ".nuget/packages"), data + "/NuGet", "/tmp/.dotnet"},
 	} {
-		if isInstalled(program) || (program == "mvn" || program == "gradle") && anyProjectHas(dir, program+"w") {
+		if isInstalled(program) || (program == "mvn" || program == "gradle") && anyProjectHas(program+"w") {
 			folders = append(folders, own...)
 		}
 	}
@@ -63,11 +65,14 @@ func existing(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-// anyProjectHas reports whether a file is at the top of dir, or in a subfolder that may hold a project.
-func anyProjectHas(dir, name string) bool {
+// projectsIn returns a test of whether a file is at the top of dir, or in a subfolder that may hold a project.
+func projectsIn(dir string) (anyHas func(name string) bool) {
 	files := os.DirFS(dir)
-	hasIt := func(folder string) bool { return has(files, folder+"/"+name) }
-	return dir != "" && (has(files, name) || slices.ContainsFunc(newTree(files).subfolders(), hasIt))
+	subfolders := sync.OnceValue(newTree(files).subfolders)
+	return func(name string) bool {
+		hasIt := func(folder string) bool { return has(files, folder+"/"+name) }
+		return dir != "" && (has(files, name) || slices.ContainsFunc(subfolders(), hasIt))
+	}
 }
 
 func has(files fs.FS, name string) bool {
@@ -104,7 +109,7 @@ func pnpmHome(home string) string {
 // tries a link in the folder that holds its programs, which the sandbox denies, and then makes a store in the project.
 func PnpmStoreEnv(dir string) []string {
 	home, err := os.UserHomeDir()
-	if err != nil || !anyProjectHas(dir, "pnpm-lock.yaml") {
+	if err != nil || !projectsIn(dir)("pnpm-lock.yaml") {
 		return nil
 	}
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/pnpm"

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -40,10 +41,8 @@ func (t *tree) read(file string) string {
 func (t *tree) find(dir, patterns string) (found []string) {
 	for pattern := range strings.FieldsSeq(patterns) {
 		first, rest, nested := strings.Cut(pattern, "/")
-		for _, entry := range t.list(dir) {
-			name := entry.Name()
-			switch matches, _ := path.Match(first, name); {
-			case !matches:
+		for entry := range matching(t.list(dir), first) {
+			switch name := entry.Name(); {
 			case !nested:
 				found = append(found, path.Join(dir, name))
 			case entry.IsDir() && (first == name || name[0] != '.' && name != "node_modules"):
@@ -52,6 +51,28 @@ func (t *tree) find(dir, patterns string) (found []string) {
 		}
 	}
 	return found
+}
+
+// matching yields those of a folder's sorted entries that match a pattern. Each folder is asked for hundreds
+// of patterns, so their fixed start and end rule out most names first.
+func matching(entries []fs.DirEntry, pattern string) iter.Seq[fs.DirEntry] {
+	start, end := pattern, ""
+	if at := strings.IndexAny(pattern, `*?[\`); at >= 0 {
+		start, end = pattern[:at], pattern[strings.LastIndexAny(pattern, `*?]\`)+1:]
+	}
+	return func(yield func(fs.DirEntry) bool) {
+		byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
+		from, _ := slices.BinarySearchFunc(entries, start, byName)
+		for _, entry := range entries[from:] {
+			if name := entry.Name(); !strings.HasPrefix(name, start) {
+				return
+			} else if !strings.HasSuffix(name, end) {
+				continue
+			} else if matches, _ := path.Match(pattern, name); matches && !yield(entry) {
+				return
+			}
+		}
+	}
 }
 
 var (

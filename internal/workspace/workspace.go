@@ -72,8 +72,15 @@ func (w *Workspace) Obsolete() bool {
 
 // IsThere reports whether the workspace's folder exists. In the sandbox, deleting it leaves it empty.
 func (w *Workspace) IsThere() bool {
-	entries, err := os.ReadDir(w.Path)
-	return w.dir.IsFolder("") && (err != nil || len(entries) > 0)
+	if !w.dir.IsFolder("") {
+		return false
+	}
+	dir, err := os.Open(w.Path)
+	if err == nil {
+		defer dir.Close()
+		_, err = dir.Readdirnames(1)
+	}
+	return !errors.Is(err, io.EOF)
 }
 
 // Remove deletes an unclaimed workspace.
