@@ -70,24 +70,3 @@ func cpuTime() time.Duration {
 	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
-
-// large is growth for the real program, with its gits and agents, on a chain whose repository does not grow.
-func large(l *lab) {
-	rows := []string{"a chain of instant tasks\ttime\tCPU\tthe largest process"}
-	var took, cpu [2]time.Duration
-	var peak [2]int64
-	for i, size := range []int{200, 2000} {
-		p := l.project(10, planOf(numbered(size)), `echo "$RALPH_TASK" >all.work`+"\n")
-		build := p.build("--no-verify")
-		took[i] = timed(func() { output(build) })
-		if commits := p.git("rev-list", "--count", "main", "--", "all.work"); commits != fmt.Sprint(size) {
-			panic("the work of " + commits + " tasks is on the branch")
-		}
-		ended := build.ProcessState
-		cpu[i], peak[i] = ended.UserTime()+ended.SystemTime(), ended.SysUsage().(*syscall.Rusage).Maxrss
-		rows = append(rows, fmt.Sprintf("%d\t%.1f s\t%.1f s\t%d MB", size, took[i].Seconds(), cpu[i].Seconds(), peak[i]>>10))
-		p.remove()
-	}
-	memory := fmt.Sprintf("%.2f×", float64(peak[1])/float64(peak[0]))
-	table(append(rows, row("ratio", ratio(took[1], took[0]), ratio(cpu[1], cpu[0]), memory))...)
-}

@@ -27,7 +27,8 @@
 //   - Mechanism | Saves
 //   - The core's **ranking** orders the tasks once, and marks those that a decision could
 //     concern. | A pass over the plan at each decision.
-//   - A **snapshot** of the state is stored every 2,000 events. | Folding the whole journal.
+//   - A **snapshot** of the state is stored every 2,000 events, or four for each task if that is
+//     more. | Folding the whole journal.
 //   - A **batch** is a git process that answers one request after another. | A process for each
 //     object, diff or moved ref.
 //   - Checkouts take turns, one for every two cores. A step that waits to make a workspace takes
@@ -40,8 +41,12 @@
 //     each claim.
 //   - A keeper with no descendant left waits 250 ms for another program. | Starting the binary for
 //     each step.
-//   - `plan.Reader` follows the ticks in a native plan, and reads it again only after another
-//     change. | Parsing the plan twice for each landing.
+//   - `plan.Reader` knows the texts that ticks make of a plan in any format, and reads it again
+//     only after another change. | Parsing the plan twice for each landing.
+//   - A folder of a commit is listed again only when its id changes. | Reading every folder to
+//     detect setup and checks for each step.
+//   - Nothing runs `text/template`, for which the linker would keep every method. | A sixth of the
+//     binary.
 //   - `text.Regexp` compiles a pattern on first use. | Start-up time. Watch it with
 //     `GODEBUG=inittrace=1 ralph version`.
 //

@@ -67,7 +67,7 @@ type Engine struct {
 	unsaved   []core.Event // applied, and not yet in the journal
 	sinceSnap int
 
-	defs      map[string]work.Definition
+	defs      map[string]*work.Definition
 	lastFault string                    // of the source
 	held      map[string]work.Candidate // what each task that the target holds up would have landed
 	watcher   *wake.Watcher
@@ -108,15 +108,16 @@ func (e *Engine) Record(event core.Event) {
 	e.Observer.Event(e.state, event)
 }
 
-// snapshotEvery bounds how many events a reader of the journal must fold.
-const snapshotEvery = 2000
+// These bound how many events a reader of the journal must fold. A snapshot
+// grows with the plan, so a large one has them further apart.
+const snapshotEvery, eventsPerTask = 2000, 4
 
 // Flush writes to the journal all that has been recorded.
 func (e *Engine) Flush() error {
 	err := e.owner.Append(e.unsaved...)
 	e.sinceSnap += len(e.unsaved)
 	e.unsaved = e.unsaved[:0]
-	if err == nil && (e.sinceSnap >= snapshotEvery || e.state.Run.Ended) {
+	if err == nil && (e.sinceSnap >= max(snapshotEvery, eventsPerTask*len(e.state.Tasks)) || e.state.Run.Ended) {
 		e.sinceSnap, err = 0, e.owner.Snapshot(e.state)
 	}
 	if err != nil {

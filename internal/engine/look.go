@@ -27,13 +27,13 @@ func (e *Engine) Look() {
 		e.Observer.Notice(err.Error() + "\nCarrying on with the plan as it was.")
 	}
 	if e.defs == nil {
-		e.defs, changed = map[string]work.Definition{}, true
+		e.defs, changed = map[string]*work.Definition{}, true
 	}
 	if !changed {
 		return
 	}
-	for _, def := range defs { // those of removed tasks stay, for steps in flight
-		e.defs[def.ID] = def
+	for i := range defs { // those of removed tasks stay, for steps in flight
+		e.defs[defs[i].ID] = &defs[i]
 	}
 	if change, differs := e.state.Replan(defs); differs {
 		e.Record(change)

@@ -14,7 +14,7 @@ import (
 
 // actionOf copies all that a task's step in flight needs.
 func (e *Engine) actionOf(id string) work.Action {
-	a := e.state.ActionOn(id, e.defs[e.state.Tasks[id].OwnID()])
+	a := e.state.ActionOn(id, *cmp.Or(e.defs[e.state.Tasks[id].OwnID()], &work.Definition{}))
 	if a.Kind == work.StepOpen || a.Kind == work.StepRead {
 		for t := range e.state.Active() {
 			if t.Turn != nil && t.Mark == work.Open && !t.Failed() && t.Doing() != work.StepLand {

@@ -20,16 +20,24 @@ const (
 )
 
 // ReadFile reads a plan, but only as much of an oversized one as Parse needs to refuse it.
-func ReadFile(file string) ([]byte, error) {
+func ReadFile(file string) ([]byte, error) { return ReadFileInto(nil, file) }
+
+// ReadFileInto is ReadFile that may overwrite a buffer, for those who read again and again.
+func ReadFileInto(buffer []byte, file string) ([]byte, error) {
 	if isFolder(file) {
-		return ReadFolder(os.DirFS(file), ".")
+		return onDisk.Join(os.DirFS(file), ".")
 	}
 	f, err := os.Open(file)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, textfile.MaxBytes+1))
+	data := bytes.NewBuffer(buffer[:0])
+	if info, err := f.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), textfile.MaxBytes)) + bytes.MinRead)
+	}
+	_, err = data.ReadFrom(io.LimitReader(f, textfile.MaxBytes+1))
+	return data.Bytes(), err
 }
 
 // Edit replaces the file's content with what change makes of it, atomically, under a lock that all of ralph's processes

@@ -9,8 +9,11 @@ import (
 	"ralph/internal/plan/textfile"
 )
 
+// The last folder to be read from each place. A build reads its plan a dozen times for each task.
+var onDisk, inGit textfile.Folder
+
 // ReadFolder returns the bytes that stand for a plan with a file for each task.
-func ReadFolder(files fs.FS, dir string) ([]byte, error) { return textfile.JoinFolder(files, dir) }
+func ReadFolder(files fs.FS, dir string) ([]byte, error) { return inGit.Join(files, dir) }
 
 func isFolder(file string) bool {
 	info, err := os.Stat(file)

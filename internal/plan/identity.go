@@ -10,14 +10,16 @@ import (
 // A Version is the tasks of one version of a plan.
 type Version struct {
 	doc      *graph.Document
+	tasks    []Task
 	byID     map[string]*Task
 	byDigest map[string]*Task
 }
 
 // ReadVersion reads any version of a plan. Of one that has faults, it keeps what it can.
 func ReadVersion(path string, data []byte, opts Options) Version {
-	v := Version{format.Read(path, data, opts), map[string]*Task{}, map[string]*Task{}}
-	tasks := v.doc.List()
+	doc := format.Read(path, data, opts)
+	tasks := doc.List()
+	v := Version{doc, tasks, map[string]*Task{}, map[string]*Task{}}
 	for i := range slices.Backward(tasks) { // of tasks that share an id, the first counts
 		v.byID[tasks[i].ID], v.byDigest[tasks[i].Digest] = &tasks[i], &tasks[i]
 	}
@@ -43,21 +45,23 @@ func (v Version) Find(task Task) *Task {
 // Tick returns data with the task's mark changed, or as it is if it lacks that task. A task that only adds to another's
 // description covers that one too.
 func Tick(path string, data []byte, opts Options, task Task, m Mark) ([]byte, error) {
-	return ReadVersion(path, data, opts).tick(data, task, m)
-}
-
-func (v Version) tick(data []byte, task Task, m Mark) ([]byte, error) {
-	same := v.Find(task)
-	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title {
-		// Reopening the wrong task skips nothing.
-		if m == Open || t.Heading == task.Heading && graph.Extends(task.Body, t.Body) {
-			same = t
-		}
-	}
+	v := ReadVersion(path, data, opts)
+	same := v.toTick(task, m)
 	if same == nil {
 		return data, nil
 	}
 	return markTask(v.doc, data, same.ID, m)
+}
+
+func (v Version) toTick(task Task, m Mark) *Task {
+	same := v.Find(task)
+	if t := v.byID[task.ID]; same == nil && t != nil && t.Title == task.Title {
+		// Reopening the wrong task skips nothing.
+		if m == Open || t.Heading == task.Heading && graph.Extends(task.Body, t.Body) {
+			return t
+		}
+	}
+	return same
 }
 
 // InheritMarks closes the open tasks that another version has closed.
@@ -72,7 +76,7 @@ func (p *Plan) InheritMarks(other Version) {
 		}
 	}
 	// "Write the tests" is another task once what it follows has been replaced.
-	_ = other.doc.Link() // with a fault, fewer needs are known
+	_ = copyOf(other.doc).Link() // with a fault, fewer needs are known
 	needed, isOpen := map[string][]string{}, map[string]bool{}
 	for _, e := range other.doc.Tasks {
 		needed[e.ID] = e.Needs

@@ -65,6 +65,8 @@ type Plan struct {
 
 	// Companions are documents that go with the plan if they exist, as globs relative to its folder.
 	Companions []string
+
+	parsed *graph.Document // that a Reader made it of
 }
 
 // Parse reads and checks a plan. The path only names it, in errors and in the result.
@@ -84,9 +86,7 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	case len(doc.Tasks) == 0:
 		return nil, noTasks(doc)
 	}
-	// What follows depends on the marks, and a Reader uses the document again with others.
-	doc = new(*doc)
-	doc.File = new(*doc.File)
+	doc = copyOf(doc)
 	if err := doc.Link(); err != nil {
 		return nil, err
 	}
@@ -97,6 +97,13 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	}
 	p.Warnings = doc.Report()
 	return p, nil
+}
+
+// copyOf takes the warnings that depend on marks, since a Reader uses the document again with others.
+func copyOf(doc *graph.Document) *graph.Document {
+	doc = new(*doc)
+	doc.File = new(*doc.File)
+	return doc
 }
 
 func noTasks(doc *graph.Document) error {

@@ -57,13 +57,20 @@ func Insert(at int, s string) Splice { return Splice{at, at, s} }
 // Apply returns the file's bytes with the splices made and all others as they were.
 func (f *File) Apply(splices ...Splice) []byte {
 	slices.SortStableFunc(splices, func(a, b Splice) int { return a.From - b.From })
-	var out strings.Builder
-	done := 0
+	pieces, done := make([]string, 0, 2*len(splices)+1), 0
 	for _, s := range splices {
-		out.WriteString(f.Text[done:s.From] + s.With)
-		done = s.To
+		pieces, done = append(pieces, f.Text[done:s.From], s.With), s.To
 	}
-	return f.encoding.Encode(out.String() + f.Text[done:])
+	return f.encoding.Encode(strings.Join(append(pieces, f.Text[done:]), ""))
+}
+
+// ApplyTo is Apply for a later version of the file.
+func (f *File) ApplyTo(data []byte, splices ...Splice) []byte {
+	later := File{Text: string(data), encoding: f.encoding}
+	if f.encoding != (text.Encoding{}) {
+		later.Text, _ = text.Decode(data)
+	}
+	return later.Apply(splices...)
 }
 
 // EOL returns the line end that the file uses.

@@ -34,8 +34,10 @@ type File struct {
 	tracker *tracker // nil unless bd keeps the plan
 	data    []byte   // the last text to parse, with ralph's own ticks
 	seen    inputs
+	buffer  []byte
 	reader  plan.Reader
-	defs    []work.Definition // of Parsed; nil until they are asked for
+	defs    []work.Definition
+	defined *plan.Plan // what those are of
 
 	lastTick atomic.Pointer[tickMade] // a landing makes the same one in several copies of the plan
 }
@@ -69,10 +71,14 @@ func (f *File) LandedAs(t *work.Task, commit string) bool {
 func (f *File) readInputs(tip string) (inputs, error) {
 	var data []byte
 	err := f.p.Pool.Shared.Steady(func() (err error) {
-		data, err = plan.ReadFile(f.p.LivePath(f.Path))
+		data, err = plan.ReadFileInto(f.buffer, f.p.LivePath(f.Path))
+		f.buffer = data
 		return err
 	})
-	now := inputs{string(data), f.p.CheckedOut(), tip}
+	now := inputs{f.seen.text, f.p.CheckedOut(), tip}
+	if string(data) != now.text { // it seldom is, and comparing makes no copy
+		now.text = string(data)
+	}
 	if exported, trackerErr := f.tracker.export(now); exported != nil || trackerErr != nil {
 		now.text, err = string(exported), trackerErr
 	}
@@ -127,9 +133,9 @@ func (f *File) Read(tip string) (changed bool, err error) {
 		return false, err
 	}
 	if onBranch != nil && !bytes.Equal(onBranch, data) {
-		parsed.InheritMarks(plan.ReadVersion(f.Path, onBranch, f.Options))
+		f.reader.InheritMarks(parsed, onBranch, f.Options)
 	}
-	f.data, f.Parsed, f.defs = data, parsed, nil
+	f.data, f.Parsed = data, parsed
 	return true, nil
 }
 

@@ -40,16 +40,24 @@ func (f *File) Watched() []string {
 // Tasks reads the plan.
 func (f *File) Tasks(h work.History) ([]work.Definition, bool, error) {
 	changed, err := f.Read(h.Tip)
-	if parsed := f.Parsed; f.defs == nil && parsed != nil {
-		f.defs = make([]work.Definition, len(parsed.Tasks))
-		for i := range parsed.Tasks {
-			f.defs[i] = f.define(parsed, &parsed.Tasks[i])
+	if parsed := f.Parsed; parsed != f.defined {
+		defs, same := make([]work.Definition, len(parsed.Tasks)), parsed.SameTasks(f.defined)
+		for i := range defs {
+			t, def := &parsed.Tasks[i], &defs[i]
+			if same {
+				*def = f.defs[i]
+				def.Mark, def.Needs = work.Mark(t.Mark), t.Needs
+			} else {
+				*def = f.define(t)
+			}
+			def.Brief = func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) }
 		}
+		f.defs, f.defined = defs, parsed
 	}
 	return f.defs, changed, err
 }
 
-func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
+func (f *File) define(t *plan.Task) work.Definition {
 	def := work.Definition{
 		Spec: work.Spec{
 			ID: t.ID, Title: t.Title, Digest: t.Digest, Mark: work.Mark(t.Mark), Needs: t.Needs, Verify: t.Verify,
@@ -60,7 +68,6 @@ func (f *File) define(parsed *plan.Plan, t *plan.Task) work.Definition {
 		},
 		Heading: t.Heading, Body: t.Body, Twin: t.Twin, Where: fmt.Sprint(cmp.Or(t.File, f.Path), ":", t.Line),
 		Kind: work.BuildKind, Instructions: f.p.Instructions(prompt.Build),
-		Brief: func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) },
 	}
 	if f.ApproveAll {
 		def.Gate = cmp.Or(def.Gate, work.ApprovalGate)
