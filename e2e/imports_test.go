@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"bytes"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,4 +29,17 @@ func TestRalphLinksNoModelSDKAndOnlyTheDashboardAndTheForgeUseANetwork(t *testin
 	equal(t, "ralph-agent's packages", matching(`ralph/internal/apiagent\S*`), "")
 	equal(t, "Temporal and gRPC", matching(`(go\.temporal\.io|google\.golang\.org/grpc)\S*`), "")
 	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/forge ralph/internal/web")
+}
+
+// A template can call any method by name, so the linker would keep them all: a sixth more to load at every start.
+func TestRalphRunsNoTemplate(t *testing.T) {
+	t.Parallel()
+	binary, err := os.ReadFile(rig.Binary(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	has := func(function string) bool { return bytes.Contains(binary, []byte(function)) }
+	equal(t, "the names of functions can be read", has("ralph/internal/engine.(*Engine).Run"), true)
+	equal(t, "templates are linked", has("text/template.(*state).evalField"), false)
+	newProject(t, nil).ralph(0, "--version").says("ralph ")
 }

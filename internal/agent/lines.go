@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 )
 
 const (
@@ -20,6 +21,10 @@ type lineWriter struct {
 }
 
 func (w *lineWriter) Write(p []byte) (int, error) {
+	// Growing by steps would leave five times the size as garbage.
+	if size := len(w.partial) + len(p); size > cap(w.partial) && len(w.partial) > w.limit/16 {
+		w.partial = slices.Grow(w.partial, max(size, w.limit+w.limit/16)-len(w.partial))
+	}
 	end := bytes.LastIndexByte(p, '\n') + 1
 	if end > 0 {
 		w.partial = append(w.partial, p[:end]...)

@@ -79,16 +79,20 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
   ralph review                            decide on all that waits
   ralph tell T2 "Use bcrypt"              answer, correct or steer a task
   ralph demo                              watch a sample build; needs no agent`
+	// Cobra would need a template for this wording. With text/template, the linker keeps every exported method.
+	showVersion := root.Flags().BoolP("version", "v", false, "version for ralph")
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *showVersion {
+			inv.Out.Printf("ralph %s\n", version.String())
+			return nil
+		}
 		if !inv.AtTerminal() {
 			return exit.Usagef("with no command, ralph is a conversation and needs a terminal.\n" +
 				"To pipe lines to it, use: ralph repl")
 		}
 		return converse(inv, cmd)
 	}
-	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetVersionTemplate("ralph {{.Version}}\n")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return exit.Usagef("%w", err) })
 	root.PersistentFlags().StringVarP(&inv.Dir, "directory", "C", ".", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")

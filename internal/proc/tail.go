@@ -1,5 +1,7 @@
 package proc
 
+import "slices"
+
 // Tail is a writer that keeps only the end of a program's output.
 type Tail struct {
 	Limit int // in bytes
@@ -10,10 +12,17 @@ type Tail struct {
 
 func (t *Tail) Write(p []byte) (int, error) {
 	t.total += int64(len(p))
-	t.kept = append(t.kept, p...)
-	if len(t.kept) > 2*t.Limit {
-		t.kept = append(t.kept[:0], t.Bytes()...)
+	if len(p) >= t.Limit {
+		t.kept = append(t.kept[:0], p[len(p)-t.Limit:]...)
+		return len(p), nil
 	}
+	most := t.Limit + t.Limit/4
+	if len(t.kept)+len(p) > most {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)+len(p)-t.Limit:]...)
+	} else if len(t.kept)+len(p) > t.Limit/8 { // growing by steps would leave five times the size as garbage
+		t.kept = slices.Grow(t.kept, most-len(t.kept))
+	}
+	t.kept = append(t.kept, p...)
 	return len(p), nil
 }
 

@@ -118,17 +118,21 @@ func (c *child) read(pipe *os.File, stderr bool) {
 }
 
 // A collector counts output, which is garbage as soon as it is logged. A flood
-// outruns Go's own collector, so the reader stops now and then to collect.
-type collector struct{ read, limit uint64 }
+// outruns Go's own collector, so the reader stops now and then to collect. It
+// does so sooner at first, while the heap holds what starting up has left.
+type collector struct{ read, total, limit uint64 }
 
 func (c *collector) add(n int) {
-	if c.read += uint64(n); c.read < max(512<<10, c.limit) {
+	c.read, c.total = c.read+uint64(n), c.total+uint64(n)
+	if c.read < max(min(c.total/4, 512<<10), chunkSize, c.limit) {
 		return
 	}
-	runtime.GC()
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	c.read, c.limit = 0, live[0].Value.Uint64()/4 // a large heap costs more to collect
+	if c.limit = live[0].Value.Uint64() / 8; c.read >= c.limit { // a large heap costs more to collect
+		runtime.GC()
+		c.read = 0
+	}
 }
 
 func feed(stdin *os.File, input <-chan []byte, dead <-chan struct{}) {

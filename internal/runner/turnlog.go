@@ -21,7 +21,7 @@ import (
 
 const (
 	turnLogHead    = maxLog * 3 / 4
-	turnLogTail    = maxLog / 8 // before encoding
+	turnLogTail    = maxLog / 16 // before encoding
 	maxLoggedInput = 1 << 20
 	entryOverhead  = 80 // the time and the keys
 	followInterval = 100 * time.Millisecond
@@ -41,6 +41,7 @@ type Entry struct {
 // on holds the latest back for the end.
 type turnLog struct {
 	logFile
+	line     bytes.Buffer // used again for each entry
 	held     []Entry
 	heldSize int
 	dropped  int
@@ -87,8 +88,8 @@ func notice(message string) agent.Event { return agent.Event{Kind: agent.Notice,
 
 func (l *turnLog) add(entry Entry) {
 	entry.Event = entry.Clean()
-	if line, err := json.Marshal(entry); err == nil {
-		l.write(append(line, '\n'))
+	if l.line.Reset(); json.NewEncoder(&l.line).Encode(entry) == nil {
+		l.write(l.line.Bytes())
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 // sequences, control characters other than newline and tab (so CRLF becomes
 // LF) and bidirectional overrides, and replaces invalid UTF-8.
 func Clean(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || !isShown(r) }) {
+		return s
+	}
 	var b strings.Builder
 	b.Grow(len(s))
 	for s != "" {
@@ -23,12 +26,14 @@ func Clean(s string) string {
 		case r >= 0x80 && r <= 0x9f:
 			// A C1 control is short for ESC and the character 0x40 below it.
 			s = skipPayload(byte(r-0x40), s)
-		case r == '\n' || r == '\t' || !unicode.IsControl(r) && !reorders(r):
+		case isShown(r):
 			b.WriteRune(r)
 		}
 	}
 	return b.String()
 }
+
+func isShown(r rune) bool { return r == '\n' || r == '\t' || !unicode.IsControl(r) && !reorders(r) }
 
 const (
 	bel = 0x07
