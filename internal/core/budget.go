@@ -38,7 +38,7 @@ func (r *Run) outOfTurns() bool { return r.Rules.MaxTurns > 0 && r.TurnsTaken() 
 // work holds a share of what is left, so that together they keep to the cap.
 func unshared(s *State) float64 {
 	left := s.Run.costLeft()
-	for t := range s.Ranking().all(active) {
+	for t := range s.Ranking().Active() {
 		if t.spending() {
 			left -= t.Step.Budget
 		}

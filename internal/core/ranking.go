@@ -19,9 +19,13 @@ type Ranking struct {
 	planned     int
 	rank        map[string]int
 	dependents  map[string][]Task
-	kinds       []byte // by rank
-	prioritized bool   // then the order depends on which tasks are open
+	kinds       []byte  // by rank
+	spans       [3]span // by kind, the ranks outside which there is none
+	unlike      []int   // by rank, the next whose task names other files
+	prioritized bool    // then the order depends on which tasks are open
 }
+
+type span struct{ from, to int }
 
 // The kinds of task.
 const (
@@ -92,8 +96,12 @@ func rank(s *State) *Ranking {
 		}
 	}
 	slices.SortFunc(r.tasks[r.planned:], func(a, b Task) int { return strings.Compare(a.ID, b.ID) })
-	for i, t := range r.tasks {
-		r.rank[t.ID], r.kinds = i, append(r.kinds, kindOf(t))
+	r.kinds, r.unlike = make([]byte, len(r.tasks)), make([]int, len(r.tasks))
+	for i, t := range slices.Backward(r.tasks) {
+		if r.rank[t.ID], r.unlike[i] = i, i+1; i+1 < len(r.tasks) && slices.Equal(t.Names, r.tasks[i+1].Names) {
+			r.unlike[i] = r.unlike[i+1]
+		}
+		r.sort(t)
 	}
 	return r
 }
@@ -122,22 +130,37 @@ func (r *Ranking) update(t Task, wasMet bool) {
 	if r == nil {
 		return
 	}
-	r.kinds[r.rank[t.ID]] = kindOf(t)
+	r.sort(t)
 	if t.met() != wasMet && r.prioritized {
 		t.State.ranked = nil
 	} else if t.met() != wasMet {
 		for _, dependent := range r.dependents[t.ID] {
-			r.kinds[r.rank[dependent.ID]] = kindOf(dependent)
+			r.sort(dependent)
 		}
 	}
 }
 
-// all yields the tasks of a kind, by priority.
-func (r *Ranking) all(kind byte) iter.Seq[Task] {
+// sort gives a task its kind.
+func (r *Ranking) sort(t Task) {
+	at, kind := r.rank[t.ID], kindOf(t)
+	was, now := r.kinds[at], &r.spans[kind]
+	if r.kinds[at] = kind; now.from == now.to {
+		now.from, now.to = at, at
+	}
+	now.from, now.to = min(now.from, at), max(now.to, at+1)
+	for old := &r.spans[was]; old.from < old.to && r.kinds[old.from] != was; {
+		old.from++
+	}
+}
+
+// all yields the tasks of a kind, by priority. With one that it passes over go those next to it that name the same.
+func (r *Ranking) all(kind byte, passOver func(Task) bool) iter.Seq[Task] {
 	return func(yield func(Task) bool) {
-		for at := 0; ; at++ {
-			skip := bytes.IndexByte(r.kinds[at:], kind)
-			if at += skip; skip < 0 || !yield(r.tasks[at]) {
+		for at := r.spans[kind].from; at < r.spans[kind].to; at++ {
+			skip := bytes.IndexByte(r.kinds[at:r.spans[kind].to], kind)
+			if at += skip; skip >= 0 && passOver != nil && passOver(r.tasks[at]) {
+				at = r.unlike[at] - 1
+			} else if skip < 0 || !yield(r.tasks[at]) {
 				return
 			}
 		}
@@ -145,10 +168,10 @@ func (r *Ranking) all(kind byte) iter.Seq[Task] {
 }
 
 // Active yields the tasks that have been begun, and that a decision could concern.
-func (r *Ranking) Active() iter.Seq[Task] { return r.all(active) }
+func (r *Ranking) Active() iter.Seq[Task] { return r.all(active, nil) }
 
-// Fresh yields those that could only be given their first turn.
-func (r *Ranking) Fresh() iter.Seq[Task] { return r.all(fresh) }
+// Fresh yields those that could only be given their first turn, but for any whose Names rule them out.
+func (r *Ranking) Fresh(ruledOut func(Task) bool) iter.Seq[Task] { return r.all(fresh, ruledOut) }
 
 // Dependents returns the tasks that need one.
 func (r *Ranking) Dependents(id string) []Task { return r.dependents[id] }
@@ -163,7 +186,7 @@ func (r *Ranking) byPriority() []Task { return r.tasks[:r.planned] }
 // work that may yet land, or a person's attention.
 func (s *State) Active() iter.Seq[*work.Task] {
 	return func(yield func(*work.Task) bool) {
-		s.Ranking().all(active)(func(t Task) bool { return yield(t.Task) })
+		s.Ranking().Active()(func(t Task) bool { return yield(t.Task) })
 	}
 }
 

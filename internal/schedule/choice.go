@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"slices"
+
 	"ralph/internal/core"
 	"ralph/internal/work"
 )
@@ -12,6 +14,7 @@ type start struct {
 }
 
 // lookAhead bounds the search for a task that collides with none, or a decision's cost would grow with the plan.
+// Tasks in a row that name the same files count as one.
 const lookAhead = 100
 
 // choose returns the start that goes next, given the tasks that were begun and may go on. It has no task if none does.
@@ -32,12 +35,19 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 	for _, early := range earlyStarts(s) {
 		consider(early)
 	}
-	seen := 0
-	for t := range s.Ranking().Fresh() {
+	seen := 0 // that collide. None but the first of those can be the best.
+	ruledOut := func(t core.Task) bool {
+		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, func(f string) bool { return taken[f] != nil }) {
+			return false
+		}
+		seen++
+		return true
+	}
+	for t := range s.Ranking().Fresh(ruledOut) {
 		if !t.MayStart() || t.WritesInCheckout() && busy.checkout {
 			continue
 		}
-		if seen++; !consider(start{t, s.Tip}) || seen == lookAhead {
+		if seen++; !consider(start{t, s.Tip}) || seen >= lookAhead {
 			break
 		}
 	}
