@@ -94,7 +94,7 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 
 	b.Click("nav a", "Timeline")
 	b.Until(`[...document.querySelectorAll("a.step")].map(bar => bar.title.split(" · ", 2).join(" ")).join() ==
-		"T1: Turn Finished,T1: Checks Passed,T1: Turn Finished,T1: Checks Passed,T1: Checks Passed,T2: Turn Running"`, nil)
+		"T1: Turn Finished,T1: Checks Passed,T1: Turn Finished,T1: Checks Passed,T2: Turn Running"`, nil)
 	b.Click("button", "Stop")
 	b.Click("dialog button", "Stop")
 	b.WaitFor(".toast", "will finish its running turns")

@@ -54,7 +54,7 @@ func TestThePageClearsANightWithNoBuildRunning(t *testing.T) {
 	b.Type(kb.Enter, chromedp.ModifierCtrl)
 	b.WaitFor(item("T2"), "Waits for a build")
 
-	p.write(files{p.side + "/broken": ""})
+	p.sh(`touch "$SIDE/broken" other; git add other; git commit -qm Other`) // a tree that has passed is not checked again
 	b.Click(item("T4")+" button", "Approve")
 	b.WaitFor(item("T4"), "the disk is full")
 	p.buildEnds()

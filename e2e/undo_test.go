@@ -57,12 +57,12 @@ func TestAnUndoThatCannotLandChangesNothing(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ before, says string }{
 		"a conflict":       {"echo mine >T2.txt; git commit -qam Mine", "conflict with newer work in T2.txt"},
-		"a failing check":  {`touch "$SIDE/strict"`, "check failed"},
+		"a failing check":  {"touch strict; git add strict; git commit -qm Strict", "check failed"},
 		"an edit in place": {"echo mine >T2.txt", "T2.txt"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newBuilt(t, planOf("T1: One", "T2: Two"), "--verify", `test -f T2.txt || ! test -e "$SIDE/strict"`)
+			p := newBuilt(t, planOf("T1: One", "T2: Two"), "--verify", `test -f T2.txt || ! test -e strict`)
 			p.sh(c.before)
 			const look = "git rev-parse main; git status --porcelain; cat T2.txt PLAN.md"
 			before := p.sh(look)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -29,4 +30,41 @@ func TestSetupRunsOnceForAllWorkspaces(t *testing.T) {
 	p.ralph(0, "build", "-j", "3", "--max-attempts", "1", "--verify", "grep good deps/x")
 
 	equal(t, "runs of setup", p.notes(), "setup")
+}
+
+func TestNoTreeIsCheckedTwiceButToShowAFlake(t *testing.T) {
+	t.Parallel()
+	check := withPrelude(`git add -Af && note "$(git write-tree)"; ! grep -qs bad code.sh`)
+	for name, c := range map[string]struct {
+		plan, agent string
+		commands    []string // each starts with its exit code
+		runs, trees int
+	}{
+		"approval in another process": {
+			"T1: One | gate: approval", writeOwnFile, []string{"3 build", "3 build", "0 approve T1"}, 1, 1,
+		},
+		"verify, and then approve": {
+			"T1: One | gate: manual", writeOwnFile, []string{"0 turn send T1 go", "0 verify T1", "0 approve T1"}, 1, 1,
+		},
+		"identical tries that pass": {"T1: One | best-of: 3", "echo same >f.txt", []string{"0 build -j 3"}, 1, 1},
+		"identical tries that fail, and the base": {
+			"T1: One | best-of: 3", "echo bad >code.sh", []string{"1 build -j 3 --max-attempts 1"}, 2, 2,
+		},
+		"a repair that changes nothing": {"T1: One", "echo bad >code.sh", []string{"1 build --max-attempts 2"}, 3, 2},
+		"an undo, back to a tree that landed": {
+			"T1: One\n- [ ] T2: Two", writeOwnFile, []string{"0 build", "0 undo T2"}, 2, 2,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, planOf(c.plan).configured("verify = ['''"+check+"''']"))
+			p.agent(c.agent)
+			for _, command := range c.commands {
+				p.ralph(int(command[0]-'0'), strings.Fields(command)[1:]...)
+			}
+			runs := strings.Fields(sortedWords(p.notes()))
+			equal(t, "repeats", len(runs)-len(slices.Compact(slices.Clone(runs))), c.runs-c.trees)
+			equal(t, "trees", len(slices.Compact(runs)), c.trees)
+		})
+	}
 }

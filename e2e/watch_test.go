@@ -130,9 +130,9 @@ func TestWhatWatchSetsGoingNeedsNoBuildAndOutlivesIt(t *testing.T) {
 
 func TestWatchKeepsAFailedApprovalInViewAndADraftOverARestart(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One | gate: approval").configured(`verify = ['test ! -e "$SIDE/broken"']`))
+	p := newProject(t, planOf("T1: One | gate: approval").configured(`verify = ['test ! -e broken']`))
 	p.ralph(3, "build")
-	p.write(files{p.side + "/broken": ""})
+	p.sh("touch broken; git add broken; git commit -qm Broken")
 	term := p.dashboard("watch")
 	term.WaitFor(`a approve`)
 	term.Type("rHalf a thought")

@@ -109,6 +109,7 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 		ID: project.NewID(), Branch: r.Branch, Repository: env.Repo.Common, Rules: rules, Flags: flags,
 		At: time.Now().Round(0), Spent: env.Flags.Budget.Spent,
 	})
+	r.checks.Recall(state.Tasks)
 	for _, id := range state.Order { // with no plan, running the command again means `task retry`
 		retry := core.Retry{On: core.On{Task: id}}
 		if r.plan == nil && !env.Flags.PullRequest && !env.Passive() && state.Refusal(retry) == nil {

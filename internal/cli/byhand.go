@@ -143,8 +143,8 @@ func approveCmd(inv *command.Invocation) *cobra.Command {
 		Use:   "approve TASK",
 		Short: "Land a task's work, if it passes the checks",
 		Long: `Land a task's newest work or, with --work, only the version that you have read.
-Approval never skips the checks. Work that then changes, by a turn, an edit or a
-commit hook, needs a new approval.`,
+It is checked, unless that very tree has passed. Work that then changes, by a
+turn, an edit or a commit hook, needs a new approval.`,
 	})
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
 		return approve(ctx, inv, view, task, seen)

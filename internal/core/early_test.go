@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -152,6 +153,36 @@ func TestTasksThatNameOneFileStartApartWhileOtherWorkIsReady(t *testing.T) {
 			w.require(started == slices.Contains(want, spec.ID), "with %d slots, %s has started: %v", slots, spec.ID, started)
 		}
 	}
+}
+
+func TestOtherWorkIsFoundBehindAnyNumberOfTasksThatNameOneFile(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules.MaxParallelTurns = true, 2
+	for i := range 300 {
+		w.plan = append(w.plan, work.Spec{ID: fmt.Sprint("T", i), Mark: work.Open, Names: []string{"api.go"}})
+	}
+	w.plan = append(w.plan, work.Spec{ID: "other", Mark: work.Open, Names: []string{"other.go"}})
+	w.start()
+	started := slices.Sorted(maps.Keys(w.steps))
+	w.require(slices.Equal(started, []string{"T0", "other"}), "%v have started", started)
+}
+
+func TestACheckGoesOnWhileTheCommitUnderItIsReworded(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules = true, Rules{MaxParallelTurns: 3, MaxParallelChecks: 3, MaxAttempts: 1}
+	w.plan = []work.Spec{{ID: "A", Mark: work.Open}, {ID: "B", Mark: work.Open}, {ID: "C", Mark: work.Open}}
+	w.start()
+	w.rest()
+	head := w.state.Tasks[w.state.Queue[0]]
+	passed := w.perform(w.steps[head.ID], false).(VerdictGiven)
+	passed.Verdict.Proof = &work.Proof{On: head.Judged(), Evidence: work.NotCode}
+	w.proofs[head.Judged()] = passed.Verdict.Proof
+	w.finish(head.ID, passed)
+	w.require(head.Doing() == work.StepMerge, "its commit is not made again")
+	w.rest()
+	w.require(w.inFlight(work.StepTest) == 2 && w.checks == 3, "%d checks have begun", w.checks)
+	w.runOut()
+	w.require(w.state.Result() == Complete, "the run ended with work left")
 }
 
 func TestASlotIsKeptForTheLongestPath(t *testing.T) {

@@ -71,7 +71,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 			" parts question reset_at session subject task text unmerged " + usage + " " + windows + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
 		"Released":  {Released{}, "task"},
-		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " secrets size target tree} task"},
+		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " reworded secrets size target tree} task"},
 		"Verdict": {VerdictGiven{}, "agent early judged step task verdict{decision " + failure +
 			" findings message " + proof + " ref secrets turn{ending error reset_at session text " + usage + " " + windows + "} unread " + changes + "}"},
 		"Judged": {VerdictCounted{}, failure + " task"},

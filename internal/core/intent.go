@@ -180,7 +180,7 @@ func (e Approve) apply(s *State) {
 	}
 	phase.SetApproval(t.Task, "")
 	phase.SetOwed(t.Task, "", false)
-	t.Asked.Approval, t.Failure, t.Verdicts.Tested, t.Candidate = true, nil, work.Passed{}, nil
+	t.Asked.Approval, t.Failure, t.Candidate = true, nil, nil
 	phase.LookAgain(t.Task)
 }
 

@@ -49,7 +49,9 @@ func (e VerdictGiven) apply(s *State) {
 	case c != nil: // it is provisional, until VerdictCounted or Landed
 		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
 			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
-			phase.NoteProof(t.Task, v.Proof)
+			if phase.NoteProof(t.Task, v.Proof); t.Candidate == nil {
+				queue{s}.reword(c.Commit)
+			}
 		}
 	}
 }

@@ -171,7 +171,8 @@ func Unwanted(s *core.State) (ids []string) {
 				ids = append(ids, t.ID)
 			}
 		case work.StepTest:
-			if s.Run.Aborted() || !slices.Contains(sound, t.ID) {
+			sameTree := t.Candidate != nil && t.Candidate.Reworded // so its verdict will stand
+			if s.Run.Aborted() || !slices.Contains(sound, t.ID) && !sameTree {
 				ids = append(ids, t.ID)
 			}
 		}

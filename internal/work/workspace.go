@@ -65,6 +65,8 @@ type Candidate struct {
 	Failure  *Failure `json:"failure,omitempty"`
 	Findings []string `json:"findings,omitempty"` // of the judges at StepMerge
 	Secrets  []string `json:"secrets,omitempty"`
+	// Reworded means that one under it is made again with another message, so it will be too, with the same tree.
+	Reworded bool `json:"reworded,omitempty"`
 }
 
 // From returns the commit from which Files differ by just what the task has done.

@@ -156,3 +156,57 @@ func TestATreeThatPassedIsNotCheckedAgainWithTheSameCommands(t *testing.T) {
 	}
 	worktest.Equal(t, "what ran", p.Notes(), "project project own")
 }
+
+func TestAFailureStandsUntilAnAgentOrAPersonAnswersIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		then func(*work.Task)
+		runs string
+	}{
+		"the same attempt":  {func(*work.Task) {}, "ran"},
+		"an identical try":  {func(t *work.Task) { t.ID, t.Turn = work.TryID("T1", 2), &work.Turn{ID: "other"} }, "ran"},
+		"a turn since":      {func(t *work.Task) { t.ID, t.Turn = "T1", &work.Turn{ID: "repair"} }, "ran ran"},
+		"another task":      {func(t *work.Task) { t.ID = "T2" }, "ran ran"},
+		"a person's verify": {func(t *work.Task) { t.Asked.Check = true }, "ran ran"},
+		"their approval":    {func(t *work.Task) { t.Phase = work.Judging{Approval: work.Given} }, "ran ran"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+			j, a := newJudge(p), p.Judging(work.StepTest, "touch one")
+			a.Def.Verify = []string{`echo ran >>"$SIDE/notes"; echo why; false`}
+			a.Task.ID, a.Task.Turn = work.TryID("T1", 1), &work.Turn{ID: "first"}
+			for range 2 {
+				v, err := j.Judge(t.Context(), a)
+				worktest.Must(t, err)
+				worktest.Contains(t, "the evidence", worktest.Evidence(v), "why")
+				c.then(&a.Task)
+			}
+			worktest.Equal(t, "runs", p.Notes(), c.runs)
+		})
+	}
+}
+
+func TestAPassDoesNotOutlastAFailureOnTheSameTree(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	j, a := newJudge(p), p.Judging(work.StepTest, "touch one")
+	a.Def.Verify = []string{`mkdir "$SIDE/once"`}
+	for i, want := range []work.Decision{work.Pass, work.SendBack, work.SendBack} {
+		a.Task.Asked.Check = i == 1
+		v, err := j.Judge(t.Context(), a)
+		worktest.Must(t, err)
+		worktest.Equal(t, "the decision", v.Decision, want)
+	}
+}
+
+func TestTheEvidenceOfTwoAttemptsSharesARun(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	j, a := newJudge(p), p.Judging(work.StepTest, "touch one")
+	newTests := p.Work(a.Onto, "touch one_test").Commit
+	list := []work.Command{{Shell: `echo ran >>"$SIDE/notes"; false`, Role: work.CheckRole}}
+	for _, turn := range []string{"first", "repair"} {
+		a.Task.Turn = &work.Turn{ID: turn}
+		failed, err := j.Try(t.Context(), a, newTests, list, func(string) bool { return true })
+		worktest.Must(t, err)
+		worktest.Equal(t, "it fails", failed != nil, true)
+	}
+	worktest.Equal(t, "runs", p.Notes(), "ran")
+}

@@ -17,12 +17,27 @@
 //
 // A check gets the commit's files, your `copy` files and what [`setup`](projects.md#setup) made,
 // but nothing that a turn built or installed. It runs with `CI=true`, and with `-count=1` in
-// `GOFLAGS`, so `go test` reuses no result. Within a run, a tree that has passed a list of checks
-// is not checked with it again, unless you ask.
+// `GOFLAGS`, so `go test` reuses no result.
 //
 // When a project's check fails, ralph finds out once whether it fails without the work too, and
 // tells you and the agent. If it does and the task runs out of attempts, no more tasks start. A
 // task's own check is expected to fail beforehand, so it is not tried.
+//
+// A tree is checked once with each list of checks. Identical tries share one run, and so do
+// attempts whose [evidence](evidence.md#evidence) needs the same tree. A pass of a task's work
+// outlasts the run, so `approve` and `undo` do not repeat it unless `verify` or `setup` has
+// changed. A tick in a tracked plan makes another tree. These are the repeats:
+//
+//   - A tree is checked again | Because
+//   - on `ralph verify`, or on the approval of work that failed | you ask
+//   - by `verify_retries`, after a repair that changes nothing, or alone after a clash | [a
+//     flake](#slow-and-flaky-checks) shows only so
+//   - if its check was cut short, as when work ahead of it seemed to fail | there is no verdict
+//   - in a later run, if it failed or is the base of a failure | the machine may have changed, which
+//     must cost no attempt
+//   - with a longer list, or for another task if the command names a `RALPH_` variable | one check
+//     may build what the next needs, or go by the task
+//   - in a shared checkout | it holds more than the tree
 //
 // # Slow and flaky checks
 //

@@ -27,9 +27,10 @@ type Judge struct {
 	Local  *Local
 	Remote Remote // may be nil
 
+	results results
+
 	mu      sync.Mutex
 	failed  map[[2]string]bool // by tree and command
-	passed  map[string]bool    // by passKey
 	flaky   []string
 	vouched map[string][]string // by tree, the commands that it must pass
 	answers map[string]*answer
@@ -40,7 +41,7 @@ func New(list *List, local *Local) *Judge {
 	return &Judge{
 		List: list, Local: local,
 		failed: map[[2]string]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
-		passed: map[string]bool{},
+		results: results{passed: map[string]bool{}, landed: map[string]bool{}, running: map[string]chan struct{}{}},
 	}
 }
 
@@ -57,22 +58,19 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
 		checks = j.List.Project(c.Onto)
 	}
-	if base, _ := j.Local.env.Repo.TreeOf(c.Onto); base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
+	base, _ := j.Local.env.Repo.TreeOf(c.Onto)
+	if base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
 		j.Vouch(c.Tree, Shells(checks))
 	}
-	if !trial && (len(checks) == 0 || j.hasPassed(a, c.Tree, checks)) {
+	if !trial && len(checks) == 0 {
 		return work.SendBackIf(nil), nil
 	}
-	run, end, err := j.runner(ctx, a)
-	if err != nil {
-		return v, err
-	}
+	run, end := j.runner(ctx, a)
 	defer end(&err)
-	failed, err := run(a, c.Commit, checks)
+	failed, err := j.once(ctx, question{a, c.Tree, checks, true}, func() (*work.FailedCommand, error) {
+		return run(a, c.Commit, checks)
+	})
 	if err != nil || failed == nil {
-		if err == nil && ctx.Err() == nil {
-			j.notePass(a, c.Tree, checks)
-		}
 		return work.SendBackIf(nil), err
 	}
 	if failed.Denied {
@@ -85,8 +83,12 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if check.Project && !trial {
 		a.Report(failed.Failure)
 		a.ID, a.Updates = a.ID+project.BaselineSuffix, onlyPlaces(a)
-		failed.Preexisting, err = j.fails(c.Onto, []work.Command{check}, func() (*work.FailedCommand, error) {
-			return run(a, c.Onto, []work.Command{check})
+		q := question{Action: a, tree: base, checks: []work.Command{check}}
+		failed.Preexisting, err = j.fails(c.Onto, q.checks, func() (*work.FailedCommand, error) {
+			if base == c.Tree {
+				return failed, nil
+			}
+			return j.once(ctx, q, func() (*work.FailedCommand, error) { return run(a, c.Onto, q.checks) })
 		})
 	}
 	// No turn could mend this, so it stops the run and spends no attempt.
@@ -108,20 +110,33 @@ func onlyPlaces(a work.Action) func(work.Update) {
 
 type runFunc func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error)
 
-// runner chooses where an action's checks run.
-func (j *Judge) runner(ctx context.Context, a work.Action) (_ runFunc, end func(*error), err error) {
-	remote := j.Remote != nil
-	if remote {
-		remote, err = j.Remote.MayCheck(ctx, a)
-	}
+// runner chooses where an action's checks run, once one has to.
+func (j *Judge) runner(ctx context.Context, step work.Action) (_ runFunc, end func(*error)) {
 	var lease *provision.Lease
-	if end = func(*error) {}; err == nil && !remote {
-		lease, err = j.Local.workspaces.Acquire(ctx, a)
-		end = lease.End
+	isRemote := sync.OnceValues(func() (remote bool, err error) {
+		if j.Remote != nil {
+			remote, err = j.Remote.MayCheck(ctx, step)
+		}
+		if err != nil || remote {
+			return remote, err
+		}
+		acquired, err := j.Local.workspaces.Acquire(ctx, step)
+		if err == nil {
+			lease = acquired
+		}
+		return false, err
+	})
+	end = func(err *error) {
+		if lease != nil {
+			lease.End(err)
+		}
 	}
-	return func(a work.Action, commit string, checks []work.Command) (_ *work.FailedCommand, err error) {
+	return func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error) {
 		var result work.CheckResult
-		if remote {
+		remote, err := isRemote()
+		if err != nil {
+			return nil, err
+		} else if remote {
 			result, err = j.Remote.Check(ctx, a, commit, checks)
 		} else {
 			lease.Action = a
@@ -131,7 +146,7 @@ func (j *Judge) runner(ctx context.Context, a work.Action) (_ runFunc, end func(
 			err = j.noteResult(a.Task.Candidate, commit, checks, result)
 		}
 		return result.Failed, err
-	}, end, err
+	}, end
 }
 
 // noteResult finds the checks that both fail and pass on one tree.
@@ -154,8 +169,12 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 	return err
 }
 
-// Flaky returns those checks, once the run is over.
-func (j *Judge) Flaky() []string { return j.flaky }
+// Flaky returns those checks.
+func (j *Judge) Flaky() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.flaky)
+}
 
 // Vouch notes a tree that need not be tried without the work on top of it. A
 // verdict on top of a candidate counts only if that lands, and so only if it passes.

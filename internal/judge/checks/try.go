@@ -12,17 +12,20 @@ import (
 // whether a failure's output shows its cause; any other is confirmed with no check beside it.
 func (j *Judge) Try(
 	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
-) (failed *work.FailedCommand, err error) {
+) (*work.FailedCommand, error) {
 	tree, err := j.Local.env.Repo.TreeOf(commit)
-	if err != nil || j.isVouched(tree, checks) || j.hasPassed(a, tree, checks) {
+	if err != nil || j.isVouched(tree, checks) {
 		return nil, err
 	}
-	defer func() {
-		if failed == nil && err == nil && ctx.Err() == nil {
-			j.notePass(a, tree, checks)
-		}
-	}()
 	a.Updates = nil
+	return j.once(ctx, question{Action: a, tree: tree, checks: checks}, func() (*work.FailedCommand, error) {
+		return j.try(ctx, a, commit, checks, plain)
+	})
+}
+
+func (j *Judge) try(
+	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(string) bool,
+) (_ *work.FailedCommand, err error) {
 	remote := j.Remote != nil
 	if remote { // it has no file that the candidate and its base both lack
 		remote, err = j.Remote.MayCheck(ctx, a)
