@@ -29,15 +29,6 @@ func (q queue) prune() {
 	}
 }
 
-// reword marks the candidates that stand on a commit whose message is to change.
-func (q queue) reword(commit string) {
-	for _, id := range q.s.Queue {
-		if c := q.s.Tasks[id].Candidate; c != nil && c.Onto == commit && c.Failure == nil {
-			c.Reworded, commit = true, c.Commit
-		}
-	}
-}
-
 func (r *Run) narrowWindow() { r.Window = max(1, cmp.Or(r.Window, r.Rules.MaxParallelChecks)/2) }
 
 func (r *Run) widenWindow() {

@@ -50,7 +50,7 @@ func (e VerdictGiven) apply(s *State) {
 		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
 			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
 			if phase.NoteProof(t.Task, v.Proof); t.Candidate == nil {
-				queue{s}.reword(c.Commit)
+				phase.NoteReworded(s.Tasks, s.Queue, c.Commit)
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-// Files returns the files of a commit or tree, with no checkout. The Sys of a folder's entry is its raw id, as a string.
+// Files returns the files of a commit or tree, with no checkout.
+// The Sys of a folder's entry is its raw id, as a string.
 func (o *Objects) Files(tree string) fs.FS {
 	return treeFS{o, tree, sync.OnceValues(func() (*listing, error) { return o.list(".", tree+":") })}
 }

@@ -42,6 +42,15 @@ func NoteProof(t *work.Task, p *work.Proof) {
 	}
 }
 
+// NoteReworded marks the candidates that stand on a commit whose message is to change.
+func NoteReworded(tasks map[string]*work.Task, queue []string, commit string) {
+	for _, id := range queue {
+		if c := tasks[id].Candidate; c != nil && c.Onto == commit && c.Failure == nil {
+			c.Reworded, commit = true, c.Commit
+		}
+	}
+}
+
 // NoteOmitted takes in a snapshot's omissions, and reports whether a submodule has edits that were not known.
 func NoteOmitted(t *work.Task, found []work.Omission) (newInSubmodule bool) {
 	if t.MidTurn() {
