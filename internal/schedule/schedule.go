@@ -180,7 +180,9 @@ func Unwanted(s *core.State) (ids []string) {
 				ids = append(ids, t.ID)
 			}
 		case work.StepTest:
-			if sound, _ := queueOf(t).sound(); s.Run.Aborted() || !slices.Contains(sound, t.ID) {
+			sound, _ := queueOf(t).sound()
+			sameTree := t.Candidate != nil && t.Candidate.Reworded // so its verdict will stand
+			if s.Run.Aborted() || !slices.Contains(sound, t.ID) && !sameTree {
 				ids = append(ids, t.ID)
 			}
 		}
