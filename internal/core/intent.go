@@ -182,7 +182,8 @@ func (e Approve) apply(s *State) {
 	}
 	phase.SetApproval(t.Task, "")
 	phase.SetOwed(t.Task, "", false)
-	t.Asked.Approval, t.Failure, t.Verdicts.Tested, t.Candidate = true, nil, work.Passed{}, nil
+	t.Asked.Approval, t.Failure, t.Candidate = true, nil, nil
+	t.Verdicts.Tested = work.Passed{} // a pass from an earlier run may be hours old
 	phase.LookAgain(t.Task)
 }
 
