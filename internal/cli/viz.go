@@ -26,15 +26,7 @@ func vizCmd(inv *command.Invocation) *cobra.Command {
 		Use:   "viz [PLAN]",
 		Short: "Draw the graph of tasks",
 		Long: `Draw the plan's graph, layer by layer, with each task's state and what would
-unblock it. On a large plan, finished tasks fold away.
-
-  ●           a task that others need
-  ■           a task that nothing needs
-  ○           one that others need, with no room for its line
-  > < ┼ ┴     a line leads into this row's task
-  ─│─         two lines cross without meeting
-  (needs T2)  what it still waits for
-  (after T1)  its other needs that no line shows`,
+unblock it. On a large plan, finished tasks fold away.`,
 		Example: "  ralph viz --watch\n  ralph viz --format dot | dot -Tsvg >plan.svg",
 	})
 	inv.WithReading(cmd)

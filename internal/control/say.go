@@ -24,7 +24,7 @@ const (
 	Answered   Effect = "answered"  // the task had asked a question
 	Rejected   Effect = "rejected"  // its work was held or being checked, and goes back with the words
 	Retried    Effect = "retried"   // it had failed, given up or been skipped, and gets new attempts
-	Steered    Effect = "steered"   // its turn stops, and goes on with the words; a pane's, operator's or worker's ends first
+	Steered    Effect = "steered"   // its turn restarts with the words; a pane's, operator's or worker's ends first
 	Noted      Effect = "noted"     // it has yet to start, and its next turn gets them
 	Started    Effect = "started"   // it is manual or the mode is interactive, and a turn starts now
 	FollowedUp Effect = "follow-up" // it is done, so a new task or job gets them

@@ -100,7 +100,8 @@ func listToolchains(page *strings.Builder) {
 		rows = append(rows, []string{marks, strings.Join(setup, "; "), strings.Join(checks, "; ")})
 	}
 	say(page, "With `verify` or `setup` unset, ralph picks from these. A linter counts if the project has settings "+
-		"for it or runs it in CI. With no tests, no check is detected.")
+		"for it or runs it in CI. With no tests, no check is detected. `packageManager` or the lock file picks Node's tool, "+
+		"and pytest needs its settings, a `conftest.py` or a `test_*.py`.")
 	table(page, []string{"Found", "Setup", "Checks"}, rows)
 }
 

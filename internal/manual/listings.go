@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -245,5 +244,5 @@ func listPrompts(page *strings.Builder) {
 		files[i] = filepath.Base(file)
 	}
 	say(page, "A file in `.ralph/prompts/` replaces the one of its name in `internal/prompt/files/`: %s.",
-		codeList(slices.Sorted(slices.Values(files))))
+		codeList(files))
 }

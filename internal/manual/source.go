@@ -51,7 +51,7 @@ func within[T ast.Node, Root ast.Node](roots ...Root) iter.Seq[T] {
 	}
 }
 
-// specs visits the constants or the variables at the package's top.
+// specs returns the constants or the variables at the package's top.
 func (s source) specs(kind token.Token) (all []*ast.ValueSpec) {
 	for _, file := range s {
 		for _, decl := range file.Decls {

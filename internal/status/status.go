@@ -22,7 +22,7 @@ type Status struct {
 	Mode     core.Mode     `json:"mode"`
 	Running  bool          `json:"running"`
 	Cost     *float64      `json:"cost_usd"`
-	Reviews  *float64      `json:"review_cost_usd"`            // the part of Cost that reviewers took // the part of the cost that reviewers took
+	Reviews  *float64      `json:"review_cost_usd"`            // the part of the cost that reviewers took
 	Estimate bool          `json:"cost_is_estimate,omitempty"` // a list price, on a subscription
 	Partial  bool          `json:"cost_is_partial,omitempty"`  // some turns reported no cost
 	Paused   []PauseStatus `json:"paused,omitempty"`

@@ -155,8 +155,8 @@ func (s *Server) routes() http.Handler {
 		"POST /api/tasks/{id}/read": action(a.markWork),
 		// As `run stop`.
 		"POST /api/stop": a.onPlan(status.Stop),
-		// `/approve`, `/reject`, `/retry`, `/tell` or `/turn`, as the commands. The last two need a `text`,
-		// which reject and retry may have.
+		// As the commands: `/api/tasks/ID/approve`; `/api/tasks/ID/reject` and `/api/tasks/ID/retry`, which
+		// may have a `text`; `/api/tasks/ID/tell` and `/api/tasks/ID/turn`, which need one.
 		"POST /api/tasks/{id}/{action}": action(a.onTask),
 		// Starts a job for the `text`, as `do --detach`.
 		"POST /api/jobs": action(a.startJob),

@@ -12,11 +12,12 @@
 // passes, as when both wanted one port, it runs alone for the rest of the run. A clash with an
 // agent's own process, such as a dev server, is not detected.
 //
-// A tree is checked once with each list of checks, and a pass outlasts the run unless verify or
-// setup has changed. It is checked again:
+// A tree is checked once with each list of checks, so identical tries share one run. It is checked
+// again:
 //
-//   - when a person asks, or to show a flake, or if its check was cut short;
-//   - in a later run if it failed, since the machine may have changed;
+//   - when a person asks, as with "verify", or with an approval or undo in a later run;
+//   - to show a flake, or if its check was cut short;
+//   - in a later run if it failed or is the base of a failure, since the machine may have changed;
 //   - with a longer list, since one check may build what the next needs;
 //   - for another task, if the command names a RALPH_ variable;
 //   - in a shared checkout, which holds more than the tree.

@@ -14,7 +14,7 @@ import (
 )
 
 // gsd is a plan of Get Shit Done's: <task> elements among text that is no valid XML. That tool marks no task, and takes
-// a plan with a summary beside it for done. So a tick is a status attribute, which it ignores.
+// a plan with a SUMMARY.md beside it for done. So a tick is a status attribute, which it ignores.
 type gsd struct {
 	from int // where the first task starts
 	end  int // where the last one ends

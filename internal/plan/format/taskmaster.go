@@ -21,7 +21,7 @@ const Taskmaster = "taskmaster"
 
 // taskmaster is task-master's tasks.json: one list of tasks, or one for each tag.
 // A subtask, or a task with none, is one task. They go by dependencies, then priority. The tag is the
-// current one, or else master, and each has its own state.
+// current one, or else master, and each has its own state. The parts of a split task have ralphPart.
 type taskmaster struct{ root, list *value.Value }
 
 var taskmasterStatuses = vocabulary{
