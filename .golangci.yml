@@ -57,7 +57,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{work,core,core/phase,schedule}/*.go", "!$test"]
+          files: ["**/internal/{work,core,core/*,schedule}/*.go", "!$test"]
           list-mode: strict
           allow: [ralph/internal/work, ralph/internal/core, bytes, cmp, context, crypto/sha256, encoding/json, errors, fmt, io/fs, iter, maps, math, reflect, regexp, slices, strings, time, unicode]
 

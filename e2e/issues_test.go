@@ -231,7 +231,11 @@ func tellTheStory(t *testing.T, f *forges.Forge, random *rand.Rand) {
 	turns := tm.turns()
 	f.Comment(outsider, pr.Number, "ralph, add a miner.")
 	f.Comment(outsider, issue, "ralph, add a miner.")
+	f.SetStatus(tm.pull(branch).Head.SHA, "unit", "success", "")
+	f.Approve(writer, pr.Number)
 	k.until("polls that outlast the gathering", tm.hasAsked(listsIssues, 6))
+	equal(t, "a green and approved pull request, and who approved", fmt.Sprint(tm.pull(branch).State, f.Approvers(pr.Number)), "open[writer]")
+	lacks(t, "ralph's requests", fmt.Sprint(f.Requests()), "/merge")
 	f.Merge(pr.Number)
 	k.until("the end", tm.hasSaid(issue, "was merged"))
 	k.random = nil
@@ -409,6 +413,35 @@ func TestClosingAnIssueStopsItsTurnAndOnlyAWriterResumesIt(t *testing.T) {
 	tm.Edit(writer, issue, "state", "open")
 	tm.await("the pull request", tm.hasSaid(issue, "has opened a pull request"))
 	equal(t, "the work, and its attempts", fmt.Sprint(words(tm.sh("git show ralph/issue-1:work.txt")), tm.task("issue-1").Attempts), "half half1")
+}
+
+func TestABrokenBranchOrBaseEndsNoBuildThatFollows(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, forges.Start(t, forges.Gitea), nil)
+	tm.write(files{".ralph/config.toml": `setup = ["! test -e broken.lock"]` + "\nsetup_inputs = ['*.lock']\nmax_attempts = 1\n" + tm.read(".ralph/config.toml")})
+	first := tm.OpenIssue(writer, "One", "", "ralph")
+	tm.Inject("/api/v1/version", 1, forges.Outage) // as when a service starts before the network
+	build := tm.start("build", "--issues", "ralph", "--follow", "-j", "1")
+	tm.await("the pull request", tm.hasSaid(first, "has opened a pull request"))
+	pr := tm.pull("ralph/issue-1")
+
+	tm.SetStatus(tm.Push(writer, "ralph/issue-1", files{"broken.lock": "\n"}), "unit", "failure", "")
+	tm.await("the call for a person", tm.hasSaid(pr.Number, "needs a person"))
+
+	tm.SetStatus(tm.Push(owner, "main", files{"bad": "\n"}), "unit", "failure", "")
+	failing := tm.OpenIssue(writer, "Two", "", "ralph")
+	tm.await("the failure", tm.hasSaid(failing, "could not finish"))
+	late := tm.OpenIssue(writer, "Three", "", "ralph")
+	tm.await("the late one to be listed", func() bool { return strings.Contains(tm.standings(), "issue-4=") })
+	tm.await("polls", tm.hasAsked(listsIssues, 3))
+	tm.ralph(0, "status").says("needs issue-3 retried")
+	lacks(t, "turns", tm.turns(), "issue-4")
+
+	_, git := tm.Clone(owner)
+	git("revert", "--no-edit", "HEAD")
+	git("push")
+	tm.await("its pull request", tm.hasSaid(late, "has opened a pull request"))
+	build.says("or the base to move: the checks already failed before issue-3")
 }
 
 func TestIssuesShareTheBudget(t *testing.T) {

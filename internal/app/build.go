@@ -62,7 +62,8 @@ func chooseEffort(r *Run) {
 	for _, author := range cfg.Escalate {
 		r.Escalate = append(r.Escalate, work.ParseAuthor(author))
 	}
-	if r.Reserve = cfg.Reserve; cfg.BestOf > 1 {
+	r.Reserve = cfg.Reserve
+	if cfg.BestOf > 1 {
 		r.BestOf = cfg.BestOf
 	}
 	if len(cfg.Escalate) >= cfg.MaxAttempts && cfg.BestOf == 1 {
@@ -77,7 +78,8 @@ func (r *Run) chooseBranch() error {
 	if err := env.NeedCommit(); err != nil {
 		return err
 	}
-	switch r.Branch = cmp.Or(cfg.Branch, env.CheckedOut()); {
+	r.Branch = cmp.Or(cfg.Branch, env.CheckedOut())
+	switch {
 	case r.Branch == "":
 		return errors.New("HEAD is detached, so there is no branch to land on; name one with --branch NAME")
 	case cfg.Branch != "":
@@ -96,7 +98,8 @@ func (r *Run) landOnBranch() *branch.Target {
 		plan = r.plan
 	}
 	target := branch.New(r.env, plan, func() []string { return planfile.Known(r.env.Project, r.env.Config) })
-	r.parts.Target, r.dialogue.Briefers = target, append(r.dialogue.Briefers, target)
+	r.parts.Target = target
+	r.dialogue.Briefers = append(r.dialogue.Briefers, target)
 	r.setJudges(r.judges(target)...)
 	return target
 }
@@ -105,7 +108,8 @@ func (r *Run) landOnBranch() *branch.Target {
 func (r *Run) readSource(path string) (err error) {
 	var source work.Source
 	for _, open := range sources {
-		if source, err = open(r.env, path); source != nil || err != nil {
+		source, err = open(r.env, path)
+		if source != nil || err != nil {
 			break
 		}
 	}
@@ -130,12 +134,14 @@ func (r *Run) readSource(path string) (err error) {
 // usePlan adds what only a plan file has: ticks, proposed tasks and the final checks.
 func (r *Run) usePlan(file *planfile.File) error {
 	env, flags := r.env, r.env.Flags
-	r.plan, env.Plan, r.dialogue.Propose = file, file.Path, file.Propose
-	r.dialogue.Splitter = file
+	r.plan, env.Plan = file, file.Path
+	r.dialogue.Propose, r.dialogue.Splitter = file.Propose, file
 	if slow := env.Config.VerifyFinal; len(slow) > 0 && !flags.NoVerify && !env.Passive() && r.only == "" {
-		r.parts.Source, r.Final = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}, slow
+		r.parts.Source = &final.Source{Source: r.parts.Source, Commands: slow, Propose: file.Propose}
+		r.Final = slow
 	}
-	r.Warnings, r.Reading = append(r.Warnings, file.Parsed.Warnings...), file.Parsed.Summary()
+	r.Warnings = append(r.Warnings, file.Parsed.Warnings...)
+	r.Reading = file.Parsed.Summary()
 	if advice := file.Parsed.Advice; advice != "" && flags.By == "" && !env.Passive() {
 		r.Warnings = append(r.Warnings, advice)
 	}
@@ -157,7 +163,8 @@ func (r *Run) usePlan(file *planfile.File) error {
 
 func (r *Run) refuseUnchecked() error {
 	err := r.checks.List.RefuseUnchecked(r.tasks, r.openTasks())
-	if r.StandIn = r.checks.List.StandIn.ID; r.env.OnlyVisits() {
+	r.StandIn = r.checks.List.StandIn.ID
+	if r.env.OnlyVisits() {
 		return nil
 	}
 	return err

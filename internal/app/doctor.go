@@ -43,7 +43,8 @@ func Doctor(ctx context.Context, p *project.Project) (all []Diagnosis) {
 	if !git.Exists(p.Path(config.File)) {
 		source = "none in this repository; `ralph init` writes one"
 	}
-	if note("config", err, append([]string{source}, cfg.Warnings()...)...); err != nil {
+	note("config", err, append([]string{source}, cfg.Warnings()...)...)
+	if err != nil {
 		return all
 	}
 	r := runWith(p, cfg, project.Flags{})

@@ -59,7 +59,8 @@ func (r *Run) Execute(ctx context.Context, stop <-chan struct{}, observer Observ
 	saving, stopSaving := wake.Linger(ctx, savingLimit)
 	defer stopSaving()
 	defer stayAwake()()
-	env.Saving, env.Notice, env.Show = saving, observer.Notice, observer.Agent
+	env.Saving = saving
+	env.Notice, env.Show = observer.Notice, observer.Agent
 	h := &host{Observer: observer, run: r}
 	r.parts.Host, r.parts.Observer = h, h
 	e := engine.New(r.parts, r.owned.Owner, state)
@@ -100,7 +101,8 @@ func (h *host) begin(ctx context.Context, e *engine.Engine) error {
 	}
 	r.fleet.Sweep(ctx, state.History())
 	rules := r.rules()
-	if r.workspaces.Size = rules.MaxParallelTurns; !rules.Unchecked { // a task that is being checked may want its own back
+	r.workspaces.Size = rules.MaxParallelTurns
+	if !rules.Unchecked { // a task that is being checked may want its own back
 		r.workspaces.Size += rules.MaxParallelChecks
 	}
 	e.Record(core.RunStarted{
@@ -150,7 +152,8 @@ func (h *host) end(ctx context.Context, e *engine.Engine) error {
 	if err := e.Flush(); err != nil {
 		return err
 	}
-	if r.fleet.Sweep(ctx, state.History()); env.Passive() || ctx.Err() != nil {
+	r.fleet.Sweep(ctx, state.History())
+	if env.Passive() || ctx.Err() != nil {
 		return nil
 	}
 	if err := recovery.Expire(env.Project, env.Scope); err != nil {

@@ -90,7 +90,8 @@ func Chat(p *project.Project, id string, flags project.Flags, task work.Definiti
 		return nil, err
 	}
 	r.Agent = r.env.OwnAgents().ChooseProgram()
-	r.env.Agent, r.parts.Target = r.Agent, files.New(p)
+	r.env.Agent = r.Agent
+	r.parts.Target = files.New(p)
 	r.setSource(id, fixed.New(project.ChatKind, task))
 	r.setJudges(r.checks)
 	err = r.chooseChecks()

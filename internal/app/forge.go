@@ -58,7 +58,7 @@ func (f *forgeRun) addTasks(r *Run) error {
 	return err
 }
 
-// connect finds what the forge would refuse, and settles a plan's branch.
+// connect finds what the forge would refuse, and gives the run its follower.
 func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	env, tell := r.env, r.Tell
 	if !env.Flags.PullRequest || env.Passive() {
@@ -70,13 +70,23 @@ func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	if f.site, err = pulls.Connect(ctx, env, tell); err != nil {
 		return err
 	}
-	f.site.Account, r.PullRequest, r.Warnings = r.Account, f.site.Describe(), append(r.Warnings, f.site.Warnings...)
-	if env.Flags.Label != "" {
-		if f.issues, err = f.site.Issues(); err == nil {
-			f.follower, r.parts.Target.(*branches.Target).Maker = f.issues, f.issues
-		}
+	f.site.Account = r.Account
+	r.PullRequest = f.site.Describe()
+	r.Warnings = append(r.Warnings, f.site.Warnings...)
+	if env.Flags.Label == "" {
+		return f.chooseBranch(ctx, r)
+	}
+	if f.issues, err = f.site.Issues(); err != nil {
 		return err
 	}
+	f.follower = f.issues
+	r.parts.Target.(*branches.Target).Maker = f.issues
+	return nil
+}
+
+// chooseBranch settles that of a plan's pull request, and reads the plan as it is there.
+func (f *forgeRun) chooseBranch(ctx context.Context, r *Run) (err error) {
+	env := r.env
 	if f.request, err = f.site.Open(env.Scope); err != nil {
 		return err
 	}
@@ -84,13 +94,18 @@ func (f *forgeRun) connect(ctx context.Context, r *Run) (err error) {
 	branch, start, err := f.request.Choose(ctx, r.Branch)
 	if err != nil {
 		return err
-	} else if branch == env.CheckedOut() {
+	}
+	if branch == env.CheckedOut() {
 		return fmt.Errorf("--pr would build on %s, which is checked out; switch to its base first", branch)
 	}
 	r.Branch, env.Branch, r.plan.Branch = branch, branch, branch
 	tasks, _, err := r.plan.Tasks(work.History{Tip: start}) // another branch has other ticks
-	if r.tasks = slices.Clone(tasks); err != nil || !env.Flags.Follow {
-		return cmp.Or(err, r.refuseUnchecked())
+	if err != nil {
+		return err
+	}
+	r.tasks = slices.Clone(tasks)
+	if !env.Flags.Follow {
+		return r.refuseUnchecked()
 	}
 	return r.checks.List.RefuseUnchecked(r.tasks, []work.Definition{{}}) // a fix has no checks of its own
 }
@@ -107,9 +122,7 @@ func (f *forgeRun) start(ctx context.Context, h *host, e *engine.Engine) {
 	if f.follower == nil {
 		return
 	}
-	if f.site != nil {
-		f.site.Tell = h.Notice
-	}
+	f.site.Tell = h.Notice
 	if f.issues != nil {
 		f.issues.Rests = h.issueRests
 	}

@@ -58,7 +58,8 @@ func FindGoal(p *project.Project, words, file string) (*Goal, error) {
 		if g.Plan != "" && g.Plan != earlier {
 			continue
 		}
-		if g.Planned = g.wrote(t, earlier); g.Planned || t.Doing() == work.StepLand {
+		g.Planned = g.wrote(t, earlier)
+		if g.Planned || t.Doing() == work.StepLand {
 			g.Plan = earlier
 			return g, nil
 		}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"time"
 
 	"ralph/internal/config"
 	"ralph/internal/core"
@@ -21,6 +22,7 @@ type host struct {
 	run      *Run
 	notifier *notify.Notifier // nil if nobody is to be told
 	landed   []string
+	expired  time.Time // when a build of issues last removed old logs and refs
 }
 
 func (h *host) Event(state *core.State, e core.Event) {
@@ -53,14 +55,16 @@ func (h *host) Presence(state *core.State) (events []core.Event, watch []string)
 // Refusal is mostly for a passive run, which was only made sure to have checks for the task that it was started for.
 func (h *host) Refusal(intent core.Intent) error {
 	env := h.run.env
-	if _, sends := intent.(core.Send); env.KindOf(env.Scope) == project.IssuesKind && (env.Passive() || !sends) {
+	_, sends := intent.(core.Send)
+	makesBranch := sends && !env.Passive() // a build makes one for a turn
+	if env.KindOf(env.Scope) == project.IssuesKind && !makesBranch {
 		if _, err := branchOfIssue(env.Project, env.Flags, intent); err != nil {
 			return err
 		}
 	}
 	switch intent.(type) {
 	case core.Send, core.Verify, core.Approve:
-		if state := h.run.owned.State; h.run.env.Passive() {
+		if state := h.run.owned.State; env.Passive() {
 			var all []work.Definition
 			for _, id := range state.Order {
 				all = append(all, work.Definition{Spec: state.Tasks[id].Spec})
@@ -95,13 +99,15 @@ func (h *host) Recorded(state *core.State) {
 // warm makes the workspaces that checks will need, and those of the turns that
 // start while the last ones' work is checked. It acts when every slot has an agent at work.
 func (h *host) warm(state *core.State) {
-	ws, rules, turns, tip := h.run.workspaces, state.Run.Rules, 0, ""
+	ws, rules := h.run.workspaces, state.Run.Rules
 	if ws.IsWarm() || rules.Shared || rules.Unchecked {
 		return
 	}
+	turns, tip := 0, ""
 	for t := range state.Active() {
 		if t.Doing() == work.StepTurn {
-			turns, tip = turns+1, state.Task(t.ID).Tip()
+			turns++
+			tip = state.Task(t.ID).Tip()
 		}
 	}
 	if turns < rules.MaxParallelTurns {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"ralph/internal/core"
 	"ralph/internal/project"
@@ -65,7 +66,12 @@ func (h *host) issueRests(state *core.State, pull project.Pull, failure error) {
 	if h.notifier != nil {
 		h.notifier.IssueRests(state, pull, failure)
 	}
-	if err := cmp.Or(env.Pool.ReleaseRefs(), recovery.Expire(env.Project, env.Scope)); err != nil {
+	err := env.Pool.ReleaseRefs()
+	if err == nil && time.Since(h.expired) > 24*time.Hour { // it reads the whole journal, which only grows
+		h.expired = time.Now()
+		err = recovery.Expire(env.Project, env.Scope)
+	}
+	if err != nil {
 		env.Notice("old logs and refs could not be removed: " + err.Error())
 	}
 }

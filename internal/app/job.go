@@ -23,7 +23,8 @@ import (
 // Job prepares the run of a new job: one task with no plan, checked and landed
 // like any other. The run's Plan is the job's id.
 func Job(p *project.Project, words string, flags project.Flags) (*Run, error) {
-	if words = strings.TrimSpace(mask.Text(words)); project.Title(words) == "" {
+	words = strings.TrimSpace(mask.Text(words))
+	if project.Title(words) == "" {
 		return nil, errors.New("the job is empty; say what the agent should do")
 	}
 	r, err := newJob(p, flags)
@@ -110,6 +111,8 @@ func newJob(p *project.Project, flags project.Flags) (*Run, error) {
 
 func (r *Run) setJob(asked journal.Job) {
 	def := r.env.DefineJob(asked)
-	def.Gate, r.Parallel, r.env.Flags.Command = r.env.Gate(), 1, status.RetryCommand(def.ID)
+	def.Gate = r.env.Gate()
+	r.Parallel = 1
+	r.env.Flags.Command = status.RetryCommand(def.ID)
 	r.setSource(def.ID, fixed.New(project.JobKind, def))
 }

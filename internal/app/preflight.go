@@ -81,7 +81,8 @@ func (r *Run) survey() error {
 	r.Sandbox, r.Unconfined = describeSandbox(r)
 	err := ws.Look(slices.Concat(r.Checks, r.Final))
 	r.Setup, r.SetupFrom, r.Imports = ws.Setup.Commands, ws.Setup.From, ws.Imports
-	r.Warnings, r.dialogue.OwnPython = append(r.Warnings, ws.Warnings...), len(ws.Imports) > 0
+	r.Warnings = append(r.Warnings, ws.Warnings...)
+	r.dialogue.OwnPython = len(ws.Imports) > 0
 	return err
 }
 

@@ -47,14 +47,16 @@ func (p *publisher) preflight(ctx context.Context, hasPlan, hasOpenTasks bool) (
 		}
 		// Each push looks again, which is enough where no turn is at stake. In a lent checkout, a commit may be an agent's.
 		_, sends := env.Flags.ByHand.(core.Send)
-		if (!env.Passive() || sends && cfg.PushWork) && !env.Lent() && !p.leavesBranch() {
+		turnAtStake := !env.Passive() || sends && cfg.PushWork
+		if turnAtStake && !env.Lent() && !p.leavesBranch() {
 			if err := remote.Preflight(ctx, env.Repo, p.remote, env.Branch); err != nil {
 				return err
 			}
 		}
 	}
 	fetches := hasPlan && hasOpenTasks && cfg.FetchWork && !env.Passive()
-	if p.pushesWork = hasPlan && cfg.PushWork; !fetches && !p.pushesWork {
+	p.pushesWork = hasPlan && cfg.PushWork
+	if !fetches && !p.pushesWork {
 		return nil
 	}
 	if p.store, err = handover.Open(env.Project, env.Scope, env.Branch); err != nil && !p.pushesWork {
@@ -92,7 +94,8 @@ func (p *publisher) start(ctx context.Context) {
 		return
 	}
 	env := p.env
-	if p.ctx, p.cancel = ctx, func() {}; p.pushesWork {
+	p.ctx, p.cancel = ctx, func() {}
+	if p.pushesWork {
 		p.ctx, p.cancel = wake.Linger(ctx, pushGrace)
 		p.sender = handover.StartSender(p.ctx, env, p.store)
 	}

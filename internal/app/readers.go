@@ -10,7 +10,8 @@ import (
 // chooseReaders settles who reviews. With no reviewer named, another agent comes before the author.
 func chooseReaders(r *Run) {
 	cfg, agents := r.env.Config, r.env.OwnAgents()
-	if r.Reviewer = cfg.Reviewer(); r.Reviewer != "" {
+	r.Reviewer = cfg.Reviewer()
+	if r.Reviewer != "" {
 		r.readers = slices.DeleteFunc(slices.Clone(r.Fallback), agents.IsOperator)
 		return
 	}

@@ -85,7 +85,8 @@ func runWith(p *project.Project, cfg config.Config, flags project.Flags) *Run {
 		Agent: env.OwnAgents().Choose(), AgentChosen: cfg.Agent == "", Model: cfg.Model,
 		Permissions: cfg.Permissions, Parallel: cfg.MaxParallelTurns, Attempts: cfg.MaxAttempts,
 	}
-	env.Agent, ws.FilesOnly = r.Agent, r.isForWorker
+	env.Agent = r.Agent
+	ws.FilesOnly = r.isForWorker
 	ws.Recover = func(ctx context.Context) error { return recovery.Checkout(ctx, p) }
 	r.parts = engine.Parts{Workspaces: ws, Executors: r.executors(), Dialogue: r.dialogue}
 	return r
@@ -104,7 +105,8 @@ func (r *Run) chooseChecks() (err error) {
 		return err
 	}
 	list := r.checks.List
-	r.Checks, r.DetectedIn, r.Warnings = checks.Shells(list.Pinned), list.DetectedIn, append(r.Warnings, list.Warnings...)
+	r.Checks, r.DetectedIn = checks.Shells(list.Pinned), list.DetectedIn
+	r.Warnings = append(r.Warnings, list.Warnings...)
 	if r.env.Runner == config.Temporal {
 		r.checks.Remote = r.fleet
 	}
@@ -137,7 +139,7 @@ func (r *Run) rules() core.Rules {
 		Panes: env.Runner == config.Tmux, Shared: env.Shared, Agent: r.Agent, Reader: r.Reviewer,
 		Fallback: r.Fallback, ReaderFallback: r.readers, SelfReaders: r.selfReaders,
 		Model: cfg.Model, Escalate: r.Escalate, BestOf: r.BestOf, Reserve: r.Reserve,
-		MaxTokens: env.Flags.Budget.MaxTokens,
+		MaxTokens: env.Flags.Budget.MaxTokens, Follows: env.Flags.Follow && env.Flags.Label != "",
 	}
 	if env.Unattended() {
 		rules.MaxLimitWait = cfg.MaxLimitWait
@@ -150,8 +152,9 @@ func (r *Run) rules() core.Rules {
 		rules.Amends = rules.Amends || j.Step() == work.StepAmend
 	}
 	rules.MergeVersion, rules.TestVersion = versions[work.StepMerge], versions[work.StepTest]
-	rules.Unchecked = r.plan != nil && len(r.Checks) == 0 && !r.checks.List.Detects() && !rules.Amends &&
-		rules.Reader == "" && !slices.ContainsFunc(r.openTasks(), func(t work.Definition) bool { return len(t.Verify) > 0 })
+	hasOwnChecks := func(t work.Definition) bool { return len(t.Verify) > 0 }
+	hasChecks := len(r.Checks) > 0 || r.checks.List.Detects() || slices.ContainsFunc(r.openTasks(), hasOwnChecks)
+	rules.Unchecked = r.plan != nil && !hasChecks && !rules.Amends && rules.Reader == ""
 	// Where turns are rationed, or an operator takes them one by one, an early one would get ahead of a repair.
 	rules.StartEarly = cfg.StartEarly && r.plan != nil && !rules.Unchecked && rules.MaxTurns == 0 && !r.Delegates()
 	return rules

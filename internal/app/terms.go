@@ -104,7 +104,8 @@ func (t Terms) DescribeWorkers() (lines []string) {
 	}
 	slots, names := 0, map[string][]string{}
 	for _, w := range t.Workers {
-		slots, names[w.Capacity()] = slots+w.Slots, append(names[w.Capacity()], w.Name)
+		slots += w.Slots
+		names[w.Capacity()] = append(names[w.Capacity()], w.Name)
 	}
 	for capacity, alike := range names {
 		who := strings.Join(alike, ", ")
@@ -113,7 +114,8 @@ func (t Terms) DescribeWorkers() (lines []string) {
 		}
 		lines = append(lines, text.Line(who+": "+capacity, 200))
 	}
-	if slices.Sort(lines); t.Parallel > 1 && slots > t.Parallel { // a single job has no use for more
+	slices.Sort(lines)
+	if t.Parallel > 1 && slots > t.Parallel { // a single job has no use for more
 		lines = append(lines, fmt.Sprintf("to use all their slots, build with -j %d", slots))
 	}
 	return append(lines, t.unserved()...)

@@ -71,7 +71,8 @@ func tryChecks(ctx context.Context, p *project.Project, timed provision.Timer) (
 	if tip, _ := p.Repo.Tip(r.Branch); tip == "" { // a trial makes no branch
 		r.Branch, env.Branch = p.CheckedOut(), p.CheckedOut()
 	}
-	if env.Trial, r.workspaces.Timed = true, timed; env.Runner == config.Tmux {
+	env.Trial, r.workspaces.Timed = true, timed
+	if env.Runner == config.Tmux {
 		env.Runner = ""
 	}
 	spec := work.Spec{ID: trialTask, Title: "Try the checks", Mark: work.Open, Gate: work.ManualGate}

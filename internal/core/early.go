@@ -73,7 +73,8 @@ func beginEarly(t Task, onto string) {
 	}
 	for _, id := range slices.Backward(s.Queue) {
 		if under := s.Tasks[id]; onto != t.Tip() && under.Candidate != nil && under.Candidate.Commit == onto {
-			t.Early.On, onto = append(t.Early.On, work.Basis{Task: id, Judged: under.Judged()}), under.Candidate.Onto
+			t.Early.On = append(t.Early.On, work.Basis{Task: id, Judged: under.Judged()})
+			onto = under.Candidate.Onto
 		}
 	}
 	if t.Early.Began() && !slices.Contains(s.Early, t.ID) {
@@ -91,7 +92,8 @@ func settleEarly(s *State) {
 			t.Early = work.Early{}
 		case t.Turn == nil && t.Doing() != work.StepOpen &&
 			(!t.WantsTurn() || !t.Workspace.Is(work.Ready) || t.Early.SentBack != ""):
-			if t.Early = (work.Early{}); t.Workspace.Is(work.Ready) { // no turn was spent, so it can start over
+			t.Early = work.Early{}
+			if t.Workspace.Is(work.Ready) { // no turn was spent, so it can start over
 				t.Workspace.State = work.Saved
 			}
 		case t.Early.SentBack != "" && t.Judging() && t.Work == nil && !t.approved() && t.Doing() != work.StepLand:
@@ -124,7 +126,8 @@ func followBases(t Task) {
 
 // waste writes off a turn that began on work which was then sent back.
 func waste(t Task) {
-	t.Wasted, t.Early = t.Wasted+1, work.Early{}
+	t.Wasted++
+	t.Early = work.Early{}
 	phase.Refund(t.Task)
 }
 

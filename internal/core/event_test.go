@@ -49,7 +49,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		event  Event
 		fields string
 	}{
-		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet guard hooks " +
+		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet follows guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
 			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked} " +
 			"spent{cost_usd estimate input output partial}"},

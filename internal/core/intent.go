@@ -131,7 +131,7 @@ func (e Send) apply(s *State) {
 	phase.StepIn(t.Task)
 	phase.Tell(t.Task, e.Text)
 	phase.SetOwed(t.Task, e.Text, true)
-	Resumed{s.OwnAgent(t.Task)}.apply(s) // the person may know that the limit is lifted
+	s.Pauses.Resume(s.OwnAgent(t.Task)) // the person may know that the limit is lifted
 }
 
 // Verify asks for a run of the checks on what the task's workspace holds now.
@@ -170,7 +170,8 @@ func NothingToApprove(id string) error {
 func (e Approve) apply(s *State) {
 	t := s.Task(e.Task)
 	t.Verdicts.Approved = e.Work
-	if phase.StepIn(t.Task); t.Doing() == work.StepLand {
+	phase.StepIn(t.Task)
+	if t.Doing() == work.StepLand {
 		phase.SetApproval(t.Task, work.Given)
 		return
 	}
@@ -191,7 +192,8 @@ func (e Approve) apply(s *State) {
 // It follows every event, so an approval lapses whatever changes the work.
 func settleApproval(t Task) {
 	if t.Asked.Approval && t.saved() {
-		if t.Asked.Approval = false; t.hasWork() {
+		t.Asked.Approval = false
+		if t.hasWork() {
 			t.Enter(work.Judging{Approval: work.Given})
 		}
 	}

@@ -16,7 +16,8 @@ func (e Visit) refusal(s *State) error { return needWorkable(s, e.Task) }
 
 func (e Visit) apply(s *State) {
 	t := s.Tasks[e.Task]
-	if t.Occupied, t.Asked.Visit = true, true; t.Workspace != nil && !t.Workspace.Shared {
+	t.Occupied, t.Asked.Visit = true, true
+	if t.Workspace != nil && !t.Workspace.Shared {
 		t.Workspace.Shown = true
 	}
 }
@@ -31,7 +32,8 @@ func (Presence) refusal(*State) error { return nil }
 
 func (e Presence) apply(s *State) {
 	t := s.Task(e.Task)
-	if t.Occupied = e.There; !e.There {
+	t.Occupied = e.There
+	if !e.There {
 		t.Asked.Visit = false
 		phase.LookAgain(t.Task)
 	}
@@ -84,7 +86,8 @@ func (e Choose) refusal(s *State) error { return needIdle(s, e.Task) }
 
 func (e Choose) apply(s *State) {
 	t := s.Task(e.Task)
-	t.Work, t.WorkTree, t.Failure, t.Candidate, t.Verdicts.Amended = &e.Work, "", nil, nil, nil
+	t.Work, t.WorkTree = &e.Work, ""
+	t.Failure, t.Candidate, t.Verdicts.Amended = nil, nil, nil
 	phase.WithdrawApproval(t.Task)
 }
 
@@ -96,7 +99,8 @@ func (e Forget) refusal(s *State) error { return needIdle(s, e.Task) }
 func (e Forget) apply(s *State) {
 	t := s.Task(e.Task)
 	phase.SetOwed(t.Task, "", false)
-	if t.Remarks, t.Question = nil, ""; t.Turn != nil {
+	t.Remarks, t.Question = nil, ""
+	if t.Turn != nil {
 		t.Turn.Session, t.Turn.Text = "", ""
 	}
 }

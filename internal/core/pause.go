@@ -4,37 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"ralph/internal/core/pause"
 	"ralph/internal/work"
 )
-
-// The wait after a refusal that names no reset time doubles between these.
-const (
-	firstBackOff   = 2 * time.Second
-	longestBackOff = 10 * time.Minute
-)
-
-// Pauses has, by agent, the spells in which a provider has turned it away at each try.
-type Pauses map[string]Pause
-
-// Pause is one such spell.
-type Pause struct {
-	Ending  work.Ending   `json:"ending"`
-	Reason  string        `json:"reason"`
-	Since   time.Time     `json:"since"`
-	Until   time.Time     `json:"until,omitzero"` // zero while the agent has another try
-	BackOff time.Duration `json:"back_off"`
-	Used    float64       `json:"used,omitempty"` // as in Paused
-}
-
-// Available reports whether the agent may be started.
-func (p Pauses) Available(agent string) bool { return p[agent].Until.IsZero() }
-
-// FirstAvailable returns the first of some agents that may be started. There must be one.
-func (p Pauses) FirstAvailable(agents []string) string {
-	return agents[slices.IndexFunc(agents, p.Available)]
-}
-
-func (p Pauses) byReturn(a, b string) int { return p[a].Until.Compare(p[b].Until) }
 
 // Paused says that an agent's provider turned it away, so that none of its turns
 // starts until Resumed. The step then ends with no verdict, and at no attempt.
@@ -58,15 +30,10 @@ func (e Paused) apply(s *State) {
 	if !known {
 		p.Since = e.At
 	}
-	if p.Until.IsZero() { // turns that ran side by side were one try
-		p.BackOff = min(max(2*p.BackOff, firstBackOff), longestBackOff)
-	}
-	if e.Ending == work.NoCredit { // that does not pass by itself
-		p.BackOff = longestBackOff
-	}
-	p.Ending, p.Reason, p.Until = e.Ending, e.Reason, latest(p.Until, e.ResetAt, e.At.Add(p.BackOff))
-	if p.Used = e.Used; s.Pauses == nil {
-		s.Pauses = Pauses{}
+	p.Extend(e.Ending, e.At, e.ResetAt)
+	p.Reason, p.Used = e.Reason, e.Used
+	if s.Pauses == nil {
+		s.Pauses = pause.ByAgent{}
 	}
 	s.Pauses[e.Agent] = p
 	if rules := s.Run.Rules; len(rules.Fallback) == 0 && (rules.MaxLimitWait == 0 || e.Ending == work.NoCredit) {
@@ -105,27 +72,16 @@ func (e Paused) Advice() string {
 // Clock is the time at which a pause ends, as messages give it.
 func Clock(t time.Time) string { return t.Local().Format("Jan 2 15:04:05") }
 
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
-
 // Resumed gives a paused agent another try.
 type Resumed struct {
 	Agent string `json:"agent"`
 }
 
-func (e Resumed) apply(s *State) {
-	if p, known := s.Pauses[e.Agent]; known {
-		p.Until = time.Time{}
-		s.Pauses[e.Agent] = p
-	}
-}
+func (e Resumed) apply(s *State) { s.Pauses.Resume(e.Agent) }
 
 // PausedOn returns the agent whose return the task waits for, if it waits for one.
 func (s *State) PausedOn(of *work.Task) (agent string, waits bool) {
-	agents := s.pausedFor(of)
-	if agents == nil {
-		return "", false
-	}
-	return slices.MinFunc(agents, s.Pauses.byReturn), true
+	return s.Pauses.FirstBack(s.pausedFor(of))
 }
 
 // pausedFor returns the agents of which the task needs one to go on, if all are paused.
@@ -156,10 +112,9 @@ func (s *State) AwaitedAgent() (agent string, waits bool) {
 	if len(s.Pauses) == 0 {
 		return "", false
 	}
+	var agents []string
 	for _, t := range s.Ranking().tasks {
-		if next, ok := s.PausedOn(t.Task); ok && (!waits || s.Pauses.byReturn(next, agent) < 0) {
-			agent, waits = next, true
-		}
+		agents = append(agents, s.pausedFor(t.Task)...)
 	}
-	return agent, waits
+	return s.Pauses.FirstBack(agents)
 }

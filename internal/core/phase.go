@@ -12,7 +12,8 @@ func fail(t Task, f work.Failure) {
 	if t.Candidate != nil && t.Candidate.Commit != "" && !t.IsTry() {
 		t.State.Run.backOff()
 	}
-	if t.Failure, t.Candidate = &f, nil; excuse(t, &f) {
+	t.Failure, t.Candidate = &f, nil
+	if excuse(t, &f) {
 		phase.SetJudging(t.Task, false)
 		phase.Revive(t.Task)
 		return
@@ -23,13 +24,10 @@ func fail(t Task, f work.Failure) {
 	phase.SetJudging(t.Task, final)
 	phase.NoteRepeat(t.Task, f)
 	phase.NoteTried(t.Task, f)
-	if phase.Revive(t.Task); !final && (t.Gate == work.ManualGate || !t.outOfAttempts()) {
-		return
-	}
-	if phase.GiveUp(t.Task, f); f.Preexisting && !t.IsTry() && !t.Ahead {
-		t.State.Run.stop(Stopping{BrokenBase, "the checks already failed before " + t.ID + ", so no more tasks were started"})
-	} else {
-		t.State.Run.noteFailed(t, f)
+	phase.Revive(t.Task)
+	if final || t.Gate != work.ManualGate && t.outOfAttempts() {
+		phase.GiveUp(t.Task, f)
+		noteFailed(t, f)
 	}
 }
 

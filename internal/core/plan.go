@@ -30,11 +30,13 @@ func (s *State) Replan(defs []work.Definition) (Planned, bool) {
 			change.Earlier[def.ID] = def.Earlier
 		}
 		if spec.Mark == "" {
-			if spec.Mark = work.Open; t != nil && t.Mark != work.Removed {
+			spec.Mark = work.Open
+			if t != nil && t.Mark != work.Removed {
 				spec.Mark = t.Mark
 			}
 		}
-		if order[i] = spec.ID; t == nil || !t.Equal(spec) {
+		order[i] = spec.ID
+		if t == nil || !t.Equal(spec) {
 			spec.Described = work.DigestOfBody(def.Body)
 			change.Specs = append(change.Specs, spec)
 		}
@@ -56,9 +58,11 @@ func (e Planned) apply(s *State) {
 	for _, spec := range e.Specs {
 		if record := e.Earlier[spec.ID]; record != nil {
 			t := record.Restore()
-			s.Tasks[t.ID], s.Usage, s.Reviews = t, s.Usage.Plus(t.Usage), s.Reviews.Plus(t.Reviews)
+			s.Tasks[t.ID] = t
+			s.Usage, s.Reviews = s.Usage.Plus(t.Usage), s.Reviews.Plus(t.Reviews)
 		}
-		if e.respecify(s, spec); told[spec.ID] != nil {
+		e.respecify(s, spec)
+		if told[spec.ID] != nil {
 			s.Tasks[spec.ID].Remarks = told[spec.ID]
 		}
 	}
@@ -82,8 +86,9 @@ func (e Planned) respecify(s *State, spec work.Spec) {
 	switch t := s.Task(spec.ID); {
 	case t.Task == nil:
 		s.Tasks[spec.ID] = &work.Task{Spec: spec, Progress: phase.Untouched(spec)}
-	case t.Successor == nil && (e.Exact && isSame(t, spec) || !e.Exact && wasTakenForSame(t, spec)):
-		if update(t, spec); t.NeedsItsParts() {
+	case t.Successor == nil && (e.Exact && phase.IsSame(t.Task, spec) || !e.Exact && phase.WasSame(t.Task, spec)):
+		update(t, spec)
+		if t.NeedsItsParts() {
 			t.Split.Unseen = nil
 		}
 		for _, try := range t.OpenTries() {
@@ -104,22 +109,17 @@ func (e Planned) respecify(s *State, spec work.Spec) {
 	}
 }
 
-// isSame reports whether spec says what the task does. No likeness is enough:
-// "version 1" and "version 2" are nearer than a typo and its correction.
-func isSame(t Task, spec work.Spec) bool {
-	unknown := t.Digest == ""                                // format 1 kept only the title
-	settled := t.Mark == work.Done && spec.Mark == work.Done // trackers add to a task as they close it
-	return t.Title == spec.Title && (t.Digest == spec.Digest || unknown || settled)
-}
-
 // succeed puts a successor in the task's place, once its steps have ended and its workspace is saved.
 func succeed(t Task) {
 	if next := t.Successor; next != nil && t.Step == nil && t.Workspace == nil {
 		if t.Ref != "" {
 			t.Abandoned = append(slices.Clone(t.Abandoned), t.Ref)
 		}
-		t.Spec, t.Progress, t.Usage, t.Successor = *next, phase.Untouched(*next), work.Usage{}, nil
-		t.Reviews, t.Wasted, t.Inherited, t.State.ranked = work.Usage{}, 0, true, nil
+		t.Spec, t.Successor = *next, nil
+		t.Progress = phase.Untouched(*next)
+		t.Usage, t.Reviews, t.Wasted = work.Usage{}, work.Usage{}, 0
+		t.Inherited = true
+		t.State.ranked = nil
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 type queue struct{ s *State }
 
 func (q queue) add(t Task) {
-	if t.Candidate = nil; !slices.Contains(q.s.Queue, t.ID) {
+	t.Candidate = nil
+	if !slices.Contains(q.s.Queue, t.ID) {
 		q.s.Queue = append(q.s.Queue, t.ID)
 	}
 }
@@ -32,7 +33,8 @@ func (q queue) prune() {
 func (r *Run) narrowWindow() { r.Window = max(1, cmp.Or(r.Window, r.Rules.MaxParallelChecks)/2) }
 
 func (r *Run) widenWindow() {
-	if r.Window++; r.Window == 1 || r.Window >= r.Rules.MaxParallelChecks {
+	r.Window++
+	if r.Window == 1 || r.Window >= r.Rules.MaxParallelChecks {
 		r.Window = 0
 	}
 }
@@ -49,7 +51,8 @@ func (e Merged) apply(s *State) {
 	if c := e.Candidate; slices.Contains(s.Queue, t.ID) {
 		c.Passed = c.Failure == nil && c.Tree == t.Verdicts.Tested.On && !c.Proof.Owed()
 		t.Verdicts.Size = c.Size
-		if t.Candidate = &c; c.Proof != nil && !c.Proof.Owed() {
+		t.Candidate = &c
+		if c.Proof != nil && !c.Proof.Owed() {
 			t.Verdicts.Proof = c.Proof
 		}
 	}
@@ -64,14 +67,20 @@ type Landed struct {
 func (e Landed) apply(s *State) {
 	t := s.Task(e.Task)
 	Moved{e.Commit, t.Branch}.apply(s)
-	s.Run.Streak, s.Run.Backoff, t.Step = Streak{}, max(0, s.Run.Backoff-1), nil
-	if s.Run.widenWindow(); t.Undoing() {
+	t.Step = nil
+	s.Run.Backoff = max(0, s.Run.Backoff-1)
+	if !t.Ahead { // it shows that the base and the agent are sound
+		s.Run.Streak, s.Run.Setback = Streak{}, Setback{}
+	}
+	s.Run.widenWindow()
+	if t.Undoing() {
 		t.Mark = work.Open
 		t.Progress = phase.Untouched(t.Spec)
 		return
 	}
 	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}
-	t.Work, t.Ref, t.Candidate, t.Failure = nil, "", nil, nil
+	t.Work, t.Ref = nil, ""
+	t.Candidate, t.Failure = nil, nil
 	closeOut(t)
 }
 
@@ -83,7 +92,8 @@ type Held struct {
 
 func (e Held) apply(s *State) {
 	t := s.Task(e.Task)
-	if t.Step, t.Asked.Check = nil, false; t.Undoing() {
+	t.Step, t.Asked.Check = nil, false
+	if t.Undoing() {
 		dropUndo(t, work.Failure{Summary: e.Hold.Reason})
 	} else {
 		phase.Hold(t.Task, e.Hold)

@@ -53,6 +53,7 @@ func yields(t Task) bool {
 	}
 	leader := s.Task(s.Leader)
 	lead, own := slices.Index(s.Queue, leader.ID), slices.Index(s.Queue, t.ID)
-	return lead < 0 || 0 <= own && own < lead ||
-		leader.Candidate != nil && (leader.Candidate.Failure != nil || !leader.MayLand())
+	aheadOfLeader := lead < 0 || 0 <= own && own < lead
+	leaderHeldUp := leader.Candidate != nil && (leader.Candidate.Failure != nil || !leader.MayLand())
+	return aheadOfLeader || leaderHeldUp
 }

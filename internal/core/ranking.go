@@ -2,12 +2,10 @@ package core
 
 import (
 	"bytes"
-	"cmp"
 	"iter"
-	"math"
 	"slices"
-	"strings"
 
+	"ralph/internal/core/order"
 	"ralph/internal/work"
 )
 
@@ -57,72 +55,37 @@ func (s *State) Ranking() *Ranking {
 	return s.ranked
 }
 
-// rank orders tasks by the priority that their source gives them, and then by the chain of open tasks that waits on
-// each, since the longest chain bounds the whole run. Ties keep the source's order.
 func rank(s *State) *Ranking {
 	r := &Ranking{planned: len(s.Order), rank: make(map[string]int, len(s.Tasks)), dependents: map[string][]Task{}}
-	waiting := map[string]int{} // dependents whose own chain is not yet known
-	for _, id := range s.Order {
-		t := s.Task(id)
-		r.tasks, r.rank[id] = append(r.tasks, t), 0
-		for _, need := range t.Needs {
-			r.dependents[need] = append(r.dependents[need], t)
-			waiting[need]++
-		}
+	var ids, others []string
+	ids, r.prioritized = order.Sort(s.Order, s.Tasks)
+	for at, id := range ids {
+		r.rank[id] = at
 	}
-	open, chain := map[string]int{}, map[string]int{} // the second has closed tasks too, to keep needs first
-	known := slices.DeleteFunc(slices.Clone(s.Order), func(id string) bool { return waiting[id] > 0 })
-	for i := 0; i < len(known); i++ {
-		t, own := s.Tasks[known[i]], 0
-		if t.Mark == work.Open {
-			own = 1
-		}
-		for _, need := range t.Needs {
-			open[need], chain[need] = max(open[need], open[t.ID]+own), max(chain[need], chain[t.ID]+1)
-			if waiting[need]--; waiting[need] == 0 {
-				known = append(known, need)
-			}
-		}
-	}
-	priority := priorities(s, known)
-	r.prioritized = priority != nil
-	slices.SortStableFunc(r.tasks, func(a, b Task) int {
-		return cmp.Or(cmp.Compare(priority[b.ID], priority[a.ID]), open[b.ID]-open[a.ID], chain[b.ID]-chain[a.ID])
-	})
-
 	for id := range s.Tasks {
 		if _, planned := r.rank[id]; !planned {
-			r.tasks = append(r.tasks, s.Task(id))
+			others = append(others, id)
 		}
 	}
-	slices.SortFunc(r.tasks[r.planned:], func(a, b Task) int { return strings.Compare(a.ID, b.ID) })
-	r.kinds, r.unlike = make([]byte, len(r.tasks)), make([]int, len(r.tasks))
-	for i, t := range slices.Backward(r.tasks) {
-		if r.rank[t.ID], r.unlike[i] = i, i+1; i+1 < len(r.tasks) && slices.Equal(t.Names, r.tasks[i+1].Names) {
-			r.unlike[i] = r.unlike[i+1]
+	slices.Sort(others)
+	for at, id := range append(ids, others...) {
+		r.tasks = append(r.tasks, s.Task(id))
+		r.rank[id] = at
+	}
+	for _, id := range s.Order {
+		for _, need := range s.Tasks[id].Needs {
+			r.dependents[need] = append(r.dependents[need], s.Task(id))
 		}
-		r.sort(t)
+	}
+	r.kinds, r.unlike = make([]byte, len(r.tasks)), make([]int, len(r.tasks))
+	for at, t := range slices.Backward(r.tasks) {
+		r.unlike[at] = at + 1
+		if at+1 < len(r.tasks) && slices.Equal(t.Names, r.tasks[at+1].Names) {
+			r.unlike[at] = r.unlike[at+1]
+		}
+		r.classify(t)
 	}
 	return r
-}
-
-// priorities gives no task a higher one than an open task that it needs, so that needs still come first. The ids have
-// dependents first. It returns nil if no task has a priority.
-func priorities(s *State, ids []string) map[string]int {
-	if !slices.ContainsFunc(ids, func(id string) bool { return s.Tasks[id].Priority != 0 }) {
-		return nil
-	}
-	priority := make(map[string]int, len(ids))
-	for _, id := range slices.Backward(ids) {
-		t := s.Task(id)
-		if priority[id] = t.Priority; t.met() {
-			priority[id] = math.MaxInt
-		}
-		for _, need := range t.Needs {
-			priority[id] = min(priority[id], priority[need])
-		}
-	}
-	return priority
 }
 
 // update follows an event that changed one task, and so may have freed its dependents.
@@ -130,21 +93,22 @@ func (r *Ranking) update(t Task, wasMet bool) {
 	if r == nil {
 		return
 	}
-	r.sort(t)
+	r.classify(t)
 	if t.met() != wasMet && r.prioritized {
 		t.State.ranked = nil
 	} else if t.met() != wasMet {
 		for _, dependent := range r.dependents[t.ID] {
-			r.sort(dependent)
+			r.classify(dependent)
 		}
 	}
 }
 
-// sort gives a task its kind.
-func (r *Ranking) sort(t Task) {
+// classify gives a task its kind, and keeps the spans true.
+func (r *Ranking) classify(t Task) {
 	at, kind := r.rank[t.ID], kindOf(t)
 	was, now := r.kinds[at], &r.spans[kind]
-	if r.kinds[at] = kind; now.from == now.to {
+	r.kinds[at] = kind
+	if now.from == now.to {
 		now.from, now.to = at, at
 	}
 	now.from, now.to = min(now.from, at), max(now.to, at+1)
@@ -158,9 +122,13 @@ func (r *Ranking) all(kind byte, passOver func(Task) bool) iter.Seq[Task] {
 	return func(yield func(Task) bool) {
 		for at := r.spans[kind].from; at < r.spans[kind].to; at++ {
 			skip := bytes.IndexByte(r.kinds[at:r.spans[kind].to], kind)
-			if at += skip; skip >= 0 && passOver != nil && passOver(r.tasks[at]) {
+			if skip < 0 {
+				return
+			}
+			at += skip
+			if passOver != nil && passOver(r.tasks[at]) {
 				at = r.unlike[at] - 1
-			} else if skip < 0 || !yield(r.tasks[at]) {
+			} else if !yield(r.tasks[at]) {
 				return
 			}
 		}

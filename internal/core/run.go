@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ralph/internal/core/pause"
 	"ralph/internal/core/phase"
 	"ralph/internal/work"
 )
@@ -23,10 +24,11 @@ type Run struct {
 	// Unable are the agents that could not start a review which another may give.
 	Unable []string `json:"unable,omitempty"`
 
-	TurnedAway int    `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
-	Streak     Streak `json:"streak,omitzero"`
-	Window     int    `json:"window,omitempty"`  // how far the queue speculates; 0: as far as it can
-	Backoff    int    `json:"backoff,omitempty"` // how much less deep than it could a turn may start early
+	TurnedAway int     `json:"turned_away,omitempty"` // of Turns; MaxTurns does not count them
+	Streak     Streak  `json:"streak,omitzero"`
+	Setback    Setback `json:"setback,omitzero"`  // the last; SetbackOf says whether it still holds
+	Window     int     `json:"window,omitempty"`  // how far the queue speculates; 0: as far as it can
+	Backoff    int     `json:"backoff,omitempty"` // how much less deep than it could a turn may start early
 }
 
 // RunStarted opens a run. It also closes the last one, which may have died.
@@ -49,7 +51,7 @@ func (e RunStarted) apply(s *State) {
 	if e.Rules.MaxLimitWait == 0 && !e.Rules.Passive { // it would not wait, so it may as well try
 		s.Pauses = nil
 	}
-	maps.DeleteFunc(s.Pauses, func(_ string, p Pause) bool { // it may have credit now, or a lower reserve
+	maps.DeleteFunc(s.Pauses, func(_ string, p pause.Pause) bool { // it may have credit now, or a lower reserve
 		return p.Ending == work.NoCredit || p.Used > 0 && !e.Rules.Passive && !e.Rules.Reserves(p.Used)
 	})
 	for id := range s.Tasks {
@@ -58,7 +60,8 @@ func (e RunStarted) apply(s *State) {
 		settleApproval(t)
 		succeed(t)
 		t.Asked = work.Asked{Approval: t.Asked.Approval}
-		if phase.SetOwed(t.Task, t.Writing().Message, false); t.Doing() != work.StepLand {
+		phase.SetOwed(t.Task, t.Writing().Message, false)
+		if t.Doing() != work.StepLand {
 			phase.KeepDone(t.Task)
 		}
 		if e.Rules.MergeVersion != last.MergeVersion {
@@ -67,7 +70,8 @@ func (e RunStarted) apply(s *State) {
 		if e.Rules.TestVersion != last.TestVersion {
 			t.Verdicts.Tested = work.Passed{}
 		}
-		if phase.Free(t.Task, work.InCheckout); !e.Rules.Passive {
+		phase.Free(t.Task, work.InCheckout)
+		if !e.Rules.Passive {
 			phase.Free(t.Task, work.Operator)
 		}
 		// What failed with attempts to spare was not the agent's doing.
@@ -115,7 +119,8 @@ func (e RunEnded) apply(s *State) {
 
 func (c CutTurn) count(s *State) {
 	t, e := s.Task(c.Task), interrupted(c.Task, "")
-	if e.Usage = c.Usage; t.Doing() == work.StepRead {
+	e.Usage = c.Usage
+	if t.Doing() == work.StepRead {
 		countReview(t, t.Step.Agent, e.Outcome)
 		t.Step = nil
 		return

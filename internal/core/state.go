@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"ralph/internal/core/pause"
 	"ralph/internal/work"
 )
 
@@ -35,7 +36,7 @@ type State struct {
 	Order  []string              `json:"order"` // the tasks that the source has, in its order
 	Queue  []string              `json:"queue"` // the landing queue, head first
 	Usage  work.Usage            `json:"usage"`
-	Pauses Pauses                `json:"pauses,omitempty"`
+	Pauses pause.ByAgent         `json:"pauses,omitempty"`
 	Tips   map[string]string     `json:"tips,omitempty"` // of the branches that tasks name
 
 	Early  []string `json:"early,omitempty"`  // the tasks whose Early has Began
@@ -61,6 +62,7 @@ type Rules struct {
 	Panes     bool   `json:"panes,omitempty"`     // people can enter any workspace, so each stays with its task
 	Shared    bool   `json:"shared,omitempty"`    // writers and judges take turns at the user's checkout
 	Unchecked bool   `json:"unchecked,omitempty"` // no step after a turn is expected to need a workspace
+	Follows   bool   `json:"follows,omitempty"`   // it watches for new tasks, so what would stop it is a Setback
 
 	StartEarly bool `json:"start_early,omitempty"` // a task may start on the candidates of those that it needs
 
@@ -90,8 +92,9 @@ func New() *State {
 // Clone returns a copy that can take events of its own.
 func (s *State) Clone() *State {
 	c := *s
-	c.Order, c.Queue, c.Pauses, c.ranked = slices.Clone(s.Order), slices.Clone(s.Queue), maps.Clone(s.Pauses), nil
-	c.Early, c.Tips = slices.Clone(s.Early), maps.Clone(s.Tips)
+	c.Order, c.Queue, c.Early = slices.Clone(s.Order), slices.Clone(s.Queue), slices.Clone(s.Early)
+	c.Pauses, c.Tips = maps.Clone(s.Pauses), maps.Clone(s.Tips)
+	c.ranked = nil
 	c.Tasks = make(map[string]*work.Task, len(s.Tasks))
 	for id, t := range s.Tasks {
 		c.Tasks[id] = new(t.Clone())
@@ -147,5 +150,7 @@ func (s *State) Busy() bool {
 
 // History is the state as a source sees it.
 func (s *State) History() work.History {
-	return work.History{Tip: s.Tip, Order: s.Order, Tasks: s.Tasks, Stopping: s.Run.Stop != nil}
+	return work.History{
+		Tip: s.Tip, Order: s.Order, Tasks: s.Tasks, Stopping: s.Run.Stop != nil, Setback: SetbackOf(s).Reason,
+	}
 }

@@ -17,12 +17,14 @@ func (e Began) apply(s *State) {
 	if step.Kind == work.StepTurn || step.Kind == work.StepRead {
 		step.Budget = shareFor(t)
 	}
-	if t.Step = &step; step.ID != "" {
+	t.Step = &step
+	if step.ID != "" {
 		s.Run.Logs++
 	}
 	switch step.Kind {
 	case work.StepOpen:
-		if beginEarly(t, step.Onto); t.Races > 0 && s.Leader == "" && t.WantsTurn() {
+		beginEarly(t, step.Onto)
+		if t.Races > 0 && s.Leader == "" && t.WantsTurn() {
 			s.Leader = t.ID
 		}
 	case work.StepTurn:
@@ -102,7 +104,8 @@ func (e StepAbandoned) apply(s *State) {
 	phase.WithdrawApproval(t.Task)
 	phase.SetOwed(t.Task, t.Writing().Message, false)
 	t.Asked.Check, t.Asked.Visit = false, false
-	if kind != work.StepCollect { // that is one workspace's trouble; the others' would recur
+	// The next task would meet it too, unless it is one workspace's trouble or one pull request's.
+	if kind != work.StepCollect && !t.Ahead {
 		s.Run.stop(Stopping{Fault, t.ID + ": " + e.Error})
 	}
 }

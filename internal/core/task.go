@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ralph/internal/core/order"
 	"ralph/internal/work"
 )
 
@@ -19,8 +20,7 @@ func (s *State) Task(id string) Task { return Task{s.Tasks[id], s} }
 // Tip is the commit that the task would land on. It is "" while a branch of its own is not ready.
 func (t Task) Tip() string { return cmp.Or(t.State.Tips[t.Branch], t.State.Tip) }
 
-// met reports whether those who need the task can go ahead.
-func (t Task) met() bool { return t.Mark != work.Open && !t.Undoing() && t.Successor == nil }
+func (t Task) met() bool { return order.Met(t.Task) }
 
 func (t Task) needsMet() bool {
 	unmet := func(need string) bool { return !t.State.Task(need).met() }
@@ -65,8 +65,8 @@ func (t Task) WritesInCheckout() bool { return t.State.Run.Rules.Shared && !t.Re
 // WantsTurn reports whether the task is due a turn, and nothing of its own stands in the way.
 func (t Task) WantsTurn() bool {
 	scheduled := t.automatic() && !t.State.Run.Rules.Passive && !t.Judging() && !t.Asked.Check && !t.approved()
-	return (t.Writing().Sent || scheduled && !t.Tries.Running) && t.movable() &&
-		(t.Turn == nil || t.needsMet()) // only a first turn starts early
+	due := t.Writing().Sent || scheduled && !t.Tries.Running
+	return due && t.movable() && (t.Turn == nil || t.needsMet()) // only a first turn starts early
 }
 
 // affordsTurn reports whether the task wants a turn and the run can afford one.
@@ -89,7 +89,8 @@ func (t Task) upForJudgement() bool {
 // WantsQueue reports whether the task belongs in the landing queue.
 func (t Task) WantsQueue() bool {
 	asked := t.Asked.Check && t.Mark == work.Open
-	return (asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !yields(t)) && t.saved() || t.undoable()
+	due := asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !yields(t)
+	return due && t.saved() || t.undoable()
 }
 
 // WantsReading reports whether the task's work has yet to get through StepRead. With no
@@ -129,8 +130,8 @@ func (t Task) Readers() []string {
 // MayLand reports whether the task's candidate needs only its judges' pass. A try's never lands.
 func (t Task) MayLand() bool {
 	needsNobody := t.Gate == "" && len(t.Findings()) == 0
-	return t.Undoing() || !t.IsTry() && t.upForJudgement() && !t.State.AwaitsReader(t.Task) &&
-		(needsNobody || t.Approval() == work.Given && t.FindingsCleared())
+	allowed := needsNobody || t.Approval() == work.Given && t.FindingsCleared()
+	return t.Undoing() || allowed && !t.IsTry() && t.upForJudgement() && !t.State.AwaitsReader(t.Task)
 }
 
 // undoable reports whether it is the task's turn to be reverted.

@@ -26,7 +26,8 @@ func (e TriesBegan) apply(s *State) {
 		}
 		try := &work.Task{Spec: t.TrySpec(work.TryID(t.ID, n), author)}
 		try.Phase = work.Writing{}
-		s.Tasks[try.ID], t.Tries.IDs = try, append(t.Tries.IDs, try.ID)
+		s.Tasks[try.ID] = try
+		t.Tries.IDs = append(t.Tries.IDs, try.ID)
 	}
 }
 

@@ -20,16 +20,23 @@ type TurnEnded struct {
 
 func (e TurnEnded) apply(s *State) {
 	t := s.Task(e.Task)
-	if phase.EndTurn(t.Task, e.Agent, e.TurnResult, e.Outbox); e.Ending.TurnedAway() {
+	phase.EndTurn(t.Task, e.Agent, e.TurnResult, e.Outbox)
+	if e.Ending.TurnedAway() {
 		s.Run.TurnedAway++
 	}
 	countTurn(t, e.Agent, e.Outcome)
 }
 
+func addUsage(used work.Usage, totals ...*work.Usage) {
+	for _, total := range totals {
+		*total = total.Plus(used)
+	}
+}
+
 // countTurn does what the end of any agent's turn means for the whole run.
 func countTurn(t Task, agent string, o work.Outcome) {
 	s := t.State
-	t.Usage, s.Usage, s.Run.Usage = t.Usage.Plus(o.Usage), s.Usage.Plus(o.Usage), s.Run.Usage.Plus(o.Usage)
+	addUsage(o.Usage, &t.Usage, &s.Usage, &s.Run.Usage)
 	if own := s.Tasks[t.OwnID()]; t.IsTry() {
 		own.Usage = own.Usage.Plus(o.Usage)
 	}

@@ -50,7 +50,8 @@ func (e Undo) apply(s *State) {
 		if commit == "" && !t.Inherited {
 			commit = e.Commits[id]
 		}
-		t.Phase, t.Failure, t.Verdicts.Tested = work.Undoing{Commit: commit, Then: t.Active()}, nil, work.Passed{}
+		t.Phase = work.Undoing{Commit: commit, Then: t.Active()}
+		t.Failure, t.Verdicts.Tested = nil, work.Passed{}
 	}
 }
 
@@ -77,6 +78,8 @@ func (e Redo) refusal(s *State) error { return needWorkable(s, e.Task) }
 
 func (e Redo) apply(s *State) {
 	t := s.Tasks[e.Task]
-	t.Work, t.WorkTree, t.Subject, t.Verdicts.Redone = &e.Work, "", e.Subject, e.Work.Commit
+	t.Work, t.WorkTree = &e.Work, ""
+	t.Subject = e.Subject
+	t.Verdicts.Redone = e.Work.Commit
 	Approve{On: e.On}.apply(s)
 }

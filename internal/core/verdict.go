@@ -38,7 +38,8 @@ func (e VerdictGiven) apply(s *State) {
 	}
 	switch c := t.Candidate; {
 	case e.Step == work.StepAmend: // a failure counts once it is a candidate's
-		if t.Verdicts.Amended = &v; v.Work != nil && t.Work != nil {
+		t.Verdicts.Amended = &v
+		if v.Work != nil && t.Work != nil {
 			t.Work, t.WorkTree, t.Ref = v.Work, "", v.Ref
 		}
 	case e.Step == work.StepRead && v.Failure != nil: // it is about the work, so it counts at once
@@ -47,9 +48,11 @@ func (e VerdictGiven) apply(s *State) {
 	case e.Step == work.StepRead:
 		t.Verdicts.Read = work.Passed{On: e.Judged, Findings: v.Findings, Unread: v.Unread}
 	case c != nil: // it is provisional, until VerdictCounted or Landed
-		if c.Passed, c.Failure = v.Failure == nil, v.Failure; c.Passed {
+		c.Passed, c.Failure = v.Failure == nil, v.Failure
+		if c.Passed {
 			t.Verdicts.Tested = work.Passed{On: c.Tree, Findings: v.Findings}
-			if phase.NoteProof(t.Task, v.Proof); t.Candidate == nil {
+			phase.NoteProof(t.Task, v.Proof)
+			if t.Candidate == nil {
 				phase.NoteReworded(s.Tasks, s.Queue, c.Commit)
 			}
 		}
@@ -61,10 +64,11 @@ func (e VerdictGiven) apply(s *State) {
 func countReview(t Task, agent string, o work.Outcome) {
 	s := t.State
 	if s.Run.Rules.Reader == "" && agent != t.author() && o.Ending.NeedsSetup() {
-		s.Run.Unable, o = append(slices.Clone(s.Run.Unable), agent), work.Outcome{Usage: o.Usage}
+		s.Run.Unable = append(slices.Clone(s.Run.Unable), agent)
+		o = work.Outcome{Usage: o.Usage}
 	}
 	countTurn(t, agent, o)
-	t.Reviews, s.Reviews, s.Run.Reviews = t.Reviews.Plus(o.Usage), s.Reviews.Plus(o.Usage), s.Run.Reviews.Plus(o.Usage)
+	addUsage(o.Usage, &t.Reviews, &s.Reviews, &s.Run.Reviews)
 	if own := s.Tasks[t.OwnID()]; t.IsTry() {
 		own.Reviews = own.Reviews.Plus(o.Usage)
 	}
@@ -76,17 +80,19 @@ func countBreakdown(t Task, step work.StepKind, why *work.Failure) {
 		return
 	}
 	v := &t.Verdicts
-	if v.Breakdowns, v.BrokeAt = v.Breakdowns+1, step; v.Breakdowns < t.State.Run.Rules.MaxAttempts {
+	v.Breakdowns, v.BrokeAt = v.Breakdowns+1, step
+	if v.Breakdowns < t.State.Run.Rules.MaxAttempts {
 		return
 	}
-	if v.Breakdowns = 0; t.Undoing() {
+	v.Breakdowns = 0
+	if t.Undoing() {
 		dropUndo(t, *why)
 		return
 	}
 	phase.GiveUp(t.Task, *why)
 	phase.WithdrawApproval(t.Task)
 	t.Asked.Check = t.Asked.Check && step == work.StepRead // or the judge would be asked for ever
-	t.State.Run.noteFailed(t, *why)
+	noteFailed(t, *why)
 }
 
 // VerdictCounted makes the verdict count on a candidate that is at the head of
@@ -114,7 +120,8 @@ func (e VerdictCounted) apply(s *State) {
 		}
 		fail(t, *e.Failure)
 	case e.Failure == nil:
-		if t.Verdicts.Shown = t.Findings(); t.Judging() && t.needsApproval() && (!t.approved() || !t.FindingsCleared()) {
+		t.Verdicts.Shown = t.Findings()
+		if t.Judging() && t.needsApproval() && (!t.approved() || !t.FindingsCleared()) {
 			t.Asked.Approval = false
 			phase.SetApproval(t.Task, work.Due)
 		}

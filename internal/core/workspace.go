@@ -48,9 +48,12 @@ type Collected struct {
 func (e Collected) apply(s *State) {
 	t := s.Task(e.Task)
 	changed := e.Tree != t.Workspace.Tree || t.KeepsConflicts() && !e.Lost
-	t.Workspace.Tree, t.Ref, t.LeftOut.PlanEdit = e.Tree, cmp.Or(e.Ref, t.Ref), e.PlanEdit
+	t.Workspace.Tree = e.Tree
+	t.Ref = cmp.Or(e.Ref, t.Ref)
+	t.LeftOut.PlanEdit = e.PlanEdit
 	if changed && !t.ReadOnly {
-		t.Work, t.WorkTree, t.Candidate, t.Verdicts.Amended = e.Work, e.Tree, nil, nil
+		t.Work, t.WorkTree = e.Work, e.Tree
+		t.Candidate, t.Verdicts.Amended = nil, nil
 		phase.SetApproval(t.Task, "")
 		phase.SetJudging(t.Task, t.Judging() && t.hasWork())
 	}
@@ -58,7 +61,8 @@ func (e Collected) apply(s *State) {
 	if t.Doing() != work.StepCollect {
 		return
 	}
-	switch t.Step = nil; {
+	t.Step = nil
+	switch {
 	case t.MidTurn():
 		t.Turn.Uncollected = false
 		concludeTurn(t, changed)
@@ -71,7 +75,8 @@ func (e Collected) apply(s *State) {
 		t.Failure = nil
 	}
 	showIfWanted(t)
-	if t.Workspace.Shown = t.Workspace.Shown && !e.Obsolete; e.Lost {
+	t.Workspace.Shown = t.Workspace.Shown && !e.Obsolete
+	if e.Lost {
 		t.Workspace = nil
 	}
 }

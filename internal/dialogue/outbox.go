@@ -58,11 +58,8 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 			box.Titles = parts
 		}
 	}
-	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
-		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
-		if err := d.Env.Edit(project.NotesFile, add); err != nil {
-			d.Env.Notice(a.Task.ID + "'s lessons could not be saved: " + err.Error())
-		}
+	if len(lessons) > 0 {
+		d.learn(a, lessons[:min(len(lessons), mostOfAKind)])
 	}
 	for _, title := range tasks[:min(len(tasks), mostOfAKind)] {
 		d.suggest(a, title)
@@ -95,6 +92,18 @@ func statements(outbox string) (all []statement) {
 		}
 	}
 	return all
+}
+
+// learn leaves to a person the lessons of a task from a forge, as its text would reach every later prompt through them.
+func (d *Dialogue) learn(a work.Action, lessons []string) {
+	if a.Def.Remote {
+		d.Env.Notice(a.Task.ID + " suggests for " + project.NotesFile + ": " + strings.Join(lessons, "; "))
+		return
+	}
+	add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
+	if err := d.Env.Edit(project.NotesFile, add); err != nil {
+		d.Env.Notice(a.Task.ID + "'s lessons could not be saved: " + err.Error())
+	}
 }
 
 func (d *Dialogue) suggest(a work.Action, title string) {

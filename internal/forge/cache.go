@@ -22,14 +22,15 @@ func (c *cache[V]) get(key string) (V, bool) {
 	defer c.mu.Unlock()
 	item, ok := c.newer[key]
 	if !ok {
-		if item, ok = c.older[key]; ok {
+		item, ok = c.older[key]
+		if ok {
 			c.keep(key, item)
 		}
 	}
 	return item.value, ok
 }
 
-// put takes the size of a value that is large.
+// put is told the value's size, or 0 if that is small.
 func (c *cache[V]) put(key string, value V, bytes int) {
 	const overhead = 1024
 	c.mu.Lock()
@@ -40,7 +41,8 @@ func (c *cache[V]) put(key string, value V, bytes int) {
 func (c *cache[V]) keep(key string, item cached[V]) {
 	c.bytes += item.bytes - c.newer[key].bytes
 	if c.newer == nil || c.bytes > cacheBytes {
-		c.older, c.newer, c.bytes = c.newer, map[string]cached[V]{}, item.bytes
+		c.older, c.newer = c.newer, map[string]cached[V]{}
+		c.bytes = item.bytes
 	}
 	c.newer[key] = item
 }

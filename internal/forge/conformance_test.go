@@ -13,6 +13,7 @@ import (
 	"ralph/e2e/rig"
 	"ralph/e2e/rig/forges"
 	"ralph/internal/forge"
+	"ralph/internal/forge/markdown"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -262,7 +263,7 @@ func TestAPullRequestFromDraftToMerge(t *testing.T) {
 		s.fails(errorOf(s.ralph.Issue(s.ctx, pr.Number)), forge.ErrNotFound, "is a pull request")
 
 		words := fmt.Sprintf("Fixes #%d, closes %s#%[1]d, closes %[3]s", other, f.Repo, f.Issue(other).URL)
-		p.Title, p.Body = words, fmt.Sprintf("Closes #%d\n\n%s\n\n%s", ours, forge.Inert(words, 999), forge.InertCode("```\n"+words, 999))
+		p.Title, p.Body = words, fmt.Sprintf("Closes #%d\n\n%s\n\n%s", ours, markdown.Inert(words, 999), markdown.InertCode("```\n"+words, 999))
 		for _, p.Draft = range []bool{false, true, false} {
 			s.same("draft", []bool{must(s.ralph.PutPullRequest(s.ctx, p))(s).Draft, f.PullRequests()[0].Draft}, []bool{p.Draft, p.Draft})
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"ralph/internal/wake"
 )
 
 // The kinds of Error, for errors.Is.
@@ -52,14 +54,7 @@ type SystemClock struct{}
 func (SystemClock) Now() time.Time { return time.Now() }
 
 // Sleep waits, unless ctx ends first.
-func (SystemClock) Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func (SystemClock) Sleep(ctx context.Context, d time.Duration) error { return wake.Sleep(ctx, d) }
 
 // Persist repeats calls of a Forge for as long as an outage lasts, and tells of the first failure.
 func Persist(ctx context.Context, clock Clock, tell func(error), calls func() error) error {

@@ -74,10 +74,6 @@ func TestWhatOnlyGitHubSaysOfAPullRequest(t *testing.T) {
 	pr := must(s.ralph.PutPullRequest(s.ctx, forge.Proposal{Key: "k", Head: forge.Head{Branch: "work"}, Base: "main", Title: "T", Draft: true}))(s)
 	s.same("a draft on a plan without them", []any{pr.Draft, pr.Title, f.PullRequests()[0].Title}, []any{true, "T", "WIP: T"})
 
-	f.Push(owner, "main", files{"a": "c\n"})
-	s.same("mergeable, at first", must(s.ralph.PullRequest(s.ctx, 1))(s).Mergeable, (*bool)(nil))
-	s.same("mergeable", must(s.ralph.PullRequest(s.ctx, 1))(s).Mergeable, new(false))
-
 	f.Review(writer, 1, "", forges.Line{File: "a", Line: 1, Body: "Why?"})
 	s.same("resolved", must(s.ralph.ReviewComments(s.ctx, 1))(s)[0].Resolved, false)
 	f.StandIn.Resolve(f.Comments(1)[0].ID)

@@ -10,8 +10,8 @@ import (
 //
 // No method waits out a fault or repeats a request: see Persist. Every write looks first for what an earlier
 // try left, by a key that is hidden in the post, so any call may be repeated. Titles and bodies that come
-// back have been through Visible. Those that go out are masked and cut to size, but an agent's words in a
-// body need Inert or InertCode first.
+// back have been through markdown.Visible. Those that go out are masked and cut to size, but an agent's
+// words in a body need markdown.Inert or InertCode first.
 type Forge interface {
 	// In returns another repository, such as a fork's parent, under the same login and limits.
 	In(repo string) Forge
@@ -180,8 +180,6 @@ type PullRequest struct {
 	Head         Head
 	Commit       string // the head's. Just after a push it can still be the one before.
 	Base         string
-	// Mergeable is nil while the forge does not say. Gitea says false while it works it out, so ask git too.
-	Mergeable *bool
 
 	node, raw string
 	draftFlag bool // GitHub's

@@ -151,8 +151,8 @@ func (g gitea) onlyWritersAreAssignees(ctx context.Context) error {
 		return nil
 	}
 	for _, team := range teams {
-		if !writes(team.Units["repo.code"]) && team.Permission != sdk.AccessModeOwner &&
-			team.Permission != sdk.AccessModeAdmin {
+		admins := team.Permission == sdk.AccessModeOwner || team.Permission == sdk.AccessModeAdmin
+		if !admins && !writes(team.Units["repo.code"]) {
 			return failure(ErrAccess, "%s tells who has write access to %s only to its admins. "+
 				"Make the user of GITEA_TOKEN an admin of that repository", g.host, g.repo())
 		}

@@ -87,7 +87,8 @@ func (g gitea) events(ctx context.Context, number int) (events []event, err erro
 	})
 	for _, e := range all {
 		// The removal of a label has no body, and a label that has been deleted has no name.
-		if e.Type == "label" && e.Body == "1" && e.Label.Name != "" || e.Type == "change_title" || e.Type == "reopen" {
+		labels := e.Type == "label" && e.Body == "1" && e.Label.Name != ""
+		if labels || e.Type == "change_title" || e.Type == "reopen" {
 			events = append(events, event{e.Label.Name, e.Type == "reopen", Edit{By: login(e.User), At: e.Created}})
 		}
 	}

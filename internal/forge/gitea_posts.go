@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
+
+	"ralph/internal/forge/markdown"
 )
 
 func giteaComment(c *sdk.Comment) Comment {
@@ -140,9 +142,6 @@ func giteaPull(p *sdk.PullRequest) PullRequest {
 	if p.Head.Repository != nil {
 		pr.Head.Repo = p.Head.Repository.FullName
 	}
-	if _, draft := cutDraft(p.Title); pr.Open && !draft && !p.Draft { // no draft is called mergeable
-		pr.Mergeable = &p.Mergeable
-	}
 	return pr
 }
 
@@ -173,7 +172,7 @@ func (g gitea) pullRequest(ctx context.Context, number int) (PullRequest, error)
 
 func (p Proposal) giteaTitle() string {
 	if p.Draft {
-		return draftPrefix + p.Title
+		return markdown.DraftPrefix + p.Title
 	}
 	return p.Title
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ralph/internal/forge/markdown"
 )
 
 // github is a repository on GitHub.
@@ -20,7 +22,8 @@ type github struct {
 }
 
 func openGitHub(c *connection, web *url.URL, o Options) (in func(string) service, err error) {
-	c.api, c.writePause = c.web+"/api/v3", time.Second
+	c.writePause = time.Second
+	c.api = c.web + "/api/v3"
 	if web.Host == "github.com" || strings.HasSuffix(web.Host, ".ghe.com") {
 		c.api = "https://api." + web.Host
 	}
@@ -49,7 +52,7 @@ func (g github) graphQL(ctx context.Context, query string, variables map[string]
 	if err != nil || len(r.Errors) == 0 {
 		return err
 	}
-	said := g.host + " answered: " + withoutInvisible(r.Errors[0].Message)
+	said := g.host + " answered: " + markdown.WithoutInvisible(r.Errors[0].Message)
 	switch kind := r.Errors[0].Type; {
 	case kind == "NOT_FOUND":
 		return failure(ErrNotFound, "%s", said)
@@ -166,8 +169,11 @@ func (g github) Protected(ctx context.Context, branch string) (bool, error) {
 		Name       string
 		Protection struct{ Enabled bool }
 	}](ctx, g.connection, g.at("/branches/%s", url.PathEscape(branch)))
-	if err != nil && !errors.Is(err, ErrNotFound) || b.Protection.Enabled {
-		return b.Protection.Enabled, err
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return false, err
+	}
+	if b.Protection.Enabled {
+		return true, nil
 	}
 	stopping := []string{"update", "pull_request", "required_status_checks", "merge_queue"}
 	if b.Name == "" {
@@ -190,7 +196,7 @@ type githubCheckRun struct {
 }
 
 func (c githubCheckRun) result() Result {
-	summary := Visible(c.Output.Title + "\n\n" + c.Output.Summary + "\n\n" + c.Output.Text)
+	summary := markdown.Visible(c.Output.Title + "\n\n" + c.Output.Summary + "\n\n" + c.Output.Text)
 	r := statusResult(c.Name, cmp.Or(c.Conclusion, c.Status), c.URL, summary)
 	if c.App.Slug == "github-actions" {
 		r.job = c.ID
@@ -210,7 +216,10 @@ func stateOf(word string) State {
 }
 
 func statusResult(name, state, target, description string) Result {
-	return Result{Name: withoutInvisible(name), State: stateOf(state), URL: target, Summary: withoutInvisible(description)}
+	return Result{
+		Name: markdown.WithoutInvisible(name), State: stateOf(state), URL: target,
+		Summary: markdown.WithoutInvisible(description),
+	}
 }
 
 func (g github) Results(ctx context.Context, commit string) ([]Result, error) {

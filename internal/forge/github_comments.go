@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph/internal/forge/markdown"
 )
 
 // githubComment is a comment of any kind.
@@ -57,7 +59,8 @@ func (g github) reviews(ctx context.Context, number int) (all []Comment, err err
 	}
 	unsent := map[int64]bool{} // a person who shares our login may be writing a review
 	for _, r := range reviews {
-		if unsent[r.ID] = r.State == "PENDING"; !unsent[r.ID] && r.State != "DISMISSED" && r.Body != "" {
+		unsent[r.ID] = r.State == "PENDING"
+		if !unsent[r.ID] && r.State != "DISMISSED" && r.Body != "" {
 			all = append(all, r.as(OnReview))
 		}
 	}
@@ -93,7 +96,8 @@ func (g github) resolvedThreads(ctx context.Context, number int, lines []Comment
 	waits := map[string]bool{}
 	for _, c := range lines {
 		now.last[c.Thread] = c.number
-		waits[c.Thread] = known.last[c.Thread] != c.number || !known.resolved[c.Thread] && !hiddenKey().MatchString(c.raw)
+		unanswered := !known.resolved[c.Thread] && markdown.KeyIn(c.raw) == ""
+		waits[c.Thread] = known.last[c.Thread] != c.number || unanswered
 	}
 	waiting := slices.ContainsFunc(lines, func(c Comment) bool { return waits[c.Thread] })
 	if len(lines) == 0 || !waiting && now.asked.Sub(known.asked) < 10*time.Minute {
@@ -116,7 +120,8 @@ func (g github) resolvedThreads(ctx context.Context, number int, lines []Comment
 				now.resolved[first.FullDatabaseID] = thread.IsResolved
 			}
 		}
-		more, variables["after"] = page.PageInfo.HasNextPage, page.PageInfo.EndCursor
+		more = page.PageInfo.HasNextPage
+		variables["after"] = page.PageInfo.EndCursor
 	}
 	g.threads.put(key, now, 100*len(now.last))
 	return now.resolved, nil

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"ralph/internal/forge/markdown"
 )
 
 type githubPull struct {
@@ -17,7 +19,6 @@ type githubPull struct {
 	Title, Body, State string
 	Draft              bool
 	MergedAt           time.Time `json:"merged_at"`
-	Mergeable          *bool
 	Head, Base         struct {
 		Ref, SHA string
 		Repo     githubRepository
@@ -27,7 +28,7 @@ type githubPull struct {
 func (p githubPull) pullRequest() PullRequest {
 	return PullRequest{
 		Number: p.Number, URL: p.URL, Author: p.User.Login, Title: p.Title, Draft: p.Draft,
-		Open: p.State == "open", Merged: !p.MergedAt.IsZero(), Mergeable: p.Mergeable,
+		Open: p.State == "open", Merged: !p.MergedAt.IsZero(),
 		Head: Head{p.Head.Repo.Name, p.Head.Ref}, Commit: p.Head.SHA, Base: p.Base.Ref,
 		node: p.Node, raw: p.Body, draftFlag: p.Draft,
 	}
@@ -55,7 +56,7 @@ func (g github) createPullRequest(ctx context.Context, p Proposal) (PullRequest,
 	}
 	pull, err := call[githubPull](ctx, g.connection, http.MethodPost, g.at("/pulls"), fields)
 	if p.Draft && lacksDrafts(err) {
-		fields["title"], fields["draft"] = draftPrefix+p.Title, false
+		fields["title"], fields["draft"] = markdown.DraftPrefix+p.Title, false
 		pull, err = call[githubPull](ctx, g.connection, http.MethodPost, g.at("/pulls"), fields)
 	}
 	return pull.pullRequest(), err
@@ -73,7 +74,7 @@ func (g github) updatePullRequest(ctx context.Context, pr PullRequest, p Proposa
 	id := map[string]any{"id": pr.node}
 	if p.Draft && !pr.draftFlag {
 		if err := g.graphQL(ctx, draftMutation, id, new(any)); lacksDrafts(err) {
-			p.Title = draftPrefix + p.Title
+			p.Title = markdown.DraftPrefix + p.Title
 		} else if err != nil {
 			return pr, err
 		}
@@ -81,7 +82,8 @@ func (g github) updatePullRequest(ctx context.Context, pr PullRequest, p Proposa
 	fields := map[string]string{"title": p.Title, "body": p.Body}
 	pull, err := call[githubPull](ctx, g.connection, http.MethodPatch, g.at("/pulls/%d", pr.Number), fields)
 	if err == nil && pull.Draft && !p.Draft {
-		err, pull.Draft = g.graphQL(ctx, readyMutation, id, new(any)), false
+		err = g.graphQL(ctx, readyMutation, id, new(any))
+		pull.Draft = false
 	}
 	return pull.pullRequest(), err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/forge/markdown"
 	"ralph/internal/mask"
 	"ralph/internal/text"
 )
@@ -25,7 +26,7 @@ func (c *client) Log(ctx context.Context, r Result) (string, error) {
 		log = c.conn.logBeside(ctx, r.URL)
 	}
 	log = logTime().ReplaceAllString(text.Tail(cmp.Or(log, r.Summary), 8*logSize), "")
-	return text.Tail(strings.TrimSpace(mask.Output(withoutInvisible(log))), logSize), ctx.Err()
+	return text.Tail(strings.TrimSpace(mask.Output(markdown.WithoutInvisible(log))), logSize), ctx.Err()
 }
 
 // logBeside reads text from a CI server on another port of the forge's host, and sends no token. A link to

@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -67,7 +66,15 @@ func askKind(ctx context.Context, web string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	cause := "it answers as neither GitHub nor Gitea"
+	unknown := func(kind error, cause string) *Error {
+		return failure(kind, `cannot tell what kind of forge %s is: %s. Set forge.kind to "github" or "gitea" in %s, `+
+			"and forge.url if that is not its address", web, cause, config.File)
+	}
+	down := func(cause string) error {
+		e := unknown(ErrOutage, cause)
+		e.Wait = 5 * time.Second
+		return e
+	}
 	for _, route := range []string{"/api/v1/version", "/api/v3/meta"} {
 		req, err := http.NewRequestWithContext(ctx, http.MethodGet, web+route, nil)
 		if err != nil {
@@ -76,8 +83,7 @@ func askKind(ctx context.Context, web string) (string, error) {
 		req.Close = true
 		resp, err := client.Do(req)
 		if err != nil {
-			cause = err.Error()
-			break
+			return "", down(err.Error())
 		}
 		body, _ := readEnd(resp.Body) // what is cut short tells nothing
 		_ = resp.Body.Close()
@@ -87,8 +93,9 @@ func askKind(ctx context.Context, web string) (string, error) {
 		case gjson.GetBytes(body, "version").Str != "",
 			strings.HasPrefix(gjson.GetBytes(body, "message").Str, "Only signed in user"):
 			return config.Gitea, nil
+		case resp.StatusCode >= http.StatusBadGateway: // a proxy's answer for a server that is down
+			return "", down("it answers " + resp.Status)
 		}
 	}
-	return "", fmt.Errorf(`cannot tell what kind of forge %s is: %s. Set forge.kind to "github" or "gitea" in %s, `+
-		"and forge.url if that is not its address", web, cause, config.File)
+	return "", unknown(ErrRefused, "it answers as neither GitHub nor Gitea")
 }

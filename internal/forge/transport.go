@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -174,7 +173,8 @@ func (t *transport) classify(req *http.Request, r reply, err error) error {
 		if needed := r.header.Get("X-Accepted-Github-Permissions"); needed != "" {
 			e.message += " (it needs " + text.Line(needed, 100) + ")"
 		}
-		e.Kind, e.message = ErrAccess, fmt.Sprintf("%s. %s", e.message, t.wayOut)
+		e.Kind = ErrAccess
+		e.message += ". " + t.wayOut
 	case r.status == http.StatusNotFound || r.status == http.StatusGone:
 		e.Kind = ErrNotFound
 	}
@@ -190,15 +190,18 @@ func (r reply) message() string {
 }
 
 func (r reply) isRateLimit(said string) bool {
-	return r.status == http.StatusTooManyRequests || r.status == http.StatusForbidden &&
-		(r.header.Get("Retry-After") != "" || r.header.Get("X-Ratelimit-Remaining") == "0" ||
-			strings.Contains(strings.ToLower(said), "rate limit"))
+	if r.status != http.StatusForbidden {
+		return r.status == http.StatusTooManyRequests
+	}
+	return r.header.Get("Retry-After") != "" || r.header.Get("X-Ratelimit-Remaining") == "0" ||
+		strings.Contains(strings.ToLower(said), "rate limit")
 }
 
 func (t *transport) outage(e *Error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.Kind, e.Wait = ErrOutage, min(time.Second<<min(t.outages, 6), time.Minute)
+	e.Kind = ErrOutage
+	e.Wait = min(time.Second<<min(t.outages, 6), time.Minute)
 	t.outages++
 	return e
 }

@@ -25,10 +25,9 @@ func DefineIssues(p *Project, pulls []Pull, h work.History) (defs []work.Definit
 			continue
 		}
 		for _, def := range p.DefinePull(pull, h) {
-			def.Branch, def.Ahead, def.Waits = cmp.Or(pull.Branch, IssueBranch(issue.Number)), pull.Number != 0, issue.Trouble
-			if pull.Branch == "" && issue.Blockers != "" {
-				def.Waits = "needs " + issue.Blockers
-			} else if pull.Branch != "" {
+			def.Branch = cmp.Or(pull.Branch, IssueBranch(issue.Number))
+			def.Waits = whyWaits(pull, def, h)
+			if pull.Branch != "" {
 				def.Priority = 1
 			}
 			if pull.Branch != "" && h.Tasks[def.ID] == nil {
@@ -40,6 +39,19 @@ func DefineIssues(p *Project, pulls []Pull, h work.History) (defs []work.Definit
 		}
 	}
 	return defs
+}
+
+// whyWaits says what keeps an issue's task from starting, or returns "".
+func whyWaits(pull Pull, def work.Definition, h work.History) string {
+	known := h.Tasks[def.ID]
+	untouched := known == nil || known.Turn == nil && known.Work == nil && !known.Tries.Running
+	switch {
+	case pull.Branch == "" && pull.Issue.Blockers != "":
+		return "needs " + pull.Issue.Blockers
+	case def.Mark == work.Open && !def.Ahead && untouched:
+		return cmp.Or(pull.Issue.Trouble, h.Setback)
+	}
+	return pull.Issue.Trouble
 }
 
 // earlier returns what became of a task under the issue's former label, or in the scope that the issue once had.

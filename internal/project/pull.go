@@ -30,7 +30,7 @@ type Pull struct {
 
 	Number int    `json:"number,omitempty"`
 	URL    string `json:"url,omitempty"`
-	Ended  string `json:"ended,omitempty"` // "merged" or "closed"
+	Ended  string `json:"ended,omitempty"` // Merged or Closed
 	Title  string `json:"title,omitempty"` // as ralph last gave it
 	Ready  bool   `json:"ready,omitempty"` // ralph has said that it is no draft
 
@@ -42,6 +42,18 @@ type Pull struct {
 
 	Issue Issue `json:"issue,omitzero"`
 }
+
+// The ways in which a pull request ends.
+const (
+	Merged = "merged"
+	Closed = "closed"
+)
+
+// IsOpen reports whether the pull request has been opened, and has not ended.
+func (p Pull) IsOpen() bool { return p.Number != 0 && p.Ended == "" }
+
+// IsHalted reports whether no more work is done on the branch, for the pull request's sake or the issue's.
+func (p Pull) IsHalted() bool { return p.Ended != "" || p.Issue.Halt() != "" }
 
 // PullTask is a task that came from the forge.
 type PullTask struct {
@@ -209,12 +221,14 @@ func (p *Project) DefinePull(pull Pull, h work.History) (defs []work.Definition)
 			Body: t.Body, Kind: work.BuildKind, Instructions: p.Instructions(prompt.Build), Remote: true,
 			Brief: func(c work.Prompt, _ []work.Task) { t.brief(c, pull.Issue) },
 		}
+		def.Ahead = pull.Number != 0
 		if known := h.Tasks[t.ID]; known != nil && known.Commit() != "" {
 			def.Mark = work.Done
 		} else if def.Mark == work.Open && pull.Drops(t) {
 			def.Mark = work.Skipped
 		}
-		if def.MayNotChange = t.Cause == FromReview || t.Cause == FromMerge; t.Cause == FromMerge {
+		def.MayNotChange = t.Cause == FromReview || t.Cause == FromMerge
+		if t.Cause == FromMerge {
 			def.Merges, def.Checkpoint = t.Commit, true
 		}
 		defs = append(defs, def)
@@ -224,10 +238,10 @@ func (p *Project) DefinePull(pull Pull, h work.History) (defs []work.Definition)
 
 // Drops reports whether a task is no longer wanted. A follow-up outlasts a merge, and the closing of the issue by it.
 func (p Pull) Drops(t PullTask) bool {
-	if t.Cause == FromPerson && p.Ended == "merged" {
+	if t.Cause == FromPerson && p.Ended == Merged {
 		return p.Issue.Elsewhere
 	}
-	return p.Ended != "" || p.Issue.Halt() != ""
+	return p.IsHalted()
 }
 
 // ReplyMark starts a line of an agent's last message that is for one comment of a review.

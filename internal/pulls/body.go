@@ -10,6 +10,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/forge"
+	"ralph/internal/forge/markdown"
 	"ralph/internal/project"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -33,7 +34,8 @@ func (l *look) propose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if l.adopt(commits); !l.knowsItsTasks() {
+	l.adopt(commits)
+	if !l.knowsItsTasks() {
 		return nil
 	}
 	w := wording{l}
@@ -42,8 +44,8 @@ func (l *look) propose(ctx context.Context) error {
 		Title: w.title(commits), Body: w.body(commits), Draft: w.isDraft(),
 	}
 	return l.post("pull-request", fmt.Sprint(proposal), func() error {
-		byPerson := p.Title != "" && l.theirTitle != p.Title
-		if byPerson {
+		retitled := p.Title != "" && l.theirTitle != p.Title // by a person
+		if retitled {
 			proposal.Title = l.theirTitle
 		}
 		pr, err := s.forge.PutPullRequest(ctx, proposal)
@@ -53,7 +55,8 @@ func (l *look) propose(ctx context.Context) error {
 		if p.Number == 0 {
 			s.Tell("opened " + pr.URL)
 		}
-		if l.take(pr); !byPerson {
+		l.update(pr)
+		if !retitled {
 			p.Title = pr.Title
 		}
 		p.Ready = !proposal.Draft
@@ -73,18 +76,10 @@ func (l *look) knowsItsTasks() bool {
 func (l *look) adopt(commits []ownCommit) {
 	for i, t := range l.pull.Tasks {
 		known := l.state.Tasks[t.ID]
-		if t.Cause.IsAsked() && t.Mark == "" && known != nil && known.Commit() == "" &&
-			slices.ContainsFunc(commits, func(c ownCommit) bool { return c.task == t.ID }) {
+		if t.Cause.IsAsked() && known != nil && isOpen(l.state, t) && hasCommitOf(commits, t.ID) {
 			l.pull.Tasks[i].Mark = work.Done
 		}
 	}
-}
-
-// followsUp reports whether a task came from the pull request itself, and so is not what it is for.
-func (r *Request) followsUp(id string) bool {
-	return slices.ContainsFunc(r.pull.Tasks, func(t project.PullTask) bool {
-		return t.ID == id && !t.Cause.IsAsked()
-	})
 }
 
 // wording is the part of a look that says what the pull request is.
@@ -94,7 +89,8 @@ type wording struct{ *look }
 func (l wording) isDraft() bool {
 	return slices.ContainsFunc(l.state.Order, func(id string) bool {
 		t := l.state.Tasks[id]
-		return t.Mark == work.Open && !l.followsUp(id) && (id != work.FinalChecks || t.Failed() || !l.pull.Ready)
+		checksAgain := id == work.FinalChecks && l.pull.Ready && !t.Failed()
+		return t.Mark == work.Open && !followsUp(l.pull, id) && !checksAgain
 	})
 }
 
@@ -104,7 +100,7 @@ func (l wording) title(commits []ownCommit) string {
 	}
 	var subjects []string
 	for _, c := range commits {
-		if c.task != "" && len(c.Parents) == 1 && !l.followsUp(c.task) {
+		if c.task != "" && len(c.Parents) == 1 && !followsUp(l.pull, c.task) {
 			subjects = append(subjects, c.Subject)
 		}
 	}
@@ -126,11 +122,19 @@ func (l wording) body(commits []ownCommit) string {
 	} else if issue.Number != 0 {
 		parts = append(parts, fmt.Sprintf("Closes #%d", issue.Number))
 	}
+	parts = append(parts, "## What changed\n\n"+listChanges(commits), "## Tasks\n\n"+l.site.Account(l.status(commits)))
+	if template := l.template(); template != "" {
+		parts = append(parts, "---\n\n"+template)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func listChanges(commits []ownCommit) string {
 	changes, omitted := "", 0
 	for _, c := range commits {
-		entry := fmt.Sprintf("- %.7s %s\n", c.ID, forge.Inert(c.Subject, 300))
+		entry := fmt.Sprintf("- %.7s %s\n", c.ID, markdown.Inert(c.Subject, 300))
 		if account := text.Line(afterAccount().Split(c.Body, 2)[0], accountSize); account != "" && c.task != "" {
-			entry += "\n  " + forge.Inert(account, 2*accountSize) + "\n"
+			entry += "\n  " + markdown.Inert(account, 2*accountSize) + "\n"
 		}
 		if omitted > 0 || len(changes)+len(entry) > changesSize {
 			omitted++
@@ -141,27 +145,30 @@ func (l wording) body(commits []ownCommit) string {
 	if omitted > 0 {
 		changes += "- and " + text.Count(omitted, "more commit") + "\n"
 	}
-	parts = append(parts, "## What changed\n\n"+changes, "## Tasks\n\n"+l.site.Account(l.status(commits)))
-	if template := l.template(); template != "" {
-		parts = append(parts, "---\n\n"+template)
-	}
-	return strings.Join(parts, "\n\n")
+	return changes
 }
 
-// status leaves out the tasks that earlier pull requests have done, and the merges that needed nobody.
+// shows leaves out the tasks that earlier pull requests have done, and the merges that needed nobody.
+func (l wording) shows(t *work.Task, commits []ownCommit) bool {
+	if followsUp(l.pull, t.ID) {
+		return t.Turn != nil || rests(l.state, t)
+	}
+	return t.Mark != work.Done || hasCommitOf(commits, t.ID)
+}
+
 func (l wording) status(commits []ownCommit) status.Status {
 	all := status.Of(l.state, l.scope, nil)
 	own := status.Status{Estimate: all.Estimate, Partial: all.Partial}
 	var cost, reviews work.Usage
 	for _, task := range all.Tasks {
 		t := l.state.Tasks[task.ID]
-		here := slices.ContainsFunc(commits, func(c ownCommit) bool { return c.task == task.ID })
-		followsUp := l.followsUp(task.ID)
-		if followsUp && t.Turn == nil && !rests(l.state, t) || !followsUp && t.Mark == work.Done && !here {
+		if !l.shows(t, commits) {
 			continue
 		}
-		own.Tasks, cost, reviews = append(own.Tasks, task), cost.Plus(t.Usage), reviews.Plus(t.Reviews)
-		switch own.Counts.Total++; task.State {
+		own.Tasks = append(own.Tasks, task)
+		cost, reviews = cost.Plus(t.Usage), reviews.Plus(t.Reviews)
+		own.Counts.Total++
+		switch task.State {
 		case core.Done:
 			own.Counts.Done++
 		case core.Skipped:
@@ -170,7 +177,8 @@ func (l wording) status(commits []ownCommit) status.Status {
 			own.Counts.Failed++
 		}
 	}
-	if own.Cost, own.Reviews = cost.Cost, reviews.Cost; !l.settled(l.state) && l.last {
+	own.Cost, own.Reviews = cost.Cost, reviews.Cost
+	if l.last && !settled(l.state, l.pull) {
 		own.Stopped = all.Stopped
 	}
 	return own
@@ -190,51 +198,4 @@ func (l wording) template() string {
 		}
 	}
 	return ""
-}
-
-// showProgress keeps an issue's one comment up to date.
-func (l *look) showProgress(ctx context.Context) error {
-	p, issue := l.pull, l.pull.Issue
-	if issue.Number == 0 {
-		return nil
-	}
-	again := "remove the label " + forge.Inert(issue.Label, 100) + " and add it again"
-	var own *work.Task
-	for _, t := range p.Tasks {
-		if t.Cause.IsAsked() {
-			own = l.state.Tasks[t.ID]
-		}
-	}
-	var words string
-	switch {
-	case p.Ended == "merged":
-		words = "ralph's pull request was merged."
-	case p.Ended != "":
-		words = "ralph's pull request was closed. For a new one, " + again + "."
-	case issue.Gone != "":
-		words = "ralph has stopped, as " + issue.Gone + ". Its work is kept."
-	case issue.Refused != "":
-		words = "ralph does not work on this, as " + forge.Inert(issue.Refused, 300) +
-			". Someone with write access can read it, then " + again + "."
-	case own == nil || own.Mark == work.Open && !rests(l.state, own):
-		words = "ralph is working on this, on the branch `" + p.Branch + "`."
-	case own.Asks():
-		words = "ralph waits for the answer to a question below."
-	case l.gaveUp(own):
-		words = "ralph could not finish this, and keeps its work. For another try, " + again + ".\n\n" +
-			explained(status.OfTask(l.state, own))
-	case own.Mark == work.Open:
-		words = "ralph waits for a person.\n\n" + explained(status.OfTask(l.state, own))
-	case p.Number == 0:
-		words = "ralph has done this, on the branch `" + p.Branch + "`, and has yet to open a pull request."
-	default:
-		words = "ralph has opened a pull request."
-	}
-	if p.URL != "" {
-		words += "\n\nPull request: " + p.URL
-	}
-	if cost := l.state.Usage.Cost; cost != nil {
-		words += fmt.Sprintf("\n\nCost so far: $%.2f", *cost)
-	}
-	return l.comment(ctx, issue.Number, "progress", words)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ralph/internal/forge"
+	"ralph/internal/forge/markdown"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
 	"ralph/internal/text"
@@ -50,8 +51,8 @@ func (l ciLook) baseWouldBreak(ctx context.Context) (bool, error) {
 	}), err
 }
 
-// readCI goes only by the results for the commit that the branch is at.
-func (l ciLook) readCI(ctx context.Context) error {
+// read goes only by the results for the commit that the branch is at.
+func (l ciLook) read(ctx context.Context) error {
 	p := &l.pull
 	results, err := l.site.forge.Results(ctx, l.tip)
 	if err != nil {
@@ -62,26 +63,38 @@ func (l ciLook) readCI(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The jobs that are first to report say nothing of those that were red.
-	mended := !slices.ContainsFunc(p.Failing, func(job string) bool { return stateOf(results, job) != forge.Passed })
-	if len(failed) == 0 && mended {
-		p.Fixes, p.Failing = 0, nil
+	if len(failed) == 0 {
+		l.noteMended(results)
+		return nil
 	}
-	last := -1
-	for i, t := range p.Tasks {
+	var lastFix project.PullTask
+	for _, t := range p.Tasks {
 		if t.Cause == project.FromCI {
-			if last = i; len(failed) == 0 && mended && l.isOpen(t) { // it passed when it was run again
-				p.Tasks[i].Mark = work.Skipped
-			}
+			lastFix = t
 		}
 	}
 	switch {
-	case len(failed) == 0, last >= 0 && p.Tasks[last].Commit == l.tip && p.Tasks[last].Mark == "":
+	case lastFix.Commit == l.tip && lastFix.Mark == "": // this commit has its fix
 		return nil
-	case p.Fixes >= mostFixes && last >= 0:
-		return l.giveUpOnCI(ctx, p.Tasks[last].ID, failed)
+	case lastFix.ID != "" && p.Fixes >= mostFixes:
+		return l.giveUp(ctx, lastFix.ID, failed)
 	}
 	return l.addFix(ctx, failed)
+}
+
+// noteMended starts the count of fixes again, once the jobs that were red have passed. Those that are first to
+// report say nothing of them.
+func (l ciLook) noteMended(results []forge.Result) {
+	p := &l.pull
+	if slices.ContainsFunc(p.Failing, func(job string) bool { return stateOf(results, job) != forge.Passed }) {
+		return
+	}
+	p.Fixes, p.Failing = 0, nil
+	for i, t := range p.Tasks {
+		if t.Cause == project.FromCI && isOpen(l.state, t) { // its job passed when it was run again
+			p.Tasks[i].Mark = work.Skipped
+		}
+	}
 }
 
 // ownFailures leaves out the jobs that fail on the base too, or may be about to.
@@ -101,7 +114,9 @@ func (l ciLook) ownFailures(ctx context.Context, results []forge.Result) ([]forg
 		}
 		failed = slices.DeleteFunc(failed, func(r forge.Result) bool {
 			state := stateOf(onBase, r.Name)
-			l.soon = l.soon || state == forge.Pending
+			if state == forge.Pending {
+				l.lookAgain = true
+			}
 			return state == forge.Failed || state == forge.Pending
 		})
 	}
@@ -125,7 +140,8 @@ func (l ciLook) addFix(ctx context.Context, failed []forge.Result) error {
 		logs = append(logs, prompt.Fence("Job: "+text.Line(job.Name, 200)+"\n"+text.Tail(log, work.EvidenceSize)))
 	}
 	p, names := &l.pull, namesOf(failed)
-	p.Fixes, p.Failing = p.Fixes+1, slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Failing, names))))
+	p.Fixes++
+	p.Failing = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Failing, names))))
 	l.add(project.PullTask{
 		Cause: project.FromCI, Title: text.Line("Make CI pass: "+text.List(names), 72),
 		Logs: strings.Join(logs, "\n\n"), Commit: l.tip,
@@ -133,21 +149,13 @@ func (l ciLook) addFix(ctx context.Context, failed []forge.Result) error {
 	return nil
 }
 
-func (l ciLook) giveUpOnCI(ctx context.Context, lastFix string, failed []forge.Result) error {
+func (l ciLook) giveUp(ctx context.Context, lastFix string, failed []forge.Result) error {
 	key := "help-after-" + lastFix
 	if l.pull.Posted[key] != "" {
 		return nil
 	}
 	l.site.Tell(fmt.Sprintf("CI still fails after %d fixes, so it needs a person: %s", mostFixes, l.pull.URL))
-	jobs := forge.Inert(text.List(namesOf(failed)), 1000)
+	jobs := markdown.Inert(text.List(namesOf(failed)), 1000)
 	return l.callPerson(ctx, key, fmt.Sprintf("CI still fails after %d fixes, so ralph makes no more and needs a "+
 		"person: %s.\n\nPush a fix, or say in a comment what to do.", mostFixes, jobs))
-}
-
-// callPerson comments on the pull request, unless the token is one that may only open it.
-func (l *look) callPerson(ctx context.Context, key, body string) error {
-	if !l.site.orders || l.pull.Number == 0 {
-		return nil
-	}
-	return l.comment(ctx, l.pull.Number, key, body)
 }

@@ -33,69 +33,73 @@ type follower struct {
 	polls   bool // and stays, until the pull request is merged or closed
 
 	cancel context.CancelFunc
-	over   chan struct{}
+	done   chan struct{}
 	failed atomic.Bool
-	looked string // the gist of the last look
+	looked string // the summary of the last look
 	err    error  // and what it failed with
 }
 
 // Follower returns the request's, for one run.
 func (r *Request) Follower(polls bool) Follower {
-	return &follower{offers: newOffers(), request: r, polls: polls, over: make(chan struct{})}
+	return &follower{offers: newOffers(), request: r, polls: polls, done: make(chan struct{})}
 }
 
 func (f *follower) Stays(state *core.State) bool {
-	pull := f.request.Pull()
-	return f.stays(state, f.polls && !f.failed.Load() && pull.Number != 0 && pull.Ended == "")
+	return f.stays(state, f.polls && !f.failed.Load() && f.request.Pull().IsOpen())
 }
 
 func (f *follower) Start(ctx context.Context, wake func()) {
 	ctx, f.cancel = context.WithCancel(ctx)
 	f.wake = wake
 	go func() {
-		defer close(f.over)
-		for poll, s := (<-chan time.Time)(nil), f.request.site; ; {
+		defer close(f.done)
+		var poll <-chan time.Time
+		for {
 			select {
 			case <-f.offered:
 			case <-poll:
 			case <-ctx.Done():
 				return
 			}
-			if poll = nil; f.look(ctx) == nil && f.polls {
-				poll = time.After(s.forge.Pause(s.env.Config.Forge.Poll))
+			poll = nil
+			if err := f.look(ctx); err == nil && f.polls {
+				poll = time.After(f.request.site.nextPoll())
 			}
 		}
 	}()
 }
 
 func (f *follower) look(ctx context.Context) error {
-	r, gist := f.request, ""
+	r := f.request
 	before, tip := r.saved.Load(), r.tip
+	var summary string
 	l := look{Request: r}
-	err := r.site.patiently(ctx, func() error {
-		l.state, gist = f.begin()
+	err := r.site.retry(ctx, func() error {
+		l.state, summary = f.begin()
 		return l.run(ctx)
 	})
 	leftOpen := func(id string) bool {
-		return l.state.Tasks[id].Mark == work.Open && !r.followsUp(id) && id != work.FinalChecks
+		return l.state.Tasks[id].Mark == work.Open && !followsUp(r.pull, id) && id != work.FinalChecks
 	}
 	if r.pull.Ended != "" && slices.ContainsFunc(l.state.Order, leftOpen) {
-		l.hand(ctx, core.Stopping{Cause: core.Aborted, Reason: "the pull request was " + r.pull.Ended})
+		l.send(ctx, core.Stopping{Cause: core.Aborted, Reason: "the pull request was " + r.pull.Ended})
 	}
-	if err != nil && f.err == nil && ctx.Err() == nil && !r.settled(l.state) { // or the run ends, and says it
+	if err != nil && f.err == nil && ctx.Err() == nil && !settled(l.state, r.pull) { // or the run ends, and says it
 		r.site.Tell("the pull request is not up to date: " + err.Error())
 	}
-	f.looked, f.err = gist, err
+	f.looked, f.err = summary, err
 	f.failed.Store(err != nil)
-	f.end(gist, before != r.saved.Load() || tip != r.tip)
+	f.end(summary, before != r.saved.Load() || tip != r.tip)
 	return err
 }
 
 func (f *follower) Finish(ctx context.Context, state *core.State) error {
 	f.cancel()
-	<-f.over
+	<-f.done
 	r := f.request
-	if f.looked != gistOf(state, state.Order) || !r.settled(state) || state.Run.Stop != nil && f.err != nil {
+	behind := f.looked != summarize(state, state.Order) || !settled(state, r.pull)
+	cutShort := state.Run.Stop != nil && f.err != nil
+	if behind || cutShort {
 		ctx, cancel := wake.Linger(ctx, lastLookLimit)
 		defer cancel()
 		f.err = (&look{Request: r, state: state, last: true}).run(ctx)

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/forge"
 	"ralph/internal/project"
+	"ralph/internal/pulls/claim"
 	"ralph/internal/wake"
 	"ralph/internal/work"
 )
@@ -25,7 +27,7 @@ type Issues struct {
 	offers
 	wanted chan wanted
 	cancel context.CancelFunc
-	over   chan struct{}
+	done   chan struct{}
 
 	// What the run sees. It changes only between visits.
 	showing sync.Mutex
@@ -36,10 +38,11 @@ type Issues struct {
 	site       *Site
 	label      string
 	issues     map[int]*issue
-	claims     claims
-	since      time.Time // of the latest change that has been seen, by the forge's clock
-	earlyReads int       // that this poll has left
-	visited    bool      // an issue has been, since the run was last told
+	claims     *claim.Claims
+	since      time.Time    // of the latest change that has been seen, by the forge's clock
+	earlyReads int          // that this poll has left
+	visited    bool         // an issue has been, since the run was last told
+	setback    core.Setback // the last that was told of
 	err        error
 }
 
@@ -53,12 +56,12 @@ type wanted struct {
 func (s *Site) Issues() (*Issues, error) {
 	const clockSkew = time.Hour
 	d := &Issues{
-		offers: newOffers(), wanted: make(chan wanted), over: make(chan struct{}),
+		offers: newOffers(), wanted: make(chan wanted), done: make(chan struct{}),
 		shown: map[int]project.Pull{}, ready: map[string]bool{},
-		site: s, label: s.env.Flags.Label, issues: map[int]*issue{}, claims: claims{site: s},
+		site: s, label: s.env.Flags.Label, issues: map[int]*issue{}, claims: claim.On(s.env, s.push),
 		since: time.Now().Add(-clockSkew),
 	}
-	return d, d.meetKept()
+	return d, d.addKept()
 }
 
 // Pulls returns the issues as they stand, oldest first.
@@ -80,9 +83,59 @@ func (d *Issues) show(i *issue) {
 	d.showing.Lock()
 	defer d.showing.Unlock()
 	delete(d.ready, d.shown[i.number()].Branch)
-	if d.shown[i.number()] = *i.copy(); i.ready {
+	d.shown[i.number()] = *i.copy()
+	if i.ready {
 		d.ready[i.pull.Branch] = true
 	}
+}
+
+// hideLongGone keeps a build that runs for months from holding every issue that it has had.
+func (d *Issues) hideLongGone() {
+	d.showing.Lock()
+	defer d.showing.Unlock()
+	maps.DeleteFunc(d.shown, func(_ int, pull project.Pull) bool { return pull.Issue.LongGone() })
+}
+
+// addKept adds the issues that have been kept, and the follow-ups that people have left for them.
+func (d *Issues) addKept() error {
+	pulls := d.site.env.Pulls
+	kept, err := pulls.Under(d.site.env.Scope)
+	pulls.Prune(kept)
+	for _, pull := range kept {
+		switch i := d.issues[pull.Issue.Number]; {
+		case i == nil && !pull.Issue.LongGone():
+			err = errors.Join(err, d.add(forge.Issue{Number: pull.Issue.Number}))
+		case i != nil && pulls.AddFollowUps(&i.pull):
+			i.news = true
+		}
+	}
+	return err
+}
+
+// add takes on an issue, with whatever an earlier build has kept of it.
+func (d *Issues) add(one forge.Issue) error {
+	env := d.site.env
+	r, err := d.site.Open(env.Pulls.OfIssue(one.Number))
+	if err != nil {
+		return err
+	}
+	known := &r.pull.Issue
+	if known.Number == 0 {
+		*known = project.Issue{Number: one.Number, URL: one.URL, Title: project.Title(one.Title), Label: d.label}
+	}
+	if former := project.IssuesName(known.Label); former != project.IssuesName(d.label) {
+		if known.Left.IsZero() && env.Owned(env.ScopeOf(project.IssuesKind, former)) {
+			return nil // it has two labels, and the other's build has it
+		}
+		known.Former, known.Label = known.Label, d.label
+		known.Seen = time.Time{}
+	}
+	known.Elsewhere = false
+	known.Trouble = ""
+	i := &issue{Request: r, news: true, changed: time.Now()}
+	d.issues[one.Number] = i
+	d.show(i)
+	return nil
 }
 
 // Take freezes the text of a task's issue, claims it and makes its branch. Pulls and IsReady say what came of that.
@@ -105,10 +158,10 @@ func (d *Issues) Start(ctx context.Context, wake func()) {
 	ctx, d.cancel = context.WithCancel(ctx)
 	d.wake = wake
 	go func() {
-		defer close(d.over)
+		defer close(d.done)
 		if err := d.follow(ctx); ctx.Err() == nil {
 			d.err = err
-			d.site.hand(ctx, core.Stopping{Cause: core.Fault, Reason: err.Error()})
+			d.site.send(ctx, core.Stopping{Cause: core.Fault, Reason: err.Error()})
 		}
 	}()
 }
@@ -119,12 +172,12 @@ func (d *Issues) Stays(state *core.State) bool { return d.stays(state, d.site.en
 // Finish pushes and posts what a stop has left, and returns what ended the build, or what single issues failed with.
 func (d *Issues) Finish(ctx context.Context, state *core.State) error {
 	d.cancel()
-	<-d.over
+	<-d.done
 	ctx, cancel := wake.Linger(ctx, lastLookLimit)
 	defer cancel()
 	problems := []error{d.err}
 	for _, i := range d.inOrder() {
-		if i.ready && d.err == nil && i.gist != i.gistIn(state) {
+		if i.ready && d.err == nil && i.summary != i.summaryIn(state) {
 			i.problem = i.look(ctx, state, true)
 			d.noteRest(i, state)
 			d.show(i)
@@ -138,35 +191,48 @@ func (d *Issues) Finish(ctx context.Context, state *core.State) error {
 
 // follow returns when the forge's list cannot be read, or ctx ends.
 func (d *Issues) follow(ctx context.Context) error {
-	s, told := d.site, wake.NewWatcher()
-	defer told.Close()
-	err := os.MkdirAll(s.env.Pulls.FollowUpsDir(), 0o700)
-	told.Watch(s.env.Pulls.FollowUpsDir())
-	told.Wake()
+	s := d.site
+	if err := os.MkdirAll(s.env.Pulls.FollowUpsDir(), 0o700); err != nil {
+		return err
+	}
+	followUps := wake.NewWatcher()
+	defer followUps.Close()
+	followUps.Watch(s.env.Pulls.FollowUpsDir())
+	followUps.Wake() // one may have come before the watch began
 	select {
-	case <-d.offered:
+	case <-d.offered: // until then there is no state to go by
 	case <-ctx.Done():
 	}
-	for next := time.Now(); err == nil && ctx.Err() == nil; {
-		_, gist := d.begin()
+	for next := time.Now(); ctx.Err() == nil; {
+		run, summary := d.begin()
+		d.tellSetback(core.SetbackOf(run))
 		if !time.Now().Before(next) {
-			if err := s.patiently(ctx, func() error { return d.poll(ctx) }); err != nil {
+			if err := s.retry(ctx, func() error { return d.poll(ctx, run) }); err != nil {
 				return err
 			}
-			next = time.Now().Add(s.forge.Pause(s.env.Config.Forge.Poll))
+			next = time.Now().Add(s.nextPoll())
 		}
 		d.visitAll(ctx)
-		d.end(gist, d.visited)
+		d.end(summary, d.visited)
 		d.visited = false
 		select {
 		case <-d.offered:
 		case <-time.After(time.Until(next)):
-		case <-told.Changed:
-			err = d.meetKept()
+		case <-followUps.Changed:
+			if err := d.addKept(); err != nil {
+				return err
+			}
 		case w := <-d.wanted:
 			d.serve(ctx, w)
 		case <-ctx.Done():
 		}
 	}
-	return err
+	return nil
+}
+
+func (d *Issues) tellSetback(now core.Setback) {
+	if now != d.setback && now.Task != "" {
+		d.site.Tell("new work " + now.Reason)
+	}
+	d.setback = now
 }

@@ -13,38 +13,41 @@ type offers struct {
 	wake    func()
 	offered chan struct{}
 
-	mu          sync.Mutex
-	state       *core.State
-	gist        string
-	owed, woken bool // a look is due or going on; one has ended since Stays was asked
+	mu      sync.Mutex
+	state   *core.State
+	summary string
+	owed    bool // a look is due, or going on
+	changed bool // one has changed the run's tasks or branches, since Stays was last asked
 }
 
 func newOffers() offers { return offers{offered: make(chan struct{}, 1)} }
 
-// gistOf is all that the forge is told of some tasks.
-func gistOf(state *core.State, ids []string) string {
-	var gist strings.Builder
-	gist.WriteString(state.Tip + "\n")
+// summarize returns text that changes whenever the forge is to be told something new of some tasks.
+func summarize(state *core.State, ids []string) string {
+	var summary strings.Builder
+	summary.WriteString(state.Tip + "\n")
 	for _, id := range ids {
 		t := state.Tasks[id]
-		if gist.WriteString(id + string(t.Mark) + t.Commit()); rests(state, t) {
-			fmt.Fprint(&gist, state.Standing(t), t.Attempts, t.QuestionID())
+		summary.WriteString(id + string(t.Mark) + t.Commit())
+		if rests(state, t) {
+			fmt.Fprint(&summary, state.Standing(t), t.Attempts, t.QuestionID())
 		} else if moving(state, t) {
-			gist.WriteString(" moves")
+			summary.WriteString(" moves")
 		}
 	}
-	return gist.String()
+	return summary.String()
 }
 
 // Offer is that of Follower.
 func (o *offers) Offer(state *core.State) {
-	gist := gistOf(state, state.Order)
+	summary := summarize(state, state.Order)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if gist == o.gist {
+	if summary == o.summary {
 		return
 	}
-	o.state, o.gist, o.owed = state.Clone(), gist, true
+	o.state, o.summary = state.Clone(), summary
+	o.owed = true
 	select {
 	case o.offered <- struct{}{}:
 	default:
@@ -52,26 +55,27 @@ func (o *offers) Offer(state *core.State) {
 }
 
 // begin returns the latest state for a look, and keeps the run from ending before that has.
-func (o *offers) begin() (state *core.State, gist string) {
+func (o *offers) begin() (state *core.State, summary string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.owed = true
-	return o.state, o.gist
+	return o.state, o.summary
 }
 
-// end follows a look at the state with that gist, which may have changed the run's tasks or branches.
-func (o *offers) end(gist string, changed bool) {
+// end follows a look at the state with that summary, which may have changed the run's tasks or branches.
+func (o *offers) end(summary string, changed bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.owed, o.woken = o.gist != gist, o.woken || changed
+	o.owed = o.summary != summary
+	o.changed = o.changed || changed
 	o.wake()
 }
 
 func (o *offers) stays(state *core.State, polls bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.woken { // the run may have read its source just before that look ended
-		o.woken = false
+	if o.changed { // the run may have read its source just before that look ended
+		o.changed = false
 		o.wake()
 		return true
 	}

@@ -7,7 +7,7 @@ import (
 
 	"ralph/internal/core"
 	"ralph/internal/forge"
-	"ralph/internal/project"
+	"ralph/internal/forge/markdown"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -15,9 +15,7 @@ import (
 // asking returns the tasks whose questions belong on the issue, or else those for the pull request.
 func (l *look) asking(onIssue bool) (tasks []*work.Task) {
 	for _, id := range l.state.Order {
-		ofIssue := slices.ContainsFunc(l.pull.Tasks, func(t project.PullTask) bool {
-			return t.ID == id && t.Cause.IsAsked()
-		})
+		ofIssue := causeOf(l.pull, id).IsAsked()
 		if t := l.state.Tasks[id]; t.Asks() && rests(l.state, t) && ofIssue == onIssue {
 			tasks = append(tasks, t)
 		}
@@ -35,7 +33,7 @@ func (l *look) ask(ctx context.Context) error {
 
 // askAt puts one question at a time, so that it is plain which one a reply is to.
 func (l *look) askAt(ctx context.Context, number int, tasks []*work.Task) error {
-	if number == 0 || len(tasks) == 0 || !l.site.orders {
+	if number == 0 || len(tasks) == 0 || !l.site.knowsWriters {
 		return nil
 	}
 	all, err := l.site.forge.Comments(ctx, number)
@@ -49,8 +47,9 @@ func (l *look) askAt(ctx context.Context, number int, tasks []*work.Task) error 
 		}
 	}
 	t := tasks[0]
+	quoted := "> " + strings.ReplaceAll(markdown.Inert(t.Hold().Reason, commentSize), "\n", "\n> ")
 	_, err = l.site.forge.PutComment(ctx, number, key(t), "ralph's agent has a question about: "+
-		forge.Inert(t.Title, 300)+"\n\n> "+strings.ReplaceAll(forge.Inert(t.Hold().Reason, commentSize), "\n", "\n> ")+
+		markdown.Inert(t.Title, 300)+"\n\n"+quoted+
 		"\n\nThe next comment here by someone with write access is taken as the answer.")
 	return err
 }
@@ -58,9 +57,11 @@ func (l *look) askAt(ctx context.Context, number int, tasks []*work.Task) error 
 func (l *look) takeAnswer(ctx context.Context, t *work.Task, later []forge.Comment) error {
 	var answers []string
 	for _, c := range later {
-		if trusted, err := l.writers.wrote(ctx, c); err != nil {
+		trusted, err := l.writers.wrote(ctx, c)
+		if err != nil {
 			return err
-		} else if trusted {
+		}
+		if trusted {
 			answers = append(answers, text.Head(c.Body, commentSize))
 			if !l.taken(c.ID) {
 				l.pull.Answers = append(l.pull.Answers, c.ID)
@@ -72,18 +73,20 @@ func (l *look) takeAnswer(ctx context.Context, t *work.Task, later []forge.Comme
 		return err
 	}
 	seen := core.Seen{Question: t.QuestionID()}
-	l.hand(ctx, core.Retry{On: core.On{Task: t.ID}, Seen: seen, Message: strings.Join(answers, "\n\n")})
+	l.send(ctx, core.Retry{On: core.On{Task: t.ID}, Seen: seen, Message: strings.Join(answers, "\n\n")})
 	return nil
 }
 
 // retryIfLabelled gives new attempts to the tasks that were given up on before an issue's latest label.
 func (l *look) retryIfLabelled(ctx context.Context) error {
-	owed := false
+	if !l.pull.Issue.Retry {
+		return nil
+	}
+	l.pull.Issue.Retry = false
 	for _, id := range l.state.Order {
-		if l.pull.Issue.Retry && l.gaveUp(l.state.Tasks[id]) && !l.hand(ctx, core.Retry{On: core.On{Task: id}}) {
-			owed = true
+		if gaveUp(l.state, l.state.Tasks[id]) && !l.send(ctx, core.Retry{On: core.On{Task: id}}) {
+			l.pull.Issue.Retry = true // the next look tries again
 		}
 	}
-	l.pull.Issue.Retry = owed
 	return nil
 }

@@ -7,20 +7,18 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"ralph/internal/config"
+	"ralph/internal/core"
 	"ralph/internal/forge"
-	"ralph/internal/git"
 	"ralph/internal/project"
-	"ralph/internal/publish"
 	"ralph/internal/remote"
 	"ralph/internal/status"
-	"ralph/internal/wake"
 )
 
 // Site is the repository that takes a build's pull requests, as the forge and as git reach it.
+// It is not safe for concurrent use.
 type Site struct {
 	// Account words how tasks stand, in Markdown.
 	Account func(status.Status) string
@@ -28,17 +26,16 @@ type Site struct {
 	Tell     func(string)
 	Warnings []string
 
-	env        *project.Env
-	forge      forge.Forge
-	repo       forge.Repository
-	own        forge.Forge // has the branches
-	fork       string      // its name, unless it is the repository itself
-	push, base *remote.Remote
-	orders     bool // the forge says who has write access
+	env          *project.Env
+	forge        forge.Forge
+	repo         forge.Repository
+	own          forge.Forge // has the branches
+	fork         string      // its name, unless it is the repository itself
+	push, base   *remote.Remote
+	knowsWriters bool // the forge says who has write access, so comments can be taken
 
-	fetching  sync.Mutex
-	fetched   map[string]string // by the ref that keeps it, a commit with all its history
-	ancestors sync.Map          // two commits → whether the first has the second
+	fetched   map[string]string  // by the ref that keeps it, a commit with all its history
+	ancestors map[[2]string]bool // the pairs of commits of which the first is known to contain the second
 }
 
 // Connect finds the forge behind the remote, and fails if the token or git could not do what the flags ask.
@@ -47,14 +44,14 @@ func Connect(ctx context.Context, env *project.Env, tell func(string)) (*Site, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{Tell: tell, env: env, fetched: map[string]string{}}
+	s := &Site{Tell: tell, env: env, fetched: map[string]string{}, ancestors: map[[2]string]bool{}}
 	s.push, _ = remote.Named(env.Repo, name)
 	address := cmp.Or(remote.URL(env.Repo, name), name)
-	named, err := forge.Open(ctx, forge.Options{Config: env.Config.Forge, Remote: address, Environ: os.Environ()})
+	named, err := s.openForge(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	return s, s.patiently(ctx, func() error {
+	return s, s.retry(ctx, func() error {
 		if err := s.locate(ctx, named, address); err != nil {
 			return final(err)
 		}
@@ -64,6 +61,21 @@ func Connect(ctx context.Context, env *project.Env, tell func(string)) (*Site, e
 		}
 		return final(err)
 	})
+}
+
+// openForge waits for a server of unknown kind only with --follow, which a service may start before the network is
+// up. Anyone else is better told at once, as the address may be wrong.
+func (s *Site) openForge(ctx context.Context, address string) (opened forge.Forge, err error) {
+	open := func() error {
+		opened, err = forge.Open(ctx, forge.Options{Config: s.env.Config.Forge, Remote: address, Environ: os.Environ()})
+		return err
+	}
+	if s.env.Flags.Follow {
+		err = forge.Persist(ctx, forge.SystemClock{}, s.tellOutage, open)
+	} else {
+		err = open()
+	}
+	return opened, err
 }
 
 // Describe says where pull requests go.
@@ -79,14 +91,16 @@ func (s *Site) locate(ctx context.Context, named forge.Forge, address string) (e
 	if s.repo, err = named.Repository(ctx); err != nil {
 		return err
 	}
-	s.forge, s.own, s.base, s.fork = named, named, s.push, ""
-	own, pushedTo := s.repo, s.repoAt(address)
-	switch configured := s.env.Config.Forge.Repo != ""; {
+	s.forge, s.own = named, named
+	own, pushedTo := s.repo, repoAt(address)
+	configured := s.env.Config.Forge.Repo != ""
+	switch {
 	case configured && pushedTo != "" && !strings.EqualFold(pushedTo, s.repo.Name):
 		other, err := named.In(pushedTo).Repository(ctx)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) {
 			return err
-		} else if strings.EqualFold(other.Parent, s.repo.Name) {
+		}
+		if strings.EqualFold(other.Parent, s.repo.Name) {
 			own, s.own = other, named.In(pushedTo)
 		}
 	// Another repository's labels give no orders, unless the clone shows that its user works on it.
@@ -96,32 +110,40 @@ func (s *Site) locate(ctx context.Context, named forge.Forge, address string) (e
 			return err
 		}
 	}
+	s.base = s.push
 	if own.Name != s.repo.Name {
-		before, after, _ := strings.Cut(strings.ToLower(address), strings.ToLower(own.Name))
-		beside := address[:len(before)] + s.repo.Name + address[len(address)-len(after):]
 		s.fork = own.Name
-		s.base, _ = remote.Named(s.env.Repo, cmp.Or(s.remoteOf(s.repo.Name), beside))
+		parent := cmp.Or(s.remoteOf(s.repo.Name), replaceRepo(address, own.Name, s.repo.Name))
+		s.base, _ = remote.Named(s.env.Repo, parent)
 	}
 	if !own.CanPush {
 		return fmt.Errorf("the token's user may not push to %s. Ask for write access, or fork it and push there:\n"+
 			"git remote add fork URL && git config remote.pushDefault fork", own.Name)
 	}
-	if s.Warnings = nil; own.NoWorkflows && strings.HasPrefix(address, "http") {
+	s.Warnings = nil // those of an earlier try
+	if own.NoWorkflows && strings.HasPrefix(address, "http") {
 		s.Warnings = []string{"the token cannot push to .github/workflows; to allow that: gh auth refresh -s workflow"}
 	}
 	return nil
 }
 
-func (s *Site) repoAt(address string) string {
+// repoAt returns the OWNER/NAME in a remote's address.
+func repoAt(address string) string {
 	at, _ := config.Forge{}.Locate(address) // it gives the name even where it finds no forge
 	return at.Repo
+}
+
+// replaceRepo returns the address of another repository on the same host. Names have no case.
+func replaceRepo(address, repo, other string) string {
+	before, after, _ := strings.Cut(strings.ToLower(address), strings.ToLower(repo))
+	return address[:len(before)] + other + address[len(address)-len(after):]
 }
 
 // remoteOf returns the name of the clone's remote for a repository, or "".
 func (s *Site) remoteOf(repo string) string {
 	names, _ := s.env.Repo.Cmd.Line("remote")
 	for name := range strings.FieldsSeq(names) {
-		if strings.EqualFold(s.repoAt(remote.URL(s.env.Repo, name)), repo) {
+		if strings.EqualFold(repoAt(remote.URL(s.env.Repo, name)), repo) {
 			return name
 		}
 	}
@@ -137,133 +159,21 @@ func (s *Site) check(ctx context.Context) error {
 		uses.Orders = false
 		err = s.forge.Check(ctx, uses)
 	}
-	if s.orders = uses.Orders; err != nil {
+	if err != nil {
 		return err
 	}
-	if err := s.push.TryPush(ctx); err != nil {
-		if remote.IsOutage(err) {
-			return err
-		}
+	s.knowsWriters = uses.Orders
+	err = s.push.TryPush(ctx)
+	if err != nil && !remote.IsOutage(err) {
 		return fmt.Errorf("git cannot push to %s, for which it needs a key or a credential helper: %w", s.push.Name, err)
 	}
-	return nil
+	return err
 }
 
-func (s *Site) tellOutage(err error) { s.Tell("waiting for the forge: " + err.Error()) }
-
-// finalError is one for which patiently makes no second try, unless it is an outage.
-type finalError struct{ error }
-
-func (e finalError) Unwrap() error { return e.error }
-
-func final(err error) error {
-	if err == nil {
-		return nil
-	}
-	return finalError{err}
+// send reports whether the run has taken an intent. One that it refuses is out of date.
+func (s *Site) send(ctx context.Context, intent core.Intent) bool {
+	return s.env.Journal.Send(ctx, string(s.env.Scope), intent) == nil
 }
 
-// patiently waits out any outage. Other failures get a few more tries, as most
-// are races: with a person's push, or with a forge that has yet to take in ours.
-func (s *Site) patiently(ctx context.Context, try func() error) error {
-	const mostTries, longestWait = 5, time.Minute
-	for wait, tries, told := 250*time.Millisecond, 1, false; ; wait = min(2*wait, longestWait) {
-		err := forge.Persist(ctx, forge.SystemClock{}, s.tellOutage, try)
-		_, isFinal := errors.AsType[finalError](err)
-		_, byForge := errors.AsType[*forge.Error](err)
-		switch {
-		case err == nil || ctx.Err() != nil:
-			return err
-		case !byForge && remote.IsOutage(err):
-			if !told {
-				s.tellOutage(err)
-			}
-			told = true
-		case isFinal, tries == mostTries, errors.Is(err, forge.ErrAccess), errors.Is(err, publish.ErrRefused),
-			errors.Is(err, remote.ErrHook), errors.Is(err, remote.ErrUnpushed):
-			return err
-		default:
-			tries++
-		}
-		if err := wake.Sleep(ctx, wait); err != nil {
-			return err
-		}
-	}
-}
-
-// keeper names the ref that keeps what was fetched of a base or of a head.
-func (s *Site) keeper(role, branch string) string {
-	return remote.Published(s.push.Name) + role + "-" + project.SafeName(branch)
-}
-
-// fetch brings the tip of a remote's branch into this clone, unless it is the commit that is known to be here.
-// The user's tracking branches stay as they are.
-func (s *Site) fetch(ctx context.Context, from *remote.Remote, role, branch, tip, here string) error {
-	ref := s.keeper(role, branch)
-	s.fetching.Lock()
-	defer s.fetching.Unlock()
-	if tip == "" || s.fetched[ref] == tip {
-		return nil
-	}
-	if tip != here {
-		if err := from.Fetch(ctx, git.Heads+branch); err != nil {
-			return err
-		} else if !s.env.Repo.Has(tip) {
-			return fmt.Errorf("%s was rewritten while it was being fetched", branch)
-		}
-	}
-	s.fetched[ref] = tip
-	from.Remember(ref, tip)
-	return nil
-}
-
-// forget drops what was fetched of a branch whose pull request is over. ralph's own work stays on the local branch.
-func (s *Site) forget(branch string) {
-	ref := s.keeper("head", branch)
-	s.fetching.Lock()
-	defer s.fetching.Unlock()
-	delete(s.fetched, ref)
-	_, _ = s.env.Repo.Cmd.Line("update-ref", "-d", ref) // one that stays does no harm
-}
-
-// contains saves a poll from starting git for what cannot change.
-func (s *Site) contains(tip, commit string) bool {
-	if _, known := s.ancestors.Load([2]string{tip, commit}); known {
-		return true
-	}
-	has := commit != "" && s.env.Repo.Contains(tip, commit)
-	if has { // a no may be git's failure
-		s.ancestors.Store([2]string{tip, commit}, true)
-	}
-	return has
-}
-
-// writers tells who may give orders. It serves one look at the forge, as access can be taken away.
-type writers struct {
-	site  *Site
-	known map[string]bool
-}
-
-func (s *Site) writers() writers { return writers{s, map[string]bool{}} }
-
-func (w writers) has(ctx context.Context, user string) (can bool, err error) {
-	can, known := w.known[user]
-	if !known {
-		if can, err = w.site.forge.CanWrite(ctx, user); err == nil {
-			w.known[user] = can
-		}
-	}
-	return can, err
-}
-
-// wrote reports whether all of a comment's text is a writer's, and not ralph's own.
-func (w writers) wrote(ctx context.Context, c forge.Comment) (bool, error) {
-	if c.Key != "" || c.Body == "" {
-		return false, nil
-	}
-	can, err := w.has(ctx, c.Author)
-	if can && c.Editor != "" {
-		return w.has(ctx, c.Editor)
-	}
-	return can, err
-}
+// nextPoll returns the wait before it.
+func (s *Site) nextPoll() time.Duration { return s.forge.Pause(s.env.Config.Forge.Poll) }

@@ -12,6 +12,9 @@ import (
 	"ralph/internal/text"
 )
 
+// revisit is how long an issue is left alone when its visit has failed, or another ralph has it.
+const revisit = 10 * time.Minute
+
 // inOrder puts the oldest first.
 func (d *Issues) inOrder() []*issue {
 	return slices.SortedFunc(maps.Values(d.issues), func(a, b *issue) int { return a.number() - b.number() })
@@ -26,42 +29,38 @@ func (d *Issues) visitAll(ctx context.Context) {
 		default:
 		}
 		run, _ := d.begin()
-		if ctx.Err() == nil && (i.news || i.pull.Branch != "" && i.gist != i.gistIn(run)) {
-			d.attend(ctx, i, false)
+		tasksChanged := i.isBegun() && i.summary != i.summaryIn(run)
+		if ctx.Err() == nil && (i.news || tasksChanged) {
+			d.visit(ctx, i, false)
 		}
 	}
 }
 
 func (d *Issues) serve(ctx context.Context, w wanted) {
 	if i := d.issues[w.number]; i != nil && (!i.ready || !i.hasBranch()) {
-		d.attend(ctx, i, true)
+		d.visit(ctx, i, true)
 	}
 	close(w.done)
 }
 
-// attend visits an issue, and shows the run what came of it. One issue's trouble holds up no other, and is looked
+// visit syncs an issue, and shows the run what came of it. One issue's trouble holds up no other, and is looked
 // into again later.
-func (d *Issues) attend(ctx context.Context, i *issue, wanted bool) {
+func (d *Issues) visit(ctx context.Context, i *issue, wanted bool) {
 	var run *core.State
-	problem := d.site.patiently(ctx, func() error {
+	problem := d.site.retryOne(ctx, func() error {
 		run, _ = d.begin()
-		return d.visit(ctx, i, run, wanted)
+		return errors.Join(d.sync(ctx, i, run, wanted), i.save())
 	})
 	if ctx.Err() != nil {
 		return
 	}
-	if problem != nil && (i.problem == nil || i.problem.Error() != problem.Error()) {
-		d.site.Tell(fmt.Sprintf("#%d: %v", i.number(), problem))
+	if problem != nil {
+		i.postpone(problem, wanted)
 	}
-	if i.problem = problem; problem != nil {
-		i.soon, i.again = false, time.Now().Add(renewal)
-	}
-	if problem != nil && (wanted || !i.ready) {
-		i.ready, i.pull.Issue.Trouble = false, text.Line(problem.Error(), 300)
-		_ = i.save() // only status would lack it
-	}
+	i.problem = problem
 	d.show(i)
-	if d.visited = true; i.pull.Branch != "" {
+	d.visited = true
+	if i.isBegun() {
 		d.wake()
 		d.noteRest(i, run)
 	}
@@ -70,92 +69,121 @@ func (d *Issues) attend(ctx context.Context, i *issue, wanted bool) {
 	}
 }
 
-// noteRest follows a look at an issue's tasks in a run.
+// postpone follows a visit that has failed. Tasks go on if their branch is ready.
+func (i *issue) postpone(problem error, wanted bool) {
+	if i.problem == nil || i.problem.Error() != problem.Error() {
+		i.site.Tell(fmt.Sprintf("#%d: %v", i.number(), problem))
+	}
+	i.lookAgain = false
+	i.again = time.Now().Add(revisit)
+	if wanted || !i.ready {
+		i.ready = false
+		i.pull.Issue.Trouble = text.Line(problem.Error(), 300)
+		_ = i.save() // only status would lack it
+	}
+}
+
+// noteRest calls Rests once for each time that an issue's tasks have moved, and then come to rest.
 func (d *Issues) noteRest(i *issue, run *core.State) {
-	gist, part := i.gistIn(run), i.partOf(run)
-	settled := i.settled(part) && !i.isWindingDown(run)
-	i.moved, i.gist = i.moved || i.ready && !settled || i.gist != "" && i.gist != gist, gist
-	if i.moved && settled {
+	summary, part := i.summaryIn(run), i.partOf(run)
+	atRest := settled(part, i.pull) && !i.isWindingDown(run)
+	if i.ready && !atRest || i.summary != "" && i.summary != summary {
+		i.moved = true
+	}
+	i.summary = summary
+	if i.moved && atRest {
 		i.moved = false
 		d.Rests(part, *i.copy(), i.problem)
 	}
 }
 
-// visit brings an issue and the forge up to date with each other, and takes the issue if the run has wanted it.
-func (d *Issues) visit(ctx context.Context, i *issue, run *core.State, wanted bool) (err error) {
-	defer func() { err = errors.Join(err, i.save()) }()
+// sync brings an issue and the forge up to date with each other, and takes the issue if the run has wanted it.
+func (d *Issues) sync(ctx context.Context, i *issue, run *core.State, wanted bool) error {
 	known := &i.pull.Issue
-	if known.Trouble, i.news = "", false; i.owesFollowUp(run) {
+	known.Trouble = ""
+	i.news = false
+	if i.owesFollowUp(run) {
 		i.startAfterMerge()
 	}
-	if err := d.read(ctx, i, wanted); err != nil || !known.Left.IsZero() || i.isWindingDown(run) {
+	if err := d.read(ctx, i, wanted); err != nil {
 		return err
 	}
-	begun, refused := i.pull.Branch != "", known.Refused != "" && known.Refused != notAWriter && known.Gone == ""
+	if !known.Left.IsZero() || i.isWindingDown(run) {
+		return nil
+	}
+	begun := i.isBegun()
+	// A refusal is explained on the issue, unless an outsider's label could then make ralph post.
+	refused := known.Refused != "" && known.Refused != notAWriter && known.Gone == ""
 	if begun || wanted && i.isFree() || refused && len(i.pull.Posted) == 0 {
-		if err := d.lookAsHolder(ctx, i, run); err != nil {
+		if err := d.claimAndLook(ctx, i, run); err != nil {
 			return err
 		}
 	}
 	if i.owesFollowUp(run) { // the look has found the pull request merged
-		return d.visit(ctx, i, run, wanted)
-	} else if known.Gone != "" {
+		return d.sync(ctx, i, run, wanted)
+	}
+	if known.Gone != "" {
 		known.Left = time.Now().Round(0)
 	}
-	switch i.again = (time.Time{}); {
+	switch {
 	case known.Elsewhere:
-		i.again = time.Now().Add(renewal)
-	case i.unsettled && (begun || refused):
+		i.again = time.Now().Add(revisit)
+	case i.justChanged && (begun || refused):
 		i.again = time.Now().Add(time.Second)
+	default:
+		i.again = time.Time{}
 	}
-	i.unsettled = false
+	i.justChanged = false
 	return nil
 }
 
 // read takes in whether an issue still has its label, what that orders, and whether another ralph still has it.
-func (d *Issues) read(ctx context.Context, i *issue, wanted bool) (err error) {
+func (d *Issues) read(ctx context.Context, i *issue, wanted bool) error {
 	known, listed := &i.pull.Issue, i.listed.Number != 0
 	if known.Elsewhere {
-		if err := d.claims.list(ctx); err != nil {
+		if err := d.claims.List(ctx); err != nil {
 			return err
 		}
-		known.Elsewhere = d.claims.heldByOther(i.number())
+		known.Elsewhere = d.claims.HeldByOther(i.number())
 	}
 	if listed {
-		i.list()
+		i.readListed()
+	}
+	if i.needsNoLabel() {
+		return nil
+	}
+	if !listed && known.Gone == "" {
+		if err := i.readAbsence(ctx); err != nil {
+			return err
+		}
 	}
 	changed := known.Gone != "" || !known.Seen.Equal(i.listed.Updated)
-	waits := i.pull.Branch == "" && known.Halt() == "" // it is read when it is taken, so this is only sooner
-	switch {
-	case i.needsNoLabel():
-		return nil
-	case !listed && known.Gone == "":
-		err = i.leave(ctx)
+	// One that only waits for its turn is read when it is taken, so until then it can do without.
+	affordable := i.isBegun() || known.Halt() != "" || d.earlyReads > 0
+	due := listed && (!i.again.IsZero() || changed && affordable)
+	if due || wanted && i.isFree() {
+		d.earlyReads--
+		return i.readLabel(ctx)
 	}
-	due := listed && (!i.again.IsZero() || changed && (!waits || d.earlyReads > 0))
-	if err != nil || !due && (!wanted || !i.isFree()) {
-		return err
-	}
-	d.earlyReads--
-	return i.read(ctx)
+	return nil
 }
 
-// lookAsHolder keeps the claim for as long as there may be more to do on the issue's branch.
-func (d *Issues) lookAsHolder(ctx context.Context, i *issue, run *core.State) error {
-	mine, err := d.claims.take(ctx, i.pull.Issue)
+// claimAndLook keeps the claim for as long as there may be more to do on the issue's branch.
+func (d *Issues) claimAndLook(ctx context.Context, i *issue, run *core.State) error {
+	mine, err := d.claims.Take(ctx, i.pull.Issue)
 	if err != nil {
 		return err
-	} else if i.pull.Issue.Elsewhere = !mine; !mine {
+	}
+	i.pull.Issue.Elsewhere = !mine
+	if !mine {
 		i.ready = false
 		return nil
 	}
-	if err = i.look(ctx, run, false); err != nil || i.pull.Branch != "" && i.pull.Issue.Gone != wasClosed {
+	if err := i.look(ctx, run, false); err != nil {
 		return err
 	}
-	return d.claims.release(ctx, i.number())
-}
-
-func (i *issue) hasBranch() bool {
-	tip, _ := i.site.env.Repo.Tip(i.pull.Branch) // a visit says what is wrong
-	return tip != ""
+	if !i.isBegun() || i.pull.Issue.Gone == wasClosed {
+		return d.claims.Release(ctx, i.number())
+	}
+	return nil
 }

@@ -77,3 +77,70 @@ func TestEachBranchHasALandingQueueOfItsOwn(t *testing.T) {
 		t.Errorf("a branch that fails by its own commits gives %v, and the stop %v", s.Tasks["a"].Phase, s.Run.Stop)
 	}
 }
+
+// failOnTip takes a task that needs no turn through its checks, which fail its last attempt.
+func failOnTip(t *testing.T, s *core.State, id, tip string, f work.Failure) {
+	t.Helper()
+	on := core.On{Task: id}
+	s.Tasks[id].Attempts = 1
+	expect(t, s, id+" merge "+tip, core.Moved{Branch: id, Tip: tip})
+	expect(t, s, id+" check", core.Merged{On: on, Candidate: work.Candidate{Onto: tip, Commit: tip + "2", Tree: tip}})
+	expect(t, s, id, core.VerdictGiven{On: on, Step: work.StepTest, Verdict: work.SendBackIf(&f)})
+}
+
+func checkpoints(ahead bool, ids ...string) (specs []work.Spec) {
+	for _, id := range ids {
+		specs = append(specs, work.Spec{ID: id, Checkpoint: true, MayNotChange: true, Ahead: ahead})
+	}
+	return specs
+}
+
+func TestTroubleOnPullRequestsStopsNoOtherBranch(t *testing.T) {
+	rules := core.Rules{MaxParallelTurns: 1, MaxParallelChecks: 1, MaxAttempts: 1}
+	s := onBranches(rules, checkpoints(true, "a", "b", "c")...)
+	for _, id := range s.Order {
+		failOnTip(t, s, id, "A", work.Failure{Summary: "alike"})
+	}
+	if s.Run.Stop != nil {
+		t.Errorf("three that fail alike give the stop %v", s.Run.Stop)
+	}
+
+	s = onBranches(rules, work.Spec{ID: "a", Ahead: true}, work.Spec{ID: "b"}, work.Spec{ID: "c"})
+	expect(t, s, "a open A", core.Moved{Branch: "a", Tip: "A"}, core.Moved{Branch: "b", Tip: "B"})
+	expect(t, s, "b open B", core.StepAbandoned{On: core.On{Task: "a"}, Error: "setup failed"})
+	expect(t, s, "", core.StepAbandoned{On: core.On{Task: "b"}, Error: "setup failed"}) // which is on the base
+}
+
+func TestARunThatFollowsIsSetBackWhereAnotherWouldStop(t *testing.T) {
+	a := core.On{Task: "a"}
+	rules := core.Rules{MaxParallelTurns: 1, MaxParallelChecks: 1, MaxAttempts: 1, Follows: true}
+	for name, end := range map[string]core.Event{
+		"a moved base":    core.Moved{Branch: "a", Tip: "mended"},
+		"a retry":         core.Retry{On: a},
+		"a closed issue":  core.Planned{Specs: []work.Spec{{ID: "a", Branch: "a", Mark: work.Skipped}}},
+		"another landing": core.Landed{On: core.On{Task: "d"}, Commit: "D"},
+		"the run's end":   core.RunEnded{},
+	} {
+		for reason, failing := range map[string][]string{"already failed": {"a"}, "failed alike": {"c", "b", "a"}} {
+			s := onBranches(rules, checkpoints(false, "a", "b", "c", "d")...)
+			for _, id := range failing {
+				failOnTip(t, s, id, "A", work.Failure{Summary: "no good", Preexisting: len(failing) == 1})
+			}
+			if got := s.History().Setback; s.Run.Stop != nil || !strings.Contains(got, reason) {
+				t.Fatalf("%s: the setback is %q, and the stop %v", reason, got, s.Run.Stop)
+			}
+			s.Apply(end)
+			if got := s.History().Setback; got != "" {
+				t.Errorf("after %s, the setback is %q", name, got)
+			}
+		}
+	}
+}
+
+func TestATaskThatLostARaceWaitsForNoLeaderOnAnotherBranch(t *testing.T) {
+	s := onBranches(core.Rules{MaxParallelTurns: 2, MaxParallelChecks: 1}, work.Spec{ID: "a"}, work.Spec{ID: "b"})
+	for _, task := range s.Tasks {
+		task.Races, task.Turn = 1, &work.Turn{}
+	}
+	expect(t, s, "a open A, b open B", core.Moved{Branch: "a", Tip: "A"}, core.Moved{Branch: "b", Tip: "B"})
+}

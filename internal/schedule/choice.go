@@ -36,8 +36,9 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		consider(early)
 	}
 	seen := 0 // that collide. None but the first of those can be the best.
+	isTaken := func(file string) bool { return taken[file] != nil }
 	ruledOut := func(t core.Task) bool {
-		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, func(f string) bool { return taken[f] != nil }) {
+		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, isTaken) {
 			return false
 		}
 		seen++
@@ -47,7 +48,8 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		if !t.MayStart() || t.WritesInCheckout() && busy.checkout {
 			continue
 		}
-		if seen++; !consider(start{t, t.Tip()}) || seen >= lookAhead {
+		seen++
+		if !consider(start{t, t.Tip()}) || seen >= lookAhead {
 			break
 		}
 	}
@@ -103,7 +105,8 @@ func filesAtWork(s *core.State) map[string][]core.Task {
 func (a start) rivals(taken map[string][]core.Task) (rivals []core.Task) {
 	for _, file := range a.KnownFiles() {
 		for _, t := range taken[file] {
-			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && (a.onto == a.Tip() || t.Candidate == nil) {
+			builtOn := a.onto != a.Tip() && t.Candidate != nil
+			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && !builtOn {
 				rivals = append(rivals, t)
 			}
 		}

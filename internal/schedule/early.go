@@ -86,10 +86,12 @@ func afterRivals(next start) (_ start, ready bool) {
 		if !expectedToLand(under) {
 			continue
 		}
-		if limit--; limit < 0 || !core.Dependable(under) {
+		limit--
+		if limit < 0 || !core.Dependable(under) {
 			break
 		}
-		if rivals = slices.DeleteFunc(rivals, func(r core.Task) bool { return r.ID == id }); len(rivals) == 0 {
+		rivals = slices.DeleteFunc(rivals, func(r core.Task) bool { return r.ID == id })
+		if len(rivals) == 0 {
 			return start{t, under.Candidate.Commit}, true
 		}
 	}

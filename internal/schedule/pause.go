@@ -13,10 +13,13 @@ import (
 func giveUpWaiting(s *core.State) core.Event {
 	agent, waits := s.AwaitedAgent()
 	p := s.Pauses[agent]
-	if waits && !s.Busy() && s.AwaitsOnlyCredit() {
+	if !waits || s.Busy() {
+		return nil
+	}
+	if s.AwaitsOnlyCredit() {
 		return core.Stopping{Cause: core.Fault, Reason: p.Reason + "\n" + core.Paused{Ending: p.Ending}.Advice()}
 	}
-	if !waits || s.Busy() || min(p.Until.Sub(p.Since), p.Until.Sub(s.Run.At)) <= s.Run.Rules.MaxLimitWait {
+	if min(p.Until.Sub(p.Since), p.Until.Sub(s.Run.At)) <= s.Run.Rules.MaxLimitWait {
 		return nil
 	}
 	const format = "%s is paused until %s, a longer wait than max_limit_wait allows: %s"

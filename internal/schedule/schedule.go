@@ -78,7 +78,8 @@ func survey(s *core.State) (busy load, tidy core.Event) {
 		busy.failing = busy.failing || t.Candidate != nil && t.Candidate.Failure != nil
 		switch t.Doing() {
 		case work.StepBranch, work.StepOpen, work.StepTurn:
-			if busy.turns++; t.Doing() != work.StepTurn && t.WantsTurn() {
+			busy.turns++
+			if t.Doing() != work.StepTurn && t.WantsTurn() {
 				busy.promised++
 			}
 			busy.workspaces++
@@ -137,7 +138,7 @@ func nextTurn(s *core.State, busy load) core.Event {
 			by := t.NextAuthor()
 			return begin(t, work.Step{Kind: work.StepTurn, Agent: by.Agent, Model: by.Model})
 		case t.WritesInCheckout() && busy.checkout:
-		case urgency(t) == lostRace && s.Leader != "": // it would lose again
+		case urgency(t) == lostRace && s.Leader != "" && s.Tasks[s.Leader].Branch == t.Branch: // it would lose again
 		default:
 			begun = append(begun, t)
 		}

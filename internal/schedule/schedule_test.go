@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph/internal/core"
+	"ralph/internal/core/pause"
 	"ralph/internal/work"
 )
 
@@ -27,7 +28,7 @@ func TestWhoTakesATurn(t *testing.T) {
 	} {
 		s, own := core.New(), work.ParseAuthor(c.own)
 		s.Run.Rules = core.Rules{Agent: "main", Model: "run", Fallback: []string{"main", "spare"}, Escalate: ladder}
-		s.Pauses = core.Pauses{c.paused: {Until: time.Unix(1, 0)}}
+		s.Pauses = pause.ByAgent{c.paused: {Until: time.Unix(1, 0)}}
 		task := &work.Task{Spec: work.Spec{Agent: own.Agent, Model: own.Model}, Progress: work.Progress{Attempts: c.failed}}
 		if got := (core.Task{Task: task, State: s}).NextAuthor().String(); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

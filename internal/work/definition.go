@@ -45,7 +45,7 @@ type Spec struct {
 	Allowed
 
 	Branch string `json:"branch,omitempty"` // that it lands on, in a run whose Target has Branches
-	Ahead  bool   `json:"ahead,omitempty"`  // that branch has work which the others lack
+	Ahead  bool   `json:"ahead,omitempty"`  // it is on an open pull request's branch, whose faults are not the base's
 	Waits  string `json:"waits,omitempty"`  // why it cannot start, if that is not a task that it needs
 
 	// Described is a digest of its description alone. It is worked out only as the spec is stored.

@@ -28,6 +28,8 @@ type History struct {
 	Order    []string
 	Tasks    map[string]*Task
 	Stopping bool
+	// Setback, if set, says why no task is to have its first turn for now, unless it is Ahead.
+	Setback string
 }
 
 // Workspaces gives a task a folder, and saves what was written there.

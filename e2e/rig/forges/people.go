@@ -104,6 +104,23 @@ func (f *Forge) Review(by string, number int, body string, lines ...Line) {
 	f.Call(by, fmt.Sprintf("POST /pulls/%d/reviews", number), object{"event": "COMMENT", "body": body, "comments": comments}, nil)
 }
 
+// Approve submits an approval with no text.
+func (f *Forge) Approve(by string, number int) {
+	f.t.Helper()
+	f.Call(by, fmt.Sprintf("POST /pulls/%d/reviews", number), object{"event": f.either("APPROVED", "APPROVE")}, nil)
+}
+
+// Approvers returns who has approved a pull request.
+func (f *Forge) Approvers(number int) (logins []string) {
+	f.t.Helper()
+	for _, review := range list[Post](f, fmt.Sprintf("/pulls/%d/reviews?", number)) {
+		if review.State == "APPROVED" {
+			logins = append(logins, review.User.Login)
+		}
+	}
+	return logins
+}
+
 // SetStatus reports a job as "pending", "success" or "failure". With a log, it is a job of
 // Actions on GitHub, and on Gitea a status that links to an attachment.
 func (f *Forge) SetStatus(commit, name, state, log string) {

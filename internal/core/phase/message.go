@@ -48,7 +48,8 @@ func KeepRemark(t *work.Task, remark string) {
 // PassOnUnheard gives the next turn what was said during the last, and reports whether there was anything.
 func PassOnUnheard(t *work.Task) bool {
 	words, waiting := t.Unheard, t.Writing()
-	if t.Unheard = ""; words == "" {
+	t.Unheard = ""
+	if words == "" {
 		return false
 	}
 	if t.Question == "" || waiting.Message != "" { // words that came before a question do not answer it

@@ -16,7 +16,8 @@ func NoteRepeat(t *work.Task, f work.Failure) {
 	if t.Work != nil {
 		try += " in " + t.Work.Commit
 	}
-	if r.Afresh = try == r.LastTry; r.Afresh {
+	r.Afresh = try == r.LastTry
+	if r.Afresh {
 		r.Agents = slices.DeleteFunc(slices.Clone(r.Agents), func(agent string) bool { return agent == t.Turn.Agent })
 		r.Agents = append(r.Agents, t.Turn.Agent)
 	}
@@ -35,7 +36,8 @@ func NoteProof(t *work.Task, p *work.Proof) {
 	if p == nil {
 		return
 	}
-	if t.Verdicts.Proof = p; p.Agrees(t.Candidate.Proof) {
+	t.Verdicts.Proof = p
+	if p.Agrees(t.Candidate.Proof) {
 		t.Candidate.Proof = p
 	} else {
 		t.Candidate = nil

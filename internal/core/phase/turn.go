@@ -29,7 +29,8 @@ func BeginTurn(t *work.Task, runEscalates bool) {
 func EndTurn(t *work.Task, agent string, r work.TurnResult, box work.Outbox) {
 	t.Step, t.Subject = nil, cmp.Or(box.Subject, t.Subject)
 	t.LeftOut.Withheld = slices.Concat(t.LeftOut.Withheld, r.Withheld)
-	if LookAgain(t); t.Workspace != nil {
+	LookAgain(t)
+	if t.Workspace != nil {
 		t.Workspace.Conflicts = slices.Concat(t.Workspace.Conflicts, r.Unmerged)
 	}
 
@@ -61,7 +62,8 @@ func EndTurn(t *work.Task, agent string, r work.TurnResult, box work.Outbox) {
 
 // NoteTalk counts a person's own conversation with an agent as the task's latest turn.
 func NoteTalk(t *work.Task, turn work.Turn) {
-	if turn.Final = t.EndsLoop(); t.Turn != nil && t.Turn.Session == turn.Session {
+	turn.Final = t.EndsLoop()
+	if t.Turn != nil && t.Turn.Session == turn.Session {
 		turn.Spent = t.Turn.Spent
 	}
 	if t.ClaimsDone() {

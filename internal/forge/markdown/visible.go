@@ -1,4 +1,5 @@
-package forge
+// Package markdown makes text safe on its way from a forge to a prompt, and from an agent to a forge.
+package markdown
 
 import (
 	"regexp"
@@ -22,7 +23,7 @@ var (
 // characters that a reader of the page does not see. A comment in code is seen, and stays.
 func Visible(s string) string {
 	s = cutHidden(lineEnd().ReplaceAllString(s, "\n"), htmlStart(), htmlEnd)
-	return strings.TrimSpace(withoutInvisible(cutHidden(s, linkDefinition(), definitionEnd)))
+	return strings.TrimSpace(WithoutInvisible(cutHidden(s, linkDefinition(), definitionEnd)))
 }
 
 // cutHidden asks of each match where what it hides ends, which is at its start if it hides nothing.
@@ -70,7 +71,8 @@ func htmlEnd(s string, kinds []byteKind, start, afterMark int) int {
 			return start
 		}
 		// Outside HTML the closing mark is escaped, and so ends nothing that began inside.
-		if from += i + len(closing); kinds[start] != inHTML || kinds[from-1] == inHTML {
+		from += i + len(closing)
+		if kinds[start] != inHTML || kinds[from-1] == inHTML {
 			return from
 		}
 	}
@@ -121,7 +123,8 @@ func classifyBytes(s string) []byteKind {
 	return kinds
 }
 
-func withoutInvisible(s string) string {
+// WithoutInvisible is for plain text, such as a title or a log.
+func WithoutInvisible(s string) string {
 	return text.Clean(strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector,
 			unicode.Other_Default_Ignorable_Code_Point) {

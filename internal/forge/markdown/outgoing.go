@@ -1,4 +1,4 @@
-package forge
+package markdown
 
 import (
 	"cmp"
@@ -17,25 +17,28 @@ const maxBody = 64_000
 // Inert is someone else's text for a comment or a body, in at most maxBytes. It
 // formats nothing, mentions nobody, and links to or closes nothing.
 func Inert(s string, maxBytes int) string {
-	return text.Head(text.Inert(mask.Text(withoutInvisible(s))), maxBytes)
+	return text.Head(text.Inert(mask.Text(WithoutInvisible(s))), maxBytes)
 }
 
 // InertCode is a code block of the end of some output. It stays inert if a squash makes it a commit message.
 func InertCode(s string, maxBytes int) string {
-	return prompt.Fence(text.Tail(text.Unlinked(mask.Output(withoutInvisible(s))), maxBytes))
+	return prompt.Fence(text.Tail(text.Unlinked(mask.Output(WithoutInvisible(s))), maxBytes))
 }
 
-const draftPrefix = "WIP: "
+// DraftPrefix starts the title of a draft, where a forge has no other way to say so.
+const DraftPrefix = "WIP: "
 
 var draftMarks = text.Regexp(`(?i)^(\s*(WIP:|\[WIP\]))+\s*`)
 
-func cutDraft(title string) (rest string, draft bool) {
+// CutDraft takes such marks off a title.
+func CutDraft(title string) (rest string, draft bool) {
 	rest = draftMarks().ReplaceAllString(title, "")
 	return rest, rest != title
 }
 
-func inertTitle(title string) string {
-	title, _ = cutDraft(text.Line(mask.Text(withoutInvisible(title)), 120))
+// InertTitle is Inert for the title of a pull request, which is then no draft.
+func InertTitle(title string) string {
+	title, _ = CutDraft(text.Line(mask.Text(WithoutInvisible(title)), 120))
 	return cmp.Or(text.Unlinked(title), "Untitled")
 }
 
@@ -43,8 +46,8 @@ const keyStart = "<!-- ralph:"
 
 var hiddenKey = text.Regexp(`(?m)^` + keyStart + `(\S+) -->\r?$`)
 
-// withKey makes a body ready to post. No other key survives in it.
-func withKey(key, body string) (string, error) {
+// WithKey makes a body ready to post. No other key survives in it.
+func WithKey(key, body string) (string, error) {
 	if key == "" {
 		return "", errors.New("a post on a forge needs a key, by which to find it again")
 	}
@@ -52,11 +55,8 @@ func withKey(key, body string) (string, error) {
 	return strings.TrimSpace(keyStart + url.QueryEscape(key) + " -->\n\n" + text.Head(body, maxBody)), nil
 }
 
-// keyOf finds a key only in our own user's post, as anyone can type one.
-func keyOf(body, author, me string) string {
-	if author == "" || !strings.EqualFold(author, me) {
-		return ""
-	}
+// KeyIn returns the key that a post has, or "". Anyone can type one.
+func KeyIn(body string) string {
 	match := hiddenKey().FindStringSubmatch(body)
 	if match == nil {
 		return ""
