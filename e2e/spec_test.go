@@ -124,12 +124,12 @@ func TestAHugeSpecPromptGoesAsAPointer(t *testing.T) {
 	equal(t, "the lines in the file", p.notes(), "20000")
 }
 
-func TestASpecIsPushedOnlyAtTheUsersWord(t *testing.T) {
+func TestASpecIsPushedOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ flag, before, pushes string }{
 		"by default":          {},
 		"with the flag":       {flag: "--push", pushes: "push"},
-		"at the repository's": {before: "sed -i '1i push_specs = true' .ralph/config.toml"},
+		"at the repository's": {before: "sed -i '1i push_specs = true' .ralph/config.toml", pushes: "push"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -164,4 +164,19 @@ func TestASpecThatHoldsASecretIsNeitherCommittedNorPushed(t *testing.T) {
 			equal(t, "pushes", p.notes(), "")
 		})
 	}
+}
+
+func TestAProgramOfTheRepositorysGetsTheTerminalOnlyOpenly(t *testing.T) {
+	t.Parallel()
+	p := newSpecifier(t, "true")
+	contains(t, "the screen", words(p.converse(0, "plan")), "is used on your terminal, outside the sandbox")
+
+	p.write(files{"theirs": "#!/bin/sh\necho theirs >>\"$SIDE/notes\"\n"})
+	p.sh(`chmod +x theirs; printf '\n[agents.pi]\npath = "./theirs"\n' >>.ralph/config.toml`)
+	contains(t, "the screen", words(p.converse(2, "plan", "--agent", "pi")), "is ignored on your terminal")
+	equal(t, "what ran", p.notes(), "")
+
+	p.ralph(0, "trust")
+	p.converse(0, "plan", "--agent", "pi")
+	equal(t, "what ran", p.notes(), "theirs")
 }

@@ -215,15 +215,15 @@ To read them first, run: ralph doctor`,
 		if *revoke {
 			err = config.Distrust(p.Repo.Checkout, p.Getenv)
 		} else if cfg, err = p.LoadConfig(nil); err == nil {
-			err = config.Trust(p.Repo.Checkout, p.Getenv, cfg.Ignored)
+			err = config.Trust(p.Repo.Checkout, p.Getenv, cfg.Acceptable())
 		}
-		return reply(inv, map[string]any{"accepted": append([]config.Ignored{}, cfg.Ignored...)}, err, func() {
+		return reply(inv, map[string]any{"accepted": cfg.Acceptable()}, err, func() {
 			if *revoke {
 				inv.Out.Printf("Nothing is accepted in this checkout now.\n")
-			} else if len(cfg.Ignored) == 0 {
+			} else if len(cfg.Acceptable()) == 0 {
 				inv.Out.Printf("No setting is ignored, so there is nothing to accept.\n")
 			}
-			for _, s := range cfg.Ignored {
+			for _, s := range cfg.Acceptable() {
 				inv.Out.Hang("Accepted ", text.Clean(s.Setting))
 			}
 		})

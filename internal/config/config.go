@@ -63,6 +63,8 @@ type Config struct {
 	Forge               Forge
 
 	Ignored []Ignored // what the repository's file asks for in vain
+
+	reposPrograms []reposProgram
 }
 
 // Fleet is the table [fleet].
@@ -124,11 +126,15 @@ func Load(checkout string, getenv func(string) string, flags Overrides) (Config,
 	if err != nil {
 		return Config{}, err
 	}
-	c, above := defaults(), slices.Concat(fromEnv(getenv), flagged)
-	trusted := accepted(checkout, getenv)
-	repo, c.Ignored = sift(user, repo, above, trusted)
-	c.Forge.unaccepted = unacceptedForgeURL(user, repo, above, trusted)
-	all := slices.Concat(user, repo, above)
+	from := sources{user, repo, slices.Concat(fromEnv(getenv), flagged), accepted(checkout, getenv)}
+	own := from.limits()
+	counted, ignored := from.sift(own)
+
+	c := defaults()
+	c.Ignored = ignored
+	c.Forge.unaccepted = from.unacceptedForgeURL()
+	c.reposPrograms = from.programsAmong(counted, own)
+	all := slices.Concat(user, counted, from.above)
 	for _, s := range all {
 		if err := c.apply(s); err != nil {
 			return Config{}, fmt.Errorf("%s: %w", s.origin, err)

@@ -48,7 +48,9 @@ func (l layers) expect(t *testing.T, change func(*Config)) {
 	want := defaults()
 	want.MaxParallelChecks = want.MaxParallelTurns
 	change(&want)
-	if got, err := l.load(t); err != nil || !reflect.DeepEqual(got, want) {
+	got, err := l.load(t)
+	got.reposPrograms = nil // it has a test of its own
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v: %v\n got %#v\nwant %#v", l, err, got, want)
 	}
 }

@@ -47,7 +47,12 @@ func literal(value any) string {
 	case []string:
 		return List(v)
 	case time.Duration:
-		return tomlString(strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(v.String()))
+		return tomlString(Duration(v))
 	}
 	return fmt.Sprint(value)
+}
+
+// Duration writes one as people do in the config file: 30m, not 30m0s.
+func Duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

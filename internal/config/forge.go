@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,7 +56,8 @@ func (f Forge) Locate(remoteURL string) (Forge, error) {
 		return f, fmt.Errorf("the remote's host gives no web address. Set forge.url in %s", File)
 	}
 	known := knownKind(web.Hostname())
-	if f.Kind = cmp.Or(f.Kind, known); known != "" && f.Kind != known {
+	f.Kind = cmp.Or(f.Kind, known)
+	if known != "" && f.Kind != known {
 		return f, fmt.Errorf("forge.kind is %q, which %s is not. Remove that key", f.Kind, web.Host)
 	}
 	if strings.HasSuffix("."+web.Hostname(), ".github.com") { // such as ssh.github.com
@@ -97,18 +97,13 @@ func (f Forge) leadsAwayFrom(remote *url.URL) bool {
 }
 
 // unacceptedForgeURL returns the setting of forge.url that wins, if that is the repository's own choice.
-func unacceptedForgeURL(user, repo, above []setting, accepted []string) (last Ignored) {
-	for _, s := range repo {
-		if s.key() == "forge.url" {
-			last = Ignored{s.origin, s.written()}
+func (from sources) unacceptedForgeURL() Ignored {
+	for _, s := range from.repo {
+		if s.key() == "forge.url" && from.isReposChoice(s) {
+			return Ignored{s.origin, s.written()}
 		}
 	}
-	if slices.Contains(accepted, last.Setting) ||
-		slices.ContainsFunc(above, func(s setting) bool { return s.key() == "forge.url" }) ||
-		slices.ContainsFunc(user, func(s setting) bool { return s.written() == last.Setting }) {
-		return Ignored{}
-	}
-	return last
+	return Ignored{}
 }
 
 var scpLike = text.Regexp(`^(?:[^/@]+@)?(\[[^/\]]+\]|[^/:]+):(.*)$`)
@@ -162,10 +157,11 @@ func webAddress(value any) (string, error) {
 	if s == "" {
 		return "", err
 	}
-	u, err := url.Parse(s)
 	if strings.Contains(s, "@") { // not shown, as it may hold a password
 		return "", errors.New("must have no user or password: the token goes in GITEA_TOKEN, or comes from gh")
-	} else if err != nil || !isWeb(u) || u.Hostname() == "" || strings.ContainsAny(s, "?#") {
+	}
+	u, err := url.Parse(s)
+	if err != nil || !isWeb(u) || u.Hostname() == "" || strings.ContainsAny(s, "?#") {
 		return "", mustBe(`a web address, such as "https://git.example.com"`, value)
 	}
 	u.Host = strings.ToLower(u.Host)

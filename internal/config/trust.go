@@ -37,8 +37,6 @@ type limits struct {
 // loosenedBy reports whether a key's value in the repository's file allows more than the user does. What
 // sets the sandbox's reach is held to the defaults too. The rest is a project's to choose until the user does.
 func (l limits) loosenedBy(key string, repo Config) bool {
-	noPush := l.set["push"] && !l.Push && !l.PushWork
-	noWorkPush := noPush || l.set["push_work"] && !l.PushWork
 	switch key {
 	case "sandbox":
 		order := []Switch{Off, Auto, On}
@@ -63,31 +61,40 @@ func (l limits) loosenedBy(key string, repo Config) bool {
 		return l.set[key] && repo.Review != l.Review && (l.Reviewer() != "" || repo.Review == ReviewOff)
 	case "workspace": // nothing is confined in a shared one
 		return (l.set[key] || l.Sandbox != Off) && l.Workspace != "shared" && repo.Workspace == "shared"
-	case "agents.codex.path", "agents.codex.args": // with "edits", codex is left to a sandbox of its own
-		theirs, mine := repo.Agents["codex"], l.Agents["codex"]
-		changes := theirs.Path != "" && theirs.Path != mine.Path || len(beyond(theirs.Args, mine.Args)) > 0
-		if changes && l.anyEdits && l.Sandbox != Off {
-			return true
-		}
 	case "push":
-		return noPush && repo.Push
+		return repo.Push && l.forbidsPush(key, l.Push || l.PushWork)
 	case "push_work":
-		return noWorkPush && repo.PushWork
+		return repo.PushWork && l.forbidsPush(key, l.PushWork)
+	case "push_specs":
+		return repo.PushSpecs && l.forbidsPush(key, l.PushSpecs)
 	case "runner": // a fleet pushes work
-		return noWorkPush && l.Runner != Temporal && repo.Runner == Temporal
+		return repo.Runner == Temporal && l.Runner != Temporal && l.forbidsPush("push_work", l.PushWork)
 	case "fleet.remote":
 		return l.set[key] && repo.Fleet.Remote != l.Fleet.Remote
-	case "push_specs":
-		return !l.PushSpecs && repo.PushSpecs
 	case "fetch_work":
 		return !l.FetchWork && repo.FetchWork
 	}
-	for name, a := range repo.Agents { // a built-in agent has flags that grant every permission
-		if l.Permissions == "edits" && len(beyond(a.Args, l.Agents[name].Args)) > 0 {
+	for name, a := range repo.Agents {
+		if l.loosenedByAgent(name, a) {
 			return true
 		}
 	}
 	return false
+}
+
+// forbidsPush reports whether the user has turned off one kind of push, by its own key or with push = false.
+func (l limits) forbidsPush(key string, isOn bool) bool {
+	return !isOn && (l.set[key] || l.set["push"] && !l.Push)
+}
+
+func (l limits) loosenedByAgent(name string, repo Agent) bool {
+	own := l.Agents[name]
+	addsArgs := len(beyond(repo.Args, own.Args)) > 0
+	changesPath := repo.Path != "" && repo.Path != own.Path
+	if name == "codex" && l.anyEdits && l.Sandbox != Off { // it is then left to a sandbox of its own
+		return addsArgs || changesPath
+	}
+	return addsArgs && l.Permissions == "edits" // a built-in agent has flags that grant every permission
 }
 
 // beyond returns the items that are not among the others.
@@ -95,28 +102,48 @@ func beyond(items, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
 }
 
-// sift parts the repository's settings into those that count and those that do not. Above are
-// the environment's and the flags', which win anyway.
-func sift(user, repo, above []setting, accepted []string) (counted []setting, ignored []Ignored) {
+// sources are the settings of one Load.
+type sources struct {
+	user, repo []setting
+	above      []setting // the environment's and the flags', which win anyway
+	accepted   []string
+}
+
+// limits returns what the user allows.
+func (from sources) limits() limits {
 	own := limits{Config: defaults(), set: map[string]bool{}}
-	own.anyEdits = slices.ContainsFunc(slices.Concat(user, repo, above), func(s setting) bool {
+	own.anyEdits = slices.ContainsFunc(slices.Concat(from.user, from.repo, from.above), func(s setting) bool {
 		value, _ := str(s.value)
 		return s.key() == "permissions" && strings.EqualFold(value, "edits")
 	})
-	for _, s := range slices.Concat(user, above) {
+	for _, s := range slices.Concat(from.user, from.above) {
 		own.set[s.key()] = own.apply(s) == nil
 	}
-	for _, s := range repo {
+	return own
+}
+
+func (from sources) isOverridden(s setting) bool {
+	return slices.ContainsFunc(from.above, func(other setting) bool { return other.key() == s.key() })
+}
+
+// isReposChoice reports whether one of the repository's settings wins, and the user has neither made nor accepted it.
+func (from sources) isReposChoice(s setting) bool {
+	same := func(own setting) bool { return own.written() == s.written() }
+	return !from.isOverridden(s) && !slices.Contains(from.accepted, s.written()) && !slices.ContainsFunc(from.user, same)
+}
+
+// sift parts the repository's settings into those that count and those that do not.
+func (from sources) sift(own limits) (counted []setting, ignored []Ignored) {
+	for _, s := range from.repo {
 		var alone Config
-		moot := slices.ContainsFunc(above, func(other setting) bool { return other.key() == s.key() })
-		if moot || alone.apply(s) != nil { // Load reports a bad value
+		if from.isOverridden(s) || alone.apply(s) != nil { // Load reports a bad value
 			counted = append(counted, s)
 			continue
 		}
 		if s.key() == "protect" { // it adds to the user's globs
 			s.value = anyList(slices.Concat(own.Protect, beyond(alone.Protect, own.Protect)))
 		}
-		if own.loosenedBy(s.key(), alone) && !slices.Contains(accepted, s.written()) {
+		if own.loosenedBy(s.key(), alone) && from.isReposChoice(s) {
 			ignored = append(ignored, Ignored{s.origin, s.written()})
 		} else {
 			counted = append(counted, s)

@@ -31,7 +31,8 @@ func TestARepositoryCannotLoosenTheUsersLimits(t *testing.T) {
 		{flags: Overrides{"push": false}, repo: "push_work = true"},
 		{user: "push_work = false", repo: "runner = 'temporal'"},
 		{user: "fleet.remote = 'near'", repo: "fleet.remote = 'origin'"},
-		{repo: "push_specs = true"},
+		{user: "push_specs = false", repo: "push_specs = true"},
+		{user: "push = false", repo: "push_specs = true"},
 		{user: "fetch_work = false", repo: "fetch_work = true"},
 	} {
 		got, err := l.load(t)
@@ -51,8 +52,8 @@ func TestARepositoryMayTightenAndChooseWhatTheUserHasNot(t *testing.T) {
 	})
 	layers{user: "review = 'off'", repo: "review = 'auto'"}.expect(t, func(c *Config) { c.Review = ReviewAuto })
 	layers{user: "review = 'auto'", repo: "review = 'codex'"}.expect(t, func(c *Config) { c.Review = "codex" })
-	layers{repo: "push = true\npush_work = true\nguard = false\nmax_cost_usd = 9"}.expect(t, func(c *Config) {
-		c.Push, c.PushWork, c.Guard, c.MaxCost = true, true, false, 9
+	layers{repo: "push = true\npush_work = true\npush_specs = true\nguard = false\nmax_cost_usd = 9"}.expect(t, func(c *Config) {
+		c.Push, c.PushWork, c.PushSpecs, c.Guard, c.MaxCost = true, true, true, false, 9
 	})
 	layers{
 		user: "max_cost_usd = 1", repo: "max_cost_usd = 9\npass_env = 'B'",
@@ -92,4 +93,24 @@ func TestTrustIsForOneValueInOneCheckout(t *testing.T) {
 	passes(there, "['A']")
 	must(Distrust(here, getenv))
 	passes(here, "['A']")
+}
+
+func TestOnATerminalARepositorysPathIsIgnoredAndItsCommandIsNamed(t *testing.T) {
+	const repo = "[agents.claude]\npath = './theirs'\n[agents.own]\ncommand = './a'\ninteractive = './b'"
+	for user, want := range map[string]struct {
+		path  string
+		notes int
+	}{
+		"":                                {"", 2},
+		"agents.claude.path = '/mine'":    {"/mine", 2},
+		"agents.claude.path = './theirs'": {"./theirs", 1},
+		"sandbox = false":                 {"./theirs", 0},
+	} {
+		c, err := layers{user: user, repo: repo}.load(t)
+		path := c.OnTerminal().Agents["claude"].Path
+		notes := append(c.TerminalNotes("claude"), c.TerminalNotes("own", "interactive")...)
+		if err != nil || path != want.path || len(notes) != want.notes || c.Agents["claude"].Path != "./theirs" {
+			t.Errorf("with %q: got %q and %q, %v", user, path, notes, err)
+		}
+	}
 }

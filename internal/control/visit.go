@@ -16,7 +16,6 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/pane"
 	"ralph/internal/project"
-	"ralph/internal/sandbox"
 	"ralph/internal/status"
 	"ralph/internal/talk"
 	"ralph/internal/work"
@@ -196,21 +195,21 @@ func (c Control) Hand(ctx context.Context, id, name string, args []string) error
 	if err != nil {
 		return err
 	}
-	program, err := c.Agents(cfg).Find(name)
+	program, err := talk.Find(c.Project, cfg, name)
 	if err != nil {
 		return err
 	}
-	argv := program.Command
+	argv, key := program.Command, "command"
 	if program.Path != "" {
-		argv = append([]string{program.Path}, program.Args...)
+		argv, key = append([]string{program.Path}, program.Args...), "args"
 	} else if path, err := exec.LookPath(name); err == nil { // a program of that very name is what they meant
-		argv = []string{path}
+		argv, key = []string{path}, ""
 	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	sandbox.WarnUnconfined(cfg, name)
+	talk.Announce(cfg, name, key)
 	env := append(agent.Environ(), chatEnvironment(c.Project, t)...)
 	ended := talk.OnTerminal(name, slices.Concat(argv, args), env, dir)
 	// Its own id is not known, so the task keeps the conversation that it had.

@@ -30,7 +30,12 @@ var credentialFiles = []string{
 // credentialVariables name such a file or folder in another place.
 var credentialVariables = []string{
 	"GNUPGHOME", "NETRC", "GH_CONFIG_DIR", "GLAB_CONFIG_DIR", "AWS_SHARED_CREDENTIALS_FILE", "AZURE_CONFIG_DIR",
-	"CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG",
+	"CLOUDSDK_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS", "KUBECONFIG", "PASSWORD_STORE_DIR", "REGISTRY_AUTH_FILE",
+}
+
+// movableFolders has, for a folder in home that holds more than credentials, the variable that puts it elsewhere.
+var movableFolders = map[string]string{
+	".config/": "XDG_CONFIG_HOME", ".local/share/": "XDG_DATA_HOME", ".cargo/": "CARGO_HOME", ".docker/": "DOCKER_CONFIG",
 }
 
 // clouds says, for each variable that has an agent get its model from a cloud, which credentials it then needs.
@@ -57,8 +62,8 @@ func agentsOwn() []string {
 	return own
 }
 
-// credentials returns those on this machine that are not a program's own, with links resolved.
-func credentials(home string, program agent.Agent) (found []string) {
+// credentialPaths returns where there may be some that are not a program's own.
+func credentialPaths(home string, program agent.Agent) []string {
 	var own []string
 	if program.Name != "" {
 		own = agentsOwn()
@@ -69,8 +74,10 @@ func credentials(home string, program agent.Agent) (found []string) {
 			continue
 		}
 		paths = append(paths, filepath.Join(home, name))
-		if rest, ok := strings.CutPrefix(name, ".config/"); ok {
-			paths = append(paths, os.Getenv("XDG_CONFIG_HOME")+"/"+rest)
+		for folder, variable := range movableFolders {
+			if rest, ok := strings.CutPrefix(name, folder); ok && os.Getenv(variable) != "" {
+				paths = append(paths, filepath.Join(os.Getenv(variable), rest))
+			}
 		}
 	}
 	for _, variable := range credentialVariables {
@@ -78,7 +85,12 @@ func credentials(home string, program agent.Agent) (found []string) {
 			paths = append(paths, filepath.SplitList(os.Getenv(variable))...)
 		}
 	}
-	for _, path := range paths {
+	return paths
+}
+
+// credentials returns those of the paths that exist, with links resolved.
+func credentials(home string, program agent.Agent) (found []string) {
+	for _, path := range credentialPaths(home, program) {
 		entries, err := os.ReadDir(path)
 		if errors.Is(err, fs.ErrNotExist) || !filepath.IsAbs(path) {
 			continue

@@ -48,8 +48,10 @@ func AgentObstacle(cfg config.Config, program agent.Agent) error {
 
 // Confines reports whether a program is to be confined. A command has the zero agent.
 func (r Rules) Confines(program agent.Agent) bool {
-	mode := r.Config.Sandbox
-	return mode == config.On || mode == config.Auto && r.Obstacle() == nil && AgentObstacle(r.Config, program) == nil
+	if r.Config.Sandbox == config.Auto {
+		return r.Obstacle() == nil && AgentObstacle(r.Config, program) == nil
+	}
+	return r.Config.Sandbox == config.On
 }
 
 // Preflight refuses a run that could not be confined as it must be.
@@ -67,13 +69,6 @@ func Require(cfg config.Config, obstacle error) error {
 		return nil
 	}
 	return fmt.Errorf("%w.\nTo run all the same, set sandbox = \"auto\" in place of true", obstacle)
-}
-
-// WarnUnconfined tells a person who starts an agent on their terminal that no keeper holds it.
-func WarnUnconfined(cfg config.Config, agentName string) {
-	if cfg.Sandbox == config.On {
-		fmt.Fprintf(os.Stderr, "ralph: %s runs outside the sandbox here, which holds only unattended turns\n", agentName)
-	}
 }
 
 // For returns the sandbox of a program that works in dir and may write to its own
@@ -110,7 +105,8 @@ func (r Rules) For(program agent.Agent, dir string, own ...string) (*proc.Sandbo
 		return box.MayWrite(path) || proc.IsWithin(realPath(dir), path)
 	})
 	if path, rest := npmLogin(home); path != "" && !box.MayWrite(path) { // installs need its mirrors and scopes
-		box.Hidden, box.Npmrc = append(box.Hidden, path), &rest
+		box.Hidden = append(box.Hidden, path)
+		box.Npmrc = &rest
 	}
 	return box, nil
 }
@@ -145,10 +141,12 @@ func (r Rules) overlap(path string) string {
 // unprotectedParts returns as much of a folder as can be allowed. It is all of a
 // cache that the user keeps in their checkout, as they do if that is their home.
 func (r Rules) unprotectedParts(path string) (parts []string) {
-	switch guarded := r.overlap(path); {
-	case guarded == "", guarded == realPath(r.Checkout) && !proc.IsWithin(guarded, path):
+	guarded, checkout := r.overlap(path), realPath(r.Checkout)
+	isCacheInCheckout := guarded == checkout && !proc.IsWithin(checkout, path)
+	if guarded == "" || isCacheInCheckout {
 		return []string{path}
-	case proc.IsWithin(path, guarded), path == realPath(r.Checkout):
+	}
+	if proc.IsWithin(path, guarded) || path == checkout {
 		return nil
 	}
 	entries, _ := os.ReadDir(path)

@@ -27,8 +27,8 @@ func write(t *testing.T, paths ...string) {
 func newRules(t *testing.T) (r Rules, home string) {
 	home = realPath(t.TempDir())
 	t.Setenv("HOME", home)
-	for _, name := range slices.Concat(credentialVariables, slices.Collect(maps.Keys(clouds)),
-		[]string{"PATH", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"}) {
+	for _, name := range slices.Concat(credentialVariables, slices.Collect(maps.Keys(clouds)), slices.Collect(maps.Values(movableFolders)),
+		[]string{"PATH", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"}) {
 		t.Setenv(name, "")
 	}
 	write(t, home+"/repo/.git/HEAD", home+"/.cache/pool/1/f", home+"/.cache/pip/f")
@@ -135,6 +135,20 @@ func TestADenialIsNamedWithItsWayOut(t *testing.T) {
 		got := strings.ReplaceAll(r.Denial(box, strings.ReplaceAll(output, "~", home)), home, "~")
 		if !strings.HasSuffix(got, want) || want == "" && got != "" {
 			t.Errorf("%.60q: got %q, want it to end with %q", output, got, want)
+		}
+	}
+}
+
+func TestCredentialsAreHiddenWhereAVariableHasMovedThem(t *testing.T) {
+	r, home := newRules(t)
+	for variable, file := range map[string]string{
+		"CARGO_HOME": "credentials.toml", "DOCKER_CONFIG": "config.json", "XDG_DATA_HOME": "keyrings", "XDG_CONFIG_HOME": "gh",
+	} {
+		t.Setenv(variable, home+"/"+variable)
+		path := filepath.Join(home, variable, file)
+		write(t, path)
+		if !slices.Contains(boxFor(t, r, agent.Agent{}).Hidden, path) {
+			t.Errorf("%s can be read", path)
 		}
 	}
 }

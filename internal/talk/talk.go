@@ -18,7 +18,6 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/proc"
 	"ralph/internal/project"
-	"ralph/internal/sandbox"
 )
 
 // Talk is a conversation that is ready to start.
@@ -42,10 +41,31 @@ func New(p *project.Project, flags config.Overrides, name string) (*Talk, error)
 		Agent: cmp.Or(name, p.Agents(cfg).ChooseProgram()), AgentChosen: cfg.Agent == "",
 		Config: cfg, Dir: p.Repo.Checkout, Env: []string{"RALPH_KIND=plan"},
 	}
-	if t.program, err = p.Agents(cfg).Find(t.Agent); err == nil {
+	if t.program, err = Find(p, cfg, t.Agent); err == nil {
 		_, _, err = t.program.Interactive(agent.Conversation{}, "")
 	}
 	return t, err
+}
+
+// Find returns an agent as it may run on a terminal.
+func Find(p *project.Project, cfg config.Config, name string) (agent.Agent, error) {
+	program, err := p.Agents(cfg.OnTerminal()).Find(name)
+	if err != nil {
+		for _, note := range cfg.TerminalNotes(name) { // it may be the cause
+			err = fmt.Errorf("%w\n%s", err, note)
+		}
+	}
+	return program, err
+}
+
+// Announce tells a person what is about to run outside the sandbox. Keys are as for Config.TerminalNotes.
+func Announce(cfg config.Config, name string, keys ...string) {
+	if cfg.Sandbox == config.On {
+		fmt.Fprintf(os.Stderr, "ralph: %s runs outside the sandbox here, which holds only unattended turns\n", name)
+	}
+	for _, note := range cfg.TerminalNotes(name, keys...) {
+		fmt.Fprintln(os.Stderr, "ralph:", note)
+	}
 }
 
 // CanResume reports whether the agent can go on with an earlier conversation.
@@ -74,7 +94,7 @@ func (t *Talk) Hold(c agent.Conversation) error {
 	if err != nil {
 		return err
 	}
-	sandbox.WarnUnconfined(t.Config, t.Agent)
+	Announce(t.Config, t.Agent, "interactive", "args")
 	return OnTerminal(t.Agent, argv, append(env, t.Env...), t.Dir)
 }
 
