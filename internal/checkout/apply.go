@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -85,12 +84,15 @@ func (w *worktree) mergeIntoFiles(base, work, now string) (tree string, changes 
 	if err != nil {
 		return "", nil, err
 	}
-	changes, err = w.repo.Changes(now, merge.Tree)
-	inTheWay, leaving := merge.Conflicts, leavingIn(changes)
+	if changes, err = w.repo.Changes(now, merge.Tree); err != nil {
+		return "", nil, err
+	}
+	inTheWay := merge.Conflicts
+	leaving := leavingIn(changes)
 	for _, change := range changes {
 		inTheWay = append(inTheWay, w.displaced(change, leaving)...)
 	}
-	return merge.Tree, changes, cmp.Or(err, w.filesObstacle(inTheWay))
+	return merge.Tree, changes, w.filesObstacle(inTheWay)
 }
 
 // CommitFiles commits just the given files as they are in the checkout, as the

@@ -27,8 +27,11 @@ type Checkout struct {
 
 // New returns the writer for a repository. Close it afterwards.
 func New(repo *git.Repo) *Checkout {
-	notes, pruning := progress(filepath.Join(repo.StateDir(), "landing")), filepath.Join(repo.StateDir(), "pruning")
-	return &Checkout{repo: repo, progress: notes, pruningNote: pruning, mover: mover{repo: repo}, images: images{repo}}
+	return &Checkout{
+		repo: repo, mover: mover{repo: repo}, images: images{repo},
+		progress:    progress(filepath.Join(repo.StateDir(), "landing")),
+		pruningNote: filepath.Join(repo.StateDir(), "pruning"),
+	}
 }
 
 // Close ends the git that moves branches.
@@ -74,10 +77,7 @@ func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
 		gitDirs = append(gitDirs, filepath.Join(common, "worktrees", entry.Name()))
 	}
 	for _, gitDir := range gitDirs {
-		if slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
-			name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
-			return strings.TrimSpace(string(name)) == git.Heads+branch
-		}) {
+		if isRebasing(gitDir, branch) {
 			return nil, &Obstacle{"you are rebasing " + branch + "; finish or abort that", []string{gitDir}}
 		}
 	}
@@ -96,6 +96,13 @@ func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+func isRebasing(gitDir, branch string) bool {
+	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
+		name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
+		return strings.TrimSpace(string(name)) == git.Heads+branch
+	})
 }
 
 func (c *Checkout) owns(gitDir string) bool { return git.Within(gitDir+"/", c.repo.Common+"/") }

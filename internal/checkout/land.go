@@ -1,16 +1,12 @@
 package checkout
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"ralph/internal/git"
 	"ralph/internal/text"
@@ -134,29 +130,41 @@ func (c *Checkout) writeFiles(w *worktree, l Landing, changes []git.Change) erro
 		return err
 	}
 	// Where case makes no difference, git may take a file's old name for another file in the way of its new one.
-	leaving, from := leavingIn(changes), l.From
-	if slices.ContainsFunc(changes, func(c git.Change) bool { return c.Old.Absent() && w.isLeaving(c.Path, leaving) }) {
-		stays := func(c git.Change) bool { return !c.New.Absent() }
-		without, err := c.repo.Amend(from, slices.DeleteFunc(slices.Clone(changes), stays))
-		if err = cmp.Or(err, w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", from, without)); err != nil {
-			return err
-		}
-		for _, change := range changes { // FUSE goes on seeing a file under its other name, until that is used
-			if change.Old.Absent() && leaving[strings.ToLower(change.Path)] != nil {
-				_, _ = os.Remove(w.file(change.Path)), os.Remove(filepath.Dir(w.file(change.Path)))
-			}
-		}
-		from = without
+	leaving := leavingIn(changes)
+	changesCase := func(c git.Change) bool { return c.Old.Absent() && w.isLeaving(c.Path, leaving) }
+	if !slices.ContainsFunc(changes, changesCase) {
+		return w.switchTrees(l.From, l.Files)
 	}
-	return w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", from, l.Files)
+	deletions := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.New.Absent() })
+	halfway, err := c.repo.Amend(l.From, deletions)
+	if err != nil {
+		return err
+	}
+	if err := w.switchTrees(l.From, halfway); err != nil {
+		return err
+	}
+	for _, change := range changes { // FUSE goes on seeing a file under its other name, until that is used
+		if change.Old.Absent() && leaving[strings.ToLower(change.Path)] != nil {
+			_ = os.Remove(w.file(change.Path))
+			_ = os.Remove(filepath.Dir(w.file(change.Path)))
+		}
+	}
+	return w.switchTrees(halfway, l.Files)
+}
+
+// switchTrees takes the index and the files from one tree to another, as a checkout of another branch would.
+func (w *worktree) switchTrees(from, to string) error {
+	return w.Run("read-tree", "-m", "-u", "--no-recurse-submodules", from, to)
 }
 
 // takeBack undoes as much of the changes as git had made. Before is the index that it started from.
 func (w *worktree) takeBack(before git.Index, changes []git.Change) {
 	made := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
 		staged, _ := before.Find(c.Path)
-		return staged.Hidden() || c.Old.IsSubmodule() || c.New.IsSubmodule() ||
-			git.Exists(w.file(c.Path)) && !w.holds(c.Path, c.New)
+		if staged.Hidden() || c.Old.IsSubmodule() || c.New.IsSubmodule() {
+			return true
+		}
+		return git.Exists(w.file(c.Path)) && !w.holds(c.Path, c.New)
 	})
 	for _, change := range made {
 		_ = os.Remove(w.file(change.Path))
@@ -194,12 +202,18 @@ func (w *worktree) tickIndex(index git.Index, l Landing) error {
 		return nil
 	}
 	changes, err := w.repo.Changes(l.From, l.To)
+	if err != nil {
+		return err
+	}
 	for _, c := range changes {
-		if err == nil && git.AtOrBelow(c.Path, l.Plan) && !c.New.Absent() {
-			err = w.tickStaged(index, l, c)
+		if !git.AtOrBelow(c.Path, l.Plan) || c.New.Absent() {
+			continue
+		}
+		if err := w.tickStaged(index, l, c); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // tickStaged follows the landing's change to one file of the plan.
@@ -222,61 +236,4 @@ func (w *worktree) tickStaged(index git.Index, l Landing, c git.Change) error {
 		}
 	}
 	return w.SetEntries([]git.Change{{Path: c.Path, New: git.Entry{Mode: staged.Mode, ID: after}}})
-}
-
-// mover keeps the git that moves a branch. That locks the HEAD of the checkout
-// that it runs in, and reads the clock once for all its entries in a reflog. So it
-// serves only landings in the same place and the same second.
-type mover struct {
-	repo *git.Repo
-
-	mu     sync.Mutex
-	batch  *git.Batch // nil before the first landing
-	dir    string
-	second int64
-}
-
-func (m *mover) in(cmd git.Cmd) *git.Batch {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	now := time.Now().Unix()
-	if m.batch != nil && m.dir == cmd.Dir && m.second == now {
-		return m.batch
-	}
-	if m.batch != nil {
-		m.batch.Close()
-	}
-	// The end of its input ends it.
-	m.batch, m.dir, m.second = git.NewBatch(cmd.Outliving(), "update-ref", "-m", "ralph: land", "--stdin"), cmd.Dir, now
-	return m.batch
-}
-
-func (m *mover) close() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.batch != nil {
-		m.batch.Close()
-	}
-}
-
-// move calls between while git holds the branch's lock at l.From, and
-// then moves it. So a commit by the user comes wholly before the landing or
-// wholly after it.
-func (m *mover) move(cmd git.Cmd, l Landing, between func() error) error {
-	batch := m.in(cmd)
-	prepare := fmt.Sprintf("start\nupdate %s%s %s %s\nprepare\n", git.Heads, l.Branch, l.To, l.From)
-	err := batch.AskOnce(prepare, git.Until("prepare: ok"))
-	if err == nil {
-		if err := between(); err != nil {
-			batch.Restart() // with no commit, git drops its locks and changes nothing
-			return err
-		}
-		err = batch.Tell("commit\n", git.Until("commit: ok"))
-	}
-	if err != nil {
-		if tip, err := m.repo.Tip(l.Branch); err == nil && tip != l.From {
-			return ErrMoved
-		}
-	}
-	return err
 }

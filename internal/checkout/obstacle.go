@@ -112,9 +112,11 @@ func (w *worktree) untouched(index git.Index, changes []git.Change) bool {
 		if change.Old.Absent() {
 			return found || clashes(index, change.Path) || w.occupants(change.Path, nil) != nil
 		}
+		if !found || staged.Entry != change.Old || staged.Hidden() {
+			return true
+		}
 		info, err := os.Lstat(w.file(change.Path))
-		if !found || staged.Entry != change.Old || staged.Hidden() ||
-			err != nil || !info.Mode().IsRegular() || info.Size() > worthReading {
+		if err != nil || !info.Mode().IsRegular() || info.Size() > worthReading {
 			return true
 		}
 		have, readErr := os.ReadFile(w.file(change.Path))
@@ -168,9 +170,10 @@ func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix inde
 			}
 		}
 		loose := w.displaced(change, leaving)
+		hasOtherStaged := edited && code[0] != ' ' && code[1] != ' ' // a version that is neither HEAD's nor the file's
 		switch {
 		case !edited && len(loose) == 0:
-		case w.holds(change.Path, change.New) && (!edited || code[0] == ' ' || code[1] == ' '):
+		case !hasOtherStaged && w.holds(change.Path, change.New):
 			fix.arrived = append(fix.arrived, change)
 		case edited:
 			inTheWay = append(inTheWay, change.Path)
@@ -236,7 +239,10 @@ func (w *worktree) ignoresCase(file, other string) bool {
 
 // displaced returns what git does not track, and would destroy in making a change.
 func (w *worktree) displaced(change git.Change, all leaving) []string {
-	if change.New.IsFile() && (change.Old.Absent() || change.Old.IsSubmodule() && !w.isSpare(change)) {
+	if !change.New.IsFile() {
+		return nil
+	}
+	if change.Old.Absent() || change.Old.IsSubmodule() && !w.isSpare(change) {
 		return w.occupants(change.Path, all)
 	}
 	return nil

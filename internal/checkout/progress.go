@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,11 +67,11 @@ func (c *Checkout) clearUp(cmd git.Cmd, died bool) error {
 	if g.GitDir != "" && !c.owns(g.GitDir) { // the repository has been moved or copied since
 		g.Dir, g.GitDir = c.repo.Checkout, c.repo.GitDir
 	}
-	locked := p.has(branchLocked)
 	branchLock := filepath.Join(c.repo.Common, git.Heads, g.Branch+".lock")
 	content, _ := os.ReadFile(branchLock)
 	movesToGoal := strings.TrimSpace(string(content)) == g.To
-	ownsBranch := g.Branch != "" && (movesToGoal || died && !locked && staysEmpty(branchLock))
+	diedLocking := died && !p.has(branchLocked)
+	ownsBranch := g.Branch != "" && (movesToGoal || diedLocking && staysEmpty(branchLock))
 	var err error
 	if g.GitDir != "" {
 		w := &worktree{cmd.In(g.Dir), g.GitDir, c.repo}
@@ -125,14 +124,18 @@ func (w *worktree) restoreCutFiles(g goal) error {
 		}
 		staged, found := index.Find(change.Path)
 		start, isCut, err := w.readCut(change)
-		if isCut && len(start) > 0 {
-			cut = append(cut, git.Change{Path: change.Path, New: git.Entry{Mode: "100644"}})
-			cut[len(cut)-1].New.ID, err = w.repo.WriteBlob(start)
-		}
 		if err != nil {
 			return err
 		}
-		if isCut || !git.Exists(w.file(change.Path)) && (!found || !staged.Hidden()) {
+		if isCut && len(start) > 0 {
+			blob, err := w.repo.WriteBlob(start)
+			if err != nil {
+				return err
+			}
+			cut = append(cut, git.Change{Path: change.Path, New: git.Entry{Mode: "100644", ID: blob}})
+		}
+		mayBeMissing := found && staged.Hidden()
+		if isCut || !git.Exists(w.file(change.Path)) && !mayBeMissing {
 			broken = append(broken, change)
 		}
 	}
@@ -187,50 +190,4 @@ func (w *worktree) readCut(change git.Change) (start []byte, isCut bool, err err
 		isCut = isCut || bytes.HasPrefix(whole, start)
 	}
 	return start, isCut, nil
-}
-
-// UnlockRefs clears the stale locks below a prefix, which only the caller may write to.
-func (c *Checkout) UnlockRefs(prefix string) {
-	_ = filepath.WalkDir(filepath.Join(c.repo.Common, prefix), func(path string, _ fs.DirEntry, _ error) error {
-		if strings.HasSuffix(path, ".lock") {
-			_ = os.Remove(path) // if it stays, the command that meets it names it
-		}
-		return nil
-	})
-}
-
-// To delete any ref, git locks packed-refs, which is the user's too. So a note
-// is left for as long as that takes, to tell whose a stale lock is.
-
-// lockDelay bounds how long after the note git takes its lock.
-const lockDelay = 5 * time.Second
-
-// DeleteRefs deletes refs, all or none, such that Recover can clear up after a kill.
-func (c *Checkout) DeleteRefs(refs []string) error {
-	if len(refs) == 0 {
-		return nil
-	}
-	return c.alone(func() error {
-		if err := errors.Join(c.endPruning(), os.WriteFile(c.pruningNote, nil, 0o600)); err != nil {
-			return err
-		}
-		script := "delete " + strings.Join(refs, "\ndelete ") + "\n"
-		return errors.Join(c.repo.Cmd.WithStdin([]byte(script)).Run("update-ref", "--stdin"), os.Remove(c.pruningNote))
-	})
-}
-
-func (c *Checkout) endPruning() error {
-	note, err := os.Stat(c.pruningNote)
-	if err != nil {
-		return nil
-	}
-	packed := filepath.Join(c.repo.Common, "packed-refs")
-	if lock, err := os.Stat(packed + ".lock"); err == nil {
-		if after := lock.ModTime().Sub(note.ModTime()); after >= 0 && after <= lockDelay && staysEmpty(packed+".lock") {
-			if err := errors.Join(os.RemoveAll(packed+".new"), os.RemoveAll(packed+".lock")); err != nil {
-				return err
-			}
-		}
-	}
-	return os.Remove(c.pruningNote)
 }

@@ -60,7 +60,9 @@ func (c *Checkout) ImageAfter(before, tree string) (string, error) {
 		if want.ID, err = c.repo.Resolve(tree + ":" + name); err != nil {
 			return "", err
 		}
-		if n.exists != (want.ID != "") && !n.isDir() || n.exists && !n.isDir() && !c.own().holds(name, want) {
+		switch {
+		case n.isDir():
+		case n.exists != (want.ID != ""), n.exists && !c.own().holds(name, want):
 			return "", nil
 		}
 	}

@@ -43,6 +43,7 @@ func newCmd(dir string) Cmd {
 		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_TERMINAL_PROMPT=0")
 	// With core.safecrlf, git would refuse to save a file for the sake of its line ends.
 	config := []string{"core.hooksPath=" + os.DevNull, "core.safecrlf=false"}
+	config = append(config, "i18n.logOutputEncoding=UTF-8") // ralph reads logs
 	c := Cmd{Dir: dir, ctx: context.Background(), limit: &atomic.Int64{}, env: env, config: config}
 	c.limit.Store(int64(defaultLimit))
 	return c

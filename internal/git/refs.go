@@ -118,3 +118,6 @@ func (r *Repo) Keep(owner, base, tree, suffix string) (commit, ref string, err e
 	}
 	return commit, ref, r.SaveRefs(Ref{Name: ref, ID: commit})
 }
+
+// LandAction is what a reflog says of a landing.
+const LandAction = "ralph: land"

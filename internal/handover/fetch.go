@@ -51,7 +51,11 @@ func (s *Store) Replaceable(state *core.State, t *work.Task) bool {
 func (s *Store) Receive(ctx context.Context, there Listing, state *core.State, id string, to Receiver) error {
 	t := state.Tasks[id]
 	ref, commit := there.newest(s.folder(t.Spec))
-	if ref == "" || t.Touched() && s.exchanged(id)[commit] || !s.Replaceable(state, t) {
+	if ref == "" {
+		return nil
+	}
+	isKnown := t.Touched() && s.exchanged(id)[commit]
+	if isKnown || !s.Replaceable(state, t) {
 		return nil
 	}
 	received, base, err := s.fetch(ctx, t, ref, commit)
@@ -83,9 +87,13 @@ func (s *Store) fetch(ctx context.Context, t *work.Task, ref, commit string) (_ 
 		return e, "", err
 	}
 	e.Subject = text.Line(e.Subject, 200)
-	if before, err := s.p.Repo.TreeOf(message.Parent); err != nil || e.Work == nil || before == message.Files {
+	before, err := s.p.Repo.TreeOf(message.Parent)
+	if err != nil {
+		return e, "", err
+	}
+	if e.Work == nil || before == message.Files {
 		e.Work = nil
-		return e, message.Parent, err
+		return e, message.Parent, nil
 	}
 	e.Work.Base = message.Parent
 	e.Work.Commit, e.Ref, err = s.p.Repo.Keep(s.scope.Refs()+t.ID, message.Parent, message.Files, "")

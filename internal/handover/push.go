@@ -51,7 +51,8 @@ func (s *Sender) Offer(state *core.State) {
 			delete(s.due, id)
 		case !t.MidTurn():
 			if receipt := s.receipt(id, h); receipt != s.receipts[id] {
-				s.receipts[id], s.due[id] = receipt, offered{t.Spec, h, state.Tip, receipt, !ok}
+				s.receipts[id] = receipt
+				s.due[id] = offered{Spec: t.Spec, handover: h, tip: state.Tip, receipt: receipt, empty: !ok}
 				s.pusher.Request()
 			}
 		}
@@ -62,7 +63,8 @@ func (s *Sender) pushDue(ctx context.Context) error {
 	s.mu.Lock()
 	due := slices.Collect(maps.Values(s.due))
 	s.mu.Unlock()
-	if due = slices.DeleteFunc(due, func(task offered) bool { return s.has(task.receipt) }); len(due) == 0 {
+	due = slices.DeleteFunc(due, func(task offered) bool { return s.has(task.receipt) })
+	if len(due) == 0 {
 		return nil
 	}
 	there, err := s.list(ctx)
@@ -90,7 +92,8 @@ func (s *Sender) pushDue(ctx context.Context) error {
 }
 
 func (s *Sender) push(ctx context.Context, task offered) error {
-	h, base, files := task.handover, task.tip, task.tip
+	h := task.handover
+	base, files := task.tip, task.tip
 	if h.Work != nil {
 		base, files = h.Work.Base, h.Work.Commit
 	}
@@ -107,7 +110,8 @@ func (s *Sender) push(ctx context.Context, task offered) error {
 	if err != nil {
 		return err
 	}
-	h.Digest, h.Withheld = task.Digest, slices.Clone(h.Withheld)
+	h.Digest = task.Digest
+	h.Withheld = slices.Clone(h.Withheld)
 	for _, path := range work.FirstFew(fit.Withheld) {
 		h.Withheld = append(h.Withheld, secret.Finding(path, "in the clone that made it"))
 	}
@@ -120,13 +124,15 @@ func (s *Sender) push(ctx context.Context, task offered) error {
 	}
 	note = []byte(mask.Text(string(note)))
 	message, err := remote.Message{Parent: fit.Base, Files: fit.Files, Note: note}.Store(s.p.Repo)
-	if err == nil {
-		err = s.Remote.Put(ctx, fmt.Sprintf("%s/%d", s.folder(task.Spec), time.Now().UnixMilli()), message)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.Remote.Remember(task.receipt, message)
+	ref := fmt.Sprintf("%s/%d", s.folder(task.Spec), time.Now().UnixMilli())
+	if err := s.Remote.Put(ctx, ref, message); err != nil {
+		return err
 	}
-	return err
+	s.Remote.Remember(task.receipt, message)
+	return nil
 }
 
 // Finish returns how the last push went. Once the branch is pushed, it deletes
@@ -136,20 +142,25 @@ func (s *Sender) Finish(ctx context.Context, state *core.State, trailer string, 
 	if err := s.pusher.Finish(); err != nil || !branchPushed {
 		return err
 	}
-	there, err := s.list(ctx)
-	var spent []string
-	if len(there) > 0 {
-		landed, _ := s.p.Repo.LandedTasks(state.Tip, trailer)
-		for id, t := range state.Tasks {
-			if t.Mark == work.Done && landed[id] != "" {
-				spent = slices.AppendSeq(spent, maps.Keys(there[s.folder(t.Spec)]))
-			}
-		}
-	}
-	if err = cmp.Or(err, s.Remote.Delete(ctx, spent)); err != nil {
+	if err := s.deleteLanded(ctx, state, trailer); err != nil {
 		s.notice("old refs stay under " + workRefs + " on " + s.Remote.Name + " until the next build: " + err.Error())
 	}
 	return nil
+}
+
+func (s *Sender) deleteLanded(ctx context.Context, state *core.State, trailer string) error {
+	there, err := s.list(ctx)
+	if err != nil || len(there) == 0 {
+		return err
+	}
+	landed, _ := s.p.Repo.LandedTasks(state.Tip, trailer) // at worst their messages stay
+	var spent []string
+	for id, t := range state.Tasks {
+		if t.Mark == work.Done && landed[id] != "" {
+			spent = slices.AppendSeq(spent, maps.Keys(there[s.folder(t.Spec)]))
+		}
+	}
+	return s.Remote.Delete(ctx, spent)
 }
 
 // StartSender returns a run's. Call Finish afterwards.

@@ -19,6 +19,19 @@ type Secret struct {
 	Sure  bool // false if it may be a mere setting, or a word that code would have anyway
 }
 
+// Index returns where a text has the secret, as it is or encoded, or -1.
+func (s Secret) Index(in string) int {
+	if len(s.Value) < shortest {
+		return indexWord(in, s.Value, 0)
+	}
+	for _, form := range slices.Compact(formsOf(s.Value)) {
+		if at := strings.Index(in, form); at >= 0 {
+			return at
+		}
+	}
+	return -1
+}
+
 // known never changes, so masking takes no lock.
 type known struct {
 	secrets   []Secret
@@ -79,7 +92,8 @@ func newTable(secrets []Secret) (t table) {
 		}
 		for _, form := range formsOf(s.Value) {
 			if t.names[form] == "" {
-				t.names[form], *list = "[$"+s.Name+"]", append(*list, form)
+				t.names[form] = "[$" + s.Name + "]"
+				*list = append(*list, form)
 			}
 		}
 	}

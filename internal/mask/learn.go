@@ -36,7 +36,8 @@ func IsSample(path string) bool { return sampleName().MatchString(path) }
 // LearnFile adds the values of a .env file. It passes over a file of any other name.
 func LearnFile(path string) {
 	name := filepath.Base(path)
-	if !strings.Contains(name, ".env") && name != ".dev.vars" || !envName().MatchString(name) || IsSample(name) {
+	mayMatch := strings.Contains(name, ".env") || name == ".dev.vars" // this spares most starts a regexp
+	if !mayMatch || !envName().MatchString(name) || IsSample(name) {
 		return
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestEnvFile {
@@ -76,7 +77,8 @@ var (
 // secretsOf returns those in one variable. In a .env file, its name need not say that it is one.
 func secretsOf(name, value string, inFile bool) (secrets []Secret) {
 	add := func(value string, sure bool) {
-		switch value = strings.TrimSpace(value); {
+		value = strings.TrimSpace(value)
+		switch {
 		case len(value) < shortest && sure && isShortSecret(value):
 			secrets = append(secrets, Secret{name, value, !isLetters(value)})
 		case len(value) >= shortest && !slices.Contains(commonWords, value):
@@ -91,7 +93,8 @@ func secretsOf(name, value string, inFile bool) (secrets []Secret) {
 		}
 	}
 	named := len(value) >= shortestWord && namesASecret(name) && (len(value) >= shortest || plainName().MatchString(name))
-	if !named && (!inFile || localURL().MatchString(value)) || isPath(value) {
+	mayBeSecret := named || inFile && !localURL().MatchString(value)
+	if !mayBeSecret || isPath(value) {
 		return secrets
 	}
 	add(value, named || looksRandom(value))
@@ -119,9 +122,12 @@ func namesASecret(name string) bool {
 	has := func(list []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
-	if len(words) == 0 || name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") || has(openWords) ||
-		strings.HasSuffix(name, "CACHE_KEY") ||
-		slices.Contains(openEndings, words[len(words)-1]) && !slices.Contains(words, "WEBHOOK") {
+	if len(words) == 0 || name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") ||
+		strings.HasSuffix(name, "CACHE_KEY") {
+		return false
+	}
+	isWebhook := slices.Contains(words, "WEBHOOK") // whose URL is the secret
+	if has(openWords) || slices.Contains(openEndings, words[len(words)-1]) && !isWebhook {
 		return false
 	}
 	return has(secretWords) || slices.ContainsFunc(words, func(word string) bool {

@@ -81,6 +81,11 @@ func (s *Stream) Mask(piece string) string {
 			piece = masked
 		}
 	}
+	return s.maskKeys(piece)
+}
+
+// maskKeys masks the lines of private keys, of which one may have begun in an earlier piece.
+func (s *Stream) maskKeys(piece string) string {
 	if s.keyLeft == 0 && !strings.Contains(piece, keyMark) {
 		return piece
 	}
@@ -92,12 +97,15 @@ func (s *Stream) Mask(piece string) string {
 				break
 			}
 			masked.WriteString(piece[:at[1]])
-			piece, s.keyLeft = piece[at[1]:], longestKey
+			piece = piece[at[1]:]
+			s.keyLeft = longestKey
 		}
 		body, _, ended := strings.Cut(piece[:min(len(piece), s.keyLeft)], "-----END ")
 		// A run's first letter stays, since it may be the n of an escaped line end.
 		masked.WriteString(keyLine().ReplaceAllString(body, "${1}[masked]"))
-		if piece, s.keyLeft = piece[len(body):], s.keyLeft-len(body); ended {
+		piece = piece[len(body):]
+		s.keyLeft -= len(body)
+		if ended {
 			s.keyLeft = 0
 		}
 	}
@@ -116,7 +124,8 @@ func (s *Stream) Next(piece []byte) []byte {
 	}
 	masked := s.Mask(all[:cut])
 	passed := s.passed + all[max(0, cut-margin):cut]
-	s.held, s.passed = all[cut:], passed[max(0, len(passed)-margin):]
+	s.passed = passed[max(0, len(passed)-margin):]
+	s.held = all[cut:]
 	return []byte(masked)
 }
 

@@ -36,18 +36,10 @@ func isLetters(value string) bool {
 	return !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// Index returns where a text first has the secret, or -1.
-func (s Secret) Index(in string) int {
-	if len(s.Value) >= shortest {
-		return strings.Index(in, s.Value)
-	}
-	return indexWord(in, s.Value, 0)
-}
-
 var (
 	// An escaped line end, or a URL's escape, ends in a letter or a digit and yet parts two words.
-	wordBefore, escapeBefore = text.Regexp(`\w$`), text.Regexp(`(\\[nrt]|%[0-9A-F]{2})$`)
-	wordAfter                = text.Regexp(`^\w`)
+	escapeBefore          = text.Regexp(`(\\[nrt]|%[0-9A-F]{2})$`)
+	wordBefore, wordAfter = text.Regexp(`\w$`), text.Regexp(`^\w`)
 	// A password of letters alone may be the project's name, which paths need.
 	pathBefore, pathAfter = text.Regexp(`(/|\w[.-])$`), text.Regexp(`^(/|[.-]\w)`)
 )

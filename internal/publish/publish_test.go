@@ -94,7 +94,7 @@ func TestRequestsDuringAPushWaitForNothingAndMakeOneMore(t *testing.T) {
 
 // land adds a commit as ralph does.
 func land(p *worktest.Project, task string) {
-	p.Sh("git update-ref HEAD $(git commit-tree -p HEAD -m Work -m 'Ralph-Task: " + task + "' HEAD^{tree})")
+	p.Sh("git update-ref -m 'ralph: land' HEAD $(git commit-tree -p HEAD -m Work -m 'Ralph-Task: " + task + "' HEAD^{tree})")
 }
 
 func withOrigin(t *testing.T) *worktest.Project {
@@ -107,12 +107,16 @@ func TestPushLeavesTheUsersCommits(t *testing.T) {
 	const commit = "echo x >x; git add x; git commit -qm Mine; "
 	for script, refused := range map[string]bool{
 		commit: true,
-		"echo x >x; git add x; git commit -q --amend --no-edit":                                   true,
-		commit + "git init -q --bare ../b; git remote add origin2 ../b; git push -q origin2 main": true,
-		commit + "git push -q origin main:refs/ralph/fleet/x":                                     true,
-		commit + "git push -q origin main:topic":                                                  false,
-		commit + "git push -q ../remote main":                                                     false,
-		"git config push.followTags true; git tag -am Mine mine":                                  false,
+		"echo x >x; git add x; git commit -q --amend --no-edit; GIT_COMMITTER_NAME=Later git rebase -qf HEAD~": true,
+		"GIT_COMMITTER_NAME=Later git rebase -qf HEAD~":                                                        false,
+		"echo x >x; git add x; git commit -q --amend --no-edit; git reset -q --hard HEAD@{1}":                  false,
+		"git config i18n.logOutputEncoding UTF-16":                                                             false,
+		"echo x >x; git add x; git commit -q --amend --no-edit":                                                true,
+		commit + "git init -q --bare ../b; git remote add origin2 ../b; git push -q origin2 main":              true,
+		commit + "git push -q origin main:refs/ralph/fleet/x":                                                  true,
+		commit + "git push -q origin main:topic":                                                               false,
+		commit + "git push -q ../remote main":                                                                  false,
+		"git config push.followTags true; git tag -am Mine mine":                                               false,
 	} {
 		p := withOrigin(t)
 		land(p, "T1")

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"ralph/internal/git"
 	"ralph/internal/remote"
-	"ralph/internal/retry"
 	"ralph/internal/secret"
 	"ralph/internal/text"
 )
@@ -46,30 +44,29 @@ func PushFolder(ctx context.Context, repo *git.Repo, name, branch, after, folder
 	if err != nil {
 		return err
 	}
-	var later []string
+	revisions := out.Commit
 	if after != "" {
-		later = []string{"^" + after}
+		revisions = after + ".." + out.Commit
 	}
-	recent, err := repo.Cmd.Line(slices.Concat([]string{"rev-list", out.Commit}, later, []string{"--"})...)
+	recent, err := repo.Cmd.Line("rev-list", revisions, "--")
 	if err != nil {
 		return err
 	}
 	var secrets []string
 	outside := func(c git.Change) bool { return !strings.HasPrefix(c.Path, folder+"/") }
-	if err := out.Refuse(ctx, func(c remote.Commit) bool {
+	isPrivate := func(c remote.Commit) bool {
 		if !strings.Contains(recent, c.ID) {
 			return true
 		}
 		changes, err := repo.Cmd.Changes("diff-tree", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames", c.ID)
 		found, unread := secret.Among(repo, changes)
-		for _, change := range found {
-			secrets = append(secrets, change.Path)
-		}
+		secrets = append(secrets, git.Paths(found)...)
 		return err != nil || unread != nil || slices.ContainsFunc(changes, outside)
-	}); err != nil {
+	}
+	if err := out.Refuse(ctx, isPrivate); err != nil {
 		return err
 	}
-	if secrets != nil {
+	if len(secrets) > 0 {
 		return fmt.Errorf("%w in %s. Take it out of the commit, then push", ErrSecret, text.Files(secrets))
 	}
 	return send(ctx, out)
@@ -84,52 +81,4 @@ func send(ctx context.Context, out remote.Outgoing) error {
 	default:
 		return fmt.Errorf("pushing %s to %s failed: %w", out.Branch, out.Remote, err)
 	}
-}
-
-// Pusher pushes beside a run, so that a slow remote holds up no landing.
-type Pusher struct {
-	// Asked says that there has been a request.
-	Asked bool
-
-	requests chan struct{}
-	outcome  chan error
-}
-
-// StartPusher returns one that calls failed whenever it gives up on a push.
-func StartPusher(ctx context.Context, push func(context.Context) error, failed func()) *Pusher {
-	p := &Pusher{requests: make(chan struct{}, 1), outcome: make(chan error, 1)}
-	policy := retry.Policy{
-		First: 250 * time.Millisecond, Longest: time.Second, Tries: 4,
-		Worth: func(err error) bool {
-			return !errors.Is(err, ErrRefused) && !errors.Is(err, remote.ErrHook) && !errors.Is(err, remote.ErrUnpushed)
-		},
-	}
-	go func() {
-		var err error
-		for range p.requests {
-			if errors.Is(err, ErrRefused) {
-				continue
-			}
-			if err = policy.Do(ctx, func() error { return push(ctx) }); err != nil && ctx.Err() == nil {
-				failed()
-			}
-		}
-		p.outcome <- err
-	}()
-	return p
-}
-
-// Request asks for a push, and returns at once.
-func (p *Pusher) Request() {
-	p.Asked = true
-	select {
-	case p.requests <- struct{}{}:
-	default: // the push that is waiting will take this commit too
-	}
-}
-
-// Finish waits for the last push, and returns how it went.
-func (p *Pusher) Finish() error {
-	close(p.requests)
-	return <-p.outcome
 }

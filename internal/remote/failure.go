@@ -63,13 +63,19 @@ func reasons(err error) string {
 
 // IsRefusal reports whether a transfer got an answer from the remote that asking again would not change.
 func IsRefusal(err error) bool {
-	said, isTheName := reasons(err), strings.Contains(strings.ToLower(err.Error()), ":refs/heads/protected\t")
-	return !errors.Is(err, ErrHook) && (refusal().MatchString(said) || saysProtected().MatchString(said) && !isTheName)
+	if errors.Is(err, ErrHook) {
+		return false
+	}
+	said := reasons(err)
+	isNamedProtected := strings.Contains(strings.ToLower(err.Error()), ":refs/heads/protected\t")
+	return refusal().MatchString(said) || saysProtected().MatchString(said) && !isNamedProtected
 }
 
 // IsOutage reports whether a transfer failed for want of the network or the server.
 func IsOutage(err error) bool {
+	if errors.Is(err, ErrHook) || IsRefusal(err) {
+		return false
+	}
 	said := reasons(err)
-	return unreachable().MatchString(said) && !loggedOut().MatchString(said) && !IsRefusal(err) &&
-		!errors.Is(err, ErrHook)
+	return unreachable().MatchString(said) && !loggedOut().MatchString(said)
 }

@@ -59,7 +59,8 @@ func (r *Remote) Unpublished(commit string, known []string) ([]git.Change, error
 	lacking := map[string]bool{}
 	for line := range strings.Lines(out) {
 		id, _, named := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if lacking[id] = true; !named {
+		lacking[id] = true
+		if !named {
 			commits = append(commits, id+"\n"...)
 		}
 	}

@@ -20,13 +20,19 @@ var ErrHook = errors.New("the pre-push hook refused it")
 // PushBranch moves a branch of a remote, which may be an address, to a commit. It takes a
 // commit, since the local branch may have gained one of the user's since it was looked at.
 func PushBranch(ctx context.Context, repo *git.Repo, name, branch, commit string) error {
-	// Git would otherwise push the user's commits in submodules too, where it is set to.
-	config, submodules := repo.Config(), "no"
-	if how := config.Get("push.recursesubmodules"); how != "" && how != "no" && how != "false" ||
-		how == "" && config.Bool("submodule.recurse", false) {
+	submodules := "no"
+	if pushesSubmodules(repo.Config()) { // git would push the user's commits in them too
 		submodules = "check"
 	}
 	return send(ctx, repo, name, commit, git.Heads+branch, "--recurse-submodules="+submodules)
+}
+
+func pushesSubmodules(config git.Config) bool {
+	how := config.Get("push.recursesubmodules")
+	if how == "" {
+		return config.Bool("submodule.recurse", false)
+	}
+	return how != "no" && how != "false"
 }
 
 // ownRefFlags are for pushes to ralph's own refs.
@@ -79,7 +85,8 @@ func push(ctx context.Context, repo *git.Repo, name string, flags []string, spec
 		Argv: slices.Concat([]string{"git", "push", "--porcelain", "--no-follow-tags"}, flags, []string{"--", name}, specs),
 		Env:  []string{"GIT_TERMINAL_PROMPT=0", "LANGUAGE=en"}, // its words are read
 	}, nil)
-	switch said := strings.TrimSpace(strings.Replace(result.Tail+"\n", "\nDone\n", "\n", 1)); {
+	said := strings.TrimSpace(strings.Replace(result.Tail+"\n", "\nDone\n", "\n", 1))
+	switch {
 	case err != nil || result.OK():
 		return err
 	case result.TimedOut:

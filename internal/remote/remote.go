@@ -31,9 +31,9 @@ type Remote struct {
 
 // Named returns a remote, and reports whether the repository has it.
 func Named(repo *git.Repo, name string) (*Remote, bool) {
-	url, err := repo.Cmd.Line("remote", "get-url", "--", name)
-	url = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git"), "/")
-	return &Remote{Name: name, Project: path.Base(strings.ReplaceAll(url, ":", "/")), repo: repo}, err == nil
+	url := URL(repo, name)
+	folder := strings.TrimSuffix(strings.TrimRight(url, "/"), ".git")
+	return &Remote{Name: name, Project: path.Base(strings.ReplaceAll(folder, ":", "/")), repo: repo}, url != ""
 }
 
 // URL returns the address of a remote, which may hold a password, or "" if there is no such remote.

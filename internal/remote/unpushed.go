@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"ralph/internal/git"
 	"ralph/internal/text"
@@ -16,7 +17,26 @@ import (
 var ErrUnpushed = errors.New("pushing would publish")
 
 // Commit is one that a remote lacks.
-type Commit struct{ ID, Message string }
+type Commit struct {
+	ID, Message string
+	authored    string // its author's time
+}
+
+const commitFormat = "%H%n%at%n%B"
+
+func parseCommit(record string) (c Commit) {
+	c.ID, record, _ = strings.Cut(record, "\n")
+	c.authored, c.Message, _ = strings.Cut(record, "\n")
+	return c
+}
+
+// landing names what a commit of ralph's landed, in a way that outlasts an amend or a rebase. Any other has "".
+func (c Commit) landing() string {
+	if trailer := ralphsTrailer().FindString(c.Message); trailer != "" {
+		return c.authored + " " + trailer
+	}
+	return ""
+}
 
 // Outgoing is a commit that is about to be pushed, with its history.
 type Outgoing struct {
@@ -47,34 +67,39 @@ func Preflight(ctx context.Context, repo *git.Repo, name, branch string) error {
 
 // RefuseUsersCommits fails if the remote lacks any commit that ralph did not make.
 func (o Outgoing) RefuseUsersCommits(ctx context.Context) error {
-	var byHand map[string]bool
+	reflogs := sync.OnceValue(func() reflogs { return readReflogs(o.Repo) })
 	return o.Refuse(ctx, func(c Commit) bool {
-		switch {
-		case !landed().MatchString(c.Message):
+		if c.landing() == "" {
 			return !strings.HasPrefix(c.Message, "ralph plan: Write ")
-		case byHand == nil:
-			byHand = madeByHand(o.Repo)
 		}
-		return byHand[c.ID]
+		return reflogs().edited[c.landing()] && !reflogs().landed[c.ID]
 	})
 }
 
 var (
-	landed = text.Regexp(`(?m)^Ralph-(Task|Undo): `)
-	edited = text.Regexp(`^(commit|.*\((fixup|squash)\))[ :]`)
+	ralphsTrailer = text.Regexp(`(?m)^Ralph-(Task|Undo): .*`)
+	editByHand    = text.Regexp(`^(commit|.*\((fixup|squash)\))[ :]`)
 )
 
-// madeByHand returns the commits that the reflogs show a person to have made or added to.
-// One that they have amended still has ralph's trailers.
-func madeByHand(repo *git.Repo) map[string]bool {
-	out, _ := repo.Cmd.Line("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "--branches", "HEAD", "--")
-	commits := map[string]bool{}
-	for line := range strings.Lines(out) {
-		if id, action, _ := strings.Cut(line, " "); edited().MatchString(action) {
-			commits[id] = true
+// reflogs is what those tell of the commits with ralph's trailers. One that a person has added to still has them.
+type reflogs struct {
+	landed map[string]bool // by id: ralph put this very commit on a branch
+	edited map[string]bool // by landing: a person has added to some version of it
+}
+
+func readReflogs(repo *git.Repo) reflogs {
+	records, _ := repo.Cmd.Fields("log", "-z", "--walk-reflogs", "--no-show-signature", "--format=%gs%n"+commitFormat,
+		"--branches", "HEAD", "--")
+	logs := reflogs{landed: map[string]bool{}, edited: map[string]bool{}}
+	for _, record := range records {
+		action, rest, _ := strings.Cut(record, "\n")
+		if c := parseCommit(rest); action == git.LandAction {
+			logs.landed[c.ID] = true
+		} else if editByHand().MatchString(action) {
+			logs.edited[c.landing()] = true
 		}
 	}
-	return commits
+	return logs
 }
 
 // Refuse fails if the remote lacks any commit that is private. The remote is
@@ -115,11 +140,11 @@ func (o Outgoing) lacking(known []string, private func(Commit) bool) (commits []
 		excluded = append(excluded, "^"+id+"\n"...)
 	}
 	records, err := o.Repo.Cmd.WithStdin(excluded).Fields("log", "-z", "--no-show-signature", "--topo-order",
-		"--format=%H%n%B", o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*",
+		"--format="+commitFormat, o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*",
 		"--glob="+Published(o.Remote)+"*", "--")
 	for _, record := range records {
-		if id, message, _ := strings.Cut(record, "\n"); private(Commit{id, message}) {
-			commits = append(commits, Commit{id, message})
+		if c := parseCommit(record); private(c) {
+			commits = append(commits, c)
 		}
 	}
 	return commits, err

@@ -41,9 +41,14 @@ func Added(path, old, contents string) []Found {
 	if old == contents {
 		return nil
 	}
+	old, _ = text.Decode([]byte(old)) // Windows' tools write UTF-16
+	contents, _ = text.Decode([]byte(contents))
 	found := privateKeys(contents)
 	for _, s := range mask.Known() {
-		if at := s.Index(contents); s.Sure && at >= 0 {
+		if !s.Sure {
+			continue
+		}
+		if at := s.Index(contents); at >= 0 && s.Index(old) < 0 {
 			found = append(found, Found{"the value of " + s.Name, lineAt(contents, at), strings.Split(s.Value, "\n")})
 		}
 	}

@@ -31,6 +31,9 @@ func TestAdded(t *testing.T) {
 	for name, c := range map[string]struct{ old, now, want string }{
 		"token":           {"x\n", "x\nt = '" + token + "'\n", "2 github-pat"},
 		"known value":     {"", "k = 'made-up-7f3a9c'", "1 the value of SHOP_KEY"},
+		"in base64":       {"", "k: bWFkZS11cC03ZjNhOWM=", "1 the value of SHOP_KEY"},
+		"old base64":      {"k: bWFkZS11cC03ZjNhOWM=", "renamed: bWFkZS11cC03ZjNhOWM=", ""},
+		"in UTF-16":       {"", "\xff\xfe" + strings.Join(strings.Split(token+" ", ""), "\x00") + "\x00", "1 github-pat"},
 		"quoted key":      {"", "x\nk := \"" + header + "\\n\" +\n\t\"" + a + "\\n\"", "2 private key"},
 		"replaced key":    {header + "\n" + a + "\n" + a, header + "\n" + a + "\n" + b, "1 private key"},
 		"second secret":   {token, token + "\nmade-up-7f3a9c", "2 the value of SHOP_KEY"},

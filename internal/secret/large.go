@@ -24,7 +24,8 @@ func InLarge(repo *git.Repo, c git.Change, size int, blob string) ([]Found, erro
 		return nil, nil
 	}
 	search := func(e git.Entry) ([]Found, error) {
-		s, args := &searcher{path: c.Path}, []string{"cat-file", "blob", e.ID}
+		s := &searcher{path: c.Path}
+		args := []string{"cat-file", "blob", e.ID}
 		if inLFS {
 			args = []string{"cat-file", "--filters", "--path=" + c.Path, e.ID}
 		}
@@ -53,10 +54,12 @@ type searcher struct {
 }
 
 func (s *searcher) Write(p []byte) (int, error) {
-	if s.binary = bytes.IndexByte(p, 0) >= 0; s.binary {
+	if bytes.IndexByte(p, 0) >= 0 {
+		s.binary = true
 		return 0, errBinary
 	}
-	if s.piece = append(s.piece, p...); len(s.piece) >= pieceSize {
+	s.piece = append(s.piece, p...)
+	if len(s.piece) >= pieceSize {
 		s.flush()
 	}
 	return len(p), nil

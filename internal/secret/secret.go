@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"sync"
 
 	"ralph/internal/git"
 	"ralph/internal/project"
-	"ralph/internal/remote"
 	"ralph/internal/text"
 )
 
@@ -33,12 +31,22 @@ func Among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err erro
 		err = cmp.Or(err, readErr)
 		return string(contents)
 	}
-	deleted := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.New.Absent() })
+	deleted := map[string]git.Entry{} // by id
+	for _, c := range changes {
+		if c.New.Absent() {
+			deleted[c.Old.ID] = c.Old
+		}
+	}
 	isNew := func(f Found) bool {
-		return !slices.ContainsFunc(deleted, func(gone git.Change) bool { return f.In(read(gone.Old)) })
+		for _, gone := range deleted {
+			if f.In(read(gone)) {
+				return false
+			}
+		}
+		return true
 	}
 	for _, c := range changes {
-		if c.New.Absent() || slices.ContainsFunc(deleted, func(gone git.Change) bool { return gone.Old.ID == c.New.ID }) {
+		if _, moved := deleted[c.New.ID]; moved || c.New.Absent() {
 			continue
 		}
 		contents := read(c.New)
@@ -67,84 +75,4 @@ func Withhold(env *project.Env, from, tree string) (_ string, paths []string, er
 	secrets = append(secrets, private...)
 	tree, err = env.Repo.Amend(tree, git.Undone(secrets))
 	return tree, slices.Compact(slices.Sorted(slices.Values(git.Paths(secrets)))), err
-}
-
-// Filter keeps secrets from being pushed to one remote.
-type Filter struct {
-	env    *project.Env
-	remote *remote.Remote
-
-	mu    sync.Mutex
-	clean []string // the latest commits that were found fit to push
-}
-
-// NewFilter returns a remote's.
-func NewFilter(env *project.Env, r *remote.Remote) *Filter { return &Filter{env: env, remote: r} }
-
-// cleanKept is how many commits a filter remembers. The branch and the landing queue have only a few tips.
-const cleanKept = 8
-
-// Unpublished finds the secrets that would be pushed along with a commit.
-func (f *Filter) Unpublished(commit string) (secrets []git.Change, err error) {
-	f.mu.Lock()
-	clean := slices.Clone(f.clean)
-	f.mu.Unlock()
-	if slices.Contains(clean, commit) {
-		return nil, nil
-	}
-	changes, err := f.remote.Unpublished(commit, clean)
-	if err == nil {
-		secrets, err = Among(f.env.Repo, changes)
-	}
-	if err == nil && secrets == nil {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.clean = append(f.clean[max(0, len(f.clean)-cleanKept+1):], commit)
-	}
-	return secrets, err
-}
-
-// Stripped is work as it may be pushed.
-type Stripped struct {
-	Base, Files string
-	Withheld    []string // the secrets that the work added
-	InHistory   string   // a secret for whose sake Base has lost its history
-}
-
-// Strip takes the secrets out of some work's base and files.
-func (f *Filter) Strip(base, files string) (s Stripped, err error) {
-	if s.Files, s.Withheld, err = Withhold(f.env, base, files); err != nil {
-		return s, err
-	}
-	secrets, err := f.Unpublished(base)
-	if s.Base = base; err != nil || secrets == nil {
-		return s, err
-	}
-	s.InHistory = secrets[0].Path
-	repo := f.env.Repo
-	without := func(tree string) (string, error) {
-		var removals []git.Change
-		for _, c := range secrets {
-			if data, err := repo.ReadFile(tree, c.Path); err != nil || Is(c.Path, string(data)) {
-				removals = append(removals, c.Removal())
-			}
-		}
-		return repo.Amend(tree, removals)
-	}
-	tree, err := repo.TreeOf(base)
-	if err == nil {
-		tree, err = without(tree)
-	}
-	if err == nil {
-		s.Base, err = repo.Orphan(tree)
-	}
-	if err == nil {
-		s.Files, err = without(s.Files)
-	}
-	if err == nil { // the work may have moved one of them
-		var moved []string
-		s.Files, moved, err = Withhold(f.env, tree, s.Files)
-		s.Withheld = append(s.Withheld, moved...)
-	}
-	return s, err
 }

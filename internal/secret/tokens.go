@@ -79,7 +79,7 @@ func tokens(path, old, contents string) (found []Found) {
 		}
 	}
 	gained := strings.ToLower(strings.Join(lines, "\n"))
-	if len(gained) < len(lines) {
+	if strings.Trim(gained, "\n") == "" {
 		return nil
 	}
 	lower := strings.Split(gained, "\n")
@@ -92,7 +92,8 @@ func tokens(path, old, contents string) (found []Found) {
 				continue
 			}
 			for _, m := range r.Regex.compiled().FindAllStringSubmatch(line, -1) {
-				token := cmp.Or(cmp.Or(m[max(1, r.SecretGroup):]...), m[0])
+				groups := m[max(1, r.SecretGroup):]
+				token := cmp.Or(cmp.Or(groups...), m[0])
 				allows := func(a allowlist) bool { return a.allows(path, token) }
 				if entropy(token) > r.Entropy && !slices.ContainsFunc(r.Allowlists, allows) {
 					found = append(found, Found{r.ID, i + 1, []string{token}})
