@@ -61,7 +61,9 @@ func Read(diff *inspect.Diff, task Task) (*Change, error) {
 	doubts, err := diff.Doubts(task.Text)
 	c.doubts = doubts
 	for _, e := range edits {
-		c.hasNewTests = c.hasNewTests || e.NewTests && (e.Kind == inspect.Test || e.InlineTests)
+		if e.NewTests && (e.Kind == inspect.Test || e.InlineTests) {
+			c.hasNewTests = true
+		}
 		switch {
 		case e.OnlyComments, e.Kind == inspect.NotCode:
 		case e.Kind == inspect.Test:
@@ -80,9 +82,13 @@ func Read(diff *inspect.Diff, task Task) (*Change, error) {
 // addTest takes the change to a file with tests, and what gives the old tree its new tests and the new tree its old.
 func (c *Change) addTest(file, forward, back git.Change, onlyAdds bool) {
 	at := place{file.Path, file.Old, file.New}
-	c.tests, c.newTests, c.oldTests = append(c.tests, at), append(c.newTests, forward), append(c.oldTests, back)
-	if c.addsTests = c.addsTests || !file.New.Absent(); !onlyAdds {
-		c.altered, c.rewrites = append(c.altered, at), c.rewrites || !file.Old.Absent()
+	c.tests = append(c.tests, at)
+	c.newTests = append(c.newTests, forward)
+	c.oldTests = append(c.oldTests, back)
+	c.addsTests = c.addsTests || !file.New.Absent()
+	if !onlyAdds {
+		c.altered = append(c.altered, at)
+		c.rewrites = c.rewrites || !file.Old.Absent()
 	}
 }
 
@@ -92,8 +98,9 @@ func (c *Change) addInline(file git.Change) error {
 	after, afterErr := c.diff.Repo.ReadBlob(file.New.ID)
 	oldCode, oldTests := splitRust(string(before))
 	newCode, newTests := splitRust(string(after))
-	swaps := file.Old.IsFile() && file.New.IsFile() && oldTests != newTests && len(c.testing) > 0 &&
-		!rustTest().MatchString(oldCode+newCode)
+	editsTests := file.Old.IsFile() && file.New.IsFile() && oldTests != newTests
+	testsAmidCode := rustTest().MatchString(oldCode + newCode)
+	swaps := editsTests && !testsAmidCode && len(c.testing) > 0
 	if !swaps || strings.TrimSpace(oldCode) != strings.TrimSpace(newCode) {
 		c.code = append(c.code, place{file.Path, file.Old, file.New})
 	}
@@ -128,12 +135,14 @@ func (c *Change) Expected() *work.Proof {
 		withNew.failed = &work.FailedCommand{}
 	}
 	p := c.proof(withNew, result{})
-	p.Pending, p.OwesOldTests = c.owes(NewTests) || c.owes(OldTests), c.owes(OldTests)
+	p.OwesOldTests = c.owes(OldTests)
+	p.Pending = c.owes(NewTests) || p.OwesOldTests
 	return p
 }
 
 func (c *Change) proof(withNew, withOld result) *work.Proof {
-	p, doubts := &work.Proof{Evidence: work.Unproven}, c.doubts
+	p := &work.Proof{Evidence: work.Unproven}
+	doubts := c.doubts
 	for _, check := range c.task.Checks {
 		p.Checks = append(p.Checks, check.Shell)
 	}
@@ -160,7 +169,8 @@ func (c *Change) proof(withNew, withOld result) *work.Proof {
 		doubts = append(slices.Clip(doubts), c.doubt(work.DoubtUnsure, c.altered[0], sentence))
 	}
 	for _, d := range doubts {
-		if d.Grave() && (!c.task.MayChangeTests || d.Kind != work.DoubtExpectations) {
+		allowed := c.task.MayChangeTests && d.Kind == work.DoubtExpectations
+		if d.Grave() && !allowed {
 			p.Grave = append(p.Grave, sentenceOf(d))
 		} else {
 			p.Lesser = append(p.Lesser, sentenceOf(d))

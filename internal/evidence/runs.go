@@ -69,7 +69,8 @@ func (c *Change) Settle(ctx context.Context, r Runner, o Options) (*work.Proof, 
 	if settled {
 		cancel()
 	}
-	if tryNew(); settled {
+	tryNew() // or wait for it
+	if settled {
 		newErr = nil
 	}
 	if !settled && newErr == nil && withNew.passed {
@@ -84,11 +85,15 @@ func (c *Change) Settle(ctx context.Context, r Runner, o Options) (*work.Proof, 
 // try looks for a check that fails for the sake of the tests. It goes on past one that fails for another reason.
 func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found result, err error) {
 	commit, control, err := c.commits(run)
-	for checks := slices.Clone(c.testing); err == nil; {
-		var failed *work.FailedCommand
-		if failed, err = r.Try(ctx, run, commit, checks, c.namesATest); err != nil || failed == nil {
+	if err != nil {
+		return found, err
+	}
+	checks := slices.Clone(c.testing)
+	for {
+		failed, err := r.Try(ctx, run, commit, checks, c.namesATest)
+		if err != nil || failed == nil {
 			found.passed = len(checks) == len(c.testing)
-			break
+			return found, err
 		}
 		at := slices.IndexFunc(checks, func(check work.Command) bool { return check.Shell == failed.Shell })
 		if at < 0 {
@@ -99,11 +104,6 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 			err = errors.Join(err, failsErr)
 			return failing
 		}
-		// If the project's check was red, and is green only with tests that were rewritten, those did it.
-		needsControl := !c.rewrites || !checks[at].Project
-		if run == NewTests { // a project's first test has no control that passes: most runners fail with no tests
-			needsControl = !slices.ContainsFunc(c.tests, func(f place) bool { return f.isNewAndFailsIn(failed.Output) })
-		}
 		switch name := quote(failed.Shell); {
 		case failed.TimedOut:
 			found.unsure = name + " times out there"
@@ -112,18 +112,28 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 		case lowCoverage().MatchString(failed.Output) && !failingTest().MatchString(failed.Output):
 		case o.Unchecked != "" && fails(o.Unchecked):
 			found.unsure = name + " fails on the commit itself"
-		case needsControl && fails(control):
+		case c.needsControl(run, checks[at], failed.Output) && fails(control):
 			if run == NewTests {
 				found.unsure = name + " fails on the old code with or without them"
 			}
 		default:
 			return result{failed: failed}, err
 		}
-		if checks = slices.Delete(checks, at, at+1); at == len(checks) { // those before it have passed
-			break
+		wasLast := at == len(checks)-1 // and those before it have passed
+		if wasLast || err != nil {
+			return found, err
 		}
+		checks = slices.Delete(checks, at, at+1)
 	}
-	return found, err
+}
+
+// needsControl reports whether a check's failure counts only if the check passes on the control.
+func (c *Change) needsControl(run Run, check work.Command, output string) bool {
+	if run == NewTests { // a project's first test has no control that passes: most runners fail with no tests
+		return !slices.ContainsFunc(c.tests, func(f place) bool { return f.isNewAndFailsIn(output) })
+	}
+	// If the project's check was red, and is green only with tests that were rewritten, those did it.
+	return !c.rewrites || !check.Project
 }
 
 // findUnrun explains why tests that need the new code have passed without it. Checks may leave out a whole suite,
@@ -141,11 +151,7 @@ func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
 	for _, peer := range unrun.Peers {
 		changes = append(changes, git.Change{Path: peer, New: git.Entry{Mode: "100644", ID: blob}})
 	}
-	tree, err := c.diff.Repo.Amend(c.diff.From, changes)
-	if err != nil {
-		return nil, err
-	}
-	commit, err := c.diff.Repo.ScratchCommit(tree, c.diff.From, "The old code, with its tests broken")
+	commit, err := c.amended(c.diff.From, changes, "The old code, with its tests broken")
 	if err != nil {
 		return nil, err
 	}
@@ -159,24 +165,27 @@ func (c *Change) findUnrun(ctx context.Context, r Runner) (*work.Doubt, error) {
 // commits returns what a run is made on, and a control that differs from that only in the tests or only in the code.
 // The new tests get the new manifests, or a dependency that they need would pass for code.
 func (c *Change) commits(run Run) (commit, control string, err error) {
-	amended := func(tree string, changes []git.Change, subject string) (commit string) {
-		if err == nil {
-			tree, err = c.diff.Repo.Amend(tree, changes)
-		}
-		if err == nil {
-			commit, err = c.diff.Repo.ScratchCommit(tree, c.diff.From, subject)
-		}
-		return commit
-	}
-	if control = c.diff.From; run == OldTests {
-		commit = amended(c.diff.To, c.oldTests, "The old tests, on the new code")
+	control = c.diff.From
+	if run == OldTests {
+		commit, err = c.amended(c.diff.To, c.oldTests, "The old tests, on the new code")
 		return commit, control, err
 	}
 	if len(c.manifests) > 0 {
-		control = amended(c.diff.From, c.manifests, "The old code, with the new dependencies")
+		if control, err = c.amended(control, c.manifests, "The old code, with the new dependencies"); err != nil {
+			return "", "", err
+		}
 	}
-	commit = amended(control, c.newTests, "The new tests, on the old code")
+	commit, err = c.amended(control, c.newTests, "The new tests, on the old code")
 	return commit, control, err
+}
+
+// amended commits a tree with some changes, on top of the old code.
+func (c *Change) amended(tree string, changes []git.Change, subject string) (string, error) {
+	tree, err := c.diff.Repo.Amend(tree, changes)
+	if err != nil {
+		return "", err
+	}
+	return c.diff.Repo.ScratchCommit(tree, c.diff.From, subject)
 }
 
 func (c *Change) namesATest(output string) bool {

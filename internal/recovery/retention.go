@@ -3,6 +3,7 @@ package recovery
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -48,14 +49,22 @@ func Expire(p *project.Project, own project.Scope) error {
 			_ = removeWorkspace(p, dir, scopes, &cleaned) // it refuses one that a run has just taken
 		}
 	}
-	logs, _ := os.ReadDir(p.Path(project.LogDir))
-	for _, log := range logs {
-		file := filepath.Join(p.Path(project.LogDir), log.Name())
-		if path.Ext(file) == ".log" && afterARun.outlived(file) {
+	return errors.Join(err, expireLooseLogs(p.Path(project.LogDir)), expireSurplus(p, scopes))
+}
+
+// expireLooseLogs removes the old logs that belong to no scope.
+func expireLooseLogs(dir string) (err error) {
+	pattern := "*.log"
+	if target, _ := filepath.EvalSymlinks(dir); target != dir { // a folder elsewhere may hold other programs' logs
+		pattern = "run-*.log"
+	}
+	names, _ := fs.Glob(os.DirFS(dir), pattern)
+	for _, name := range names {
+		if file := filepath.Join(dir, name); afterARun.outlived(file) {
 			err = errors.Join(err, os.RemoveAll(file))
 		}
 	}
-	return errors.Join(err, expireSurplus(p, scopes))
+	return err
 }
 
 // surplusRoom is how many bytes of ignored files are kept outside git, before those of closed tasks go early.
@@ -74,7 +83,8 @@ func expireSurplus(p *project.Project, scopes []project.Scope) (err error) {
 			return errors.Join(err, loadErr)
 		}
 		for _, set := range sets {
-			if t := state.Tasks[path.Base(set.Owner)]; inScope(set) && t != nil && state.Tasks[t.OwnID()].Mark != work.Open {
+			t := state.Tasks[path.Base(set.Owner)]
+			if inScope(set) && t != nil && state.Tasks[t.OwnID()].Mark != work.Open {
 				err = errors.Join(err, set.Remove())
 			}
 		}
@@ -114,28 +124,33 @@ func dropHistory(p *project.Project, s project.Scope, keep retention, cleaned *C
 		return t != nil && t.Mark != work.Open && t.Commit() != "" && t.Ref == "" && !recent[id]
 	}
 	for id := range state.Tasks {
-		if !spent(id) {
-			continue
-		}
-		folder := p.Logs(s)
-		logs := []string{folder.Pane(id), folder.Pane(id) + ".old"}
-		for _, step := range steps[id] {
-			logs = append(logs, folder.Turn(step))
-			for _, id := range project.StepIDs(step) {
-				logs = append(logs, folder.Command(id))
-			}
-		}
-		for _, log := range logs {
-			if os.Remove(log) == nil {
-				cleaned.Logs++
-			}
+		if spent(id) {
+			cleaned.Logs += removeLogs(p.Logs(s), id, steps[id])
 		}
 	}
 	refs = slices.DeleteFunc(refs, func(ref string) bool {
 		id := path.Base(path.Dir(ref))
-		neverLanded := workspace.IsOmission(ref) || spent(id) && slices.Contains(state.Tasks[id].Abandoned, ref)
-		return !spent(id) || neverLanded
+		if !spent(id) {
+			return true
+		}
+		return workspace.IsOmission(ref) || slices.Contains(state.Tasks[id].Abandoned, ref) // those never landed
 	})
 	cleaned.Refs += len(refs)
 	return p.Checkout.DeleteRefs(refs)
+}
+
+func removeLogs(folder project.Logs, task string, steps []string) (removed int) {
+	logs := []string{folder.Pane(task), folder.Pane(task) + ".old"}
+	for _, step := range steps {
+		logs = append(logs, folder.Turn(step))
+		for _, id := range project.StepIDs(step) {
+			logs = append(logs, folder.Command(id))
+		}
+	}
+	for _, log := range logs {
+		if os.Remove(log) == nil {
+			removed++
+		}
+	}
+	return removed
 }

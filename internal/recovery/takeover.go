@@ -29,13 +29,7 @@ type Owned struct {
 // flight ended. A build waits for a short command to finish. In all other cases
 // a scope that is in use gives a *journal.Holder.
 func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bool) (*Owned, error) {
-	owner, err := p.Journal.Own(string(s), build)
-	for holder := (*journal.Holder)(nil); build && errors.As(err, &holder) && !holder.Build; {
-		if err := wake.Sleep(ctx, 20*time.Millisecond); err != nil {
-			return nil, err
-		}
-		owner, err = p.Journal.Own(string(s), build)
-	}
+	owner, err := own(ctx, p, s, build)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +38,19 @@ func TakeOver(ctx context.Context, p *project.Project, s project.Scope, build bo
 		return nil, errors.Join(err, owner.Close())
 	}
 	return o, nil
+}
+
+func own(ctx context.Context, p *project.Project, s project.Scope, build bool) (*journal.Owner, error) {
+	for {
+		owner, err := p.Journal.Own(string(s), build)
+		holder, taken := errors.AsType[*journal.Holder](err)
+		if !taken || !build || holder.Build {
+			return owner, err
+		}
+		if err := wake.Sleep(ctx, 20*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // unlessTaken acts as a scope's owner. One that another process owns is left to that.
@@ -59,7 +66,10 @@ func unlessTaken(ctx context.Context, p *project.Project, s project.Scope, do fu
 }
 
 // IsTaken reports whether an error says that another process owns the scope.
-func IsTaken(err error) bool { _, taken := errors.AsType[*journal.Holder](err); return taken }
+func IsTaken(err error) bool {
+	_, taken := errors.AsType[*journal.Holder](err)
+	return taken
+}
 
 func (o *Owned) mend() (err error) {
 	p := o.p

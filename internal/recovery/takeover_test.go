@@ -74,3 +74,10 @@ func TestADeadRunsReviewCounts(t *testing.T) {
 	defer next.Close()
 	worktest.Equal(t, "the reviews", next.State.Reviews, work.Usage{Input: 7, Partial: true})
 }
+
+func TestALinkForTheLogsCostsNoOtherProgramItsOwn(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Sh(`rm -r .ralph/logs; mkdir ../logs; ln -s ../../logs .ralph/logs; touch -t 200101010000 ../logs/app.log ../logs/run-1.log`)
+	worktest.Must(t, recovery.Expire(p.Env.Project, p.Env.Scope))
+	worktest.Equal(t, "what is left", p.Sh("ls ../logs"), "app.log")
+}

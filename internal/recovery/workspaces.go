@@ -15,10 +15,15 @@ import (
 // Vacate collects and frees the workspaces that a dead run left with its tasks,
 // apart from those that wait for a person. One that cannot be saved keeps its claim.
 func (o *Owned) Vacate(ctx context.Context) error {
-	census, obsolete, saver := pane.Census{}, o.p.Pool.Worktrees(), provision.NewSaver(o.p, o.scope)
+	census := pane.Census{}
+	obsolete := o.p.Pool.Worktrees()
+	saver := provision.NewSaver(o.p, o.scope)
 	idle := func(t *work.Task) bool {
-		w := t.Workspace
-		return w != nil && t.Step == nil && (!w.Shown || t.Mark != work.Open || slices.Contains(obsolete, w.Path))
+		if t.Workspace == nil || t.Step != nil {
+			return false
+		}
+		waitsForAPerson := t.Workspace.Shown && t.Mark == work.Open
+		return !waitsForAPerson || slices.Contains(obsolete, t.Workspace.Path)
 	}
 	for id, t := range o.State.Tasks {
 		if o.p.Panes(o.scope).Of(id).Held(census) || !idle(t) {
@@ -126,7 +131,8 @@ func CloseChat(ctx context.Context, p *project.Project, s project.Scope) error {
 	defer o.Close()
 	for _, t := range o.State.Tasks {
 		if t.Mark == work.Open {
-			err = o.Record(core.Planned{Specs: []work.Spec{{ID: t.ID, Title: t.Title, Mark: work.Skipped}}})
+			skipped := work.Spec{ID: t.ID, Title: t.Title, Mark: work.Skipped}
+			err = errors.Join(err, o.Record(core.Planned{Specs: []work.Spec{skipped}}))
 		}
 	}
 	return errors.Join(err, o.Vacate(ctx), errors.Join(o.SaveStrays(ctx)...))

@@ -17,23 +17,22 @@ type Trees interface {
 
 // Merge puts work on an action's Onto. It returns the files, or else a candidate that says why it cannot.
 func Merge(p Trees, a work.Action, w *work.Work) (files string, refused work.Candidate, err error) {
-	refuse := func(summary string, paths []string, output string) (string, work.Candidate, error) {
-		output = text.Tail(output, work.EvidenceSize)
-		failure := work.Failure{Summary: summary + text.List(paths), Output: output, Conflict: true}
-		return "", work.Candidate{Onto: a.Onto, Failure: &failure}, nil
-	}
 	if w != nil && len(w.Markers) > 0 {
-		return refuse("conflict markers are left in ", w.Markers, "")
+		failure := &work.Failure{Summary: "conflict markers are left in " + text.List(w.Markers), Conflict: true}
+		return "", work.Candidate{Onto: a.Onto, Failure: failure}, nil
 	}
 	merge, err := p.Rebase(a.Def, w, a.Onto)
 	if err != nil {
-		return "", refused, err
-	} else if len(merge.Conflicts) > 0 {
-		files, refused, err = refuse("conflict with newer work in ", merge.Conflicts, merge.Messages)
-		refused.Failure.Race = w != nil
-		return files, refused, err
+		return "", work.Candidate{}, err
 	}
-	return merge.Tree, refused, nil
+	if len(merge.Conflicts) > 0 {
+		failure := &work.Failure{
+			Summary: "conflict with newer work in " + text.List(merge.Conflicts),
+			Output:  text.Tail(merge.Messages, work.EvidenceSize), Conflict: true, Race: w != nil,
+		}
+		return "", work.Candidate{Onto: a.Onto, Failure: failure}, nil
+	}
+	return merge.Tree, work.Candidate{}, nil
 }
 
 // Refusal puts the checkout's refusal to be written to in the terms of work.Target.

@@ -28,18 +28,21 @@ type Judge struct {
 	Remote Remote // may be nil
 
 	mu      sync.Mutex
-	failed  map[[2]string]bool // by tree and command
-	passed  map[string]bool    // by passKey
+	failed  map[treeCheck]bool
+	passed  map[string]bool // by passKey
 	flaky   []string
 	vouched map[string][]string // by tree, the commands that it must pass
 	answers map[string]*answer
 }
 
+// treeCheck is a command on one tree.
+type treeCheck struct{ tree, shell string }
+
 // New returns a judge that runs the checks on this machine.
 func New(list *List, local *Local) *Judge {
 	return &Judge{
 		List: list, Local: local,
-		failed: map[[2]string]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
+		failed: map[treeCheck]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
 		passed: map[string]bool{},
 	}
 }
@@ -57,23 +60,27 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
 		checks = j.List.Project(c.Onto)
 	}
-	if base, _ := j.Local.env.Repo.TreeOf(c.Onto); base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
+	// A new commit with its base's own tree is not vouched for, or a failure there would be blamed on the work.
+	if base, _ := j.Local.env.Repo.TreeOf(c.Onto); base != c.Tree || c.Commit == c.Onto {
 		j.Vouch(c.Tree, Shells(checks))
 	}
 	if !trial && (len(checks) == 0 || j.hasPassed(a, c.Tree, checks)) {
 		return work.SendBackIf(nil), nil
 	}
-	run, end, err := j.runner(ctx, a)
+	lease, err := j.acquire(ctx, a)
 	if err != nil {
 		return v, err
 	}
-	defer end(&err)
-	failed, err := run(a, c.Commit, checks)
-	if err != nil || failed == nil {
-		if err == nil && ctx.Err() == nil {
-			j.notePass(a, c.Tree, checks)
-		}
+	if lease != nil {
+		defer lease.End(&err)
+	}
+	failed, err := j.run(ctx, lease, a, c.Commit, checks)
+	if err != nil {
 		return work.SendBackIf(nil), err
+	}
+	if failed == nil {
+		j.notePass(ctx, a, c.Tree, checks)
+		return work.SendBackIf(nil), nil
 	}
 	if failed.Denied {
 		return work.SendBackIf(&failed.Failure), nil
@@ -84,9 +91,10 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	}
 	if check.Project && !trial {
 		a.Report(failed.Failure)
-		a.ID, a.Updates = a.ID+project.BaselineSuffix, onlyPlaces(a)
+		a.Updates = onlyPlaces(a)
+		a.ID += project.BaselineSuffix
 		failed.Preexisting, err = j.fails(c.Onto, []work.Command{check}, func() (*work.FailedCommand, error) {
-			return run(a, c.Onto, []work.Command{check})
+			return j.run(ctx, lease, a, c.Onto, []work.Command{check})
 		})
 	}
 	// No turn could mend this, so it stops the run and spends no attempt.
@@ -106,32 +114,31 @@ func onlyPlaces(a work.Action) func(work.Update) {
 	}
 }
 
-type runFunc func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error)
+// acquire returns the workspace for an action's checks, or nil if they run on another machine.
+func (j *Judge) acquire(ctx context.Context, a work.Action) (*provision.Lease, error) {
+	if j.Remote != nil {
+		if remote, err := j.Remote.MayCheck(ctx, a); remote || err != nil {
+			return nil, err
+		}
+	}
+	return j.Local.workspaces.Acquire(ctx, a)
+}
 
-// runner chooses where an action's checks run.
-func (j *Judge) runner(ctx context.Context, a work.Action) (_ runFunc, end func(*error), err error) {
-	remote := j.Remote != nil
-	if remote {
-		remote, err = j.Remote.MayCheck(ctx, a)
+// run runs checks where acquire has chosen.
+func (j *Judge) run(
+	ctx context.Context, lease *provision.Lease, a work.Action, commit string, checks []work.Command,
+) (_ *work.FailedCommand, err error) {
+	var result work.CheckResult
+	if lease == nil {
+		result, err = j.Remote.Check(ctx, a, commit, checks)
+	} else {
+		lease.Action = a
+		result, err = j.Local.Run(ctx, lease, commit, checks)
 	}
-	var lease *provision.Lease
-	if end = func(*error) {}; err == nil && !remote {
-		lease, err = j.Local.workspaces.Acquire(ctx, a)
-		end = lease.End
-	}
-	return func(a work.Action, commit string, checks []work.Command) (_ *work.FailedCommand, err error) {
-		var result work.CheckResult
-		if remote {
-			result, err = j.Remote.Check(ctx, a, commit, checks)
-		} else {
-			lease.Action = a
-			result, err = j.Local.Run(ctx, lease, commit, checks)
-		}
-		if err == nil {
-			err = j.noteResult(a.Task.Candidate, commit, checks, result)
-		}
+	if err != nil {
 		return result.Failed, err
-	}, end, err
+	}
+	return result.Failed, j.noteResult(a.Task.Candidate, commit, checks, result)
 }
 
 // noteResult finds the checks that both fail and pass on one tree.
@@ -144,10 +151,11 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 	defer j.mu.Unlock()
 	for _, shell := range Shells(checks) {
 		if r.Failed != nil && (r.Failed.Shell == shell || r.Failed.Shell == "") {
-			j.failed[[2]string{tree, r.Failed.Shell}] = true
+			j.failed[treeCheck{tree, r.Failed.Shell}] = true
 			break
 		}
-		if (j.failed[[2]string{tree, shell}] || slices.Contains(r.Flaky, shell)) && !slices.Contains(j.flaky, shell) {
+		failedBefore := j.failed[treeCheck{tree, shell}] || slices.Contains(r.Flaky, shell)
+		if failedBefore && !slices.Contains(j.flaky, shell) {
 			j.flaky = append(j.flaky, shell)
 		}
 	}
@@ -180,10 +188,10 @@ type answer struct {
 // fails finds out once whether a commit fails the last of some checks, however many tasks ask.
 func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.FailedCommand, error)) (bool, error) {
 	tree, err := j.Local.env.Repo.TreeOf(commit)
-	key := fmt.Sprintf("%s %q", tree, Shells(checks))
 	if err != nil || j.isVouched(tree, checks[len(checks)-1:]) {
 		return false, err
 	}
+	key := fmt.Sprintf("%s %q", tree, Shells(checks))
 	j.mu.Lock()
 	found := cmp.Or(j.answers[key], &answer{})
 	j.answers[key] = found
@@ -202,7 +210,8 @@ func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.Fa
 
 // Brief tells the agent what its work must pass.
 func (j *Judge) Brief(c work.Prompt, a work.Action) {
-	switch checks := prompt.Fence(strings.Join(Shells(j.List.For(a.Def, a.Tip)), "\n")); {
+	checks := prompt.Fence(strings.Join(Shells(j.List.For(a.Def, a.Tip)), "\n"))
+	switch {
 	case checks == "":
 	case a.Def.Kind == work.ChatKind:
 		c.Add("The checks", "ralph runs these on a proposal, and tells the user whether they pass:", checks)

@@ -42,14 +42,17 @@ func Choose(env *project.Env) (*List, error) {
 	}
 	l.Pinned = with(nil, commands, true)
 	const file = work.ValidateScript
-	if info, err := os.Stat(env.Path(file)); err == nil && info.Mode()&0o111 == 0 {
-		l.Warnings = append(l.Warnings, file+" is not executable, so it is not a check; to make it one: chmod +x "+file)
-	} else if err == nil {
-		script, err := os.ReadFile(env.Path(file))
-		l.Pinned = append(l.Pinned, work.Command{Shell: file, Script: script, Role: work.CheckRole, Project: true})
-		return l, err
+	info, err := os.Stat(env.Path(file))
+	if err != nil { // most projects have none
+		return l, nil
 	}
-	return l, nil
+	if info.Mode()&0o111 == 0 {
+		l.Warnings = append(l.Warnings, file+" is not executable, so it is not a check; to make it one: chmod +x "+file)
+		return l, nil
+	}
+	script, err := os.ReadFile(env.Path(file))
+	l.Pinned = append(l.Pinned, work.Command{Shell: file, Script: script, Role: work.CheckRole, Project: true})
+	return l, err
 }
 
 // with appends the commands that are not there yet.

@@ -2,14 +2,8 @@ package checks
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"os"
-	"path/filepath"
 	"sync"
-	"syscall"
 
-	"ralph/internal/flock"
 	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/provision"
@@ -97,14 +91,20 @@ func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Comma
 		return nil, false, err
 	}
 	listened := false
-	stopWatching := proc.WatchPorts(lease.Action.ID, func() { listened = true; l.servers.Store(c.Shell, true) })
+	stopWatching := proc.WatchPorts(lease.Action.ID, func() {
+		listened = true
+		l.servers.Store(c.Shell, true)
+	})
 	failed, output, err := lease.Run(ctx, c, lease.Action.Task.Candidate.Onto)
 	stopWatching()
 	overlapped = slot.leave()
+	if failed != nil || err != nil {
+		return failed, overlapped, err
+	}
 	_, serves := l.servers.Load(c.Shell)
+	missedItsPort := serves && !listened
 	switch name := text.Line(c.Shell, 200); {
-	case failed != nil || err != nil:
-	case overlapped && (serves && !listened || portTaken().MatchString(output)):
+	case overlapped && (missedItsPort || portTaken().MatchString(output)):
 		failed = &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
 	case suspected:
@@ -113,46 +113,4 @@ func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Comma
 		}
 	}
 	return failed, overlapped, err
-}
-
-// Two checks can fail each other, as when both bind one port. So each check of
-// the repository, whichever ralph runs it, holds a lock: shared as a rule, and
-// exclusive if it must run alone.
-
-// checkSlot is a check's hold on that lock.
-type checkSlot struct {
-	lock       *flock.Lock
-	mark       string // written to the lock's file, until a later check writes its own
-	overlapped bool
-}
-
-// admit waits until a check may start.
-func admit(ctx context.Context, dir string, alone bool) (*checkSlot, error) {
-	// One that waits to be alone holds up those behind it, or it might wait for ever.
-	queue, err := flock.Await(ctx, filepath.Join(dir, "checks-queue.lock"), syscall.LOCK_EX)
-	if err != nil {
-		return nil, err
-	}
-	defer queue.Close()
-	file, how := filepath.Join(dir, "checks.lock"), syscall.LOCK_EX
-	slot := &checkSlot{mark: rand.Text()}
-	if !alone {
-		probe, err := os.Open(file)
-		slot.overlapped, how = err == nil && flock.Held(probe, syscall.LOCK_EX), syscall.LOCK_SH
-	}
-	if slot.lock, err = flock.Await(ctx, file, how); err != nil {
-		return nil, err
-	}
-	if _, err := slot.lock.WriteAt([]byte(slot.mark), 0); err != nil {
-		return nil, errors.Join(err, slot.lock.Close())
-	}
-	return slot, nil
-}
-
-// leave reports whether any other check ran at the same time.
-func (s *checkSlot) leave() (overlapped bool) {
-	defer s.lock.Close()
-	last := make([]byte, len(s.mark))
-	_, _ = s.lock.ReadAt(last, 0)
-	return s.overlapped || string(last) != s.mark
 }

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,10 @@ func passKey(a work.Action, tree string, c work.Command) string {
 	return fmt.Sprintf("%s %q", tree, c.Shell)
 }
 
-func (j *Judge) notePass(a work.Action, tree string, checks []work.Command) {
+func (j *Judge) notePass(ctx context.Context, a work.Action, tree string, checks []work.Command) {
+	if ctx.Err() != nil { // they may have been cut short
+		return
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, c := range checks {

@@ -18,24 +18,19 @@ func (j *Judge) Try(
 		return nil, err
 	}
 	defer func() {
-		if failed == nil && err == nil && ctx.Err() == nil {
-			j.notePass(a, tree, checks)
+		if failed == nil && err == nil {
+			j.notePass(ctx, a, tree, checks)
 		}
 	}()
 	a.Updates = nil
-	remote := j.Remote != nil
-	if remote { // it has no file that the candidate and its base both lack
-		remote, err = j.Remote.MayCheck(ctx, a)
-	}
+	// The commit has no file that the candidate and its base both lack, so it may go wherever those may.
+	lease, err := j.acquire(ctx, a)
 	if err != nil {
 		return nil, err
-	} else if remote {
+	}
+	if lease == nil {
 		result, err := j.Remote.Check(ctx, a, commit, checks)
 		return result.Failed, err
-	}
-	lease, err := j.Local.workspaces.Acquire(ctx, a)
-	if err != nil {
-		return nil, err
 	}
 	defer lease.End(&err)
 	lease.Unlogged = a.Kind == "" // it is no step of a run
@@ -45,7 +40,8 @@ func (j *Judge) Try(
 func (l *Local) try(
 	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, plain func(string) bool,
 ) (*work.FailedCommand, error) {
-	for retries, suspect := 0, ""; ; {
+	retries, suspect := 0, ""
+	for {
 		failed, overlapped, err := l.runAll(ctx, lease, commit, checks, suspect, func(work.Command) {})
 		if err != nil || failed == nil || failed.Shell == "" || failed.Missing || failed.Denied {
 			return failed, err

@@ -27,10 +27,13 @@ func (Judge) Step() work.StepKind { return work.StepTest }
 
 // Judge sends back a candidate that has any fault, or adds a secret.
 func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
+	if a.Def.Faults == nil {
+		return work.SendBackIf(nil), nil
+	}
 	c := a.Task.Candidate
 	changes, err := j.Env.Repo.Changes(c.Onto, c.Commit)
-	if err != nil || a.Def.Faults == nil {
-		return work.SendBackIf(nil), err
+	if err != nil {
+		return v, err
 	}
 	lease, err := j.Workspaces.Acquire(ctx, a)
 	if err != nil {
@@ -41,7 +44,12 @@ func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err er
 	if err != nil || failure != nil {
 		return work.SendBackIf(failure), err
 	}
-	files := os.DirFS(lease.Path)
+	root, err := os.OpenRoot(lease.Path) // a fault may quote a file, so no link may lead to what the sandbox hides
+	if err != nil {
+		return v, err
+	}
+	defer root.Close()
+	files := root.FS()
 	faults := a.Def.Faults(files, git.Paths(changes))
 	if a.Def.Lacks != nil && j.mayAskForMore(a.Task) {
 		faults = append(faults, a.Def.Lacks(files)...)

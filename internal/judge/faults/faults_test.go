@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"fmt"
 	"io/fs"
 	"testing"
 
@@ -25,4 +26,16 @@ func TestConformance(t *testing.T) {
 		Define: func(def *work.Definition) { def.Faults = emptyFiles },
 		Bad:    "touch bad", Decision: work.SendBack, Evidence: "bad is empty",
 	}.Test(t)
+}
+
+func TestNoLinkLeadsOutOfTheWorkspace(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	a := p.Judging(work.StepTest, `echo hidden >"$SIDE/login"; ln -s "$SIDE/login" plan`)
+	a.Def.Faults = func(files fs.FS, _ []string) []string {
+		_, err := fs.ReadFile(files, "plan")
+		return []string{fmt.Sprint(err)}
+	}
+	v, err := faults.Judge{Env: p.Env, Workspaces: p.Workspaces}.Judge(t.Context(), a)
+	worktest.Must(t, err)
+	worktest.Contains(t, "the evidence", worktest.Evidence(v), "path escapes")
 }

@@ -42,16 +42,21 @@ func (j *Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
 	findings, err := j.findings(a)
 	var secrets, others, secretFiles, scratch []string
 	for _, finding := range findings {
-		if line := text.Line(mask.Text(finding.String()), 300); finding.IsSecret() {
-			secrets, secretFiles = append(secrets, line), append(secretFiles, finding.File)
-		} else if others = append(others, line); finding.IsScratch() {
+		line := text.Line(mask.Text(finding.String()), 300)
+		if finding.IsSecret() {
+			secrets = append(secrets, line)
+			secretFiles = append(secretFiles, finding.File)
+			continue
+		}
+		others = append(others, line)
+		if finding.IsScratch() {
 			scratch = append(scratch, line)
 		}
 	}
 	if len(scratch) > 0 && len(secrets) == 0 && j.agentCanTidy(&a.Task) {
-		return work.SendBackIf(&work.Failure{Summary: leftovers, Output: strings.Join(work.FirstFew(scratch), "\n") +
-			"\n\nDelete these, and keep the rest of your work. Leave any that the task needs: a person will then decide.",
-		}), err
+		output := strings.Join(work.FirstFew(scratch), "\n") +
+			"\n\nDelete these, and keep the rest of your work. Leave any that the task needs: a person will then decide."
+		return work.SendBackIf(&work.Failure{Summary: leftovers, Output: output}), err
 	}
 	lines := work.Bounded(slices.Concat(secrets, others)) // in this order, no secret is lost in "and 9 more"
 	v := work.HoldIf(slices.Concat(lines, a.Task.LeftOut.Withheld))
@@ -64,14 +69,19 @@ const leftovers = "the work has scratch files or logs"
 // agentCanTidy reports whether to ask the agent. It is not asked twice running, nor when that would fail
 // the task, nor once a person has had a say: such work is held, so that it can still be approved.
 func (j *Judge) agentCanTidy(t *work.Task) bool {
-	return t.Turn != nil && t.Gate != work.ManualGate && !t.ReadOnly && t.Attempts < j.env.Config.MaxAttempts &&
-		t.Forgiven == 0 && len(t.Verdicts.Shown) == 0 && !strings.HasPrefix(t.Repeats.LastTry, leftovers)
+	agentWrites := t.Turn != nil && t.Gate != work.ManualGate && !t.ReadOnly
+	justAsked := strings.HasPrefix(t.Repeats.LastTry, leftovers)
+	personHadASay := t.Forgiven > 0 || len(t.Verdicts.Shown) > 0
+	return agentWrites && !justAsked && t.Attempts < j.env.Config.MaxAttempts && !personHadASay
 }
 
 func (j *Judge) findings(a work.Action) ([]inspect.Finding, error) {
 	t, cfg, c := &a.Task, j.env.Config, a.Task.Candidate
+	if t.Work == nil && c.Before == "" { // no agent has changed anything
+		return nil, nil
+	}
 	diff, err := inspect.Compare(j.env.Repo, c.From(), c.Files)
-	if err != nil || t.Work == nil && c.Before == "" {
+	if err != nil {
 		return nil, err
 	}
 	findings, err := diff.Findings(inspect.Rules{

@@ -56,23 +56,34 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		return v, err
 	}
 	defer lease.End(&err)
-	var amended work.Amendment
-	refusal, err := lease.Prepare(ctx, staged)
-	if err == nil && refusal == nil && len(j.Hooks[git.PreCommit]) > 0 && t.Work != nil {
-		if amended, refusal, err = j.preCommit(ctx, lease, staged); err == nil && refusal != nil {
-			err = j.blameBranch(ctx, lease, staged, refusal)
-		}
-	}
-	if err == nil && refusal == nil {
-		amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, a))
-		if refusal != nil {
-			refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " +
-				workspace.Outbox + "."
-		}
-	}
+	amended, refusal, err := j.runAll(ctx, lease, staged, a)
 	v = work.SendBackIf(refusal)
 	v.Amendment = amended
 	return v, err
+}
+
+// runAll runs the hooks as git commit would, up to the first to refuse.
+func (j *Judge) runAll(ctx context.Context, lease *provision.Lease, staged workspace.Layout, a work.Action) (
+	amended work.Amendment, refusal *work.Failure, err error,
+) {
+	if refusal, err = lease.Prepare(ctx, staged); refusal != nil || err != nil {
+		return amended, refusal, err
+	}
+	if len(j.Hooks[git.PreCommit]) > 0 && a.Task.Work != nil {
+		amended, refusal, err = j.preCommit(ctx, lease, staged)
+		if err != nil {
+			return amended, refusal, err
+		}
+		if refusal != nil {
+			return amended, refusal, j.blameBranch(ctx, lease, staged, refusal)
+		}
+	}
+	amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, a))
+	if refusal != nil {
+		refusal.Output += "\n\nTo give the commit another subject, append the line `commit: SUBJECT` to " +
+			workspace.Outbox + "."
+	}
+	return amended, refusal, err
 }
 
 // run stops at the first of an event's hooks to refuse. Any first argument is a file that has a folder to itself.
@@ -104,22 +115,29 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 	amended work.Amendment, refusal *work.Failure, err error,
 ) {
 	before, err := j.env.Repo.TreeOf(staged.Tree)
-	tree := before
-	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
-	for try, last := 0, ""; err == nil && try < 2 && tree != last && (try == 0 || refusal != nil); try++ {
-		last = tree
-		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit); err == nil {
-			tree, err = lease.Restage(ctx, before)
+	if err != nil {
+		return amended, nil, err
+	}
+	runOnce := func() (tree string, err error) {
+		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit); err != nil {
+			return "", err
 		}
+		return lease.Restage(ctx, before)
+	}
+	tree, err := runOnce()
+	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
+	if err == nil && refusal != nil && tree != before {
+		tree, err = runOnce()
 	}
 	if err != nil || tree == before {
 		return amended, refusal, err
 	}
-	if tree, err = j.env.WithPlanOf(j.env.Plan, staged.Commit, tree); err == nil {
-		t := lease.Action.Task
-		amended.Work = &work.Work{Base: staged.Commit, Markers: t.Work.Markers}
-		amended.Work.Commit, amended.Ref, err = j.env.Keep(t.ID, staged.Commit, tree)
+	if tree, err = j.env.WithPlanOf(j.env.Plan, staged.Commit, tree); err != nil {
+		return amended, refusal, err
 	}
+	t := lease.Action.Task
+	amended.Work = &work.Work{Base: staged.Commit, Markers: t.Work.Markers}
+	amended.Work.Commit, amended.Ref, err = j.env.Keep(t.ID, staged.Commit, tree)
 	return amended, refusal, err
 }
 
@@ -130,14 +148,19 @@ func (j *Judge) blameBranch(
 	if !strings.Contains(strings.ToLower(refusal.Output), "branch") && !strings.Contains(refusal.Output, j.env.Branch) {
 		return nil
 	}
-	for _, staged.OnBranch = range []bool{false, true} {
-		again, err := lease.Prepare(ctx, staged)
-		if again == nil && err == nil {
-			again, err = j.run(ctx, lease, staged.Commit, git.PreCommit)
+	refuses := func(onBranch bool) (bool, error) {
+		staged.OnBranch = onBranch
+		failure, err := lease.Prepare(ctx, staged)
+		if failure == nil && err == nil {
+			failure, err = j.run(ctx, lease, staged.Commit, git.PreCommit)
 		}
-		if err != nil || (again != nil) != staged.OnBranch {
-			return err
-		}
+		return failure != nil, err
+	}
+	if detached, err := refuses(false); detached || err != nil {
+		return err
+	}
+	if onBranch, err := refuses(true); !onBranch || err != nil {
+		return err
 	}
 	return fmt.Errorf("the pre-commit hook refuses commits on %s:\n%s\n"+
 		"To land on another branch: ralph build --branch NAME",

@@ -141,3 +141,10 @@ func TestAHookThatFindsTheProjectByItsOwnPathFindsTheWork(t *testing.T) {
 		})
 	}
 }
+
+func TestAHookCannotHaveAnotherFileReadAsTheMessage(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	judge := withHooks(p, worktest.Files{"commit-msg": `echo hidden >"$SIDE/login"; ln -sf "$SIDE/login" "$1"`})
+	_, err := judge.Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+	worktest.Fails(t, err, "no plain file for the commit message")
+}

@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"ralph/internal/config"
 	"ralph/internal/git"
@@ -38,8 +40,21 @@ func (j *Judge) onMessage(
 	if refusal == nil && err == nil {
 		refusal, err = j.run(ctx, lease, base, git.CommitMsg, file)
 	}
-	edited, readErr := os.ReadFile(file)
-	return keepTrailers(mask.Text(string(edited)), message), refusal, errors.Join(err, readErr)
+	edited, readErr := readMessage(file)
+	return keepTrailers(mask.Text(edited), message), refusal, errors.Join(err, readErr)
+}
+
+const longestMessage = 1 << 20
+
+// readMessage follows no link, with which a hook could have ralph read what the sandbox hides.
+func readMessage(file string) (string, error) {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", fmt.Errorf("a hook left no plain file for the commit message: %w", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, longestMessage))
+	return string(data), err
 }
 
 var trailerBlock = text.Regexp(`^([\w-]+: .*\n)+$`)
@@ -55,7 +70,8 @@ func keepTrailers(edited, original string) string {
 	if last := lastParagraph(edited); strings.Contains(last, ours) && trailerBlock().MatchString(last) {
 		return edited
 	}
-	rest := strings.TrimSpace(strings.Replace(strings.Replace(edited, "\n"+ours+"\n", "\n", 1), ours, "", 1))
+	rest := strings.Replace(edited, "\n"+ours+"\n", "\n", 1) // as a paragraph, or else within one
+	rest = strings.TrimSpace(strings.Replace(rest, ours, "", 1))
 	switch {
 	case rest == "":
 		return original
@@ -70,7 +86,8 @@ var commonMessages = []string{"feat: {title}", "feat: {lowercase_title}"}
 
 // Preflight finds out whether commit-msg would refuse what commit_message makes of the first task.
 func (j *Judge) Preflight(ctx context.Context, open []work.Definition) error {
-	if env := j.env; len(j.Hooks[git.CommitMsg]) == 0 || len(open) == 0 || env.Passive() || env.Shared && env.Lent() {
+	checkoutInUse := j.env.Shared && j.env.Lent()
+	if len(j.Hooks[git.CommitMsg]) == 0 || len(open) == 0 || j.env.Passive() || checkoutInUse {
 		return nil
 	}
 	a := work.Action{Step: work.Step{Kind: work.StepAmend, ID: "try-" + rand.Text()}}
@@ -104,19 +121,22 @@ func (j *Judge) placeToTry(ctx context.Context, a work.Action) (lease *provision
 	if base, err = env.Repo.Tip(env.Branch); base == "" && err == nil {
 		base, err = env.Repo.Resolve("HEAD")
 	}
-	if err == nil && env.Shared {
-		var w *workspace.Workspace
-		w, err = env.Pool.Open(env.Repo.Checkout)
-		lease = j.workspaces.Lease(w, a)
-	} else if err == nil {
-		lease, err = j.workspaces.Acquire(ctx, a)
-	}
 	if err != nil {
 		return nil, "", err
 	}
-	if lease.Unlogged = true; env.Shared {
+	if env.Shared {
+		checkout, err := env.Pool.Open(env.Repo.Checkout)
+		if err != nil {
+			return nil, "", err
+		}
+		lease = j.workspaces.Lease(checkout, a)
+		lease.Unlogged = true
 		return lease, base, nil
 	}
+	if lease, err = j.workspaces.Acquire(ctx, a); err != nil {
+		return nil, "", err
+	}
+	lease.Unlogged = true
 	if failure, err := lease.Prepare(ctx, workspace.Layout{Commit: base, OnBranch: true}); failure != nil || err != nil {
 		lease.Close()
 		return nil, "", err

@@ -48,7 +48,8 @@ func (j *Judge) Expect(a work.Action, c work.Candidate) (*work.Proof, error) {
 		return nil, err
 	}
 	p := change.Expected()
-	if p.On = t.Judged(); t.DoneByParts() {
+	p.On = t.Judged()
+	if t.DoneByParts() {
 		p.Evidence, p.Untested = work.Unproven, "it was split, and only its checks show that the parts make the whole"
 	} else if t.ClaimsDone() {
 		p.Evidence, p.Untested = work.Unproven, "no file is changed, and only its agent says that none need be"
@@ -75,13 +76,15 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (work.Verdict, error) 
 		return v, nil
 	}
 	change, err := j.read(a, *c, j.checksOf(a.Def, c.Onto))
-	if err == nil {
-		v.Proof, err = change.Settle(ctx, Runner{j.checks, a}, evidence.Options{Together: j.Concurrent(a)})
+	if err != nil {
+		return v, err
 	}
-	if err == nil {
-		v.Proof.On = c.Proof.On
+	v.Proof, err = change.Settle(ctx, Runner{j.checks, a}, evidence.Options{Together: j.Concurrent(a)})
+	if err != nil {
+		return v, err
 	}
-	return v, err
+	v.Proof.On = c.Proof.On
+	return v, nil
 }
 
 // Runner makes the runs of one action, each under an id of its own.

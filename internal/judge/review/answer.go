@@ -56,15 +56,16 @@ func verdictOf(o work.Outcome, criteria int, named bool) work.Verdict {
 		unmet = unmet || !strings.EqualFold(line[1], "met")
 	}
 	partial := v.Decision == work.Pass && len(answered) > 0 && len(answered) < criteria
+	noVerdict := v.Decision == work.SendBack && !refusal().MatchString(reply.Text)
 	switch {
 	case o.Ending == work.Finished && unmet:
 		findings := strings.TrimSpace(verdictLine().ReplaceAllString(reply.Text, ""))
-		v.Decision, v.Failure = work.SendBack, &work.Failure{Summary: "the reviewer asks for changes", Output: findings}
+		v.Decision = work.SendBack
+		v.Failure = &work.Failure{Summary: "the reviewer asks for changes", Output: findings}
 	case named && partial:
 		v.Decision = work.CouldNotRun
 		v.Failure = &work.Failure{Summary: "the reviewer did not answer for every criterion", Output: reply.Text}
-	case named:
-	case partial, o.Ending == work.Errored, v.Decision == work.SendBack && !refusal().MatchString(reply.Text):
+	case !named && (partial || noVerdict || o.Ending == work.Errored):
 		return work.Verdict{Decision: work.Pass, Unread: true, Turn: &o}
 	}
 	return v

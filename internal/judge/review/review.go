@@ -68,7 +68,8 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		return v, err
 	}
 	a.Def.Kind = work.ReviewKind
-	a.Task.ReadOnly, a.Task.Turn = true, &work.Turn{} // the author's conversation and workspace stay the author's
+	a.Task.ReadOnly = true
+	a.Task.Turn = &work.Turn{} // the author's conversation and workspace stay the author's
 	a.Task.Workspace = &work.Workspace{Base: c.Onto, Tree: c.Files}
 	outcome, err := j.reader.Read(ctx, a)
 	return verdictOf(outcome, len(criteriaOf(a.Def)), j.env.Config.Reviewer() != ""), err
@@ -100,7 +101,8 @@ func request(a work.Action) (_ string, err error) {
 }
 
 func (j *Judge) prompt(a work.Action) (string, error) {
-	candidate, diff := a.Task.Candidate, &text.HeadWriter{Limit: 2 * diffSize}
+	candidate := a.Task.Candidate
+	diff := &text.HeadWriter{Limit: 2 * diffSize}
 	asked, askedErr := request(a)
 	instructions, err := j.env.Instructions("review.md")()
 	if err := errors.Join(askedErr, err, j.env.Repo.Diff(diff, candidate.From(), candidate.Files)); err != nil {

@@ -24,9 +24,12 @@ func (Judge) Step() work.StepKind { return work.StepMerge }
 
 // Judge has a finding for each such file.
 func (j Judge) Judge(_ context.Context, a work.Action) (work.Verdict, error) {
+	if a.Task.Undoing() {
+		return work.HoldIf(nil), nil
+	}
 	changes, err := j.env.Repo.Changes(a.Task.Candidate.From(), a.Task.Candidate.Files)
-	if err != nil || a.Task.Undoing() {
-		return work.HoldIf(nil), err
+	if err != nil {
+		return work.Verdict{}, err
 	}
 	var findings []string
 	changes, err = j.env.Pool.Uncommitted(j.env.Private(), changes)

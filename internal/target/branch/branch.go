@@ -71,7 +71,8 @@ func (b *Target) Candidate(a work.Action) (c work.Candidate, err error) {
 		return refused, err
 	}
 	c = work.Candidate{Onto: a.Onto, Commit: a.Onto, Tree: files, Files: files, Target: env.Branch}
-	if (t.MakesNoCommit() || a.Def.Remote && t.MayNotChange && t.Work == nil) && !t.Undoing() {
+	nothingToRecord := a.Def.Remote && t.MayNotChange && t.Work == nil // no work, and no tick in a file
+	if (t.MakesNoCommit() || nothingToRecord) && !t.Undoing() {
 		return c, nil
 	}
 	if !a.Def.Round { // a loop's prompt may well keep a checklist of its own
@@ -132,33 +133,49 @@ func (b *Target) ticked(a work.Action, tree string) (string, error) {
 func (b *Target) untickOthers(onto, files string) (string, error) {
 	repo := b.env.Repo
 	for _, path := range b.otherPlans() {
+		if path == b.env.Plan {
+			continue
+		}
 		was, _ := repo.Resolve(onto + ":" + path)
-		if now, _ := repo.Resolve(files + ":" + path); now == was || now == "" || was == "" || path == b.env.Plan {
+		now, _ := repo.Resolve(files + ":" + path)
+		if now == was || now == "" || was == "" {
 			continue
 		}
 		before, beforeErr := b.env.Committed(path, onto)
 		edited, err := b.env.Committed(path, files)
-		data := edited
-		marks := plan.Marks(path, before, plan.Options{})
-		for id, mark := range plan.Marks(path, data, plan.Options{}) {
-			if err == nil && mark != plan.Open && marks[id] == plan.Open {
-				data, err = plan.SetMark(path, data, plan.Options{}, id, plan.Open)
-			}
-		}
 		if err := errors.Join(beforeErr, err); err != nil {
 			return "", err
 		}
-		if files, err = b.env.WithPlan(path, files, edited, data); err != nil {
+		unticked, err := untick(path, before, edited)
+		if err != nil {
+			return "", err
+		}
+		if files, err = b.env.WithPlan(path, files, edited, unticked); err != nil {
 			return "", err
 		}
 	}
 	return files, nil
 }
 
+// untick opens again the tasks of an edited plan that were open before.
+func untick(path string, before, edited []byte) (_ []byte, err error) {
+	was := plan.Marks(path, before, plan.Options{})
+	for id, mark := range plan.Marks(path, edited, plan.Options{}) {
+		if mark == plan.Open || was[id] != plan.Open {
+			continue
+		}
+		if edited, err = plan.SetMark(path, edited, plan.Options{}, id, plan.Open); err != nil {
+			return nil, err
+		}
+	}
+	return edited, nil
+}
+
 func (b *Target) landing(a work.Action, c work.Candidate) checkout.Landing {
 	l := checkout.Landing{Branch: c.Target, From: c.Onto, To: c.Commit, Files: c.Files}
 	if b.plan != nil && !filepath.IsAbs(b.env.Plan) && !a.Def.Remote {
-		l.Plan, l.Tick = b.env.Plan, func(data []byte) ([]byte, error) { return b.plan.Tick(a, data) }
+		l.Plan = b.env.Plan
+		l.Tick = func(data []byte) ([]byte, error) { return b.plan.Tick(a, data) }
 	}
 	return l
 }
@@ -186,12 +203,18 @@ func (b *Target) Deliver(ctx context.Context, a work.Action) error {
 func (b *Target) landedBefore(t *work.Task) bool {
 	repo, c := b.env.Repo, t.Candidate
 	tip, _ := repo.Tip(c.Target)
-	if there := tip != "" && repo.Contains(tip, c.Commit); there || tip == "" || b.plan == nil {
-		return there
+	switch {
+	case tip == "":
+		return false
+	case repo.Contains(tip, c.Commit):
+		return true
+	case b.plan == nil:
+		return false
 	}
 	landed, _ := repo.LandedTasks(c.Onto+".."+tip, b.plan.Trailer())
 	commit, found := landed[t.ID]
-	return found && (commit == "") == t.Undoing()
+	isUndone := commit == ""
+	return found && isUndone == t.Undoing()
 }
 
 // Obstructed reports whether the user's own work is in the way.

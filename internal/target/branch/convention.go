@@ -60,13 +60,15 @@ func most(part, whole int) bool { return 5*part >= 3*whole }
 
 func conventionOf(subjects []string) convention {
 	for _, s := range prefixStyles {
-		c, rests := convention{prefix: s.style}, []string(nil)
+		c := convention{prefix: s.style}
+		var rests []string
 		for _, subject := range subjects {
 			m := s.pattern().FindStringSubmatch(subject)
 			if m == nil || s.style != typePrefix && ticket().MatchString(m[1]) {
 				continue
 			}
-			if rests = append(rests, m[2]); m[1] != "" {
+			rests = append(rests, m[2])
+			if m[1] != "" {
 				c.areas = append(c.areas, m[1])
 			}
 			if len(c.examples) < 5 {
@@ -74,7 +76,8 @@ func conventionOf(subjects []string) convention {
 			}
 		}
 		if len(rests) >= s.least && most(len(rests), len(subjects)) {
-			if c.first = caseOf(rests); 2*len(c.areas) < len(rests) {
+			c.first = caseOf(rests)
+			if 2*len(c.areas) < len(rests) {
 				c.areas = nil
 			}
 			return c
@@ -115,7 +118,8 @@ func (c convention) subject(title string, changed func() []string) string {
 	if c.prefix == noPrefix {
 		return title
 	}
-	files, title := changed(), strings.TrimSuffix(title, ".")
+	title = strings.TrimSuffix(title, ".")
+	files := changed()
 	area := c.knownArea(files)
 	switch {
 	case c.prefix == areaPrefix:
@@ -160,7 +164,8 @@ func (c convention) newArea(files []string) string {
 		if roleOf(file) == "" { // tests and docs mostly go with code
 			weight = len(files) + 1
 		}
-		if counts[area] += weight; counts[area] > counts[best] {
+		counts[area] += weight
+		if counts[area] > counts[best] {
 			best = area
 		}
 	}
@@ -178,13 +183,14 @@ var typesByVerb = map[string]string{
 
 // typeOf guesses a Conventional Commit's type from what the files are, or else from the title's verb.
 func typeOf(title string, files []string) string {
+	if len(files) == 0 {
+		return "chore"
+	}
 	roles := make([]string, len(files))
 	for i, file := range files {
 		roles[i] = roleOf(file)
 	}
-	if len(files) == 0 {
-		return "chore"
-	} else if len(slices.Compact(roles)) == 1 && roles[0] != "" {
+	if len(slices.Compact(roles)) == 1 && roles[0] != "" {
 		return roles[0]
 	}
 	verb, _, _ := strings.Cut(strings.ToLower(title), " ")
@@ -193,5 +199,11 @@ func typeOf(title string, files []string) string {
 
 // roleOf returns the Conventional Commit's type for a change to just this file, or "" for code.
 func roleOf(file string) string {
-	return map[inspect.Kind]string{inspect.Test: "test", inspect.NotCode: "docs"}[inspect.KindOf(file)]
+	switch inspect.KindOf(file) {
+	case inspect.Test:
+		return "test"
+	case inspect.NotCode:
+		return "docs"
+	}
+	return ""
 }

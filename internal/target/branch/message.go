@@ -27,10 +27,11 @@ const (
 // Message returns the commit message of an action's task, but for its proof. Pattern is like commit_message.
 func (b *Target) Message(pattern string, a work.Action) string {
 	t := &a.Task
-	title, ofPlan := text.Line(mask.Text(t.Title), 1000), ""
+	title := text.Line(mask.Text(t.Title), 1000)
 	if a.Def.Remote {
 		title = harmless(title)
 	}
+	ofPlan := ""
 	if b.plan != nil {
 		ofPlan = "Ralph-Plan: " + b.plan.Trailer() + "\n"
 	}
@@ -107,7 +108,8 @@ var (
 
 // harmless is someone else's text, in which a forge finds no issue to close and no order to skip its CI.
 func harmless(words string) string {
-	return skipsCI().ReplaceAllString(closing().ReplaceAllString(mask.Output(words), "$1($2)"), "($1)")
+	words = closing().ReplaceAllString(mask.Output(words), "$1($2)")
+	return skipsCI().ReplaceAllString(words, "($1)")
 }
 
 // prose is harmless text that is folded, and means nothing to git. A margin is for the lines that go on a list's item.
@@ -132,7 +134,8 @@ func withProof(message string, p *work.Proof) string {
 			body += "\n- " + prose(text.Line(mask.Output(item), 400), "  ")
 		}
 	}
-	if list("Checks that passed:", p.Checks); len(p.Checks) == 0 {
+	list("Checks that passed:", p.Checks)
+	if len(p.Checks) == 0 {
 		body += "\n\nNo check was run."
 	}
 	list("Doubts about it:", p.Doubts())
@@ -140,7 +143,8 @@ func withProof(message string, p *work.Proof) string {
 	for ours > 0 && !strings.HasPrefix(trailers[ours-1], "Ralph-") { // a hook may have added its own
 		ours--
 	}
-	return body + "\n\n" + strings.Join(slices.Insert(trailers, ours, "Ralph-Evidence: "+string(p.Evidence)), "\n") + "\n"
+	trailers = slices.Insert(trailers, ours, "Ralph-Evidence: "+string(p.Evidence))
+	return body + "\n\n" + strings.Join(trailers, "\n") + "\n"
 }
 
 func lowerFirst(words string) string { return mapFirst(unicode.ToLower, words) }

@@ -48,10 +48,14 @@ func (t *Target) Deliver(_ context.Context, a work.Action) error {
 	if err == nil && len(changes) > 0 {
 		err = t.p.Checkout.Apply(c.Onto, c.Commit)
 	}
-	if err == nil {
-		t.tip, t.Changed = c.Commit, slices.Compact(slices.Sorted(slices.Values(append(t.Changed, git.Paths(changes)...))))
+	if err != nil {
+		return target.Refusal(err)
 	}
-	return target.Refusal(err)
+	t.tip = c.Commit
+	t.Changed = append(t.Changed, git.Paths(changes)...)
+	slices.Sort(t.Changed)
+	t.Changed = slices.Compact(t.Changed)
+	return nil
 }
 
 // Obstructed reports whether the user's own edits are in the way.
