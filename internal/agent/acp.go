@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph/internal/agent/acpconn"
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
 
@@ -27,7 +28,7 @@ type acpClient struct {
 	calls    map[acp.ToolCallId]acpTool // that have not ended
 }
 
-func decodeACP(t *turn) *lineWriter {
+func decodeACP(t *turn) *linebuf.Writer {
 	c := &acpClient{turn: t, calls: map[acp.ToolCallId]acpTool{}}
 	c.conn = acpconn.New(t.input, c.handle)
 	t.close = c.conn.Disconnect
@@ -65,7 +66,8 @@ func (c *acpClient) openSession() error {
 	if err != nil {
 		return err
 	}
-	c.began, c.session = true, cmp.Or(gjson.GetBytes(session, "sessionId").Str, c.session) // a load's answer has none
+	c.began = true
+	c.session = cmp.Or(gjson.GetBytes(session, "sessionId").Str, c.session) // a load's answer has none
 	return c.chooseModel(gjson.ParseBytes(session))
 }
 
@@ -118,11 +120,13 @@ func (c *acpClient) prompt() error {
 	if err != nil {
 		return err
 	}
-	usage, gemini := r.Usage, gjson.GetBytes(r.Meta["quota"], "token_count")
+	usage := r.Usage
+	gemini := gjson.GetBytes(r.Meta["quota"], "token_count")
 	input := usage.InputTokens + orZero(usage.CachedReadTokens) + orZero(usage.CachedWriteTokens)
 	c.usage.Input = cmp.Or(input, gemini.Get("input_tokens").Int())
 	c.usage.Output = cmp.Or(usage.OutputTokens, gemini.Get("output_tokens").Int())
-	if c.finish(); r.StopReason != acp.StopReasonEndTurn {
+	c.finish()
+	if r.StopReason != acp.StopReasonEndTurn {
 		c.conclusion = stoppedEarly(cmp.Or(acpStops[r.StopReason], string(r.StopReason), "no reason given"))
 	}
 	return nil

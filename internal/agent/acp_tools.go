@@ -36,7 +36,8 @@ type acpTool struct {
 
 func (c *acpClient) learn(call acp.ToolCallUpdate) acpTool {
 	tool, known := c.calls[call.ToolCallId]
-	tool.known, tool.kind = known, cmp.Or(orZero(call.Kind.Ptr()), tool.kind)
+	tool.known = known
+	tool.kind = cmp.Or(orZero(call.Kind.Ptr()), tool.kind)
 	tool.title = cmp.Or(orZero(call.Title.Ptr()), tool.title)
 	tool.gist = cmp.Or(gist(orZero(call.RawInput.Ptr())), tool.gist)
 	tool.outside = tool.outside || !c.staysInside(call)
@@ -53,9 +54,11 @@ func (c *acpClient) remember(id acp.ToolCallId, tool acpTool) {
 // track follows a tool call. A pending one is not shown yet, since its input
 // may still be on its way.
 func (c *acpClient) track(call acp.ToolCallUpdate) {
-	id, tool, status := string(call.ToolCallId), c.learn(call), orZero(call.Status.Ptr())
+	id, status := string(call.ToolCallId), orZero(call.Status.Ptr())
+	tool := c.learn(call)
 	_, running := c.tools[id]
-	if !running && !tool.denied && (tool.gist != "" || status != acp.ToolCallStatusPending || tool.known) {
+	awaitsInput := status == acp.ToolCallStatusPending && tool.gist == "" && !tool.known
+	if !running && !tool.denied && !awaitsInput {
 		c.startTool(id, cmp.Or(string(tool.kind), "tool"), cmp.Or(tool.gist, tool.title))
 	}
 	if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
@@ -68,10 +71,12 @@ func (c *acpClient) track(call acp.ToolCallUpdate) {
 // user's settings, so that is picked only where all is allowed, and there is no "once".
 func (c *acpClient) decide(r acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	c.endMessage()
-	call, kinds := r.ToolCall, []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce}
+	call := r.ToolCall
+	kinds := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce}
 	tool := c.learn(call)
 	tool.denied = !c.allows(tool)
-	if c.remember(call.ToolCallId, tool); !tool.denied {
+	c.remember(call.ToolCallId, tool)
+	if !tool.denied {
 		call.Status = acp.PatchSet(acp.ToolCallStatusInProgress)
 		c.track(call)
 		if !c.request.ReadOnly && c.request.Permissions != Edits {

@@ -65,9 +65,11 @@ func Resolve(name string, defs map[string]config.Agent, checkout string) (Agent,
 		}
 	default:
 		a.Format, a.Args = name, def.Args
-		if a.Path, err = locate(cmp.Or(def.Path, p.name), checkout); err != nil && p.npm == "" {
+		a.Path, err = locate(cmp.Or(def.Path, p.name), checkout)
+		if err != nil && p.npm == "" {
 			return Agent{}, fmt.Errorf("agent %s: %w; check path under [agents.%s]", name, err, name)
-		} else if err != nil {
+		}
+		if err != nil {
 			return Agent{}, fmt.Errorf("agent %s: %w.\n"+
 				"Install it with `npm install -g %s`, or set path under [agents.%s]", name, err, p.npm, name)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/refusal"
 	"ralph/internal/work"
 
@@ -124,7 +125,8 @@ func (l claudeLimit) note(name string, into *work.Window) {
 	if w.Utilization == nil {
 		return
 	}
-	if *into = (work.Window{Used: math.Round(*w.Utilization*1e4) / 100}); w.ResetsAt > 0 {
+	*into = work.Window{Used: math.Round(*w.Utilization*1e4) / 100}
+	if w.ResetsAt > 0 {
 		into.ResetAt = time.Unix(w.ResetsAt, 0)
 	}
 }
@@ -162,7 +164,7 @@ type claudeDecoder struct {
 	subagents   work.Usage        // those that its sub-agents' messages showed
 }
 
-func decodeClaude(t *turn) *lineWriter {
+func decodeClaude(t *turn) *linebuf.Writer {
 	d := &claudeDecoder{turn: t, messageIDs: map[string]string{}, background: map[string]string{}}
 	return jsonLines(t, d.event)
 }
@@ -200,25 +202,28 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	switch e.Subtype {
 	case "init":
 		// A second init opens a further round, as when a background task ends.
-		d.began, d.conclusion, d.goesOn = true, nil, d.running || d.wakesUp || len(d.background) > 0
+		d.began = true
+		d.conclusion = nil
+		d.goesOn = d.running || d.wakesUp || len(d.background) > 0
 		d.subscribed = e.KeySource == "none"
 		d.renewsLogin = d.subscribed || e.KeySource == "apiKeyHelper"
 	case "session_state_changed":
 		d.running = e.State != "idle"
-		if d.goesOn = d.running; !d.running {
+		d.goesOn = d.running
+		if !d.running {
 			d.wakesUp = false
 			clear(d.background)
 		}
 	case "task_started":
 		if e.Background == nil || *e.Background {
-			d.background[e.Task], d.goesOn = e.TaskType, true
+			d.goesOnWith(e)
 		}
 	case "task_notification":
 		delete(d.background, e.Task)
 	case "background_tasks_changed":
 		clear(d.background)
 		for _, task := range e.Tasks {
-			d.background[task.Task], d.goesOn = task.TaskType, true
+			d.goesOnWith(&task)
 		}
 	case "api_retry":
 		cause := e.Error
@@ -238,12 +243,20 @@ func (d *claudeDecoder) system(e *claudeEvent) {
 	}
 }
 
+// goesOnWith notes a task that runs in the background.
+func (d *claudeDecoder) goesOnWith(task *claudeEvent) {
+	d.background[task.Task] = task.TaskType
+	d.goesOn = true
+}
+
 func (d *claudeDecoder) assistant(e *claudeEvent) {
-	if d.began = true; e.Parent == "" {
+	d.began = true
+	if e.Parent == "" {
 		d.apiError = e.Error
 	}
 	if e.Error == "" {
-		if d.retrying = nil; e.Parent == "" || !d.goesOn {
+		d.retrying = nil
+		if e.Parent == "" || !d.goesOn {
 			d.conclusion = nil
 		}
 	}
@@ -251,7 +264,8 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 		// An estimate, for a turn that is cut off before its result. The next result's cost covers it.
 		tokens := e.Message.Usage.tokens()
 		d.messageIDs[e.Parent] = e.Message.ID
-		d.usage.Input, d.usage.Output = d.usage.Input+tokens.Input, d.usage.Output+tokens.Output
+		d.usage.Input += tokens.Input
+		d.usage.Output += tokens.Output
 		if e.Parent != "" {
 			d.subagents = d.subagents.Plus(tokens)
 		}
@@ -275,7 +289,8 @@ func (d *claudeDecoder) assistant(e *claudeEvent) {
 func (d *claudeDecoder) result(e *claudeEvent) {
 	if tokens := e.Usage.tokens(); tokens != (work.Usage{}) {
 		d.rounds = d.rounds.Plus(tokens)
-		if d.usage = d.rounds; len(e.ModelUsage) == 0 {
+		d.usage = d.rounds
+		if len(e.ModelUsage) == 0 {
 			d.usage = d.usage.Plus(d.subagents)
 		}
 	}

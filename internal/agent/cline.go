@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/work"
 )
 
@@ -78,7 +79,7 @@ type clineUsage struct {
 	TotalCost                 float64
 }
 
-func decodeCline(t *turn) *lineWriter {
+func decodeCline(t *turn) *linebuf.Writer {
 	var errorClass string // of the latest error
 	return jsonLines(t, func(line *clineEvent) {
 		if line.Type == "run_result" {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
@@ -58,7 +59,7 @@ func codexAccount(t *turn) {
 	t.countAtLeast(records.Codex(codexHome(os.Getenv("HOME")), t.session, t.started))
 }
 
-func decodeCodex(t *turn) *lineWriter {
+func decodeCodex(t *turn) *linebuf.Writer {
 	return jsonLines(t, func(e *codexEvent) {
 		switch e.Type {
 		case "thread.started":
@@ -71,7 +72,8 @@ func decodeCodex(t *turn) *lineWriter {
 			e.Item.complete(t)
 		case "error":
 			// Not the end of the turn, but some refusals are no use to retry.
-			if t.retrying = failure(0, e.Message); t.retrying.hopeless() {
+			t.retrying = failure(0, e.Message)
+			if t.retrying.hopeless() {
 				t.conclusion = t.retrying
 			}
 			t.notice(e.Message)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/records"
 	"ralph/internal/proc"
 	"ralph/internal/work"
@@ -49,7 +50,8 @@ func copilotHome(home string) string { return place(home, "COPILOT_HOME", ".copi
 // copilotPrepare names the conversation, which copilot would do only in its
 // result, and asks for the tokens, which its events lack.
 func copilotPrepare(t *turn, l *launch) {
-	if t.named = t.request.Session; t.named == "" {
+	t.named = t.request.Session
+	if t.named == "" {
 		var b [16]byte
 		_, _ = rand.Read(b[:]) // it never fails
 		b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
@@ -91,7 +93,7 @@ type copilotEvent struct {
 	}
 }
 
-func decodeCopilot(t *turn) *lineWriter {
+func decodeCopilot(t *turn) *linebuf.Writer {
 	var failed *conclusion // an error that no answer has followed
 	return jsonLines(t, func(e *copilotEvent) {
 		switch data := &e.Data; {
@@ -114,7 +116,8 @@ func decodeCopilot(t *turn) *lineWriter {
 		case e.Type == "session.error":
 			failed = failureOfClass(data.ErrorType, data.StatusCode, data.Message)
 		case e.Type == "result":
-			if t.session = e.SessionID; e.ExitCode == 0 && failed == nil {
+			t.session = e.SessionID
+			if e.ExitCode == 0 && failed == nil {
 				t.finish()
 			} else {
 				t.conclusion = cmp.Or(failed, &conclusion{ending: work.Errored})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/mask"
 	"ralph/internal/proc"
 	"ralph/internal/text"
@@ -38,7 +39,7 @@ type Exchange struct {
 	agent      Agent
 	format     *program // whose events these are; empty for text and ACP
 	turn       *turn
-	out, err   *lineWriter
+	out, err   *linebuf.Writer
 	stderrTail proc.Tail
 	settled    *conclusion
 }
@@ -62,6 +63,11 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 
 	x := &Exchange{Input: t.input, agent: a, turn: t, out: decoder(t), err: plainLines(t, Notice)}
 	x.format = cmp.Or(programFor(a.Format), &program{})
+	behind := cmp.Or(a.underlying(), &program{})
+	t.noise = behind.noise
+	if behind.stderr != nil {
+		x.err = linebuf.Plain(func(lines []byte) { behind.stderr(t, lines) })
+	}
 	x.stderrTail.Limit = 2 * maxError
 	x.Stdout, x.Stderr = x.out, io.MultiWriter(x.err, &x.stderrTail)
 	if a.Format == formatText {
@@ -76,14 +82,8 @@ func (a Agent) Open(r Request, dir string, emit func(Event)) (*Exchange, error) 
 		}
 		x.Argv, x.Env = a.argv(l), l.env
 	}
-	if p = a.underlying(); p != nil {
-		t.noise = p.noise
-		if p.stderr != nil {
-			x.err.handle = func(lines []byte) { p.stderr(t, lines) }
-		}
-		if p.env != nil {
-			x.Env = append(x.Env, p.env(r)...)
-		}
+	if behind.env != nil {
+		x.Env = append(x.Env, behind.env(r)...)
 	}
 	return x, nil
 }
@@ -121,9 +121,9 @@ func (x *Exchange) Settle() {
 // Outcome says how the turn ended, once all its output has been written.
 func (x *Exchange) Outcome(exit proc.Exit) work.Outcome {
 	t := x.turn
-	x.out.flush()
+	x.out.Flush()
 	t.endMessage()
-	x.err.flush()
+	x.err.Flush()
 	x.format.complete(t)
 
 	v := cmp.Or(x.settled, t.conclusion)

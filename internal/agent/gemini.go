@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
@@ -71,7 +72,7 @@ func geminiAccount(t *turn) {
 	}
 }
 
-func decodeGemini(t *turn) *lineWriter {
+func decodeGemini(t *turn) *linebuf.Writer {
 	return jsonLines(t, func(e *geminiEvent) {
 		switch e.Type {
 		case "init":
@@ -93,8 +94,10 @@ func decodeGemini(t *turn) *lineWriter {
 			t.usage = work.Usage{Input: e.Stats.Input, Output: e.Stats.Output}
 			if e.Status == "success" {
 				t.finish()
-			} else if t.conclusion = failure(0, e.Error.Message); t.conclusion.ending == work.Errored &&
-				t.retrying != nil {
+				return
+			}
+			t.conclusion = failure(0, e.Error.Message)
+			if t.conclusion.ending == work.Errored && t.retrying != nil {
 				t.conclusion.ending = t.retrying.ending // only its retries name the status
 			}
 		}

@@ -49,7 +49,8 @@ func (a Agent) Interactive(c Conversation, dir string) (argv, env []string, err 
 	if err != nil {
 		return nil, nil, err
 	}
-	if l = a.withTrust(l, c.Dir); c.Dir != "" && c.Dir != a.Checkout {
+	l = a.withTrust(l, c.Dir)
+	if c.Dir != "" && c.Dir != a.Checkout {
 		l.add(p.stay...)
 	}
 	return a.argv(l), slices.Concat(Environ(), l.env), nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
@@ -102,7 +103,7 @@ func opencodeAccount(t *turn) {
 
 // decodeOpencode has no result event to go by. The turn is over when a step ends
 // without calling a tool, unless another step follows.
-func decodeOpencode(t *turn) *lineWriter {
+func decodeOpencode(t *turn) *linebuf.Writer {
 	var calledTool bool // in this step
 	return jsonLines(t, func(e *opencodeEvent) {
 		t.session = cmp.Or(e.SessionID, t.session)

@@ -1,13 +1,13 @@
 package agent
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/work"
 )
 
@@ -80,7 +80,7 @@ func (m *piMessage) used() work.Usage {
 }
 
 // decodePi goes by the model's last answer, since pi exits 0 after an error too.
-func decodePi(t *turn) *lineWriter {
+func decodePi(t *turn) *linebuf.Writer {
 	last := piMessage{StopReason: "no answer"}
 	return jsonLines(t, func(e *piEvent) {
 		switch e.Type {
@@ -107,8 +107,10 @@ func decodePi(t *turn) *lineWriter {
 			switch {
 			case last.StopReason == "error":
 				t.conclusion = failure(0, last.ErrorMessage)
-			case last.StopReason != "stop" || e.Aborted:
-				t.conclusion = stoppedEarly(cmp.Or(failureIf(e.Aborted, "aborted"), last.StopReason))
+			case e.Aborted:
+				t.conclusion = stoppedEarly("aborted")
+			case last.StopReason != "stop":
+				t.conclusion = stoppedEarly(last.StopReason)
 			default:
 				t.finish()
 			}

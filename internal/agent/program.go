@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph/internal/agent/linebuf"
 )
 
 // The formats that belong to no built-in program.
@@ -125,9 +127,9 @@ func (l *launch) add(flags ...string) {
 var programs = []*program{&claude, &cline, &codex, &gemini, &opencode, &copilot, &pi, &qwen, &api}
 
 // decoders holds, for each format, what reads an agent's stdout into a turn.
-var decoders = map[string]func(*turn) *lineWriter{
+var decoders = map[string]func(*turn) *linebuf.Writer{
 	// With no protocol, all of stdout is the answer, and the exit status is the conclusion.
-	formatText: func(t *turn) *lineWriter { return plainLines(t, Say) },
+	formatText: func(t *turn) *linebuf.Writer { return plainLines(t, Say) },
 	formatACP:  decodeACP,
 	API:        decodeACP,
 	"claude":   decodeClaude,

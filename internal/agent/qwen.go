@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/agent/records"
 	"ralph/internal/work"
 )
@@ -65,7 +66,7 @@ func qwenStderr(t *turn, lines []byte) {
 	t.reportLines(Notice, lines)
 }
 
-func decodeQwen(t *turn) *lineWriter {
+func decodeQwen(t *turn) *linebuf.Writer {
 	tasks := map[string]bool{} // in the background, of which it prints nothing until they end
 	return jsonLines(t, func(e *qwenEvent) {
 		switch {
@@ -93,7 +94,8 @@ func decodeQwen(t *turn) *lineWriter {
 		case e.Type == "result" && e.Parent == "":
 			t.waits = false
 			t.setTokens(work.Usage{Input: e.Usage.Input, Output: e.Usage.Output})
-			if t.finish(); e.IsError {
+			t.finish()
+			if e.IsError {
 				t.conclusion = failure(0, cmp.Or(e.Error.Message, e.Subtype))
 			} else if e.Result != "" {
 				t.setWords(e.Result)

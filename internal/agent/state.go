@@ -52,13 +52,13 @@ func (a Agent) SandboxesItself() bool { return a.builtin() == &codex }
 
 // Logins returns where the built-in agents keep theirs.
 func Logins(home string) (paths []string) {
-	for _, name := range Builtins() {
-		folders, files := Agent{Format: name}.State(home)
-		if name == "claude" { // other agents read its instructions and skills
-			folders = []string{folders[0] + "/.credentials.json", folders[0] + "/settings.json", folders[0] + "/backups"}
+	for _, p := range programs {
+		folders, files := p.state(home)
+		if p == &claude { // other agents read its instructions and skills
+			folders = within(folders[0], ".credentials.json", "settings.json", "backups")
 		}
-		if config := (Agent{Format: name}).Config(home); config != "" {
-			folders = append(folders, config)
+		if p.config != nil {
+			folders = append(folders, p.config(home))
 		}
 		paths = slices.Concat(paths, folders, files)
 	}

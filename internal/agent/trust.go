@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,15 +12,11 @@ import (
 // until then. A workspace is another repository, so ralph passes on the answer
 // that the user gave for their checkout.
 
-func inHome(variable, usual, file string) string {
-	return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(os.Getenv("HOME"), usual)), file)
-}
-
 func claudeTrust(l *launch, checkout, _ string) {
 	var state struct {
 		Projects map[string]struct{ HasTrustDialogAccepted bool }
 	}
-	data, _ := os.ReadFile(inHome("CLAUDE_CONFIG_DIR", "", ".claude.json"))
+	data, _ := os.ReadFile(filepath.Join(place(os.Getenv("HOME"), "CLAUDE_CONFIG_DIR", ""), ".claude.json"))
 	if json.Unmarshal(data, &state) != nil || !state.Projects[checkout].HasTrustDialogAccepted {
 		return
 	}
@@ -48,7 +43,7 @@ func codexTrust(l *launch, checkout, dir string) {
 			Trust string `toml:"trust_level"`
 		}
 	}
-	data, _ := os.ReadFile(inHome("CODEX_HOME", ".codex", "config.toml"))
+	data, _ := os.ReadFile(filepath.Join(codexHome(os.Getenv("HOME")), "config.toml"))
 	if toml.Unmarshal(data, &settings) == nil && settings.Projects[checkout].Trust == "trusted" {
 		key, _ := json.Marshal(dir) // which is a TOML string too
 		l.add("-c", "projects={"+string(key)+`={trust_level="trusted"}}`)

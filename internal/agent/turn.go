@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ralph/internal/agent/linebuf"
 	"ralph/internal/mask"
 	"ralph/internal/proc"
 	"ralph/internal/text"
@@ -37,7 +38,7 @@ type turn struct {
 	usage   work.Usage
 	windows work.Windows
 	words   proc.Tail         // the latest message
-	stream  *lineWriter       // of a message that is arriving in pieces, or nil
+	stream  *linebuf.Writer   // of a message that is arriving in pieces, or nil
 	tools   map[string]string // the names of the running tools, by call id
 
 	began      bool        // the agent got as far as opening a conversation
@@ -68,7 +69,7 @@ func (t *turn) sayPart(piece string) {
 
 func (t *turn) endMessage() {
 	if t.stream != nil {
-		t.stream.flush()
+		t.stream.Flush()
 		t.stream = nil
 	}
 }
@@ -122,6 +123,16 @@ func (t *turn) report(kind Kind, message string) {
 	t.emit(Event{Kind: kind, Text: text.Head(stream.Mask(message), maxEventText)})
 }
 
+// plainLines reports each line as an event.
+func plainLines(t *turn, kind Kind) *linebuf.Writer {
+	return linebuf.Plain(func(lines []byte) { t.reportLines(kind, lines) })
+}
+
+// jsonLines decodes each line that is a JSON object, and reports the others as notices.
+func jsonLines[M any](t *turn, handle func(*M)) *linebuf.Writer {
+	return linebuf.JSON(handle, func(lines []byte) { t.reportLines(Notice, lines) })
+}
+
 // reportLines makes an event of each line, or in a flood of each few kilobytes.
 func (t *turn) reportLines(kind Kind, lines []byte) {
 	flood := len(lines) > maxEventText/2
@@ -141,12 +152,14 @@ func (t *turn) reportLines(kind Kind, lines []byte) {
 
 // finish records a terminal event that reports success.
 func (t *turn) finish() {
-	t.conclusion, t.retrying = &conclusion{ending: work.Finished}, nil
+	t.conclusion = &conclusion{ending: work.Finished}
+	t.retrying = nil
 }
 
 // retry notes a refusal after which the agent tries again. With no credit that is no use.
 func (t *turn) retry(v *conclusion) {
-	if t.retrying = v; v.ending == work.NoCredit {
+	t.retrying = v
+	if v.ending == work.NoCredit {
 		t.conclusion = v
 	}
 }
@@ -172,7 +185,8 @@ func (t *turn) spentBefore() work.Usage {
 
 // setCost takes the running total of the conversation, or nil if it is not known.
 func (t *turn) setCost(total *float64) {
-	if t.usage.Cost = nil; total != nil {
+	t.usage.Cost = nil
+	if total != nil {
 		t.usage.Cost = knownCost(since(*total, orZero(t.spentBefore().Cost)))
 	}
 }

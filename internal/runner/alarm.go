@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"strings"
 	"sync"
 	"time"
 )
@@ -51,9 +50,11 @@ func (a *alarm) tick() {
 	if a.stopped {
 		return
 	}
-	a.overslept, a.ticked = a.overslept || a.isLate(), wallClock()
+	a.overslept = a.overslept || a.isLate()
+	a.ticked = wallClock()
 	if a.left > 0 {
-		if a.left -= a.interval(); a.left <= 0 {
+		a.left -= a.interval()
+		if a.left <= 0 {
 			a.C <- struct{}{}
 		}
 	}
@@ -87,9 +88,4 @@ func (a *alarm) Stop() {
 	defer a.mu.Unlock()
 	a.stopped = true
 	a.timer.Stop()
-}
-
-// short writes a duration as a config file would: 30m, not 30m0s.
-func short(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

@@ -122,13 +122,15 @@ func (c *child) read(pipe *os.File, stderr bool) {
 type collector struct{ read, limit uint64 }
 
 func (c *collector) add(n int) {
-	if c.read += uint64(n); c.read < max(512<<10, c.limit) {
+	c.read += uint64(n)
+	if c.read < max(512<<10, c.limit) {
 		return
 	}
 	runtime.GC()
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	c.read, c.limit = 0, live[0].Value.Uint64()/4 // a large heap costs more to collect
+	c.read = 0
+	c.limit = live[0].Value.Uint64() / 4 // a large heap costs more to collect
 }
 
 func feed(stdin *os.File, input <-chan []byte, dead <-chan struct{}) {

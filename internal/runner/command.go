@@ -74,8 +74,9 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 		return tail.Write(data)
 	}
 	stdout := &mask.Writer{Stream: mask.Stream{Sparing: c.Parsed}, To: keep}
-	stderr := new(*stdout)
-	for cancelled, open := ctx.Done(), true; open; {
+	stderr := &mask.Writer{Stream: mask.Stream{Sparing: c.Parsed}, To: keep}
+	cancelled := ctx.Done()
+	for open := true; open; {
 		var piece chunk
 		select {
 		case piece, open = <-child.output:
@@ -84,7 +85,8 @@ func RunCommand(ctx context.Context, c Command, hold *os.File) (Result, error) {
 			result.TimedOut = true
 			child.Stop()
 		case <-cancelled:
-			cancelled, err = nil, ctx.Err()
+			cancelled = nil
+			err = ctx.Err()
 			child.Stop()
 		}
 	}
@@ -121,7 +123,8 @@ func openCommandLog(path string, argv []string) *commandLog {
 	l := &commandLog{logFile: openLog(path), started: time.Now()}
 	// Each command takes only part of the room that is left, so later ones fit too.
 	room := max(0, maxLog-int(l.size))
-	l.headRoom, l.tail.Limit = room/2, max(room/8, maxTail)
+	l.headRoom = room / 2
+	l.tail.Limit = max(room/8, maxTail)
 
 	heading := text.Quote(argv...)
 	if len(argv) == 3 && argv[1] == "-c" && slices.Contains([]string{"sh", "/bin/sh", "bash"}, argv[0]) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -10,10 +11,17 @@ import (
 	"ralph/internal/work"
 )
 
-const (
-	oneLine   = `head -c 200000000 /dev/zero | tr '\0' x; `
-	manyLines = `yes | head -c 200000000; `
-)
+// floodSize is in bytes. A short run's overflows each buffer and the log, but only a full one would show in memory.
+func floodSize() int {
+	if testing.Short() {
+		return 6_000_000
+	}
+	return 200_000_000
+}
+
+func floods() (oneLine, manyLines string) {
+	return fmt.Sprintf(`head -c %d /dev/zero | tr '\0' x; `, floodSize()), fmt.Sprintf(`yes | head -c %d; `, floodSize())
+}
 
 // wantBounded checks the log's size, and the most memory that the tests so far
 // have taken from the system.
@@ -31,6 +39,8 @@ func wantBounded(t *testing.T, log string) {
 }
 
 func TestAgentFloods(t *testing.T) {
+	oneLine, manyLines := floods()
+	dense, events := fmt.Sprint(min(floodSize(), 30_000_000)), fmt.Sprint(floodSize()/1000)
 	for name, c := range map[string]struct{ format, script string }{
 		"one line":      {"text", oneLine + "echo; echo done"},
 		"many lines":    {"text", manyLines + "echo done"},
@@ -38,9 +48,9 @@ func TestAgentFloods(t *testing.T) {
 		"not JSON":      {"claude", manyLines + oneLine + "echo; " + claudeResult},
 		"a huge result": {"claude", `printf '{"result":"'; ` + oneLine + `echo 'done","type":"result"}'`},
 		"a dense object": {
-			"claude", `printf '{"a":['; yes 1, | head -c 30000000 | tr -d '\n'; echo '1]}'; ` + claudeResult,
+			"claude", `printf '{"a":['; yes 1, | head -c ` + dense + ` | tr -d '\n'; echo '1]}'; ` + claudeResult,
 		},
-		"many events": {"claude", `yes "$(` + claudeSay + `)" | head -n 200000; ` + claudeResult},
+		"many events": {"claude", `yes "$(` + claudeSay + `)" | head -n ` + events + `; ` + claudeResult},
 		"a huge ACP line": {"acp", `echo '{"id":1,"result":{}}'; echo '{"id":2,"result":{"sessionId":"s"}}'
 			printf '{"method":"session/update","params":{"update":{"sessionUpdate":"agent_message_chunk",'
 			printf '"content":{"type":"text","text":"'; ` + oneLine + `echo 'done"}}}}'
@@ -81,6 +91,7 @@ func TestFullLogKeepsStartAndEnd(t *testing.T) {
 
 func TestCommandsFlood(t *testing.T) {
 	c := shell(t, "")
+	oneLine, manyLines := floods()
 	for _, flood := range []string{oneLine, manyLines} {
 		c.Argv[2] = "echo start; " + flood + "echo end"
 		got, err := RunCommand(t.Context(), c, nil)

@@ -32,10 +32,12 @@ func (g *grace) over(x *agent.Exchange, now proc.Activity) bool {
 	hook := now.Detached.After(g.began) || x.HooksAtExit() && now.Newest.After(g.began.Add(-readLate))
 	computes := now.CPU-g.cpu > glance/10 // an idle claude uses a hundredth of a core
 	_, _, retries := x.Stalled()
-	g.waited, g.quiet = g.waited+glance, g.quiet+glance
+	g.waited += glance
+	g.quiet += glance
 	if x.Succeeded() && (x.Phase() == agent.Waiting || hook || computes || retries) {
 		g.quiet = 0
 	}
-	g.C, g.cpu = time.After(glanceEvery), now.CPU
+	g.cpu = now.CPU
+	g.C = time.After(glanceEvery)
 	return g.quiet >= x.Grace()
 }

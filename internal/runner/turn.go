@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"time"
 
@@ -11,10 +10,6 @@ import (
 	"ralph/internal/proc"
 	"ralph/internal/work"
 )
-
-// longestRefusal is how long an agent is left to retry a provider that turns it
-// away. Some would do so for hours, unseen and with no fallback.
-var longestRefusal = 3 * time.Minute
 
 // Turn is one unattended call of an agent. It is plain data.
 type Turn struct {
@@ -95,7 +90,7 @@ func (r *turnRun) try(ctx context.Context) (outcome work.Outcome, sessionLost bo
 	}
 
 	r.log.progress(x.Progress())
-	cut := r.watch(ctx, c, x)
+	cut := r.watch(ctx, x, c.output, c.Activity)
 	x.Settle()
 	c.Stop()
 	for piece := range c.output {
@@ -114,85 +109,4 @@ func (r *turnRun) try(ctx context.Context) (outcome work.Outcome, sessionLost bo
 		return outcome, false
 	}
 	return outcome, outcome.Ending == work.Errored && x.LostSession()
-}
-
-// watch decodes the agent's output until it exits or should be ended. It returns
-// nil if the agent's own account of the turn stands.
-func (r *turnRun) watch(ctx context.Context, c *child, x *agent.Exchange) *cutoff {
-	idle, refused := newAlarm(r.Idle), newAlarm(longestRefusal)
-	defer idle.Stop()
-	defer refused.Stop()
-	var exit grace
-	var giveUp <-chan time.Time
-	for {
-		select {
-		case piece, open := <-c.output:
-			if !open {
-				return nil
-			}
-			if _, _, stalled := x.Stalled(); !stalled {
-				refused.restart()
-			}
-			known := x.Windows()
-			if piece.writeTo(x.Stdout, x.Stderr); x.Windows() != known && r.Measured != nil {
-				r.Measured(x.Windows())
-			}
-			r.log.progress(x.Progress())
-			idle.restart()
-			switch phase := x.Phase(); {
-			case phase == agent.Refused && !x.CountsAtExit():
-				return nil
-			case phase == agent.Refused:
-				giveUp = cmp.Or(giveUp, time.After(x.Grace()))
-			case phase != agent.Concluded && phase != agent.Waiting:
-				exit = grace{}
-			case exit.C == nil:
-				exit = newGrace()
-			}
-		case <-giveUp:
-			return nil
-		case <-exit.C:
-			if exit.over(x, c.Activity()) {
-				r.emit(notice(r.Agent.Name + " gave its result but did not exit, so it was ended"))
-				return nil
-			} else if exit.waited == x.Grace() {
-				r.emit(notice(r.Agent.Name + " gave its result, and the turn goes on while it has work running"))
-			}
-		case <-refused.C:
-			if ending, reason, stalled := x.Stalled(); stalled {
-				return r.timeOut(x, cutoff{ending, reason})
-			}
-		case <-idle.C:
-			if !x.Waits() && (!x.MayWaitForCommands() || c.Activity().Detached.IsZero()) {
-				return r.timeOut(x, r.timeout("no output for %s (idle_timeout)", r.Idle))
-			}
-			idle.restart()
-		case <-r.deadline.C:
-			return r.timeOut(x, r.timeout("still working after %s (turn_timeout)", r.Timeout))
-		case <-ctx.Done():
-			if x.Phase() == agent.Concluded {
-				return nil
-			}
-			return &interrupted
-		}
-	}
-}
-
-func (r *turnRun) timeout(format string, after time.Duration) cutoff {
-	return cutoff{work.Errored, r.Agent.Name + " timed out: " + fmt.Sprintf(format, short(after))}
-}
-
-// timeOut says how a turn ends that has run out of time.
-func (r *turnRun) timeOut(x *agent.Exchange, cut cutoff) *cutoff {
-	ending, reason, stalled := x.Stalled()
-	switch phase := x.Phase(); {
-	case phase == agent.Refused, phase == agent.Concluded && !x.Succeeded():
-		return nil
-	case stalled:
-		return &cutoff{ending, reason}
-	case phase == agent.Concluded, phase == agent.Waiting: // for a server, say, which would never end
-		r.emit(notice(cut.reason + "; it had given its result, which stands"))
-		return nil
-	}
-	return &cut
 }

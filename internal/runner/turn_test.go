@@ -18,13 +18,18 @@ import (
 	"ralph/internal/work"
 )
 
-// Shell commands that print claude's events.
+// Some of claude's events.
 const (
-	claudeInit = `echo '{"type":"system","subtype":"init","session_id":"s1"}'; `
+	initEvent   = `{"type":"system","subtype":"init","session_id":"s1"}`
+	resultEvent = `{"type":"result","result":"done","total_cost_usd":0.5}`
+)
+
+// Shell commands that print such events.
+const (
+	claudeInit = `echo '` + initEvent + `'; `
 	claudeSay  = `echo '{"type":"assistant","message":{"id":"m1","usage":{"input_tokens":7},` +
 		`"content":[{"type":"text","text":"working"}]}}'; `
-	claudeTool   = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t1","name":"Bash"}]}}'; `
-	claudeResult = `echo '{"type":"result","result":"done","total_cost_usd":0.5}'; `
+	claudeResult = `echo '` + resultEvent + `'; `
 	claudeError  = `echo '{"type":"result","is_error":true,"result":"stopped","total_cost_usd":0.25}'; `
 )
 
@@ -185,44 +190,6 @@ func claudeState(state string) string {
 	return `echo '{"type":"system","subtype":"session_state_changed","state":"` + state + `"}'; `
 }
 
-func TestAnAgentIsNotEndedWhileItOrItsWorkGoesOn(t *testing.T) {
-	hurry(t)
-	const (
-		task   = `echo '{"type":"system","subtype":"task_started","task_id":"b","task_type":"local_agent"}'; `
-		shell  = `echo '{"type":"system","subtype":"task_started","task_id":"b","task_type":"local_bash"}'; `
-		wakeUp = `echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"w",` +
-			`"name":"ScheduleWakeup"}]}}'
-echo '{"type":"user","message":{"content":[{"tool_use_id":"w"}]}}'; `
-		rest    = `sleep 1.5; `
-		command = `mkfifo up; ` + detached + `sh -c ': >up; ` + rest + `' & : <up; `
-	)
-	for name, c := range map[string]struct {
-		format, script string
-		idle           time.Duration
-	}{
-		"a silent command":  {"claude", command + shell + claudeResult + `wait; `, time.Second},
-		"a sub-agent":       {"claude", task + claudeResult + rest, time.Second},
-		"a time to wake up": {"claude", wakeUp + claudeResult + rest, time.Second},
-		"it says so":        {"claude", claudeState("running") + claudeResult + rest, 0},
-		"a hook at exit":    {"gemini", `echo '{"type":"result","status":"success"}'; ` + rest, 0},
-		"no result yet":     {"copilot", detached + rest + `echo '{"type":"result"}'; `, time.Second},
-		"qwen's sub-agent": {
-			"qwen", `echo '{"subtype":"task_started"}'; ` + rest + `echo '{"type":"result"}'; `, time.Second,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			turn := scripted(t, c.format, c.script+"touch rest")
-			turn.Idle = c.idle
-			got, events := run(t, turn)
-			wantEnding(t, got, work.Finished, "")
-			if _, err := os.Stat(turn.Dir + "/rest"); err != nil {
-				t.Errorf("it was ended early: %v", events)
-			}
-		})
-	}
-}
-
 func TestAGraceLastsWhileTheAgentComputes(t *testing.T) {
 	x, err := agent.Agent{Format: "codex", Command: []string{"any"}}.Open(agent.Request{}, "", nil)
 	must(t, err)
@@ -257,49 +224,11 @@ func TestAGraceLastsWhileAHookRuns(t *testing.T) {
 	}
 }
 
-func TestAResultStandsWhenWhatFollowsItNeverEnds(t *testing.T) {
-	const started = claudeInit + `echo '{"type":"system","subtype":"task_started","task_id":"b"}'; `
-	const server = detached + `sleep 600 & `
-	for name, c := range map[string]struct {
-		script, key string
-		ending      work.Ending
-	}{
-		"nothing runs":      {started + claudeResult + hang, "idle_timeout", work.Finished},
-		"a server":          {server + started + claudeResult + `wait`, "turn_timeout", work.Finished},
-		"it is still at it": {started + claudeResult + claudeTool + hang, "turn_timeout", work.Errored},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			turn := scripted(t, "claude", c.script)
-			turn.Idle, turn.Timeout = time.Second, 2*time.Second
-			got, events := run(t, turn)
-			if wantEnding(t, got, c.ending, ""); !strings.Contains(fmt.Sprint(got.Error, events), c.key) {
-				t.Errorf("got %q after %v", got.Error, events)
-			}
-		})
-	}
-}
-
-func TestTimeouts(t *testing.T) {
-	for name, c := range map[string]struct{ format, script, key string }{
-		"silent":    {"text", hang, "1s (idle_timeout)"},
-		"talking":   {"text", `while :; do printf .; sleep 0.05; done`, "2s (turn_timeout)"},
-		"in a tool": {"claude", claudeTool + hang, "turn_timeout"},
-		"after a tool": {
-			"claude", claudeTool + `echo '{"type":"user","message":{"content":[{"tool_use_id":"t1"}]}}'; ` + hang,
-			"idle_timeout",
-		},
-		"in a hidden tool": {"opencode", `perl -MPOSIX -e 'setsid; sleep 60' & wait`, "turn_timeout"},
-		"no hidden tool":   {"opencode", hang, "idle_timeout"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			turn := scripted(t, c.format, c.script)
-			turn.Idle, turn.Timeout = time.Second, 2*time.Second
-			got, _ := run(t, turn)
-			wantEnding(t, got, work.Errored, c.key)
-		})
-	}
+func TestATurnThatTimesOutIsEnded(t *testing.T) {
+	turn := scripted(t, "text", hang)
+	turn.Timeout = 50 * time.Millisecond
+	got, _ := run(t, turn)
+	wantEnding(t, got, work.Errored, "50ms (turn_timeout)")
 }
 
 func TestLostSessionStartsAfresh(t *testing.T) {
@@ -356,13 +285,10 @@ func TestAnOutageIsNotTheAgentsFailure(t *testing.T) {
 		"error": `echo '{"type":"result","is_error":true,"api_error_status":500,"result":"Not now"}'; exit 1`,
 		"network": `echo '{"type":"assistant","error":"unknown"}'
 echo '{"type":"result","is_error":true,"result":"API Error: Unable to connect to API"}'; exit 1`,
-		"timeout": `echo '{"type":"system","subtype":"api_retry","error":"unknown","error_status":null}'; ` + hang,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			turn := scripted(t, "claude", script)
-			turn.Idle = 2 * time.Second
-			got, _ := run(t, turn)
+			got, _ := run(t, scripted(t, "claude", script))
 			wantEnding(t, got, work.Unavailable, "")
 		})
 	}

@@ -85,7 +85,8 @@ func (c *Conn) Receive(m *Message) {
 // sendNext passes on the SDK's next message. After the last it closes stdin, which tells the agent to exit.
 func (c *Conn) sendNext() {
 	line, open := <-c.fromSDK
-	if c.over = !open; c.over {
+	if !open {
+		c.over = true
 		close(c.stdin)
 		return
 	}

@@ -113,7 +113,8 @@ func OpencodeSubagents(dataDir, session string, since time.Time) (used work.Usag
 	defer db.Close()
 	var input, output, cost float64
 	_ = db.QueryRow(opencodeQuery, session, since.UnixMilli()).Scan(&input, &output, &cost)
-	if used.Input, used.Output = int64(input), int64(output); cost > 0 {
+	used.Input, used.Output = int64(input), int64(output)
+	if cost > 0 {
 		used.Cost = &cost
 	}
 	return used
