@@ -110,6 +110,7 @@ func TestSpecArgumentsOfBuiltInAgents(t *testing.T) {
 				".ralph/prompts/spec-interactive.md": "Be brief.\n",
 				"stand-in":                           "#!/bin/sh\nprintf '[%s] ' \"$@\" >\"$SIDE/notes\"\n",
 			})
+			p.ralph(0, "trust")
 			p.converse(0, "plan", "auth", "--agent", agent)
 			equal(t, "its arguments", strings.Replace(p.notes(), "# What to write Write the file specs/auth.md. ", "", 1), want)
 		})
