@@ -123,13 +123,15 @@ func (c *child) read(pipe *os.File, stderr bool) {
 type collector struct{ read, total, limit uint64 }
 
 func (c *collector) add(n int) {
-	c.read, c.total = c.read+uint64(n), c.total+uint64(n)
+	c.read += uint64(n)
+	c.total += uint64(n)
 	if c.read < max(min(c.total/4, 512<<10), chunkSize, c.limit) {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	if c.limit = live[0].Value.Uint64() / 8; c.read >= c.limit { // a large heap costs more to collect
+	c.limit = live[0].Value.Uint64() / 8 // a large heap costs more to collect
+	if c.read >= c.limit {
 		runtime.GC()
 		c.read = 0
 	}

@@ -18,7 +18,6 @@ import (
 	"ralph/internal/config"
 	"ralph/internal/proc"
 	"ralph/internal/project"
-	"ralph/internal/sandbox"
 )
 
 // Talk is a conversation that is ready to start.
@@ -49,6 +48,16 @@ func New(p *project.Project, flags config.Overrides, name string) (*Talk, error)
 	return t, err
 }
 
+// Announce tells a person what is about to run outside the sandbox. Keys are as for Config.TerminalNotes.
+func Announce(cfg config.Config, name string, keys ...string) {
+	if cfg.Sandbox == config.On {
+		fmt.Fprintf(os.Stderr, "ralph: %s runs outside the sandbox here, which holds only unattended turns\n", name)
+	}
+	for _, note := range cfg.TerminalNotes(name, keys...) {
+		fmt.Fprintln(os.Stderr, "ralph:", note)
+	}
+}
+
 // CanResume reports whether the agent can go on with an earlier conversation.
 func (t *Talk) CanResume() bool { return t.program.CanResume() }
 
@@ -75,7 +84,7 @@ func (t *Talk) Hold(c agent.Conversation) error {
 	if err != nil {
 		return err
 	}
-	sandbox.WarnUnconfined(t.Config, t.Agent)
+	Announce(t.Config, t.Agent, "interactive", "args")
 	return OnTerminal(t.Agent, argv, append(agent.Without(env, t.Removed), t.Env...), t.Dir)
 }
 

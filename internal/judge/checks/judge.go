@@ -30,17 +30,20 @@ type Judge struct {
 	results results
 
 	mu      sync.Mutex
-	failed  map[[2]string]bool // by tree and command
+	failed  map[treeCheck]bool
 	flaky   []string
 	vouched map[string][]string // by tree, the commands that it must pass
 	answers map[string]*answer
 }
 
+// treeCheck is a command on one tree.
+type treeCheck struct{ tree, shell string }
+
 // New returns a judge that runs the checks on this machine.
 func New(list *List, local *Local) *Judge {
 	return &Judge{
 		List: list, Local: local,
-		failed: map[[2]string]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
+		failed: map[treeCheck]bool{}, vouched: map[string][]string{}, answers: map[string]*answer{},
 		results: results{passed: map[string]bool{}, running: map[string]chan struct{}{}},
 	}
 }
@@ -59,7 +62,8 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		checks = j.List.Project(c.Onto)
 	}
 	base, _ := j.Local.env.Repo.TreeOf(c.Onto)
-	if base != c.Tree || c.Commit == c.Onto { // or it would excuse its base
+	// A new commit with its base's own tree is not vouched for, or a failure there would be blamed on the work.
+	if base != c.Tree || c.Commit == c.Onto {
 		j.Vouch(c.Tree, Shells(checks))
 	}
 	if !trial && len(checks) == 0 {
@@ -82,7 +86,8 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	}
 	if check.Project && !trial {
 		a.Report(failed.Failure)
-		a.ID, a.Updates = a.ID+project.BaselineSuffix, onlyPlaces(a)
+		a.Updates = onlyPlaces(a)
+		a.ID += project.BaselineSuffix
 		q := question{Action: a, tree: base, checks: []work.Command{check}}
 		failed.Preexisting, err = j.fails(c.Onto, q.checks, func() (*work.FailedCommand, error) {
 			if base == c.Tree {
@@ -108,23 +113,27 @@ func onlyPlaces(a work.Action) func(work.Update) {
 	}
 }
 
+// acquire returns the workspace for an action's checks, or nil if they run on another machine.
+func (j *Judge) acquire(ctx context.Context, a work.Action) (*provision.Lease, error) {
+	if j.Remote != nil {
+		if remote, err := j.Remote.MayCheck(ctx, a); remote || err != nil {
+			return nil, err
+		}
+	}
+	return j.Local.workspaces.Acquire(ctx, a)
+}
+
 type runFunc func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error)
 
-// runner chooses where an action's checks run, once one has to.
+// runner acquires a workspace for a step's checks only once one of them has to run.
 func (j *Judge) runner(ctx context.Context, step work.Action) (_ runFunc, end func(*error)) {
 	var lease *provision.Lease
-	isRemote := sync.OnceValues(func() (remote bool, err error) {
-		if j.Remote != nil {
-			remote, err = j.Remote.MayCheck(ctx, step)
-		}
-		if err != nil || remote {
-			return remote, err
-		}
-		acquired, err := j.Local.workspaces.Acquire(ctx, step)
+	acquire := sync.OnceValue(func() error {
+		acquired, err := j.acquire(ctx, step)
 		if err == nil {
 			lease = acquired
 		}
-		return false, err
+		return err
 	})
 	end = func(err *error) {
 		if lease != nil {
@@ -132,21 +141,28 @@ func (j *Judge) runner(ctx context.Context, step work.Action) (_ runFunc, end fu
 		}
 	}
 	return func(a work.Action, commit string, checks []work.Command) (*work.FailedCommand, error) {
-		var result work.CheckResult
-		remote, err := isRemote()
-		if err != nil {
+		if err := acquire(); err != nil {
 			return nil, err
-		} else if remote {
-			result, err = j.Remote.Check(ctx, a, commit, checks)
-		} else {
-			lease.Action = a
-			result, err = j.Local.Run(ctx, lease, commit, checks)
 		}
-		if err == nil {
-			err = j.noteResult(a.Task.Candidate, commit, checks, result)
-		}
-		return result.Failed, err
+		return j.run(ctx, lease, a, commit, checks)
 	}, end
+}
+
+// run runs checks where acquire has chosen.
+func (j *Judge) run(
+	ctx context.Context, lease *provision.Lease, a work.Action, commit string, checks []work.Command,
+) (_ *work.FailedCommand, err error) {
+	var result work.CheckResult
+	if lease == nil {
+		result, err = j.Remote.Check(ctx, a, commit, checks)
+	} else {
+		lease.Action = a
+		result, err = j.Local.Run(ctx, lease, commit, checks)
+	}
+	if err != nil {
+		return result.Failed, err
+	}
+	return result.Failed, j.noteResult(a.Task.Candidate, commit, checks, result)
 }
 
 // noteResult finds the checks that both fail and pass on one tree.
@@ -159,10 +175,11 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 	defer j.mu.Unlock()
 	for _, shell := range Shells(checks) {
 		if r.Failed != nil && (r.Failed.Shell == shell || r.Failed.Shell == "") {
-			j.failed[[2]string{tree, r.Failed.Shell}] = true
+			j.failed[treeCheck{tree, r.Failed.Shell}] = true
 			break
 		}
-		if (j.failed[[2]string{tree, shell}] || slices.Contains(r.Flaky, shell)) && !slices.Contains(j.flaky, shell) {
+		failedBefore := j.failed[treeCheck{tree, shell}] || slices.Contains(r.Flaky, shell)
+		if failedBefore && !slices.Contains(j.flaky, shell) {
 			j.flaky = append(j.flaky, shell)
 		}
 	}
@@ -199,10 +216,10 @@ type answer struct {
 // fails finds out once whether a commit fails the last of some checks, however many tasks ask.
 func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.FailedCommand, error)) (bool, error) {
 	tree, err := j.Local.env.Repo.TreeOf(commit)
-	key := fmt.Sprintf("%s %q", tree, Shells(checks))
 	if err != nil || j.isVouched(tree, checks[len(checks)-1:]) {
 		return false, err
 	}
+	key := fmt.Sprintf("%s %q", tree, Shells(checks))
 	j.mu.Lock()
 	found := cmp.Or(j.answers[key], &answer{})
 	j.answers[key] = found
@@ -221,7 +238,8 @@ func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.Fa
 
 // Brief tells the agent what its work must pass.
 func (j *Judge) Brief(c work.Prompt, a work.Action) {
-	switch checks := prompt.Fence(strings.Join(Shells(j.List.For(a.Def, a.Tip)), "\n")); {
+	checks := prompt.Fence(strings.Join(Shells(j.List.For(a.Def, a.Tip)), "\n"))
+	switch {
 	case checks == "":
 	case a.Def.Kind == work.ChatKind:
 		c.Add("The checks", "ralph runs these on a proposal, and tells the user whether they pass:", checks)

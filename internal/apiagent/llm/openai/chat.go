@@ -21,7 +21,10 @@ import (
 const DefaultModel = sdk.ChatModelGPT6_2Sol
 
 // The APIs.
-const Chat, Responses = "chat", "responses"
+const (
+	Chat      = "chat"
+	Responses = "responses"
+)
 
 // New reads the key and the address from the SDK's variables, and returns nil if it has neither.
 // Unless an API is named, OpenAI's own address gets Responses, and any other Chat.

@@ -1,4 +1,5 @@
-package agent
+// Package linebuf turns a program's output into whole lines, in bounded memory.
+package linebuf
 
 import (
 	"bytes"
@@ -8,19 +9,20 @@ import (
 )
 
 const (
-	maxJSONLine = 2 << 20
-	keptOfValue = maxText // of each end of a long string in an oversized line
+	longestPlain = 16 << 10
+	longestJSON  = 2 << 20
+	keptOfValue  = 32 << 10 // of each end of a long string in an oversized line
 )
 
-// A lineWriter turns a stream into batches of whole lines, in bounded memory.
-type lineWriter struct {
+// A Writer hands on batches of whole lines.
+type Writer struct {
 	handle  func(lines []byte)
 	limit   int                      // of an unfinished line
 	shorten func(line []byte) []byte // called at the limit
 	partial []byte
 }
 
-func (w *lineWriter) Write(p []byte) (int, error) {
+func (w *Writer) Write(p []byte) (int, error) {
 	// Growing by steps would leave five times the size as garbage.
 	if size := len(w.partial) + len(p); size > cap(w.partial) && len(w.partial) > w.limit/16 {
 		w.partial = slices.Grow(w.partial, max(size, w.limit+w.limit/16)-len(w.partial))
@@ -28,66 +30,66 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 	end := bytes.LastIndexByte(p, '\n') + 1
 	if end > 0 {
 		w.partial = append(w.partial, p[:end]...)
-		w.flush()
+		w.Flush()
 	}
-	if w.partial = append(w.partial, p[end:]...); len(w.partial) > w.limit {
+	w.partial = append(w.partial, p[end:]...)
+	if len(w.partial) > w.limit {
 		w.partial = w.shorten(w.partial)
 	}
 	return len(p), nil
 }
 
-func (w *lineWriter) flush() {
+// Flush hands on a last line that has no end.
+func (w *Writer) Flush() {
 	if len(w.partial) > 0 {
 		w.handle(w.partial)
 		w.partial = w.partial[:0]
 	}
 }
 
-// plainLines reports each line as an event.
-func plainLines(t *turn, kind Kind) *lineWriter {
-	return &lineWriter{
-		handle:  func(lines []byte) { t.reportLines(kind, lines) },
-		limit:   2 * maxEventText,
-		shorten: func(line []byte) []byte { return line[:2*maxEventText] },
-	}
+// Plain keeps the start of a line that is too long.
+func Plain(handle func(lines []byte)) *Writer {
+	return &Writer{handle: handle, limit: longestPlain, shorten: func(line []byte) []byte { return line[:longestPlain] }}
 }
 
-// jsonLines decodes each line that is a JSON object, and reports the others as
-// notices. A field of an unexpected type is left empty.
-func jsonLines[M any](t *turn, handle func(*M)) *lineWriter {
-	decode := func(line []byte) bool {
-		m := new(M)
-		err := json.Unmarshal(line, m)
-		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
-			return false
-		}
-		handle(m)
-		return true
-	}
-	return &lineWriter{limit: maxJSONLine, shorten: shortenJSON, handle: func(lines []byte) {
+// JSON decodes each line that is a JSON object, and gives other the rest. A field of an unexpected type is left empty.
+func JSON[M any](handle func(*M), other func(lines []byte)) *Writer {
+	return &Writer{limit: longestJSON, shorten: shortenJSON, handle: func(lines []byte) {
 		for len(lines) > 0 {
-			// Take one object, or all the other lines up to the next one.
-			next := []byte("\n{")
-			if lines[0] == '{' {
-				next = next[:1]
+			batch := nextBatch(lines)
+			lines = lines[len(batch):]
+			if m := new(M); batch[0] == '{' && decode(batch, m) {
+				handle(m)
+			} else {
+				other(batch)
 			}
-			end := bytes.Index(lines, next) + 1
-			if end == 0 {
-				end = len(lines)
-			}
-			if lines[0] != '{' || !decode(lines[:end]) {
-				t.reportLines(Notice, lines[:end])
-			}
-			lines = lines[end:]
 		}
 	}}
+}
+
+// nextBatch returns one line that may be an object, or all the other lines up to the next such.
+func nextBatch(lines []byte) []byte {
+	separator := "\n{"
+	if lines[0] == '{' {
+		separator = "\n"
+	}
+	if at := bytes.Index(lines, []byte(separator)); at >= 0 {
+		return lines[:at+1]
+	}
+	return lines
+}
+
+func decode(line []byte, into any) bool {
+	err := json.Unmarshal(line, into)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mistyped
 }
 
 // shortenJSON cuts the middle out of long strings, so that an event with a huge
 // text or tool result still decodes. A line that stays too long is given up.
 func shortenJSON(line []byte) []byte {
 	if line[0] != '{' {
-		return line[:2*maxEventText]
+		return line[:longestPlain]
 	}
 	out, rest := line[:0], line
 	for {
@@ -106,8 +108,9 @@ func shortenJSON(line []byte) []byte {
 		end = min(end+1, len(rest))
 		out, rest = append(out, rest[:end]...), rest[end:]
 	}
-	if out = append(out, rest...); len(out) > maxJSONLine/2 {
-		return append([]byte("skipped an oversized line: "), out[:maxGist]...)
+	out = append(out, rest...)
+	if len(out) > longestJSON/2 {
+		return append([]byte("skipped an oversized line: "), out[:200]...)
 	}
 	return out
 }

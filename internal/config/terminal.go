@@ -1,0 +1,41 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph/internal/text"
+)
+
+// A reposProgram is a setting by which the repository's file says what an agent runs. An agent
+// on a person's terminal runs outside the sandbox, so there each one is named first.
+type reposProgram struct {
+	Ignored
+	agent, key string
+}
+
+// programsAmong finds those that the user has not accepted. With the sandbox off, they have accepted all.
+func (from sources) programsAmong(counted []setting, own limits) (found []reposProgram) {
+	if own.Sandbox == Off {
+		return nil
+	}
+	for _, s := range counted {
+		if len(s.path) == 3 && strings.EqualFold(s.path[0], "agents") && from.isReposChoice(s) {
+			found = append(found, reposProgram{Ignored{s.origin, s.written()}, s.path[1], strings.ToLower(s.path[2])})
+		}
+	}
+	return found
+}
+
+// TerminalNotes says what the repository's file has to do with the program that an agent starts on a terminal.
+// Keys are the agent's that go into its command, beside path.
+func (c Config) TerminalNotes(agent string, keys ...string) (notes []string) {
+	for _, p := range c.reposPrograms {
+		if p.agent == agent && (p.key == "path" || slices.Contains(keys, p.key)) {
+			const format = "%s: %s is used on your terminal, outside the sandbox"
+			notes = append(notes, fmt.Sprintf(format, p.Origin, text.Clean(p.Setting)))
+		}
+	}
+	return notes
+}
