@@ -133,6 +133,32 @@ func TestToldWordsAreBoundAndKept(t *testing.T) {
 	lacks(t, "the last prompt", p.prompt("T1.3"), "Old\n")
 }
 
+func TestWordsAreNeverTakenForAnID(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{})
+	p.agent(`echo '- [ ] T1: One' >"$RALPH_PLAN"`)
+	p.ralph(0, "build", "--goal", "One thing", "--no-verify")
+
+	p.ralph(0, "task", "add", "job-queue cleanup").says("Added T2")
+	p.ralph(0, "task", "add", "goal").says("Added T3")
+	p.ralph(0, "tell", "T1", "--", "- a list").says("T1 has your note")
+	p.ralph(2, "tell", "T1", "\x1b[0m").says("the message is empty")
+	p.ralph(2, "tell", "", "Words").says("the TASK is empty")
+	p.ralph(2, "tell", "goal", "Less").says("goal (Write PLAN.md) is done", "edit that")
+	p.ralph(2, "task", "skip", "goal").says("writes or judges a plan")
+}
+
+func TestATryOfAJobCanBeRead(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{}.configured("best_of = 2"))
+	p.agent(`echo work >work.txt`)
+	p.ralph(0, "do", "One thing", "--verify", "true").says("job-1+2")
+
+	p.ralph(0, "logs", "job-1+2").says("job-1+2: turn at")
+	p.ralph(0, "diff", "job-1+2").says("+work")
+	p.ralph(2, "jobs", "cancel", "job-1+2").says("there is no job")
+}
+
 func TestReviewInATerminal(t *testing.T) {
 	t.Parallel()
 	for _, columns := range []int{80, 132} {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,21 +32,23 @@ It exits 1 if any commit changes what tests expect, or has a finding of the guar
   ralph audit HEAD~20.. --verify 'make test' --json`,
 	})
 	cmd.Flags().StringArray("verify", nil, "a check that runs the tests: a shell `CMD` (repeatable)")
-	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, args []string) error {
+	return command.OnProject(inv, cmd, func(ctx context.Context, p *status.Reader, args []string) error {
 		ctx, cancel := inv.Signals.CatchAny(ctx)
 		defer cancel()
 		audit, err := app.NewAudit(p.Project, args[0], project.Flags{Config: command.Overrides(cmd.Flags())})
 		if err != nil {
 			return err
 		}
-		if inv.Caution(audit.Warnings...); !inv.JSON && len(audit.Checks) > 0 {
+		inv.Caution(audit.Warnings...)
+		if !inv.JSON && len(audit.Checks) > 0 {
 			inv.Err.Hang("", text.Clean(fmt.Sprintf("Judging %s with: %s",
 				text.Count(audit.Size(), "commit"), strings.Join(audit.Checks, "; "))))
 		}
 		audit.OnSetup(func(setup string) { inv.Err.Hang("", text.Clean("Setting up a workspace: "+setup)) })
-		commits, failed := []app.Audited{}, false
+		commits := []app.Audited{}
 		err = audit.Run(ctx, func(c app.Audited) {
-			if commits, failed = append(commits, c), failed || c.Fails(); !inv.JSON {
+			commits = append(commits, c)
+			if !inv.JSON {
 				show.Audited(inv.Out, c)
 			}
 		})
@@ -53,9 +56,12 @@ It exits 1 if any commit changes what tests expect, or has a finding of the guar
 			return exit.With(exit.Interrupted, fmt.Errorf("interrupted after %s", text.Count(len(commits), "commit")))
 		}
 		result := map[string]any{"checks": audit.Checks, "commits": commits}
-		if err = reply(inv, result, err, func() { show.AuditSummary(inv.Out, commits) }); err == nil && failed {
+		if err := inv.Reply(result, err, func() { show.AuditSummary(inv.Out, commits) }); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(commits, app.Audited.Fails) {
 			return exit.Silently(exit.Failed)
 		}
-		return err
+		return nil
 	})
 }

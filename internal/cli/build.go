@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -48,7 +46,8 @@ work is kept either way, and the same command carries on.`,
   ralph build --issues ralph --follow
   ralph build docs/login.md --branch login --verify 'make test' -j 4`,
 	})
-	pickMode, pickPlan := inv.WithModes(cmd, "build"), inv.WithMilestone(cmd)
+	pickMode := inv.WithModes(cmd, "build")
+	pickPlan := inv.WithMilestone(cmd)
 	flags := cmd.Flags()
 	command.AgentFlags(cmd)
 	inv.WithReading(cmd)
@@ -57,14 +56,17 @@ work is kept either way, and the same command carries on.`,
 	pickLook := withPlain(inv, cmd)
 	command.Complete(cmd, "only", func(args []string) []cobra.Completion {
 		file, _ := pickPlan(command.Optional(args))
-		return completeTasks(inv, file)
+		return inv.CompleteTasks(file)
 	})
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		inv.Headless = inv.Headless || inv.JSON && !opts.dryRun
 		chosen, err := pickMode("build")
+		if err != nil {
+			return err
+		}
 		opts.Reading = inv.Reading
-		if err := cmp.Or(err, opts.check(flags, args)); err != nil {
+		if err := opts.check(flags, args); err != nil {
 			return err
 		}
 		if opts.Budget, err = readBudget(); err != nil {
@@ -75,8 +77,10 @@ work is kept either way, and the same command carries on.`,
 		if len(args) > 0 {
 			named = []string{inv.FromTop(args[0])}
 		}
-		opts.Config, opts.Command = command.Overrides(flags), inv.SameCommand(cmd, named)
-		opts.wait = opts.wait || opts.detach || chosen.Mode == command.Auto && inv.AtTerminal()
+		opts.Config = command.Overrides(flags)
+		opts.Command = inv.SameCommand(cmd, named)
+		watched := chosen.Mode == command.Auto && inv.AtTerminal()
+		opts.wait = opts.wait || opts.detach || watched
 		file, err := pickPlan(command.Optional(args))
 		if err != nil {
 			return err
@@ -119,12 +123,12 @@ func (opts *buildOptions) addFlags(flags *pflag.FlagSet) {
 
 // check refuses flags that do not go together.
 func (opts *buildOptions) check(flags *pflag.FlagSet, args []string) error {
-	loops := flags.Changed("prompt")
+	goal, issues, loops := flags.Changed("goal"), flags.Changed("issues"), flags.Changed("prompt")
 	aboutPlan := len(args) > 0 || opts.Only != "" || opts.Independent || opts.Reading != project.Reading{}
-	switch issues := flags.Changed("issues"); {
-	case opts.yes && !flags.Changed("goal"):
+	switch {
+	case opts.yes && !goal:
 		return exit.Usagef("--yes agrees to the plan of a goal, so it needs --goal TEXT")
-	case flags.Changed("goal") && (issues || loops || opts.dryRun || opts.Tag != "" || flags.Changed("milestone")):
+	case goal && (issues || loops || opts.dryRun || opts.Tag != "" || flags.Changed("milestone")):
 		return exit.Usagef("--goal writes a new plan, so it goes with no --issues, --prompt, --milestone, --tag or " +
 			"--dry-run; without --yes, you see the plan before it is built")
 	case issues && strings.TrimSpace(opts.Label) == "":
@@ -172,13 +176,8 @@ func runBuild(ctx context.Context, inv *command.Invocation, file string, opts bu
 		return err
 	}
 	if !opts.dryRun { // first, or the config would be read from a dead agent's files
-		lent := p.Lent()
-		if err := recovery.Checkout(ctx, p.Project); err != nil {
+		if err := recoverCheckout(ctx, inv, p.Project); err != nil {
 			return err
-		}
-		if lent && !p.Lent() {
-			inv.Err.Hang("ralph: ", "the last run died while a task had your checkout. "+
-				"All that was changed in it, by you too, is now that task's work; see: ralph diff TASK")
 		}
 	}
 	prepare := app.Build
@@ -188,7 +187,7 @@ func runBuild(ctx context.Context, inv *command.Invocation, file string, opts bu
 		prepare, file = app.Issues, opts.Label
 	}
 	var run *app.Run
-	err = inv.OnPlan(file, func(chosen string) (err error) {
+	err = inv.ChoosePlan(file, func(chosen string) (err error) {
 		if chosen != file {
 			opts.Command += " " + text.Quote(inv.FromTop(chosen))
 		}
@@ -204,8 +203,22 @@ func runBuild(ctx context.Context, inv *command.Invocation, file string, opts bu
 	if opts.detach && inv.Began == nil {
 		return launch.DetachBuild(inv, run.Terms)
 	}
-	run.Wait, run.Account = opts.wait, show.Account
+	run.Wait = opts.wait
+	run.Account = show.Account
 	return launch.Build(ctx, inv, run, opts.look)
+}
+
+// recoverCheckout takes the user's checkout back from a run that died with it, and says so.
+func recoverCheckout(ctx context.Context, inv *command.Invocation, p *project.Project) error {
+	wasLent := p.Lent()
+	if err := recovery.Checkout(ctx, p); err != nil {
+		return err
+	}
+	if wasLent && !p.Lent() {
+		inv.Caution("the last run died while a task had your checkout. " +
+			"All that was changed in it, by you too, is now that task's work; see: ralph diff TASK")
+	}
+	return nil
 }
 
 func dryRun(inv *command.Invocation, run *app.Run) error {
@@ -225,37 +238,4 @@ func dryRun(inv *command.Invocation, run *app.Run) error {
 		inv.Out.Printf("%s", account)
 	}
 	return nil
-}
-
-// budgetFlags adds the caps on a build, and returns what reads them.
-func budgetFlags(flags *pflag.FlagSet) func() (project.Budget, error) {
-	var budget project.Budget
-	flags.Float64("max-cost", 0, "start no more turns once this run has cost `USD`")
-	flags.Int64Var(&budget.MaxTokens, "max-tokens", 0, "start no more turns once this run has used `N` tokens")
-	flags.DurationVar(&budget.MaxTime, "max-time", 0,
-		"start no more turns after a `DURATION` such as 8h, waiting included")
-	until := flags.String("until", "", "start no more turns after the next `HH:MM`, local time")
-
-	return func() (project.Budget, error) {
-		switch clock, err := time.Parse("15:04", *until); {
-		case flags.Changed("max-tokens") && budget.MaxTokens < 1:
-			return budget, exit.Usagef("--max-tokens must be 1 or more")
-		case flags.Changed("max-time") && budget.MaxTime <= 0:
-			return budget, exit.Usagef("--max-time must be above zero, such as 90m or 8h")
-		case err == nil:
-			budget.Until = nextTime(clock, time.Now())
-		case flags.Changed("until"):
-			return budget, exit.Usagef("--until takes a time of day such as 06:00, not %q", *until)
-		}
-		return budget, nil
-	}
-}
-
-// nextTime returns the first moment after now with that hour and minute.
-func nextTime(clock, now time.Time) time.Time {
-	at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
-	if !at.After(now) {
-		return at.AddDate(0, 0, 1)
-	}
-	return at
 }

@@ -14,11 +14,11 @@ import (
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
 	"ralph/internal/cli/plancmd"
+	"ralph/internal/cli/taskcmd"
 	"ralph/internal/mask"
 	"ralph/internal/pane"
 	"ralph/internal/project"
 	"ralph/internal/render"
-	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/version"
 )
@@ -60,20 +60,12 @@ func asksForHeadless(args []string) bool {
 	return slices.Contains(args, "--headless") || slices.Contains(args, "--headless=true")
 }
 
-// group makes a command that only holds others.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
 // Commands returns ralph's commands, for the manual to describe.
 func Commands() *cobra.Command { return rootCmd(new(command.Invocation)) }
 
 func rootCmd(inv *command.Invocation) *cobra.Command {
 	cobra.EnableCommandSorting = false
-	root := group("ralph", "Turn a plan into verified commits with the coding agent you already have")
+	root := command.Group("ralph", "Turn a plan into verified commits with the coding agent you already have")
 	root.Example = `  ralph build --goal "Add a login page"   plan it, then build it
   ralph status                            what happened, and what needs you
   ralph review                            decide on all that waits
@@ -89,7 +81,7 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("ralph {{.Version}}\n")
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return exit.Usagef("%w", err) })
+	root.SetFlagErrorFunc(command.FlagError)
 	root.PersistentFlags().StringVarP(&inv.Dir, "directory", "C", ".", "run as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 
@@ -101,11 +93,13 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	section("Every day", buildCmd, statusCmd, reviewCmd, tellCmd)
+	section("Every day", buildCmd, statusCmd, taskcmd.Review, taskcmd.Tell)
 	section("Other ways to work", replCmd, plancmd.Plan, doCmd, jobsCmd, plancmd.Calibrate)
-	section("One step by hand", approveCmd, rejectCmd, taskCmd, turnCmd, verifyCmd, attachCmd, undoCmd, runCmd)
+	section("One step by hand", taskcmd.Approve, taskcmd.Reject, taskcmd.Task, taskcmd.Turn,
+		taskcmd.Verify, taskcmd.Attach, taskcmd.Undo, taskcmd.Run)
 	section("Delegate", delegateCmd, bridgeCmd, mcpCmd)
-	section("Look", watchCmd, serveCmd, reportCmd, vizCmd, logsCmd, diffCmd, replayCmd, convertCmd, auditCmd)
+	section("Look", watchCmd, serveCmd, reportCmd, vizCmd, taskcmd.Logs, taskcmd.Diff,
+		replayCmd, convertCmd, auditCmd)
 	section("Set up", demoCmd, initCmd, doctorCmd, trustCmd, cleanCmd, versionCmd)
 	checkArgs(root)
 	return root
@@ -113,36 +107,11 @@ func rootCmd(inv *command.Invocation) *cobra.Command {
 
 // checkArgs has each command take the arguments that its usage line shows, unless it says otherwise.
 func checkArgs(cmd *cobra.Command) {
-	if most := strings.Count(cmd.Use, " "); cmd.Args == nil {
-		cmd.Args = command.Takes(most-strings.Count(cmd.Use, "["), most)
+	if cmd.Args == nil {
+		all, optional := strings.Count(cmd.Use, " "), strings.Count(cmd.Use, "[")
+		cmd.Args = command.Takes(all-optional, all)
 	}
 	for _, child := range cmd.Commands() {
 		checkArgs(child)
 	}
-}
-
-type projectAction func(ctx context.Context, p *status.Reader, args []string) error
-
-// onProject makes a command that opens the project before all else.
-func onProject(inv *command.Invocation, cmd *cobra.Command, run projectAction) *cobra.Command {
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		p, err := inv.Open()
-		if err != nil {
-			return err
-		}
-		return run(cmd.Context(), p, args)
-	}
-	return cmd
-}
-
-// reply ends a command with its error or, with none, its result: as JSON, or else in words.
-func reply(inv *command.Invocation, result any, err error, inWords func()) error {
-	switch {
-	case err != nil:
-		return err
-	case inv.JSON:
-		return inv.Out.PrintJSON(result)
-	}
-	inWords()
-	return nil
 }

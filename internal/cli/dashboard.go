@@ -66,7 +66,7 @@ last build. The address holds a token: whoever has it can start agents as you.`,
 		}
 		return nil
 	}
-	return onPlan(inv, cmd, func(_ *status.View, file string) error {
+	return command.OnPlan(inv, cmd, func(_ *status.View, file string) error {
 		inv.JSON = true // it has asked which plan is meant; no request may ask again
 		server, err := web.Listen(*host, int(*port), web.Source{
 			Named: file != "",
@@ -81,7 +81,8 @@ last build. The address holds a token: whoever has it can start agents as you.`,
 		})
 		if errors.Is(err, syscall.EADDRINUSE) {
 			return fmt.Errorf("port %d is taken; choose another, or leave --port out", *port)
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("%w; check --host and --port", err)
 		}
 		ctx, cancel := inv.Signals.CatchAny(cmd.Context())

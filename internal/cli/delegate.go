@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,11 +15,9 @@ import (
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
 	"ralph/internal/cli/overview"
-	"ralph/internal/config"
 	"ralph/internal/delegate"
 	"ralph/internal/git"
 	"ralph/internal/mcp"
-	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
@@ -30,7 +27,7 @@ import (
 )
 
 func delegateCmd(inv *command.Invocation) *cobra.Command {
-	cmd := group("delegate", "Answer ralph's prompts yourself, as its operator",
+	cmd := command.Group("delegate", "Answer ralph's prompts yourself, as its operator",
 		delegateListCmd(inv), delegateAnswerCmd(inv))
 	cmd.Long = `With the agent "operator", or inside a coding agent with no agent set, ralph
 starts no agent. It writes each prompt to a request file and waits for you to do
@@ -72,7 +69,7 @@ func delegateListCmd(inv *command.Invocation) *cobra.Command {
 		} else {
 			found, err = box.Look()
 		}
-		return reply(inv, found, err, func() { printRequests(inv.Out, box.Top, found) })
+		return inv.Reply(found, err, func() { printRequests(inv.Out, box.Top, found) })
 	}
 	return cmd
 }
@@ -81,7 +78,8 @@ func printRequests(out *render.Stream, top string, found inbox.Requests) {
 	if len(found.Requests) == 0 && found.Running {
 		out.Printf("No request is open yet.\n\nNext: ralph delegate list --wait\n")
 		return
-	} else if len(found.Requests) == 0 {
+	}
+	if len(found.Requests) == 0 {
 		out.Printf("No request is open, and nothing is running that could make one.\n")
 		if found.Status != nil {
 			out.Printf("\n")
@@ -130,7 +128,7 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 		}
 		request, err := box.Answer(args[0], answer)
 		answered := map[string]any{"request_id": request.ID, "task_id": request.Task, "awaited": request.Awaited}
-		return reply(inv, answered, err, func() {
+		return inv.Reply(answered, err, func() {
 			inv.Out.Printf("Answered %s.\n", text.Line(cmp.Or(request.Task, request.ID), 200))
 			if !request.Awaited {
 				inv.Out.Printf("%s\n", abandoned)
@@ -142,10 +140,11 @@ func delegateAnswerCmd(inv *command.Invocation) *cobra.Command {
 }
 
 func answerOf(inv *command.Invocation, cmd *cobra.Command) (answer delegate.Answer, err error) {
-	flags, from := cmd.Flags(), os.Stdin
+	flags := cmd.Flags()
 	result, _ := flags.GetString("result")
 	why, _ := flags.GetString("error")
 	file, _ := flags.GetString("file")
+	from := os.Stdin
 	switch {
 	case flags.Changed("result"):
 		return delegate.Said(result), nil
@@ -175,51 +174,6 @@ func completeRequests(inv *command.Invocation) (ids []cobra.Completion) {
 	return ids
 }
 
-func bridgeCmd(inv *command.Invocation) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "bridge [--project ID] -- COMMAND...",
-		Short: "Run another orchestrator, and put its requests to the operator",
-		Long: `Run a command. Each INTELLIGENCE_REQUEST line that it prints becomes a request
-file, and each answer, error or timeout goes to its stdin as one
-INTELLIGENCE_RESPONSE line. Its other output and its exit code pass through.`,
-		Example: "  ralph bridge --project shop -- python3 orchestrate.py",
-		Args:    command.Takes(1, 1<<20),
-	}
-	flags := cmd.Flags()
-	flags.SetInterspersed(false)
-	flags.String("project", "", "keep requests in workspaces/`ID`/ (default: this folder's name)")
-	flags.String("timeout", "", "wait this `LONG` for each answer (default 600s)")
-	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
-		box, err := openInbox(inv)
-		if err != nil {
-			return err
-		}
-		given := config.Overrides{}
-		for _, name := range []string{"project", "timeout"} {
-			if flags.Changed(name) {
-				given["delegation."+name], _ = flags.GetString(name)
-			}
-		}
-		cfg, err := config.Load(box.Top, os.Getenv, given)
-		if err != nil {
-			return err
-		}
-		folder := project.RequestFolder(box.Top, cfg)
-		box.Sweep(folder)
-
-		signals := proc.CatchEnd(syscall.SIGQUIT)
-		st, err := delegate.Bridge{
-			Folder: folder, Timeout: cfg.Delegation.Timeout, Dir: inv.Abs("."), Stdout: inv.Out, Stderr: os.Stderr,
-			Signals: signals, Notice: func(words string) { inv.Caution(words) },
-		}.Run(cmd.Context(), argv)
-		if err != nil {
-			return err
-		}
-		return exit.Silently(proc.ExitOf(st).Code)
-	}
-	return cmd
-}
-
 func mcpCmd(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -228,7 +182,7 @@ func mcpCmd(inv *command.Invocation) *cobra.Command {
 a build and be its operator. "ralph init --mcp" registers this in .mcp.json.`,
 	}
 	allowApprove := cmd.Flags().Bool("allow-approve", false, "let the agent approve work that waits at a gate")
-	return onProject(inv, cmd, func(ctx context.Context, p *status.Reader, _ []string) error {
+	return command.OnProject(inv, cmd, func(ctx context.Context, p *status.Reader, _ []string) error {
 		if project.BelowTurn(p.Project) {
 			return mcp.ServeNoTools(ctx, version.String())
 		}

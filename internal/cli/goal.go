@@ -26,7 +26,7 @@ func buildGoal(ctx context.Context, inv *command.Invocation, file string, opts b
 	}
 	words := opts.goal
 	if words == "-" {
-		if words, err = messageOf([]string{words}); err != nil {
+		if words, err = command.Message([]string{words}); err != nil {
 			return err
 		}
 	}
@@ -35,15 +35,9 @@ func buildGoal(ctx context.Context, inv *command.Invocation, file string, opts b
 		return err
 	}
 	addArgs(inv, "--goal", goal.Text) // a ralph in the background has no stdin
-	planning := opts.Flags
-	if planning.Command += " " + text.Quote("--goal", goal.Text); opts.yes {
-		planning.Command += " --yes"
-	}
 	if goal.Planned {
 		inv.Progress().Printf("This goal has its plan already, in %s.\n", text.Clean(goal.Plan))
-	} else if run, err := goal.Planning(planning); err != nil {
-		return err
-	} else if err := writePlan(ctx, inv, run, goal); err != nil {
+	} else if err := writePlan(ctx, inv, goal, opts); err != nil {
 		return err
 	}
 	if usual, _ := planfile.Find(p.Project, ""); file == "" && usual != goal.Plan {
@@ -54,7 +48,8 @@ func buildGoal(ctx context.Context, inv *command.Invocation, file string, opts b
 			return err
 		}
 	}
-	if !goal.Planned || inv.Began != nil { // in the background, it is the build of a command that has just planned
+	// In the background, this is the build of a command that has just planned.
+	if justPlanned := !goal.Planned || inv.Began != nil; justPlanned {
 		if err := goal.Charge(&opts.Budget); err != nil {
 			return err
 		}
@@ -75,12 +70,21 @@ func addArgs(inv *command.Invocation, flags ...string) {
 	inv.Args = slices.Concat(inv.Args[:end], flags, inv.Args[end:])
 }
 
-func writePlan(ctx context.Context, inv *command.Invocation, run *app.Run, goal *app.Goal) error {
+func writePlan(ctx context.Context, inv *command.Invocation, goal *app.Goal, opts buildOptions) error {
+	flags := opts.Flags
+	flags.Command += " " + text.Quote("--goal", goal.Text)
+	if opts.yes {
+		flags.Command += " --yes"
+	}
+	run, err := goal.Planning(flags)
+	if err != nil {
+		return err
+	}
 	report, err := launch.Execute(ctx, inv, run, "Planning "+text.Line(goal.Text, 60), launch.Look{})
 	switch {
 	case err != nil:
 		return err
-	case report.Result != core.Complete || inv.Signals.Code(exit.OK) != exit.OK:
+	case report.Result != core.Complete || inv.Signals.Caught():
 		if err := launch.ConcludeOnFiles(inv, report, launch.LastWords(report), nil, report.Status.Resume); err != nil {
 			return err
 		}
@@ -93,7 +97,8 @@ func writePlan(ctx context.Context, inv *command.Invocation, run *app.Run, goal 
 
 // agreeOnPlan shows the plan, and reports whether to build it now.
 func agreeOnPlan(inv *command.Invocation, goal *app.Goal, opts buildOptions) (bool, error) {
-	out, file := inv.Progress(), inv.Project.Path(goal.Plan)
+	out := inv.Progress()
+	file := inv.Project.Path(goal.Plan)
 	for {
 		data, err := os.ReadFile(file)
 		if err != nil {
@@ -102,20 +107,23 @@ func agreeOnPlan(inv *command.Invocation, goal *app.Goal, opts buildOptions) (bo
 		content, _ := text.Decode(data)
 		out.Printf("\n")
 		out.Hang("  ", text.Clean(content))
-		if inv.Caution(goal.Remarks()...); opts.yes {
+		inv.Caution(goal.Remarks()...)
+		if opts.yes {
 			return true, nil
-		} else if inv.Headless || !inv.AtTerminal() {
+		}
+		if inv.Headless || !inv.AtTerminal() {
 			break
 		}
 		key := inv.Key(out.Paint(render.Bold, "Build it?")+" [y]es  [e]dit, then build  [n]o", "yen")
 		if key == 'y' {
 			return true, nil
-		} else if key != 'e' {
+		}
+		if key != 'e' {
 			break
 		}
 		err = command.Lend(func() error { return talk.Edit(os.Stdin, inv.Project.Repo.Checkout, file) })
 		if err == nil {
-			_, err = app.Build(inv.Project.Project, file, opts.Flags)
+			_, err = app.Build(inv.Project.Project, file, opts.Flags) // only to find the faults of the edit
 		}
 		if err == nil {
 			return true, nil

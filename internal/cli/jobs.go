@@ -12,7 +12,6 @@ import (
 	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
-	"ralph/internal/text"
 )
 
 func doCmd(inv *command.Invocation) *cobra.Command {
@@ -27,8 +26,9 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		Args:              command.Takes(1, 1<<10),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	})
-	pickMode, flags := inv.WithModes(cmd, "do"), cmd.Flags()
+	pickMode := inv.WithModes(cmd, "do")
 	command.AgentFlags(cmd)
+	flags := cmd.Flags()
 	flags.StringArray("verify", nil, "a shell `CMD` that the work must pass (repeatable)")
 	noVerify := flags.Bool("no-verify", false, "run none of the project's checks")
 	flags.Int("max-attempts", 0, "give up after `N` attempts (default 3)")
@@ -43,7 +43,7 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 		if *noVerify && flags.Changed("verify") {
 			return errVerifyOrNot
 		}
-		words, err := messageOf(args)
+		words, err := command.Message(args)
 		if err != nil {
 			return err
 		}
@@ -52,13 +52,13 @@ commit. Jobs can run together, and beside a build. A TEXT of - reads stdin.`,
 			return err
 		}
 		run, err := app.Job(p.Project, words, project.Flags{Config: command.Overrides(flags), NoVerify: *noVerify})
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case !*detach && !launch.HandsOff(inv, run.Terms):
-			return launch.Job(cmd.Context(), inv, run)
 		}
-		return launch.DetachJob(inv, run)
+		if *detach || launch.HandsOff(inv, run.Terms) {
+			return launch.DetachJob(inv, run)
+		}
+		return launch.Job(cmd.Context(), inv, run)
 	}
 	return cmd
 }
@@ -81,12 +81,13 @@ func jobsRunCmd(inv *command.Invocation) *cobra.Command {
 }
 
 func jobsCmd(inv *command.Invocation) *cobra.Command {
-	cmd := inv.WithJSON(group("jobs", "List, show and cancel jobs", jobsShowCmd(inv), jobsCancelCmd(inv), jobsRunCmd(inv)))
+	cmd := command.Group("jobs", "List, show and cancel jobs", jobsShowCmd(inv), jobsCancelCmd(inv), jobsRunCmd(inv))
+	inv.WithJSON(cmd)
 	cmd.Long = `List this checkout's jobs, oldest first. A job's id also works in logs, diff,
 approve, reject, undo, task retry and turn send.`
-	return onProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) error {
+	return command.OnProject(inv, cmd, func(_ context.Context, p *status.Reader, _ []string) error {
 		jobs, err := p.Jobs()
-		return reply(inv, jobs, err, func() {
+		return inv.Reply(jobs, err, func() {
 			if len(jobs) == 0 {
 				inv.Out.Printf("There are no jobs yet. Start one with: ralph do TEXT\n")
 			}
@@ -96,26 +97,16 @@ approve, reject, undo, task retry and turn send.`
 }
 
 // onJob makes a command whose argument is a job.
-func onJob(inv *command.Invocation, cmd *cobra.Command, run projectAction) *cobra.Command {
-	cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion { return completeJobs(inv) })
-	return onProject(inv, cmd, run)
-}
-
-func completeJobs(inv *command.Invocation) (ids []cobra.Completion) {
-	if p, err := inv.Open(); err == nil {
-		jobs, _ := p.Jobs()
-		for _, job := range jobs {
-			ids = append(ids, cobra.CompletionWithDesc(job.ID, text.Line(job.Title, 60)))
-		}
-	}
-	return ids
+func onJob(inv *command.Invocation, cmd *cobra.Command, run command.ProjectAction) *cobra.Command {
+	cmd.ValidArgsFunction = command.CompleteFirst(inv.CompleteJobs)
+	return command.OnProject(inv, cmd, run)
 }
 
 func jobsShowCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "show ID", Short: "Show what a job was asked, how it stands, and its answer"})
 	return onJob(inv, cmd, func(_ context.Context, p *status.Reader, args []string) error {
 		job, err := p.JobStatus(args[0])
-		return reply(inv, job, err, func() { render.Job(inv.Out, job) })
+		return inv.Reply(job, err, func() { render.Job(inv.Out, job) })
 	})
 }
 
@@ -126,7 +117,7 @@ func jobsCancelCmd(inv *command.Invocation) *cobra.Command {
 			return err
 		}
 		job, err := p.JobStatus(args[0])
-		return reply(inv, job, err, func() {
+		return inv.Reply(job, err, func() {
 			inv.Out.Printf("Cancelled %s. Any work is kept; to carry on: ralph task retry %[1]s\n", job.ID)
 		})
 	})

@@ -12,31 +12,11 @@ import (
 	"ralph/internal/text"
 )
 
-type planAction func(view *status.View, file string) error
-
-// onPlan makes a command whose argument is a plan. File is empty unless that or --milestone names one.
-func onPlan(inv *command.Invocation, cmd *cobra.Command, run planAction) *cobra.Command {
-	pickPlan := inv.WithMilestone(cmd)
-	inv.WithReading(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		file, err := pickPlan(command.Optional(args))
-		if err != nil {
-			return err
-		}
-		view, err := inv.View(file)
-		if err != nil {
-			return err
-		}
-		return run(view, file)
-	}
-	return cmd
-}
-
 func statusCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "status [PLAN]", Short: "Show what happened, and what needs you"})
-	return onPlan(inv, cmd, func(view *status.View, file string) error {
+	return command.OnPlan(inv, cmd, func(view *status.View, file string) error {
 		s, err := overview.Of(view, file == "")
-		return reply(inv, s, err, func() {
+		return inv.Reply(s, err, func() {
 			inv.Caution(s.Warnings...)
 			s.Print(inv.Out)
 		})
@@ -45,7 +25,7 @@ func statusCmd(inv *command.Invocation) *cobra.Command {
 
 func reportCmd(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "report [PLAN]", Short: "Sum up a build in Markdown, fit for a pull request"})
-	return onPlan(inv, cmd, func(view *status.View, _ string) (err error) {
+	return command.OnPlan(inv, cmd, func(view *status.View, _ string) (err error) {
 		var report struct {
 			status.Status
 			Title    string `json:"title"`
@@ -53,12 +33,15 @@ func reportCmd(inv *command.Invocation) *cobra.Command {
 
 			Agents []show.AuthorRecord `json:"agents"`
 		}
-		if report.Status, err = view.Status(); err == nil {
-			report.Agents, err = show.AuthorRecords(view)
+		if report.Status, err = view.Status(); err != nil {
+			return err
+		}
+		if report.Agents, err = show.AuthorRecords(view); err != nil {
+			return err
 		}
 		report.Title, report.Markdown = show.Report(report.Status)
 		report.Markdown += show.Authors(report.Agents)
-		return reply(inv, report, err, func() { inv.Out.Printf("%s", report.Markdown) })
+		return inv.Reply(report, nil, func() { inv.Out.Printf("%s", report.Markdown) })
 	})
 }
 
@@ -98,7 +81,7 @@ func converted(inv *command.Invocation, file string) (native string, warnings []
 	if err != nil {
 		return "", nil, err
 	}
-	err = inv.OnPlan(inv.Abs(file), func(file string) (err error) {
+	err = inv.ChoosePlan(inv.Abs(file), func(file string) (err error) {
 		native, warnings, err = planfile.Convert(p.Project, file, inv.Reading)
 		return err
 	})

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"os/signal"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"ralph/internal/cli/command"
 	"ralph/internal/cli/exit"
+	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
 	"ralph/internal/viz"
@@ -75,9 +75,7 @@ unblock it. On a large plan, finished tasks fold away.`,
 // graphJSON is `status --json` with the layers.
 func graphJSON(s status.Status) string {
 	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // plain data, into memory
+	_ = render.Into(&out).PrintJSON(struct { // plain data, into memory
 		status.Status
 		Layers [][]string `json:"layers"`
 	}{s, viz.Layers(s)})
@@ -111,7 +109,8 @@ func (plan *watchedPlan) follow(ctx context.Context, quit <-chan error, show fun
 	signal.Notify(resize, syscall.SIGWINCH)
 	defer signal.Stop(resize)
 	views := status.Track(ctx, plan.view, plan.open)
-	for err := error(nil); err == nil; {
+	var err error
+	for err == nil {
 		select {
 		case view := <-views:
 			if view != nil {
@@ -138,14 +137,15 @@ func (plan *watchedPlan) watchInLines(ctx context.Context) error {
 		if plan.err != nil {
 			if message := text.Clean(plan.err.Error()); message != said {
 				said = message
-				plan.inv.Err.Hang("ralph: ", message)
+				plan.inv.Caution(message)
 			}
 			return nil
 		}
 		said = ""
 		if picture := plan.draw(plan.status, 0); picture != shown {
 			_, err = plan.inv.Out.WriteString(gap + picture)
-			if shown = picture; !plan.inv.JSON {
+			shown = picture
+			if !plan.inv.JSON {
 				gap = "\n"
 			}
 		}
@@ -190,8 +190,10 @@ func (plan *watchedPlan) watchOnScreen(ctx context.Context) error {
 
 func awaitQuitKey() error {
 	const ctrlC = 3
-	for key := make([]byte, 1); ; {
-		switch _, err := os.Stdin.Read(key); {
+	key := make([]byte, 1)
+	for {
+		_, err := os.Stdin.Read(key)
+		switch {
 		case err != nil, key[0] == 'q':
 			return nil
 		case key[0] == ctrlC:

@@ -33,11 +33,13 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 	if a.Task == "" && a.Verb != status.SetMode && a.Verb != status.Start && a.Verb != status.Stop {
 		return "", fmt.Errorf("the action %q names no task", a.Verb)
 	}
-	if err = c.ConfirmPlan(a.Plan); err == nil && a.Task != "" {
-		a.Seen, err = c.bind(a.Task, a.Seen, a.Verb == status.Approve)
-	}
-	if err != nil {
+	if err := c.ConfirmPlan(a.Plan); err != nil {
 		return "", err
+	}
+	if a.Task != "" {
+		if a.Seen, err = c.bind(a.Task, a.Seen, a.Verb == status.Approve); err != nil {
+			return "", err
+		}
 	}
 	switch a.Verb {
 	case status.SetMode:
@@ -48,37 +50,42 @@ func (c Control) Act(ctx context.Context, a Action) (words string, err error) {
 		running, err := c.Stop(ctx)
 		return c.DescribeStop(running), err
 	case status.Approve:
-		err := c.setGoing(ctx, core.Approve{On: on, Seen: a.Seen}, "approve --work "+a.Work, a.Task)
+		err := c.setGoing(ctx, core.Approve{On: on, Seen: a.Seen}, "approve --work "+a.Work)
 		return a.Task + " is approved, and lands if it passes its checks.", err
 	case status.SendTurn:
 		text, err := checkMessage(a.Text)
 		if err == nil {
-			err = c.setGoing(ctx, core.Send{On: on, Text: text}, "turn send", a.Task, text)
+			err = c.setGoing(ctx, core.Send{On: on, Text: text}, "turn send", text)
 		}
 		return a.Task + " gets a turn with your message.", err
 	case status.Reject:
-		err := c.Tell(ctx, core.Reject{On: on, Seen: a.Seen, Feedback: a.Text})
-		return c.sentBack(a.Task, "goes back to its agent.", err)
+		if err := c.Tell(ctx, core.Reject{On: on, Seen: a.Seen, Feedback: a.Text}); err != nil {
+			return "", err
+		}
+		return c.confirm(a.Task, "goes back to its agent.")
 	case status.Retry:
-		return c.sentBack(a.Task, "will be tried again.", c.Retry(ctx, core.Retry{On: on, Seen: a.Seen, Message: a.Text}))
+		if err := c.Retry(ctx, core.Retry{On: on, Seen: a.Seen, Message: a.Text}); err != nil {
+			return "", err
+		}
+		return c.confirm(a.Task, "will be tried again.")
 	}
 	return "", fmt.Errorf("there is no action %q", a.Verb)
 }
 
 // setGoing hands an intent to the running build or, with none, to the command
-// that does the same, in the background.
+// that does the same, in the background. Args follow the task.
 func (c Control) setGoing(ctx context.Context, intent core.Intent, command string, args ...string) error {
 	if err := c.admit(intent); err != nil {
 		return err
 	}
 	return c.sendOr(ctx, intent, func() error {
-		_, err := c.Detach(c.CommandLine(command, args...)...)
+		_, err := c.Detach(c.CommandLine(command, core.TaskOf(intent), args...)...)
 		return err
 	})
 }
 
-// CommandLine returns the arguments with which ralph runs a command on this view.
-func (c Control) CommandLine(command string, args ...string) []string {
+// CommandLine returns the arguments with which ralph runs a command on a task of this view.
+func (c Control) CommandLine(command, task string, args ...string) []string {
 	line := append([]string{"-C", c.Repo.Checkout}, strings.Fields(command)...)
 	if !c.IsJob() && !c.OfForge() && c.Kind() != project.FilesKind {
 		line = append(line, "--plan", c.Path)
@@ -86,10 +93,10 @@ func (c Control) CommandLine(command string, args ...string) []string {
 	if tag := c.TagOf(c.Scope); tag != "" {
 		line = append(line, "--tag", tag)
 	}
-	if line = append(append(line, "--"), args...); c.IsJob() && len(args) > 0 {
-		line[len(line)-len(args)] = project.OnlyJob(args[0])
+	if c.IsJob() {
+		task = project.OnlyJob(task)
 	}
-	return line
+	return slices.Concat(line, []string{"--", task}, args)
 }
 
 func (c Control) switchMode(ctx context.Context, mode core.Mode, agreed []string) (string, error) {
@@ -100,7 +107,8 @@ func (c Control) switchMode(ctx context.Context, mode core.Mode, agreed []string
 	if err != nil { // a mistyped plan must not seem to be switched
 		return "", err
 	}
-	held, unasked := now.HeldByMode(), func(id string) bool { return !slices.Contains(agreed, id) }
+	held := now.HeldByMode()
+	unasked := func(id string) bool { return !slices.Contains(agreed, id) }
 	if mode == core.Auto && agreed != nil && slices.ContainsFunc(held, unasked) {
 		return "", fmt.Errorf("what waits %w. %s", core.ErrStale, status.DescribeRelease(held))
 	}
@@ -126,11 +134,8 @@ func (c Control) DescribeStop(running bool) string {
 // NoBuild starts the words that say that what was asked waits for a build.
 const NoBuild = " No build is running"
 
-// sentBack confirms that a task is due another turn, and says what will start it.
-func (c Control) sentBack(id, words string, refusal error) (string, error) {
-	if refusal != nil {
-		return "", refusal
-	}
+// confirm says that a task is due another turn, in words that follow its id, and what will start that.
+func (c Control) confirm(id, words string) (string, error) {
 	now, t, err := c.Find(id)
 	if err != nil {
 		return "", err

@@ -22,9 +22,11 @@ const MCPFile = ".mcp.json"
 func RegisterMCP(p *project.Project) (added bool, err error) {
 	err = p.Edit(MCPFile, func(before []byte) ([]byte, error) {
 		after, err := withMember(before, `{"command": "ralph", "args": ["mcp"]}`, "mcpServers", "ralph")
-		if added = !bytes.Equal(before, after); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s is left as it is, since ralph cannot add to it: %w; mend or remove it", MCPFile, err)
-		} else if !added {
+		}
+		added = !bytes.Equal(before, after)
+		if !added {
 			return before, nil
 		}
 		var tidy bytes.Buffer

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,17 +41,23 @@ func (c Control) Mark(ctx context.Context, id string, mark plan.Mark) error {
 
 // edit changes the plan file, and returns once a running build has seen that.
 func (c Control) edit(ctx context.Context, change func(*planfile.File) error) error {
-	state, err := c.Load(c.Scope)
-	switch err := cmp.Or(c.RefuseInTurn(), err); {
-	case err != nil:
+	if err := c.RefuseInTurn(); err != nil {
 		return err
+	}
+	switch {
 	case c.IsJob():
 		return fmt.Errorf("%s is a job, which is in no plan; to give it up: ralph jobs cancel %[1]s", c.Path)
 	case c.OfForge():
 		return fmt.Errorf("%s comes from the forge, where a label starts and stops its work; "+
 			"for a plan, name one with --plan FILE", c.Path)
+	case c.Kind() == project.FilesKind:
+		return errors.New("that task writes or judges a plan, and is not in one; list the plan's tasks with: ralph status")
 	case c.Kind() != project.PlanKind:
 		return fmt.Errorf("the last build was a loop over %s, which is no plan; name one with --plan FILE", c.Path)
+	}
+	state, err := c.Load(c.Scope)
+	if err != nil {
+		return err
 	}
 	if err := change(planfile.Open(c.Project, c.Path, "", c.Flags(state))); err != nil || !c.Running() {
 		return err
@@ -62,30 +67,35 @@ func (c Control) edit(ctx context.Context, change func(*planfile.File) error) er
 
 // Retry gives a task new attempts, reopening it if it was skipped.
 func (c Control) Retry(ctx context.Context, retry core.Retry) error {
-	id := retry.Task
-	now, t, err := c.Find(id)
-	switch err = errors.Join(err, c.RefuseInTurn()); {
-	case err != nil:
+	now, t, err := c.Find(retry.Task)
+	if err := errors.Join(err, c.RefuseInTurn()); err != nil {
 		return err
+	}
+	skipped := now.Standing(t).Status == core.Skipped
+	switch {
 	case c.IsJob() && t.Step != nil && !now.Live(): // a landing or a turn in a pane, to be picked up
 		return c.carryOn()
-	case now.Standing(t).Status != core.Skipped:
-	case c.IsJob():
-		err = markJob(ctx, c, work.Open)
-	default:
-		if retry.Message != "" { // first, since a running build starts the task as soon as it is open
-			if err := c.Tell(ctx, core.Note{On: retry.On, Seen: retry.Seen, Text: retry.Message}); err != nil {
-				return err
-			}
-		}
-		if err = c.Mark(ctx, id, plan.Open); c.Running() {
+	case skipped && c.IsJob():
+		if err := markJob(ctx, c, work.Open); err != nil {
 			return err
 		}
-		retry.Message = ""
+	case skipped:
+		return reopen(ctx, c, retry)
 	}
-	if err != nil {
+	return c.Tell(ctx, retry)
+}
+
+// reopen retries a task that the plan has as skipped.
+func reopen(ctx context.Context, c Control, retry core.Retry) error {
+	if retry.Message != "" { // first, since a running build starts the task as soon as it is open
+		if err := c.Tell(ctx, core.Note{On: retry.On, Seen: retry.Seen, Text: retry.Message}); err != nil {
+			return err
+		}
+	}
+	if err := c.Mark(ctx, retry.Task, plan.Open); err != nil || c.Running() {
 		return err
 	}
+	retry.Message = ""
 	return c.Tell(ctx, retry)
 }
 

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"ralph/internal/app"
 	"ralph/internal/core"
-	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/status"
+	"ralph/internal/text"
 	"ralph/internal/wake"
 	"ralph/internal/work"
 )
@@ -60,7 +59,7 @@ func Say(ctx context.Context, v *status.View, a Action) (Told, error) {
 			}
 			continue
 		}
-		// A running build may have moved the task on, and only then is another try of use.
+		// After a refusal, another try is of use only if a running build has moved the task on.
 		effect := effectOn(now.State, t)
 		if effect == tried {
 			return Told{}, refusal
@@ -83,9 +82,9 @@ func effectOn(state *core.State, t *work.Task) Effect {
 		return Steered
 	case t.Asks():
 		return Answered
-	case standing.Status == core.Skipped, t.Failed(), t.Hold() != nil && t.Hold().Cause != work.InCheckout:
+	case t.Hold() != nil && t.Hold().Cause != work.InCheckout, t.Failed(), standing.Status == core.Skipped:
 		return Retried
-	case t.Judging() && t.Work != nil || standing.Blocker == core.ByApproval || t.Hold() != nil:
+	case t.Hold() != nil, t.Judging() && t.Work != nil, standing.Blocker == core.ByApproval:
 		return Rejected
 	case startsByHand(state, t):
 		return Started
@@ -103,9 +102,23 @@ var effectWords = map[Effect]string{
 	Answered: "has your answer.",
 	Rejected: "is rejected, and goes back to its agent with your feedback.",
 	Retried:  "will be retried with your hint.",
-	Steered:  "is steered: once its turn ends, it gets another with your words before anything lands.",
+	Steered:  "is steered: it gets another turn with your words before anything lands.",
 	Noted:    "has your note, for its next turn.",
 	Started:  "is started with your message.",
+}
+
+// describeEffect completes a sentence that starts with the task's id.
+func describeEffect(state *core.State, t *work.Task, effect Effect) string {
+	switch {
+	case effect != Steered:
+	case t.Tries.Running:
+		return "is steered: each of its tries goes on with your words."
+	case state.Steerable(t):
+		return "is steered: its turn stops, and goes on from its work so far with your words."
+	case t.Doing() == work.StepTurn:
+		return "is steered: once its turn ends, it gets another with your words before anything lands."
+	}
+	return effectWords[effect]
 }
 
 func carryOut(ctx context.Context, c Control, state *core.State, t *work.Task, a Action, effect Effect) (Told, error) {
@@ -113,79 +126,35 @@ func carryOut(ctx context.Context, c Control, state *core.State, t *work.Task, a
 	if err != nil {
 		return Told{}, err
 	}
-	on, words := core.On{Task: t.ID}, effectWords[effect]
+	on := core.On{Task: t.ID}
+	words := describeEffect(state, t, effect)
 	switch {
 	case effect == FollowedUp:
 		return followUp(ctx, c, t, a.Text)
 	case startsByHand(state, t) && c.Kind() != project.FilesKind:
-		err = c.setGoing(ctx, core.Send{On: on, Text: a.Text}, "turn send", t.ID, a.Text)
+		err = c.setGoing(ctx, core.Send{On: on, Text: a.Text}, "turn send", a.Text)
 		return Told{t.ID, effect, fmt.Sprintf("%s %s Follow its turn: ralph logs %[1]s -f", t.ID, words)}, err
 	case effect == Answered, effect == Retried:
 		err = c.Retry(ctx, core.Retry{On: on, Seen: seen, Message: a.Text})
 	case effect == Rejected:
 		err = c.Tell(ctx, core.Reject{On: on, Seen: seen, Feedback: a.Text})
 	default:
-		if effect == Steered && t.Tries.Running {
-			words = "is steered: each of its tries goes on with your words."
-		} else if state.Steerable(t) {
-			words = "is steered: its turn stops, and goes on from its work so far with your words."
-		}
 		err = c.Tell(ctx, core.Note{On: on, Seen: seen, Text: a.Text})
 	}
-	words, err = c.sentBack(t.ID, words, err)
+	if err != nil {
+		return Told{}, err
+	}
+	words, err = c.confirm(t.ID, words)
 	return Told{t.ID, effect, words}, err
-}
-
-// followUp makes a new task of words about one that is done.
-func followUp(ctx context.Context, c Control, t *work.Task, words string) (told Told, err error) {
-	about := fmt.Sprintf("This follows up %s (%s), which is done.", t.ID, t.Title)
-	if t.Commit() != "" {
-		about = fmt.Sprintf("This follows up %s (%s), which landed as %.7s.", t.ID, t.Title, t.Commit())
-	}
-	told.Effect = FollowedUp
-	switch body := words + "\n\n" + about; {
-	case c.OfForge():
-		return told, fmt.Errorf("%s has landed; to ask for more, comment on its pull request", t.ID)
-	case c.IsJob():
-		state, err := c.Load(c.Scope)
-		if err == nil {
-			told.ID, err = app.StartJob(c.Project, body, project.FlagsOf(state).Config)
-		}
-		told.Message = fmt.Sprintf("%s is done, so %s has started as a follow-up. Watch it: ralph logs %[2]s -f",
-			t.ID, told.ID)
-		return told, err
-	default:
-		draft := plan.Draft{Title: project.Title(words), Body: body, Needs: []string{t.ID}, Verify: t.Verify}
-		if t.Gate != "" { // a person wanted to see this work before it landed
-			draft.Gate = string(work.ApprovalGate)
-		}
-		if told.ID, err = addAsFormatAllows(ctx, c, draft); err != nil {
-			return told, err
-		}
-	}
-	told.Message, err = c.sentBack(told.ID, "is added to "+c.Path+" as a follow-up to "+t.ID+", which is done.", nil)
-	return told, err
-}
-
-// addAsFormatAllows leaves out the settings that another tool's plan has no place for.
-func addAsFormatAllows(ctx context.Context, c Control, draft plan.Draft) (id string, err error) {
-	bare := plan.Draft{Title: draft.Title, Body: draft.Body}
-	ordered := bare
-	ordered.Needs = draft.Needs
-	for _, way := range []plan.Draft{draft, ordered, bare} {
-		if id, err = c.Add(ctx, way); err == nil || id != "" {
-			break
-		}
-	}
-	return id, err
 }
 
 // longestMessage is what fits in one argument of a command.
 const longestMessage = 100 << 10
 
 func checkMessage(message string) (string, error) {
-	switch message = strings.ReplaceAll(message, "\x00", ""); {
-	case strings.TrimSpace(message) == "" || message == "-":
+	message = strings.ReplaceAll(message, "\x00", "")
+	switch {
+	case text.Line(message, 0) == "", message == "-": // as an argument, the dash would stand for stdin
 		return "", errors.New("the message is empty")
 	case len(message) > longestMessage:
 		return "", errors.New("the message is over 100 KB; put it in a file, and tell the agent where that is")

@@ -3,6 +3,7 @@ package control
 import (
 	"fmt"
 
+	"ralph/internal/project"
 	"ralph/internal/text"
 )
 
@@ -17,6 +18,16 @@ func startBuild(c Control) (words string, err error) {
 	if _, err := c.Now(); err != nil { // Resume would then name no plan, and another one would be built
 		return "", err
 	}
-	_, err = c.Detach(append([]string{"-C", c.Repo.Checkout}, text.Unquote(c.Resume())[1:]...)...)
-	return "The build of " + c.Path + " has started, in the background.", err
+	return buildStarted(c.Path), detachLine(c.Project, c.Resume())
+}
+
+func buildStarted(plan string) string {
+	return "The build of " + plan + " has started, in the background."
+}
+
+// detachLine runs, in the background, a command that ralph would suggest to a person.
+func detachLine(p *project.Project, line string) error {
+	args := text.Unquote(line)[1:] // after "ralph"
+	_, err := p.Detach(append([]string{"-C", p.Repo.Checkout}, args...)...)
+	return err
 }

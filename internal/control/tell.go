@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,20 +11,9 @@ import (
 	"ralph/internal/journal"
 	"ralph/internal/project"
 	"ralph/internal/recovery"
-	"ralph/internal/status"
 	"ralph/internal/wake"
 	"ralph/internal/work"
 )
-
-// Control acts on what a view shows.
-type Control struct {
-	*status.View
-	// Accepted, if set, is called once a run has taken the intent of a Drive.
-	Accepted func()
-}
-
-// Of returns the control of a view.
-func Of(v *status.View) Control { return Control{View: v} }
 
 // Tell has the plan's build take an intent, or records it for the next one.
 func (c Control) Tell(ctx context.Context, intent core.Intent) error {
@@ -44,20 +32,23 @@ func (c Control) Tell(ctx context.Context, intent core.Intent) error {
 
 // admit refuses an intent for what the core cannot see, before it is sent.
 func (c Control) admit(intent core.Intent) error {
-	id := core.TaskOf(intent)
-	if err := c.RefuseInTurn(); err != nil || id == "" {
+	if err := c.RefuseInTurn(); err != nil {
 		return err
+	}
+	id := core.TaskOf(intent)
+	if id == "" {
+		return nil
 	}
 	state, t, err := c.Find(id)
 	if err != nil {
 		return err
 	}
-	if _, approves := intent.(core.Approve); !approves || !holdsNothing(c.Project, t) {
-		return refuseExcess(c, t, intent)
+	if _, approves := intent.(core.Approve); approves && holdsNothing(c.Project, t) {
+		// With a workspace, the core would accept it, lift any failure, and only then find out.
+		t.Workspace = nil
+		return state.Refusal(intent)
 	}
-	// With a workspace, the core would accept it, lift any failure, and only then find out.
-	t.Workspace = nil
-	return state.Refusal(intent)
+	return refuseExcess(c, t, intent)
 }
 
 // mostTold bounds all that a task is told, since each of its prompts has that in full.
@@ -80,8 +71,9 @@ func refuseExcess(c Control, t *work.Task, intent core.Intent) error {
 	if words == "" || told+len(words) <= mostTold || c.Kind() == project.ChatKind {
 		return nil
 	}
-	return fmt.Errorf("%s was not told: its prompts repeat the %d KB that it has had, and the limit is %d KB.\n"+
-		"Say less, or commit the words in a file and name that", t.ID, told>>10, mostTold>>10)
+	return fmt.Errorf("%s was not told: its prompts repeat all that it is told, which would be %d KB, "+
+		"and the limit is %d KB.\nSay less, or commit the words in a file and name that",
+		t.ID, (told+len(words)+1023)>>10, mostTold>>10)
 }
 
 // holdsNothing reports whether a task has a workspace, and no work there or
@@ -132,33 +124,4 @@ func (c Control) recordAlone(ctx context.Context, intent core.Intent) error {
 		return err
 	}
 	return owner.Append(append(events, intent)...)
-}
-
-// ConfirmPlan refuses what was decided on the showing of another plan. An empty name binds nothing.
-func (c Control) ConfirmPlan(shown string) error {
-	if shown == "" || c.IsJob() || c.Kind() == project.IssueKind || shown == c.Scope.Name() {
-		return nil
-	}
-	return fmt.Errorf("the plan %w: it is now %s, not %s", core.ErrStale, c.Scope.Name(), shown)
-}
-
-// bind holds what a person has seen against the task and its workspace, and
-// returns it in the form that the core can hold it to from then on. With
-// orNewest, no version means the one that is there now.
-func (c Control) bind(id string, seen core.Seen, orNewest bool) (core.Seen, error) {
-	if err := c.RefuseInTurn(); err != nil || seen == (core.Seen{}) && !orNewest {
-		return seen, err
-	}
-	_, t, err := c.Find(id)
-	if err != nil {
-		return seen, err
-	}
-	if seen.Work == "" && !orNewest {
-		return seen, seen.Against(t, t.Version())
-	}
-	newest := c.Newest(t).Version
-	seen = core.Seen{Work: cmp.Or(seen.Work, newest), Question: seen.Question}
-	err = seen.Against(t, newest)
-	seen.Over = t.Version()
-	return seen, err
 }

@@ -47,7 +47,8 @@ func withStack(p *project.Project, use func(journal.UndoStack) error) error {
 }
 
 func settle(stack journal.UndoStack, e journal.Entry) error {
-	if e.Stage = journal.Done; e.After != "" {
+	if e.After != "" {
+		e.Stage = journal.Done
 		return stack.Enter(e)
 	}
 	e.Stage = journal.Dropped
@@ -94,14 +95,16 @@ func reverse(ctx context.Context, p *status.Reader, from, to journal.Stage) (wha
 		e, err := stack.Top(from)
 		if err != nil {
 			return err
-		} else if e == nil {
+		}
+		if e == nil {
 			return none
 		}
 		what, e.Stage = e.Title, to
+		isJob := e.Before == ""
 		switch {
-		case e.Before == "":
+		case isJob:
 			what = e.Name + ": " + e.Title
-			err = reverseJob(ctx, p, *e) // its landing moves the entry
+			err = reverseJob(ctx, p, *e)
 		case p.Lent():
 			err = errLent
 		case to == journal.Undone:
@@ -111,7 +114,8 @@ func reverse(ctx context.Context, p *status.Reader, from, to journal.Stage) (wha
 		}
 		if err != nil {
 			return fmt.Errorf("%q was not %s: %w", what, verb, err)
-		} else if e.Before == "" {
+		}
+		if isJob { // its landing has moved the entry
 			return nil
 		}
 		return stack.Put(*e)

@@ -87,7 +87,8 @@ func (c Control) Attach(ctx context.Context, id string) (left string, err error)
 	}
 	// From then on their client holds the task, for just as long as it is on that window.
 	switched, err := c.Panes(c.Scope).Of(id).Enter(ctx, release)
-	if release(); switched {
+	release()
+	if switched {
 		return "", nil
 	}
 	return id, errors.Join(err, c.handBack(ctx, id))
@@ -160,7 +161,8 @@ func (c Control) Chat(ctx context.Context, id string) error {
 		conversation.Session = sessionOf(&t, with.Agent)
 	}
 	if conversation.Session == "" {
-		def.Instructions, now.Tasks[id] = c.Instructions("chat.md"), &t
+		def.Instructions = c.Instructions("chat.md")
+		now.Tasks[id] = &t // with its workspace
 		conversation.Prompt, err = r.Prompt(now.State, def)
 	}
 	if err == nil {

@@ -47,18 +47,27 @@ func (d *Dialogue) Outbox(a work.Action) (box work.Outbox) {
 	if a.Def.Kind != work.BuildKind && a.Def.Kind != work.PlanKind { // any other kind of turn says so in its answer
 		box.Incomplete, box.AlreadyDone = "", ""
 	}
-	if a.Def.Writes != "" && !d.findPlan(a) && box.AlreadyDone != "" { // only a person can agree that none is needed
-		box.Incomplete, box.AlreadyDone = "there is nothing to plan: "+box.AlreadyDone, ""
+	if a.Def.Writes != "" {
+		hasPlan := d.placePlan(a)
+		if !hasPlan && box.AlreadyDone != "" { // only a person can agree that none is needed
+			box.Incomplete, box.AlreadyDone = "there is nothing to plan: "+box.AlreadyDone, ""
+		}
 	}
 	if a.Def.Round { // a round's task is the whole project
-		box.Final, box.AlreadyDone = os.Remove(filepath.Join(dir, work.CompletionFile)) == nil || box.AlreadyDone != "", ""
+		leftMarker := os.Remove(filepath.Join(dir, work.CompletionFile)) == nil
+		box.Final = leftMarker || box.AlreadyDone != ""
+		box.AlreadyDone = ""
 	}
-	if len(parts) > 0 && a.Def.Kind == work.BuildKind && !a.Def.Round && box.Question+box.Incomplete == "" {
-		if box.Parts, box.Question = d.nameParts(a, parts); box.Parts != nil {
+	canSplit := a.Def.Kind == work.BuildKind && !a.Def.Round
+	waitsForPerson := box.Question != "" || box.Incomplete != ""
+	if len(parts) > 0 && canSplit && !waitsForPerson {
+		box.Parts, box.Question = d.nameParts(a, parts)
+		if box.Parts != nil {
 			box.Titles = parts
 		}
 	}
-	if lessons = lessons[:min(len(lessons), mostOfAKind)]; len(lessons) > 0 {
+	lessons = lessons[:min(len(lessons), mostOfAKind)]
+	if len(lessons) > 0 {
 		add := func(notes []byte) ([]byte, error) { return addLessons(notes, lessons), nil }
 		if err := d.Env.Edit(project.NotesFile, add); err != nil {
 			d.Env.Notice(a.Task.ID + "'s lessons could not be saved: " + err.Error())
@@ -81,11 +90,12 @@ func statements(outbox string) (all []statement) {
 	for line := range strings.Lines(outbox) {
 		key, value, colon := strings.Cut(line, ":")
 		key = strings.ToLower(strings.TrimSpace(key))
-		indent := len(strings.ReplaceAll(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t", "  "))
-		switch keyed := colon && slices.Contains(outboxKeys, key); {
+		indent := indentOf(line)
+		keyed := colon && slices.Contains(outboxKeys, key)
+		switch {
 		case open != "" && (!keyed || indent >= margin+2):
 			key, value = open, line
-		case key == "question" && keyed, key == "incomplete" && keyed:
+		case keyed && (key == "question" || key == "incomplete"):
 			open, margin = key, indent
 		default:
 			open = ""
@@ -95,6 +105,12 @@ func statements(outbox string) (all []statement) {
 		}
 	}
 	return all
+}
+
+// indentOf counts a tab as two spaces.
+func indentOf(line string) int {
+	line = strings.ReplaceAll(line, "\t", "  ")
+	return len(line) - len(strings.TrimLeft(line, " "))
 }
 
 func (d *Dialogue) suggest(a work.Action, title string) {

@@ -11,8 +11,8 @@ import (
 // usualPlan is where an agent is apt to write a plan, whatever it was told.
 const usualPlan = "PLAN.md"
 
-// findPlan reports whether a task that writes a plan has one. A new plan in the usual place is moved to its own.
-func (d *Dialogue) findPlan(a work.Action) bool {
+// placePlan moves a new plan from the usual place to the one that its task names, and reports whether one is there.
+func (d *Dialogue) placePlan(a work.Action) (hasPlan bool) {
 	root, err := os.OpenRoot(a.Task.Workspace.Path)
 	if err != nil {
 		return false

@@ -35,7 +35,8 @@ func (d *Dialogue) Prompt(a work.Action) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c, t := &prompt.Context{}, &a.Task
+	c := &prompt.Context{}
+	t := &a.Task
 	if d.OwnPython {
 		c.AddCommon("Python", "The Python environment is the user's own, and already imports from this folder. "+
 			"Install nothing into it: `pip install -e .` would break it for them.")

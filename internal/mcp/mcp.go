@@ -2,9 +2,9 @@ package mcp
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
 
+	"ralph/internal/project"
 	"ralph/internal/status"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,7 +22,10 @@ type server struct {
 	read    sync.Map // a readKey → the version that diff last gave
 }
 
-type readKey struct{ scope, task string }
+type readKey struct {
+	scope project.Scope
+	task  string
+}
 
 // Serve answers on stdin and stdout until the client goes. The builds that it
 // starts go on without it.
@@ -79,10 +82,23 @@ type onTask struct {
 	onPlan
 }
 
+// holding returns the view that has a task, and the task's id there.
+func (s *server) holding(in onTask) (view *status.View, id string, err error) {
+	view, err = s.project.Holding(s.file(in.onPlan), in.Task)
+	return view, project.TaskID(in.Task), err
+}
+
+// lastRead returns the version of a task's work that diff last gave, or "".
+func (s *server) lastRead(view *status.View, task string) string {
+	read, _ := s.read.Load(readKey{view.Scope, task})
+	version, _ := read.(string)
+	return version
+}
+
 // file is the plan's absolute path, or empty for the default.
 func (s *server) file(in onPlan) string {
-	if in.Plan == "" || filepath.IsAbs(in.Plan) {
-		return in.Plan
+	if in.Plan == "" {
+		return ""
 	}
-	return filepath.Join(s.project.Repo.Checkout, in.Plan)
+	return s.project.Path(in.Plan)
 }

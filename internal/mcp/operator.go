@@ -32,7 +32,8 @@ func (s *server) startBuild(_ context.Context, in buildInput) (any, error) {
 	}
 	args := []string{"-C", s.project.Repo.Checkout, "build"}
 	if in.Delegate || cfg.Agent == "" || cfg.Agent == agent.OperatorStdio {
-		cfg.Agent, args = agent.Operator, append(args, "--agent", agent.Operator)
+		cfg.Agent = agent.Operator
+		args = append(args, "--agent", agent.Operator)
 	}
 	if in.Plan != "" {
 		args = append(args, s.file(in.onPlan))
@@ -101,11 +102,14 @@ type answerInput struct {
 }
 
 func (s *server) answerRequest(_ context.Context, in answerInput) (any, error) {
-	answer := delegate.Answer{Error: in.Error}
-	if in.Error == "" && in.Result == nil {
-		return nil, errors.New("give a result or an error; the request is still open")
-	} else if in.Error == "" {
+	var answer delegate.Answer
+	switch {
+	case in.Error != "":
+		answer.Error = in.Error
+	case in.Result != nil:
 		answer = delegate.Said(*in.Result)
+	default:
+		return nil, errors.New("give a result or an error; the request is still open")
 	}
 	request, err := inbox.Of(s.project).Answer(in.ID, answer)
 	s.taken.Delete(request.ID)

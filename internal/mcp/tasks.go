@@ -1,8 +1,8 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -10,7 +10,6 @@ import (
 	"ralph/internal/control"
 	"ralph/internal/core"
 	"ralph/internal/plan"
-	"ralph/internal/project"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/work"
@@ -33,33 +32,36 @@ type diffInput struct {
 }
 
 func (s *server) diff(_ context.Context, in diffInput) (any, error) {
-	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
-	in.Task = project.TaskID(in.Task)
+	view, id, err := s.holding(in.onTask)
 	if err != nil {
 		return nil, err
 	}
-	change, err := view.Change(in.Task)
+	change, err := view.Change(id)
 	if err != nil {
 		return nil, err
 	}
-	key := readKey{string(view.Scope), in.Task}
-	if read, ok := s.read.Load(key); ok && in.Offset > 0 && read != change.Version {
-		return nil, fmt.Errorf("%s %w; start again with no offset", in.Task, core.ErrStale)
+	if read := s.lastRead(view, id); read != "" && in.Offset > 0 && read != change.Version {
+		return nil, fmt.Errorf("%s %w; start again with no offset", id, core.ErrStale)
 	}
-	var patch, list strings.Builder
 	files, err := change.Files()
-	if err := errors.Join(err, change.Patch(&patch)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	s.read.Store(key, change.Version)
-	answer := map[string]any{"task": in.Task, "plan": view.Scope.Name(), "work": change.Work()}
+	patch, err := change.PatchText()
+	if err != nil {
+		return nil, err
+	}
+	s.read.Store(readKey{view.Scope, id}, change.Version)
+	answer := map[string]any{"task": id, "plan": view.Scope.Name(), "work": change.Work()}
 	if in.Offset <= 0 {
-		render.Stats(new(render.Stream).Through(&list), files)
+		var list strings.Builder
+		render.Stats(render.Into(&list), files)
 		answer["files"] = list.String()
 	}
-	start := max(0, min(in.Offset, patch.Len()))
-	part := firstPart(patch.String()[start:])
-	if answer["diff"] = part; start+len(part) < patch.Len() {
+	start := max(0, min(in.Offset, len(patch)))
+	part := firstPart(patch[start:])
+	answer["diff"] = part
+	if start+len(part) < len(patch) {
 		answer["next_offset"] = start + len(part)
 	}
 	return answer, nil
@@ -118,23 +120,19 @@ type approvalInput struct {
 }
 
 func (s *server) approve(ctx context.Context, in approvalInput) (any, error) {
-	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
-	in.Task = project.TaskID(in.Task)
+	view, id, err := s.holding(in.onTask)
 	if err != nil {
 		return nil, err
 	}
-	intent := core.Approve{On: core.On{Task: in.Task}, Seen: core.Seen{Work: in.Work}}
-	if read, ok := s.read.Load(readKey{string(view.Scope), in.Task}); ok && in.Work == "" {
-		intent.Work = read.(string)
-	}
+	intent := core.Approve{On: core.On{Task: id}, Seen: core.Seen{Work: cmp.Or(in.Work, s.lastRead(view, id))}}
 	driven, err := control.Of(view).Drive(ctx, nil, intent, func(string, status.LogEntry) {})
 	switch {
 	case err != nil:
 		return nil, err
 	case driven.Record.Failure != nil:
-		return nil, fmt.Errorf("%s did not land: %s", in.Task, status.DescribeFailure(driven.Record.Failure))
+		return nil, fmt.Errorf("%s did not land: %s", id, status.DescribeFailure(driven.Record.Failure))
 	case driven.Record.Mark != work.Done:
-		return nil, fmt.Errorf("%s did not land: %s", in.Task, driven.Task.Reason)
+		return nil, fmt.Errorf("%s did not land: %s", id, driven.Task.Reason)
 	}
 	return driven.Task, driven.Push
 }
@@ -147,19 +145,17 @@ type tellInput struct {
 }
 
 func (s *server) tell(ctx context.Context, in tellInput) (any, error) {
-	view, err := s.project.Holding(s.file(in.onPlan), in.Task)
-	in.Task = project.TaskID(in.Task)
+	view, id, err := s.holding(in.onTask)
 	if err != nil {
 		return nil, err
 	}
-	task, err := view.Task(in.Task)
+	task, err := view.Task(id)
 	if err != nil {
 		return nil, err
 	}
 	seen := core.Seen{Work: in.Work, Question: in.Question}
-	held := task.Blocked != nil && *task.Blocked == core.ByApproval
-	if read, ok := s.read.Load(readKey{string(view.Scope), in.Task}); ok && held && in.Work == "" {
-		seen.Work = read.(string)
+	if task.BlockedBy(core.ByApproval) { // the words reject that work
+		seen.Work = cmp.Or(in.Work, s.lastRead(view, id))
 	}
-	return control.Say(ctx, view, control.Action{Task: in.Task, Text: in.Text, Seen: seen})
+	return control.Say(ctx, view, control.Action{Task: id, Text: in.Text, Seen: seen})
 }

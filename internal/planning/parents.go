@@ -76,7 +76,8 @@ func (m *Milestone) taskOf(subtask plan.Task) *Doc {
 
 func (m *Milestone) headingAbove(line int) (heading string) {
 	for s := range strings.Lines(m.planText) {
-		if line--; line <= 0 {
+		line--
+		if line <= 0 {
 			break
 		}
 		if strings.HasPrefix(s, "#") {

@@ -29,7 +29,8 @@ func milestonesIn(roadmap string) []*Milestone {
 	roadmap = fenced().ReplaceAllString(roadmap, "")
 	for _, pattern := range milestoneLines {
 		var named, phrased []*Milestone
-		titled, seen := false, map[string]bool{"": true}
+		titled := false
+		seen := map[string]bool{"": true}
 		for _, match := range pattern().FindAllStringSubmatch(roadmap, -1) {
 			name, title := splitHeading(match[1])
 			m := &Milestone{Name: fileName(name), Title: title}
@@ -37,8 +38,10 @@ func milestonesIn(roadmap string) []*Milestone {
 				continue
 			}
 			seen[strings.ToLower(m.Name)] = true
-			if phrased = append(phrased, m); !strings.Contains(name, " ") {
-				named, titled = append(named, m), titled || title != ""
+			phrased = append(phrased, m)
+			if !strings.Contains(name, " ") {
+				named = append(named, m)
+				titled = titled || title != ""
 			}
 		}
 		if titled { // the usual form is in use, so a phrase heads mere prose
@@ -54,7 +57,8 @@ func milestonesIn(roadmap string) []*Milestone {
 func splitHeading(heading string) (name, title string) {
 	heading = strings.TrimSpace(strings.NewReplacer("*", "", "`", "").Replace(heading))
 	parts := append(afterName().Split(ordinal().ReplaceAllString(heading, ""), 2), "")
-	if title = parts[1]; !strings.Contains(title, "(") {
+	title = parts[1]
+	if !strings.Contains(title, "(") {
 		title = strings.TrimSuffix(title, ")")
 	}
 	return strings.TrimSpace(parts[0]), text.Line(title, 120)

@@ -49,8 +49,7 @@ func (h *Hierarchy) SubtasksRequest(id string) (Request, error) {
 	}}, err
 }
 
-// SpecPlanRequest asks for a specification's plan, beside it. The user is in the
-// folder from, and is told paths that work there.
+// SpecPlanRequest asks for a specification's plan, beside it. From spells a path for the folder that the user is in.
 func (h *Hierarchy) SpecPlanRequest(spec string, from func(file string) string) (Request, error) {
 	content := readText(h.files, spec)
 	switch {
@@ -150,7 +149,8 @@ func byID(tasks []plan.Task, id string) (plan.Task, bool) {
 func markFaults(file string, before, after []plan.Task) (faults []string) {
 	for _, was := range before {
 		now, _ := byID(after, was.ID)
-		if now.Line = was.Line; was.Mark != plan.Open && !reflect.DeepEqual(was, now) {
+		now.Line = was.Line // it may move
+		if was.Mark != plan.Open && !reflect.DeepEqual(was, now) {
 			faults = append(faults,
 				fmt.Sprintf("%s: %s is %s, and must stay exactly as it was; `git diff HEAD` shows your change",
 					file, was.ID, was.Mark))

@@ -47,23 +47,27 @@ func Files(stats []git.FileStat, patch string, cut bool) []FileDiff {
 		if line.kind == fileStart || line.kind == fileHeader || at < 0 || at >= len(files) {
 			continue
 		}
-		file, row := &files[at], DiffLine{Kind: string(line.kind), Tokens: []Token{{Text: line.text}}}
+		row := DiffLine{Kind: string(line.kind), Tokens: []Token{{Text: line.text}}}
 		switch line.kind {
 		case '@':
 			_, added, _ := strings.Cut(line.text, " +")
 			_, _ = fmt.Sscanf(line.text, "@@ -%d", &before) // git wrote it
 			_, _ = fmt.Sscanf(added, "%d", &after)
 		case '+':
-			row.New, after = after, after+1
+			row.New = after
+			after++
 		case '-':
-			row.Old, before = before, before+1
+			row.Old = before
+			before++
 		case ' ':
-			row.Old, row.New, before, after = before, after, before+1, after+1
+			row.Old, row.New = before, after
+			before++
+			after++
 		}
 		if row.Old+row.New > 0 {
 			row.Tokens = line.syntax.cut(line.text[1:])
 		}
-		file.Lines = append(file.Lines, row)
+		files[at].Lines = append(files[at].Lines, row)
 	}
 	for i := max(0, at); cut && i < len(files); i++ {
 		files[i].Cut = true

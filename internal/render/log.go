@@ -11,6 +11,11 @@ import (
 	"ralph/internal/work"
 )
 
+var stepNames = map[work.StepKind]string{
+	work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
+	work.StepRead: "review",
+}
+
 // LogEntry prints one piece of a task's history.
 func LogEntry(out *Stream, task string, e status.LogEntry) {
 	show := func(st Style, lines string) {
@@ -29,11 +34,7 @@ func LogEntry(out *Stream, task string, e status.LogEntry) {
 		show(Bold, "── "+task+": its pane")
 		show(Plain, e.Output)
 	case e.Step != "":
-		name := map[work.StepKind]string{
-			work.StepOpen: "setup", work.StepTurn: "turn", work.StepAmend: "hooks", work.StepTest: "checks",
-			work.StepRead: "review",
-		}[e.Step]
-		show(Bold, "── "+task+": "+Commas(name+" at "+e.Time.Local().Format(time.DateTime), e.By))
+		show(Bold, "── "+task+": "+Commas(stepNames[e.Step]+" at "+e.Time.Local().Format(time.DateTime), e.By))
 		show(Plain, e.Output)
 	case e.Output != "":
 		show(Plain, e.Output)

@@ -83,23 +83,31 @@ func Patch(out *Stream, patch string) error {
 // BriefPatch is Patch for a small window: a file's heading is just its name, and
 // whatever changed about it besides its text.
 func BriefPatch(out *Stream, patch string) error {
-	buffered, gap := bufio.NewWriter(out), ""
+	buffered := bufio.NewWriter(out)
+	gap := ""
 	for line := range patchLines(patch) {
 		word, _, _ := strings.Cut(line.text, " ")
 		if line.kind == fileHeader && (word == "index" || word == "---" || word == "+++") {
 			continue
 		}
 		if line.kind == fileStart {
-			line.text = strings.TrimPrefix(line.text, "diff --git ")
-			if name := line.text[min(len(line.text), len(line.text)/2+len(" b/")):]; line.text == "a/"+name+" b/"+name {
-				line.text = name
-			}
+			line.text = fileOfHeading(line.text)
 			fmt.Fprint(buffered, gap)
 			gap = "\n"
 		}
 		fmt.Fprintln(buffered, out.paintLine(line))
 	}
 	return buffered.Flush()
+}
+
+// fileOfHeading returns NAME for "diff --git a/NAME b/NAME", and both names if they differ or are quoted.
+func fileOfHeading(heading string) string {
+	both := strings.TrimPrefix(heading, "diff --git ")
+	name := strings.TrimPrefix(both[:len(both)/2], "a/") // it may hold " b/", so only its length finds its end
+	if both == "a/"+name+" b/"+name {
+		return name
+	}
+	return both
 }
 
 // BeforeAndAfter prints a unified diff with each hunk whole as it was, and then
@@ -140,7 +148,8 @@ func BeforeAndAfter(out *Stream, patch string) error {
 
 // Stats prints a row for each changed file.
 func Stats(out *Stream, stats []git.FileStat) {
-	names, width := make([]string, len(stats)), 0
+	names := make([]string, len(stats))
+	width := 0
 	for i, stat := range stats {
 		names[i] = reveal(strings.Join(stat.Paths(), " → "))
 		width = min(48, max(width, utf8.RuneCountInString(names[i])))

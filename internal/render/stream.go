@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"ralph/internal/text"
 )
 
 // Stream is stdout or stderr, and knows what that can show.
@@ -34,8 +34,12 @@ func (s *Stream) Through(w io.Writer) *Stream {
 // NewStream finds out what the file can show.
 func NewStream(f *os.File) *Stream {
 	tty := term.IsTerminal(int(f.Fd()))
-	return &Stream{f, tty, tty && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", f}
+	colour := tty && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &Stream{File: f, Terminal: tty, Colour: colour, to: f}
 }
+
+// Into returns a stream that writes plain text to w.
+func Into(w io.Writer) *Stream { return &Stream{to: w} }
 
 // Width is the terminal's, and so large for a pipe that no line is cut or folded.
 func (s *Stream) Width() int {
@@ -72,7 +76,7 @@ func (s *Stream) Paint(st Style, words string) string {
 func (s *Stream) Printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
 
 // Hang prints text after a label, with later lines indented to match and long
-// ones folded between words.
+// ones folded between words. A command that it suggests stays whole, so that it can be copied.
 func (s *Stream) Hang(label, body string) { s.HangStyled(label, Plain, Plain, body) }
 
 // HangStyled is Hang with styles.
@@ -81,7 +85,7 @@ func (s *Stream) HangStyled(label string, labelStyle, bodyStyle Style, body stri
 	room := max(20, s.Width()-indent)
 	var out strings.Builder
 	for line := range strings.SplitSeq(body, "\n") {
-		for _, piece := range Fold(line, room) {
+		for _, piece := range foldAroundCommands(line, room) {
 			out.WriteString(strings.TrimRight(s.Paint(labelStyle, label)+s.Paint(bodyStyle, piece), " ") + "\n")
 			label, labelStyle = strings.Repeat(" ", indent), Plain
 		}
@@ -89,16 +93,38 @@ func (s *Stream) HangStyled(label string, labelStyle, bodyStyle Style, body stri
 	s.Printf("%s", out.String())
 }
 
+// suggestedCommand finds a command after a colon, up to the end of its clause.
+var suggestedCommand = text.Regexp(`(?:Next)?: ralph (?:'[^']*'|"[^"]*"|[^.,;]|[.,;]\S)*`)
+
+// foldAroundCommands is Fold with each suggested command taken for one word.
+func foldAroundCommands(line string, room int) []string {
+	if len(line) <= room {
+		return []string{line}
+	}
+	const glue = "\x00"
+	glued := suggestedCommand().ReplaceAllStringFunc(line, func(match string) string {
+		command := strings.TrimPrefix(match, ": ")
+		return strings.TrimSuffix(match, command) + strings.ReplaceAll(command, " ", glue)
+	})
+	pieces := Fold(glued, room)
+	for i, piece := range pieces {
+		pieces[i] = strings.ReplaceAll(piece, glue, " ")
+	}
+	return pieces
+}
+
 // Fold breaks a line between words into pieces of at most room characters.
 func Fold(line string, room int) (pieces []string) {
 	for utf8.RuneCountInString(line) > room {
 		at := strings.LastIndex(string([]rune(line)[:room+1]), " ")
 		if at <= 0 { // a path or the like stays whole, so that it can be copied
-			if at = strings.Index(line[1:], " ") + 1; at == 0 {
+			at = strings.Index(line[1:], " ") + 1
+			if at == 0 {
 				break
 			}
 		}
-		pieces, line = append(pieces, line[:at]), line[at+1:]
+		pieces = append(pieces, line[:at])
+		line = line[at+1:]
 	}
 	return append(pieces, line)
 }
@@ -112,41 +138,3 @@ func (s *Stream) PrintJSON(value any) error {
 
 // Folded breaks a line to the stream's width.
 func (s *Stream) Folded(line string) string { return strings.Join(Fold(line, s.Width()), "\n") }
-
-// Backlog is a writer that never blocks, so that a reader who has stopped (a
-// pager, or Ctrl-S) holds up no timeout or signal. It drops what does not fit.
-type Backlog struct {
-	pieces  chan []byte
-	dropped atomic.Int64
-	drained chan struct{}
-}
-
-// Unblocking returns the stream with a backlog in front of it.
-func (s *Stream) Unblocking() (*Stream, *Backlog) {
-	b := &Backlog{pieces: make(chan []byte, 4096), drained: make(chan struct{})}
-	go func() {
-		defer close(b.drained)
-		for piece := range b.pieces {
-			_, _ = s.Write(piece) // with the reader gone, the run goes on unseen
-			if len(b.pieces) == 0 && b.dropped.Load() > 0 {
-				s.Printf("(%d lines were not shown; `ralph logs` has them)\n", b.dropped.Swap(0))
-			}
-		}
-	}()
-	return s.Through(b), b
-}
-
-func (b *Backlog) Write(p []byte) (int, error) {
-	select {
-	case b.pieces <- slices.Clone(p):
-	default:
-		b.dropped.Add(1)
-	}
-	return len(p), nil
-}
-
-// Drain returns when all has been written.
-func (b *Backlog) Drain() {
-	close(b.pieces)
-	<-b.drained
-}

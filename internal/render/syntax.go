@@ -100,6 +100,8 @@ func (s *syntax) cut(line string) (tokens []Token) {
 	return tokens
 }
 
+var tokenStyles = map[string]Style{"comment": Dim, "literal": italic, "keyword": Bold}
+
 // highlight paints a line of a hunk. Tokens differ by weight and slant, so that
 // colour is left to say whether the line comes or goes.
 func (s *Stream) highlight(language *syntax, base Style, line string) string {
@@ -113,7 +115,7 @@ func (s *Stream) highlight(language *syntax, base Style, line string) string {
 	tokens[0].Text = line[:1] + tokens[0].Text
 	var b strings.Builder
 	for _, token := range tokens {
-		both := base + ";" + map[string]Style{"comment": Dim, "literal": italic, "keyword": Bold}[token.Kind]
+		both := base + ";" + tokenStyles[token.Kind]
 		b.WriteString(s.Paint(Style(strings.Trim(string(both), ";")), token.Text))
 	}
 	return b.String()

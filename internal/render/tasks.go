@@ -19,29 +19,15 @@ var stateStyles = map[core.Status]Style{
 
 // Tasks prints a row for each task and, below one that is stuck, why.
 func Tasks(out *Stream, tasks []status.TaskStatus) {
-	idWidth, stateWidth, linked := 0, 0, ""
+	var idWidth, stateWidth int
 	for _, task := range tasks {
-		idWidth, stateWidth = min(24, max(idWidth, utf8.RuneCountInString(task.ID))), max(stateWidth, len(task.Label()))
+		idWidth = min(24, max(idWidth, utf8.RuneCountInString(task.ID)))
+		stateWidth = max(stateWidth, len(task.Label()))
 	}
+	indent := strings.Repeat(" ", idWidth+4)
+	linked := ""
 	for _, task := range tasks {
-		var notes []string
-		if task.Commit != nil {
-			notes = append(notes, Short(*task.Commit))
-		}
-		if task.State == core.Done { // the reason of any other says what matters
-			notes = append(notes, task.DescribeEvidence())
-		}
-		if task.Worker != "" {
-			notes = append(notes, "on "+task.Worker)
-		}
-		if task.Attempts > 1 {
-			notes = append(notes, text.Count(task.Attempts, "attempt"))
-		}
-		reason := task.Reason
-		if task.Blocked != nil && *task.Blocked == core.ByDependency {
-			reason, notes = "", append(notes, text.Line(reason, 24))
-		}
-		note := Commas(append(notes, Money(task.Cost))...)
+		note := noteOn(task)
 		room := out.Width() - max(idWidth, len(task.ID)) - stateWidth - len(note) - 8
 		row := fmt.Sprintf("  %-*s  %s  %s", idWidth, task.ID,
 			out.PaintState(task, fmt.Sprintf("%-*s", stateWidth, task.Label())), text.Line(task.Title, max(12, room)))
@@ -49,20 +35,41 @@ func Tasks(out *Stream, tasks []status.TaskStatus) {
 			row += "  " + out.Paint(Dim, note)
 		}
 		out.Printf("%s\n", row)
-		if reason != "" {
-			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(reason))
+		if task.Reason != "" && !task.BlockedBy(core.ByDependency) { // its row has that one
+			out.Hang(indent, text.Clean(task.Reason))
 		}
 		if links := strings.Join(task.Links(), " "); links != "" && links != linked { // once for each issue
 			linked = links
-			out.Printf("%*s%s\n", idWidth+4, "", out.Paint(Dim, text.Line(links, 0)))
+			out.Printf("%s%s\n", indent, out.Paint(Dim, text.Line(links, 0)))
 		}
 		if task.State == core.Done && task.Suspect && !task.Reviewed {
-			out.Hang(strings.Repeat(" ", idWidth+4), text.Clean(task.Doubts[0]))
+			out.Hang(indent, text.Clean(task.Doubts[0]))
 		}
 		for _, try := range task.Tries {
-			out.Hang(strings.Repeat(" ", idWidth+4)+try.ID+"  ", describeTry(try))
+			out.Hang(indent+try.ID+"  ", describeTry(try))
 		}
 	}
+}
+
+// noteOn is what follows a task's title in its row.
+func noteOn(task status.TaskStatus) string {
+	var notes []string
+	if task.Commit != nil {
+		notes = append(notes, Short(*task.Commit))
+	}
+	if task.State == core.Done { // the reason of any other says what matters
+		notes = append(notes, task.DescribeEvidence())
+	}
+	if task.Worker != "" {
+		notes = append(notes, "on "+task.Worker)
+	}
+	if task.Attempts > 1 {
+		notes = append(notes, text.Count(task.Attempts, "attempt"))
+	}
+	if task.BlockedBy(core.ByDependency) {
+		notes = append(notes, text.Line(task.Reason, 24))
+	}
+	return Commas(append(notes, Money(task.Cost))...)
 }
 
 // describeTry gives what a try is ranked by.
@@ -100,9 +107,11 @@ func (s *Stream) PaintState(task status.TaskStatus, label string) string {
 
 // Jobs prints a row for each job, and what would move the newest stuck one on.
 func Jobs(out *Stream, jobs []status.JobStatus) {
-	rows, next := make([]status.TaskStatus, len(jobs)), ""
+	rows := make([]status.TaskStatus, len(jobs))
+	next := ""
 	for i, job := range jobs {
-		if rows[i] = job.Row(); job.Next != "" {
+		rows[i] = job.Row()
+		if job.Next != "" {
 			next = job.Next
 		}
 	}

@@ -45,7 +45,8 @@ func (t *timeline) tally(r journal.Record) {
 	var spent work.Usage
 	switch e := r.Event.(type) {
 	case core.RunStarted:
-		b.runs, b.last, b.Running = append(slices.Clone(b.runs), e.ID), r.Time, true
+		b.runs = append(slices.Clone(b.runs), e.ID) // a copy of the timeline may share it
+		b.Running, b.last = true, r.Time
 	case core.RunEnded:
 		b.Running, b.Counts = false, CountTasks(t.state)
 		for _, cut := range e.Cut {
@@ -69,11 +70,13 @@ func (t *timeline) tally(r journal.Record) {
 			b.Landed++
 		}
 	}
-	b.Cost, b.Tokens = sumCosts(b.Cost, spent.Cost), b.Tokens+spent.Input+spent.Output
+	b.Cost = sumCosts(b.Cost, spent.Cost)
+	b.Tokens += spent.Input + spent.Output
 	if !b.Running {
 		return
 	}
-	b.Elapsed, b.last = b.Elapsed+r.Time.Sub(b.last).Seconds(), r.Time
+	b.Elapsed += r.Time.Sub(b.last).Seconds()
+	b.last = r.Time
 	if stop := t.state.Run.Stop; stop != nil && len(b.runs) == 1 {
 		b.Stop = stop.Reason
 	}
@@ -83,24 +86,27 @@ func (t *timeline) tally(r journal.Record) {
 func (t *timeline) settle(v *View) error {
 	for i := range t.builds {
 		b := &t.builds[i]
-		if b.Plan = v.Path; b.Running && i == len(t.builds)-1 {
+		b.Plan = v.Path
+		isLast := i == len(t.builds)-1
+		if b.Running && isLast {
 			b.Counts = CountTasks(t.state)
 		}
-		if b.Running && (i < len(t.builds)-1 || !t.state.Live()) {
+		if b.Running && (!isLast || !t.state.Live()) {
 			b.Running, b.Crashed = false, true
 		}
 	}
 	err := t.addIssues(v)
 	for i := range t.builds {
 		b := &t.builds[i]
-		switch c := b.Counts; {
+		switch {
 		case b.Running:
-			b.Outcome, b.Elapsed = "running", b.Elapsed+time.Since(b.last).Seconds()
+			b.Outcome = "running"
+			b.Elapsed += time.Since(b.last).Seconds()
 		case b.Crashed:
 			b.Outcome = "crashed"
-		case c.Done+c.Skipped == c.Total:
+		case b.Counts.Finished():
 			b.Outcome = "finished"
-		case c.Failed > 0:
+		case b.Counts.Failed > 0:
 			b.Outcome = "failed"
 		case b.Stop != "":
 			b.Outcome = "stopped"
@@ -119,8 +125,7 @@ func settled(v *View) (timeline, error) {
 		return t, err
 	}
 	if t.state.Live() && !owned && !v.Running() {
-		t.state.Apply(core.RunEnded{})
-		t.closeCutShort()
+		t.endRun()
 	}
 	err = t.settle(v)
 	return t, err
@@ -172,12 +177,15 @@ type Spent struct {
 }
 
 func (s Spent) plus(span Span, now time.Time) Spent {
-	if s.Spans++; span.End.IsZero() {
-		s.Going, span.End = s.Going+1, now
+	s.Spans++
+	if span.End.IsZero() {
+		s.Going++
+		span.End = now
 	} else if span.Verdict == string(core.Failed) {
 		s.Failed++
 	}
-	s.Seconds, s.Cost = s.Seconds+max(0, span.End.Sub(span.Start).Seconds()), sumCosts(s.Cost, span.Cost)
+	s.Seconds += max(0, span.End.Sub(span.Start).Seconds())
+	s.Cost = sumCosts(s.Cost, span.Cost)
 	return s
 }
 
@@ -192,8 +200,10 @@ func (t *timeline) record(b BuildSummary, now time.Time) BuildRecord {
 			if !slices.Contains(b.runs, span.Run) {
 				continue
 			}
-			r.Spans, r.Titles[span.Task] = append(r.Spans, span), part.state.Tasks[span.Task].Title
-			if r.ByTask[span.Task] = r.ByTask[span.Task].plus(span, now); span.Step == work.StepTurn {
+			r.Spans = append(r.Spans, span)
+			r.Titles[span.Task] = part.state.Tasks[span.Task].Title
+			r.ByTask[span.Task] = r.ByTask[span.Task].plus(span, now)
+			if span.Step == work.StepTurn {
 				r.InTurns = r.InTurns.plus(span, now)
 			} else {
 				r.InChecks = r.InChecks.plus(span, now)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"ralph/internal/git"
 	"ralph/internal/work"
@@ -67,6 +68,13 @@ func (c Change) Patch(w io.Writer, paths ...string) error {
 		paths = c.only
 	}
 	return c.repo.Diff(w, c.from, c.to, paths...)
+}
+
+// PatchText is the diff of all files.
+func (c Change) PatchText() (string, error) {
+	var patch strings.Builder
+	err := c.Patch(&patch)
+	return patch.String(), err
 }
 
 // Change returns what a task changed: as landed, or else its newest work.

@@ -16,13 +16,15 @@ func (t *timeline) pace() (mean pace, known bool) {
 	spent, worked := map[string]pace{}, map[string]bool{}
 	someDone := false
 	for _, span := range t.closed {
-		p, took := spent[span.Task], span.End.Sub(span.Start).Seconds()
+		p := spent[span.Task]
+		took := span.End.Sub(span.Start).Seconds()
 		if span.Step == work.StepTurn {
 			p.turns += took
 		} else {
 			p.checks += took
 		}
-		if spent[span.Task] = p; span.Verdict == string(work.Finished) {
+		spent[span.Task] = p
+		if span.Verdict == string(work.Finished) {
 			worked[span.Task] = true
 			someDone = someDone || t.state.Tasks[span.Task].Mark == work.Done
 		}
@@ -47,11 +49,13 @@ func (t *timeline) secondsLeft(now time.Time) *float64 {
 	}
 	var total pace
 	var longest float64
-	ends, doomed := map[string]float64{}, map[string]bool{}
+	ends := map[string]float64{}
+	willNotRun := map[string]bool{}
 	for _, task := range slices.Concat(t.state.Waves()...) {
-		doomed[task.ID] = task.Failed() || t.state.Run.Stop != nil && task.Step == nil ||
-			slices.ContainsFunc(task.Needs, func(need string) bool { return doomed[need] })
-		if doomed[task.ID] {
+		stopped := t.state.Run.Stop != nil && task.Step == nil
+		behindAnother := slices.ContainsFunc(task.Needs, func(need string) bool { return willNotRun[need] })
+		if task.Failed() || stopped || behindAnother {
+			willNotRun[task.ID] = true
 			continue
 		}
 		left := t.left(task, mean, now)

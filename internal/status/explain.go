@@ -21,6 +21,8 @@ const EditHint = "You can edit its files in "
 // RetryCommand gives a task new attempts.
 func RetryCommand(id string) string { return "ralph task retry " + id }
 
+func seeDiff(id string) string { return "; see: ralph diff " + id }
+
 func resumeCommand(state *core.State) string {
 	return cmp.Or(project.FlagsOf(state).Command, "ralph build")
 }
@@ -34,7 +36,8 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	case work.Question:
 		return "the agent asks: " + t.Hold().Reason, tell + " ANSWER"
 	case work.Incomplete:
-		if reason = "the agent gave up"; t.Work != nil {
+		reason = "the agent gave up"
+		if t.Work != nil {
 			reason += ", and its work is kept"
 		}
 		return reason + ": " + t.Hold().Reason, tell + " ADVICE"
@@ -58,7 +61,8 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	case core.Attended:
 		return "a person is in its workspace; it goes on when they leave", ""
 	case core.Gated, core.HasFindings, core.HasDoubts, core.InteractiveMode:
-		if reason, next = explainGate(t, standing.Blocker); t.Workspace != nil && t.Workspace.Shown {
+		reason, next = explainGate(t, standing.Blocker)
+		if t.Workspace != nil && t.Workspace.Shown {
 			reason += "\n" + EditHint + t.Workspace.Path
 		}
 		return reason, next
@@ -102,7 +106,7 @@ func explainWait(state *core.State, t *work.Task) (reason, next string) {
 }
 
 func explainGate(t *work.Task, blocker core.Blocker) (reason, next string) {
-	send, approve, see := "ralph turn send "+t.ID+" TEXT", "ralph approve "+t.ID, "; see: ralph diff "+t.ID
+	send, approve, see := "ralph turn send "+t.ID+" TEXT", "ralph approve "+t.ID, seeDiff(t.ID)
 	switch {
 	case t.Judging() && t.Failure != nil:
 		return "its work does not pass: " + DescribeFailure(t.Failure), send
@@ -142,7 +146,9 @@ func DescribeOmission(o work.Omission) string {
 		work.OmittedLink: "links to your checkout", work.OmittedNested: "a repository of its own",
 		work.OmittedSubmodule: "a submodule", work.OmittedBranch: "on a branch that the agent left",
 	}
-	paths, place := slices.Concat(o.Paths, make([]string, o.Count-len(o.Paths))), o.Ref
+	unnamed := make([]string, o.Count-len(o.Paths)) // Files counts these, and has no room to show them
+	paths := slices.Concat(o.Paths, unnamed)
+	place := o.Ref
 	if o.Worker != "" {
 		place += " on the worker " + o.Worker
 	}

@@ -55,7 +55,8 @@ func (p *Reader) OpenGoal() (*Goal, error) {
 		return nil, err
 	}
 	g := &Goal{Task: planning.Tasks[0], Running: planning.Running, Resume: planning.Resume, View: view}
-	if g.Plan = strings.TrimPrefix(g.Task.Title, GoalTitle); !g.Written() {
+	g.Plan = strings.TrimPrefix(g.Task.Title, GoalTitle)
+	if !g.Written() {
 		return g, nil
 	}
 	if _, missing := os.Stat(p.Path(g.Plan)); missing != nil {

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"slices"
 
 	"ralph/internal/core"
@@ -52,7 +51,8 @@ func (s *Status) Link(pull project.Pull) {
 	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		switch t.Issue, t.PullRequest = issue.URL, pull.URL; {
+		t.Issue, t.PullRequest = issue.URL, pull.URL
+		switch {
 		case t.State == core.Skipped && pull.Ended != "":
 			t.Reason = "its pull request was " + pull.Ended
 		case t.State == core.Skipped:
@@ -72,7 +72,8 @@ func (t TaskStatus) Links() []string {
 func (s *Status) add(issue Status) {
 	s.Cost, s.Reviews = sumCosts(s.Cost, issue.Cost), sumCosts(s.Reviews, issue.Reviews)
 	s.Estimate, s.Partial = s.Estimate || issue.Estimate, s.Partial || issue.Partial
-	s.Counts, s.Tasks = s.Counts.plus(issue.Counts), append(s.Tasks, issue.Tasks...)
+	s.Counts = s.Counts.plus(issue.Counts)
+	s.Tasks = append(s.Tasks, issue.Tasks...)
 	if len(s.Paused) == 0 {
 		s.Paused = issue.Paused
 	}
@@ -80,8 +81,11 @@ func (s *Status) add(issue Status) {
 
 func (o *Overview) add(issue Overview) {
 	o.Status.add(issue.Status)
-	o.Tasks, o.Spans, o.Tokens = append(o.Tasks, issue.Tasks...), append(o.Spans, issue.Spans...), o.Tokens+issue.Tokens
-	o.Panes, o.Left = cmp.Or(o.Panes, issue.Panes), nil
+	o.Tasks = append(o.Tasks, issue.Tasks...)
+	o.Spans = append(o.Spans, issue.Spans...)
+	o.Tokens += issue.Tokens
+	o.Panes = o.Panes || issue.Panes
+	o.Left = nil
 }
 
 func (c Counts) plus(d Counts) Counts {
@@ -108,14 +112,19 @@ func (t *timeline) addIssues(v *View) error {
 func (t *timeline) addIssue(issue timeline) {
 	t.issues = append(t.issues, issue)
 	for i := range t.builds {
-		b, counts := &t.builds[i], Counts{}
+		b := &t.builds[i]
+		var counts Counts // as of its last run in this build
 		for _, run := range issue.builds {
-			if run.Started.Before(b.Started) || i+1 < len(t.builds) && !run.Started.Before(t.builds[i+1].Started) {
+			inLaterBuild := i+1 < len(t.builds) && !run.Started.Before(t.builds[i+1].Started)
+			if run.Started.Before(b.Started) || inLaterBuild {
 				continue
 			}
-			b.runs, counts = slices.Concat(b.runs, run.runs), run.Counts
-			b.Turns, b.Landed = b.Turns+run.Turns, b.Landed+run.Landed
-			b.Cost, b.Tokens = sumCosts(b.Cost, run.Cost), b.Tokens+run.Tokens
+			counts = run.Counts
+			b.runs = slices.Concat(b.runs, run.runs)
+			b.Turns += run.Turns
+			b.Landed += run.Landed
+			b.Tokens += run.Tokens
+			b.Cost = sumCosts(b.Cost, run.Cost)
 		}
 		b.Counts = b.Counts.plus(counts)
 	}

@@ -71,7 +71,8 @@ func (p *Reader) Jobs() ([]JobStatus, error) {
 		if err != nil {
 			return nil, err
 		}
-		if jobs = append(jobs, status); !live {
+		jobs = append(jobs, status)
+		if !live {
 			p.restingJobs.Store(mark.Number, restingJob{mark.Seq, status})
 		}
 	}
@@ -101,7 +102,8 @@ func jobStatus(v *View) (_ JobStatus, live bool, err error) {
 	t, stop := state.Tasks[v.Path], state.Run.Stop
 	j := JobStatus{TaskStatus: OfTask(state.State, t), Text: v.Asked.Text, Started: v.Asked.Added}
 	j.Running = state.Live() && (t.Step != nil || !state.Standing(t).NeedsPerson())
-	j.Cancelled = t.Mark == work.Skipped || t.Mark == work.Open && stop != nil && *stop == Cancellation
+	cancelling := t.Mark == work.Open && stop != nil && *stop == Cancellation
+	j.Cancelled = t.Mark == work.Skipped || cancelling
 	if t.Turn != nil {
 		j.Answer = t.Turn.Text
 	} else if t.Mark == work.Open && !j.Running { // an undo leaves it as new
@@ -134,6 +136,9 @@ func (p *Reader) Job(id string) (*View, error) {
 	}
 	return p.numberedJob(marks[at].Number)
 }
+
+// JobHolding is Job for a task, which may be one of the job's tries.
+func (p *Reader) JobHolding(task string) (*View, error) { return p.Job(work.Spec{ID: task}.OwnID()) }
 
 func (p *Reader) numberedJob(number int64) (*View, error) {
 	asked, err := p.Journal.Job(number)

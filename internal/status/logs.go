@@ -44,7 +44,8 @@ func AgentEntry(e agent.Event) LogEntry { return LogEntry{Entry: runner.Entry{Ev
 // for as long as a running build may move the task.
 func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEntry)) error {
 	player := Player{View: v, Show: show, Follow: follow, asks: true}
-	for seq := int64(0); ; {
+	var seq int64
+	for {
 		state, t, err := v.Find(id)
 		if err != nil {
 			return err
@@ -122,10 +123,14 @@ func (p *Player) step(ctx context.Context, r journal.Record, e core.Began) error
 			return err
 		}
 		return nil
-	} else if p.tails {
+	}
+	if p.tails {
 		return tailCommand(ctx, p.View, r, e, p.Show)
 	}
-	for going() && wake.Sleep(ctx, 50*time.Millisecond) == nil { //nolint:revive // the condition does the waiting
+	for going() {
+		if wake.Sleep(ctx, 50*time.Millisecond) != nil {
+			break
+		}
 	}
 	if output, err := os.ReadFile(logs.Command(e.ID)); err == nil {
 		entry.Output = string(output)
@@ -181,15 +186,16 @@ func (v *View) Tail(ctx context.Context, id string, show func(LogEntry)) error {
 	defer w.Close()
 	w.Watch(v.Journal.NewsFolder())
 	player := Player{View: v, Show: show, Follow: true, asks: true, tails: true}
-	for seq := int64(0); ; {
+	var seq int64
+	for {
 		records, err := v.history(id, seq)
 		if err != nil {
 			return err
 		}
 		for _, r := range records {
-			err := player.Play(ctx, r)
-			if seq = r.Seq; err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
+			seq = r.Seq
+			if err := cmp.Or(player.Play(ctx, r), ctx.Err()); err != nil {
+				return err
 			}
 		}
 		select {

@@ -62,7 +62,8 @@ func (n *narrator) ofAgent(event core.Event) (moments []Moment) {
 		}
 		words := strings.TrimSpace(e.Text + "\n" + e.Error)
 		moments = []Moment{{Kind: TurnTaken, Summary: summary, Agent: author, Cost: e.Usage.Cost, Output: words}}
-		n.question, n.stuck = e.Question, e.Question+e.Incomplete != "" || e.Ending == work.Unanswered
+		n.question = e.Question
+		n.stuck = e.Question != "" || e.Incomplete != "" || e.Ending == work.Unanswered
 		if e.Question != "" {
 			moments = append(moments, Moment{Kind: Question, Summary: "asked:", Words: e.Question})
 		} else if e.Incomplete != "" {
@@ -106,7 +107,8 @@ func (n *narrator) ofJudges(event core.Event) []Moment {
 		}
 	case core.FailureNoted:
 		m := Moment{Kind: SentBack, Summary: "did not pass: " + e.Failure.Summary}
-		if n.stuck = true; !strings.Contains(n.review, e.Failure.Output) {
+		n.stuck = true
+		if !strings.Contains(n.review, e.Failure.Output) {
 			m.Output = e.Failure.Output
 		}
 		return []Moment{m}
@@ -114,7 +116,8 @@ func (n *narrator) ofJudges(event core.Event) []Moment {
 		n.stuck = true
 		return []Moment{{Kind: Decision, Summary: "could not land:", Words: e.Hold.Reason}}
 	case core.Landed:
-		if n.landed = !n.landed; !n.landed {
+		n.landed = !n.landed
+		if !n.landed { // it had landed before, so this is its revert
 			return []Moment{{Kind: Undoing, Summary: fmt.Sprintf("was undone by %.7s.", e.Commit), Commit: e.Commit}}
 		}
 		landing := Moment{Kind: Landing, Summary: fmt.Sprintf("landed as %.7s.", e.Commit), Commit: e.Commit}
@@ -133,7 +136,8 @@ func heldFor(findings []string) []Moment {
 
 func (n *narrator) evidence() []Moment {
 	p := n.proof
-	if n.proof = nil; p == nil || p.Owed() {
+	n.proof = nil
+	if p == nil || p.Owed() {
 		return nil
 	}
 	summary := "has its evidence: " + string(p.Evidence)
@@ -179,7 +183,8 @@ func (n *narrator) ofPerson(event core.Event) []Moment {
 		return nil
 	}
 	if m.Kind == Told && n.question != "" {
-		m.Kind, m.Summary, m.Question, n.question = Answer, "was answered:", n.question, ""
+		m.Kind, m.Summary, m.Question = Answer, "was answered:", n.question
+		n.question = ""
 	}
 	return []Moment{m}
 }

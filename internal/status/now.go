@@ -73,18 +73,21 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		return nil, change, nil
 	}
 	pull, err := pullOf(v, state)
+	if err != nil {
+		return nil, core.Planned{}, err
+	}
 	fromForge := v.DefinePull(pull, state.History())
-	if v.Kind() == project.IssueKind && err == nil {
+	if v.Kind() == project.IssueKind {
 		change, _ := state.Replan(fromForge)
 		return nil, change, nil
 	}
-	if v.Kind() != project.PlanKind || err != nil {
-		return nil, core.Planned{}, err
+	if v.Kind() != project.PlanKind {
+		return nil, core.Planned{}, nil
 	}
 	flags := v.Flags(state)
-	cfg, err := v.LoadConfig(flags.Config)
-	if err != nil && !state.Live() {
-		return nil, core.Planned{}, err
+	cfg, configErr := v.LoadConfig(flags.Config)
+	if configErr != nil && !state.Live() {
+		return nil, core.Planned{}, configErr
 	}
 	branch, tip := "", ""
 	for _, branch = range []string{state.Run.Branch, cfg.Branch, v.CheckedOut()} {
@@ -96,7 +99,7 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 	file.ApproveAll = cfg.ApprovesAll()
 	defs, _, readErr := file.Tasks(work.History{Tip: tip})
 	change, _ := state.Replan(slices.Concat(defs, fromForge))
-	return file, change, errors.Join(err, readErr)
+	return file, change, errors.Join(configErr, readErr)
 }
 
 // Find returns a task, even one that has left the plan.
@@ -128,7 +131,8 @@ func (n *Now) status() Status {
 	}
 	s := Of(n.State, n.view.Scope, n.File)
 	s.Crashed = n.died
-	if s.Link(n.pull); n.view.OfForge() {
+	s.Link(n.pull)
+	if n.view.OfForge() {
 		s.Format, s.Branch = project.IssuesKind, n.pull.Branch
 	}
 	if n.fault != nil {

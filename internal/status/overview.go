@@ -6,7 +6,6 @@ import (
 	"ralph/internal/agent"
 	"ralph/internal/core"
 	"ralph/internal/runner"
-	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -78,17 +77,20 @@ func (v *View) Overview() (Overview, error) {
 		Started: t.started, Elapsed: t.latest.Sub(t.started).Seconds(),
 		RunCost: state.Run.Usage.Cost, Slots: state.Run.Rules.MaxParallelTurns, Panes: state.Run.Rules.Panes,
 		Tokens: state.Usage.Input + state.Usage.Output, Actions: []Verb{SetMode}, Spans: t.spans(),
+		Releases: state.HeldByMode(),
 	}
-	o.Resume, o.Stop, o.Releases, o.Died = o.Status.Resume, o.Stopped, state.HeldByMode(), state.died
+	o.Resume, o.Stop, o.Died = o.Status.Resume, o.Stopped, o.Crashed // which the JSON of Status leaves out
 	if o.Running {
-		o.Elapsed, o.Left = o.At.Sub(t.started).Seconds(), t.secondsLeft(o.At)
+		o.Elapsed = o.At.Sub(t.started).Seconds()
+		o.Left = t.secondsLeft(o.At)
 	}
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
 	if err := t.settle(v); err != nil {
 		return Overview{}, err
-	} else if len(t.builds) > 0 {
+	}
+	if len(t.builds) > 0 {
 		o.LastBuild = &t.builds[len(t.builds)-1]
 	}
 	o.Tasks = make([]TaskOverview, len(o.Status.Tasks))
@@ -112,15 +114,16 @@ func (v *View) Overview() (Overview, error) {
 func (t *timeline) task(status TaskStatus) TaskOverview {
 	record := t.state.Tasks[status.ID]
 	standing := t.state.Standing(record)
-	task := TaskOverview{TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing)}
-	task.Since, task.Rank = t.touched[record.ID], status.Risk()
-	task.Waits = standing.Rests()
-	task.Actions = actionsOn(t.state, record, task.Waits)
+	task := TaskOverview{
+		TaskStatus: status, Step: record.Doing(), Doing: doing(record, standing), Since: t.touched[record.ID],
+		Waits: standing.Rests(), Actions: actionsOn(t.state, record, standing.Rests()), Rank: status.Risk(),
+	}
 	if span, ok := t.open[record.ID]; ok {
 		task.Since = span.Start
 	}
-	task.AwaitsBuild = (!t.state.Live() || t.state.Run.Rules.Passive) && standing.Status == core.Ready &&
-		(record.Turn != nil || record.Failure != nil || record.Writing().Message != "")
+	building := t.state.Live() && !t.state.Run.Rules.Passive
+	begun := record.Turn != nil || record.Failure != nil || record.Writing().Message != ""
+	task.AwaitsBuild = standing.Status == core.Ready && begun && !building
 	if record.Failure != nil {
 		task.Failure = record.Failure.Summary
 	}
@@ -147,53 +150,4 @@ func doing(t *work.Task, standing core.Standing) string {
 		return "queued"
 	}
 	return stepWords[t.Doing()]
-}
-
-// Verb is a kind of action that a face can offer.
-type Verb string
-
-// The verbs. The first three are for the run, the last for a job, and the others for any task.
-const (
-	SetMode  Verb = "mode"
-	Start    Verb = "start"
-	Stop     Verb = "stop"
-	Approve  Verb = "approve"
-	Reject   Verb = "reject"
-	SendTurn Verb = "turn"
-	Retry    Verb = "retry"
-	Cancel   Verb = "cancel"
-)
-
-// actionsOn returns what is worth offering for a task: the state would accept
-// it, and it would change something. Waits says that the task needs a person.
-func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
-	verbs, on := []Verb{}, core.On{Task: t.ID}
-	switch {
-	case t.Mark == work.Skipped:
-		return append(verbs, Retry)
-	case t.Mark != work.Open || state.Unmet(t) != nil:
-		return verbs
-	}
-	for _, offer := range []struct {
-		verb   Verb
-		intent core.Intent
-		useful bool
-	}{
-		// Beside a question it would read as "yes". In a workspace, a person may have resolved a conflict.
-		{Approve, core.Approve{On: on}, waits && !t.Asks() && (!t.Conflicts() || t.Workspace != nil)},
-		{Reject, core.Reject{On: on}, true},
-		{SendTurn, core.Send{On: on}, true},
-		{Retry, core.Retry{On: on}, t.Failed() || t.Hold() != nil},
-	} {
-		if offer.useful && state.Refusal(offer.intent) == nil {
-			verbs = append(verbs, offer.verb)
-		}
-	}
-	return verbs
-}
-
-// DescribeRelease says how much a switch to auto lands.
-func DescribeRelease(ids []string) string {
-	return "Auto mode lands the work of " + text.Count(len(ids), "task") + ", if it passes the checks: " +
-		text.List(ids) + "."
 }

@@ -99,11 +99,11 @@ func (v *View) Story(id string) (Story, error) {
 		return Story{}, err
 	}
 	if !now.Live() {
-		line.state.Apply(core.RunEnded{})
-		line.closeCutShort()
+		line.endRun()
 	}
 	spans := slices.DeleteFunc(line.spans(), func(s Span) bool { return s.Task != id })
-	s, n := Story{Moments: []Moment{now.ask(t)}, Attempts: []Attempt{}}, narrator{}
+	s := Story{Moments: []Moment{now.ask(t)}, Attempts: []Attempt{}}
+	var n narrator
 	var setup []Span // belongs with the step that it prepares
 	for _, r := range records {
 		s.Moments = append(s.Moments, n.take(r)...)

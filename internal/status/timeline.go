@@ -72,6 +72,7 @@ func (v *View) timeline() (timeline, error) {
 }
 
 func (t *timeline) take(r journal.Record) {
+	t.seq = r.Seq
 	t.state.Apply(r.Event)
 	t.tally(r)
 	task := core.TaskOf(r.Event)
@@ -91,12 +92,18 @@ func (t *timeline) take(r journal.Record) {
 		}
 	}
 	// RunEnded does not count: after a crash it is the next command that writes it.
-	if t.seq = r.Seq; t.state.Live() {
+	if t.state.Live() {
 		t.latest = r.Time
 	}
 	if task != "" {
 		t.touched[task] = r.Time
 	}
+}
+
+// endRun is for a run that has died, and so has left no event to say that it is over.
+func (t *timeline) endRun() {
+	t.state.Apply(core.RunEnded{})
+	t.closeCutShort()
 }
 
 // closeCutShort ends the spans that died with their run.
@@ -116,7 +123,8 @@ func (t *timeline) close(span Span, at time.Time, ending core.Event) {
 		span.Verdict, usage = string(e.Ending), e.Usage
 	case core.VerdictGiven:
 		turn := cmp.Or(e.Verdict.Turn, &work.Outcome{Ending: work.Finished})
-		switch usage = turn.Usage; {
+		usage = turn.Usage
+		switch {
 		case turn.Ending != work.Finished:
 			span.Verdict = string(turn.Ending)
 		case e.Verdict.Failure != nil:

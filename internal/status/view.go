@@ -28,6 +28,15 @@ type Reader struct {
 	timelines   sync.Map // a scope → *keptTimeline
 }
 
+// Open opens the project that holds dir.
+func Open(dir string) (*Reader, error) {
+	p, err := project.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{Project: p}, nil
+}
+
 // View is one plan, loop or job.
 type View struct {
 	*Reader
@@ -59,16 +68,18 @@ func (p *Reader) Plan(file string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found project.Scope
+	var loop project.Scope // the latest with that file as its prompt
 	for _, s := range builds {
-		if s.Name() == path && p.KindOf(s) == project.PlanKind {
-			return p.Of(s), nil
-		} else if s.Name() == path {
-			found = cmp.Or(found, s)
+		if s.Name() != path {
+			continue
 		}
+		if p.KindOf(s) == project.PlanKind {
+			return p.Of(s), nil
+		}
+		loop = cmp.Or(loop, s)
 	}
 	name := project.WithTag(path, project.CurrentTag(p.Project, path))
-	return p.Of(cmp.Or(found, p.ScopeOf(project.PlanKind, name))), nil
+	return p.Of(cmp.Or(loop, p.ScopeOf(project.PlanKind, name))), nil
 }
 
 func (p *Reader) hasFile(s project.Scope) bool {
@@ -76,39 +87,42 @@ func (p *Reader) hasFile(s project.Scope) bool {
 	return err == nil || p.KindOf(s) == project.IssuesKind
 }
 
-// Holding returns the view that has a task. Unless a plan is named, that may be
-// a job's own, or that of the latest work on the user's files.
+// Holding returns the view that has a task. Unless a plan is named, that may be a job's own, an issue's,
+// or that of the latest work on the user's files. If none has the task, it is the plan's, which will say so.
 func (p *Reader) Holding(file, task string) (*View, error) {
 	if file != "" || task == "" {
 		return p.Plan(file)
 	}
 	if strings.HasPrefix(task, project.JobMark) {
-		return p.Job(task)
+		return p.JobHolding(task)
 	}
-	var job *View
-	var noJob error
+	plan, err := p.Plan("")
+	inPlan := err == nil && plan.has(task)
 	if strings.HasPrefix(task, project.JobPrefix) {
-		job, noJob = p.Job(task)
-	}
-	v, err := p.Plan("")
-	if err == nil {
-		if _, _, unknown := v.Find(task); unknown == nil && job != nil {
+		job, err := p.JobHolding(task)
+		if !inPlan {
+			return job, err
+		}
+		if job != nil {
 			return nil, fmt.Errorf("%s is both a task and a job. For the task, add: --plan %s\nFor the job, write: %s",
-				task, text.Quote(v.Path), project.OnlyJob(task))
-		} else if unknown == nil {
-			return v.For(task), nil
+				task, text.Quote(plan.Path), project.OnlyJob(task))
 		}
 	}
-	if job != nil {
-		return job, noJob
+	if inPlan {
+		return plan.For(task), nil
 	}
-	if issue := p.Of(p.Pulls.OfIssue(project.IssueOf(task))); project.IssueOf(task) != 0 {
-		if _, unknown := issue.Task(task); unknown == nil {
-			return issue, nil
+	if other := p.holdingOutsidePlan(task); other != nil {
+		return other, nil
+	}
+	return plan, err
+}
+
+// holdingOutsidePlan returns the view of the issue, or of the work on the user's files, that has a task, or nil.
+func (p *Reader) holdingOutsidePlan(task string) *View {
+	if number := project.IssueOf(task); number != 0 {
+		if issue := p.Of(p.Pulls.OfIssue(number)); issue.has(task) {
+			return issue
 		}
-	}
-	if noJob != nil {
-		return nil, noJob
 	}
 	scopes, _ := p.Scopes() // without them there is no such work
 	for _, s := range scopes {
@@ -116,16 +130,22 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 			continue
 		}
 		if state, err := p.Load(s); err == nil && slices.Contains(state.Order, task) {
-			return p.Of(s), nil
+			return p.Of(s)
 		}
 	}
-	return v, err
+	return nil
+}
+
+func (v *View) has(task string) bool {
+	_, _, err := v.Find(task)
+	return err == nil
 }
 
 // As returns the view with its plan read in another way than the last build did.
 func (v *View) As(reading project.Reading) *View {
 	other := *v
-	if other.by = reading.By; reading.Tag != "" && v.Kind() == project.PlanKind {
+	other.by = reading.By
+	if reading.Tag != "" && v.Kind() == project.PlanKind {
 		other.Scope = v.ScopeOf(project.PlanKind, project.WithTag(v.Path, reading.Tag))
 	}
 	return &other
@@ -154,17 +174,9 @@ func (v *View) Rivals() (plans []string) {
 // Flags returns those of the last build, as far as the view does not say otherwise.
 func (v *View) Flags(state *core.State) project.Flags {
 	flags := project.FlagsOf(state)
-	if flags.Tag = v.TagOf(v.Scope); !state.Live() {
+	flags.Tag = v.TagOf(v.Scope)
+	if !state.Live() {
 		flags.By = cmp.Or(v.by, flags.By)
 	}
 	return flags
-}
-
-// Open opens the project that holds dir.
-func Open(dir string) (*Reader, error) {
-	p, err := project.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return &Reader{Project: p}, nil
 }

@@ -16,8 +16,11 @@ const (
 
 // NeedsPerson reports whether the task waits for a decision about itself.
 func (t TaskStatus) NeedsPerson() bool {
-	blocked := t.Blocked != nil && *t.Blocked != core.ByDependency
-	return t.State == core.Failed || blocked && t.Next != "" && t.Next != autoCommand
+	if t.State == core.Failed {
+		return true
+	}
+	held := t.Blocked != nil && !t.BlockedBy(core.ByDependency)
+	return held && t.Next != "" && t.Next != autoCommand
 }
 
 // Waiting returns the tasks that need a person.

@@ -73,7 +73,8 @@ func (d *detail) open(task string) {
 // openTab follows the diff only while it shows.
 func (d *detail) openTab(t tab) {
 	d.stopDiff()
-	if d.tab = t; t == diffTab && d.task != "" {
+	d.tab = t
+	if t == diffTab && d.task != "" {
 		var ctx context.Context
 		ctx, d.stopDiff = context.WithCancel(d.ctx)
 		d.staleDiff = make(chan struct{}, 1)
@@ -82,13 +83,16 @@ func (d *detail) openTab(t tab) {
 }
 
 func (d *detail) take(n news) {
-	if d.log.extend(n.log); len(n.log.lines) > 0 {
+	d.log.extend(n.log)
+	if len(n.log.lines) > 0 {
 		nudge(d.staleDiff)
 	}
-	if d.story.extend(n.story); n.newChecks {
+	d.story.extend(n.story)
+	if n.newChecks {
 		d.checks = pager{atEnd: true}
 	}
-	if d.checks.extend(n.checks); n.diff != nil {
+	d.checks.extend(n.checks)
+	if n.diff != nil {
 		d.diff.replace(n.diff)
 		if n.version != "" && d.tab == diffTab {
 			d.read[d.task] = n.version
@@ -104,7 +108,9 @@ func (d *detail) take(n news) {
 // seen is what an action on a task is about: the diff that was read, if one was, and the question on show.
 func (d *detail) seen(task status.TaskOverview, verb status.Verb) core.Seen {
 	seen := task.Seen()
-	if seen.Work = cmp.Or(d.read[task.ID], seen.Work); verb != status.Approve && verb != status.Reject {
+	if verb == status.Approve || verb == status.Reject {
+		seen.Work = cmp.Or(d.read[task.ID], seen.Work)
+	} else {
 		seen.Work = ""
 	}
 	return seen
@@ -156,7 +162,11 @@ func (d *detail) counted(st render.Style, words string, width, most int) (rows [
 	lines := strings.Split(words, "\n")
 	for i, line := range lines {
 		more := d.paragraph(st, line, width, max(1, most-min(1, len(lines)-1)))
-		if last := i == len(lines)-1; i > 0 && (len(rows)+len(more) > most || !last && len(rows)+len(more) == most) {
+		room := most
+		if i < len(lines)-1 { // a row is kept for the count
+			room--
+		}
+		if i > 0 && len(rows)+len(more) > room {
 			rest := "and " + text.Count(len(lines)-i, "more line") + ": press s"
 			return append(rows, " "+d.out.Paint(render.Yellow, rest))
 		}
@@ -167,7 +177,7 @@ func (d *detail) counted(st render.Style, words string, width, most int) (rows [
 
 // reason is why a task stands as it does, with its doubts, less what the tabs show.
 func reason(task status.TaskOverview) string {
-	words := strings.Replace(task.Reason, "; see: ralph diff "+task.ID, "", 1)
+	words := task.ReasonBesideDiff()
 	if task.Blocked == nil {
 		words, _, _ = strings.Cut(words, "\n")
 	}

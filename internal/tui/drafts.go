@@ -30,7 +30,8 @@ func (d drafts) put(task, words string) {
 	if task == "" {
 		return
 	}
-	switch d.held[task] = words; {
+	d.held[task] = words
+	switch {
 	case d.dir == "":
 	case words == "":
 		_ = os.Remove(d.file(task))

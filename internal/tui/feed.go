@@ -118,11 +118,13 @@ func (f *feed) finish() {
 // followPlan reads the plan at each change, and now and then while agents are at
 // work, for their latest doings. However large the plan, it rests four times as long as it reads.
 func (f *feed) followPlan(ctx context.Context, view *status.View, open func() (*status.View, error)) {
-	if first := view; open == nil {
+	if open == nil {
+		first := view
 		open = func() (*status.View, error) { return first, nil }
 	}
 	var again <-chan time.Time
-	for views := status.Track(ctx, view, open); ; {
+	views := status.Track(ctx, view, open)
+	for {
 		select {
 		case view = <-views:
 		case <-again:
@@ -133,7 +135,8 @@ func (f *feed) followPlan(ctx context.Context, view *status.View, open func() (*
 		began := time.Now()
 		o, err := view.Overview()
 		f.post(func(n *news) { n.reading = &reading{view, o, err} })
-		if again = nil; o.Running && slices.ContainsFunc(o.Tasks, busy) {
+		again = nil
+		if o.Running && slices.ContainsFunc(o.Tasks, busy) {
 			again = time.After(2 * time.Second)
 		}
 		_ = wake.Sleep(ctx, min(4*time.Since(began), 2*time.Second))
@@ -158,13 +161,15 @@ func (f *feed) followLog(ctx context.Context, view *status.View, task string, ou
 		}
 		e.Output = text.Tail(e.Output, scrollSize)
 		var drawn, told strings.Builder
-		if render.LogEntry(out.Through(&drawn), task, e); e.Moment != nil {
+		render.LogEntry(out.Through(&drawn), task, e)
+		if e.Moment != nil {
 			render.Moment(out.Through(&told), *e.Moment)
 		}
 		lines := splitStyled(drawn.String())
 		f.postOn(ctx, func(n *news) {
 			n.story.add(splitStyled(told.String()))
-			if n.log.add(lines); begins {
+			n.log.add(lines)
+			if begins {
 				n.checks, n.newChecks = scroll{}, true
 			}
 			if e.ID == checks && checks != "" {

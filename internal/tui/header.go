@@ -34,7 +34,7 @@ func (h *header) banners(takesCtrlC bool) (lines []string) {
 	if h.Buildable() {
 		start = " Press B to run: " + h.Resume
 	}
-	switch unfinished := h.Counts.Done+h.Counts.Skipped < h.Counts.Total; {
+	switch unfinished := !h.Counts.Finished(); {
 	case h.Running && h.Stop == "interrupted" && takesCtrlC:
 		banner(render.Yellow, "Letting running turns finish. Ctrl-C again ends them at once.")
 	case h.Running && h.Stop != "":
@@ -128,7 +128,8 @@ func (h *header) progress() string {
 		}
 		counted = min(counted+part.tasks, c.Total)
 		upTo := counted * width / c.Total
-		bar, drawn = bar+h.out.Paint(part.style, strings.Repeat(part.stroke, upTo-drawn)), upTo
+		bar += h.out.Paint(part.style, strings.Repeat(part.stroke, upTo-drawn))
+		drawn = upTo
 	}
 	return bar + "  " + words
 }

@@ -151,7 +151,8 @@ func (m *model) pressAction(key string) {
 		return
 	}
 	k := taskKeys[i].wordedFor(task)
-	switch action := (control.Action{Verb: k.verb, Task: task.ID, Plan: m.Plan, Seen: m.detail.seen(task, k.verb)}); {
+	action := control.Action{Verb: k.verb, Task: task.ID, Plan: m.Plan, Seen: m.detail.seen(task, k.verb)}
+	switch {
 	case !slices.Contains(task.Actions, k.verb):
 		m.say(render.Red, fmt.Sprintf("%s is %s, so it cannot %s now.", task.ID, task.Label(), k.refusal))
 	case k.asks != "":

@@ -36,7 +36,8 @@ const (
 )
 
 func (l *list) arrange(chosen string, width int) {
-	l.graph, l.strokes, l.id = viz.Rows(l.plan.Status, min(8, width/13)), 0, 0
+	l.graph = viz.Rows(l.plan.Status, min(8, width/13))
+	l.strokes, l.id = 0, 0
 	for _, row := range l.graph {
 		l.strokes = max(l.strokes, ansi.StringWidth(row.Left+row.Mark+row.Right))
 		l.id = min(longestID, max(l.id, ansi.StringWidth(row.Task)))
@@ -46,7 +47,8 @@ func (l *list) arrange(chosen string, width int) {
 
 // filter picks the rows that show.
 func (l *list) filter(chosen string) {
-	if l.rows = l.graph; !l.folded {
+	if !l.folded {
+		l.rows = l.graph
 		return
 	}
 	l.rows = nil
@@ -99,7 +101,7 @@ func (l *list) drawRow(row viz.Row, chosen string, width int) string {
 	cursor, idStyle, titleStyle := "  ", render.Plain, render.Plain
 	if task.ID == chosen {
 		cursor, idStyle, titleStyle = paint(accent, "▌")+" ", accent, render.Bold
-	} else if task.State == core.Skipped || waitsOnTasks(task) {
+	} else if task.State == core.Skipped || task.BlockedBy(core.ByDependency) {
 		idStyle, titleStyle = render.Dim, render.Dim
 	}
 	label := task.Label()
@@ -133,7 +135,7 @@ func (l *list) drawRow(row viz.Row, chosen string, width int) string {
 
 // rowNote is what a row ends with. Only the brief one is worth cutting a title for.
 func rowNote(task status.TaskOverview) (full, brief string) {
-	if waitsOnTasks(task) {
+	if task.BlockedBy(core.ByDependency) {
 		needs := text.Line(task.Reason, 200)
 		first, _, several := strings.Cut(needs, ", ")
 		if several {
@@ -149,10 +151,6 @@ func rowNote(task status.TaskOverview) (full, brief string) {
 		attempts = text.Count(task.Attempts, "attempt")
 	}
 	return render.Commas(attempts, where(task), cost), cmp.Or(where(task), cost)
-}
-
-func waitsOnTasks(t status.TaskOverview) bool {
-	return t.Blocked != nil && *t.Blocked == core.ByDependency
 }
 
 // where names the worker that has a task, if that is not this machine.

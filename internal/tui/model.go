@@ -59,7 +59,8 @@ func newModel(ctx context.Context, d *Dashboard) *model {
 	m := &model{Dashboard: d, ts: typesetter{d.Out, ansi.WcWidth}, prompt: newPrompt(), approved: map[string]time.Time{}}
 	m.list = list{typesetter: &m.ts, plan: &m.snapshot}
 	m.detail = detail{typesetter: &m.ts, plan: &m.snapshot, ctx: ctx, feed: d.feed, notices: pager{atEnd: true}}
-	m.detail.read, m.detail.stopLog, m.detail.stopDiff = map[string]string{}, func() {}, func() {}
+	m.detail.read = map[string]string{}
+	m.detail.stopLog, m.detail.stopDiff = func() {}, func() {}
 	return m
 }
 
@@ -91,7 +92,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	// Clocks run only while work does, so a build at rest draws nothing.
 	if cmd == nil && !m.ticking && m.working() {
-		m.ticking, cmd = true, tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} })
+		m.ticking = true
+		cmd = tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} })
 	}
 	return m, cmd
 }
@@ -99,17 +101,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) takeNews(n news) {
 	m.detail.take(n)
 	for _, r := range n.replies {
-		if m.say(render.Green, inKeys(r.words, m.detail.task, m.Resume)); r.err != nil {
-			m.say(render.Red, inKeys(r.err.Error(), m.detail.task, m.Resume))
-		}
-		if r.err != nil && r.Text != "" {
-			m.prompt.drafts.put(r.Task, r.Text)
-		} else if r.err == nil && r.Verb == status.Approve {
-			m.approved[r.Task] = r.asked
-		}
-		if errors.Is(r.err, core.ErrStale) && r.Work != "" && r.Task == m.detail.task {
-			m.detail.openTab(diffTab)
-		}
+		m.takeReply(r)
 	}
 	switch r := n.reading; {
 	case r == nil:
@@ -119,6 +111,23 @@ func (m *model) takeNews(n news) {
 		m.adopt(*r)
 	}
 	m.followApprovals()
+}
+
+func (m *model) takeReply(r reply) {
+	if r.err == nil {
+		m.say(render.Green, inKeys(r.words, m.detail.task, m.Resume))
+		if r.Verb == status.Approve {
+			m.approved[r.Task] = r.asked
+		}
+		return
+	}
+	m.say(render.Red, inKeys(r.err.Error(), m.detail.task, m.Resume))
+	if r.Text != "" {
+		m.prompt.drafts.put(r.Task, r.Text)
+	}
+	if errors.Is(r.err, core.ErrStale) && r.Work != "" && r.Task == m.detail.task {
+		m.detail.openTab(diffTab)
+	}
 }
 
 // followApprovals takes back the good news of an approval whose work has failed since.
@@ -202,38 +211,3 @@ func (m *model) seek(wanted func(status.TaskOverview) bool) (found bool) {
 	}
 	return false
 }
-
-// snapshot is the last reading of the plan that succeeded, with the error of any since.
-type snapshot struct {
-	reading
-	byID map[string]status.TaskOverview
-}
-
-// mostActive is the task most worth looking at. It is the given one if none is better.
-func (s *snapshot) mostActive(otherwise status.TaskOverview) status.TaskOverview {
-	for _, worth := range []func(status.TaskOverview) bool{
-		busy,
-		waits,
-		func(t status.TaskOverview) bool { return t.ID == otherwise.ID },
-		func(t status.TaskOverview) bool { return t.State == core.Ready },
-		func(status.TaskOverview) bool { return true },
-	} {
-		if i := slices.IndexFunc(s.Tasks, worth); i >= 0 {
-			return s.Tasks[i]
-		}
-	}
-	return status.TaskOverview{}
-}
-
-func (s *snapshot) working() bool { return s.Running && slices.ContainsFunc(s.Tasks, busy) }
-
-func (s *snapshot) attachable(task status.TaskOverview) bool {
-	return s.Panes || slices.Contains(task.Actions, status.SendTurn)
-}
-
-func busy(t status.TaskOverview) bool { return t.Doing != "" }
-
-// waits is true of a task that needs a person, if only to start a build.
-func waits(t status.TaskOverview) bool { return t.Waits || t.AwaitsBuild }
-
-func active(t status.TaskOverview) bool { return busy(t) || waits(t) }

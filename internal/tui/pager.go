@@ -58,7 +58,8 @@ func (p *pager) extend(more scroll) {
 	if more.cut { // what it has no longer leads up to these
 		p.replace(nil)
 	}
-	if before := p.lines; p.add(more.lines) {
+	before := p.lines
+	if dropped := p.add(more.lines); dropped {
 		gone := before[:min(len(before), len(before)+len(more.lines)-len(p.lines))]
 		for _, line := range gone {
 			p.top -= len(p.fold(line))
@@ -78,7 +79,8 @@ func (p *pager) window(f frame) []string {
 	for ; p.folded < len(p.lines); p.folded++ {
 		p.rows = append(p.rows, p.fold(p.lines[p.folded])...)
 	}
-	if p.top = max(0, min(p.top, p.lastTop())); p.atEnd {
+	p.top = max(0, min(p.top, p.lastTop()))
+	if p.atEnd {
 		p.top = p.lastTop()
 	}
 	return p.rows[p.top:min(len(p.rows), p.top+p.height)]

@@ -85,7 +85,8 @@ func (d *Dashboard) Run(ctx context.Context) error {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
 			_ = wake.Sleep(ctx, stalled)
 		case suspending:
-			if suspend(); d.Interrupt != nil && !Fits(d.Out) { // sent to the background, where a build must go on
+			suspend()
+			if d.Interrupt != nil && !Fits(d.Out) { // sent to the background, where a build must go on
 				return nil
 			}
 		case attaching:

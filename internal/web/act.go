@@ -62,26 +62,35 @@ type receipt struct {
 // action reads an order, and sees it through even if the client leaves.
 func action(do func(context.Context, *http.Request, order) (receipt, error)) route {
 	return func(r *http.Request) (any, error) {
-		var o order
-		decoder := json.NewDecoder(r.Body)
-		decoder.DisallowUnknownFields() // a misspelt field would lose a person's words
-		err := decoder.Decode(&o)
-		if err == nil { // nothing may follow
-			if err = decoder.Decode(&struct{}{}); err == nil {
-				err = errors.New("there is more than one value")
-			}
-		}
-		if _, big := errors.AsType[*http.MaxBytesError](err); big {
-			const tooBig = "the request is over %d KB; put long text in a file, and tell the agent where that is"
-			return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(tooBig, maxBody>>10)}
-		} else if !errors.Is(err, io.EOF) {
-			err = fmt.Errorf(`the body must be a JSON object with the fields of its route: %w`, err)
-			return nil, refusal{http.StatusBadRequest, err}
+		o, err := readOrder(r.Body)
+		if err != nil {
+			return nil, err
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 2*time.Minute)
 		defer cancel()
 		return do(ctx, r, o)
 	}
+}
+
+// readOrder takes one object, or an empty body.
+func readOrder(body io.Reader) (o order, err error) {
+	decoder := json.NewDecoder(body)
+	decoder.DisallowUnknownFields() // a misspelt field would lose a person's words
+	if err = decoder.Decode(&o); err == nil {
+		err = decoder.Decode(&struct{}{})
+	}
+	_, tooBig := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return o, nil
+	case tooBig:
+		const words = "the request is over %d KB; put long text in a file, and tell the agent where that is"
+		return o, refusal{http.StatusRequestEntityTooLarge, fmt.Errorf(words, maxBody>>10)}
+	case err == nil:
+		err = errors.New("there is more than one value")
+	}
+	err = fmt.Errorf("the body must be a JSON object with the fields of its route: %w", err)
+	return o, refusal{http.StatusBadRequest, err}
 }
 
 func (o order) needsText() error {

@@ -84,7 +84,8 @@ func (c *changes) events(st *stream, r *http.Request) error {
 		err = st.write("")
 	}
 	for woken := false; err == nil; {
-		changed, sent := c.signal.Next(), false
+		changed := c.signal.Next() // before reading, so that nothing falls in between
+		sent := false
 		seq, err = feed(c.project, seq, func(n news) error {
 			sent = true
 			return st.send(fmt.Sprintf("id: %d\n", n.Seq), n)
@@ -99,7 +100,8 @@ func (c *changes) events(st *stream, r *http.Request) error {
 		case <-changed:
 			woken = true
 		case <-time.After(heartbeat):
-			woken, err = false, st.write(":\n\n")
+			woken = false
+			err = st.write(":\n\n")
 		case <-r.Context().Done():
 			return nil
 		}

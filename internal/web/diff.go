@@ -22,9 +22,10 @@ func (t task) diff(r *http.Request) (any, error) {
 		return nil, fmt.Errorf("%s %w", t.id, core.ErrStale)
 	}
 	earlier, readBefore := t.readBefore(change)
-	if query.Has("since") && !readBefore {
-		return nil, notFound(errors.New("no earlier version of this work has been read"))
-	} else if query.Has("since") {
+	if query.Has("since") {
+		if !readBefore {
+			return nil, notFound(errors.New("no earlier version of this work has been read"))
+		}
 		if change, err = change.Since(earlier); err != nil {
 			return nil, err
 		}
@@ -33,13 +34,16 @@ func (t task) diff(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	patch, paths := firstLines{lines: diffLines, bytes: diffBytes}, []string(nil)
+	patch := firstLines{lines: diffLines, bytes: diffBytes}
+	var paths []string
 	if query.Has("file") {
 		at, err := strconv.Atoi(query.Get("file"))
 		if err != nil || at < 0 || at >= len(stats) {
 			return nil, notFound(fmt.Errorf("the diff has no file %q; they are numbered from 0", query.Get("file")))
 		}
-		patch, paths, stats = firstLines{lines: fileLines, bytes: fileBytes}, stats[at].Paths(), stats[at:at+1]
+		patch = firstLines{lines: fileLines, bytes: fileBytes}
+		paths = stats[at].Paths()
+		stats = stats[at : at+1]
 	}
 	err = change.Patch(&patch, paths...)
 	files := render.Files(stats, patch.kept.String(), patch.cut)
@@ -64,10 +68,13 @@ type firstLines struct {
 
 func (f *firstLines) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
-		if f.cut = f.cut || f.lines == 0 || len(line) > f.bytes; !f.cut {
-			f.kept.Write(line)
-			f.lines, f.bytes = f.lines-bytes.Count(line, []byte("\n")), f.bytes-len(line)
+		if f.cut || f.lines == 0 || len(line) > f.bytes {
+			f.cut = true
+			break
 		}
+		f.kept.Write(line)
+		f.lines -= bytes.Count(line, []byte("\n")) // a write may end in mid-line
+		f.bytes -= len(line)
 	}
 	return len(data), nil
 }

@@ -64,7 +64,8 @@ func (a api) goalPlan() (any, error) {
 func (a api) planGoal(_ context.Context, _ *http.Request, o order) (receipt, error) {
 	if err := o.needsText(); err != nil {
 		return receipt{}, err
-	} else if a.source.Named {
+	}
+	if a.source.Named {
 		return receipt{}, errors.New("this page shows one plan, so it takes no goal; serve the project with no PLAN")
 	}
 	words, err := control.PlanGoal(a.project, o.Text)

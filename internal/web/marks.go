@@ -63,8 +63,8 @@ func (t task) readBefore(change status.Change) (status.Trees, bool) {
 	if last.To == "" || !change.Found() {
 		return last, false
 	}
-	_, collected := t.view.Repo.TreeOf(last.To) // no ref holds it
-	return last, collected == nil
+	_, err := t.view.Repo.TreeOf(last.To) // no ref holds it, so git may have collected it
+	return last, err == nil
 }
 
 func (a api) markCommits(_ context.Context, _ *http.Request, o order) (receipt, error) {
@@ -86,7 +86,8 @@ func (a api) markWork(_ context.Context, r *http.Request, o order) (receipt, err
 	change, err := t.view.Change(t.id)
 	if err != nil {
 		return receipt{}, err
-	} else if string(o.Work) != change.Version {
+	}
+	if string(o.Work) != change.Version {
 		return receipt{ID: t.id, Message: "It has changed since, and stays unread."}, nil
 	}
 	name, trees := t.markName(), change.Trees()

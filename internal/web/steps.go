@@ -35,9 +35,10 @@ type logPart struct {
 // openLog opens the log of the request's step, or returns nil if there is none yet. The step's id goes no
 // further unless the journal has it.
 func (t task) openLog(r *http.Request) (log *os.File, ofAgent bool, err error) {
-	view, id := t.view, t.id
-	step, path, logs := r.PathValue("step"), "", view.Project.Logs(view.Scope)
-	err = view.Journal.History(string(view.Scope), id, 0, func(record journal.Record) {
+	step := r.PathValue("step")
+	logs := t.view.Project.Logs(t.view.Scope)
+	path := ""
+	err = t.view.Journal.History(string(t.view.Scope), t.id, 0, func(record journal.Record) {
 		switch e := record.Event.(type) {
 		case core.Talked:
 			if e.ID == step {
@@ -53,8 +54,9 @@ func (t task) openLog(r *http.Request) (log *os.File, ofAgent bool, err error) {
 	})
 	if err != nil {
 		return nil, false, err
-	} else if path == "" {
-		return nil, false, notFound(fmt.Errorf("%s has no step %q", id, step))
+	}
+	if path == "" {
+		return nil, false, notFound(fmt.Errorf("%s has no step %q", t.id, step))
 	}
 	if log, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -108,12 +110,14 @@ func (t task) step(r *http.Request) (any, error) {
 	}
 	lines, err := linesBefore(log, start, part.To)
 	part.From = part.To - int64(len(lines))
-	if part.Earlier = part.From > start; !ofAgent {
+	part.Earlier = part.From > start
+	if !ofAgent {
 		part.Output = text.Clean(string(lines))
 		return part, err
 	}
 	for line := range bytes.Lines(lines) {
-		if entry := (runner.Entry{}); json.Unmarshal(line, &entry) == nil && entry.Progress == nil {
+		var entry runner.Entry
+		if json.Unmarshal(line, &entry) == nil && entry.Progress == nil {
 			part.Entries = append(part.Entries, entry)
 		}
 	}
@@ -129,7 +133,8 @@ func linesBefore(log io.ReaderAt, start, end int64) ([]byte, error) {
 		}
 		if _, whole, _ := bytes.Cut(data, []byte("\n")); len(whole) > 0 {
 			return whole, nil
-		} else if size >= largestPart {
+		}
+		if size >= largestPart {
 			return data[len(data)-partSize:], nil
 		}
 	}

@@ -70,7 +70,8 @@ func (a api) log(st *stream, r *http.Request) error {
 	ctx, leave := context.WithCancel(r.Context())
 	defer leave()
 	return t.view.Tail(ctx, t.id, func(e status.LogEntry) {
-		if e.Output = text.Clean(e.Output); st.send("", e) != nil {
+		e.Output = text.Clean(e.Output)
+		if st.send("", e) != nil {
 			leave()
 		}
 	})

@@ -36,8 +36,7 @@ func (a api) task(r *http.Request) (t task, err error) {
 		_, _, err = t.view.Find(name)
 	}
 	if err != nil && strings.HasPrefix(t.id, project.JobPrefix) {
-		job, _, _ := strings.Cut(t.id, "+") // it may be one of its tries
-		if t.view, err = a.project.Job(job); err == nil {
+		if t.view, err = a.project.JobHolding(t.id); err == nil {
 			_, _, err = t.view.Find(t.id)
 		}
 	}
@@ -65,12 +64,14 @@ type history struct {
 }
 
 func (t task) history(r *http.Request) (_ any, err error) {
-	view, id, logs := t.view, t.id, t.view.Project.Logs(t.view.Scope)
+	view, id := t.view, t.id
+	logs := view.Project.Logs(view.Scope)
 	command := func(name string) string {
 		return text.Quote(append([]string{"ralph"}, control.Of(view).CommandLine(name, id)...)...)
 	}
 	h := history{ID: id, Setups: []string{}, Attach: command("attach"), Chat: command("attach --chat")}
-	if h.Task.Actions = []status.Verb{}; r.PathValue("id") != id {
+	h.Task.Actions = []status.Verb{}
+	if r.PathValue("id") != id {
 		h.Task.Name = r.PathValue("id")
 	}
 	if h.Task.TaskStatus, err = view.Task(id); err != nil {

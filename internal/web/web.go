@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -15,9 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"ralph/internal/core"
 	"ralph/internal/status"
-	"ralph/internal/text"
 )
 
 //go:embed page
@@ -110,7 +106,9 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) routes() http.Handler {
-	mux, a, open := http.NewServeMux(), s.api, make(streams, maxStreams)
+	a := s.api
+	open := make(streams, maxStreams)
+	mux := http.NewServeMux()
 	for pattern, handler := range map[string]http.Handler{
 		"/api/":                                   route(noRoute),
 		"GET /api/status":                         plainly(a.source.Status),
@@ -144,57 +142,4 @@ func (s *Server) routes() http.Handler {
 	site.Handle("/api/", s.guard.api(mux))
 	site.Handle("/", http.FileServerFS(files))
 	return site
-}
-
-// refusal is an error with a status. Any other error is a conflict:
-// the request made sense, but the project is in no state for it.
-type refusal struct {
-	status int
-	error
-}
-
-func notFound(err error) error {
-	if err == nil {
-		return nil
-	}
-	return refusal{http.StatusNotFound, err}
-}
-
-// route answers a request with JSON.
-type route func(*http.Request) (any, error)
-
-func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if value, err := answer(r); err != nil {
-		fail(w, err)
-	} else {
-		reply(w, http.StatusOK, value)
-	}
-}
-
-// plainly makes a route of a function that needs no request.
-func plainly[T any](answer func() (T, error)) route {
-	return func(*http.Request) (any, error) { return answer() }
-}
-
-func noRoute(r *http.Request) (any, error) {
-	return nil, notFound(fmt.Errorf("there is no route %s %s", r.Method, r.URL.Path))
-}
-
-func fail(w http.ResponseWriter, err error) {
-	st := http.StatusConflict
-	if refused, ok := errors.AsType[refusal](err); ok {
-		st = refused.status
-	}
-	answer := map[string]any{"error": text.Clean(err.Error())}
-	if errors.Is(err, core.ErrStale) {
-		answer["stale"] = true
-	}
-	reply(w, st, answer)
-}
-
-func reply(w http.ResponseWriter, st int, value any) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(clientTimeout)) // the time so far was ralph's
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(st)
-	_ = json.NewEncoder(w).Encode(value) // only a client that has gone can fail it
 }

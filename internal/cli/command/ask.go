@@ -14,6 +14,13 @@ import (
 // Quit is the key that Ctrl-C, Ctrl-D and the end of input stand for.
 const Quit = 'q'
 
+// What some keys send to a terminal in raw mode.
+const (
+	ctrlC  = 0x03
+	ctrlD  = 0x04
+	escape = 0x1b
+)
+
 // Key asks a question, and returns one of the keys, or Quit. What was typed before the question
 // is dropped, so that no key decides on something that was not yet on show.
 func (inv *Invocation) Key(question, keys string) byte {
@@ -25,12 +32,14 @@ func (inv *Invocation) Key(question, keys string) byte {
 	defer func() { _ = term.Restore(fd, before) }()
 	dropTyped(fd)
 	inv.Out.Printf("%s ", strings.ReplaceAll(question, "\n", "\r\n"))
-	for key := make([]byte, 1); ; {
-		switch _, err := os.Stdin.Read(key); {
-		case err != nil, key[0] == 3, key[0] == 4, key[0] == Quit:
+	key := make([]byte, 1)
+	for {
+		_, err := os.Stdin.Read(key)
+		switch {
+		case err != nil, key[0] == ctrlC, key[0] == ctrlD, key[0] == Quit:
 			inv.Out.Printf("\r\n")
 			return Quit
-		case key[0] == 0x1b: // an arrow or a paste, whose letters are no answer
+		case key[0] == escape: // an arrow or a paste, whose letters are no answer
 			dropTyped(fd)
 		case strings.IndexByte(keys, key[0]) >= 0:
 			inv.Out.Printf("%c\r\n", key[0])
@@ -65,11 +74,14 @@ func (inv *Invocation) Line(prompt string) string {
 	_ = editor.SetSize(inv.Out.Width(), 1) // it has drawn nothing yet
 	editor.SetBracketedPasteMode(true)
 	defer editor.SetBracketedPasteMode(false)
-	for words := ""; ; {
+	words := ""
+	for {
 		line, err := editor.ReadLine()
-		if words += line + "\n"; err == nil {
+		words += line + "\n"
+		if err == nil {
 			return strings.TrimSpace(words)
-		} else if !errors.Is(err, term.ErrPasteIndicator) {
+		}
+		if !errors.Is(err, term.ErrPasteIndicator) { // which only says that the line was pasted
 			inv.Out.Printf("\r\n")
 			return ""
 		}

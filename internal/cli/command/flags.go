@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"ralph/internal/agent"
-	"ralph/internal/cli/exit"
 	"ralph/internal/config"
 	"ralph/internal/text"
 )
@@ -26,19 +25,6 @@ func AgentFlags(cmd *cobra.Command) {
 	Choices(cmd, "agent", agent.Names()...)
 }
 
-// Choices has a flag complete to these values, and never to a file.
-func Choices(cmd *cobra.Command, flag string, values ...string) {
-	Complete(cmd, flag, func([]string) []cobra.Completion { return values })
-}
-
-// Complete is Choices for values that are only known once the arguments are.
-func Complete(cmd *cobra.Command, flag string, values func(args []string) []cobra.Completion) {
-	complete := func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return values(args), cobra.ShellCompDirectiveNoFileComp
-	}
-	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // fails only for a flag that the command lacks
-}
-
 // configFlags maps flags to the config keys that they override.
 var configFlags = map[string]string{
 	"agent": "agent", "model": "model", "verify": "verify", "jobs": "max_parallel_turns",
@@ -51,15 +37,17 @@ func Overrides(flags *pflag.FlagSet) config.Overrides {
 	given := config.Overrides{}
 	flags.Visit(func(flag *pflag.Flag) {
 		key, ok := configFlags[flag.Name]
-		switch kind := flag.Value.Type(); {
-		case !ok:
-		case kind == "int":
+		if !ok {
+			return
+		}
+		switch flag.Value.Type() {
+		case "int":
 			given[key], _ = flags.GetInt(flag.Name)
-		case kind == "float64":
+		case "float64":
 			given[key], _ = flags.GetFloat64(flag.Name)
-		case kind == "bool":
+		case "bool":
 			given[key], _ = flags.GetBool(flag.Name)
-		case kind == "stringArray":
+		case "stringArray":
 			given[key] = flag.Value.(pflag.SliceValue).GetSlice()
 		default:
 			given[key] = flag.Value.String()
@@ -68,54 +56,10 @@ func Overrides(flags *pflag.FlagSet) config.Overrides {
 	return given
 }
 
-// Takes checks a command's number of arguments against its usage line.
-func Takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return exit.Usagef("an argument is missing: %s", cmd.UseLine())
-		case len(args) > most && cmd.HasSubCommands() && most == 0:
-			name := strings.TrimPrefix(cmd.CommandPath()+" ", "ralph ") + args[0]
-			return exit.Usagef("there is no command %q%s", name, text.Suggest(args[0], Names(cmd)))
-		case len(args) > most:
-			return exit.Usagef("%q is one argument too many: %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-// Names lists the commands that help shows under parent.
-func Names(parent *cobra.Command) (names []string) {
-	for _, cmd := range parent.Commands() {
-		if cmd.IsAvailableCommand() {
-			names = append(names, cmd.Name())
-		}
-	}
-	return names
-}
-
-// Optional is the first argument, or "".
-func Optional(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
-}
-
-// CompleteFirst completes a command's first argument, and no other.
-func CompleteFirst(values func() []cobra.Completion) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return values(), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
+// notRepeated are the flags that set a mode, or apply to one run alone.
 var notRepeated = []string{"only", "max-iterations", "headless", "json", "auto", "detach", "directory", "goal", "yes"}
 
-// SameCommand is a command line to suggest again: less its mode and what applied
-// to this run alone, and right from any folder of the checkout.
+// SameCommand is a command line to suggest again, which is right from any folder of the checkout.
 func (inv *Invocation) SameCommand(cmd *cobra.Command, args []string) string {
 	argv := append(strings.Fields(cmd.CommandPath()), args...)
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -132,6 +76,8 @@ func (inv *Invocation) SameCommand(cmd *cobra.Command, args []string) string {
 				argv = append(argv, "--"+flag.Name, value)
 			case value == "true":
 				argv = append(argv, "--"+flag.Name)
+			default: // it may overrule the config, as --push=false does
+				argv = append(argv, "--"+flag.Name+"=false")
 			}
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
@@ -46,11 +45,15 @@ func (inv *Invocation) Open() (*status.Reader, error) {
 	if info, err := os.Stat(inv.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("-C %s: there is no such folder", inv.Dir)
 	}
-	var err error
-	if inv.Project, err = status.Open(inv.Abs(".")); err == nil && inv.Project.Journal.Notice != "" {
-		inv.Warn(inv.Project.Journal.Notice)
+	p, err := status.Open(inv.Abs("."))
+	if err != nil {
+		return nil, err
 	}
-	return inv.Project, err
+	if p.Journal.Notice != "" {
+		inv.Warn(p.Journal.Notice)
+	}
+	inv.Project = p
+	return p, nil
 }
 
 // Close ends the command's hold on the project.
@@ -85,6 +88,18 @@ func (inv *Invocation) Progress() *render.Stream {
 	return inv.Out
 }
 
+// Reply ends a command with its error or, with none, its result: as JSON, or else in words.
+func (inv *Invocation) Reply(result any, err error, inWords func()) error {
+	switch {
+	case err != nil:
+		return err
+	case inv.JSON:
+		return inv.Out.PrintJSON(result)
+	}
+	inWords()
+	return nil
+}
+
 // Answer is the one object that a headless command prints.
 type Answer struct {
 	OK      bool     `json:"ok"`
@@ -99,9 +114,9 @@ type Answer struct {
 }
 
 // Answer prints a headless command's object.
-func (inv *Invocation) Answer(h Answer) {
+func (inv *Invocation) Answer(answer Answer) {
 	inv.Answered = true
-	_ = inv.Out.PrintJSON(h) // with stdout gone there is nobody to tell
+	_ = inv.Out.PrintJSON(answer) // with stdout gone there is nobody to tell
 }
 
 // Caution prints what ralph has to say about a plan or a run.
@@ -109,46 +124,4 @@ func (inv *Invocation) Caution(warnings ...string) {
 	for _, warning := range warnings {
 		inv.Err.Hang("ralph: ", text.Clean(warning))
 	}
-}
-
-// Abs resolves a path from the command line: from the working folder or, if it
-// exists only there, from the top of the checkout. An empty one stays empty.
-func (inv *Invocation) Abs(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	abs, _ := filepath.Abs(filepath.Join(inv.Dir, path)) // fails only with no working folder, which git then reports
-	if _, err := os.Lstat(abs); err != nil && filepath.Clean(path) != "." {
-		if p, err := inv.Open(); err == nil {
-			if _, err := os.Lstat(filepath.Join(p.Repo.Checkout, path)); err == nil {
-				return filepath.Join(p.Repo.Checkout, path)
-			}
-		}
-	}
-	return abs
-}
-
-// FromTop spells a path so that it means the same from any folder of the checkout.
-func (inv *Invocation) FromTop(path string) string {
-	path = inv.Abs(path)
-	if p, err := inv.Open(); err == nil {
-		return strings.TrimPrefix(path, p.Repo.Checkout+"/")
-	}
-	return path
-}
-
-// FromHere turns a path in the checkout into one for the user to type.
-func (inv *Invocation) FromHere(file string) string {
-	if path, err := filepath.Rel(Resolved(inv.Abs(".")), filepath.Join(inv.Project.Repo.Checkout, file)); err == nil {
-		return path
-	}
-	return file
-}
-
-// Resolved follows the links in a path, if it exists.
-func Resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }

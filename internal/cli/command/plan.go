@@ -28,7 +28,7 @@ func (inv *Invocation) ViewOf(file, task string) (view *status.View, err error) 
 	if err != nil {
 		return nil, err
 	}
-	err = inv.OnPlan(inv.Abs(file), func(file string) (err error) {
+	err = inv.ChoosePlan(inv.Abs(file), func(file string) (err error) {
 		view, err = p.Holding(file, task)
 		return err
 	})
@@ -36,38 +36,6 @@ func (inv *Invocation) ViewOf(file, task string) (view *status.View, err error) 
 		return nil, err
 	}
 	return view.As(inv.Reading), nil
-}
-
-// CompletePlanning completes a flag that names a milestone, story, task or spec.
-func (inv *Invocation) CompletePlanning(cmd *cobra.Command, flag string) {
-	Complete(cmd, flag, func([]string) (names []cobra.Completion) {
-		p, err := inv.Open()
-		if err != nil {
-			return nil
-		}
-		offer := func(name, title string) {
-			names = append(names, cobra.CompletionWithDesc(text.Line(name, 0), text.Line(title, 60)))
-		}
-		switch h := planning.Read(os.DirFS(p.Repo.Checkout)); flag {
-		case "milestone":
-			for _, m := range h.Milestones {
-				offer(m.Name, m.Title)
-			}
-		case "story":
-			for _, story := range h.Stories() {
-				offer(story.ID, story.Title)
-			}
-		case "task":
-			for _, task := range h.Tasks() {
-				offer(task.ID, task.Title)
-			}
-		case "spec":
-			for _, file := range planning.Specs(os.DirFS(p.Repo.Checkout)) {
-				offer(inv.FromHere(file), "")
-			}
-		}
-		return names
-	})
 }
 
 // WithMilestone gives a command --milestone. It returns the function that says
@@ -114,9 +82,9 @@ func (u *unit) Set(s string) error {
 	return nil
 }
 
-// OnPlan calls open with a plan's file. If that is empty and there are several,
+// ChoosePlan calls open with a plan's file. If that is empty and there are several,
 // it asks which is meant, once for the whole command.
-func (inv *Invocation) OnPlan(file string, open func(file string) error) error {
+func (inv *Invocation) ChoosePlan(file string, open func(file string) error) error {
 	err := open(cmp.Or(file, inv.chosenPlan))
 	plans, several := errors.AsType[planfile.SeveralPlans](err)
 	if !several || inv.Headless || inv.JSON || !inv.AtTerminal() {
@@ -127,9 +95,7 @@ func (inv *Invocation) OnPlan(file string, open func(file string) error) error {
 		inv.Out.Printf("Which one? [1-%d] ", len(plans))
 		answer, readErr := readAnswer()
 		if n, _ := strconv.Atoi(answer); n >= 1 && n <= len(plans) {
-			if inv.chosenPlan = plans[n-1].Path; !filepath.IsAbs(inv.chosenPlan) {
-				inv.chosenPlan = filepath.Join(inv.Project.Repo.Checkout, inv.chosenPlan)
-			}
+			inv.chosenPlan = inv.Project.Path(plans[n-1].Path)
 			return open(inv.chosenPlan)
 		}
 		if readErr != nil || answer == "q" {

@@ -112,6 +112,9 @@ func (s *Signals) LeaveSoon(ctx context.Context) {
 	context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, func() { os.Exit(s.Code(Failed)) }) })
 }
 
+// Caught reports whether a signal has come.
+func (s *Signals) Caught() bool { return s.code.Load() != 0 }
+
 // Code is the signal's code if one came, and otherwise the given one.
 func (s *Signals) Code(otherwise int) int {
 	if code := s.code.Load(); code != 0 {

@@ -87,9 +87,11 @@ func showDashboard(
 		case <-ctx.Done():
 			return
 		}
-		if err := dashboard.Run(ctx); err != nil && ctx.Err() == nil {
+		switch err := dashboard.Run(ctx); {
+		case ctx.Err() != nil: // the run is over
+		case err != nil:
 			p.Notice("the dashboard failed, and the build goes on without it: " + err.Error())
-		} else if ctx.Err() == nil {
+		default:
 			p.Notice("The build goes on, in lines. For the dashboard, from another shell: ralph watch")
 		}
 	})

@@ -26,12 +26,15 @@ func Build(ctx context.Context, inv *command.Invocation, run *app.Run, look Look
 	if err != nil {
 		return err
 	}
-	o, st := outcomeOf(report, &inv.Signals), report.Status
+	o := outcomeOf(report, &inv.Signals)
 	summary, stuck := show.Summary(inv.Progress(), report)
 	o.answer(inv, command.Answer{
-		Session: &report.ID, Result: summary, Cost: report.Usage.Cost, Counts: &st.Counts, Tasks: st.Tasks,
+		Session: &report.ID, Result: summary, Cost: report.Usage.Cost,
+		Counts: &report.Status.Counts, Tasks: report.Status.Tasks,
 	}, firstReason(stuck))
-	return o.err(report.Push == nil && (o.code == exit.Waiting || report.Stop == nil && o.code != exit.Limit))
+	endedEarly := report.Stop != nil || o.code == exit.Limit
+	tasksSayWhy := o.code == exit.Waiting || !endedEarly
+	return o.err(tasksSayWhy && report.Push == nil)
 }
 
 // Job runs a job, and says how it stands.
@@ -57,7 +60,10 @@ func Job(ctx context.Context, inv *command.Invocation, run *app.Run) error {
 
 // Execute starts a run and shows it until it ends.
 func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title string, look Look) (app.Report, error) {
-	run.Began, inv.Headless = inv.Began, inv.Headless && inv.Began == nil // a detached run's output is a log for people
+	run.Began = inv.Began
+	if inv.Began != nil { // a detached run's output is a log for people
+		inv.Headless = false
+	}
 	if err := meetOperator(inv, run, title); err != nil {
 		return app.Report{}, err
 	}
@@ -70,14 +76,15 @@ func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title s
 	out.Printf("%s", show.Terms(out, title, run.Terms))
 	inv.Caution(run.Warnings...)
 	live, backlog := out.Unblocking()
-	observer, done := show.NewProgress(live, run.Wait), func() {}
+	observer := show.NewProgress(live, run.Wait)
+	closeDashboard := func() {}
 	if look.Dashboard && out == inv.Out && tui.Fits(out) {
-		observer, done = showDashboard(ctx, inv, run, live, look.Foreword)
+		observer, closeDashboard = showDashboard(ctx, inv, run, live, look.Foreword)
 	}
 	report, err := run.Execute(ctx, stop, observer)
 	_ = run.Close() // the kernel would do as much at exit
 	inv.Signals.LeaveSoon(ctx)
-	done()
+	closeDashboard()
 	backlog.Drain()
 	if err != nil {
 		return report, exit.With(exit.Failed, err)
@@ -85,7 +92,7 @@ func Execute(ctx context.Context, inv *command.Invocation, run *app.Run, title s
 	return report, nil
 }
 
-// start ends at the first Ctrl-C once the run has had to tell of an outage, which could last.
+// start readies a run. If that has to wait out an outage, which could last, one Ctrl-C is enough to end it.
 func start(ctx context.Context, stop <-chan struct{}, inv *command.Invocation, run *app.Run) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

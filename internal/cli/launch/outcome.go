@@ -34,7 +34,7 @@ func outcomeOf(report app.Report, signals *exit.Signals) (o outcome) {
 	case core.OverLimit:
 		o = outcome{exit.Limit, "stopped after " + text.Count(report.Turns, "turn") + ", the limit of --max-iterations"}
 	}
-	if stop := report.Stop; stop != nil && (o.code != exit.OK || signals.Code(exit.OK) != exit.OK) {
+	if stop := report.Stop; stop != nil && (o.code != exit.OK || signals.Caught()) {
 		o.problem = stop.Reason
 		if stop.Cause == core.Fault && report.Turns == 0 && len(report.Landed) == 0 {
 			o.code = exit.Usage // no agent was started
@@ -72,7 +72,8 @@ func (o outcome) answer(inv *command.Invocation, answer command.Answer, reason s
 	if !inv.Headless {
 		return
 	}
-	if answer.OK = o.code == exit.OK; !answer.OK {
+	answer.OK = o.code == exit.OK
+	if !answer.OK {
 		answer.Error = new(strings.TrimSpace(o.problem + "\n" + reason))
 	}
 	inv.Answer(answer)
@@ -98,11 +99,12 @@ func firstReason(stuck []status.TaskStatus) string {
 
 // LastWords is a lone file task's final text, or else each one's under its id.
 func LastWords(report app.Report) string {
+	tasks := report.Status.Tasks
+	if len(tasks) == 1 {
+		return report.Last[tasks[0].ID].Text
+	}
 	var all []string
-	for _, task := range report.Status.Tasks {
-		if len(report.Status.Tasks) == 1 {
-			return report.Last[task.ID].Text
-		}
+	for _, task := range tasks {
 		all = append(all, strings.TrimSpace(task.ID+": "+report.Last[task.ID].Text))
 	}
 	return strings.Join(all, "\n\n")
@@ -111,24 +113,28 @@ func LastWords(report app.Report) string {
 // ConcludeOnFiles ends a run from app.OnFiles: what is not done and why, the cost
 // and the next command. After is what went wrong with using its results.
 func ConcludeOnFiles(inv *command.Invocation, report app.Report, result string, after error, next ...string) error {
-	o, out, tasks := outcomeOf(report, &inv.Signals), inv.Progress(), report.Status.Tasks
+	out := inv.Progress()
+	tasks := report.Status.Tasks
 	stuck := slices.DeleteFunc(slices.Clone(tasks), func(t status.TaskStatus) bool { return t.State == core.Done })
 	if len(stuck) > 0 {
 		out.Printf("\n%s\n", out.Paint(render.Bold, "Not done"))
 		render.Tasks(out, stuck)
-		if next = []string{report.Status.Resume}; stuck[0].Question != nil { // it would only ask again
-			next[0] = stuck[0].Next
+		next = []string{report.Status.Resume}
+		if stuck[0].Question != nil { // it would only ask again
+			next = []string{stuck[0].Next}
 		}
 	}
 	out.Printf("\n%s.", show.Effort(report))
 	inv.SayNext(next...)
 
+	o := outcomeOf(report, &inv.Signals)
 	if after != nil {
 		o = outcome{cmp.Or(o.code, exit.Failed), strings.TrimSpace(o.problem + "\n" + after.Error())}
 	}
 	session := &report.ID
 	if len(tasks) == 1 {
-		if session = new(report.Last[tasks[0].ID].Session); *session == "" {
+		session = new(report.Last[tasks[0].ID].Session)
+		if *session == "" {
 			session = nil
 		}
 	}

@@ -3,16 +3,12 @@ package overview
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"ralph/internal/cli/show"
 	"ralph/internal/core"
-	"ralph/internal/plan"
-	"ralph/internal/planning"
 	"ralph/internal/render"
 	"ralph/internal/status"
 	"ralph/internal/text"
@@ -40,7 +36,9 @@ func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 			return s, err
 		}
 	}
-	if s.Status, err = view.Status(); err == nil || s.Hierarchy == nil && s.jobs == nil && s.Goal == nil {
+	s.Status, err = view.Status()
+	onlyThePlan := s.Hierarchy == nil && s.jobs == nil && s.Goal == nil
+	if err == nil || onlyThePlan {
 		return s, err
 	}
 	if _, missing := fs.Stat(os.DirFS(view.Repo.Checkout), view.Path); !errors.Is(missing, fs.ErrNotExist) {
@@ -52,20 +50,8 @@ func Of(view *status.View, withHierarchy bool) (s Overview, err error) {
 
 // Print draws the overview, and says what to type next.
 func (s Overview) Print(out *render.Stream) {
-	next := s.Next()
-	switch {
-	case s.ForOperator:
-		next = s.NextStep()
-	case s.jobs != nil || s.Goal.Waiting() != nil:
-		next = status.ReviewCommand
-	case s.Goal.Resumable() && next != status.ReviewCommand:
-		next = s.Goal.Resume
-	}
 	if s.Hierarchy != nil {
 		printHierarchy(out, s.Hierarchy)
-		if next == "" && !s.Running {
-			next = s.Hierarchy.Next
-		}
 		if s.Plan != "" {
 			out.Printf("\n")
 		}
@@ -78,18 +64,46 @@ func (s Overview) Print(out *render.Stream) {
 	}
 	render.Tasks(out, s.jobs)
 	s.printGoal(out)
-	if next == "" && out.Terminal && s.Running {
-		next = "ralph watch"
-	} else if next == "" && out.Terminal && s.PullRequest == "" && s.Goal == nil {
-		next = status.GoalCommand
+
+	next := s.nextCommand()
+	if next == "" && out.Terminal {
+		next = s.suggestion()
 	}
-	if next != "" {
-		out.Printf("\n")
-		if waiting := status.DescribeWaiting(slices.Concat(s.Waiting(), s.jobs, s.Goal.Waiting())); waiting != "" {
-			out.Hang("", waiting)
-		}
-		out.Printf("Next: %s\n", text.Clean(next))
+	if next == "" {
+		return
 	}
+	out.Printf("\n")
+	if waiting := status.DescribeWaiting(slices.Concat(s.Waiting(), s.jobs, s.Goal.Waiting())); waiting != "" {
+		out.Hang("", waiting)
+	}
+	out.Printf("Next: %s\n", text.Clean(next))
+}
+
+// nextCommand is the one that moves things on, or "" if none is needed.
+func (s Overview) nextCommand() string {
+	next := s.Next()
+	switch {
+	case s.ForOperator:
+		return s.NextStep()
+	case next == status.ReviewCommand, s.jobs != nil, s.Goal.Waiting() != nil:
+		return status.ReviewCommand
+	case s.Goal.Resumable():
+		return s.Goal.Resume
+	case next == "" && s.Hierarchy != nil && !s.Running:
+		return s.Hierarchy.Next
+	}
+	return next
+}
+
+// suggestion is what a person may like to type when nothing is needed.
+func (s Overview) suggestion() string {
+	switch {
+	case s.Running:
+		return "ralph watch"
+	case s.PullRequest == "" && s.Goal == nil:
+		return status.GoalCommand
+	}
+	return ""
 }
 
 func (s Overview) printGoal(out *render.Stream) {
@@ -123,7 +137,7 @@ func printStatus(out *render.Stream, s status.Status) {
 	if s.PullRequest != "" {
 		out.Printf("Pull request: %s\n", text.Line(s.PullRequest, 0))
 	}
-	switch unfinished := !s.Running && s.Counts.Done+s.Counts.Skipped < s.Counts.Total; {
+	switch unfinished := !s.Running && !s.Counts.Finished(); {
 	case unfinished && s.Crashed:
 		out.Hang("", "The last build died. Its work is kept; to carry on: "+text.Clean(s.Resume))
 	case unfinished && s.Stopped != "":
@@ -134,152 +148,4 @@ func printStatus(out *render.Stream, s status.Status) {
 	}
 	out.Printf("\n")
 	render.Tasks(out, s.Tasks)
-}
-
-// hierarchyStatus is how the planning hierarchy stands.
-type hierarchyStatus struct {
-	Vision     bool              `json:"vision"`
-	Roadmap    bool              `json:"roadmap"`
-	Milestones []milestoneStatus `json:"milestones"`
-	Next       string            `json:"next"`
-}
-
-type milestoneStatus struct {
-	Name     string             `json:"name"`
-	Title    string             `json:"title"`
-	Plan     string             `json:"plan"`
-	Counts   status.Counts      `json:"counts"`
-	Attempts int                `json:"attempts"`
-	Cost     *float64           `json:"cost_usd"`
-	NextTask *status.TaskStatus `json:"next_task"`
-	Stories  []docStatus        `json:"stories"`
-	Tasks    []docStatus        `json:"tasks"`
-	Error    string             `json:"error,omitempty"`
-}
-
-// docStatus is a story or a task, with the counts of the subtasks below it.
-type docStatus struct {
-	ID     string        `json:"id"`
-	Title  string        `json:"title"`
-	Path   string        `json:"path"`
-	Story  string        `json:"story,omitempty"`
-	Counts status.Counts `json:"counts"`
-}
-
-// statusOfHierarchy returns nil if the project has none.
-func statusOfHierarchy(p *status.Reader) *hierarchyStatus {
-	h := planning.Read(os.DirFS(p.Repo.Checkout))
-	if !h.Exists() {
-		return nil
-	}
-	s := &hierarchyStatus{Vision: h.Vision != "", Roadmap: h.Roadmap != "", Next: h.Next()}
-	s.Milestones = []milestoneStatus{}
-	for _, m := range h.Milestones {
-		s.Milestones = append(s.Milestones, statusOfMilestone(p, m))
-	}
-	return s
-}
-
-func statusOfMilestone(p *status.Reader, m *planning.Milestone) milestoneStatus {
-	s := milestoneStatus{Name: m.Name, Title: m.Title, Plan: m.Plan(), Stories: []docStatus{}, Tasks: []docStatus{}}
-	var built status.Status
-	if len(m.Subtasks) > 0 || m.PlanError != nil {
-		view, err := p.Plan(filepath.Join(p.Repo.Checkout, m.Plan()))
-		if err == nil {
-			built, err = view.Status()
-		}
-		if err != nil {
-			s.Error = err.Error()
-		}
-	}
-	s.Counts, s.Cost = built.Counts, built.Cost
-	done := map[string]plan.Mark{} // the view also knows the ticks on a branch that is not checked out
-	for _, task := range built.Tasks {
-		s.Attempts += task.Attempts
-		done[task.ID] = plan.Mark(task.State)
-		behindAnother := task.Blocked != nil && *task.Blocked == core.ByDependency
-		if s.NextTask == nil && task.State != core.Done && task.State != core.Skipped && !behindAnother {
-			s.NextTask = &task
-		}
-	}
-
-	statusOf := func(doc *planning.Doc, tasks ...*planning.Doc) docStatus {
-		d := docStatus{ID: doc.ID, Title: doc.Title, Path: doc.Path}
-		if doc.Story != nil {
-			d.Story = doc.Story.ID
-		}
-		for _, task := range tasks {
-			for _, subtask := range m.SubtasksOf(task) {
-				switch d.Counts.Total++; done[subtask.ID] {
-				case plan.Done:
-					d.Counts.Done++
-				case plan.Skipped:
-					d.Counts.Skipped++
-				}
-			}
-		}
-		return d
-	}
-	for _, story := range m.Stories {
-		s.Stories = append(s.Stories, statusOf(story, m.TasksOf(story)...))
-	}
-	for _, task := range m.Tasks {
-		s.Tasks = append(s.Tasks, statusOf(task, task))
-	}
-	return s
-}
-
-func printHierarchy(out *render.Stream, h *hierarchyStatus) {
-	has := map[bool]string{true: "", false: "no "}
-	title := fmt.Sprintf("%s: %svision, %sroadmap, ", planning.Dir, has[h.Vision], has[h.Roadmap])
-	out.Printf("%s\n", out.Paint(render.Bold, title+text.Count(len(h.Milestones), "milestone")))
-	for _, m := range h.Milestones {
-		printMilestone(out, m)
-	}
-}
-
-func printMilestone(out *render.Stream, m milestoneStatus) {
-	row := func(indent, name, title, note string) {
-		room := max(12, out.Width()-len(indent)-len(name)-len(note)-5)
-		out.Printf("%s%s  %s  %s\n", indent, text.Line(name, 0), text.Line(title, room), out.Paint(render.Dim, note))
-	}
-	tasksOf := func(story string) []docStatus {
-		return slices.DeleteFunc(slices.Clone(m.Tasks), func(t docStatus) bool { return t.Story != story })
-	}
-	progress := progressOf(m.Counts, "no subtasks yet")
-	if len(m.Stories) == 0 {
-		progress = progressOf(m.Counts, "no stories yet")
-	}
-	if m.Attempts > 0 {
-		progress = render.Commas(progress, text.Count(m.Attempts, "attempt"), render.Money(m.Cost))
-	}
-	out.Printf("\n")
-	row("  ", m.Name, m.Title, progress)
-	for _, story := range m.Stories {
-		tasks := tasksOf(story.ID)
-		if len(tasks) == 0 {
-			row("    ", story.ID, story.Title, "no tasks yet")
-		} else {
-			row("    ", story.ID, story.Title, progressOf(story.Counts, text.Count(len(tasks), "task")))
-		}
-		for _, task := range tasks {
-			row("      ", task.ID, task.Title, progressOf(task.Counts, "no subtasks yet"))
-		}
-	}
-	for _, task := range tasksOf("") {
-		row("    ", task.ID, task.Title, render.Commas("names no story", progressOf(task.Counts, "")))
-	}
-	if t := m.NextTask; t != nil {
-		row("    next: ", t.ID, t.Title, t.Label())
-	}
-	if m.Error != "" {
-		out.HangStyled("    ", render.Plain, render.Red, text.Clean(m.Error))
-	}
-}
-
-func progressOf(c status.Counts, ifNone string) string {
-	if c.Total == 0 {
-		return ifNone
-	}
-	return fmt.Sprintf("%d/%d done", c.Done, c.Total-c.Skipped)
 }

@@ -42,7 +42,8 @@ func Calibrate(inv *command.Invocation) *cobra.Command {
 		Example:   "  ralph calibrate\n  ralph calibrate intention --milestone mvp --apply",
 		ValidArgs: choices,
 	})
-	pickMode, pickPlan := inv.WithModes(cmd, "calibrate"), inv.WithMilestone(cmd)
+	pickMode := inv.WithModes(cmd, "calibrate")
+	pickPlan := inv.WithMilestone(cmd)
 	command.AgentFlags(cmd)
 	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
 	apply := cmd.Flags().Bool("apply", false, "add the corrective tasks to the plan")
@@ -54,9 +55,11 @@ func Calibrate(inv *command.Invocation) *cobra.Command {
 			return err
 		}
 		c := calibration{inv: inv, kinds: calibrations, prompt: picked.Prompt, apply: *apply}
-		if kind := cmp.Or(command.Optional(args), "all"); !slices.Contains(choices, kind) {
+		kind := cmp.Or(command.Optional(args), "all")
+		if !slices.Contains(choices, kind) {
 			return exit.Usagef("there is no calibration %q%s; choose %s", kind, text.Suggest(kind, choices), text.Or(choices...))
-		} else if kind != "all" {
+		}
+		if kind != "all" {
 			c.kinds = []string{kind}
 		}
 		path, err := pickPlan(*file)

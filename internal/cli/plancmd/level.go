@@ -37,7 +37,8 @@ type levelRun struct {
 // converse has the user and the agent write the level together. Nobody is left
 // to send faults back to afterwards, so they are warnings.
 func (l levelRun) converse() error {
-	part, files := l.request.Parts[0], os.DirFS(l.inv.Project.Repo.Checkout)
+	part := l.request.Parts[0]
+	files := os.DirFS(l.inv.Project.Repo.Checkout)
 	instructions, err := prompt.Instructions(l.inv.Project.Repo.Checkout, l.prompt)
 	if err != nil {
 		return err

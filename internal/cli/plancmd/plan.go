@@ -77,7 +77,8 @@ func flagless(row string, request func(*planning.Hierarchy) (planning.Request, e
 
 func levelCmd(inv *command.Invocation, name, short string, forms ...form) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Long: short + "."}
-	cmd.Args, cmd.ValidArgsFunction = command.Takes(0, 0), cobra.NoFileCompletions
+	cmd.Args = command.Takes(0, 0)
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	var rows, choices []string
 	for _, f := range forms {
 		rows = append(rows, f.row)
@@ -135,7 +136,8 @@ func formOf(cmd *cobra.Command, forms []form) (chosen form, subject string, ok b
 	given := 0
 	for _, f := range forms {
 		if value, _ := cmd.Flags().GetString(f.flag); value != "" || f.flag == "" {
-			chosen, subject, given = f, value, given+1
+			chosen, subject = f, value
+			given++
 		}
 	}
 	return chosen, subject, given == 1
@@ -146,7 +148,8 @@ func specPlanRequest(inv *command.Invocation, h *planning.Hierarchy, given strin
 	top := inv.Project.Repo.Checkout
 	file := inv.Abs(given)
 	if _, err := os.Stat(file); err != nil && !filepath.IsAbs(given) {
-		if file = filepath.Join(top, given); filepath.Base(given) == given {
+		file = filepath.Join(top, given)
+		if isName := filepath.Base(given) == given; isName {
 			file = filepath.Join(top, planning.SpecFile(given))
 		}
 	}

@@ -67,7 +67,8 @@ func specCmd(inv *command.Invocation, row string, cmd *cobra.Command) *cobra.Com
 		files := os.DirFS(p.Repo.Checkout)
 		watch := planning.Watch(files, planning.SpecsDir)
 		head, _ := p.Repo.Resolve("HEAD") // a new repository has none
-		title, target := "Specifying "+cmp.Or(name, "a feature"), cmp.Or(planning.SpecFile(name), planning.SpecsDir+"/")
+		title := "Specifying " + cmp.Or(name, "a feature")
+		target := cmp.Or(planning.SpecFile(name), planning.SpecsDir+"/")
 		failure := holdConversation(inv, conversation, title, target, "spec", planning.SpecPrompt(files, name, instructions))
 
 		changed := watch()

@@ -34,9 +34,11 @@ func AuditSummary(out *render.Stream, commits []app.Audited) {
 		out.Printf("The range has no commit that changes anything of its own.\n")
 		return
 	}
-	counts, parts, suspects := map[work.Evidence]int{}, []string(nil), []string(nil)
+	counts := map[work.Evidence]int{}
+	var parts, suspects []string
 	for _, c := range commits {
-		if counts[c.Evidence]++; c.Fails() {
+		counts[c.Evidence]++
+		if c.Fails() {
 			suspects = append(suspects, render.Short(c.Commit))
 		}
 	}

@@ -38,24 +38,31 @@ type authorRecords []AuthorRecord
 func (all *authorRecords) of(author work.Author) *AuthorRecord {
 	at := slices.IndexFunc(*all, func(r AuthorRecord) bool { return r.Author == author })
 	if at < 0 {
-		at, *all = len(*all), append(*all, AuthorRecord{Author: author})
+		at = len(*all)
+		*all = append(*all, AuthorRecord{Author: author})
 	}
 	return &(*all)[at]
 }
 
 func (all *authorRecords) count(v *status.View) error {
-	state, workedOn := core.New(), map[[3]string]bool{}
+	type assignment struct {
+		author       work.Author
+		task, digest string // a reworded task is another one
+	}
+	counted := map[assignment]bool{}
+	state := core.New()
 	return v.Journal.Since(string(v.Scope), 0, func(r journal.Record) {
 		state.Apply(r.Event)
-		switch t := state.Tasks[core.TaskOf(r.Event)]; e := r.Event.(type) {
+		t := state.Tasks[core.TaskOf(r.Event)]
+		switch e := r.Event.(type) {
 		case core.TurnEnded:
 			if t.Turn == nil || e.Ending.TurnedAway() && e.Usage.Cost == nil {
 				return
 			}
 			record := all.of(t.Turn.Author())
 			record.Cost = work.Usage{Cost: record.Cost}.Plus(e.Usage).Cost
-			if key := [3]string{record.String(), t.OwnID(), t.Digest}; !workedOn[key] {
-				workedOn[key] = true
+			if key := (assignment{record.Author, t.OwnID(), t.Digest}); !counted[key] {
+				counted[key] = true
 				record.Tasks++
 			}
 		case core.Landed:
@@ -63,7 +70,8 @@ func (all *authorRecords) count(v *status.View) error {
 				return
 			}
 			record := all.of(t.Turn.Author())
-			if record.Landed++; t.Attempts <= 1 && len(t.Tried) == 0 {
+			record.Landed++
+			if t.Attempts <= 1 && len(t.Tried) == 0 {
 				record.FirstTry++
 			}
 		}

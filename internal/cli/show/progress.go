@@ -78,7 +78,8 @@ func (p *Progress) Agent(task string, e agent.Event) {
 	if len(lines) > sayAtMost {
 		lines = append(lines[:sayAtMost-1], "… (the rest is in its log)")
 	}
-	margin, room := p.out.Paint(render.Dim, label+"│ "), min(400, max(20, p.out.Width()-len(label)-2))
+	margin := p.out.Paint(render.Dim, label+"│ ")
+	room := min(400, max(20, p.out.Width()-len(label)-2))
 	for _, line := range lines {
 		p.out.Printf("%s%s\n", margin, p.out.Paint(render.AgentStyle(e), text.Line(line, room)))
 	}
@@ -213,7 +214,8 @@ func (p *Progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 // announce says when a task comes to rest.
 func (p *Progress) announce(s *core.State, t *work.Task) {
 	standing := s.Standing(t)
-	if t.Step != nil || standing == p.told[t.ID] || standing.Status != core.Failed && !standing.NeedsPerson() {
+	rests := t.Step == nil && (standing.Status == core.Failed || standing.NeedsPerson())
+	if !rests || standing == p.told[t.ID] {
 		return
 	}
 	p.told[t.ID] = standing
@@ -292,7 +294,8 @@ func (p *Progress) reviewed(task string, v work.Verdict) {
 	if v.Turn == nil {
 		return
 	}
-	how, took := render.DescribeEnding(v.Turn.Ending), time.Since(p.turns[task])
+	took := time.Since(p.turns[task])
+	how := render.DescribeEnding(v.Turn.Ending)
 	if v.Unread {
 		how = "gave no verdict that could be read"
 	} else if v.Decision == work.Pass {

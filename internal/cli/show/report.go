@@ -72,7 +72,8 @@ func Account(s status.Status) string {
 		fmt.Fprintf(&page, "\nStarting early wasted %s, on work that was then sent back.\n", text.Count(s.Wasted, "turn"))
 	}
 	page.WriteString(readFirst(s.Tasks))
-	left, omitted := slices.Clone(s.Tasks), 0
+	left := slices.Clone(s.Tasks)
+	omitted := 0
 	for _, section := range reportSections {
 		heading := "\n## " + section.heading + "\n\n"
 		for _, task := range left {

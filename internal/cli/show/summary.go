@@ -31,18 +31,12 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 	}
 	// What needs the person comes first, and what merely waits on that comes last.
 	slices.SortStableFunc(stuck, func(x, y status.TaskStatus) int { return min(1, len(y.Next)) - min(1, len(x.Next)) })
-	for _, list := range []struct {
-		title string
-		tasks []status.TaskStatus
-	}{{strings.TrimSuffix("Landed on "+st.Branch, " on "), landed}, {"Not done", stuck}} {
-		if len(list.tasks) > 0 {
-			out.Printf("\n%s\n", out.Paint(render.Bold, list.title))
-			render.Tasks(out, list.tasks[:min(len(list.tasks), listAtMost)])
-		}
-		if more := len(list.tasks) - listAtMost; more > 0 {
-			out.Printf("  and %d more; see: ralph status\n", more)
-		}
+	heading := "Landed"
+	if st.Branch != "" {
+		heading += " on " + st.Branch
 	}
+	listTasks(out, heading, landed)
+	listTasks(out, "Not done", stuck)
 
 	summary = fmt.Sprintf("%s. This run: %s.", describeCounts(st.Counts), Effort(report))
 	if report.Turns == 0 && len(landed) == 0 {
@@ -60,12 +54,23 @@ func Summary(out *render.Stream, report app.Report) (summary string, stuck []sta
 	if waiting := status.DescribeWaiting(st.Waiting()); waiting != "" {
 		out.Hang("", waiting)
 	}
-	if next := nextCommand(report, stuck); next != "" {
-		out.Hang("Next: ", next)
+	if len(stuck) > 0 {
+		out.Printf("Next: %s\n", text.Clean(nextCommand(report, stuck[0])))
 	} else if out.Terminal && st.PullRequest == "" {
-		out.Hang("Next: ", status.GoalCommand)
+		out.Printf("Next: %s\n", status.GoalCommand)
 	}
 	return summary, stuck
+}
+
+func listTasks(out *render.Stream, heading string, tasks []status.TaskStatus) {
+	if len(tasks) == 0 {
+		return
+	}
+	out.Printf("\n%s\n", out.Paint(render.Bold, heading))
+	render.Tasks(out, tasks[:min(len(tasks), listAtMost)])
+	if more := len(tasks) - listAtMost; more > 0 {
+		out.Printf("  and %d more; see: ralph status\n", more)
+	}
 }
 
 // Effort is the turns, time and money that a run took.
@@ -81,25 +86,27 @@ func ofWhichReview(cost *float64) string {
 	return ", of which " + render.Money(cost) + " for review"
 }
 
-func nextCommand(report app.Report, stuck []status.TaskStatus) string {
+// nextCommand is what to type after a run that has left tasks undone, given the first of them.
+func nextCommand(report app.Report, stuck status.TaskStatus) string {
+	st := report.Status
+	isLoop := st.Format == status.LoopFormat
+	// After such a stop, the same command gets further with no help from a person.
+	cutShort := report.Stop != nil && report.Stop.Cause != core.BrokenBase
 	switch {
-	case len(stuck) == 0:
-		return ""
-	case report.Status.Next() == status.ReviewCommand && report.Status.Format != "prompt" &&
-		(report.Stop == nil || report.Stop.Cause == core.BrokenBase || !report.Status.Buildable()):
+	case cutShort && st.Buildable():
+		return st.Resume
+	case st.Next() == status.ReviewCommand && !isLoop:
 		return status.ReviewCommand
-	case stuck[0].Next == "", report.Stop != nil && report.Stop.Cause != core.BrokenBase,
-		stuck[0].State == core.Failed && report.Status.Format == "prompt":
-		return report.Status.Resume
+	case cutShort, stuck.Next == "", isLoop && stuck.State == core.Failed:
+		return st.Resume
 	}
-	return stuck[0].Next
+	return stuck.Next
 }
 
 // Standing is how far a plan has come, and at what cost.
 func Standing(s status.Status) string {
 	cost := work.Usage{Cost: s.Cost, Estimate: s.Estimate, Partial: s.Partial}
-	return render.Commas(describeCounts(s.Counts), render.Cost(cost)) +
-		ofWhichReview(s.Reviews)
+	return render.Commas(describeCounts(s.Counts), render.Cost(cost)) + ofWhichReview(s.Reviews)
 }
 
 func describeCounts(c status.Counts) string {

@@ -34,14 +34,16 @@ func Terms(out *render.Stream, title string, t app.Terms) string {
 	setup, imports := t.DescribeSetup(), t.DescribeImports()
 
 	for i, line := range t.Reading {
-		add(true, map[int]string{0: "plan", 1: "first"}[i], line)
+		add(i == 0, "plan", line)
+		add(i == 1, "first", line)
+		add(i > 1, "", line)
 	}
 	add(true, "agent", describeAgent(t))
 	add(!t.Delegates(), "permissions", permissions[t.Permissions]) // an operator has its own
 	add(t.Fleet != "", "fleet", t.Fleet)
-	label := "workers"
-	for _, line := range t.DescribeWorkers() {
-		rows, label = append(rows, [2]string{label, line}), ""
+	for i, line := range t.DescribeWorkers() {
+		add(i == 0, "workers", line)
+		add(i > 0, "", line)
 	}
 	add(t.DescribeSandbox() != "", "sandbox", t.DescribeSandbox())
 	add(setup != "", "setup", setup)

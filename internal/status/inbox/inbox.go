@@ -41,11 +41,24 @@ type Requests struct {
 }
 
 // Look says how things stand now.
-func (in Inbox) Look() (r Requests, err error) {
+func (in Inbox) Look() (Requests, error) {
+	r, err := in.pending()
+	if err != nil {
+		return r, err
+	}
+	return in.withStatus(r)
+}
+
+// pending is Look without the status.
+func (in Inbox) pending() (r Requests, err error) {
 	// In this order, a run that dies in between cannot hide its request.
 	r.Running, err = in.couldAsk()
 	r.Requests = delegate.List(in.Top)
-	if err == nil && len(r.Requests) == 0 && !r.Running && in.Project != nil {
+	return r, err
+}
+
+func (in Inbox) withStatus(r Requests) (_ Requests, err error) {
+	if len(r.Requests) == 0 && !r.Running && in.Project != nil {
 		r.Status, err = latestStatus(in.Project)
 	}
 	return r, err
@@ -54,14 +67,23 @@ func (in Inbox) Look() (r Requests, err error) {
 // Wait is Look once a request is open, or nothing runs that could make one, or ctx
 // has ended. For as long as grace, it expects a run that has yet to show.
 func (in Inbox) Wait(ctx context.Context, grace time.Duration) (Requests, error) {
-	for began := time.Now(); ; {
-		running, err := in.couldAsk()
-		if running {
+	began := time.Now()
+	for {
+		r, err := in.pending()
+		if err != nil {
+			return r, err
+		}
+		if r.Running {
 			grace = 0
 		}
-		over := !running && time.Since(began) >= grace
-		if err != nil || over || len(delegate.List(in.Top)) > 0 || wake.Sleep(ctx, 50*time.Millisecond) != nil {
-			return in.Look()
+		// The answer is the reading that ends the wait. In another, a run that has come
+		// to rest may be on its way out, and so seem to be running again.
+		over := !r.Running && time.Since(began) >= grace
+		if over || len(r.Requests) > 0 {
+			return in.withStatus(r)
+		}
+		if wake.Sleep(ctx, 50*time.Millisecond) != nil {
+			return in.withStatus(r)
 		}
 	}
 }
@@ -77,8 +99,12 @@ func (in Inbox) couldAsk() (bool, error) {
 			continue
 		}
 		state, err := in.Project.Load(s)
-		if err != nil || !state.Live() || state.Busy() || !state.AwaitsPerson() || schedule.Next(state) != nil {
+		if err != nil {
 			return true, err
+		}
+		rests := state.Live() && !state.Busy() && state.AwaitsPerson() && schedule.Next(state) == nil
+		if !rests {
+			return true, nil
 		}
 	}
 	return false, err

@@ -53,9 +53,9 @@ func List(p *status.Reader) ([]Recording, error) {
 	all := []Recording{}
 	for _, span := range spans {
 		s := project.Scope(span.Scope)
-		whole := Recording{ID: s.Name(), Started: span.Began, scope: s, to: math.MaxInt64, last: span.Last}
+		whole := Recording{ID: s.Name(), Kind: p.KindOf(s), Started: span.Began, scope: s, to: math.MaxInt64, last: span.Last}
 		var found []Recording
-		switch whole.Kind = p.KindOf(s); {
+		switch {
 		case whole.Kind == project.ChatKind:
 			err = p.Journal.Named(span.Scope, core.Name(core.Said{}), func(r journal.Record) {
 				if said := r.Event.(core.Said); said.Prompt != "" {
@@ -87,12 +87,16 @@ func List(p *status.Reader) ([]Recording, error) {
 func buildsIn(p *status.Reader, whole Recording) (builds []Recording, err error) {
 	whole.Kind, whole.Title = buildKind, whole.ID
 	err = p.Journal.Named(string(whole.scope), core.Name(core.RunStarted{}), func(r journal.Record) {
-		started, build := r.Event.(core.RunStarted), whole
+		started := r.Event.(core.RunStarted)
+		build := whole
 		build.ID, build.Started = started.ID, r.Time
-		if n := len(builds); n > 0 && started.Rules.Passive {
-			return
-		} else if n > 0 {
-			build.from, builds[n-1].to, builds[n-1].last = r.Seq, r.Seq, builds[n-1].from+1
+		if len(builds) > 0 {
+			if started.Rules.Passive {
+				return
+			}
+			earlier := &builds[len(builds)-1]
+			earlier.to, build.from = r.Seq, r.Seq
+			earlier.last = earlier.from + 1
 		}
 		builds = append(builds, build)
 	})

@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"cmp"
@@ -47,35 +47,40 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		seen, patch := task.Seen(), new(strings.Builder)
-		if err := change.Patch(patch); err != nil {
+		patch, err := change.PatchText()
+		if err != nil {
 			return false, err
 		}
-		seen.Work, change.Conflicts = change.Version, change.Conflicts || addsMarker().MatchString(patch.String())
-		if err := it.show(task, change, patch.String()); err != nil {
+		change.Conflicts = change.Conflicts || addsMarker().MatchString(patch)
+		if err := it.show(task, change, patch); err != nil {
 			return false, err
 		}
+		seen := task.Seen()
+		seen.Work = change.Version
 		dealt := false
-		switch key := it.inv.Key(it.offer(task, change)); key {
-		case command.Quit, 'n', 's':
-			return key == command.Quit, nil
+		switch it.inv.Key(it.offer(task, change)) {
+		case command.Quit:
+			return true, nil
+		case 'n', 's':
+			return false, nil
 		case 'a':
 			err = approve(ctx, it.inv, it.view, it.id, seen)
 			it.inv.Signals.Release()
 			dealt = true
 		case 'R':
-			dealt, err = true, act(ctx, it.inv, it.view, control.Action{Verb: status.Retry, Task: it.id, Seen: seen})
+			err = act(ctx, it.inv, it.view, control.Action{Verb: status.Retry, Task: it.id, Seen: seen})
+			dealt = true
 		case 't':
 			dealt, err = it.tell(ctx, seen)
 		case 'd':
-			err = it.page(patch.String())
+			err = it.page(patch)
 		case 'e':
 			err = control.Of(it.view).Visit(ctx, it.id, func(dir string) error { return editChange(dir, change) })
 		case 'o':
 			err = control.Of(it.view).Visit(ctx, it.id, it.takeOver)
 		}
 		switch {
-		case it.inv.Signals.Code(exit.OK) != exit.OK:
+		case it.inv.Signals.Caught():
 			return true, exit.Silently(exit.Failed) // the signal's own code replaces this one
 		case err == nil && dealt:
 			return false, nil
@@ -87,23 +92,25 @@ func (it reviewItem) decide(ctx context.Context) (quit bool, err error) {
 
 // offer words the keys that apply. Each means what it does in the dashboards.
 func (it reviewItem) offer(task status.TaskStatus, change status.Change) (question, keys string) {
-	// Beside a question, an approval would read as "yes".
-	asks, held := task.Question != nil, task.Blocked != nil && *task.Blocked == core.ByApproval
 	byHand := it.view.Kind() != project.FilesKind // only its own command takes a planning task further
-	keys = "s"                                    // skips too, unannounced, since in the dashboards it opens the story
+	hasWork := change.Found() || task.BlockedBy(core.ByApproval)
+	asks := task.Question != nil // beside a question, an approval would read as "yes"
+
 	var labels []string
-	for _, choice := range []struct {
-		label   string
-		applies bool
-	}{
-		{"[a]pprove", (change.Found() || held) && !asks && !change.Conflicts && byHand},
-		{"[t]ell", true}, {"[R]etry", task.State == core.Failed}, {"[d]iff", change.Found()},
-		{"[e]dit", byHand}, {"take [o]ver", byHand}, {"skip to [n]ext", true}, {"[q]uit", true},
-	} {
-		if choice.applies {
-			labels, keys = append(labels, choice.label), keys+string(choice.label[strings.Index(choice.label, "[")+1])
+	offer := func(applies bool, key, label string) {
+		if applies {
+			keys += key
+			labels = append(labels, label)
 		}
 	}
+	offer(byHand && hasWork && !asks && !change.Conflicts, "a", "[a]pprove")
+	offer(true, "t", "[t]ell")
+	offer(task.State == core.Failed, "R", "[R]etry")
+	offer(change.Found(), "d", "[d]iff")
+	offer(byHand, "e", "[e]dit")
+	offer(byHand, "o", "take [o]ver")
+	offer(true, "ns", "skip to [n]ext") // s is not shown, since in the dashboards it opens the story
+	offer(true, "q", "[q]uit")
 	return "\n" + it.inv.Out.Paint(render.Bold, it.inv.Out.Folded(it.id+": "+strings.Join(labels, " "))), keys
 }
 
@@ -115,8 +122,8 @@ func showWhy(out *render.Stream, task status.TaskStatus) {
 		attempts = text.Count(task.Attempts, "attempt")
 	}
 	out.Hang("  State     ", render.Commas(task.Label(), attempts, render.Money(task.Cost)))
-	if reason, _, _ := strings.Cut(task.Reason, "\n"+status.EditHint); reason != "" {
-		out.Hang("  Why       ", text.Clean(strings.Replace(reason, "; see: ralph diff "+task.ID, "", 1)))
+	if reason, _, _ := strings.Cut(task.ReasonBesideDiff(), "\n"+status.EditHint); reason != "" {
+		out.Hang("  Why       ", text.Clean(reason))
 	}
 	if evidence := task.DescribeEvidence(); evidence != "" {
 		told := func(doubt string) bool { return strings.Contains(task.Reason, doubt) }
@@ -132,7 +139,8 @@ func (it reviewItem) show(task status.TaskStatus, change status.Change, patch st
 	_, rows, _ := term.GetSize(int(out.Fd())) // with none, the least is shown
 	head, err := it.head(task, change)
 	// A failure's output gives way, from its start, or it would push the task's name off the screen.
-	for task.State == core.Failed && strings.Count(task.Reason, "\n") > 2 && height(out, head)+leastDiff+belowDiff > rows {
+	tooTall := func() bool { return height(out, head)+leastDiff+belowDiff > rows }
+	for task.State == core.Failed && strings.Count(task.Reason, "\n") > 2 && tooTall() {
 		task.Reason = strings.Join(slices.Delete(strings.Split(task.Reason, "\n"), 1, 2), "\n")
 		head, err = it.head(task, change)
 	}
@@ -199,7 +207,8 @@ func (it reviewItem) page(patch string) error {
 		return nil
 	}
 	cmd := talk.UserProgram(cmp.Or(pager, "less"))
-	cmd.Stdin, cmd.Env = strings.NewReader(painted.String()), append([]string{"LESS=R"}, os.Environ()...)
+	cmd.Stdin = strings.NewReader(painted.String())
+	cmd.Env = append([]string{"LESS=R"}, os.Environ()...) // first, so that the user's own wins
 	return command.Lend(cmd.Run)
 }
 
@@ -225,7 +234,8 @@ func editChange(dir string, change status.Change) error {
 func (it reviewItem) takeOver(dir string) error {
 	it.inv.Out.Hang("", "This shell is in the workspace of "+it.id+". Exit it to hand the task back, with your edits.")
 	shell := exec.Command(cmp.Or(os.Getenv("SHELL"), "sh"))
-	shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
+	shell.Dir = dir
+	shell.Stdin, shell.Stdout, shell.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := command.Lend(shell.Run)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited { // the code of whatever they ran last
 		return nil

@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,12 +14,12 @@ import (
 	"ralph/internal/cli/exit"
 	"ralph/internal/project"
 	"ralph/internal/render"
-	"ralph/internal/source/planfile"
 	"ralph/internal/status"
 	"ralph/internal/text"
 )
 
-func reviewCmd(inv *command.Invocation) *cobra.Command {
+// Review is `ralph review`.
+func Review(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "review [PLAN]",
 		Short: "Go through all that waits for you, one key for each",
@@ -29,12 +28,12 @@ and its diff or question, and takes one key: approve, tell, retry, edit, take
 over or skip. Then ralph offers to carry on with the build. With no terminal, it
 lists them.`,
 	})
-	return onPlan(inv, cmd, func(view *status.View, file string) error {
+	return command.OnPlan(inv, cmd, func(view *status.View, file string) error {
 		r := review{inv: inv, view: view, bare: file == ""}
 		plan, waiting, err := r.look()
 		if err != nil || inv.JSON || !inv.AtTerminal() {
 			result := map[string]any{"plan": plan.Plan, "tasks": waiting}
-			return reply(inv, result, err, func() { r.list(plan, waiting) })
+			return inv.Reply(result, err, func() { r.list(plan, waiting) })
 		}
 		return r.goThrough(cmd.Context())
 	})
@@ -47,8 +46,10 @@ type review struct {
 	bare bool // no plan was named, so jobs and the last goal count too
 }
 
+// look returns the plan and all that waits: its tasks first, then jobs and the last goal.
 func (r review) look() (plan status.Status, waiting []status.TaskStatus, err error) {
-	if plan, err = r.view.Status(); r.bare && errors.Is(err, planfile.ErrNoPlan) {
+	plan, err = r.view.Status()
+	if r.bare && errors.Is(err, status.ErrNoPlan) {
 		err = nil
 	}
 	waiting = append([]status.TaskStatus{}, plan.Waiting()...)
@@ -62,9 +63,11 @@ func (r review) look() (plan status.Status, waiting []status.TaskStatus, err err
 
 // resume returns the command that carries on with the last goal or else the plan, or "" if neither can go on.
 func (r review) resume(plan status.Status) string {
-	if goal, _ := r.view.OpenGoal(); r.bare && goal.Resumable() { // look has met any error
+	goal, _ := r.view.OpenGoal() // look has met any error
+	if r.bare && goal.Resumable() {
 		return goal.Resume
-	} else if plan.Buildable() {
+	}
+	if plan.Buildable() {
 		return plan.Resume
 	}
 	return ""
@@ -86,40 +89,60 @@ func (r review) list(plan status.Status, waiting []status.TaskStatus) {
 
 // goThrough looks afresh after each decision, since a running build may add to what waits.
 func (r review) goThrough(ctx context.Context) error {
-	for seen := map[string]bool{}; ; {
+	shown := map[string]bool{}
+	for {
 		plan, waiting, err := r.look()
 		if err != nil {
 			return err
 		}
-		var left []string
-		for i, task := range waiting {
-			if i >= len(plan.Waiting()) {
-				task.ID = project.OnlyJob(task.ID)
-			}
-			if !seen[task.ID] {
-				left = append(left, task.ID)
-			}
-		}
+		left := slices.DeleteFunc(namesOf(plan, waiting), func(name string) bool { return shown[name] })
 		if len(left) == 0 {
 			return r.conclude(plan, waiting)
 		}
-		item := reviewItem{inv: r.inv, view: r.view, id: project.TaskID(left[0])}
-		item.number, item.of = len(seen)+1, len(seen)+len(left)
-		if !slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == left[0] }) {
-			if item.view, err = r.view.Holding("", left[0]); err != nil {
-				return err
-			}
+		name := left[0]
+		view, err := r.viewOf(plan, name)
+		if err != nil {
+			return err
 		}
-		item.view, seen[left[0]] = item.view.For(item.id), true
-		if quit, err := item.decide(ctx); err != nil {
+		item := reviewItem{inv: r.inv, view: view, id: project.TaskID(name)}
+		item.number, item.of = len(shown)+1, len(shown)+len(left)
+		shown[name] = true
+		quit, err := item.decide(ctx)
+		if err != nil {
 			return err
-		} else if quit {
-			if plan, _, err = r.look(); err == nil && plan.Next() != "" {
-				r.inv.SayNext(plan.Next())
-			}
-			return err
+		}
+		if quit {
+			return r.leave()
 		}
 	}
+}
+
+// namesOf names what waits, so that no job is taken for a plan's task with the same id.
+func namesOf(plan status.Status, waiting []status.TaskStatus) (names []string) {
+	inPlan := len(plan.Waiting())
+	for _, task := range waiting[:inPlan] {
+		names = append(names, task.ID)
+	}
+	for _, task := range waiting[inPlan:] {
+		names = append(names, project.OnlyJob(task.ID))
+	}
+	return names
+}
+
+func (r review) viewOf(plan status.Status, name string) (*status.View, error) {
+	if slices.ContainsFunc(plan.Tasks, func(t status.TaskStatus) bool { return t.ID == name }) {
+		return r.view.For(name), nil
+	}
+	return r.view.Holding("", name)
+}
+
+// leave ends a review that the person has quit.
+func (r review) leave() error {
+	plan, _, err := r.look()
+	if err == nil && plan.Next() != "" {
+		r.inv.SayNext(plan.Next())
+	}
+	return err
 }
 
 // conclude offers to carry on with the build.
@@ -144,10 +167,14 @@ func (r review) conclude(plan status.Status, waiting []status.TaskStatus) error 
 // become replaces this process with a command line of ralph's, as if the person had typed it.
 func (r review) become(line string) error {
 	self, err := os.Executable()
-	if err := errors.Join(err, os.Chdir(r.view.Repo.Checkout)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(r.view.Repo.Checkout); err != nil {
 		return err
 	}
 	r.inv.Close()
-	argv := []string{"sh", "-c", `exec "$0"` + strings.TrimPrefix(line, "ralph"), self}
-	return exit.With(exit.Failed, syscall.Exec("/bin/sh", argv, os.Environ()))
+	argv := text.Unquote(line)
+	argv[0] = self
+	return exit.With(exit.Failed, syscall.Exec(self, argv, os.Environ()))
 }

@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"cmp"
@@ -14,8 +14,9 @@ import (
 	"ralph/internal/text"
 )
 
-func runCmd(inv *command.Invocation) *cobra.Command {
-	return group("run", "Switch a build's mode, or stop it", runModeCmd(inv), runStopCmd(inv))
+// Run is `ralph run`.
+func Run(inv *command.Invocation) *cobra.Command {
+	return command.Group("run", "Switch a build's mode, or stop it", runModeCmd(inv), runStopCmd(inv))
 }
 
 func runModeCmd(inv *command.Invocation) *cobra.Command {
@@ -28,7 +29,7 @@ nothing. Running turns finish, and their work is kept. "run mode auto" carries
 on, and first checks and lands the work at hand, the agent's or yours.`,
 		ValidArgsFunction: cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp),
 	})
-	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
+	return onBuild(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
 		wanted := core.Mode(command.Optional(args))
 		if wanted != "" && wanted != core.Interactive && wanted != core.Auto {
 			return exit.Usagef("there is no mode %q%s; it is %s", wanted, text.Suggest(args[0], modes), text.Or(modes...))
@@ -43,7 +44,8 @@ on, and first checks and lands the work at hand, the agent's or yours.`,
 			}
 		}
 		current := cmp.Or(wanted, before.Mode)
-		return reply(inv, map[string]any{"plan": view.Path, "mode": current, "running": view.Running()}, nil, func() {
+		result := map[string]any{"plan": view.Path, "mode": current, "running": view.Running()}
+		return inv.Reply(result, nil, func() {
 			inv.Out.Printf("%s\n", current)
 			if held := before.HeldByMode(); wanted == core.Auto && len(held) > 0 {
 				inv.Err.Hang("", status.DescribeRelease(held))
@@ -64,9 +66,9 @@ func runStopCmd(inv *command.Invocation) *cobra.Command {
 		Long: `Have the build finish its running turns, land what passes, and exit. This
 command returns as soon as the build has heard.`,
 	})
-	return onTask(inv, cmd, func(ctx context.Context, view *status.View, _ []string) error {
+	return onBuild(inv, cmd, func(ctx context.Context, view *status.View, _ []string) error {
 		running, err := control.Of(view).Stop(ctx)
-		return reply(inv, map[string]any{"plan": view.Path, "stopping": running}, err, func() {
+		return inv.Reply(map[string]any{"plan": view.Path, "stopping": running}, err, func() {
 			inv.Out.Printf("%s\n", control.Of(view).DescribeStop(running))
 		})
 	})

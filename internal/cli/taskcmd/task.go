@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"context"
@@ -13,10 +13,12 @@ import (
 	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/status"
+	"ralph/internal/text"
 )
 
-func taskCmd(inv *command.Invocation) *cobra.Command {
-	return group("task", "Add, retry, skip or tick a task",
+// Task is `ralph task`.
+func Task(inv *command.Invocation) *cobra.Command {
+	return command.Group("task", "Add, retry, skip or tick a task",
 		taskAddCmd(inv),
 		taskRetryCmd(inv),
 		taskMarkCmd(inv, "skip TASK", "Skip a task; those that need it go ahead without it", plan.Skipped),
@@ -39,7 +41,7 @@ func taskAddCmd(inv *command.Invocation) *cobra.Command {
 	flags.StringSliceVar(&draft.Needs, "needs", nil, "the `TASKS` it needs, or none (default: the last task)")
 	flags.StringArrayVar(&draft.Verify, "verify", nil, "a check for this task: a shell `CMD` (repeatable)")
 	flags.StringVar(&draft.Gate, "gate", "", "`KIND` is manual or approval")
-	return onTask(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
+	return onBuild(inv, cmd, func(ctx context.Context, view *status.View, args []string) error {
 		draft.Title = strings.Join(args, " ")
 		if slices.Equal(draft.Needs, []string{"none"}) {
 			draft.Needs = []string{}
@@ -49,10 +51,11 @@ func taskAddCmd(inv *command.Invocation) *cobra.Command {
 			return err
 		}
 		view = view.As(project.Reading{By: project.ByTask}) // by section, the new task is only a step
+		err = acknowledge(inv, view, id, "Added "+id+" to "+view.Path+".")
 		if !inv.JSON && !view.Running() {
-			defer inv.Err.Hang("", "No build is running, so it waits. Next: "+view.Resume())
+			inv.Err.Hang("", "No build is running, so it waits. Next: "+view.Resume())
 		}
-		return acknowledge(inv, view, id, "Added "+id+" to "+view.Path+".")
+		return err
 	})
 }
 
@@ -82,7 +85,7 @@ func taskMarkCmd(inv *command.Invocation, use, short string, mark plan.Mark) *co
 // acknowledge confirms a change to a task: in words, or as the task's JSON.
 func acknowledge(inv *command.Invocation, view *status.View, id, words string) error {
 	if !inv.JSON {
-		inv.Out.Printf("%s\n", words)
+		inv.Out.Hang("", text.Clean(words))
 		return nil
 	}
 	task, err := view.Task(id)

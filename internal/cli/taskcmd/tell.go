@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"context"
@@ -12,7 +12,8 @@ import (
 	"ralph/internal/text"
 )
 
-func tellCmd(inv *command.Invocation) *cobra.Command {
+// Tell is `ralph tell`.
+func Tell(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "tell TASK TEXT",
 		Short: "Answer, correct or steer a task, whatever its state",
@@ -24,11 +25,11 @@ later turns of the task are told too. A TEXT of - is read from stdin.`,
 		Args:    command.Takes(2, 1<<10),
 	})
 	return onSeen(inv, cmd, true, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
-		message, err := messageOf(cmd.Flags().Args()[1:])
+		message, err := command.Message(cmd.Flags().Args()[1:])
 		if err != nil {
 			return err
 		}
 		told, err := control.Say(ctx, view, control.Action{Task: task, Text: message, Seen: seen})
-		return reply(inv, told, err, func() { inv.Out.Hang("", text.Clean(told.Message)) })
+		return inv.Reply(told, err, func() { inv.Out.Hang("", text.Clean(told.Message)) })
 	})
 }

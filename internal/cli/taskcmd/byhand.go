@@ -1,11 +1,9 @@
-package cli
+package taskcmd
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,8 +57,8 @@ func drive(ctx context.Context, inv *command.Invocation, view *status.View, inte
 	if driven.Push != nil {
 		return exit.With(exit.Failed, driven.Push)
 	}
-	if code := inv.Signals.Code(exit.OK); code != exit.OK {
-		return exit.With(code, err)
+	if inv.Signals.Caught() {
+		return exit.With(exit.Failed, err) // the signal's own code replaces this one
 	}
 	return err
 }
@@ -102,7 +100,7 @@ or in interactive mode, the work then waits for approve.`,
 		Args:    command.Takes(2, 1<<10),
 	})
 	return onWork(inv, cmd, false, func(ctx context.Context, view *status.View, args []string) error {
-		message, err := messageOf(args[1:])
+		message, err := command.Message(args[1:])
 		if err != nil {
 			return err
 		}
@@ -110,23 +108,27 @@ or in interactive mode, the work then waits for approve.`,
 			// Not this command line again, since the message may have come on stdin.
 			return launch.HandOff(inv, "The turn of "+args[0], control.Of(view).CommandLine("turn send", args[0], message)...)
 		}
-		return drive(ctx, inv, view, core.Send{On: core.On{Task: args[0]}, Text: message}, func(t work.Task) error {
-			switch {
-			case t.Turn == nil || t.Failed() && t.Turn.Ending == work.Finished && t.Writing().Message != "":
-				return failure(t, "had no turn")
-			case t.Turn.Ending == work.Limited, t.Turn.Ending == work.OverBudget:
-				return exit.With(exit.Limit, errors.New(t.Turn.Error))
-			case t.Turn.Ending != work.Finished:
-				return exit.With(exit.Failed, fmt.Errorf("the turn %s: %s", render.DescribeEnding(t.Turn.Ending), t.Turn.Error))
-			case t.Work != nil && t.Hold() == nil:
-				return failure(t, "did not land")
-			}
-			return nil
-		})
+		return drive(ctx, inv, view, core.Send{On: core.On{Task: args[0]}, Text: message}, concludeTurn)
 	})
 }
 
-func verifyCmd(inv *command.Invocation) *cobra.Command {
+func concludeTurn(t work.Task) error {
+	failedBeforeIt := t.Failed() && t.Writing().Message != "" // the message is still unread
+	switch {
+	case t.Turn == nil, failedBeforeIt && t.Turn.Ending == work.Finished:
+		return failure(t, "had no turn")
+	case t.Turn.Ending == work.Limited, t.Turn.Ending == work.OverBudget:
+		return exit.With(exit.Limit, errors.New(t.Turn.Error))
+	case t.Turn.Ending != work.Finished:
+		return exit.With(exit.Failed, fmt.Errorf("the turn %s: %s", render.DescribeEnding(t.Turn.Ending), t.Turn.Error))
+	case t.Work != nil && t.Hold() == nil:
+		return failure(t, "did not land")
+	}
+	return nil
+}
+
+// Verify is `ralph verify`.
+func Verify(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "verify TASK",
 		Short: "Run a task's checks on what its workspace holds now",
@@ -138,7 +140,8 @@ func verifyCmd(inv *command.Invocation) *cobra.Command {
 	})
 }
 
-func approveCmd(inv *command.Invocation) *cobra.Command {
+// Approve is `ralph approve`.
+func Approve(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "approve TASK",
 		Short: "Land a task's work, if it passes the checks",
@@ -171,7 +174,8 @@ func approve(ctx context.Context, inv *command.Invocation, view *status.View, ta
 	})
 }
 
-func rejectCmd(inv *command.Invocation) *cobra.Command {
+// Reject is `ralph reject`.
+func Reject(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{Use: "reject TASK [FEEDBACK]", Short: "Send a task's work back to its agent"})
 	feedback := cmd.Flags().StringP("message", "m", "", "`FEEDBACK` for the agent")
 	return onSeen(inv, cmd, false, func(ctx context.Context, view *status.View, task string, seen core.Seen) error {
@@ -189,7 +193,8 @@ func act(ctx context.Context, inv *command.Invocation, view *status.View, action
 	return acknowledge(inv, view, action.Task, words)
 }
 
-func undoCmd(inv *command.Invocation) *cobra.Command {
+// Undo is `ralph undo`.
+func Undo(inv *command.Invocation) *cobra.Command {
 	cmd := inv.WithJSON(&cobra.Command{
 		Use:   "undo TASK",
 		Short: "Revert a landed task with a new commit, and reopen it",
@@ -204,25 +209,4 @@ and reopen it in the plan. History is never rewritten.`,
 		}
 		return drive(ctx, inv, view, undo, func(t work.Task) error { return failure(t, "was not undone") })
 	})
-}
-
-// messageOf returns the words that a command has for an agent: its arguments
-// or, for a lone -, what is on stdin.
-func messageOf(args []string) (string, error) {
-	message := strings.Join(args, " ")
-	if message == "-" {
-		const most = 1 << 20
-		data, err := io.ReadAll(io.LimitReader(os.Stdin, most+1))
-		if err != nil {
-			return "", err
-		}
-		if len(data) > most {
-			return "", errors.New("the message is over 1 MB; put it in a file, and tell the agent where that is")
-		}
-		message, _ = text.Decode(data)
-	}
-	if strings.TrimSpace(message) == "" {
-		return "", exit.Usagef("the message is empty")
-	}
-	return message, nil
 }

@@ -1,4 +1,4 @@
-package cli
+package taskcmd
 
 import (
 	"context"
@@ -22,7 +22,8 @@ import (
 	"ralph/internal/work"
 )
 
-func attachCmd(inv *command.Invocation) *cobra.Command {
+// Attach is `ralph attach`.
+func Attach(inv *command.Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "attach [TASK]",
 		Short: "Enter a task's tmux pane, or talk with its agent",
@@ -73,14 +74,14 @@ func sayHandedBack(inv *command.Invocation, view *status.View, id string) error 
 	return nil
 }
 
-// turnCmd also holds the commands that a task's pane runs, which are not for people.
-func turnCmd(inv *command.Invocation) *cobra.Command {
+// Turn is `ralph turn`. It also holds the commands that a task's pane runs, which are not for people.
+func Turn(inv *command.Invocation) *cobra.Command {
 	hidden := func(use string, run func(arg string) error) *cobra.Command {
 		cmd := &cobra.Command{Use: use, Hidden: true}
 		cmd.RunE = func(_ *cobra.Command, args []string) error { return run(args[0]) }
 		return cmd
 	}
-	return group("turn", "Prompt a task's agent by hand",
+	return command.Group("turn", "Prompt a task's agent by hand",
 		turnSendCmd(inv),
 		hidden("run ID", func(id string) error { return runInPane(inv.Out, id) }),
 		hidden("shell DIR", func(dir string) error { return pane.Pane{Dir: dir}.Shell() }),

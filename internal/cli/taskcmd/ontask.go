@@ -1,10 +1,10 @@
-package cli
+// Package taskcmd has the commands with which a person reads, steers and decides on the tasks of a build.
+package taskcmd
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,30 +20,60 @@ import (
 
 type taskAction func(ctx context.Context, view *status.View, args []string) error
 
-// onTask makes a command whose first argument is a task or a job, with --plan and completion.
-func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.Command {
-	file := cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
-	inv.WithReading(cmd)
-	if cmd.ValidArgsFunction == nil {
-		cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion {
-			return append(completeTasks(inv, *file), completeJobs(inv)...)
-		})
-	}
+// onBuild makes a command that acts on a whole plan, with --plan.
+func onBuild(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.Command {
+	file := withPlan(inv, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		view, err := inv.ViewOf(*file, command.Optional(args))
+		view, err := openView(inv, *file, "")
 		if err != nil {
 			return err
-		}
-		if view.IsJob() {
-			args[0] = view.Path
-		}
-		named := *file != "" || view.IsJob() || view.Kind() == project.IssueKind
-		if rivals := view.Rivals(); !named && len(rivals) > 0 {
-			return fmt.Errorf("several plans are being built; say which with --plan: %s", text.Or(append(rivals, view.Path)...))
 		}
 		return run(cmd.Context(), view, args)
 	}
 	return cmd
+}
+
+// onTask makes a command whose first argument is a task or a job, with --plan and completion.
+func onTask(inv *command.Invocation, cmd *cobra.Command, run taskAction) *cobra.Command {
+	file := withPlan(inv, cmd)
+	cmd.ValidArgsFunction = command.CompleteFirst(func() []cobra.Completion {
+		return append(inv.CompleteTasks(*file), inv.CompleteJobs()...)
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && args[0] == "" {
+			return exit.Usagef("the TASK is empty; list the tasks with: ralph status")
+		}
+		view, err := openView(inv, *file, command.Optional(args))
+		if err != nil {
+			return err
+		}
+		if view.IsJob() {
+			args[0] = project.TaskID(args[0])
+		}
+		return run(cmd.Context(), view, args)
+	}
+	return cmd
+}
+
+func withPlan(inv *command.Invocation, cmd *cobra.Command) (file *string) {
+	inv.WithReading(cmd)
+	return cmd.Flags().String("plan", "", "the plan `FILE` (default: that of the current or last build)")
+}
+
+// openView is ViewOf, but never guesses which of several running builds is meant.
+func openView(inv *command.Invocation, file, task string) (*status.View, error) {
+	view, err := inv.ViewOf(file, task)
+	if err != nil {
+		return nil, err
+	}
+	if file != "" || view.IsJob() || view.Kind() == project.IssueKind {
+		return view, nil
+	}
+	if rivals := view.Rivals(); len(rivals) > 0 {
+		plans := text.Or(append(rivals, view.Path)...)
+		return nil, fmt.Errorf("several plans are being built; say which with --plan: %s", plans)
+	}
+	return view, nil
 }
 
 // onWork is onTask for a command that is about a task's work, which another
@@ -55,20 +85,10 @@ func onWork(inv *command.Invocation, cmd *cobra.Command, newer bool, run taskAct
 			return err
 		}
 		if from != "" {
-			inv.Err.Hang("ralph: ", "fetched "+args[0]+"'s work from "+from)
+			inv.Caution("fetched " + args[0] + "'s work from " + from)
 		}
 		return run(ctx, view, args)
 	})
-}
-
-func completeTasks(inv *command.Invocation, file string) (tasks []cobra.Completion) {
-	if view, err := inv.View(file); err == nil {
-		st, _ := view.Status() // a broken plan completes nothing
-		for _, task := range st.Tasks {
-			tasks = append(tasks, cobra.CompletionWithDesc(task.ID, text.Line(task.Title, 60)))
-		}
-	}
-	return tasks
 }
 
 type decision func(ctx context.Context, view *status.View, task string, seen core.Seen) error
@@ -88,12 +108,16 @@ func onSeen(inv *command.Invocation, cmd *cobra.Command, answers bool, decide de
 		}
 		err := decide(ctx, view, args[0], seen)
 		if errors.Is(err, core.ErrStale) && seen.Work != "" && !inv.JSON {
-			var patch strings.Builder
-			change, unread := view.Change(args[0])
-			if unread == nil && change.Work() != nil && change.Patch(&patch) == nil {
-				return errors.Join(err, listFiles(inv.Err, change), render.Patch(inv.Err, patch.String()))
-			}
+			return errors.Join(err, showNewestWork(inv.Err, view, args[0]))
 		}
 		return err
 	})
+}
+
+func showNewestWork(out *render.Stream, view *status.View, task string) error {
+	change, err := view.Change(task)
+	if err != nil || change.Work() == nil {
+		return err
+	}
+	return showChange(out, change)
 }
