@@ -19,7 +19,7 @@ func followUp(ctx context.Context, c Control, t *work.Task, words string) (Told,
 	body := words + "\n\n" + about
 	switch {
 	case c.OfForge():
-		return Told{}, fmt.Errorf("%s has landed; to ask for more, comment on its pull request", t.ID)
+		return followUpIssue(c, t, words, body)
 	case c.Kind() == project.FilesKind:
 		return Told{}, fmt.Errorf("%s (%s) is done, and takes no more words; to change what it wrote, edit that",
 			t.ID, t.Title)

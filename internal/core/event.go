@@ -33,7 +33,7 @@ var stored = map[string]Event{
 	"Began": Began{}, "Placed": Placed{}, "Stumbled": StepAbandoned{}, "Faulted": FailureNoted{},
 	"Opened": Opened{}, "TurnEnded": TurnEnded{}, "Collected": Collected{}, "Released": Released{},
 	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{},
-	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{},
+	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{}, "Branched": Branched{},
 	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{}, "SplitRefused": SplitRefused{},
 
 	"Reread": Reread{}, "SetMode": SetMode{}, "Retry": Retry{}, "Send": Send{}, "Verify": Verify{},

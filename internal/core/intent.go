@@ -53,7 +53,9 @@ func needWorkable(s *State, id string) error {
 	if err := needIdle(s, id); err != nil {
 		return err
 	}
-	if unmet := s.Unmet(s.Tasks[id]); unmet != nil {
+	if waits := s.Tasks[id].Waits; waits != "" {
+		return fmt.Errorf("%s cannot start yet: %s", id, waits)
+	} else if unmet := s.Unmet(s.Tasks[id]); unmet != nil {
 		return fmt.Errorf("%s needs %s first; finish or skip that", id, strings.Join(unmet, ", "))
 	}
 	return needGoing(s)
@@ -180,7 +182,8 @@ func (e Approve) apply(s *State) {
 	}
 	phase.SetApproval(t.Task, "")
 	phase.SetOwed(t.Task, "", false)
-	t.Asked.Approval, t.Failure, t.Verdicts.Tested, t.Candidate = true, nil, work.Passed{}, nil
+	t.Asked.Approval, t.Failure, t.Candidate = true, nil, nil
+	t.Verdicts.Tested = work.Passed{} // a pass from an earlier run may be hours old
 	phase.LookAgain(t.Task)
 }
 

@@ -14,7 +14,7 @@ import (
 
 // actionOf copies all that a task's step in flight needs.
 func (e *Engine) actionOf(id string) work.Action {
-	a := e.state.ActionOn(id, e.defs[e.state.Tasks[id].OwnID()])
+	a := e.state.ActionOn(id, *cmp.Or(e.defs[e.state.Tasks[id].OwnID()], &work.Definition{}))
 	if a.Kind == work.StepOpen || a.Kind == work.StepRead {
 		for t := range e.state.Active() {
 			if t.Turn != nil && t.Mark == work.Open && !t.Failed() && t.Doing() != work.StepLand {
@@ -69,6 +69,8 @@ func (e *Engine) launch(a work.Action) {
 // perform does a step, and returns the event that ends it.
 func (e *Engine) perform(ctx context.Context, on core.On, a work.Action) (core.Event, error) {
 	switch a.Kind {
+	case work.StepBranch:
+		return core.Branched{On: on}, e.Target.(work.Branches).Prepare(ctx, a)
 	case work.StepOpen:
 		workspace, err := e.Workspaces.Open(ctx, a)
 		return core.Opened{On: on, Workspace: workspace}, err

@@ -21,30 +21,24 @@ import (
 // started, before a switch to interactive mode is confirmed.
 const startDelay = 100 * time.Millisecond
 
-// forgeTokens are kept from a run that strangers' text can reach, whatever the sandbox and pass_env allow.
-var forgeTokens = []string{"GITEA_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
-
 // Environment is what an agent, a check or a setup command is told.
 func (ws *Workspaces) Environment(a work.Action, dir, base string) []string {
 	removed := ws.Sandbox().Removed(a.Agent != "" && a.Kind != work.StepOpen)
-	if ws.env.Flags.PullRequest {
-		removed = append(removed, forgeTokens...)
-	}
 	env := slices.Concat(removed, toolchain.PnpmStoreEnv(dir), ws.python.Env(dir), toolchain.UnsharedEnv)
 	if a.Def.Writes != "" {
-		env = append(env, "RALPH_PLAN="+a.Def.Writes)
+		env = append(env, "RALPH_PLAN="+a.Def.Writes) // in the planning of a goal, the file to write
 	}
 	return append(env,
-		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir, // with its .git gone, git would look further up
-		"RALPH_TASK="+a.Task.OwnID(),
-		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),
-		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)),
-		"RALPH_TURN="+a.ID,
-		"RALPH_BASE="+base,
-		"RALPH_SLOT="+strconv.Itoa(ws.env.Pool.Slot(dir)),
-		"RALPH_KIND="+a.Def.Kind,
-		"RALPH_OUTBOX="+filepath.Join(dir, workspace.Outbox),
-		project.RepoVariable+"="+ws.env.Repo.Common,
+		"GIT_CEILING_DIRECTORIES="+ws.env.Pool.Dir,             // with its .git gone, git would look further up
+		"RALPH_TASK="+a.Task.OwnID(),                           // the task's id
+		"RALPH_TRY="+cmp.Or(a.Task.TryNumber(), "1"),           // which of the task's tries it is, from 1
+		"RALPH_ATTEMPT="+strconv.Itoa(max(1, a.Task.Attempts)), // the attempt, from 1
+		"RALPH_TURN="+a.ID,                                     // an id that no other turn has
+		"RALPH_BASE="+base,                                     // the commit that the work builds on
+		"RALPH_SLOT="+strconv.Itoa(ws.env.Pool.Slot(dir)),      // a small number that no other running task has
+		"RALPH_KIND="+a.Def.Kind,                               // build, review, plan, calibrate or chat
+		"RALPH_OUTBOX="+filepath.Join(dir, workspace.Outbox),   // the file in which an agent talks back
+		project.RepoVariable+"="+ws.env.Repo.Common,            // the repository's git directory
 	)
 }
 
@@ -53,6 +47,7 @@ func (ws *Workspaces) Sandbox() sandbox.Rules {
 	env := ws.env
 	rules := sandbox.Rules{
 		Config: env.Config, Shared: env.Shared, Checkout: env.Repo.Checkout, Stores: []string{env.Repo.Common, env.Pool.Dir},
+		Forge: env.Flags.PullRequest,
 	}
 	if env.Repo.Config().HasLogin() { // FETCH_HEAD and the reflogs leave it out
 		rules.Logins = []string{filepath.Join(env.Repo.Common, "config")}

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"slices"
+
 	"ralph/internal/core"
 	"ralph/internal/work"
 )
@@ -12,6 +14,7 @@ type start struct {
 }
 
 // lookAhead bounds the search for a task that collides with none, or a decision's cost would grow with the plan.
+// Tasks in a row that name the same files count as one.
 const lookAhead = 100
 
 // choose returns the start that goes next, given the tasks that were begun and may go on. It has no task if none does.
@@ -27,17 +30,24 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		return collides
 	}
 	for _, t := range begun {
-		consider(start{t, s.Tip})
+		consider(start{t, t.Tip()})
 	}
 	for _, early := range earlyStarts(s) {
 		consider(early)
 	}
-	seen := 0
-	for t := range s.Ranking().Fresh() {
+	seen := 0 // that collide. None but the first of those can be the best.
+	ruledOut := func(t core.Task) bool {
+		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, func(f string) bool { return taken[f] != nil }) {
+			return false
+		}
+		seen++
+		return true
+	}
+	for t := range s.Ranking().Fresh(ruledOut) {
 		if !t.MayStart() || t.WritesInCheckout() && busy.checkout {
 			continue
 		}
-		if seen++; !consider(start{t, s.Tip}) || seen == lookAhead {
+		if seen++; !consider(start{t, t.Tip()}) || seen >= lookAhead {
 			break
 		}
 	}
@@ -93,7 +103,7 @@ func filesAtWork(s *core.State) map[string][]core.Task {
 func (a start) rivals(taken map[string][]core.Task) (rivals []core.Task) {
 	for _, file := range a.KnownFiles() {
 		for _, t := range taken[file] {
-			if t.OwnID() != a.OwnID() && (a.onto == a.State.Tip || t.Candidate == nil) {
+			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && (a.onto == a.Tip() || t.Candidate == nil) {
 				rivals = append(rivals, t)
 			}
 		}

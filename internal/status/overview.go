@@ -87,9 +87,7 @@ func (v *View) Overview() (Overview, error) {
 	if o.Running && o.Stop == "" {
 		o.Actions = append(o.Actions, Stop)
 	}
-	if err := t.settle(v); err != nil {
-		return Overview{}, err
-	}
+	t.settle(v)
 	if len(t.builds) > 0 {
 		o.LastBuild = &t.builds[len(t.builds)-1]
 	}
@@ -100,15 +98,10 @@ func (v *View) Overview() (Overview, error) {
 			o.Tasks[i].Latest = runner.LatestEvent(v.Project.Logs(v.Scope).Turn(span.ID))
 		}
 	}
-	err = v.EachIssue(func(issue *View) error {
-		more, err := issue.Overview()
-		o.add(more)
-		return err
-	})
 	if o.Buildable() {
 		o.Actions = append(o.Actions, Start)
 	}
-	return o, err
+	return o, nil
 }
 
 func (t *timeline) task(status TaskStatus) TaskOverview {
@@ -139,7 +132,7 @@ func (t *timeline) task(status TaskStatus) TaskOverview {
 var stepWords = map[work.StepKind]string{
 	work.StepOpen: "preparing", work.StepTurn: "working", work.StepCollect: "saving", work.StepRelease: "saving",
 	work.StepAmend: "commit hooks", work.StepMerge: "merging", work.StepTest: "checking", work.StepRead: "in review",
-	work.StepLand: "landing",
+	work.StepLand: "landing", work.StepBranch: "preparing",
 }
 
 func doing(t *work.Task, standing core.Standing) string {

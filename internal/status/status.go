@@ -15,9 +15,9 @@ type Status struct {
 	Mode     core.Mode     `json:"mode"`
 	Running  bool          `json:"running"`
 	Cost     *float64      `json:"cost_usd"`
-	Reviews  *float64      `json:"review_cost_usd"` // the part of Cost that reviewers took
-	Estimate bool          `json:"cost_is_estimate,omitempty"`
-	Partial  bool          `json:"cost_is_partial,omitempty"`
+	Reviews  *float64      `json:"review_cost_usd"`            // the part of the cost that reviewers took
+	Estimate bool          `json:"cost_is_estimate,omitempty"` // a list price, on a subscription
+	Partial  bool          `json:"cost_is_partial,omitempty"`  // some turns reported no cost
 	Paused   []PauseStatus `json:"paused,omitempty"`
 	Counts   Counts        `json:"counts"`
 	Tasks    []TaskStatus  `json:"tasks"`

@@ -28,7 +28,7 @@ func actionsOn(state *core.State, t *work.Task, waits bool) []Verb {
 	switch {
 	case t.Mark == work.Skipped:
 		return append(verbs, Retry)
-	case t.Mark != work.Open || state.Unmet(t) != nil:
+	case t.Mark != work.Open || state.Unmet(t) != nil || t.Waits != "":
 		return verbs
 	}
 	for _, offer := range []struct {

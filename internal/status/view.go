@@ -109,7 +109,7 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 		}
 	}
 	if inPlan {
-		return plan.For(task), nil
+		return plan, nil
 	}
 	if other := p.holdingOutsidePlan(task); other != nil {
 		return other, nil
@@ -117,12 +117,10 @@ func (p *Reader) Holding(file, task string) (*View, error) {
 	return plan, err
 }
 
-// holdingOutsidePlan returns the view of the issue, or of the work on the user's files, that has a task, or nil.
+// holdingOutsidePlan returns the view of the issues, or of the work on the user's files, that has a task, or nil.
 func (p *Reader) holdingOutsidePlan(task string) *View {
-	if number := project.IssueOf(task); number != 0 {
-		if issue := p.Of(p.Pulls.OfIssue(number)); issue.has(task) {
-			return issue
-		}
+	if issues := buildOfIssue(p, task); issues != nil && issues.has(task) {
+		return issues
 	}
 	scopes, _ := p.Scopes() // without them there is no such work
 	for _, s := range scopes {

@@ -66,7 +66,7 @@ func openView(inv *command.Invocation, file, task string) (*status.View, error) 
 	if err != nil {
 		return nil, err
 	}
-	if file != "" || view.IsJob() || view.Kind() == project.IssueKind {
+	if file != "" || view.IsJob() || view.OfForge() {
 		return view, nil
 	}
 	if rivals := view.Rivals(); len(rivals) > 0 {
