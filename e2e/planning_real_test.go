@@ -3,6 +3,7 @@ package e2e
 import (
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"ralph/e2e/rig"
@@ -100,8 +101,7 @@ func TestRealClineStaysForAConversationInPlanMode(t *testing.T) {
 
 	term.Type("/quit")
 	term.WaitFor(`/quit`)
-	term.Press("Enter")
-	equal(t, "the exit code", term.Wait(), 0)
+	equal(t, "the exit code", term.Wait("Enter"), 0)
 	contains(t, "the screen", term.Scrollback(), "No changes detected in specs/")
 }
 
@@ -112,8 +112,12 @@ func TestRealAgentsThatWouldNotAskDoInAConversation(t *testing.T) {
 	for agent, question := range map[string]string{"cline": `(?i)approve tool`, "opencode": `(?i)permission required`, "pi": `Allow bash\?`} {
 		t.Run(agent, func(t *testing.T) {
 			p, _ := newRealProject(t, agent, model.Steps(model.Shell(`python3 -c 'open("unasked", "w")'`), model.Say("Done.")), files{})
-			p.onScreen("plan", "auth").WaitFor(question)
+			term := p.onScreen("plan", "auth")
+			term.WaitFor(question)
 			equal(t, "the command ran", p.exists("unasked"), false)
+
+			equal(t, "the signal's error", syscall.Kill(term.Pid(), syscall.SIGTERM), nil)
+			equal(t, "the exit code", term.Wait(), 143)
 		})
 	}
 }

@@ -114,10 +114,14 @@ func (term *Terminal) WaitFor(pattern string) (screen string) {
 	return screen
 }
 
-// Wait waits for the command to end, and returns its exit code as a shell would.
-func (term *Terminal) Wait() (code int) {
+// Wait waits for the command to end, and returns its exit code as a shell would. Meanwhile
+// it presses any keys again and again, for a program that drops them while it is busy.
+func (term *Terminal) Wait(keys ...string) (code int) {
 	term.t.Helper()
 	term.poll("the command to end", func() bool {
+		if len(keys) > 0 {
+			term.Press(keys...)
+		}
 		_, err := fmt.Sscanf(term.run("", "display-message", "-p", "#{pane_title}"), "exited %d", &code)
 		return err == nil
 	})
