@@ -231,11 +231,11 @@ func TestAMessageReachesTheAgentAsTypedAndNoShell(t *testing.T) {
 
 	typed := p.ralph(0, "turn", "send", "T1", "--", hostile)
 	piped := p.command("turn", "send", "T1", "-")
-	piped.Stdin = strings.NewReader(strings.Repeat("long ", 40_000) + hostile + "\x00\xff")
+	piped.Stdin = strings.NewReader(strings.Repeat("long ", 100_000) + hostile + "\x00\xff")
 	p.startCommand(piped).exits(0)
 
 	contains(t, "the prompt", p.prompt("T1.1"), hostile)
-	equal(t, "words from stdin", strings.Count(p.prompt("T1.2"), "long long long long long "), 8_000)
+	equal(t, "words from stdin", strings.Count(p.prompt("T1.2"), "long long long long long "), 20_000)
 	lacks(t, "the output", typed.output(), "\x1b")
 	equal(t, "a command ran", p.exists(p.side+"/a") || p.exists(p.side+"/b") || p.exists(p.side+"/c"), false)
 }

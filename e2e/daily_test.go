@@ -319,8 +319,10 @@ func TestWordsOutliveARewordingAndTooManyAreRefused(t *testing.T) {
 	p.write(planOf("T1: Add a login page"))
 	p.ralph(0, "tell", "T1", "Green").says("has your note")
 	p.ralph(0, "tell", "T1", strings.Repeat("a", 100<<10))
-	p.ralph(0, "tell", "T1", strings.Repeat("b", 100<<10))
-	p.ralph(2, "tell", "T1", strings.Repeat("c", 100<<10)).says("T1 was not told", "the limit is 256 KB")
+	for _, letter := range "bdefghijk" {
+		p.ralph(0, "tell", "T1", strings.Repeat(string(letter), 100<<10))
+	}
+	p.ralph(2, "tell", "T1", strings.Repeat("c", 100<<10)).says("T1 was not told", "the limit is 1024 KB")
 	p.ralph(0, "build", "--no-verify")
 
 	contains(t, "the prompt", p.prompt("T1.1"), "Add a login page", "Purple", "has been reworded", "Green", "aaaa", "bbbb")

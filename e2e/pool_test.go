@@ -17,8 +17,8 @@ func threeAtOnce(t *testing.T) *project {
 func (p *project) holdMaking(name string) {
 	p.t.Helper()
 	p.sh(`echo 'PLAN.md filter=slow' >.git/info/attributes`)
-	p.write(files{p.side + "/smudge": withPrelude(`case $GIT_WORK_TREE in */` + name + `) hold making ;; esac; cat`)})
-	p.sh(`git config filter.slow.smudge "sh $SIDE/smudge"`)
+	p.write(files{p.side + "/smudge": withPrelude(`case $1 in */` + name + `) hold making ;; esac; cat`)})
+	p.sh(`git config filter.slow.smudge "sh $SIDE/smudge \$OLDPWD"`) // it is moved from the workspace to the checkout
 }
 
 func TestATaskTakesAVacantWorkspaceWhileAnotherIsMade(t *testing.T) {

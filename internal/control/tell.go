@@ -52,7 +52,7 @@ func (c Control) admit(intent core.Intent) error {
 }
 
 // mostTold bounds all that a task is told, since each of its prompts has that in full.
-const mostTold = 256 << 10
+const mostTold = 1 << 20
 
 // refuseExcess refuses new words rather than drop old ones. A conversation does move on, so it has no such limit.
 func refuseExcess(c Control, t *work.Task, intent core.Intent) error {

@@ -156,15 +156,18 @@ func (e Approve) refusal(s *State) error {
 	case t.Doing() == work.StepLand && !t.Undoing(): // a crash cut the landing short
 		return nil
 	case t.Workspace == nil && !t.hasWork() && needWorkable(s, e.Task) == nil:
-		return NothingToApprove(e.Task)
+		return NothingToApprove(t.Task)
 	}
 	return needWorkable(s, e.Task)
 }
 
 // NothingToApprove is the refusal of an approval with no work behind it.
-func NothingToApprove(id string) error {
+func NothingToApprove(t *work.Task) error {
+	if t.Question != "" {
+		return fmt.Errorf("%s has no work to approve, and has asked a question. Answer it: ralph tell %[1]s TEXT", t.ID)
+	}
 	return fmt.Errorf("%s has no work to approve. Have the agent start on it: ralph turn send %[1]s TEXT\n"+
-		"or tick it as it is: ralph task done %[1]s", id)
+		"or tick it as it is: ralph task done %[1]s", t.ID)
 }
 
 func (e Approve) apply(s *State) {

@@ -167,7 +167,7 @@ func approve(ctx context.Context, inv *command.Invocation, view *status.View, ta
 		case t.Failure != nil:
 			return failure(t, "did not land")
 		case t.Judged() == "":
-			return core.NothingToApprove(t.ID)
+			return core.NothingToApprove(&t)
 		case t.Approval() == work.Due && len(t.Verdicts.Shown) > 0:
 			return exit.With(exit.Waiting, fmt.Errorf("ralph found something in %s that you had not been shown; "+
 				"to land it all the same, approve it again", t.ID))
