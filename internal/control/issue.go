@@ -25,6 +25,6 @@ func followUpIssue(c Control, t *work.Task, words, body string) (told Told, err 
 	}
 	const where = ", on the same pull request, or a new one if that is merged."
 	told.Effect = FollowedUp
-	told.Message, err = c.sentBack(told.ID, "is added as a follow-up to "+t.ID+where, nil)
+	told.Message, err = c.confirm(told.ID, "is added as a follow-up to "+t.ID+where)
 	return told, err
 }

@@ -16,7 +16,6 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/pane"
 	"ralph/internal/project"
-	"ralph/internal/sandbox"
 	"ralph/internal/status"
 	"ralph/internal/talk"
 	"ralph/internal/work"
@@ -87,7 +86,8 @@ func (c Control) Attach(ctx context.Context, id string) (left string, err error)
 	}
 	// From then on their client holds the task, for just as long as it is on that window.
 	switched, err := c.Panes(c.Scope).Of(id).Enter(ctx, release)
-	if release(); switched {
+	release()
+	if switched {
 		return "", nil
 	}
 	return id, errors.Join(err, c.handBack(ctx, id))
@@ -161,7 +161,8 @@ func (c Control) Chat(ctx context.Context, id string) error {
 		conversation.Session = sessionOf(&t, with.Agent)
 	}
 	if conversation.Session == "" {
-		def.Instructions, now.Tasks[id] = c.Instructions("chat.md"), &t
+		def.Instructions = c.Instructions("chat.md")
+		now.Tasks[id] = &t // with its workspace
 		conversation.Prompt, err = r.Prompt(now.State, def)
 	}
 	if err == nil {
@@ -202,17 +203,17 @@ func (c Control) Hand(ctx context.Context, id, name string, args []string) error
 	if err != nil {
 		return err
 	}
-	argv := program.Command
+	argv, key := program.Command, "command"
 	if program.Path != "" {
-		argv = append([]string{program.Path}, program.Args...)
+		argv, key = append([]string{program.Path}, program.Args...), "args"
 	} else if path, err := exec.LookPath(name); err == nil { // a program of that very name is what they meant
-		argv = []string{path}
+		argv, key = []string{path}, ""
 	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	sandbox.WarnUnconfined(cfg, name)
+	talk.Announce(cfg, name, key)
 	env := append(agent.Without(agent.Environ(), flags.Withheld()), chatEnvironment(c.Project, t)...)
 	ended := talk.OnTerminal(name, slices.Concat(argv, args), env, dir)
 	// Its own id is not known, so the task keeps the conversation that it had.

@@ -14,7 +14,8 @@ func (v *View) OfForge() bool { return v.Kind() == project.IssuesKind }
 func pullsOf(v *View, state *core.State) ([]project.Pull, error) {
 	if v.OfForge() {
 		return v.Pulls.Under(v.Scope)
-	} else if !project.FlagsOf(state).PullRequest {
+	}
+	if !project.FlagsOf(state).PullRequest {
 		return nil, nil
 	}
 	pull, err := v.Pulls.Load(v.Scope)
@@ -55,7 +56,8 @@ func (s *Status) Link(pulls ...project.Pull) {
 		if pull.Issue.Number == 0 {
 			continue
 		}
-		switch t.Issue, t.PullRequest = pull.Issue.URL, pull.URL; {
+		t.Issue, t.PullRequest = pull.Issue.URL, pull.URL
+		switch {
 		case t.State == core.Skipped && pull.Ended != "":
 			t.Reason = "its pull request was " + pull.Ended
 		case t.State == core.Skipped:

@@ -49,7 +49,8 @@ func (v *View) Logs(ctx context.Context, id string, follow bool, show func(LogEn
 			return err
 		}
 	}
-	for seq := int64(0); ; {
+	var seq int64
+	for {
 		state, t, err := v.Find(id)
 		if err != nil {
 			return err
@@ -127,10 +128,14 @@ func (p *Player) step(ctx context.Context, r journal.Record, e core.Began) error
 			return err
 		}
 		return nil
-	} else if p.tails {
+	}
+	if p.tails {
 		return tailCommand(ctx, p.View, r, e, p.Show)
 	}
-	for going() && wake.Sleep(ctx, 50*time.Millisecond) == nil { //nolint:revive // the condition does the waiting
+	for going() {
+		if wake.Sleep(ctx, 50*time.Millisecond) != nil {
+			break
+		}
 	}
 	if output, err := os.ReadFile(logs.Command(e.ID)); err == nil {
 		entry.Output = string(output)
@@ -186,15 +191,16 @@ func (v *View) Tail(ctx context.Context, id string, show func(LogEntry)) error {
 	defer w.Close()
 	w.Watch(v.Journal.NewsFolder())
 	player := Player{View: v, Show: show, Follow: true, asks: true, tails: true}
-	for seq := int64(0); ; {
+	var seq int64
+	for {
 		records, err := v.history(id, seq)
 		if err != nil {
 			return err
 		}
 		for _, r := range records {
-			err := player.Play(ctx, r)
-			if seq = r.Seq; err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
+			seq = r.Seq
+			if err := cmp.Or(player.Play(ctx, r), ctx.Err()); err != nil {
+				return err
 			}
 		}
 		select {

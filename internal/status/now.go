@@ -73,17 +73,20 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		return nil, change, nil
 	}
 	pulls, err := pullsOf(v, state)
-	if v.OfForge() && err == nil {
+	if err != nil {
+		return nil, core.Planned{}, err
+	}
+	if v.OfForge() {
 		change, _ := state.Replan(project.DefineIssues(v.Project, pulls, state.History()))
 		return nil, change, nil
 	}
-	if v.Kind() != project.PlanKind || err != nil {
-		return nil, core.Planned{}, err
+	if v.Kind() != project.PlanKind {
+		return nil, core.Planned{}, nil
 	}
 	flags := v.Flags(state)
-	cfg, err := v.LoadConfig(flags.Config)
-	if err != nil && !state.Live() {
-		return nil, core.Planned{}, err
+	cfg, configErr := v.LoadConfig(flags.Config)
+	if configErr != nil && !state.Live() {
+		return nil, core.Planned{}, configErr
 	}
 	branch, tip := "", ""
 	for _, branch = range []string{state.Run.Branch, cfg.Branch, v.CheckedOut()} {
@@ -98,7 +101,7 @@ func (v *View) Replan(state *core.State) (*planfile.File, core.Planned, error) {
 		defs = slices.Concat(defs, v.DefinePull(pull, state.History()))
 	}
 	change, _ := state.Replan(defs)
-	return file, change, errors.Join(err, readErr)
+	return file, change, errors.Join(configErr, readErr)
 }
 
 // Find returns a task, even one that has left the plan.
@@ -130,7 +133,8 @@ func (n *Now) status() Status {
 	}
 	s := Of(n.State, n.view.Scope, n.File)
 	s.Crashed = n.died
-	if s.Link(n.pulls...); n.view.OfForge() {
+	s.Link(n.pulls...)
+	if n.view.OfForge() {
 		s.Format, s.Branch = project.IssuesKind, ""
 	}
 	if n.fault != nil {
