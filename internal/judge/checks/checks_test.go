@@ -51,6 +51,8 @@ func TestWhichChecksATaskGets(t *testing.T) {
 		"none, as configured":                    {config: "verify = []", files: worktest.Files{"Makefile": makefile}},
 		"only its own with --no-verify":          {config: "verify = ['a']", noVerify: true, task: work.Spec{Verify: []string{"c"}}, want: "c"},
 		"only the final ones":                    {config: "verify = ['a']", task: work.Spec{ID: work.FinalChecks, Verify: []string{"c"}}, want: "c"},
+		"no final ones in a plan":                {config: "verify = ['a']\nverify_final = ['z']", want: "a"},
+		"an issue's, with the final ones":        {config: "verify = ['a']\nverify_final = ['z']", task: work.Spec{Branch: "b"}, want: "a, z"},
 		"no script that is not executable":       {config: "verify = ['a']", files: worktest.Files{work.ValidateScript: "true\n"}, want: "a"},
 	} {
 		t.Run(name, func(t *testing.T) {

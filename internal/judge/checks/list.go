@@ -108,6 +108,9 @@ func (l *List) For(def work.Definition, onto string) []work.Command {
 		return with(nil, def.Verify, false)
 	}
 	checks := with(l.Project(onto), def.Verify, false)
+	if def.Branch != "" && !l.env.Flags.NoVerify { // on a branch of its own, no later step would run them
+		checks = with(checks, l.env.Config.VerifyFinal, true)
+	}
 	if len(checks) == 0 && !def.ReadOnly {
 		return with(nil, l.StandIn.Verify, false)
 	}
