@@ -115,7 +115,7 @@ linters:
             - { pkg: ralph/internal/schedule, desc: "only the engine decides; status may look ahead" }
 
         notify:
-          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,app}/**"]
+          files: [$all, "!$test", "!**/{cmd,bench,e2e}/**", "!**/internal/{cli,repl,tui,web,mcp,viz,render,fleetcli,manual,control,app,pulls}/**"]
           deny:
             - { pkg: ralph/internal/notify, desc: &notify "it is beside the loop, above the parts" }
             - { pkg: ralph/internal/handover, desc: *notify }

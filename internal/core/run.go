@@ -106,10 +106,10 @@ func (e RunEnded) apply(s *State) {
 		if t.Step.LosesAgent() { // no log has been read, so its cost is unknown
 			CutTurn{On: On{id}, Usage: work.Usage{Partial: true}}.count(s)
 		}
-		switch kind := t.Doing(); {
-		case kind == work.StepLand, kind == work.StepTurn:
+		switch t.Doing() {
+		case work.StepLand, work.StepTurn:
 			continue
-		case kind == work.StepOpen, kind == work.StepRelease:
+		case work.StepOpen, work.StepRelease:
 			t.Workspace = nil // half made or half gone; its work was collected first
 		}
 		t.Step, t.Candidate = nil, nil

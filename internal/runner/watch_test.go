@@ -46,8 +46,8 @@ func (p pretence) watch(t *testing.T) (ending work.Ending, said string, exited b
 		for _, line := range p.prints {
 			output <- chunk{data: fmt.Appendln(nil, line)}
 		}
-		for minutes := time.Duration(1); p.talks && minutes < 60; minutes++ {
-			defer time.AfterFunc(minutes*time.Minute, func() { output <- chunk{data: []byte("more\n")} }).Stop()
+		for at := time.Minute; p.talks && at < time.Hour; at += time.Minute {
+			defer time.AfterFunc(at, func() { output <- chunk{data: []byte("more\n")} }).Stop()
 		}
 		if p.exits > 0 {
 			defer time.AfterFunc(p.exits, func() { close(output) }).Stop()
