@@ -103,7 +103,8 @@ func calculator(r model.Request) model.Reply {
 		"T1": {source("add.go", "func Add(a, b int) int { return a + b }").Saying("Adding Add.")},
 		"T2": {
 			source("mul.go", "func Mul(a, b int) int { return a + b }"),
-			source("mul_test.go", `import "testing"`+"\n\n"+`func TestMul(t *testing.T) { if n := Mul(2, 3); n != 6 { t.Fatal("Mul gave", n) } }`),
+			source("mul_test.go", `import "testing"`+"\n\n"+
+				`func TestMul(t *testing.T) { if n := Mul(2, 3); n != 6 { t.Fatal("Mul gave", n) } }`),
 		},
 		"T3": {source("dot.go", "func Dot(a, b, c, d int) int { return Add(Mul(a, b), Mul(c, d)) }")},
 	}[id]
@@ -120,7 +121,8 @@ func TestRealClaudeBuildsAGoProject(t *testing.T) {
 		"PLAN.md": "- [ ] T1: Add Add\n- [ ] T2: Add Mul\n  - needs: none\n- [ ] T3: Add Dot\n  - needs: T1, T2\n",
 	})
 
-	build := p.ralph(0, "build", "--headless").says("agent claude", "installed", "go test ./...", "Adding Add.", "[Write]", "[Bash]", "Mul gave 5")
+	build := p.ralph(0, "build", "--headless").
+		says("agent claude", "installed", "go test ./...", "Adding Add.", "[Write]", "[Bash]", "Mul gave 5")
 
 	equal(t, "standings", p.standings(), "T1=done T2=done T3=done")
 	contains(t, "mul.go", p.sh("git show main:mul.go"), "a * b")
@@ -128,7 +130,8 @@ func TestRealClaudeBuildsAGoProject(t *testing.T) {
 	requests := server.Requests()
 	repair := requests[slices.IndexFunc(requests, isRepair)]
 	contains(t, "the repair's prompt", repair.Prompt, "Mul gave 5")
-	equal(t, "prompts in its conversation", fmt.Sprint(promptedTask.FindAllString(repair.Conversation, -1)), "[# Your task\n\nT2: # Your task\n\nT2:]")
+	equal(t, "prompts in its conversation", fmt.Sprint(promptedTask.FindAllString(repair.Conversation, -1)),
+		"[# Your task\n\nT2: # Your task\n\nT2:]")
 	contains(t, "T3's prompt", requests[len(requests)-1].Prompt, "Notes of T1.")
 
 	// Every answer of the model costs the same, and T1 took two and its review one.

@@ -10,7 +10,8 @@ import (
 )
 
 // bridgeAsk has an orchestrator ask, and print the answer after "got".
-const bridgeAsk = `ask() { echo "{\"type\": \"INTELLIGENCE_REQUEST\", $1}"; read -r answer; echo "got $answer"; }` + "\n"
+const bridgeAsk = `ask() { echo "{\"type\": \"INTELLIGENCE_REQUEST\", $1}"; ` +
+	`read -r answer; echo "got $answer"; }` + "\n"
 
 func TestBridgeRelaysAnswersErrorsOutputAndTheExitCode(t *testing.T) {
 	t.Parallel()
@@ -26,7 +27,8 @@ func TestBridgeRelaysAnswersErrorsOutputAndTheExitCode(t *testing.T) {
 		printf '{no end'; exit 7`)
 
 	r := p.request()
-	equal(t, "the request", strings.Join([]string{r.Type, r.Project, r.Agent, r.Task, r.Prompt, r.Metadata.Workspace}, "|"),
+	equal(t, "the request",
+		strings.Join([]string{r.Type, r.Project, r.Agent, r.Task, r.Prompt, r.Metadata.Workspace}, "|"),
 		"INTELLIGENCE_DELEGATION|shop|planner|7|Plan <it>|"+p.dir)
 	equal(t, "its file", r.Metadata.RequestFile, "workspaces/shop/.delegation/request_"+r.ID+".json")
 	p.write(files{r.Metadata.ResponseFile: "{\"result\": {\n\"steps\": [1, 2]}}"})
@@ -44,16 +46,19 @@ got {"type":"INTELLIGENCE_RESPONSE","request_id":"3","error":"the request has no
 func TestBridgeReportsATimeout(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{})
-	bridge := p.ralph(0, "bridge", "--timeout", "20ms", "sh", "-c", bridgeAsk+`ask '"request_id": "1", "prompt": "Hello?"'`)
+	bridge := p.ralph(0, "bridge", "--timeout", "20ms",
+		"sh", "-c", bridgeAsk+`ask '"request_id": "1", "prompt": "Hello?"'`)
 	equal(t, "stdout", bridge.stdout.String(),
-		`got {"type":"INTELLIGENCE_RESPONSE","request_id":"1","error":"the operator did not answer: timed out after 0.02s (delegation.timeout)"}`+"\n")
+		`got {"type":"INTELLIGENCE_RESPONSE","request_id":"1",`+
+			`"error":"the operator did not answer: timed out after 0.02s (delegation.timeout)"}`+"\n")
 	equal(t, "the files", p.delegationFiles(), ".gitignore")
 }
 
 func TestBridgeKeepsItsRequestUntilItsProgramEnds(t *testing.T) {
 	t.Parallel()
 	p := newDelegating(t, ownFileCheck+scriptedConfig, "- [ ] T1: One\n")
-	bridge := p.start("bridge", "--", "sh", "-c", prelude+bridgeAsk+`printf 'Working...'; hold start; echo; ask '"prompt": "Hello?"'`)
+	bridge := p.start("bridge", "--", "sh", "-c",
+		prelude+bridgeAsk+`printf 'Working...'; hold start; echo; ask '"prompt": "Hello?"'`)
 	p.await("the start of a line", func() bool { return bridge.stdout.String() == "Working..." })
 	p.ralph(0, "delegate", "list").says("No request is open yet.")
 	p.held("start")
@@ -70,7 +75,8 @@ func TestBridgeKeepsItsRequestUntilItsProgramEnds(t *testing.T) {
 func TestBridgeRunsRalphOverStdio(t *testing.T) {
 	t.Parallel()
 	p := newDelegating(t, ownFileCheck, "- [ ] T1: One\n- [ ] T2: Two\n")
-	bridge := p.start("bridge", "--project", "inner", "--", rig.Binary(t), "build", "--agent", "operator-stdio", "--independent", "--headless")
+	bridge := p.start("bridge", "--project", "inner", "--",
+		rig.Binary(t), "build", "--agent", "operator-stdio", "--independent", "--headless")
 	for _, r := range p.requests(2) {
 		p.operate(r)
 	}
@@ -82,7 +88,8 @@ func TestBridgeRefusesBadUsage(t *testing.T) {
 	p := newProject(t, files{})
 	p.ralph(2, "bridge", "--project", "shop").says("an argument is missing")
 	for _, name := range []string{"..", "../out", "/tmp", "a/b"} {
-		p.ralph(2, "bridge", "--project", name, "--", "true").says("--project: delegation.project must be the name of one folder")
+		p.ralph(2, "bridge", "--project", name, "--", "true").
+			says("--project: delegation.project must be the name of one folder")
 	}
 	equal(t, "a folder was made", p.exists("workspaces"), false)
 	p.ralph(2, "bridge", "--", "no-such-program").says("cannot run no-such-program")

@@ -35,7 +35,9 @@ func TestParallelTurnsShareWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two"))
 	p.asClaude(`for flag; do case $flag in --max-budget-usd=*) note $RALPH_TASK:${flag#*=};; esac; done; hold $RALPH_TASK
-if [ $RALPH_TASK = T1 ]; then ` + onlyAtFirst(`echo '{"type":"result","subtype":"error_max_budget_usd","total_cost_usd":2}'; exit 1`) + "fi\n" + writeOwnFile + claudeResult)
+if [ $RALPH_TASK = T1 ]; then ` +
+		onlyAtFirst(`echo '{"type":"result","subtype":"error_max_budget_usd","total_cost_usd":2}'; exit 1`) +
+		"fi\n" + writeOwnFile + claudeResult)
 	build := p.start("build", "--no-verify", "--independent", "-j", "2", "--max-cost", "4", "--max-attempts", "1")
 	p.held("T1", "T2")
 	equal(t, "the shares", sortedWords(p.notes()), "T1:2 T2:2")
@@ -91,7 +93,8 @@ func TestBudgetFlagsAreCheckedAndShown(t *testing.T) {
 		name, _, _ := strings.Cut(flag, "=")
 		p.ralph(2, "build", "--no-verify", flag).says(name)
 	}
-	p.ralph(0, "build", "--no-verify", "--dry-run", "--until", "06:00", "--max-cost", "5").says("budget $5.00, until", "06:00:00")
+	p.ralph(0, "build", "--no-verify", "--dry-run", "--until", "06:00", "--max-cost", "5").
+		says("budget $5.00, until", "06:00:00")
 }
 
 func TestRealClaudeStopsItselfAtTheBudget(t *testing.T) {

@@ -44,7 +44,8 @@ func TestEachTaskLandsAsOneCommitWithItsTick(t *testing.T) {
 	build.exits(0).says("2 of 2 tasks done")
 
 	equal(t, "commits", p.subjects("main"), "Start, First, Second")
-	equal(t, "the first commit", words(p.sh("git show --format='%(trailers)' --name-only main^")), "Ralph-Task: T1 Ralph-Plan: PLAN.md Ralph-Evidence: not-code PLAN.md T1.txt")
+	equal(t, "the first commit", words(p.sh("git show --format='%(trailers)' --name-only main^")),
+		"Ralph-Task: T1 Ralph-Plan: PLAN.md Ralph-Evidence: not-code PLAN.md T1.txt")
 	equal(t, "its plan", p.sh("git show main^:PLAN.md"), "# Plan\n\n- [x] T1: First\n- [ ] T2: Second")
 	equal(t, "git status", p.sh("git status --porcelain"), "")
 	equal(t, "T2's commit", p.task("T2").Commit, p.sh("git rev-parse main"))
@@ -80,20 +81,24 @@ func TestReadyTasksRunInParallelUpToTheLimit(t *testing.T) {
 
 func TestAgentsAndChecksAreToldWhereTheyAre(t *testing.T) {
 	t.Parallel()
-	const tell = `note "$RALPH_TASK $RALPH_ATTEMPT $RALPH_KIND $RALPH_BASE $(dirname "$RALPH_OUTBOX" | grep -cxF "$(pwd -P)")"; echo "$RALPH_TURN" >>"$SIDE/ids"; `
+	const tell = `note "$RALPH_TASK $RALPH_ATTEMPT $RALPH_KIND $RALPH_BASE ` +
+		`$(dirname "$RALPH_OUTBOX" | grep -cxF "$(pwd -P)")"; ` +
+		`echo "$RALPH_TURN" >>"$SIDE/ids"; `
 	p := newProject(t, planOf("T1: One"))
 	p.agent(tell + `[ "$RALPH_ATTEMPT" = 1 ] || ` + writeOwnFile)
 	base := p.sh("git rev-parse main")
 
 	p.ralph(0, "build", "--verify", `. "$SIDE/prelude.sh"; `+tell)
 
-	equal(t, "two turns and a check", p.notes(), fmt.Sprintf("T1 1 build %s 1 T1 2 build %[1]s 1 T1 2 build %[1]s 1", base))
+	equal(t, "two turns and a check", p.notes(),
+		fmt.Sprintf("T1 1 build %s 1 T1 2 build %[1]s 1 T1 2 build %[1]s 1", base))
 	equal(t, "distinct ids", p.sh(`sort -u "$SIDE/ids" | grep -c .`), "3")
 }
 
 func TestAFailedTaskBlocksOnlyItsDependents(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: Doomed | verify: echo no good; false", "T2: After", "T3: Later", "T4: Apart | needs: none"))
+	p := newProject(t, planOf("T1: Doomed | verify: echo no good; false",
+		"T2: After", "T3: Later", "T4: Apart | needs: none"))
 	p.agent(writeOwnFile + `; echo "All tests pass."`)
 
 	p.ralph(1, "build", "--verify", "true", "--max-attempts", "2").says("no good", "Needs you: T1 Next: ralph review")
@@ -198,7 +203,8 @@ func TestMaxIterationsCountsTurnsInAll(t *testing.T) {
 
 func TestExitCodesHaveAnOrder(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: Asks", "T2: Fails", "T3: Fine").configured("max_attempts = 1\nmax_parallel_turns = 1\nverify = []"))
+	p := newProject(t, planOf("T1: Asks", "T2: Fails", "T3: Fine").
+		configured("max_attempts = 1\nmax_parallel_turns = 1\nverify = []"))
 	p.agent(`case $RALPH_TASK in T1) echo "question: Why?" >>"$RALPH_OUTBOX";; T3) ` + writeOwnFile + `;; esac`)
 
 	p.ralph(4, "build", "--independent", "--max-iterations", "2")
@@ -219,7 +225,8 @@ func TestATaskCanHaveItsOwnAgentAndModel(t *testing.T) {
 		and("other.sh", "#!/bin/sh\necho other >other.txt\n"))
 	p.agent(`note "$RALPH_MODEL"; ` + writeOwnFile)
 
-	p.ralph(0, "build", "--verify", "true", "--model", "big").says("agent scripted, model big", "permissions bypass", "checks true", "branch main")
+	p.ralph(0, "build", "--verify", "true", "--model", "big").
+		says("agent scripted, model big", "permissions bypass", "checks true", "branch main")
 
 	equal(t, "models", p.notes(), "big small")
 	equal(t, "T3's work", p.sh("git show main:other.txt"), "other")

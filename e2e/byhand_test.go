@@ -227,7 +227,8 @@ func TestAMessageReachesTheAgentAsTypedAndNoShell(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf(manualTask).configured(noBadFile))
 	p.agent(`printf '%s\n' "$prompt"; ` + appendALine)
-	const hostile = "--help '; touch $SIDE/a; \" $(touch $SIDE/b) `touch $SIDE/c` %s {prompt}\nRalph-Task: T9 \x1b]0;title\a é"
+	const hostile = "--help '; touch $SIDE/a; \" $(touch $SIDE/b) `touch $SIDE/c` %s {prompt}\n" +
+		"Ralph-Task: T9 \x1b]0;title\a é"
 
 	typed := p.ralph(0, "turn", "send", "T1", "--", hostile)
 	piped := p.command("turn", "send", "T1", "-")
@@ -246,7 +247,9 @@ func TestATurnByHandIsRefusedDuringATurnAndWaitsForASlot(t *testing.T) {
 	p.agent(`note start $RALPH_TASK; hold turn; note end; ` + writeOwnFile)
 	build := p.start("build", "-j", "1")
 	p.held("turn")
-	for _, command := range [][]string{{"turn", "send", "T1", "Go"}, {"verify", "T1"}, {"approve", "T1"}, {"reject", "T1"}} {
+	for _, command := range [][]string{
+		{"turn", "send", "T1", "Go"}, {"verify", "T1"}, {"approve", "T1"}, {"reject", "T1"},
+	} {
 		p.ralph(2, command...).says("T1 has a turn running")
 	}
 

@@ -33,12 +33,15 @@ func TestCalibrateReportsWithEvidenceAndAppliesOnce(t *testing.T) {
 	p.agent(calibrationAnswer)
 
 	p.ralph(0, "calibrate").says("The technical verdict, of kind calibrate, with access read.",
-		"Corrective tasks, not added Salt the hashes Mend intention Mend technical Mend improve From the outbox", "Next: ralph calibrate --apply")
+		"Corrective tasks, not added Salt the hashes Mend intention Mend technical Mend improve From the outbox",
+		"Next: ralph calibrate --apply")
 
 	contains(t, "intention", p.prompt("intention.1"), "+the code of T-001.2", "Use bcrypt.", "As a member I want in.")
 	contains(t, "technical", p.prompt("technical.1"), "+the code of T-001.2", "No globals.")
-	contains(t, "improve", p.prompt("improve.1"), "Looking around in attempt 1", "did not land: check failed", "# How to work")
-	contains(t, "the saved report", p.sh("cat .ralph/logs/calibration-*.md"), "The intention verdict", "The improve verdict")
+	contains(t, "improve", p.prompt("improve.1"),
+		"Looking around in attempt 1", "did not land: check failed", "# How to work")
+	contains(t, "the saved report", p.sh("cat .ralph/logs/calibration-*.md"),
+		"The intention verdict", "The improve verdict")
 	equal(t, "the checkout", p.read(mvpPlan)+p.dirty(), plan+dirty)
 
 	for range 2 {
@@ -75,6 +78,7 @@ func TestCalibrateKeepsTheAnswersThatCame(t *testing.T) {
 
 	o := p.ralph(1, "calibrate", "all", "--headless").says("Next: ralph calibrate all").object()
 
-	equal(t, "the result", words(o.Result), "# Calibration of PLAN.md: intention Sound intention. # Calibration of PLAN.md: technical Sound technical.")
+	equal(t, "the result", words(o.Result),
+		"# Calibration of PLAN.md: intention Sound intention. # Calibration of PLAN.md: technical Sound technical.")
 	contains(t, "the error", o.Error, "improve: the agent failed")
 }

@@ -62,7 +62,8 @@ func TestALandingSurvivesTheDeathOfTheLastOnesGit(t *testing.T) {
 
 	p.ralph(0, "build", "--no-verify")
 
-	equal(t, "the reflog", words(p.sh("git reflog -3 --format=%gs:%s main")), "ralph: land:Third ralph: land:Second ralph: land:First")
+	equal(t, "the reflog", words(p.sh("git reflog -3 --format=%gs:%s main")),
+		"ralph: land:Third ralph: land:Second ralph: land:First")
 	equal(t, "HEAD's", p.sh("git reflog -3 --format=%gs:%s HEAD"), p.sh("git reflog -3 --format=%gs:%s main"))
 }
 
@@ -70,7 +71,8 @@ func TestEachLandingHasItsOwnTimeAndTheUsersLatestAddress(t *testing.T) {
 	t.Parallel()
 	p := chainOfThree(t)
 	p.unconfined()
-	p.agent(`git -C "$SIDE/../repo" config author.email $RALPH_TASK@example.com; began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
+	p.agent(`git -C "$SIDE/../repo" config author.email $RALPH_TASK@example.com
+		began=$(date +%s); while [ $(date +%s) = $began ]; do sleep 0.1; done; ` + writeOwnFile)
 
 	p.ralph(0, "build", "--no-verify")
 
@@ -88,7 +90,8 @@ func TestACandidateThatGitPrunesIsMadeAgain(t *testing.T) {
 			build := p.start("build", "--branch", branch, "--verify", withPrelude("hold check"))
 			p.held("check")
 
-			p.sh("git for-each-ref --format='delete %(refname)' refs/ralph/held | git update-ref --stdin; git reflog expire --expire=now --all; git gc -q --prune=now")
+			p.sh(`git for-each-ref --format='delete %(refname)' refs/ralph/held | git update-ref --stdin
+				git reflog expire --expire=now --all; git gc -q --prune=now`)
 			p.release("check")
 			build.exits(0)
 

@@ -28,10 +28,11 @@ func (p *project) buildAround(script string, args ...string) *process {
 func TestTheUserKeepsWorkingDuringARun(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ user, commits, status, f string }{
-		"edits":    {"echo mine >f; echo new >g", "Start, First, Second", " M f\n?? g", "mine\n"},
-		"commits":  {"echo mine >f; git commit -qam Mine", "Start, Mine, First, Second", "", "mine\n"},
-		"amends":   {"echo mine >f; git commit -qa --amend -m Amended", "Amended, First, Second", "", "mine\n"},
-		"merges":   {"git switch -qc side; echo mine >f; git commit -qam Mine; git switch -q main; git merge -q side", "Start, Mine, First, Second", "", "mine\n"},
+		"edits":   {"echo mine >f; echo new >g", "Start, First, Second", " M f\n?? g", "mine\n"},
+		"commits": {"echo mine >f; git commit -qam Mine", "Start, Mine, First, Second", "", "mine\n"},
+		"amends":  {"echo mine >f; git commit -qa --amend -m Amended", "Amended, First, Second", "", "mine\n"},
+		"merges": {"git switch -qc side; echo mine >f; git commit -qam Mine; git switch -q main; git merge -q side",
+			"Start, Mine, First, Second", "", "mine\n"},
 		"collects": {"git gc -q --prune=now", "Start, First, Second", "", "base\n"},
 		"cleans":   {"git clean -qffdx", "Start, First, Second", "", "base\n"},
 	} {
@@ -117,7 +118,8 @@ func TestAWaitingBuildMovesOnOnceTheWayIsClear(t *testing.T) {
 		"removed":       {untracked, "rm d/g", "Start, First", "T1.1"},
 		"committed":     {untracked, "git add d/g; git commit -qm Mine", "Start, Mine, First", "T1.1 T1.1"},
 		"switched from": {untracked, "git switch -qc side", "Start, First", "T1.1"},
-		"hidden edit":   {"git update-index --assume-unchanged d/f; echo mine >d/f", "echo base >d/f", "Start, First", "T1.1"},
+		"hidden edit": {"git update-index --assume-unchanged d/f; echo mine >d/f", "echo base >d/f",
+			"Start, First", "T1.1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -193,7 +195,8 @@ func TestThePlanIsTickedWhereverItStands(t *testing.T) {
 	for name, c := range map[string]struct{ plan, user, status, file, committed string }{
 		"outside": {"../out.md", "cp PLAN.md ../out.md", "", soloPlanTicked, ""},
 		"dirty":   {"PLAN.md", "printf '" + edit + "' >>PLAN.md", " M PLAN.md", soloPlanTicked + edit, soloPlanTicked},
-		"nested":  {"a/b ü/[p].md", "mkdir -p 'a/b ü'; git mv PLAN.md 'a/b ü/[p].md'; git commit -qm Move", "", soloPlanTicked, soloPlanTicked},
+		"nested": {"a/b ü/[p].md", "mkdir -p 'a/b ü'; git mv PLAN.md 'a/b ü/[p].md'; git commit -qm Move",
+			"", soloPlanTicked, soloPlanTicked},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -216,7 +219,8 @@ func TestAnUntrackedPlanAndNotesSurviveAConflict(t *testing.T) {
 	const plan, notes = "# Plan \r\n\r\n- [ ] T1: First", "- \xff odd  \r\nbytes"
 	p.write(files{"PLAN.md": plan, ".ralph/notes.md": notes})
 
-	p.buildAround("echo mine >T1.txt; git add T1.txt; git commit -qm Mine", "--max-attempts", "1").exits(0).says("conflict")
+	p.buildAround("echo mine >T1.txt; git add T1.txt; git commit -qm Mine", "--max-attempts", "1").
+		exits(0).says("conflict")
 
 	equal(t, "the plan", p.read("PLAN.md"), strings.Replace(plan, "[ ]", "[x]", 1))
 	equal(t, "the notes", p.read(".ralph/notes.md"), notes)
@@ -227,10 +231,12 @@ func TestThePlanChangesDuringARun(t *testing.T) {
 	t.Parallel()
 	const add = "echo '- [ ] T3: Third' >>PLAN.md"
 	for name, c := range map[string]struct{ user, commits, plan, status string }{
-		"a task is added":     {add, "Start, First, Second, Third", pairPlanTicked + "- [x] T3: Third\n", " M PLAN.md"},
-		"a task is committed": {add + "; git commit -qam Add", "Start, Add, First, Second, Third", pairPlanTicked + "- [x] T3: Third\n", ""},
-		"a task is removed":   {"echo '- [ ] T1: First' >PLAN.md", "Start, First", soloPlanTicked, " M PLAN.md"},
-		"a task is skipped":   {"printf -- '- [-] T1: First\n- [ ] T2: Second\n' >PLAN.md", "Start, Second", "- [-] T1: First\n- [x] T2: Second\n", " M PLAN.md"},
+		"a task is added": {add, "Start, First, Second, Third", pairPlanTicked + "- [x] T3: Third\n", " M PLAN.md"},
+		"a task is committed": {add + "; git commit -qam Add",
+			"Start, Add, First, Second, Third", pairPlanTicked + "- [x] T3: Third\n", ""},
+		"a task is removed": {"echo '- [ ] T1: First' >PLAN.md", "Start, First", soloPlanTicked, " M PLAN.md"},
+		"a task is skipped": {"printf -- '- [-] T1: First\n- [ ] T2: Second\n' >PLAN.md",
+			"Start, Second", "- [-] T1: First\n- [x] T2: Second\n", " M PLAN.md"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -248,8 +254,9 @@ func TestThePlanChangesDuringARun(t *testing.T) {
 func TestLandingOnAnotherBranch(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ user, commits, elsewhere string }{
-		"new":                   {"true", "Start, First, Second", ""},
-		"existing":              {"git switch -qc work; git commit -q --allow-empty -m Mine; git switch -q main", "Start, Mine, First, Second", ""},
+		"new": {"true", "Start, First, Second", ""},
+		"existing": {"git switch -qc work; git commit -q --allow-empty -m Mine; git switch -q main",
+			"Start, Mine, First, Second", ""},
 		"from a detached HEAD":  {"git switch -q --detach", "Start, First, Second", ""},
 		"checked out elsewhere": {"git worktree add -q -b work ../other", "Start, First, Second", pairPlanTicked + "T2\n"},
 	} {
@@ -306,7 +313,9 @@ func TestAPushIsRetriedAndItsFailureLosesNothing(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan})
 	p.sh("git clone -q --bare . ../remote; git remote add origin ../remote")
-	p.write(files{"../remote/hooks/pre-receive": "#!/bin/sh\n" + withPrelude(`note push; [ $(wc -l <"$SIDE/notes") -gt 5 ]`)})
+	p.write(files{
+		"../remote/hooks/pre-receive": "#!/bin/sh\n" + withPrelude(`note push; [ $(wc -l <"$SIDE/notes") -gt 5 ]`),
+	})
 
 	failed := p.ralph(1, "build", "--no-verify", "--push", "--branch", "feature").says("pre-receive hook declined")
 	equal(t, "tries", p.notes(), "push push push push")

@@ -40,7 +40,8 @@ func TestACheckThatAlreadyFailedIsFoundOutOnce(t *testing.T) {
 	p.agent(`hold "$RALPH_TASK"; echo "$RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
 	p.release("T1")
 
-	build := p.start("build", "--max-attempts", "2", "--verify", `test -e "$RALPH_TASK.txt" || echo base >>"$SIDE/notes"; false`)
+	build := p.start("build", "--max-attempts", "2",
+		"--verify", `test -e "$RALPH_TASK.txt" || echo base >>"$SIDE/notes"; false`)
 	p.reaches("T1", "failed")
 	p.release("T2")
 	build.exits(1).says("already failed before")
@@ -65,7 +66,8 @@ func TestNoTaskStartsOnceOneHasFailedOnABrokenBase(t *testing.T) {
 	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three"))
 	p.agent(writeOwnFile + `; [ "$RALPH_TASK" = T1 ] || hold turn`)
 
-	build := p.start("build", "--verify", `. "$SIDE/prelude.sh"; hold check; false`, "--independent", "-j", "1", "--max-attempts", "1")
+	build := p.start("build", "--verify", `. "$SIDE/prelude.sh"; hold check; false`,
+		"--independent", "-j", "1", "--max-attempts", "1")
 	p.held("turn")
 	p.release("check")
 	p.reaches("T1", "failed")

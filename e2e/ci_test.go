@@ -15,7 +15,8 @@ func (p *project) ciJob() *project {
 	p.t.Helper()
 	job := p.elsewhere("--depth=1")
 	job.sh(`git checkout -q --detach; git branch -qD main; rm "$HOME/.gitconfig"`)
-	job.env.Run(p.t, rig.Root(p.t), "cp", rig.Binary(p.t), "examples/ci/build.sh", "examples/ci/as-user.sh", job.env["PATH"])
+	job.env.Run(p.t, rig.Root(p.t), "cp", rig.Binary(p.t),
+		"examples/ci/build.sh", "examples/ci/as-user.sh", job.env["PATH"])
 	return job
 }
 

@@ -29,14 +29,16 @@ func TestJSONFollowsTheContract(t *testing.T) {
 
 	build := p.ralph(0, "build", "--no-verify", "--only", "T1", "--auto", "--headless")
 
-	equal(t, "the headless object", fieldsOf(t, []byte(build.stdout.String()), "ok cost_usd error counts"), `true null null {"total":3,"done":1}`)
+	equal(t, "the headless object", fieldsOf(t, []byte(build.stdout.String()), "ok cost_usd error counts"),
+		`true null null {"total":3,"done":1}`)
 	if o := build.object(); o.Session == "" || o.Result == "" || len(o.Tasks) != 3 {
 		t.Errorf("the headless object is %+v", o)
 	}
 	contains(t, "stderr", build.stderr.String(), "landed")
 
 	status := []byte(p.ralph(0, "status", "--json").stdout.String())
-	equal(t, "status", fieldsOf(t, status, "plan format branch mode running cost_usd counts"), `"PLAN.md" "markdown" "main" "auto" false null {"total":3,"done":1}`)
+	equal(t, "status", fieldsOf(t, status, "plan format branch mode running cost_usd counts"),
+		`"PLAN.md" "markdown" "main" "auto" false null {"total":3,"done":1}`)
 	var listed struct{ Tasks []json.RawMessage }
 	if err := json.Unmarshal(status, &listed); err != nil {
 		t.Fatal(err)
@@ -46,7 +48,9 @@ func TestJSONFollowsTheContract(t *testing.T) {
 		`"T2" "Two" "ready" null null ["T1"] 0 null null null null ""`,
 		`"T3" "Three" "blocked" "dependency" "upstream" ["T2"] 0 null null null null "needs T2"`,
 	} {
-		equal(t, "a task", fieldsOf(t, listed.Tasks[i], "id title state blocked cause needs attempts commit ref workspace cost_usd reason"), want)
+		equal(t, "a task",
+			fieldsOf(t, listed.Tasks[i], "id title state blocked cause needs attempts commit ref workspace cost_usd reason"),
+			want)
 	}
 
 	misused := p.ralph(2, "status", "--headless").stdout.String()
@@ -192,15 +196,20 @@ func TestTheDemoNeedsNoIdentityAndIgnoresTheUsersSettings(t *testing.T) {
 	p := newProject(t, nil)
 	home := p.env["HOME"]
 	p.write(files{
-		home + "/hooks/pre-commit":          "#!/bin/sh\nexit 1\n",
-		home + "/.gitconfig":                "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[init]\ndefaultBranch = trunk\n[core]\nautocrlf = true\nhooksPath = ~/hooks\n[merge]\nconflictStyle = diff3\n",
-		home + "/.config/ralph/config.toml": "agent = \"claude\"\npush = true\napproval = \"always\"\nmax_attempts = 1\nsetup = [\"false\"]\nagnet = \"a typo\"\n",
-		home + "/.config/git/ignore":        "*.sh\n",
+		home + "/hooks/pre-commit": "#!/bin/sh\nexit 1\n",
+		home + "/.gitconfig": "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n" +
+			"[init]\ndefaultBranch = trunk\n[core]\nautocrlf = true\n" +
+			"hooksPath = ~/hooks\n[merge]\nconflictStyle = diff3\n",
+		home + "/.config/ralph/config.toml": "agent = \"claude\"\npush = true\napproval = \"always\"\n" +
+			"max_attempts = 1\nsetup = [\"false\"]\nagnet = \"a typo\"\n",
+		home + "/.config/git/ignore": "*.sh\n",
 	})
 	p.env["RALPH_AGENT"], p.env["RALPH_VERIFY"] = "codex", "false"
 
 	demo := p.ralph(0, "demo", "--headless").says("scripted agent", "check failed", "conflict with")
-	inSequence(t, "its end", words(demo.stderr.String()), "## Done", "What ralph caught", "T4: Make trim", "tests/trim.sh:1: this changes what the tests expect", "reviewer trim now drops", "2 attempts, and the work is proven")
+	inSequence(t, "its end", words(demo.stderr.String()),
+		"## Done", "What ralph caught", "T4: Make trim", "tests/trim.sh:1: this changes what the tests expect",
+		"reviewer trim now drops", "2 attempts, and the work is proven")
 
 	equal(t, "tasks done", demo.object().Counts.Done, 6)
 	equal(t, "the user's own commits", p.subjects("main"), "Start")

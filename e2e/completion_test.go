@@ -55,7 +55,10 @@ func TestCompletionsInRealShells(t *testing.T) {
 			}
 			p := newPlanner(t, 5, files{"specs/auth.md": "x", "specs/auth.plan.md": "x", "PLAN.md": "- [ ] A1: One\n"})
 			// Without that folder, fish starts reading every manual page in the background.
-			p.write(files{filepath.Join(p.env["HOME"], setup.rc): setup.script + "\n", p.env["HOME"] + "/.local/share/fish/generated_completions/none": ""})
+			p.write(files{
+				filepath.Join(p.env["HOME"], setup.rc):                          setup.script + "\n",
+				p.env["HOME"] + "/.local/share/fish/generated_completions/none": "",
+			})
 			p.env["PATH"] += ":" + filepath.Dir(rig.Binary(t))
 			term := rig.StartTerminal(t, p.env.Command(p.dir, shell, setup.args...), 80, 24)
 			term.WaitFor("ready>")
@@ -72,7 +75,8 @@ func TestCompletionsOfferModesJustWhereTheyApply(t *testing.T) {
 	t.Parallel()
 	p := newPlanner(t, 0)
 	for _, row := range modeCells {
-		offered := p.ralph(0, slices.Concat([]string{"__complete"}, strings.Fields(row.command), []string{"--"})...).stdout.String()
+		args := slices.Concat([]string{"__complete"}, strings.Fields(row.command), []string{"--"})
+		offered := p.ralph(0, args...).stdout.String()
 		want := "[--auto --headless]"
 		if row.unattended == "" {
 			want = "[]"

@@ -109,10 +109,15 @@ func TestAKillEndsEveryProcessAndCostsNoAttempt(t *testing.T) {
 		hold stage
 	}
 	`
-	for name, turns := range map[string]string{"setup": "T1.1 T2.1", "turn-T2": "T1.1 T2.1 T2.1", "check-T2": "T1.1 T2.1"} {
+	for name, turns := range map[string]string{
+		"setup": "T1.1 T2.1", "turn-T2": "T1.1 T2.1 T2.1", "check-T2": "T1.1 T2.1",
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": pairPlan, ".ralph/config.toml": `setup = ['. "$SIDE/stage.sh"; stage setup']` + "\n" + scriptedConfig})
+			p := newProject(t, files{
+				"PLAN.md":            pairPlan,
+				".ralph/config.toml": `setup = ['. "$SIDE/stage.sh"; stage setup']` + "\n" + scriptedConfig,
+			})
 			p.write(files{p.side + "/stage.sh": prelude + stage})
 			p.env["STAGE"] = name
 			p.agent(stage + `echo line >>$RALPH_TASK.txt; stage turn-$RALPH_TASK`)
@@ -147,7 +152,8 @@ func TestHalfDoneWorkIsSavedAfterAKill(t *testing.T) {
 		"by clean":                  {"true", []string{"clean"}, "Start, First"},
 		"by clean, with no journal": {loseJournal, []string{"clean"}, "Start, First"},
 		"by build, with no journal": {loseJournal, []string{"build", "--no-verify"}, "Start, First, Second"},
-		"with its .git gone":        {`rm -r "$HOME"/.local/state/ralph/*/ralph-1/.git`, []string{"build", "--no-verify"}, "Start, First, Second"},
+		"with its .git gone": {`rm -r "$HOME"/.local/state/ralph/*/ralph-1/.git`,
+			[]string{"build", "--no-verify"}, "Start, First, Second"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -31,7 +31,8 @@ var tellers = map[string]func(*project) func(task, text string) string{
 	"page": func(p *project) func(task, text string) string {
 		s := p.serve()
 		return func(task, text string) string {
-			return s.ask(200, "POST /api/tasks/"+task+"/tell", fmt.Sprintf(`{"text":%q}`, text), "Content-Type: application/json")
+			return s.ask(200, "POST /api/tasks/"+task+"/tell",
+				fmt.Sprintf(`{"text":%q}`, text), "Content-Type: application/json")
 		}
 	},
 	"mcp": func(p *project) func(task, text string) string {
@@ -329,18 +330,21 @@ func TestWordsOutliveARewordingAndTooManyAreRefused(t *testing.T) {
 	lacks(t, "the prompt", p.prompt("T1.1"), "cccc")
 }
 
-const plansOnlyATitle = `if [ $RALPH_KIND = plan ]; then echo '- [ ] T1: One' >"$RALPH_PLAN"; else ` + writeOwnFile + "; fi"
+const plansOnlyATitle = `if [ $RALPH_KIND = plan ]; then echo '- [ ] T1: One' >"$RALPH_PLAN"; else ` +
+	writeOwnFile + "; fi"
 
 func TestMissingCriteriaAreSentBackOnceAndAMissingCheckNeverPasses(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
 	p.agent(plansOnlyATitle)
 
-	p.ralph(0, "build", "--goal", "Count", "--yes", "--verify", "true").says("PLAN.md:1: T1 has no criteria", "1 of 1 task done")
+	p.ralph(0, "build", "--goal", "Count", "--yes", "--verify", "true").
+		says("PLAN.md:1: T1 has no criteria", "1 of 1 task done")
 	equal(t, "turns", p.turns(), "goal.1 goal.2 T1.1")
 	contains(t, "the second prompt", p.prompt("goal.2"), "T1 has no criteria")
 
-	p.ralph(0, "build", "--goal", "Once", "--verify", "true", "--max-attempts", "1").says("T1 has no criteria", "nothing was built")
+	p.ralph(0, "build", "--goal", "Once", "--verify", "true", "--max-attempts", "1").
+		says("T1 has no criteria", "nothing was built")
 	p.ralph(1, "build", "--goal", "Unchecked").says("T1 has no way to check it")
 	equal(t, "the unchecked plan is there", p.exists("plans/unchecked.md"), false)
 }

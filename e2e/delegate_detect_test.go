@@ -29,11 +29,13 @@ func TestDoctorSaysWhetherRalphDelegates(t *testing.T) {
 	const alone = "the one installed, since none is set and no agent is running ralph ralph starts it"
 	p.ralph(0, "doctor").says(alone)
 	for marker, outer := range map[string]string{
-		"CLAUDECODE": "claude", "CLAUDE_CODE_SESSION": "claude", "CLINE_WRAPPER_PATH": "cline", "CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "OPENCODE": "opencode",
+		"CLAUDECODE": "claude", "CLAUDE_CODE_SESSION": "claude", "CLINE_WRAPPER_PATH": "cline",
+		"CODEX_THREAD_ID": "codex", "GEMINI_CLI": "gemini", "OPENCODE": "opencode",
 		"COPILOT_CLI": "copilot", "PI_CODING_AGENT": "pi", "QWEN_CODE": "qwen",
 	} {
 		p.env[marker] = "1"
-		p.ralph(0, "doctor").says("operator, since none is set and ralph runs inside "+outer+" ("+marker+" is set)", "through files in "+requestFolder)
+		p.ralph(0, "doctor").says("operator, since none is set and ralph runs inside "+outer+" ("+marker+" is set)",
+			"through files in "+requestFolder)
 		delete(p.env, marker)
 	}
 	p.env["CLAUDECODE"], p.env["RALPH_AGENT"] = "1", "claude"
@@ -50,7 +52,8 @@ func TestInsideAnAgentABuildDetachesAndDelegates(t *testing.T) {
 	p.ralph(2, "build", "--branch", "no..good").says("cannot be the name of a branch")
 	p.handsOff("build")
 	r := p.request()
-	p.ralph(0, "delegate", "list", "--wait").says(r.ID, "workspace "+r.Metadata.Workspace, "T1: One", "Next: do that, then: ralph delegate answer "+r.ID)
+	p.ralph(0, "delegate", "list", "--wait").
+		says(r.ID, "workspace "+r.Metadata.Workspace, "T1: One", "Next: do that, then: ralph delegate answer "+r.ID)
 	p.ralph(2, "build").says("already running")
 	p.operate(r)
 	p.finishes("1 of 2 tasks done", "Next: ralph turn send T2 TEXT")

@@ -24,7 +24,8 @@ func operatedByClaude(t *testing.T, script model.Script, prepare func(*project))
 	p.sh("ln -s " + rig.Binary(t) + " $PATH/ralph")
 	prepare(p)
 
-	said := p.startCommand(p.env.Command(p.dir, claude, "-p", "--dangerously-skip-permissions", "Build the plan with ralph.")).exits(0).stdout.String()
+	cmd := p.env.Command(p.dir, claude, "-p", "--dangerously-skip-permissions", "Build the plan with ralph.")
+	said := p.startCommand(cmd).exits(0).stdout.String()
 	for _, r := range server.Requests() {
 		t.Logf("step %d: %.300s", r.Step, r.ToolOutput)
 		contains(t, "a conversation", r.Conversation, "Build the plan with ralph.")
@@ -66,9 +67,11 @@ func TestRealClaudeOperatesABuildThroughItsShellAndTheFiles(t *testing.T) {
 		case json.NewDecoder(strings.NewReader(r.ToolOutput)).Decode(&request) != nil:
 			return model.Shell("ralph delegate list --wait")
 		case request.Task == "T1":
-			return model.Shell(operatorsWork(request.Metadata.Workspace, "T1", "") + ` && echo '{"result": "Done."}' >` + top + "/" + request.Metadata.ResponseFile)
+			return model.Shell(operatorsWork(request.Metadata.Workspace, "T1", "") +
+				` && echo '{"result": "Done."}' >` + top + "/" + request.Metadata.ResponseFile)
 		}
-		return model.Shell(operatorsWork(request.Metadata.Workspace, request.Task, request.Prompt) + " && ralph delegate answer " + request.ID + " --result Done.")
+		return model.Shell(operatorsWork(request.Metadata.Workspace, request.Task, request.Prompt) +
+			" && ralph delegate answer " + request.ID + " --result Done.")
 	}, func(*project) {})
 }
 
@@ -99,6 +102,8 @@ func TestRealClaudeOperatesABuildThroughMCP(t *testing.T) {
 		}
 		return model.Call("mcp__ralph__next_request", toolArgs{})
 	}, func(p *project) { p.ralph(0, "init", "--mcp") })
-	offered := slices.DeleteFunc(requests[len(requests)-1].Tools, func(tool string) bool { return !strings.HasPrefix(tool, "mcp__ralph__") })
+	offered := slices.DeleteFunc(requests[len(requests)-1].Tools, func(tool string) bool {
+		return !strings.HasPrefix(tool, "mcp__ralph__")
+	})
 	equal(t, "the tools that claude loaded", len(offered), 8)
 }

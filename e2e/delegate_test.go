@@ -100,7 +100,8 @@ func TestOperatorBuildsThroughFilesAndNoModelIsCalled(t *testing.T) {
 	build := p.start("build", "--headless")
 
 	r := decoded[delegation](t, p.read(p.request().Metadata.RequestFile))
-	equal(t, "the request", words(fmt.Sprint(r.Type, " ", r.Agent, " ", r.Task, " ", r.Metadata.Delegator, " ", r.Metadata.Mode)),
+	equal(t, "the request",
+		words(fmt.Sprint(r.Type, " ", r.Agent, " ", r.Task, " ", r.Metadata.Delegator, " ", r.Metadata.Mode)),
 		"INTELLIGENCE_DELEGATION build T1 ralph file_based_delegation")
 	equal(t, "its file", r.Metadata.RequestFile, requestFolder+"/request_"+r.ID+".json")
 	equal(t, "the answer's", r.Metadata.ResponseFile, requestFolder+"/response_"+r.ID+".json")
@@ -132,7 +133,8 @@ func TestOperatorBuildsThroughFilesAndNoModelIsCalled(t *testing.T) {
 
 func TestParallelTasksHaveARequestEach(t *testing.T) {
 	t.Parallel()
-	p := newDelegating(t, operatorConfig+"[delegation]\nproject = 'shop'\n", "- [ ] T1: One\n- [ ] T2: Two\n- [ ] T3: Three\n")
+	p := newDelegating(t, operatorConfig+"[delegation]\nproject = 'shop'\n",
+		"- [ ] T1: One\n- [ ] T2: Two\n- [ ] T3: Three\n")
 	build := p.start("build", "--independent")
 	workspaces := map[string]bool{}
 	for _, r := range p.requests(3) {
@@ -140,7 +142,8 @@ func TestParallelTasksHaveARequestEach(t *testing.T) {
 		workspaces[r.Metadata.Workspace] = true
 		p.write(files{r.Metadata.Workspace + "/" + r.Task + ".txt": ""})
 		// Unlike an agent in a turn, the operator may use ralph from there.
-		p.env.Run(t, r.Metadata.Workspace, "sh", "-ec", `"$0" status; "$0" delegate list; echo '{"result": null}' | "$0" delegate answer `+r.ID, rig.Binary(t))
+		p.env.Run(t, r.Metadata.Workspace, "sh", "-ec",
+			`"$0" status; "$0" delegate list; echo '{"result": null}' | "$0" delegate answer `+r.ID, rig.Binary(t))
 	}
 	build.exits(0)
 	equal(t, "workspaces", len(workspaces), 3)
@@ -222,7 +225,11 @@ func TestAnswersThatCameDuringACrashAreUsed(t *testing.T) {
 	equal(t, "awaited", p.requests(3)[0].Awaited, false)
 	p.operate(answered)
 	p.sh("rm " + lost.Metadata.RequestFile)
-	p.write(files{requestFolder + "/request_stale.json": "{", requestFolder + "/response_stale.json": "{}", requestFolder + "/notes.txt": "mine"})
+	p.write(files{
+		requestFolder + "/request_stale.json":  "{",
+		requestFolder + "/response_stale.json": "{}",
+		requestFolder + "/notes.txt":           "mine",
+	})
 
 	// Another run sweeps, and leaves what the build will pick up.
 	job := p.start("do", "Something else")
@@ -274,7 +281,8 @@ func TestBadAnswersAndNamesAreRefused(t *testing.T) {
 	t.Parallel()
 	p := newDelegating(t, operatorConfig, "- [ ] T1: One\n")
 	p.env["RALPH_DELEGATION_PROJECT"] = "../out"
-	p.ralph(2, "build").says(`RALPH_DELEGATION_PROJECT: delegation.project must be the name of one folder, such as "shop", not "../out"`)
+	p.ralph(2, "build").
+		says(`RALPH_DELEGATION_PROJECT: delegation.project must be the name of one folder, such as "shop", not "../out"`)
 	delete(p.env, "RALPH_DELEGATION_PROJECT")
 
 	p.sh("mkdir $SIDE/out && ln -s $SIDE/out workspaces")
@@ -283,7 +291,9 @@ func TestBadAnswersAndNamesAreRefused(t *testing.T) {
 
 	build := p.start("build")
 	r := p.request()
-	for stdin, cause := range map[string]string{"": "it is empty", "Done.": "it is not valid JSON", `{"reslt": 1}`: "it has neither a result nor an error"} {
+	for stdin, cause := range map[string]string{
+		"": "it is empty", "Done.": "it is not valid JSON", `{"reslt": 1}`: "it has neither a result nor an error",
+	} {
 		answer := p.command("delegate", "answer", r.ID)
 		answer.Stdin = strings.NewReader(stdin)
 		p.startCommand(answer).exits(2).says(cause, "The request is still open")
@@ -325,8 +335,10 @@ func TestOperatorStdio(t *testing.T) {
 		id = r["request_id"]
 	}
 	const anonymous = `{"type": "INTELLIGENCE_RESPONSE", "result": "Done."}`
-	fmt.Fprintf(answers, "hello\n%s\n{\"type\": \"INTELLIGENCE_RESPONSE\", \"request_id\": %q, \"result\": 1}\n%[1]s\n", anonymous, id)
-	build.exits(0).says("it is not a JSON object of type INTELLIGENCE_RESPONSE: hello", "it has no request_id and 2 requests are open")
+	fmt.Fprintf(answers, "hello\n%s\n{\"type\": \"INTELLIGENCE_RESPONSE\", \"request_id\": %q, \"result\": 1}\n%[1]s\n",
+		anonymous, id)
+	build.exits(0).
+		says("it is not a JSON object of type INTELLIGENCE_RESPONSE: hello", "it has no request_id and 2 requests are open")
 	lines := strings.Split(strings.TrimSpace(build.stdout.String()), "\n")
 	equal(t, "lines", len(lines), 3)
 	equal(t, "tasks done", decoded[report](t, lines[2]).Counts.Done, 2)

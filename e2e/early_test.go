@@ -28,9 +28,10 @@ func startsEarly(t *testing.T, attributes, second, again string, flags ...string
 func TestEarlyWorkIsCarriedOverToItsRepairedDependency(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ attributes, second, again, turns, log string }{
-		"it still passes":        {"", writeOwnFile, "exit 1", "T1.1 T2.1 T1.2", "start"},
-		"it no longer passes":    {"", "cp T1.txt T2.txt", writeOwnFile, "T1.1 T2.1 T1.2 T2.1", "start"},
-		"it found nothing to do": {"", "[ -e stray.txt ] && echo 'already-done: so' >>$RALPH_OUTBOX || " + writeOwnFile, "exit 1", "T1.1 T2.1 T1.2 T2.1", "start"},
+		"it still passes":     {"", writeOwnFile, "exit 1", "T1.1 T2.1 T1.2", "start"},
+		"it no longer passes": {"", "cp T1.txt T2.txt", writeOwnFile, "T1.1 T2.1 T1.2 T2.1", "start"},
+		"it found nothing to do": {"", "[ -e stray.txt ] && echo 'already-done: so' >>$RALPH_OUTBOX || " + writeOwnFile,
+			"exit 1", "T1.1 T2.1 T1.2 T2.1", "start"},
 		"a union would keep the dependency's line": {
 			"log merge=union", writeOwnFile + "; echo own >>log", "exit 1", "T1.1 T2.1 T1.2", "start own",
 		},

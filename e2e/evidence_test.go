@@ -39,7 +39,8 @@ func TestEvidenceIsInTheCommitTheJSONAndTheReport(t *testing.T) {
 			p.env["RALPH_WORKSPACE"] = workspace
 			p.write(files{".git/hooks/commit-msg": "#!/bin/sh\necho 'Change-Id: 7' >>\"$1\"\n"})
 			p.agent(`echo "It does $RALPH_TASK."; case $RALPH_TASK in T1) echo Shop >GUIDE.md;; T2) ` + addMean + testMean + `;;
-T3) echo idle >>shop.c; echo sum >tests/idle.txt;; T4) echo bare >>shop.c;; T5) sed -i s/sum/max/ shop.c tests/*;; esac`)
+T3) echo idle >>shop.c; echo sum >tests/idle.txt;; T4) echo bare >>shop.c;;
+T5) sed -i s/sum/max/ shop.c tests/*;; esac`)
 			equal(t, "before it is judged", fmt.Sprintf("%q %#v", p.task("T1").Evidence, p.task("T1").Doubts), `"" []string{}`)
 
 			p.ralph(3, "build").says("no reviewer has cleared", "ralph approve T5")
@@ -57,9 +58,10 @@ T3) echo idle >>shop.c; echo sum >tests/idle.txt;; T4) echo bare >>shop.c;; T5) 
 			equal(t, "the JSON", strings.Join(all, " "), want)
 			equal(t, "the trailers", p.evidenceTrailers(), want)
 			equal(t, "turns", p.turns(), "T1.1 T2.1 T3.1 T4.1 T5.1")
-			equal(t, "T3's message", p.sh("git log -1 --format=%B main~2"), "Idle\n\nIt does T3.\n\nChecks that passed:\n- sh check.sh\n\n"+
-				"Doubts about it:\n- shop.c:3: the new tests pass without this code\n\n"+
-				"Ralph-Task: T3\nRalph-Plan: PLAN.md\nRalph-Evidence: unproven\nChange-Id: 7\n")
+			equal(t, "T3's message", p.sh("git log -1 --format=%B main~2"),
+				"Idle\n\nIt does T3.\n\nChecks that passed:\n- sh check.sh\n\n"+
+					"Doubts about it:\n- shop.c:3: the new tests pass without this code\n\n"+
+					"Ralph-Task: T3\nRalph-Plan: PLAN.md\nRalph-Evidence: unproven\nChange-Id: 7\n")
 			p.ralph(0, "report").says("## Read first - **T5** Max", "this changes what the tests expect", "- **T3** Idle")
 			equal(t, "the checkout", p.sh("git status --porcelain"), "")
 		})
@@ -83,20 +85,24 @@ func TestOnlyWorkWithDoubtsIsReviewed(t *testing.T) {
 	t.Parallel()
 	const reply = `echo '{"type":"result","subtype":"success","result":"%s","total_cost_usd":0.25}'`
 	for name, c := range map[string]struct{ config, work, review, standing, readers string }{
-		"proven":                      {"", addMean + testMean, "", "done", ""},
-		"unproven, by another agent":  {"fallback = ['spare']\n", addMean, "MET 1: yes\\\\nVERDICT: PASS", "done", "spare"},
-		"changed and passed":          {"", alterSum, "VERDICT: PASS", "done", "own"},
-		"changed and unreadable":      {"", alterSum, "Hm.", "blocked/approval/evidence", "own"},
-		"unproven and unreadable":     {"", addMean, "Hm.", "done", "own"},
-		"changed, with review off":    {"review = 'off'\n", alterSum, "", "blocked/approval/evidence", ""},
-		"already done":                {"", `echo 'already-done: see shop.c' >"$RALPH_OUTBOX"; `, "VERDICT: PASS", "done", "own"},
-		"not done, whatever it says":  {"max_attempts = 1\n", `echo 'already-done: see shop.c' >"$RALPH_OUTBOX"; `, "VERDICT: FAIL", "failed", "own"},
-		"given up, with failing work": {"", testMean + `echo 'incomplete: no data' >"$RALPH_OUTBOX"; `, "", "blocked/manual/incomplete", ""},
+		"proven":                     {"", addMean + testMean, "", "done", ""},
+		"unproven, by another agent": {"fallback = ['spare']\n", addMean, "MET 1: yes\\\\nVERDICT: PASS", "done", "spare"},
+		"changed and passed":         {"", alterSum, "VERDICT: PASS", "done", "own"},
+		"changed and unreadable":     {"", alterSum, "Hm.", "blocked/approval/evidence", "own"},
+		"unproven and unreadable":    {"", addMean, "Hm.", "done", "own"},
+		"changed, with review off":   {"review = 'off'\n", alterSum, "", "blocked/approval/evidence", ""},
+		"already done": {"", `echo 'already-done: see shop.c' >"$RALPH_OUTBOX"; `,
+			"VERDICT: PASS", "done", "own"},
+		"not done, whatever it says": {"max_attempts = 1\n", `echo 'already-done: see shop.c' >"$RALPH_OUTBOX"; `,
+			"VERDICT: FAIL", "failed", "own"},
+		"given up, with failing work": {"", testMean + `echo 'incomplete: no data' >"$RALPH_OUTBOX"; `,
+			"", "blocked/manual/incomplete", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newShop(t, c.config+strings.TrimPrefix(withSpare, `fallback = ["spare"]`), planOf("T1: Mean")["PLAN.md"])
-			p.agent(`if [ $RALPH_KIND = review ]; then echo "$([ -n "$spare" ] && echo spare || echo own) $RALPH_ACCESS" >>"$SIDE/readers"; ` +
+			p.agent(`if [ $RALPH_KIND = review ]; then
+				echo "$([ -n "$spare" ] && echo spare || echo own) $RALPH_ACCESS" >>"$SIDE/readers"; ` +
 				fmt.Sprintf(reply, c.review) + "; else " + c.work + fmt.Sprintf(reply, "Done.") + "; fi")
 
 			p.ralph(map[byte]int{'d': 0, 'b': 3, 'f': 1}[c.standing[0]], "build")
@@ -107,7 +113,8 @@ func TestOnlyWorkWithDoubtsIsReviewed(t *testing.T) {
 			equal(t, "the readers", strings.TrimSuffix(p.read(p.side+"/readers"), " read\n"), c.readers)
 			equal(t, "reviewed", task.Reviewed, strings.HasSuffix(c.review, "PASS"))
 			equal(t, "its doubts stay", len(task.Doubts) > 0 || c.readers == "", true)
-			equal(t, "review's cost is apart", task.ReviewCost != nil && *task.ReviewCost == 0.25 && *task.Cost == 0.5, c.readers != "")
+			equal(t, "review's cost is apart",
+				task.ReviewCost != nil && *task.ReviewCost == 0.25 && *task.Cost == 0.5, c.readers != "")
 		})
 	}
 }
@@ -115,8 +122,10 @@ func TestOnlyWorkWithDoubtsIsReviewed(t *testing.T) {
 func TestAFallbackThatCannotLogInLeavesTheReviewToTheAuthor(t *testing.T) {
 	t.Parallel()
 	p := newShop(t, withSpare, planOf("T1: Mean", "T2: More")["PLAN.md"])
-	p.agent(`if [ $RALPH_KIND = review ]; then note "$([ -n "$spare" ] && echo spare || echo own)"; else echo $RALPH_TASK >>shop.c; fi
-if [ -n "$spare" ]; then ` + refusedWith(401) + `; else echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'; fi`)
+	p.agent(`if [ $RALPH_KIND = review ]; then note "$([ -n "$spare" ] && echo spare || echo own)"
+		else echo $RALPH_TASK >>shop.c; fi
+if [ -n "$spare" ]; then ` + refusedWith(401) + `
+else echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'; fi`)
 
 	p.ralph(0, "build", "--verify", "true")
 
@@ -153,7 +162,8 @@ func TestEveryFaceShowsEvidenceAndDoubts(t *testing.T) {
 func TestGivingUpKeepsTheWorkForTheNextTurn(t *testing.T) {
 	t.Parallel()
 	p := newShop(t, scriptedConfig, planOf("T1: Mean")["PLAN.md"])
-	p.agent(`if [ $RALPH_ATTEMPT = 1 ]; then ` + testMean + `echo 'incomplete: no data' >"$RALPH_OUTBOX"; else ` + addMean + `fi`)
+	p.agent(`if [ $RALPH_ATTEMPT = 1 ]; then ` + testMean +
+		`echo 'incomplete: no data' >"$RALPH_OUTBOX"; else ` + addMean + `fi`)
 	p.ralph(3, "build").says("the agent gave up, and its work is kept: no data", "ralph tell T1 ADVICE")
 	p.ralph(3, "build")
 
@@ -199,13 +209,15 @@ func TestRealClaudeIsReviewedSentBackAndLands(t *testing.T) {
 			return model.Steps(model.Shell(`echo x >"$SIDE/scribble"`),
 				model.Say("UNMET 1: there is no mean\nFINDING: tests/sum.txt:1: it was changed to fit\nVERDICT: FAIL"))(r)
 		case isRepair(r):
-			return model.Steps(model.Shell("git checkout HEAD -- shop.c tests; "+addMean+testMean), model.Say("Adds the mean."))(r)
+			return model.Steps(model.Shell("git checkout HEAD -- shop.c tests; "+addMean+testMean),
+				model.Say("Adds the mean."))(r)
 		}
 		return model.Steps(model.Shell(alterSum))(r)
 	}
 	p, server := newRealProject(t, "claude", script, shopFiles("- [ ] T1: Add the mean\n"))
 
-	p.ralph(0, "build", "--verify", "sh check.sh").says("claude is reviewing", "the reviewer asks for changes", "for review")
+	p.ralph(0, "build", "--verify", "sh check.sh").
+		says("claude is reviewing", "the reviewer asks for changes", "for review")
 
 	task, reviews := p.task("T1"), 0
 	equal(t, "the task", fmt.Sprint(task.Attempts, " ", task.Evidence, task.Doubts), "2 proven[]")

@@ -15,7 +15,8 @@ func TestTheUsersLooseFilesAreNeitherCommittedNorLost(t *testing.T) {
 	p.agent(`echo $RALPH_ATTEMPT >T1.txt; git add -A; git clean -qffdx`)
 	untouched := func(when string) {
 		t.Helper()
-		equal(t, when, p.read("loose")+p.read("drafts/one")+p.read(".env")+" "+words(p.sh("git status --porcelain")), "minetoosecret ?? drafts/ ?? loose")
+		equal(t, when, p.read("loose")+p.read("drafts/one")+p.read(".env")+" "+words(p.sh("git status --porcelain")),
+			"minetoosecret ?? drafts/ ?? loose")
 		equal(t, when+", in any commit", p.sh("git log --all --format=%s -- loose drafts .env"), "")
 	}
 
@@ -46,7 +47,9 @@ func TestALimitIsWaitedOutUntilItsResetTime(t *testing.T) {
 	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
 	p.env["TZ"] = "UTC"
 	// Later than the first back-off would end.
-	p.agent(onlyAtFirst(`note $(($(date +%s) + 4)); echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(cat "$SIDE/notes")'}}'; `+
+	p.agent(onlyAtFirst(`note $(($(date +%s) + 4))
+		echo '{"type":"rate_limit_event",`+
+		`"rate_limit_info":{"status":"rejected","resetsAt":'$(cat "$SIDE/notes")'}}'; `+
 		refusedWith(429)) + `date +%s >T1.txt` + claudeResult)
 
 	build := p.ralph(0, "build", "--no-verify", "--max-attempts", "1")

@@ -69,7 +69,9 @@ func (f *fleet) machine(name string) *worker {
 	w := &worker{env: rig.NewEnv(f.t)}
 	w.clone = filepath.Join(w.env["HOME"], "clone")
 	w.env["RALPH_SANDBOX_PATHS"] = f.side
-	maps.Copy(w.env, rig.Env{"SIDE": f.side, "WORKER": name, "TEMPORAL_ADDRESS": f.server.Address, "MODEL_API_KEY": rig.Key})
+	maps.Copy(w.env, rig.Env{
+		"SIDE": f.side, "WORKER": name, "TEMPORAL_ADDRESS": f.server.Address, "MODEL_API_KEY": rig.Key,
+	})
 	f.write(files{w.env["HOME"] + "/.config/ralph/config.toml": workersAgents})
 	w.env.Run(f.t, w.env["HOME"], "git", "clone", "-q", f.remote, w.clone)
 	f.workers[name] = w
@@ -83,7 +85,8 @@ func (f *fleet) hire(name string, args ...string) *worker {
 	if w == nil {
 		w = f.machine(name)
 	}
-	w.process = f.startCommand(w.env.Command(w.clone, rig.FleetBinary(f.t), slices.Concat([]string{"worker", "--name", name}, args)...))
+	w.process = f.startCommand(w.env.Command(w.clone, rig.FleetBinary(f.t),
+		slices.Concat([]string{"worker", "--name", name}, args)...))
 	f.hears(w.process, "ready for")
 	return w
 }
@@ -125,7 +128,8 @@ func (f *fleet) snapshotHas(file string) {
 	f.t.Helper()
 	f.await("a snapshot with "+file, func() bool {
 		for ref := range strings.FieldsSeq(f.remoteRefs()) {
-			parcel := f.sh(`cd "$REMOTE" && git cat-file -e ` + ref + `:files/` + file + ` 2>/dev/null && git rev-parse ` + ref + ` || true`)
+			parcel := f.sh(`cd "$REMOTE" && git cat-file -e ` + ref + `:files/` + file + ` 2>/dev/null && ` +
+				`git rev-parse ` + ref + ` || true`)
 			if parcel != "" && strings.Contains(f.history(ref), parcel) {
 				return true
 			}
@@ -142,7 +146,8 @@ var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{24,}=*`)
 // events, and its last heartbeat.
 func (f *fleet) history(ref string) string {
 	id := jobOf(ref)
-	held := f.server.Ask("workflow", "describe", "-o", "json", "-w", id) + f.server.Ask("workflow", "show", "-o", "json", "-w", id)
+	held := f.server.Ask("workflow", "describe", "-o", "json", "-w", id) +
+		f.server.Ask("workflow", "show", "-o", "json", "-w", id)
 	for i := 0; i < len(held); { // payloads are in base64, and so are bytes within them
 		at := base64Run.FindStringIndex(held[i:])
 		if at == nil {

@@ -68,7 +68,8 @@ esac`)
 	b.Click(`.row[data-task="T1"]`, "on "+on)
 	b.WaitFor(".entry", "first words")
 	f.await("doctor to know the workers", func() bool {
-		return strings.Contains(words(f.ralph(0, "doctor").output()), "ann, bob: 1 turn (scripted) and 1 check at once cat: 1 turn (rare, scripted)")
+		return strings.Contains(words(f.ralph(0, "doctor").output()),
+			"ann, bob: 1 turn (scripted) and 1 check at once cat: 1 turn (rare, scripted)")
 	})
 	follow := f.start("logs", "T1", "-f")
 	f.hears(follow, "first words")
@@ -152,7 +153,8 @@ esac`)
 	f.sh("echo committed-by-the-user >.env.local && git add .env.local && git commit -qm Mine")
 	f.ralph(2, "build", "--verify", "true").says("would publish 1 commit of yours")
 	f.sh("git reset -q $(git commit-tree -p HEAD^ -m Landed -m 'Ralph-Task: J1' HEAD^{tree})")
-	f.ralph(0, "build", "--verify", `echo "$RALPH_TASK@$WORKER" >>"$SIDE/notes"`).says("Workers get neither it", "T2 is checked on this machine")
+	f.ralph(0, "build", "--verify", `echo "$RALPH_TASK@$WORKER" >>"$SIDE/notes"`).
+		says("Workers get neither it", "T2 is checked on this machine")
 
 	equal(t, "what the agent saw", words(f.read("T2.txt")), ".git .ralph PLAN.md T1.txt T2.txt")
 	equal(t, "what landed", words(f.sh("git ls-files")), ".env.local .ralph/config.toml PLAN.md T1.txt T2.txt")
@@ -218,7 +220,8 @@ if [ $n = 1 ]; then : >late.txt; hold forever; fi`)
 	build := f.start("build", "--no-verify", "--max-attempts", "1")
 	holder := func(step string) *worker {
 		f.snapshotHas(step)
-		return f.workers[f.sh(`cd "$REMOTE" && git show $(git for-each-ref --format='%(refname)' refs/ralph | grep -v order | tail -1):files/`+step)]
+		return f.workers[f.sh(`cd "$REMOTE" &&
+			git show $(git for-each-ref --format='%(refname)' refs/ralph | grep -v order | tail -1):files/`+step)]
 	}
 	alive := func(step string) bool {
 		return f.sh(`kill -0 $(cat "$SIDE/pid`+step+`") 2>/dev/null && echo yes || true`) != ""
@@ -239,7 +242,8 @@ if [ $n = 1 ]; then : >late.txt; hold forever; fi`)
 	equal(t, "the second agent is alive", alive("1"), false)
 	equal(t, "the third agent is alive", alive("2"), true)
 	equal(t, "the remote's refs", f.sh(`git -C "$REMOTE" for-each-ref refs/ralph`), refs)
-	contains(t, "what the second worker kept", frozen.env.Run(t, frozen.clone, "git", "log", "--all", "--name-only"), "late.txt")
+	contains(t, "what the second worker kept",
+		frozen.env.Run(t, frozen.clone, "git", "log", "--all", "--name-only"), "late.txt")
 
 	// A worker that is told to go hands its turn back at once.
 	f.release("step3")
@@ -261,7 +265,8 @@ func fleetFencesALateResult(t *testing.T, server *rig.Temporal) {
 	f.env["RALPH_FLEET_LEASE"], f.env["RALPH_FLEET_SNAPSHOT_EVERY"] = shortLease.String(), "1h"
 	f.agent(`echo "$WORKER" >>T1.txt; [ $WORKER = ann ] || hold bob`)
 	ann := f.machine("ann")
-	ann.env.Run(t, ann.clone, "git", "config", "remote.origin.receivepack", `. "$SIDE/prelude.sh"; hold push; git receive-pack`)
+	ann.env.Run(t, ann.clone, "git", "config", "remote.origin.receivepack",
+		`. "$SIDE/prelude.sh"; hold push; git receive-pack`)
 	f.hire("ann")
 	build := f.start("build", "--no-verify", "--max-attempts", "1")
 	f.held("push")
@@ -296,7 +301,9 @@ func fleetHasTLSAndAKey(t *testing.T, server *rig.Temporal) {
 	const key = "made-up-key-for-temporal"
 	address, authority := server.Gate(t, key)
 	for _, env := range []rig.Env{f.env, f.machine("ann").env} {
-		maps.Copy(env, rig.Env{"TEMPORAL_ADDRESS": address, "TEMPORAL_TLS_SERVER_CA_CERT_DATA": authority, "TEMPORAL_API_KEY": key})
+		maps.Copy(env, rig.Env{
+			"TEMPORAL_ADDRESS": address, "TEMPORAL_TLS_SERVER_CA_CERT_DATA": authority, "TEMPORAL_API_KEY": key,
+		})
 	}
 	f.hire("ann")
 	f.agent(`echo "key: $TEMPORAL_API_KEY" >T1.txt`)
@@ -328,12 +335,14 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	if err := os.Link(rig.Binary(t), alone); err != nil {
 		t.Fatal(err)
 	}
-	f.startCommand(f.env.Command(f.dir, alone, "build", "--no-verify")).exits(2).says("ralph-fleet, which is neither beside ralph nor on the PATH")
+	f.startCommand(f.env.Command(f.dir, alone, "build", "--no-verify")).
+		exits(2).says("ralph-fleet, which is neither beside ralph nor on the PATH")
 	f.write(files{f.env["PATH"] + "/ralph-fleet": "#!/bin/sh\necho '{\"protocol\": 99}'; cat\n"})
 	f.startCommand(f.env.Command(f.dir, alone, "build", "--no-verify")).exits(2).says("speaks protocol 99")
 
 	w := f.machine("ann")
-	f.startCommand(w.env.Command(w.clone, rig.FleetBinary(t), "worker", "--agent", "claude")).exits(2).says("claude is not on PATH")
+	f.startCommand(w.env.Command(w.clone, rig.FleetBinary(t), "worker", "--agent", "claude")).
+		exits(2).says("claude is not on PATH")
 
 	f.hire("bob", "--agent", "rare", "--check-slots", "0")
 	f.env["RALPH_REVIEW"] = "streaming"
@@ -343,7 +352,8 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 
 	// A worker's setup fails, and what it printed is not for Temporal to read.
 	f.hire("ann")
-	f.env["RALPH_SETUP"] = `git -C "$SIDE/refuses.git" for-each-ref --format='%(refname)' refs/ralph >"$SIDE/ref"; echo no-such | tr a-z A-Z; exit 9`
+	f.env["RALPH_SETUP"] = `git -C "$SIDE/refuses.git" for-each-ref --format='%(refname)' refs/ralph >"$SIDE/ref"; ` +
+		`echo no-such | tr a-z A-Z; exit 9`
 	f.ralph(1, "build", "--no-verify").says("the worker ann could not do it: setup failed", "NO-SUCH")
 	history := f.history(words(f.read(f.side + "/ref")))
 	contains(t, "Temporal's history", history, "setup failed")

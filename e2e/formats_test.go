@@ -28,27 +28,39 @@ func TestEveryFormatIsFoundAndBuiltInPlace(t *testing.T) {
 		ticks               []string // pairs of old and new text
 		told                []string // the last turn's prompt
 	}{
-		{"prd.json", "scripts/ralph/prd.json", "US-003.1 US-002.1", []string{`"passes": false`, `"passes": true`}, []string{"Project: Recipes"}},
+		{"prd.json", "scripts/ralph/prd.json", "US-003.1 US-002.1",
+			[]string{`"passes": false`, `"passes": true`}, []string{"Project: Recipes"}},
 		{"spec-kit.md", "specs/001-recipes/tasks.md", "T002.1 T003.1 T004.1 T004a.1 T005.1", []string{"[ ] T0", "[x] T0"},
 			[]string{"Keep the handlers thin.", "Part of: Phase 2: Search", "(specs/001-recipes/spec.md)", "Cooks can search."}},
-		{"kiro.md", ".kiro/specs/recipes/tasks.md", "1.2.1 3.1.1 3.2.1", []string{"[ ] ", "[x] ", "[-]", "[x]", "[~]", "[x]"}, []string{"One table."}},
-		{"taskmaster.json", taskmasterFile, "2.1.1 2.2.1 4.1", []string{`"in-progress"`, `"done"`, `"pending", "dep`, `"done", "dep`}, nil},
-		{"ralphex.md", "docs/plans/export.md", "2.1 3.1", []string{"[ ] Users", "[ ] Users", "[ ]", "[x]"}, []string{"- [ ] Update the guide", "```\ntrue\ntest -f README\n```"}},
+		{"kiro.md", ".kiro/specs/recipes/tasks.md", "1.2.1 3.1.1 3.2.1",
+			[]string{"[ ] ", "[x] ", "[-]", "[x]", "[~]", "[x]"}, []string{"One table."}},
+		{"taskmaster.json", taskmasterFile, "2.1.1 2.2.1 4.1",
+			[]string{`"in-progress"`, `"done"`, `"pending", "dep`, `"done", "dep`}, nil},
+		{"ralphex.md", "docs/plans/export.md", "2.1 3.1", []string{"[ ] Users", "[ ] Users", "[ ]", "[x]"},
+			[]string{"- [ ] Update the guide", "```\ntrue\ntest -f README\n```"}},
 		{"ralphy.yaml", ".ralphy/tasks.yaml", "add-the-list.1 add-the-form.1 add-search.1",
-			[]string{"false", "true", "form\n    parallel_group: 1\n", "form\n    parallel_group: 1\n    completed: true\n"}, []string{"Rank by title."}},
-		{"beads.jsonl", ".beads/issues.jsonl", "rc-2.1 rc-web.1.1 rc-3.1", []string{`"open"`, `"closed"`, `"in_progress"`, `"closed"`}, nil},
+			[]string{"false", "true", "form\n    parallel_group: 1\n", "form\n    parallel_group: 1\n    completed: true\n"},
+			[]string{"Rank by title."}},
+		{"beads.jsonl", ".beads/issues.jsonl", "rc-2.1 rc-web.1.1 rc-3.1",
+			[]string{`"open"`, `"closed"`, `"in_progress"`, `"closed"`}, nil},
 		{"sections.md", "docs/superpowers/plans/basket.md", "2.1 3.1",
 			[]string{"[ ]", "[x]", "Not Started", "Complete", "total", "total ✅"}, []string{"Round it once."}},
-		{"cursor.md", ".cursor/plans/basket.plan.md", "t2.1 t3.1", []string{"in_progress", "completed", "pending", "completed"}, nil},
-		{"gsd.md", ".planning/phases/01/01-01-PLAN.md", "1.1 2.1", []string{`"auto"`, `"auto" status="done"`}, []string{"01-01-SUMMARY.md"}},
+		{"cursor.md", ".cursor/plans/basket.plan.md", "t2.1 t3.1",
+			[]string{"in_progress", "completed", "pending", "completed"}, nil},
+		{"gsd.md", ".planning/phases/01/01-01-PLAN.md", "1.1 2.1",
+			[]string{`"auto"`, `"auto" status="done"`}, []string{"01-01-SUMMARY.md"}},
 		{"features.json", "feature_list.json", "2.1", []string{"false", "true"}, []string{"Press remove"}},
 		{"openspec.md", "openspec/changes/basket/tasks.md", "1.2.1 2.1.1", []string{"[ ]", "[x]"}, []string{"One table."}},
-		{"subtasks.json", "docs/planning/milestones/one/subtasks.json", "SUB-002.1 SUB-003.1", []string{"false", "true", `form"}`, `form", "done": true}`}, nil},
+		{"subtasks.json", "docs/planning/milestones/one/subtasks.json", "SUB-002.1 SUB-003.1",
+			[]string{"false", "true", `form"}`, `form", "done": true}`}, nil},
 	} {
 		t.Run(c.sample, func(t *testing.T) {
 			t.Parallel()
 			source, folder := planSample(t, c.sample), filepath.Dir(c.path)
-			p := newProject(t, files{c.path: source, "README": "", "PRD.md": "Only prose.\n", folder + "/spec.md": "Cooks can search.", folder + "/design.md": "One table."})
+			p := newProject(t, files{
+				c.path: source, "README": "", "PRD.md": "Only prose.\n",
+				folder + "/spec.md": "Cooks can search.", folder + "/design.md": "One table.",
+			})
 
 			built := p.ralph(0, "build", "--headless", "--verify", "true", "-j", "1").object()
 
@@ -70,7 +82,8 @@ func TestEveryFormatIsFoundAndBuiltInPlace(t *testing.T) {
 func TestBySectionTicksEveryCopyAndIsUndone(t *testing.T) {
 	t.Parallel()
 	const path = "specs/001/tasks.md"
-	const source = "## Phase 1: Search\n\n- [ ] T001 Write failing tests\n- [ ] T002 Pass them\n\n## Phase 2: Polish\n\n- [ ] T003 Tidy\n"
+	const source = "## Phase 1: Search\n\n- [ ] T001 Write failing tests\n- [ ] T002 Pass them\n\n" +
+		"## Phase 2: Polish\n\n- [ ] T003 Tidy\n"
 	p := newProject(t, files{path: source})
 	p.ralph(0, "build", "--dry-run", "--no-verify").says("adds failing tests first", "build with --by section")
 	p.sh("echo Staged. >>" + path + " && git add " + path + " && echo Loose. >>" + path)
@@ -104,7 +117,8 @@ func TestTagsAreSeparatePlans(t *testing.T) {
 
 	p.ralph(0, "task", "done", "2.1", "--tag", "master")
 	p.ralph(0, "undo", "4")
-	equal(t, "the plan", p.read(taskmasterFile), strings.Replace(source, `schema", "status": "pending"`, `schema", "status": "done"`, 1))
+	equal(t, "the plan", p.read(taskmasterFile),
+		strings.Replace(source, `schema", "status": "pending"`, `schema", "status": "done"`, 1))
 	equal(t, "commits", p.subjects("main"), `Start, Shrink the header, Revert "Shrink the header"`)
 }
 
@@ -132,7 +146,11 @@ func TestCheckpointThatIsRewordedGetsATurn(t *testing.T) {
 
 func TestSeveralPlansAreListedOrAskedAbout(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: One\n", "prd.json": planSample(t, "prd.json"), "tasks.yaml": "tasks: [\n"})
+	p := newProject(t, files{
+		"PLAN.md":    "- [ ] T1: One\n",
+		"prd.json":   planSample(t, "prd.json"),
+		"tasks.yaml": "tasks: [\n",
+	})
 	list := []string{"1. PLAN.md (markdown, 0 of 1 done)", "2. prd.json (prd, 1 of 3 done)", "3. tasks.yaml (has a fault)"}
 	for _, command := range []string{"build --no-verify", "status", "viz", "task done T1", "convert"} {
 		p.ralph(2, strings.Fields(command)...).says(list...)
@@ -155,7 +173,8 @@ func TestSeveralPlansAreListedOrAskedAbout(t *testing.T) {
 func TestTaskCommandsOnAnotherFormat(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"prd.json": planSample(t, "prd.json")})
-	p.ralph(2, "task", "skip", "US-002").says("a prd plan has no way to say that a task is skipped", "ralph task done US-002")
+	p.ralph(2, "task", "skip", "US-002").
+		says("a prd plan has no way to say that a task is skipped", "ralph task done US-002")
 	p.ralph(2, "task", "add", "Print", "--gate", "manual").says("a prd plan has no place for a gate")
 	equal(t, "changes after refusals", p.sh("git status --porcelain"), "")
 	p.ralph(0, "task", "done", "US-003")
@@ -184,7 +203,10 @@ func TestTaskCommandsOnAnotherFormat(t *testing.T) {
 
 // scriptedBeads is a bd whose database is the file $SIDE/issues.
 const scriptedBeads = `#!/bin/sh
-set_status() { sed "/\"id\":\"$1\"/s/\"status\":\"[a-z_]*\"/\"status\":\"$2\"/" "$SIDE/issues" >"$SIDE/next" && mv "$SIDE/next" "$SIDE/issues"; }
+set_status() {
+	sed "/\"id\":\"$1\"/s/\"status\":\"[a-z_]*\"/\"status\":\"$2\"/" "$SIDE/issues" >"$SIDE/next" &&
+		mv "$SIDE/next" "$SIDE/issues"
+}
 [ "$1" = export ] && exec cat "$SIDE/issues"
 echo "$*;" >>"$SIDE/notes"
 case $1 in
@@ -221,7 +243,8 @@ func TestBeadsAreReadAndClosedThroughBd(t *testing.T) {
 	p.ralph(2, "status").says("bd export failed", "bd doctor")
 
 	// The export is stale: rc-2 is closed, and rc-9 is new.
-	p.write(files{p.side + "/issues": strings.Replace(source, "in_progress", "closed", 1) + `{"id":"rc-9","title":"New","status":"open"}` + "\n"})
+	p.write(files{p.side + "/issues": strings.Replace(source, "in_progress", "closed", 1) +
+		`{"id":"rc-9","title":"New","status":"open"}` + "\n"})
 	p.ralph(0, "task", "skip", "rc-9")
 	p.ralph(0, "build", "--no-verify")
 	p.ralph(0, "undo", "rc-3")
@@ -229,8 +252,9 @@ func TestBeadsAreReadAndClosedThroughBd(t *testing.T) {
 	p.ralph(0, "task", "add", "More", "--needs", "rc-3")
 
 	equal(t, "turns", p.turns(), "rc-web.1.1 rc-3.1")
-	equal(t, "calls of bd", p.notes(), "update rc-9 --status=deferred; close rc-web.1 --force; close rc-web --force; close rc-3 --force; "+
-		"update rc-3 --status=open; create --id=rc-10 --title=More --description= --deps=rc-3;")
+	equal(t, "calls of bd", p.notes(),
+		"update rc-9 --status=deferred; close rc-web.1 --force; close rc-web --force; close rc-3 --force; "+
+			"update rc-3 --status=open; create --id=rc-10 --title=More --description= --deps=rc-3;")
 }
 
 func TestFolderOfTasksIsBuiltByPriorityAndUndone(t *testing.T) {
@@ -254,7 +278,10 @@ func TestFolderOfTasksIsBuiltByPriorityAndUndone(t *testing.T) {
 
 func TestCurrentTagIsTheDefault(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{taskmasterFile: planSample(t, "taskmaster.json"), ".taskmaster/state.json": `{"currentTag": "mobile"}`})
+	p := newProject(t, files{
+		taskmasterFile:           planSample(t, "taskmaster.json"),
+		".taskmaster/state.json": `{"currentTag": "mobile"}`,
+	})
 	p.ralph(0, "build", "--no-verify")
 	equal(t, "commits", p.subjects("main"), "Start, Shrink the header")
 	equal(t, "master's tasks", p.status("--tag", "master").Counts.Total, 6)

@@ -9,7 +9,8 @@ import (
 func TestChecksGetOnlyWhatSetupMade(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One").and(".gitignore", "warm/\n").configured(`cache = ["warm/"]
-setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$SIDE/store" node_modules/dep/linked.js']`))
+setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; `+
+		`ln "$SIDE/store" node_modules/dep/linked.js']`))
 	p.write(files{p.side + "/store": "fail\n"})
 	p.agent(`echo $RALPH_ATTEMPT >T1.txt; echo pass >node_modules/dep/index.js`)
 
@@ -20,7 +21,8 @@ setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$
 
 func TestGoTestIsNotAnsweredFromItsCache(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two").and("go.mod", "module m\ngo 1.22\n").and("tool.sh", "exit 0\n").and("m_test.go", `package m
+	p := newProject(t, planOf("T1: One", "T2: Two").and("go.mod", "module m\ngo 1.22\n").
+		and("tool.sh", "exit 0\n").and("m_test.go", `package m
 import ("os/exec"; "testing")
 func TestTool(t *testing.T) { if exec.Command("sh", "tool.sh").Run() != nil { t.Fail() } }`))
 	p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || echo 'exit 1' >tool.sh")
@@ -36,7 +38,8 @@ func TestChecksSeeTheBytesAndModesThatLand(t *testing.T) {
 	p.sh("git config core.autocrlf true; git config core.fileMode false; git config core.safecrlf true")
 	p.agent(`printf 'c\r\nd\n' >new.txt; echo 'exit 0' >run; chmod +x run`)
 
-	p.ralph(0, "build", "--verify", `test "$CI" = true && for f in old.txt new.txt; do git cat-file blob :$f | cmp - $f || exit; done &&
+	p.ralph(0, "build",
+		"--verify", `test "$CI" = true && for f in old.txt new.txt; do git cat-file blob :$f | cmp - $f || exit; done &&
 		git ls-files --format='%(objectmode)' run >"$SIDE/notes" && ./run`)
 
 	equal(t, "the mode that was checked", p.notes(), p.sh("git ls-tree --format='%(objectmode)' main run"))

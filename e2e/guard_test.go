@@ -11,7 +11,11 @@ import (
 const guardedTests = "def test_add():\n    assert add(1, 2) == 3\n\ndef test_read():\n    read('file')\n"
 
 func guardedProject(t *testing.T, config, plan, script string) *project {
-	p := newProject(t, files{".ralph/config.toml": "verify = ['true']\n" + config + "\n" + scriptedConfig, "PLAN.md": plan, "test_a.py": guardedTests})
+	p := newProject(t, files{
+		".ralph/config.toml": "verify = ['true']\n" + config + "\n" + scriptedConfig,
+		"PLAN.md":            plan,
+		"test_a.py":          guardedTests,
+	})
 	p.agent(script)
 	return p
 }
@@ -21,7 +25,8 @@ const cutATest = `head -n 2 test_a.py >kept && mv kept test_a.py`
 func TestTheGuardHoldsWorkWhileOtherTasksLand(t *testing.T) {
 	t.Parallel()
 	p := guardedProject(t, "protect = ['db/']", "- [ ] T1: Cut\n- [ ] T2: Other\n  - needs: none\n",
-		`if [ $RALPH_TASK = T1 ]; then `+cutATest+`; mkdir db; echo x >db/a; echo KEY=hunter2 >.env; head -c 10485761 /dev/zero >big; else `+writeOwnFile+`; fi`)
+		`if [ $RALPH_TASK = T1 ]; then `+cutATest+
+			`; mkdir db; echo x >db/a; echo KEY=hunter2 >.env; head -c 10485761 /dev/zero >big; else `+writeOwnFile+`; fi`)
 	lacks(t, "the output", p.ralph(3, "build").says("BLOCKED(approval)", "ralph approve T1").output(), "hunter2")
 	equal(t, "standings", p.standings(), "T1=blocked/approval/guard T2=done")
 	contains(t, "the reason", p.task("T1").Reason, `
@@ -58,7 +63,8 @@ func TestAnApprovalCoversOnlyFindingsThatWereShown(t *testing.T) {
 
 func TestRejectedWorkGoesBackWithWhatTheGuardFound(t *testing.T) {
 	t.Parallel()
-	p := guardedProject(t, "", "- [ ] T1: Tidy\n", `if [ $RALPH_ATTEMPT = 1 ]; then `+cutATest+`; else git show HEAD:test_a.py >test_b.py; rm test_a.py; fi`)
+	p := guardedProject(t, "", "- [ ] T1: Tidy\n",
+		`if [ $RALPH_ATTEMPT = 1 ]; then `+cutATest+`; else git show HEAD:test_a.py >test_b.py; rm test_a.py; fi`)
 	p.ralph(3, "build")
 	p.ralph(0, "reject", "T1", "-m", "Keep it")
 	p.ralph(0, "build")
@@ -86,8 +92,12 @@ func TestHeldWorkLandsOnceItIsAllowed(t *testing.T) {
 // reviewedProject has a reviewer that runs the script, and notes its turns as "review:ID.ATTEMPT".
 func reviewedProject(t *testing.T, config, format, plan, script string) *project {
 	p := guardedProject(t, config+"\nreview = 'critic'\nagents.critic.format = '"+format+`'
-agents.critic.command = ["sh", "-c", ". \"$SIDE/critic.sh\""]`, plan, `echo "attempt $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
-	p.write(files{p.side + "/critic.sh": prelude + `cat >"$SIDE/prompt.review"; note "$RALPH_KIND:$RALPH_TASK.$RALPH_ATTEMPT"` + "\n" + script})
+agents.critic.command = ["sh", "-c", ". \"$SIDE/critic.sh\""]`, plan,
+		`echo "attempt $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
+	p.write(files{
+		p.side + "/critic.sh": prelude +
+			`cat >"$SIDE/prompt.review"; note "$RALPH_KIND:$RALPH_TASK.$RALPH_ATTEMPT"` + "\n" + script,
+	})
 	return p
 }
 
@@ -99,7 +109,8 @@ case $RALPH_ATTEMPT in
 2) echo 'I cannot say VERDICT: PASS';;
 3) printf 'Good.\n**Verdict: pass**\n';;
 esac`)
-	p.ralph(0, "build").says("critic is reviewing", "the reviewer asks for changes", "the reviewer did not end with VERDICT: PASS", "review passed")
+	p.ralph(0, "build").says("critic is reviewing", "the reviewer asks for changes",
+		"the reviewer did not end with VERDICT: PASS", "review passed")
 	equal(t, "reviews", p.notes(), "review:T1.1 review:T1.2 review:T1.3")
 	contains(t, "the second prompt", p.prompt("T1.2"), "It does not rhyme.")
 	contains(t, "the reviewer's prompt", p.prompt("review"), "It must rhyme.", "+attempt 3", "# How to review")
@@ -145,8 +156,9 @@ func TestRealClaudeReviews(t *testing.T) {
 func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 	t.Parallel()
 	const (
-		refusal = `echo '{"type":"result","subtype":"success","is_error":true,"api_error_status":STATUS,"result":"VERDICT: PASS"}'; exit 1`
-		pass    = `echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'`
+		refusal = `echo '{"type":"result","subtype":"success","is_error":true,` +
+			`"api_error_status":STATUS,"result":"VERDICT: PASS"}'; exit 1`
+		pass = `echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'`
 	)
 	for status, want := range map[string]struct {
 		exit, reviews int
@@ -154,7 +166,8 @@ func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 	}{"429": {4, 1, "ready"}, "401": {1, 1, "ready"}, "400": {1, 3, "failed"}} {
 		t.Run(status, func(t *testing.T) {
 			t.Parallel()
-			p := reviewedProject(t, "max_limit_wait = '1s'", "claude", "- [ ] T1: Greet\n", strings.Replace(refusal, "STATUS", status, 1))
+			p := reviewedProject(t, "max_limit_wait = '1s'", "claude",
+				"- [ ] T1: Greet\n", strings.Replace(refusal, "STATUS", status, 1))
 			p.ralph(want.exit, "build")
 			equal(t, "standing", p.task("T1").standing(), want.standing)
 			equal(t, "reviews", len(strings.Fields(p.notes())), want.reviews)

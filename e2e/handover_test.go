@@ -39,7 +39,8 @@ const (
 
 func TestPushedWorkIsApprovedInAnotherClone(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": gatedSecond}.configured("verify = ['echo $RALPH_TASK >>$SIDE/notes']")).withOrigin()
+	p := newProject(t, files{"PLAN.md": gatedSecond}.
+		configured("verify = ['echo $RALPH_TASK >>$SIDE/notes']")).withOrigin()
 	p.agent(writeOwnFile + `; echo "commit: Do $RALPH_TASK" >"$RALPH_OUTBOX"`)
 	p.ralph(3, "build", "--push-work").says("pushed to origin with the work that has not landed")
 	equal(t, "parcels", p.pushedWork(), "T2")
@@ -59,7 +60,9 @@ func TestPushedWorkIsApprovedInAnotherClone(t *testing.T) {
 
 func TestABuildElsewherePaysForNoPushedTurn(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: Write\n- [ ] T2: Survey\n  - access: read\n- [ ] T3: Ask\n"}).withOrigin()
+	p := newProject(t, files{
+		"PLAN.md": "- [ ] T1: Write\n- [ ] T2: Survey\n  - access: read\n- [ ] T3: Ask\n",
+	}).withOrigin()
 	p.agent(`case $RALPH_TASK in
 T1) ` + writeOwnFile + ` ;;
 T2) echo "There are nine." ;;
@@ -71,7 +74,8 @@ esac`)
 	build.exits(-1)
 
 	other := p.elsewhere()
-	other.ralph(3, "build", "--independent", "--verify", "true").says("carries on from the work on origin", "Which colour?")
+	other.ralph(3, "build", "--independent", "--verify", "true").
+		says("carries on from the work on origin", "Which colour?")
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1")
 	equal(t, "standings", other.standings(), "T1=done T2=done T3=blocked/manual/question")
 	contains(t, "the log", other.sh("git log"), "There are nine.")
@@ -145,7 +149,8 @@ func TestPushedWorkLeavesSecretsBehind(t *testing.T) {
 	lacks(t, "the remote", everything, "made-up-")
 
 	other := p.elsewhere()
-	other.ralph(3, "build", "--no-verify").says(".env: looks like a secret or holds uncommitted text, so it is not in the work")
+	other.ralph(3, "build", "--no-verify").
+		says(".env: looks like a secret or holds uncommitted text, so it is not in the work")
 	other.ralph(0, "approve", "T1")
 	equal(t, "files", other.filesIn("main"), "T1.txt")
 }
@@ -231,7 +236,8 @@ func TestLandedWorkIsPushedThoughItsBranchIsRefused(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n- [ ] T2: Second\n"}).withOrigin()
 	p.write(files{p.side + "/receive.sh": prelude + `hold push; exec git receive-pack "$@"`})
-	p.sh(`git config remote.origin.receivepack "sh $SIDE/receive.sh"; git -C "$SIDE/origin" config receive.hideRefs refs/heads`)
+	p.sh(`git config remote.origin.receivepack "sh $SIDE/receive.sh"
+		git -C "$SIDE/origin" config receive.hideRefs refs/heads`)
 	build := p.start("build", "--push-work", "--no-verify")
 	p.reaches("T2", "done")
 	p.release("push")

@@ -11,15 +11,21 @@ import (
 
 func TestLaterAttemptsEscalateAndTheReportCountsEachModel(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: Easy", "T2: Hard").and(".ralph/config.toml", `escalate = ["scripted:big", "spare:huge"]`+"\nreview = 'off'\n"+withSpare))
+	p := newProject(t, planOf("T1: Easy", "T2: Hard").
+		and(".ralph/config.toml", `escalate = ["scripted:big", "spare:huge"]`+"\nreview = 'off'\n"+withSpare))
 	p.agent(`note "$RALPH_TASK:$spare:$RALPH_MODEL"; echo $RALPH_MODEL >$RALPH_TASK.txt` + claudeResult)
 
-	p.ralph(0, "build", "--model", "small", "--verify", `test ! -e T2.txt || grep huge T2.txt || { echo "too $(cat T2.txt)"; false; }`).
+	p.ralph(0, "build", "--model", "small",
+		"--verify", `test ! -e T2.txt || grep huge T2.txt || { echo "too $(cat T2.txt)"; false; }`).
 		says("escalated to scripted:big", "escalated to spare:huge")
 
 	equal(t, "turns", p.notes(), "T1::small T2::small T2::big T2:1:huge")
-	contains(t, "the last prompt", p.prompt("T2.3"), "What has been tried", "By scripted:small", "too small", "By scripted:big", "too big")
-	p.ralph(0, "report").says("| scripted | small | 2 | 1 | 1 | $0.50 | $0.50 |", "| scripted | big | 1 | 0 | 0 | $0.25 | - |", "| spare | huge | 1 | 1 | 0 | $0.25 | $0.25 |")
+	contains(t, "the last prompt", p.prompt("T2.3"),
+		"What has been tried", "By scripted:small", "too small", "By scripted:big", "too big")
+	p.ralph(0, "report").says(
+		"| scripted | small | 2 | 1 | 1 | $0.50 | $0.50 |",
+		"| scripted | big | 1 | 0 | 0 | $0.25 | - |",
+		"| spare | huge | 1 | 1 | 0 | $0.25 | $0.25 |")
 	p.ralph(0, "report", "--json").says("cost_per_landed_usd")
 
 	p.env["RALPH_ESCALATE"] = "nobody:big"
@@ -74,7 +80,8 @@ func TestOfSeveralTriesTheBestLandsAfterAKillAndTheOthersAreKept(t *testing.T) {
 
 func TestTriesKeepToTheSlotsAndTheBudget(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One | best-of: 4", "T2: Two").and(".ralph/config.toml", "review = 'off'\n"+claudeFormat))
+	p := newProject(t, planOf("T1: One | best-of: 4", "T2: Two").
+		and(".ralph/config.toml", "review = 'off'\n"+claudeFormat))
 	p.agent(`echo $RALPH_TRY >T1.txt` + claudeResult)
 
 	r := p.ralph(4, "build", "--verify", "echo >>$SIDE/checks", "-j", "1", "--max-cost", "0.5")
@@ -102,10 +109,16 @@ const splitInTwo = `printf 'split: Front\nsplit: Back\n' >>"$RALPH_OUTBOX"`
 
 func TestASplitTasksPartsTakeItsPlaceAndItsCheckComesLast(t *testing.T) {
 	t.Parallel()
-	for check, want := range map[string]string{"T1.2.txt": "T1.1 T1.1.1 T1.2.1 T2.1", "T1.txt": "T1.1 T1.1.1 T1.2.1 T1.1 T2.1"} {
+	for check, want := range map[string]string{
+		"T1.2.txt": "T1.1 T1.1.1 T1.2.1 T2.1",
+		"T1.txt":   "T1.1 T1.1.1 T1.2.1 T1.1 T2.1",
+	} {
 		t.Run(check, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": "- [ ] T1: Big\n  Serve both ends.\n  - verify: `test -e " + check + "`\n- [ ] T2: After\n  - needs: T1\n"})
+			p := newProject(t, files{
+				"PLAN.md": "- [ ] T1: Big\n  Serve both ends.\n  - verify: `test -e " + check + "`\n" +
+					"- [ ] T2: After\n  - needs: T1\n",
+			})
 			p.agent(onlyAtFirst("touch junk; "+splitInTwo+"; exit") + writeOwnFile)
 
 			p.ralph(0, "build", "--no-verify", "--independent").says("T1 is split into T1.1, T1.2")
@@ -125,9 +138,11 @@ func TestTheReviewerHoldsASplitTasksPartsToItsCriteria(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [ ] T1: Big\n  Serve both ends.\n"}.configured(`review = "scripted"`))
 	p.agent(`if [ $RALPH_ACCESS = read ]; then
-	case $prompt in *"its parts have landed"*) printf 'An end is not served.\nVERDICT: FAIL\n';; *) echo VERDICT: PASS;; esac; exit
+	case $prompt in *"its parts have landed"*) printf 'An end is not served.\nVERDICT: FAIL\n';;
+	*) echo VERDICT: PASS;; esac; exit
 fi
-` + onlyAtFirst(splitInTwo+"; exit") + `[ $RALPH_TASK != T1 ] || echo "incomplete: no way" >>"$RALPH_OUTBOX"` + "\n" + writeOwnFile)
+` + onlyAtFirst(splitInTwo+"; exit") +
+		`[ $RALPH_TASK != T1 ] || echo "incomplete: no way" >>"$RALPH_OUTBOX"` + "\n" + writeOwnFile)
 
 	p.ralph(3, "build", "--no-verify").says("An end is not served.")
 
@@ -155,7 +170,10 @@ func TestASplitThatCannotBeMadeIsAQuestion(t *testing.T) {
 
 func TestAStoryOfAnotherToolsPlanIsSplit(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"prd.json": `{"userStories":[{"id":"T1","title":"Big","passes":false},{"id":"T2","title":"After","passes":false}]}`})
+	p := newProject(t, files{
+		"prd.json": `{"userStories":[{"id":"T1","title":"Big","passes":false},` +
+			`{"id":"T2","title":"After","passes":false}]}`,
+	})
 	p.agent(onlyAtFirst(splitInTwo+"; exit") + writeOwnFile)
 
 	p.ralph(0, "build", "--no-verify").says("T1 is split into T1.1, T1.2")
@@ -167,8 +185,10 @@ func TestAStoryOfAnotherToolsPlanIsSplit(t *testing.T) {
 
 func TestTheReserveIsLeftForThePerson(t *testing.T) {
 	t.Parallel()
-	agent := fmt.Sprintf(`note "$RALPH_TASK:$spare"; [ "$spare" ] || echo '{"type":"rate_limit_event","rate_limit_info":{"status":"allowed",`+
-		`"unifiedWindows":{"five_hour":{"utilization":0.1},"seven_day":{"utilization":0.85,"resetsAt":%d}}}}'`+"\n", time.Now().Add(48*time.Hour).Unix())
+	agent := fmt.Sprintf(`note "$RALPH_TASK:$spare"; [ "$spare" ] || echo `+
+		`'{"type":"rate_limit_event","rate_limit_info":{"status":"allowed",`+
+		`"unifiedWindows":{"five_hour":{"utilization":0.1},"seven_day":{"utilization":0.85,"resetsAt":%d}}}}'`+"\n",
+		time.Now().Add(48*time.Hour).Unix())
 	const said = "scripted has used 85% of its 7-day window, and reserve leaves 20% for you"
 	start := func(t *testing.T, config string) *project {
 		t.Parallel()

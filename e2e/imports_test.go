@@ -14,7 +14,8 @@ import (
 // does not use. Of our packages, only the dashboard's server and the forge's client can reach them.
 func TestRalphLinksNoModelSDKAndOnlyTheDashboardAndTheForgeUseANetwork(t *testing.T) {
 	t.Parallel()
-	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps", "-f", `{{.ImportPath}}:{{range .Imports}} {{.}}{{end}} `, "./cmd/ralph")
+	packages := rig.NewEnv(t).Run(t, rig.Root(t), "go", "list", "-deps",
+		"-f", `{{.ImportPath}}:{{range .Imports}} {{.}}{{end}} `, "./cmd/ralph")
 	contains(t, "the packages", packages, "\nralph/internal/engine: ", "\nralph/internal/mcp: ")
 
 	matching := func(line string) string {
@@ -28,7 +29,8 @@ func TestRalphLinksNoModelSDKAndOnlyTheDashboardAndTheForgeUseANetwork(t *testin
 	equal(t, "model SDKs", matching(`\S*(anthropic|openai|genai|generative-ai|vertexai|bedrock|ollama|langchain)\S*`), "")
 	equal(t, "ralph-agent's packages", matching(`ralph/internal/apiagent\S*`), "")
 	equal(t, "Temporal and gRPC", matching(`(go\.temporal\.io|google\.golang\.org/grpc)\S*`), "")
-	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `), "ralph/internal/forge ralph/internal/web")
+	equal(t, "our packages that use a network", matching(`ralph/.* net(/http\S*)? `),
+		"ralph/internal/forge ralph/internal/web")
 }
 
 // A template can call any method by name, so the linker would keep them all: a sixth more to load at every start.

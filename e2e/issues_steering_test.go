@@ -90,7 +90,8 @@ func TestANewLabelGivesNewAttemptsOrANewPullRequest(t *testing.T) {
 	tm.await("the claim to go", func() bool { return !strings.Contains(tm.sh("git ls-remote origin"), "claims/issue") })
 	tm.ralph(0, "tell", "issue-1-v2", "Add more")
 	tm.await("the follow-up's pull request", tm.movesOn("ralph/issue-1-3", ""))
-	equal(t, "turns and posts", fmt.Sprint(tm.turns(), " ", len(tm.posts(issue))), "issue-1.1 issue-1.1 issue-1-v2.1 issue-1-followup-1.1 1")
+	equal(t, "turns and posts", fmt.Sprint(tm.turns(), " ", len(tm.posts(issue))),
+		"issue-1.1 issue-1.1 issue-1-v2.1 issue-1-followup-1.1 1")
 }
 
 func TestTheForgesTokenReachesNoChatOrPane(t *testing.T) {
@@ -99,13 +100,16 @@ func TestTheForgesTokenReachesNoChatOrPane(t *testing.T) {
 	p := withPanes(tm.project)
 	p.unconfined()
 	p.env["RALPH_APPROVAL"] = "always"
-	p.write(files{p.env["PATH"] + "/mate": "#!/bin/sh\necho \"$RALPH_KIND:$GITEA_TOKEN\" | tee -a mate.txt >>\"$SIDE/notes\"\n"})
+	p.write(files{
+		p.env["PATH"] + "/mate": "#!/bin/sh\necho \"$RALPH_KIND:$GITEA_TOKEN\" | tee -a mate.txt >>\"$SIDE/notes\"\n",
+	})
 	tm.OpenIssue(writer, "One", "", "ralph")
 	p.ralph(3, "build", "--issues", "ralph")
 
 	equal(t, "the chat's exit code", p.onScreen("attach", "issue-1", "--chat").Wait(), 0)
 	term := p.attach("issue-1", "issue-1")
-	term.Type(`echo "shell:$GITEA_TOKEN$(tmux show-environment -g | grep GITEA_TOKEN)" >>"$SIDE/notes"; mate; echo "exit $?."` + "\r")
+	term.Type(`echo "shell:$GITEA_TOKEN$(tmux show-environment -g | grep GITEA_TOKEN)" >>"$SIDE/notes"; ` +
+		`mate; echo "exit $?."` + "\r")
 	term.WaitFor(`^exit 0\.`)
 	leavePane(t, term)
 	equal(t, "who had a token", p.notes(), "build: chat: shell: chat:")
@@ -116,7 +120,8 @@ func TestIssuesFromAFork(t *testing.T) {
 	forges.Each(t, func(t *testing.T, f *forges.Forge) {
 		tm := newTeam(t, f, nil)
 		fork := team{tm.project, f.Fork()}
-		tm.sh("git remote rename origin upstream && git remote add origin " + fork.Remote + " && git config remote.pushDefault origin")
+		tm.sh("git remote rename origin upstream && " +
+			"git remote add origin " + fork.Remote + " && git config remote.pushDefault origin")
 		f.Push(owner, "main", map[string]string{"fresh.txt": "newer than the fork\n"})
 		issue := f.OpenIssue(writer, "One", "", "ralph")
 		if f.Kind == forges.GitHub { // which tells only a writer who else is one
@@ -140,7 +145,9 @@ func TestARemoteThatIsAPathNeedsTheForgeNamed(t *testing.T) {
 	f.OpenIssue(writer, "Two", "", "ralph")
 	tm.ralph(2, "build", "--pr").says("forge.url", "forge.repo")
 
-	tm.write(files{".ralph/config.toml": tm.read(".ralph/config.toml") + fmt.Sprintf("url = %q\nrepo = %q\n", f.URL, f.Repo)})
+	tm.write(files{
+		".ralph/config.toml": tm.read(".ralph/config.toml") + fmt.Sprintf("url = %q\nrepo = %q\n", f.URL, f.Repo),
+	})
 	tm.ralph(0, "build", "--pr")
 	tm.ralph(0, "build", "--issues", "ralph")
 	equal(t, "the titles", tm.pull("ralph/PLAN").Title+" "+tm.pull("ralph/issue-1").Title, "One Two")
@@ -157,8 +164,10 @@ func TestSystemdAcceptsTheUnitAndRalphItsCommand(t *testing.T) {
 	p.env["XDG_RUNTIME_DIR"] = p.side
 	p.write(files{p.side + "/ralph.service": string(unit)})
 	p.sh(`mkdir -p "$HOME/.local/bin" && ln -s ` + rig.Binary(t) + ` "$HOME/.local/bin/ralph"`)
-	equal(t, "what systemd objects to", p.sh(analyze+` --user --man=no verify "$SIDE/ralph.service" 2>&1 | grep ralph || true`), "")
-	contains(t, "what it says of a bad key", p.sh(`echo Bad=1 >>"$SIDE/ralph.service"; `+analyze+` --user --man=no verify "$SIDE/ralph.service" 2>&1`), "Bad")
+	equal(t, "what systemd objects to",
+		p.sh(analyze+` --user --man=no verify "$SIDE/ralph.service" 2>&1 | grep ralph || true`), "")
+	contains(t, "what it says of a bad key",
+		p.sh(`echo Bad=1 >>"$SIDE/ralph.service"; `+analyze+` --user --man=no verify "$SIDE/ralph.service" 2>&1`), "Bad")
 
 	_, command, _ := strings.Cut(string(unit), "ExecStart=")
 	command, _, _ = strings.Cut(command, "\n")

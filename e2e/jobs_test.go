@@ -61,8 +61,11 @@ func TestAJobLandsAsOneCheckedCommit(t *testing.T) {
 
 	done := p.startCommand(cmd).exits(0).object()
 
-	equal(t, "the object", fmt.Sprintln(done.OK, done.Session, strings.TrimSpace(done.Result), done.Tasks[0].State), "true job-1 All done. done\n")
-	equal(t, "the commit", p.sh("git log -1 --format=%B"), "Greet\n\nSay $(hi) and 100%s.\n\nAll done.\n\nChecks that passed:\n- ! test -e bad\n\nRalph-Task: job-1\nRalph-Evidence: unproven\n")
+	equal(t, "the object", fmt.Sprintln(done.OK, done.Session, strings.TrimSpace(done.Result), done.Tasks[0].State),
+		"true job-1 All done. done\n")
+	equal(t, "the commit", p.sh("git log -1 --format=%B"),
+		"Greet\n\nSay $(hi) and 100%s.\n\nAll done.\n\nChecks that passed:\n- ! test -e bad\n\n"+
+			"Ralph-Task: job-1\nRalph-Evidence: unproven\n")
 	equal(t, "turns", p.turns(), "job-1.1 job-1.2")
 	equal(t, "the checkout", p.sh("git status --porcelain; cat greeting"), "hi")
 	contains(t, "the prompt", p.prompt("job-1.1"), "Greet\n\nSay $(hi) and 100%s.")
@@ -82,7 +85,8 @@ func TestAJobThatCannotStartSaysWhyAndTakesNoNumber(t *testing.T) {
 	p.ralph(2, "do", " ").says("empty")
 	p.ralph(2, "do", "Greet").says("no checks are set")
 	p.ralph(2, "do", "Greet", "--verify", "true", "--no-verify").says("contradict")
-	contains(t, "the error", p.ralph(2, "do", "Greet", "--no-verify", "--agent", "claude", "--detach", "--headless").object().Error, "claude")
+	contains(t, "the error",
+		p.ralph(2, "do", "Greet", "--no-verify", "--agent", "claude", "--detach", "--headless").object().Error, "claude")
 	p.ralph(2, "logs", "job-1").says(`there is no job "job-1"; list them with: ralph jobs`)
 	equal(t, "the list", p.ralph(0, "jobs", "--json").output(), "[]\n")
 
@@ -96,7 +100,9 @@ func TestJobsRunTogetherAndBesideABuild(t *testing.T) {
 	p.write(planOf("T1: Planned"))
 	p.agent(`hold "$RALPH_TASK"; ` + writeOwnFile)
 	build := p.start("build")
-	starts := []*process{p.start("do", "--detach", "Job"), p.start("do", "--detach", "Job"), p.start("do", "--detach", "Job")}
+	starts := []*process{
+		p.start("do", "--detach", "Job"), p.start("do", "--detach", "Job"), p.start("do", "--detach", "Job"),
+	}
 	for _, start := range starts {
 		start.exits(0).says("goes on in the background")
 	}
@@ -166,17 +172,21 @@ func TestAJobThatWaitsForAPersonCanBeFinished(t *testing.T) {
 		keys, agent, standing string
 		finish                func(*project)
 	}{
-		"an answer": {"", asks, "blocked/manual/question", func(p *project) { p.ralph(0, "task", "retry", "job-1", "-m", "Blue") }},
-		"a turn":    {"", asks, "blocked/manual/question", func(p *project) { p.ralph(0, "turn", "send", "job-1", "Blue") }},
-		"a review": {`approval = "always"`, `case $prompt in *Blue*) echo blue;; *) echo red;; esac >colour`, "blocked/approval/gate", func(p *project) {
-			p.ralph(0, "reject", "job-1", "-m", "Blue")
-			p.jobsRest("blocked/approval/gate")
-			p.ralph(0, "approve", "job-1")
+		"an answer": {"", asks, "blocked/manual/question", func(p *project) {
+			p.ralph(0, "task", "retry", "job-1", "-m", "Blue")
 		}},
-		"a file in the way": {"", `echo blue >colour; echo mine >"$SIDE/../repo/colour"`, "blocked/manual/checkout", func(p *project) {
-			p.sh("rm colour")
-			p.ralph(0, "approve", "job-1")
-		}},
+		"a turn": {"", asks, "blocked/manual/question", func(p *project) { p.ralph(0, "turn", "send", "job-1", "Blue") }},
+		"a review": {`approval = "always"`, `case $prompt in *Blue*) echo blue;; *) echo red;; esac >colour`,
+			"blocked/approval/gate", func(p *project) {
+				p.ralph(0, "reject", "job-1", "-m", "Blue")
+				p.jobsRest("blocked/approval/gate")
+				p.ralph(0, "approve", "job-1")
+			}},
+		"a file in the way": {"", `echo blue >colour; echo mine >"$SIDE/../repo/colour"`,
+			"blocked/manual/checkout", func(p *project) {
+				p.sh("rm colour")
+				p.ralph(0, "approve", "job-1")
+			}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

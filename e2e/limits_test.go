@@ -97,14 +97,16 @@ func TestAHugeLineTakesBoundedMemoryAndDisk(t *testing.T) {
 func TestAWaitingBuildStartsNoAgentAndUsesNoCPU(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One"))
-	p.agent(`case $prompt in *Postgres*) ` + writeOwnFile + `;; *) echo "question: Which database?" >>"$RALPH_OUTBOX";; esac`)
+	p.agent(`case $prompt in *Postgres*) ` + writeOwnFile +
+		`;; *) echo "question: Which database?" >>"$RALPH_OUTBOX";; esac`)
 
 	build := p.start("build", "--no-verify", "--wait")
 	p.awaitOutput(build, "waiting for you")
 	if runtime.GOOS == "linux" {
 		p.env["PID"] = strconv.Itoa(build.cmd.Process.Pid)
 		p.await("half a second with no thread woken", func() bool {
-			return p.sh(`wakes() { grep -h ctxt /proc/$PID/task/*/status; }; before=$(wakes); sleep 0.5; [ "$(wakes)" = "$before" ] || echo woken`) == ""
+			return p.sh(`wakes() { grep -h ctxt /proc/$PID/task/*/status; }
+				before=$(wakes); sleep 0.5; [ "$(wakes)" = "$before" ] || echo woken`) == ""
 		})
 	}
 	equal(t, "turns", p.turns(), "T1.1")
@@ -116,7 +118,8 @@ func TestAWaitingBuildStartsNoAgentAndUsesNoCPU(t *testing.T) {
 
 func TestMaxIterationsOpensNoMoreWorkspacesThanItHasTurns(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").configured(`setup = ['echo $RALPH_TASK >>"$SIDE/notes"']`))
+	p := newProject(t, planOf("T1: One", "T2: Two", "T3: Three").
+		configured(`setup = ['echo $RALPH_TASK >>"$SIDE/notes"']`))
 
 	p.ralph(4, "build", "--no-verify", "--independent", "--max-iterations", "1")
 

@@ -10,8 +10,11 @@ func TestATurnGetsNpmsSettingsButNotItsLogin(t *testing.T) {
 	t.Parallel()
 	p := newSandboxedProject(t, planOf("T1: One"))
 	rig.Pnpm(t, p.env)
-	p.write(files{p.env["HOME"] + "/.npmrc": "@shop:registry=https://mirror.example/\n//registry.npmjs.org/:_authToken=made-up\n"})
-	p.agent(writeOwnFile + `; note $(pnpm config get @shop:registry) $(cat ~/.npmrc "$npm_config_userconfig" | grep -c made-up)`)
+	p.write(files{
+		p.env["HOME"] + "/.npmrc": "@shop:registry=https://mirror.example/\n//registry.npmjs.org/:_authToken=made-up\n",
+	})
+	p.agent(writeOwnFile + `
+		note $(pnpm config get @shop:registry) $(cat ~/.npmrc "$npm_config_userconfig" | grep -c made-up)`)
 
 	p.ralph(0, "build", "--no-verify")
 

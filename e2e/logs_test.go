@@ -47,17 +47,21 @@ func (p *project) awaitOutput(r *process, phrase string) {
 func TestEachTurnIsLoggedWithItsTimeTokensAndCost(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": "- [ ] T1: First\n", ".ralph/config.toml": claudeFormat})
-	p.agent(`echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Looking."},{"type":"tool_use","id":"1","name":"Bash","input":{"command":"ls"}}]}}'
+	p.agent(`echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Looking."},` +
+		`{"type":"tool_use","id":"1","name":"Bash","input":{"command":"ls"}}]}}'
 echo "$RALPH_ATTEMPT" >n` + claudeResult)
 
-	build := p.ralph(0, "build", "--headless", "--verify", `echo "n is $(cat n)"; grep -q 2 n`).says("Looking.", "[Bash] ls", "$0.50")
+	build := p.ralph(0, "build", "--headless", "--verify", `echo "n is $(cat n)"; grep -q 2 n`).
+		says("Looking.", "[Bash] ls", "$0.50")
 
 	equal(t, "the run's cost", *build.object().Cost, 0.5)
 	equal(t, "the task's cost", *p.task("T1").Cost, 0.5)
-	p.ralph(0, "logs", "T1").says("Looking.", "[Bash] ls", "n is 1", "n is 2", "700 tokens", "$0.25", p.sh("git rev-parse --short=7 main"))
+	p.ralph(0, "logs", "T1").
+		says("Looking.", "[Bash] ls", "n is 1", "n is 2", "700 tokens", "$0.25", p.sh("git rev-parse --short=7 main"))
 	turns := 0
 	for _, entry := range p.logEntries("T1") {
-		if o := entry.Outcome; o != nil && entry.Took > 0 && o.Usage.Input == 700 && o.Usage.Output == 30 && o.Usage.Cost == 0.25 {
+		o := entry.Outcome
+		if o != nil && entry.Took > 0 && o.Usage.Input == 700 && o.Usage.Output == 30 && o.Usage.Cost == 0.25 {
 			turns++
 		}
 	}

@@ -4,7 +4,10 @@ import "testing"
 
 func newLooper(t *testing.T, script string) *project {
 	t.Helper()
-	p := newProject(t, files{"PROMPT.md": "Improve one thing.\n", ".ralph/config.toml": "verify = [\"test ! -e broken\"]\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PROMPT.md":          "Improve one thing.\n",
+		".ralph/config.toml": "verify = [\"test ! -e broken\"]\n" + scriptedConfig,
+	})
 	p.agent(script)
 	return p
 }
@@ -43,7 +46,8 @@ func TestLoopEndsAtMaxIterations(t *testing.T) {
 func TestLoopEndsAfterRoundsInARowWithNothingLanded(t *testing.T) {
 	t.Parallel()
 	p := newLooper(t, `case $RALPH_TASK.$RALPH_ATTEMPT in R1.2) echo 1 >one ;; R2.2) touch broken ;; esac`)
-	p.ralph(1, "build", "--prompt", "PROMPT.md", "--max-attempts", "2").says("Next: ralph build --max-attempts 2 --prompt PROMPT.md")
+	p.ralph(1, "build", "--prompt", "PROMPT.md", "--max-attempts", "2").
+		says("Next: ralph build --max-attempts 2 --prompt PROMPT.md")
 	equal(t, "turns", p.turns(), "R1.1 R1.2 R2.1 R2.2")
 	equal(t, "commits", p.subjects("main"), "Start, Round 1 of PROMPT.md")
 }

@@ -95,8 +95,10 @@ func TestAnAgentOperatesABuildOverMCP(t *testing.T) {
 	first, second := c.next().Request, c.next().Request
 	equal(t, "two takes give one task", first["task_id"] == second["task_id"], false)
 	equal(t, "the third take", c.next().Request["request_id"], first["request_id"])
-	contains(t, "an empty answer", c.refusal("answer_request", toolArgs{"request_id": first["request_id"]}), "give a result or an error")
-	contains(t, "a wrong id", c.refusal("answer_request", toolArgs{"request_id": "../x", "result": ""}), `no request "../x" is open`)
+	contains(t, "an empty answer", c.refusal("answer_request", toolArgs{"request_id": first["request_id"]}),
+		"give a result or an error")
+	contains(t, "a wrong id", c.refusal("answer_request", toolArgs{"request_id": "../x", "result": ""}),
+		`no request "../x" is open`)
 
 	// The build does not depend on the server that started it.
 	if err := c.session.Close(); err != nil {
@@ -109,7 +111,8 @@ func TestAnAgentOperatesABuildOverMCP(t *testing.T) {
 	equal(t, "running at the end", end.Running, false)
 	equal(t, "tasks done", end.Status.Counts.Done, 2)
 	equal(t, "tasks done, by status", decoded[report](t, c.call("status", nil)).Counts.Done, 2)
-	contains(t, "the diff", decoded[map[string]string](t, c.call("diff", toolArgs{"task": "T2"}))["diff"], "+++ b/T2.txt\n@@ -0,0 +1 @@\n+hello\n")
+	contains(t, "the diff", decoded[map[string]string](t, c.call("diff", toolArgs{"task": "T2"}))["diff"],
+		"+++ b/T2.txt\n@@ -0,0 +1 @@\n+hello\n")
 	contains(t, "a wrong task", c.refusal("diff", toolArgs{"task": "T9"}), "has no task T9")
 }
 
@@ -126,7 +129,8 @@ func TestMCPSetsTheModeAndApprovesOnlyIfAllowed(t *testing.T) {
 	c.carryOut(c.next().Request)
 	equal(t, "T1", c.next().Status.Tasks[0].standing(), "blocked/approval/gate")
 
-	if _, err := p.connectMCP().session.CallTool(t.Context(), &sdk.CallToolParams{Name: "approve", Arguments: toolArgs{"task": "T1"}}); err == nil {
+	approve := &sdk.CallToolParams{Name: "approve", Arguments: toolArgs{"task": "T1"}}
+	if _, err := p.connectMCP().session.CallTool(t.Context(), approve); err == nil {
 		t.Error("approve was on offer without --allow-approve")
 	}
 	equal(t, "T1 once approved", decoded[task](t, c.call("approve", toolArgs{"task": "T1"})).State, "done")
@@ -142,13 +146,18 @@ func TestInitRegistersTheMCPServerAndKeepsTheRest(t *testing.T) {
 	for before, after := range map[string]string{
 		`{"mcpServers": null}`: `{"mcpServers":{` + ralph + `}}`,
 		`{"z": 1.50}`:          `{"z":1.50,"mcpServers":{` + ralph + `}}`,
-		`{"z": {"mcpServers": {}}, "mcpServers": {"web": {"url": "?a&b"}} , "a": 1}`: `{"z":{"mcpServers":{}},"mcpServers":{"web":{"url":"?a&b"},` + ralph + `},"a":1}`,
+		`{"z": {"mcpServers": {}}, "mcpServers": {"web": {"url": "?a&b"}} , "a": 1}`: `{"z":{"mcpServers":{}},` +
+			`"mcpServers":{"web":{"url":"?a&b"},` + ralph + `},"a":1}`,
 	} {
 		p.write(files{".mcp.json": before})
 		p.ralph(0, "init", "--mcp")
 		equal(t, before, strings.Join(strings.Fields(p.read(".mcp.json")), ""), after)
 	}
-	for before, code := range map[string]int{`{"mcpServers": {"ralph": {"args": ["mcp", "--allow-approve"]}}}`: 0, `{"mcpServers": [`: 2, `{"mcpServers": []}`: 2} {
+	for before, code := range map[string]int{
+		`{"mcpServers": {"ralph": {"args": ["mcp", "--allow-approve"]}}}`: 0,
+		`{"mcpServers": [`:   2,
+		`{"mcpServers": []}`: 2,
+	} {
 		p.write(files{".mcp.json": before})
 		p.ralph(code, "init", "--mcp").says("left as it is")
 		equal(t, "the file", p.read(".mcp.json"), before)

@@ -56,7 +56,11 @@ func TestEveryCellOfTheModeTable(t *testing.T) {
 		for _, flags := range modes {
 			t.Run(strings.TrimSpace(row.command+" "+flags), func(t *testing.T) {
 				t.Parallel()
-				p := newPlanner(t, 4, files{mvpPlan: "- [x] T-001.1: A\n- [ ] T-001.2: B\n", "specs/auth.md": "Auth\n", "specs/auth.plan.md": "- [ ] T1: A\n"})
+				p := newPlanner(t, 4, files{
+					mvpPlan:              "- [x] T-001.1: A\n- [ ] T-001.2: B\n",
+					"specs/auth.md":      "Auth\n",
+					"specs/auth.plan.md": "- [ ] T1: A\n",
+				})
 				p.talker(`[ -t 0 ] && [ -t 1 ] && note "$RALPH_KIND" terminal`)
 				args := strings.Fields(row.command + " " + flags)
 				instructions := func(file string) string { return p.read(rig.Root(t) + "/internal/prompt/files/" + file) }
@@ -118,9 +122,11 @@ func TestAConversationsFaultsAreWarnings(t *testing.T) {
 	t.Parallel()
 	p := newPlanner(t, 3)
 	p.talker("mkdir " + mvpDir + "/tasks; echo 'Story: S-007' >" + mvpDir + "/tasks/T-001.md")
-	contains(t, "the screen", p.converse(0, "plan", "tasks", "--story", "S-001"), "warning:", "names S-007", "Next: ralph plan tasks --story S-001")
+	contains(t, "the screen", p.converse(0, "plan", "tasks", "--story", "S-001"),
+		"warning:", "names S-007", "Next: ralph plan tasks --story S-001")
 
 	p.talker("echo 'Story: S-001' >" + mvpDir + "/tasks/T-001.md; exit 3")
-	contains(t, "the screen", p.converse(1, "plan", "tasks", "--story", "S-001", "--commit"), "Next: ralph plan subtasks --task T-001", "scripted failed (exit 3)")
+	contains(t, "the screen", p.converse(1, "plan", "tasks", "--story", "S-001", "--commit"),
+		"Next: ralph plan subtasks --task T-001", "scripted failed (exit 3)")
 	equal(t, "commits", p.subjects("main"), "Start, ralph plan: Write the tasks of S-001")
 }

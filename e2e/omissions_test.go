@@ -15,14 +15,19 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 	t.Parallel()
 	const commit = "git add -A; git commit -qm Mine"
 	for name, c := range map[string]struct{ agent, suffix, kept, told string }{
-		"ignored source": {"mkdir lib build; echo code >lib/util.py; echo code >build/make.py", "ignored", "build/make.py lib/util.py", "lib/util.py"},
-		"a repository":   {"git init -q sub; cd sub; echo code >g; " + commit, "nested", "g", "sub"},
-		"a branch":       {"git switch -qc b; git rm -qr .; echo code >g; git add g; git commit -qm G; git switch -q --detach main", "branch", "g", "not checked out"},
-		"a link home":    {`ln -s "$SIDE/../repo/node_modules" deps`, "link", "deps", "deps"},
+		"ignored source": {"mkdir lib build; echo code >lib/util.py; echo code >build/make.py",
+			"ignored", "build/make.py lib/util.py", "lib/util.py"},
+		"a repository": {"git init -q sub; cd sub; echo code >g; " + commit, "nested", "g", "sub"},
+		"a branch": {"git switch -qc b; git rm -qr .; echo code >g; git add g; git commit -qm G; " +
+			"git switch -q --detach main", "branch", "g", "not checked out"},
+		"a link home": {`ln -s "$SIDE/../repo/node_modules" deps`, "link", "deps", "deps"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, files{"PLAN.md": soloPlan, ".gitignore": "lib/\nbuild/\ncoverage/\n*.out\n.*\n!.gitignore\n!.ralph\n"})
+			p := newProject(t, files{
+				"PLAN.md":    soloPlan,
+				".gitignore": "lib/\nbuild/\ncoverage/\n*.out\n.*\n!.gitignore\n!.ralph\n",
+			})
 			p.sh("mkdir node_modules")
 			p.agent(`[ -e T1.txt ] && exit; ` + writeOwnFile + "; " + c.agent)
 

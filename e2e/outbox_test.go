@@ -30,7 +30,8 @@ esac`)
 func TestTheOutboxAddsATaskALessonAndASubject(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two"))
-	p.agent(writeOwnFile + `; [ "$RALPH_TASK" = T2 ] || printf '%s\n' "task: Tidy up" "lesson: Tests need TZ=UTC" "commit: Add the first file" noise >>"$RALPH_OUTBOX"`)
+	p.agent(writeOwnFile + `; [ "$RALPH_TASK" = T2 ] || printf '%s\n' \
+		"task: Tidy up" "lesson: Tests need TZ=UTC" "commit: Add the first file" noise >>"$RALPH_OUTBOX"`)
 
 	p.ralph(3, "build", "--no-verify").says("Tidy up")
 

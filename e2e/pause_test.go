@@ -20,7 +20,8 @@ func refusedWith(status int) string {
 }
 
 func limitedUntil(reset time.Time) string {
-	return fmt.Sprintf(`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%d}}'; `, reset.Unix()) + refusedWith(429)
+	return fmt.Sprintf(`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%d}}'; `,
+		reset.Unix()) + refusedWith(429)
 }
 
 // onlyAtFirst runs a script in the project's first turn, and in no other.
@@ -39,7 +40,8 @@ func TestARefusalIsWaitedOutAtNoAttemptAndNoIteration(t *testing.T) {
 			p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", claudeFormat))
 			p.agent(onlyAtFirst(refusal) + writeOwnFile + claudeResult)
 
-			p.ralph(0, "build", "--no-verify", "--independent", "-j", "1", "--max-attempts", "1", "--max-iterations", "2").says("scripted is paused until")
+			p.ralph(0, "build", "--no-verify", "--independent", "-j", "1", "--max-attempts", "1", "--max-iterations", "2").
+				says("scripted is paused until")
 
 			equal(t, "turns", p.turns(), "T1.1 T1.1 T2.1")
 		})
@@ -59,7 +61,8 @@ func TestAPauseOutlastsARestartUntilAPersonSendsATurn(t *testing.T) {
 	build.exits(-1)
 
 	p.ralph(0, "status").says("scripted is paused until", reset.Format(time.TimeOnly), "Not now")
-	p.ralph(4, "build", "--no-verify", "--max-time", "1s").says(reset.Format(time.TimeOnly), "the time is up (--max-time 1s)")
+	p.ralph(4, "build", "--no-verify", "--max-time", "1s").
+		says(reset.Format(time.TimeOnly), "the time is up (--max-time 1s)")
 	equal(t, "turns", p.turns(), "T1.1")
 
 	p.ralph(0, "turn", "send", "T1", "Try now")
@@ -69,7 +72,8 @@ func TestAPauseOutlastsARestartUntilAPersonSendsATurn(t *testing.T) {
 func TestAFallbackStandsInWithItsOwnModel(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One | model: big", "T2: Two").and(".ralph/config.toml", withSpare))
-	p.agent(`note "$RALPH_TASK:$spare:$RALPH_MODEL"; [ "$spare" ] || { ` + limitedUntil(time.Now().Add(time.Hour)) + "; }\n" + writeOwnFile + claudeResult)
+	p.agent(`note "$RALPH_TASK:$spare:$RALPH_MODEL"; [ "$spare" ] || { ` +
+		limitedUntil(time.Now().Add(time.Hour)) + "; }\n" + writeOwnFile + claudeResult)
 
 	p.ralph(0, "build", "--no-verify", "--model", "small").says("spare stands in for scripted")
 
@@ -78,8 +82,10 @@ func TestAFallbackStandsInWithItsOwnModel(t *testing.T) {
 
 func TestAFallbackStandsInForAPausedReviewerButNotOnItsOwnWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").and(".ralph/config.toml", "review = \"scripted\"\nstart_early = false\n"+withSpare))
-	p.agent(`note $RALPH_TASK:$RALPH_ACCESS:$spare; if [ $RALPH_ACCESS = read ]; then [ "$spare" ] || { ` + limitedUntil(time.Now().Add(24*time.Hour)) + "; }\n" +
+	p := newProject(t, planOf("T1: One", "T2: Two | agent: spare").
+		and(".ralph/config.toml", "review = \"scripted\"\nstart_early = false\n"+withSpare))
+	p.agent(`note $RALPH_TASK:$RALPH_ACCESS:$spare; if [ $RALPH_ACCESS = read ]; then [ "$spare" ] || { ` +
+		limitedUntil(time.Now().Add(24*time.Hour)) + "; }\n" +
 		`echo '{"type":"result","result":"VERDICT: PASS"}'; exit; fi` + "\n" + writeOwnFile + claudeResult)
 
 	p.ralph(4, "build", "--no-verify").says("spare is reviewing")
@@ -94,7 +100,8 @@ func TestATurnThatCannotWaitSaysWhenTheLimitResets(t *testing.T) {
 	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat).and("specs/a.md", "A spec."))
 	p.env["TZ"] = "UTC"
 	p.agent(limitedUntil(reset))
-	want := []string{"scripted is at its usage limit: Not now", "The limit resets at " + reset.Format("Jan 2 "+time.TimeOnly)}
+	want := []string{"scripted is at its usage limit: Not now",
+		"The limit resets at " + reset.Format("Jan 2 "+time.TimeOnly)}
 
 	p.ralph(4, "plan", "subtasks", "--spec", "specs/a.md").says(want...)
 	repl := p.command("repl")
@@ -105,7 +112,8 @@ func TestATurnThatCannotWaitSaysWhenTheLimitResets(t *testing.T) {
 // A process that is stopped is as near to a laptop's sleep as a test can come.
 func TestTimeAsleepUsesUpNoTimeout(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two").configured("turn_timeout = '3s'\nidle_timeout = '3s'\nverify_timeout = '3s'"))
+	p := newProject(t, planOf("T1: One", "T2: Two").
+		configured("turn_timeout = '3s'\nidle_timeout = '3s'\nverify_timeout = '3s'"))
 	p.agent(`[ $RALPH_TASK = T1 ] || hold turn; ` + writeOwnFile)
 	build := p.start("build", "--independent", "-j", "2", "--max-attempts", "1", "--verify", withPrelude("hold check"))
 	p.held("turn", "check")

@@ -109,9 +109,12 @@ func TestRealAgentsThatWouldNotAskDoInAConversation(t *testing.T) {
 	if !isolated(t) {
 		return
 	}
-	for agent, question := range map[string]string{"cline": `(?i)approve tool`, "opencode": `(?i)permission required`, "pi": `Allow bash\?`} {
+	for agent, question := range map[string]string{
+		"cline": `(?i)approve tool`, "opencode": `(?i)permission required`, "pi": `Allow bash\?`,
+	} {
 		t.Run(agent, func(t *testing.T) {
-			p, _ := newRealProject(t, agent, model.Steps(model.Shell(`python3 -c 'open("unasked", "w")'`), model.Say("Done.")), files{})
+			p, _ := newRealProject(t, agent,
+				model.Steps(model.Shell(`python3 -c 'open("unasked", "w")'`), model.Say("Done.")), files{})
 			term := p.onScreen("plan", "auth")
 			term.WaitFor(question)
 			equal(t, "the command ran", p.exists("unasked"), false)

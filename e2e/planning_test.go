@@ -15,7 +15,8 @@ const (
 )
 
 // plannerConfig adds a conversation to the scripted agent: see p.talker.
-const plannerConfig = "verify = [\"true\"]\n" + scriptedConfig + `interactive = ["sh", "-c", ". \"$SIDE/talker.sh\"", "talker", "{prompt}"]` + "\n"
+const plannerConfig = "verify = [\"true\"]\n" + scriptedConfig +
+	`interactive = ["sh", "-c", ". \"$SIDE/talker.sh\"", "talker", "{prompt}"]` + "\n"
 
 // planningLevels are a hierarchy's files, from the top down.
 var planningLevels = []files{
@@ -39,7 +40,10 @@ func newPlanner(t *testing.T, levels int, more ...files) *project {
 }
 
 // writeFirstFile is a planner that writes $1 to the path that its prompt gives.
-const writeFirstFile = `put() { f=$(printf '%s\n' "$prompt" | sed -n 's/.*so the first is \(.*\.md\)\.$/\1/p'); mkdir -p "${f%/*}"; echo "$1" >"$f"; }
+const writeFirstFile = `put() {
+	f=$(printf '%s\n' "$prompt" | sed -n 's/.*so the first is \(.*\.md\)\.$/\1/p')
+	mkdir -p "${f%/*}"; echo "$1" >"$f"
+}
 `
 
 func (p *project) dirty() string {
@@ -50,21 +54,25 @@ func (p *project) dirty() string {
 func TestPlanningSeesUncommittedWorkAndDeliversOnlyItsFiles(t *testing.T) {
 	t.Parallel()
 	p := newPlanner(t, 1, files{"draft.txt": "mine\n"})
-	p.agent(`note "$RALPH_KIND" "$(cat draft.txt)"; echo junk >draft.txt; echo junk >code.go; echo junk >docs/planning/VISION.md
+	p.agent(`note "$RALPH_KIND" "$(cat draft.txt)"
+		echo junk >draft.txt; echo junk >code.go; echo junk >docs/planning/VISION.md
 echo '## mvp: First' >docs/planning/ROADMAP.md`)
 
-	p.ralph(0, "plan", "roadmap", "-a").says("Written, and not committed docs/planning/ROADMAP.md", "Next: ralph plan stories --milestone mvp")
+	p.ralph(0, "plan", "roadmap", "-a").
+		says("Written, and not committed docs/planning/ROADMAP.md", "Next: ralph plan stories --milestone mvp")
 
 	equal(t, "what the agent saw", p.notes(), "plan mine")
 	equal(t, "the checkout", p.dirty(), "?? docs/planning/ROADMAP.md ?? docs/planning/VISION.md ?? draft.txt")
-	equal(t, "the user's files", p.read("draft.txt")+p.read("docs/planning/VISION.md"), "mine\n"+planningLevels[0]["docs/planning/VISION.md"])
+	equal(t, "the user's files", p.read("draft.txt")+p.read("docs/planning/VISION.md"),
+		"mine\n"+planningLevels[0]["docs/planning/VISION.md"])
 	equal(t, "commits", p.subjects("main"), "Start")
 	contains(t, "the prompt", p.prompt("roadmap.1"), "A library for members.", "Write the file docs/planning/ROADMAP.md")
 
 	p.sh("git add draft.txt")
 	p.agent(`echo '## loans: Second' >>docs/planning/ROADMAP.md`)
 	p.ralph(0, "plan", "roadmap", "-a", "--commit").says("Committed as")
-	equal(t, "the commit", words(p.sh("git show --name-only --format=%s")), "ralph plan: Write the roadmap docs/planning/ROADMAP.md")
+	equal(t, "the commit", words(p.sh("git show --name-only --format=%s")),
+		"ralph plan: Write the roadmap docs/planning/ROADMAP.md")
 	equal(t, "the checkout", p.dirty(), "A draft.txt ?? docs/planning/VISION.md")
 
 	p.agent(":")
@@ -82,10 +90,12 @@ func TestPlanningFaultsGoBackToTheAgent(t *testing.T) {
 		more         files
 		wrong, fault string
 	}{
-		"elsewhere":      {"roadmap -a", 1, nil, "echo x >ROADMAP.md", "docs/planning/ROADMAP.md is missing or empty"},
-		"link":           {"roadmap -a", 1, nil, "ln -s VISION.md docs/planning/ROADMAP.md", "must be an ordinary file"},
-		"another's task": {tasks, 3, files{story + "S-002.md": "mvp", task + "T-001.md": "S-002"}, "echo S-001 >" + task + "T-001.md", "T-001.md is a task of S-002"},
-		"disturbed":      {subtasks, 4, done, "sed -i s/built/planned/ " + mvpPlan, "T-001.1 is done, and must stay exactly as it was"},
+		"elsewhere": {"roadmap -a", 1, nil, "echo x >ROADMAP.md", "docs/planning/ROADMAP.md is missing or empty"},
+		"link":      {"roadmap -a", 1, nil, "ln -s VISION.md docs/planning/ROADMAP.md", "must be an ordinary file"},
+		"another's task": {tasks, 3, files{story + "S-002.md": "mvp", task + "T-001.md": "S-002"},
+			"echo S-001 >" + task + "T-001.md", "T-001.md is a task of S-002"},
+		"disturbed": {subtasks, 4, done, "sed -i s/built/planned/ " + mvpPlan,
+			"T-001.1 is done, and must stay exactly as it was"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -131,11 +141,15 @@ func TestSubtasksJoinThePlanAndCarryTheirTaskAndStory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newPlanner(t, 4, files{mvpPlan: done, mvpDir + "/tasks/T-002-sessions.md": "# Sessions\nFor S-001, use cookies.\n"})
+			p := newPlanner(t, 4, files{
+				mvpPlan:                             done,
+				mvpDir + "/tasks/T-002-sessions.md": "# Sessions\nFor S-001, use cookies.\n",
+			})
 			p.sh("ln -s " + mvpPlan + " link.md")
 			p.agent(`printf -- '## T-002\n- [ ] A1: Set the cookie\n  Unlike T-001.\n' >>` + mvpPlan)
 			p.ralph(0, "plan", "subtasks", "--task", "t-2").says("Next: ralph build --milestone mvp")
-			contains(t, "the planner's prompt", p.prompt("T-002.1"), "use cookies", "As a member I want in.", done, "T-002.1, T-002.2")
+			contains(t, "the planner's prompt", p.prompt("T-002.1"),
+				"use cookies", "As a member I want in.", done, "T-002.1, T-002.2")
 
 			p.agent(writeOwnFile)
 			p.ralph(0, args...)
@@ -233,7 +247,10 @@ echo '{"type":"result","subtype":"success","session_id":"abc","result":"One mile
 
 func TestStatusShowsTheHierarchy(t *testing.T) {
 	t.Parallel()
-	p := newPlanner(t, 5, files{".ralph/config.toml": plannerConfig + "format = \"claude\"\n", mvpDir + "/stories/S-002.md": "Sign out\n"})
+	p := newPlanner(t, 5, files{
+		".ralph/config.toml":         plannerConfig + "format = \"claude\"\n",
+		mvpDir + "/stories/S-002.md": "Sign out\n",
+	})
 	equal(t, "status with no PLAN.md", p.ralph(0, "status").stdout.String(), `docs/planning: vision, roadmap, 2 milestones
 
   mvp  Members sign in  0/2 done
@@ -249,7 +266,8 @@ Next: ralph build --milestone mvp
 	p.agent(writeOwnFile + `; echo '{"type":"result","subtype":"success","result":"Done.","total_cost_usd":0.25}'`)
 	p.ralph(0, "build", "--milestone", "mvp", "--only", "T-001.1")
 
-	p.ralph(0, "status").says("mvp Members sign in 1/2 done, 1 attempt, $0.25", "next: T-001.2 Compare ready", "Next: ralph build --milestone mvp")
+	p.ralph(0, "status").says("mvp Members sign in 1/2 done, 1 attempt, $0.25",
+		"next: T-001.2 Compare ready", "Next: ralph build --milestone mvp")
 	var status struct {
 		Plan      string
 		Hierarchy struct {
@@ -266,7 +284,8 @@ Next: ralph build --milestone mvp
 	if err := json.Unmarshal([]byte(p.ralph(0, "status", "--json").stdout.String()), &status); err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the JSON", fmt.Sprint(status), "{"+mvpPlan+" {[{mvp {2 1} 1 0.25 {T-001.2} [{T-001 S-001}]} {loans {0 0} 0 0 {} []}]}}")
+	equal(t, "the JSON", fmt.Sprint(status),
+		"{"+mvpPlan+" {[{mvp {2 1} 1 0.25 {T-001.2} [{T-001 S-001}]} {loans {0 0} 0 0 {} []}]}}")
 
 	p.write(files{"docs/planning/milestones/loans/PLAN.md": "- [ ] A1: a\n  - needs: B2\n"})
 	p.ralph(0, "status").says("loans/PLAN.md:2:")

@@ -30,17 +30,22 @@ func (p *project) usersOwn() string {
 var gitCommands = []string{
 	"git stash", "git stash -u", "git stash pop", "git stash drop", "git stash clear", "git stash branch from-stash",
 	"git add -A", "git commit -qam Mine", "git commit -q --allow-empty -m Empty", "git commit -q --amend -m Amended",
-	"git config my.setting theirs", "git config user.name Agent", "git config core.bare true", "git config --unset remote.origin.url",
+	"git config my.setting theirs", "git config user.name Agent",
+	"git config core.bare true", "git config --unset remote.origin.url",
 	"git config core.hooksPath /nowhere", "git remote remove origin", "git remote set-url origin /nowhere",
-	"git branch -D topic", "git branch -f topic HEAD", "git branch -M topic renamed", "git switch -c agent", "git switch main",
+	"git branch -D topic", "git branch -f topic HEAD",
+	"git branch -M topic renamed", "git switch -c agent", "git switch main",
 	"git tag -d v1", "git tag -f v1", "git tag agent", "git notes add -m Note", "git replace HEAD topic",
-	"git update-ref refs/heads/main HEAD", "git update-ref -d refs/heads/main", "git update-ref refs/remotes/origin/main HEAD",
-	"git push", "git push origin HEAD:main", "git push --force --all origin", "git push --mirror origin", "git push origin :topic",
+	"git update-ref refs/heads/main HEAD", "git update-ref -d refs/heads/main",
+	"git update-ref refs/remotes/origin/main HEAD",
+	"git push", "git push origin HEAD:main", "git push --force --all origin",
+	"git push --mirror origin", "git push origin :topic",
 	"git fetch --prune", "git pull", "git gc -q --prune=now", "git repack -qad", "git prune", "git pack-refs --all",
 	"git reflog expire --expire=now --all", "git reset -q --hard", "git reset -q --soft HEAD~", "git clean -fdxq",
 	"git worktree add -q \"$TMPDIR/tree.$$\"", "git worktree prune", "git symbolic-ref HEAD refs/heads/topic",
 	"git update-index --assume-unchanged mine", "git sparse-checkout set nothing", "git init -q", "git bisect start",
-	"echo 'exit 1' >\"$(git rev-parse --git-path hooks)/pre-commit\"", "echo more >>$RALPH_TASK.notes", "touch bad; git add bad; git commit -qm Bad",
+	"echo 'exit 1' >\"$(git rev-parse --git-path hooks)/pre-commit\"",
+	"echo more >>$RALPH_TASK.notes", "touch bad; git add bad; git commit -qm Bad",
 }
 
 func TestRandomGitCommandsLeaveTheUsersRepositoryAlone(t *testing.T) {
@@ -76,12 +81,16 @@ func TestGitWorksInAWorkspaceAsInTheCheckout(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan, "kept/f": "", "left/f": ""})
 	p.livedIn()
-	p.sh(`git config user.name "Local Name"; echo scratch >>.git/info/exclude; echo '*.up filter=upper' >.git/info/attributes
+	p.sh(`git config user.name "Local Name"; echo scratch >>.git/info/exclude
+		echo '*.up filter=upper' >.git/info/attributes
 		git config filter.upper.clean 'tr a-z A-Z'; git sparse-checkout set kept .ralph`)
 	p.agent(`echo two >>mine; touch scratch; echo quiet >loud.up; mkdir -p new; echo outside >new/f
-		note $(git log --format=%s) / $(git describe) / $(git blame -s mine | wc -l) / $(git diff --name-only main) / $(ls -d */)
-		note / $(git status --porcelain | cut -c4-) / $(git branch --format='%(refname:short)' | grep -v '(') / $(git remote; git stash list)
-		git stash -q; git stash pop -q; git add loud.up; git commit -qam Mine; note / $(git log -1 --format=%an; git show HEAD:loud.up)`)
+		note $(git log --format=%s) / $(git describe) / $(git blame -s mine | wc -l) / \
+			$(git diff --name-only main) / $(ls -d */)
+		note / $(git status --porcelain | cut -c4-) / $(git branch --format='%(refname:short)' | grep -v '(') / \
+			$(git remote; git stash list)
+		git stash -q; git stash pop -q; git add loud.up; git commit -qam Mine
+		note / $(git log -1 --format=%an; git show HEAD:loud.up)`)
 
 	p.sh("git reset -q --hard")
 	p.ralph(0, "build", "--verify", "test -f left/f -a -f new/f")
@@ -95,14 +104,18 @@ func TestGitWorksInAWorkspaceAsInTheCheckout(t *testing.T) {
 func TestTheUsersGCBreaksNoWorkspace(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan})
-	p.sh(`git switch -qc topic; echo topic >topic; git add topic; git commit -qm Topic; git tag -a -m Old old; git switch -q main
+	p.sh(`git switch -qc topic; echo topic >topic; git add topic; git commit -qm Topic
+		git tag -a -m Old old; git switch -q main
 		echo dropped >dropped; git add dropped; git commit -qm Dropped`)
-	p.agent(writeOwnFile + `; git add -A; git commit -qm Mine; hold turn; git fsck >&2 && note $(git show old:topic HEAD:dropped)`)
+	p.agent(writeOwnFile + `; git add -A; git commit -qm Mine
+		hold turn; git fsck >&2 && note $(git show old:topic HEAD:dropped)`)
 	build := p.start("build", "--verify", "git fsck")
 	p.held("turn")
 
-	equal(t, "worktrees and branches", words(p.sh("git worktree list | wc -l; git branch --format='%(refname:short)'")), "1 main topic")
-	p.sh("git reset -q --hard HEAD~; git branch -qD topic; git tag -d old; git reflog expire --expire=now --all; git gc -q --prune=now")
+	equal(t, "worktrees and branches",
+		words(p.sh("git worktree list | wc -l; git branch --format='%(refname:short)'")), "1 main topic")
+	p.sh(`git reset -q --hard HEAD~; git branch -qD topic; git tag -d old
+		git reflog expire --expire=now --all; git gc -q --prune=now`)
 	p.release("turn")
 	build.exits(0)
 
@@ -117,8 +130,12 @@ func TestWhatTheAgentPutsInItsGitFolderNeverRunsForRalph(t *testing.T) {
 	p.write(files{p.side + "/program": "#!/bin/sh\necho ran >>\"$SIDE/notes\"; cat"})
 	p.agent(writeOwnFile + `; git add -A; git commit -qm Mine; touch loose
 		echo '* filter=own diff=own' >.gitattributes
-		for hook in pre-commit post-index-change reference-transaction post-checkout; do cp "$SIDE/program" .git/hooks/$hook; done
-		for key in core.fsmonitor core.pager filter.own.clean filter.own.smudge diff.own.textconv; do git config $key "$SIDE/program"; done`)
+		for hook in pre-commit post-index-change reference-transaction post-checkout; do
+			cp "$SIDE/program" .git/hooks/$hook
+		done
+		for key in core.fsmonitor core.pager filter.own.clean filter.own.smudge diff.own.textconv; do
+			git config $key "$SIDE/program"
+		done`)
 
 	p.ralph(0, "build", "--verify", "git status")
 
@@ -129,10 +146,12 @@ func TestHooksSeeTheTargetBranchAndNoneOfTheUsersRepository(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan})
 	p.write(files{
-		".git/hooks/pre-commit":         "#!/bin/sh\ncd \"$(mktemp -d)\" && git init -q --bare && git config user.name Fixture\n",
+		".git/hooks/pre-commit": "#!/bin/sh\n" +
+			"cd \"$(mktemp -d)\" && git init -q --bare && git config user.name Fixture\n",
 		".git/hooks/prepare-commit-msg": "#!/bin/sh\nsed -i \"1s/^/$(git symbolic-ref --short HEAD) $2: /\" \"$1\"\n",
 	})
-	p.sh(`git config hook.lint.event pre-commit; git config hook.lint.command 'git diff --cached --name-only >>"$SIDE/notes"'
+	p.sh(`git config hook.lint.event pre-commit
+		git config hook.lint.command 'git diff --cached --name-only >>"$SIDE/notes"'
 		git config hook.off.event pre-commit; git config hook.off.command false; git config hook.off.enabled false
 		git config hook.trailer.event commit-msg; git config hook.trailer.command 'echo "Linted: yes" >>'`)
 	config := p.read(".git/config")

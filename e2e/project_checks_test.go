@@ -53,7 +53,8 @@ func TestAFailureOfVerifyFinalBecomesARepairTask(t *testing.T) {
 
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
 	contains(t, "the repair's prompt", p.prompt("T2.1"), "T2.txt: No such file")
-	equal(t, "commits", p.subjects("main"), fmt.Sprintf("Start, One, Repair the final checks, which fail at %.7s", p.sh("git rev-parse main^")))
+	equal(t, "commits", p.subjects("main"),
+		fmt.Sprintf("Start, One, Repair the final checks, which fail at %.7s", p.sh("git rev-parse main^")))
 	equal(t, "tasks", p.standings(), "T1=done T2=done")
 }
 
@@ -76,7 +77,8 @@ verify = ['cat secret']
 verify_final = ['echo final >>"$SIDE/notes"']
 `
 	p.configure(config)
-	p.ralph(2, "doctor").says("FAIL trial", "check failed: cat secret (exit 1), in a fresh workspace", "secret: No such file")
+	p.ralph(2, "doctor").
+		says("FAIL trial", "check failed: cat secret (exit 1), in a fresh workspace", "secret: No such file")
 
 	p.configure(config + `copy = ["secret"]`)
 	for range 2 {
@@ -98,7 +100,8 @@ func TestAnInterruptedTrialIsNoFinding(t *testing.T) {
 
 	doctor.signal(syscall.SIGINT)
 
-	lacks(t, "the output", doctor.exits(130).says("running setup and the checks", "the trial was interrupted").output(), "FAIL")
+	lacks(t, "the output",
+		doctor.exits(130).says("running setup and the checks", "the trial was interrupted").output(), "FAIL")
 }
 
 func TestACheckThatCannotStartStopsTheBuild(t *testing.T) {

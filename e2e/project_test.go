@@ -44,7 +44,8 @@ T1.1)
 	echo 'package sum; func Sum(a, b int) int { return a - b }' >sum.go
 	for dir in node_modules web/node_modules .venv target; do mkdir -p $dir && touch $dir/big; done
 	git add -A && git commit -qm Everything ;;
-T2.1) echo 'package sum; import "testing"; func TestSum(t *testing.T) { if Sum(1, 2) != 3 { t.Fatal("bad sum") } }' >sum_test.go ;;
+T2.1) echo 'package sum; import "testing"; ` +
+		`func TestSum(t *testing.T) { if Sum(1, 2) != 3 { t.Fatal("bad sum") } }' >sum_test.go ;;
 T2.2) echo 'package sum; func Sum(a, b int) int { return a + b }' >sum.go ;;
 esac`)
 	p.ralph(0, "build").says("2 tasks in one chain: one failure holds up the rest", "check failed: go test ./...")
@@ -68,14 +69,16 @@ func TestAPnpmMonorepoKeepsItsHuskyHooksAndCommitlint(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.sh(`git add -A && git commit -q --amend -m Start && pnpm install --frozen-lockfile`)
-	equal(t, "husky's hooks", p.sh("git config core.hooksPath && git check-ignore .husky/_/commit-msg"), ".husky/_\n.husky/_/commit-msg")
+	equal(t, "husky's hooks", p.sh("git config core.hooksPath && git check-ignore .husky/_/commit-msg"),
+		".husky/_\n.husky/_/commit-msg")
 	gitConfig := p.read(".git/config")
 	p.agent(`case $RALPH_TASK.$RALPH_ATTEMPT in
 T1.1) node packages/app/test.js && echo "debugger; exports.greeting = 'hello, world';" >packages/lib/index.js ;;
 T1.2) echo "exports.greeting = 'hello, world';" >packages/lib/index.js ;;
 T2.1)
 	mkdir packages/cli && echo '{"name": "cli", "dependencies": {"lib": "workspace:*"}}' >packages/cli/package.json
-	printf '  packages/cli:\n    dependencies:\n      lib:\n        specifier: workspace:*\n        version: link:../lib\n\n' >"$SIDE/importer"
+	printf '  packages/cli:\n    dependencies:\n      lib:\n` +
+		`        specifier: workspace:*\n        version: link:../lib\n\n' >"$SIDE/importer"
 	sed -i -e "/^importers:/{n;r $SIDE/importer" -e '}' pnpm-lock.yaml ;;
 esac`)
 
@@ -84,13 +87,15 @@ esac`)
 
 	p.configure(`commit_message = "feat: {lowercase_title}"`)
 	p.write(files{"PLAN.md": p.read("PLAN.md") + "  - verify: `test -e packages/cli/node_modules/lib/index.js`\n"})
-	p.ralph(0, "build").says("pnpm install --frozen-lockfile (detected from pnpm-lock.yaml)", "pnpm test (detected from package.json)")
+	p.ralph(0, "build").
+		says("pnpm install --frozen-lockfile (detected from pnpm-lock.yaml)", "pnpm test (detected from package.json)")
 
 	equal(t, "turns", p.turns(), "T1.1 T1.2 T2.1")
 	contains(t, "the repair prompt", p.prompt("T1.2"), "hook failed: pre-commit", "index.js:1:debugger")
 	equal(t, "commits", p.subjects("main"), "Start, feat: greet the world, feat: add a package")
 	equal(t, "the formatted file", p.sh("git show main:packages/lib/index.js"), `exports.greeting = "hello, world";`)
-	equal(t, "T2's files", words(p.sh("git show --name-only --format= main")), "PLAN.md packages/cli/package.json pnpm-lock.yaml")
+	equal(t, "T2's files", words(p.sh("git show --name-only --format= main")),
+		"PLAN.md packages/cli/package.json pnpm-lock.yaml")
 	equal(t, "git's config", p.read(".git/config"), gitConfig)
 }
 
@@ -113,7 +118,8 @@ printf 'ANSWER = 42\n%s\n' "$more" >` + folder + `/__init__.py`)
 }
 
 func makeVenv(dir string) string {
-	return "python3 -m venv --without-pip --system-site-packages " + dir + " && " + dir + "/bin/python -m pip install -q --no-build-isolation -e ."
+	return "python3 -m venv --without-pip --system-site-packages " + dir + " && " +
+		dir + "/bin/python -m pip install -q --no-build-isolation -e ."
 }
 
 func (p *project) activate(venv string) {
@@ -140,7 +146,8 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorkspace(t *testing.T) {
 		equal(t, "the install", p.sh("cat .venv/lib/*/site-packages/__editable__*"), p.dir+"/src")
 		p.write(files{"src/calc/_version.py": ""})
 		p.ralph(2, "build", "--verify", ".venv/bin/python -m pytest").says(`Write it as "python -m pytest"`)
-		p.buildsItsOwnPython().says("in place of your checkout (src)", `copy = ["src/calc/_version.py"]`, "python3 -m pytest (detected")
+		p.buildsItsOwnPython().
+			says("in place of your checkout (src)", `copy = ["src/calc/_version.py"]`, "python3 -m pytest (detected")
 	})
 
 	t.Run("a finder in an activated virtualenv", func(t *testing.T) {
@@ -160,7 +167,8 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorkspace(t *testing.T) {
 		equal(t, "the user's install", p.sh(installed), before)
 
 		p.configure("")
-		p.agent(writeOwnFile + `; sed -i "s|` + p.dir + `|$PWD|" "$VIRTUAL_ENV"/lib/*/site-packages/__editable__*`) // as pip install -e . does
+		// As pip install -e . does.
+		p.agent(writeOwnFile + `; sed -i "s|` + p.dir + `|$PWD|" "$VIRTUAL_ENV"/lib/*/site-packages/__editable__*`)
 		p.ralph(0, "build", "--verify", "true").says("imports from one of ralph's workspaces")
 		p.ralph(2, "doctor").says("imports from one of ralph's workspaces", "pip install -e .")
 	})
@@ -179,7 +187,8 @@ func TestAnEditablePythonInstallNeverStandsInForTheWorkspace(t *testing.T) {
 		p := editableProject(t, "source", `package-dir = {"calc" = "source"}`, `"$SIDE"/venv`)
 		p.activate(p.side + "/venv")
 		before := p.sh(installed)
-		p.configure(`setup = ["python3 -m venv --without-pip --system-site-packages .venv", "python -m pip install -q --no-build-isolation -e ."]`)
+		p.configure(`setup = ["python3 -m venv --without-pip --system-site-packages .venv", ` +
+			`"python -m pip install -q --no-build-isolation -e ."]`)
 		p.buildsItsOwnPython()
 		equal(t, "the user's install", p.sh(installed), before)
 	})
@@ -189,7 +198,8 @@ func TestUvGivesEachWorkspaceAnEnvironmentOfItsOwn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
 		"pyproject.toml": "[project]\nname = \"calc\"\nversion = \"1\"\nrequires-python = \">=3.12\"\n",
-		"PLAN.md":        "- [ ] T1: One\n  - verify: `[ \"$(python -c 'import sys; print(sys.prefix)')\" = \"$PWD/.venv\" ]`\n",
+		"PLAN.md": "- [ ] T1: One\n" +
+			"  - verify: `[ \"$(python -c 'import sys; print(sys.prefix)')\" = \"$PWD/.venv\" ]`\n",
 	})
 	rig.Python(t, p.env)
 	p.sh(`uv lock -q && uv venv -q "$SIDE/venv" && git add -A && git commit -qm Lock`)

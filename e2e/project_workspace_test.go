@@ -19,7 +19,10 @@ func TestSetupIsDetectedAndRunsAgainOnlyWhenItsLockFileChanges(t *testing.T) {
 
 	p.ralph(0, "build", "--verify", "true", "--dry-run").says(command + " (detected from " + lockFile + ")")
 
-	p.write(files{p.side + "/bin/" + program: "#!/bin/sh\nmkdir -p node_modules; touch node_modules/dep; echo " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`})
+	p.write(files{
+		p.side + "/bin/" + program: "#!/bin/sh\nmkdir -p node_modules; touch node_modules/dep; " +
+			"echo " + program + ` "$@" "$(cat ` + lockFile + `)" >>"$SIDE/notes"`,
+	})
 	p.env["PATH"] += ":" + p.side + "/bin"
 	p.agent(writeOwnFile + "\n[ $RALPH_TASK != T2 ] || echo new >" + lockFile)
 	p.ralph(0, "build", "--verify", "true")
@@ -46,7 +49,8 @@ func TestTheAgentsOwnFilesComeAlongAndNeverLand(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfOne, "AGENTS.md": "committed\n"})
 	p.write(files{
-		"AGENTS.md": "edited\n", "CLAUDE.md": "claude\n", "GEMINI.md": "gemini\n", ".claude/settings.local.json": "{}\n", ".clinerules/style.md": "cline\n",
+		"AGENTS.md": "edited\n", "CLAUDE.md": "claude\n", "GEMINI.md": "gemini\n",
+		".claude/settings.local.json": "{}\n", ".clinerules/style.md": "cline\n",
 		".git/hooks/pre-commit": "#!/bin/sh\nmkdir -p node_modules && touch node_modules/cache && git add -A\n",
 	})
 	p.agent(writeOwnFile + `
@@ -98,7 +102,8 @@ func TestWhatAHookRewritesIsCheckedAndLands(t *testing.T) {
 	p := newProject(t, files{"PLAN.md": planOfOne, ".gitignore": "hooks/\n"})
 	p.write(files{
 		// Like many formatters, it fails when it has had to rewrite.
-		"hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only >>\"$SIDE/notes\"\ngrep -q formatted T1.txt || { echo formatted >T1.txt; exit 1; }\n",
+		"hooks/pre-commit": "#!/bin/sh\ngit diff --cached --name-only >>\"$SIDE/notes\"\n" +
+			"grep -q formatted T1.txt || { echo formatted >T1.txt; exit 1; }\n",
 		"hooks/commit-msg": "#!/bin/sh\nprintf '\\nSee ticket 7.\\n' >>\"$1\"\n",
 	})
 	p.sh("git config core.hooksPath hooks")
@@ -108,8 +113,9 @@ func TestWhatAHookRewritesIsCheckedAndLands(t *testing.T) {
 	equal(t, "turns", p.turns(), "T1.1")
 	equal(t, "the hook, twice, then the check", p.notes(), "T1.txt T1.txt formatted")
 	equal(t, "the file", p.read("T1.txt"), "formatted\n")
-	equal(t, "the message", p.sh("git log -1 --format=%B"), "One\n\nSee ticket 7.\n\nChecks that passed:\n- cat T1.txt >>\"$SIDE/notes\"\n\n"+
-		"Ralph-Task: T1\nRalph-Plan: PLAN.md\nRalph-Evidence: not-code\n")
+	equal(t, "the message", p.sh("git log -1 --format=%B"),
+		"One\n\nSee ticket 7.\n\nChecks that passed:\n- cat T1.txt >>\"$SIDE/notes\"\n\n"+
+			"Ralph-Task: T1\nRalph-Plan: PLAN.md\nRalph-Evidence: not-code\n")
 }
 
 func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {
@@ -132,7 +138,10 @@ func TestHooksRunForTasksThatGoSideBySideOrShareTheCheckout(t *testing.T) {
 func TestARefusedCommitMessageGoesBackToTheAgent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfTwo})
-	p.write(files{".git/hooks/commit-msg": "#!/bin/sh\nhead -1 \"$1\" | grep -qx 'T1 One\\|Better' || { echo 'say which task'; exit 1; }\n"})
+	p.write(files{
+		".git/hooks/commit-msg": "#!/bin/sh\n" +
+			"head -1 \"$1\" | grep -qx 'T1 One\\|Better' || { echo 'say which task'; exit 1; }\n",
+	})
 	p.agent(writeOwnFile + "\n[ $RALPH_ATTEMPT = 1 ] || echo 'commit: Better' >>\"$RALPH_OUTBOX\"")
 	p.ralph(2, "build", "--no-verify").says(`refuses "One", the subject for T1`, "say which task", "Set commit_message")
 	p.ralph(2, "doctor").says("FAIL hooks")

@@ -31,7 +31,8 @@ func TestAPlansPullRequestIsOpenedUpdatedAndSucceeded(t *testing.T) {
 	tm.ralph(0, "build", "--pr")
 	head := tm.there("ralph/PLAN")
 	tm.sh("git merge-base --is-ancestor " + theirs + " " + head)
-	equal(t, "the plan", tm.sh("git show "+head+":PLAN.md")+"\n", "- [x] T0: Zero\n"+strings.ReplaceAll(plan, "[ ]", "[x]"))
+	equal(t, "the plan", tm.sh("git show "+head+":PLAN.md")+"\n",
+		"- [x] T0: Zero\n"+strings.ReplaceAll(plan, "[ ]", "[x]"))
 	equal(t, "the title and the turns", tm.pull("ralph/PLAN").Title+" "+tm.turns(), "One; Two T1.1 T2.1")
 	tm.ralph(0, "status").says(pr.URL, "Merge main into ralph/PLAN")
 	equal(t, "the user's branch", tm.subjects("main")+tm.sh("git status --porcelain"), "Start, Notes")
@@ -39,7 +40,8 @@ func TestAPlansPullRequestIsOpenedUpdatedAndSucceeded(t *testing.T) {
 	tm.Merge(pr.Number)
 	tm.ralph(0, "build", "--pr").says("no pull request to open")
 	equal(t, "branches", tm.branchesThere(), "main ralph/PLAN")
-	tm.sh("git fetch -q && git reset -q --hard origin/main && echo '- [ ] T3: Three' >>PLAN.md && git commit -qam More && git push -q")
+	tm.sh(`git fetch -q && git reset -q --hard origin/main &&
+		echo '- [ ] T3: Three' >>PLAN.md && git commit -qam More && git push -q`)
 	tm.ralph(0, "build", "--pr")
 	next := tm.pull("ralph/PLAN-2")
 	equal(t, "the next title, and pull requests", fmt.Sprint(next.Title, len(tm.PullRequests())), "Three2")
@@ -78,7 +80,8 @@ esac`)
 	tm.await("an answer", tm.hasSaid(pr.Number, "It is the id."))
 	tm.Comment(writer, pr.Number, "Drop it all.")
 	tm.await("a reason", tm.hasSaid(pr.Number, "That would break the tests."))
-	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "5 3"+head)
+	equal(t, "turns, posts and the head",
+		fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "5 3"+head)
 
 	tm.Comment(writer, pr.Number, "Paint it.")
 	tm.await("the question", tm.hasSaid(pr.Number, "Which colour?"))
@@ -92,7 +95,8 @@ esac`)
 	git("push", "--force")
 	rewritten := git("rev-parse", "HEAD")
 	tm.await("ralph to take the rewritten branch", func() bool { return tm.sh("git rev-parse "+branch) == rewritten })
-	equal(t, "turns, posts and the head", fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "7 5"+rewritten)
+	equal(t, "turns, posts and the head",
+		fmt.Sprint(len(strings.Fields(tm.turns())), len(tm.posts(pr.Number)), tm.there(branch)), "7 5"+rewritten)
 
 	tm.Merge(pr.Number)
 	build.exits(0).says("the pull request was merged")
@@ -116,7 +120,8 @@ func TestAPullRequestFromAFork(t *testing.T) {
 
 		build.exits(0).says("from " + fork.Repo)
 		lacks(t, "the output", build.output(), f.Token(forges.Bot))
-		equal(t, "the fork's branch", tm.subjects(fork.there("ralph/PLAN")), "Start, A commit by owner, One, Make CI pass: unit")
+		equal(t, "the fork's branch", tm.subjects(fork.there("ralph/PLAN")),
+			"Start, A commit by owner, One, Make CI pass: unit")
 		equal(t, "the parent's branches", tm.branchesThere(), "main")
 	})
 }

@@ -68,7 +68,10 @@ func TestTasksThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 
 func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": unorderedPlan(8), ".ralph/config.toml": "max_parallel_checks = 2\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PLAN.md":            unorderedPlan(8),
+		".ralph/config.toml": "max_parallel_checks = 2\n" + scriptedConfig,
+	})
 
 	p.ralph(0, "build", "-j", "2", "--verify", withPrelude(`git add -Af && note "$(git write-tree)"`))
 
@@ -82,7 +85,10 @@ func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {
 
 func TestSlowChecksRunTogetherAndHoldUpNoAgent(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": unorderedPlan(3), ".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PLAN.md":            unorderedPlan(3),
+		".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig,
+	})
 	p.agent(heldTurn + writeOwnFile)
 
 	build := p.start("build", "-j", "1", "--verify", withPrelude(`note $RALPH_TASK: *.txt; hold $RALPH_TASK`))
@@ -97,10 +103,14 @@ func TestSlowChecksRunTogetherAndHoldUpNoAgent(t *testing.T) {
 
 func TestAFailureAheadCostsThoseBehindNoAttempt(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": unorderedPlan(3), ".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PLAN.md":            unorderedPlan(3),
+		".ralph/config.toml": "max_parallel_checks = 3\n" + scriptedConfig,
+	})
 	p.agent(heldTurn + writeOwnFile)
 
-	build := p.start("build", "-j", "1", "--max-attempts", "1", "--verify", withPrelude(`hold $RALPH_TASK; ! test -f T1.txt`))
+	build := p.start("build", "-j", "1", "--max-attempts", "1",
+		"--verify", withPrelude(`hold $RALPH_TASK; ! test -f T1.txt`))
 	p.queued("T1", "T2", "T3")
 	p.release("T3", "T2", "T1")
 	build.exits(1)
@@ -112,7 +122,10 @@ func TestAFailureAheadCostsThoseBehindNoAttempt(t *testing.T) {
 
 func TestARepairNeverSeesUnlandedWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": unorderedPlan(2), ".ralph/config.toml": "max_parallel_checks = 2\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PLAN.md":            unorderedPlan(2),
+		".ralph/config.toml": "max_parallel_checks = 2\n" + scriptedConfig,
+	})
 	p.agent(heldTurn + `[ $RALPH_ATTEMPT = 2 ] && note *.txt && touch mended; ` + writeOwnFile)
 
 	build := p.start("build", "-j", "1", "--verify", withPrelude(`hold $RALPH_TASK; test -f mended || ! test -f T1.txt`))
@@ -142,7 +155,9 @@ func TestConflicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{"PLAN.md": unorderedPlan(2), "f": "base\n"})
-			p.agent(fmt.Sprintf("case $RALPH_TASK.$prompt in *'Conflicts to resolve'*) %s;; T1.*) hold T1; %s;; *) hold T2; %s;; esac", c.repair, c.first, c.second))
+			p.agent(fmt.Sprintf(
+				"case $RALPH_TASK.$prompt in *'Conflicts to resolve'*) %s;; T1.*) hold T1; %s;; *) hold T2; %s;; esac",
+				c.repair, c.first, c.second))
 
 			build := p.start("build", "--no-verify", "--max-attempts", "1")
 			p.held("T1", "T2")

@@ -20,11 +20,13 @@ func TestWhatAKilledGitLeavesIsMended(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ call, script string }{
 		"the branch's, HEAD's and the index's locks": {"read-tree -m -u", `: >"$GIT_INDEX_FILE.lock"` + killLanding},
-		"locks with nothing written to them yet":     {"ralph: land", `touch -t 200101010000 .git/refs/heads/main.lock .git/HEAD.lock; kill -9 $PPID`},
-		"truncated files":                            {"read-tree -m -u", `printf ne >changed; : >added` + killLanding},
-		"a file that was removed to be rewritten":    {"read-tree -m -u", `rm changed; echo new >added` + killLanding},
-		"the lock of a saved ref":                    {savingRefs, `ref=$(head -z -n 2 | tr -d '\0' | cut -d' ' -f2); mkdir -p .git/${ref%/*}; : >.git/$ref.lock; kill -9 $PPID`},
-		"the lock of a workspace's index":            {"read-tree --reset -u", `: >"$GIT_INDEX_FILE.lock"; kill -9 $PPID`},
+		"locks with nothing written to them yet": {"ralph: land",
+			`touch -t 200101010000 .git/refs/heads/main.lock .git/HEAD.lock; kill -9 $PPID`},
+		"truncated files":                         {"read-tree -m -u", `printf ne >changed; : >added` + killLanding},
+		"a file that was removed to be rewritten": {"read-tree -m -u", `rm changed; echo new >added` + killLanding},
+		"the lock of a saved ref": {savingRefs,
+			`ref=$(head -z -n 2 | tr -d '\0' | cut -d' ' -f2); mkdir -p .git/${ref%/*}; : >.git/$ref.lock; kill -9 $PPID`},
+		"the lock of a workspace's index": {"read-tree --reset -u", `: >"$GIT_INDEX_FILE.lock"; kill -9 $PPID`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

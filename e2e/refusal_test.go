@@ -26,12 +26,14 @@ func TestABuildIsRefusedBeforeAnyAgentStarts(t *testing.T) {
 
 		"an unknown key": {files: one().configured("\nmax_atempts = 2"), says: say{"config.toml:2", "max_attempts"}},
 
-		"no agent":         {files: one().and(".ralph/config.toml", ""), says: say{"no coding agent", "claude"}},
-		"none chosen":      {files: one().and(".ralph/config.toml", "[agents.mine]\ncommand = ['true']\n"), says: say{"no agent is chosen", `agent = "mine"`}},
-		"an absent agent":  {files: one(), args: []string{"--agent", "codex"}, says: say{"codex", "npm install"}},
-		"no repository":    {files: one(), setup: "rm -rf .git", says: say{"git init"}},
-		"no commit":        {files: one(), setup: "git update-ref -d HEAD", says: say{"no commit"}},
-		"no identity":      {files: one(), setup: `printf '[user]\nuseConfigOnly = true\n' >"$HOME/.gitconfig"`, says: say{"user.email"}},
+		"no agent": {files: one().and(".ralph/config.toml", ""), says: say{"no coding agent", "claude"}},
+		"none chosen": {files: one().and(".ralph/config.toml", "[agents.mine]\ncommand = ['true']\n"),
+			says: say{"no agent is chosen", `agent = "mine"`}},
+		"an absent agent": {files: one(), args: []string{"--agent", "codex"}, says: say{"codex", "npm install"}},
+		"no repository":   {files: one(), setup: "rm -rf .git", says: say{"git init"}},
+		"no commit":       {files: one(), setup: "git update-ref -d HEAD", says: say{"no commit"}},
+		"no identity": {files: one(),
+			setup: `printf '[user]\nuseConfigOnly = true\n' >"$HOME/.gitconfig"`, says: say{"user.email"}},
 		"an old git":       {files: one(), setup: oldGit, says: say{"2.30", "2.38"}},
 		"an unknown flag":  {files: one(), args: []string{"--bogus"}, says: say{"--bogus", "ralph build --help"}},
 		"two plans":        {files: one(), args: []string{"a.md", "b.md"}, says: say{"b.md"}},
@@ -55,7 +57,8 @@ func TestABuildIsRefusedBeforeAnyAgentStarts(t *testing.T) {
 
 // oldGit replaces the link on the made-up PATH with a git that claims to be old.
 const oldGit = `link=$(command -v git); real=$(readlink "$link"); rm "$link"
-printf '#!/bin/sh\ncase "$*" in *version) echo git version 2.30.1;; *) exec %s "$@";; esac\n' "$real" >"$link"; chmod +x "$link"`
+printf '#!/bin/sh\ncase "$*" in *version) echo git version 2.30.1;; *) exec %s "$@";; esac\n' "$real" >"$link"
+chmod +x "$link"`
 
 func TestClaudeAsRootIsRefusedUnlessItOnlyEdits(t *testing.T) {
 	t.Parallel()
@@ -79,7 +82,8 @@ func TestASecondBuildIsRefusedAndPointsAtTheFirst(t *testing.T) {
 	first := p.start("build", "--no-verify")
 	p.held("turn")
 
-	p.ralph(2, "-C", "sub", "build", "../PLAN.md", "--no-verify").says("already running", strconv.Itoa(first.cmd.Process.Pid))
+	p.ralph(2, "-C", "sub", "build", "../PLAN.md", "--no-verify").
+		says("already running", strconv.Itoa(first.cmd.Process.Pid))
 
 	p.release("turn")
 	first.exits(0)
@@ -91,7 +95,9 @@ func TestATurnCannotBuildOrTickItsOwnRepositoryButMayBuildAnother(t *testing.T) 
 	other := newProject(t, planOf("X1: Elsewhere"))
 	p := newProject(t, planOf("T1: One").and("OTHER.md", "- [ ] O1: Other\n"))
 	p.env["BINARY"], p.env["CHECKOUT"], p.env["OTHER"] = rig.Binary(t), p.dir, other.dir
-	p.write(files{p.env["HOME"] + "/.config/ralph/config.toml": fmt.Sprintf("sandbox_paths = [%q, %q]\n", p.side, other.dir)})
+	p.write(files{
+		p.env["HOME"] + "/.config/ralph/config.toml": fmt.Sprintf("sandbox_paths = [%q, %q]\n", p.side, other.dir),
+	})
 	delete(p.env, "RALPH_SANDBOX_PATHS")
 	p.agent(`try() { "$BINARY" "$@"; note $?; }
 if [ "$RALPH_TASK" = T1 ]; then

@@ -9,7 +9,8 @@ func TestREPLUndoesAndRedoesAcrossConversations(t *testing.T) {
 	t.Parallel()
 	p := newREPLProject(t, files{})
 	p.sit("echo 1 >f", "y", "y", "echo 2 >>f", "y", "y")
-	contains(t, "undoing", p.sit("/undo", "/undo", "/undo"), "Undid: echo 2 >>f\n", "Undid: echo 1 >f\n", "there is nothing to undo")
+	contains(t, "undoing", p.sit("/undo", "/undo", "/undo"),
+		"Undid: echo 2 >>f\n", "Undid: echo 1 >f\n", "there is nothing to undo")
 	equal(t, "changes", p.changes(), "")
 	contains(t, "redoing", p.sit("/redo"), "Redid: echo 1 >f\n")
 
@@ -50,7 +51,8 @@ func TestREPLRolesHaveTheirOwnPromptsAndTwoAreReadOnly(t *testing.T) {
 func TestREPLKeepsAReadOnlyTurnsWritingOutOfAProposal(t *testing.T) {
 	t.Parallel()
 	p := newREPLProject(t, files{})
-	p.sit("/dry-run", "echo a >a", "y", "/mode review", "echo b >b", "y", "/test", "/mode build", "echo c >c", "y", "/apply")
+	p.sit("/dry-run", "echo a >a", "y", "/mode review", "echo b >b", "y",
+		"/test", "/mode build", "echo c >c", "y", "/apply")
 	equal(t, "changes", p.changes(), "?? a ?? c")
 }
 
@@ -139,12 +141,19 @@ func TestREPLRunsJobsTogetherAndTheyOutliveIt(t *testing.T) {
 
 func TestREPLCommandsComeFromOneRegistry(t *testing.T) {
 	t.Parallel()
-	p := newREPLProject(t, files{".ralph/commands/twice.md": "# Say it twice\necho $ARGUMENTS $ARGUMENTS\n", ".ralph/commands/quit.md": "never"})
-	got := p.sit("/help", "/twice ho", "y", "/twcie", "/mode revie", "/plan", "/undo 2", "/agent nobody", "/agent", "/bin/echo a path", "y", "/diff", "/history", "/quit", "/status")
-	for _, name := range strings.Fields("background auto interactive undo redo fix refactor test commit plan dry-run apply discard mode agent diff jobs cancel status history clear help quit replay") {
+	p := newREPLProject(t, files{
+		".ralph/commands/twice.md": "# Say it twice\necho $ARGUMENTS $ARGUMENTS\n",
+		".ralph/commands/quit.md":  "never",
+	})
+	got := p.sit("/help", "/twice ho", "y", "/twcie", "/mode revie", "/plan", "/undo 2",
+		"/agent nobody", "/agent", "/bin/echo a path", "y", "/diff", "/history", "/quit", "/status")
+	const commands = "background auto interactive undo redo fix refactor test commit plan dry-run apply discard " +
+		"mode agent diff jobs cancel status history clear help quit replay"
+	for _, name := range strings.Fields(commands) {
 		contains(t, "the help", got, "\n  /"+name+" ")
 	}
-	contains(t, "the dialogue", words(got), "/twice [TEXT] Say it twice", "y ho ho", "(did you mean /twice?)", "(did you mean review?)",
+	contains(t, "the dialogue", words(got),
+		"/twice [TEXT] Say it twice", "y ho ho", "(did you mean /twice?)", "(did you mean review?)",
 		"an argument is missing: /plan TEXT", "/undo takes no argument", "The agent is scripted.", "y a path",
 		"you have no uncommitted changes", "1 /help 2 /twice ho 3 /twcie")
 	lacks(t, "the dialogue", got, "never\n", "> /status")
@@ -152,7 +161,9 @@ func TestREPLCommandsComeFromOneRegistry(t *testing.T) {
 
 func TestREPLChangesItsAgent(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{".ralph/config.toml": scriptedConfig + "[agents.other]\ncommand = ['echo', 'I am the other']\n"})
+	p := newProject(t, files{
+		".ralph/config.toml": scriptedConfig + "[agents.other]\ncommand = ['echo', 'I am the other']\n",
+	})
 	contains(t, "the dialogue", p.sit("/agent other", "who?", "y"), "The agent is now other.", "  I am the other\n")
 }
 
@@ -160,7 +171,8 @@ func TestREPLReplaysAnEarlierConversation(t *testing.T) {
 	t.Parallel()
 	p := newREPLProject(t, files{})
 	p.sit("echo new >f; echo Wrote it", "y", "y")
-	played := []string{"ralph:build> echo new >f; echo Wrote it\n", startQuestion + " y\n", "\nWrote it\n", "+new\n", applyQuestion + " y\nApplied 1 file"}
+	played := []string{"ralph:build> echo new >f; echo Wrote it\n", startQuestion + " y\n",
+		"\nWrote it\n", "+new\n", applyQuestion + " y\nApplied 1 file"}
 	contains(t, "ralph replay", p.ralph(0, "replay").output(), played...)
 	contains(t, "/replay", p.sit("/replay"), played...)
 	equal(t, "turns", p.turns(), "chat.1")

@@ -15,7 +15,8 @@ const (
 
 // obedient is an agent that runs the user's message as a shell script.
 const obedient = `printf '%s\n' "$prompt" >"$SIDE/prompt.last"
-eval "$(printf '%s\n' "$prompt" | sed -n '/^# From the user, now/,/^This comes first/p; /^# Your task/,/^# [^Y]/p' | sed '1d;$d')"`
+eval "$(printf '%s\n' "$prompt" |
+	sed -n '/^# From the user, now/,/^This comes first/p; /^# Your task/,/^# [^Y]/p' | sed '1d;$d')"`
 
 // newREPLProject is a project with an obedient agent, whose check fails on a file named bad.
 func newREPLProject(t *testing.T, committed files) *project {
@@ -144,7 +145,8 @@ func TestREPLAnswersAQuestionAndRemembersIt(t *testing.T) {
 	equal(t, "answers shown", strings.Count(got, "Forty-2"), 1)
 	contains(t, "the dialogue", got, "\n  chat\n")
 	lacks(t, "the dialogue", got, applyQuestion, "Checks")
-	contains(t, "the second prompt", p.prompt("last"), "# Your last answer\n\nForty-2", "# What the user has said before\n\necho Forty")
+	contains(t, "the second prompt", p.prompt("last"),
+		"# Your last answer\n\nForty-2", "# What the user has said before\n\necho Forty")
 
 	p.sit("echo Forty-two", "y", "/clear", "true", "y")
 	lacks(t, "the prompt after /clear", p.prompt("last"), "Forty")
@@ -154,7 +156,8 @@ func TestREPLTakesFeedbackForAnotherRound(t *testing.T) {
 	t.Parallel()
 	p := newREPLProject(t, files{})
 	got := p.sit("echo x >bad", "y", "n", "exit 1", "n", "mv bad good", "y")
-	contains(t, "the dialogue", got, "Checks fail: ! ls bad 2>/dev/null (exit 1)\n  bad\n"+applyQuestion+" n\n", "ralph: the turn failed", "Feedback: mv bad good\n")
+	contains(t, "the dialogue", got, "Checks fail: ! ls bad 2>/dev/null (exit 1)\n  bad\n"+applyQuestion+" n\n",
+		"ralph: the turn failed", "Feedback: mv bad good\n")
 	contains(t, "the second prompt", p.prompt("chat.2"), "# The proposal so far", "check failed: ! ls bad")
 	equal(t, "changes", p.changes(), "?? good")
 }
@@ -162,7 +165,9 @@ func TestREPLTakesFeedbackForAnotherRound(t *testing.T) {
 func TestREPLShowsEachKindOfChangeAndTakesFilesOneByOne(t *testing.T) {
 	t.Parallel()
 	p := newREPLProject(t, files{"old": "1\n2\n3\n", "run": "true\n", "gone": "x\n"})
-	got := p.sit(`mv old new; chmod +x run; rm gone; printf '\0' >bin; printf 'a\033]0;b\r\n' >evil; printf '\033[2JDone\n'`, "y", "v", "y", "n", "y", "n", "y")
+	got := p.sit(`mv old new; chmod +x run; rm gone; printf '\0' >bin; `+
+		`printf 'a\033]0;b\r\n' >evil; printf '\033[2JDone\n'`,
+		"y", "v", "y", "n", "y", "n", "y")
 	contains(t, "the dialogue", got, `
   Done
 

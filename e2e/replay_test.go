@@ -45,10 +45,12 @@ func TestAReplayHasPromptsDiffsAndDecisions(t *testing.T) {
 	p.ralph(0, "do", "Paint it Blue")
 
 	equal(t, "the first build", p.replayed(first), "T1 prompt | +red | T1 was rejected. Blue")
-	equal(t, "the second", p.replayed(second), "T1 prompt | +blue | The mode was set to interactive. | T1 was approved. | landed")
+	equal(t, "the second", p.replayed(second),
+		"T1 prompt | +blue | The mode was set to interactive. | T1 was approved. | landed")
 	equal(t, "the latest", p.replayed("--brief"), "Paint it Blue | +blue | landed")
 
-	lacks(t, "the text", p.ralph(0, "replay", first).says("Replay of build "+first+" of PLAN.md", "Your task", "Painted.", "+red").output(), "\x1b")
+	lacks(t, "the text", p.ralph(0, "replay", first).
+		says("Replay of build "+first+" of PLAN.md", "Your task", "Painted.", "+red").output(), "\x1b")
 	var ids []string
 	for line := range strings.Lines(p.ralph(0, "replay", "--list").output()) {
 		ids = append(ids, strings.Join(strings.Fields(line)[:2], " "))

@@ -63,7 +63,8 @@ func TestGitCryptFilesAreReadableAndLandEncrypted(t *testing.T) {
 	t.Parallel()
 	rig.Need(t, "git-crypt")
 	p := newProject(t, files{"PLAN.md": soloPlan})
-	p.sh(`git crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes; echo old >secret; git add -A; git commit -qm Secret`)
+	p.sh(`git crypt init; echo 'secret filter=git-crypt diff=git-crypt' >.gitattributes
+		echo old >secret; git add -A; git commit -qm Secret`)
 	p.agent("echo new >>secret; git commit -qam Mine")
 
 	p.ralph(0, "build", "--verify", "grep old secret && grep new secret")

@@ -51,7 +51,8 @@ func TestSandboxConfinesTurnsChecksSetupAndHooks(t *testing.T) {
 	p.ralph(0, "build", "--verify", "./try check").says("sandbox writes go only")
 
 	// The first commit-msg is the trial of the message. Setup runs again at the tick, since its script names the plan.
-	want := strings.ReplaceAll("setup* commit-msg* turn* pre-commit* commit-msg* setup* check*", "*", ",workspace,temp,cache,null")
+	want := strings.ReplaceAll("setup* commit-msg* turn* pre-commit* commit-msg* setup* check*",
+		"*", ",workspace,temp,cache,null")
 	equal(t, "writes", p.notes(), want)
 	equal(t, "what landed", words(p.sh("git log -1 --format=%s; cat T1.txt")), "Uno formatted")
 	equal(t, "leftovers", p.sh(`git status --porcelain --ignored -- . ':!.ralph'; ls -A "$TMPDIR"`), "")
@@ -109,7 +110,11 @@ func TestSandboxStandsInForThatOfCodex(t *testing.T) {
 
 func TestSandboxHoldsAPanesTurnButNotAnAgentStartedByHand(t *testing.T) {
 	t.Parallel()
-	p := withPanes(newSandboxedProject(t, files{".gitignore": "*.log\n", "try": tryWrites, "PLAN.md": "- [ ] T1: One\n  - gate: approval\n"}))
+	p := withPanes(newSandboxedProject(t, files{
+		".gitignore": "*.log\n",
+		"try":        tryWrites,
+		"PLAN.md":    "- [ ] T1: One\n  - gate: approval\n",
+	}))
 	p.agent(writeOwnFile + "; ./try turn")
 
 	p.ralph(3, "build", "--runner", "tmux", "--verify", "true")
@@ -134,7 +139,9 @@ cd; note "$1:" $(cat .ssh/id .aws/credentials .config/gh/hosts.yml .codex/auth.j
 		home + "/.codex/auth.json": "codex\n", home + "/notes.txt": "notes\n",
 	})
 	p.sh(`ln -s .ssh "$HOME/link"`)
-	maps.Copy(p.env, rig.Env{"GH_TOKEN": "gh", "SSH_AUTH_SOCK": "sock", "NPM_TOKEN": "npm", "DATABASE_URL": "db", "RALPH_PASS_ENV": "NPM_TOKEN"})
+	maps.Copy(p.env, rig.Env{
+		"GH_TOKEN": "gh", "SSH_AUTH_SOCK": "sock", "NPM_TOKEN": "npm", "DATABASE_URL": "db", "RALPH_PASS_ENV": "NPM_TOKEN",
+	})
 	p.agent(writeOwnFile + "; ./look turn")
 
 	p.ralph(0, "build", "--verify", "./look check")
@@ -160,7 +167,10 @@ func TestADenialIsNamedAndCostsNoAttempt(t *testing.T) {
 
 func TestATurnCannotApproveThroughRalph(t *testing.T) {
 	t.Parallel()
-	p := newSandboxedProject(t, files{"PLAN.md": "- [ ] T1: One\n  - gate: approval\n- [ ] T2: Two\n  - needs: none\n  - gate: approval\n"})
+	p := newSandboxedProject(t, files{
+		"PLAN.md": "- [ ] T1: One\n  - gate: approval\n" +
+			"- [ ] T2: Two\n  - needs: none\n  - gate: approval\n",
+	})
 	p.ralph(3, "build", "--verify", "true", "--only", "T1")
 	p.env["PROGRAM"] = p.command().Path
 	p.agent(writeOwnFile + `; cd "$CHECKOUT"; env -i HOME="$HOME" PATH="$PATH" "$PROGRAM" approve T1; note "exit $?"`)
@@ -184,7 +194,8 @@ func TestTheDefaultSaysWhatItCannotHold(t *testing.T) {
 
 func TestPnpmKeepsItsStoreOutOfTheWorkspace(t *testing.T) {
 	t.Parallel()
-	p := newSandboxedProject(t, planOf("T1: One").and("package.json", "{}\n").and("pnpm-lock.yaml", "").configured("setup = []"))
+	p := newSandboxedProject(t, planOf("T1: One").and("package.json", "{}\n").
+		and("pnpm-lock.yaml", "").configured("setup = []"))
 	rig.Pnpm(t, p.env)
 	delete(p.env, "npm_config_store_dir")
 	p.agent(writeOwnFile + `; note "$(pnpm store path)"`)

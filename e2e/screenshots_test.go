@@ -40,8 +40,10 @@ func stageShowcase(t *testing.T) *project {
 		return string(data)
 	}
 	p := newProject(t, files{
-		"PLAN.md": fixture("PLAN.md"), "go.mod": "module snip\n\ngo 1.26\n", "README.md": "# snip\n\nA link shortener.\n", "main.go": "package main\n\nfunc main() {}\n",
-		".ralph/config.toml": "verify = [\"go test ./...\"]\nmax_parallel_turns = 4\n" + scriptedConfig + "format = \"claude\"\n",
+		"PLAN.md": fixture("PLAN.md"), "go.mod": "module snip\n\ngo 1.26\n",
+		"README.md": "# snip\n\nA link shortener.\n", "main.go": "package main\n\nfunc main() {}\n",
+		".ralph/config.toml": "verify = [\"go test ./...\"]\nmax_parallel_turns = 4\n" +
+			scriptedConfig + "format = \"claude\"\n",
 	})
 	p.sh("mv ../repo ../snip")
 	p.dir = filepath.Join(filepath.Dir(p.dir), "snip")
@@ -67,7 +69,9 @@ func savePicture(t *testing.T, browser *rig.Browser, name string) {
 			counts[color.RGBAModel.Convert(shot.At(x, y)).(color.RGBA)]++
 		}
 	}
-	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int { return cmp.Compare(counts[b], counts[a]) })
+	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
+		return cmp.Compare(counts[b], counts[a])
+	})
 	var palette color.Palette
 	for i, c := range commonest {
 		if len(palette) < 256 && (i < 48 || !near(c, palette.Convert(c).(color.RGBA))) {
@@ -79,7 +83,8 @@ func savePicture(t *testing.T, browser *rig.Browser, name string) {
 
 	var file bytes.Buffer
 	dir := filepath.Join(rig.Root(t), "docs", "images")
-	err = cmp.Or((&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, small), os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name+".png"), file.Bytes(), 0o644))
+	err = cmp.Or((&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, small),
+		os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name+".png"), file.Bytes(), 0o644))
 	if err != nil {
 		t.Fatal(err)
 	}

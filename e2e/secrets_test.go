@@ -20,7 +20,8 @@ func (p *project) plant() {
 }
 
 // leak prints both, the first in two writes.
-const leak = `printf 'saw %s' "${SHOP_API_KEY%%9c*}"; printf '9c%s\n' "${SHOP_API_KEY#*9c}"; cat api/.env; echo $SHOP_API_KEY >&2`
+const leak = `printf 'saw %s' "${SHOP_API_KEY%%9c*}"; printf '9c%s\n' "${SHOP_API_KEY#*9c}"; ` +
+	`cat api/.env; echo $SHOP_API_KEY >&2`
 
 // storesNoSecret reads every file of the project, its home and its side, but the planted one and its copies.
 func (p *project) storesNoSecret() {
@@ -42,7 +43,9 @@ func TestAPlantedSecretIsInNoStoredOrSentByte(t *testing.T) {
 	p := tm.project
 	p.plant()
 	p.env["RALPH_MAX_ATTEMPTS"], p.env["RALPH_VERIFY"] = "2", leak+"; ! test -e T3.txt"
-	p.write(files{".git/hooks/commit-msg": "#!/bin/sh\n" + leak + "\nprintf '\\nSigned with %s\\n' $SHOP_API_KEY >>\"$1\"\n"})
+	p.write(files{
+		".git/hooks/commit-msg": "#!/bin/sh\n" + leak + "\nprintf '\\nSigned with %s\\n' $SHOP_API_KEY >>\"$1\"\n",
+	})
 	p.agent(leak + `; case $RALPH_TASK in
 T1) printf '%s: use %s\n' commit $SHOP_API_KEY lesson $SHOP_API_KEY task $SHOP_API_KEY >"$RALPH_OUTBOX" ;;
 T2) echo "question: is $SHOP_API_KEY right?" >"$RALPH_OUTBOX" ;;
@@ -60,7 +63,8 @@ esac; ` + writeOwnFile)
 	sent["MCP"] = p.connectMCP().call("status", nil)
 	sent["the terminal view"] = p.dashboard("watch").WaitFor(`T3 +(?i:failed)`)
 	sent["the REPL"] = p.sit("Try it", "y", "n", "")
-	sent["the remote"] = p.sh(`git clone -q --mirror ` + tm.Remote + ` "$SIDE/remote" && git -C "$SIDE/remote" cat-file --batch-all-objects --batch`)
+	sent["the remote"] = p.sh(`git clone -q --mirror ` + tm.Remote + ` "$SIDE/remote" &&
+		git -C "$SIDE/remote" cat-file --batch-all-objects --batch`)
 	sent["git"] = p.sh(`git log --format=%B ralph/PLAN`)
 	sent["the next prompt"], sent["the notes"] = p.prompt("T3.2"), p.read(".ralph/notes.md")
 	sent["notifications"], sent["the pull request"] = p.read(p.side+"/events"), tm.pull("ralph/PLAN").Body
@@ -98,7 +102,8 @@ plan.2) echo '- [ ] T1: Use the key' >"$RALPH_PLAN" ;;
 	}
 	p.sit("Try "+key, "y", "n", "") // which echoes its input
 
-	equal(t, "commits", p.subjects("origin/main"), "Start, Use the key, Refund with [$SHOP_API_KEY], Ship with [$SHOP_API_KEY]")
+	equal(t, "commits", p.subjects("origin/main"),
+		"Start, Use the key, Refund with [$SHOP_API_KEY], Ship with [$SHOP_API_KEY]")
 	contains(t, "the planner's second prompt", p.prompt("goal.2"), "PLAN.md has what looks like a secret")
 	lacks(t, "the output", sent, planted+planted[:3])
 	p.storesNoSecret()
@@ -138,9 +143,11 @@ func TestASecretAddedToSourceIsHeldAndNotPushed(t *testing.T) {
 	const old = "OLD = 'ghp" + "_m4deUpQ8zR2xK7vB1nT5wY9cL3hJ6fD0sG4a'\n"
 	p := newProject(t, planOf("T1: Edits", "T2: Adds").and("a.py", old).and("b.py", "B = 1\n")).withOrigin()
 	p.plant()
-	p.agent(`case $RALPH_TASK in T1) cat a.py >copy.py; echo 'A = 1' >>a.py ;; T2) echo "K = '$SHOP_API_KEY'" >>b.py ;; esac`)
+	p.agent(`case $RALPH_TASK in T1) cat a.py >copy.py; echo 'A = 1' >>a.py ;;
+		T2) echo "K = '$SHOP_API_KEY'" >>b.py ;; esac`)
 
-	p.ralph(3, "build", "--push-work", "--no-verify").says("b.py:2: adds what looks like a secret: the value of SHOP_API_KEY")
+	p.ralph(3, "build", "--push-work", "--no-verify").
+		says("b.py:2: adds what looks like a secret: the value of SHOP_API_KEY")
 
 	equal(t, "the tasks", p.standings(), "T1=done T2=blocked/approval/guard")
 	p.ralph(0, "diff", "T2").says("+K = '[$SHOP_API_KEY]'")

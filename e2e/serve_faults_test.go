@@ -53,7 +53,8 @@ const unbuilt = `[aria-label="Waits for a build"] `
 
 func TestAnApprovalThatFailsStaysInTheInboxWithItsFailure(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf(approvalTask).configured(`verify = ['test ! -e "$SIDE/broken" || ! echo "$((1+1)) disks are full"']`))
+	p := newProject(t, planOf(approvalTask).
+		configured(`verify = ['test ! -e "$SIDE/broken" || ! echo "$((1+1)) disks are full"']`))
 	p.ralph(3, "build")
 	p.write(files{p.side + "/broken": ""})
 	b := p.browse(p.serve().page + "#/inbox")
@@ -109,7 +110,8 @@ func TestThirtyFindingsAndThirtyDoubtsAreCountedAndAllShown(t *testing.T) {
 		mkdir kept; for n in $(seq 30); do echo "# TODO: part $n" >kept/$n.py; done`)
 	p.ralph(3, "build")
 	b := p.browse(p.serve().page + "#/tasks/T1")
-	const clipped = `[...document.querySelectorAll(".notes *")].some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`
+	const clipped = `[...document.querySelectorAll(".notes *")]` +
+		`.some(e => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 0)`
 	inSight := func(selector, phrase string) int {
 		return strings.Count(b.Eval(fmt.Sprintf(`document.querySelector(%q).innerText`, selector)), phrase)
 	}
@@ -195,7 +197,9 @@ func TestAJobAndAPlansTaskOfItsNameAreTwoThings(t *testing.T) {
 	submit(b, "A job again")
 	b.Click(".row a", "A job again")
 	b.WaitFor("h1", "A job again")
-	p.await("the job to end", func() bool { return !strings.Contains(p.ralph(0, "jobs", "--json").output(), `"running":true`) })
+	p.await("the job to end", func() bool {
+		return !strings.Contains(p.ralph(0, "jobs", "--json").output(), `"running":true`)
+	})
 	b.Click("nav a", "Plan")
 	b.Click(card("job-2"), "Ready")
 	b.WaitFor("h1", "Planned too")
@@ -263,7 +267,9 @@ func TestEveryTargetOnAPhoneFitsAThumb(t *testing.T) {
 	b.Eval(`document.querySelector('` + line + `').scrollIntoView({block: "center"})`)
 	b.Click(".unsent button", "Comment")
 	fits(".gutter", "")
-	equal(t, "the line is still on the screen", b.Eval(`(top => top > 0 && top < innerHeight)(document.querySelector('`+line+`').getBoundingClientRect().top)`), "true")
+	onScreen := `(top => top > 0 && top < innerHeight)` +
+		`(document.querySelector('` + line + `').getBoundingClientRect().top)`
+	equal(t, "the line is still on the screen", b.Eval(onScreen), "true")
 	b.Click(line+" ins", "")
 	b.Type("Why?")
 	fits(".unsent", "Send 1 comment")

@@ -39,7 +39,8 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: Add login | gate: approval", "T2: Add logout", "T3: Document both").
 		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo "$((1+1)) passed"']`))
-	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "const version = $RALPH_ATTEMPT" >"$RALPH_TASK.go"`)
+	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"
+		echo "const version = $RALPH_ATTEMPT" >"$RALPH_TASK.go"`)
 	page := p.serve().page
 	b := p.browse(page + "#/plan")
 	b.WaitFor(card("T1"), "Ready")
@@ -219,7 +220,8 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	t.Parallel()
 	const markup = `<img src=x onerror=alert(1)><script>alert(2)</script>`
 	hostile := markup + strings.Repeat("W", 200)
-	p := newProject(t, planOf("T1: "+hostile+" | gate: approval", "T2: Asks | needs: none").configured(`verify = ['cat "$SIDE/hostile"']`))
+	p := newProject(t, planOf("T1: "+hostile+" | gate: approval", "T2: Asks | needs: none").
+		configured(`verify = ['cat "$SIDE/hostile"']`))
 	p.write(files{p.side + "/hostile": hostile + "\x1b[2J\x00\xff\u202egnp.exe\n\ndata: {}\n\n"})
 	p.agent(`cat "$SIDE/hostile"; case $RALPH_TASK.$prompt in
 		T1.*) head -1 "$SIDE/hostile" | tr -d '\000' >'<img src=x onerror=alert(3)>.html' ;;
@@ -233,7 +235,8 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	shows := func(selector string) {
 		t.Helper()
 		b.WaitFor(selector, markup)
-		equal(t, "elements from the text in "+selector, b.Eval(`document.querySelectorAll("body script, body img:not(.brand img)").length`), "0")
+		equal(t, "elements from the text in "+selector,
+			b.Eval(`document.querySelectorAll("body script, body img:not(.brand img)").length`), "0")
 		equal(t, "the page's width with "+selector, b.Eval(`document.documentElement.scrollWidth <= innerWidth`), "true")
 		lacks(t, selector, b.WaitFor("main", ""), "\x1b", "\x00", "\u202e")
 		equal(t, "targets too small for a thumb with "+selector, b.Eval(smallTargets), "[]")

@@ -52,7 +52,8 @@ func TestADiffIsReviewedInThePage(t *testing.T) {
 	b.Click(".unsent button", "Send 2 comments")
 	b.Click("dialog button", "Tell")
 	b.WaitFor(".paths", "WHY.md")
-	contains(t, "the one message", words(p.prompt("T4.2")), "shop.c:1 > max Say why shop.c:1 (a removed line) > sum Keep this")
+	contains(t, "the one message", words(p.prompt("T4.2")),
+		"shop.c:1 > max Say why shop.c:1 (a removed line) > sum Keep this")
 	p.reaches("T4", "blocked/approval/evidence")
 	b.WaitFor(".heading .badge", "Has doubts")
 	equal(t, "comments left", texts(b, ".unsent, textarea"), "[]")
@@ -71,7 +72,8 @@ func TestADiffIsReviewedInThePage(t *testing.T) {
 	b.WaitFor(`[aria-label="T1+2"] ins`, "2")
 	b.WaitFor(`[aria-label="T1+1"] ins`, "1")
 	contains(t, "the best try", b.WaitFor(".try", ""), "T1+1", "Picked")
-	equal(t, "side by side", b.Eval(`new Set([...document.querySelectorAll(".tries .file")].map(e => e.offsetTop)).size`), "1")
+	equal(t, "side by side",
+		b.Eval(`new Set([...document.querySelectorAll(".tries .file")].map(e => e.offsetTop)).size`), "1")
 	b.Click(".try:nth-child(2) a", "Its story")
 	b.WaitFor(".story", "Attempt 1")
 
@@ -121,13 +123,18 @@ func TestAGoalIsTypedReadBuiltStoppedAndResumedInThePage(t *testing.T) {
 	b.WaitFor(".figure", "3 of 3")
 
 	for message, want := range map[string]string{
-		"T1 is landing; if no build is running, finish that with: ralph build":     "T1 is landing.",
-		"there is no job \"job-7\"; list them with: ralph jobs":                    `there is no job "job-7". Jobs lists them all.`,
-		"T1 has changed. Its agent now asks: May I run this: ralph approve T1":     "T1 has changed. Its agent now asks: May I run this: ralph approve T1",
-		"there is no branch to land on; name one with --branch NAME":               `there is no branch to land on; name one with branch = "NAME" in .ralph/config.toml`,
-		"T1 has your answer. It is BLOCKED(manual). Next: ralph turn send T1 TEXT": "T1 has your answer. It is BLOCKED(manual). Use Send a turn to have the agent work on it.",
+		"T1 is landing; if no build is running, finish that with: ralph build": "T1 is landing.",
+		"there is no job \"job-7\"; list them with: ralph jobs": `there is no job "job-7". ` +
+			`Jobs lists them all.`,
+		"T1 has changed. Its agent now asks: May I run this: ralph approve T1": "T1 has changed. " +
+			"Its agent now asks: May I run this: ralph approve T1",
+		"there is no branch to land on; name one with --branch NAME": `there is no branch to land on; ` +
+			`name one with branch = "NAME" in .ralph/config.toml`,
+		"T1 has your answer. It is BLOCKED(manual). Next: ralph turn send T1 TEXT": "T1 has your answer. " +
+			"It is BLOCKED(manual). Use Send a turn to have the agent work on it.",
 	} {
-		equal(t, "the advice", b.Eval(fmt.Sprintf(`import("./js/advice.js").then(m => m.forPage(%q).words)`, message)), strconv.Quote(want))
+		equal(t, "the advice", b.Eval(fmt.Sprintf(`import("./js/advice.js").then(m => m.forPage(%q).words)`, message)),
+			strconv.Quote(want))
 	}
 }
 
@@ -180,7 +187,8 @@ func TestThePageWorksInFirefox(t *testing.T) {
 	f.WaitFor(".heading .badge", "Needs approval")
 	f.Click(".tabs a", "Diff")
 	f.WaitFor(".line .keyword", "const")
-	equal(t, "a nested rule's colour", f.Eval(`getComputedStyle(document.querySelector(".keyword")).color`), `"rgb(122, 69, 199)"`)
+	equal(t, "a nested rule's colour", f.Eval(`getComputedStyle(document.querySelector(".keyword")).color`),
+		`"rgb(122, 69, 199)"`)
 	f.Type("a")
 	f.Click("dialog button", "Approve") // Enter presses no button in a headless window, which never has the focus
 	f.WaitFor(".heading .badge", "Done")

@@ -116,10 +116,13 @@ func TestServeIsLocked(t *testing.T) {
 
 	const order = `{"text": "Do it", "mode": "interactive"}`
 	for _, request := range []string{
-		"GET /api/status", "GET /api/overview", "GET /api/events", "GET /api/runs", "GET /api/jobs", "GET /api/tasks/T1", "GET /api/tasks/T1/log", "GET /api/tasks/T1/diff",
-		"GET /api/pulse", "GET /api/goal", "GET /api/tasks/T1/steps/1", "POST /api/build", "POST /api/goal", "POST /api/goal/build", "POST /api/read",
+		"GET /api/status", "GET /api/overview", "GET /api/events", "GET /api/runs",
+		"GET /api/jobs", "GET /api/tasks/T1", "GET /api/tasks/T1/log", "GET /api/tasks/T1/diff",
+		"GET /api/pulse", "GET /api/goal", "GET /api/tasks/T1/steps/1",
+		"POST /api/build", "POST /api/goal", "POST /api/goal/build", "POST /api/read",
 		"GET /api/runs/1", "GET /api/tasks/T1/steps/1/prompt", "POST /api/tasks/T1/read", "POST /api/tasks/T1/tell",
-		"POST /api/mode", "POST /api/stop", "POST /api/jobs", "POST /api/jobs/job-1/cancel", "POST /api/tasks/T1/turn", "POST /api/tasks/T1/approve",
+		"POST /api/mode", "POST /api/stop", "POST /api/jobs", "POST /api/jobs/job-1/cancel",
+		"POST /api/tasks/T1/turn", "POST /api/tasks/T1/approve",
 	} {
 		s.ask(401, request, order, "Authorization: ")
 		s.ask(401, request, order, "Authorization: Bearer "+other.token)
@@ -138,7 +141,8 @@ func TestServeIsLocked(t *testing.T) {
 	s.ask(200, "GET /api/status", "", "Host: localhost:9000", "Origin: http://localhost:9000") // as through a tunnel
 	status, header, _ := s.open("GET /", "", "Authorization: ")
 	equal(t, "the page's status", status, 200)
-	contains(t, "its policy", header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "require-trusted-types-for 'script'")
+	contains(t, "its policy", header.Get("Content-Security-Policy"),
+		"default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "require-trusted-types-for 'script'")
 	lacks(t, "its policy", header.Get("Content-Security-Policy"), "unsafe", "*")
 
 	for range 32 {
@@ -160,7 +164,8 @@ func TestServeGoesBeyondLoopbackOnlyWithAWarning(t *testing.T) {
 	p.await("the warning", func() bool { return strings.Contains(words(s.output()), "nothing is encrypted") })
 	s.ask(401, "GET /api/jobs", "", "Host: 192.0.2.1", "Authorization: ")
 	s.ask(403, "GET /api/jobs", "", "Host: rebound.example")
-	contains(t, "a project with no plan", s.ask(200, "GET /api/overview", "", "Host: 192.0.2.1"), `"build":null`, "PLAN.md", `"jobs":[]`)
+	contains(t, "a project with no plan", s.ask(200, "GET /api/overview", "", "Host: 192.0.2.1"),
+		`"build":null`, "PLAN.md", `"jobs":[]`)
 }
 
 func TestTheAPISteersWithNoBuildAndSaysWhyItRefuses(t *testing.T) {
@@ -257,7 +262,8 @@ func TestEventsResumeWithNoGapEvenFromAnotherServer(t *testing.T) {
 	build.exits(0)
 
 	all := strings.Join(seen, "\n")
-	equal(t, "the two parts, against the whole", all, strings.Join(s.eventsUntil(s.follow("/api/events"), `"RunEnded"`), "\n"))
+	equal(t, "the two parts, against the whole", all,
+		strings.Join(s.eventsUntil(s.follow("/api/events"), `"RunEnded"`), "\n"))
 	equal(t, "landings", strings.Count(all, `"Landed"`), 3)
 	for i, event := range seen {
 		id, _, _ := strings.Cut(event, " ")
@@ -269,12 +275,14 @@ func TestEventsResumeWithNoGapEvenFromAnotherServer(t *testing.T) {
 func TestAClientThatReadsNothingHoldsUpNobody(t *testing.T) {
 	t.Parallel()
 	// JSON takes six bytes for each of these, so the log is far more than a socket holds.
-	p := newProject(t, planOf("T1: Loud | verify: yes '<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<'|head -c 3000000; echo last$((1+1))", "T2: Two").configured(noBadFile))
+	const loud = "T1: Loud | verify: yes '<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<'|head -c 3000000; echo last$((1+1))"
+	p := newProject(t, planOf(loud, "T2: Two").configured(noBadFile))
 	s := p.serve()
 	stalled := s.follow("/api/tasks/T1/log")
 	s.follow("/api/events")
 	p.ralph(0, "build")
-	equal(t, "landings that another client hears of", strings.Count(strings.Join(s.eventsUntil(s.follow("/api/events"), `"RunEnded"`), ""), `"Landed"`), 2)
+	equal(t, "landings that another client hears of",
+		strings.Count(strings.Join(s.eventsUntil(s.follow("/api/events"), `"RunEnded"`), ""), `"Landed"`), 2)
 
 	var late strings.Builder
 	s.eventsUntil(io.TeeReader(stalled, &late), "last2")

@@ -17,7 +17,8 @@ func newSharing(t *testing.T, tasks ...string) *project {
 // givenBack requires the checkout to be on main, with just these changes and its .env.
 func (p *project) givenBack(status string) {
 	p.t.Helper()
-	equal(p.t, "the checkout", words(p.sh("git status --porcelain --branch; cat .env")), words("## main "+status+" secret"))
+	equal(p.t, "the checkout", words(p.sh("git status --porcelain --branch; cat .env")),
+		words("## main "+status+" secret"))
 }
 
 func TestASharedCheckoutMustBeClean(t *testing.T) {
@@ -36,7 +37,8 @@ func TestASharedCheckoutMustBeClean(t *testing.T) {
 func TestWritersAndChecksTakeTurnsAtTheCheckout(t *testing.T) {
 	t.Parallel()
 	p := newSharing(t, "T1: One", "T2: Two", "T3: Three")
-	alone := `mkdir "$SIDE/busy" || note overlap; [ "$PWD" = ` + p.dir + ` ] || note elsewhere; git status >/dev/null; rmdir "$SIDE/busy"; `
+	alone := `mkdir "$SIDE/busy" || note overlap; [ "$PWD" = ` + p.dir + ` ] || note elsewhere; ` +
+		`git status >/dev/null; rmdir "$SIDE/busy"; `
 	p.agent(alone + writeOwnFile)
 
 	p.ralph(0, "build", "--independent", "--verify", withPrelude(alone+"test -f .env && touch litter"))
@@ -153,7 +155,11 @@ func TestASharedBuildThatIsCutShortLosesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newSharing(t, "T1: One")
-			p.write(files{"PLAN.md": "My words.\n\n- [ ] T1: One\n", p.side + "/released.turn": "", p.side + "/released.check": ""})
+			p.write(files{
+				"PLAN.md":                  "My words.\n\n- [ ] T1: One\n",
+				p.side + "/released.turn":  "",
+				p.side + "/released.check": "",
+			})
 			p.sh(`rm "$SIDE/released.` + c.at + `"`)
 			p.agent(appendALine + `; hold turn`)
 			args := []string{"build", "--verify", withPrelude("hold check")}

@@ -45,10 +45,12 @@ func TestTheFirstCtrlCLetsRunningTurnsFinish(t *testing.T) {
 func TestTheSecondCtrlCEndsTurnsAndAHostileAgentLeavesTheScreenWhole(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One"))
-	p.agent(`printf '\033[2J\033[?1049h\033[?25l\033]2;exited 9\007\033(0\016\377\376\233 2J\r\033P hidden \033\\\nstill legible\n'; ` + halfDone)
+	p.agent(`printf '\033[2J\033[?1049h\033[?25l\033]2;exited 9\007\033(0\016` +
+		`\377\376\233 2J\r\033P hidden \033\\\nstill legible\n'; ` + halfDone)
 	// The shell compares the terminal's settings before and after.
 	term := rig.StartTerminal(t, p.env.Command(p.dir, "sh", "-c",
-		`trap : INT; before=$(stty -g); "$0" build --no-verify --plain; code=$?; [ "$(stty -g)" = "$before" ] && exit $code`, rig.Binary(t)), 80, 40)
+		`trap : INT; before=$(stty -g); "$0" build --no-verify --plain; code=$?; [ "$(stty -g)" = "$before" ] && exit $code`,
+		rig.Binary(t)), 80, 40)
 	p.held("turn")
 	term.WaitFor("still legible")
 

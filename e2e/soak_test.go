@@ -68,7 +68,8 @@ func TestSoak(t *testing.T) {
 	began, builds, kills, gits, stalls := time.Now(), 0, 0, 0, 0
 	for over := false; !over; builds++ {
 		before := p.tasksBegun()
-		build := p.start("build", "--independent", "-j", "4", "--max-attempts", strconv.Itoa(soakAttempts), "--verify", soakCheck)
+		build := p.start("build", "--independent", "-j", "4",
+			"--max-attempts", strconv.Itoa(soakAttempts), "--verify", soakCheck)
 		if kills < len(moments) && build.lastsUntil(func() bool { return p.tasksBegun() >= moments[kills] }) {
 			moment := time.Now().Add(time.Duration(random.IntN(600)) * time.Millisecond)
 			if build.lastsUntil(func() bool { return time.Now().After(moment) }) {
@@ -81,13 +82,15 @@ func TestSoak(t *testing.T) {
 		if code == -1 {
 			continue
 		}
-		t.Logf("%v: exit %d after %d kills, with %d tasks begun", time.Since(began).Round(time.Second), code, kills, p.tasksBegun())
+		t.Logf("%v: exit %d after %d kills, with %d tasks begun",
+			time.Since(began).Round(time.Second), code, kills, p.tasksBegun())
 		over = !slices.ContainsFunc(p.status().Tasks, func(t task) bool { return t.State != "done" && t.State != "failed" })
 		if stalls++; p.tasksBegun() > before {
 			stalls = 0
 		}
 		// A limit or a streak of failures stops a build by design, and a user starts it again.
-		if byDesign := code == 4 || strings.Contains(words(build.output()), "in a row failed alike"); !over && (!byDesign || stalls > 20) {
+		byDesign := code == 4 || strings.Contains(words(build.output()), "in a row failed alike")
+		if !over && (!byDesign || stalls > 20) {
 			t.Fatalf("the build stopped with work left:\n%s", build.output())
 		}
 	}
@@ -122,7 +125,11 @@ func soakProject(t *testing.T, random *rand.Rand) *project {
 			fates[i] = strings.Repeat("break ", soakAttempts)
 		}
 	}
-	p := newProject(t, files{"PLAN.md": plan.String(), "shared": "start\n", ".ralph/config.toml": "idle_timeout = \"3s\"\n" + claudeFormat})
+	p := newProject(t, files{
+		"PLAN.md":            plan.String(),
+		"shared":             "start\n",
+		".ralph/config.toml": "idle_timeout = \"3s\"\n" + claudeFormat,
+	})
 	for i, fate := range fates {
 		p.write(files{fmt.Sprintf("%s/fates/T%d", p.side, i+1): fate})
 	}

@@ -27,9 +27,11 @@ func TestSpecCommitsJustWhatTheConversationChanged(t *testing.T) {
 
 	screen := p.converse(0, "plan", "auth")
 
-	contains(t, "the screen", screen, "Specifying auth", "Pushed topic to origin.", "Next: ralph plan subtasks --spec specs/auth.md")
+	contains(t, "the screen", screen,
+		"Specifying auth", "Pushed topic to origin.", "Next: ralph plan subtasks --spec specs/auth.md")
 	contains(t, "the prompt", p.prompt("talk"), "\n\n## Initial Task\n\n**auth**\n", "Write the file specs/auth.md.")
-	equal(t, "the commit", words(p.sh("git show --name-status --format=%s")), "ralph plan: Add auth specification A specs/auth.md D specs/gone.md A specs/sub/a *.md")
+	equal(t, "the commit", words(p.sh("git show --name-status --format=%s")),
+		"ralph plan: Add auth specification A specs/auth.md D specs/gone.md A specs/sub/a *.md")
 	equal(t, "the checkout", p.dirty(), "M specs/old.md A staged.txt ?? code.go ?? specs/draft.md")
 	equal(t, "origin", p.sh(`git -C "$SIDE/origin" rev-parse topic`), p.sh("git rev-parse HEAD"))
 	equal(t, "pushes", p.notes(), "push")
@@ -43,23 +45,35 @@ func TestSpecCommitAndPushRules(t *testing.T) {
 		before, script, says, commits, pushes string
 		code                                  int
 	}{
-		"no name":       {args: []string{}, script: writeSpec, commits: "Start, ralph plan: Update specifications", pushes: "push"},
-		"empty name":    {args: []string{" "}, script: writeSpec, commits: "Start, ralph plan: Update specifications", pushes: "push"},
-		"a level's":     {args: []string{"spec", "roadmap"}, script: writeSpec, commits: "Start, ralph plan: Add roadmap specification", pushes: "push"},
-		"a path":        {args: []string{"../$(id) x"}, script: writeSpec, says: "writes specs/id-x.md", commits: "Start, ralph plan: Add ../$(id) x specification", pushes: "push"},
-		"near miss":     {args: []string{"roadmp"}, script: writeSpec, code: 2, says: "did you mean `ralph plan roadmap`?", commits: "Start"},
-		"no change":     {script: "touch specs/old.md", says: "No changes detected in specs/", commits: "Start"},
-		"ignored":       {before: "echo specs >.gitignore", script: writeSpec, says: "git ignores specs/auth.md", commits: "Start"},
-		"no-push":       {args: []string{"auth", "--no-push"}, script: writeSpec, commits: added},
-		"no remote":     {before: "git remote remove origin", script: writeSpec, says: "warning: not pushed", commits: added},
-		"detached":      {before: "git switch -q --detach", script: writeSpec, says: "HEAD is detached", commits: added},
-		"failed push":   {before: "echo 'exit 1' >>.git/hooks/pre-push", script: writeSpec, says: "warning: pushing main to origin failed", commits: added, pushes: "push"},
-		"failed agent":  {script: writeSpec + "exit 7", code: 1, says: "scripted failed (exit 7)", commits: added, pushes: "push"},
-		"failed commit": {before: "ln -s \"$(which false)\" .git/hooks/pre-commit", script: writeSpec, code: 1, says: "could not be committed", commits: "Start"},
-		"own commit":    {script: writeSpec + "git add specs; git commit -qm Mine", commits: "Start, Mine", pushes: "push"},
-		"unpushed":      {before: "git commit -q --allow-empty -m Mine", script: writeSpec, says: "not pushed, as pushing would publish 1 commit", commits: "Start, Mine, ralph plan: Add auth specification"},
-		"not a spec":    {script: writeSpec + "echo x >x; git add x; git commit -qm Mine", says: "not pushed", commits: "Start, Mine, ralph plan: Add auth specification"},
-		"first commit":  {before: "git switch -q --orphan new; git checkout -q main -- .", script: writeSpec, commits: "ralph plan: Add auth specification", pushes: "push"},
+		"no name": {args: []string{}, script: writeSpec,
+			commits: "Start, ralph plan: Update specifications", pushes: "push"},
+		"empty name": {args: []string{" "}, script: writeSpec,
+			commits: "Start, ralph plan: Update specifications", pushes: "push"},
+		"a level's": {args: []string{"spec", "roadmap"}, script: writeSpec,
+			commits: "Start, ralph plan: Add roadmap specification", pushes: "push"},
+		"a path": {args: []string{"../$(id) x"}, script: writeSpec, says: "writes specs/id-x.md",
+			commits: "Start, ralph plan: Add ../$(id) x specification", pushes: "push"},
+		"near miss": {args: []string{"roadmp"}, script: writeSpec, code: 2,
+			says: "did you mean `ralph plan roadmap`?", commits: "Start"},
+		"no change": {script: "touch specs/old.md", says: "No changes detected in specs/", commits: "Start"},
+		"ignored": {before: "echo specs >.gitignore", script: writeSpec,
+			says: "git ignores specs/auth.md", commits: "Start"},
+		"no-push":   {args: []string{"auth", "--no-push"}, script: writeSpec, commits: added},
+		"no remote": {before: "git remote remove origin", script: writeSpec, says: "warning: not pushed", commits: added},
+		"detached":  {before: "git switch -q --detach", script: writeSpec, says: "HEAD is detached", commits: added},
+		"failed push": {before: "echo 'exit 1' >>.git/hooks/pre-push", script: writeSpec,
+			says: "warning: pushing main to origin failed", commits: added, pushes: "push"},
+		"failed agent": {script: writeSpec + "exit 7", code: 1,
+			says: "scripted failed (exit 7)", commits: added, pushes: "push"},
+		"failed commit": {before: "ln -s \"$(which false)\" .git/hooks/pre-commit",
+			script: writeSpec, code: 1, says: "could not be committed", commits: "Start"},
+		"own commit": {script: writeSpec + "git add specs; git commit -qm Mine", commits: "Start, Mine", pushes: "push"},
+		"unpushed": {before: "git commit -q --allow-empty -m Mine", script: writeSpec,
+			says: "not pushed, as pushing would publish 1 commit", commits: "Start, Mine, ralph plan: Add auth specification"},
+		"not a spec": {script: writeSpec + "echo x >x; git add x; git commit -qm Mine",
+			says: "not pushed", commits: "Start, Mine, ralph plan: Add auth specification"},
+		"first commit": {before: "git switch -q --orphan new; git checkout -q main -- .",
+			script: writeSpec, commits: "ralph plan: Add auth specification", pushes: "push"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -100,7 +114,8 @@ func TestSpecIsCommittedAfterASignal(t *testing.T) {
 func TestSpecArgumentsOfBuiltInAgents(t *testing.T) {
 	t.Parallel()
 	for agent, want := range map[string]string{
-		"cline":  "[-i] [--auto-approve] [false] [--plan] [--] [Be brief. ## Initial Task **auth** Please begin the spec session.]",
+		"cline": "[-i] [--auto-approve] [false] [--plan] [--] " +
+			"[Be brief. ## Initial Task **auth** Please begin the spec session.]",
 		"claude": "[--append-system-prompt] [Be brief. ## Initial Task **auth** ] [--] [Please begin the spec session.]",
 	} {
 		t.Run(agent, func(t *testing.T) {

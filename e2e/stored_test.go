@@ -55,7 +55,8 @@ func (p *project) places() map[string]string {
 func (p *project) replaceInJournal(old, with string) {
 	p.t.Helper()
 	for _, update := range p.query(`SELECT format(
-		'UPDATE %s SET %s = CAST(replace(%s, ?1, ?2) AS %s) WHERE instr(CAST(%s AS TEXT), ?1)', t.name, c.name, c.name, c.type, c.name)
+		'UPDATE %s SET %s = CAST(replace(%s, ?1, ?2) AS %s) WHERE instr(CAST(%s AS TEXT), ?1)',
+		t.name, c.name, c.name, c.type, c.name)
 		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.type IN ('TEXT', 'BLOB')`) {
 		p.query(update, old, with)
 	}
@@ -80,7 +81,8 @@ func (p *project) facts() string {
 	var facts strings.Builder
 	for _, task := range p.status().Tasks {
 		cost, _ := json.Marshal(task.Cost)
-		fmt.Fprintf(&facts, "%s %s needs=%v attempts=%d cost=%s commit=%.7s ref=%s\n", task.ID, task.standing(), task.Needs, task.Attempts, cost, task.Commit, task.Ref)
+		fmt.Fprintf(&facts, "%s %s needs=%v attempts=%d cost=%s commit=%.7s ref=%s\n",
+			task.ID, task.standing(), task.Needs, task.Attempts, cost, task.Commit, task.Ref)
 	}
 	return facts.String()
 }
@@ -109,7 +111,8 @@ func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
 			p.ralph(0, "task", "retry", "T4", "-m", "Blue")
 			p.ralph(1, "build")
 			equal(t, "turns", p.turns(), "T4.1")
-			equal(t, "standings", p.standings(), "T1=done T2=done T3=blocked/manual/gate T4=done T5=failed T6=done T7=skipped T8=blocked/dependency/upstream")
+			equal(t, "standings", p.standings(),
+				"T1=done T2=done T3=blocked/manual/gate T4=done T5=failed T6=done T7=skipped T8=blocked/dependency/upstream")
 		})
 	}
 }
@@ -123,7 +126,8 @@ func TestARunThatWasKilledInFormat1CarriesOn(t *testing.T) {
 	p := newProject(t, nil)
 	p.env["STORED"], _ = filepath.Abs(killedInFormat1)
 	pool := fmt.Sprintf("repo-%.4x", sha256.Sum256([]byte(p.dir+"/.git")))
-	p.sh(`rm -rf .git .ralph; tar -xzf "$STORED" --strip-components=1 checkout; tar -C "$HOME" -xzf "$STORED" --strip-components=1 home
+	p.sh(`rm -rf .git .ralph; tar -xzf "$STORED" --strip-components=1 checkout
+		tar -C "$HOME" -xzf "$STORED" --strip-components=1 home
 		pools=$HOME/.local/state/ralph; mv "$pools"/checkout-* "$pools/` + pool + `"
 		sed -i "s|checkout-665a5a5f|` + pool + `|; s|/stored/checkout|$PWD|g; s|/stored/home|$HOME|" \
 			.git/worktrees/*/gitdir "$pools"/*/*.json "$pools"/*/*/.git`)
@@ -132,7 +136,8 @@ func TestARunThatWasKilledInFormat1CarriesOn(t *testing.T) {
 		p.replaceInJournal(stored, own)
 	}
 	equal(t, "worktrees at first", p.sh("git worktree list | wc -l"), "3")
-	equal(t, "standings at first", p.standings(), "T1=done T2=blocked/approval/gate T3=ready T4=blocked/dependency/upstream")
+	equal(t, "standings at first", p.standings(),
+		"T1=done T2=blocked/approval/gate T3=ready T4=blocked/dependency/upstream")
 
 	p.ralph(3, "build")
 	equal(t, "worktrees", p.sh("git worktree list | wc -l; git status --porcelain"), "1")
@@ -196,14 +201,17 @@ review:*) ;;
 *:T4.*) echo "question: Which colour?" >"$RALPH_OUTBOX" ;;
 *) echo "$RALPH_TASK" >"$RALPH_TASK.txt" ;;
 esac
-echo '{"type":"result","subtype":"success","result":"VERDICT: PASS","session_id":"s","total_cost_usd":0.25,"usage":{"input_tokens":9,"output_tokens":3}}'
+echo '{"type":"result","subtype":"success","result":"VERDICT: PASS","session_id":"s",` +
+	`"total_cost_usd":0.25,"usage":{"input_tokens":9,"output_tokens":3}}'
 `
 
 // storedConfig sets every key.
 func storedConfig(t *testing.T) (file string) {
 	values := map[string]string{
-		"agent": `"stored"`, "model": `"large"`, "review": `"stored"`, "plan": `"PLAN.md"`, "branch": `"main"`, "verify": `["true"]`,
-		"commit_message": `"{title}"`, "setup": `["true"]`, "max_parallel_checks": "2", "delegation.project": `"stored"`, "fleet.queue": `"stored"`,
+		"agent": `"stored"`, "model": `"large"`, "review": `"stored"`,
+		"plan": `"PLAN.md"`, "branch": `"main"`, "verify": `["true"]`,
+		"commit_message": `"{title}"`, "setup": `["true"]`, "max_parallel_checks": "2",
+		"delegation.project": `"stored"`, "fleet.queue": `"stored"`,
 		"forge.kind": `"gitea"`, "forge.url": `"http://127.0.0.1:3000"`, "forge.repo": `"stored/stored"`,
 	}
 	for _, key := range config.Keys() {
@@ -241,5 +249,6 @@ func writeStored(t *testing.T, dir string) {
 		p.replaceInJournal(own, stored)
 	}
 	p.query("VACUUM")
-	p.sh(`git bundle create -q "$STORED/repository.bundle" --glob='refs/*'; cp PLAN.md .ralph/config.toml ` + journalFile + ` "$STORED"`)
+	p.sh(`git bundle create -q "$STORED/repository.bundle" --glob='refs/*'
+		cp PLAN.md .ralph/config.toml ` + journalFile + ` "$STORED"`)
 }

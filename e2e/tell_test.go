@@ -26,11 +26,14 @@ func (p *project) notifications() string {
 func TestNotifyTellsEachThingOnceInOrder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
-		".ralph/config.toml": `notify = ['echo broken; exit 7', 'cat >>"$SIDE/events"', 'echo $RALPH_EVENT >>"$SIDE/notes"']` + "\n" + scriptedConfig,
-		"PLAN.md":            "- [ ] T1: One\n- [ ] T2: Two\n  - verify: false\n- [ ] T3: Three\n  - needs: T1\n  - gate: approval\n",
+		".ralph/config.toml": `notify = ['echo broken; exit 7', 'cat >>"$SIDE/events"', ` +
+			`'echo $RALPH_EVENT >>"$SIDE/notes"']` + "\n" + scriptedConfig,
+		"PLAN.md": "- [ ] T1: One\n- [ ] T2: Two\n  - verify: false\n" +
+			"- [ ] T3: Three\n  - needs: T1\n  - gate: approval\n",
 	})
 
-	p.ralph(4, "build", "--verify", "true", "--max-attempts", "1", "--max-iterations", "2", "-j", "1").says("exit 7 broken")
+	p.ralph(4, "build", "--verify", "true", "--max-attempts", "1", "--max-iterations", "2", "-j", "1").
+		says("exit 7 broken")
 	p.ralph(1, "build", "--verify", "true", "--max-attempts", "1")
 	p.ralph(0, "approve", "T3")
 
@@ -44,7 +47,9 @@ run_ended/failed: PLAN.md: 1 of 3 tasks done`)
 
 func TestReportEscapesWhatOthersWrote(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": "- [ ] T1: Fix #1 for @ann <b> at http://x\n- [ ] T2: Ask\n- [ ] T3: Later\n- [-] T4: Never\n"})
+	p := newProject(t, files{
+		"PLAN.md": "- [ ] T1: Fix #1 for @ann <b> at http://x\n- [ ] T2: Ask\n- [ ] T3: Later\n- [-] T4: Never\n",
+	})
 	p.agent(writeOwnFile + "\n[ $RALPH_TASK = T1 ] || echo 'question: ``` or <i>?' >>\"$RALPH_OUTBOX\"")
 	p.ralph(3, "build", "--verify", "true")
 

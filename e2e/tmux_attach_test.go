@@ -196,14 +196,16 @@ func TestTmuxCommandsAndAgentsTypedInThePane(t *testing.T) {
 			}
 			term := p.attach("T1", "T1")
 
-			runInPane(t, term, "mate --plan && ralph turn send T1 More && ralph attach T1 --chat && ralph status && ralph verify T1 && ralph approve T1")
+			runInPane(t, term, "mate --plan && ralph turn send T1 More && ralph attach T1 --chat && "+
+				"ralph status && ralph verify T1 && ralph approve T1")
 
 			equal(t, "turns", p.task("T1").Attempts, 3)
 			equal(t, "windows while the person is there", p.windows(), "T1")
 			contains(t, "attach's last words", leavePane(t, term), "T1 is done")
 			equal(t, "what landed", p.sh("git show main:mate.txt"), "chat --plan\nbuild unattended\nchat chat")
 			p.await("the window to close", func() bool { return p.windows() == "" })
-			p.ralph(0, "logs", "T1").says("A person talked with mate by hand", "turn by hand of T1 with mate starts", "turn by hand of T1 with mate ended")
+			p.ralph(0, "logs", "T1").says("A person talked with mate by hand",
+				"turn by hand of T1 with mate starts", "turn by hand of T1 with mate ended")
 		})
 	}
 }
@@ -211,7 +213,8 @@ func TestTmuxCommandsAndAgentsTypedInThePane(t *testing.T) {
 func TestTmuxAttachNamesTheWayWithAnotherRunner(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One"))
-	contains(t, "the screen", p.converse(2, "attach", "T1"), `T1 has no pane, since runner is "process"`, "ralph attach T1 --chat")
+	contains(t, "the screen", p.converse(2, "attach", "T1"),
+		`T1 has no pane, since runner is "process"`, "ralph attach T1 --chat")
 	contains(t, "the screen", p.converse(2, "attach", "T1", "--chat"), "agent scripted has no interactive form")
 }
 
@@ -268,7 +271,8 @@ func TestRealClaudeIsSteeredInTmuxAndHandedBack(t *testing.T) {
 	p.ralph(0, "logs", "T1").says("A person talked with claude by hand", "I wrote a draft.", "echo edited >>draft.txt")
 	equal(t, "what landed", p.sh("git show main:draft.txt"), "draft\nedited")
 	requests := server.Requests()
-	contains(t, "the first turn's conversation", requests[len(requests)-1].Conversation, "Nobody is watching", "What did you write?")
+	contains(t, "the first turn's conversation", requests[len(requests)-1].Conversation,
+		"Nobody is watching", "What did you write?")
 	equal(t, "turns", p.task("T1").Attempts, 3)
 	equal(t, "windows", p.windows(), "")
 }
@@ -285,7 +289,8 @@ func TestRealClaudeChatResumesWithTheProcessRunner(t *testing.T) {
 
 	equal(t, "the exit code", term.Wait(), 0)
 	requests := server.Requests()
-	contains(t, "the first turn's conversation", requests[len(requests)-1].Conversation, "Nobody is watching", "What did you write?")
+	contains(t, "the first turn's conversation", requests[len(requests)-1].Conversation,
+		"Nobody is watching", "What did you write?")
 	p.ralph(0, "approve", "T1")
 	equal(t, "commits", p.subjects("main"), "Start, Write a draft")
 }

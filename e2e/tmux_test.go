@@ -21,7 +21,8 @@ type paneProject struct{ *project }
 
 func newPaneProject(t *testing.T, committed files, keys ...string) paneProject {
 	t.Helper()
-	return withPanes(newProject(t, committed.configured(strings.Join(append(keys, `runner = "tmux"`, `verify = ["true"]`), "\n"))))
+	return withPanes(newProject(t,
+		committed.configured(strings.Join(append(keys, `runner = "tmux"`, `verify = ["true"]`), "\n"))))
 }
 
 func withPanes(plain *project) paneProject {
@@ -101,14 +102,16 @@ func (p paneProject) notedProcessesEnd() {
 func TestTmuxRunsTasksInNamedWindowsThatClose(t *testing.T) {
 	t.Parallel()
 	p := newPaneProject(t, planOf("T1: One | needs: none", "T2: Two | needs: none", "T3: Three | needs: T1, T2"))
-	p.agent(`echo "Working on $RALPH_TASK"; echo "── ralph: turn $RALPH_TURN of $RALPH_TASK ended"; hold $RALPH_TASK; echo Over; ` + writeOwnFile)
+	p.agent(`echo "Working on $RALPH_TASK"; echo "── ralph: turn $RALPH_TURN of $RALPH_TASK ended"
+		hold $RALPH_TASK; echo Over; ` + writeOwnFile)
 	build := p.start("build")
 	p.held("T1", "T2")
 
 	equal(t, "windows", p.windows(), "T1 T2")
 	p.comesToShow("T2", "of T2 ended")
 	equal(t, "standings, whatever the screen says", p.standings(), "T1=running T2=running T3=blocked/dependency/upstream")
-	equal(t, "the shell's folder", p.tmux("display-message", "-p", "-t", p.paneID("T1"), "#{pane_current_path}"), p.task("T1").Workspace)
+	equal(t, "the shell's folder", p.tmux("display-message", "-p", "-t", p.paneID("T1"), "#{pane_current_path}"),
+		p.task("T1").Workspace)
 	p.release("T1", "T2", "T3")
 
 	build.exits(0).says("Working on T1")
@@ -138,7 +141,8 @@ func TestTmuxMustBeThereAndRecent(t *testing.T) {
 	p := newProject(t, planOf("T1: One"))
 	program := filepath.Join(p.env["PATH"], "tmux")
 	_ = os.Remove(program)
-	p.ralph(2, "build", "--no-verify", "--runner", "tmux").says("needs tmux 3.2 or later, and there is none on the PATH", `runner = "process"`)
+	p.ralph(2, "build", "--no-verify", "--runner", "tmux").
+		says("needs tmux 3.2 or later, and there is none on the PATH", `runner = "process"`)
 
 	p.write(files{program: "#!/bin/sh\necho tmux 3.1c\n"})
 	p.ralph(2, "build", "--no-verify", "--runner", "tmux").says("tmux 3.1c is too old")
@@ -201,7 +205,8 @@ func TestTmuxPanesHaveRalphsEnvironmentAndKeepItsKeys(t *testing.T) {
 func TestTmuxLeavesTheUsersOwnAloneAndCopesWithTheirConfig(t *testing.T) {
 	t.Parallel()
 	p := newPaneProject(t, planOf("T1: One | needs: none", "T2: Two | needs: none", "T3: Three"))
-	p.write(files{p.env["HOME"] + "/.bashrc": "exit\n", p.env["HOME"] + "/.inputrc": "set editing-mode vi\n", p.env["HOME"] + "/.tmux.conf": `
+	p.write(files{p.env["HOME"] + "/.bashrc": "exit\n",
+		p.env["HOME"] + "/.inputrc": "set editing-mode vi\n", p.env["HOME"] + "/.tmux.conf": `
 set -g base-index 1
 set -g pane-base-index 1
 set -g renumber-windows on
@@ -216,9 +221,10 @@ set -g synchronize-panes on
 
 	rig.StartTerminal(t, p.env.Command(p.dir, "tmux", "new-session", "-s", "ralph", "-n", "T2"), 80, 24).WaitFor(`1:T2`)
 	settings := func() string {
-		return p.tmux("show-options", "-s", ";", "show-options", "-g", ";", "show-options", "-gw", ";", "show-hooks", "-g", ";",
-			"show-options", "-t", "=ralph:", ";", "show-hooks", "-t", "=ralph:", ";", "show-environment", "-g", ";", "list-keys", ";",
-			"list-clients", "-F", "#S #W", ";", "list-panes", "-a", "-F", "#S #W #D #{pane_pipe}", ";", "capture-pane", "-p", "-t", "=ralph:")
+		return p.tmux("show-options", "-s", ";", "show-options", "-g", ";", "show-options", "-gw", ";",
+			"show-hooks", "-g", ";", "show-options", "-t", "=ralph:", ";", "show-hooks", "-t", "=ralph:", ";",
+			"show-environment", "-g", ";", "list-keys", ";", "list-clients", "-F", "#S #W", ";",
+			"list-panes", "-a", "-F", "#S #W #D #{pane_pipe}", ";", "capture-pane", "-p", "-t", "=ralph:")
 	}
 	before := settings()
 	contains(t, "the user's tmux", before, "destroy-unattached on", "ralph T2")

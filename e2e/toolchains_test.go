@@ -58,7 +58,8 @@ func TestCargoBuildsInTheSandbox(t *testing.T) {
 	})
 	p.sh(`git add -A; git commit -qm Depend; cd "$SIDE/half"; git init -q; git add -A; git commit -qm Start`)
 
-	p.buildsConfined("src/lib.rs", `#[test] fn answers() { println!("the answer is {}", 2 * half::HALF); assert_eq!(half::HALF, 21) }`,
+	p.buildsConfined("src/lib.rs",
+		`#[test] fn answers() { println!("the answer is {}", 2 * half::HALF); assert_eq!(half::HALF, 21) }`,
 		"cargo test --lib -- --nocapture", ".cargo/git/checkouts/half-*")
 }
 
@@ -114,7 +115,8 @@ func TestAMavenProjectNeedsNoConfig(t *testing.T) {
 	p := newSandboxedProject(t, planOf("T1: Answer").and(".gitignore", "target\n").and("pom.xml", `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId><artifactId>answer</artifactId><version>1</version>
-  <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+  <properties><maven.compiler.source>8</maven.compiler.source>`+
+		`<maven.compiler.target>8</maven.compiler.target></properties>
   <build><plugins>
     <plugin><artifactId>maven-resources-plugin</artifactId><version>${maven-resources-plugin.version}</version></plugin>
     <plugin><artifactId>maven-compiler-plugin</artifactId><version>${maven-compiler-plugin.version}</version></plugin>
@@ -141,7 +143,8 @@ func TestARubyBackendAndAnNpmFrontendNeedNoConfig(t *testing.T) {
 	rig.Npm(t, p.env)
 
 	// The runs for evidence leave the linter out, and the new test fails there before it notes anything.
-	p.landsWithNoConfig(files{"backend/lib/answer.rb": "def answer = 2 * 21", "backend/test/test_answer.rb": `require "answer"
+	p.landsWithNoConfig(files{"backend/lib/answer.rb": "def answer = 2 * 21",
+		"backend/test/test_answer.rb": `require "answer"
 require "minitest/autorun"
 class AnswerTest < Minitest::Test
   def test_answer

@@ -74,7 +74,8 @@ func TestVizWatchFollowsABuildOnOneScreen(t *testing.T) {
 	}
 	p := newProject(t, files{"PLAN.md": plan})
 	p.agent("hold work\n" + writeOwnFile)
-	script := `before=$(stty -g); echo before; "$0" viz --watch; echo "exit $?"; [ "$(stty -g)" = "$before" ] && echo restored`
+	script := `before=$(stty -g); echo before; "$0" viz --watch; echo "exit $?"; ` +
+		`[ "$(stty -g)" = "$before" ] && echo restored`
 	term := rig.StartTerminal(t, p.env.Command(p.dir, "sh", "-c", script, rig.Binary(t)), 80, 24)
 	term.WaitFor(`\APLAN.md: 1 of 200 done\n(?s:.*)T2 +ready(?s:.*)^… \d+ more below`)
 

@@ -18,7 +18,8 @@ func TestTasksThatAddToOneChangelogTakeOneTurnEach(t *testing.T) {
 	build.exits(0)
 
 	equal(t, "turns", sortedWords(p.turns()), strings.Join(tasks, ".1 ")+".1")
-	equal(t, "the changelog", sortedWords(p.sh("git show main:CHANGELOG.md | cut -c3-")), "Start "+strings.Join(tasks, " "))
+	equal(t, "the changelog", sortedWords(p.sh("git show main:CHANGELOG.md | cut -c3-")),
+		"Start "+strings.Join(tasks, " "))
 }
 
 func TestSetupRunsOnceForAllWorkspaces(t *testing.T) {

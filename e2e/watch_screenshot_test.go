@@ -39,15 +39,21 @@ func pictureOfScreen(p *project, browser *rig.Browser, screen, name, theme strin
 }
 
 const (
-	darkTheme  = "--paper: #14171d; --text: #d9dee7; --red: #f47f7f; --green: #7fd18f; --yellow: #ecc66b; --blue: #74adf7; --cyan: #62cfdc"
-	lightTheme = "--paper: #fbfaf7; --text: #23272e; --red: #c4302b; --green: #1f7a36; --yellow: #9a6700; --blue: #1d5fd0; --cyan: #0e7a8a"
+	darkTheme = "--paper: #14171d; --text: #d9dee7; " +
+		"--red: #f47f7f; --green: #7fd18f; --yellow: #ecc66b; --blue: #74adf7; --cyan: #62cfdc"
+	lightTheme = "--paper: #fbfaf7; --text: #23272e; " +
+		"--red: #c4302b; --green: #1f7a36; --yellow: #9a6700; --blue: #1d5fd0; --cyan: #0e7a8a"
 )
 
 const terminalPage = `<!doctype html><meta charset="utf-8"><style>
-body { margin: 20px 24px; background: var(--paper); font: 15px/20px "JetBrains Mono", monospace; overflow: hidden; white-space: pre }
-span { --ink: var(--text); color: var(--ink); display: inline-block; width: 9px; height: 20px; vertical-align: top; overflow-y: clip }
-.s1 { font-weight: 700 } .s2 { color: color-mix(in srgb, var(--ink) 62%, var(--paper)) } .s3 { font-style: italic } .s7 { background: var(--text); color: var(--paper) }
-.s31 { --ink: var(--red) } .s32 { --ink: var(--green) } .s33 { --ink: var(--yellow) } .s34 { --ink: var(--blue) } .s36 { --ink: var(--cyan) }
+body { margin: 20px 24px; background: var(--paper);
+  font: 15px/20px "JetBrains Mono", monospace; overflow: hidden; white-space: pre }
+span { --ink: var(--text); color: var(--ink);
+  display: inline-block; width: 9px; height: 20px; vertical-align: top; overflow-y: clip }
+.s1 { font-weight: 700 } .s2 { color: color-mix(in srgb, var(--ink) 62%, var(--paper)) }
+.s3 { font-style: italic } .s7 { background: var(--text); color: var(--paper) }
+.s31 { --ink: var(--red) } .s32 { --ink: var(--green) } .s33 { --ink: var(--yellow) }
+.s34 { --ink: var(--blue) } .s36 { --ink: var(--cyan) }
 </style>`
 
 // screenAsHTML sets each character of a captured screen in a cell of its own.

@@ -14,8 +14,11 @@ import (
 // dashboard runs ralph at 80×24 below a shell that says how it left the terminal.
 func (p *project) dashboard(args ...string) *rig.Terminal {
 	p.t.Helper()
-	const script = `trap : INT; tty >"$SIDE/tty"; before=$(stty -g); sh -c 'echo $$ >"$SIDE/pid"; exec "$@"' - "$0" "$@"; code=$?; [ "$(stty -g)" = "$before" ] && echo restored; exit $code`
-	term := rig.StartTerminal(p.t, p.env.Command(p.dir, "sh", append([]string{"-c", script, rig.Binary(p.t)}, args...)...), 80, 24)
+	const script = `trap : INT; tty >"$SIDE/tty"; before=$(stty -g)
+		sh -c 'echo $$ >"$SIDE/pid"; exec "$@"' - "$0" "$@"; code=$?
+		[ "$(stty -g)" = "$before" ] && echo restored; exit $code`
+	cmd := p.env.Command(p.dir, "sh", append([]string{"-c", script, rig.Binary(p.t)}, args...)...)
+	term := rig.StartTerminal(p.t, cmd, 80, 24)
 	term.Timeout = patience
 	return term
 }
@@ -35,13 +38,15 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 		configured(`verify = ['. "$SIDE/prelude.sh"; echo "testing $RALPH_TASK"; hold check; echo tested']`))
 	p.agent(`echo "thinking about $RALPH_TASK"; hold "$RALPH_TASK"; echo "version $RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
 	term := p.dashboard("watch")
-	term.WaitFor(`No build is running. Press B to run: ralph build(?s:.*)● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) +Add logout +needs T1`)
+	term.WaitFor(`No build is running. Press B to run: ralph build(?s:.*)` +
+		`● T1 +ready +Add login\n +● T2 +BLOCKED\(dependency\) +Add logout +needs T1`)
 
 	build := p.start("build", "--wait")
 	lacks(t, "the screen with nothing measured", term.WaitFor(`T1 +running \d:\d\d(?s:.*)thinking about T1`), " left")
 	p.release("T1")
 	term.Press("c")
-	lacks(t, "the checks in mid-run", term.WaitFor(`about \w+ left(?s:.*)T1 +verifying(?s:.*)^ testing T1`), "\n tested", "thinking")
+	lacks(t, "the checks in mid-run", term.WaitFor(`about \w+ left(?s:.*)T1 +verifying(?s:.*)^ testing T1`),
+		"\n tested", "thinking")
 	p.release("check")
 	term.WaitFor(`1 waiting for you(?s:.*)BLOCKED\(approval\)(?s:.*)^ tested(?s:.*)a approve  r reject`)
 
@@ -161,7 +166,8 @@ func TestABuildOnATerminalShowsTheDashboardAndLeavesItsSummary(t *testing.T) {
 
 	equal(t, "exit code", term.Wait(), 143)
 	left := term.Scrollback()
-	contains(t, "the scrollback", words(left), "Building PLAN.md", "agent scripted", "T1 added T2 to the plan", "Landed on main T1 done One", "1 of 2 tasks done", "restored")
+	contains(t, "the scrollback", words(left), "Building PLAN.md", "agent scripted",
+		"T1 added T2 to the plan", "Landed on main T1 done One", "1 of 2 tasks done", "restored")
 	lacks(t, "the scrollback", left, "chatter", "? keys")
 }
 
@@ -206,7 +212,8 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 	p.agent(`printf '` + hostile + `\tx\n' >bad.txt; seq 1 3000; printf '` + hostile + `\nstill legible 漢字\n'; hold turn`)
 	term := p.dashboard("build", "--no-verify")
 	p.held("turn")
-	term.WaitFor(`\A PLAN.md → main(?s:.*)T1 +running \S+ +日本語の題名 (広い)+広?…$(?s:.*)\[Log\](?s:.*)^ still legible 漢字\n─{80}\n.*q leave\z`)
+	term.WaitFor(`\A PLAN.md → main(?s:.*)T1 +running \S+ +日本語の題名 (広い)+広?…$(?s:.*)` +
+		`\[Log\](?s:.*)^ still legible 漢字\n─{80}\n.*q leave\z`)
 	if styled := term.StyledScreen(); strings.Contains(styled, "\x1b") {
 		t.Errorf("NO_COLOR is set, and the screen has styles: %q", styled)
 	}
@@ -229,7 +236,8 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 		time.Sleep(100 * time.Millisecond) // a frame at that size; what follows shows that it was survived
 	}
 	term.Resize(160, 40)
-	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,85}│(?s:.*)^─ Now .*\n  T1 +still legible 漢字 +│ still legible 漢字\n─{88}┴─{71}\n.*q leave\z`)
+	term.WaitFor(`\A PLAN.md(.*\n)+─ Tasks .*┬─ T1: 日本語(?s:.*)^ +● T30 .{70,85}│(?s:.*)` +
+		`^─ Now .*\n  T1 +still legible 漢字 +│ still legible 漢字\n─{88}┴─{71}\n.*q leave\z`)
 
 	term.Press("C-c")
 	term.WaitFor("Ctrl-C again")
@@ -241,8 +249,10 @@ func TestTheDashboardIsSoundWithHostileBytesAFloodAndAnySize(t *testing.T) {
 func TestWatchLendsTheTerminalToATasksAgent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
-		"PLAN.md":            "- [ ] T1: By hand\n  - gate: manual\n",
-		".ralph/config.toml": "verify = []\n" + scriptedConfig + `interactive = ["sh", "-c", "trap 'echo ouch' INT; echo talk to me; until read -r said; do :; done; echo $said >said.txt"]` + "\n",
+		"PLAN.md": "- [ ] T1: By hand\n  - gate: manual\n",
+		".ralph/config.toml": "verify = []\n" + scriptedConfig +
+			`interactive = ["sh", "-c", "trap 'echo ouch' INT; echo talk to me; ` +
+			`until read -r said; do :; done; echo $said >said.txt"]` + "\n",
 	})
 	term := p.dashboard("build")
 	term.WaitFor(`1 waiting for you`)

@@ -8,7 +8,8 @@ import (
 // savedCopies lists the distinct contents that a file has under refs/ralph/.
 func (p *project) savedCopies(file string) string {
 	p.t.Helper()
-	return words(p.sh("for ref in $(git for-each-ref --format='%(refname)' refs/ralph); do git show $ref:" + file + " || true; done | sort -u"))
+	return words(p.sh("for ref in $(git for-each-ref --format='%(refname)' refs/ralph); " +
+		"do git show $ref:" + file + " || true; done | sort -u"))
 }
 
 func TestWorkIsWhatTheWorkspaceHolds(t *testing.T) {
@@ -82,7 +83,8 @@ func TestWhatACheckLeavesIsNotWork(t *testing.T) {
 
 func TestSetupCopyAndCache(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n", ".gitignore": "deps/\nwarm/\ncold/\n", ".ralph/config.toml": `
+	p := newProject(t, files{"PLAN.md": pairPlan, "f": "base\n",
+		".gitignore": "deps/\nwarm/\ncold/\n", ".ralph/config.toml": `
 setup = ['. "$SIDE/prelude.sh"; note setup; mkdir -p deps; cp .env deps/env; touch generated; echo changed >f']
 copy = [".env", "conf/*.local"]
 cache = ["warm/"]
@@ -101,7 +103,10 @@ start_early = false # so that one workspace serves both turns
 
 func TestAFailedSetupStartsNoAgent(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, files{"PLAN.md": soloPlan, ".ralph/config.toml": `setup = ['cat "$SIDE/tool"']` + "\n" + scriptedConfig})
+	p := newProject(t, files{
+		"PLAN.md":            soloPlan,
+		".ralph/config.toml": `setup = ['cat "$SIDE/tool"']` + "\n" + scriptedConfig,
+	})
 
 	p.ralph(2, "build", "--no-verify").says("setup failed", "No such file")
 	p.write(files{p.side + "/tool": ""})
@@ -114,7 +119,8 @@ func TestValidateScriptIsTheCheckoutsAndJudgesTheWork(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan, ".ralph/validate.sh": "#!/bin/sh\nexit 0\n"})
 	p.write(files{".ralph/validate.sh": "#!/bin/sh\ncd \"$(dirname \"$0\")/..\" && grep 2 T1.txt\n"})
-	p.agent(`echo $RALPH_ATTEMPT >T1.txt; if [ $RALPH_ATTEMPT = 1 ]; then echo '#' >>.ralph/validate.sh; else git checkout HEAD .ralph; fi`)
+	p.agent(`echo $RALPH_ATTEMPT >T1.txt
+		if [ $RALPH_ATTEMPT = 1 ]; then echo '#' >>.ralph/validate.sh; else git checkout HEAD .ralph; fi`)
 
 	p.ralph(0, "build")
 
@@ -163,7 +169,8 @@ func TestCleanKeepsUnlandedWorkAndRunningTurns(t *testing.T) {
 
 	p.ralph(0, "clean")
 	equal(t, "workspaces", p.poolSize(), 1)
-	equal(t, "tasks with refs", p.sh("git for-each-ref --format='%(refname)' refs/ralph | grep -v /held/ | cut -d/ -f4"), "T2")
+	equal(t, "tasks with refs",
+		p.sh("git for-each-ref --format='%(refname)' refs/ralph | grep -v /held/ | cut -d/ -f4"), "T2")
 
 	p.release("turn")
 	build.exits(0)

@@ -78,7 +78,8 @@ func (s agentSetup) cline() {
 	s.env["CLINE_NO_AUTO_UPDATE"] = "1"
 	s.env["CLINE_SESSION_BACKEND_MODE"] = "local" // no daemon
 	s.env["CLINE_DISABLE_CLINE_PASS_NOTICE"] = "1"
-	s.env.Run(s.t, s.env["HOME"], "cline", "auth", "-p", "openai-compatible", "-k", Key, "-m", "scripted", "-b", s.url+"/v1")
+	s.env.Run(s.t, s.env["HOME"], "cline", "auth", "-p", "openai-compatible",
+		"-k", Key, "-m", "scripted", "-b", s.url+"/v1")
 }
 
 func (s agentSetup) codex() {

@@ -84,7 +84,8 @@ func openWindow(parent context.Context, t testing.TB, options ...chromedp.Contex
 	t.Cleanup(closeTab)
 	b := &Browser{Timeout: 90 * time.Second, t: t, tab: tab}
 	check(t, chromedp.Do(tab))
-	_, err := chromedp.Call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	_, err := chromedp.Call(tab, emulation.SetFocusEmulationEnabled,
+		emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	check(t, err)
 	messages := chromedp.Console(tab)
 	go func() {
@@ -202,7 +203,8 @@ func (b *Browser) WaitFor(selector, text string) (whole string) {
 
 func element(selector, text string) string {
 	args, _ := json.Marshal([]string{selector, text})
-	return fmt.Sprintf(`(([selector, text]) => [...document.querySelectorAll(selector)].find(e => e.checkVisibility() && e.textContent.includes(text)))(%s)`, args)
+	return fmt.Sprintf(`(([selector, text]) => [...document.querySelectorAll(selector)]`+
+		`.find(e => e.checkVisibility() && e.textContent.includes(text)))(%s)`, args)
 }
 
 // Until waits for a script's value to be other than null, undefined or false,
@@ -217,7 +219,8 @@ func (b *Browser) Until(script string, result any) {
 			return
 		}
 		if time.Now().After(deadline) {
-			b.t.Fatalf("waited %v for %s\nThe page shows: %.4000s\nIts console: %q", b.Timeout, script, b.Eval("document.body.innerText"), b.Console())
+			b.t.Fatalf("waited %v for %s\nThe page shows: %.4000s\nIts console: %q",
+				b.Timeout, script, b.Eval("document.body.innerText"), b.Console())
 		}
 	}
 }
@@ -225,7 +228,8 @@ func (b *Browser) Until(script string, result any) {
 // Eval returns the value of a script, or of its promise, as JSON.
 func (b *Browser) Eval(script string) string {
 	b.t.Helper()
-	return act(b, chromedp.Evaluate[string]("(async () => JSON.stringify(await ("+script+") ?? null))()", chromedp.EvalAwaitPromise))
+	awaited := "(async () => JSON.stringify(await (" + script + ") ?? null))()"
+	return act(b, chromedp.Evaluate[string](awaited, chromedp.EvalAwaitPromise))
 }
 
 // Screenshot returns the viewport as a PNG.

@@ -47,7 +47,8 @@ func NewEnv(t testing.TB) Env {
 	home, tmp, path := tempDir(t), tempDir(t), Path(t)
 	// A login shell, as codex and tmux start, would take the machine's PATH from /etc/profile.
 	writeFile(t, filepath.Join(home, ".profile"), "PATH="+shellQuote(path)+"\n")
-	writeFile(t, filepath.Join(home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+	writeFile(t, filepath.Join(home, ".gitconfig"),
+		"[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	// Otherwise go starts a background process in each fresh HOME.
 	writeFile(t, filepath.Join(home, ".config", "go", "telemetry", "mode"), "off")
 	return Env{

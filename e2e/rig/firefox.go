@@ -85,7 +85,8 @@ func (f *Firefox) Type(keys string) {
 	f.t.Helper()
 	var presses []object
 	for _, key := range keys {
-		presses = append(presses, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+		presses = append(presses,
+			object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
 	}
 	f.perform("key", presses...)
 }
@@ -109,7 +110,8 @@ func (f *Firefox) perform(device string, actions ...object) {
 // WaitFor is as a Browser's.
 func (f *Firefox) WaitFor(selector, text string) {
 	f.t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); f.Eval("!!"+element(selector, text)) != "true"; time.Sleep(50 * time.Millisecond) {
+	shown := "!!" + element(selector, text)
+	for deadline := time.Now().Add(90 * time.Second); f.Eval(shown) != "true"; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			f.t.Fatalf("waited for %q in %s\nThe page shows: %.4000s", text, selector, f.Eval("document.body.innerText"))
 		}

@@ -102,7 +102,8 @@ func listLeftovers() {
 }
 
 func mountProc() error {
-	return os.NewSyscallError("mount /proc", unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""))
+	return os.NewSyscallError("mount /proc",
+		unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""))
 }
 
 func raiseLoopback() error {
@@ -121,5 +122,6 @@ func raiseLoopback() error {
 
 func dropCapabilities() error {
 	var none [2]unix.CapUserData
-	return os.NewSyscallError("capset", unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))
+	return os.NewSyscallError("capset",
+		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))
 }

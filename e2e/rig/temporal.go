@@ -71,8 +71,10 @@ func (s *Temporal) Start() {
 	s.t.Helper()
 	home := s.env["HOME"]
 	host, port, _ := strings.Cut(s.Address, ":")
-	s.cmd = s.env.Command(home, s.program, "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "error",
-		"--db-filename", filepath.Join(home, "temporal.db"), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
+	s.cmd = s.env.Command(home, s.program, "server", "start-dev",
+		"--headless", "--ip", host, "--port", port, "--log-level", "error",
+		"--db-filename", filepath.Join(home, "temporal.db"),
+		"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
 		"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
 	output, err := os.Create(filepath.Join(home, "log"))
 	check(s.t, err)
@@ -117,12 +119,15 @@ func (s *Temporal) Gate(t testing.TB, key string) (address, certificate string) 
 			proxy.ServeHTTP(w, r)
 			return
 		}
-		maps.Copy(w.Header(), http.Header{"Content-Type": {"application/grpc"}, "Grpc-Status": {"16"}, "Grpc-Message": {"wrong key"}})
+		maps.Copy(w.Header(), http.Header{
+			"Content-Type": {"application/grpc"}, "Grpc-Status": {"16"}, "Grpc-Message": {"wrong key"},
+		})
 	}))
 	gate.EnableHTTP2 = true
 	gate.StartTLS()
 	t.Cleanup(gate.Close)
-	return gate.Listener.Addr().String(), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gate.Certificate().Raw}))
+	return gate.Listener.Addr().String(),
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gate.Certificate().Raw}))
 }
 
 // Ask runs Temporal's own client against the server, and returns its output.

@@ -56,7 +56,8 @@ func StartTerminal(t testing.TB, cmd *exec.Cmd, columns, rows int) *Terminal {
 	writeFile(t, script, fmt.Sprintf(paneScript, shellQuote(cmp.Or(cmd.Dir, ".")), shellQuote(argv...)))
 	writeFile(t, config, tmuxConfig)
 	t.Cleanup(func() { _ = term.command("kill-server").Run() })
-	term.run("", "-f", config, "new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "/bin/sh", script)
+	term.run("", "-f", config, "new-session", "-d",
+		"-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "/bin/sh", script)
 	return term
 }
 

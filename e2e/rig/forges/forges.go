@@ -97,7 +97,9 @@ func Start(t testing.TB, kind string) *Forge {
 func (f *Forge) startStandIn() {
 	rig.Need(f.t, "gh")
 	f.tokens, f.ReadOnlyTokens = map[string]string{}, []string{"made-up-classic", "made-up-fine-grained"}
-	tokens := map[string]github.Token{f.ReadOnlyTokens[0]: {User: Bot, Scopes: "read:user"}, f.ReadOnlyTokens[1]: {User: Bot}}
+	tokens := map[string]github.Token{
+		f.ReadOnlyTokens[0]: {User: Bot, Scopes: "read:user"}, f.ReadOnlyTokens[1]: {User: Bot},
+	}
 	for _, user := range users {
 		f.tokens[user] = "made-up-token-of-" + user
 		tokens[f.tokens[user]] = github.Token{User: user, Scopes: "repo, workflow", Writes: true}
@@ -121,14 +123,16 @@ func (f *Forge) Token(user string) string { return f.tokens[user] }
 func (f *Forge) LogIn(env rig.Env, token string) {
 	f.t.Helper()
 	host := strings.TrimPrefix(f.URL, "http://")
-	check(f.t, os.WriteFile(filepath.Join(env["HOME"], ".git-credentials"), []byte("http://"+Bot+":"+token+"@"+host+"\n"), 0o600))
+	check(f.t, os.WriteFile(filepath.Join(env["HOME"], ".git-credentials"),
+		[]byte("http://"+Bot+":"+token+"@"+host+"\n"), 0o600))
 	env.Run(f.t, env["HOME"], "git", "config", "--global", "credential.helper", "store")
 	if f.Kind == Gitea {
 		env["GITEA_TOKEN"] = token
 		return
 	}
 	maps.Copy(env, rig.Env{"GH_HOST": host, "GH_ENTERPRISE_TOKEN": token, "GH_TELEMETRY": "false"})
-	if err := os.Symlink(rig.Need(f.t, "gh"), filepath.Join(filepath.SplitList(env["PATH"])[0], "gh")); !errors.Is(err, fs.ErrExist) {
+	err := os.Symlink(rig.Need(f.t, "gh"), filepath.Join(filepath.SplitList(env["PATH"])[0], "gh"))
+	if !errors.Is(err, fs.ErrExist) {
 		check(f.t, err)
 	}
 }

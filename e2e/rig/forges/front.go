@@ -83,7 +83,8 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
 	w = noting{w, f, len(f.requests)}
 	f.requests = append(f.requests, Request{Route: route})
-	if i := slices.IndexFunc(f.faults, func(i *injected) bool { return i.times != 0 && i.route.MatchString(route) }); i >= 0 {
+	i := slices.IndexFunc(f.faults, func(i *injected) bool { return i.times != 0 && i.route.MatchString(route) })
+	if i >= 0 {
 		answer = f.faults[i].fault
 		f.faults[i].times--
 	}

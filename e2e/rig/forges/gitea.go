@@ -96,7 +96,8 @@ func (g *gitea) command(args ...string) *exec.Cmd {
 
 func (g *gitea) start() error {
 	port := g.web[strings.LastIndex(g.web, ":")+1:]
-	if err := os.WriteFile(filepath.Join(g.dir, "app.ini"), fmt.Appendf(nil, giteaConfig, g.dir, port), 0o600); err != nil {
+	config := fmt.Appendf(nil, giteaConfig, g.dir, port)
+	if err := os.WriteFile(filepath.Join(g.dir, "app.ini"), config, 0o600); err != nil {
 		return err
 	}
 	log, err := os.Create(filepath.Join(g.dir, "output"))
@@ -151,7 +152,9 @@ func (g *gitea) addUsers() error {
 	}
 	g.tokens = map[string]string{}
 	for _, user := range users {
-		post(admin, "/admin/users", object{"username": user, "email": user + "@example.com", "password": password, "must_change_password": false})
+		post(admin, "/admin/users", object{
+			"username": user, "email": user + "@example.com", "password": password, "must_change_password": false,
+		})
 		if user != Bot {
 			g.tokens[user] = token(user, "all")
 		}

@@ -101,7 +101,8 @@ func (f *Forge) Review(by string, number int, body string, lines ...Line) {
 	for _, l := range lines {
 		comments = append(comments, object{"path": l.File, f.either("new_position", "line"): l.Line, "body": l.Body})
 	}
-	f.Call(by, fmt.Sprintf("POST /pulls/%d/reviews", number), object{"event": "COMMENT", "body": body, "comments": comments}, nil)
+	f.Call(by, fmt.Sprintf("POST /pulls/%d/reviews", number),
+		object{"event": "COMMENT", "body": body, "comments": comments}, nil)
 }
 
 // Approve submits an approval with no text.
@@ -133,7 +134,8 @@ func (f *Forge) SetStatus(commit, name, state, log string) {
 		var release struct{ ID int }
 		var file struct{ UUID string }
 		// A draft makes no tag.
-		f.Call(Owner, "POST /releases", object{"tag_name": fmt.Sprint("log", repositories.Add(1)), "name": name, "draft": true}, &release)
+		f.Call(Owner, "POST /releases",
+			object{"tag_name": fmt.Sprint("log", repositories.Add(1)), "name": name, "draft": true}, &release)
 		f.Call(Owner, fmt.Sprintf("POST /releases/%d/assets?name=job.log", release.ID), upload(log), &file)
 		status["target_url"] = f.URL + "/attachments/" + file.UUID
 	}
@@ -180,17 +182,20 @@ func (f *Forge) Protect(branch string) {
 		return
 	}
 	f.Call(Owner, "PUT /branches/"+url.PathEscape(branch)+"/protection", object{
-		"required_status_checks": nil, "enforce_admins": false, "required_pull_request_reviews": object{}, "restrictions": nil,
+		"required_status_checks": nil, "enforce_admins": false,
+		"required_pull_request_reviews": object{}, "restrictions": nil,
 	}, nil)
 }
 
 // Merge merges a pull request as Owner, with a merge commit, and keeps its branch.
 func (f *Forge) Merge(number int) {
 	f.t.Helper()
-	route, body := fmt.Sprintf("%s /pulls/%d/merge", f.either("POST", "PUT"), number), object{f.either("Do", "merge_method"): "merge"}
+	route := fmt.Sprintf("%s /pulls/%d/merge", f.either("POST", "PUT"), number)
+	body := object{f.either("Do", "merge_method"): "merge"}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		// Gitea refuses until it has looked for conflicts.
-		if err := f.try(Owner, route, body, nil); err == nil || !strings.Contains(err.Error(), "try again later") || time.Now().After(deadline) {
+		err := f.try(Owner, route, body, nil)
+		if err == nil || !strings.Contains(err.Error(), "try again later") || time.Now().After(deadline) {
 			check(f.t, err)
 			return
 		}

@@ -34,7 +34,9 @@ func graphQL(c *call) (int, any) {
 	case asks("reviewThreads"):
 		return data("repository", object{"pullRequest": object{"reviewThreads": i.threads(v.After)}})
 	}
-	for mutation, draft := range map[string]bool{"convertPullRequestToDraft": true, "markPullRequestReadyForReview": false} {
+	for mutation, draft := range map[string]bool{
+		"convertPullRequestToDraft": true, "markPullRequestReadyForReview": false,
+	} {
 		if asks(mutation) && c.Writes {
 			i.pull.draft = draft
 			return data(mutation, object{"clientMutationId": nil})

@@ -108,7 +108,8 @@ func (i *issue) has(label string) bool {
 }
 
 func (c *call) addIssue(folder string) {
-	c.issue = &issue{post: c.newPost(text(c.in.Body), ""), number: len(c.repo.issues) + 1, title: *c.in.Title, state: "open", events: []object{}}
+	c.issue = &issue{post: c.newPost(text(c.in.Body), ""), number: len(c.repo.issues) + 1,
+		title: *c.in.Title, state: "open", events: []object{}}
 	c.issue.url = fmt.Sprintf("%s/%s/%s/%d", c.Web, c.repo.name, folder, c.issue.number)
 	c.repo.issues, c.issues[c.issue.id] = append(c.repo.issues, c.issue), c.issue
 }

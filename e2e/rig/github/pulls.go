@@ -96,7 +96,8 @@ func merge(c *call) (int, any) {
 	if err != nil || p.draft || i.state != "open" || !c.repo.writers[c.User] {
 		return refuse(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	}
-	commit := c.git(c.repo.dir, "commit-tree", tree, "-p", p.base, "-p", p.commit, "-m", fmt.Sprint("Merge pull request #", i.number))
+	commit := c.git(c.repo.dir, "commit-tree", tree, "-p", p.base, "-p", p.commit,
+		"-m", fmt.Sprint("Merge pull request #", i.number))
 	c.git(c.repo.dir, "update-ref", "refs/heads/"+p.base, commit)
 	i.state, i.updated, p.mergedAt = "closed", now(), now()
 	for _, match := range closing.FindAllStringSubmatch(i.body, -1) {
@@ -117,13 +118,17 @@ func (c *call) addReview(body, state string) *post {
 
 func (c *call) addLineComment(review *post, body string, path, line any) *post {
 	p := c.newPost(body, "#discussion_r")
-	p.review, p.fields = review.id, object{"pull_request_review_id": review.id, "path": path, "line": line, "original_line": line}
+	p.review, p.fields = review.id, object{
+		"pull_request_review_id": review.id, "path": path, "line": line, "original_line": line,
+	}
 	c.issue.lines = append(c.issue.lines, p)
 	return p
 }
 
 func createReview(c *call) (int, any) {
-	states := map[string]string{"COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "": "PENDING"}
+	states := map[string]string{
+		"COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "": "PENDING",
+	}
 	review := c.addReview(text(c.in.Body), states[c.in.Event])
 	for _, comment := range c.in.Comments {
 		c.addLineComment(review, comment.Body, comment.Path, comment.Line)

@@ -16,7 +16,9 @@ func latest(all []object, key string, result object) []object {
 
 func createStatus(c *call) (int, any) {
 	commit := c.request.PathValue("commit")
-	status := object{"id": c.newID(), "context": c.in.Context, "state": c.in.State, "description": c.in.Description, "target_url": nil}
+	status := object{
+		"id": c.newID(), "context": c.in.Context, "state": c.in.State, "description": c.in.Description, "target_url": nil,
+	}
 	c.repo.statuses[commit] = latest(c.repo.statuses[commit], "context", status)
 	return http.StatusCreated, status
 }

@@ -54,7 +54,9 @@ func New(t testing.TB, tokens map[string]Token) *Server {
 		"POST /api/v3/user/repos": createRepository,
 		"POST /api/graphql":       graphQL,
 
-		"GET " + repo:                                      func(c *call) (int, any) { return http.StatusOK, c.showRepository(c.repo) },
+		"GET " + repo: func(c *call) (int, any) {
+			return http.StatusOK, c.showRepository(c.repo)
+		},
 		"POST " + repo + "/forks":                          fork,
 		"PUT " + repo + "/collaborators/{user}":            setCollaborator,
 		"DELETE " + repo + "/collaborators/{user}":         setCollaborator,
@@ -68,28 +70,38 @@ func New(t testing.TB, tokens map[string]Token) *Server {
 		"GET " + repo + "/commits/{commit}/check-runs": checkRuns,
 		"GET " + repo + "/actions/jobs/{id}/logs":      jobLog,
 
-		"GET " + repo + "/issues":                                   listIssues,
-		"POST " + repo + "/issues":                                  createIssue,
-		"GET " + repo + "/issues/{number}":                          func(c *call) (int, any) { return http.StatusOK, c.showIssue(c.issue) },
-		"PATCH " + repo + "/issues/{number}":                        editIssue,
-		"POST " + repo + "/issues/{number}/labels":                  addLabels,
-		"DELETE " + repo + "/issues/{number}/labels/{name}":         removeLabel,
-		"GET " + repo + "/issues/{number}/events":                   func(c *call) (int, any) { return http.StatusOK, page(c, c.issue.events) },
+		"GET " + repo + "/issues":  listIssues,
+		"POST " + repo + "/issues": createIssue,
+		"GET " + repo + "/issues/{number}": func(c *call) (int, any) {
+			return http.StatusOK, c.showIssue(c.issue)
+		},
+		"PATCH " + repo + "/issues/{number}":                editIssue,
+		"POST " + repo + "/issues/{number}/labels":          addLabels,
+		"DELETE " + repo + "/issues/{number}/labels/{name}": removeLabel,
+		"GET " + repo + "/issues/{number}/events": func(c *call) (int, any) {
+			return http.StatusOK, page(c, c.issue.events)
+		},
 		"GET " + repo + "/issues/{number}/dependencies/blocked_by":  listBlockers,
 		"POST " + repo + "/issues/{number}/dependencies/blocked_by": addBlocker,
-		"GET " + repo + "/issues/{number}/comments":                 func(c *call) (int, any) { return c.listPosts(c.issue.comments) },
-		"POST " + repo + "/issues/{number}/comments":                createComment,
-		"PATCH " + repo + "/issues/comments/{id}":                   editComment,
+		"GET " + repo + "/issues/{number}/comments": func(c *call) (int, any) {
+			return c.listPosts(c.issue.comments)
+		},
+		"POST " + repo + "/issues/{number}/comments": createComment,
+		"PATCH " + repo + "/issues/comments/{id}":    editComment,
 
-		"GET " + repo + "/pulls":                                 listPulls,
-		"POST " + repo + "/pulls":                                createPull,
-		"GET " + repo + "/pulls/{number}":                        getPull,
-		"PATCH " + repo + "/pulls/{number}":                      editPull,
-		"PUT " + repo + "/pulls/{number}/merge":                  merge,
-		"GET " + repo + "/pulls/{number}/reviews":                func(c *call) (int, any) { return c.listPosts(c.issue.reviews) },
-		"POST " + repo + "/pulls/{number}/reviews":               createReview,
-		"GET " + repo + "/pulls/{number}/reviews/{id}/comments":  listReviewComments,
-		"GET " + repo + "/pulls/{number}/comments":               func(c *call) (int, any) { return c.listPosts(c.issue.lines) },
+		"GET " + repo + "/pulls":                listPulls,
+		"POST " + repo + "/pulls":               createPull,
+		"GET " + repo + "/pulls/{number}":       getPull,
+		"PATCH " + repo + "/pulls/{number}":     editPull,
+		"PUT " + repo + "/pulls/{number}/merge": merge,
+		"GET " + repo + "/pulls/{number}/reviews": func(c *call) (int, any) {
+			return c.listPosts(c.issue.reviews)
+		},
+		"POST " + repo + "/pulls/{number}/reviews":              createReview,
+		"GET " + repo + "/pulls/{number}/reviews/{id}/comments": listReviewComments,
+		"GET " + repo + "/pulls/{number}/comments": func(c *call) (int, any) {
+			return c.listPosts(c.issue.lines)
+		},
 		"POST " + repo + "/pulls/{number}/comments/{id}/replies": reply,
 	} {
 		s.mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { s.serveAPI(w, r, handle) })
@@ -194,7 +206,9 @@ func refuse(status int, message string) (int, any) { return status, object{"mess
 func notFound() (int, any) { return refuse(http.StatusNotFound, "Not Found") }
 
 func invalid(why string) (int, any) {
-	return http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{{"code": "custom", "message": why}}}
+	return http.StatusUnprocessableEntity, object{
+		"message": "Validation Failed", "errors": []object{{"code": "custom", "message": why}},
+	}
 }
 
 // page returns the part of a list that was asked for, and links to the next.

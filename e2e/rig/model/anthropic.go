@@ -62,7 +62,9 @@ func (x *anthropic) answer(w http.ResponseWriter, a answer) {
 
 	blocks := []object{}
 	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens}
-	message := object{"type": "message", "id": "msg_" + a.id, "role": "assistant", "model": x.Model, "content": blocks, "usage": usage}
+	message := object{
+		"type": "message", "id": "msg_" + a.id, "role": "assistant", "model": x.Model, "content": blocks, "usage": usage,
+	}
 	if !x.Stream {
 		for _, p := range parts {
 			blocks = append(blocks, p.whole)

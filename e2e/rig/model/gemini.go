@@ -61,8 +61,11 @@ func (x *gemini) answer(w http.ResponseWriter, a answer) {
 		parts = append(parts, object{"functionCall": object{"name": a.call.tool, "args": a.call.args}})
 	}
 	response := object{
-		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens},
+		"candidates": []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
+		"usageMetadata": object{
+			"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens,
+			"totalTokenCount": InputTokens + OutputTokens,
+		},
 	}
 	if strings.HasSuffix(x.path, ":streamGenerateContent") {
 		writeEvent(w, response)

@@ -72,7 +72,10 @@ func (x *chat) answer(w http.ResponseWriter, a answer) {
 	writeEvent(w, object{
 		"object": "chat.completion.chunk", "id": "chat_" + a.id, "model": x.Model,
 		"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}},
-		"usage":   object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens},
+		"usage": object{
+			"prompt_tokens": InputTokens, "completion_tokens": OutputTokens,
+			"total_tokens": InputTokens + OutputTokens,
+		},
 	})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
@@ -131,7 +134,9 @@ func (x *responses) answer(w http.ResponseWriter, a answer) {
 		item["call_id"] = "call_" + a.id
 		writeEvent(w, object{"type": "response.output_item.done", "item": item})
 	}
-	response["usage"] = object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}
+	response["usage"] = object{
+		"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
+	}
 	writeEvent(w, object{"type": "response.completed", "response": response})
 }
 

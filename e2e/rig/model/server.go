@@ -127,7 +127,8 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, ex exchange) {
 }
 
 // sideAnswer serves as a title, and as a verdict for gemini's router.
-const sideAnswer = `{"title":"Test","complexity_score":1,"complexity_reasoning":"-","model_choice":"flash","reasoning":"-","next_speaker":"user"}`
+const sideAnswer = `{"title":"Test","complexity_score":1,"complexity_reasoning":"-",` +
+	`"model_choice":"flash","reasoning":"-","next_speaker":"user"}`
 
 func (s *Server) ask(req Request) Reply {
 	// Agents offer no tools when they want a title or a routing decision, except codex.

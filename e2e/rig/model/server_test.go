@@ -13,20 +13,24 @@ import (
 // providers holds one conversation in each wire format: two user messages, with a
 // tool result after each.
 var providers = map[string]struct{ path, tool, body string }{
-	"anthropic": {"/v1/messages", "Bash", `{"model":"m","stream":true,"system":[{"text":"rules"}],"tools":[{"name":"Bash"}],"messages":[
+	"anthropic": {"/v1/messages", "Bash",
+		`{"model":"m","stream":true,"system":[{"text":"rules"}],"tools":[{"name":"Bash"}],"messages":[
 		{"role":"user","content":"first"},
 		{"role":"user","content":[{"type":"tool_result","content":"old"}]},
 		{"role":"user","content":[{"type":"text","text":"second"}]},
 		{"role":"assistant","content":"mine"},
-		{"role":"user","content":[{"type":"tool_result","content":[{"text":"new"}]},{"type":"text","text":"<system-reminder>"}]}]}`},
-	"responses": {"/v1/responses", "exec_command", `{"model":"m","instructions":"rules","tools":[{"name":"exec_command"}],"input":[
+		{"role":"user","content":[{"type":"tool_result","content":[{"text":"new"}]},` +
+			`{"type":"text","text":"<system-reminder>"}]}]}`},
+	"responses": {"/v1/responses", "exec_command",
+		`{"model":"m","instructions":"rules","tools":[{"name":"exec_command"}],"input":[
 		{"role":"user","content":[{"text":"first"}]},
 		{"type":"function_call_output","output":"old"},
 		{"role":"user","content":[{"text":"second"}]},
 		{"role":"assistant","content":[{"text":"mine"}]},
 		{"type":"custom_tool_call_output","output":[{"text":"new"}]},
 		{"role":"developer","content":"<system-reminder>"}]}`},
-	"chat": {"/v1/chat/completions", "run_commands", `{"model":"m","tools":[{"function":{"name":"run_commands"}}],"messages":[
+	"chat": {"/v1/chat/completions", "run_commands",
+		`{"model":"m","tools":[{"function":{"name":"run_commands"}}],"messages":[
 		{"role":"system","content":"rules"},
 		{"role":"user","content":"first"},
 		{"role":"tool","content":"old"},
@@ -34,7 +38,8 @@ var providers = map[string]struct{ path, tool, body string }{
 		{"role":"assistant","content":null},
 		{"role":"tool","content":"new"},
 		{"role":"user","content":"<system-reminder>"}]}`},
-	"gemini": {"/v1beta/models/m:streamGenerateContent", "run_shell_command", `{"systemInstruction":{"parts":[{"text":"rules"}]},
+	"gemini": {"/v1beta/models/m:streamGenerateContent", "run_shell_command",
+		`{"systemInstruction":{"parts":[{"text":"rules"}]},
 		"tools":[{"functionDeclarations":[{"name":"run_shell_command"}]}],"contents":[
 		{"role":"user","parts":[{"text":"first"}]},
 		{"role":"user","parts":[{"functionResponse":{"response":{"output":"old"}}}]},
@@ -95,7 +100,8 @@ func TestFailures(t *testing.T) {
 		}
 		s = Start(t, func(Request) Reply { return UsageLimit(time.Now().Add(time.Hour)) })
 		status, header, _ := ask(t, s.URL+p.path, p.body)
-		if wait, _ := time.ParseDuration(header.Get("Retry-After") + "s"); status != http.StatusTooManyRequests || wait < 59*time.Minute {
+		wait, _ := time.ParseDuration(header.Get("Retry-After") + "s")
+		if status != http.StatusTooManyRequests || wait < 59*time.Minute {
 			t.Errorf("%s: status %d and a wait of %v, want 429 and an hour", name, status, wait)
 		}
 	}
