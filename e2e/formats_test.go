@@ -89,7 +89,7 @@ func TestBySectionTicksEveryCopyAndIsUndone(t *testing.T) {
 	equal(t, "committed", p.sh("git show HEAD:"+path)+"\n", strings.Replace(ticked, "[x] T003", "[ ] T003", 1))
 	equal(t, "tasks, asked for by task", p.status("--by", "task").Counts.Total, 3)
 	p.ralph(0, "task", "add", "Ship", "--json").says(`"id":`, `"T004"`)
-	p.ralph(2, "build", "--by", "phase").says("use task, section, heading or box")
+	p.ralph(2, "build", "--by", "phase").says("use task, section, heading, subheading, item, subitem or box")
 }
 
 func TestTagsAreSeparatePlans(t *testing.T) {

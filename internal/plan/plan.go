@@ -30,10 +30,11 @@ const (
 	Skipped     = graph.Skipped
 	Native      = graph.Native          // ralph's own format
 	DefaultTag  = format.DefaultTag     // the list of a task-master file that is read by default
-	ByBox       = graph.ByBox           // each box of a Markdown file is a task
-	ByHeading   = graph.ByHeading       // each heading is
 	BeadsExport = ".beads/issues.jsonl" // where bd keeps a copy of its issues
 )
+
+// Units are what Options.By can make the tasks of a plan.
+var Units = graph.Units
 
 // The errors that callers tell apart.
 var (
@@ -98,14 +99,14 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	if doc.Opts.BySection && !slices.ContainsFunc(doc.Tasks, func(e *graph.Entry) bool { return e.IsGroup }) {
 		doc.Warn(doc.Tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}
-	p.Warnings = doc.Report()
+	p.Warnings = append(readings(doc), doc.Report()...)
 	return p, nil
 }
 
 func noTasks(doc *graph.Document) error {
 	err := fmt.Errorf("%s: %w", doc.Path, ErrNoTasks)
 	if doc.Native() {
-		err = fmt.Errorf(`%w: write each as a line like "- [ ] T1: Add login", or pass --by heading`, err)
+		err = fmt.Errorf(`%w: write each as a line like "- [ ] T1: Add login", or pass --by heading or --by item`, err)
 	}
 	if report := doc.Report(); len(report) > 0 {
 		err = fmt.Errorf("%w\n%s", err, report[0])

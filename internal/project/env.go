@@ -150,7 +150,7 @@ const (
 )
 
 // Units lists them, and those that say how to read Markdown.
-var Units = []string{ByTask, BySection, plan.ByHeading, plan.ByBox}
+var Units = append([]string{ByTask}, plan.Units...)
 
 // Reading says what a plan's tasks are. An empty field leaves that as the last build had it.
 type Reading struct {
@@ -160,11 +160,7 @@ type Reading struct {
 
 // Options are the plan package's name for the same.
 func (r Reading) Options() plan.Options {
-	opts := plan.Options{BySection: r.By == BySection, Tag: r.Tag}
-	if r.By == plan.ByBox || r.By == plan.ByHeading {
-		opts.Unit = r.By
-	}
-	return opts
+	return plan.Options{Tag: r.Tag}.By(r.By)
 }
 
 // PlanOptions adds what a plan's tool keeps elsewhere.

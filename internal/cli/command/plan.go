@@ -94,7 +94,8 @@ func (inv *Invocation) WithMilestone(cmd *cobra.Command) func(file string) (stri
 // WithReading gives a command the flags that say what a plan's tasks are.
 func (inv *Invocation) WithReading(cmd *cobra.Command) {
 	cmd.Flags().Var((*unit)(&inv.Reading.By), "by",
-		"the `UNIT` of work: task, section for a whole phase or parent, or in Markdown each heading or box")
+		"the `UNIT` of work: task, section for a whole phase or parent, "+
+			"or in Markdown each heading, subheading, item, subitem or box")
 	cmd.Flags().StringVar(&inv.Reading.Tag, "tag", "", "use the list with this `TAG` in a task-master plan")
 	Choices(cmd, "by", project.Units...)
 	Choices(cmd, "tag")

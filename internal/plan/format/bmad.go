@@ -109,6 +109,8 @@ var (
 	storyTask    = text.Regexp(`(?i)^task\s+(\w[\w.]*?)\s*[:.–—-]\s+`)
 )
 
+func isStoryTitle(h outline.Heading) bool { return strings.Contains(strings.ToLower(h.Title), "story") }
+
 // storyTasks returns which heading has a story's tasks, or -1.
 func storyTasks(o *outline.Outline) int {
 	i := slices.IndexFunc(o.Headings, func(h outline.Heading) bool { return storyHeading().MatchString(h.Title) })

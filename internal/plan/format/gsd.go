@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph/internal/plan/freeform"
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
@@ -70,11 +71,15 @@ func (g *gsd) read(doc *graph.Document) {
 			doc.Fail(l.Number, "this task is not closed before the next: end it with </task>")
 		}
 		e := gsdEntry(l, tag[2], tag[3], inner)
+		context, g.end = append(context, doc.Text[g.end:l.Start]), start+closing[1]
+		if freeform.IsPlaceholder(e.Title) {
+			doc.Omit(l.Number, "element", "it is left from a template")
+			continue
+		}
 		if e.ID = cmp.Or(e.ID, strconv.Itoa(n)); !strings.HasPrefix(e.ID, strconv.Itoa(n)+".") { // a part takes no number
 			n++
 		}
 		marked = marked || gsdStatus().MatchString(l.Text[tag[2]:tag[3]])
-		context, g.end = append(context, doc.Text[g.end:l.Start]), start+closing[1]
 		doc.Entries = append(doc.Entries, e)
 	}
 	rest := plainLines(strings.Join(append(context, doc.Text[g.end:]), ""))

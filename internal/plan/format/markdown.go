@@ -17,21 +17,22 @@ type markdown struct {
 	isWritten bool // its ids or settings, or the user, say that its boxes are the tasks
 }
 
-// hasNativeSettings looks for the settings that no other format would have as prose.
-func hasNativeSettings(o *outline.Outline) bool {
+// findSettings reports whether a box has a setting that no other format would have as prose, and whether one has any.
+func findSettings(o *outline.Outline) (isNative, found bool) {
 	isProse := func(word string) bool { return word != "none" && !graph.IsID(word) }
 	for _, it := range o.Outermost {
 		for i := it.First + 1; i < it.End; i++ {
-			key, value := cutSetting(o.Lines[i].Text)
-			switch {
-			case o.Places[i] != outline.InProse:
-			case key == "gate" && setGate(&graph.Task{}, value) == nil,
-				key == "needs" && !slices.ContainsFunc(textfile.Words(value), isProse):
-				return true
+			line := o.Lines[i].Text
+			switch key, value := cutSetting(line); {
+			case o.Places[i] != outline.InProse, settings[key] == nil, settings[key](&graph.Task{}, value) != nil:
+			case key == "gate", key == "needs" && !slices.ContainsFunc(textfile.Words(value), isProse):
+				return true, true
+			case key != "needs" && !isSentence(line, key, value):
+				found = true
 			}
 		}
 	}
-	return false
+	return false, found
 }
 
 func (md *markdown) read(doc *graph.Document) {
@@ -91,13 +92,15 @@ func (md *markdown) readSetting(doc *graph.Document, e *graph.Entry, i, end int)
 	return true
 }
 
-var opensSentence = text.Regexp(`^(\p{Lu}\p{Ll}+|the|that|all|an?|no) `)
+// sentence matches what starts with a word that no program is called, or is capitalized and has only words. "Rscript
+// test.R" is a command.
+var sentence = text.Regexp(`^(?i:the|that|all|an?|no) |^\p{Lu}\p{Ll}+(,? [\pL\d"'(][\pL\d"')%-]*){2,}[.!]?$`)
 
 // isSentence reports whether a line such as "**Verify:** The page loads" is prose that only starts like a setting.
 func isSentence(line, key, value string) bool {
 	// One word that is no usable value is more likely a slip.
 	isUnusable := strings.Contains(value, " ") && settings[key](&graph.Task{}, value) != nil
-	return !strings.Contains(line, key) && (value == "" || opensSentence().MatchString(value) || isUnusable)
+	return !strings.Contains(line, key) && (value == "" || sentence().MatchString(value) || isUnusable)
 }
 
 // wraps reports whether a setting seems to go on in the next line. Taking only its first line would silently run half
@@ -115,7 +118,8 @@ func wraps(key, value, this, next string) bool {
 func boxBody(doc *graph.Document, o *outline.Outline, it outline.Item) string {
 	return o.Body(it, func(i int) bool {
 		key, value := cutSetting(o.Lines[i].Text)
-		if key == "verify" && strings.HasPrefix(value, "`") && o.Places[i] == outline.InProse {
+		if key == "verify" && o.Places[i] == outline.InProse &&
+			(strings.HasPrefix(value, "`") || !isSentence(o.Lines[i].Text, key, value)) {
 			doc.Warn(o.Number(i), "verify: is only description in a %s plan: pass the command with --verify",
 				doc.Format)
 		}

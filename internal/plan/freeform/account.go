@@ -68,10 +68,10 @@ func (f auditor) account(hasIDs bool) {
 		f.doc.Warn(f.Number(left.work[0].line), "this looks like work, but is not taken as tasks: %s; %s",
 			f.list(left.work), f.wayOut())
 	}
-	// Beside boxes, a few other lists are usual.
+	// Beside boxes, a few other lists are usual, and beside headings such as "Task 2" any number.
 	const few = 5
 	areBoxes := len(f.Items) > 0 && f.Items[0].Title != ""
-	if len(left.unknown) > 0 && (!areBoxes || left.items > max(len(f.Items), few)) {
+	if len(left.unknown) > 0 && f.root.holds != task && (!areBoxes || left.items > max(len(f.Items), few)) {
 		f.doc.Warn(f.Number(left.unknown[0].line), "this is taken as background, not as tasks: %s",
 			f.list(left.unknown))
 	}
@@ -142,7 +142,7 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 			add(&left.unknown, i, "")
 		case s != f.root && len(s.blocks) == 0 && len(outline.StartingIn(f.Boxes, s.Span)) == 0 &&
 			len(outline.StartingIn(f.Items, s.Span)) == 0:
-			if s.own == pending || s.own == steps || f.purpose == aTodoList {
+			if s.own == pending || s.own == steps || f.purpose == aTodoList && len(f.Boxes) == 0 {
 				add(&left.work, i, "")
 			} else {
 				add(&left.unknown, i, "")

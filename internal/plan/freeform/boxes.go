@@ -99,13 +99,13 @@ func (f sorter) setAsideRepeats(lists []list) {
 		}
 		return ""
 	}
-	hasWork, isOpen := map[string]bool{}, map[string]bool{}
+	hasWork, isBegun := map[string]bool{}, map[string]bool{}
 	for _, l := range lists {
 		for _, name := range l.names {
 			if name = nameOf(name); name != "" && !f.IsAside(l.items[0]) {
 				hasWork[name] = true
-				isOpen[name] = isOpen[name] ||
-					slices.ContainsFunc(l.items, func(it outline.Item) bool { return it.Mark() == graph.Open })
+				isBegun[name] = isBegun[name] ||
+					slices.ContainsFunc(l.items, func(it outline.Item) bool { return it.Mark() != graph.Open })
 			}
 		}
 	}
@@ -123,7 +123,7 @@ func (f sorter) setAsideRepeats(lists []list) {
 				continue
 			}
 			f.PutAside(it, isRepeat)
-			if it.Mark() == graph.Done && isOpen[name] && sectionName().FindStringSubmatch(it.Title)[1] == "" {
+			if it.Mark() == graph.Done && !isBegun[name] && sectionName().FindStringSubmatch(it.Title)[1] == "" {
 				f.disputed = append(f.disputed, it)
 			}
 		}

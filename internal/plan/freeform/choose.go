@@ -6,18 +6,31 @@ import (
 	"strings"
 
 	"ralph/internal/plan/outline"
+	"ralph/internal/text"
 )
 
 // A chooser has the readings of a file with no boxes of work. Each returns nil if it does not apply.
 type chooser struct{ finder }
 
 // Tasks returns the tasks of a file, or nil if they are its boxes or it has none.
-func (f *File) Tasks() []*Task {
+func (f *File) Tasks() (tasks []*Task) {
 	if len(f.Work) > 0 {
-		return f.weighBoxes()
+		tasks = f.weighBoxes()
+	} else if tasks = f.infer(); tasks == nil && len(f.Outermost) > 0 && f.doc.Doubt == nil {
+		f.doc.Doubt = f.doc.Errorf(f.Number(f.Outermost[0].First), "every box here may be a criterion, "+
+			"a check or left from a template, and no heading names a task: "+
+			"pass --by box to take each box as a task, or --by heading for each heading")
 	}
+	if tasks != nil {
+		f.offer(tasks)
+	}
+	return tasks
+}
+
+// infer returns the first reading that finds any tasks.
+func (f chooser) infer() []*Task {
 	f.tree()
-	readings := []func() []*Task{f.byName, f.byNumber, f.byLayout, f.bySteps}
+	readings := []func() []*Task{f.byName, f.byNumber, f.byFiles, f.byLayout, f.bySteps}
 	switch f.purpose {
 	case aTodoList, aRoadmap:
 		readings = []func() []*Task{f.byName, f.byLines, f.byLists, f.bySteps}
@@ -31,25 +44,7 @@ func (f *File) Tasks() []*Task {
 			return tasks
 		}
 	}
-	if len(f.Outermost) > 0 && f.doc.Doubt == nil {
-		f.doc.Doubt = f.doc.Errorf(f.Number(f.Outermost[0].First), "every box here may be a criterion, "+
-			"a check or left from a template, and no heading names a task: "+
-			"pass --by box to take each box as a task, or --by heading for each heading")
-	}
 	return nil
-}
-
-// Headed returns the headings that are most likely tasks, or else the highest that divide the file.
-func (f *File) Headed() []*Task {
-	if found := f.likelyHeadings(); len(found) > 0 {
-		return f.asTasks(found)
-	}
-	shown := func(s *section) []*section { return only(s.children, func(c *section) bool { return !c.hidden }) }
-	found := shown(f.root)
-	for len(found) == 1 && len(shown(found[0])) > 1 {
-		found = shown(found[0])
-	}
-	return f.asTasks(found)
 }
 
 // byName takes headings such as "Task 2" or "Phase 2", and in a list of things to do, all that is listed beside them.
@@ -60,24 +55,13 @@ func (f chooser) byName() []*Task {
 			(f.purpose == anyDocument || strings.EqualFold(s.word, "part") &&
 				!titlesPlan().MatchString(f.Headings[0].Title))
 	}
-	isLater := func(s *section) bool { return s.parent.role == wish || s.parent.role == descriptive }
 	switch {
 	case found == nil, len(f.Headings) > 0 && count(found, isVague) == len(found):
-		return nil
-	case count(found, isLater) == len(found) && f.purpose == aPlan && len(f.bySteps()) > 0:
 		return nil
 	case f.purpose >= aRoadmap && most(found, f.tracksItems):
 		return f.byLists()
 	case f.purpose == aPlan && most(found, f.tracksItems):
-		var tasks []*Task
-		for _, s := range found {
-			items := f.collect(s, picker{block: f.isListed, section: f.isOnBoard})
-			if items == nil {
-				items = f.asTasks([]*section{s})
-			}
-			tasks = append(tasks, items...)
-		}
-		return tasks
+		return divide(f.asTasks(found), f.listedIn)
 	}
 	if other := f.scheduled(found); other != nil {
 		found = other
@@ -118,11 +102,21 @@ func (f chooser) fullerTable(found []*section) []*Task {
 
 func (f chooser) byNumber() []*Task { return f.asTasks(f.numberedWork()) }
 
+var namesFile = text.Regexp(`^\W*\[(NEW|MODIFY|DELETE)\]`)
+
+// byFiles takes each component of a plan that has a heading such as "[NEW] login.go" for each of its files.
+func (f chooser) byFiles() []*Task {
+	isFile := func(s *section) bool { return namesFile().MatchString(s.title) }
+	return f.asTasks(f.outermost(f.root, func(s *section) bool {
+		return isFile(s) || s.own != steps && slices.ContainsFunc(s.children, isFile)
+	}))
+}
+
 func (f chooser) byLayout() []*Task { return f.asTasks(f.alike(f.root, f.isLaidOut)) }
 
-// bySteps takes the numbered lists under headings such as "Steps", or else the longest that gives the order of work.
+// bySteps takes the numbered lists under headings such as "Steps", or else the first that gives the order of work.
 func (f chooser) bySteps() (tasks []*Task) {
-	var longest *block
+	var order *block
 	open := 0
 	for _, s := range f.sections {
 		for _, b := range s.blocks {
@@ -134,14 +128,14 @@ func (f chooser) bySteps() (tasks []*Task) {
 			case b.numbered && (b.role == steps && isOwn || s == f.root && len(f.sections) == 1 && b.role == unknown &&
 				f.purpose >= aPlan):
 				tasks = append(tasks, b.items...)
-			case b.role == schedule && len(b.items) > 1 && (longest == nil || b.outranks(longest)):
-				longest = b
+			case b.role == schedule && len(b.items) > 1 && order == nil:
+				order = b
 			}
 		}
 	}
-	if longest != nil && (tasks == nil && (open <= 2*len(longest.items) || f.purpose != aPlan) ||
-		longest.signed && len(longest.items) >= len(tasks)) {
-		tasks = longest.items
+	if order != nil && (tasks == nil && (open <= 2*len(order.items) || f.purpose != aPlan) ||
+		order.signed && len(order.items) >= len(tasks)) {
+		tasks = order.items
 	}
 	if len(tasks) > 0 && tasks[0].block == tasks[len(tasks)-1].block && !tasks[0].block.isTable &&
 		tasks[0].block.numbered {
@@ -162,13 +156,6 @@ func (f chooser) isPartOfOne(s *section) bool {
 	return false
 }
 
-func (b *block) outranks(other *block) bool {
-	if b.signed != other.signed {
-		return b.signed
-	}
-	return len(b.items) > len(other.items)
-}
-
 // byChapter takes the numbered headings at the top of a plan.
 func (f chooser) byChapter() []*Task {
 	return f.asTasks(f.series(func(parent *section, _ []*section) bool { return parent == f.root }))
@@ -176,23 +163,21 @@ func (f chooser) byChapter() []*Task {
 
 // byAnyNumber takes numbered headings that nothing calls work, or background either.
 func (f chooser) byAnyNumber() []*Task {
-	found := f.series(func(parent *section, _ []*section) bool {
-		return parent.role == unknown || parent.role == topic
-	})
-	if found != nil {
-		f.warnOfGuess(found[0].First, "the numbered headings are")
-	}
-	return f.asTasks(found)
+	return f.asTasks(f.series(func(up *section, _ []*section) bool { return up.role == unknown || up.role == topic }))
 }
 
 // byLists takes all that is listed as open or done. In a plan, wishes count only beside such work.
 func (f chooser) byLists() []*Task {
-	tasks := f.collect(f.root, picker{block: f.isListed, section: f.isOnBoard})
+	tasks := f.listedIn(f.root)
 	isSure := func(t *Task) bool { return t.scope().role != wish && t.scope().role != topic }
 	if f.purpose == aPlan && !slices.ContainsFunc(tasks, isSure) {
 		return nil
 	}
 	return tasks
+}
+
+func (f chooser) listedIn(s *section) []*Task {
+	return f.collect(s, picker{block: f.isListed, section: f.isOnBoard})
 }
 
 // isListed reports whether a block's items are work, wherever it stands.
@@ -216,9 +201,7 @@ func (f chooser) byTopic() []*Task {
 		block:   func(b *block) bool { return b.role == topic && !b.isData },
 		section: func(s *section) bool { return s.role == topic },
 	})
-	if tasks != nil {
-		f.warnOfGuess(tasks[0].First, "the features or bugs are")
-	}
+	f.doc.Inferred.IsGuess = tasks != nil
 	return tasks
 }
 
@@ -231,7 +214,7 @@ func (f chooser) byTodoHeading() []*Task {
 	if len(found) != 1 || len(f.sections) > long {
 		return nil
 	}
-	return f.collect(found[0], picker{block: f.isListed, section: f.isOnBoard})
+	return f.listedIn(found[0])
 }
 
 // byLines takes each line of a list of things to do that has no bullets.
@@ -252,14 +235,8 @@ func (f chooser) byLines() (tasks []*Task) {
 	if withLines == 0 || len(tasks) < 2*withLines || len(f.sections) > 1 && !most(tasks, isJotting) {
 		return nil
 	}
-	f.warnOfGuess(tasks[0].First, "each line is")
+	f.doc.Inferred.IsGuess = true
 	return tasks
-}
-
-func (f chooser) warnOfGuess(line int, what string) {
-	f.doc.Warn(f.Number(line),
-		`nothing marks the tasks, so %s taken; to choose others, write each as "- [ ] Add login"`,
-		what)
 }
 
 // A picker says which parts of a file to take.
@@ -296,14 +273,16 @@ func (s *section) isEmpty() bool {
 	return s.lines() <= 1 || len(s.blocks)+len(s.prose)+len(s.children) == 0 && !s.details
 }
 
+// isPart reports whether a heading is one that a task has under it, such as "Problem" or "Steps".
+func (s *section) isPart() bool {
+	return s.kind == plain && (s.own == aside || s.own == descriptive || s.own == steps)
+}
+
 // mayBeTask reports whether a section could be one task, and is no group of them or of their kind.
 func (f chooser) mayBeTask(s *section) bool {
 	const short = 3 // words
-	isPart := func(c *section) bool {
-		return c.kind == plain && (c.own == aside || c.own == descriptive || c.own == steps)
-	}
 	switch {
-	case !hasLetter(s.title), len(s.children) > 0 && !most(s.children, isPart) && !givesOrder(s),
+	case !hasLetter(s.title), len(s.children) > 0 && !most(s.children, (*section).isPart) && !givesOrder(s),
 		s.kind == phase && f.tracksItems(s):
 		return false
 	case s.kind > plain:

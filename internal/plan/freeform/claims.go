@@ -165,8 +165,9 @@ func (f auditor) warnOfClaims(tasks []*graph.Entry) {
 var proseClaim = text.Regexp(`(?i)\b(phase|step|task|stage|milestone)s? (\d+)(?: ?(?:[-–—]|to|through|and) ?(\d+))?\b` +
 	`[^.|]{0,30}?(?:\b(?:(?:is|are) (?:now )?(?:done|completed?|finished)|done|completed?)\b|✅)`)
 
-// warnOfProse points out a sentence under the title or a heading such as "Status" that calls an open section done.
-func (f auditor) warnOfProse(open []*Task) {
+// warnOfProse points out a sentence under the title or a heading such as "Status" that calls an open section done, and
+// reports whether there is one.
+func (f auditor) warnOfProse(open []*Task) bool {
 	isOpen := map[string]bool{}
 	for _, t := range open {
 		if isOpen[t.key()] = true; t.section != nil {
@@ -182,8 +183,40 @@ func (f auditor) warnOfProse(open []*Task) {
 			if isOpen[name{word: m[1], id: m[2]}.key()] || m[3] != "" && isOpen[name{word: m[1], id: m[3]}.key()] {
 				f.doc.Warn(f.Number(i), "this says that %s %s is done, but it has no mark and will be built: "+
 					"mark each that is done with ralph task done", strings.ToLower(m[1]), m[2])
-				return
+				return true
 			}
+		}
+	}
+	return false
+}
+
+var (
+	namesProgress   = text.Regexp(`(?i)\b(progress|status)\b|进度|進捗`)
+	reportsProgress = text.Regexp(`(?i)` + doneEmoji + `|\[x\]|\b` + doneWords + `\b`)
+)
+
+// warnOfProgress points out a report of finished work that is in no task, in a file where no task is done.
+func (f auditor) warnOfProgress() {
+	for _, s := range f.sections {
+		isLog := s.done || namesProgress().MatchString(s.title)
+		var lines []int
+		for _, i := range s.prose {
+			if isLog && reportsProgress().MatchString(f.Lines[i].Text) {
+				lines = append(lines, i)
+			}
+		}
+		for _, b := range s.blocks {
+			for _, t := range b.items {
+				if b.done || t.ownMark() == graph.Done && b.role != aside && b.role != descriptive ||
+					isLog && reportsProgress().MatchString(f.Lines[t.First].Text) {
+					lines = append(lines, t.First)
+				}
+			}
+		}
+		if lines = slices.DeleteFunc(lines, f.isTaken); len(lines) > 0 {
+			f.doc.Warn(f.Number(lines[0]), "this says that some work is done, but no task has a mark, so all will be "+
+				"built: mark each that is done with ralph task done")
+			return
 		}
 	}
 }

@@ -26,6 +26,11 @@ var (
 	placeholder = text.Regexp(`(?i)^(\[[\pL\d /,.-]{4,}\]|\{\{.*\}\}|<[\pL -]* [\pL -]*>|\.\.\.|…|tbd)$`)
 )
 
+// IsPlaceholder reports whether a title is still that of a template.
+func IsPlaceholder(title string) bool {
+	return title != "" && strings.IndexByte("[{<.tT\xe2", title[0]) >= 0 && placeholder().MatchString(title)
+}
+
 func kindOfHeading(s string) kind { return parseName(signed{s, true}.unsigned()).kind }
 
 func isChecklistName(s string) bool {
@@ -97,7 +102,7 @@ func (f sorter) setAsideCriteria() (lists []list) {
 		case labelled, in.isChecklist:
 			f.PutAside(it, isCriterion)
 			continue
-		case strings.IndexByte("[{<.tT\xe2", it.Title[0]) >= 0 && placeholder().MatchString(it.Title):
+		case IsPlaceholder(it.Title):
 			f.PutAside(it, isLeftover)
 			continue
 		}

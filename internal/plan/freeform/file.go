@@ -41,7 +41,7 @@ type layout struct {
 
 	doc      *graph.Document
 	purpose  purpose
-	disputed []outline.Item  // ticked for a section whose own boxes are open
+	disputed []outline.Item  // ticked for a section whose own boxes are all open
 	root     *section        // nil until it is needed
 	sections []*section      // in the order of the file, from the root
 	covered  map[string]bool // the keys of the sections that are tasks or hold some

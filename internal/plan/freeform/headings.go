@@ -199,11 +199,8 @@ func (f finder) alike(s *section, isTask func(*section) bool) (below []*section)
 	}
 	peers = only(peers, func(c *section) bool { return c.kind != plain || c.own <= topic })
 	found := only(peers, isTask)
-	switch {
-	case below != nil || len(found) < 2 || 2*len(found) < len(peers):
+	if below != nil || len(found) < 2 || 2*len(found) < len(peers) {
 		return below
-	case most(found, func(c *section) bool { return c.kind == numbered }):
-		return only(peers, func(c *section) bool { return c.kind == numbered || isTask(c) })
 	}
 	return found
 }

@@ -65,7 +65,7 @@ func (f *layout) readBody(s *section, lines outline.Span) (b body) {
 			end = max(end, outline.StartingIn(f.Outermost, here)[0].End)
 		case item.End > 0:
 			end, next.numbered = item.End, next.numbered || len(next.items) == 0 && isNumberedItem(line)
-			add(i, f.item(item)...)
+			add(i, f.item(item, 0)...)
 		case f.Places[i] != outline.InProse, !hasLetter(line), len(outline.StartingIn(f.Headings, here)) > 0:
 		case isStatus(line): // it changes with a tick, so it is no label
 		case f.isTableAt(i):
@@ -174,26 +174,26 @@ func (f *layout) itemAt(i int) (item outline.Span) {
 }
 
 // item returns a list item as a task, or else the items under it if it is only their topic.
-func (f *layout) item(span outline.Span) (tasks []*Task) {
+func (f *layout) item(span outline.Span, depth int) (tasks []*Task) {
 	const short = 3 // words
 	l := f.Lines[span.First]
 	_, bullet, rest := outline.CutBullet(l.Text)
 	t := f.newTask(span, trimmedField(l, len(l.Text)-len(rest), len(l.Text)))
 	below := outline.Span{First: span.First + 1, End: span.End}
 	if bullet == "" || !hasLetter(t.title) || contentsLink().MatchString(t.title) ||
-		len(outline.StartingIn(f.Work, below)) > 0 {
+		f.doc.Opts.Unit != graph.ByItem && len(outline.StartingIn(f.Work, below)) > 0 {
 		return nil
 	}
 	inner := outline.StartingIn(f.Bullets, below)
-	isTopic := len(inner) > 0 && len(bullet) == 1 && len(strings.Fields(t.title)) <= short &&
-		!startsWithVerb(t.title) &&
-		t.signed().slot() == nil && parseName(t.title).kind == plain
+	isAsked := f.doc.Opts.Unit == graph.BySubitem && depth == 0
+	isTopic := isAsked || f.doc.Opts.Unit != graph.ByItem && len(bullet) == 1 && !startsWithVerb(t.title) &&
+		len(strings.Fields(t.title)) <= short && t.signed().slot() == nil && parseName(t.title).kind == plain
 	for end := 0; isTopic && len(inner) > 0; inner = inner[1:] {
 		if fieldLine().MatchString(f.Lines[inner[0].First].Text) {
 			return []*Task{t}
 		}
 		if inner[0].First >= end {
-			tasks, end = append(tasks, f.item(inner[0])...), inner[0].End
+			tasks, end = append(tasks, f.item(inner[0], depth+1)...), inner[0].End
 		}
 	}
 	// A few words each, with no colon above them, are the parts of one thing.
@@ -201,7 +201,7 @@ func (f *layout) item(span outline.Span) (tasks []*Task) {
 	isWork := func(t *Task) bool {
 		return utf8.RuneCountInString(t.title) >= sentence || startsWithVerb(t.title) || t.signed().slot() != nil
 	}
-	if len(tasks) == 0 || !label().MatchString(t.signed().unsigned()) && !most(tasks, isWork) {
+	if len(tasks) == 0 || !isAsked && !label().MatchString(t.signed().unsigned()) && !most(tasks, isWork) {
 		return []*Task{t}
 	}
 	for _, under := range tasks {

@@ -83,11 +83,14 @@ func parseName(full string) name {
 	s := leadingSigns().ReplaceAllString(full, "")
 	word, id, title := "", "", ""
 	if m := worded().FindStringSubmatch(s); m != nil &&
-		(!aboutSection().MatchString(m[4]) || !strings.HasSuffix(s, m[2]+m[3]+" "+m[4])) {
+		(!aboutSection().MatchString(bare(m[4])) || !strings.HasSuffix(s, m[2]+m[3]+" "+m[4])) {
 		word, id, title = m[1], m[2]+m[3], separator().ReplaceAllString(m[4], "")
 		if k := kindOf(word); k != plain {
 			return name{k, word, id, cmp.Or(title, s)}
 		}
+	}
+	if word, title, _ := strings.Cut(s, ": "); strings.EqualFold(word, "task") && title != "" {
+		return name{kind: task, title: title}
 	}
 	if m := eastern().FindStringSubmatch(s); m != nil {
 		return name{kindOf(m[2] + m[3]), m[2] + m[3], easternNumber(m[1] + m[4]), cmp.Or(m[5], s)}

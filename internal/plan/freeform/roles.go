@@ -32,7 +32,7 @@ var roleNames = []struct {
 	{aside, text.Regexp(`^(won.?t|not (doing|planned|in )|rejected|dropped|abandoned|deprecated|cancell?ed|deferred|` +
 		`on hold|parked|non.?goals|(explicitly )?out.of.scope|fora d|fuera de)|\bnot (to )?(do|doing|change|build)$`)},
 	{schedule, text.Regexp(`\b(implementation|execution|build|development|recommended|suggested|priority|work|` +
-		`delivery) (order|sequence)\b|\border of (work|implementation|development|operations|execution)$|` +
+		`delivery) (order|sequence|path$)\b|\border of (work|implementation|development|operations|execution)$|` +
 		`^((estimated|project|development|implementation|summary) )?(timeline|schedule|sequencing|` +
 		`implementation priority)$|^(order|sequence|delivery|cronograma)$|` +
 		`^ord(en|em|re) d|[实實][施现]顺序`)},

@@ -91,7 +91,10 @@ func (f *File) Read(tasks []*Task, body func(outline.Item) string) {
 	inOrder := slices.Clone(doc.Entries)
 	f.group(tasks, entries)
 	f.warnOfClaims(inOrder)
-	f.warnOfProse(only(tasks, func(t *Task) bool { return entries[t].Written == graph.Open }))
+	open := only(tasks, func(t *Task) bool { return entries[t].Written == graph.Open })
+	if !f.warnOfProse(open) && len(open) == len(tasks) {
+		f.warnOfProgress()
+	}
 	// Lists of finished work go first, so that a new task can follow the last one and not be taken for done.
 	listedAsDone := map[*graph.Entry]bool{}
 	for _, t := range tasks {
@@ -109,7 +112,7 @@ func (t *Task) isListedAsDone() bool { return t.block != nil && t.block.role == 
 
 // group puts headings in their phases, or else items under their headings.
 func (f *File) group(tasks []*Task, entries map[*Task]*graph.Entry) {
-	if !slices.ContainsFunc(tasks, func(t *Task) bool { return t.section != nil }) {
+	if !slices.ContainsFunc(tasks, isSection) {
 		f.GroupByHeading(f.doc)
 		return
 	}

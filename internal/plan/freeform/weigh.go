@@ -78,7 +78,7 @@ func (f finder) breakTie(found []*section, t tally) (headingsWin bool) {
 		outweigh && under(func(s *section) bool { return s.role == finished || s.role == wish }):
 		headingsWin = true
 	case t.withBoxes == 0 && f.listsProgress():
-	case outweigh && areSure && found[0].parent.own == steps:
+	case (outweigh || found[0].kind == task) && areSure && found[0].parent.own == steps:
 		headingsWin = true
 	case t.withBoxes == 0 && f.headingsWithWork() > len(found),
 		len(f.Work) >= 2*len(found) && under(func(s *section) bool { return s.role >= steps }):
@@ -88,7 +88,7 @@ func (f finder) breakTie(found []*section, t tally) (headingsWin bool) {
 		}
 		return false
 	}
-	f.doc.Warn(line, "%s. The %s are taken", both, map[bool]string{true: "headings", false: "boxes"}[headingsWin])
+	f.doc.Inferred.Units = []string{graph.ByHeading, graph.ByBox}
 	return headingsWin
 }
 

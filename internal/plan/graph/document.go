@@ -23,12 +23,20 @@ type Document struct {
 	Doubt    error  // why the user must say how to read it
 	Unmarked bool   // its tasks are headings or bullets, and it has no box at all
 	NoParts  bool   // its format has no place for the parts of a task that is split
+	Inferred Inference
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before
 	Context    string
 	Companions []string
 	Tasks      []*Entry // the entries that an agent is given
+}
+
+// An Inference says that the tasks come from a file's layout, and so could be others.
+type Inference struct {
+	Unit    string   // what they are, if they are no boxes
+	Units   []string // what they could be
+	IsGuess bool     // it is worth a word even if no other reading is found
 }
 
 // An Entry is a task as written, or a group of them: a phase, a parent or an epic. Its ID is empty until AssignIDs has

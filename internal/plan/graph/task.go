@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,11 +91,26 @@ type Options struct {
 	Now time.Time
 }
 
-// The values of Unit.
+// The units that a plan can be read by. All but the first are values of Unit.
 const (
-	ByBox     = "box"
-	ByHeading = "heading"
+	BySection    = "section"
+	ByHeading    = "heading"
+	BySubheading = "subheading"
+	ByItem       = "item"
+	BySubitem    = "subitem"
+	ByBox        = "box"
 )
+
+// Units lists them, the coarsest first.
+var Units = []string{BySection, ByHeading, BySubheading, ByItem, BySubitem, ByBox}
+
+// By returns the options that read a plan by one of the Units. Any other word leaves the choice to the plan.
+func (o Options) By(unit string) Options {
+	if o.BySection, o.Unit = unit == BySection, ""; slices.Contains(Units[1:], unit) {
+		o.Unit = unit
+	}
+	return o
+}
 
 var anyBox = strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]", "[-]", "[ ]")
 

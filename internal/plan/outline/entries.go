@@ -120,8 +120,8 @@ func (o *Outline) HeadingsAbove(entries []*graph.Entry, level int) []*Heading {
 	return owners
 }
 
-// boxLike matches what was probably meant as a task, but no link or footnote.
-var boxLike = text.Regexp(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
+// boxLike matches what was probably meant as a task, but no link or footnote, nor spec-kit's key to [P].
+var boxLike = text.Regexp(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]P]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
 
 // strayReasons say why a box in such a place is no task, in any format.
 var strayReasons = map[Place]string{

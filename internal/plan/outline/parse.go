@@ -198,7 +198,7 @@ func frontMatter(lines []textfile.Line) int {
 	for i := 1; i < len(lines); i++ {
 		s := trimmed(i)
 		switch {
-		case hasKey && (s == trimmed(0) || s == "..."):
+		case hasKey && (s == trimmed(0) || s == "..." || strings.HasPrefix(s, "---#")): // a lost line end
 			return i + 1
 		case metadataLine().MatchString(s):
 			hasKey = true
