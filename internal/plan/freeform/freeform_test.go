@@ -68,6 +68,8 @@ var shapes = []struct{ name, source, titles, warning string }{
 		"Pages|Forms", "3 subheadings"},
 	{"PLAN.md", "# Shop\n## Step 1: a\n## Step 2: b\n## Progress\nThe basket is finished.", "a|b",
 		":5: this says that some work is done"},
+	{"TODO.md", "## Task: a\n- [ ] b\n- [ ] c\n## Task: d\n- [ ] e\n## Till\n- [ ] f", "b|c|e|f", "2 headings"},
+	{"TODO.md", "## Phase 1\n- [x] a\n## Pre-demo checklist\n- [ ] b", "+a|b", ""},
 	{"PLAN.md", "# Shop\n## Stage 1: a\n## Stage 2: b\n## Stage 0 notes (May)", "Stage 1: a|Stage 2: b", ""},
 }
 

@@ -176,7 +176,7 @@ func (f finder) areChapters(run []*section) bool {
 	if most(run, givesOrder) || run[0].parent.own.isWork() && run[0].parent.own != topic {
 		return false
 	}
-	return isChapter(run[0]) || 5*count(run, isChapter) > 2*len(run) ||
+	return isChapter(run[0]) || run[0].own == aside && !run[0].hidden || 5*count(run, isChapter) > 2*len(run) ||
 		slices.ContainsFunc(run, func(s *section) bool { return s.own == steps || s.own == schedule })
 }
 

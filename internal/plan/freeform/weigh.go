@@ -42,7 +42,7 @@ func (f finder) weighBoxes() []*Task {
 	t := f.tally(found)
 	areSure, repeats := 2*t.sure > len(found), f.repeats(found)
 	switch {
-	case found == nil:
+	case found == nil, found[0].kind == task && found[0].id == "" && t.inside > 0 && t.outside > 0:
 		return nil
 	case t.inside >= t.outside && t.withBoxes > 0 && (areSure || 2*t.withWork < t.withBoxes),
 		areSure && 2*t.withBoxes > len(found) && !repeats && t.outside < 3*len(f.Work)/4:
