@@ -92,6 +92,17 @@ func TestBySectionTicksEveryCopyAndIsUndone(t *testing.T) {
 	p.ralph(2, "build", "--by", "phase").says("use task, section, heading, subheading, item, subitem or box")
 }
 
+func TestAnotherReadingIsOfferedAndBuilt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": "## Phase 1: Search\n- Index\n- Rank\n\n## Phase 2: Polish\n- Tidy\n"})
+	p.ralph(0, "build", "--dry-run", "--no-verify").says("2 headings", "(--by heading)", "3 items", "(--by item)")
+
+	lacks(t, "the output", p.ralph(0, "build", "--no-verify", "--by", "item").output(), "two ways")
+
+	equal(t, "commits", p.subjects("main"), "Start, Index, Rank, Tidy")
+	equal(t, "later commands' tasks", p.standings(), "index=done rank=done tidy=done")
+}
+
 func TestTagsAreSeparatePlans(t *testing.T) {
 	t.Parallel()
 	source := planSample(t, "taskmaster.json")

@@ -282,7 +282,8 @@ func (s *section) isPart() bool {
 func (f chooser) mayBeTask(s *section) bool {
 	const short = 3 // words
 	switch {
-	case !hasLetter(s.title), len(s.children) > 0 && !most(s.children, (*section).isPart) && !givesOrder(s),
+	case !hasLetter(s.title), s.saysNothing && s.isEmpty(),
+		len(s.children) > 0 && !most(s.children, (*section).isPart) && !givesOrder(s),
 		s.kind == phase && f.tracksItems(s):
 		return false
 	case s.kind > plain:

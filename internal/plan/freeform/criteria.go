@@ -14,7 +14,8 @@ var (
 	checklistName = text.Regexp(`(?i)^(\S+ ){0,4}(criteria|definition of (done|ready)|done when|dod|` +
 		`success (metrics|indicators)|quality gates?|sign-?off|open (questions|decisions)|non-goals|` +
 		`(review|reviewer|verification|validation|qa|quality|testing|test|pr|merge|acceptance|completion|compliance|` +
-		`accessibility) checklists?)$|^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
+		`accessibility) checklists?)$|` +
+		`^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
 		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|` +
 		`^(before|after|when|once) .*\b(verify|ensure|confirm|check)( that)?$|` +
 		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +

@@ -70,6 +70,8 @@ var shapes = []struct{ name, source, titles, warning string }{
 		":5: this says that some work is done"},
 	{"TODO.md", "## Task: a\n- [ ] b\n- [ ] c\n## Task: d\n- [ ] e\n## Till\n- [ ] f", "b|c|e|f", "2 headings"},
 	{"TODO.md", "## Phase 1\n- [x] a\n## Pre-demo checklist\n- [ ] b", "+a|b", ""},
+	{"TODO.md", "## Doing\n- _None_\n## Done\n- a\n## Stuck\nNo open tasks.", "+a", ""},
+	{"PLAN.md", "# Shop\n## Tools\n- Use a\n- Use b", "Use a|Use b", "nothing marks the tasks"},
 	{"PLAN.md", "# Shop\n## Stage 1: a\n## Stage 2: b\n## Stage 0 notes (May)", "Stage 1: a|Stage 2: b", ""},
 }
 

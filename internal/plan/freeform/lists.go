@@ -19,6 +19,8 @@ type body struct {
 	prose  []int // the lines that are in no block, and are no label
 	// details says that it has code, or a label such as "Problem:" or "Steps:", as one task does and a topic does not.
 	details bool
+	// saysNothing is set by a line such as "None", which stands where work would be listed.
+	saysNothing bool
 }
 
 // A block is a list, a table or a run of lines that start with "TODO:". Each of its items could be a task.
@@ -39,7 +41,9 @@ func (b *block) givesOrders() bool {
 }
 
 var (
-	todoLine     = text.Regexp(`^(?:// ?)?\**(?i:todo|fixme)\**:\**\s+(\S.*)`)
+	todoLine    = text.Regexp(`^(?:// ?)?\**(?i:todo|fixme)\**:\**\s+(\S.*)`)
+	saysNothing = text.Regexp(`(?i)^[\s*_(-]*((none|nothing)( yet| currently)?|n/a|no( \w+)? (tasks?|items?)( yet)?|` +
+		`(aucune?|ningun[oa]?|nenhuma?|keine)( \pL+){0,3}|暂?无|없음)[\s*_).]*$`)
 	contentsLink = text.Regexp(`^\[[^\]]*\]\(#[^)]*\)$`)
 	fieldLine    = text.Regexp(`(?i)^[\s*_+-]*(status|priority|files?|location|problem|fix|solution|description|goal|` +
 		`why|` +
@@ -63,6 +67,8 @@ func (f *layout) readBody(s *section, lines outline.Span) (b body) {
 		switch item := f.itemAt(i); {
 		case len(outline.StartingIn(f.Outermost, here)) > 0:
 			end = max(end, outline.StartingIn(f.Outermost, here)[0].End)
+		case f.Places[i] == outline.InProse && item.End <= end && saysNothing().MatchString(line):
+			b.saysNothing = true
 		case item.End > 0:
 			end, next.numbered = item.End, next.numbered || len(next.items) == 0 && isNumberedItem(line)
 			add(i, f.item(item, 0)...)

@@ -90,7 +90,6 @@ func (f chooser) offer(tasks []*Task) {
 	case most(tasks, hasKind(step)) && tasks[0].section.parent.kind != phase:
 	case most(tasks, isSection):
 		in.Units = append(in.Units, graph.ByHeading, graph.BySection, graph.BySubheading, graph.ByItem)
-		in.IsGuess = in.IsGuess || !most(tasks, f.isMarked)
 		if len(f.Work) > 0 {
 			in.Units = append(in.Units, graph.ByBox)
 		}
@@ -103,12 +102,16 @@ func (f chooser) offer(tasks []*Task) {
 			in.Units = append(in.Units, graph.ByHeading, graph.BySubheading)
 		}
 	}
+	in.IsGuess = in.IsGuess || count(tasks, f.isMarked) < len(tasks)
 	in.Unit = map[bool]string{true: graph.ByHeading, false: graph.ByItem}[most(tasks, isSection)]
 }
 
 // isMarked reports whether a task's name, its sign or criteria, or the heading above it says that it is work.
 func (f chooser) isMarked(t *Task) bool {
-	return !isSection(t) || t.kind > numbered || t.section.parent.own >= steps || t.signed().slot() != nil ||
+	if !isSection(t) {
+		return t.block.isWork() || t.block.signed || t.block.numbered
+	}
+	return t.kind > numbered || t.section.parent.own >= steps || t.signed().slot() != nil ||
 		f.hasCriteria(t.section)
 }
 
