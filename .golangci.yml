@@ -36,8 +36,6 @@ linters:
     rules:
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\('
-      - linters: [lll]
-        path: (_test\.go$|^e2e/)
       # What replaces this field lists no pollers.
       - linters: [staticcheck]
         text: VersionsInfo is deprecated

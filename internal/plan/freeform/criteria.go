@@ -14,8 +14,8 @@ var (
 	checklistName = text.Regexp(`(?i)^(\S+ ){0,4}(criteria|definition of (done|ready)|done when|dod|` +
 		`success (metrics|indicators)|quality gates?|sign-?off|open (questions|decisions)|non-goals|` +
 		`(review|reviewer|verification|validation|qa|quality|testing|test|pr|merge|acceptance|completion|compliance|` +
-		`accessibility|pre-\w+)` +
-		` checklists?)$|^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
+		`accessibility) checklists?)$|` +
+		`^((automated|manual|final|overall|post-\w+) )?(verification|validation|verify|acceptance|` +
 		`review|self-review|qa)( (steps|plan|checks|commands|gates?))?$|` +
 		`^(before|after|when|once) .*\b(verify|ensure|confirm|check)( that)?$|` +
 		`^(manual|acceptance) (testing|tests|checks|scenarios)( steps)?$|` +
@@ -25,6 +25,11 @@ var (
 	criterionID = text.Regexp(`(?i)^(ac|sc|chk|dod)-?\d`)
 	placeholder = text.Regexp(`(?i)^(\[[\pL\d /,.-]{4,}\]|\{\{.*\}\}|<[\pL -]* [\pL -]*>|\.\.\.|…|tbd)$`)
 )
+
+// IsPlaceholder reports whether a title is still that of a template.
+func IsPlaceholder(title string) bool {
+	return title != "" && strings.IndexByte("[{<.tT\xe2", title[0]) >= 0 && placeholder().MatchString(title)
+}
 
 func kindOfHeading(s string) kind { return parseName(signed{s, true}.unsigned()).kind }
 
@@ -97,7 +102,7 @@ func (f sorter) setAsideCriteria() (lists []list) {
 		case labelled, in.isChecklist:
 			f.PutAside(it, isCriterion)
 			continue
-		case strings.IndexByte("[{<.tT\xe2", it.Title[0]) >= 0 && placeholder().MatchString(it.Title):
+		case IsPlaceholder(it.Title):
 			f.PutAside(it, isLeftover)
 			continue
 		}

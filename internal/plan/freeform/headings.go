@@ -176,7 +176,7 @@ func (f finder) areChapters(run []*section) bool {
 	if most(run, givesOrder) || run[0].parent.own.isWork() && run[0].parent.own != topic {
 		return false
 	}
-	return isChapter(run[0]) || 5*count(run, isChapter) > 2*len(run) ||
+	return isChapter(run[0]) || run[0].own == aside && !run[0].hidden || 5*count(run, isChapter) > 2*len(run) ||
 		slices.ContainsFunc(run, func(s *section) bool { return s.own == steps || s.own == schedule })
 }
 
@@ -199,11 +199,8 @@ func (f finder) alike(s *section, isTask func(*section) bool) (below []*section)
 	}
 	peers = only(peers, func(c *section) bool { return c.kind != plain || c.own <= topic })
 	found := only(peers, isTask)
-	switch {
-	case below != nil || len(found) < 2 || 2*len(found) < len(peers):
+	if below != nil || len(found) < 2 || 2*len(found) < len(peers) {
 		return below
-	case most(found, func(c *section) bool { return c.kind == numbered }):
-		return only(peers, func(c *section) bool { return c.kind == numbered || isTask(c) })
 	}
 	return found
 }
