@@ -81,7 +81,8 @@ func TestTools(t *testing.T) {
 		{Name: "write_file", Input: `{"file_path":"a.txt","content":"half"}`},
 	}}}
 	b.has("a call that was cut off", b.result(replies(cut)), "cut off")
-	if got := b.read("a.txt") + b.read("dos.txt") + b.read("new/b.txt") + b.read("whole"); got != "one\n2\n2\nc\r\nd\r\nnewwhole" {
+	got := b.read("a.txt") + b.read("dos.txt") + b.read("new/b.txt") + b.read("whole")
+	if got != "one\n2\n2\nc\r\nd\r\nnewwhole" {
 		t.Errorf("the files hold %q", got)
 	}
 }
@@ -102,7 +103,8 @@ func TestWhatEachModeAsksAndAllows(t *testing.T) {
 		b.allow = c.allow
 		b.must(os.Symlink(t.TempDir(), b.dir+"/link"))
 		_, err := b.prompt(calls("read_file", `{"file_path":"x"}`), calls("read_file", `{"file_path":"link/x"}`),
-			calls("write_file", `{"file_path":"in","content":"i"}`), calls("write_file", `{"file_path":"link/out","content":"o"}`),
+			calls("write_file", `{"file_path":"in","content":"i"}`),
+			calls("write_file", `{"file_path":"link/out","content":"o"}`),
 			calls("write_file", `{"file_path":".git/hook","content":"g"}`), calls("bash", `{"command":"echo r >ran"}`))
 		b.must(err)
 		asked, made := strings.Join(b.asked, ", "), b.read("in")+b.read("link/out")+b.read(".git/hook")+b.read("ran")
@@ -123,7 +125,8 @@ func TestTheClientSetsTheModeAndModel(t *testing.T) {
 	b.has("the options", encode(set), `"currentValue":"second"`, `"category":"model"`, `"currentValue":"read-only"`)
 	b.has("the result", b.result(calls("bash", `{"command":"true"}`)), "read-only")
 	b.has("the model", b.last().Model, "second")
-	if _, err := b.conn.SetSessionMode(t.Context(), acp.SetSessionModeRequest{SessionId: b.id, ModeId: "any"}); err == nil {
+	unknownMode := acp.SetSessionModeRequest{SessionId: b.id, ModeId: "any"}
+	if _, err := b.conn.SetSessionMode(t.Context(), unknownMode); err == nil {
 		t.Error("an unknown mode was taken")
 	}
 }
@@ -167,7 +170,8 @@ func TestStopReasons(t *testing.T) {
 	b := newBench(t, Bypass).open()
 	refused, _ := b.prompt(calls("none", ""), replies(llm.Reply{Refused: true}))
 	cut, _ := b.prompt(replies(llm.Reply{CutOff: true}))
-	if refused.StopReason != acp.StopReasonRefusal || cut.StopReason != acp.StopReasonMaxTokens || len(b.last().Messages) != 1 {
+	if refused.StopReason != acp.StopReasonRefusal || cut.StopReason != acp.StopReasonMaxTokens ||
+		len(b.last().Messages) != 1 {
 		t.Errorf("got %s and %s, after %+v", refused.StopReason, cut.StopReason, b.last().Messages)
 	}
 }
@@ -191,7 +195,8 @@ func TestCancellingEndsARequestOrACommand(t *testing.T) {
 		{Name: "bash", Input: `{"command":"echo >started; sleep 600"}`}, {Name: "bash", Input: `{"command":"echo >next"}`},
 	}}}))
 	b.must(err)
-	if inRequest.StopReason != acp.StopReasonCancelled || inCommand.StopReason != acp.StopReasonCancelled || b.read("next") != "" {
+	if inRequest.StopReason != acp.StopReasonCancelled || inCommand.StopReason != acp.StopReasonCancelled ||
+		b.read("next") != "" {
 		t.Errorf("got %s and %s", inRequest.StopReason, inCommand.StopReason)
 	}
 	_, err = b.prompt()
@@ -217,7 +222,8 @@ func TestAConversationResumesInAnotherFolderWithItsInstructions(t *testing.T) {
 	b.has("the replay", b.shown(), "user_message_chunk", "earlier", "All done.")
 	b.has("the folder", b.result(calls("bash", `{"command":"pwd"}`)), "/a/b")
 	b.has("the conversation", encode(b.last().Messages), "earlier")
-	if b.has("the system prompt", b.last().System, "Top rules.", "Inner rules."); strings.Contains(b.last().System, "Private.") {
+	b.has("the system prompt", b.last().System, "Top rules.", "Inner rules.")
+	if strings.Contains(b.last().System, "Private.") {
 		t.Error("a link was followed out of the repository")
 	}
 	for _, id := range []acp.SessionId{"../" + acp.SessionId(filepath.Base(b.o.State)) + "/" + b.id, "A" + b.id} {

@@ -186,9 +186,13 @@ func (b *bench) SessionUpdate(_ context.Context, n acp.SessionNotification) erro
 	return nil
 }
 
-func (b *bench) RequestPermission(_ context.Context, r acp.RequestPermissionRequest) (acp.RequestPermissionResponse, error) {
+func (b *bench) RequestPermission(
+	_ context.Context, r acp.RequestPermissionRequest,
+) (acp.RequestPermissionResponse, error) {
 	b.asked = append(b.asked, *r.ToolCall.Title.Ptr())
-	kind := map[bool]acp.PermissionOptionKind{true: acp.PermissionOptionKindAllowOnce, false: acp.PermissionOptionKindRejectOnce}
+	kind := map[bool]acp.PermissionOptionKind{
+		true: acp.PermissionOptionKindAllowOnce, false: acp.PermissionOptionKindRejectOnce,
+	}
 	at := slices.IndexFunc(r.Options, func(o acp.PermissionOption) bool { return o.Kind == kind[b.allow] })
 	return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeSelected(r.Options[at].OptionId)}, nil
 }

@@ -86,7 +86,8 @@ func TestALandingWaitsForARebaseOrMerge(t *testing.T) {
 	for command, reason := range map[string]string{"rebase": "rebasing", "merge": "merge", "cherry-pick": "cherry-pick"} {
 		t.Run(command, func(t *testing.T) {
 			p := worktest.New(t, "", worktest.Files{"f": "base\n"})
-			p.Sh("git switch -qc side; echo side >f; git commit -qam Side; git switch -q main; echo main >f; git commit -qam Main")
+			p.Sh("git switch -qc side; echo side >f; git commit -qam Side; " +
+				"git switch -q main; echo main >f; git commit -qam Main")
 			l := landing(p, "touch one")
 			p.Sh("! git " + command + " side")
 
@@ -121,13 +122,15 @@ func TestALandingKeepsTheUsersIndexFlags(t *testing.T) {
 
 	lands(p, l, "")
 
-	worktest.Equal(t, "flags and files", p.Words("git ls-files -v a/f b/f; cat a/f b/f b/g"), "S a/f h b/f agent agent agent")
+	worktest.Equal(t, "flags and files", p.Words("git ls-files -v a/f b/f; cat a/f b/f b/g"),
+		"S a/f h b/f agent agent agent")
 }
 
 func TestALandingThatGitGivesUpOnLeavesTheCheckoutAsItWas(t *testing.T) {
 	p := worktest.New(t, "", worktest.Files{"a": "old\n", "gone": "", "z": "old\n", ".gitattributes": "z filter=fussy\n"})
 	l := landing(p, "rm gone; for f in a added z; do echo new >$f; done")
-	p.Sh("git config filter.fussy.clean cat; git config filter.fussy.required true; git config filter.fussy.smudge 'grep -v new'")
+	p.Sh("git config filter.fussy.clean cat; git config filter.fussy.required true; " +
+		"git config filter.fussy.smudge 'grep -v new'")
 
 	waits(p, l, "fussy")
 

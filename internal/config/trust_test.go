@@ -52,7 +52,8 @@ func TestARepositoryMayTightenAndChooseWhatTheUserHasNot(t *testing.T) {
 	})
 	layers{user: "review = 'off'", repo: "review = 'auto'"}.expect(t, func(c *Config) { c.Review = ReviewAuto })
 	layers{user: "review = 'auto'", repo: "review = 'codex'"}.expect(t, func(c *Config) { c.Review = "codex" })
-	layers{repo: "push = true\npush_work = true\npush_specs = true\nguard = false\nmax_cost_usd = 9"}.expect(t, func(c *Config) {
+	const repo = "push = true\npush_work = true\npush_specs = true\nguard = false\nmax_cost_usd = 9"
+	layers{repo: repo}.expect(t, func(c *Config) {
 		c.Push, c.PushWork, c.PushSpecs, c.Guard, c.MaxCost = true, true, true, false, 9
 	})
 	layers{

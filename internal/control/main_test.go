@@ -38,7 +38,8 @@ func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
 		"PATH": state, "HOME": state, "TMPDIR": temp,
 		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": state, "XDG_STATE_HOME": state,
-		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
+		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com",
+		"GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {
 		_ = os.Setenv(name, value)
 	}
@@ -146,9 +147,13 @@ func (c *userRepo) holds(when, want string) {
 }
 
 var (
-	somePath    = rapid.SampledFrom([]string{"a", "a/x", "a/b", "a/b/c.txt", "d.txt", "e.log", "a/f.log", "run.sh", "-odd \"é\"\n", "g/h/i"})
-	someContent = rapid.SampledFrom([]string{"", "one\n", "one\r\ntwo\r\n", "mixed\r\nends\n", "\x00\xff\r\n", "no end", "$Id$\n"})
-	someRules   = rapid.SampledFrom([][2]string{
+	somePath = rapid.SampledFrom([]string{
+		"a", "a/x", "a/b", "a/b/c.txt", "d.txt", "e.log", "a/f.log", "run.sh", "-odd \"é\"\n", "g/h/i",
+	})
+	someContent = rapid.SampledFrom([]string{
+		"", "one\n", "one\r\ntwo\r\n", "mixed\r\nends\n", "\x00\xff\r\n", "no end", "$Id$\n",
+	})
+	someRules = rapid.SampledFrom([][2]string{
 		{".gitignore", "*.log\n"}, {".gitignore", "/a/\n"}, {".gitignore", "d.txt\ng\n"}, {".gitignore", ""},
 		{".gitattributes", "*.txt text eol=crlf\n"}, {".gitattributes", "* text=auto ident\n"},
 	})
@@ -170,7 +175,8 @@ func meddle(t *rapid.T, dir string, most int) {
 		return path
 	}
 	for range rapid.IntRange(1, most).Draw(t, "changes") {
-		switch rapid.SampledFrom([]string{"write", "write", "write", "remove", "folder", "link", "rename", "rules"}).Draw(t, "change") {
+		changes := []string{"write", "write", "write", "remove", "folder", "link", "rename", "rules"}
+		switch rapid.SampledFrom(changes).Draw(t, "change") {
 		case "write":
 			mode := rapid.SampledFrom([]fs.FileMode{0o644, 0o755, 0o600, 0o444}).Draw(t, "mode")
 			_ = os.WriteFile(cleared(), []byte(someContent.Draw(t, "content")), mode)

@@ -54,7 +54,8 @@ func TestJobsAndProposalsShareOneUndoStack(t *testing.T) {
 	c.undo()
 	c.apply("Other", "echo 1 >other")
 	equal(t, "redo after new work", c.after(control.Redo), "there is nothing to redo | undone | other")
-	equal(t, "commits", c.sh("git log --reverse --format=%s"), "Start\nMake it\nRevert \"Make it\"\nReapply \"Make it\"\nRevert \"Make it\"")
+	equal(t, "commits", c.sh("git log --reverse --format=%s"),
+		"Start\nMake it\nRevert \"Make it\"\nReapply \"Make it\"\nRevert \"Make it\"")
 }
 
 func TestAJobIsUndoneAndRedoneOnlyThroughTheChecksAndAroundTheUser(t *testing.T) {

@@ -23,7 +23,8 @@ func TestAnySequenceOfApplyUndoAndRedoRestoresEveryByte(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := newCheckout(t, dir, "echo '*.log' >.gitignore; git config core.autocrlf "+rapid.SampledFrom([]string{"true", "input", "false"}).Draw(t, "autocrlf"))
+		autocrlf := rapid.SampledFrom([]string{"true", "input", "false"}).Draw(t, "autocrlf")
+		c := newCheckout(t, dir, "echo '*.log' >.gitignore; git config core.autocrlf "+autocrlf)
 		defer func() { c.must(c.Close()) }()
 		meddle(t, c.dir, 12)
 		c.sh("git add -A; git commit -q --allow-empty -m More")
@@ -42,7 +43,8 @@ func TestAnySequenceOfApplyUndoAndRedoRestoresEveryByte(t *testing.T) {
 			}
 			c.holds("after a move of "+fmt.Sprint(by), history[at])
 		}
-		for _, step := range rapid.SliceOfN(rapid.SampledFrom([]string{"apply", "apply", "undo", "redo", "restart"}), 6, 10).Draw(t, "steps") {
+		someStep := rapid.SampledFrom([]string{"apply", "apply", "undo", "redo", "restart"})
+		for _, step := range rapid.SliceOfN(someStep, 6, 10).Draw(t, "steps") {
 			switch step {
 			case "apply":
 				base, work := c.propose(func(dir string) { meddle(t, dir, 6) })

@@ -20,10 +20,13 @@ func TestEarlyStartsKeepTheRulesThroughFailuresUndoApprovalsAndKills(t *testing.
 			w.hard, w.rules.BestOf, w.rules.Model = &hardness{}, 1+w.rand.IntN(2), "small"
 		}
 		w.abuseAndFinish()
-		w.require(len(w.state.Early) == 0 || slices.ContainsFunc(w.plan, func(s work.Spec) bool { return s.Mark != work.Done }), "a done task is still early")
+		anyLeft := slices.ContainsFunc(w.plan, func(s work.Spec) bool { return s.Mark != work.Done })
+		w.require(len(w.state.Early) == 0 || anyLeft, "a done task is still early")
 	}
 	h := *seen
-	if t.Logf("%+v", h); !testing.Short() && min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led, h.onRival) == 0 {
+	t.Logf("%+v", h)
+	rarest := min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led, h.onRival)
+	if !testing.Short() && rarest == 0 {
 		t.Errorf("the seeds miss a case: %+v", h)
 	}
 }
@@ -87,7 +90,8 @@ func (h *earliness) allow(w *world, t *work.Task, b Began) {
 		for _, id := range under {
 			u := s.Tasks[id]
 			sound := u.Gate == "" && !u.Undoing() && u.Candidate.Failure == nil && w.flagged[u.Candidate.Commit] == ""
-			w.require(sound && (u.Candidate.Proof == nil || u.Candidate.Proof.Grave == nil), "%s starts on %s, which is in doubt", t.ID, id)
+			w.require(sound && (u.Candidate.Proof == nil || u.Candidate.Proof.Grave == nil),
+				"%s starts on %s, which is in doubt", t.ID, id)
 		}
 	case b.Kind == work.StepOpen && w.view(t).WantsTurn():
 		w.require(unmet == nil, "%s starts without %v", t.ID, unmet)
@@ -99,7 +103,8 @@ func (h *earliness) allow(w *world, t *work.Task, b Began) {
 		for _, id := range t.Needs {
 			w.require(w.onBranch[id] || s.Tasks[id].Mark != work.Done, "%s lands before %s", t.ID, id)
 		}
-		w.require(s.Leader == "" || s.Leader == t.ID || w.approved[t.ID], "%s lands ahead of %s, which has lost once", t.ID, s.Leader)
+		w.require(s.Leader == "" || s.Leader == t.ID || w.approved[t.ID],
+			"%s lands ahead of %s, which has lost once", t.ID, s.Leader)
 		if s.Leader == t.ID {
 			h.led++
 		} else if t.Early.SentBack != "" {
@@ -146,7 +151,9 @@ func TestTasksThatNameOneFileStartApartWhileOtherWorkIsReady(t *testing.T) {
 		w := newWorld(t, 0)
 		w.calm, w.rules.MaxParallelTurns = true, slots
 		same := []string{"api.go"}
-		w.plan = []work.Spec{{ID: "A", Mark: work.Open, Names: same}, {ID: "B", Mark: work.Open, Names: same}, {ID: "C", Mark: work.Open}}
+		w.plan = []work.Spec{
+			{ID: "A", Mark: work.Open, Names: same}, {ID: "B", Mark: work.Open, Names: same}, {ID: "C", Mark: work.Open},
+		}
 		w.start()
 		for _, spec := range w.plan {
 			_, started := w.steps[spec.ID]

@@ -49,14 +49,16 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		event  Event
 		fields string
 	}{
-		"RunStarted": {RunStarted{}, "at branch flags id repository rules{agent best_of checks escalate{agent model} fallback fleet follows guard hooks " +
+		"RunStarted": {RunStarted{}, "at branch flags id repository " +
+			"rules{agent best_of checks escalate{agent model} fallback fleet follows guard hooks " +
 			"max_attempts max_cost max_limit_wait max_parallel_checks max_parallel_turns max_tokens max_turns " +
 			"model only panes passive reserve review_fallback reviewer self_readers shared start_early unchecked} " +
 			"spent{cost_usd estimate input output partial}"},
 		"RunEnded": {RunEnded{}, "cut{session task " + usage + "}"},
 		"Stopping": {Stopping{}, "cause reason"},
 		"Disowned": {Disowned{}, ""},
-		"Planned": {Planned{}, "earlier exact formerly order specs{agent ahead best_of branch checkpoint described digest gate id mark may_cut_tests may_not_change " +
+		"Planned": {Planned{}, "earlier exact formerly order " +
+			"specs{agent ahead best_of branch checkpoint described digest gate id mark may_cut_tests may_not_change " +
 			"may_touch_protected model names needs priority read_only title verify waits}"},
 		"Moved":   {Moved{}, "branch tip"},
 		"Paused":  {Paused{}, "agent at ending reason reset_at used"},
@@ -74,9 +76,11 @@ func TestStoredNamesNeverChange(t *testing.T) {
 			" parts question reset_at session subject task text titles unmerged " + usage + " " + windows + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},
 		"Released":  {Released{}, "task"},
-		"Merged":    {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof + " reworded secrets size target tree} task"},
+		"Merged": {Merged{}, "candidate{before commit " + failure + " files findings onto passed " + proof +
+			" reworded secrets size target tree} task"},
 		"Verdict": {VerdictGiven{}, "agent early judged step task verdict{decision " + failure +
-			" findings message " + proof + " ref secrets turn{ending error reset_at session text " + usage + " " + windows + "} unread " + changes + "}"},
+			" findings message " + proof + " ref secrets " +
+			"turn{ending error reset_at session text " + usage + " " + windows + "} unread " + changes + "}"},
 		"Judged": {VerdictCounted{}, failure + " task"},
 		"Landed": {Landed{}, "commit task"},
 		"Held":   {Held{}, "hold{cause paths reason} task"},

@@ -20,11 +20,15 @@ func TestHardTasksKeepTheRulesThroughKills(t *testing.T) {
 		w.rules.Escalate = []work.Author{{Agent: "main", Model: "big"}, {Agent: "strong"}}[:w.rand.IntN(3)]
 		w.abuseAndFinish()
 		for _, task := range w.state.Tasks {
-			w.require(!task.IsTry() || task.Mark == work.Skipped && task.Workspace == nil && !w.onBranch[task.ID], "%s outlives its task", task.ID)
+			w.require(!task.IsTry() || task.Mark == work.Skipped && task.Workspace == nil && !w.onBranch[task.ID],
+				"%s outlives its task", task.ID)
 		}
 		w.requireTriesKeptTheirWork()
 	}
-	if t.Logf("%+v", *seen); min(seen.escalated, seen.picked, seen.pickedFailure, seen.triesKilled, seen.splitsKilled, seen.splitsRefused, seen.joined) == 0 {
+	t.Logf("%+v", *seen)
+	rarest := min(seen.escalated, seen.picked, seen.pickedFailure,
+		seen.triesKilled, seen.splitsKilled, seen.splitsRefused, seen.joined)
+	if rarest == 0 {
 		t.Errorf("the seeds miss a case: %+v", *seen)
 	}
 }
@@ -100,13 +104,15 @@ func (h *hardness) before(w *world, event Event) {
 			h.pickedFailure++
 		}
 		proven := func(t *work.Task) bool {
-			return t.Approval() == work.Due && len(t.Verdicts.Shown) == 0 && t.Work != nil && w.proofs[t.Judged()].Evidence == work.Proven
+			return t.Approval() == work.Due && len(t.Verdicts.Shown) == 0 &&
+				t.Work != nil && w.proofs[t.Judged()].Evidence == work.Proven
 		}
 		w.require(len(e.Ranked) == len(t.Tries.IDs), "%s drops a try", t.ID)
 		for _, id := range e.Ranked {
 			try := s.Tasks[id]
 			w.require(try.Step == nil && !try.Workspace.Is(work.Unsaved), "%s is ranked before it is over", id)
-			w.require(try.Approval() != work.Due || best.Approval() == work.Due, "%s has passed, and loses to one that has not", id)
+			w.require(try.Approval() != work.Due || best.Approval() == work.Due,
+				"%s has passed, and loses to one that has not", id)
 			w.require(!proven(try) || proven(best), "%s is proven, and loses to one that is not", id)
 		}
 	case Joined:
@@ -126,7 +132,9 @@ func (h *hardness) allowAuthor(w *world, t *work.Task, got work.Author) {
 	} else if got != ladder[0] && got == want {
 		h.escalated++
 	}
-	excused := !w.state.Pauses.Available(want.Agent) || t.Repeats.Agents != nil && t.Attempts >= len(ladder) || t.Repeats.Agents != nil && (t.Attempts == 0 || t.IsTry())
+	excused := !w.state.Pauses.Available(want.Agent) ||
+		t.Repeats.Agents != nil && t.Attempts >= len(ladder) ||
+		t.Repeats.Agents != nil && (t.Attempts == 0 || t.IsTry())
 	w.require(got == want || excused, "%s goes to %s after %d attempts, not to %s", t.ID, got, t.Attempts, want)
 	w.require(t.Split.Unseen == nil, "%s has a turn before the run has seen its parts", t.ID)
 }

@@ -65,7 +65,8 @@ func (w *world) abuseAndFinish() {
 	}
 	for _, spec := range w.plan {
 		task := w.state.Tasks[spec.ID]
-		w.require(w.onBranch[spec.ID] == (spec.Mark == work.Done), "%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
+		w.require(w.onBranch[spec.ID] == (spec.Mark == work.Done),
+			"%s is %s, and its work on the branch: %v", spec.ID, spec.Mark, w.onBranch[spec.ID])
 		w.require(task.Workspace == nil, "%s leaks a workspace", spec.ID)
 	}
 }
@@ -77,9 +78,11 @@ func (w *world) help(on On) {
 		w.runOut()
 	}
 	switch task := w.state.Tasks[on.Task]; w.state.Standing(task) {
-	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question}, Standing{Blocked, ByManual, work.Incomplete}:
+	case Standing{Status: Failed}, Standing{Blocked, ByManual, work.Question},
+		Standing{Blocked, ByManual, work.Incomplete}:
 		w.ask(Retry{On: on})
-	case Standing{Blocked, ByApproval, Gated}, Standing{Blocked, ByApproval, HasFindings}, Standing{Blocked, ByApproval, HasDoubts}:
+	case Standing{Blocked, ByApproval, Gated},
+		Standing{Blocked, ByApproval, HasFindings}, Standing{Blocked, ByApproval, HasDoubts}:
 		w.ask(w.approval(on))
 	case Standing{Blocked, ByManual, Gated}:
 		w.ask(Send{on, "go"})

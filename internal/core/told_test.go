@@ -15,7 +15,10 @@ func replan(s *State, plan string) {
 	for line := range strings.SplitSeq(plan, "; ") {
 		id, text, _ := strings.Cut(line, "=")
 		title, body, _ := strings.Cut(text, "/")
-		def := work.Definition{Spec: work.Spec{ID: strings.TrimSuffix(id, "!"), Title: title, Digest: text, Mark: work.Open}, Body: body}
+		def := work.Definition{
+			Spec: work.Spec{ID: strings.TrimSuffix(id, "!"), Title: title, Digest: text, Mark: work.Open},
+			Body: body,
+		}
 		if def.ID != id {
 			def.Mark = work.Done
 		}
@@ -49,8 +52,10 @@ func TestWordsFollowATaskThroughEditsOfThePlan(t *testing.T) {
 		"deleted, and its id used": {"T1=Add login; T2=Add search | T1=Add search", ""},
 		"another plan":             {"T1=Add login; T2=Add search | T1=Add billing; T2=Add refunds", ""},
 		"the next feature":         {"T1=Add a login page | T1!=Add a login page | T1=Add a logout page", ""},
-		"split, then reworded":     {"T1=Big | T1.1=A; T1.2=B; T1=Big | T1.1.1=C; T1.1=A; T1.2=B; T1=Big/X", "T1.1.1 T1.1 T1.2 T1"},
-		"a step below is no part":  {"T1=Big; T1.1=Next", "T1"},
+		"split, then reworded": {
+			"T1=Big | T1.1=A; T1.2=B; T1=Big | T1.1.1=C; T1.1=A; T1.2=B; T1=Big/X", "T1.1.1 T1.1 T1.2 T1",
+		},
+		"a step below is no part": {"T1=Big; T1.1=Next", "T1"},
 	} {
 		s := New()
 		for i, plan := range strings.Split(c.plans, " | ") {

@@ -30,7 +30,8 @@ func TestWithNoChecksAConflictKeepsItsSlotThroughAnothersLanding(t *testing.T) {
 	w.bring("ahead", work.StepLand)
 	w.bring("behind", work.StepMerge)
 
-	w.finish("behind", Merged{On{"behind"}, work.Candidate{Onto: w.steps["behind"].Onto, Failure: &work.Failure{Summary: "conflict"}}})
+	w.finish("behind",
+		Merged{On{"behind"}, work.Candidate{Onto: w.steps["behind"].Onto, Failure: &work.Failure{Summary: "conflict"}}})
 	w.finish("ahead", w.perform(w.steps["ahead"], false))
 
 	w.require(w.steps["behind"].Kind == work.StepOpen && w.steps["fourth"].Kind == "", "the steps are %v", w.steps)

@@ -59,11 +59,15 @@ type commit struct{ parent, task string }
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, rand: rand.New(rand.NewPCG(seed, 1)), seed: seed, state: New(), folded: New(), steps: map[string]Began{},
-		tip: "root", commits: map[string]commit{}, passed: map[string]bool{}, onBranch: map[string]bool{}, approved: map[string]bool{},
+		tip: "root", commits: map[string]commit{}, passed: map[string]bool{},
+		onBranch: map[string]bool{}, approved: map[string]bool{},
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
-		seen: map[string]string{}, proofs: map[string]*work.Proof{}, doubted: map[string]string{}, excused: map[string]string{},
+		seen: map[string]string{}, proofs: map[string]*work.Proof{},
+		doubted: map[string]string{}, excused: map[string]string{},
 	}
-	w.rules = Rules{MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3)}
+	w.rules = Rules{
+		MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3),
+	}
 	w.rules.Unchecked = seed%4 == 3 // only a hint, so it must be safe when wrong
 	w.now, w.told = time.Unix(1e9, 0).UTC(), map[string][]string{}
 	return w
@@ -88,7 +92,9 @@ func (w *world) require(ok bool, format string, args ...any) {
 }
 
 func (w *world) addTask() {
-	spec := work.Spec{ID: fmt.Sprint("T", len(w.plan)+1), Mark: work.Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8)}
+	spec := work.Spec{
+		ID: fmt.Sprint("T", len(w.plan)+1), Mark: work.Open, ReadOnly: w.mishap(8), MayNotChange: w.mishap(8),
+	}
 	for _, earlier := range w.plan {
 		if w.chance(20) || w.early != nil && w.chance(30) {
 			spec.Needs = append(spec.Needs, earlier.ID)
@@ -133,14 +139,18 @@ func (w *world) record(e Event) {
 			w.requireTold(t)
 		}
 		if w.rules.MaxCost > 0 && w.view(t).spending() {
-			w.require(t.Step.Budget > 0 && unshared(w.state) > -w.state.Run.roundingError(), "%s has $%f, which leaves $%f", t.ID, t.Step.Budget, unshared(w.state))
+			w.require(t.Step.Budget > 0 && unshared(w.state) > -w.state.Run.roundingError(),
+				"%s has $%f, which leaves $%f", t.ID, t.Step.Budget, unshared(w.state))
 		}
-		w.require(e.Kind != work.StepTurn || t.Turn.Session == "" || !before.Repeats.Afresh && before.Turn.Agent == e.Agent, "%s goes on with the wrong conversation", t.ID)
+		w.require(e.Kind != work.StepTurn || t.Turn.Session == "" || !before.Repeats.Afresh && before.Turn.Agent == e.Agent,
+			"%s goes on with the wrong conversation", t.ID)
 	case TurnEnded:
 		w.require(!e.Ending.TurnedAway() || t.Attempts == before.Attempts-1, "%s paid for being turned away", t.ID)
-		w.require(e.Incomplete == "" || t.Mark != work.Open || t.Hold() != nil && !w.view(t).WantsTurn(), "%s goes on, though its agent gave up", t.ID)
+		w.require(e.Incomplete == "" || t.Mark != work.Open || t.Hold() != nil && !w.view(t).WantsTurn(),
+			"%s goes on, though its agent gave up", t.ID)
 		held := t.Mark != work.Open || t.Hold() != nil && t.Hold().Cause == work.Operator
-		w.require(e.Ending != work.Unanswered || held && t.Attempts == before.Attempts-1, "%s does not wait, at no attempt, for its late operator", t.ID)
+		w.require(e.Ending != work.Unanswered || held && t.Attempts == before.Attempts-1,
+			"%s does not wait, at no attempt, for its late operator", t.ID)
 	case VerdictGiven:
 		if e.Step != work.StepRead || before.Successor != nil { // the id is now another task's
 			break
@@ -161,7 +171,8 @@ func (w *world) record(e Event) {
 			if w.doubted[t.ID] = ""; w.isGrave(&before) {
 				w.doubted[t.ID] = before.Judged()
 			}
-			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID]+w.doubted[t.ID] != "", "%s lost its approval by passing", t.ID)
+			w.require(w.view(t).approved() == w.view(&before).approved() || w.shown[t.ID]+w.doubted[t.ID] != "",
+				"%s lost its approval by passing", t.ID)
 		}
 	}
 }
@@ -213,7 +224,8 @@ func (w *world) start() {
 		w.require(w.state.Tasks[id].Attempts == want, "%s lost an attempt to a crash", id)
 	}
 	for id, t := range w.state.Tasks {
-		w.require(t.Hold() == nil || t.Hold().Cause != work.Operator, "%s still waits for an operator that was late last time", id)
+		w.require(t.Hold() == nil || t.Hold().Cause != work.Operator,
+			"%s still waits for an operator that was late last time", id)
 		w.require(!w.steps[id].Outlives || t.Doing() == work.StepTurn, "%s lost its turn to a crash", id)
 	}
 	maps.DeleteFunc(w.steps, func(id string, _ Began) bool { return w.state.Tasks[id].Doing() == "" })
@@ -327,10 +339,13 @@ func (w *world) allow(b Began) {
 	byHand := t.Writing().Sent || t.Undoing() || w.approved[t.ID]
 	switch b.Kind {
 	case work.StepTurn:
-		w.require(t.Title == w.spec(t.OwnID()).Title || w.inFlight(work.StepLand) > 0, "%s is a task that has left the plan", t.ID)
+		w.require(t.Title == w.spec(t.OwnID()).Title || w.inFlight(work.StepLand) > 0,
+			"%s is a task that has left the plan", t.ID)
 		w.require(w.inFlight(work.StepTurn) < w.rules.MaxParallelTurns, "too many turns")
-		w.require(t.Mark == work.Open && (len(s.Unmet(t)) == 0 || w.rules.StartEarly && t.Turn == nil), "%s is not ready for a turn", t.ID)
-		w.require(t.Writing().Sent || s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied, "%s started against the person's will", t.ID)
+		w.require(t.Mark == work.Open && (len(s.Unmet(t)) == 0 || w.rules.StartEarly && t.Turn == nil),
+			"%s is not ready for a turn", t.ID)
+		w.require(t.Writing().Sent || s.Mode == Auto && t.Gate != work.ManualGate && !t.Occupied,
+			"%s started against the person's will", t.ID)
 		w.require(t.Writing().Sent || t.Attempts-t.Forgiven < w.rules.MaxAttempts, "%s is past its attempts", t.ID)
 		w.require(t.Workspace.Shared == (w.rules.Shared && !t.ReadOnly), "%s is in the wrong kind of workspace", t.ID)
 		w.allowAgent(b, t)
@@ -346,19 +361,23 @@ func (w *world) allow(b Began) {
 		w.allowReader(b, t)
 		w.reviews++
 	case work.StepOpen:
-		w.require(b.Onto == s.Tip || w.rules.StartEarly && (s.Unmet(t) != nil || t.Names != nil), "%s would start from work that has not landed", t.ID)
+		w.require(b.Onto == s.Tip || w.rules.StartEarly && (s.Unmet(t) != nil || t.Names != nil),
+			"%s would start from work that has not landed", t.ID)
 	case work.StepRelease:
 		w.require(!t.Workspace.Is(work.Unsaved), "%s's workspace is given up unsaved", t.ID)
 	case work.StepLand:
 		found := w.flagged[t.Candidate.Commit]
 		w.require(found == "" || w.approved[t.ID] && found == w.cleared[t.ID], "%s would land past the guard", t.ID)
-		w.require(w.rules.Reader == "" || t.Undoing() || t.Judged() == "" || w.reviewed[t.Judged()], "%s would land unreviewed", t.ID)
+		w.require(w.rules.Reader == "" || t.Undoing() || t.Judged() == "" || w.reviewed[t.Judged()],
+			"%s would land unreviewed", t.ID)
 		w.allowProof(t)
-		w.require(t.Approval() != work.Given || w.seen[t.ID] == "" || w.seen[t.ID] == t.Version(), "%s would land what nobody has read", t.ID)
+		w.require(t.Approval() != work.Given || w.seen[t.ID] == "" || w.seen[t.ID] == t.Version(),
+			"%s would land what nobody has read", t.ID)
 		w.require(w.inFlight(work.StepLand) == 0, "two landings at once")
 		w.require(w.passed[t.Candidate.Tree], "%s would land unchecked", t.ID)
 		w.require(byHand || s.Mode == Auto && t.Gate == "" && !t.Occupied, "%s would land without approval", t.ID)
-		w.require(t.Undoing() || t.Mark == work.Open && len(s.Unmet(t)) == 0 && w.view(t).hasWork(), "%s is not ready to land", t.ID)
+		w.require(t.Undoing() || t.Mark == work.Open && len(s.Unmet(t)) == 0 && w.view(t).hasWork(),
+			"%s is not ready to land", t.ID)
 	}
 }
 
@@ -366,7 +385,8 @@ func (w *world) allow(b Began) {
 func (w *world) allowReader(b Began, t *work.Task) {
 	author := cmp.Or(t.Turn, &work.Turn{Agent: w.rules.Agent}).Agent
 	if w.rules.Reader != "" {
-		w.require(b.Agent == w.rules.Reader || !w.state.Pauses.Available(w.rules.Reader) && b.Agent != author, "%s goes to the wrong reviewer", t.ID)
+		w.require(b.Agent == w.rules.Reader || !w.state.Pauses.Available(w.rules.Reader) && b.Agent != author,
+			"%s goes to the wrong reviewer", t.ID)
 		return
 	}
 	other := func(agent string) bool {
@@ -389,7 +409,8 @@ func (w *world) allowProof(t *work.Task) {
 	}
 	said := t.Candidate.Proof
 	w.require(said.Agrees(w.proofs[t.Judged()]) && !said.Pending, "%s would land with the wrong evidence", t.ID)
-	w.require(!w.isGrave(t) || w.approved[t.ID] && w.excused[t.ID] == t.Judged(), "%s would land unread with a grave doubt", t.ID)
+	w.require(!w.isGrave(t) || w.approved[t.ID] && w.excused[t.ID] == t.Judged(),
+		"%s would land unread with a grave doubt", t.ID)
 	asked := t.Verdicts.Read.On == t.Judged() || w.view(t).approved() || len(w.view(t).Readers()) == 0
 	w.require(len(said.Doubts()) == 0 || asked, "%s would land with a doubt that a reviewer could have read", t.ID)
 }
@@ -418,7 +439,8 @@ func (w *world) expect(t *work.Task) *work.Proof {
 func (w *world) allowAgent(b Began, t *work.Task) {
 	s, own := w.state, w.state.OwnAgent(t)
 	w.require(s.Pauses.Available(b.Agent), "%s goes to %s, which is paused", t.ID, b.Agent)
-	w.require(b.Agent == own || !s.Pauses.Available(own) || t.Repeats.Agents != nil, "%s goes to a fallback for no reason", t.ID)
+	w.require(b.Agent == own || !s.Pauses.Available(own) || t.Repeats.Agents != nil,
+		"%s goes to a fallback for no reason", t.ID)
 	if t.Repeats.Afresh && t.Attempts > len(w.rules.Escalate) && b.Agent == t.Repeats.Agents[len(t.Repeats.Agents)-1] {
 		other := func(agent string) bool { return agent != b.Agent && s.Pauses.Available(agent) }
 		w.require(!slices.ContainsFunc(w.rules.Fallback, other), "%s stays with the agent that is stuck on it", t.ID)
@@ -494,7 +516,9 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		case w.hard != nil && w.mishap(8) && w.splittable(t) >= 0:
 			ended.Parts, ended.Titles = []string{t.OwnID() + ".1", t.OwnID() + ".2"}, []string{"A", "B"}
 		case w.mishap(15):
-			ended.Ending = []work.Ending{work.Errored, work.Errored, work.Errored, work.Limited, work.Unavailable, work.LoggedOut, work.OverBudget}[w.rand.IntN(7)]
+			ended.Ending = []work.Ending{
+				work.Errored, work.Errored, work.Errored, work.Limited, work.Unavailable, work.LoggedOut, work.OverBudget,
+			}[w.rand.IntN(7)]
 		case b.Executor == "operator" && w.mishap(20):
 			ended.Ending = work.Unanswered
 		case w.mishap(5):
@@ -522,9 +546,13 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return verdict(b, nil)
 	case work.StepMerge:
 		if w.mishap(10) || !t.Undoing() && t.Verdicts.Amended != nil && t.Verdicts.Amended.Failure != nil {
-			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict", Race: w.early != nil && t.Work != nil && t.Work.Base != b.Onto}}}
+			race := w.early != nil && t.Work != nil && t.Work.Base != b.Onto
+			return Merged{b.On, work.Candidate{Onto: b.Onto, Failure: &work.Failure{Summary: "conflict", Race: race}}}
 		}
-		c := work.Candidate{Onto: b.Onto, Commit: w.fresh("commit"), Tree: fmt.Sprint(b.Onto, t.OwnID(), cmp.Or(t.Work, &work.Work{}).Commit, t.Undoing())}
+		c := work.Candidate{
+			Onto: b.Onto, Commit: w.fresh("commit"),
+			Tree: fmt.Sprint(b.Onto, t.OwnID(), cmp.Or(t.Work, &work.Work{}).Commit, t.Undoing()),
+		}
 		if !t.Undoing() && w.mishap(15) {
 			w.flagged[c.Commit] = []string{"a test is removed", "a skip is added"}[w.rand.IntN(2)]
 			c.Findings = []string{fmt.Sprint("file:", w.rand.IntN(20), ": ", w.flagged[c.Commit])}
@@ -584,7 +612,11 @@ func (w *world) snapshot(t *work.Task, changed bool) Collected {
 	if !changed {
 		return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: t.Workspace.Tree}}
 	}
-	return Collected{On: On{t.ID}, Snapshot: work.Snapshot{Tree: w.fresh("tree"), Work: &work.Work{Base: t.Workspace.Base, Commit: w.fresh("work")}, Ref: fmt.Sprint("ref", len(w.journal))}}
+	return Collected{On: On{t.ID}, Snapshot: work.Snapshot{
+		Tree: w.fresh("tree"),
+		Work: &work.Work{Base: t.Workspace.Base, Commit: w.fresh("work")},
+		Ref:  fmt.Sprint("ref", len(w.journal)),
+	}}
 }
 
 // ask passes on a person's intent, as the engine would: never during a landing.
@@ -615,8 +647,10 @@ func (w *world) interfere() {
 	on := On{w.plan[w.rand.IntN(len(w.plan))].ID}
 	words := fmt.Sprint("words ", len(w.journal), ".")
 	intents := []Intent{
-		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive}, Retry{On: on}, Retry{On: on, Message: words}, Send{on, words}, Verify{on}, w.approval(on),
-		Reject{On: on, Feedback: words}, Note{On: on, Text: words}, Visit{on}, Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
+		SetMode{Auto}, SetMode{Auto}, SetMode{Interactive},
+		Retry{On: on}, Retry{On: on, Message: words}, Send{on, words}, Verify{on}, w.approval(on),
+		Reject{On: on, Feedback: words}, Note{On: on, Text: words}, Visit{on},
+		Presence{on, true}, Presence{on, false}, Talked{On: on}, Undo{On: on, Cascade: w.chance(50)},
 	}
 	switch luck := w.rand.IntN(100); {
 	case luck < 15:

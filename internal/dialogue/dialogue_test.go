@@ -71,10 +71,12 @@ func promptOf(p *worktest.Project, index int) string {
 const shop = "Prices are in cents.\n\n- [ ] T1: Add the cart\n- [ ] T2: Add the till\n"
 
 func TestPromptsStartWithWhatTasksShareAndDoNotGrowWithThePlan(t *testing.T) {
-	p := worktest.New(t, "verify = ['make test']", worktest.Files{"PLAN.md": shop, ".ralph/notes.md": "- Run make first.\n"})
+	p := worktest.New(t, "verify = ['make test']",
+		worktest.Files{"PLAN.md": shop, ".ralph/notes.md": "- Run make first.\n"})
 	first := promptOf(p, 0)
 	shared, _, _ := strings.Cut(first, "# Your task")
-	worktest.Contains(t, "the start of a prompt", shared, "RALPH_OUTBOX", "incomplete:", "already-done:", "Prices are in cents.", "Run make first.", "make test")
+	worktest.Contains(t, "the start of a prompt", shared,
+		"RALPH_OUTBOX", "incomplete:", "already-done:", "Prices are in cents.", "Run make first.", "make test")
 	worktest.Equal(t, "the next prompt starts alike", strings.HasPrefix(promptOf(p, 1), shared), true)
 
 	long := shop
@@ -108,16 +110,20 @@ func say(p *worktest.Project, d *dialogue.Dialogue, lines string) work.Outbox {
 func TestOutbox(t *testing.T) {
 	p := worktest.New(t, "", nil)
 	for lines, want := range map[string]work.Outbox{
-		"noise\nother: thing\nquestion:\n":                                      {},
-		"question: Which?\n- A: fast\n\n2. B\n  commit: all\ncommit: It\nnoise": {Question: "Which?\n- A: fast\n2. B\ncommit: all", Subject: "It"},
-		"question:\nWhich?\nincomplete: No key\nfor the API":                    {Question: "Which?", Incomplete: "No key\nfor the API"},
-		"question: Which?\n Question : Why?":                                    {Question: "Which?\nWhy?"},
-		"commit: First\ncommit: fix: it\r\n":                                    {Subject: "fix: it"},
-		"incomplete: No key\nIncomplete: No API":                                {Incomplete: "No key\nNo API"},
-		"already-done: See a.go\n":                                              {AlreadyDone: "See a.go"},
-		"split: Only one\n":                                                     {},
-		"question: How?\nsplit: A\nsplit: B":                                    {Question: "How?"},
-		"keep: logo.png\n":                                                      {Kept: true},
+		"noise\nother: thing\nquestion:\n": {},
+		"question: Which?\n- A: fast\n\n2. B\n  commit: all\ncommit: It\nnoise": {
+			Question: "Which?\n- A: fast\n2. B\ncommit: all", Subject: "It",
+		},
+		"question:\nWhich?\nincomplete: No key\nfor the API": {
+			Question: "Which?", Incomplete: "No key\nfor the API",
+		},
+		"question: Which?\n Question : Why?":     {Question: "Which?\nWhy?"},
+		"commit: First\ncommit: fix: it\r\n":     {Subject: "fix: it"},
+		"incomplete: No key\nIncomplete: No API": {Incomplete: "No key\nNo API"},
+		"already-done: See a.go\n":               {AlreadyDone: "See a.go"},
+		"split: Only one\n":                      {},
+		"question: How?\nsplit: A\nsplit: B":     {Question: "How?"},
+		"keep: logo.png\n":                       {Kept: true},
 	} {
 		worktest.Equal(t, lines, fmt.Sprintf("%#v", say(p, &dialogue.Dialogue{Env: p.Env}, lines)), fmt.Sprintf("%#v", want))
 	}

@@ -130,7 +130,8 @@ func TestJudgesAreAskedInOrderUntilOneSendsTheWorkBack(t *testing.T) {
 
 func TestWhatAJudgeAmendsIsWhatTheOthersSeeAndWhatLands(t *testing.T) {
 	w := newWorld(t, "T1")
-	w.addJudge(work.StepAmend, work.Verdict{Decision: work.Pass, Amendment: work.Amendment{Work: &work.Work{Base: "base", Commit: "neat"}}})
+	w.addJudge(work.StepAmend,
+		work.Verdict{Decision: work.Pass, Amendment: work.Amendment{Work: &work.Work{Base: "base", Commit: "neat"}}})
 	next, check := w.addJudge(work.StepAmend, pass), w.addJudge(work.StepTest, pass)
 	w.finish()
 	worktest.Equal(t, "what they saw", strings.Join(slices.Concat(next.saw, check.saw), " "), "neat neat")
@@ -277,7 +278,8 @@ func TestALandingThatIsHeldUpGoesOnOnceTheWayIsClear(t *testing.T) {
 func TestWorkIsReviewedOnceThoughItIsRebuilt(t *testing.T) {
 	w := newWorld(t, "T1")
 	w.addJudge(work.StepTest, pass)
-	w.addJudge(work.StepRead, work.Outcome{Ending: work.Finished, Text: "VERDICT: PASS", Usage: work.Usage{Cost: new(0.25)}}.AsReview())
+	w.addJudge(work.StepRead,
+		work.Outcome{Ending: work.Finished, Text: "VERDICT: PASS", Usage: work.Usage{Cost: new(0.25)}}.AsReview())
 	w.once(work.StepRead, func(context.Context) error { w.locked(func() { w.tip = "theirs" }); return nil })
 	worktest.Equal(t, "steps", w.finish(), "open turn collect release merge check review merge check land")
 	worktest.Equal(t, "the tip", w.tip, "theirs+T1.1")

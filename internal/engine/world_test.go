@@ -68,7 +68,8 @@ func (w *world) run() error {
 	defer w.people.Wait()
 	defer owner.Close()
 	parts := engine.Parts{
-		Source: w, Workspaces: w, Executors: []work.Executor{w}, Judges: w.judges, Target: w, Dialogue: w, Host: w, Observer: w,
+		Source: w, Workspaces: w, Executors: []work.Executor{w},
+		Judges: w.judges, Target: w, Dialogue: w, Host: w, Observer: w,
 	}
 	e := engine.New(parts, owner, w.stored())
 	defer e.Close()

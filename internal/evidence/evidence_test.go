@@ -35,7 +35,9 @@ func (r *runner) try(name, commit string, checks []work.Command) *work.FailedCom
 	return nil
 }
 
-func (r *runner) Try(_ context.Context, run evidence.Run, commit string, checks []work.Command, _ func(string) bool) (*work.FailedCommand, error) {
+func (r *runner) Try(
+	_ context.Context, run evidence.Run, commit string, checks []work.Command, _ func(string) bool,
+) (*work.FailedCommand, error) {
 	return r.try([]string{"new", "old"}[run], commit, checks), nil
 }
 
@@ -65,46 +67,85 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 	const (
 		addCode, addTest = "echo has b >>a.c; ", "echo wants b >tests/b; "
 		alter            = "echo has z >a.c; echo wants z >tests/a; "
-		rust             = "const A: &str = \"\nhas r\n\";\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(f(\"\nwants r\n\")); }\n}\n"
+		rust             = "const A: &str = \"\nhas r\n\";\n" +
+			"#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(f(\"\nwants r\n\")); }\n}\n"
 	)
-	p := worktest.New(t, "", worktest.Files{"a.c": "has a\n", "tests/a": "wants a\n", "requirements.txt": "x\n", "lib.rs": rust})
+	p := worktest.New(t, "",
+		worktest.Files{"a.c": "has a\n", "tests/a": "wants a\n", "requirements.txt": "x\n", "lib.rs": rust})
 	for name, c := range map[string]struct {
 		before, script, checks string
 		want                   work.Evidence
 		runs, doubt            string
 		grave, allowed         bool
 	}{
-		"docs":                      {script: "echo more >>README", want: work.NotCode},
-		"code alone":                {script: addCode, want: work.Unproven, doubt: "a.c:2: no test comes with"},
-		"a plain file":              {script: "echo 2 >VERSION", want: work.Unproven},
-		"code and its test":         {script: addCode + addTest, want: work.Proven, runs: "new control"},
-		"a test that passes anyway": {script: addCode + "echo wants a >tests/b", want: work.Unproven, runs: "new", doubt: "pass without this code"},
-		"an edited test":            {script: addCode + "echo wants a >>tests/a", want: work.Unproven, runs: "old new", doubt: "the edited tests pass"},
-		"tests alone":               {script: "echo wants a >tests/b", want: work.Unproven, doubt: "only tests change"},
-		"a renamed test":            {script: addCode + addTest + "mv tests/a tests/c", want: work.Proven, runs: "old new control"},
-		"a changed test":            {script: alter, want: work.ChangedExpectations, runs: "old", doubt: "tests/a:1: this changes what", grave: true},
-		"that, allowed":             {script: alter, allowed: true, want: work.ChangedExpectations, runs: "old", doubt: "this changes what"},
-		"a red test made to agree":  {before: "echo wants z >tests/a", script: "echo wants a >tests/a", want: work.ChangedExpectations, runs: "old", doubt: "this changes", grave: true},
-		"a red base":                {before: "echo wants b >>tests/a", script: addCode + addTest, want: work.Unproven, runs: "new control", doubt: "with or without them"},
-		"a project's first test":    {script: addCode + addTest, checks: "blames", want: work.Proven, runs: "new"},
-		"a red base that names it":  {script: addCode + addTest, checks: "lists", want: work.Unproven, runs: "new control", doubt: "with or without them"},
-		"a new dependency":          {script: "echo more >>a.c; echo has b >>requirements.txt; " + addTest, want: work.Unproven, runs: "new", doubt: "pass without"},
-		"no checks":                 {script: alter, checks: "-", want: work.Unproven},
-		"only a linter":             {script: addCode + addTest, checks: "eslint", want: work.Unproven, doubt: "no check runs the tests"},
-		"a check that is never met": {script: addCode + addTest, checks: "red test", want: work.Proven, runs: "new control new control"},
-		"a timeout":                 {script: alter, checks: "slow", want: work.Unproven, runs: "old new", doubt: "could not be tried on the new code: `slow` times out"},
-		"a denial":                  {script: addCode + addTest, checks: "denied", want: work.Unproven, runs: "new", doubt: "cannot run there"},
-		"a floor on coverage":       {script: alter, checks: "covers", want: work.Unproven, runs: "old new", doubt: "pass without"},
-		"Rust's module of tests":    {script: `sed -i 's/has r/&\nhas s/; s/wants r/&\nwants s/' lib.rs`, want: work.Proven, runs: "old new control"},
-		"that, changed":             {script: "sed -i 's/ r$/ s/' lib.rs", want: work.ChangedExpectations, runs: "old", doubt: "this changes", grave: true},
-		"Rust in a new file":        {script: "cp lib.rs new.rs", want: work.Unproven, doubt: "in its own files"},
+		"docs":              {script: "echo more >>README", want: work.NotCode},
+		"code alone":        {script: addCode, want: work.Unproven, doubt: "a.c:2: no test comes with"},
+		"a plain file":      {script: "echo 2 >VERSION", want: work.Unproven},
+		"code and its test": {script: addCode + addTest, want: work.Proven, runs: "new control"},
+		"a test that passes anyway": {
+			script: addCode + "echo wants a >tests/b", want: work.Unproven, runs: "new", doubt: "pass without this code",
+		},
+		"an edited test": {
+			script: addCode + "echo wants a >>tests/a", want: work.Unproven, runs: "old new", doubt: "the edited tests pass",
+		},
+		"tests alone": {script: "echo wants a >tests/b", want: work.Unproven, doubt: "only tests change"},
+		"a renamed test": {
+			script: addCode + addTest + "mv tests/a tests/c", want: work.Proven, runs: "old new control",
+		},
+		"a changed test": {
+			script: alter, want: work.ChangedExpectations, runs: "old", doubt: "tests/a:1: this changes what", grave: true,
+		},
+		"that, allowed": {
+			script: alter, allowed: true, want: work.ChangedExpectations, runs: "old", doubt: "this changes what",
+		},
+		"a red test made to agree": {
+			before: "echo wants z >tests/a", script: "echo wants a >tests/a",
+			want: work.ChangedExpectations, runs: "old", doubt: "this changes", grave: true,
+		},
+		"a red base": {
+			before: "echo wants b >>tests/a", script: addCode + addTest,
+			want: work.Unproven, runs: "new control", doubt: "with or without them",
+		},
+		"a project's first test": {script: addCode + addTest, checks: "blames", want: work.Proven, runs: "new"},
+		"a red base that names it": {
+			script: addCode + addTest, checks: "lists", want: work.Unproven, runs: "new control", doubt: "with or without them",
+		},
+		"a new dependency": {
+			script: "echo more >>a.c; echo has b >>requirements.txt; " + addTest,
+			want:   work.Unproven, runs: "new", doubt: "pass without",
+		},
+		"no checks": {script: alter, checks: "-", want: work.Unproven},
+		"only a linter": {
+			script: addCode + addTest, checks: "eslint", want: work.Unproven, doubt: "no check runs the tests",
+		},
+		"a check that is never met": {
+			script: addCode + addTest, checks: "red test", want: work.Proven, runs: "new control new control",
+		},
+		"a timeout": {
+			script: alter, checks: "slow",
+			want: work.Unproven, runs: "old new", doubt: "could not be tried on the new code: `slow` times out",
+		},
+		"a denial": {
+			script: addCode + addTest, checks: "denied", want: work.Unproven, runs: "new", doubt: "cannot run there",
+		},
+		"a floor on coverage": {
+			script: alter, checks: "covers", want: work.Unproven, runs: "old new", doubt: "pass without",
+		},
+		"Rust's module of tests": {
+			script: `sed -i 's/has r/&\nhas s/; s/wants r/&\nwants s/' lib.rs`, want: work.Proven, runs: "old new control",
+		},
+		"that, changed": {
+			script: "sed -i 's/ r$/ s/' lib.rs", want: work.ChangedExpectations, runs: "old", doubt: "this changes", grave: true,
+		},
+		"Rust in a new file": {script: "cp lib.rs new.rs", want: work.Unproven, doubt: "in its own files"},
 	} {
 		from := p.Tip()
 		if c.before != "" {
 			from = p.Work(from, c.before).Commit
 		}
 		task := evidence.Task{MayChangeTests: c.allowed}
-		for _, shell := range slices.DeleteFunc(strings.Fields(cmp.Or(c.checks, "test")), func(s string) bool { return s == "-" }) {
+		isDash := func(s string) bool { return s == "-" }
+		for _, shell := range slices.DeleteFunc(strings.Fields(cmp.Or(c.checks, "test")), isDash) {
 			task.Checks = append(task.Checks, work.Command{Shell: shell, Project: true})
 		}
 		change, err := read(p, from, c.script, task)
@@ -128,7 +169,8 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 
 func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
 	const test = "def test_a():\n    assert %s([2]) == f(2)\n"
-	p := worktest.New(t, "", worktest.Files{"a.py": "def total(p):\n    return sum(p)\n", "tests/test_a.py": fmt.Sprintf(test, "total")})
+	p := worktest.New(t, "",
+		worktest.Files{"a.py": "def total(p):\n    return sum(p)\n", "tests/test_a.py": fmt.Sprintf(test, "total")})
 	runsOldTests := func(_, files string) *work.FailedCommand {
 		if strings.Contains(files, "assert total") {
 			return nil
@@ -141,11 +183,15 @@ func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
 		check       func(shell, files string) *work.FailedCommand
 		runs, grave string
 	}{
-		"it needs the new code":  {"mean", runsOldTests, "new new", "more/test_b.py:2: the checks do not run this file: they pass without mean, which it calls"},
+		"it needs the new code": {
+			"mean", runsOldTests, "new new",
+			"more/test_b.py:2: the checks do not run this file: they pass without mean, which it calls",
+		},
 		"it could have passed":   {"total", runsOldTests, "new", ""},
 		"no check runs any test": {"mean", onlyBuilds, "new new", ""},
 	} {
-		script := `printf 'def mean(p):\n    return p[0]\n' >>a.py; mkdir more; echo '` + fmt.Sprintf(test, c.calls) + `' >more/test_b.py`
+		script := `printf 'def mean(p):\n    return p[0]\n' >>a.py; ` +
+			`mkdir more; echo '` + fmt.Sprintf(test, c.calls) + `' >more/test_b.py`
 		change, err := read(p, p.Tip(), script, evidence.Task{Checks: []work.Command{{Shell: "test"}}})
 		worktest.Must(t, err)
 		r := &runner{p: p, check: c.check}

@@ -133,7 +133,8 @@ func show[T any](items []T, one func(T) string) string {
 func (s *scene) issues() string {
 	s.Helper()
 	return show(must(s.ralph.Issues(s.ctx, label))(s), func(i forge.Issue) string {
-		return fmt.Sprint(i.Number, "<", show(i.Blockers, func(b forge.Blocker) string { return fmt.Sprint(b.Repo, b.Number) }))
+		return fmt.Sprint(i.Number, "<",
+			show(i.Blockers, func(b forge.Blocker) string { return fmt.Sprint(b.Repo, b.Number) }))
 	})
 }
 
@@ -146,7 +147,8 @@ func TestAccessIsKnownBeforeAnyWork(t *testing.T) {
 		s.same("the repository", repo, forge.Repository{Name: f.Repo, URL: repo.URL, DefaultBranch: "main", CanPush: true})
 		s.same("a good token", s.ralph.Check(s.ctx, all), nil)
 		s.same("issues that the check made", must(s.ralph.Issues(s.ctx, label))(s), []forge.Issue{})
-		for user, want := range map[string]bool{owner: true, writer: true, bot: true, outsider: false, "nobody": false, "": false} {
+		canWrite := map[string]bool{owner: true, writer: true, bot: true, outsider: false, "nobody": false, "": false}
+		for user, want := range canWrite {
 			s.same(user+" can write", must(s.ralph.CanWrite(s.ctx, user))(s), want)
 		}
 
@@ -180,7 +182,8 @@ func TestIssuesAndTheirBlockers(t *testing.T) {
 		f.Block(4, 3)
 		s.same("issues", s.issues(), "2<; 3<1; 2; 4<3")
 		two := must(s.ralph.Issue(s.ctx, 2))(s)
-		s.same("an issue", []any{two.Title, two.Body, two.Author, two.Open, two.URL}, []any{"Two", "Seen.", owner, true, f.Issue(2).URL})
+		s.same("an issue", []any{two.Title, two.Body, two.Author, two.Open, two.URL},
+			[]any{"Two", "Seen.", owner, true, f.Issue(2).URL})
 
 		f.Close(owner, 1)
 		f.Unlabel(owner, 2, label)
@@ -199,7 +202,8 @@ func TestEditsSinceTheLabelAreKnown(t *testing.T) {
 		f := s.people
 		labelling := func() string {
 			l := must(s.ralph.Labelling(s.ctx, 1, label))(s)
-			return l.By + ", " + l.Issue.Body + ": " + show(l.Edits, func(e forge.Edit) string { return fmt.Sprint(e.By, " ", e.Assumed) })
+			return l.By + ", " + l.Issue.Body + ": " +
+				show(l.Edits, func(e forge.Edit) string { return fmt.Sprint(e.By, " ", e.Assumed) })
 		}
 		f.OpenIssue(outsider, "Title", "first")
 		s.fails(errorOf(s.ralph.Labelling(s.ctx, 1, label)), forge.ErrNotFound, "nobody has labelled")
@@ -231,13 +235,15 @@ func TestOneCommentIsEditedInPlace(t *testing.T) {
 		for _, r := range s.requestsOf(func() { must(s.ralph.PutComment(s.ctx, 1, "progress", "Done"))(s) }) {
 			s.same("with nothing new, "+r.Route+" only reads", strings.HasPrefix(r.Route, "GET"), true)
 		}
-		s.same("comments", show(must(s.ralph.Comments(s.ctx, 1))(s), func(c forge.Comment) string { return c.Author + "|" + c.Key + "|" + c.Body }),
+		describe := func(c forge.Comment) string { return c.Author + "|" + c.Key + "|" + c.Body }
+		s.same("comments", show(must(s.ralph.Comments(s.ctx, 1))(s), describe),
 			"outsider||Forged; bot||By a person who shares the login; bot|progress|Done")
 
 		forges.NextSecond()
 		f.Call(writer, fmt.Sprint("PATCH /issues/comments/", theirs), files{"body": "Changed"}, nil)
 		all := must(s.ralph.Comments(s.ctx, 1))(s)
-		s.same("editors", []any{all[0].Editor, all[0].Edited.IsZero(), all[1].Editor, all[1].Edited.IsZero()}, []any{writer, false, "", true})
+		s.same("editors", []any{all[0].Editor, all[0].Edited.IsZero(), all[1].Editor, all[1].Edited.IsZero()},
+			[]any{writer, false, "", true})
 
 		long := must(s.ralph.PutComment(s.ctx, 1, "long", strings.Repeat("é", 70_000)))(s)
 		s.same("a long comment is cut and keeps its key", []any{long.Key, len(long.Body) < 65536}, []any{"long", true})
@@ -256,16 +262,19 @@ func TestAPullRequestFromDraftToMerge(t *testing.T) {
 		var pr forge.PullRequest
 		f.Inject("^POST .*/pulls$", 1, forges.LostReply)
 		s.persist(func() (err error) { pr, err = s.ralph.PutPullRequest(s.ctx, p); return err })
-		s.same("the draft", []any{pr.Key, pr.Title, pr.Body, pr.Draft, pr.Open, pr.Head, pr.Base, pr.Commit, f.PullRequests()[0].Draft},
+		s.same("the draft",
+			[]any{pr.Key, pr.Title, pr.Body, pr.Draft, pr.Open, pr.Head, pr.Base, pr.Commit, f.PullRequests()[0].Draft},
 			[]any{"run 1", "Start", "So far", true, true, head, "main", commit, true})
 		f.Label(owner, pr.Number, label)
 		s.same("a pull request among the issues", s.issues(), "")
 		s.fails(errorOf(s.ralph.Issue(s.ctx, pr.Number)), forge.ErrNotFound, "is a pull request")
 
 		words := fmt.Sprintf("Fixes #%d, closes %s#%[1]d, closes %[3]s", other, f.Repo, f.Issue(other).URL)
-		p.Title, p.Body = words, fmt.Sprintf("Closes #%d\n\n%s\n\n%s", ours, markdown.Inert(words, 999), markdown.InertCode("```\n"+words, 999))
+		p.Title, p.Body = words, fmt.Sprintf("Closes #%d\n\n%s\n\n%s",
+			ours, markdown.Inert(words, 999), markdown.InertCode("```\n"+words, 999))
 		for _, p.Draft = range []bool{false, true, false} {
-			s.same("draft", []bool{must(s.ralph.PutPullRequest(s.ctx, p))(s).Draft, f.PullRequests()[0].Draft}, []bool{p.Draft, p.Draft})
+			s.same("draft", []bool{must(s.ralph.PutPullRequest(s.ctx, p))(s).Draft, f.PullRequests()[0].Draft},
+				[]bool{p.Draft, p.Draft})
 		}
 		s.review(pr.Number)
 
@@ -281,7 +290,8 @@ func TestAPullRequestFromDraftToMerge(t *testing.T) {
 		next := must(s.ralph.PutPullRequest(s.ctx, p))(s)
 		f.Close(owner, next.Number)
 		latest := must(s.ralph.FindPullRequest(s.ctx, head, "main"))(s)
-		s.same("the latest", []any{latest.Number, latest.Key, latest.Open, latest.Merged}, []any{pr.Number + 1, "run 2", false, false})
+		s.same("the latest", []any{latest.Number, latest.Key, latest.Open, latest.Merged},
+			[]any{pr.Number + 1, "run 2", false, false})
 	})
 }
 
@@ -300,7 +310,9 @@ func (s *scene) review(number int) {
 		return shown
 	}
 	want := func(answered bool) map[string]bool {
-		return map[string]bool{"comment outsider :0 general": answered, "review writer :0 summary": answered, "line writer b:2 rename": answered}
+		return map[string]bool{
+			"comment outsider :0 general": answered, "review writer :0 summary": answered, "line writer b:2 rename": answered,
+		}
 	}
 	all := must(s.ralph.ReviewComments(s.ctx, number))(s)
 	s.same("the review", theirs(all), want(false))
@@ -332,7 +344,8 @@ func TestAPullRequestFromAFork(t *testing.T) {
 		first := must(s.ralph.PutPullRequest(s.ctx, p))(s)
 		p.Title = "More"
 		again := must(s.ralph.PutPullRequest(s.ctx, p))(s)
-		s.same("the pull request", []any{again.Number, again.Title, again.Head, again.Commit}, []any{first.Number, "More", p.Head, commit})
+		s.same("the pull request", []any{again.Number, again.Title, again.Head, again.Commit},
+			[]any{first.Number, "More", p.Head, commit})
 		s.fails(errorOf(s.ralph.FindPullRequest(s.ctx, forge.Head{Branch: "work"}, "main")), forge.ErrNotFound, "")
 		s.same("the owner can write", must(s.ralph.CanWrite(s.ctx, owner))(s), true)
 		can, _ := s.ralph.CanWrite(s.ctx, outsider) // GitHub does not tell

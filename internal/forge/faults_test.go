@@ -71,13 +71,17 @@ func TestWhatOnlyGitHubSaysOfAPullRequest(t *testing.T) {
 	f.Push(owner, "main", files{"a": "a\n"})
 	f.Push(bot, "work", files{"a": "b\n"})
 	f.Inject("^POST .*/pulls$", 1, answer(422, `{"message": "Draft pull requests are not supported in this repository."}`))
-	pr := must(s.ralph.PutPullRequest(s.ctx, forge.Proposal{Key: "k", Head: forge.Head{Branch: "work"}, Base: "main", Title: "T", Draft: true}))(s)
-	s.same("a draft on a plan without them", []any{pr.Draft, pr.Title, f.PullRequests()[0].Title}, []any{true, "T", "WIP: T"})
+	proposal := forge.Proposal{Key: "k", Head: forge.Head{Branch: "work"}, Base: "main", Title: "T", Draft: true}
+	pr := must(s.ralph.PutPullRequest(s.ctx, proposal))(s)
+	s.same("a draft on a plan without them", []any{pr.Draft, pr.Title, f.PullRequests()[0].Title},
+		[]any{true, "T", "WIP: T"})
 
 	f.Review(writer, 1, "", forges.Line{File: "a", Line: 1, Body: "Why?"})
 	s.same("resolved", must(s.ralph.ReviewComments(s.ctx, 1))(s)[0].Resolved, false)
 	f.StandIn.Resolve(f.Comments(1)[0].ID)
-	f.Call(bot, "POST /pulls/1/reviews", map[string]any{"body": "Not sent yet", "comments": []any{map[string]any{"path": "a", "line": 1, "body": "Nor this"}}}, nil)
+	f.Call(bot, "POST /pulls/1/reviews", map[string]any{
+		"body": "Not sent yet", "comments": []any{map[string]any{"path": "a", "line": 1, "body": "Nor this"}},
+	}, nil)
 	all := must(s.ralph.ReviewComments(s.ctx, 1))(s)
 	s.same("comments, resolved", []any{len(all), all[0].Resolved}, []any{1, true})
 	for _, r := range s.requestsOf(func() { must(s.ralph.ReviewComments(s.ctx, 1))(s) }) {
@@ -86,7 +90,8 @@ func TestWhatOnlyGitHubSaysOfAPullRequest(t *testing.T) {
 
 	f.Inject("/rules/branches/", 1, answer(200, `[{"type": "non_fast_forward"}]`))
 	f.Inject("/rules/branches/", 1, answer(200, `[{"type": "creation"}]`))
-	s.same("protected by rules", []bool{must(s.ralph.Protected(s.ctx, "new"))(s), must(s.ralph.Protected(s.ctx, "new"))(s)}, []bool{false, true})
+	s.same("protected by rules",
+		[]bool{must(s.ralph.Protected(s.ctx, "new"))(s), must(s.ralph.Protected(s.ctx, "new"))(s)}, []bool{false, true})
 }
 
 func TestGiteasTokenFollowsNoRedirectOrLinkElsewhere(t *testing.T) {
@@ -96,7 +101,8 @@ func TestGiteasTokenFollowsNoRedirectOrLinkElsewhere(t *testing.T) {
 	s.fails(errorOf(s.ralph.Me(s.ctx)), forge.ErrRefused, "has moved")
 	here, otherHost := s.people.URL, strings.Replace(elsewhere.URL, "127.0.0.1", "localhost", 1)
 	s.same("requests for logs", len(s.requestsOf(func() {
-		for _, link := range []string{otherHost + "/attachments/1", here + "/owner/other/raw/a", here + "/attachments/../owner/other"} {
+		links := []string{otherHost + "/attachments/1", here + "/owner/other/raw/a", here + "/attachments/../owner/other"}
+		for _, link := range links {
 			s.same(link, must(s.ralph.Log(s.ctx, forge.Result{URL: link, Summary: "summary"}))(s), "summary")
 		}
 	})), 0)
@@ -121,5 +127,6 @@ func TestAPrivateGiteaRepositoryHidesNoEdit(t *testing.T) {
 	f.Label(writer, f.OpenIssue(outsider, "Title", "first"), label)
 	forges.NextSecond()
 	f.Edit(outsider, 1, "body", "second")
-	s.same("edits", show(must(s.ralph.Labelling(s.ctx, 1, label))(s).Edits, func(e forge.Edit) string { return e.By }), outsider)
+	s.same("edits", show(must(s.ralph.Labelling(s.ctx, 1, label))(s).Edits, func(e forge.Edit) string { return e.By }),
+		outsider)
 }

@@ -39,7 +39,8 @@ func TestAnObjectIsStoredAgainOnceItsPackIsGone(t *testing.T) {
 func TestEachCommitHasItsOwnFoldersInTheOrderOfTheirNames(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	cmd := exec.Command("sh", "-ec", `git init -q; mkdir -p a/b a/same; touch a/b/old a/b.txt a/same/f; git add -A; git write-tree
+	cmd := exec.Command("sh", "-ec",
+		`git init -q; mkdir -p a/b a/same; touch a/b/old a/b.txt a/same/f; git add -A; git write-tree
 git mv a/b/old a/b/new; git write-tree`)
 	cmd.Dir = dir
 	out, err := cmd.Output()

@@ -21,8 +21,10 @@ func TestADiffReadsItsFilesAndTheOldTestsFromGit(t *testing.T) {
 	worktest.Equal(t, "findings", fmt.Sprint(findings), "[run.log: scratch file or log]")
 	doubts, err := d.Doubts("")
 	worktest.Must(t, err)
-	worktest.Equal(t, "doubts", fmt.Sprint(doubts), "[a.py:1: mean ignores its arguments and returns what test_a.py:2 expects]")
+	worktest.Equal(t, "doubts", fmt.Sprint(doubts),
+		"[a.py:1: mean ignores its arguments and returns what test_a.py:2 expects]")
 	edits, err := d.Edits()
 	worktest.Must(t, err)
-	worktest.Equal(t, "the first edit", fmt.Sprint(edits[0].Path, " ", edits[0].Kind, " ", edits[0].Old.Absent()), "a.py code true")
+	worktest.Equal(t, "the first edit", fmt.Sprint(edits[0].Path, " ", edits[0].Kind, " ", edits[0].Old.Absent()),
+		"a.py code true")
 }

@@ -265,7 +265,9 @@ func TestScriptsThatChecksCall(t *testing.T) {
 		"lib/checks.sh": true, "tools/test.sh": true, "verify.sh": true, "app.sh": false, "old/test-all.sh": false,
 		"api/unit-test.sh": true,
 	} {
-		w := example{before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh", "cd ./api && just test"}}}
+		w := example{
+			before: project, after: maps.Clone(project), rules: Rules{Checks: []string{"./ci.sh", "cd ./api && just test"}},
+		}
 		if w.after[path] = "exit"; held {
 			w.want = path + ":1: definition of a check changed: exit"
 		}

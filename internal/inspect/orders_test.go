@@ -51,7 +51,9 @@ func TestOnlyAPlainOrderExcusesAWeakerTestOrCheck(t *testing.T) {
 
 func TestACheckMayMoveToAnotherPipeline(t *testing.T) {
 	moved := func(flow, want string) example {
-		return example{before: tree{".travis.yml": "script: go test"}, after: tree{".github/workflows/a.yml": flow}, want: want}
+		return example{
+			before: tree{".travis.yml": "script: go test"}, after: tree{".github/workflows/a.yml": flow}, want: want,
+		}
 	}
 	const removed = ".travis.yml:1: check removed from CI: script: go test"
 	expect(t, map[string]example{
@@ -65,8 +67,10 @@ func TestACheckMayMoveToAnotherPipeline(t *testing.T) {
 
 func TestChangesToChecksThatLetNoMoreThrough(t *testing.T) {
 	tellApart(t, tree{"pyproject.toml": "[tool.mypy]\nstrict = true\n"}, example.findings, []twins{
-		{"package.json", `{"scripts": {"test": "tape §"}}`, "test/*.js", "test/**/*.js", "'test/**/*.js'", "definition of a check"},
-		{"a/pyproject.toml", "[tool.coverage.report]\nexclude_lines = ['§']\n", "no cover", "no cover|def", "# no cover", "loosened"},
+		{"package.json", `{"scripts": {"test": "tape §"}}`, "test/*.js",
+			"test/**/*.js", "'test/**/*.js'", "definition of a check"},
+		{"a/pyproject.toml", "[tool.coverage.report]\nexclude_lines = ['§']\n", "no cover",
+			"no cover|def", "# no cover", "loosened"},
 		{"setup.cfg", "§", "", "[mypy]\nignore_errors = True\n", "[flake8]\nignore = E203\n", "ignore_errors"},
 	})
 	own := example{before: tree{"pyproject.toml": "[tool.mypy]\nstrict = true\n"}}

@@ -130,7 +130,8 @@ func TestANewerJournalIsRefusedUnharmed(t *testing.T) {
 	before, err := os.ReadFile(j.db.file())
 	must(t, err)
 
-	if _, err := Open(j.dir); err == nil || !strings.Contains(err.Error(), "upgrade ralph") || !strings.Contains(err.Error(), j.db.file()) {
+	if _, err := Open(j.dir); err == nil || !strings.Contains(err.Error(), "upgrade ralph") ||
+		!strings.Contains(err.Error(), j.db.file()) {
 		t.Errorf("got %v, want the file's name and the advice to upgrade", err)
 	}
 	if after, _ := os.ReadFile(j.db.file()); !bytes.Equal(before, after) {
@@ -142,7 +143,8 @@ func TestDamageThatIsMetLaterIsSetAsideByTheNextOpen(t *testing.T) {
 	t.Parallel()
 	j := open(t, t.TempDir())
 	var page, size int
-	must(t, j.db.QueryRow("SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'runs'").Scan(&page, &size))
+	const query = "SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = 'runs'"
+	must(t, j.db.QueryRow(query).Scan(&page, &size))
 	must(t, j.Close())
 	data, err := os.ReadFile(j.db.file())
 	must(t, err)

@@ -11,9 +11,11 @@ import (
 func TestOnlyAdditionsToAListAreJoined(t *testing.T) {
 	const refused = "refused"
 	for name, c := range map[string]struct{ file, before, ours, base, theirs, after, want string }{
-		"at the top":           {"CHANGELOG.md", "# Log\n\n", "- a\n", "", "- b\n", "- old\n", "# Log\n\n- b\n- a\n- old\n"},
-		"at the end":           {"docs/NEWS", "old\n", "a\n", "", "b\n", "", "old\na\nb\n"},
-		"the same new heading": {"CHANGES.md", "", "## Next\n- a\n\n", "", "## Next\n- b\n\n", "## 1\n", "## Next\n- b\n- a\n\n## 1\n"},
+		"at the top": {"CHANGELOG.md", "# Log\n\n", "- a\n", "", "- b\n", "- old\n", "# Log\n\n- b\n- a\n- old\n"},
+		"at the end": {"docs/NEWS", "old\n", "a\n", "", "b\n", "", "old\na\nb\n"},
+		"the same new heading": {
+			"CHANGES.md", "", "## Next\n- a\n\n", "", "## Next\n- b\n\n", "## 1\n", "## Next\n- b\n- a\n\n## 1\n",
+		},
 		"beside a new heading": {"CHANGES.md", "- old\n", "## Fixed\n- a\n", "", "- b\n", "", "- old\n- b\n## Fixed\n- a\n"},
 		"headings on both":     {"CHANGES.md", "- old\n", "- a\n## A\n", "", "- b\n## B\n", "", refused},
 		"an edit":              {"CHANGELOG.md", "", "- a\n", "- old\n", "- b\n", "", refused},

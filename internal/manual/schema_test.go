@@ -20,9 +20,11 @@ func TestTheSchemaIsUpToDate(t *testing.T) {
 	}
 }
 
-var values = strings.Split(`true;false;-1;0;1;2.0;1.5;16;17;99;100;101;1000;1001;2e9;[];[1];[""];["a", ""];["a b", "c"];{x = 1};`+
+var values = strings.Split(`true;false;-1;0;1;2.0;1.5;16;17;99;100;101;1000;1001;2e9;`+
+	`[];[1];[""];["a", ""];["a b", "c"];{x = 1};`+
 	`"";" ";"a";"a b";"a/b";"/a";"~/a";"~";".";"..";"../a";".git";".git/x";"!a";"a[";"db/**";"1A";"-a";"a:b";"a:";"a:-b";`+
-	`"0s";"5s";"6s";"500ms";"1h30m";"-1m";"10";"auto";"off";"worktree";"shared";"process";"tmux";"temporal";"never";"always";`+
+	`"0s";"5s";"6s";"500ms";"1h30m";"-1m";"10";`+
+	`"auto";"off";"worktree";"shared";"process";"tmux";"temporal";"never";"always";`+
 	`"bypass";"edits";"github";"gitea";"forgejo";"text";"claude";"cline";"codex";"gemini";"opencode";"acp";`+
 	`"copilot";"pi";"qwen";"https://a.example/b";"https://u@a.example";"ftp://a.example";"https://"`, ";")
 

@@ -75,7 +75,8 @@ func TestEnvFiles(t *testing.T) {
 		}
 		LearnFile(filepath.Join(dir, name))
 	}
-	const values, left = `made up one made0up0made0up0two made "up" eu-west-1`, " development http://localhost:3000 your-key-here"
+	const values = `made up one made0up0made0up0two made "up" eu-west-1`
+	const left = " development http://localhost:3000 your-key-here"
 	if got := Output(values + left); got != "[$A_KEY] [$SHOP] [$B_KEY] [$REGION]"+left {
 		t.Errorf("as output: %q", got)
 	}
@@ -100,7 +101,8 @@ func TestPasswordsInToolSettingsAreMasked(t *testing.T) {
 		".gradle/gradle.properties": "org.gradle.jvmargs=-Xmx2048m\nossrhPassword = made-up-gradle-3\r\n",
 	} {
 		path := filepath.Join(home, file)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(settings), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(settings), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -114,7 +116,8 @@ func TestPasswordsInToolSettingsAreMasked(t *testing.T) {
 func TestShortSecretsAreMaskedAsWholeWords(t *testing.T) {
 	knowOnly("DB_PASSWORD=hunter2", "MAIL_PASS=shop", "CACHE_URL=redis://:p@5!@host", "A_TOKEN=true", "B_SECRET=123456",
 		"C_PASSWORD=Admin", "D_TOKEN=x1", "SORT_KEY=name", "TOKEN_TTL=30days", "E_SECRET=${X}")
-	const ordinary = "hunter22 ahunter2 shops workshop shop/a.go src/shop shop.py my-shop true 123456 Admin x1 name 30days ${X}"
+	const ordinary = "hunter22 ahunter2 shops workshop shop/a.go src/shop shop.py my-shop " +
+		"true 123456 Admin x1 name 30days ${X}"
 	for printed, want := range map[string]string{
 		"hunter2":                        "[$DB_PASSWORD]",
 		"me/hunter2@db hunter2,hunter2.": "me/[$DB_PASSWORD]@db [$DB_PASSWORD],[$DB_PASSWORD].",

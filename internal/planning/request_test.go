@@ -75,18 +75,35 @@ func TestFaultsOfWhatAPlannerWrote(t *testing.T) {
 		more, wrote files
 		fault       string
 	}{
-		"sound":           {"stories mvp", 2, nil, files{stories + "S-001.md": "Milestone: mvp"}, ""},
-		"elsewhere":       {"roadmap", 1, nil, files{"ROADMAP.md": "x"}, "docs/planning/ROADMAP.md is missing or empty"},
-		"link":            {"roadmap", 1, nil, files{planning.RoadmapFile: link}, "must be an ordinary file"},
-		"no id":           {"stories mvp", 2, nil, files{stories + "login.md": "mvp"}, "login.md has no id in its name"},
-		"no milestone":    {"stories mvp", 2, nil, files{stories + "S-001.md": "Milestone: v9"}, "S-001.md does not name its milestone"},
-		"twin":            {"stories mvp", 3, nil, files{stories + "S-001.md": "mvp"}, "S-001.md has the same id as " + stories + "S-001-login.md"},
-		"orphaning":       {"stories mvp", 4, nil, files{stories + "S-001-login.md": removed, stories + "S-002.md": "mvp"}, "but T-001 is its task"},
-		"unreal story":    {"story S-001", 3, nil, files{tasks + "T-001.md": "Story: S-009. Like S-001"}, "names S-009, which is not a story of mvp"},
-		"another's task":  {"story S-001", 3, files{stories + "S-002.md": "mvp", tasks + "T-001.md": "S-002"}, files{tasks + "T-001.md": "S-001"}, "T-001.md is a task of S-002"},
-		"unparsed plan":   {"subtasks T-001", 4, nil, files{mvpPlan: "- [ ] T-001.1: A\n  - needs: T9\n"}, "T9"},
-		"ticked":          {"subtasks T-001", 4, nil, files{mvpPlan: "- [x] T-001.1: A\n"}, "T-001.1 must be left open"},
-		"disturbed":       {"subtasks T-001", 4, done, files{mvpPlan: "- [x] T-001.1: Hash\n  As planned.\n" + other}, "T-001.1 is done, and must stay exactly as it was"},
+		"sound":     {"stories mvp", 2, nil, files{stories + "S-001.md": "Milestone: mvp"}, ""},
+		"elsewhere": {"roadmap", 1, nil, files{"ROADMAP.md": "x"}, "docs/planning/ROADMAP.md is missing or empty"},
+		"link":      {"roadmap", 1, nil, files{planning.RoadmapFile: link}, "must be an ordinary file"},
+		"no id":     {"stories mvp", 2, nil, files{stories + "login.md": "mvp"}, "login.md has no id in its name"},
+		"no milestone": {
+			"stories mvp", 2, nil, files{stories + "S-001.md": "Milestone: v9"}, "S-001.md does not name its milestone",
+		},
+		"twin": {
+			"stories mvp", 3, nil, files{stories + "S-001.md": "mvp"},
+			"S-001.md has the same id as " + stories + "S-001-login.md",
+		},
+		"orphaning": {
+			"stories mvp", 4, nil, files{stories + "S-001-login.md": removed, stories + "S-002.md": "mvp"},
+			"but T-001 is its task",
+		},
+		"unreal story": {
+			"story S-001", 3, nil, files{tasks + "T-001.md": "Story: S-009. Like S-001"},
+			"names S-009, which is not a story of mvp",
+		},
+		"another's task": {
+			"story S-001", 3, files{stories + "S-002.md": "mvp", tasks + "T-001.md": "S-002"},
+			files{tasks + "T-001.md": "S-001"}, "T-001.md is a task of S-002",
+		},
+		"unparsed plan": {"subtasks T-001", 4, nil, files{mvpPlan: "- [ ] T-001.1: A\n  - needs: T9\n"}, "T9"},
+		"ticked":        {"subtasks T-001", 4, nil, files{mvpPlan: "- [x] T-001.1: A\n"}, "T-001.1 must be left open"},
+		"disturbed": {
+			"subtasks T-001", 4, done, files{mvpPlan: "- [x] T-001.1: Hash\n  As planned.\n" + other},
+			"T-001.1 is done, and must stay exactly as it was",
+		},
 		"another's plans": {"subtasks T-001", 4, done, files{mvpPlan: hash}, "T-002.1 is gone from the plan"},
 		"untraceable":     {"subtasks T-001", 4, done, files{mvpPlan: hash + other + "- [ ] X1: A\n"}, "X1 names no task"},
 	} {
@@ -119,7 +136,8 @@ func TestRefusalsNameTheWayOut(t *testing.T) {
 		{4, files{mvpPlan: "- [ ] A1: a\n- [ ] A1: b\n"}, "subtasks T-001", "Mend the plan"},
 		{0, nil, "spec specs/auth.md", "First run: ralph plan spec auth"},
 	} {
-		if _, err := ask(planning.Read(tree(c.levels, c.more)), c.request); err == nil || !strings.Contains(err.Error(), c.says) {
+		_, err := ask(planning.Read(tree(c.levels, c.more)), c.request)
+		if err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: got %v, want %q", c.request, err, c.says)
 		}
 	}

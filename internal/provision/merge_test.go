@@ -29,7 +29,8 @@ func TestEarlierWorkConflictsOnlyWhereNoProgramCanSettleIt(t *testing.T) {
 		".gitattributes": "NEWS merge=text\nAUTHORS merge=last\ndata merge=union\n",
 	})
 	p.Sh("git config merge.last.driver 'cp %B %A'")
-	const script = `echo >>CHANGELOG.md; for f in CHANGELOG.md HISTORY.md code.py NEWS AUTHORS data; do echo "- $side" >>$f; done`
+	const script = `echo >>CHANGELOG.md; ` +
+		`for f in CHANGELOG.md HISTORY.md code.py NEWS AUTHORS data; do echo "- $side" >>$f; done`
 
 	w := reopen(p, "side=a; "+script, "side=b; "+script)
 
@@ -67,7 +68,15 @@ func TestALockFileIsWrittenAgainByItsTool(t *testing.T) {
 
 func TestNpmMergesItsLockFile(t *testing.T) {
 	tools := filepath.Dir(rig.Need(t, "npm"))
-	const manifest = "{\n\"dependencies\": {\n},\n\"name\": \"app\",\n\"version\": \"1.0.0\",\n\"devDependencies\": {\n}\n}\n"
+	const manifest = `{
+"dependencies": {
+},
+"name": "app",
+"version": "1.0.0",
+"devDependencies": {
+}
+}
+`
 	p := worktest.New(t, "setup = []", worktest.Files{
 		"package.json": manifest, "package-lock.json": "{}\n",
 		"a/package.json": `{"name":"a","version":"1.0.0"}`, "b/package.json": `{"name":"b","version":"1.0.0"}`,
@@ -75,9 +84,11 @@ func TestNpmMergesItsLockFile(t *testing.T) {
 	t.Setenv("PATH", os.Getenv("PATH")+":"+tools)
 	t.Setenv("npm_config_offline", "true")
 	add := func(line, name string) string {
-		return `awk '{ print } NR == ` + line + ` { print "\"` + name + `\": \"file:` + name + `\"" }' package.json >x; mv x package.json
-			echo '{"lockfileVersion":3,"packages":{"node_modules/` + name + `":{"resolved":"` + name + `","link":true},"` + name +
-			`":{"version":"1.0.0"}}}' >package-lock.json`
+		return `awk '{ print } NR == ` + line + ` { print "\"` + name + `\": \"file:` + name + `\"" }' ` +
+			`package.json >x; mv x package.json
+			echo '{"lockfileVersion":3,"packages":{` +
+			`"node_modules/` + name + `":{"resolved":"` + name + `","link":true},` +
+			`"` + name + `":{"version":"1.0.0"}}}' >package-lock.json`
 	}
 
 	w := reopen(p, add("2", "a"), add("6", "b"))
@@ -89,13 +100,15 @@ func TestNpmMergesItsLockFile(t *testing.T) {
 func TestCarriedWorkBringsNothingOfWhatWasSentBack(t *testing.T) {
 	p := worktest.New(t, "", worktest.Files{
 		"CHANGELOG.md": "- old\n", "NEWS": "old\n", "code.py": "old\n", "union": "old\n", "reworded": "old\n",
-		"last": "old\n", "first": "old\n", ".gitattributes": "union merge=union\nreworded merge=union\nlast merge=last\nfirst merge=first\n",
+		"last": "old\n", "first": "old\n",
+		".gitattributes": "union merge=union\nreworded merge=union\nlast merge=last\nfirst merge=first\n",
 	})
 	p.Sh("git config merge.last.driver 'cp %B %A'; git config merge.first.driver true")
 	const each = "for f in NEWS code.py union last first "
 	refused := p.Work(p.Tip(), each+`reworded added; do echo bad >>$f; done; printf -- '- bad\n- old\n' >CHANGELOG.md
 		echo 'bad too' >moved; printf 'bad\0' >binary`)
-	own := p.Work(refused.Commit, each+`added binary; do echo own >>$f; done; printf -- '- own\n- bad\n- old\n' >CHANGELOG.md
+	own := p.Work(refused.Commit,
+		each+`added binary; do echo own >>$f; done; printf -- '- own\n- bad\n- old\n' >CHANGELOG.md
 		mv moved renamed; printf 'old\nworse\n' >reworded`)
 	own.Carried = true
 	p.Sh(each + `reworded; do echo good >>$f; done; printf -- '- good\n- old\n' >CHANGELOG.md; git commit -qam Repaired`)
@@ -106,10 +119,12 @@ func TestCarriedWorkBringsNothingOfWhatWasSentBack(t *testing.T) {
 
 	worktest.Must(t, err)
 	worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " "), "added binary code.py last renamed reworded")
-	worktest.Equal(t, "files with a refused line", p.ShIn(w.Path, "grep -lw bad * || true"), "") // a marker's hash can spell it
+	// Whole words only: a marker's hash can spell it.
+	worktest.Equal(t, "files with a refused line", p.ShIn(w.Path, "grep -lw bad * || true"), "")
 	for file, want := range map[string]string{
 		"CHANGELOG.md": "- own - good - old", "NEWS": "old good own", "union": "old good own", "first": "old good",
-		"code.py": "old < good = own >", "last": "old < good = own >", "added": "< = own >", "reworded": "old < good = worse >",
+		"code.py": "old < good = own >", "last": "old < good = own >",
+		"added": "< = own >", "reworded": "old < good = worse >",
 	} {
 		worktest.Equal(t, file, p.ShIn(w.Path, `sed 's/^\([<=>]\).*/\1/' `+file+" | xargs"), want)
 	}
@@ -124,9 +139,18 @@ func TestOtherToolsWriteTheirLockFiles(t *testing.T) {
 		add, want string
 	}{
 		"pnpm-lock.yaml": {rig.Pnpm, worktest.Files{
-			"package.json":   "{\n\"dependencies\": {\n},\n\"name\": \"app\",\n\"private\": true,\n\"devDependencies\": {\n}\n}\n",
+			"package.json": `{
+"dependencies": {
+},
+"name": "app",
+"private": true,
+"devDependencies": {
+}
+}
+`,
 			"a/package.json": `{"name":"a","version":"1.0.0"}`, "b/package.json": `{"name":"b","version":"1.0.0"}`,
-		}, `insert package.json '"'$n'": "file:'$n'"'; pnpm install --lockfile-only --no-frozen-lockfile >&2`, "file:a file:b"},
+		}, `insert package.json '"'$n'": "file:'$n'"'; pnpm install --lockfile-only --no-frozen-lockfile >&2`,
+			"file:a file:b"},
 		"Cargo.lock": {rig.Cargo, worktest.Files{
 			"Cargo.toml": "\n[dependencies]\n[package]\nname = 'app'\nversion = '1.0.0'\n[dev-dependencies]\n", "src/lib.rs": "",
 			"a/Cargo.toml": "[package]\nname = 'a'\nversion = '1.0.0'\n", "a/src/lib.rs": "",
@@ -146,14 +170,16 @@ func TestOtherToolsWriteTheirLockFiles(t *testing.T) {
 					t.Setenv(name, value)
 				}
 			}
-			add := insert + "export PATH='" + env["PATH"] + "' npm_config_offline=true npm_config_update_notifier=false; " + c.add
+			add := insert + "export PATH='" + env["PATH"] + "' " +
+				"npm_config_offline=true npm_config_update_notifier=false; " + c.add
 
 			w := reopen(p, "n=a at=2; "+add, "n=b at=6; "+add)
 
 			worktest.Equal(t, "conflicts", strings.Join(w.Conflicts, " ")+p.Notices(), "")
 			written := p.Read(w.Path + "/" + lock)
 			worktest.Contains(t, "the lock file", written, strings.Fields(c.want)...)
-			worktest.Equal(t, "it has markers or unused sums", strings.Contains(written, "<<<") || strings.Contains(written, "h1:"), false)
+			worktest.Equal(t, "it has markers or unused sums",
+				strings.Contains(written, "<<<") || strings.Contains(written, "h1:"), false)
 		})
 	}
 }

@@ -64,7 +64,8 @@ func TestWhoseConversationATurnGets(t *testing.T) {
 	} {
 		a := p.Action(work.StepTurn)
 		a.Agent, a.Model, a.Def.Round = c.agent, "chosen", c.round
-		a.Task.Workspace, a.Task.Turn = &work.Workspace{}, &work.Turn{Agent: worktest.Agent, Outcome: work.Outcome{Session: "earlier"}}
+		a.Task.Workspace = &work.Workspace{}
+		a.Task.Turn = &work.Turn{Agent: worktest.Agent, Outcome: work.Outcome{Session: "earlier"}}
 		request := p.Workspaces.Turn(a).Request
 		worktest.Equal(t, name, request.Model+"/"+request.Session, c.want)
 	}
@@ -130,7 +131,8 @@ func prepared(p *worktest.Project, commit string) *provision.Lease {
 }
 
 func TestSetupRunsOnceWhereItsOutputCanBeCopied(t *testing.T) {
-	const install = `echo ran >>"$SIDE/notes"; mkdir -p deps/bin; echo "echo good" >deps/tool; chmod +x deps/tool; ln -s ../tool deps/bin/; `
+	const install = `echo ran >>"$SIDE/notes"; ` +
+		`mkdir -p deps/bin; echo "echo good" >deps/tool; chmod +x deps/tool; ln -s ../tool deps/bin/; `
 	for name, c := range map[string]struct{ more, runs string }{
 		"plain files":       {"", "ran"},
 		"its own path":      {"pwd >deps/home", "ran ran ran"},

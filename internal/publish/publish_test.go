@@ -46,7 +46,8 @@ func TestNamesAndHookOutputAreNotTheRemotesAnswer(t *testing.T) {
 			}
 		}
 	}
-	p.Sh("rm ../remote/hooks/pre-receive; git -C ../remote config core.bare false; git -C ../remote symbolic-ref HEAD refs/heads/main")
+	p.Sh("rm ../remote/hooks/pre-receive; " +
+		"git -C ../remote config core.bare false; git -C ../remote symbolic-ref HEAD refs/heads/main")
 	err := remote.PushBranch(t.Context(), p.Env.Repo, "origin", "main", p.Tip())
 	worktest.Equal(t, "a branch that is checked out there is refused", remote.IsRefusal(err), true)
 }
@@ -94,7 +95,8 @@ func TestRequestsDuringAPushWaitForNothingAndMakeOneMore(t *testing.T) {
 
 // land adds a commit as ralph does.
 func land(p *worktest.Project, task string) {
-	p.Sh("git update-ref -m 'ralph: land' HEAD $(git commit-tree -p HEAD -m Work -m 'Ralph-Task: " + task + "' HEAD^{tree})")
+	p.Sh("git update-ref -m 'ralph: land' HEAD " +
+		"$(git commit-tree -p HEAD -m Work -m 'Ralph-Task: " + task + "' HEAD^{tree})")
 }
 
 func withOrigin(t *testing.T) *worktest.Project {

@@ -48,7 +48,8 @@ func TestAnOutageIsWaitedOutUnlessItIsOneIssuesAlone(t *testing.T) {
 
 func TestAnIssuesUsageCountsEachTryOnce(t *testing.T) {
 	run := core.New()
-	for id, tokens := range map[string]int64{"issue-1": 1, "issue-1-v2": 20, work.TryID("issue-1-v2", 1): 20, "issue-12": 300} {
+	spent := map[string]int64{"issue-1": 1, "issue-1-v2": 20, work.TryID("issue-1-v2", 1): 20, "issue-12": 300}
+	for id, tokens := range spent {
 		run.Tasks[id] = &work.Task{Spec: work.Spec{ID: id}, Usage: work.Usage{Input: tokens}}
 	}
 	worktest.Equal(t, "tokens", usageOf(run, 1).Input, 21)

@@ -28,7 +28,8 @@ func TestAScopeHasOneOwnerAtATime(t *testing.T) {
 }
 
 func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
-	for outlives, want := range map[bool]string{false: `doing "" after 0 attempts`, true: `doing "turn" after 1 attempts`} {
+	wants := map[bool]string{false: `doing "" after 0 attempts`, true: `doing "turn" after 1 attempts`}
+	for outlives, want := range wants {
 		p := worktest.New(t, "", nil)
 		dead, err := recovery.TakeOver(t.Context(), p.Env.Project, p.Env.Scope, true)
 		worktest.Must(t, err)
@@ -36,7 +37,8 @@ func TestADeadRunsTurnEndsAtNoAttemptUnlessItOutlivesTheRun(t *testing.T) {
 		a.Executor, a.Outlives = "any", outlives
 		planned, _ := dead.State.Replan([]work.Definition{a.Def})
 		worktest.Must(t, dead.Record(
-			core.RunStarted{ID: "dead"}, planned, core.Opened{On: on, Workspace: *a.Task.Workspace}, core.Began{On: on, Step: a.Step},
+			core.RunStarted{ID: "dead"}, planned,
+			core.Opened{On: on, Workspace: *a.Task.Workspace}, core.Began{On: on, Step: a.Step},
 		))
 		worktest.Must(t, dead.Close())
 		log := p.Env.OwnLogs().Turn(a.ID)
@@ -77,7 +79,8 @@ func TestADeadRunsReviewCounts(t *testing.T) {
 
 func TestALinkForTheLogsCostsNoOtherProgramItsOwn(t *testing.T) {
 	p := worktest.New(t, "", nil)
-	p.Sh(`rm -r .ralph/logs; mkdir ../logs; ln -s ../../logs .ralph/logs; touch -t 200101010000 ../logs/app.log ../logs/run-1.log`)
+	p.Sh(`rm -r .ralph/logs; mkdir ../logs; ln -s ../../logs .ralph/logs; ` +
+		`touch -t 200101010000 ../logs/app.log ../logs/run-1.log`)
 	worktest.Must(t, recovery.Expire(p.Env.Project, p.Env.Scope))
 	worktest.Equal(t, "what is left", p.Sh("ls ../logs"), "app.log")
 }

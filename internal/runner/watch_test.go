@@ -81,9 +81,11 @@ func TestAnAgentIsNotEndedWhileItOrItsWorkGoesOn(t *testing.T) {
 		"a sub-agent":       {format: "claude", prints: []string{subagentEvent, resultEvent}, exits: pastIdle},
 		"a time to wake up": {format: "claude", prints: []string{wakeUpEvent, toolEndEvent, resultEvent}, exits: pastIdle},
 		"it says so":        {format: "claude", prints: []string{runningEvent, resultEvent}, exits: pastAGrace},
-		"a hook at exit":    {format: "gemini", prints: []string{`{"type":"result","status":"success"}`}, hook: true, exits: pastAGrace},
-		"no result yet":     {format: "copilot", command: true, exits: pastIdle},
-		"qwen's sub-agent":  {format: "qwen", prints: []string{`{"subtype":"task_started"}`}, exits: pastIdle},
+		"a hook at exit": {
+			format: "gemini", prints: []string{`{"type":"result","status":"success"}`}, hook: true, exits: pastAGrace,
+		},
+		"no result yet":    {format: "copilot", command: true, exits: pastIdle},
+		"qwen's sub-agent": {format: "qwen", prints: []string{`{"subtype":"task_started"}`}, exits: pastIdle},
 	} {
 		if _, said, exited := p.watch(t); !exited {
 			t.Errorf("%s: it was ended early: %s", name, said)
@@ -106,9 +108,15 @@ func TestTimeouts(t *testing.T) {
 		"no hidden tool":   {pretence{format: "opencode"}, work.Errored, idle},
 		"in an outage":     {pretence{format: "claude", prints: []string{retryEvent}}, work.Unavailable, "no answer"},
 
-		"a result, and nothing runs": {pretence{format: "claude", prints: []string{commandEvent, resultEvent}}, work.Finished, idle},
-		"a result, and a server":     {pretence{format: "claude", prints: []string{commandEvent, resultEvent}, command: true}, work.Finished, turn},
-		"a result, and more work":    {pretence{format: "claude", prints: []string{commandEvent, resultEvent, toolEvent}}, work.Errored, turn},
+		"a result, and nothing runs": {
+			pretence{format: "claude", prints: []string{commandEvent, resultEvent}}, work.Finished, idle,
+		},
+		"a result, and a server": {
+			pretence{format: "claude", prints: []string{commandEvent, resultEvent}, command: true}, work.Finished, turn,
+		},
+		"a result, and more work": {
+			pretence{format: "claude", prints: []string{commandEvent, resultEvent, toolEvent}}, work.Errored, turn,
+		},
 	} {
 		if ending, said, _ := c.watch(t); ending != c.ending || !strings.Contains(said, c.says) {
 			t.Errorf("%s: it ended %s, with %q", name, ending, said)

@@ -27,7 +27,8 @@ func write(t *testing.T, paths ...string) {
 func newRules(t *testing.T) (r Rules, home string) {
 	home = realPath(t.TempDir())
 	t.Setenv("HOME", home)
-	for _, name := range slices.Concat(credentialVariables, slices.Collect(maps.Keys(clouds)), slices.Collect(maps.Values(movableFolders)),
+	for _, name := range slices.Concat(credentialVariables,
+		slices.Collect(maps.Keys(clouds)), slices.Collect(maps.Values(movableFolders)),
 		[]string{"PATH", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"}) {
 		t.Setenv(name, "")
 	}
@@ -61,7 +62,8 @@ func TestACacheThatHoldsThePoolIsAllowedAroundIt(t *testing.T) {
 
 func TestOnlyAnAgentsOwnCredentialsCanBeRead(t *testing.T) {
 	r, home := newRules(t)
-	write(t, home+"/.aws/credentials", home+"/.codex/auth.json", home+"/.claude/.credentials.json", home+"/.ssh/config", home+"/dotfiles/key")
+	write(t, home+"/.aws/credentials", home+"/.codex/auth.json",
+		home+"/.claude/.credentials.json", home+"/.ssh/config", home+"/dotfiles/key")
 	if err := os.Symlink(home+"/dotfiles/key", home+"/.ssh/id"); err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +101,8 @@ func TestVariablesThatCouldPublishAreRemoved(t *testing.T) {
 		"GH_TOKEN": true, "GITHUB_TOKEN": true, "GH_ENTERPRISE_TOKEN": true, "GITEA_TOKEN": true, "SSH_AUTH_SOCK": true,
 		"NODE_AUTH_TOKEN": true, "CARGO_REGISTRY_TOKEN": true, "CARGO_REGISTRIES_OURS_TOKEN": true, "TWINE_PASSWORD": true,
 		"POETRY_PYPI_TOKEN_PYPI": true, "npm_config__authToken": true, "UV_PUBLISH_TOKEN": true, "GEM_HOST_API_KEY": true,
-		"AWS_SECRET_ACCESS_KEY": true, "NPM_TOKEN": false, "ANTHROPIC_API_KEY": false, "CLAUDE_CODE_OAUTH_TOKEN": false, "DATABASE_URL": false,
+		"AWS_SECRET_ACCESS_KEY": true, "NPM_TOKEN": false, "ANTHROPIC_API_KEY": false,
+		"CLAUDE_CODE_OAUTH_TOKEN": false, "DATABASE_URL": false,
 		"GITHUB_SHA": false, "CARGO_HOME": false, "MAVEN_OPTS": false, "DOCKER_HOST": false,
 	} {
 		t.Setenv(name, "made-up")
@@ -151,7 +154,8 @@ func TestADenialIsNamedWithItsWayOut(t *testing.T) {
 func TestCredentialsAreHiddenWhereAVariableHasMovedThem(t *testing.T) {
 	r, home := newRules(t)
 	for variable, file := range map[string]string{
-		"CARGO_HOME": "credentials.toml", "DOCKER_CONFIG": "config.json", "XDG_DATA_HOME": "keyrings", "XDG_CONFIG_HOME": "gh",
+		"CARGO_HOME": "credentials.toml", "DOCKER_CONFIG": "config.json",
+		"XDG_DATA_HOME": "keyrings", "XDG_CONFIG_HOME": "gh",
 	} {
 		t.Setenv(variable, home+"/"+variable)
 		path := filepath.Join(home, variable, file)

@@ -47,7 +47,8 @@ func TestABranchIsAskedForOnlyWhenItsTaskCouldStart(t *testing.T) {
 	expect(t, s, "", core.SetMode{Mode: core.Interactive})
 	expect(t, s, "a branch, b branch", core.SetMode{Mode: core.Auto})
 	expect(t, s, "a open A", core.Branched{On: a}, core.Moved{Branch: "a", Tip: "A"})
-	expect(t, s, "c branch", core.Branched{On: b}, core.Planned{Specs: []work.Spec{{ID: "b", Branch: "b", Mark: work.Skipped}}})
+	expect(t, s, "c branch", core.Branched{On: b},
+		core.Planned{Specs: []work.Spec{{ID: "b", Branch: "b", Mark: work.Skipped}}})
 	expect(t, s, "", core.Stopping{Cause: core.Requested})
 	if got := strings.Join(Unwanted(s), " "); got != "c" {
 		t.Errorf("a stop cancels %q, want the branch of c", got)
@@ -60,7 +61,8 @@ func TestEachBranchHasALandingQueueOfItsOwn(t *testing.T) {
 		return core.Merged{On: on, Candidate: work.Candidate{Onto: onto, Commit: onto + "2", Tree: onto}}
 	}
 	s := onBranches(core.Rules{MaxParallelTurns: 2, MaxParallelChecks: 2, MaxAttempts: 1},
-		work.Spec{ID: "a", Checkpoint: true, MayNotChange: true, Ahead: true}, work.Spec{ID: "b", Checkpoint: true, MayNotChange: true})
+		work.Spec{ID: "a", Checkpoint: true, MayNotChange: true, Ahead: true},
+		work.Spec{ID: "b", Checkpoint: true, MayNotChange: true})
 	expect(t, s, "")
 	expect(t, s, "a merge A", core.Moved{Branch: "a", Tip: "A"}, core.Moved{Branch: "b", Tip: "B"})
 	expect(t, s, "a check, b merge B", merged(a, "A"))
@@ -72,7 +74,8 @@ func TestEachBranchHasALandingQueueOfItsOwn(t *testing.T) {
 	}
 
 	s.Tasks["a"].Attempts = 1
-	expect(t, s, "a", core.VerdictGiven{On: a, Step: work.StepTest, Verdict: work.SendBackIf(&work.Failure{Preexisting: true})})
+	expect(t, s, "a",
+		core.VerdictGiven{On: a, Step: work.StepTest, Verdict: work.SendBackIf(&work.Failure{Preexisting: true})})
 	if !s.Tasks["a"].Failed() || s.Run.Stop != nil {
 		t.Errorf("a branch that fails by its own commits gives %v, and the stop %v", s.Tasks["a"].Phase, s.Run.Stop)
 	}

@@ -39,7 +39,9 @@ func TestWhoTakesATurn(t *testing.T) {
 func TestTriesRankByEvidenceThenDoubtsThenReviewThenSize(t *testing.T) {
 	passed := func(evidence work.Evidence, doubts int, reviewed bool, size int) *work.Task {
 		try := &work.Task{Progress: work.Progress{Phase: work.Judging{Approval: work.Due}, Work: &work.Work{Commit: "c"}}}
-		try.Verdicts = work.Verdicts{Size: size, Proof: &work.Proof{On: "c", Evidence: evidence, Lesser: make([]string, doubts)}}
+		try.Verdicts = work.Verdicts{
+			Size: size, Proof: &work.Proof{On: "c", Evidence: evidence, Lesser: make([]string, doubts)},
+		}
 		if reviewed {
 			try.Verdicts.Read.On = "c"
 		}

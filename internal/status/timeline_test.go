@@ -68,7 +68,8 @@ func TestTheTimelineAndItsEstimate(t *testing.T) {
 	happen(9000, core.RunEnded{}) // as the next command writes it for a run that was killed
 	var spans []string
 	for _, s := range line.spans() {
-		spans = append(spans, fmt.Sprint(s.Run, " ", s.ID, " ", s.Start.Sub(at(0)), "–", s.End.Sub(at(0)), " ", s.Verdict, " ", s.Tokens))
+		spans = append(spans,
+			fmt.Sprint(s.Run, " ", s.ID, " ", s.Start.Sub(at(0)), "–", s.End.Sub(at(0)), " ", s.Verdict, " ", s.Tokens))
 	}
 	want := "first turn-T1 0s–1m0s finished 7; first check-T1 1m0s–1m10s passed 0; first turn-T2 1m10s–1m50s interrupted 0"
 	if got := strings.Join(spans, "; "); got != want {

@@ -23,7 +23,9 @@ func TestAnApprovalThatFailsSaysSoAndStaysInView(t *testing.T) {
 	d := newViewer(t, 3)
 	task := status.TaskOverview{Failure: "an old failure", Waits: true, Since: time.Now().Add(-time.Hour)}
 	d.only(task)
-	d.takeNews(news{replies: []reply{{Action: control.Action{Verb: status.Approve, Task: "T1"}, words: "T1 is approved.", asked: time.Now()}}})
+	d.takeNews(news{replies: []reply{{
+		Action: control.Action{Verb: status.Approve, Task: "T1"}, words: "T1 is approved.", asked: time.Now(),
+	}}})
 	d.only(task)
 	d.after("", `T1 is approved`)
 

@@ -21,7 +21,8 @@ import (
 )
 
 var hostile = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-	"word ", "漢字", "👩‍👩‍👧", "e\u0301", "\t", "\n", "\r", "\x1b[2J", "\x1b]2;title\a", "\x9b", "\xff", "\u202e", strings.Repeat("long", 30),
+	"word ", "漢字", "👩‍👩‍👧", "e\u0301", "\t", "\n", "\r", "\x1b[2J",
+	"\x1b]2;title\a", "\x9b", "\xff", "\u202e", strings.Repeat("long", 30),
 }), 0, 12), func(parts []string) string { return strings.Join(parts, "") })
 
 func someReading(t *rapid.T, view *status.View) *reading {
@@ -29,7 +30,10 @@ func someReading(t *rapid.T, view *status.View) *reading {
 	o.Plan, o.Branch, o.Running = hostile.Draw(t, "plan"), hostile.Draw(t, "branch"), rapid.Bool().Draw(t, "running")
 	o.Counts.Total = rapid.IntRange(0, 12).Draw(t, "tasks")
 	for i := range o.Counts.Total {
-		task := status.TaskStatus{ID: fmt.Sprint("T", i), Title: hostile.Draw(t, "title"), Reason: hostile.Draw(t, "reason"), Worker: hostile.Draw(t, "worker"), State: core.Running}
+		task := status.TaskStatus{
+			ID: fmt.Sprint("T", i), Title: hostile.Draw(t, "title"),
+			Reason: hostile.Draw(t, "reason"), Worker: hostile.Draw(t, "worker"), State: core.Running,
+		}
 		for need := range i {
 			if rapid.IntRange(0, 3).Draw(t, "edge") == 0 {
 				task.Needs = append(task.Needs, fmt.Sprint("T", need))
@@ -37,7 +41,8 @@ func someReading(t *rapid.T, view *status.View) *reading {
 		}
 		o.Status.Tasks = append(o.Status.Tasks, task)
 		o.Tasks = append(o.Tasks, status.TaskOverview{
-			TaskStatus: task, Doing: rapid.SampledFrom([]string{"", "working"}).Draw(t, "doing"), Waits: rapid.Bool().Draw(t, "waits"), Actions: []status.Verb{status.Reject},
+			TaskStatus: task, Doing: rapid.SampledFrom([]string{"", "working"}).Draw(t, "doing"),
+			Waits: rapid.Bool().Draw(t, "waits"), Actions: []status.Verb{status.Reject},
 		})
 	}
 	return &reading{view, o, nil}
@@ -63,7 +68,10 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 		m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 		t.Repeat(map[string]func(*rapid.T){
 			"resize": func(t *rapid.T) {
-				m.Update(tea.WindowSizeMsg{Width: rapid.SampledFrom([]int{1, 7, 40, 80, 139, 140, 250}).Draw(t, "width"), Height: rapid.IntRange(1, 50).Draw(t, "height")})
+				m.Update(tea.WindowSizeMsg{
+					Width:  rapid.SampledFrom([]int{1, 7, 40, 80, 139, 140, 250}).Draw(t, "width"),
+					Height: rapid.IntRange(1, 50).Draw(t, "height"),
+				})
 			},
 			"press": func(t *rapid.T) {
 				key := rapid.SampledFrom([]rune("jkgGJKbldcsf!n?/r\t\x1b\r")).Draw(t, "key")
@@ -77,7 +85,11 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 				words := hostile.Draw(t, "words")
 				var drawn strings.Builder
 				render.LogEntry(m.Out.Through(&drawn), "T0", status.LogEntry{Output: words, Step: work.StepTest})
-				post(news{log: scroll{lines: splitStyled(drawn.String())}, notices: []notice{{words: words}}, replies: []reply{{err: errors.New(words)}}})
+				post(news{
+					log:     scroll{lines: splitStyled(drawn.String())},
+					notices: []notice{{words: words}},
+					replies: []reply{{err: errors.New(words)}},
+				})
 			},
 			"": func(t *rapid.T) {
 				lines := strings.Split(styles.ReplaceAllString(m.View().Content, ""), "\n")
@@ -85,7 +97,8 @@ func TestEveryFrameFillsTheScreenAndHoldsOnlyText(t *testing.T) {
 					t.Fatalf("%d lines on a screen of %d", len(lines), m.height)
 				}
 				for _, line := range lines {
-					if m.ts.method.StringWidth(line) > m.width || strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "\u202e") {
+					if m.ts.method.StringWidth(line) > m.width ||
+						strings.ContainsFunc(line, unicode.IsControl) || strings.Contains(line, "\u202e") {
 						t.Fatalf("on %d columns: %q", m.width, line)
 					}
 				}

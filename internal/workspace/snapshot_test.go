@@ -71,7 +71,8 @@ func TestWorkOnAnOlderCommitRevertsNothing(t *testing.T) {
 			p := worktest.New(t, "", worktest.Files{"old": "old\n"})
 			p.Sh("for f in newer newest; do echo $f >$f; git add $f; git commit -qm $f; done")
 			w := workOf(p, agent)
-			worktest.Equal(t, "the change", p.Words("git show --format= --name-status "+w+"; git show "+w+":old"), "M old old mine")
+			worktest.Equal(t, "the change", p.Words("git show --format= --name-status "+w+"; git show "+w+":old"),
+				"M old old mine")
 		})
 	}
 }
@@ -112,7 +113,8 @@ func TestAFilterNeverRunsAnAgentsCode(t *testing.T) {
 
 // keptAs lists the files under the refs of one kind of omission.
 func keptAs(p *worktest.Project, kind work.OmissionKind) string {
-	return p.Words(`for ref in $(git for-each-ref --format='%(refname)' refs/ralph | grep -e '-` + string(kind) + `$' || true)
+	return p.Words(`for ref in $(git for-each-ref --format='%(refname)' refs/ralph | ` +
+		`grep -e '-` + string(kind) + `$' || true)
 do git ls-tree -r --name-only $ref; done | sort -u`)
 }
 
@@ -123,16 +125,27 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 		kind       work.OmissionKind
 		kept, told string
 	}{
-		"ignored source":       {"mkdir lib build; echo code >lib/util.py; echo code >build/make.py", work.OmittedIgnored, "build/make.py lib/util.py", "lib/util.py"},
-		"an empty repository":  {"git init -q sub; echo code >sub/g", nested, "g", "sub"},
-		"a repository":         {"git init -q sub; cd sub; echo code >g; " + commit, nested, "g", "sub"},
-		"a committed one":      {"git init -q sub; (cd sub; echo code >g; " + commit + "); " + commit, nested, "g", "sub"},
-		"a worktree":           {"git worktree add -q sub; rm -r sub/.ralph sub/.gitignore; mv sub/README sub/g", nested, "g", "sub"},
-		"an ignored worktree":  {"git worktree add -q .trees/a; cd .trees/a; git rm -qr .; echo code >g", nested, "g", ".trees/a"},
+		"ignored source": {
+			"mkdir lib build; echo code >lib/util.py; echo code >build/make.py",
+			work.OmittedIgnored, "build/make.py lib/util.py", "lib/util.py",
+		},
+		"an empty repository": {"git init -q sub; echo code >sub/g", nested, "g", "sub"},
+		"a repository":        {"git init -q sub; cd sub; echo code >g; " + commit, nested, "g", "sub"},
+		"a committed one":     {"git init -q sub; (cd sub; echo code >g; " + commit + "); " + commit, nested, "g", "sub"},
+		"a worktree": {
+			"git worktree add -q sub; rm -r sub/.ralph sub/.gitignore; mv sub/README sub/g", nested, "g", "sub",
+		},
+		"an ignored worktree": {
+			"git worktree add -q .trees/a; cd .trees/a; git rm -qr .; echo code >g", nested, "g", ".trees/a",
+		},
 		"a worktree beside it": {"git worktree add -q ../a; cd ../a; git rm -qr .; echo code >g", nested, "g", "../a"},
-		"a branch":             {"git switch -qc b; git rm -qr .; echo code >g; git add g; git commit -qm G; git switch -q --detach main", work.OmittedBranch, "g", "not checked out"},
+		"a branch": {
+			"git switch -qc b; git rm -qr .; echo code >g; git add g; git commit -qm G; git switch -q --detach main",
+			work.OmittedBranch, "g", "not checked out",
+		},
 		"source named like output": {
-			"mkdir -p src/coverage .github testdata; for f in src/coverage/a.py .github/ci.yml testdata/1.out .env.example; do echo code >$f; done",
+			"mkdir -p src/coverage .github testdata; " +
+				"for f in src/coverage/a.py .github/ci.yml testdata/1.out .env.example; do echo code >$f; done",
 			work.OmittedIgnored, ".env.example .github/ci.yml src/coverage/a.py testdata/1.out", "ci.yml",
 		},
 		"a link home":          {`ln -s "$SIDE/../repo/node_modules" deps`, link, "deps", "deps"},
@@ -184,8 +197,10 @@ func TestIgnoredFilesThatAreNotForGitAreKeptInAFolder(t *testing.T) {
 func TestSourceIsWorkAmongWhatIsUsuallyBuilt(t *testing.T) {
 	p := worktest.New(t, "setup = ['mkdir -p build; echo made >build/made; echo made >go.sum']",
 		worktest.Files{".gitignore": "build/\n", "test/node_modules/a.js": ""})
-	w := workOf(p, "mkdir target; for f in target/t.go test/node_modules/b.js build/release.sh go.sum; do echo code >>$f; done; git add -Af")
-	worktest.Equal(t, "files", p.FilesIn(w), ".gitignore build/release.sh go.sum target/t.go test/node_modules/a.js test/node_modules/b.js")
+	w := workOf(p, "mkdir target; "+
+		"for f in target/t.go test/node_modules/b.js build/release.sh go.sum; do echo code >>$f; done; git add -Af")
+	worktest.Equal(t, "files", p.FilesIn(w),
+		".gitignore build/release.sh go.sum target/t.go test/node_modules/a.js test/node_modules/b.js")
 }
 
 func TestBuildOutputIsNeitherKeptNorMentioned(t *testing.T) {
@@ -195,7 +210,8 @@ func TestBuildOutputIsNeitherKeptNorMentioned(t *testing.T) {
 for f in lib/a.js dist/b.js a.o run.log .cache/c node_modules/x/i.js __pycache__/m.pyc; do echo built >$f; done`)
 
 	worktest.Equal(t, "files", p.FilesIn(task.Work.Commit), ".gitignore inside one src/a.ts")
-	worktest.Equal(t, "omissions", len(task.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedSurplus)), 0)
+	worktest.Equal(t, "omissions",
+		len(task.OmittedAs(work.OmittedIgnored, work.OmittedLink, work.OmittedNested, work.OmittedSurplus)), 0)
 	worktest.Equal(t, "kept as source", keptAs(p, work.OmittedIgnored), "")
 }
 
@@ -219,7 +235,8 @@ git submodule -q add "$SIDE/lib" lib; git -C lib checkout -q v1; git commit -qam
 			if len(task.OmittedAs(work.OmittedSubmodule)) == 0 {
 				t.Fatalf("the omissions are %+v", task.LeftOut.Omitted)
 			}
-			worktest.Contains(t, "the kept files", p.Sh("git grep -h '' $(git for-each-ref --format='%(refname)' refs/ralph) -- version new"), "mine")
+			worktest.Contains(t, "the kept files",
+				p.Sh("git grep -h '' $(git for-each-ref --format='%(refname)' refs/ralph) -- version new"), "mine")
 			worktest.Equal(t, "the checkout", p.Sh("git status --porcelain; cat lib/version"), "v1")
 		})
 	}

@@ -26,7 +26,8 @@ var apis = map[string]struct {
 	next    map[string]string
 }{
 	"anthropic": {anthropic.New, []string{
-		`{"type":"message_start","message":{"usage":{"input_tokens":1,"cache_read_input_tokens":30,"cache_creation_input_tokens":400}}}`,
+		`{"type":"message_start","message":{` +
+			`"usage":{"input_tokens":1,"cache_read_input_tokens":30,"cache_creation_input_tokens":400}}}`,
 		`{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}`,
 		`{"type":"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"signed"}}`,
 		`{"type":"content_block_start","index":1,"content_block":{"type":"text"}}`,
@@ -46,7 +47,8 @@ var apis = map[string]struct {
 		`{"choices":[{"delta":{"content":"there"}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"tool","arguments":"{\"a\""}}]}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":"}}]},"finish_reason":"length"}]}`,
-		`{"choices":[],"usage":{"prompt_tokens":431,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":30,"cache_write_tokens":400}}}`,
+		`{"choices":[],"usage":{"prompt_tokens":431,"completion_tokens":2,` +
+			`"prompt_tokens_details":{"cached_tokens":30,"cache_write_tokens":400}}}`,
 	}, `{"error":{"code":429,"message":"slow"}}`, map[string]string{
 		"stream_options.include_usage": "true", "messages.2.tool_calls.0.function.arguments": "{}",
 		"messages.3.tool_call_id": "c", "tools.0.function.parameters.type": "object",
@@ -55,9 +57,12 @@ var apis = map[string]struct {
 		`{"type":"response.output_text.delta","delta":"Hi "}`,
 		`{"type":"response.output_text.delta","delta":"there"}`,
 		`{"type":"response.output_item.done","item":{"type":"message","content":[{"type":"output_text","text":"Hi there"}]}}`,
-		`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"c","name":"tool","arguments":"{\"a\":"}}`,
-		`{"type":"response.incomplete","response":{"usage":{"input_tokens":431,"output_tokens":2,"input_tokens_details":{"cached_tokens":30,"cache_write_tokens":400}}}}`,
-	}, `{"type":"response.failed","response":{"error":{"code":"rate_limit_exceeded","message":"slow"}}}`, map[string]string{
+		`{"type":"response.output_item.done",` +
+			`"item":{"type":"function_call","call_id":"c","name":"tool","arguments":"{\"a\":"}}`,
+		`{"type":"response.incomplete","response":{"usage":{"input_tokens":431,"output_tokens":2,` +
+			`"input_tokens_details":{"cached_tokens":30,"cache_write_tokens":400}}}}`,
+	}, `{"type":"response.failed",` +
+		`"response":{"error":{"code":"rate_limit_exceeded","message":"slow"}}}`, map[string]string{
 		"prompt_cache_key": "s", "store": "false", "input.2.arguments": "{}", "input.3.call_id": "c", "input.3.output": "no",
 	}},
 }

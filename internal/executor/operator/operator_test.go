@@ -94,7 +94,8 @@ func TestConformance(t *testing.T) {
 }
 
 func TestATurnWithNoOperatorIsNotTheAgentsFailure(t *testing.T) {
-	for name, want := range map[string]work.Ending{agent.Operator: work.Unanswered, agent.OperatorStdio: work.Unstartable} {
+	endings := map[string]work.Ending{agent.Operator: work.Unanswered, agent.OperatorStdio: work.Unstartable}
+	for name, want := range endings {
 		p := worktest.New(t, "", nil)
 		p.Env.Config.Delegation.Timeout = time.Millisecond
 		worktest.Equal(t, "the ending", operator.New(name, p.Env, p.Workspaces).Run(t.Context(), p.Turn()).Ending, want)

@@ -44,16 +44,28 @@ func TestWhichChecksATaskGets(t *testing.T) {
 		task     work.Spec
 		want     string
 	}{
-		"the project's, then its own, each once": {config: "verify = ['a', 'b']", task: work.Spec{Verify: []string{"b", "c"}}, want: "a, b, c"},
-		"detected":                               {files: worktest.Files{"Makefile": makefile}, want: "make test"},
-		"detected in what has landed":            {landed: worktest.Files{"Makefile": makefile}, want: "make test"},
-		"still, once the file has lost it":       {files: worktest.Files{"Makefile": makefile}, landed: worktest.Files{"Makefile": ""}, want: "make test"},
-		"none, as configured":                    {config: "verify = []", files: worktest.Files{"Makefile": makefile}},
-		"only its own with --no-verify":          {config: "verify = ['a']", noVerify: true, task: work.Spec{Verify: []string{"c"}}, want: "c"},
-		"only the final ones":                    {config: "verify = ['a']", task: work.Spec{ID: work.FinalChecks, Verify: []string{"c"}}, want: "c"},
-		"no final ones in a plan":                {config: "verify = ['a']\nverify_final = ['z']", want: "a"},
-		"an issue's, with the final ones":        {config: "verify = ['a']\nverify_final = ['z']", task: work.Spec{Branch: "b"}, want: "a, z"},
-		"no script that is not executable":       {config: "verify = ['a']", files: worktest.Files{work.ValidateScript: "true\n"}, want: "a"},
+		"the project's, then its own, each once": {
+			config: "verify = ['a', 'b']", task: work.Spec{Verify: []string{"b", "c"}}, want: "a, b, c",
+		},
+		"detected":                    {files: worktest.Files{"Makefile": makefile}, want: "make test"},
+		"detected in what has landed": {landed: worktest.Files{"Makefile": makefile}, want: "make test"},
+		"still, once the file has lost it": {
+			files: worktest.Files{"Makefile": makefile}, landed: worktest.Files{"Makefile": ""}, want: "make test",
+		},
+		"none, as configured": {config: "verify = []", files: worktest.Files{"Makefile": makefile}},
+		"only its own with --no-verify": {
+			config: "verify = ['a']", noVerify: true, task: work.Spec{Verify: []string{"c"}}, want: "c",
+		},
+		"only the final ones": {
+			config: "verify = ['a']", task: work.Spec{ID: work.FinalChecks, Verify: []string{"c"}}, want: "c",
+		},
+		"no final ones in a plan": {config: "verify = ['a']\nverify_final = ['z']", want: "a"},
+		"an issue's, with the final ones": {
+			config: "verify = ['a']\nverify_final = ['z']", task: work.Spec{Branch: "b"}, want: "a, z",
+		},
+		"no script that is not executable": {
+			config: "verify = ['a']", files: worktest.Files{work.ValidateScript: "true\n"}, want: "a",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, c.config, c.files)
@@ -67,7 +79,8 @@ func TestWhichChecksATaskGets(t *testing.T) {
 }
 
 func TestAllThreeKindsOfCheckRunAsTheCheckoutDefinesThem(t *testing.T) {
-	p := worktest.New(t, `verify = ['echo project >>"$SIDE/notes"']`, worktest.Files{work.ValidateScript: "#!/bin/sh\nexit 1\n"})
+	p := worktest.New(t, `verify = ['echo project >>"$SIDE/notes"']`,
+		worktest.Files{work.ValidateScript: "#!/bin/sh\nexit 1\n"})
 	p.Write(worktest.Files{work.ValidateScript: "#!/bin/sh\ncat one >>\"$SIDE/notes\"\n"})
 
 	v, err := ask(p, newJudge(p), `echo own >>"$SIDE/notes"`)
@@ -119,8 +132,10 @@ func TestACheckThatCannotStartIsAnErrorUnlessATurnCouldMendIt(t *testing.T) {
 		task    work.Spec
 		isError bool
 	}{
-		"the project's":                    {config: "verify = ['./test.sh']", isError: true},
-		"the final one":                    {task: work.Spec{ID: work.FinalChecks, Verify: []string{"./test.sh"}}, isError: true},
+		"the project's": {config: "verify = ['./test.sh']", isError: true},
+		"the final one": {
+			task: work.Spec{ID: work.FinalChecks, Verify: []string{"./test.sh"}}, isError: true,
+		},
 		"a program that the machine lacks": {task: work.Spec{ID: "T1", Verify: []string{"no-such-tool"}}, isError: true},
 		"a script that the task must add":  {task: work.Spec{ID: "T1", Verify: []string{"./new.sh"}}},
 	} {

@@ -26,18 +26,21 @@ func failsAfter(p *worktest.Project, script string) (failure *work.Failure) {
 
 func TestChecksGetOnlyWhatSetupMade(t *testing.T) {
 	for name, c := range map[string]struct{ agent, check string }{
-		"a patched dependency":      {"echo pass >node_modules/dep/index.js", "grep pass node_modules/dep/index.js"},
-		"one patched in its store":  {"echo pass >node_modules/dep/linked.js", "grep pass node_modules/dep/linked.js"},
-		"an added dependency":       {"mkdir -p node_modules/pass", "test -d node_modules/pass"},
-		"a built file":              {"mkdir -p target; touch target/pass", "test -f target/pass"},
-		"a cached file":             {"mkdir -p warm; touch warm/pass", "test -f warm/pass"},
-		"an earlier check's patch":  {"true", "grep pass node_modules/dep/index.js || ! echo pass >node_modules/dep/index.js"},
+		"a patched dependency":     {"echo pass >node_modules/dep/index.js", "grep pass node_modules/dep/index.js"},
+		"one patched in its store": {"echo pass >node_modules/dep/linked.js", "grep pass node_modules/dep/linked.js"},
+		"an added dependency":      {"mkdir -p node_modules/pass", "test -d node_modules/pass"},
+		"a built file":             {"mkdir -p target; touch target/pass", "test -f target/pass"},
+		"a cached file":            {"mkdir -p warm; touch warm/pass", "test -f warm/pass"},
+		"an earlier check's patch": {
+			"true", "grep pass node_modules/dep/index.js || ! echo pass >node_modules/dep/index.js",
+		},
 		"an earlier check's output": {"true", "test -f node_modules/pass || ! touch node_modules/pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, "verify = ['"+c.check+`']
 cache = ["warm/"]
-setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; ln "$SIDE/store" node_modules/dep/linked.js']`,
+setup = ['mkdir -p node_modules/dep; echo fail >node_modules/dep/index.js; `+
+				`ln "$SIDE/store" node_modules/dep/linked.js']`,
 				worktest.Files{".gitignore": "warm/\n"})
 			p.Write(worktest.Files{p.Side + "/store": "fail\n"})
 			failsAfter(p, c.agent)
@@ -57,7 +60,8 @@ func TestLeftoversCannotPassACheck(t *testing.T) {
 		"an earlier check's":    {"true", "grep pass f || { git update-index --skip-worktree f; echo pass >f; false; }"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := worktest.New(t, "verify = ['"+c.check+"']", worktest.Files{"PLAN.md": "- [ ] T1: One\n", "f": "", ".gitignore": "*.log\n"})
+			p := worktest.New(t, "verify = ['"+c.check+"']",
+				worktest.Files{"PLAN.md": "- [ ] T1: One\n", "f": "", ".gitignore": "*.log\n"})
 			p.Env.Plan = "PLAN.md"
 			worktest.Equal(t, "it fails on the base too", failsAfter(p, c.agent).Preexisting, true)
 		})

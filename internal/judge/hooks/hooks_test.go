@@ -21,7 +21,8 @@ func withHooks(p *worktest.Project, scripts worktest.Files) work.Judge {
 	}
 	return hooks.New(p.Env, p.Workspaces, func(pattern string, a work.Action) string {
 		t, pattern := a.Task, cmp.Or(pattern, "{title}")
-		return strings.NewReplacer("{title}", t.Title, "{lowercase_title}", strings.ToLower(t.Title)).Replace(pattern) + "\n\n" + trailer
+		fields := strings.NewReplacer("{title}", t.Title, "{lowercase_title}", strings.ToLower(t.Title))
+		return fields.Replace(pattern) + "\n\n" + trailer
 	})
 }
 
@@ -30,7 +31,8 @@ func TestConformance(t *testing.T) {
 		t.Run(workspace, worktest.Judge{
 			Config: "workspace = '" + workspace + "'",
 			New: func(p *worktest.Project) work.Judge {
-				return withHooks(p, worktest.Files{"pre-commit": "! git diff --cached --name-only | grep bad", "commit-msg": "true"})
+				return withHooks(p,
+					worktest.Files{"pre-commit": "! git diff --cached --name-only | grep bad", "commit-msg": "true"})
 			},
 			Bad: "touch bad.txt", Decision: work.SendBack, Evidence: "bad.txt",
 		}.Test)
@@ -55,12 +57,14 @@ func TestPreCommit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, "", nil)
-			v, err := withHooks(p, worktest.Files{"pre-commit": note + c.script}).Judge(t.Context(), p.Judging(work.StepAmend, "echo one >one"))
+			judge := withHooks(p, worktest.Files{"pre-commit": note + c.script})
+			v, err := judge.Judge(t.Context(), p.Judging(work.StepAmend, "echo one >one"))
 			worktest.Must(t, err)
 			worktest.Equal(t, "the decision", v.Decision, c.want)
 			worktest.Equal(t, "runs", p.Notes(), c.runs)
 			if worktest.Equal(t, "it amends the work", v.Work != nil, c.amended != ""); v.Work != nil {
-				worktest.Equal(t, "the work, and its ref", p.Sh("git show "+v.Work.Commit+":one; git rev-parse "+v.Ref), c.amended+"\n"+v.Work.Commit)
+				worktest.Equal(t, "the work, and its ref", p.Sh("git show "+v.Work.Commit+":one; git rev-parse "+v.Ref),
+					c.amended+"\n"+v.Work.Commit)
 			}
 		})
 	}
@@ -76,7 +80,8 @@ func TestTheTrailersStayLastWhateverAHookDoesToTheMessage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, "", nil)
-			v, err := withHooks(p, worktest.Files{"prepare-commit-msg": c.script}).Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+			judge := withHooks(p, worktest.Files{"prepare-commit-msg": c.script})
+			v, err := judge.Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
 			worktest.Must(t, err)
 			worktest.Equal(t, "the message", v.Message, c.want)
 		})
@@ -87,10 +92,13 @@ func TestTheTrailersStayLastWhateverAHookDoesToTheMessage(t *testing.T) {
 func TestWhatNoAgentCouldMendIsAnError(t *testing.T) {
 	for script, says := range map[string][]string{
 		"no-such-tool": {`the hook "pre-commit" cannot start`, "no-such-tool"},
-		`[ "$(git branch --show-current)" != main ] || ! echo Not on this branch`: {"refuses commits on main", "--branch NAME"},
+		`[ "$(git branch --show-current)" != main ] || ! echo Not on this branch`: {
+			"refuses commits on main", "--branch NAME",
+		},
 	} {
 		p := worktest.New(t, "", nil)
-		_, err := withHooks(p, worktest.Files{"pre-commit": script}).Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
+		judge := withHooks(p, worktest.Files{"pre-commit": script})
+		_, err := judge.Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
 		worktest.Fails(t, err, says...)
 	}
 }
@@ -112,7 +120,8 @@ func TestARefusedMessageComesWithTheWayOut(t *testing.T) {
 	a := p.Judging(work.StepAmend, "touch one")
 
 	err := judge.(work.Preflighter).Preflight(t.Context(), []work.Definition{a.Def})
-	worktest.Fails(t, err, `refuses "One", the subject for T1`, "Be conventional", `commit_message = "feat: {lowercase_title}"`)
+	worktest.Fails(t, err,
+		`refuses "One", the subject for T1`, "Be conventional", `commit_message = "feat: {lowercase_title}"`)
 
 	v, err := judge.Judge(t.Context(), a)
 	worktest.Must(t, err)
@@ -124,9 +133,10 @@ func TestAHookThatFindsTheProjectByItsOwnPathFindsTheWork(t *testing.T) {
 		t.Run(dir, func(t *testing.T) {
 			p := worktest.New(t, "", worktest.Files{"mine.txt": "committed\n"})
 			p.Write(worktest.Files{
-				dir + "/pre-commit":          "#!/bin/sh\nfor hook in \"$0\".d/*; do \"$hook\" || exit; done",
-				dir + "/pre-commit.d/format": "#!/bin/sh\ncd \"$(dirname \"$0\")/../" + up + "\" && sed -i s/T1/t1/ *.txt && git add -A",
-				"mine.txt":                   "T1\n",
+				dir + "/pre-commit": "#!/bin/sh\nfor hook in \"$0\".d/*; do \"$hook\" || exit; done",
+				dir + "/pre-commit.d/format": "#!/bin/sh\ncd \"$(dirname \"$0\")/../" + up + "\" && " +
+					"sed -i s/T1/t1/ *.txt && git add -A",
+				"mine.txt": "T1\n",
 			})
 			p.Sh("git config core.hooksPath " + dir)
 
@@ -136,7 +146,8 @@ func TestAHookThatFindsTheProjectByItsOwnPathFindsTheWork(t *testing.T) {
 			if v.Decision != work.Pass || v.Work == nil {
 				t.Fatalf("the verdict is %+v", v)
 			}
-			worktest.Equal(t, "the change", p.Words("git diff --name-only main "+v.Work.Commit+"; git show "+v.Work.Commit+":one.txt"), "one.txt t1")
+			worktest.Equal(t, "the change",
+				p.Words("git diff --name-only main "+v.Work.Commit+"; git show "+v.Work.Commit+":one.txt"), "one.txt t1")
 			worktest.Equal(t, "the user's file", p.Sh("cat mine.txt; git diff --cached"), "T1")
 		})
 	}

@@ -54,7 +54,8 @@ func TestOnlyAnExplicitPassInTheLastLinePasses(t *testing.T) {
 		{work.Finished, "I cannot say VERDICT: PASS", work.SendBack, unclear + "\nI cannot say VERDICT: PASS"},
 		{work.Finished, "VERDICT: PASS\nOr not.", work.SendBack, unclear + "\nVERDICT: PASS\nOr not."},
 		{work.Finished, "", work.SendBack, unclear},
-		{work.Finished, "UNMET 1: no rhyme\nVERDICT: PASS", work.SendBack, "the reviewer asks for changes\nUNMET 1: no rhyme"},
+		{work.Finished, "UNMET 1: no rhyme\nVERDICT: PASS", work.SendBack,
+			"the reviewer asks for changes\nUNMET 1: no rhyme"},
 		{work.Errored, "VERDICT: PASS", work.CouldNotRun, "the reviewer failed: why\nVERDICT: PASS"},
 		{work.Limited, "VERDICT: PASS", work.CouldNotRun, ""},
 		{work.Interrupted, "VERDICT: PASS", work.CouldNotRun, ""},
@@ -82,7 +83,8 @@ func TestTheReviewerSeesTheTaskAndTheWorkButNoSecret(t *testing.T) {
 
 	worktest.Must(t, err)
 	prompt := p.Read(p.Side + "/prompt")
-	worktest.Contains(t, "the prompt", prompt, "It must rhyme.", "Keep it short.", "make test", "I wrote a poem.", "+roses", ".env", "# How to review",
+	worktest.Contains(t, "the prompt", prompt,
+		"It must rhyme.", "Keep it short.", "make test", "I wrote a poem.", "+roses", ".env", "# How to review",
 		"2. It has four lines\n```", "poem:1: no test")
 	worktest.Lacks(t, "the prompt", prompt, "hunter2", "RALPH_OUTBOX")
 	worktest.Equal(t, "its files", p.Notes(), "roses")

@@ -46,7 +46,8 @@ func look(t *testing.T, f *worktest.Follower) string {
 
 func failFinalChecks(f *worktest.Follower) {
 	checks := f.Tasks[work.FinalChecks]
-	checks.Phase, checks.Failure = work.Failed{Then: work.Judging{}}, &work.Failure{Summary: "check failed", Output: "wanted 2"}
+	checks.Phase = work.Failed{Then: work.Judging{}}
+	checks.Failure = &work.Failure{Summary: "check failed", Output: "wanted 2"}
 }
 
 func TestTheFinalChecksPassOnceForEachTip(t *testing.T) {
@@ -64,7 +65,8 @@ func TestAFailureBecomesARepairTaskThatMustPassThemAndNeedChangeNothing(t *testi
 	for _, c := range []struct{ path, plan, want string }{
 		{"PLAN.md", "- [x] T1: One\n", "T1=done T2=open"},
 		// This format cannot hold a check.
-		{"prd.json", `{"userStories": [{"id": "US-001", "title": "One", "priority": 1, "passes": true}]}`, "US-001=done US-002=open"},
+		{"prd.json", `{"userStories": [{"id": "US-001", "title": "One", "priority": 1, "passes": true}]}`,
+			"US-001=done US-002=open"},
 	} {
 		t.Run(c.path, func(t *testing.T) {
 			p := worktest.New(t, "", worktest.Files{c.path: c.plan})

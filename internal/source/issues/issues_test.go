@@ -60,6 +60,7 @@ func TestTasksGoOnFromTheScopeThatTheirIssueOnceHad(t *testing.T) {
 	first, second := state.Tasks[landed.Task], state.Tasks[asks.Task]
 	worktest.Equal(t, "the landed task", fmt.Sprint(first.Mark, " ", first.Commit()), "done abc")
 	worktest.Equal(t, "what the other was told", fmt.Sprint(second.Remarks), "[Be brief]")
-	worktest.Equal(t, "the other", fmt.Sprint(second.Asks(), second.QuestionID(), second.Ref, second.Workspace, *state.Usage.Cost),
+	worktest.Equal(t, "the other",
+		fmt.Sprint(second.Asks(), second.QuestionID(), second.Ref, second.Workspace, *state.Usage.Cost),
 		fmt.Sprint(true, question, "refs/kept", nil, 2))
 }

@@ -40,7 +40,8 @@ func TestATaskLandsWithItsOwnTickAndNoOther(t *testing.T) {
 
 	worktest.Must(t, target.Deliver(t.Context(), a))
 
-	worktest.Equal(t, "the plans", p.Sh("git show main:PLAN.md main:OTHER.md"), "- [x] T1: One\n- [ ] X1: Other\n- [ ] X2: New")
+	worktest.Equal(t, "the plans", p.Sh("git show main:PLAN.md main:OTHER.md"),
+		"- [x] T1: One\n- [ ] X1: Other\n- [ ] X2: New")
 	worktest.Equal(t, "the message", p.Sh("git log -1 --format=%B"), "One\n\nRalph-Task: T1\nRalph-Plan: PLAN.md\n")
 	worktest.Equal(t, "the checkout", p.Sh("git status --porcelain"), "")
 }

@@ -57,7 +57,9 @@ func TestThePlanIsTickedWhereverItStands(t *testing.T) {
 		"added":     {"new.md", "cp PLAN.md new.md; git add new.md", "AM new.md", ticked, ""},
 		"dirty":     {"PLAN.md", "printf '" + edit + "' >>PLAN.md", " M PLAN.md", ticked + edit, ticked},
 		"staged":    {"PLAN.md", "printf '" + edit + "' >>PLAN.md; git add PLAN.md", "M  PLAN.md", ticked + edit, ticked},
-		"with CRLF": {"PLAN.md", "git config core.autocrlf true; rm PLAN.md; git checkout PLAN.md", "", "- [x] T1: One\r\n", ticked},
+		"with CRLF": {
+			"PLAN.md", "git config core.autocrlf true; rm PLAN.md; git checkout PLAN.md", "", "- [x] T1: One\r\n", ticked,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, "", worktest.Files{"PLAN.md": open})
@@ -113,13 +115,15 @@ rm -r to-folder to-file; mkdir to-folder; touch to-folder/f to-file; chmod +x to
 func TestARenameThatChangesOnlyCaseLands(t *testing.T) {
 	for _, ignoreCase := range []string{"true", "false"} {
 		t.Run(ignoreCase, func(t *testing.T) {
-			p := worktest.New(t, "verify = ['test -f GUIDE.md -a -f Docs/a']", worktest.Files{"guide.md": "text\n", "docs/a": "a\n"})
+			p := worktest.New(t, "verify = ['test -f GUIDE.md -a -f Docs/a']",
+				worktest.Files{"guide.md": "text\n", "docs/a": "a\n"})
 			p.Sh("git config core.ignoreCase " + ignoreCase)
 
 			build(p, branch.New(p.Env, nil, otherPlans), "T1", "mv guide.md GUIDE.md; mv docs Docs")
 
 			worktest.Equal(t, "files", p.FilesIn("main"), "Docs/a GUIDE.md")
-			worktest.Equal(t, "the checkout", p.Words("ls; cat GUIDE.md Docs/a; git status --porcelain"), "Docs GUIDE.md README text a")
+			worktest.Equal(t, "the checkout", p.Words("ls; cat GUIDE.md Docs/a; git status --porcelain"),
+				"Docs GUIDE.md README text a")
 		})
 	}
 }
@@ -178,7 +182,8 @@ func TestWhateverAnAgentDoesASharedCheckoutComesBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			const second = "- [ ] T2: Two\n"
-			p := worktest.New(t, "workspace = 'shared'\nverify = ['test -f one']", worktest.Files{"PLAN.md": open + second, ".gitignore": ".env\n"})
+			p := worktest.New(t, "workspace = 'shared'\nverify = ['test -f one']",
+				worktest.Files{"PLAN.md": open + second, ".gitignore": ".env\n"})
 			p.Write(worktest.Files{".env": "secret\n"})
 			target, _ := targetOf(p, "PLAN.md")
 

@@ -32,7 +32,8 @@ func TestASubjectFollowsTheHistory(t *testing.T) {
 		{"[cart] a|[auth] b|[cart] c", "Add tax", "lib/cart.rb", "[cart] add tax"},
 		{"ABC-1: A|ABC-2: B|ABC-3: C", "Add login", "a.go", "Add login"},
 	} {
-		got := conventionOf(strings.Split(c.history, "|")).subject(c.title, func() []string { return strings.Fields(c.files) })
+		got := conventionOf(strings.Split(c.history, "|")).subject(c.title,
+			func() []string { return strings.Fields(c.files) })
 		worktest.Equal(t, c.title+" after "+c.history, got, c.want)
 	}
 }

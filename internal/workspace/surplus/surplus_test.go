@@ -25,7 +25,12 @@ func TestTheOldestSetsAreBeyondTheBounds(t *testing.T) {
 		age  time.Duration
 		room int64
 		want string
-	}{{100 * time.Hour, 30, ""}, {36 * time.Hour, 30, "old"}, {100 * time.Hour, 29, "old"}, {100 * time.Hour, 1, "mid old"}} {
+	}{
+		{100 * time.Hour, 30, ""},
+		{36 * time.Hour, 30, "old"},
+		{100 * time.Hour, 29, "old"},
+		{100 * time.Hour, 1, "mid old"},
+	} {
 		var tasks []string
 		for _, set := range store.Beyond(c.age, c.room) {
 			tasks = append(tasks, path.Base(set.Owner))
