@@ -131,7 +131,8 @@ func TestAFolderIsReadAsItIsNow(t *testing.T) {
 	dir, longAgo := t.TempDir(), time.Now().Add(-time.Hour)
 	file := filepath.Join(dir, "task-1.md")
 	// The last two have the same size and time.
-	for i, at := range []time.Time{longAgo, longAgo.Add(time.Second), longAgo.Add(2 * time.Hour), longAgo.Add(2 * time.Hour)} {
+	times := []time.Time{longAgo, longAgo.Add(time.Second), longAgo.Add(2 * time.Hour), longAgo.Add(2 * time.Hour)}
+	for i, at := range times {
 		want := fmt.Sprint("version ", i)
 		must(t, os.WriteFile(file, []byte(want), 0o600))
 		must(t, os.Chtimes(file, at, at))

@@ -13,14 +13,17 @@ func TestSplit(t *testing.T) {
 		"with no last line end": {"- [ ] T1: Big", "T1", parts + "- [ ] T1: Big\n  - needs: T1.2"},
 		"a description and a check": {
 			"- [ ] T1: Big\r\n  Do it all.\r\n  - verify: `make`\r\n- [ ] T2: Next\r\n", "T1",
-			strings.ReplaceAll(parts+"- [ ] T1: Big\n  Do it all.\n  - verify: `make`\n  - needs: T1.2\n- [ ] T2: Next\n", "\n", "\r\n"),
+			strings.ReplaceAll(parts+"- [ ] T1: Big\n  Do it all.\n  - verify: `make`\n  - needs: T1.2\n- [ ] T2: Next\n",
+				"\n", "\r\n"),
 		},
 		"needs and a gate": {
 			"* [ ] T1: Big\n  * needs: none\n  * gate: approval\n", "T1",
 			"* [ ] T1.1: A\n  * needs: none\n  * gate: approval\n* [ ] T1.2: B\n  * needs: T1.1\n  * gate: approval\n" +
 				"* [ ] T1: Big\n  * needs: T1.2\n  * gate: approval\n",
 		},
-		"no id":     {"- [ ] big\n", "big", "- [ ] big.1: A\n- [ ] big.2: B\n  - needs: big.1\n- [ ] big\n  - needs: big.2\n"},
+		"no id": {
+			"- [ ] big\n", "big", "- [ ] big.1: A\n- [ ] big.2: B\n  - needs: big.1\n- [ ] big\n  - needs: big.2\n",
+		},
 		"again":     {parts + "- [ ] T1: Big\n", "T1", "it has been split already"},
 		"too deep":  {"- [ ] T1.1.1: C\n" + parts + "- [ ] T1: Big\n", "T1.1.1", "parts go at most 2 deep"},
 		"closed":    {"- [x] T1: Big\n", "T1", "it has changed in the plan"},

@@ -10,21 +10,48 @@ import (
 
 // Each plan has what the split is to add between « and ».
 var plans = map[string]struct{ format, path, id, text string }{
-	"spec-kit":     {"spec-kit", "tasks.md", "T002", "- [ ] T001 First\n«- [ ] T002.1 A\n- [ ] T002.2 B\n»- [ ] T002 [P] Big (depends on T001)\n- [ ] T003 Last\n"},
-	"a kiro step":  {"kiro", "tasks.md", "1.2", "- [ ] 1. Top\n  - [ ] 1.1 First\n«  - [ ] 1.2.1 A\n  - [ ] 1.2.2 B\n»  - [ ] 1.2 Big\n    - _Requirements: 1_\n- [ ] 2. Last\n"},
-	"kiro's waves": {"kiro", "tasks.md", "2", "- [ ] 1. First\n«- [ ] 2.1 A\n- [ ] 2.2 B\n»- [ ] 2. Big\n- [ ] 3. Last\n\n```json\n{\"waves\": [[\"2\"], [\"1\", \"3\"]]}\n```\n"},
-	"openspec":     {"openspec", "openspec/changes/a/tasks.md", "1.1", "## 1. Top\n«- [ ] 1.1.1 A\n- [ ] 1.1.2 B\n»- [ ] 1.1 Big\n- [ ] 1.2 Last\n"},
-	"with no ids":  {"openspec", "openspec/changes/a/tasks.md", "big", "«- [ ] big.1: A\n- [ ] big.2: B\n»- [ ] Big\n- [ ] Last\n"},
-	"a story":      {"bmad", "1.md", "1", "# Story\n\n## Tasks / Subtasks\n\n«- [ ] Task 1.1: A\n- [ ] Task 1.2: B\n»- [ ] Big\n  - [ ] Step\n- [ ] Last\n"},
-	"ralphex": {"ralphex", "plan.md", "1", "# Plan\r\n\r\n«### Task 1.1: A\r\n\r\n- [ ] A\r\n\r\n### Task 1.2: B\r\n\r\n- [ ] B\r\n\r\n»" +
-		"### Task 1: Big\r\n- [ ] Do\r\n\r\n### Task 2: Last\r\n- [ ] Do\r\n"},
-	"sections": {"sections", "plan.md", "2", "# Plan\n\n## Step 1: First\nDo.\n\n«## Step 2.1: A\n\n## Step 2.2: B\n\n»## Step 2: Big\nDo.\n"},
-	"bullets":  {"sections", "TODO.md", "add-much", "- Add one\n«- add-much.1: A\n- add-much.2: B\n»- Add much\n"},
-	"gsd": {"gsd", "01-PLAN.md", "1", "<tasks>\n«<task type=\"auto\">\n  <name>Task 1.1: A</name>\n  <action>A</action>\n</task>\n\n" +
-		"<task type=\"auto\">\n  <name>Task 1.2: B</name>\n  <action>B</action>\n</task>\n\n»<task>\n<name>Big</name>\n</task>\n</tasks>\n"},
+	"spec-kit": {
+		"spec-kit", "tasks.md", "T002",
+		"- [ ] T001 First\n«- [ ] T002.1 A\n- [ ] T002.2 B\n»- [ ] T002 [P] Big (depends on T001)\n- [ ] T003 Last\n",
+	},
+	"a kiro step": {
+		"kiro", "tasks.md", "1.2",
+		"- [ ] 1. Top\n  - [ ] 1.1 First\n«  - [ ] 1.2.1 A\n  - [ ] 1.2.2 B\n»" +
+			"  - [ ] 1.2 Big\n    - _Requirements: 1_\n- [ ] 2. Last\n",
+	},
+	"kiro's waves": {
+		"kiro", "tasks.md", "2",
+		"- [ ] 1. First\n«- [ ] 2.1 A\n- [ ] 2.2 B\n»- [ ] 2. Big\n- [ ] 3. Last\n\n" +
+			"```json\n{\"waves\": [[\"2\"], [\"1\", \"3\"]]}\n```\n",
+	},
+	"openspec": {
+		"openspec", "openspec/changes/a/tasks.md", "1.1",
+		"## 1. Top\n«- [ ] 1.1.1 A\n- [ ] 1.1.2 B\n»- [ ] 1.1 Big\n- [ ] 1.2 Last\n",
+	},
+	"with no ids": {
+		"openspec", "openspec/changes/a/tasks.md", "big", "«- [ ] big.1: A\n- [ ] big.2: B\n»- [ ] Big\n- [ ] Last\n",
+	},
+	"a story": {
+		"bmad", "1.md", "1",
+		"# Story\n\n## Tasks / Subtasks\n\n«- [ ] Task 1.1: A\n- [ ] Task 1.2: B\n»- [ ] Big\n  - [ ] Step\n- [ ] Last\n",
+	},
+	"ralphex": {"ralphex", "plan.md", "1",
+		"# Plan\r\n\r\n«### Task 1.1: A\r\n\r\n- [ ] A\r\n\r\n### Task 1.2: B\r\n\r\n- [ ] B\r\n\r\n»" +
+			"### Task 1: Big\r\n- [ ] Do\r\n\r\n### Task 2: Last\r\n- [ ] Do\r\n"},
+	"sections": {
+		"sections", "plan.md", "2",
+		"# Plan\n\n## Step 1: First\nDo.\n\n«## Step 2.1: A\n\n## Step 2.2: B\n\n»## Step 2: Big\nDo.\n",
+	},
+	"bullets": {"sections", "TODO.md", "add-much", "- Add one\n«- add-much.1: A\n- add-much.2: B\n»- Add much\n"},
+	"gsd": {"gsd", "01-PLAN.md", "1",
+		"<tasks>\n«<task type=\"auto\">\n  <name>Task 1.1: A</name>\n  <action>A</action>\n</task>\n\n" +
+			"<task type=\"auto\">\n  <name>Task 1.2: B</name>\n  <action>B</action>\n</task>\n\n»" +
+			"<task>\n<name>Big</name>\n</task>\n</tasks>\n"},
 	"prd": {"prd", "prd.json", "US-1", `{"userStories": [
-  «{"id": "US-1.1", "title": "A", "description": "A part of US-1.", "acceptanceCriteria": [], "priority": 2, "passes": false},
-  {"id": "US-1.2", "title": "B", "description": "A part of US-1.", "acceptanceCriteria": [], "priority": 2, "passes": false},
+  «{"id": "US-1.1", "title": "A", "description": "A part of US-1.", ` +
+		`"acceptanceCriteria": [], "priority": 2, "passes": false},
+  {"id": "US-1.2", "title": "B", "description": "A part of US-1.", ` +
+		`"acceptanceCriteria": [], "priority": 2, "passes": false},
   »{"id": "US-1", "title": "Big", "priority": 2, "passes": false},
   {"id": "US-2", "title": "First", "priority": 1, "passes": false}
 ]}`},
@@ -32,16 +59,21 @@ var plans = map[string]struct{ format, path, id, text string }{
 		`«{"id":"b.1","title":"A","description":"A part of b.","acceptanceCriteria":[],"dependsOn":["a"],"passes":false},` +
 		`{"id":"b.2","title":"B","description":"A part of b.","acceptanceCriteria":[],"dependsOn":["b.1"],"passes":false},»` +
 		`{"id":"b","title":"Big","dependsOn":["a"],"passes":false}]}`},
-	"features": {"features", "feature_list.json", "big", `[«{"id":"big.1","title":"A","description":"A","steps":[],"passes":false},` +
-		`{"id":"big.2","title":"B","description":"B","steps":[],"passes":false},»{"description":"Big","steps":["Try"],"passes":false}]`},
+	"features": {"features", "feature_list.json", "big",
+		`[«{"id":"big.1","title":"A","description":"A","steps":[],"passes":false},` +
+			`{"id":"big.2","title":"B","description":"B","steps":[],"passes":false},»` +
+			`{"description":"Big","steps":["Try"],"passes":false}]`},
 	"subtasks": {"subtasks", "subtasks.json", "S-1", `{"subtasks":[` +
 		`«{"id":"S-1.1","title":"A","description":"A part of S-1.","done":false,"acceptanceCriteria":[],"filesToRead":[]},` +
 		`{"id":"S-1.2","title":"B","description":"A part of S-1.","done":false,"acceptanceCriteria":[],"filesToRead":[]},»` +
 		`{"id":"S-1","title":"Big","done":false}]}`},
 	"ralphy": {"ralphy", "tasks.yaml", "big", "tasks:\n  - title: First\n  - title: Beside\n    parallel_group: 1\n" +
-		"«  - title: \"big.1: A\"\n    completed: false\n  - title: \"big.2: B\"\n    completed: false\n»  - title: Big\n    parallel_group: 1\n"},
-	"cursor": {"cursor", "a.plan.md", "big", "---\ntodos:\n«  - id: \"big.1\"\n    content: \"A\"\n    status: \"pending\"\n" +
-		"  - id: \"big.2\"\n    content: \"B\"\n    status: \"pending\"\n»  - id: big\n    content: Big\n    status: pending\n---\nText.\n"},
+		"«  - title: \"big.1: A\"\n    completed: false\n  - title: \"big.2: B\"\n    completed: false\n»" +
+		"  - title: Big\n    parallel_group: 1\n"},
+	"cursor": {"cursor", "a.plan.md", "big",
+		"---\ntodos:\n«  - id: \"big.1\"\n    content: \"A\"\n    status: \"pending\"\n" +
+			"  - id: \"big.2\"\n    content: \"B\"\n    status: \"pending\"\n»" +
+			"  - id: big\n    content: Big\n    status: pending\n---\nText.\n"},
 	"task-master": {"taskmaster", "tasks.json", "2", `{"tasks": [
   {"id": 1, "title": "First", "status": "pending"},
   {
@@ -151,14 +183,16 @@ func TestAPartOfAnotherToolsPlanIsSplitOnceMore(t *testing.T) {
 			}
 		}
 	}
-	const want = "parts go at most 2 deep T001< T002.1.1<T001 T002.1.2<T002.1.1 T002.1<T002.1.2,T001 T002.2<T002.1 T002<T002.2,T001"
+	const want = "parts go at most 2 deep " +
+		"T001< T002.1.1<T001 T002.1.2<T002.1.1 T002.1<T002.1.2,T001 T002.2<T002.1 T002<T002.2,T001"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
 func TestAPlainChecklistsCriteriaStayNoTasks(t *testing.T) {
-	const text = "## Tasks\n«- [ ] big.1: A\n- [ ] big.2: B\n»- [ ] Big\n- [ ] Next\n- [ ] Last\n\n## Acceptance criteria\n- [ ] It works\n"
+	const text = "## Tasks\n«- [ ] big.1: A\n- [ ] big.2: B\n»- [ ] Big\n- [ ] Next\n- [ ] Last\n\n" +
+		"## Acceptance criteria\n- [ ] It works\n"
 	p, err := plan.Parse("TODO.md", []byte(without(text)), plan.Options{})
 	if err != nil {
 		t.Fatal(err)
