@@ -17,14 +17,14 @@ import (
 // A task that it has ticked keeps the rest of what it said when it was open, and every task keeps its line.
 type Reader struct {
 	mu       sync.Mutex
-	readings []*reading // the last to be used first
+	parsings []*parsing // the last to be used first
 }
 
-// mostReadings is one for the user's file, one for what they have staged, and one for the branch.
-const mostReadings = 3
+// mostParsings is one for the user's file, one for what they have staged, and one for the branch.
+const mostParsings = 3
 
-// A reading is one parsed text, and all that ticks have made of it.
-type reading struct {
+// A parsing is one parsed text, and all that ticks have made of it.
+type parsing struct {
 	Version
 	versions map[uint64]*tickMade // by the hash of their text; nil for the parsed one
 	at       *tickMade            // the one whose marks the document has
@@ -76,7 +76,7 @@ func (r *Reader) Parse(path string, data []byte, opts Options) (*Plan, error) {
 }
 
 // inOrder reports whether no closed task needs an open one. Only those that do make needs depend on marks.
-func (read *reading) inOrder(linked *Plan) bool {
+func (read *parsing) inOrder(linked *Plan) bool {
 	tasks := read.doc.Tasks
 	isOpen := func(id string) bool { return tasks[read.index[id]].Mark == Open }
 	for i, e := range tasks {
@@ -132,10 +132,10 @@ func (r *Reader) Tick(path string, data []byte, opts Options, task Task, m Mark)
 	return Tick(path, data, opts, task, m)
 }
 
-// read returns the reading that has the text, with its document as that text has it.
-func (r *Reader) read(path string, data []byte, opts Options) *reading {
+// read returns the parsing that has the text, with its document as that text has it.
+func (r *Reader) read(path string, data []byte, opts Options) *parsing {
 	sum := maphash.Bytes(textSeed, data)
-	for i, read := range r.readings {
+	for i, read := range r.parsings {
 		if read.doc.Path != path || read.doc.Opts != opts {
 			continue
 		}
@@ -143,24 +143,24 @@ func (r *Reader) read(path string, data []byte, opts Options) *reading {
 			read.follow(data)
 		}
 		if version, known := read.versions[sum]; known {
-			r.readings = slices.Insert(slices.Delete(r.readings, i, i+1), 0, read)
+			r.parsings = slices.Insert(slices.Delete(r.parsings, i, i+1), 0, read)
 			read.moveTo(version)
 			return read
 		}
 	}
-	r.readings = slices.Delete(r.readings, min(len(r.readings), mostReadings-1), len(r.readings))
-	read := &reading{Version: ReadVersion(path, data, opts), versions: map[uint64]*tickMade{sum: nil}}
+	r.parsings = slices.Delete(r.parsings, min(len(r.parsings), mostParsings-1), len(r.parsings))
+	read := &parsing{Version: ReadVersion(path, data, opts), versions: map[uint64]*tickMade{sum: nil}}
 	read.index = make(map[string]int, len(read.tasks))
 	for i, t := range slices.Backward(read.tasks) { // of tasks that share an id, the first counts
 		read.index[t.ID] = i
 	}
-	r.readings = slices.Insert(r.readings, 0, read)
+	r.parsings = slices.Insert(r.parsings, 0, read)
 	return read
 }
 
 // follow tries to make data of the last text, by ticking the task wherever they first differ. That
 // lets a dashboard keep up with a build. A wrong guess only makes a version that nobody asks for.
-func (read *reading) follow(data []byte) {
+func (read *parsing) follow(data []byte) {
 	const mostTicks = 16
 	read.moveTo(read.last)
 	text := read.lastText
@@ -183,7 +183,7 @@ func (read *reading) follow(data []byte) {
 }
 
 // moveTo takes ticks back, and makes others, until the document has a version's marks.
-func (read *reading) moveTo(version *tickMade) {
+func (read *parsing) moveTo(version *tickMade) {
 	var ahead []*tickMade
 	for from, to := read.at, version; from != to; {
 		if from == nil || to != nil && to.depth > from.depth {
@@ -203,8 +203,8 @@ func (read *reading) moveTo(version *tickMade) {
 	read.at = version
 }
 
-// tick makes the next version of data, in which an open task is done. It returns nil if that takes a new reading.
-func (read *reading) tick(data []byte, task *graph.Entry) []byte {
+// tick makes the next version of data, in which an open task is done. It returns nil if that takes a new parsing.
+func (read *parsing) tick(data []byte, task *graph.Entry) []byte {
 	entries := read.doc.Entries
 	was := make([]marks, len(entries))
 	for i, e := range entries {
