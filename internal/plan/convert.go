@@ -15,7 +15,7 @@ import (
 // Convert returns a plan in the native format, with the same tasks, marks and needs, and the warnings of its reading.
 func Convert(file string, data []byte, opts Options) (native string, warnings []string, err error) {
 	doc := format.Read(file, data, opts)
-	p, err := newPlan(doc)
+	p, err := newPlan(doc, readings)
 	if err != nil {
 		return "", nil, err
 	}

@@ -73,10 +73,10 @@ type Plan struct {
 
 // Parse reads and checks a plan. The path only names it, in errors and in the result.
 func Parse(path string, data []byte, opts Options) (*Plan, error) {
-	return newPlan(format.Read(path, data, opts))
+	return newPlan(format.Read(path, data, opts), readings)
 }
 
-func newPlan(doc *graph.Document) (*Plan, error) {
+func newPlan(doc *graph.Document, readings func(*graph.Document) []string) (*Plan, error) {
 	switch {
 	case doc.Fault != nil:
 		return nil, doc.Fault
@@ -98,7 +98,7 @@ func newPlan(doc *graph.Document) (*Plan, error) {
 	if doc.Opts.BySection && !slices.ContainsFunc(doc.Tasks, func(e *graph.Entry) bool { return e.IsGroup }) {
 		doc.Warn(doc.Tasks[0].Line, "the plan has no phases or parents, so --by section changes nothing")
 	}
-	p.Warnings = append(readings(doc), doc.Report()...)
+	p.Warnings = slices.Concat(readings(doc), doc.Report())
 	return p, nil
 }
 

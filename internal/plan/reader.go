@@ -32,6 +32,7 @@ type parsing struct {
 	index    map[string]int       // of the tasks, by id
 	last     *tickMade            // the one that Parse was last given
 	lastText []byte
+	ways     *[]string // its readings, once they are known
 }
 
 // tickMade is how a version differs from the one before it.
@@ -60,7 +61,7 @@ func (r *Reader) Parse(path string, data []byte, opts Options) (*Plan, error) {
 	linked := read.linked
 	if linked == nil || !read.inOrder(linked) {
 		var err error
-		if linked, err = newPlan(read.doc); err != nil {
+		if linked, err = newPlan(read.doc, read.readings); err != nil {
 			return nil, err
 		}
 		if read.inOrder(linked) {
@@ -73,6 +74,14 @@ func (r *Reader) Parse(path string, data []byte, opts Options) (*Plan, error) {
 		p.Tasks[i].Mark, p.Tasks[i].Needs = e.Mark, linked.Tasks[i].Needs
 	}
 	return &p, nil
+}
+
+// readings works out the other readings once, since no tick changes them.
+func (read *parsing) readings(doc *graph.Document) []string {
+	if read.ways == nil {
+		read.ways = new(readings(doc))
+	}
+	return *read.ways
 }
 
 // inOrder reports whether no closed task needs an open one. Only those that do make needs depend on marks.

@@ -21,6 +21,9 @@ var unitNouns = map[string][2]string{
 	graph.BySubitem:    {"subitem", "subitems"},
 }
 
+// mostCounted is the size of the largest plan that is parsed once more for each other reading.
+const mostCounted = 100 << 10
+
 // A reading is the tasks of a plan by one unit.
 type reading struct {
 	unit  string
@@ -42,11 +45,15 @@ func (r reading) describe(flag string) string {
 // the plan in each way, so it offers only what works.
 func readings(doc *graph.Document) []string {
 	in := doc.Inferred
-	if doc.Opts.Unit != "" || doc.Opts.BySection || len(in.Units) == 0 {
+	if doc.Opts.Unit != "" || doc.Opts.BySection || doc.Opts.SkipReadings || len(in.Units) == 0 {
 		return nil
 	}
 	own, flag := cmp.Or(in.Unit, graph.ByBox), "no --by"
 	seen := []reading{{own, doc.Tasks}}
+	if len(doc.Text) > mostCounted {
+		return []string{doc.Errorf(doc.Tasks[0].Line, "this is taken as %s; --by may read it in other ways, "+
+			"which are not counted in a plan of over %d KB", seen[0].describe(flag), mostCounted>>10).Error()}
+	}
 	var others []string
 	for _, unit := range graph.Units {
 		if !slices.Contains(in.Units, unit) {

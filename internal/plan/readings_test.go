@@ -78,3 +78,28 @@ func TestAChecklistWithNoIDsKeepsItsChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherReadingsAreCountedOnlyWhereThatIsCheap(t *testing.T) {
+	const source = "## Basket\nGoal: a\n- [ ] b\n- [x] c\n## Till\nGoal: d\n- [ ] e\n"
+	p, err := Parse("PLAN.md", []byte(source+strings.Repeat("\n", mostCounted)), Options{})
+	if err != nil || len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "not counted in a plan of over 100 KB") {
+		t.Errorf("a large plan: got %+v, %v", p, err)
+	}
+	if p, err = Parse("PLAN.md", []byte(source), Options{SkipReadings: true}); err != nil || p.Warnings != nil {
+		t.Errorf("when skipped: got %+v, %v", p, err)
+	}
+	var r Reader
+	data, ways := []byte(source), map[*[]string]bool{}
+	for _, i := range []int{2, 0} { // out of order, so that the plan is linked again
+		if p, err = r.Parse("PLAN.md", data, Options{}); err != nil || !offered.MatchString(p.Warnings[0]) {
+			t.Fatalf("got %+v, %v", p, err)
+		}
+		ways[r.parsings[0].ways] = true
+		if data, err = r.Tick("PLAN.md", data, Options{}, p.Tasks[i], Done); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(ways) != 1 {
+		t.Error("the readings were worked out again after a tick")
+	}
+}

@@ -64,6 +64,7 @@ func (p *Plan) Unsplittable(t *Task) error {
 
 // Split returns data with new tasks ahead of one that is too big, in the order of their titles, and their ids.
 func Split(path string, data []byte, opts Options, whole Task, titles []string) (out []byte, ids []string, err error) {
+	opts.SkipReadings = true
 	p, err := Parse(path, data, opts)
 	if err != nil {
 		return nil, nil, err

@@ -57,7 +57,7 @@ func (e *Env) joinPlans(ours, theirs string) (git.Merge, error) {
 		return merge, err
 	}
 	options := e.PlanOptions(e.Plan, e.Flags.Reading)
-	options.Independent = true
+	options.Independent, options.SkipReadings = true, true
 	parsed, err := plan.Parse(e.Plan, own, options)
 	if err != nil {
 		return merge, err

@@ -44,11 +44,11 @@ func backlogStatuses(configured string) vocabulary {
 		held:          {"blocked", "draft", "review", "in review", "on hold", "deferred"},
 	}
 	if columns := strings.Split(configured, "\n"); len(columns) > 1 {
-		done := slices.IndexFunc(columns, func(s string) bool { return words.markOf(s) == graph.Done })
+		done := slices.IndexFunc(columns, func(s string) bool { return words.ownMark(s) == graph.Done })
 		if done < 0 {
 			done = len(columns) - 1
 		}
-		open := max(0, slices.IndexFunc(columns, func(s string) bool { return words.markOf(s) == graph.Open }))
+		open := max(0, slices.IndexFunc(columns, func(s string) bool { return words.ownMark(s) == graph.Open }))
 		words[graph.Done] = slices.Insert(words[graph.Done], 0, columns[done])
 		words[graph.Open] = slices.Insert(words[graph.Open], 0, columns[open])
 		words[held] = append(words[held], columns...)

@@ -81,7 +81,7 @@ func (b *beads) read(doc *graph.Document) {
 		}
 	}
 	holdBehindDeferred(doc, all, byID)
-	doc.OmitParents("epic")
+	doc.GroupNoun = "epic"
 }
 
 // holdBehindDeferred holds what a deferred issue blocks. That one is skipped, but bd lets only a closed one unblock.

@@ -22,19 +22,21 @@ import (
 type bmadSprint struct{}
 
 var (
-	sprintStatus = text.Regexp(`(?i)^["']?development_status["']?\s*:`)
-	sprintEpic   = text.Regexp(`(?i)^epic-[\w.]+$`)
-	sprintStory  = text.Regexp(`(?i)^(?:story-)?([a-z]*\d+[a-z]?(?:[-.]\d+[a-z]?)+)(?:-(.*))?$`)
+	sprintStatus  = text.Regexp(`(?i)^["']?development_status["']?\s*:`)
+	sprintEpic    = text.Regexp(`^(epic[-_ ]?)(\d[a-z\d.]*|\b[\w.]+)([-_ ].*)?$`)
+	storyInEpic   = text.Regexp(`^[-_ ](story|s?\d+[-_ ])`)
+	sprintStory   = text.Regexp(`(?i)^(?:story-)?([a-z]*\d+[a-z]?(?:[-.]\d+[a-z]?)+)(?:-(.*))?$`)
+	retrospective = text.Regexp(`(?i)retrospective$|^epic.*[-_]retro$`)
 	// A story in review has been written, but is not done until someone says so.
 	inReview     = []string{"review", "ready for review", "ready for done", "in-review"}
 	bmadStatuses = vocabulary{
 		graph.Open:    {"ready-for-dev", "in-progress", "drafted", "approved", "ready"},
-		graph.Done:    {"done", "completed", "complete"},
-		graph.Skipped: {"deferred", "cancelled", "canceled", "skipped", "superseded", "removed", "optional"},
+		graph.Done:    {"done"},
+		graph.Skipped: {"deferred", "optional"},
 		held:          append([]string{"backlog", "draft", "blocked"}, inReview...),
 	}
 	epicStatuses = vocabulary{
-		graph.Open: {"in-progress", "backlog", "contexted"}, graph.Done: bmadStatuses[graph.Done],
+		graph.Open: append([]string{"in-progress", "contexted"}, inReview...), graph.Done: bmadStatuses[graph.Done],
 		graph.Skipped: bmadStatuses[graph.Skipped],
 	}
 )
@@ -49,13 +51,13 @@ func (bmadSprint) read(doc *graph.Document) {
 	var epic *graph.Entry
 	var ready []*graph.Entry
 	statuses := root.Get("development_status")
-	for _, field := range statuses.Fields() {
+	for i, field := range statuses.Fields() {
 		key := field.Key.Text
-		if strings.HasSuffix(strings.ToLower(key), "retrospective") {
+		if retrospective().MatchString(key) {
 			continue
 		}
 		e := &graph.Entry{Task: graph.Task{ID: key, Title: strings.ReplaceAll(key, "-", " "), Line: field.Line}}
-		if sprintEpic().MatchString(key) {
+		if isEpic(statuses.Fields()[i:], epic) {
 			epic, e.IsGroup = e, true
 			readStatus(e, statuses, field, epicStatuses)
 			continue
@@ -82,6 +84,20 @@ func (bmadSprint) read(doc *graph.Document) {
 	}
 	doc.Waves = graph.InTurn(ready)
 	doc.Companions = []string{"../planning-artifacts/epics.md", "../epics.md"}
+}
+
+// isEpic reports whether the first of some fields starts an epic. One with more than a number, such as epic-2-search,
+// does if the next is named after it, or else unless it reads as a story or as a part of the current epic.
+func isEpic(fields []*value.Value, current *graph.Entry) bool {
+	m := sprintEpic().FindStringSubmatch(strings.ToLower(fields[0].Key.Text))
+	switch {
+	case m == nil:
+		return false
+	case m[3] == "", len(fields) > 1 && strings.HasPrefix(strings.ToLower(fields[1].Key.Text), m[2]+m[3]+"-"):
+		return true
+	}
+	return !storyInEpic().MatchString(m[3]) && (current == nil || !strings.EqualFold(current.ID, m[1]+m[2])) &&
+		len(fields) > 1 && !sprintEpic().MatchString(strings.ToLower(fields[1].Key.Text))
 }
 
 // storyFiles returns where a story's file may be.

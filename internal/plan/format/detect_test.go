@@ -117,7 +117,7 @@ func TestWhatTheTasksAre(t *testing.T) {
 			{"name": "h", "features": [{"name": "b", "status": "backlog"}]}]}`, "", "features a:done b<a", ""},
 		{"- [ ] a\n  - **Verify:** The page loads\n  - Verify:\n    - b", "", "markdown a", "reads as a sentence"},
 		{strings.Replace(story, "ready-for-dev", "done", 1), "", "bmad 1:done 2:done<1", "since its story is"},
-		{"- [x] Phase 1: a\n## Phase 1: a\n- [x] b\n- [ ] c", "", "markdown b:done c<b", "stands for a section"},
+		{"- [x] Phase 1: a\n## Phase 1: a\n- [x] b\n- [ ] c", "", "markdown b:done c<b", ""},
 		{"<task><name>a</name></task>\n<task><name>[Task name]</name></task>", "", "gsd 1", "left from a template"},
 		{"---\nid: task-1\ntitle: a\nstatus: Done\nassignee: []\n---## Description\n---", "", "backlog task-1:done", ""},
 		{"- **[P]**: In parallel\n- [ ] T001 a", "", "spec-kit T001", ""},

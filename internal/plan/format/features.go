@@ -36,7 +36,7 @@ func findFeatures(root *value.Value, file string) *features {
 		isEntry := func(item *value.Value) bool {
 			flag := item.Get(flagOf(item, "passes"))
 			return (flag == nil || flag.Kind <= value.Scalar) && featureTitle(item) != "" &&
-				(item.Has("passes") || isKnown && (flag != nil || item.Has("status")) || isListed && isNamed)
+				(item.Has("passes") || isKnown && hasMark(item) || isListed && isNamed)
 		}
 		isList := v.Kind == value.Array && slices.ContainsFunc(v.Items, isEntry)
 		for _, item := range v.Items {
@@ -44,16 +44,53 @@ func findFeatures(root *value.Value, file string) *features {
 				continue
 			}
 			before := len(f.records)
-			if visit(item, isKnown); len(f.records) == before && item.Kind == value.Object && (isList ||
-				isEntry(item)) {
-				f.records, f.holders = append(f.records, item), append(f.holders, v)
+			visit(item, isKnown)
+			if inner := f.records[before:]; len(inner) == 0 && item.Kind == value.Object && (isList || isEntry(item)) ||
+				len(inner) > 0 && isOneTask(item, inner, isListed) {
+				f.records, f.holders = append(f.records[:before], item), append(f.holders[:before], v)
 			}
 		}
 	}
 	if visit(root, strings.Contains(file, "feature")); f.records == nil {
 		return nil
 	}
+	f.dropReports()
 	return f
+}
+
+// isOneTask reports whether what looks like entries inside an object are its details, such as the result of its last
+// test. If not, it is a category of them. IsListed says that the object stands where tasks do.
+func isOneTask(v *value.Value, inner []*value.Value, isListed bool) bool {
+	lists := func(keys ...string) bool {
+		return slices.ContainsFunc(v.Fields(), func(field *value.Value) bool {
+			return isAmong(field.Key.Text, keys) && field.From <= inner[0].From && inner[0].To <= field.To
+		})
+	}
+	switch hasStatus := statusOf(v) != nil; {
+	case featureTitle(v) == "", lists("features", "stories", "userStories"):
+		return false
+	case hasFlag(v):
+		return true
+	case slices.Contains(v.Items, inner[0]): // a field, and no item of a list
+		return v.Has("id") && len(inner) == 1 || hasStatus && (isListed || v.Key == nil || v.Has("id")) ||
+			v.Key == nil && v.Has("description") && !hasFlag(inner[0])
+	default:
+		return hasStatus && isListed && !hasFlag(inner[0]) && !lists("tasks", "items", "children", "subfeatures")
+	}
+}
+
+// dropReports leaves out an object such as "last_run" that stands beside the list and has only a status.
+func (f *features) dropReports() {
+	if !slices.ContainsFunc(f.holders, func(v *value.Value) bool { return v != f.root }) {
+		return
+	}
+	records, holders := f.records, f.holders
+	f.records, f.holders = nil, nil
+	for i, v := range records {
+		if holders[i] != f.root || v.Key == nil || hasFlag(v) || v.Has("id") {
+			f.records, f.holders = append(f.records, v), append(f.holders, holders[i])
+		}
+	}
 }
 
 // detailKeys hold what describes an entry or the project, even where that has a status of its own.
@@ -71,9 +108,9 @@ func featureTitle(v *value.Value) string {
 }
 
 func (f *features) read(doc *graph.Document) {
-	ranks := map[*graph.Entry]int{}
+	ranks, words := map[*graph.Entry]int{}, wordsIn(f.records)
 	for _, feature := range f.records {
-		e := flagEntry(feature, "passes", "priority", "dependencies", "dependsOn")
+		e := flagEntry(feature, "passes", words, "priority", "dependencies", "dependsOn")
 		e.Title = cmp.Or(e.Title, text.Line(featureTitle(feature), 72))
 		if feature.Key != nil && graph.IsID(feature.Key.Text) {
 			e.ID = cmp.Or(e.ID, feature.Key.Text)
@@ -89,23 +126,10 @@ func (f *features) read(doc *graph.Document) {
 		doc.Waves = graph.InTurn(slices.SortedStableFunc(slices.Values(doc.Entries),
 			func(a, b *graph.Entry) int { return cmp.Compare(ranks[a], ranks[b]) }))
 	}
-	if !slices.ContainsFunc(f.records, func(v *value.Value) bool {
-		return v.Has(flagOf(v, "passes")) ||
-			v.Has("status")
-	}) {
+	if !slices.ContainsFunc(f.records, hasMark) {
 		doc.Warn(f.records[0].Line, `no entry has "passes" or "status", so all count as open`)
 	}
-	var lists []string
-	for _, field := range f.root.Fields() {
-		i, _ := slices.BinarySearchFunc(f.records, field.From, func(v *value.Value, at int) int { return v.From - at })
-		if i < len(f.records) && f.records[i].From < field.To {
-			lists = append(lists, field.Key.Text)
-		}
-	}
-	if len(lists) < len(f.root.Fields()) {
-		doc.Context = describe(f.root, lists...)
-	}
-	doc.Companions = []string{"app_spec.txt"}
+	doc.Context, doc.Companions = describeAround(f.root, f.records), []string{"app_spec.txt"}
 }
 
 func (f *features) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {

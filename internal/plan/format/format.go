@@ -49,9 +49,10 @@ func read(path string, data []byte, opts graph.Options) (doc *graph.Document, f 
 }
 
 var (
-	jsonStart = text.Regexp(`^\s*(\{\s*["}]|\[\s*\{)`)
-	yamlTasks = text.Regexp(`(?i)^\s*["']?tasks["']?\s*:(\s|$)`)
-	yamlEntry = text.Regexp(`^\s*-(\s*$|\s+([{&*]|["']?[\w<-]+["']?\s*:))`)
+	jsonStart   = text.Regexp(`^\s*(\{\s*["}]|\[\s*\{)`)
+	yamlTasks   = text.Regexp(`(?i)^\s*["']?tasks["']?\s*:(\s|$)`)
+	escapedLine = text.Regexp(`\\n\s*([*+-]|#+|\d+\.) `)
+	yamlEntry   = text.Regexp(`^\s*-(\s*$|\s+([{&*]|["']?[\w<-]+["']?\s*:))`)
 )
 
 // detect tells the format from the content. The file's name only decides whose error to give for a file that is in
@@ -82,6 +83,10 @@ func detect(doc *graph.Document) (name string, f format) {
 		case ending == ".json", ending == ".jsonl":
 			return detectJSON(file)
 		}
+	}
+	if len(lines) <= 2 && doc.Opts.Unit == "" && len(escapedLine().FindAllString(file.Text, 2)) == 2 {
+		doc.Doubt = file.Errorf(1, `the plan is one line with \n written in place of its line breaks: `+
+			"replace each with a real one, or pass --by box to take it as it is")
 	}
 	if o := outline.Parse(file, lines); o != nil {
 		return detectMarkdown(doc, o)
@@ -132,8 +137,14 @@ func detectJSON(file *textfile.File) (name string, f format) {
 			return "features", list
 		}
 	}
+	if tasks := root.Get("tasks"); len(values) == 1 && !root.Has("issue_type") && !root.Has("subtasks") &&
+		(tasks == nil || tasks.Kind == value.Object) && len(tagsOf(root)) == 0 {
+		if lists := findLists(root); lists != nil {
+			return formatOf(root, lists)
+		}
+	}
 	switch {
-	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks"),
+	case root.Has("id") && root.Has("title") && !root.Has("subtasks") && !root.Has("tasks") && len(tagsOf(root)) == 0,
 		root.Has("issue_type"), len(values) > 1:
 		return "beads", &beads{issues: values}
 	case first.Has("issue_type"):
@@ -141,7 +152,7 @@ func detectJSON(file *textfile.File) (name string, f format) {
 	case root.Get("tasks").First().Has("done") && !root.Get("tasks").First().Has("status"):
 		return "subtasks", &subtasks{root, root.Get("tasks")}
 	case root.Has("tasks") && isRalphy(root.Get("tasks")):
-		return "ralphy", &ralphy{root: root}
+		return "ralphy", &ralphy{root, []*value.Value{root.Get("tasks")}}
 	case root.Has("tasks"), len(tagsOf(root)) > 0:
 		return Taskmaster, &taskmaster{root: root}
 	case root.Has("subtasks"):

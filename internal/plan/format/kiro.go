@@ -58,7 +58,7 @@ func (k *kiro) read(doc *graph.Document) {
 		doc.Entries = append(doc.Entries, e)
 	}
 	k.ReadRest(doc, `a Kiro task starts with its number, as in "- [ ] 2.1 Add login"`)
-	doc.OmitParents("box")
+	doc.GroupNoun = "box"
 	k.order(doc)
 	doc.Companions = []string{"requirements.md", "design.md"}
 }

@@ -21,8 +21,10 @@ func (p *prd) statesNeeds() bool {
 
 func (p *prd) read(doc *graph.Document) {
 	priorities, statesNeeds := map[*graph.Entry]float64{}, p.statesNeeds()
-	for _, story := range p.stories.Records() {
-		e := flagEntry(story, "passes", "priority", "dependsOn")
+	stories := p.stories.Records()
+	words := wordsIn(stories)
+	for _, story := range stories {
+		e := flagEntry(story, "passes", words, "priority", "dependsOn")
 		e.Needs = story.Get("dependsOn").IDs()
 		if !statesNeeds {
 			priorities[e] = story.Get("priority").Number(math.Inf(1))
@@ -34,7 +36,7 @@ func (p *prd) read(doc *graph.Document) {
 			return cmp.Compare(priorities[a], priorities[b])
 		}))
 	}
-	doc.Context = describe(p.root, "userStories", "branchName")
+	doc.Context = describeAround(p.root, stories, "userStories", "branchName")
 }
 
 func (p *prd) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {

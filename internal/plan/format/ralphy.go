@@ -13,7 +13,8 @@ import (
 // ralphy is a YAML list of tasks in parallel groups. JSON of that shape is read too.
 // The tasks of a parallel_group run together, and all else in the file's order. A tick sets completed.
 type ralphy struct {
-	root *value.Value
+	root  *value.Value
+	lists []*value.Value // one, unless each phase has its own
 }
 
 func isRalphy(tasks *value.Value) bool {
@@ -25,11 +26,16 @@ func isRalphy(tasks *value.Value) bool {
 
 func (r *ralphy) read(doc *graph.Document) {
 	if r.root == nil {
-		r.root = findYAMLRoot(doc)
+		r.findInYAML(doc)
 	}
+	var records []*value.Value
+	for _, list := range r.lists {
+		records = append(records, list.Records()...)
+	}
+	words := wordsIn(records)
 	groups, waveOf := map[*graph.Entry]float64{}, map[float64]int{}
-	for _, task := range r.root.Get("tasks").Records() {
-		e := flagEntry(task, "completed", "parallel_group")
+	for _, task := range records {
+		e := flagEntry(task, "completed", words, "parallel_group")
 		if id, title := graph.CutID(e.Title); e.ID == "" {
 			e.ID, e.Title = id, title
 		}
@@ -50,21 +56,29 @@ func (r *ralphy) read(doc *graph.Document) {
 			doc.Entries = append(doc.Entries, section)
 		}
 	}
-	doc.Context, doc.Companions = describe(r.root, "tasks"), []string{"PRD.md"}
+	doc.Context, doc.Companions = describeAround(r.root, records, "tasks"), []string{"PRD.md"}
 }
 
-// findYAMLRoot returns the YAML document with the tasks, which front matter may precede.
-func findYAMLRoot(doc *graph.Document) (found *value.Value) {
+// findInYAML finds the YAML document with the tasks, which front matter may precede.
+func (r *ralphy) findInYAML(doc *graph.Document) {
+	r.lists = []*value.Value{nil}
 	for _, root := range value.ParseYAML(doc.File) {
+		var lists []*value.Value
+		tasks := root.Get("tasks")
+		if root != nil && (tasks == nil || tasks.Kind == value.Object) {
+			lists = findLists(root)
+		}
+		if lists == nil && tasks != nil {
+			lists = []*value.Value{tasks}
+		}
 		switch {
-		case !root.Has("tasks"):
-		case found != nil:
-			doc.Fail(root.Line, "this is a second YAML document with tasks: join it to the one on line %d", found.Line)
+		case lists == nil:
+		case r.root != nil:
+			doc.Fail(root.Line, "this is a second YAML document with tasks: join it to the one on line %d", r.root.Line)
 		default:
-			found = root
+			r.root, r.lists = root, lists
 		}
 	}
-	return found
 }
 
 // add gives the task no group, so it runs after all others.
@@ -73,7 +87,7 @@ func (r *ralphy) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {
 	if d.Body != "" {
 		pairs = append(pairs, "description", d.Body)
 	}
-	if ways := r.root.Get("tasks").AppendRecord(pairs...); ways != nil {
+	if ways := r.lists[len(r.lists)-1].AppendRecord(pairs...); ways != nil {
 		return ways, inOrderOnly(doc, d)
 	}
 	return nil, errors.New(`its tasks are not a list of lines like "- title: Add login": write the task by hand`)

@@ -76,7 +76,7 @@ var samples = []struct {
 			"and is done with the last of them"}},
 	{"taskmaster", "1.1:done 1.2:done 2.1<1.1,1.2 2.2<1.1,1.2,2.1 3:skipped 4<2.2",
 		"1:done 2<1 3:skipped 4<2", []string{
-			"plan:4: this entry (and 1 other like it) is not taken as a task: it groups other tasks, " +
+			"plan:8: this entry is not taken as a task: it groups other tasks, " +
 				"and is done with the last of them",
 			"plan:16: the tag mobile, with 1 task, is not taken: build it with --tag mobile",
 			"plan:13: 4 needs 9, which is not in the plan, so it does not wait for that"}},

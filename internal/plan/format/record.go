@@ -3,7 +3,6 @@ package format
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -62,6 +61,18 @@ func describe(v *value.Value, except ...string) string {
 	return textfile.Paragraphs(parts...)
 }
 
+// describeAround is describe for a whole file, less the fields that hold its tasks.
+func describeAround(root *value.Value, records []*value.Value, except ...string) string {
+	isTask := make(map[*value.Value]bool, len(records))
+	for _, v := range records {
+		isTask[v] = true
+	}
+	var holdsTask func(v *value.Value) bool
+	holdsTask = func(v *value.Value) bool { return isTask[v] || slices.ContainsFunc(v.Items, holdsTask) }
+	rest := &value.Value{Kind: value.Object, Items: slices.DeleteFunc(slices.Clone(root.Fields()), holdsTask)}
+	return describe(rest, except...)
+}
+
 func prose(v *value.Value) string {
 	var lines []string
 	for _, item := range v.Items {
@@ -93,105 +104,6 @@ func label(key string) string {
 		out[0] = unicode.ToUpper(out[0])
 	}
 	return string(out)
-}
-
-// otherFlags are the keys that people use in place of a format's own.
-var otherFlags = strings.Fields("passes passed passing implemented completed complete done finished isCompleted isDone")
-
-// flagOf returns the key under which a record says true or false, which is the usual one unless it has only another.
-func flagOf(v *value.Value, usual string) string {
-	i := slices.IndexFunc(otherFlags, func(key string) bool {
-		flag := v.Get(key)
-		return flag != nil && (strings.EqualFold(flag.Text, "true") || strings.EqualFold(flag.Text, "false"))
-	})
-	if i < 0 || v.Has(usual) || v.Has("status") {
-		return usual
-	}
-	return otherFlags[i]
-}
-
-// flagEntry is recordEntry for a record that keeps its mark as true or false, under key.
-func flagEntry(v *value.Value, key string, bookkeeping ...string) *graph.Entry {
-	if !v.Has(key) && v.Has("status") { // people adapt these formats, and a finished task must not run again
-		return statusEntry(v, commonStatuses, bookkeeping...)
-	}
-	key = flagOf(v, key)
-	e := recordEntry(v, append(bookkeeping, key)...)
-	e.Written, e.NoSkip = graph.Open, true
-	if v.Get(key).Flag() {
-		e.Written = graph.Done
-	}
-	e.Write = func(m graph.Mark) []textfile.Splice {
-		return []textfile.Splice{v.Set(key, strconv.FormatBool(m == graph.Done))}
-	}
-	refuseShared(e, v, v.Get(key))
-	return e
-}
-
-// A vocabulary has a format's words for each mark. The first is the one to write.
-type vocabulary map[graph.Mark][]string
-
-// held stands in a vocabulary for an open task that its tool would not start. It gets a manual gate.
-const held graph.Mark = "held"
-
-var commonStatuses = vocabulary{
-	graph.Open: strings.Fields("pending todo open in-progress not-started failing failed fail planned ready active " +
-		"backlog " +
-		"doing partial spec-ready"),
-	graph.Done: strings.Fields("done completed complete passing passed passes pass implemented verified closed " +
-		"shipped " +
-		"finished merged"),
-	graph.Skipped: strings.Fields("cancelled canceled skipped deferred superseded dropped removed wontfix"),
-	held:          strings.Fields("blocked review in-review ready-for-review ready-for-qa"),
-}
-
-func (words vocabulary) markOf(status string) graph.Mark {
-	for _, mark := range []graph.Mark{graph.Done, graph.Open, graph.Skipped, held} {
-		if isAmong(status, words[mark]) {
-			return mark
-		}
-	}
-	return ""
-}
-
-// statusEntry is recordEntry for a record that keeps its mark as a word.
-func statusEntry(v *value.Value, words vocabulary, bookkeeping ...string) *graph.Entry {
-	e := recordEntry(v, append(bookkeeping, "status")...)
-	readStatus(e, v, v.Get("status"), words)
-	return e
-}
-
-// readStatus gives an entry the mark in a field of an object. With no field, it is open, and a tick adds one.
-func readStatus(e *graph.Entry, v, field *value.Value, words vocabulary) {
-	status := field.Str()
-	switch e.Written = words.markOf(status); {
-	case e.Written == held:
-		e.Written = graph.Open
-		hold(v.File, e, "its status is "+textfile.Shown(status))
-	case e.Written == "" && status != "":
-		v.File.Warn(field.Line, "the status %q is not known, so the task counts as open", textfile.Shown(status))
-	}
-	e.Written = cmp.Or(e.Written, graph.Open)
-	e.Write = func(m graph.Mark) []textfile.Splice {
-		return []textfile.Splice{v.SetField(field, "status", v.Quoted(words[m][0], field))}
-	}
-	refuseShared(e, v, field)
-}
-
-// hold keeps the scheduler from starting an open task, and says why.
-func hold(file *textfile.File, e *graph.Entry, why string) {
-	if e.Written == graph.Open && e.Gate == "" {
-		e.Gate = "manual"
-		file.Warn(e.Line, "%s is not ready, so ralph does not start it: %s", strconv.Quote(textfile.Shown(e.Title)), why)
-	}
-}
-
-func refuseShared(e *graph.Entry, v, field *value.Value) {
-	if !v.Replaceable(field) {
-		v.File.Fail(e.Line, "an alias shares this task's status, or that takes several lines, "+
-			"so it cannot be ticked alone: write the task out in full")
-		e.Write = nil
-	}
 }
 
 // priorityOf reads a priority that is a word. Medium is zero.

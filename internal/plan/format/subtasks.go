@@ -11,10 +11,13 @@ import (
 type subtasks struct{ root, list *value.Value }
 
 func (s *subtasks) read(doc *graph.Document) {
-	for _, subtask := range s.list.Records() {
-		doc.Entries = append(doc.Entries, flagEntry(subtask, "done", "commitHash", "sessionId"))
+	records := s.list.Records()
+	words := wordsIn(records)
+	for _, subtask := range records {
+		doc.Entries = append(doc.Entries, flagEntry(subtask, "done", words, "commitHash", "sessionId"))
 	}
-	doc.Waves, doc.Context = graph.InTurn(doc.Entries), describe(s.root, "subtasks", "tasks", "$schema")
+	doc.Waves = graph.InTurn(doc.Entries)
+	doc.Context = describeAround(s.root, records, "subtasks", "tasks", "$schema")
 }
 
 func (s *subtasks) add(doc *graph.Document, d Draft) ([]textfile.Splice, error) {

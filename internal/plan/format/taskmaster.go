@@ -24,24 +24,36 @@ const Taskmaster = "taskmaster"
 // current one, or else master, and each has its own state. The parts of a split task have ralphPart.
 type taskmaster struct{ root, list *value.Value }
 
-var taskmasterStatuses = vocabulary{
-	graph.Open:    {"pending", "in-progress", "todo"},
-	held:          {"review", "blocked"},
-	graph.Done:    {"done", "completed"},
-	graph.Skipped: {"cancelled", "canceled", "deferred"},
+var taskmasterStatuses = vocabulary{graph.Open: {"pending"}, graph.Done: {"done"}, graph.Skipped: {"cancelled"}}
+
+// tagsOf returns the fields that have tasks. Where master is a bare list, any tag may be.
+func tagsOf(root *value.Value) []*value.Value {
+	isBareMaster := func(v *value.Value) bool {
+		return v.Kind == value.Array && strings.EqualFold(v.Key.Text, DefaultTag)
+	}
+	areBare := slices.ContainsFunc(root.Fields(), isBareMaster)
+	return slices.DeleteFunc(slices.Clone(root.Fields()), func(field *value.Value) bool {
+		return !field.Has("tasks") && !isBareMaster(field) && (!areBare || !isTaskList(field))
+	})
 }
 
-func tagsOf(root *value.Value) []*value.Value {
-	return slices.DeleteFunc(slices.Clone(root.Fields()), func(field *value.Value) bool { return !field.Has("tasks") })
+func tasksOf(tag *value.Value) *value.Value {
+	if tag != nil && tag.Kind == value.Array {
+		return tag
+	}
+	return tag.Get("tasks")
 }
 
 func (t *taskmaster) read(doc *graph.Document) {
-	tag := t.pickTag(doc)
-	t.list = tag.Get("tasks")
+	tag := t.root
+	if t.list == nil || cmp.Or(doc.Opts.Tag, DefaultTag) != DefaultTag {
+		tag = t.pickTag(doc)
+		t.list = tasksOf(tag)
+	}
 	for _, task := range t.list.Records() {
 		t.readTask(doc, task, nil)
 	}
-	doc.OmitParents("entry")
+	doc.GroupNoun = "entry"
 	if metadata := tag.Get("metadata"); metadata != nil {
 		doc.Context = textfile.Paragraphs(metadata.Get("projectName").Str(), metadata.Get("description").Str())
 	}
@@ -64,14 +76,18 @@ func (t *taskmaster) pickTag(doc *graph.Document) (picked *value.Value) {
 		}
 		names = append(names, textfile.Shown(name))
 	}
+	if picked == nil && len(tags) == 1 && doc.Opts.Tag == "" && tasksOf(tags[0]).First() != nil {
+		picked = tags[0]
+	}
 	if picked == nil {
 		doc.Fail(t.root.Line, "there is no tag %s: use --tag %s",
 			textfile.Shown(wanted), cmp.Or(text.Or(names...), DefaultTag))
 	}
+	isOpen := func(task *value.Value) bool { return knownMark(statusOf(task)) != graph.Done }
 	for _, tag := range tags {
-		if n := len(tag.Get("tasks").Items); tag != picked && n > 0 {
+		if tasks := tasksOf(tag).Items; tag != picked && slices.ContainsFunc(tasks, isOpen) {
 			doc.Warn(tag.Key.Line, "the tag %s, with %s, is not taken: build it with --tag %[1]s",
-				textfile.Shown(tag.Key.Text), text.Count(n, "task"))
+				textfile.Shown(tag.Key.Text), text.Count(len(tasks), "task"))
 		}
 	}
 	return picked

@@ -41,10 +41,28 @@ func (f chooser) infer() []*Task {
 	}
 	for _, reading := range readings {
 		if tasks := reading(); len(tasks) > 0 {
-			return tasks
+			return f.withPending(tasks)
 		}
 	}
 	return nil
+}
+
+// withPending adds the lists that call themselves open, if the author has signed every task as done. Ralph then ticks
+// with another sign, so that a build does not go on to them when it has finished the tasks that it was given.
+func (f chooser) withPending(tasks []*Task) []*Task {
+	isTaken := func(t *Task) bool { return holder(tasks, t.First, func(t *Task) int { return t.End }) >= 0 }
+	left := slices.DeleteFunc(f.collect(f.root, picker{
+		block:   func(b *block) bool { return b.role == pending && !b.isData },
+		section: func(*section) bool { return false },
+	}), isTaken)
+	if len(left) == 0 || f.purpose >= aRoadmap {
+		return tasks
+	}
+	if count(tasks, func(t *Task) bool { return t.signed().isDoneByAuthor() }) < len(tasks) {
+		f.tick = otherDoneSign
+		return tasks
+	}
+	return slices.SortedFunc(slices.Values(append(left, tasks...)), func(a, b *Task) int { return a.First - b.First })
 }
 
 // byName takes headings such as "Task 2" or "Phase 2", and in a list of things to do, all that is listed beside them.

@@ -153,7 +153,11 @@ func (f auditor) warnOfClaims(tasks []*graph.Entry) {
 		} else if len(f.Headings) == 1 && len(f.Boxes) == 0 { // a short note may end with its status
 			intro.End = below.End
 		}
-		if status := f.status(intro); (signed{h.Title, true}).mark() == graph.Done ||
+		title := signed{h.Title, true}
+		if at := title.slot(); at != nil && (f.isTitle(i) || roleOf(title.unsigned()) == pending) { // an ornament
+			title.text = title.text[:at[0]] + title.text[at[1]:]
+		}
+		if status := f.status(intro); title.mark() == graph.Done ||
 			status != nil && statusMark(status.String()) == graph.Done {
 			f.doc.Warn(f.Number(h.Line), "this section says that it is done, but its task on line %d is open and will "+
 				"be built: mark each that is done with ralph task done", open[at].Line)

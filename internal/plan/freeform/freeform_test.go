@@ -71,6 +71,11 @@ var shapes = []struct{ name, source, titles, warning string }{
 	{"TODO.md", "## Task: a\n- [ ] b\n- [ ] c\n## Task: d\n- [ ] e\n## Till\n- [ ] f", "b|c|e|f", "2 headings"},
 	{"TODO.md", "## Phase 1\n- [x] a\n## Pre-demo checklist\n- [ ] b", "+a|b", ""},
 	{"TODO.md", "## Doing\n- _None_\n## Done\n- a\n## Stuck\nNo open tasks.", "+a", ""},
+	{"PLAN.md", "# Shop\n## Steps\n**P0 - Add a basket. [DONE]** Text.\n\n**P1 - Add a till.** Text.\nMore.",
+		"+Add a basket.|Add a till.", ""},
+	{"PLAN.md", "# Shop\n**Step 1: a b.** Done.\n\n**Step 2: c d.** Text.", "+a b.|c d.", ""},
+	{"TODO.md", "# ✅ Shop\n- [ ] a\n> - [x] b", "a", ""},
+	{"PLAN.md", "# Shop\n## Steps\n1. ✅ a\n2. ⬜ b\n## Pending\n- c", "+a|b", "looks like work"},
 	{"PLAN.md", "# Shop\n## Tools\n- Use a\n- Use b", "Use a|Use b", "nothing marks the tasks"},
 	{"PLAN.md", "# Shop\n## Stage 1: a\n## Stage 2: b\n## Stage 0 notes (May)", "Stage 1: a|Stage 2: b", ""},
 }
@@ -168,5 +173,20 @@ func TestANewTaskGoesAfterTheOpenWork(t *testing.T) {
 	got, _, err := plan.Add("TODO.md", []byte("- a\n\n## Done\n- b\n"), plan.Options{}, plan.Draft{Title: "c"})
 	if string(got) != "- a\n- T1: c\n\n## Done\n- b\n" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestOpenWorkIsTakenAfterFinishedSteps(t *testing.T) {
+	for _, steps := range []string{"## Steps\n1. ✅ a\n2. ✅ b", "## Step 1: a ✅\n## Step 2: b (done)"} {
+		if _, titles := read(t, "PLAN.md", "# Shop\n"+steps+"\n## Pending\n- c\n## Notes\n- d"); titles != "+a|+b|c" {
+			t.Errorf("%q: got %q", steps, titles)
+		}
+	}
+}
+
+func TestABoldLeadKeepsItsParagraph(t *testing.T) {
+	p, _ := read(t, "PLAN.md", "## Steps\n**1. Add a till.** It rounds\nup.\n\n**2. Add a bag.** Of paper.")
+	if got := p.Tasks[0].Body + "|" + p.Tasks[1].Body; got != "It rounds\nup.|Of paper." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -12,7 +12,7 @@ import (
 const (
 	doneSign = "✅"
 	openSign = "⬜"
-	// Beside boxes, the sections that the author has signed decide how the file is read, so ralph's own sign differs.
+	// Where the tasks that the author has signed decide how the file is read, ralph's own sign differs.
 	otherDoneSign = "✔"
 )
 
@@ -86,6 +86,11 @@ func (s signed) mark() graph.Mark {
 		return graph.Open
 	}
 	return ""
+}
+
+// isDoneByAuthor reports whether a name is done by a sign that ralph does not write where signs decide the reading.
+func (s signed) isDoneByAuthor() bool {
+	return s.mark() == graph.Done && !strings.Contains(s.text, otherDoneSign) && !strings.Contains(s.text, "[x]")
 }
 
 // unsigned returns the name alone.

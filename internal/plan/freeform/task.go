@@ -35,7 +35,9 @@ func (f *layout) newTask(span outline.Span, name field) *Task {
 func (f *layout) asTasks(found []*section) (tasks []*Task) {
 	for _, s := range found {
 		t := &Task{Span: s.Span, name: s.name, text: s.heading, status: f.status(s.Span), section: s}
-		t.done, tasks = s.parent.done, append(tasks, t)
+		t.done = s.parent.done || s.rest != "" && (opensDone().MatchString(s.rest) ||
+			signed{text: s.rest}.mark() == graph.Done)
+		tasks = append(tasks, t)
 	}
 	return tasks
 }
@@ -145,7 +147,8 @@ func (f *File) entry(t *Task, body func(outline.Item) string) *graph.Entry {
 	}
 	switch {
 	case t.section != nil:
-		e.Body = f.TextOf(outline.Span{First: t.First + 1, End: t.End})
+		e.Body = strings.TrimPrefix(t.section.rest+"\n"+f.TextOf(outline.Span{First: t.First + 1, End: t.End}), "\n")
+		e.Body = strings.TrimSuffix(e.Body, "\n")
 	case t.cells != nil:
 		e.Body = *t.cells
 	default:

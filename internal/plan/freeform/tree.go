@@ -17,6 +17,7 @@ type section struct {
 	name
 	scope
 	heading  field
+	rest     string // what follows a bold lead on its line
 	level    int
 	own      role // what its own heading says
 	parent   *section
@@ -64,11 +65,14 @@ func (f *layout) tree() *section {
 
 var (
 	boldLine   = text.Regexp(`^(?:\S{1,2} )?\*\*[^*]+\*\*[^.]{0,40}$`)
+	boldLead   = text.Regexp(`^((?:\S{1,2} )?\*\*[^*]+)\*\*`)
+	lettered   = text.Regexp(`^([A-Z]\d+[a-z]?)\s*[:.–—-]\s+(.+)`) // elsewhere, "P1" is a priority
 	headingAt  = text.Regexp(`^(?:\s*#+(?:\s|$))?(.*?)(?:\s#+)?\s*$`)
 	labelLevel = 7
 )
 
-// headings returns all but the title. Where no heading or box names work, lines such as "**Step 2: Add login**" count.
+// headings returns all but the title. Where no heading or box names work, lines such as "**Step 2: Add login**" count,
+// and so do paragraphs that start that way.
 func (f *layout) headings() []outline.Heading {
 	all := f.Headings
 	if len(all) > 0 && f.isTitle(0) {
@@ -80,8 +84,8 @@ func (f *layout) headings() []outline.Heading {
 	}
 	var labels []outline.Heading
 	for i, l := range f.Lines {
-		if s := l.Text; f.Places[i] == outline.InProse && f.isMargin(i) && len(s) < 200 && isNamed(s) &&
-			(strings.Contains(s, "**") && boldLine().MatchString(signed{s, true}.unsigned()) || f.isBeforeList(i)) {
+		if s := l.Text; f.Places[i] == outline.InProse && f.isMargin(i) && (f.leadsWork(i) || len(s) < 200 &&
+			isNamed(s) && (strings.Contains(s, "**") && isBoldLine(s) || f.isBeforeList(i))) {
 			labels = append(labels, outline.Heading{Line: i, Level: labelLevel})
 		}
 	}
@@ -91,6 +95,28 @@ func (f *layout) headings() []outline.Heading {
 	byLine := func(a, b outline.Heading) int { return a.Line - b.Line }
 	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(slices.Concat(all, labels)), byLine),
 		func(a, b outline.Heading) bool { return a.Line == b.Line })
+}
+
+func isBoldLine(s string) bool { return boldLine().MatchString(signed{s, true}.unsigned()) }
+
+// parseLabel is parseName for a line that stands for a heading.
+func parseLabel(s string) name {
+	n := parseName(s)
+	if m := lettered().FindStringSubmatch(n.title); m != nil && n.kind == plain && roleOf(m[2]) < wish {
+		return name{numbered, "", m[1], m[2]}
+	}
+	return n
+}
+
+// leadsWork reports whether a paragraph opens in bold with a phase or step, or under "Steps" with any number.
+func (f *layout) leadsWork(i int) bool {
+	m := boldLead().FindStringSubmatch(f.Lines[i].Text)
+	if m == nil || i > 0 && f.isMargin(i-1) {
+		return false
+	}
+	above := outline.StartingIn(f.Headings, outline.Span{End: i})
+	k := parseLabel(signed{m[1], true}.unsigned()).kind
+	return k >= numbered && len(above) > 0 && roleOf(above[len(above)-1].Title) == steps || k >= step
 }
 
 // isMargin reports whether a line is text at the margin that is no heading or list item.
@@ -105,12 +131,22 @@ func (f *layout) addSection(parent *section, h outline.Heading) *section {
 	at := headingAt().FindStringSubmatchIndex(l.Text)
 	s := &section{Span: outline.Span{First: h.Line, End: f.Trimmed(len(f.Lines))}, level: h.Level, parent: parent}
 	s.heading = trimmedField(l, at[2], at[3])
+	if m := boldLead().FindStringSubmatch(l.Text); m != nil && h.Level == labelLevel {
+		rest := strings.TrimSpace(l.Text[len(m[0]):])
+		runsOn := hasLetter(signed{rest, true}.unsigned()) && h.Line+1 < len(f.Lines) && f.isMargin(h.Line+1)
+		// After only "Step 2:", the rest of the line is the title.
+		if (runsOn || !isBoldLine(l.Text)) && len(strings.Fields(signed{m[1], true}.unsigned())) > 2 {
+			s.heading, s.rest = trimmedField(l, 0, len(m[1])), rest
+		}
+	}
 	written := signed{s.heading.String(), true}
 	if strings.Contains(written.text, "\x1b") { // copied from a terminal
 		written.text = strings.Trim(text.Clean(written.text), "# ")
 	}
 	title := cmp.Or(strings.Trim(written.unsigned(), "#*- "), written.text)
-	s.name = parseName(title)
+	if s.name = parseName(title); h.Level == labelLevel {
+		s.name = parseLabel(title)
+	}
 	if s.own = steps; s.kind <= numbered {
 		s.own = roleOf(s.title)
 		s.hidden = parent.hidden || isChecklistName(title) || hides().MatchString(bare(title))

@@ -87,7 +87,7 @@ func (f chooser) offer(tasks []*Task) {
 	}
 	switch {
 	case most(tasks, hasKind(task)):
-	case most(tasks, hasKind(step)) && tasks[0].section.parent.kind != phase:
+	case most(tasks, hasKind(step)) && isSection(tasks[0]) && tasks[0].section.parent.kind != phase:
 	case most(tasks, isSection):
 		in.Units = append(in.Units, graph.ByHeading, graph.BySection, graph.BySubheading, graph.ByItem)
 		if len(f.Work) > 0 {

@@ -24,8 +24,7 @@ func (f finder) tally(found []*section) (t tally) {
 		n := len(outline.StartingIn(f.Work, s.Span))
 		t.inside, t.withWork = t.inside+n, t.withWork+min(n, 1)
 		t.withBoxes += min(len(outline.StartingIn(f.Boxes, s.Span)), 1)
-		if heading := s.heading.String(); n == 0 && (s.lines() == 1 || s.signed().mark() == graph.Done &&
-			!strings.Contains(heading, otherDoneSign) && !strings.Contains(heading, "[x]")) {
+		if n == 0 && (s.lines() == 1 || s.signed().isDoneByAuthor()) {
 			t.settled++
 		}
 		if s.kind >= story {

@@ -24,6 +24,8 @@ type Document struct {
 	Unmarked bool   // its tasks are headings or bullets, and it has no box at all
 	NoParts  bool   // its format has no place for the parts of a task that is split
 	Inferred Inference
+	// GroupNoun is what its groups are written as, if they look like tasks.
+	GroupNoun string
 
 	Entries    []*Entry
 	Waves      [][]*Entry // the format's own order: each wave follows the one before
@@ -100,6 +102,7 @@ func (doc *Document) FindTasks() {
 	for _, e := range doc.Tasks {
 		e.Mark = markOfAll(e.steps)
 	}
+	doc.omitGroups()
 	if len(doc.Tasks) > MaxTasks {
 		doc.Fail(doc.Tasks[MaxTasks].Line, "the plan has over 100,000 tasks, which is the limit: split it")
 	}

@@ -80,11 +80,14 @@ func (doc *Document) SetMark(task *Entry, m Mark) (splices []textfile.Splice, er
 	return splices, nil
 }
 
-// OmitParents counts the groups that are boxes or entries of their own.
-func (doc *Document) OmitParents(noun string) {
+// omitGroups counts the unfinished groups that are boxes or entries of their own.
+func (doc *Document) omitGroups() {
+	if doc.GroupNoun == "" || doc.Opts.BySection {
+		return
+	}
 	for _, e := range doc.Entries {
-		if e.IsGroup && !doc.Opts.BySection {
-			doc.Omit(e.Line, noun, "it groups other tasks, and is done with the last of them")
+		if e.IsGroup && (markOfAll(e.steps) == Open || len(e.steps) == 0 && e.Written == Open) {
+			doc.Omit(e.Line, doc.GroupNoun, "it groups other tasks, and is done with the last of them")
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (doc *Document) Link() error {
 			case doc.Native():
 				return doc.Errorf(line, "%s needs %s, which is not in the plan%s",
 					e.ID, textfile.Shown(id), text.Suggest(id, g.idsAround(i)))
-			default:
+			case markOfAll(e.steps) == Open:
 				doc.Warn(line, "%s needs %s, which is not in the plan, so it does not wait for that",
 					e.ID, textfile.Shown(id))
 			}

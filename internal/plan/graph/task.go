@@ -80,6 +80,8 @@ type Options struct {
 	Tag string
 	// Unit says what the tasks of a Markdown file are. If it is empty, the file must show that.
 	Unit string
+	// SkipReadings saves working out the other ways to read the plan, for a caller that shows no warnings.
+	SkipReadings bool
 
 	// Summarized says that a GSD plan has its summary beside it.
 	Summarized bool

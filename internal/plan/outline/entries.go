@@ -123,6 +123,13 @@ func (o *Outline) HeadingsAbove(entries []*graph.Entry, level int) []*Heading {
 // boxLike matches what was probably meant as a task, but no link or footnote, nor spec-kit's key to [P].
 var boxLike = text.Regexp(`^(?:[\s\p{Zs}>#*+•–—-]|\d+[.)])*(?:\[\s*[^\s\d\]P]?\s*\](?:$|[^(\[:])|[☐☑☒])`)
 
+var tickedBox = text.Regexp(`\[\s*[xX✓✔✅]\s*\]|[☑☒]`)
+
+func isOpenBox(line string) bool {
+	box := boxLike().FindString(line)
+	return box != "" && !tickedBox().MatchString(box)
+}
+
 // strayReasons say why a box in such a place is no task, in any format.
 var strayReasons = map[Place]string{
 	InUnclosed:     "a code fence or comment above is never closed",
@@ -133,14 +140,14 @@ var strayReasons = map[Place]string{
 }
 
 // ReadRest makes the text between the items the context, with one blank line wherever tasks stood, and reports the
-// boxes in it. Rule says what the format takes for a task.
+// open boxes in it. Rule says what the format takes for a task.
 func (o *Outline) ReadRest(doc *graph.Document, rule string) {
 	pieces, first := make([]string, 0, len(o.Items)+1), 0
 	readTo := func(end int) {
 		pieces = append(pieces, o.TextOf(Span{first, end}))
 		for i := first; i < end; i++ {
 			s := o.Lines[i].Text
-			if o.Places[i] != InExample && strings.ContainsAny(s, "[☐☑☒") && boxLike().MatchString(text.Clean(s)) {
+			if o.Places[i] != InExample && strings.ContainsAny(s, "[☐") && isOpenBox(text.Clean(s)) {
 				doc.Omit(o.Number(i), "box", cmp.Or(strayReasons[o.Places[i]], o.aside[i], rule))
 			}
 		}

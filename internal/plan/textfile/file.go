@@ -26,7 +26,7 @@ type File struct {
 
 	encoding  text.Encoding
 	omissions []*omission
-	warnings  []string
+	warnings  []warning
 }
 
 // Decode returns a file, and whether it is safe to read and edit. It may be so even with a fault.
@@ -98,9 +98,37 @@ func (f *File) TooDeep(line int) {
 	f.Fail(line, "this is nested over %d deep, which is the limit for a plan: flatten it", MaxDepth)
 }
 
+// A warning is reported together with the others of its kind.
+type warning struct {
+	kind struct{ format, cause string }
+	text string
+}
+
 // Warn records a warning.
-func (f *File) Warn(line int, format string, args ...any) {
-	f.warnings = append(f.warnings, f.Errorf(line, format, args...).Error())
+func (f *File) Warn(line int, format string, args ...any) { f.WarnOf("", line, format, args...) }
+
+// WarnOf is Warn for a message with several causes, each of which the user must be told.
+func (f *File) WarnOf(cause string, line int, format string, args ...any) {
+	w := warning{text: f.Errorf(line, format, args...).Error()}
+	w.kind.format, w.kind.cause = format, cause
+	f.warnings = append(f.warnings, w)
+}
+
+// folded returns the warnings, with only the first and a count for a kind that has more than a few.
+func (f *File) folded() (lines []string) {
+	const few = 2
+	counts := map[any]int{}
+	for _, w := range f.warnings {
+		counts[w.kind]++
+	}
+	for _, w := range f.warnings {
+		if n := counts[w.kind]; n > few {
+			lines, counts[w.kind] = append(lines, fmt.Sprintf("%s (and %d others like it)", w.text, n-1)), 0
+		} else if n > 0 {
+			lines = append(lines, w.text)
+		}
+	}
+	return lines
 }
 
 // An omission counts the boxes or entries that are no tasks for one reason.
@@ -143,11 +171,12 @@ func (f *File) Report() (lines []string) {
 		}
 		lines = append(lines, fmt.Sprintf("%s:%d: this %s is not taken as a task: %s", o.path, o.line, what, o.reason))
 	}
-	if hidden := len(f.warnings) - maxWarnings; hidden > 1 {
-		return slices.Concat(lines, f.warnings[:maxWarnings],
+	warnings := f.folded()
+	if hidden := len(warnings) - maxWarnings; hidden > 1 {
+		return slices.Concat(lines, warnings[:maxWarnings],
 			[]string{fmt.Sprintf("%s: and %d more warnings", f.Path, hidden)})
 	}
-	return append(lines, f.warnings...)
+	return append(lines, warnings...)
 }
 
 // Shown makes a piece of the plan fit for a message.

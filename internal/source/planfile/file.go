@@ -166,11 +166,18 @@ func (f *File) Add(draft plan.Draft) (id string, err error) {
 	return id, err
 }
 
+// parse reads a text of the plan for its tasks alone.
+func (f *File) parse(data []byte) (*plan.Plan, error) {
+	opts := f.Options
+	opts.SkipReadings = true
+	return plan.Parse(f.Path, data, opts)
+}
+
 // Propose is Add for a task that no person asked for. It returns "" if one has that title already.
 func (f *File) Propose(draft plan.Draft) (id string, err error) {
 	err = f.Change(func(data []byte) (added []byte, err error) {
 		id = ""
-		parsed, err := plan.Parse(f.Path, data, f.Options)
+		parsed, err := f.parse(data)
 		if err != nil || slices.ContainsFunc(parsed.Tasks, func(t plan.Task) bool { return t.Title == draft.Title }) {
 			return data, err
 		}
@@ -196,7 +203,7 @@ func (f *File) NameParts(whole work.Spec, titles []string) (ids []string, err er
 func (f *File) Split(whole work.Spec, ids, titles []string) error {
 	return f.Change(func(data []byte) ([]byte, error) {
 		needsThem := func(t plan.Task) bool { return t.ID == whole.ID && slices.Contains(t.Needs, ids[len(ids)-1]) }
-		if now, err := plan.Parse(f.Path, data, f.Options); err == nil && slices.ContainsFunc(now.Tasks, needsThem) {
+		if now, err := f.parse(data); err == nil && slices.ContainsFunc(now.Tasks, needsThem) {
 			return data, nil
 		}
 		out, given, err := f.split(data, whole, titles)

@@ -73,6 +73,7 @@ func choices(p *project.Project) (found SeveralPlans) {
 	var unmarked SeveralPlans // as a specification with phases is, so any other plan comes first
 	for _, path := range paths {
 		f := Open(p, path, p.CheckedOut(), project.Flags{Independent: true})
+		f.Options.SkipReadings = true
 		switch _, err := f.Read(""); {
 		case errors.Is(err, plan.ErrNoTasks), errors.Is(err, ErrNoPlan):
 		case err != nil:
