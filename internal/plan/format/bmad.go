@@ -31,8 +31,8 @@ var (
 	inReview     = []string{"review", "ready for review", "ready for done", "in-review"}
 	bmadStatuses = vocabulary{
 		graph.Open:    {"ready-for-dev", "in-progress", "drafted", "approved", "ready"},
-		graph.Done:    {"done"},
-		graph.Skipped: {"deferred", "optional"},
+		graph.Done:    {"done", "completed", "complete"},
+		graph.Skipped: {"deferred", "cancelled", "canceled", "skipped", "superseded", "removed", "optional"},
 		held:          append([]string{"backlog", "draft", "blocked"}, inReview...),
 	}
 	epicStatuses = vocabulary{

@@ -20,9 +20,9 @@ type cursor struct {
 var (
 	cursorTodos    = text.Regexp(`(?i)[\r\n][ \t]*todos:[ \t]*(\[\s*\{|[\r\n]\s*(#.*\s*)*-)`)
 	cursorStatuses = vocabulary{
-		graph.Open:    {"pending"},
-		graph.Done:    {"completed"},
-		graph.Skipped: {"cancelled"},
+		graph.Open:    {"pending", "in_progress", "todo"},
+		graph.Done:    {"completed", "done", "complete"},
+		graph.Skipped: {"cancelled", "canceled", "skipped", "deferred"},
 	}
 )
 

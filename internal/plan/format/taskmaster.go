@@ -24,7 +24,12 @@ const Taskmaster = "taskmaster"
 // current one, or else master, and each has its own state. The parts of a split task have ralphPart.
 type taskmaster struct{ root, list *value.Value }
 
-var taskmasterStatuses = vocabulary{graph.Open: {"pending"}, graph.Done: {"done"}, graph.Skipped: {"cancelled"}}
+var taskmasterStatuses = vocabulary{
+	graph.Open:    {"pending", "in-progress", "todo"},
+	held:          {"review", "blocked"},
+	graph.Done:    {"done", "completed"},
+	graph.Skipped: {"cancelled", "canceled", "deferred"},
+}
 
 // tagsOf returns the fields that have tasks. Where master is a bare list, any tag may be.
 func tagsOf(root *value.Value) []*value.Value {
