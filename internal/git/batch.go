@@ -24,7 +24,12 @@ type Batch struct {
 	in     io.WriteCloser
 	out    *bufio.Reader
 	stderr bytes.Buffer
+	asked  int // of this process
 }
+
+// mostRequests bounds what one process is asked. Git keeps each tree that it has parsed until it ends, so a
+// reader would grow by the width of the repository with every task.
+const mostRequests = 500
 
 // NewBatch prepares a command, which starts at the first request.
 func NewBatch(c Cmd, args ...string) *Batch { return &Batch{how: c, args: args} }
@@ -38,6 +43,9 @@ func (b *Batch) Ask(request string, read func(*bufio.Reader) error) error {
 func (b *Batch) AskOnce(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.asked >= mostRequests {
+		_ = b.stop() // each request has had its answer
+	}
 	wasRunning := b.cmd != nil
 	err := b.exchange(request, read)
 	if err != nil && wasRunning { // someone may have killed it while it waited
@@ -71,6 +79,7 @@ func (b *Batch) exchange(request string, read func(*bufio.Reader) error) error {
 	if err := b.start(); err != nil {
 		return err
 	}
+	b.asked++
 	_, err := io.WriteString(b.in, request)
 	if err == nil {
 		err = read(b.out)
@@ -102,7 +111,7 @@ func (b *Batch) start() error {
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 		return err
 	}
-	b.cmd, b.in, b.out = cmd, in, bufio.NewReader(out)
+	b.cmd, b.in, b.out, b.asked = cmd, in, bufio.NewReader(out), 0
 	return nil
 }
 
