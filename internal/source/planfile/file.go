@@ -37,7 +37,7 @@ type File struct {
 	buffer  []byte
 	reader  plan.Reader
 	defs    []work.Definition
-	defined *plan.Plan // what those are of
+	defined *atomic.Pointer[plan.Plan] // what those are of, with its latest ticks
 
 	lastTick atomic.Pointer[tickMade] // a landing makes the same one in several copies of the plan
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ralph/internal/plan"
+	"ralph/internal/prompt"
 	"ralph/internal/source/planfile"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
@@ -66,4 +67,23 @@ func TestATaskIsTheSameOnlyWhileItSaysTheSame(t *testing.T) {
 	} {
 		worktest.Equal(t, plan, identity(plan) == was, same)
 	}
+}
+
+func TestABriefFollowsTicksAndKeepsItsTaskThroughAnEdit(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{"PLAN.md": "- [ ] T1.1: Part\n- [ ] T1: Whole\n"})
+	f := worktest.Follow(p, open(p))
+	first, whole := &f.Defs[0], f.Defs[1]
+	briefAfter := func(plan string) string {
+		p.Write(worktest.Files{"PLAN.md": plan})
+		_, err := f.Look()
+		worktest.Must(t, err)
+		var c prompt.Context
+		whole.Brief(&c, nil)
+		return c.Then("")
+	}
+	worktest.Contains(t, "the brief", briefAfter("- [x] T1.1: Part\n- [ ] T1: Whole\n"), "T1.1: Part (done)")
+	worktest.Equal(t, "the marks", f.Marks(), "T1.1=done T1=open")
+	worktest.Equal(t, "the definitions are kept", first == &f.Defs[0], true)
+	worktest.Contains(t, "the brief", briefAfter("- [ ] T7: Other\n"), "T1: Whole")
+	worktest.Equal(t, "the task that has left", first.ID, "T1.1")
 }

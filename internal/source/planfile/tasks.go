@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"ralph/internal/plan"
 	"ralph/internal/planning"
@@ -37,24 +38,33 @@ func (f *File) Watched() []string {
 	return []string{folder, f.p.Repo.GitDir}
 }
 
-// Tasks reads the plan.
+// Tasks reads the plan. After a tick it keeps the definitions, or each landing would make them all again.
 func (f *File) Tasks(h work.History) ([]work.Definition, bool, error) {
 	changed, err := f.Read(h.Tip)
-	if parsed := f.Parsed; parsed != f.defined {
-		defs, same := make([]work.Definition, len(parsed.Tasks)), parsed.SameTasks(f.defined)
-		for i := range defs {
-			t, def := &parsed.Tasks[i], &defs[i]
-			if same {
-				*def = f.defs[i]
-				def.Mark, def.Needs = work.Mark(t.Mark), t.Needs
-			} else {
-				*def = f.define(t)
-			}
-			def.Brief = func(c work.Prompt, needs []work.Task) { f.brief(c, parsed, t, needs) }
+	switch parsed := f.Parsed; {
+	case parsed == nil || f.defined != nil && parsed == f.defined.Load():
+	case f.defined != nil && parsed.SameTasks(f.defined.Load()):
+		f.defined.Store(parsed)
+		for i := range f.defs {
+			f.defs[i].Mark, f.defs[i].Needs = work.Mark(parsed.Tasks[i].Mark), parsed.Tasks[i].Needs
 		}
-		f.defs, f.defined = defs, parsed
+	default:
+		f.defineAll(parsed)
 	}
 	return f.defs, changed, err
+}
+
+func (f *File) defineAll(parsed *plan.Plan) {
+	latest := &atomic.Pointer[plan.Plan]{} // of their own, since a step in flight keeps its task through an edit
+	latest.Store(parsed)
+	f.defs, f.defined = make([]work.Definition, len(parsed.Tasks)), latest
+	for i := range f.defs {
+		f.defs[i] = f.define(&parsed.Tasks[i])
+		f.defs[i].Brief = func(c work.Prompt, needs []work.Task) {
+			now := latest.Load()
+			f.brief(c, now, &now.Tasks[i], needs)
+		}
+	}
 }
 
 func (f *File) define(t *plan.Task) work.Definition {
