@@ -163,9 +163,9 @@ func (f folder) checkOut(tree string, anew bool) error {
 			return err
 		}
 	}
-	entries, _ := os.ReadDir(f.cmd.Dir)
+	wasEmpty := disk.IsEmpty(f.cmd.Dir)
 	err := f.git().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
-	if err != nil || len(entries) == 0 {
+	if err != nil || wasEmpty {
 		return err
 	}
 	clean := []string{"clean", "-ffdxq"}

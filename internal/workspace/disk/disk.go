@@ -150,3 +150,14 @@ func ReplaceWithCopy(from, to string) error {
 	}
 	return os.Rename(draft.Name(), to)
 }
+
+// IsEmpty reports whether a folder is known to hold nothing, without listing all of it.
+func IsEmpty(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	_, err = folder.Readdirnames(1)
+	return errors.Is(err, io.EOF)
+}
