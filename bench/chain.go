@@ -30,7 +30,6 @@ func chain(l *lab) {
 		git.run(ids[1+chainEnd:chainLength-chainEnd], 1)
 		return early, timed(func() { git.run(ids[chainLength-chainEnd:], 1) })
 	}
-	const rewrite = `echo "$RALPH_TASK" >all.work` + "\n" // so the repository does not grow
 	races := []struct {
 		name, agent string
 		run         func(*project) (early, late time.Duration)
@@ -39,8 +38,8 @@ func chain(l *lab) {
 		{"each adds a file: plain git", doTask, plain, 0},
 		{"ralph", doTask, ralph("--no-verify"), 0},
 		{"ralph, with an instant check", doTask, ralph("--verify", "true"), 0},
-		{"each rewrites one file: plain git", rewrite, plain, 3},
-		{"ralph", rewrite, ralph("--no-verify"), 3},
+		{"each rewrites one file: plain git", rewriteFile, plain, 3},
+		{"ralph", rewriteFile, ralph("--no-verify"), 3},
 	}
 	paces := make([][]pace, len(races))
 	for range l.rounds {

@@ -48,11 +48,11 @@ func graphOf(shape string, size int) graph {
 // A small one is repeated, or it would end before the collector had run.
 func costOf(g graph, repeats int) (took time.Duration, held uint64) {
 	s := simulation{early: true, length: func(task string) float64 { return g.length[task] }}
-	before, began := liveHeap(), cpuTime()
+	before, began := liveHeap(), cpuTime(syscall.RUSAGE_SELF)
 	for range repeats {
 		s.run(g.plan, 4)
 	}
-	took, held = (cpuTime()-began)/time.Duration(repeats), liveHeap()-before
+	took, held = (cpuTime(syscall.RUSAGE_SELF)-began)/time.Duration(repeats), liveHeap()-before
 	runtime.KeepAlive(&s)
 	runtime.KeepAlive(g)
 	return took, held
@@ -65,8 +65,8 @@ func liveHeap() uint64 {
 	return stats.HeapAlloc
 }
 
-func cpuTime() time.Duration {
+func cpuTime(who int) time.Duration {
 	var usage syscall.Rusage
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	check(syscall.Getrusage(who, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

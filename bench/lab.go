@@ -20,6 +20,7 @@ type lab struct {
 	dir, ralph string
 	rounds     int
 	withPeer   bool
+	shapes     []shape // of the part large
 }
 
 func newLab(binary string, rounds int, withPeer bool) *lab {
@@ -121,6 +122,9 @@ func (p *project) requireLanded(want int) {
 // doTask is the line with which a scripted agent does its task.
 const doTask = `echo done >"$RALPH_TASK.work"` + "\n"
 
+// rewriteFile is doTask for a repository that does not grow.
+const rewriteFile = `echo "$RALPH_TASK" >all.work` + "\n"
+
 // planOf lists tasks by their ids.
 func planOf(ids []string) string {
 	var plan strings.Builder
@@ -156,5 +160,7 @@ func timed(do func()) time.Duration {
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func ratio(a, b time.Duration) string { return fmt.Sprintf("%.2f×", float64(a)/float64(b)) }
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.1f s", d.Seconds()) }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }

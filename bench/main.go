@@ -1,7 +1,7 @@
 // Command bench measures what ralph itself costs. Its agents are scripts of
 // known duration, so all time above the ideal is ralph's.
 //
-//	go run ./bench [-rounds N] [-ralph FILE] [PART...]
+//	go run ./bench [-rounds N] [-ralph FILE] [-shape NAME] [PART...]
 //
 // For the part overhead, plain git is reset, clean, add, commit, merge-tree, commit-tree and
 // merge --ff-only, in four worktrees that it reuses. Unless -peer=false, that part also measures
@@ -46,6 +46,7 @@ func main() {
 	rounds := flag.Int("rounds", 3, "how often to repeat each timing; the median is reported")
 	binary := flag.String("ralph", "", "the binary to measure (default: built from this checkout)")
 	peer := flag.Bool("peer", runtime.GOOS == "linux", "measure "+peerPackage+" too, installing it with npm")
+	only := flag.String("shape", "", "the one shape for the part large: chain, prd, independent or git")
 	flag.Parse()
 
 	var names []string
@@ -57,7 +58,12 @@ func main() {
 			log.Fatalf("bench: there is no part %q; choose from: %s", name, strings.Join(names, ", "))
 		}
 	}
+	chosen, err := shapesNamed(*only)
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
 	l := newLab(*binary, *rounds, *peer)
+	l.shapes = chosen
 	defer l.close()
 	for _, p := range parts {
 		if slices.Contains(flag.Args(), p.name) || flag.NArg() == 0 && !p.onRequest {
