@@ -96,10 +96,7 @@ var judgeContract = []clause[judgeUnderTest]{
 		Equal(t, "the checkout", s.p.Checkout(), checkout)
 		Equal(t, "claimed workspaces", s.p.Claimed(), "")
 	}},
-	{"it judges several tasks at once", func(t *testing.T, s judgeUnderTest) {
-		if s.p.Env.Shared {
-			t.Skip("a run lends the checkout to one step at a time")
-		}
+	{"it judges as many tasks at once as a run gives it", func(t *testing.T, s judgeUnderTest) {
 		var judging sync.WaitGroup
 		defer judging.Wait()
 		for want, a := range map[work.Decision]work.Action{work.Pass: s.action(goodWork), s.Decision: s.action(s.Bad)} {
@@ -108,6 +105,9 @@ var judgeContract = []clause[judgeUnderTest]{
 				Equal(t, "the error", err, nil)
 				Equal(t, "the decision", v.Decision, want)
 			})
+			if s.p.Env.Shared { // a run lends the checkout to one step at a time
+				judging.Wait()
+			}
 		}
 	}},
 	{"cut short, it neither passes bad work nor blames good", func(t *testing.T, s judgeUnderTest) {
