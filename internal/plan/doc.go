@@ -2,8 +2,8 @@
 // Edit and Reader is a pure function on bytes. docs/plans.md has the native format.
 //
 // The packages below it are its own. A reader in format turns a textfile into a document,
-// leniently, through outline or value, and freeform where Markdown follows no tool's rules. Then
-// graph gives the tasks their ids and needs, in the same way for all formats.
+// leniently, through outline or value, and freeform and words where Markdown follows no tool's rules.
+// Then graph gives the tasks their ids and needs, in the same way for all formats.
 //
 // Every format keeps these rules:
 //

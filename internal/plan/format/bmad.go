@@ -49,7 +49,7 @@ func (bmadSprint) read(doc *graph.Document) {
 		}
 	}
 	var epic *graph.Entry
-	var ready []*graph.Entry
+	var ready, epics []*graph.Entry
 	statuses := root.Get("development_status")
 	for i, field := range statuses.Fields() {
 		key := field.Key.Text
@@ -58,7 +58,7 @@ func (bmadSprint) read(doc *graph.Document) {
 		}
 		e := &graph.Entry{Task: graph.Task{ID: key, Title: strings.ReplaceAll(key, "-", " "), Line: field.Line}}
 		if isEpic(statuses.Fields()[i:], epic) {
-			epic, e.IsGroup = e, true
+			epic, epics, e.IsGroup = e, append(epics, e), true
 			readStatus(e, statuses, field, epicStatuses)
 			continue
 		}
@@ -81,6 +81,15 @@ func (bmadSprint) read(doc *graph.Document) {
 			e.After = ready[n-1 : n : n]
 		}
 		doc.Entries = append(doc.Entries, e)
+	}
+	hasStories := map[*graph.Entry]bool{}
+	for _, e := range doc.Entries {
+		hasStories[e.Group] = true
+	}
+	for _, e := range epics {
+		if !hasStories[e] && e.Written == graph.Open {
+			doc.Omit(e.Line, "epic", "it has no stories under it: add some to have it built")
+		}
 	}
 	doc.Waves = graph.InTurn(ready)
 	doc.Companions = []string{"../planning-artifacts/epics.md", "../epics.md"}

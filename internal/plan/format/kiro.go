@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"ralph/internal/plan/freeform"
@@ -13,12 +14,13 @@ import (
 )
 
 // kiro is Kiro's tasks.md: numbered boxes, of which 2.1 is a step of 2.
-// Those with none under them are the tasks, in the file's order or that of the fenced JSON waves.
+// Those with their own work are the tasks, in the file's order or that of the fenced JSON waves.
 // "[ ]*" is skipped, and [-] is open.
 type kiro struct{ *outline.Outline }
 
 var (
 	kiroTitle  = text.Regexp(`^\**(\d+(?:\.\d+)*[a-z]?)\.?\**[\s\p{Zs}]+\S`)
+	namesTests = text.Regexp(`(?i)\b(tests?|testes?|pruebas?)\b|测试|測試|テスト|테스트|тест`)
 	checkpoint = text.Regexp(`(?i)^\**(final\s+)?checkpoint(\s+\d+)?\**\s*([-–—:(]\s|[–—:(]|$)`)
 )
 
@@ -39,9 +41,14 @@ func (k *kiro) read(doc *graph.Document) {
 	k.Take(kiroTitle().MatchString)
 	var open []*graph.Entry // the boxes that a next one could be a step of
 	var indents []int
+	steps, optional := map[*graph.Entry][]*graph.Entry{}, map[*graph.Entry]bool{}
 	for _, it := range k.Items {
 		e := k.entry(doc, it)
 		n := len(open)
+		if n > 0 && mergeRepeat(open[n-1], e) {
+			continue
+		}
+		optional[e] = it.Star != ""
 		for n > 0 && !strings.HasPrefix(e.ID, open[n-1].ID+".") &&
 			(textfile.IndentOf(it.Indent) < indents[n-1]+2 ||
 				strings.Contains(e.ID, ".") && strings.Count(e.ID, ".") == strings.Count(open[n-1].ID, ".")) {
@@ -53,14 +60,64 @@ func (k *kiro) read(doc *graph.Document) {
 		}
 		if n > 0 {
 			open[n-1].Adopt(e)
+			steps[open[n-1]] = append(steps[open[n-1]], e)
 		}
 		open, indents = append(open[:n], e), append(indents[:n], textfile.IndentOf(it.Indent))
 		doc.Entries = append(doc.Entries, e)
 	}
 	k.ReadRest(doc, `a Kiro task starts with its number, as in "- [ ] 2.1 Add login"`)
 	doc.GroupNoun = "box"
-	k.order(doc)
+	for _, e := range doc.Entries {
+		if hasOwnWork(e, steps[e], optional) {
+			ungroup(e, steps[e])
+		}
+	}
+	k.order(doc, steps)
 	doc.Companions = []string{"requirements.md", "design.md"}
+}
+
+// mergeRepeat makes one task of a line that is written twice in a row, and reports whether e is the second.
+func mergeRepeat(first, e *graph.Entry) bool {
+	if first.ID != e.ID || first.Title != e.Title || first.Body != "" {
+		return false
+	}
+	if first.Body = e.Body; first.Written == graph.Open || e.Written == graph.Done {
+		first.Written = e.Written
+	}
+	write := first.Write
+	first.Write = func(m graph.Mark) []textfile.Splice { return append(write(m), e.Write(m)...) }
+	return true
+}
+
+// hasOwnWork reports whether a parent describes work that its steps leave undone, since they only test it or are
+// optional. Their titles count too, because a step that is opened loses its star.
+func hasOwnWork(parent *graph.Entry, steps []*graph.Entry, optional map[*graph.Entry]bool) bool {
+	isAboutTests := namesTests().MatchString(parent.Title)
+	return parent.IsGroup && parent.Body != "" && !slices.ContainsFunc(steps, func(e *graph.Entry) bool {
+		return e.IsGroup || !optional[e] && (isAboutTests || !namesTests().MatchString(e.Title))
+	})
+}
+
+// ungroup makes a parent a task, which its steps follow.
+func ungroup(parent *graph.Entry, steps []*graph.Entry) {
+	parent.IsGroup = false
+	for _, e := range steps {
+		e.Group, e.Heading = parent.Group, parent.Title
+		if parent.Written != graph.Skipped {
+			continue
+		}
+		if e.Written == graph.Open {
+			e.Written = graph.Skipped
+		}
+		write := e.Write
+		e.Write = func(m graph.Mark) []textfile.Splice {
+			if m == graph.Open && parent.Written == graph.Skipped { // or the step would stay skipped with it
+				parent.Written = m
+				return append(parent.Write(m), write(m)...)
+			}
+			return write(m)
+		}
+	}
 }
 
 func (k *kiro) entry(doc *graph.Document, it outline.Item) *graph.Entry {
@@ -99,7 +156,7 @@ func (a rank) compare(b rank) int { return cmp.Or(a.wave-b.wave, a.turn-b.turn) 
 
 // order follows the waves, if the file has them. The steps of a parent that a wave names take turns, and a task that
 // none names follows all above it.
-func (k *kiro) order(doc *graph.Document) {
+func (k *kiro) order(doc *graph.Document, below map[*graph.Entry][]*graph.Entry) {
 	waveOf := k.readWaves(doc)
 	ranks, turns := map[*graph.Entry]rank{}, map[*graph.Entry]int{}
 	var steps []*graph.Entry
@@ -116,6 +173,11 @@ func (k *kiro) order(doc *graph.Document) {
 		if named != nil {
 			r = rank{waveOf[named.ID], turns[named]}
 			turns[named]++
+		}
+		for _, step := range below[e] { // a parent that is a task goes before its steps
+			if first := (rank{waveOf[step.ID], -1}); first.wave > 0 && (named == nil || first.compare(r) < 0) {
+				r, named = first, e
+			}
 		}
 		if r.compare(latest) > 0 {
 			latest = r

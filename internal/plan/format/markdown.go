@@ -51,8 +51,27 @@ func (md *markdown) read(doc *graph.Document) {
 		}
 	}
 	md.Account(doc.Entries, md.isWritten)
+	last := slices.Clone(doc.Entries[max(len(doc.Entries)-1, 0):])
 	md.GroupByHeading(doc)
+	for _, e := range readUnplanned(doc, md.Outline) {
+		if !doc.Opts.Independent {
+			e.After, last = last, []*graph.Entry{e}
+		}
+	}
 	md.ReadRest(doc, `a task is a bullet, then [ ], [x] or [-], then a title, as in "- [ ] Add login"`)
+}
+
+// readUnplanned adds the boxes of an overview that have no section, and returns them, to be built last. They are
+// listed first, since a new task must be the last of the list.
+func readUnplanned(doc *graph.Document, o *outline.Outline) (added []*graph.Entry) {
+	for _, it := range o.Unplanned {
+		e := o.BoxEntry(it)
+		e.Title, e.Body = text.Line(it.Title, 0), boxBody(doc, o, it)
+		added = append(added, e)
+	}
+	doc.Entries, o.Items = slices.Concat(added, doc.Entries), append(o.Items, o.Unplanned...)
+	slices.SortFunc(o.Items, func(a, b outline.Item) int { return a.First - b.First })
+	return added
 }
 
 // readSetting applies line i to the task if it is a setting. The task ends before line end.

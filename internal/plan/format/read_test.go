@@ -174,6 +174,24 @@ func TestOrderAndOddities(t *testing.T) {
 			"an open parent of done tasks", "- [ ] 1. a\n  - [x] 1.1 b", "kiro", "1.1:done",
 			":1: 1 is open, but no task under it is",
 		},
+		{"a parent with work and optional steps", "- [ ] 1. a\n  - b\n- [ ]* 1.1 c\n- [ ] 2. d", "kiro",
+			"1 1.1:skipped<1 2<1.1,1", ""},
+		{"a parent with work and its tests", "- [ ] 1. a\n  - b\n- [ ] 1.1 Test it\n\n```json\n" +
+			`{"waves": [["1.1"]]}` + "\n```", "kiro", "1 1.1<1", ""},
+		{"a bare parent of optional steps", "- [ ] 1. a\n- [ ]* 1.1 b", "kiro", "1.1:skipped",
+			":1: 1 is open, but no task under it is, so it counts as skipped"},
+		{"a parent of cancelled subtasks", `{"tasks": [{"id": 1, "title": "a", "status": "pending",
+			"subtasks": [{"id": 1, "title": "b", "status": "cancelled"}]}]}`, "taskmaster", "1.1:skipped",
+			"counts as skipped"},
+		{"an epic with no issues", `{"id":"a","title":"a","issue_type":"epic"}
+			{"id":"b","title":"b"}`, "beads", "b", "it has no tasks under it"},
+		{"an epic with no stories", "development_status:\n  epic-1: in-progress\n  1-1-a: done\n  epic-2: backlog",
+			"bmad", "1-1:done", "it has no stories under it"},
+		{"repeated lines", "- [x] 1. a\n- [ ] 1. a\n- [-] 2. b\n- [ ] 2. b\n  - [x] 2.1 c", "kiro",
+			"1:done 2.1:done<1", "2 is open, but"},
+		{"an overview that goes on", "- [x] Phase 1\n- [x] Phase 2\n- [ ] Phase 3\n## Phase 1\n- [x] T001 a\n" +
+			"- [x] T002 b\n## Phase 2\n- [x] T003 c", "spec-kit",
+			"phase-3<T003 T001:done T002:done<T001 T003:done<T002", ""},
 		{"a blocked parent that is no epic", `{"id":"a","title":"a"}
 			{"id":"b","title":"b","dependencies":[{"depends_on_id":"a","type":"blocks"},` +
 			`{"depends_on_id":"c","type":"blocks"}]}
@@ -186,6 +204,36 @@ func TestOrderAndOddities(t *testing.T) {
 		if p.Format != c.format || shape(p) != c.shape || !strings.Contains(warnings, c.warning) ||
 			c.warning == "" && warnings != "" {
 			t.Errorf("%s: got %s, %q, with warnings %q", c.name, p.Format, shape(p), warnings)
+		}
+	}
+}
+
+func TestTicksOfKiroParentsAndRepeats(t *testing.T) {
+	for _, c := range []struct {
+		source, id string
+		mark       plan.Mark
+		want       string
+	}{
+		{"- [ ] 1. a\n  - b\n- [ ]* 1.1 c", "1", plan.Done, "- [x] 1. a\n  - b\n- [ ]* 1.1 c"},
+		{"- [ ] 1. a\n  - b\n- [ ]* 1.1 c", "1.1", plan.Done, "- [ ] 1. a\n  - b\n- [x]* 1.1 c"},
+		{"- [ ] 1. a\n  - b\n- [ ]* 1.1 Test", "1.1", plan.Open, "- [ ] 1. a\n  - b\n- [ ] 1.1 Test"},
+		{"- [ ]* 1. a\n  - b\n- [ ]* 1.1 c", "1.1", plan.Open, "- [ ] 1. a\n  - b\n- [ ] 1.1 c"},
+		{"- [-] 1. a\n- [ ] 1. a", "1", plan.Done, "- [x] 1. a\n- [x] 1. a"},
+		{"- [x] 1. a\n- [ ] 1. a", "1", plan.Open, "- [ ] 1. a\n- [ ] 1. a"},
+	} {
+		if got, err := plan.SetMark("plan", []byte(c.source), plan.Options{}, c.id, c.mark); string(got) != c.want {
+			t.Errorf("%s %s in %q: got %q, %v", c.id, c.mark, c.source, got, err)
+		}
+	}
+}
+
+func TestATaskIsAddedBesideAnOverview(t *testing.T) {
+	const overview = "- [x] Phase 1\n- [x] Phase 2\n- [ ] Phase 3\n"
+	for _, sections := range []string{"## Phase 1\n- [x] a\n## Phase 2\n- [ ] b\n",
+		"## Phase 1\n- [x] T001 a\n## Phase 2\n- [ ] T002 b\n"} {
+		got, _, err := plan.Add("plan", []byte(overview+sections), plan.Options{}, plan.Draft{Title: "c"})
+		if !strings.HasPrefix(string(got), overview+sections+"- [ ] T") {
+			t.Errorf("%q: got %q, %v", sections, got, err)
 		}
 	}
 }

@@ -49,6 +49,7 @@ func (s *specKit) read(doc *graph.Document) {
 		doc.Waves[len(doc.Waves)-1] = append(doc.Waves[len(doc.Waves)-1], e)
 	}
 	s.GroupByHeading(doc)
+	doc.Waves = append(doc.Waves, graph.InTurn(readUnplanned(doc, s.Outline))...)
 	s.ReadRest(doc, `a spec-kit task starts with its id, as in "- [ ] T001 Add login"`)
 	doc.Companions = []string{"spec.md", "plan.md"}
 }

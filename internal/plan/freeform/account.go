@@ -10,6 +10,7 @@ import (
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -121,6 +122,8 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 		isOpen := func(t *Task) bool { return t.ownMark() == graph.Open }
 		switch {
 		case len(open) == 0, b.done && !slices.ContainsFunc(open, isOpen):
+		case b.ruledOut:
+			f.doc.Warn(f.Number(b.line), "this list is not taken as tasks, since the text above it rules it out")
 		case b.role == aside && f.purpose == aTodoList && len(f.Boxes) == 0:
 			add(&left.unknown, b.line, b.label)
 		case b.role == aside, b.isData && (!b.isWork() || f.purpose != aTodoList && s.own != b.role):
@@ -135,7 +138,7 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 	for _, i := range s.prose {
 		switch line := strings.TrimSpace(f.Lines[i].Text); {
 		case f.isTaken(i), s.done, s.role == aside, s.role == descriptive:
-		case s.isWork() && isOrder(line) && f.purpose == aTodoList, signed{text: line}.mark() == graph.Open &&
+		case s.isWork() && words.IsOrder(line) && f.purpose == aTodoList, signed{text: line}.mark() == graph.Open &&
 			!strings.HasPrefix(line, "["):
 			add(&left.work, i, "")
 		case s.isWork() && f.purpose == aTodoList && len(f.Boxes) == 0 && f.isJotting(i):
@@ -148,6 +151,25 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 				add(&left.unknown, i, "")
 			}
 		}
+	}
+}
+
+// warnOfAbsent names the open tasks that come from a list of what a project lacks, which it may lack on purpose.
+func (f auditor) warnOfAbsent(open []*Task) {
+	var doubted []leftover
+	for _, t := range open {
+		isAbsent := t.block != nil && t.block.role == pending &&
+			(namesAbsent(t.block.label) || words.Deliberate().MatchString(t.title))
+		for s := f.sectionAt(t.First); s != f.root; s = s.parent {
+			isAbsent = isAbsent || s.own == pending && namesAbsent(s.title)
+		}
+		if isAbsent {
+			doubted = append(doubted, leftover{t.First, t.title})
+		}
+	}
+	if len(doubted) > 0 {
+		f.doc.Warn(f.Number(doubted[0].line), "this is taken as open work, but may be left out on purpose: %s; "+
+			`move what is not to be built under a heading "Out of scope"`, f.list(doubted))
 	}
 }
 

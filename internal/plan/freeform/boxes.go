@@ -6,6 +6,7 @@ import (
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -13,6 +14,7 @@ import (
 const (
 	everyBox    = "; to take every box, pass --by box"
 	isCriterion = "it is in a list of criteria or checks" + everyBox
+	isQuestion  = "it is for a person to decide" + everyBox
 	isLeftover  = "it is left from a template" + everyBox
 	isUnproven  = "nothing says that its list is work, as a heading such as Tasks would" + everyBox
 	isUnplanned = "it is in an overview of sections, and its own has no boxes yet" + everyBox
@@ -54,14 +56,14 @@ func (l list) isWork(inDocument bool) bool {
 		case kindOfHeading(name) > numbered:
 			return true
 		case describes().MatchString(s):
-			return Most(l.items, numberedBox().MatchString) || !inDocument && Most(l.items, startsWithVerb)
+			return Most(l.items, numberedBox().MatchString) || !inDocument && Most(l.items, words.StartsWithVerb)
 		case namesWork().MatchString(s):
 			return true
 		case inDocument && judges().MatchString(s):
 			return Most(l.items, numberedBox().MatchString)
 		}
 	}
-	return !inDocument || Most(l.items, numberedBox().MatchString) || Most(l.items, startsWithVerb)
+	return !inDocument || Most(l.items, numberedBox().MatchString) || Most(l.items, words.StartsWithVerb)
 }
 
 // isDocument reports whether a file is mostly sections with no box.
@@ -99,7 +101,10 @@ func (f sorter) setAsideRepeats(lists []list) {
 		}
 		return ""
 	}
-	hasWork, isBegun := map[string]bool{}, map[string]bool{}
+	hasWork, isBegun, hasHeading := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, h := range f.Headings {
+		hasHeading[nameOf(h.Title)] = true
+	}
 	for _, l := range lists {
 		for _, name := range l.names {
 			if name = nameOf(name); name != "" && !f.IsAside(l.items[0]) {
@@ -113,12 +118,20 @@ func (f sorter) setAsideRepeats(lists []list) {
 		if len(hasWork) == 0 || slices.ContainsFunc(l.names, sectionName().MatchString) {
 			continue
 		}
-		isOverview := Most(l.items, func(title string) bool { return hasWork[nameOf(title)] })
-		for _, it := range l.items {
+		isOverview, last := Most(l.items, func(title string) bool { return hasWork[nameOf(title)] }), 0
+		for i, it := range l.items {
+			if hasWork[nameOf(it.Title)] {
+				last = i
+			}
+		}
+		for i, it := range l.items {
 			name := nameOf(it.Title)
 			if !hasWork[name] {
 				if isOverview && name != "" { // as a task it would run before the sections that come before it
 					f.PutAside(it, isUnplanned)
+					if i > last && !hasHeading[name] {
+						f.Unplanned = append(f.Unplanned, it)
+					}
 				}
 				continue
 			}

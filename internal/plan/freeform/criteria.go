@@ -6,6 +6,7 @@ import (
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -42,8 +43,10 @@ func isChecklistName(s string) bool {
 	if kindOfHeading(s) > numbered {
 		return false
 	}
-	return checklistName().MatchString(bare(s))
+	return checklistName().MatchString(bare(s)) || isUndecided(s)
 }
+
+func isUndecided(name string) bool { return words.Undecided().MatchString(bare(name)) }
 
 // A sorter tells the boxes that are work from the others.
 type sorter struct{ *layout }
@@ -99,6 +102,9 @@ func (f sorter) setAsideCriteria() (lists []list) {
 		in := open[len(open)-1]
 		switch id, _ := graph.CutID(it.Title); {
 		case id != "" && !criterionID().MatchString(id):
+		case labelled && isUndecided(name), in.isChecklist && slices.ContainsFunc(in.names, isUndecided):
+			f.PutAside(it, isQuestion)
+			continue
 		case labelled, in.isChecklist:
 			f.PutAside(it, isCriterion)
 			continue

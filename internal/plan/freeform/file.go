@@ -13,6 +13,7 @@ import (
 
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -88,7 +89,7 @@ func (f *layout) isTitle(i int) bool {
 	if len(outline.StartingIn(f.Bullets, above))+len(outline.StartingIn(f.Boxes, above)) > 0 {
 		return false
 	}
-	return f.TextOf(above) == "" || kindOfHeading(title) < task && !isOrder(title)
+	return f.TextOf(above) == "" || kindOfHeading(title) < task && !words.IsOrder(title)
 }
 
 var blankTitle = text.Regexp(`(?i)[\[{<](feature|(feature|project|plan|task|story|epic)[ _-]?(name|title))` +

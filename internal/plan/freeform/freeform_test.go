@@ -78,6 +78,15 @@ var shapes = []struct{ name, source, titles, warning string }{
 	{"PLAN.md", "# Shop\n## Steps\n1. ✅ a\n2. ⬜ b\n## Pending\n- c", "+a|b", "looks like work"},
 	{"PLAN.md", "# Shop\n## Tools\n- Use a\n- Use b", "Use a|Use b", "nothing marks the tasks"},
 	{"PLAN.md", "# Shop\n## Stage 1: a\n## Stage 2: b\n## Stage 0 notes (May)", "Stage 1: a|Stage 2: b", ""},
+	{"PLAN.md", "# Shop\n## Done\n- a\n## Not yet implemented\nThese are out of scope.\n- b\n\nWanted:\n- c",
+		"+a|c", ":6: this list is not taken"},
+	{"PLAN.md", "# Shop\n## Done\n- a\n## Not implemented\n- b", "+a|b", `on purpose: "b" (line 5)`},
+	{"PLAN.md", "# 商店\n## 已完成\n- 甲\n## 未实现\n以下后续内容不在本期范围：\n- 乙", "+甲", "rules it out"},
+	{"PLAN.md", "# Shop\n## Pendientes\n- a\n- b, fuera de alcance", "a|b, fuera de alcance", "on purpose"},
+	{"PLAN.md", "# Shop\n## Staged milestones (each tested)\n- **S0 — a.** b\n- **S1 — c.**", "a. b|c.", ""},
+	{"PLAN.md", "# Shop\n## Release milestones\n- **R1: a**\n- **R2: b**", "a|b", ""},
+	{"PLAN.md", "# Shop\n## Steps\n1. a\n2. b\n## Pending decisions\n- [ ] c", "a|b", "for a person to decide"},
+	{"PLAN.md", "# Shop\n## Tareas\n- [ ] a\n## 9. Preguntas abiertas (hoy)\n- [ ] b", "a", "for a person"},
 }
 
 func TestShapes(t *testing.T) {

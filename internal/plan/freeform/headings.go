@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ralph/internal/plan/outline"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -180,7 +181,7 @@ func (f finder) areChapters(run []*section) bool {
 		slices.ContainsFunc(run, func(s *section) bool { return s.own == steps || s.own == schedule })
 }
 
-func givesOrder(s *section) bool { return isOrder(s.title) }
+func givesOrder(s *section) bool { return words.IsOrder(s.title) }
 
 // numberedWork returns the numbered headings that stand under one such as "Steps", or that give orders in a plan.
 func (f finder) numberedWork() []*section {

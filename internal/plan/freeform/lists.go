@@ -10,6 +10,7 @@ import (
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -33,11 +34,12 @@ type block struct {
 	signed   bool // most items have a place for a sign of progress
 	isTable  bool
 	isLines  bool
+	ruledOut bool // the text above it says that it is left out on purpose
 	isData   bool // a table with no column for tasks or their status
 }
 
 func (b *block) givesOrders() bool {
-	return most(b.items, func(t *Task) bool { return startsWithVerb(t.title) && strings.Contains(t.title, " ") })
+	return most(b.items, func(t *Task) bool { return words.StartsWithVerb(t.title) && strings.Contains(t.title, " ") })
 }
 
 var (
@@ -89,11 +91,20 @@ func (f *layout) readBody(s *section, lines outline.Span) (b body) {
 			next = f.readLine(i, s, &b, &above, next)
 		}
 	}
+	from := lines.First
 	for _, one := range b.blocks {
+		name := strings.ReplaceAll(strings.ToLower(s.title+"\n"+one.label), "not yet ", "not ")
+		if one.isWork() && !one.done && namesAbsent(name) &&
+			words.Deliberate().MatchString(s.title+"\n"+f.TextOf(outline.Span{First: from, End: one.line})) {
+			one.role, one.ruledOut = aside, true
+		}
 		one.settle()
+		from = one.items[len(one.items)-1].End
 	}
 	return b
 }
+
+func namesAbsent(name string) bool { return words.Absent().MatchString(name) }
 
 // readLine takes a line as a label or as prose, and returns the block that an item below it would join.
 func (f *layout) readLine(i int, s *section, b *body, above *scope, next *block) *block {
@@ -137,6 +148,25 @@ func (b *block) settle() {
 	}
 	for _, t := range b.items {
 		t.block = b
+	}
+	if b.role == steps && !b.isTable && !b.numbered {
+		b.takeIDs()
+	}
+}
+
+// takeIDs numbers a list in which each item starts with an id of its own, such as "S0".
+func (b *block) takeIDs() {
+	seen := map[string]bool{}
+	for _, t := range b.items {
+		m := lettered().FindStringSubmatch(t.title)
+		if m == nil || seen[m[1]] {
+			return
+		}
+		seen[m[1]] = true
+	}
+	for _, t := range b.items {
+		m := lettered().FindStringSubmatch(t.title)
+		t.id, t.title, b.numbered = m[1], m[2], true
 	}
 }
 
@@ -192,7 +222,7 @@ func (f *layout) item(span outline.Span, depth int) (tasks []*Task) {
 	}
 	inner := outline.StartingIn(f.Bullets, below)
 	isAsked := f.doc.Opts.Unit == graph.BySubitem && depth == 0
-	isTopic := isAsked || f.doc.Opts.Unit != graph.ByItem && len(bullet) == 1 && !startsWithVerb(t.title) &&
+	isTopic := isAsked || f.doc.Opts.Unit != graph.ByItem && len(bullet) == 1 && !words.StartsWithVerb(t.title) &&
 		len(strings.Fields(t.title)) <= short && t.signed().slot() == nil && parseName(t.title).kind == plain
 	for end := 0; isTopic && len(inner) > 0; inner = inner[1:] {
 		if fieldLine().MatchString(f.Lines[inner[0].First].Text) {
@@ -205,7 +235,7 @@ func (f *layout) item(span outline.Span, depth int) (tasks []*Task) {
 	// A few words each, with no colon above them, are the parts of one thing.
 	const sentence = 16 // letters
 	isWork := func(t *Task) bool {
-		return utf8.RuneCountInString(t.title) >= sentence || startsWithVerb(t.title) || t.signed().slot() != nil
+		return utf8.RuneCountInString(t.title) >= sentence || words.StartsWithVerb(t.title) || t.signed().slot() != nil
 	}
 	if len(tasks) == 0 || !isAsked && !label().MatchString(t.signed().unsigned()) && !most(tasks, isWork) {
 		return []*Task{t}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -107,7 +108,7 @@ func parseName(full string) name {
 	if m := withNumber().FindStringSubmatch(s); m != nil {
 		return name{numbered, "", m[1] + m[2], separator().ReplaceAllString(m[3], "")}
 	}
-	if id != "" && len(id) <= len("1.1") && id[0] <= '9' && !numbersNoWork().MatchString(word) && !isOrder(s) {
+	if id != "" && len(id) <= len("1.1") && id[0] <= '9' && !numbersNoWork().MatchString(word) && !words.IsOrder(s) {
 		return name{numbered, word, id, cmp.Or(title, s)}
 	}
 	return name{title: full}
@@ -124,26 +125,3 @@ var decoration = text.Regexp(`^[^\pL]+|\s*[(（][^)）]*[)）]|[^\pL\pN]+$|\*`)
 
 // bare returns a heading or label without its number, emphasis, signs and asides.
 func bare(s string) string { return strings.TrimSpace(decoration().ReplaceAllString(s, "")) }
-
-var (
-	verbs = strings.Fields("add allow apply bump change clean configure convert create define delete deploy disable " +
-		"drop enable enhance expose extend extract finish fix generate handle harden implement improve initialize " +
-		"install " +
-		"integrate introduce investigate make migrate move optimize port publish refactor remove rename replace " +
-		"rewrite scaffold set show simplify split switch update upgrade wire write " +
-		"agregar añadir crear implementar adicionar criar corrigir ajouter créer corriger добавить создать исправить")
-	// These start the names of things as often.
-	nounsToo = strings.Fields("build design document setup support use")
-)
-
-func firstWord(s string) string {
-	word, _, _ := strings.Cut(strings.TrimLeft(s, "*_"), " ")
-	return strings.ToLower(strings.TrimRight(word, "*_"))
-}
-
-func startsWithVerb(s string) bool {
-	return slices.Contains(verbs, firstWord(s)) || slices.Contains(nounsToo, firstWord(s))
-}
-
-// isOrder reports whether a name says to do something.
-func isOrder(s string) bool { return strings.Contains(s, " ") && slices.Contains(verbs, firstWord(s)) }

@@ -94,6 +94,7 @@ func (f *File) Read(tasks []*Task, body func(outline.Item) string) {
 	f.group(tasks, entries)
 	f.warnOfClaims(inOrder)
 	open := only(tasks, func(t *Task) bool { return entries[t].Written == graph.Open })
+	f.warnOfAbsent(open)
 	if !f.warnOfProse(open) && len(open) == len(tasks) {
 		f.warnOfProgress()
 	}

@@ -82,11 +82,13 @@ func (doc *Document) SetMark(task *Entry, m Mark) (splices []textfile.Splice, er
 
 // omitGroups counts the unfinished groups that are boxes or entries of their own.
 func (doc *Document) omitGroups() {
-	if doc.GroupNoun == "" || doc.Opts.BySection {
+	if doc.GroupNoun == "" {
 		return
 	}
 	for _, e := range doc.Entries {
-		if e.IsGroup && (markOfAll(e.steps) == Open || len(e.steps) == 0 && e.Written == Open) {
+		if e.IsGroup && len(e.steps) == 0 && e.Written == Open {
+			doc.Omit(e.Line, doc.GroupNoun, "it has no tasks under it: add some to have it built")
+		} else if e.IsGroup && markOfAll(e.steps) == Open && !doc.Opts.BySection {
 			doc.Omit(e.Line, doc.GroupNoun, "it groups other tasks, and is done with the last of them")
 		}
 	}

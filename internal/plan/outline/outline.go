@@ -63,6 +63,7 @@ type Outline struct {
 
 	Boxes     []Item // at any depth
 	Outermost []Item // those of Boxes that are in no other
+	Unplanned []Item // those at the end of an overview of sections that have no section of their own
 	Bullets   []Span // the list items that have no box and are under none, at any depth
 	Headings  []Heading
 	Fences    []Span // the lines inside each closed one
