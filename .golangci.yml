@@ -47,6 +47,9 @@ linters:
     lll:
       line-length: 120
 
+    misspell:
+      ignore-rules: [decisiones] # Spanish, in the words that plans use
+
     nolintlint:
       require-explanation: true
       require-specific: true

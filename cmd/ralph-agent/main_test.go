@@ -21,7 +21,8 @@ func TestTheKeysAndTheModelChooseTheAPI(t *testing.T) {
 		{both, "chat", "claude-x", "chat"},
 		{both, "anthropic", "gpt-x", "anthropic"},
 	} {
-		for _, entry := range strings.Fields("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY OPENAI_BASE_URL " + c.env) {
+		const emptied = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY OPENAI_BASE_URL "
+		for _, entry := range strings.Fields(emptied + c.env) {
 			name, value, _ := strings.Cut(entry, "=")
 			t.Setenv(name, value)
 		}

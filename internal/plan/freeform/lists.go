@@ -63,7 +63,8 @@ func (f *layout) readBody(s *section, lines outline.Span) (b body) {
 		}
 		next.items = append(next.items, items...)
 	}
-	for i, end := lines.First, 0; i < lines.End; i = end {
+	var end int
+	for i := lines.First; i < lines.End; i = end {
 		line, here := f.Lines[i].Text, outline.Span{First: i, End: i + 1}
 		end, b.details = i+1, b.details || f.Places[i] == outline.InExample || fieldLine().MatchString(line)
 		switch item := f.itemAt(i); {
