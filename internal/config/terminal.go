@@ -11,8 +11,8 @@ import (
 // A reposProgram is a setting by which the repository's file says what an agent runs. An agent
 // on a person's terminal runs outside the sandbox, so there each one is named first.
 type reposProgram struct {
-	Ignored
 	agent, key string
+	note       string
 }
 
 // programsAmong finds those that the user has not accepted. With the sandbox off, they have accepted all.
@@ -22,7 +22,8 @@ func (from sources) programsAmong(counted []setting, own limits) (found []reposP
 	}
 	for _, s := range counted {
 		if len(s.path) == 3 && strings.EqualFold(s.path[0], "agents") && from.isReposChoice(s) {
-			found = append(found, reposProgram{Ignored{s.origin, s.written()}, s.path[1], strings.ToLower(s.path[2])})
+			note := fmt.Sprintf("%s: %s is used on your terminal, outside the sandbox", s.origin, text.Clean(s.written()))
+			found = append(found, reposProgram{s.path[1], strings.ToLower(s.path[2]), note})
 		}
 	}
 	return found
@@ -33,8 +34,7 @@ func (from sources) programsAmong(counted []setting, own limits) (found []reposP
 func (c Config) TerminalNotes(agent string, keys ...string) (notes []string) {
 	for _, p := range c.reposPrograms {
 		if p.agent == agent && (p.key == "path" || slices.Contains(keys, p.key)) {
-			const format = "%s: %s is used on your terminal, outside the sandbox"
-			notes = append(notes, fmt.Sprintf(format, p.Origin, text.Clean(p.Setting)))
+			notes = append(notes, p.note)
 		}
 	}
 	return notes
