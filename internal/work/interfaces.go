@@ -17,7 +17,7 @@ type Source interface {
 	Kind() string
 	// Tasks returns them as they stand, and whether they differ from the last
 	// answer. After an error, the run goes on with whatever it returns.
-	// The next call may write over the slice, so a caller copies what it keeps.
+	// A later call may change marks and needs in that slice, but puts no other task in a task's place.
 	Tasks(History) (tasks []Definition, changed bool, err error)
 	// Watched names the folders in which a change can change the tasks.
 	Watched() []string
