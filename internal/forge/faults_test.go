@@ -3,6 +3,7 @@ package forge_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +93,29 @@ func TestWhatOnlyGitHubSaysOfAPullRequest(t *testing.T) {
 	f.Inject("/rules/branches/", 1, answer(200, `[{"type": "creation"}]`))
 	s.same("protected by rules",
 		[]bool{must(s.ralph.Protected(s.ctx, "new"))(s), must(s.ralph.Protected(s.ctx, "new"))(s)}, []bool{false, true})
+}
+
+func TestAnAnswerThatCrossesAMergeIsNotTakenForAClosedPullRequest(t *testing.T) {
+	needsServers(t)
+	s := newScene(t, forges.Start(t, forges.Gitea))
+	s.people.Push(owner, "main", files{"a": "a\n"})
+	s.people.Push(bot, "work", files{"a": "b\n"})
+	head := forge.Head{Branch: "work"}
+	must(s.ralph.PutPullRequest(s.ctx, forge.Proposal{Key: "k", Head: head, Base: "main", Title: "T"}))(s)
+	s.people.Merge(1)
+	crosses := func(w http.ResponseWriter, r *http.Request, gitea http.Handler) {
+		r.Header.Del("Accept-Encoding")
+		reply := httptest.NewRecorder()
+		gitea.ServeHTTP(reply, r)
+		before, after, found := strings.Cut(reply.Body.String(), `"merged":true`)
+		s.same("the real answer says merged", found, true)
+		fmt.Fprint(w, before, `"merged":false`, after)
+	}
+
+	s.people.Inject("/pulls/1$", 1, crosses)
+	s.same("merged, by its number", must(s.ralph.PullRequest(s.ctx, 1))(s).Merged, true)
+	s.people.Inject(`/pulls\?`, 1, crosses)
+	s.same("merged, by its branch", must(s.ralph.FindPullRequest(s.ctx, head, "main"))(s).Merged, true)
 }
 
 func TestGiteasTokenFollowsNoRedirectOrLinkElsewhere(t *testing.T) {

@@ -14,6 +14,18 @@ func (c *client) PullRequest(ctx context.Context, number int) (PullRequest, erro
 		return PullRequest{}, err
 	}
 	pr, err := c.pullRequest(ctx, number)
+	if err != nil {
+		return pr, err
+	}
+	return c.confirmed(ctx, pr, me)
+}
+
+// confirmed asks again for a pull request that is closed and not merged. Gitea looks up the two one after the
+// other, so that is its answer to a request that crosses the merge.
+func (c *client) confirmed(ctx context.Context, pr PullRequest, me string) (_ PullRequest, err error) {
+	if pr.Number != 0 && !pr.Open && !pr.Merged {
+		pr, err = c.pullRequest(ctx, pr.Number)
+	}
 	return c.read(pr, me), err
 }
 
@@ -49,13 +61,16 @@ func (c *client) find(ctx context.Context, head Head, base string) (found PullRe
 	}
 	head.Repo = cmp.Or(head.Repo, c.repo)
 	all, err := c.pullRequests(ctx, head, base)
+	if err != nil {
+		return found, err
+	}
 	for _, pr := range all {
 		better := pr.Open && !found.Open || pr.Open == found.Open && pr.Number > found.Number
 		if pr.Head.is(head) && better {
 			found = pr
 		}
 	}
-	return c.read(found, me), err
+	return c.confirmed(ctx, found, me)
 }
 
 func (c *client) PutPullRequest(ctx context.Context, p Proposal) (pr PullRequest, err error) {
@@ -84,7 +99,10 @@ func (c *client) PutPullRequest(ctx context.Context, p Proposal) (pr PullRequest
 	default:
 		pr, err = c.updatePullRequest(ctx, pr, p)
 	}
-	return c.read(pr, pr.Author), err
+	if err != nil {
+		return pr, err
+	}
+	return c.confirmed(ctx, pr, pr.Author)
 }
 
 // qualified names a head as both forges do when they open a pull request.
