@@ -287,6 +287,7 @@ func TestThreeThousandTasksAndAHugeLogByKeyboardAlone(t *testing.T) {
 	p := newProject(t, planOf(tasks...).configured(noBadFile))
 	b := p.browse(p.serve().page + "#/plan")
 	focusIsOn := func(id string) { t.Helper(); b.WaitFor(card(id)+":focus", "") }
+	dialogCloses := func() { t.Helper(); b.Until(`!document.querySelector("dialog")`, nil) } // till then it takes the keys
 	b.WaitFor(".figure", "0 of 3000")
 	b.Type("j")
 	focusIsOn("T1")
@@ -311,14 +312,22 @@ func TestThreeThousandTasksAndAHugeLogByKeyboardAlone(t *testing.T) {
 	b.Type("o")
 	b.WaitFor("dialog code", "attach --plan PLAN.md -- T1")
 	b.Type(kb.Escape)
-	b.Until(`!document.querySelector("dialog")`, nil)
+	dialogCloses()
+	// The task's history stays as it was before the turn until the key for the log has been pressed.
+	b.WaitFor(".story", "The ask")
+	b.Eval(`void (window.fetch = (fetch => async (address, options) => {
+		if (/tasks\/T1$/.test(address)) await window.held;
+		return fetch(address, options);
+	})(window.fetch), window.held = new Promise(resolve => window.release = resolve))`)
 	b.Type("tBegin" + kb.Tab + kb.Tab + kb.Enter)
+	dialogCloses()
 	b.WaitFor(".reason", "Its work waits for your approval")
 	contains(t, "the prompt", p.prompt("T1.1"), "\nBegin")
 	p.buildEnds()
 	p.sh(`log=$(ls .ralph/logs/*/*.jsonl); line='{"time":"2026-01-01T00:00:00Z","kind":"say","text":"%s"}\n'
 		yes "$(printf "$line" "$(printf %0200d 0)")" | head -400000 >>$log; printf "$line" "the last words" >>$log`)
 	b.Type("l")
+	b.Eval(`requestAnimationFrame(() => requestAnimationFrame(release))`)
 	b.WaitFor(".entry", "the last words")
 	contains(t, "the log's size", b.WaitFor(".paging", "Earlier"), " of 102.")
 	equal(t, "only the log's end is drawn", b.Eval(`document.querySelectorAll(".entry").length < 500`), "true")
@@ -328,6 +337,7 @@ func TestThreeThousandTasksAndAHugeLogByKeyboardAlone(t *testing.T) {
 	b.Type("d")
 	b.WaitFor(".line ins", "T1")
 	b.Type("a" + kb.Enter)
+	dialogCloses()
 	b.WaitFor(".heading .badge", "Done")
 	p.buildEnds()
 	b.Type("m")

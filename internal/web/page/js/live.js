@@ -10,6 +10,7 @@ import { redraw } from "./frame.js";
  * @property {Refusal} [error]
  * @property {string} [raw]
  * @property {string} [version]
+ * @property {boolean} [behind] the data is from before this version
  * @property {boolean} wanted by the last drawing
  * @property {boolean} busy
  * @property {boolean} stale
@@ -30,7 +31,7 @@ export function use(path, version) {
   const known = resources.get(path), resource = known ?? { wanted: true, busy: false, stale: false };
   const fresh = known && known.version === version;
   resources.set(path, Object.assign(resource, { wanted: true, version }));
-  if (!fresh) load(path, resource);
+  if (!fresh) load(path, Object.assign(resource, { behind: true }));
   return resource;
 }
 
@@ -56,11 +57,11 @@ async function load(path, resource) {
   resource.busy = true;
   while (resource.stale && resources.get(path) === resource) {
     resource.stale = false;
-    const began = performance.now(), { signal } = underWay;
+    const began = performance.now(), { signal } = underWay, { version } = resource;
     try {
       const raw = await request(path, { signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]) });
       if (raw !== resource.raw) Object.assign(resource, { raw, data: JSON.parse(raw) });
-      resource.error = undefined;
+      Object.assign(resource, { error: undefined, behind: version !== resource.version });
     } catch (error) {
       if (signal.aborted) {
         resource.stale = true;

@@ -4,9 +4,9 @@
 /** @import { Icon } from "./icons.js" */
 
 /**
- * The last answer of a route, and the error of any request since.
+ * The last answer of a route, the error of any request since, and whether a newer version is awaited.
  * @template T
- * @typedef {{data?: T, error?: Refusal}} Answer
+ * @typedef {{data?: T, error?: Refusal, behind?: boolean}} Answer
  */
 
 /**

@@ -32,7 +32,8 @@ export function taskPage(overview, name, [part = "story", stepID]) {
   const history = use(path, listed && JSON.stringify([build?.plan, build?.running, { ...listed, latest: null }]));
   const task = listed ?? history.data?.task; // a try is in no list
   if (!task || (!listed && history.error)) return history.error?.status === 404 ? missing(name) : pending(history);
-  if (history.data && revealed !== location.hash && ["log", "checks", "prompt", "step"].includes(part)) {
+  const opens = revealed !== location.hash && ["log", "checks", "prompt", "step"].includes(part);
+  if (opens && history.data && !history.behind) { // an older history may lack the step
     reveal(history.data, part, part === "step" ? stepID : undefined);
     revealed = location.hash;
   }
