@@ -20,9 +20,15 @@ type builder func(p *project, file string, ids []string) (peak int64)
 var shapes = []shape{
 	{"chain", "a chain", rewriteFile, "PLAN.md", planOf, byRalph()},
 	{"prd", "a chain in prd.json", rewriteFile, "prd.json", storiesOf, byRalph()},
-	{"independent", "independent, four at once", doTask, "PLAN.md", planOf, byRalph("--independent", "-j", "4")},
-	{"git", "independent, by plain git", doTask, "PLAN.md", planOf, byPlainGit},
+	{"independent", "independent, four at once", rewriteOneOf100, "PLAN.md", planOf, fourAtOnce},
+	{"adding", "independent, each adding a file", doTask, "PLAN.md", planOf, fourAtOnce},
+	{"git", "the same by plain git", doTask, "PLAN.md", planOf, byPlainGit},
 }
+
+var fourAtOnce = byRalph("--independent", "-j", "4")
+
+// rewriteOneOf100 is rewriteFile for tasks that run together.
+const rewriteOneOf100 = `echo "$RALPH_TASK" >"$((${RALPH_TASK#T} % 100)).work"` + "\n"
 
 func byRalph(flags ...string) builder {
 	return func(p *project, file string, _ []string) int64 {
@@ -37,34 +43,49 @@ func byPlainGit(p *project, _ string, ids []string) int64 {
 	return 0
 }
 
-// large is growth for the real program, with its gits and agents. A chain rewrites one file,
-// so that only the plan grows. Independent tasks each add one, so that git's trees do too.
+// A cost is that of one build.
+type cost struct {
+	took, cpu time.Duration
+	peak      int64
+}
+
+func (s shape) measure(l *lab, size int) (c cost) {
+	p, ids := l.project(10, "", s.agent), numbered(size)
+	defer p.remove()
+	p.write(s.file, s.plan(ids))
+	p.commit()
+	before := cpuTime(syscall.RUSAGE_CHILDREN)
+	c.took = timed(func() { c.peak = s.build(p, s.file, ids) })
+	c.cpu = cpuTime(syscall.RUSAGE_CHILDREN) - before
+	if commits := p.git("rev-list", "--count", "main", "--", "*.work"); commits != fmt.Sprint(size) {
+		panic("the work of " + commits + " tasks is on the branch")
+	}
+	return c
+}
+
+// large is growth for the real program, with its gits and agents. Where tasks add files, git's index and
+// trees grow too, and not just the plan. A short build varies the most, so its cost is the mean of four,
+// of which two come before the long one.
 func large(l *lab) {
 	rows := []string{"instant tasks\ttime\tCPU\tthe largest process"}
 	for _, s := range l.shapes {
-		var took, cpu [2]time.Duration
-		var peak [2]int64
-		for i, size := range []int{200, 2000} {
-			p, ids := l.project(10, "", s.agent), numbered(size)
-			p.write(s.file, s.plan(ids))
-			p.commit()
-			before := cpuTime(syscall.RUSAGE_CHILDREN)
-			took[i] = timed(func() { peak[i] = s.build(p, s.file, ids) })
-			cpu[i] = cpuTime(syscall.RUSAGE_CHILDREN) - before
-			if commits := p.git("rev-list", "--count", "main", "--", "*.work"); commits != fmt.Sprint(size) {
-				panic("the work of " + commits + " tasks is on the branch")
+		var short, long cost
+		for _, size := range []int{200, 200, 2000, 200, 200} {
+			if c := s.measure(l, size); size == 2000 {
+				long = c
+			} else {
+				short = cost{short.took + c.took/4, short.cpu + c.cpu/4, short.peak + c.peak/4}
 			}
-			p.remove()
 		}
 		memory := [3]string{}
-		if peak[0] > 0 {
-			growth := fmt.Sprintf("%.2f×", float64(peak[1])/float64(peak[0]))
-			memory = [3]string{fmt.Sprint(peak[0]>>10, " MB"), fmt.Sprint(peak[1]>>10, " MB"), growth}
+		if short.peak > 0 {
+			growth := fmt.Sprintf("%.2f×", float64(long.peak)/float64(short.peak))
+			memory = [3]string{fmt.Sprint(short.peak>>10, " MB"), fmt.Sprint(long.peak>>10, " MB"), growth}
 		}
 		rows = append(rows,
-			row(s.title+", 200", seconds(took[0]), seconds(cpu[0]), memory[0]),
-			row(s.title+", 2000", seconds(took[1]), seconds(cpu[1]), memory[1]),
-			row("  ratio", ratio(took[1], took[0]), ratio(cpu[1], cpu[0]), memory[2]))
+			row(s.title+", 200", seconds(short.took), seconds(short.cpu), memory[0]),
+			row(s.title+", 2000", seconds(long.took), seconds(long.cpu), memory[1]),
+			row("  ratio", ratio(long.took, short.took), ratio(long.cpu, short.cpu), memory[2]))
 	}
 	table(rows...)
 }

@@ -46,7 +46,7 @@ func main() {
 	rounds := flag.Int("rounds", 3, "how often to repeat each timing; the median is reported")
 	binary := flag.String("ralph", "", "the binary to measure (default: built from this checkout)")
 	peer := flag.Bool("peer", runtime.GOOS == "linux", "measure "+peerPackage+" too, installing it with npm")
-	only := flag.String("shape", "", "the one shape for the part large: chain, prd, independent or git")
+	only := flag.String("shape", "", "the one shape for the part large: chain, prd, independent, adding or git")
 	flag.Parse()
 
 	var names []string

@@ -14,7 +14,8 @@ type treeEntry struct {
 	id         []byte // part of the object's data
 }
 
-func treeEntries(tree object) (entries []treeEntry) {
+func treeEntries(tree object) []treeEntry {
+	entries := make([]treeEntry, 0, bytes.Count(tree.data, []byte{0})) // an id may hold a NUL too
 	for rest, width := tree.data, len(tree.id)/2; ; rest = rest[width:] {
 		var label []byte
 		if label, rest, _ = bytes.Cut(rest, []byte{0}); len(label) == 0 || len(rest) < width {
