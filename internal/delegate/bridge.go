@@ -15,6 +15,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"ralph/internal/proc"
 )
 
 // Bridge runs another orchestrator, which asks on its stdout and listens on its
@@ -150,17 +152,23 @@ type lineFilter struct {
 
 // lingerFor is how long a pipe may be silent after its program has exited. A
 // process that the program left behind may hold it open for ever.
-const lingerFor = 200 * time.Millisecond
+var lingerFor = 200 * time.Millisecond
 
 // drain filters the pipe to its end, and returns any error in passing it on.
 func (f *lineFilter) drain(running context.Context, pipe *os.File) error {
-	linger := func() { _ = pipe.SetReadDeadline(time.Now().Add(lingerFor)) }
+	wait := lingerFor
+	linger := func() { _ = pipe.SetReadDeadline(time.Now().Add(wait)) }
 	defer context.AfterFunc(running, linger)()
 	for buffer := make([]byte, 64<<10); ; {
 		if running.Err() != nil {
 			linger()
 		}
 		n, ended := pipe.Read(buffer)
+		if errors.Is(ended, os.ErrDeadlineExceeded) {
+			if n = proc.ReadWaiting(pipe, buffer); n > 0 {
+				ended = nil
+			}
+		}
 		for piece := range bytes.Lines(buffer[:n]) {
 			if err := f.add(piece); err != nil {
 				return err

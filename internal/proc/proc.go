@@ -119,6 +119,15 @@ func StartPiped(spec Spec, input bool) (p *Process, ours Pipes, err error) {
 	return p, ours, err
 }
 
+// ReadWaiting takes what a pipe from os.Pipe holds now, and never waits. Once its deadline has passed a
+// read takes nothing, even if that is only because this process was held up.
+func ReadWaiting(pipe *os.File, buffer []byte) (n int) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), buffer) }) // a closed pipe holds nothing
+	}
+	return max(n, 0)
+}
+
 func (p *Process) openPipesToKeeper(spec Spec) (err error) {
 	var orderPipe, reports *os.File // the keeper's ends
 	if orderPipe, p.orderPipe, err = os.Pipe(); err != nil {

@@ -106,8 +106,7 @@ func (c *child) read(pipe *os.File, stderr bool) {
 		last = err != nil
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			// If it was the listener that was slow, the pipe still holds output.
-			_ = pipe.SetDeadline(time.Now().Add(drainLimit / 10))
-			n, _ = pipe.Read(buf)
+			n = proc.ReadWaiting(pipe, buf)
 		}
 		if n > 0 {
 			c.output <- chunk{data: buf[:n], stderr: stderr}
