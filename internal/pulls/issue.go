@@ -35,6 +35,7 @@ type issue struct {
 	ready       bool      // that branch is this ralph's, and is here
 	problem     error     // what the last visit failed with
 	justChanged bool      // the forge's times are in seconds, so one more visit follows each change
+	settles     time.Time // that visit counts only from then on
 }
 
 func (i *issue) number() int { return i.pull.Issue.Number }

@@ -65,3 +65,17 @@ func TestIssuesThatAreLongGoneAreNotHeld(t *testing.T) {
 		t.Errorf("it holds %v", pulls)
 	}
 }
+
+func TestAVisitInTheSecondOfAChangeDoesNotStandInForTheOneAfterIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		i := &issue{Request: &Request{}}
+		i.noteChange()
+		over := time.Now().Add(time.Second)
+		for range 2 { // for the change, and then for a task that has moved
+			i.planNextVisit(time.Now(), true)
+			worktest.Equal(t, "the next visit is when the second is over", i.again.Equal(over), true)
+		}
+		i.planNextVisit(over, true)
+		worktest.Equal(t, "another visit is due", !i.again.IsZero(), false)
+	})
+}

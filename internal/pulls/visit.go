@@ -99,7 +99,7 @@ func (d *Issues) noteRest(i *issue, run *core.State) {
 
 // sync brings an issue and the forge up to date with each other, and takes the issue if the run has wanted it.
 func (d *Issues) sync(ctx context.Context, i *issue, run *core.State, wanted bool) error {
-	known := &i.pull.Issue
+	known, began := &i.pull.Issue, time.Now()
 	known.Trouble = ""
 	i.news = false
 	if i.owesFollowUp(run) {
@@ -125,16 +125,25 @@ func (d *Issues) sync(ctx context.Context, i *issue, run *core.State, wanted boo
 	if known.Gone != "" {
 		known.Left = time.Now().Round(0)
 	}
+	i.planNextVisit(began, begun || refused)
+	return nil
+}
+
+// planNextVisit follows a visit. One that began within a second of a change may have missed the next change,
+// which no poll would show. That matters only for an issue that is watched.
+func (i *issue) planNextVisit(began time.Time, watched bool) {
+	if i.justChanged && watched {
+		i.settles = time.Now().Add(time.Second)
+	}
+	i.justChanged = false
 	switch {
-	case known.Elsewhere:
+	case i.pull.Issue.Elsewhere:
 		i.again = time.Now().Add(revisit)
-	case i.justChanged && (begun || refused):
-		i.again = time.Now().Add(time.Second)
+	case began.Before(i.settles):
+		i.again = i.settles
 	default:
 		i.again = time.Time{}
 	}
-	i.justChanged = false
-	return nil
 }
 
 // read takes in whether an issue still has its label, what that orders, and whether another ralph still has it.
