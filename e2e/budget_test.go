@@ -56,7 +56,7 @@ func TestUntilStopsARunAtThatTimeOfDay(t *testing.T) {
 	p.agent("hold turn; " + writeOwnFile)
 	// A zone in which 06:00 is a few seconds away, as a file of the first version.
 	const day = 24 * 60 * 60
-	offset := (day + 6*60*60 - (time.Now().Unix()+4)%day) % day
+	offset := (day + 6*60*60 - time.Now().Add(slowStep+time.Second).Unix()%day) % day
 	zone := append([]byte("TZif"), make([]byte, 32)...)
 	for _, n := range []uint32{1, 4, uint32(offset)} { // one type, four bytes of names, its offset
 		zone = binary.BigEndian.AppendUint32(zone, n)
@@ -77,7 +77,7 @@ func TestWhenTimeIsUpARunningTurnStillLands(t *testing.T) {
 	p := newProject(t, planOf("T1: One", "T2: Two"))
 	p.agent("hold turn; " + writeOwnFile)
 
-	build := p.start("build", "--no-verify", "--max-time", "3s", "--max-cost", "5")
+	build := p.start("build", "--no-verify", "--max-time", slowStep.String(), "--max-cost", "5")
 	p.awaitOutput(build, "the time is up")
 	p.release("turn")
 

@@ -38,10 +38,11 @@ func TestACheckThatAlreadyFailedIsFoundOutOnce(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two | needs: none"))
 	p.agent(`hold "$RALPH_TASK"; echo "$RALPH_ATTEMPT" >"$RALPH_TASK.txt"`)
-	p.release("T1")
 
 	build := p.start("build", "--max-attempts", "2",
 		"--verify", `test -e "$RALPH_TASK.txt" || echo base >>"$SIDE/notes"; false`)
+	p.held("T2") // no task starts once T1 has failed
+	p.release("T1")
 	p.reaches("T1", "failed")
 	p.release("T2")
 	build.exits(1).says("already failed before")

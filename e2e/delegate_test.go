@@ -114,11 +114,13 @@ func TestOperatorBuildsThroughFilesAndNoModelIsCalled(t *testing.T) {
 	equal(t, "T1", p.task("T1").Reason, "waits for the operator's answer")
 
 	// The answer proves nothing: the work fails its check, and comes back.
-	p.write(files{r.Metadata.Workspace + "/wrong.txt": "", r.Metadata.ResponseFile: `{"result": "Done!"}`})
+	p.write(files{r.Metadata.Workspace + "/wrong.txt": ""})
+	p.write(files{r.Metadata.ResponseFile: `{"result": "Done!"}`})
 	again := p.request()
 	contains(t, "the second prompt", again.Prompt, "Why the last attempt did not land", `test -f "$RALPH_TASK.txt"`)
 	equal(t, "the files", p.delegationFiles(), ".gitignore request_"+again.ID+".json")
-	p.write(files{again.Metadata.Workspace + "/T1.txt": "", again.Metadata.ResponseFile: `{"result": {"made": "T1.txt"}}`})
+	p.write(files{again.Metadata.Workspace + "/T1.txt": ""})
+	p.write(files{again.Metadata.ResponseFile: `{"result": {"made": "T1.txt"}}`})
 
 	last := p.request()
 	contains(t, "T2's prompt", last.Prompt, `{"made": "T1.txt"}`)

@@ -47,16 +47,14 @@ func TestALimitIsWaitedOutUntilItsResetTime(t *testing.T) {
 	p := newProject(t, planOf("T1: One").and(".ralph/config.toml", claudeFormat))
 	p.env["TZ"] = "UTC"
 	// Later than the first back-off would end.
-	p.agent(onlyAtFirst(`note $(($(date +%s) + 4))
-		echo '{"type":"rate_limit_event",`+
-		`"rate_limit_info":{"status":"rejected","resetsAt":'$(cat "$SIDE/notes")'}}'; `+
-		refusedWith(429)) + `date +%s >T1.txt` + claudeResult)
+	p.agent(onlyAtFirst(resetsIn(slowStep+2*time.Second)+refusedWith(429)) + `date +%s >T1.txt` + claudeResult)
 
 	build := p.ralph(0, "build", "--no-verify", "--max-attempts", "1")
 
-	reset, err := strconv.ParseInt(p.notes(), 10, 64)
-	if err != nil || words(p.read("T1.txt")) < p.notes() {
-		t.Errorf("the limit reset at %s, and the next turn ran at %s", p.notes(), p.read("T1.txt"))
+	named := words(p.read(p.side + "/reset"))
+	reset, err := strconv.ParseInt(named, 10, 64)
+	if err != nil || words(p.read("T1.txt")) < named {
+		t.Errorf("the limit reset at %s, and the next turn ran at %s", named, p.read("T1.txt"))
 	}
 	build.says("paused until", time.Unix(reset, 0).UTC().Format(time.TimeOnly))
 	equal(t, "turns", p.turns(), "T1.1 T1.1")

@@ -169,12 +169,14 @@ func fleetIsSteered(t *testing.T, server *rig.Temporal) {
 	build := f.start("build", "--no-verify")
 	f.hears(build, "no free worker has the agent streaming")
 	build.says("workers none yet")
+	f.await("the journal to have that", func() bool { return strings.Contains(f.task("T1").Reason, "no free worker") })
 	f.ralph(0, "status").says("waits, since no free worker has the agent streaming", "ralph-fleet worker")
 	term := f.dashboard("watch")
 	term.WaitFor(`running · no worker`)
 	term.Press("q")
 	f.ralph(0, "run", "stop")
-	f.await("the build to stop", func() bool { return !f.status().Running })
+	build.exits(3) // its run ends before it has let go of the plan
+	equal(t, "running", f.status().Running, false)
 
 	f.agent(`case $(wc -l <"$SIDE/turns") in
 *1) ` + refusedWith(401) + ` ;;
@@ -211,7 +213,7 @@ func fleetLosesWorkers(t *testing.T, server *rig.Temporal) {
 	f := newFleet(t, server, planOf("T1: One"))
 	f.env["RALPH_FLEET_LEASE"] = shortLease.String()
 	f.agent(`n=$(ls step* 2>/dev/null | wc -l | tr -d ' ')
-echo "$WORKER" >step$n; echo $$ >"$SIDE/pid$n"; echo "took step $n"
+echo $$ >"$SIDE/pid$n"; echo "took step $n"; echo "$WORKER" >step$n
 hold step$n
 if [ $n = 1 ]; then : >late.txt; hold forever; fi`)
 	for _, name := range []string{"ann", "bob", "cat"} {
@@ -389,7 +391,8 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 	t.Parallel()
 	server := rig.StartTemporal(t)
 	f := newFleet(t, server, planOf("T1: One", "T2: Two", "T3: Three", "T4: Four"))
-	f.env["RALPH_FLEET_LEASE"] = shortLease.String()
+	const lease = 2 * slowStep // a worker has half of it to get back to a server that is still starting
+	f.env["RALPH_FLEET_LEASE"] = lease.String()
 	f.agent(`hold $RALPH_TASK; ` + writeOwnFile)
 	for _, name := range []string{"ann", "bob", "cat"} {
 		f.hire(name, "--slots", "1")
@@ -419,7 +422,7 @@ func TestAFleetsTurnsOutlastTheBuildAndTheServer(t *testing.T) {
 
 	// T2 ends while there is no server, and T3 and T4 run on. It is down for longer than a lease.
 	server.Kill()
-	outage := time.After(shortLease + time.Second)
+	outage := time.After(lease + time.Second)
 	stranded.signal(syscall.SIGTERM)
 	f.release("T2")
 	f.hears(second.process, "T2: done")

@@ -60,9 +60,9 @@ func TestChecksSeeSubmodulesAtTheCommitThatLands(t *testing.T) {
 	p.withSubmodule()
 	p.agent(writeOwnFile + "; [ $RALPH_TASK = T1 ] || git -C lib checkout -q v2")
 
-	p.ralph(0, "build", "--verify", `cat lib/version >>"$SIDE/notes"`)
+	p.ralph(0, "build", "--verify", `echo "$RALPH_TASK:$(cat lib/version)" >>"$SIDE/notes"`)
 
-	equal(t, "what the checks saw", p.notes(), "v1 v2")
+	equal(t, "what the checks saw", inOrder(p.notes()), "T1:v1 T2:v2")
 	equal(t, "the landed submodule", p.sh("git rev-parse main:lib"), p.sh("git -C lib rev-parse v2"))
 }
 

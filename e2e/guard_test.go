@@ -161,13 +161,13 @@ func TestAReviewThatBreaksDownIsNoPassAndNoAttempt(t *testing.T) {
 		pass = `echo '{"type":"result","subtype":"success","result":"VERDICT: PASS"}'`
 	)
 	for status, want := range map[string]struct {
-		exit, reviews int
-		standing      string
-	}{"429": {4, 1, "ready"}, "401": {1, 1, "ready"}, "400": {1, 3, "failed"}} {
+		exit, reviews   int
+		standing, first string
+	}{"429": {4, 1, "ready", resetsIn(slowStep)}, "401": {1, 1, "ready", ""}, "400": {1, 3, "failed", ""}} {
 		t.Run(status, func(t *testing.T) {
 			t.Parallel()
 			p := reviewedProject(t, "max_limit_wait = '1s'", "claude",
-				"- [ ] T1: Greet\n", strings.Replace(refusal, "STATUS", status, 1))
+				"- [ ] T1: Greet\n", want.first+strings.Replace(refusal, "STATUS", status, 1))
 			p.ralph(want.exit, "build")
 			equal(t, "standing", p.task("T1").standing(), want.standing)
 			equal(t, "reviews", len(strings.Fields(p.notes())), want.reviews)

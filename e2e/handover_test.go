@@ -44,12 +44,14 @@ func TestPushedWorkIsApprovedInAnotherClone(t *testing.T) {
 	p.agent(writeOwnFile + `; echo "commit: Do $RALPH_TASK" >"$RALPH_OUTBOX"`)
 	p.ralph(3, "build", "--push-work").says("pushed to origin with the work that has not landed")
 	equal(t, "parcels", p.pushedWork(), "T2")
+	checked := p.notes() // T2 starts early, so the two may be checked side by side
+	equal(t, "checks here", inOrder(checked), "T1 T2")
 
 	other := p.elsewhere("--depth=1")
 	other.sh("echo mine >mine; git add mine; git commit -qm Mine")
 	other.ralph(0, "approve", "T2").says("fetched T2's work from origin")
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
-	equal(t, "checks", p.notes(), "T1 T2 T2")
+	equal(t, "checks", p.notes(), checked+" T2")
 	equal(t, "commits", other.subjects("main"), "Do T1, Mine, Do T2")
 	equal(t, "the work", other.read("T2.txt"), "T2\n")
 

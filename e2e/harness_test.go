@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"maps"
 	"os"
@@ -39,6 +40,10 @@ func oversubscribe() {
 
 // patience bounds every wait. It is only ever used up by a failing test.
 const patience = 90 * time.Second
+
+// slowStep is what a loaded machine may take over a step, such as making a workspace. A time
+// limit of ralph's that a test has to reach, but not before some step is over, is at least this.
+const slowStep = 8 * time.Second
 
 // files maps paths to contents. A file that starts with #! is executable.
 type files map[string]string
@@ -85,6 +90,10 @@ func newProject(t *testing.T, committed files) *project {
 		t.Fatal(err)
 	}
 	p := &project{t: t, env: rig.NewEnv(t), dir: filepath.Join(top, "repo"), side: filepath.Join(top, "side")}
+	// A ralph that is detached or in a terminal may still be writing its last files, which would fail t.TempDir.
+	t.Cleanup(func() {
+		p.await("its folder to be removed", func() bool { return !errors.Is(os.RemoveAll(top), syscall.ENOTEMPTY) })
+	})
 	p.env["SIDE"], p.env["RALPH_SANDBOX_PATHS"] = p.side, p.side
 	all := files{".ralph/config.toml": scriptedConfig, p.side + "/prelude.sh": prelude}
 	maps.Copy(all, committed)
@@ -111,6 +120,7 @@ func (p *project) path(name string) string {
 	return filepath.Join(p.dir, name)
 }
 
+// write takes the files in no order, so one that sets ralph going needs a call of its own.
 func (p *project) write(all files) {
 	p.t.Helper()
 	for name, content := range all {

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"fmt"
 	"runtime"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // detachedChild starts a process in a session of its own, as the real agents'
@@ -22,7 +24,7 @@ func (p *project) noneSurvive() {
 
 func TestATimeoutFailsTheAttemptAndKeepsTheWork(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One").configured(`turn_timeout = "3s"`))
+	p := newProject(t, planOf("T1: One").configured(fmt.Sprintf("turn_timeout = %q", slowStep)))
 	p.agent(writeOwnFile + "; " + detachedChild + "while sleep 0.1; do echo busy; done")
 
 	p.ralph(1, "build", "--max-attempts", "1", "--verify", "true")
@@ -44,10 +46,19 @@ func TestAnAgentThatNeverExitsHasItsWorkJudged(t *testing.T) {
 	p.noneSurvive()
 }
 
+// resetsIn has an agent say when its limit ends, and keeps that time in $SIDE/reset. With no such
+// time the pause is two seconds, which can be over before the turn's work is saved.
+func resetsIn(wait time.Duration) string {
+	return fmt.Sprintf(`echo $(($(date +%%s) + %.0f)) >"$SIDE/reset"
+echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(cat "$SIDE/reset")'}}'
+`, wait.Seconds())
+}
+
 func TestAUsageLimitSpendsNoAttempt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One", "T2: Two").and(".ralph/config.toml", claudeFormat))
-	p.agent(writeOwnFile + `; echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
+	p.agent(resetsIn(time.Hour) + writeOwnFile +
+		`; echo '{"type":"result","is_error":true,"api_error_status":429,"result":"Out of quota"}'`)
 	p.env["RALPH_MAX_LIMIT_WAIT"] = "1s"
 
 	p.ralph(4, "build", "--no-verify", "--independent", "-j", "1").says("Out of quota", "max_limit_wait")

@@ -22,7 +22,7 @@ const (
 	exitNoNamespaces = 77
 
 	// exitGrace is how long processes may take to end after the test has.
-	exitGrace = 3 * time.Second
+	exitGrace = 8 * time.Second
 )
 
 func runInNamespaces(cmd *exec.Cmd) error {
