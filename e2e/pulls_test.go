@@ -102,6 +102,24 @@ esac`)
 	build.exits(0).says("the pull request was merged")
 }
 
+func TestAFailedMergeEndsWhenAPersonMendsTheBranch(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, forges.Start(t, forges.Gitea), planOf("T1: One"))
+	tm.env["RALPH_MAX_ATTEMPTS"] = "1"
+	tm.agent(`[ $RALPH_TASK != T1 ] || echo ours >shared.txt`)
+	tm.start("build", "--pr", "--follow")
+	tm.await("the pull request", tm.movesOn("ralph/PLAN", ""))
+	tm.Push(owner, "main", map[string]string{"shared.txt": "theirs\n"})
+	tm.await("the merge to fail", func() bool { return strings.HasSuffix(tm.standings(), "=failed") })
+
+	_, git := tm.Clone(writer)
+	git("checkout", "ralph/PLAN")
+	git("merge", "--strategy-option=ours", "origin/main")
+	git("push")
+
+	tm.await("the merge to be dropped", func() bool { return strings.HasSuffix(tm.standings(), "=skipped") })
+}
+
 func TestAPullRequestFromAFork(t *testing.T) {
 	t.Parallel()
 	forges.Each(t, func(t *testing.T, f *forges.Forge) {

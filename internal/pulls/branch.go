@@ -106,9 +106,11 @@ func (l *look) push(ctx context.Context) error {
 	return l.save()
 }
 
+func (l *look) mergeTitle(branch string) string { return "Merge " + branch + " into " + l.pull.Branch }
+
 // addMerge adds a task that merges a commit, unless one for the same branch is open.
 func (l *look) addMerge(branch, commit string) {
-	title := "Merge " + branch + " into " + l.pull.Branch
+	title := l.mergeTitle(branch)
 	same := func(t project.PullTask) bool { return t.Title == title && isOpen(l.state, t) }
 	if !slices.ContainsFunc(l.pull.Tasks, same) {
 		l.add(project.PullTask{Cause: project.FromMerge, Title: title, Commit: commit}, commit[:7])

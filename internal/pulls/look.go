@@ -89,12 +89,21 @@ func (l *look) dropNeedless() {
 		if !isOpen(l.state, t) || !rests(l.state, l.state.Tasks[t.ID]) {
 			continue
 		}
-		merged := t.Cause == project.FromMerge && l.site.contains(l.tip, t.Commit)
+		merged := t.Cause == project.FromMerge && l.hasMerged(t)
 		stale := t.Cause == project.FromCI && t.Commit != l.tip
 		if merged || stale {
 			l.pull.Tasks[i].Mark = work.Skipped
 		}
 	}
+}
+
+// hasMerged also goes by where the merged branch is now, since a person may have rewritten it.
+func (l *look) hasMerged(t project.PullTask) bool {
+	now := l.theirs
+	if t.Title == l.mergeTitle(l.pull.Base) {
+		now = l.base
+	}
+	return l.site.contains(l.tip, t.Commit) || l.site.contains(l.tip, now)
 }
 
 // add gives a task an id that no other of the scope has had.

@@ -5,9 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"ralph/internal/core"
+	"ralph/internal/core/phase"
 	"ralph/internal/project"
 	"ralph/internal/publish"
 	"ralph/internal/remote"
+	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
 
@@ -51,4 +54,34 @@ func TestOnlyIssuesThatAreLongGoneAndWereNeverBegunAreForgotten(t *testing.T) {
 		numbers = append(numbers, pull.Issue.Number)
 	}
 	worktest.Equal(t, "issues", fmt.Sprint(numbers), "[1 2 4]")
+}
+
+func TestAFailedMergeIsDroppedOnceTheBranchHasWhatItWasFor(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	first, rewritten := p.Work(p.Tip(), "touch a").Commit, p.Work(p.Tip(), "touch b").Commit
+	onFirst, onRewritten := p.Work(first, "touch c").Commit, p.Work(rewritten, "touch c").Commit
+	for name, c := range map[string]struct {
+		from, tip, base string
+		want            work.Mark
+	}{
+		"not mended":                     {"main", onRewritten, first, ""},
+		"merged by hand":                 {"main", onFirst, rewritten, work.Skipped},
+		"rebased on a rewritten base":    {"main", onRewritten, rewritten, work.Skipped},
+		"the person's commit taken back": {"origin/topic", onRewritten, first, work.Skipped},
+	} {
+		origin, _ := remote.Named(p.Env.Repo, "origin")
+		l := look{state: core.New(), Request: &Request{
+			site: &Site{env: p.Env, push: origin, ancestors: map[[2]string]bool{}},
+			pull: project.Pull{Branch: "topic", Base: "main"}, tip: c.tip, theirs: c.tip, base: c.base,
+		}}
+		l.addMerge(c.from, first)
+		task := &work.Task{Spec: work.Spec{ID: l.pull.Tasks[0].ID, Mark: work.Open}}
+		task.Progress = phase.Untouched(task.Spec)
+		phase.GiveUp(task, work.Failure{})
+		l.state.Tasks[task.ID] = task
+
+		l.dropNeedless()
+
+		worktest.Equal(t, name, l.pull.Tasks[0].Mark, c.want)
+	}
 }
