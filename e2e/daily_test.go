@@ -377,3 +377,19 @@ func TestReviewOffersNoApprovalOfAConflict(t *testing.T) {
 	term.Press("a")
 	p.reaches("T1", "done")
 }
+
+func TestReviewOffersNoApprovalOfWorkThatHasFailed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One").configured("max_attempts = 1\nverify = ['grep good T1.txt']"))
+	p.agent(`echo bad >T1.txt`)
+	p.ralph(1, "build")
+	p.env["EDITOR"] = "sed -i s/bad/good/"
+
+	term := rig.StartTerminal(t, p.command("review"), 80, 24)
+	term.Timeout = patience
+	lacks(t, "the keys", term.WaitFor(`^T1: .*\[R\]etry.*\[q\]uit *\z`), "[a]pprove")
+	term.Press("e")
+	term.WaitFor(`^T1: \[a\]pprove.*\[q\]uit *\z`)
+	term.Press("a")
+	p.reaches("T1", "done")
+}

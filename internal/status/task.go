@@ -41,6 +41,7 @@ type TaskStatus struct {
 	Doubts   []string       `json:"doubts"`
 	Reviewed bool           `json:"reviewed"` // a reviewer has passed its work
 	Suspect  bool           `json:"-"`        // it has a doubt beyond that of being unproven
+	Fails    bool           `json:"-"`        // its work has failed, and nobody has changed it since
 }
 
 // DescribeEvidence is the task's evidence in a few words, or "" before it is judged.
@@ -107,6 +108,7 @@ func OfTask(state *core.State, task *work.Task) TaskStatus {
 		t.Evidence = &proof.Evidence
 		t.Suspect = len(proof.Grave)+len(proof.Lesser) > 0
 	}
+	t.Fails = task.Failure != nil && (task.Failed() || task.Hold() == nil) && !t.BlockedBy(core.ByApproval)
 	if task.Workspace != nil {
 		t.Workspace = &task.Workspace.Path
 	}

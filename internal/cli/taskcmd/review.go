@@ -26,7 +26,7 @@ func Review(inv *command.Invocation) *cobra.Command {
 		Long: `Go through the tasks and jobs that wait for you. Each shows why, its evidence,
 and its diff or question, and takes one key:
 
-  a  approve the version on show
+  a  approve the version on show, unless it has failed
   t  tell it something
   R  retry a failure
   d  show the whole diff, in $PAGER

@@ -95,6 +95,8 @@ func (it reviewItem) offer(task status.TaskStatus, change status.Change) (questi
 	byHand := it.view.Kind() != project.FilesKind // only its own command takes a planning task further
 	hasWork := change.Found() || task.BlockedBy(core.ByApproval)
 	asks := task.Question != nil // beside a question, an approval would read as "yes"
+	// To approve the very version that has failed would only run the checks again.
+	fails := task.Fails && change.Version == task.Seen().Work
 
 	var labels []string
 	offer := func(applies bool, key, label string) {
@@ -103,7 +105,7 @@ func (it reviewItem) offer(task status.TaskStatus, change status.Change) (questi
 			labels = append(labels, label)
 		}
 	}
-	offer(byHand && hasWork && !asks && !change.Conflicts, "a", "[a]pprove")
+	offer(byHand && hasWork && !asks && !fails && !change.Conflicts, "a", "[a]pprove")
 	offer(true, "t", "[t]ell")
 	offer(task.State == core.Failed, "R", "[R]etry")
 	offer(change.Found(), "d", "[d]iff")
