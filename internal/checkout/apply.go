@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 func (c *Checkout) withFiles(use func(w *worktree, tree string) error) error {
 	return c.repo.Cmd.WithScratchIndex(func(cmd git.Cmd, index string) error {
 		// The user's index knows which files are unchanged, and spares reading them.
-		if err := git.CopyIndex(filepath.Join(c.repo.GitDir, "index"), index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := git.CopyIndex(c.repo.Index, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		tree, err := cmd.AddAll()

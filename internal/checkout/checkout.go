@@ -70,11 +70,10 @@ func (w *worktree) file(path string) string { return filepath.Join(w.Dir, path) 
 // holder returns the user's worktree that has the branch checked out, or nil.
 // A rebase of the branch, during which none has, is an *Obstacle.
 func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
-	common := c.repo.Common
-	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
-	gitDirs := []string{common}
+	linked, _ := os.ReadDir(c.repo.Worktrees)
+	gitDirs := []string{c.repo.Common}
 	for _, entry := range linked {
-		gitDirs = append(gitDirs, filepath.Join(common, "worktrees", entry.Name()))
+		gitDirs = append(gitDirs, filepath.Join(c.repo.Worktrees, entry.Name()))
 	}
 	for _, gitDir := range gitDirs {
 		if isRebasing(gitDir, branch) {
@@ -98,6 +97,8 @@ func (c *Checkout) holder(cmd git.Cmd, branch string) (*worktree, error) {
 	return w, nil
 }
 
+// isRebasing reads a worktree's own files. Only git's prose names the branch of a
+// rebase, and asking for that would take a process for each worktree at each landing.
 func isRebasing(gitDir, branch string) bool {
 	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
 		name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ralph/internal/checkout"
+	"ralph/internal/git"
 	"ralph/internal/worktest"
 )
 
@@ -135,4 +136,22 @@ func TestALandingThatGitGivesUpOnLeavesTheCheckoutAsItWas(t *testing.T) {
 	waits(p, l, "fussy")
 
 	worktest.Equal(t, "the checkout", p.Sh("git status --porcelain; cat a z"), "old\nold")
+}
+
+// In a reftable, git keeps no file for a cherry-pick or a revert. Git before 2.45 has none, and ignores the variable.
+func TestALandingWaitsForAPickInAnyWorktreeAndFormatOfRefs(t *testing.T) {
+	for _, holder := range []string{".", "../other"} {
+		p := worktest.New(t, "", worktest.Files{"f": "base\n"})
+		p.Sh("mkdir ../own; cd ../own; GIT_DEFAULT_REF_FORMAT=reftable git init -q; git pull -q ../repo main; " +
+			"test " + holder + " = . || { git switch -q --detach; git worktree add -q " + holder + " main; }; " +
+			"cd " + holder + "; ! git cherry-pick HEAD") // it is empty, so the index is clean
+		repo, err := git.Open(p.Dir + "/../own")
+		worktest.Must(t, err)
+		t.Cleanup(repo.Close)
+
+		tip := p.Tip()
+		err = checkout.New(repo).Obstructed(checkout.Landing{Branch: "main", From: tip, To: tip, Files: tip})
+
+		worktest.Fails(t, err, "in the middle of a cherry-pick")
+	}
 }

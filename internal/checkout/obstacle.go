@@ -91,16 +91,26 @@ func (c *Checkout) Obstructed(l Landing) error {
 	return err
 }
 
-// operation names what the user is in the middle of, if anything.
-func (w *worktree) operation() string {
+// operation names what the user is in the middle of, if anything. It asks git, since in a reftable
+// these refs are no files. For the checkout that ralph runs in, that takes no process.
+func (w *worktree) operation() (string, error) {
+	resolve, applying := w.repo.Resolve, w.repo.RebaseApply
+	var err error
+	if w.gitDir != w.repo.GitDir {
+		resolve = func(ref string) (string, error) { return w.Line("rev-list", "-1", "--ignore-missing", ref, "--") }
+		applying, err = w.Line("rev-parse", "--path-format=absolute", "--git-path", "rebase-apply")
+	}
+	if err != nil || git.Exists(applying) { // no ref marks it
+		return "git am", err
+	}
 	for _, state := range [][2]string{
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"rebase-apply", "git am"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if git.Exists(filepath.Join(w.gitDir, state[0])) {
-			return state[1]
+		if commit, err := resolve(state[0]); err != nil || commit != "" {
+			return state[1], err
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // untouched reports whether each file that changes is, in the index and byte for
@@ -124,7 +134,10 @@ func (w *worktree) untouched(index git.Index, changes []git.Change) bool {
 		return readErr != nil || err != nil || want == nil || !bytes.Equal(have, want)
 	}
 	unmerged := func(s git.Staged) bool { return s.Unmerged }
-	return w.operation() == "" && !slices.ContainsFunc(index, unmerged) && !slices.ContainsFunc(changes, touched)
+	if operation, err := w.operation(); err != nil || operation != "" {
+		return false
+	}
+	return !slices.ContainsFunc(index, unmerged) && !slices.ContainsFunc(changes, touched)
 }
 
 // clashes reports whether a new file would be where the index has a folder, or below one of its files.
@@ -148,7 +161,9 @@ type indexFix struct {
 // the user's. Git's own test is not enough: it overwrites ignored files in silence.
 // A file that has arrived is no obstacle, which is how a half-done landing is picked up.
 func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix indexFix, err error) {
-	if operation := w.operation(); operation != "" {
+	if operation, err := w.operation(); err != nil {
+		return fix, err
+	} else if operation != "" {
 		return fix, &Obstacle{"you are in the middle of a " + operation + "; finish or abort it", []string{w.gitDir}}
 	}
 	if len(changes) == 0 {

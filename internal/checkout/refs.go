@@ -44,7 +44,7 @@ func (c *Checkout) endPruning() error {
 	if err != nil {
 		return nil
 	}
-	packed := filepath.Join(c.repo.Common, "packed-refs")
+	packed := c.repo.PackedRefs
 	if lock, err := os.Stat(packed + ".lock"); err == nil {
 		after := lock.ModTime().Sub(note.ModTime())
 		if after >= 0 && after <= lockDelay && staysEmpty(packed+".lock") {

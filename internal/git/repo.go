@@ -24,10 +24,18 @@ type Repo struct {
 	GitDir   string // the checkout's own
 	Common   string // shared by all worktrees
 	Cmd      Cmd    // runs in Checkout
+	GitPaths
 	// Config returns git's settings as they were when it was first called.
 	Config func() Config
 
 	refs, durableRefs *Batch
+}
+
+// GitPaths are those of git's own files for which it has no command, as `git rev-parse --git-path` gives them.
+type GitPaths struct {
+	Index, PackedRefs, Worktrees string
+	RebaseApply                  string // is there during `git am` too
+	RebaseMerge, Sequencer       string
 }
 
 var noRepository = text.Regexp(`(?m)^fatal: not a git repository`)
@@ -35,7 +43,9 @@ var noRepository = text.Regexp(`(?m)^fatal: not a git repository`)
 // Open finds the repository that holds dir.
 func Open(dir string) (*Repo, error) {
 	cmd := newCmd(dir)
-	out, err := cmd.Line("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+	out, err := cmd.Line("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir",
+		"--git-path", "objects", "--git-path", "index", "--git-path", "packed-refs", "--git-path", "worktrees",
+		"--git-path", "rebase-apply", "--git-path", "rebase-merge", "--git-path", "sequencer")
 	paths := strings.Split(out, "\n")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -44,13 +54,14 @@ func Open(dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is %w; run ralph in your project, or make one with: git init", dir, ErrNoRepository)
 	case err != nil:
 		return nil, err
-	case len(paths) != 3:
+	case len(paths) != 10:
 		return nil, errors.New("this git is too old; install git 2.38 or later")
 	}
 	cmd = cmd.In(paths[0])
 	return &Repo{
-		Objects:  newObjects(cmd, filepath.Join(paths[2], "objects")),
+		Objects:  newObjects(cmd, paths[3]),
 		Checkout: paths[0], GitDir: paths[1], Common: paths[2], Cmd: cmd,
+		GitPaths:    GitPaths{paths[4], paths[5], paths[6], paths[7], paths[8], paths[9]},
 		Config:      sync.OnceValue(func() Config { return cmd.ReadConfig() }),
 		refs:        NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
 		durableRefs: NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),

@@ -172,8 +172,8 @@ func (s *Shared) stageAll(w *Workspace, tree string) error {
 // giveBack restores the checkout, which was snapshotted just before.
 func (s *Shared) giveBack(w *Workspace) error {
 	return s.Steady(func() error {
-		for _, leftover := range []string{"rebase-merge", "rebase-apply", "sequencer"} {
-			_ = os.RemoveAll(filepath.Join(s.repo.GitDir, leftover)) // the agent's: the user had none
+		for _, leftover := range s.unfinished() {
+			_ = os.RemoveAll(leftover) // the agent's: the user had none
 		}
 		_ = os.Remove(w.dir.Join(Outbox))
 		if err := errors.Join(s.reclaim(w.Loan), s.noteLeftovers(w)); err != nil {

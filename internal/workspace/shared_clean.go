@@ -1,10 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,15 +49,19 @@ func (s *Shared) inspect(aside []string) (untouchable []string, submodules []sub
 		files := text.Files(slices.Compact(dirty))
 		return nil, nil, fmt.Errorf(needs+"have uncommitted changes in %s; commit or move them", files)
 	}
-	for _, state := range []string{"MERGE_HEAD", "rebase-merge", "rebase-apply"} {
-		if git.Exists(filepath.Join(s.repo.GitDir, state)) {
-			return nil, nil, errors.New(needs + "are in a merge or rebase; finish or abort it")
-		}
+	merging, err := s.repo.Resolve("MERGE_HEAD")
+	if err != nil || merging != "" || slices.ContainsFunc(s.unfinished(), git.Exists) {
+		return nil, nil, cmp.Or(err, errors.New(needs+"are in a merge, rebase or cherry-pick; finish or abort it"))
 	}
 	for _, e := range index.Only(func(e git.Staged) bool { return e.IsSubmodule() }) {
 		submodules = append(submodules, submodule{Path: e.Path, Commit: e.ID})
 	}
 	return slices.Compact(untouchable), submodules, nil
+}
+
+// unfinished lists the folders that git keeps during a rebase or a series of picks. Only its prose tells of those.
+func (s *Shared) unfinished() []string {
+	return []string{s.repo.RebaseMerge, s.repo.RebaseApply, s.repo.Sequencer}
 }
 
 // leftovers are the paths that were no part of the work when the checkout was

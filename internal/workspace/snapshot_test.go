@@ -241,3 +241,10 @@ git submodule -q add "$SIDE/lib" lib; git -C lib checkout -q v1; git commit -qam
 		})
 	}
 }
+
+func TestACheckoutIsNotLentInASeriesOfPicks(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	p.Sh("git commit -q --allow-empty -m Empty; ! git cherry-pick HEAD~ HEAD; git commit -q --allow-empty -m Picked")
+
+	worktest.Fails(t, p.Env.Pool.Shared.Lendable(nil), "finish or abort")
+}
