@@ -123,6 +123,14 @@ func parseRemote(remote string) *url.URL {
 	return &url.URL{Path: remote}
 }
 
+// SameRepository reports whether two remotes' URLs differ at most in the way in: by ssh or by the web, and as whom.
+func SameRepository(first, second string) bool {
+	a, b := parseRemote(first), parseRemote(second)
+	path := func(u *url.URL) string { return strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git") }
+	sameServer := a.Host != "" && a.Hostname() == b.Hostname() && (a.Port() == b.Port() || isWeb(a) != isWeb(b))
+	return first == second || sameServer && path(a) == path(b)
+}
+
 func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }
 
 func isLoopback(u *url.URL) bool {

@@ -45,3 +45,19 @@ func TestARepositoryCannotSendTheForgesTokenElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestSameRepository(t *testing.T) {
+	for other, want := range map[string]bool{
+		"git@example.com:team/shop.git":          true,
+		"ssh://git@example.com:2222/team/shop":   true,
+		"https://me:word@example.com/team/shop/": true,
+		"https://example.com:8443/team/shop":     false,
+		"https://example.org/team/shop":          false,
+		"git@example.com:me/shop.git":            false,
+		"/team/shop":                             false,
+	} {
+		if got := SameRepository("https://example.com/team/shop", other); got != want {
+			t.Errorf("%s: got %v", other, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"ralph/internal/git"
 	"ralph/internal/inspect"
 	"ralph/internal/mask"
+	"ralph/internal/secret"
 	"ralph/internal/text"
 	"ralph/internal/toolchain"
 	"ralph/internal/work"
@@ -204,7 +205,7 @@ func (c *Change) whyUnproven(withNew result) work.Doubt {
 
 // doubt points at the first line in which a file's versions differ.
 func (c *Change) doubt(kind work.DoubtKind, at place, sentence string) work.Doubt {
-	d := work.Doubt{Kind: kind, File: at.path, Line: 1, Sentence: sentence}
+	d := work.Doubt{Kind: kind, File: secret.Hide(at.path), Line: 1, Sentence: sentence}
 	sizes, _ := c.diff.Repo.Sizes([]git.Change{{Old: at.old, New: at.now}}) // what cannot be read has its doubt on line 1
 	before, after := sizes[at.old.ID], sizes[at.now.ID]
 	if min(before, after) > 0 && max(before, after) <= inspect.MaxSize {

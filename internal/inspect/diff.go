@@ -20,8 +20,9 @@ type Diff struct {
 	From, To string
 	Changes  []git.Change
 
-	sizes map[string]int
-	err   error // the first in reading
+	sizes      map[string]int
+	secretName bool  // a file that has been read has one
+	err        error // the first in reading
 }
 
 // Compare takes two trees or commits.
@@ -51,6 +52,11 @@ func (d *Diff) Findings(rules Rules) ([]Finding, error) {
 // that asked for the work. A sentence quotes names, and never a line or a literal.
 func (d *Diff) Doubts(task string) ([]work.Doubt, error) {
 	found := doubts(d.files, surroundings{task: task, read: d.readOld, search: d.search})
+	for i, doubt := range found {
+		if d.secretName {
+			found[i].File, found[i].Sentence = secret.Hide(doubt.File), secret.Hide(doubt.Sentence)
+		}
+	}
 	return found, d.err
 }
 
@@ -73,8 +79,10 @@ func (d *Diff) files(yield func(File) bool) {
 	for _, c := range d.Changes {
 		contents := d.read(c.New)
 		secrets, err := secret.InLarge(d.Repo, c, d.sizes[c.New.ID], contents)
-		if d.err = cmp.Or(d.err, err); !yield(File{
-			Path: c.Path, Old: d.read(c.Old), New: contents, Size: d.sizes[c.New.ID], Secrets: secrets,
+		inName, nameErr := secret.InName(d.Repo, c, d.From)
+		d.secretName = d.secretName || inName != ""
+		if d.err = cmp.Or(d.err, err, nameErr); !yield(File{
+			Path: c.Path, Old: d.read(c.Old), New: contents, Size: d.sizes[c.New.ID], Secrets: secrets, InName: inName,
 			Added: c.Old.Absent(), Deleted: c.New.Absent(), Link: c.New.IsLink(), Moved: deleted[c.New.ID],
 		}) {
 			return

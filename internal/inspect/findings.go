@@ -26,6 +26,7 @@ type File struct {
 	Link           bool           // New is its target
 	Moved          bool           // it is added, with the contents of a file that is deleted
 	Secrets        []secret.Found // added to contents that are too large to be in New
+	InName         string         // the kind of a secret that is added to its path or its target
 }
 
 // Rules say what is guarded.
@@ -57,6 +58,7 @@ type Finding struct {
 const (
 	secretFile  = "new file that looks like a secret"
 	secretLine  = "adds what looks like a secret"
+	secretName  = "has what looks like a secret in its name or target"
 	scratchFile = "scratch file or log"
 )
 
@@ -64,7 +66,9 @@ const (
 func (f Finding) IsScratch() bool { return f.What == scratchFile }
 
 // IsSecret reports whether the file should be shown to nobody but its owner.
-func (f Finding) IsSecret() bool { return f.What == secretFile || f.What == secretLine }
+func (f Finding) IsSecret() bool {
+	return f.What == secretFile || f.What == secretLine || f.What == secretName
+}
 
 func (f Finding) String() string {
 	place := f.File
@@ -127,11 +131,14 @@ func findings(files iter.Seq[File], rules Rules) []Finding {
 		removedFromCI(pipelines)))
 }
 
-// tidied sorts findings, and has none quote a file with a secret.
+// tidied sorts findings, and has none quote a file with a secret, or a secret in its name.
 func tidied(found []Finding) []Finding {
 	for _, held := range slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return !f.IsSecret() }) {
 		for i, f := range found {
-			if f.File == held.File && !f.IsSecret() { // it could quote the very line
+			if f.File != held.File {
+				continue
+			}
+			if found[i].File = secret.Hide(f.File); !f.IsSecret() { // it could quote the very line
 				found[i].Text = ""
 			}
 		}
@@ -171,6 +178,8 @@ func firstChange(f File, what string) Finding {
 // hazards finds what history should not hold. It never quotes a secret.
 func (r Rules) hazards(f File) []Finding {
 	switch {
+	case f.InName != "":
+		return []Finding{{File: f.Path, What: secretName, Text: f.InName}}
 	case f.Link && (path.IsAbs(f.New) || !filepath.IsLocal(path.Join(path.Dir(f.Path), f.New))):
 		return []Finding{{File: f.Path, What: "link that points out of the tree", Text: f.New}}
 	case f.Moved && f.Added:

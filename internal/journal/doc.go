@@ -12,5 +12,5 @@
 // misread what is stored.
 //
 // Each pull request has a project.Pull as JSON in .git/ralph/pulls/, which also only gains fields.
-// Commits fetched from a forge are held under refs/ralph/fetched/.
+// Commits fetched from a forge or from a push address are held under refs/ralph/fetched/.
 package journal

@@ -148,3 +148,33 @@ func TestEveryPushRunsTheHook(t *testing.T) {
 	}
 	worktest.Equal(t, "the remote", p.Sh("git ls-remote origin"), before)
 }
+
+func TestACommitIsPublishedOnlyWhereThePushGoes(t *testing.T) {
+	const pushURL, both = "git remote set-url --push origin ../public", "git remote set-url --add origin ../public"
+	const rewrite = "git config url.../public.pushInsteadOf ../remote"
+	const shared = "git push -q ../public main; "
+	for _, c := range []struct {
+		to, script string
+		refused    bool
+	}{
+		{"origin", pushURL, true},
+		{"origin", both, true},
+		{"origin", rewrite, true},
+		{"../remote", rewrite, true},
+		{"origin", rewrite + "; git config url.../remote.insteadOf ../public", true}, // which would mislead a fetch
+		{"origin", shared + both, false},
+		// The branch that has the commit has since moved on, to one that this clone lacks.
+		{"origin", "git push -q ../public main:topic; " + pushURL + "; cd ../public; " +
+			"git branch -f topic $(git commit-tree -p topic -m Later topic^{tree})", false},
+	} {
+		p := withOrigin(t)
+		p.Sh("git clone -q --bare . ../public; git commit -q --allow-empty -m Mine; git push -q origin main")
+		known := p.Tip()
+		p.Sh(c.script)
+		land(p, "T1")
+		out := remote.Outgoing{Repo: p.Env.Repo, Remote: c.to, Commit: p.Tip(), Branch: "main", Known: []string{known}}
+		err := publish.PushCommit(t.Context(), out)
+		worktest.Equal(t, c.script+" is refused", errors.Is(err, remote.ErrUnpushed), c.refused)
+		worktest.Equal(t, c.script+" is pushed", p.Sh("git -C ../public rev-parse main") == p.Tip(), !c.refused)
+	}
+}

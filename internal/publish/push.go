@@ -59,8 +59,8 @@ func PushFolder(ctx context.Context, repo *git.Repo, name, branch, after, folder
 			return true
 		}
 		changes, err := repo.Cmd.Changes("diff-tree", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames", c.ID)
-		found, unread := secret.Among(repo, changes)
-		secrets = append(secrets, git.Paths(found)...)
+		found, unread := secret.Among(repo, after, changes)
+		secrets = append(secrets, secret.Names(found)...)
 		return err != nil || unread != nil || slices.ContainsFunc(changes, outside)
 	}
 	if err := out.Refuse(ctx, isPrivate); err != nil {

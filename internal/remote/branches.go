@@ -13,8 +13,10 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 	return refs[git.Heads+branch], err
 }
 
+const fetchedRefs = "refs/ralph/fetched/"
+
 // Published starts the refs of commits that came from a forge, and so are nobody's to keep from one of its remotes.
-func Published(name string) string { return fmt.Sprintf("refs/ralph/fetched/%x/", name) }
+func Published(name string) string { return fmt.Sprintf("%s%x/", fetchedRefs, name) }
 
 // Swap points one of ralph's own refs at a commit, but only if it is still at another. An empty one means no ref.
 func (r *Remote) Swap(ctx context.Context, ref, from, to string) error {

@@ -49,25 +49,46 @@ func Read(repo *git.Repo, commit string, note any) (m Message, err error) {
 	return m, json.Unmarshal(m.Note, note)
 }
 
-// Unpublished lists every version of a file that pushing a commit would give the
-// remote, going by its tracking branches. The known commits count as there too.
-func (r *Remote) Unpublished(commit string, known []string) ([]git.Change, error) {
+// Lack is what a push would give one repository.
+type Lack struct {
+	Changes  []git.Change // of all the commits that it lacks
+	Versions []git.Change // those to contents that it lacks too
+	Bases    []string     // the parents of those commits that it has
+}
+
+// Unpublished says what pushing a commit would give each repository that the push goes
+// to, as they were when last fetched from. The known commits count as there too.
+func (r *Remote) Unpublished(commit string, known []string) (lacks []Lack, err error) {
+	all, err := destinations(r.repo, r.Name)
+	for _, to := range all {
+		lack, err := r.lack(commit, slices.Concat(to.had(), known))
+		if err != nil {
+			return nil, err
+		}
+		lacks = append(lacks, lack)
+	}
+	return lacks, err
+}
+
+func (r *Remote) lack(commit string, had []string) (l Lack, err error) {
 	cmd := r.repo.Cmd
-	list := []string{"rev-list", "--objects", commit, "--not", "--remotes=" + r.Name}
-	out, err := cmd.Line(slices.Concat(list, known, []string{"--"})...)
+	out, err := cmd.Line(slices.Concat([]string{"rev-list", "--objects-edge", commit, "--not"}, had, []string{"--"})...)
 	var commits []byte
 	lacking := map[string]bool{}
 	for line := range strings.Lines(out) {
 		id, _, named := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		lacking[id] = true
-		if !named {
+		if base, isEdge := strings.CutPrefix(id, "-"); isEdge {
+			l.Bases = append(l.Bases, base)
+		} else if !named {
 			commits = append(commits, id+"\n"...)
 		}
 	}
 	if err != nil || commits == nil {
-		return nil, err
+		return l, err
 	}
-	changes, err := cmd.WithStdin(commits).
+	l.Changes, err = cmd.WithStdin(commits).
 		Changes("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "-z", "--no-renames")
-	return slices.DeleteFunc(changes, func(c git.Change) bool { return !lacking[c.New.ID] }), err
+	l.Versions = slices.DeleteFunc(slices.Clone(l.Changes), func(c git.Change) bool { return !lacking[c.New.ID] })
+	return l, err
 }

@@ -63,7 +63,7 @@ func send(ctx context.Context, repo *git.Repo, name, commit, ref string, flags .
 		if err := push(ctx, repo, name, slices.Concat(flags, []string{"--dry-run"}), spec); err != nil {
 			return err
 		}
-		if _, err := transfer(ctx, repo, "lfs", "push", "--", name, commit); err != nil {
+		if _, err := transfer(ctx, repo.Cmd, "lfs", "push", "--", name, commit); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,10 +58,14 @@ func For(repo *git.Repo, branch string) (string, error) {
 	return "origin", nil
 }
 
+// quietFetch starts a fetch that writes no ref but those that it names.
+var quietFetch = []string{
+	"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=",
+}
+
 // Fetch brings in what a ref holds, under no local name.
 func (r *Remote) Fetch(ctx context.Context, ref string) error {
-	_, err := transfer(ctx, r.repo, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", r.Name, ref)
+	_, err := transfer(ctx, r.repo.Cmd, slices.Concat(quietFetch, []string{"--no-prune", "--", r.Name, ref})...)
 	if git.Says(err, noSuchRef) {
 		return fmt.Errorf("%s %w %s; do all the clones have the same remote?", r.Name, ErrNoRef, ref)
 	}
@@ -73,7 +78,7 @@ func (r *Remote) List(ctx context.Context, prefix string) (map[string]string, er
 	if strings.HasPrefix(prefix, git.Heads) { // or the server sends every ref, and a forge has one for each pull request
 		only = "--heads"
 	}
-	out, err := transfer(ctx, r.repo, "ls-remote", only, "--", r.Name, prefix+"*")
+	out, err := transfer(ctx, r.repo.Cmd, "ls-remote", only, "--", r.Name, prefix+"*")
 	refs := map[string]string{}
 	for line := range strings.Lines(out) {
 		if commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); strings.HasPrefix(ref, prefix) {
@@ -90,14 +95,14 @@ func (r *Remote) Remember(ref, commit string) {
 
 // Tidy packs and prunes what fetches have left in this clone, if git thinks it time.
 func (r *Remote) Tidy(ctx context.Context) error {
-	_, err := transfer(ctx, r.repo, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+	_, err := transfer(ctx, r.repo.Cmd, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
 	return err
 }
 
-func transfer(ctx context.Context, repo *git.Repo, args ...string) (string, error) {
+func transfer(ctx context.Context, cmd git.Cmd, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, transferLimit, fmt.Errorf("it took over %s", transferLimit))
 	defer cancel()
-	return repo.Cmd.Unlimited().WithContext(ctx).Line(args...)
+	return cmd.Unlimited().WithContext(ctx).Line(args...)
 }
 
 // Persist repeats a transfer while a remote is out of reach, and tells of the first failure.

@@ -44,7 +44,7 @@ type Outgoing struct {
 	Remote string // a name or an address
 	Commit string
 	Branch string   // where the user might push it themselves
-	Known  []string // commits that the remote has had, beside those of its branches
+	Known  []string // commits that the remote has had where it is fetched from, beside those of its branches
 }
 
 // OfBranch returns a branch as it stands.
@@ -102,21 +102,28 @@ func readReflogs(repo *git.Repo) reflogs {
 	return logs
 }
 
-// Refuse fails if the remote lacks any commit that is private. The remote is
-// asked only when its tracking branches leave one in doubt.
+// Refuse fails if any repository that the push would go to lacks a commit that is private.
 func (o Outgoing) Refuse(ctx context.Context, private func(Commit) bool) error {
-	commits, err := o.lacking(o.Known, private)
+	all, err := destinations(o.Repo, o.Remote)
+	for _, to := range all {
+		if err := o.refuseFor(ctx, to, private); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// refuseFor asks a destination only when what is known of it leaves a commit in doubt.
+func (o Outgoing) refuseFor(ctx context.Context, to destination, private func(Commit) bool) error {
+	if to.elsewhere != "" {
+		o.Known = nil
+	}
+	commits, err := o.lacking(to, o.Known, private)
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	listing, unreachable := transfer(ctx, o.Repo, "ls-remote", "--refs", "--", o.Remote)
-	known := slices.Clone(o.Known)
-	for line := range strings.Lines(listing) {
-		if id, ref, _ := strings.Cut(line, "\t"); !strings.HasPrefix(ref, "refs/ralph/") {
-			known = append(known, id)
-		}
-	}
-	if commits, err = o.lacking(known, private); err != nil || len(commits) == 0 {
+	there, unreachable := to.ask(ctx, o.Repo)
+	if commits, err = o.lacking(to, slices.Concat(o.Known, there), private); err != nil || len(commits) == 0 {
 		return err
 	}
 	var words strings.Builder
@@ -125,23 +132,25 @@ func (o Outgoing) Refuse(ctx context.Context, private func(Commit) bool) error {
 		fmt.Fprintf(&words, "  %.7s %s\n", c.ID, text.Line(subject, 60))
 	}
 	if unreachable != nil {
-		fmt.Fprintf(&words, "That goes by the last fetch, as %s cannot be read: %v\n", o.Remote, unreachable)
+		fmt.Fprintf(&words, "That goes by the last fetch, as %s cannot be read: %v\n", to, unreachable)
 	}
 	return fmt.Errorf("%w %s of yours that %s lacks:\n%s"+
 		"ralph does not push your unpushed commits. Move them to another branch, or push them yourself:\n%s",
-		ErrUnpushed, text.Count(len(commits), "commit"), o.Remote, &words,
+		ErrUnpushed, text.Count(len(commits), "commit"), to, &words,
 		text.Quote("git", "push", o.Remote, commits[0].ID[:12]+":"+git.Heads+o.Branch))
 }
 
-// lacking lists, newest first, the private commits that neither the tracking branches nor the known commits have.
-func (o Outgoing) lacking(known []string, private func(Commit) bool) (commits []Commit, err error) {
+// lacking lists, newest first, the private commits that a destination did not have, nor the known commits.
+func (o Outgoing) lacking(to destination, known []string, private func(Commit) bool) (commits []Commit, err error) {
 	var excluded []byte
 	for _, id := range known {
 		excluded = append(excluded, "^"+id+"\n"...)
 	}
-	records, err := o.Repo.Cmd.WithStdin(excluded).Fields("log", "-z", "--no-show-signature", "--topo-order",
-		"--format="+commitFormat, o.Commit, "--ignore-missing", "--stdin", "--not", "--remotes="+o.Remote+"/*",
-		"--glob="+Published(o.Remote)+"*", "--")
+	log := []string{
+		"log", "-z", "--no-show-signature", "--topo-order", "--format=" + commitFormat,
+		o.Commit, "--ignore-missing", "--stdin", "--not",
+	}
+	records, err := o.Repo.Cmd.WithStdin(excluded).Fields(slices.Concat(log, to.had(), []string{"--"})...)
 	for _, record := range records {
 		if c := parseCommit(record); private(c) {
 			commits = append(commits, c)

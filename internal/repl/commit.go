@@ -109,14 +109,14 @@ func applied(p *status.Reader) (c change, secrets []string, err error) {
 	}
 	changes, err := p.Repo.Changes(last, now)
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return !taken[c.Path] })
-	held, heldErr := secret.Among(p.Repo, changes)
-	secrets = git.Paths(held)
-	work, filterErr := p.Repo.Filter(last, now, func(path string) bool {
-		return taken[path] && !slices.Contains(secrets, path)
-	})
+	held, heldErr := secret.Among(p.Repo, last, changes)
+	for _, c := range held {
+		delete(taken, c.Path)
+	}
+	work, filterErr := p.Repo.Filter(last, now, func(path string) bool { return taken[path] })
 	if err := errors.Join(err, heldErr, filterErr); err != nil {
 		return c, nil, err
 	}
 	c, err = changeOf(p.Repo, last, work)
-	return c, secrets, err
+	return c, secret.Names(held), err
 }

@@ -5,6 +5,9 @@
 // a store of keys, or a token that the rules of gitleaks know. The rules that go only by a name or
 // a place, such as generic-api-key, are left out.
 //
+// A value or a token counts in the name of a file or folder, and in a link's target, as it does in a
+// file. Wherever such a name is shown or sent, it goes through Hide.
+//
 // A secret that the repository already had holds nothing, so a task can edit a file with a test key
 // in it. Unlanded work is pushed without the changes to a file that has a new one, even with the
 // guard off.

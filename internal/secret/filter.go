@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -32,9 +33,11 @@ func (f *Filter) Unpublished(commit string) (secrets []git.Change, err error) {
 	if slices.Contains(clean, commit) {
 		return nil, nil
 	}
-	changes, err := f.remote.Unpublished(commit, clean)
-	if err == nil {
-		secrets, err = Among(f.env.Repo, changes)
+	lacks, err := f.remote.Unpublished(commit, clean)
+	for _, lack := range lacks {
+		named, nameErr := inNames(f.env.Repo, lack.Changes, lack.Bases...)
+		found, readErr := inContents(f.env.Repo, lack.Versions)
+		secrets, err = slices.Concat(secrets, named, found), errors.Join(err, nameErr, readErr)
 	}
 	if err == nil && secrets == nil {
 		f.mu.Lock()
@@ -67,7 +70,7 @@ func (f *Filter) Strip(base, files string) (Stripped, error) {
 
 // dropHistory puts work on a base that has no parents, and none of the secrets that those had.
 func (f *Filter) dropHistory(s Stripped, secrets []git.Change) (_ Stripped, err error) {
-	s.InHistory = secrets[0].Path
+	s.InHistory = Hide(secrets[0].Path)
 	tree, err := f.env.Repo.TreeOf(s.Base)
 	if err != nil {
 		return s, err
@@ -91,7 +94,9 @@ func (f *Filter) dropHistory(s Stripped, secrets []git.Change) (_ Stripped, err 
 func (f *Filter) without(tree string, files []git.Change) (string, error) {
 	var removals []git.Change
 	for _, c := range files {
-		if data, err := f.env.Repo.ReadFile(tree, c.Path); err != nil || Is(c.Path, string(data)) {
+		data, err := f.env.Repo.ReadFile(tree, c.Path)
+		kind, nameErr := InName(f.env.Repo, c)
+		if err != nil || nameErr != nil || kind != "" || Is(c.Path, string(data)) {
 			removals = append(removals, c.Removal())
 		}
 	}

@@ -19,9 +19,16 @@ func Finding(path, place string) string {
 		"so it is not in the work; it stays " + place
 }
 
-// Among returns the changes that add a secret. One that the file had before, or
-// that comes from a deleted file, is in the repository already.
-func Among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err error) {
+// Among returns those of the changes to a tree that add a secret.
+func Among(repo *git.Repo, from string, changes []git.Change) ([]git.Change, error) {
+	named, nameErr := inNames(repo, changes, from)
+	secrets, err := inContents(repo, changes)
+	secrets = slices.DeleteFunc(secrets, func(c git.Change) bool { return slices.Contains(named, c) })
+	return append(named, secrets...), errors.Join(nameErr, err)
+}
+
+// inContents passes over a secret that the file had before, or that comes from a deleted file.
+func inContents(repo *git.Repo, changes []git.Change) (secrets []git.Change, err error) {
 	sizes, err := repo.Sizes(changes)
 	read := func(e git.Entry) string {
 		if size := sizes[e.ID]; size == 0 || size > MaxSize {
@@ -61,18 +68,18 @@ func Among(repo *git.Repo, changes []git.Change) (secrets []git.Change, err erro
 }
 
 // Withhold returns a tree less the secrets that it adds to another, and their
-// paths. An edited copy of one of the user's uncommitted files counts as one.
+// Names. An edited copy of one of the user's uncommitted files counts as one.
 func Withhold(env *project.Env, from, tree string) (_ string, paths []string, err error) {
 	changes, err := env.Repo.Changes(from, tree)
 	if err != nil {
 		return "", nil, err
 	}
-	secrets, err := Among(env.Repo, changes)
+	secrets, err := Among(env.Repo, from, changes)
 	private, privateErr := env.Pool.Uncommitted(env.Private(), changes)
 	if err := errors.Join(err, privateErr); err != nil {
 		return "", nil, err
 	}
 	secrets = append(secrets, private...)
 	tree, err = env.Repo.Amend(tree, git.Undone(secrets))
-	return tree, slices.Compact(slices.Sorted(slices.Values(git.Paths(secrets)))), err
+	return tree, Names(secrets), err
 }

@@ -5,7 +5,11 @@ import (
 	"testing"
 
 	"ralph/e2e/rig"
+	"ralph/internal/git"
+	"ralph/internal/mask"
+	"ralph/internal/remote"
 	"ralph/internal/secret"
+	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
 
@@ -55,4 +59,49 @@ func TestLargeFilesAndThoseInLFSAreSearched(t *testing.T) {
 
 	worktest.Must(t, err)
 	worktest.Equal(t, "withheld", strings.Join(withheld, " "), "big.txt new.csv")
+}
+
+func TestASecretInANameIsNeverPushed(t *testing.T) {
+	mask.Learn([]string{"NAMED_KEY=made-up-51c8e2"})
+	const token = "npm" + "_m4deupq8zr2xk7vb1nt5wy9cl3hj6fd0sg4a" // its rule wants a word's end after it
+	const had = "ghp" + "_m4deUpQ8zR2xK7vB1nT5wY9cL3hJ6fD0sG4a"
+	p := worktest.New(t, "", worktest.Files{had + "/old": "old\n"})
+	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main")
+	origin, _ := remote.Named(p.Env.Repo, "origin")
+	strip := func(w *work.Work) (withheld, pushed string) {
+		fit, err := secret.NewFilter(p.Env, origin).Strip(w.Base, p.Sh("git rev-parse "+w.Commit+"^{tree}"))
+		worktest.Must(t, err)
+		pushed = p.Sh("git log -p " + fit.Base + "; git diff main " + fit.Files)
+		return strings.Join(fit.Withheld, " ") + fit.InHistory, pushed
+	}
+	for script, want := range map[string]string{
+		"touch made-up-51c8e2.txt":                        "[$NAMED_KEY].txt",
+		"touch " + token + ".png":                         "[npm-access-token].png",
+		"mkdir " + token + "; cp README " + token + "/a":  "[npm-access-token]/a",
+		"mv README " + token:                              "[npm-access-token]",
+		"ln -s ../" + token + "/a link":                   "link",
+		"echo new >" + had + "/new; mv " + had + " moved": "",
+		"echo new >" + had + "/new":                       "",
+	} {
+		w := p.Work(p.Tip(), script)
+		for where, w := range map[string]*work.Work{"the work": w, "its history": p.Work(w.Commit, "touch more")} {
+			withheld, pushed := strip(w)
+			worktest.Equal(t, script+", in "+where, withheld, want)
+			if strings.Contains(pushed, token) || strings.Contains(pushed, "made-up") {
+				t.Errorf("%s, in %s, is pushed:\n%s", script, where, pushed)
+			}
+		}
+	}
+}
+
+func TestASecretThatOnlyTheFetchSideHasIsUnpublished(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{".env": "A=1\n"})
+	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main; " +
+		"git remote set-url --push origin ../public")
+	origin, _ := remote.Named(p.Env.Repo, "origin")
+
+	secrets, err := secret.NewFilter(p.Env, origin).Unpublished(p.Tip())
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "secrets", strings.Join(git.Paths(secrets), " "), ".env")
 }

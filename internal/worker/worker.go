@@ -60,6 +60,9 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 	if k.remote, k.Queue, err = temporal.RemoteOf(p.Repo, cfg); err != nil {
 		return nil, err
 	}
+	if err := refuseOtherPushAddress(k.remote); err != nil {
+		return nil, err
+	}
 	named := len(agents) > 0
 	if !named {
 		agents = slices.AppendSeq(agent.Builtins(), maps.Keys(cfg.Agents))
@@ -76,6 +79,16 @@ func New(p *project.Project, name string, agents []string, size int, say func(st
 		}
 	}
 	return k, k.saveAbandoned()
+}
+
+// refuseOtherPushAddress is for a worker's results, which take along the history that it has fetched.
+func refuseOtherPushAddress(r *remote.Remote) error {
+	elsewhere, err := r.PushesElsewhere()
+	if elsewhere {
+		return fmt.Errorf("%s pushes to a repository that it does not fetch from, and a worker would publish the "+
+			"project's history there.\nGive it one address in this clone; see: git remote --verbose", r.Name)
+	}
+	return err
 }
 
 // saveAbandoned saves what an earlier worker was doing when it died.

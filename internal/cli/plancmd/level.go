@@ -127,8 +127,9 @@ func refuseSecrets(repo *git.Repo, files []string) error {
 	for _, file := range files {
 		old, _ := repo.ReadFile("HEAD", file) // either may be absent
 		now, _ := os.ReadFile(filepath.Join(repo.Checkout, file))
-		if len(secret.Added(file, string(old), string(now))) > 0 {
-			found = append(found, file)
+		name := secret.Hide(file)
+		if old == nil && name != file || len(secret.Added(file, string(old), string(now))) > 0 {
+			found = append(found, name)
 		}
 	}
 	if found == nil {

@@ -167,7 +167,7 @@ func (x *Executor) MayCheck(ctx context.Context, a work.Action) (bool, error) {
 	}
 	secrets, err := x.filter.Unpublished(c.Commit)
 	if len(secrets) > 0 {
-		x.env.Notice(a.Task.ID + " is checked on this machine, since " + text.Line(secrets[0].Path, 200) +
+		x.env.Notice(a.Task.ID + " is checked on this machine, since " + text.Line(secret.Hide(secrets[0].Path), 200) +
 			" looks like a secret and may not be pushed")
 	}
 	if err != nil || len(secrets) > 0 {

@@ -54,9 +54,9 @@ func (j Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err er
 	if a.Def.Lacks != nil && j.mayAskForMore(a.Task) {
 		faults = append(faults, a.Def.Lacks(files)...)
 	}
-	secrets, err := secret.Among(j.Env.Repo, changes) // these files go on to prompts, reports and commits
-	for _, change := range secrets {
-		faults = append(faults, change.Path+" has what looks like a secret; take it out, and name its variable instead")
+	secrets, err := secret.Among(j.Env.Repo, c.Onto, changes) // these files go on to prompts, reports and commits
+	for _, name := range secret.Names(secrets) {
+		faults = append(faults, name+" has what looks like a secret; take it out, and name its variable instead")
 	}
 	if len(faults) > 0 {
 		failure = &work.Failure{

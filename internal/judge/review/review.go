@@ -11,6 +11,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/project"
 	"ralph/internal/prompt"
+	"ralph/internal/secret"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -80,7 +81,8 @@ func (j *Judge) withoutSecrets(c work.Candidate) (tree string, err error) {
 	if len(c.Secrets) == 0 {
 		return c.Files, nil
 	}
-	commit, err := j.env.Repo.Filter(c.Onto, c.Files, func(path string) bool { return !slices.Contains(c.Secrets, path) })
+	isFit := func(path string) bool { return !slices.Contains(c.Secrets, secret.Hide(path)) }
+	commit, err := j.env.Repo.Filter(c.Onto, c.Files, isFit)
 	if err != nil {
 		return "", err
 	}
@@ -134,6 +136,7 @@ func (j *Judge) prompt(a work.Action) (string, error) {
 // doubtsToShow leaves out those that may quote a file which is kept from the reviewer.
 func doubtsToShow(t work.Task) []string {
 	return slices.DeleteFunc(t.Candidate.Proof.Doubts(), func(doubt string) bool {
-		return slices.ContainsFunc(t.Candidate.Secrets, func(file string) bool { return strings.Contains(doubt, file) })
+		names := func(file string) bool { return strings.Contains(secret.Hide(doubt), file) }
+		return slices.ContainsFunc(t.Candidate.Secrets, names)
 	})
 }

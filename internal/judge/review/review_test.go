@@ -2,9 +2,11 @@ package review_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"ralph/internal/executor/process"
+	"ralph/internal/judge/guard"
 	"ralph/internal/judge/review"
 	prompts "ralph/internal/prompt"
 	"ralph/internal/work"
@@ -123,5 +125,22 @@ func TestWithNoReviewerNamedAnUnreadableReplyIsNeitherPassNorRefusal(t *testing.
 		worktest.Must(t, err)
 		worktest.Equal(t, "the decision on "+c.words, v.Decision, c.want)
 		worktest.Equal(t, "unread, after "+c.words, v.Unread, c.unread)
+	}
+}
+
+func TestAReviewerGetsNoFileWithASecretInItsName(t *testing.T) {
+	const token = "ghp" + "_m4deUpQ8zR2xK7vB1nT5wY9cL3hJ6fD0sG4a"
+	p := worktest.New(t, config, nil)
+	p.Script(`{ cat; ls; } >"$SIDE/notes"; echo 'VERDICT: PASS'`)
+	a := p.Judging(work.StepRead, "echo Rhyme | tee one >"+token)
+	held, err := guard.New(p.Env, func(string) []string { return nil }).Judge(t.Context(), a)
+	worktest.Must(t, err)
+	a.Task.Candidate.Secrets = held.Secrets
+
+	_, err = newJudge(p).Judge(t.Context(), a)
+
+	worktest.Must(t, err)
+	if got := p.Notes(); strings.Contains(got, token) || !strings.Contains(got, "+Rhyme") {
+		t.Errorf("the reviewer got: %s", got)
 	}
 }
