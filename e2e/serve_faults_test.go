@@ -51,6 +51,21 @@ func TestWhatIsSentBackWithNoBuildStaysInTheInboxAndCanBeStarted(t *testing.T) {
 
 const unbuilt = `[aria-label="Waits for a build"] `
 
+func TestTheFocusStaysInTheViewWhenWhatOpenedADialogGoesMeanwhile(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Asks").configured(noBadFile))
+	p.agent(asksOnce)
+	p.ralph(3, "build")
+	b := p.browse(p.serve().page + "#/inbox")
+	b.Click(item("T1")+" button", "Answer")
+	p.ralph(0, "task", "retry", "T1", "-m", "Postgres")
+	b.WaitFor(unbuilt+item("T1"), "")
+
+	b.Click("dialog button", "Not now")
+
+	equal(t, "the focus is in the view", b.Eval(`!!document.activeElement.closest("main")`), "true")
+}
+
 func TestAnApprovalThatFailsStaysInTheInboxWithItsFailure(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf(approvalTask).
@@ -203,6 +218,7 @@ func TestAJobAndAPlansTaskOfItsNameAreTwoThings(t *testing.T) {
 	b.Click("nav a", "Plan")
 	b.Click(card("job-2"), "Ready")
 	b.WaitFor("h1", "Planned too")
+	p.runsLetGo()
 }
 
 func TestARefusalNamesThePagesOwnControls(t *testing.T) {

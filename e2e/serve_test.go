@@ -38,6 +38,12 @@ func (p *project) serve(args ...string) *site {
 	return s
 }
 
+// runsLetGo waits until no process owns a plan, a job or a goal. A run that shows as over may still do so.
+func (p *project) runsLetGo() {
+	p.t.Helper()
+	p.sh(fmt.Sprintf(`for lock in .git/ralph/runs/*.lock; do flock -s -w %.0f "$lock" true; done`, patience.Seconds()))
+}
+
 // open sends a request such as "GET /api/status" with the token. Headers such as
 // "Origin: null" go on top of that.
 func (s *site) open(request, body string, headers ...string) (status int, _ http.Header, _ io.Reader) {

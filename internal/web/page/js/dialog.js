@@ -1,22 +1,24 @@
 // One dialog at a time.
 
-import { h } from "./dom.js";
+import { h, noteFocus } from "./dom.js";
 import { drawNow } from "./frame.js";
 /** @import { Child } from "./dom.js" */
 
-/** @type {{title: string, body: () => Child} | undefined} */
+/** @type {{title: string, body: () => Child, refocus: () => void} | undefined} */
 let current;
 
 /** @param {string} title @param {() => Child} body */
 export function openDialog(title, body) {
-  current = { title, body };
+  current = { title, body, refocus: current?.refocus ?? noteFocus(document.body) };
   drawNow(); // the next key is for the dialog
 }
 
 export function closeDialog() {
-  document.querySelector("dialog")?.close(); // this hands the focus back
+  const closed = current;
+  document.querySelector("dialog")?.close(); // this hands the focus back, unless what had it has gone since
   current = undefined;
   drawNow();
+  closed?.refocus();
 }
 
 export const dialog = () =>

@@ -44,16 +44,28 @@ const drawn = new WeakMap();
 
 /** @param {Element} root @param {Child[]} children */
 export function render(root, ...children) {
+  const refocus = noteFocus(root);
+  patchChildren(root, shapes(children));
+  refocus();
+}
+
+/**
+ * An element that moves or goes loses the focus, and a person with no mouse would lose their place.
+ * If it is lost when the result is called, that gives it to the nearest element that is left.
+ * @param {Element} root
+ */
+export function noteFocus(root) {
+  /** @type {HTMLElement[]} */
   const around = [];
   for (let at = document.activeElement; at instanceof HTMLElement && at !== root; at = at.parentElement) {
     around.push(at);
   }
-  patchChildren(root, shapes(children));
-  // An element that moves or goes loses the focus, and a person with no mouse would lose their place.
-  const heir = document.activeElement === root && around.find((element) => element.isConnected);
-  if (!heir) return;
-  if (heir.tabIndex < 0) heir.tabIndex = -1;
-  heir.focus({ preventScroll: true });
+  return () => {
+    const heir = document.activeElement === root && around.find((element) => element.isConnected);
+    if (!heir) return;
+    if (heir.tabIndex < 0) heir.tabIndex = -1;
+    heir.focus({ preventScroll: true });
+  };
 }
 
 /** @param {Element} parent @param {Shape[]} children */
