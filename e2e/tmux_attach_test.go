@@ -49,7 +49,7 @@ func TestTmuxAClientOnTheWindowHoldsTheTaskAndItsEditsLand(t *testing.T) {
 	build.exits(0)
 	equal(t, "what landed", p.sh("git show main:mine.txt main:T1.txt"), "mine\nT1")
 	equal(t, "turns", p.turns(), "T1.1")
-	p.ralph(0, "logs", "T1").says("echo mine >mine.txt")
+	p.logged("T1", "echo mine >mine.txt")
 }
 
 func TestTmuxWordsTypedDuringATurnNeverReachTheShell(t *testing.T) {
@@ -125,7 +125,7 @@ func TestTmuxABusyShellHoldsTheTask(t *testing.T) {
 func TestTmuxOnlyTheWindowThatAClientIsOnIsHeld(t *testing.T) {
 	t.Parallel()
 	p := newPaneProject(t, planOf("T1: One | gate: manual", "T2: Two | gate: manual | needs: none"))
-	p.start("build", "--wait")
+	p.waitingBuild()
 	p.atPrompt("T2")
 	term := p.attach("T1", "T1")
 	equal(t, "standings", p.standings(), "T1=blocked/manual/held T2=blocked/manual/gate")
@@ -134,6 +134,12 @@ func TestTmuxOnlyTheWindowThatAClientIsOnIsHeld(t *testing.T) {
 
 	p.reaches("T1", "blocked/manual/gate")
 	p.reaches("T2", "blocked/manual/held")
+	leavePane(t, term)
+
+	p.tmux("set-hook", "-g", "client-attached", "next-window") // sooner than attach can see them on T1
+	term = p.attach("T2", "T1")
+	p.reaches("T1", "blocked/manual/gate")
+	leavePane(t, term)
 }
 
 func TestTmuxAttachWithNoBuild(t *testing.T) {
@@ -204,8 +210,8 @@ func TestTmuxCommandsAndAgentsTypedInThePane(t *testing.T) {
 			contains(t, "attach's last words", leavePane(t, term), "T1 is done")
 			equal(t, "what landed", p.sh("git show main:mate.txt"), "chat --plan\nbuild unattended\nchat chat")
 			p.await("the window to close", func() bool { return p.windows() == "" })
-			p.ralph(0, "logs", "T1").says("A person talked with mate by hand",
-				"turn by hand of T1 with mate starts", "turn by hand of T1 with mate ended")
+			p.logged("T1", "turn by hand of T1 with mate ended").
+				says("A person talked with mate by hand", "turn by hand of T1 with mate starts")
 		})
 	}
 }

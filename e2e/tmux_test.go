@@ -67,6 +67,16 @@ func (p paneProject) comesToShow(window, phrase string) {
 	p.await(window+" to show "+phrase, func() bool { return strings.Contains(p.shows(window), phrase) })
 }
 
+// logged waits for a phrase in a task's log, and returns the log. What a pane shows gets there by another process.
+func (p paneProject) logged(task, phrase string) (log *process) {
+	p.t.Helper()
+	p.await(task+"'s log to have "+phrase, func() bool {
+		log = p.ralph(0, "logs", task)
+		return strings.Contains(log.output(), phrase)
+	})
+	return log
+}
+
 func (p paneProject) atPrompt(task string) {
 	p.t.Helper()
 	p.await(task+"'s prompt", func() bool { return strings.HasSuffix(p.shows(task), task+" $") })
@@ -118,7 +128,7 @@ func TestTmuxRunsTasksInNamedWindowsThatClose(t *testing.T) {
 	equal(t, "turns", inOrder(p.turns()), "T1.1 T2.1 T3.1")
 	equal(t, "files", words(p.sh("git ls-tree --name-only main")), ".ralph PLAN.md T1.txt T2.txt T3.txt")
 	equal(t, "windows", p.windows(), "")
-	_, captured, _ := strings.Cut(p.ralph(0, "logs", "T3").output(), "T3: its pane\n")
+	_, captured, _ := strings.Cut(p.logged("T3", "\nOver\n── ralph: turn ").output(), "T3: its pane\n")
 	contains(t, "the capture", captured, " of T3 starts\nWorking on T3\n", "\nOver\n── ralph: turn ")
 }
 
@@ -133,7 +143,7 @@ func TestTmuxRunsInTheSharedWorkspace(t *testing.T) {
 	equal(t, "the turns' folders", p.notes(), p.dir+" "+p.dir)
 	equal(t, "commits", p.subjects("main"), "Start, One, Two")
 	equal(t, "windows", p.windows(), "")
-	p.ralph(0, "logs", "T2").says("of T2 starts")
+	p.logged("T2", "of T2 starts")
 }
 
 func TestTmuxMustBeThereAndRecent(t *testing.T) {
@@ -171,7 +181,7 @@ func TestTmuxNeverReadsTitlesPromptsOrPaths(t *testing.T) {
 
 	build.exits(0)
 	equal(t, "commits", p.subjects("main"), "Start, "+odd)
-	p.ralph(0, "logs", "T1.a").says("its pane", "of T1.a starts")
+	p.logged("T1.a", "of T1.a starts").says("its pane")
 	equal(t, "files made by a shell", p.sh(`find .. "$HOME" -name ran`), "")
 }
 
@@ -298,7 +308,8 @@ func TestTmuxATurnOutlivesRalphAndIsPickedUp(t *testing.T) {
 
 func TestTmuxATurnKeepsItsTimeoutWithoutRalph(t *testing.T) {
 	t.Parallel()
-	p := newPaneProject(t, planOf("T1: One"), `turn_timeout = "3s"`, "max_attempts = 1")
+	// The build must be killed before the time is up, on a busy machine too.
+	p := newPaneProject(t, planOf("T1: One"), `turn_timeout = "8s"`, "max_attempts = 1")
 	p.agent(`setsid sleep 1000 & note $$ $!; hold turn`)
 	build := p.start("build")
 	p.held("turn")

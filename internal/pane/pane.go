@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -48,6 +49,13 @@ func (p Pane) window() (w window) {
 	return w
 }
 
+// reachedBy reports whether the client with a process id has come in. It may have moved on to another window since.
+func (w window) reachedBy(client int) bool {
+	_, watched := Census{}.lookUp(w)
+	attached, _ := tmux(w.Socket, "list-clients", "-F", "#{client_pid}") // no server, no clients
+	return watched || slices.Contains(strings.Fields(attached), strconv.Itoa(client))
+}
+
 // Spec describes a pane.
 type Spec struct {
 	Session, Name string // with no character that is special to tmux
@@ -60,6 +68,9 @@ type Spec struct {
 	// the pane. One of them must be ralph.
 	Shims map[string][]string
 }
+
+// promptLimit is how long a shell may take to come to its prompt on a busy machine.
+const promptLimit = 15 * time.Second
 
 // opening keeps two of a run's first panes from both making its session.
 var opening sync.Mutex
@@ -94,7 +105,7 @@ func (p Pane) Open(ctx context.Context, spec Spec) error {
 		_, err := os.Lstat(spec.Log + secretsSuffix)
 		return err != nil && p.idle()
 	}
-	if await(ctx, 15*time.Second, func() bool { return ready() || !alive(w.PID) }); !ready() {
+	if await(ctx, promptLimit, func() bool { return ready() || !alive(w.PID) }); !ready() {
 		return errors.Join(ctx.Err(), fmt.Errorf("the shell in tmux window %s did not come to its prompt", spec.Name))
 	}
 	return nil
@@ -212,16 +223,16 @@ func (p Pane) Enter(ctx context.Context, entered func()) (switched bool, err err
 
 	ctx, left := signal.NotifyContext(ctx, syscall.SIGTERM) // or the client would keep the terminal
 	defer left()
-	go func() {
-		if await(ctx, time.Minute, func() bool { _, watched := Census{}.lookUp(w); return watched }) {
-			entered()
-		}
-	}()
 	cmd := tmuxCommand(w.Socket, "attach-session", "-t", w.Pane)
 	cmd.Env = append(cmd.Env, "TMUX=") // inside another server, nesting is what is wanted
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err = cmd.Start(); err == nil {
 		defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
+		go func() {
+			if await(ctx, time.Minute, func() bool { return w.reachedBy(cmd.Process.Pid) }) {
+				entered()
+			}
+		}()
 		err = cmd.Wait()
 	}
 	if ctx.Err() != nil {

@@ -96,7 +96,10 @@ func (p Pane) Await(ctx context.Context, id string, started func()) (ran bool) {
 		<-running.Done()
 	}
 	// Until the prompt is back, the shell would pass for one that a person is using.
-	await(context.Background(), 2*time.Second, func() bool { return p.idle() || !alive(p.window().PID) })
+	back := func() bool { return p.idle() || !alive(p.window().PID) }
+	if !await(context.Background(), 2*time.Second, back) { // a run that is ending waits no longer
+		await(ctx, promptLimit, back)
+	}
 	return len(p.turnLines(id)) > 0
 }
 
