@@ -19,7 +19,9 @@ type mcpClient struct {
 
 func (p *project) connectMCP(args ...string) mcpClient {
 	p.t.Helper()
-	transport := &sdk.CommandTransport{Command: p.command(append([]string{"mcp"}, args...)...)}
+	transport := &sdk.CommandTransport{
+		Command: p.command(append([]string{"mcp"}, args...)...), TerminateDuration: patience,
+	}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(p.t.Context(), transport, nil)
 	if err != nil {
 		p.t.Fatal(err)
@@ -135,6 +137,7 @@ func TestMCPSetsTheModeAndApprovesOnlyIfAllowed(t *testing.T) {
 	}
 	equal(t, "T1 once approved", decoded[task](t, c.call("approve", toolArgs{"task": "T1"})).State, "done")
 	equal(t, "the configured agent's turns", p.turns(), "")
+	p.runsLetGo()
 }
 
 func TestInitRegistersTheMCPServerAndKeepsTheRest(t *testing.T) {

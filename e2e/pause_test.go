@@ -112,19 +112,29 @@ func TestATurnThatCannotWaitSaysWhenTheLimitResets(t *testing.T) {
 // A process that is stopped is as near to a laptop's sleep as a test can come.
 func TestTimeAsleepUsesUpNoTimeout(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two").
-		configured("turn_timeout = '3s'\nidle_timeout = '3s'\nverify_timeout = '3s'"))
-	p.agent(`[ $RALPH_TASK = T1 ] || hold turn; ` + writeOwnFile)
-	build := p.start("build", "--independent", "-j", "2", "--max-attempts", "1", "--verify", withPrelude("hold check"))
-	p.held("turn", "check")
+	const timeout = 8 * time.Second // enough for a busy machine to reach a hold, and later to leave it
+	config := fmt.Sprintf("turn_timeout = '%[1]s'\nidle_timeout = '%[1]s'\nverify_timeout = '%[1]s'", timeout)
+	// Each step has a build of its own, so that its time does not run while the other gets under way.
+	asleep := map[*project]*process{}
+	for held, other := range map[string]string{"turn": "check", "check": "turn"} {
+		p := newProject(t, planOf("T1: One").configured(config))
+		p.agent(`hold turn; ` + writeOwnFile)
+		p.release(other)
+		build := p.start("build", "--max-attempts", "1", "--verify", withPrelude("hold check"))
+		p.held(held)
+		build.signal(syscall.SIGSTOP)
+		defer build.signal(syscall.SIGCONT) // or a test that fails could not end it
+		asleep[p] = build
+	}
 
-	build.signal(syscall.SIGSTOP)
-	time.Sleep(3500 * time.Millisecond)
-	build.signal(syscall.SIGCONT)
-	p.status() // time for an alarm to ring
-	p.release("turn", "check")
+	time.Sleep(timeout + 500*time.Millisecond)
 
-	build.exits(0)
+	for p, build := range asleep {
+		build.signal(syscall.SIGCONT)
+		p.status() // time for an alarm to ring
+		p.release("turn", "check")
+		build.exits(0)
+	}
 }
 
 func TestConflictsAreNotFailingAlike(t *testing.T) {

@@ -13,7 +13,8 @@ func TestVerifyFinalRunsOnceWhenThePlanIsDone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": planOfTwo})
 	p.configure(`verify = ['git diff --name-only $RALPH_BASE -- "*.txt" >>"$SIDE/notes"']
-verify_final = ['echo final >>"$SIDE/notes"']`)
+verify_final = ['echo final >>"$SIDE/notes"']
+max_parallel_checks = 1 # or T2's could overtake T1's`)
 
 	p.ralph(0, "build").says("2 of 2 tasks done")
 	p.ralph(0, "build")

@@ -15,8 +15,11 @@ type replScreen struct{ *rig.Terminal }
 
 func (p *project) replOnScreen() replScreen {
 	p.t.Helper()
+	var pid int
+	p.outlasts(&pid)
 	s := replScreen{rig.StartTerminal(p.t, p.command(), 80, 24)}
 	s.endsWith("ralph:build>")
+	pid = s.Pid()
 	return s
 }
 

@@ -125,12 +125,7 @@ func TestAPanesLogAndAnOperatorsAnswerAreMasked(t *testing.T) {
 	other := newProject(t, planOf("T1: One"))
 	other.plant()
 	build := other.start("build", "--agent", "operator", "--verify", "true", "--max-iterations", "1")
-	var requests []string
-	other.await("a request", func() bool {
-		requests = strings.Fields(other.sh("find . -name 'request_*.json'"))
-		return len(requests) > 0
-	})
-	answer := strings.Replace(requests[0], "request_", "response_", 1)
+	answer := other.request().Metadata.ResponseFile
 	other.write(files{answer + ".new": `{"result": "I used ` + other.env["SHOP_API_KEY"] + `"}`})
 	other.sh("mv " + answer + ".new " + answer)
 	<-build.exited

@@ -28,11 +28,12 @@ func (p *project) browse(page string) *rig.Browser {
 
 func card(id string) string { return fmt.Sprintf(".card[data-task=%q]", id) }
 
-// submit types in the page's text box, and sends it.
+// submit types in the page's text box, sends it, and waits for the answer, which empties or removes the box.
 func submit(b *rig.Browser, text string) {
 	b.Click("textarea", "")
 	b.Type(text)
 	b.Type(kb.Enter, chromedp.ModifierCtrl)
+	b.Until(`![...document.querySelectorAll("textarea")].some(box => box.value)`, nil)
 }
 
 func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
@@ -93,6 +94,7 @@ func TestThePageFollowsAndSteersARunningBuild(t *testing.T) {
 	b.Click("a.row", "Stopped · 2 of 3 done")
 	b.Click(`[data-task="T1"] .step.turn`, "")
 	b.WaitFor(`.log [aria-expanded="true"]:focus`, "Attempt 1")
+	b.WaitFor(".entry", "thinking about T1") // the next plan has no such step to ask for
 
 	// The page follows a new build to its plan, which has a T1 of its own.
 	p.write(files{"OTHER.md": "- [ ] T1: Another\n"})
@@ -203,6 +205,7 @@ func TestThePageRecoversFromALostConnectionAndADeadBuild(t *testing.T) {
 	b.Click("nav a", "Inbox")
 	p.release("T2")
 	b.WaitFor(`.row[data-task="T3"]`, "Working")
+	p.reaches("T2", "done") // T3 starts while T2 is checked
 
 	build.signal(syscall.SIGKILL)
 	b.WaitFor(".trouble", "The build's process died")
@@ -274,6 +277,7 @@ func TestHostileTextIsTextOnAPhoneAndJobsRunThere(t *testing.T) {
 	b.Click("button", "Cancel job")
 	b.Click("dialog button", "Cancel job")
 	b.WaitFor(".heading .badge", "Cancelled")
+	b.Until(`!document.querySelector("dialog")`, nil) // it closes once the job's process has gone
 	p.ralph(0, "jobs", "show", "job-2").says("cancelled")
 	equal(t, "the console", strings.Join(b.Console(), "\n"), "")
 }

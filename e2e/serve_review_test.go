@@ -51,6 +51,7 @@ func TestADiffIsReviewedInThePage(t *testing.T) {
 	equal(t, "controls with no name", fmt.Sprint(b.Unnamed()), "[]")
 	b.Click(".unsent button", "Send 2 comments")
 	b.Click("dialog button", "Tell")
+	b.Until(`!document.querySelector("dialog")`, nil)
 	b.WaitFor(".paths", "WHY.md")
 	contains(t, "the one message", words(p.prompt("T4.2")),
 		"shop.c:1 > max Say why shop.c:1 (a removed line) > sum Keep this")
@@ -64,6 +65,7 @@ func TestADiffIsReviewedInThePage(t *testing.T) {
 	equal(t, "what is new", texts(b, ".line ins, .line del"), `["because"]`)
 	b.Click("button", "Approve")
 	build.exits(0)
+	b.WaitFor(".heading .badge", "Done") // the page marks as read only what it knows to have landed
 
 	b.Click("nav a", "Inbox")
 	b.Click(".landed", "Guide")
@@ -100,10 +102,13 @@ func TestAGoalIsTypedReadBuiltStoppedAndResumedInThePage(t *testing.T) {
 	}
 	b.WaitFor("h1", "Nothing is planned yet")
 	submit(b, "--greet people; it's $(polite)")
+	b.WaitFor(item("goal"), "In which language?")
+	p.runsLetGo() // or the planning would take the answer, and go on by itself
 	b.Click(item("goal")+" button", "Answer")
 	submit(b, "French")
 	confirm(".goal button", "Resume planning")
 	b.WaitFor(".plan-text", "T2: Say adieu")
+	p.runsLetGo()
 	contains(t, "the planner's prompt", p.prompt("goal.1"), "--greet people; it's $(polite)")
 
 	b.Click(".goal button", "Build this plan")
@@ -117,6 +122,7 @@ func TestAGoalIsTypedReadBuiltStoppedAndResumedInThePage(t *testing.T) {
 	confirm(".bar button", "Stop")
 	p.release("T1", "T2", "T3")
 	b.WaitFor(".note", "The last build stopped")
+	p.runsLetGo()
 	equal(t, "after the stop", p.standings(), "T1=done T2=ready T3=blocked/dependency/upstream")
 	confirm(".heading button", "Resume the build")
 	b.WaitFor(".heading .badge", "Finished")

@@ -18,9 +18,23 @@ func (p *project) dashboard(args ...string) *rig.Terminal {
 		sh -c 'echo $$ >"$SIDE/pid"; exec "$@"' - "$0" "$@"; code=$?
 		[ "$(stty -g)" = "$before" ] && echo restored; exit $code`
 	cmd := p.env.Command(p.dir, "sh", append([]string{"-c", script, rig.Binary(p.t)}, args...)...)
+	var pid int
+	p.outlasts(&pid)
 	term := rig.StartTerminal(p.t, cmd, 80, 24)
+	p.t.Cleanup(func() { _, _ = fmt.Sscan(p.read(p.side+"/pid"), &pid) })
 	term.Timeout = patience
 	return term
+}
+
+// outlasts keeps the project's files until a process has ended, if its id is known by then. Call it before
+// starting a terminal: a ralph that is still on that when it closes goes on to save its work.
+func (p *project) outlasts(pid *int) {
+	p.t.Cleanup(func() {
+		p.await("ralph to end with its terminal", func() bool {
+			unreaped := strings.Contains(p.read(fmt.Sprintf("/proc/%d/stat", *pid)), ") Z ") // a container may have no init
+			return *pid == 0 || unreaped || syscall.Kill(*pid, 0) != nil
+		})
+	})
 }
 
 func (p *project) signalDashboard(sig syscall.Signal) {
@@ -57,13 +71,14 @@ func TestWatchFollowsAndSteersARunningBuild(t *testing.T) {
 	term.Press("Enter")
 	term.WaitFor(`BLOCKED\(approval\)(?s:.*)^ \+version 2`)
 	contains(t, "the second prompt", p.prompt("T1.2"), "Use bcrypt\nq, S and a are only text here")
+	p.reaches("T1", "blocked/approval/gate") // the diff can be newer than the state beside it
 
 	term.Press("m")
-	term.WaitFor(`PLAN.md → main · interactive`)
+	term.WaitFor(`PLAN.md → main · interactive(?s:.*)without you`) // a late reply would replace the next one
 	term.Press("Down", "a")
 	term.WaitFor(`T2 is BLOCKED\(dependency\), so it cannot be approved now`)
 	term.Press("n", "a")
-	term.WaitFor(`1 of 3 done(?s:.*)T2 +BLOCKED\(mode\)`)
+	term.WaitFor(`1 of 3 done(?s:.*)T2 +BLOCKED\(mode\)(?s:.*)T1 is approved`)
 	equal(t, "what landed", p.sh("git show main:T1.txt"), "version 2")
 
 	term.Press("?")
@@ -152,6 +167,7 @@ func TestWatchKeepsAFailedApprovalInViewAndADraftOverARestart(t *testing.T) {
 	term.WaitFor(`a approve`)
 	term.Press("a")
 	term.WaitFor(`1 waiting for a build(?s:.*)T1 was approved, but did not land: .*broken`)
+	p.runsLetGo()
 }
 
 func TestABuildOnATerminalShowsTheDashboardAndLeavesItsSummary(t *testing.T) {
