@@ -69,6 +69,20 @@ func TestADetachedBuildWaitsUntilItIsStopped(t *testing.T) {
 	equal(t, "logs", p.sh("ls .ralph/logs | grep -c ^run-"), "1")
 }
 
+func TestABuildWaitsForOneThatShowsAsOver(t *testing.T) {
+	t.Parallel()
+	// The first build keeps its plan until this notice has run out of time.
+	const slowNotice = `notify = ['. "$SIDE/prelude.sh"; grep -q run_ended && [ ! -e "$SIDE/held.end" ] && hold end; :']`
+	p := newProject(t, planOf("T1: One", "T2: Two").configured(noBadFile+"\n"+slowNotice))
+	p.agent(writeOwnFile)
+	first := p.start("build", "--max-iterations", "1")
+	p.held("end")
+	equal(t, "the first build shows as running", p.status().Running, false)
+
+	p.ralph(0, "build").says("2 of 2 tasks done")
+	first.exits(4)
+}
+
 func TestDetachReportsWhatStopsABuildFromStarting(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, planOf("T1: One"))

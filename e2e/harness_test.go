@@ -133,12 +133,22 @@ func (p *project) write(all files) {
 		}
 		// A fork by a parallel test would otherwise keep a script open, and so unrunnable.
 		syscall.ForkLock.RLock()
-		err := os.WriteFile(p.path(name), []byte(content), mode)
+		err := overwrite(p.path(name), content, mode)
 		syscall.ForkLock.RUnlock()
 		if err != nil {
 			p.t.Fatal(err)
 		}
 	}
+}
+
+// overwrite never leaves a file empty on the way, which a running build could take for its new plan.
+func overwrite(path, content string, mode os.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Truncate(int64(len(content))), file.Close())
 }
 
 // read returns a file's contents, or "" if it does not exist.

@@ -149,7 +149,8 @@ func (h *host) end(ctx context.Context, e *engine.Engine) error {
 	r, env, state := h.run, h.run.env, h.run.owned.State
 	env.Panes(env.Scope).CloseStray(state)
 	e.Record(core.RunEnded{})
-	if err := e.Flush(); err != nil {
+	// In this order, a build that is started once this one shows as over is never refused.
+	if err := errors.Join(r.owned.EndBuild(), e.Flush()); err != nil {
 		return err
 	}
 	r.fleet.Sweep(ctx, state.History())

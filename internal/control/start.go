@@ -12,11 +12,12 @@ func startBuild(c Control) (words string, err error) {
 	if err := c.RefuseInTurn(); err != nil {
 		return "", err
 	}
-	if c.Running() {
-		return "", fmt.Errorf("a build of %s is running already", c.Path)
-	}
-	if _, err := c.Now(); err != nil { // Resume would then name no plan, and another one would be built
+	now, err := c.Now()
+	if err != nil { // Resume would then name no plan, and another one would be built
 		return "", err
+	}
+	if now.Live() {
+		return "", fmt.Errorf("a build of %s is running already", c.Path)
 	}
 	return buildStarted(c.Path), detachLine(c.Project, c.Resume())
 }

@@ -77,6 +77,9 @@ func (o *Owner) begin(h Holder) error {
 // WakeFile is written to when another process wants the owner's attention.
 func (o *Owner) WakeFile() string { return o.journal.runFile(o.scope, wakeSuffix) }
 
+// EndBuild makes the owner one that is worth waiting for, as a short command is.
+func (o *Owner) EndBuild() error { return o.lock.Truncate(0) }
+
 // Close gives the scope up.
 func (o *Owner) Close() error {
 	return errors.Join(o.insert.Close(), o.lock.Truncate(0), o.lock.Close())
