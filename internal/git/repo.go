@@ -24,15 +24,15 @@ type Repo struct {
 	GitDir   string // the checkout's own
 	Common   string // shared by all worktrees
 	Cmd      Cmd    // runs in Checkout
-	GitPaths
+	Internals
 	// Config returns git's settings as they were when it was first called.
 	Config func() Config
 
 	refs, durableRefs *Batch
 }
 
-// GitPaths are those of git's own files for which it has no command, as `git rev-parse --git-path` gives them.
-type GitPaths struct {
+// Internals are the paths of those of git's own files for which it has no command, from `git rev-parse --git-path`.
+type Internals struct {
 	Index, PackedRefs, Worktrees string
 	RebaseApply                  string // is there during `git am` too
 	RebaseMerge, Sequencer       string
@@ -61,7 +61,7 @@ func Open(dir string) (*Repo, error) {
 	return &Repo{
 		Objects:  newObjects(cmd, paths[3]),
 		Checkout: paths[0], GitDir: paths[1], Common: paths[2], Cmd: cmd,
-		GitPaths:    GitPaths{paths[4], paths[5], paths[6], paths[7], paths[8], paths[9]},
+		Internals:   Internals{paths[4], paths[5], paths[6], paths[7], paths[8], paths[9]},
 		Config:      sync.OnceValue(func() Config { return cmd.ReadConfig() }),
 		refs:        NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
 		durableRefs: NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),

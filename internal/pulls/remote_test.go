@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"ralph/internal/core"
-	"ralph/internal/core/phase"
 	"ralph/internal/project"
 	"ralph/internal/publish"
 	"ralph/internal/remote"
@@ -76,8 +75,7 @@ func TestAFailedMergeIsDroppedOnceTheBranchHasWhatItWasFor(t *testing.T) {
 		}}
 		l.addMerge(c.from, first)
 		task := &work.Task{Spec: work.Spec{ID: l.pull.Tasks[0].ID, Mark: work.Open}}
-		task.Progress = phase.Untouched(task.Spec)
-		phase.GiveUp(task, work.Failure{})
+		task.Phase, task.Failure = work.Failed{}, &work.Failure{}
 		l.state.Tasks[task.ID] = task
 
 		l.dropNeedless()
