@@ -70,6 +70,8 @@ func (k *kiro) read(doc *graph.Document) {
 	for _, e := range doc.Entries {
 		if hasOwnWork(e, steps[e], optional) {
 			ungroup(e, steps[e])
+		} else if e.IsGroup && e.Body != "" {
+			lastStep(e, steps, optional).IsLast = true
 		}
 	}
 	k.order(doc, steps)
@@ -96,6 +98,16 @@ func hasOwnWork(parent *graph.Entry, steps []*graph.Entry, optional map[*graph.E
 	return parent.IsGroup && parent.Body != "" && !slices.ContainsFunc(steps, func(e *graph.Entry) bool {
 		return e.IsGroup || !optional[e] && (isAboutTests || !namesTests().MatchString(e.Title))
 	})
+}
+
+// lastStep returns the last step below e that is not optional.
+func lastStep(e *graph.Entry, steps map[*graph.Entry][]*graph.Entry, optional map[*graph.Entry]bool) *graph.Entry {
+	for _, step := range slices.Backward(steps[e]) {
+		if !optional[step] {
+			return lastStep(step, steps, optional)
+		}
+	}
+	return e
 }
 
 // ungroup makes a parent a task, which its steps follow.

@@ -72,12 +72,10 @@ var samples = []struct {
 		[]string{`plan:16: this box is not taken as a task: a spec-kit task starts with its id, ` +
 			`as in "- [ ] T001 Add login"`}},
 	{"kiro", "1.1:done 1.2<1.1 1.3:skipped<1.2 2<1.3,1.2 3.1<2 3.2<3.1", "1 2<1 3<2",
-		[]string{"plan:3: this box (and 1 other like it) is not taken as a task: it groups other tasks, " +
-			"and is done with the last of them"}},
+		[]string{"plan:3: this box is not taken as a task: it groups other tasks, " +
+			"and the last of them does the rest of its work"}},
 	{"taskmaster", "1.1:done 1.2:done 2.1<1.1,1.2 2.2<1.1,1.2,2.1 3:skipped 4<2.2",
 		"1:done 2<1 3:skipped 4<2", []string{
-			"plan:8: this entry is not taken as a task: it groups other tasks, " +
-				"and is done with the last of them",
 			"plan:16: the tag mobile, with 1 task, is not taken: build it with --tag mobile",
 			"plan:13: 4 needs 9, which is not in the plan, so it does not wait for that"}},
 	{"ralphex", "1:done 2<1 3<2", "",
@@ -87,8 +85,7 @@ var samples = []struct {
 		"add-search<add-the-list,add-the-form",
 		"add-the-model:done group-1<add-the-model group-2<group-1", nil},
 	{"beads", "rc-1:done rc-2 rc-web.1<rc-2 rc-3<rc-web.1", "rc-1:done rc-2 rc-web<rc-2 rc-3<rc-web", []string{
-		"plan:5: this issue is not taken as a task: it is deleted",
-		"plan:3: this epic is not taken as a task: it groups other tasks, and is done with the last of them"}},
+		"plan:5: this issue is not taken as a task: it is deleted"}},
 	{"subtasks", "SUB-001:done SUB-002<SUB-001 SUB-003<SUB-002", "", nil},
 	{"sections", "1:done 2<1 3<2", "", nil},
 	{"cursor", "t1:done t2<t1 t3<t2", "", nil},
@@ -156,7 +153,7 @@ func TestOrderAndOddities(t *testing.T) {
 			"kiro", "1.1 1.2<1.1,2 2 3<1.2 4<3", ":9: this wave names 7"},
 		{
 			"optional parent, done parent", "- [ ]* 1. a\n  - [ ] 1.1 b\n- [x] 2. c\n- [ ] 2.1 d", "kiro",
-			"1.1:skipped 2.1<1.1", "groups other tasks",
+			"1.1:skipped 2.1<1.1", "",
 		},
 		{
 			"section with no box", "### Task 1: a\n### Task 2: b\n- [ ] c", "ralphex", "2",
@@ -174,6 +171,8 @@ func TestOrderAndOddities(t *testing.T) {
 			"an open parent of done tasks", "- [ ] 1. a\n  - [x] 1.1 b", "kiro", "1.1:done",
 			":1: 1 is open, but no task under it is",
 		},
+		{"an open epic of done stories", "development_status:\n  epic-1: in-progress\n  1-1-pay: done", "bmad",
+			"1-1:done", ""},
 		{"a parent with work and optional steps", "- [ ] 1. a\n  - b\n- [ ]* 1.1 c\n- [ ] 2. d", "kiro",
 			"1 1.1:skipped<1 2<1.1,1", ""},
 		{"a parent with work and its tests", "- [ ] 1. a\n  - b\n- [ ] 1.1 Test it\n\n```json\n" +
@@ -256,7 +255,10 @@ func TestWhatTheAgentIsTold(t *testing.T) {
 			"taskmaster", "2.2", plan.Options{},
 			"Part of: Store recipes\n\nDetails: Use SQLite.\n\nTest strategy: Use a temporary file.",
 		},
-		{"kiro", "1.2", plan.Options{}, "Part of: Storage\n\n- Keep it in one file.\n\n- _Requirements: 2.1_"},
+		{"kiro", "1.2", plan.Options{}, "Part of: Storage\n\n- Keep it in one file.\n\nThis is the last step of " +
+			"that, so also do whatever it asks for that is in none of its steps.\n\n- _Requirements: 2.1_"},
+		{"kiro", "1.1", plan.Options{}, "Part of: Storage\n\n- Keep it in one file."},
+		{"kiro", "3.2", plan.Options{}, "Part of: Pages"},
 		{"kiro", "1", plan.Options{BySection: true}, "- Keep it in one file.\n\nDo every open step below. " +
 			"They are checked together, and land as one commit.\n\n" +
 			"Step 1.1: Add the schema (done)\n\nStep 1.2: Add the queries\n- _Requirements: 2.1_\n\n" +

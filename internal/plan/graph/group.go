@@ -80,16 +80,18 @@ func (doc *Document) SetMark(task *Entry, m Mark) (splices []textfile.Splice, er
 	return splices, nil
 }
 
-// omitGroups counts the unfinished groups that are boxes or entries of their own.
+// omitGroups counts the unfinished groups that look like tasks, and may have work that none of their steps names.
 func (doc *Document) omitGroups() {
 	if doc.GroupNoun == "" {
 		return
 	}
+	isLast := func(step *Entry) bool { return step.IsLast }
 	for _, e := range doc.Entries {
 		if e.IsGroup && len(e.steps) == 0 && e.Written == Open {
 			doc.Omit(e.Line, doc.GroupNoun, "it has no tasks under it: add some to have it built")
-		} else if e.IsGroup && markOfAll(e.steps) == Open && !doc.Opts.BySection {
-			doc.Omit(e.Line, doc.GroupNoun, "it groups other tasks, and is done with the last of them")
+		} else if e.IsGroup && markOfAll(e.steps) == Open && !doc.Opts.BySection &&
+			slices.ContainsFunc(e.steps, isLast) {
+			doc.Omit(e.Line, doc.GroupNoun, "it groups other tasks, and the last of them does the rest of its work")
 		}
 	}
 }

@@ -40,7 +40,8 @@ func (doc *Document) Link() error {
 	}
 	for i, e := range doc.Entries {
 		line := cmp.Or(e.NeedsLine, e.Line)
-		if e.IsGroup && e.Written == Open && len(e.steps) > 0 && markOfAll(e.steps) != Open {
+		isLikeTask := doc.GroupNoun != "" || e.Body != "" // a bare name and status can hide no work
+		if e.IsGroup && isLikeTask && e.Written == Open && len(e.steps) > 0 && markOfAll(e.steps) != Open {
 			doc.Warn(e.Line, "%s is open, but no task under it is, so it counts as %s", e.ID, markOfAll(e.steps))
 		}
 		for _, need := range e.After {

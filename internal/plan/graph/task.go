@@ -59,14 +59,23 @@ type Task struct {
 	Checkpoint bool
 	// Parent is the phase, parent or epic that it is a step of, which is no task itself.
 	Parent *Task
+	// IsLast says that it is the last step of a parent whose description may ask for more than its steps do.
+	IsLast bool
 }
+
+// theRest leaves no work of a parent undone, since the parent is ticked with its last step.
+const theRest = "This is the last step of that, so also do whatever it asks for that is in none of its steps."
 
 // Background describes what the task is a step of, from the outside in.
 func (t *Task) Background() string {
 	if t.Parent == nil {
 		return ""
 	}
-	return textfile.Paragraphs(t.Parent.Background(), "Part of: "+t.Parent.Title, text.Head(t.Parent.Body, 8<<10))
+	about := textfile.Paragraphs(t.Parent.Background(), "Part of: "+t.Parent.Title, text.Head(t.Parent.Body, 8<<10))
+	if t.IsLast {
+		return textfile.Paragraphs(about, theRest)
+	}
+	return about
 }
 
 // Options change how a plan is read. They decide what an id means, so write to a plan with the options that it was read
