@@ -110,9 +110,8 @@ func (f auditor) isBetweenTasks(s *section) bool {
 
 func (f auditor) accountForBody(s *section, left *leftovers) {
 	add := func(to *[]leftover, line int, label string) {
-		name := cmp.Or(s.full(), label)
 		if n := len(*to); n == 0 || f.sectionAt((*to)[n-1].line) != s {
-			*to = append(*to, leftover{line, name})
+			*to = append(*to, leftover{line, cmp.Or(s.full(), label)})
 		}
 	}
 	for _, b := range s.blocks {
@@ -128,9 +127,9 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 			add(&left.unknown, b.line, b.label)
 		case b.role == aside, b.isData && (!b.isWork() || f.purpose != aTodoList && s.own != b.role):
 		case b.isWork() && b.role != topic, b.signed && slices.ContainsFunc(open, isOpen),
-			b.role != descriptive && b.givesOrders():
+			b.role != descriptive && b.givesOrders(), slices.ContainsFunc(open, (*Task).endsPending):
 			add(&left.work, b.line, b.label)
-		case b.role != descriptive:
+		case b.role != descriptive && b.role != state:
 			add(&left.unknown, b.line, b.label)
 			left.items += len(open)
 		}
@@ -143,7 +142,7 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 			add(&left.work, i, "")
 		case s.isWork() && f.purpose == aTodoList && len(f.Boxes) == 0 && f.isJotting(i):
 			add(&left.unknown, i, "")
-		case s != f.root && len(s.blocks) == 0 && len(outline.StartingIn(f.Boxes, s.Span)) == 0 &&
+		case s != f.root && s.role != state && len(s.blocks) == 0 && len(outline.StartingIn(f.Boxes, s.Span)) == 0 &&
 			len(outline.StartingIn(f.Items, s.Span)) == 0:
 			if s.own == pending || s.own == steps || f.purpose == aTodoList && len(f.Boxes) == 0 {
 				add(&left.work, i, "")
@@ -153,6 +152,8 @@ func (f auditor) accountForBody(s *section, left *leftovers) {
 		}
 	}
 }
+
+func (t *Task) endsPending() bool { return words.EndsPending().MatchString(t.title) }
 
 // warnOfAbsent names the open tasks that come from a list of what a project lacks, which it may lack on purpose.
 func (f auditor) warnOfAbsent(open []*Task) {

@@ -77,7 +77,7 @@ func (f chooser) byName() []*Task {
 	case found == nil, len(f.Headings) > 0 && count(found, isVague) == len(found):
 		return nil
 	case f.purpose >= aRoadmap && most(found, f.tracksItems):
-		return f.byLists()
+		return only(f.byLists(), func(t *Task) bool { return f.purpose == aTodoList || f.showsWork(t) })
 	case f.purpose == aPlan && most(found, f.tracksItems):
 		return divide(f.asTasks(found), f.listedIn)
 	}
@@ -103,6 +103,15 @@ func (f chooser) tracksItems(s *section) bool {
 		}
 	}
 	return s.kind == phase && 2*signed > all
+}
+
+// showsWork reports whether a task is work by its list or a heading, and not only by the name of its file.
+func (f *layout) showsWork(t *Task) bool {
+	s := f.sectionAt(t.First)
+	for s != f.root && (s.hidden || !s.own.isWork() && s.signed().slot() == nil) {
+		s = s.parent
+	}
+	return s != f.root || t.block != nil && (t.block.signed || t.block.givesOrders())
 }
 
 // fullerTable returns the rows of a table of phases, if only a few of them have a section.

@@ -55,12 +55,9 @@ func (f auditor) claims(tasks []*Task) map[string]int {
 }
 
 // applyClaims takes a task for done where another part of the file says so, and points out each part that does.
-func (f auditor) applyClaims(tasks []*Task) {
-	claims, uses := f.claims(tasks), map[string]int{}
-	for _, t := range tasks {
-		uses[t.key()]++
-	}
-	whole, taken, first := f.wholeClaim(tasks), 0, 0
+// Uses counts the tasks that have each key.
+func (f auditor) applyClaims(tasks []*Task, uses map[string]int) {
+	claims, whole, taken, first := f.claims(tasks), f.wholeClaim(tasks), 0, 0
 	for _, t := range tasks {
 		line := whole
 		if t.done = t.done || t.block != nil && t.block.done; t.done || t.scope().role == wish {

@@ -87,6 +87,13 @@ var shapes = []struct{ name, source, titles, warning string }{
 	{"PLAN.md", "# Shop\n## Release milestones\n- **R1: a**\n- **R2: b**", "a|b", ""},
 	{"PLAN.md", "# Shop\n## Steps\n1. a\n2. b\n## Pending decisions\n- [ ] c", "a|b", "for a person to decide"},
 	{"PLAN.md", "# Shop\n## Tareas\n- [ ] a\n## 9. Preguntas abiertas (hoy)\n- [ ] b", "a", "for a person"},
+	{"PLAN.md", "# Loja\n## 1. Estado atual\n- a\n## 2. Papéis\nb\n## 3. Próximas etapas\n1. c\n2. d", "c|d", "Papéis"},
+	{"PLAN.md", "# Shop\n## Steps\n1. a\n2. b\n## First cut\n- c — done\n- d — pending;", "a|b", "looks like work"},
+	{"PLAN.md", "# Shop\n## Current state\n- a\n## Status\nb\n## Fallback\n- c\n## Steps\n1. d\n2. e", "d|e", ""},
+	{"PLAN.md", "# Loja\n## Como funciona\n### Passo 1: a\n### Passo 2: b\n## Fase 1: c\n## Fase 2: d",
+		"Fase 1: c|Fase 2: d", ""},
+	{"ROADMAP.md", "## Teas\n- a\n## Phase 1\n- ✅ b\n## Phase 2\n- ⬜ c\n## Tills\n- ⬜ d\n## Next\n- e\n## Done",
+		"+b|c|d|e", `not taken as tasks: "Teas"`},
 }
 
 func TestShapes(t *testing.T) {

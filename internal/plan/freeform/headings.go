@@ -171,9 +171,7 @@ func (f finder) series(accept func(parent *section, run []*section) bool) (found
 
 // areChapters reports whether numbered headings only divide a document, which has an overview or steps among them.
 func (f finder) areChapters(run []*section) bool {
-	isChapter := func(s *section) bool {
-		return f.isBackground(s) && len(strings.Fields(bare(s.title))) <= 3
-	}
+	isChapter := func(s *section) bool { return f.isBackground(s) && len(strings.Fields(bare(s.title))) <= 3 }
 	if most(run, givesOrder) || run[0].parent.own.isWork() && run[0].parent.own != topic {
 		return false
 	}

@@ -48,8 +48,7 @@ var (
 		`(aucune?|ningun[oa]?|nenhuma?|keine)( \pL+){0,3}|暂?无|없음)[\s*_).]*$`)
 	contentsLink = text.Regexp(`^\[[^\]]*\]\(#[^)]*\)$`)
 	fieldLine    = text.Regexp(`(?i)^[\s*_+-]*(status|priority|files?|location|problem|fix|solution|description|goal|` +
-		`why|` +
-		`what|effort|impact|context|issue|owner)[*_]*:`)
+		`why|what|effort|impact|context|issue|owner)[*_]*:`)
 )
 
 func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }

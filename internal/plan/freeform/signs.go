@@ -151,8 +151,7 @@ var (
 		`状態)[*_]*\s*[:：]` +
 		`[*_]*[ \t]*(\S.*?)(?:\s+[|·]\s.*|\s*)$`)
 	saysDone = text.Regexp(`(?i)^[^\pL]*([✅✔✓☑]|100%|(x\]|x$|done|completed?|finished|implemented|shipped|merged|` +
-		`fixed|` +
-		`resolved|closed|yes|hecho|completad[oa]|conclu[ií]d[oa]|terminé|готово|:white_check_mark)($|[^\pL|/])|` +
+		`fixed|resolved|closed|yes|hecho|completad[oa]|conclu[ií]d[oa]|terminé|готово|:white_check_mark)($|[^\pL|/])|` +
 		`已?完[成了]|已[实實][现現])`)
 	saysOpen = text.Regexp(`(?i)\b(not (yet )?\w+|pending|to.?do|planned|idea|proposed|new|backlog|open|next|blocked|` +
 		`wip|partial\w*|partly|mostly|` +

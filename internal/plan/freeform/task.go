@@ -76,11 +76,11 @@ func (t *Task) ownMark() graph.Mark {
 func (f *File) Read(tasks []*Task, body func(outline.Item) string) {
 	doc := f.doc
 	doc.Unmarked, f.Items = len(f.Boxes) == 0, nil
-	f.applyClaims(tasks)
-	uses, entries := map[string]int{}, map[*Task]*graph.Entry{}
+	uses, entries, listedAsDone := map[string]int{}, map[*Task]*graph.Entry{}, map[*graph.Entry]bool{}
 	for _, t := range tasks {
 		uses[t.key()]++
 	}
+	f.applyClaims(tasks, uses)
 	for _, t := range tasks {
 		e := f.entry(t, body)
 		if t.section != nil && t.kind != phase && t.id != "" && uses[t.key()] > 1 && t.section.parent.id != "" {
@@ -89,6 +89,7 @@ func (f *File) Read(tasks []*Task, body func(outline.Item) string) {
 			e.ID = ""
 		}
 		entries[t], f.Items, doc.Entries = e, append(f.Items, outline.Item{Span: t.Span}), append(doc.Entries, e)
+		listedAsDone[e] = t.isListedAsDone()
 	}
 	inOrder := slices.Clone(doc.Entries)
 	f.group(tasks, entries)
@@ -99,10 +100,6 @@ func (f *File) Read(tasks []*Task, body func(outline.Item) string) {
 		f.warnOfProgress()
 	}
 	// Lists of finished work go first, so that a new task can follow the last one and not be taken for done.
-	listedAsDone := map[*graph.Entry]bool{}
-	for _, t := range tasks {
-		listedAsDone[entries[t]] = t.isListedAsDone()
-	}
 	first := func(e *graph.Entry) bool { return listedAsDone[e] }
 	doc.Entries = append(only(doc.Entries, first), slices.DeleteFunc(doc.Entries, first)...)
 	doc.Waves = graph.InTurn(only(doc.Entries, func(e *graph.Entry) bool { return !e.IsGroup }))

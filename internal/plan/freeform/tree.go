@@ -8,6 +8,7 @@ import (
 	"ralph/internal/plan/graph"
 	"ralph/internal/plan/outline"
 	"ralph/internal/plan/textfile"
+	"ralph/internal/plan/words"
 	"ralph/internal/text"
 )
 
@@ -31,10 +32,6 @@ type section struct {
 }
 
 func (s *section) signed() signed { return signed{s.heading.String(), true} }
-
-// hides matches the sections that speak of phases and steps which are not the plan's.
-var hides = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
-	`quick ?start|how it works|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$`)
 
 // tree returns the root.
 func (f *layout) tree() *section {
@@ -149,7 +146,7 @@ func (f *layout) addSection(parent *section, h outline.Heading) *section {
 	}
 	if s.own = steps; s.kind <= numbered {
 		s.own = roleOf(s.title)
-		s.hidden = parent.hidden || isChecklistName(title) || hides().MatchString(bare(title))
+		s.hidden = parent.hidden || isChecklistName(title) || words.OtherSteps().MatchString(bare(title))
 	} else {
 		s.hidden = parent.hidden && s.kind != task
 	}

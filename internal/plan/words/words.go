@@ -8,6 +8,9 @@ import (
 	"ralph/internal/text"
 )
 
+const howItWorks = `^(how it works|c[oó]mo funciona|come funziona|comment ça (marche|fonctionne)|как это работает|` +
+	`工作原理)`
+
 // These match a heading or label in lower case, without its number, signs and asides.
 var (
 	// RuledOut names what is not to be done.
@@ -35,7 +38,7 @@ var (
 		`next (steps?|actions|up))\b|^(up next|next|now|soon|immediate|urgent|critical|high|medium|low|doing|active|` +
 		`open|blocked|missing)$|^(next |missing (features|func)|p\d\b|priority \d|current (focus|sprint|tasks?|` +
 		`work)|(must|should).have|(short|near|medium|mid).term)|pendi?entes?|por hacer|a fazer|[àa] faire|` +
-		`pr[oó]ximos pas|prochaines|offen|待[办辦完实]|未完|未[实實実]|下一步|[进進]行中|残り|할 일|в работе|осталось`)
+		`pr[oó]xim[oa]s (pas|etapa)|prochaines|offen|待[办辦完实]|未完|未[实實実]|下一步|[进進]行中|残り|할 일|в работе|осталось`)
 	// Finished names work that is done.
 	Finished = text.Regexp(`^((recently|already|previously|what.?s|what is|what.?s been|what has been) )*(done|` +
 		`completed|finished|implemented|fixed$|closed|resolved|shipped|released|archived?$|built$)|` +
@@ -51,10 +54,10 @@ var (
 		`statement|glossary|appendix|examples?|usage|contents|table of contents|contributing|changelog|` +
 		`troubleshooting|rollback|alternatives|quick ?start|how (to|it)|related|conclusion)\b|\b(notes?|log|history|` +
 		`legend|questions|principles|guidelines|references|assumptions|lessons( learned)?|learnings)$|^(contexto?e?|` +
-		`notas|resumen|resumo|visão geral)|概述|背景|概要|参考|备注`)
+		`notas|resumen|resumo|visão geral)|概述|背景|概要|参考|备注|` + howItWorks)
 	// State names how things stand.
 	State = text.Regexp(`^((current|project|implementation|overall|feature|completion) )*(state|` +
-		`status|progress)\b|现状|状态`)
+		`status|progress)\b|^(estado|situação|situación|état) ac?tu[ae]l$|^текущее состояние|现状|状态`)
 	// Topic names features or bugs.
 	Topic = text.Regexp(`\b(features?|bugs|issues|improvements|enhancements|debt|gaps|tasks|` +
 		`roadmap|funcionalidades)$|` +
@@ -66,7 +69,7 @@ var (
 		`workflow|files?|deliverables?|outputs?|metrics|benefits|pros|cons|trade.?offs|options|limitations|problem|` +
 		`solution|approach|strategy|design|analysis|findings|root cause|rationale|description|details|environment|` +
 		`variables|commands|endpoints|edge cases|estimates?|effort|cost|testing|tests|use cases?|arqu?itec?tura|` +
-		`objetivos?|estru[ct]+ura|ri(sc|esg)os|decis(iones|ões))\b|架构|技术|目标|结构|风险`)
+		`objetivos?|estru[ct]+ura|ri(sc|esg)os|decis(iones|ões))\b|^(fallbacks?|цел[иь])$|架构|技术|目标|结构|风险`)
 	// Milestones names those of any sort that is not finished, pending or wished for.
 	Milestones = text.Regexp(`^(\S+ ){1,2}milestones$`)
 )
@@ -80,6 +83,11 @@ var (
 		`^(decisiones|preguntas|dudas|decisões|perguntas|questões|décisions|questions) ` +
 		`(pendi?entes|abiertas|(em )?abert[oa]s?|ouvertes|en (attente|suspens)|à prendre|por tomar)$|` +
 		`^(待[决決定]|待确认|未[决決])(策|定)?的?(问题|問題|事[项項])?$|^открытые вопросы$|^미결 사항$`)
+	// OtherSteps names a section that speaks of phases and steps which are not the plan's.
+	OtherSteps = text.Regexp(`(?i)^(risks?|troubleshooting|known issues|rollback|rollout|appendix|examples?|usage|` +
+		`quick ?start|(estimated )?timeline|changelog|alternatives)\b|\b(notes|log|history)$|` + howItWorks)
+	// EndsPending matches an item that ends by saying that it is open.
+	EndsPending = text.Regexp(`(?i)(:|\s[-–—]) (pending|to.?do|not started|in progress|pendi?ente|à faire|offen)[.;]?$`)
 	// Absent names what a project lacks, without saying that it is wanted.
 	Absent = text.Regexp(`(?i)\b(not (implemented|done|built)|unimplemented|missing)\b|未[实實実]`)
 	// Deliberate says that something is left out on purpose.
