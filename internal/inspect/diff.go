@@ -20,9 +20,9 @@ type Diff struct {
 	From, To string
 	Changes  []git.Change
 
-	sizes      map[string]int
-	secretName bool  // a file that has been read has one
-	err        error // the first in reading
+	sizes   map[string]int
+	inNames map[git.Change]string // the kinds of secrets
+	err     error                 // the first in reading
 }
 
 // Compare takes two trees or commits.
@@ -32,7 +32,8 @@ func Compare(repo *git.Repo, from, to string) (*Diff, error) {
 		return nil, err
 	}
 	sizes, err := repo.Sizes(changes)
-	return &Diff{Repo: repo, From: from, To: to, Changes: changes, sizes: sizes}, err
+	inNames, nameErr := secret.InNames(repo, changes, from)
+	return &Diff{Repo: repo, From: from, To: to, Changes: changes, sizes: sizes, inNames: inNames}, cmp.Or(err, nameErr)
 }
 
 // Findings returns the guard's reasons to stop the work, by file and line.
@@ -53,7 +54,7 @@ func (d *Diff) Findings(rules Rules) ([]Finding, error) {
 func (d *Diff) Doubts(task string) ([]work.Doubt, error) {
 	found := doubts(d.files, surroundings{task: task, read: d.readOld, search: d.search})
 	for i, doubt := range found {
-		if d.secretName {
+		if len(d.inNames) > 0 {
 			found[i].File, found[i].Sentence = secret.Hide(doubt.File), secret.Hide(doubt.Sentence)
 		}
 	}
@@ -79,11 +80,10 @@ func (d *Diff) files(yield func(File) bool) {
 	for _, c := range d.Changes {
 		contents := d.read(c.New)
 		secrets, err := secret.InLarge(d.Repo, c, d.sizes[c.New.ID], contents)
-		inName, nameErr := secret.InName(d.Repo, c, d.From)
-		d.secretName = d.secretName || inName != ""
-		if d.err = cmp.Or(d.err, err, nameErr); !yield(File{
-			Path: c.Path, Old: d.read(c.Old), New: contents, Size: d.sizes[c.New.ID], Secrets: secrets, InName: inName,
+		if d.err = cmp.Or(d.err, err); !yield(File{
+			Path: c.Path, Old: d.read(c.Old), New: contents, Size: d.sizes[c.New.ID], Secrets: secrets,
 			Added: c.Old.Absent(), Deleted: c.New.Absent(), Link: c.New.IsLink(), Moved: deleted[c.New.ID],
+			InName: d.inNames[c],
 		}) {
 			return
 		}

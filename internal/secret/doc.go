@@ -6,7 +6,7 @@
 // a place, such as generic-api-key, are left out.
 //
 // A value or a token counts in the name of a file or folder, and in a link's target, as it does in a
-// file. Wherever such a name is shown or sent, it goes through Hide.
+// file. Findings, doubts and pushed notes give such a name as Hide has it. The journal and a diff keep it.
 //
 // A secret that the repository already had holds nothing, so a task can edit a file with a test key
 // in it. Unlanded work is pushed without the changes to a file that has a new one, even with the

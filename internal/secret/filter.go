@@ -35,9 +35,8 @@ func (f *Filter) Unpublished(commit string) (secrets []git.Change, err error) {
 	}
 	lacks, err := f.remote.Unpublished(commit, clean)
 	for _, lack := range lacks {
-		named, nameErr := inNames(f.env.Repo, lack.Changes, lack.Bases...)
-		found, readErr := inContents(f.env.Repo, lack.Versions)
-		secrets, err = slices.Concat(secrets, named, found), errors.Join(err, nameErr, readErr)
+		found, readErr := among(f.env.Repo, lack.Changes, lack.Versions, lack.Bases...)
+		secrets, err = append(secrets, found...), errors.Join(err, readErr)
 	}
 	if err == nil && secrets == nil {
 		f.mu.Lock()
@@ -92,11 +91,13 @@ func (f *Filter) dropHistory(s Stripped, secrets []git.Change) (_ Stripped, err 
 
 // without returns a tree less those of the files that still hold a secret in it.
 func (f *Filter) without(tree string, files []git.Change) (string, error) {
+	named, err := InNames(f.env.Repo, files)
+	if err != nil {
+		return "", err
+	}
 	var removals []git.Change
 	for _, c := range files {
-		data, err := f.env.Repo.ReadFile(tree, c.Path)
-		kind, nameErr := InName(f.env.Repo, c)
-		if err != nil || nameErr != nil || kind != "" || Is(c.Path, string(data)) {
+		if data, err := f.env.Repo.ReadFile(tree, c.Path); err != nil || named[c] != "" || Is(c.Path, string(data)) {
 			removals = append(removals, c.Removal())
 		}
 	}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,58 +9,61 @@ import (
 	"ralph/internal/mask"
 )
 
-// InName returns the Kind of a secret in a new file's path or in a link's target, or "".
+// InNames returns the Kind of the secret in each change that has one in a new file's path or in a link's target.
 // One that a base has, in a name or in a file, is in the repository already.
-func InName(repo *git.Repo, c git.Change, bases ...string) (kind string, err error) {
-	var name string
-	if c.Old.Absent() {
-		name = c.Path
-	}
-	if c.New.IsLink() {
-		target, err := repo.ReadBlob(c.New.ID)
-		if err != nil {
-			return "", err
+func InNames(repo *git.Repo, changes []git.Change, bases ...string) (kinds map[git.Change]string, err error) {
+	// Git is asked once, since a secret in a folder's name is in the path of each of its files.
+	listings, had := map[string]string{}, map[string]bool{}
+	isNew := func(f Found) bool {
+		key := strings.Join(f.Parts, "\n")
+		if _, asked := had[key]; !asked {
+			had[key] = slices.ContainsFunc(bases, func(base string) bool {
+				if _, listed := listings[base]; !listed && base != "" {
+					listing, listErr := repo.Cmd.Line("ls-tree", "-r", "-z", "--name-only", "--full-tree", base)
+					listings[base], err = listing, cmp.Or(err, listErr)
+				}
+				return base != "" && (f.In(listings[base]) || repo.HasFileWith(base, f.Parts))
+			})
 		}
-		name += "\n" + string(target)
+		return !had[key]
 	}
-	found := addedByName(nil, name)
-	var had []string
-	for _, base := range bases {
-		if len(found) == 0 || base == "" {
-			continue
+	kinds = map[git.Change]string{}
+	for _, c := range changes {
+		var name string
+		if c.Old.Absent() {
+			name = c.Path
 		}
-		names, err := repo.Cmd.Fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", base)
-		if err != nil {
-			return "", err
+		if c.New.IsLink() {
+			target, readErr := repo.ReadBlob(c.New.ID)
+			name, err = name+"\n"+string(target), cmp.Or(err, readErr)
 		}
-		had = append(had, names...)
-		found = addedByName(had, name)
-	}
-	for _, f := range found {
-		hasIt := func(base string) bool { return base != "" && repo.HasFileWith(base, f.Parts) }
-		if !slices.ContainsFunc(bases, hasIt) {
-			return f.Kind, nil
+		found := foundInName(name)
+		if i := slices.IndexFunc(found, isNew); i >= 0 {
+			kinds[c] = found[i].Kind
 		}
 	}
-	return "", nil
+	return kinds, err
 }
 
-// addedByName is Added for a path. Many rules see no token before a slash or a dot, so it is tried up to each too.
+// longestName is that of one file or folder.
+const longestName = 255
+
+// foundInName is Added for a path. Many rules see no token before a slash or a dot, so it is tried up to each too.
 // No path is given to the rules, since they excuse some kinds of file for what those usually contain.
-func addedByName(old []string, name string) []Found {
+func foundInName(name string) []Found {
 	lines := []string{name}
 	for i, r := range name {
 		if r == '/' || r == '.' {
-			lines = append(lines, name[:i])
+			lines = append(lines, name[max(0, i-longestName):i])
 		}
 	}
-	return Added("", strings.Join(old, "\n"), strings.Join(lines, "\n"))
+	return Added("", "", strings.Join(lines, "\n"))
 }
 
-// Hide returns a path, or a sentence with one, as it may be shown and sent: with no secret in it.
+// Hide returns a path, or a text with some, as it may be shown and sent: with no secret in it.
 func Hide(name string) string {
 	name = mask.Text(name)
-	for _, f := range addedByName(nil, name) {
+	for _, f := range foundInName(name) {
 		for _, part := range f.Parts {
 			name = strings.ReplaceAll(name, part, "["+f.Kind+"]")
 		}
@@ -74,18 +78,4 @@ func Names(changes []git.Change) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// inNames returns the changes in which InName finds a secret.
-func inNames(repo *git.Repo, changes []git.Change, bases ...string) (secrets []git.Change, err error) {
-	for _, c := range changes {
-		kind, err := InName(repo, c, bases...)
-		if err != nil {
-			return nil, err
-		}
-		if kind != "" {
-			secrets = append(secrets, c)
-		}
-	}
-	return secrets, nil
 }

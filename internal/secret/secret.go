@@ -21,10 +21,15 @@ func Finding(path, place string) string {
 
 // Among returns those of the changes to a tree that add a secret.
 func Among(repo *git.Repo, from string, changes []git.Change) ([]git.Change, error) {
-	named, nameErr := inNames(repo, changes, from)
-	secrets, err := inContents(repo, changes)
-	secrets = slices.DeleteFunc(secrets, func(c git.Change) bool { return slices.Contains(named, c) })
-	return append(named, secrets...), errors.Join(nameErr, err)
+	return among(repo, changes, changes, from)
+}
+
+// among searches the names of some changes, and the contents of those that are versions.
+func among(repo *git.Repo, changes, versions []git.Change, bases ...string) ([]git.Change, error) {
+	named, nameErr := InNames(repo, changes, bases...)
+	found, err := inContents(repo, versions)
+	isFit := func(c git.Change) bool { return named[c] == "" && !slices.Contains(found, c) }
+	return slices.DeleteFunc(slices.Clone(changes), isFit), errors.Join(nameErr, err)
 }
 
 // inContents passes over a secret that the file had before, or that comes from a deleted file.

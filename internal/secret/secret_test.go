@@ -94,6 +94,22 @@ func TestASecretInANameIsNeverPushed(t *testing.T) {
 	}
 }
 
+func TestGitIsAskedOnceAboutASecretInManyNames(t *testing.T) {
+	mask.Learn([]string{"DB_PASSWORD=made_up_shop"})
+	p := worktest.New(t, "", worktest.Files{"compose.yml": "password: made_up_shop\n"})
+	w := p.Work(p.Tip(), "mkdir made_up_shop; cd made_up_shop; touch a b c")
+	repo := *p.Env.Repo
+	repo.Cmd = repo.Cmd.WithEnv("GIT_TRACE=" + p.Side + "/trace")
+	changes, err := repo.Changes(w.Base, w.Commit)
+	worktest.Must(t, err)
+
+	secrets, err := secret.Among(&repo, w.Base, changes)
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "secrets", len(secrets), 0)
+	worktest.Equal(t, "commands", strings.Count(p.Read(p.Side+"/trace"), "built-in: git"), 2)
+}
+
 func TestASecretThatOnlyTheFetchSideHasIsUnpublished(t *testing.T) {
 	p := worktest.New(t, "", worktest.Files{".env": "A=1\n"})
 	p.Sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main; " +
