@@ -121,7 +121,7 @@ func fleetKeepsSecrets(t *testing.T, server *rig.Temporal) {
 	f.write(files{f.side + "/pem": "-----BEGIN RSA PRIVATE KEY-----\n" + keyBody + "\n-----END RSA PRIVATE KEY-----\n"})
 	f.agent(`case $RALPH_TASK in
 T1) while :; do echo "my key is $MODEL_API_KEY at $WORKER$TEMPORAL_ADDRESS"; sleep 2; done &
-    cat "$SIDE/pem"
+    cat "$SIDE/pem"; ln -s "$PWD" "$MODEL_API_KEY.link" # which is left out of the work, and named in the report
     echo made-by-the-agent >.env; cp "$SIDE/pem" deploy.txt; echo T1 >T1.txt; hold T1 ;;
 T2) ls -A >T2.txt ;;
 esac`)
@@ -160,7 +160,7 @@ esac`)
 	equal(t, "what landed", words(f.sh("git ls-files")), ".env.local .ralph/config.toml PLAN.md T1.txt T2.txt")
 	equal(t, "where the checks ran", f.notes(), "T1@ann T1@ann T2@")
 	pushed := f.everPushed()
-	contains(t, "what was pushed", pushed, "my key is")
+	contains(t, "what was pushed", pushed, "my key is", "[$MODEL_API_KEY].link")
 	lacks(t, "what was pushed", pushed, rig.Key, keyBody, "made-by-the-agent", "committed-by-the-user")
 }
 

@@ -144,11 +144,13 @@ func TestPushedWorkLeavesSecretsBehind(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan}).withOrigin()
 	p.env["SHOP_TOKEN"] = "made-up-token"
-	p.agent(writeOwnFile + `; echo PASSWORD=made-up-password >.env; echo "I used $SHOP_TOKEN"`)
+	const token = "npm" + "_m4deupq8zr2xk7vb1nt5wy9cl3hj6fd0sg4a"
+	p.agent(writeOwnFile + `; echo PASSWORD=made-up-password >.env; touch ` + token + `.txt; echo "I used $SHOP_TOKEN"`)
 	p.ralph(3, "build", "--push-work", "--no-verify").says("pushed without what looks like a secret: .env")
 	everything := p.sh(`git -C "$SIDE/origin" cat-file --batch-all-objects --batch`)
 	contains(t, "the remote", everything, "I used [$SHOP_TOKEN]")
 	lacks(t, "the remote", everything, "made-up-")
+	lacks(t, "the remote", everything, token)
 
 	other := p.elsewhere()
 	other.ralph(3, "build", "--no-verify").

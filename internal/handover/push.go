@@ -122,7 +122,7 @@ func (s *Sender) push(ctx context.Context, task offered) error {
 	if err != nil {
 		return err
 	}
-	note = []byte(mask.Text(string(note)))
+	note = []byte(mask.Strings(string(note), secret.Hide)) // it names the files, also those that are withheld
 	message, err := remote.Message{Parent: fit.Base, Files: fit.Files, Note: note}.Store(s.p.Repo)
 	if err != nil {
 		return err

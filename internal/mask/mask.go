@@ -32,14 +32,19 @@ func JSON(data []byte) []byte {
 	}
 	return proseField().ReplaceAllFunc(data, func(field []byte) []byte {
 		name, value, _ := strings.Cut(string(field), ":")
-		return []byte(name + ":" + literal().ReplaceAllStringFunc(value, func(quoted string) string {
-			var prose string
-			if json.Unmarshal([]byte(quoted), &prose) != nil {
-				return quoted
-			}
-			masked, _ := json.Marshal(Text(prose)) // a string always marshals
-			return string(masked)
-		}))
+		return []byte(name + ":" + Strings(value, Text))
+	})
+}
+
+// Strings masks each string in some JSON by itself, so that the JSON stays whole.
+func Strings(data string, with func(string) string) string {
+	return literal().ReplaceAllStringFunc(data, func(quoted string) string {
+		var prose string
+		if json.Unmarshal([]byte(quoted), &prose) != nil {
+			return quoted
+		}
+		masked, _ := json.Marshal(with(prose)) // a string always marshals
+		return string(masked)
 	})
 }
 

@@ -134,8 +134,11 @@ func (t *turn) finish(ctx context.Context, outcome work.Outcome) error {
 		return fmt.Errorf("the work could not be saved, so it stays in %s: %w", t.w.Path, err)
 	}
 	report.Unmerged, report.Omitted = snapshot.Unmerged, snapshot.Omitted
-	for i := range report.Omitted {
+	for i, omitted := range report.Omitted {
 		report.Omitted[i].Tree, report.Omitted[i].Worker = "", t.worker.Name
+		for j, path := range omitted.Paths {
+			omitted.Paths[j] = secret.Hide(path)
+		}
 	}
 	cause := context.Cause(ctx)
 	cutShort := outcome.Ending == work.Interrupted && !errors.Is(cause, fleet.ErrCancelled)
