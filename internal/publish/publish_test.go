@@ -163,6 +163,7 @@ func TestACommitIsPublishedOnlyWhereThePushGoes(t *testing.T) {
 		{"../remote", rewrite, true},
 		{"origin", rewrite + "; git config url.../remote.insteadOf ../public", true}, // which would mislead a fetch
 		{"origin", shared + both, false},
+		{"origin", shared + "ln -s public ../a=b; git remote set-url --push origin ../a=b", false}, // as in a password
 		// The branch that has the commit has since moved on, to one that this clone lacks.
 		{"origin", "git push -q ../public main:topic; " + pushURL + "; cd ../public; " +
 			"git branch -f topic $(git commit-tree -p topic -m Later topic^{tree})", false},

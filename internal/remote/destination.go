@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ralph/internal/config"
@@ -79,7 +81,7 @@ func (d destination) had() []string {
 func (d destination) ask(ctx context.Context, repo *git.Repo) (commits []string, err error) {
 	if d.elsewhere != "" {
 		// Git rewrites an address only once, so this way no insteadOf leads back to the fetch side.
-		cmd := repo.Cmd.WithConfig("url." + d.elsewhere + ".insteadOf=" + alias)
+		cmd := repo.Cmd.WithEnv(setting("url."+d.elsewhere+".insteadOf", alias)...)
 		_, err := transfer(ctx, cmd, slices.Concat(quietFetch,
 			[]string{"--prune", "--no-prune-tags", "--", alias, "+" + git.Heads + "*:" + d.tracking() + "*"})...)
 		return nil, err
@@ -91,4 +93,13 @@ func (d destination) ask(ctx context.Context, repo *git.Repo) (commits []string,
 		}
 	}
 	return commits, err
+}
+
+// setting returns variables that add to git's config. In an argument, a key could not hold the "=" of a password.
+func setting(key, value string) []string {
+	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // the user's own stay
+	return []string{
+		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value),
+	}
 }
