@@ -293,6 +293,15 @@ func TestCheckpoints(t *testing.T) {
 	}
 }
 
+func TestACheckpointThatEndsAParentWithWorkGetsATurn(t *testing.T) {
+	for body, want := range map[string]bool{"": true, "  - Keep it in one file.\n": false} {
+		p := parse(t, "- [ ] 1. Storage\n"+body+"  - [ ] 1.1 Add the schema\n  - [ ] 1.2 Checkpoint\n", plan.Options{})
+		if task := p.Tasks[1]; task.Checkpoint != want || !task.Allow.NoChange {
+			t.Errorf("%q: %+v", body, task)
+		}
+	}
+}
+
 func TestAdvice(t *testing.T) {
 	many := func(heading string) string { return heading + "\n" + strings.Repeat("- [ ] Step\n", 30) }
 	for source, want := range map[string]string{

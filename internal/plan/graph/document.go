@@ -86,6 +86,7 @@ func (doc *Document) FindTasks() {
 		}
 		e.Checkpoint = e.Checkpoint || !doc.Native() && e.Body == "" && confirmsTests().MatchString(e.Title)
 		e.Allow.NoChange = e.Allow.NoChange || e.Checkpoint
+		e.Checkpoint = e.Checkpoint && !e.IsLast // with no turn, nobody would be asked for the rest of its parent
 		e.Mark, e.steps = cmp.Or(e.Written, Open), []*Entry{e}
 		for p := e.Group; p != nil; p = p.Group {
 			p.steps, e.Gate = append(p.steps, e), cmp.Or(e.Gate, p.Gate)
