@@ -65,18 +65,23 @@ func MayStartEarly(t Task) bool {
 	return Task{&begun, t.State}.MayStart()
 }
 
-// beginEarly notes which unlanded work is in the commit that a task's turn starts from.
-func beginEarly(t Task, onto string) {
-	s := t.State
-	if t.WantsTurn() {
-		t.Early = work.Early{}
-	}
-	for _, id := range slices.Backward(s.Queue) {
-		if under := s.Tasks[id]; onto != t.Tip() && under.Candidate != nil && under.Candidate.Commit == onto {
-			t.Early.On = append(t.Early.On, work.Basis{Task: id, Judged: under.Judged()})
-			onto = under.Candidate.Onto
+// unlandedIn returns the work of the queue that is in a commit.
+func unlandedIn(t Task, commit string) (bases []work.Basis) {
+	for _, id := range slices.Backward(t.State.Queue) {
+		if under := t.State.Tasks[id]; commit != t.Tip() && under.Candidate != nil && under.Candidate.Commit == commit {
+			bases, commit = append(bases, work.Basis{Task: id, Judged: under.Judged()}), under.Candidate.Onto
 		}
 	}
+	return bases
+}
+
+// beginEarly notes which unlanded work is in the commit that a task's turn starts from.
+func beginEarly(t Task, onto string) {
+	s, bases := t.State, unlandedIn(t, onto)
+	if phase.MoveOnto(t.Task, bases); t.WantsTurn() {
+		t.Early = work.Early{}
+	}
+	t.Early.On = append(t.Early.On, bases...)
 	if t.Early.Began() && !slices.Contains(s.Early, t.ID) {
 		s.Early = append(s.Early, t.ID)
 	}
@@ -118,9 +123,8 @@ func followBases(t Task) {
 		}
 	}
 	t.Early.On = left
-	if w := t.Work; t.Early.SentBack != "" && w != nil && !w.Carried {
-		t.Work = new(*w) // steps in flight share the old one
-		t.Work.Carried = true
+	if t.Early.SentBack != "" {
+		phase.Carry(t.Task)
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 )
 
 // earliness holds early starts and races against their rules, and counts what the seeds reach.
-type earliness struct{ started, deep, landedCarried, excused, killed, undone, approved, races, led, onRival int }
+type earliness struct {
+	started, deep, landedCarried, excused, killed, undone, approved, races, led, onRival, leftBase int
+}
 
 func TestEarlyStartsKeepTheRulesThroughFailuresUndoApprovalsAndKills(t *testing.T) {
 	seen := &earliness{}
@@ -25,7 +27,8 @@ func TestEarlyStartsKeepTheRulesThroughFailuresUndoApprovalsAndKills(t *testing.
 	}
 	h := *seen
 	t.Logf("%+v", h)
-	rarest := min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led, h.onRival)
+	rarest := min(h.started, h.deep, h.landedCarried, h.excused, h.killed, h.undone, h.approved, h.races, h.led,
+		h.onRival, h.leftBase)
 	if !testing.Short() && rarest == 0 {
 		t.Errorf("the seeds miss a case: %+v", h)
 	}
@@ -55,6 +58,15 @@ func (h *earliness) before(w *world, event Event) (after func()) {
 		h.approved += len(s.Early)
 	case Began:
 		h.allow(w, t, e)
+		if t.Work == nil || e.Kind != work.StepMerge && e.Kind != work.StepOpen && e.Kind != work.StepAmend {
+			break
+		}
+		for _, basis := range t.Early.On {
+			if e.Onto != t.Work.Base && !slices.Contains(w.unlanded(e.Onto), basis.Task) {
+				h.leftBase++
+				return func() { w.require(t.Work.Carried, "%s may bring along the lines of %s", t.ID, basis.Task) }
+			}
+		}
 	case VerdictCounted:
 		if e.Failure == nil || !w.view(t).upForJudgement() || t.IsTry() || t.ReadOnly || t.Undoing() {
 			break
@@ -144,6 +156,45 @@ func TestEarlyStartsAreBoundedAndBackOff(t *testing.T) {
 	w.runOut()
 	w.require(w.state.Result() == Complete && w.state.Run.Turns == len(w.plan)+2, "%d turns in all", w.state.Run.Turns)
 	w.require(w.state.Run.EarlyDepth() == deepest, "it has not recovered")
+}
+
+func TestWorkThatGoesOnWithoutWhatItBeganOnIsCarriedAtNoAttempt(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules = true, Rules{MaxParallelTurns: 1, MaxParallelChecks: 3, MaxAttempts: 1, StartEarly: true}
+	same := []string{"api.go"}
+	w.plan = []work.Spec{{ID: "A", Mark: work.Open, Names: same}, {ID: "B", Mark: work.Open, Names: same}}
+	w.start()
+	w.rest()
+	b := w.state.Tasks["B"]
+	w.require(len(b.Early.On) == 1 && !b.Work.Carried, "B does not stand on A")
+	failed := verdict(w.steps["A"], &work.Failure{Summary: "A is wrong"}).(VerdictGiven)
+	failed.Early = true // its base is being checked, so it does not count yet
+	w.record(failed)
+	w.decide()
+	w.rest()
+	w.require(b.Candidate.Onto == w.tip && b.Work.Carried, "B is merged as if A had landed")
+	w.finish("B", verdict(w.steps["B"], &work.Failure{Summary: "it calls what A added"}))
+	w.require(!b.Failed() && b.Wasted == 1, "B pays for A's failure")
+}
+
+func TestWorkBegunBeforeAnUndoIsCarried(t *testing.T) {
+	w := newWorld(t, 0)
+	w.calm, w.rules = true, Rules{MaxParallelTurns: 2, MaxParallelChecks: 2, MaxAttempts: 1}
+	w.plan = []work.Spec{{ID: "A", Mark: work.Open}, {ID: "B", Mark: work.Open, Needs: []string{"A"}}}
+	w.start()
+	advance := func(id string, done func() bool) {
+		for !done() {
+			w.finish(id, w.perform(w.steps[id], false))
+		}
+	}
+	a, b := w.state.Tasks["A"], w.state.Tasks["B"]
+	advance("A", func() bool { return a.Mark == work.Done })
+	advance("B", func() bool { return b.Doing() == work.StepTurn })
+	w.record(Undo{On: On{"A"}})
+	w.decide()
+	advance("A", func() bool { return a.Mark == work.Open })
+	advance("B", func() bool { return b.Work != nil })
+	w.require(b.Work.Carried, "B may bring back the lines of A")
 }
 
 func TestTasksThatNameOneFileStartApartWhileOtherWorkIsReady(t *testing.T) {

@@ -76,6 +76,7 @@ func (e Landed) apply(s *State) {
 	if t.Undoing() {
 		t.Mark = work.Open
 		t.Progress = phase.Untouched(t.Spec)
+		phase.CarryPastUndo(s.Tasks, t.Branch)
 		return
 	}
 	t.Mark, t.Phase = work.Done, work.Landed{Commit: e.Commit}

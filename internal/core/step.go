@@ -36,6 +36,7 @@ func (e Began) apply(s *State) {
 		t.Workspace.State = work.Saved
 	case work.StepMerge:
 		queue{s}.add(t)
+		phase.MoveOnto(t.Task, unlandedIn(t, step.Onto))
 	}
 }
 

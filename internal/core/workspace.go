@@ -53,6 +53,9 @@ func (e Collected) apply(s *State) {
 	t.LeftOut.PlanEdit = e.PlanEdit
 	if changed && !t.ReadOnly {
 		t.Work, t.WorkTree = e.Work, e.Tree
+		if t.Workspace.Carried {
+			phase.Carry(t.Task)
+		}
 		t.Candidate, t.Verdicts.Amended = nil, nil
 		phase.SetApproval(t.Task, "")
 		phase.SetJudging(t.Task, t.Judging() && t.hasWork())

@@ -118,7 +118,8 @@ func towardsCandidate(t core.Task, onto string, busy load) core.Event {
 	case t.Step != nil:
 	case !rules.Amends || t.Verdicts.Amended != nil || t.Undoing():
 		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto}}
-	case t.State.Unmet(t.Task) != nil && t.Work != nil && !rules.Shared: // the tip lacks what it needs
+	case (t.State.Unmet(t.Task) != nil || len(t.Early.On) > 0) && t.Work != nil && !rules.Shared:
+		// The tip lacks what it stands on.
 		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Work.Base})
 	case !busy.checkout:
 		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Tip(), Shared: rules.Shared})

@@ -8,8 +8,9 @@ type Workspace struct {
 	Base      string   `json:"base"`
 	Tree      string   `json:"tree"` // what it held when ralph last looked
 	Conflicts []string `json:"conflicts,omitempty"`
-	Shared    bool     `json:"shared,omitempty"` // it is the user's checkout
-	Shown     bool     `json:"shown,omitempty"`  // a person may be in it, so it stays until the task closes
+	Shared    bool     `json:"shared,omitempty"`  // it is the user's checkout
+	Shown     bool     `json:"shown,omitempty"`   // a person may be in it, so it stays until the task closes
+	Carried   bool     `json:"carried,omitempty"` // work that is collected from it is Carried
 
 	State WorkspaceState `json:"state,omitempty"`
 }
@@ -45,7 +46,7 @@ type Work struct {
 	Commit  string   `json:"commit"`
 	Markers []string `json:"markers,omitempty"` // files that still hold conflict markers
 	Paths   []string `json:"paths,omitempty"`   // the first of the files that it changes
-	// Carried means that Base holds work which was sent back, and of which no merge may bring a line along.
+	// Carried means that Base holds work which was sent back or undone, and of which no merge may bring a line along.
 	Carried bool `json:"carried,omitempty"`
 }
 

@@ -136,7 +136,8 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 		return amended, refusal, err
 	}
 	t := lease.Action.Task
-	amended.Work = &work.Work{Base: staged.Commit, Markers: t.Work.Markers}
+	amended.Work = &work.Work{Base: staged.Commit, Markers: t.Work.Markers, Paths: t.Work.Paths}
+	amended.Work.Carried = t.Work.Carried && staged.Commit == t.Work.Base
 	amended.Work.Commit, amended.Ref, err = j.env.Keep(t.ID, staged.Commit, tree)
 	return amended, refusal, err
 }

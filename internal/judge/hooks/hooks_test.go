@@ -70,6 +70,17 @@ func TestPreCommit(t *testing.T) {
 	}
 }
 
+func TestRewrittenWorkIsStillCarriedAndStillNamesItsFiles(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	judge := withHooks(p, worktest.Files{"pre-commit": "echo neat >one"})
+	a := p.Judging(work.StepAmend, "echo one >one")
+	a.Task.Work.Carried, a.Task.Work.Paths = true, []string{"one"}
+	v, err := judge.Judge(t.Context(), a)
+	worktest.Must(t, err)
+	worktest.Equal(t, "it is carried", v.Work.Carried, true)
+	worktest.Equal(t, "its files", strings.Join(v.Work.Paths, " "), "one")
+}
+
 func TestTheTrailersStayLastWhateverAHookDoesToTheMessage(t *testing.T) {
 	for name, c := range map[string]struct{ script, want string }{
 		"leaves it":        {"true", "One\n\n" + trailer},
