@@ -119,6 +119,9 @@ func (o *Objects) Diff3(s Sides) (*Conflicted, error) {
 			return nil, err
 		}
 		if len(data) > 0 && data[len(data)-1] != '\n' { // or adding after the last line would count as editing it
+			if bytes.Contains(data, []byte("\r\n")) {
+				data = append(data, '\r')
+			}
 			data = append(data, '\n')
 		}
 		args = append(args, filepath.Join(dir, strconv.Itoa(i)))

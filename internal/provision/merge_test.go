@@ -42,6 +42,23 @@ func TestEarlierWorkConflictsOnlyWhereNoProgramCanSettleIt(t *testing.T) {
 	}
 }
 
+func TestChangelogsAreJoinedAsPeopleKeepThem(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{
+		"NEWS": "- first\r\n- old", "CHANGES.rst": "Fixes\n~~~~~\n\n- old\n", "CHANGELOG.md": "## Unreleased\n",
+	})
+	const script = `printf '\r\n- %s' $side >>NEWS; echo "- $side" >>CHANGES.rst
+		printf '\n### %s\n\n- %s\n' Added $side Fixed $side >>CHANGELOG.md`
+
+	w := reopen(p, "side=a; "+script, "side=b; "+script)
+
+	for file, want := range map[string]string{
+		"NEWS": "- first\r\n- old\r\n- a\r\n- b\r\n", "CHANGES.rst": "Fixes\n~~~~~\n\n- old\n- a\n- b\n",
+		"CHANGELOG.md": "## Unreleased\n\n### Added\n\n- a\n- b\n\n### Fixed\n\n- a\n- b\n",
+	} {
+		worktest.Equal(t, file, p.Read(w.Path+"/"+file), want)
+	}
+}
+
 func TestALockFileIsWrittenAgainByItsTool(t *testing.T) {
 	const tool = "#!/bin/sh\ncp uv.lock \"$SIDE/notes\"; grep -v '^#' pyproject.toml >uv.lock; touch stray\n"
 	const first, last = "{ echo a; cat pyproject.toml; } >x; mv x pyproject.toml; ", "echo b >>pyproject.toml; "
