@@ -157,6 +157,20 @@ func TestSetupRunsOnceWhereItsOutputCanBeCopied(t *testing.T) {
 	}
 }
 
+func TestEveryWorkspaceHasTheFoldersThatSetupLeftEmpty(t *testing.T) {
+	p := worktest.New(t, `setup = ['echo ran >>"$SIDE/notes"; mkdir -p deps tmp/cache out; touch deps/x tmp/made']`,
+		worktest.Files{".gitignore": "deps/\n"})
+	const list = "find deps tmp out | sort | xargs"
+	const want = "deps deps/x out tmp tmp/cache tmp/made"
+	worktest.Equal(t, "where it ran", p.ShIn(prepared(p, p.Tip()).Path, list), want)
+	copied := prepared(p, p.Tip())
+	worktest.Equal(t, "in a copy", p.ShIn(copied.Path, list+"; touch out/left"), want)
+	_, err := copied.Prepare(t.Context(), workspace.Layout{Commit: p.Tip()})
+	worktest.Must(t, err)
+	worktest.Equal(t, "after a reset", p.ShIn(copied.Path, list), want)
+	worktest.Equal(t, "runs of setup", p.Notes(), "ran")
+}
+
 func TestNoCopyComesFromASetupThatHadAnAgentsCache(t *testing.T) {
 	p := worktest.New(t, "cache = ['warm/']\nsetup = ['mkdir -p deps; cat warm/x >deps/x || echo good >deps/x']",
 		worktest.Files{".gitignore": "deps/\nwarm/\n"})

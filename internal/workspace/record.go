@@ -34,6 +34,7 @@ type record struct {
 
 	Setup string   `json:"setup,omitempty"` // the Layout.Setup of the last one to succeed
 	Made  []string `json:"made,omitempty"`  // by that setup
+	Bare  []string `json:"bare,omitempty"`  // the folders that it left empty, and in which files would be work
 	copies
 }
 

@@ -75,7 +75,7 @@ func (r resetter) run() error {
 	last, settings := w.record, w.pool.gitDirs.CheckoutSettings()
 	w.Tree, w.Settings, w.Folders, w.Keep, w.copies = "", settings, l.Folders, l.Keep, copies{}
 	if l.Setup == "" || l.Setup != w.Setup || !w.setupCache().Reuse(w.repo, tree) {
-		w.Setup, w.Made = "", nil // so git clean removes it
+		w.Setup, w.Made, w.Bare = "", nil, nil // so git clean removes it
 	}
 	if err := w.save(); err != nil {
 		return err

@@ -26,6 +26,7 @@ func (w *Workspace) SetUp(ctx context.Context, l Layout, run func() error) (err 
 	case run != nil:
 		err = here()
 	}
+	w.dir.MakeFolders(w.Bare) // a reset removes them, and a copy has none
 	return err
 }
 
@@ -45,13 +46,20 @@ func (w *Workspace) runSetup(ctx context.Context, l Layout, run func() error) (s
 	if ctx.Err() != nil {
 		return errors.Join(setupErr, ctx.Err())
 	}
-	w.Made = nil
+	w.Made, w.Bare = nil, nil
 	for _, f := range w.folders(ctx) {
 		made, err := f.listMade()
 		if err != nil {
 			return err
 		}
 		w.Made = append(w.Made, made...)
+		others, err := f.git().Fields("ls-files", "-z", "--others", "--directory")
+		if err != nil {
+			return err
+		}
+		for _, path := range others {
+			w.Bare = append(w.Bare, w.dir.EmptyFolders(f.path+path, w.Made)...)
+		}
 	}
 	err := w.setupCache().Store(w.Tree, reads)
 	if err == nil && setupErr == nil {

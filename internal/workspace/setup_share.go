@@ -67,8 +67,9 @@ func (s sharedSetup) setUp(l Layout, run func() error) error {
 		return err
 	}
 	// A setup that leaves nothing here has done its work elsewhere, maybe under this workspace's name.
-	e := setup.Entry{Result: w.setupCache().Last(), Made: w.Made, InPlace: len(w.Made) == 0 || l.Sharing.InPlace()}
-	e.InPlace = e.InPlace || slices.ContainsFunc(w.Copied, func(path string) bool { return withinAny(path, w.Made) })
+	e := setup.Entry{Result: w.setupCache().Last(), Made: w.Made, Bare: w.Bare}
+	e.InPlace = len(w.Made) == 0 || l.Sharing.InPlace() ||
+		slices.ContainsFunc(w.Copied, func(path string) bool { return withinAny(path, w.Made) })
 	_ = store.Put(s.ctx, s.key, w.dir, e) // without it, the others run setup themselves
 	return nil
 }
@@ -79,7 +80,7 @@ func (s sharedSetup) copyIn(l Layout) (copied bool, err error) {
 	if !copied {
 		return false, nil
 	}
-	w.Made = e.Made
+	w.Made, w.Bare = e.Made, e.Bare
 	if err := w.setupCache().Store(w.Tree, e.Reads); err != nil {
 		return true, err
 	}

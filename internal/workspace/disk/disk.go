@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"ralph/internal/git"
@@ -149,6 +150,34 @@ func ReplaceWithCopy(from, to string) error {
 		return errors.Join(err, os.Remove(draft.Name()))
 	}
 	return os.Rename(draft.Name(), to)
+}
+
+// EmptyFolders lists those at or below a path, but for any in the folders to skip. All end with a slash.
+func (d Dir) EmptyFolders(top string, skip []string) (empty []string) {
+	_ = filepath.WalkDir(d.Join(top), func(full string, entry fs.DirEntry, err error) error {
+		switch path := full[len(d)+1:] + "/"; {
+		case err != nil || !entry.IsDir():
+		case entry.Name() == ".git" || slices.Contains(skip, path):
+			return fs.SkipDir
+		case IsEmpty(full):
+			empty = append(empty, path)
+		}
+		return nil
+	})
+	return empty
+}
+
+// MakeFolders makes those that no file or link is in the way of.
+func (d Dir) MakeFolders(paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	if root, err := os.OpenRoot(string(d)); err == nil {
+		defer root.Close()
+		for _, path := range paths {
+			_ = root.MkdirAll(path, 0o777)
+		}
+	}
 }
 
 // IsEmpty reports whether a folder is known to hold nothing, without listing all of it.

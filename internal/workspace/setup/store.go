@@ -34,7 +34,8 @@ type Store struct {
 type Entry struct {
 	Result
 	Made    []string
-	InPlace bool // they work only where they were made, so it has none
+	Bare    []string // the folders that setup left empty, apart from those
+	InPlace bool     // they work only where they were made, so it has none
 }
 
 // storeSize is enough for the branch, and for two candidates that change the inputs.
