@@ -75,7 +75,7 @@ func (m *markup) inCode(before, added []string) bool {
 
 // heading returns how many lines the one at the start has, if there is one, and its level.
 func (m *markup) heading(lines []string) (size, level int) {
-	kind := ""
+	var kind string
 	switch mark := marked().FindString(lines[0]); {
 	case mark != "":
 		return 1, len(mark) - 1

@@ -63,7 +63,7 @@ func (m *markup) combine(before, first, second, after []string) ([]string, bool)
 	ends := []*section{both.last(), other.last()}
 	ok := m.add(both, other)
 	isMoved := func(end *section) bool { return end.head != nil && end.title() != both.last().title() }
-	ok = ok && !(startsItem(after) && slices.ContainsFunc(ends, isMoved))
+	ok = ok && (!startsItem(after) || !slices.ContainsFunc(ends, isMoved))
 	if len(other.trail) > len(both.trail) {
 		both.trail = other.trail
 	}
