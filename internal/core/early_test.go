@@ -178,23 +178,28 @@ func TestWorkThatGoesOnWithoutWhatItBeganOnIsCarriedAtNoAttempt(t *testing.T) {
 }
 
 func TestWorkBegunBeforeAnUndoIsCarried(t *testing.T) {
-	w := newWorld(t, 0)
-	w.calm, w.rules = true, Rules{MaxParallelTurns: 2, MaxParallelChecks: 2, MaxAttempts: 1}
-	w.plan = []work.Spec{{ID: "A", Mark: work.Open}, {ID: "B", Mark: work.Open, Needs: []string{"A"}}}
-	w.start()
-	advance := func(id string, done func() bool) {
-		for !done() {
-			w.finish(id, w.perform(w.steps[id], false))
+	for _, step := range []work.StepKind{work.StepOpen, work.StepTurn} {
+		w := newWorld(t, 0)
+		w.calm, w.rules = true, Rules{MaxParallelTurns: 2, MaxParallelChecks: 2, MaxAttempts: 1}
+		w.plan = []work.Spec{
+			{ID: "A", Mark: work.Open}, {ID: "B", Mark: work.Open, Needs: []string{"C"}}, {ID: "C", Mark: work.Open},
 		}
+		w.start()
+		advance := func(id string, done func() bool) {
+			for !done() {
+				w.finish(id, w.perform(w.steps[id], false))
+			}
+		}
+		a, b := w.state.Tasks["A"], w.state.Tasks["B"]
+		advance("A", func() bool { return a.Mark == work.Done })
+		advance("C", func() bool { return w.state.Tasks["C"].Mark == work.Done })
+		advance("B", func() bool { return b.Doing() == step })
+		w.record(Undo{On: On{"A"}})
+		w.decide()
+		advance("A", func() bool { return a.Mark == work.Open })
+		advance("B", func() bool { return b.Work != nil })
+		w.require(b.Work.Carried, "after an undo during its %s, B may bring back the lines of A", step)
 	}
-	a, b := w.state.Tasks["A"], w.state.Tasks["B"]
-	advance("A", func() bool { return a.Mark == work.Done })
-	advance("B", func() bool { return b.Doing() == work.StepTurn })
-	w.record(Undo{On: On{"A"}})
-	w.decide()
-	advance("A", func() bool { return a.Mark == work.Open })
-	advance("B", func() bool { return b.Work != nil })
-	w.require(b.Work.Carried, "B may bring back the lines of A")
 }
 
 func TestTasksThatNameOneFileStartApartWhileOtherWorkIsReady(t *testing.T) {

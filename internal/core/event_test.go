@@ -71,7 +71,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Placed":   {Placed{}, "task worker"},
 		"Stumbled": {StepAbandoned{}, "error task"},
 		"Faulted":  {FailureNoted{}, failure + " task"},
-		"Opened":   {Opened{}, "desk{base carried conflicts path shared shown state tree} task"},
+		"Opened":   {Opened{}, "desk{base conflicts path shared shown state tree} task"},
 		"TurnEnded": {TurnEnded{}, "agent already_done ending error final incomplete kept " + omitted +
 			" parts question reset_at session subject task text titles unmerged " + usage + " " + windows + " withheld"},
 		"Collected": {Collected{}, "lost obsolete " + omitted + " plan_edit ref task tree " + changes},

@@ -23,6 +23,7 @@ func (e Began) apply(s *State) {
 	}
 	switch step.Kind {
 	case work.StepOpen:
+		t.PastUndo = t.PastUndo && t.Workspace != nil
 		beginEarly(t, step.Onto)
 		if t.Races > 0 && s.Leader == "" && t.WantsTurn() {
 			s.Leader = t.ID

@@ -53,7 +53,7 @@ func (e Collected) apply(s *State) {
 	t.LeftOut.PlanEdit = e.PlanEdit
 	if changed && !t.ReadOnly {
 		t.Work, t.WorkTree = e.Work, e.Tree
-		if t.Workspace.Carried {
+		if t.PastUndo {
 			phase.Carry(t.Task)
 		}
 		t.Candidate, t.Verdicts.Amended = nil, nil

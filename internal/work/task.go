@@ -37,6 +37,8 @@ type Progress struct {
 
 	Early Early `json:"early,omitzero"`
 	Races int   `json:"races,omitempty"` // how often its work has conflicted with what landed meanwhile
+	// PastUndo means that an undo has landed since it last got a workspace, so what is collected there is Carried.
+	PastUndo bool `json:"past_undo,omitempty"`
 
 	Tries Tries    `json:"tries,omitzero"`
 	Ended TryState `json:"ended,omitempty"` // of a try that has been closed

@@ -8,9 +8,8 @@ type Workspace struct {
 	Base      string   `json:"base"`
 	Tree      string   `json:"tree"` // what it held when ralph last looked
 	Conflicts []string `json:"conflicts,omitempty"`
-	Shared    bool     `json:"shared,omitempty"`  // it is the user's checkout
-	Shown     bool     `json:"shown,omitempty"`   // a person may be in it, so it stays until the task closes
-	Carried   bool     `json:"carried,omitempty"` // work that is collected from it is Carried
+	Shared    bool     `json:"shared,omitempty"` // it is the user's checkout
+	Shown     bool     `json:"shown,omitempty"`  // a person may be in it, so it stays until the task closes
 
 	State WorkspaceState `json:"state,omitempty"`
 }

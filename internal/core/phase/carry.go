@@ -29,11 +29,9 @@ func MoveOnto(t *work.Task, bases []work.Basis) {
 // CarryPastUndo follows a revert on a branch. All that was begun there may have the reverted lines in its base.
 func CarryPastUndo(tasks map[string]*work.Task, branch string) {
 	for _, t := range tasks {
-		if t.Mark != work.Open || t.Branch != branch {
-			continue
-		}
-		if Carry(t); t.Workspace != nil {
-			t.Workspace.Carried = true
+		if t.Mark == work.Open && t.Branch == branch {
+			Carry(t)
+			t.PastUndo = t.Workspace != nil || t.Step != nil
 		}
 	}
 }
