@@ -88,7 +88,8 @@ func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {
 	rig.Need(t, "flock")
 	p := newProject(t, files{"PLAN.md": unorderedPlan(4)})
 	// The first to take the port keeps it until another has failed to.
-	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"; flock -n 8 || { note clash; exit 1; }; hold port`
+	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"
+		flock -n 8 || { echo The database is locked; note clash; exit 1; }; hold port`
 
 	build := p.start("build", "-j", "4", "--max-attempts", "1", "--verify", check)
 	p.await("a clash", func() bool { return p.notes() != "" })
@@ -96,4 +97,17 @@ func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {
 	build.exits(0)
 
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1 T4.1")
+}
+
+func TestTheLastAttemptAfterAFailureIsCheckedAlone(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "flock")
+	p := newProject(t, files{"PLAN.md": planOfOne})
+	p.agent(`echo $RALPH_ATTEMPT >attempt`)
+	p.env["LOCK"] = p.path(".git/ralph/checks.lock")
+
+	p.ralph(1, "build", "--verify", withPrelude(`[ -e attempt ] || exit 0
+		flock -sn 8 8<"$LOCK" && note shared || note alone; echo wrong; false`))
+
+	equal(t, "the checks' hold on the machine", p.notes(), "shared shared alone")
 }

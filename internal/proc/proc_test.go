@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -327,31 +326,4 @@ func BenchmarkKeeper(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-}
-
-func TestWatchPortsSeesOnlyItsOwnTurnListen(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs /proc")
-	}
-	var listener *net.TCPListener
-	for port := 20000; listener == nil; port++ {
-		listener, _ = net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
-	}
-	defer listener.Close()
-	socket, err := listener.File()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer socket.Close()
-	server := exec.Command("sleep", "1000")
-	server.Env, server.ExtraFiles = []string{TurnVariable + "=" + t.Name()}, []*os.File{socket}
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
-
-	seen := make(chan struct{})
-	defer WatchPorts("another", func() { t.Error("another turn is taken to listen") })()
-	defer WatchPorts(t.Name(), func() { close(seen) })()
-	<-seen
 }

@@ -157,6 +157,7 @@ func (l *Lease) Run(ctx context.Context, c work.Command, base string) (*work.Fai
 	failed := &work.FailedCommand{Shell: c.Shell, Unstartable: result.Exit == 126 || result.Exit == 127}
 	failed.Summary = fmt.Sprintf("%s failed: %s (%s)", c.Role, nameOf(c), how)
 	failed.Output, failed.TimedOut = text.Tail(result.Tail, work.EvidenceSize), result.TimedOut
+	failed.Killed = result.Exit == 128+int(syscall.SIGKILL)
 	if denial := ws.Sandbox().Denial(command.Sandbox, result.Tail); denial != "" && !result.TimedOut {
 		failed.Summary, failed.Denied = failed.Summary+": "+denial, true
 	}

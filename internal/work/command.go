@@ -4,6 +4,7 @@ package work
 type Command struct {
 	Shell   string `json:"command"`
 	Script  []byte `json:"script,omitempty"` // the user's ValidateScript, which Shell runs
+	Alone   bool   `json:"alone,omitempty"`  // no other check may run beside it
 	Role    Role   `json:"-"`
 	Name    string `json:"-"` // for messages, if Shell would say too much
 	Project bool   `json:"-"` // it is a check of every task, so it should pass on the branch too
@@ -31,6 +32,7 @@ type FailedCommand struct {
 	Unstartable bool `json:"unstartable,omitempty"`
 	Missing     bool `json:"missing,omitempty"` // the very program that it starts with
 	TimedOut    bool `json:"timed_out,omitempty"`
+	Killed      bool `json:"-"` // as by a kernel that is short of memory
 }
 
 // CheckResult is what came of running some checks in order, up to the first to fail.

@@ -2,9 +2,7 @@ package checks
 
 import (
 	"context"
-	"sync"
 
-	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/provision"
 	"ralph/internal/text"
@@ -19,24 +17,26 @@ type Local struct {
 	workspaces *provision.Workspaces
 }
 
-// Clashes is what has been learnt of checks that get in each other's way, by command.
-type Clashes struct {
-	alone   sync.Map // it failed beside other checks, and passed with none
-	servers sync.Map // it has been seen to listen on a fixed port
-}
-
 // NewLocal returns a run's.
 func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local{&Clashes{}, env, ws} }
 
-// Run stops at the first check to fail. One that fails beside other checks is
-// tried alone. Each try starts from a clean tree again.
+// Run stops at the first check to fail, which it tries again as often as verify_retries says.
 func (l *Local) Run(
 	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command,
+) (work.CheckResult, error) {
+	return l.run(ctx, lease, commit, checks, func(*work.FailedCommand) bool { return false })
+}
+
+// run does not retry a failure that is sure. One that may be a clash it tries alone, at no retry.
+// Each try starts from a clean tree again.
+func (l *Local) run(
+	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command,
+	sure func(*work.FailedCommand) bool,
 ) (r work.CheckResult, err error) {
 	retries, suspect := map[string]int{}, ""
 	for {
-		var overlapped bool
-		r.Failed, overlapped, err = l.runAll(ctx, lease, commit, checks, suspect, func(c work.Command) {
+		var clashed bool
+		r.Failed, clashed, err = l.runAll(ctx, lease, commit, checks, suspect, func(c work.Command) {
 			if retries[c.Shell] > 0 {
 				r.Flaky = append(r.Flaky, c.Shell)
 			}
@@ -44,10 +44,10 @@ func (l *Local) Run(
 		switch failed := r.Failed; {
 		case failed == nil || failed.Shell == "" || failed.Unstartable || failed.Denied:
 			return r, err
-		case overlapped:
+		case clashed:
 			suspect = failed.Shell
 			lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
-		case retries[failed.Shell] == l.env.Config.VerifyRetries:
+		case retries[failed.Shell] == l.env.Config.VerifyRetries || sure(failed):
 			return r, err
 		default:
 			retries[failed.Shell]++
@@ -60,7 +60,7 @@ func (l *Local) Run(
 func (l *Local) runAll(
 	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, suspect string,
 	passed func(work.Command),
-) (failed *work.FailedCommand, overlapped bool, err error) {
+) (failed *work.FailedCommand, clashed bool, err error) {
 	if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
 		return nil, false, err
 	}
@@ -71,46 +71,38 @@ func (l *Local) runAll(
 		return &work.FailedCommand{Failure: *failure}, false, nil
 	}
 	for _, c := range checks {
-		if failed, overlapped, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || failed != nil {
+		if failed, clashed, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || failed != nil {
 			break
 		}
 		passed(c)
 	}
-	return failed, overlapped, err
+	return failed, clashed, err
 }
-
-var portTaken = text.Regexp(`(?i)address already in use|EADDRINUSE|port \d+ is (already )?in use`)
 
 // runOne runs a check beside others, unless it is known or suspected to need the machine to itself.
 func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Command, suspected bool) (
-	failed *work.FailedCommand, overlapped bool, err error,
+	failed *work.FailedCommand, clashed bool, err error,
 ) {
-	_, known := l.alone.Load(c.Shell)
-	slot, err := admit(ctx, l.env.Repo.StateDir(), known || suspected)
+	command := l.of(c.Shell)
+	slot, err := admit(ctx, l.env.Repo.StateDir(), c.Alone || suspected || command.alone.Load())
 	if err != nil {
 		return nil, false, err
 	}
-	listened := false
-	stopWatching := proc.WatchPorts(lease.Action.ID, func() {
-		listened = true
-		l.servers.Store(c.Shell, true)
-	})
+	run := command.watch(lease.Action.ID)
 	failed, output, err := lease.Run(ctx, c, lease.Action.Task.Candidate.Onto)
-	stopWatching()
-	overlapped = slot.leave()
-	if failed != nil || err != nil {
-		return failed, overlapped, err
-	}
-	_, serves := l.servers.Load(c.Shell)
-	missedItsPort := serves && !listened
+	run.end()
+	overlapped := slot.leave()
 	switch name := text.Line(c.Shell, 200); {
-	case overlapped && (missedItsPort || portTaken().MatchString(output)):
+	case err != nil:
+		return nil, false, err
+	case failed != nil:
+		return failed, overlapped && run.mayHaveClashed(failed, output), nil
+	case overlapped && run.usedAnothersServer(output):
 		failed = &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
-	case suspected:
-		if _, said := l.alone.LoadOrStore(c.Shell, true); !said {
-			l.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
-		}
+		return failed, true, nil
+	case suspected && !command.alone.Swap(true):
+		l.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
 	}
-	return failed, overlapped, err
+	return nil, false, nil
 }

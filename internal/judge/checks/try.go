@@ -3,13 +3,12 @@ package checks
 import (
 	"context"
 
-	"ralph/internal/provision"
 	"ralph/internal/work"
 )
 
 // Try runs checks, up to the first to fail, on a commit that is not the candidate. They may well
 // fail there, so that is no news of the task's and says nothing of flakes. Plain says
-// whether a failure's output shows its cause; any other is confirmed with no check beside it.
+// whether a failure's output shows its cause; any other is retried as verify_retries says.
 func (j *Judge) Try(
 	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
 ) (*work.FailedCommand, error) {
@@ -37,32 +36,10 @@ func (j *Judge) try(
 	}
 	defer lease.End(&err)
 	lease.Unlogged = a.Kind == "" // it is no step of a run
-	return j.Local.try(ctx, lease, commit, checks, plain)
-}
-
-func (l *Local) try(
-	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, plain func(string) bool,
-) (*work.FailedCommand, error) {
-	retries, suspect := 0, ""
-	for {
-		failed, overlapped, err := l.runAll(ctx, lease, commit, checks, suspect, func(work.Command) {})
-		if err != nil || failed == nil || failed.Shell == "" || failed.Missing || failed.Denied {
-			return failed, err
-		}
-		_, serves := l.servers.Load(failed.Shell)
-		_, clashes := l.alone.Load(failed.Shell)
-		sure := plain(failed.Output) && !portTaken().MatchString(failed.Output)
-		switch {
-		case failed.TimedOut: // a second wait would show no more
-			return failed, nil
-		case overlapped && (serves || clashes || !sure):
-			suspect = failed.Shell
-		case !sure && retries < l.env.Config.VerifyRetries:
-			retries++
-		default:
-			return failed, nil
-		}
-	}
+	result, err := j.Local.run(ctx, lease, commit, checks, func(failed *work.FailedCommand) bool {
+		return failed.TimedOut || plain(failed.Output)
+	})
+	return result.Failed, err
 }
 
 // Fails reports whether a commit fails the last of some checks, for which those before it may build.
