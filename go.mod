@@ -40,6 +40,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/hashicorp/golang-lru/v2 v2.0.7
+
 require (
 	charm.land/lipgloss/v2 v2.0.6 // indirect
 	github.com/42wim/httpsig v1.2.4 // indirect

@@ -47,6 +47,9 @@ func (e Entry) IsLink() bool { return e.Mode == linkMode }
 // endOfChanges is echoed by `git diff-tree --stdin`, like any line that is no id.
 const endOfChanges = ".\n"
 
+// mostChangesRemembered bounds the memory that one pair of trees may hold.
+const mostChangesRemembered = 200
+
 // Changes lists the files that differ between two trees or commits.
 func (o *Objects) Changes(from, to string) (changes []Change, err error) {
 	from, fromErr := o.TreeOf(from)
@@ -55,6 +58,9 @@ func (o *Objects) Changes(from, to string) (changes []Change, err error) {
 		return nil, err
 	}
 	pair := from + " " + to + "\n"
+	if changes, known := o.changes.Get(pair); known {
+		return slices.Clone(changes), nil
+	}
 	err = o.differ.Ask(pair+endOfChanges, func(out *bufio.Reader) (err error) {
 		if echo, err := out.ReadString('\n'); echo != pair {
 			return cmp.Or(err, errors.New("cannot compare "+pair))
@@ -62,6 +68,9 @@ func (o *Objects) Changes(from, to string) (changes []Change, err error) {
 		changes, err = readChanges(out)
 		return err
 	})
+	if err == nil && len(changes) <= mostChangesRemembered {
+		o.changes.Add(pair, slices.Clone(changes))
+	}
 	return changes, err
 }
 

@@ -55,11 +55,11 @@ func (c Cmd) SetEntries(changes []Change) error {
 }
 
 // WriteTree returns the index's tree, after setting some entries.
-func (c Cmd) WriteTree(changes []Change) (string, error) {
+func (c Cmd) WriteTree(changes []Change, flags ...string) (string, error) {
 	if err := c.SetEntries(changes); err != nil {
 		return "", err
 	}
-	return c.Line("write-tree")
+	return c.Line(append([]string{"write-tree"}, flags...)...)
 }
 
 // AddAll returns the tree of all the files that are not ignored, less any that git

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Objects reads and writes a repository's objects, through long-lived gits.
@@ -17,6 +20,10 @@ type Objects struct {
 	dir            string
 	reader, differ *Batch
 	listings       sync.Map // the last of each folder, by its path
+
+	// Each step of a task asks about the same few commits, and an answer costs as much as its trees are wide.
+	treeOf  *lru.Cache[string, string]
+	changes *lru.Cache[string, []Change]
 
 	writing               sync.Mutex
 	blobs, trees, commits *Batch
@@ -32,6 +39,9 @@ func newObjects(cmd Cmd, dir string) *Objects {
 		differ: NewBatch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
 		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),
 	}
+	const remembered = 64
+	o.treeOf, _ = lru.New[string, string](remembered) // only a size of 0 is an error
+	o.changes, _ = lru.New[string, []Change](remembered)
 	o.reader.warm()
 	return o
 }
@@ -78,13 +88,22 @@ func (o *Objects) Resolve(rev string) (string, error) {
 	return found.id, err
 }
 
-// TreeOf returns a commit's tree.
-func (o *Objects) TreeOf(commit string) (string, error) {
-	tree, err := o.Resolve(commit + "^{tree}")
-	if err == nil && tree == "" {
-		err = fmt.Errorf("commit %s is not in the repository", commit)
+// TreeOf returns a commit's tree, or a tree itself. With "^{tree}", git would read and hash all of that.
+func (o *Objects) TreeOf(rev string) (string, error) {
+	found, err := o.lookUp("info", rev)
+	if err != nil || found.kind == "tree" {
+		return found.id, err
 	}
-	return tree, err
+	if tree, known := o.treeOf.Get(found.id); known {
+		return tree, nil
+	}
+	commit, err := o.lookUp("contents", rev+"^{commit}")
+	if err != nil || commit.id == "" {
+		return "", cmp.Or(err, fmt.Errorf("commit %s is not in the repository", rev))
+	}
+	tree := string(commit.data[len("tree "):][:len(commit.id)]) // its first line
+	o.treeOf.Add(commit.id, tree)
+	return tree, nil
 }
 
 // ReadFile returns a file in a commit or tree, or nil if it is not there.

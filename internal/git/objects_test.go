@@ -66,3 +66,34 @@ git mv a/b/old a/b/new; git write-tree`)
 		}
 	}
 }
+
+func TestTreesAndChangesAreTheSameWhenRemembered(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	cmd := exec.Command("sh", "-ec", `git init -q; git config user.name A; git config user.email a@example.com
+for f in a b; do touch $f; git add $f; git commit -qm $f; done; git tag -am Tag v1; git rev-parse HEAD^{tree}`)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	repo, openErr := Open(dir)
+	if err := errors.Join(err, openErr); err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+
+	want := strings.TrimSpace(string(out))
+	for _, rev := range []string{"HEAD", "HEAD", "v1", want} {
+		if tree, err := repo.TreeOf(rev); tree != want {
+			t.Errorf("the tree of %s is %q, want %s: %v", rev, tree, want, err)
+		}
+		changes, err := repo.Changes("HEAD^", rev)
+		if len(changes) != 1 || changes[0].Path != "b" {
+			t.Fatalf("the changes up to %s are %v: %v", rev, changes, err)
+		}
+		changes[0].Path = "overwritten by the caller"
+	}
+	for _, rev := range []string{"", "missing", "HEAD:a"} {
+		if tree, err := repo.TreeOf(rev); err == nil {
+			t.Errorf("%q has the tree %q", rev, tree)
+		}
+	}
+}

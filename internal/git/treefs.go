@@ -15,12 +15,17 @@ import (
 // Files returns the files of a commit or tree, with no checkout.
 // The Sys of a folder's entry is its raw id, as a string.
 func (o *Objects) Files(tree string) fs.FS {
-	return treeFS{o, tree, sync.OnceValues(func() (*listing, error) { return o.list(".", tree+":") })}
+	return treeFS{o, sync.OnceValues(func() (*listing, error) {
+		id, err := o.TreeOf(tree)
+		if err != nil {
+			return nil, fs.ErrNotExist
+		}
+		return o.list(".", id)
+	})}
 }
 
 type treeFS struct {
 	objects *Objects
-	tree    string
 	top     func() (*listing, error)
 }
 
@@ -34,11 +39,11 @@ type listing struct {
 var fileModes = map[string]fs.FileMode{"40000": fs.ModeDir | 0o755, "100755": 0o755, "100644": 0o644}
 
 // list reads a folder, unless it is as it last was: from one commit to the next, nearly all are.
-func (o *Objects) list(dir, rev string) (*listing, error) {
-	if last, ok := o.listings.Load(dir); ok && last.(*listing).id == rev {
+func (o *Objects) list(dir, id string) (*listing, error) {
+	if last, ok := o.listings.Load(dir); ok && last.(*listing).id == id {
 		return last.(*listing), nil
 	}
-	tree, err := o.lookUp("contents", rev)
+	tree, err := o.lookUp("contents", id)
 	if err != nil || tree.kind != "tree" {
 		return nil, cmp.Or(err, fs.ErrNotExist)
 	}
@@ -57,22 +62,34 @@ func (t treeFS) list(dir string) (*listing, error) {
 	if dir == "." {
 		return t.top()
 	}
-	parent, err := t.list(path.Dir(dir))
+	entry, err := t.find(dir)
+	if err != nil || !entry.IsDir() {
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	return t.objects.list(dir, hex.EncodeToString([]byte(entry.id)))
+}
+
+func (t treeFS) find(name string) (*treeFile, error) {
+	parent, err := t.list(path.Dir(name))
 	if err != nil {
 		return nil, err
 	}
 	byName := func(f treeFile, name string) int { return strings.Compare(f.name, name) }
-	at, found := slices.BinarySearchFunc(parent.entries, path.Base(dir), byName)
-	if !found || !parent.entries[at].IsDir() {
+	at, found := slices.BinarySearchFunc(parent.entries, path.Base(name), byName)
+	if !found {
 		return nil, fs.ErrNotExist
 	}
-	return t.objects.list(dir, hex.EncodeToString([]byte(parent.entries[at].id)))
+	return &parent.entries[at], nil
 }
 
 func fromTop(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
 
 func (t treeFS) Open(name string) (fs.File, error) {
-	file, err := t.objects.lookUp("contents", t.tree+":"+fromTop(name))
+	var file object
+	entry, err := t.find(fromTop(name))
+	if err == nil {
+		file, err = t.objects.lookUp("contents", hex.EncodeToString([]byte(entry.id)))
+	}
 	if err != nil || file.id == "" {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: cmp.Or(err, fs.ErrNotExist)}
 	}

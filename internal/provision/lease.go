@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,8 +59,9 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	env := l.ws.env
 	layout.Branch, layout.Base = cmp.Or(env.BranchOf(l.Action), env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
 	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/", toolchain.CMakeFolder + "/"}, env.Config.Cache
+	base := env.Repo.Files(layout.Base)
 	for _, manifest := range []string{"Cargo.toml", "pom.xml"} {
-		if found, _ := env.Repo.Resolve(layout.Base + ":" + manifest); found != "" {
+		if _, err := fs.Stat(base, manifest); err == nil {
 			layout.Folders = append(layout.Folders, "/target/")
 		}
 	}
