@@ -96,6 +96,20 @@ func TestFilesOutsideASparseWorkspaceAreNotDeleted(t *testing.T) {
 	worktest.Equal(t, "files", p.FilesIn(workOf(p, "git read-tree HEAD; touch one")), "left/f one")
 }
 
+const editAndLeaveOut = "echo mine >f; touch one; " + commit + "git sparse-checkout set --no-cone /one; "
+
+func TestAnEditThatASparseWorkspaceLeavesOutIsWork(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{"f": "base\n"})
+	w := workOf(p, editAndLeaveOut)
+	worktest.Equal(t, "the change", p.Words("git show --format= --name-status "+w+"; git show "+w+":f"), "M f A one mine")
+}
+
+func TestWorkNeverNamesContentsThatAreLost(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{"f": "base\n"})
+	w := workOf(p, editAndLeaveOut+"rm -rf .git/objects/?? .git/logs")
+	worktest.Equal(t, "missing objects", p.Sh("git rev-list --objects --missing=print "+w+" | sed -n '/^?/p'"), "")
+}
+
 func TestAFilterInTheCheckoutIsFoundFromAWorkspace(t *testing.T) {
 	p := worktest.New(t, "", worktest.Files{".gitignore": "tools/\n", ".gitattributes": "one filter=lower\n"})
 	p.Write(worktest.Files{"tools/lower": "#!/bin/sh\ntr A-Z a-z"})

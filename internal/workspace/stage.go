@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -111,11 +112,23 @@ func (s *stage) fill(index string, trackedOnly bool) (err error) {
 	return nil
 }
 
+// write makes sure itself that the changed files are stored. Git would look for every file in their folders.
 func (s *stage) write(entries []git.Change) (err error) {
-	if s.tree, err = s.cmd.WriteTree(entries); err == nil {
-		s.changes, err = s.w.repo.Changes(s.base, s.tree)
+	if s.tree, err = s.cmd.WriteTree(entries, "--missing-ok"); err != nil {
+		return err
 	}
-	return err
+	if s.changes, err = s.w.repo.Changes(s.base, s.tree); err != nil {
+		return err
+	}
+	for _, c := range s.changes {
+		if !c.New.IsFile() {
+			continue
+		}
+		if id, err := s.w.repo.Resolve(c.New.ID); id == "" {
+			return cmp.Or(err, errors.New("the repository lacks the contents of "+c.Path))
+		}
+	}
+	return nil
 }
 
 // rereadStaged has git read again each file that someone else's git has staged or
@@ -148,10 +161,17 @@ func (s *stage) rereadStaged(index string) error {
 	s.unmerged = entries.Only(func(e git.Staged) bool { return e.Unmerged }).Paths()
 	s.submodules.entries = entries.Only(func(e git.Staged) bool { return e.IsSubmodule() && !e.Unmerged })
 	staged, err := s.cmd.Changes("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=AMT", s.base)
+	var offDisk []string // edited, and then left out of a sparse workspace: there is no file to read
 	staged = slices.DeleteFunc(staged, func(c git.Change) bool {
 		e, _ := entries.Find(c.Path)
+		if leftOff(e) && e.IsFile() {
+			offDisk = append(offDisk, e.ID)
+		}
 		return leftOff(e) || e.IsSubmodule()
 	})
+	if offDisk != nil {
+		_ = s.copyObjects(s.theirs(""), offDisk...) // write finds any that is still missing
+	}
 	present := entries.Only(func(e git.Staged) bool { return !leftOff(e) })
 	return errors.Join(err, s.cmd.Reveal(present), s.cmd.SetEntries(staged))
 }
