@@ -46,15 +46,6 @@ func (o *Objects) Resolved(m Merge, path string, contents []byte) (_ Merge, err 
 	return m, err
 }
 
-// MergeRule returns the repository's merge attribute for a file, or "" if it has none.
-func (o *Objects) MergeRule(path string) (string, error) {
-	fields, err := o.cmd.Fields("check-attr", "-z", "merge", "--", path)
-	if len(fields) != 3 || fields[2] == "unspecified" {
-		return "", err
-	}
-	return fields[2], err
-}
-
 // Conflicted is the lines of a merged text file.
 type Conflicted struct {
 	Start []string // before the first conflict

@@ -14,6 +14,8 @@ type Merge struct {
 	Conflicts []string
 	Messages  string // git's account of the conflicts
 	Sides     map[string]Sides
+
+	ours string // the commit whose attributes apply
 }
 
 const renamedFolder = "a renamed folder"
@@ -23,7 +25,7 @@ const renamedFolder = "a renamed folder"
 func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 	if base == onto {
 		tree, err := o.TreeOf(work)
-		return Merge{Tree: tree}, err
+		return Merge{Tree: tree, ours: onto}, err
 	}
 	// Before git 2.40, merge-tree picks the merge base itself. A stand-in for
 	// onto, with base as its parent, makes that choice right even after the user
@@ -37,11 +39,19 @@ func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 
 // Join merges two commits, as git merge would.
 func (o *Objects) Join(ours, theirs string) (Merge, error) {
-	fields, err := o.cmd.Fields("merge-tree", "--write-tree", "-z", ours, theirs)
+	differing := func() ([]string, error) {
+		changes, err := o.Changes(ours, theirs)
+		return Paths(changes), err
+	}
+	var fields []string
+	err := o.withMergeRules(ours, differing, func(c Cmd) (err error) {
+		fields, err = c.Fields("merge-tree", "--write-tree", "-z", ours, theirs)
+		return err
+	})
 	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {
 		return Merge{}, err
 	}
-	merge := Merge{Tree: fields[0]}
+	merge := Merge{Tree: fields[0], ours: ours}
 	if err == nil {
 		return merge, nil
 	}

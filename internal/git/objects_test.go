@@ -9,6 +9,21 @@ import (
 	"testing"
 )
 
+// openAfter runs a script in a new repository, and returns that and what the script printed.
+func openAfter(t *testing.T, script string) (*Repo, string) {
+	t.Helper()
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	cmd := exec.Command("sh", "-ec", "git init -q; git config user.name A; git config user.email a@example.com; "+script)
+	cmd.Dir = t.TempDir()
+	out, err := cmd.Output()
+	repo, openErr := Open(cmd.Dir)
+	if err := errors.Join(err, openErr); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(repo.Close)
+	return repo, strings.TrimSpace(string(out))
+}
+
 func TestAnObjectIsStoredAgainOnceItsPackIsGone(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
@@ -37,21 +52,11 @@ func TestAnObjectIsStoredAgainOnceItsPackIsGone(t *testing.T) {
 }
 
 func TestEachCommitHasItsOwnFoldersInTheOrderOfTheirNames(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	cmd := exec.Command("sh", "-ec",
-		`git init -q; mkdir -p a/b a/same; touch a/b/old a/b.txt a/same/f; git add -A; git write-tree
+	repo, out := openAfter(t, `mkdir -p a/b a/same; touch a/b/old a/b.txt a/same/f; git add -A; git write-tree
 git mv a/b/old a/b/new; git write-tree`)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	repo, openErr := Open(dir)
-	if err := errors.Join(err, openErr); err != nil {
-		t.Fatal(err)
-	}
-	defer repo.Close()
 
 	for i, name := range []string{"old", "new", "old"} {
-		files, found := repo.Files(strings.Fields(string(out))[i%2]), ""
+		files, found := repo.Files(strings.Fields(out)[i%2]), ""
 		for _, folder := range []string{"a", "a/b", "a/same"} {
 			entries, _ := fs.ReadDir(files, folder)
 			for _, entry := range entries {
@@ -68,19 +73,9 @@ git mv a/b/old a/b/new; git write-tree`)
 }
 
 func TestTreesAndChangesAreTheSameWhenRemembered(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	cmd := exec.Command("sh", "-ec", `git init -q; git config user.name A; git config user.email a@example.com
-for f in a b; do touch $f; git add $f; git commit -qm $f; done; git tag -am Tag v1; git rev-parse HEAD^{tree}`)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	repo, openErr := Open(dir)
-	if err := errors.Join(err, openErr); err != nil {
-		t.Fatal(err)
-	}
-	defer repo.Close()
+	repo, want := openAfter(t,
+		`for f in a b; do touch $f; git add $f; git commit -qm $f; done; git tag -am Tag v1; git rev-parse HEAD^{tree}`)
 
-	want := strings.TrimSpace(string(out))
 	for _, rev := range []string{"HEAD", "HEAD", "v1", want} {
 		if tree, err := repo.TreeOf(rev); tree != want {
 			t.Errorf("the tree of %s is %q, want %s: %v", rev, tree, want, err)

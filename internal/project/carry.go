@@ -51,7 +51,7 @@ func isPlain(e git.Entry) bool { return strings.HasPrefix(e.Mode, "100") }
 // mend leaves a file with the branch's lines and the task's own. Only in a list are they joined with no agent.
 func (c *carry) mend(file string, s git.Sides) (err error) {
 	inConflict := slices.Contains(c.Conflicts, file)
-	rule, err := c.repo.MergeRule(file)
+	rule, err := c.repo.MergeRule(c.Merge, file)
 	if err != nil || !inConflict && rule == "" {
 		return err
 	}

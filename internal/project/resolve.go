@@ -19,7 +19,7 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 		if err != nil || !merge.InContents(file) || !lists.MayHold(file) {
 			continue
 		}
-		rule, ruleErr := t.repo.MergeRule(file)
+		rule, ruleErr := t.repo.MergeRule(merge, file)
 		conflicted, mergeErr := t.repo.Diff3(merge.Sides[file])
 		if err = cmp.Or(ruleErr, mergeErr); err != nil || rule != "" || conflicted == nil {
 			continue

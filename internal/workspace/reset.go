@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -87,8 +86,7 @@ func (r resetter) run() error {
 
 	changes, lost := w.repo.Changes(cmp.Or(last.Tree, tree), tree)
 	// Git rewrites a file when its contents change, and not when its attributes do.
-	anew := last.Tree == "" || lost != nil || settings != last.Settings ||
-		slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" })
+	anew := last.Tree == "" || lost != nil || settings != last.Settings || slices.ContainsFunc(changes, git.IsAttributes)
 	for _, path := range gitdir.Worktrees(w.dir) { // they are saved; in the pool, their names would stay taken
 		if filepath.Dir(w.dir.Join(path)) == w.pool.Dir && !git.Exists(w.dir.Join(path)+lockSuffix) {
 			_ = disk.RemoveAll(w.dir.Join(path))
