@@ -15,6 +15,7 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/coder/acp-go-sdk v0.20.0
 	github.com/fsnotify/fsnotify v1.10.1
+	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/landlock-lsm/go-landlock v0.11.2
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/openai/openai-go/v3 v3.105.0
@@ -39,8 +40,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/hashicorp/golang-lru/v2 v2.0.7
 
 require (
 	charm.land/lipgloss/v2 v2.0.6 // indirect

@@ -88,8 +88,7 @@ func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {
 	rig.Need(t, "flock")
 	p := newProject(t, files{"PLAN.md": unorderedPlan(4)})
 	// The first to take the port keeps it until another has failed to.
-	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"
-		flock -n 8 || { echo The database is locked; note clash; exit 1; }; hold port`
+	const check = `. "$SIDE/prelude.sh"; exec 8>"$SIDE/port"; flock -n 8 || { note clash; exit 1; }; hold port`
 
 	build := p.start("build", "-j", "4", "--max-attempts", "1", "--verify", check)
 	p.await("a clash", func() bool { return p.notes() != "" })

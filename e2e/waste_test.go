@@ -61,21 +61,3 @@ func TestNoTreeIsCheckedTwiceButToShowAFlake(t *testing.T) {
 		})
 	}
 }
-
-func TestACheckThatFailsBesideAnotherWithNoSignOfAClashIsNotRunAgain(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, planOf("T1: One", "T2: Two"))
-	p.agent(`[ $RALPH_TASK.$RALPH_ATTEMPT = T1.1 ] && echo bad >T1.txt || ` + writeOwnFile)
-	build := p.start("build", "--verify",
-		withPrelude(`git add -Af && note "$(git write-tree)"; hold $RALPH_TASK; ! grep -s bad T1.txt`))
-
-	p.held("T1", "T2")
-	p.release("T1")
-	p.await("T1's repair", func() bool { return strings.Contains(p.turns(), "T1.2") })
-	p.release("T2")
-	build.exits(0)
-
-	runs := sortedWords(p.notes())
-	equal(t, "checked trees", runs, strings.Join(slices.Compact(strings.Fields(runs)), " "))
-	equal(t, "turns", p.turns(), "T1.1 T2.1 T1.2")
-}

@@ -18,7 +18,7 @@ func (o *Objects) Files(tree string) fs.FS {
 	return treeFS{o, sync.OnceValues(func() (*listing, error) {
 		id, err := o.TreeOf(tree)
 		if err != nil {
-			return nil, fs.ErrNotExist
+			return nil, err
 		}
 		return o.list(".", id)
 	})}
@@ -85,6 +85,9 @@ func (t treeFS) find(name string) (*treeFile, error) {
 func fromTop(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
 
 func (t treeFS) Open(name string) (fs.File, error) {
+	if fromTop(name) == "" {
+		return openFile{bytes.NewReader(nil), &treeFile{name: ".", mode: fs.ModeDir}}, nil
+	}
 	var file object
 	entry, err := t.find(fromTop(name))
 	if err == nil {

@@ -202,6 +202,20 @@ func TestAFailureStandsUntilAnAgentOrAPersonAnswersIt(t *testing.T) {
 	}
 }
 
+func TestAFailureStandsWhenTwoTasksChangePlacesInTheQueue(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	j := newJudge(p)
+	for _, step := range [][2]string{{"T1", "touch bad"}, {"T2", "touch bad good"}, {"T1", "touch good bad"}} {
+		a := p.Judging(work.StepTest, step[1])
+		a.Task.ID, a.Task.Turn = step[0], &work.Turn{ID: step[0]}
+		a.Def.Verify = []string{`ls bad good >>"$SIDE/notes"; false`}
+		v, err := j.Judge(t.Context(), a)
+		worktest.Must(t, err)
+		worktest.Equal(t, "the decision", v.Decision, work.SendBack)
+	}
+	worktest.Equal(t, "runs", p.Notes(), "bad bad good")
+}
+
 func TestAPassDoesNotOutlastAFailureOnTheSameTree(t *testing.T) {
 	p := worktest.New(t, "", nil)
 	j, a := newJudge(p), p.Judging(work.StepTest, "touch one")

@@ -61,9 +61,9 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
 		checks = j.List.Project(c.Onto)
 	}
-	// Not every clash shows a sign, and one that does not must not be the end of a task.
+	// A check that can share the machine may yet clash now and then, which must not be the end of a task.
 	if spent := a.Task.Attempts - a.Task.Forgiven; spent > 1 && spent >= j.Local.env.Config.MaxAttempts {
-		checks = alone(checks)
+		checks = toRunAlone(checks)
 	}
 	base, _ := j.Local.env.Repo.TreeOf(c.Onto)
 	// A new commit with its base's own tree is not vouched for, or a failure there would be blamed on the work.
@@ -108,7 +108,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	return work.SendBackIf(&failed.Failure), err
 }
 
-func alone(checks []work.Command) []work.Command {
+func toRunAlone(checks []work.Command) []work.Command {
 	checks = slices.Clone(checks)
 	for i := range checks {
 		checks[i].Alone = true
@@ -193,6 +193,7 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 		failedBefore := j.failed[treeCheck{tree, shell}] || slices.Contains(r.Flaky, shell)
 		if failedBefore && !slices.Contains(j.flaky, shell) {
 			j.flaky = append(j.flaky, shell)
+			j.Local.of(shell).flaky.Store(true)
 		}
 	}
 	return err

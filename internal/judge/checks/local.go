@@ -20,89 +20,130 @@ type Local struct {
 // NewLocal returns a run's.
 func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local{&Clashes{}, env, ws} }
 
-// Run stops at the first check to fail, which it tries again as often as verify_retries says.
+// Run runs checks that should pass, up to the first to fail.
 func (l *Local) Run(
 	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command,
 ) (work.CheckResult, error) {
-	return l.run(ctx, lease, commit, checks, func(*work.FailedCommand) bool { return false })
+	return (&series{Local: l, lease: lease, commit: commit, checks: checks}).run(ctx)
 }
 
-// run does not retry a failure that is sure. One that may be a clash it tries alone, at no retry.
-// Each try starts from a clean tree again.
-func (l *Local) run(
-	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command,
-	sure func(*work.FailedCommand) bool,
-) (r work.CheckResult, err error) {
-	retries, suspect := map[string]int{}, ""
+// A series is the tries of some checks on one commit. Each starts from a clean tree.
+type series struct {
+	*Local
+	lease  *provision.Lease
+	commit string
+	checks []work.Command
+	// plain is set if the checks may well fail. It says whether a failure's output shows its cause.
+	plain func(output string) bool
+
+	retries map[string]int
+	flaky   []string
+	suspect *checkRun     // it may have clashed, so its command is to run alone
+	held    chan struct{} // a command's confirming, if this series has that
+}
+
+// run tries again after a clash, and after another failure as often as verify_retries says.
+func (s *series) run(ctx context.Context) (work.CheckResult, error) {
+	s.retries = map[string]int{}
+	defer s.release()
 	for {
-		var clashed bool
-		r.Failed, clashed, err = l.runAll(ctx, lease, commit, checks, suspect, func(c work.Command) {
-			if retries[c.Shell] > 0 {
-				r.Flaky = append(r.Flaky, c.Shell)
-			}
-		})
-		switch failed := r.Failed; {
-		case failed == nil || failed.Shell == "" || failed.Unstartable || failed.Denied:
-			return r, err
-		case clashed:
-			suspect = failed.Shell
-			lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
-		case retries[failed.Shell] == l.env.Config.VerifyRetries || sure(failed):
-			return r, err
-		default:
-			retries[failed.Shell]++
-			suspect = ""
+		failed, clashed, err := s.runAll(ctx)
+		if s.suspect = clashed; clashed != nil {
+			continue
 		}
+		if failed == nil || failed.Shell == "" || neverRan(failed) || s.isExplained(failed) ||
+			s.retries[failed.Shell] == s.env.Config.VerifyRetries {
+			return work.CheckResult{Failed: failed, Flaky: s.flaky}, err
+		}
+		s.release()
+		s.retries[failed.Shell]++
 	}
 }
 
-// runAll lays out a commit afresh, and runs the checks up to the first to fail. The suspect runs alone.
-func (l *Local) runAll(
-	ctx context.Context, lease *provision.Lease, commit string, checks []work.Command, suspect string,
-	passed func(work.Command),
-) (failed *work.FailedCommand, clashed bool, err error) {
-	if _, err := lease.Snapshot(l.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
-		return nil, false, err
+func neverRan(failed *work.FailedCommand) bool { return failed.Unstartable || failed.Denied }
+
+func (s *series) isExplained(failed *work.FailedCommand) bool {
+	return s.plain != nil && (failed.TimedOut || s.plain(failed.Output)) // a second wait would show no more
+}
+
+// runAll lays out the commit afresh, and runs the checks up to the first to fail.
+func (s *series) runAll(ctx context.Context) (failed *work.FailedCommand, clashed *checkRun, err error) {
+	lease := s.lease
+	if _, err := lease.Snapshot(s.env.Saving, ""); err != nil { // saves a borrowed checkout; no other has a claim
+		return nil, nil, err
 	}
-	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: commit, Base: lease.Action.Task.Candidate.Onto})
+	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: s.commit, Base: lease.Action.Task.Candidate.Onto})
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	} else if failure != nil {
-		return &work.FailedCommand{Failure: *failure}, false, nil
+		return &work.FailedCommand{Failure: *failure}, nil, nil
 	}
-	for _, c := range checks {
-		if failed, clashed, err = l.runOne(ctx, lease, c, c.Shell == suspect); err != nil || failed != nil {
+	for _, c := range s.checks {
+		if failed, clashed, err = s.runOne(ctx, c); err != nil || failed != nil {
 			break
 		}
-		passed(c)
+		if s.retries[c.Shell] > 0 {
+			s.flaky = append(s.flaky, c.Shell)
+		}
 	}
 	return failed, clashed, err
 }
 
 // runOne runs a check beside others, unless it is known or suspected to need the machine to itself.
-func (l *Local) runOne(ctx context.Context, lease *provision.Lease, c work.Command, suspected bool) (
-	failed *work.FailedCommand, clashed bool, err error,
-) {
-	command := l.of(c.Shell)
-	slot, err := admit(ctx, l.env.Repo.StateDir(), c.Alone || suspected || command.alone.Load())
+// It returns the run if a clash may have decided it.
+func (s *series) runOne(ctx context.Context, c work.Command) (_ *work.FailedCommand, clashed *checkRun, _ error) {
+	command, a := s.of(c.Shell), s.lease.Action
+	suspected := s.suspect != nil && s.suspect.command == command
+	slot, err := admit(ctx, s.env.Repo.StateDir(), c.Alone || suspected || command.runsAlone.Load())
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	run := command.watch(lease.Action.ID)
-	failed, output, err := lease.Run(ctx, c, lease.Action.Task.Candidate.Onto)
-	run.end()
+	run := s.begin(command, a.ID, s.plain == nil)
+	failed, output, err := s.lease.Run(ctx, c, a.Task.Candidate.Onto)
+	beside := s.end(run, failed, err)
 	overlapped := slot.leave()
 	switch name := text.Line(c.Shell, 200); {
 	case err != nil:
-		return nil, false, err
-	case failed != nil:
-		return failed, overlapped && run.mayHaveClashed(failed, output), nil
-	case overlapped && run.usedAnothersServer(output):
+		return nil, nil, err
+	case suspected && run.failedLike(s.suspect):
+		command.shares.Store(true)
+	case suspected && failed == nil && !command.runsAlone.Swap(true):
+		s.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
+	case overlapped && failed == nil && run.usedAnothersServer(output):
 		failed = &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
-		return failed, true, nil
-	case suspected && !command.alone.Swap(true):
-		l.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
+		return failed, run, nil
+	case overlapped && failed != nil && s.isInDoubt(ctx, run, beside):
+		return failed, run, nil
 	}
-	return nil, false, nil
+	return failed, nil, nil
+}
+
+// isInDoubt reports whether a run that failed beside others is to be made again alone.
+func (s *series) isInDoubt(ctx context.Context, run *checkRun, beside []*checkRun) bool {
+	s.release()
+	switch {
+	case neverRan(run.failed):
+		return false
+	case s.isExplained(run.failed):
+		return run.usesShared() && !run.failed.TimedOut
+	case run.showsClash():
+		s.lease.Action.Report(run.failed.Failure) // which ends the checks of the work on top of this
+		return true
+	case run.failedByItself(ctx, beside):
+		return false
+	}
+	select { // one run alone may answer for all who are in doubt of the command
+	case run.command.confirming <- struct{}{}:
+		s.held = run.command.confirming
+	case <-ctx.Done():
+	}
+	return !run.shares() || run.showsClash()
+}
+
+func (s *series) release() {
+	if s.held != nil {
+		<-s.held
+		s.held = nil
+	}
 }

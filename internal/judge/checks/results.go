@@ -111,7 +111,8 @@ func (r *results) answer(q question, keys, flaky []string) (_ *work.FailedComman
 		return nil, true
 	}
 	for _, f := range r.failures {
-		if slices.Equal(f.keys, keys[:min(len(keys), len(f.keys))]) && !slices.Contains(flaky, f.Shell) && f.stands(q) {
+		if slices.Equal(f.keys, keys[:min(len(keys), len(f.keys))]) && !slices.Contains(flaky, f.Shell) &&
+			(f.stands(q) || r.failedLikewise(q, f)) {
 			if q.candidate {
 				f.told[q.Task.ID] = attemptOf(&q.Task)
 			}
@@ -128,6 +129,14 @@ func (f *failure) stands(q question) bool {
 	attempt, told := f.told[t.ID]
 	return !q.candidate || f.task == t.OwnID() && t.Turn != nil && t.Approval() != work.Given &&
 		(attempt == attemptOf(t) || !told && t.IsTry())
+}
+
+// failedLikewise reports whether a candidate's work has just failed the same check on another base.
+// Its tree is another task's when the two have changed places in the queue.
+func (r *results) failedLikewise(q question, theirs *failure) bool {
+	return slices.ContainsFunc(r.failures, func(own *failure) bool {
+		return own.Shell == theirs.Shell && theirs.task != "" && theirs.task != own.task && own.stands(q)
+	})
 }
 
 func attemptOf(t *work.Task) string {

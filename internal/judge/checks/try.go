@@ -8,7 +8,7 @@ import (
 
 // Try runs checks, up to the first to fail, on a commit that is not the candidate. They may well
 // fail there, so that is no news of the task's and says nothing of flakes. Plain says
-// whether a failure's output shows its cause; any other is retried as verify_retries says.
+// whether a failure's output shows its cause; any other may be a clash or a flake.
 func (j *Judge) Try(
 	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
 ) (*work.FailedCommand, error) {
@@ -36,9 +36,7 @@ func (j *Judge) try(
 	}
 	defer lease.End(&err)
 	lease.Unlogged = a.Kind == "" // it is no step of a run
-	result, err := j.Local.run(ctx, lease, commit, checks, func(failed *work.FailedCommand) bool {
-		return failed.TimedOut || plain(failed.Output)
-	})
+	result, err := (&series{Local: j.Local, lease: lease, commit: commit, checks: checks, plain: plain}).run(ctx)
 	return result.Failed, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"testing"
 )
@@ -36,10 +35,10 @@ func giveToTheTurn(t *testing.T, socket *os.File) {
 }
 
 // watchFor returns a channel that is closed once the test's turn is seen to make a use.
-func watchFor(t *testing.T, want SocketUse) <-chan struct{} {
+func watchFor(t *testing.T, want PortUse) <-chan struct{} {
 	seen := make(chan struct{})
 	once := sync.OnceFunc(func() { close(seen) })
-	t.Cleanup(WatchSockets(t.Name(), func(use SocketUse) {
+	t.Cleanup(WatchPorts(t.Name(), func(use PortUse) {
 		switch use {
 		case want:
 			once()
@@ -53,11 +52,7 @@ func watchFor(t *testing.T, want SocketUse) <-chan struct{} {
 func TestOnlyItsOwnTurnIsSeenToListen(t *testing.T) {
 	giveToTheTurn(t, sure(listenOnAFixedPort(t).File()))
 
-	defer WatchSockets("another", func(use SocketUse) {
-		if use == Listens {
-			t.Error("another turn is taken to listen")
-		}
-	})()
+	defer WatchPorts("another", func(PortUse) { t.Error("another turn is taken to use a port") })()
 	<-watchFor(t, Listens)
 }
 
@@ -67,19 +62,6 @@ func TestATurnIsSeenToConnectToAFixedPort(t *testing.T) {
 	giveToTheTurn(t, sure(client.File()))
 
 	<-watchFor(t, Connects)
-}
-
-func TestANewConnectionToADatabasesSocketIsSeen(t *testing.T) {
-	dir := sure(os.MkdirTemp("", "db")) // a socket's path must be short
-	defer func() { _ = os.RemoveAll(dir) }()
-	server := sure(net.Listen("unix", filepath.Join(dir, ".s.PGSQL.5432")))
-	defer server.Close()
-	seen := watchFor(t, Connects)
-
-	defer sure(net.Dial("unix", server.Addr().String())).Close()
-	defer sure(server.Accept()).Close()
-
-	<-seen
 }
 
 func TestAPortThatTheKernelChoseIsNoFixedOne(t *testing.T) {

@@ -1,0 +1,90 @@
+package proc
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// PortUse is a use of a fixed TCP port by which one process may get in another's way.
+type PortUse int
+
+// The uses.
+const (
+	Listens  PortUse = iota + 1
+	Connects         // to any but the web's
+)
+
+// WatchPorts calls seen with the uses that processes with that RALPH_TURN make before stop is called.
+// It looks at intervals, so it may miss a brief one, and it sees nothing without /proc.
+func WatchPorts(turnID string, seen func(PortUse)) (stop func()) {
+	done, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		var last map[string]PortUse
+		for pause := 100 * time.Millisecond; ; pause = min(pause*5/4, time.Second) {
+			select {
+			case <-done:
+				return
+			case <-time.After(pause):
+			}
+			now := tcpSockets()
+			fresh := maps.Clone(now)
+			maps.DeleteFunc(fresh, func(socket string, _ PortUse) bool { return last[socket] != 0 })
+			if last = now; len(fresh) > 0 {
+				reportOwn(turnID, fresh, seen)
+			}
+		}
+	}()
+	return func() { close(done); <-ended }
+}
+
+func reportOwn(turnID string, sockets map[string]PortUse, seen func(PortUse)) {
+	for _, p := range marked(turnID) {
+		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.pid))
+		for _, descriptor := range descriptors {
+			if target, _ := os.Readlink(descriptor); sockets[target] != 0 {
+				seen(sockets[target])
+			}
+		}
+	}
+}
+
+// tcpSockets names the sockets as a process's descriptors do.
+func tcpSockets() map[string]PortUse {
+	const connected, listening = "01", "0A"
+	sockets := map[string]PortUse{}
+	var tables []byte
+	for _, file := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		table, _ := os.ReadFile(file)
+		tables = append(tables, table...)
+	}
+	for line := range strings.Lines(string(tables)) {
+		row := strings.Fields(line)
+		if len(row) < 10 {
+			continue
+		}
+		name, state := "socket:["+row[9]+"]", row[3]
+		switch own, other := fixedPort(row[1]), fixedPort(row[2]); {
+		case state == listening && own != 0:
+			sockets[name] = Listens
+		case state == connected && other != 0 && other != 80 && other != 443:
+			sockets[name] = Connects
+		}
+	}
+	return sockets
+}
+
+// fixedPort returns an address's port, or 0 if it is among those that Linux hands out when any will do.
+func fixedPort(address string) uint64 {
+	const firstChosen = 32768
+	_, hex, _ := strings.Cut(address, ":")
+	if port, _ := strconv.ParseUint(hex, 16, 16); port < firstChosen {
+		return port
+	}
+	return 0
+}
