@@ -88,6 +88,12 @@ func (c *Clashes) end(r *checkRun, failed *work.FailedCommand, err error) (besid
 	return beside
 }
 
+func (c *Clashes) anyRunning() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.running) > 0
+}
+
 func (r *checkRun) took() time.Duration { return r.ended.Sub(r.began) }
 
 // passedAlongside reports whether a run, and one that ended before it, both passed and mostly overlapped.

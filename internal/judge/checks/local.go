@@ -112,6 +112,7 @@ func (s *series) runOne(ctx context.Context, c work.Command) (_ *work.FailedComm
 	case overlapped && failed == nil && run.usedAnothersServer(output):
 		failed = &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
+		s.makeWay(failed)
 		return failed, run, nil
 	case overlapped && failed != nil && s.isInDoubt(ctx, run, beside):
 		return failed, run, nil
@@ -128,17 +129,25 @@ func (s *series) isInDoubt(ctx context.Context, run *checkRun, beside []*checkRu
 	case s.isExplained(run.failed):
 		return run.usesShared() && !run.failed.TimedOut
 	case run.showsClash():
-		s.lease.Action.Report(run.failed.Failure) // which ends the checks of the work on top of this
+		s.makeWay(run.failed)
 		return true
 	case run.failedByItself(ctx, beside):
 		return false
 	}
+	s.makeWay(run.failed)
 	select { // one run alone may answer for all who are in doubt of the command
 	case run.command.confirming <- struct{}{}:
 		s.held = run.command.confirming
 	case <-ctx.Done():
 	}
 	return !run.shares() || run.showsClash()
+}
+
+// makeWay ends the checks of the work on top of a failure, which a run alone would have to wait for.
+func (s *series) makeWay(failed *work.FailedCommand) {
+	if s.anyRunning() {
+		s.lease.Action.Report(failed.Failure)
+	}
 }
 
 func (s *series) release() {
