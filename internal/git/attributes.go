@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -24,17 +23,18 @@ func (o *Objects) MergeRule(m Merge, path string) (rule string, err error) {
 }
 
 // withMergeRules calls use with a Cmd that knows the merge attributes that a commit gives to some
-// files. Git takes attributes from the checkout, which may be behind, or on another branch.
+// files. Git takes attributes from the checkout, which may be behind, sparse or on another branch.
 // Where both have a rule for a file, the checkout's wins.
 func (o *Objects) withMergeRules(commit string, files func() ([]string, error), use func(Cmd) error) error {
-	if changes, err := o.Changes("HEAD", commit); err == nil && !slices.ContainsFunc(changes, IsAttributes) {
+	changes, err := o.Changes("HEAD", commit)
+	if err == nil && !slices.ContainsFunc(changes, IsAttributes) && !o.isSparse() {
 		return use(o.cmd)
 	}
 	paths, err := files()
 	if err != nil {
 		return err
 	}
-	return o.cmd.WithScratchIndex(func(c Cmd, index string) error {
+	return o.cmd.WithConfig("core.sparseCheckout=false").WithScratchIndex(func(c Cmd, index string) error {
 		if err := c.Run("read-tree", commit); err != nil {
 			return err
 		}
@@ -44,7 +44,13 @@ func (o *Objects) withMergeRules(commit string, files func() ([]string, error), 
 		}
 		var lines strings.Builder
 		for path, rule := range rules {
-			attribute := cmp.Or(map[string]string{"set": "merge", "unset": "-merge"}[rule], "merge="+rule)
+			attribute := "merge=" + rule
+			switch rule {
+			case "set":
+				attribute = "merge"
+			case "unset":
+				attribute = "-merge"
+			}
 			lines.WriteString(Quote(glob.Literal([]string{path})[0]) + " " + attribute + "\n")
 		}
 		file := index + ".attributes"

@@ -5,12 +5,18 @@ import (
 	"testing"
 )
 
-func TestAMergeFollowsTheAttributesOfABranchThatIsNotCheckedOut(t *testing.T) {
+func TestAMergeFollowsAttributesThatTheCheckoutLacks(t *testing.T) {
+	for _, checkout := range []string{"git switch -q elsewhere", "git sparse-checkout set other"} {
+		t.Run(checkout, func(t *testing.T) { mergeAfter(t, checkout) })
+	}
+}
+
+func mergeAfter(t *testing.T, checkout string) {
 	repo, _ := openAfter(t, `git config merge.last.driver 'cp %B %A'
 git commit -q --allow-empty -m Start; git branch elsewhere; git switch -qc target; mkdir sub
 echo '*.list merge=union' >.gitattributes; printf 'last merge=last\nwhole -merge\n' >sub/.gitattributes
 all() { for f in 'a "b" [c].list' sub/last sub/whole; do echo $1 >>"$f"; done; git add -A; git commit -qm $1; }
-all base; git switch -qc work; all theirs; git switch -q target; all ours; git switch -q elsewhere`)
+all base; git switch -qc work; all theirs; git switch -q target; all ours; `+checkout)
 
 	merge, err := repo.Join("target", "work")
 

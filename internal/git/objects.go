@@ -18,6 +18,7 @@ import (
 type Objects struct {
 	cmd            Cmd
 	dir            string
+	isSparse       func() bool // of the checkout
 	reader, differ *Batch
 	listings       sync.Map // the last of each folder, by its path
 
@@ -29,12 +30,12 @@ type Objects struct {
 	blobs, trees, commits *Batch
 }
 
-func newObjects(cmd Cmd, dir string) *Objects {
+func newObjects(cmd Cmd, dir string, config func() Config) *Objects {
 	writer := func(c Cmd, kind string) *Batch {
 		return NewBatch(c, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
 	}
 	o := &Objects{
-		cmd: cmd, dir: dir,
+		cmd: cmd, dir: dir, isSparse: func() bool { return config().Bool("core.sparsecheckout", false) },
 		reader: NewBatch(cmd, "cat-file", "--batch-command", "-z"),
 		differ: NewBatch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
 		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),

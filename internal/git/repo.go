@@ -58,11 +58,12 @@ func Open(dir string) (*Repo, error) {
 		return nil, errors.New("this git is too old; install git 2.38 or later")
 	}
 	cmd = cmd.In(paths[0])
+	config := sync.OnceValue(func() Config { return cmd.ReadConfig() })
 	return &Repo{
-		Objects:  newObjects(cmd, paths[3]),
+		Objects:  newObjects(cmd, paths[3], config),
 		Checkout: paths[0], GitDir: paths[1], Common: paths[2], Cmd: cmd,
 		Internals:   Internals{paths[4], paths[5], paths[6], paths[7], paths[8], paths[9]},
-		Config:      sync.OnceValue(func() Config { return cmd.ReadConfig() }),
+		Config:      config,
 		refs:        NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
 		durableRefs: NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),
 	}, nil
