@@ -96,17 +96,20 @@ func TestFilesOutsideASparseWorkspaceAreNotDeleted(t *testing.T) {
 	worktest.Equal(t, "files", p.FilesIn(workOf(p, "git read-tree HEAD; touch one")), "left/f one")
 }
 
-const editAndLeaveOut = "echo mine >f; touch one; " + commit + "git sparse-checkout set --no-cone /one; "
+const editAndLeaveOut = "echo mine >sub/f; touch one; " + commit + "git sparse-checkout set .ralph "
 
 func TestAnEditThatASparseWorkspaceLeavesOutIsWork(t *testing.T) {
-	p := worktest.New(t, "", worktest.Files{"f": "base\n"})
-	w := workOf(p, editAndLeaveOut)
-	worktest.Equal(t, "the change", p.Words("git show --format= --name-status "+w+"; git show "+w+":f"), "M f A one mine")
+	for _, index := range []string{"--no-sparse-index", "--sparse-index"} {
+		p := worktest.New(t, "", worktest.Files{"sub/f": "base\n", "sub/other": ""})
+		w := workOf(p, editAndLeaveOut+index)
+		worktest.Equal(t, "the change with "+index,
+			p.Words("git show --format= --name-status "+w+"; git show "+w+":sub/f"), "A one M sub/f mine")
+	}
 }
 
 func TestWorkNeverNamesContentsThatAreLost(t *testing.T) {
-	p := worktest.New(t, "", worktest.Files{"f": "base\n"})
-	w := workOf(p, editAndLeaveOut+"rm -rf .git/objects/?? .git/logs")
+	p := worktest.New(t, "", worktest.Files{"sub/f": "base\n"})
+	w := workOf(p, editAndLeaveOut+"; rm -rf .git/objects/?? .git/logs")
 	worktest.Equal(t, "missing objects", p.Sh("git rev-list --objects --missing=print "+w+" | sed -n '/^?/p'"), "")
 }
 
