@@ -97,16 +97,3 @@ func TestChecksThatFailEachOtherRunOneAtATime(t *testing.T) {
 
 	equal(t, "turns", sortedWords(p.turns()), "T1.1 T2.1 T3.1 T4.1")
 }
-
-func TestTheLastAttemptAfterAFailureIsCheckedAlone(t *testing.T) {
-	t.Parallel()
-	rig.Need(t, "flock")
-	p := newProject(t, files{"PLAN.md": planOfOne})
-	p.agent(`echo $RALPH_ATTEMPT >attempt`)
-	p.env["LOCK"] = p.path(".git/ralph/checks.lock")
-
-	p.ralph(1, "build", "--verify", withPrelude(`[ -e attempt ] || exit 0
-		flock -sn 8 8<"$LOCK" && note shared || note alone; echo wrong; false`))
-
-	equal(t, "the checks' hold on the machine", p.notes(), "shared shared alone")
-}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,14 @@ type PortUse int
 // The uses.
 const (
 	Listens  PortUse = iota + 1
-	Connects         // to any but the web's
+	Connects         // to a server's port, other than 80 and 443
 )
 
+// SeesPorts is false where there is no /proc for WatchPorts to read.
+const SeesPorts = runtime.GOOS == "linux"
+
 // WatchPorts calls seen with the uses that processes with that RALPH_TURN make before stop is called.
-// It looks at intervals, so it may miss a brief one, and it sees nothing without /proc.
+// It looks at intervals, so it may miss a brief one.
 func WatchPorts(turnID string, seen func(PortUse)) (stop func()) {
 	done, ended := make(chan struct{}), make(chan struct{})
 	go func() {

@@ -55,6 +55,11 @@ func (r Rules) Confines(program agent.Agent) bool {
 	return r.Config.Sandbox == config.On
 }
 
+// KeepsFilesApart reports whether two commands can write to no folder in common, caches aside.
+func (r Rules) KeepsFilesApart() bool {
+	return r.Confines(agent.Agent{}) && len(r.Config.SandboxPaths) == 0
+}
+
 // Preflight refuses a run that could not be confined as it must be.
 func (r Rules) Preflight() error {
 	if err := Require(r.Config, r.Obstacle()); err != nil {

@@ -4,12 +4,13 @@ package work
 type Command struct {
 	Shell   string `json:"command"`
 	Script  []byte `json:"script,omitempty"` // the user's ValidateScript, which Shell runs
-	Alone   bool   `json:"alone,omitempty"`  // no other check may run beside it
 	Role    Role   `json:"-"`
 	Name    string `json:"-"` // for messages, if Shell would say too much
 	Project bool   `json:"-"` // it is a check of every task, so it should pass on the branch too
 
 	Writes []string `json:"-"` // what a sandbox must allow, beside the workspace
+
+	LastAttempt bool `json:"last_attempt,omitempty"` // a failure would be the end of its task
 }
 
 // ValidateScript is a check if it is there and executable.

@@ -1,11 +1,13 @@
 package checks
 
 import (
-	"context"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"ralph/internal/config"
+	"ralph/internal/proc"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
@@ -14,7 +16,7 @@ func failing(output string) *work.FailedCommand {
 	return &work.FailedCommand{Failure: work.Failure{Output: output}}
 }
 
-func TestWhichOutputShowsAClash(t *testing.T) {
+func TestWhichOutputSuggestsAClash(t *testing.T) {
 	for output, want := range map[string]bool{
 		"OSError: [Errno 98] Address already in use":                  true,
 		"Bind for 0.0.0.0:5432 failed: port is already allocated":     true,
@@ -31,116 +33,116 @@ func TestWhichOutputShowsAClash(t *testing.T) {
 		"ok 1 - rejects an email that is already taken":               false,
 		"plugins: timeout-2.3.1\n    except TimeoutError:":            false,
 	} {
-		worktest.Equal(t, output, (&checkRun{command: &habits{}, failed: failing(output)}).showsClash(), want)
+		worktest.Equal(t, output, trustedRun().mayHaveClashed(failing(output), nil), want)
 	}
+}
+
+func trustedRun() *checkRun {
+	run := &checkRun{command: &habits{}}
+	run.command.passedTogether.Store(true)
+	return run
 }
 
 func TestOtherSignsOfAClash(t *testing.T) {
-	for name, sign := range map[string]func(*checkRun){
-		"it timed out":             func(r *checkRun) { r.failed.TimedOut = true },
-		"it was killed":            func(r *checkRun) { r.failed.Killed = true },
-		"it has a port":            func(r *checkRun) { r.command.listens.Store(true) },
-		"it uses a database":       func(r *checkRun) { r.command.connects.Store(true) },
-		"it has been flaky":        func(r *checkRun) { r.command.flaky.Store(true) },
-		"another run of it did so": func(r *checkRun) { r.command.runsAlone.Store(true) },
+	for name, sign := range map[string]func(*habits, *work.FailedCommand){
+		"it timed out":             func(_ *habits, f *work.FailedCommand) { f.TimedOut = true },
+		"it was killed":            func(_ *habits, f *work.FailedCommand) { f.Killed = true },
+		"it has a port":            func(h *habits, _ *work.FailedCommand) { h.listens.Store(true) },
+		"it uses a database":       func(h *habits, _ *work.FailedCommand) { h.connects.Store(true) },
+		"it has been flaky":        func(h *habits, _ *work.FailedCommand) { h.flaky.Store(true) },
+		"another run of it did so": func(h *habits, _ *work.FailedCommand) { h.runsAlone.Store(true) },
 	} {
-		run := &checkRun{command: &habits{}, failed: failing("got 3, want 4")}
-		sign(run)
-		worktest.Equal(t, name, run.showsClash(), true)
+		run, failed := trustedRun(), failing("got 3, want 4")
+		sign(run.command, failed)
+		worktest.Equal(t, name, run.mayHaveClashed(failed, nil), true)
 	}
 }
 
-func TestWhatRulesOutAClash(t *testing.T) {
-	const wrong, cutShort = "wrong after 1.5s", "cut short"
-	type other struct {
-		from, to int    // in seconds; the run in question fails from 100 to 110
-		output   string // "" is a pass
+func TestOnlyPassesSideBySideRuleOutAClash(t *testing.T) {
+	type span struct {
 		command  string
-		mayFail  bool
+		from, to time.Duration
+		passes   bool
 	}
+	test, lint := span{"test", 101, 111, true}, span{"lint", 101, 111, true}
 	for name, c := range map[string]struct {
-		others []other
-		want   bool
+		others   []span // the run in question is of test, from 100 to 110
+		mayClash bool
 	}{
-		"another ralph's check":           {nil, false},
-		"one passes":                      {[]other{{from: 101, to: 111}}, false},
-		"one fails alike":                 {[]other{{from: 105, to: 115, output: "wrong after 2.25s"}}, true},
-		"one fails otherwise":             {[]other{{from: 105, to: 115, output: "no such file"}}, false},
-		"one fails alike, but far sooner": {[]other{{from: 105, to: 106, output: wrong}}, false},
-		"one is too long to wait for":     {[]other{{from: 109, to: 125, output: wrong}}, false},
-		"one that may well fail does":     {[]other{{from: 105, to: 115, output: wrong, mayFail: true}}, false},
-		"one is cut short":                {[]other{{from: 105, to: 112, output: cutShort}}, false},
-		"one fails alike, and one passes": {[]other{{from: 105, to: 115, output: wrong}, {from: 95, to: 105}}, false},
-		"two pass together":               {[]other{{from: 101, to: 111}, {from: 102, to: 112}}, true},
-		"two have passed together":        {[]other{{from: 0, to: 10}, {from: 4, to: 14}, {from: 101, to: 111}}, true},
-		"two have barely met":             {[]other{{from: 0, to: 10}, {from: 8, to: 18}, {from: 101, to: 111}}, false},
-		"another command passes":          {[]other{{from: 101, to: 111, command: "lint"}}, false},
-		"another command that shares": {
-			[]other{{to: 10, command: "lint"}, {to: 10, command: "lint"}, {from: 101, to: 111, command: "lint"}}, true,
-		},
+		"another ralph's check":       {nil, true},
+		"nothing is known":            {[]span{test}, true},
+		"two passed together":         {[]span{{"test", 0, 10, true}, {"test", 4, 14, true}, test}, false},
+		"two barely met":              {[]span{{"test", 0, 10, true}, {"test", 8, 18, true}, test}, true},
+		"one of two failed":           {[]span{{"test", 0, 10, true}, {"test", 1, 11, false}, test}, true},
+		"it passed beside another":    {[]span{{"test", 0, 10, true}, {"lint", 1, 11, true}, test}, true},
+		"the other keeps to itself":   {[]span{{"lint", 0, 10, true}, {"lint", 1, 11, true}, lint}, false},
+		"only one of the others does": {[]span{{"lint", 0, 10, true}, {"lint", 1, 11, true}, lint, test}, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var clashes Clashes
-			perform := func(o other) (*checkRun, []*checkRun) {
-				time.Sleep(time.Duration(o.from) * time.Second)
-				run := clashes.begin(clashes.of(o.command), "step", !o.mayFail)
-				time.Sleep(time.Duration(o.to-o.from) * time.Second)
-				switch o.output {
-				case "":
-					return run, clashes.end(run, nil, nil)
-				case cutShort:
-					return run, clashes.end(run, nil, context.Canceled)
-				}
-				return run, clashes.end(run, failing(o.output), nil)
+			perform := func(s span) (*checkRun, []*checkRun) {
+				time.Sleep(s.from)
+				run := clashes.begin(clashes.of(s.command), "step")
+				time.Sleep(s.to - s.from)
+				return run, clashes.end(run, s.passes)
 			}
-			for _, o := range c.others {
-				go perform(o)
+			for _, other := range c.others {
+				go perform(other)
 			}
-			run, beside := perform(other{from: 100, to: 110, output: wrong})
-			worktest.Equal(t, name, run.failedByItself(t.Context(), beside), c.want)
-			time.Sleep(time.Minute)
+			run, beside := perform(span{"test", 100, 110, false})
+			worktest.Equal(t, name, run.mayHaveClashed(failing("wrong"), beside), c.mayClash)
+			time.Sleep(time.Second)
 		})
 	}
 }
 
-func TestAFailureBesideAnotherCheckIsRunAgainOnlyWhileInDoubt(t *testing.T) {
-	const check = worktest.Hold + `; echo ran >>"$SIDE/notes"; cat one; false`
+func TestAFailureBesideAnotherCheckIsRunAgainOnlyIfInDoubt(t *testing.T) {
+	if !proc.SeesPorts {
+		t.Skip("every such failure is in doubt here")
+	}
+	common := []string{t.TempDir()}
+	untried := func(s *series) { s.Clashes = &Clashes{} }
+	evidence := func(explained bool) func(*series) {
+		return func(s *series) { untried(s); s.explains = func(string) bool { return explained } }
+	}
 	for name, c := range map[string]struct {
-		shares       bool
-		output, runs string
-		plain        func(string) bool
+		output string
+		given  func(*series)
+		runs   int
 	}{
-		"nothing is known of the command":  {false, "wrong", "ran ran", nil},
-		"it shares":                        {true, "wrong", "ran", nil},
-		"it shares, but shows a clash":     {true, "database is locked", "ran ran", nil},
-		"evidence that does not say why":   {false, "wrong", "ran ran", func(string) bool { return false }},
-		"evidence that does":               {false, "wrong", "ran", func(string) bool { return true }},
-		"evidence whose port was not free": {false, "EADDRINUSE", "ran ran", func(string) bool { return true }},
+		"nothing suggests a clash":         {"wrong", func(*series) {}, 1},
+		"its output does":                  {"database is locked", func(*series) {}, 2},
+		"it has yet to pass beside itself": {"wrong", untried, 2},
+		"it is the last attempt":           {"wrong", func(s *series) { s.checks[0].LastAttempt = true }, 2},
+		"there is no sandbox":              {"wrong", func(s *series) { s.env.Config.Sandbox = config.Off }, 2},
+		"checks have a folder in common":   {"wrong", func(s *series) { s.env.Config.SandboxPaths = common }, 2},
+		"evidence that does not say why":   {"wrong", evidence(false), 2},
+		"evidence that does":               {"wrong", evidence(true), 1},
+		"evidence whose port was taken":    {"EADDRINUSE", evidence(true), 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := worktest.New(t, "", nil)
-			local, a := NewLocal(p.Env, p.Workspaces), p.Judging(work.StepTest, "echo "+c.output+" >one")
-			local.of(check).shares.Store(c.shares)
+			p, runs := worktest.New(t, "", nil), 0
+			p.Env.Config.SandboxPaths = nil
+			p.Workspaces.Timed = func(work.Command, time.Duration, bool) { runs++ }
+			another, err := admit(t.Context(), p.Env.Repo.StateDir(), false)
+			worktest.Must(t, err)
+			leave := sync.OnceValue(another.leave)
+			defer leave()
+			a := p.Judging(work.StepTest, "echo "+c.output+" >one")
+			a.Updates = func(work.Update) { leave() }
 			lease, err := p.Workspaces.Acquire(t.Context(), a)
 			worktest.Must(t, err)
 			defer lease.End(&err)
-			s := series{Local: local, lease: lease, commit: a.Task.Candidate.Commit, plain: c.plain}
-			s.checks = []work.Command{{Shell: check, Role: work.CheckRole}}
-			ended := make(chan error)
-			go func() {
-				_, err := s.run(t.Context())
-				ended <- err
-			}()
+			s := &series{Local: NewLocal(p.Env, p.Workspaces), lease: lease, commit: a.Task.Candidate.Commit}
+			s.checks = []work.Command{{Shell: "cat one; false", Role: work.CheckRole}}
+			s.of(s.checks[0].Shell).passedTogether.Store(true)
+			c.given(s)
 
-			p.Held()
-			another, err := admit(t.Context(), p.Env.Repo.StateDir(), false)
+			result, err := s.run(t.Context())
+
 			worktest.Must(t, err)
-			another.leave()
-			p.Release()
-			p.Release()
-
-			worktest.Must(t, <-ended)
-			worktest.Equal(t, "runs", p.Notes(), c.runs)
+			worktest.Equal(t, "the output", result.Failed.Output, c.output)
+			worktest.Equal(t, "runs", runs, c.runs)
 		})
 	}
 }

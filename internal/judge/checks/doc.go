@@ -9,18 +9,19 @@
 // fault is older. A task's own check is expected to fail beforehand, so it is not tried.
 //
 // Checks run side by side, and may clash, as over a port or a scratch file. A run that a clash may have
-// decided is void, and is made again alone at no attempt. If it then passes, its command runs alone
-// for the rest of the run. A run that failed beside another is void:
+// decided is void, and is made again alone at no attempt. If it then passes, its command runs alone for
+// the rest of the run. A clash need show no sign, so a failure beside another check stands only if:
 //
-//   - if there is a sign of a clash: the command uses a fixed port or has been flaky, it timed out or
-//     was killed, or its output says that something was taken;
-//   - with no sign, only while ralph cannot yet tell whether the command can share the machine. It
-//     can, once two runs side by side have both passed, or one failure has come out the same alone.
-//     Nor is there a doubt if all the runs side by side failed alike, since a clash has a winner.
+//   - the sandbox keeps their files apart, as it does on Linux with no sandbox_paths;
+//   - two runs of the command have passed side by side, or two of each command beside it;
+//   - the command has not been seen to use a fixed port, or to be flaky;
+//   - it did not time out, was not killed, and does not say that something was taken; and
+//   - it is not the task's last attempt.
 //
-// A run that passed is void if it may have tested another check's server. A command that can share may
-// yet clash now and then, so the last of several attempts is checked alone. A clash with an agent's
-// own process, such as a dev server, is not detected.
+// A run for the evidence that names a changed test needs only to use no fixed port. A run that passed
+// is void if it may have tested another check's server. Two clashes can still cost an attempt: one with
+// an agent's own process, such as a dev server, and one that begins in mid-run with no such sign, as
+// over a cache or a database's Unix socket.
 //
 // A tree is checked once with each list of checks, so identical tries share one run. It is checked
 // again:
@@ -30,6 +31,6 @@
 //   - to show a flake: with verify_retries, or when a repair turn leaves files that have failed before;
 //   - in a later run if it failed or is the base of a failure, since the machine may have changed;
 //   - with another list, since one check may build what the next needs;
-//   - for another task, if it failed or the command names a RALPH_ variable;
+//   - for another task, if the command names a RALPH_ variable, or only that task has failed it;
 //   - in a shared checkout, which holds more than the tree.
 package checks

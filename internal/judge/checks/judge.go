@@ -61,9 +61,9 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
 		checks = j.List.Project(c.Onto)
 	}
-	// A check that can share the machine may yet clash now and then, which must not be the end of a task.
-	if spent := a.Task.Attempts - a.Task.Forgiven; spent > 1 && spent >= j.Local.env.Config.MaxAttempts {
-		checks = toRunAlone(checks)
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].LastAttempt = a.Task.Attempts-a.Task.Forgiven >= j.Local.env.Config.MaxAttempts
 	}
 	base, _ := j.Local.env.Repo.TreeOf(c.Onto)
 	// A new commit with its base's own tree is not vouched for, or a failure there would be blamed on the work.
@@ -106,14 +106,6 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		err = provision.CannotStart(check, failed)
 	}
 	return work.SendBackIf(&failed.Failure), err
-}
-
-func toRunAlone(checks []work.Command) []work.Command {
-	checks = slices.Clone(checks)
-	for i := range checks {
-		checks[i].Alone = true
-	}
-	return checks
 }
 
 // onlyPlaces keeps a failure on another commit from being taken for the candidate's.

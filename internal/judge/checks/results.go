@@ -112,7 +112,7 @@ func (r *results) answer(q question, keys, flaky []string) (_ *work.FailedComman
 	}
 	for _, f := range r.failures {
 		if slices.Equal(f.keys, keys[:min(len(keys), len(f.keys))]) && !slices.Contains(flaky, f.Shell) &&
-			(f.stands(q) || r.failedLikewise(q, f)) {
+			(f.stands(q) || r.changedPlaces(q, f)) {
 			if q.candidate {
 				f.told[q.Task.ID] = attemptOf(&q.Task)
 			}
@@ -131,9 +131,9 @@ func (f *failure) stands(q question) bool {
 		(attempt == attemptOf(t) || !told && t.IsTry())
 }
 
-// failedLikewise reports whether a candidate's work has just failed the same check on another base.
-// Its tree is another task's when the two have changed places in the queue.
-func (r *results) failedLikewise(q question, theirs *failure) bool {
+// changedPlaces reports whether another task's failure holds for a candidate with the same tree, whose
+// work has just failed the same check. That happens when the two change places in the queue.
+func (r *results) changedPlaces(q question, theirs *failure) bool {
 	return slices.ContainsFunc(r.failures, func(own *failure) bool {
 		return own.Shell == theirs.Shell && theirs.task != "" && theirs.task != own.task && own.stands(q)
 	})

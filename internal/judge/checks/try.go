@@ -36,7 +36,7 @@ func (j *Judge) try(
 	}
 	defer lease.End(&err)
 	lease.Unlogged = a.Kind == "" // it is no step of a run
-	result, err := (&series{Local: j.Local, lease: lease, commit: commit, checks: checks, plain: plain}).run(ctx)
+	result, err := (&series{Local: j.Local, lease: lease, commit: commit, checks: checks, explains: plain}).run(ctx)
 	return result.Failed, err
 }
 
