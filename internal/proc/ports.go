@@ -5,10 +5,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph/internal/text"
 )
 
 // PortUse is a use of a fixed TCP port by which one process may get in another's way.
@@ -20,8 +21,14 @@ const (
 	Connects         // to a server's port, other than 80 and 443
 )
 
-// SeesPorts is false where there is no /proc for WatchPorts to read.
-const SeesPorts = runtime.GOOS == "linux"
+var databaseSocket = text.Regexp(`(?im)(\.s\.PGSQL|mysql|maria|redis|valkey|mongo)[^/\n]*$`)
+
+// SeesServers reports whether WatchPorts can see a program use this machine's servers. It cannot
+// without /proc, nor if a database has a Unix socket, whose clients /proc does not name.
+func SeesServers() bool {
+	table, err := os.ReadFile("/proc/net/unix")
+	return err == nil && !databaseSocket().Match(table)
+}
 
 // WatchPorts calls seen with the uses that processes with that RALPH_TURN make before stop is called.
 // It looks at intervals, so it may miss a brief one.

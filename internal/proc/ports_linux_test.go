@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -62,6 +63,13 @@ func TestATurnIsSeenToConnectToAFixedPort(t *testing.T) {
 	giveToTheTurn(t, sure(client.File()))
 
 	<-watchFor(t, Connects)
+}
+
+func TestTheClientsOfADatabasesUnixSocketAreNotSeen(t *testing.T) {
+	defer sure(net.Listen("unix", fmt.Sprint("@ralph-test/.s.PGSQL.", os.Getpid()))).Close()
+	if SeesServers() {
+		t.Error("the use of every server is taken to be seen")
+	}
 }
 
 func TestAPortThatTheKernelChoseIsNoFixedOne(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"ralph/internal/config"
-	"ralph/internal/proc"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
 )
@@ -97,9 +96,6 @@ func TestOnlyPassesSideBySideRuleOutAClash(t *testing.T) {
 }
 
 func TestAFailureBesideAnotherCheckIsRunAgainOnlyIfInDoubt(t *testing.T) {
-	if !proc.SeesPorts {
-		t.Skip("every such failure is in doubt here")
-	}
 	common := []string{t.TempDir()}
 	untried := func(s *series) { s.Clashes = &Clashes{} }
 	evidence := func(explained bool) func(*series) {
@@ -116,6 +112,7 @@ func TestAFailureBesideAnotherCheckIsRunAgainOnlyIfInDoubt(t *testing.T) {
 		"it is the last attempt":           {"wrong", func(s *series) { s.checks[0].LastAttempt = true }, 2},
 		"there is no sandbox":              {"wrong", func(s *series) { s.env.Config.Sandbox = config.Off }, 2},
 		"checks have a folder in common":   {"wrong", func(s *series) { s.env.Config.SandboxPaths = common }, 2},
+		"a server may be used unseen":      {"wrong", func(s *series) { s.seesServers = func() bool { return false } }, 2},
 		"evidence that does not say why":   {"wrong", evidence(false), 2},
 		"evidence that does":               {"wrong", evidence(true), 1},
 		"evidence whose port was taken":    {"EADDRINUSE", evidence(true), 2},
@@ -136,6 +133,7 @@ func TestAFailureBesideAnotherCheckIsRunAgainOnlyIfInDoubt(t *testing.T) {
 			s := &series{Local: NewLocal(p.Env, p.Workspaces), lease: lease, commit: a.Task.Candidate.Commit}
 			s.checks = []work.Command{{Shell: "cat one; false", Role: work.CheckRole}}
 			s.of(s.checks[0].Shell).passedTogether.Store(true)
+			s.seesServers = func() bool { return true }
 			c.given(s)
 
 			result, err := s.run(t.Context())

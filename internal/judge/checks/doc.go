@@ -12,7 +12,8 @@
 // decided is void, and is made again alone at no attempt. If it then passes, its command runs alone for
 // the rest of the run. A clash need show no sign, so a failure beside another check stands only if:
 //
-//   - the sandbox keeps their files apart, as it does on Linux with no sandbox_paths;
+//   - the sandbox keeps their files apart, as it does with no sandbox_paths;
+//   - ralph can see them use a server, as it can on Linux unless a database has a Unix socket;
 //   - two runs of the command have passed side by side, or two of each command beside it;
 //   - the command has not been seen to use a fixed port, or to be flaky;
 //   - it did not time out, was not killed, and does not say that something was taken; and
@@ -21,7 +22,7 @@
 // A run for the evidence that names a changed test needs only to use no fixed port. A run that passed
 // is void if it may have tested another check's server. Two clashes can still cost an attempt: one with
 // an agent's own process, such as a dev server, and one that begins in mid-run with no such sign, as
-// over a cache or a database's Unix socket.
+// over a cache or through brief connections.
 //
 // A tree is checked once with each list of checks, so identical tries share one run. It is checked
 // again:
@@ -31,6 +32,7 @@
 //   - to show a flake: with verify_retries, or when a repair turn leaves files that have failed before;
 //   - in a later run if it failed or is the base of a failure, since the machine may have changed;
 //   - with another list, since one check may build what the next needs;
-//   - for another task, if the command names a RALPH_ variable, or only that task has failed it;
+//   - for another task, if the command names a RALPH_ variable;
+//   - for another task after a failure, unless its own work has just failed that check too;
 //   - in a shared checkout, which holds more than the tree.
 package checks

@@ -14,12 +14,15 @@ import (
 // Local runs checks on this machine.
 type Local struct {
 	*Clashes
-	env        *project.Env
-	workspaces *provision.Workspaces
+	env         *project.Env
+	workspaces  *provision.Workspaces
+	seesServers func() bool
 }
 
 // NewLocal returns a run's.
-func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local{&Clashes{}, env, ws} }
+func NewLocal(env *project.Env, ws *provision.Workspaces) *Local {
+	return &Local{&Clashes{}, env, ws, proc.SeesServers}
+}
 
 // Run runs checks that should pass, up to the first to fail.
 func (l *Local) Run(
@@ -124,6 +127,6 @@ func (s *series) isInDoubt(c work.Command, run *checkRun, failed *work.FailedCom
 	case s.isExplained(failed):
 		return !failed.TimedOut && (run.command.usesShared() || portTaken().MatchString(failed.Output))
 	}
-	keptApart := s.workspaces.Sandbox().KeepsFilesApart() && proc.SeesPorts
-	return c.LastAttempt || !keptApart || run.mayHaveClashed(failed, beside)
+	mayGoUnseen := !s.workspaces.Sandbox().KeepsFilesApart() || !s.seesServers()
+	return c.LastAttempt || mayGoUnseen || run.mayHaveClashed(failed, beside)
 }
