@@ -51,7 +51,7 @@ func (o *Objects) withMergeRules(commit string, files func() ([]string, error), 
 			case "unset":
 				attribute = "-merge"
 			}
-			lines.WriteString(Quote(glob.Literal([]string{path})[0]) + " " + attribute + "\n")
+			lines.WriteString(quote(glob.Literal([]string{path})[0]) + " " + attribute + "\n")
 		}
 		file := index + ".attributes"
 		if err := os.WriteFile(file, []byte(lines.String()), 0o600); err != nil {
@@ -71,9 +71,4 @@ func mergeRules(c Cmd, paths []string, flags ...string) (map[string]string, erro
 		}
 	}
 	return rules, err
-}
-
-// Quote keeps a space, a colon or a line break from splitting a path in one of git's lists.
-func Quote(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
 }

@@ -62,6 +62,14 @@ func userEnvironment() []string {
 	})
 }
 
+// Alternate returns the variable with which git also reads the objects in another folder.
+func Alternate(objects string) string { return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quote(objects) }
+
+// quote keeps a space, a colon or a line break from splitting a path in one of git's lists.
+func quote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
+}
+
 // In returns a Cmd that runs in another folder.
 func (c Cmd) In(dir string) Cmd {
 	c.Dir = dir

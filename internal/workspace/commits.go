@@ -24,7 +24,7 @@ func (s *stage) theirs(folder string) git.Cmd {
 	}
 	return w.repo.Cmd.WithContext(s.ctx).In(w.Path).WithConfig("core.fsmonitor=false").WithEnv(
 		"GIT_DIR="+gitDir, "GIT_WORK_TREE="+w.dir.Join(folder), "GIT_ALLOW_PROTOCOL=none",
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+git.Quote(filepath.Join(w.repo.Common, "objects")))
+		git.Alternate(filepath.Join(w.repo.Common, "objects")))
 }
 
 // usedRefs reports whether HEAD or a ref has moved since the reset, which makes no logs.

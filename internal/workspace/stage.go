@@ -149,7 +149,7 @@ func (s *stage) rereadStaged(index string) error {
 		}
 	}
 	if sparse && w.Loan == nil { // a sparse index names whole folders, whose trees may be only the workspace's
-		theirs := "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + git.Quote(filepath.Join(w.gitDir(), "objects"))
+		theirs := git.Alternate(filepath.Join(w.gitDir(), "objects"))
 		if err := s.cmd.WithEnv(theirs).Run("update-index", "--force-write-index"); err != nil {
 			return err
 		}

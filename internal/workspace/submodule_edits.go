@@ -139,7 +139,7 @@ func (m *stagedSubmodules) hasEdits(sub submodule) (edited bool) {
 		head = own
 		objects, _ = m.stage.theirs(folder).Line("rev-parse", "--path-format=absolute", "--git-path", "objects")
 	}
-	cmd := w.filesCmd(m.stage.ctx, folder).WithEnv("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + git.Quote(objects))
+	cmd := w.filesCmd(m.stage.ctx, folder).WithEnv(git.Alternate(objects))
 	err := cmd.WithScratchIndex(func(cmd git.Cmd, index string) (err error) {
 		_ = git.CopyIndex(w.indexOf(folder), index) // it spares reading each file
 		if err := cmd.Run("read-tree", "--reset", "--no-recurse-submodules", head); err != nil {
