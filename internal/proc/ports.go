@@ -30,14 +30,15 @@ func SeesServers() bool {
 	return err == nil && !databaseSocket().Match(table)
 }
 
-// WatchPorts calls seen with the uses that processes with that RALPH_TURN make before stop is called.
+// WatchPorts calls seen once for each use that processes with that RALPH_TURN make before stop is called.
 // It looks at intervals, so it may miss a brief one.
 func WatchPorts(turnID string, seen func(PortUse)) (stop func()) {
 	done, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(ended)
 		var last map[string]PortUse
-		for pause := 100 * time.Millisecond; ; pause = min(pause*5/4, time.Second) {
+		unseen := map[PortUse]bool{Listens: true, Connects: true}
+		for pause := 100 * time.Millisecond; len(unseen) > 0; pause = min(pause*5/4, time.Second) {
 			select {
 			case <-done:
 				return
@@ -45,24 +46,32 @@ func WatchPorts(turnID string, seen func(PortUse)) (stop func()) {
 			}
 			now := tcpSockets()
 			fresh := maps.Clone(now)
-			maps.DeleteFunc(fresh, func(socket string, _ PortUse) bool { return last[socket] != 0 })
-			if last = now; len(fresh) > 0 {
-				reportOwn(turnID, fresh, seen)
+			maps.DeleteFunc(fresh, func(socket string, use PortUse) bool { return last[socket] != 0 || !unseen[use] })
+			last = now
+			for use := range ownUses(turnID, fresh) {
+				delete(unseen, use)
+				seen(use)
 			}
 		}
 	}()
 	return func() { close(done); <-ended }
 }
 
-func reportOwn(turnID string, sockets map[string]PortUse, seen func(PortUse)) {
+// ownUses reads every process's environment, so it is given only the sockets that could be news.
+func ownUses(turnID string, sockets map[string]PortUse) map[PortUse]bool {
+	if len(sockets) == 0 {
+		return nil
+	}
+	uses := map[PortUse]bool{}
 	for _, p := range marked(turnID) {
 		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.pid))
 		for _, descriptor := range descriptors {
 			if target, _ := os.Readlink(descriptor); sockets[target] != 0 {
-				seen(sockets[target])
+				uses[sockets[target]] = true
 			}
 		}
 	}
+	return uses
 }
 
 // tcpSockets names the sockets as a process's descriptors do.
