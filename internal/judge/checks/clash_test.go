@@ -113,9 +113,12 @@ func TestAFailureBesideAnotherCheckIsRunAgainOnlyIfInDoubt(t *testing.T) {
 		"there is no sandbox":              {"wrong", func(s *series) { s.env.Config.Sandbox = config.Off }, 2},
 		"checks have a folder in common":   {"wrong", func(s *series) { s.env.Config.SandboxPaths = common }, 2},
 		"a server may be used unseen":      {"wrong", func(s *series) { s.seesServers = func() bool { return false } }, 2},
-		"evidence that does not say why":   {"wrong", evidence(false), 2},
-		"evidence that does":               {"wrong", evidence(true), 1},
-		"evidence whose port was taken":    {"EADDRINUSE", evidence(true), 2},
+		"evidence by a command that shares": {
+			"wrong", func(s *series) { s.explains = func(string) bool { return false } }, 2,
+		},
+		"evidence that does not say why": {"wrong", evidence(false), 2},
+		"evidence that does":             {"wrong", evidence(true), 1},
+		"evidence whose port was taken":  {"EADDRINUSE", evidence(true), 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, runs := worktest.New(t, "", nil), 0

@@ -19,10 +19,10 @@
 //   - it did not time out, was not killed, and does not say that something was taken; and
 //   - it is not the task's last attempt.
 //
-// A run for the evidence that names a changed test needs only to use no fixed port. A run that passed
-// is void if it may have tested another check's server. Two clashes can still cost an attempt: one with
-// an agent's own process, such as a dev server, and one that begins in mid-run with no such sign, as
-// over a cache or through brief connections.
+// In a run for the evidence, such a failure stands only if it names a changed test and the command uses
+// no fixed port, or if it timed out. A run that passed is void if it may have tested another check's
+// server. Two clashes can still cost an attempt: one with an agent's own process, such as a dev server,
+// and one that begins in mid-run with no such sign, as over a cache or through brief connections.
 //
 // A tree is checked once with each list of checks, so identical tries share one run. It is checked
 // again:

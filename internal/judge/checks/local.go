@@ -126,6 +126,8 @@ func (s *series) isInDoubt(c work.Command, run *checkRun, failed *work.FailedCom
 		return false
 	case s.isExplained(failed):
 		return !failed.TimedOut && (run.command.usesShared() || portTaken().MatchString(failed.Output))
+	case s.explains != nil: // a clash would make false evidence, which no later attempt corrects
+		return true
 	}
 	mayGoUnseen := !s.workspaces.Sandbox().KeepsFilesApart() || !s.seesServers()
 	return c.LastAttempt || mayGoUnseen || run.mayHaveClashed(failed, beside)
