@@ -192,14 +192,34 @@ func (f *Forge) Merge(number int) {
 	f.t.Helper()
 	route := fmt.Sprintf("%s /pulls/%d/merge", f.either("POST", "PUT"), number)
 	body := object{f.either("Do", "merge_method"): "merge"}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+	for tries := 1; ; tries++ {
 		// Gitea refuses until it has looked for conflicts.
 		err := f.try(Owner, route, body, nil)
-		if err == nil || !strings.Contains(err.Error(), "try again later") || time.Now().After(deadline) {
+		switch {
+		case err == nil || !strings.Contains(err.Error(), "try again later"):
 			check(f.t, err)
 			return
+		case tries == 300:
+			logged, _ := os.ReadFile(filepath.Join(shared.dir, "output"))
+			f.t.Fatalf("%v\nGitea has logged:\n%s", err, logged)
+		case tries%75 == 0:
+			f.lookForConflicts(number)
 		}
+		time.Sleep(200 * time.Millisecond)
 	}
+}
+
+// lookForConflicts has Gitea do that again, as now and then its answer stays out of date. It has no route
+// for that, but does it at once when a pull request's base changes.
+func (f *Forge) lookForConflicts(number int) {
+	f.t.Helper()
+	route, pull := fmt.Sprint("/pulls/", number), Post{}
+	f.Call(Owner, "GET "+route, nil, &pull)
+	f.Call(Owner, "POST /branches", object{"new_branch_name": "same-base", "old_ref_name": pull.Base.Ref}, nil)
+	for _, base := range []string{"same-base", pull.Base.Ref} {
+		f.Call(Owner, "PATCH "+route, object{"base": base}, nil)
+	}
+	f.Call(Owner, "DELETE /branches/same-base", nil, nil)
 }
 
 // NextSecond returns once a forge, whose times are whole seconds, can tell what follows from what came before.
