@@ -74,6 +74,16 @@ func TestEarlyWorkOutlivesAKillAndLandsNothingOfAFailedDependency(t *testing.T) 
 	equal(t, "the log", p.read("log"), "start\n")
 }
 
+func TestADependencyThatBreaksSetupFailsNoTaskThatStartsOnIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: One", "T2: Two").configured(`setup = ["sh setup.sh"]`).and("setup.sh", "true\n"))
+	p.agent(`echo "[ $RALPH_TASK.$RALPH_ATTEMPT != T1.1 ]" >setup.sh; ` + writeOwnFile)
+
+	p.ralph(0, "build", "--verify", "true").says("may be the cause of this: setup failed")
+
+	equal(t, "turns", p.turns(), "T1.1 T1.2 T2.1")
+}
+
 func TestNoTaskStartsEarlyWhenThatIsOffOrOnWorkForAPerson(t *testing.T) {
 	t.Parallel()
 	for name, plan := range map[string]files{
@@ -114,4 +124,11 @@ func TestATaskStartsOnTheCandidateThatItWouldConflictWith(t *testing.T) {
 
 	equal(t, "turns", p.turns(), "T1.1 T2.1")
 	equal(t, "the file", words(p.read("f.txt")), "base T1 T2")
+}
+
+func TestTheHeaderListsTheLongestPathFirst(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, planOf("T1: Alone", "T2: Base | needs: none", "T3: Top | needs: T2"))
+	p.ralph(0, "build", "--dry-run", "--no-verify").says("first T2: Base T1: Alone T3: Top agent")
+	p.ralph(0, "build", "--dry-run", "--no-verify", "--only", "t1").says("first T1: Alone agent")
 }

@@ -64,7 +64,7 @@ func TestAWorktreeBeingAddedFailsNoOtherGitCommand(t *testing.T) {
 		p := newProject(t, files{"PLAN.md": soloPlan})
 		p.agent(writeOwnFile + `; touch "$SIDE/armed"`)
 		p.sh(`git worktree add -q "$SIDE/mine"`)
-		p.atGit("worktreepath", midAdd("commondir", ""))
+		p.atGit("worktree list", midAdd("commondir", ""))
 
 		p.ralph(0, "build", "--no-verify", "--branch", "work")
 

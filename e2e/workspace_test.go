@@ -115,6 +115,18 @@ func TestAFailedSetupStartsNoAgent(t *testing.T) {
 	equal(t, "turns", p.turns(), "T1.1")
 }
 
+func TestAnOutageInTheSetupOfACheckCostsNoTurn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": soloPlan}.configured(`setup = ['test ! -e "$SIDE/outage" && touch made']`))
+	p.agent(`touch "$SIDE/outage" package.json`)
+
+	p.ralph(1, "build", "--verify", "true").says("setup failed", "without the task's work", "Next: ralph build")
+	p.sh("rm '" + p.side + "/outage'")
+	p.ralph(0, "build", "--verify", "true")
+
+	equal(t, "turns", p.turns(), "T1.1")
+}
+
 func TestValidateScriptIsTheCheckoutsAndJudgesTheWork(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": soloPlan, ".ralph/validate.sh": "#!/bin/sh\nexit 0\n"})

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"ralph/internal/core"
 	"ralph/internal/plan"
 	"ralph/internal/project"
 	"ralph/internal/source/final"
 	"ralph/internal/source/loop"
 	"ralph/internal/source/planfile"
 	"ralph/internal/target/branch"
+	"ralph/internal/text"
 	"ralph/internal/work"
 )
 
@@ -126,9 +128,24 @@ func (r *Run) readSource(path string) (err error) {
 	tasks, _, err := source.Tasks(work.History{Tip: tip})
 	r.tasks = append([]work.Definition{}, tasks...)
 	if plan, ok := source.(*planfile.File); ok && err == nil {
-		return r.usePlan(plan)
+		err = r.usePlan(plan)
+		r.Reading = append([]string{plan.Parsed.Summary()}, firstTasks(r.tasks, r.only)...)
 	}
 	return err
+}
+
+// firstTasks names the few that the scheduler ranks first.
+func firstTasks(all []work.Definition, only string) (lines []string) {
+	const shown = 3
+	state := core.New()
+	state.Apply(core.RunStarted{Rules: core.Rules{Only: only}})
+	change, _ := state.Replan(all)
+	state.Apply(change)
+	tasks := slices.Concat(state.Waves()...)
+	for _, t := range tasks[:min(len(tasks), shown)] {
+		lines = append(lines, text.Line(t.ID+": "+t.Title, 100))
+	}
+	return lines
 }
 
 // usePlan adds what only a plan file has: ticks, proposed tasks and the final checks.
@@ -141,7 +158,6 @@ func (r *Run) usePlan(file *planfile.File) error {
 		r.Final = slow
 	}
 	r.Warnings = append(r.Warnings, file.Parsed.Warnings...)
-	r.Reading = file.Parsed.Summary()
 	if advice := file.Parsed.Advice; advice != "" && flags.By == "" && !env.Passive() {
 		r.Warnings = append(r.Warnings, advice)
 	}

@@ -57,7 +57,7 @@ func (c *Checkout) apply(base, work string, around func(string, []git.Change, fu
 				return err
 			}
 			return around(merged, changes, func() error {
-				err := c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.gitDir})
+				err := c.progress.begin(goal{From: now, Files: merged, Dir: w.Dir, GitDir: w.GitDir})
 				if err == nil {
 					err = c.writeFiles(w.with(w.Outliving()), Landing{From: now, Files: merged}, changes)
 				}

@@ -22,7 +22,7 @@ const (
 // one if change succeeds.
 func (w *worktree) withIndexLocked(change func(draft *worktree) error) (err error) {
 	// A git that outlived an earlier ralph may yet write to its own draft.
-	index, draft := filepath.Join(w.gitDir, "index"), filepath.Join(w.gitDir, draftPrefix+rand.Text())
+	index, draft := filepath.Join(w.GitDir, "index"), filepath.Join(w.GitDir, draftPrefix+rand.Text())
 	if err := makeLock(index + ".lock"); errors.Is(err, fs.ErrExist) {
 		return lockTaken(index)
 	} else if err != nil {
@@ -57,14 +57,14 @@ func makeLock(lock string) error {
 
 // unlockIndex removes ralph's drafts, and the lock if that is ralph's.
 func (w *worktree) unlockIndex() error {
-	entries, _ := os.ReadDir(w.gitDir)
+	entries, _ := os.ReadDir(w.GitDir)
 	var err error
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), draftPrefix) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(w.gitDir, entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(w.GitDir, entry.Name())))
 		}
 	}
-	lock := filepath.Join(w.gitDir, "index.lock")
+	lock := filepath.Join(w.GitDir, "index.lock")
 	target, _ := os.Readlink(lock)
 	if contents, _ := os.ReadFile(lock); target == indexLockMark || string(contents) == indexLockMark {
 		err = errors.Join(err, os.Remove(lock))

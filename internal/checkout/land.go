@@ -54,7 +54,7 @@ func (c *Checkout) land(cmd git.Cmd, l Landing) error {
 		defer func() { err = errors.Join(err, c.clearUp(cmd, false)) }()
 		goal := goal{Branch: l.Branch, From: l.From, To: l.To}
 		if holder != nil {
-			goal.Dir, goal.GitDir, goal.Files = holder.Dir, holder.gitDir, holder.as(l).Files
+			goal.Dir, goal.GitDir, goal.Files = holder.Dir, holder.GitDir, holder.as(l).Files
 		}
 		if err := c.progress.begin(goal); err != nil {
 			return err
@@ -67,10 +67,10 @@ func (c *Checkout) land(cmd git.Cmd, l Landing) error {
 }
 
 func (c *Checkout) updateWorktree(w *worktree, l Landing) error {
-	if w.branch() != l.Branch {
+	if w.branch() != w.found {
 		return ErrMoved // the user switched away just now
 	}
-	_ = os.Link(filepath.Join(w.gitDir, "HEAD.lock"), c.progress.file(headLock)) // a reftable has no such lock
+	_ = os.Link(filepath.Join(w.GitDir, "HEAD.lock"), c.progress.file(headLock)) // a reftable has no such lock
 	if err := c.progress.note(branchLocked); err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (c *Checkout) refused(w *worktree, l Landing, err error, before git.Index, 
 		return err
 	}
 	w.takeBack(before, changes)
-	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{w.Dir, w.gitDir}}
+	obstacle := &Obstacle{Reason: err.Error(), Paths: []string{w.Dir, w.GitDir}}
 	c.refusals.Store(l.To, refusal{obstacle, w.shortStatus()})
 	return obstacle
 }

@@ -102,6 +102,70 @@ func TestALandingWaitsForARebaseOrMerge(t *testing.T) {
 	}
 }
 
+func TestALandingWaitsOnlyForARebaseThatWouldMoveItsBranch(t *testing.T) {
+	const linked = "git switch -q --detach; git worktree add -q ../other main; cd ../other; "
+	for name, c := range map[string]struct{ user, reason string }{
+		"in another worktree":     {linked + "! git rebase side", "rebasing main"},
+		"by patches":              {"! git rebase --apply side", "rebasing main"},
+		"left for another branch": {"! git rebase side; git checkout -qf side", "rebasing main"},
+		"in a moved worktree":     {linked + "! git rebase side; mv ../other ../moved", "rebasing main"},
+		"in a second checkout":    {"git worktree add -qf ../other main; ! git -C ../other rebase side", "rebasing main"},
+		"of another branch":       {"git config transfer.hideRefs refs; git switch -q side; ! git rebase main", ""},
+		"of another, left for it": {"git switch -q side; ! git rebase main; git checkout -qf main", "middle of a rebase"},
+		"a bisection":             {"git bisect start main main~2", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", worktest.Files{"f": "base\n"})
+			p.Sh("git switch -qc side; echo side >f; git commit -qam Side; " +
+				"git switch -q main; echo main >f; git commit -qam Main; git commit -q --allow-empty -m More")
+			l := landing(p, "touch one")
+			p.Sh(c.user)
+
+			err := p.Env.Checkout.Land(t.Context(), l)
+
+			if c.reason == "" {
+				worktest.Must(t, err)
+			} else {
+				worktest.Fails(t, err, c.reason)
+			}
+			worktest.Equal(t, "it landed", p.Tip() == l.To, c.reason == "")
+		})
+	}
+}
+
+func TestABranchMovesOnlyWithTheWorktreeThatHasIt(t *testing.T) {
+	const linked = "git switch -q --detach; git worktree add -q ../other main; "
+	for name, c := range map[string]struct{ user, branch, written, reason string }{
+		"a linked one":        {linked, "main", "../other/one", ""},
+		"under another name":  {"git symbolic-ref refs/heads/old refs/heads/main", "old", "one", ""},
+		"one that is deleted": {linked + "rm -r ../other", "main", "", ""},
+		"one on a disk that is away": {
+			linked + "git worktree lock ../other; mv ../other ../away", "main", "", "cannot enter",
+		},
+		"one whose folder is empty": {
+			"git switch -q --detach; git worktree add -q --lock disk main; mv disk ../away; mkdir disk",
+			"main", "", "cannot enter",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+			l := landing(p, "touch one")
+			l.Branch = c.branch
+			p.Sh(c.user)
+
+			err := p.Env.Checkout.Land(t.Context(), l)
+
+			if c.reason == "" {
+				worktest.Must(t, err)
+			} else {
+				worktest.Fails(t, err, c.reason)
+			}
+			worktest.Equal(t, "it landed", p.Tip() == l.To, c.reason == "")
+			worktest.Equal(t, "written", p.Sh("ls one ../*/one 2>/dev/null | grep -v /repo/ || true"), c.written)
+		})
+	}
+}
+
 func TestALandingKeepsAFileThatIsOnlyInTheIndex(t *testing.T) {
 	for staged, work := range map[string]string{"g": "mkdir g; touch g/h", "g/h": "touch g"} {
 		t.Run(staged, func(t *testing.T) {

@@ -42,7 +42,7 @@ func lockObstacle(err error) error {
 func (c *Checkout) locked(holder *worktree, branch string) error {
 	needed := []string{filepath.Join(c.repo.Common, git.Heads, branch)}
 	if holder != nil {
-		needed = append(needed, filepath.Join(holder.gitDir, "index"), filepath.Join(holder.gitDir, "HEAD"))
+		needed = append(needed, filepath.Join(holder.GitDir, "index"), filepath.Join(holder.GitDir, "HEAD"))
 	}
 	for _, file := range needed {
 		if git.Exists(file + ".lock") {
@@ -89,28 +89,6 @@ func (c *Checkout) Obstructed(l Landing) error {
 		_, err = holder.findObstacle(index, changes)
 	}
 	return err
-}
-
-// operation names what the user is in the middle of, if anything. It asks git, since in a reftable
-// these refs are no files. For the checkout that ralph runs in, that takes no process.
-func (w *worktree) operation() (string, error) {
-	resolve, applying := w.repo.Resolve, w.repo.RebaseApply
-	var err error
-	if w.gitDir != w.repo.GitDir {
-		resolve = func(ref string) (string, error) { return w.Line("rev-list", "-1", "--ignore-missing", ref, "--") }
-		applying, err = w.Line("rev-parse", "--path-format=absolute", "--git-path", "rebase-apply")
-	}
-	if err != nil || git.Exists(applying) { // no ref marks it
-		return "git am", err
-	}
-	for _, state := range [][2]string{
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if commit, err := resolve(state[0]); err != nil || commit != "" {
-			return state[1], err
-		}
-	}
-	return "", nil
 }
 
 // untouched reports whether each file that changes is, in the index and byte for
@@ -164,7 +142,7 @@ func (w *worktree) findObstacle(index git.Index, changes []git.Change) (fix inde
 	if operation, err := w.operation(); err != nil {
 		return fix, err
 	} else if operation != "" {
-		return fix, &Obstacle{"you are in the middle of a " + operation + "; finish or abort it", []string{w.gitDir}}
+		return fix, &Obstacle{"you are in the middle of a " + operation + "; finish or abort it", []string{w.GitDir}}
 	}
 	if len(changes) == 0 {
 		return fix, nil
@@ -318,7 +296,7 @@ func (w *worktree) filesObstacle(files []string) error {
 	}
 	slices.Sort(files)
 	files = slices.Compact(files)
-	folders := []string{w.gitDir}
+	folders := []string{w.GitDir}
 	for _, file := range files {
 		for dir := file; dir != "."; {
 			dir = path.Dir(dir)

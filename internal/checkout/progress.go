@@ -74,9 +74,9 @@ func (c *Checkout) clearUp(cmd git.Cmd, died bool) error {
 	ownsBranch := g.Branch != "" && (movesToGoal || diedLocking && staysEmpty(branchLock))
 	var err error
 	if g.GitDir != "" {
-		w := &worktree{cmd.In(g.Dir), g.GitDir, c.repo}
+		w := &worktree{Cmd: cmd.In(g.Dir), Internals: git.Internals{GitDir: g.GitDir}, repo: c.repo}
 		// Git locks HEAD right after the branch, before the link can be made.
-		lock := filepath.Join(w.gitDir, "HEAD.lock")
+		lock := filepath.Join(w.GitDir, "HEAD.lock")
 		if sameFile(lock, p.file(headLock)) || ownsBranch && !p.has(headLock) && staysEmpty(lock) {
 			err = os.RemoveAll(lock)
 		}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 
 	"ralph/internal/core/phase"
@@ -76,10 +77,10 @@ func unlandedIn(t Task, commit string) (bases []work.Basis) {
 }
 
 // beginEarly notes which unlanded work is in the commit that a task's turn starts from.
-func beginEarly(t Task, onto string) {
-	s, bases := t.State, unlandedIn(t, onto)
-	if phase.MoveOnto(t.Task, bases); t.WantsTurn() {
-		t.Early = work.Early{}
+func beginEarly(t Task, open work.Step) {
+	s, bases := t.State, unlandedIn(t, open.Onto)
+	if phase.MoveOnto(t.Task, bases); t.WantsTurn() || open.Under != "" {
+		t.Early = work.Early{Under: open.Under}
 	}
 	t.Early.On = append(t.Early.On, bases...)
 	if t.Early.Began() && !slices.Contains(s.Early, t.ID) {
@@ -104,6 +105,8 @@ func settleEarly(s *State) {
 		case t.Early.SentBack != "" && t.Judging() && t.Work == nil && !t.approved() && t.Doing() != work.StepLand:
 			waste(t) // it found nothing to do in files that will not land
 			phase.SetJudging(t.Task, false)
+		case t.Judging(): // a person has put its work up for judgement all the same
+			t.Early.Failure = nil
 		}
 		s.ranked.update(t, t.met())
 		return !t.Early.Began()
@@ -128,18 +131,30 @@ func followBases(t Task) {
 	}
 }
 
+// failTurn puts off the failure of a turn that may have met a fault in the work that it began on.
+func failTurn(t Task, f work.Failure) {
+	if t.Early.Under != "" && len(t.Early.On) > 0 && t.Early.SentBack == "" {
+		t.Early.Failure = &f
+	} else {
+		fail(t, f)
+	}
+}
+
+// TurnCounted settles an early turn that failed or gave up. What has not landed by now is as good as sent back.
+type TurnCounted struct{ On }
+
+func (e TurnCounted) apply(s *State) {
+	t := s.Task(e.Task)
+	f := *cmp.Or(t.Early.Failure, &work.Failure{Summary: "the agent gave up", Output: t.GaveUp})
+	t.Early.Failure, t.GaveUp = nil, ""
+	phase.Free(t.Task, work.Incomplete)
+	phase.MoveOnto(t.Task, nil)
+	fail(t, f)
+}
+
 // waste writes off a turn that began on work which was then sent back.
 func waste(t Task) {
 	t.Wasted++
 	t.Early = work.Early{}
 	phase.Refund(t.Task)
-}
-
-// WastedTurns counts the task's early turns that had to be made again, or that stand on a task that has failed.
-func (s *State) WastedTurns(t *work.Task) int {
-	under := s.Tasks[t.Early.SentBack]
-	if under != nil && under.Failed() && t.Turn != nil && s.Unmet(t) != nil {
-		return t.Wasted + 1
-	}
-	return t.Wasted
 }

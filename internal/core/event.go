@@ -32,7 +32,7 @@ var stored = map[string]Event{
 
 	"Began": Began{}, "Placed": Placed{}, "Stumbled": StepAbandoned{}, "Faulted": FailureNoted{},
 	"Opened": Opened{}, "TurnEnded": TurnEnded{}, "Collected": Collected{}, "Released": Released{},
-	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{},
+	"Merged": Merged{}, "Verdict": VerdictGiven{}, "Judged": VerdictCounted{}, "TurnCounted": TurnCounted{},
 	"Landed": Landed{}, "Held": Held{}, "Freed": Freed{}, "Branched": Branched{},
 	"TriesBegan": TriesBegan{}, "Picked": Picked{}, "Joined": Joined{}, "SplitRefused": SplitRefused{},
 

@@ -41,7 +41,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		failure = "failure{carried conflict denied output preexisting race summary}"
 		omitted = "omitted{count kind paths ref tree worker}"
 		usage   = "usage{cost_usd estimate input output partial}"
-		changes = "work{base carried commit markers paths}"
+		changes = "work{base carried commit markers paths reverts}"
 		windows = "windows{five_hour{reset_at used} seven_day{reset_at used}}"
 		proof   = "proof{checks evidence grave lesser on owes_old_tests pending untested}"
 	)
@@ -67,7 +67,7 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Measured":     {Measured{}, "agent " + windows},
 		"SplitRefused": {SplitRefused{}, "question task"},
 
-		"Began":    {Began{}, "agent budget delegated executor id model onto outlives placed{worker} shared step task"},
+		"Began":    {Began{}, "agent budget delegated executor id model onto outlives placed{worker} shared step task under"},
 		"Placed":   {Placed{}, "task worker"},
 		"Stumbled": {StepAbandoned{}, "error task"},
 		"Faulted":  {FailureNoted{}, failure + " task"},
@@ -86,10 +86,11 @@ func TestStoredNamesNeverChange(t *testing.T) {
 		"Held":   {Held{}, "hold{cause paths reason} task"},
 		"Freed":  {Freed{}, "task"},
 
-		"TriesBegan": {TriesBegan{}, "authors{agent model} task"},
-		"Picked":     {Picked{}, "ranked task"},
-		"Joined":     {Joined{}, "task"},
-		"Branched":   {Branched{}, "task"},
+		"TriesBegan":  {TriesBegan{}, "authors{agent model} task"},
+		"Picked":      {Picked{}, "ranked task"},
+		"TurnCounted": {TurnCounted{}, "task"},
+		"Joined":      {Joined{}, "task"},
+		"Branched":    {Branched{}, "task"},
 
 		"Reread":  {Reread{}, ""},
 		"SetMode": {SetMode{}, "mode"},

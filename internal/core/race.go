@@ -42,11 +42,14 @@ func settleLead(s *State) {
 	moves := t.Step != nil || !t.saved() || t.Workspace.Is(work.Ready) && t.MayStart() || t.WantsQueue()
 	if !moves || t.Races == 0 || !t.movable() || !t.automatic() {
 		s.Leader = ""
+		for other := range s.Active() {
+			other.Overdue = other.Judging()
+		}
 	}
 }
 
-// yields reports whether the task's work must keep out of the queue, since it would not be built on the leader's.
-func yields(t Task) bool {
+// Yields reports whether the task's work must keep out of the queue, since it would not be built on the leader's.
+func Yields(t Task) bool {
 	s := t.State
 	if s.Leader == "" || s.Leader == t.ID || s.Tasks[s.Leader].Branch != t.Branch || t.IsTry() || t.approved() {
 		return false

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 
@@ -17,13 +16,10 @@ type Ranking struct {
 	planned     int
 	rank        map[string]int
 	dependents  map[string][]Task
-	kinds       []byte  // by rank
-	spans       [3]span // by kind, the ranks outside which there is none
-	unlike      []int   // by rank, the next whose task names other files
-	prioritized bool    // then the order depends on which tasks are open
+	kinds       order.Kinds
+	unlike      []int // by rank, the next whose task names other files
+	prioritized bool  // then the order depends on which tasks are open
 }
-
-type span struct{ from, to int }
 
 // The kinds of task.
 const (
@@ -77,7 +73,7 @@ func rank(s *State) *Ranking {
 			r.dependents[need] = append(r.dependents[need], s.Task(id))
 		}
 	}
-	r.kinds, r.unlike = make([]byte, len(r.tasks)), make([]int, len(r.tasks))
+	r.kinds, r.unlike = order.NewKinds(len(r.tasks)), make([]int, len(r.tasks))
 	for at, t := range slices.Backward(r.tasks) {
 		r.unlike[at] = at + 1
 		if at+1 < len(r.tasks) && slices.Equal(t.Names, r.tasks[at+1].Names) {
@@ -103,29 +99,12 @@ func (r *Ranking) update(t Task, wasMet bool) {
 	}
 }
 
-// classify gives a task its kind, and keeps the spans true.
-func (r *Ranking) classify(t Task) {
-	at, kind := r.rank[t.ID], kindOf(t)
-	was, now := r.kinds[at], &r.spans[kind]
-	r.kinds[at] = kind
-	if now.from == now.to {
-		now.from, now.to = at, at
-	}
-	now.from, now.to = min(now.from, at), max(now.to, at+1)
-	for old := &r.spans[was]; old.from < old.to && r.kinds[old.from] != was; {
-		old.from++
-	}
-}
+func (r *Ranking) classify(t Task) { r.kinds.Set(r.rank[t.ID], kindOf(t)) }
 
 // all yields the tasks of a kind, by priority. With one that it passes over go those next to it that name the same.
 func (r *Ranking) all(kind byte, passOver func(Task) bool) iter.Seq[Task] {
 	return func(yield func(Task) bool) {
-		for at := r.spans[kind].from; at < r.spans[kind].to; at++ {
-			skip := bytes.IndexByte(r.kinds[at:r.spans[kind].to], kind)
-			if skip < 0 {
-				return
-			}
-			at += skip
+		for at := r.kinds.Next(kind, 0); at >= 0; at = r.kinds.Next(kind, at+1) {
 			if passOver != nil && passOver(r.tasks[at]) {
 				at = r.unlike[at] - 1
 			} else if !yield(r.tasks[at]) {

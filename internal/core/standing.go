@@ -66,7 +66,7 @@ func (s *State) Standing(of *work.Task) Standing {
 		return Standing{Status: Status(t.Mark)}
 	case step == work.StepTurn, step == work.StepOpen && t.WantsTurn(), s.Live() && t.MidTurn():
 		return Standing{Status: Running}
-	case step == work.StepLand, s.Live() && (t.WantsQueue() || yields(t) && t.upForJudgement()):
+	case step == work.StepLand, s.Live() && (t.WantsQueue() || Yields(t) && t.upForJudgement()):
 		return Standing{Status: Verifying}
 	case t.Failed():
 		return Standing{Status: Failed}
@@ -94,7 +94,7 @@ func (s *State) Standing(of *work.Task) Standing {
 func (s *State) Owed(of *work.Task) bool {
 	t := Task{of, s}
 	visit := t.Asked.Visit && (t.Workspace == nil || !t.Workspace.Shown || t.Step != nil)
-	return t.Writing().Sent || t.Asked.Check || t.Asked.Approval || visit || t.Undoing() || !t.saved() ||
+	return t.Writing().Sent && t.needsMet() || t.Asked.Check || t.Asked.Approval || visit || t.Undoing() || !t.saved() ||
 		t.Approval() == work.Given && t.upForJudgement() || t.Doing() == work.StepTurn || t.Doing() == work.StepLand
 }
 

@@ -24,7 +24,7 @@ func (e Began) apply(s *State) {
 	switch step.Kind {
 	case work.StepOpen:
 		t.PastUndo = t.PastUndo && t.Workspace != nil
-		beginEarly(t, step.Onto)
+		beginEarly(t, step)
 		if t.Races > 0 && s.Leader == "" && t.WantsTurn() {
 			s.Leader = t.ID
 		}
@@ -35,6 +35,10 @@ func (e Began) apply(s *State) {
 		beginTurn(t)
 	case work.StepCollect:
 		t.Workspace.State = work.Saved
+	case work.StepAmend:
+		if t.Work != nil && step.Onto == t.Tip() {
+			phase.MoveOnto(t.Task, nil)
+		}
 	case work.StepMerge:
 		queue{s}.add(t)
 		phase.MoveOnto(t.Task, unlandedIn(t, step.Onto))
@@ -80,6 +84,7 @@ func (FailureNoted) apply(*State) {}
 
 // StepAbandoned ends a step that came to no result: it was cancelled or, with an
 // Error, could not be done. Neither is the agent's doing, so neither costs an attempt.
+// An Error counts only on the tip, since work that is yet to land may have caused it.
 type StepAbandoned struct {
 	On
 	Error string `json:"error,omitempty"`
@@ -87,7 +92,7 @@ type StepAbandoned struct {
 
 func (e StepAbandoned) apply(s *State) {
 	t := s.Task(e.Task)
-	kind := t.Doing()
+	kind, under := t.Doing(), t.Step.StandsOn()
 	t.Step, t.Candidate = nil, nil
 	if kind == work.StepOpen || kind == work.StepCollect || kind == work.StepRelease {
 		t.Workspace = nil // the pool keeps whatever could not be saved
@@ -95,8 +100,11 @@ func (e StepAbandoned) apply(s *State) {
 			t.Turn.Uncollected = false
 		}
 	}
-	switch {
-	case e.Error == "":
+	if e.Error == "" {
+		return
+	}
+	switch t.BrokeOn = under; {
+	case under != "":
 		return
 	case t.Undoing():
 		dropUndo(t, work.Failure{Summary: e.Error})

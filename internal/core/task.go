@@ -65,7 +65,7 @@ func (t Task) WritesInCheckout() bool { return t.State.Run.Rules.Shared && !t.Re
 // WantsTurn reports whether the task is due a turn, and nothing of its own stands in the way.
 func (t Task) WantsTurn() bool {
 	scheduled := t.automatic() && !t.State.Run.Rules.Passive && !t.Judging() && !t.Asked.Check && !t.approved()
-	due := t.Writing().Sent || scheduled && !t.Tries.Running
+	due := t.Writing().Sent || scheduled && !t.Tries.Running && t.Early.Failure == nil
 	return due && t.movable() && (t.Turn == nil || t.needsMet()) // only a first turn starts early
 }
 
@@ -89,7 +89,7 @@ func (t Task) upForJudgement() bool {
 // WantsQueue reports whether the task belongs in the landing queue.
 func (t Task) WantsQueue() bool {
 	asked := t.Asked.Check && t.Mark == work.Open
-	due := asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !yields(t)
+	due := asked || t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !Yields(t)
 	return due && t.saved() || t.undoable()
 }
 
@@ -131,7 +131,7 @@ func (t Task) Readers() []string {
 func (t Task) MayLand() bool {
 	needsNobody := t.Gate == "" && len(t.Findings()) == 0
 	allowed := needsNobody || t.Approval() == work.Given && t.FindingsCleared()
-	return t.Undoing() || allowed && !t.IsTry() && t.upForJudgement() && !t.State.AwaitsReader(t.Task)
+	return t.Undoing() || allowed && !t.IsTry() && t.upForJudgement() && !t.State.AwaitsReader(t.Task) && !Yields(t)
 }
 
 // undoable reports whether it is the task's turn to be reverted.

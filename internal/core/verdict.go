@@ -20,6 +20,7 @@ type VerdictGiven struct {
 
 func (e VerdictGiven) apply(s *State) {
 	t, v := s.Task(e.Task), e.Verdict
+	under := t.Step.StandsOn()
 	if !e.Early {
 		t.Step = nil
 	}
@@ -30,6 +31,9 @@ func (e VerdictGiven) apply(s *State) {
 	switch {
 	case e.Step == work.StepRead && !stillWanted: // a person has had their say since
 		return
+	case v.Decision == work.CouldNotRun && v.Failure != nil && v.Turn == nil && under != "": // as in StepAbandoned
+		t.BrokeOn, t.Candidate = under, nil
+		return
 	case v.Decision == work.CouldNotRun:
 		countBreakdown(t, e.Step, v.Failure)
 		return
@@ -38,14 +42,14 @@ func (e VerdictGiven) apply(s *State) {
 	}
 	switch c := t.Candidate; {
 	case e.Step == work.StepAmend: // a failure counts once it is a candidate's
-		t.Verdicts.Amended = &v
+		t.Verdicts.Amended, t.Verdicts.AmendedOn, t.Candidate = &v, under, nil
 		if v.Work != nil && t.Work != nil {
 			t.Work, t.WorkTree, t.Ref = v.Work, "", v.Ref
 		}
-	case e.Step == work.StepRead && v.Failure != nil: // it is about the work, so it counts at once
+	case e.Step == work.StepRead && v.Failure != nil && under == "": // it can only be about the work, so it counts at once
 		t.Asked.Check = false
 		fail(t, *v.Failure)
-	case e.Step == work.StepRead:
+	case e.Step == work.StepRead && v.Failure == nil:
 		t.Verdicts.Read = work.Passed{On: e.Judged, Findings: v.Findings, Unread: v.Unread}
 	case c != nil: // it is provisional, until VerdictCounted or Landed
 		c.Passed, c.Failure = v.Failure == nil, v.Failure

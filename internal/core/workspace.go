@@ -93,7 +93,7 @@ func concludeTurn(t Task, changed bool) {
 	case phase.PassOnUnheard(t.Task):
 	case t.Mark != work.Open, t.Hold() != nil, t.Writing().Sent, t.Asked.Approval: // a person has had their say since
 	case turn.Ending == work.Errored:
-		fail(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
+		failTurn(t, work.Failure{Summary: "the agent failed: " + turn.Error, Output: turn.Text})
 	case turn.Ending != work.Finished:
 	case len(t.OmittedAs(work.OmittedSubmodule)) > 0:
 		phase.HoldForSubmodule(t.Task)
@@ -102,9 +102,9 @@ func concludeTurn(t Task, changed bool) {
 		t.Attempts--
 	case len(conflicts) > 0 && !changed:
 		summary := "the agent left the conflict in " + strings.Join(conflicts, ", ") + " as it was"
-		fail(t, work.Failure{Summary: summary, Output: turn.Text, Conflict: true})
+		failTurn(t, work.Failure{Summary: summary, Output: turn.Text, Conflict: true})
 	case !t.hasWork():
-		fail(t, work.Failure{Summary: "the agent changed nothing", Output: turn.Text})
+		failTurn(t, work.Failure{Summary: "the agent changed nothing", Output: turn.Text})
 	default:
 		phase.SetJudging(t.Task, t.Writing().Message == "")
 		t.Failure = nil

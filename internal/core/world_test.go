@@ -46,6 +46,7 @@ type world struct {
 	doubted  map[string]string      // the work whose grave doubt a task waits with
 	excused  map[string]string      // the work whose grave doubt a person has approved
 	told     map[string][]string    // all that people have said to a task
+	stoodOn  map[string]string      // the unlanded commit under a task's latest step
 	checks   int
 	now      time.Time
 	reviews  int
@@ -63,7 +64,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		onBranch: map[string]bool{}, approved: map[string]bool{},
 		flagged: map[string]string{}, shown: map[string]string{}, cleared: map[string]string{}, reviewed: map[string]bool{},
 		seen: map[string]string{}, proofs: map[string]*work.Proof{},
-		doubted: map[string]string{}, excused: map[string]string{},
+		doubted: map[string]string{}, excused: map[string]string{}, stoodOn: map[string]string{},
 	}
 	w.rules = Rules{
 		MaxParallelTurns: 1 + w.rand.IntN(4), MaxParallelChecks: 1 + w.rand.IntN(4), MaxAttempts: 1 + w.rand.IntN(3),
@@ -309,8 +310,8 @@ func (w *world) oweNothing() {
 	s := w.state
 	ranking := s.Ranking()
 	for rank, t := range ranking.tasks {
-		kind := ranking.kinds[rank]
-		current := kind == kindOf(t) && t.Task == s.Tasks[t.ID] && len(ranking.kinds) == len(s.Tasks)
+		kind := kindOf(t)
+		current := ranking.kinds.Next(kind, rank) == rank && t.Task == s.Tasks[t.ID] && len(ranking.tasks) == len(s.Tasks)
 		w.require(current, "the ranking is out of date on %s", t.ID)
 		seen := kind == active || !t.WantsQueue() && !t.WantsWorkspace() && (kind == fresh || !t.WantsTurn())
 		w.require(seen, "the ranking overlooks %s", t.ID)
@@ -500,7 +501,7 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return interrupted(b.Task, "")
 	case cancelled:
 		return StepAbandoned{On: b.On}
-	case b.Kind != work.StepTurn && b.Kind != work.StepLand && w.mishap(1):
+	case b.Kind != work.StepTurn && b.Kind != work.StepLand && w.mishap(1), w.breaksOnBase(b):
 		return StepAbandoned{On: b.On, Error: "git broke"}
 	}
 	switch b.Kind {

@@ -21,6 +21,7 @@ type runner struct {
 	p     *worktest.Project
 	check func(shell, files string) *work.FailedCommand
 	runs  []string
+	plain func(output string) bool // of the last run
 }
 
 func (r *runner) try(name, commit string, checks []work.Command) *work.FailedCommand {
@@ -36,8 +37,9 @@ func (r *runner) try(name, commit string, checks []work.Command) *work.FailedCom
 }
 
 func (r *runner) Try(
-	_ context.Context, run evidence.Run, commit string, checks []work.Command, _ func(string) bool,
+	_ context.Context, run evidence.Run, commit string, checks []work.Command, plain func(string) bool,
 ) (*work.FailedCommand, error) {
+	r.plain = plain
 	return r.try([]string{"new", "old"}[run], commit, checks), nil
 }
 
@@ -51,6 +53,7 @@ func wants(shell, files string) *work.FailedCommand {
 		"red": {}, "slow": {TimedOut: true}, "denied": {Failure: work.Failure{Denied: true}},
 		"blames": {Failure: work.Failure{Output: "ERROR tests/b - ImportError"}},
 		"lists":  {Failure: work.Failure{Output: "tests/b ..\nFAILED tests/a::one\nFAILED tests/ab::two"}},
+		"binds":  {Failure: work.Failure{Output: "ERROR tests/b - OSError: Address already in use"}},
 		"covers": {Failure: work.Failure{Output: "3 passed\nRequired test coverage of 90% not reached"}},
 	}[shell]; ok {
 		return &odd
@@ -128,6 +131,9 @@ func TestWhichRunsAreMadeAndWhatTheyShow(t *testing.T) {
 		"a denial": {
 			script: addCode + addTest, checks: "denied", want: work.Unproven, runs: "new", doubt: "cannot run there",
 		},
+		"a port that is taken": {
+			script: addCode + addTest, checks: "binds", want: work.Unproven, runs: "new", doubt: "finds its port taken",
+		},
 		"a floor on coverage": {
 			script: alter, checks: "covers", want: work.Unproven, runs: "old new", doubt: "pass without",
 		},
@@ -201,6 +207,28 @@ func TestANewFileOfTestsThatTheChecksDoNotRun(t *testing.T) {
 		worktest.Must(t, err)
 		worktest.Equal(t, name+": the runs", strings.Join(r.runs, " "), c.runs)
 		worktest.Equal(t, name+": the grave doubts", strings.Join(proof.Grave, "\n"), c.grave)
+	}
+}
+
+func TestAListOfFilesDoesNotShowWhyARunFailed(t *testing.T) {
+	p := worktest.New(t, "", worktest.Files{"a.py": "A = 1\n"})
+	change, err := read(p, p.Tip(), "echo B = 2 >>a.py; mkdir tests; echo assert B >tests/test_b.py",
+		evidence.Task{Checks: []work.Command{{Shell: "test"}}})
+	worktest.Must(t, err)
+	r := &runner{p: p, check: wants}
+	_, err = change.Settle(t.Context(), r, evidence.Options{})
+	worktest.Must(t, err)
+
+	for output, want := range map[string]bool{
+		"FAILED tests/test_b.py::test_b - NameError":                  true,
+		"tests/test_b.py .F    [100%]":                                true,
+		"tests/test_a.py F     [ 50%]\ntests/test_b.py ..    [100%]":  false,
+		"tests/test_b.py::test_b PASSED  [100%]":                      false,
+		"FAIL tests/test_a.py\nPASS tests/test_b.py":                  false,
+		" ✓ tests/test_b.py (2 tests) 3ms":                            false,
+		"     Running tests/test_b.py (target/debug/deps/test_b-1a2)": false,
+	} {
+		worktest.Equal(t, output, r.plain(output), want)
 	}
 }
 

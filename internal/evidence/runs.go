@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"ralph/internal/clash"
 	"ralph/internal/git"
 	"ralph/internal/text"
 	"ralph/internal/work"
@@ -107,6 +108,8 @@ func (c *Change) try(ctx context.Context, r Runner, o Options, run Run) (found r
 		switch name := quote(failed.Shell); {
 		case failed.TimedOut:
 			found.unsure = name + " times out there"
+		case clash.PortTaken().MatchString(failed.Output): // even alone, as by an agent that runs the tests
+			found.unsure = name + " finds its port taken there"
 		case failed.Denied, failed.Missing:
 			found.unsure = name + " cannot run there"
 		case lowCoverage().MatchString(failed.Output) && !failingTest().MatchString(failed.Output):
@@ -188,7 +191,9 @@ func (c *Change) amended(tree string, changes []git.Change, subject string) (str
 	return c.diff.Repo.ScratchCommit(tree, c.diff.From, subject)
 }
 
+// namesATest leaves out the lines in which a runner lists the files that it runs, or that pass.
 func (c *Change) namesATest(output string) bool {
+	output = listedFile().ReplaceAllString(output, "")
 	return slices.ContainsFunc(c.tests, func(f place) bool { return f.isNamedIn(output) })
 }
 
@@ -208,6 +213,7 @@ func (p place) isNewAndFailsIn(output string) bool {
 var (
 	// Code without its tests, or tests without their code, may miss a floor on coverage though no test fails.
 	lowCoverage = text.Regexp(`(?i)coverage.*(threshold|not (reached|met)|fail.under|less than|below)`)
+	listedFile  = text.Regexp(`(?m)^\s*(PASS|ok|✓|✔|Running) .*|^\S+\.py( [.s]+|::\S+ PASSED) *(\[ *\d+%\])?$`)
 	failingTest = text.Regexp(`(?m)\b[1-9]\d* (failed|failing|errors?)\b|^\s*(--- FAIL|FAILED|not ok)\b`)
 )
 

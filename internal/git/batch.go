@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"time"
 )
 
 // Batch keeps a git command running that answers one request after another. A
@@ -18,13 +19,17 @@ type Batch struct {
 	how  Cmd
 	args []string
 	file *os.File // if set, the command has it as descriptor 3
+	// packs, if set, is the folder of the repository's packs. Git goes on trusting a pack that gc has
+	// deleted, and does not store again what was in it. So a change there is the end of a process.
+	packs string
 
-	mu     sync.Mutex
-	cmd    *exec.Cmd
-	in     io.WriteCloser
-	out    *bufio.Reader
-	stderr bytes.Buffer
-	asked  int // of this process
+	mu      sync.Mutex
+	cmd     *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
+	stderr  bytes.Buffer
+	asked   int       // of this process
+	packsAt time.Time // their last change before it started
 }
 
 // mostRequests bounds what one process is asked. Git keeps each tree that it has parsed until it ends, so a
@@ -43,7 +48,7 @@ func (b *Batch) Ask(request string, read func(*bufio.Reader) error) error {
 func (b *Batch) AskOnce(request string, read func(*bufio.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.asked >= mostRequests {
+	if b.asked >= mostRequests || !b.packsChanged().Equal(b.packsAt) {
 		_ = b.stop() // each request has had its answer
 	}
 	wasRunning := b.cmd != nil
@@ -52,6 +57,13 @@ func (b *Batch) AskOnce(request string, read func(*bufio.Reader) error) error {
 		err = b.exchange(request, read)
 	}
 	return err
+}
+
+func (b *Batch) packsChanged() (at time.Time) {
+	if info, err := os.Stat(b.packs); err == nil {
+		at = info.ModTime()
+	}
+	return at
 }
 
 // Tell sends a request that follows from the last, and so is not for a new process.
@@ -104,6 +116,7 @@ func (b *Batch) start() error {
 		return nil
 	}
 	b.stderr.Reset()
+	b.packsAt = b.packsChanged()
 	cmd := b.how.command(context.Background(), b.args...)
 	cmd.Stderr, cmd.ExtraFiles = &b.stderr, []*os.File{b.file}
 	in, inErr := cmd.StdinPipe()

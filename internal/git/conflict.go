@@ -25,13 +25,40 @@ func (m *Merge) readConflicts(lines []string) {
 	m.Conflicts = slices.Compact(m.Conflicts)
 }
 
+// Rename is one that is itself in conflict. Sides has no base for its new names, and may have text already merged.
+type Rename struct{ From, Ours, Theirs string }
+
+// readMessages takes merge-tree's records of a count, that many paths, a type and a message.
+func (m *Merge) readMessages(fields []string) {
+	for len(fields) > 0 {
+		count, err := strconv.Atoi(fields[0])
+		if err != nil || len(fields) < count+3 { // advice on submodules may follow
+			return
+		}
+		paths, kind, message := fields[1:count+1], fields[count+1], fields[count+2]
+		switch kind {
+		case "CONFLICT (rename/rename)":
+			m.Renames = append(m.Renames, Rename{paths[0], paths[1], paths[2]})
+		case "CONFLICT (rename involved in collision)", "CONFLICT (rename/delete)":
+			if m.Sides[paths[0]].Base.ID == "" { // the other side has a file of that name
+				m.Renames = append(m.Renames, Rename{paths[1], paths[0], paths[0]})
+			}
+		}
+		if strings.HasPrefix(message, "CONFLICT") {
+			m.Messages += message
+		}
+		fields = fields[count+3:]
+	}
+}
+
 func contentMessage(path string) string { return "): Merge conflict in " + path + "\n" }
 
 // InContents reports whether both sides have a plain file there, and disagree only on what it holds.
 func (m Merge) InContents(path string) bool {
 	s := m.Sides[path]
 	return strings.HasPrefix(s.Ours.Mode, "100") && s.Ours.Mode == s.Theirs.Mode &&
-		strings.Contains(m.Messages, contentMessage(path))
+		strings.Contains(m.Messages, contentMessage(path)) &&
+		!slices.ContainsFunc(m.Renames, func(r Rename) bool { return r.Ours == path || r.Theirs == path })
 }
 
 // Resolved returns the merge with a file's conflict settled by new contents.
@@ -50,7 +77,14 @@ func (o *Objects) Resolved(m Merge, path string, contents []byte) (_ Merge, err 
 type Conflicted struct {
 	Start []string // before the first conflict
 	Hunks []Hunk
+	bom   string // of all sides; on the first line, it would make an addition above that an edit
 }
+
+// BOM is the byte order mark of UTF-8.
+const BOM = "\ufeff"
+
+// Text returns the file that has these lines.
+func (c *Conflicted) Text(lines []string) string { return c.bom + strings.Join(lines, "") }
 
 // Hunk is one conflict, and the lines from there to the next.
 type Hunk struct{ Ours, Base, Theirs, After []string }
@@ -67,7 +101,7 @@ func (c *Conflicted) Render(settle func(Hunk) []string) []string {
 // markerSize is too long to be mistaken for a heading's underline.
 const markerSize = 199
 
-func readDiff3(merged string) *Conflicted {
+func readDiff3(bom, merged string) *Conflicted {
 	lines := slices.Collect(strings.Lines(merged))
 	upTo := func(sign string) (before []string, found bool) {
 		marker := strings.Repeat(sign, markerSize)
@@ -78,7 +112,7 @@ func readDiff3(merged string) *Conflicted {
 		return before, at >= 0
 	}
 	start, more := upTo("<")
-	c := &Conflicted{Start: start}
+	c := &Conflicted{Start: start, bom: bom}
 	for more {
 		var h Hunk
 		var whole bool
@@ -101,14 +135,20 @@ func (o *Objects) Diff3(s Sides) (*Conflicted, error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	args := []string{"merge-file", "--stdout", "--diff3", "--marker-size=" + strconv.Itoa(markerSize)}
+	sides, bom := make([][]byte, 3), BOM
 	for i, side := range []Entry{s.Ours, s.Base, s.Theirs} {
-		var data []byte
 		if side.ID != "" {
-			data, err = o.ReadBlob(side.ID)
+			sides[i], err = o.ReadBlob(side.ID)
 		}
-		if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		if err != nil || bytes.IndexByte(sides[i], 0) >= 0 {
 			return nil, err
 		}
+		if side.ID != "" && !bytes.HasPrefix(sides[i], []byte(BOM)) {
+			bom = ""
+		}
+	}
+	for i, data := range sides {
+		data = bytes.TrimPrefix(data, []byte(bom))
 		if len(data) > 0 && data[len(data)-1] != '\n' { // or adding after the last line would count as editing it
 			if bytes.Contains(data, []byte("\r\n")) {
 				data = append(data, '\r')
@@ -124,5 +164,5 @@ func (o *Objects) Diff3(s Sides) (*Conflicted, error) {
 	if conflicts := ExitCode(err); 0 < conflicts && conflicts < 128 {
 		err = nil
 	}
-	return readDiff3(string(merged)), err
+	return readDiff3(bom, string(merged)), err
 }

@@ -14,8 +14,9 @@ type Merge struct {
 	Conflicts []string
 	Messages  string // git's account of the conflicts
 	Sides     map[string]Sides
+	Renames   []Rename
 
-	ours string // the commit whose attributes apply
+	ours, theirs string // the commits; the attributes of ours apply
 }
 
 const renamedFolder = "a renamed folder"
@@ -38,32 +39,44 @@ func (o *Objects) Merge(base, work, onto string) (Merge, error) {
 }
 
 // Join merges two commits, as git merge would.
-func (o *Objects) Join(ours, theirs string) (Merge, error) {
+func (o *Objects) Join(ours, theirs string) (Merge, error) { return o.join(ours, theirs) }
+
+// WithoutDrivers does a merge again with drivers that fail. So each file that one of them had settled is in
+// conflict, with the sides that git gave it, renamed or not.
+func (r *Repo) WithoutDrivers(m Merge) (Merge, error) {
+	if m.theirs == "" { // there was nothing to merge
+		return m, nil
+	}
+	failing := []string{"merge.union.driver=false"}
+	for _, s := range r.Cmd.ReadConfig() {
+		if section, _, name := s.Split(); section == "merge" && name == "driver" {
+			failing = append(failing, s.Key+"=false")
+		}
+	}
+	return r.join(m.ours, m.theirs, failing...)
+}
+
+func (o *Objects) join(ours, theirs string, config ...string) (Merge, error) {
 	differing := func() ([]string, error) {
 		changes, err := o.Changes(ours, theirs)
 		return Paths(changes), err
 	}
 	var fields []string
 	err := o.withMergeRules(ours, differing, func(c Cmd) (err error) {
-		fields, err = c.Fields("merge-tree", "--write-tree", "-z", ours, theirs)
+		fields, err = c.WithConfig(config...).Fields("merge-tree", "--write-tree", "-z", ours, theirs)
 		return err
 	})
 	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {
 		return Merge{}, err
 	}
-	merge := Merge{Tree: fields[0], ours: ours}
+	merge := Merge{Tree: fields[0], ours: ours, theirs: theirs}
 	if err == nil {
 		return merge, nil
 	}
 	rest := fields[1:]
 	if end := slices.Index(rest, ""); end >= 0 {
 		merge.readConflicts(rest[:end])
-		rest = rest[end:]
-	}
-	for _, field := range rest {
-		if strings.HasPrefix(field, "CONFLICT") && strings.HasSuffix(field, "\n") {
-			merge.Messages += field
-		}
+		merge.readMessages(rest[end+1:])
 	}
 	merge.Messages = strings.NewReplacer(ours, "the branch", theirs, "this task").Replace(merge.Messages)
 	if len(merge.Conflicts) == 0 { // a split folder rename conflicts in no one file
@@ -108,6 +121,6 @@ func (o *Objects) Marked(base, tree string, paths []string) ([]string, error) {
 func HasMarkers(data []byte) bool { return anyMarker().Match(data) }
 
 var (
-	anyMarker = text.Regexp(`(?m)^(<{7}|>{7}|\|{7} )`)
-	ownMarker = text.Regexp(`(?m)^(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
+	anyMarker = text.Regexp(`(?m)^\x{feff}?(<{7}|>{7}|\|{7} )`)
+	ownMarker = text.Regexp(`(?m)^\x{feff}?(<{7,}|>{7,}) [0-9a-f]{40}`) // merge-tree labels each side with its commit
 )

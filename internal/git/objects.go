@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -17,7 +16,6 @@ import (
 // Objects reads and writes a repository's objects, through long-lived gits.
 type Objects struct {
 	cmd            Cmd
-	dir            string
 	isSparse       func() bool // of the checkout
 	reader, differ *Batch
 	listings       sync.Map // the last of each folder, by its path
@@ -30,14 +28,15 @@ type Objects struct {
 	blobs, trees, commits *Batch
 }
 
-func newObjects(cmd Cmd, dir string, config func() Config) *Objects {
+func newObjects(cmd Cmd, packs string, config func() Config) *Objects {
+	batch := func(c Cmd, args ...string) *Batch { return &Batch{how: c, args: args, packs: packs} }
 	writer := func(c Cmd, kind string) *Batch {
-		return NewBatch(c, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+		return batch(c, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
 	}
 	o := &Objects{
-		cmd: cmd, dir: dir, isSparse: func() bool { return config().Bool("core.sparsecheckout", false) },
-		reader: NewBatch(cmd, "cat-file", "--batch-command", "-z"),
-		differ: NewBatch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
+		cmd: cmd, isSparse: func() bool { return config().Bool("core.sparsecheckout", false) },
+		reader: batch(cmd, "cat-file", "--batch-command", "-z"),
+		differ: batch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
 		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),
 	}
 	const remembered = 64
@@ -148,15 +147,6 @@ func (o *Objects) write(b *Batch, data []byte) (id string, err error) {
 		}
 		_ = os.Remove(b.file.Name())
 	}
-	if id, err = b.store(data); err == nil && !o.isLoose(id) {
-		// Git has found it in a pack. An old process trusts a pack that gc has deleted.
-		b.Restart()
-		id, err = b.store(data)
-	}
-	return id, err
-}
-
-func (b *Batch) store(data []byte) (id string, err error) {
 	_, writeErr := b.file.WriteAt(data, 0)
 	_, seekErr := b.file.Seek(0, io.SeekStart) // on macOS, git shares the offset
 	if err := errors.Join(writeErr, seekErr, b.file.Truncate(int64(len(data)))); err != nil {
@@ -169,11 +159,8 @@ func (b *Batch) store(data []byte) (id string, err error) {
 	return strings.TrimSpace(id), err
 }
 
-func (o *Objects) isLoose(id string) bool {
-	return len(id) > 2 && Exists(filepath.Join(o.dir, id[:2], id[2:]))
-}
-
-// Has looks afresh, since a long-lived git still sees a pack that gc has deleted.
+// Has reports whether an object is stored. One that git cannot look for counts as stored, so that the fault shows.
 func (o *Objects) Has(id string) bool {
-	return id != "" && (o.isLoose(id) || ExitCode(o.cmd.Run("cat-file", "-e", id)) != 1)
+	found, err := o.Resolve(id)
+	return found != "" || err != nil
 }

@@ -92,3 +92,16 @@ func TestTreesAndChangesAreTheSameWhenRemembered(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectIsGoneOnceItsPackIs(t *testing.T) {
+	repo, id := openAfter(t, "git tag kept $(echo data | git hash-object -w --stdin); git gc -q; git rev-parse kept")
+	before := repo.Has(id)
+
+	if err := errors.Join(repo.Cmd.Run("tag", "-d", "kept"), repo.Cmd.Run("gc", "--prune=now")); err != nil {
+		t.Fatal(err)
+	}
+
+	if after := repo.Has(id); !before || after || repo.Has("") {
+		t.Errorf("before gc: %v, and after it: %v", before, after)
+	}
+}

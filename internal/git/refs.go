@@ -2,28 +2,11 @@ package git
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
 // Heads is the start of a branch's full name.
 const Heads = "refs/heads/"
-
-// Branch returns the branch of the checkout whose git directory is given, or
-// "" on a detached HEAD.
-func (c Cmd) Branch(gitDir string) string {
-	// A run asks at every event, which is too often for a process.
-	head, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
-	ref := strings.TrimSpace(strings.TrimPrefix(string(head), "ref: "))
-	if err != nil || ref == Heads+".invalid" { // the refs are in a reftable
-		ref, _ = c.Line("symbolic-ref", "-q", "HEAD")
-	}
-	if name, ok := strings.CutPrefix(ref, Heads); ok {
-		return name
-	}
-	return ""
-}
 
 // Tip returns the commit that a branch is at, or "" if there is no such branch.
 func (r *Repo) Tip(branch string) (string, error) { return r.Resolve(Heads + branch) }

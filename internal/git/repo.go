@@ -21,21 +21,13 @@ var ErrNoRepository = errors.New("not inside a git repository")
 type Repo struct {
 	*Objects
 	Checkout string // its top folder
-	GitDir   string // the checkout's own
-	Common   string // shared by all worktrees
 	Cmd      Cmd    // runs in Checkout
 	Internals
 	// Config returns git's settings as they were when it was first called.
 	Config func() Config
 
-	refs, durableRefs *Batch
-}
-
-// Internals are the paths of those of git's own files for which it has no command, from `git rev-parse --git-path`.
-type Internals struct {
-	Index, PackedRefs, Worktrees string
-	RebaseApply                  string // is there during `git am` too
-	RebaseMerge, Sequencer       string
+	objectFormat                 string
+	refLister, refs, durableRefs *Batch
 }
 
 var noRepository = text.Regexp(`(?m)^fatal: not a git repository`)
@@ -43,10 +35,7 @@ var noRepository = text.Regexp(`(?m)^fatal: not a git repository`)
 // Open finds the repository that holds dir.
 func Open(dir string) (*Repo, error) {
 	cmd := newCmd(dir)
-	out, err := cmd.Line("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir",
-		"--git-path", "objects", "--git-path", "index", "--git-path", "packed-refs", "--git-path", "worktrees",
-		"--git-path", "rebase-apply", "--git-path", "rebase-merge", "--git-path", "sequencer")
-	paths := strings.Split(out, "\n")
+	internals, more, err := locate(cmd, "--show-object-format")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("git is not on the PATH; install git 2.38 or later")
@@ -54,25 +43,23 @@ func Open(dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is %w; run ralph in your project, or make one with: git init", dir, ErrNoRepository)
 	case err != nil:
 		return nil, err
-	case len(paths) != 10:
-		return nil, errors.New("this git is too old; install git 2.38 or later")
 	}
-	cmd = cmd.In(paths[0])
+	cmd = cmd.In(more[0])
 	config := sync.OnceValue(func() Config { return cmd.ReadConfig() })
 	return &Repo{
-		Objects:  newObjects(cmd, paths[3], config),
-		Checkout: paths[0], GitDir: paths[1], Common: paths[2], Cmd: cmd,
-		Internals:   Internals{paths[4], paths[5], paths[6], paths[7], paths[8], paths[9]},
-		Config:      config,
-		refs:        NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
-		durableRefs: NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),
+		Objects: newObjects(cmd, internals.Packs, config), Checkout: more[0], Cmd: cmd, Internals: internals, Config: config,
+
+		objectFormat: more[1],
+		refLister:    newRefLister(cmd),
+		refs:         NewBatch(cmd, "update-ref", "--no-deref", "-z", "--stdin"),
+		durableRefs:  NewBatch(cmd.Durably(), "update-ref", "-z", "--stdin"),
 	}, nil
 }
 
 // Close ends the repository's long-lived git processes.
 func (r *Repo) Close() {
 	var closing sync.WaitGroup
-	for _, b := range []*Batch{r.reader, r.differ, r.blobs, r.trees, r.commits, r.refs, r.durableRefs} {
+	for _, b := range []*Batch{r.reader, r.differ, r.blobs, r.trees, r.commits, r.refLister, r.refs, r.durableRefs} {
 		closing.Go(b.Close)
 	}
 	closing.Wait()

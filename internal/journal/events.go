@@ -13,7 +13,7 @@ import (
 
 // snapshotVersion must change whenever core.State's JSON does. A snapshot is
 // only a cache: one of another version is passed over.
-const snapshotVersion = 19
+const snapshotVersion = 20
 
 // Record is a stored event.
 type Record struct {

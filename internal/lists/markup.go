@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -9,9 +10,13 @@ import (
 
 // markup tells the headings and the code in one file.
 type markup struct {
-	ext         string
+	file, ext   string
 	hasSections bool     // it is a changelog
 	underlines  []string // the kinds met so far, whose order gives their levels
+}
+
+func newMarkup(file string) *markup {
+	return &markup{file: file, ext: strings.ToLower(path.Ext(file)), hasSections: IsChangelog(file)}
 }
 
 var (
@@ -20,9 +25,31 @@ var (
 	fence     = text.Regexp("^\\s*(`{3,}|~{3,})")
 	listing   = text.Regexp(`^(-{4,}|\.{4,})\s*$`)
 	literal   = text.Regexp(`^\s*\.\. (code|sourcecode)|^\s*([^.\s].*)?::\s*$`)
+	starred   = text.Regexp(`^\*+ `)
+	orgEdge   = text.Regexp(`(?i)^\s*#\+(begin|end)_`)
 )
 
-func (m *markup) isMarkdown() bool { return m.ext == ".md" || m.ext == ".markdown" }
+func (m *markup) isMarkdown() bool { return m.ext == ".md" || m.ext == ".markdown" || m.ext == ".mdx" }
+
+// mark returns the signs that make a line a heading, with the space after them.
+func (m *markup) mark(line string) string {
+	if m.ext == ".org" {
+		return starred().FindString(line)
+	}
+	return marked().FindString(line)
+}
+
+// hasJSX reports whether an addition to MDX may be code, as is any text but headings and items.
+func (m *markup) hasJSX(added []string) bool {
+	inItem := false
+	for _, line := range withoutBlanks(added) {
+		inItem = item().MatchString(line) || inItem && indentOf(line) > 0
+		if !inItem && m.mark(line) == "" {
+			return true
+		}
+	}
+	return false
+}
 
 // fenceAfter returns the mark of the fenced block that is open after a line, given the one before.
 func (m *markup) fenceAfter(open string, lines []string, at int) string {
@@ -30,6 +57,12 @@ func (m *markup) fenceAfter(open string, lines []string, at int) string {
 	switch {
 	case m.ext == ".rst":
 		return ""
+	case m.ext == ".org":
+		if mark = ""; orgEdge().MatchString(lines[at]) {
+			mark = "#+"
+		}
+	case m.isMarkdown() && strings.TrimSpace(lines[at]) == "---" && (at == 0 || open == "---"): // front matter
+		mark = "---"
 	case m.ext == ".adoc" && mark == "":
 		mark = strings.TrimSpace(listing().FindString(lines[at]))
 	case open == "" && !m.isMarkdown() && at > 0 && !isBlank(lines[at-1]) && underline().MatchString(lines[at]):
@@ -76,10 +109,10 @@ func (m *markup) inCode(before, added []string) bool {
 // heading returns how many lines the one at the start has, if there is one, and its level.
 func (m *markup) heading(lines []string) (size, level int) {
 	var kind string
-	switch mark := marked().FindString(lines[0]); {
+	switch mark := m.mark(lines[0]); {
 	case mark != "":
 		return 1, len(mark) - 1
-	case m.ext == ".adoc" || isBlank(lines[0]) || item().MatchString(lines[0]):
+	case m.ext == ".adoc" || m.ext == ".org" || isBlank(lines[0]) || item().MatchString(lines[0]):
 		return 0, 0
 	case len(lines) > 2 && underline().MatchString(lines[0]) && lines[2] == lines[0] && !isBlank(lines[1]):
 		size, kind = 3, lines[0][:2]
@@ -102,5 +135,5 @@ func (m *markup) heading(lines []string) (size, level int) {
 
 func (m *markup) endsWithHeading(lines []string) bool {
 	last := lines[len(lines)-1]
-	return marked().MatchString(last) || underline().MatchString(last)
+	return m.mark(last) != "" || underline().MatchString(last)
 }

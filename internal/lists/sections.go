@@ -3,6 +3,8 @@ package lists
 import (
 	"slices"
 	"strings"
+
+	"ralph/internal/git"
 )
 
 // section is a heading and what one side has added under it. That of the whole addition has no heading.
@@ -63,7 +65,7 @@ func (m *markup) combine(before, first, second, after []string) ([]string, bool)
 	ends := []*section{both.last(), other.last()}
 	ok := m.add(both, other)
 	isMoved := func(end *section) bool { return end.head != nil && end.title() != both.last().title() }
-	ok = ok && (!startsItem(after) || !slices.ContainsFunc(ends, isMoved))
+	ok = ok && (!m.startsItem(after) || !slices.ContainsFunc(ends, isMoved))
 	if len(other.trail) > len(both.trail) {
 		both.trail = other.trail
 	}
@@ -96,7 +98,7 @@ func (m *markup) joinEntries(first, second, gap []string) ([]string, bool) {
 	switch {
 	case same == len(first) || len(rest) == 0 || isBlank(rest[0]):
 		gap = nil
-	case firstText(start) != "" || startsItem(first) && startsItem(second):
+	case firstText(start) != "" || m.startsItem(first) && m.startsItem(second):
 		gap = nil
 	case same > 0: // paragraphs, each with a blank line before it
 		gap = start
@@ -113,4 +115,57 @@ func (s *section) render(lines []string) []string {
 		lines = sub.render(lines)
 	}
 	return lines
+}
+
+// Fold has once each heading that a merged changelog has twice, and that neither side has twice.
+// Git sees no conflict if the sides add it at different places.
+func Fold(file, merged, ours, theirs string) string {
+	m, repeated := newMarkup(file), map[string]bool{}
+	read := func(whole string) *section {
+		return m.parse(slices.Collect(strings.Lines(strings.TrimPrefix(whole, git.BOM))))
+	}
+	for _, side := range []string{ours, theirs} {
+		m.fold(read(side), "", func(path string) bool {
+			repeated[path] = true
+			return false
+		})
+	}
+	lastEnd := "" // which a line needs if it is moved
+	if !strings.HasSuffix(merged, "\n") {
+		lastEnd = "\n"
+	}
+	all := read(merged + lastEnd)
+	if isScript(merged) || !m.fold(all, "", func(path string) bool { return !repeated[path] }) {
+		return merged
+	}
+	bom := strings.TrimSuffix(merged, strings.TrimPrefix(merged, git.BOM))
+	return bom + strings.TrimSuffix(strings.Join(append(all.render(nil), all.trail...), ""), lastEnd)
+}
+
+// fold moves the entries under each repeated heading that may be folded to its first. It reports false if it cannot.
+func (m *markup) fold(s *section, path string, may func(path string) bool) (ok bool) {
+	subs, ok := s.subs, true
+	s.subs = nil
+	for _, sub := range subs {
+		at := slices.IndexFunc(s.subs, func(o *section) bool { return o.title() == sub.title() })
+		if at < 0 || !may(path+"\n"+sub.title()) || !sub.hasOnlyItems() || !s.subs[at].hasOnlyItems() {
+			s.subs = append(s.subs, sub)
+			continue
+		}
+		if m.startsItem(s.subs[at].body) && m.startsItem(sub.body) {
+			sub.body = sub.body[slices.Index(sub.body, firstText(sub.body)):]
+		}
+		ok = m.add(s.subs[at], sub) && ok
+	}
+	for _, sub := range s.subs {
+		ok = m.fold(sub, path+"\n"+sub.title(), may) && ok
+	}
+	return ok
+}
+
+// hasOnlyItems is false if other text is under the heading, which may be no part of its section, as a footer is not.
+func (s *section) hasOnlyItems() bool {
+	isOther := func(line string) bool { return !isBlank(line) && indentOf(line) == 0 && !item().MatchString(line) }
+	return !slices.ContainsFunc(s.body, isOther) &&
+		!slices.ContainsFunc(s.subs, func(sub *section) bool { return !sub.hasOnlyItems() })
 }

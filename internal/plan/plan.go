@@ -120,21 +120,18 @@ func noTasks(doc *graph.Document) error {
 	return err
 }
 
-// Summary says how the plan was read: its format and counts, and then its first open tasks, each on a line.
-func (p *Plan) Summary() []string {
-	const shown = 3
-	lines, marks := []string{""}, map[Mark]int{}
+// Summary says how the plan was read: its format and counts.
+func (p *Plan) Summary() string {
+	marks := map[Mark]int{}
 	for _, t := range p.Tasks {
-		if marks[t.Mark]++; t.Mark == Open && marks[Open] <= shown {
-			lines = append(lines, text.Line(t.ID+": "+t.Title, 100))
-		}
+		marks[t.Mark]++
 	}
-	lines[0] = fmt.Sprintf("%s format, %s: %d open, %d done", p.Format, text.Count(len(p.Tasks), "task"),
+	line := fmt.Sprintf("%s format, %s: %d open, %d done", p.Format, text.Count(len(p.Tasks), "task"),
 		marks[Open], marks[Done])
 	if marks[Skipped] > 0 {
-		lines[0] += fmt.Sprintf(", %d skipped", marks[Skipped])
+		line += fmt.Sprintf(", %d skipped", marks[Skipped])
 	}
-	return lines
+	return line
 }
 
 // Find returns the task with this id, in any case, or an ErrNoTask that suggests the nearest id.

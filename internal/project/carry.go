@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,33 +13,23 @@ import (
 // such as union keeps it, so either would bring along the refused lines around the task's own.
 type carry struct {
 	git.Merge
-	repo      *git.Repo
-	own, onto string
+	repo            *git.Repo
+	base, own, onto string
 }
 
 // withoutBase takes out of a merge the lines that the work has only from its base, and that onto lacks.
 func (t Trees) withoutBase(merge git.Merge, base, own, onto string) (git.Merge, error) {
-	theirs, theirsErr := t.repo.Changes(base, own)
-	ours, err := t.repo.Changes(base, onto)
-	if err := cmp.Or(theirsErr, err); err != nil {
-		return merge, err
-	}
-	landed, files := map[string]git.Entry{}, map[string]git.Sides{}
-	for _, c := range ours {
-		landed[c.Path] = c.New
-	}
-	for _, c := range theirs {
-		if isPlain(landed[c.Path]) {
-			files[c.Path] = git.Sides{Base: c.Old, Ours: landed[c.Path], Theirs: c.New}
+	bare, err := t.repo.WithoutDrivers(merge)
+	c := carry{merge, t.repo, base, own, onto}
+	for _, file := range bare.Conflicts {
+		s := bare.Sides[file]
+		if err == nil && isPlain(s.Base) && isPlain(s.Theirs) && (isPlain(s.Ours) || s.Ours.ID == "") {
+			err = c.mend(file, s)
 		}
 	}
-	for _, file := range merge.Conflicts { // these follow renames
-		files[file] = merge.Sides[file]
-	}
-	c := carry{merge, t.repo, own, onto}
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if s := files[file]; err == nil && isPlain(s.Base) && isPlain(s.Theirs) && (isPlain(s.Ours) || s.Ours.ID == "") {
-			err = c.mend(file, s)
+	for _, r := range bare.Renames {
+		if err == nil {
+			err = c.mendRename(r, bare.Sides)
 		}
 	}
 	return c.Merge, err
@@ -51,18 +40,19 @@ func isPlain(e git.Entry) bool { return strings.HasPrefix(e.Mode, "100") }
 // mend leaves a file with the branch's lines and the task's own. Only in a list are they joined with no agent.
 func (c *carry) mend(file string, s git.Sides) (err error) {
 	inConflict := slices.Contains(c.Conflicts, file)
-	rule, err := c.repo.MergeRule(c.Merge, file)
-	if err != nil || !inConflict && rule == "" {
-		return err
-	}
+	rule, ruleErr := c.repo.MergeRule(c.Merge, file)
 	plain, err := c.repo.Diff3(s)
-	switch {
+	switch err = cmp.Or(ruleErr, err); {
 	case err != nil:
 		return err
 	case s.Ours.ID == "" && (plain == nil || len(plain.Hunks) == 0 || len(ownSide(plain.Hunks[0])) == 0):
 		c.Tree, err = c.repo.Amend(c.Tree, []git.Change{git.Change{Path: file, New: s.Theirs}.Removal()})
 		return err
-	case plain == nil, len(plain.Hunks) == 0 && (inConflict || rule == "union"):
+	case plain == nil && !inConflict: // nothing tells what a driver has kept of a binary file
+		c.addConflict(file)
+		c.Tree, err = c.repo.Amend(c.Tree, []git.Change{{Path: file, New: s.Ours}})
+		return err
+	case plain == nil:
 		return nil
 	}
 	added, onlyAdds := additions(plain)
@@ -72,24 +62,72 @@ func (c *carry) mend(file string, s git.Sides) (err error) {
 	}
 	lines := plain.Render(c.marked)
 	switch {
-	case inConflict:
-	case rule == "union" && onlyAdds:
+	case inConflict && len(plain.Hunks) > 0:
+	case !inConflict && rule == "union" && onlyAdds:
 		lines = added.Render(func(h git.Hunk) []string { return slices.Concat(h.Ours, h.Theirs) })
 	default:
-		if leaks, err := c.leaks(file, s.Base, lines); err != nil || !leaks && rule != "union" {
+		if leaks, err := c.leaks(file, s.Base, plain.Text(lines)); err != nil || !leaks && (inConflict || rule != "union") {
 			return err
 		}
+		c.addConflict(file)
+	}
+	c.Tree, err = c.repo.ReplaceFile(c.Tree, file, []byte(plain.Text(lines)))
+	return err
+}
+
+func (c *carry) addConflict(file string) {
+	if !slices.Contains(c.Conflicts, file) {
 		c.Conflicts = append(slices.Clip(c.Conflicts), file)
 	}
-	c.Tree, err = c.repo.ReplaceFile(c.Tree, file, []byte(strings.Join(lines, "")))
+}
+
+// mendRename leaves a file whose rename is in conflict under each new name, beside any other file of that name.
+func (c *carry) mendRename(r git.Rename, sides map[string]git.Sides) (err error) {
+	find := func(tree, file string) git.Entry {
+		id, findErr := c.repo.Resolve(tree + ":" + file)
+		if err = cmp.Or(err, findErr); c.repo.IsFolder(tree, file) {
+			id = ""
+		}
+		return git.Entry{ID: id}
+	}
+	read := func(e git.Entry) []string {
+		data, readErr := c.repo.ReadBlob(e.ID)
+		err = cmp.Or(err, readErr)
+		return slices.Collect(strings.Lines(string(data)))
+	}
+	ours, theirs := find(c.onto, r.From), find(c.own, r.From) // only a side that kept the old name has one
+	s := git.Sides{Base: find(c.base, r.From)}
+	s.Ours, s.Theirs = cmp.Or(ours, find(c.onto, r.Ours)), cmp.Or(theirs, find(c.own, r.Theirs))
+	if err != nil || s.Ours == s.Base || s.Ours.ID == "" || s.Theirs.ID == "" || !isPlain(sides[r.Theirs].Theirs) {
+		return err
+	}
+	plain, err := c.repo.Diff3(s)
+	lines := read(s.Ours)
+	if plain != nil {
+		lines = []string{plain.Text(plain.Render(c.marked))}
+	}
+	if both := sides[r.Ours]; r.Ours == r.Theirs && ours != theirs && err == nil {
+		renamed := &both.Ours
+		if ours.ID != "" {
+			renamed = &both.Theirs
+		}
+		renamed.ID, err = c.repo.WriteBlob([]byte(strings.Join(lines, "")))
+		sides[r.Ours] = both // the other file may be a rename to mend too
+		lines = c.marked(git.Hunk{Ours: read(both.Ours), Theirs: read(both.Theirs)})
+	}
+	for _, file := range []string{r.Ours, r.Theirs} {
+		if c.addConflict(file); err == nil {
+			c.Tree, err = c.repo.ReplaceFile(c.Tree, file, []byte(strings.Join(lines, "")))
+		}
+	}
 	return err
 }
 
 // leaks reports whether a driver has kept a line of the base that is not among those allowed.
-func (c *carry) leaks(file string, base git.Entry, allowed []string) (bool, error) {
+func (c *carry) leaks(file string, base git.Entry, allowed string) (bool, error) {
 	was, wasErr := c.repo.ReadBlob(base.ID)
 	merged, err := c.repo.ReadFile(c.Tree, file)
-	extra := without(slices.Collect(strings.Lines(string(merged))), allowed)
+	extra := without(slices.Collect(strings.Lines(string(merged))), slices.Collect(strings.Lines(allowed)))
 	return len(without(extra, slices.Collect(strings.Lines(string(was))))) < len(extra), cmp.Or(wasErr, err)
 }
 
@@ -116,17 +154,11 @@ func without(lines, others []string) []string {
 // additions gives each conflict no base, and as its second side what the task added to that.
 // It reports whether adding is all that the task did.
 func additions(c *git.Conflicted) (_ *git.Conflicted, onlyAdds bool) {
-	added, onlyAdds := &git.Conflicted{Start: c.Start}, true
+	added, onlyAdds := *c, true
+	added.Hunks = nil
 	for _, h := range c.Hunks {
-		own := git.Hunk{Ours: h.Ours, After: h.After}
-		for _, line := range h.Theirs {
-			if len(h.Base) > 0 && h.Base[0] == line {
-				h.Base = h.Base[1:]
-			} else {
-				own.Theirs = append(own.Theirs, line)
-			}
-		}
-		added.Hunks, onlyAdds = append(added.Hunks, own), onlyAdds && len(h.Base) == 0
+		own, adds := lists.Added(h.Base, h.Theirs)
+		added.Hunks, onlyAdds = append(added.Hunks, git.Hunk{Ours: h.Ours, Theirs: own, After: h.After}), onlyAdds && adds
 	}
-	return added, onlyAdds
+	return &added, onlyAdds
 }

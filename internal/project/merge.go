@@ -30,6 +30,9 @@ func (e *Env) Rebase(def work.Definition, w *work.Work, onto string) (git.Merge,
 // Join merges another commit into one of the branch, and settles what needs no agent.
 func (e *Env) Join(ours, theirs string) (git.Merge, error) {
 	merge, err := e.joinLists(e.joinPlans(ours, theirs))
+	if err == nil {
+		merge, err = e.foldHeadings(merge, ours, theirs)
+	}
 	if err != nil || len(merge.Conflicts) == 0 {
 		return merge, err
 	}

@@ -31,6 +31,31 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 	return merge, err
 }
 
+// foldHeadings has once a heading that both sides have added to a changelog, at places that do not conflict.
+func (t Trees) foldHeadings(merge git.Merge, ours, theirs string) (git.Merge, error) {
+	changes, err := t.repo.Changes(ours, merge.Tree)
+	for _, c := range changes {
+		if err != nil || !isPlain(c.New) || !lists.IsChangelog(c.Path) || slices.Contains(merge.Conflicts, c.Path) {
+			continue
+		}
+		read := func(tree string) string {
+			data, readErr := t.repo.ReadFile(tree, c.Path)
+			err = cmp.Or(err, readErr)
+			return string(data)
+		}
+		merged := read(merge.Tree)
+		folded := lists.Fold(c.Path, merged, read(ours), read(theirs))
+		if err != nil || folded == merged {
+			continue
+		}
+		var rule string
+		if rule, err = t.repo.MergeRule(merge, c.Path); err == nil && rule == "" {
+			merge.Tree, err = t.repo.ReplaceFile(merge.Tree, c.Path, []byte(folded))
+		}
+	}
+	return merge, err
+}
+
 // A Relocker runs commands on a tree's files, and returns what the given files
 // then hold, or nil if a command fails. Onto is the commit that the tree is based on.
 type Relocker func(onto, tree string, commands, files []string) ([][]byte, error)
@@ -62,7 +87,9 @@ func (e *Env) relock(merge git.Merge, ours string, theirs work.Work) (_ git.Merg
 		data, err := e.Repo.ReadFile(merge.Tree, file)
 		if err != nil {
 			return merge, err
-		} else if tool.ReadsMarkers && git.HasMarkers(data) && !theirs.Carried { // that side is no longer whole
+		}
+		// Carried work is no longer whole on its side, and a merge of both sides would keep what a revert takes back.
+		if tool.ReadsMarkers && git.HasMarkers(data) && !theirs.Carried && !theirs.Reverts {
 			continue
 		}
 		// The tool starts from our side, and learns of theirs only through the manifests.

@@ -55,11 +55,17 @@ func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Mer
 			return git.Merge{}, err
 		}
 	}
-	merge, err := t.joinLists(t.repo.Merge(w.Base, commit, onto))
+	merge, err := t.repo.Merge(w.Base, commit, onto)
 	if err == nil && w.Carried {
-		return t.withoutBase(merge, w.Base, commit, onto)
+		merge, err = t.withoutBase(merge, w.Base, commit, onto)
 	}
-	return merge, err
+	if err == nil && w.Reverts {
+		merge, err = t.finishRevert(merge)
+	}
+	if merge, err = t.joinLists(merge, err); err != nil || w.Base == onto {
+		return merge, err
+	}
+	return t.foldHeadings(merge, onto, commit)
 }
 
 // Revert returns the work that takes a landed commit back, apart from its tick in a plan.
@@ -75,5 +81,5 @@ func (t Trees) Revert(planPath, commit string) (*work.Work, error) {
 		return nil, err
 	}
 	reverted, err := t.repo.ScratchCommit(tree, commit, "Revert")
-	return &work.Work{Base: commit, Commit: reverted}, err
+	return &work.Work{Base: commit, Commit: reverted, Reverts: true}, err
 }

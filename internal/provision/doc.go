@@ -8,6 +8,9 @@
 // Before each use, untracked and ignored files are removed, apart from the cache paths and what
 // setup made. A turn also keeps a top-level target, and with no setup, node_modules and .venv.
 //
+// A setup that fails for a judge is run on the tip too. If it fails there, the step ends with an error and
+// costs no attempt. If it passes, it gets a second run on the work. A fleet's worker does not know the tip.
+//
 // What cannot land is kept under a ref. In auto mode the agent is told once, in an extra turn that
 // costs no attempt, and then the rest of the work goes to the checks.
 //

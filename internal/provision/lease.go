@@ -6,17 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
-	"ralph/internal/runner"
-	"ralph/internal/text"
 	"ralph/internal/toolchain"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
@@ -31,6 +25,9 @@ type Lease struct {
 
 	ws    *Workspaces
 	skips skip
+	alone bool // its hooks and setup commands run with no other beside them
+	// watch, if set, covers only a command's process, since ralph too lists folders as it makes one ready.
+	watch workspace.Watch
 }
 
 // skip is how much of setup a lease does without.
@@ -39,6 +36,7 @@ type skip int
 const (
 	skipRunning skip = iota + 1 // it takes a copy, if there is one
 	skipSetup
+	skipCopying // it runs, whatever another workspace has made
 )
 
 // Lease returns one on a workspace that the caller has locked.
@@ -54,8 +52,33 @@ func (l *Lease) End(err *error) {
 
 // Prepare makes the workspace as like the user's project as it can be: the layout,
 // submodules, copied files and dependencies. A setup command that fails is a
-// failure of the tree, not an error.
-func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.Failure, err error) {
+// failure of the tree, not an error, unless a judge finds that it fails without the work too.
+func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (*work.Failure, error) {
+	failure, err := l.prepare(ctx, layout)
+	tip := l.Action.Tip
+	if failure == nil || err != nil || l.Role != workspace.ForChecks || tip == "" ||
+		tip == cmp.Or(layout.Tree, layout.Commit) {
+		return failure, err
+	}
+	withoutWork := *l
+	withoutWork.skips = skipCopying
+	if failure, err = withoutWork.prepare(ctx, workspace.Layout{Commit: tip}); err != nil {
+		return nil, err
+	} else if failure != nil { // as in an outage, on which every attempt would be spent
+		return nil, fmt.Errorf("%s, and fails without the task's work too\n%s", failure.Summary, failure.Output)
+	}
+	return l.prepare(ctx, layout) // the outage may have just ended
+}
+
+func (l *Lease) prepare(ctx context.Context, layout workspace.Layout) (failure *work.Failure, err error) {
+	err = l.Confirm(func() (err error) {
+		failure, err = l.layOut(ctx, layout)
+		return err
+	})
+	return failure, err
+}
+
+func (l *Lease) layOut(ctx context.Context, layout workspace.Layout) (_ *work.Failure, err error) {
 	env := l.ws.env
 	layout.Branch, layout.Base = cmp.Or(env.BranchOf(l.Action), env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
 	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/", toolchain.CMakeFolder + "/"}, env.Config.Cache
@@ -72,8 +95,12 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 	setup := setupFor(env, tree)
 	if layout.Setup, err = l.ws.inputs.digest(env, setup, tree); err != nil {
 		return nil, err
+	} else if layout.Setup != "" {
+		layout.Setup += workspace.CopiesDigest(env.Repo, env.Config.Copy, env.Config.SetupInputs)
 	}
-	layout.SetupIsKnown, layout.Sharing = len(env.Config.SetupInputs) > 0, setup.sharing(env, tree)
+	if layout.SetupIsKnown = len(env.Config.SetupInputs) > 0; l.skips != skipCopying {
+		layout.Sharing = setup.sharing(env, tree)
+	}
 	copied, settings := env.Config.Copy, []string(nil)
 	if l.Role == workspace.ForTurns { // an agent's builds stay warm, and so do its installs where there is no setup
 		copied, settings = env.Copied(), agent.Settings()
@@ -102,12 +129,14 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (_ *work.F
 
 func (l *Lease) setUp(ctx context.Context, layout workspace.Layout, setup Setup) (*work.Failure, error) {
 	var failed *work.FailedCommand
-	err := l.SetUp(ctx, layout, func() (err error) {
+	err := l.SetUp(ctx, layout, func(watch workspace.Watch) (err error) {
+		l.watch = watch
+		defer func() { l.watch = nil }()
 		for _, command := range setup.Commands {
 			if l.ws.OnSetup != nil {
 				l.ws.OnSetup(command)
 			}
-			failed, _, err = l.Run(ctx, work.Command{Shell: command, Role: work.SetupRole}, layout.Base)
+			failed, err = l.Try(ctx, work.Command{Shell: command, Role: work.SetupRole}, layout.Base, nil)
 			if err != nil || failed != nil {
 				return cmp.Or(err, errors.New("setup failed"))
 			}
@@ -123,80 +152,3 @@ func (l *Lease) setUp(ctx context.Context, layout workspace.Layout, setup Setup)
 	}
 	return &failed.Failure, nil
 }
-
-// Run runs a command in the workspace, and returns how it failed, if it did, and the end of its output.
-func (l *Lease) Run(ctx context.Context, c work.Command, base string) (*work.FailedCommand, string, error) {
-	ws, env, began := l.ws, l.ws.env, time.Now()
-	command := runner.Command{
-		ID: l.Action.ID, Dir: l.Path, Argv: []string{"sh", "-c", c.Shell},
-		Env: ws.Environment(l.Action, l.Path, base), Timeout: env.Config.VerifyTimeout,
-	}
-	switch c.Role {
-	case work.SetupRole:
-		command.Env = append(command.Env, ws.python.SetupEnv(l.Path)...)
-	case work.CheckRole:
-		command.Env = append(command.Env, ws.checkEnv()...)
-	}
-	if !l.Unlogged {
-		command.Log = env.OwnLogs().Command(l.Action.ID)
-	}
-	var err error
-	command.Sandbox, err = ws.Sandbox().For(agent.Agent{}, l.Path, append(c.Writes, l.Path)...)
-	if err := cmp.Or(err, installScript(l.Path, c.Script)); err != nil {
-		return nil, "", err
-	}
-	result, err := runner.RunCommand(ctx, command, l.Lock.File)
-	if ws.Timed != nil {
-		ws.Timed(c, time.Since(began), result.OK())
-	}
-	if err != nil || result.OK() {
-		return nil, result.Tail, err
-	}
-	how := fmt.Sprintf("exit %d", result.Exit)
-	if result.TimedOut {
-		how = fmt.Sprintf("timed out: verify_timeout is %s", env.Config.VerifyTimeout)
-	}
-	failed := &work.FailedCommand{Shell: c.Shell, Unstartable: result.Exit == 126 || result.Exit == 127}
-	failed.Summary = fmt.Sprintf("%s failed: %s (%s)", c.Role, nameOf(c), how)
-	failed.Output, failed.TimedOut = text.Tail(result.Tail, work.EvidenceSize), result.TimedOut
-	failed.Killed = result.Exit == 128+int(syscall.SIGKILL)
-	if denial := ws.Sandbox().Denial(command.Sandbox, result.Tail); denial != "" && !result.TimedOut {
-		failed.Summary, failed.Denied = failed.Summary+": "+denial, true
-	}
-	failed.Missing = failed.Unstartable && missingProgram(c.Shell, ws.python.Env(l.Path)) != ""
-	return failed, result.Tail, nil
-}
-
-func nameOf(c work.Command) string { return cmp.Or(c.Name, text.Line(c.Shell, 200)) }
-
-// CannotStart is the error for a command that no agent could make run.
-func CannotStart(c work.Command, f *work.FailedCommand) error {
-	return fmt.Errorf("the %s %q cannot start in a workspace:\n%s\n"+
-		"Install what it needs, or bring that in with setup or copy",
-		c.Role, nameOf(c), strings.TrimSpace(text.Tail(f.Output, 500)))
-}
-
-// installScript puts the user's script in the workspace, over any version that
-// the agent wrote. Run from the checkout instead, a script that finds the
-// project by its own path would check the wrong files.
-func installScript(dir string, script []byte) error {
-	if script == nil {
-		return nil
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	file, folder := work.ValidateScript, filepath.Dir(work.ValidateScript)
-	if info, err := root.Lstat(folder); err == nil && !info.IsDir() {
-		_ = root.Remove(folder)
-	}
-	// No fork may inherit the open file, or running it fails with "text file busy".
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	return errors.Join(root.MkdirAll(folder, 0o777), root.RemoveAll(file), root.WriteFile(file, script, 0o777))
-}
-
-// Timer hears how each command went.
-type Timer func(c work.Command, took time.Duration, ok bool)

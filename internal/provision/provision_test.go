@@ -4,8 +4,11 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
+	"ralph/internal/clash"
 	"ralph/internal/provision"
 	"ralph/internal/work"
 	"ralph/internal/workspace"
@@ -51,6 +54,68 @@ func TestAFailedSetupIsAnErrorUnlessTheTasksOwnWorkMayHaveBrokenIt(t *testing.T)
 	worktest.Must(t, err)
 }
 
+func TestASetupThatFailsBesideAnotherRunsAgainAloneAndWaitsForNoCheck(t *testing.T) {
+	p := worktest.New(t, `setup = ['echo ran >>"$SIDE/notes"; test "$(wc -l <"$SIDE/notes")" -gt 1']`, nil)
+	check, err := clash.Admit(t.Context(), p.Env.Repo.StateDir(), clash.ChecksAndHooks, true)
+	worktest.Must(t, err)
+	defer check.Leave()
+	another, err := clash.Admit(t.Context(), p.Env.Repo.StateDir(), clash.Setup, false)
+	worktest.Must(t, err)
+	leave := sync.OnceValue(another.Leave)
+	p.Workspaces.Timed = func(work.Command, time.Duration, bool) { leave() }
+
+	_, err = p.Workspaces.Open(t.Context(), p.Action(work.StepOpen))
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "runs", p.Notes(), "ran ran")
+}
+
+func TestASetupThatRunsAgainAloneHasNothingOfItsFailure(t *testing.T) {
+	p := worktest.New(t, `setup = ['test -d deps || { mkdir deps; touch deps/half; echo no such package; false; }']`, nil)
+	another, err := clash.Admit(t.Context(), p.Env.Repo.StateDir(), clash.Setup, false)
+	worktest.Must(t, err)
+	leave := sync.OnceValue(another.Leave)
+	p.Workspaces.Timed = func(work.Command, time.Duration, bool) { leave() }
+
+	_, err = p.Workspaces.Open(t.Context(), p.Action(work.StepOpen))
+
+	worktest.Fails(t, err, "setup failed", "no such package")
+}
+
+func TestAJudgesSetupIsHeldAgainstTheWorkOnlyIfItPassesWithout(t *testing.T) {
+	const setup = `setup = ['sh "$SIDE/network" && ! grep -s bad requirements.txt && echo made >made']`
+	for name, c := range map[string]struct{ network, requirement, want string }{
+		"the work breaks it":  {"true", "bad", "a failure"},
+		"an outage":           {"false", "good", "an error"},
+		"an outage that ends": {`echo true >"$SIDE/network"; exit 1`, "good", "ready"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, setup, nil)
+			p.Write(worktest.Files{p.Side + "/network": "true\n"})
+			prepared(p, p.Tip()) // of which a copy would hide the outage
+			p.Write(worktest.Files{p.Side + "/network": c.network + "\n"})
+			a := p.Judging(work.StepTest, "echo "+c.requirement+" >requirements.txt")
+			lease, err := p.Workspaces.Acquire(t.Context(), a)
+			worktest.Must(t, err)
+			defer lease.Close()
+
+			failure, err := lease.Prepare(t.Context(), workspace.Layout{Commit: a.Task.Candidate.Commit})
+
+			got := "ready"
+			switch {
+			case err != nil:
+				got = "an error"
+				worktest.Fails(t, err, "setup failed", "without the task's work")
+			case failure != nil:
+				got = "a failure"
+			default:
+				worktest.Equal(t, "the files", p.ShIn(lease.Path, "cat made requirements.txt | xargs"), "made good")
+			}
+			worktest.Equal(t, "the outcome", got, c.want)
+		})
+	}
+}
+
 func TestWhoseConversationATurnGets(t *testing.T) {
 	p := worktest.New(t, "model = 'run'", nil)
 	for name, c := range map[string]struct {
@@ -83,15 +148,24 @@ func TestSetupRunsAgainWhenAnInputChanges(t *testing.T) {
 		"tools/requirements-dev.txt": {"", true},
 		"tools/called.py":            {"", true},
 		"data/new.csv":               {"", true},
+		"data/first.md":              {"", true},
+		"data/new/deep/file":         {"", true},
 		"data/notes.md":              {"", false},
+		"data/unlisted/new.csv":      {"", false},
+		"new.list":                   {"", true},
+		"README":                     {"", false},
+		"app/new.js":                 {"", false},
+		"linked/file":                {"", true},
 		"scripts/install.sh":         {"", true},
 		"schema/api.proto":           {named, true},
 		"package.json":               {named, false},
 	} {
 		t.Run(changed, func(t *testing.T) {
+			const install = "ls *.txt >made; ls app; cat $(cat *.list) data/*.csv; ln linked/* link\n"
 			p := worktest.New(t, c.config+"\nsetup = ['sh scripts/install.sh']", worktest.Files{
-				".gitignore": "made\n", "scripts/install.sh": "ls *.txt >made; cat $(cat *.list) data/*.csv\n",
-				"first.txt": "", "files.list": "tools/called.py", "tools/called.py": "", "data/old.csv": "",
+				".gitignore": "made\nlink\n", "scripts/install.sh": install,
+				"first.txt": "", "files.list": "tools/called.py", "tools/called.py": "", "linked/file": "",
+				"src/old.js": "", "data/old.csv": "", "data/notes.md": "", "data/unlisted/old.csv": "", "app/go.mod": "",
 			})
 			made := func(commit string) string {
 				lease, err := p.Workspaces.Acquire(t.Context(), p.Action(work.StepTest))
@@ -172,15 +246,40 @@ func TestEveryWorkspaceHasTheFoldersThatSetupLeftEmpty(t *testing.T) {
 }
 
 func TestNoCopyComesFromASetupThatHadAnAgentsCache(t *testing.T) {
-	p := worktest.New(t, "cache = ['warm/']\nsetup = ['mkdir -p deps; cat warm/x >deps/x || echo good >deps/x']",
-		worktest.Files{".gitignore": "deps/\nwarm/\n"})
-	task := p.Turn().Task
-	p.ShIn(task.Workspace.Path, "mkdir warm; echo bad >warm/x")
-	worktest.Must(t, p.Workspaces.Release(t.Context(), task))
-	p.Sh("echo {} >package.json; git add package.json; git commit -qm Input")
+	const install = `echo ran >>"$SIDE/notes"; mkdir -p deps; cat warm/x >deps/x || echo good >deps/x; `
+	for name, c := range map[string]struct{ more, turnGets, runs string }{
+		"the cache is set aside": {"", "good\n", "ran ran"},
+		"setup fills it too":     {"mkdir -p warm; touch warm/y", "bad\n", "ran ran ran"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "cache = ['warm/']\nsetup = ['"+install+c.more+"']",
+				worktest.Files{".gitignore": "deps/\nwarm/\n"})
+			task := p.Turn().Task
+			p.ShIn(task.Workspace.Path, "mkdir -p warm; echo bad >warm/x")
+			worktest.Must(t, p.Workspaces.Release(t.Context(), task))
+			p.Sh("echo {} >package.json; git add package.json; git commit -qm Input")
 
-	worktest.Equal(t, "what the turn gets", p.Read(p.Turn().Task.Workspace.Path+"/deps/x"), "bad\n")
-	worktest.Equal(t, "what a check gets", p.Read(prepared(p, p.Tip()).Path+"/deps/x"), "good\n")
+			turn := p.Turn().Task.Workspace.Path
+			worktest.Equal(t, "what the turn gets", p.Read(turn+"/deps/x"), c.turnGets)
+			worktest.Equal(t, "its cache", p.Read(turn+"/warm/x"), "bad\n")
+			worktest.Equal(t, "what a check gets", p.ShIn(prepared(p, p.Tip()).Path, "cat deps/x; test ! -e warm/x"), "good")
+			worktest.Equal(t, "runs of setup", p.Notes(), c.runs)
+		})
+	}
+}
+
+func TestSetupRunsAgainWhenACopiedFileAmongItsInputsChanges(t *testing.T) {
+	for inputs, want := range map[string]string{"[]": "A=22\n", "['.env']": "A=22\n", "['other']": "A=1\n"} {
+		p := worktest.New(t, "copy = ['.env']\nsetup = ['cp .env made']\nsetup_inputs = "+inputs, nil)
+		p.Write(worktest.Files{".env": "A=1\n"})
+		lease := prepared(p, p.Tip())
+		p.Write(worktest.Files{".env": "A=22\n"})
+
+		_, err := lease.Prepare(t.Context(), workspace.Layout{Commit: p.Tip()})
+
+		worktest.Must(t, err)
+		worktest.Equal(t, "what setup made with the inputs "+inputs, p.Read(lease.Path+"/made"), want)
+	}
 }
 
 func TestAStoredSetupThatWasAlteredIsNotCopied(t *testing.T) {

@@ -2,6 +2,7 @@ package provision
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"ralph/internal/project"
@@ -18,21 +19,31 @@ func (ws *Workspaces) relock(onto, tree string, commands, files []string) (writt
 	}
 	defer lease.End(&err)
 	lease.Unlogged, lease.skips = true, skipSetup
-	if failure, err := lease.Prepare(ctx, workspace.Layout{Commit: onto, Tree: tree}); failure != nil || err != nil {
+	err = lease.Confirm(func() (err error) {
+		written, err = lease.writeLocks(ctx, workspace.Layout{Commit: onto, Tree: tree}, commands, files)
+		return err
+	})
+	return written, err
+}
+
+func (l *Lease) writeLocks(
+	ctx context.Context, layout workspace.Layout, commands, files []string,
+) (written [][]byte, err error) {
+	if failure, err := l.Prepare(ctx, layout); failure != nil || err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(lease.Path) // a tool may leave a link
+	root, err := os.OpenRoot(l.Path) // a tool may leave a link
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
 	for i, command := range commands {
-		failed, _, err := lease.Run(ctx, work.Command{Shell: command, Role: work.SetupRole}, onto)
+		failed, err := l.Try(ctx, work.Command{Shell: command, Role: work.SetupRole}, layout.Commit, nil)
 		if err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(err, ctx.Err())
 		}
 		if info, _ := root.Lstat(files[i]); failed != nil || info == nil || !info.Mode().IsRegular() {
-			ws.env.Notice(files[i] + " is in conflict, and its tool could not write it again: " + command)
+			l.ws.env.Notice(files[i] + " is in conflict, and its tool could not write it again: " + command)
 			return nil, nil
 		}
 		data, err := root.ReadFile(files[i])

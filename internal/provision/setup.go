@@ -30,7 +30,7 @@ func (s Setup) sharing(env *project.Env, tree string) *workspace.Sharing {
 	if env.Trial || len(s.Commands) == 0 || toolchain.MakesVenv(s.Commands) {
 		return nil
 	}
-	return &workspace.Sharing{Copies: env.Config.Copy, InPlace: func() bool {
+	return &workspace.Sharing{InPlace: func() bool {
 		files, err := env.Repo.Cmd.List(tree)
 		return err != nil || toolchain.SetsUpElsewhere(s.Commands, files.Paths(), env.Repo.Files(tree))
 	}}

@@ -11,8 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"ralph/internal/clash"
 	"ralph/internal/config"
 	"ralph/internal/pane"
+	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/toolchain"
 	"ralph/internal/wake"
@@ -33,6 +35,9 @@ type Workspaces struct {
 	// Recover gives back a checkout that a dead run had borrowed.
 	Recover func(context.Context) error
 	Timed   Timer
+	// Runs are those of checks, hooks and setup commands, which may clash.
+	Runs        *clash.Runs
+	SeesServers func() bool
 
 	env         *project.Env
 	inputs      setupInputs
@@ -43,6 +48,7 @@ type Workspaces struct {
 // New returns a run's workspaces.
 func New(env *project.Env) *Workspaces {
 	ws := &Workspaces{Saver: Saver{env.Project, &env.Scope}, env: env, checkEnv: sync.OnceValue(toolchain.CheckEnv)}
+	ws.Runs, ws.SeesServers = &clash.Runs{}, proc.SeesServers
 	env.Relock = ws.relock
 	return ws
 }

@@ -23,6 +23,9 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 	var bestCollides bool
 	taken := filesAtWork(s)
 	consider := func(next start) (collides bool) {
+		if Suspect(next.Task) != "" {
+			return true
+		}
 		collides = len(next.rivals(taken)) > 0
 		if best.Task.Task == nil || next.beats(collides, best, bestCollides) {
 			best, bestCollides = next, collides

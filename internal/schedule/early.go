@@ -98,6 +98,22 @@ func afterRivals(next start) (_ start, ready bool) {
 	return next, true
 }
 
+// baseMayLand reports whether it is worth waiting to see if the work that a task began on lands as it was.
+// A task waits for its needs in any case, but for other work only while that is on its way.
+func baseMayLand(t core.Task) bool {
+	awaited := func(basis work.Basis) bool {
+		return slices.Contains(t.Needs, basis.Task) || t.State.Task(basis.Task).WantsQueue()
+	}
+	return t.Early.SentBack == "" && slices.ContainsFunc(t.Early.On, awaited)
+}
+
+// gaveUpOnLostBase reports whether a task's agent gave up on top of work that was then sent back. That work may
+// have been the reason, and if it was not, the agent will say so again.
+func gaveUpOnLostBase(t core.Task) bool {
+	hold := t.Hold()
+	return hold != nil && hold.Cause == work.Incomplete && t.Early.SentBack != "" && !t.MidTurn() && !t.Failed()
+}
+
 // imminent reports whether a task has a candidate to build on, or is moments from one.
 func imminent(t core.Task) bool {
 	step := t.Doing()

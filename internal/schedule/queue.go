@@ -57,6 +57,29 @@ func expectedToLand(t core.Task) bool {
 	return t.Doing() == work.StepLand || t.Candidate.Failure == nil && t.MayLand()
 }
 
+// unlanded returns a commit of the task's queue, or "" if that is the tip.
+func unlanded(t core.Task, commit string) string {
+	if commit == t.Tip() {
+		return ""
+	}
+	return commit
+}
+
+// Suspect returns the task, if any, on whose candidate a step of t could not be done.
+// Another try would be no use until that has landed or changed, so t waits.
+func Suspect(t core.Task) string {
+	if t.BrokeOn == "" {
+		return ""
+	}
+	sound, _ := queueOf(t).sound()
+	for _, id := range sound {
+		if under := t.State.Task(id); under.Candidate.Commit == t.BrokeOn && expectedToLand(under) {
+			return id
+		}
+	}
+	return ""
+}
+
 // windowIsFull reports whether one more candidate would rest on too many verdicts that are not yet in.
 func (q queue) windowIsFull(sound []string) bool {
 	unproven := 0
@@ -73,24 +96,30 @@ func (q queue) next(busy load) core.Event {
 	s, rules := q.s, q.s.Run.Rules
 	sound, onto := q.sound()
 	mayTest := busy.checks < rules.MaxParallelChecks && busy.hasRoom(rules)
+	failing := false // one ahead has just failed on the tip, and would be checked again if that moved
 	for _, id := range sound {
 		t := s.Task(id)
 		switch c := t.Candidate; {
 		case t.Step != nil:
+			failing = failing || t.Doing() == work.StepTest && c.Failure != nil && c.Onto == q.tip
 		case !c.Passed && c.Failure == nil:
 			if mayTest && !busy.checkout {
-				return begin(t, work.Step{Kind: work.StepTest, Shared: rules.Shared})
+				return begin(t, work.Step{Kind: work.StepTest, Shared: rules.Shared, Under: unlanded(t, c.Onto)})
 			}
 		case s.Unmet(t.Task) != nil && !t.Undoing() && !t.Asked.Check: // no review is paid for, and nothing counts, yet
 		case c.Passed && t.WantsReading() && !s.AwaitsReader(t.Task):
 			if mayTest && core.HasShare(s) {
 				by := rules.Author(s.Pauses.FirstAvailable(t.Readers()), "")
-				return begin(t, work.Step{Kind: work.StepRead, Agent: by.Agent, Model: by.Model})
+				return begin(t, work.Step{Kind: work.StepRead, Agent: by.Agent, Model: by.Model, Under: unlanded(t, c.Onto)})
 			}
 		case c.Onto != q.tip || busy.landing:
 		case c.Passed && t.MayLand():
-			if !busy.checkout {
+			if !busy.checkout && !failing {
 				return core.Began{On: core.On{Task: id}, Step: work.Step{Kind: work.StepLand, Shared: rules.Shared}}
+			}
+		case refusedOnLostBase(t):
+			if mayTest {
+				return begin(t, work.Step{Kind: work.StepAmend, Onto: q.tip})
 			}
 		default:
 			return core.VerdictCounted{On: core.On{Task: id}, Failure: c.Failure}
@@ -104,23 +133,29 @@ func (q queue) next(busy load) core.Event {
 		return towardsCandidate(s.Task(ids[len(sound)]), onto, busy)
 	}
 	for t := range s.Ranking().Active() {
-		if t.Step == nil && t.Candidate == nil && t.Branch == q.branch && t.WantsQueue() {
+		if t.Step == nil && t.Candidate == nil && t.Branch == q.branch && t.WantsQueue() && Suspect(t) == "" {
 			return towardsCandidate(t, onto, busy)
 		}
 	}
 	return nil
 }
 
+// refusedOnLostBase reports whether a hook has refused the task's work on top of other work that will not land.
+func refusedOnLostBase(t core.Task) bool {
+	v := t.Verdicts
+	return v.Amended != nil && v.Amended.Failure != nil && v.AmendedOn != "" && t.Early.SentBack != "" && !t.Undoing()
+}
+
 // towardsCandidate has work amended before it joins the queue, since what a
 // formatter rewrites must be in the tree that is tested.
 func towardsCandidate(t core.Task, onto string, busy load) core.Event {
-	switch rules := t.State.Run.Rules; {
-	case t.Step != nil:
+	switch rules, under := t.State.Run.Rules, unlanded(t, onto); {
+	case t.Step != nil, Suspect(t) != "":
 	case !rules.Amends || t.Verdicts.Amended != nil || t.Undoing():
-		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto}}
-	case (t.State.Unmet(t.Task) != nil || len(t.Early.On) > 0) && t.Work != nil && !rules.Shared:
+		return core.Began{On: core.On{Task: t.ID}, Step: work.Step{Kind: work.StepMerge, Onto: onto, Under: under}}
+	case under != "" && (t.State.Unmet(t.Task) != nil || len(t.Early.On) > 0) && t.Work != nil && !rules.Shared:
 		// The tip lacks what it stands on.
-		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Work.Base})
+		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Work.Base, Under: under})
 	case !busy.checkout:
 		return begin(t, work.Step{Kind: work.StepAmend, Onto: t.Tip(), Shared: rules.Shared})
 	}

@@ -29,9 +29,12 @@ func Next(s *core.State) core.Event {
 	return giveUpWaiting(s)
 }
 
-// conclude finds a task whose tries or parts have come to their end.
+// conclude finds a task whose tries or parts have come to their end, or whose failed turn can be counted.
 func conclude(s *core.State) core.Event {
 	for t := range s.Ranking().Active() {
+		if t.Mark == work.Open && t.Step == nil && (t.Early.Failure != nil && !baseMayLand(t) || gaveUpOnLostBase(t)) {
+			return core.TurnCounted{On: core.On{Task: t.ID}}
+		}
 		if t.MayJoin() {
 			return core.Joined{On: core.On{Task: t.ID}}
 		}
@@ -138,7 +141,7 @@ func nextTurn(s *core.State, busy load) core.Event {
 			by := t.NextAuthor()
 			return begin(t, work.Step{Kind: work.StepTurn, Agent: by.Agent, Model: by.Model})
 		case t.WritesInCheckout() && busy.checkout:
-		case urgency(t) == lostRace && s.Leader != "" && s.Tasks[s.Leader].Branch == t.Branch: // it would lose again
+		case urgency(t) == lostRace && !mayLead(t):
 		default:
 			begun = append(begun, t)
 		}
@@ -165,7 +168,19 @@ func nextTurn(s *core.State, busy load) core.Event {
 	if authors := authorsOfTries(best.Task); len(authors) > 1 {
 		return core.TriesBegan{On: core.On{Task: best.ID}, Authors: authors}
 	}
-	return begin(best.Task, work.Step{Kind: work.StepOpen, Onto: best.onto, Shared: best.WritesInCheckout()})
+	under := unlanded(best.Task, best.onto)
+	return begin(best.Task, work.Step{Kind: work.StepOpen, Onto: best.onto, Under: under, Shared: best.WritesInCheckout()})
+}
+
+// mayLead reports whether a task that has lost a race may start its repair. Beside another leader it would lose
+// again. Work that has waited for the last one goes first, or it could wait for all.
+func mayLead(t core.Task) bool {
+	for other := range t.State.Ranking().Active() {
+		if other.Branch == t.Branch && (other.ID == t.State.Leader || other.Overdue && other.WantsQueue()) {
+			return false
+		}
+	}
+	return true
 }
 
 // Unwanted returns the tasks whose step in flight should be cancelled.

@@ -36,6 +36,29 @@ func TestWhoTakesATurn(t *testing.T) {
 	}
 }
 
+func TestNothingLandsPastAFailureThatIsAboutToCount(t *testing.T) {
+	a, b := core.On{Task: "a"}, core.On{Task: "b"}
+	merged := func(on core.On, onto string) core.Event {
+		return core.Merged{On: on, Candidate: work.Candidate{Onto: onto, Commit: onto + on.Task, Tree: onto + on.Task}}
+	}
+	specs := checkpoints(false, "a", "b")
+	specs[0].Mark, specs[1].Mark = work.Open, work.Open
+	s := core.New()
+	s.Apply(core.RunStarted{ID: "run", Rules: core.Rules{MaxParallelTurns: 2, MaxParallelChecks: 2, MaxAttempts: 1}})
+	s.Apply(core.Planned{Specs: specs, Order: []string{"a", "b"}})
+	s.Tasks["a"].Attempts = 1
+	expect(t, s, "a merge T", core.Moved{Tip: "T"})
+	expect(t, s, "a check, b merge Ta", merged(a, "T"))
+	failed := core.VerdictGiven{On: a, Step: work.StepTest, Verdict: work.SendBackIf(&work.Failure{})}
+	soFar := failed
+	soFar.Early = true
+
+	expect(t, s, "b merge T", soFar, merged(b, "Ta"))
+	expect(t, s, "b check", merged(b, "T"))
+	expect(t, s, "", core.VerdictGiven{On: b, Step: work.StepTest, Verdict: work.SendBackIf(nil)})
+	expect(t, s, "a, b land", failed)
+}
+
 func TestTriesRankByEvidenceThenDoubtsThenReviewThenSize(t *testing.T) {
 	passed := func(evidence work.Evidence, doubts int, reviewed bool, size int) *work.Task {
 		try := &work.Task{Progress: work.Progress{Phase: work.Judging{Approval: work.Due}, Work: &work.Work{Commit: "c"}}}

@@ -11,6 +11,7 @@ import (
 	"ralph/internal/core"
 	"ralph/internal/fleet"
 	"ralph/internal/project"
+	"ralph/internal/schedule"
 	"ralph/internal/text"
 	"ralph/internal/work"
 )
@@ -34,7 +35,7 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	case core.Upstream:
 		return cmp.Or(t.Waits, "needs "+strings.Join(state.Unmet(t), ", ")), ""
 	case work.Question:
-		return "the agent asks: " + t.Hold().Reason, tell + " ANSWER"
+		return "the agent asks: " + t.Hold().Reason + lostBase(t), tell + " ANSWER"
 	case work.Incomplete:
 		reason = "the agent gave up"
 		if t.Work != nil {
@@ -70,6 +71,9 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 	if reason, next = explainWait(state, t); reason != "" {
 		return reason, next
 	}
+	if reason = explainWaitForTask(core.Task{Task: t, State: state}, standing); reason != "" {
+		return reason, ""
+	}
 	switch {
 	case t.Mark != work.Open, t.Failure == nil && !t.Failed():
 		return "", ""
@@ -81,6 +85,30 @@ func explain(state *core.State, t *work.Task, standing core.Standing) (reason, n
 		return DescribeFailure(t.Failure), tell + " HINT"
 	}
 	return "last attempt: " + DescribeFailure(t.Failure), ""
+}
+
+// lostBase follows an agent's question, if it may be about files that have been put right since.
+// Only a person can tell whether it still stands.
+func lostBase(t *work.Task) string {
+	if t.Early.SentBack == "" {
+		return ""
+	}
+	const format = "\nIt began on work of %s that was then sent back. If that was the trouble: %s"
+	return fmt.Sprintf(format, t.Early.SentBack, RetryCommand(t.ID))
+}
+
+// explainWaitForTask is for a task that waits for another which it does not need.
+func explainWaitForTask(t core.Task, standing core.Standing) string {
+	switch suspect := schedule.Suspect(t); {
+	case t.Step != nil, standing.Status != core.Ready && standing.Status != core.Verifying:
+	case t.Judging() && !t.WantsQueue() && core.Yields(t):
+		return "waits for " + t.State.Leader + ", which is mending a conflict and lands first"
+	case suspect != "":
+		return "waits for " + suspect + ", since a step on top of its work could not be done"
+	case t.Early.Failure != nil && len(t.Early.On) > 0:
+		return "waits for " + t.Early.On[0].Task + ", since its turn on top of that work failed"
+	}
+	return ""
 }
 
 // explainWait is for a task that waits for an agent, a worker or the next run.
@@ -134,6 +162,9 @@ func DescribeFailure(f *work.Failure) string {
 	summary := f.Summary
 	if f.Preexisting {
 		summary += "; it already failed before this task"
+	}
+	if f.Carried {
+		summary += "; it began on work that was then sent back, so this costs no attempt"
 	}
 	lines := strings.Split(strings.TrimSpace(text.Tail(text.Clean(f.Output), 1200)), "\n")
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Trim(line, "-=_ \t") == "" })

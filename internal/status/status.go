@@ -82,7 +82,7 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 	for _, id := range state.Order {
 		if t := state.Tasks[id]; !isHidden(t) {
 			status.Tasks = append(status.Tasks, OfTask(state, t))
-			status.Wasted += state.WastedTurns(t)
+			status.Wasted += wastedTurns(state, t)
 		}
 	}
 	if stop := state.Run.Stop; stop != nil {
@@ -93,3 +93,12 @@ func Of(state *core.State, s project.Scope, file *planfile.File) Status {
 
 // isHidden is true of the final checks, unless they have failed.
 func isHidden(t *work.Task) bool { return t.ID == work.FinalChecks && !t.Failed() }
+
+// wastedTurns counts the task's early turns that had to be made again, or that stand on a task that has failed.
+func wastedTurns(s *core.State, t *work.Task) int {
+	under := s.Tasks[t.Early.SentBack]
+	if under != nil && under.Failed() && t.Turn != nil && s.Unmet(t) != nil {
+		return t.Wasted + 1
+	}
+	return t.Wasted
+}

@@ -17,6 +17,10 @@ type Locker struct {
 // Poetry 1 upgrades everything without a flag that Poetry 2 refuses.
 const poetryLock = "poetry lock $(poetry lock --help | grep -om1 -e --no-update)"
 
+// Tidying drops a module that is required but not yet imported. The merged go.mod keeps it, so it needs its sums.
+const goSum = `export GOWORK=off; mod=$(cat go.mod) && go mod tidy && if [ "$mod" != "$(cat go.mod)" ]; then ` +
+	`printf '%s\n' "$mod" >go.mod && go mod download $(go mod graph | sed -n 's/^[^@]* \(.*\..*\)@.*/\1/p'); fi`
+
 var npmLocker = Locker{"npm install --package-lock-only --ignore-scripts --no-audit --no-fund", "package.json", true}
 
 var lockers = map[string]Locker{
@@ -28,7 +32,7 @@ var lockers = map[string]Locker{
 	"uv.lock":             {"uv lock", "pyproject.toml", false},
 	"poetry.lock":         {poetryLock, "pyproject.toml", false},
 	"Cargo.lock":          {"cargo update --workspace", "Cargo.toml", false},
-	"go.sum":              {"go mod tidy", "go.mod", false},
+	"go.sum":              {goSum, "go.mod", false},
 	"Gemfile.lock":        {"bundle lock", "Gemfile", false},
 }
 

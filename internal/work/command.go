@@ -36,6 +36,9 @@ type FailedCommand struct {
 	Killed      bool `json:"-"` // as by a kernel that is short of memory
 }
 
+// NeverRan reports whether it could not start, or was denied something, which says nothing of the tree.
+func (f *FailedCommand) NeverRan() bool { return f.Unstartable || f.Denied }
+
 // CheckResult is what came of running some checks in order, up to the first to fail.
 type CheckResult struct {
 	Failed *FailedCommand `json:"failed,omitempty"`

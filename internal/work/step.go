@@ -31,12 +31,22 @@ type Step struct {
 	Agent  string   `json:"agent,omitempty"`  // who takes a turn, or reads the work
 	Model  string   `json:"model,omitempty"`  // empty: that agent's default
 	Shared bool     `json:"shared,omitempty"` // it takes place in the user's checkout
+	// Under is the last of the candidates that it stands on, if any of them is yet to land.
+	Under string `json:"under,omitempty"`
 
 	Executor string `json:"executor,omitempty"` // of a turn
 	Outlives bool   `json:"outlives,omitempty"` // it goes on when its run dies
 
 	Budget float64 `json:"budget,omitempty"` // the dollars that its agent may spend; 0 is no limit
 	Placed *Placed `json:"placed,omitempty"` // nil unless it needs another machine
+}
+
+// StandsOn returns the Under of a step, which may be nil.
+func (s *Step) StandsOn() string {
+	if s == nil {
+		return ""
+	}
+	return s.Under
 }
 
 // LosesAgent reports whether the death of its run would end an agent's work in the step, which may be nil.

@@ -37,6 +37,10 @@ type Progress struct {
 
 	Early Early `json:"early,omitzero"`
 	Races int   `json:"races,omitempty"` // how often its work has conflicted with what landed meanwhile
+	// Overdue means that its work has waited through one repair of a lost race, and so goes before the next.
+	Overdue bool `json:"overdue,omitempty"`
+	// BrokeOn is the Under of its last step that could not be done. That candidate may be the cause.
+	BrokeOn string `json:"broke_on,omitempty"`
 	// PastUndo means that an undo has landed since it last got a workspace, so what is collected there is Carried.
 	PastUndo bool `json:"past_undo,omitempty"`
 
@@ -77,6 +81,9 @@ type Repeats struct {
 type Early struct {
 	On       []Basis `json:"on,omitempty"`        // what may yet land as it was
 	SentBack string  `json:"sent_back,omitempty"` // a task whose work will not
+	Under    string  `json:"under,omitempty"`     // that of the step which opened its workspace
+	// Failure is the turn's own, while it is not known whether On lands.
+	Failure *Failure `json:"failure,omitempty"`
 }
 
 // Basis is one task's work, as a Task.Judged.
@@ -85,8 +92,8 @@ type Basis struct {
 	Judged string `json:"judged,omitempty"`
 }
 
-// Began reports whether the turn began on any work that has not landed as it was.
-func (e Early) Began() bool { return len(e.On) > 0 || e.SentBack != "" }
+// Began reports whether the turn began on any work that has not landed as it was, or its failure is yet to count.
+func (e Early) Began() bool { return len(e.On) > 0 || e.SentBack != "" || e.Failure != nil }
 
 // KnownFiles returns those that the task names, and those that its work changes.
 func (t *Task) KnownFiles() []string {

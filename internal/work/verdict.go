@@ -108,6 +108,8 @@ type Verdicts struct {
 	Proof   *Proof   `json:"proof,omitempty"` // the last that owes no run
 	Size    int      `json:"size,omitempty"`  // that of its last candidate
 
+	AmendedOn string `json:"amended_on,omitempty"` // the Under of the step that gave Amended
+
 	Shown    []string `json:"shown,omitempty"`    // the findings that the task waits with, or last did
 	Cleared  []string `json:"cleared,omitempty"`  // those that were on show when a person approved
 	Approved string   `json:"approved,omitempty"` // the version that an approval is for; "" for any

@@ -47,6 +47,8 @@ type Work struct {
 	Paths   []string `json:"paths,omitempty"`   // the first of the files that it changes
 	// Carried means that Base holds work which was sent back or undone, and of which no merge may bring a line along.
 	Carried bool `json:"carried,omitempty"`
+	// Reverts means that it takes Base back, so a merge that keeps a part of that is a conflict.
+	Reverts bool `json:"reverts,omitempty"`
 }
 
 // Candidate is the commit that would land: the work, merged onto what is

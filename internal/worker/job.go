@@ -77,6 +77,7 @@ func (j *job) do(ctx context.Context) (err error) {
 	cfg.SetupInputs, cfg.VerifyRetries = want.SetupInputs, want.VerifyRetries
 	j.Env = k.p.NewEnv(cfg, project.Flags{Home: j.order.Branch, PullRequest: want.PullRequest})
 	j.Scope, j.workspaces = scope, provision.New(j.Env)
+	j.workspaces.Runs = &j.worker.runs
 	for i := range j.order.Checks {
 		j.order.Checks[i].Role = work.CheckRole
 	}
@@ -117,7 +118,6 @@ func (j *job) doChecks(ctx context.Context) error {
 	}
 	defer w.Close()
 	local := checks.NewLocal(j.Env, j.workspaces)
-	local.Clashes = &j.worker.clashes
 	result, err := local.Run(ctx, j.workspaces.Lease(w, j.action), j.given.Parent, j.order.Checks)
 	if err != nil {
 		return err

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"ralph/internal/agent"
+	"ralph/internal/clash"
 	"ralph/internal/config"
 	"ralph/internal/executor/temporal"
-	"ralph/internal/judge/checks"
 	"ralph/internal/project"
 	"ralph/internal/provision"
 	"ralph/internal/remote"
@@ -34,7 +34,7 @@ type Worker struct {
 	size   int // of the pool
 	say    func(format string, args ...any)
 
-	clashes checks.Clashes
+	runs clash.Runs
 
 	mu            sync.Mutex
 	conversations []conversation // the latest last

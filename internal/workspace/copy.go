@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/glob"
 	"ralph/internal/mask"
 	"ralph/internal/workspace/disk"
 )
@@ -54,6 +57,19 @@ func LearnSecrets(repo *git.Repo, patterns []string) {
 		mask.LearnFile(filepath.Join(repo.Checkout, path))
 		return nil
 	})
+}
+
+// CopiesDigest changes when any file does that the patterns copy, and that is among the inputs, if there are any.
+func CopiesDigest(repo *git.Repo, patterns, inputs []string) string {
+	digest := sha256.New()
+	_ = eachUncommitted(repo, patterns, func(path string, d fs.DirEntry) error { // the copying reports a failure
+		info, err := d.Info()
+		if err == nil && (len(inputs) == 0 || glob.Any(inputs, path)) {
+			fmt.Fprintf(digest, "%q %s", path, disk.Stamp(info))
+		}
+		return err
+	})
+	return fmt.Sprintf("%.4x", digest.Sum(nil))
 }
 
 // Copy brings in the files from the user's checkout that the workspace lacks. Untracked

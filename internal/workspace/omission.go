@@ -11,7 +11,6 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/work"
-	"ralph/internal/workspace/gitdir"
 	"ralph/internal/workspace/output"
 	"ralph/internal/workspace/surplus"
 )
@@ -47,7 +46,7 @@ func (s *stage) keepOmissions() (all []work.Omission, err error) {
 	s.nested = slices.DeleteFunc(s.nested, func(path string) bool { return !s.w.dir.IsFolder(path) })
 	nested := s.nested
 	if s.w.Loan == nil { // the checkout's worktrees are the user's
-		nested = append(nested, gitdir.Worktrees(s.w.dir)...)
+		nested = append(nested, s.w.pool.gitDirs.Worktrees(s.ctx, s.w.dir)...)
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(nested))) {
 		all = append(all, work.Omission{Kind: work.OmittedNested, Paths: []string{path}})

@@ -87,7 +87,8 @@ func (r resetter) run() error {
 	changes, lost := w.repo.Changes(cmp.Or(last.Tree, tree), tree)
 	// Git rewrites a file when its contents change, and not when its attributes do.
 	anew := last.Tree == "" || lost != nil || settings != last.Settings || slices.ContainsFunc(changes, git.IsAttributes)
-	for _, path := range gitdir.Worktrees(w.dir) { // they are saved; in the pool, their names would stay taken
+	// They are saved, and in the pool their names would stay taken.
+	for _, path := range w.pool.gitDirs.Worktrees(r.ctx, w.dir) {
 		if filepath.Dir(w.dir.Join(path)) == w.pool.Dir && !git.Exists(w.dir.Join(path)+lockSuffix) {
 			_ = disk.RemoveAll(w.dir.Join(path))
 		}
@@ -166,11 +167,16 @@ func (f folder) checkOut(tree string, anew bool) error {
 	if err != nil || wasEmpty {
 		return err
 	}
-	clean := []string{"clean", "-ffdxq"}
-	for _, pattern := range slices.Concat(f.w.Keep, glob.Literal(below(f.path, f.w.Made))) {
-		clean = append(clean, "--exclude="+pattern)
+	kept := excluding(slices.Concat(f.w.Keep, glob.Literal(below(f.path, f.w.Made))))
+	return f.git().Run(append([]string{"clean", "-ffdxq"}, kept...)...)
+}
+
+// excluding turns patterns into options for git.
+func excluding(patterns []string) (options []string) {
+	for _, pattern := range patterns {
+		options = append(options, "--exclude="+pattern)
 	}
-	return f.git().Run(clean...)
+	return options
 }
 
 // below returns the paths that lie in a folder, as seen from there.

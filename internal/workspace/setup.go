@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"ralph/internal/workspace/setup"
@@ -13,9 +12,12 @@ func (w *Workspace) setupCache() setup.Cache {
 	return setup.Cache{Dir: w.dir, File: w.privateFile("made"), Made: w.Made, Copied: w.Copied, Keep: w.Keep}
 }
 
+// A Watch notes what is read in a workspace during a call.
+type Watch func(call func())
+
 // SetUp calls run, unless Reset has kept what it made last time or that can be copied.
-// With a nil run, it only copies.
-func (w *Workspace) SetUp(ctx context.Context, l Layout, run func() error) (err error) {
+// With a nil run, it only copies. Run gets a nil Watch if what setup reads is known.
+func (w *Workspace) SetUp(ctx context.Context, l Layout, run func(Watch) error) (err error) {
 	here := func() error { return w.runSetup(ctx, l, run) }
 	switch {
 	case l.Setup == w.Setup:
@@ -31,18 +33,18 @@ func (w *Workspace) SetUp(ctx context.Context, l Layout, run func() error) (err 
 }
 
 // runSetup notes what run makes, which is never work, and undoes what it does to tracked files.
-func (w *Workspace) runSetup(ctx context.Context, l Layout, run func() error) (setupErr error) {
-	reads := setup.Reads{}
-	if l.SetupIsKnown {
-		setupErr = run()
-	} else {
-		maps.Copy(reads, w.setupCache().Last().Reads) // a build that is partly cached reads less the second time
-		delete(reads, "*")
-		var files []string
-		if files, setupErr = trackedFiles(w.folders(ctx)); setupErr == nil {
-			setupErr = reads.Watch(w.Path, files, run)
+func (w *Workspace) runSetup(ctx context.Context, l Layout, run func(Watch) error) error {
+	var reads setup.Reads
+	var watch Watch
+	if !l.SetupIsKnown {
+		files, err := trackedFiles(w.folders(ctx))
+		if err != nil {
+			return err
 		}
+		reads = setup.NewReads(files, w.setupCache().Last().Seen)
+		watch = func(call func()) { reads.Watch(w.Path, files, call) }
 	}
+	setupErr := run(watch)
 	if ctx.Err() != nil {
 		return errors.Join(setupErr, ctx.Err())
 	}

@@ -4,10 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"slices"
 
-	"ralph/internal/workspace/disk"
+	"ralph/internal/git"
 	"ralph/internal/workspace/setup"
 )
 
@@ -15,7 +14,6 @@ const setupsFolder = "setups"
 
 // Sharing lets a workspace get what setup made in another, and pass on what it makes.
 type Sharing struct {
-	Copies []string // patterns of the user's files that every workspace gets, and that setup may read
 	// InPlace reports whether setup does something for each workspace that a copy would lack.
 	InPlace func() bool
 }
@@ -34,13 +32,6 @@ func newSharedSetup(ctx context.Context, w *Workspace, l Layout) sharedSetup {
 		config.Bool("core.autocrlf", false) { // a turn has other files than a check
 		fmt.Fprint(key, w.Role)
 	}
-	_ = eachUncommitted(w.repo, l.Sharing.Copies, func(path string, d fs.DirEntry) error { // Copy reports a failure
-		info, err := d.Info()
-		if err == nil {
-			fmt.Fprintf(key, "%q %s", path, disk.Stamp(info))
-		}
-		return err
-	})
 	return sharedSetup{ctx, w, fmt.Sprintf("%.10x", key.Sum(nil))}
 }
 
@@ -58,6 +49,9 @@ func (s sharedSetup) setUp(l Layout, run func() error) error {
 		if copied, err := s.copyIn(l); copied {
 			return err
 		}
+	}
+	if !inPlace {
+		defer s.setCachesAside()()
 	}
 	if inPlace || !s.isUntouched() {
 		done()
@@ -81,11 +75,25 @@ func (s sharedSetup) copyIn(l Layout) (copied bool, err error) {
 		return false, nil
 	}
 	w.Made, w.Bare = e.Made, e.Bare
-	if err := w.setupCache().Store(w.Tree, e.Reads); err != nil {
+	if err := w.setupCache().Store(w.Tree, e.Seen); err != nil {
 		return true, err
 	}
 	w.Setup = l.Setup
 	return true, w.save()
+}
+
+// setCachesAside moves what the reset has kept out of setup's sight, so that what it makes is fit for
+// any workspace. A setup that fills a cache itself would be slow without it, and so keeps them.
+func (s sharedSetup) setCachesAside() (putBack func()) {
+	w := s.w
+	if len(w.Keep) == 0 || w.setupCache().Last().FillsCache {
+		return func() {}
+	}
+	kept, _ := listMatching(w.folders(s.ctx)[0].git(), excluding(w.Keep)...) // isUntouched finds any that stay
+	kept = slices.DeleteFunc(kept, func(path string) bool {
+		return slices.ContainsFunc(w.Copied, func(copied string) bool { return git.Within(copied, path) })
+	})
+	return w.dir.SetAside(kept, w.privateFile("caches"))
 }
 
 // isUntouched reports whether the reset has kept nothing of what a turn or a check left.

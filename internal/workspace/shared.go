@@ -53,7 +53,7 @@ func (s *Shared) Branch() string {
 	if l := s.loan(); l != nil {
 		return l.Branch
 	}
-	return s.repo.Cmd.Branch(s.repo.GitDir)
+	return s.repo.Branch()
 }
 
 func (s *Shared) asidePath(name string) string { return filepath.Join(s.meta()+".files", name) }

@@ -186,6 +186,29 @@ func TestWhatCannotLandIsKeptAndTheAgentIsTold(t *testing.T) {
 	}
 }
 
+func TestAFolderIsNoWorktreeOfTheAgentsJustBecauseItsListSaysSo(t *testing.T) {
+	p := worktest.New(t, "", nil)
+
+	task, _ := p.Wrote("T1", nil, `touch one; git worktree add -q ../a; rm -r ../a
+		realpath "$SIDE/../repo/.git" >.git/worktrees/a/gitdir; git worktree list | grep '/repo '`)
+
+	worktest.Equal(t, "omissions", len(task.OmittedAs(work.OmittedNested)), 0)
+}
+
+func TestAnAgentsWorktreeIsKeptHoweverItLeavesItsRepository(t *testing.T) {
+	for _, harm := range []string{"rm .git/HEAD", "echo '[' >>.git/config"} {
+		t.Run(harm, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+
+			task, _ := p.Wrote("T1", nil, "touch one; git worktree add -q ../a; echo precious >../a/f; "+harm)
+
+			kept := task.OmittedAs(work.OmittedNested)
+			worktest.Equal(t, "omissions", len(kept), 1)
+			worktest.Contains(t, "what is kept", p.Sh("git grep -h precious "+kept[0].Ref), "precious")
+		})
+	}
+}
+
 func TestIgnoredFilesThatAreNotForGitAreKeptInAFolder(t *testing.T) {
 	for name, c := range map[string]struct{ agent, kept string }{
 		"large":            {"yes | head -c 11000000 >data/big.csv; echo small >data/small.csv", "./data/big.csv"},

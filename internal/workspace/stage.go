@@ -310,8 +310,11 @@ func (w *Workspace) ignoring(cmd git.Cmd, file string, paths []string) (git.Cmd,
 }
 
 // listIgnored lists the ignored files, and as a whole each folder that a rule ignores.
-func listIgnored(cmd git.Cmd) (ignored []string, err error) {
-	paths, err := cmd.Fields("ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory")
+func listIgnored(cmd git.Cmd) ([]string, error) { return listMatching(cmd, "--exclude-standard") }
+
+// listMatching is listIgnored for the rules that some options of git ls-files give.
+func listMatching(cmd git.Cmd, rules ...string) (ignored []string, err error) {
+	paths, err := cmd.Fields(append([]string{"ls-files", "-z", "--others", "--ignored", "--directory"}, rules...)...)
 	for i, path := range paths {
 		if i+1 == len(paths) || !git.Within(paths[i+1], path) { // or it is listed only because all in it is
 			ignored = append(ignored, path)

@@ -136,6 +136,10 @@ func (p *Progress) printEvent(s *core.State, t *work.Task, event core.Event) {
 				p.note(t.ID, "%s", status.DescribeOmission(o))
 			}
 		}
+	case core.StepAbandoned:
+		if why, _, _ := strings.Cut(e.Error, "\n"); why != "" && t.BrokeOn != "" {
+			p.say(t.ID, render.Dim, "waits, since work that is still being checked may be the cause of this: %s", why)
+		}
 	case core.FailureNoted:
 		summary, output, _ := strings.Cut(status.DescribeFailure(&e.Failure), "\n")
 		p.say(t.ID, render.Red, "%s", summary)
@@ -186,8 +190,12 @@ func (p *Progress) stepBegan(s *core.State, t *work.Task, e core.Began) {
 		} else {
 			p.say(t.ID, render.Bold, "started: %s", t.Title)
 		}
-		if unmet := s.Unmet(t); unmet != nil {
-			p.say(t.ID, render.Dim, "on top of work that is still being checked: %s", strings.Join(unmet, ", "))
+		var under []string
+		for _, basis := range slices.Backward(t.Early.On) {
+			under = append(under, basis.Task)
+		}
+		if under != nil {
+			p.say(t.ID, render.Dim, "on top of work that is still being checked: %s", strings.Join(under, ", "))
 		}
 		if t.Repeats.Afresh {
 			p.note(t.ID, "stuck: the same work failed twice in the same way, so this attempt starts fresh")

@@ -93,7 +93,7 @@ func nextCommand(report app.Report, stuck status.TaskStatus) string {
 	// After such a stop, the same command gets further with no help from a person.
 	cutShort := report.Stop != nil && report.Stop.Cause != core.BrokenBase
 	switch {
-	case cutShort && st.Buildable():
+	case cutShort && (st.Buildable() || report.Stop.Cause == core.Fault):
 		return st.Resume
 	case st.Next() == status.ReviewCommand && !isLoop:
 		return status.ReviewCommand

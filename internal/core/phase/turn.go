@@ -12,7 +12,7 @@ import (
 func BeginTurn(t *work.Task, runEscalates bool) {
 	PassOnUnheard(t)
 	t.Attempts++
-	t.Split.Due = false
+	t.Split.Due, t.Overdue = false, false
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}
 	next.Model = t.Step.Model
 	escalates := t.Turn != nil && t.Turn.Model != next.Model && runEscalates

@@ -241,3 +241,19 @@ func TestTheEvidenceOfTwoAttemptsSharesARun(t *testing.T) {
 	}
 	worktest.Equal(t, "runs", p.Notes(), "ran")
 }
+
+func TestAnAttemptThatFailedIsNoPassInALaterRunForTheEvidence(t *testing.T) {
+	p := worktest.New(t, "verify = ['test ! -e one']", nil)
+	j, a := newJudge(p), p.Judging(work.StepTest, "touch one")
+	_, err := j.Judge(t.Context(), a)
+	worktest.Must(t, err)
+	oldTests, list := a.Task.Candidate.Commit, j.List.For(a.Def, a.Onto)
+	a = p.Judging(work.StepTest, "touch one bent_test")
+
+	failed, err := j.Try(t.Context(), a, oldTests, list, func(string) bool { return true })
+	worktest.Must(t, err)
+	fails, err := j.Fails(t.Context(), a, oldTests, list)
+	worktest.Must(t, err)
+
+	worktest.Equal(t, "it fails", failed != nil && fails, true)
+}

@@ -19,15 +19,18 @@
 //   - it did not time out, was not killed, and does not say that something was taken; and
 //   - it is not the task's last attempt.
 //
-// In a run for the evidence, such a failure stands only if it names a changed test and the command uses
-// no fixed port, or if it timed out. A run that passed is void if it may have tested another check's
-// server. Two clashes can still cost an attempt: one with an agent's own process, such as a dev server,
-// and one that begins in mid-run with no such sign, as over a cache or through brief connections.
+// The same goes for a hook beside a check or another hook, and for a setup command beside another.
+//
+// In a run for the evidence, such a failure stands only if it timed out, or names a changed test and has
+// no sign of a clash. If the command's last failure fell short of that, such a run starts alone. A run that
+// passed is void if it may have tested another check's server. Two clashes can still cost an attempt:
+// one with setup or an agent's own process, such as a dev server, and one that begins in mid-run with
+// no such sign, as over a cache or through brief connections.
 //
 // A tree is checked once with each list of checks, so identical tries share one run. It is checked
 // again:
 //
-//   - if its run was void or cut short;
+//   - if its run was void or cut short, from the first check on, or its evidence was cut short by a stop;
 //   - when a person asks, as with "verify", or with an approval or undo in a later run;
 //   - to show a flake: with verify_retries, or when a repair turn leaves files that have failed before;
 //   - in a later run if it failed or is the base of a failure, since the machine may have changed;

@@ -63,7 +63,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	}
 	checks = slices.Clone(checks)
 	for i := range checks {
-		checks[i].LastAttempt = a.Task.Attempts-a.Task.Forgiven >= j.Local.env.Config.MaxAttempts
+		checks[i].LastAttempt = j.Local.workspaces.IsLastAttempt(a)
 	}
 	base, _ := j.Local.env.Repo.TreeOf(c.Onto)
 	// A new commit with its base's own tree is not vouched for, or a failure there would be blamed on the work.
@@ -93,7 +93,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		a.Updates = onlyPlaces(a)
 		a.ID += project.BaselineSuffix
 		q := question{Action: a, tree: base, checks: []work.Command{check}}
-		failed.Preexisting, err = j.fails(c.Onto, q.checks, func() (*work.FailedCommand, error) {
+		failed.Preexisting, err = j.fails(a, c.Onto, q.checks, func() (*work.FailedCommand, error) {
 			if base == c.Tree {
 				return failed, nil
 			}
@@ -185,7 +185,7 @@ func (j *Judge) noteResult(c *work.Candidate, commit string, checks []work.Comma
 		failedBefore := j.failed[treeCheck{tree, shell}] || slices.Contains(r.Flaky, shell)
 		if failedBefore && !slices.Contains(j.flaky, shell) {
 			j.flaky = append(j.flaky, shell)
-			j.Local.of(shell).flaky.Store(true)
+			j.Local.workspaces.Runs.Of(shell).Flaky.Store(true)
 		}
 	}
 	return err
@@ -206,7 +206,11 @@ func (j *Judge) Vouch(tree string, commands []string) {
 	j.vouched[tree] = commands
 }
 
-func (j *Judge) isVouched(tree string, checks []work.Command) bool {
+// isVouched is true only of the candidate's base. Any other tree may be that of an attempt which failed.
+func (j *Judge) isVouched(a work.Action, tree string, checks []work.Command) bool {
+	if base, _ := j.Local.env.Repo.TreeOf(a.Task.Candidate.Onto); tree != base {
+		return false
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return !slices.ContainsFunc(checks, func(c work.Command) bool { return !slices.Contains(j.vouched[tree], c.Shell) })
@@ -219,9 +223,11 @@ type answer struct {
 }
 
 // fails finds out once whether a commit fails the last of some checks, however many tasks ask.
-func (j *Judge) fails(commit string, checks []work.Command, try func() (*work.FailedCommand, error)) (bool, error) {
+func (j *Judge) fails(
+	a work.Action, commit string, checks []work.Command, try func() (*work.FailedCommand, error),
+) (bool, error) {
 	tree, err := j.Local.env.Repo.TreeOf(commit)
-	if err != nil || j.isVouched(tree, checks[len(checks)-1:]) {
+	if err != nil || j.isVouched(a, tree, checks[len(checks)-1:]) {
 		return false, err
 	}
 	key := fmt.Sprintf("%s %q", tree, Shells(checks))

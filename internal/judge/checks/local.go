@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 
-	"ralph/internal/proc"
 	"ralph/internal/project"
 	"ralph/internal/provision"
 	"ralph/internal/text"
@@ -13,16 +12,12 @@ import (
 
 // Local runs checks on this machine.
 type Local struct {
-	*Clashes
-	env         *project.Env
-	workspaces  *provision.Workspaces
-	seesServers func() bool
+	env        *project.Env
+	workspaces *provision.Workspaces
 }
 
 // NewLocal returns a run's.
-func NewLocal(env *project.Env, ws *provision.Workspaces) *Local {
-	return &Local{&Clashes{}, env, ws, proc.SeesServers}
-}
+func NewLocal(env *project.Env, ws *provision.Workspaces) *Local { return &Local{env, ws} }
 
 // Run runs checks that should pass, up to the first to fail.
 func (l *Local) Run(
@@ -53,7 +48,7 @@ func (s *series) run(ctx context.Context) (work.CheckResult, error) {
 		case void:
 			s.suspect = failed.Shell
 			s.lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
-		case failed == nil || failed.Shell == "" || neverRan(failed) || s.isExplained(failed) ||
+		case failed == nil || failed.Shell == "" || failed.NeverRan() || s.isExplained(failed) ||
 			s.retries[failed.Shell] == s.env.Config.VerifyRetries:
 			return work.CheckResult{Failed: failed, Flaky: s.flaky}, err
 		default:
@@ -62,8 +57,6 @@ func (s *series) run(ctx context.Context) (work.CheckResult, error) {
 		}
 	}
 }
-
-func neverRan(failed *work.FailedCommand) bool { return failed.Unstartable || failed.Denied }
 
 func (s *series) isExplained(failed *work.FailedCommand) bool {
 	return s.explains != nil && (failed.TimedOut || s.explains(failed.Output)) // a second wait would show no more
@@ -95,40 +88,34 @@ func (s *series) runAll(ctx context.Context) (failed *work.FailedCommand, void b
 // runOne runs a check beside others, unless it is known or suspected to need the machine to itself.
 // The run is void if a clash may have decided it.
 func (s *series) runOne(ctx context.Context, c work.Command) (_ *work.FailedCommand, void bool, _ error) {
-	command, a, suspected := s.of(c.Shell), s.lease.Action, c.Shell == s.suspect
-	slot, err := admit(ctx, s.env.Repo.StateDir(), suspected || command.runsAlone.Load())
-	if err != nil {
-		return nil, false, err
-	}
-	run := s.begin(command, a.ID)
-	failed, output, err := s.lease.Run(ctx, c, a.Task.Candidate.Onto)
-	beside := s.end(run, failed == nil && err == nil)
-	overlapped := slot.leave()
+	command, suspected := s.workspaces.Habits(c), c.Shell == s.suspect
+	wouldBeVoid := s.explains != nil && (command.UsesShared() || command.NamedNoTest.Load())
+	o, err := s.lease.Run(ctx, c, s.lease.Action.Task.Candidate.Onto, suspected || wouldBeVoid || command.RunsAlone.Load())
 	switch name := text.Line(c.Shell, 200); {
 	case err != nil:
 		return nil, false, err
-	case failed != nil:
-		return failed, overlapped && s.isInDoubt(c, run, failed, beside), nil
-	case overlapped && run.usedAnothersServer(output):
-		failed = &work.FailedCommand{Shell: c.Shell}
+	case o.Failed != nil:
+		if s.explains != nil {
+			command.NamedNoTest.Store(!s.isExplained(o.Failed))
+		}
+		return o.Failed, s.isInDoubt(o), nil
+	case o.Overlapped && o.UsedAnothersServer(o.Output):
+		failed := &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"
 		return failed, true, nil
-	case suspected && !command.runsAlone.Swap(true):
+	case suspected && !command.RunsAlone.Swap(true):
 		s.env.Notice(name + " failed beside another check and passed alone, so it now runs alone")
 	}
 	return nil, false, nil
 }
 
-// isInDoubt reports whether a failure beside other checks has to be confirmed alone.
-func (s *series) isInDoubt(c work.Command, run *checkRun, failed *work.FailedCommand, beside []*checkRun) bool {
+// isInDoubt reports whether a failure has to be confirmed alone.
+func (s *series) isInDoubt(o provision.Outcome) bool {
 	switch {
-	case neverRan(failed):
+	case s.explains == nil:
+		return o.InDoubt
+	case !o.Overlapped || o.Failed.NeverRan() || o.Failed.TimedOut:
 		return false
-	case s.isExplained(failed):
-		return !failed.TimedOut && (run.command.usesShared() || portTaken().MatchString(failed.Output))
-	case s.explains != nil: // a clash would make false evidence, which no later attempt corrects
-		return true
 	}
-	mayGoUnseen := !s.workspaces.Sandbox().KeepsFilesApart() || !s.seesServers()
-	return c.LastAttempt || mayGoUnseen || run.mayHaveClashed(failed, beside)
+	return !s.isExplained(o.Failed) || o.ShowsSign(o.Failed) // a clash would make false evidence, which nothing corrects
 }

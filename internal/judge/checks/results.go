@@ -165,7 +165,7 @@ func (r *results) note(q question, keys []string, failed *work.FailedCommand) {
 		return
 	}
 	delete(r.passed, keys[at])
-	if failed.Denied || failed.Unstartable { // which says nothing of the tree
+	if failed.NeverRan() {
 		return
 	}
 	f := &failure{FailedCommand: *failed, keys: keys[:at+1]}

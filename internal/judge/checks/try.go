@@ -13,7 +13,7 @@ func (j *Judge) Try(
 	ctx context.Context, a work.Action, commit string, checks []work.Command, plain func(output string) bool,
 ) (*work.FailedCommand, error) {
 	tree, err := j.Local.env.Repo.TreeOf(commit)
-	if err != nil || j.isVouched(tree, checks) {
+	if err != nil || j.isVouched(a, tree, checks) {
 		return nil, err
 	}
 	a.Updates = nil
@@ -42,7 +42,7 @@ func (j *Judge) try(
 
 // Fails reports whether a commit fails the last of some checks, for which those before it may build.
 func (j *Judge) Fails(ctx context.Context, a work.Action, commit string, checks []work.Command) (bool, error) {
-	return j.fails(commit, checks, func() (*work.FailedCommand, error) {
+	return j.fails(a, commit, checks, func() (*work.FailedCommand, error) {
 		return j.Try(ctx, a, commit, checks, func(string) bool { return false })
 	})
 }

@@ -56,9 +56,12 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 		return v, err
 	}
 	defer lease.End(&err)
-	amended, refusal, err := j.runAll(ctx, lease, staged, a)
-	v = work.SendBackIf(refusal)
-	v.Amendment = amended
+	err = lease.Confirm(func() error {
+		amended, refusal, err := j.runAll(ctx, lease, staged, a)
+		v = work.SendBackIf(refusal)
+		v.Amendment = amended
+		return err
+	})
 	return v, err
 }
 
@@ -87,8 +90,9 @@ func (j *Judge) runAll(ctx context.Context, lease *provision.Lease, staged works
 }
 
 // run stops at the first of an event's hooks to refuse. Any first argument is a file that has a folder to itself.
+// IsExplained is as in Try.
 func (j *Judge) run(
-	ctx context.Context, lease *provision.Lease, base, event string, args ...string,
+	ctx context.Context, lease *provision.Lease, base, event string, isExplained func() bool, args ...string,
 ) (*work.Failure, error) {
 	dir, err := lease.CopyHooks(j.env.Repo.HooksDir())
 	if err != nil {
@@ -99,7 +103,7 @@ func (j *Judge) run(
 		if len(args) > 0 {
 			c.Writes = []string{filepath.Dir(args[0])}
 		}
-		switch failed, _, err := lease.Run(ctx, c, base); {
+		switch failed, err := lease.Try(ctx, c, base, isExplained); {
 		case err != nil:
 			return nil, err
 		case failed != nil && failed.Unstartable: // every task's turns would be spent on it
@@ -118,16 +122,19 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 	if err != nil {
 		return amended, nil, err
 	}
-	runOnce := func() (tree string, err error) {
-		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit); err != nil {
+	runOnce := func(isExplained func() bool) (tree string, err error) {
+		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit, isExplained); err != nil {
 			return "", err
 		}
 		return lease.Restage(ctx, before)
 	}
-	tree, err := runOnce()
 	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
+	tree, err := runOnce(func() bool {
+		tree, err := lease.Restage(ctx, before)
+		return err == nil && tree != before
+	})
 	if err == nil && refusal != nil && tree != before {
-		tree, err = runOnce()
+		tree, err = runOnce(nil)
 	}
 	if err != nil || tree == before {
 		return amended, refusal, err
@@ -154,7 +161,7 @@ func (j *Judge) blameBranch(
 		staged.OnBranch = onBranch
 		failure, err := lease.Prepare(ctx, staged)
 		if failure == nil && err == nil {
-			failure, err = j.run(ctx, lease, staged.Commit, git.PreCommit)
+			failure, err = j.run(ctx, lease, staged.Commit, git.PreCommit, nil)
 		}
 		return failure != nil, err
 	}

@@ -3,8 +3,11 @@ package hooks_test
 import (
 	"cmp"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
+	"ralph/internal/clash"
 	"ralph/internal/judge/hooks"
 	"ralph/internal/work"
 	"ralph/internal/worktest"
@@ -169,4 +172,44 @@ func TestAHookCannotHaveAnotherFileReadAsTheMessage(t *testing.T) {
 	judge := withHooks(p, worktest.Files{"commit-msg": `echo hidden >"$SIDE/login"; ln -sf "$SIDE/login" "$1"`})
 	_, err := judge.Judge(t.Context(), p.Judging(work.StepAmend, "touch one"))
 	worktest.Fails(t, err, "no plain file for the commit message")
+}
+
+func TestAHookThatFailsBesideACheckRunsAgainAlone(t *testing.T) {
+	const note = `echo ran >>"$SIDE/notes"; `
+	for name, c := range map[string]struct {
+		script, runs string
+		want         work.Decision
+	}{
+		"it was a clash": {`test "$(wc -l <"$SIDE/notes")" -gt 1`, "ran ran", work.Pass},
+		"it was none":    {"false", "ran ran", work.SendBack},
+		"it left a file": {"test -f stamp || ! touch stamp", "ran ran", work.SendBack},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := worktest.New(t, "", nil)
+			check, err := clash.Admit(t.Context(), p.Env.Repo.StateDir(), clash.ChecksAndHooks, false)
+			worktest.Must(t, err)
+			leave := sync.OnceValue(check.Leave)
+			p.Workspaces.Timed = func(work.Command, time.Duration, bool) { leave() }
+
+			v, err := withHooks(p, worktest.Files{"pre-commit": note + c.script}).
+				Judge(t.Context(), p.Judging(work.StepAmend, "echo one >one"))
+
+			worktest.Must(t, err)
+			worktest.Equal(t, "the decision", v.Decision, c.want)
+			worktest.Equal(t, "runs", p.Notes(), c.runs)
+		})
+	}
+}
+
+func TestAFormatterThatFailsWaitsForNoCheck(t *testing.T) {
+	p := worktest.New(t, "", nil)
+	check, err := clash.Admit(t.Context(), p.Env.Repo.StateDir(), clash.ChecksAndHooks, false)
+	worktest.Must(t, err)
+	defer check.Leave()
+
+	v, err := withHooks(p, worktest.Files{"pre-commit": "grep -q neat one || ! echo neat >one"}).
+		Judge(t.Context(), p.Judging(work.StepAmend, "echo one >one"))
+
+	worktest.Must(t, err)
+	worktest.Equal(t, "the decision", v.Decision, work.Pass)
 }

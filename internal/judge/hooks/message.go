@@ -36,9 +36,9 @@ func (j *Judge) onMessage(
 	if err := os.WriteFile(file, []byte(message), 0o600); err != nil {
 		return "", nil, err
 	}
-	refusal, err := j.run(ctx, lease, base, git.PrepareCommitMsg, file, "message")
+	refusal, err := j.run(ctx, lease, base, git.PrepareCommitMsg, nil, file, "message")
 	if refusal == nil && err == nil {
-		refusal, err = j.run(ctx, lease, base, git.CommitMsg, file)
+		refusal, err = j.run(ctx, lease, base, git.CommitMsg, nil, file)
 	}
 	edited, readErr := readMessage(file)
 	return keepTrailers(mask.Text(edited), message), refusal, errors.Join(err, readErr)
@@ -97,6 +97,12 @@ func (j *Judge) Preflight(ctx context.Context, open []work.Definition) error {
 		return err
 	}
 	defer lease.Close()
+	// This lands nothing, so a second try needs no clean tree.
+	return lease.Confirm(func() error { return j.tryMessage(ctx, lease, base, a) })
+}
+
+// tryMessage returns an error, with a pattern that would do, if commit-msg refuses the message of an action's task.
+func (j *Judge) tryMessage(ctx context.Context, lease *provision.Lease, base string, a work.Action) error {
 	message, refusal, err := j.onMessage(ctx, lease, base, j.message(j.env.Config.CommitMessage, a))
 	if err != nil || refusal == nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"ralph/internal/git"
@@ -177,6 +178,24 @@ func (d Dir) MakeFolders(paths []string) {
 		for _, path := range paths {
 			_ = root.MkdirAll(path, 0o777)
 		}
+	}
+}
+
+// SetAside moves what it can of some files and folders to another folder, and clears that first. PutBack
+// deletes any whose place has been taken since.
+func (d Dir) SetAside(paths []string, folder string) (putBack func()) {
+	aside := func(i int) string { return filepath.Join(folder, strconv.Itoa(i)) }
+	_ = errors.Join(RemoveAll(folder), os.Mkdir(folder, 0o700))
+	for i, path := range paths {
+		_ = os.Rename(d.Join(path), aside(i))
+	}
+	return func() {
+		for i, path := range paths {
+			if d.IsFolder(filepath.Dir(filepath.Clean(path))) && !d.Has(path) {
+				_ = os.Rename(aside(i), d.Join(path))
+			}
+		}
+		_ = RemoveAll(folder)
 	}
 }
 

@@ -141,22 +141,3 @@ func fetchOnly(name, url string) git.Config {
 		{Key: "remote." + name + ".pushurl", Value: filepath.Join(os.DevNull, "a workspace cannot push")},
 	}
 }
-
-// Worktrees lists those that the agent has added, wherever they are, from the workspace's top.
-func Worktrees(dir disk.Dir) (paths []string) {
-	entries, _ := os.ReadDir(dir.Join(".git/worktrees"))
-	for _, entry := range entries {
-		own := dir.Join(".git/worktrees/" + entry.Name())
-		link := strings.TrimSpace(string(disk.FirstBytes(own + "/gitdir")))
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(own, link)
-		}
-		top, _ := filepath.EvalSymlinks(string(dir))
-		back := strings.TrimSpace(string(disk.FirstBytes(link)))
-		path, err := filepath.Rel(top, filepath.Dir(link))
-		if err == nil && strings.HasSuffix(back, filepath.Base(top)+"/.git/worktrees/"+entry.Name()) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}

@@ -29,7 +29,9 @@ type Cache struct {
 type Result struct {
 	Stamps map[string]string // of each path that it made
 	Tree   string            // that it ran on
-	Reads  Reads
+	Seen   Reads
+	// FillsCache is set if some of what it made is among the paths that any reset keeps.
+	FillsCache bool
 }
 
 // Last returns what was last stored.
@@ -41,10 +43,10 @@ func (c Cache) Last() (r Result) {
 
 // Store notes how setup has left its files.
 func (c Cache) Store(tree string, reads Reads) error {
-	r := Result{Stamps: map[string]string{}, Tree: tree, Reads: reads}
+	r := Result{Stamps: map[string]string{}, Tree: tree, Seen: reads}
 	err := c.walk(func(path string, info fs.FileInfo) error {
 		// pnpm and uv link each file from a store, and so to every other workspace.
-		if stat, ok := info.Sys().(*syscall.Stat_t); ok && info.Mode().IsRegular() && stat.Nlink > 1 {
+		if isLinkedTo(info) {
 			if err := disk.ReplaceWithCopy(c.Dir.Join(path), c.Dir.Join(path)); err != nil {
 				return err
 			}
@@ -52,9 +54,15 @@ func (c Cache) Store(tree string, reads Reads) error {
 		}
 		r.Stamps[path] = disk.Stamp(info)
 		return nil
-	})
+	}, func() { r.FillsCache = true })
 	var list bytes.Buffer
 	return errors.Join(err, gob.NewEncoder(&list).Encode(r), os.WriteFile(c.File, list.Bytes(), 0o600))
+}
+
+// isLinkedTo reports whether a file has a hard link elsewhere.
+func isLinkedTo(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && info.Mode().IsRegular() && stat.Nlink > 1
 }
 
 // Reuse leaves the files exactly as setup made them. It reports false if it
@@ -67,11 +75,11 @@ func (c Cache) Reuse(repo *git.Repo, tree string) bool {
 // holdsFor reports whether a tree differs in nothing that setup read.
 func (r Result) holdsFor(repo *git.Repo, tree string) bool {
 	changes, err := repo.Changes(r.Tree, tree)
-	return err == nil && !slices.ContainsFunc(changes, r.Reads.affectedBy)
+	return err == nil && !slices.ContainsFunc(changes, r.Seen.affectedBy)
 }
 
-// walk visits all that lies in what setup made, but for copies and what any reset keeps.
-func (c Cache) walk(visit func(path string, info fs.FileInfo) error) error {
+// walk visits all that lies in what setup made, but for copies. For what any reset keeps, it calls kept instead.
+func (c Cache) walk(visit func(path string, info fs.FileInfo) error, kept func()) error {
 	copied := map[string]bool{}
 	for _, path := range c.Copied {
 		copied[path] = true
@@ -89,7 +97,9 @@ func (c Cache) walk(visit func(path string, info fs.FileInfo) error) error {
 				if info, err := d.Info(); err == nil {
 					return visit(path, info)
 				}
-			case d.IsDir():
+				return nil
+			}
+			if kept(); d.IsDir() {
 				return fs.SkipDir
 			}
 			return nil
@@ -113,7 +123,7 @@ func (c Cache) restore(stamps map[string]string) error {
 			return nil
 		}
 		return disk.RemoveAll(c.Dir.Join(path))
-	})
+	}, func() {})
 	missing := func(path string) bool { return !c.Dir.Has(path) }
 	if err == nil && (len(stamps) > 0 || slices.ContainsFunc(c.Made, missing)) {
 		return errAltered

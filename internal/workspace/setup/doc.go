@@ -8,4 +8,8 @@
 // Setup runs in each workspace instead when a copy would not do: its output holds the workspace's
 // path, as a virtualenv does; it leaves no file there; it names RALPH_SLOT, or a tool that keeps an
 // environment elsewhere; or a cache or copy path is already where its output goes.
+//
+// On Linux, its inputs include the files that it opens or links to, and the names in the folders that
+// it lists. At the top and beside a manifest, which most tools list for nothing, a new name counts only
+// if setup has read a file of that type. A test for a file that is not there is not seen.
 package setup

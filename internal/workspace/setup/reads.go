@@ -2,45 +2,100 @@ package setup
 
 import (
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"ralph/internal/git"
+	"ralph/internal/toolchain"
 )
 
 // No list of manifests says that `make` reads the source. So ralph watches what
 // setup reads, and runs it again when any of that changes.
 
-// Reads are the tracked files that setup has read. "DIR/*.EXT" stands for those
-// of a type that it read in a folder that it listed, and "*" for all.
-type Reads map[string]bool
+// Reads is what setup has been seen to depend on in a tree.
+type Reads struct {
+	All     bool               // it could not be watched
+	Files   map[string]bool    // that it read; "DIR/*.EXT" stands for those of a type, in a folder that it listed
+	Types   map[string]bool    // the extensions of what it read in any folder that it listed, manifests aside
+	Folders map[string]listing // every tracked one
+}
+
+// listing says which files matter when they come to a folder, or go.
+type listing int
+
+const (
+	unlisted listing = iota
+	// Nearly every tool lists the top and the folders that have a manifest, so only Types count there.
+	listedForTypes
+	listedForAll
+)
 
 func sameType(file string) string { return path.Dir(file) + "/*" + path.Ext(file) }
 
-// Watch adds which of the files below dir are read during a call.
-func (r Reads) Watch(dir string, files []string, call func() error) error {
-	folders := map[string]bool{".": true}
+// NewReads starts on a tree with these files. What was read before still counts, since
+// a build that is partly cached reads less the second time.
+func NewReads(files []string, before Reads) Reads {
+	r := Reads{Files: map[string]bool{}, Types: map[string]bool{}, Folders: map[string]listing{}}
+	maps.Copy(r.Files, before.Files)
+	maps.Copy(r.Types, before.Types)
 	for _, file := range files {
-		for dir := path.Dir(file); !folders[dir]; dir = path.Dir(dir) {
-			folders[dir] = true
+		for folder := file; folder != "."; {
+			folder = path.Dir(folder)
+			r.Folders[folder] = before.Folders[folder]
 		}
 	}
-	stop := watchReads(dir, slices.Collect(maps.Keys(folders)))
-	err := call()
-	opened, complete := stop()
-	r["*"] = r["*"] || !complete
-	for _, file := range files {
-		if !opened[file] {
-			continue
-		}
-		if r[file] = true; opened[path.Dir(file)+"/"] && path.Dir(file) != "." { // nearly every tool lists the top
-			r[sameType(file)] = true
-		}
-	}
-	return err
+	return r
 }
 
-func (r Reads) affectedBy(c git.Change) bool {
-	inNewFolder := c.Old.Absent() && r[path.Dir(path.Dir(c.Path))+"/*"+path.Ext(c.Path)]
-	return r["*"] || r[c.Path] || r[sameType(c.Path)] || inNewFolder || c.New.IsSubmodule()
+// Watch adds what is read of those files, below dir, during a call.
+func (r *Reads) Watch(dir string, files []string, call func()) {
+	stop := watchReads(dir, slices.Collect(maps.Keys(r.Folders)))
+	call()
+	opened, complete := stop()
+	r.All = r.All || !complete
+	for folder := range r.Folders {
+		if opened[folder+"/"] {
+			r.Folders[folder] = listedForAll
+		}
+	}
+	for _, file := range files {
+		if folder := path.Dir(file); folder == "." || toolchain.IsManifest(file) {
+			r.Folders[folder] = min(r.Folders[folder], listedForTypes)
+		}
+	}
+	for _, file := range files {
+		if info, err := os.Lstat(filepath.Join(dir, file)); opened[file] || err == nil && isLinkedTo(info) {
+			r.add(file)
+		}
+	}
+}
+
+func (r *Reads) add(file string) {
+	r.Files[file] = true
+	if listing := r.Folders[path.Dir(file)]; listing != unlisted && !toolchain.IsManifest(file) {
+		r.Types[path.Ext(file)], r.Files[sameType(file)] = true, listing == listedForAll
+	}
+}
+
+func (r *Reads) affectedBy(c git.Change) bool {
+	if r.All || r.Files[c.Path] || r.Files[sameType(c.Path)] || c.New.IsSubmodule() {
+		return true
+	}
+	if !c.Old.Absent() && !c.New.Absent() {
+		return false
+	}
+	// A new file shows in the nearest folder that was there. A deleted one may take its folders with it.
+	for folder := c.Path; folder != "."; {
+		folder = path.Dir(folder)
+		listing, wasThere := r.Folders[folder]
+		if listing == listedForAll || listing == listedForTypes && r.Types[path.Ext(c.Path)] {
+			return true
+		}
+		if wasThere && c.Old.Absent() {
+			break
+		}
+	}
+	return false
 }
