@@ -52,7 +52,7 @@ func (p *project) queued(ids ...string) {
 func TestTasksThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"PLAN.md": unorderedPlan(2)})
-	p.agent(`hold "$RALPH_TASK"; ` + writeOwnFile)
+	p.agent(`hold "$RALPH_TASK"; note "$RALPH_TASK"; ` + writeOwnFile)
 
 	build := p.start("build", "--max-attempts", "1", "--verify", "! test -f T1.txt -a -f T2.txt")
 	p.held("T1", "T2")
@@ -64,6 +64,24 @@ func TestTasksThatPassAloneAndFailTogetherDoNotBothLand(t *testing.T) {
 	equal(t, "standings", p.standings(), "T1=done T2=failed")
 	equal(t, "files", p.filesIn("main"), "T1.txt")
 	equal(t, "T2's work", p.filesIn(p.task("T2").Ref), "T2.txt")
+	equal(t, "T2's turns, of which the second had T1's work and counts", strings.Count(p.notes(), "T2"), 2)
+}
+
+func TestFailingOnlyTogetherWithNewerWorkCostsNoAttempt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(2), "old": "a file that T1 renames and T2 uses\n"})
+	p.agent(`hold "$RALPH_TASK"; note "$RALPH_TASK/$RALPH_ATTEMPT"
+if [ "$RALPH_TASK" = T1 ]; then mv old new; elif [ -f old ]; then echo old >uses; else echo new >uses; fi`)
+
+	build := p.start("build", "--max-attempts", "1", "--verify", `test ! -f uses || cat "$(cat uses)"`)
+	p.held("T1", "T2")
+	p.release("T1")
+	p.reaches("T1", "done")
+	p.release("T2")
+	build.exits(0)
+
+	equal(t, "turns", p.notes(), "T1/1 T2/1 T2/1")
+	equal(t, "what T2 uses", p.sh("git show main:uses"), "new")
 }
 
 func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {

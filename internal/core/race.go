@@ -7,8 +7,8 @@ import (
 	"ralph/internal/work"
 )
 
-// A task whose work conflicts with what has landed meanwhile has lost a race. From the start of its next
-// turn it is the leader: no other work joins the queue ahead of it, except at a person's word.
+// A task has lost a race if its work conflicts with what has landed meanwhile, or fails only with that. From the
+// start of its next turn it is the leader: no other work joins the queue ahead of it, except at a person's word.
 
 // freeRaces bounds what a task may lose at no attempt. After the first, only a person or another program can beat it.
 const freeRaces = 3

@@ -564,7 +564,11 @@ func (w *world) perform(b Began, cancelled bool) Event {
 		return w.review(b, t)
 	case work.StepTest:
 		if w.mishap(20) {
-			return verdict(b, &work.Failure{Summary: "tests fail", Preexisting: w.chance(10)})
+			f := &work.Failure{Summary: "tests fail", Preexisting: w.chance(10)}
+			if c := t.Candidate; w.early != nil && c != nil && t.Work != nil && t.Work.Base != c.Onto && !f.Preexisting {
+				f.Race = w.chance(30)
+			}
+			return verdict(b, f)
 		}
 		passed := verdict(b, nil).(VerdictGiven)
 		if c := t.Candidate; c != nil {

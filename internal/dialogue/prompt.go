@@ -115,6 +115,10 @@ func addEarlierTurns(c work.Prompt, a work.Action) {
 		if f.Preexisting {
 			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
 		}
+		if f.Race && !f.Conflict {
+			before = "Your work passed this on the commit that it began on. It fails together with newer work, " +
+				"which is now in HEAD: see `git log`. Make the two fit, and keep what the newer work does."
+		}
 		if f.Carried {
 			before = strings.TrimSpace(before + " " + carriedAdvice)
 		}

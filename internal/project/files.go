@@ -88,13 +88,14 @@ const (
 	BaselineSuffix = "-before"    // without the work
 	NewTestsSuffix = "-new-tests" // its tests, on the code from before it
 	OldTestsSuffix = "-old-tests" // the tests from before it, on its code
+	OwnBaseSuffix  = "-own-base"  // the work, on the commit that its agent had
 )
 
 // StepIDs returns all the ids under which a step may run commands.
 func StepIDs(step string) []string {
 	return []string{
 		step, step + BaselineSuffix, step + NewTestsSuffix, step + NewTestsSuffix + BaselineSuffix,
-		step + OldTestsSuffix, step + OldTestsSuffix + BaselineSuffix,
+		step + OldTestsSuffix, step + OldTestsSuffix + BaselineSuffix, step + OwnBaseSuffix,
 	}
 }
 

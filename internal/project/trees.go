@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 
@@ -66,6 +67,29 @@ func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Mer
 		return merge, err
 	}
 	return t.foldHeadings(merge, onto, commit)
+}
+
+// OnOwnBase returns an action's work on the commit that its agent last had. If it passes there and fails on onto,
+// it has lost a race. It returns nil if the two have the same files, or nothing could be shown that way.
+func (t Trees) OnOwnBase(a work.Action, onto string) *work.Candidate {
+	task := &a.Task
+	if task.Work == nil || task.Turn == nil || a.Shared || task.Undoing() || task.IsTry() || task.Early.SentBack != "" {
+		return nil
+	}
+	base := cmp.Or(task.Turn.Base, task.Work.Base)
+	had, err := t.repo.TreeOf(base)
+	if has, _ := t.repo.TreeOf(onto); err != nil || had == has {
+		return nil
+	}
+	merge, err := t.Rebase(a.Def, task.Work, base)
+	if err != nil || len(merge.Conflicts) > 0 {
+		return nil
+	}
+	commit, err := t.repo.ScratchCommit(merge.Tree, base, "Work")
+	if err != nil {
+		return nil
+	}
+	return &work.Candidate{Onto: base, Commit: commit, Tree: merge.Tree}
 }
 
 // Revert returns the work that takes a landed commit back, apart from its tick in a plan.

@@ -163,6 +163,9 @@ func DescribeFailure(f *work.Failure) string {
 	if f.Preexisting {
 		summary += "; it already failed before this task"
 	}
+	if f.Race && !f.Conflict {
+		summary += "; it passes without the work that has landed since it began"
+	}
 	if f.Carried {
 		summary += "; it began on work that was then sent back, so this costs no attempt"
 	}

@@ -11,6 +11,7 @@ type Command struct {
 	Writes []string `json:"-"` // what a sandbox must allow, beside the workspace
 
 	LastAttempt bool `json:"last_attempt,omitempty"` // a failure would be the end of its task
+	Once        bool `json:"once,omitempty"`         // a failure is neither confirmed alone nor retried
 }
 
 // ValidateScript is a check if it is there and executable.

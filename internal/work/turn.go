@@ -103,6 +103,7 @@ const ErrorSize = 2 << 10
 type Turn struct {
 	ID        string `json:"id"`
 	Workspace string `json:"workspace"`
+	Base      string `json:"base,omitempty"` // the commit that the workspace was on
 	Agent     string `json:"agent,omitempty"`
 	Model     string `json:"model,omitempty"`
 	Executor  string `json:"executor,omitempty"`

@@ -64,8 +64,8 @@ type Failure struct {
 	Summary     string `json:"summary"`
 	Output      string `json:"output,omitempty"`
 	Preexisting bool   `json:"preexisting,omitempty"` // it fails without the work too
-	Conflict    bool   `json:"conflict,omitempty"`    // the work clashes with newer work
-	Race        bool   `json:"race,omitempty"`        // it did so as it was merged, and not since an agent left it so
+	Conflict    bool   `json:"conflict,omitempty"`    // the work does not merge, or has conflict markers
+	Race        bool   `json:"race,omitempty"`        // newer work is the cause: without that it merges, or passes
 	Carried     bool   `json:"carried,omitempty"`     // it was begun on work that was then sent back
 	Denied      bool   `json:"denied,omitempty"`      // the sandbox is the cause, and not the work
 }

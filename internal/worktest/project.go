@@ -235,6 +235,17 @@ func (p *Project) Judging(kind work.StepKind, script string) work.Action {
 	return a
 }
 
+// Overtaken is Judging for work under which some files have landed since it began.
+func (p *Project) Overtaken(kind work.StepKind, script string, landed Files) work.Action {
+	p.T.Helper()
+	w := p.Work(p.Tip(), script)
+	p.Write(landed)
+	p.Sh("git add -A && git commit -q --no-verify --allow-empty -m Newer")
+	a := p.Judging(kind, script)
+	a.Task.Work, a.Task.Turn = w, &work.Turn{Base: w.Base}
+	return a
+}
+
 // Turn is Action for a task whose workspace is open.
 func (p *Project) Turn() work.Action {
 	p.T.Helper()

@@ -14,7 +14,7 @@ func BeginTurn(t *work.Task, runEscalates bool) {
 	t.Attempts++
 	t.Split.Due, t.Overdue = false, false
 	next := &work.Turn{ID: t.Step.ID, Agent: t.Step.Agent, Executor: t.Step.Executor, Workspace: t.Workspace.Path}
-	next.Model = t.Step.Model
+	next.Model, next.Base = t.Step.Model, t.Workspace.Base
 	escalates := t.Turn != nil && t.Turn.Model != next.Model && runEscalates
 	if last := t.Turn; last != nil && last.Agent == next.Agent && !t.Repeats.Afresh && !escalates {
 		next.Session, next.Spent = last.Session, last.Spent

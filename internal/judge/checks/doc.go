@@ -7,6 +7,8 @@
 //
 // When a project's check fails, it is tried once without the work, to tell the agent whether the
 // fault is older. A task's own check is expected to fail beforehand, so it is not tried.
+// If other work has come in since the agent's turn began, the work is then tried without that. A pass
+// there shows a lost race, which costs no attempt. The repair waits for this run, and the queue does not.
 //
 // Checks run side by side, and may clash, as over a port or a scratch file. A run that a clash may have
 // decided is void, and is made again alone at no attempt. If it then passes, its command runs alone for

@@ -54,8 +54,9 @@ func (j *Judge) Step() work.StepKind { return work.StepTest }
 // Version is that of the list.
 func (j *Judge) Version() string { return j.List.Version() }
 
-// Judge sends back a candidate that fails a check, and says whether that check failed without the work too.
-func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err error) {
+// Judge sends back a candidate that fails a check. It says whether that check failed without the work too,
+// or else whether it passes without what has landed since the work began.
+func (j *Judge) Judge(ctx context.Context, a work.Action) (work.Verdict, error) {
 	c, trial := a.Task.Candidate, j.Local.env.Trial
 	checks := j.List.For(a.Def, c.Onto)
 	if a.Task.Undoing() { // the task's own checks are for its work, which is going
@@ -73,22 +74,37 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if !trial && len(checks) == 0 {
 		return work.SendBackIf(nil), nil
 	}
+	failed, err := j.check(ctx, a, base, checks)
+	if failed == nil {
+		return work.SendBackIf(nil), err
+	}
+	if err == nil && !trial && !failed.Preexisting && !failed.NeverRan() {
+		failed.Race, err = j.passesOnOwnBase(ctx, a, checks, failed)
+	}
+	return work.SendBackIf(&failed.Failure), err
+}
+
+// check runs the checks on the candidate. If one of the project's fails, it runs that on the base tree too.
+func (j *Judge) check(
+	ctx context.Context, a work.Action, base string, checks []work.Command,
+) (failed *work.FailedCommand, err error) {
+	c := a.Task.Candidate
 	run, end := j.runner(ctx, a)
 	defer end(&err)
-	failed, err := j.once(ctx, question{a, c.Tree, checks, true}, func() (*work.FailedCommand, error) {
+	failed, err = j.once(ctx, question{a, c.Tree, checks, true}, func() (*work.FailedCommand, error) {
 		return run(a, c.Commit, checks)
 	})
 	if err != nil || failed == nil {
-		return work.SendBackIf(nil), err
+		return nil, err
 	}
 	if failed.Denied {
-		return work.SendBackIf(&failed.Failure), nil
+		return failed, nil
 	}
 	var check work.Command // stays empty if it was the setup that failed
 	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 {
 		check = checks[at]
 	}
-	if check.Project && !trial {
+	if check.Project && !j.Local.env.Trial {
 		a.Report(failed.Failure)
 		a.Updates = onlyPlaces(a)
 		a.ID += project.BaselineSuffix
@@ -105,7 +121,7 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 	if err == nil && failed.Unstartable && hopeless {
 		err = provision.CannotStart(check, failed)
 	}
-	return work.SendBackIf(&failed.Failure), err
+	return failed, err
 }
 
 // onlyPlaces keeps a failure on another commit from being taken for the candidate's.

@@ -49,7 +49,7 @@ func (s *series) run(ctx context.Context) (work.CheckResult, error) {
 			s.suspect = failed.Shell
 			s.lease.Action.Report(failed.Failure) // which ends the checks of the work on top of this
 		case failed == nil || failed.Shell == "" || failed.NeverRan() || s.isExplained(failed) ||
-			s.retries[failed.Shell] == s.env.Config.VerifyRetries:
+			s.checks[0].Once || s.retries[failed.Shell] == s.env.Config.VerifyRetries:
 			return work.CheckResult{Failed: failed, Flaky: s.flaky}, err
 		default:
 			s.retries[failed.Shell]++
@@ -89,7 +89,8 @@ func (s *series) runAll(ctx context.Context) (failed *work.FailedCommand, void b
 // The run is void if a clash may have decided it.
 func (s *series) runOne(ctx context.Context, c work.Command) (_ *work.FailedCommand, void bool, _ error) {
 	command, suspected := s.workspaces.Habits(c), c.Shell == s.suspect
-	wouldBeVoid := s.explains != nil && (command.UsesShared() || command.NamedNoTest.Load())
+	wouldBeVoid := s.explains != nil && (command.UsesShared() || command.NamedNoTest.Load()) ||
+		c.Once && command.UsesShared()
 	o, err := s.lease.Run(ctx, c, s.lease.Action.Task.Candidate.Onto, suspected || wouldBeVoid || command.RunsAlone.Load())
 	switch name := text.Line(c.Shell, 200); {
 	case err != nil:
@@ -98,7 +99,7 @@ func (s *series) runOne(ctx context.Context, c work.Command) (_ *work.FailedComm
 		if s.explains != nil {
 			command.NamedNoTest.Store(!s.isExplained(o.Failed))
 		}
-		return o.Failed, s.isInDoubt(o), nil
+		return o.Failed, !c.Once && s.isInDoubt(o), nil
 	case o.Overlapped && o.UsedAnothersServer(o.Output):
 		failed := &work.FailedCommand{Shell: c.Shell}
 		failed.Summary = name + " may have passed against the server of another check"

@@ -2,7 +2,9 @@ package checks
 
 import (
 	"context"
+	"slices"
 
+	"ralph/internal/project"
 	"ralph/internal/work"
 )
 
@@ -45,4 +47,26 @@ func (j *Judge) Fails(ctx context.Context, a work.Action, commit string, checks 
 	return j.fails(a, commit, checks, func() (*work.FailedCommand, error) {
 		return j.Try(ctx, a, commit, checks, func(string) bool { return false })
 	})
+}
+
+// passesOnOwnBase reports whether work gets past the check that it has failed, on the commit that its agent had.
+// Then it has lost a race, though git found no conflict.
+func (j *Judge) passesOnOwnBase(
+	ctx context.Context, a work.Action, checks []work.Command, failed *work.FailedCommand,
+) (bool, error) {
+	own := j.Local.env.OnOwnBase(a, a.Task.Candidate.Onto)
+	if own == nil {
+		return false, nil
+	}
+	a.Report(failed.Failure)
+	a.ID, a.Task.Candidate = a.ID+project.OwnBaseSuffix, own
+	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 { // or it was the setup
+		checks = checks[:at+1]
+	}
+	checks = slices.Clone(checks)
+	for i := range checks {
+		checks[i].Once = !checks[i].LastAttempt // the repair is due either way, and is waiting
+	}
+	failed, err := j.Try(ctx, a, own.Commit, checks, nil)
+	return failed == nil && err == nil, err
 }

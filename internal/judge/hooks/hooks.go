@@ -69,17 +69,18 @@ func (j *Judge) Judge(ctx context.Context, a work.Action) (v work.Verdict, err e
 func (j *Judge) runAll(ctx context.Context, lease *provision.Lease, staged workspace.Layout, a work.Action) (
 	amended work.Amendment, refusal *work.Failure, err error,
 ) {
-	if refusal, err = lease.Prepare(ctx, staged); refusal != nil || err != nil {
-		return amended, refusal, err
+	refusal, err = lease.Prepare(ctx, staged)
+	if refusal == nil && err == nil && len(j.Hooks[git.PreCommit]) > 0 && a.Task.Work != nil {
+		if amended, refusal, err = j.preCommit(ctx, lease, staged); refusal != nil && err == nil {
+			err = j.blameBranch(ctx, lease, staged, refusal)
+		}
 	}
-	if len(j.Hooks[git.PreCommit]) > 0 && a.Task.Work != nil {
-		amended, refusal, err = j.preCommit(ctx, lease, staged)
-		if err != nil {
-			return amended, refusal, err
-		}
-		if refusal != nil {
-			return amended, refusal, j.blameBranch(ctx, lease, staged, refusal)
-		}
+	if refusal != nil && err == nil {
+		refusal.Race = j.passesOnOwnBase(ctx, lease, staged.Commit)
+		err = ctx.Err()
+	}
+	if refusal != nil || err != nil {
+		return amended, refusal, err
 	}
 	amended.Message, refusal, err = j.onMessage(ctx, lease, staged.Commit, j.message(j.env.Config.CommitMessage, a))
 	if refusal != nil {
@@ -147,6 +148,20 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 	amended.Work.Carried = t.Work.Carried && staged.Commit == t.Work.Base
 	amended.Work.Commit, amended.Ref, err = j.env.Keep(t.ID, staged.Commit, tree)
 	return amended, refusal, err
+}
+
+// passesOnOwnBase reports whether pre-commit takes the work on the commit that its agent had.
+// Today's hook may not even start there, which is no reason to stop the run.
+func (j *Judge) passesOnOwnBase(ctx context.Context, lease *provision.Lease, onto string) bool {
+	own := j.env.OnOwnBase(lease.Action, onto)
+	if own == nil {
+		return false
+	}
+	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: own.Onto, Tree: own.Tree, OnBranch: true})
+	if failure == nil && err == nil {
+		failure, err = j.run(ctx, lease, own.Onto, git.PreCommit, func() bool { return true })
+	}
+	return failure == nil && err == nil
 }
 
 // blameBranch returns an error if pre-commit objects to the branch, which no agent could put right.

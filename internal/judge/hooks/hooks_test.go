@@ -46,6 +46,20 @@ func TestWithNoHookThereIsNoJudge(t *testing.T) {
 	worktest.Equal(t, "the judge", withHooks(worktest.New(t, "", nil), nil), nil)
 }
 
+func TestWorkThatAHookRefusesOnlyWithNewerWorkHasLostARace(t *testing.T) {
+	for hook, want := range map[string]bool{
+		"! test -f one -a -f two":                true,
+		"! test -f one":                          false,
+		"test -f two || exec ./not-there; false": false,
+	} {
+		p := worktest.New(t, "", nil)
+		a := p.Overtaken(work.StepAmend, "touch one", worktest.Files{"two": "2"})
+		v, err := withHooks(p, worktest.Files{"pre-commit": hook}).Judge(t.Context(), a)
+		worktest.Must(t, err)
+		worktest.Equal(t, hook+": a race", v.Failure.Race, want)
+	}
+}
+
 func TestPreCommit(t *testing.T) {
 	const note = `echo ran >>"$SIDE/notes"; `
 	for name, c := range map[string]struct {
