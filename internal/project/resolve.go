@@ -7,16 +7,17 @@ import (
 
 	"ralph/internal/git"
 	"ralph/internal/lists"
+	"ralph/internal/manifest"
 	"ralph/internal/text"
 	"ralph/internal/toolchain"
 	"ralph/internal/work"
 )
 
-// joinLists settles the conflicts that are two additions to a list, unless the
-// repository has its own rule for the file.
+// joinLists settles the conflicts that are two additions to a list or to a manifest's dependencies,
+// unless the repository has its own rule for the file.
 func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 	for _, file := range merge.Conflicts {
-		if err != nil || !merge.InContents(file) || !lists.MayHold(file) {
+		if err != nil || !merge.InContents(file) || !lists.MayHold(file) && !manifest.Is(file) {
 			continue
 		}
 		rule, ruleErr := t.repo.MergeRule(merge, file)
@@ -24,11 +25,27 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 		if err = cmp.Or(ruleErr, mergeErr); err != nil || rule != "" || conflicted == nil {
 			continue
 		}
-		if joined, ok := lists.Join(file, conflicted); ok {
+		joined, ok, joinErr := t.joinFile(file, merge.Sides[file], conflicted)
+		if err = joinErr; ok && err == nil {
 			merge, err = t.repo.Resolved(merge, file, []byte(joined))
 		}
 	}
 	return merge, err
+}
+
+func (t Trees) joinFile(file string, s git.Sides, c *git.Conflicted) (joined string, ok bool, err error) {
+	read := func(side git.Entry) string {
+		data, readErr := t.repo.ReadBlob(side.ID)
+		err = cmp.Or(err, readErr)
+		return string(data)
+	}
+	switch {
+	case !manifest.Is(file):
+		joined, ok = lists.Join(file, c)
+	case isPlain(s.Base):
+		joined, ok = manifest.Join(file, read(s.Base), read(s.Ours), read(s.Theirs), c)
+	}
+	return joined, ok, err
 }
 
 // foldHeadings has once a heading that both sides have added to a changelog, at places that do not conflict.
