@@ -135,7 +135,7 @@ func TestCargoToml(t *testing.T) {
 		"both create it":     {"", unix + a, unix + c, unix + a + c},
 		"each creates one":   {"", dev + a, deps + b, deps + b + dev + a},
 		"a table of its own": {deps + a, deps + a + c, deps + a + own, deps + a + c + own},
-		"with comments":      {deps, deps + a + " # ours", deps + note + c + " # x", deps + a + " # ours" + note + c + " # x"},
+		"with comments":      {deps, deps + a + " # y", deps + note + c + " # x", deps + a + " # y" + note + c + " # x"},
 		"under a comment":    {deps + note + c, deps + note + b + c, deps + note + a + c, deps + note + a + b + c},
 		"two spellings":      {deps, deps + "|x-y = '1'", deps + "|x_y = '1'", conflict},
 		"two tables":         {"", deps + a, dev + a, conflict},
