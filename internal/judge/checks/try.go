@@ -60,6 +60,7 @@ func (j *Judge) passesOnOwnBase(
 	}
 	a.Report(failed.Failure)
 	a.ID, a.Task.Candidate = a.ID+project.OwnBaseSuffix, own
+	a.Tip = "" // a setup that fails there is not looked into
 	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 { // or it was the setup
 		checks = checks[:at+1]
 	}
