@@ -112,7 +112,7 @@ func (l *Lease) execute(ctx context.Context, c work.Command, base string) (*work
 	}
 	var result runner.Result
 	if run := func() { result, err = runner.RunCommand(ctx, command, l.Lock.File) }; l.watch != nil {
-		l.watch(run)
+		l.watch(c.Shell, run)
 	} else {
 		run()
 	}

@@ -12,8 +12,8 @@ func (w *Workspace) setupCache() setup.Cache {
 	return setup.Cache{Dir: w.dir, File: w.privateFile("made"), Made: w.Made, Copied: w.Copied, Keep: w.Keep}
 }
 
-// A Watch notes what is read in a workspace during a call.
-type Watch func(call func())
+// A Watch notes what is read in a workspace during a call that runs a command.
+type Watch func(command string, call func())
 
 // SetUp calls run, unless Reset has kept what it made last time or that can be copied.
 // With a nil run, it only copies. Run gets a nil Watch if what setup reads is known.
@@ -42,7 +42,7 @@ func (w *Workspace) runSetup(ctx context.Context, l Layout, run func(Watch) erro
 			return err
 		}
 		reads = setup.NewReads(files, w.setupCache().Last().Seen)
-		watch = func(call func()) { reads.Watch(w.Path, files, call) }
+		watch = func(command string, call func()) { reads.Watch(w.Path, files, command, call) }
 	}
 	setupErr := run(watch)
 	if ctx.Err() != nil {

@@ -28,6 +28,7 @@ type listing int
 const (
 	unlisted listing = iota
 	// Nearly every tool lists the top and the folders that have a manifest, so only Types count there.
+	// So it is wherever a plain install looks for manifests.
 	listedForTypes
 	listedForAll
 )
@@ -49,15 +50,25 @@ func NewReads(files []string, before Reads) Reads {
 	return r
 }
 
-// Watch adds what is read of those files, below dir, during a call.
-func (r *Reads) Watch(dir string, files []string, call func()) {
+// Watch adds what is read of those files, below dir, during a call that runs a command.
+func (r *Reads) Watch(dir string, files []string, command string, call func()) {
+	listed, programs := listedForAll, map[string]bool{}
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		if linked, plain := toolchain.PlainInstall(command, files, root.FS()); plain {
+			listed = listedForTypes
+			for _, file := range linked {
+				programs[file], r.Files[file] = true, true
+			}
+		}
+	}
 	stop := watchReads(dir, slices.Collect(maps.Keys(r.Folders)))
 	call()
 	opened, complete := stop()
 	r.All = r.All || !complete
 	for folder := range r.Folders {
 		if opened[folder+"/"] {
-			r.Folders[folder] = listedForAll
+			r.Folders[folder] = max(r.Folders[folder], listed)
 		}
 	}
 	for _, file := range files {
@@ -66,7 +77,8 @@ func (r *Reads) Watch(dir string, files []string, call func()) {
 		}
 	}
 	for _, file := range files {
-		if info, err := os.Lstat(filepath.Join(dir, file)); opened[file] || err == nil && isLinkedTo(info) {
+		info, err := os.Lstat(filepath.Join(dir, file))
+		if !programs[file] && (opened[file] || err == nil && isLinkedTo(info)) {
 			r.add(file)
 		}
 	}
