@@ -10,6 +10,11 @@
 //
 // A setup that fails for a judge is run on the tip too. If it fails there, the step ends with an error and
 // costs no attempt. If it passes, it gets a second run on the work. A fleet's worker does not know the tip.
+// On top of work that is yet to land, neither run is made: the step ends, and is done again later.
+//
+// Those who wait for a run of setup on the same tree share its failure, and those who come later
+// run it again. Only a failure on the tip is remembered, briefly, to excuse work that has failed too.
+// The run that is held against work is always its own.
 //
 // What cannot land is kept under a ref. In auto mode the agent is told once, in an extra turn that
 // costs no attempt, and then the rest of the work goes to the checks.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph/internal/agent"
 	"ralph/internal/config"
@@ -50,35 +51,46 @@ func (l *Lease) End(err *error) {
 	*err = errors.Join(*err, SaveAndFree(context.Background(), l.Workspace))
 }
 
+// outageSpan is how long a failure on the tip goes on excusing others, unless a setup passes meanwhile.
+const outageSpan = time.Minute
+
 // Prepare makes the workspace as like the user's project as it can be: the layout,
-// submodules, copied files and dependencies. A setup command that fails is a
-// failure of the tree, not an error, unless a judge finds that it fails without the work too.
+// submodules, copied files and dependencies. A setup command that fails is a failure of the
+// tree, not an error, unless a judge finds that it fails without the work too, or cannot yet tell.
 func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (*work.Failure, error) {
-	failure, err := l.prepare(ctx, layout)
-	tip := l.Action.Tip
-	if failure == nil || err != nil || l.Role != workspace.ForChecks || tip == "" ||
-		tip == cmp.Or(layout.Tree, layout.Commit) {
+	began, tip := time.Now(), l.Action.Tip
+	judged := l.Role == workspace.ForChecks && tip != "" && tip != cmp.Or(layout.Tree, layout.Commit)
+	speculative := judged && l.Action.StandsOn() != ""
+	waitedFor := reuse{since: began, anyTree: speculative}
+	if l.Action.Kind == work.StepOpen && layout.Tree != "" { // its turn goes ahead, with whatever setup could make
+		waitedFor = reuse{}
+	}
+	failure, err := l.prepare(ctx, layout, waitedFor)
+	if failure == nil || err != nil || !judged {
 		return failure, err
+	} else if speculative { // the step is done again once the work ahead has landed or gone
+		return nil, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
 	}
 	withoutWork := *l
-	withoutWork.skips = skipCopying
-	if failure, err = withoutWork.prepare(ctx, workspace.Layout{Commit: tip}); err != nil {
+	withoutWork.skips, withoutWork.alone = skipCopying, true
+	failure, err = withoutWork.prepare(ctx, workspace.Layout{Commit: tip}, reuse{since: began.Add(-outageSpan)})
+	if err != nil {
 		return nil, err
 	} else if failure != nil { // as in an outage, on which every attempt would be spent
 		return nil, fmt.Errorf("%s, and fails without the task's work too\n%s", failure.Summary, failure.Output)
 	}
-	return l.prepare(ctx, layout) // the outage may have just ended
+	return l.prepare(ctx, layout, reuse{}) // the outage may have just ended
 }
 
-func (l *Lease) prepare(ctx context.Context, layout workspace.Layout) (failure *work.Failure, err error) {
+func (l *Lease) prepare(ctx context.Context, layout workspace.Layout, r reuse) (failure *work.Failure, err error) {
 	err = l.Confirm(func() (err error) {
-		failure, err = l.layOut(ctx, layout)
+		failure, err = l.layOut(ctx, layout, r)
 		return err
 	})
 	return failure, err
 }
 
-func (l *Lease) layOut(ctx context.Context, layout workspace.Layout) (_ *work.Failure, err error) {
+func (l *Lease) layOut(ctx context.Context, layout workspace.Layout, r reuse) (_ *work.Failure, err error) {
 	env := l.ws.env
 	layout.Branch, layout.Base = cmp.Or(env.BranchOf(l.Action), env.Flags.Home), cmp.Or(layout.Base, layout.Commit)
 	layout.Folders, layout.Keep = []string{"node_modules/", ".venv/", toolchain.CMakeFolder + "/"}, env.Config.Cache
@@ -120,35 +132,58 @@ func (l *Lease) layOut(ctx context.Context, layout workspace.Layout) (_ *work.Fa
 	} else if l.skips == skipRunning {
 		return nil, l.SetUp(ctx, layout, nil)
 	}
-	failure, err := l.setUp(ctx, layout, setup)
+	failure, err := l.setUp(ctx, layout, setup, r)
 	if err == nil && l.Action.Kind == work.StepOpen {
 		err = l.Overlay(env.Private())
 	}
 	return failure, err
 }
 
-func (l *Lease) setUp(ctx context.Context, layout workspace.Layout, setup Setup) (*work.Failure, error) {
-	var failed *work.FailedCommand
+func (l *Lease) setUp(ctx context.Context, layout workspace.Layout, s Setup, r reuse) (*work.Failure, error) {
+	var failure *work.Failure
 	err := l.SetUp(ctx, layout, func(watch workspace.Watch) (err error) {
-		l.watch = watch
-		defer func() { l.watch = nil }()
-		for _, command := range setup.Commands {
-			if l.ws.OnSetup != nil {
-				l.ws.OnSetup(command)
-			}
-			failed, err = l.Try(ctx, work.Command{Shell: command, Role: work.SetupRole}, layout.Base, nil)
-			if err != nil || failed != nil {
-				return cmp.Or(err, errors.New("setup failed"))
+		if l.alone { // it waits here, and not at its command, to learn how the one before it went
+			select {
+			case l.ws.aloneSetup <- struct{}{}:
+				defer func() { <-l.ws.aloneSetup }()
+			case <-ctx.Done():
+				return ctx.Err()
 			}
 		}
-		return nil
+		if failure = l.ws.failures.find(layout.Setup, l.Tree, r); failure == nil {
+			if failure, err = l.runSetup(ctx, s, layout.Base, watch); err == nil && ctx.Err() == nil {
+				l.ws.failures.note(layout.Setup, l.Tree, failure)
+			}
+		}
+		if failure != nil {
+			return errors.New("setup failed")
+		}
+		return err
 	})
-	if failed == nil {
-		return nil, err
+	if failure != nil {
+		return failure, nil
 	}
-	if setup.From != nil {
-		failed.Output += "\nThat command was detected from " + strings.Join(setup.From, " and ") +
-			". To choose another, or none, set setup in " + config.File + "."
+	return nil, err
+}
+
+func (l *Lease) runSetup(ctx context.Context, s Setup, base string, watch workspace.Watch) (*work.Failure, error) {
+	l.watch = watch
+	defer func() { l.watch = nil }()
+	for _, command := range s.Commands {
+		if l.ws.OnSetup != nil {
+			l.ws.OnSetup(command)
+		}
+		failed, err := l.Try(ctx, work.Command{Shell: command, Role: work.SetupRole}, base, nil)
+		if err != nil {
+			return nil, err
+		} else if failed == nil {
+			continue
+		}
+		if s.From != nil {
+			failed.Output += "\nThat command was detected from " + strings.Join(s.From, " and ") +
+				". To choose another, or none, set setup in " + config.File + "."
+		}
+		return &failed.Failure, nil
 	}
-	return &failed.Failure, nil
+	return nil, nil
 }

@@ -41,6 +41,8 @@ type Workspaces struct {
 
 	env         *project.Env
 	inputs      setupInputs
+	failures    failedSetups
+	aloneSetup  chan struct{} // holds a token while a setup runs alone
 	checkEnv    func() []string
 	stopWarming func() // nil until Warm is called
 }
@@ -49,6 +51,7 @@ type Workspaces struct {
 func New(env *project.Env) *Workspaces {
 	ws := &Workspaces{Saver: Saver{env.Project, &env.Scope}, env: env, checkEnv: sync.OnceValue(toolchain.CheckEnv)}
 	ws.Runs, ws.SeesServers = &clash.Runs{}, proc.SeesServers
+	ws.aloneSetup = make(chan struct{}, 1)
 	env.Relock = ws.relock
 	return ws
 }
