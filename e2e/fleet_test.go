@@ -361,6 +361,15 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	contains(t, "Temporal's history", history, "setup failed")
 	lacks(t, "Temporal's history", history, "NO-SUCH")
 	equal(t, "turns", f.turns(), "")
+
+	// So it does in an outage that begins after the turn, and no attempt is spent on that.
+	f.env["RALPH_SETUP"] = `test ! -e "$SIDE/outage" || { ` + f.env["RALPH_SETUP"] + "; }"
+	f.agent(`: >"$SIDE/outage"; ` + writeOwnFile)
+	f.ralph(1, "build", "--verify", "true").says("and fails without the task's work too", "NO-SUCH")
+	history = f.history(f.sh(`tail -1 "$SIDE/ref"`))
+	contains(t, "Temporal's history", history, "fails without the task")
+	lacks(t, "Temporal's history", history, "NO-SUCH")
+	equal(t, "turns", len(strings.Fields(f.turns())), 1)
 }
 
 func TestAFleetOutlastsAServerThatForgetsItsJobs(t *testing.T) {

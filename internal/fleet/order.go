@@ -20,6 +20,7 @@ type Order struct {
 	Request agent.Request  `json:"request,omitzero"`
 	Seal    Seal           `json:"seal,omitempty"`
 	Checks  []work.Command `json:"checks,omitempty"`
+	Tip     string         `json:"tip,omitempty"` // under the commit to check, and without the task's work
 }
 
 // Settings are the part of a build's config that its workers follow. How to

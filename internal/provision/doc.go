@@ -9,7 +9,7 @@
 // setup made. A turn also keeps a top-level target, and with no setup, node_modules and .venv.
 //
 // A setup that fails for a judge is run on the tip too. If it fails there, the step ends with an error and
-// costs no attempt. If it passes, it gets a second run on the work. A fleet's worker does not know the tip.
+// costs no attempt. If it passes, it gets a second run on the work.
 // On top of work that is yet to land, neither run is made: the step ends, and is done again later.
 //
 // Those who wait for a run of setup on the same tree share its failure, and those who come later

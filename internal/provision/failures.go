@@ -7,6 +7,11 @@ import (
 	"ralph/internal/work"
 )
 
+// SetupError is a failure of setup that is not held against any work.
+type SetupError struct{ Summary, Output string }
+
+func (e *SetupError) Error() string { return e.Summary + "\n" + e.Output }
+
 // failedSetup is a run of setup that failed, and not for a clash.
 type failedSetup struct {
 	work.Failure

@@ -1,6 +1,7 @@
 package provision_test
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"testing"
@@ -11,10 +12,11 @@ import (
 
 func TestWhatAPlainInstallListsIsNoInput(t *testing.T) {
 	const npm = "#!/bin/sh\necho ran >>\"$SIDE/notes\"; ls -R a; cat a/package.json a/src/cli.js a/*/*.graphql >made\n"
-	for name, c := range map[string]struct{ setup, scripts, changed, runs string }{
+	for name, c := range map[string]struct{ setup, scripts, make, changed, runs string }{
 		"a new file":                   {changed: "a/src/new.js", runs: "ran"},
 		"a new folder":                 {changed: "a/new/new.js", runs: "ran"},
 		"a new manifest":               {changed: "a/new/package.json", runs: "ran ran"},
+		"a new link":                   {make: "ln -s ../schema ", changed: "a/src/package", runs: "ran ran"},
 		"a program":                    {changed: "a/src/cli.js", runs: "ran ran"},
 		"a program that was missing":   {changed: "a/src/later.js", runs: "ran ran"},
 		"a file of a type that's read": {changed: "a/src/new.graphql", runs: "ran ran"},
@@ -30,7 +32,7 @@ func TestWhatAPlainInstallListsIsNoInput(t *testing.T) {
 			p.Write(worktest.Files{p.Side + "/bin/npm": npm})
 			t.Setenv("PATH", p.Side+"/bin:"+os.Getenv("PATH"))
 			lease := prepared(p, p.Tip())
-			next := p.Work(p.Tip(), "mkdir -p "+path.Dir(c.changed)+"; echo >>"+c.changed)
+			next := p.Work(p.Tip(), "mkdir -p "+path.Dir(c.changed)+"; "+cmp.Or(c.make, "echo >>")+c.changed)
 
 			_, err := lease.Prepare(t.Context(), workspace.Layout{Commit: next.Commit})
 

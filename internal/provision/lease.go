@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (*work.Fai
 	if failure == nil || err != nil || !judged {
 		return failure, err
 	} else if speculative { // the step is done again once the work ahead has landed or gone
-		return nil, fmt.Errorf("%s\n%s", failure.Summary, failure.Output)
+		return nil, &SetupError{failure.Summary, failure.Output}
 	}
 	withoutWork := *l
 	withoutWork.skips, withoutWork.alone = skipCopying, true
@@ -77,7 +76,7 @@ func (l *Lease) Prepare(ctx context.Context, layout workspace.Layout) (*work.Fai
 	if err != nil {
 		return nil, err
 	} else if failure != nil { // as in an outage, on which every attempt would be spent
-		return nil, fmt.Errorf("%s, and fails without the task's work too\n%s", failure.Summary, failure.Output)
+		return nil, &SetupError{failure.Summary + ", and fails without the task's work too", failure.Output}
 	}
 	return l.prepare(ctx, layout, reuse{}) // the outage may have just ended
 }

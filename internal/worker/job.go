@@ -35,7 +35,6 @@ type job struct {
 	given      remote.Message
 	action     work.Action
 	saved      fleet.Receipt // the last that this lease pushed
-	output     string        // of the command for which it failed
 }
 
 // Do does a job. It ends early, for one of package fleet's causes, when ctx does.
@@ -49,9 +48,13 @@ func (k *Worker) Do(ctx context.Context, lease fleet.Lease, feed *fleet.Feed, ho
 	case err != nil && cause != nil, errors.Is(cause, fleet.ErrCancelled):
 		k.say("%s: ended, since %v", name, cause)
 	case err != nil:
-		result.Error = text.Head(mask.Output(err.Error()), work.ErrorSize)
-		result.Output = fleet.Close(j.order.Seal, text.Tail(j.output, work.ErrorSize))
-		k.say("%s: failed: %s", name, strings.TrimSpace(result.Error+"\n"+j.output))
+		why, output := err.Error(), ""
+		if setup, ok := errors.AsType[*provision.SetupError](err); ok { // what it printed is not for Temporal to read
+			why, output = setup.Summary, setup.Output
+		}
+		result.Error = text.Head(mask.Output(why), work.ErrorSize)
+		result.Output = fleet.Close(j.order.Seal, text.Tail(output, work.ErrorSize))
+		k.say("%s: failed: %s", name, strings.TrimSpace(result.Error+"\n"+output))
 	default:
 		k.say("%s: done in %s", name, time.Since(began).Round(100*time.Millisecond))
 	}
@@ -85,7 +88,7 @@ func (j *job) do(ctx context.Context) (err error) {
 	id := fmt.Sprintf("%s.%d", path.Base(j.lease.ID), j.lease.Token)
 	j.action = work.Action{Step: work.Step{ID: id, Agent: j.lease.Agent}, Def: work.Definition{Kind: j.order.Kind}}
 	j.action.Task.ID, j.action.Task.Attempts = j.order.Task, j.order.Attempt
-	j.action.Task.Candidate = &work.Candidate{Onto: j.order.Base}
+	j.action.Task.Candidate, j.action.Tip = &work.Candidate{Onto: j.order.Base}, j.order.Tip
 	_, full := j.FreeDisk(project.DiskToGoOn)
 	survey := j.workspaces.Look(checks.Shells(j.order.Checks))
 	if err := cmp.Or(full, j.workspaces.Sandbox().Preflight(), survey, j.MakeLogDir()); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"ralph/internal/agent"
 	"ralph/internal/fleet"
+	"ralph/internal/provision"
 	"ralph/internal/remote"
 	"ralph/internal/runner"
 	"ralph/internal/secret"
@@ -72,8 +73,7 @@ func (t *turn) run(ctx context.Context, files, lastIn string) (work.Outcome, err
 	}
 	// As in a build, the agent is to mend the setup only if the task's own work broke it.
 	if bare, _ := t.Repo.TreeOf(base); failure != nil && bare == files && t.order.Kind != work.ReviewKind {
-		t.output = failure.Output
-		return work.Outcome{}, errors.New(failure.Summary)
+		return work.Outcome{}, &provision.SetupError{Summary: failure.Summary, Output: failure.Output}
 	}
 	turn := runner.Turn{
 		ID: t.action.ID, Dir: t.w.Path, Log: t.OwnLogs().Turn(t.action.ID), Request: t.order.Request,

@@ -182,7 +182,7 @@ func (x *Executor) Check(
 	ctx context.Context, a work.Action, commit string, checks []work.Command,
 ) (work.CheckResult, error) {
 	order := x.order(a, a.Task.Candidate.Onto)
-	order.Checks = checks
+	order.Checks, order.Tip = checks, a.Tip
 	files, err := x.env.Repo.TreeOf(commit)
 	var r jobResult
 	for id := a.ID; err == nil && !r.Done; id += "-again" { // Temporal may have lost the job

@@ -98,11 +98,12 @@ func (r *Reads) affectedBy(c git.Change) bool {
 	if !c.Old.Absent() && !c.New.Absent() {
 		return false
 	}
+	isLink := c.Old.IsLink() || c.New.IsLink() // it may lead to a manifest
 	// A new file shows in the nearest folder that was there. A deleted one may take its folders with it.
 	for folder := c.Path; folder != "."; {
 		folder = path.Dir(folder)
 		listing, wasThere := r.Folders[folder]
-		if listing == listedForAll || listing == listedForTypes && r.Types[path.Ext(c.Path)] {
+		if listing == listedForAll || listing == listedForTypes && (r.Types[path.Ext(c.Path)] || isLink) {
 			return true
 		}
 		if wasThere && c.Old.Absent() {
