@@ -84,6 +84,21 @@ if [ "$RALPH_TASK" = T1 ]; then mv old new; elif [ -f old ]; then echo old >uses
 	equal(t, "what T2 uses", p.sh("git show main:uses"), "new")
 }
 
+func TestTriesThatFailOnlyTogetherWithNewerWorkCostNoAttempt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{"PLAN.md": unorderedPlan(1), "old": "a file that the user renames\n"})
+	p.agent(`if [ -f old ]; then hold "$RALPH_TRY"; echo old >uses; else echo new >uses; fi`)
+
+	build := p.start("build", "--best-of", "2", "--max-attempts", "1", "--verify", `test ! -f uses || cat "$(cat uses)"`)
+	p.held("1", "2")
+	p.sh("git mv old new && git commit -qm Rename")
+	p.release("1")
+	p.release("2")
+	build.exits(0)
+
+	equal(t, "what T1 uses", p.sh("git show main:uses"), "new")
+}
+
 func TestEachLandedTreeIsCheckedExactlyOnceInABoundedPool(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{

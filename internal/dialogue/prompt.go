@@ -116,7 +116,7 @@ func addEarlierTurns(c work.Prompt, a work.Action) {
 			before = "This check already failed before the task, without your work. It still has to pass for the work to land."
 		}
 		if f.Race && !f.Conflict {
-			before = "Your work passed this on the commit that it began on. It fails together with newer work, " +
+			before = "Your work did not fail this on the commit that it began on. It fails together with newer work, " +
 				"which is now in HEAD: see `git log`. Make the two fit, and keep what the newer work does."
 		}
 		if f.Carried {

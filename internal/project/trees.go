@@ -73,7 +73,7 @@ func (t Trees) Rebase(def work.Definition, w *work.Work, onto string) (_ git.Mer
 // it has lost a race. It returns nil if the two have the same files, or nothing could be shown that way.
 func (t Trees) OnOwnBase(a work.Action, onto string) *work.Candidate {
 	task := &a.Task
-	if task.Work == nil || task.Turn == nil || a.Shared || task.Undoing() || task.IsTry() || task.Early.SentBack != "" {
+	if task.Work == nil || task.Turn == nil || a.Shared || task.Undoing() || task.Early.SentBack != "" {
 		return nil
 	}
 	base := cmp.Or(task.Turn.Base, task.Work.Base)
@@ -81,7 +81,9 @@ func (t Trees) OnOwnBase(a work.Action, onto string) *work.Candidate {
 	if has, _ := t.repo.TreeOf(onto); err != nil || had == has {
 		return nil
 	}
-	merge, err := t.Rebase(a.Def, task.Work, base)
+	w := *task.Work
+	w.Carried = w.Carried || w.Base != base // a hook has rewritten it on top of newer work, which is to stay behind
+	merge, err := t.Rebase(a.Def, &w, base)
 	if err != nil || len(merge.Conflicts) > 0 {
 		return nil
 	}

@@ -27,7 +27,7 @@ func TestWhatAPlainInstallListsIsNoInput(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := worktest.New(t, "setup = ["+c.setup+"'npm ci']", worktest.Files{
 				"a/package.json": `{"bin": {"a": "src/cli.js", "b": "src/later.js"}, "scripts": {` + c.scripts + `}}`,
-				"a/src/cli.js":   "", "a/schema/old.graphql": "",
+				"a/src/cli.js":   "", "a/schema/old.graphql": "", "package-lock.json": `{"packages": {"": {}}}`,
 			})
 			p.Write(worktest.Files{p.Side + "/bin/npm": npm})
 			t.Setenv("PATH", p.Side+"/bin:"+os.Getenv("PATH"))

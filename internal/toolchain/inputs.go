@@ -19,7 +19,7 @@ var manifests = strings.Fields(`package.json package-lock.json npm-shrinkwrap.js
 	Gemfile Gemfile.lock composer.json composer.lock mix.exs mix.lock pom.xml build.gradle build.gradle.kts
 	settings.gradle settings.gradle.kts gradle.lockfile libs.versions.toml pubspec.yaml pubspec.lock Package.swift
 	Package.resolved Podfile Podfile.lock packages.lock.json conanfile.txt conanfile.py vcpkg.json
-	.tool-versions mise.toml package.yaml package.json5 .pnpmfile.mjs binding.gyp`)
+	.tool-versions mise.toml package.yaml package.json5 .pnpmfile.mjs binding.gyp .npmignore`)
 
 var manifestName = text.Regexp(
 	`(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(gemspec|csproj|prisma)$|(^|/)patches/`)
@@ -103,6 +103,8 @@ func packageScripts(packages []string, files fs.FS) map[string][]string {
 type packageFile struct {
 	Scripts map[string]string
 	Bin     json.RawMessage
+
+	PackageManager string
 }
 
 func readPackage(files fs.FS, file string) (p packageFile) {

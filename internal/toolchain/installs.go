@@ -13,9 +13,13 @@ import (
 
 var (
 	installCommand = text.Regexp(`^(cargo fetch|npm ci|p?npm (install|i))( +--?[\w.-]+(=[\w./:@-]+)?)* *$`)
-	// usesFolders matches the settings by which npm or pnpm copies a folder, links all that is in one, or runs a hook.
+	// usesFolders matches the settings by which npm or pnpm copies a folder, links all that is in one, or runs code.
 	usesFolders = text.Regexp(`(?i)\bfile:\S|"injected"|inject-?workspace|install-links|pnpmfile|type: directory|` +
-		`"directories"\s*:\s*\{[^}]*"bin"`)
+		`"directories"\s*:\s*\{[^}]*"bin"|built-?dependencies|allow-?(all-?)?builds`)
+	// skipsScripts matches the versions of pnpm that run no dependency's script unasked.
+	skipsScripts = text.Regexp(`^pnpm@[1-9]\d+\.`)
+	// setsUpItself matches common packages whose script only installs their own binary.
+	setsUpItself = text.Regexp(`(^|/)node_modules/(esbuild|fsevents|sharp|@swc/core|@parcel/watcher)$`)
 	// idleScript matches the usual scripts that leave nothing in a workspace.
 	idleScript = text.Regexp(`^(husky( install)?|(npx (-y )?)?only-allow \w+)?$`)
 
@@ -23,14 +27,19 @@ var (
 		"preinstall install postinstall prepublish preprepare prepare postprepare dependencies pnpm:devPreinstall")
 )
 
-// PlainInstall reports whether a command is a package manager's install that runs no code of the project, and
-// so lists folders only to find manifests. Programs are the files to which it makes links, if they exist.
+// PlainInstall reports whether a command is a package manager's install that runs no code of the project or its
+// dependencies, and so lists folders only to find manifests. Programs are the files to which it makes links.
 func PlainInstall(command string, paths []string, files fs.FS) (programs []string, plain bool) {
-	_, command = SplitFolder(command)
-	if !installCommand().MatchString(command) || usesFolders().MatchString(command) {
+	folder, command := SplitFolder(command)
+	tool, _, _ := strings.Cut(command, " ")
+	switch {
+	case !installCommand().MatchString(command), usesFolders().MatchString(command):
 		return nil, false
-	} else if strings.HasPrefix(command, "cargo") {
+	case tool == "cargo":
 		return nil, true
+	case tool == "npm" && !locksNoScript(files, folder),
+		tool == "pnpm" && !skipsScripts().MatchString(readPackage(files, path.Join(folder, "package.json")).PackageManager):
+		return nil, false
 	}
 	for _, file := range paths {
 		switch name := path.Base(file); name {
@@ -56,6 +65,21 @@ func PlainInstall(command string, paths []string, files fs.FS) (programs []strin
 		}
 	}
 	return programs, true
+}
+
+// locksNoScript reports whether npm's lock file shows that no dependency's script could look at the project.
+func locksNoScript(files fs.FS, folder string) bool {
+	var lock struct {
+		Packages map[string]struct{ HasInstallScript bool }
+	}
+	data, _ := fs.ReadFile(files, path.Join(folder, "package-lock.json"))
+	_ = json.Unmarshal(data, &lock)
+	for place, p := range lock.Packages {
+		if p.HasInstallScript && !setsUpItself().MatchString(place) {
+			return false
+		}
+	}
+	return len(lock.Packages) > 0
 }
 
 // programs returns the files that a package in a folder names as its commands.

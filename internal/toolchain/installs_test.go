@@ -9,6 +9,8 @@ import (
 	"ralph/internal/toolchain"
 )
 
+var emptyLock = &fstest.MapFile{Data: []byte(`{"packages": {"": {}}}`)}
+
 func TestAnInstallIsPlainUnlessItRunsOrCopiesTheProjectsCode(t *testing.T) {
 	for _, c := range []struct {
 		command, file, text string
@@ -16,9 +18,17 @@ func TestAnInstallIsPlainUnlessItRunsOrCopiesTheProjectsCode(t *testing.T) {
 	}{
 		{"cargo fetch --locked", "package.json", `{"scripts": {"prepare": "tsc"}}`, true},
 		{"cd ./web && npm ci --no-audit --no-fund", "web/package.json", `{"scripts": {"build": "tsc"}}`, true},
-		{"pnpm install --frozen-lockfile", "package.json", `{"scripts": {"prepare": "husky"}}`, true},
-		{"pnpm i", "package.json", `{"scripts": {"preinstall": "npx only-allow pnpm"}}`, true},
+		{"pnpm install --frozen-lockfile", "a/package.json", `{"scripts": {"prepare": "husky"}}`, true},
+		{"pnpm i", "a/package.json", `{"scripts": {"preinstall": "npx only-allow pnpm"}}`, true},
 		{"pnpm i", "pnpm-lock.yaml", "  '@rollup/plugin-inject@5.0.5': {}\n  v8-profile: 1.0.0\n", true},
+		{"npm ci", "package-lock.json", `{"packages": {"node_modules/esbuild": {"hasInstallScript": true}}}`, true},
+		{"npm ci", "package-lock.json", `{"packages": {"node_modules/kit": {"hasInstallScript": true}}}`, false},
+		{"npm ci", "package-lock.json", `{"lockfileVersion": 1, "dependencies": {"kit": {}}}`, false},
+		{"cd other && npm install", "other/package.json", "{}", false},
+		{"pnpm i", "package.json", `{"packageManager": "pnpm@9.15.0"}`, false},
+		{"pnpm i", "package.json", "{}", false},
+		{"pnpm i", "pnpm-workspace.yaml", "onlyBuiltDependencies: [kit]", false},
+		{"pnpm i", "pnpm-workspace.yaml", "allowBuilds: {kit: true}", false},
 		{"cargo build", "Cargo.toml", "", false},
 		{"uv sync", "uv.lock", "", false},
 		{"npm ci && make", "package.json", "{}", false},
@@ -30,13 +40,17 @@ func TestAnInstallIsPlainUnlessItRunsOrCopiesTheProjectsCode(t *testing.T) {
 		{"npm ci", "package.json", `{"scripts": {"prepare": "husky && tsc"}}`, false},
 		{"npm ci", "a/package.json", `{"directories": {"bin": "bin"}}`, false},
 		{"npm ci", "a/binding.gyp", "", false},
-		{"pnpm i", "package.json", `{"dependencies": {"a": "file:a"}}`, false},
+		{"pnpm i", "a/package.json", `{"dependencies": {"a": "file:a"}}`, false},
 		{"pnpm i", "pnpm-lock.yaml", "resolution: {directory: a, type: directory}", false},
 		{"pnpm i", "pnpm-workspace.yaml", "injectWorkspacePackages: true", false},
 		{"pnpm i", ".pnpmfile.cjs", "", false},
 		{"pnpm i", "a/package.yaml", "", false},
 	} {
-		files := fstest.MapFS{c.file: {Data: []byte(c.text)}}
+		files := fstest.MapFS{
+			"package-lock.json": emptyLock, "web/package-lock.json": emptyLock,
+			"package.json": {Data: []byte(`{"packageManager": "pnpm@10.1.0"}`)},
+		}
+		files[c.file] = &fstest.MapFile{Data: []byte(c.text)}
 		if _, plain := toolchain.PlainInstall(c.command, []string{c.file}, files); plain != c.plain {
 			t.Errorf("%q with %q in %s: plain is %t", c.command, c.text, c.file, plain)
 		}
@@ -48,9 +62,10 @@ func TestAnInstallIsPlainUnlessItRunsOrCopiesTheProjectsCode(t *testing.T) {
 
 func TestAPlainInstallNamesTheProgramsThatItLinksTo(t *testing.T) {
 	files := fstest.MapFS{
-		"package.json":   {Data: []byte(`{}`)},
-		"a/package.json": {Data: []byte(`{"bin": "./cli.js"}`)},
-		"b/package.json": {Data: []byte(`{"bin": {"b": "bin/b.js"}}`)},
+		"package.json":      {Data: []byte(`{}`)},
+		"package-lock.json": emptyLock,
+		"a/package.json":    {Data: []byte(`{"bin": "./cli.js"}`)},
+		"b/package.json":    {Data: []byte(`{"bin": {"b": "bin/b.js"}}`)},
 	}
 	programs, _ := toolchain.PlainInstall("npm ci", slices.Sorted(maps.Keys(files)), files)
 	if !slices.Equal(programs, []string{"a/cli.js", "b/bin/b.js"}) {

@@ -60,11 +60,15 @@ func (j *Judge) passesOnOwnBase(
 	}
 	a.Report(failed.Failure)
 	a.ID, a.Task.Candidate = a.ID+project.OwnBaseSuffix, own
-	a.Tip = "" // a setup that fails there is not looked into
+	a.Tip = own.Onto                                               // setup has passed there for the turn, so a failure there now is an outage
 	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 { // or it was the setup
 		checks = checks[:at+1]
 	}
-	checks = slices.Clone(checks)
+	known := Shells(j.List.For(a.Def, own.Onto))
+	if failed.Shell != "" && !slices.Contains(known, failed.Shell) { // the check itself came with the newer work
+		return true, nil
+	}
+	checks = slices.DeleteFunc(slices.Clone(checks), func(c work.Command) bool { return !slices.Contains(known, c.Shell) })
 	for i := range checks {
 		checks[i].Once = !checks[i].LastAttempt // the repair is due either way, and is waiting
 	}

@@ -116,6 +116,28 @@ func (j *Judge) run(
 	return nil, nil
 }
 
+// runPreCommit returns the tree as the hook leaves it.
+func (j *Judge) runPreCommit(ctx context.Context, lease *provision.Lease, base, before string) (
+	tree string, refusal *work.Failure, err error,
+) {
+	runOnce := func(isExplained func() bool) (tree string, err error) {
+		if refusal, err = j.run(ctx, lease, base, git.PreCommit, isExplained); err != nil {
+			return "", err
+		}
+		return lease.Restage(ctx, before)
+	}
+	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
+	tree, err = runOnce(func() bool {
+		tree, err := lease.Restage(ctx, before)
+		return err == nil && tree != before
+	})
+	if err == nil && refusal != nil && tree != before {
+		tree, err = runOnce(nil)
+	}
+	return tree, refusal, err
+}
+
+// preCommit makes work of what the hook rewrites.
 func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged workspace.Layout) (
 	amended work.Amendment, refusal *work.Failure, err error,
 ) {
@@ -123,20 +145,7 @@ func (j *Judge) preCommit(ctx context.Context, lease *provision.Lease, staged wo
 	if err != nil {
 		return amended, nil, err
 	}
-	runOnce := func(isExplained func() bool) (tree string, err error) {
-		if refusal, err = j.run(ctx, lease, staged.Commit, git.PreCommit, isExplained); err != nil {
-			return "", err
-		}
-		return lease.Restage(ctx, before)
-	}
-	// Many formatters fail the commit when they have had to rewrite a file, and pass the second time.
-	tree, err := runOnce(func() bool {
-		tree, err := lease.Restage(ctx, before)
-		return err == nil && tree != before
-	})
-	if err == nil && refusal != nil && tree != before {
-		tree, err = runOnce(nil)
-	}
+	tree, refusal, err := j.runPreCommit(ctx, lease, staged.Commit, before)
 	if err != nil || tree == before {
 		return amended, refusal, err
 	}
@@ -159,7 +168,7 @@ func (j *Judge) passesOnOwnBase(ctx context.Context, lease *provision.Lease, ont
 	}
 	failure, err := lease.Prepare(ctx, workspace.Layout{Commit: own.Onto, Tree: own.Tree, OnBranch: true})
 	if failure == nil && err == nil {
-		failure, err = j.run(ctx, lease, own.Onto, git.PreCommit, func() bool { return true })
+		_, failure, err = j.runPreCommit(ctx, lease, own.Onto, own.Tree)
 	}
 	return failure == nil && err == nil
 }

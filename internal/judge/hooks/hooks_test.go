@@ -48,9 +48,10 @@ func TestWithNoHookThereIsNoJudge(t *testing.T) {
 
 func TestWorkThatAHookRefusesOnlyWithNewerWorkHasLostARace(t *testing.T) {
 	for hook, want := range map[string]bool{
-		"! test -f one -a -f two":                true,
-		"! test -f one":                          false,
-		"test -f two || exec ./not-there; false": false,
+		"! test -f one -a -f two":                               true,
+		"{ test -s one || ! echo neat >one; } && ! test -f two": true,
+		"! test -f one":                                         false,
+		"test -f two || exec ./not-there; false":                false,
 	} {
 		p := worktest.New(t, "", nil)
 		a := p.Overtaken(work.StepAmend, "touch one", worktest.Files{"two": "2"})

@@ -12,6 +12,6 @@
 // On Linux, its inputs include the files that it opens or links to, and the names in the folders that
 // it lists. At the top and beside a manifest, which most tools list for nothing, a new name counts only
 // if setup has read a file of that type. So it is in every folder that a plain install lists, such as
-// cargo fetch, or npm ci in a project with no install script: it looks for manifests, which are inputs
+// cargo fetch, or npm ci where no install script runs: it looks for manifests, which are inputs
 // anyway. A test for a file that is not there is not seen.
 package setup
