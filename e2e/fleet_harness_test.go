@@ -146,8 +146,8 @@ var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{24,}=*`)
 // events, and its last heartbeat.
 func (f *fleet) history(ref string) string {
 	id := jobOf(ref)
-	held := f.server.Ask("workflow", "describe", "-o", "json", "-w", id) +
-		f.server.Ask("workflow", "show", "-o", "json", "-w", id)
+	held := f.server.Ask(f.t, "workflow", "describe", "-o", "json", "-w", id) +
+		f.server.Ask(f.t, "workflow", "show", "-o", "json", "-w", id)
 	for i := 0; i < len(held); { // payloads are in base64, and so are bytes within them
 		at := base64Run.FindStringIndex(held[i:])
 		if at == nil {

@@ -293,7 +293,7 @@ func fleetFencesALateResult(t *testing.T, server *rig.Temporal) {
 	f.write(files{"PLAN.md": f.read("PLAN.md") + "- [ ] T2: Two\n"})
 	build = f.start("build", "--no-verify", "--max-attempts", "1")
 	f.snapshotHas("half.txt")
-	server.Ask("workflow", "terminate", "-w", jobOf(strings.Fields(f.remoteRefs())[0]))
+	server.Ask(t, "workflow", "terminate", "-w", jobOf(strings.Fields(f.remoteRefs())[0]))
 	build.exits(0)
 	equal(t, "what came of the snapshot", f.read("whole.txt"), "half\n")
 }
@@ -365,7 +365,7 @@ func fleetRefuses(t *testing.T, server *rig.Temporal) {
 	// So it does in an outage that begins after the turn, and no attempt is spent on that.
 	f.env["RALPH_SETUP"] = `test ! -e "$SIDE/outage" || { ` + f.env["RALPH_SETUP"] + "; }"
 	f.agent(`: >"$SIDE/outage"; ` + writeOwnFile)
-	f.ralph(1, "build", "--verify", "true").says("and fails without the task's work too", "NO-SUCH")
+	f.ralph(1, "build", "--verify", "true").says("without the task's work too", "NO-SUCH", "could not be judged")
 	history = f.history(f.sh(`tail -1 "$SIDE/ref"`))
 	contains(t, "Temporal's history", history, "fails without the task")
 	lacks(t, "Temporal's history", history, "NO-SUCH")

@@ -131,7 +131,7 @@ func (s *Temporal) Gate(t testing.TB, key string) (address, certificate string) 
 }
 
 // Ask runs Temporal's own client against the server, and returns its output.
-func (s *Temporal) Ask(args ...string) string {
-	s.t.Helper()
-	return s.env.Run(s.t, s.env["HOME"], s.program, append(args, "--address", s.Address)...)
+func (s *Temporal) Ask(t testing.TB, args ...string) string {
+	t.Helper()
+	return s.env.Run(t, s.env["HOME"], s.program, append(args, "--address", s.Address)...)
 }

@@ -232,6 +232,8 @@ func (p *Progress) announce(s *core.State, t *work.Task) {
 		task.Reason, _, _ = strings.Cut(task.Reason, "\n")
 	}
 	switch {
+	case standing.Status == core.Failed && t.Judging() && !t.ReadOnly: // by an error, which spent no attempt
+		p.say(t.ID, render.Red, "failed, as its work could not be judged or landed")
 	case standing.Status == core.Failed && t.Attempts == 0:
 		p.say(t.ID, render.Red, "failed")
 	case standing.Status == core.Failed:
