@@ -113,6 +113,10 @@ func (c Cmd) WithFields(fields []string) Cmd {
 // Durably has git sync the objects and refs that it writes.
 func (c Cmd) Durably() Cmd { return c.WithConfig("core.fsync=loose-object,reference") }
 
+// writingTrees leaves loose objects uncompressed until git packs them. A tree is mostly ids, which do not shrink,
+// and in a wide folder trying takes longer than all else that its command does.
+func (c Cmd) writingTrees() Cmd { return c.WithConfig("core.looseCompression=0") }
+
 // Outliving lets a command finish if ralph dies. It is for writes to the user's
 // checkout, which are better whole than half done.
 func (c Cmd) Outliving() Cmd {

@@ -59,7 +59,7 @@ func (c Cmd) WriteTree(changes []Change, flags ...string) (string, error) {
 	if err := c.SetEntries(changes); err != nil {
 		return "", err
 	}
-	return c.Line(append([]string{"write-tree"}, flags...)...)
+	return c.writingTrees().Line(append([]string{"write-tree"}, flags...)...)
 }
 
 // AddAll returns the tree of all the files that are not ignored, less any that git

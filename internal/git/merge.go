@@ -63,7 +63,7 @@ func (o *Objects) join(ours, theirs string, config ...string) (Merge, error) {
 	}
 	var fields []string
 	err := o.withMergeRules(ours, differing, func(c Cmd) (err error) {
-		fields, err = c.WithConfig(config...).Fields("merge-tree", "--write-tree", "-z", ours, theirs)
+		fields, err = c.writingTrees().WithConfig(config...).Fields("merge-tree", "--write-tree", "-z", ours, theirs)
 		return err
 	})
 	if err != nil && (ExitCode(err) != 1 || len(fields) == 0) {

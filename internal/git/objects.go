@@ -37,7 +37,7 @@ func newObjects(cmd Cmd, packs string, config func() Config) *Objects {
 		cmd: cmd, isSparse: func() bool { return config().Bool("core.sparsecheckout", false) },
 		reader: batch(cmd, "cat-file", "--batch-command", "-z"),
 		differ: batch(cmd, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
-		blobs:  writer(cmd, "blob"), trees: writer(cmd, "tree"), commits: writer(cmd.Durably(), "commit"),
+		blobs:  writer(cmd, "blob"), trees: writer(cmd.writingTrees(), "tree"), commits: writer(cmd.Durably(), "commit"),
 	}
 	const remembered = 64
 	o.treeOf, _ = lru.New[string, string](remembered) // only a size of 0 is an error

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"slices"
+	"sync"
 
 	"ralph/internal/core"
 	"ralph/internal/work"
@@ -39,7 +40,7 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		consider(early)
 	}
 	seen := 0 // that collide. None but the first of those can be the best.
-	isTaken := func(file string) bool { return taken[file] != nil }
+	isTaken := func(file string) bool { return taken()[file] != nil }
 	ruledOut := func(t core.Task) bool {
 		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, isTaken) {
 			return false
@@ -90,24 +91,29 @@ func urgency(t core.Task) int {
 	return untouched
 }
 
-// filesAtWork has, for each file, the tasks on their way to landing that name it or have changed it.
-func filesAtWork(s *core.State) map[string][]core.Task {
-	taken := map[string][]core.Task{}
-	for t := range s.Ranking().Active() {
-		queues := t.Judging() && t.Hold() == nil && !t.Failed() && t.Approval() != work.Due
-		if queues || t.Step != nil || t.Workspace.Is(work.Ready) {
-			for _, file := range t.KnownFiles() {
-				taken[file] = append(taken[file], t)
+// takenFiles has, for each file, the tasks on their way to landing that name it or have changed it.
+type takenFiles func() map[string][]core.Task
+
+// filesAtWork looks only when it is asked, since much work may be waiting for checks, and many tasks name no file.
+func filesAtWork(s *core.State) takenFiles {
+	return sync.OnceValue(func() map[string][]core.Task {
+		taken := map[string][]core.Task{}
+		for t := range s.Ranking().Active() {
+			queues := t.Judging() && t.Hold() == nil && !t.Failed() && t.Approval() != work.Due
+			if queues || t.Step != nil || t.Workspace.Is(work.Ready) {
+				for _, file := range t.KnownFiles() {
+					taken[file] = append(taken[file], t)
+				}
 			}
 		}
-	}
-	return taken
+		return taken
+	})
 }
 
 // rivals returns the tasks that share a file with this one, and whose work its turn would not start from.
-func (a start) rivals(taken map[string][]core.Task) (rivals []core.Task) {
+func (a start) rivals(taken takenFiles) (rivals []core.Task) {
 	for _, file := range a.KnownFiles() {
-		for _, t := range taken[file] {
+		for _, t := range taken()[file] {
 			builtOn := a.onto != a.Tip() && t.Candidate != nil
 			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && !builtOn {
 				rivals = append(rivals, t)
