@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"slices"
-	"sync"
 
 	"ralph/internal/core"
 	"ralph/internal/work"
@@ -22,7 +21,7 @@ const lookAhead = 100
 func choose(s *core.State, begun []core.Task, busy load) start {
 	var best start
 	var bestCollides bool
-	taken := filesAtWork(s)
+	taken := &filesAtWork{s: s}
 	consider := func(next start) (collides bool) {
 		if Suspect(next.Task) != "" {
 			return true
@@ -40,7 +39,7 @@ func choose(s *core.State, begun []core.Task, busy load) start {
 		consider(early)
 	}
 	seen := 0 // that collide. None but the first of those can be the best.
-	isTaken := func(file string) bool { return taken()[file] != nil }
+	isTaken := func(file string) bool { return taken.of(file) != nil }
 	ruledOut := func(t core.Task) bool {
 		if seen == 0 || seen >= lookAhead || !slices.ContainsFunc(t.Names, isTaken) {
 			return false
@@ -91,29 +90,32 @@ func urgency(t core.Task) int {
 	return untouched
 }
 
-// takenFiles has, for each file, the tasks on their way to landing that name it or have changed it.
-type takenFiles func() map[string][]core.Task
+// filesAtWork has, for each file, the tasks on their way to landing that name it or have changed it.
+// It looks only when it is asked, since much work may be waiting for checks, and many tasks name no file.
+type filesAtWork struct {
+	s     *core.State
+	tasks map[string][]core.Task
+}
 
-// filesAtWork looks only when it is asked, since much work may be waiting for checks, and many tasks name no file.
-func filesAtWork(s *core.State) takenFiles {
-	return sync.OnceValue(func() map[string][]core.Task {
-		taken := map[string][]core.Task{}
-		for t := range s.Ranking().Active() {
+func (f *filesAtWork) of(file string) []core.Task {
+	if f.tasks == nil {
+		f.tasks = map[string][]core.Task{}
+		for t := range f.s.Ranking().Active() {
 			queues := t.Judging() && t.Hold() == nil && !t.Failed() && t.Approval() != work.Due
 			if queues || t.Step != nil || t.Workspace.Is(work.Ready) {
-				for _, file := range t.KnownFiles() {
-					taken[file] = append(taken[file], t)
+				for _, known := range t.KnownFiles() {
+					f.tasks[known] = append(f.tasks[known], t)
 				}
 			}
 		}
-		return taken
-	})
+	}
+	return f.tasks[file]
 }
 
 // rivals returns the tasks that share a file with this one, and whose work its turn would not start from.
-func (a start) rivals(taken takenFiles) (rivals []core.Task) {
+func (a start) rivals(taken *filesAtWork) (rivals []core.Task) {
 	for _, file := range a.KnownFiles() {
-		for _, t := range taken()[file] {
+		for _, t := range taken.of(file) {
 			builtOn := a.onto != a.Tip() && t.Candidate != nil
 			if t.OwnID() != a.OwnID() && t.Branch == a.Branch && !builtOn {
 				rivals = append(rivals, t)

@@ -73,7 +73,7 @@ func afterRivals(next start) (_ start, ready bool) {
 		t.ReadOnly || len(authorsOfTries(t)) > 1 {
 		return next, true
 	}
-	rivals := next.rivals(filesAtWork(s))
+	rivals := next.rivals(&filesAtWork{s: s})
 	if len(rivals) == 0 || slices.ContainsFunc(rivals, func(r core.Task) bool { return !imminent(r) }) {
 		return next, true
 	}

@@ -59,8 +59,8 @@ func (j *Judge) passesOnOwnBase(
 		return false, nil
 	}
 	a.Report(failed.Failure)
-	a.ID, a.Task.Candidate = a.ID+project.OwnBaseSuffix, own
-	a.Tip = own.Onto                                               // setup has passed there for the turn, so a failure there now is an outage
+	// Setup has passed on that commit for the turn, so a failure there now is an outage.
+	a.ID, a.Task.Candidate, a.Tip = a.ID+project.OwnBaseSuffix, own, own.Onto
 	if at := slices.Index(Shells(checks), failed.Shell); at >= 0 { // or it was the setup
 		checks = checks[:at+1]
 	}
