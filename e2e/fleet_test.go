@@ -24,6 +24,7 @@ func TestAFleet(t *testing.T) {
 		"loses-workers": fleetLosesWorkers,
 		"fences":        fleetFencesALateResult,
 		"has-a-key":     fleetHasTLSAndAKey,
+		"loses-a-race":  fleetFindsALostRace,
 		"refuses":       fleetRefuses,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -98,6 +99,24 @@ esac`)
 	f.hears(follow, "turn ended after")
 	equal(t, "refs left on the remote", f.remoteRefs(), "")
 	equal(t, "the remote's branch", f.sh(`git -C "$REMOTE" log --format=%s main`), "Start")
+}
+
+func fleetFindsALostRace(t *testing.T, server *rig.Temporal) {
+	f := newFleet(t, server, files{"PLAN.md": unorderedPlan(2), "old": "a file that T1 renames and T2 uses\n"})
+	f.env["WORKER"] = "build"
+	f.agent(`hold "$RALPH_TASK"
+if [ "$RALPH_TASK" = T1 ]; then mv old new; elif [ -f old ]; then echo old >uses; else echo new >uses; fi`)
+	f.hire("ann", "--slots", "2")
+
+	check := withPrelude(`note "$WORKER"; test ! -f uses || cat "$(cat uses)"`)
+	build := f.start("build", "--max-attempts", "1", "--verify", check)
+	f.held("T1", "T2")
+	f.release("T1")
+	f.reaches("T1", "done")
+	f.release("T2")
+	build.exits(0)
+
+	equal(t, "where T1, T2, T2 on its own base and its repair were checked", f.notes(), "ann ann ann ann")
 }
 
 func fleetStartsEarly(t *testing.T, server *rig.Temporal) {

@@ -87,7 +87,8 @@ func (t Trees) OnOwnBase(a work.Action, onto string) *work.Candidate {
 	if err != nil || len(merge.Conflicts) > 0 {
 		return nil
 	}
-	commit, err := t.repo.ScratchCommit(merge.Tree, base, "Work")
+	// With no trailer, a fleet would take it for a commit that the user has not pushed.
+	commit, err := t.repo.ScratchCommit(merge.Tree, base, "Work\n\nRalph-Task: "+task.OwnID())
 	if err != nil {
 		return nil
 	}
