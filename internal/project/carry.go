@@ -90,11 +90,6 @@ func (c *carry) mendRename(r git.Rename, sides map[string]git.Sides) (err error)
 		}
 		return git.Entry{ID: id}
 	}
-	read := func(e git.Entry) []string {
-		data, readErr := c.repo.ReadBlob(e.ID)
-		err = cmp.Or(err, readErr)
-		return slices.Collect(strings.Lines(string(data)))
-	}
 	ours, theirs := find(c.onto, r.From), find(c.own, r.From) // only a side that kept the old name has one
 	s := git.Sides{Base: find(c.base, r.From)}
 	s.Ours, s.Theirs = cmp.Or(ours, find(c.onto, r.Ours)), cmp.Or(theirs, find(c.own, r.Theirs))
@@ -102,19 +97,21 @@ func (c *carry) mendRename(r git.Rename, sides map[string]git.Sides) (err error)
 		return err
 	}
 	plain, err := c.repo.Diff3(s)
-	lines := read(s.Ours)
+	read := blobs{repo: c.repo, err: err}
+	lines := read.lines(s.Ours.ID)
 	if plain != nil {
 		lines = []string{plain.Text(plain.Render(c.marked))}
 	}
-	if both := sides[r.Ours]; r.Ours == r.Theirs && ours != theirs && err == nil {
+	if both := sides[r.Ours]; r.Ours == r.Theirs && ours != theirs && read.err == nil {
 		renamed := &both.Ours
 		if ours.ID != "" {
 			renamed = &both.Theirs
 		}
-		renamed.ID, err = c.repo.WriteBlob([]byte(strings.Join(lines, "")))
+		renamed.ID, read.err = c.repo.WriteBlob([]byte(strings.Join(lines, "")))
 		sides[r.Ours] = both // the other file may be a rename to mend too
-		lines = c.marked(git.Hunk{Ours: read(both.Ours), Theirs: read(both.Theirs)})
+		lines = c.marked(git.Hunk{Ours: read.lines(both.Ours.ID), Theirs: read.lines(both.Theirs.ID)})
 	}
+	err = read.err
 	for _, file := range []string{r.Ours, r.Theirs} {
 		if c.addConflict(file); err == nil {
 			c.Tree, err = c.repo.ReplaceFile(c.Tree, file, []byte(strings.Join(lines, "")))
@@ -125,10 +122,10 @@ func (c *carry) mendRename(r git.Rename, sides map[string]git.Sides) (err error)
 
 // leaks reports whether a driver has kept a line of the base that is not among those allowed.
 func (c *carry) leaks(file string, base git.Entry, allowed string) (bool, error) {
-	was, wasErr := c.repo.ReadBlob(base.ID)
-	merged, err := c.repo.ReadFile(c.Tree, file)
-	extra := without(slices.Collect(strings.Lines(string(merged))), slices.Collect(strings.Lines(allowed)))
-	return len(without(extra, slices.Collect(strings.Lines(string(was))))) < len(extra), cmp.Or(wasErr, err)
+	read := blobs{repo: c.repo}
+	was, merged := read.lines(base.ID), read.lines(c.Tree+":"+file)
+	extra := without(merged, slices.Collect(strings.Lines(allowed)))
+	return len(without(extra, was)) < len(extra), read.err
 }
 
 func (c *carry) marked(h git.Hunk) []string {

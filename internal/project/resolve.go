@@ -34,18 +34,14 @@ func (t Trees) joinLists(merge git.Merge, err error) (git.Merge, error) {
 }
 
 func (t Trees) joinFile(file string, s git.Sides, c *git.Conflicted) (joined string, ok bool, err error) {
-	read := func(side git.Entry) string {
-		data, readErr := t.repo.ReadBlob(side.ID)
-		err = cmp.Or(err, readErr)
-		return string(data)
-	}
+	read := blobs{repo: t.repo}
 	switch {
 	case !manifest.Is(file):
 		joined, ok = lists.Join(file, c)
 	case isPlain(s.Base):
-		joined, ok = manifest.Join(file, read(s.Base), read(s.Ours), read(s.Theirs), c)
+		joined, ok = manifest.Join(file, read.text(s.Base.ID), read.text(s.Ours.ID), read.text(s.Theirs.ID), c)
 	}
-	return joined, ok, err
+	return joined, ok, read.err
 }
 
 // foldHeadings has once a heading that both sides have added to a changelog, at places that do not conflict.
@@ -55,14 +51,10 @@ func (t Trees) foldHeadings(merge git.Merge, ours, theirs string) (git.Merge, er
 		if err != nil || !isPlain(c.New) || !lists.IsChangelog(c.Path) || slices.Contains(merge.Conflicts, c.Path) {
 			continue
 		}
-		read := func(tree string) string {
-			data, readErr := t.repo.ReadFile(tree, c.Path)
-			err = cmp.Or(err, readErr)
-			return string(data)
-		}
-		merged := read(merge.Tree)
-		folded := lists.Fold(c.Path, merged, read(ours), read(theirs))
-		if err != nil || folded == merged {
+		read := blobs{repo: t.repo}
+		merged := read.text(c.New.ID)
+		folded := lists.Fold(c.Path, merged, read.text(ours+":"+c.Path), read.text(theirs+":"+c.Path))
+		if err = read.err; err != nil || folded == merged {
 			continue
 		}
 		var rule string

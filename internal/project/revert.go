@@ -44,16 +44,10 @@ func (t Trees) revertFile(merge git.Merge, file string, s git.Sides) (git.Merge,
 }
 
 // isReverted reports whether a merged file has lost each line that their side takes out, and has those it restores.
-func (t Trees) isReverted(merged string, s git.Sides) (_ bool, err error) {
-	read := func(id string) []string {
-		if id == "" || err != nil {
-			return nil
-		}
-		var data []byte
-		data, err = t.repo.ReadBlob(id)
-		return strings.Split(string(data), "\n")
-	}
-	base, ours, theirs, result := read(s.Base.ID), read(s.Ours.ID), read(s.Theirs.ID), read(merged)
+func (t Trees) isReverted(merged string, s git.Sides) (bool, error) {
+	read := blobs{repo: t.repo}
+	lines := func(id string) []string { return strings.Split(read.text(id), "\n") } // the last may have no end
+	base, ours, theirs, result := lines(s.Base.ID), lines(s.Ours.ID), lines(s.Theirs.ID), lines(merged)
 	kept, missing := without(without(base, theirs), without(ours, result)), without(without(theirs, base), result)
-	return strings.TrimSpace(strings.Join(slices.Concat(kept, missing), "")) == "", err
+	return strings.TrimSpace(strings.Join(slices.Concat(kept, missing), "")) == "", read.err
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"ralph/internal/git"
 	"ralph/internal/plan"
@@ -12,6 +14,24 @@ import (
 
 // Trees works out trees of work and plans among git's objects. It touches no file and no ref.
 type Trees struct{ repo *git.Repo }
+
+// blobs reads several files, by id or as TREE:PATH, and keeps the first error.
+type blobs struct {
+	repo *git.Repo
+	err  error
+}
+
+// text is "" for a side that has no such file.
+func (b *blobs) text(id string) string {
+	if id == "" {
+		return ""
+	}
+	data, err := b.repo.ReadBlob(id)
+	b.err = cmp.Or(b.err, err)
+	return string(data)
+}
+
+func (b *blobs) lines(id string) []string { return slices.Collect(strings.Lines(b.text(id))) }
 
 // Committed returns a plan as a commit or tree has it, or nil.
 func (t Trees) Committed(planPath, tree string) ([]byte, error) {
