@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ralph/internal/git"
+	"ralph/internal/manifest"
 	"ralph/internal/text"
 )
 
@@ -26,7 +27,6 @@ var (
 
 	item        = text.Regexp(`^\s*([-*+] |\|.*\|\s*$)`)
 	requirement = text.Regexp(`^[A-Za-z0-9][\w.-]*`)
-	separators  = text.Regexp(`[-_.]+`)
 )
 
 // MayHold reports whether a file's name allows it to be, or to hold, a list.
@@ -102,7 +102,7 @@ func (m *markup) areEntries(before, ours, theirs []string) bool {
 	case requirements().MatchString(file):
 		wanted := map[string]string{}
 		for _, line := range added {
-			pkg := separators().ReplaceAllString(strings.ToLower(requirement().FindString(line)), "-")
+			pkg := manifest.PlainName(requirement().FindString(line))
 			if pkg == "" || wanted[pkg] != "" && wanted[pkg] != line || strings.Contains(line, `\`) {
 				return false
 			}

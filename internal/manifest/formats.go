@@ -25,8 +25,8 @@ type format struct {
 var formats = map[string]format{
 	"package.json":   {npmKey, strings.ToLower, "", decodeJSON, editor{locateJSON, npmOrder}.add},
 	"go.mod":         {goKey, strings.ToLower, "//", decodeGoMod, addRequires},
-	"Cargo.toml":     {cargoKey, plainName, "#", decodeTOML, editor{locateTOML, strings.Compare}.add},
-	"pyproject.toml": {pythonKey, plainName, "#", decodeTOML, editor{locateTOML, pythonOrder}.add},
+	"Cargo.toml":     {cargoKey, PlainName, "#", decodeTOML, editor{locateTOML, strings.Compare}.add},
+	"pyproject.toml": {pythonKey, PlainName, "#", decodeTOML, editor{locateTOML, pythonOrder}.add},
 }
 
 var (
@@ -48,10 +48,11 @@ func (f format) packageOf(key string) string {
 	return ""
 }
 
-func plainName(name string) string { return separators().ReplaceAllString(strings.ToLower(name), "-") }
+// PlainName is what all spellings of a Python package or a crate have in common.
+func PlainName(name string) string { return separators().ReplaceAllString(strings.ToLower(name), "-") }
 
 func pythonOrder(a, b string) int {
-	return strings.Compare(plainName(firstWord().FindString(a)), plainName(firstWord().FindString(b)))
+	return strings.Compare(PlainName(firstWord().FindString(a)), PlainName(firstWord().FindString(b)))
 }
 
 // npmOrder is that of English collation, in which these signs come before digits and letters.
